@@ -1,0 +1,59 @@
+import type { JsonObject } from './json.js';
+
+/** Every reason for which an operation can be refused. The reference docs are generated from this list. */
+export const REFUSAL_CODES = {
+  NOT_A_REPO: 'The project is not inside a Git repository.',
+  NO_PLAN: 'There is no PLAN.md yet.',
+  PLAN_INVALID: 'A control file is invalid, or unreadable with no good copy.',
+  PHASE_NOT_FOUND: 'No phase, session or item has that id.',
+  INVALID_ARGUMENT: 'An argument or an input file is missing or malformed.',
+  INVALID_TRANSITION: "The phase's status does not allow this.",
+  LIMIT_EXCEEDED: 'An input is over a size limit.',
+  DEPENDENCIES_UNMET: 'A dependency is neither completed nor skipped.',
+  NOTHING_AVAILABLE: 'No phase can start now.',
+  ALREADY_RUNNING: 'Someone else has the phase.',
+  SEQUENTIAL_CONFLICT: 'A sequential phase runs alone.',
+  FILE_CONFLICT: "The phase's scope overlaps a running phase's scope or changes.",
+  PHASE_LOCKED: 'The phase failed `max_attempts` times and needs a person.',
+  APPROVAL_REQUIRED: 'A person must approve the phase before it starts.',
+  APPROVAL_DENIED: 'The phase was denied.',
+  REVIEW_REQUIRED: 'A person must approve this exact commit before it lands.',
+  BRANCH_EXISTS: "The phase's branch name is taken.",
+  WRONG_BRANCH: 'A checkout is on a branch that the operation cannot work from.',
+  WRONG_WORKSPACE: "The changes are in the root, not in the phase's worktree.",
+  DIRTY_TREE: 'Uncommitted changes are in the way.',
+  REPO_BUSY: 'A merge, a rebase or another process holds the repository.',
+  UNSAFE_FILES: 'New files look like secrets, dependency folders or nested repositories, or are over 50 MB.',
+  HOOK_FAILED: 'A Git hook rejected the commit.',
+  SCOPE_VIOLATION: 'Files outside `file_scope` changed under `scope: enforce`.',
+  MERGE_CONFLICT: 'The base conflicts with the work, or conflict markers are left.',
+  VERIFY_FAILED: 'A `verify` command failed or timed out.',
+  SETUP_FAILED: 'A new worktree could not be set up.',
+  REWIND_CONFLICT: 'The rewind conflicts with later commits or with a running phase.',
+  AUDIT_FAILED: 'The audit log does not match Git.',
+  CLAIM_LOST: 'Another machine took the phase over.',
+  REMOTE_UNREACHABLE: 'The remote did not answer, or wants a password.',
+  WRITE_FAILED: 'A file could not be written: it is read-only, or the disk is full.',
+  GIT_FAILED: 'Git failed; the message has its output.',
+  INTERNAL_ERROR: 'A fault in phaseline.',
+} as const;
+
+export type RefusalCode = keyof typeof REFUSAL_CODES;
+
+/** The one error class: the message names the cause, the hint the next thing to do. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly hint: string,
+    /** Further fields of the reply's `error` object, such as `files`. */
+    readonly details: JsonObject = {},
+  ) {
+    super(message);
+    this.name = 'Refusal';
+  }
+
+  toJSON(): { error: JsonObject } {
+    return { error: { code: this.code, message: this.message, hint: this.hint, ...this.details } };
+  }
+}
