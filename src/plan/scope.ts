@@ -1,0 +1,48 @@
+import { contains, scopeOf } from './scope/compiled.js';
+import { mayMeet, overlapOf } from './scope/overlap.js';
+
+export type ScopeOptions = {
+  /** For file systems on which `Readme.md` and `README.md` are one file. */
+  ignoreCase?: boolean;
+};
+
+const MAX_ANSWERS = 20_000;
+const NONE: readonly string[] = [];
+const answers = new Map<string, string | undefined>();
+
+/**
+ * Whether a list of globs covers a path, which is relative to the project and written with `/`. A pattern whose last
+ * name has no wildcard also covers everything under that name.
+ */
+export function inScope(scope: readonly string[], path: string, options?: ScopeOptions): boolean {
+  if (scope.length === 0) return false;
+  const ignoreCase = options?.ignoreCase ?? false;
+  const relative = path.normalize('NFC').replace(/^(?:\.\/)+|\/$/g, '');
+  if (/^(?:\/|$)|(?:^|\/)\.\.(?:\/|$)/.test(relative)) return false;
+  return contains(scopeOf(scope, ignoreCase), relative, ignoreCase);
+}
+
+/**
+ * A path that is in both scopes and not in `shared`, whether or not the file exists. A bare name that looks like a
+ * file's (`a.ts`, `Makefile`) is taken for a directory only if the other pattern spells it as one. Patterns too
+ * intricate to decide count as overlapping.
+ */
+export function scopeOverlap(
+  a: readonly string[],
+  b: readonly string[],
+  shared: readonly string[] = NONE,
+  options?: ScopeOptions,
+): string | undefined {
+  if (a.length === 0 || b.length === 0) return undefined;
+  const ignoreCase = options?.ignoreCase ?? false;
+  const first = scopeOf(a, ignoreCase);
+  const second = scopeOf(b, ignoreCase);
+  if (!mayMeet(first, second)) return undefined;
+  const exempt = scopeOf(shared, ignoreCase, false);
+  const question = `${first.id} ${second.id} ${exempt.id}`;
+  if (!answers.has(question)) {
+    if (answers.size >= MAX_ANSWERS) answers.clear();
+    answers.set(question, overlapOf(first, second, exempt, ignoreCase));
+  }
+  return answers.get(question);
+}

@@ -1,0 +1,71 @@
+import { type CharSet, codeOf, has, inBothCases } from './char-set.js';
+import type { Token } from './tokens.js';
+
+/**
+ * A state of a nondeterministic automaton. Following all states at once never backtracks, so no pattern can make
+ * matching exponential, as it can with a regular expression.
+ */
+export type State = {
+  readonly id: number;
+  /** What it consumes on the way to `next`. Without one it is a fork, or the end if nothing is next. */
+  readonly set?: CharSet;
+  next: State[];
+  /** The pass of `settle` that last saw it. */
+  seen: number;
+};
+
+let states = 0;
+let passes = 0;
+
+function state(next: State[], set?: CharSet): State {
+  return { id: states++, set, next, seen: 0 };
+}
+
+export const END = state([]);
+
+export function automatonOf(tokens: readonly Token[], ignoreCase: boolean, then: State = END): State {
+  return tokens.reduceRight<State>((next, token) => {
+    if (typeof token === 'string') {
+      const set: CharSet = [[codeOf(token), codeOf(token)]];
+      return state([next], ignoreCase ? inBothCases(set) : set);
+    }
+    if ('set' in token && !token.repeat) return state([next], token.set);
+    const fork = state([]);
+    if ('set' in token) {
+      fork.next = [next, state([fork], token.set)];
+    } else {
+      const after = token.repeat ? state([next, fork]) : next;
+      fork.next = token.options.map((option) => automatonOf(option, ignoreCase, after));
+    }
+    return fork;
+  }, then);
+}
+
+/** The consuming states, and `END`, that are reached from `from` through forks alone. */
+export function settle(from: readonly State[]): State[] {
+  const pass = ++passes;
+  const settled: State[] = [];
+  const waiting = from.toReversed();
+  for (let current = waiting.pop(); current; current = waiting.pop()) {
+    if (current.seen === pass) continue;
+    current.seen = pass;
+    if (current.set || current === END) settled.push(current);
+    else for (let index = current.next.length - 1; index >= 0; index--) waiting.push(current.next[index] ?? END);
+  }
+  return settled;
+}
+
+export function advance(from: readonly State[], code: number): State[] {
+  const reached: State[] = [];
+  for (const { set, next } of from) if (set && has(set, code)) reached.push(...next);
+  return settle(reached);
+}
+
+export function accepts(start: State, path: string): boolean {
+  let current = settle([start]);
+  for (const char of path) {
+    current = advance(current, codeOf(char));
+    if (current.length === 0) return false;
+  }
+  return current.includes(END);
+}

@@ -1,0 +1,76 @@
+import { advance, END, type State, settle } from './automaton.js';
+import { type CharSet, codeOf, DOT, has, SLASH } from './char-set.js';
+
+/** Steps left for one question. Below zero, a search that found nothing has proved nothing. */
+export type Budget = { left: number };
+
+/** The paths of any `claims` automaton that no `exclusions` automaton accepts. */
+export type Exemption = { claims: readonly State[]; exclusions: readonly State[] };
+
+/** How much of the current name has been spelled: a name may not be empty, `.` or `..`. */
+type Name = '' | '.' | '..' | 'legal';
+
+type Step = { a: State[]; b: State[]; avoid: State[][]; name: Name; path: string };
+
+export const FILLER = 'x';
+const PREFERRED = [...`${FILLER}a0A_-./`].map(codeOf);
+
+/**
+ * The shortest legal path that `a` and `b` accept and no exemption covers. It walks the automata together, breadth
+ * first, and tries one character from each run of characters that they all treat alike.
+ */
+export function commonPath(a: State, b: State, exemptions: readonly Exemption[], budget: Budget): string | undefined {
+  const avoid = exemptions.flatMap(({ claims, exclusions }) => [settle(claims), settle(exclusions)]);
+  const queue: Step[] = [{ a: settle([a]), b: settle([b]), avoid, name: '', path: '' }];
+  const visited = new Set<string>();
+  for (const step of queue) {
+    if (isAnswer(step)) return step.path;
+    const avoided = step.avoid.flat();
+    const width = step.a.length + step.b.length + avoided.length + step.avoid.length;
+    for (const code of candidates(step, avoided)) {
+      budget.left -= width;
+      if (budget.left < 0) return undefined;
+      const next = follow(step, code);
+      const key = next && `${next.name} ${[next.a, next.b, ...next.avoid].map(keyOf).join(' ')}`;
+      if (!key || visited.has(key)) continue;
+      visited.add(key);
+      queue.push(next);
+    }
+  }
+  return undefined;
+}
+
+function isAnswer({ a, b, avoid, name }: Step): boolean {
+  if (name !== 'legal' || !a.includes(END) || !b.includes(END)) return false;
+  return !avoid.some((claims, index) => index % 2 === 0 && claims.includes(END) && !avoid[index + 1]?.includes(END));
+}
+
+function follow(step: Step, code: number): Step | undefined {
+  if (code === SLASH && step.name !== 'legal') return undefined;
+  const a = advance(step.a, code);
+  const b = a.length > 0 ? advance(step.b, code) : [];
+  if (b.length === 0) return undefined;
+  const dots = step.name === '' ? '.' : step.name === '.' ? '..' : 'legal';
+  const name = code === SLASH ? '' : code === DOT ? dots : 'legal';
+  const avoid = step.avoid.map((states) => advance(states, code));
+  return { a, b, avoid, name, path: step.path + String.fromCodePoint(code) };
+}
+
+/** The first character of every run, the likeliest in a real path first. */
+function candidates({ a, b }: Step, avoided: readonly State[]): Set<number> {
+  const setsOf = (states: readonly State[]): CharSet[] => states.flatMap(({ set }) => (set ? [set] : []));
+  const claimed = setsOf([...a, ...b]);
+  const spelled = claimed.flatMap(([first]) => (first && first[0] === first[1] ? [first[0]] : []));
+  const edges = [...claimed, ...setsOf(avoided)].flat().flatMap(([low, high]) => [low, high + 1]);
+  const [setA, setB] = [setsOf(a).flat(), setsOf(b).flat()];
+  const all = new Set([...spelled, ...PREFERRED, ...edges.filter((code) => code > 32), ...edges]);
+  for (const code of all) if (!has(setA, code) || !has(setB, code)) all.delete(code);
+  return all;
+}
+
+function keyOf(states: readonly State[]): string {
+  return states
+    .map(({ id }) => id)
+    .sort((x, y) => x - y)
+    .join();
+}
