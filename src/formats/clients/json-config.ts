@@ -1,0 +1,79 @@
+import { getNodeValue, type Node, stripComments } from 'jsonc-parser';
+import { lineEndOf } from '../../files/encoding.js';
+import { jsonTree, malformed } from '../json-text.js';
+import { literal, positionAt, type Syntax, splice } from './syntax.js';
+
+/** When a key is repeated, clients take the last. */
+function valueOfKey(object: Node, key: string): Node | undefined {
+  return object.children?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
+}
+
+/** The objects along `path`, from the root to the deepest that exists. */
+function objectsAlong(file: string, text: string, path: string[]): Node[] {
+  const objects: Node[] = [];
+  let node: Node | undefined = jsonTree(file, text);
+  while (node) {
+    const key = path[objects.length - 1];
+    if (node.type !== 'object') {
+      throw malformed(file, ...positionAt(text, node.offset), `${key ? `"${key}"` : 'the file'} must be an object`);
+    }
+    const next: string | undefined = path[objects.push(node) - 1];
+    node = next === undefined ? undefined : valueOfKey(node, next);
+  }
+  return objects;
+}
+
+function indentAt(text: string, offset: number): string {
+  const start = Math.max(text.lastIndexOf('\n', offset), text.lastIndexOf('\r', offset)) + 1;
+  return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? '';
+}
+
+/** Only inserts. jsonc-parser's `modify` would reformat the entry before ours and part it from its comment. */
+function withProperty(text: string, object: Node, key: string, value: string): string {
+  const property = `${JSON.stringify(key)}: ${value}`;
+  const close = object.offset + object.length - 1;
+  const last = object.children?.at(-1);
+  const lastEnd = last ? last.offset + last.length : object.offset + 1;
+  const trailingComma = stripComments(text.slice(lastEnd, close)).includes(',');
+  const end = text.slice(0, close).trimEnd().length;
+  const eol = lineEndOf(text);
+  const outer = indentAt(text, object.offset);
+  const oneLine = !/[\r\n]/.test(text.slice(object.offset, close));
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const indent = last && indentAt(text, last.offset) !== outer ? indentAt(text, last.offset) : outer + step;
+  const before = last && oneLine ? ' ' : eol + indent;
+  const after = (trailingComma ? ',' : '') + (!last && oneLine ? eol + outer : '');
+  const added = splice(text, end, end, before + property + after);
+  return last && !trailingComma ? splice(added, lastEnd, lastEnd, ',') : added;
+}
+
+/** A file that is empty, or holds only comments, gets its braces. */
+function withRoot(text: string): string {
+  if (stripComments(text).trim() !== '' || /\/\*(?![\s\S]*\*\/)/.test(text)) return text;
+  const eol = lineEndOf(text);
+  return `${text}${/[^\r\n]$/.test(text) ? eol : ''}{}${eol}`;
+}
+
+export const jsonConfig: Syntax = {
+  tableAt(file, text, path) {
+    const table = objectsAlong(file, withRoot(text), path)[path.length];
+    return table && getNodeValue(table);
+  },
+
+  withValues(file, original, path, values, ascii) {
+    let text = withRoot(original);
+    const deepest = (): Node => objectsAlong(file, text, path).at(-1) as Node;
+    for (const key of path.slice(objectsAlong(file, text, path).length - 1)) {
+      text = withProperty(text, deepest(), key, '{}');
+    }
+    for (const [key, value] of Object.entries(values)) {
+      const source = literal(value).replace(/[^ -~]/g, (unit) =>
+        ascii ? `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}` : unit,
+      );
+      const table = deepest();
+      const old = valueOfKey(table, key);
+      text = old ? splice(text, old.offset, old.offset + old.length, source) : withProperty(text, table, key, source);
+    }
+    return text;
+  },
+};
