@@ -1,0 +1,121 @@
+import { isUtf8 } from 'node:buffer';
+import type { AuditRecord } from '../../plan/audit-record.js';
+import { type ArchiveLinks, LINKS_START, readLinks } from './archive-links.js';
+import { joinLines, type Line } from './lines.js';
+import { DECISION_END, ENTRY_END, parseRecord, type ReadRecord } from './parse-record.js';
+import { LABELS } from './render.js';
+
+/** A record, our links to the archives, or else a person's paragraph. `lead` is the blank lines before it. */
+export type Block = { lead: string; text: string; record?: ReadRecord; links?: ArchiveLinks };
+
+export type Reading = {
+  /** Outside the section, only what is in our exact form counts as a record. */
+  strict: boolean;
+  /** The file is not UTF-8, though records written before it stopped being so may be. */
+  legacy?: boolean;
+  /** Records already parsed, by their text. */
+  known?: ReadonlyMap<string, ReadRecord | undefined>;
+};
+
+const OUR_HEADING = /^### Phase `.*` (?:completed|failed) \(attempt \d+\)$/;
+const OUR_DECISION = /^[-*+] +\d{4}-\d\d-\d\dT[\d:]+Z (?:\*\*|`)/;
+const LIKE_HEADING = /^(?=.*\b(?:completed|failed)\b)#+ +(?:phase\b|.*\battempt \d)/i;
+const LIKE_DECISION =
+  /^[-*+] +\d{4}-\d\d-\d\d(?:T\d|.{0,40}\b(?:approved|denied|skipped|deferred|blocked|unlocked|rewound)\b)/;
+const FIELD = new RegExp(`^[-*+] +\\**(?:${Object.values(LABELS).join('|')})\\**:`);
+const INDENTED = /^\s/;
+const LISTED = /^(?:\s|[-*+] )/;
+
+function nextFilled(lines: readonly Line[], from: number): number {
+  let at = from;
+  while (lines[at]?.text === '') at++;
+  return at;
+}
+
+function recordStarting(lines: readonly Line[], at: number, strict: boolean): AuditRecord['type'] | undefined {
+  const line = lines[at];
+  if (!line || line.fenced) return undefined;
+  const { text } = line;
+  if (OUR_HEADING.test(text)) return 'attempt';
+  if (OUR_DECISION.test(text)) return 'decision';
+  if (strict) return undefined;
+  if (/^#+ /.test(text)) {
+    return LIKE_HEADING.test(text) || FIELD.test(lines[nextFilled(lines, at + 1)]?.text ?? '') ? 'attempt' : undefined;
+  }
+  const endsWithId = /^[-*+] /.test(text) && !text.includes('`') && DECISION_END.test(text);
+  return LIKE_DECISION.test(text) || endsWithId ? 'decision' : undefined;
+}
+
+/** Past the lines of one kind, and the blank lines between them. */
+function endOfRun(lines: readonly Line[], from: number, belongs: (text: string) => boolean): number {
+  let end = from;
+  for (let at = nextFilled(lines, end); at < lines.length; at = nextFilled(lines, end)) {
+    if (!belongs(lines[at]?.text ?? '') || recordStarting(lines, at, false)) break;
+    end = at + 1;
+  }
+  return end;
+}
+
+function endOfEntry(lines: readonly Line[], start: number): number {
+  for (let at = start + 1; at < lines.length && !recordStarting(lines, at, true); at++) {
+    // A field added after the closing comment would still show as part of the entry.
+    if (ENTRY_END.test(lines[at]?.text ?? '')) return endOfRun(lines, at + 1, (text) => FIELD.test(text));
+    if (lines[at]?.text.startsWith('#') && recordStarting(lines, at, false)) break;
+  }
+  return endOfRun(lines, start + 1, (text) => LISTED.test(text));
+}
+
+function endOfDecision(lines: readonly Line[], start: number): number {
+  let end = start + 1;
+  while (INDENTED.test(lines[end]?.text ?? '')) end++;
+  return end;
+}
+
+function endOfParagraph(lines: readonly Line[], start: number, strict: boolean): number {
+  let end = start + 1;
+  while (end < lines.length && (lines[end]?.text !== '' || lines[end]?.fenced) && !recordStarting(lines, end, strict))
+    end++;
+  return end;
+}
+
+/** A comment hides records from a reader, so they must not count as present. */
+function markComments(lines: readonly Line[]): void {
+  let open: number | undefined;
+  lines.forEach(({ text, fenced }, at) => {
+    if (open === undefined) {
+      if (!fenced && /^ {0,3}<!--/.test(text) && !text.includes('-->')) open = at;
+    } else if (text.endsWith('-->') && !ENTRY_END.test(text) && !/^\s+>/.test(text)) {
+      for (const line of lines.slice(open, at + 1)) line.fenced = true;
+      open = undefined;
+    }
+  });
+}
+
+function recover(text: string): string {
+  const bytes = Buffer.from(text, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : text;
+}
+
+/** Cuts lines into blocks. Blank lines after the last block are left out. */
+export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Reading): (Block & { line: number })[] {
+  markComments(lines);
+  const blocks: (Block & { line: number })[] = [];
+  let end = 0;
+  for (let start = nextFilled(lines, 0); start < lines.length; start = nextFilled(lines, end)) {
+    const lead = joinLines(lines.slice(end, start));
+    const type = recordStarting(lines, start, strict);
+    if (type === undefined) end = endOfParagraph(lines, start, strict);
+    else end = type === 'attempt' ? endOfEntry(lines, start) : endOfDecision(lines, start);
+    const own = lines.slice(start, end);
+    const text = joinLines(own);
+    const parse = (kind: AuditRecord['type']): ReadRecord =>
+      parseRecord(
+        kind,
+        own.map((line) => (legacy ? recover(line.raw).trimEnd() : line.text)),
+      );
+    const record = type && (known?.get(text) ?? parse(type));
+    const links = LINKS_START.test(text) ? readLinks(text) : undefined;
+    blocks.push({ lead, text, record, links, line: own[0]?.number ?? 1 });
+  }
+  return blocks;
+}

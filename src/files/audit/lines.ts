@@ -1,0 +1,40 @@
+/** A line of a Markdown file. `text` has no line end; `raw` is as saved. */
+export type Line = { raw: string; text: string; number: number; fenced: boolean };
+
+export function splitLines(text: string): Line[] {
+  return (text.match(/[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n/g) ?? []).map((raw, at) => ({
+    raw,
+    text: raw.trimEnd(),
+    number: at + 1,
+    fenced: false,
+  }));
+}
+
+export function joinLines(lines: readonly Line[]): string {
+  return lines.map(({ raw }) => raw).join('');
+}
+
+/** Fences inside lists and quotes are passed over: all that we look for starts at the margin. */
+const FENCE_OPEN = /^ ?(`{3,}(?=[^`]*$)|~{3,})/;
+const FENCE_CLOSE = /^ {0,3}(`{3,}|~{3,})$/;
+
+/**
+ * Marks the lines of code blocks. A fence that never closes is taken for a slip, so that it cannot swallow the log;
+ * the first such fence is returned.
+ */
+export function markFences(lines: readonly Line[]): string | undefined {
+  const unclosed: string[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const fence = FENCE_OPEN.exec(lines[at]?.text ?? '')?.[1];
+    if (fence === undefined || unclosed.some((shorter) => fence.startsWith(shorter))) continue;
+    let end = at + 1;
+    while (end < lines.length && !FENCE_CLOSE.exec(lines[end]?.text ?? '')?.[1]?.startsWith(fence)) end++;
+    if (end === lines.length) {
+      unclosed.push(fence);
+      continue;
+    }
+    for (const line of lines.slice(at, end + 1)) line.fenced = true;
+    at = end;
+  }
+  return unclosed[0];
+}

@@ -1,0 +1,64 @@
+import type { AuditRecord } from '../../plan/audit-record.js';
+import type { Problem } from '../../plan/problem.js';
+import { encodeText } from '../encoding.js';
+import { AUDIT_DIR } from './archive-links.js';
+import { readBlocks } from './blocks.js';
+import { withTotals } from './header.js';
+import { type Layout, LOG_FILE, readLayout, readLines, recordsIn, textOfLayout } from './layout.js';
+import { settleRecord } from './record.js';
+import { type Archive, linksIn, recordBlock, rotate, withSection } from './section.js';
+import { countRecords } from './totals.js';
+
+export { AUDIT_DIR };
+
+export interface LogDocument {
+  bytes: Buffer;
+  hasSection: boolean;
+  /** Oldest first. Look-alikes that were typed by hand are among them; `isHandwritten` tells. */
+  records: readonly AuditRecord[];
+  warnings: readonly Problem[];
+  /** What lets the next append skip parsing. */
+  layout: Layout;
+}
+
+function documentOf(bytes: Buffer, layout: Layout, warnings: readonly Problem[]): LogDocument {
+  const records = [...layout.outside.above, ...recordsIn(layout.blocks), ...layout.outside.below];
+  return { bytes, hasSection: layout.after !== '', records, warnings, layout };
+}
+
+/** Reads AGENTS.md. What is unchanged since `previous` is not parsed again. */
+export function readLog(bytes: Buffer, previous?: LogDocument): LogDocument {
+  if (previous?.bytes.equals(bytes)) return previous;
+  const { layout, warnings } = readLayout(bytes, previous?.layout);
+  return documentOf(bytes, layout, warnings);
+}
+
+function unseen(records: readonly AuditRecord[], present: readonly AuditRecord[]): AuditRecord[] {
+  const ids = new Set(present.map(({ id }) => id));
+  return records.filter(({ id }) => !ids.has(id) && ids.add(id));
+}
+
+/** Adds records at the end of the section, which is made if need be. The archives belong in `AUDIT_DIR`. */
+export function appendRecords(
+  doc: LogDocument | undefined,
+  records: readonly AuditRecord[],
+): { log: LogDocument; archives: Archive[] } {
+  const start = doc ?? readLog(Buffer.from('# Notes for agents\n'));
+  const added = unseen(records, start.records).map(settleRecord);
+  if (start.hasSection && added.length === 0) return { log: start, archives: [] };
+
+  const old = withSection(start.layout);
+  const grown = [...old.blocks];
+  for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
+  const { blocks, archives } = rotate(grown, old.lineEnd);
+  const totals = countRecords(added, old.header.totals ?? countRecords(start.records, linksIn(old.blocks).totals));
+  const layout = { ...old, header: withTotals(LOG_FILE, old, totals), blocks };
+  const bytes = encodeText(textOfLayout(layout), layout.encoding);
+  // Warnings carry line numbers, which may have moved.
+  return { log: start.warnings.length > 0 ? readLog(bytes, start) : documentOf(bytes, layout, []), archives };
+}
+
+export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[] {
+  const { lines, encoding } = readLines(`${AUDIT_DIR}/${name}`, bytes);
+  return recordsIn(readBlocks(lines, { strict: false, legacy: encoding.charset === 'latin1' }));
+}

@@ -1,0 +1,42 @@
+import { readSpans, squeeze, unspell } from './quoting.js';
+
+/** A heading, list item or paragraph of a record, free of what formatters change: wrapping, indents, bullets. */
+export type Item = {
+  kind: 'text' | 'bullet' | 'nested';
+  shape: string;
+  values: string[];
+  /** The lines quoted under it, fences included. */
+  quote: string[];
+};
+
+export function outlineOf(lines: readonly string[]): Item[] {
+  const items: { kind: Item['kind']; text: string; quote: string[] }[] = [];
+  let open = false;
+  for (const line of lines) {
+    const last = items.at(-1);
+    const quoted = /^\s*> ?/.exec(line);
+    const bullet = /^(\s*)[-*+][ \t]+/.exec(line);
+    const alone = /^(?:#|<!--)/.test(line) || line.trim() === '';
+    if (quoted && last) last.quote.push(line.slice(quoted[0].length).trimEnd());
+    else if (bullet)
+      items.push({ kind: bullet[1] ? 'nested' : 'bullet', text: line.slice(bullet[0].length), quote: [] });
+    else if (open && last && !alone) last.text = `${last.text.trimEnd()} ${line.trim()}`;
+    else if (line.trim() !== '') items.push({ kind: 'text', text: line, quote: [] });
+    open = !quoted && !alone;
+  }
+  return items.map(({ kind, text, quote }) => ({ kind, ...readSpans(text), quote }));
+}
+
+/** The text of a field, whether in a code span or in a block. */
+export function textOf({ quote, values }: Item): string | undefined {
+  return quote.length > 2 ? unspell(quote.slice(1, -1).join('\n')) : values[0];
+}
+
+/** Everything that a reader sees of the items, in a form that can be compared. */
+export function wordingOf(items: readonly Item[]): string {
+  return items
+    .map(({ kind, shape, values, quote }) =>
+      JSON.stringify([kind, shape, values.map(squeeze), squeeze(unspell(quote.join(' ')))]),
+    )
+    .join('\n');
+}

@@ -1,0 +1,156 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { AttemptEntry, AuditRecord, CheckResult, Decision } from '../../plan/audit-record.js';
+import { maskSecrets, stripEscapes } from '../secrets.js';
+import { outlineOf, wordingOf } from './outline.js';
+import { type ReadRecord, withoutUndefined } from './parse-record.js';
+import { squeeze } from './quoting.js';
+import { recordLines } from './render.js';
+import { shorten } from './shorten.js';
+
+const ENTRY_BYTES = 6000;
+const MAX_FILES = 50;
+/** The shares of their full room that the parts of an entry are given, in turn, until the whole fits. */
+const SCALES = [1, 0.75, 0.5, 0.35, 0.2, 0.1];
+
+/** Text as it may be committed: no escapes, secrets or trailing blanks. */
+export function cleanProse(text: string): string {
+  const lines = maskSecrets(stripEscapes(text).replace(/\p{Cs}/gu, '\ufffd')).split('\n');
+  return lines
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trim();
+}
+
+function cleanLine(text: string): string {
+  return cleanProse(text).replace(/[\n\t]+ */g, ' ');
+}
+
+function toTheSecond(date: string): string {
+  return new Date(date).toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
+function cut(text: string | undefined, bytes: number, headShare?: number): string | undefined {
+  return text ? shorten(text, Math.max(80, Math.floor(bytes)), headShare) : undefined;
+}
+
+function cleanEntry(entry: AttemptEntry): AttemptEntry {
+  return {
+    ...entry,
+    name: cleanLine(entry.name),
+    executor: cleanLine(entry.executor),
+    summary: cleanProse(entry.summary ?? ''),
+    problems: cleanProse(entry.problems ?? ''),
+    error: cleanProse(entry.error ?? ''),
+    checks: entry.checks.map(({ command, passed, seconds }) => ({
+      command: cleanLine(command),
+      passed,
+      seconds: seconds > 0 && seconds < 1e9 ? Math.round(seconds * 100) / 100 : 0,
+    })),
+    approvals: entry.approvals.map((given) => ({
+      ...given,
+      by: cleanLine(given.by),
+      note: cleanLine(given.note ?? ''),
+    })),
+  };
+}
+
+function firstChecks(checks: readonly CheckResult[], count: number): readonly CheckResult[] {
+  if (checks.length <= count) return checks;
+  const rest = checks.slice(count - 1);
+  const seconds = rest.reduce((sum, check) => sum + check.seconds, 0);
+  const passed = rest.every((check) => check.passed);
+  return [...checks.slice(0, count - 1), { command: `[... ${rest.length} more checks ...]`, passed, seconds }];
+}
+
+function firstPaths(paths: readonly string[], count: number): readonly string[] {
+  if (paths.length <= count) return paths;
+  return [...paths.slice(0, count - 1), `[... ${paths.length - count + 1} more files ...]`];
+}
+
+function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
+  const count = (full: number): number => Math.ceil(full * scale);
+  const path = (text: string): string => cut(text, 1000 * scale, 0.5) ?? '';
+  const files = entry.files.slice(0, count(MAX_FILES)).map(path);
+  const total = Math.max(entry.files_total ?? 0, entry.files.length);
+  return withoutUndefined<AttemptEntry>({
+    type: 'attempt',
+    id: entry.id,
+    date: toTheSecond(entry.date),
+    phase: cut(entry.phase, 1000) ?? '',
+    name: cut(entry.name, 400 * scale) ?? '',
+    attempt: entry.attempt,
+    outcome: entry.outcome,
+    executor: cut(entry.executor, 200) ?? '',
+    summary: cut(entry.summary, 4000 * scale),
+    problems: cut(entry.problems, 3000 * scale),
+    // A log starts with what was run, and ends with why it failed.
+    error: cut(entry.error, 4500 * scale, 0.35),
+    commit: cut(entry.commit, 80),
+    files,
+    files_total: total > files.length ? total : undefined,
+    out_of_scope: entry.out_of_scope?.length ? firstPaths(entry.out_of_scope, count(30)).map(path) : undefined,
+    checks: firstChecks(entry.checks, count(30)).map((check) => ({
+      ...check,
+      command: cut(check.command, 600 * scale) ?? '',
+    })),
+    approvals: entry.approvals
+      .slice(-count(20))
+      .map(({ kind, by, via, note }) =>
+        withoutUndefined({ kind, by: cut(by, 200) ?? '', via, note: cut(note, 600 * scale) }),
+      ),
+    saved_ref: cut(entry.saved_ref, 400),
+    trash: cut(entry.trash, 400),
+    merged_as: cut(entry.merged_as, 80),
+  });
+}
+
+function settleEntry(entry: AttemptEntry): AttemptEntry {
+  const clean = cleanEntry(entry);
+  let scaled = clean;
+  for (const scale of SCALES) {
+    scaled = scaleEntry(clean, scale);
+    if (Buffer.byteLength(recordLines(scaled).join('\n')) <= ENTRY_BYTES) break;
+  }
+  return scaled;
+}
+
+function settleDecision(decision: Decision): Decision {
+  return withoutUndefined<Decision>({
+    type: 'decision',
+    id: decision.id,
+    date: toTheSecond(decision.date),
+    action: cut(cleanLine(decision.action), 200) ?? '',
+    phase: cut(decision.phase, 1000),
+    by: cut(cleanLine(decision.by ?? ''), 200),
+    via: decision.via,
+    note: cut(cleanLine(decision.note ?? ''), 1000),
+  });
+}
+
+/** The record exactly as it will read back from the log: secrets masked, long text and long lists cut. */
+export function settleRecord<T extends AuditRecord>(record: T): T {
+  let current: AuditRecord = record;
+  // A cut can leave something that looks like a secret, and a mask can outgrow the room; both die out quickly.
+  for (let round = 0; round < 8; round++) {
+    const next: AuditRecord = current.type === 'attempt' ? settleEntry(current) : settleDecision(current);
+    if (isDeepStrictEqual(next, current)) break;
+    current = next;
+  }
+  return current as T;
+}
+
+function canonical(value: unknown): unknown {
+  if (typeof value === 'string') return squeeze(value);
+  if (Array.isArray(value)) return value.map(canonical);
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = Object.entries(withoutUndefined(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+  return fields.map(([key, field]) => [key, canonical(field)]);
+}
+
+/** A digest of what a reviewer reads in a settled record. The amount of white space does not count. */
+export function digestOf(record: AuditRecord): string {
+  const { handwritten }: ReadRecord = record;
+  const content = handwritten === undefined ? canonical(record) : wordingOf(outlineOf(handwritten.split('\n')));
+  return createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 20);
+}

@@ -1,0 +1,96 @@
+import type { AttemptEntry, AuditRecord, Decision } from '../../plan/audit-record.js';
+import { quotedBlock, span } from './quoting.js';
+
+/** The label of each field of an entry. Entries are read back by these words, so they are part of the format. */
+export const LABELS = {
+  name: 'Name',
+  date: 'Date',
+  executor: 'Executor',
+  summary: 'Summary',
+  problems: 'Problems',
+  error: 'Error',
+  commit: 'Commit',
+  merged_as: 'Merged as',
+  files: 'Files changed',
+  out_of_scope: 'Out of scope',
+  checks: 'Checks',
+  approvals: 'Approvals',
+  saved_ref: 'Work saved in',
+  trash: 'Leftovers moved to',
+} as const;
+
+function field(label: string, text: string | undefined, otherwise?: string): string[] {
+  if (text === undefined) return otherwise ? [`- ${label}: ${otherwise}`] : [];
+  return [`- ${label}: ${span(text)}`];
+}
+
+function prose(label: string, text: string | undefined, otherwise?: string): string[] {
+  return text?.includes('\n') ? [`- ${label}:`, ...quotedBlock(text)] : field(label, text, otherwise);
+}
+
+function list(label: string, items: readonly string[], otherwise?: string): string[] {
+  if (items.length === 0) return field(label, undefined, otherwise);
+  return [`- ${label}:`, ...items.map((item) => `  - ${item}`)];
+}
+
+function optional(lead: string, text: string | undefined): string {
+  return text === undefined ? '' : lead + span(text);
+}
+
+function plainDate(date: string): string {
+  return /^[\dTZ:-]+$/.test(date) ? date : span(date);
+}
+
+function entryLines(entry: AttemptEntry): string[] {
+  const unlisted = entry.files_total === undefined ? [] : [`and ${entry.files_total - entry.files.length} more`];
+  const checks = entry.checks.map(
+    ({ command, passed, seconds }) => `${span(command)} ${passed ? 'passed in' : 'failed after'} ${seconds} s`,
+  );
+  const approvals = entry.approvals.map(
+    ({ kind, by, via, note }) => `${kind} by ${span(by)} via ${via}${optional(': ', note)}`,
+  );
+  return [
+    `### Phase ${span(entry.phase)} ${entry.outcome} (attempt ${entry.attempt})`,
+    '',
+    ...field(LABELS.name, entry.name),
+    `- ${LABELS.date}: ${plainDate(entry.date)}`,
+    ...field(LABELS.executor, entry.executor),
+    ...prose(LABELS.summary, entry.summary),
+    ...prose(LABELS.problems, entry.problems, entry.outcome === 'completed' ? 'none' : undefined),
+    ...prose(LABELS.error, entry.error),
+    ...field(LABELS.commit, entry.commit),
+    ...field(LABELS.merged_as, entry.merged_as),
+    ...list(LABELS.files, [...entry.files.map(span), ...unlisted], 'no changes'),
+    ...list(LABELS.out_of_scope, (entry.out_of_scope ?? []).map(span)),
+    ...list(LABELS.checks, checks, 'none run'),
+    ...list(LABELS.approvals, approvals),
+    ...field(LABELS.saved_ref, entry.saved_ref),
+    ...field(LABELS.trash, entry.trash),
+    '',
+    `<!-- entry ${entry.id} -->`,
+  ];
+}
+
+function decisionLine({ id, date, action, phase, by, via, note }: Decision): string {
+  const verb = /^[a-z]+(?: [a-z]+)*$/.test(action) ? `**${action}**` : span(action);
+  const who = `${optional(' by ', by)} via ${via}`;
+  return `- ${plainDate(date)} ${verb}${optional(' phase ', phase)}${who}${optional(': ', note)} (id ${id})`;
+}
+
+export function recordLines(record: AuditRecord): string[] {
+  return record.type === 'attempt' ? entryLines(record) : [decisionLine(record)];
+}
+
+/** Decisions in a row make one list; everything else is set apart by a blank line. */
+export function sitsTight(previous: AuditRecord | undefined, next: AuditRecord | undefined): boolean {
+  return previous?.type === 'decision' && next?.type === 'decision';
+}
+
+export function renderRecords(records: readonly AuditRecord[]): string {
+  return records
+    .map(
+      (record, at) =>
+        `${at === 0 || sitsTight(records[at - 1], record) ? '' : '\n'}${recordLines(record).join('\n')}\n`,
+    )
+    .join('');
+}
