@@ -1,0 +1,184 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import type { JsonObject } from '../plan/json.js';
+import { Refusal } from '../plan/refusal.js';
+import { abridge, abridgeText } from './abridge.js';
+import { isMissing, Jsonl, parseLine } from './jsonl.js';
+import { findSeal, lastTurn, recordAt, walkPhases } from './lookup.js';
+import { textOf } from './read-record.js';
+import { readTree } from './read-tree.js';
+import { isSeal, metaRecord } from './records.js';
+import { firstRecord, newId, type SessionSummary, Sessions } from './sessions.js';
+import type { Tree } from './tree.js';
+import { TreeBuilder } from './tree-builder.js';
+import type { Capsule, PendingTurn, Turn, TurnInput } from './turn.js';
+import { abridgeTurn, missingRecords, statusRecords } from './write-turn.js';
+
+export { readTree } from './read-tree.js';
+export type { SessionSummary } from './sessions.js';
+export { commonAncestor, findTurn, lineTo, route, type Tree } from './tree.js';
+export type { Capsule, PendingTurn, PhaseChange, Turn, TurnInput } from './turn.js';
+
+/** `turns` are oldest first, and `total` counts the whole session. */
+export type RecentTurns = { session: string; head: string | undefined; total: number; turns: readonly Turn[] };
+
+/**
+ * A project's history: one append-only JSONL file per session. Nothing is remembered between calls, so any number of
+ * processes may share it. Every method that writes needs the project's lock, except `recordRefusal`.
+ */
+export class History {
+  private readonly sessions: Sessions;
+
+  constructor(dir: string) {
+    this.sessions = new Sessions(dir);
+  }
+
+  /** Gives the turn its id and its place. Writes nothing. */
+  prepare(input: TurnInput): PendingTurn {
+    const session = this.sessions.currentOrFirst();
+    const { parent, offset } = this.read(session, (file) => ({
+      parent: input.parent === undefined ? lastTurn(file) : findSeal(file, input.parent),
+      offset: file.size,
+    })) ?? { offset: 0 };
+    if (input.parent !== undefined && !parent) {
+      const message = `History session ${session} has no turn ${abridgeText(input.parent, 100)}.`;
+      throw new Refusal('INVALID_ARGUMENT', message, 'List its turns with get_history.');
+    }
+    const timestamp = new Date().toISOString();
+    return {
+      session,
+      turnId: newId(),
+      parentTurnId: parent?.turnId ?? null,
+      timestamp,
+      offset,
+      input: abridgeTurn(input),
+    };
+  }
+
+  /** Safe to run again after a crash at any point. */
+  append(turn: PendingTurn): void {
+    this.write(turn.session, { timestamp: turn.timestamp, locked: true }, (file) => missingRecords(file, turn));
+    if (!this.sessions.pointed()) this.sessions.point(this.sessions.current() ?? turn.session);
+  }
+
+  recordRefusal(tool: string, args: JsonObject, error: JsonObject, decisions?: string[]): void {
+    const timestamp = new Date().toISOString();
+    const fields = { status: 'refused', tool: abridgeText(tool), args: abridge(args), error: abridge(error) };
+    this.write(this.sessions.currentOrFirst(), { timestamp, locked: false }, (file) =>
+      statusRecords(file, timestamp, fields, decisions),
+    );
+  }
+
+  head(): { session: string; turn: string | undefined } | undefined {
+    const session = this.sessions.current();
+    return session === undefined ? undefined : { session, turn: this.read(session, lastTurn)?.turnId };
+  }
+
+  /** The latest capsule without a phase on the current line, or the phase's latest in this session. */
+  latestCapsule(phase?: string): Capsule | undefined {
+    return this.read(this.sessions.current(), (file) => {
+      const links = lastTurn(file)?.links;
+      const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;
+      const record = pointer && recordAt(file, 'capsule', pointer)?.record;
+      if (!pointer || !record) return undefined;
+      return {
+        text: textOf(record.content),
+        label: textOf(record.label),
+        turn: pointer[0],
+        timestamp: textOf(record.timestamp),
+      };
+    });
+  }
+
+  /** The last turns written, on any line, read from the end of the file. Nothing if there is no session yet. */
+  recentTurns(limit: number, session?: string): RecentTurns | undefined {
+    const id = this.sessionFor(session);
+    if (id === undefined) return undefined;
+    return this.read(id, (file) => {
+      const records: JsonObject[] = [];
+      let seals = 0;
+      for (const { bytes } of file.backward()) {
+        const record = parseLine(bytes);
+        if (isSeal(record) && ++seals > limit) break;
+        if (record && record.type !== 'status') records.push(record);
+      }
+      const builder = new TreeBuilder(true);
+      for (const record of records.reverse()) builder.add(record);
+      const head = lastTurn(file);
+      return { session: id, head: head?.turnId, total: head?.links.count ?? 0, turns: builder.finish(id).turns };
+    });
+  }
+
+  /** A whole session, by default the current one. Nothing if there is no session yet. */
+  tree(session?: string): Tree | undefined {
+    const id = this.sessionFor(session);
+    return id === undefined ? undefined : readTree(this.sessions.fileOf(id));
+  }
+
+  /** Begins an empty session and makes it current. Returns its id. */
+  startSession(model?: string): string {
+    const id = newId();
+    this.write(id, { timestamp: this.afterAllSessions(), locked: true, model }, () => []);
+    this.sessions.point(id);
+    return id;
+  }
+
+  /** Makes a session current, given its id or the start of it. Returns the whole id. */
+  continueSession(session: string): string {
+    const id = this.sessions.find(session);
+    const timestamp = this.afterAllSessions();
+    // The record makes this the session written to last, so it stays current if the pointer is deleted.
+    this.write(id, { timestamp, locked: true }, (file) => statusRecords(file, timestamp, { status: 'continued' }));
+    this.sessions.point(id);
+    return id;
+  }
+
+  /** The one written to last comes first. */
+  listSessions(limit = 50): (SessionSummary & { current: boolean })[] {
+    const current = this.sessions.current();
+    return this.sessions
+      .all()
+      .slice(0, limit)
+      .map((summary) => ({ ...summary, current: summary.id === current }));
+  }
+
+  /** Deletes the sessions last written before a time, but never the current one. Returns them. */
+  prune(olderThan: Date, dryRun = false): SessionSummary[] {
+    const current = this.sessions.current();
+    const old = this.sessions.all().filter(({ id, updated }) => id !== current && new Date(updated) < olderThan);
+    if (!dryRun) for (const { file } of old) rmSync(file, { force: true });
+    return old;
+  }
+
+  private sessionFor(session: string | undefined): string | undefined {
+    return session === undefined ? this.sessions.current() : this.sessions.find(session);
+  }
+
+  /** Now, unless a session was written to in this very millisecond: the order of sessions must not tie. */
+  private afterAllSessions(): string {
+    const latest = Date.parse(this.sessions.all()[0]?.updated ?? '');
+    return new Date(Math.max(Date.now(), latest + 1 || 0)).toISOString();
+  }
+
+  private read<T>(session: string | undefined, use: (file: Jsonl) => T): T | undefined {
+    return session === undefined ? undefined : Jsonl.read(this.sessions.fileOf(session), use);
+  }
+
+  private write(
+    session: string,
+    { timestamp, locked, model }: { timestamp: string; locked: boolean; model?: string },
+    recordsFor: (file: Jsonl) => JsonObject[],
+  ): void {
+    const append = () =>
+      Jsonl.open(this.sessions.fileOf(session), 'a+', (file) => {
+        const meta = firstRecord(file.forward()) ? [] : [metaRecord(session, timestamp, model)];
+        file.append([...meta, ...recordsFor(file)], { repair: locked });
+      });
+    try {
+      append();
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+      mkdirSync(this.sessions.dir, { recursive: true });
+      append();
+    }
+  }
+}

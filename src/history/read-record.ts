@@ -1,0 +1,75 @@
+import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
+import { abridgeText } from './abridge.js';
+import type { Landing, PhaseChange, Turn } from './turn.js';
+
+const LABEL_LENGTH = 100;
+
+/** Adds what one record says to its turn. The file may be anyone's, so no field is taken on trust. */
+export function fill(turn: Turn, record: JsonObject): void {
+  const text = textOf(record.content ?? record.text ?? record.summary);
+  const label = stringOf(record.label) ?? stringOf(record.name);
+  const model = stringOf(record.model);
+  if (model) turn.model = model;
+  if (record.tokens ?? record.usage) turn.tokens = record.tokens ?? record.usage;
+  if (record.type === 'assistant' && Array.isArray(record.toolCalls) && isJsonObject(record.toolCalls[0])) {
+    const call = isJsonObject(record.toolCalls[0].function) ? record.toolCalls[0].function : record.toolCalls[0];
+    turn.tool ??= stringOf(call.name);
+    turn.args ??= call.arguments ?? call.args ?? call.input;
+  } else if (record.type === 'checkpoint') {
+    const name = label ?? firstLine(text);
+    if (name && !turn.checkpoints.includes(name)) turn.checkpoints.push(name);
+  } else if (record.type === 'capsule' && !turn.capsules.some((capsule) => capsule.text === text)) {
+    const phase = idOf(record.phase);
+    const timestamp = timeOf(record.timestamp);
+    turn.capsules.push({
+      text,
+      label: label ?? turn.checkpoints.at(-1) ?? '',
+      turn: turn.id,
+      timestamp,
+      ...(phase && { phase }),
+    });
+  } else if (record.type === 'tool_result') {
+    if (record.links && label) turn.label = label;
+    turn.result = record.result ?? record.content;
+    if (Array.isArray(record.changes)) turn.changes = record.changes.filter(isChange);
+    if (typeof record.base === 'string') turn.base = record.base;
+    if (isLanding(record.landed)) turn.landed = record.landed;
+    if (typeof record.abandoned === 'string') turn.abandoned = record.abandoned;
+  }
+  turn.label ||= label ?? (firstLine(text) || (turn.tool ?? ''));
+}
+
+function isChange(value: Json): value is PhaseChange {
+  if (!isJsonObject(value) || typeof value.id !== 'string') return false;
+  return [value.before, value.after].every((side) => side === null || isJsonObject(side));
+}
+
+function isLanding(value: Json | undefined): value is Landing {
+  return isJsonObject(value) && typeof value.phase === 'string' && typeof value.commit === 'string';
+}
+
+export function stringOf(value: Json | undefined): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function idOf(value: Json | undefined): string | undefined {
+  return typeof value === 'number' ? String(value) : stringOf(value);
+}
+
+/** Other tools write times as seconds or milliseconds since 1970. */
+export function timeOf(value: Json | undefined): string {
+  if (typeof value !== 'number') return stringOf(value) ?? '';
+  return new Date(value < 1e11 ? value * 1000 : value).toJSON() ?? '';
+}
+
+/** Other tools write text as a list of blocks, or a capsule as an object. */
+export function textOf(value: Json | undefined): string {
+  if (typeof value === 'string') return value;
+  if (value === undefined || value === null) return '';
+  if (!Array.isArray(value)) return JSON.stringify(value);
+  return value.flatMap((block: Json) => stringOf(isJsonObject(block) ? block.text : block) ?? []).join('\n');
+}
+
+function firstLine(text: string): string {
+  return abridgeText(/\S.*/.exec(text)?.[0].trimEnd() ?? '', LABEL_LENGTH);
+}

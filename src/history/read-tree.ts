@@ -1,0 +1,47 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { decodeText } from '../files/encoding.js';
+import { Refusal } from '../plan/refusal.js';
+import { Jsonl, parseLine } from './jsonl.js';
+import type { Tree } from './tree.js';
+import { TreeBuilder } from './tree-builder.js';
+
+/** Up to this size a file is decoded whole, in whatever encoding an editor or a shell's redirection gave it. */
+const SMALL_FILE = 8 * 1024 * 1024;
+const HINT = 'Give a history file with one JSON record on each line; `phaseline history list` shows the ones here.';
+
+/** Reads a whole history file, ours or another tool's. */
+export function readTree(path: string): Tree {
+  const builder = new TreeBuilder();
+  const damagedLines: number[] = [];
+  let number = 0;
+  const read = (line: string) => {
+    number++;
+    const record = parseLine(line);
+    if (record) builder.add(record);
+    else if (line.trim() !== '') damagedLines.push(number);
+  };
+  try {
+    if (statSync(path).size <= SMALL_FILE)
+      decodeText(readFileSync(path))
+        .text.split(/\r\n|\r|\n/)
+        .forEach(read);
+    else {
+      Jsonl.open(path, 'r', (file) => {
+        for (const { bytes } of file.forward()) read(bytes.toString());
+      });
+    }
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new Refusal('INVALID_ARGUMENT', `Cannot read the history file ${path}: ${error.message}.`, HINT);
+  }
+  const tree = builder.finish(basename(path, '.jsonl'));
+  if (!builder.meta && tree.turns.length === 0) {
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `${path} has no history records: no line is a \`meta\` record or a turn.`,
+      HINT,
+    );
+  }
+  return { ...tree, damagedLines };
+}

@@ -1,0 +1,61 @@
+import type { JsonObject } from '../plan/json.js';
+import type { PendingTurn } from './turn.js';
+
+export const GENERATOR = 'phaseline';
+
+/** A turn's id, and an offset at or before its records. The offset is only a hint of where to start looking. */
+export type Pointer = readonly [turn: string, offset: number];
+
+/** What a turn's last record says of the turns before it, so that no question needs the whole file. */
+export type Links = {
+  /** How many turns the session has, with this one. */
+  count: number;
+  /** The latest capsule without a phase on this turn's line. */
+  capsule?: Pointer;
+  /** The session's latest capsule with a phase, which is the root of the trie of them all. */
+  phases?: Pointer;
+  /** This turn's node in that trie. */
+  node?: { phase: string; forks: Readonly<Record<string, Pointer>> };
+};
+
+/** A turn's `tool_result`. It is written last, and a turn without one did not happen. */
+export type Seal = { turnId: string; parentTurnId: string | null; label: string; links: Links };
+
+export function isSeal(record: JsonObject | undefined): record is JsonObject & Seal {
+  return (
+    record?.type === 'tool_result' &&
+    typeof record.turnId === 'string' &&
+    typeof record.links === 'object' &&
+    !!record.links
+  );
+}
+
+export function metaRecord(sessionId: string, created: string, model?: string): JsonObject {
+  return { type: 'meta', sessionId, created, model: model ?? null, generator: GENERATOR };
+}
+
+export function turnRecords(
+  { turnId, parentTurnId, timestamp, input }: PendingTurn,
+  links: Links,
+  abandoned?: string,
+): JsonObject[] {
+  const { tool, args, result, label, changes, base, landed, checkpoint, decisions = [] } = input;
+  const record = (type: string, fields: JsonObject): JsonObject => ({
+    type,
+    turnId,
+    parentTurnId,
+    timestamp,
+    ...fields,
+  });
+  const records = [
+    record('user', { content: label }),
+    record('assistant', { toolCalls: [{ name: tool, arguments: args }] }),
+    ...decisions.map((content) => record('loop_decision', { content })),
+  ];
+  if (checkpoint) {
+    const { label, capsule, phase, model, tokens } = checkpoint;
+    records.push(record('checkpoint', { label, model, tokens }));
+    if (capsule) records.push(record('capsule', { label, phase, content: capsule }));
+  }
+  return [...records, record('tool_result', { label, result, changes, base, landed, abandoned, links })];
+}
