@@ -1,0 +1,114 @@
+import { createRequire } from 'node:module';
+import type matter from 'gray-matter';
+import { Refusal } from '../plan/refusal.js';
+import { nextLine, unreadableAt, withLineEnds } from './lines.js';
+import { type Line, linesOf, refuseConflictMarkers } from './markdown.js';
+import { ruleKey } from './spellings.js';
+import { explain, YamlFault, YamlOverLimit } from './yaml/faults.js';
+import { isNull, type Mapping } from './yaml/nodes.js';
+import { parseYaml } from './yaml/parse.js';
+
+/** The YAML between the fences is whole lines from `start` to `end`. */
+export type Block = { start: number; end: number; bodyStart: number };
+
+const MOST_TITLE_LINES = 10;
+const OPENING = /^---[ \t]*([a-z]\w*)?[ \t]*(?:#.*)?$/i;
+const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/i;
+const KEY = /^\s*["']?([\w$-]+(?: [\w-]+)?)["']? *:(?:\s|$)/;
+
+/** Loaded on demand, because it brings a second YAML library that most calls never need. */
+const grayMatter = (): typeof matter => createRequire(import.meta.url)('gray-matter');
+
+/** gray-matter sees only the opening line: it would end the block at any `---`, and evaluate JavaScript. */
+function isDataLanguage(language: string): boolean {
+  const data = (): object => ({ data: true });
+  const code = (): object => ({ data: false });
+  const engines = { yaml: data, json: data, javascript: code, coffee: code, toml: code };
+  return grayMatter()(`---${language.toLowerCase()}\nblock\n---\n`, { engines }).data.data === true;
+}
+
+/** Fences around new YAML. */
+export function fence(yaml: string, lineBreak: string): string {
+  const engines = { yaml: { parse: (): object => ({}), stringify: (): string => yaml } };
+  return withLineEnds(grayMatter().stringify({ content: '' }, {}, { engines }).trimEnd(), lineBreak) + lineBreak;
+}
+
+/** Whether the text after a `---` line is meant as data, even if broken, rather than prose after a rule. */
+function looksLikeData(text: string, from: number, to: number, isClosed: boolean, above: Line | undefined): boolean {
+  let first: Line | undefined;
+  let onlyData = true;
+  for (const line of linesOf(text, from, to)) {
+    if (/^\s*(?:#|$)/.test(line.text)) continue;
+    if (/^(?:```|~~~)/.test(line.text)) return false;
+    first ??= line;
+    const key = KEY.exec(line.text)?.[1];
+    const isLowerCaseKey = key !== undefined && !/^[A-Z]/.test(key);
+    const isOurs = key?.toLowerCase() === 'phases' || (isLowerCaseKey && ruleKey(key) !== undefined);
+    if (!above && (isLowerCaseKey || /^\s*- +id:/.test(line.text))) return true;
+    if (!above && line === first && /^\s*\{/.test(line.text)) return true;
+    if (!above && line.start === from && (key !== undefined || /^[a-z<]/.test(line.text))) return true;
+    onlyData &&= isLowerCaseKey || isOurs || (line !== first && /^[\s-]/.test(line.text));
+    if (isOurs && (onlyData || !above || (first.start === from && KEY.test(first.text)))) return true;
+  }
+  if (!first) return !above && (isClosed || text.slice(from).trim() === '');
+  const underlinesTitle = above !== undefined && nextLine(text, above.next) === from && !above.text.startsWith('#');
+  return onlyData && isClosed && first.start === from && !underlinesTitle;
+}
+
+function blockAt(file: string, text: string, opening: Line, above: Line | undefined): Block | undefined {
+  const match = OPENING.exec(above ? opening.text : opening.text.trimStart());
+  const language = match?.[1];
+  if (!match || (language !== undefined && !LANGUAGE.test(language))) return undefined;
+  if (language !== undefined && !isDataLanguage(language)) {
+    const message = `Front matter is data: a "---${language}" block is never run. Open it with "---" and write YAML.`;
+    throw unreadableAt(file, text, { offset: opening.start, message });
+  }
+  const closing = /[\r\n](?:-{3,}|\.\.\.)[ \t]*(?![^\r\n])/g;
+  closing.lastIndex = opening.next - 1;
+  const found = closing.exec(text);
+  const end = found ? found.index + 1 : text.length;
+  if (language === undefined && !looksLikeData(text, opening.next, end, found !== null, above)) return undefined;
+  if (found) return { start: opening.next, end, bodyStart: nextLine(text, end) };
+  const message = 'The front matter that opens here is never closed. Add a line with only "---" after it.';
+  throw unreadableAt(file, text, { offset: opening.start, message });
+}
+
+/** Finds the front matter, which may stand below blank lines or a title. */
+export function findBlock(file: string, text: string): Block | undefined {
+  let above: Line | undefined;
+  let titleLines = 0;
+  for (const line of linesOf(text, Number(text.startsWith('\ufeff')))) {
+    if (line.text.trim() === '') continue;
+    if (titleLines++ > MOST_TITLE_LINES || /^\s*(?:```|~~~)/.test(line.text)) break;
+    const block = blockAt(file, text, line, above);
+    if (block) {
+      refuseConflictMarkers(file, text, linesOf(text, 0, block.end));
+      return block;
+    }
+    above = line;
+  }
+  return undefined;
+}
+
+/** Runs a parse, and gives its faults the file's name and lines. */
+export function parsing<T>(file: string, text: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof YamlFault) throw unreadableAt(file, text, explain(text, error));
+    if (!(error instanceof YamlOverLimit)) throw error;
+    const hint = `Make the front matter of ${file} smaller and flatter.`;
+    throw new Refusal('LIMIT_EXCEEDED', `The front matter of ${file} ${error.message}.`, hint);
+  }
+}
+
+/** The block's top-level mapping; nothing when it holds only comments. */
+export function parseBlock(file: string, text: string, { start, end }: Block): Mapping | undefined {
+  return parsing(file, text, () => {
+    const { root } = parseYaml(text.slice(start, end), start);
+    if (root === undefined || isNull(root)) return undefined;
+    if (root.kind === 'mapping') return root;
+    const fix = root.kind === 'list' ? 'Put a key, such as "phases:", above this list.' : 'Is a colon missing here?';
+    throw new YamlFault(root.start, `The front matter must be "key: value" lines. ${fix}`);
+  });
+}

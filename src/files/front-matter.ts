@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json, JsonObject } from '../plan/json.js';
+import { Unreadable } from '../plan/problem.js';
+import { Refusal } from '../plan/refusal.js';
+import { type Encoding, lineEndOf } from './encoding.js';
+import { type Block, fence, findBlock, parseBlock } from './front-matter-block.js';
+import { asWritten, type KeyChanges, YamlEditor } from './yaml/editor.js';
+import { entriesOf, type Mapping, toJson } from './yaml/nodes.js';
+import { renderPair, type Style } from './yaml/render.js';
+
+/** The front matter's data, and where the body begins. Throws `Unreadable`. */
+export function readFrontMatter(file: string, text: string): { data: JsonObject; bodyStart: number } {
+  const block = findBlock(file, text);
+  const root = block && parseBlock(file, text, block);
+  return { data: root ? (toJson(root) as JsonObject) : {}, bodyStart: block?.bodyStart ?? 0 };
+}
+
+/** Sets keys at the top level of the front matter, which is created if need be. */
+export function setTopKeys(editor: YamlEditor, changes: KeyChanges, block?: Block, root?: Mapping): void {
+  if (root) {
+    editor.setKeys(root, changes);
+    return;
+  }
+  const { lineBreak } = editor.style;
+  const added = entriesOf(Object.fromEntries(changes));
+  const yaml = added.map(([key, value]) => renderPair(key, value, editor.style, 0) + lineBreak).join('');
+  const top = Number(editor.text.startsWith('\ufeff'));
+  if (block) editor.splice(block.end, block.end, yaml);
+  else if (yaml !== '') editor.splice(top, top, fence(yaml, lineBreak));
+}
+
+/**
+ * Tries an edit in the pleasant style, then with every text on one line. `attempt` reads its result again, and gives
+ * nothing if that is not what was intended.
+ */
+export function checkedEdit<T>(
+  file: string,
+  style: Style,
+  wanted: () => string,
+  attempt: (style: Style) => T | undefined,
+): T {
+  for (const oneLine of [false, true]) {
+    try {
+      const result = attempt({ ...style, oneLine });
+      if (result !== undefined) return result;
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+    }
+  }
+  const message = `${file} is written in a way that cannot be edited without changing other values.`;
+  throw new Refusal('PLAN_INVALID', message, `Edit ${file} by hand: ${wanted()}.`);
+}
+
+export function withoutNulls(data: JsonObject): JsonObject {
+  return Object.fromEntries(entriesOf(data).filter(([, value]) => value !== null));
+}
+
+/** Changes only the bytes of the top-level values that differ; `null` removes a key. */
+export function setFrontMatterValues(
+  file: string,
+  text: string,
+  values: Record<string, Json>,
+  encoding?: Pick<Encoding, 'charset'>,
+): string {
+  const block = findBlock(file, text);
+  const root = block && parseBlock(file, text, block);
+  const before = root ? (toJson(root) as JsonObject) : {};
+  const intended = withoutNulls({ ...before, ...(asWritten(values) as JsonObject) });
+  const changes = new Map(entriesOf(values).map(([key, value]) => [key, value ?? undefined]));
+  const wanted = (): string => `set ${[...changes.keys()].join(', ')} in its front matter`;
+  return checkedEdit(file, { lineBreak: lineEndOf(text), latin1: encoding?.charset === 'latin1' }, wanted, (style) => {
+    const editor = new YamlEditor(text, style);
+    setTopKeys(editor, changes, block, root);
+    const edited = editor.finish(root);
+    return isDeepStrictEqual(withoutNulls(readFrontMatter(file, edited).data), intended) ? edited : undefined;
+  });
+}

@@ -1,0 +1,59 @@
+import { type Problem, Unreadable } from '../plan/problem.js';
+
+/** A problem that knows its offset in a text, but not yet its line. */
+export type Note = { offset: number; message: string };
+
+const isBreak = (code: number): boolean => code === 10 || code === 13;
+
+export function lineStart(text: string, offset: number): number {
+  let at = offset;
+  while (at > 0 && !isBreak(text.charCodeAt(at - 1))) at--;
+  return at;
+}
+
+/** Where the line's break begins. */
+export function lineEnd(text: string, offset: number): number {
+  let at = offset;
+  while (at < text.length && !isBreak(text.charCodeAt(at))) at++;
+  return at;
+}
+
+export function nextLine(text: string, offset: number): number {
+  const end = lineEnd(text, offset);
+  return Math.min(text.length, end + (text.startsWith('\r\n', end) ? 2 : 1));
+}
+
+export function columnOf(text: string, offset: number): number {
+  return offset - lineStart(text, offset);
+}
+
+/** The length of what a sticky pattern matches at the offset. */
+export function lengthAt(pattern: RegExp, text: string, offset: number): number {
+  pattern.lastIndex = offset;
+  return pattern.test(text) ? pattern.lastIndex - offset : 0;
+}
+
+export function withLineEnds(text: string, lineBreak: string): string {
+  return text.replace(/\r\n|\r|\n/g, lineBreak);
+}
+
+/** The notes in file order, with lines and columns, in one pass over the text. */
+export function toProblems(file: string, text: string, notes: readonly Note[]): Problem[] {
+  let line = 1;
+  let start = 0;
+  let end = lineEnd(text, 0);
+  return notes
+    .toSorted((a, b) => a.offset - b.offset)
+    .map(({ offset, message }) => {
+      while (end < offset && end < text.length) {
+        start = nextLine(text, end);
+        end = lineEnd(text, start);
+        line++;
+      }
+      return { file, line, column: Math.max(1, offset - start + 1), message };
+    });
+}
+
+export function unreadableAt(file: string, text: string, note: Note): Unreadable {
+  return new Unreadable(toProblems(file, text, [note])[0] as Problem);
+}

@@ -1,0 +1,162 @@
+import type { Json, JsonObject } from '../plan/json.js';
+import {
+  APPROVAL_MODES,
+  APPROVAL_STATUSES,
+  CHANNELS,
+  type Phase,
+  PRIORITY_LEVELS,
+  type Priority,
+  STATUSES,
+} from '../plan/phase.js';
+import { didYouMean } from '../plan/suggest.js';
+import { faultOfId, quoted } from '../plan/validate.js';
+import {
+  nearMiss,
+  oneOf,
+  type Reader,
+  readBoolean,
+  readPaths,
+  readText,
+  readTexts,
+  reject,
+  textItems,
+  wholeNumber,
+} from './field-readers.js';
+import type { Note } from './lines.js';
+import { canonicalKey, normaliseStatus, PHASE_KEYS, type PhaseKey, squash } from './spellings.js';
+import { isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from './yaml/nodes.js';
+
+/** One item of the phase list. Without a usable id it has problems and no phase. */
+export type PhaseReading = {
+  phase: Phase | undefined;
+  problems: readonly Note[];
+  warnings: readonly Note[];
+  /** The offsets of the values that can be at fault in the plan as a whole. */
+  places: Partial<Record<'id' | 'parent' | 'depends_on', number[]>>;
+};
+
+const FACTORS = new Map([
+  ['urgency', wholeNumber(1, 5)],
+  ['importance', wholeNumber(1, 5)],
+  ['effort', wholeNumber(1, 5)],
+  ['dependencies', wholeNumber(0, 5)],
+]);
+const readLevel = oneOf(PRIORITY_LEVELS);
+
+const readPriority: Reader<Priority> = (node, key, problems) => {
+  if (resolve(node).kind !== 'mapping') return readLevel(node, key, problems);
+  const factors: Record<string, number> = {};
+  for (const pair of pairsOf(node)) {
+    const name = squash(pair.key);
+    const read = FACTORS.get(name);
+    if (!read) {
+      const names = [...FACTORS.keys()];
+      const fix = `${didYouMean(pair.key, names)} Use: ${names.join(', ')}.`;
+      reject(problems, pair.keyNode, `Unknown priority factor ${quoted(pair.key)}.${fix}`);
+    }
+    const factor = isNull(pair.value) ? undefined : read?.(pair.value, name, problems);
+    if (factor !== undefined) factors[name] = factor;
+  }
+  return factors;
+};
+
+const readId: Reader<string> = (node, key, problems) => {
+  const id = readText(node, key, problems);
+  const fault = id === undefined ? undefined : faultOfId(id);
+  return fault === undefined ? id : reject(problems, node, fault);
+};
+
+const readName: Reader<string> = (node, key, problems) => {
+  const name = readText(node, key, problems);
+  return name?.trim() === '' ? reject(problems, node, 'The name is empty. Give the phase a name.') : name;
+};
+
+const READERS: { [Key in PhaseKey]: Reader<Phase[Key]> } = {
+  id: readId,
+  name: readName,
+  status: oneOf(STATUSES, normaliseStatus),
+  description: readText,
+  depends_on: readTexts,
+  parallel: readBoolean,
+  file_scope: readPaths,
+  verify: readTexts,
+  priority: readPriority,
+  category: readText,
+  attempts: wholeNumber(0),
+  require_approval: readBoolean,
+  require_review: readBoolean,
+  resolution: readText,
+  blocker: (node, key, problems) =>
+    resolve(node).kind === 'mapping' ? (toJson(node) as JsonObject) : readText(node, key, problems),
+  approval_status: oneOf(APPROVAL_STATUSES),
+  approval_mode: oneOf(APPROVAL_MODES),
+  approval_note: readText,
+  approved_at: readText,
+  approved_by: readText,
+  approved_via: oneOf(CHANNELS),
+  approved_for: readText,
+  kind: readText,
+  parent: readText,
+};
+
+const NONE: readonly never[] = [];
+const DEFAULTS: JsonObject = {
+  status: 'pending',
+  depends_on: NONE,
+  parallel: false,
+  file_scope: NONE,
+  verify: NONE,
+  attempts: 0,
+};
+
+export const identifyKey = (key: string): string => canonicalKey(key) ?? key;
+
+/** What a key means when it has this value, or none. */
+export function readField(key: string, node: YamlNode | undefined, problems: Note[]): Json | undefined {
+  const known = canonicalKey(key);
+  if (known === undefined) return node && toJson(node);
+  const isAbsent = !node || (known === 'id' || known === 'name' ? isEmpty(node) : isNull(node));
+  return (isAbsent ? undefined : READERS[known](node, known, problems)) ?? DEFAULTS[known];
+}
+
+export function readPhase(node: YamlNode): PhaseReading {
+  const problems: Note[] = [];
+  const warnings: Note[] = [];
+  const places: PhaseReading['places'] = {};
+  if (resolve(node).kind !== 'mapping') {
+    reject(problems, node, 'A phase needs an id and a name. Write "- id: my-id" and, under it, "name: My name".');
+    return { phase: undefined, problems, warnings, places };
+  }
+  const fields: Record<string, Json | undefined> = { id: undefined, name: undefined, ...DEFAULTS };
+  const extra: [string, Json][] = [];
+  const given = new Map<string, string>();
+  for (const { key, keyNode, value } of pairsOf(node, identifyKey)) {
+    const known = canonicalKey(key);
+    if (known === undefined) {
+      extra.push([key, toJson(value)]);
+      warnings.push(...nearMiss(key, keyNode, PHASE_KEYS));
+    } else if (given.has(known)) {
+      reject(problems, keyNode, `${quoted(key)} and "${given.get(known)}" are the same key. Keep one of them.`);
+    } else if (!isEmpty(value)) {
+      given.set(known, key);
+      const field = readField(known, value, problems);
+      if (field !== undefined) fields[known] = field;
+      if (known === 'id' || known === 'parent' || known === 'depends_on') {
+        places[known] = textItems(value).map((item) => item.start);
+      }
+    }
+  }
+  const { id } = fields;
+  const subject = typeof id === 'string' ? `Phase ${quoted(id)}` : 'This phase';
+  for (const key of ['id', 'name']) {
+    if (!given.has(key)) reject(problems, node, `${subject} is missing its ${key}. Add a line "${key}: ...".`);
+  }
+  fields.name ??= id;
+  fields.extra = Object.fromEntries(extra);
+  return {
+    phase: id === undefined ? undefined : (fields as Phase),
+    problems: problems.length > 0 ? problems : NONE,
+    warnings: warnings.length > 0 ? warnings : NONE,
+    places,
+  };
+}

@@ -1,0 +1,186 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LIMITS } from '../plan/limits.js';
+import type { Phase } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import { nearMiss, reject } from './field-readers.js';
+import { type Block, parseBlock, parsing } from './front-matter-block.js';
+import { lengthAt, lineStart, type Note } from './lines.js';
+import { type PhaseReading, readPhase } from './phase-fields.js';
+import { ruleKey, squash } from './spellings.js';
+import { YamlFault } from './yaml/faults.js';
+import { isNull, itemsOf, type List, type Pair, pairsOf, resolve, type YamlNode } from './yaml/nodes.js';
+import { type Anchor, type Anchors, checkExpansion, NO_ANCHORS, parseYaml } from './yaml/parse.js';
+
+export const PLAN_FILE = 'PLAN.md';
+
+/** An item of the phase list. Its offsets count from its own start, so it can be reused wherever its lines move. */
+export type Entry = PhaseReading & { source: string; end: number; defines: Anchors; uses: Anchors; expansion: number };
+
+type Top = { hasPhaseList: boolean; problems: Note[]; warnings: Note[] };
+
+export type Layout = Top & {
+  entries: Entry[];
+  /** Where each entry's offsets count from. */
+  starts: number[];
+  /** Set when each entry was parsed alone: the column of the dashes, and the text above them. */
+  outline?: { indent: number; head: string; anchors: Anchors };
+};
+
+const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
+const BLANKS = /(?:[ \r\n]+|#[^\r\n]*)*/y;
+
+/** A slice keeps its whole parent alive, which would be one copy of the file for each edit. */
+const detached = (text: string): string => ` ${text}`.slice(1);
+
+export function phasesPair(root: YamlNode | undefined): Pair | undefined {
+  return root && pairsOf(root).find(({ key }) => squash(key) === 'phases');
+}
+
+function checkCount(count: number): void {
+  if (count <= LIMITS.phases) return;
+  const hint = `Move finished phases from ${PLAN_FILE} to another file.`;
+  throw new Refusal('LIMIT_EXCEEDED', `${PLAN_FILE} has more than ${LIMITS.phases} phases.`, hint);
+}
+
+function readTop(root: YamlNode | undefined): Top {
+  const list = phasesPair(root);
+  const top: Top = { hasPhaseList: list !== undefined, problems: [], warnings: [] };
+  for (const { key, keyNode, value } of root ? pairsOf(root) : []) {
+    if (key === list?.key) {
+      if (isNull(value) || resolve(value).kind === 'list') continue;
+      reject(top.problems, value, 'phases must be a list. Start each phase with "- ", as in "- id: my-id".');
+    } else if (squash(key) === 'phases') {
+      reject(top.problems, keyNode, `"${key}" and "${list?.key}" are the same key. Keep one of them.`);
+    } else if (!list && /^(?:tasks|steps|stages|milestones)$/i.test(key)) {
+      reject(top.warnings, keyNode, `The key "${key}" has no effect. Did you mean "phases"?`);
+    } else if (!value.anchor && !/^(?:name|format|scope|history|copy)$/.test(ruleKey(key) ?? 'name')) {
+      reject(top.warnings, keyNode, `The key "${key}" has no effect here. It belongs in SPEC.md, or inside a phase.`);
+    } else top.warnings.push(...nearMiss(key, keyNode, ['phases']));
+  }
+  return top;
+}
+
+/** Where the items of a block list begin, and last where the list ends. Inner lines are always indented further. */
+function splitItems(text: string, first: number, indent: number, limit: number): number[] {
+  const shallowLine = new RegExp(`[\\r\\n] {0,${indent}}[^ \\t\\r\\n#]`, 'g');
+  const starts = [first];
+  shallowLine.lastIndex = first;
+  while (shallowLine.test(text) && shallowLine.lastIndex <= limit) {
+    const mark = shallowLine.lastIndex - 1;
+    const start = lineStart(text, mark);
+    checkCount(starts.push(start) - 1);
+    if (text[mark] !== '-' || mark - start !== indent || text.charCodeAt(mark + 1) > 32) return starts;
+  }
+  checkCount(starts.push(limit) - 1);
+  return starts;
+}
+
+function parseEntry(lines: string, anchors: Anchors): Entry {
+  const source = detached(lines);
+  const { root, defines, uses, expansion } = parseYaml(source, 0, anchors, 1);
+  const [item, second] = root?.kind === 'list' ? root.items : [];
+  if (!item || second) throw new YamlFault(0, 'Not one item.');
+  const { phase, problems, warnings, places } = readPhase(item);
+  return { phase, problems, warnings, places, source, end: item.end, defines, uses, expansion };
+}
+
+/** The item of an entry in an outlined layout, with the file's offsets. */
+export function itemOf(entry: Entry, start: number): YamlNode {
+  return (parseYaml(entry.source, start, entry.uses, 1).root as List).items[0] as YamlNode;
+}
+
+/** Finds earlier entries by their text: first where the last one was found, and only then through an index. */
+function recaller(entries: readonly Entry[]): (source: string) => Entry | undefined {
+  let next = 0;
+  let misses = 0;
+  let indexes: Map<string, number> | undefined;
+  return (source) => {
+    let index: number | undefined = next;
+    if (entries[next]?.source !== source) {
+      if (entries[next + 1]?.source === source) index = next + 1;
+      else if (misses++ === 0) return undefined;
+      else {
+        indexes ??= new Map(entries.map((entry, at) => [entry.source, at]));
+        index = indexes.get(source);
+      }
+    }
+    if (index === undefined) return undefined;
+    next = index + 1;
+    return entries[index];
+  };
+}
+
+function usesSameAnchors({ uses }: Entry, anchors: Anchors): boolean {
+  return uses.size === 0 || [...uses].every(([name, anchor]) => anchors.get(name) === anchor);
+}
+
+/** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
+function readOutlined(text: string, block: Block, previous: Layout | undefined): Layout | undefined {
+  const opening = LIST_OPENING.exec(text.slice(block.start, block.end));
+  if (!opening) return undefined;
+  const afterKey = block.start + opening.index + opening[0].length;
+  const dash = afterKey + lengthAt(BLANKS, text, afterKey);
+  if (dash >= block.end || lengthAt(/-\s/y, text, dash) === 0) return undefined;
+  const first = lineStart(text, dash);
+  const indent = dash - first;
+  const starts = splitItems(text, first, indent, block.end);
+  const listEnd = starts.pop() as number;
+
+  const head = detached(`${text.slice(block.start, dash)}- {}\n`);
+  const frame = parseYaml(head + text.slice(listEnd, block.end), block.start);
+  const list = phasesPair(frame.root)?.value;
+  if (list?.kind !== 'list' || list.start !== dash || list.items.length !== 1) return undefined;
+  const top = readTop(frame.root);
+  for (const note of [...top.problems, ...top.warnings]) {
+    if (note.offset > dash) note.offset += listEnd - block.start - head.length;
+  }
+  const headAnchors = previous?.outline?.head === head ? previous.outline.anchors : parseYaml(head, 0).defines;
+  const anchors = new Map<string, Anchor>(headAnchors);
+  const recall = recaller(previous?.entries ?? []);
+  let expansion = frame.expansion;
+  const entries = starts.map((start, index) => {
+    const source = text.slice(start, starts[index + 1] ?? listEnd);
+    const known = recall(source);
+    const entry = known && usesSameAnchors(known, anchors) ? known : parseEntry(source, anchors);
+    if (entry.defines.size > 0) for (const [name, anchor] of entry.defines) anchors.set(name, anchor);
+    expansion += entry.expansion;
+    checkExpansion(expansion);
+    return entry;
+  });
+  return { ...top, entries, starts, outline: { indent, head, anchors: headAnchors } };
+}
+
+function readWhole(text: string, block: Block | undefined): Layout {
+  const root = block && parseBlock(PLAN_FILE, text, block);
+  const list = phasesPair(root)?.value;
+  const items = list && resolve(list).kind === 'list' ? itemsOf(list) : [];
+  checkCount(items.length);
+  const unshared = { source: '', defines: NO_ANCHORS, uses: NO_ANCHORS, expansion: 0 };
+  const entries = items.map((item) => ({ ...readPhase(item), ...unshared, end: item.end }));
+  return { ...readTop(root), entries, starts: entries.map(() => 0) };
+}
+
+/** `known` are the phases of `previous`; those that mean the same as before keep their identity. */
+export function readLayout(
+  text: string,
+  block: Block | undefined,
+  previous?: Layout,
+  known?: ReadonlyMap<string, Phase>,
+): Layout {
+  const outlined = parsing(PLAN_FILE, text, () => {
+    try {
+      return block && readOutlined(text, block, previous);
+    } catch (error) {
+      // Only a parse of the whole can tell whether it is broken, and where.
+      if (error instanceof YamlFault) return undefined;
+      throw error;
+    }
+  });
+  const layout = outlined ?? readWhole(text, block);
+  layout.entries.forEach((entry, index) => {
+    if (!entry.phase || entry === previous?.entries[index]) return;
+    const before = known?.get(entry.phase.id);
+    if (before && before !== entry.phase && isDeepStrictEqual(before, entry.phase)) entry.phase = before;
+  });
+  return layout;
+}

@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import { LIMITS } from '../plan/limits.js';
+import { APPROVAL_MODES, APPROVAL_STATUSES, CHANNELS, PRIORITY_LEVELS, STATUSES } from '../plan/phase.js';
+import { DEFAULT_RULES, FORMAT_VERSION } from '../plan/rules.js';
+
+/** Git's rules for a ref's name; a leading dash would read as an option. */
+function isRefName(name: string): boolean {
+  return name !== '@' && !/^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(?:\/|$)|[/.]$/u.test(name);
+}
+
+const NOT_A_REF = 'Git does not allow that name. Leave out spaces, a leading "-", ".." and ~ ^ : ? * [ \\';
+const refName = z.string().refine(isRefName, NOT_A_REF);
+const texts = z.union([z.string(), z.array(z.string())]);
+const id = z.union([z.string().min(1).max(LIMITS.idLength), z.number()]);
+const factor = z.int().min(1).max(5);
+
+/** The front matter of SPEC.md in its plain spelling. */
+export const specFrontMatter = z
+  .looseObject({
+    name: z.string().describe("The project's name."),
+    format: z
+      .int()
+      .min(1)
+      .max(FORMAT_VERSION, 'This file is for a newer phaseline. Upgrade phaseline to read it')
+      .describe('The version of the file format.'),
+    base_branch: refName.describe(
+      'The branch that phases land on. Default: main, master, origin/HEAD, else the current branch.',
+    ),
+    branch_prefix: z
+      .string()
+      .refine((prefix) => isRefName(`${prefix}x`), NOT_A_REF)
+      .describe(`What a phase's branch name starts with. Default: ${DEFAULT_RULES.branch_prefix}`),
+    max_attempts: z
+      .int()
+      .min(1)
+      .describe(`Failures after which a phase is locked. Default: ${DEFAULT_RULES.max_attempts}.`),
+    verify: texts.describe('Commands that must pass before any phase lands.'),
+    verify_timeout: z
+      .number()
+      .positive('Use a number of seconds above 0')
+      .max(2_000_000, 'Use at most 2000000 seconds')
+      .describe(`Seconds that a verify command may take. Default: ${DEFAULT_RULES.verify_timeout}.`),
+    setup: texts.describe('Commands to run once in each new worktree.'),
+    teardown: texts.describe('Commands to run before a worktree is removed.'),
+    notify: texts.describe('Commands to run with an event as JSON on stdin: review wanted, landed, failed, locked.'),
+    copy: texts.describe('Ignored files to copy into each new worktree.'),
+    scope: z.enum(['warn', 'enforce']).describe("What a change outside a phase's file_scope does. Default: warn."),
+    shared_files: texts.describe('Files that never count as a conflict or as out of scope.'),
+    workspace: z
+      .enum(['auto', 'worktree'])
+      .describe('auto gives parallel phases a worktree; worktree gives every phase one. Default: auto.'),
+    worktree_dir: z
+      .string()
+      .min(1, 'Name a directory')
+      .describe(`Where worktrees go. Default: ${DEFAULT_RULES.worktree_dir}`),
+    require_approval: z.boolean().describe('A person approves each phase before it starts.'),
+    require_review: z.boolean().describe('A person approves the exact commit before it lands.'),
+    history: z
+      .union([z.boolean(), z.string().min(1, 'Use true, false or a directory')])
+      .describe('Whether to keep the history of operations, or the directory to keep it in. Default: true.'),
+    remote: refName.describe('The Git remote through which a team shares the plan. Off when absent.'),
+    land: z
+      .enum(['merge', 'push'])
+      .describe('merge lands on the base; push publishes the verified branch for a pull request. Default: merge.'),
+  })
+  .partial()
+  .describe("The rules of a phaseline project: SPEC.md's front matter.");
+
+const phase = z.looseObject({
+  id: id.describe('Unique in the plan, and read as typed: 1.10 is not 1.1.'),
+  name: z.string().min(1).describe('A short title.'),
+  ...z
+    .object({
+      status: z.enum(STATUSES).describe('Default: pending.'),
+      description: z.string().describe('What the phase is for.'),
+      depends_on: z.union([id, z.array(id)]).describe('The phases that must be completed or skipped first.'),
+      parallel: z.boolean().describe('Run in a worktree of its own, beside other parallel phases.'),
+      file_scope: texts.describe('The globs or directories that the phase changes, relative to the project root.'),
+      verify: texts.describe("Commands that must pass before this phase lands, in addition to SPEC.md's."),
+      priority: z
+        .union([
+          z.enum(PRIORITY_LEVELS),
+          z
+            .strictObject({ urgency: factor, importance: factor, effort: factor, dependencies: z.int().min(0).max(5) })
+            .partial(),
+        ])
+        .describe('A level, or factors. The score is urgency + importance + (6 - effort) + dependencies.'),
+      category: z.string().describe('A label to group phases by.'),
+      attempts: z.int().min(0).describe('Failures since the last unlock.'),
+      require_approval: z.boolean().describe('A person approves this phase before it starts.'),
+      require_review: z.boolean().describe("A person approves this phase's exact commit before it lands."),
+      resolution: z.string().describe('How the phase was closed.'),
+      blocker: z.union([z.string(), z.looseObject({})]).describe('What the phase waits for.'),
+      approval_status: z.enum(APPROVAL_STATUSES).describe('A denied phase cannot start.'),
+      approval_mode: z.enum(APPROVAL_MODES).describe('delayed makes the phase deferred.'),
+      approval_note: z.string().describe('The reason given with the decision.'),
+      approved_at: z.string().describe('When the decision was made.'),
+      approved_by: z.string().describe('Who made the decision.'),
+      approved_via: z.enum(CHANNELS).describe('How the decision arrived.'),
+      approved_for: z.string().describe('A digest of what was approved; the approval lapses when that changes.'),
+      kind: z.string().describe('session marks a one-by-one review session.'),
+      parent: id.describe('The session that this phase is an item of.'),
+    })
+    .partial().shape,
+});
+
+/** The front matter of PLAN.md in its plain spelling. */
+export const planFrontMatter = z
+  .looseObject({ phases: z.array(phase).max(LIMITS.phases).nullish().describe('The phases, in order.') })
+  .describe("The phases of a phaseline project: PLAN.md's front matter.");

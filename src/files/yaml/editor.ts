@@ -1,0 +1,195 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { columnOf, lengthAt, lineEnd } from '../lines.js';
+import { matchItems } from './match-items.js';
+import {
+  entriesOf,
+  fromJson,
+  inheritedPairs,
+  isMerge,
+  type List,
+  type Mapping,
+  nodesIn,
+  type Span,
+  toJson,
+  type YamlNode,
+} from './nodes.js';
+import {
+  renderAfterKey,
+  renderFlowPair,
+  renderInline,
+  renderItem,
+  renderNode,
+  renderPair,
+  type Style,
+} from './render.js';
+import { applySplices, type MemberChanges, type Splice, spliceBlock, spliceFlow } from './splices.js';
+
+/** Where a value stands: after the colon or dash at `lead`, of a member that starts at `start`. */
+export type Slot = { node: YamlNode; start: number; lead: number; inFlow: boolean };
+
+/** New values by key; `undefined` removes the key. */
+export type KeyChanges = ReadonlyMap<string, Json | undefined>;
+
+export type KeyRules = {
+  /** The one name of all the spellings of a key. */
+  identify(key: string): string;
+  /** Whether the key's values are text as typed, so that `007` already is "007". */
+  isText(key: string): boolean;
+};
+
+const EXACT_KEYS: KeyRules = { identify: (key) => key, isText: () => false };
+
+/** The value as it reads back once written. */
+export const asWritten = (value: Json): Json => toJson(fromJson(value));
+
+export function spansOf(list: List): Span[] {
+  return list.items.map((item, index) => ({ start: list.itemStarts[index] as number, end: item.end }));
+}
+
+/** Collects the smallest changes to a text that give its parsed nodes new values. */
+export class YamlEditor {
+  private readonly splices: Splice[] = [];
+  /** Anchored values that change or go: their aliases must keep the old value. */
+  private readonly unshared = new Set<YamlNode>();
+
+  constructor(
+    readonly text: string,
+    readonly style: Style,
+  ) {}
+
+  /** The edited text. `root` is needed when a changed value may have aliases. */
+  finish(root?: YamlNode): string {
+    for (const node of root && this.unshared.size > 0 ? nodesIn(root) : []) {
+      if (node.kind !== 'alias' || !this.unshared.has(node.target) || this.unshared.has(node)) continue;
+      this.splice(node.start, node.end, renderNode(node, this.style));
+    }
+    return applySplices(this.text, this.splices);
+  }
+
+  splice(start: number, end: number, text: string): void {
+    this.splices.push({ start, end, text });
+  }
+
+  discard(node: YamlNode): void {
+    for (const inner of nodesIn(node)) if (inner.anchor || inner.kind === 'alias') this.unshared.add(inner);
+  }
+
+  changeMembers(flow: boolean, members: readonly Span[], changes: MemberChanges): void {
+    const splices = (flow ? spliceFlow : spliceBlock)(this.text, members, changes, this.style.lineBreak);
+    for (const splice of splices) this.splices.push(splice);
+  }
+
+  slotOf(mapping: Mapping, { keyNode, value }: Mapping['pairs'][number]): Slot {
+    const lead = keyNode.end + lengthAt(/\s*:/y, this.text, keyNode.end);
+    return { node: value, start: keyNode.outerStart, lead, inFlow: mapping.flow };
+  }
+
+  /** The style for what is added to a mapping: JSON stays JSON. */
+  styleIn({ flow, pairs }: Mapping): Style {
+    const key = pairs[0]?.keyNode;
+    return flow && key?.kind === 'scalar' && key.style === 'double' ? { ...this.style, quoted: true } : this.style;
+  }
+
+  setKeys(mapping: Mapping, changes: KeyChanges, { identify, isText } = EXACT_KEYS): void {
+    const { flow, pairs } = mapping;
+    const indexes = new Map(pairs.map((pair, index) => [identify(pair.key), index]));
+    const inherited = new Set(inheritedPairs(mapping, identify).map((pair) => identify(pair.key)));
+    const removed = new Set<number>();
+    const added: [string, Json][] = [];
+    for (const [key, change] of changes) {
+      // An inherited key cannot be removed, only overridden.
+      const value = change === undefined && inherited.has(key) ? null : change;
+      const index = indexes.get(key) ?? -1;
+      const pair = pairs[index];
+      if (value === undefined) {
+        if (pair) this.discard(pair.value);
+        if (pair) removed.add(index);
+      } else if (pair) this.setValue(this.slotOf(mapping, pair), value, isText(key));
+      else added.push([key, value]);
+    }
+    if (removed.size === 0 && added.length === 0) return;
+    const style = this.styleIn(mapping);
+    const last = pairs.findLastIndex((_, index) => !removed.has(index));
+    if (flow && last < 0) {
+      this.splice(mapping.start, mapping.end, renderInline(Object.fromEntries(added), style, true));
+      return;
+    }
+    const members = pairs.map(({ keyNode, value }) => ({ start: keyNode.outerStart, end: value.end }));
+    const indent = flow ? 0 : columnOf(this.text, (members[0] as Span).start);
+    const texts = added.map(([key, value]) => (flow ? renderFlowPair : renderPair)(key, value, style, indent));
+    const after = flow ? last : pairs.length - 1;
+    this.changeMembers(flow, members, { removed, inserted: new Map(texts.length > 0 ? [[after, texts]] : []) });
+  }
+
+  /** Changes keys of a mapping that is only an alias, by inheriting from it. */
+  override(alias: YamlNode, changes: KeyChanges): void {
+    const pairs = [...changes].map(([key, value]) => renderFlowPair(key, value ?? null, this.style));
+    this.splice(alias.start, alias.start, '{<<: ');
+    this.splice(alias.end, alias.end, `, ${pairs.join(', ')}}`);
+  }
+
+  setValue(slot: Slot, value: Json, isText = false): void {
+    const { node } = slot;
+    if (isDeepStrictEqual(toJson(node), asWritten(value))) return;
+    if (node.anchor) this.unshared.add(node);
+    if (node.kind === 'list' && Array.isArray(value) && this.patchList(node, value, isText)) return;
+    if (node.kind === 'mapping' && isJsonObject(value) && this.patchMapping(node, value)) return;
+    this.replace(slot, value);
+  }
+
+  private patchMapping(mapping: Mapping, value: JsonObject): boolean {
+    const wanted = new Map<string, Json | undefined>(entriesOf(value));
+    const unbraced = mapping.flow && this.text[mapping.start] !== '{';
+    if (unbraced || mapping.pairs.some(isMerge) || !mapping.pairs.some(({ key }) => wanted.has(key))) return false;
+    for (const { key } of mapping.pairs) if (!wanted.has(key)) wanted.set(key, undefined);
+    this.setKeys(mapping, wanted);
+    return true;
+  }
+
+  private patchList(list: List, values: readonly Json[], isText: boolean): boolean {
+    const [first] = list.items;
+    const nested = !list.flow && /\S/.test(this.text.slice(list.start - columnOf(this.text, list.start), list.start));
+    if (!first || values.length === 0 || nested) return false;
+    const members = spansOf(list);
+    const keys = list.items.map((item) => JSON.stringify(isText && item.kind === 'scalar' ? item.text : toJson(item)));
+    const { removed, replaced, inserted } = matchItems(keys, values);
+    for (const index of removed) this.discard(list.items[index] as YamlNode);
+    for (const [index, value] of replaced) {
+      const { start } = members[index] as Span;
+      this.setValue({ node: list.items[index] as YamlNode, start, lead: start + 1, inFlow: list.flow }, value, isText);
+    }
+    const like = first.kind === 'scalar' ? first.style : undefined;
+    const indent = list.flow ? 0 : columnOf(this.text, list.start);
+    const render = (value: Json): string =>
+      list.flow ? renderInline(value, this.style, true, like) : renderItem(value, this.style, indent, like);
+    const texts = new Map([...inserted].map(([index, added]) => [index, added.map(render)]));
+    this.changeMembers(list.flow, members, { removed, inserted: texts });
+    return true;
+  }
+
+  /** Writes a value anew. Comments beside the old one stay on the key's line. */
+  replace({ node, start, lead, inFlow }: Slot, value: Json): void {
+    this.discard(node);
+    const { text, style } = this;
+    const like = node.kind === 'scalar' ? node.style : undefined;
+    if (inFlow) {
+      const space = node.start === node.end ? (text[node.start - 1] === ':' ? ' ' : ': ') : '';
+      this.splice(node.outerStart, node.end, space + renderInline(value, style, true, like));
+      return;
+    }
+    const written = renderAfterKey(value, style, columnOf(text, start), like);
+    const firstBreak = lineEnd(written, 0);
+    const isBlock = like === 'block' || (node.kind !== 'scalar' && node.kind !== 'alias' && !node.flow);
+    if (!isBlock && node.end > node.start && firstBreak === written.length) {
+      const anchor = node.anchor ? `&${node.anchor} ` : '';
+      this.splice(node.outerStart, node.end, anchor + written.slice(1));
+      return;
+    }
+    const keyLineEnd = lineEnd(text, lead);
+    const beside = node.end <= keyLineEnd && like !== 'block' ? node.end : lead;
+    const hasComment = beside === node.end || isBlock || node.start > keyLineEnd;
+    const comment = hasComment ? (/[ \t]+#.*/s.exec(text.slice(beside, keyLineEnd))?.[0] ?? '') : '';
+    this.splice(lead, lineEnd(text, node.end), written.slice(0, firstBreak) + comment + written.slice(firstBreak));
+  }
+}

@@ -1,0 +1,211 @@
+import {
+  type AliasEvent,
+  CHOMPING_MODE,
+  COLLECTION_STYLE,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  type MappingEvent,
+  parseEvents,
+  type ScalarEvent,
+  type SequenceEvent,
+  YAMLException,
+} from 'js-yaml';
+import { LIMITS } from '../../plan/limits.js';
+import { lengthAt, lineStart } from '../lines.js';
+import { YamlFault, YamlOverLimit } from './faults.js';
+import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
+
+/** An anchored value, with the length and depth that it has once its own aliases are expanded. */
+export type Anchor = { node: Value; size: number; height: number };
+export type Anchors = ReadonlyMap<string, Anchor>;
+
+export type Parsed = {
+  root: YamlNode | undefined;
+  defines: Anchors;
+  /** The anchors that were taken from outside the source. */
+  uses: Anchors;
+  /** How many characters the aliases stand for. */
+  expansion: number;
+};
+
+export const NO_ANCHORS: Anchors = new Map();
+
+const STYLES = { 1: 'plain', 2: 'single', 3: 'double', 4: 'block', 5: 'block' } as const;
+const BLANKS = /(?:[ \t\r\n]+|#[^\r\n]*)*/y;
+const SEPARATORS = /(?:[ \t\r\n,:?-]+|#[^\r\n]*)*/y;
+/** The parser holds every token at once, so a source with more of them than this would exhaust memory. */
+const MOST_TOKENS = 1_000_000;
+
+const tooDeep = (): Error => new YamlOverLimit(`is nested more than ${LIMITS.yamlDepth} levels deep`);
+
+export function checkExpansion(characters: number): void {
+  if (characters > LIMITS.controlFileBytes) throw new YamlOverLimit('expands to more than 16 MB through its aliases');
+}
+
+/** Gives js-yaml's events the offsets that they lack: of empty values, block scalar headers and collections' ends. */
+class TreeBuilder {
+  readonly defines = new Map<string, Anchor>();
+  readonly uses = new Map<string, Anchor>();
+  expansion = 0;
+  next = 1;
+  private cursor = 0;
+  private deepest = 0;
+
+  constructor(
+    private readonly source: string,
+    private readonly events: readonly Event[],
+    private readonly base: number,
+    private readonly outside: Anchors,
+  ) {}
+
+  node(depth: number): YamlNode {
+    const event = this.events[this.next++] as AliasEvent | ScalarEvent | SequenceEvent | MappingEvent;
+    if (event.type === EVENT_ID.ALIAS) return this.alias(event, depth);
+    const { expansion, deepest } = this;
+    this.deepest = depth;
+    this.cursor = Math.max(this.cursor, event.anchorEnd, event.tagEnd);
+    const node = event.type === EVENT_ID.SCALAR ? this.scalar(event) : this.collection(event, depth + 1);
+    if (event.tagStart >= 0) this.tag(node, event.tagStart, event.tagEnd);
+    if (event.anchorStart >= 0) {
+      node.anchor = this.source.slice(event.anchorStart, event.anchorEnd);
+      node.outerStart = Math.min(node.outerStart, this.base + event.anchorStart - 1);
+      const size = node.end - node.start + this.expansion - expansion;
+      this.defines.set(node.anchor, { node, size, height: this.deepest - depth });
+    }
+    this.deepest = Math.max(deepest, this.deepest);
+    return node;
+  }
+
+  private reach(depth: number): void {
+    if (depth > LIMITS.yamlDepth) throw tooDeep();
+    this.deepest = Math.max(this.deepest, depth);
+  }
+
+  private after(pattern: RegExp): number {
+    return this.cursor + lengthAt(pattern, this.source, this.cursor);
+  }
+
+  /** Dropping any other tag would change the meaning: `! grep x` would become `grep x`. */
+  private tag(node: Value, start: number, end: number): void {
+    const tag = this.source.slice(start, end);
+    node.outerStart = this.base + start;
+    if (!/^!!(?:str|int|float|bool|null|seq|map|timestamp)$/.test(tag)) {
+      throw new YamlFault(node.outerStart, `The YAML tag ${tag} is not supported. Remove it, or quote the value.`);
+    }
+    if (node.kind === 'scalar') node.typed = tag !== '!!str';
+  }
+
+  private alias({ anchorStart, anchorEnd }: AliasEvent, depth: number): Alias {
+    const name = this.source.slice(anchorStart, anchorEnd);
+    const start = this.base + anchorStart - 1;
+    const anchor = this.defines.get(name) ?? this.outside.get(name);
+    if (!anchor) throw new YamlFault(start, `No anchor &${name} comes before *${name}. If it is text, quote it.`);
+    if (!this.defines.has(name)) this.uses.set(name, anchor);
+    this.expansion += anchor.size;
+    checkExpansion(this.expansion);
+    this.reach(depth + anchor.height);
+    this.cursor = anchorEnd;
+    return { kind: 'alias', start, end: this.base + anchorEnd, outerStart: start, target: anchor.node };
+  }
+
+  private scalar(event: ScalarEvent): Scalar {
+    const style = STYLES[event.style];
+    let [start, end] = [event.valueStart, event.valueEnd];
+    if (style === 'block') {
+      start = this.after(SEPARATORS);
+      end = this.blockScalarEnd(event, start);
+    } else if (start < 0) [start, end] = [this.cursor, this.cursor];
+    else if (style !== 'plain') [start, end] = [start - 1, end + 1];
+    this.cursor = end;
+    const text = getScalarValue(this.source, event);
+    start += this.base;
+    return { kind: 'scalar', start, end: this.base + end, outerStart: start, text, style, typed: style === 'plain' };
+  }
+
+  /** The end of the last line that belongs to the value. */
+  private blockScalarEnd({ valueEnd, chomping, indent }: ScalarEvent, header: number): number {
+    for (let next = valueEnd; ; ) {
+      const end = next - (this.source.endsWith('\r\n', next) ? 2 : 1);
+      next = lineStart(this.source, end);
+      if (chomping === CHOMPING_MODE.KEEP || next <= header) return end;
+      if (/[^ ]/.test(this.source.slice(next, end)) || (indent >= 0 && end - next > indent)) return end;
+    }
+  }
+
+  private collection(event: SequenceEvent | MappingEvent, depth: number): List | Mapping {
+    this.reach(depth);
+    const flow = event.style === COLLECTION_STYLE.FLOW;
+    // In `[a: b]` the mapping has no braces of its own.
+    const bracketed = flow && this.source[event.start] === (event.type === EVENT_ID.SEQUENCE ? '[' : '{');
+    this.cursor = event.start + Number(bracketed);
+    const start = this.base + event.start;
+    const node: List | Mapping =
+      event.type === EVENT_ID.SEQUENCE
+        ? { kind: 'list', start, end: start, outerStart: start, flow, items: [], itemStarts: [] }
+        : { kind: 'mapping', start, end: start, outerStart: start, flow, pairs: [] };
+    if (node.kind === 'list') this.items(node, depth);
+    else this.pairs(node, depth);
+    this.next++;
+    if (bracketed) this.cursor = this.after(SEPARATORS) + 1;
+    node.end = this.base + this.cursor;
+    return node;
+  }
+
+  private items(list: List, depth: number): void {
+    while (this.events[this.next]?.type !== EVENT_ID.POP) {
+      const dash = list.flow ? undefined : this.after(BLANKS);
+      if (dash !== undefined) this.cursor = dash + 1;
+      const item = this.node(depth);
+      list.items.push(item);
+      list.itemStarts.push(dash === undefined ? item.outerStart : this.base + dash);
+    }
+  }
+
+  private pairs(mapping: Mapping, depth: number): void {
+    const keys = new Set<string>();
+    while (this.events[this.next]?.type !== EVENT_ID.POP) {
+      const keyNode = this.node(depth);
+      const key = resolve(keyNode);
+      if (key.kind !== 'scalar') throw new YamlFault(keyNode.start, 'A key must be text. Quote this value.');
+      if (keys.has(key.text)) {
+        const fix = 'Remove one, or put "- " before it if it starts a new item.';
+        throw new YamlFault(keyNode.start, `The key ${JSON.stringify(key.text)} appears twice. ${fix}`);
+      }
+      keys.add(key.text);
+      const colon = this.source[this.cursor] === ':' ? this.cursor : this.after(BLANKS);
+      if (this.source[colon] === ':') this.cursor = colon + 1;
+      mapping.pairs.push({ key: key.text, keyNode, value: this.node(depth) });
+    }
+  }
+}
+
+function eventsOf(source: string, base: number): Event[] {
+  if (source.length > MOST_TOKENS) {
+    const token = /[,[{]|[:?-]\s/g;
+    for (let count = 0; token.test(source); count++) {
+      if (count > MOST_TOKENS) throw new YamlOverLimit('holds more than a million values in one place');
+    }
+  }
+  try {
+    return parseEvents(source, { maxDepth: 2 * LIMITS.yamlDepth });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    if (error.reason.includes('maxDepth')) throw tooDeep();
+    const fix = 'Check the indentation, colons, quotes and brackets here and on the line above.';
+    const offset = base + Math.min(error.mark?.position ?? 0, source.trimEnd().length);
+    throw new YamlFault(offset, `The YAML is broken (${error.reason}). ${fix}`);
+  }
+}
+
+/** Parses whole lines that begin at `base` in their file, inside `depth` collections. Offsets are the file's. */
+export function parseYaml(source: string, base: number, outside = NO_ANCHORS, depth = 0): Parsed {
+  const events = eventsOf(source, base);
+  const builder = new TreeBuilder(source, events, base, outside);
+  const root = events.length > 2 ? builder.node(depth) : undefined;
+  if (root && builder.next + 1 < events.length) {
+    throw new YamlFault(root.end, 'A second YAML document starts after this. Put "---" on a line of its own.');
+  }
+  const { defines, uses, expansion } = builder;
+  return { root, defines: defines.size > 0 ? defines : NO_ANCHORS, uses: uses.size > 0 ? uses : NO_ANCHORS, expansion };
+}
