@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { abridge, abridgeText } from './abridge.js';
-import { isMissing, Jsonl, parseLine } from './jsonl.js';
+import { Jsonl, parseLine } from './jsonl.js';
 import { findSeal, lastTurn, recordAt, walkPhases } from './lookup.js';
 import { textOf } from './read-record.js';
 import { readTree } from './read-tree.js';
@@ -48,6 +48,7 @@ export class History {
       session,
       turnId: newId(),
       parentTurnId: parent?.turnId ?? null,
+      parentOffset: parent?.offset ?? 0,
       timestamp,
       offset,
       input: abridgeTurn(input),
@@ -168,17 +169,17 @@ export class History {
     { timestamp, locked, model }: { timestamp: string; locked: boolean; model?: string },
     recordsFor: (file: Jsonl) => JsonObject[],
   ): void {
-    const append = () =>
-      Jsonl.open(this.sessions.fileOf(session), 'a+', (file) => {
+    const path = this.sessions.fileOf(session);
+    try {
+      if (!existsSync(path)) mkdirSync(this.sessions.dir, { recursive: true });
+      Jsonl.open(path, 'a+', (file) => {
         const meta = firstRecord(file.forward()) ? [] : [metaRecord(session, timestamp, model)];
         file.append([...meta, ...recordsFor(file)], { repair: locked });
       });
-    try {
-      append();
     } catch (error) {
-      if (!isMissing(error)) throw error;
-      mkdirSync(this.sessions.dir, { recursive: true });
-      append();
+      if (!(error instanceof Error && 'syscall' in error)) throw error;
+      const hint = 'Free some space, make it writable, or set `history` in SPEC.md to another directory or to false.';
+      throw new Refusal('WRITE_FAILED', `Cannot write the history in ${this.sessions.dir}: ${error.message}.`, hint);
     }
   }
 }

@@ -91,19 +91,24 @@ export class Jsonl {
    * line. Only one process at a time may `repair`.
    */
   append(records: readonly JsonObject[], { repair }: { repair: boolean }): void {
-    const unfinished = this.size > 0 && this.bytes(this.size - 1, 1)[0] !== NEWLINE;
-    const text = (unfinished ? '\n' : '') + records.map((record) => `${JSON.stringify(record)}\n`).join('');
-    if (text !== '') writeFileSync(this.fd, text);
-    if (unfinished && repair) this.blankTornLine();
+    const torn = this.unfinishedLine();
+    writeFileSync(this.fd, (torn ? '\n' : '') + records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    if (torn && repair) this.blank(torn.offset);
   }
 
-  /**
-   * Truncating could cut off what another process is appending, so the torn bytes become spaces before the next
-   * record. The line is judged after our own write, by when a write that was merely under way has ended.
-   */
-  private blankTornLine(): void {
+  /** The last line, if it has no line end and nobody is still writing it. */
+  private unfinishedLine(): Line | undefined {
+    if (this.size === 0 || this.bytes(this.size - 1, 1)[0] === NEWLINE) return undefined;
     const [last] = this.backward();
-    const [line] = this.forward(last?.offset, fstatSync(this.fd).size);
+    if (!last || last.bytes.toString().trim() === '') return undefined;
+    // Another process's append can be seen half done. Appending a harmless space waits for it to end.
+    writeSync(this.fd, ' ');
+    return this.bytes(this.size, fstatSync(this.fd).size - this.size).includes(NEWLINE) ? undefined : last;
+  }
+
+  /** Truncating could cut off what another process is appending, so a torn line becomes spaces before the next. */
+  private blank(offset: number): void {
+    const [line] = this.forward(offset, fstatSync(this.fd).size);
     if (!line || parseLine(line.bytes)) return;
     const fd = openSync(this.path, 'r+');
     try {
@@ -120,7 +125,7 @@ export class Jsonl {
 }
 
 export function isMissing(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && error.code === 'ENOENT';
+  return error instanceof Error && 'code' in error && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
 }
 
 /** Reads grow while a scan goes on, and past the usual size only for a line that did not fit. */

@@ -72,7 +72,7 @@ export function walkPhases(
 
 type Match = { record: JsonObject; offset: number };
 
-function sealOf(file: Jsonl, pointer: Pointer): Found | undefined {
+export function sealOf(file: Jsonl, pointer: Pointer): Found | undefined {
   return asFound(recordAt(file, 'tool_result', pointer));
 }
 

@@ -15,11 +15,14 @@ export function readTree(path: string): Tree {
   const builder = new TreeBuilder();
   const damagedLines: number[] = [];
   let number = 0;
+  let blank = true;
   const read = (line: string) => {
     number++;
+    if (line.trim() === '') return;
+    blank = false;
     const record = parseLine(line);
     if (record) builder.add(record);
-    else if (line.trim() !== '') damagedLines.push(number);
+    else damagedLines.push(number);
   };
   try {
     if (statSync(path).size <= SMALL_FILE)
@@ -36,7 +39,7 @@ export function readTree(path: string): Tree {
     throw new Refusal('INVALID_ARGUMENT', `Cannot read the history file ${path}: ${error.message}.`, HINT);
   }
   const tree = builder.finish(basename(path, '.jsonl'));
-  if (!builder.meta && tree.turns.length === 0) {
+  if (!builder.meta && tree.turns.length === 0 && !blank) {
     throw new Refusal(
       'INVALID_ARGUMENT',
       `${path} has no history records: no line is a \`meta\` record or a turn.`,

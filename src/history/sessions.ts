@@ -85,7 +85,7 @@ export class Sessions {
   }
 
   private ids(): string[] {
-    const names = existsSync(this.dir) ? readdirSync(this.dir, { withFileTypes: true }) : [];
+    const names = existsSync(`${this.dir}/.`) ? readdirSync(this.dir, { withFileTypes: true }) : [];
     return names
       .filter((entry) => !entry.isDirectory() && entry.name.endsWith('.jsonl'))
       .map(({ name }) => name.slice(0, -6))

@@ -26,6 +26,8 @@ export type PendingTurn = {
   session: string;
   turnId: string;
   parentTurnId: string | null;
+  /** Where the parent's last record starts. */
+  parentOffset: number;
   timestamp: string;
   /** The file's size when the turn was prepared: none of its records can be before that. */
   offset: number;

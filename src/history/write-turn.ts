@@ -1,7 +1,7 @@
 import type { JsonObject } from '../plan/json.js';
 import { abridge, abridgeText } from './abridge.js';
 import { type Jsonl, parseLine } from './jsonl.js';
-import { type Found, findSeal, lastTurn, shortcutFor, walkPhases } from './lookup.js';
+import { type Found, lastTurn, sealOf, shortcutFor, walkPhases } from './lookup.js';
 import { isSeal, type Links, type Pointer, turnRecords } from './records.js';
 import type { PendingTurn, TurnInput } from './turn.js';
 
@@ -44,9 +44,17 @@ export function statusRecords(
   ];
 }
 
-function linksOf(file: Jsonl, { turnId, parentTurnId, offset, input }: PendingTurn, head: Found | undefined): Links {
+function linksOf(
+  file: Jsonl,
+  { turnId, parentTurnId, parentOffset, offset, input }: PendingTurn,
+  head: Found | undefined,
+): Links {
   const parent =
-    parentTurnId === null ? undefined : parentTurnId === head?.turnId ? head : findSeal(file, parentTurnId);
+    parentTurnId === null
+      ? undefined
+      : parentTurnId === head?.turnId
+        ? head
+        : sealOf(file, [parentTurnId, parentOffset]);
   const links = { count: (head?.links.count ?? 0) + 1, capsule: parent?.links.capsule, phases: head?.links.phases };
   const { capsule, phase } = input.checkpoint ?? {};
   if (!capsule) return links;

@@ -1,5 +1,5 @@
 import { contains, scopeOf } from './scope/compiled.js';
-import { mayMeet, overlapOf } from './scope/overlap.js';
+import { overlapOf, startApart } from './scope/overlap.js';
 
 export type ScopeOptions = {
   /** For file systems on which `Readme.md` and `README.md` are one file. */
@@ -37,7 +37,7 @@ export function scopeOverlap(
   const ignoreCase = options?.ignoreCase ?? false;
   const first = scopeOf(a, ignoreCase);
   const second = scopeOf(b, ignoreCase);
-  if (!mayMeet(first, second)) return undefined;
+  if (startApart(first, second)) return undefined;
   const exempt = scopeOf(shared, ignoreCase, false);
   const question = `${first.id} ${second.id} ${exempt.id}`;
   if (!answers.has(question)) {

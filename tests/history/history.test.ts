@@ -80,6 +80,14 @@ describe('turns', () => {
     expect(history.recentTurns(1).turns[0].changes[0].after.name === long).toBe(true);
   });
 
+  test('a directory that is a file reads as empty and refuses writes', () => {
+    const { dir, history, add } = newHistory();
+    writeFileSync(dir, 'mine');
+    expect(history.head()).toBeUndefined();
+    expect(() => add('one')).toThrow(expect.objectContaining({ code: 'WRITE_FAILED' }));
+    expect(readFileSync(dir, 'utf8')).toBe('mine');
+  });
+
   test('a parent that does not exist is refused', () => {
     const { history, add } = newHistory();
     add('one');

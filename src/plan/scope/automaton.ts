@@ -1,4 +1,4 @@
-import { type CharSet, codeOf, has, inBothCases } from './char-set.js';
+import { ANY, type CharSet, codeOf, has, inBothCases } from './char-set.js';
 import type { Token } from './tokens.js';
 
 /**
@@ -59,6 +59,11 @@ export function advance(from: readonly State[], code: number): State[] {
   const reached: State[] = [];
   for (const { set, next } of from) if (set && has(set, code)) reached.push(...next);
   return settle(reached);
+}
+
+/** Whether the state is a `**` that ends its pattern. */
+export function acceptsAnyRest({ set, next }: State): boolean {
+  return set === ANY && next[0]?.next[0] === END;
 }
 
 export function accepts(start: State, path: string): boolean {

@@ -1,4 +1,4 @@
-import { advance, END, type State, settle } from './automaton.js';
+import { acceptsAnyRest, advance, END, type State, settle } from './automaton.js';
 import { type CharSet, codeOf, DOT, has, SLASH } from './char-set.js';
 
 /** Steps left for one question. Below zero, a search that found nothing has proved nothing. */
@@ -13,6 +13,8 @@ type Name = '' | '.' | '..' | 'legal';
 type Step = { a: State[]; b: State[]; avoid: State[][]; name: Name; path: string };
 
 export const FILLER = 'x';
+/** Testing a character against one end of a range costs this much of a step. */
+const RANGE_TEST = 0.02;
 const PREFERRED = [...`${FILLER}a0A_-./`].map(codeOf);
 
 /**
@@ -25,9 +27,10 @@ export function commonPath(a: State, b: State, exemptions: readonly Exemption[],
   const visited = new Set<string>();
   for (const step of queue) {
     if (isAnswer(step)) return step.path;
+    if (isExemptForGood(step)) continue;
     const avoided = step.avoid.flat();
     const width = step.a.length + step.b.length + avoided.length + step.avoid.length;
-    for (const code of candidates(step, avoided)) {
+    for (const code of candidates(step, avoided, budget)) {
       budget.left -= width;
       if (budget.left < 0) return undefined;
       const next = follow(step, code);
@@ -45,6 +48,13 @@ function isAnswer({ a, b, avoid, name }: Step): boolean {
   return !avoid.some((claims, index) => index % 2 === 0 && claims.includes(END) && !avoid[index + 1]?.includes(END));
 }
 
+/** Under `docs/**` there is no need to look further. */
+function isExemptForGood({ avoid }: Step): boolean {
+  return avoid.some(
+    (claims, index) => index % 2 === 0 && avoid[index + 1]?.length === 0 && claims.some(acceptsAnyRest),
+  );
+}
+
 function follow(step: Step, code: number): Step | undefined {
   if (code === SLASH && step.name !== 'legal') return undefined;
   const a = advance(step.a, code);
@@ -56,16 +66,23 @@ function follow(step: Step, code: number): Step | undefined {
   return { a, b, avoid, name, path: step.path + String.fromCodePoint(code) };
 }
 
-/** The first character of every run, the likeliest in a real path first. */
-function candidates({ a, b }: Step, avoided: readonly State[]): Set<number> {
+/** One of each kind of character that can come next, the likeliest in a real path first. */
+function candidates({ a, b }: Step, avoided: readonly State[], budget: Budget): number[] {
   const setsOf = (states: readonly State[]): CharSet[] => states.flatMap(({ set }) => (set ? [set] : []));
-  const claimed = setsOf([...a, ...b]);
-  const spelled = claimed.flatMap(([first]) => (first && first[0] === first[1] ? [first[0]] : []));
-  const edges = [...claimed, ...setsOf(avoided)].flat().flatMap(([low, high]) => [low, high + 1]);
-  const [setA, setB] = [setsOf(a).flat(), setsOf(b).flat()];
-  const all = new Set([...spelled, ...PREFERRED, ...edges.filter((code) => code > 32), ...edges]);
-  for (const code of all) if (!has(setA, code) || !has(setB, code)) all.delete(code);
-  return all;
+  const [setsA, setsB] = [setsOf(a), setsOf(b)];
+  const sets = [...setsA, ...setsB, ...setsOf(avoided)];
+  const spelled = [...setsA, ...setsB].flatMap(([first]) => (first && first[0] === first[1] ? [first[0]] : []));
+  const edges = sets.flat().flatMap(([low, high]) => [low, high + 1]);
+  const kinds = new Map<string, number>();
+  for (const code of new Set([...spelled, ...PREFERRED, ...edges.filter((edge) => edge > 32), ...edges])) {
+    budget.left -= edges.length * RANGE_TEST;
+    if (budget.left < 0) break;
+    if (!setsA.some((set) => has(set, code)) || !setsB.some((set) => has(set, code))) continue;
+    let kind = code === DOT || code === SLASH ? String.fromCodePoint(code) : '';
+    for (const set of sets) kind += has(set, code) ? '1' : '0';
+    if (!kinds.has(kind)) kinds.set(kind, code);
+  }
+  return [...kinds.values()];
 }
 
 function keyOf(states: readonly State[]): string {

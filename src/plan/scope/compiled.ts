@@ -2,8 +2,8 @@ import { fold, type Glob, globsOf } from './glob.js';
 import type { Reading } from './tokens.js';
 
 const MAX_PATTERN_LENGTH = 2048;
-const MAX_SCOPE_SIZE = 200_000;
-const MAX_CACHE_SIZE = 500_000;
+const MAX_SCOPE_SIZE = 300_000;
+const MAX_CACHE_SIZE = 1_000_000;
 
 /** A glob, and how many of the scope's exclusions come before it and so leave it alone. */
 export type Claim = { glob: Glob; spared: number };
@@ -12,8 +12,8 @@ export type Scope = {
   readonly id: number;
   readonly claims: readonly Claim[];
   readonly exclusions: readonly Glob[];
-  /** What every path in the scope starts with. */
-  readonly prefix: string;
+  /** Every path in the scope starts with one of these. Sorted, and none starts with another. */
+  readonly prefixes: readonly string[];
   readonly size: number;
 };
 
@@ -65,20 +65,23 @@ function compile(patterns: readonly string[], reading: Reading): Scope {
     const tooLong = text.length > MAX_PATTERN_LENGTH;
     if ((full || tooLong) && !wide) continue;
     const read = globsOf(full ? '**' : tooLong ? leadingDirectory(text) : text, { ...reading, wide });
-    size += read.size;
+    size += read.size + Math.min(text.length, MAX_PATTERN_LENGTH);
     if (excludes) exclusions.push(...read.globs);
     else claims.push(...read.globs.map((glob) => ({ glob, spared: exclusions.length })));
     if (full) break;
   }
-  return { id: scopes++, claims, exclusions, prefix: commonPrefix(claims), size };
+  return { id: scopes++, claims, exclusions, prefixes: prefixesOf(claims), size };
 }
 
 function leadingDirectory(pattern: string): string {
   return `${/^[\p{L}\p{N}_./-]*\//u.exec(pattern.slice(0, 256))?.[0] ?? ''}**`;
 }
 
-function commonPrefix(claims: readonly Claim[]): string {
-  let prefix = claims[0]?.glob.prefix ?? '';
-  for (const { glob } of claims) while (!glob.prefix.startsWith(prefix)) prefix = prefix.slice(0, -1);
-  return prefix;
+function prefixesOf(claims: readonly Claim[]): string[] {
+  const prefixes: string[] = [];
+  for (const prefix of claims.map(({ glob }) => glob.prefix).sort()) {
+    const last = prefixes.at(-1);
+    if (last === undefined || !prefix.startsWith(last)) prefixes.push(prefix);
+  }
+  return prefixes;
 }

@@ -1,13 +1,25 @@
 import { type Budget, commonPath, type Exemption, FILLER } from './common-path.js';
-import { contains, type Scope } from './compiled.js';
+import { type Claim, contains, type Scope } from './compiled.js';
 import type { Glob } from './glob.js';
 
-const STEPS = 200_000;
+const STEPS = 300_000;
 /** Comparing two prefixes costs this much of a step. */
-const COMPARISON = 0.05;
+const COMPARISON = 0.2;
 const EXAMPLE = 'example';
 
-export function mayMeet(a: { prefix: string }, b: { prefix: string }): boolean {
+/** The quick answer for most pairs of scopes: they are in different directories. */
+export function startApart(a: Scope, b: Scope): boolean {
+  for (let i = 0, j = 0; ; ) {
+    const x = a.prefixes[i];
+    const y = b.prefixes[j];
+    if (x === undefined || y === undefined) return true;
+    if (x < y ? y.startsWith(x) : x.startsWith(y)) return false;
+    if (x < y) i++;
+    else j++;
+  }
+}
+
+function mayMeet(a: Glob, b: Glob): boolean {
   return a.prefix.length < b.prefix.length ? b.prefix.startsWith(a.prefix) : a.prefix.startsWith(b.prefix);
 }
 
@@ -15,36 +27,53 @@ export function overlapOf(a: Scope, b: Scope, shared: Scope, ignoreCase: boolean
   const budget: Budget = { left: STEPS };
   const overlaps = (path: string) =>
     contains(a, path, ignoreCase) && contains(b, path, ignoreCase) && !contains(shared, path, ignoreCase);
-  for (const claimA of a.claims) {
-    if (!mayMeet(claimA.glob, b)) continue;
-    for (const claimB of b.claims) {
-      budget.left -= COMPARISON;
-      if (budget.left < 0) return guess(claimA.glob, claimB.glob);
-      if (!mayMeet(claimA.glob, claimB.glob)) continue;
-      const [x, y] = [facing(claimA.glob, claimB.glob), facing(claimB.glob, claimA.glob)];
-      if (!x.suffix.endsWith(y.suffix) && !y.suffix.endsWith(x.suffix)) continue;
-      const starts = (globs: readonly Glob[]) => {
-        budget.left -= globs.length * COMPARISON;
-        return globs.filter((glob) => mayMeet(glob, x) && mayMeet(glob, y)).map((glob) => glob.start);
-      };
-      const exemptions: Exemption[] = [
-        {
-          claims: starts([...a.exclusions.slice(claimA.spared), ...b.exclusions.slice(claimB.spared)]),
-          exclusions: [],
-        },
-        ...runsOf(shared).map((run) => ({ claims: starts(run.globs), exclusions: starts(run.exclusions) })),
-      ].filter(({ claims }) => claims.length > 0);
-      const path = commonPath(x.start, y.start, exemptions, budget);
-      if (path !== undefined) {
-        const typed = [x.asTyped, y.asTyped] as const;
-        const better =
-          typed[0] === x && typed[1] === y ? path : commonPath(typed[0].start, typed[1].start, exemptions, budget);
-        return natural(better ?? path, typed, overlaps);
-      }
-      if (budget.left < 0) return guess(x, y);
+  const sharedRuns = runsOf(shared);
+  for (const [claimA, claimB] of pairsOf(a, b)) {
+    const [x, y] = [facing(claimA.glob, claimB.glob), facing(claimB.glob, claimA.glob)];
+    budget.left -= COMPARISON;
+    if (budget.left < 0) return guess(x, y);
+    if (!x.suffix.endsWith(y.suffix) && !y.suffix.endsWith(x.suffix)) continue;
+    const starts = (globs: readonly Glob[], from = 0) => {
+      budget.left -= (globs.length - from) * COMPARISON;
+      const near = budget.left < 0 ? [] : globs.slice(from).filter((glob) => mayMeet(glob, x) && mayMeet(glob, y));
+      return near.map((glob) => glob.start);
+    };
+    const excluded = {
+      claims: [...starts(a.exclusions, claimA.spared), ...starts(b.exclusions, claimB.spared)],
+      exclusions: [],
+    };
+    const exemptions: Exemption[] = [
+      excluded,
+      ...sharedRuns.map(([spared, globs]) => ({
+        claims: starts(globs),
+        exclusions: starts(shared.exclusions, spared),
+      })),
+    ].filter(({ claims }) => claims.length > 0);
+    let path = commonPath(x.start, y.start, [excluded], budget);
+    // Shared files multiply the search, and seldom change its answer.
+    if (path !== undefined && contains(shared, path, ignoreCase))
+      path = commonPath(x.start, y.start, exemptions, budget);
+    if (path !== undefined) {
+      const [typedX, typedY] = [x.asTyped, y.asTyped];
+      const better = typedX === x && typedY === y ? path : commonPath(typedX.start, typedY.start, exemptions, budget);
+      return natural(better ?? path, [typedX, typedY], overlaps);
     }
+    if (budget.left < 0) return guess(x, y);
   }
   return undefined;
+}
+
+/** The pairs in which one prefix starts with the other, without trying all: sorted, a prefix precedes its extensions. */
+function* pairsOf(a: Scope, b: Scope): Generator<[Claim, Claim]> {
+  const sorted = [a, b]
+    .flatMap(({ claims }, side) => claims.map((claim) => ({ claim, side, prefix: claim.glob.prefix })))
+    .sort((x, y) => (x.prefix < y.prefix ? -1 : Number(x.prefix > y.prefix)));
+  const open: [Claim[], Claim[]] = [[], []];
+  for (const { claim, side, prefix } of sorted) {
+    for (const stack of open) while (!prefix.startsWith(stack.at(-1)?.glob.prefix ?? '')) stack.pop();
+    for (const other of open[1 - side] ?? []) yield side === 0 ? [claim, other] : [other, claim];
+    open[side]?.push(claim);
+  }
 }
 
 /** `src/a.ts` is taken for a file, unless the other pattern goes through a directory of that name. */
@@ -57,12 +86,12 @@ function goesThrough({ outline, directory }: Glob, name: string): boolean {
 }
 
 /** The scope's globs, grouped by the exclusions that apply to them. */
-function runsOf({ claims, exclusions }: Scope): { globs: Glob[]; exclusions: Glob[] }[] {
+function runsOf({ claims }: Scope): [spared: number, Glob[]][] {
   const runs = new Map<number, Glob[]>();
   for (const { glob, spared } of claims) {
     if (!runs.get(spared)?.push(glob)) runs.set(spared, [glob]);
   }
-  return [...runs].map(([spared, globs]) => ({ globs, exclusions: exclusions.slice(spared) }));
+  return [...runs];
 }
 
 /** The shortest path is often an odd one, such as `src/.ts`. Each rewording is kept only if it still overlaps. */
