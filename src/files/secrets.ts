@@ -49,23 +49,28 @@ const AUTHORIZATION = /(authorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:bearer
 const BEARER = /(\bbearer {1,4})([\w.~+/=-]{16,})/gi;
 
 const SECRET_NAME =
-  '(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|_auth|credentials?|' +
-  '(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key(?:_base)?)';
+  '(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|_auth|credentials?|(?:(?:api|access|account|secret|private)[_-]?|[_-])key(?:_base)?)';
 const ASSIGNMENT = new RegExp(
   `(${SECRET_NAME})((?:\\\\?["'])?[ \\t]{0,4}[:=][ \\t]{0,4})` +
-    `(?:(\\\\?["'])([^"'\\n]{1,4000}?)(?=\\3)|([^\\s"'\`=:][^\\s"'\`]*))`,
+    `(?:(\\\\?["'])(?!\\3)(.{1,4000}?)(?=\\3)|([^\\s"'\`=:][^\\s"'\`]*))`,
   'gi',
 );
-const PLACEHOLDER = /^(?:\[masked\]|\$[{(]|\$[A-Z_]+$|[<{]|\*+$|(?:true|false|null|none|undefined)\W?$|process\.env)/i;
+const FLAG = /(--(?:password|token|secret|api-key) )([^\s"'`]+)/g;
+const PLACEHOLDER = /^(?:\[masked|\$[{(]|\$[A-Z_]+$|[<{]|\*+$|(?:true|false|null|none|undefined)\W?$|process\.env)/i;
 
-/** "Unexpected token: foo" is prose; `TOKEN=foo`, `"token": "foo"` and `token: a8f3k2j9x1` are not. */
+function looksRandom(value: string, length: number): boolean {
+  if (value.length < length || /[()]/.test(value)) return false;
+  return (/\d/.test(value) && /[a-z]/i.test(value)) || /^[a-z]{20,}$/i.test(value);
+}
+
+/** "Unexpected token: foo" is prose; `TOKEN=foo`, `"password": "foo"` and `token: a8f3k2j9x1` are not. */
 function isSecretValue(name: string, joint: string, value: string, quoted: boolean): boolean {
   if (PLACEHOLDER.test(value)) return false;
-  if (joint === '=') return true;
-  const isToken = name === 'token';
-  if (quoted) return !isToken || value.length >= 8;
-  if (/[()]/.test(value)) return false;
-  return /\d/.test(value) && /[a-z]/i.test(value) ? value.length >= (isToken ? 8 : 6) : /^[a-z]{20,}$/i.test(value);
+  const shouted = name === name.toUpperCase();
+  // These also name sort keys, counts of passed tests and a parser's tokens.
+  if (/^[_-]key/i.test(name)) return looksRandom(value, 16) || (shouted && value.length >= 12);
+  if (/^[_.-]pass$/.test(name) || (name === 'token' && joint.startsWith(':'))) return looksRandom(value, 8);
+  return joint === '=' || quoted || shouted || looksRandom(value, 6);
 }
 
 /** Replaces what is plainly a credential. A net for accidents: a secret that looks like a word passes. */
@@ -77,6 +82,7 @@ export function maskSecrets(text: string): string {
     .replace(URL_PASSWORD, `$1${MASK}`)
     .replace(AUTHORIZATION, `$1${MASK}`)
     .replace(BEARER, (all, scheme: string, value: string) => (/\d/.test(value) ? scheme + MASK : all))
+    .replace(FLAG, (all, flag: string, value: string) => (looksRandom(value, 6) ? flag + MASK : all))
     .replace(ASSIGNMENT, (all, name: string, joint: string, quote?: string, quoted?: string, bare?: string) =>
       isSecretValue(name, joint, quoted ?? bare ?? '', quote !== undefined) ? name + joint + (quote ?? '') + MASK : all,
     );

@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKS_START, readLinks } from './archive-links.js';
 import { joinLines, type Line } from './lines.js';
-import { DECISION_END, ENTRY_END, parseRecord, type ReadRecord } from './parse-record.js';
+import { DECISION_END, ENTRY_END, isHandwritten, parseRecord, type ReadRecord } from './parse-record.js';
+import { digestOf } from './record.js';
 import { LABELS } from './render.js';
 
 /** A record, our links to the archives, or else a person's paragraph. `lead` is the blank lines before it. */
@@ -40,7 +41,8 @@ function recordStarting(lines: readonly Line[], at: number, strict: boolean): Au
   if (OUR_DECISION.test(text)) return 'decision';
   if (strict) return undefined;
   if (/^#+ /.test(text)) {
-    return LIKE_HEADING.test(text) || FIELD.test(lines[nextFilled(lines, at + 1)]?.text ?? '') ? 'attempt' : undefined;
+    const next = lines[nextFilled(lines, at + 1)]?.text ?? '';
+    return FIELD.test(next) || (LIKE_HEADING.test(text) && LISTED.test(next)) ? 'attempt' : undefined;
   }
   const endsWithId = /^[-*+] /.test(text) && !text.includes('`') && DECISION_END.test(text);
   return LIKE_DECISION.test(text) || endsWithId ? 'decision' : undefined;
@@ -118,4 +120,25 @@ export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Re
     blocks.push({ lead, text, record, links, line: own[0]?.number ?? 1 });
   }
   return blocks;
+}
+
+/** We never write a record twice in one file, so even an exact copy is someone's own. */
+export function markCopies(blocks: readonly Block[]): void {
+  const firsts = new Map<string, ReadRecord>();
+  for (const block of blocks) {
+    const { record } = block;
+    if (!record) continue;
+    const first = firsts.get(record.id);
+    if (!first) firsts.set(record.id, record);
+    else if (digestOf(first) === digestOf(record)) block.record = { handwritten: block.text.trimEnd(), ...record };
+  }
+}
+
+/** The record that a block holds, unless it holds a person's words too. */
+export function ownRecord({ record }: Block): AuditRecord | undefined {
+  return record && !isHandwritten(record) ? record : undefined;
+}
+
+export function recordsIn(blocks: readonly Block[]): ReadRecord[] {
+  return blocks.flatMap(({ record }) => record ?? []);
 }

@@ -2,7 +2,7 @@ import { LIMITS } from '../../plan/limits.js';
 import { type Problem, Unreadable } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
 import { decodeText, type Encoding, lineEndOf } from '../encoding.js';
-import { type Block, readBlocks } from './blocks.js';
+import { type Block, markCopies, ownRecord, readBlocks, recordsIn } from './blocks.js';
 import { type Header, readHeader } from './header.js';
 import { joinLines, type Line, markFences, splitLines } from './lines.js';
 import { isHandwritten, type ReadRecord } from './parse-record.js';
@@ -86,20 +86,17 @@ function warningsAbout(blocks: readonly (Block & { line: number })[]): Problem[]
   });
 }
 
-export function recordsIn(blocks: readonly Block[]): ReadRecord[] {
-  return blocks.flatMap(({ record }) => record ?? []);
-}
-
 export function readLayout(bytes: Buffer, previous?: Layout): { layout: Layout; warnings: Problem[] } {
   const { lines, ...form } = readLines(LOG_FILE, bytes);
   const { header, lineCount } = readHeader(LOG_FILE, lines, previous?.header);
   const { begin = lines.length, end = lines.length } = findSection(lines, header.totals !== undefined) ?? {};
   const legacy = form.encoding.charset === 'latin1';
-  const known = new Map(previous?.blocks.map(({ text, record }) => [text, record]));
+  const known = new Map(previous?.blocks.filter(ownRecord).map(({ text, record }) => [text, record]));
   const section = lines.slice(begin + 1, end);
   const above = readBlocks(lines.slice(lineCount, begin), { strict: true, legacy });
   const blocks = readBlocks(section, { strict: false, legacy, known });
   const below = readBlocks(lines.slice(end + 1), { strict: true, legacy });
+  markCopies([...blocks, ...above, ...below]);
   const filled = section.findLastIndex(({ text }) => text !== '') + 1;
   const layout = {
     ...form,

@@ -2,9 +2,9 @@ import type { AuditRecord } from '../../plan/audit-record.js';
 import type { Problem } from '../../plan/problem.js';
 import { encodeText } from '../encoding.js';
 import { AUDIT_DIR } from './archive-links.js';
-import { readBlocks } from './blocks.js';
+import { markCopies, readBlocks, recordsIn } from './blocks.js';
 import { withTotals } from './header.js';
-import { type Layout, LOG_FILE, readLayout, readLines, recordsIn, textOfLayout } from './layout.js';
+import { type Layout, LOG_FILE, readLayout, readLines, textOfLayout } from './layout.js';
 import { settleRecord } from './record.js';
 import { type Archive, linksIn, recordBlock, rotate, withSection } from './section.js';
 import { countRecords } from './totals.js';
@@ -45,14 +45,14 @@ export function appendRecords(
 ): { log: LogDocument; archives: Archive[] } {
   const start = doc ?? readLog(Buffer.from('# Notes for agents\n'));
   const added = unseen(records, start.records).map(settleRecord);
-  if (start.hasSection && added.length === 0) return { log: start, archives: [] };
-
   const old = withSection(start.layout);
   const grown = [...old.blocks];
   for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
   const { blocks, archives } = rotate(grown, old.lineEnd);
+  if (start.hasSection && added.length + archives.length === 0) return { log: start, archives };
+
   const totals = countRecords(added, old.header.totals ?? countRecords(start.records, linksIn(old.blocks).totals));
-  const layout = { ...old, header: withTotals(LOG_FILE, old, totals), blocks };
+  const layout = { ...old, header: withTotals(LOG_FILE, old.header, totals, old.lineEnd), blocks };
   const bytes = encodeText(textOfLayout(layout), layout.encoding);
   // Warnings carry line numbers, which may have moved.
   return { log: start.warnings.length > 0 ? readLog(bytes, start) : documentOf(bytes, layout, []), archives };
@@ -60,5 +60,7 @@ export function appendRecords(
 
 export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[] {
   const { lines, encoding } = readLines(`${AUDIT_DIR}/${name}`, bytes);
-  return recordsIn(readBlocks(lines, { strict: false, legacy: encoding.charset === 'latin1' }));
+  const blocks = readBlocks(lines, { strict: false, legacy: encoding.charset === 'latin1' });
+  markCopies(blocks);
+  return recordsIn(blocks);
 }

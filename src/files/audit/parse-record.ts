@@ -21,7 +21,7 @@ export function withoutUndefined<T extends object>(value: T): T {
 }
 
 function channelIn(shape: string): Channel {
-  const named = /\bvia (\w+)/.exec(shape)?.[1];
+  const named = /^.*\bvia (\w+)/.exec(shape)?.[1];
   return CHANNELS.find((channel) => channel === named) ?? 'hand';
 }
 

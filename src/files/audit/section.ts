@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks } from './archive-links.js';
-import type { Block } from './blocks.js';
-import { BEGIN_MARKER, END_MARKER, type Layout, recordsIn } from './layout.js';
-import { isHandwritten } from './parse-record.js';
+import { type Block, ownRecord, recordsIn } from './blocks.js';
+import { BEGIN_MARKER, END_MARKER, type Layout } from './layout.js';
 import { asAscii } from './quoting.js';
 import { digestOf } from './record.js';
 import { recordLines, renderRecords, sitsTight } from './render.js';
@@ -39,13 +38,8 @@ export function recordBlock(record: AuditRecord, previous: Block | undefined, { 
   return { lead, text: encoding.charset === 'latin1' ? asAscii(text) : text, record };
 }
 
-/** The record that a block holds, unless it holds a person's words too. */
-export function ownRecord({ record }: Block): AuditRecord | undefined {
-  return record && !isHandwritten(record) ? record : undefined;
-}
-
 /** Keeps blocks apart that were not neighbours before. */
-export function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
+function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
   return blocks.flatMap((block, at) => {
     if (gone.has(block)) return [];
     const previous = blocks[at - 1];
@@ -114,5 +108,5 @@ export function rotate(blocks: readonly Block[], lineEnd: string): { blocks: rea
     };
     return archive;
   });
-  return { blocks: withoutBlocks(withLinks(blocks, links, lineEnd), new Set(batches.flat()), lineEnd), archives };
+  return { blocks: withLinks(withoutBlocks(blocks, new Set(batches.flat()), lineEnd), links, lineEnd), archives };
 }

@@ -29,7 +29,7 @@ const PIECES = [
     '> ',
   ],
   ...['# ', '- ', '1. ', '---', '=======', '<<<<<<< HEAD', '>>>>>>> main', '<!--', '-->', '{{', '}}', '[[', ']]'],
-  ...['<!-- phaseline:end -->', '<!-- phaseline:begin -->', '<!-- entry aaaaaaaaaaa1 -->', ' (id aaaaaaaaaaa1)'],
+  ...['<!-- phaseline:end -->', '<!-- phaseline:begin -->', '<!-- entry a00000000001 -->', ' (id a00000000001)'],
   ...['### Phase `x` completed (attempt 1)', '- 2026-03-01T09:00:00Z **approved** via cli', '- Problems: none'],
   ...['<script>', '![x](http://example.com/x)', '[x]: y', 'www.example.com', '&amp;', '{U+0041}', '{U+000A}'],
   ...['\x1b[31m', '\0', '\u202e', '\u2028', '\u00a0', '\u3000', '\ufeff', '\ufffc', '\ud83d', '😀', 'план', '漢字'],

@@ -1,6 +1,6 @@
 import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
 
-export const idOf = (n) => n.toString(16).padStart(12, 'a');
+export const idOf = (n) => `a${String(n).padStart(11, '0')}`;
 const dateOf = (n) => new Date(Date.UTC(2026, 2, 1, 9, 0, n)).toISOString().replace('.000', '');
 
 export const entry = (n, more = {}) => ({

@@ -1,0 +1,53 @@
+import type { AuditRecord, Decision } from '../../plan/audit-record.js';
+import { digestOf } from './record.js';
+import type { Seal } from './seal.js';
+
+export type AuditFindings = {
+  /** Nothing was altered, removed or invented. */
+  ok: boolean;
+  /** How many records match their seals. */
+  verified: number;
+  altered: AuditRecord[];
+  /** The seals that have no record. */
+  removed: Seal[];
+  /** Entries that no commit sealed, and further records under an id that is taken. */
+  invented: AuditRecord[];
+  /** Decisions that no commit has covered yet, which is no fault. */
+  unsealed: Decision[];
+};
+
+/** Each id's distinct items, by digest, in the order given. */
+function versionsById<T extends { id: string }>(
+  items: readonly T[],
+  digest: (item: T) => string,
+): Map<string, Map<string, T>> {
+  const byId = new Map<string, Map<string, T>>();
+  for (const item of items) byId.set(item.id, (byId.get(item.id) ?? new Map<string, T>()).set(digest(item), item));
+  return byId;
+}
+
+/** Compares all records, of the section and the archives, with all seals in the base branch's history. */
+export function checkRecords(records: readonly AuditRecord[], seals: readonly Seal[]): AuditFindings {
+  const recorded = versionsById(records, digestOf);
+  const sealed = versionsById(seals, ({ digest }) => digest);
+  const found: Omit<AuditFindings, 'ok'> = { verified: 0, altered: [], removed: [], invented: [], unsealed: [] };
+
+  for (const [id, versions] of recorded) {
+    const [digest, ...otherDigests] = sealed.get(id)?.keys() ?? [];
+    // Seals that disagree mean that the record changed, and was sealed again.
+    const intact = digest !== undefined && otherDigests.length === 0 ? versions.get(digest) : undefined;
+    const all = [...versions.values()];
+    const original = intact ?? all[0];
+    if (!original) continue;
+    if (intact) found.verified++;
+    else if (digest !== undefined) found.altered.push(original);
+    else if (original.type === 'decision') found.unsealed.push(original);
+    else found.invented.push(original);
+    found.invented.push(...all.filter((record) => record !== original));
+  }
+  for (const [id, versions] of sealed) {
+    const [seal] = versions.values();
+    if (seal && !recorded.has(id)) found.removed.push(seal);
+  }
+  return { ok: found.altered.length + found.removed.length + found.invented.length === 0, ...found };
+}
