@@ -1,0 +1,77 @@
+import type { Draft, Task } from './draft.js';
+import { type Item, itemsOf, plainTitle, statedDependencies, statusOfEntry } from './markdown-tasks.js';
+import { type Entry, type Outline, sectionOf } from './outline.js';
+import { slugOf } from './wording.js';
+
+const ID = /(?:[A-Z]{1,8}-?)?\d+(?:\.\d+)*[a-z]?\b/;
+const LEADING_ID = new RegExp(`^\\[?(${ID.source})([\\].:)]*) +(?:[–—-] +)?(?=\\S)`);
+const STAGE = /^\W*((phase|step|stage|milestone|sprint|task|week|day) +(\d|[A-Z]\b|[IVX]+\b)|M\d)/iu;
+const TASK_LIST = /^[\W\d]*(\w+ )?(tasks|steps|to-?dos?|roadmap|milestones|phases|(build|implementation) order)\W*$/i;
+const PRIORITY = /[([]priority: *(\w+)[)\]]/i;
+
+type Reading = [what: string, isTask: (entry: Entry) => boolean];
+
+/** What counts as a task: the first of these that the file has. */
+function readingOf({ entries, lines }: Outline): Reading | undefined {
+  const items = entries.filter(({ kind }) => kind === 'item');
+  const text = lines.filter((line) => line.text.trim() && !line.starts);
+  // Lists scattered through a design document are its details, not its tasks.
+  const oneList = new Set(items.filter(({ numbered }) => numbered).map(sectionOf)).size === 1;
+  const mostlyLists = items.length >= text.length;
+  const readings: Reading[] = [
+    ['checkboxes', ({ mark }) => mark !== undefined],
+    ['headings such as "Phase 1"', ({ kind, text }) => kind === 'heading' && STAGE.test(text)],
+    ['the list of tasks or steps', (entry) => entry.kind === 'item' && TASK_LIST.test(sectionOf(entry)?.text ?? '')],
+    ['numbered items', ({ numbered }) => numbered === true && (oneList || mostlyLists)],
+    ['list items', ({ kind }) => kind === 'item' && mostlyLists],
+    ['second-level headings', ({ kind, depth }) => kind === 'heading' && depth === 2],
+    ['list items', ({ kind }) => kind === 'item'],
+  ];
+  return readings.find(([, isTask]) => entries.some((entry) => entry.text !== '' && isTask(entry)));
+}
+
+/** `1.2`, `3.` or `API-7:` in front of the text. A bare `3` or `UTF-8` is just the first word. */
+function typedId(title: string): { id: string; name: string } | undefined {
+  const [whole, id, ending] = LEADING_ID.exec(title) ?? [];
+  const name = title.slice(whole?.length);
+  if (!id || !(ending || /\.|^(?!UTF|SHA|ISO|RFC|AES|GPT)[A-Z]+-\d/.test(id))) return undefined;
+  return { id, name };
+}
+
+/** An id comes from the item's own words and those of its parents, never from its position. */
+export function readChecklist(outline: Outline, draft: Draft): void {
+  const [what, isTask] = readingOf(outline) ?? [];
+  if (!what || !isTask) return;
+  if (what !== 'checkboxes') draft.notes.add('The file has no checkboxes, so its tasks were taken from', what);
+  const items = itemsOf(outline, (entry) => entry.text !== '' && isTask(entry), draft);
+  // One line that starts with "1.5 GB" does not make a numbering.
+  const numbered = items.filter(({ title }) => typedId(plainTitle(title))).length >= Math.min(2, items.length);
+  const tasks = new Map<Item | undefined, Task>();
+  const typedIds = new Map<string, number>();
+  for (const item of items) {
+    const title = plainTitle(item.title);
+    const typed = numbered ? typedId(title) : undefined;
+    const parent = tasks.get(item.parent)?.id;
+    const heading = item.section && plainTitle(item.section.text);
+    const slug = slugOf(title.replace(PRIORITY, ''));
+    let id = typed?.id ?? (parent ? `${parent.length > 55 ? slugOf(parent) : parent}.${slug}` : slug);
+    if (draft.tasks.has(id) && heading && !parent) id = `${slugOf(heading)}.${id}`;
+    const task = draft.add({
+      id,
+      name: typed?.name ?? title,
+      status: statusOfEntry(item.entry, draft),
+      description: item.body,
+      priority: PRIORITY.exec(title)?.[1],
+      category: parent || (item.section?.depth === 1 && item.section === outline.entries[0]) ? undefined : heading,
+      parent,
+    });
+    tasks.set(item, task);
+    if (typed) typedIds.set(task.id, typedIds.size);
+  }
+  if (typedIds.size === 0) return;
+  for (const task of tasks.values()) {
+    // With ids as plain as `3`, "after 3 failures" must not read as a dependency.
+    const text = `${task.name}\n${task.description}`.replace(/\b(after|requires)\b(?![*:\s]+[A-Z]+-?\d)/gi, '');
+    task.dependsOn = statedDependencies(text, ID, typedIds);
+  }
+}

@@ -1,0 +1,86 @@
+import type { JsonObject } from '../../plan/json.js';
+import { LIMITS } from '../../plan/limits.js';
+import type { Status } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { Notes } from './notes.js';
+import { oneLine, slugOf, wordsOf } from './wording.js';
+
+/** A task as another tool has it. What it refers to may not exist. */
+export type Task = {
+  id: string;
+  name: string;
+  status: Status;
+  description?: string;
+  priority?: string;
+  category?: string;
+  parent?: string;
+  /** The dependencies that the source states. */
+  dependsOn?: string[];
+  /** Those that only follow from the order of its lines. */
+  follows?: readonly string[];
+  parallel?: boolean;
+  scope?: string[];
+  /** Lists kept under keys that mean nothing to phaseline. */
+  extra?: JsonObject;
+};
+
+/** Leaves room for a prefix, a suffix and the folders of a branch name. */
+const MAX_ID = LIMITS.idLength / 2;
+
+const SPELLINGS: [Status, RegExp][] = [
+  ['pending', /^(pending|todo|open|new|ready|backlog|planned|notstarted)$/],
+  ['in_progress', /^(inprogress|doing|started|active|wip)$/],
+  ['completed', /^(done|completed?|finished|closed|resolved)$/],
+  ['failed', /^failed$/],
+  ['deferred', /^(deferred|draft|onhold|postponed|later|icebox)$/],
+  ['blocked', /^(blocked|waiting)$/],
+  ['skipped', /^(skipped|cancell?ed|wont(do|fix)|dropped|rejected|obsolete|duplicate)$/],
+];
+
+export function knownStatus(typed: string): Status | undefined {
+  const word = wordsOf(typed).join('');
+  return SPELLINGS.find(([, spelling]) => spelling.test(word))?.[0];
+}
+
+/** The tasks read so far, with unique ids, and the notes on them. */
+export class Draft {
+  readonly tasks = new Map<string, Task>();
+  readonly notes = new Notes();
+  private readonly repeats = new Map<string, number>();
+
+  /** Returns the task as it is kept, perhaps under another id. */
+  add(task: Task): Task {
+    if (this.tasks.size >= LIMITS.phases) {
+      throw new Refusal('LIMIT_EXCEEDED', `There are more than ${LIMITS.phases} tasks.`, 'Import a part of them.');
+    }
+    const typed = oneLine(task.id);
+    const base = typed !== '' && typed.length <= MAX_ID ? typed : slugOf(typed || task.name);
+    let id = base;
+    while (this.tasks.has(id)) {
+      this.repeats.set(base, (this.repeats.get(base) ?? 1) + 1);
+      id = `${base}_${this.repeats.get(base)}`;
+    }
+    if (id !== base) this.notes.add('Duplicate ids were renamed', `${base} to ${id}`);
+    else if (id !== typed) this.notes.add('Ids that were missing or too long were made from the text', id);
+    if (oneLine(task.name) === '') this.notes.add('Tasks without a title are named by their id', id);
+    const kept = { ...task, id, name: oneLine(task.name) || id };
+    this.tasks.set(id, kept);
+    return kept;
+  }
+
+  statusOf(typed: string, id: string): Status {
+    const known = typed === '' ? 'pending' : knownStatus(typed);
+    if (known) return known;
+    const status = /review|testing|\bqa\b/i.test(typed) ? 'in_progress' : 'pending';
+    this.notes.add(`Statuses that phaseline does not have became ${status}`, `${id} ("${typed}")`);
+    return status;
+  }
+
+  /** Reports the keys of a record that have a value but were not read. */
+  leftOut(record: JsonObject, read: readonly string[]): void {
+    for (const [key, value] of Object.entries(record)) {
+      const empty = value === null || value === '' || (Array.isArray(value) && value.length === 0);
+      if (!empty && !read.includes(key)) this.notes.add('Fields not carried over', key);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { Refusal } from '../../plan/refusal.js';
+import type { Draft, Task } from './draft.js';
+
+/** Why one task waits for another. A cycle is broken at its weakest link. */
+const STRENGTH = { implied: 0, statedOnLater: 1, statedOnEarlier: 2, subtask: 3 };
+const MAX_LINKS = 1_000_000;
+
+type Links = Map<string, number>;
+type Graph = Map<string, Links>;
+
+/** Drops a parent that is missing or is its own descendant. Returns the tasks with parents before their subtasks. */
+function parentsFirst({ tasks, notes }: Draft): Task[] {
+  const ordered = new Set<Task>();
+  for (const start of tasks.values()) {
+    const line = new Set<Task>();
+    for (let task: Task | undefined = start; task && !ordered.has(task); ) {
+      line.add(task);
+      const parent: Task | undefined = task.parent === undefined ? undefined : tasks.get(task.parent);
+      if (task.parent !== undefined && (!parent || line.has(parent))) {
+        notes.add('Parents that are missing or circular were dropped', `${task.parent} of ${task.id}`);
+        task.parent = undefined;
+        break;
+      }
+      task = parent;
+    }
+    for (const task of [...line].reverse()) ordered.add(task);
+  }
+  return [...ordered];
+}
+
+/** A depth-first walk with its own stack, since a chain may be as long as the plan. */
+function breakCycles(graph: Graph, onBreak: (from: string, to: string) => void): void {
+  type Step = { id: string; links: Links; rest: Iterator<string>; to: string };
+  const done = new Set<string>();
+  const depths = new Map<string, number>();
+  const stack: Step[] = [];
+  const enter = (id: string): void => {
+    const links = graph.get(id) as Links;
+    depths.set(id, stack.push({ id, links, rest: links.keys(), to: id }) - 1);
+  };
+  const strength = (depth: number): number => stack[depth]?.links.get(stack[depth].to) ?? 0;
+  for (const root of graph.keys()) {
+    if (!done.has(root)) enter(root);
+    for (let step = stack.at(-1); step; step = stack.at(-1)) {
+      const next = step.rest.next();
+      if (next.done) {
+        done.add(step.id);
+        depths.delete(step.id);
+        stack.pop();
+        continue;
+      }
+      step.to = next.value;
+      const first = depths.get(step.to);
+      if (first === undefined) {
+        if (!done.has(step.to)) enter(step.to);
+        continue;
+      }
+      let weakest = stack.length - 1;
+      for (let depth = weakest - 1; depth >= first; depth--) if (strength(depth) < strength(weakest)) weakest = depth;
+      const { id, links, to } = stack[weakest] as Step;
+      links.delete(to);
+      onBreak(id, to);
+      for (const undone of stack.splice(weakest + 1)) depths.delete(undone.id);
+    }
+  }
+}
+
+/** What each task waits for: its own dependencies, its parent's, and its subtasks. There are no cycles. */
+export function dependenciesOf(draft: Draft): Map<string, string[]> {
+  const { tasks, notes } = draft;
+  const position = new Map([...tasks.keys()].map((id, index) => [id, index]));
+  const graph: Graph = new Map([...tasks.keys()].map((id) => [id, new Map()]));
+  let count = 0;
+  const link = (from: string, to: string, strength: number): void => {
+    if (++count > MAX_LINKS) {
+      throw new Refusal('LIMIT_EXCEEDED', `There are more than ${MAX_LINKS} dependencies.`, 'Import a part of them.');
+    }
+    const links = graph.get(from) as Links;
+    links.set(to, Math.max(strength, links.get(to) ?? 0));
+  };
+
+  for (const { id, parent, dependsOn = [], follows = [] } of parentsFirst(draft)) {
+    for (const other of follows) link(id, other, STRENGTH.implied);
+    for (const other of graph.get(parent ?? '')?.keys() ?? []) {
+      if (tasks.get(other)?.parent !== parent) link(id, other, STRENGTH.implied);
+    }
+    for (const other of dependsOn) {
+      const at = position.get(other);
+      if (at === undefined) notes.add('Dependencies on unknown tasks were dropped', `${id} on ${other}`);
+      else link(id, other, at < (position.get(id) ?? 0) ? STRENGTH.statedOnEarlier : STRENGTH.statedOnLater);
+    }
+  }
+  for (const { id, parent } of tasks.values()) if (parent !== undefined) link(parent, id, STRENGTH.subtask);
+
+  breakCycles(graph, (from, to) => notes.add('Dependencies that made a cycle were dropped', `${from} on ${to}`));
+  return new Map([...graph].map(([id, links]) => [id, [...links.keys()]]));
+}

@@ -1,0 +1,82 @@
+import type { Status } from '../../plan/phase.js';
+import type { Draft } from './draft.js';
+import { type Entry, type Outline, sectionOf } from './outline.js';
+
+/** An entry that was taken for a task, with the lines under it that belong to no other task. */
+export type Item = { entry: Entry; title: string; body: string; parent?: Item; section?: Entry };
+
+const MARKS: [Status, RegExp][] = [
+  ['pending', /^ $/],
+  ['completed', /^[xX✓✔✅☑]/u],
+  ['in_progress', /^[/~]$/],
+  ['deferred', /^>$/],
+];
+
+function dedented(lines: string[]): string {
+  const indent = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
+  const text = lines.map((line) => line.slice(indent).trimEnd()).join('\n');
+  return text.replace(/(^|\n)-{3,}\n*$/, '').trim();
+}
+
+export function itemsOf({ entries, lines }: Outline, isTask: (entry: Entry) => boolean, { notes }: Draft): Item[] {
+  const bodies = new Map<Item, string[]>();
+  const within = new Map<Entry | undefined, Item | undefined>();
+  for (const entry of entries) {
+    const parent = within.get(entry.up);
+    const item = isTask(entry) ? { entry, title: entry.text, body: '', parent, section: sectionOf(entry) } : undefined;
+    if (item) bodies.set(item, []);
+    within.set(entry, item ?? parent);
+  }
+
+  let prose = 0;
+  for (const { text, owner, starts } of lines) {
+    const item = within.get(owner);
+    const body = item && bodies.get(item);
+    if (!item || !body) {
+      if (starts && owner?.mark) notes.add('Checkboxes that are not tasks were left out', `line ${owner.line}`);
+      else if (/[\p{L}\p{N}]/u.test(text) && !(starts && owner?.kind === 'heading')) prose++;
+    } else if (!starts || owner !== item.entry) {
+      const wrapped =
+        !starts && body.length === 0 && item.entry.kind === 'item' && /^\s*\p{Ll}+(\s|[.,]?$)/u.test(text);
+      if (wrapped) item.title += ` ${text.trim()}`;
+      else body.push(text);
+    }
+  }
+  if (prose > 0) notes.add('Text outside the tasks was not carried over', `${prose} line${prose === 1 ? '' : 's'}`);
+  for (const [item, body] of bodies) item.body = dedented(body);
+  return [...bodies.keys()];
+}
+
+export function statusOfEntry({ mark, text, line }: Entry, { notes }: Draft): Status {
+  const typed = mark ?? (/✅|✔|[([] *(done|completed?) *[)\]]\W*$/i.test(text) ? 'x' : ' ');
+  const status = MARKS.find(([, marks]) => marks.test(typed))?.[0];
+  if (status !== 'completed' && text.startsWith('~~')) return 'skipped';
+  // `[-]` is cancelled in some tools and started in others; pending loses no work.
+  if (!status) notes.add('Checkbox marks with no agreed meaning became pending', `[${typed}] on line ${line}`);
+  return status ?? 'pending';
+}
+
+/** A title without the emphasis, strike-through and done marks around its words. */
+export function plainTitle(title: string): string {
+  return title
+    .replace(/(?<![\w/`*])(\*\*|~~)(?=[^\s/])(.{1,400}?)\1/g, '$2')
+    .replace(/[✅✔]\ufe0f?|[([] *(done|completed?) *[)\]] *$/giu, '')
+    .trim();
+}
+
+/** The ids after "depends on" and the like, with ranges spelled out. `id` matches one id; `known` is in file order. */
+export function statedDependencies(text: string, id: RegExp, known: ReadonlyMap<string, number>): string[] {
+  const one = `(?:${id.source})`;
+  const lead = '\\b(?:depends(?: on)?|depend on|dependenc(?:y|ies)|deps|blocked by|requires|after)[*:\\s]{1,6}';
+  const list = new RegExp(`${lead}(${one}(?:(?:[\\s,&+/–—-]|and|through|to){1,8}${one})*)`, 'gi');
+  const part = new RegExp(`(${one})(?: ?(?:[–—-]|through|to) ?(${one}))?`, 'gi');
+  return [...text.matchAll(list)].flatMap(([, ids = '']) =>
+    [...ids.matchAll(part)].flatMap(([, first = '', last]) => {
+      if (!last) return [first];
+      const [from, to] = [known.get(first), known.get(last)];
+      return from === undefined || to === undefined || from > to
+        ? [first, last]
+        : [...known.keys()].slice(from, to + 1);
+    }),
+  );
+}

@@ -1,0 +1,19 @@
+import { oneLine, shortened } from './wording.js';
+
+const MAX_EXAMPLES = 10;
+
+/** What an import changed or left out: one sentence per kind, however many tasks it concerns. */
+export class Notes {
+  private readonly kinds = new Map<string, Set<string>>();
+
+  add(kind: string, example: string): void {
+    this.kinds.set(kind, (this.kinds.get(kind) ?? new Set<string>()).add(shortened(oneLine(example), 200)));
+  }
+
+  sentences(): string[] {
+    return [...this.kinds].map(([kind, examples]) => {
+      const more = examples.size > MAX_EXAMPLES ? `; and ${examples.size - MAX_EXAMPLES} more` : '';
+      return `${kind}: ${[...examples].slice(0, MAX_EXAMPLES).join('; ')}${more}.`;
+    });
+  }
+}

@@ -1,0 +1,143 @@
+import { LIMITS } from '../../plan/limits.js';
+import type { Phase, PhaseFields, Plan } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { Notes } from './notes.js';
+import { listOf, slugOf, textOf, wordsOf } from './wording.js';
+
+export type Reconciled = {
+  add: PhaseFields[];
+  /** The ids, as the plan has them, of the imported phases that are there already. */
+  present: string[];
+  notes: string[];
+};
+
+/** From an imported id to the phase that it already is. */
+type Matches = Map<string, Phase>;
+type Described = Phase | PhaseFields;
+
+function nameKey({ name }: Described): string {
+  return wordsOf(name).join(' ') || name;
+}
+
+function fingerprint(phase: Described): string {
+  return JSON.stringify([nameKey(phase), textOf(phase.category), textOf(phase.description)]);
+}
+
+/** The same name, or one with words added, or the same description of some length. */
+function alike(a: Described, b: Described): boolean {
+  const [few = [], many = []] = [a, b].map((one) => nameKey(one).split(' ')).sort((x, y) => x.length - y.length);
+  if (few.length * 2 >= many.length && few.every((word) => many.includes(word))) return true;
+  return textOf(a.description).length >= 40 && textOf(a.description) === textOf(b.description);
+}
+
+function reworded(a: Described, b: Described): boolean {
+  const [words, others] = [wordsOf(a.name), wordsOf(b.name)];
+  return words.filter((word) => others.includes(word)).length * 2 >= Math.max(words.length, others.length, 1);
+}
+
+/**
+ * Supposes that this source was imported before under `prefixes[0]`, with the later ones for ids that were taken.
+ * Most of the shared ids must agree: two features may well both start with T001 "Create the project structure".
+ */
+function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[]): Matches | undefined {
+  const [prefix = ''] = prefixes;
+  const matches: Matches = new Map();
+  const claimed = new Set<Phase>();
+  const match = (find: (phase: PhaseFields) => Phase | undefined): void => {
+    for (const phase of imported) {
+      const found = matches.has(phase.id) ? undefined : find(phase);
+      if (!found || claimed.has(found)) continue;
+      matches.set(phase.id, found);
+      claimed.add(found);
+    }
+  };
+  const matchById = (same: (a: Described, b: Described) => boolean): void => {
+    for (const start of prefixes) {
+      match((phase) => {
+        const other = existing.byId.get(start + phase.id);
+        return other && same(phase, other) ? other : undefined;
+      });
+    }
+  };
+  const shared = imported.filter(({ id }) => existing.byId.has(prefix + id));
+  if (shared.length === 0) return undefined;
+
+  matchById((a, b) => fingerprint(a) === fingerprint(b));
+  // A renumbered task is known by its text.
+  const twins = new Map<string, Phase[]>();
+  for (const phase of existing.phases.filter((other) => other.id.startsWith(prefix) && !claimed.has(other))) {
+    const key = fingerprint(phase);
+    if (!twins.get(key)?.push(phase)) twins.set(key, [phase]);
+  }
+  match((phase) => twins.get(fingerprint(phase))?.shift());
+  matchById(alike);
+  const agreeing = shared.filter(({ id }) => matches.has(id) || claimed.has(existing.byId.get(prefix + id) as Phase));
+  if (agreeing.length * 2 <= shared.length) return undefined;
+  matchById(reworded);
+  return matches;
+}
+
+/** No prefix, then each that the plan uses for this source, then one that it does not use yet. */
+function prefixesFor(source: string, { phases }: Plan, imported: PhaseFields[]): string[] {
+  const slug = slugOf(source);
+  const ours = new RegExp(`^${slug}(_\\d+)?-`);
+  const used = new Set(phases.flatMap(({ id }) => ours.exec(id)?.[0] ?? []));
+  const own = new Set(imported.map(({ id }) => id));
+  // A source with both `1` and `plan-1` cannot use `plan-`.
+  const usable = (prefix: string): boolean => !imported.some(({ id }) => own.has(prefix + id));
+  let unused = `${slug}-`;
+  for (let count = 2; used.has(unused) || !usable(unused); count++) unused = `${slug}_${count}-`;
+  return ['', ...[...used].filter(usable), unused];
+}
+
+/** The prefix under which most of the source is in the plan, else the first under which all its ids are free. */
+function homeOf(prefixes: string[], existing: Plan, imported: PhaseFields[]): { home: number; matches: Matches } {
+  const earlier = prefixes.flatMap((prefix, home) => {
+    const matches = matchesUnder(prefixes.slice(home), existing, imported);
+    return matches ? { home, matches, inPlace: [...matches].filter(([id, it]) => it.id === prefix + id).length } : [];
+  });
+  const [best] = earlier.sort((a, b) => b.matches.size - a.matches.size || b.inPlace - a.inPlace);
+  const free = prefixes.findIndex((prefix) => imported.every(({ id }) => !existing.byId.has(prefix + id)));
+  return best ?? { home: free, matches: new Map() };
+}
+
+/** What an import adds to a plan. `source` names the prefix for ids that other phases have taken. */
+export function reconcile(existing: Plan, imported: PhaseFields[], source: string): Reconciled {
+  const prefixes = prefixesFor(source, existing, imported);
+  const { home, matches } = homeOf(prefixes, existing, imported);
+  const notes = new Notes();
+  const ids = new Map([...matches].map(([id, phase]) => [id, phase.id]));
+  const fresh = imported.filter(({ id }) => !matches.has(id));
+  const taken = new Set(existing.byId.keys());
+  for (const { id } of fresh) {
+    const prefix = prefixes.slice(home).find((start) => !taken.has(start + id)) as string;
+    ids.set(id, prefix + id);
+    taken.add(prefix + id);
+    if (prefix) notes.add('The plan has other phases with these ids, so they got a prefix', `${id} to ${prefix + id}`);
+  }
+  if (taken.size > LIMITS.phases) {
+    const message = `The plan would have ${taken.size} phases; the limit is ${LIMITS.phases}.`;
+    throw new Refusal('LIMIT_EXCEEDED', message, 'Import a part of them, or remove finished phases.');
+  }
+
+  const renamed = (id: string): string => ids.get(id) ?? id;
+  for (const phase of imported) {
+    const there = matches.get(phase.id);
+    if (!there) continue;
+    const status = textOf(phase.status) || 'pending';
+    const left = 'Left as they are in the plan, though the source';
+    if (nameKey(there) !== nameKey(phase)) notes.add(`${left} names them differently`, `${there.id} ("${phase.name}")`);
+    if (textOf(there.description) !== textOf(phase.description)) notes.add(`${left} has other text`, there.id);
+    if (there.status !== status) notes.add(`${left} has another status`, `${there.id} (${status})`);
+    for (const id of listOf(phase.depends_on).filter((other) => !matches.has(other))) {
+      notes.add(`${left} has them wait for a new phase`, `${there.id} on ${renamed(id)}`);
+    }
+  }
+  const add = fresh.map((phase) => ({
+    ...phase,
+    id: renamed(phase.id),
+    ...(phase.parent !== undefined && { parent: renamed(textOf(phase.parent)) }),
+    ...(phase.depends_on !== undefined && { depends_on: listOf(phase.depends_on).map(renamed) }),
+  }));
+  return { add, present: imported.flatMap(({ id }) => matches.get(id)?.id ?? []), notes: notes.sentences() };
+}
