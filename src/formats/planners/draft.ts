@@ -1,3 +1,4 @@
+import { normaliseStatus } from '../../files/spellings.js';
 import type { JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import type { Status } from '../../plan/phase.js';
@@ -27,19 +28,19 @@ export type Task = {
 /** Leaves room for a prefix, a suffix and the folders of a branch name. */
 const MAX_ID = LIMITS.idLength / 2;
 
+/** Other tools' words, beside those that PLAN.md accepts. */
 const SPELLINGS: [Status, RegExp][] = [
-  ['pending', /^(pending|todo|open|new|ready|backlog|planned|notstarted)$/],
-  ['in_progress', /^(inprogress|doing|started|active|wip)$/],
-  ['completed', /^(done|completed?|finished|closed|resolved)$/],
-  ['failed', /^failed$/],
-  ['deferred', /^(deferred|draft|onhold|postponed|later|icebox)$/],
-  ['blocked', /^(blocked|waiting)$/],
-  ['skipped', /^(skipped|cancell?ed|wont(do|fix)|dropped|rejected|obsolete|duplicate)$/],
+  ['pending', /^(new|ready|backlog)$/],
+  ['in_progress', /^active$/],
+  ['completed', /^(closed|resolved)$/],
+  ['deferred', /^(draft|onhold|later|icebox)$/],
+  ['blocked', /^waiting$/],
+  ['skipped', /^(cancell?ed|wont(do|fix)|dropped|rejected|obsolete|duplicate)$/],
 ];
 
 export function knownStatus(typed: string): Status | undefined {
   const word = wordsOf(typed).join('');
-  return SPELLINGS.find(([, spelling]) => spelling.test(word))?.[0];
+  return normaliseStatus(word) ?? SPELLINGS.find(([, spelling]) => spelling.test(word))?.[0];
 }
 
 /** The tasks read so far, with unique ids, and the notes on them. */

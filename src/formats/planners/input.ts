@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { decodeText } from '../../files/encoding.js';
+import { type Block, findBlock } from '../../files/front-matter-block.js';
+import { Unreadable } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
 import { checkInputSize } from '../json-text.js';
 
@@ -46,11 +48,22 @@ export function textIn(file: string): string {
   return stripVTControlCharacters(decodeText(bytesOf(file)).text).replace(/\r\n?/g, '\n');
 }
 
+/** Another tool's file may well open with a rule; a block that PLAN.md could not have is just text here. */
+function blockIn(text: string): Block | undefined {
+  try {
+    return findBlock('', text);
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}
+
 /** Splits off YAML front matter. `line` counts the lines before the YAML, and `body` keeps its line numbers. */
 export function frontMatterOf(text: string): { yaml?: string; line: number; body: string } {
-  const match = /^(\s*---[ \t]*\n)((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/.exec(text);
-  const [whole = '', opening = '', yaml = ''] = match ?? [];
-  // Two rules with Markdown between them are not front matter.
-  if (!/^[\w"'-]+[ \t]*:/.test(yaml.replace(/^(\s|#.*)+/, ''))) return { line: 0, body: text };
-  return { yaml, line: opening.split('\n').length - 1, body: whole.replace(/[^\n]/g, '') + text.slice(whole.length) };
+  const block = blockIn(text);
+  if (!block) return { line: 0, body: text };
+  const above = text.slice(0, block.start).replace(/---.*\n$/, '\n');
+  const gap = text.slice(block.start, block.bodyStart).replace(/[^\n]+/g, '');
+  const body = above + gap + text.slice(block.bodyStart);
+  return { yaml: text.slice(block.start, block.end), line: above.split('\n').length - 1, body };
 }

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../plan/limits.js';
 import type { PhaseFields } from '../../plan/phase.js';
+import { leavesProject } from '../../plan/validate-path.js';
 import type { Draft, Task } from './draft.js';
 import { dependenciesOf } from './links.js';
 import type { Notes } from './notes.js';
@@ -19,7 +20,7 @@ function priorityOf({ id, priority }: Task, notes: Notes): string | undefined {
 function scopeOf({ id, scope = [] }: Task, notes: Notes): string[] {
   const paths = scope.map((path) => path.replaceAll('\\', '/').replace(/^(\.\/)+/, ''));
   return [...new Set(paths)].filter((path) => {
-    const leaves = /^!?([/~]|[a-z]:)|(^|[/{,!])\.\.([/},]|$)/i.test(path);
+    const leaves = leavesProject(path);
     if (leaves) notes.add('Paths outside the project were left out of file_scope', `${path} of ${id}`);
     return path !== '' && !leaves;
   });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { encodeText } from '../../../src/files/encoding.js';
-import { readPlanner } from '../../../src/formats/planners/index.js';
+import { editPlan, readPlan } from '../../../src/files/plan-file.js';
+import { readPlanner, reconcile } from '../../../src/formats/planners/index.js';
 import { pathsIn } from '../../../src/formats/planners/named-paths.js';
 import { folderWith } from '../sample-plan.js';
 
@@ -109,6 +110,17 @@ describe('importing a Markdown checklist', () => {
     });
   });
 
+  it('turns a prose PLAN.md into a valid plan, to which importing it again adds nothing', () => {
+    const edits = read(PLAN).phases.map((phase) => ({ op: 'add', phase }));
+    const plan = editPlan(readPlan(Buffer.from(PLAN)), edits);
+    expect([plan.problems, plan.warnings]).toEqual([[], []]);
+    expect(reconcile(plan, read(plan.bytes).phases, 'PLAN')).toEqual({
+      add: [],
+      present: ['schema', 'api', 'api.write-tests'],
+      notes: [],
+    });
+  });
+
   it('keeps ids when lines are inserted', () => {
     const grown = PLAN.replace('- [x]', '- [ ] Login\n  - [ ] Write tests\n- [x]');
     expect(column(grown, 'id')).toEqual(['login', 'login.write-tests', ...column(PLAN, 'id')]);
@@ -141,6 +153,7 @@ describe('importing a Markdown checklist', () => {
     ['---\nphases: []\n---\n- Schema\n  - Tables', ['schema', 'schema.tables']],
     ['## Goals\n1. Fast\n## Next steps\n- Schema', ['schema']],
     ['## Solver\nText\nMore\n1. Pick\n## Board\nText\n1. Draw', ['solver', 'board']],
+    ['# Shop\n\n---\nphases:\n  - id: a\n---\n- Schema', ['schema']],
     ['Plan\n====\n\nSchema\n------\nText', ['schema']],
   ])('finds the tasks of the prose plan %j', (text, ids) => {
     expect(column(text, 'id')).toEqual(ids);
