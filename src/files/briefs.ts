@@ -6,6 +6,7 @@ type Heading = { level: number; title: string; start: number; next: number };
 /** The phases that a heading names; a lower rank is a surer match. */
 type Match = { ids: readonly string[]; rank: number };
 
+const RANKS = 4;
 const LONGEST_TITLE = 1000;
 
 function* headingsOf(text: string, bodyStart: number): Generator<Heading> {
@@ -67,34 +68,37 @@ function matcherFor({ phases, byId }: Plan): (title: string) => Match | undefine
   };
 }
 
-/** Finds, for each phase, the section of the body whose heading names it best. */
-export function indexBriefs(text: string, bodyStart: number, plan: Plan): (id: string) => string | undefined {
-  type Section = Match & { level: number; start: number; end: number };
-  const sections = new Map<string, Section>();
-  let match: ReturnType<typeof matcherFor> | undefined;
-  let open: Section | undefined;
-  const headings = [...headingsOf(text, bodyStart)].map((heading) => {
-    match ??= matcherFor(plan);
-    return { ...heading, found: match(heading.title) };
-  });
-  // A phase's own heading is its surest and outermost one; `### Tests` inside another brief is only a sub-heading.
-  const own = new Map<string, (typeof headings)[number]>();
-  const weight = ({ found, level }: (typeof headings)[number]): number =>
-    (found?.rank ?? 0) + (level === 1 ? 6 : level * 4) * Number(level > 2 || level === 1);
+/** A phase's own heading is its surest, outermost one. A leading `#` is usually the plan's title, so it comes last. */
+function ownHeadings(headings: readonly Heading[], plan: Plan): Map<Heading, string[]> {
+  const match = matcherFor(plan);
+  const best = new Map<string, { heading: Heading; distance: number }>();
   for (const heading of headings) {
-    for (const id of heading.found?.ids ?? []) {
-      const best = own.get(id);
-      if (!best || weight(heading) < weight(best)) own.set(id, heading);
+    const { ids = [], rank = 0 } = match(heading.title) ?? {};
+    const distance = rank + (heading === headings[0] && heading.level === 1 ? 7 : heading.level) * RANKS;
+    for (const id of ids) {
+      if (distance < (best.get(id)?.distance ?? Number.POSITIVE_INFINITY)) best.set(id, { heading, distance });
     }
   }
+  const owners = new Map<Heading, string[]>();
+  for (const [id, { heading }] of best) if (!owners.get(heading)?.push(id)) owners.set(heading, [id]);
+  return owners;
+}
+
+/** Finds, for each phase, the section of the body whose heading names it best. */
+export function indexBriefs(text: string, bodyStart: number, plan: Plan): (id: string) => string | undefined {
+  type Section = { level: number; start: number; end: number };
+  const headings = [...headingsOf(text, bodyStart)];
+  const owners = headings.length > 0 ? ownHeadings(headings, plan) : undefined;
+  const sections = new Map<string, Section>();
+  let open: Section | undefined;
   for (const heading of headings) {
-    const ids = heading.found?.ids.filter((id) => own.get(id) === heading) ?? [];
-    if (open && (heading.level <= open.level || ids.length > 0)) {
+    const ids = owners?.get(heading);
+    if (open && (ids || heading.level <= open.level)) {
       open.end = heading.start;
       open = undefined;
     }
-    if (ids.length === 0) continue;
-    open = { ids, rank: 0, level: heading.level, start: heading.next, end: text.length };
+    if (!ids) continue;
+    open = { level: heading.level, start: heading.next, end: text.length };
     for (const id of ids) sections.set(id, open);
   }
   return (id) => {

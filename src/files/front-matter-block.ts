@@ -9,7 +9,7 @@ import { isNull, type Mapping } from './yaml/nodes.js';
 import { parseYaml } from './yaml/parse.js';
 
 /** The YAML between the fences is whole lines from `start` to `end`. */
-export type Block = { start: number; end: number; bodyStart: number };
+export type Block = { opening: number; start: number; end: number; bodyStart: number };
 
 const MOST_TITLE_LINES = 10;
 const OPENING = /^---[ \t]*([a-z]\w*)?[ \t]*(?:#.*)?$/i;
@@ -68,7 +68,7 @@ function blockAt(file: string, text: string, opening: Line, above: Line | undefi
   const found = closing.exec(text);
   const end = found ? found.index + 1 : text.length;
   if (language === undefined && !looksLikeData(text, opening.next, end, found !== null, above)) return undefined;
-  if (found) return { start: opening.next, end, bodyStart: nextLine(text, end) };
+  if (found) return { opening: opening.start, start: opening.next, end, bodyStart: nextLine(text, end) };
   const message = 'The front matter that opens here is never closed. Add a line with only "---" after it.';
   throw unreadableAt(file, text, { offset: opening.start, message });
 }

@@ -4,7 +4,7 @@ import { Unreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Encoding, lineEndOf } from './encoding.js';
 import { type Block, fence, findBlock, parseBlock } from './front-matter-block.js';
-import { asWritten, type KeyChanges, YamlEditor } from './yaml/editor.js';
+import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from './yaml/editor.js';
 import { entriesOf, type Mapping, toJson } from './yaml/nodes.js';
 import { renderPair, type Style } from './yaml/render.js';
 
@@ -16,9 +16,15 @@ export function readFrontMatter(file: string, text: string): { data: JsonObject;
 }
 
 /** Sets keys at the top level of the front matter, which is created if need be. */
-export function setTopKeys(editor: YamlEditor, changes: KeyChanges, block?: Block, root?: Mapping): void {
+export function setTopKeys(
+  editor: YamlEditor,
+  changes: KeyChanges,
+  block?: Block,
+  root?: Mapping,
+  rules?: KeyRules,
+): void {
   if (root) {
-    editor.setKeys(root, changes);
+    editor.setKeys(root, changes, rules);
     return;
   }
   const { lineBreak } = editor.style;
@@ -51,7 +57,7 @@ export function checkedEdit<T>(
   throw new Refusal('PLAN_INVALID', message, `Edit ${file} by hand: ${wanted()}.`);
 }
 
-export function withoutNulls(data: JsonObject): JsonObject {
+function withoutNulls(data: JsonObject): JsonObject {
   return Object.fromEntries(entriesOf(data).filter(([, value]) => value !== null));
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../plan/json.js';
 import {
   APPROVAL_MODES,
@@ -24,7 +25,7 @@ import {
 } from './field-readers.js';
 import type { Note } from './lines.js';
 import { canonicalKey, normaliseStatus, PHASE_KEYS, type PhaseKey, squash } from './spellings.js';
-import { isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from './yaml/nodes.js';
+import { entriesOf, isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from './yaml/nodes.js';
 
 /** One item of the phase list. Without a usable id it has problems and no phase. */
 export type PhaseReading = {
@@ -100,7 +101,7 @@ const READERS: { [Key in PhaseKey]: Reader<Phase[Key]> } = {
 };
 
 const NONE: readonly never[] = [];
-const DEFAULTS: JsonObject = {
+export const DEFAULT_FIELDS: JsonObject = {
   status: 'pending',
   depends_on: NONE,
   parallel: false,
@@ -116,7 +117,7 @@ export function readField(key: string, node: YamlNode | undefined, problems: Not
   const known = canonicalKey(key);
   if (known === undefined) return node && toJson(node);
   const isAbsent = !node || (known === 'id' || known === 'name' ? isEmpty(node) : isNull(node));
-  return (isAbsent ? undefined : READERS[known](node, known, problems)) ?? DEFAULTS[known];
+  return (isAbsent ? undefined : READERS[known](node, known, problems)) ?? DEFAULT_FIELDS[known];
 }
 
 export function readPhase(node: YamlNode): PhaseReading {
@@ -127,7 +128,7 @@ export function readPhase(node: YamlNode): PhaseReading {
     reject(problems, node, 'A phase needs an id and a name. Write "- id: my-id" and, under it, "name: My name".');
     return { phase: undefined, problems, warnings, places };
   }
-  const fields: Record<string, Json | undefined> = { id: undefined, name: undefined, ...DEFAULTS };
+  const fields: Record<string, Json | undefined> = { id: undefined, name: undefined, ...DEFAULT_FIELDS };
   const extra: [string, Json][] = [];
   const given = new Map<string, string>();
   for (const { key, keyNode, value } of pairsOf(node, identifyKey)) {
@@ -159,4 +160,13 @@ export function readPhase(node: YamlNode): PhaseReading {
     warnings: warnings.length > 0 ? warnings : NONE,
     places,
   };
+}
+
+/** Every key that has a value, known or not. */
+export function flatFields({ extra, ...known }: Phase): Map<string, Json> {
+  return new Map(entriesOf({ ...known, ...extra }).filter(([, value]) => value !== null));
+}
+
+export function isSamePhase(a: Phase | undefined, b: Phase | undefined): boolean {
+  return a === b || (a !== undefined && b !== undefined && isDeepStrictEqual(flatFields(a), flatFields(b)));
 }

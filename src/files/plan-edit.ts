@@ -3,10 +3,11 @@ import type { Json } from '../plan/json.js';
 import type { Phase, PlanEdit } from '../plan/phase.js';
 import { quoted } from '../plan/validate.js';
 import { encodeText, lineEndOf } from './encoding.js';
-import { checkedEdit, withoutNulls } from './front-matter.js';
+import { fieldsBetween } from './field-merge.js';
+import { checkedEdit } from './front-matter.js';
 import { parseBlock } from './front-matter-block.js';
 import type { Note } from './lines.js';
-import { identifyKey, readField, readPhase } from './phase-fields.js';
+import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
 import { ParsedPlan } from './plan-document.js';
 import { PLAN_FILE } from './plan-layout.js';
 import { changeList, outlinedList, type PhaseList, wholeList } from './plan-list-edit.js';
@@ -34,23 +35,6 @@ function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
   const changed = fromJson(Object.fromEntries(changes)) as Mapping;
   const kept = pairsOf(item, identifyKey).filter(({ key }) => !changes.has(identifyKey(key)));
   return readPhase({ ...changed, pairs: [...kept, ...changed.pairs] }).phase;
-}
-
-/** Every key that has a value, known or not. */
-export function flatFields({ extra, ...known }: Phase): Map<string, Json> {
-  return new Map(entriesOf({ ...known, ...withoutNulls(extra) }));
-}
-
-function isSamePhase(a: Phase | undefined, b: Phase | undefined): boolean {
-  return a === b || (a !== undefined && b !== undefined && isDeepStrictEqual(flatFields(a), flatFields(b)));
-}
-
-/** The fields that turn one phase into the other. */
-export function fieldsBetween(from: Phase, to: Phase): Record<string, Json> {
-  const [before, after] = [flatFields(from), flatFields(to)];
-  const keys = [...new Set([...after.keys(), ...before.keys()])];
-  const differing = keys.filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
-  return Object.fromEntries(differing.map((key) => [key, after.get(key) ?? null]));
 }
 
 /** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
@@ -94,7 +78,7 @@ function pinsFor({ layout }: ParsedPlan, intended: readonly (Phase | undefined)[
   layout.entries.forEach(({ phase }, index) => {
     const wanted = intended[index];
     if (!phase || phase.id !== wanted?.id || isSamePhase(phase, wanted)) return;
-    pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(phase, wanted) });
+    pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) });
   });
   return pins;
 }

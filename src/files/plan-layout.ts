@@ -4,7 +4,7 @@ import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { nearMiss, reject } from './field-readers.js';
 import { type Block, parseBlock, parsing } from './front-matter-block.js';
-import { lengthAt, lineStart, type Note } from './lines.js';
+import { lengthAt, lineStart, type Note, nextLine } from './lines.js';
 import { type PhaseReading, readPhase } from './phase-fields.js';
 import { ruleKey, squash } from './spellings.js';
 import { YamlFault } from './yaml/faults.js';
@@ -22,8 +22,8 @@ export type Layout = Top & {
   entries: Entry[];
   /** Where each entry's offsets count from. */
   starts: number[];
-  /** Set when each entry was parsed alone: the column of the dashes, and the text above them. */
-  outline?: { indent: number; head: string; anchors: Anchors };
+  /** Set when each entry was parsed alone: the dashes' column, the line after the key, and the text above the first dash. */
+  outline?: { indent: number; listStart: number; head: string; anchors: Anchors };
 };
 
 const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
@@ -147,7 +147,12 @@ function readOutlined(text: string, block: Block, previous: Layout | undefined):
     checkExpansion(expansion);
     return entry;
   });
-  return { ...top, entries, starts, outline: { indent, head, anchors: headAnchors } };
+  return {
+    ...top,
+    entries,
+    starts,
+    outline: { indent, listStart: nextLine(text, afterKey), head, anchors: headAnchors },
+  };
 }
 
 function readWhole(text: string, block: Block | undefined): Layout {

@@ -1,0 +1,47 @@
+import { lineEndOf } from './encoding.js';
+import { findBlock, parseBlock } from './front-matter-block.js';
+import { lineEnd } from './lines.js';
+import { nodesIn } from './yaml/nodes.js';
+import { applySplices, insertion } from './yaml/splices.js';
+
+export type Comment = { offset: number; text: string };
+
+/** Everything in the front matter that could be a comment. Telling for sure takes a parse. */
+function possibleComments(file: string, text: string): Comment[] {
+  const { start = 0, end = 0 } = findBlock(file, text) ?? {};
+  const found = text.slice(start, end).matchAll(/(?<![^\s])#[^\r\n]*/g);
+  return [...found].map((match) => ({ offset: start + match.index, text: match[0].trimEnd() }));
+}
+
+function commentsOf(file: string, text: string): Comment[] {
+  const block = findBlock(file, text);
+  if (!block) return [];
+  const root = parseBlock(file, text, block);
+  const blanks = (root ? [...nodesIn(root)] : []).flatMap((node) => {
+    if (node.kind !== 'scalar') return [];
+    const start = node.style === 'block' ? lineEnd(text, node.start) : node.start;
+    return [{ start, end: node.end, text: 'x'.repeat(node.end - start) }];
+  });
+  const found = applySplices(text, blanks)
+    .slice(block.start, block.end)
+    .matchAll(/(?<![^\s])#[^\r\n]*/g);
+  return [...found].map((match) => ({ offset: block.start + match.index, text: match[0].trimEnd() }));
+}
+
+/** The comments that a side wrote since the ancestor, and that the merged text lacks. */
+export function lostComments(file: string, ancestor: string, side: string, merged: string): Comment[] {
+  const lostAmong = (find: typeof commentsOf): Comment[] => {
+    const known = new Set([...find(file, ancestor), ...find(file, merged)].map(({ text }) => text));
+    return find(file, side).filter(({ text }) => !known.has(text));
+  };
+  return lostAmong(possibleComments).length === 0 ? [] : lostAmong(commentsOf);
+}
+
+/** Adds each comment on a line of its own, at the start of the line at its offset. */
+export function withComments(text: string, comments: readonly Comment[], indent = 0): string {
+  const lineBreak = lineEndOf(text);
+  return applySplices(
+    text,
+    comments.map((comment) => insertion(comment.offset, ' '.repeat(indent) + comment.text + lineBreak)),
+  );
+}

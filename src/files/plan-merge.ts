@@ -1,0 +1,153 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { PhaseFields, PlanEdit } from '../plan/phase.js';
+import { type Comment, lostComments, withComments } from './comments.js';
+import { encodeMerged, ifReadable, inLineEndsOf, mergeDocuments } from './document-merge.js';
+import { type Clash, type Fields, fieldsBetween } from './field-merge.js';
+import { DEFAULT_FIELDS, flatFields, readPhase } from './phase-fields.js';
+import { mergePhases } from './phase-merge.js';
+import type { ParsedPlan, PlanDocument } from './plan-document.js';
+import { applyEdits } from './plan-edit.js';
+import { parsePlan } from './plan-file.js';
+import { PLAN_FILE } from './plan-layout.js';
+import { assemble, reindent, sectionsOf } from './plan-sections.js';
+import { mergeText } from './text-merge.js';
+import { parseYaml } from './yaml/parse.js';
+
+export type { Clash };
+
+type Phases = ReadonlyMap<string, Fields>;
+type Sides = { ancestor: ParsedPlan | undefined; ours: ParsedPlan; theirs: ParsedPlan };
+
+const reread = (text: string, like: ParsedPlan): ParsedPlan =>
+  text === like.text ? like : parsePlan(encodeMerged(text, like.encoding), like);
+
+/** The plan with the merged values in the phases that it has. */
+function withValues(plan: ParsedPlan, phases: Phases): ParsedPlan {
+  const edits = [...plan.byId].flatMap(([id, phase]): PlanEdit[] => {
+    const merged = phases.get(id);
+    const fields = merged ? fieldsBetween(flatFields(phase), merged) : {};
+    return Object.keys(fields).length > 0 ? [{ op: 'set', id, fields }] : [];
+  });
+  return edits.length > 0 ? applyEdits(plan, edits) : plan;
+}
+
+/** The plan with just the merged phases. */
+function withMembers(plan: ParsedPlan, phases: Phases): ParsedPlan {
+  const edits: PlanEdit[] = [...plan.byId.keys()].filter((id) => !phases.has(id)).map((id) => ({ op: 'remove', id }));
+  let after: string | undefined;
+  for (const [id, fields] of phases) {
+    if (!plan.byId.has(id)) {
+      const given = [...fields].filter(([key, value]) => !isDeepStrictEqual(value, DEFAULT_FIELDS[key]));
+      edits.push({ op: 'add', phase: Object.fromEntries(given) as PhaseFields, after });
+    }
+    after = id;
+  }
+  return edits.length > 0 ? applyEdits(plan, edits) : plan;
+}
+
+/** Gives a phase's lines in our indentation and line ends. */
+function sectionReader(plan: ParsedPlan | undefined, ours: ParsedPlan): (id: string) => string | undefined {
+  const [from, to] = [plan?.layout.outline?.indent, ours.layout.outline?.indent];
+  if (!plan || from === undefined || to === undefined) return () => undefined;
+  const { spans } = sectionsOf(plan);
+  return (id) => {
+    const span = spans.get(id);
+    return span && reindent(inLineEndsOf(ours.text, plan.text.slice(span.start, span.end)), from, to);
+  };
+}
+
+function readsAs(section: string, fields: Fields): boolean {
+  try {
+    const { root } = parseYaml(section, 0);
+    const [item, second] = root?.kind === 'list' ? root.items : [];
+    const { phase, problems } = item && !second ? readPhase(item) : {};
+    return phase !== undefined && problems?.length === 0 && isDeepStrictEqual(flatFields(phase), fields);
+  } catch {
+    return false;
+  }
+}
+
+/** All sides have the merged values by now, so only comments and layout are left to merge, phase by phase. */
+function mergeList({ ancestor, ours, theirs }: Sides, plain: ParsedPlan, phases: Phases): string {
+  const align = (plan?: ParsedPlan): ParsedPlan | undefined => plan && ifReadable(() => withValues(plan, phases));
+  const [was, other] = [sectionReader(align(ancestor), plain), sectionReader(align(theirs), plain)];
+  const mine = sectionReader(plain, plain);
+  const sections = [...phases].map(([id, fields]) => {
+    const [base, own = '', their = own] = [was(id), mine(id), other(id)];
+    if (!ours.byId.has(id)) return their;
+    const merged = base === undefined ? own : mergeText(base, own, their).text;
+    return merged === own || merged === their || readsAs(merged, fields) ? merged : own;
+  });
+  return sections.join('');
+}
+
+/** Comments that found no place by line go above their phase, or to the end of the front matter. */
+function withLostComments(plan: ParsedPlan, ancestor: ParsedPlan | undefined, side: ParsedPlan): ParsedPlan {
+  const lost = lostComments(PLAN_FILE, ancestor?.text ?? '', side.text, plan.text);
+  const end = plan.block?.end;
+  if (lost.length === 0 || end === undefined) return plan;
+  const [owners, places] = [[...sectionsOf(side).spans], sectionsOf(plan).spans];
+  let next = 0;
+  const place = ({ offset, text }: Comment): Comment => {
+    while ((owners[next]?.[1].end ?? Number.POSITIVE_INFINITY) <= offset) next++;
+    return { text, offset: places.get(owners[next]?.[0] ?? '')?.start ?? end };
+  };
+  return reread(withComments(plan.text, lost.map(place), plan.layout.outline?.indent), plan);
+}
+
+function hasPhases(plan: ParsedPlan, phases: Phases): boolean {
+  return (
+    plan.byId.size === phases.size &&
+    [...plan.byId].every(([id, phase]) => isDeepStrictEqual(flatFields(phase), phases.get(id)))
+  );
+}
+
+/** Whether every item is a phase with an id of its own, so that the list can be put together by id. */
+const isWellKeyed = (plan: ParsedPlan): boolean => plan.byId.size === plan.layout.entries.length;
+
+function mergeChanged(sides: Sides): { plan: ParsedPlan; clashes: Clash[] } {
+  const { ancestor, ours, theirs } = sides;
+  const { phases, clashes } = mergePhases(ancestor, ours, theirs);
+  const plain = withMembers(withValues(ours, phases), phases);
+  const isBlockList = plain.layout.outline !== undefined;
+  const own = sectionsOf(plain);
+  const frames = ifReadable(() =>
+    mergeDocuments(PLAN_FILE, ancestor && sectionsOf(ancestor).frame, own.frame, sectionsOf(theirs).frame),
+  );
+  const lists = isBlockList && isWellKeyed(plain) ? [mergeList(sides, plain, phases), own.list] : [own.list];
+  for (const list of lists) {
+    const text = frames && ifReadable(() => assemble(frames.text, list, isBlockList));
+    const plan = text === undefined ? undefined : ifReadable(() => reread(text, plain));
+    if (frames && plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...frames.clashes] };
+  }
+  const prose = mergeDocuments(PLAN_FILE, ancestor?.text, plain.text, theirs.text, false);
+  const plan = ifReadable(() => reread(prose.text, plain));
+  if (plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...prose.clashes] };
+  return { plan: plain, clashes: [...clashes, { field: 'prose', ours: plain.text, theirs: theirs.text }] };
+}
+
+/**
+ * Three-way by phase and field, never with conflict markers. A clash keeps ours, but an edit beats a removal. A clash
+ * has the field `phase` when one side removed the phase, and `prose` when both changed the same lines of the body.
+ */
+export function mergePlans(
+  ancestor: PlanDocument | undefined,
+  ours: PlanDocument,
+  theirs: PlanDocument,
+): { plan: PlanDocument; clashes: Clash[] } {
+  if (ancestor?.bytes.equals(ours.bytes)) return { plan: theirs, clashes: [] };
+  if (ancestor?.bytes.equals(theirs.bytes) || ours.bytes.equals(theirs.bytes)) return { plan: ours, clashes: [] };
+  const parsed = (plan: PlanDocument): ParsedPlan => parsePlan(plan.bytes, plan);
+  const sides = { ancestor: ancestor && parsed(ancestor), ours: parsed(ours), theirs: parsed(theirs) };
+  const isUnchanged = ({ text }: ParsedPlan): boolean =>
+    sides.ancestor !== undefined && inLineEndsOf(text, sides.ancestor.text) === text;
+  if (isUnchanged(sides.theirs)) return { plan: ours, clashes: [] };
+  if (isUnchanged(sides.ours))
+    return { plan: reread(inLineEndsOf(sides.ours.text, sides.theirs.text), sides.ours), clashes: [] };
+  const { plan, clashes } = mergeChanged(sides);
+  if (!isWellKeyed(sides.theirs)) {
+    clashes.push({ field: 'phases', ours: null, theirs: theirs.problems.map(({ message }) => message) });
+  }
+  const commented = withLostComments(withLostComments(plan, sides.ancestor, sides.ours), sides.ancestor, sides.theirs);
+  return { plan: commented, clashes };
+}
