@@ -1,6 +1,5 @@
-import { LIMITS } from '../../plan/limits.js';
 import { type Problem, Unreadable } from '../../plan/problem.js';
-import { Refusal } from '../../plan/refusal.js';
+import { checkSize } from '../control-text.js';
 import { decodeText, type Encoding, lineEndOf } from '../encoding.js';
 import { type Block, markCopies, ownRecord, readBlocks, recordsIn } from './blocks.js';
 import { type Header, readHeader } from './header.js';
@@ -22,11 +21,12 @@ export type Layout = {
   /** From the blank lines before the end marker; empty when there is no section. */
   after: string;
   /** Records that someone put above or below the section. */
-  outside: { above: readonly ReadRecord[]; below: readonly ReadRecord[] };
+  outside: readonly ReadRecord[];
   /** A code fence that the file leaves open. */
   openFence?: string;
 };
 
+const MOST_WARNINGS = 10;
 const MARKER = /^<!--\s*phaseline:(begin|end)\s*-->$/;
 const CONFLICT = /^(?:<{7}(?: |$)|>{7} )/;
 
@@ -38,11 +38,8 @@ function unreadable(file: string, line: number, message: string): Unreadable {
 export function readLines(
   file: string,
   bytes: Buffer,
-): Pick<Layout, 'encoding' | 'lineEnd' | 'openFence'> & { lines: Line[] } {
-  if (bytes.length > LIMITS.controlFileBytes) {
-    const limit = `${LIMITS.controlFileBytes / 2 ** 20} MB`;
-    throw new Refusal('LIMIT_EXCEEDED', `${file} is over ${limit}.`, 'Move some of its text to another file.');
-  }
+): Pick<Layout, 'encoding' | 'lineEnd' | 'openFence'> & { text: string; lines: Line[] } {
+  checkSize(file, bytes);
   const { text, encoding } = decodeText(bytes);
   if (text.trim() === '') throw unreadable(file, 1, 'the file is empty. Put its text back from Git.');
   const lines = splitLines(text);
@@ -54,7 +51,7 @@ export function readLines(
       throw unreadable(file, number, 'a Git conflict marker. Keep the text of both sides, and delete the markers.');
     }
   }
-  return { lines, encoding, lineEnd: lineEndOf(text), openFence };
+  return { text, lines, encoding, lineEnd: lineEndOf(text), openFence };
 }
 
 function findSection(lines: readonly Line[], expected: boolean): { begin: number; end: number } | undefined {
@@ -70,7 +67,7 @@ function findSection(lines: readonly Line[], expected: boolean): { begin: number
   if (!end) throw fault(begin, `the audit section begins but never ends. Put ${END_MARKER} back below its last entry.`);
   const repeated = end.text.includes('begin') ? end : extra;
   if (repeated) throw fault(repeated, 'one audit marker too many. Delete this line, or quote it in a code block.');
-  return { begin: begin.number - 1, end: end.number - 1 };
+  return { begin: lines.indexOf(begin), end: lines.indexOf(end) };
 }
 
 function warningsAbout(blocks: readonly (Block & { line: number })[]): Problem[] {
@@ -87,8 +84,9 @@ function warningsAbout(blocks: readonly (Block & { line: number })[]): Problem[]
 }
 
 export function readLayout(bytes: Buffer, previous?: Layout): { layout: Layout; warnings: Problem[] } {
-  const { lines, ...form } = readLines(LOG_FILE, bytes);
-  const { header, lineCount } = readHeader(LOG_FILE, lines, previous?.header);
+  const { text: whole, lines, ...form } = readLines(LOG_FILE, bytes);
+  const header = readHeader(LOG_FILE, whole, previous?.header);
+  const lineCount = splitLines(header.text).length;
   const { begin = lines.length, end = lines.length } = findSection(lines, header.totals !== undefined) ?? {};
   const legacy = form.encoding.charset === 'latin1';
   const known = new Map(previous?.blocks.filter(ownRecord).map(({ text, record }) => [text, record]));
@@ -104,9 +102,9 @@ export function readLayout(bytes: Buffer, previous?: Layout): { layout: Layout; 
     before: joinLines(lines.slice(lineCount, begin + 1)),
     blocks,
     after: joinLines(lines.slice(begin + 1 + filled)),
-    outside: { above: recordsIn(above), below: recordsIn(below) },
+    outside: recordsIn([...above, ...below]),
   };
-  return { layout, warnings: warningsAbout([...above, ...blocks, ...below]) };
+  return { layout, warnings: warningsAbout([...above, ...blocks, ...below]).slice(0, MOST_WARNINGS) };
 }
 
 export function textOfLayout({ header, before, blocks, after }: Layout): string {

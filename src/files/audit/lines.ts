@@ -1,13 +1,21 @@
 /** A line of a Markdown file. `text` has no line end; `raw` is as saved. */
 export type Line = { raw: string; text: string; number: number; fenced: boolean };
 
+/** A run of empty lines is one item, so that a file of nothing else takes no memory. */
 export function splitLines(text: string): Line[] {
-  return (text.match(/[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n/g) ?? []).map((raw, at) => ({
-    raw,
-    text: raw.trimEnd(),
-    number: at + 1,
-    fenced: false,
-  }));
+  let next = 1;
+  return (text.match(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]+/g) ?? []).map((raw) => {
+    const line = { raw, text: raw.trimEnd(), number: next, fenced: false };
+    next += line.text === '' ? countLineEnds(raw) : 1;
+    return line;
+  });
+}
+
+function countLineEnds(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at++)
+    if (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n')) count++;
+  return count;
 }
 
 export function joinLines(lines: readonly Line[]): string {

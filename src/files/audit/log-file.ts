@@ -14,7 +14,7 @@ export { AUDIT_DIR };
 export interface LogDocument {
   bytes: Buffer;
   hasSection: boolean;
-  /** Oldest first. Look-alikes that were typed by hand are among them; `isHandwritten` tells. */
+  /** Any found outside the section, then the section's, oldest first. `isHandwritten` tells look-alikes apart. */
   records: readonly AuditRecord[];
   warnings: readonly Problem[];
   /** What lets the next append skip parsing. */
@@ -22,7 +22,7 @@ export interface LogDocument {
 }
 
 function documentOf(bytes: Buffer, layout: Layout, warnings: readonly Problem[]): LogDocument {
-  const records = [...layout.outside.above, ...recordsIn(layout.blocks), ...layout.outside.below];
+  const records = [...layout.outside, ...recordsIn(layout.blocks)];
   return { bytes, hasSection: layout.after !== '', records, warnings, layout };
 }
 

@@ -10,7 +10,7 @@ export type Item = {
 };
 
 export function outlineOf(lines: readonly string[]): Item[] {
-  const items: { kind: Item['kind']; text: string; quote: string[] }[] = [];
+  const items: { kind: Item['kind']; parts: string[]; quote: string[] }[] = [];
   let open = false;
   for (const line of lines) {
     const last = items.at(-1);
@@ -19,12 +19,12 @@ export function outlineOf(lines: readonly string[]): Item[] {
     const alone = /^(?:#|<!--)/.test(line) || line.trim() === '';
     if (quoted && last) last.quote.push(line.slice(quoted[0].length).trimEnd());
     else if (bullet)
-      items.push({ kind: bullet[1] ? 'nested' : 'bullet', text: line.slice(bullet[0].length), quote: [] });
-    else if (open && last && !alone) last.text = `${last.text.trimEnd()} ${line.trim()}`;
-    else if (line.trim() !== '') items.push({ kind: 'text', text: line, quote: [] });
+      items.push({ kind: bullet[1] ? 'nested' : 'bullet', parts: [line.slice(bullet[0].length).trim()], quote: [] });
+    else if (open && last && !alone) last.parts.push(line.trim());
+    else if (line.trim() !== '') items.push({ kind: 'text', parts: [line.trim()], quote: [] });
     open = !quoted && !alone;
   }
-  return items.map(({ kind, text, quote }) => ({ kind, ...readSpans(text), quote }));
+  return items.map(({ kind, parts, quote }) => ({ kind, ...readSpans(parts.join(' ')), quote }));
 }
 
 /** The text of a field, whether in a code span or in a block. */

@@ -39,7 +39,7 @@ export function recordBlock(record: AuditRecord, previous: Block | undefined, { 
 }
 
 /** Keeps blocks apart that were not neighbours before. */
-function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
+export function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
   return blocks.flatMap((block, at) => {
     if (gone.has(block)) return [];
     const previous = blocks[at - 1];
