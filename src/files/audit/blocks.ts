@@ -1,13 +1,19 @@
 import { isUtf8 } from 'node:buffer';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKS_START, readLinks } from './archive-links.js';
-import { joinLines, type Line } from './lines.js';
+import { joinLines, type Line, markComments } from './lines.js';
 import { DECISION_END, ENTRY_END, isHandwritten, parseRecord, type ReadRecord } from './parse-record.js';
 import { digestOf } from './record.js';
 import { LABELS } from './render.js';
 
 /** A record, our links to the archives, or else a person's paragraph. `lead` is the blank lines before it. */
-export type Block = { lead: string; text: string; record?: ReadRecord; links?: ArchiveLinks };
+export type Block = {
+  lead: string;
+  text: string;
+  record?: ReadRecord;
+  links?: ArchiveLinks;
+  leavesCommentOpen?: boolean;
+};
 
 export type Reading = {
   /** Outside the section, only what is in our exact form counts as a record. */
@@ -42,7 +48,8 @@ function recordStarting(lines: readonly Line[], at: number, strict: boolean): Au
   if (strict) return undefined;
   if (/^#+ /.test(text)) {
     const next = lines[nextFilled(lines, at + 1)]?.text ?? '';
-    return FIELD.test(next) || (LIKE_HEADING.test(text) && LISTED.test(next)) ? 'attempt' : undefined;
+    const headsList = LISTED.test(next) && !OUR_DECISION.test(next);
+    return FIELD.test(next) || (LIKE_HEADING.test(text) && headsList) ? 'attempt' : undefined;
   }
   const endsWithId = /^[-*+] /.test(text) && !text.includes('`') && DECISION_END.test(text);
   return LIKE_DECISION.test(text) || endsWithId ? 'decision' : undefined;
@@ -75,22 +82,8 @@ function endOfDecision(lines: readonly Line[], start: number): number {
 
 function endOfParagraph(lines: readonly Line[], start: number, strict: boolean): number {
   let end = start + 1;
-  while (end < lines.length && (lines[end]?.text !== '' || lines[end]?.fenced) && !recordStarting(lines, end, strict))
-    end++;
+  while (end < lines.length && lines[end]?.text !== '' && !recordStarting(lines, end, strict)) end++;
   return end;
-}
-
-/** A comment hides records from a reader, so they must not count as present. */
-function markComments(lines: readonly Line[]): void {
-  let open: number | undefined;
-  lines.forEach(({ text, fenced }, at) => {
-    if (open === undefined) {
-      if (!fenced && /^ {0,3}<!--/.test(text) && !text.includes('-->')) open = at;
-    } else if (text.endsWith('-->') && !ENTRY_END.test(text) && !/^\s+>/.test(text)) {
-      for (const line of lines.slice(open, at + 1)) line.fenced = true;
-      open = undefined;
-    }
-  });
 }
 
 function recover(text: string): string {
@@ -100,7 +93,7 @@ function recover(text: string): string {
 
 /** Cuts lines into blocks. Blank lines after the last block are left out. */
 export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Reading): (Block & { line: number })[] {
-  markComments(lines);
+  const commentOpen = markComments(lines);
   const blocks: (Block & { line: number })[] = [];
   let end = 0;
   for (let start = nextFilled(lines, 0); start < lines.length; start = nextFilled(lines, end)) {
@@ -117,7 +110,14 @@ export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Re
       );
     const record = type && (known?.get(text) ?? parse(type));
     const links = LINKS_START.test(text) ? readLinks(text) : undefined;
-    blocks.push({ lead, text, record, links, line: own[0]?.number ?? 1 });
+    blocks.push({
+      lead,
+      text,
+      record,
+      links,
+      leavesCommentOpen: commentOpen && nextFilled(lines, end) === lines.length,
+      line: own[0]?.number ?? 1,
+    });
   }
   return blocks;
 }

@@ -17,14 +17,14 @@ export function readHeader(file: string, fileText: string, previous?: Header): H
   return { text, hasFormat: 'format' in data, totals };
 }
 
-export function withTotals(file: string, header: Header, totals: Totals, lineEnd: string): Header {
+export function setTotals(file: string, header: Header, totals: Totals, lineEnd: string): Header {
   const values = {
     ...(header.hasFormat ? {} : { format: 1 }),
     [KEYS.completed]: totals.completed,
     [KEYS.failed]: totals.failed,
     [KEYS.decisions]: totals.decisions,
   };
-  const fresh = ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${value}`), '---', '', ''];
+  const fresh = ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${value}`), '---', ''];
   const text = header.text === '' ? fresh.join(lineEnd) : setFrontMatterValues(file, header.text, values);
   return { text, hasFormat: true, totals };
 }

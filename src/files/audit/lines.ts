@@ -46,3 +46,14 @@ export function markFences(lines: readonly Line[]): string | undefined {
   }
   return unclosed[0];
 }
+
+/** Marks the lines of comments like code: a record that a reader cannot see is not there. True if one stays open. */
+export function markComments(lines: readonly Line[]): boolean {
+  let open = false;
+  for (const line of lines) {
+    open ||= !line.fenced && /^ {0,3}<!--(?!.*-->)/.test(line.text);
+    line.fenced ||= open;
+    open &&= !line.text.includes('-->');
+  }
+  return open;
+}

@@ -3,10 +3,9 @@ import type { Problem } from '../../plan/problem.js';
 import { encodeText } from '../encoding.js';
 import { AUDIT_DIR } from './archive-links.js';
 import { markCopies, readBlocks, recordsIn } from './blocks.js';
-import { withTotals } from './header.js';
-import { type Layout, LOG_FILE, readLayout, readLines, textOfLayout } from './layout.js';
+import { type Layout, readLayout, readLines, textOfLayout } from './layout.js';
 import { settleRecord } from './record.js';
-import { type Archive, linksIn, recordBlock, rotate, withSection } from './section.js';
+import { type Archive, closingOf, linksIn, recordBlock, rotate, withSection, withTotals } from './section.js';
 import { countRecords } from './totals.js';
 
 export { AUDIT_DIR };
@@ -26,11 +25,14 @@ function documentOf(bytes: Buffer, layout: Layout, warnings: readonly Problem[])
   return { bytes, hasSection: layout.after !== '', records, warnings, layout };
 }
 
-/** Reads AGENTS.md. What is unchanged since `previous` is not parsed again. */
-export function readLog(bytes: Buffer, previous?: LogDocument): LogDocument {
-  if (previous?.bytes.equals(bytes)) return previous;
+function parseLog(bytes: Buffer, previous: LogDocument | undefined): LogDocument {
   const { layout, warnings } = readLayout(bytes, previous?.layout);
   return documentOf(bytes, layout, warnings);
+}
+
+/** Reads AGENTS.md. What is unchanged since `previous` is not parsed again. */
+export function readLog(bytes: Buffer, previous?: LogDocument): LogDocument {
+  return previous?.bytes.equals(bytes) ? previous : parseLog(bytes, previous);
 }
 
 function unseen(records: readonly AuditRecord[], present: readonly AuditRecord[]): AuditRecord[] {
@@ -46,16 +48,18 @@ export function appendRecords(
   const start = doc ?? readLog(Buffer.from('# Notes for agents\n'));
   const added = unseen(records, start.records).map(settleRecord);
   const old = withSection(start.layout);
-  const grown = [...old.blocks];
+  const grown = [...old.blocks, ...closingOf(old.blocks, old.lineEnd)];
   for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
   const { blocks, archives } = rotate(grown, old.lineEnd);
   if (start.hasSection && added.length + archives.length === 0) return { log: start, archives };
 
   const totals = countRecords(added, old.header.totals ?? countRecords(start.records, linksIn(old.blocks).totals));
-  const layout = { ...old, header: withTotals(LOG_FILE, old.header, totals, old.lineEnd), blocks };
+  const layout = withTotals({ ...old, blocks }, totals);
   const bytes = encodeText(textOfLayout(layout), layout.encoding);
-  // Warnings carry line numbers, which may have moved.
-  return { log: start.warnings.length > 0 ? readLog(bytes, start) : documentOf(bytes, layout, []), archives };
+  const log = documentOf(bytes, layout, []);
+  // Warnings carry line numbers, and notes that became neighbours may read differently.
+  const reread = start.warnings.length > 0 || archives.length > 0;
+  return { log: reread ? parseLog(bytes, log) : log, archives };
 }
 
 export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[] {

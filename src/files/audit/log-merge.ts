@@ -3,12 +3,12 @@ import { canEncode, encodeText, UTF8 } from '../encoding.js';
 import { withLineEnds } from '../lines.js';
 import { mergeText } from '../text-merge.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
-import { readHeader, withTotals } from './header.js';
+import { readHeader } from './header.js';
 import { type Layout, LOG_FILE, textOfLayout } from './layout.js';
 import { type LogDocument, readLog } from './log-file.js';
 import { mergeBlocks } from './merge-blocks.js';
 import { type ArchiveView, mergeLinks } from './merge-links.js';
-import { linksIn, recordBlock, withLinks, withoutBlocks, withSection } from './section.js';
+import { closingOf, linksIn, recordBlock, withLinks, withoutBlocks, withSection, withTotals } from './section.js';
 import { countRecords, NO_TOTALS } from './totals.js';
 
 type Merged = { log: LogDocument; clashed: boolean };
@@ -36,7 +36,7 @@ function mergeProse({ ancestor, ours, theirs }: Sides<string>): { text: string; 
 
 /** The same copy with a section, with our line ends, and with no totals to differ in. */
 function comparable({ layout }: LogDocument, target: Layout): Layout {
-  const whole = withSection(layout);
+  const whole = withTotals(withSection(layout), NO_TOTALS);
   const fit = (text: string): string => (layout.lineEnd === target.lineEnd ? text : withLineEnds(text, target.lineEnd));
   const fitBlock = (block: Block): Block => {
     const record = canEncode(block.text, target.encoding) ? undefined : ownRecord(block);
@@ -46,38 +46,53 @@ function comparable({ layout }: LogDocument, target: Layout): Layout {
       text: record ? recordBlock(record, undefined, target).text : fit(block.text),
     };
   };
-  const header = withTotals(LOG_FILE, whole.header, NO_TOTALS, whole.lineEnd);
-  // A header that was just made brings the blank line below it along.
-  const gap = whole.header.text === '' ? whole.lineEnd : '';
   return {
     ...target,
-    header: { ...header, text: fit(header.text.slice(0, header.text.length - gap.length)) },
-    before: fit(gap + whole.before),
+    header: { ...whole.header, text: fit(whole.header.text) },
+    before: fit(whole.before),
     blocks: whole.blocks.map(fitBlock),
     after: fit(whole.after),
   };
 }
 
-function mergeSection(sides: Sides<Layout>, archived: (id: string) => boolean): { blocks: Block[]; clashed: boolean } {
+function withoutArchived(merged: readonly Block[], sides: Sides<Layout>, archived: (id: string) => boolean): Block[] {
   const { lineEnd } = sides.ours;
   const isStale = (block: Block): boolean => ownRecord(block) !== undefined && archived(block.record?.id ?? '');
-  const { ancestor = [], ours, theirs } = eachSide(sides, ({ blocks }) => blocks);
-  const merged = mergeBlocks({ ancestor, ours, theirs }, lineEnd);
-  const kept = withoutBlocks(merged.blocks, new Set(merged.blocks.filter(isStale)), lineEnd);
+  const kept = withoutBlocks(merged, new Set(merged.filter(isStale)), lineEnd);
   const views = eachSide(
     sides,
     ({ blocks }): ArchiveView => ({ ...linksIn(blocks), stale: recordsIn(blocks.filter(isStale)) }),
   );
   const links = mergeLinks(views.ancestor, views.ours, views.theirs);
-  const anyArchived = Object.values(links.totals).some((count) => count > 0);
-  return { blocks: anyArchived ? withLinks(kept, links, lineEnd) : kept, clashed: merged.clashed };
+  return Object.values(links.totals).some((count) => count > 0) ? withLinks(kept, links, lineEnd) : kept;
+}
+
+function withTheirRecords({ ours, theirs }: Sides<Layout>): Block[] {
+  const ids = new Set(recordsIn(ours.blocks).map(({ id }) => id));
+  const blocks = [...ours.blocks, ...closingOf(ours.blocks, ours.lineEnd)];
+  for (const record of recordsIn(theirs.blocks.filter(ownRecord))) {
+    if (!ids.has(record.id)) blocks.push(recordBlock(record, blocks.at(-1), ours));
+  }
+  return blocks;
 }
 
 function logOf(layout: Layout, previous: LogDocument): LogDocument {
   const totals = countRecords(recordsIn(layout.blocks.filter(ownRecord)), linksIn(layout.blocks).totals);
-  const header = withTotals(LOG_FILE, readHeader(LOG_FILE, layout.header.text), totals, layout.lineEnd);
-  const text = textOfLayout({ ...layout, header });
+  const header = readHeader(LOG_FILE, layout.header.text);
+  const text = textOfLayout(withTotals({ ...layout, header }, totals));
   return readLog(encodeText(text, canEncode(text, layout.encoding) ? layout.encoding : UTF8), previous);
+}
+
+/** Undefined when the text is unreadable, or hides or spoils one of the records. */
+function soundLogOf(layout: Layout, previous: LogDocument): LogDocument | undefined {
+  try {
+    const log = logOf(layout, previous);
+    const shown = new Set(recordsIn(log.layout.blocks.filter(ownRecord)).map(({ id }) => id));
+    return recordsIn(layout.blocks.filter(ownRecord)).every(({ id }) => shown.has(id)) ? log : undefined;
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -96,21 +111,19 @@ export function mergeLogs(
     return { log: ours, clashed: false };
 
   const sides = eachSide({ ancestor, ours, theirs }, (log) => comparable(log, ours.layout));
-  const section = mergeSection(sides, archived);
+  const section = mergeBlocks(
+    eachSide(sides, ({ blocks }) => blocks),
+    ours.layout.lineEnd,
+  );
   const header = mergeProse(eachSide(sides, (side) => side.header.text));
   const before = mergeProse(eachSide(sides, (side) => side.before));
   const after = mergeProse(eachSide(sides, (side) => side.after));
-  const withOurProse = { ...sides.ours, blocks: section.blocks };
-  const withBothBodies = { ...withOurProse, before: before.text, after: after.text };
-  const clashed = [section, header, before, after].some((part) => part.clashed);
+  const blocks = withoutArchived(section.blocks, sides, archived);
+  const body = { ...sides.ours, before: before.text, blocks, after: after.text };
+  const whole = soundLogOf({ ...body, header: { ...body.header, text: header.text } }, ours);
+  if (whole) return { log: whole, clashed: [section, header, before, after].some((part) => part.clashed) };
 
-  // Two sound edits can make an unsound whole, such as one key twice; then that part stays as we had it.
-  for (const layout of [{ ...withBothBodies, header: { ...sides.ours.header, text: header.text } }, withBothBodies]) {
-    try {
-      return { log: logOf(layout, ours), clashed: clashed || layout === withBothBodies };
-    } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-    }
-  }
-  return { log: logOf(withOurProse, ours), clashed: true };
+  // Two sound edits can make an unsound whole: one key twice, or two stray fences with records between them.
+  const recordsOnly = { ...sides.ours, blocks: withoutArchived(withTheirRecords(sides), sides, archived) };
+  return { log: soundLogOf(body, ours) ?? logOf(recordsOnly, ours), clashed: true };
 }

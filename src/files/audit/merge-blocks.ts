@@ -44,10 +44,10 @@ function orderOf(ours: Map<string, Placed>, theirs: Map<string, Placed>): string
  * note, both versions stay; where they hold different records under one id, one has to go.
  */
 export function mergeBlocks(
-  sides: { ancestor: readonly Block[]; ours: readonly Block[]; theirs: readonly Block[] },
+  sides: { ancestor: readonly Block[] | undefined; ours: readonly Block[]; theirs: readonly Block[] },
   lineEnd: string,
 ): { blocks: Block[]; clashed: boolean } {
-  const ancestor = keyed(sides.ancestor);
+  const ancestor = keyed(sides.ancestor ?? []);
   const ours = keyed(sides.ours);
   const theirs = keyed(sides.theirs);
   const blocks: Block[] = [];

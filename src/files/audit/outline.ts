@@ -14,7 +14,7 @@ export function outlineOf(lines: readonly string[]): Item[] {
   let open = false;
   for (const line of lines) {
     const last = items.at(-1);
-    const quoted = /^\s*> ?/.exec(line);
+    const quoted = /^\s+> ?/.exec(line);
     const bullet = /^(\s*)[-*+][ \t]+/.exec(line);
     const alone = /^(?:#|<!--)/.test(line) || line.trim() === '';
     if (quoted && last) last.quote.push(line.slice(quoted[0].length).trimEnd());

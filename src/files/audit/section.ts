@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks } from './archive-links.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
-import { BEGIN_MARKER, END_MARKER, type Layout } from './layout.js';
+import { setTotals } from './header.js';
+import { BEGIN_MARKER, END_MARKER, type Layout, LOG_FILE } from './layout.js';
 import { asAscii } from './quoting.js';
 import { digestOf } from './record.js';
 import { recordLines, renderRecords, sitsTight } from './render.js';
-import { countRecords, NO_TOTALS } from './totals.js';
+import { countRecords, NO_TOTALS, type Totals } from './totals.js';
 
 export type Archive = { name: string; bytes: Buffer };
 
@@ -30,6 +31,18 @@ export function withSection(layout: Layout): Layout {
     blocks: INTRODUCTION.map((text) => ({ lead: lineEnd, text: text + lineEnd })),
     after: lineEnd + END_MARKER + lineEnd,
   };
+}
+
+export function withTotals(layout: Layout, totals: Totals): Layout {
+  const { header, before, lineEnd } = layout;
+  const gap = header.text === '' && !before.startsWith(lineEnd) ? lineEnd : '';
+  return { ...layout, header: setTotals(LOG_FILE, header, totals, lineEnd), before: gap + before };
+}
+
+/** A comment that a note leaves open would hide whatever is added after it. */
+export function closingOf(blocks: readonly Block[], lineEnd: string): Block[] {
+  const last = blocks.at(-1);
+  return last?.leavesCommentOpen ? [{ lead: '', text: `-->${lineEnd}` }] : [];
 }
 
 export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd, encoding }: Layout): Block {

@@ -49,6 +49,7 @@ describe('checkRecords', () => {
   it.each([
     ['deleted', ''],
     ['commented out', '<!--\n$&\n-->'],
+    ['hidden behind an open comment', '<!--\n\n$&'],
     ['put in a code block', '~~~\n$&\n~~~'],
   ])('names the phase of an entry that was %s', (_, to) => {
     expect(checkEdit(/### Phase `api-1`.*?-->/s, to)).toMatchObject({

@@ -46,7 +46,7 @@ describe('mergeLogs', () => {
 
   it('lets a deleted note go, but never a record', () => {
     const noted = edit(base, END, 'A note.\n\n$&');
-    const { log } = merge(noted, edit(base, /^- 2026.*\n/m, ''), add(noted, entry(3)));
+    const { log } = merge(noted, edit(base, /^- 2026.*\n\n/m, ''), add(noted, entry(3)));
     expect(textOf(log)).toBe(textOf(add(base, entry(3))));
   });
 
