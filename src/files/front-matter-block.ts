@@ -12,6 +12,8 @@ import { parseYaml } from './yaml/parse.js';
 export type Block = { opening: number; start: number; end: number; bodyStart: number };
 
 const MOST_TITLE_LINES = 10;
+const MOST_LINES_JUDGED = 40;
+const CODE_FENCE = /^ ?(?:```|~~~)/;
 const OPENING = /^---[ \t]*([a-z]\w*)?[ \t]*(?:#.*)?$/i;
 const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/i;
 const KEY = /^\s*["']?([\w$-]+(?: [\w-]+)?)["']? *:(?:\s|$)/;
@@ -33,26 +35,48 @@ export function fence(yaml: string, lineBreak: string): string {
   return withLineEnds(grayMatter().stringify({ content: '' }, {}, { engines }).trimEnd(), lineBreak) + lineBreak;
 }
 
-/** Whether the text after a `---` line is meant as data, even if broken, rather than prose after a rule. */
-function looksLikeData(text: string, from: number, to: number, isClosed: boolean, above: Line | undefined): boolean {
-  let first: Line | undefined;
-  let onlyData = true;
+/** The first lines that are neither blank nor comments, which in Markdown are headings. */
+function leadingLines(text: string, from: number, to: number): Line[] {
+  const lines: Line[] = [];
   for (const line of linesOf(text, from, to)) {
-    if (/^\s*(?:#|$)/.test(line.text)) continue;
-    if (/^(?:```|~~~)/.test(line.text)) return false;
-    first ??= line;
-    const key = KEY.exec(line.text)?.[1];
-    const isLowerCaseKey = key !== undefined && !/^[A-Z]/.test(key);
-    const isOurs = key?.toLowerCase() === 'phases' || (isLowerCaseKey && ruleKey(key) !== undefined);
-    if (!above && (isLowerCaseKey || /^\s*- +id:/.test(line.text))) return true;
-    if (!above && line === first && /^\s*\{/.test(line.text)) return true;
-    if (!above && line.start === from && (key !== undefined || /^[a-z<]/.test(line.text))) return true;
-    onlyData &&= isLowerCaseKey || isOurs || (line !== first && /^[\s-]/.test(line.text));
-    if (isOurs && (onlyData || !above || (first.start === from && KEY.test(first.text)))) return true;
+    if (lines.length === MOST_LINES_JUDGED || CODE_FENCE.test(line.text)) break;
+    if (!/^\s*(?:#|$)/.test(line.text)) lines.push(line);
   }
+  return lines;
+}
+
+/** Whether the line has one of our keys, or begins with one whose colon is missing. */
+function hasOurKey({ text }: Line): boolean {
+  const key = KEY.exec(text)?.[1] ?? /^[a-z_]+/.exec(text)?.[0] ?? '';
+  return key.toLowerCase() === 'phases' || (!/^[A-Z][a-z]*$/.test(key) && ruleKey(key) !== undefined);
+}
+
+const hasLowerCaseKey = ({ text }: Line): boolean => /^[^A-Z]/.test(KEY.exec(text)?.[1] ?? '');
+
+/**
+ * Whether the text after a `---` line is meant as data, even if broken, rather than prose after a rule or an underlined
+ * heading. At the top of a file data is likelier; below a title, prose is.
+ */
+function looksLikeData(text: string, from: number, to: number, above: Line | undefined): boolean {
+  const lines = leadingLines(text, from, to);
+  const [first] = lines;
+  const isClosed = to < text.length;
   if (!first) return !above && (isClosed || text.slice(from).trim() === '');
+  const opensAtOnce = first.start === from;
   const underlinesTitle = above !== undefined && nextLine(text, above.next) === from && !above.text.startsWith('#');
-  return onlyData && isClosed && first.start === from && !underlinesTitle;
+  if (KEY.test(first.text) && lines.some(hasOurKey) && (opensAtOnce || hasLowerCaseKey(first))) return true;
+  if (above) {
+    if (!isClosed || !opensAtOnce || underlinesTitle) return false;
+    const isInner = (line: Line): boolean => line !== first && /^[\s-]/.test(line.text);
+    return (
+      hasOurKey(first) ||
+      /^\{\s*(?:"|$)/.test(first.text) ||
+      lines.every((line) => hasLowerCaseKey(line) || isInner(line))
+    );
+  }
+  if (hasLowerCaseKey(first) || /^\s*(?:\{|- +\{?id:)/.test(first.text)) return true;
+  if (opensAtOnce && (KEY.test(first.text) || /^\s*[a-z<]/.test(first.text))) return true;
+  return lines.some((line) => hasOurKey(line) && (KEY.test(line.text) || line === first));
 }
 
 function blockAt(file: string, text: string, opening: Line, above: Line | undefined): Block | undefined {
@@ -67,7 +91,7 @@ function blockAt(file: string, text: string, opening: Line, above: Line | undefi
   closing.lastIndex = opening.next - 1;
   const found = closing.exec(text);
   const end = found ? found.index + 1 : text.length;
-  if (language === undefined && !looksLikeData(text, opening.next, end, found !== null, above)) return undefined;
+  if (language === undefined && !looksLikeData(text, opening.next, end, above)) return undefined;
   if (found) return { opening: opening.start, start: opening.next, end, bodyStart: nextLine(text, end) };
   const message = 'The front matter that opens here is never closed. Add a line with only "---" after it.';
   throw unreadableAt(file, text, { offset: opening.start, message });
@@ -79,7 +103,7 @@ export function findBlock(file: string, text: string): Block | undefined {
   let titleLines = 0;
   for (const line of linesOf(text, Number(text.startsWith('\ufeff')))) {
     if (line.text.trim() === '') continue;
-    if (titleLines++ > MOST_TITLE_LINES || /^\s*(?:```|~~~)/.test(line.text)) break;
+    if (titleLines++ > MOST_TITLE_LINES || CODE_FENCE.test(line.text)) break;
     const block = blockAt(file, text, line, above);
     if (block) {
       refuseConflictMarkers(file, text, linesOf(text, 0, block.end));

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../plan/json.js';
+import { LIMITS } from '../plan/limits.js';
 import { Unreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Encoding, lineEndOf } from './encoding.js';
@@ -35,6 +36,18 @@ export function setTopKeys(
   else if (yaml !== '') editor.splice(top, top, fence(yaml, lineBreak));
 }
 
+function isTooDeep(value: unknown, depth = 1): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > LIMITS.yamlDepth || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
+/** Refuses, before anything recurses into them, values that could not be read back. */
+export function checkDepth(file: string, values: unknown): void {
+  if (!isTooDeep(values)) return;
+  const message = `A value for ${file} is nested more than ${LIMITS.yamlDepth} levels deep.`;
+  throw new Refusal('LIMIT_EXCEEDED', message, 'Give a flatter value.');
+}
+
 /**
  * Tries an edit in the pleasant style, then with every text on one line. `attempt` reads its result again, and gives
  * nothing if that is not what was intended.
@@ -68,6 +81,7 @@ export function setFrontMatterValues(
   values: Record<string, Json>,
   encoding?: Pick<Encoding, 'charset'>,
 ): string {
+  checkDepth(file, values);
   const block = findBlock(file, text);
   const root = block && parseBlock(file, text, block);
   const before = root ? (toJson(root) as JsonObject) : {};

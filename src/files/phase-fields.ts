@@ -120,13 +120,18 @@ export function readField(key: string, node: YamlNode | undefined, problems: Not
   return (isAbsent ? undefined : READERS[known](node, known, problems)) ?? DEFAULT_FIELDS[known];
 }
 
-export function readPhase(node: YamlNode): PhaseReading {
+function countedFrom(origin: number, notes: readonly Note[]): readonly Note[] {
+  return notes.length === 0 ? NONE : notes.map(({ offset, message }) => ({ offset: offset - origin, message }));
+}
+
+/** The offsets in the result count from `origin`. */
+export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   const problems: Note[] = [];
   const warnings: Note[] = [];
   const places: PhaseReading['places'] = {};
   if (resolve(node).kind !== 'mapping') {
     reject(problems, node, 'A phase needs an id and a name. Write "- id: my-id" and, under it, "name: My name".');
-    return { phase: undefined, problems, warnings, places };
+    return { phase: undefined, problems: countedFrom(origin, problems), warnings, places };
   }
   const fields: Record<string, Json | undefined> = { id: undefined, name: undefined, ...DEFAULT_FIELDS };
   const extra: [string, Json][] = [];
@@ -143,7 +148,7 @@ export function readPhase(node: YamlNode): PhaseReading {
       const field = readField(known, value, problems);
       if (field !== undefined) fields[known] = field;
       if (known === 'id' || known === 'parent' || known === 'depends_on') {
-        places[known] = textItems(value).map((item) => item.start);
+        places[known] = textItems(value).map((item) => item.start - origin);
       }
     }
   }
@@ -156,8 +161,8 @@ export function readPhase(node: YamlNode): PhaseReading {
   fields.extra = Object.fromEntries(extra);
   return {
     phase: id === undefined ? undefined : (fields as Phase),
-    problems: problems.length > 0 ? problems : NONE,
-    warnings: warnings.length > 0 ? warnings : NONE,
+    problems: countedFrom(origin, problems),
+    warnings: countedFrom(origin, warnings),
     places,
   };
 }

@@ -4,7 +4,7 @@ import type { Phase, PlanEdit } from '../plan/phase.js';
 import { quoted } from '../plan/validate.js';
 import { encodeText, lineEndOf } from './encoding.js';
 import { fieldsBetween } from './field-merge.js';
-import { checkedEdit } from './front-matter.js';
+import { checkDepth, checkedEdit } from './front-matter.js';
 import { parseBlock } from './front-matter-block.js';
 import type { Note } from './lines.js';
 import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
@@ -77,7 +77,7 @@ function pinsFor({ layout }: ParsedPlan, intended: readonly (Phase | undefined)[
   const pins: PlanEdit[] = [];
   layout.entries.forEach(({ phase }, index) => {
     const wanted = intended[index];
-    if (!phase || phase.id !== wanted?.id || isSamePhase(phase, wanted)) return;
+    if (!phase || !wanted || phase.id !== wanted.id || isSamePhase(phase, wanted)) return;
     pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) });
   });
   return pins;
@@ -91,6 +91,7 @@ function describeEdit(edit: PlanEdit): string {
 }
 
 export function applyEdits(plan: ParsedPlan, edits: readonly PlanEdit[]): ParsedPlan {
+  checkDepth(PLAN_FILE, edits);
   const style = { lineBreak: lineEndOf(plan.text), latin1: plan.encoding.charset === 'latin1' };
   const wanted = (): string => edits.slice(0, 5).map(describeEdit).join('; ');
   return checkedEdit(PLAN_FILE, style, wanted, (tried) => {

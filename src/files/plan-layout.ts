@@ -5,16 +5,14 @@ import { Refusal } from '../plan/refusal.js';
 import { nearMiss, reject } from './field-readers.js';
 import { type Block, parseBlock, parsing } from './front-matter-block.js';
 import { lengthAt, lineStart, type Note, nextLine } from './lines.js';
-import { type PhaseReading, readPhase } from './phase-fields.js';
+import { readPhase } from './phase-fields.js';
+import { detached, type Entry, readEntries } from './plan-entries.js';
 import { ruleKey, squash } from './spellings.js';
 import { YamlFault } from './yaml/faults.js';
-import { isNull, itemsOf, type List, type Pair, pairsOf, resolve, type YamlNode } from './yaml/nodes.js';
-import { type Anchor, type Anchors, checkExpansion, NO_ANCHORS, parseYaml } from './yaml/parse.js';
+import { isNull, itemsOf, type Pair, pairsOf, resolve, type YamlNode } from './yaml/nodes.js';
+import { type Anchors, NO_ANCHORS, parseYaml } from './yaml/parse.js';
 
 export const PLAN_FILE = 'PLAN.md';
-
-/** An item of the phase list. Its offsets count from its own start, so it can be reused wherever its lines move. */
-export type Entry = PhaseReading & { source: string; end: number; defines: Anchors; uses: Anchors; expansion: number };
 
 type Top = { hasPhaseList: boolean; problems: Note[]; warnings: Note[] };
 
@@ -22,15 +20,12 @@ export type Layout = Top & {
   entries: Entry[];
   /** Where each entry's offsets count from. */
   starts: number[];
-  /** Set when each entry was parsed alone: the dashes' column, the line after the key, and the text above the first dash. */
+  /** Set when the entries were parsed apart from the rest: the dashes' column, the line after the key, and the text above the first dash. */
   outline?: { indent: number; listStart: number; head: string; anchors: Anchors };
 };
 
 const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
 const BLANKS = /(?:[ \r\n]+|#[^\r\n]*)*/y;
-
-/** A slice keeps its whole parent alive, which would be one copy of the file for each edit. */
-const detached = (text: string): string => ` ${text}`.slice(1);
 
 export function phasesPair(root: YamlNode | undefined): Pair | undefined {
   return root && pairsOf(root).find(({ key }) => squash(key) === 'phases');
@@ -75,45 +70,6 @@ function splitItems(text: string, first: number, indent: number, limit: number):
   return starts;
 }
 
-function parseEntry(lines: string, anchors: Anchors): Entry {
-  const source = detached(lines);
-  const { root, defines, uses, expansion } = parseYaml(source, 0, anchors, 1);
-  const [item, second] = root?.kind === 'list' ? root.items : [];
-  if (!item || second) throw new YamlFault(0, 'Not one item.');
-  const { phase, problems, warnings, places } = readPhase(item);
-  return { phase, problems, warnings, places, source, end: item.end, defines, uses, expansion };
-}
-
-/** The item of an entry in an outlined layout, with the file's offsets. */
-export function itemOf(entry: Entry, start: number): YamlNode {
-  return (parseYaml(entry.source, start, entry.uses, 1).root as List).items[0] as YamlNode;
-}
-
-/** Finds earlier entries by their text: first where the last one was found, and only then through an index. */
-function recaller(entries: readonly Entry[]): (source: string) => Entry | undefined {
-  let next = 0;
-  let misses = 0;
-  let indexes: Map<string, number> | undefined;
-  return (source) => {
-    let index: number | undefined = next;
-    if (entries[next]?.source !== source) {
-      if (entries[next + 1]?.source === source) index = next + 1;
-      else if (misses++ === 0) return undefined;
-      else {
-        indexes ??= new Map(entries.map((entry, at) => [entry.source, at]));
-        index = indexes.get(source);
-      }
-    }
-    if (index === undefined) return undefined;
-    next = index + 1;
-    return entries[index];
-  };
-}
-
-function usesSameAnchors({ uses }: Entry, anchors: Anchors): boolean {
-  return uses.size === 0 || [...uses].every(([name, anchor]) => anchors.get(name) === anchor);
-}
-
 /** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
 function readOutlined(text: string, block: Block, previous: Layout | undefined): Layout | undefined {
   const opening = LIST_OPENING.exec(text.slice(block.start, block.end));
@@ -135,18 +91,8 @@ function readOutlined(text: string, block: Block, previous: Layout | undefined):
     if (note.offset > dash) note.offset += listEnd - block.start - head.length;
   }
   const headAnchors = previous?.outline?.head === head ? previous.outline.anchors : parseYaml(head, 0).defines;
-  const anchors = new Map<string, Anchor>(headAnchors);
-  const recall = recaller(previous?.entries ?? []);
-  let expansion = frame.expansion;
-  const entries = starts.map((start, index) => {
-    const source = text.slice(start, starts[index + 1] ?? listEnd);
-    const known = recall(source);
-    const entry = known && usesSameAnchors(known, anchors) ? known : parseEntry(source, anchors);
-    if (entry.defines.size > 0) for (const [name, anchor] of entry.defines) anchors.set(name, anchor);
-    expansion += entry.expansion;
-    checkExpansion(expansion);
-    return entry;
-  });
+  const sources = starts.map((start, index) => text.slice(start, starts[index + 1] ?? listEnd));
+  const entries = readEntries(sources, { defines: headAnchors, expansion: frame.expansion }, previous?.entries ?? []);
   return {
     ...top,
     entries,

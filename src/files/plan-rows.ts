@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../plan/json.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { identifyKey } from './phase-fields.js';
-import type { Entry } from './plan-layout.js';
+import type { Entry } from './plan-entries.js';
 import { entriesOf } from './yaml/nodes.js';
 
 /** What a batch of edits does to one item of the phase list. */

@@ -1,7 +1,9 @@
+/** A root, a home or a drive, at the start of the path or of a choice in leading braces. `\[` is an escape. */
+const ABSOLUTE = /^(?:\{(?:[^{}]*,)?)?(?:\/|\\(?![[\](){}!*?])|(?:~|[a-z]:)(?:[/\\]|$))/i;
+const PARENT = /(?:^|[/\\{,])\.\.(?:$|[/\\},])/;
+
 /** Whether a path or glob can name something outside the project root, on any platform. */
 export function leavesProject(path: string): boolean {
   const pattern = path.trim().replace(/^!+/, '');
-  // Each choice in `{a,b}` or `@(a|b)` can begin a path, or be a whole segment.
-  const isAbsolute = /^(?:[{(](?:[^{}()]*[,|])?)?(?:[/\\]|~(?:[/\\]|$)|[a-z]:(?:[/\\]|$))/i.test(pattern);
-  return isAbsolute || /(?:^|[/\\{(,|])\.\.(?:$|[/\\}),|])/.test(pattern);
+  return ABSOLUTE.test(pattern) || PARENT.test(pattern);
 }

@@ -13,6 +13,8 @@ export class YamlFault extends Error {
 /** YAML that is too deep or too large; the message completes "The front matter ...". */
 export class YamlOverLimit extends Error {}
 
+export const NO_BREAK_SPACE = 'This line is indented with a no-break space. Replace it with ordinary spaces.';
+
 const LONGEST_EXPLAINED_LINE = 2000;
 const KEY_AND_VALUE = /^ *((?:- +)*(?:[\w.-]+(?: [\w.-]+)*: +)?)(\S.*)$/;
 const QUOTED = /^(?:"(?:[^"\\]|\\[\\"/ntu])*"|'(?:[^']|'')*')$/;
@@ -43,14 +45,12 @@ function quotedForm(value: string): string | undefined {
 export function explain(text: string, { offset, message }: YamlFault): Note {
   const start = lineStart(text, offset);
   const line = text.slice(start, lineEnd(text, offset));
-  const indent = /^\s*/.exec(line)?.[0] ?? '';
+  const indent = /^[ \t]*/.exec(line)?.[0] ?? '';
   if (indent.includes('\t')) {
     const fix = 'A tab is used for indentation, which YAML forbids. Replace the tab with spaces.';
     return { offset: start + indent.indexOf('\t'), message: fix };
   }
-  if (/[^ ]/.test(indent)) {
-    return { offset: start, message: 'This line is indented with a no-break space. Replace it with ordinary spaces.' };
-  }
+  if (/^\s/.test(line.slice(indent.length))) return { offset: start + indent.length, message: NO_BREAK_SPACE };
   if (line.length > LONGEST_EXPLAINED_LINE || message.startsWith('The key')) return { offset, message };
   const [, key = '', value = ''] = KEY_AND_VALUE.exec(line.replace(/\s+#.*/, '').trimEnd()) ?? [];
   const fixed = key === '' ? undefined : quotedForm(value);

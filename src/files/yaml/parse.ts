@@ -13,7 +13,7 @@ import {
 } from 'js-yaml';
 import { LIMITS } from '../../plan/limits.js';
 import { lengthAt, lineStart } from '../lines.js';
-import { YamlFault, YamlOverLimit } from './faults.js';
+import { NO_BREAK_SPACE, YamlFault, YamlOverLimit } from './faults.js';
 import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
 
 /** An anchored value, with the length and depth that it has once its own aliases are expanded. */
@@ -168,6 +168,7 @@ class TreeBuilder {
       const keyNode = this.node(depth);
       const key = resolve(keyNode);
       if (key.kind !== 'scalar') throw new YamlFault(keyNode.start, 'A key must be text. Quote this value.');
+      if (key.typed && key.text.charCodeAt(0) === 0xa0) throw new YamlFault(keyNode.start, NO_BREAK_SPACE);
       if (keys.has(key.text)) {
         const fix = 'Remove one, or put "- " before it if it starts a new item.';
         throw new YamlFault(keyNode.start, `The key ${JSON.stringify(key.text)} appears twice. ${fix}`);
@@ -193,6 +194,9 @@ function eventsOf(source: string, base: number): Event[] {
     if (!(error instanceof YAMLException)) throw error;
     if (error.reason.includes('maxDepth')) throw tooDeep();
     const fix = 'Check the indentation, colons, quotes and brackets here and on the line above.';
+    // The parser takes a line that begins with no-break spaces for a key, and fails only further down.
+    const pasted = /(?<![^\r\n])\u00a0/.exec(source.slice(0, error.mark?.position));
+    if (pasted) throw new YamlFault(base + pasted.index, NO_BREAK_SPACE);
     const offset = base + Math.min(error.mark?.position ?? 0, source.trimEnd().length);
     throw new YamlFault(offset, `The YAML is broken (${error.reason}). ${fix}`);
   }
