@@ -69,30 +69,31 @@ function matcherFor({ phases, byId }: Plan): (title: string) => Match | undefine
 }
 
 /** A phase's own heading is its surest, outermost one. A leading `#` is usually the plan's title, so it comes last. */
-function ownHeadings(headings: readonly Heading[], plan: Plan): Map<Heading, string[]> {
-  const match = matcherFor(plan);
-  const best = new Map<string, { heading: Heading; distance: number }>();
-  for (const heading of headings) {
-    const { ids = [], rank = 0 } = match(heading.title) ?? {};
-    const distance = rank + (heading === headings[0] && heading.level === 1 ? 7 : heading.level) * RANKS;
+function ownHeadings(headings: Iterable<Heading>, plan: Plan): Map<number, string[]> {
+  const best = new Map<string, { start: number; distance: number }>();
+  let match: ReturnType<typeof matcherFor> | undefined;
+  for (const { level, title, start } of headings) {
+    const depth = !match && level === 1 ? 7 : level;
+    match ??= matcherFor(plan);
+    const { ids = [], rank = 0 } = match(title) ?? {};
+    const distance = depth * RANKS + rank;
     for (const id of ids) {
-      if (distance < (best.get(id)?.distance ?? Number.POSITIVE_INFINITY)) best.set(id, { heading, distance });
+      if (distance < (best.get(id)?.distance ?? Number.POSITIVE_INFINITY)) best.set(id, { start, distance });
     }
   }
-  const owners = new Map<Heading, string[]>();
-  for (const [id, { heading }] of best) if (!owners.get(heading)?.push(id)) owners.set(heading, [id]);
+  const owners = new Map<number, string[]>();
+  for (const [id, { start }] of best) if (!owners.get(start)?.push(id)) owners.set(start, [id]);
   return owners;
 }
 
 /** Finds, for each phase, the section of the body whose heading names it best. */
 export function indexBriefs(text: string, bodyStart: number, plan: Plan): (id: string) => string | undefined {
   type Section = { level: number; start: number; end: number };
-  const headings = [...headingsOf(text, bodyStart)];
-  const owners = headings.length > 0 ? ownHeadings(headings, plan) : undefined;
+  const owners = ownHeadings(headingsOf(text, bodyStart), plan);
   const sections = new Map<string, Section>();
   let open: Section | undefined;
-  for (const heading of headings) {
-    const ids = owners?.get(heading);
+  for (const heading of headingsOf(text, bodyStart)) {
+    const ids = owners.get(heading.start);
     if (open && (ids || heading.level <= open.level)) {
       open.end = heading.start;
       open = undefined;

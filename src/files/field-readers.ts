@@ -93,6 +93,9 @@ export function oneOf<T extends string>(names: readonly T[], spell = speller(nam
 
 /** A warning for an unknown key that is probably a known one, mistyped. */
 export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[]): Note[] {
+  const [, glued = ''] = /^(\w+):/.exec(key) ?? [];
+  if (known.includes(glued))
+    return [{ offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` }];
   const match = nearest(key, known);
   // Short words are two edits away from many others: `date` is no misspelling of `name`.
   if (match === undefined || (match.length < 7 && !isOneSlipFrom(key.toLowerCase(), match))) return [];

@@ -14,7 +14,7 @@ export type Block = { opening: number; start: number; end: number; bodyStart: nu
 const MOST_TITLE_LINES = 10;
 const MOST_LINES_JUDGED = 40;
 const CODE_FENCE = /^ ?(?:```|~~~)/;
-const OPENING = /^---[ \t]*([a-z]\w*)?[ \t]*(?:#.*)?$/i;
+const OPENING = /^---[ \t]*(?:([a-z]\w*)[ \t]*)?(?:#.*)?$/i;
 const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/i;
 const KEY = /^\s*["']?([\w$-]+(?: [\w-]+)?)["']? *:(?:\s|$)/;
 

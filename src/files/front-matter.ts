@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../plan/json.js';
 import { LIMITS } from '../plan/limits.js';
 import { Unreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
-import { type Encoding, lineEndOf } from './encoding.js';
+import { type Encoding, isSingleByte, lineEndOf, UTF8 } from './encoding.js';
 import { type Block, fence, findBlock, parseBlock } from './front-matter-block.js';
 import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from './yaml/editor.js';
 import { entriesOf, type Mapping, toJson } from './yaml/nodes.js';
@@ -79,7 +79,7 @@ export function setFrontMatterValues(
   file: string,
   text: string,
   values: Record<string, Json>,
-  encoding?: Pick<Encoding, 'charset'>,
+  encoding: Pick<Encoding, 'charset'> = UTF8,
 ): string {
   checkDepth(file, values);
   const block = findBlock(file, text);
@@ -88,7 +88,7 @@ export function setFrontMatterValues(
   const intended = withoutNulls({ ...before, ...(asWritten(values) as JsonObject) });
   const changes = new Map(entriesOf(values).map(([key, value]) => [key, value ?? undefined]));
   const wanted = (): string => `set ${[...changes.keys()].join(', ')} in its front matter`;
-  return checkedEdit(file, { lineBreak: lineEndOf(text), latin1: encoding?.charset === 'latin1' }, wanted, (style) => {
+  return checkedEdit(file, { lineBreak: lineEndOf(text), latin1: isSingleByte(encoding) }, wanted, (style) => {
     const editor = new YamlEditor(text, style);
     setTopKeys(editor, changes, block, root);
     const edited = editor.finish(root);

@@ -33,6 +33,17 @@ export function lengthAt(pattern: RegExp, text: string, offset: number): number 
   return pattern.test(text) ? pattern.lastIndex - offset : 0;
 }
 
+/** The offset after any of these characters and YAML comments. A pattern would overflow its stack on many lines. */
+export function skipComments(text: string, offset: number, skipped = ' \t\r\n'): number {
+  let at = offset;
+  while (at < text.length) {
+    if (text[at] === '#') at = lineEnd(text, at);
+    else if (skipped.includes(text.charAt(at))) at++;
+    else break;
+  }
+  return at;
+}
+
 export function withLineEnds(text: string, lineBreak: string): string {
   return text.replace(/\r\n|\r|\n/g, lineBreak);
 }

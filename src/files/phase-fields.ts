@@ -147,6 +147,13 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
       given.set(known, key);
       const field = readField(known, value, problems);
       if (field !== undefined) fields[known] = field;
+      if (value.kind === 'scalar' && value.cut && (known === 'name' || known === 'description')) {
+        reject(
+          warnings,
+          value,
+          `This ${known} ends at the "#", which starts a comment. To keep the rest, put it all in quotes.`,
+        );
+      }
       if (known === 'id' || known === 'parent' || known === 'depends_on') {
         places[known] = textItems(value).map((item) => item.start - origin);
       }

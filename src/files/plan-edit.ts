@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '../plan/json.js';
 import type { Phase, PlanEdit } from '../plan/phase.js';
 import { quoted } from '../plan/validate.js';
-import { encodeText, lineEndOf } from './encoding.js';
+import { encodeText, isSingleByte, lineEndOf } from './encoding.js';
 import { fieldsBetween } from './field-merge.js';
 import { checkDepth, checkedEdit } from './front-matter.js';
 import { parseBlock } from './front-matter-block.js';
@@ -92,7 +92,7 @@ function describeEdit(edit: PlanEdit): string {
 
 export function applyEdits(plan: ParsedPlan, edits: readonly PlanEdit[]): ParsedPlan {
   checkDepth(PLAN_FILE, edits);
-  const style = { lineBreak: lineEndOf(plan.text), latin1: plan.encoding.charset === 'latin1' };
+  const style = { lineBreak: lineEndOf(plan.text), latin1: isSingleByte(plan.encoding) };
   const wanted = (): string => edits.slice(0, 5).map(describeEdit).join('; ');
   return checkedEdit(PLAN_FILE, style, wanted, (tried) => {
     const { result, intended } = write(plan, edits, tried);

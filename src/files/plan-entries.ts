@@ -1,5 +1,5 @@
 import { type PhaseReading, readPhase } from './phase-fields.js';
-import { YamlFault } from './yaml/faults.js';
+import { YamlFault, YamlOverLimit } from './yaml/faults.js';
 import type { List, YamlNode } from './yaml/nodes.js';
 import { type Anchors, checkExpansion, type Parsed, parseYaml } from './yaml/parse.js';
 
@@ -8,6 +8,8 @@ export type Entry = PhaseReading & { source: string; end: number; defines: Ancho
 
 /** Each call of the parser has a fixed cost, and holds all its tokens in memory. */
 const BATCH_CHARACTERS = 32_000;
+/** More messages than this would exhaust memory. */
+const MOST_NOTES = 500_000;
 
 /** A slice keeps its whole parent alive, which would be one copy of the file for each edit. */
 export const detached = (text: string): string => ` ${text}`.slice(1);
@@ -22,7 +24,8 @@ function parseEntries(sources: readonly string[], anchors: Anchors): Entry[] | u
   const text = detached(sources.join(''));
   const parsed = parseYaml(text, 0, anchors, 1);
   const items = parsed.root?.kind === 'list' ? parsed.root.items : [];
-  if (items.length !== sources.length) throw new YamlFault(0, 'The items are not where their dashes are.');
+  if (items.length !== sources.length)
+    throw new YamlFault(0, 'This item of the list cannot be read. Check its indentation.');
   if (items.length > 1 && parsed.defines.size + parsed.uses.size > 0) return undefined;
   let end = 0;
   return items.map((item, index) => {
@@ -30,6 +33,17 @@ function parseEntries(sources: readonly string[], anchors: Anchors): Entry[] | u
     end += (sources[index] as string).length;
     return entryOf(text.slice(start, end), item, start, parsed);
   });
+}
+
+/** A fault is pinned to one item, so that it reads the same however the items were batched. */
+function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => number): Entry[] | undefined {
+  try {
+    return parseEntries(sources, anchors);
+  } catch (error) {
+    if (!(error instanceof YamlFault)) throw error;
+    if (sources.length > 1) return undefined;
+    throw new YamlFault(offset() + error.offset, error.message);
+  }
 }
 
 /** The item of an entry in an outlined layout, with the file's offsets. */
@@ -75,7 +89,7 @@ function batchEnd(sources: readonly string[], known: readonly (Entry | undefined
 /** Reads the items of a block list from their lines, parsing only those that `previous` does not have. */
 export function readEntries(
   sources: readonly string[],
-  above: Pick<Parsed, 'defines' | 'expansion'>,
+  above: Pick<Parsed, 'defines' | 'expansion'> & { end: number },
   previous: readonly Entry[],
 ): Entry[] {
   const known = previous.length > 0 ? sources.map(recaller(previous)) : [];
@@ -83,11 +97,14 @@ export function readEntries(
   const entries: Entry[] = [];
   let { expansion } = above;
   let singlyUntil = 0;
+  let notes = 0;
   const take = (entry: Entry): void => {
     entries.push(entry);
     if (entry.defines.size > 0) for (const [name, anchor] of entry.defines) anchors.set(name, anchor);
     expansion += entry.expansion;
     checkExpansion(expansion);
+    notes += entry.problems.length + entry.warnings.length;
+    if (notes > MOST_NOTES) throw new YamlOverLimit('has more than half a million faults');
   };
   while (entries.length < sources.length) {
     const from = entries.length;
@@ -97,7 +114,11 @@ export function readEntries(
       continue;
     }
     const to = from < singlyUntil ? from + 1 : batchEnd(sources, known, from);
-    const batch = parseEntries(sources.slice(from, to), anchors);
+    const batch = parseBatch(
+      sources.slice(from, to),
+      anchors,
+      () => above.end + sources.slice(0, from).join('').length,
+    );
     if (batch) batch.forEach(take);
     else singlyUntil = to;
   }

@@ -1,6 +1,6 @@
 import type { PlanEdit } from '../plan/phase.js';
 import { checkSize } from './control-text.js';
-import { decodeText } from './encoding.js';
+import { decodeTypedText } from './encoding.js';
 import { ParsedPlan, type PlanDocument } from './plan-document.js';
 import { applyEdits } from './plan-edit.js';
 import { PLAN_FILE } from './plan-layout.js';
@@ -12,7 +12,7 @@ export function parsePlan(bytes: Buffer, previous?: PlanDocument): ParsedPlan {
   const known = previous instanceof ParsedPlan ? previous : undefined;
   if (known?.bytes.equals(bytes)) return known;
   checkSize(PLAN_FILE, bytes);
-  const { text, encoding } = decodeText(bytes);
+  const { text, encoding } = decodeTypedText(bytes);
   return new ParsedPlan(bytes, text, encoding, known);
 }
 

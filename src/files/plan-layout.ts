@@ -4,13 +4,13 @@ import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { nearMiss, reject } from './field-readers.js';
 import { type Block, parseBlock, parsing } from './front-matter-block.js';
-import { lengthAt, lineStart, type Note, nextLine } from './lines.js';
+import { lengthAt, lineStart, type Note, nextLine, skipComments } from './lines.js';
 import { readPhase } from './phase-fields.js';
 import { detached, type Entry, readEntries } from './plan-entries.js';
 import { ruleKey, squash } from './spellings.js';
 import { YamlFault } from './yaml/faults.js';
 import { isNull, itemsOf, type Pair, pairsOf, resolve, type YamlNode } from './yaml/nodes.js';
-import { type Anchors, NO_ANCHORS, parseYaml } from './yaml/parse.js';
+import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from './yaml/parse.js';
 
 export const PLAN_FILE = 'PLAN.md';
 
@@ -25,7 +25,6 @@ export type Layout = Top & {
 };
 
 const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
-const BLANKS = /(?:[ \r\n]+|#[^\r\n]*)*/y;
 
 export function phasesPair(root: YamlNode | undefined): Pair | undefined {
   return root && pairsOf(root).find(({ key }) => squash(key) === 'phases');
@@ -70,12 +69,22 @@ function splitItems(text: string, first: number, indent: number, limit: number):
   return starts;
 }
 
+/** The YAML around the list may need the list's anchors, so only a parse of the whole can tell that it is broken. */
+function parseFrame(source: string, base: number): Parsed | undefined {
+  try {
+    return parseYaml(source, base);
+  } catch (error) {
+    if (error instanceof YamlFault) return undefined;
+    throw error;
+  }
+}
+
 /** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
 function readOutlined(text: string, block: Block, previous: Layout | undefined): Layout | undefined {
   const opening = LIST_OPENING.exec(text.slice(block.start, block.end));
   if (!opening) return undefined;
   const afterKey = block.start + opening.index + opening[0].length;
-  const dash = afterKey + lengthAt(BLANKS, text, afterKey);
+  const dash = skipComments(text, afterKey, ' \r\n');
   if (dash >= block.end || lengthAt(/-\s/y, text, dash) === 0) return undefined;
   const first = lineStart(text, dash);
   const indent = dash - first;
@@ -83,16 +92,21 @@ function readOutlined(text: string, block: Block, previous: Layout | undefined):
   const listEnd = starts.pop() as number;
 
   const head = detached(`${text.slice(block.start, dash)}- {}\n`);
-  const frame = parseYaml(head + text.slice(listEnd, block.end), block.start);
-  const list = phasesPair(frame.root)?.value;
-  if (list?.kind !== 'list' || list.start !== dash || list.items.length !== 1) return undefined;
+  const frame = parseFrame(head + text.slice(listEnd, block.end), block.start);
+  const list = phasesPair(frame?.root)?.value;
+  if (!frame || list?.kind !== 'list' || list.start !== dash || list.items.length !== 1) return undefined;
   const top = readTop(frame.root);
   for (const note of [...top.problems, ...top.warnings]) {
     if (note.offset > dash) note.offset += listEnd - block.start - head.length;
   }
-  const headAnchors = previous?.outline?.head === head ? previous.outline.anchors : parseYaml(head, 0).defines;
+  const headAnchors = previous?.outline?.head === head ? previous.outline.anchors : parseFrame(head, 0)?.defines;
+  if (!headAnchors) return undefined;
   const sources = starts.map((start, index) => text.slice(start, starts[index + 1] ?? listEnd));
-  const entries = readEntries(sources, { defines: headAnchors, expansion: frame.expansion }, previous?.entries ?? []);
+  const entries = readEntries(
+    sources,
+    { defines: headAnchors, expansion: frame.expansion, end: first },
+    previous?.entries ?? [],
+  );
   return {
     ...top,
     entries,
@@ -118,15 +132,7 @@ export function readLayout(
   previous?: Layout,
   known?: ReadonlyMap<string, Phase>,
 ): Layout {
-  const outlined = parsing(PLAN_FILE, text, () => {
-    try {
-      return block && readOutlined(text, block, previous);
-    } catch (error) {
-      // Only a parse of the whole can tell whether it is broken, and where.
-      if (error instanceof YamlFault) return undefined;
-      throw error;
-    }
-  });
+  const outlined = block && parsing(PLAN_FILE, text, () => readOutlined(text, block, previous));
   const layout = outlined ?? readWhole(text, block);
   layout.entries.forEach((entry, index) => {
     if (!entry.phase || entry === previous?.entries[index]) return;

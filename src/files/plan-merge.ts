@@ -3,6 +3,7 @@ import type { PhaseFields, PlanEdit } from '../plan/phase.js';
 import { type Comment, lostComments, withComments } from './comments.js';
 import { encodeMerged, ifReadable, inLineEndsOf, mergeDocuments } from './document-merge.js';
 import { type Clash, type Fields, fieldsBetween } from './field-merge.js';
+import { readFrontMatter } from './front-matter.js';
 import { DEFAULT_FIELDS, flatFields, readPhase } from './phase-fields.js';
 import { mergePhases } from './phase-merge.js';
 import type { ParsedPlan, PlanDocument } from './plan-document.js';
@@ -10,7 +11,9 @@ import { applyEdits } from './plan-edit.js';
 import { parsePlan } from './plan-file.js';
 import { PLAN_FILE } from './plan-layout.js';
 import { assemble, reindent, sectionsOf } from './plan-sections.js';
+import { squash } from './spellings.js';
 import { mergeText } from './text-merge.js';
+import { entriesOf } from './yaml/nodes.js';
 import { parseYaml } from './yaml/parse.js';
 
 export type { Clash };
@@ -105,6 +108,16 @@ function hasPhases(plan: ParsedPlan, phases: Phases): boolean {
 /** Whether every item is a phase with an id of its own, so that the list can be put together by id. */
 const isWellKeyed = (plan: ParsedPlan): boolean => plan.byId.size === plan.layout.entries.length;
 
+/** Their changes to other top-level keys, for when the text around the list cannot be merged apart from it. */
+function unmergedKeys({ ancestor, ours, theirs }: Sides): Clash[] {
+  const keysOf = (plan?: ParsedPlan): Fields =>
+    new Map(entriesOf(readFrontMatter(PLAN_FILE, plan?.text ?? '').data).filter(([key]) => squash(key) !== 'phases'));
+  const mine = keysOf(ours);
+  return Object.entries(fieldsBetween(keysOf(ancestor), keysOf(theirs)))
+    .map(([field, value]) => ({ field, ours: mine.get(field) ?? null, theirs: value }))
+    .filter((clash) => !isDeepStrictEqual(clash.ours, clash.theirs));
+}
+
 function mergeChanged(sides: Sides): { plan: ParsedPlan; clashes: Clash[] } {
   const { ancestor, ours, theirs } = sides;
   const { phases, clashes } = mergePhases(ancestor, ours, theirs);
@@ -120,6 +133,7 @@ function mergeChanged(sides: Sides): { plan: ParsedPlan; clashes: Clash[] } {
     const plan = text === undefined ? undefined : ifReadable(() => reread(text, plain));
     if (frames && plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...frames.clashes] };
   }
+  for (const clash of unmergedKeys(sides)) clashes.push(clash);
   const prose = mergeDocuments(PLAN_FILE, ancestor?.text, plain.text, theirs.text, false);
   const plan = ifReadable(() => reread(prose.text, plain));
   if (plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...prose.clashes] };

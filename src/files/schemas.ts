@@ -8,7 +8,8 @@ function isRefName(name: string): boolean {
   return name !== '@' && !/^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(?:\/|$)|[/.]$/u.test(name);
 }
 
-const NOT_A_REF = 'Git does not allow that name. Leave out spaces, a leading "-", ".." and ~ ^ : ? * [ \\';
+const NOT_A_REF =
+  'Git does not allow that name. Leave out spaces, a leading "-", a final "." or "/", ".." and any of ~^:?*[\\';
 const refName = z.string().refine(isRefName, NOT_A_REF);
 const texts = z.union([z.string(), z.array(z.string())]);
 const id = z.union([z.string().min(1).max(LIMITS.idLength), z.number()]);

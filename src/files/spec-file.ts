@@ -2,7 +2,7 @@ import type { Problem } from '../plan/problem.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { quoted } from '../plan/validate.js';
 import { checkSize, openControlText } from './control-text.js';
-import { decodeText } from './encoding.js';
+import { decodeTypedText } from './encoding.js';
 import {
   nearMiss,
   oneOf,
@@ -78,7 +78,7 @@ function readRule(key: keyof Rules, node: YamlNode, problems: Note[]): Rules[key
 /** Reads SPEC.md. Throws `Unreadable`, or a `Refusal` when a limit is passed. */
 export function readSpec(bytes: Buffer): SpecDocument {
   checkSize(SPEC_FILE, bytes);
-  const { text } = decodeText(bytes);
+  const { text } = decodeTypedText(bytes);
   const block = openControlText(SPEC_FILE, text);
   const root = block && parseBlock(SPEC_FILE, text, block);
   const rules: Record<string, unknown> = { ...DEFAULT_RULES };

@@ -1,5 +1,5 @@
 import { encodeMerged, ifReadable, mergeDocuments } from './document-merge.js';
-import { decodeText } from './encoding.js';
+import { decodeTypedText } from './encoding.js';
 import { readSpec, SPEC_FILE } from './spec-file.js';
 
 const isReadable = (bytes: Buffer): boolean => ifReadable(() => readSpec(bytes)) !== undefined;
@@ -21,8 +21,8 @@ export function mergeSpecs(
   }
   if (base?.equals(ours)) return { bytes: theirs, clashed: false };
   if (base?.equals(theirs) || ours.equals(theirs)) return { bytes: ours, clashed: false };
-  const { text, encoding } = decodeText(ours);
-  const merged = mergeDocuments(SPEC_FILE, base && decodeText(base).text, text, decodeText(theirs).text);
+  const { text, encoding } = decodeTypedText(ours);
+  const merged = mergeDocuments(SPEC_FILE, base && decodeTypedText(base).text, text, decodeTypedText(theirs).text);
   const bytes = merged.text === text ? ours : encodeMerged(merged.text, encoding);
   return isReadable(bytes) ? { bytes, clashed: merged.clashes.length > 0 } : { bytes: ours, clashed: true };
 }

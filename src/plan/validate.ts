@@ -7,6 +7,8 @@ export type GraphFault = { index: number; field: 'id' | 'parent' | 'depends_on';
 
 /** How many characters of ids may be compared for suggestions, so that many faults in a large plan stay quick. */
 const SUGGESTION_BUDGET = 3_000_000;
+/** Two for each phase of the largest plan. Millions of messages would exhaust memory, and help nobody. */
+const MOST_UNKNOWN_DEPENDENCIES = 2 * LIMITS.phases;
 const LONGEST_PATH_SHOWN = 40;
 
 /** Someone's text inside a message: in quotes, on one line, and short. */
@@ -92,7 +94,7 @@ export function validateGraph(phases: readonly Phase[]): GraphFault[] {
   const suggest = suggester(indexes);
   phases.forEach(({ id, depends_on, parent }, index) => {
     depends_on.forEach((dependency, item) => {
-      if (indexes.has(dependency)) return;
+      if (indexes.has(dependency) || faults.length >= MOST_UNKNOWN_DEPENDENCIES) return;
       const message = `Phase ${quoted(id)} has an unknown dependency ${quoted(dependency)}.${suggest(dependency)}`;
       faults.push({ index, field: 'depends_on', item, message });
     });

@@ -178,6 +178,24 @@ describe('merging plans', () => {
     );
   });
 
+  it('reports a top-level key that it could not take over', () => {
+    const base = fenced('phases:\n  - {id: a, name: &n A}\nfirst: *n\ntitle: Shop', 'One.\n');
+    const ours = edited(base, set('a', { status: 'failed' }));
+    expect(merge(base, ours, `${base.replace('Shop', 'Store')}Two.\n`)).toMatchObject({
+      text: `${ours}Two.\n`,
+      clashes: [{ field: 'title', ours: 'Shop', theirs: 'Store' }],
+    });
+  });
+
+  it('follows their change to shared defaults', () => {
+    const base = fenced(
+      'all: &all {category: x}\nphases:\n  - {<<: *all, id: a, name: A}\n  - {<<: *all, id: b, name: B}',
+    );
+    const ours = edited(base, set('a', { status: 'failed' }));
+    const { plan, clashes } = merge(base, ours, base.replace(': x', ': z'));
+    expect([plan.phases, clashes]).toEqual([read(ours.replace(': x', ': z')).phases, []]);
+  });
+
   it('moves from Latin-1 to UTF-8 rather than lose their prose', () => {
     const ours = readPlan(Buffer.from(BASE.replace('name: A', 'name: Café'), 'latin1'));
     const { plan } = mergePlans(read(BASE), ours, read(`${BASE}Привет\n`));

@@ -86,6 +86,22 @@ describe('reading a plan', () => {
     expect(editPlan(plan, [set('api', { status: 'blocked' })]).bytes).toEqual(expected);
   });
 
+  it.each(['', '\xef\xbb\xbf'])("reads Windows' own quotes and dashes after %j, and keeps their bytes", (bom) => {
+    const saved = (status) =>
+      Buffer.from(bom + planOf(`id: a, name: \x93It\x92s\x94 \x96 5\x80, status: ${status}`), 'latin1');
+    const plan = readPlan(saved('pending'));
+    expect(plan.phases[0].name).toBe('“It’s” – 5€');
+    expect(editPlan(plan, [set('a', { status: 'failed' })]).bytes).toEqual(saved('failed'));
+  });
+
+  it('warns of text that YAML silently reads otherwise', () => {
+    const plan = read(fenced('phases:\n  - id: a\n    name: Fix #12\n  - {id: b, name: B, status:done}'));
+    expect(located(plan.warnings)).toEqual([
+      expect.stringMatching(/^4:11 .*quotes/),
+      expect.stringMatching(/^5:22 .*space after the colon/),
+    ]);
+  });
+
   it('takes text as typed', () => {
     const ids = ['1.1', '1.10', '007', '1e3', 'true', 'null', '0x1F'];
     const last = `id: z, name: 2.50, depends_on: [${ids}], parent: 007, approved_for: 1234e56, approved_at: 2026-03-01, verify: true`;
@@ -294,6 +310,10 @@ describe('an unreadable plan', () => {
     ['\tname: A', 'tab'],
     ['    \tname: A', 'tab'],
     ['\u00a0\u00a0\u00a0\u00a0name: A', 'no-break space'],
+    ['    name:\u00a0A\n    status: done', 'no-break space'],
+    ['    name:A\n    status: done', 'space is missing'],
+    ['    name: \x1b[1mA', 'control character'],
+    ['```yaml', 'code fence'],
     ['    id: again', 'appears twice'],
     ['<<<<<<< HEAD', 'conflict marker'],
   ])('names the line and the fix for %j', (line, fix) => {

@@ -189,7 +189,7 @@ export class YamlEditor {
     const keyLineEnd = lineEnd(text, lead);
     const beside = node.end <= keyLineEnd && like !== 'block' ? node.end : lead;
     const hasComment = beside === node.end || isBlock || node.start > keyLineEnd;
-    const comment = hasComment ? (/[ \t]+#.*/s.exec(text.slice(beside, keyLineEnd))?.[0] ?? '') : '';
+    const comment = hasComment ? (/(?<![ \t])[ \t]+#.*/s.exec(text.slice(beside, keyLineEnd))?.[0] ?? '') : '';
     this.splice(lead, lineEnd(text, node.end), written.slice(0, firstBreak) + comment + written.slice(firstBreak));
   }
 }

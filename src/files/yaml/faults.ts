@@ -13,7 +13,7 @@ export class YamlFault extends Error {
 /** YAML that is too deep or too large; the message completes "The front matter ...". */
 export class YamlOverLimit extends Error {}
 
-export const NO_BREAK_SPACE = 'This line is indented with a no-break space. Replace it with ordinary spaces.';
+export const NO_BREAK_SPACE = 'A no-break space stands here. Replace it with an ordinary space.';
 
 const LONGEST_EXPLAINED_LINE = 2000;
 const KEY_AND_VALUE = /^ *((?:- +)*(?:[\w.-]+(?: [\w.-]+)*: +)?)(\S.*)$/;
@@ -41,19 +41,38 @@ function quotedForm(value: string): string | undefined {
   return needsQuotes(value) ? quote(value) : undefined;
 }
 
+/** Slips that the parser notices only later, or does not name. The group is the slip itself. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^ *(?:- )?(\t)/d, 'A tab is used for indentation, which YAML forbids. Replace the tab with spaces.'],
+  [/^ *(?:- +)?(?:-|[\w-]+:)?([^\S \t])/d, NO_BREAK_SPACE],
+  [/([^\P{Cc}\t\x85])/du, 'A control character, perhaps pasted from a terminal, stands here. Delete it.'],
+  [/^(```)/d, 'A code fence does not belong in front matter. Delete this line and the one that closes it.'],
+  [/^ *(?:- +)?\w+(:)[\w"'[{]/d, 'A space is missing after this colon.'],
+  [/^ *(-)\w+:/d, 'A space is missing after this dash.'],
+];
+
+function slipIn(text: string, start: number): Note | undefined {
+  const line = text.slice(start, lineEnd(text, start));
+  for (const [pattern, message] of SLIPS) {
+    const column = pattern.exec(line)?.indices?.[1]?.[0];
+    if (column !== undefined) return { offset: start + column, message };
+  }
+  return undefined;
+}
+
+function missingQuotes(text: string, start: number): Note | undefined {
+  const line = text.slice(start, lineEnd(text, start));
+  if (line.length > LONGEST_EXPLAINED_LINE) return undefined;
+  const [, key = '', value = ''] = KEY_AND_VALUE.exec(line.replace(/\s#.*/, '').trimEnd()) ?? [];
+  const fixed = key === '' ? undefined : quotedForm(value);
+  if (fixed === undefined) return undefined;
+  return { offset: start + line.indexOf(key) + key.length, message: `This value needs quotes. Write: ${key}${fixed}` };
+}
+
 /** Says what the person should change, where the parser's own words would not. */
 export function explain(text: string, { offset, message }: YamlFault): Note {
+  if (message.startsWith('The key')) return { offset, message };
   const start = lineStart(text, offset);
-  const line = text.slice(start, lineEnd(text, offset));
-  const indent = /^[ \t]*/.exec(line)?.[0] ?? '';
-  if (indent.includes('\t')) {
-    const fix = 'A tab is used for indentation, which YAML forbids. Replace the tab with spaces.';
-    return { offset: start + indent.indexOf('\t'), message: fix };
-  }
-  if (/^\s/.test(line.slice(indent.length))) return { offset: start + indent.length, message: NO_BREAK_SPACE };
-  if (line.length > LONGEST_EXPLAINED_LINE || message.startsWith('The key')) return { offset, message };
-  const [, key = '', value = ''] = KEY_AND_VALUE.exec(line.replace(/\s+#.*/, '').trimEnd()) ?? [];
-  const fixed = key === '' ? undefined : quotedForm(value);
-  if (fixed === undefined) return { offset, message };
-  return { offset: start + indent.length + key.length, message: `This value needs quotes. Write: ${key}${fixed}` };
+  const above = lineStart(text, Math.max(0, start - (text.endsWith('\r\n', start) ? 2 : 1)));
+  return slipIn(text, start) ?? missingQuotes(text, start) ?? slipIn(text, above) ?? { offset, message };
 }

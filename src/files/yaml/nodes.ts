@@ -7,8 +7,15 @@ export type Span = { start: number; end: number };
 type Placed = Span & { outerStart: number; anchor?: string };
 
 export type ScalarStyle = 'plain' | 'single' | 'double' | 'block';
-/** `typed` is false when quotes or a tag say that the text is not a number, a boolean or null. */
-export type Scalar = Placed & { kind: 'scalar'; text: string; style: ScalarStyle; typed: boolean };
+export type Scalar = Placed & {
+  kind: 'scalar';
+  text: string;
+  style: ScalarStyle;
+  /** False when quotes or a tag say that the text is not a number, a boolean or null. */
+  typed: boolean;
+  /** Followed by a comment such as `#12`, which was probably meant as text. */
+  cut?: boolean;
+};
 /** `itemStarts` are at the dashes of a block list. */
 export type List = Placed & { kind: 'list'; flow: boolean; items: YamlNode[]; itemStarts: number[] };
 export type Pair = { key: string; keyNode: YamlNode; value: YamlNode };

@@ -6,13 +6,12 @@ import {
   type Event,
   getScalarValue,
   type MappingEvent,
-  parseEvents,
   type ScalarEvent,
   type SequenceEvent,
-  YAMLException,
 } from 'js-yaml';
 import { LIMITS } from '../../plan/limits.js';
-import { lengthAt, lineStart } from '../lines.js';
+import { lengthAt, lineStart, skipComments } from '../lines.js';
+import { eventsOf, tooDeep } from './events.js';
 import { NO_BREAK_SPACE, YamlFault, YamlOverLimit } from './faults.js';
 import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
 
@@ -32,12 +31,7 @@ export type Parsed = {
 export const NO_ANCHORS: Anchors = new Map();
 
 const STYLES = { 1: 'plain', 2: 'single', 3: 'double', 4: 'block', 5: 'block' } as const;
-const BLANKS = /(?:[ \t\r\n]+|#[^\r\n]*)*/y;
-const SEPARATORS = /(?:[ \t\r\n,:?-]+|#[^\r\n]*)*/y;
-/** The parser holds every token at once, so a source with more of them than this would exhaust memory. */
-const MOST_TOKENS = 1_000_000;
-
-const tooDeep = (): Error => new YamlOverLimit(`is nested more than ${LIMITS.yamlDepth} levels deep`);
+const SEPARATORS = ' \t\r\n,:?-';
 
 export function checkExpansion(characters: number): void {
   if (characters > LIMITS.controlFileBytes) throw new YamlOverLimit('expands to more than 16 MB through its aliases');
@@ -82,8 +76,8 @@ class TreeBuilder {
     this.deepest = Math.max(this.deepest, depth);
   }
 
-  private after(pattern: RegExp): number {
-    return this.cursor + lengthAt(pattern, this.source, this.cursor);
+  private after(skipped?: string): number {
+    return skipComments(this.source, this.cursor, skipped);
   }
 
   /** Dropping any other tag would change the meaning: `! grep x` would become `grep x`. */
@@ -119,8 +113,10 @@ class TreeBuilder {
     else if (style !== 'plain') [start, end] = [start - 1, end + 1];
     this.cursor = end;
     const text = getScalarValue(this.source, event);
+    const typed = style === 'plain';
+    const cut = typed && this.source[end + 1] === '#' && lengthAt(/ #\d/y, this.source, end) > 0;
     start += this.base;
-    return { kind: 'scalar', start, end: this.base + end, outerStart: start, text, style, typed: style === 'plain' };
+    return { kind: 'scalar', start, end: this.base + end, outerStart: start, text, style, typed, cut };
   }
 
   /** The end of the last line that belongs to the value. */
@@ -154,7 +150,7 @@ class TreeBuilder {
 
   private items(list: List, depth: number): void {
     while (this.events[this.next]?.type !== EVENT_ID.POP) {
-      const dash = list.flow ? undefined : this.after(BLANKS);
+      const dash = list.flow ? undefined : this.after();
       if (dash !== undefined) this.cursor = dash + 1;
       const item = this.node(depth);
       list.items.push(item);
@@ -174,31 +170,10 @@ class TreeBuilder {
         throw new YamlFault(keyNode.start, `The key ${JSON.stringify(key.text)} appears twice. ${fix}`);
       }
       keys.add(key.text);
-      const colon = this.source[this.cursor] === ':' ? this.cursor : this.after(BLANKS);
+      const colon = this.source[this.cursor] === ':' ? this.cursor : this.after();
       if (this.source[colon] === ':') this.cursor = colon + 1;
       mapping.pairs.push({ key: key.text, keyNode, value: this.node(depth) });
     }
-  }
-}
-
-function eventsOf(source: string, base: number): Event[] {
-  if (source.length > MOST_TOKENS) {
-    const token = /[,[{]|[:?-]\s/g;
-    for (let count = 0; token.test(source); count++) {
-      if (count > MOST_TOKENS) throw new YamlOverLimit('holds more than a million values in one place');
-    }
-  }
-  try {
-    return parseEvents(source, { maxDepth: 2 * LIMITS.yamlDepth });
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    if (error.reason.includes('maxDepth')) throw tooDeep();
-    const fix = 'Check the indentation, colons, quotes and brackets here and on the line above.';
-    // The parser takes a line that begins with no-break spaces for a key, and fails only further down.
-    const pasted = /(?<![^\r\n])\u00a0/.exec(source.slice(0, error.mark?.position));
-    if (pasted) throw new YamlFault(base + pasted.index, NO_BREAK_SPACE);
-    const offset = base + Math.min(error.mark?.position ?? 0, source.trimEnd().length);
-    throw new YamlFault(offset, `The YAML is broken (${error.reason}). ${fix}`);
   }
 }
 
