@@ -73,6 +73,16 @@ function reach({ start, end }: Hunk, ancestor: readonly string[]): [number, numb
   return [from, to];
 }
 
+/** Their hunk without the blank lines at its edges that ours also changed, which are no reason for a clash. */
+function trimmed(theirs: Hunk, nearby: readonly Hunk[], ancestor: readonly string[]): Hunk {
+  const isShared = (line: number): boolean =>
+    isBlank(ancestor[line] as string) && nearby.some((ours) => ours.start <= line && line < ours.end);
+  let { start, end } = theirs;
+  while (start < end && isShared(end - 1)) end--;
+  while (start < end && isShared(start)) start++;
+  return { ...theirs, start, end };
+}
+
 /** Which of their hunks go into our text, and at which of our lines. */
 function placeHunks(
   ancestor: readonly string[],
@@ -83,12 +93,13 @@ function placeHunks(
   const lost: LineClash[] = [];
   const shiftAfter = (hunk?: Hunk): number => (hunk ? hunk.at + hunk.lines.length - hunk.end : 0);
   let first = 0;
-  for (const hunk of theirs) {
-    const [from, to] = reach(hunk, ancestor);
+  for (const whole of theirs) {
+    const [from, to] = reach(whole, ancestor);
     while ((ours[first]?.end ?? from) < from) first++;
     let last = first;
     while ((ours[last]?.start ?? to + 1) <= to) last++;
     const nearby = ours.slice(first, last);
+    const hunk = trimmed(whole, nearby, ancestor);
     if (isAlreadyMade(hunk, nearby, ancestor)) continue;
     const overlapping = nearby.filter(({ start, end }) => start < hunk.end && hunk.start < end);
     const removesText = ancestor.slice(hunk.start, hunk.end).some((line) => !isBlank(line));

@@ -22,6 +22,7 @@ describe('merging text', () => {
     ['a removal beside our insertion', 'a\nb\n', 'a\nb\nx\n', 'a\n', 'a\nx\n', false],
     ['a clash', 'a\nb\nc\n', 'A\nb\nc\n', 'Z\nb\nC\n', 'A\nb\nC\n', true],
     ['their removal of what we changed', 'a\nb\n', 'A\nb\n', 'b\n', 'A\nb\n', true],
+    ['a blank line that both removed', 'a\n\nb\n', 'a\n', 'A\nb\n', 'A\n', false],
     ['no final newline', 'a', 'a\nx', 'a\ny', 'a\nx\ny', false],
     ['our line ends', 'a\nb\n', 'A\r\nb\r\n', 'a\nb\ny\n', 'A\r\nb\r\ny\r\n', false],
   ])('handles %s', (_, ancestor, ours, theirs, text, clashed) => {
