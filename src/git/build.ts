@@ -1,0 +1,91 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Checkout } from './checkout.js';
+import { noteParent } from './commits.js';
+import { readConfig } from './config.js';
+import type { GitOptions } from './run.js';
+import { resetPaths, stage } from './staging.js';
+
+/** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
+export const SIGNING_TIMEOUT = 15_000;
+
+export type NewFile = { path: string; bytes: Buffer; mode?: number } | { path: string; link: string };
+
+/** Runs `work` with an index of its own, so that what a person has staged is neither used nor disturbed. */
+export async function withScratchIndex<T>(
+  checkout: Checkout,
+  work: (options: GitOptions, folder: string) => Promise<T>,
+): Promise<T> {
+  const parent = join(checkout.gitDir, 'phaseline', 'tmp');
+  mkdirSync(parent, { recursive: true });
+  const folder = mkdtempSync(join(parent, `${process.pid}-`));
+  try {
+    const config = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
+    return await work({ env: { GIT_INDEX_FILE: join(folder, 'index') }, config }, folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Starts a scratch index as a copy of the real one. Its time is kept, since Git's change detection depends on it. */
+export function copyIndex(checkout: Checkout, folder: string): void {
+  const index = join(checkout.gitDir, 'index');
+  if (!existsSync(index)) return;
+  const { atime, mtimeMs } = statSync(index);
+  copyFileSync(index, join(folder, 'index'));
+  utimesSync(join(folder, 'index'), atime, Math.floor(mtimeMs / 1000));
+}
+
+export interface TreeRecipe {
+  /** A commit or tree to start from. */
+  from: string;
+  /** Paths to take from another commit. */
+  take?: { commit: string; paths: readonly string[] };
+  /** Files to put in, through the repository's filters and line-end rules. */
+  files?: readonly NewFile[];
+}
+
+export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRecipe): Promise<string> {
+  return withScratchIndex(checkout, async (options, folder) => {
+    await checkout.git(['read-tree', from], options);
+    if (take) await resetPaths(checkout, take.commit, take.paths, options);
+    const workTree = join(folder, 'tree');
+    for (const file of files) {
+      const path = join(workTree, file.path);
+      mkdirSync(dirname(path), { recursive: true });
+      if ('link' in file) symlinkSync(file.link, path);
+      else writeFileSync(path, file.bytes, { mode: file.mode });
+    }
+    const entries = files.map(({ path }) => ({ path, staged: '.', unstaged: 'M' }));
+    await stage(checkout, entries, { ...options, env: { ...options.env, GIT_WORK_TREE: workTree } });
+    return checkout.git(['write-tree'], options);
+  });
+}
+
+/** Makes a commit that no ref points at yet. It is signed if the user signs, unless it is only a safety copy. */
+export async function commitTree(
+  checkout: Checkout,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+  { unsigned = false } = {},
+): Promise<string> {
+  const sign = !unsigned && (await readConfig(checkout)).isOn('commit.gpgsign');
+  const args = ['commit-tree', ...(sign ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree];
+  const commit = await checkout.git(args, {
+    input: `${message}\n`,
+    ...(sign && { hooks: true, timeout: SIGNING_TIMEOUT }),
+  });
+  if (parents[0]) noteParent(commit, parents[0]);
+  return commit;
+}

@@ -1,0 +1,69 @@
+import { Refusal } from '../plan/refusal.js';
+import { SIGNING_TIMEOUT } from './build.js';
+import type { Checkout } from './checkout.js';
+import { noteParent } from './commits.js';
+import { hasCommitHooks, readConfig } from './config.js';
+import { type GitOptions, gitFailure, outputOf } from './run.js';
+
+const HOOK_TIMEOUT = 600_000;
+
+/** How to run a command that commits as the user would. `root` is asked for the settings, which worktrees share. */
+async function asUser(root: Checkout): Promise<GitOptions & { hasHooks: boolean }> {
+  const config = await readConfig(root);
+  const hasHooks = hasCommitHooks(root, config);
+  const signingOnly = config.isOn('commit.gpgsign') && !hasHooks;
+  return { hooks: true, hasHooks, timeout: signingOnly ? SIGNING_TIMEOUT : HOOK_TIMEOUT };
+}
+
+/** Commits the index with the user's hooks, identity and signing. Undefined when there was nothing to commit. */
+export async function commitIndex(
+  root: Checkout,
+  checkout: Checkout,
+  message: string,
+): Promise<{ commit: string; hooked: boolean } | undefined> {
+  const options = await asUser(root);
+  const before = await checkout.resolve('HEAD');
+  const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-'];
+  const result = await checkout.try(args, { ...options, input: `${message}\n` });
+  const commit = await checkout.resolve('HEAD');
+  if (commit && commit !== before) {
+    if (before && !options.hasHooks) noteParent(commit, before);
+    return { commit, hooked: options.hasHooks };
+  }
+  if (result.code !== 1) throw gitFailure(args, result);
+  if (!checkout.unfinished() && (await checkout.try(['diff-index', '--cached', '--quiet', 'HEAD', '--'])).code === 0) {
+    return undefined;
+  }
+  if (!options.hasHooks) throw gitFailure(args, result);
+  throw new Refusal(
+    'HOOK_FAILED',
+    `A Git hook rejected the commit:\n${outputOf(result).slice(-3000) || '(it printed nothing)'}`,
+    'Fix what the hook reports and call again. Your changes, and any that the hook made, are still in the workspace.',
+  );
+}
+
+/** Merges a commit into the checkout. With conflicts, the merge is left there, and they are returned. */
+export async function mergeInto(
+  root: Checkout,
+  checkout: Checkout,
+  commit: string,
+  message: string,
+): Promise<string[]> {
+  const plain = [
+    '--ff',
+    '--commit',
+    '--no-squash',
+    '--no-edit',
+    '--no-log',
+    '--no-autostash',
+    '--no-verify-signatures',
+  ];
+  const args = ['merge', '-q', ...plain, '--no-verify', '--no-overwrite-ignore', '-m', message, commit];
+  const result = await checkout.try(args, await asUser(root));
+  if (result.code === 0) return [];
+  const conflicts = (await checkout.git(['diff', '--name-only', '--diff-filter=U', '-z'])).split('\0').filter(Boolean);
+  if (conflicts.length > 0) return conflicts;
+  // A recorded resolution (rerere) can leave a merge that only needs concluding.
+  if (result.code === 1 && checkout.unfinished() === 'merge' && (await commitIndex(root, checkout, message))) return [];
+  throw gitFailure(args, result);
+}

@@ -1,0 +1,125 @@
+import type { Checkout } from './checkout.js';
+import { gitFailure } from './run.js';
+
+export interface FileChange {
+  path: string;
+  /** A, M, D or T. */
+  kind: string;
+  /** The blob afterwards; zeros for a deletion. */
+  blob: string;
+  submodule: boolean;
+}
+
+const DIFF = ['diff', '--no-ext-diff', '--no-relative', '--no-color', '--ignore-submodules=none'];
+
+async function rawDiff(checkout: Checkout, range: readonly string[]): Promise<FileChange[]> {
+  const fields = (await checkout.git([...DIFF, '--raw', '-z', '--no-renames', '--no-abbrev', ...range, '--'])).split(
+    '\0',
+  );
+  const changes: FileChange[] = [];
+  for (let i = 0; i + 1 < fields.length; i += 2) {
+    const [oldMode, mode, , blob = '', kind = ''] = (fields[i] ?? '').split(' ');
+    changes.push({ path: fields[i + 1] ?? '', kind, blob, submodule: mode === '160000' || oldMode === ':160000' });
+  }
+  return changes;
+}
+
+/** What differs between two commits or trees. */
+export async function changesBetween(checkout: Checkout, from: string, to: string): Promise<FileChange[]> {
+  return from === to ? [] : rawDiff(checkout, [from, to]);
+}
+
+/** What `tip` changed since it parted from `base`, however far the base has moved on. */
+export async function ownChanges(checkout: Checkout, base: string, tip: string): Promise<FileChange[]> {
+  return base === tip ? [] : rawDiff(checkout, [`${base}...${tip}`]);
+}
+
+/** A readable patch between two commits or trees, without the given paths. */
+export function patchBetween(
+  checkout: Checkout,
+  from: string,
+  to: string,
+  without: readonly string[],
+): Promise<string> {
+  const paths = ['.', ...without.map((path) => `:(exclude,literal)${path}`)];
+  return checkout.git(
+    [...DIFF, '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/', '-M', from, to, '--', ...paths],
+    {
+      config: ['core.quotePath=false'],
+    },
+  );
+}
+
+/** Parents of the commits that this process made, which answer most ancestry questions without a spawn. */
+const parents = new Map<string, string>();
+
+export function noteParent(commit: string, parent: string): void {
+  if (parents.size >= 1000) parents.clear();
+  if (commit !== parent) parents.set(commit, parent);
+}
+
+export async function isAncestor(checkout: Checkout, ancestor: string, commit: string): Promise<boolean> {
+  for (let at: string | undefined = commit; at; at = parents.get(at)) if (at === ancestor) return true;
+  return (await checkout.try(['merge-base', '--is-ancestor', ancestor, commit])).code === 0;
+}
+
+export function mergeBase(checkout: Checkout, a: string, b: string): Promise<string> {
+  return checkout.git(['merge-base', a, b]);
+}
+
+export async function parentsOf(checkout: Checkout, commit: string): Promise<string[]> {
+  return (await checkout.git(['rev-list', '--parents', '-1', commit, '--'])).split(' ').slice(1);
+}
+
+/** A file of a commit (or of the index, for ''), as a checkout would write it. */
+export async function fileAt(checkout: Checkout, commit: string, path: string): Promise<Buffer | undefined> {
+  const result = await checkout.try(['cat-file', '--filters', `${commit}:${path}`]);
+  return result.code === 0 ? result.stdout : undefined;
+}
+
+/** Whether a commit after `from`, up to `to`, changed the path. */
+export async function touchedSince(checkout: Checkout, from: string, to: string, path: string): Promise<boolean> {
+  if (from === to) return false;
+  const result = await checkout.try(['rev-list', '-1', `${from}..${to}`, '--', `:(literal)${path}`]);
+  return result.stdout.length > 0;
+}
+
+/** Merges two commits without touching a checkout. The tree holds conflict markers in the `conflicts`. */
+export async function mergeTrees(
+  checkout: Checkout,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; conflicts: string[] }> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+  const result = await checkout.try(args);
+  const [tree, ...conflicts] = String(result.stdout).split('\0').filter(Boolean);
+  if (result.code > 1 || !tree) throw gitFailure(args, result);
+  return { tree, conflicts: [...new Set(conflicts)] };
+}
+
+/** The commits of a range whose message has the text, newest first. */
+export async function commitsMentioning(
+  checkout: Checkout,
+  range: string,
+  text: string,
+): Promise<{ commit: string; parents: string[]; message: string }[]> {
+  const args = [
+    'log',
+    '-z',
+    '--no-show-signature',
+    '--encoding=UTF-8',
+    '--format=%H %P%n%B',
+    '--fixed-strings',
+    `--grep=${text}`,
+    range,
+    '--',
+  ];
+  return (await checkout.git(args))
+    .split('\0')
+    .filter(Boolean)
+    .map((record) => {
+      const end = record.indexOf('\n');
+      const [commit = '', ...parents] = record.slice(0, end).trim().split(' ');
+      return { commit, parents, message: record.slice(end + 1) };
+    });
+}

@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { simpleGit } from 'simple-git';
+import { Refusal } from '../plan/refusal.js';
+
+export interface GitOptions {
+  /** Never empty: simple-git would leave stdin open. */
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  config?: readonly string[];
+  /** The command may run programs that outlive it and keep its pipes open, so its exit is what counts. */
+  hooks?: boolean;
+  /** Milliseconds of silence after which Git is stopped. */
+  timeout?: number;
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+  timedOut: boolean;
+}
+
+/** On the command line of every Git child, so that one that outlives its killed parent can be found. */
+export function childMark(pid: number): string {
+  return `phaseline.parent=${pid}.`;
+}
+
+/** Inherited from a hook or a script, these would point Git at another repository or change what a path means. */
+const REDIRECTING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|EXTERNAL_DIFF|\w+_PATHSPECS)$/i;
+
+/** The environment for programs that we start in a checkout. */
+export function cleanEnvironment(): Record<string, string> {
+  const kept = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
+  return Object.fromEntries(kept) as Record<string, string>;
+}
+
+let gitEnvironment: Record<string, string> | undefined;
+
+function neverPrompting(): Record<string, string> {
+  const { GPG_TTY: _terminal, ...inherited } = cleanEnvironment();
+  return {
+    ...inherited,
+    LANGUAGE: 'en',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_EDITOR: ':',
+    GCM_INTERACTIVE: 'never',
+    SSH_ASKPASS: 'false',
+    SSH_ASKPASS_REQUIRE: 'force',
+  };
+}
+
+async function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
+  gitEnvironment ??= neverPrompting();
+  const env = options.env ? { ...gitEnvironment, ...options.env } : gitEnvironment;
+  let result: GitResult | undefined;
+  await simpleGit({
+    baseDir: cwd,
+    config: [childMark(process.pid), ...(options.config ?? [])],
+    allowEnvironment: Object.keys(env),
+    allowConfig: ['*'],
+    // The environment is the user's own, and users' text never reaches Git as an option.
+    unsafe: { allowUnsafeConfigPaths: true, allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    completion: { onClose: true, onExit: options.hooks ? 50 : false },
+    timeout: { block: options.timeout ?? 0 },
+    input: () => options.input,
+    // simple-git takes a silent non-zero exit for success and decodes output as text, so we keep the raw result.
+    errors(error, { exitCode, stdOut, stdErr }) {
+      const timedOut = error instanceof Error && error.message.includes('timeout reached');
+      result = { code: exitCode ?? -1, stdout: Buffer.concat(stdOut), stderr: String(Buffer.concat(stdErr)), timedOut };
+      return undefined;
+    },
+  })
+    .env(env)
+    // Without this, a command that prints nothing waits 50 ms for late output.
+    .outputHandler((_command, out) => process.nextTick(() => out.emit('data', Buffer.alloc(0))))
+    .raw([...args]);
+  if (!result) throw new Error('Git gave no result.');
+  return result;
+}
+
+const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/i;
+const LOCK_WAITS = [20, 50, 100, 200, 400, 600, 800, 1000];
+
+/** Runs Git and returns whatever came of it. A lock file that someone holds for a moment is waited for. */
+export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  let result = await spawnGit(cwd, args, options);
+  for (const wait of LOCK_WAITS) {
+    if (result.code === 0 || !HELD_LOCK.test(result.stderr)) break;
+    await sleep(wait);
+    result = await spawnGit(cwd, args, options);
+  }
+  return result;
+}
+
+export function outputOf(result: GitResult): string {
+  return `${result.stdout}${result.stderr}`.trim();
+}
+
+/** The refusal for a failed command, with the fix where the cause is a known one. */
+export function gitFailure(args: readonly string[], result: GitResult): Refusal {
+  const output = result.stderr.trim() || String(result.stdout).trim();
+  const lock = HELD_LOCK.exec(output)?.[1];
+  if (lock) {
+    const hint = `Try again. If no Git program or editor is using the repository, delete ${lock} first.`;
+    return new Refusal('REPO_BUSY', `Another Git process holds ${lock}.`, hint);
+  }
+  const failed = (message: string, hint: string): Refusal => new Refusal('GIT_FAILED', message, hint);
+  if (/spawn git ENOENT/.test(output)) return failed('Git was not found.', 'Install Git 2.39 or later, on PATH.');
+  if (/tell me who you are|empty ident|auto-detect(ion is disabled| email)/.test(output)) {
+    return failed(
+      'Git does not know who you are: user.name or user.email is not set.',
+      'Run: git config user.name "Your Name" && git config user.email you@example.com',
+    );
+  }
+  const command = `git ${args.find((arg) => !arg.startsWith('-'))}`;
+  if (result.timedOut || /failed to sign|failed to write commit object/.test(output)) {
+    return failed(
+      `${command} ${result.timedOut ? 'waited too long, perhaps for a passphrase' : 'could not sign the commit'}. ${output}`,
+      'phaseline never prompts: unlock the signing key in your key agent, or turn commit.gpgSign off, then try again.',
+    );
+  }
+  if (/No space left|Disk quota|Read-only file system/.test(output)) {
+    return new Refusal('WRITE_FAILED', `${command} could not write: ${output}`, 'Free some disk space and try again.');
+  }
+  return failed(`${command} failed: ${output || `exit ${result.code}`}`, 'Fix what Git reports, then try again.');
+}

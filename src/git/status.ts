@@ -1,0 +1,67 @@
+import type { Checkout } from './checkout.js';
+
+/** A path that differs from HEAD, relative to the top level. A rename is a deletion and an addition. */
+export interface StatusEntry {
+  path: string;
+  /** Git's letters for the index and the working tree: `.` unchanged, `?` untracked, `U` unmerged. */
+  staged: string;
+  unstaged: string;
+  /** Git's two letters for an unmerged path. */
+  conflict?: string;
+  submodule?: boolean;
+  /** A submodule that is on another commit. */
+  movedInside?: boolean;
+  /** A submodule with uncommitted changes of its own. */
+  dirtyInside?: boolean;
+  /** An untracked folder that is a repository of its own. */
+  nested?: boolean;
+}
+
+export interface Status {
+  entries: StatusEntry[];
+  /** Ignored files, and ignored folders with a trailing slash. Filled only on request. */
+  ignored: string[];
+}
+
+function after(line: string, fields: number): string {
+  let at = 0;
+  for (let field = 0; field < fields; field++) at = line.indexOf(' ', at) + 1;
+  return line.slice(at);
+}
+
+function parseEntry(line: string): StatusEntry {
+  if (line[0] === '?') {
+    return { path: line.slice(2).replace(/\/$/, ''), staged: '.', unstaged: '?', nested: line.endsWith('/') };
+  }
+  if (line[0] === 'u') return { path: after(line, 10), staged: 'U', unstaged: 'U', conflict: line.slice(2, 4) };
+  const entry = { path: after(line, 8), staged: line.charAt(2), unstaged: line.charAt(3) };
+  return line[5] === 'S'
+    ? { ...entry, submodule: true, movedInside: line[6] === 'C', dirtyInside: line.slice(7, 9) !== '..' }
+    : entry;
+}
+
+export async function readStatus(checkout: Checkout, options: { ignored?: boolean } = {}): Promise<Status> {
+  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', '-uall', '--no-renames'];
+  const output = await checkout.git(options.ignored ? [...args, '--ignored=matching'] : args);
+  const status: Status = { entries: [], ignored: [] };
+  for (const line of output.split('\0')) {
+    if (line[0] === '!') status.ignored.push(line.slice(2));
+    else if (line !== '' && line[0] !== '#') status.entries.push(parseEntry(line));
+  }
+  return status;
+}
+
+export function isNew(entry: StatusEntry): boolean {
+  return entry.unstaged === '?' || entry.unstaged === 'A' || (entry.staged === 'A' && entry.unstaged !== 'D');
+}
+
+/** A test for "is one of these paths, or lies under one". */
+export function within(paths: readonly string[]): (path: string) => boolean {
+  const known = new Set(paths.map((path) => path.replace(/\/$/, '')));
+  return (path) => {
+    for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+      if (known.has(path.slice(0, end))) return true;
+    }
+    return known.has(path);
+  };
+}

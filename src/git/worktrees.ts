@@ -1,0 +1,46 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Checkout } from './checkout.js';
+
+const OWNER_FILE = 'phaseline-owner';
+
+/** The root of the project that made this worktree for a phase. */
+export function ownerOf(checkout: Checkout): string | undefined {
+  const file = join(checkout.gitDir, OWNER_FILE);
+  return existsSync(file) ? readFileSync(file, 'utf8') || undefined : undefined;
+}
+
+export function markOwner(checkout: Checkout, root: string): void {
+  writeFileSync(join(checkout.gitDir, OWNER_FILE), root);
+}
+
+/** The worktree at `path`, if it is a whole one of this repository. */
+export function worktreeAt(root: Checkout, path: string): Checkout | undefined {
+  const worktree = Checkout.at(path);
+  if (worktree?.commonDir !== root.commonDir) return undefined;
+  return existsSync(join(worktree.gitDir, 'index')) ? worktree : undefined;
+}
+
+/** Deletes a worktree with all that is in it, or only its registration when the folder is gone. */
+export async function removeWorktree(root: Checkout, path: string): Promise<void> {
+  const args = ['worktree', 'remove', '--force', '--force', path];
+  if (existsSync(path)) await root.git(args);
+  else await root.try(args);
+}
+
+export async function checkOutSubmodules(worktree: Checkout): Promise<void> {
+  if (!existsSync(join(worktree.top, '.gitmodules'))) return;
+  // Each submodule that the root has is cloned from there: no network, and its unpushed commits are at hand.
+  const declared = await worktree.try(['config', '-f', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$']);
+  for (const entry of String(declared.stdout).split('\0').filter(Boolean)) {
+    const [key = '', path = ''] = entry.split('\n');
+    const name = key.slice('submodule.'.length, -'.path'.length);
+    const local = join(worktree.commonDir, 'modules', name);
+    const args = ['submodule', 'update', '--init', '--recursive', '-q', '--', path];
+    const config = ['protocol.file.allow=always', `submodule.${name}.url=${local}`];
+    const options = { hooks: true, timeout: 600_000 };
+    const fromRoot = existsSync(join(local, 'HEAD')) && (await worktree.try(args, { ...options, config })).code === 0;
+    if (existsSync(join(local, 'HEAD'))) await worktree.try(['submodule', 'sync', '-q', '--', path]);
+    if (!fromRoot) await worktree.git(args, options);
+  }
+}
