@@ -1,0 +1,65 @@
+import { digest } from './names.js';
+import type { Phase } from './phase.js';
+import type { Rules } from './rules.js';
+
+/** What a phase must get past to land. */
+export type Gates = {
+  verify: readonly string[];
+  review: boolean;
+  enforce: boolean;
+  shared_files: readonly string[];
+};
+
+export function gatesOf(rules: Rules, phase?: Phase): Gates {
+  return {
+    verify: [...new Set([...rules.verify, ...(phase?.verify ?? [])])],
+    review: phase?.require_review ?? rules.require_review,
+    enforce: rules.scope === 'enforce',
+    shared_files: rules.shared_files,
+  };
+}
+
+/** Each way in which `now` lets more through than `before`. */
+export function weakenings(before: Gates, now: Gates): string[] {
+  const shared = before.enforce ? now.shared_files.filter((path) => !before.shared_files.includes(path)) : [];
+  return [
+    ...before.verify
+      .filter((command) => !now.verify.includes(command))
+      .map((command) => `verify "${command}" was removed`),
+    ...(before.review && !now.review ? ['require_review was turned off'] : []),
+    ...(before.enforce && !now.enforce ? ['scope is no longer enforced'] : []),
+    ...shared.map((path) => `"${path}" was added to shared_files`),
+  ];
+}
+
+export function needsApproval(phase: Phase, rules: Rules): boolean {
+  return phase.require_approval ?? rules.require_approval;
+}
+
+export function isLocked(phase: Phase, rules: Rules): boolean {
+  return phase.status !== 'completed' && phase.attempts >= rules.max_attempts;
+}
+
+/** A digest of what a person agrees to in approving a phase. Its status and priority are not part of that. */
+export function substanceOf(phase: Phase, brief: string | undefined): string {
+  const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
+  const { name, description, file_scope, depends_on, verify } = phase;
+  return digest([words(name), words(description), words(brief), file_scope, depends_on, verify], 10);
+}
+
+/** Whether the phase's approval or denial is a person's. One without a channel was typed by hand. */
+export function decidedByPerson(phase: Phase): boolean {
+  return (
+    phase.approval_status !== undefined && phase.approval_status !== 'unreviewed' && phase.approved_via !== 'agent'
+  );
+}
+
+export function hasLapsed(phase: Phase, brief: () => string | undefined): boolean {
+  return (
+    phase.approval_status === 'approved' && !!phase.approved_for && phase.approved_for !== substanceOf(phase, brief())
+  );
+}
+
+export function holdsApproval(phase: Phase, brief: () => string | undefined): boolean {
+  return phase.approval_status === 'approved' && decidedByPerson(phase) && !hasLapsed(phase, brief);
+}

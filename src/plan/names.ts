@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+
+export function digest(value: unknown, length = 12): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, length);
+}
+
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+function isPlainWord(text: string): boolean {
+  const legal = /^[\p{L}\p{N}_][\p{L}\p{N}_.+-]*$/u.test(text) && !/\.\.|\.$|\.lock$/.test(text);
+  return legal && !WINDOWS_DEVICE.test(text) && Buffer.byteLength(text) <= 100;
+}
+
+/** One path or ref component for an id: the id itself where that is safe everywhere, else a unique stand-in. */
+export function slugOf(id: string): string {
+  if (isPlainWord(id)) return id;
+  const words = id
+    .normalize('NFKD')
+    .replace(/[^A-Za-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '');
+  return `${words.slice(0, 40) || 'phase'}-${digest(id, 8)}`;
+}
+
+export function branchOf(id: string, prefix: string): string {
+  return prefix + (id.length <= 100 && id.split('/').every(isPlainWord) ? id : slugOf(id));
+}
+
+export function attemptRef(id: string, attempt: number): string {
+  return `refs/phaseline/attempts/${slugOf(id)}/${attempt}`;
+}
+
+/** A command line about a phase that a person can paste into a shell, whatever the id. */
+export function commandFor(verb: string, id: string): string {
+  const word = /^[\w./:@+-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+  return `phaseline ${verb} ${id.startsWith('-') ? '-- ' : ''}${word}`;
+}
+
+/** The first few of a list, for a message. */
+export function some(items: readonly string[], most = 8): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}

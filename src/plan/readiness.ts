@@ -1,0 +1,98 @@
+import { hasLapsed, holdsApproval, isLocked, needsApproval } from './gates.js';
+import { commandFor, some } from './names.js';
+import { isFinished, isSession, type Phase, type Plan } from './phase.js';
+import { bestFirst } from './priority.js';
+import { Refusal } from './refusal.js';
+import type { Rules } from './rules.js';
+import { didYouMean } from './suggest.js';
+import { canMove, invalidTransition } from './transitions.js';
+
+export interface BriefedPlan extends Plan {
+  brief(id: string): string | undefined;
+}
+
+export function phaseOf(plan: Plan, id: string): Phase {
+  const phase = plan.byId.get(id);
+  if (phase) return phase;
+  const message = `There is no phase "${id}".${didYouMean(id, plan.byId.keys())}`;
+  throw new Refusal('PHASE_NOT_FOUND', message, 'get_project_state (phaseline status) lists the ids.');
+}
+
+/** An item of a review session. */
+export function isItem(plan: Plan, phase: Phase): boolean {
+  return phase.parent !== undefined && !isSession(phase) && plan.byId.get(phase.parent)?.kind === 'session';
+}
+
+export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
+  return phase.depends_on.flatMap((id) => plan.byId.get(id) ?? []).filter((dependency) => !isFinished(dependency));
+}
+
+export function lockedRefusal(phase: Phase): Refusal {
+  return new Refusal(
+    'PHASE_LOCKED',
+    `Phase "${phase.id}" is locked after ${phase.attempts} failed attempts.`,
+    `Tell the person what went wrong. Unlocking is theirs to do, not an agent's: ${commandFor('unlock', phase.id)}`,
+  );
+}
+
+export function deniedRefusal({ id, approval_note }: Phase): Refusal {
+  return new Refusal(
+    'APPROVAL_DENIED',
+    `Phase "${id}" was denied${approval_note ? `: ${approval_note}` : '.'}`,
+    `Leave it and take another. If the person changes their mind, they run: ${commandFor('approve', id)}`,
+  );
+}
+
+export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
+  let why = '';
+  if (hasLapsed(phase, () => plan.brief(phase.id))) why = ' It was approved, but has changed since.';
+  else if (phase.approval_status === 'approved') why = " An agent's approval is recorded, but does not count.";
+  return new Refusal(
+    'APPROVAL_REQUIRED',
+    `Phase "${phase.id}" needs a person's approval.${why}`,
+    `Ask the person to run this; it is theirs to run, not an agent's: ${commandFor('approve', phase.id)}`,
+    { phase_id: phase.id },
+  );
+}
+
+function dependencyRefusal(phase: Phase, unmet: readonly Phase[]): Refusal {
+  return new Refusal(
+    'DEPENDENCIES_UNMET',
+    `Phase "${phase.id}" waits for ${some(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`,
+    `Finish "${unmet[0]?.id}" first, or call start_phase without phase_id to take a phase that is ready.`,
+    { unmet: unmet.map(({ id }) => id) },
+  );
+}
+
+export function awaitsApproval(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
+  return needsApproval(phase, rules) && !holdsApproval(phase, () => plan.brief(phase.id));
+}
+
+/** What in the plan itself keeps a phase from starting. The refusal is made on demand, since plans can be large. */
+export function obstacleOf(plan: BriefedPlan, rules: Rules, phase: Phase): (() => Refusal) | undefined {
+  if (isSession(phase)) {
+    const message = `"${phase.id}" is a review session, which holds items and is not started itself.`;
+    return () => new Refusal('INVALID_TRANSITION', message, 'Call obo_next for its next item.');
+  }
+  if (isLocked(phase, rules)) return () => lockedRefusal(phase);
+  if (phase.approval_status === 'denied' && phase.status !== 'completed') return () => deniedRefusal(phase);
+  if (!canMove(phase.status, 'in_progress', 'start_phase'))
+    return () => invalidTransition(phase, 'in_progress', 'start_phase');
+  const unmet = unmetDependencies(plan, phase);
+  if (unmet.length > 0) return () => dependencyRefusal(phase, unmet);
+  return awaitsApproval(plan, rules, phase) ? () => approvalRefusal(plan, phase) : undefined;
+}
+
+const readyLists = new WeakMap<Plan, { rules: Rules; ready: Phase[] }>();
+
+/** The phases that the plan lets start, best first. A review item is offered only once it is approved. */
+export function readyPhases(plan: BriefedPlan, rules: Rules): readonly Phase[] {
+  const known = readyLists.get(plan);
+  if (known?.rules === rules) return known.ready;
+  const offered = (phase: Phase): boolean => phase.approval_status === 'approved' || !isItem(plan, phase);
+  const ready = bestFirst(
+    plan.phases.filter((phase) => !isFinished(phase) && offered(phase) && !obstacleOf(plan, rules, phase)),
+  );
+  readyLists.set(plan, { rules, ready });
+  return ready;
+}

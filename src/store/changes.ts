@@ -1,0 +1,111 @@
+import { appendRecords } from '../files/audit/log-file.js';
+import { mergeLogs } from '../files/audit/log-merge.js';
+import { editPlan } from '../files/plan-file.js';
+import { mergePlans } from '../files/plan-merge.js';
+import { mergeSpecs } from '../files/spec-merge.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import type { PlanEdit } from '../plan/phase.js';
+import { type ControlFiles, type Documents, FILE_NAMES, KINDS, type Kind } from './control-files.js';
+
+/** Files by kind, in base64, so that they fit in an intent record. */
+export type Encoded = Partial<Record<Kind, string>>;
+
+/** Another copy's changes, to be merged in. */
+export type Incoming = {
+  ancestor: Encoded;
+  theirs: Encoded;
+  /** Audit archives by name, in base64. */
+  archives: Record<string, string>;
+  /** Ids of the records that are in archives on either side. */
+  archived: string[];
+  /** Where it came from, for messages. */
+  source: string;
+};
+
+/** A change to the control files as plain data. Applying one twice is the same as applying it once. */
+export type Change =
+  | { edits: readonly PlanEdit[] }
+  | { records: readonly AuditRecord[] }
+  | { incoming: Incoming }
+  /** Text for files that are missing. */
+  | { create: Encoded };
+
+export interface Draft {
+  documents: Documents;
+  archives: ReadonlyMap<string, Buffer>;
+  /** Where an incoming change and ours could not both hold. */
+  clashes: readonly string[];
+}
+
+function decode(text: string | undefined): Buffer | undefined {
+  return text === undefined ? undefined : Buffer.from(text, 'base64');
+}
+
+function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): Draft {
+  const documents = { ...draft.documents };
+  const clashes = [...draft.clashes];
+  const side = <K extends Kind>(kind: K, from: Encoded) => files.tryParse(kind, decode(from[kind]));
+  const clash = (what: string): number => clashes.push(`${what}; ours was kept, and theirs is in ${incoming.source}.`);
+  const [plan, spec, log] = [
+    side('plan', incoming.theirs),
+    side('spec', incoming.theirs),
+    side('log', incoming.theirs),
+  ];
+  if (plan && documents.plan) {
+    const merged = mergePlans(side('plan', incoming.ancestor), documents.plan, plan);
+    documents.plan = merged.plan;
+    for (const { phase, field, ours, theirs } of merged.clashes) {
+      const values = `ours ${JSON.stringify(ours).slice(0, 200)}, theirs ${JSON.stringify(theirs).slice(0, 200)}`;
+      clash(`PLAN.md: both sides changed ${field}${phase === undefined ? '' : ` of phase "${phase}"`} (${values})`);
+    }
+  }
+  if (spec && documents.spec) {
+    const merged = mergeSpecs(decode(incoming.ancestor.spec), documents.spec.bytes, spec.bytes);
+    documents.spec = files.parse('spec', merged.bytes);
+    if (merged.clashed) clash('SPEC.md: both sides changed the same lines');
+  }
+  if (log && documents.log) {
+    const archived = new Set(incoming.archived);
+    const merged = mergeLogs(side('log', incoming.ancestor), documents.log, log, (id) => archived.has(id));
+    documents.log = merged.log;
+    if (merged.clashed) clash('AGENTS.md: both sides changed the same lines');
+  }
+  const theirs = { plan, spec, log };
+  for (const kind of KINDS)
+    if (incoming.theirs[kind] && !theirs[kind]) clash(`Their ${FILE_NAMES[kind]} is unreadable`);
+  const archives = Object.entries(incoming.archives).map(
+    ([name, text]) => [name, Buffer.from(text, 'base64')] as const,
+  );
+  return { documents: withMissing(documents, theirs), archives: new Map([...draft.archives, ...archives]), clashes };
+}
+
+function withMissing(documents: Documents, others: Documents): Documents {
+  return { plan: documents.plan ?? others.plan, spec: documents.spec ?? others.spec, log: documents.log ?? others.log };
+}
+
+export function applyChange(files: ControlFiles, draft: Draft, change: Change): Draft {
+  const { documents } = draft;
+  if ('incoming' in change) return mergeIncoming(files, draft, change.incoming);
+  if ('edits' in change) {
+    return { ...draft, documents: { ...documents, plan: documents.plan && editPlan(documents.plan, change.edits) } };
+  }
+  if ('create' in change) {
+    const made = <K extends Kind>(kind: K) => files.tryParse(kind, decode(change.create[kind]));
+    return {
+      ...draft,
+      documents: withMissing(documents, { plan: made('plan'), spec: made('spec'), log: made('log') }),
+    };
+  }
+  const { log, archives } = appendRecords(documents.log, change.records);
+  const added = archives.map(({ name, bytes }) => [name, bytes] as const);
+  return { ...draft, documents: { ...documents, log }, archives: new Map([...draft.archives, ...added]) };
+}
+
+export function applyChanges(files: ControlFiles, documents: Documents, changes: readonly Change[]): Draft {
+  // With the last record in, all are; earlier ones may have moved on to an archive and must not be added again.
+  const last = changes.flatMap((change) => ('records' in change ? change.records : [])).at(-1);
+  const logged = documents.log?.records.some((record) => record.id === last?.id);
+  let draft: Draft = { documents, archives: new Map(), clashes: [] };
+  for (const change of changes) if (!(logged && 'records' in change)) draft = applyChange(files, draft, change);
+  return draft;
+}

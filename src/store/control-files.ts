@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { type LogDocument, readLog } from '../files/audit/log-file.js';
+import { type PlanDocument, readPlan } from '../files/plan-file.js';
+import { readSpec, type SpecDocument } from '../files/spec-file.js';
+import { slugOf } from '../plan/names.js';
+import { Unreadable } from '../plan/problem.js';
+import { readControlFile, readIfThere, sameBytes, writeAtomically } from './disk.js';
+
+export const FILE_NAMES = { plan: 'PLAN.md', spec: 'SPEC.md', log: 'AGENTS.md' } as const;
+export const KINDS = ['plan', 'spec', 'log'] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+interface DocumentOf {
+  plan: PlanDocument;
+  spec: SpecDocument;
+  log: LogDocument;
+}
+
+export type Documents = Partial<DocumentOf>;
+
+const READERS: { [K in Kind]: (bytes: Buffer, previous?: DocumentOf[K]) => DocumentOf[K] } = {
+  plan: readPlan,
+  spec: readSpec,
+  log: readLog,
+};
+
+/** The three files as they were found at one moment. */
+export interface Reading {
+  /** The bytes on disk. */
+  found: Partial<Record<Kind, Buffer>>;
+  good: Documents;
+  /** What to work from: the file, or its last good copy when the file is unreadable. */
+  documents: Documents;
+  /** Why a file is unreadable. */
+  broken: Partial<Record<Kind, string>>;
+}
+
+export function isValid(document: DocumentOf[Kind]): boolean {
+  return !('problems' in document) || document.problems.length === 0;
+}
+
+/** Reads the three files and keeps their last good copies. Parsing is cached by content, never by time or size. */
+export class ControlFiles {
+  private readonly recent: { [K in Kind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };
+
+  constructor(
+    private readonly root: string,
+    private readonly folder: string,
+  ) {}
+
+  pathOf(kind: Kind): string {
+    return join(this.root, FILE_NAMES[kind]);
+  }
+
+  goodPath(key: string, kind: Kind): string {
+    return join(this.folder, 'good', slugOf(key), FILE_NAMES[kind]);
+  }
+
+  remember<K extends Kind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
+    const recent: DocumentOf[K][] = this.recent[kind];
+    if (!recent.includes(document)) recent.splice(0, recent.length, document, ...recent.slice(0, 1));
+    return document;
+  }
+
+  parse<K extends Kind>(kind: K, bytes: Buffer): DocumentOf[K] {
+    const recent: DocumentOf[K][] = this.recent[kind];
+    return recent.find((known) => known.bytes.equals(bytes)) ?? this.remember(kind, READERS[kind](bytes, recent[0]));
+  }
+
+  /** Undefined for text that is missing or unreadable. */
+  tryParse<K extends Kind>(kind: K, bytes: Buffer | undefined): DocumentOf[K] | undefined {
+    try {
+      return bytes && this.parse(kind, bytes);
+    } catch (error) {
+      if (error instanceof Unreadable) return undefined;
+      throw error;
+    }
+  }
+
+  private readOne<K extends Kind>(reading: Reading, key: string, kind: K): void {
+    const name = FILE_NAMES[kind];
+    const bytes = readControlFile(this.pathOf(kind));
+    const good = this.tryParse(kind, readIfThere(this.goodPath(key, kind)));
+    reading.found[kind] = bytes;
+    reading.good[kind] = good;
+    reading.documents[kind] = good;
+    if (bytes === undefined) {
+      if (good) reading.broken[kind] = `${name} was deleted.`;
+      return;
+    }
+    // An empty AGENTS.md that never held anything is a place to write in.
+    if (kind === 'log' && !good && bytes.toString('latin1').trim() === '') return;
+    try {
+      reading.documents[kind] = this.parse(kind, bytes);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      reading.broken[kind] = error.message;
+    }
+  }
+
+  /** `key` names the branch whose good copies apply. */
+  read(key: string): Reading {
+    const reading: Reading = { found: {}, good: {}, documents: {}, broken: {} };
+    for (const kind of KINDS) this.readOne(reading, key, kind);
+    if (reading.documents.plan?.hasPhaseList === false && reading.good.plan?.phases.length) {
+      reading.broken.plan = 'PLAN.md line 1, column 1: the front matter with the list of phases is gone.';
+      reading.documents.plan = reading.good.plan;
+    }
+    return reading;
+  }
+
+  saveGood(key: string, before: Documents, now: Documents): void {
+    for (const kind of KINDS) {
+      const document = now[kind];
+      if (!document || !isValid(document) || sameBytes(document.bytes, before[kind]?.bytes)) continue;
+      this.remember(kind, document);
+      writeAtomically(this.goodPath(key, kind), document.bytes);
+    }
+  }
+}

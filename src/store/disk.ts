@@ -1,0 +1,135 @@
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { statOf } from '../git/trash.js';
+import { LIMITS } from '../plan/limits.js';
+import { Refusal } from '../plan/refusal.js';
+
+function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function readIfThere(path: string): Buffer | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) && readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Reads a file that people write, refusing one over the size limit before it is in memory. */
+export function readControlFile(path: string): Buffer | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && !stats.isFile()) {
+    throw new Refusal('PLAN_INVALID', `${path} is not a regular file.`, 'Move it out of the way.');
+  }
+  if (stats && stats.size > LIMITS.controlFileBytes) {
+    const size = (stats.size / 2 ** 20).toFixed(1);
+    throw new Refusal(
+      'LIMIT_EXCEEDED',
+      `${basename(path)} is ${size} MB; the limit is 16 MB.`,
+      'Move some of it to another file.',
+    );
+  }
+  return stats && readIfThere(path);
+}
+
+export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
+  return a === b || (a !== undefined && b !== undefined && a.equals(b));
+}
+
+/** Where writing to `path` should put the bytes: the end of its chain of links, whether or not that exists. */
+export function followLinks(path: string): string {
+  let at = path;
+  for (let hops = 0; hops < 40 && statOf(at)?.isSymbolicLink(); hops++)
+    at = resolve(realpathSync(dirname(at)), readlinkSync(at));
+  return at === path || !statOf(dirname(at)) ? at : join(realpathSync(dirname(at)), basename(at));
+}
+
+/** A rename would replace a read-only file without complaint, so the mode is checked first. */
+export function requireWritable(path: string): void {
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+  if (mode !== undefined && (mode & 0o200) === 0) {
+    throw new Refusal(
+      'WRITE_FAILED',
+      `${path} is read-only.`,
+      `Make it writable (chmod u+w ${basename(path)}) and call again.`,
+    );
+  }
+}
+
+/** The refusal for an error of the file system that a person can mend. */
+export function diskRefusal(error: unknown): Refusal | undefined {
+  const code = codeOf(error) ?? '';
+  const message = `A file could not be used: ${(error as Error | undefined)?.message}.`;
+  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code))
+    return new Refusal('WRITE_FAILED', message, 'Free some disk space and call again.');
+  if (!['EACCES', 'EPERM', 'EROFS', 'EIO', 'EBUSY'].includes(code)) return undefined;
+  return new Refusal('WRITE_FAILED', message, 'Check its permissions, and that no program holds it, then call again.');
+}
+
+/** Windows refuses to replace a file while an editor or a virus scanner has it open, usually for a moment. */
+function renameOver(from: string, to: string): void {
+  for (let wait = 5; ; wait *= 2) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      if (process.platform !== 'win32' || wait > 1000 || !['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error) ?? ''))
+        throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
+}
+
+export interface WriteOptions {
+  /** Where to draft the file, so that a crash leaves nothing in the working tree. Default: beside it. */
+  scratch?: string;
+  /** For files that people own: flush to disk, and keep the mode and the owner. */
+  durable?: boolean;
+  /** Asked just before the rename; false leaves the file as it is. */
+  unchanged?: () => boolean;
+}
+
+/** Replaces a file in one step. Returns false when `unchanged` said no. */
+export function writeAtomically(path: string, bytes: Buffer | string, options: WriteOptions = {}): boolean {
+  const { scratch = dirname(path), durable, unchanged } = options;
+  const draft = join(scratch, `.${basename(path)}.${process.pid}.draft`);
+  for (const folder of new Set([scratch, dirname(path)])) if (!statOf(folder)) mkdirSync(folder, { recursive: true });
+  try {
+    const file = openSync(draft, 'w');
+    try {
+      writeFileSync(file, bytes);
+      const old = durable ? statSync(path, { throwIfNoEntry: false }) : undefined;
+      if (old) fchmodSync(file, old.mode);
+      if (old && process.getuid?.() === 0) fchownSync(file, old.uid, old.gid);
+      if (durable) fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+    if (unchanged && !unchanged()) {
+      rmSync(draft);
+      return false;
+    }
+    renameOver(draft, path);
+    return true;
+  } catch (error) {
+    rmSync(draft, { force: true });
+    if (codeOf(error) === 'EXDEV' && options.scratch) return writeAtomically(path, bytes, { durable, unchanged });
+    throw error;
+  }
+}

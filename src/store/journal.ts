@@ -1,0 +1,127 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
+import { History, type PendingTurn } from '../history/history.js';
+import { Refusal } from '../plan/refusal.js';
+import { applyChanges, type Change } from './changes.js';
+import { diskRefusal, readIfThere, sameBytes, writeAtomically } from './disk.js';
+import { type Prepared, patchFiles, type Site } from './publish.js';
+import { type State, type StateFile, withCopies } from './state.js';
+
+/** Everything that an operation is about to do. Each part is safe to repeat. */
+export interface Intent {
+  format: 1;
+  label: string;
+  /** The branch whose good copies apply. */
+  key: string;
+  /** The first step is the commit point: before it the operation is undone, after it finished. */
+  steps: readonly Step[];
+  changes: readonly Change[];
+  state: State;
+  /** Small files for the state folder; null removes one. */
+  notes: Record<string, string | null>;
+  turn?: { dir: string; pending: PendingTurn };
+}
+
+/** Carries out intents, and finishes or undoes the one that a dead process left. The caller holds the lock. */
+export class Journal {
+  private readonly path: string;
+
+  constructor(
+    private readonly site: Omit<Site, 'warn'>,
+    private readonly stateFile: StateFile,
+  ) {
+    this.path = join(site.layout.stateDir, 'intent.json');
+  }
+
+  isOpen(): boolean {
+    return existsSync(this.path);
+  }
+
+  private async finish(intent: Intent, warn: Site['warn'], prepared?: Prepared): Promise<void> {
+    const { layout, files } = this.site;
+    const { key, changes } = intent;
+    for (const step of intent.steps.slice(prepared ? 1 : 0)) await runStep(layout.checkout, step);
+    await patchFiles({ layout, files, warn }, key, changes, prepared);
+    // The good copies take our changes alone, so that an editor's save in between is still noticed as one.
+    const good = prepared?.reading.good ?? files.read(key).good;
+    files.saveGood(key, good, (prepared?.draft ?? applyChanges(files, good, changes)).documents);
+    for (const [name, text] of Object.entries(intent.notes)) {
+      if (text === null) rmSync(join(layout.stateDir, name), { force: true });
+      else writeAtomically(join(layout.stateDir, name), text);
+    }
+    this.stateFile.write(
+      withCopies(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
+    );
+    try {
+      if (intent.turn) new History(intent.turn.dir).append(intent.turn.pending);
+    } catch (error) {
+      // A history directory that cannot be written must not hold the project up for good.
+      warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
+    }
+    rmSync(this.path);
+  }
+
+  private async passCommitPoint(step: Step, warn: Site['warn']): Promise<void> {
+    const { checkout } = this.site.layout;
+    try {
+      await runStep(checkout, step);
+    } catch (error) {
+      if (!(await settleCommitPoint(checkout, step))) {
+        rmSync(this.path);
+        throw error;
+      }
+      // Git also fails when only a hook after the fact does.
+      warn((error as Error).message);
+      await runStep(checkout, step);
+    }
+  }
+
+  private isUntouched({ reading }: Prepared): boolean {
+    const { found } = this.site.files.read(this.readIntent()?.key ?? '');
+    return sameBytes(found.plan, reading.found.plan) && sameBytes(found.log, reading.found.log);
+  }
+
+  async carryOut(intent: Intent, prepared: Prepared, warn: Site['warn']): Promise<void> {
+    writeAtomically(this.path, JSON.stringify(intent));
+    const [commitPoint] = intent.steps;
+    if (commitPoint) await this.passCommitPoint(commitPoint, warn);
+    try {
+      await this.finish(intent, warn, prepared);
+    } catch (error) {
+      if (commitPoint || !this.isUntouched(prepared)) throw unfinished(intent, error);
+      rmSync(this.path);
+      throw error;
+    }
+  }
+
+  private readIntent(): Intent | undefined {
+    try {
+      return JSON.parse(String(readIfThere(this.path))) as Intent;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async recover(warn: Site['warn']): Promise<void> {
+    if (!this.isOpen()) return;
+    const intent = this.readIntent();
+    const commitPoint = intent?.steps[0];
+    if (!intent || (commitPoint && !(await settleCommitPoint(this.site.layout.checkout, commitPoint)))) {
+      rmSync(this.path);
+      if (intent) warn(`An interrupted ${intent.label} was undone; call it again.`);
+      return;
+    }
+    await this.finish(intent, warn).catch((error: unknown) => {
+      throw unfinished(intent, error);
+    });
+    warn(`An interrupted ${intent.label} was finished.`);
+  }
+}
+
+function unfinished({ label }: Intent, error: unknown): unknown {
+  const cause = error instanceof Refusal ? error : diskRefusal(error);
+  if (!cause) return error;
+  const message = `${label} is recorded but could not be finished. ${cause.message}`;
+  return new Refusal(cause.code, message, `${cause.hint} The next call finishes it.`);
+}

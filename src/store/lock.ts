@@ -1,0 +1,161 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../plan/refusal.js';
+import { hasGitChild, isAlive, processName } from './processes.js';
+
+export interface LockOptions {
+  /** Milliseconds to wait before `REPO_BUSY`. */
+  wait?: number;
+  /** Called now and then while waiting; throwing gives up. */
+  waiting?: () => void;
+}
+
+export type Release = () => void;
+
+/** A holder that we cannot see (another container) counts as dead after this long without a sign of life. */
+const SILENCE_LIMIT = 60_000;
+/** A waiter that has stopped polling (Ctrl-Z) loses its place after this long. */
+const TICKET_LIFE = 2000;
+
+function namesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
+function ageOf(path: string): number {
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // Gone with its folder; there is nothing left to guard.
+  }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // Someone else has removed or taken it.
+  }
+}
+
+/**
+ * A lock across processes: a folder whose one entry names the holder. It appears by rename, and a dead holder's entry
+ * is removed by name, so two processes that both find it stale cannot take it from each other. Waiters go in order.
+ */
+export class Lock {
+  private static readonly lines = new Map<string, Promise<void>>();
+  private readonly queue: string;
+
+  constructor(private readonly path: string) {
+    this.queue = `${path}.queue`;
+  }
+
+  /** The live holder's name. A dead holder whose Git commands have ended too is cleared away. */
+  holder(): string | undefined {
+    const [name] = namesIn(this.path);
+    if (name === undefined) return undefined;
+    const alive = isAlive(name) ?? ageOf(join(this.path, name)) < SILENCE_LIMIT;
+    if (alive || hasGitChild(name)) return name;
+    removeIfEmpty(join(this.path, name));
+    return undefined;
+  }
+
+  /** Takes the lock if it is free and nobody is waiting for it. */
+  tryAcquire(): Release | undefined {
+    return this.waitersBefore('~') === 0 ? this.take() : undefined;
+  }
+
+  private take(): Release | undefined {
+    if (this.holder()) return undefined;
+    const name = processName();
+    const draft = `${this.path}.${name}`;
+    mkdirSync(join(draft, name), { recursive: true });
+    try {
+      // Windows cannot rename onto an empty folder.
+      if (existsSync(this.path)) removeIfEmpty(this.path);
+      renameSync(draft, this.path);
+    } catch {
+      rmSync(draft, { recursive: true, force: true });
+      return undefined;
+    }
+    const pulse = setInterval(() => touch(join(this.path, name)), SILENCE_LIMIT / 6).unref();
+    return () => {
+      clearInterval(pulse);
+      removeIfEmpty(join(this.path, name));
+      removeIfEmpty(this.path);
+    };
+  }
+
+  private waitersBefore(ticket: string): number {
+    return namesIn(this.queue).filter((other) => {
+      if (other >= ticket) return false;
+      if (isAlive(other.slice(other.indexOf('_') + 1)) !== false) return ageOf(join(this.queue, other)) < TICKET_LIFE;
+      removeIfEmpty(join(this.queue, other));
+      return false;
+    }).length;
+  }
+
+  private async waitInQueue({ wait = 40_000, waiting }: LockOptions): Promise<Release> {
+    const began = Date.now();
+    const ticket = `${began}_${processName()}`;
+    mkdirSync(join(this.queue, ticket), { recursive: true });
+    try {
+      for (;;) {
+        const ahead = this.waitersBefore(ticket);
+        const release = ahead === 0 ? this.take() : undefined;
+        if (release) return release;
+        const waited = Date.now() - began;
+        if (waited > wait) {
+          const message = `Process ${this.holder()?.split('-')[0]} has held phaseline's ${basename(this.path)} for too long.`;
+          throw new Refusal('REPO_BUSY', message, 'Try again. If that process is stuck, end it; nothing will be lost.');
+        }
+        waiting?.();
+        await sleep(Math.min(2 + ahead * 4 + waited / 200, 50));
+        touch(join(this.queue, ticket));
+      }
+    } finally {
+      removeIfEmpty(join(this.queue, ticket));
+    }
+  }
+
+  async acquire(options: LockOptions = {}): Promise<Release> {
+    // Callers in this process line up in memory, so only one of them polls.
+    const before = Lock.lines.get(this.path);
+    let leave: Release = () => {};
+    const turn = new Promise<void>((resolve) => {
+      leave = () => {
+        if (Lock.lines.get(this.path) === turn) Lock.lines.delete(this.path);
+        resolve();
+      };
+    });
+    Lock.lines.set(this.path, turn);
+    await before;
+    try {
+      const release = this.tryAcquire() ?? (await this.waitInQueue(options));
+      return () => {
+        release();
+        leave();
+      };
+    } catch (error) {
+      leave();
+      throw error;
+    }
+  }
+
+  async hold<T>(work: () => Promise<T>, options?: LockOptions): Promise<T> {
+    const release = await this.acquire(options);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+}
