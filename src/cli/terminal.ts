@@ -1,0 +1,30 @@
+import pc from 'picocolors';
+import { stripEscapes } from '../files/secrets.js';
+
+function wantsColour(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb';
+}
+
+export const colour = pc.createColors(wantsColour(process.stdout));
+export const errorColour = pc.createColors(wantsColour(process.stderr));
+
+/** Users' text, made safe for a terminal. */
+export function plain(text: unknown): string {
+  return stripEscapes(String(text));
+}
+
+/** Users' text, made safe for one line of a terminal. */
+export function oneLine(text: unknown): string {
+  return plain(text).replace(/\s+/g, ' ').trim();
+}
+
+export function print(text: string): void {
+  if (text !== '') process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+// `phaseline audit | head` is not an error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { packageVersion } from '../store/package.js';
+import { Project, type ProjectOptions } from '../workflow/project/project.js';
+import { TOOL_SETS, type ToolSet } from '../workflow/tools.js';
+import { offerPrompts } from './prompts.js';
+import { offerResources } from './resources.js';
+import { offerTools } from './tools.js';
+
+const INSTRUCTIONS = `phaseline runs this project's plan (PLAN.md) as Git branches, and logs each attempt in AGENTS.md.
+Call get_project_state first. Then: start_phase, work only in the workspace it returns, commit_phase as you go, and end with complete_phase or fail_phase.
+Do not switch branches, merge or reset yourself, and do not edit statuses, checks or the audit log.
+Every refusal has a hint: follow it. Approving, reviewing and unlocking are a person's to do.`;
+
+const OBOE_INSTRUCTIONS =
+  'One-by-one review sessions, kept in PLAN.md. Give an overview first, then take one item at a time (oboe_next), and record each decision before going on.';
+
+async function clientRoot(server: Server): Promise<string | undefined> {
+  if (!server.getClientCapabilities()?.roots) return process.env.CLAUDE_PROJECT_DIR;
+  const listed = await server.listRoots(undefined, { timeout: 5000 }).catch(() => undefined);
+  const folders = (listed?.roots ?? [])
+    .filter(({ uri }) => uri.startsWith('file:'))
+    .map(({ uri }) => fileURLToPath(uri));
+  return folders.find((folder) => existsSync(`${folder}/PLAN.md`)) ?? folders[0] ?? process.env.CLAUDE_PROJECT_DIR;
+}
+
+/** Serves MCP on stdio until the client goes away. Stdout carries the protocol and nothing else. */
+export async function serve(tools: ToolSet, options: ProjectOptions): Promise<void> {
+  const capabilities = { tools: {}, resources: {}, prompts: {} };
+  const instructions = tools === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
+  const server = new Server({ name: 'phaseline', version: packageVersion() }, { capabilities, instructions });
+  const cwd = process.cwd();
+  let project: Project | undefined;
+  const open = async (): Promise<Project> => {
+    // Until there is a plan, the root is a guess that a new PLAN.md or `git init` may overturn.
+    if (project && (project.startedIn || existsSync(project.files.pathOf('plan')))) return project;
+    const found = await Project.open({ ...options, cwd, clientRoot: () => clientRoot(server) });
+    if (found.root !== project?.root) project = found;
+    // The worktree that we were started in will be removed, which Windows refuses while we stand in it.
+    if (found.startedIn) process.chdir(found.root);
+    return project;
+  };
+  const calls = new Set<Promise<unknown>>();
+  offerTools(server, TOOL_SETS[tools], open, (call) => {
+    calls.add(call);
+    void call.then(() => calls.delete(call));
+  });
+  offerResources(server, open);
+  offerPrompts(server);
+
+  const settled = async (): Promise<unknown> => Promise.all([...calls, project?.idle()]);
+  const stop = async (grace: number): Promise<void> => {
+    await sleep(1);
+    await Promise.race([settled(), sleep(grace)]);
+    project?.stopping.abort();
+    await Promise.race([settled(), sleep(5000)]);
+    await sleep(1);
+    process.stdout.write('', () => process.exit(0));
+  };
+  process.stdin.once('end', () => stop(500));
+  process.stdout.on('error', () => stop(0));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop(0));
+  await server.connect(new StdioServerTransport(undefined, undefined, { maxBufferSize: 64 * 2 ** 20 }));
+}

@@ -1,0 +1,131 @@
+import { readStatus } from '../git/status.js';
+import { decidedByPerson, gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gates.js';
+import { commandFor, some } from '../plan/names.js';
+import { type ApprovalMode, type ApprovalStatus, isFinished, type Phase } from '../plan/phase.js';
+import { deniedRefusal } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
+import { gatesDigest, reasonForReview } from './attempt/review.js';
+import { checkoutOf, sortEntries } from './attempt/workspace.js';
+import { describePhase, type PhaseDetails } from './describe-phase.js';
+import { now } from './project/project.js';
+import type { Transaction } from './project/transaction.js';
+import { decideStatus } from './status-change.js';
+
+export interface Verdict {
+  status: ApprovalStatus;
+  mode?: ApprovalMode;
+  note?: string;
+  /** What the person was shown: a commit, or the digest of the phase. The verdict is refused if that has changed. */
+  seen?: string;
+}
+
+function requireAsSeen(phase: Phase, seen: string | undefined, current: string): void {
+  if (seen === undefined || current.startsWith(seen)) return;
+  const message = `Phase "${phase.id}" has changed since it was shown, so the decision was not recorded.`;
+  throw new Refusal('INVALID_TRANSITION', message, `Look again (${commandFor('diff', phase.id)}), then decide.`);
+}
+
+function nameOf(tx: Transaction): string {
+  return tx.call.caller.name ?? (tx.call.isPerson ? 'a person' : 'an agent');
+}
+
+async function recordReview(
+  tx: Transaction,
+  phase: Phase,
+  attempt: Attempt,
+  { status, note, seen }: Verdict,
+): Promise<void> {
+  const { project } = tx;
+  const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
+  requireAsSeen(phase, seen, commit);
+  const checkout = await checkoutOf(project, attempt);
+  const { work } = sortEntries(project, attempt, checkout ? (await readStatus(checkout)).entries : []);
+  if (work.length > 0 && status === 'approved') {
+    tx.warnings.push(
+      `The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${some(work.map(({ path }) => project.layout.fromTop(path)))}.`,
+    );
+  }
+  const { via } = tx.call.caller;
+  const review =
+    status === 'unreviewed'
+      ? undefined
+      : { status, commit, gates: gatesDigest(tx.rules, phase, attempt), by: nameOf(tx), via, note };
+  tx.state = withAttempt(tx.state, { ...attempt, review, review_wanted: undefined });
+  const action = { approved: 'review approved', denied: 'review denied', unreviewed: 'review withdrawn' }[status];
+  tx.decide({ action, phase: phase.id, note: `commit ${commit.slice(0, 12)}${note ? `: ${note}` : ''}` });
+}
+
+/** Whether only a person's word will do for this phase just now. */
+export function isGated(tx: Pick<Transaction, 'rules' | 'state'>, phase: Phase): boolean {
+  const attempt = attemptOf(tx.state, phase.id);
+  return attempt?.stage === 'running'
+    ? reasonForReview(tx.rules, phase, attempt) !== undefined
+    : needsApproval(phase, tx.rules);
+}
+
+/**
+ * Records a verdict in the caller's name, with its line in the audit log. A person's verdict on a running phase is its
+ * review. An agent's never replaces a person's. The phase's status is the caller's business.
+ */
+export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verdict): Promise<Phase> {
+  const { status, mode, note, seen } = verdict;
+  const { isPerson, caller } = tx.call;
+  const attempt = attemptOf(tx.state, phase.id);
+  if (isPerson && attempt?.stage === 'running') {
+    await recordReview(tx, phase, attempt, verdict);
+    return phase;
+  }
+  const substance = substanceOf(phase, tx.plan.brief(phase.id));
+  requireAsSeen(phase, seen, substance);
+  const action = status === 'unreviewed' ? 'approval withdrawn' : status;
+  const line = {
+    action: status === 'approved' && mode === 'delayed' ? 'approved for later' : action,
+    phase: phase.id,
+    note,
+  };
+  if (!isPerson && decidedByPerson(phase) && phase.approval_status === 'denied') {
+    if (status !== 'denied') throw deniedRefusal(phase);
+    return phase;
+  }
+  tx.decide(line);
+  if (
+    !isPerson &&
+    status === 'approved' &&
+    isGated(tx, phase) &&
+    (attempt || !holdsApproval(phase, () => tx.plan.brief(phase.id)))
+  ) {
+    tx.warnings.push(
+      `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
+    );
+  }
+  if (!isPerson && status === 'approved' && holdsApproval(phase, () => tx.plan.brief(phase.id))) {
+    return mode ? tx.set(phase.id, { approval_mode: mode }) : phase;
+  }
+  const [decided, approved] = [status !== 'unreviewed', status === 'approved'];
+  const guarded = needsApproval(phase, tx.rules) || gatesOf(tx.rules, phase).review;
+  return tx.set(phase.id, {
+    approval_status: decided ? status : null,
+    approval_mode: approved ? (mode ?? null) : null,
+    approval_note: note ?? null,
+    approved_at: approved ? now() : null,
+    approved_by: decided && isPerson ? nameOf(tx) : null,
+    approved_via: decided ? caller.via : null,
+    approved_for: approved && isPerson && guarded ? substance : null,
+  });
+}
+
+/** Records a verdict, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
+export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict): Promise<PhaseDetails> {
+  if (verdict.mode && verdict.status !== 'approved') {
+    throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
+  }
+  const before = tx.phase(id);
+  const phase = await recordVerdict(tx, before, verdict);
+  if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {
+    if (verdict.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');
+    else if (phase.status === 'deferred' && (verdict.mode || before.approval_mode === 'delayed'))
+      await decideStatus(tx, phase, 'pending', 'update_phase');
+  }
+  return describePhase(tx.project, tx, tx.phase(id));
+}

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { holdsApproval, substanceOf } from '../plan/gates.js';
+import { commandFor, some } from '../plan/names.js';
+import type { ApprovalMode } from '../plan/phase.js';
+import { phaseOf } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { attemptOf } from '../store/state.js';
+import { applyVerdict, isGated } from './approval.js';
+import { reasonForReview } from './attempt/review.js';
+import { changedFiles } from './attempt/workspace.js';
+import type { Call } from './call/call.js';
+import { shorten } from './call/reply-size.js';
+import type { PhaseDetails } from './describe-phase.js';
+import { personOf } from './person.js';
+import type { Project } from './project/project.js';
+import { transact } from './project/transact.js';
+import { readProject, type View } from './project/view.js';
+
+async function questionAbout(project: Project, view: View, id: string): Promise<{ question: string; seen: string }> {
+  const phase = phaseOf(view.plan, id);
+  const attempt = attemptOf(view.state, id);
+  const title = `phase "${id}" (${shorten(phase.name, 200)})`;
+  if (attempt?.stage !== 'running') {
+    const brief = view.plan.brief(id);
+    const about = [phase.description, brief, phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`].filter(
+      Boolean,
+    );
+    return { question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500), seen: substanceOf(phase, brief) };
+  }
+  const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
+  const files = some(await changedFiles(project, attempt), 20) || 'nothing';
+  const why = reasonForReview(view.rules, phase, attempt);
+  const question = `Approve commit ${commit.slice(0, 12)} of ${title} for landing? You are asked because ${why}.\n\nIt changes ${files}. To see it: ${commandFor('diff', id)}`;
+  return { question, seen: commit };
+}
+
+/** Where a gate needs a person and the client can reach one, asks them and records their answer. */
+export async function askIfGated(
+  project: Project,
+  call: Call,
+  id: string,
+  mode?: ApprovalMode,
+): Promise<PhaseDetails | undefined> {
+  const { ask, patience } = call.caller;
+  if (!ask) return undefined;
+  const view = await readProject(project, call);
+  const phase = phaseOf(view.plan, id);
+  const running = attemptOf(view.state, id)?.stage === 'running';
+  if (!isGated(view, phase) || (!running && holdsApproval(phase, () => view.plan.brief(id)))) return undefined;
+  const { question, seen } = await questionAbout(project, view, id);
+  const answered = ask(question).then(async (answer) => {
+    if (!answer) return undefined;
+    const person = call.as({ via: 'elicitation', name: await personOf(project) });
+    const verdict = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
+    const details = await transact(project, person, (tx) =>
+      applyVerdict(tx, id, { ...verdict, note: answer.note, seen }),
+    );
+    for (const warning of person.warnings) call.warn(warning);
+    return details;
+  });
+  // An answer that comes after the client's time-out is still recorded, and the next call finds it.
+  answered.catch(() => {});
+  return patience === undefined ? answered : Promise.race([answered, sleep(patience, undefined, { ref: false })]);
+}
+
+/** Runs `work`; if it stops at a gate and the person then answers, runs it once more. */
+export async function askingPerson<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const atGate =
+      error instanceof Refusal &&
+      ['APPROVAL_REQUIRED', 'REVIEW_REQUIRED'].includes(error.code) &&
+      !error.details.denied;
+    const id = atGate ? error.details.phase_id : undefined;
+    if (typeof id !== 'string' || !(await askIfGated(project, call, id))) throw error;
+    return work();
+  }
+}

@@ -1,0 +1,88 @@
+import { isLocked } from '../../plan/gates.js';
+import { commandFor, some } from '../../plan/names.js';
+import { isFinished, isSession, type Phase } from '../../plan/phase.js';
+import { priorityScore } from '../../plan/priority.js';
+import { awaitsApproval, isItem, readyPhases, unmetDependencies } from '../../plan/readiness.js';
+import { Refusal } from '../../plan/refusal.js';
+import { runningAttempts } from '../../store/state.js';
+import type { Transaction } from '../project/transaction.js';
+import type { View } from '../project/view.js';
+import { Neighbours } from './neighbours.js';
+
+const ids = (phases: readonly { id: string }[]): string =>
+  some(
+    phases.map(({ id }) => `"${id}"`),
+    5,
+  );
+
+/** Why no phase can start, and what would change that. */
+export function whyNothing({ plan, rules, state }: View): { cause: string; next: string } {
+  const running = runningAttempts(state).map(({ phase }) => phase);
+  const open = plan.phases.filter((phase) => !isFinished(phase) && !isSession(phase));
+  if (plan.phases.length === 0)
+    return { cause: 'The plan has no phases.', next: 'Add some with add_phases (phaseline add).' };
+  if (open.length === 0) return { cause: 'Every phase is finished.', next: 'Nothing is left to do.' };
+  if (running.length > 0)
+    return {
+      cause: `What is left waits for ${ids(running)}, now running.`,
+      next: 'Finish what is running: complete_phase or fail_phase.',
+    };
+  const locked = open.filter((phase) => isLocked(phase, rules));
+  if (locked[0])
+    return {
+      cause: `Locked after too many failures: ${ids(locked)}.`,
+      next: `A person looks into it and runs: ${commandFor('unlock', locked[0].id)}`,
+    };
+  const waiting = open.filter(
+    (phase) =>
+      phase.approval_status !== 'denied' && phase.status !== 'blocked' && unmetDependencies(plan, phase).length === 0,
+  );
+  const unapproved = waiting.filter((phase) => awaitsApproval(plan, rules, phase) && !isItem(plan, phase));
+  if (unapproved[0])
+    return {
+      cause: `Waiting for approval: ${ids(unapproved)}.`,
+      next: `A person, not an agent, runs: ${commandFor('approve', unapproved[0].id)}`,
+    };
+  if (waiting[0])
+    return {
+      cause: `Review items wait for a decision: ${ids(waiting)}.`,
+      next: `Go through the session "${waiting[0].parent}" with obo_next.`,
+    };
+  const held = open.filter((phase) => phase.status === 'blocked' || phase.approval_status === 'denied');
+  return {
+    cause: `What is left is blocked or denied, or waits for such a phase: ${ids(held.length > 0 ? held : open)}.`,
+    next: 'get_phase says why; update_phase can set a phase to pending or skipped.',
+  };
+}
+
+/** The phase that a `start_phase` without an id means. */
+export async function choosePhase(tx: Transaction, resume: boolean): Promise<Phase> {
+  const running = resume ? runningAttempts(tx.state) : [];
+  const own =
+    running.length === 1 ? running[0] : running.find(({ worktree }) => worktree && worktree === tx.project.startedIn);
+  if (own) return tx.phase(own.phase.id);
+  if (running.length > 1) {
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `Several phases are running: ${ids(running.map(({ phase }) => phase))}.`,
+      'Name the one to resume in phase_id.',
+    );
+  }
+  const neighbours = new Neighbours(tx.project, tx);
+  const [best] = (await neighbours.available(1)).phases;
+  if (tx.project.options.debug) {
+    const ready = readyPhases(tx.plan, tx.rules);
+    for (const phase of ready.slice(0, Math.min(20, best ? ready.indexOf(best) : ready.length))) {
+      const why = neighbours.isRunning(phase.id)
+        ? 'It is running.'
+        : await neighbours.requireRoomFor(phase).catch((error: Error) => error.message);
+      tx.call.reasons.push(`Passed over "${phase.id}": ${why}`);
+    }
+  }
+  if (best) {
+    tx.call.reasons.push(`Chose "${best.id}": the best available phase, with priority score ${priorityScore(best)}.`);
+    return best;
+  }
+  const { cause, next } = whyNothing(tx);
+  throw new Refusal('NOTHING_AVAILABLE', `No phase can start now. ${cause}`, next);
+}

@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from '../../git/checkout.js';
+import { readStatus, within } from '../../git/status.js';
+import { runStep } from '../../git/steps/steps.js';
+import { setAside, statOf } from '../../git/trash.js';
+import { removeWorktree, worktreeAt } from '../../git/worktrees.js';
+import { some } from '../../plan/names.js';
+import { readIfThere, sameBytes } from '../../store/disk.js';
+import { isAlive, processName } from '../../store/processes.js';
+import type { Closing } from '../../store/state.js';
+import type { Call } from '../call/call.js';
+import type { Project } from '../project/project.js';
+import type { Transaction } from '../project/transaction.js';
+import { runCommand } from './shell.js';
+import { trashOf, variablesOf, workspaceOf } from './workspace.js';
+
+/** Has the worktree removed once the transaction is done. Teardown can be slow, so it runs outside the lock. */
+export function scheduleClosing(
+  tx: Transaction,
+  closing: Omit<Closing, 'teardown' | 'seconds' | 'closer' | 'since'>,
+): void {
+  const { teardown, verify_timeout: seconds } = tx.rules;
+  tx.state = {
+    ...tx.state,
+    closing: [...tx.state.closing, { ...closing, teardown, seconds, closer: processName(), since: Date.now() }],
+  };
+  tx.call.closes.add(closing.attempt.phase.id);
+}
+
+/** What is in the worktree, and is neither in the saved commit nor the output of `setup` or `copy`. */
+async function leftoversOf(project: Project, worktree: Checkout, { attempt, saved }: Closing): Promise<string[]> {
+  if (worktree.unfinished() || (await worktree.resolve('HEAD')) !== saved)
+    await worktree.git(['read-tree', '--reset', saved]);
+  const { entries, ignored } = await readStatus(worktree, { ignored: true });
+  const wasThere = within(attempt.ignored);
+  const edited = attempt.copied.filter((path) => {
+    const copy = join(worktree.top, path);
+    return statOf(copy)?.isFile() && !sameBytes(readIfThere(copy), readIfThere(join(project.checkout.top, path)));
+  });
+  const unsaved = entries.filter(({ unstaged, staged }) => unstaged !== 'D' && (unstaged !== '.' || staged !== '.'));
+  const changed =
+    (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
+  const paths = [...changed.map(({ path }) => path), ...ignored.map((path) => path.replace(/\/$/, ''))];
+  return [...paths.filter((path) => !wasThere(path)), ...edited];
+}
+
+async function tearDown(project: Project, call: Call, { attempt, teardown, seconds }: Closing): Promise<void> {
+  const cwd = workspaceOf(project, attempt);
+  const log = project.phaseFile('logs', attempt.phase.id, '.setup.log');
+  for (const command of existsSync(cwd) ? teardown : []) {
+    call.progress(`Running ${command}`);
+    const result = await runCommand(command, {
+      cwd,
+      env: variablesOf(project, attempt),
+      log,
+      seconds,
+      signal: project.stopping.signal,
+    });
+    if (result.ended !== 'passed')
+      call.warn(`The teardown command "${command}" failed (${result.how}). ${result.output.slice(-300)}`.trim());
+  }
+}
+
+/** Finishes the closing of one phase's worktree, if there is one. The caller holds the phase's lock. */
+export async function closeWorktree(project: Project, call: Call, id: string): Promise<string | undefined> {
+  const closing = project.state.read().closing.find(({ attempt }) => attempt.phase.id === id);
+  const path = closing?.attempt.worktree;
+  if (!closing || !path) return undefined;
+  const { attempt, drop_tip } = closing;
+  const trash = trashOf(attempt);
+  const worktree = worktreeAt(project.checkout, path);
+  const moved: string[] = [];
+  const keep = (from: string, name: string): void => {
+    if (setAside(from, project.layout.local(trash, name))) moved.push(name);
+  };
+  if (worktree) {
+    await tearDown(project, call, closing);
+    for (const leftover of await leftoversOf(project, worktree, closing)) keep(join(path, leftover), leftover);
+    if (closing.keep_modules) keep(join(worktree.gitDir, 'modules'), '.git-modules');
+  } else keep(path, 'worktree');
+  await project.exclusively(call, async () => {
+    await removeWorktree(project.checkout, path);
+    if (drop_tip) await runStep(project.checkout, { do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
+    const state = project.state.read();
+    project.state.write({ ...state, closing: state.closing.filter((other) => other.attempt.phase.id !== id) });
+  });
+  if (drop_tip && (await project.checkout.tipOf(attempt.branch)))
+    call.warn(`The branch ${attempt.branch} has newer commits, so it was kept.`);
+  if (moved.length === 0) return undefined;
+  call.warn(`What Git does not hold of phase "${id}" was moved to ${trash}: ${some(moved)}.`);
+  return trash;
+}
+
+/** Closes the worktrees that this call ended, and any that a dead process left. */
+export async function closeWorktrees(project: Project, call: Call): Promise<{ trash?: string }> {
+  let trash: string | undefined;
+  for (const { attempt, closer, since } of project.state.read().closing) {
+    const { id } = attempt.phase;
+    const own = call.closes.delete(id);
+    // A closing is its owner's to finish and to report, unless that process has died or given up.
+    const attended = isAlive(closer) !== false && Date.now() - since < 5000;
+    if (!own && (attended || project.phaseLock(id).holder())) continue;
+    try {
+      const moved = await project.holdPhase(call, id, () => closeWorktree(project, call, id));
+      if (own) trash = moved;
+    } catch (error) {
+      call.warn(`The worktree ${attempt.worktree} could not be removed yet: ${(error as Error).message}`);
+    }
+  }
+  return trash ? { trash } : {};
+}

@@ -1,0 +1,117 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Writable } from 'node:stream';
+import { maskSecrets, stripEscapes } from '../../files/secrets.js';
+import { cleanEnvironment } from '../../git/run.js';
+import { killMarked } from '../../store/processes.js';
+
+export interface ShellOptions {
+  cwd: string;
+  env: Record<string, string>;
+  /** The file that its output is added to. A file, unlike a pipe, cannot be held open by a stray child. */
+  log: string;
+  seconds: number;
+  input?: string;
+  signal?: AbortSignal;
+  /** Let what it started in the background live on, as `setup` may want. */
+  leaveChildren?: boolean;
+}
+
+export interface ShellResult {
+  ended: 'passed' | 'failed' | 'timed out' | 'stopped';
+  /** `exit 1`, `timed out after 30 s`, ... */
+  how: string;
+  seconds: number;
+  /** The end of the output, without escape sequences or secrets. */
+  output: string;
+}
+
+/** The pipe on descriptor 3 closes when we die, even by `kill -9`; the watcher then ends the whole process group. */
+const WATCHED = '(read done <&3 || kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+function launch(command: string | readonly string[], options: ShellOptions, log: number, mark: string): ChildProcess {
+  const env = { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: '0', ...options.env, PHASELINE_RUN: mark };
+  const common = { cwd: options.cwd, env, windowsHide: true };
+  const stdin = options.input === undefined ? 'ignore' : 'pipe';
+  if (process.platform === 'win32') {
+    const line =
+      typeof command === 'string' ? command : command.map((word) => `"${word.replaceAll('"', '""')}"`).join(' ');
+    return spawn(line, { ...common, shell: true, stdio: [stdin, log, log] });
+  }
+  const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
+  return spawn('/bin/sh', ['-c', WATCHED, 'sh', ...argv], {
+    ...common,
+    detached: true,
+    stdio: [stdin, log, log, 'pipe'],
+  });
+}
+
+function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  if (pid === undefined) return;
+  try {
+    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+    else process.kill(-pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** The last `bytes` of a log from `start` on, fit to be shown or committed. */
+export function tailOf(path: string, bytes: number, start = 0): string {
+  const file = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(file);
+    // Secrets are masked over a wider window, so that the cut cannot hide the start of one.
+    const from = Math.max(start, size - bytes - 16_384);
+    const buffer = Buffer.alloc(Math.max(0, size - from));
+    readSync(file, buffer, 0, buffer.length, from);
+    return maskSecrets(stripEscapes(buffer.toString())).trimEnd().slice(-bytes);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Runs a shell line, or a program with its arguments, and ends every process that it started. */
+export async function runCommand(command: string | readonly string[], options: ShellOptions): Promise<ShellResult> {
+  mkdirSync(dirname(options.log), { recursive: true });
+  appendFileSync(options.log, `$ ${[command].flat().join(' ')}\n`);
+  const log = openSync(options.log, 'a');
+  const [start, began] = [fstatSync(log).size, performance.now()];
+  const mark = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const child = launch(command, options, log, mark);
+  closeSync(log);
+  child.stdin?.on('error', () => {}).end(options.input);
+  const watcher = (child.stdio[3] as Writable | undefined)?.on('error', () => {});
+  let interrupted: 'timed out' | 'stopped' | undefined;
+  let grace: NodeJS.Timeout | undefined;
+  const interrupt = (why: 'timed out' | 'stopped'): void => {
+    interrupted ??= why;
+    signalTree(child, 'SIGTERM');
+    grace ??= setTimeout(() => signalTree(child, 'SIGKILL'), 500);
+  };
+  const stop = (): void => interrupt('stopped');
+  const timer = setTimeout(() => interrupt('timed out'), Math.min(options.seconds * 1000, 2 ** 31 - 1));
+  options.signal?.addEventListener('abort', stop);
+  if (options.signal?.aborted) stop();
+  const how = await new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(error.message));
+    child.on('exit', (code, signal) => resolve(code === null ? `killed by ${signal}` : `exit ${code}`));
+  });
+  clearTimeout(timer);
+  clearTimeout(grace);
+  options.signal?.removeEventListener('abort', stop);
+  const passed = how === 'exit 0' && !interrupted;
+  if (passed && options.leaveChildren) watcher?.end('\n', () => watcher.destroy());
+  else {
+    signalTree(child, 'SIGKILL');
+    killMarked(`PHASELINE_RUN=${mark}`);
+    watcher?.destroy();
+  }
+  return {
+    ended: interrupted ?? (passed ? 'passed' : 'failed'),
+    how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,
+    seconds: Math.round((performance.now() - began) / 100) / 10,
+    output: passed ? '' : tailOf(options.log, 3000, start),
+  };
+}

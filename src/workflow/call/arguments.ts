@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { isJsonObject } from '../../plan/json.js';
+import { LIMITS } from '../../plan/limits.js';
+import { Refusal } from '../../plan/refusal.js';
+import { didYouMean } from '../../plan/suggest.js';
+import type { Operation } from './operation.js';
+
+export const phaseId = z.string().min(1);
+export const text = z.string().refine((value) => value.trim() !== '', 'must not be blank');
+export const paths = z.array(z.string().min(1));
+export const allow = paths.optional().describe('Paths to accept although they were refused as unsafe');
+
+export interface InputSchema {
+  type?: string;
+  description?: string;
+  enum?: readonly unknown[];
+  properties?: Record<string, InputSchema>;
+  required?: string[];
+  items?: InputSchema;
+  [keyword: string]: unknown;
+}
+
+const schemas = new WeakMap<z.ZodObject, InputSchema>();
+
+/** The input as JSON Schema, in the plain subset that every client takes. */
+export function inputSchemaOf({ input }: Operation): InputSchema {
+  let schema = schemas.get(input);
+  if (!schema) {
+    const { $schema: _dialect, ...rest } = z.toJSONSchema(input, {
+      io: 'input',
+      override({ jsonSchema }) {
+        for (const keyword of ['minLength', 'propertyNames']) delete jsonSchema[keyword];
+        if (typeof jsonSchema.additionalProperties === 'object') delete jsonSchema.additionalProperties;
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+        if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      },
+    });
+    schema = rest as InputSchema;
+    schemas.set(input, schema);
+  }
+  return schema;
+}
+
+export function parseIfJson(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+function requireWithinLimits(value: unknown, name: string, depth = 0): void {
+  if (typeof value === 'string' && value.length > LIMITS.textBytes / 4 && Buffer.byteLength(value) > LIMITS.textBytes) {
+    throw new Refusal(
+      'LIMIT_EXCEEDED',
+      `${name} is over the 1 MB limit for a text.`,
+      'Send only the part that matters.',
+    );
+  }
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > LIMITS.yamlDepth) throw new Refusal('LIMIT_EXCEEDED', `${name} is nested over 64 deep.`, 'Flatten it.');
+  for (const [key, inner] of Object.entries(value)) requireWithinLimits(inner, depth === 0 ? key : name, depth + 1);
+}
+
+/** Takes what models send for what they mean: a number for a text, a JSON string for a list, null for "not given". */
+function coerce(value: unknown, schema: InputSchema | undefined): unknown {
+  switch (schema?.type) {
+    case 'string':
+      return typeof value === 'number' ? String(value) : value;
+    case 'integer':
+    case 'number':
+      return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value.trim()) ? Number(value) : value;
+    case 'boolean':
+      return typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
+    case 'array': {
+      const list = parseIfJson(value);
+      return (Array.isArray(list) ? list : [list]).map((item) => coerce(item, schema.items));
+    }
+    case 'object': {
+      const object = parseIfJson(value);
+      if (!isJsonObject(object)) return object;
+      const known = new Map(Object.entries(schema.properties ?? {}));
+      const given = Object.entries(object).filter(
+        ([key, inner]) => inner !== undefined && (inner !== null || !known.has(key)),
+      );
+      return Object.fromEntries(given.map(([key, inner]) => [key, coerce(inner, known.get(key))]));
+    }
+    default:
+      return value;
+  }
+}
+
+function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): string {
+  const where = issue.path.join('.') || 'arguments';
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => `"${key}" is not accepted here.${didYouMean(key, known)}`).join(' ');
+  }
+  if (issue.input === undefined) return `${where} is required.`;
+  const got = typeof issue.input === 'object' ? '' : ` (got ${JSON.stringify(issue.input).slice(0, 60)})`;
+  return `${where}: ${issue.message.replace(/^Invalid (input|option): /, '')}${got}.`;
+}
+
+export function parseArguments<Input extends z.ZodObject>(operation: Operation<Input>, args: unknown): z.output<Input> {
+  const schema = inputSchemaOf(operation);
+  const given = coerce(args ?? {}, schema);
+  requireWithinLimits(given, 'arguments');
+  const parsed = operation.input.safeParse(given, { reportInput: true, jitless: true });
+  if (parsed.success) return parsed.data;
+  const names = Object.keys(schema.properties ?? {});
+  const usage = names.map((name) => (schema.required?.includes(name) ? name : `${name}?`)).join(', ');
+  const message = parsed.error.issues
+    .slice(0, 10)
+    .map((issue) => describeIssue(issue, names))
+    .join(' ');
+  throw new Refusal('INVALID_ARGUMENT', message, `Call ${operation.name} again with: ${usage || 'no arguments'}.`);
+}

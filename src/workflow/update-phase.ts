@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { isLocked } from '../plan/gates.js';
+import type { Json } from '../plan/json.js';
+import { isFinished, type Phase } from '../plan/phase.js';
+import { lockedRefusal } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { attemptOf } from '../store/state.js';
+import { Neighbours } from './attempt/neighbours.js';
+import { phaseId, text } from './call/arguments.js';
+import { defineOperation } from './call/operation.js';
+import { describePhase } from './describe-phase.js';
+import { isBlank, planFields, readPriority, readStatus } from './phase-input.js';
+import { transact } from './project/transact.js';
+import type { Transaction } from './project/transaction.js';
+import { decideStatus } from './status-change.js';
+
+/** Changes fields other than the status. What loosens the phase's own rules is refused or logged. */
+export async function changeFields(
+  tx: Transaction,
+  before: Phase,
+  fields: Record<string, Json>,
+  reason?: string,
+): Promise<Phase> {
+  const { id } = before;
+  const phase = tx.set(id, fields);
+  const dropped = before.depends_on
+    .filter((other) => !phase.depends_on.includes(other))
+    .map((other) => tx.phase(other))
+    .filter((other) => !isFinished(other));
+  const locked = dropped.find((other) => isLocked(other, tx.rules));
+  if (locked && !tx.call.isPerson) throw lockedRefusal(locked);
+  const because = reason ? `: ${reason}` : '';
+  if (dropped.length > 0)
+    tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
+  const attempt = attemptOf(tx.state, id);
+  if (attempt && phase.file_scope.join('\0') !== before.file_scope.join('\0')) {
+    if (attempt.stage === 'running') await new Neighbours(tx.project, tx).requireNoFileConflict(phase);
+    tx.decide({
+      action: 'scope changed',
+      phase: id,
+      note: `file_scope ${before.file_scope.join(', ') || 'none'} → ${phase.file_scope.join(', ') || 'none'}${because}`,
+    });
+  }
+  return phase;
+}
+
+export const updatePhase = defineOperation({
+  name: 'update_phase',
+  description:
+    "Change a phase's fields, or set it pending, deferred, blocked or skipped, which parks it if it is running. An empty value clears a field.",
+  idempotent: true,
+  input: z.strictObject({
+    phase_id: phaseId,
+    status: z.string().optional(),
+    name: text.optional(),
+    ...planFields,
+    blocker: z.string().optional(),
+    resolution: z.string().optional(),
+    parent: z.string().optional(),
+    reason: z.string().optional().describe('Why, for the audit log'),
+  }),
+  run: ({ phase_id, status: typed, reason, priority, ...given }, project, call) =>
+    transact(project, call, async (tx) => {
+      const before = tx.phase(phase_id);
+      const fields: Record<string, Json> = Object.fromEntries(
+        Object.entries(given).map(([key, value]) => [key, isBlank(value) ? null : value]),
+      );
+      if (priority !== undefined) fields.priority = readPriority(priority);
+      if (typed === undefined && Object.keys(fields).length === 0) {
+        throw new Refusal(
+          'INVALID_ARGUMENT',
+          'Nothing to change was given.',
+          'Pass status, or a field such as name, depends_on or file_scope.',
+        );
+      }
+      const status = typed === undefined ? before.status : readStatus(typed);
+      if (status !== before.status) {
+        if (before.blocker !== undefined && status !== 'blocked') fields.blocker ??= null;
+        if (status === 'blocked' && reason) fields.blocker ??= reason;
+        await decideStatus(tx, before, status, 'update_phase');
+        const action = status !== 'pending' ? status : before.status === 'in_progress' ? 'parked' : 'set to pending';
+        tx.decide({ action, phase: phase_id, note: reason ?? given.blocker });
+      }
+      const phase =
+        Object.keys(fields).length > 0
+          ? await changeFields(tx, tx.phase(phase_id), fields, reason)
+          : tx.phase(phase_id);
+      return describePhase(project, tx, phase);
+    }),
+});

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { describeProblem, type Problem, Unreadable } from '../plan/problem.js';
+import { type Documents, FILE_NAMES, KINDS } from '../store/control-files.js';
+import { readControlFile } from '../store/disk.js';
+import { defineOperation } from './call/operation.js';
+import { invalidPlan, look, requirePlan } from './project/view.js';
+
+export const validate = defineOperation({
+  name: 'validate',
+  description: 'Check the three files as they are on disk, and list every problem with its line and column.',
+  readOnly: true,
+  input: z.strictObject({}),
+  async run(_input, project, call) {
+    const documents: Documents = {};
+    const problems: Problem[] = [];
+    for (const kind of KINDS) {
+      const bytes = readControlFile(project.files.pathOf(kind));
+      try {
+        const document = bytes && project.files.parse(kind, bytes);
+        Object.assign(documents, { [kind]: document });
+        if (document && 'problems' in document) problems.push(...document.problems);
+        for (const warning of document?.warnings ?? []) call.warn(describeProblem(warning));
+      } catch (error) {
+        if (!(error instanceof Unreadable)) throw error;
+        problems.push(error.problem);
+      }
+    }
+    if (problems.length > 0) throw invalidPlan(problems);
+    const { broken } = (await look(project, call)).reading;
+    const gone = KINDS.flatMap((kind) =>
+      broken[kind]
+        ? [{ file: FILE_NAMES[kind], line: 1, column: 1, message: `${broken[kind]} phaseline restore brings it back.` }]
+        : [],
+    );
+    if (gone.length > 0) throw invalidPlan(gone);
+    const plan = requirePlan(project, documents);
+    if (!plan.hasPhaseList) call.warn('PLAN.md has no list of phases yet. Add some, or run: phaseline import PLAN.md');
+    return {
+      valid: true,
+      phases: plan.phases.length,
+      files: KINDS.filter((kind) => documents[kind]).map((kind) => FILE_NAMES[kind]),
+    };
+  },
+});
