@@ -59,8 +59,13 @@ export type Attempt = Readonly<{
   check?: CheckRun;
   /** The commit that parked its uncommitted work, and the one before. */
   parked_work?: { tip: string; parent: string };
-  /** In team mode, the commit that its claim on the remote points at. */
-  claim?: string;
+  /** Set once the phase is claimed on the remote. */
+  team?: {
+    /** Who took the claim over. */
+    lost?: string;
+    /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
+    pushing?: { commit: string; verified: string; files: number; submodules: boolean };
+  };
 }>;
 
 /** A worktree whose attempt is over, and which is still to be torn down. */
