@@ -4,11 +4,11 @@ import { Refusal } from '../plan/refusal.js';
 import { abridge, abridgeText } from './abridge.js';
 import { Jsonl, parseLine } from './jsonl.js';
 import { findSeal, lastTurn, recordAt, walkPhases } from './lookup.js';
-import { textOf } from './read-record.js';
+import { carriedBy, textOf } from './read-record.js';
 import { readTree } from './read-tree.js';
 import { isSeal, metaRecord } from './records.js';
 import { firstRecord, newId, type SessionSummary, Sessions } from './sessions.js';
-import type { Tree } from './tree.js';
+import { commonAncestor, type Tree, turnOrCheckpoint } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
 import type { Capsule, PendingTurn, Turn, TurnInput } from './turn.js';
 import { abridgeTurn, missingRecords, statusRecords } from './write-turn.js';
@@ -16,10 +16,16 @@ import { abridgeTurn, missingRecords, statusRecords } from './write-turn.js';
 export { readTree } from './read-tree.js';
 export type { SessionSummary } from './sessions.js';
 export { commonAncestor, findTurn, lineTo, route, type Tree } from './tree.js';
-export type { Capsule, PendingTurn, PhaseChange, Turn, TurnInput } from './turn.js';
+export type { Capsule, Landing, PendingTurn, PhaseChange, Turn, TurnInput } from './turn.js';
 
-/** `turns` are oldest first, and `total` counts the whole session. */
-export type RecentTurns = { session: string; head: string | undefined; total: number; turns: readonly Turn[] };
+/** `turns` are oldest first, `total` counts the whole session, and `damaged` is about the lines read. */
+export type RecentTurns = {
+  session: string;
+  head: string | undefined;
+  total: number;
+  turns: readonly Turn[];
+  damaged: boolean;
+};
 
 /**
  * A project's history: one append-only JSONL file per session. Nothing is remembered between calls, so any number of
@@ -46,7 +52,7 @@ export class History {
     const timestamp = new Date().toISOString();
     return {
       session,
-      turnId: newId(),
+      turnId: input.id ?? newId(),
       parentTurnId: parent?.turnId ?? null,
       parentOffset: parent?.offset ?? 0,
       timestamp,
@@ -69,18 +75,23 @@ export class History {
     );
   }
 
+  /** The session that the next turn goes to. */
+  session(): string {
+    return this.sessions.currentOrFirst();
+  }
+
   head(): { session: string; turn: string | undefined } | undefined {
     const session = this.sessions.current();
     return session === undefined ? undefined : { session, turn: this.read(session, lastTurn)?.turnId };
   }
 
-  /** The latest capsule without a phase on the current line, or the phase's latest in this session. */
+  /** The latest capsule without a phase on the current line, or the phase's latest; else one that the session began with. */
   latestCapsule(phase?: string): Capsule | undefined {
     return this.read(this.sessions.current(), (file) => {
       const links = lastTurn(file)?.links;
       const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;
       const record = pointer && recordAt(file, 'capsule', pointer)?.record;
-      if (!pointer || !record) return undefined;
+      if (!pointer || !record) return carriedBy(firstRecord(file.forward())).find((each) => each.phase === phase);
       return {
         text: textOf(record.content),
         label: textOf(record.label),
@@ -97,16 +108,36 @@ export class History {
     return this.read(id, (file) => {
       const records: JsonObject[] = [];
       let seals = 0;
+      let damaged = false;
       for (const { bytes } of file.backward()) {
         const record = parseLine(bytes);
         if (isSeal(record) && ++seals > limit) break;
-        if (record && record.type !== 'status') records.push(record);
+        if (!record) damaged ||= String(bytes).trim() !== '';
+        else if (record.type !== 'status') records.push(record);
       }
       const builder = new TreeBuilder(true);
       for (const record of records.reverse()) builder.add(record);
       const head = lastTurn(file);
-      return { session: id, head: head?.turnId, total: head?.links.count ?? 0, turns: builder.finish(id).turns };
+      const { turns } = builder.finish(id);
+      return { session: id, head: head?.turnId, total: head?.links.count ?? 0, turns, damaged };
     });
+  }
+
+  /** Enough of a session to hold the named turns, the head and the ways between them. Mostly that is only its end. */
+  treeJoining(names: readonly string[], session?: string): Tree | undefined {
+    for (const limit of [200, 5000]) {
+      const recent = this.recentTurns(limit, session);
+      if (!recent?.head || recent.damaged || recent.total <= limit) break;
+      const { head, turns } = recent;
+      const byId = new Map(turns.map((turn) => [turn.id, turn]));
+      const tree = { session: recent.session, head, turns, byId, statuses: [], damagedLines: [], carried: [] };
+      const isJoined = (name: string): boolean => {
+        const turn = turnOrCheckpoint(tree, name);
+        return turn !== undefined && commonAncestor(tree, head, turn.id) !== undefined;
+      };
+      if (names.every(isJoined)) return tree;
+    }
+    return this.tree(session);
   }
 
   /** A whole session, by default the current one. Nothing if there is no session yet. */
@@ -115,10 +146,14 @@ export class History {
     return id === undefined ? undefined : readTree(this.sessions.fileOf(id));
   }
 
-  /** Begins an empty session and makes it current. Returns its id. */
-  startSession(model?: string): string {
+  /** Begins an empty session and makes it current. It takes over the last capsule, and those of `phases`. Returns its id. */
+  startSession(model?: string, phases: readonly string[] = []): string {
     const id = newId();
-    this.write(id, { timestamp: this.afterAllSessions(), locked: true, model }, () => []);
+    const carried = [undefined, ...phases].flatMap((phase) => {
+      const capsule = this.latestCapsule(phase);
+      return capsule ? [{ ...capsule, phase }] : [];
+    });
+    this.write(id, { timestamp: this.afterAllSessions(), locked: true, model, carried }, () => []);
     this.sessions.point(id);
     return id;
   }
@@ -166,14 +201,14 @@ export class History {
 
   private write(
     session: string,
-    { timestamp, locked, model }: { timestamp: string; locked: boolean; model?: string },
+    { timestamp, locked, model, carried }: { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] },
     recordsFor: (file: Jsonl) => JsonObject[],
   ): void {
     const path = this.sessions.fileOf(session);
     try {
       if (!existsSync(path)) mkdirSync(this.sessions.dir, { recursive: true });
       Jsonl.open(path, 'a+', (file) => {
-        const meta = firstRecord(file.forward()) ? [] : [metaRecord(session, timestamp, model)];
+        const meta = firstRecord(file.forward()) ? [] : [metaRecord(session, timestamp, model, carried)];
         file.append([...meta, ...recordsFor(file)], { repair: locked });
       });
     } catch (error) {

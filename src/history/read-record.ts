@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 import { abridgeText } from './abridge.js';
-import type { Landing, PhaseChange, Turn } from './turn.js';
+import type { Capsule, Landing, PhaseChange, Turn } from './turn.js';
 
 const LABEL_LENGTH = 100;
 
@@ -37,6 +37,18 @@ export function fill(turn: Turn, record: JsonObject): void {
     if (typeof record.abandoned === 'string') turn.abandoned = record.abandoned;
   }
   turn.label ||= label ?? (firstLine(text) || (turn.tool ?? ''));
+}
+
+/** The capsules that a session took over from the one before it. */
+export function carriedBy(meta: JsonObject | undefined): Capsule[] {
+  const listed: readonly Json[] = Array.isArray(meta?.carried) ? meta.carried : [];
+  return listed.filter(isJsonObject).map(({ text, label, turn, timestamp, phase }) => ({
+    text: textOf(text),
+    label: textOf(label),
+    turn: textOf(turn),
+    timestamp: timeOf(timestamp),
+    phase: idOf(phase),
+  }));
 }
 
 function isChange(value: Json): value is PhaseChange {

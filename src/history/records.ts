@@ -1,5 +1,5 @@
 import type { JsonObject } from '../plan/json.js';
-import type { PendingTurn } from './turn.js';
+import type { Capsule, PendingTurn } from './turn.js';
 
 export const GENERATOR = 'phaseline';
 
@@ -30,8 +30,9 @@ export function isSeal(record: JsonObject | undefined): record is JsonObject & S
   );
 }
 
-export function metaRecord(sessionId: string, created: string, model?: string): JsonObject {
-  return { type: 'meta', sessionId, created, model: model ?? null, generator: GENERATOR };
+export function metaRecord(sessionId: string, created: string, model?: string, carried: Capsule[] = []): JsonObject {
+  const meta = { type: 'meta', sessionId, created, model: model ?? null, generator: GENERATOR };
+  return carried.length > 0 ? { ...meta, carried } : meta;
 }
 
 export function turnRecords(

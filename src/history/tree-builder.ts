@@ -1,5 +1,5 @@
 import type { JsonObject } from '../plan/json.js';
-import { fill, idOf, stringOf, textOf, timeOf } from './read-record.js';
+import { carriedBy, fill, idOf, stringOf, textOf, timeOf } from './read-record.js';
 import { GENERATOR } from './records.js';
 import type { Tree } from './tree.js';
 import type { Turn } from './turn.js';
@@ -52,6 +52,7 @@ export class TreeBuilder {
       turns,
       byId,
       statuses,
+      carried: carriedBy(meta),
     };
   }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
-import type { Turn } from './turn.js';
+import type { Capsule, Turn } from './turn.js';
 
 export type Tree = {
   session: string;
@@ -15,6 +15,8 @@ export type Tree = {
   byId: ReadonlyMap<string, Turn>;
   /** The `status` records, such as refusals, as written. */
   statuses: readonly JsonObject[];
+  /** Capsules from the session before, which hold until this one has its own. */
+  carried: readonly Capsule[];
   /** The numbers of the lines that are not JSON objects. */
   damagedLines: readonly number[];
 };
@@ -46,6 +48,11 @@ export function commonAncestor(tree: Turns, a: string, b: string): Turn | undefi
   return route(tree, a, b).ancestor;
 }
 
+export function turnOrCheckpoint({ turns, byId }: Turns, name: string): Turn | undefined {
+  const wanted = name.trim();
+  return byId.get(wanted) ?? turns.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted));
+}
+
 /**
  * By id, else the latest checkpoint of that name, else the latest turn of that label, else the start of an id. Names
  * come before prefixes so that a checkpoint called `1` or `db` is never mistaken for one.
@@ -53,9 +60,7 @@ export function commonAncestor(tree: Turns, a: string, b: string): Turn | undefi
 export function findTurn({ turns, byId }: Turns, name: string): Turn {
   const wanted = name.trim();
   const named =
-    byId.get(wanted) ??
-    turns.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted)) ??
-    turns.findLast(({ label }) => wanted !== '' && label === wanted);
+    turnOrCheckpoint({ turns, byId }, wanted) ?? turns.findLast(({ label }) => wanted !== '' && label === wanted);
   if (named) return named;
   // A shorter prefix is more likely a mistyped name, and a rewind must not go to a turn by chance.
   const [first, ...others] = wanted.length < 4 ? [] : turns.filter(({ id }) => id.startsWith(wanted));

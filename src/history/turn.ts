@@ -6,6 +6,8 @@ export type PhaseChange = { id: string; before: JsonObject | null; after: JsonOb
 export type Landing = { phase: string; commit: string };
 
 export type TurnInput = {
+  /** The turn's id, when the reply has to name it. */
+  id?: string;
   tool: string;
   args: JsonObject;
   result: JsonObject;

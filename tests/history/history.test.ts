@@ -136,6 +136,7 @@ describe('turns', () => {
         turns.flatMap((turn) => turn.capsules).findLast((one) => one.phase === phase)?.text;
       expect(tree.turns.map(({ id }) => id)).toEqual(ids);
       expect(history.recentTurns(5)).toEqual({
+        damaged: false,
         session: tree.session,
         head: ids.at(-1),
         total: ids.length,

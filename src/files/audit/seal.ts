@@ -8,7 +8,10 @@ import { shorten } from './shorten.js';
 /** A commit's word that the log holds a record with this id and this content. */
 export type Seal = { id: string; digest: string; phase?: string };
 
-export type Trailers = { phase?: string; attempt?: number; outcome?: string; seals: Seal[] };
+/** A landing that a rewind took off the base or put back. */
+export type Rewound = { commit: string; phase: string; undone: boolean };
+
+export type Trailers = { phase?: string; attempt?: number; outcome?: string; seals: Seal[]; rewound?: Rewound[] };
 
 const QUOTE_BYTES = 4000;
 
@@ -31,6 +34,12 @@ export function attemptTrailers(entry: AttemptEntry): string[] {
   ];
 }
 
+export function rewindTrailers(landings: readonly Rewound[]): string[] {
+  return landings.map(
+    ({ commit, phase, undone }) => `Phaseline-${undone ? 'Undone' : 'Redone'}: ${commit} ${onOneLine(phase)}`,
+  );
+}
+
 /** Our trailers in the last paragraph of a commit message. As for Git, the subject is never one. */
 export function readTrailers(message: string): Trailers {
   const lines = message
@@ -44,6 +53,11 @@ export function readTrailers(message: string): Trailers {
     if (key === 'Phase') trailers.phase = unspell(value);
     if (key === 'Attempt' && /^\d+$/.test(value)) trailers.attempt = Number(value);
     if (key === 'Outcome') trailers.outcome = value;
+    const [, commit, of] = ((key === 'Undone' || key === 'Redone') && /^([0-9a-f]{40,}) (.+)$/.exec(value)) || [];
+    if (commit && of) {
+      trailers.rewound ??= [];
+      trailers.rewound.push({ commit, phase: unspell(of), undone: key === 'Undone' });
+    }
     const [, id, digest, phase] = (key === 'Entry' && /^([\w-]+) ([0-9a-f]{16,})(?: (.+))?$/.exec(value)) || [];
     if (id && digest) trailers.seals.push(phase ? { id, digest, phase: unspell(phase) } : { id, digest });
   }

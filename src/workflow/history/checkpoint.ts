@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { Refusal } from '../../plan/refusal.js';
+import { phaseId, text } from '../call/arguments.js';
+import { defineOperation } from '../call/operation.js';
+import { transact } from '../project/transact.js';
+import { newId } from '../project/transaction.js';
+import { requireHistory } from './open.js';
+
+const LONGEST_LABEL = 200;
+
+export const checkpoint = defineOperation({
+  name: 'checkpoint',
+  description: 'Name this point so that rewind can return to it, and leave a hand-over note.',
+  input: z.strictObject({
+    label: text,
+    capsule: z.string().optional().describe('Note for the next agent'),
+    phase_id: phaseId.optional().describe('Keep the note with this phase'),
+    model: z.string().optional(),
+    tokens: z.int().min(0).optional(),
+  }),
+  run: ({ label: typed, capsule, phase_id, model, tokens }, project, call) =>
+    transact(project, call, async (tx) => {
+      const label = typed.trim();
+      if (label.length > LONGEST_LABEL) {
+        const message = `The label is longer than ${LONGEST_LABEL} characters.`;
+        throw new Refusal('INVALID_ARGUMENT', message, 'Give a short label, and put the rest in capsule.');
+      }
+      const history = requireHistory(project, tx.rules);
+      const phase = phase_id && tx.phase(phase_id).id;
+      const id = newId();
+      tx.turn = {
+        id,
+        label,
+        checkpoint: { label, capsule: capsule?.trim() ? capsule : undefined, phase, model, tokens },
+      };
+      return { turn: id, label, session: history.session(), phase_id: phase };
+    }),
+});
