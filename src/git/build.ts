@@ -1,19 +1,10 @@
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import type { GitOptions } from './run.js';
+import { scratchPath } from './scratch.js';
 import { resetPaths, stage } from './staging.js';
 
 /** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
@@ -26,9 +17,8 @@ export async function withScratchIndex<T>(
   checkout: Checkout,
   work: (options: GitOptions, folder: string) => Promise<T>,
 ): Promise<T> {
-  const parent = join(checkout.gitDir, 'phaseline', 'tmp');
-  mkdirSync(parent, { recursive: true });
-  const folder = mkdtempSync(join(parent, `${process.pid}-`));
+  const folder = scratchPath(checkout, 'index');
+  mkdirSync(folder);
   try {
     const config = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
     return await work({ env: { GIT_INDEX_FILE: join(folder, 'index') }, config }, folder);

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { needsWatching, tryWatched } from './killed.js';
 import { type GitOptions, type GitResult, gitFailure, tryGit } from './run.js';
 
 function readLine(file: string): string | undefined {
@@ -53,7 +54,7 @@ export class Checkout {
   }
 
   try(args: readonly string[], options?: GitOptions): Promise<GitResult> {
-    return tryGit(this.top, args, options);
+    return needsWatching(args, options) ? tryWatched(this, args, options) : tryGit(this.top, args, options);
   }
 
   /** Git's output without its last line end; a failure is a refusal. */

@@ -3,6 +3,7 @@ import { SIGNING_TIMEOUT } from './build.js';
 import type { Checkout } from './checkout.js';
 import { noteParent } from './commits.js';
 import { hasCommitHooks, readConfig } from './config.js';
+import { guardMerge } from './half-merge.js';
 import { type GitOptions, gitFailure, outputOf } from './run.js';
 
 const HOOK_TIMEOUT = 600_000;
@@ -59,7 +60,8 @@ export async function mergeInto(
     '--no-verify-signatures',
   ];
   const args = ['merge', '-q', ...plain, '--no-verify', '--no-overwrite-ignore', '-m', message, commit];
-  const result = await checkout.try(args, await asUser(root));
+  const options = await asUser(root);
+  const result = await guardMerge(checkout, commit, () => checkout.try(args, options));
   if (result.code === 0) return [];
   const conflicts = (await checkout.git(['diff', '--name-only', '--diff-filter=U', '-z'])).split('\0').filter(Boolean);
   if (conflicts.length > 0) return conflicts;

@@ -1,8 +1,9 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmdirSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import type { Checkout } from './checkout.js';
 import type { GitOptions } from './run.js';
 import { type StatusEntry, within } from './status.js';
+import { statOf } from './trash.js';
 
 function nulList(paths: readonly string[]): string {
   return paths.map((path) => `${path}\0`).join('');
@@ -25,11 +26,22 @@ export async function untrack(checkout: Checkout, paths: readonly string[], opti
   await checkout.git(['update-index', '--force-remove', '-z', '--stdin'], { ...options, input: nulList(paths) });
 }
 
-function pathspecs(paths: readonly string[]): string {
-  return nulList(paths.map((path) => `:(literal)${path}`));
-}
+/** Windows allows a command line of 32,000 characters. */
+const LONGEST_LIST = 24_000;
 
-const FROM_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+function inBatches(words: readonly string[]): string[][] {
+  const batches: string[][] = [];
+  let length = LONGEST_LIST;
+  for (const word of words) {
+    length += word.length + 3;
+    if (length > LONGEST_LIST) {
+      batches.push([]);
+      length = word.length;
+    }
+    batches.at(-1)?.push(word);
+  }
+  return batches;
+}
 
 /** Makes the index hold `commit`'s version of the paths, and leaves the files alone. */
 export async function resetPaths(
@@ -38,15 +50,30 @@ export async function resetPaths(
   paths: readonly string[],
   options?: GitOptions,
 ): Promise<void> {
-  if (paths.length === 0) return;
-  await checkout.git(['reset', '-q', '--no-refresh', ...FROM_STDIN, commit], { ...options, input: pathspecs(paths) });
+  // Never through stdin: if we died before writing it, Git would see no paths and move the whole branch.
+  for (const batch of inBatches(paths.map((path) => `:(literal)${path}`))) {
+    await checkout.git(['reset', '-q', '--no-refresh', commit, '--', ...batch], options);
+  }
+}
+
+/** Deletes a file, and the folders that this leaves empty, as Git does. */
+export function removeFile(checkout: Checkout, path: string): void {
+  if (statOf(join(checkout.top, path))?.isDirectory() === false) rmSync(join(checkout.top, path));
+  try {
+    for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
+      rmdirSync(join(checkout.top, folder));
+    }
+  } catch {
+    // The first folder that holds something else stays.
+  }
 }
 
 /** Makes the files, too, what `commit` has, deleting those that it lacks. */
 export async function restorePaths(checkout: Checkout, commit: string, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   await resetPaths(checkout, commit, paths);
-  for (const path of paths) rmSync(join(checkout.top, path), { force: true });
-  // It fails quietly for the paths that the commit lacks, and writes the others.
-  await checkout.try(['checkout-index', '-q', '-f', '-u', '-z', '--stdin'], { input: nulList(paths) });
+  const tracked = new Set((await checkout.git(['ls-files', '-z'])).split('\0'));
+  for (const path of paths) if (!tracked.has(path)) removeFile(checkout, path);
+  const input = nulList(paths.filter((path) => tracked.has(path)));
+  if (input) await checkout.git(['checkout-index', '-f', '-u', '-z', '--stdin'], { input });
 }

@@ -1,11 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { appendRecords } from '../files/audit/log-file.js';
 import { mergeLogs } from '../files/audit/log-merge.js';
 import { editPlan } from '../files/plan-file.js';
 import { mergePlans } from '../files/plan-merge.js';
 import { mergeSpecs } from '../files/spec-merge.js';
 import type { AuditRecord } from '../plan/audit-record.js';
-import type { PlanEdit } from '../plan/phase.js';
-import { type ControlFiles, type Documents, FILE_NAMES, KINDS, type Kind } from './control-files.js';
+import { fieldsOf, type PlanEdit } from '../plan/phase.js';
+import { type ControlFiles, type Documents, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
 
 /** Files by kind, in base64, so that they fit in an intent record. */
 export type Encoded = Partial<Record<Kind, string>>;
@@ -108,4 +109,20 @@ export function applyChanges(files: ControlFiles, documents: Documents, changes:
   let draft: Draft = { documents, archives: new Map(), clashes: [] };
   for (const change of changes) if (!(logged && 'records' in change)) draft = applyChange(files, draft, change);
   return draft;
+}
+
+/** What is left of interrupted changes: a value that differs from the good copy is written already, or is a person's. */
+export function sparingHandEdits({ good, documents }: Reading, changes: readonly Change[]): Change[] {
+  const spare = (edit: PlanEdit): PlanEdit[] => {
+    const id = edit.op === 'add' ? edit.phase.id : edit.id;
+    const [before, now] = [good.plan, documents.plan].map((plan) => plan?.byId.get(id));
+    // Gone since the good copy was made, it was removed by hand.
+    if (edit.op === 'add') return before && !now ? [] : [edit];
+    if (!before || !now) return [edit];
+    const [old, found] = [fieldsOf(before), fieldsOf(now)];
+    if (edit.op === 'remove') return isDeepStrictEqual(old, found) ? [edit] : [];
+    const untouched = Object.entries(edit.fields).filter(([key]) => isDeepStrictEqual(old[key], found[key]));
+    return [{ ...edit, fields: Object.fromEntries(untouched) }];
+  };
+  return changes.map((change) => ('edits' in change ? { edits: change.edits.flatMap(spare) } : change));
 }

@@ -14,6 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { processName } from '../git/process-name.js';
 import { statOf } from '../git/trash.js';
 import { LIMITS } from '../plan/limits.js';
 import { Refusal } from '../plan/refusal.js';
@@ -108,7 +109,7 @@ export interface WriteOptions {
 /** Replaces a file in one step. Returns false when `unchanged` said no. */
 export function writeAtomically(path: string, bytes: Buffer | string, options: WriteOptions = {}): boolean {
   const { scratch = dirname(path), durable, unchanged } = options;
-  const draft = join(scratch, `.${basename(path)}.${process.pid}.draft`);
+  const draft = join(scratch, `.${basename(path)}.${processName()}.draft`);
   for (const folder of new Set([scratch, dirname(path)])) if (!statOf(folder)) mkdirSync(folder, { recursive: true });
   try {
     const file = openSync(draft, 'w');

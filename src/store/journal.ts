@@ -1,11 +1,11 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
 import { History, type PendingTurn } from '../history/history.js';
 import { Refusal } from '../plan/refusal.js';
-import { applyChanges, type Change } from './changes.js';
+import { applyChanges, type Change, sparingHandEdits } from './changes.js';
 import { diskRefusal, readIfThere, sameBytes, writeAtomically } from './disk.js';
-import { type Prepared, patchFiles, type Site } from './publish.js';
+import { type Prepared, patchFiles, readSettled, type Site } from './publish.js';
 import { type State, type StateFile, withCopies } from './state.js';
 
 /** Everything that an operation is about to do. Each part is safe to repeat. */
@@ -42,7 +42,8 @@ export class Journal {
     const { layout, files } = this.site;
     const { key, changes } = intent;
     for (const step of intent.steps.slice(prepared ? 1 : 0)) await runStep(layout.checkout, step);
-    await patchFiles({ layout, files, warn }, key, changes, prepared);
+    const outstanding = prepared ? changes : sparingHandEdits(await readSettled(files, key), changes);
+    await patchFiles({ layout, files, warn }, key, outstanding, prepared);
     // The good copies take our changes alone, so that an editor's save in between is still noticed as one.
     const good = prepared?.reading.good ?? files.read(key).good;
     files.saveGood(key, good, (prepared?.draft ?? applyChanges(files, good, changes)).documents);
@@ -62,12 +63,16 @@ export class Journal {
     rmSync(this.path);
   }
 
+  private settle(commitPoint: Step): Promise<boolean> {
+    return settleCommitPoint(this.site.layout.checkout, commitPoint, statSync(this.path).mtimeMs);
+  }
+
   private async passCommitPoint(step: Step, warn: Site['warn']): Promise<void> {
     const { checkout } = this.site.layout;
     try {
       await runStep(checkout, step);
     } catch (error) {
-      if (!(await settleCommitPoint(checkout, step))) {
+      if (!(await this.settle(step))) {
         rmSync(this.path);
         throw error;
       }
@@ -107,7 +112,7 @@ export class Journal {
     if (!this.isOpen()) return;
     const intent = this.readIntent();
     const commitPoint = intent?.steps[0];
-    if (!intent || (commitPoint && !(await settleCommitPoint(this.site.layout.checkout, commitPoint)))) {
+    if (!intent || (commitPoint && !(await this.settle(commitPoint)))) {
       rmSync(this.path);
       if (intent) warn(`An interrupted ${intent.label} was undone; call it again.`);
       return;
@@ -116,6 +121,14 @@ export class Journal {
       throw unfinished(intent, error);
     });
     warn(`An interrupted ${intent.label} was finished.`);
+    for (const step of intent.steps) await this.warnOfKept(step, warn);
+  }
+
+  /** The caller that would have heard of these is gone, and a person may have added to them since. */
+  private async warnOfKept(step: Step, warn: Site['warn']): Promise<void> {
+    if (step.do === 'leaveBranch' && existsSync(step.trash)) warn(`What Git does not hold was moved to ${step.trash}.`);
+    if (step.do === 'deleteBranch' && (await this.site.layout.checkout.tipOf(step.branch)))
+      warn(`The branch ${step.branch} has newer commits, so it was kept.`);
   }
 }
 

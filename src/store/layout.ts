@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import type { Checkout } from '../git/checkout.js';
 import { slugOf } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { FILE_NAMES, KINDS } from './control-files.js';
-import { followLinks, readIfThere } from './disk.js';
+import { followLinks, readIfThere, writeAtomically } from './disk.js';
 
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function inside(folder: string, path: string): string | undefined {
@@ -80,11 +80,13 @@ export class Layout {
         lines.push(`${pattern(way)}/`);
     }
     const file = join(this.checkout.commonDir, 'info', 'exclude');
-    const text = String(readIfThere(file) ?? '');
+    const bytes = readIfThere(file) ?? Buffer.alloc(0);
+    const text = String(bytes);
     const present = new Set(text.split(/\r?\n/));
     const missing = lines.filter((line) => !present.has(line));
     if (missing.length === 0) return;
-    mkdirSync(dirname(file), { recursive: true });
-    appendFileSync(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`);
+    // Half a pattern could hide a whole folder from Git, so this is no plain append.
+    const added = `${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`;
+    writeAtomically(followLinks(file), Buffer.concat([bytes, Buffer.from(added)]), { scratch: this.stateDir });
   }
 }

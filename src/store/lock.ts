@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { makerOf } from '../git/process-name.js';
 import { Refusal } from '../plan/refusal.js';
 import { hasGitChild, isAlive, processName } from './processes.js';
 
@@ -46,6 +47,11 @@ function removeIfEmpty(folder: string): void {
   }
 }
 
+function isTaken(error: unknown): boolean {
+  const { code = '', syscall } = error as NodeJS.ErrnoException;
+  return syscall === 'rename' && ['ENOTEMPTY', 'EEXIST', 'ENOENT', 'EPERM', 'EACCES', 'EBUSY'].includes(code);
+}
+
 /**
  * A lock across processes: a folder whose one entry names the holder. It appears by rename, and a dead holder's entry
  * is removed by name, so two processes that both find it stale cannot take it from each other. Waiters go in order.
@@ -54,7 +60,11 @@ export class Lock {
   private static readonly lines = new Map<string, Promise<void>>();
   private readonly queue: string;
 
-  constructor(private readonly path: string) {
+  /** `abandoned` is called on taking a lock that its last holder never gave back. */
+  constructor(
+    private readonly path: string,
+    private readonly abandoned?: () => void,
+  ) {
     this.queue = `${path}.queue`;
   }
 
@@ -73,19 +83,30 @@ export class Lock {
     return this.waitersBefore('~') === 0 ? this.take() : undefined;
   }
 
+  private removeDeadDrafts(): void {
+    for (const name of namesIn(dirname(this.path))) {
+      const maker = name.startsWith(`${basename(this.path)}.`) && makerOf(name);
+      if (maker && isAlive(maker) === false) rmSync(join(dirname(this.path), name), { recursive: true, force: true });
+    }
+  }
+
   private take(): Release | undefined {
     if (this.holder()) return undefined;
     const name = processName();
     const draft = `${this.path}.${name}`;
-    mkdirSync(join(draft, name), { recursive: true });
+    const leftBehind = existsSync(this.path);
     try {
+      this.removeDeadDrafts();
+      mkdirSync(join(draft, name), { recursive: true });
       // Windows cannot rename onto an empty folder.
-      if (existsSync(this.path)) removeIfEmpty(this.path);
+      if (leftBehind) removeIfEmpty(this.path);
       renameSync(draft, this.path);
-    } catch {
+    } catch (error) {
       rmSync(draft, { recursive: true, force: true });
-      return undefined;
+      if (isTaken(error)) return undefined;
+      throw error;
     }
+    if (leftBehind) this.abandoned?.();
     const pulse = setInterval(() => touch(join(this.path, name)), SILENCE_LIMIT / 6).unref();
     return () => {
       clearInterval(pulse);

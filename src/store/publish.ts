@@ -21,7 +21,7 @@ export type Prepared = { reading: Reading; draft: Draft };
 export function keepText(layout: Layout, name: string, bytes: Buffer): string {
   const day = new Date().toISOString().slice(0, 10);
   const path = `.phaseline/broken/${day}-${digest(bytes.toString('latin1'), 8)}-${name}`;
-  writeAtomically(layout.local(path), bytes, { durable: true });
+  writeAtomically(layout.local(path), bytes, { scratch: layout.stateDir, durable: true });
   return path;
 }
 

@@ -32,9 +32,9 @@ export const advance: StepKind<{ branch: string; from: string; to: string; contr
     if (result.code !== 0) throw checkoutFailure(args, result);
   },
   happened: (root, { branch, to }) => holds(root, branchRef(branch), to),
-  async undo(root, { branch, from, to, controls }) {
+  async undo(root, { branch, from, to, controls }, since) {
     if ((await root.branch()) !== branch) return;
     await resetPaths(root, 'HEAD', controls);
-    if ((await root.tipOf(branch)) === from) await undoHalfCheckout(root, from, to, controls);
+    await undoHalfCheckout(root, from, to, controls, since);
   },
 };

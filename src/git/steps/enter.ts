@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { branchRef, type Checkout } from '../checkout.js';
 import { markOwner, removeWorktree, worktreeAt } from '../worktrees.js';
 import { checkoutFailure } from './advance.js';
-import { undoHalfCheckout } from './half-checkout.js';
+import { leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
 import { deleteBranch } from './refs.js';
 import type { StepKind } from './step.js';
 
@@ -17,18 +17,19 @@ async function putBack(root: Checkout, { branch, at, was }: Placement): Promise<
 /** Switches the root from the commit `from` to a phase's branch. */
 export const enterBranch: StepKind<Placement & { from: string }> = {
   async run(root, { branch, at, was, from }) {
-    if ((await root.branch()) === branch) return;
+    if ((await root.branch()) === branch) {
+      if (at !== from && (await root.resolve('HEAD')) === at) await undoHalfCheckout(root, from, at, []);
+      return;
+    }
     // Without a start point Git does not look at the files at all.
     const place = [was === undefined ? '-c' : '-C', branch, ...(at === from ? [] : [at])];
     const args = ['switch', '-q', '--no-track', '--no-overwrite-ignore', ...place];
     const result = await root.try(args, { hooks: true, config: ['core.quotePath=false'] });
-    if (result.code !== 0) throw checkoutFailure(args, result);
+    if (result.code !== 0 || leftFilesUnwritten(result)) throw checkoutFailure(args, result);
   },
   happened: async (root, { branch }) => (await root.branch()) === branch,
-  async undo(root, step) {
-    if (step.at !== step.from && (await root.resolve('HEAD')) === step.from) {
-      await undoHalfCheckout(root, step.from, step.at, []);
-    }
+  async undo(root, step, since) {
+    if (step.at !== step.from) await undoHalfCheckout(root, step.from, step.at, [], since);
     await putBack(root, step);
   },
 };

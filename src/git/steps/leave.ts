@@ -1,12 +1,11 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout.js';
 import { changesBetween } from '../commits.js';
-import { resetPaths } from '../staging.js';
+import { removeFile, resetPaths } from '../staging.js';
 import { readStatus, within } from '../status.js';
-import { setAside, statOf } from '../trash.js';
+import { setAside } from '../trash.js';
 import { checkoutFailure } from './advance.js';
-import { isCheckoutDebris } from './half-checkout.js';
+import { checkoutDebris, leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
 import type { StepKind } from './step.js';
 
 export type Leave = {
@@ -28,11 +27,9 @@ async function clearTheWay(root: Checkout, { base, controls, trash }: Leave): Pr
   const isControl = within(controls);
   const changes = (await changesBetween(root, 'HEAD', target)).filter(({ path }) => !isControl(path));
   const blocked = changes.filter(({ path, kind, submodule }) => !submodule && (dirty.has(path) || kind === 'A'));
-  for (const { path } of blocked) {
-    const file = join(root.top, path);
-    if (statOf(file) && (await isCheckoutDebris(root, target, path))) rmSync(file);
-    else setAside(file, join(trash, path));
-  }
+  const debris = await checkoutDebris(root, target, blocked);
+  for (const path of debris) removeFile(root, path);
+  for (const { path } of blocked) setAside(join(root.top, path), join(trash, path));
   await resetPaths(
     root,
     'HEAD',
@@ -40,21 +37,27 @@ async function clearTheWay(root: Checkout, { base, controls, trash }: Leave): Pr
   );
 }
 
+/** Returns whether Git wrote every file. */
+async function switchToBase(root: Checkout, step: Leave): Promise<boolean> {
+  const { branch, tip, snapshot, base, controls } = step;
+  if ([tip, snapshot].includes((await root.tipOf(branch)) ?? '')) await root.git(['reset', '-q', snapshot, '--']);
+  await resetPaths(root, (await root.tipOf(base)) ?? base, controls);
+  const args = ['switch', '-q', '--no-overwrite-ignore', base];
+  let result = await root.try(args, { hooks: true });
+  if ((await root.branch()) !== base) {
+    await clearTheWay(root, step);
+    result = await root.try(args, { hooks: true });
+    if ((await root.branch()) !== base) throw checkoutFailure(args, result);
+  }
+  return !leftFilesUnwritten(result);
+}
+
 /** Takes the root from a phase's branch back to the base. Unlike `reset --hard`, it spares the control files. */
 export const leaveBranch: StepKind<Leave> = {
   async run(root, step) {
-    const { branch, tip, snapshot, base, controls, leftovers, trash } = step;
-    if ((await root.branch()) === branch) {
-      if ([tip, snapshot].includes((await root.tipOf(branch)) ?? '')) await root.git(['reset', '-q', snapshot, '--']);
-      await resetPaths(root, (await root.tipOf(base)) ?? base, controls);
-      const args = ['switch', '-q', '--no-overwrite-ignore', base];
-      await root.try(args, { hooks: true });
-      if ((await root.branch()) !== base) {
-        await clearTheWay(root, step);
-        const result = await root.try(args, { hooks: true });
-        if ((await root.branch()) !== base) throw checkoutFailure(args, result);
-      }
-    }
+    const { branch, snapshot, base, controls, leftovers, trash } = step;
+    const whole = (await root.branch()) === branch && (await switchToBase(root, step));
+    if (!whole && (await root.branch()) === base) await undoHalfCheckout(root, snapshot, 'HEAD', controls);
     if (leftovers.length === 0) return;
     const untracked = (await readStatus(root)).entries.filter((entry) => entry.unstaged === '?');
     const exposed = new Set(

@@ -6,6 +6,6 @@ export interface StepKind<S> {
   run(root: Checkout, step: S): Promise<void>;
   /** For a step that can be a commit point: whether it took effect. */
   happened?(root: Checkout, step: S): Promise<boolean>;
-  /** Clears away what a commit point that did not take effect left behind. */
-  undo?(root: Checkout, step: S): Promise<void>;
+  /** Clears away what a commit point that did not take effect left behind. Files older than `since` are not its doing. */
+  undo?(root: Checkout, step: S, since: number): Promise<void>;
 }

@@ -20,9 +20,9 @@ export function runStep(root: Checkout, step: Step): Promise<void> {
 }
 
 /** Whether a commit point took effect. If it did not, what it left behind is cleared away. */
-export async function settleCommitPoint(root: Checkout, step: Step): Promise<boolean> {
+export async function settleCommitPoint(root: Checkout, step: Step, since = 0): Promise<boolean> {
   const kind = kindOf(step);
   if ((await kind.happened?.(root, step)) ?? true) return true;
-  await kind.undo?.(root, step);
+  await kind.undo?.(root, step, since);
   return false;
 }

@@ -115,7 +115,9 @@ export async function observe(project: Project, reading: Reading, state: State, 
     writeAtomically(lostPath(project, key, 'log'), good.log.bytes);
   }
   const warning = `State went missing, as after git checkout, stash or reset: ${missing.join(', and ')}. To bring it back, run: phaseline restore`;
-  const hand_edits = [...copies.hand_edits, ...edits];
+  // A crash before the good copies are renewed makes us see the same edits again.
+  const seenNow = new Set(edits.map((edit) => JSON.stringify(edit)));
+  const hand_edits = [...copies.hand_edits.filter((edit) => !seenNow.has(JSON.stringify(edit))), ...edits];
   project.state.write(
     withCopies(state, { key, head, hand_edits, put_back: missing.length > 0 ? warning : copies.put_back }),
   );

@@ -5,11 +5,12 @@ import { slugOf } from '../../plan/names.js';
 import type { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { ControlFiles } from '../../store/control-files.js';
-import { readControlFile } from '../../store/disk.js';
+import { diskRefusal, readControlFile } from '../../store/disk.js';
 import { Journal } from '../../store/journal.js';
 import type { Layout } from '../../store/layout.js';
 import { Lock } from '../../store/lock.js';
 import { type Attempt, attemptOf, StateFile, withAttempt } from '../../store/state.js';
+import { hasRemains, removeDeadDrafts, sweep } from '../../store/sweep.js';
 import type { Call } from '../call/call.js';
 import { locate, type Whereabouts } from './locate.js';
 
@@ -45,7 +46,7 @@ export class Project {
     this.files = new ControlFiles(layout.root, layout.stateDir);
     this.state = new StateFile(layout.stateDir);
     this.journal = new Journal({ layout, files: this.files }, this.state);
-    this.lock = new Lock(join(this.checkout.gitDir, 'phaseline', 'lock'));
+    this.lock = new Lock(join(this.checkout.gitDir, 'phaseline', 'lock'), () => removeDeadDrafts(layout));
     this.landingSlot = new Lock(join(this.checkout.gitDir, 'phaseline', 'landing-slot'));
   }
 
@@ -69,6 +70,8 @@ export class Project {
     return this.phaseLock(id).hold(async () => {
       call.held.add(id);
       try {
+        // The last holder may have died in the middle of a Git command.
+        await this.recover(call);
         return await work();
       } finally {
         call.held.delete(id);
@@ -79,13 +82,20 @@ export class Project {
   /** Runs `work` under the lock, once any interrupted operation is out of the way. */
   exclusively<T>(call: Call, work: () => Promise<T>): Promise<T> {
     return this.lock.hold(async () => {
+      await sweep(this.checkout);
       await this.journal.recover(call.warn);
       return work();
     });
   }
 
   async recover(call: Call): Promise<void> {
-    if (this.journal.isOpen()) await this.exclusively(call, async () => {});
+    if (!this.journal.isOpen() && !hasRemains(this.checkout)) return;
+    try {
+      await this.exclusively(call, async () => {});
+    } catch (error) {
+      // Sweeping can wait until the disk takes writes again.
+      if (this.journal.isOpen() || !diskRefusal(error)) throw error;
+    }
   }
 
   /** Notes something about a live attempt that is no business of the three files. */

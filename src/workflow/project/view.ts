@@ -88,7 +88,9 @@ export type Correction = { edit: PlanEdit; phase: string; note: string };
 
 /** Where the file disagrees with the attempts that have a branch, which are what is true. */
 export function corrections(plan: PlanDocument, state: State): Correction[] {
-  return state.attempts.flatMap(({ phase: fields, stage, branch }): Correction[] => {
+  return state.attempts.flatMap(({ phase: fields, stage, branch, team }): Correction[] => {
+    // Another machine owns the phase, so the file is right.
+    if (team?.lost) return [];
     const { id } = fields;
     const phase = plan.byId.get(id);
     if (!phase) {

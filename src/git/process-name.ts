@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+
+export const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/stat');
+
+/** For what can vanish while it is read, as a process can. */
+export function ifPossible<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** When the process started, which tells it from a later one with its number. Undefined once it has ended. */
+function startOf(pid: number): string | undefined {
+  if (HAS_PROC) {
+    const stat = ifPossible(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+    const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (fields) return fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields[19];
+  }
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return undefined;
+  }
+  return '0';
+}
+
+let self: { start: string; space: string } | undefined;
+
+function identity(): { start: string; space: string } {
+  self ??= {
+    start: startOf(process.pid) ?? '0',
+    space: createHash('sha1')
+      .update(`${hostname()} ${ifPossible(() => readlinkSync('/proc/self/ns/pid'))}`)
+      .digest('hex')
+      .slice(0, 8),
+  };
+  return self;
+}
+
+/** A name for this process that another one can check. */
+export function processName(): string {
+  return `${process.pid}-${identity().start}-${identity().space}`;
+}
+
+/** The process name inside the name of a draft or a scratch file. */
+export function makerOf(fileName: string): string | undefined {
+  return /(?:^|\.)(\d+-\d+-[0-9a-f]{8})(?:\.|$)/.exec(fileName)?.[1];
+}
+
+/** Undefined for a process on another machine or in another container, of which we cannot know. */
+export function isAlive(name: string): boolean | undefined {
+  const [pid, start, space] = name.split('-');
+  if (space !== identity().space) return undefined;
+  const found = startOf(Number(pid));
+  return found !== undefined && (found === start || found === '0');
+}
+
+/** The numbers of all processes. Linux only. */
+export function processIds(): string[] {
+  return HAS_PROC ? readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [];
+}
+
+/** Whether a process is known to have the file open. */
+export function isOpenAnywhere(realPath: string): boolean {
+  return processIds().some((pid) =>
+    ifPossible(() => readdirSync(`/proc/${pid}/fd`))?.some(
+      (fd) => ifPossible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === realPath,
+    ),
+  );
+}

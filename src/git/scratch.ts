@@ -1,0 +1,31 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkout } from './checkout.js';
+import { processName } from './process-name.js';
+
+/** An index of our own, the trace of a running Git command, or the note of a running merge. */
+export type ScratchKind = 'index' | 'trace' | 'merge';
+
+let count = 0;
+
+export function scratchFolder(checkout: Checkout): string {
+  return join(checkout.commonDir, 'phaseline', 'tmp');
+}
+
+/** A new path that names this process, so that what a dead one left can be told and cleared away. */
+export function scratchPath(checkout: Checkout, kind: ScratchKind): string {
+  const folder = scratchFolder(checkout);
+  if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+  return join(folder, `${processName()}.${++count}.${kind}`);
+}
+
+const abandoned = new Set<string>();
+
+/** Leaves a scratch file that could not be dealt with (the disk is full) to the next sweep. */
+export function abandonScratch(path: string): void {
+  abandoned.add(path);
+}
+
+export function isAbandoned(path: string): boolean {
+  return abandoned.has(path);
+}
