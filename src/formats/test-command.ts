@@ -19,7 +19,7 @@ const NODE_LOCKFILES = {
 type NodeTool = keyof typeof NODE_LOCKFILES;
 const NODE_TOOLS = Object.keys(NODE_LOCKFILES) as NodeTool[];
 
-function folderAt(path: string): Folder {
+export function folderAt(path: string): Folder {
   return {
     path,
     has: (...names) => names.some((name) => existsSync(join(path, name))),
@@ -34,7 +34,7 @@ function folderAt(path: string): Folder {
 }
 
 /** This only proposes, so a missing or broken manifest means no proposal rather than an error. */
-function manifest(folder: Folder, name: string): JsonObject | undefined {
+export function manifest(folder: Folder, name: string): JsonObject | undefined {
   try {
     const json = readJson(name, readFileSync(join(folder.path, name)));
     return isJsonObject(json) ? json : undefined;

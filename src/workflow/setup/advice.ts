@@ -1,0 +1,54 @@
+import { resolve } from 'node:path';
+import { runnersEntering } from '../../formats/test-runners.js';
+import { readStatus } from '../../git/status.js';
+import { some } from '../../plan/names.js';
+import type { Rules } from '../../plan/rules.js';
+import { inside } from '../../store/layout.js';
+import { runningAttempts } from '../../store/state.js';
+import { baseOf } from '../project/base.js';
+import type { Project } from '../project/project.js';
+import type { View } from '../project/view.js';
+import type { Connection } from './connect.js';
+
+/** For each test runner that would find the tests in phase worktrees, the line that stops it. */
+export function runnerAdvice({ root }: Project, { worktree_dir }: Rules): { message: string; fix: string }[] {
+  const way = inside(root, resolve(root, worktree_dir));
+  return (way ? runnersEntering(root, way) : []).map(({ runner, fix }) => ({
+    message: `While parallel phases run, ${runner} in the root can also find the tests in ${way}.`,
+    fix: `${fix} (or set worktree_dir in SPEC.md to a folder outside the project)`,
+  }));
+}
+
+/** What must happen in Git before the first phase can start. */
+export async function gitSteps(project: Project, view: View, connections: readonly Connection[]): Promise<string[]> {
+  const { checkout, layout } = project;
+  if (!(await checkout.resolve('HEAD')))
+    return ['Make the first commit, for phases to branch from: git add -A && git commit -m "Initial commit"'];
+  if (runningAttempts(view.state).length > 0) return [];
+  const isControl = layout.controlTest();
+  const changed = (await readStatus(checkout)).entries.map(({ path }) => path);
+  const configs = connections.filter(({ file }) => changed.includes(layout.prefix + file.path));
+  const ours = [...changed.filter(isControl).map(layout.fromTop), ...configs.map(({ file }) => file.path)];
+  const others = changed.map(layout.fromTop).filter((path) => !ours.includes(path));
+  const steps: string[] = [];
+  if (ours.length > 0) {
+    const why = configs.length > 0 ? ', since a phase starts from a clean tree' : '';
+    const where = resolve(project.options.cwd ?? '.') === project.root ? '' : ` (in ${project.root})`;
+    steps.push(`Commit the set-up${where}${why}: git add ${ours.join(' ')} && git commit -m "Set up phaseline"`);
+  }
+  const personal = configs.filter(({ portable, file }) => !portable && file.action === 'created');
+  if (personal.length > 0) {
+    const names = some(personal.map(({ file }) => file.path));
+    steps.push(
+      `The path in ${names} is this machine's. In a shared repository, list the file in .git/info/exclude instead.`,
+    );
+  }
+  if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
+  const [base, branch] = [await baseOf(project, view), await checkout.branch()];
+  if (branch !== base) {
+    steps.push(
+      `Phases start from ${base}: switch to it${branch ? `, or set "base_branch: ${branch}" in SPEC.md` : ''}.`,
+    );
+  }
+  return steps;
+}
