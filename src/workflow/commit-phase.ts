@@ -10,6 +10,8 @@ import { defineOperation } from './call/operation.js';
 import { now } from './project/project.js';
 import { transact } from './project/transact.js';
 import { readProject } from './project/view.js';
+import { publishCommits } from './team/publish.js';
+import { Remote } from './team/remote.js';
 
 export const commitPhase = defineOperation({
   name: 'commit_phase',
@@ -40,10 +42,13 @@ export const commitPhase = defineOperation({
       if (review?.status === 'approved' && commit)
         call.warn('The review was for an earlier commit, and does not cover this one.');
 
+      const remote = await Remote.of(project, view);
+      const published = remote && (await publishCommits(remote, call, view, attempt));
+
       return transact(project, call, async (tx) => {
         const live = attemptOf(tx.state, phase_id);
         if (live && commit) tx.state = withAttempt(tx.state, { ...live, active_at: now(), review_wanted: undefined });
-        return { phase_id, committed: commit !== undefined, commit: commit ?? null, files };
+        return { phase_id, committed: commit !== undefined, commit: commit ?? null, files, published };
       });
     }),
 });

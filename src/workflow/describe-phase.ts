@@ -18,7 +18,17 @@ export type RunningRow = {
   started_at: string;
   last_activity: string;
   /** What it is held up by, if anything. */
-  state?: 'setting up' | 'verifying' | 'awaiting review' | 'changes requested' | 'checks failed' | 'parked';
+  state?:
+    | 'setting up'
+    | 'verifying'
+    | 'awaiting review'
+    | 'changes requested'
+    | 'checks failed'
+    | 'parked'
+    | 'awaiting pull request';
+  /** For a phase that runs on another clone. */
+  machine?: string;
+  file_scope?: readonly string[];
   review_note?: string;
 };
 

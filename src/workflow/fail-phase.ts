@@ -5,7 +5,8 @@ import { branchRef } from '../git/checkout.js';
 import { readStatus } from '../git/status.js';
 import { gatesOf, isLocked, weakenings } from '../plan/gates.js';
 import { attemptRef, commandFor, digest } from '../plan/names.js';
-import { type Attempt, withoutAttempt } from '../store/state.js';
+import type { Status } from '../plan/phase.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
 import { closeWorktrees } from './attempt/closing.js';
 import { outOfScope } from './attempt/commit-work.js';
 import { entryFor, messageFor } from './attempt/entry.js';
@@ -18,11 +19,18 @@ import { defineOperation } from './call/operation.js';
 import { commitWithControlFiles } from './project/control-commit.js';
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
+import { readProject } from './project/view.js';
 import { setStatus } from './status-change.js';
+import { abandon } from './team/abandon.js';
+import { refresh } from './team/catch-up.js';
+import { ifReachable } from './team/publish.js';
+import { Remote } from './team/remote.js';
+import { shareOutcome } from './team/sync.js';
 
 export type Failed = {
   phase_id: string;
-  status: 'failed';
+  /** `failed`, unless another clone had taken the phase over. */
+  status: Status;
   attempts: number;
   locked: boolean;
   saved_ref: string;
@@ -100,16 +108,21 @@ export const failPhase = defineOperation({
   destructive: true,
   input: z.strictObject({ phase_id: phaseId, error_log: text.describe('What went wrong; the next attempt reads it') }),
   async run({ phase_id, error_log }, project, call): Promise<Failed> {
-    let trash: string | undefined;
-    const reply = await transact(project, call, async (tx) => {
+    const view = await readProject(project, call);
+    const live = attemptOf(view.state, phase_id);
+    const remote = live && (await Remote.of(project, view));
+    const online = remote && (await ifReachable(call, () => remote.talk(() => refresh(remote, call).then(() => true))));
+    const reply = await transact(project, call, async (tx): Promise<Failed> => {
+      const attempt = attemptOf(tx.state, phase_id);
+      if (attempt?.team?.lost) return abandon(tx, attempt);
       const last = tx.phase(phase_id).status === 'failed' ? lastFinish(project, phase_id) : undefined;
-      if (last?.error === digest(error_log)) return { ...(last.reply as Failed), already: true as const };
-      const attempt = requireRunning(tx, phase_id, 'failed', 'fail_phase');
-      trash = attempt.worktree ? undefined : trashOf(attempt);
-      return discard(tx, attempt, error_log);
+      if (last?.error === digest(error_log)) return { ...(last.reply as Failed), already: true };
+      return discard(tx, requireRunning(tx, phase_id, 'failed', 'fail_phase'), error_log);
     });
-    if (!trash || !existsSync(project.layout.local(trash)))
-      return { ...reply, ...(await closeWorktrees(project, call)) };
+    const closed = await closeWorktrees(project, call);
+    if (online) await shareOutcome(project, call);
+    const trash = live && !live.worktree ? trashOf(live) : undefined;
+    if (!trash || !existsSync(project.layout.local(trash))) return { ...reply, ...closed };
     call.warn(`What Git does not hold of phase "${phase_id}" was moved to ${trash}.`);
     return { ...reply, trash };
   },

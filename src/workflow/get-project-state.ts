@@ -14,7 +14,10 @@ import { shorten, sizeOf } from './call/reply-size.js';
 import { describeRunning, type RunningRow } from './describe-phase.js';
 import { readStatus } from './phase-input.js';
 import { baseOf } from './project/base.js';
+import type { Project } from './project/project.js';
 import { readProject, type View } from './project/view.js';
+import { claimsElsewhere, readSeen } from './team/claim.js';
+import { describeClaim, glanceAtRemote, withOtherClones } from './team/elsewhere.js';
 
 export type PhaseRow = {
   id: string;
@@ -39,6 +42,8 @@ export type ProjectState = {
   more_available?: true;
   parallel_groups: string[][];
   running: RunningRow[];
+  /** In team mode: when the other clones' phases were last fetched. */
+  remote_seen?: string;
   capsule?: JsonObject;
   warnings: string[];
   next: string;
@@ -92,7 +97,7 @@ export function rowOf({ plan, rules }: View, phase: Phase): PhaseRow {
   return row;
 }
 
-function nextStep(view: View, running: readonly RunningRow[], available: readonly string[]): string {
+function nextStep(project: Project, view: View, running: readonly RunningRow[], available: readonly string[]): string {
   const waiting = running.find((row) => row.state === 'awaiting review');
   if (waiting)
     return `"${waiting.id}" waits for a person's review: ${commandFor('diff', waiting.id)}, then ${commandFor('approve', waiting.id)}`;
@@ -100,7 +105,7 @@ function nextStep(view: View, running: readonly RunningRow[], available: readonl
   const [first] = running;
   if (first)
     return `Finish "${first.id}" with complete_phase or fail_phase; start_phase with resume: true re-enters it.`;
-  const { cause, next } = whyNothing(view);
+  const { cause, next } = whyNothing(project, view);
   return `${cause} ${next}`;
 }
 
@@ -121,12 +126,18 @@ export const getProjectState = defineOperation({
   whole: ({ limit = 0 }) => limit > 50,
   rest: 'get_phase gives a phase whole.',
   async run({ status, limit = 50, cursor }, project, call): Promise<ProjectState> {
-    const view = await readProject(project, call);
+    const view = withOtherClones(project, await readProject(project, call));
+    if (call.caller.patience !== undefined) glanceAtRemote(project, view);
     for (const warning of view.warnings) call.warn(warning);
     const neighbours = new Neighbours(project, view);
     const { phases: startable, more } = await neighbours.available(20);
     const available = startable.map(({ id }) => id);
-    const running = runningAttempts(view.state).map((attempt) => describeRunning(project, attempt));
+    const here = runningAttempts(view.state).map((attempt) => describeRunning(project, attempt));
+    for (const { phase, team } of view.state.attempts)
+      if (team?.lost)
+        call.warn(
+          `Phase "${phase.id}" was taken over by ${team.lost}. fail_phase saves the work here and clears its workspace.`,
+        );
     const history = project.historyDir(view.rules);
     const capsule = history ? new History(history).latestCapsule() : undefined;
     const { counts, order } = overviewOf(view.plan);
@@ -138,7 +149,8 @@ export const getProjectState = defineOperation({
       available,
       more_available: more || undefined,
       parallel_groups: await neighbours.parallelGroups(startable, 4),
-      running,
+      running: [...here, ...claimsElsewhere(project, view).map(describeClaim)],
+      remote_seen: view.rules.remote && (readSeen(project)?.at ?? 'never; phaseline sync looks'),
       capsule: capsule && {
         ...capsule,
         text:
@@ -147,7 +159,7 @@ export const getProjectState = defineOperation({
             : capsule.text,
       },
       warnings: [...call.warnings],
-      next: nextStep(view, running, available),
+      next: nextStep(project, view, here, available),
     };
     const wanted = status && readStatus(status);
     const listed = wanted ? order.filter((phase) => phase.status === wanted) : order;

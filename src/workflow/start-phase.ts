@@ -20,6 +20,10 @@ import type { Project } from './project/project.js';
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
 import { readProject } from './project/view.js';
+import { requireClaimHeld } from './team/catch-up.js';
+import { claimPhase, type Handover } from './team/claim-phase.js';
+import { Remote } from './team/remote.js';
+import { shareOutcome } from './team/sync.js';
 
 export type Started = {
   phase_id: string;
@@ -70,32 +74,60 @@ const input = z.strictObject({
   resume: z.boolean().optional().describe('Re-enter or take over a running phase'),
 });
 
-async function start(
-  { phase_id, executor_name, resume = false }: z.output<typeof input>,
-  project: Project,
-  call: Call,
-): Promise<Started> {
+type Input = z.output<typeof input>;
+
+type Opened = { reply: Started; attempt: Attempt; before: Phase; hadWork: boolean };
+
+/** `handover` is set once the phase is claimed on the team's remote. */
+async function open(
+  tx: Transaction,
+  { phase_id, executor_name, resume = false }: Input,
+  handover?: Handover,
+): Promise<Opened> {
+  const { project, call } = tx;
   const executor = executor_name?.trim() || undefined;
-  let opened: { attempt: Attempt; before: Phase; hadWork: boolean } | undefined;
-  const reply = await transact(project, call, async (tx) => {
-    const before = phase_id === undefined ? await choosePhase(tx, resume) : tx.phase(phase_id);
-    const known = attemptOf(tx.state, before.id);
-    if (known?.stage === 'running' && !resume) {
-      const message = `Phase "${before.id}" is already running: ${known.executor} has it, last active ${known.active_at}.`;
-      throw new Refusal(
-        'ALREADY_RUNNING',
-        message,
-        'Take another phase, or pass resume: true if it is yours or was abandoned.',
-      );
-    }
-    const attempt =
-      known?.stage === 'running'
-        ? await reenter(tx, known, executor)
-        : await begin(tx, before, executor ?? call.caller.name ?? 'agent', resume);
-    tx.state = withAttempt(tx.state, attempt);
-    opened = { attempt, before, hadWork: known !== undefined || resume };
-    return describeStart(tx, attempt, known !== undefined);
-  });
+  const before = phase_id === undefined ? await choosePhase(project, call, tx, resume) : tx.phase(phase_id);
+  const known = attemptOf(tx.state, before.id);
+  if (known?.stage === 'running' && !resume) {
+    const message = `Phase "${before.id}" is already running: ${known.executor} has it, last active ${known.active_at}.`;
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      message,
+      'Take another phase, or pass resume: true if it is yours or was abandoned.',
+    );
+  }
+  const adopting = handover?.head !== undefined || (resume && before.status === 'in_progress');
+  const begun =
+    known?.stage === 'running'
+      ? await reenter(tx, known, executor)
+      : await begin(tx, before, executor ?? call.caller.name ?? 'agent', adopting);
+  const attempt = handover ? { ...begun, team: {} } : begun;
+  if (handover?.from)
+    tx.decide({ action: 'taken over', phase: before.id, by: attempt.executor, note: `from ${handover.from}` });
+  tx.state = withAttempt(tx.state, attempt);
+  const hadWork = known !== undefined || adopting;
+  return { reply: describeStart(tx, attempt, hadWork), attempt, before, hadWork };
+}
+
+async function start(args: Input, project: Project, call: Call): Promise<Started> {
+  let opened: Opened | undefined;
+  const openHere = (phase_id: string | undefined, handover?: Handover): Promise<Started> =>
+    transact(project, call, async (tx) => {
+      opened = await open(tx, { ...args, phase_id }, handover);
+      return opened.reply;
+    });
+  const remote = await Remote.of(project, await readProject(project, call));
+  // Re-entering what runs here needs no network.
+  const here = args.phase_id === undefined ? undefined : attemptOf(project.state.read(), args.phase_id);
+  requireClaimHeld(here);
+  const wish = {
+    phase_id: args.phase_id,
+    executor: args.executor_name?.trim() || call.caller.name || 'agent',
+    resume: args.resume ?? false,
+  };
+  const reply = await (remote && here?.stage !== 'running'
+    ? claimPhase(remote, call, wish, openHere)
+    : openHere(args.phase_id));
   if (!opened || opened.attempt.prepared) return reply;
   const { attempt, before, hadWork } = opened;
   return patiently<Started>(project, call, {
@@ -114,6 +146,7 @@ async function start(
           return reply;
         } catch (error) {
           await takeBack(project, own, attempt, before, hadWork);
+          await shareOutcome(project, own);
           throw error;
         }
       }),

@@ -62,8 +62,11 @@ async function adopt(tx: Transaction, attempt: Attempt, checkout: Checkout): Pro
   return { ...attempt, prepared: true, ignored, controls_from };
 }
 
-/** Guards, then a workspace: for a new attempt, or for a parked one on its branch. */
-export async function begin(tx: Transaction, phase: Phase, executor: string, resume: boolean): Promise<Attempt> {
+/**
+ * Guards, then a workspace: for a new attempt, or for a parked one on its branch. `adopting` takes a branch that the
+ * local state does not know of for the phase's own: that state was deleted, or the work came from another clone.
+ */
+export async function begin(tx: Transaction, phase: Phase, executor: string, adopting: boolean): Promise<Attempt> {
   const { project, rules } = tx;
   const obstacle = obstacleOf(tx.plan, rules, phase);
   if (obstacle) throw obstacle();
@@ -82,8 +85,6 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, res
     active_at: now(),
   } as const;
   let attempt: Attempt = { ...draft, ...placed, worktree: inWorktree ? worktreePath(tx, phase.id) : undefined };
-  // With the local state gone, `resume` finds the work again by its branch.
-  const adopting = resume && phase.status === 'in_progress';
   const standing = adopting && !parked ? await checkoutOf(project, attempt) : undefined;
   if (standing) attempt = await adopt(tx, attempt, standing);
   else {

@@ -2,11 +2,13 @@ import { isLocked } from '../../plan/gates.js';
 import { commandFor, some } from '../../plan/names.js';
 import { isFinished, isSession, type Phase } from '../../plan/phase.js';
 import { priorityScore } from '../../plan/priority.js';
-import { awaitsApproval, isItem, readyPhases, unmetDependencies } from '../../plan/readiness.js';
+import { awaitsApproval, isItem, phaseOf, readyPhases, unmetDependencies } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { runningAttempts } from '../../store/state.js';
-import type { Transaction } from '../project/transaction.js';
+import type { Call } from '../call/call.js';
+import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
+import { claimsElsewhere } from '../team/claim.js';
 import { Neighbours } from './neighbours.js';
 
 const ids = (phases: readonly { id: string }[]): string =>
@@ -16,8 +18,10 @@ const ids = (phases: readonly { id: string }[]): string =>
   );
 
 /** Why no phase can start, and what would change that. */
-export function whyNothing({ plan, rules, state }: View): { cause: string; next: string } {
+export function whyNothing(project: Project, view: View): { cause: string; next: string } {
+  const { plan, rules, state } = view;
   const running = runningAttempts(state).map(({ phase }) => phase);
+  const elsewhere = claimsElsewhere(project, view).map(({ phase }) => ({ id: phase }));
   const open = plan.phases.filter((phase) => !isFinished(phase) && !isSession(phase));
   if (plan.phases.length === 0)
     return { cause: 'The plan has no phases.', next: 'Add some with add_phases (phaseline add).' };
@@ -26,6 +30,11 @@ export function whyNothing({ plan, rules, state }: View): { cause: string; next:
     return {
       cause: `What is left waits for ${ids(running)}, now running.`,
       next: 'Finish what is running: complete_phase or fail_phase.',
+    };
+  if (elsewhere.length > 0)
+    return {
+      cause: `What is left waits for ${ids(elsewhere)}, on other clones or in pull requests.`,
+      next: 'Try again later; phaseline sync brings the news.',
     };
   const locked = open.filter((phase) => isLocked(phase, rules));
   if (locked[0])
@@ -56,11 +65,11 @@ export function whyNothing({ plan, rules, state }: View): { cause: string; next:
 }
 
 /** The phase that a `start_phase` without an id means. */
-export async function choosePhase(tx: Transaction, resume: boolean): Promise<Phase> {
-  const running = resume ? runningAttempts(tx.state) : [];
+export async function choosePhase(project: Project, call: Call, view: View, resume: boolean): Promise<Phase> {
+  const running = resume ? runningAttempts(view.state) : [];
   const own =
-    running.length === 1 ? running[0] : running.find(({ worktree }) => worktree && worktree === tx.project.startedIn);
-  if (own) return tx.phase(own.phase.id);
+    running.length === 1 ? running[0] : running.find(({ worktree }) => worktree && worktree === project.startedIn);
+  if (own) return phaseOf(view.plan, own.phase.id);
   if (running.length > 1) {
     throw new Refusal(
       'INVALID_ARGUMENT',
@@ -68,21 +77,21 @@ export async function choosePhase(tx: Transaction, resume: boolean): Promise<Pha
       'Name the one to resume in phase_id.',
     );
   }
-  const neighbours = new Neighbours(tx.project, tx);
+  const neighbours = new Neighbours(project, view);
   const [best] = (await neighbours.available(1)).phases;
-  if (tx.project.options.debug) {
-    const ready = readyPhases(tx.plan, tx.rules);
+  if (project.options.debug) {
+    const ready = readyPhases(view.plan, view.rules);
     for (const phase of ready.slice(0, Math.min(20, best ? ready.indexOf(best) : ready.length))) {
       const why = neighbours.isRunning(phase.id)
         ? 'It is running.'
         : await neighbours.requireRoomFor(phase).catch((error: Error) => error.message);
-      tx.call.reasons.push(`Passed over "${phase.id}": ${why}`);
+      call.reasons.push(`Passed over "${phase.id}": ${why}`);
     }
   }
   if (best) {
-    tx.call.reasons.push(`Chose "${best.id}": the best available phase, with priority score ${priorityScore(best)}.`);
+    call.reasons.push(`Chose "${best.id}": the best available phase, with priority score ${priorityScore(best)}.`);
     return best;
   }
-  const { cause, next } = whyNothing(tx);
+  const { cause, next } = whyNothing(project, view);
   throw new Refusal('NOTHING_AVAILABLE', `No phase can start now. ${cause}`, next);
 }

@@ -2,14 +2,16 @@ import { commitTree } from '../../git/build.js';
 import { branchRef } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
 import { readStatus, type StatusEntry, within } from '../../git/status.js';
+import type { AttemptEntry } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { digest, some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
-import { attemptOf, withoutAttempt } from '../../store/state.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../../store/state.js';
 import { requireRootOnBase } from '../project/base.js';
 import { commitWithControlFiles } from '../project/control-commit.js';
 import type { Project } from '../project/project.js';
 import type { Transaction } from '../project/transaction.js';
+import type { View } from '../project/view.js';
 import { setStatus } from '../status-change.js';
 import { scheduleClosing } from './closing.js';
 import { entryFor, messageFor } from './entry.js';
@@ -44,8 +46,13 @@ export function requireClearWay(project: Project, status: readonly StatusEntry[]
   });
 }
 
-/** Puts verified work on the base as one merge commit, with the plan and the audit entry. */
-export async function land(tx: Transaction, work: Work, verified: string, report: Report): Promise<Landed> {
+/** Builds the merge commit for verified work, with the plan and the audit entry as they will be. No ref moves. */
+export async function buildLanding(
+  tx: Transaction,
+  work: Work,
+  verified: string,
+  report: Report,
+): Promise<{ commit: string; controls: string[]; entry: AttemptEntry }> {
   const { project } = tx;
   const { checkout } = project;
   const { baseTip, files } = work;
@@ -91,8 +98,31 @@ export async function land(tx: Transaction, work: Work, verified: string, report
     status,
     ...messageFor(entry),
   };
-  const { commit, controls } = await commitWithControlFiles(tx, recipe);
+  return { ...(await commitWithControlFiles(tx, recipe)), entry };
+}
 
+function describeLanding(id: string, commit: string, files: number): Omit<Landed, 'available'> {
+  const note = files === 0 ? 'The phase made no changes.' : undefined;
+  return { phase_id: id, status: 'completed', merge_commit: commit, files_changed: files, note };
+}
+
+/** Tells the history, and a repeated call, of a landing. */
+export function noteLanding(tx: Transaction, attempt: Attempt, commit: string, files: number): void {
+  const { id } = attempt.phase;
+  tx.turn = { base: commit, landed: { phase: id, commit } };
+  noteFinish(tx, attempt, { reply: describeLanding(id, commit, files) });
+}
+
+export async function landedReply(project: Project, view: View, work: Work, commit: string): Promise<Landed> {
+  const available = (await new Neighbours(project, view).available(20)).phases.map(({ id }) => id);
+  return { ...describeLanding(work.phase.id, commit, work.files.length), available };
+}
+
+/** Puts verified work on the local base as one merge commit, and clears its workspace away. */
+export async function land(tx: Transaction, work: Work, verified: string, report: Report): Promise<Landed> {
+  const { commit, controls } = await buildLanding(tx, work, verified, report);
+  const { attempt, baseTip } = work;
+  const { base, branch } = attempt;
   if (attempt.worktree) {
     tx.steps.push({ do: 'advance', branch: base, from: baseTip, to: commit, controls });
     scheduleClosing(tx, { attempt, saved: verified, drop_tip: verified, keep_modules: work.submodules });
@@ -104,17 +134,6 @@ export async function land(tx: Transaction, work: Work, verified: string, report
       { do: 'deleteBranch', branch, tip: verified },
     );
   }
-  if (work.outside.length > 0)
-    tx.warnings.push(`Changed outside file_scope, as the audit entry notes: ${some(work.outside)}.`);
-  tx.turn = { base: commit, landed: { phase: phase.id, commit } };
-  const note = files.length === 0 ? 'The phase made no changes.' : undefined;
-  const reply = {
-    phase_id: phase.id,
-    status: 'completed',
-    merge_commit: commit,
-    files_changed: files.length,
-    note,
-  } as const;
-  noteFinish(tx, attempt, { reply });
-  return { ...reply, available: (await new Neighbours(project, tx).available(20)).phases.map(({ id }) => id) };
+  noteLanding(tx, attempt, commit, work.files.length);
+  return landedReply(tx.project, tx, work, commit);
 }

@@ -8,6 +8,7 @@ import { type Attempt, runningAttempts } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
+import { claimsElsewhere } from '../team/claim.js';
 import { changedFiles } from './workspace.js';
 
 interface Neighbour {
@@ -24,7 +25,7 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
   };
 }
 
-/** The running phases, as they bear on what else may start. Git is asked about their files only when it matters. */
+/** The phases running here and on other clones, as they bear on what else may start. Git is asked about their files only when it matters. */
 export class Neighbours {
   private readonly attempts: Attempt[];
   private readonly others: Neighbour[];
@@ -35,11 +36,17 @@ export class Neighbours {
     private readonly view: View,
   ) {
     this.attempts = runningAttempts(view.state);
-    this.others = this.attempts.map((attempt) => ({
+    const here = this.attempts.map((attempt) => ({
       id: attempt.phase.id,
       scope: view.plan.byId.get(attempt.phase.id)?.file_scope ?? [],
       changed: once(() => changedFiles(project, attempt)),
     }));
+    const elsewhere = claimsElsewhere(project, view).map(({ phase, file_scope, changed }) => ({
+      id: phase,
+      scope: file_scope,
+      changed: async () => changed,
+    }));
+    this.others = [...here, ...elsewhere];
     // Linux file systems tell case apart, which spares most calls a look at the settings.
     this.matching = once(async () => ({
       ignoreCase: process.platform !== 'linux' && (await readConfig(project.checkout)).isOn('core.ignorecase'),

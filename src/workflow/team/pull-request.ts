@@ -1,0 +1,132 @@
+import { settleRecord } from '../../files/audit/record.js';
+import { isAncestor, mergeTrees, parentsOf } from '../../git/commits.js';
+import type { AttemptEntry } from '../../plan/audit-record.js';
+import { isFinished } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { attemptOf, withoutAttempt } from '../../store/state.js';
+import { messageFor } from '../attempt/entry.js';
+import { sameCode } from '../attempt/review.js';
+import { shelve, vacate } from '../attempt/shelve.js';
+import type { Work } from '../attempt/work.js';
+import type { Call } from '../call/call.js';
+import { commitWithControlFiles } from '../project/control-commit.js';
+import { transact } from '../project/transact.js';
+import { readProject } from '../project/view.js';
+import { setStatus } from '../status-change.js';
+import type { Claim, KnownClaim } from './claim.js';
+import { openBase } from './move-base.js';
+import { claimFor, pushWithBranch } from './publish.js';
+import type { Remote } from './remote.js';
+
+export type Waiting = { phase_id: string; status: 'waiting'; branch: string; commit?: string; next: string };
+
+export function waitingReply(
+  remote: Remote,
+  { phase, branch, head }: Pick<Claim, 'phase' | 'branch' | 'head'>,
+): Waiting {
+  const next = `The verified branch ${branch} is on "${remote.name}". Open a pull request into ${remote.base}; once it is merged, phaseline sync completes the phase.`;
+  return { phase_id: phase, status: 'waiting', branch, commit: head, next };
+}
+
+/** Pushes verified work for a pull request, and frees its workspace. Undefined when the claim changed meanwhile. */
+export async function publishForReview(
+  remote: Remote,
+  call: Call,
+  work: Work,
+  entry: AttemptEntry,
+): Promise<Waiting | undefined> {
+  const { project } = remote;
+  const { attempt } = work;
+  const claim = {
+    ...(await claimFor(remote, await readProject(project, call), attempt)),
+    stage: 'published',
+    entry: settleRecord(entry),
+  } as const;
+  const result = await pushWithBranch(remote, claim);
+  if (result.outcome !== 'pushed') {
+    if (result.outcome === 'raced' && !result.refs.some((ref) => ref.startsWith('refs/heads/'))) return undefined;
+    const hint = `If someone else pushed to ${claim.branch} there, merge or rename their branch; then call again.`;
+    throw new Refusal(
+      result.outcome === 'raced' ? 'BRANCH_EXISTS' : 'GIT_FAILED',
+      `The remote did not take the branch ${claim.branch}: ${result.output}`,
+      hint,
+    );
+  }
+  return transact(project, call, async (tx) => {
+    const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${claim.phase}`);
+    if (shelf.snapshot !== claim.head && !(await sameCode(project, shelf.snapshot, claim.head ?? ''))) {
+      throw new Refusal(
+        'DIRTY_TREE',
+        'The workspace changed while its branch was pushed.',
+        'Call complete_phase again to verify and publish those changes too.',
+      );
+    }
+    // Nothing is at stake in the order of these steps, since the remote has the work.
+    tx.steps.push({ do: 'setRefs', updates: [], reason: 'publish' });
+    vacate(tx, attempt, shelf, [], false);
+    tx.state = withoutAttempt(tx.state, claim.phase);
+    return waitingReply(remote, claim);
+  });
+}
+
+/** The first commit of the base that holds the work, however it got there: by merge, squash or rebase. */
+async function firstHolding(
+  remote: Remote,
+  tip: string,
+  head: string,
+  files: readonly string[],
+): Promise<string | undefined> {
+  const { checkout, layout } = remote.project;
+  const merged = await isAncestor(checkout, head, tip);
+  const paths = merged ? [] : files.slice(0, 100).map((path) => `:(literal)${layout.prefix}${path}`);
+  const listed = await checkout.git(['rev-list', '--first-parent', '--reverse', tip, '--not', head, '--', ...paths]);
+  const commits = listed.split('\n').filter(Boolean);
+  if (merged && (!commits[0] || (await parentsOf(checkout, commits[0]))[0] === head)) return head;
+  for (const commit of commits.slice(0, 200)) {
+    const { tree, conflicts } = await mergeTrees(checkout, commit, head);
+    if (conflicts.every(layout.controlTest()) && (await sameCode(remote.project, commit, tree))) return commit;
+  }
+  return merged ? head : undefined;
+}
+
+async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
+  const { tip } = remote.seen;
+  if (!tip || !claim.head) return undefined;
+  if (claim.changed.length === 0) return tip;
+  const merged = await firstHolding(remote, tip, claim.head, claim.changed);
+  if (merged || (await isAncestor(remote.project.checkout, tip, claim.head))) return merged;
+  // Reviewers may have added commits to the branch before it was squashed.
+  const amended = await remote.fetchBranch(claim.branch);
+  return amended && amended !== claim.head ? firstHolding(remote, tip, amended, claim.changed) : undefined;
+}
+
+/** Completes the phases whose pull requests have been merged, and gives their ids. */
+export async function completeMerged(remote: Remote, call: Call): Promise<string[]> {
+  const { project } = remote;
+  const completed: string[] = [];
+  for (const claim of remote.seen.claims.filter(({ stage }) => stage === 'published')) {
+    const view = await readProject(project, call);
+    const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
+    const merged_as = waiting && !isFinished(waiting) ? await mergedAs(remote, claim) : undefined;
+    if (!merged_as || !claim.entry) continue;
+    const entry = { ...claim.entry, phase: claim.phase, merged_as };
+    await transact(project, call, async (tx) => {
+      const local = await openBase(tx, remote.base);
+      setStatus(tx, tx.phase(claim.phase), 'completed');
+      tx.record([entry]);
+      const message = { ...messageFor(entry), subject: `Record the merge of phase ${claim.phase}` };
+      const { commit } = await commitWithControlFiles(tx, {
+        code: local.tip,
+        parents: [local.tip],
+        status: local.status,
+        ...message,
+      });
+      await local.moveTo(commit);
+      const reply = { phase_id: claim.phase, status: 'completed', merge_commit: merged_as };
+      tx.turn = { base: commit, landed: { phase: claim.phase, commit: merged_as } };
+      return reply;
+    });
+    completed.push(claim.phase);
+  }
+  return completed;
+}
