@@ -1,8 +1,8 @@
 import { readStatus } from '../git/status.js';
 import { decidedByPerson, gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gates.js';
 import { commandFor, some } from '../plan/names.js';
-import { type ApprovalMode, type ApprovalStatus, isFinished, type Phase } from '../plan/phase.js';
-import { deniedRefusal } from '../plan/readiness.js';
+import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../plan/phase.js';
+import { deniedRefusal, isItem } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import { gatesDigest, reasonForReview } from './attempt/review.js';
@@ -10,6 +10,7 @@ import { checkoutOf, sortEntries } from './attempt/workspace.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { now } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
+import type { View } from './project/view.js';
 import { decideStatus } from './status-change.js';
 
 export interface Verdict {
@@ -57,20 +58,34 @@ async function recordReview(
 }
 
 /** Whether only a person's word will do for this phase just now. */
-export function isGated(tx: Pick<Transaction, 'rules' | 'state'>, phase: Phase): boolean {
-  const attempt = attemptOf(tx.state, phase.id);
-  return attempt?.stage === 'running'
-    ? reasonForReview(tx.rules, phase, attempt) !== undefined
-    : needsApproval(phase, tx.rules);
+export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
+  const attempt = attemptOf(state, phase.id);
+  if (attempt?.stage === 'running') return reasonForReview(rules, phase, attempt) !== undefined;
+  if (isSession(phase) || phase.status === 'completed') return false;
+  // An item can close without a commit to review; its approval then stands in for the review.
+  return needsApproval(phase, rules) || (isItem(plan, phase) && gatesOf(rules, phase).review);
+}
+
+export function requireSoundVerdict({ status, mode }: Verdict): void {
+  if (!mode || status === 'approved') return;
+  throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
+}
+
+function sessionRefusal({ id }: Phase): Refusal {
+  const message = `"${id}" is a review session; its items are decided one by one.`;
+  return new Refusal('INVALID_TRANSITION', message, `A person goes through them: ${commandFor('obo review -s', id)}`);
 }
 
 /**
  * Records a verdict in the caller's name, with its line in the audit log. A person's verdict on a running phase is its
- * review. An agent's never replaces a person's. The phase's status is the caller's business.
+ * review. An agent's can shut a gate, but never lifts a person's denial. The phase's status is the caller's business.
  */
 export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verdict): Promise<Phase> {
   const { status, mode, note, seen } = verdict;
   const { isPerson, caller } = tx.call;
+  if (isSession(phase)) throw sessionRefusal(phase);
+  // An item's approval is immediate unless it says otherwise.
+  const writtenMode = mode === 'immediate' && isItem(tx.plan, phase) ? null : (mode ?? null);
   const attempt = attemptOf(tx.state, phase.id);
   if (isPerson && attempt?.stage === 'running') {
     await recordReview(tx, phase, attempt, verdict);
@@ -100,13 +115,13 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     );
   }
   if (!isPerson && status === 'approved' && holdsApproval(phase, () => tx.plan.brief(phase.id))) {
-    return mode ? tx.set(phase.id, { approval_mode: mode }) : phase;
+    return mode ? tx.set(phase.id, { approval_mode: writtenMode }) : phase;
   }
   const [decided, approved] = [status !== 'unreviewed', status === 'approved'];
   const guarded = needsApproval(phase, tx.rules) || gatesOf(tx.rules, phase).review;
   return tx.set(phase.id, {
     approval_status: decided ? status : null,
-    approval_mode: approved ? (mode ?? null) : null,
+    approval_mode: approved ? writtenMode : null,
     approval_note: note ?? null,
     approved_at: approved ? now() : null,
     approved_by: decided && isPerson ? nameOf(tx) : null,
@@ -117,9 +132,7 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
 
 /** Records a verdict, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
 export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict): Promise<PhaseDetails> {
-  if (verdict.mode && verdict.status !== 'approved') {
-    throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
-  }
+  requireSoundVerdict(verdict);
   const before = tx.phase(id);
   const phase = await recordVerdict(tx, before, verdict);
   if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {

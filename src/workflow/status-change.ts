@@ -1,38 +1,91 @@
-import { gatesOf, holdsApproval, isLocked } from '../plan/gates.js';
+import { decidedByPerson, gatesOf, holdsApproval, isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';
-import { commandFor } from '../plan/names.js';
-import type { Phase, Status } from '../plan/phase.js';
-import { approvalRefusal, awaitsApproval, deniedRefusal, lockedRefusal } from '../plan/readiness.js';
+import { branchOf, commandFor } from '../plan/names.js';
+import { isFinished, isSession, type Phase, type Status } from '../plan/phase.js';
+import { approvalRefusal, awaitsApproval, deniedRefusal, isItem, lockedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
+import { type Session, sessionsOf } from '../plan/session.js';
+import { followItems, resumeParent, statusFields } from '../plan/session-edits.js';
 import { canMove, invalidTransition } from '../plan/transitions.js';
 import { attemptOf } from '../store/state.js';
 import { park } from './attempt/shelve.js';
+import { now, type Project } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
+import type { View } from './project/view.js';
+
+/** Writes on a session the status that its items give it. Any other id is passed over. */
+export function followSession(tx: Transaction, id: string | undefined): void {
+  if (id !== undefined && tx.plan.byId.get(id)?.kind === 'session') tx.edit(followItems(tx.plan, id, now()));
+}
 
 /** Writes a status that the caller has the right to set. Every change of status by a tool goes through here. */
 export function setStatus(tx: Transaction, phase: Phase, status: Status, fields: Record<string, Json> = {}): Phase {
-  return tx.set(phase.id, { status, ...fields });
+  if (!isItem(tx.plan, phase)) return tx.set(phase.id, { status, ...fields });
+  tx.set(phase.id, { ...statusFields(status), ...fields });
+  followSession(tx, phase.parent);
+  return tx.phase(phase.id);
+}
+
+/** The branch that holds an unfinished phase's work, also when this checkout has no record of the attempt. */
+export async function unmergedBranch(project: Project, view: View, phase: Phase): Promise<string | undefined> {
+  const attempt = attemptOf(view.state, phase.id);
+  if (attempt) return attempt.branch;
+  const branch = branchOf(phase.id, view.rules.branch_prefix);
+  return (await project.checkout.tipOf(branch)) ? branch : undefined;
 }
 
 /** Closing without a branch must not be a way round what landing would have asked for. */
-function requireOpenGates(tx: Transaction, phase: Phase): void {
-  const attempt = attemptOf(tx.state, phase.id);
-  if (attempt) {
-    const message = `Phase "${phase.id}" has the branch ${attempt.branch}, which is not merged.`;
-    throw new Refusal(
-      'INVALID_TRANSITION',
-      message,
-      'Finish it with complete_phase, after start_phase if it is parked.',
-    );
+async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
+  const branch = await unmergedBranch(tx.project, tx, phase);
+  if (branch) {
+    const message = `Phase "${phase.id}" has the branch ${branch}, which is not merged.`;
+    const hint = 'Finish it with complete_phase, after start_phase if it is not running.';
+    throw new Refusal('INVALID_TRANSITION', message, hint);
   }
   if (tx.call.isPerson) return;
-  if (isLocked(phase, tx.rules)) throw lockedRefusal(phase);
-  if (awaitsApproval(tx.plan, tx.rules, phase))
-    throw phase.approval_status === 'denied' ? deniedRefusal(phase) : approvalRefusal(tx.plan, phase);
+  const gated = awaitsApproval(tx.plan, tx.rules, phase);
+  if (phase.approval_status === 'denied' && (gated || decidedByPerson(phase))) throw deniedRefusal(phase);
+  if (gated) throw approvalRefusal(tx.plan, phase);
   if (gatesOf(tx.rules, phase).review && !holdsApproval(phase, () => tx.plan.brief(phase.id))) {
+    const message = `Phase "${phase.id}" needs a person's review before it is completed.`;
     const hint = `Ask the person to run this; it is theirs to run, not an agent's: ${commandFor('approve', phase.id)}`;
-    throw new Refusal('REVIEW_REQUIRED', `Phase "${phase.id}" needs a person's review before it is completed.`, hint);
+    throw new Refusal('REVIEW_REQUIRED', message, hint, { phase_id: phase.id });
   }
+  if (phase.verify.length > 0) {
+    const message = `Phase "${phase.id}" has checks of its own, which have not run.`;
+    throw new Refusal('INVALID_TRANSITION', message, 'Call start_phase, then complete_phase.');
+  }
+}
+
+/** Gives a session up. That frees what waits for it, so it must not hide a running or locked item. */
+export function cancelSession(tx: Transaction, session: Session, reason?: string, resolution?: string): void {
+  const refuse = (why: string, hint: string): Refusal =>
+    new Refusal('INVALID_TRANSITION', `The session "${session.id}" ${why}.`, hint);
+  if (session.status === 'completed' && !sessionsOf(tx.plan).get(session.parent ?? '')?.activeChild)
+    throw refuse('is completed', 'Nothing is left to cancel.');
+  if (session.activeChild) throw refuse(`waits for "${session.activeChild}"`, 'Finish or cancel that session first.');
+  for (const item of session.items.filter((each) => !isFinished(each))) {
+    if (isLocked(item, tx.rules) && !tx.call.isPerson) throw lockedRefusal(item);
+    const branch = attemptOf(tx.state, item.id)?.branch;
+    if (branch) throw refuse(`has work on ${branch}`, `Complete or skip "${item.id}" first.`);
+  }
+  tx.edit(resumeParent(tx.plan, session, resolution));
+  tx.set(session.id, { status: 'skipped', completed_at: null, cancelled_at: now(), cancel_reason: reason || null });
+  followSession(tx, session.parent);
+}
+
+/** A session's status follows its items; all that can be decided is to cancel it, or to take that back. */
+function decideSession(tx: Transaction, session: Session, status: Status): Phase {
+  const { id } = session;
+  if (status === 'skipped') cancelSession(tx, session);
+  else if (status === 'pending' && (session.status === 'cancelled' || session.status === 'active')) {
+    tx.set(id, { status: null, completed_at: null, cancelled_at: null, cancel_reason: null });
+    followSession(tx, id);
+  } else {
+    const message = `"${id}" is a review session, whose status follows its items. It is ${session.status}.`;
+    throw new Refusal('INVALID_TRANSITION', message, 'Change its items, or set it to skipped to cancel it.');
+  }
+  return tx.phase(id);
 }
 
 /** Moves a phase to a status by decision rather than by work. Gates and locks hold, and a running phase is parked. */
@@ -44,9 +97,11 @@ export async function decideStatus(
   fields: Record<string, Json> = {},
 ): Promise<Phase> {
   if (phase.status === status) return tx.set(phase.id, fields);
+  if (isSession(phase)) return decideSession(tx, sessionsOf(tx.plan).get(phase.id) as Session, status);
   if (!canMove(phase.status, status, by)) throw invalidTransition(phase, status, by);
-  if (status === 'completed') requireOpenGates(tx, phase);
-  if (status === 'skipped' && isLocked(phase, tx.rules) && !tx.call.isPerson) throw lockedRefusal(phase);
+  const needsUnlock = status === 'skipped' || status === 'completed' || status === 'in_progress';
+  if (needsUnlock && isLocked(phase, tx.rules) && !tx.call.isPerson) throw lockedRefusal(phase);
+  if (status === 'completed') await requireOpenGates(tx, phase);
   const attempt = attemptOf(tx.state, phase.id);
   if (attempt?.stage === 'running') {
     await park(tx, attempt);

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type { JsonObject } from '../../plan/json.js';
+import { some } from '../../plan/names.js';
+import type { Phase, Plan } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { findItem, idInHandle, itemIdIn, type Session, sessionsOf } from '../../plan/session.js';
+import { didYouMean } from '../../plan/suggest.js';
+import { quoted } from '../../plan/validate.js';
+import type { Call } from '../call/call.js';
+import { defineOperation, type Operation } from '../call/operation.js';
+import { locate } from '../project/locate.js';
+import type { Project } from '../project/project.js';
+import { readProject, type View } from '../project/view.js';
+
+export const handle = z.string().min(1);
+export const base = { base_dir: z.string().optional() };
+export const ofSession = { ...base, session_file: handle };
+export const ofItem = { ...ofSession, item_id: z.string().min(1) };
+
+async function requireOwnProject(project: Project, folder: string): Promise<void> {
+  const root = resolve(project.root, folder);
+  if (root === project.root) return;
+  const named = await locate({ root }).catch(() => undefined);
+  if (named?.layout.root === project.root) return;
+  const message = `base_dir ${quoted(folder)} is not this server's project, which is ${project.root}.`;
+  throw new Refusal('INVALID_ARGUMENT', message, 'Leave base_dir out, or start a server in that project.');
+}
+
+/** An operation that takes Oboe's `base_dir`, which can only name the project that it runs in. */
+export function defineReviewOperation<Input extends z.ZodObject, Output extends JsonObject>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return defineOperation({
+    ...operation,
+    async run(input, project, call) {
+      if (typeof input.base_dir === 'string') await requireOwnProject(project, input.base_dir);
+      return operation.run(input, project, call);
+    },
+  });
+}
+
+/** How this caller would ask for something: by either family of tool names, or by a command. */
+export function wayTo(call: Call, tool: string, command: string): string {
+  if (call.caller.patience === undefined) return `phaseline obo ${command}`;
+  return `${call.tool.startsWith('oboe_') ? 'oboe' : 'obo'}_${tool}`;
+}
+
+export async function readReviews(project: Project, call: Call): Promise<View> {
+  const view = await readProject(project, call);
+  for (const warning of view.warnings) call.warn(warning);
+  return view;
+}
+
+/** Undefined where there is no PLAN.md yet. */
+export function readIfPlanned(project: Project, call: Call): Promise<View | undefined> {
+  return readReviews(project, call).catch((error: unknown) => {
+    if (error instanceof Refusal && error.code === 'NO_PLAN') return undefined;
+    throw error;
+  });
+}
+
+export function sessionOf(plan: Plan, call: Call, given: string): Session {
+  const sessions = sessionsOf(plan);
+  const id = idInHandle(given);
+  const session = sessions.get(given) ?? sessions.get(given.replace(/\.json$/, '')) ?? sessions.get(id);
+  if (session) return session;
+  const why = plan.byId.has(id) ? ' That phase has no "kind: session".' : didYouMean(id, sessions.keys());
+  const hint = `${wayTo(call, 'list_sessions', 'sessions')} lists them.`;
+  throw new Refusal('PHASE_NOT_FOUND', `There is no session ${quoted(given)}.${why}`, hint);
+}
+
+export function itemOf(session: Session, call: Call, itemId: string): Phase {
+  const item = findItem(session, itemId.trim());
+  if (item) return item;
+  const ids = some(session.items.map(({ id }) => String(itemIdIn(session.id, id))));
+  const message = `The session "${session.id}" has no item ${quoted(itemId)}. It has: ${ids || 'none'}.`;
+  throw new Refusal('PHASE_NOT_FOUND', message, `${wayTo(call, 'list_items', 'list')} lists them.`);
+}
+
+export type ItemAddress = { session_file: string; item_id: string };
+
+export function itemAt(plan: Plan, call: Call, { session_file, item_id }: ItemAddress): Phase {
+  return itemOf(sessionOf(plan, call, session_file), call, item_id);
+}
