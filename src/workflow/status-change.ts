@@ -8,6 +8,7 @@ import { type Session, sessionsOf } from '../plan/session.js';
 import { followItems, resumeParent, statusFields } from '../plan/session-edits.js';
 import { canMove, invalidTransition } from '../plan/transitions.js';
 import { attemptOf } from '../store/state.js';
+import { pastAttempts } from './attempt/past.js';
 import { park } from './attempt/shelve.js';
 import { now, type Project } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
@@ -99,6 +100,9 @@ export async function decideStatus(
   if (phase.status === status) return tx.set(phase.id, fields);
   if (isSession(phase)) return decideSession(tx, sessionsOf(tx.plan).get(phase.id) as Session, status);
   if (!canMove(phase.status, status, by)) throw invalidTransition(phase, status, by);
+  // Only a decision can be taken back by another one; work that has landed needs a rewind.
+  if (phase.status === 'completed' && pastAttempts(tx.project, tx, phase).at(-1)?.outcome === 'completed')
+    throw invalidTransition(phase, status, by);
   const needsUnlock = status === 'skipped' || status === 'completed' || status === 'in_progress';
   if (needsUnlock && isLocked(phase, tx.rules) && !tx.call.isPerson) throw lockedRefusal(phase);
   if (status === 'completed') await requireOpenGates(tx, phase);

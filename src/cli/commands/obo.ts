@@ -1,3 +1,66 @@
 import type { Command } from 'commander';
+import type { ActionName } from '../obo/actions.js';
 
-export function addOboCommands(_program: Command): void {}
+function withItems(command: Command): Command {
+  return command.requiredOption('-i, --input-file <file>', 'a JSON list of items; - for standard input');
+}
+
+function withTitle(command: Command): Command {
+  return withItems(command)
+    .option('--title <text>', "the session's title; default: the one in the file")
+    .option('--description <text>', 'what the session is about');
+}
+
+export function addOboCommands(program: Command): void {
+  const obo = program
+    .command('obo')
+    .description('Go through findings one by one, in review sessions.')
+    .option('-s, --session <session>', "the session's file name or id (default: the one that is open)")
+    .option('-b, --base-dir <dir>', 'the same as --root')
+    .addHelpText(
+      'after',
+      '\nExample:\n  phaseline obo create --title "Security review" -i items.json\n  phaseline obo review',
+    );
+
+  const add = (usage: ActionName | `${ActionName} ${string}`, description: string, example = ''): Command =>
+    obo
+      .command(usage)
+      .description(description)
+      .addHelpText('after', `\nExample:\n  phaseline obo ${usage.split(' ')[0]} ${example}`.trimEnd())
+      .action(async function (this: Command) {
+        const { baseDir } = obo.opts<{ baseDir?: string }>();
+        if (baseDir !== undefined) program.setOptionValue('root', baseDir);
+        await (await import('../obo/actions.js')).act(this.name() as ActionName, this);
+      });
+
+  add('review', 'Decide on each item in turn: one key at a terminal, or one line each from a pipe.');
+  add('sessions', 'List the sessions.', '--status active').option(
+    '--status <status>',
+    'active, paused, completed, cancelled or incomplete',
+  );
+  add('status', "Show a session's progress.");
+  withTitle(add('create', 'Open a session, named by --session if given.', '--title "Security review" -i items.json'));
+  withItems(add('merge', 'Add items to a session.', '-i more.json'));
+  add('complete-session', 'Close a session whose items are all completed or skipped.');
+  add('list', 'List the items, highest priority first.', '--status pending').option(
+    '--status <status>',
+    'only items with this status',
+  );
+  add('next', 'Show the next item.');
+  add('show <id>', 'Show an item.', '3');
+  add('complete <id> <resolution...>', 'Close an item that needs no branch.', '3 "Works as designed"');
+  add('skip <id> [reason...]', 'Close an item without acting on it.', '3 "Duplicate of 1"');
+  add('in-progress <id>', 'Mark the item under discussion.', '3');
+  add('block <id> <blocker...>', 'Set an item aside.', '3 "Waiting for the API key"');
+  add('approve <id> [status]', 'Record approved (the default), denied or unreviewed.', '3 approved --mode delayed')
+    .option('--mode <mode>', 'immediate, or delayed, which defers the item')
+    .option('--note <text>', 'a note for the agent and the audit log')
+    .option('--lifecycle-status <status>', 'a status to set too, such as skipped');
+  add('update <id> <field> <value>', 'Change one field of an item.', '3 urgency 5');
+  withTitle(add('create-child', 'Open a nested session, and pause this one.', '--title "Which cache?" -i items.json'))
+    .option('--child-session <name>', "the new session's name")
+    .option('--parent-item-id <id>', 'the item that it comes from, which is blocked meanwhile');
+  add('complete-child [resolution...]', 'Finish a nested session, and resume its parent.', '"Keep Redis"')
+    .option('--child-session <name>', 'the nested session (default: --session, else the one that is open)')
+    .option('--resolution <text>', 'what came of it');
+}

@@ -1,0 +1,86 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../plan/refusal.js';
+import { markBlocked, markSkip } from '../../workflow/obo/mark.js';
+import { decideItem, type ItemOnShow, itemsToDecide } from '../../workflow/obo/walk.js';
+import { printWarnings, wantsJson } from '../run-operation.js';
+import { colour, oneLine, print } from '../terminal.js';
+import { CHOICES, openAnswers } from './answers.js';
+import { chosenSession, quietly } from './input.js';
+import { renderItem } from './render.js';
+
+const OUTCOMES = {
+  approve: 'approved',
+  later: 'approved for later',
+  deny: 'denied',
+  skip: 'skipped',
+  block: 'blocked',
+};
+type Decision = keyof typeof OUTCOMES;
+
+const KEYS = '[a] approve now  [l] later  [d] deny  [s] skip  [b] block  [n] next  [p] back  [q] quit';
+
+async function record(command: Command, session_file: string, shown: ItemOnShow, decision: Decision, note: string) {
+  const address = { session_file, item_id: shown.item.phase_id };
+  if (decision === 'skip') return quietly(command, markSkip, { ...address, reason: note });
+  if (decision === 'block')
+    return quietly(command, markBlocked, { ...address, blocker: note || 'No reason was given' });
+  return quietly(command, decideItem, { ...address, decision, note, seen: shown.seen });
+}
+
+function unknownAnswer(word: string): Refusal {
+  const hint = `Start each line with one of: ${Object.values(CHOICES).join(', ')}. Earlier answers are recorded.`;
+  return new Refusal('INVALID_ARGUMENT', `"${word.slice(0, 40)}" is not an answer.`, hint);
+}
+
+/** Walks through the items that wait for a decision. The plan is read afresh for each, and each answer is written at once. */
+export async function review(command: Command): Promise<void> {
+  const session_file = await chosenSession(command);
+  const output = wantsJson(command) ? process.stderr : process.stdout;
+  const say = (text: string): boolean => output.write(`${text}\n`);
+  const look = (show?: string) => quietly(command, itemsToDecide, { session_file, show });
+  const decisions = new Map<string, string>();
+  const visited: string[] = [];
+  let state = await look();
+  printWarnings(state.warnings);
+  say(colour.bold(oneLine(state.title)));
+  const answers = openAnswers(output);
+  try {
+    for (let at = 0; ; state = await look()) {
+      const ahead = state.waiting.filter((id) => !visited.includes(id));
+      if (at === visited.length && ahead[0] !== undefined) visited.push(ahead.shift() as string);
+      if (at === visited.length) break;
+      const { shown } = await look(visited[at]);
+      if (!shown) {
+        visited.splice(at, 1);
+        continue;
+      }
+      say(`\n${colour.cyan(`${at + 1} of ${visited.length + ahead.length}`)}`);
+      say(
+        `${renderItem({ ...shown.item, brief: shown.brief, ...(shown.verify.length > 0 && { verify: shown.verify }) })}\n${colour.cyan(KEYS)}`,
+      );
+      const { choice, note } = await answers.next();
+      // From a pipe, carrying on after a slip would give each later answer to the wrong item.
+      if (choice === undefined) throw unknownAnswer(note);
+      if (choice === 'quit') break;
+      if (choice === 'back' || choice === 'next') {
+        at = Math.max(0, at + (choice === 'back' ? -1 : 1));
+        continue;
+      }
+      try {
+        printWarnings((await record(command, session_file, shown, choice, note)).warnings);
+        decisions.set(shown.item.phase_id, OUTCOMES[choice]);
+        say(colour.green(oneLine(`#${shown.item.id} ${OUTCOMES[choice]}`)));
+        at++;
+      } catch (error) {
+        if (!(error instanceof Refusal) || !process.stdin.isTTY) throw error;
+        say(colour.red(oneLine(error.message)));
+      }
+    }
+  } finally {
+    answers.close();
+  }
+  const { waiting, open } = state;
+  if (wantsJson(command))
+    print(JSON.stringify({ session_file, decisions: Object.fromEntries(decisions), waiting, open }));
+  else say(`\nDecided: ${decisions.size}. Waiting for a decision: ${waiting.length}. Open items: ${open}.`);
+}
