@@ -4,11 +4,13 @@ import { commitTree } from '../../git/build.js';
 import { changesBetween, isAncestor, mergeTrees } from '../../git/commits.js';
 import { readStatus, type StatusEntry } from '../../git/status.js';
 import { statOf } from '../../git/trash.js';
+import type { Passage } from '../../history/difference.js';
 import { some } from '../../plan/names.js';
 import { requireClearWay } from '../attempt/landing.js';
 import { baseOf, requireRootOnBase } from '../project/base.js';
 import type { Project } from '../project/project.js';
 import type { Transaction } from '../project/transaction.js';
+import { holdsWork } from './pull-request.js';
 import { rewindConflict } from './rewind-guards.js';
 
 /** The base's code with some landings taken off or put back. No ref points at it. */
@@ -44,11 +46,17 @@ async function applyLanding(
 }
 
 /** Works out the code, and refuses unless the root can move to it without touching anyone's files. */
-export async function rewindCode(tx: Transaction, landings: readonly Rewound[]): Promise<RewoundCode> {
+export async function rewindCode(
+  tx: Transaction,
+  landings: readonly Rewound[],
+  { left, entered }: Passage,
+): Promise<RewoundCode> {
   const { project } = tx;
   const { checkout, layout } = project;
   const base = await baseOf(project, tx);
   const tip = await requireRootOnBase(project, base);
+  // A turn that recorded someone else's merge left the base on another commit than the one that it names.
+  const merged = new Set([...left, ...entered].map(({ base, landed }) => landed?.commit !== base && landed?.commit));
   let code = tip;
   for (const landing of landings) {
     if (!/^[0-9a-f]{40,64}$/.test(landing.commit) || !(await isAncestor(checkout, landing.commit, tip))) {
@@ -58,7 +66,8 @@ export async function rewindCode(tx: Transaction, landings: readonly Rewound[]):
         { phase_id: landing.phase },
       );
     }
-    code = await applyLanding(project, code, landing);
+    if (!merged.has(landing.commit) || (await holdsWork(tx, landing)))
+      code = await applyLanding(project, code, landing);
   }
   const isControl = layout.controlTest();
   const changes = await changesBetween(checkout, tip, code);

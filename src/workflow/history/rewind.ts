@@ -107,7 +107,7 @@ async function rewindTo(tx: Transaction, name: string, dryRun: boolean): Promise
     ...way.undone.map((landing) => ({ ...landing, undone: true })),
     ...way.redone.map((landing) => ({ ...landing, undone: false })),
   ];
-  const code = landings.length > 0 ? await rewindCode(tx, landings) : undefined;
+  const code = landings.length > 0 ? await rewindCode(tx, landings, way) : undefined;
 
   const edited = (op: PlanEdit['op']): string[] =>
     edits.filter((edit) => edit.op === op).map((edit) => (edit.op === 'add' ? edit.phase.id : edit.id));

@@ -1,0 +1,123 @@
+import type { HistoryInfo } from '../../formats/history-report.js';
+import { layOutTree } from '../../formats/history-tree.js';
+import type { PhaseDifference } from '../../history/difference.js';
+import type { SessionSummary, Tree } from '../../history/history.js';
+import type { Json } from '../../plan/json.js';
+import { some } from '../../plan/names.js';
+import type { Comparison } from '../../workflow/history/compare.js';
+import { type TurnRow, turnRow } from '../../workflow/history/get-history.js';
+import type { Rewind } from '../../workflow/history/rewind.js';
+import { colour, oneLine, plain } from '../terminal.js';
+
+const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function minuteOf(timestamp: string): string {
+  return oneLine(timestamp).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, '$1 $2Z');
+}
+
+function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: TurnRow): string {
+  const notes = [
+    checkpoint && 'checkpoint',
+    capsule && 'capsule',
+    landed && `landed ${landed.slice(0, 12)}`,
+    abandoned && `left ${abandoned}`,
+  ].filter(Boolean);
+  const name = checkpoint ? colour.bold(oneLine(label)) : oneLine(label);
+  const note = notes.length > 0 ? colour.cyan(`(${oneLine(notes.join(', '))})`) : '';
+  return [colour.yellow(oneLine(id)), colour.dim(minuteOf(timestamp)), name, note].filter(Boolean).join('  ');
+}
+
+export function showTurns({ head, total, turns }: { head: string | null; total: number; turns: TurnRow[] }): string {
+  const earlier = total - turns.length;
+  const lines = turns.map((row) => `${row.id === head ? '*' : ' '} ${turnLine(row)}`);
+  if (earlier > 0) lines.unshift(colour.dim(`  ${counted(earlier, 'earlier turn')}; phaseline history tree shows all`));
+  return lines.join('\n') || NO_TURNS;
+}
+
+export function showTree(tree: Tree): string {
+  const rows = layOutTree(tree).map(({ turn, lines, current }) => {
+    const mark = turn.id === tree.head ? colour.green(colour.bold('*')) : current ? '●' : '○';
+    return `${lines}${mark} ${turnLine(turnRow(turn))}`;
+  });
+  return rows.join('\n') || NO_TURNS;
+}
+
+export function showInfo(info: HistoryInfo): string {
+  const facts = {
+    Session: info.session,
+    Created: info.created ? minuteOf(info.created) : 'unknown',
+    Turns: info.branches > 1 ? `${info.turns}, on ${info.branches} branches` : info.turns,
+    Head: info.head ?? 'none',
+    Refusals: info.refusals,
+    Model: info.model ?? 'not given',
+    Tokens: info.tokens || 'not given',
+    Checkpoints: some(info.checkpoints, 20) || 'none',
+    Capsules: info.capsules.length,
+  };
+  const capsules = info.capsules.map(({ label, phase, turn, text, active }) => {
+    const about = [`turn ${turn}`, phase !== undefined && `phase ${phase}`, active && 'active'].filter(Boolean);
+    return `\n${colour.bold(oneLine(label) || 'Capsule')} (${oneLine(about.join(', '))})\n${plain(text).trimEnd().replace(/^/gm, '  ')}`;
+  });
+  return [...Object.entries(facts).map(([name, value]) => `${name.padEnd(13)}${oneLine(value)}`), ...capsules].join(
+    '\n',
+  );
+}
+
+function differenceOf({ a, b }: PhaseDifference): string {
+  if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
+  const shown = (key: string, value: Json | undefined = null): string => {
+    if (value === null) return 'none';
+    return typeof value === 'string' ? value.slice(0, key === 'landed' ? 12 : 80) : JSON.stringify(value);
+  };
+  return Object.keys({ ...a, ...b })
+    .map((key) => `${key} ${shown(key, a[key])} → ${shown(key, b[key])}`)
+    .join(', ');
+}
+
+export function showComparison({ a, b, ancestor, only_a, only_b, phases, files }: Comparison): string {
+  const section = (name: string, items: readonly string[]): string[] =>
+    items.length === 0 ? [`${name}: the same`] : [`${name}:`, ...items.map((item) => `  ${oneLine(item)}`)];
+  return [
+    oneLine(`A: ${a.id} ${a.label} (${counted(only_a, 'turn')} of its own)`),
+    oneLine(`B: ${b.id} ${b.label} (${counted(only_b, 'turn')} of its own)`),
+    ancestor ? oneLine(`They part at ${ancestor.id} ${ancestor.label}`) : 'They have no turn in common.',
+    ...section(
+      'Phases',
+      phases.map((phase) => `${phase.id}: ${differenceOf(phase)}`),
+    ),
+    ...(files ? section('Files', files) : ['Files: not known without the commits of both turns']),
+  ].join('\n');
+}
+
+export function sessionLine({
+  id,
+  updated,
+  turns,
+  label = '',
+  current,
+}: SessionSummary & { current: boolean }): string {
+  const cells = [colour.yellow(id), colour.dim(minuteOf(updated)), counted(turns, 'turn').padStart(10), oneLine(label)];
+  return `${current ? '*' : ' '} ${cells.join('  ')}`.trimEnd();
+}
+
+export function showRewind(reply: Rewind): string {
+  const { label, to, undone, redone, changed, added, removed, files, kept, commit, dry_run } = reply;
+  const target = oneLine(`"${label}" (${to})`);
+  if (reply.already) return `Already at ${target}.`;
+  const reset = changed.filter((id) => !undone.includes(id) && !redone.includes(id));
+  const lists = { Undone: undone, Redone: redone, Reset: reset, Added: added, Removed: removed, Files: files };
+  return [
+    dry_run
+      ? `A rewind to ${target} would work.`
+      : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`,
+    ...Object.entries(lists).flatMap(([name, items]) =>
+      items.length > 0 ? [`  ${name.padEnd(9)}${oneLine(some(items, dry_run ? 200 : 20))}`] : [],
+    ),
+    ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
+    dry_run ? 'Nothing was changed.' : `To take it back: phaseline rewind ${oneLine(reply.previous_head)}`,
+  ].join('\n');
+}

@@ -1,0 +1,122 @@
+import { quotedBlock, span } from '../files/audit/quoting.js';
+import { type Capsule, lineTo, type Tree, type Turn } from '../history/history.js';
+import { isJsonObject, type Json } from '../plan/json.js';
+
+export type HistoryInfo = {
+  session: string;
+  created?: string;
+  head: string | null;
+  turns: number;
+  /** How many ends the tree has. */
+  branches: number;
+  checkpoints: string[];
+  refusals: number;
+  model: string | null;
+  /** The sum of the counts that turns gave. */
+  tokens: number;
+  /** `active` marks those that come back: the latest of the current line, and each phase's latest. */
+  capsules: (Capsule & { active: boolean })[];
+};
+
+/** Other tools give a total, or input and output apart. */
+function countOf(tokens: Json | undefined): number {
+  if (typeof tokens === 'number') return tokens;
+  if (!isJsonObject(tokens)) return 0;
+  const counts = Object.entries(tokens).filter((entry): entry is [string, number] => typeof entry[1] === 'number');
+  return counts.find(([key]) => /^total/i.test(key))?.[1] ?? counts.reduce((sum, [, count]) => sum + count, 0);
+}
+
+export function historyInfo(tree: Tree): HistoryInfo {
+  const { session, created, head, turns, carried, statuses } = tree;
+  const capsulesOf = (some: readonly Turn[]): Capsule[] => [...carried, ...some.flatMap(({ capsules }) => capsules)];
+  const capsules = capsulesOf(turns);
+  const active = new Map(
+    capsules.map((capsule): [string | undefined, Capsule | undefined] => [capsule.phase, capsule]),
+  );
+  active.set(
+    undefined,
+    capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined),
+  );
+  const parents = new Set(turns.map(({ parent }) => parent));
+  return {
+    session,
+    created,
+    head: head ?? null,
+    turns: turns.length,
+    branches: turns.filter(({ id }) => !parents.has(id)).length,
+    checkpoints: turns.flatMap(({ checkpoints }) => checkpoints),
+    refusals: statuses.filter(({ status }) => status === 'refused').length,
+    model: tree.model ?? null,
+    tokens: turns.reduce((sum, { tokens }) => sum + countOf(tokens), 0),
+    capsules: capsules.map((capsule) => ({ ...capsule, active: active.get(capsule.phase) === capsule })),
+  };
+}
+
+export function historyAsJson({
+  session,
+  created,
+  model,
+  head,
+  turns,
+  statuses,
+  carried,
+}: Tree): Record<string, Json | undefined> {
+  return {
+    session,
+    created,
+    model: model ?? null,
+    head: head ?? null,
+    turns: turns.map((turn) => ({ ...turn, parent: turn.parent ?? null })),
+    statuses: statuses.map(({ seen: _shortcut, ...status }) => status),
+    carried,
+  };
+}
+
+function field(label: string, value: Json | undefined): string[] {
+  if (value === undefined || value === null || value === '') return [];
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.includes('\n') ? [`- ${label}:`, ...quotedBlock(text)] : [`- ${label}: ${span(text)}`];
+}
+
+function capsuleLines({ phase, text }: Capsule): string[] {
+  return field(phase === undefined ? 'Capsule' : `Capsule for ${span(phase)}`, text);
+}
+
+function turnLines(turn: Turn, place: string): string[] {
+  return [
+    '',
+    `## ${span(turn.id)} ${span(turn.label)}${place}`,
+    '',
+    ...field('Time', turn.timestamp),
+    ...field('Parent', turn.parent),
+    ...field('Tool', turn.tool),
+    ...field('Arguments', turn.args),
+    ...field('Result', turn.result),
+    ...field('Landed as', turn.landed?.commit),
+    ...field('Rewound from', turn.abandoned),
+    ...turn.checkpoints.flatMap((label) => field('Checkpoint', label)),
+    ...field('Model', turn.model),
+    ...field('Tokens', turn.tokens),
+    ...turn.decisions.flatMap((decision) => field('Decision', decision)),
+    ...turn.capsules.flatMap(capsuleLines),
+  ];
+}
+
+/** Every turn in the order written. All text is quoted, since the file may be anyone's. */
+export function historyAsMarkdown(tree: Tree): string {
+  const { session, created, model, turns, tokens, refusals } = historyInfo(tree);
+  const current = new Set(lineTo(tree, tree.head ?? ''));
+  const placeOf = (turn: Turn): string => (turn.id === tree.head ? ' (head)' : current.has(turn) ? '' : ' (abandoned)');
+  const lines = [
+    `# History ${span(session)}`,
+    '',
+    ...field('Created', created),
+    ...field('Model', model),
+    `- Turns: ${turns}`,
+    `- Refused calls: ${refusals}`,
+    ...field('Tokens', tokens || undefined),
+    ...tree.carried.flatMap(capsuleLines),
+    ...tree.turns.flatMap((turn) => turnLines(turn, placeOf(turn))),
+  ];
+  return `${lines.join('\n')}\n`;
+}
