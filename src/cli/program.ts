@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { Refusal } from '../plan/refusal.js';
 import { packageVersion } from '../store/package.js';
 import type { ProjectOptions } from '../workflow/project/project.js';
+import { plain, printJson } from './terminal.js';
 
 export interface GlobalOptions {
   root?: string;
@@ -26,8 +27,20 @@ export function createProgram(): Command {
     .option('--history-dir <dir>', 'keep the history here')
     .option('--debug', 'record in the history why phases were chosen or refused')
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(plain(text)) })
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();
+}
+
+/** Whether the arguments are global options alone. A default command would swallow misspelt commands instead. */
+export function namesNoCommand(program: Command, args: readonly string[]): boolean {
+  for (let at = 0; at < args.length; at++) {
+    const [flag, value] = (args[at] as string).split('=');
+    const option = program.options.find(({ long }) => long === flag && long !== '--version');
+    if (!option) return false;
+    if (option.required && value === undefined) at++;
+  }
+  return true;
 }
 
 /** Exit 0, 1 for a refusal, 2 for wrong usage. */
@@ -42,6 +55,6 @@ export async function runProgram(program: Command, argv: readonly string[]): Pro
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     if (error.exitCode === 0 || !argv.includes('--json')) return;
     const refusal = new Refusal('INVALID_ARGUMENT', error.message.replace(/^error: /, ''), 'Add --help for usage.');
-    process.stdout.write(`${JSON.stringify(refusal)}\n`);
+    printJson(refusal);
   }
 }

@@ -17,11 +17,24 @@ export function plain(text: unknown): string {
 
 /** Users' text, made safe for one line of a terminal. */
 export function oneLine(text: unknown): string {
-  return plain(text).replace(/\s+/g, ' ').trim();
+  // A mark that turns the direction of writing would turn the rest of the row too.
+  return plain(text)
+    .replace(/[\u202a-\u202e\u2066-\u2069]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 export function print(text: string): void {
   if (text !== '') process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+/** JSON escapes ESC, but not the 8-bit controls that a terminal also obeys. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value).replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 // `phaseline audit | head` is not an error.

@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import { commandFor } from '../../plan/names.js';
+import { diff, type PhaseDiff } from '../../workflow/diff.js';
+import { indent } from '../columns.js';
+import { runOperation } from '../run-operation.js';
+import { colour, counted, oneLine, plain } from '../terminal.js';
+import { fieldLines, section } from './show.js';
+
+/** Colour codes go; any other control is shown as a sign, since a reviewer must see all the text that it could hide. */
+function visible(line: string): string {
+  return (
+    line
+      // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+      .replace(/\x1b\[[\d;]*[A-Za-z]|\r$/g, '')
+      .replace(/(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (mark) => {
+        const code = mark.charCodeAt(0);
+        return code < 32 ? String.fromCharCode(0x2400 + code) : `<U+${code.toString(16).padStart(4, '0')}>`;
+      })
+  );
+}
+
+function colouredPatch(patch: string): string {
+  let inHunk = false;
+  const paint = (line: string): string => {
+    if (line.startsWith('diff ')) inHunk = false;
+    if (line.startsWith('@@')) inHunk = true;
+    if (!inHunk) return colour.bold(line);
+    if (line.startsWith('@@')) return colour.cyan(line);
+    if (line.startsWith('+')) return colour.green(line);
+    return line.startsWith('-') ? colour.red(line) : line;
+  };
+  return patch === '' ? '' : patch.replace(/\n$/, '').split('\n').map(visible).map(paint).join('\n');
+}
+
+function render({ phase_id, seen, commit, review_reason, files, diff, uncommitted, phase }: PhaseDiff): string {
+  const id = colour.bold(oneLine(phase_id));
+  const approve = oneLine(commandFor(`approve --seen ${seen.slice(0, 12)}`, phase_id));
+  if (!commit && phase) {
+    return [
+      `${id}  ${oneLine(phase.name)}  ${colour.dim('(no work to show)')}\n${indent(fieldLines(phase).join('\n'))}`.trimEnd(),
+      section('Brief', plain(phase.brief ?? '')),
+      phase.status === 'completed' ? '' : `To approve exactly this: ${approve}`,
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  }
+  return [
+    `${id} at ${commit?.slice(0, 12)}, ${counted(files.length, 'file')} changed`,
+    colouredPatch(diff),
+    uncommitted && `${colour.yellow('Not committed yet, so no review covers it:')}\n${colouredPatch(uncommitted)}`,
+    review_reason && `It needs a review: ${oneLine(review_reason)}.\nTo approve exactly this: ${approve}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export async function runDiff(command: Command, phase_id: string): Promise<void> {
+  await runOperation(command, diff, { phase_id }, render);
+}

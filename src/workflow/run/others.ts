@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { statOf } from '../../git/trash.js';
+import { isFinished, type Phase } from '../../plan/phase.js';
+import { awaitsApproval, obstacleOf, unmetDependencies } from '../../plan/readiness.js';
+import { type Attempt, attemptOf, runningAttempts } from '../../store/state.js';
+import { checksLock } from '../attempt/checks.js';
+import { Neighbours } from '../attempt/neighbours.js';
+import { changedFiles, workspaceOf } from '../attempt/workspace.js';
+import type { Project } from '../project/project.js';
+import type { View } from '../project/view.js';
+import { claimOn, runLock } from './claims.js';
+
+/** Whether someone is at work on the attempt: a process holds it, or it or one of its files changed lately. */
+async function isAttended(project: Project, attempt: Attempt, patience: number): Promise<boolean> {
+  const { id } = attempt.phase;
+  if ([runLock(project, id), checksLock(project, id), project.phaseLock(id)].some((lock) => lock.holder())) return true;
+  if (attempt.review_wanted || claimOn(project, attempt)) return false;
+  // A time far ahead is a wrong clock, and would count as lately for ever.
+  const isLately = (time = 0): boolean => Math.abs(Date.now() - time) < patience;
+  if (isLately(Date.parse(attempt.active_at))) return true;
+  const files = await changedFiles(project, attempt);
+  return files.some((file) => isLately(statOf(join(workspaceOf(project, attempt), file))?.mtimeMs));
+}
+
+/** The running phases that will end by themselves. `patience` is in milliseconds. */
+export async function attendedPhases(project: Project, view: View, patience: number): Promise<Set<string>> {
+  const attempts = runningAttempts(view.state);
+  const attended = await Promise.all(attempts.map((attempt) => isAttended(project, attempt, patience)));
+  return new Set(attempts.filter((_attempt, at) => attended[at]).map(({ phase }) => phase.id));
+}
+
+/** Whether one of `phases` could start once the attended ones have landed. */
+export async function wouldFree(
+  project: Project,
+  view: View,
+  attended: ReadonlySet<string>,
+  phases: readonly Phase[],
+): Promise<boolean> {
+  const { plan, rules, state } = view;
+  const attempts = state.attempts.filter(({ phase }) => !attended.has(phase.id));
+  const neighbours = new Neighbours(project, { ...view, state: { ...state, attempts } });
+  for (const phase of phases) {
+    if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running') continue;
+    if (unmetDependencies(plan, phase).some(({ id }) => !attended.has(id))) continue;
+    const obstacle = obstacleOf(plan, rules, phase)?.().code;
+    if ((obstacle && obstacle !== 'DEPENDENCIES_UNMET') || awaitsApproval(plan, rules, phase)) continue;
+    if (
+      await neighbours.requireRoomFor(phase).then(
+        () => true,
+        () => false,
+      )
+    )
+      return true;
+  }
+  return false;
+}
