@@ -1,18 +1,11 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { needsWatching, tryWatched } from './killed.js';
+import { ifPossible } from './process-name.js';
 import { type GitOptions, type GitResult, gitFailure, tryGit } from './run.js';
 
 function readLine(file: string): string | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readIfThere(file)?.trim() : undefined;
-}
-
-function readIfThere(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return existsSync(file) ? ifPossible(() => readFileSync(file, 'utf8').trim()) : undefined;
 }
 
 export function branchRef(branch: string): string {

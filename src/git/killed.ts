@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkout } from './checkout.js';
-import { ifPossible, isOpenAnywhere } from './process-name.js';
+import { ifPossible, isOpenAnywhere, isRunning } from './process-name.js';
 import { childMark, type GitOptions, type GitResult, tryGit } from './run.js';
 import { scratchPath } from './scratch.js';
 import { statOf } from './trash.js';
@@ -16,39 +16,54 @@ const SILENT_WORK = 1000;
 
 type TraceEvent = { event: string; sid: string; time: string; argv?: string[]; worktree?: string };
 
-/** Where and when a Git command of ours ran that ended without cleaning up. */
-export type KilledRun = { top: string; from: number; until: number };
+/** Where and when a Git process ran that ended without cleaning up. */
+type KilledRun = { top: string; from: number; until: number };
 
-/** Reads Git's own trace of a command that the process `pid` started. Undefined if Git ended in good order. */
-export function killedRunIn(trace: string, pid: number): KilledRun | undefined {
+/** Reads Git's own trace of a command that the process `pid` started, and of the Git processes that it started. */
+function killedRunsIn(trace: string, pid: number): KilledRun[] {
   const lines = ifPossible(() => readFileSync(trace, 'utf8').split('\n')) ?? [];
   const all = lines.flatMap((line) => ifPossible(() => JSON.parse(line) as TraceEvent) ?? []);
-  const start = all.findLast(({ event, argv }) => event === 'start' && argv?.includes(childMark(pid)));
-  const events = all.filter(({ sid }) => sid === start?.sid);
-  const [last, top] = [events.at(-1), events.find(({ event }) => event === 'def_repo')?.worktree];
-  if (!start || !last || !top || events.some(({ event }) => event === 'atexit' || event === 'signal')) return undefined;
-  // While it waits for a hook or a filter, Git takes no new lock.
-  const until = Date.parse(last.time) + (last.event === 'child_start' ? 1 : SILENT_WORK);
-  return { top, from: Date.parse(start.time) - CLOCK_TICK, until };
+  const starts = all.filter(({ event }) => event === 'start');
+  const ours = starts.findLast(({ argv }) => argv?.includes(childMark(pid)));
+  return starts.flatMap(({ sid, time }) => {
+    if (!ours || !sid.startsWith(ours.sid)) return [];
+    const events = all.filter((event) => event.sid === sid);
+    const [last, top] = [events.at(-1), events.find(({ event }) => event === 'def_repo')?.worktree];
+    if (!last || !top || events.some(({ event }) => event === 'atexit' || event === 'signal')) return [];
+    // A session id ends with the process number.
+    if (isRunning(Number.parseInt(sid.slice(-8), 16))) return [];
+    // While it waits for a hook or a filter, Git takes no new lock.
+    const until = Date.parse(last.time) + (last.event === 'child_start' ? 1 : SILENT_WORK);
+    return [{ top, from: Date.parse(time) - CLOCK_TICK, until }];
+  });
 }
 
-function lockFiles({ gitDir, commonDir }: Checkout): string[] {
+function lockFiles(commonDir: string, gitDir: string | undefined): string[] {
   const within = (folder: string, recursive: boolean): string[] =>
     (ifPossible(() => readdirSync(folder, { recursive, encoding: 'utf8' })) ?? []).map((name) => join(folder, name));
-  const files = [...within(gitDir, false), ...within(join(commonDir, 'refs'), true)];
+  const files = [...(gitDir ? within(gitDir, false) : []), ...within(join(commonDir, 'refs'), true)];
   return [...files, join(commonDir, 'packed-refs.lock')].filter((file) => file.endsWith('.lock'));
 }
 
 /** Deletes the lock files of a killed run: those made while it ran, that stay put, and that nobody has open. */
-export async function clearLocksOf(checkout: Checkout, { from, until }: KilledRun): Promise<void> {
+async function clearLocks(files: readonly string[], { from, until }: KilledRun): Promise<void> {
   const isOurs = (file: string): boolean => {
     const stats = statOf(file);
     const made = stats && (stats.birthtimeMs || stats.mtimeMs);
     return made !== undefined && made >= from && made <= until;
   };
-  const locks = lockFiles(checkout).filter(isOurs);
+  const locks = files.filter(isOurs);
   if (locks.length > 0) await sleep(100);
   for (const file of locks) if (isOurs(file) && !isOpenAnywhere(realpathSync(file))) rmSync(file, { force: true });
+}
+
+/** Deletes the locks that the traced command of process `pid` left, if it was killed. No other lock is touched. */
+export async function clearKilledLocks(known: Checkout, trace: string, pid: number): Promise<void> {
+  for (const run of killedRunsIn(trace, pid)) {
+    const checkout = [known, ...known.siblings()].find(({ top }) => resolve(top) === resolve(run.top));
+    // A worktree that could not be made is gone again, but its branch may still be locked.
+    await clearLocks(lockFiles(known.commonDir, checkout?.gitDir), run);
+  }
 }
 
 export function needsWatching(args: readonly string[], options?: GitOptions): boolean {
@@ -64,8 +79,7 @@ export async function tryWatched(
   const trace = scratchPath(checkout, 'trace');
   try {
     const result = await tryGit(checkout.top, args, { ...options, env: { ...options?.env, GIT_TRACE2_EVENT: trace } });
-    const killed = (result.code < 0 || result.code > 128) && killedRunIn(trace, process.pid);
-    if (killed) await clearLocksOf(checkout, killed);
+    if (result.code !== 0) await clearKilledLocks(checkout, trace, process.pid);
     return result;
   } finally {
     rmSync(trace, { force: true });

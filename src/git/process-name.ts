@@ -28,6 +28,10 @@ function startOf(pid: number): string | undefined {
   return '0';
 }
 
+export function isRunning(pid: number): boolean {
+  return startOf(pid) !== undefined;
+}
+
 let self: { start: string; space: string } | undefined;
 
 function identity(): { start: string; space: string } {

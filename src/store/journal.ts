@@ -117,7 +117,11 @@ export class Journal {
       if (intent) warn(`An interrupted ${intent.label} was undone; call it again.`);
       return;
     }
-    await this.finish(intent, warn).catch((error: unknown) => {
+    // A person may have committed the control files since, which would make a switch of branch replace them.
+    const steps = intent.steps.map((step) =>
+      step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...this.site.layout.controlPaths()] } : step,
+    );
+    await this.finish({ ...intent, steps }, warn).catch((error: unknown) => {
       throw unfinished(intent, error);
     });
     warn(`An interrupted ${intent.label} was finished.`);

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/checkout.js';
 import { undoHalfMerge } from '../git/half-merge.js';
-import { clearLocksOf, killedRunIn } from '../git/killed.js';
+import { clearKilledLocks } from '../git/killed.js';
 import { ifPossible, isAlive, makerOf, processName } from '../git/process-name.js';
 import { isAbandoned, scratchFolder } from '../git/scratch.js';
 import type { Layout } from './layout.js';
@@ -28,11 +28,7 @@ export function hasRemains(checkout: Checkout): boolean {
 /** Clears up after dead processes: their Git locks, their half merges, their scratch. The caller holds the lock. */
 export async function sweep(root: Checkout): Promise<void> {
   const remains = remainsIn(root);
-  for (const { path, pid } of remains) {
-    const run = path.endsWith('.trace') ? killedRunIn(path, pid) : undefined;
-    const checkout = run && Checkout.at(run.top);
-    if (checkout) await clearLocksOf(checkout, run);
-  }
+  for (const { path, pid } of remains) if (path.endsWith('.trace')) await clearKilledLocks(root, path, pid);
   for (const { path } of remains) {
     if (path.endsWith('.merge')) await undoHalfMerge(path);
     rmSync(path, { recursive: true, force: true });

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { branchRef, type Checkout } from '../checkout.js';
 import { markOwner, removeWorktree, worktreeAt } from '../worktrees.js';
 import { checkoutFailure } from './advance.js';
@@ -44,7 +45,11 @@ export const addWorktree: StepKind<Placement & { path: string; owner: string }> 
       await root.git(['worktree', 'add', '-q', '-f', '-f', ...place], { hooks: true });
     }
     const worktree = worktreeAt(root, path);
-    if (worktree) markOwner(worktree, owner);
+    if (!worktree) return;
+    // Git locks a worktree while it makes it, and may have been killed before the end.
+    const lock = join(worktree.gitDir, 'locked');
+    if (existsSync(lock)) rmSync(lock);
+    markOwner(worktree, owner);
   },
   happened: async (root, { path }) => worktreeAt(root, path) !== undefined,
   async undo(root, step) {

@@ -39,6 +39,11 @@ export async function checkoutDebris(
   return debris;
 }
 
+/** A checkout makes a new file's folders before it writes the file. */
+export function removeBareFolders(root: Checkout, changes: readonly FileChange[]): void {
+  for (const { path, kind } of changes) if (kind === 'A' && !statOf(join(root.top, path))) removeFile(root, path);
+}
+
 /**
  * After a checkout from `from` to `to` that stopped halfway, makes the files that it touched what HEAD has. A file that
  * anyone else wrote, or that is older than `since`, is left alone.
@@ -62,6 +67,7 @@ export async function undoHalfCheckout(
   const debris = await checkoutDebris(root, to, written);
   // Removed first, since a new folder may stand where a file was.
   for (const path of debris) removeFile(root, path);
+  removeBareFolders(root, changes);
   const missing = changes.filter(({ path }) => dirty.has(path) && !statOf(join(root.top, path)));
   await restorePaths(root, 'HEAD', [...new Set([...debris, ...missing.map(({ path }) => path)])]);
 }

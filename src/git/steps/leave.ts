@@ -5,7 +5,7 @@ import { removeFile, resetPaths } from '../staging.js';
 import { readStatus, within } from '../status.js';
 import { setAside } from '../trash.js';
 import { checkoutFailure } from './advance.js';
-import { checkoutDebris, leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
+import { checkoutDebris, leftFilesUnwritten, removeBareFolders, undoHalfCheckout } from './half-checkout.js';
 import type { StepKind } from './step.js';
 
 export type Leave = {
@@ -29,6 +29,7 @@ async function clearTheWay(root: Checkout, { base, controls, trash }: Leave): Pr
   const blocked = changes.filter(({ path, kind, submodule }) => !submodule && (dirty.has(path) || kind === 'A'));
   const debris = await checkoutDebris(root, target, blocked);
   for (const path of debris) removeFile(root, path);
+  removeBareFolders(root, blocked);
   for (const { path } of blocked) setAside(join(root.top, path), join(trash, path));
   await resetPaths(
     root,

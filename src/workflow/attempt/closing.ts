@@ -100,7 +100,8 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     const own = call.closes.delete(id);
     // A closing is its owner's to finish and to report, unless that process has died or given up.
     const attended = isAlive(closer) !== false && Date.now() - since < 5000;
-    if (!own && (attended || project.phaseLock(id).holder())) continue;
+    const holder = own ? undefined : project.phaseLock(id).holder();
+    if (!own && (attended || (holder && isAlive(holder) !== false))) continue;
     try {
       const moved = await project.holdPhase(call, id, () => closeWorktree(project, call, id));
       if (own) trash = moved;
