@@ -33,6 +33,14 @@ const bundles = await Promise.all([
   }),
   // The library shares its dependencies with the program that imports it.
   build({ ...forNode, entryPoints: ['src/index.ts'], packages: 'external' }),
+  build({
+    ...common,
+    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
+    outdir: 'dist/page',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    format: 'esm',
+    minify: true,
+  }),
 ]);
 
 rmSync('dist', { recursive: true, force: true });

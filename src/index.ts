@@ -1,6 +1,7 @@
 /// <reference types="node" preserve="true" />
 import type { z } from 'zod';
 import { addPhases } from './workflow/add-phases.js';
+import { listAudit } from './workflow/audit/list.js';
 import type { Caller } from './workflow/call/call.js';
 import type { Operation, Reply } from './workflow/call/operation.js';
 import { perform } from './workflow/call/perform.js';
@@ -10,6 +11,9 @@ import { diff } from './workflow/diff.js';
 import { failPhase } from './workflow/fail-phase.js';
 import { getPhase } from './workflow/get-phase.js';
 import { getProjectState } from './workflow/get-project-state.js';
+import { checkpoint } from './workflow/history/checkpoint.js';
+import { getHistory } from './workflow/history/get-history.js';
+import { rewind } from './workflow/history/rewind.js';
 import { Project } from './workflow/project/project.js';
 import { setApproval } from './workflow/set-approval.js';
 import { startPhase } from './workflow/start-phase.js';
@@ -29,6 +33,10 @@ const OPERATIONS = {
   addPhases,
   updatePhase,
   setApproval,
+  getHistory,
+  checkpoint,
+  rewind,
+  listAudit,
   diff,
   validate,
 };

@@ -1,0 +1,53 @@
+import { currentRoute, linkTo, linkToPhase, VIEWS } from './route.js';
+
+type Direction = readonly [x: number, y: number];
+
+const DIRECTIONS: Record<string, Direction> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+  k: [0, -1],
+  j: [0, 1],
+};
+
+const phaseLinks = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>('main [data-phase]')];
+
+/** The nearest phase on screen in a direction, preferring those in line. */
+function neighbour(from: HTMLElement, [x, y]: Direction): HTMLElement | undefined {
+  const here = from.getBoundingClientRect();
+  const ahead = phaseLinks().flatMap((link) => {
+    const there = link.getBoundingClientRect();
+    const [right, down] = [there.left - here.left, there.top - here.top];
+    const [along, across] = [right * x + down * y, Math.abs(right * y + down * x)];
+    return along > 1 ? [{ link, distance: along + across * (y ? 20 : 2) }] : [];
+  });
+  return ahead.sort((a, b) => a.distance - b.distance)[0]?.link;
+}
+
+export function focusPhase(id?: string): void {
+  const links = phaseLinks();
+  (links.find((link) => link.dataset.phase === id) ?? links[0])?.focus();
+}
+
+export function onKey(event: KeyboardEvent): void {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof HTMLElement)) return;
+  if (target.matches('input, textarea, select')) {
+    // Escape first leaves the field, so that it never throws away a note.
+    if (key === 'Escape') target.blur();
+    else if (target.id === 'search' && (key === 'Enter' || key === 'ArrowDown')) focusPhase();
+    else return;
+    event.preventDefault();
+    return;
+  }
+  const view = VIEWS[Number(key) - 1];
+  const direction = DIRECTIONS[key];
+  if (view) location.hash = linkTo({ view });
+  else if (key === '/') document.getElementById('search')?.focus();
+  else if (key === 'Escape') location.hash = linkToPhase();
+  else if (direction && target.matches('main [data-phase]')) neighbour(target, direction)?.focus();
+  else if (key === 'j' || key === 'k') focusPhase(currentRoute().phase);
+  else return;
+  event.preventDefault();
+}

@@ -1,0 +1,81 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Reply } from '../../workflow/call/operation.js';
+import type { ACTIONS, READS } from '../api.js';
+
+export type Read<Name extends keyof typeof READS> = Reply<(typeof READS)[Name]>;
+export type Problem = { code: string; message: string; hint: string };
+/** When a read starts to fail, `data` is the last answer that it gave. */
+export type Live<Data> = { data?: Data; problem?: Problem };
+
+const PAUSE = 400;
+const PAUSE_WHILE_HIDDEN = 3000;
+const OFFLINE: Problem = {
+  code: 'OFFLINE',
+  message: 'phaseline ui is not answering.',
+  hint: 'Run it again, and open the new address that it prints.',
+};
+
+export function addressOf(path: string, args: Record<string, string> = {}): string {
+  const token = new URLSearchParams(location.search).get('token') ?? '';
+  return `${path}?${new URLSearchParams({ ...args, token })}`;
+}
+
+async function outcomeOf<Data>(response: Response): Promise<Live<Data>> {
+  const body = await response.json();
+  return response.ok ? { data: body } : { problem: body.error };
+}
+
+/** Follows a read. It asks rather than watches files, so it sees every kind of change, on any file system. */
+export function useLive<Name extends keyof typeof READS>(
+  name: Name,
+  args: Record<string, string> = {},
+): Live<Read<Name>> {
+  const [live, setLive] = useState<Live<Read<Name>>>({});
+  const address = addressOf(`/api/${name}`, args);
+  useEffect(() => {
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    let etag = '';
+    let timer: number | undefined;
+    const ask = async (): Promise<void> => {
+      timer = undefined;
+      const start = performance.now();
+      try {
+        const response = await fetch(address, { signal, headers: { 'if-none-match': etag } });
+        const isNew = response.headers.get('etag') !== etag;
+        etag = response.headers.get('etag') ?? '';
+        const outcome = response.status === 304 ? undefined : await outcomeOf<Read<Name>>(response);
+        if (isNew && !signal.aborted) setLive(({ data }) => ({ data, ...outcome }));
+      } catch {
+        etag = '';
+        if (!signal.aborted) setLive(({ data }) => ({ data, problem: OFFLINE }));
+      }
+      // A slow read is asked for less often, so that it leaves the machine to the agents.
+      const pause = Math.max(document.hidden ? PAUSE_WHILE_HIDDEN : PAUSE, Math.min(performance.now() - start, 5000));
+      if (!signal.aborted) timer = window.setTimeout(ask, pause);
+    };
+    const askNow = (): void => {
+      if (timer === undefined) return;
+      clearTimeout(timer);
+      void ask();
+    };
+    for (const event of ['visibilitychange', 'acted']) document.addEventListener(event, askNow, { signal });
+    void ask();
+    return () => {
+      leaving.abort();
+      clearTimeout(timer);
+    };
+  }, [address]);
+  return live;
+}
+
+export async function act(name: keyof typeof ACTIONS, args: object): Promise<Live<{ warnings: string[] }>> {
+  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(args) };
+  try {
+    return await outcomeOf(await fetch(addressOf(`/api/${name}`), request));
+  } catch {
+    return { problem: OFFLINE };
+  } finally {
+    document.dispatchEvent(new Event('acted'));
+  }
+}

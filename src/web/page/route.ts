@@ -1,0 +1,31 @@
+import { useEffect, useState } from 'preact/hooks';
+
+export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history'] as const;
+
+export type View = (typeof VIEWS)[number];
+export type Route = { view: View; phase?: string };
+
+export function currentRoute(): Route {
+  const params = new URLSearchParams(location.hash.slice(1));
+  return { view: VIEWS.find((view) => params.has(view)) ?? 'board', phase: params.get('phase') || undefined };
+}
+
+export function linkTo({ view, phase }: Route): string {
+  return phase === undefined ? `#${view}` : `#${view}&${new URLSearchParams({ phase })}`;
+}
+
+/** Opens a phase beside the current view; without one, closes it. */
+export function linkToPhase(phase?: string): string {
+  return linkTo({ view: currentRoute().view, phase });
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(currentRoute);
+  useEffect(() => {
+    const follow = (): void => setRoute(currentRoute());
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return route;
+}

@@ -1,0 +1,54 @@
+import type { JSX } from 'preact';
+import type { Card } from '../../workflow/board.js';
+import { byPriority, isClosed, PhaseCard, Standing } from './card.js';
+import { Empty, Paged, PhaseLink, Progress } from './parts.js';
+
+const openFirst = (a: Card, b: Card): number => Number(isClosed(a)) - Number(isClosed(b));
+
+export function SessionsView({ cards, found }: { cards: readonly Card[]; found: readonly Card[] }): JSX.Element {
+  const wanted = new Set(found);
+  const itemsOf = new Map<string | undefined, Card[]>();
+  for (const { id, kind } of cards) if (kind === 'session') itemsOf.set(id, []);
+  for (const card of cards) if (card.kind === 'item') itemsOf.get(card.parent)?.push(card);
+  if (itemsOf.size === 0) {
+    return (
+      <Empty title="No review sessions">
+        Ask an agent to go through its findings with you one by one. They appear here, most important first.
+      </Empty>
+    );
+  }
+  const sessions = cards
+    .filter(({ kind }) => kind === 'session')
+    .map((session) => {
+      const items = itemsOf.get(session.id) ?? [];
+      return { session, items, shown: wanted.has(session) ? items : items.filter((item) => wanted.has(item)) };
+    })
+    .filter(({ session, shown }) => wanted.has(session) || shown.length > 0)
+    .sort((a, b) => openFirst(a.session, b.session));
+  return (
+    <div class="column">
+      <Paged items={sessions} step={10}>
+        {({ session, items, shown }) => (
+          <section key={session.id} class="group" aria-label={session.name}>
+            <h2>
+              {session.name} <Standing card={session} />
+              <Progress done={items.filter(isClosed).length} total={items.length} />
+            </h2>
+            <p class="quiet">
+              <PhaseLink id={session.id} />
+              {session.parent && (
+                <>
+                  {' · opened from '}
+                  <PhaseLink id={session.parent} />
+                </>
+              )}
+            </p>
+            <Paged items={shown.toSorted((a, b) => openFirst(a, b) || byPriority(a, b))} step={20}>
+              {(item) => <PhaseCard key={item.id} card={item} row />}
+            </Paged>
+          </section>
+        )}
+      </Paged>
+    </div>
+  );
+}
