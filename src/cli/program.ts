@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help } from 'commander';
 import { Refusal } from '../plan/refusal.js';
 import { packageVersion } from '../store/package.js';
 import type { ProjectOptions } from '../workflow/project/project.js';
@@ -26,7 +26,10 @@ export function createProgram(): Command {
     .option('--no-history', 'keep no history of this run')
     .option('--history-dir <dir>', 'keep the history here')
     .option('--debug', 'record in the history why phases were chosen or refused')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => new Help().subcommandTerm(command).replace(' [options]', ''),
+    })
     .configureOutput({ outputError: (text, write) => write(plain(text)) })
     .showHelpAfterError('(add --help for usage)')
     .exitOverride();

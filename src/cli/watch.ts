@@ -8,9 +8,9 @@ import { canRedraw } from './live.js';
 import { advice, openProject, wantsJson } from './run-operation.js';
 import { colour, oneLine, plain, print, printJson } from './terminal.js';
 
-/** The alternate screen, with no cursor and no wrapping, and back. */
-const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
-const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
+/** The alternate screen, with no cursor, and back. */
+const ENTER = '\x1b[?1049h\x1b[?25l';
+const LEAVE = '\x1b[?25h\x1b[?1049l';
 
 /** Repeats a read until Ctrl-C. A terminal is redrawn; a pipe gets the reply again whenever it changes. */
 export async function watch<Input extends z.ZodObject, Output extends JsonObject>(
@@ -20,6 +20,8 @@ export async function watch<Input extends z.ZodObject, Output extends JsonObject
   render: (reply: Output, height?: number) => string,
 ): Promise<void> {
   const { project, caller } = await openProject(command, true);
+  // A caller with patience is one that stays, for whom a team's remote is looked at in the background.
+  const watcher = { ...caller, patience: 45_000 };
   const { stdout } = process;
   const screen = canRedraw(stdout) && !wantsJson(command);
   const stop = new AbortController();
@@ -29,11 +31,12 @@ export async function watch<Input extends z.ZodObject, Output extends JsonObject
   if (screen) stdout.write(ENTER);
   try {
     while (!stop.signal.aborted) {
-      const outcome = await perform(operation, args, () => project, caller);
+      const outcome = await perform(operation, args, () => project, watcher);
       // A plan that is broken may be mended in a moment; a wrong argument will not be.
       if (!outcome.ok && outcome.refusal.code === 'INVALID_ARGUMENT') throw outcome.refusal;
       const warnings = outcome.warnings.map((warning) => `${colour.yellow('warning:')} ${oneLine(advice(warning))}`);
-      const height = screen ? (stdout.rows || 24) - warnings.length : undefined;
+      // Warnings and the next step are prose, which may wrap.
+      const height = screen ? (stdout.rows || 24) - 2 * warnings.length - 1 : undefined;
       const body = outcome.ok
         ? render(outcome.reply, height)
         : `${colour.red(outcome.refusal.code)} ${plain(outcome.refusal.message)}\n${advice(outcome.refusal.hint)}`;

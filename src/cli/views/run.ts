@@ -29,10 +29,12 @@ function endingLine(id: string, ending: Ending, time: string, log: string | unde
     }
     case 'awaiting review':
       return `${colour.yellow('?')} ${id} waits for a review`;
+    case 'published':
+      return `${colour.green('↑')} ${id} is pushed, and waits for its pull request`;
     case 'parked':
       return `${colour.yellow('»')} ${id} is parked`;
     case 'left':
-      return `${colour.yellow('»')} ${id} was made ${ending.status}, and is left alone`;
+      return `${colour.yellow('»')} ${id} is now ${oneLine(ending.status)}, and is left alone`;
     case 'stuck':
       return `${colour.red('!')} ${id} cannot go on: ${ending.refusal.code} ${gist(ending.refusal.message)}`;
     case 'overtaken':
@@ -65,7 +67,7 @@ function renderSummary({ completed, failed, parked, unfinished, remaining, inter
   const title = `${interrupted ? 'Stopped' : 'Finished'} after ${duration(seconds * 1000)}:`;
   const lines = ['', `${colour.bold(title)} ${figures.filter(Boolean).join(', ')}.`];
   for (const { phase_id, code, message, hint, waiting } of unfinished.slice(0, MOST_LEFTOVERS)) {
-    lines.push('', `${colour.bold(oneLine(phase_id))} ${colour.red(code)} ${oneLine(advice(message))}`);
+    lines.push('', `${colour.bold(oneLine(phase_id))} ${colour.dim(code)} ${oneLine(advice(message))}`);
     if (waiting.length > 0) lines.push(`  Waiting on it: ${oneLine(some(waiting, 20))}`);
     lines.push(`  ${oneLine(advice(hint))}`);
   }

@@ -13,7 +13,7 @@ type Flags = { status?: string; limit?: number; all?: boolean; cursor?: string; 
 
 const BAR = 24;
 
-function heading({ name, base, counts }: ProjectState): string[] {
+function heading({ name, base, counts, remote_seen }: ProjectState): string[] {
   const title = `${colour.bold(oneLine(name ?? 'Plan'))} ${colour.dim(`on ${oneLine(base)}`)}`;
   if (counts.total === 0) return [title];
   const done = counts.completed + counts.skipped;
@@ -22,6 +22,8 @@ function heading({ name, base, counts }: ProjectState): string[] {
   const parts = STATUSES.filter((status) => counts[status] > 0).map((status) =>
     statusCell(status).paint(`${counts[status]} ${status.replace('_', ' ')}`),
   );
+  if (remote_seen)
+    parts.push(colour.dim(`remote seen ${Date.parse(remote_seen) ? `${since(remote_seen)} ago` : remote_seen}`));
   return [`${title}  ${bar} ${done}/${counts.total} done`, parts.join(colour.dim(' · '))];
 }
 
@@ -36,11 +38,11 @@ function remark(row: PhaseRow, { available, running }: ProjectState): Cell {
   return available.includes(row.id) ? say(row.parallel ? 'ready, parallel' : 'ready', colour.green) : '';
 }
 
-function runningRow({ id, executor, attempt, started_at, last_activity, state }: RunningRow): Cell[] {
+function runningRow({ id, executor, machine, attempt, started_at, last_activity, state }: RunningRow): Cell[] {
   const quiet = Date.now() - Date.parse(last_activity) > 15 * 60_000;
   return [
     { text: oneLine(id), paint: colour.bold },
-    oneLine(executor),
+    oneLine(machine ? `${executor} on ${machine}` : executor),
     { text: `attempt ${attempt}, for ${since(started_at)}`, paint: colour.dim },
     { text: `idle ${since(last_activity)}`, paint: quiet ? colour.yellow : colour.dim },
     { text: state ?? '', paint: state === 'checks failed' ? colour.red : colour.yellow },

@@ -31,8 +31,9 @@ function renderStart(started: Started): string {
     .join('\n\n');
 }
 
-function renderCompletion({ phase_id, merge_commit, already, available = [], next }: Completion): string {
-  const verb = already ? 'Already completed' : colour.green('Completed');
+function renderCompletion({ phase_id, status, merge_commit, already, available = [], next }: Completion): string {
+  const done = already ? 'Already completed' : colour.green('Completed');
+  const verb = status === 'waiting' ? colour.green('Pushed') : done;
   return [
     `${verb} ${named(phase_id)}${merge_commit ? `, merged as ${merge_commit.slice(0, 12)}` : ''}.`,
     next && advice(next),

@@ -5,7 +5,10 @@ import { findPrograms, isPath } from '../../store/programs.js';
 import type { Attempt } from '../../store/state.js';
 import { runCommand, type ShellResult, tailOf } from '../attempt/shell.js';
 import { variablesOf, workspaceOf } from '../attempt/workspace.js';
+import { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
+
+const PULSE = 30_000;
 
 /** The command line that works on each phase. */
 export class AgentCommand {
@@ -46,7 +49,11 @@ export class AgentCommand {
     const command = program ? [own || !isPath(first) ? first : program, ...args] : first;
     const start = (existsSync(log) ? statSync(log).size : 0) + Buffer.byteLength(`$ ${[command].flat().join(' ')}\n`);
     const env = { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor };
-    const result = await runCommand(command, { cwd, env, log, seconds, input, signal: project.stopping.signal });
+    // An agent that makes no calls of its own would look abandoned to everyone else.
+    const call = new Call('run', {}, { via: 'agent', name: attempt.executor });
+    const pulse = setInterval(() => project.track(project.annotate(call, attempt, {})), PULSE);
+    const options = { cwd, env, log, seconds, input, signal: project.stopping.signal };
+    const result = await runCommand(command, options).finally(() => clearInterval(pulse));
     return result.ended === 'passed' ? { ...result, output: tailOf(log, 1000, start) } : result;
   }
 }

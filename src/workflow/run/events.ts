@@ -5,6 +5,8 @@ export type Ending =
   | { kind: 'completed'; merge_commit?: string }
   | { kind: 'failed'; error: string; locked: boolean }
   | { kind: 'awaiting review' }
+  /** Its branch was pushed for a pull request. */
+  | { kind: 'published' }
   | { kind: 'parked' }
   /** The agent or a person gave it another status meanwhile. */
   | { kind: 'left'; status: string }

@@ -99,7 +99,9 @@ export class Job {
     project = this.crew.project,
   ): Promise<Outcome<Output>> {
     const outcome = await perform(operation, { phase_id: this.id, ...args }, () => project, this.caller);
-    for (const message of outcome.warnings) this.crew.tell({ type: 'warning', message });
+    // That a phase is parked is told by its ending.
+    const news = outcome.warnings.filter((message) => !message.startsWith('Its work is parked'));
+    for (const message of news) this.crew.tell({ type: 'warning', message });
     return outcome;
   }
 
@@ -128,9 +130,11 @@ export class Job {
       writeClaim(project, attempt, summary);
       this.doing('Landing');
       const outcome = await this.call(completePhase, { summary });
+      if (outcome.ok && outcome.reply.status === 'waiting') return { kind: 'published' };
       if (outcome.ok) return { kind: 'completed', merge_commit: outcome.reply.merge_commit };
       const { refusal } = outcome;
       if (!this.attempt) return this.asFound();
+      if (refusal.code === 'CLAIM_LOST') return this.fail(refusal.message);
       if (refusal.code === 'REVIEW_REQUIRED' && !refusal.details.denied) return { kind: 'awaiting review' };
       if (this.stopping) return this.park();
       if (refusal.code === 'MERGE_CONFLICT' && handBacks < MOST_HAND_BACKS) conflict = refusal;
@@ -140,7 +144,9 @@ export class Job {
   }
 
   private async fail(error: string): Promise<Ending> {
+    const lost = this.attempt?.team?.lost;
     const outcome = await this.call(failPhase, { error_log: error });
+    if (outcome.ok && lost) return { kind: 'left', status: `taken over by ${lost}` };
     if (outcome.ok) return { kind: 'failed', error, locked: outcome.reply.locked };
     // Failed work must not pass for finished in the next run.
     const { attempt } = this;

@@ -6,6 +6,7 @@ import { attemptOf } from '../../store/state.js';
 import { Neighbours } from '../attempt/neighbours.js';
 import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
+import { claimsElsewhere, holderOf } from '../team/claim.js';
 
 /** A phase that a run could not finish for a reason of its own, and the phases that wait on it. */
 export type Leftover = { phase_id: string; code: string; message: string; hint: string; waiting: string[] };
@@ -41,6 +42,14 @@ async function reasonFor(project: Project, view: View, phase: Phase): Promise<Re
       message,
       `If it was abandoned, park it for the next run: ${commandFor('update --status pending', id)}`,
     );
+  }
+  const claim = claimsElsewhere(project, view).find((other) => other.phase === id);
+  if (claim) {
+    const where =
+      claim.stage === 'published'
+        ? `waits for the pull request of ${claim.branch}`
+        : `is running: ${holderOf(claim)} has it`;
+    return new Refusal('ALREADY_RUNNING', `Phase "${id}" ${where}.`, 'Run again once it has landed.');
   }
   const obstacle = obstacleOf(view.plan, view.rules, phase)?.();
   if (obstacle) return obstacle;

@@ -2,31 +2,46 @@ import { join } from 'node:path';
 import { statOf } from '../../git/trash.js';
 import { isFinished, type Phase } from '../../plan/phase.js';
 import { awaitsApproval, obstacleOf, unmetDependencies } from '../../plan/readiness.js';
+import { Refusal } from '../../plan/refusal.js';
 import { type Attempt, attemptOf, runningAttempts } from '../../store/state.js';
 import { checksLock } from '../attempt/checks.js';
 import { Neighbours } from '../attempt/neighbours.js';
 import { changedFiles, workspaceOf } from '../attempt/workspace.js';
+import type { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
+import { refresh } from '../team/catch-up.js';
+import { claimsElsewhere } from '../team/claim.js';
+import { completeMerged } from '../team/pull-request.js';
+import { Remote } from '../team/remote.js';
 import { claimOn, runLock } from './claims.js';
+
+/** A time far ahead is a wrong clock, and must not count as recent for ever. */
+function isWithin(patience: number, time = 0): boolean {
+  return Math.abs(Date.now() - time) < patience;
+}
 
 /** Whether someone is at work on the attempt: a process holds it, or it or one of its files changed lately. */
 async function isAttended(project: Project, attempt: Attempt, patience: number): Promise<boolean> {
   const { id } = attempt.phase;
   if ([runLock(project, id), checksLock(project, id), project.phaseLock(id)].some((lock) => lock.holder())) return true;
   if (attempt.review_wanted || claimOn(project, attempt)) return false;
-  // A time far ahead is a wrong clock, and would count as lately for ever.
-  const isLately = (time = 0): boolean => Math.abs(Date.now() - time) < patience;
-  if (isLately(Date.parse(attempt.active_at))) return true;
+  if (isWithin(patience, Date.parse(attempt.active_at))) return true;
   const files = await changedFiles(project, attempt);
-  return files.some((file) => isLately(statOf(join(workspaceOf(project, attempt), file))?.mtimeMs));
+  return files.some((file) => isWithin(patience, statOf(join(workspaceOf(project, attempt), file))?.mtimeMs));
 }
 
 /** The running phases that will end by themselves. `patience` is in milliseconds. */
 export async function attendedPhases(project: Project, view: View, patience: number): Promise<Set<string>> {
   const attempts = runningAttempts(view.state);
   const attended = await Promise.all(attempts.map((attempt) => isAttended(project, attempt, patience)));
-  return new Set(attempts.filter((_attempt, at) => attended[at]).map(({ phase }) => phase.id));
+  const elsewhere = claimsElsewhere(project, view).filter(
+    ({ stage, active_at }) => stage === 'running' && isWithin(patience, Date.parse(active_at)),
+  );
+  return new Set([
+    ...attempts.filter((_attempt, at) => attended[at]).map(({ phase }) => phase.id),
+    ...elsewhere.map(({ phase }) => phase),
+  ]);
 }
 
 /** Whether one of `phases` could start once the attended ones have landed. */
@@ -40,10 +55,13 @@ export async function wouldFree(
   const attempts = state.attempts.filter(({ phase }) => !attended.has(phase.id));
   const neighbours = new Neighbours(project, { ...view, state: { ...state, attempts } });
   for (const phase of phases) {
-    if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running') continue;
+    if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running' || neighbours.isRunning(phase.id))
+      continue;
     if (unmetDependencies(plan, phase).some(({ id }) => !attended.has(id))) continue;
     const obstacle = obstacleOf(plan, rules, phase)?.().code;
     if ((obstacle && obstacle !== 'DEPENDENCIES_UNMET') || awaitsApproval(plan, rules, phase)) continue;
+    const rival = await neighbours.fileConflict(phase);
+    if (rival && attended.has(rival.id)) return true;
     if (
       await neighbours.requireRoomFor(phase).then(
         () => true,
@@ -53,4 +71,18 @@ export async function wouldFree(
       return true;
   }
   return false;
+}
+
+/** In team mode, takes in what other clones have landed and claimed. */
+export async function hearFromTeam(project: Project, call: Call, view: View): Promise<void> {
+  const remote = await Remote.of(project, view);
+  if (!remote) return;
+  const listen = async (): Promise<void> => {
+    await refresh(remote, call);
+    await completeMerged(remote, call);
+  };
+  await remote.talk(listen).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    call.warn(error.message);
+  });
 }

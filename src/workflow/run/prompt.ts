@@ -18,7 +18,7 @@ export function promptFor(started: Started, conflict?: Refusal): string {
   const resolve = `${conflict?.message}\n\nYour work is done but for this. Edit those files to what both sides need, with no conflict markers left.`;
   const parts = [
     `# Phase ${phase_id}: ${name}`,
-    `This is attempt ${attempt} at one phase of PLAN.md. SPEC.md, if there is one, describes the project.`,
+    `This is attempt ${attempt} at one phase of PLAN.md. It is started already: start no other. SPEC.md, if there is one, describes the project.`,
     ...part('MERGE_CONFLICT: resolve this now', conflict && resolve),
     ...part('Changes that the reviewer asked for', started.review_note),
     ...part('Brief', brief),

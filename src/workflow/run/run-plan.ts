@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Project } from '../project/project.js';
+import { claimsElsewhere } from '../team/claim.js';
 import { AgentCommand } from './agent.js';
 import { runLock } from './claims.js';
 import type { Ending, RunEvent } from './events.js';
@@ -19,7 +20,7 @@ export interface RunOptions {
 }
 
 export type RunSummary = {
-  /** Nothing is left but what other runs are still working on. */
+  /** Nothing is left but what other runs, clones or pull requests hold. */
   ok: boolean;
   interrupted: boolean;
   completed: string[];
@@ -27,6 +28,8 @@ export type RunSummary = {
   failed: string[];
   locked: string[];
   awaiting_review: string[];
+  /** Pushed for a pull request. */
+  published: string[];
   parked: string[];
   /** Phases that depend on one in `unfinished`. */
   waiting: string[];
@@ -56,17 +59,19 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const interrupted = project.stopping.signal.aborted;
   const unfinished = await leftoversOf(project, view, scheduler.setAside);
   const open = openWork(view.plan);
+  const elsewhere = new Set(claimsElsewhere(project, view).map(({ phase }) => phase));
   const ended = (kind: Ending['kind']): string[] =>
     scheduler.endings.filter(({ ending }) => ending.kind === kind).map(({ phase_id }) => phase_id);
   const heldBy = (code: string): string[] =>
     unfinished.filter((left) => left.code === code).map(({ phase_id }) => phase_id);
   return {
-    ok: !interrupted && open.every(({ id }) => runLock(project, id).holder()),
+    ok: !interrupted && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
     interrupted,
     completed: ended('completed'),
     failed: ended('failed'),
     locked: heldBy('PHASE_LOCKED'),
     awaiting_review: heldBy('REVIEW_REQUIRED'),
+    published: ended('published'),
     parked: ended('parked'),
     waiting: [...new Set(unfinished.flatMap(({ waiting }) => waiting))],
     unfinished,

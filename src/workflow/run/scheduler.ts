@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { commandFor } from '../../plan/names.js';
 import type { Phase } from '../../plan/phase.js';
 import { readyPhases } from '../../plan/readiness.js';
-import { Refusal } from '../../plan/refusal.js';
+import { Refusal, type RefusalCode } from '../../plan/refusal.js';
 import type { Release } from '../../store/lock.js';
 import { attemptOf, runningAttempts } from '../../store/state.js';
 import { Neighbours } from '../attempt/neighbours.js';
@@ -13,10 +13,19 @@ import { claimOn, runLock } from './claims.js';
 import type { Ending } from './events.js';
 import { type Crew, Job } from './job.js';
 import { openWork } from './leftovers.js';
-import { attendedPhases, wouldFree } from './others.js';
+import { attendedPhases, hearFromTeam, wouldFree } from './others.js';
 
 /** How often in a row a start may lose a race before that counts as a lasting refusal. */
 const MOST_RACES = 5;
+/** Refusals that every other phase would meet too, each perhaps after a long wait. */
+const OF_THE_PROJECT: readonly RefusalCode[] = [
+  'REMOTE_UNREACHABLE',
+  'SETUP_FAILED',
+  'WRONG_BRANCH',
+  'REPO_BUSY',
+  'WRITE_FAILED',
+];
+const MOST_IN_A_ROW = 3;
 
 /** Keeps up to `jobs` phases under way until none is left that it could start. */
 export class Scheduler {
@@ -34,10 +43,12 @@ export class Scheduler {
     private readonly patience: number,
   ) {}
 
-  async look(): Promise<View> {
+  /** With `fetching`, the team's remote is asked first. */
+  async look(fetching = false): Promise<View> {
     const { project, executor, tell } = this.crew;
     const call = new Call('run', {}, { via: 'agent', name: executor });
     await project.recover(call);
+    if (fetching) await hearFromTeam(project, call, await readProject(project, call));
     const view = await readProject(project, call);
     for (const message of [...call.warnings, ...view.warnings]) tell({ type: 'warning', message });
     return view;
@@ -45,11 +56,13 @@ export class Scheduler {
 
   async run(): Promise<void> {
     const { signal } = this.crew.project.stopping;
-    while (!signal.aborted) {
+    while (!signal.aborted && !this.isHopeless()) {
       const [busy, ended] = [this.active.size > 0, this.endings.length];
+      let interval = 400;
       try {
         if (this.active.size < this.jobs) {
-          const view = await this.look();
+          const view = await this.look(!busy);
+          if (view.rules.remote && !busy) interval = 2000;
           if (await this.launchNext(view)) continue;
           // What was seen while a job was ending may be out of date.
           if (!busy && !(await this.isWorthWaiting(view))) break;
@@ -59,9 +72,17 @@ export class Scheduler {
         if (!busy && !signal.aborted) throw error;
         this.crew.tell({ type: 'warning', message: asRefusal(error).message });
       }
-      if (this.endings.length === ended) await this.pause(400);
+      if (this.endings.length === ended) await this.pause(interval);
     }
     await Promise.all([...this.active.values()].map(({ done }) => done));
+  }
+
+  private isHopeless(): boolean {
+    const last = this.endings.slice(-MOST_IN_A_ROW);
+    return (
+      last.filter(({ ending }) => ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code)).length ===
+      MOST_IN_A_ROW
+    );
   }
 
   /** Waits until a job ends, or the time is up. */
@@ -93,13 +114,13 @@ export class Scheduler {
     const neighbours = new Neighbours(project, view);
     const running = runningAttempts(view.state);
     if (running.some(({ alone }) => alone)) return false;
-    let draining: boolean | undefined;
+    let attended: Set<string> | undefined;
     for (const phase of readyPhases(view.plan, view.rules)) {
       if (!isFree(phase.id) || neighbours.isRunning(phase.id)) continue;
       if (!phase.parallel && running.length + this.active.size > 0) {
         // Nothing lesser starts, so that the sequential phase gets its turn, unless that turn will never come.
-        draining ??= (await attendedPhases(project, view, this.patience)).size === running.length;
-        if (draining) return false;
+        attended ??= await attendedPhases(project, view, this.patience);
+        if (running.every((attempt) => attended?.has(attempt.phase.id))) return false;
       } else if (!(await neighbours.fileConflict(phase)) && (await this.launch(phase, false))) return true;
     }
     return false;
@@ -126,7 +147,7 @@ export class Scheduler {
     if (ending.kind === 'overtaken' && races >= MOST_RACES) ending = { ...ending, kind: 'stuck' };
     if (ending.kind === 'stuck') this.setAside.set(id, ending.refusal);
     if (ending.kind === 'left') {
-      const message = `Phase "${id}" was made ${ending.status} while its agent ran, so this run left it alone.`;
+      const message = `Phase "${id}" became ${ending.status} while its agent ran, so this run left it alone.`;
       this.setAside.set(
         id,
         new Refusal('INVALID_TRANSITION', message, `See where it stands: ${commandFor('show', id)}`),

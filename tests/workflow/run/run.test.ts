@@ -161,6 +161,13 @@ describe('run', () => {
     expect(statuses(repo)).toEqual({ theirs: 'completed', aside: 'in_progress', next: 'completed' });
   });
 
+  test('gives up early when no worktree can be set up', () => {
+    const repo = Repo.create({ phases: [...'abcde'].map((id) => parallel(id)), rules: { setup: 'exit 1' } });
+    const { status, json } = repo.cli(scripted().args('--json'));
+    expect([status, json.failed, json.remaining]).toEqual([1, [], 5]);
+    expect(json.unfinished.map(({ code }) => code)).toEqual(['SETUP_FAILED', 'SETUP_FAILED', 'SETUP_FAILED']);
+  });
+
   test('two runs share a plan, and do each phase once', async () => {
     const repo = Repo.create({
       phases: [...'abcde'].map((id) => parallel(id)).concat({ id: 'end', depends_on: [...'abcde'] }),
