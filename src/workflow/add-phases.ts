@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { canonicalKey } from '../files/spellings.js';
+import { canonicalKey, normaliseBoolean } from '../files/spellings.js';
 import type { Json } from '../plan/json.js';
 import { LIMITS } from '../plan/limits.js';
 import { some } from '../plan/names.js';
@@ -15,20 +15,27 @@ import type { Transaction } from './project/transaction.js';
 /** What only a tool's own work, or a person, may put on a phase. */
 const EARNED = ['attempts', 'approved_at', 'approved_by', 'approved_via', 'approved_for'];
 
+function plainValue(key: string, value: unknown): Json {
+  if (key === 'priority') return readPriority(value);
+  const isGate = key === 'require_approval' || key === 'require_review';
+  return (isGate ? normaliseBoolean(String(value)) : undefined) ?? (value as Json);
+}
+
 function toFields(tx: Transaction, given: { id: string; name: string } & Record<string, unknown>): PhaseFields {
   const refuse = (why: string, hint: string): Refusal =>
     new Refusal('INVALID_ARGUMENT', `Phase "${given.id}": ${why}`, hint);
   const fields = new Map<string, Json>();
   for (const [typed, value] of Object.entries(given)) {
     const key = canonicalKey(typed) ?? typed;
+    if (fields.has(key)) throw refuse(`"${typed}" and "${key}" are the same key.`, 'Keep one of them.');
     if (isBlank(value) || (key === 'parallel' && value === false) || (key === 'attempts' && value === 0)) continue;
     if (EARNED.includes(key)) throw refuse(`${key} cannot be set here.`, 'Leave it out.');
-    if ((key === 'require_approval' || key === 'require_review') && value !== true) {
+    if ((key === 'require_approval' || key === 'require_review') && normaliseBoolean(String(value)) === false) {
       if (!tx.rules[key]) continue;
       if (!tx.call.isPerson)
         throw refuse(`${key} is on for the project, and an agent cannot turn it off.`, 'Leave it out.');
     }
-    fields.set(key, key === 'priority' ? readPriority(value) : (value as Json));
+    fields.set(key, plainValue(key, value));
   }
   const status = readStatus(String(fields.get('status') ?? 'pending'));
   if (status === 'in_progress' || status === 'failed')

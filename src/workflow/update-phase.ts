@@ -13,6 +13,7 @@ import { isBlank, planFields, readPriority, readStatus } from './phase-input.js'
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
 import { decideStatus } from './status-change.js';
+import { shareOutcome } from './team/sync.js';
 
 /** Changes fields other than the status. What loosens the phase's own rules is refused or logged. */
 export async function changeFields(
@@ -33,8 +34,9 @@ export async function changeFields(
   if (dropped.length > 0)
     tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
   const attempt = attemptOf(tx.state, id);
-  if (attempt && phase.file_scope.join('\0') !== before.file_scope.join('\0')) {
-    if (attempt.stage === 'running') await new Neighbours(tx.project, tx).requireNoFileConflict(phase);
+  const binds = attempt !== undefined || (tx.rules.scope === 'enforce' && before.file_scope.length > 0);
+  if (binds && phase.file_scope.join('\0') !== before.file_scope.join('\0')) {
+    if (attempt?.stage === 'running') await new Neighbours(tx.project, tx).requireNoFileConflict(phase);
     tx.decide({
       action: 'scope changed',
       phase: id,
@@ -59,9 +61,12 @@ export const updatePhase = defineOperation({
     parent: z.string().optional(),
     reason: z.string().optional().describe('Why, for the audit log'),
   }),
-  run: ({ phase_id, status: typed, reason, priority, ...given }, project, call) =>
-    transact(project, call, async (tx) => {
+  async run({ phase_id, status: typed, reason, priority, ...given }, project, call) {
+    let concernsTeam = false;
+    const reply = await transact(project, call, async (tx) => {
       const before = tx.phase(phase_id);
+      const wasRunning = attemptOf(tx.state, phase_id)?.stage === 'running';
+      concernsTeam = tx.rules.remote !== undefined && wasRunning && (typed ?? given.file_scope) !== undefined;
       const fields: Record<string, Json> = Object.fromEntries(
         Object.entries(given).map(([key, value]) => [key, isBlank(value) ? null : value]),
       );
@@ -86,5 +91,8 @@ export const updatePhase = defineOperation({
           ? await changeFields(tx, tx.phase(phase_id), fields, reason)
           : tx.phase(phase_id);
       return describePhase(project, tx, phase);
-    }),
+    });
+    if (concernsTeam) await shareOutcome(project, call);
+    return reply;
+  },
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskSecrets, stripEscapes } from '../../files/secrets.js';
 import { isJsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -91,6 +92,23 @@ function coerce(value: unknown, schema: InputSchema | undefined): unknown {
   }
 }
 
+/** Reports and notes, which end up in committed files and in commit messages. */
+const REPORT = /^(?:reason|note|approval_note|blocker|resolution|error_log|summary|problems|commit_message)$/;
+
+function withoutSecrets(value: unknown, inReport = false): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, inReport));
+  if (isJsonObject(value)) {
+    const entries = Object.entries(value);
+    return Object.fromEntries(
+      entries.map(([key, inner]) => [key, withoutSecrets(inner, inReport || REPORT.test(key))]),
+    );
+  }
+  if (typeof value !== 'string' || !inReport) return value;
+  const plain = stripEscapes(value);
+  const masked = maskSecrets(plain);
+  return masked === plain ? value : masked;
+}
+
 function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): string {
   const where = issue.path.join('.') || 'arguments';
   if (issue.code === 'unrecognized_keys') {
@@ -105,7 +123,7 @@ export function parseArguments<Input extends z.ZodObject>(operation: Operation<I
   const schema = inputSchemaOf(operation);
   const given = coerce(args ?? {}, schema);
   requireWithinLimits(given, 'arguments');
-  const parsed = operation.input.safeParse(given, { reportInput: true, jitless: true });
+  const parsed = operation.input.safeParse(withoutSecrets(given), { reportInput: true, jitless: true });
   if (parsed.success) return parsed.data;
   const names = Object.keys(schema.properties ?? {});
   const usage = names.map((name) => (schema.required?.includes(name) ? name : `${name}?`)).join(', ');

@@ -10,6 +10,9 @@ interface Job {
 
 const jobsByProject = new WeakMap<Project, Map<string, Job>>();
 
+/** The warnings of work that ended while nobody was waiting, kept for the call that comes to collect it. */
+const unheard = new Map<string, ReadonlySet<string>>();
+
 export interface LongWork<T> {
   /** Calls with the same key share one run. */
   key: string;
@@ -49,8 +52,15 @@ function startJob<T>(project: Project, call: Call, work: LongWork<T>, jobs: Map<
     for (const waiter of waiters) waiter.progress(message);
   };
   const own = call.as({ ...call.caller, progress });
+  const place = `${project.root} ${work.key}`;
+  for (const warning of unheard.get(place) ?? []) own.warn(warning);
+  unheard.delete(place);
   const result = Promise.resolve().then(() => work.run(own, () => waiters.size > 0));
-  const job: Job = { call: own, waiters, doing: 'Working', result: result.finally(() => jobs.delete(work.key)) };
+  const end = (): void => {
+    jobs.delete(work.key);
+    if (waiters.size === 0 && own.warnings.size > 0) unheard.set(place, own.warnings);
+  };
+  const job: Job = { call: own, waiters, doing: 'Working', result: result.finally(end) };
   jobs.set(work.key, job);
   project.track(job.result);
   return job;

@@ -13,24 +13,39 @@ export function shorten(text: string, length: number): string {
   return `${head}…${text.slice(text.length - half + 1).replace(/^[\udc00-\udfff]/, '')}`;
 }
 
-function capped(value: unknown, cap: number, path: string, cut: Set<string>): unknown {
+/** How long a text and a list may be. */
+type Caps = { text: number; items: number };
+
+/** Ids, branches and paths are of no use unless they are whole, so lists give way before texts get this short. */
+const WHOLE_NAME = 400;
+
+/** Rows that `next_cursor` has counted. Whoever pages them gives this many even when there is no room. */
+const PAGED = { path: 'phases', least: 3 };
+
+function* everTighter(): Generator<Caps> {
+  for (let text = 6000; text > WHOLE_NAME; text = Math.floor(text * 0.75)) yield { text, items: Math.floor(text / 40) };
+  for (const items of [10, 7, 5, 3, 2, 1]) yield { text: WHOLE_NAME, items };
+  for (let text = 300; text >= 20; text = Math.floor(text * 0.75)) yield { text, items: 1 };
+}
+
+function capped(value: unknown, caps: Caps, path: string, cut: Set<string>): unknown {
   if (typeof value === 'string') {
-    if (value.length > cap) cut.add(path);
-    return shorten(value, cap);
+    if (value.length > caps.text) cut.add(path);
+    return shorten(value, caps.text);
   }
   if (Array.isArray(value)) {
-    const most = Math.max(3, Math.floor(cap / 40));
+    const most = path === PAGED.path ? Math.max(PAGED.least, caps.items) : caps.items;
     if (value.length > most) cut.add(`${path} (${most} of ${value.length})`);
-    return value.slice(0, most).map((item) => capped(item, cap, path, cut));
+    return value.slice(0, most).map((item) => capped(item, caps, path, cut));
   }
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value);
-  const most = Math.max(40, cap / 40);
+  const most = Math.max(40, caps.items);
   if (entries.length > most) cut.add(path || 'fields');
   return Object.fromEntries(
     entries
       .filter(([key], index) => index < most || key === 'warnings')
-      .map(([key, inner]) => [shorten(key, cap), capped(inner, cap, path ? `${path}.${key}` : key, cut)]),
+      .map(([key, inner]) => [shorten(key, caps.text), capped(inner, caps, path ? `${path}.${key}` : key, cut)]),
   );
 }
 
@@ -40,10 +55,14 @@ export function fitReply(
   rest = 'Run the phaseline command without --json to see all of it.',
 ): JsonObject {
   let fitted = reply;
-  for (let cap = 6000; cap >= 20 && sizeOf(fitted) > LIMITS.replyBytes; cap = Math.floor(cap * 0.75)) {
+  for (const caps of everTighter()) {
+    if (sizeOf(fitted) <= LIMITS.replyBytes) return fitted;
     const cut = new Set<string>();
-    const smaller = capped(reply, cap, '', cut) as JsonObject;
+    const smaller = capped(reply, caps, '', cut) as JsonObject;
     fitted = { ...smaller, truncated: `Cut to fit: ${shorten([...cut].join(', '), 300)}. ${rest}` };
   }
-  return fitted;
+  if (sizeOf(fitted) <= LIMITS.replyBytes) return fitted;
+  // Only a person's own keys can be nested so widely, and those are what goes.
+  const plain = Object.entries(fitted).filter(([, inner]) => sizeOf(inner) < 150);
+  return { ...Object.fromEntries(plain), truncated: `Cut to fit: the largest fields. ${rest}` };
 }
