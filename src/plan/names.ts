@@ -13,7 +13,11 @@ function isPlainWord(text: string): boolean {
 
 /** One path or ref component for an id: the id itself where that is safe everywhere, else a unique stand-in. */
 export function slugOf(id: string): string {
-  if (isPlainWord(id)) return id;
+  return isPlainWord(id) ? id : standInFor(id);
+}
+
+/** A name that no other id has, even where case does not count. */
+export function standInFor(id: string): string {
   const words = id
     .normalize('NFKD')
     .replace(/[^A-Za-z0-9]+/g, '-')
@@ -22,11 +26,18 @@ export function slugOf(id: string): string {
 }
 
 export function branchOf(id: string, prefix: string): string {
+  if (prefix + id === 'HEAD') return standInFor(id);
   return prefix + (id.length <= 100 && id.split('/').every(isPlainWord) ? id : slugOf(id));
 }
 
 export function attemptRef(id: string, attempt: number): string {
   return `refs/phaseline/attempts/${slugOf(id)}/${attempt}`;
+}
+
+/** Whether two refs or paths cannot both exist everywhere: one is a folder of the other, or only case tells them apart. */
+export function clashes(a: string, b: string): boolean {
+  const [first = '', second = ''] = [a, b].map((name) => `${name.normalize('NFC').toLowerCase()}/`);
+  return first.startsWith(second) || second.startsWith(first);
 }
 
 /** A command line about a phase that a person can paste into a shell, whatever the id. */

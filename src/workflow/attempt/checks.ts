@@ -5,7 +5,7 @@ import { Lock } from '../../store/lock.js';
 import type { Attempt, CheckRun } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
-import { runCommand, tailOf } from './shell.js';
+import { runCommand, stoppable, tailOf } from './shell.js';
 import { variablesOf, workspaceOf } from './workspace.js';
 
 /** Held while a phase's checks run. */
@@ -50,27 +50,17 @@ export interface ChecksToRun {
 }
 
 /** Runs the commands in the workspace until one fails. Undefined when they were stopped. */
-export async function runChecks(project: Project, call: Call, checks: ChecksToRun): Promise<CheckRun | undefined> {
+export function runChecks(project: Project, call: Call, checks: ChecksToRun): Promise<CheckRun | undefined> {
   const { attempt, commit, commands, seconds } = checks;
   const { id } = attempt.phase;
-  const stop = new AbortController();
-  const watch = setInterval(() => {
-    if (project.stopping.signal.aborted || existsSync(stopFile(project, id))) stop.abort();
-  }, 50);
   const log = checksLog(project, id);
   const results: CheckResult[] = [];
-  try {
+  return stoppable(project.stopping.signal, stopFile(project, id), async (signal) => {
     mkdirSync(dirname(log), { recursive: true });
     writeFileSync(log, '');
     for (const command of commands) {
       call.progress(`Running ${command}`);
-      const options = {
-        cwd: workspaceOf(project, attempt),
-        env: variablesOf(project, attempt),
-        log,
-        seconds,
-        signal: stop.signal,
-      };
+      const options = { cwd: workspaceOf(project, attempt), env: variablesOf(project, attempt), log, seconds, signal };
       const result = await runCommand(command, options);
       if (result.ended === 'stopped') return undefined;
       results.push({ command, passed: result.ended === 'passed', seconds: result.seconds });
@@ -80,7 +70,5 @@ export async function runChecks(project: Project, call: Call, checks: ChecksToRu
       return { commit, commands, results, failure: { message, reported: false } };
     }
     return { commit, commands, results };
-  } finally {
-    clearInterval(watch);
-  }
+  });
 }

@@ -1,3 +1,4 @@
+import { isAbsolute, relative, sep } from 'node:path';
 import { defuseTrailers } from '../../files/audit/seal.js';
 import type { Checkout } from '../../git/checkout.js';
 import { commitIndex } from '../../git/commit.js';
@@ -12,8 +13,11 @@ import { inScope } from '../../plan/scope.js';
 import type { Attempt } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
+import { requireDecided, requireNoMarkers } from './conflicts.js';
 import { revertControlCopies } from './control-copies.js';
-import { requireDecided, requireNoMarkers, requireSafe } from './file-guards.js';
+import { requireSafe } from './file-guards.js';
+import { noteGuarded } from './own-commits.js';
+import { pathsOf } from './unsaved-work.js';
 import { requireCheckout, sortEntries, workspaceOf } from './workspace.js';
 
 export interface Committed {
@@ -35,68 +39,89 @@ export async function allowFiles(
   attempt: Attempt,
   allow: readonly string[] = [],
 ): Promise<Attempt> {
-  const allowed = [...new Set([...attempt.allowed, ...allow])];
+  const local = (path: string): string =>
+    isAbsolute(path) ? relative(workspaceOf(project, attempt), path).replaceAll(sep, '/') : path;
+  const allowed = [...new Set([...attempt.allowed, ...allow.map(local)])];
   return allowed.length === attempt.allowed.length ? attempt : project.annotate(call, attempt, { allowed });
+}
+
+function requirePrepared({ prepared, phase }: Attempt): void {
+  if (prepared) return;
+  const hint = 'Call start_phase with resume: true to run it again.';
+  throw new Refusal('SETUP_FAILED', `The setup of phase "${phase.id}" was interrupted.`, hint);
+}
+
+/** Takes the control files out of the coming commit. In the root they stay as they are; a worktree's are put back. */
+async function leaveOutControls(
+  project: Project,
+  call: Call,
+  workspace: { attempt: Attempt; checkout: Checkout },
+  controls: readonly StatusEntry[],
+  { head, merging }: { head: string; merging: string | undefined },
+): Promise<Attempt> {
+  if (workspace.attempt.worktree) {
+    const changed = controls.filter(({ unstaged }) => !merging || unstaged !== '.');
+    return revertControlCopies(project, call, workspace, pathsOf(changed), merging ?? head);
+  }
+  await resetPaths(workspace.checkout, merging ?? head, pathsOf(controls.filter(({ staged }) => staged !== '.')));
+  return workspace.attempt;
+}
+
+async function leaveOutSpared(
+  project: Project,
+  call: Call,
+  checkout: Checkout,
+  spared: readonly StatusEntry[],
+): Promise<void> {
+  if (spared.length === 0) return;
+  await untrack(checkout, pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')));
+  const names = some(pathsOf(spared).map(project.layout.fromTop));
+  call.warn(`Left out, since they were ignored when the attempt began: ${names}. Name them in allow to commit them.`);
+}
+
+/** A submodule's own uncommitted changes are nothing that a commit here could hold. */
+function isOnlyDirtyInside({ dirtyInside, movedInside, staged }: StatusEntry): boolean {
+  return dirtyInside === true && !movedInside && staged === '.';
+}
+
+/** Whether committing the entry is sure to change the file, which spares asking Git what a commit changed. */
+function isPlainChange({ staged, unstaged, submodule }: StatusEntry): boolean {
+  return !submodule && (staged === '.' || unstaged === '.');
 }
 
 /** Stages and commits everything in the workspace but the control files. The caller holds the phase's lock. */
 export async function commitWork(project: Project, call: Call, running: Attempt, message: string): Promise<Committed> {
   const { fromTop } = project.layout;
   const checkout = await requireCheckout(project, running);
+  requirePrepared(running);
   const { entries } = await readStatus(checkout);
   const { work, controls, spared } = sortEntries(project, running, entries);
-  const merging = await checkout.resolve('MERGE_HEAD');
-  const head = (await checkout.resolve('HEAD')) ?? 'HEAD';
-  // A dirty submodule is nothing that a commit here could hold.
-  for (const { path } of work.filter((entry) => entry.dirtyInside)) {
+  const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
+
+  requireDecided(project, checkout, work);
+  if (merging) await requireNoMarkers(project, running, checkout, work, merging);
+  // What a merge has staged is the base's.
+  const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
+  requireSafe(project, running, checkout, added);
+
+  const attempt = await leaveOutControls(project, call, { attempt: running, checkout }, controls, { head, merging });
+  await leaveOutSpared(project, call, checkout, spared);
+  for (const { path } of work.filter((entry) => entry.dirtyInside))
     call.warn(
       `The submodule ${fromTop(path)} has uncommitted changes, which are left out. Commit them inside it first.`,
     );
-  }
-  requireDecided(project, checkout, work);
-  if (merging)
-    await requireNoMarkers(
-      project,
-      running,
-      checkout,
-      work.map(({ path }) => path),
-      merging,
-    );
-  requireSafe(
-    project,
-    running,
-    checkout,
-    work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.')),
-  );
-  let attempt = running;
-  if (attempt.worktree) {
-    const changed = controls.filter(({ unstaged }) => !merging || unstaged !== '.').map(({ path }) => path);
-    attempt = await revertControlCopies(project, call, { attempt, checkout }, changed, merging ?? head);
-  } else
-    await resetPaths(
-      checkout,
-      merging ?? head,
-      controls.filter(({ staged }) => staged !== '.').map(({ path }) => path),
-    );
-  await untrack(
-    checkout,
-    spared.filter(({ unstaged }) => unstaged !== '?').map(({ path }) => path),
-  );
-  if (spared.length > 0) {
-    call.warn(
-      `Left out, since they were ignored when the attempt began: ${some(spared.map(({ path }) => fromTop(path)))}. Name them in allow to commit them.`,
-    );
-  }
   const nothing = { attempt, checkout, status: entries, files: [], hooked: false };
-  if (!merging && work.every((entry) => entry.dirtyInside && !entry.movedInside && entry.staged === '.'))
-    return nothing;
+  if (!merging && work.every(isOnlyDirtyInside)) return nothing;
+
   await stage(checkout, work);
   const made = await commitIndex(project.checkout, checkout, defuseTrailers(message));
   if (!made) return nothing;
-  const exact =
-    !made.hooked && work.every(({ staged, unstaged, submodule }) => !submodule && (staged === '.' || unstaged === '.'));
-  const changes = exact ? work : await changesBetween(checkout, head, made.commit);
-  return { ...nothing, ...made, files: [...new Set(changes.map(({ path }) => fromTop(path)))].sort() };
+  noteGuarded(project, attempt, head, made.commit);
+  const isKnown = !made.hooked && !merging && work.every(isPlainChange);
+  const changed = pathsOf(isKnown ? work : await changesBetween(checkout, merging ?? head, made.commit));
+  const touched = new Set(pathsOf(work));
+  const files = merging ? changed.filter((path) => touched.has(path)) : changed;
+  return { ...nothing, ...made, files: [...new Set(files)].map(fromTop).sort() };
 }
 
 export function outOfScope(phase: Phase, rules: Rules, files: readonly string[]): string[] {

@@ -9,8 +9,10 @@ import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Attempt } from '../../store/state.js';
 import type { Project } from '../project/project.js';
-import { conflictRefusal } from './file-guards.js';
+import { conflictRefusal } from './conflicts.js';
 import { withControlsOf } from './open.js';
+import { noteGuarded } from './own-commits.js';
+import { followSubmodules } from './submodules.js';
 import { committedChanges, workspaceOf } from './workspace.js';
 
 /** Merges the base into a clean workspace and gives the new head. A conflict is left there for the agent. */
@@ -56,11 +58,12 @@ export async function mergeBaseIn(
     baseTip,
     `Merge ${attempt.base} into ${attempt.branch}`,
   );
+  await followSubmodules(project, checkout, incoming);
   if (conflicts.length > 0) {
     const hint = `The merge is waiting in ${workspaceOf(project, attempt)}. Resolve those files there, then call complete_phase again.`;
     throw conflictRefusal(project, `${attempt.base} has moved on, and conflicts with the phase in`, conflicts, hint);
   }
-  if (incoming.some(({ submodule }) => submodule))
-    await checkout.try(['submodule', 'update', '--init', '--recursive', '-q'], { hooks: true, timeout: 600_000 });
-  return (await checkout.resolve('HEAD')) ?? head;
+  const merged = (await checkout.resolve('HEAD')) ?? head;
+  noteGuarded(project, attempt, head, merged);
+  return merged;
 }

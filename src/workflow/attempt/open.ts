@@ -1,25 +1,17 @@
-import { join, resolve } from 'node:path';
 import { buildTree, commitTree } from '../../git/build.js';
 import { changesBetween } from '../../git/commits.js';
-import { readStatus } from '../../git/status.js';
+import { isNew, readStatus } from '../../git/status.js';
 import { setAside } from '../../git/trash.js';
-import { slugOf, some } from '../../plan/names.js';
+import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
-import { realPath } from '../../store/layout.js';
 import type { Attempt } from '../../store/state.js';
 import type { Project } from '../project/project.js';
 import type { Transaction } from '../project/transaction.js';
+import { claimPlace, freeBranch } from './places.js';
 import { needsPreparing } from './prepare.js';
 import { trashOf } from './workspace.js';
 
-export function worktreePath(tx: Transaction, id: string): string {
-  const { project, rules } = tx;
-  const own = /^(\.\/)?\.phaseline\//.test(rules.worktree_dir);
-  return join(
-    realPath(own ? project.layout.local(rules.worktree_dir) : resolve(project.root, rules.worktree_dir)),
-    slugOf(id),
-  );
-}
+export { worktreePath } from './places.js';
 
 /** The commit with the control files that `base` has, so that switching to it leaves the root's copies alone. */
 export async function withControlsOf(project: Project, commit: string, base: string, parent = commit): Promise<string> {
@@ -64,26 +56,32 @@ async function openWorktree(
   was: string | undefined,
 ): Promise<Attempt> {
   const { project } = tx;
+  await claimPlace(tx, path, was === undefined);
   const stale = setAside(path, project.layout.local(trashOf(attempt), 'stale-folder'));
   if (stale) tx.call.warn(`A stale folder was in the worktree's place, and was moved to ${stale}.`);
   tx.steps.push({ do: 'addWorktree', branch: attempt.branch, at: was ?? baseTip, was, path, owner: project.root });
   const parked = attempt.parked_work?.tip === was ? attempt.parked_work : undefined;
   if (parked) tx.steps.push({ do: 'uncommit', path, tip: parked.tip, to: parked.parent });
-  const root_dirty = (await readStatus(project.checkout)).entries.map((entry) => entry.path);
-  const prepared = !needsPreparing(project, tx.rules);
+  const { entries } = await readStatus(project.checkout);
+  const root_dirty = entries.map((entry) => entry.path);
+  // A package that no commit holds yet has no folder in the worktree.
+  const { prefix } = project.layout;
+  const isNewPackage = prefix !== '' && entries.some((entry) => entry.path === `${prefix}PLAN.md` && isNew(entry));
+  const prepared = !needsPreparing(project, tx.rules) && !isNewPackage;
   return { ...attempt, prepared, ignored: [], copied: [], root_dirty, parked_work: prepared ? undefined : parked };
 }
 
 /** Plans the steps that give an attempt its workspace: on its branch if that exists, else on a new one from the base. */
 export async function openWorkspace(tx: Transaction, attempt: Attempt, baseTip: string): Promise<Attempt> {
   const { checkout } = tx.project;
-  const was = await checkout.tipOf(attempt.branch);
-  const holder = was && (await checkout.siblingOn(attempt.branch));
+  const branch = await freeBranch(tx, attempt);
+  const was = await checkout.tipOf(branch);
+  const holder = was && (await checkout.siblingOn(branch));
   if (holder) {
-    const message = `The branch ${attempt.branch} is checked out in ${holder.top}.`;
+    const message = `The branch ${branch} is checked out in ${holder.top}.`;
     throw new Refusal('BRANCH_EXISTS', message, 'Switch that checkout to another branch, then call again.');
   }
-  const fresh = { ...attempt, controls_from: baseTip };
+  const fresh = { ...attempt, branch, controls_from: baseTip };
   return attempt.worktree
     ? openWorktree(tx, fresh, attempt.worktree, baseTip, was)
     : openInRoot(tx, fresh, baseTip, was);

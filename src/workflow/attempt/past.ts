@@ -18,7 +18,9 @@ export type Finish = { attempt: number; reply: JsonObject; error?: string };
 export function lastFinish(project: Project, id: string): Finish | undefined {
   try {
     const bytes = readIfThere(project.phaseFile('finished', id, '.json'));
-    return bytes && (JSON.parse(String(bytes)) as Finish);
+    const finish = bytes && (JSON.parse(String(bytes)) as Finish);
+    // Where case does not count, `API` and `api` share the file.
+    return (finish?.reply.phase_id ?? id) === id ? finish : undefined;
   } catch {
     return undefined;
   }
@@ -69,11 +71,13 @@ export function describeAttempt({
   return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
 }
 
-/** The latest commit up to `tip` that landed the phase. */
+/** The latest commit up to `tip` that landed the phase, and that no rewind has undone. */
 export async function landingOf(project: Project, tip: string, id: string): Promise<string | undefined> {
-  const commits = await commitsMentioning(project.checkout, tip, 'Phaseline-Outcome: completed');
-  return commits.find(({ message }) => {
-    const { phase, outcome } = readTrailers(message);
-    return phase === id && outcome === 'completed';
-  })?.commit;
+  const isUndone = new Map<string, boolean>();
+  for (const { commit, message } of await commitsMentioning(project.checkout, tip, 'Phaseline-')) {
+    const { phase, outcome, rewound = [] } = readTrailers(message);
+    for (const landing of rewound) if (!isUndone.has(landing.commit)) isUndone.set(landing.commit, landing.undone);
+    if (phase === id && outcome === 'completed' && !isUndone.get(commit)) return commit;
+  }
+  return undefined;
 }

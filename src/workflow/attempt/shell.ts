@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { maskSecrets, stripEscapes } from '../../files/secrets.js';
@@ -69,6 +69,24 @@ export function tailOf(path: string, bytes: number, start = 0): string {
     return maskSecrets(stripEscapes(buffer.toString())).trimEnd().slice(-bytes);
   } finally {
     closeSync(file);
+  }
+}
+
+/** Runs `work` with a signal that is aborted when this process stops, or when any process makes `stopFile`. */
+export async function stoppable<T>(
+  stopping: AbortSignal,
+  stopFile: string,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const stop = new AbortController();
+  const watch = setInterval(() => {
+    if (stopping.aborted || existsSync(stopFile)) stop.abort();
+  }, 50);
+  try {
+    return await work(stop.signal);
+  } finally {
+    clearInterval(watch);
+    rmSync(stopFile, { force: true });
   }
 }
 

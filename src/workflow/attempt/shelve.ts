@@ -1,8 +1,5 @@
-import { posix } from 'node:path';
-import { branchRef } from '../../git/checkout.js';
-import { changesBetween, mergeBase, ownChanges } from '../../git/commits.js';
-import { snapshotCommit } from '../../git/snapshot.js';
-import { readStatus, type StatusEntry, within } from '../../git/status.js';
+import { existsSync } from 'node:fs';
+import { branchRef, type Checkout } from '../../git/checkout.js';
 import { some } from '../../plan/names.js';
 import { type Attempt, withAttempt } from '../../store/state.js';
 import { requireBaseFree, requireRootOnBase, requireTip } from '../project/base.js';
@@ -10,87 +7,81 @@ import { absorbControlFiles } from '../project/control-commit.js';
 import type { Transaction } from '../project/transaction.js';
 import { scheduleClosing } from './closing.js';
 import { keepControlCopy } from './control-copies.js';
-import { checkoutOf, requireAtRest, sortEntries, sparedBy, trashOf } from './workspace.js';
+import { seizeWorkspace } from './prepare.js';
+import {
+  codeChanges,
+  inspect,
+  leftoversInRoot,
+  pathsOf,
+  type RootLeftovers,
+  recipeInRoot,
+  recipeOf,
+  type Saved,
+  save,
+} from './unsaved-work.js';
+import { checkoutOf, requireAtRest, trashOf } from './workspace.js';
 
 /** An attempt's work, all in one commit, and what is needed to take it out of its workspace. */
-export interface Shelf {
+export interface Shelf extends Saved {
   baseTip: string;
   /** The branch's tip, if the branch still exists. */
   tip: string | undefined;
-  /** The tip with all uncommitted work. */
-  snapshot: string;
-  /** Whether the snapshot concludes a merge. */
-  merged: boolean;
   files: string[];
   submodules: boolean;
   /** Set when the root itself is on the branch. */
-  root?: { status: readonly StatusEntry[]; leftovers: string[]; nested: string[] };
+  root?: RootLeftovers;
+}
+
+async function shelveRoot(tx: Transaction, attempt: Attempt, message: string): Promise<Shelf> {
+  const { project } = tx;
+  const { checkout, layout } = project;
+  const baseTip = await requireTip(project, attempt.base);
+  await requireBaseFree(project, attempt.base);
+  tx.seize(attempt.phase.id);
+  const tip = await checkout.tipOf(attempt.branch);
+  const found = await inspect(project, attempt, checkout, baseTip);
+  const saved = await save(found, await recipeInRoot(project, attempt, found, baseTip), tip, message);
+  const changes = await codeChanges(project, baseTip, saved.snapshot);
+  const root = leftoversInRoot(project, attempt, found, changes);
+  const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
+  const staying = [...submodules].filter((path) => !root.nested.includes(path)).map(layout.fromTop);
+  if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
+  await absorbControlFiles(tx, attempt.controls_from, baseTip);
+  return { baseTip, tip, ...saved, files: pathsOf(changes).map(layout.fromTop), submodules: submodules.size > 0, root };
+}
+
+/** Without a workspace, all that is left of the attempt is its branch. */
+async function shelveElsewhere(
+  tx: Transaction,
+  attempt: Attempt,
+  worktree: Checkout | undefined,
+  message: string,
+): Promise<Shelf> {
+  const { project } = tx;
+  const baseTip = await requireRootOnBase(project, attempt.base);
+  seizeWorkspace(tx, attempt);
+  const tip = await project.checkout.tipOf(attempt.branch);
+  const found = worktree && (await inspect(project, attempt, worktree, baseTip));
+  const saved = found
+    ? await save(found, recipeOf(found), tip, message)
+    : { snapshot: tip ?? baseTip, undoable: false };
+  for (const { path, unstaged } of found?.controls ?? []) {
+    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, tx.call, found.checkout, path);
+  }
+  const changes = await codeChanges(project, baseTip, saved.snapshot);
+  const submodules = [...changes, ...(found?.work ?? [])].some(({ submodule }) => submodule);
+  return { baseTip, tip, ...saved, files: pathsOf(changes).map(project.layout.fromTop), submodules };
 }
 
 /** Saves an attempt's commits and uncommitted work in a commit. Nothing in the workspace changes. */
-export async function shelve(tx: Transaction, attempt: Attempt, message: string): Promise<Shelf> {
-  const { project } = tx;
-  const { layout } = project;
-  const checkout = await checkoutOf(project, attempt);
-  const inRoot = checkout === project.checkout;
-  const baseTip = inRoot ? await requireTip(project, attempt.base) : await requireRootOnBase(project, attempt.base);
-  if (inRoot) await requireBaseFree(project, attempt.base);
-  if (checkout) await requireAtRest(project, attempt, checkout);
-  tx.seize(attempt.phase.id);
-  const tip = await project.checkout.tipOf(attempt.branch);
-  const head = (await checkout?.resolve('HEAD')) ?? tip ?? baseTip;
-  const merging = await checkout?.resolve('MERGE_HEAD');
-  const { entries, ignored } = checkout
-    ? await readStatus(checkout, { ignored: inRoot })
-    : { entries: [], ignored: [] };
-  const strict = { ...attempt, allowed: [] };
-  const { work, controls, spared } = sortEntries(project, strict, entries);
-  const [isControl, isSpared] = [layout.controlTest(), sparedBy(project, strict)];
-  // What was ignored at the start must survive the switch back, so the snapshot may not track it.
-  const committed = inRoot ? await ownChanges(project.checkout, baseTip, head) : [];
-  const without = [
-    ...committed.filter(({ path, kind }) => kind === 'A' && isSpared(path)),
-    ...spared.filter(({ unstaged }) => unstaged !== '?'),
-  ].map(({ path }) => path);
-  const saved = work.filter(({ nested }) => !nested);
-  const differing = inRoot
-    ? (await changesBetween(project.checkout, head, baseTip)).filter(({ path }) => isControl(path))
-    : [];
-  const take = {
-    commit: inRoot ? baseTip : (merging ?? head),
-    paths: [...differing, ...controls.filter(({ staged }) => staged !== '.')].map(({ path }) => path),
-  };
-  const parents = [...new Set([head, merging ?? head, tip ?? head])];
-  const isClean = saved.length + without.length + take.paths.length === 0 && parents.length === 1;
-  const snapshot =
-    !checkout || isClean ? head : await snapshotCommit(checkout, { entries: saved, without, take }, parents, message);
-  if (checkout && !inRoot)
-    for (const { path } of controls.filter(({ unstaged }) => !merging || unstaged !== '.'))
-      keepControlCopy(project, tx.call, checkout, path);
-  const changes = (
-    await changesBetween(project.checkout, await mergeBase(project.checkout, baseTip, snapshot), snapshot)
-  ).filter(({ path }) => !isControl(path));
-  const submodules = [...changes, ...work].filter(({ submodule }) => submodule).map(({ path }) => layout.fromTop(path));
-  const shelf = {
-    baseTip,
-    tip,
-    snapshot,
-    merged: parents.length > 1,
-    files: changes.map(({ path }) => layout.fromTop(path)),
-    submodules: submodules.length > 0,
-  };
-  if (!inRoot) return shelf;
-  if (submodules.length > 0)
-    tx.warnings.push(`Changes inside the submodules ${some([...new Set(submodules)])} were left as they are.`);
-  await absorbControlFiles(tx, attempt.controls_from, baseTip);
-  const nested = work.filter((entry) => entry.nested).map(({ path }) => path);
-  const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
-  const holdsOld = (path: string): boolean => attempt.ignored.some(within([path]));
-  const hidden = rulesChanged
-    ? ignored.map((path) => path.replace(/\/$/, '')).filter((path) => !isSpared(path) && !holdsOld(path))
-    : [];
-  const embedded = changes.filter(({ submodule, kind }) => submodule && kind === 'A').map(({ path }) => path);
-  return { ...shelf, root: { status: entries, leftovers: [...nested, ...hidden, ...embedded], nested } };
+export async function shelve(tx: Transaction, running: Attempt, message: string): Promise<Shelf> {
+  // A file that was ignored at the start is spared even if the attempt was allowed to commit it.
+  const attempt = { ...running, allowed: [] };
+  const checkout = await checkoutOf(tx.project, attempt);
+  if (checkout) await requireAtRest(tx.project, attempt, checkout);
+  return checkout === tx.project.checkout
+    ? shelveRoot(tx, attempt, message)
+    : shelveElsewhere(tx, attempt, checkout, message);
 }
 
 /** Plans the steps that clear a shelved attempt out of its workspace. `controls` are paths that the base changed. */
@@ -105,16 +96,8 @@ export function vacate(
   const { tip, snapshot } = shelf;
   if (shelf.root && tip) {
     const trash = tx.project.layout.local(trashOf(attempt));
-    tx.steps.push({
-      do: 'leaveBranch',
-      branch,
-      tip,
-      snapshot,
-      base,
-      controls: [...controls],
-      leftovers: shelf.root.leftovers,
-      trash,
-    });
+    const { leftovers } = shelf.root;
+    tx.steps.push({ do: 'leaveBranch', branch, tip, snapshot, base, controls: [...controls], leftovers, trash });
     if (!keepBranch) tx.steps.push({ do: 'deleteBranch', branch, tip: snapshot });
     return;
   }
@@ -130,7 +113,17 @@ export async function park(tx: Transaction, attempt: Attempt): Promise<void> {
   const { tip, snapshot } = shelf;
   const updates = [{ ref: branchRef(attempt.branch), from: tip, to: snapshot }];
   tx.steps.push({ do: 'setRefs', updates, reason: `park ${attempt.branch}` });
+  // The worktree's index follows its branch, or the saved work would look unsaved when the worktree is closed.
+  if (attempt.worktree && tip !== snapshot)
+    tx.steps.push({ do: 'uncommit', path: attempt.worktree, tip: snapshot, to: snapshot });
   vacate(tx, attempt, shelf, [], true);
-  const parked_work = tip && tip !== snapshot && !shelf.merged ? { tip: snapshot, parent: tip } : undefined;
+  const parked_work = tip && shelf.undoable ? { tip: snapshot, parent: tip } : undefined;
   tx.state = withAttempt(tx.state, { ...attempt, stage: 'parked', parked_work, review_wanted: undefined });
+  if (!shelf.root) return;
+  const [earlier, trash] = [tx.afterwards, trashOf(attempt)];
+  tx.afterwards = async () => {
+    await earlier?.();
+    if (existsSync(tx.project.layout.local(trash)))
+      tx.call.warn(`What Git does not hold of phase "${attempt.phase.id}" was moved to ${trash}.`);
+  };
 }

@@ -10,9 +10,11 @@ import { requireBaseFree, requireRootOnBase, requireTip } from '../project/base.
 import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
 import { type Committed, commitWork, outOfScope, requireRightWorkspace } from './commit-work.js';
+import { requireNoMarkers } from './conflicts.js';
 import { saveControlCopies } from './control-copies.js';
-import { requireNoMarkers, requireSafe } from './file-guards.js';
+import { requireSafeCommits } from './own-commits.js';
 import { type Candidate, requireReview } from './review.js';
+import { handOverSubmodules, requireCleanSubmodules } from './submodules.js';
 import { committedChanges } from './workspace.js';
 
 /** A phase's work, all committed and past every gate but `verify`. */
@@ -76,21 +78,9 @@ export async function gatherWork(
     );
   }
   if (changes.length === 0) await requireRightWorkspace(project, phase, attempt);
-  // The agent may have committed with Git itself, past the guards of commit_phase.
-  requireSafe(
-    project,
-    attempt,
-    checkout,
-    changes.filter(({ kind }) => kind === 'A'),
-    true,
-  );
-  await requireNoMarkers(
-    project,
-    attempt,
-    checkout,
-    changes.map(({ path }) => path),
-    baseTip,
-  );
+  requireCleanSubmodules(project, attempt, status);
+  await requireSafeCommits(project, { attempt, checkout }, { baseTip, head }, changes);
+  await requireNoMarkers(project, attempt, checkout, changes, baseTip);
   const files = changes.map(({ path }) => project.layout.fromTop(path));
   const outside = outOfScope(phase, rules, files);
   if (outside.length > 0 && rules.scope === 'enforce') {
@@ -100,6 +90,7 @@ export async function gatherWork(
   }
   const candidate = { rules, phase, attempt, head, baseTip };
   await requireReview(project, call, candidate);
+  await handOverSubmodules(project, call, { attempt, checkout }, changes);
   const submodules = changes.some((change) => change.submodule);
   return { ...candidate, checkout, status, files, outside, strays, submodules, swept: committed.files };
 }

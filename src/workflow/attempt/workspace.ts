@@ -74,10 +74,15 @@ export async function requireCheckout(project: Project, attempt: Attempt): Promi
   return checkout;
 }
 
+/** A test for the paths that the agent has named in `allow`, as they are or by a pattern. */
+export function allowedBy({ layout }: Project, { allowed }: Attempt): (path: string) => boolean {
+  return (path) => allowed.includes(layout.fromTop(path)) || inScope(allowed, layout.fromTop(path));
+}
+
 /** A test for paths that were ignored when the attempt began, and that nobody has asked to commit. */
 export function sparedBy(project: Project, attempt: Attempt): (path: string) => boolean {
-  const wasIgnored = within(attempt.ignored);
-  return (path) => wasIgnored(path) && !inScope(attempt.allowed, project.layout.fromTop(path));
+  const [wasIgnored, isAllowed] = [within(attempt.ignored), allowedBy(project, attempt)];
+  return (path) => wasIgnored(path) && !isAllowed(path);
 }
 
 export interface Uncommitted {
