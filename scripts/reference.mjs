@@ -46,7 +46,7 @@ function optionTable(command) {
     ...help.visibleArguments(command).map((argument) => [code(argument.name()), help.argumentDescription(argument)]),
     ...command.options
       .filter(({ hidden }) => !hidden)
-      .map((option) => [code(option.flags), help.optionDescription(option)]),
+      .map((option) => [code(option.flags) + (option.mandatory ? ' (required)' : ''), help.optionDescription(option)]),
   ];
   return table(
     ['option', 'meaning'],

@@ -9,6 +9,8 @@ import { shorten } from './call/reply-size.js';
 import { describeRunning, type RunningRow } from './describe-phase.js';
 import { baseOf } from './project/base.js';
 import { readProject, type View } from './project/view.js';
+import { claimsElsewhere } from './team/claim.js';
+import { describeClaim, glanceAtRemote, withOtherClones } from './team/elsewhere.js';
 
 export type Lane = 'waiting' | 'ready' | 'running' | 'person' | 'done';
 
@@ -90,8 +92,12 @@ export const board = defineOperation({
   input: z.strictObject({}),
   whole: () => true,
   async run(_input, project, call): Promise<Board> {
-    const view = await readProject(project, call);
-    const attempts = new Map(view.state.attempts.map((each) => [each.phase.id, describeRunning(project, each)]));
+    const view = withOtherClones(project, await readProject(project, call));
+    glanceAtRemote(project, view);
+    const here = view.state.attempts.map((attempt) => describeRunning(project, attempt));
+    const attempts = new Map(
+      [...here, ...claimsElsewhere(project, view).map(describeClaim)].map((row) => [row.id, row]),
+    );
     return {
       name: view.rules.name ?? basename(project.root),
       base: await baseOf(project, view),

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
+import { createTeam } from '../workflow/team/team.js';
 import { startDashboard } from './dashboard.js';
 
 test('each phase is in the lane that says what it waits for', async () => {
@@ -85,4 +86,14 @@ test("a retry does not show the last attempt's check output as its own", async (
   await agent.call('fail_phase', { phase_id: 'a', error_log: 'No' });
   await agent.work('a');
   expect((await read('checks', { phase_id: 'a' })).output).toBeUndefined();
+});
+
+test('a phase that a teammate starts appears as running on their machine', async () => {
+  const [mine, theirs] = createTeam(2, { phases: ['a'] }).clones;
+  const { read } = await startDashboard(mine);
+
+  expect(theirs.cli(['start', 'a', '--executor', 'teammate']).status).toBe(0);
+  await expect
+    .poll(async () => (await read('board')).cards[0], { timeout: 60_000 })
+    .toMatchObject({ lane: 'running', attempt: { executor: 'teammate', machine: expect.any(String) } });
 });

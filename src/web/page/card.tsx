@@ -45,7 +45,8 @@ function Remark({ card: { attempt, waits_for, note } }: { card: Card }): JSX.Ele
   if (attempt) {
     return (
       <span class="remark">
-        {attempt.executor} · <Ago date={attempt.last_activity} />
+        {attempt.executor}
+        {attempt.machine && ` on ${attempt.machine}`} · <Ago date={attempt.last_activity} />
       </span>
     );
   }

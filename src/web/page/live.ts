@@ -7,7 +7,7 @@ export type Problem = { code: string; message: string; hint: string };
 /** When a read starts to fail, `data` is the last answer that it gave. */
 export type Live<Data> = { data?: Data; problem?: Problem };
 
-const PAUSE = 400;
+const PAUSE = 300;
 const PAUSE_WHILE_HIDDEN = 3000;
 const OFFLINE: Problem = {
   code: 'OFFLINE',
@@ -40,18 +40,19 @@ export function useLive<Name extends keyof typeof READS>(
     const ask = async (): Promise<void> => {
       timer = undefined;
       const start = performance.now();
+      let pause = document.hidden ? PAUSE_WHILE_HIDDEN : PAUSE;
       try {
         const response = await fetch(address, { signal, headers: { 'if-none-match': etag } });
         const isNew = response.headers.get('etag') !== etag;
         etag = response.headers.get('etag') ?? '';
         const outcome = response.status === 304 ? undefined : await outcomeOf<Read<Name>>(response);
         if (isNew && !signal.aborted) setLive(({ data }) => ({ data, ...outcome }));
+        // A slow read that brings no news is asked for less often, so that it leaves the machine to the agents.
+        if (!isNew) pause = Math.max(pause, Math.min(performance.now() - start, 5000));
       } catch {
         etag = '';
         if (!signal.aborted) setLive(({ data }) => ({ data, problem: OFFLINE }));
       }
-      // A slow read is asked for less often, so that it leaves the machine to the agents.
-      const pause = Math.max(document.hidden ? PAUSE_WHILE_HIDDEN : PAUSE, Math.min(performance.now() - start, 5000));
       if (!signal.aborted) timer = window.setTimeout(ask, pause);
     };
     const askNow = (): void => {

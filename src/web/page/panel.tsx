@@ -63,6 +63,9 @@ function Details({ data, card }: { data: Read<'phase'>; card?: Card }): JSX.Elem
   );
 }
 
+/** Work on another clone is reviewed there, where its commits are. */
+const takesDecision = (card: Card): boolean => card.kind !== 'session' && !isClosed(card) && !card.attempt?.machine;
+
 /** One phase in full, with the decision on it. */
 export function Panel({ id, card }: { id: string; card?: Card }): JSX.Element {
   const { data, problem } = useLive('phase', { phase_id: id });
@@ -83,7 +86,7 @@ export function Panel({ id, card }: { id: string; card?: Card }): JSX.Element {
         <ProblemNotice problem={problem} />
         {data && <Details data={data} card={card} />}
       </div>
-      {data && card && card.kind !== 'session' && !isClosed(card) && <Decision card={card} seen={data.seen} />}
+      {data && card && takesDecision(card) && <Decision card={card} seen={data.seen} />}
     </aside>
   );
 }
