@@ -8,7 +8,7 @@ import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import { gatesDigest, reasonForReview } from './attempt/review.js';
 import { checkoutOf, sortEntries } from './attempt/workspace.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
-import { now } from './project/project.js';
+import { now, type Project } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
 import type { View } from './project/view.js';
 import { decideStatus } from './status-change.js';
@@ -66,6 +66,15 @@ export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
   return needsApproval(phase, rules) || (isItem(plan, phase) && gatesOf(rules, phase).review);
 }
 
+/** Whether a person has approved the phase as it is now, or while it runs, its latest commit under today's checks. */
+export async function hasPersonsWord(project: Project, { plan, rules, state }: View, phase: Phase): Promise<boolean> {
+  const attempt = attemptOf(state, phase.id);
+  if (attempt?.stage !== 'running') return holdsApproval(phase, () => plan.brief(phase.id));
+  const { review } = attempt;
+  if (review?.status !== 'approved' || review.gates !== gatesDigest(rules, phase, attempt)) return false;
+  return review.commit === (await project.checkout.tipOf(attempt.branch));
+}
+
 export function requireSoundVerdict({ status, mode }: Verdict): void {
   if (!mode || status === 'approved') return;
   throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
@@ -104,12 +113,7 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     return phase;
   }
   tx.decide(line);
-  if (
-    !isPerson &&
-    status === 'approved' &&
-    isGated(tx, phase) &&
-    (attempt || !holdsApproval(phase, () => tx.plan.brief(phase.id)))
-  ) {
+  if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await hasPersonsWord(tx.project, tx, phase))) {
     tx.warnings.push(
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
     );
@@ -132,7 +136,6 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
 
 /** Records a verdict, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
 export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict): Promise<PhaseDetails> {
-  requireSoundVerdict(verdict);
   const before = tx.phase(id);
   const phase = await recordVerdict(tx, before, verdict);
   if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {

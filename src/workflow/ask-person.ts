@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { holdsApproval, substanceOf } from '../plan/gates.js';
+import { maskSecrets } from '../files/secrets.js';
+import { substanceOf } from '../plan/gates.js';
 import { commandFor, some } from '../plan/names.js';
 import type { ApprovalMode } from '../plan/phase.js';
 import { phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
-import { applyVerdict, isGated } from './approval.js';
+import { applyVerdict, hasPersonsWord, isGated } from './approval.js';
 import { reasonForReview } from './attempt/review.js';
 import { changedFiles } from './attempt/workspace.js';
 import type { Call } from './call/call.js';
@@ -22,9 +23,12 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
   const title = `phase "${id}" (${shorten(phase.name, 200)})`;
   if (attempt?.stage !== 'running') {
     const brief = view.plan.brief(id);
-    const about = [phase.description, brief, phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`].filter(
-      Boolean,
-    );
+    const about = [
+      phase.description,
+      brief,
+      phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`,
+      phase.verify.length > 0 && `Runs: ${some(phase.verify)}`,
+    ].filter(Boolean);
     return { question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500), seen: substanceOf(phase, brief) };
   }
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
@@ -45,15 +49,14 @@ export async function askIfGated(
   if (!ask) return undefined;
   const view = await readProject(project, call);
   const phase = phaseOf(view.plan, id);
-  const running = attemptOf(view.state, id)?.stage === 'running';
-  if (!isGated(view, phase) || (!running && holdsApproval(phase, () => view.plan.brief(id)))) return undefined;
+  if (!isGated(view, phase) || (await hasPersonsWord(project, view, phase))) return undefined;
   const { question, seen } = await questionAbout(project, view, id);
   const answered = ask(question).then(async (answer) => {
     if (!answer) return undefined;
     const person = call.as({ via: 'elicitation', name: await personOf(project) });
     const verdict = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
     const details = await transact(project, person, (tx) =>
-      applyVerdict(tx, id, { ...verdict, note: answer.note, seen }),
+      applyVerdict(tx, id, { ...verdict, note: answer.note && maskSecrets(answer.note), seen }),
     );
     for (const warning of person.warnings) call.warn(warning);
     return details;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../plan/phase.js';
-import { applyVerdict } from './approval.js';
+import { applyVerdict, requireSoundVerdict } from './approval.js';
 import { askIfGated } from './ask-person.js';
 import { phaseId } from './call/arguments.js';
 import { defineOperation } from './call/operation.js';
@@ -20,6 +20,7 @@ export const setApproval = defineOperation({
   }),
   async run({ phase_id, approval_status: status, approval_mode: mode, note, seen }, project, call) {
     const verdict = { status, mode, note, seen };
+    requireSoundVerdict(verdict);
     const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
     return answered ?? transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
   },

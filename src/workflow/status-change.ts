@@ -13,6 +13,7 @@ import { park } from './attempt/shelve.js';
 import { now, type Project } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
 import type { View } from './project/view.js';
+import { claimsElsewhere } from './team/claim.js';
 
 /** Writes on a session the status that its items give it. Any other id is passed over. */
 export function followSession(tx: Transaction, id: string | undefined): void {
@@ -29,7 +30,8 @@ export function setStatus(tx: Transaction, phase: Phase, status: Status, fields:
 
 /** The branch that holds an unfinished phase's work, also when this checkout has no record of the attempt. */
 export async function unmergedBranch(project: Project, view: View, phase: Phase): Promise<string | undefined> {
-  const attempt = attemptOf(view.state, phase.id);
+  const attempt =
+    attemptOf(view.state, phase.id) ?? claimsElsewhere(project, view).find((its) => its.phase === phase.id);
   if (attempt) return attempt.branch;
   const branch = branchOf(phase.id, view.rules.branch_prefix);
   return (await project.checkout.tipOf(branch)) ? branch : undefined;
@@ -62,7 +64,7 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
 export function cancelSession(tx: Transaction, session: Session, reason?: string, resolution?: string): void {
   const refuse = (why: string, hint: string): Refusal =>
     new Refusal('INVALID_TRANSITION', `The session "${session.id}" ${why}.`, hint);
-  if (session.status === 'completed' && !sessionsOf(tx.plan).get(session.parent ?? '')?.activeChild)
+  if (session.status === 'completed' && sessionsOf(tx.plan).get(session.parent ?? '')?.activeChild !== session.id)
     throw refuse('is completed', 'Nothing is left to cancel.');
   if (session.activeChild) throw refuse(`waits for "${session.activeChild}"`, 'Finish or cancel that session first.');
   for (const item of session.items.filter((each) => !isFinished(each))) {

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ImportReport } from '../../workflow/exchange/import.js';
 import { oneLine } from '../terminal.js';
+import { examples } from './usage.js';
 
 const SHOWN = 20;
 
@@ -19,11 +20,12 @@ function renderImport({ format, dry_run, phases, present, notes }: ImportReport)
 export function addExchangeCommands(program: Command): void {
   program
     .command('import <path>')
+    .summary("Add another tool's plan to this one.")
     .description('Add phases from Task Master, Backlog.md, Spec Kit, a Markdown checklist or Oboe.')
     .option('--dry-run', 'show what would be added, and write nothing')
     .option('--parallel', 'mark the new phases parallel')
     .option('--tag <name>', 'the Task Master tag to read')
-    .addHelpText('after', '\nExamples:\n  phaseline import TODO.md --dry-run\n  phaseline import .github/obo_sessions')
+    .addHelpText('after', examples('import TODO.md --dry-run', 'import .github/obo_sessions'))
     .action(async (path: string, { dryRun, parallel, tag }, command: Command) => {
       const { runOperation } = await import('../run-operation.js');
       const { importPlan } = await import('../../workflow/exchange/import.js');
@@ -31,6 +33,7 @@ export function addExchangeCommands(program: Command): void {
     });
   program
     .command('export')
+    .summary('Write the plan in another format.')
     .description("Write the plan as JSON, CSV or Mermaid, or its review sessions as Oboe's files.")
     .addOption(
       new Option('--format <format>', 'what to write').choices(['json', 'csv', 'mermaid', 'oboe']).default('json'),
@@ -39,7 +42,7 @@ export function addExchangeCommands(program: Command): void {
     .option('-o, --out <path>', 'write to this file; for oboe, to this folder unless it ends in .json')
     .addHelpText(
       'after',
-      '\nExamples:\n  phaseline export --format csv --out plan.csv\n  phaseline export --format oboe --out .github/obo_sessions',
+      examples('export --format csv --out plan.csv', 'export --format oboe --out .github/obo_sessions'),
     )
     .action(async (options: Record<string, string>, command: Command) => {
       const { runOperation } = await import('../run-operation.js');

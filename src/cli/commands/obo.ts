@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ActionName } from '../obo/actions.js';
+import { examples } from './usage.js';
 
 function withItems(command: Command): Command {
   return command.requiredOption('-i, --input-file <file>', 'a JSON list of items; - for standard input');
@@ -17,16 +18,13 @@ export function addOboCommands(program: Command): void {
     .description('Go through findings one by one, in review sessions.')
     .option('-s, --session <session>', "the session's file name or id (default: the one that is open)")
     .option('-b, --base-dir <dir>', 'the same as --root')
-    .addHelpText(
-      'after',
-      '\nExample:\n  phaseline obo create --title "Security review" -i items.json\n  phaseline obo review',
-    );
+    .addHelpText('after', examples('obo create --title "Security review" -i items.json', 'obo review'));
 
   const add = (usage: ActionName | `${ActionName} ${string}`, description: string, example = ''): Command =>
     obo
       .command(usage)
       .description(description)
-      .addHelpText('after', `\nExample:\n  phaseline obo ${usage.split(' ')[0]} ${example}`.trimEnd())
+      .addHelpText('after', examples(`obo ${usage.split(' ')[0]} ${example}`.trimEnd()))
       .action(async function (this: Command) {
         const { baseDir } = obo.opts<{ baseDir?: string }>();
         if (baseDir !== undefined) program.setOptionValue('root', baseDir);

@@ -1,27 +1,22 @@
-import stringWidth from 'string-width';
+import { canonicalKey } from '../../files/spellings.js';
 import type { SessionRow } from '../../formats/oboe/records.js';
+import { itemKey } from '../../formats/oboe/values.js';
 import type { Reply } from '../../workflow/call/operation.js';
 import type { ItemDetails } from '../../workflow/obo/describe.js';
 import type { sessionStatus } from '../../workflow/obo/read.js';
+import { indent, table } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
 
-function columns(rows: readonly (readonly unknown[])[]): string {
-  const cells = rows.map((row) => row.map(oneLine));
-  const widths = (cells[0] ?? []).map((_, at) =>
-    cells.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? '')), 0),
-  );
-  const line = (row: string[]): string =>
-    row
-      .map((cell, at) => cell + ' '.repeat((widths[at] ?? 0) - stringWidth(cell)))
-      .join('  ')
-      .trimEnd();
-  return cells.map((row, index) => (index === 0 ? colour.dim(line(row)) : line(row))).join('\n');
+/** A table under a heading row. The last column gives way on a narrow screen. */
+function columns(heading: readonly string[], rows: readonly (readonly unknown[])[]): string {
+  const head = heading.map((text) => ({ text, paint: colour.dim }));
+  return table([head, ...rows.map((row) => row.map(oneLine))], [heading.length - 1]).join('\n');
 }
 
 export function renderSessions(sessions: readonly SessionRow[]): string {
   if (sessions.length === 0) return 'No sessions.';
   const rows = sessions.map(({ file, status, open, title }) => [file, status, open, title]);
-  return columns([['SESSION', 'STATUS', 'OPEN', 'TITLE'], ...rows]);
+  return columns(['SESSION', 'STATUS', 'OPEN', 'TITLE'], rows);
 }
 
 function approvalOf({ approval_status, approval_mode, approval_lapsed }: ItemDetails): string {
@@ -32,7 +27,7 @@ function approvalOf({ approval_status, approval_mode, approval_lapsed }: ItemDet
 export function renderItems(items: readonly ItemDetails[]): string {
   if (items.length === 0) return 'No items.';
   const rows = items.map((item) => [item.id, item.priority_score, item.status, approvalOf(item), item.title]);
-  return columns([['ID', 'SCORE', 'STATUS', 'APPROVAL', 'TITLE'], ...rows]);
+  return columns(['ID', 'SCORE', 'STATUS', 'APPROVAL', 'TITLE'], rows);
 }
 
 /** The keys that the heading of an item shows, or that say nothing to a reader. */
@@ -47,6 +42,11 @@ function inWords(value: unknown): string {
   return oneLine('summary' in value ? value.summary : JSON.stringify(value));
 }
 
+/** An item's own key may look like one of a phase's, such as `verify`; a reviewer must not take it for that. */
+function labelOf(key: string): string {
+  return `${oneLine(key)}${canonicalKey(key) && !itemKey(key) ? ' (no effect)' : ''}:`;
+}
+
 export function renderItem(item: ItemDetails): string {
   const { id, title, status, category, priority_score, urgency, importance, effort, dependencies } = item;
   const by = item.approved_via ? ` (${[item.approved_by, item.approved_via].filter(Boolean).join(', ')})` : '';
@@ -57,8 +57,8 @@ export function renderItem(item: ItemDetails): string {
     colour.bold(oneLine(`#${id} ${title}`)),
     oneLine(`${status} · ${approvalOf(item)}${by} · ${category ?? 'General'}`),
     colour.dim(`score ${priority_score}: ${scores}`),
-    ...(prose ? ['', prose.replace(/^(?=.)/gm, '  '), ''] : []),
-    ...rest.map(([key, value]) => `${colour.dim(`${oneLine(key)}:`)} ${inWords(value)}`),
+    ...(prose ? ['', indent(prose), ''] : []),
+    ...rest.map(([key, value]) => `${colour.dim(labelOf(key))} ${inWords(value)}`),
   ].join('\n');
 }
 

@@ -17,7 +17,7 @@ const OUTCOMES = {
 };
 type Decision = keyof typeof OUTCOMES;
 
-const KEYS = '[a] approve now  [l] later  [d] deny  [s] skip  [b] block  [n] next  [p] back  [q] quit';
+const KEYS = '[a]pprove now  for [l]ater  [d]eny  [s]kip  [b]lock  [n]ext  [p] back  [q]uit';
 
 async function record(command: Command, session_file: string, shown: ItemOnShow, decision: Decision, note: string) {
   const address = { session_file, item_id: shown.item.phase_id };
@@ -55,9 +55,8 @@ export async function review(command: Command): Promise<void> {
         continue;
       }
       say(`\n${colour.cyan(`${at + 1} of ${visited.length + ahead.length}`)}`);
-      say(
-        `${renderItem({ ...shown.item, brief: shown.brief, ...(shown.verify.length > 0 && { verify: shown.verify }) })}\n${colour.cyan(KEYS)}`,
-      );
+      say(renderItem({ ...shown.item, brief: shown.brief, ...(shown.verify.length > 0 && { runs: shown.verify }) }));
+      say(colour.cyan(KEYS));
       const { choice, note } = await answers.next();
       // From a pipe, carrying on after a slip would give each later answer to the wrong item.
       if (choice === undefined) throw unknownAnswer(note);
@@ -79,8 +78,9 @@ export async function review(command: Command): Promise<void> {
   } finally {
     answers.close();
   }
-  const { waiting, open } = state;
+  const { waiting, open, held } = state;
+  const later = held > 0 ? ` Not shown, because they are blocked or wait for another: ${held}.` : '';
   if (wantsJson(command))
     print(JSON.stringify({ session_file, decisions: Object.fromEntries(decisions), waiting, open }));
-  else say(`\nDecided: ${decisions.size}. Waiting for a decision: ${waiting.length}. Open items: ${open}.`);
+  else say(`\nDecided: ${decisions.size}. Waiting for a decision: ${waiting.length}. Open items: ${open}.${later}`);
 }

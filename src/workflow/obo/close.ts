@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskSecrets } from '../../files/secrets.js';
 import { some } from '../../plan/names.js';
 import { isFinished } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -101,7 +102,7 @@ export const cancelReview = defineReviewOperation({
   run: ({ session_file, cancel_reason }, project, call) =>
     transact(project, call, async (tx) => {
       const session = sessionOf(tx.plan, call, session_file);
-      cancel(tx, session, cancel_reason);
+      cancel(tx, session, cancel_reason && maskSecrets(cancel_reason));
       return {
         status: 'ok',
         action: 'session_cancelled',

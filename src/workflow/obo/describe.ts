@@ -27,7 +27,8 @@ export function describeItem({ plan, rules, state }: View, item: Phase): ItemDet
     ...itemRecord(item, rules),
     phase_id: item.id,
     approved_via: item.approved_via,
-    ...(item.approved_by && { approved_by: item.approved_by }),
+    // Beside a decision, a name that only came with the item must not pass for whoever made it.
+    ...((item.approved_by || item.approved_via) && { approved_by: item.approved_by }),
     ...(hasLapsed(item, () => plan.brief(item.id)) && { approval_lapsed: true }),
     ...(unmet.length > 0 && { waits_for: unmet.map(({ id }) => id) }),
     ...(isLocked(item, rules) && { locked: true }),

@@ -7,6 +7,7 @@ import { Refusal } from '../../plan/refusal.js';
 import { findItem, idInHandle, itemIdIn, type Session, sessionsOf } from '../../plan/session.js';
 import { didYouMean } from '../../plan/suggest.js';
 import { quoted } from '../../plan/validate.js';
+import { runningAttempts } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import { defineOperation, type Operation } from '../call/operation.js';
 import { locate } from '../project/locate.js';
@@ -35,7 +36,13 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
     ...operation,
     async run(input, project, call) {
       if (typeof input.base_dir === 'string') await requireOwnProject(project, input.base_dir);
-      return operation.run(input, project, call);
+      if (operation.readOnly) return operation.run(input, project, call);
+      const running = (): number => runningAttempts(project.state.read()).length;
+      const before = running();
+      const reply = await operation.run(input, project, call);
+      // The team hears of an item that a decision has parked.
+      if (running() < before) await (await import('../team/sync.js')).shareOutcome(project, call);
+      return reply;
     },
   });
 }

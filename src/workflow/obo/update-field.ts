@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskSecrets } from '../../files/secrets.js';
 import { readLinks, readParallel } from '../../formats/oboe/read-items.js';
 import { itemRecord } from '../../formats/oboe/records.js';
 import {
@@ -53,14 +54,14 @@ function fieldsFor(tx: Transaction, item: Phase, field: string, value: Json): Re
       return { category: value === 'General' ? null : orNone(readWords(key, value)) };
     case 'approval_note':
       if (decidedByPerson(item) && !tx.call.isPerson) throw notSettable("The note on a person's decision");
-      return { approval_note: orNone(readWords(key, value)) };
+      return { approval_note: orNone(maskSecrets(readWords(key, value))) };
     case 'description':
-    case 'resolution':
-    case 'skip_reason':
     case 'blocked_at':
       return { [key]: orNone(readWords(key, value)) };
+    case 'resolution':
+    case 'skip_reason':
     case 'blocker':
-      return { blocker: orNone(value) };
+      return { [key]: orNone(maskSecrets(readWords(key, value))) };
     case 'depends_on':
       return { depends_on: orNone(readLinks(parseIfJson(value), item.parent ?? '', (id) => tx.plan.byId.has(id))) };
     case 'file_scope':

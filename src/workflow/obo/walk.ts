@@ -26,7 +26,7 @@ function awaitsDecision(view: View, item: Phase): boolean {
 
 export const itemsToDecide = defineReviewOperation({
   name: 'obo_items_to_decide',
-  description: "The items that wait for a person's decision, best first, and one item in full: `show`, else none.",
+  description: "The items that wait for a person's decision, best first, and the item `show` in full.",
   readOnly: true,
   input: z.strictObject({ ...ofSession, show: z.string().optional() }),
   whole: () => true,
@@ -36,6 +36,7 @@ export const itemsToDecide = defineReviewOperation({
     if (session.status === 'paused') throw pausedRefusal(call, session);
     const offered = session.status === 'cancelled' ? [] : offeredItems(view.plan, view.rules, session);
     const waiting = offered.filter((item) => awaitsDecision(view, item)).map(({ id }) => id);
+    const open = session.items.filter((item) => !isFinished(item));
     const phase = session.items.find(({ id }) => id === show);
     const brief = phase && view.plan.brief(phase.id);
     const shown: ItemOnShow | undefined = phase && {
@@ -47,7 +48,8 @@ export const itemsToDecide = defineReviewOperation({
     return {
       title: session.phase.name,
       waiting,
-      open: session.items.filter((item) => !isFinished(item)).length,
+      open: open.length,
+      held: open.filter((item) => awaitsDecision(view, item)).length - waiting.length,
       shown,
     };
   },
