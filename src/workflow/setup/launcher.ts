@@ -55,7 +55,9 @@ export function launcherFor(project: Project, client: ClientName, home = realPat
   const source = npxSource(home);
   if (source && process.platform !== 'win32') {
     const args = ['--yes', `--package=${source}`, 'phaseline'];
-    return { command: 'npx', args, portable: !source.startsWith('git+file:') };
+    const note =
+      'npx looks at the source each time the server starts. An installed phaseline starts sooner, and offline.';
+    return { command: 'npx', args, portable: !source.startsWith('git+file:'), note };
   }
   const note = "The entry points into npx's cache. If you clear that, run init again, or install phaseline for good.";
   return { ...byPath, note };
