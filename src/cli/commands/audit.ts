@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatOption, limitOption } from '../history/options.js';
+import { examples } from './usage.js';
 
 const actions = () => import('../history/audit.js');
 
@@ -14,16 +15,13 @@ export function addAuditCommands(program: Command): void {
     .option('--path <path>', 'only the attempts that changed this file or folder')
     .addOption(limitOption('only the newest so many'))
     .addOption(formatOption('md', 'json', 'csv'))
-    .addHelpText(
-      'after',
-      '\nExample:\n  phaseline audit --path src/api\n  phaseline audit --since 7d --format csv > week.csv',
-    )
+    .addHelpText('after', examples('audit --path src/api', 'audit --since 7d --format csv > week.csv'))
     .action(async (options, command: Command) => (await actions()).printAudit(command, options));
   audit
     .command('verify')
     .description(
       'Check the log against Git. Exit 1 if a record was altered, removed or invented, or a merge is missing.',
     )
-    .addHelpText('after', '\nExample:\n  phaseline audit verify')
+    .addHelpText('after', examples('audit verify'))
     .action(async (_options, command: Command) => (await actions()).printVerification(command));
 }

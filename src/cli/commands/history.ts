@@ -1,28 +1,25 @@
 import { type Command, Option } from 'commander';
 import { formatOption, limitOption } from '../history/options.js';
+import { examples } from './usage.js';
 
 const reading = () => import('../history/reading.js');
 const managing = () => import('../history/managing.js');
-
-function example(...lines: string[]): string {
-  return `\nExample:\n${lines.map((line) => `  phaseline ${line}`).join('\n')}`;
-}
 
 function addReading(history: Command): void {
   history
     .command('tree')
     .description('Draw the turns with their branches; the active one is starred.')
-    .addHelpText('after', example('history tree', 'history tree --file session.jsonl'))
+    .addHelpText('after', examples('history tree', 'history tree --file session.jsonl'))
     .action(async (_options, command: Command) => (await reading()).printTree(command));
   history
     .command('info')
     .description("Show a session's id, turns, model, tokens and capsules.")
-    .addHelpText('after', example('history info'))
+    .addHelpText('after', examples('history info'))
     .action(async (_options, command: Command) => (await reading()).printInfo(command));
   history
     .command('compare <a> [b]')
     .description('Show the phases and files that differ between two turns or checkpoints; b is the head by default.')
-    .addHelpText('after', example('history compare with-rest with-graphql'))
+    .addHelpText('after', examples('history compare with-rest with-graphql'))
     .action(async (a: string, b: string | undefined, _options, command: Command) =>
       (await reading()).printComparison(command, b === undefined ? [a] : [a, b]),
     );
@@ -30,7 +27,7 @@ function addReading(history: Command): void {
     .command('export')
     .description('Print a whole session as Markdown or JSON.')
     .addOption(formatOption('md', 'json'))
-    .addHelpText('after', example('history export --format json > session.json'))
+    .addHelpText('after', examples('history export --format json > session.json'))
     .action(async ({ format }, command: Command) => (await reading()).printExport(command, format));
 }
 
@@ -43,16 +40,16 @@ function addManaging(history: Command): void {
     });
   add('list')
     .description('List the last 50 sessions; the current one is starred.')
-    .addHelpText('after', example('history list'))
+    .addHelpText('after', examples('history list'))
     .action(async (_options, command: Command) => (await managing()).printSessions(command));
   add('new')
     .description('Begin an empty session. The last hand-over note comes along.')
     .option('--model <name>', 'the model that will do the work')
-    .addHelpText('after', example('history new'))
+    .addHelpText('after', examples('history new'))
     .action(async ({ model }, command: Command) => (await managing()).beginSession(command, model));
   add('continue [id]')
     .description('Make an earlier session the current one; without an id, pick from the last 50.')
-    .addHelpText('after', example('history continue 3fa9'))
+    .addHelpText('after', examples('history continue 3fa9'))
     .action(async (id: string | undefined, _options, command: Command) =>
       (await managing()).takeUpSession(command, id ?? history.opts().session),
     );
@@ -61,7 +58,7 @@ function addManaging(history: Command): void {
     .option('--older-than <age>', 'an age such as 12h, 30d or 2w, or a date', '30d')
     .option('-y, --yes', 'drop the saved attempts too, without asking')
     .option('--dry-run', 'only say what would go')
-    .addHelpText('after', example('history prune --older-than 30d'))
+    .addHelpText('after', examples('history prune --older-than 30d'))
     .action(async (options, command: Command) => (await managing()).pruneHistory(command, options));
 }
 
@@ -72,7 +69,7 @@ export function addHistoryCommands(program: Command): void {
     .option('--session <id>', 'read this session instead of the current one')
     .addOption(new Option('--file <path>', 'read this JSONL file; needs no repository').conflicts('session'))
     .addOption(limitOption('how many turns or sessions to list (default: 50)'))
-    .addHelpText('after', example('history', 'history tree'))
+    .addHelpText('after', examples('history', 'history tree'))
     .action(async (_options, command: Command) => (await reading()).printTurns(command));
   addReading(history);
   addManaging(history);
@@ -84,7 +81,7 @@ export function addHistoryCommands(program: Command): void {
     .option('--phase <id>', 'keep the note with this phase')
     .option('--model <name>', 'the model that did the work')
     .option('--tokens <count>', 'tokens used since the last checkpoint')
-    .addHelpText('after', example('checkpoint before-api --capsule "Schema is done; try REST first."'))
+    .addHelpText('after', examples('checkpoint before-api --capsule "Schema is done; try REST first."'))
     .action(async (label: string, { phase, ...options }, command: Command) =>
       (await import('../history/turns.js')).makeCheckpoint(command, { label, phase_id: phase, ...options }),
     );
@@ -92,7 +89,7 @@ export function addHistoryCommands(program: Command): void {
     .command('rewind <to>')
     .description('Take plan and code to a turn or checkpoint, by a new commit. Nothing is lost.')
     .option('--dry-run', 'only say what would change')
-    .addHelpText('after', example('rewind before-api --dry-run'))
+    .addHelpText('after', examples('rewind before-api --dry-run'))
     .action(async (to: string, { dryRun }, command: Command) =>
       (await import('../history/turns.js')).rewindTo(command, { to, dry_run: dryRun }),
     );

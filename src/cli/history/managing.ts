@@ -29,7 +29,7 @@ function ask(question: string): Promise<string> {
 }
 
 export async function printSessions(command: Command): Promise<void> {
-  const { limit } = command.optsWithGlobals<{ limit?: string }>();
+  const { limit } = command.optsWithGlobals<{ limit?: number }>();
   await runOperation(
     command,
     listSessions,

@@ -1,10 +1,8 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
+import { wholeNumber } from '../commands/usage.js';
 
 export function limitOption(description: string): Option {
-  return new Option('-n, --limit <count>', description).argParser((typed) => {
-    if (!/^[1-9]\d{0,8}$/.test(typed)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-    return typed;
-  });
+  return new Option('-n, --limit <count>', description).argParser(wholeNumber(1));
 }
 
 /** `md` is the default, and is also taken as `markdown`. */

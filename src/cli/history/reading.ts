@@ -11,7 +11,7 @@ import { openProject, printWarnings, runOperation, wantsJson } from '../run-oper
 import { print } from '../terminal.js';
 import { showComparison, showInfo, showTree, showTurns } from './views.js';
 
-type Source = { file?: string; session?: string; limit?: string };
+type Source = { file?: string; session?: string; limit?: number };
 
 /** The session that the options name. A file needs no project. */
 async function openTree(command: Command): Promise<{ tree: Tree; project?: Project }> {
@@ -41,7 +41,7 @@ export async function printTurns(command: Command): Promise<void> {
   if (file === undefined) await runOperation(command, getHistory, { session, limit }, showTurns);
   else {
     const tree = readTree(file);
-    answer(command, tree, listing(tree, Number(limit ?? 50)), showTurns);
+    answer(command, tree, listing(tree, limit ?? 50), showTurns);
   }
 }
 

@@ -23,6 +23,8 @@ export type Replayed = {
   removedAs?: Fields;
   /** Whether it failed on the way, even if it was unlocked since. */
   failed?: boolean;
+  /** Whether its status changes on the way. */
+  moved?: boolean;
 };
 
 export function same(a: Json | undefined, b: Json | undefined): boolean {
@@ -39,6 +41,7 @@ function applyChange(phase: Replayed, found: JsonObject, wanted: JsonObject, sta
   const { fields } = phase;
   const [before, after] = [atRest(found, fields.kind), atRest(wanted, fields.kind)];
   const fits = (key: string): boolean => !(key in before) || same(fields[key], before[key]);
+  phase.moved ||= 'status' in after;
   const verdictFits = APPROVAL_KEYS.every(fits);
   for (const [key, value] of Object.entries(after)) {
     if (key === 'attempts') phase.failed = true;

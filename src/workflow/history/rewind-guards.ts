@@ -2,13 +2,17 @@ import type { Passage } from '../../history/difference.js';
 import { decidedByPerson } from '../../plan/gates.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { commandFor } from '../../plan/names.js';
-import { isFinished, type Plan } from '../../plan/phase.js';
+import { isFinished, type Phase, type Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { attemptOf, runningAttempts } from '../../store/state.js';
 import type { Transaction } from '../project/transaction.js';
 
 export function rewindConflict(message: string, hint: string, details?: JsonObject): Refusal {
   return new Refusal('REWIND_CONFLICT', `${message} Nothing was changed.`, hint, details);
+}
+
+export function isDeniedByPerson(phase: Phase | undefined): boolean {
+  return phase?.approval_status === 'denied' && decidedByPerson(phase);
 }
 
 function runningConflict(id: string, why: string): Refusal {
@@ -40,7 +44,7 @@ export function requirePassable(tx: Transaction, { left, entered, changes, undon
         'Take it up with start_phase, end it with fail_phase, which saves it, then rewind.',
       );
     }
-    if (phase?.approval_status === 'denied' && decidedByPerson(phase) && !tx.call.isPerson) {
+    if (isDeniedByPerson(phase) && !tx.call.isPerson) {
       const hint = `Ask the person to make this rewind, or to run: ${commandFor('approve', id)}`;
       throw rewindConflict(`The work of phase "${id}" would come back, but a person has denied it since.`, hint);
     }

@@ -1,11 +1,13 @@
 import type { Passage } from '../../history/difference.js';
-import { decidedByPerson, isLocked } from '../../plan/gates.js';
+import { isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
 import { fieldsOf, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
 import { recordsNewestFirst } from '../../store/archives.js';
-import { attemptOf } from '../../store/state.js';
 import type { Transaction } from '../project/transaction.js';
+import { followSession, unmergedBranch } from '../status-change.js';
 import { APPROVAL_KEYS, type Fields, type Replayed, replay, same } from './replay.js';
+import { isDeniedByPerson, rewindConflict } from './rewind-guards.js';
 
 /** Something that a rewind leaves as it is. */
 export type Kept = { phase: string; why: string };
@@ -35,12 +37,12 @@ class PlanRewind {
     ({ phases: this.phases, edited: this.edited } = replay(tx.plan, way));
   }
 
-  edits(): PlanEdit[] {
+  async edits(): Promise<PlanEdit[]> {
     for (const [id, replayed] of this.phases) {
       const current = this.tx.plan.byId.get(id);
       this.holdVerdict(id, replayed.fields, current);
-      if (current) this.holdStatus(replayed.fields, current);
-      const why = current && replayed.removedAs && this.reasonToStay(replayed, current);
+      if (current) await this.holdStatus(replayed.fields, current);
+      const why = current && replayed.removedAs && (await this.reasonToStay(replayed, current));
       if (why) this.stay(id, replayed, why);
       const keys = [...(this.edited.get(id) ?? [])].filter((key) => !APPROVAL_KEYS.includes(key));
       const differing = keys.filter((key) => current && same(replayed.fields[key], fieldsOf(current)[key]));
@@ -67,37 +69,43 @@ class PlanRewind {
   private holdVerdict(id: string, fields: Fields, current: Phase | undefined): void {
     const now: Fields = current ? fieldsOf(current) : {};
     if (APPROVAL_KEYS.every((key) => same(fields[key], now[key]))) return;
-    const denied = current?.approval_status === 'denied' && decidedByPerson(current);
     const status = fields.approval_status ?? 'unreviewed';
     const overruled =
       status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.lastWord(id) ?? status) !== status;
-    if (!denied && !overruled) return;
+    if (!isDeniedByPerson(current) && !overruled) return;
     for (const key of APPROVAL_KEYS) fields[key] = now[key];
     this.kept.push({ phase: id, why: `stays ${now.approval_status ?? 'unreviewed'}, as a person decided` });
   }
 
-  private holdStatus(fields: Fields, current: Phase): void {
+  private async holdStatus(fields: Fields, current: Phase): Promise<void> {
     const { id, status } = current;
     if (this.way.redone.some(({ phase }) => phase === id)) {
       fields.status = 'completed';
       return;
     }
+    // It runs on another machine, or is an item under discussion, and the passage says nothing of that.
+    if (status === 'in_progress' && !this.phases.get(id)?.moved) fields.status = status;
     if (fields.status === status) return;
     const closes = fields.status === 'completed' || fields.status === 'skipped';
-    const denied = current.approval_status === 'denied' && decidedByPerson(current);
     let why: string | undefined;
     if (isLocked(current, this.tx.rules) && (closes ? !this.tx.call.isPerson : status === 'failed'))
       why = 'stays locked';
-    else if (fields.status === 'completed' && denied && !this.tx.call.isPerson) why = 'is denied, so it stays open';
-    else if (fields.status === 'completed' && attemptOf(this.tx.state, id)) why = 'has a branch that is not merged';
+    else if (fields.status === 'completed' && isDeniedByPerson(current) && !this.tx.call.isPerson)
+      why = 'is denied, so it stays open';
+    else if (fields.status === 'completed' && (await unmergedBranch(this.tx.project, this.tx, current)))
+      why = 'has a branch that is not merged';
     if (!why) return;
     fields.status = status;
     this.kept.push({ phase: id, why });
   }
 
-  private reasonToStay({ fields, removedAs = {}, failed }: Replayed, current: Phase): string | undefined {
+  private async reasonToStay(
+    { fields, removedAs = {}, failed }: Replayed,
+    current: Phase,
+  ): Promise<string | undefined> {
     if (failed || current.attempts > 0) return 'it has failed attempts';
-    if (attemptOf(this.tx.state, current.id)) return 'it has a branch';
+    if (await unmergedBranch(this.tx.project, this.tx, current)) return 'it has a branch';
+    if (isDeniedByPerson(current)) return 'a person denied it';
     const changed = Object.keys({ ...fields, ...removedAs }).filter((key) => !same(fields[key], removedAs[key]));
     if (changed.includes('approval_status')) return 'a person decided on it';
     return changed.length > 0 ? `its ${changed.join(', ')} was edited by hand` : undefined;
@@ -142,7 +150,26 @@ class PlanRewind {
   }
 }
 
-export function planRewind(tx: Transaction, way: Passage): { edits: PlanEdit[]; kept: Kept[] } {
+/** Finished phases that the history does not know to have landed, and that build on work which goes. */
+function leftStanding({ plan }: Transaction, { undone }: Passage): Kept[] {
+  const open = new Set(undone.map(({ phase }) => phase).filter((id) => plan.byId.get(id)?.status !== 'completed'));
+  return plan.phases.flatMap(({ id, status, depends_on }) => {
+    const gone = status === 'completed' && depends_on.find((other) => open.has(other));
+    return gone ? [{ phase: id, why: `stays completed, although it depends on "${gone}"` }] : [];
+  });
+}
+
+/** Edits the transaction's plan, and returns the edits with what was left as it is. */
+export async function rewindPlan(tx: Transaction, way: Passage): Promise<{ edits: PlanEdit[]; kept: Kept[] }> {
   const rewind = new PlanRewind(tx, way);
-  return { edits: rewind.edits(), kept: rewind.kept };
+  const edits = await rewind.edits();
+  const sessions = new Set(way.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
+  try {
+    tx.edit(edits);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'INVALID_ARGUMENT')) throw error;
+    throw rewindConflict(error.message, 'A later edit of PLAN.md is in the way. Take it back, then rewind again.');
+  }
+  for (const id of sessions) followSession(tx, id);
+  return { edits, kept: [...rewind.kept, ...leftStanding(tx, way)] };
 }

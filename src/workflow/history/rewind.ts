@@ -1,12 +1,14 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { type Rewound, rewindTrailers } from '../../files/audit/seal.js';
+import { lostComments } from '../../files/comments.js';
+import { decodeText } from '../../files/encoding.js';
 import { type Passage, passage } from '../../history/difference.js';
 import { findTurn } from '../../history/history.js';
 import { isJsonObject } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
 import type { PlanEdit } from '../../plan/phase.js';
-import { Refusal } from '../../plan/refusal.js';
+import { keepText } from '../../store/publish.js';
 import { type Finish, lastFinish } from '../attempt/past.js';
 import { text } from '../call/arguments.js';
 import { defineOperation } from '../call/operation.js';
@@ -15,8 +17,8 @@ import { transact } from '../project/transact.js';
 import { newId, type Transaction } from '../project/transaction.js';
 import { damageWarnings, requireHistory, requireTurns } from './open.js';
 import { type RewoundCode, rewindCode } from './rewind-code.js';
-import { requireNoRunningDependent, requirePassable, rewindConflict } from './rewind-guards.js';
-import { type Kept, planRewind } from './rewind-plan.js';
+import { requireNoRunningDependent, requirePassable } from './rewind-guards.js';
+import { type Kept, rewindPlan } from './rewind-plan.js';
 
 export type Rewind = {
   to: string;
@@ -45,13 +47,11 @@ class DryRun extends Error {
   }
 }
 
-function editPlan(tx: Transaction, edits: readonly PlanEdit[]): void {
-  try {
-    tx.edit(edits);
-  } catch (error) {
-    if (!(error instanceof Refusal && error.code === 'INVALID_ARGUMENT')) throw error;
-    throw rewindConflict(error.message, 'A later edit of PLAN.md is in the way. Take it back, then rewind again.');
-  }
+/** A comment that someone typed inside a phase goes when the phase does, so the file is saved first. */
+function saveComments(tx: Transaction, before: Buffer): void {
+  if (lostComments('PLAN.md', '', decodeText(before).text, decodeText(tx.plan.bytes).text).length === 0) return;
+  const copy = keepText(tx.project.layout, 'PLAN.md', before);
+  tx.warnings.push(`Comments went with what was removed from PLAN.md; the file as it was is kept in ${copy}.`);
 }
 
 function describe({ label, undone, redone, changed, added, removed }: Rewind): string {
@@ -100,8 +100,7 @@ async function rewindTo(tx: Transaction, name: string, dryRun: boolean): Promise
   const way = passage(tree, tree.head, target.id);
   requirePassable(tx, way);
   const before = tx.plan;
-  const { edits, kept } = planRewind(tx, way);
-  editPlan(tx, edits);
+  const { edits, kept } = await rewindPlan(tx, way);
   requireNoRunningDependent(tx, before, way);
   const landings = [
     ...way.undone.map((landing) => ({ ...landing, undone: true })),
@@ -129,6 +128,7 @@ async function rewindTo(tx: Transaction, name: string, dryRun: boolean): Promise
 
   tx.decide({ action: 'rewound', note: describe(reply) });
   noteRedone(tx, way);
+  saveComments(tx, before.bytes);
   const commit = code && (await publish(tx, code, landings, describe(reply)));
   const head = newId();
   tx.turn = { id: head, parent: target.id, label: `rewind to ${target.label}`, ...(commit && { base: commit }) };

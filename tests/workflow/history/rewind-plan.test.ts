@@ -54,6 +54,49 @@ describe('rewinding the plan', () => {
     expect(repo.read('PLAN.md')).not.toContain('category');
   });
 
+  it('saves a comment that was typed inside a phase that goes', async () => {
+    const { repo, agent } = await marked();
+    await agent.call('add_phases', { phases: [{ id: 'x', name: 'Extra' }] });
+    repo.edit('PLAN.md', /(name: "?Extra"?)/, '$1 # ask Kim first');
+    const { removed, warnings } = await agent.call('rewind', { to: 'start' });
+    expect(removed).toEqual(['x']);
+    expect(repo.read(/kept in (\S+)\.$/.exec(warnings[0])[1])).toContain('# ask Kim first');
+  });
+
+  it('takes a review session back item by item, then out of the plan, and redoes it', async () => {
+    const { repo, agent } = await marked();
+    const { session_file } = await agent.call('obo_create', {
+      title: 'Review',
+      items: [{ title: 'One' }, { title: 'Two' }],
+    });
+    const opened = await statuses(agent);
+    await agent.call('checkpoint', { label: 'opened' });
+    for (const item_id of [1, 2]) {
+      await agent.call('obo_mark_in_progress', { session_file, item_id });
+      await agent.call('obo_mark_complete', { session_file, item_id, resolution: 'Fine' });
+    }
+    const closed = await statuses(agent);
+    const { previous_head, kept } = await agent.call('rewind', { to: 'opened' });
+    expect([await statuses(agent), kept]).toEqual([opened, []]);
+    expect((await agent.call('rewind', { to: 'start' })).removed).toHaveLength(3);
+    await agent.call('rewind', { to: previous_head });
+    expect(await statuses(agent)).toEqual(closed);
+    await agent.land('a');
+    expect(repo.cli(['audit', 'verify']).status).toBe(0);
+  });
+
+  it('leaves a phase that runs elsewhere running, and names a finished one that loses its footing', async () => {
+    const { repo, agent } = await marked({
+      phases: ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', status: 'in_progress' }],
+    });
+    await agent.call('update_phase', { phase_id: 'c', category: 'later' });
+    await agent.land('a');
+    await (await repo.agent({ args: ['--no-history'] })).land('b');
+    const { kept } = await agent.call('rewind', { to: 'start' });
+    expect(kept).toEqual([{ phase: 'b', why: 'stays completed, although it depends on "a"' }]);
+    expect(await statuses(agent)).toEqual({ a: 'pending', b: 'completed', c: 'in_progress' });
+  });
+
   it('swaps two phases that different lines added under one id', async () => {
     const { agent } = await marked();
     await agent.call('add_phases', { phases: [{ id: 'x', name: 'First', depends_on: ['a'] }] });
