@@ -39,13 +39,13 @@ describe('the history commands', () => {
       { type: 'meta', sessionId: 'abc', created: '2026-01-01T00:00:00Z', model: 'other' },
       { type: 'user', turnId: 't1', parentTurnId: null, content: 'Hello \u001b[2Jthere' },
       { type: 'assistant', turnId: 't2', parentTurnId: 't1', content: 'One', usage: { input: 5, output: 2 } },
-      { type: 'assistant', turnId: 't3', parentTurnId: 't1', content: 'Two' },
+      { type: 'assistant', turnId: 't3', parentTurnId: 't1', content: 'Two', timestamp: '2026-01-01T05:30:00+05:30' },
     ];
     folder.write('s.jsonl', `${records.map((record) => JSON.stringify(record)).join('\n')}\n{"type":"us`);
     const run = (...args) => folder.cli(['history', ...args, '--file', 's.jsonl']);
     expect(run('tree')).toMatchObject({
       status: 0,
-      stdout: '● t1  Hello there\n├─○ t2  One\n* t3  Two\n',
+      stdout: '● t1  Hello there\n├─○ t2  One\n* t3  2026-01-01 00:00Z  Two\n',
       stderr: expect.stringContaining('damaged at line 5'),
     });
     expect(run('info', '--json').json).toMatchObject({ session: 'abc', model: 'other', tokens: 7 });

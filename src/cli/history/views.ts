@@ -16,7 +16,11 @@ export function counted(count: number, noun: string): string {
 }
 
 function minuteOf(timestamp: string): string {
-  return oneLine(timestamp).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, '$1 $2Z');
+  const zoned = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/.test(timestamp);
+  return oneLine((zoned && new Date(timestamp).toJSON()) || timestamp).replace(
+    /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/,
+    '$1 $2Z',
+  );
 }
 
 function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: TurnRow): string {

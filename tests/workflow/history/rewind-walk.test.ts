@@ -2,7 +2,13 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { project } from './story.js';
 
-const step = fc.tuple(fc.constantFrom('land', 'land', 'add', 'rename', 'defer', 'rewind', 'rewind'), fc.nat(99));
+const round = fc.tuple(fc.constantFrom('land', 'add', 'rename', 'defer'), fc.nat(99));
+/** Every rewind leaves a line on which something landed, so that later ones cross between such lines. */
+const steps = fc.sample(round, { seed: 7, numRuns: 10 }).flatMap(([kind, n]) => [
+  [kind, n],
+  ['land', n],
+  ['rewind', n],
+]);
 
 it('comes back to the same plan and code at any checkpoint, by any way through the tree', async () => {
   const { repo, agent } = await project({ files: { 'all.txt': '' } });
@@ -12,7 +18,7 @@ it('comes back to the same plan and code at any checkpoint, by any way through t
   });
   const seen = [];
   let crossings = 0;
-  for (const [kind, n] of fc.sample(step, { seed: 7, numRuns: 45 })) {
+  for (const [kind, n] of steps) {
     const now = await look();
     seen.push([(await agent.call('checkpoint', { label: 'here' })).turn, now]);
     const open = now.phases.filter(({ status }) => status !== 'completed');
