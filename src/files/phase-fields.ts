@@ -124,6 +124,16 @@ function countedFrom(origin: number, notes: readonly Note[]): readonly Note[] {
   return notes.length === 0 ? NONE : notes.map(({ offset, message }) => ({ offset: offset - origin, message }));
 }
 
+/** `src/a, src/b` without brackets is one path, which would match nothing and so hide every conflict. */
+function listsInOneText(scope: YamlNode): Note[] {
+  return textItems(scope).flatMap((item) => {
+    const text = readText(item, 'file_scope', []) ?? '';
+    if (!/^[^{]*, /.test(text)) return [];
+    const message = `file_scope ${quoted(text)} is read as one path. For several, write a list: [a, b].`;
+    return [{ offset: item.start, message }];
+  });
+}
+
 /** The offsets in the result count from `origin`. */
 export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   const problems: Note[] = [];
@@ -154,6 +164,7 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
           `This ${known} ends at the "#", which starts a comment. To keep the rest, put it all in quotes.`,
         );
       }
+      if (known === 'file_scope') warnings.push(...listsInOneText(value));
       if (known === 'id' || known === 'parent' || known === 'depends_on') {
         places[known] = textItems(value).map((item) => item.start - origin);
       }

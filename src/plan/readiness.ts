@@ -23,6 +23,11 @@ export function isItem(plan: Plan, phase: Phase): boolean {
   return phase.parent !== undefined && !isSession(phase) && plan.byId.get(phase.parent)?.kind === 'session';
 }
 
+/** An item whose session was skipped as a whole. */
+export function isCancelledItem(plan: Plan, phase: Phase): boolean {
+  return isItem(plan, phase) && plan.byId.get(phase.parent ?? '')?.status === 'skipped';
+}
+
 export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
   return phase.depends_on.flatMap((id) => plan.byId.get(id) ?? []).filter((dependency) => !isFinished(dependency));
 }
@@ -89,7 +94,8 @@ const readyLists = new WeakMap<Plan, { rules: Rules; ready: Phase[] }>();
 export function readyPhases(plan: BriefedPlan, rules: Rules): readonly Phase[] {
   const known = readyLists.get(plan);
   if (known?.rules === rules) return known.ready;
-  const offered = (phase: Phase): boolean => phase.approval_status === 'approved' || !isItem(plan, phase);
+  const offered = (phase: Phase): boolean =>
+    !isItem(plan, phase) || (phase.approval_status === 'approved' && !isCancelledItem(plan, phase));
   const ready = bestFirst(
     plan.phases.filter((phase) => !isFinished(phase) && offered(phase) && !obstacleOf(plan, rules, phase)),
   );

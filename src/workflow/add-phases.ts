@@ -11,6 +11,7 @@ import { defineOperation } from './call/operation.js';
 import { isBlank, planFields, readPriority, readStatus } from './phase-input.js';
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
+import { followSession } from './status-change.js';
 
 /** What only a tool's own work, or a person, may put on a phase. */
 const EARNED = ['attempts', 'approved_at', 'approved_by', 'approved_via', 'approved_for'];
@@ -89,6 +90,7 @@ export const addPhases = defineOperation({
           tx,
           phases.map((phase) => toFields(tx, phase)),
         );
+        for (const parent of new Set(phases.map(({ id }) => tx.phase(id).parent))) followSession(tx, parent);
         return { added: phases.map(({ id }) => id), total: tx.plan.phases.length };
       },
       { create: true },

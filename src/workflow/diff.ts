@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { mergeBase, patchBetween } from '../git/commits.js';
-import { snapshotTree } from '../git/snapshot.js';
 import { readStatus } from '../git/status.js';
 import { substanceOf } from '../plan/gates.js';
 import type { JsonObject } from '../plan/json.js';
@@ -9,6 +8,7 @@ import { phaseOf } from '../plan/readiness.js';
 import { attemptOf } from '../store/state.js';
 import { landingOf, pastAttempts } from './attempt/past.js';
 import { reasonForReview } from './attempt/review.js';
+import { patchOfUncommitted } from './attempt/uncommitted.js';
 import { changedFiles, checkoutOf, sortEntries } from './attempt/workspace.js';
 import { phaseId } from './call/arguments.js';
 import { defineOperation } from './call/operation.js';
@@ -44,8 +44,8 @@ export const diff = defineOperation({
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);
     const { checkout, layout } = project;
-    const patch = (from: string, to: string): Promise<string> =>
-      patchBetween(checkout, from, to, [...layout.controlPaths(), layout.archivePath()]);
+    const controls = [...layout.controlPaths(), layout.archivePath()];
+    const patch = (from: string, to: string): Promise<string> => patchBetween(checkout, from, to, controls);
     const attempt = attemptOf(view.state, phase_id);
     const substance = substanceOf(phase, view.plan.brief(phase_id));
     const commit = attempt && (await checkout.tipOf(attempt.branch));
@@ -62,7 +62,7 @@ export const diff = defineOperation({
         files: await changedFiles(project, attempt),
         diff: await patch(await mergeBase(checkout, await requireTip(project, attempt.base), commit), commit),
         uncommitted:
-          workspace && entries.length > 0 ? await patch(commit, await snapshotTree(workspace, { entries })) : undefined,
+          workspace && entries.length > 0 ? await patchOfUncommitted(workspace, entries, controls) : undefined,
       };
     }
     const planned = { phase_id, seen: substance, phase: { ...fieldsOf(phase), brief: briefOf(view, phase) } };

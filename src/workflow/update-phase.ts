@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';
 import { isFinished, type Phase } from '../plan/phase.js';
-import { lockedRefusal } from '../plan/readiness.js';
+import { describeProblem } from '../plan/problem.js';
+import { isItem, lockedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
 import { Neighbours } from './attempt/neighbours.js';
@@ -12,8 +13,17 @@ import { describePhase } from './describe-phase.js';
 import { isBlank, planFields, readPriority, readStatus } from './phase-input.js';
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
-import { decideStatus } from './status-change.js';
+import { decideStatus, followSession } from './status-change.js';
 import { shareOutcome } from './team/sync.js';
+
+/** An item can be closed by a decision alone, so making a phase one would be a way round its checks. */
+function changeParent(tx: Transaction, before: Phase, phase: Phase): void {
+  if (isItem(tx.plan, phase) && !isItem(tx.plan, before) && !tx.call.isPerson) {
+    const message = `An agent cannot make phase "${phase.id}" an item of the review session "${phase.parent}".`;
+    throw new Refusal('INVALID_ARGUMENT', message, 'Add a new item to the session, or ask the person to move it.');
+  }
+  for (const session of [before.parent, phase.parent]) followSession(tx, session);
+}
 
 /** Changes fields other than the status. What loosens the phase's own rules is refused or logged. */
 export async function changeFields(
@@ -23,7 +33,10 @@ export async function changeFields(
   reason?: string,
 ): Promise<Phase> {
   const { id } = before;
+  const known = new Set(tx.plan.warnings.map(({ message }) => message));
   const phase = tx.set(id, fields);
+  tx.warnings.push(...tx.plan.warnings.filter(({ message }) => !known.has(message)).map(describeProblem));
+  if (phase.parent !== before.parent) changeParent(tx, before, phase);
   const dropped = before.depends_on
     .filter((other) => !phase.depends_on.includes(other))
     .map((other) => tx.phase(other))

@@ -78,6 +78,10 @@ test('lists sent as JSON text, and ids sent as numbers, are taken as meant', asy
     parallel: true,
     require_review: true,
   });
+  expect(await agent.call('update_phase', { phase_id: 2, depends_on: '', description: ['One', 'Two'] })).toMatchObject({
+    depends_on: [],
+    description: 'One\nTwo',
+  });
 });
 
 test('an id or a message that begins with a dash stays text', async () => {

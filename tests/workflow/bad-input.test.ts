@@ -42,6 +42,8 @@ test('bad input gets its code, its cause and a hint, and changes nothing', async
     ['add_phases', adding({ 'Approved-Via': 'cli' }), 'INVALID_ARGUMENT', 'approved_via'],
     ['add_phases', adding({ require_review: 'perhaps' }), 'INVALID_ARGUMENT', 'require_review'],
     ['add_phases', adding({ ID: 'other' }), 'INVALID_ARGUMENT', 'same key'],
+    ['add_phases', { phases: Array(50_001).fill({ id: 'x', name: 'X' }) }, 'LIMIT_EXCEEDED', '50,000'],
+    ['commit_phase', step('schema', { commit_message: '\x1b[0m' }), 'INVALID_ARGUMENT', 'blank'],
     ['get_project_state', { cursor: 'x' }, 'INVALID_ARGUMENT', 'cursor'],
   ])
     expect.soft(await agent.refused(tool, args), tool).toMatchObject({ code, message: expect.stringContaining(cause) });

@@ -18,7 +18,7 @@ import { revertControlCopies } from './control-copies.js';
 import { requireSafe } from './file-guards.js';
 import { noteGuarded } from './own-commits.js';
 import { pathsOf } from './unsaved-work.js';
-import { requireCheckout, sortEntries, workspaceOf } from './workspace.js';
+import { requireCheckout, requireReadableNames, sortEntries, workspaceOf } from './workspace.js';
 
 export interface Committed {
   attempt: Attempt;
@@ -98,6 +98,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const { work, controls, spared } = sortEntries(project, running, entries);
   const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
 
+  requireReadableNames(project, checkout, work);
   requireDecided(project, checkout, work);
   if (merging) await requireNoMarkers(project, running, checkout, work, merging);
   // What a merge has staged is the base's.

@@ -1,13 +1,14 @@
 import { buildTree, commitTree } from '../../git/build.js';
 import { changesBetween } from '../../git/commits.js';
 import { isNew, readStatus } from '../../git/status.js';
-import { setAside } from '../../git/trash.js';
+import { setAside, statOf } from '../../git/trash.js';
+import { removeWorktree } from '../../git/worktrees.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Attempt } from '../../store/state.js';
 import type { Project } from '../project/project.js';
 import type { Transaction } from '../project/transaction.js';
-import { claimPlace, freeBranch } from './places.js';
+import { claimPlace, freeBranch, worktreePath } from './places.js';
 import { needsPreparing } from './prepare.js';
 import { trashOf } from './workspace.js';
 
@@ -82,7 +83,9 @@ export async function openWorkspace(tx: Transaction, attempt: Attempt, baseTip: 
     throw new Refusal('BRANCH_EXISTS', message, 'Switch that checkout to another branch, then call again.');
   }
   const fresh = { ...attempt, branch, controls_from: baseTip };
-  return attempt.worktree
-    ? openWorktree(tx, fresh, attempt.worktree, baseTip, was)
-    : openInRoot(tx, fresh, baseTip, was);
+  if (!attempt.worktree) return openInRoot(tx, fresh, baseTip, was);
+  // Worked out again, since the project may have been moved since the attempt began.
+  const worktree = worktreePath(tx, attempt.phase.id);
+  if (worktree !== attempt.worktree && !statOf(attempt.worktree)) await removeWorktree(checkout, attempt.worktree);
+  return openWorktree(tx, { ...fresh, worktree }, worktree, baseTip, was);
 }

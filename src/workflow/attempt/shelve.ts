@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { branchRef, type Checkout } from '../../git/checkout.js';
+import { branchRef, Checkout } from '../../git/checkout.js';
 import { some } from '../../plan/names.js';
 import { type Attempt, withAttempt } from '../../store/state.js';
 import { requireBaseFree, requireRootOnBase, requireTip } from '../project/base.js';
@@ -84,6 +84,12 @@ export async function shelve(tx: Transaction, running: Attempt, message: string)
     : shelveElsewhere(tx, attempt, checkout, message);
 }
 
+/** In a copy of the repository, the attempt's path still leads to the original's worktree. */
+function hasOwnWorktree({ project }: Transaction, { worktree }: Attempt): boolean {
+  const { commonDir } = project.checkout;
+  return worktree !== undefined && (Checkout.at(worktree)?.commonDir ?? commonDir) === commonDir;
+}
+
 /** Plans the steps that clear a shelved attempt out of its workspace. `controls` are paths that the base changed. */
 export function vacate(
   tx: Transaction,
@@ -103,7 +109,8 @@ export function vacate(
   }
   if (controls.length > 0) tx.steps.push({ do: 'syncIndex', branch: base, paths: [...controls] });
   const drop_tip = keepBranch ? undefined : tip;
-  if (attempt.worktree) scheduleClosing(tx, { attempt, saved: snapshot, drop_tip, keep_modules: shelf.submodules });
+  if (hasOwnWorktree(tx, attempt))
+    scheduleClosing(tx, { attempt, saved: snapshot, drop_tip, keep_modules: shelf.submodules });
   else if (drop_tip) tx.steps.push({ do: 'deleteBranch', branch, tip: drop_tip });
 }
 

@@ -5,7 +5,7 @@ import { type SnapshotRecipe, snapshotCommit } from '../../git/snapshot.js';
 import { readStatus, type Status, type StatusEntry, within } from '../../git/status.js';
 import type { Attempt } from '../../store/state.js';
 import type { Project } from '../project/project.js';
-import { sortEntries, sparedBy, type Uncommitted } from './workspace.js';
+import { requireReadableNames, sortEntries, sparedBy, type Uncommitted } from './workspace.js';
 
 export interface Saved {
   /** The branch's tip with all uncommitted work. */
@@ -30,6 +30,7 @@ export function pathsOf(files: readonly { path: string }[]): string[] {
 
 export async function inspect(project: Project, attempt: Attempt, checkout: Checkout, baseTip: string): Promise<Found> {
   const status = await readStatus(checkout, { ignored: checkout === project.checkout });
+  requireReadableNames(project, checkout, status.entries);
   const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
   return { checkout, status, head, merging, ...sortEntries(project, attempt, status.entries) };
 }

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import type { Checkout } from '../../git/checkout.js';
 import { type FileChange, isAncestor, ownChanges } from '../../git/commits.js';
 import { isNew, readStatus, type StatusEntry, within } from '../../git/status.js';
+import { statOf } from '../../git/trash.js';
 import { worktreeAt } from '../../git/worktrees.js';
-import { slugOf } from '../../plan/names.js';
+import { slugOf, some } from '../../plan/names.js';
 import type { Status } from '../../plan/phase.js';
 import { phaseOf } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -101,6 +102,17 @@ export function sortEntries(project: Project, attempt: Attempt, entries: readonl
     else sorted.work.push(entry);
   }
   return sorted;
+}
+
+/** A name that is not UTF-8 cannot be handed back to Git, so its file would be passed over without a word. */
+export function requireReadableNames({ layout }: Project, checkout: Checkout, entries: readonly StatusEntry[]): void {
+  const files = entries
+    .filter(({ path, unstaged }) => path.includes('\ufffd') && !'.D'.includes(unstaged))
+    .filter(({ path }) => !statOf(join(checkout.top, path)))
+    .map(({ path }) => layout.fromTop(path));
+  if (files.length === 0) return;
+  const hint = 'Rename them, or stage them yourself with git add -A, then call again.';
+  throw new Refusal('UNSAFE_FILES', `These file names are not UTF-8: ${some(files)}.`, hint, { files });
 }
 
 /** Two commits decide the answer, so it can be kept. */

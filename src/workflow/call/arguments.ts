@@ -6,9 +6,9 @@ import { Refusal } from '../../plan/refusal.js';
 import { didYouMean } from '../../plan/suggest.js';
 import type { Operation } from './operation.js';
 
-export const phaseId = z.string().min(1);
-export const text = z.string().refine((value) => value.trim() !== '', 'must not be blank');
-export const paths = z.array(z.string().min(1));
+export const phaseId = z.string().min(1, 'must not be empty');
+export const text = z.string().refine((value) => stripEscapes(value).trim() !== '', 'must not be blank');
+export const paths = z.array(z.string().min(1, 'must not be empty'));
 export const allow = paths.optional().describe('Paths to accept although they were refused as unsafe');
 
 export interface InputSchema {
@@ -51,23 +51,33 @@ export function parseIfJson(value: unknown): unknown {
   }
 }
 
-function requireWithinLimits(value: unknown, name: string, depth = 0): void {
-  if (typeof value === 'string' && value.length > LIMITS.textBytes / 4 && Buffer.byteLength(value) > LIMITS.textBytes) {
-    throw new Refusal(
-      'LIMIT_EXCEEDED',
-      `${name} is over the 1 MB limit for a text.`,
-      'Send only the part that matters.',
-    );
-  }
-  if (typeof value !== 'object' || value === null) return;
-  if (depth > LIMITS.yamlDepth) throw new Refusal('LIMIT_EXCEEDED', `${name} is nested over 64 deep.`, 'Flatten it.');
-  for (const [key, inner] of Object.entries(value)) requireWithinLimits(inner, depth === 0 ? key : name, depth + 1);
+function overLimit(message: string, hint = 'Send only the part that matters.'): Refusal {
+  return new Refusal('LIMIT_EXCEEDED', message, hint);
 }
 
-/** Takes what models send for what they mean: a number for a text, a JSON string for a list, null for "not given". */
+/** Refuses what is over a limit before any work goes into it. Gives the size of the texts in it. */
+function requireWithinLimits(value: unknown, name: string, depth = 0): number {
+  if (typeof value === 'string') {
+    const bytes = Buffer.byteLength(value);
+    if (bytes > LIMITS.textBytes) throw overLimit(`${name} is over the 1 MB limit for a text.`);
+    return bytes;
+  }
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depth > LIMITS.yamlDepth) throw overLimit(`${name} is nested over 64 deep.`, 'Flatten it.');
+  if (Array.isArray(value) && value.length > LIMITS.phases) throw overLimit(`${name} has over 50,000 items.`);
+  let bytes = 0;
+  for (const [key, inner] of Object.entries(value))
+    bytes += requireWithinLimits(inner, depth === 0 ? key : name, depth + 1);
+  if (bytes > LIMITS.controlFileBytes) throw overLimit(`${name} would be over the 16 MB limit for a file.`);
+  return bytes;
+}
+
+/** Takes what models send for what they mean: a number or lines for a text, a JSON string for a list, null for "not given". */
 function coerce(value: unknown, schema: InputSchema | undefined): unknown {
   switch (schema?.type) {
     case 'string':
+      if (Array.isArray(value) && value.length > 0 && value.every((line) => typeof line === 'string'))
+        return value.join('\n');
       return typeof value === 'number' ? String(value) : value;
     case 'integer':
     case 'number':
@@ -75,7 +85,7 @@ function coerce(value: unknown, schema: InputSchema | undefined): unknown {
     case 'boolean':
       return typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
     case 'array': {
-      const list = parseIfJson(value);
+      const list = value === '' ? [] : parseIfJson(value);
       return (Array.isArray(list) ? list : [list]).map((item) => coerce(item, schema.items));
     }
     case 'object': {
