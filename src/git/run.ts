@@ -3,7 +3,6 @@ import { simpleGit } from 'simple-git';
 import { Refusal } from '../plan/refusal.js';
 
 export interface GitOptions {
-  /** Never empty: simple-git would leave stdin open. */
   input?: string | Buffer;
   env?: Record<string, string>;
   config?: readonly string[];
@@ -63,7 +62,8 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
     unsafe: { allowUnsafeConfigPaths: true, allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
     completion: { onClose: true, onExit: options.hooks ? 50 : false },
     timeout: { block: options.timeout ?? 0 },
-    input: () => options.input,
+    // Given nothing or an empty string, simple-git would leave stdin open.
+    input: () => options.input || Buffer.alloc(0),
     // simple-git takes a silent non-zero exit for success and decodes output as text, so we keep the raw result.
     errors(error, { exitCode, stdOut, stdErr }) {
       const timedOut = error instanceof Error && error.message.includes('timeout reached');

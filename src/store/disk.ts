@@ -97,18 +97,29 @@ function renameOver(from: string, to: string): void {
   }
 }
 
+function flush(path: string): void {
+  const file = openSync(path, 'r+');
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
 export interface WriteOptions {
   /** Where to draft the file, so that a crash leaves nothing in the working tree. Default: beside it. */
   scratch?: string;
   /** For files that people own: flush to disk, and keep the mode and the owner. */
   durable?: boolean;
+  /** Flush after the rename rather than before, so that a busy editor cannot get in between every time. */
+  hurried?: boolean;
   /** Asked just before the rename; false leaves the file as it is. */
   unchanged?: () => boolean;
 }
 
 /** Replaces a file in one step. Returns false when `unchanged` said no. */
 export function writeAtomically(path: string, bytes: Buffer | string, options: WriteOptions = {}): boolean {
-  const { scratch = dirname(path), durable, unchanged } = options;
+  const { scratch = dirname(path), durable, hurried, unchanged } = options;
   const draft = join(scratch, `.${basename(path)}.${processName()}.draft`);
   for (const folder of new Set([scratch, dirname(path)])) if (!statOf(folder)) mkdirSync(folder, { recursive: true });
   try {
@@ -118,7 +129,7 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
       const old = durable ? statSync(path, { throwIfNoEntry: false }) : undefined;
       if (old) fchmodSync(file, old.mode);
       if (old && process.getuid?.() === 0) fchownSync(file, old.uid, old.gid);
-      if (durable) fsyncSync(file);
+      if (durable && !hurried) fsyncSync(file);
     } finally {
       closeSync(file);
     }
@@ -127,10 +138,12 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
       return false;
     }
     renameOver(draft, path);
+    if (durable && hurried) flush(path);
     return true;
   } catch (error) {
     rmSync(draft, { force: true });
-    if (codeOf(error) === 'EXDEV' && options.scratch) return writeAtomically(path, bytes, { durable, unchanged });
+    if (codeOf(error) === 'EXDEV' && options.scratch)
+      return writeAtomically(path, bytes, { ...options, scratch: undefined });
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import { History, type PendingTurn } from '../history/history.js';
 import { Refusal } from '../plan/refusal.js';
 import { applyChanges, type Change, sparingHandEdits } from './changes.js';
 import { diskRefusal, readIfThere, sameBytes, writeAtomically } from './disk.js';
-import { type Prepared, patchFiles, readSettled, type Site } from './publish.js';
+import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './publish.js';
 import { type State, type StateFile, withCopies } from './state.js';
 
 /** Everything that an operation is about to do. Each part is safe to repeat. */
@@ -60,6 +60,7 @@ export class Journal {
       // A history directory that cannot be written must not hold the project up for good.
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
+    if (prepared) await outlastStaleSave({ layout, files, warn }, key, changes, prepared);
     rmSync(this.path);
   }
 

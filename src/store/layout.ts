@@ -7,6 +7,8 @@ import { Refusal } from '../plan/refusal.js';
 import { FILE_NAMES, KINDS } from './control-files.js';
 import { followLinks, readIfThere, writeAtomically } from './disk.js';
 
+const HISTORY_FILES = [`${'[0-9a-f]'.repeat(12)}.jsonl`, 'current-session'];
+
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function inside(folder: string, path: string): string | undefined {
   const way = relative(folder, path);
@@ -71,7 +73,7 @@ export class Layout {
   }
 
   /** Keeps `.phaseline/` (but for the archives) and the given folders out of Git's sight, without a tracked file. */
-  hide(folders: readonly string[]): void {
+  hide(folders: readonly string[], historyDir?: string): void {
     const pattern = (path: string): string => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
     const lines = [`${pattern(`${this.prefix}.phaseline`)}/*`, `!${pattern(this.archivePath())}`];
     for (const folder of folders) {
@@ -79,6 +81,10 @@ export class Layout {
       if (way && `${way}/` !== this.prefix && !way.startsWith(`${this.prefix}.phaseline/`))
         lines.push(`${pattern(way)}/`);
     }
+    // The history may share a folder with the user's own files, which must stay in sight.
+    const history = historyDir && !inside(this.checkout.gitDir, historyDir) && inside(this.checkout.top, historyDir);
+    if (typeof history === 'string')
+      lines.push(...HISTORY_FILES.map((name) => `${history && pattern(history)}/${name}`));
     const file = join(this.checkout.commonDir, 'info', 'exclude');
     const bytes = readIfThere(file) ?? Buffer.alloc(0);
     const text = String(bytes);

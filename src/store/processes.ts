@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { HAS_PROC, ifPossible, processIds } from '../git/process-name.js';
 import { childMark } from '../git/run.js';
 
@@ -19,8 +19,23 @@ export function killMarked(variable: string): void {
   }
 }
 
+/** False for kernel threads and for processes that have ended, which have no executable. */
+function isProgram(pid: number): boolean {
+  return ifPossible(() => readlinkSync(`/proc/${pid}/exe`)) !== undefined;
+}
+
+/** A process shows no command line while it starts another program, as a wrapper around Git does. */
+function settledLine(pid: number): string {
+  for (let wait = 1; wait < 1000 && isProgram(pid); wait *= 2) {
+    const line = ifPossible(() => readFileSync(`/proc/${pid}/cmdline`, 'latin1'));
+    if (line !== '') return line ?? '';
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+  }
+  return '';
+}
+
 function commandLines(): string[] {
-  if (HAS_PROC) return ofEachProcess('cmdline').map(([, line]) => line);
+  if (HAS_PROC) return ofEachProcess('cmdline').map(([pid, line]) => line || settledLine(pid));
   const [program, ...args] =
     process.platform === 'win32'
       ? ['powershell', '-NoProfile', '-Command', '(Get-CimInstance Win32_Process).CommandLine']

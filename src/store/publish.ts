@@ -1,9 +1,10 @@
-import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { digest } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import { applyChanges, type Change, type Draft } from './changes.js';
+import { applyChanges, type Change, type Draft, sparingHandEdits } from './changes.js';
 import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from './disk.js';
 import type { Layout } from './layout.js';
@@ -36,28 +37,56 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Rea
   return reading;
 }
 
+function readWhole(file: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fstatSync(file).size);
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0));
+}
+
+/** What an editor saved to a file that we had just replaced, once it has finished. */
+async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
+  try {
+    let late = readWhole(old);
+    if (sameBytes(late, found)) return undefined;
+    for (const wait of [5, 20, 60, 200]) {
+      await sleep(wait);
+      const before = late;
+      late = readWhole(old);
+      if (late.length > 0 && late.equals(before)) break;
+    }
+    return late;
+  } finally {
+    closeSync(old);
+  }
+}
+
+/** Whether the path still holds `found`. Its identity is checked last, which is the quickest look before a rename. */
+function stillHolds(path: string, found: Buffer | undefined, old: number | undefined): boolean {
+  if (!sameBytes(readIfThere(path), found)) return false;
+  if (old === undefined) return true;
+  const { ino } = fstatSync(old);
+  // Listing the folder waits for an editor's rename that is under way, which a look at the file alone would miss.
+  readdirSync(dirname(path));
+  return statSync(path, { throwIfNoEntry: false })?.ino === ino;
+}
+
+type LateSave = () => Promise<Buffer | undefined>;
+
 /**
  * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
  * file, so that stays open, and the function returned gives what was saved there late.
  */
-function replace(site: Site, kind: Kind, found: Buffer | undefined, bytes: Buffer): (() => Buffer | undefined) | false {
+function replace(site: Site, kind: Kind, found: Buffer | undefined, bytes: Buffer, hurried: boolean): LateSave | false {
   const path = followLinks(site.files.pathOf(kind));
   // Windows cannot replace an open file, which also rules a late save out there.
   const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
   let replaced = false;
   try {
-    const unchanged = (): boolean => sameBytes(readIfThere(path), found);
-    replaced = writeAtomically(path, bytes, { scratch: site.layout.stateDir, durable: true, unchanged });
+    const unchanged = (): boolean => stillHolds(path, found, old);
+    replaced = writeAtomically(path, bytes, { scratch: site.layout.stateDir, durable: true, hurried, unchanged });
   } finally {
     if (!replaced && old !== undefined) closeSync(old);
   }
-  if (!replaced) return false;
-  return () => {
-    if (old === undefined) return undefined;
-    const late = readFileSync(old);
-    closeSync(old);
-    return sameBytes(late, found) ? undefined : late;
-  };
+  return replaced && (async () => (old === undefined ? undefined : lateSaveIn(old, found)));
 }
 
 async function takeLateSave(
@@ -81,7 +110,7 @@ export async function patchFiles(
   prepared?: Prepared,
 ): Promise<void> {
   const { layout, files } = site;
-  const replaced: { kind: Kind; found: Buffer | undefined; late: () => Buffer | undefined }[] = [];
+  const replaced: { kind: Kind; found: Buffer | undefined; late: LateSave }[] = [];
   try {
     for (let round = 0; round < 200; round++) {
       const reading = round === 0 && prepared ? prepared.reading : await readSettled(files, key);
@@ -95,7 +124,7 @@ export async function patchFiles(
         const [found, bytes, why] = [reading.found[kind], draft.documents[kind]?.bytes, reading.broken[kind]];
         if (!bytes || sameBytes(bytes, found)) return true;
         const kept = why && found?.length ? keepText(layout, FILE_NAMES[kind], found) : undefined;
-        const late = replace(site, kind, found, bytes);
+        const late = replace(site, kind, found, bytes, round > 0);
         if (!late) return false;
         replaced.push({ kind, found, late });
         if (why)
@@ -108,7 +137,27 @@ export async function patchFiles(
     }
     throw new Refusal('REPO_BUSY', 'Something keeps rewriting the control files.', 'Stop it, then call again.');
   } finally {
-    const saves = replaced.map((file) => ({ ...file, bytes: file.late() }));
+    const saves = await Promise.all(replaced.map(async (file) => ({ ...file, bytes: await file.late() })));
     for (const { kind, found, bytes } of saves) if (bytes) await takeLateSave(site, key, kind, found, bytes);
+  }
+}
+
+/**
+ * An editor may have read the plan before our write and saved it after. While our call is still under way, that cannot
+ * be an answer to it, so our changes are made again on top of theirs.
+ */
+export async function outlastStaleSave(
+  site: Site,
+  key: string,
+  changes: readonly Change[],
+  { reading, draft }: Prepared,
+): Promise<void> {
+  const edits = changes.filter((change) => 'edits' in change);
+  const onDisk = (): Buffer | undefined => readIfThere(site.files.pathOf('plan'));
+  let known = draft.documents.plan?.bytes;
+  for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
+    const now = await readSettled(site.files, key);
+    known = now.found.plan;
+    await patchFiles(site, key, sparingHandEdits({ ...now, good: reading.documents }, edits));
   }
 }

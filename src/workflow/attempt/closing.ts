@@ -28,9 +28,19 @@ export function scheduleClosing(
   tx.call.closes.add(closing.attempt.phase.id);
 }
 
+/** Repositories that were committed by accident: Git holds their commit's name, and their history is only here. */
+async function embeddedIn(worktree: Checkout): Promise<string[]> {
+  return (await worktree.git(['ls-files', '-s', '-z']))
+    .split('\0')
+    .flatMap((line) => (line.startsWith('160000 ') ? line.slice(line.indexOf('\t') + 1) : []))
+    .filter((path) => statOf(join(worktree.top, path, '.git'))?.isDirectory());
+}
+
 /** What is in the worktree, and is neither in the saved commit nor the output of `setup` or `copy`. */
-async function leftoversOf(project: Project, worktree: Checkout, { attempt, saved }: Closing): Promise<string[]> {
-  if (worktree.unfinished() || (await worktree.resolve('HEAD')) !== saved)
+async function leftoversOf(project: Project, worktree: Checkout, closing: Closing): Promise<string[]> {
+  const { attempt, saved, keep_modules } = closing;
+  // Parking moves the branch to the saved commit and leaves the index behind.
+  if (closing.drop_tip === undefined || worktree.unfinished() || (await worktree.resolve('HEAD')) !== saved)
     await worktree.git(['read-tree', '--reset', saved]);
   const { entries, ignored } = await readStatus(worktree, { ignored: true });
   const wasThere = within(attempt.ignored);
@@ -42,7 +52,7 @@ async function leftoversOf(project: Project, worktree: Checkout, { attempt, save
   const changed =
     (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
   const paths = [...changed.map(({ path }) => path), ...ignored.map((path) => path.replace(/\/$/, ''))];
-  return [...paths.filter((path) => !wasThere(path)), ...edited];
+  return [...paths.filter((path) => !wasThere(path)), ...edited, ...(keep_modules ? await embeddedIn(worktree) : [])];
 }
 
 async function tearDown(project: Project, call: Call, { attempt, teardown, seconds }: Closing): Promise<void> {

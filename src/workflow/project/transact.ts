@@ -138,11 +138,7 @@ export async function transact<T extends JsonObject>(
       requireReadable(tx.sighting.reading);
       if (options.create) tx.apply({ create: missingFiles(project, tx.draft.documents) });
       requirePlan(project, tx.draft.documents);
-      project.layout.hide(
-        [tx.rules.worktree_dir, project.historyDir(tx.rules) ?? ''].filter(
-          (folder) => folder && !folder.startsWith(project.layout.stateDir),
-        ),
-      );
+      project.layout.hide([], project.historyDir(tx.rules));
       if (!options.restoring || !sighting.state.copies.some(({ key, put_back }) => key === sighting.key && put_back))
         reconcile(tx);
       const { plan, log, state } = tx;
