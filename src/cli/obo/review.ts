@@ -79,7 +79,7 @@ export async function review(command: Command): Promise<void> {
     answers.close();
   }
   const { waiting, open, held } = state;
-  const later = held > 0 ? ` Not shown, because they are blocked or wait for another: ${held}.` : '';
+  const later = held > 0 ? `\nNot shown, because they are blocked or wait for another: ${held}.` : '';
   if (wantsJson(command))
     print(JSON.stringify({ session_file, decisions: Object.fromEntries(decisions), waiting, open }));
   else say(`\nDecided: ${decisions.size}. Waiting for a decision: ${waiting.length}. Open items: ${open}.${later}`);

@@ -25,6 +25,8 @@ export interface ItemSetting {
   present: readonly string[];
   /** On whose word approvals that come with the items are recorded. */
   via: Channel;
+  /** For an import, which must give back what it was given: blanks around a category, and an id as text. */
+  verbatim?: boolean;
   /** Whether the plan has a phase with this id. */
   exists(id: string): boolean;
   /** Hears of a `depends_on` that names nothing, which is then only kept. Without it, the plan refuses the item. */
@@ -103,18 +105,18 @@ export function readLinks(value: unknown, session: string, exists: (id: string) 
 }
 
 function fieldsOf(id: string, { known, own }: Sorted, setting: ItemSetting): PhaseFields {
-  const { session, exists, onLooseLink } = setting;
+  const { session, exists, verbatim, onLooseLink } = setting;
   const factors = { ...DEFAULT_FACTORS };
   for (const name of FACTORS) factors[name] = readFactor(name, known[name] ?? factors[name]);
   const status = readItemStatus('status', known.status ?? 'pending');
-  const category = textIn(known, 'category');
+  const category = verbatim ? textIn(known, 'category') : textIn(known, 'category')?.trim() || null;
   const links = readLinks(known.depends_on ?? [], session, exists);
   const scope = readList('file_scope', known.file_scope ?? []);
   const loose = onLooseLink !== undefined && !links.every(exists);
   if (loose) onLooseLink(id);
   const kept = [...own];
   if (loose) kept.push(['depends_on', known.depends_on as Json]);
-  if (typeof known.id === 'string' && typeof itemIdIn(session, id) === 'number' && onLooseLink)
+  if (typeof known.id === 'string' && typeof itemIdIn(session, id) === 'number' && verbatim)
     kept.push(['id', known.id]);
   const title = textIn(known, 'title') ?? own.find(([key, value]) => key === 'name' && typeof value === 'string')?.[1];
   const fields: JsonObject = {

@@ -103,7 +103,7 @@ export function reconcileSessions(plan: Plan, sources: readonly SessionSource[],
     requireSameSession(plan, source);
     // Items without an id must get the same numbers on every import, so the session's own phases do not count.
     const elsewhere = (id: string): boolean => exists(id) && plan.byId.get(id)?.parent !== source.id;
-    const setting = { session: source.id, present: [], via, exists: elsewhere, onLooseLink };
+    const setting = { session: source.id, present: [], via, verbatim: true, exists: elsewhere, onLooseLink };
     return [sessionFields(source, exists), ...readItems(items, setting)];
   };
   const phases = sources.flatMap((source) => within(source.file, () => read(source)));

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { canonicalKey } from '../../files/spellings.js';
 import { readItems } from '../../formats/oboe/read-items.js';
-import { itemKey } from '../../formats/oboe/values.js';
+import { FACTORS, itemKey } from '../../formats/oboe/values.js';
 import type { Json, JsonObject } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { handleOf, idInHandle, itemIdIn, type Session } from '../../plan/session.js';
+import { didYouMean } from '../../plan/suggest.js';
+import { quoted } from '../../plan/validate.js';
 import { text } from '../call/arguments.js';
 import { now } from '../project/project.js';
 import { transact } from '../project/transact.js';
@@ -29,7 +31,12 @@ function addItems(tx: Transaction, session: Session, given: Opening['items']): v
   const above = [present.at(-1) ?? session.id, ...phases.map(({ id }) => id)];
   tx.edit(phases.map((phase, index) => ({ op: 'add', phase, after: above[index] })));
   followSession(tx, session.id);
-  const idle = [...new Set(given.flatMap(Object.keys))].filter((key) => canonicalKey(key) && !itemKey(key));
+  const own = [...new Set(given.flatMap(Object.keys))].filter((key) => !itemKey(key));
+  for (const key of own.slice(0, 100)) {
+    const guess = canonicalKey(key) ? '' : didYouMean(key, [...FACTORS, 'description', 'category']);
+    if (guess) tx.warnings.push(`The key ${quoted(key)} is kept, but has no effect.${guess}`);
+  }
+  const idle = own.filter(canonicalKey);
   if (idle.length > 0) tx.warnings.push(`These keys are kept on the items, but have no effect: ${some(idle)}.`);
 }
 

@@ -148,6 +148,13 @@ test('each field can be updated, from text or a number', async () => {
   expect(repo.read('PLAN.md')).not.toContain('category');
 });
 
+test('a misspelt score is pointed out, and blanks do not split a category', async () => {
+  const { obo } = await openReview([{ category: 'UI' }]);
+  const { warnings } = await obo('merge_items', { items: [{ category: ' UI ', urgncy: 5, file: 'a.ts' }] });
+  expect(warnings).toEqual([expect.stringMatching(/"urgncy".*Did you mean "urgency"/)]);
+  expect((await obo('session_status')).categories).toEqual({ UI: { total: 2, completed: 0 } });
+});
+
 test('bad input is refused by name, and the plan stays as it was', async () => {
   const { repo, refused } = await openReview(['One']);
   const before = repo.read('PLAN.md');
