@@ -1,6 +1,5 @@
 import { Argument, type Command } from 'commander';
 import type { DrivenKind } from '../../workflow/team/merge-driver.js';
-import { runOperation } from '../run-operation.js';
 import { oneLine } from '../terminal.js';
 
 export function addTeamCommands(program: Command): void {
@@ -9,6 +8,7 @@ export function addTeamCommands(program: Command): void {
     .description("Exchange the plan, the audit log and the base branch with the team's remote.")
     .addHelpText('after', '\nNeeds "remote: origin" in SPEC.md.\n\nExample:\n  phaseline sync')
     .action(async (_options, command: Command) => {
+      const { runOperation } = await import('../run-operation.js');
       const { sync } = await import('../../workflow/team/sync.js');
       await runOperation(command, sync, {}, (reply) =>
         [
@@ -34,6 +34,7 @@ export function addTeamCommands(program: Command): void {
     .action(async (kind: DrivenKind | undefined, [ancestor, ours, theirs]: string[], { install }, command: Command) => {
       const { runMergeDriver, setUpMergeDriver } = await import('../../workflow/team/merge-driver.js');
       if (install) {
+        const { runOperation } = await import('../run-operation.js');
         await runOperation(
           command,
           setUpMergeDriver,

@@ -14,6 +14,7 @@ import { refresh, requireClaimHeld } from '../team/catch-up.js';
 import { completeMerged, waitingReply } from '../team/pull-request.js';
 import { pushLanding } from '../team/push-landing.js';
 import { Remote } from '../team/remote.js';
+import { clearCheckOutput } from './check-output.js';
 import { type ChecksToRun, reserveChecks, runChecks } from './checks.js';
 import { closeWorktrees } from './closing.js';
 import { allowFiles } from './commit-work.js';
@@ -205,7 +206,12 @@ export class Completing {
 
   private async verify(checks: ChecksToRun, release: Release): Promise<void> {
     const { project, call } = this;
-    const run = await runChecks(project, call, checks).finally(release);
+    const run = await runChecks(project, call, checks)
+      .then(async (result) => {
+        if (result) await clearCheckOutput(project, call, checks.attempt, result.failure !== undefined);
+        return result;
+      })
+      .finally(release);
     this.checked = true;
     this.requireNotStopping();
     if (!run) return;
