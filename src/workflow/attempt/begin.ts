@@ -17,6 +17,7 @@ import { closeWorktrees, scheduleClosing } from './closing.js';
 import { Neighbours } from './neighbours.js';
 import { openWorkspace, worktreePath } from './open.js';
 import { nextNumber, pastAttempts } from './past.js';
+import { freeBranch } from './places.js';
 import { park } from './shelve.js';
 import { checkoutOf } from './workspace.js';
 
@@ -89,6 +90,7 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
   if (standing) attempt = await adopt(tx, attempt, standing);
   else {
     const baseTip = await requireRootOnBase(project, base);
+    if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
     if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
       const hint = `If it holds this phase's work and the phase is in_progress, pass resume: true. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
       throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);

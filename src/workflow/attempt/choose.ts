@@ -2,7 +2,14 @@ import { isLocked } from '../../plan/gates.js';
 import { commandFor, some } from '../../plan/names.js';
 import { isFinished, isSession, type Phase } from '../../plan/phase.js';
 import { priorityScore } from '../../plan/priority.js';
-import { awaitsApproval, isItem, phaseOf, readyPhases, unmetDependencies } from '../../plan/readiness.js';
+import {
+  awaitsApproval,
+  isCancelledItem,
+  isItem,
+  phaseOf,
+  readyPhases,
+  unmetDependencies,
+} from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { runningAttempts } from '../../store/state.js';
 import type { Call } from '../call/call.js';
@@ -22,7 +29,7 @@ export function whyNothing(project: Project, view: View): { cause: string; next:
   const { plan, rules, state } = view;
   const running = runningAttempts(state).map(({ phase }) => phase);
   const elsewhere = claimsElsewhere(project, view).map(({ phase }) => ({ id: phase }));
-  const open = plan.phases.filter((phase) => !isFinished(phase) && !isSession(phase));
+  const open = plan.phases.filter((phase) => !isFinished(phase) && !isSession(phase) && !isCancelledItem(plan, phase));
   if (plan.phases.length === 0)
     return { cause: 'The plan has no phases.', next: 'Add some with add_phases (phaseline add).' };
   if (open.length === 0) return { cause: 'Every phase is finished.', next: 'Nothing is left to do.' };
