@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { planOf, Repo, specOf, tempFolder, writeFile } from '../support/repo.js';
 import { done, expectTidy, failed, said, stateOf, step, writeScript } from '../support/watch.js';
 
@@ -152,6 +153,16 @@ test('signing that wants a passphrase is an error, and signing that works covers
   );
   await agent.call('complete_phase', done('a'));
   for (const commit of ['main', 'main^2']) expect(repo.git('cat-file', 'commit', commit)).toContain('gpgsig');
+});
+
+test('a remote that wants a password is an error, never a prompt', async () => {
+  const server = createServer((_request, response) => response.writeHead(401, { 'WWW-Authenticate': 'Basic' }).end());
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => void server.close());
+  const repo = Repo.create({ phases: ['a'], rules: { remote: 'origin' } });
+  repo.git('remote', 'add', 'origin', `http://127.0.0.1:${server.address().port}/shop.git`);
+  expect((await (await repo.agent()).refused('start_phase')).code).toBe('REMOTE_UNREACHABLE');
+  expect(repo.branches()).toEqual(['main']);
 });
 
 test("another program's index.lock is waited for, and never deleted", async () => {

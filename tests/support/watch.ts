@@ -1,11 +1,10 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { until } from './background.js';
 import { tempFolder, writeFile } from './repo.js';
 
-export function until(condition) {
-  return expect.poll(condition, { timeout: 60_000, interval: 25 }).toBeTruthy();
-}
+export { until };
 
 /** A process that has ended but is not yet reaped does not count. */
 export function isRunning(pid) {

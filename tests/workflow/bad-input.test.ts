@@ -149,6 +149,7 @@ test("worktree_dir cannot stand among the project's files, and leaves it only wh
     expect.soft(JSON.stringify((await agent.try('start_phase')).error), worktree_dir).toContain('worktree_dir');
   }
   expect([readdirSync(outside), repo.read('src/api/index.ts')]).toEqual([[], 'code']);
+  expect(repo.read('.git/info/exclude')).not.toContain('/src');
   repo.write('SPEC.md', specOf({ worktree_dir: 'tmp\\trees' }));
   expect((await agent.work('api')).workspace).toBe(repo.path('tmp/trees/api'));
   expect(repo.git('status', '--porcelain')).not.toContain('tmp');

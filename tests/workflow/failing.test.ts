@@ -55,6 +55,16 @@ describe.each([false, true])('parallel: %s', (parallel) => {
     expect(repo.has('.phaseline/trash/a-1/nested/.git')).toBe(true);
   });
 
+  test('a nested repository that was committed with Git keeps its own history', async () => {
+    const { repo, agent, workspace } = await working(parallel);
+    workspace.git('clone', '-q', Repo.create().root, 'nested');
+    workspace.commitAll('All of it');
+    expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'UNSAFE_FILES', files: ['nested'] });
+    const { trash } = await agent.call('fail_phase', failed('a'));
+    expect(repo.at(`${trash}/nested`).git('log', '--format=%s')).toBe('Initial commit');
+    expectTidy(repo);
+  });
+
   test.each([
     ['complete_phase', done('a')],
     ['fail_phase', failed('a')],
