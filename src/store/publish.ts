@@ -1,5 +1,3 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { digest } from '../plan/names.js';
@@ -8,6 +6,7 @@ import { applyChanges, type Change, type Draft, sparingHandEdits } from './chang
 import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from './disk.js';
 import type { Layout } from './layout.js';
+import { type Replaced, replaceFile } from './replace.js';
 
 export interface Site {
   layout: Layout;
@@ -37,58 +36,6 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Rea
   return reading;
 }
 
-function readWhole(file: number): Buffer {
-  const bytes = Buffer.allocUnsafe(fstatSync(file).size);
-  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0));
-}
-
-/** What an editor saved to a file that we had just replaced, once it has finished. */
-async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
-  try {
-    let late = readWhole(old);
-    if (sameBytes(late, found)) return undefined;
-    for (const wait of [5, 20, 60, 200]) {
-      await sleep(wait);
-      const before = late;
-      late = readWhole(old);
-      if (late.length > 0 && late.equals(before)) break;
-    }
-    return late;
-  } finally {
-    closeSync(old);
-  }
-}
-
-/** Whether the path still holds `found`. Its identity is checked last, which is the quickest look before a rename. */
-function stillHolds(path: string, found: Buffer | undefined, old: number | undefined): boolean {
-  if (!sameBytes(readIfThere(path), found)) return false;
-  if (old === undefined) return true;
-  const { ino } = fstatSync(old);
-  // Listing the folder waits for an editor's rename that is under way, which a look at the file alone would miss.
-  readdirSync(dirname(path));
-  return statSync(path, { throwIfNoEntry: false })?.ino === ino;
-}
-
-type LateSave = () => Promise<Buffer | undefined>;
-
-/**
- * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
- * file, so that stays open, and the function returned gives what was saved there late.
- */
-function replace(site: Site, kind: Kind, found: Buffer | undefined, bytes: Buffer, hurried: boolean): LateSave | false {
-  const path = followLinks(site.files.pathOf(kind));
-  // Windows cannot replace an open file, which also rules a late save out there.
-  const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
-  let replaced = false;
-  try {
-    const unchanged = (): boolean => stillHolds(path, found, old);
-    replaced = writeAtomically(path, bytes, { scratch: site.layout.stateDir, durable: true, hurried, unchanged });
-  } finally {
-    if (!replaced && old !== undefined) closeSync(old);
-  }
-  return replaced && (async () => (old === undefined ? undefined : lateSaveIn(old, found)));
-}
-
 async function takeLateSave(
   site: Site,
   key: string,
@@ -110,7 +57,7 @@ export async function patchFiles(
   prepared?: Prepared,
 ): Promise<void> {
   const { layout, files } = site;
-  const replaced: { kind: Kind; found: Buffer | undefined; late: LateSave }[] = [];
+  const replaced: (Replaced & { kind: Kind })[] = [];
   try {
     for (let round = 0; round < 200; round++) {
       const reading = round === 0 && prepared ? prepared.reading : await readSettled(files, key);
@@ -124,9 +71,10 @@ export async function patchFiles(
         const [found, bytes, why] = [reading.found[kind], draft.documents[kind]?.bytes, reading.broken[kind]];
         if (!bytes || sameBytes(bytes, found)) return true;
         const kept = why && found?.length ? keepText(layout, FILE_NAMES[kind], found) : undefined;
-        const late = replace(site, kind, found, bytes, round > 0);
-        if (!late) return false;
-        replaced.push({ kind, found, late });
+        const options = { scratch: layout.stateDir, hurried: round > 0 && kind === 'plan' && !why };
+        const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, options);
+        if (!done) return false;
+        replaced.push({ kind, ...done });
         if (why)
           site.warn(`${why} Its last good copy was restored${kept ? `, and the broken text is kept in ${kept}` : ''}.`);
         return true;

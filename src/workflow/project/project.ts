@@ -62,7 +62,7 @@ export class Project {
 
   /** Held while anything changes a phase's workspace. Taken before the project's lock, never after. */
   phaseLock(id: string): Lock {
-    return new Lock(this.phaseFile('locks', id, '.workspace'));
+    return new Lock(this.phaseFile('locks', id, '.workspace'), () => removeDeadDrafts(this.layout));
   }
 
   async holdPhase<T>(call: Call, id: string, work: () => Promise<T>): Promise<T> {

@@ -1,0 +1,74 @@
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readIfThere, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
+import { spliceApart } from './splice.js';
+
+function readWhole(file: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fstatSync(file).size);
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0));
+}
+
+/** What an editor saved to a file that we had just replaced, once it has finished. */
+async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
+  try {
+    let late = readWhole(old);
+    if (sameBytes(late, found)) return undefined;
+    for (const wait of [5, 20, 60, 200]) {
+      await sleep(wait);
+      const before = late;
+      late = readWhole(old);
+      if (late.length > 0 && late.equals(before)) break;
+    }
+    return late;
+  } finally {
+    closeSync(old);
+  }
+}
+
+/** Whether the path still holds `found`. Its identity is checked last, which is the quickest look before a rename. */
+function stillHolds(path: string, found: Buffer | undefined, old: number | undefined): boolean {
+  if (!sameBytes(readIfThere(path), found)) return false;
+  if (old === undefined) return true;
+  const { ino } = fstatSync(old);
+  // Listing the folder waits for an editor's rename that is under way, which a look at the file alone would miss.
+  readdirSync(dirname(path));
+  return statSync(path, { throwIfNoEntry: false })?.ino === ino;
+}
+
+/** The bytes that were replaced, and what an editor saved over those afterwards. */
+export type Replaced = { found: Buffer | undefined; late(): Promise<Buffer | undefined> };
+
+/**
+ * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
+ * file, so that stays open, to be looked at again.
+ */
+function replaceOnce(path: string, found: Buffer | undefined, bytes: Buffer, options: WriteOptions): Replaced | false {
+  // Windows cannot replace an open file, which also rules a late save out there.
+  const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
+  let replaced = false;
+  try {
+    const unchanged = (): boolean => stillHolds(path, found, old);
+    replaced = writeAtomically(path, bytes, { ...options, durable: true, unchanged });
+  } finally {
+    if (!replaced && old !== undefined) closeSync(old);
+  }
+  return replaced && { found, late: async () => (old === undefined ? undefined : lateSaveIn(old, found)) };
+}
+
+/** Replaces a file that an editor may be saving too. When `hurried`, a save to another phase or the prose is taken along. */
+export function replaceFile(
+  path: string,
+  found: Buffer | undefined,
+  bytes: Buffer,
+  options: WriteOptions,
+): Replaced | false {
+  let replaced = replaceOnce(path, found, bytes, options);
+  for (let tries = 0; !replaced && found && options.hurried && tries < 10; tries++) {
+    const saved = readIfThere(path);
+    const both = saved && spliceApart(found, bytes, saved);
+    if (!both) break;
+    replaced = replaceOnce(path, saved, both, options);
+  }
+  return replaced;
+}

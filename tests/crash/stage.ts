@@ -1,0 +1,126 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
+import { expect } from 'vitest';
+import { CLI } from '../support/repo.js';
+import { litterIn, pictureOf } from './picture.js';
+import { project } from './scenarios.js';
+
+export const BIN = fileURLToPath(new URL('bin', import.meta.url));
+const PRELOAD = new URL('faults.mjs', import.meta.url).href;
+
+/** A repository that is ready for one operation, and can be put back to that moment again and again. */
+export class Stage {
+  static async set(scenario) {
+    const stage = new Stage();
+    const repo = project(scenario.parallel);
+    const home = dirname(repo.root);
+    // The server outlives each victim, as another agent's would.
+    const agent = await repo.agent({ cwd: home, env: { PHASELINE_ROOT: repo.root } });
+    Object.assign(stage, { scenario, repo, home, agent, realGit: join(repo.git('--exec-path'), 'git') });
+    await scenario.prepare?.(repo, agent);
+    await agent.call('get_project_state');
+    repo.edit('PLAN.md', 'phases:', '# typed by hand\nphases:');
+    stage.save('ready');
+    stage.before = await stage.picture();
+    stage.restore();
+    stage.effects = await stage.effectsOf(scenario.call);
+    stage.after = await stage.picture();
+    expect(stage.after).not.toEqual(stage.before);
+    const trashed = Object.keys(stage.after.workspace.files).filter((name) => name.includes('/trash/'));
+    expect(trashed.filter((name) => !name.endsWith('.env'))).toEqual([]);
+    return stage;
+  }
+
+  get again() {
+    return this.scenario.again ?? this.scenario.call;
+  }
+
+  save(name) {
+    rmSync(join(this.home, name), { recursive: true, force: true });
+    execFileSync('cp', ['-a', this.repo.root, join(this.home, name)]);
+  }
+
+  restore(name = 'ready') {
+    execFileSync('sh', [
+      '-c',
+      'find "$2" -mindepth 1 -delete && cp -a "$1/." "$2"',
+      'sh',
+      join(this.home, name),
+      this.repo.root,
+    ]);
+  }
+
+  /** Makes one call to a real server of its own, with the faults that `env` asks for. */
+  async run([name, args], env = {}) {
+    const child = spawn(process.execPath, ['--import', PRELOAD, CLI, 'serve'], {
+      cwd: this.repo.root,
+      env: { ...this.repo.env, PATH: BIN + delimiter + this.repo.env.PATH, REAL_GIT: this.realGit, ...env },
+      stdio: ['pipe', 'pipe', 'inherit'],
+      detached: true,
+    });
+    const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+    const clientInfo = { name: 'test-agent', version: '1.0.0' };
+    send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo } });
+    const replies = [];
+    createInterface(child.stdout).on('line', (line) => {
+      const { id, result } = JSON.parse(line);
+      if (id === 1) send({ id: 2, method: 'tools/call', params: { name, arguments: args } });
+      if (id !== 2) return;
+      replies.push(result.structuredContent);
+      child.stdin.end();
+    });
+    const [, signal] = await once(child, 'close');
+    return { killed: signal === 'SIGKILL', reply: replies[0] };
+  }
+
+  /** Every file change and Git call of an undisturbed run. */
+  async effectsOf(call) {
+    const CRASH_LOG = join(this.home, 'effects.json');
+    expect((await this.run(call, { CRASH_LOG })).reply.error).toBeUndefined();
+    return JSON.parse(readFileSync(CRASH_LOG, 'utf8'));
+  }
+
+  strike({ at, how }, call = this.scenario.call) {
+    return this.run(call, { CRASH_AT: String(at), CRASH_HOW: how });
+  }
+
+  async picture() {
+    return pictureOf(this.repo, await this.agent.call('get_project_state'));
+  }
+
+  /** A mere read finds the operation wholly done or wholly undone, with every file in its place. */
+  async expectAllOrNothing() {
+    const found = await this.picture();
+    const isDone = isDeepStrictEqual(found.outcome, this.after.outcome);
+    if (!isDone) expect(found.outcome).toEqual(this.before.outcome);
+    expect(found.turns).toBeLessThanOrEqual(this.after.turns);
+    const stepwise = this.scenario.stepwise && isDeepStrictEqual(found.outcome, this.before.outcome);
+    if (!stepwise) expect(found.workspace).toEqual((isDone ? this.after : this.before).workspace);
+    else expect(found.workspace.files).toMatchObject(uncommittedWork(this.before.workspace.files));
+  }
+
+  /** Calling again ends where an undisturbed run does. */
+  async expectRepeatable() {
+    await this.agent.call(...this.again);
+    const { outcome, workspace } = await this.picture();
+    expect({ outcome, workspace }).toEqual({ outcome: this.after.outcome, workspace: this.after.workspace });
+    this.expectSound();
+  }
+
+  expectSound() {
+    expect(this.repo.git('fsck', '--no-dangling', '--no-progress')).toBe('');
+    expect(litterIn(this.repo)).toEqual([]);
+  }
+}
+
+/** A merge of the base may have added to shared.txt and to a worktree's plan. */
+function uncommittedWork(files) {
+  const expected = (name, text) => (name.endsWith('shared.txt') ? expect.stringContaining(text.slice(0, 20)) : text);
+  const kept = Object.entries(files).filter(([name]) => !name.endsWith('PLAN.md'));
+  return Object.fromEntries(kept.map(([name, text]) => [name, expected(name, text)]));
+}

@@ -1,0 +1,80 @@
+import { availableParallelism } from 'node:os';
+import { afterAll, expect, test } from 'vitest';
+import { SCENARIOS } from './scenarios.js';
+import { Stage } from './stage.js';
+
+const setting = process.env.PHASELINE_CRASH;
+const ALL = setting === 'all';
+
+/** Evenly spread, and shifted from one scenario to the next so that together they cover more. */
+function sample(points, count, shift) {
+  if (ALL || points.length <= count) return points;
+  return Array.from({ length: count }, (_, n) => points[Math.floor(((n + shift) * points.length) / count)]);
+}
+
+/** The effects from the intent's record to its removal, or all of them for an operation that records none. */
+export function whileRecorded(effects, points) {
+  const isIntent = ({ target }) => target.endsWith('intent.json');
+  const [first, last] = [
+    effects.findLastIndex((e) => isIntent(e) && e.name === 'renameSync'),
+    effects.findLastIndex(isIntent),
+  ];
+  return first < 0 ? points : points.filter(({ at }) => at > first && at <= last);
+}
+
+/**
+ * One test for each scenario. `pointsOf` discovers where a fault can strike, and `trial` strikes at one such point and
+ * checks what follows. PHASELINE_CRASH is `all`, or how many points to try for each scenario.
+ */
+export function trials(title, { pointsOf, trial, quick, only = /./, quickOnly = only }) {
+  if (process.platform === 'win32') return test.skip(title);
+  const tally = { tried: 0, survived: 0 };
+  afterAll(() => process.stdout.write(`${title}: ${tally.survived} of ${tally.tried} points survived\n`));
+  const scenarios = SCENARIOS.filter(({ name }) => (setting ? only : quickOnly).test(name));
+  for (const [index, scenario] of scenarios.entries()) {
+    test(`${scenario.name} survives ${title}`, { timeout: 1_800_000 }, async () => {
+      const stages = [];
+      const failures = [];
+      let points = [];
+      while (stages.length < (ALL ? Math.min(availableParallelism(), 4) : 1)) {
+        stages.push(await Stage.set(scenario));
+        points = await pointsOf(stages.at(-1));
+      }
+      const waiting = [...sample(points, Number(setting) || quick, (0.618 * (index + 1)) % 1)];
+      expect(waiting.length).toBeGreaterThan(0);
+      const work = async (stage) => {
+        for (let point = waiting.shift(); point; point = waiting.shift()) {
+          tally.tried++;
+          try {
+            stage.restore();
+            await trial(stage, point);
+            tally.survived++;
+          } catch (error) {
+            error.message = `At ${JSON.stringify(point)}: ${error.message}`;
+            failures.push(error);
+          }
+        }
+      };
+      await Promise.all(stages.map(work));
+      if (failures.length === 0) return;
+      failures[0].message += `\n${failures
+        .map(({ message }) => message.slice(0, 300))
+        .slice(1, 30)
+        .join('\n')}`;
+      throw failures[0];
+    });
+  }
+}
+
+const READS = /^(status|diff|config|merge-base|rev-list|rev-parse|cat-file|log|ls-files|ls-tree|var)$/;
+
+/** Before each effect, which is also after the one before it; halfway through each write; and around each Git call. */
+export function killPoints(effects) {
+  return effects.flatMap((effect, at) => {
+    // Just after a Git call, the disk is as it is at one of that call's own points.
+    const ways = effects[at - 1]?.name === 'git' && effect.name !== 'git' ? [] : ['before'];
+    if (effect.name === 'git' && !READS.test(effect.target)) ways.push('after', 'orphan');
+    if (/^(write|append)/.test(effect.name)) ways.push('torn');
+    return ways.map((how) => ({ at, how, effect: `${effect.name} ${effect.target.split('/').slice(-2).join('/')}` }));
+  });
+}
