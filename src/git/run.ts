@@ -97,6 +97,10 @@ export function outputOf(result: GitResult): string {
   return `${result.stdout}${result.stderr}`.trim();
 }
 
+/** Git often leaves the reason out when the disk is full. */
+const COULD_NOT_WRITE =
+  /No space left|Disk quota|Out of diskspace|Read-only file system|(couldn't|unable to) write (?!.*Permission denied)/i;
+
 /** The refusal for a failed command, with the fix where the cause is a known one. */
 export function gitFailure(args: readonly string[], result: GitResult): Refusal {
   const output = result.stderr.trim() || String(result.stdout).trim();
@@ -120,7 +124,7 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
       'phaseline never prompts: unlock the signing key in your key agent, or turn commit.gpgSign off, then try again.',
     );
   }
-  if (/No space left|Disk quota|Read-only file system/.test(output)) {
+  if (COULD_NOT_WRITE.test(output)) {
     return new Refusal('WRITE_FAILED', `${command} could not write: ${output}`, 'Free some disk space and try again.');
   }
   return failed(`${command} failed: ${output || `exit ${result.code}`}`, 'Fix what Git reports, then try again.');

@@ -4,6 +4,8 @@ import { SCENARIOS } from './scenarios.js';
 import { Stage } from './stage.js';
 
 const setting = process.env.PHASELINE_CRASH;
+/** Narrows the points down to those whose description matches, for going back to one that failed. */
+const WANTED = new RegExp(process.env.PHASELINE_CRASH_POINT ?? '');
 const ALL = setting === 'all';
 
 /** Evenly spread, and shifted from one scenario to the next so that together they cover more. */
@@ -38,7 +40,7 @@ export function trials(title, { pointsOf, trial, quick, only = /./, quickOnly = 
       let points = [];
       while (stages.length < (ALL ? Math.min(availableParallelism(), 4) : 1)) {
         stages.push(await Stage.set(scenario));
-        points = await pointsOf(stages.at(-1));
+        points = (await pointsOf(stages.at(-1))).filter((point) => WANTED.test(JSON.stringify(point)));
       }
       const waiting = [...sample(points, Number(setting) || quick, (0.618 * (index + 1)) % 1)];
       expect(waiting.length).toBeGreaterThan(0);

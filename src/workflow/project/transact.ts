@@ -1,12 +1,14 @@
 import { History, type PhaseChange } from '../../history/history.js';
-import { holdsApproval, needsApproval, substanceOf } from '../../plan/gates.js';
+import { gatesOf, holdsApproval, needsApproval, substanceOf } from '../../plan/gates.js';
 import type { Json, JsonObject } from '../../plan/json.js';
 import { fieldsOf, type Phase, type Plan, type PlanEdit } from '../../plan/phase.js';
+import { isItem } from '../../plan/readiness.js';
 import { FILE_NAMES, isValid, KINDS, type Reading } from '../../store/control-files.js';
 import { followLinks, requireWritable, sameBytes } from '../../store/disk.js';
 import { stopChecks } from '../attempt/checks.js';
 import { closeWorktree } from '../attempt/closing.js';
 import type { Call } from '../call/call.js';
+import { followSession } from '../status-change.js';
 import { baseOf } from './base.js';
 import type { Project } from './project.js';
 import { missingFiles } from './templates.js';
@@ -43,13 +45,15 @@ function reconcile(tx: Transaction): void {
     ...handEdits.map(({ phase, action, note }) => ({ phase, action, note, ...byHand })),
     ...fixes.map(({ phase, note }) => ({ phase, action: 'changed by hand', note: `it ${note}`, ...byHand })),
   );
+  for (const { phase } of handEdits) followSession(tx, tx.plan.byId.get(phase ?? '')?.parent);
   // An approval typed by hand is tied to what it approves, so that it lapses like any other.
   const retyped = new Set(handEdits.filter((edit) => edit.approval).map((edit) => edit.phase));
   const { plan, rules } = tx;
   const stamps = plan.phases.flatMap((phase): PlanEdit[] => {
     const { id, approval_status, approved_via, approved_for } = phase;
     if (approval_status === undefined || approval_status === 'unreviewed') return [];
-    const gated = needsApproval(phase, rules) && approval_status === 'approved';
+    const reviewed = isItem(plan, phase) && gatesOf(rules, phase).review;
+    const gated = (needsApproval(phase, rules) || reviewed) && approval_status === 'approved';
     if (!(retyped.has(id) ? gated || approved_via : gated && !approved_for && holdsApproval(phase, () => '')))
       return [];
     const via = retyped.has(id) ? 'hand' : (approved_via ?? 'hand');
