@@ -61,7 +61,9 @@ export async function mergeInto(
   ];
   const args = ['merge', '-q', ...plain, '--no-verify', '--no-overwrite-ignore', '-m', message, commit];
   const options = await asUser(root);
-  const result = await guardMerge(checkout, commit, () => checkout.try(args, options));
+  const result = await guardMerge(checkout, { commit, mayHaveEdits: checkout.top === root.top }, () =>
+    checkout.try(args, options),
+  );
   if (result.code === 0) return [];
   const conflicts = (await checkout.git(['diff', '--name-only', '--diff-filter=U', '-z'])).split('\0').filter(Boolean);
   if (conflicts.length > 0) return conflicts;

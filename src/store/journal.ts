@@ -122,7 +122,9 @@ export class Journal {
     const steps = intent.steps.map((step) =>
       step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...this.site.layout.controlPaths()] } : step,
     );
-    await this.finish({ ...intent, steps }, warn).catch((error: unknown) => {
+    // The call that was to remove a worktree has ended, even if its process lives on.
+    const state = { ...intent.state, closing: intent.state.closing.map((closing) => ({ ...closing, since: 0 })) };
+    await this.finish({ ...intent, steps, state }, warn).catch((error: unknown) => {
       throw unfinished(intent, error);
     });
     warn(`An interrupted ${intent.label} was finished.`);

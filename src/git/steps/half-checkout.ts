@@ -13,7 +13,7 @@ export function leftFilesUnwritten({ stderr }: GitResult): boolean {
 }
 
 /** Whether the file is all or the start of what a checkout of `commit` was writing. */
-async function isPartOf(root: Checkout, commit: string, path: string): Promise<boolean> {
+export async function isPartOf(root: Checkout, commit: string, path: string): Promise<boolean> {
   const file = join(root.top, path);
   const bytes = statOf(file)?.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
   return (await fileAt(root, commit, path))?.subarray(0, bytes.length).equals(bytes) ?? false;
@@ -65,6 +65,11 @@ export async function undoHalfCheckout(
     return isRecent && (dirty.has(path) || (since > 0 && kind === 'A'));
   });
   const debris = await checkoutDebris(root, to, written);
+  // An earlier try at this may itself have run out of room, which cuts a file off at the end of a block.
+  for (const { path } of written) {
+    const stats = statOf(join(root.top, path));
+    if (stats?.isFile() && stats.size % 512 === 0 && (await isPartOf(root, 'HEAD', path))) debris.push(path);
+  }
   // Removed first, since a new folder may stand where a file was.
   for (const path of debris) removeFile(root, path);
   removeBareFolders(root, changes);

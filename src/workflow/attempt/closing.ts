@@ -102,6 +102,9 @@ export async function closeWorktree(project: Project, call: Call, id: string): P
   return trash;
 }
 
+/** Attempts whose worktree this process failed to remove; its next call tries again. */
+const givenUp = new Set<string>();
+
 /** Closes the worktrees that this call ended, and any that a dead process left. */
 export async function closeWorktrees(project: Project, call: Call): Promise<{ trash?: string }> {
   let trash: string | undefined;
@@ -109,13 +112,15 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     const { id } = attempt.phase;
     const own = call.closes.delete(id);
     // A closing is its owner's to finish and to report, unless that process has died or given up.
-    const attended = isAlive(closer) !== false && Date.now() - since < 5000;
+    const attended = !givenUp.has(attempt.id) && isAlive(closer) !== false && Date.now() - since < 5000;
     const holder = own ? undefined : project.phaseLock(id).holder();
     if (!own && (attended || (holder && isAlive(holder) !== false))) continue;
     try {
       const moved = await project.holdPhase(call, id, () => closeWorktree(project, call, id));
       if (own) trash = moved;
+      givenUp.delete(attempt.id);
     } catch (error) {
+      givenUp.add(attempt.id);
       call.warn(`The worktree ${attempt.worktree} could not be removed yet: ${(error as Error).message}`);
     }
   }
