@@ -73,12 +73,15 @@ export function requireWritable(path: string): void {
   }
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
+}
+
 /** The refusal for an error of the file system that a person can mend. */
 export function diskRefusal(error: unknown): Refusal | undefined {
   const code = codeOf(error) ?? '';
   const message = `A file could not be used: ${(error as Error | undefined)?.message}.`;
-  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code))
-    return new Refusal('WRITE_FAILED', message, 'Free some disk space and call again.');
+  if (isDiskFull(error)) return new Refusal('WRITE_FAILED', message, 'Free some disk space and call again.');
   if (!['EACCES', 'EPERM', 'EROFS', 'EIO', 'EBUSY'].includes(code)) return undefined;
   return new Refusal('WRITE_FAILED', message, 'Check its permissions, and that no program holds it, then call again.');
 }

@@ -4,7 +4,7 @@ import { runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
 import { History, type PendingTurn } from '../history/history.js';
 import { Refusal } from '../plan/refusal.js';
 import { applyChanges, type Change, sparingHandEdits } from './changes.js';
-import { diskRefusal, readIfThere, sameBytes, writeAtomically } from './disk.js';
+import { diskRefusal, isDiskFull, readIfThere, sameBytes, writeAtomically } from './disk.js';
 import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './publish.js';
 import { type State, type StateFile, withCopies } from './state.js';
 
@@ -57,7 +57,8 @@ export class Journal {
     try {
       if (intent.turn) new History(intent.turn.dir).append(intent.turn.pending);
     } catch (error) {
-      // A history directory that cannot be written must not hold the project up for good.
+      // A rewind needs its turn, so a full disk is waited out. A directory that cannot be written never would be.
+      if (isDiskFull(error)) throw error;
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
     if (prepared) await outlastStaleSave({ layout, files, warn }, key, changes, prepared);
