@@ -1,10 +1,10 @@
-import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rm, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import type { GitOptions } from './run.js';
-import { scratchPath } from './scratch.js';
+import { abandonScratch, scratchPath } from './scratch.js';
 import { resetPaths, stage } from './staging.js';
 
 /** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
@@ -23,7 +23,8 @@ export async function withScratchIndex<T>(
     const config = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
     return await work({ env: { GIT_INDEX_FILE: join(folder, 'index') }, config }, folder);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    // Nobody waits for this; what is left of it is swept up later.
+    rm(folder, { recursive: true, force: true }, (error) => error && abandonScratch(folder));
   }
 }
 

@@ -25,7 +25,9 @@ export async function commitIndex(
   const options = await asUser(root);
   const before = await checkout.resolve('HEAD');
   const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-'];
-  const result = await checkout.try(args, { ...options, input: `${message}\n` });
+  // Asking whether to repack is a process of its own, and one commit in sixteen is often enough.
+  const config = before?.endsWith('0') ? [] : ['maintenance.auto=false'];
+  const result = await checkout.try(args, { ...options, config, input: `${message}\n` });
   const commit = await checkout.resolve('HEAD');
   if (commit && commit !== before) {
     if (before && !options.hasHooks) noteParent(commit, before);

@@ -1,4 +1,5 @@
 import {
+  close,
   closeSync,
   fchmodSync,
   fchownSync,
@@ -100,6 +101,11 @@ function renameOver(from: string, to: string): void {
   }
 }
 
+/** Closes a replaced file off the main thread: freeing its blocks is what takes the time. */
+export function letGo(file: number): void {
+  close(file, () => {});
+}
+
 function flush(path: string): void {
   const file = openSync(path, 'r+');
   try {
@@ -140,7 +146,13 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
       rmSync(draft);
       return false;
     }
-    renameOver(draft, path);
+    const replaced =
+      unchanged || process.platform === 'win32' || !statOf(path)?.isFile() ? undefined : openSync(path, 'r');
+    try {
+      renameOver(draft, path);
+    } finally {
+      if (replaced !== undefined) letGo(replaced);
+    }
     if (durable && hurried) flush(path);
     return true;
   } catch (error) {

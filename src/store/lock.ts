@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, statSync, utimesSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { makerOf } from '../git/process-name.js';
 import { Refusal } from '../plan/refusal.js';
+import { keepToken, takeToken } from './lock-token.js';
 import { hasGitChild, isAlive, processName } from './processes.js';
 
 export interface LockOptions {
@@ -83,26 +83,18 @@ export class Lock {
     return this.waitersBefore('~') === 0 ? this.take() : undefined;
   }
 
-  private removeDeadDrafts(): void {
-    for (const name of namesIn(dirname(this.path))) {
-      const maker = name.startsWith(`${basename(this.path)}.`) && makerOf(name);
-      if (maker && isAlive(maker) === false) rmSync(join(dirname(this.path), name), { recursive: true, force: true });
-    }
-  }
-
   private take(): Release | undefined {
     if (this.holder()) return undefined;
-    const name = processName();
-    const draft = `${this.path}.${name}`;
+    const [name, folder] = [processName(), dirname(this.path)];
     const leftBehind = existsSync(this.path);
+    const token = takeToken(folder);
     try {
-      this.removeDeadDrafts();
-      mkdirSync(join(draft, name), { recursive: true });
+      touch(join(token, name));
       // Windows cannot rename onto an empty folder.
       if (leftBehind) removeIfEmpty(this.path);
-      renameSync(draft, this.path);
+      renameSync(token, this.path);
     } catch (error) {
-      rmSync(draft, { recursive: true, force: true });
+      keepToken(folder, token);
       if (isTaken(error)) return undefined;
       throw error;
     }
@@ -110,9 +102,21 @@ export class Lock {
     const pulse = setInterval(() => touch(join(this.path, name)), SILENCE_LIMIT / 6).unref();
     return () => {
       clearInterval(pulse);
-      removeIfEmpty(join(this.path, name));
-      removeIfEmpty(this.path);
+      this.giveBack(token);
     };
+  }
+
+  private giveBack(token: string): void {
+    const entry = join(this.path, processName());
+    if (!existsSync(entry)) return;
+    try {
+      renameSync(this.path, token);
+      keepToken(dirname(this.path), token);
+    } catch {
+      // A full disk may refuse the rename, but not a removal.
+      removeIfEmpty(entry);
+      removeIfEmpty(this.path);
+    }
   }
 
   private waitersBefore(ticket: string): number {

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readIfThere, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
+import { letGo, readIfThere, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
 import { spliceApart } from './splice.js';
 
 function readWhole(file: number): Buffer {
@@ -22,7 +22,7 @@ async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffe
     }
     return late;
   } finally {
-    closeSync(old);
+    letGo(old);
   }
 }
 

@@ -59,7 +59,12 @@ export async function gatherWork(
   const baseTip = running.worktree
     ? await requireRootOnBase(project, running.base)
     : await requireTip(project, running.base);
-  const committed = await commitEverything(project, call, running, message);
+  // Usually nothing is left to commit, so the branch's changes are asked for while its status is read.
+  const tip = (await project.checkout.tipOf(running.branch)) ?? baseTip;
+  const [committed] = await Promise.all([
+    commitEverything(project, call, running, message),
+    committedChanges(project, baseTip, tip).catch(() => []),
+  ]);
   if (!running.worktree) await requireBaseFree(project, running.base);
   const { checkout, status } = committed;
   let { attempt } = committed;
