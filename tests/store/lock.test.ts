@@ -31,7 +31,8 @@ test.skipIf(process.platform === 'win32')("a killed holder's lock is free at onc
   await once(child, 'exit');
 
   lock.tryAcquire()();
-  expect(readdirSync(join(path, '..'))).toEqual([]);
+  // Nothing is left but the token that this process keeps for its next turn.
+  expect(readdirSync(join(path, '..'))).toEqual([expect.stringMatching(`^token.${process.pid}-`)]);
 });
 
 test.runIf(process.platform === 'linux')('a zombie does not hold the lock', async () => {
