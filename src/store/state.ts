@@ -43,6 +43,8 @@ export type Attempt = Readonly<{
   alone: boolean;
   /** False until submodules, `copy` and `setup` are done. */
   prepared: boolean;
+  /** When they were done, in milliseconds. What is written later is not their output. */
+  prepared_at?: number;
   /** The base commit whose control files the root's copies have taken in. */
   controls_from: string;
   /** What was ignored at the start, or came from `setup` or `copy`: never staged, never removed from the root. */

@@ -38,6 +38,7 @@ export type Started = {
   verify?: readonly string[];
   slot?: number;
   resumed?: boolean;
+  approval_note?: string;
   review_note?: string;
   capsule?: JsonObject;
   setup?: 'running';
@@ -62,6 +63,7 @@ function describeStart(tx: Transaction, attempt: Attempt, resumed: boolean): Sta
     verify: verify.length > 0 ? verify : undefined,
     slot: attempt.worktree ? attempt.slot : undefined,
     resumed: resumed || undefined,
+    approval_note: phase.approval_note,
     review_note: attempt.review?.status === 'denied' ? attempt.review.note : undefined,
     capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
     next: 'Work in workspace. Call commit_phase as you go, then complete_phase or fail_phase.',
@@ -96,7 +98,7 @@ async function open(
       'Take another phase, or pass resume: true if it is yours or was abandoned.',
     );
   }
-  const adopting = handover?.head !== undefined || (resume && before.status === 'in_progress');
+  const adopting = handover?.head !== undefined || resume;
   const begun =
     known?.stage === 'running'
       ? await reenter(tx, known, executor)

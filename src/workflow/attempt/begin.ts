@@ -92,7 +92,7 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
     const baseTip = await requireRootOnBase(project, base);
     if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
     if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
-      const hint = `If it holds this phase's work and the phase is in_progress, pass resume: true. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
+      const hint = `If it holds this phase's work, pass resume: true. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
       throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);
     }
     attempt = await openWorkspace(tx, attempt, baseTip);

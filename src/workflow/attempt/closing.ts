@@ -1,17 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout } from '../../git/checkout.js';
-import { readStatus, within } from '../../git/status.js';
 import { runStep } from '../../git/steps/steps.js';
-import { setAside, statOf } from '../../git/trash.js';
+import { setAside } from '../../git/trash.js';
 import { removeWorktree, worktreeAt } from '../../git/worktrees.js';
 import { some } from '../../plan/names.js';
-import { readIfThere, sameBytes } from '../../store/disk.js';
 import { isAlive, processName } from '../../store/processes.js';
 import type { Closing } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import type { Project } from '../project/project.js';
 import type { Transaction } from '../project/transaction.js';
+import { leftoversOf } from './leftovers.js';
 import { runCommand } from './shell.js';
 import { trashOf, variablesOf, workspaceOf } from './workspace.js';
 
@@ -26,33 +24,6 @@ export function scheduleClosing(
     closing: [...tx.state.closing, { ...closing, teardown, seconds, closer: processName(), since: Date.now() }],
   };
   tx.call.closes.add(closing.attempt.phase.id);
-}
-
-/** Repositories that were committed by accident: Git holds their commit's name, and their history is only here. */
-async function embeddedIn(worktree: Checkout): Promise<string[]> {
-  return (await worktree.git(['ls-files', '-s', '-z']))
-    .split('\0')
-    .flatMap((line) => (line.startsWith('160000 ') ? line.slice(line.indexOf('\t') + 1) : []))
-    .filter((path) => statOf(join(worktree.top, path, '.git'))?.isDirectory());
-}
-
-/** What is in the worktree, and is neither in the saved commit nor the output of `setup` or `copy`. */
-async function leftoversOf(project: Project, worktree: Checkout, closing: Closing): Promise<string[]> {
-  const { attempt, saved, keep_modules } = closing;
-  // Parking moves the branch to the saved commit and leaves the index behind.
-  if (closing.drop_tip === undefined || worktree.unfinished() || (await worktree.resolve('HEAD')) !== saved)
-    await worktree.git(['read-tree', '--reset', saved]);
-  const { entries, ignored } = await readStatus(worktree, { ignored: true });
-  const wasThere = within(attempt.ignored);
-  const edited = attempt.copied.filter((path) => {
-    const copy = join(worktree.top, path);
-    return statOf(copy)?.isFile() && !sameBytes(readIfThere(copy), readIfThere(join(project.checkout.top, path)));
-  });
-  const unsaved = entries.filter(({ unstaged, staged }) => unstaged !== 'D' && (unstaged !== '.' || staged !== '.'));
-  const changed =
-    (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
-  const paths = [...changed.map(({ path }) => path), ...ignored.map((path) => path.replace(/\/$/, ''))];
-  return [...paths.filter((path) => !wasThere(path)), ...edited, ...(keep_modules ? await embeddedIn(worktree) : [])];
 }
 
 async function tearDown(project: Project, call: Call, { attempt, teardown, seconds }: Closing): Promise<void> {

@@ -11,7 +11,7 @@ import type { Project } from '../project/project.js';
 import { isDeclaredSubmodule } from './submodules.js';
 import { allowedBy } from './workspace.js';
 
-const DEPENDENCY_FOLDER =
+export const DEPENDENCY_FOLDER =
   /^(?:.*?\/)??(?:node_modules|bower_components|\.venv|site-packages|__pycache__|\.tox)(?=\/|$)/;
 
 export const HEAD_BYTES = 8192;

@@ -55,6 +55,7 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
   await checkOutSubmodules(worktree);
   const copied = await copyInto(project, call, worktree, rules.copy);
   const prepared = await runSetup(project, call, attempt, rules);
+  const prepared_at = Date.now() + 1;
   const { entries, ignored } = await readStatus(worktree, { ignored: true });
   const made = entries.map(({ path }) => path).filter((path) => !copied.includes(path));
   if (rules.setup.length > 0 && made.length > 0 && !attempt.parked_work) {
@@ -67,6 +68,7 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
     .map(({ path }) => path);
   return project.annotate(call, attempt, {
     prepared,
+    prepared_at,
     ignored: [...ignored, ...untracked],
     copied,
     parked_work: undefined,
