@@ -41,6 +41,7 @@ class PlanRewind {
     for (const [id, replayed] of this.phases) {
       const current = this.tx.plan.byId.get(id);
       this.holdVerdict(id, replayed.fields, current);
+      if (current) this.holdChecks(replayed.fields, current);
       if (current) await this.holdStatus(replayed.fields, current);
       const why = current && replayed.removedAs && (await this.reasonToStay(replayed, current));
       if (why) this.stay(id, replayed, why);
@@ -75,6 +76,14 @@ class PlanRewind {
     if (!isDeniedByPerson(current) && !overruled) return;
     for (const key of APPROVAL_KEYS) fields[key] = now[key];
     this.kept.push({ phase: id, why: `stays ${now.approval_status ?? 'unreviewed'}, as a person decided` });
+  }
+
+  /** Only a person can take a check off a phase, so an agent cannot do that by going back to before it was added. */
+  private holdChecks(fields: Fields, current: Phase): void {
+    const then = [fields.verify].flat();
+    if (this.tx.call.isPerson || current.verify.every((command) => then.includes(command))) return;
+    fields.verify = [...current.verify];
+    this.kept.push({ phase: current.id, why: 'keeps its verify, which only a person can weaken' });
   }
 
   private async holdStatus(fields: Fields, current: Phase): Promise<void> {

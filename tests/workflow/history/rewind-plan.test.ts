@@ -35,6 +35,19 @@ describe('rewinding the plan', () => {
     expect([repo.git('rev-parse', 'HEAD'), repo.read('README.md')]).toEqual([tip, 'dirty\n']);
   });
 
+  it('lets no agent take off a check that a person added', async () => {
+    const { repo, agent } = await marked();
+    await agent.call('add_phases', { phases: [{ id: 'x', name: 'X' }] });
+    for (const id of ['a', 'x']) repo.cli(['update', id, '--verify', 'npm test']);
+    const { kept } = await agent.call('rewind', { to: 'start' });
+    expect(kept).toContainEqual({ phase: 'a', why: expect.stringContaining('keeps its verify') });
+    for (const id of ['a', 'x']) expect((await phase(agent, id)).verify).toEqual(['npm test']);
+
+    repo.cli(['update', 'b', '--verify', 'npm test']);
+    repo.cli(['rewind', 'start']);
+    expect(repo.read('PLAN.md').match(/npm test/g)).toHaveLength(2);
+  });
+
   it('keeps phases and fields that were written by hand, and what they need', async () => {
     const { repo, agent } = await marked();
     const added = ['base', 'needed', 'edited', 'spare'].map((id) => ({ id, name: `Tool ${id}` }));
