@@ -138,6 +138,8 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
 export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict): Promise<PhaseDetails> {
   const before = tx.phase(id);
   const phase = await recordVerdict(tx, before, verdict);
+  if (verdict.status === 'denied' && phase.status === 'completed')
+    tx.warnings.push(`Phase "${id}" is completed already, and a denial does not undo that. A rewind does.`);
   if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {
     if (verdict.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');
     else if (phase.status === 'deferred' && (verdict.mode || before.approval_mode === 'delayed'))

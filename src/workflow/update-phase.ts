@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';
-import { isFinished, type Phase } from '../plan/phase.js';
+import { APPROVAL_MODES, APPROVAL_STATUSES, isFinished, type Phase } from '../plan/phase.js';
 import { describeProblem } from '../plan/problem.js';
 import { isItem, lockedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
+import { applyVerdict, requireSoundVerdict, type Verdict } from './approval.js';
 import { Neighbours } from './attempt/neighbours.js';
 import { phaseId, text } from './call/arguments.js';
 import { defineOperation } from './call/operation.js';
@@ -59,6 +60,17 @@ export async function changeFields(
   return phase;
 }
 
+/** The approval fields are one verdict, as in `set_approval`: a note alone could pass for the words of a person. */
+function verdictOf({ status, mode, note }: Partial<Verdict>): Verdict | undefined {
+  if (status) {
+    requireSoundVerdict({ status, mode });
+    return { status, mode, note: note || undefined };
+  }
+  if (!mode && !note) return undefined;
+  const message = 'approval_mode and approval_note go only with approval_status.';
+  throw new Refusal('INVALID_ARGUMENT', message, 'Pass approval_status too, or leave them out.');
+}
+
 export const updatePhase = defineOperation({
   name: 'update_phase',
   description:
@@ -72,9 +84,14 @@ export const updatePhase = defineOperation({
     blocker: z.string().optional(),
     resolution: z.string().optional(),
     parent: z.string().optional(),
+    approval_status: z.enum(APPROVAL_STATUSES).optional().describe('As in set_approval'),
+    approval_mode: z.enum(APPROVAL_MODES).optional(),
+    approval_note: z.string().optional(),
     reason: z.string().optional().describe('Why, for the audit log'),
   }),
-  async run({ phase_id, status: typed, reason, priority, ...given }, project, call) {
+  async run({ approval_status, approval_mode, approval_note, ...input }, project, call) {
+    const { phase_id, status: typed, reason, priority, ...given } = input;
+    const verdict = verdictOf({ status: approval_status, mode: approval_mode, note: approval_note });
     let concernsTeam = false;
     const reply = await transact(project, call, async (tx) => {
       const before = tx.phase(phase_id);
@@ -84,7 +101,7 @@ export const updatePhase = defineOperation({
         Object.entries(given).map(([key, value]) => [key, isBlank(value) ? null : value]),
       );
       if (priority !== undefined) fields.priority = readPriority(priority);
-      if (typed === undefined && Object.keys(fields).length === 0) {
+      if (typed === undefined && !verdict && Object.keys(fields).length === 0) {
         throw new Refusal(
           'INVALID_ARGUMENT',
           'Nothing to change was given.',
@@ -103,7 +120,7 @@ export const updatePhase = defineOperation({
         Object.keys(fields).length > 0
           ? await changeFields(tx, tx.phase(phase_id), fields, reason)
           : tx.phase(phase_id);
-      return describePhase(project, tx, phase);
+      return verdict ? applyVerdict(tx, phase_id, verdict) : describePhase(project, tx, phase);
     });
     if (concernsTeam) await shareOutcome(project, call);
     return reply;

@@ -200,3 +200,30 @@ describe('require_review', () => {
     expect(questions).toEqual([]);
   });
 });
+
+test("update_phase takes the approval fields as an agent's verdict", async () => {
+  const repo = Repo.create({ phases: ['api'], rules: { require_approval: true } });
+  const agent = await repo.agent();
+  const updated = await agent.call('update_phase', { ...approve, approval_mode: 'delayed', approval_note: 'Soon' });
+  expect(updated).toMatchObject({ status: 'deferred', approved_via: 'agent', approval_note: 'Soon' });
+  expect((await agent.refused('start_phase', api)).code).toBe('APPROVAL_REQUIRED');
+  repo.cli(['deny', 'api', '--note', 'No']);
+  const plan = repo.read('PLAN.md');
+  expect((await agent.refused('update_phase', { ...approve, name: 'Other' })).code).toBe('APPROVAL_DENIED');
+  expect((await agent.refused('update_phase', { ...api, approval_note: 'Yes' })).code).toBe('INVALID_ARGUMENT');
+  expect(repo.read('PLAN.md')).toBe(plan);
+});
+
+test('an entry does not pass off a review as covering later commits, nor a late denial as an undo', async () => {
+  const repo = Repo.create({ phases: ['api'] });
+  const agent = await repo.agent();
+  await agent.work('api', { 'api.js': 'one\n' });
+  const { commit } = await agent.call('commit_phase', { ...api, commit_message: 'One' });
+  repo.cli(['approve', 'api', '--note', 'Fine']);
+  repo.write('api.js', 'two\n');
+  await agent.call('complete_phase', finish);
+  expect(repo.cli(['audit', '--json']).json.records.at(-1).approvals).toEqual([
+    { kind: 'review', by: 'Tester', via: 'cli', note: `covers commit ${commit.slice(0, 12)} only: Fine` },
+  ]);
+  expect(repo.cli(['deny', 'api']).stderr).toContain('a denial does not undo that');
+});

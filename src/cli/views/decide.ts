@@ -18,7 +18,8 @@ function render(phase: PhaseDetails, verdict: Verdict): string {
       ? `${colour.green('Approved')} commit ${commit} of ${id}. It lands when the phase is completed.`
       : `${colour.yellow('Asked for changes')} to commit ${commit} of ${id}. The phase keeps running.`;
   }
-  if (verdict === 'denied') return `${colour.red('Denied')} ${id}. It cannot start until it is approved.`;
+  if (verdict === 'denied')
+    return `${colour.red('Denied')} ${id}.${status === 'completed' ? '' : ' It cannot start until it is approved.'}`;
   if (phase.approved_via === 'agent') return `Recorded an agent's approval of ${id}.`;
   return `${colour.green('Approved')} ${id}${status === 'deferred' ? ' for later: it is deferred' : ''}.`;
 }

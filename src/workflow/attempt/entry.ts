@@ -4,7 +4,13 @@ import type { Phase } from '../../plan/phase.js';
 import type { Attempt } from '../../store/state.js';
 import { now } from '../project/project.js';
 
-function approvalsOf(phase: Phase, { review }: Attempt): AttemptEntry['approvals'] {
+/** A review must not seem to cover commits that came after it. */
+function reviewNote({ commit, note }: NonNullable<Attempt['review']>, last: string | undefined): string | undefined {
+  if (commit === last) return note;
+  return `covers commit ${commit.slice(0, 12)} only${note ? `: ${note}` : ''}`;
+}
+
+function approvalsOf(phase: Phase, { review }: Attempt, last: string | undefined): AttemptEntry['approvals'] {
   const {
     approval_status,
     approved_via: via = 'hand',
@@ -14,7 +20,7 @@ function approvalsOf(phase: Phase, { review }: Attempt): AttemptEntry['approvals
   return [
     ...(approval_status === 'approved' ? [{ kind: 'approval', by, via, note } as const] : []),
     ...(review?.status === 'approved'
-      ? [{ kind: 'review', by: review.by, via: review.via, note: review.note } as const]
+      ? [{ kind: 'review', by: review.by, via: review.via, note: reviewNote(review, last) } as const]
       : []),
   ];
 }
@@ -34,7 +40,7 @@ export function entryFor(
     attempt: attempt.number,
     executor: attempt.executor,
     checks: attempt.check?.results ?? [],
-    approvals: approvalsOf(phase, attempt),
+    approvals: approvalsOf(phase, attempt, ending.commit),
     ...ending,
   };
 }
