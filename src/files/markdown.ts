@@ -28,7 +28,7 @@ export function refuseConflictMarkers(file: string, text: string, lines: Iterabl
   if (!text.includes('<<<<<<<') && !text.includes('>>>>>>>')) return;
   for (const line of lines) {
     if (!/^(?:<{7}|>{7})(?: |$)/.test(line.text)) continue;
-    const message = 'A Git conflict marker is left here. Keep the right side of the conflict and delete the markers.';
+    const message = 'A Git conflict marker is left here. Keep the lines that you want and delete the markers.';
     throw unreadableAt(file, text, { offset: line.start, message });
   }
 }

@@ -14,7 +14,10 @@ export interface BriefedPlan extends Plan {
 export function phaseOf(plan: Plan, id: string): Phase {
   const phase = plan.byId.get(id);
   if (phase) return phase;
-  const message = `There is no phase "${id}".${didYouMean(id, plan.byId.keys())}`;
+  // JSON has lost the zeros of 1.10 or 007 by the time that it arrives as a number.
+  const typed = /^[\d.]+$/.test(id) && plan.phases.find((other) => Number(other.id) === Number(id))?.id;
+  const guess = typed ? ` Did you mean "${typed}"? Send it as a string.` : didYouMean(id, plan.byId.keys());
+  const message = `There is no phase "${id}".${guess}`;
   throw new Refusal('PHASE_NOT_FOUND', message, 'get_project_state (phaseline status) lists the ids.');
 }
 
@@ -35,7 +38,7 @@ export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
 export function lockedRefusal(phase: Phase): Refusal {
   return new Refusal(
     'PHASE_LOCKED',
-    `Phase "${phase.id}" is locked after ${phase.attempts} failed attempts.`,
+    `Phase "${phase.id}" is locked after ${phase.attempts} failed attempt${phase.attempts === 1 ? '' : 's'}.`,
     `Tell the person what went wrong. Unlocking is theirs to do, not an agent's: ${commandFor('unlock', phase.id)}`,
   );
 }

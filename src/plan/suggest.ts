@@ -8,7 +8,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - wanted.length) > limit) continue;
     const edits = distance(wanted, candidate.toLowerCase());
-    if (edits > limit) continue;
+    // With every character replaced, nothing is left to be alike.
+    if (edits > limit || edits >= Math.max(wanted.length, candidate.length)) continue;
     best = candidate;
     limit = edits - 1;
   }

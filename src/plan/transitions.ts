@@ -47,14 +47,20 @@ export function canMove(from: Status, to: Status, by: Mover): boolean {
   return TRANSITIONS.some((row) => row.by === by && row.from.includes(from) && row.to.includes(to));
 }
 
-function wayForward({ id, status }: Phase, to: Status, by: Mover): string {
+/** What it takes to get a phase running. */
+export function wayToStart({ id, status }: Phase): string {
   if (status === 'completed') return 'Add a new phase for further work, or use rewind to undo this one.';
-  if (by === 'start_phase') return `Set it to pending with update_phase, then start "${id}".`;
-  if (status !== 'in_progress' || to === 'in_progress') return `Call start_phase for "${id}" first.`;
+  if (canMove(status, 'in_progress', 'start_phase')) return `Call start_phase for "${id}" first.`;
+  return `Set it to pending with update_phase, then start "${id}".`;
+}
+
+function wayForward(phase: Phase, to: Status): string {
+  if (phase.status !== 'in_progress' || to === 'in_progress') return wayToStart(phase);
   return `Use ${to === 'failed' ? 'fail_phase' : 'complete_phase'}.`;
 }
 
 export function invalidTransition(phase: Phase, to: Status, by: Mover): Refusal {
-  const message = `Phase "${phase.id}" is ${phase.status}; ${by} cannot make it ${to}.`;
-  return new Refusal('INVALID_TRANSITION', message, wayForward(phase, to, by));
+  const why = phase.status === 'blocked' && phase.blocker ? ` (${phase.blocker})` : '';
+  const message = `Phase "${phase.id}" is ${phase.status}${why}; ${by} cannot make it ${to}.`;
+  return new Refusal('INVALID_TRANSITION', message, wayForward(phase, to));
 }

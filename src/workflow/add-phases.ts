@@ -56,7 +56,7 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
   if (taken.length > 0) {
     throw new Refusal(
       'INVALID_ARGUMENT',
-      `Duplicate ids: ${some(taken.map((id) => `"${id}"`))} already exist.`,
+      `Duplicate ${taken.length === 1 ? 'id' : 'ids'}: ${some(taken.map((id) => `"${id}"`))} would be in the plan twice.`,
       'Choose other ids, or change the phases with update_phase.',
     );
   }

@@ -1,9 +1,17 @@
 import { z } from 'zod';
 import { describeProblem, type Problem, Unreadable } from '../plan/problem.js';
+import { Refusal } from '../plan/refusal.js';
 import { type Documents, FILE_NAMES, KINDS } from '../store/control-files.js';
 import { readControlFile } from '../store/disk.js';
 import { defineOperation } from './call/operation.js';
 import { invalidPlan, look, requirePlan } from './project/view.js';
+
+function refusalFor(problems: Problem[]): Refusal {
+  const { code, message, details } = invalidPlan(problems);
+  const hint =
+    'Fix these in the file, which was not touched. If it was valid before, phaseline restore goes back to that.';
+  return new Refusal(code, message, hint, details);
+}
 
 export const validate = defineOperation({
   name: 'validate',
@@ -25,14 +33,14 @@ export const validate = defineOperation({
         problems.push(error.problem);
       }
     }
-    if (problems.length > 0) throw invalidPlan(problems);
+    if (problems.length > 0) throw refusalFor(problems);
     const { broken } = (await look(project, call)).reading;
     const gone = KINDS.flatMap((kind) =>
       broken[kind]
         ? [{ file: FILE_NAMES[kind], line: 1, column: 1, message: `${broken[kind]} phaseline restore brings it back.` }]
         : [],
     );
-    if (gone.length > 0) throw invalidPlan(gone);
+    if (gone.length > 0) throw refusalFor(gone);
     const plan = requirePlan(project, documents);
     if (!plan.hasPhaseList) call.warn('PLAN.md has no list of phases yet. Add some, or run: phaseline import PLAN.md');
     return {

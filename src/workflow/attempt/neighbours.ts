@@ -102,7 +102,7 @@ export class Neighbours {
     const { id } = other.phase;
     throw new Refusal(
       'SEQUENTIAL_CONFLICT',
-      `Phase "${id}" is running (${other.executor}), and "${other.alone ? id : phase.id}" is sequential, so it runs alone.`,
+      `Phase "${id}" is running (${other.executor}), and ${other.alone ? 'it' : `"${phase.id}"`} is sequential, so it runs alone.`,
       `Complete or fail "${id}" first. Phases with parallel: true can run side by side.`,
       { phase_id: id },
     );

@@ -9,7 +9,7 @@ import type { Status } from '../../plan/phase.js';
 import { phaseOf } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { inScope } from '../../plan/scope.js';
-import { invalidTransition, type Mover } from '../../plan/transitions.js';
+import { invalidTransition, type Mover, wayToStart } from '../../plan/transitions.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { busyRefusal, wrongBranch } from '../project/base.js';
 import type { Project } from '../project/project.js';
@@ -35,11 +35,12 @@ export function requireRunning(view: View, id: string, to: Status, by: Mover | '
   const attempt = attemptOf(view.state, id);
   if (attempt?.stage === 'running') return attempt;
   if (phase.status !== 'in_progress' && by !== 'commit_phase') throw invalidTransition(phase, to, by);
-  const status = phase.status === 'in_progress' ? 'marked in_progress, but has no branch here' : phase.status;
+  if (phase.status !== 'in_progress')
+    throw new Refusal('INVALID_TRANSITION', `Phase "${id}" is not running: it is ${phase.status}.`, wayToStart(phase));
   throw new Refusal(
     'INVALID_TRANSITION',
-    `Phase "${id}" is not running: it is ${status}.`,
-    `Call start_phase for "${id}" first.`,
+    `Phase "${id}" is not running: it is marked in_progress, but this checkout has no record of an attempt.`,
+    'Call start_phase with this phase_id and resume: true, which picks up its branch if it has one.',
   );
 }
 

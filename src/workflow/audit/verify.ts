@@ -61,7 +61,7 @@ function failure(faults: readonly AuditFault[], verified: number): Refusal {
     faults.some(({ kind }) => kind !== 'missing_merge') &&
       'See who changed the log with: git log -p -- AGENTS.md .phaseline/audit',
     faults.some(({ kind }) => kind === 'missing_merge') &&
-      'Bring a lost merge back (git reflog); set a phase that never landed to pending or skipped.',
+      'Bring a lost merge back (git reflog). For a phase that never landed, write in PLAN.md status: pending, or status: skipped if it was done some other way.',
   ];
   const message = `The audit log does not match Git.\n${lines.join('\n')}`;
   return new Refusal('AUDIT_FAILED', message, hints.filter(Boolean).join('\n'), { problems: faults, verified });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { maskSecrets, stripEscapes } from '../../files/secrets.js';
+import { normaliseBoolean } from '../../files/spellings.js';
 import { isJsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -72,18 +73,24 @@ function requireWithinLimits(value: unknown, name: string, depth = 0): number {
   return bytes;
 }
 
-/** Takes what models send for what they mean: a number or lines for a text, a JSON string for a list, null for "not given". */
+/** Models that must fill in every argument send null, or an empty text where that can mean nothing else. */
+function isLeftOut(key: string, value: unknown, schema: InputSchema | undefined): boolean {
+  if (value !== '') return value === null;
+  return key === 'cursor' || schema?.enum !== undefined || ['integer', 'boolean'].includes(schema?.type ?? '');
+}
+
+/** Takes what models send for what they mean: a number or lines for a text, a JSON string for a list, yes for true. */
 function coerce(value: unknown, schema: InputSchema | undefined): unknown {
   switch (schema?.type) {
     case 'string':
-      if (Array.isArray(value) && value.length > 0 && value.every((line) => typeof line === 'string'))
-        return value.join('\n');
+      if (Array.isArray(value) && value.every((line) => typeof line === 'string')) return value.join('\n');
+      if (typeof value === 'string' && schema.enum?.includes(value.toLowerCase())) return value.toLowerCase();
       return typeof value === 'number' ? String(value) : value;
     case 'integer':
     case 'number':
       return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value.trim()) ? Number(value) : value;
     case 'boolean':
-      return typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
+      return typeof value === 'string' ? (normaliseBoolean(value) ?? value) : value;
     case 'array': {
       const list = value === '' ? [] : parseIfJson(value);
       return (Array.isArray(list) ? list : [list]).map((item) => coerce(item, schema.items));
@@ -93,7 +100,7 @@ function coerce(value: unknown, schema: InputSchema | undefined): unknown {
       if (!isJsonObject(object)) return object;
       const known = new Map(Object.entries(schema.properties ?? {}));
       const given = Object.entries(object).filter(
-        ([key, inner]) => inner !== undefined && (inner !== null || !known.has(key)),
+        ([key, inner]) => inner !== undefined && !(known.has(key) && isLeftOut(key, inner, known.get(key))),
       );
       return Object.fromEntries(given.map(([key, inner]) => [key, coerce(inner, known.get(key))]));
     }

@@ -1,12 +1,22 @@
 import { z } from 'zod';
+import { isJsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
-import { phaseId, text } from '../call/arguments.js';
+import { parseIfJson, phaseId, text } from '../call/arguments.js';
 import { defineOperation } from '../call/operation.js';
 import { transact } from '../project/transact.js';
 import { newId } from '../project/transaction.js';
 import { requireHistory } from './open.js';
 
 const LONGEST_LABEL = 200;
+
+/** A total, or the counts as a model's API reports them: `{"input": 900, "output": 300}`. */
+function totalOf(given: unknown): unknown {
+  const counts = parseIfJson(given);
+  if (!isJsonObject(counts)) return given;
+  const parts = Object.values(counts);
+  if (!parts.every((part) => typeof part === 'number')) return given;
+  return counts.total ?? counts.total_tokens ?? counts.totalTokens ?? parts.reduce((sum, part) => sum + part, 0);
+}
 
 export const checkpoint = defineOperation({
   name: 'checkpoint',
@@ -16,7 +26,7 @@ export const checkpoint = defineOperation({
     capsule: z.string().optional().describe('Note for the next agent'),
     phase_id: phaseId.optional().describe('Keep the note with this phase'),
     model: z.string().optional(),
-    tokens: z.int().min(0).optional(),
+    tokens: z.preprocess(totalOf, z.int().min(0)).optional(),
   }),
   run: ({ label: typed, capsule, phase_id, model, tokens }, project, call) =>
     transact(project, call, async (tx) => {
