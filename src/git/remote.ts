@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { maskSecrets } from '../files/secrets.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Checkout } from './checkout.js';
+import { isAncestor } from './commits.js';
 import { readConfig } from './config.js';
-import { type GitResult, gitFailure, outputOf } from './run.js';
+import { type GitResult, gitFailure, outputOf, tryGit } from './run.js';
 
 /** Milliseconds of silence. A transfer that reports progress may take as long as it needs. */
 const FETCH_SILENCE = 8000;
@@ -34,7 +35,8 @@ function unreachable({ remote }: Link, result: GitResult): Refusal {
 /** Makes local refs mirror the remote's. With `aside`, the user's remote-tracking branches are left as they are. */
 export async function fetchRefs(link: Link, refspecs: readonly string[], { aside = false } = {}): Promise<void> {
   const quiet = ['--no-tags', '--no-write-fetch-head', '--no-auto-maintenance', '--no-recurse-submodules'];
-  const args = ['fetch', '--prune', '--progress', ...quiet, ...(aside ? ['--refmap='] : []), link.remote, ...refspecs];
+  const flags = ['--prune', '--progress', ...quiet, ...(aside ? ['--refmap='] : [])];
+  const args = ['fetch', ...flags, '--', link.remote, ...refspecs];
   const options = { hooks: true, timeout: FETCH_SILENCE, env: link.env, config: ['fetch.pruneTags=false'] };
   let result = await link.checkout.try(args, options);
   // A worktree that is being added or removed just now can trip a fetch.
@@ -73,7 +75,7 @@ export async function pushRefs(link: Link, pushes: readonly RefPush[]): Promise<
     ...(pushes.length > 1 ? ['--atomic'] : []),
     ...(code ? [] : ['--no-verify', '--no-recurse-submodules']),
   ];
-  const args = ['push', ...flags, ...leases, remote, ...pushes.map(({ ref, to = '' }) => `${to}:${ref}`)];
+  const args = ['push', ...flags, ...leases, '--', remote, ...pushes.map(({ ref, to = '' }) => `${to}:${ref}`)];
   const result = await checkout.try(args, { hooks: true, timeout: hooked ? HOOK_SILENCE : PUSH_SILENCE, env });
   if (result.code === 0) return { outcome: 'pushed' };
   const rejected = [...String(result.stdout).matchAll(/^!\t[^\t]*:([^\t]+)\t(.*)$/gm)].map(
@@ -97,16 +99,35 @@ export async function pushRefs(link: Link, pushes: readonly RefPush[]): Promise<
   return { outcome: raced ? 'raced' : 'declined', refs: causes.map(({ ref }) => ref), output };
 }
 
-/** The refs under a prefix, with their commits' messages. */
-export async function refsUnder(
-  checkout: Checkout,
-  prefixes: readonly string[],
-): Promise<{ ref: string; commit: string; body: string }[]> {
-  const fields = (
-    await checkout.git(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(contents:body)%00', ...prefixes])
-  ).split('\0');
-  const refs: { ref: string; commit: string; body: string }[] = [];
-  for (let i = 0; i + 2 < fields.length; i += 3)
-    refs.push({ ref: fields[i]?.trim() ?? '', commit: fields[i + 1] ?? '', body: fields[i + 2] ?? '' });
-  return refs;
+export type ListedRef = { ref: string; commit: string; parents: string; body: string };
+
+/** The refs under a prefix in the repository at `folder`, with their commits' messages. */
+export async function refsUnder(folder: string, prefix: string, timeout?: number): Promise<ListedRef[]> {
+  const args = ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(parent)%00%(contents:body)%00', prefix];
+  const result = await tryGit(folder, args, { timeout });
+  if (result.code !== 0) throw gitFailure(args, result);
+  const rows = String(result.stdout).split('\0\n').filter(Boolean);
+  return rows.map((row) => {
+    const [ref = '', commit = '', parents = '', body = ''] = row.split('\0');
+    return { ref, commit, parents, body };
+  });
+}
+
+/** The folder of a remote that is a repository on this machine's disk. */
+export async function folderOf(checkout: Checkout, remote: string): Promise<string | undefined> {
+  const url = (await readConfig(checkout)).get(`remote.${remote}.url`) ?? remote;
+  if (/^[\\/]{2}/.test(url)) return undefined;
+  const folder = resolve(checkout.top, url.replace(/^file:\/\//, ''));
+  return ['objects', '.git'].some((name) => existsSync(join(folder, name))) ? folder : undefined;
+}
+
+/** The newest commit of `commit`'s history that the remote's branch once had, if a forced push has since dropped it. */
+export async function droppedFrom(
+  { checkout, remote }: Pick<Link, 'checkout' | 'remote'>,
+  branch: string,
+  commit: string,
+): Promise<string | undefined> {
+  const tracking = `refs/remotes/${remote}/${branch}`;
+  const fork = String((await checkout.try(['merge-base', '--fork-point', tracking, commit])).stdout).trim();
+  return fork && !(await isAncestor(checkout, fork, tracking)) ? fork : undefined;
 }

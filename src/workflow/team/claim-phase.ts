@@ -11,11 +11,15 @@ import { Neighbours } from '../attempt/neighbours.js';
 import { nextNumber, pastAttempts } from '../attempt/past.js';
 import type { Call } from '../call/call.js';
 import { now } from '../project/project.js';
+import { transact } from '../project/transact.js';
 import { readProject, type View } from '../project/view.js';
+import { abandon } from './abandon.js';
 import { refresh, requireClaimHeld } from './catch-up.js';
 import { cloneId, holderOf, type KnownClaim } from './claim.js';
 import { completeMerged, waitingReply } from './pull-request.js';
+import { recordEnding } from './record.js';
 import type { Remote } from './remote.js';
+import { endingOf } from './settle.js';
 
 export interface Wish {
   phase_id?: string;
@@ -33,7 +37,7 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
   const obstacle = obstacleOf(view.plan, view.rules, phase);
   if (obstacle) throw obstacle();
   const claim = remote.claimOn(phase.id);
-  if (claim?.stage === 'published' && !resume) {
+  if (claim?.stage === 'published' && !resume && !endingOf(remote, view, claim)) {
     throw new Refusal(
       'ALREADY_RUNNING',
       `Phase "${phase.id}" waits for its pull request. ${waitingReply(remote, claim).next}`,
@@ -48,12 +52,19 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
       'Take another phase. If it was abandoned, pass resume: true to take it over; its owner can then no longer land.',
     );
   }
+  if (!resume && (await remote.strangeClaimOn(phase.id))) {
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      `Phase "${phase.id}" has a claim on "${remote.name}" that this version of phaseline cannot read.`,
+      'Name another phase, or update phaseline. To replace the claim, pass resume: true.',
+    );
+  }
   await new Neighbours(remote.project, view).requireRoomFor(phase);
 }
 
 /** The work of a claim that is changing hands, with what reviewers added to its branch. */
 async function workOf(remote: Remote, claim: KnownClaim): Promise<{ head?: string; pushed?: string }> {
-  const pushed = claim.stage === 'published' ? await remote.fetchBranch(claim.branch) : claim.pushed;
+  const pushed = claim.stage === 'published' && claim.pushed ? await remote.fetchBranch(claim.branch) : claim.pushed;
   const grown = pushed && claim.head && (await isAncestor(remote.project.checkout, claim.head, pushed));
   return grown ? { head: pushed, pushed } : { head: claim.head, pushed: pushed && claim.pushed };
 }
@@ -71,6 +82,41 @@ async function bringBranch(remote: Remote, branch: string, head: string): Promis
     );
   await checkout.git(['update-ref', branchRef(branch), head, '']);
   return () => checkout.try(['update-ref', '-d', branchRef(branch), head]);
+}
+
+/** Deals with what other clones have done to a phase, before it is judged. Returns whether anything changed here. */
+async function hearOf(remote: Remote, call: Call, view: View, { id }: Phase): Promise<boolean> {
+  const [local, claim] = [attemptOf(view.state, id), remote.claimOn(id)];
+  if (local?.team?.lost) {
+    requireClaimHeld(local);
+    const { saved_ref } = await transact(remote.project, call, (tx) => abandon(tx, local));
+    call.warn(`${local.team.lost} took phase "${id}" while it was parked here. That work is saved in ${saved_ref}.`);
+    return true;
+  }
+  if (local || claim?.stage !== 'failed' || !claim.entry || endingOf(remote, view, claim)) return false;
+  await recordEnding(remote, call, claim.entry, claim.failures);
+  return true;
+}
+
+/** Our claim on a phase, which carries on the work of the one that it replaces unless that attempt has ended. */
+async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<KnownClaim> {
+  const { project } = remote;
+  const [local, before] = [attemptOf(view.state, phase.id), remote.claimOn(phase.id)];
+  const goesOn = before && (local || !endingOf(remote, view, before));
+  const { head, pushed } = goesOn ? await workOf(remote, before) : { head: undefined, pushed: before?.pushed };
+  return remote.sign({
+    phase: phase.id,
+    stage: 'running',
+    executor,
+    attempt: local?.number ?? (await nextNumber(project, phase, pastAttempts(project, view, phase))),
+    branch: before && pushed ? before.branch : (local?.branch ?? branchOf(phase.id, remote.prefix)),
+    started_at: now(),
+    active_at: now(),
+    file_scope: [...phase.file_scope],
+    changed: before && head ? before.changed : [],
+    head,
+    pushed,
+  });
 }
 
 /** Claims a phase on the remote, then starts it here through `begin`. If that is refused, the claim is given back. */
@@ -91,42 +137,25 @@ export function claimPhase<T>(
         wish.phase_id === undefined
           ? await choosePhase(project, call, view, wish.resume)
           : phaseOf(view.plan, wish.phase_id);
+      if (await hearOf(remote, call, view, phase)) continue;
       const local = attemptOf(view.state, phase.id);
-      requireClaimHeld(local);
       if (local?.stage === 'running') return begin(phase.id);
       await requireClaimable(remote, view, phase, wish.resume);
 
       const before = remote.claimOn(phase.id);
-      // A claim of ours with no attempt behind it is left over from one that ended while the remote was away.
-      const leftOver = before && !local && before.stage === 'running' && remote.ownClaimOn(phase.id) && !wish.resume;
-      const work = before && !leftOver ? await workOf(remote, before) : { pushed: before?.pushed };
-      const branch = local?.branch ?? branchOf(phase.id, view.rules.branch_prefix);
-      const attempt = local?.number ?? (await nextNumber(project, phase, pastAttempts(project, view, phase)));
-      const about = {
-        phase: phase.id,
-        stage: 'running',
-        executor: wish.executor,
-        attempt,
-        branch,
-        started_at: now(),
-        active_at: now(),
-      } as const;
-      const claim = await remote.sign({
-        ...about,
-        file_scope: [...phase.file_scope],
-        changed: work.head ? (before?.changed ?? []) : [],
-        ...work,
-      });
-      if ((await remote.swapClaim(phase.id, claim)).outcome !== 'pushed') continue;
+      const claim = await nextClaim(remote, view, phase, wish.executor);
+      const head = local ? undefined : claim.head;
+      if ((await remote.swapClaim(phase.id, claim, [], await remote.strangeClaimOn(phase.id))).outcome !== 'pushed')
+        continue;
 
       let undo: (() => Promise<unknown>) | undefined;
       try {
         // The phase may have landed, or a rival with an overlapping scope been claimed, since we looked.
         await refresh(remote, call);
         if (!remote.ownClaimOn(phase.id)) continue;
-        if (work.head && !local) undo = await bringBranch(remote, branch, work.head);
+        if (head) undo = await bringBranch(remote, branchOf(phase.id, remote.prefix), head);
         const from = before?.stage === 'running' && before.clone !== claim.clone ? holderOf(before) : undefined;
-        return await begin(phase.id, { head: local ? undefined : work.head, from });
+        return await begin(phase.id, { head, from });
       } catch (error) {
         await undo?.();
         await remote.swapClaim(phase.id, before).catch(() => {});

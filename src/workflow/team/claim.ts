@@ -1,9 +1,10 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { ListedRef } from '../../git/remote.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
-import { digest } from '../../plan/names.js';
-import { isFinished } from '../../plan/phase.js';
+import { digest, slugOf } from '../../plan/names.js';
+import { CHANNELS, isFinished } from '../../plan/phase.js';
 import { readIfThere, writeAtomically } from '../../store/disk.js';
 import type { Project } from '../project/project.js';
 import type { View } from '../project/view.js';
@@ -11,18 +12,41 @@ import type { View } from '../project/view.js';
 function claimSchema() {
   const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
   const texts = z.array(z.string());
-  const entry = z.looseObject({ type: z.literal('attempt'), id: z.string().regex(/^[0-9a-f]{12}$/), files: texts });
+  const [text, count] = [z.string().optional(), z.int().min(0).max(1e9)];
+  const entry = z.object({
+    type: z.literal('attempt'),
+    id: z.string().regex(/^[0-9a-f]{12}$/),
+    date: z.iso.datetime(),
+    phase: z.string(),
+    name: z.string(),
+    attempt: count,
+    outcome: z.enum(['completed', 'failed']),
+    executor: z.string(),
+    summary: text,
+    problems: text,
+    error: text,
+    commit: hash.optional(),
+    files: texts,
+    files_total: count.optional(),
+    out_of_scope: texts.optional(),
+    checks: z.array(z.object({ command: z.string(), passed: z.boolean(), seconds: z.number() })),
+    approvals: z.array(
+      z.object({ kind: z.enum(['approval', 'review']), by: z.string(), via: z.enum(CHANNELS), note: text }),
+    ),
+    saved_ref: z.string().regex(/^\S+$/).optional(),
+    trash: text,
+  });
   return z.object({
     /** The project's folder in the repository. */
     project: z.string(),
     phase: z.string(),
-    /** `published`: verified, and waiting for its pull request. */
-    stage: z.enum(['running', 'parked', 'published']),
+    /** `published`: verified, and waiting for its pull request. `failed`: the base has yet to hear of it. */
+    stage: z.enum(['running', 'parked', 'published', 'failed']),
     executor: z.string(),
     machine: z.string(),
     clone: z.string(),
-    attempt: z.number(),
-    branch: z.string().regex(/^[^-\s:][^\s:]*$/),
+    attempt: count,
+    branch: z.string().regex(/^(?![-./])(?!.*(\.\.|\/\/|@\{))[^\s\p{Cc}:*?[\\^~]+$/u),
     started_at: z.string(),
     active_at: z.string(),
     file_scope: texts,
@@ -31,25 +55,54 @@ function claimSchema() {
     head: hash.optional(),
     /** Where the branch stands on the remote. */
     pushed: hash.optional(),
-    /** The audit entry to write once a published phase is merged. */
-    entry: z.custom<AttemptEntry>((value) => entry.safeParse(value).success).optional(),
+    /** The audit entry of a failed attempt, or the one to write once a published phase is merged. */
+    entry: (entry as z.ZodType<AttemptEntry>).optional(),
+    /** For `failed`: the phase's count of failures. */
+    failures: count.optional(),
   });
 }
 
 /** A clone's hold on a phase: the message of the commit that a ref on the remote points at. */
 export type Claim = z.output<ReturnType<typeof claimSchema>>;
+export type UnsignedClaim = Omit<Claim, 'project' | 'machine' | 'clone'>;
 export type KnownClaim = Claim & { commit: string };
 
 let schema: ReturnType<typeof claimSchema> | undefined;
 
-/** Undefined for a ref that is not a claim of ours to understand. */
-export function parseClaim(text: string): Claim | undefined {
+export const CLAIMS = 'refs/phaseline/claims/';
+
+/** The last part of the name of a phase's claim ref. */
+export function claimName(project: Project, id: string): string {
+  return slugOf(project.layout.prefix + id);
+}
+
+function parseClaim(text: string): Claim | undefined {
   try {
     schema ??= claimSchema();
     return schema.parse(JSON.parse(text));
   } catch {
     return undefined;
   }
+}
+
+type Branches = { base: string; prefix: string };
+
+/** This project's claims among some refs. Anyone who can push may have written them, so each must hold together. */
+export function readClaims(project: Project, { base, prefix }: Branches, refs: readonly ListedRef[]): KnownClaim[] {
+  return refs.flatMap(({ ref, commit, parents, body }) => {
+    const claim = parseClaim(body);
+    if (claim?.project !== project.layout.prefix) return [];
+    const { phase, head = '', branch, stage, entry } = claim;
+    const outcome = { published: 'completed', failed: 'failed', running: undefined, parked: undefined }[stage];
+    const sound =
+      ref.endsWith(`/claims/${claimName(project, phase)}`) &&
+      head === parents &&
+      branch !== base &&
+      entry?.outcome === outcome;
+    // Only a phase's own branch is ever replaced or deleted on a claim's word.
+    const pushed = branch.startsWith(prefix) ? claim.pushed : undefined;
+    return sound ? [{ ...claim, pushed, entry: entry && { ...entry, phase }, commit }] : [];
+  });
 }
 
 /** What tells this clone from every other, a copy of its folder included. */

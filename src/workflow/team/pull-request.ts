@@ -1,22 +1,20 @@
 import { settleRecord } from '../../files/audit/record.js';
-import { isAncestor, mergeTrees, parentsOf } from '../../git/commits.js';
+import { isAncestor, mergeBase, mergeTrees, parentsOf } from '../../git/commits.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { isFinished } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { attemptOf, withoutAttempt } from '../../store/state.js';
-import { messageFor } from '../attempt/entry.js';
 import { sameCode } from '../attempt/review.js';
 import { shelve, vacate } from '../attempt/shelve.js';
 import type { Work } from '../attempt/work.js';
 import type { Call } from '../call/call.js';
-import { commitWithControlFiles } from '../project/control-commit.js';
 import { transact } from '../project/transact.js';
 import { readProject } from '../project/view.js';
-import { setStatus } from '../status-change.js';
 import type { Claim, KnownClaim } from './claim.js';
-import { openBase } from './move-base.js';
-import { claimFor, pushWithBranch } from './publish.js';
+import { claimFor, isAboutBranch, pushWithBranch } from './publish.js';
+import { recordEnding } from './record.js';
 import type { Remote } from './remote.js';
+import { endingOf } from './settle.js';
 
 export type Waiting = { phase_id: string; status: 'waiting'; branch: string; commit?: string; next: string };
 
@@ -42,9 +40,9 @@ export async function publishForReview(
     stage: 'published',
     entry: settleRecord(entry),
   } as const;
-  const result = await pushWithBranch(remote, claim);
+  const result = await pushWithBranch(remote, call, claim);
   if (result.outcome !== 'pushed') {
-    if (result.outcome === 'raced' && !result.refs.some((ref) => ref.startsWith('refs/heads/'))) return undefined;
+    if (result.outcome === 'raced' && !isAboutBranch(result)) return undefined;
     const hint = `If someone else pushed to ${claim.branch} there, merge or rename their branch; then call again.`;
     throw new Refusal(
       result.outcome === 'raced' ? 'BRANCH_EXISTS' : 'GIT_FAILED',
@@ -65,7 +63,7 @@ export async function publishForReview(
     tx.steps.push({ do: 'setRefs', updates: [], reason: 'publish' });
     vacate(tx, attempt, shelf, [], false);
     tx.state = withoutAttempt(tx.state, claim.phase);
-    return waitingReply(remote, claim);
+    return waitingReply(remote, remote.claimOn(claim.phase) ?? claim);
   });
 }
 
@@ -92,7 +90,8 @@ async function firstHolding(
 async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
   const { tip } = remote.seen;
   if (!tip || !claim.head) return undefined;
-  if (claim.changed.length === 0) return tip;
+  // Every clone must name the same commit, since each may write the entry.
+  if (claim.changed.length === 0) return mergeBase(remote.project.checkout, claim.head, tip);
   const merged = await firstHolding(remote, tip, claim.head, claim.changed);
   if (merged || (await isAncestor(remote.project.checkout, tip, claim.head))) return merged;
   // Reviewers may have added commits to the branch before it was squashed.
@@ -107,25 +106,11 @@ export async function completeMerged(remote: Remote, call: Call): Promise<string
   for (const claim of remote.seen.claims.filter(({ stage }) => stage === 'published')) {
     const view = await readProject(project, call);
     const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
-    const merged_as = waiting && !isFinished(waiting) ? await mergedAs(remote, claim) : undefined;
+    // An open phase whose entry is in the log was completed, and then rewound or reopened.
+    if (!waiting || isFinished(waiting) || endingOf(remote, view, claim)) continue;
+    const merged_as = await mergedAs(remote, claim);
     if (!merged_as || !claim.entry) continue;
-    const entry = { ...claim.entry, phase: claim.phase, merged_as };
-    await transact(project, call, async (tx) => {
-      const local = await openBase(tx, remote.base);
-      setStatus(tx, tx.phase(claim.phase), 'completed');
-      tx.record([entry]);
-      const message = { ...messageFor(entry), subject: `Record the merge of phase ${claim.phase}` };
-      const { commit } = await commitWithControlFiles(tx, {
-        code: local.tip,
-        parents: [local.tip],
-        status: local.status,
-        ...message,
-      });
-      await local.moveTo(commit);
-      const reply = { phase_id: claim.phase, status: 'completed', merge_commit: merged_as };
-      tx.turn = { base: commit, landed: { phase: claim.phase, commit: merged_as } };
-      return reply;
-    });
+    await recordEnding(remote, call, { ...claim.entry, merged_as });
     completed.push(claim.phase);
   }
   return completed;

@@ -3,17 +3,32 @@ import { join } from 'node:path';
 import { maskSecrets } from '../../files/secrets.js';
 import { commitTree } from '../../git/build.js';
 import { branchRef } from '../../git/checkout.js';
-import { fetchRefs, type Link, type PushResult, pushRefs, type RefPush, refsUnder } from '../../git/remote.js';
-import { slugOf } from '../../plan/names.js';
+import {
+  droppedFrom,
+  fetchRefs,
+  type Link,
+  type PushResult,
+  pushRefs,
+  type RefPush,
+  refsUnder,
+} from '../../git/remote.js';
 import { Refusal } from '../../plan/refusal.js';
 import { Lock } from '../../store/lock.js';
 import { killMarked } from '../../store/processes.js';
 import { baseOf } from '../project/base.js';
 import { now, type Project } from '../project/project.js';
 import type { View } from '../project/view.js';
-import { type Claim, cloneId, type KnownClaim, parseClaim, type Seen, writeSeen } from './claim.js';
+import {
+  CLAIMS,
+  claimName,
+  cloneId,
+  type KnownClaim,
+  readClaims,
+  type Seen,
+  type UnsignedClaim,
+  writeSeen,
+} from './claim.js';
 
-const CLAIMS = 'refs/phaseline/claims/';
 const EMPTY_TREE = {
   sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
@@ -29,13 +44,16 @@ export class Remote {
     readonly project: Project,
     readonly name: string,
     readonly base: string,
+    /** What the names of phases' branches start with. */
+    readonly prefix: string,
   ) {
     this.lock = new Lock(join(project.checkout.gitDir, 'phaseline', 'remote-lock'));
   }
 
   /** Undefined when team mode is off. */
   static async of(project: Project, view: Pick<View, 'rules' | 'state'>): Promise<Remote | undefined> {
-    return view.rules.remote ? new Remote(project, view.rules.remote, await baseOf(project, view)) : undefined;
+    const { remote, branch_prefix } = view.rules;
+    return remote ? new Remote(project, remote, await baseOf(project, view), branch_prefix) : undefined;
   }
 
   talk<T>(work: () => Promise<T>): Promise<T> {
@@ -64,11 +82,8 @@ export class Remote {
     // A pattern, unlike a name, may match nothing, as on a remote that is still empty.
     const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
     await this.overLink((link) => fetchRefs(link, refspecs, { aside: mirror === 'glance' }));
-    const { checkout, layout } = this.project;
-    const claims = (await refsUnder(checkout, [`${local}claims/`])).flatMap(({ commit, body }) => {
-      const claim = parseClaim(body);
-      return claim?.project === layout.prefix ? [{ ...claim, commit }] : [];
-    });
+    const { checkout } = this.project;
+    const claims = readClaims(this.project, this, await refsUnder(checkout.top, `${local}claims/`));
     return { at: now(), tip: await checkout.resolve(`${local}heads/${this.base}`), claims };
   }
 
@@ -101,10 +116,32 @@ export class Remote {
     return claim?.clone === cloneId(this.project) ? claim : undefined;
   }
 
+  /** The commit at a phase's claim ref, as last fetched, when it is no claim that we can read. */
+  async strangeClaimOn(id: string): Promise<string | undefined> {
+    const mirrored = `refs/phaseline/remote/claims/${claimName(this.project, id)}`;
+    return this.claimOn(id) ? undefined : this.project.checkout.resolve(mirrored);
+  }
+
+  /** Commits that someone removed from the remote's base on purpose must not come back with ours. */
+  async requireNothingDropped(ours: string): Promise<void> {
+    const { project, name, base } = this;
+    const dropped = (await droppedFrom({ checkout: project.checkout, remote: name }, base, ours))?.slice(0, 12);
+    if (!dropped) return;
+    throw new Refusal(
+      'GIT_FAILED',
+      `${base} was rewritten on "${name}", and this clone still has the commits that were removed, up to ${dropped}.`,
+      `A person decides. To follow the remote: git rebase --onto ${name}/${base} ${dropped} ${base}, and the same for the branches of running phases. To put the commits back, merge and push them by hand.`,
+    );
+  }
+
   /** Replaces the claim that we last saw on a phase, or removes it, together with `also`. All of it happens or none. */
-  async swapClaim(id: string, next: KnownClaim | undefined, also: readonly RefPush[] = []): Promise<PushResult> {
-    const ref = CLAIMS + slugOf(this.project.layout.prefix + id);
-    const result = await this.push([...also, { ref, to: next?.commit, expect: this.claimOn(id)?.commit ?? '' }]);
+  async swapClaim(
+    id: string,
+    next: KnownClaim | undefined,
+    also: readonly RefPush[] = [],
+    expect = this.claimOn(id)?.commit ?? '',
+  ): Promise<PushResult> {
+    const result = await this.push([...also, { ref: CLAIMS + claimName(this.project, id), to: next?.commit, expect }]);
     if (result.outcome === 'pushed')
       this.note({ claims: [...this.seen.claims.filter(({ phase }) => phase !== id), ...(next ? [next] : [])] });
     else if (result.outcome === 'declined' && also.length === 0) {
@@ -119,7 +156,7 @@ export class Remote {
   }
 
   /** Makes the commit for a claim in this clone's name. */
-  async sign(fields: Omit<Claim, 'project' | 'machine' | 'clone'>): Promise<KnownClaim> {
+  async sign(fields: UnsignedClaim): Promise<KnownClaim> {
     const { checkout, layout } = this.project;
     const { commit: _earlier, ...rest } = fields as Partial<KnownClaim> & typeof fields;
     const claim = {

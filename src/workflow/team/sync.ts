@@ -20,9 +20,10 @@ import { refresh } from './catch-up.js';
 import { claimsElsewhere, cloneId, holderOf } from './claim.js';
 import { installMergeDriver } from './merge-driver.js';
 import { openBase } from './move-base.js';
-import { ifReachable, settleClaims } from './publish.js';
+import { ifReachable } from './publish.js';
 import { completeMerged } from './pull-request.js';
 import { Remote } from './remote.js';
+import { settleClaims } from './settle.js';
 
 /** Whether the root's control files say more than the commit's. That a phase is running is told by its claim. */
 async function hasNewsFor(tx: Transaction, commit: string): Promise<boolean> {

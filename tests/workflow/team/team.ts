@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { Repo, tempFolder } from '../../support/repo.js';
 
 /** A bare repository with a plan in it, and clones of it. */
@@ -35,4 +36,10 @@ export function sync(clone) {
   const { json } = clone.cli(['sync', '--json']);
   if (json.error) throw new Error(JSON.stringify(json));
   return json;
+}
+
+/** `audit verify` passes for someone who clones the remote now. */
+export function expectSoundLog(origin) {
+  const { status, stdout } = origin.clone().cli(['audit', 'verify']);
+  expect(status, stdout).toBe(0);
 }
