@@ -15,11 +15,11 @@ import { transact } from '../project/transact.js';
 import { readProject, type View } from '../project/view.js';
 import { abandon } from './abandon.js';
 import { refresh, requireClaimHeld } from './catch-up.js';
-import { cloneId, holderOf, type KnownClaim } from './claim.js';
+import { holderOf, isOwnClaim, type KnownClaim } from './claim.js';
 import { completeMerged, waitingReply } from './pull-request.js';
 import { recordEnding } from './record.js';
 import type { Remote } from './remote.js';
-import { endingOf } from './settle.js';
+import { endingOf, releaseClaims } from './settle.js';
 
 export interface Wish {
   phase_id?: string;
@@ -44,7 +44,7 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
       'To change the work, pass resume: true.',
     );
   }
-  if (claim?.stage === 'running' && claim.clone !== cloneId(remote.project) && !resume) {
+  if (claim?.stage === 'running' && !remote.ownClaimOn(phase.id) && !resume) {
     const message = `Phase "${phase.id}" is already running: ${holderOf(claim)} has it, last active ${claim.active_at}.`;
     throw new Refusal(
       'ALREADY_RUNNING',
@@ -133,6 +133,7 @@ export function claimPhase<T>(
       await refresh(remote, call);
       await completeMerged(remote, call);
       const view = await readProject(project, call);
+      if (round === 0) await releaseClaims(remote, view);
       const phase =
         wish.phase_id === undefined
           ? await choosePhase(project, call, view, wish.resume)
@@ -154,7 +155,7 @@ export function claimPhase<T>(
         await refresh(remote, call);
         if (!remote.ownClaimOn(phase.id)) continue;
         if (head) undo = await bringBranch(remote, branchOf(phase.id, remote.prefix), head);
-        const from = before?.stage === 'running' && before.clone !== claim.clone ? holderOf(before) : undefined;
+        const from = before?.stage === 'running' && !isOwnClaim(project, before) ? holderOf(before) : undefined;
         return await begin(phase.id, { head, from });
       } catch (error) {
         await undo?.();

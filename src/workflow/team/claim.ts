@@ -106,8 +106,28 @@ export function readClaims(project: Project, { base, prefix }: Branches, refs: r
 }
 
 /** What tells this clone from every other, a copy of its folder included. */
-export function cloneId(project: Project): string {
-  return digest([hostname(), project.layout.stateDir]);
+export function cloneId(project: Project, machine = hostname()): string {
+  return digest([machine, project.layout.stateDir]);
+}
+
+function machinesPath(project: Project): string {
+  return join(project.layout.stateDir, 'machines');
+}
+
+/** The host names that this clone has claimed under. A laptop's changes with its network, a container's at each start. */
+function machinesOf(project: Project): string[] {
+  return String(readIfThere(machinesPath(project)) ?? '')
+    .split('\n')
+    .filter(Boolean);
+}
+
+export function noteMachine(project: Project): void {
+  const known = machinesOf(project);
+  if (!known.includes(hostname())) writeAtomically(machinesPath(project), [...known, hostname()].join('\n'));
+}
+
+export function isOwnClaim(project: Project, { clone, machine }: Claim): boolean {
+  return clone === cloneId(project, machine) && (machine === hostname() || machinesOf(project).includes(machine));
 }
 
 /** What the remote held when we last looked. Reads answer from this, and never wait for the network. */
@@ -133,11 +153,10 @@ export function writeSeen(project: Project, seen: Seen): void {
 /** Phases that other clones are working on, and those that wait for a pull request. */
 export function claimsElsewhere(project: Project, { rules, plan }: Pick<View, 'rules' | 'plan'>): KnownClaim[] {
   const claims = rules.remote ? (readSeen(project)?.claims ?? []) : [];
-  return claims.filter(({ phase: id, stage, clone }) => {
-    const phase = plan.byId.get(id);
-    return (
-      !(phase && isFinished(phase)) && (stage === 'published' || (stage === 'running' && clone !== cloneId(project)))
-    );
+  return claims.filter((claim) => {
+    const phase = plan.byId.get(claim.phase);
+    if (phase && isFinished(phase)) return false;
+    return claim.stage === 'published' || (claim.stage === 'running' && !isOwnClaim(project, claim));
   });
 }
 

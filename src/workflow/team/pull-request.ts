@@ -108,7 +108,12 @@ export async function completeMerged(remote: Remote, call: Call): Promise<string
     const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
     // An open phase whose entry is in the log was completed, and then rewound or reopened.
     if (!waiting || isFinished(waiting) || endingOf(remote, view, claim)) continue;
-    const merged_as = await mergedAs(remote, claim);
+    const merged_as = await mergedAs(remote, claim).catch((error: unknown) => {
+      // Work that shares no history with the base must not stop every other phase.
+      if (!(error instanceof Refusal && error.code === 'GIT_FAILED')) throw error;
+      call.warn(`Whether phase "${claim.phase}" is merged could not be told: ${error.message}`);
+      return undefined;
+    });
     if (!merged_as || !claim.entry) continue;
     await recordEnding(remote, call, { ...claim.entry, merged_as });
     completed.push(claim.phase);

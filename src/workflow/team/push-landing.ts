@@ -9,9 +9,10 @@ import { transact } from '../project/transact.js';
 import type { Transaction } from '../project/transaction.js';
 import { readProject } from '../project/view.js';
 import { catchUp, requireClaimHeld } from './catch-up.js';
-import { dropBranch, publishAttempt } from './publish.js';
+import { dropBranch, ifReachable, publishAttempt } from './publish.js';
 import { publishForReview, type Waiting } from './pull-request.js';
 import type { Remote } from './remote.js';
+import { releaseClaims } from './settle.js';
 
 class Rehearsed extends Error {}
 
@@ -58,7 +59,9 @@ export function pushLanding(
         remote.note({ tip: commit });
         await catchUp(remote, call);
         await dropBranch(remote, claim);
-        return landedReply(project, await readProject(project, call), work, commit);
+        const view = await readProject(project, call);
+        await ifReachable(call, () => releaseClaims(remote, view));
+        return landedReply(project, view, work, commit);
       }
       if (result.outcome === 'raced') {
         // Clones that collided must not collide again.

@@ -22,7 +22,9 @@ import {
   CLAIMS,
   claimName,
   cloneId,
+  isOwnClaim,
   type KnownClaim,
+  noteMachine,
   readClaims,
   type Seen,
   type UnsignedClaim,
@@ -113,7 +115,7 @@ export class Remote {
 
   ownClaimOn(id: string): KnownClaim | undefined {
     const claim = this.claimOn(id);
-    return claim?.clone === cloneId(this.project) ? claim : undefined;
+    return claim && isOwnClaim(this.project, claim) ? claim : undefined;
   }
 
   /** The commit at a phase's claim ref, as last fetched, when it is no claim that we can read. */
@@ -158,6 +160,7 @@ export class Remote {
   /** Makes the commit for a claim in this clone's name. */
   async sign(fields: UnsignedClaim): Promise<KnownClaim> {
     const { checkout, layout } = this.project;
+    noteMachine(this.project);
     const { commit: _earlier, ...rest } = fields as Partial<KnownClaim> & typeof fields;
     const claim = {
       ...rest,

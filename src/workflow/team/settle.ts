@@ -27,7 +27,10 @@ function isOutdated(claim: KnownClaim | undefined, view: View, attempt: Attempt,
   );
 }
 
-/** What should take the place of a claim that has no attempt here: itself, another, or nothing. */
+/**
+ * What should take the place of a claim that has no attempt here: itself, another, or nothing. With `recorded`, the
+ * remote's base has every attempt that our log has.
+ */
 function successorOf(remote: Remote, view: View, claim: KnownClaim, recorded: boolean): UnsignedClaim | undefined {
   const phase = view.plan.byId.get(claim.phase);
   const isOwn = remote.ownClaimOn(claim.phase) !== undefined;
@@ -46,17 +49,23 @@ function successorOf(remote: Remote, view: View, claim: KnownClaim, recorded: bo
   return claim.stage === 'parked' ? claim : { ...claim, stage: 'parked' };
 }
 
-/** Makes this clone's claims say what is true here. With `recorded`, the remote's base has all our finished attempts. */
-export async function settleClaims(remote: Remote, call: Call, view: View, recorded: boolean): Promise<void> {
-  for (const attempt of view.state.attempts) {
-    const head = attempt.parked_work?.parent ?? (await remote.project.checkout.tipOf(attempt.branch));
-    if (isOutdated(remote.ownClaimOn(attempt.phase.id), view, attempt, head))
-      await publishAttempt(remote, call, view, attempt);
-  }
+/** Gives up the claims whose attempts are over, also those that ended while the remote was away. */
+export async function releaseClaims(remote: Remote, view: View): Promise<void> {
+  const recorded = remote.seen.tip === (await remote.project.checkout.tipOf(remote.base));
   for (const claim of remote.seen.claims) {
     const next = attemptOf(view.state, claim.phase) ? claim : successorOf(remote, view, claim, recorded);
     if (next === claim) continue;
     const { outcome } = await remote.swapClaim(claim.phase, next && (await remote.sign(next)));
     if (outcome === 'pushed' && !next?.pushed) await dropBranch(remote, claim);
   }
+}
+
+/** Makes this clone's claims say what is true here. */
+export async function settleClaims(remote: Remote, call: Call, view: View): Promise<void> {
+  for (const attempt of view.state.attempts) {
+    const head = attempt.parked_work?.parent ?? (await remote.project.checkout.tipOf(attempt.branch));
+    if (isOutdated(remote.ownClaimOn(attempt.phase.id), view, attempt, head))
+      await publishAttempt(remote, call, view, attempt);
+  }
+  await releaseClaims(remote, view);
 }

@@ -94,7 +94,7 @@ async function exchange(remote: Remote, call: Call, everything: boolean): Promis
     if (result?.outcome === 'raced') continue;
     if (result?.outcome === 'declined') await pushRecordsBranch(remote, call, ours, result.output);
     if (result?.outcome === 'pushed') remote.note({ tip: ours });
-    await settleClaims(remote, call, await readProject(project, call), remote.seen.tip === ours);
+    await settleClaims(remote, call, await readProject(project, call));
     return { completed, pushed: result?.outcome === 'pushed' };
   }
   throw new Refusal('REPO_BUSY', `${remote.base} keeps moving on "${remote.name}".`, 'Run phaseline sync again.');

@@ -94,3 +94,16 @@ test('a phase that another clone committed as in_progress is free once it is par
   await ann.call('update_phase', { phase_id: 'a', status: 'pending' });
   expect((await bob.call('start_phase')).phase_id).toBe('a');
 });
+
+test('several servers on one clone, and another clone, each get a phase of their own', async () => {
+  const phases = ['a', 'b', 'c'].map((id) => ({ id, parallel: true, file_scope: [id] }));
+  const { origin, clones } = createTeam(2, { phases, rules: { verify: 'true' } });
+  const work = async (agent) => {
+    const { phase_id, workspace } = await agent.call('start_phase');
+    clones[0].at(workspace).write(phase_id, '');
+    return (await agent.call('complete_phase', { phase_id, summary: 'Done' })).phase_id;
+  };
+  const done = await Promise.all((await agentsOf([clones[0], ...clones])).map(work));
+  expect([done.sort(), refsOf(origin)]).toEqual([['a', 'b', 'c'], ['refs/heads/main']]);
+  expectSoundLog(origin);
+});

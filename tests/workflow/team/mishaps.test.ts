@@ -198,3 +198,26 @@ test("a claim cannot have a branch deleted that is no phase's", () => {
   expect(run(bob, 'complete', 'a', '-s', 'Done').status).toBe('completed');
   expect(refsOf(origin)).toContain('refs/heads/release');
 });
+
+test('a failure made offline frees its phase at the next start, with no sync', () => {
+  const { origin, clones } = createTeam(2, { phases: ['a', 'b'] });
+  const [ann, bob] = clones;
+  commitOne(ann, 'a', 'one.txt');
+  ann.git('remote', 'set-url', 'origin', `${origin.root}-gone`);
+  run(ann, 'fail', 'a', '-e', 'Offline');
+  ann.git('remote', 'set-url', 'origin', origin.root);
+  run(ann, 'start', 'b');
+  expect(run(bob, 'start', 'a')).toMatchObject({ attempt: 2, previous_attempts: [{ error: 'Offline' }] });
+  run(ann, 'complete', 'b', '-s', 'B');
+  run(bob, 'complete', 'a', '-s', 'A');
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
+  expectSoundLog(origin);
+});
+
+test('a machine keeps its claims when its host name changes', () => {
+  const [clone] = createTeam(1, { phases: ['a'] }).clones;
+  commitOne(clone, 'a', 'one.txt');
+  clone.write('.git/rename.cjs', "require('os').hostname = () => 'cafe'; require('module').syncBuiltinESMExports();");
+  clone.env = { ...clone.env, NODE_OPTIONS: `--require ${JSON.stringify(clone.path('.git/rename.cjs'))}` };
+  expect(run(clone, 'complete', 'a', '-s', 'Done').status).toBe('completed');
+});

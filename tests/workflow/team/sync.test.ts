@@ -116,3 +116,34 @@ test('without a remote, sync and land: push say what to add', async () => {
   expect(repo.cli(['sync', '--json']).json.error.hint).toContain('remote: origin');
   await expect((await repo.agent()).land('a')).rejects.toThrow(/no remote to push to/);
 });
+
+test("a waiting phase is resumed elsewhere with its reviewer's commit, and can be failed", async () => {
+  const { origin, clones } = createTeam(2, { phases: ['a'], rules: { land: 'push' } });
+  const [ann, bob] = await Promise.all(clones.map((clone) => clone.agent()));
+  await ann.land('a');
+  const reviewer = origin.clone();
+  reviewer.git('switch', '-q', 'feature/a');
+  reviewer.write('review.txt', 'review');
+  reviewer.commitAll('Suggestion');
+  reviewer.git('push', '-q');
+  await bob.work('a', { 'fix.txt': '' }, { resume: true });
+  expect((await bob.call('complete_phase', { phase_id: 'a', summary: 'Fixed' })).branch).toBe('feature/a');
+  expect(origin.git('ls-tree', '--name-only', 'feature/a')).toMatch(/a\.txt\nfix\.txt\nreview\.txt/);
+
+  await ann.work('a', {}, { resume: true });
+  const { saved_ref } = await ann.call('fail_phase', { phase_id: 'a', error_log: 'Turned down' });
+  expect([clones[0].git('show', `${saved_ref}:review.txt`), refsOf(origin)]).toEqual(['review', ['refs/heads/main']]);
+});
+
+test('a waiting phase that shares no history with a new base does not stop the others', async () => {
+  const { origin, clones } = createTeam(1, { phases: ['a', 'b'], rules: { land: 'push' } });
+  await (await clones[0].agent()).land('a');
+  const other = origin.clone();
+  other.git('switch', '-q', '--orphan', 'anew');
+  other.git('checkout', 'main', '--', '.');
+  other.write('a.txt', 'other');
+  other.commitAll('Start again');
+  other.git('push', '-qf', 'origin', 'anew:main');
+  const { status, warnings } = origin.clone().cli(['start', 'b', '--json']).json;
+  expect([status, warnings.join()]).toEqual(['in_progress', expect.stringContaining('could not be told')]);
+});
