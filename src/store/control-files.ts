@@ -80,8 +80,9 @@ export class ControlFiles {
 
   private readOne<K extends Kind>(reading: Reading, key: string, kind: K): void {
     const name = FILE_NAMES[kind];
-    const bytes = readControlFile(this.pathOf(kind));
-    const good = this.tryParse(kind, readIfThere(this.goodPath(key, kind)));
+    const likely = this.recent[kind].map((document) => document.bytes);
+    const bytes = readControlFile(this.pathOf(kind), likely);
+    const good = this.tryParse(kind, readIfThere(this.goodPath(key, kind), likely));
     reading.found[kind] = bytes;
     reading.good[kind] = good;
     reading.documents[kind] = good;

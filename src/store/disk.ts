@@ -8,6 +8,7 @@ import {
   openSync,
   readFileSync,
   readlinkSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -24,17 +25,38 @@ function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-export function readIfThere(path: string): Buffer | undefined {
+let buffer = Buffer.allocUnsafeSlow(65_536);
+
+/** All of an open file. If that equals one of `likely`, it is that buffer: a large plan is read several times a call. */
+export function readWhole(file: number, likely: readonly (Buffer | undefined)[] = []): Buffer {
+  let length = 0;
+  for (;;) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], length * 2);
+    const read = readSync(file, buffer, length, buffer.length - length, length);
+    if (read === 0) break;
+    length += read;
+  }
+  const bytes = buffer.subarray(0, length);
+  return likely.find((known) => known?.equals(bytes)) ?? Buffer.from(bytes);
+}
+
+export function readIfThere(path: string, likely?: readonly (Buffer | undefined)[]): Buffer | undefined {
+  let file: number | undefined;
   try {
-    return statSync(path, { throwIfNoEntry: false }) && readFileSync(path);
+    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+    if (!likely) return readFileSync(path);
+    file = openSync(path, 'r');
+    return readWhole(file, likely);
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     throw error;
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 
 /** Reads a file that people write, refusing one over the size limit before it is in memory. */
-export function readControlFile(path: string): Buffer | undefined {
+export function readControlFile(path: string, likely?: readonly Buffer[]): Buffer | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) {
     throw new Refusal('PLAN_INVALID', `${path} is not a regular file.`, 'Move it out of the way.');
@@ -47,7 +69,7 @@ export function readControlFile(path: string): Buffer | undefined {
       'Move some of it to another file.',
     );
   }
-  return stats && readIfThere(path);
+  return stats && readIfThere(path, likely);
 }
 
 export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {

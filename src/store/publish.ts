@@ -101,7 +101,7 @@ export async function outlastStaleSave(
   { reading, draft }: Prepared,
 ): Promise<void> {
   const edits = changes.filter((change) => 'edits' in change);
-  const onDisk = (): Buffer | undefined => readIfThere(site.files.pathOf('plan'));
+  const onDisk = (): Buffer | undefined => readIfThere(site.files.pathOf('plan'), [draft.documents.plan?.bytes]);
   let known = draft.documents.plan?.bytes;
   for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
     const now = await readSettled(site.files, key);

@@ -1,18 +1,13 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { letGo, readIfThere, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
+import { letGo, readIfThere, readWhole, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
 import { spliceApart } from './splice.js';
-
-function readWhole(file: number): Buffer {
-  const bytes = Buffer.allocUnsafe(fstatSync(file).size);
-  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0));
-}
 
 /** What an editor saved to a file that we had just replaced, once it has finished. */
 async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
   try {
-    let late = readWhole(old);
+    let late = readWhole(old, [found]);
     if (sameBytes(late, found)) return undefined;
     for (const wait of [5, 20, 60, 200]) {
       await sleep(wait);
@@ -28,7 +23,7 @@ async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffe
 
 /** Whether the path still holds `found`. Its identity is checked last, which is the quickest look before a rename. */
 function stillHolds(path: string, found: Buffer | undefined, old: number | undefined): boolean {
-  if (!sameBytes(readIfThere(path), found)) return false;
+  if (!sameBytes(readIfThere(path, [found]), found)) return false;
   if (old === undefined) return true;
   const { ino } = fstatSync(old);
   // Listing the folder waits for an editor's rename that is under way, which a look at the file alone would miss.
