@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
@@ -17,19 +19,31 @@ const shakeZod = {
   },
 };
 
+// The server passes the SDK a validator of its own, so the default one would only be dead weight.
+const withoutAjv = {
+  name: 'without-ajv',
+  setup({ onLoad }) {
+    onLoad({ filter: /validation[\\/]ajv-provider\.js$/ }, () => ({
+      contents: 'export const AjvJsonSchemaValidator = undefined;',
+    }));
+  },
+};
+
 const bundles = await Promise.all([
   // One bundle starts far sooner than hundreds of modules from node_modules. Names stay, so stack traces read well.
   build({
     ...forNode,
-    entryPoints: { cli: 'src/cli/main.ts' },
-    splitting: true,
-    plugins: [shakeZod],
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': 'bundleUrl' },
+    supported: { 'dynamic-import': false },
+    plugins: [shakeZod, withoutAjv],
     mainFields: ['module', 'main'],
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
     legalComments: 'none',
-    banner: { js: "import{createRequire as makeRequire}from'node:module';const require=makeRequire(import.meta.url);" },
   }),
   // The library shares its dependencies with the program that imports it.
   build({ ...forNode, entryPoints: ['src/index.ts'], packages: 'external' }),
@@ -43,6 +57,11 @@ const bundles = await Promise.all([
   }),
 ]);
 
+const [{ text: command }] = bundles[0].outputFiles;
+const digest = createHash('sha256').update(command).digest('hex').slice(0, 12);
+const define = { BUNDLE_DIGEST: JSON.stringify(digest) };
+bundles.push(await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, define }));
+
 rmSync('dist', { recursive: true, force: true });
 for (const { path, text } of bundles.flatMap(({ outputFiles }) => outputFiles)) {
   mkdirSync(dirname(path), { recursive: true });
@@ -50,3 +69,9 @@ for (const { path, text } of bundles.flatMap(({ outputFiles }) => outputFiles)) 
   else writeFileSync(path, text);
 }
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(bundles.map(({ metafile }) => metafile)));
+
+// A short session leaves the cache of compiled code behind, so that the first real start is quick too.
+const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
+const requests = [{ method: 'initialize', params: hello }, { method: 'tools/list' }];
+const input = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join('');
+execFileSync(process.execPath, ['dist/cli.js', 'serve'], { input });

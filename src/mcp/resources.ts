@@ -5,11 +5,7 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { perform } from '../workflow/call/perform.js';
-import { getPhase } from '../workflow/get-phase.js';
-import { getProjectState } from '../workflow/get-project-state.js';
 import type { Project } from '../workflow/project/project.js';
-import { CONTROL_FILES, readFile } from '../workflow/read-file.js';
 
 const SCHEME = 'phaseline://';
 const PHASE = `${SCHEME}phase/`;
@@ -26,6 +22,7 @@ function decode(text: string): string {
 
 export function offerResources(server: Server, open: () => Promise<Project>): void {
   server.setRequestHandler(ListResourcesRequestSchema, async ({ params }) => {
+    const { CONTROL_FILES, getProjectState, perform } = await import('./workflow.js');
     const files = Object.entries(CONTROL_FILES).map(([name, description]) => ({
       uri: SCHEME + name,
       name,
@@ -46,10 +43,16 @@ export function offerResources(server: Server, open: () => Promise<Project>): vo
   });
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({
     resourceTemplates: [
-      { uriTemplate: `${PHASE}{id}`, name: 'phase', description: getPhase.description, mimeType: 'application/json' },
+      {
+        uriTemplate: `${PHASE}{id}`,
+        name: 'phase',
+        description: 'One phase in full, as get_phase gives it',
+        mimeType: 'application/json',
+      },
     ],
   }));
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
+    const { getPhase, perform, readFile } = await import('./workflow.js');
     if (uri.startsWith(PHASE)) {
       const phase = await perform(getPhase, { phase_id: decode(uri.slice(PHASE.length)) }, open, AGENT);
       if (!phase.ok) throw new McpError(RESOURCE_NOT_FOUND, phase.refusal.message, phase.json);

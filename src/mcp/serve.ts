@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { Server, type ServerOptions } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { packageVersion } from '../store/package.js';
-import { Project, type ProjectOptions } from '../workflow/project/project.js';
-import { TOOL_SETS, type ToolSet } from '../workflow/tools.js';
+import type { Project, ProjectOptions } from '../workflow/project/project.js';
+import type { ToolSet } from '../workflow/tools.js';
 import { offerPrompts } from './prompts.js';
 import { offerResources } from './resources.js';
 import { offerTools } from './tools.js';
@@ -17,6 +17,11 @@ Every refusal has a hint: follow it. Approving, reviewing and unlocking are a pe
 
 const OBOE_INSTRUCTIONS =
   'One-by-one review sessions, kept in PLAN.md. Give an overview first, then take one item at a time (oboe_next), and record each decision before going on.';
+
+/** The SDK would load Ajv to check the person's answer to a question, whose two fields `elicit` checks itself. */
+const jsonSchemaValidator: ServerOptions['jsonSchemaValidator'] = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
 
 async function clientRoot(server: Server): Promise<string | undefined> {
   if (!server.getClientCapabilities()?.roots) return process.env.CLAUDE_PROJECT_DIR;
@@ -31,20 +36,27 @@ async function clientRoot(server: Server): Promise<string | undefined> {
 export async function serve(tools: ToolSet, options: ProjectOptions): Promise<void> {
   const capabilities = { tools: {}, resources: {}, prompts: {} };
   const instructions = tools === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
-  const server = new Server({ name: 'phaseline', version: packageVersion() }, { capabilities, instructions });
+  const server = new Server(
+    { name: 'phaseline', version: packageVersion() },
+    { capabilities, instructions, jsonSchemaValidator },
+  );
   const cwd = process.cwd();
   let project: Project | undefined;
   const open = async (): Promise<Project> => {
     // Until there is a plan, the root is a guess that a new PLAN.md or `git init` may overturn.
     if (project && (project.startedIn || existsSync(project.files.pathOf('plan')))) return project;
-    const found = await Project.open({ ...options, cwd, clientRoot: () => clientRoot(server) });
+    const found = await (await import('./workflow.js')).Project.open({
+      ...options,
+      cwd,
+      clientRoot: () => clientRoot(server),
+    });
     if (found.root !== project?.root) project = found;
     // The worktree that we were started in will be removed, which Windows refuses while we stand in it.
     if (found.startedIn) process.chdir(found.root);
     return project;
   };
   const calls = new Set<Promise<unknown>>();
-  offerTools(server, TOOL_SETS[tools], open, (call) => {
+  offerTools(server, tools, open, (call) => {
     calls.add(call);
     void call.then(() => calls.delete(call));
   });

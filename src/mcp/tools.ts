@@ -7,23 +7,23 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { didYouMean } from '../plan/suggest.js';
-import { inputSchemaOf } from '../workflow/call/arguments.js';
+import type { InputSchema } from '../workflow/call/arguments.js';
 import type { Answer, Caller } from '../workflow/call/call.js';
 import type { Operation } from '../workflow/call/operation.js';
-import { perform } from '../workflow/call/perform.js';
 import type { Project } from '../workflow/project/project.js';
+import type { ToolSet } from '../workflow/tools.js';
 
 /** Clients give up after 60 s. `PHASELINE_PATIENCE` (seconds) is for those that give up sooner, or later. */
 function patience(): number {
   return (Number(process.env.PHASELINE_PATIENCE) || 45) * 1000;
 }
 
-function describeTool(operation: Operation): Tool {
+function describeTool(operation: Operation, schema: InputSchema): Tool {
   const { name, description, readOnly = false, destructive = false, idempotent } = operation;
   const annotations = readOnly
     ? { readOnlyHint: true }
     : { readOnlyHint: false, destructiveHint: destructive, idempotentHint: idempotent };
-  return { name, description, inputSchema: inputSchemaOf(operation) as Tool['inputSchema'], annotations };
+  return { name, description, inputSchema: schema as Tool['inputSchema'], annotations };
 }
 
 async function elicit(server: Server, message: string): Promise<Answer | undefined> {
@@ -41,9 +41,10 @@ async function elicit(server: Server, message: string): Promise<Answer | undefin
       { message, requestedSchema: { type: 'object', properties } },
       { timeout: 3_600_000 },
     );
-    if (action !== 'accept') return undefined;
+    const approve = content?.approve ?? true;
+    if (action !== 'accept' || typeof approve !== 'boolean') return undefined;
     return {
-      approve: content?.approve !== false,
+      approve,
       note: typeof content?.note === 'string' && content.note ? content.note : undefined,
     };
   } catch {
@@ -54,12 +55,17 @@ async function elicit(server: Server, message: string): Promise<Answer | undefin
 /** `track` is told of every call, so that the server can let it finish before it exits. */
 export function offerTools(
   server: Server,
-  tools: readonly Operation[],
+  set: ToolSet,
   open: () => Promise<Project>,
   track: (call: Promise<unknown>) => void,
 ): void {
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describeTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, async () => {
+    const { TOOL_SETS, inputSchemaOf } = await import('./workflow.js');
+    return { tools: TOOL_SETS[set].map((tool) => describeTool(tool, inputSchemaOf(tool))) };
+  });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sendNotification }) => {
+    const { TOOL_SETS, perform } = await import('./workflow.js');
+    const tools = TOOL_SETS[set];
     const operation = tools.find(({ name }) => name === params.name);
     if (!operation) {
       throw new McpError(
