@@ -120,7 +120,7 @@ export const failPhase = defineOperation({
       return discard(tx, requireRunning(tx, phase_id, 'failed', 'fail_phase'), error_log);
     });
     const closed = await closeWorktrees(project, call);
-    if (online) await shareOutcome(project, call);
+    if (online || reply.already) await shareOutcome(project, call);
     const trash = live && !live.worktree ? trashOf(live) : undefined;
     if (!trash || !existsSync(project.layout.local(trash))) return { ...reply, ...closed };
     call.warn(`What Git does not hold of phase "${phase_id}" was moved to ${trash}.`);

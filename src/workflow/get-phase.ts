@@ -11,8 +11,8 @@ import { phaseId } from './call/arguments.js';
 import { defineOperation } from './call/operation.js';
 import { briefOf, describePhase } from './describe-phase.js';
 import type { Project } from './project/project.js';
-import { readProject, type View } from './project/view.js';
-import { withOtherClones } from './team/elsewhere.js';
+import type { View } from './project/view.js';
+import { readWithOtherClones } from './team/elsewhere.js';
 
 async function whyNotStart(project: Project, view: View, phase: Phase): Promise<JsonObject | undefined> {
   if (attemptOf(view.state, phase.id)?.stage === 'running' || phase.status === 'completed') return undefined;
@@ -34,7 +34,7 @@ export const getPhase = defineOperation({
   input: z.strictObject({ phase_id: phaseId }),
   rest: 'The resource phaseline://phase/<id>, or phaseline show <id>, has all of it.',
   async run({ phase_id }, project, call) {
-    const view = withOtherClones(project, await readProject(project, call));
+    const view = await readWithOtherClones(project, call);
     for (const warning of view.warnings) call.warn(warning);
     const phase = phaseOf(view.plan, phase_id);
     const attempt = attemptOf(view.state, phase_id);

@@ -15,9 +15,9 @@ import { describeRunning, type RunningRow } from './describe-phase.js';
 import { readStatus } from './phase-input.js';
 import { baseOf } from './project/base.js';
 import type { Project } from './project/project.js';
-import { readProject, type View } from './project/view.js';
+import type { View } from './project/view.js';
 import { claimsElsewhere, readSeen } from './team/claim.js';
-import { describeClaim, glanceAtRemote, withOtherClones } from './team/elsewhere.js';
+import { describeClaim, readWithOtherClones } from './team/elsewhere.js';
 
 export type PhaseRow = {
   id: string;
@@ -126,8 +126,7 @@ export const getProjectState = defineOperation({
   whole: ({ limit = 0 }) => limit > 50,
   rest: 'get_phase gives a phase whole.',
   async run({ status, limit = 50, cursor }, project, call): Promise<ProjectState> {
-    const view = withOtherClones(project, await readProject(project, call));
-    if (call.caller.patience !== undefined) glanceAtRemote(project, view);
+    const view = await readWithOtherClones(project, call);
     for (const warning of view.warnings) call.warn(warning);
     const neighbours = new Neighbours(project, view);
     const { phases: startable, more } = await neighbours.available(20);

@@ -20,3 +20,13 @@ test.each([
   expect([trash.read('settings.json'), trash.read('data/results.csv')]).toEqual(['mine', 'a day of work']);
   expect([trash.has('data/seed'), trash.has('node_modules')]).toEqual([false, false]);
 });
+
+test('a file in scope that was written in the root instead of the worktree is named at the landing', async () => {
+  const repo = Repo.create({ phases: [{ id: 'a', parallel: true, file_scope: ['src'] }] });
+  const agent = await repo.agent();
+  await agent.work('a', { 'src/one.js': '' });
+  repo.write('src/two.js', '');
+  const { warnings } = await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+  expect(warnings).toEqual([expect.stringContaining('src/two.js')]);
+  expect(repo.git('status', '--porcelain')).toBe('?? src/two.js');
+});

@@ -17,13 +17,18 @@ const TOOL_OUTPUT = [
 /**
  * Deals with the files that appeared while the checks ran, in a workspace that was clean before. A test tool's own
  * output is moved to the trash, or it would land as the phase's work. Anything else may be the agent's, so it stays.
+ * Returns whether the workspace is clean again.
  */
-export async function clearCheckOutput(project: Project, call: Call, attempt: Attempt, failed: boolean): Promise<void> {
+export async function clearCheckOutput(
+  project: Project,
+  call: Call,
+  attempt: Attempt,
+  failed: boolean,
+): Promise<boolean> {
   const checkout = await checkoutOf(project, attempt);
-  if (!checkout) return;
-  const appeared = sortEntries(project, attempt, (await readStatus(checkout)).entries).work.filter(
-    ({ unstaged }) => unstaged === '?',
-  );
+  if (!checkout) return false;
+  const { work } = sortEntries(project, attempt, (await readStatus(checkout)).entries);
+  const appeared = work.filter(({ unstaged }) => unstaged === '?');
   const trash = `${trashOf(attempt)}/check-output`;
   const [moved, others] = [new Set<string>(), [] as string[]];
   for (const { path } of appeared) {
@@ -39,4 +44,5 @@ export async function clearCheckOutput(project: Project, call: Call, attempt: At
       `These files appeared while the checks ran: ${some(others)}. If the checks wrote them, add them to .gitignore, or the next call commits them.`,
     );
   }
+  return others.length === 0 && work.length === appeared.length;
 }

@@ -130,16 +130,26 @@ export function outOfScope(phase: Phase, rules: Rules, files: readonly string[])
   return files.filter((path) => !inScope(phase.file_scope, path) && !inScope(rules.shared_files, path));
 }
 
-/** With nothing in its worktree, new changes in the root that fit the phase are probably the agent's, misplaced. */
-export async function requireRightWorkspace(project: Project, phase: Phase, attempt: Attempt): Promise<void> {
-  if (!attempt.worktree) return;
+/** The root's changes that are new since the attempt began, and that fit the phase. */
+export function misplacedIn(
+  project: Project,
+  phase: Phase,
+  attempt: Attempt,
+  status: readonly StatusEntry[],
+): string[] {
   const [isControl, wasDirty] = [project.layout.controlTest(), new Set(attempt.root_dirty)];
-  const files = (await readStatus(project.checkout)).entries
+  return status
     .filter(({ path }) => !isControl(path) && !wasDirty.has(path))
     .map(({ path }) => project.layout.fromTop(path))
     .filter(
       (path) => (phase.file_scope.length === 0 || inScope(phase.file_scope, path)) && !inScope(attempt.allowed, path),
     );
+}
+
+/** With nothing in its worktree, new changes in the root that fit the phase are probably the agent's, misplaced. */
+export async function requireRightWorkspace(project: Project, phase: Phase, attempt: Attempt): Promise<void> {
+  if (!attempt.worktree) return;
+  const files = misplacedIn(project, phase, attempt, (await readStatus(project.checkout)).entries);
   if (files.length === 0) return;
   throw new Refusal(
     'WRONG_WORKSPACE',

@@ -11,6 +11,7 @@ import type { Project } from '../project/project.js';
 import { transact } from '../project/transact.js';
 import { readProject, type View } from '../project/view.js';
 import { refresh, requireClaimHeld } from '../team/catch-up.js';
+import { holderOf } from '../team/claim.js';
 import { completeMerged, waitingReply } from '../team/pull-request.js';
 import { pushLanding } from '../team/push-landing.js';
 import { Remote } from '../team/remote.js';
@@ -124,6 +125,13 @@ export class Completing {
     if (phaseOf(view.plan, id).status === 'completed') return alreadyCompleted(project, view, id);
     const claim = attemptOf(view.state, id) ? undefined : remote?.claimOn(id);
     if (remote && claim?.stage === 'published') return waitingReply(remote, claim);
+    if (claim?.stage === 'running' && !remote?.ownClaimOn(id)) {
+      throw new Refusal(
+        'ALREADY_RUNNING',
+        `Phase "${id}" is running: ${holderOf(claim)} has it.`,
+        'Take another phase.',
+      );
+    }
     const running = await allowFiles(
       project,
       call,
@@ -208,8 +216,9 @@ export class Completing {
     const { project, call } = this;
     const run = await runChecks(project, call, checks)
       .then(async (result) => {
-        if (result) await clearCheckOutput(project, call, checks.attempt, result.failure !== undefined);
-        return result;
+        const clean = result && (await clearCheckOutput(project, call, checks.attempt, result.failure !== undefined));
+        // A pass in a workspace that changed meanwhile says nothing about the commit.
+        return clean || result?.failure ? result : undefined;
       })
       .finally(release);
     this.checked = true;

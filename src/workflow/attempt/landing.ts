@@ -14,6 +14,7 @@ import type { Transaction } from '../project/transaction.js';
 import type { View } from '../project/view.js';
 import { setStatus } from '../status-change.js';
 import { scheduleClosing } from './closing.js';
+import { misplacedIn } from './commit-work.js';
 import { entryFor, messageFor } from './entry.js';
 import { Neighbours } from './neighbours.js';
 import { noteFinish } from './past.js';
@@ -72,6 +73,9 @@ export async function buildLanding(
       status,
       (await changesBetween(checkout, baseTip, verified)).map(({ path }) => path),
     );
+  const misplaced = attempt.worktree && phase.file_scope.length > 0 ? misplacedIn(project, phase, attempt, status) : [];
+  if (misplaced.length > 0)
+    tx.call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(misplaced)}.`);
 
   // Git makes no merge of a branch without commits, so one that changed nothing gets an empty commit.
   const second =

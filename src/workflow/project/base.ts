@@ -39,8 +39,14 @@ export async function requireRootOnBase(project: Project, base: string): Promise
   const tip = await requireTip(project, base);
   const branch = await project.checkout.branch();
   if (branch === base) return tip;
-  const refusal = wrongBranch('The root checkout', branch, base);
-  throw new Refusal(refusal.code, refusal.message, `${refusal.hint} (or set base_branch in SPEC.md)`);
+  const { code, message, hint } = wrongBranch('The root checkout', branch, base);
+  const other = await project.checkout.siblingOn(base);
+  if (!other) throw new Refusal(code, message, `${hint} (or set base_branch in SPEC.md)`);
+  throw new Refusal(
+    code,
+    message,
+    `Run phaseline in ${other.top}, or set base_branch in SPEC.md to land on this branch.`,
+  );
 }
 
 /** Moving a branch that another checkout is on would leave the reverse of the move staged there. */
