@@ -220,3 +220,23 @@ test('a process killed after the remote took its landing finishes it on the next
     ['', ['main'], 1],
   );
 });
+
+test('status shows a claim at once when the remote is a folder, and never waits for any other', () => {
+  const { origin, clones } = createTeam(2, { phases: [{ id: 'a', file_scope: ['a'] }] });
+  clones[0].cli(['start', 'a']);
+  const running = (env) => clones[1].cli(['status', '--json'], { env }).json.running;
+  clones[1].git('remote', 'set-url', 'origin', 'ssh://localhost/project.git');
+  expect(running({ GIT_SSH_COMMAND: 'touch called #' })).toEqual([]);
+  expect(clones[1].has('called')).toBe(false);
+  clones[1].git('remote', 'set-url', 'origin', `file://${origin.root}`);
+  expect(running()).toMatchObject([{ id: 'a', file_scope: ['a'] }]);
+});
+
+test('a server learns of claims on a remote that is no folder, in the background', async () => {
+  const { origin, clones } = createTeam(2, { phases: ['a'] });
+  clones[0].cli(['start', 'a']);
+  clones[1].git('config', `url.${origin.root}.insteadOf`, 'forge:project');
+  clones[1].git('remote', 'set-url', 'origin', 'forge:project');
+  const bob = await clones[1].agent();
+  await vi.waitFor(async () => expect((await bob.call('get_project_state')).running).toHaveLength(1), 60_000);
+});

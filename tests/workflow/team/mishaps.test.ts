@@ -221,3 +221,14 @@ test('a machine keeps its claims when its host name changes', () => {
   clone.env = { ...clone.env, NODE_OPTIONS: `--require ${JSON.stringify(clone.path('.git/rename.cjs'))}` };
   expect(run(clone, 'complete', 'a', '-s', 'Done').status).toBe('completed');
 });
+
+test('a failure that was killed while it was shared gives its claim up when it is repeated', async () => {
+  const { origin, clones } = createTeam(2, { phases: ['a'] });
+  const ann = await clones[0].agent();
+  await ann.work('a');
+  expect(run(clones[1], 'complete', 'a', '-s', 'Not mine').error.code).toBe('ALREADY_RUNNING');
+  hook(origin, 'hooks/post-receive', `kill -9 ${ann.pid}; rm "$0"`);
+  await expect(ann.try('fail_phase', { phase_id: 'a', error_log: 'Bad' })).rejects.toThrow();
+  expect(run(clones[0], 'fail', 'a', '-e', 'Bad').already).toBe(true);
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
+});
