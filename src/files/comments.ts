@@ -1,10 +1,7 @@
 import { lineEndOf } from './encoding.js';
 import { findBlock, parseBlock } from './front-matter-block.js';
-import { lineEnd } from './lines.js';
-import { nodesIn } from './yaml/nodes.js';
+import { type Comment, commentsIn } from './yaml/comments.js';
 import { applySplices, insertion } from './yaml/splices.js';
-
-export type Comment = { offset: number; text: string };
 
 /** Everything in the front matter that could be a comment. Telling for sure takes a parse. */
 function possibleComments(file: string, text: string): Comment[] {
@@ -17,15 +14,7 @@ function commentsOf(file: string, text: string): Comment[] {
   const block = findBlock(file, text);
   if (!block) return [];
   const root = parseBlock(file, text, block);
-  const blanks = (root ? [...nodesIn(root)] : []).flatMap((node) => {
-    if (node.kind !== 'scalar') return [];
-    const start = node.style === 'block' ? lineEnd(text, node.start) : node.start;
-    return [{ start, end: node.end, text: 'x'.repeat(node.end - start) }];
-  });
-  const found = applySplices(text, blanks)
-    .slice(block.start, block.end)
-    .matchAll(/(?<![^\s])#[^\r\n]*/g);
-  return [...found].map((match) => ({ offset: block.start + match.index, text: match[0].trimEnd() }));
+  return commentsIn(text, block, root ? [root] : []);
 }
 
 /** The comments that a side wrote since the ancestor, and that the merged text lacks. */

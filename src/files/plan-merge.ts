@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PhaseFields, PlanEdit } from '../plan/phase.js';
-import { type Comment, lostComments, withComments } from './comments.js';
+import { lostComments, withComments } from './comments.js';
 import { encodeMerged, ifReadable, inLineEndsOf, mergeDocuments } from './document-merge.js';
 import { type Clash, type Fields, fieldsBetween } from './field-merge.js';
 import { readFrontMatter } from './front-matter.js';
@@ -13,6 +13,7 @@ import { PLAN_FILE } from './plan-layout.js';
 import { assemble, reindent, sectionsOf } from './plan-sections.js';
 import { squash } from './spellings.js';
 import { mergeText } from './text-merge.js';
+import type { Comment } from './yaml/comments.js';
 import { entriesOf } from './yaml/nodes.js';
 import { parseYaml } from './yaml/parse.js';
 

@@ -197,6 +197,24 @@ describe('editing generated plans', () => {
     );
   });
 
+  it('keeps every comment, once, when values are replaced or removed', () => {
+    const value = fc.constantFrom(null, 'one', 'x\ny', ['src']);
+    const fields = fc.dictionary(fc.constantFrom('custom', 'file_scope', 'status', 'description'), value);
+    const comments = (plan) => plan.text.match(/# c\d+;/g)?.sort();
+    fc.assert(
+      fc.property(style, id, fields, (chosen, target, values) => {
+        let count = 0;
+        const numbered = planIn(chosen).text.replace(/# c$/gm, () => `# c${count++};`);
+        const before = readPlan(Buffer.from(numbered));
+        const { status, description, file_scope, custom } = values;
+        const valid = { custom, status: status && 'failed', description: description && String(description) };
+        const edit = Object.entries({ ...valid, file_scope: file_scope && ['src'] }).filter(([, v]) => v !== undefined);
+        expect(comments(editPlan(before, [set(target, Object.fromEntries(edit))]))).toEqual(comments(before));
+      }),
+      runs,
+    );
+  });
+
   it('gives the original bytes once a new key or phase is removed again', () => {
     fc.assert(
       fc.property(style, id, json, (chosen, target, fresh) => {

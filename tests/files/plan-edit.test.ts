@@ -29,7 +29,12 @@ describe('setting fields', () => {
     ['description: >- # note\n  old', { description: 'new' }, 'description: new # note'],
     ['description: old\n    # deep', { description: 'one\ntwo' }, 'description: "one\\ntwo"\n    # deep'],
     ['due: 2026-03-01', { owner: '@sam', sure: 'yes' }, 'due: 2026-03-01\nowner: "@sam"\nsure: "yes"'],
-    ['# why\nblocker: x # old\ndue: 1', { blocker: null }, '# why\ndue: 1'],
+    ['# why\nblocker: x # old\ndue: 1', { blocker: null }, '# why\n# old\ndue: 1'],
+    ['blocker: "a # b"\ndescription: |\n  # text\ndue: 1', { blocker: null, description: null }, 'due: 1'],
+    ['deps:\n  - x # one\n  - y # two', { depends_on: ['y'] }, 'deps:\n  # one\n  - y # two'],
+    ['deps: # all\n  - x # one\n  # more\n  - y', { depends_on: null }, '# all\n# one\n# more'],
+    ['deps: [\n  x, # one\n  y\n  ]', { depends_on: ['y'] }, 'deps: [\n  # one\n  y\n  ]'],
+    ['priority:\n  urgency: 1 # low', { priority: 'high' }, '# low\npriority: high'],
   ])('turns %j by %j into %j', (before, fields, after) => {
     expect(edited(phaseWith(before), set('a', fields))).toBe(phaseWith(after));
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { columnOf, lengthAt, lineEnd } from '../lines.js';
+import { rescueComments } from './comments.js';
 import { matchItems } from './match-items.js';
 import {
   entriesOf,
@@ -75,9 +76,17 @@ export class YamlEditor {
     for (const inner of nodesIn(node)) if (inner.anchor || inner.kind === 'alias') this.unshared.add(inner);
   }
 
-  changeMembers(flow: boolean, members: readonly Span[], changes: MemberChanges): void {
-    const splices = (flow ? spliceFlow : spliceBlock)(this.text, members, changes, this.style.lineBreak);
-    for (const splice of splices) this.splices.push(splice);
+  /** A splice that takes `gone` out of the text, but not the comments among them. */
+  private spliceOut(splice: Splice, gone: readonly YamlNode[]): void {
+    this.splices.push(...rescueComments(this.text, splice, gone, this.style.lineBreak), splice);
+  }
+
+  /** `gone` are the nodes of the removed members. Without it, their comments go with them. */
+  changeMembers(flow: boolean, members: readonly Span[], changes: MemberChanges, gone?: readonly YamlNode[]): void {
+    for (const splice of (flow ? spliceFlow : spliceBlock)(this.text, members, changes, this.style.lineBreak)) {
+      if (gone) this.spliceOut(splice, gone);
+      else this.splices.push(splice);
+    }
   }
 
   slotOf(mapping: Mapping, { keyNode, value }: Mapping['pairs'][number]): Slot {
@@ -112,14 +121,16 @@ export class YamlEditor {
     const style = this.styleIn(mapping);
     const last = pairs.findLastIndex((_, index) => !removed.has(index));
     if (flow && last < 0) {
-      this.splice(mapping.start, mapping.end, renderInline(Object.fromEntries(added), style, true));
+      const text = renderInline(Object.fromEntries(added), style, true);
+      this.spliceOut({ start: mapping.start, end: mapping.end, text }, [mapping]);
       return;
     }
     const members = pairs.map(({ keyNode, value }) => ({ start: keyNode.outerStart, end: value.end }));
     const indent = flow ? 0 : columnOf(this.text, (members[0] as Span).start);
     const texts = added.map(([key, value]) => (flow ? renderFlowPair : renderPair)(key, value, style, indent));
     const after = flow ? last : pairs.length - 1;
-    this.changeMembers(flow, members, { removed, inserted: new Map(texts.length > 0 ? [[after, texts]] : []) });
+    const gone = pairs.flatMap(({ keyNode, value }, index) => (removed.has(index) ? [keyNode, value] : []));
+    this.changeMembers(flow, members, { removed, inserted: new Map(texts.length > 0 ? [[after, texts]] : []) }, gone);
   }
 
   /** Changes keys of a mapping that is only an alias, by inheriting from it. */
@@ -164,7 +175,8 @@ export class YamlEditor {
     const render = (value: Json): string =>
       list.flow ? renderInline(value, this.style, true, like) : renderItem(value, this.style, indent, like);
     const texts = new Map([...inserted].map(([index, added]) => [index, added.map(render)]));
-    this.changeMembers(list.flow, members, { removed, inserted: texts });
+    const gone = list.items.filter((_, index) => removed.has(index));
+    this.changeMembers(list.flow, members, { removed, inserted: texts }, gone);
     return true;
   }
 
@@ -175,7 +187,9 @@ export class YamlEditor {
     const like = node.kind === 'scalar' ? node.style : undefined;
     if (inFlow) {
       const space = node.start === node.end ? (text[node.start - 1] === ':' ? ' ' : ': ') : '';
-      this.splice(node.outerStart, node.end, space + renderInline(value, style, true, like));
+      this.spliceOut({ start: node.outerStart, end: node.end, text: space + renderInline(value, style, true, like) }, [
+        node,
+      ]);
       return;
     }
     const written = renderAfterKey(value, style, columnOf(text, start), like);
@@ -183,13 +197,14 @@ export class YamlEditor {
     const isBlock = like === 'block' || (node.kind !== 'scalar' && node.kind !== 'alias' && !node.flow);
     if (!isBlock && node.end > node.start && firstBreak === written.length) {
       const anchor = node.anchor ? `&${node.anchor} ` : '';
-      this.splice(node.outerStart, node.end, anchor + written.slice(1));
+      this.spliceOut({ start: node.outerStart, end: node.end, text: anchor + written.slice(1) }, [node]);
       return;
     }
     const keyLineEnd = lineEnd(text, lead);
     const beside = node.end <= keyLineEnd && like !== 'block' ? node.end : lead;
     const hasComment = beside === node.end || isBlock || node.start > keyLineEnd;
     const comment = hasComment ? (/(?<![ \t])[ \t]+#.*/s.exec(text.slice(beside, keyLineEnd))?.[0] ?? '') : '';
-    this.splice(lead, lineEnd(text, node.end), written.slice(0, firstBreak) + comment + written.slice(firstBreak));
+    const replacement = written.slice(0, firstBreak) + comment + written.slice(firstBreak);
+    this.spliceOut({ start: lead, end: lineEnd(text, node.end), text: replacement }, [node]);
   }
 }

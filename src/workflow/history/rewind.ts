@@ -1,20 +1,18 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { type Rewound, rewindTrailers } from '../../files/audit/seal.js';
-import { lostComments } from '../../files/comments.js';
-import { decodeText } from '../../files/encoding.js';
 import { type Passage, passage } from '../../history/difference.js';
 import { findTurn } from '../../history/history.js';
 import { isJsonObject } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
 import type { PlanEdit } from '../../plan/phase.js';
-import { keepText } from '../../store/publish.js';
 import { type Finish, lastFinish } from '../attempt/past.js';
 import { text } from '../call/arguments.js';
 import { defineOperation } from '../call/operation.js';
 import { commitWithControlFiles } from '../project/control-commit.js';
 import { transact } from '../project/transact.js';
 import { newId, type Transaction } from '../project/transaction.js';
+import { saveComments } from '../save-comments.js';
 import { damageWarnings, requireHistory, requireTurns } from './open.js';
 import { type RewoundCode, rewindCode } from './rewind-code.js';
 import { requireNoRunningDependent, requirePassable } from './rewind-guards.js';
@@ -45,13 +43,6 @@ class DryRun extends Error {
   constructor(readonly reply: Rewind) {
     super('A dry run.');
   }
-}
-
-/** A comment that someone typed inside a phase goes when the phase does, so the file is saved first. */
-function saveComments(tx: Transaction, before: Buffer): void {
-  if (lostComments('PLAN.md', '', decodeText(before).text, decodeText(tx.plan.bytes).text).length === 0) return;
-  const copy = keepText(tx.project.layout, 'PLAN.md', before);
-  tx.warnings.push(`Comments went with what was removed from PLAN.md; the file as it was is kept in ${copy}.`);
 }
 
 function describe({ label, undone, redone, changed, added, removed }: Rewind): string {

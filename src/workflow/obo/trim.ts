@@ -8,6 +8,7 @@ import type { Project } from '../project/project.js';
 import { transact } from '../project/transact.js';
 import { newId } from '../project/transaction.js';
 import type { View } from '../project/view.js';
+import { saveComments } from '../save-comments.js';
 import { unmergedBranch } from '../status-change.js';
 import { base, defineReviewOperation, readIfPlanned } from './find.js';
 import { sessionFilter } from './read.js';
@@ -95,7 +96,9 @@ export const trimSessions = defineReviewOperation({
       if (phases.length === 0) return report(choice, false);
       const copy = join('trimmed', `${newId()}.json`);
       tx.notes[copy] = `${JSON.stringify({ phases: phases.map(fieldsOf) }, null, 2)}\n`;
+      const { bytes } = tx.plan;
       tx.edit(phases.map(({ id }) => ({ op: 'remove', id })));
+      saveComments(tx, bytes);
       tx.decide({ action: 'sessions trimmed', note: some(choice.dropped.map(({ id }) => id)) });
       return { ...report(choice, false), saved: join(project.layout.stateDir, copy) };
     });

@@ -248,7 +248,9 @@ test('trimming keeps sessions with a branch, a lock or dependents, and saves wha
   const trim = (args) => agent.call('oboe_trim_sessions', { status_filter: 'all', ...args });
   expect((await trim({ before: '2019-01-01' })).deleted).toEqual([]);
   expect((await trim({ dry_run: true })).deleted).toEqual(['free.json']);
-  const { deleted, held_back, saved } = await trim({ before: 'now' });
+  repo.edit('PLAN.md', '"Phase free"', '"Phase free" # mine');
+  const { deleted, held_back, saved, warnings } = await trim({ before: 'now' });
+  expect(repo.read(/kept in (.*)\.$/.exec(warnings.at(-1))[1])).toContain('# mine');
   expect(deleted).toEqual(['free.json']);
   expect(Object.keys(held_back)).toEqual(['branched.json', 'locked.json', 'needed.json', 'indirect.json']);
   expect(repo.read('PLAN.md')).not.toContain('free');
