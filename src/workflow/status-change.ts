@@ -10,6 +10,7 @@ import { canMove, invalidTransition } from '../plan/transitions.js';
 import { attemptOf } from '../store/state.js';
 import { pastAttempts } from './attempt/past.js';
 import { park } from './attempt/shelve.js';
+import type { Call } from './call/call.js';
 import { now, type Project } from './project/project.js';
 import type { Transaction } from './project/transaction.js';
 import type { View } from './project/view.js';
@@ -91,6 +92,23 @@ function decideSession(tx: Transaction, session: Session, status: Status): Phase
   return tx.phase(id);
 }
 
+/** In team mode, brings other clones' claims up to date before a decision. A broken plan is the transaction's to report. */
+export async function learnClaims(project: Project, call: Call): Promise<void> {
+  const { fetchClaims } = await import('./team/elsewhere.js');
+  await fetchClaims(project, call).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+}
+
+/** Its owner could still land it, whatever is decided here. */
+function requireNotElsewhere(tx: Transaction, { id }: Phase): void {
+  const claim = claimsElsewhere(tx.project, tx).find(({ phase, stage }) => phase === id && stage === 'running');
+  if (!claim) return;
+  const message = `Phase "${id}" is running on another clone: ${claim.executor} has it, on ${claim.machine}.`;
+  const hint = 'Leave it to them. If it was abandoned, take it over first: start_phase with resume: true.';
+  throw new Refusal('ALREADY_RUNNING', message, hint, { phase_id: id });
+}
+
 /** Moves a phase to a status by decision rather than by work. Gates and locks hold, and a running phase is parked. */
 export async function decideStatus(
   tx: Transaction,
@@ -109,6 +127,7 @@ export async function decideStatus(
   if (needsUnlock && isLocked(phase, tx.rules) && !tx.call.isPerson) throw lockedRefusal(phase);
   if (status === 'completed') await requireOpenGates(tx, phase);
   const attempt = attemptOf(tx.state, phase.id);
+  if (!attempt && (status === 'skipped' || status === 'blocked')) requireNotElsewhere(tx, phase);
   if (attempt?.stage === 'running') {
     await park(tx, attempt);
     tx.warnings.push(`Its work is parked on ${attempt.branch}; start_phase picks it up there.`);

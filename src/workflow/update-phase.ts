@@ -14,7 +14,7 @@ import { describePhase } from './describe-phase.js';
 import { isBlank, planFields, readPriority, readStatus } from './phase-input.js';
 import { transact } from './project/transact.js';
 import type { Transaction } from './project/transaction.js';
-import { decideStatus, followSession } from './status-change.js';
+import { decideStatus, followSession, learnClaims } from './status-change.js';
 import { shareOutcome } from './team/sync.js';
 
 /** An item can be closed by a decision alone, so making a phase one would be a way round its checks. */
@@ -92,6 +92,7 @@ export const updatePhase = defineOperation({
   async run({ approval_status, approval_mode, approval_note, ...input }, project, call) {
     const { phase_id, status: typed, reason, priority, ...given } = input;
     const verdict = verdictOf({ status: approval_status, mode: approval_mode, note: approval_note });
+    if (typed !== undefined) await learnClaims(project, call);
     let concernsTeam = false;
     const reply = await transact(project, call, async (tx) => {
       const before = tx.phase(phase_id);

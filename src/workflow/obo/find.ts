@@ -13,6 +13,7 @@ import { defineOperation, type Operation } from '../call/operation.js';
 import { locate } from '../project/locate.js';
 import type { Project } from '../project/project.js';
 import { readProject, type View } from '../project/view.js';
+import { learnClaims } from '../status-change.js';
 
 export const handle = z.string().min(1);
 export const base = { base_dir: z.string().optional() };
@@ -37,6 +38,7 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
     async run(input, project, call) {
       if (typeof input.base_dir === 'string') await requireOwnProject(project, input.base_dir);
       if (operation.readOnly) return operation.run(input, project, call);
+      if (input.item_id !== undefined) await learnClaims(project, call);
       const running = (): number => runningAttempts(project.state.read()).length;
       const before = running();
       const reply = await operation.run(input, project, call);
