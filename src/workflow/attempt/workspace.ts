@@ -40,7 +40,7 @@ export function requireRunning(view: View, id: string, to: Status, by: Mover | '
   throw new Refusal(
     'INVALID_TRANSITION',
     `Phase "${id}" is not running: it is marked in_progress, but this checkout has no record of an attempt.`,
-    'Call start_phase with this phase_id and resume: true, which picks up its branch if it has one.',
+    'If nobody else is on it, call start_phase with this phase_id and resume: true, which picks up any branch it has.',
   );
 }
 
