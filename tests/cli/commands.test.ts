@@ -25,7 +25,7 @@ describe('the command line', () => {
     expect(repo.cli(['commit', 'db', '-m', 'Add it']).stdout).toContain('1 file: db.sql');
     expect(repo.cli(['diff', 'db']).stdout).toContain('\n+create');
     expect(repo.cli(['complete', 'db', '-s', 'Done']).stdout).toContain('Ready now: api');
-    expect(repo.cli([]).stdout).toMatch(/1\/2 done.*Next: Run: phaseline start api\n$/s);
+    expect(repo.cli([]).stdout).toMatch(/1\/2 done.*Next: phaseline start api\n$/s);
   });
 
   test('update clears fields, and lets a person alone change the checks', () => {

@@ -60,7 +60,7 @@ function render(state: ProjectState, { status }: Flags, height = Number.POSITIVE
       ).join('\n')}`,
     capsule &&
       `${colour.bold('Hand-over note')}\n${indent(plain(capsule.text).trim().split('\n').slice(0, 6).join('\n'))}`,
-    `${colour.bold('Next:')} ${oneLine(advice(state.next))}`,
+    `${colour.bold('Next:')} ${oneLine(advice(state.next).replace(/^Run: /, ''))}`,
   ].filter(Boolean);
   const shown = phases.slice(0, Math.max(1, height - foot.join('\n\n').split('\n').length - 6));
   const rows = shown.map((row) => [
