@@ -5,7 +5,10 @@ import { connect, firstReply, ms, race, timed, times } from './measure.mjs';
 import { peersWith } from './peers.mjs';
 import { copyOf, env, git, phaselineIn, project, write } from './projects.mjs';
 
-const change = (root, n) => write(root, 'src/d0/f0.js', `export const v = 'changed ${n}';\n`);
+/** One file is edited and one added. A commit of edits alone would be a process quicker. */
+function change(root, n) {
+  for (const name of ['f0', `new${n}`]) write(root, `src/d0/${name}.js`, `export const v = 'changed ${n}';\n`);
+}
 
 function plainCycle(root, n) {
   git(root, 'status', '--porcelain');

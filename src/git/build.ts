@@ -1,11 +1,22 @@
-import { copyFileSync, existsSync, mkdirSync, rm, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  rm,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from './checkout.js';
+import { checksumOf, indexHolding } from './clean-index.js';
 import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import type { GitOptions } from './run.js';
 import { abandonScratch, scratchPath } from './scratch.js';
-import { resetPaths, stage } from './staging.js';
+import { MOST_ARGUMENTS, resetPaths, stage } from './staging.js';
 
 /** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
 export const SIGNING_TIMEOUT = 15_000;
@@ -48,7 +59,13 @@ export interface TreeRecipe {
 
 export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRecipe): Promise<string> {
   return withScratchIndex(checkout, async (options, folder) => {
-    await checkout.git(['read-tree', from], options);
+    const checksum = files.length <= MOST_ARGUMENTS ? indexHolding(checkout, from) : undefined;
+    if (checksum) copyIndex(checkout, folder);
+    const copied = checksum !== undefined && checksum === checksumOf(join(folder, 'index'));
+    if (!copied) {
+      rmSync(join(folder, 'index'), { force: true });
+      await checkout.git(['read-tree', from], options);
+    }
     if (take) await resetPaths(checkout, take.commit, take.paths, options);
     const workTree = join(folder, 'tree');
     for (const file of files) {
@@ -57,8 +74,17 @@ export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRe
       if ('link' in file) symlinkSync(file.link, path);
       else writeFileSync(path, file.bytes, { mode: file.mode });
     }
-    const entries = files.map(({ path }) => ({ path, staged: '.', unstaged: 'M' }));
-    await stage(checkout, entries, { ...options, env: { ...options.env, GIT_WORK_TREE: workTree } });
+    const inScratch = { ...options, env: { ...options.env, GIT_WORK_TREE: workTree } };
+    const paths = files.map(({ path }) => `./${path}`);
+    // A copied entry may be marked assume-unchanged, which only removing it gets past.
+    const anew = ['update-index', '--force-remove', ...paths, '--no-force-remove', '--add', '--replace', ...paths];
+    if (copied && files.length > 0) await checkout.git(anew, inScratch);
+    else
+      await stage(
+        checkout,
+        files.map(({ path }) => ({ path, staged: '.', unstaged: 'M' })),
+        inScratch,
+      );
     return checkout.git(['write-tree'], options);
   });
 }

@@ -5,6 +5,8 @@ import { noteParent } from './commits.js';
 import { hasCommitHooks, readConfig } from './config.js';
 import { guardMerge } from './half-merge.js';
 import { type GitOptions, gitFailure, outputOf } from './run.js';
+import { MOST_ARGUMENTS, stage } from './staging.js';
+import type { StatusEntry } from './status.js';
 
 const HOOK_TIMEOUT = 600_000;
 
@@ -16,15 +18,26 @@ async function asUser(root: Checkout): Promise<GitOptions & { hasHooks: boolean 
   return { hooks: true, hasHooks, timeout: signingOnly ? SIGNING_TIMEOUT : HOOK_TIMEOUT };
 }
 
-/** Commits the index with the user's hooks, identity and signing. Undefined when there was nothing to commit. */
+/** Stages the entries and commits the index, with the user's hooks, identity and signing. Undefined when there was nothing to commit. */
 export async function commitIndex(
   root: Checkout,
   checkout: Checkout,
   message: string,
+  entries: readonly StatusEntry[] = [],
 ): Promise<{ commit: string; hooked: boolean } | undefined> {
   const options = await asUser(root);
   const before = await checkout.resolve('HEAD');
-  const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-'];
+  // Edits of tracked files can be staged by the commit itself, which saves a process.
+  const isEdit = ({ unstaged, submodule }: StatusEntry): boolean => unstaged === 'M' && !submodule;
+  const along =
+    !options.hasHooks &&
+    entries.length > 0 &&
+    entries.length <= MOST_ARGUMENTS &&
+    entries.every(isEdit) &&
+    !checkout.unfinished();
+  if (!along) await stage(checkout, entries);
+  const included = along ? ['--include', '--', ...entries.map(({ path }) => `:(literal)${path}`)] : [];
+  const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-', ...included];
   // Asking whether to repack is a process of its own, and one commit in sixteen is often enough.
   const config = before?.endsWith('0') ? [] : ['maintenance.auto=false'];
   const result = await checkout.try(args, { ...options, config, input: `${message}\n` });
@@ -34,6 +47,8 @@ export async function commitIndex(
     return { commit, hooked: options.hasHooks };
   }
   if (result.code !== 1) throw gitFailure(args, result);
+  // The files were what HEAD has after all, and a commit that is not made leaves the index as it was.
+  if (along) await stage(checkout, entries);
   if (!checkout.unfinished() && (await checkout.try(['diff-index', '--cached', '--quiet', 'HEAD', '--'])).code === 0) {
     return undefined;
   }

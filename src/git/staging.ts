@@ -5,6 +5,9 @@ import type { GitOptions } from './run.js';
 import { type StatusEntry, within } from './status.js';
 import { statOf } from './trash.js';
 
+/** How many paths go on a command line, which is short on Windows. */
+export const MOST_ARGUMENTS = 20;
+
 function nulList(paths: readonly string[]): string {
   return paths.map((path) => `${path}\0`).join('');
 }

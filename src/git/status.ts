@@ -1,4 +1,5 @@
 import type { Checkout } from './checkout.js';
+import { watchIndex } from './clean-index.js';
 
 /** A path that differs from HEAD, relative to the top level. A rename is a deletion and an addition. */
 export interface StatusEntry {
@@ -42,12 +43,14 @@ function parseEntry(line: string): StatusEntry {
 
 export async function readStatus(checkout: Checkout, options: { ignored?: boolean } = {}): Promise<Status> {
   const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', '-uall', '--no-renames'];
+  const noteClean = await watchIndex(checkout);
   const output = await checkout.git(options.ignored ? [...args, '--ignored=matching'] : args);
   const status: Status = { entries: [], ignored: [] };
   for (const line of output.split('\0')) {
     if (line[0] === '!') status.ignored.push(line.slice(2));
     else if (line !== '' && line[0] !== '#') status.entries.push(parseEntry(line));
   }
+  if (status.entries.every(({ staged, unstaged }) => staged === '.' && unstaged !== 'A')) await noteClean();
   return status;
 }
 

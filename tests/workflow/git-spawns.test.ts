@@ -22,8 +22,8 @@ async function countingAgent(parallel) {
 }
 
 test.each([
-  ['the root', false, { start: 2, commit: 3, complete: 10, fail: 14 }],
-  ['a worktree', true, { start: 2, commit: 3, complete: 15, fail: 17 }],
+  ['the root', false, { start: 2, commit: 3, complete: 9, fail: 13 }],
+  ['a worktree', true, { start: 2, commit: 3, complete: 15, fail: 16 }],
 ])('the Git processes of an attempt in %s', async (_where, parallel, expected) => {
   const { agent, count } = await countingAgent(parallel);
   const start = await count(() => agent.work('a', { 'a.txt': '' }));
@@ -45,4 +45,18 @@ test.each([
 ])('%s starts no Git process', async (tool, args) => {
   const { agent, count } = await countingAgent(false);
   expect(await count(() => agent.call(tool, args))).toBe(0);
+});
+
+test('a commit of edits to tracked files needs no process to stage them', async () => {
+  const { agent, count } = await countingAgent(false);
+  await agent.work('a', { 'README.md': 'Edited\n' });
+  expect(await count(() => agent.call('commit_phase', { phase_id: 'a', commit_message: 'A' }))).toBe(2);
+});
+
+test.each(['--assume-unchanged', '--skip-worktree'])('a landing commits a plan that is marked %s', async (mark) => {
+  const repo = Repo.create({ phases: ['a'] });
+  repo.git('update-index', mark, 'PLAN.md');
+  await (await repo.agent()).land('a');
+  expect(repo.git('show', 'main:PLAN.md')).toContain('status: completed');
+  expect(repo.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual(['AGENTS.md', 'PLAN.md', 'a.txt']);
 });

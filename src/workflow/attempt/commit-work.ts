@@ -3,7 +3,7 @@ import { defuseTrailers } from '../../files/audit/seal.js';
 import type { Checkout } from '../../git/checkout.js';
 import { commitIndex } from '../../git/commit.js';
 import { changesBetween } from '../../git/commits.js';
-import { resetPaths, stage, untrack } from '../../git/staging.js';
+import { resetPaths, untrack } from '../../git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../git/status.js';
 import { some } from '../../plan/names.js';
 import type { Phase } from '../../plan/phase.js';
@@ -114,8 +114,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const nothing = { attempt, checkout, status: entries, files: [], hooked: false };
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
-  await stage(checkout, work);
-  const made = await commitIndex(project.checkout, checkout, defuseTrailers(message));
+  const made = await commitIndex(project.checkout, checkout, defuseTrailers(message), work);
   if (!made) return nothing;
   noteGuarded(project, attempt, head, made.commit);
   const isKnown = !made.hooked && !merging && work.every(isPlainChange);
