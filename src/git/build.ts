@@ -1,21 +1,11 @@
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  rm,
-  rmSync,
-  statSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { checksumOf, indexHolding } from './clean-index.js';
 import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import type { GitOptions } from './run.js';
-import { abandonScratch, scratchPath } from './scratch.js';
+import { scratchPath } from './scratch.js';
 import { MOST_ARGUMENTS, resetPaths, stage } from './staging.js';
 
 /** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
@@ -34,8 +24,7 @@ export async function withScratchIndex<T>(
     const config = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
     return await work({ env: { GIT_INDEX_FILE: join(folder, 'index') }, config }, folder);
   } finally {
-    // Nobody waits for this; what is left of it is swept up later.
-    rm(folder, { recursive: true, force: true }, (error) => error && abandonScratch(folder));
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 
@@ -67,14 +56,13 @@ export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRe
       await checkout.git(['read-tree', from], options);
     }
     if (take) await resetPaths(checkout, take.commit, take.paths, options);
-    const workTree = join(folder, 'tree');
     for (const file of files) {
-      const path = join(workTree, file.path);
+      const path = join(folder, file.path);
       mkdirSync(dirname(path), { recursive: true });
       if ('link' in file) symlinkSync(file.link, path);
       else writeFileSync(path, file.bytes, { mode: file.mode });
     }
-    const inScratch = { ...options, env: { ...options.env, GIT_WORK_TREE: workTree } };
+    const inScratch = { ...options, env: { ...options.env, GIT_WORK_TREE: folder } };
     const paths = files.map(({ path }) => `./${path}`);
     // A copied entry may be marked assume-unchanged, which only removing it gets past.
     const anew = ['update-index', '--force-remove', ...paths, '--no-force-remove', '--add', '--replace', ...paths];
