@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import type { JsonObject } from '../plan/json.js';
+import { newId } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { abridge, abridgeText } from './abridge.js';
 import { Jsonl, parseLine } from './jsonl.js';
@@ -7,7 +8,7 @@ import { findSeal, lastTurn, recordAt, walkPhases } from './lookup.js';
 import { carriedBy, textOf } from './read-record.js';
 import { readTree } from './read-tree.js';
 import { isSeal, metaRecord } from './records.js';
-import { firstRecord, newId, type SessionSummary, Sessions } from './sessions.js';
+import { firstRecord, type SessionSummary, Sessions } from './sessions.js';
 import { commonAncestor, type Tree, turnOrCheckpoint } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
 import type { Capsule, PendingTurn, Turn, TurnInput } from './turn.js';

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { closeSync, constants, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -25,10 +25,6 @@ export type SessionSummary = {
 const ID = /^[0-9a-f]{12}$/;
 /** A cache of which session was written to last. */
 const POINTER = 'current-session';
-
-export function newId(): string {
-  return randomBytes(6).toString('hex');
-}
 
 /** The directory of session files. It may be one that the user chose, so files that are not ours are left alone. */
 export class Sessions {

@@ -6,8 +6,7 @@ import { inside } from '../../store/layout.js';
 import { type AuditList, listAudit } from '../../workflow/audit/list.js';
 import { type Verification, verifyAudit } from '../../workflow/audit/verify.js';
 import { openProject, runOperation } from '../run-operation.js';
-import { colour, oneLine } from '../terminal.js';
-import { counted } from './views.js';
+import { colour, counted, oneLine } from '../terminal.js';
 
 const FORMATS = {
   md: ({ records }: AuditList) => auditAsMarkdown(records),

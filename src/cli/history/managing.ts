@@ -7,8 +7,8 @@ import { openHistory } from '../../workflow/history/open.js';
 import { prune } from '../../workflow/history/prune.js';
 import { continueSession, listSessions, newSession } from '../../workflow/history/sessions.js';
 import { openProject, runOperation, wantsJson } from '../run-operation.js';
-import { oneLine, print } from '../terminal.js';
-import { counted, sessionLine } from './views.js';
+import { counted, oneLine, print } from '../terminal.js';
+import { sessionLine } from './views.js';
 
 const NO_SESSIONS = 'There is no history session yet.';
 

@@ -7,13 +7,9 @@ import { some } from '../../plan/names.js';
 import type { Comparison } from '../../workflow/history/compare.js';
 import { type TurnRow, turnRow } from '../../workflow/history/get-history.js';
 import type { Rewind } from '../../workflow/history/rewind.js';
-import { colour, oneLine, plain } from '../terminal.js';
+import { colour, counted, oneLine, plain } from '../terminal.js';
 
 const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 function minuteOf(timestamp: string): string {
   const zoned = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/.test(timestamp);

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { maskSecrets, stripEscapes } from '../../files/secrets.js';
 import { cleanEnvironment } from '../../git/run.js';
+import { newId } from '../../plan/names.js';
 import { killMarked } from '../../store/processes.js';
 
 export interface ShellOptions {
@@ -96,7 +97,7 @@ export async function runCommand(command: string | readonly string[], options: S
   appendFileSync(options.log, `$ ${[command].flat().join(' ')}\n`);
   const log = openSync(options.log, 'a');
   const [start, began] = [fstatSync(log).size, performance.now()];
-  const mark = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const mark = newId();
   const child = launch(command, options, log, mark);
   closeSync(log);
   child.stdin?.on('error', () => {}).end(options.input);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { isJsonObject } from '../../plan/json.js';
+import { newId } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { parseIfJson, phaseId, text } from '../call/arguments.js';
 import { defineOperation } from '../call/operation.js';
 import { transact } from '../project/transact.js';
-import { newId } from '../project/transaction.js';
 import { requireHistory } from './open.js';
 
 const LONGEST_LABEL = 200;

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { badValue } from '../../formats/oboe/values.js';
-import { some } from '../../plan/names.js';
+import { newId, some } from '../../plan/names.js';
 import { fieldsOf, type Phase } from '../../plan/phase.js';
 import { handleOf, type Session, sessionsOf } from '../../plan/session.js';
 import type { Project } from '../project/project.js';
 import { transact } from '../project/transact.js';
-import { newId } from '../project/transaction.js';
 import type { View } from '../project/view.js';
 import { saveComments } from '../save-comments.js';
 import { unmergedBranch } from '../status-change.js';

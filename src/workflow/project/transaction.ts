@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { LogDocument } from '../../files/audit/log-file.js';
 import { settleRecord } from '../../files/audit/record.js';
 import type { PlanDocument } from '../../files/plan-file.js';
@@ -6,7 +5,7 @@ import type { Step } from '../../git/steps/steps.js';
 import type { TurnInput } from '../../history/history.js';
 import type { AuditRecord, Decision } from '../../plan/audit-record.js';
 import type { Json } from '../../plan/json.js';
-import { some } from '../../plan/names.js';
+import { newId, some } from '../../plan/names.js';
 import type { Phase, PlanEdit } from '../../plan/phase.js';
 import { phaseOf } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -16,10 +15,6 @@ import type { State } from '../../store/state.js';
 import type { Call } from '../call/call.js';
 import { now, type Project } from './project.js';
 import { requirePlan, type Sighting, type View } from './view.js';
-
-export function newId(): string {
-  return randomBytes(6).toString('hex');
-}
 
 /** Thrown to leave the lock, take a phase's own lock first, and start again. */
 export class NeedsPhase extends Error {

@@ -1,11 +1,10 @@
 import type { LogDocument } from '../../files/audit/log-file.js';
-import type { PlanDocument } from '../../files/plan-file.js';
+import { editPlan, type PlanDocument } from '../../files/plan-file.js';
 import { describeHandEdit } from '../../plan/hand-edits.js';
 import { isFinished, type PlanEdit } from '../../plan/phase.js';
 import { describeProblem, type Problem } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
-import { applyChange } from '../../store/changes.js';
 import { type Documents, FILE_NAMES, KINDS, type Reading } from '../../store/control-files.js';
 import { diskRefusal } from '../../store/disk.js';
 import { readSettled } from '../../store/publish.js';
@@ -122,10 +121,11 @@ export async function readProject(project: Project, call: Call): Promise<View & 
   requireReadable({ ...sighting.reading, broken: { ...broken, log: undefined } });
   let plan = requirePlan(project, documents);
   const fixes = corrections(plan, sighting.state);
-  if (fixes.length > 0) {
-    const draft = { documents, archives: new Map(), clashes: [] };
-    plan = applyChange(project.files, draft, { edits: fixes.map(({ edit }) => edit) }).documents.plan ?? plan;
-  }
+  if (fixes.length > 0)
+    plan = editPlan(
+      plan,
+      fixes.map(({ edit }) => edit),
+    );
   const fallback = ' Its last good copy is used until it is fixed, or until the next write restores it.';
   const warnings = [
     ...KINDS.flatMap((kind) => (broken[kind] ? [broken[kind] + (documents[kind] ? fallback : '')] : [])),

@@ -12,6 +12,7 @@ import {
   type RefPush,
   refsUnder,
 } from '../../git/remote.js';
+import { newId } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { Lock } from '../../store/lock.js';
 import { killMarked } from '../../store/processes.js';
@@ -64,7 +65,7 @@ export class Remote {
 
   /** An ssh that is left waiting must not outlive a time-out, or us. */
   private async overLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
-    const mark = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+    const mark = newId();
     const end = (): void => killMarked(`PHASELINE_LINK=${mark}`);
     const { signal } = this.project.stopping;
     signal.addEventListener('abort', end);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { editPlan } from '../../files/plan-file.js';
 import { branchRef } from '../../git/checkout.js';
 import { fileAt } from '../../git/commits.js';
 import { Refusal } from '../../plan/refusal.js';
-import { applyChange } from '../../store/changes.js';
 import { KINDS } from '../../store/control-files.js';
 import { sameBytes } from '../../store/disk.js';
 import { runningAttempts } from '../../store/state.js';
@@ -40,9 +40,7 @@ async function hasNewsFor(tx: Transaction, commit: string): Promise<boolean> {
     const edits = running
       .filter((id) => tx.plan.byId.get(id)?.status === 'in_progress')
       .map((id) => ({ op: 'set', id, fields: { status: 'in_progress' } }) as const);
-    const started =
-      plan && applyChange(project.files, { documents: { plan }, archives: new Map(), clashes: [] }, { edits });
-    if (!sameBytes(ours, started?.documents.plan?.bytes)) return true;
+    if (!sameBytes(ours, plan && editPlan(plan, edits).bytes)) return true;
   }
   return false;
 }
