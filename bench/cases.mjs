@@ -1,9 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { DASHBOARD_CASES } from './dashboard.mjs';
+import { guard } from './guard.mjs';
+import { LARGE_PLAN_CASES } from './large-plans.mjs';
 import { connect, firstReply, ms, race, timed, times } from './measure.mjs';
 import { peersWith } from './peers.mjs';
 import { copyOf, env, git, phaselineIn, project, write } from './projects.mjs';
+import { queue } from './queue.mjs';
+import { reusedWorktree } from './reuse.mjs';
 
 /** One file is edited and one added. A commit of edits alone would be a process quicker. */
 function change(root, n) {
@@ -166,6 +171,11 @@ export const CASES = {
   cycle: () => cycle(1000, 61),
   peers: againstPeers,
   phases: manyPhases,
+  ...LARGE_PLAN_CASES,
   log: longLog,
+  queue,
   files: () => cycle(50_000, 15),
+  reuse: reusedWorktree,
+  guard,
+  ...DASHBOARD_CASES,
 };

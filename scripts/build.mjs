@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { noticesFor } from './notices.mjs';
 
@@ -29,27 +29,53 @@ const withoutAjv = {
   },
 };
 
+// The guard uses a few functions of modules that import far more. It drops every module of which it uses nothing,
+// and loads these only when they are called.
+const ON_DEMAND = {
+  'simple-git': ['simpleGit'],
+  'node:child_process': ['spawnSync'],
+  'node:crypto': ['createHash', 'randomBytes'],
+};
+const onlyWhatIsUsed = {
+  name: 'only-what-is-used',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /./, namespace: 'file' }, ({ path, resolveDir, importer }) => {
+      if (path in ON_DEMAND) return { path, namespace: 'on-demand' };
+      if (!importer) return undefined;
+      if (!path.startsWith('.')) return { path, external: true, sideEffects: false };
+      return { path: resolve(resolveDir, path.replace(/js$/, 'ts')), sideEffects: false };
+    });
+    onResolve({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({ path, external: true }));
+    onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
+      contents: ON_DEMAND[path]
+        .map((name) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+        .join(''),
+    }));
+  },
+};
+
+// One bundle starts far sooner than hundreds of modules from node_modules. Names stay, so stack traces read well.
+const forLauncher = {
+  ...forNode,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': 'bundleUrl' },
+  supported: { 'dynamic-import': false },
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+};
+
 const bundles = await Promise.all([
-  // One bundle starts far sooner than hundreds of modules from node_modules. Names stay, so stack traces read well.
-  build({
-    ...forNode,
-    entryPoints: ['src/cli/main.ts'],
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.url': 'bundleUrl' },
-    supported: { 'dynamic-import': false },
-    plugins: [shakeZod, withoutAjv],
-    mainFields: ['module', 'main'],
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    legalComments: 'none',
-  }),
+  build({ ...forLauncher, entryPoints: ['src/cli/main.ts'], plugins: [shakeZod, withoutAjv] }),
+  build({ ...forLauncher, entryPoints: { guard: 'src/cli/guard-main.ts' }, plugins: [onlyWhatIsUsed] }),
   // The library shares its dependencies with the program that imports it.
   build({ ...forNode, entryPoints: ['src/index.ts'], packages: 'external' }),
   build({
     ...common,
-    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
+    entryPoints: ['main.tsx', 'colours.ts', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
     outdir: 'dist/page',
     loader: { '.html': 'copy', '.svg': 'copy' },
     format: 'esm',
@@ -57,8 +83,13 @@ const bundles = await Promise.all([
   }),
 ]);
 
-const [{ text: command }] = bundles[0].outputFiles;
-const digest = createHash('sha256').update(command).digest('hex').slice(0, 12);
+// esbuild leaves regular expressions as they are, and one letter beyond ASCII makes the whole bundle slower to read.
+const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const [main] = bundles[0].outputFiles;
+main.contents = Buffer.from(main.text.replace(/[\u0080-\uffff]/g, escaped));
+
+const commands = bundles.slice(0, 2).map(({ outputFiles }) => outputFiles[0].text);
+const digest = createHash('sha256').update(commands.join()).digest('hex').slice(0, 12);
 const define = { BUNDLE_DIGEST: JSON.stringify(digest) };
 bundles.push(await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, define }));
 
@@ -75,3 +106,5 @@ const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { n
 const requests = [{ method: 'initialize', params: hello }, { method: 'tools/list' }];
 const input = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join('');
 execFileSync(process.execPath, ['dist/cli.js', 'serve'], { input });
+const event = { tool_name: 'Bash', tool_input: { command: 'git branch -D unknown; echo > dist/unknown' } };
+spawnSync(process.execPath, ['dist/cli.js', 'guard'], { input: JSON.stringify(event) });

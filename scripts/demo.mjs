@@ -1,14 +1,14 @@
 // Plays an agent on a small project, through the real server. With --keep, the project stays to be looked at.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import pc from 'picocolors';
-import { START, WORK } from './demo-project.mjs';
+import { START, WORK, write } from './demo-project.mjs';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'phaseline-demo-')));
 const root = join(home, 'shop');
@@ -18,19 +18,17 @@ const env = {
   PATH: dirname(process.execPath) + delimiter + process.env.PATH,
   GIT_CONFIG_GLOBAL: join(home, 'gitconfig'),
   GIT_CONFIG_NOSYSTEM: '1',
+  XDG_CACHE_HOME: join(home, 'cache'),
 };
 const client = new Client({ name: 'demo-agent', version: '1.0.0' });
 
-const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8' }).trimEnd();
+const [CLI, AGENT] = ['../dist/cli.js', 'demo-agent.mjs'].map((path) => fileURLToPath(new URL(path, import.meta.url)));
+
+const output = (program, args) => execFileSync(program, args, { cwd: root, env, encoding: 'utf8' }).trimEnd();
+const git = (...args) => output('git', args);
+const phaseline = (...args) => output(process.execPath, [CLI, ...args]);
 const heading = (text) => console.log(`\n${pc.bold(text)}`);
 const say = (tool, id, text) => console.log(`  ${pc.cyan(tool.padEnd(15))}${id.padEnd(11)}${text}`);
-
-function write(folder, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
-}
 
 /** The reply, or the error when `refusal` names the code that is expected. */
 async function call(name, args, refusal) {
@@ -57,7 +55,7 @@ async function land(phase_id, summary) {
   let reply;
   do reply = await call('complete_phase', { phase_id, summary });
   while (reply.status === 'verifying');
-  assert.equal(reply.merge_commit, git('rev-parse', 'main'));
+  assert.equal(git('rev-list', `main..${reply.merge_commit}`), '');
   say('complete_phase', phase_id, `${pc.green('tests pass')}; merged into main as ${reply.merge_commit.slice(0, 7)}`);
 }
 
@@ -94,13 +92,22 @@ async function workInParallel() {
   say('start_phase', 'tax', `${pc.red(refusal.code)}: ${refusal.message}`);
   await commit('discounts', 'Add the HALF discount code');
   await commit('receipt', 'Print the total');
-  await land('discounts', 'The code HALF halves the total.');
-  await land('receipt', 'Prints the total with two decimals.');
 
-  heading('4. With the files free, the last phase runs');
-  await start('tax', WORK.tax);
-  await commit('tax', 'Add 20% sales tax');
-  await land('tax', 'withTax() adds 20%, rounded to a cent.');
+  heading('4. Phases that finish together are checked once, and land as a batch');
+  await Promise.all([
+    land('discounts', 'The code HALF halves the total.'),
+    land('receipt', 'Prints the total with two decimals.'),
+  ]);
+  const { records } = JSON.parse(phaseline('audit', '--phase', 'receipt', '--json'));
+  assert.deepEqual(records.at(-1).checked_with, ['discounts']);
+  say('', '', pc.dim('one run of the tests served both'));
+}
+
+function runUnattended() {
+  heading('5. phaseline run: a failed check goes back to the agent, which repairs it');
+  const args = [CLI, 'run', '--repairs', '1', '--', process.execPath, AGENT];
+  execFileSync(process.execPath, args, { cwd: root, env, stdio: ['ignore', 'inherit', 'inherit'] });
+  assert.equal(`${git('show', 'main:src/pricing/tax.js')}\n`, WORK.tax['src/pricing/tax.js']);
 }
 
 try {
@@ -109,19 +116,21 @@ try {
   git('init', '-q', '-b', 'main');
   git('add', '-A');
   git('commit', '-q', '-m', 'Plan the shop');
-  const args = [fileURLToPath(new URL('../dist/cli.js', import.meta.url)), 'serve'];
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: root, env }));
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'serve'], cwd: root, env }));
 
   await failThenRetry();
   await workInParallel();
+  runUnattended();
 
   assert.equal((await call('get_project_state', {})).counts.completed, 4);
   assert.equal(git('status', '--porcelain'), '');
   assert.equal(git('branch', '--format=%(refname:short)'), 'main');
   heading('git log --graph');
   console.log(git('log', '--graph', '--oneline', 'main'));
-  heading('AGENTS.md');
-  console.log(readFileSync(join(root, 'AGENTS.md'), 'utf8'));
+  heading('phaseline report');
+  const { requirements } = JSON.parse(phaseline('report', '--json'));
+  assert.equal(requirements.map(({ state }) => state).join(), 'done,done,done,done,uncovered');
+  console.log(phaseline('report'));
 } finally {
   await client.close();
   if (process.argv.includes('--keep')) console.log(`The project is in ${root}`);

@@ -13,8 +13,8 @@ const MODULES = [
   'mcp/prompts',
   'plan/refusal',
   'plan/transitions',
-  'workflow/call/arguments',
-  'workflow/tools',
+  'engine/arguments',
+  'operations/tools',
 ];
 
 async function loadSource() {

@@ -1,25 +1,34 @@
 /// <reference types="node" preserve="true" />
 import type { z } from 'zod';
-import { addPhases } from './workflow/add-phases.js';
-import { listAudit } from './workflow/audit/list.js';
-import type { Caller } from './workflow/call/call.js';
-import type { Operation, Reply } from './workflow/call/operation.js';
-import { perform } from './workflow/call/perform.js';
-import { commitPhase } from './workflow/commit-phase.js';
-import { completePhase } from './workflow/complete-phase.js';
-import { diff } from './workflow/diff.js';
-import { failPhase } from './workflow/fail-phase.js';
-import { getPhase } from './workflow/get-phase.js';
-import { getProjectState } from './workflow/get-project-state.js';
-import { checkpoint } from './workflow/history/checkpoint.js';
-import { getHistory } from './workflow/history/get-history.js';
-import { rewind } from './workflow/history/rewind.js';
-import { Project } from './workflow/project/project.js';
-import { setApproval } from './workflow/set-approval.js';
-import { startPhase } from './workflow/start-phase.js';
-import { updatePhase } from './workflow/update-phase.js';
-import { validate } from './workflow/validate.js';
+import type { Caller } from './engine/call.js';
+import type { Operation, Reply } from './engine/operation.js';
+import { perform } from './engine/perform.js';
+import { Project } from './engine/project.js';
+import { listAudit } from './operations/audit/list.js';
+import { report } from './operations/audit/report.js';
+import { checkpoint } from './operations/history/checkpoint.js';
+import { getHistory } from './operations/history/get-history.js';
+import { revertPhase } from './operations/history/revert-phase.js';
+import { rewind } from './operations/history/rewind.js';
+import { askPerson } from './operations/phase/ask-person.js';
+import { commitPhase } from './operations/phase/commit-phase.js';
+import { completePhase } from './operations/phase/complete-phase.js';
+import { failPhase } from './operations/phase/fail-phase.js';
+import { getPhase } from './operations/phase/get-phase.js';
+import { startPhase } from './operations/phase/start-phase.js';
+import { addPhases } from './operations/plan/add-phases.js';
+import { archive } from './operations/plan/archive.js';
+import { getProjectState } from './operations/plan/get-project-state.js';
+import { revisePlan } from './operations/plan/revise-plan.js';
+import { updatePhase } from './operations/plan/update-phase.js';
+import { validate } from './operations/plan/validate.js';
+import { answer } from './operations/review/answer.js';
+import { diff } from './operations/review/diff.js';
+import { setApproval } from './operations/review/set-approval.js';
 
+export type { PastAttempt } from './attempt/past.js';
+export type { Completion } from './landing/completion.js';
+export type { Usage } from './plan/audit-record.js';
 export type { Status } from './plan/phase.js';
 export { Refusal, type RefusalCode } from './plan/refusal.js';
 
@@ -32,11 +41,17 @@ const OPERATIONS = {
   getPhase,
   addPhases,
   updatePhase,
+  revisePlan,
+  archive,
+  askPerson,
+  answer,
   setApproval,
   getHistory,
   checkpoint,
   rewind,
+  revertPhase,
   listAudit,
+  report,
   diff,
   validate,
 };
@@ -67,7 +82,7 @@ export interface OpenOptions {
 /** Opens a project. The program counts as an agent: it cannot open a gate that needs a person. */
 export async function openProject({ root, name, history, onProgress }: OpenOptions = {}): Promise<OpenProject> {
   const project = await Project.open({ root, history });
-  const caller: Caller = { via: 'agent', name, progress: onProgress };
+  const caller: Caller = { via: 'agent', isProgram: true, name, progress: onProgress };
   const methodFor = (operation: Operation) => async (input: unknown) => {
     const outcome = await perform(operation, input, () => project, caller);
     if (!outcome.ok) throw outcome.refusal;

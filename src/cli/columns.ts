@@ -1,7 +1,8 @@
 import stringWidth from 'string-width';
+import { colour } from './terminal.js';
 
 /** Columns that the text takes. Most text is ASCII, which needs no look at graphemes. */
-export function widthOf(text: string): number {
+function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }
 
@@ -47,4 +48,8 @@ export function table(rows: readonly (readonly Cell[])[], shrink: number[] = [],
 
 export function indent(text: string, by = '  '): string {
   return text.replace(/^(?=.)/gm, by);
+}
+
+export function section(title: string, body: string | undefined): string {
+  return body?.trim() ? `${colour.bold(title)}\n${indent(body.trimEnd())}` : '';
 }

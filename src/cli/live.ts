@@ -8,24 +8,54 @@ export function canRedraw(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';
 }
 
-/** Spinner lines at the foot of a terminal, one for each thing under way. In a pipe, each change is a plain line. */
+/** `since` is when the row came, and `changed` when its text did. */
+type Row = { text: string; since: number; changed: number; remindAfter: number; activity?: string; cost?: string };
+
+const FIRST_REMINDER = 60_000;
+
+function stepOf({ text, activity, since, changed }: Row): string {
+  const [taken, isLater] = [Date.now() - changed, changed - since >= 1000];
+  return `${text}${isLater && taken >= 5000 ? ` for ${duration(taken)}` : ''}${activity ? ` · ${activity}` : ''}`;
+}
+
+function figuresOf({ since, cost }: Row): string {
+  return [duration(Date.now() - since), cost].filter(Boolean).join(', ');
+}
+
+/**
+ * Spinner lines at the foot of a terminal, one for each thing under way. In a pipe, each change is a plain line, and one
+ * that lasts is told again at growing intervals.
+ */
 export class LiveLines {
-  private readonly rows = new Map<string, { text: string; since: number }>();
+  private readonly rows = new Map<string, Row>();
   private readonly stream = process.stderr;
   private timer: NodeJS.Timeout | undefined;
   private drawn = 0;
   private frame = 0;
 
-  set(key: string, message: string): void {
-    const [text, known] = [oneLine(message), this.rows.get(key)];
+  /** Without a message, the row goes. */
+  set(key: string, message: string | undefined): void {
+    if (message === undefined) return void this.rows.delete(key);
+    const [text, known, changed] = [oneLine(message), this.rows.get(key), Date.now()];
     if (known?.text === text) return;
-    this.rows.set(key, { text, since: known?.since ?? Date.now() });
-    if (!canRedraw(this.stream)) this.stream.write(`${text}\n`);
-    else this.timer ??= setInterval(() => this.draw(), 100).unref();
+    this.rows.set(key, {
+      text,
+      since: known?.since ?? changed,
+      changed,
+      remindAfter: FIRST_REMINDER,
+      cost: known?.cost,
+    });
+    if (canRedraw(this.stream)) this.timer ??= setInterval(() => this.draw(), 100).unref();
+    else {
+      this.stream.write(`${text}\n`);
+      this.timer ??= setInterval(() => this.remind(), 1000).unref();
+    }
   }
 
-  remove(key: string): void {
-    this.rows.delete(key);
+  /** What changes too often for a line of its own. */
+  detail(key: string, activity = '', cost = ''): void {
+    const row = this.rows.get(key);
+    if (row) this.rows.set(key, { ...row, activity: clip(oneLine(activity), 200), cost });
   }
 
   /** Makes room for other output; the lines come back below it. */
@@ -40,11 +70,19 @@ export class LiveLines {
     this.erase();
   }
 
+  private remind(): void {
+    for (const row of this.rows.values()) {
+      if (Date.now() - row.changed < row.remindAfter) continue;
+      row.remindAfter *= 2;
+      this.stream.write(`${stepOf(row)} (${figuresOf(row)})\n`);
+    }
+  }
+
   private draw(): void {
     const spinner = errorColour.cyan(FRAMES[this.frame++ % FRAMES.length]);
     // A line that wrapped or scrolled away could not be erased again.
-    const lines = [...this.rows.values()].slice(0, (this.stream.rows || 24) - 2).map(({ text, since }) => {
-      const time = duration(Date.now() - since);
+    const lines = [...this.rows.values()].slice(0, (this.stream.rows || 24) - 2).map((row) => {
+      const [text, time] = [stepOf(row), figuresOf(row)];
       return `${spinner} ${clip(text, screenWidth(this.stream) - time.length - 4)} ${errorColour.dim(time)}\n`;
     });
     this.stream.write(`${this.drawn > 0 ? `\r\x1b[${this.drawn}A\x1b[J` : ''}${lines.join('')}`);

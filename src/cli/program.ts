@@ -1,7 +1,7 @@
 import { Command, CommanderError, Help } from 'commander';
+import type { ProjectOptions } from '../engine/project.js';
 import { Refusal } from '../plan/refusal.js';
-import { packageVersion } from '../store/package.js';
-import type { ProjectOptions } from '../workflow/project/project.js';
+import { packageVersion } from '../system/package.js';
 import { plain, printJson } from './terminal.js';
 
 export interface GlobalOptions {
@@ -17,8 +17,20 @@ export function projectOptions(command: Command): ProjectOptions {
   return { root, history: history && (historyDir ?? true), debug };
 }
 
-export function createProgram(): Command {
-  return new Command('phaseline')
+/** A command whose help can end in examples, as can that of its subcommands. */
+export class CliCommand extends Command {
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(name);
+  }
+
+  examples(...lines: string[]): this {
+    const shown = lines.map((line) => `\n  phaseline ${line}`).join('');
+    return this.addHelpText('after', `\nExample${lines.length > 1 ? 's' : ''}:${shown}`);
+  }
+}
+
+export function createProgram(): CliCommand {
+  return new CliCommand('phaseline')
     .description("Turn a coding agent's work into planned, isolated, audited Git history.")
     .version(packageVersion())
     .option('--root <dir>', 'the project root (default: the nearest folder with a PLAN.md)')

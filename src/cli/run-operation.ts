@@ -1,36 +1,42 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import type { Caller } from '../engine/call.js';
+import type { Operation } from '../engine/operation.js';
+import { asRefusal, perform } from '../engine/perform.js';
+import { localCaller } from '../engine/person.js';
+import { Project } from '../engine/project.js';
+import type { Wording } from '../plan/advice.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Refusal } from '../plan/refusal.js';
-import type { Caller } from '../workflow/call/call.js';
-import type { Operation } from '../workflow/call/operation.js';
-import { asRefusal, perform } from '../workflow/call/perform.js';
-import { AGENT_VARIABLES, localCaller } from '../workflow/person.js';
-import { Project } from '../workflow/project/project.js';
-import { asCommands, forPerson } from './hints.js';
 import { LiveLines } from './live.js';
 import { type GlobalOptions, projectOptions } from './program.js';
 import { errorColour, oneLine, plain, print, printJson } from './terminal.js';
+import { isPersonAtTerminal } from './who-is-there.js';
+import { COMMAND_WORDING } from './wording.js';
 
 export function wantsJson(command: Command): boolean {
   return command.optsWithGlobals<GlobalOptions>().json === true;
 }
 
-/** An operation's advice, in the words of the command line. */
-export function advice(text: string): string {
-  const commands = asCommands(plain(text));
-  return AGENT_VARIABLES.some((name) => process.env[name]) ? commands : forPerson(commands);
+/** Advice is worded for the terminal, unless the tool's own reply was asked for. */
+export function wordingFor(command: Command): Wording | undefined {
+  return wantsJson(command) ? undefined : COMMAND_WORDING;
 }
 
 export function printWarnings(warnings: readonly string[]): void {
-  for (const warning of warnings) process.stderr.write(`${errorColour.yellow('warning:')} ${advice(warning)}\n`);
+  for (const warning of warnings) process.stderr.write(`${errorColour.yellow('warning:')} ${plain(warning)}\n`);
 }
 
-export function printRefusal({ code, message, hint }: Refusal): void {
-  // Other messages can quote a command's output, which must stay as it was.
-  const cause = code === 'INVALID_TRANSITION' ? advice(message) : plain(message);
+/** Prints a command's answer, as JSON or for people. */
+export function printReply<T>(command: Command, reply: T, render: (reply: T) => string): void {
+  if (wantsJson(command)) printJson(reply);
+  else print(render(reply));
+}
+
+function printRefusal(refusal: Refusal): void {
+  const { code, message, hint } = refusal.worded(COMMAND_WORDING);
   process.stderr.write(
-    `${errorColour.red(errorColour.bold(code))} ${cause}\n${errorColour.cyan('hint:')} ${advice(hint)}\n`,
+    `${errorColour.red(errorColour.bold(code))} ${plain(message)}\n${errorColour.cyan('hint:')} ${plain(hint)}\n`,
   );
 }
 
@@ -42,15 +48,20 @@ export function reportFailure(command: Command, error: unknown): void {
   process.exitCode = 1;
 }
 
+/** Commands that allow a person no more than an agent, and so are not worth a question. */
+const SAME_FOR_ALL = ['init', 'start', 'commit', 'complete', 'fail', 'sync', 'ask', 'checkpoint'];
+
 /** The project and the caller for a command. */
-export async function openProject(command: Command, readOnly = false): Promise<{ project: Project; caller: Caller }> {
+export async function projectFor(command: Command, readOnly = false): Promise<{ project: Project; caller: Caller }> {
   const project = await Project.open(projectOptions(command));
-  const caller: Caller = readOnly ? { via: 'cli' } : await localCaller(project, 'cli');
+  const isSame = !command.parent?.parent && SAME_FOR_ALL.includes(command.name());
+  const who: Caller = readOnly
+    ? { via: 'cli' }
+    : await localCaller(project, 'cli', isSame ? undefined : isPersonAtTerminal);
+  const caller = { ...who, wording: wordingFor(command) };
   if (!process.stderr.isTTY || wantsJson(command)) return { project, caller };
-  return {
-    project,
-    caller: { ...caller, progress: (message) => process.stderr.write(errorColour.dim(`${oneLine(message)}…\n`)) },
-  };
+  const progress = (message: string) => process.stderr.write(errorColour.dim(`${oneLine(message)}…\n`));
+  return { project, caller: { ...caller, progress } };
 }
 
 /** Runs an operation and prints its outcome. `render` makes the text for people; it must pass users' text through `plain`. */
@@ -60,7 +71,7 @@ export async function runOperation<Input extends z.ZodObject, Output extends Jso
   args: Record<string, unknown>,
   render: (reply: Output) => string,
 ): Promise<Output | undefined> {
-  const { project, caller } = await openProject(command, operation.readOnly);
+  const { project, caller } = await projectFor(command, operation.readOnly);
   // The first Ctrl-C ends running checks and lets the operation answer; the second ends the process.
   const stop = (): void => project.stopping.abort();
   if (!operation.readOnly) process.once('SIGINT', stop);

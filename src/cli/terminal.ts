@@ -1,5 +1,5 @@
 import pc from 'picocolors';
-import { stripEscapes } from '../files/secrets.js';
+import { stripEscapes } from '../system/secrets.js';
 
 function wantsColour(stream: NodeJS.WriteStream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -29,8 +29,12 @@ export function print(text: string): void {
 }
 
 /** JSON escapes ESC, but not the 8-bit controls that a terminal also obeys. */
+export function withoutHighControls(json: string): string {
+  return json.replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+}
+
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value).replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`));
+  print(withoutHighControls(JSON.stringify(value)));
 }
 
 export function counted(count: number, noun: string): string {

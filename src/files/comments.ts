@@ -1,20 +1,17 @@
 import { lineEndOf } from './encoding.js';
-import { findBlock, parseBlock } from './front-matter-block.js';
+import { findBlock, parseFrontMatter } from './front-matter-block.js';
 import { type Comment, commentsIn } from './yaml/comments.js';
 import { applySplices, insertion } from './yaml/splices.js';
 
 /** Everything in the front matter that could be a comment. Telling for sure takes a parse. */
 function possibleComments(file: string, text: string): Comment[] {
-  const { start = 0, end = 0 } = findBlock(file, text) ?? {};
-  const found = text.slice(start, end).matchAll(/(?<![^\s])#[^\r\n]*/g);
-  return [...found].map((match) => ({ offset: start + match.index, text: match[0].trimEnd() }));
+  const block = findBlock(file, text);
+  return block ? commentsIn(text, block, []) : [];
 }
 
 function commentsOf(file: string, text: string): Comment[] {
-  const block = findBlock(file, text);
-  if (!block) return [];
-  const root = parseBlock(file, text, block);
-  return commentsIn(text, block, root ? [root] : []);
+  const { block, root } = parseFrontMatter(file, text);
+  return block ? commentsIn(text, block, root ? [root] : []) : [];
 }
 
 /** The comments that a side wrote since the ancestor, and that the merged text lacks. */
@@ -29,8 +26,6 @@ export function lostComments(file: string, ancestor: string, side: string, merge
 /** Adds each comment on a line of its own, at the start of the line at its offset. */
 export function withComments(text: string, comments: readonly Comment[], indent = 0): string {
   const lineBreak = lineEndOf(text);
-  return applySplices(
-    text,
-    comments.map((comment) => insertion(comment.offset, ' '.repeat(indent) + comment.text + lineBreak)),
-  );
+  const lines = comments.map((comment) => insertion(comment.offset, ' '.repeat(indent) + comment.text + lineBreak));
+  return applySplices(text, lines);
 }

@@ -1,6 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../plan/limits.js';
+import { describeProblem, type Problem } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
-import { type Block, findBlock } from './front-matter-block.js';
+import { decodeText, type Encoding } from './encoding.js';
+import { type FrontMatterBlock, findBlock } from './front-matter-block.js';
 import { unreadableAt } from './lines.js';
 import { proseLines, refuseConflictMarkers } from './markdown.js';
 
@@ -10,8 +13,25 @@ export function checkSize(file: string, bytes: Buffer): void {
   throw new Refusal('LIMIT_EXCEEDED', message, `Move finished phases or long prose from ${file} to another file.`);
 }
 
+/** A refusal, not `Unreadable`: the text may be a person's whole and latest, so no good copy may replace it. */
+function refuseControlFile(problem: Problem): Refusal {
+  const hint = `Save ${problem.file} as UTF-8, or convert it from Windows-1252 with: phaseline doctor --fix (add --encoding NAME for another). It was not touched.`;
+  return new Refusal('PLAN_INVALID', describeProblem(problem), hint, { problems: [problem] });
+}
+
+export function decodeControlFile(file: string, bytes: Buffer): { text: string; encoding: Encoding } {
+  checkSize(file, bytes);
+  return decodeText(file, bytes, refuseControlFile);
+}
+
+/** Refuses what `decodeControlFile` would, mostly without making the text. */
+export function requireDecodable(file: string, bytes: Buffer): void {
+  checkSize(file, bytes);
+  if (!isUtf8(bytes) || bytes.includes(0)) decodeControlFile(file, bytes);
+}
+
 /** The front matter's place in a file that is whole: not emptied, not binary, and free of conflict markers. */
-export function openControlText(file: string, text: string): Block | undefined {
+export function openControlText(file: string, text: string): FrontMatterBlock | undefined {
   if (!/\S/.test(text)) {
     throw unreadableAt(file, text, { offset: 0, message: 'The file is empty. Restore its text, or write some.' });
   }

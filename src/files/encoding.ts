@@ -1,50 +1,71 @@
-import { isUtf8 } from 'node:buffer';
-import { fromLatin1, toLatin1 } from './windows-1252.js';
+import { describeProblem, type Problem } from '../plan/problem.js';
+import { Refusal } from '../plan/refusal.js';
+import { toProblems } from './lines.js';
 
-export type Encoding = { charset: 'utf-8' | 'utf-16le' | 'utf-16be' | 'latin1' | 'windows-1252'; bom: boolean };
+export type Encoding = { charset: 'utf-8' | 'utf-16le' | 'utf-16be'; bom: boolean };
 
-export const UTF8: Encoding = { charset: 'utf-8', bom: false };
+const BOMS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
 
-function charsetOf(bytes: Buffer): Exclude<Encoding['charset'], 'windows-1252'> {
-  if (bytes.length >= 2 && bytes.length % 2 === 0) {
-    if (bytes.readUInt16LE(0) === 0xfeff || (bytes[0] !== 0 && bytes[1] === 0)) return 'utf-16le';
-    if (bytes.readUInt16BE(0) === 0xfeff || (bytes[0] === 0 && bytes[1] !== 0)) return 'utf-16be';
+function encodingOf(bytes: Buffer): Encoding {
+  const start = bytes.toString('hex', 0, 3);
+  const marked = (Object.keys(BOMS) as Encoding['charset'][]).find((charset) => start.startsWith(BOMS[charset]));
+  return { charset: marked ?? 'utf-8', bom: marked !== undefined };
+}
+
+/** The text with U+FFFD for what is not Unicode: for searching only, never for showing or writing. */
+export function roughText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes).charset).decode(bytes);
+}
+
+/** The text without its BOM, line ends as they are; nothing unless it is UTF-8, or UTF-16 with its BOM. */
+export function unicodeText(bytes: Buffer): string | undefined {
+  try {
+    const text = new TextDecoder(encodingOf(bytes).charset, { fatal: true }).decode(bytes);
+    // Wider characters than we read pass for narrow ones with NULs between them.
+    return (text[0] === '\0') === (text[1] === '\0') ? text : undefined;
+  } catch {
+    return undefined;
   }
-  return isUtf8(bytes) ? 'utf-8' : 'latin1';
 }
 
-/** The text without its BOM, line ends as they are. `encodeText` gives back the same bytes. */
-export function decodeText(bytes: Buffer): { text: string; encoding: Encoding } {
-  const charset = charsetOf(bytes);
-  const raw = charset === 'utf-16be' ? Buffer.from(bytes).swap16().toString('utf-16le') : bytes.toString(charset);
-  const bom = raw.startsWith('\ufeff');
-  return { text: bom ? raw.slice(1) : raw, encoding: { charset, bom } };
+/** Where bytes stop being Unicode. */
+export function encodingProblem(file: string, bytes: Buffer): Problem {
+  const encoding = encodingOf(bytes);
+  const text = roughText(bytes);
+  const again = encodeText(text, encoding);
+  const wide = text.slice(0, 2).includes('\0');
+  const firstBadByte = bytes.findIndex((byte, at) => byte !== again[at]);
+  const offset = wide ? 0 : roughText(bytes.subarray(0, firstBadByte)).length;
+  const cause = wide ? 'this may be UTF-16 without a BOM' : `this is not ${encoding.charset.toUpperCase()}`;
+  const message = `${cause}, and phaseline does not guess an encoding.`;
+  return toProblems(file, text, [{ offset, message }])[0] as Problem;
 }
 
-/** The bytes of UTF-8's BOM, as they read in a file that a stray byte keeps from being UTF-8. */
-const SINGLE_BYTE_BOM = '\xef\xbb\xbf';
-
-/** Like `decodeText`, but what is not Unicode is Windows' "ANSI", whose quotes and dashes Latin-1 lacks. */
-export function decodeTypedText(bytes: Buffer): { text: string; encoding: Encoding } {
-  const { text, encoding } = decodeText(bytes);
-  if (encoding.charset !== 'latin1') return { text, encoding };
-  const bom = text.startsWith(SINGLE_BYTE_BOM);
-  return { text: fromLatin1(text.slice(bom ? SINGLE_BYTE_BOM.length : 0)), encoding: { charset: 'windows-1252', bom } };
+export function refuseEncoding({ message, ...place }: Problem, orElse = ''): Refusal {
+  const hint = `Save ${place.file} as UTF-8${orElse}. It was not touched.`;
+  return new Refusal('INVALID_ARGUMENT', describeProblem({ ...place, message }), hint, place);
 }
 
-export function isSingleByte({ charset }: Pick<Encoding, 'charset'>): boolean {
-  return charset === 'latin1' || charset === 'windows-1252';
+/** `encodeText` gives back the same bytes. */
+export function decodeText(file: string, bytes: Buffer, refuse: (problem: Problem) => Refusal = refuseEncoding) {
+  const text = unicodeText(bytes);
+  if (text === undefined) throw refuse(encodingProblem(file, bytes));
+  return { text, encoding: encodingOf(bytes) };
 }
 
 export function encodeText(text: string, { charset, bom }: Encoding): Buffer {
-  if (charset === 'windows-1252') return Buffer.from((bom ? SINGLE_BYTE_BOM : '') + toLatin1(text), 'latin1');
   const raw = bom ? `\ufeff${text}` : text;
   return charset === 'utf-16be' ? Buffer.from(raw, 'utf-16le').swap16() : Buffer.from(raw, charset);
 }
 
-/** Whether a file in this encoding can hold the text as it is; if not, the writer escapes it. */
-export function canEncode(text: string, { charset }: Encoding): boolean {
-  return !isSingleByte({ charset }) || !/[\u0100-\uffff]/.test(charset === 'latin1' ? text : toLatin1(text));
+/** How many bytes a part of a text takes. */
+export function sizeOfPart(part: string, { charset }: Encoding): number {
+  return charset === 'utf-8' ? Buffer.byteLength(part) : part.length * 2;
+}
+
+/** A part of a text whose whole is known to be Unicode. */
+export function decodePart(bytes: Buffer, { charset }: Encoding): string {
+  return charset === 'utf-16be' ? Buffer.from(bytes).swap16().toString('utf-16le') : bytes.toString(charset);
 }
 
 /** The line end that the text uses. */

@@ -10,12 +10,7 @@ export type Fields = ReadonlyMap<string, Json>;
 type Settle = (field: string, ours: Json, theirs: Json) => Json | undefined;
 
 /** Three-way by field. A clash keeps ours, except that an edit beats a removal. */
-export function mergeFields(
-  ancestor: Fields,
-  ours: Fields,
-  theirs: Fields,
-  settle?: Settle,
-): { fields: Fields; clashes: Clash[] } {
+export function mergeFields(ancestor: Fields, ours: Fields, theirs: Fields, settle?: Settle) {
   const fields = new Map<string, Json>();
   const clashes: Clash[] = [];
   for (const field of new Set([...ours.keys(), ...theirs.keys()])) {

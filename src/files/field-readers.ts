@@ -23,19 +23,13 @@ function describe(node: YamlNode): string {
 export const readText: Reader<string> = (node, key, problems) => {
   const value = resolve(node);
   if (value.kind === 'scalar') return value.text;
-  return reject(
-    problems,
-    node,
-    `${key} must be text, not ${describe(node)}. If it is meant as text, put it in quotes.`,
-  );
+  const fix = 'If it is meant as text, put it in quotes.';
+  return reject(problems, node, `${key} must be text, not ${describe(node)}. ${fix}`);
 };
 
 /** The items that a list of texts has; a single value is a list of one. */
 export function textItems(node: YamlNode): YamlNode[] {
-  return itemsOf(node).filter((item) => {
-    const value = resolve(item);
-    return value.kind === 'scalar' && value.text.trim() !== '';
-  });
+  return itemsOf(node).filter((item) => scalarText(item) !== '');
 }
 
 export const readTexts: Reader<string[]> = (node, key, problems) => {
@@ -50,11 +44,8 @@ export const readTexts: Reader<string[]> = (node, key, problems) => {
 export const readPaths: Reader<string[]> = (node, key, problems) => {
   for (const item of textItems(node)) {
     if (!leavesProject(readText(item, key, problems) ?? '')) continue;
-    reject(
-      problems,
-      item,
-      `${key} ${describe(item)} leaves the project. Use a path relative to the project root, without "..".`,
-    );
+    const fix = 'Use a path relative to the project root, without "..".';
+    reject(problems, item, `${key} ${describe(item)} leaves the project. ${fix}`);
   }
   return readTexts(node, key, problems);
 };
@@ -77,17 +68,20 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Read
   };
 }
 
+export const readKilobytes: Reader<number> = (node, key, problems) => {
+  const [, number] = /^\+?(\d{1,9}(?:\.\d*)?|\.\d+) ?(?:k|kb|kib)?$/i.exec(scalarText(node)) ?? [];
+  return number
+    ? Number(number)
+    : reject(problems, node, `${key} must be a size in KB, such as 2, not ${describe(node)}.`);
+};
+
 export function oneOf<T extends string>(names: readonly T[], spell = speller(names)): Reader<T> {
   return (node, key, problems) => {
     const text = scalarText(node);
-    return (
-      spell(text) ??
-      reject(
-        problems,
-        node,
-        `Unknown ${key} ${describe(node)}.${didYouMean(text, names)} Use one of: ${names.join(', ')}.`,
-      )
-    );
+    const known = spell(text);
+    if (known !== undefined) return known;
+    const fix = `${didYouMean(text, names)} Use one of: ${names.join(', ')}.`;
+    return reject(problems, node, `Unknown ${key} ${describe(node)}.${fix}`);
   };
 }
 

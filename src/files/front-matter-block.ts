@@ -1,7 +1,5 @@
-import { createRequire } from 'node:module';
-import type matter from 'gray-matter';
 import { Refusal } from '../plan/refusal.js';
-import { nextLine, unreadableAt, withLineEnds } from './lines.js';
+import { nextLine, unreadableAt } from './lines.js';
 import { type Line, linesOf, refuseConflictMarkers } from './markdown.js';
 import { ruleKey } from './spellings.js';
 import { explain, YamlFault, YamlOverLimit } from './yaml/faults.js';
@@ -9,7 +7,7 @@ import { isNull, type Mapping } from './yaml/nodes.js';
 import { parseYaml } from './yaml/parse.js';
 
 /** The YAML between the fences is whole lines from `start` to `end`. */
-export type Block = { opening: number; start: number; end: number; bodyStart: number };
+export type FrontMatterBlock = { opening: number; start: number; end: number; bodyStart: number };
 
 const MOST_TITLE_LINES = 10;
 const MOST_LINES_JUDGED = 40;
@@ -17,23 +15,6 @@ const CODE_FENCE = /^ ?(?:```|~~~)/;
 const OPENING = /^---[ \t]*(?:([a-z]\w*)[ \t]*)?(?:#.*)?$/i;
 const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/i;
 const KEY = /^\s*["']?([\w$-]+(?: [\w-]+)?)["']? *:(?:\s|$)/;
-
-/** Loaded on demand, because it brings a second YAML library that most calls never need. */
-const grayMatter = (): typeof matter => createRequire(import.meta.url)('gray-matter');
-
-/** gray-matter sees only the opening line: it would end the block at any `---`, and evaluate JavaScript. */
-function isDataLanguage(language: string): boolean {
-  const data = (): object => ({ data: true });
-  const code = (): object => ({ data: false });
-  const engines = { yaml: data, json: data, javascript: code, coffee: code, toml: code };
-  return grayMatter()(`---${language.toLowerCase()}\nblock\n---\n`, { engines }).data.data === true;
-}
-
-/** Fences around new YAML. */
-export function fence(yaml: string, lineBreak: string): string {
-  const engines = { yaml: { parse: (): object => ({}), stringify: (): string => yaml } };
-  return withLineEnds(grayMatter().stringify({ content: '' }, {}, { engines }).trimEnd(), lineBreak) + lineBreak;
-}
 
 /** The first lines that are neither blank nor comments, which in Markdown are headings. */
 function leadingLines(text: string, from: number, to: number): Line[] {
@@ -79,11 +60,11 @@ function looksLikeData(text: string, from: number, to: number, above: Line | und
   return lines.some((line) => hasOurKey(line) && (KEY.test(line.text) || line === first));
 }
 
-function blockAt(file: string, text: string, opening: Line, above: Line | undefined): Block | undefined {
+function blockAt(file: string, text: string, opening: Line, above: Line | undefined): FrontMatterBlock | undefined {
   const match = OPENING.exec(above ? opening.text : opening.text.trimStart());
   const language = match?.[1];
   if (!match || (language !== undefined && !LANGUAGE.test(language))) return undefined;
-  if (language !== undefined && !isDataLanguage(language)) {
+  if (language !== undefined && !/^(?:json|ya?ml)$/i.test(language)) {
     const message = `Front matter is data: a "---${language}" block is never run. Open it with "---" and write YAML.`;
     throw unreadableAt(file, text, { offset: opening.start, message });
   }
@@ -98,7 +79,7 @@ function blockAt(file: string, text: string, opening: Line, above: Line | undefi
 }
 
 /** Finds the front matter, which may stand below blank lines or a title. */
-export function findBlock(file: string, text: string): Block | undefined {
+export function findBlock(file: string, text: string): FrontMatterBlock | undefined {
   let above: Line | undefined;
   let titleLines = 0;
   for (const line of linesOf(text, Number(text.startsWith('\ufeff')))) {
@@ -127,7 +108,7 @@ export function parsing<T>(file: string, text: string, parse: () => T): T {
 }
 
 /** The block's top-level mapping; nothing when it holds only comments. */
-export function parseBlock(file: string, text: string, { start, end }: Block): Mapping | undefined {
+export function parseBlock(file: string, text: string, { start, end }: FrontMatterBlock): Mapping | undefined {
   return parsing(file, text, () => {
     const { root } = parseYaml(text.slice(start, end), start);
     if (root === undefined || isNull(root)) return undefined;
@@ -135,4 +116,12 @@ export function parseBlock(file: string, text: string, { start, end }: Block): M
     const fix = root.kind === 'list' ? 'Put a key, such as "phases:", above this list.' : 'Is a colon missing here?';
     throw new YamlFault(root.start, `The front matter must be "key: value" lines. ${fix}`);
   });
+}
+
+/** Where the front matter is, and its top-level mapping. A file may have neither, or only the first. */
+export type FrontMatter = { block?: FrontMatterBlock; root?: Mapping };
+
+export function parseFrontMatter(file: string, text: string): FrontMatter {
+  const block = findBlock(file, text);
+  return { block, root: block && parseBlock(file, text, block) };
 }

@@ -1,29 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Json, JsonObject } from '../plan/json.js';
+import { entriesOf, type Json, type JsonObject } from '../plan/json.js';
 import { LIMITS } from '../plan/limits.js';
-import { Unreadable } from '../plan/problem.js';
+import { unlessUnreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
-import { type Encoding, isSingleByte, lineEndOf, UTF8 } from './encoding.js';
-import { type Block, fence, findBlock, parseBlock } from './front-matter-block.js';
+import { type FrontMatter, parseFrontMatter } from './front-matter-block.js';
 import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from './yaml/editor.js';
-import { entriesOf, type Mapping, toJson } from './yaml/nodes.js';
-import { renderPair, type Style } from './yaml/render.js';
+import { toJson } from './yaml/nodes.js';
+import { renderPair } from './yaml/render.js';
 
 /** The front matter's data, and where the body begins. Throws `Unreadable`. */
 export function readFrontMatter(file: string, text: string): { data: JsonObject; bodyStart: number } {
-  const block = findBlock(file, text);
-  const root = block && parseBlock(file, text, block);
+  const { block, root } = parseFrontMatter(file, text);
   return { data: root ? (toJson(root) as JsonObject) : {}, bodyStart: block?.bodyStart ?? 0 };
 }
 
 /** Sets keys at the top level of the front matter, which is created if need be. */
-export function setTopKeys(
-  editor: YamlEditor,
-  changes: KeyChanges,
-  block?: Block,
-  root?: Mapping,
-  rules?: KeyRules,
-): void {
+export function setTopKeys(editor: YamlEditor, changes: KeyChanges, { block, root }: FrontMatter, rules?: KeyRules) {
   if (root) {
     editor.setKeys(root, changes, rules);
     return;
@@ -33,7 +25,7 @@ export function setTopKeys(
   const yaml = added.map(([key, value]) => renderPair(key, value, editor.style, 0) + lineBreak).join('');
   const top = Number(editor.text.startsWith('\ufeff'));
   if (block) editor.splice(block.end, block.end, yaml);
-  else if (yaml !== '') editor.splice(top, top, fence(yaml, lineBreak));
+  else if (yaml !== '') editor.splice(top, top, `---${lineBreak}${yaml}---${lineBreak}`);
 }
 
 function isTooDeep(value: unknown, depth = 1): boolean {
@@ -52,19 +44,10 @@ export function checkDepth(file: string, values: unknown): void {
  * Tries an edit in the pleasant style, then with every text on one line. `attempt` reads its result again, and gives
  * nothing if that is not what was intended.
  */
-export function checkedEdit<T>(
-  file: string,
-  style: Style,
-  wanted: () => string,
-  attempt: (style: Style) => T | undefined,
-): T {
+export function checkedEdit<T>(file: string, wanted: () => string, attempt: (oneLine: boolean) => T | undefined): T {
   for (const oneLine of [false, true]) {
-    try {
-      const result = attempt({ ...style, oneLine });
-      if (result !== undefined) return result;
-    } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-    }
+    const result = unlessUnreadable(() => attempt(oneLine));
+    if (result !== undefined) return result;
   }
   const message = `${file} is written in a way that cannot be edited without changing other values.`;
   throw new Refusal('PLAN_INVALID', message, `Edit ${file} by hand: ${wanted()}.`);
@@ -75,22 +58,16 @@ function withoutNulls(data: JsonObject): JsonObject {
 }
 
 /** Changes only the bytes of the top-level values that differ; `null` removes a key. */
-export function setFrontMatterValues(
-  file: string,
-  text: string,
-  values: Record<string, Json>,
-  encoding: Pick<Encoding, 'charset'> = UTF8,
-): string {
+export function setFrontMatterValues(file: string, text: string, values: Record<string, Json>): string {
   checkDepth(file, values);
-  const block = findBlock(file, text);
-  const root = block && parseBlock(file, text, block);
+  const { block, root } = parseFrontMatter(file, text);
   const before = root ? (toJson(root) as JsonObject) : {};
   const intended = withoutNulls({ ...before, ...(asWritten(values) as JsonObject) });
   const changes = new Map(entriesOf(values).map(([key, value]) => [key, value ?? undefined]));
   const wanted = (): string => `set ${[...changes.keys()].join(', ')} in its front matter`;
-  return checkedEdit(file, { lineBreak: lineEndOf(text), latin1: isSingleByte(encoding) }, wanted, (style) => {
-    const editor = new YamlEditor(text, style);
-    setTopKeys(editor, changes, block, root);
+  return checkedEdit(file, wanted, (oneLine) => {
+    const editor = new YamlEditor(text, oneLine);
+    setTopKeys(editor, changes, { block, root });
     const edited = editor.finish(root);
     return isDeepStrictEqual(withoutNulls(readFrontMatter(file, edited).data), intended) ? edited : undefined;
   });

@@ -25,7 +25,7 @@ export const specFrontMatter = z
       .max(FORMAT_VERSION, 'This file is for a newer phaseline. Upgrade phaseline to read it')
       .describe('The version of the file format.'),
     base_branch: refName.describe(
-      'The branch that phases land on. Default: main, master, origin/HEAD, else the current branch.',
+      'The branch that phases land on; HEAD means the one that the root is on when a phase starts. Default: main, master, origin/HEAD, else the current branch.',
     ),
     branch_prefix: z
       .string()
@@ -41,11 +41,25 @@ export const specFrontMatter = z
       .positive('Use a number of seconds above 0')
       .max(2_000_000, 'Use at most 2000000 seconds')
       .describe(`Seconds that a verify command may take. Default: ${DEFAULT_RULES.verify_timeout}.`),
-    setup: texts.describe('Commands to run once in each new worktree.'),
+    verify_retries: z.int().min(0).max(10).describe('How often a failed verify command is run again. Default: 0.'),
+    checks: z
+      .enum(['workspace', 'clean'])
+      .describe(
+        "Where verify runs: in the phase's workspace, or in a clean checkout of what will land, for all waiting phases at once. Default: workspace.",
+      ),
+    protect: texts.describe("Globs of files, such as check scripts, whose change needs a person's review."),
+    prove: texts.describe("Globs of test files. A phase's tests must fail on the base's code. Needs checks: clean."),
+    setup: texts.describe('Commands to run in each new worktree, and again when setup_inputs change.'),
+    setup_inputs: texts.describe('Globs of the files that setup reads. Default: the usual manifests and lockfiles.'),
     teardown: texts.describe('Commands to run before a worktree is removed.'),
-    notify: texts.describe('Commands to run with an event as JSON on stdin: review wanted, landed, failed, locked.'),
+    notify: texts.describe(
+      'Commands to run with an event as JSON on stdin: review wanted, question, landed, failed, locked.',
+    ),
     copy: texts.describe('Ignored files to copy into each new worktree.'),
     scope: z.enum(['warn', 'enforce']).describe("What a change outside a phase's file_scope does. Default: warn."),
+    brief_changes: z
+      .enum(['warn', 'enforce'])
+      .describe('enforce refuses, once, a complete_phase that is the first to hear of a changed brief. Default: warn.'),
     shared_files: texts.describe('Files that never count as a conflict or as out of scope.'),
     workspace: z
       .enum(['auto', 'worktree'])
@@ -54,6 +68,7 @@ export const specFrontMatter = z
       .string()
       .min(1, 'Name a directory')
       .describe(`Where worktrees go. Default: ${DEFAULT_RULES.worktree_dir}`),
+    reuse_worktrees: z.boolean().describe('A finished worktree keeps what setup made, and serves the next phase.'),
     require_approval: z.boolean().describe('A person approves each phase before it starts.'),
     require_review: z.boolean().describe('A person approves the exact commit before it lands.'),
     history: z
@@ -61,8 +76,20 @@ export const specFrontMatter = z
       .describe('Whether to keep the history of operations, or the directory to keep it in. Default: true.'),
     remote: refName.describe('The Git remote through which a team shares the plan. Off when absent.'),
     land: z
-      .enum(['merge', 'push'])
-      .describe('merge lands on the base; push publishes the verified branch for a pull request. Default: merge.'),
+      .enum(['merge', 'push', 'squash'])
+      .describe(
+        'merge lands on the base; push publishes the verified branch for a pull request; squash is read as merge_style: squash. Default: merge.',
+      ),
+    forge: z
+      .enum(['github', 'gitea'])
+      .describe('Where to open and follow pull requests: GitHub through gh, Gitea or Forgejo with GITEA_TOKEN.'),
+    merge_style: z
+      .enum(['merge', 'squash'])
+      .describe('merge lands a phase by a --no-ff merge, squash as one ordinary commit. Default: merge.'),
+    commit_style: z
+      .enum(['plain', 'conventional'])
+      .describe("conventional words phaseline's own commits as Conventional Commits. Default: plain."),
+    audit_size: z.number().min(0).describe('How many KB of the audit log stay in AGENTS.md.'),
   })
   .partial()
   .describe("The rules of a phaseline project: SPEC.md's front matter.");
@@ -101,6 +128,12 @@ const phase = z.looseObject({
       approved_for: z.string().describe('A digest of what was approved; the approval lapses when that changes.'),
       kind: z.string().describe('session marks a one-by-one review session.'),
       parent: id.describe('The session that this phase is an item of.'),
+      prove: texts.describe("Globs of test files, in place of SPEC.md's. An empty list asks for no proof."),
+      covers: texts.describe('The headings of SPEC.md that this phase is to meet.'),
+      brief_from: z.string().describe('The heading whose brief this phase shares, as the parts of a split do.'),
+      agent: z.string().describe('The agent that run uses for this phase: claude, codex, gemini or opencode.'),
+      model: z.string().describe('The model that run asks that agent for.'),
+      allow_empty: z.boolean().describe('run completes the phase even if the agent changed nothing.'),
     })
     .partial().shape,
 });

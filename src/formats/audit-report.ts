@@ -1,6 +1,6 @@
 import { isHandwritten } from '../files/audit/parse-record.js';
 import { renderRecords } from '../files/audit/render.js';
-import type { AttemptEntry, AuditRecord, Decision } from '../plan/audit-record.js';
+import type { AuditRecord } from '../plan/audit-record.js';
 import { toCsv } from './csv.js';
 
 /** The records as the log shows them. */
@@ -35,31 +35,43 @@ const COLUMNS = [
   'trash',
   'id',
   'handwritten',
+  'checked_with',
+  'proof',
+  'marks',
+  'seconds',
+  'model',
+  'input_tokens',
+  'output_tokens',
+  'cost_usd',
 ] as const;
 
 type Row = Partial<Record<(typeof COLUMNS)[number], string | number>>;
 
-function entryRow(entry: AttemptEntry): Row {
+function rowOf(record: AuditRecord): Row {
+  if (record.type !== 'attempt') return { ...record, outcome: record.action, executor: record.by };
   return {
-    ...entry,
-    files: entry.files.join('\n'),
-    files_total: entry.files_total ?? entry.files.length,
-    out_of_scope: entry.out_of_scope?.join('\n'),
-    checks: entry.checks
-      .map(({ command, passed, seconds }) => `${command}: ${passed ? 'passed' : 'failed'} (${seconds} s)`)
+    ...record,
+    ...record.usage,
+    checked_with: record.checked_with?.join('\n'),
+    proof: record.proof && [record.proof.command, ...record.proof.tests].join('\n'),
+    marks: record.marks?.join('\n'),
+    files: record.files.join('\n'),
+    files_total: record.files_total ?? record.files.length,
+    out_of_scope: record.out_of_scope?.join('\n'),
+    checks: record.checks
+      .map(
+        ({ command, passed, seconds, retry }) =>
+          `${command}: ${passed ? 'passed' : 'failed'}${retry ? ` on retry ${retry}` : ''} (${seconds} s)`,
+      )
       .join('\n'),
-    approvals: entry.approvals
+    approvals: record.approvals
       .map(({ kind, by, via, note }) => `${kind} by ${by} via ${via}${note ? `: ${note}` : ''}`)
       .join('\n'),
   };
 }
 
-function decisionRow(decision: Decision): Row {
-  return { ...decision, outcome: decision.action, executor: decision.by };
-}
-
 /** A row for each record; a list is one cell with a line for each item. */
 export function auditAsCsv(records: readonly AuditRecord[]): string {
-  const rows = records.map((record) => (record.type === 'attempt' ? entryRow(record) : decisionRow(record)));
+  const rows = records.map(rowOf);
   return toCsv([COLUMNS, ...rows.map((row) => COLUMNS.map((column) => String(row[column] ?? '')))]);
 }

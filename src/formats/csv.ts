@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { stripEscapes } from '../files/secrets.js';
+import { stripEscapes } from '../system/secrets.js';
 
 /** Spreadsheets skip leading blanks, and take the full-width signs too. */
 const FORMULA = /^(?:\t|\s*[=+\-@＝＋－＠])/;

@@ -1,22 +1,7 @@
 import { quotedBlock, span } from '../files/audit/quoting.js';
-import { type Capsule, lineTo, type Tree, type Turn } from '../history/history.js';
-import { isJsonObject, type Json } from '../plan/json.js';
-
-export type HistoryInfo = {
-  session: string;
-  created?: string;
-  head: string | null;
-  turns: number;
-  /** How many ends the tree has. */
-  branches: number;
-  checkpoints: string[];
-  refusals: number;
-  model: string | null;
-  /** The sum of the counts that turns gave. */
-  tokens: number;
-  /** `active` marks those that come back: the latest of the current line, and each phase's latest. */
-  capsules: (Capsule & { active: boolean })[];
-};
+import { lineTo, type Tree } from '../history/tree.js';
+import type { Capsule, Turn } from '../history/turn.js';
+import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 
 /** Other tools give a total, or input and output apart. */
 function countOf(tokens: Json | undefined): number {
@@ -26,41 +11,32 @@ function countOf(tokens: Json | undefined): number {
   return counts.find(([key]) => /^total/i.test(key))?.[1] ?? counts.reduce((sum, [, count]) => sum + count, 0);
 }
 
-export function historyInfo(tree: Tree): HistoryInfo {
+export function historyInfo(tree: Tree) {
   const { session, created, head, turns, carried, statuses } = tree;
   const capsulesOf = (some: readonly Turn[]): Capsule[] => [...carried, ...some.flatMap(({ capsules }) => capsules)];
   const capsules = capsulesOf(turns);
-  const active = new Map(
-    capsules.map((capsule): [string | undefined, Capsule | undefined] => [capsule.phase, capsule]),
-  );
-  active.set(
-    undefined,
-    capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined),
-  );
+  const latest = capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined);
+  const latestOfPhase = new Map(capsules.map((capsule) => [capsule.phase, capsule]));
+  const isActive = (each: Capsule) => each === (each.phase === undefined ? latest : latestOfPhase.get(each.phase));
   const parents = new Set(turns.map(({ parent }) => parent));
   return {
     session,
     created,
     head: head ?? null,
     turns: turns.length,
+    /** How many ends the tree has. */
     branches: turns.filter(({ id }) => !parents.has(id)).length,
     checkpoints: turns.flatMap(({ checkpoints }) => checkpoints),
     refusals: statuses.filter(({ status }) => status === 'refused').length,
     model: tree.model ?? null,
+    /** The sum of the counts that turns gave. */
     tokens: turns.reduce((sum, { tokens }) => sum + countOf(tokens), 0),
-    capsules: capsules.map((capsule) => ({ ...capsule, active: active.get(capsule.phase) === capsule })),
+    /** `active` marks those that come back: the latest of the current line, and each phase's latest. */
+    capsules: capsules.map((capsule) => ({ ...capsule, active: isActive(capsule) })),
   };
 }
 
-export function historyAsJson({
-  session,
-  created,
-  model,
-  head,
-  turns,
-  statuses,
-  carried,
-}: Tree): Record<string, Json | undefined> {
+export function historyAsJson({ session, created, model, head, turns, statuses, carried }: Tree): JsonObject {
   return {
     session,
     created,

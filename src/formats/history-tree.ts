@@ -1,4 +1,5 @@
-import { lineTo, type Tree, type Turn } from '../history/history.js';
+import { lineTo, type Tree } from '../history/tree.js';
+import type { Turn } from '../history/turn.js';
 
 /** A turn's row: the lines to draw before it, and whether it is on the way to the head. */
 export type TreeRow = { turn: Turn; lines: string; current: boolean };

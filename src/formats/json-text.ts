@@ -73,5 +73,5 @@ export function jsonTree(file: string, text: string): Node {
 export function readJson(file: string, bytes: Buffer): Json {
   checkInputSize(file, bytes.length);
   // The clone turns the parser's prototype-less objects into plain ones, and keeps `__proto__` an ordinary key.
-  return structuredClone(getNodeValue(jsonTree(file, decodeText(bytes).text)));
+  return structuredClone(getNodeValue(jsonTree(file, decodeText(file, bytes).text)));
 }

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { decodeText } from '../files/encoding.js';
+import { roughText } from '../files/encoding.js';
 import { isJsonObject, type JsonObject } from '../plan/json.js';
+import { ifPossible } from '../system/if-possible.js';
 import { readJson } from './json-text.js';
 
 export type Commands = { verify?: string; setup?: string; sharedFiles: string[] };
@@ -23,24 +24,15 @@ export function folderAt(path: string): Folder {
   return {
     path,
     has: (...names) => names.some((name) => existsSync(join(path, name))),
-    text(name) {
-      try {
-        return decodeText(readFileSync(join(path, name))).text;
-      } catch {
-        return '';
-      }
-    },
+    // Only ASCII names are looked for, so an author's name in another encoding does no harm.
+    text: (name) => ifPossible(() => roughText(readFileSync(join(path, name)))) ?? '',
   };
 }
 
 /** This only proposes, so a missing or broken manifest means no proposal rather than an error. */
 export function manifest(folder: Folder, name: string): JsonObject | undefined {
-  try {
-    const json = readJson(name, readFileSync(join(folder.path, name)));
-    return isJsonObject(json) ? json : undefined;
-  } catch {
-    return undefined;
-  }
+  const json = ifPossible(() => readJson(name, Buffer.from(folder.text(name))));
+  return isJsonObject(json) ? json : undefined;
 }
 
 function testScript(json: JsonObject | undefined, key = 'scripts'): string {

@@ -83,11 +83,12 @@ export async function commitTree(
   tree: string,
   parents: readonly string[],
   message: string,
-  { unsigned = false } = {},
+  { unsigned = false, env }: { unsigned?: boolean; env?: Record<string, string> } = {},
 ): Promise<string> {
   const sign = !unsigned && (await readConfig(checkout)).isOn('commit.gpgsign');
   const args = ['commit-tree', ...(sign ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree];
   const commit = await checkout.git(args, {
+    env,
     input: `${message}\n`,
     ...(sign && { hooks: true, timeout: SIGNING_TIMEOUT }),
   });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { ifPossible } from '../system/if-possible.js';
 import { needsWatching, tryWatched } from './killed.js';
-import { ifPossible } from './process-name.js';
 import { type GitOptions, type GitResult, gitFailure, tryGit } from './run.js';
 
 function readLine(file: string): string | undefined {
@@ -16,14 +16,15 @@ const UNFINISHED = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
   MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
 };
+
+/** These are refs, and so no files under reftable. */
+const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 /** A working tree of a repository. Refs are read from their files where Git keeps them so, which saves a spawn. */
 export class Checkout {
   readonly commonDir: string;
-  private readonly reftable: boolean;
+  readonly reftable: boolean;
 
   private constructor(
     readonly top: string,
@@ -36,9 +37,10 @@ export class Checkout {
   /** The checkout whose top level is exactly `top`. */
   static at(top: string): Checkout | undefined {
     const dotGit = join(top, '.git');
+    if (existsSync(join(dotGit, 'HEAD'))) return new Checkout(top, dotGit);
     const link = readLine(dotGit);
-    const gitDir = link?.startsWith('gitdir:') ? resolve(top, link.slice(7).trim()) : dotGit;
-    return existsSync(join(gitDir, 'HEAD')) ? new Checkout(top, gitDir) : undefined;
+    const gitDir = link?.startsWith('gitdir:') && resolve(top, link.slice(7).trim());
+    return gitDir && existsSync(join(gitDir, 'HEAD')) ? new Checkout(top, gitDir) : undefined;
   }
 
   /** The checkout that holds `dir`. */
@@ -93,25 +95,54 @@ export class Checkout {
   }
 
   /** The merge, rebase or the like that this checkout is in the middle of. */
-  unfinished(): string | undefined {
-    return Object.entries(UNFINISHED).find(([file]) => existsSync(join(this.gitDir, file)))?.[1];
+  async unfinished(): Promise<string | undefined> {
+    for (const [file, what] of Object.entries(UNFINISHED)) if (existsSync(join(this.gitDir, file))) return what;
+    for (const [ref, what] of Object.entries(UNFINISHED_REFS)) if (await this.resolve(ref)) return what;
+    return undefined;
   }
 
-  /** Every other checkout of the repository that is still on disk. */
-  siblings(): Checkout[] {
+  /** Every other checkout of the repository that is still on disk; with `having`, those with that file in their Git directory. */
+  siblings(having = 'HEAD'): Checkout[] {
+    const isWanted = (gitDir: string): boolean => gitDir !== this.gitDir && existsSync(join(gitDir, having));
+    const tops = this.registeredWorktrees(isWanted);
+    return [isWanted(this.commonDir) && this.mainCheckout(), ...tops.map(Checkout.at)].flatMap((other) =>
+      other && other.gitDir !== this.gitDir ? [other] : [],
+    );
+  }
+
+  /** The folders that Git has on record as worktrees, whether or not they are still there. */
+  registeredWorktrees(isWanted = (_gitDir: string): boolean => true): string[] {
     const admin = join(this.commonDir, 'worktrees');
-    const tops = (existsSync(admin) ? readdirSync(admin) : []).flatMap((name) => {
-      const dotGit = readLine(join(admin, name, 'gitdir'));
+    return (existsSync(admin) ? readdirSync(admin) : []).flatMap((name) => {
+      const dotGit = isWanted(join(admin, name)) && readLine(join(admin, name, 'gitdir'));
       return dotGit ? [dirname(resolve(admin, name, dotGit))] : [];
     });
-    return [dirname(this.commonDir), ...tops]
-      .flatMap((top) => Checkout.at(top) ?? [])
-      .filter((other) => other.gitDir !== this.gitDir);
+  }
+
+  /** A bare repository has a HEAD, and often a `.git` file beside it, but nothing is checked out there. */
+  private mainCheckout(): Checkout | undefined {
+    const main = Checkout.at(dirname(this.commonDir));
+    const saysBare = (file: string): boolean =>
+      /^\s*bare\s*=\s*(true|yes|on|1)\b/im.test(readLine(join(this.commonDir, file)) ?? '');
+    return main?.gitDir === this.commonDir && !['config', 'config.worktree'].some(saysBare) ? main : undefined;
+  }
+
+  /** A rebase detaches HEAD, and comes back to its branch at the end. */
+  private isRebasing(branch: string): boolean {
+    return ['rebase-merge', 'rebase-apply'].some(
+      (dir) => readLine(join(this.gitDir, dir, 'head-name')) === branchRef(branch),
+    );
+  }
+
+  /** Whether HEAD is detached, at this commit. */
+  async isDetachedAt(commit: string | undefined): Promise<boolean> {
+    return commit !== undefined && (await this.branch()) === undefined && (await this.resolve('HEAD')) === commit;
   }
 
   /** Another checkout that is on `branch`. */
   async siblingOn(branch: string): Promise<Checkout | undefined> {
-    for (const other of this.siblings()) if ((await other.branch()) === branch) return other;
+    for (const other of this.siblings())
+      if (other.isRebasing(branch) || (await other.branch()) === branch) return other;
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifPossible } from '../system/if-possible.js';
 import type { Checkout } from './checkout.js';
-import { ifPossible } from './process-name.js';
 
 /** An index file's own checksum; undefined where Git is set to leave it out. */
 export function checksumOf(index: string): string | undefined {

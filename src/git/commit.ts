@@ -1,21 +1,29 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
 import { SIGNING_TIMEOUT } from './build.js';
 import type { Checkout } from './checkout.js';
 import { noteParent } from './commits.js';
-import { hasCommitHooks, readConfig } from './config.js';
+import { readConfig } from './config.js';
 import { guardMerge } from './half-merge.js';
-import { type GitOptions, gitFailure, outputOf } from './run.js';
+import { guardHooks } from './hook-guard.js';
+import { borrowedHooks, HOOK_TIMEOUT, hasCommitHooks } from './hooks.js';
+import { type GitOptions, type GitResult, gitFailure, outputOf } from './run.js';
 import { MOST_ARGUMENTS, stage } from './staging.js';
 import type { StatusEntry } from './status.js';
 
-const HOOK_TIMEOUT = 600_000;
-
 /** How to run a command that commits as the user would. `root` is asked for the settings, which worktrees share. */
-async function asUser(root: Checkout): Promise<GitOptions & { hasHooks: boolean }> {
+async function asUser(root: Checkout, checkout: Checkout): Promise<GitOptions & { hasHooks: boolean }> {
   const config = await readConfig(root);
   const hasHooks = hasCommitHooks(root, config);
   const signingOnly = config.isOn('commit.gpgsign') && !hasHooks;
-  return { hooks: true, hasHooks, timeout: signingOnly ? SIGNING_TIMEOUT : HOOK_TIMEOUT };
+  return {
+    ...borrowedHooks(root, checkout, config),
+    hooks: true,
+    hasHooks,
+    timeout: signingOnly ? SIGNING_TIMEOUT : HOOK_TIMEOUT,
+  };
 }
 
 /** Stages the entries and commits the index, with the user's hooks, identity and signing. Undefined when there was nothing to commit. */
@@ -24,8 +32,9 @@ export async function commitIndex(
   checkout: Checkout,
   message: string,
   entries: readonly StatusEntry[] = [],
+  spared: readonly string[] = [],
 ): Promise<{ commit: string; hooked: boolean } | undefined> {
-  const options = await asUser(root);
+  const options = await asUser(root, checkout);
   const before = await checkout.resolve('HEAD');
   // Edits of tracked files can be staged by the commit itself, which saves a process.
   const isEdit = ({ unstaged, submodule }: StatusEntry): boolean => unstaged === 'M' && !submodule;
@@ -34,13 +43,15 @@ export async function commitIndex(
     entries.length > 0 &&
     entries.length <= MOST_ARGUMENTS &&
     entries.every(isEdit) &&
-    !checkout.unfinished();
+    !(await checkout.unfinished());
   if (!along) await stage(checkout, entries);
   const included = along ? ['--include', '--', ...entries.map(({ path }) => `:(literal)${path}`)] : [];
   const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-', ...included];
   // Asking whether to repack is a process of its own, and one commit in sixteen is often enough.
-  const config = before?.endsWith('0') ? [] : ['maintenance.auto=false'];
-  const result = await checkout.try(args, { ...options, config, input: `${message}\n` });
+  const config = [...(options.config ?? []), ...(before?.endsWith('0') ? [] : ['maintenance.auto=false'])];
+  const run = (more: readonly string[] = []): Promise<GitResult> =>
+    checkout.try(args, { ...options, config: [...config, ...more], input: `${message}\n` });
+  const result = await (options.hasHooks ? guardHooks(checkout, spared, run) : run());
   const commit = await checkout.resolve('HEAD');
   if (commit && commit !== before) {
     if (before && !options.hasHooks) noteParent(commit, before);
@@ -49,15 +60,29 @@ export async function commitIndex(
   if (result.code !== 1) throw gitFailure(args, result);
   // The files were what HEAD has after all, and a commit that is not made leaves the index as it was.
   if (along) await stage(checkout, entries);
-  if (!checkout.unfinished() && (await checkout.try(['diff-index', '--cached', '--quiet', 'HEAD', '--'])).code === 0) {
+  if (
+    !(await checkout.unfinished()) &&
+    (await checkout.try(['diff-index', '--cached', '--quiet', 'HEAD', '--'])).code === 0
+  ) {
     return undefined;
   }
   if (!options.hasHooks) throw gitFailure(args, result);
   throw new Refusal(
     'HOOK_FAILED',
     `A Git hook rejected the commit:\n${outputOf(result).slice(-3000) || '(it printed nothing)'}`,
-    'Fix what the hook reports and call again. Your changes, and any that the hook made, are still in the workspace.',
+    advice`Fix what the hook reports and ${AGAIN}. Your changes, and any that the hook made, are still in the workspace.`,
   );
+}
+
+/** What the commit-msg hook has against a message, if anything. */
+export async function objectionTo(root: Checkout, checkout: Checkout, message: string): Promise<string | undefined> {
+  const file = join(checkout.gitDir, 'COMMIT_EDITMSG');
+  writeFileSync(file, `${message}\n`);
+  const result = await checkout.try(
+    ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file],
+    await asUser(root, checkout),
+  );
+  return result.code === 0 ? undefined : outputOf(result).slice(-3000) || '(it printed nothing)';
 }
 
 /** Merges a commit into the checkout. With conflicts, the merge is left there, and they are returned. */
@@ -77,7 +102,7 @@ export async function mergeInto(
     '--no-verify-signatures',
   ];
   const args = ['merge', '-q', ...plain, '--no-verify', '--no-overwrite-ignore', '-m', message, commit];
-  const options = await asUser(root);
+  const options = await asUser(root, checkout);
   const result = await guardMerge(checkout, { commit, mayHaveEdits: checkout.top === root.top }, () =>
     checkout.try(args, options),
   );
@@ -85,6 +110,7 @@ export async function mergeInto(
   const conflicts = (await checkout.git(['diff', '--name-only', '--diff-filter=U', '-z'])).split('\0').filter(Boolean);
   if (conflicts.length > 0) return conflicts;
   // A recorded resolution (rerere) can leave a merge that only needs concluding.
-  if (result.code === 1 && checkout.unfinished() === 'merge' && (await commitIndex(root, checkout, message))) return [];
+  if (result.code === 1 && (await checkout.unfinished()) === 'merge' && (await commitIndex(root, checkout, message)))
+    return [];
   throw gitFailure(args, result);
 }

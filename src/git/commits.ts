@@ -10,7 +10,7 @@ export interface FileChange {
   submodule: boolean;
 }
 
-const DIFF = ['diff', '--no-ext-diff', '--no-relative', '--no-color', '--ignore-submodules=none'];
+export const DIFF = ['diff', '--no-ext-diff', '--no-relative', '--no-color', '--ignore-submodules=none'];
 
 async function rawDiff(checkout: Checkout, range: readonly string[]): Promise<FileChange[]> {
   const fields = (await checkout.git([...DIFF, '--raw', '-z', '--no-renames', '--no-abbrev', ...range, '--'])).split(
@@ -34,33 +34,26 @@ export async function ownChanges(checkout: Checkout, base: string, tip: string):
   return base === tip ? [] : rawDiff(checkout, [`${base}...${tip}`]);
 }
 
-/** A readable patch between two commits or trees, without the given paths. */
-export function patchBetween(
-  checkout: Checkout,
-  from: string,
-  to: string,
-  without: readonly string[],
-): Promise<string> {
-  const paths = ['.', ...without.map((path) => `:(exclude,literal)${path}`)];
-  return checkout.git(
-    [...DIFF, '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/', '-M', from, to, '--', ...paths],
-    {
-      config: ['core.quotePath=false'],
-    },
-  );
+/** An ancestor of each commit that this process made or asked about, which answers most ancestry questions without a spawn. */
+const ancestors = new Map<string, { ancestor: string; isParent: boolean }>();
+
+export function noteParent(commit: string, ancestor: string, isParent = true): void {
+  if (ancestors.size >= 1000) ancestors.clear();
+  if (commit !== ancestor) ancestors.set(commit, { ancestor, isParent });
 }
 
-/** Parents of the commits that this process made, which answer most ancestry questions without a spawn. */
-const parents = new Map<string, string>();
-
-export function noteParent(commit: string, parent: string): void {
-  if (parents.size >= 1000) parents.clear();
-  if (commit !== parent) parents.set(commit, parent);
+/** Whether this process made every commit on the way from `first` to `commit`, following first parents. */
+export function isBuiltOn(commit: string, first: string): boolean {
+  const known = ancestors.get(commit);
+  return commit === first || (known?.isParent === true && isBuiltOn(known.ancestor, first));
 }
 
 export async function isAncestor(checkout: Checkout, ancestor: string, commit: string): Promise<boolean> {
-  for (let at: string | undefined = commit; at; at = parents.get(at)) if (at === ancestor) return true;
-  return (await checkout.try(['merge-base', '--is-ancestor', ancestor, commit])).code === 0;
+  for (let at: string | undefined = commit; at; at = ancestors.get(at)?.ancestor) if (at === ancestor) return true;
+  const { code } = await checkout.try(['merge-base', '--is-ancestor', ancestor, commit]);
+  if (code === 0 && [ancestor, commit].every((name) => /^[0-9a-f]{40,}$/.test(name)) && !ancestors.has(commit))
+    noteParent(commit, ancestor, false);
+  return code === 0;
 }
 
 export function mergeBase(checkout: Checkout, a: string, b: string): Promise<string> {

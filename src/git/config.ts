@@ -7,6 +7,8 @@ export interface GitConfig {
   /** Section and key names are in lower case. */
   get(key: string): string | undefined;
   isOn(key: string): boolean;
+  /** Every setting in Git's order, with each value of a key that has several. */
+  entries: readonly (readonly [key: string, value: string])[];
 }
 
 interface Reading {
@@ -30,14 +32,16 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
     join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'git', 'config'),
     join(checkout.gitDir, 'config.worktree'),
   ]);
-  const values = new Map<string, string>();
+  const entries: [string, string][] = [];
   const fields = (await checkout.git(['config', '--list', '--show-origin', '-z'])).split('\0');
   for (let i = 0; i + 1 < fields.length; i += 2) {
     const [key = '', ...value] = (fields[i + 1] ?? '').split('\n');
-    values.set(key, value.length > 0 ? value.join('\n') : 'true');
+    entries.push([key, value.length > 0 ? value.join('\n') : 'true']);
     if (fields[i]?.startsWith('file:')) files.add(resolve(checkout.top, fields[i]?.slice(5) ?? ''));
   }
+  const values = new Map(entries);
   const config: GitConfig = {
+    entries,
     get: (key) => values.get(key),
     isOn: (key) => /^(true|yes|on|1)$/i.test(values.get(key) ?? ''),
   };
@@ -46,12 +50,4 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
     readings.set(checkout.gitDir, { files: [...files], contents: contentsOf([...files]), config });
   }
   return config;
-}
-
-export function hasCommitHooks(checkout: Checkout, config: GitConfig): boolean {
-  const hooks = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
-  return (
-    config.get('core.hookspath') !== undefined ||
-    hooks.some((hook) => existsSync(join(checkout.commonDir, 'hooks', hook)))
-  );
 }

@@ -1,13 +1,13 @@
 import { copyFileSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifPossible } from '../system/if-possible.js';
+import { setAside, statOf } from '../system/trash.js';
 import { Checkout } from './checkout.js';
 import { mergeTrees } from './commits.js';
-import { ifPossible } from './process-name.js';
 import type { GitResult } from './run.js';
 import { abandonScratch, scratchPath } from './scratch.js';
 import { readStatus } from './status.js';
 import { isPartOf, undoHalfCheckout } from './steps/half-checkout.js';
-import { setAside, statOf } from './trash.js';
 
 /** The files at `edited` have uncommitted changes, and are kept beside the note under their index. */
 type MergeNote = { top: string; head: string | undefined; commit: string; edited: string[] };
@@ -31,7 +31,8 @@ export async function undoHalfMerge(folder: string): Promise<void> {
   const noteFile = join(folder, 'note.json');
   const note = ifPossible(() => JSON.parse(readFileSync(noteFile, 'utf8')) as MergeNote);
   const checkout = note && Checkout.at(note.top);
-  if (!checkout || checkout.unfinished() || !note.head || (await checkout.resolve('HEAD')) !== note.head) return;
+  if (!checkout || (await checkout.unfinished()) || !note.head || (await checkout.resolve('HEAD')) !== note.head)
+    return;
   await bringBackEdits(checkout, folder, note.edited);
   const { tree } = await mergeTrees(checkout, 'HEAD', note.commit);
   await undoHalfCheckout(checkout, note.head, tree, note.edited, statSync(noteFile).mtimeMs);

@@ -1,13 +1,15 @@
 import { readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ifPossible } from '../system/if-possible.js';
+import { childMark, isOpenAnywhere, isRunning } from '../system/process-name.js';
+import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
-import { ifPossible, isOpenAnywhere, isRunning } from './process-name.js';
-import { childMark, type GitOptions, type GitResult, tryGit } from './run.js';
+import { type GitOptions, type GitResult, tryGit } from './run.js';
 import { scratchPath } from './scratch.js';
-import { statOf } from './trash.js';
 
-const TAKES_LOCKS = /^(checkout-index|commit|fetch|merge|read-tree|reset|switch|symbolic-ref|update-\w+|worktree)$/;
+const TAKES_LOCKS =
+  /^(checkout-index|commit|fetch|merge|push|read-tree|reset|switch|symbolic-ref|update-\w+|worktree)$/;
 
 /** File times come from a coarser clock than Git's. */
 const CLOCK_TICK = 20;

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { maskSecrets } from '../files/secrets.js';
+import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
+import { maskSecrets } from '../system/secrets.js';
 import type { Checkout } from './checkout.js';
 import { isAncestor } from './commits.js';
 import { readConfig } from './config.js';
@@ -28,7 +29,7 @@ function withoutProgress(text: string): string {
 
 function unreachable({ remote }: Link, result: GitResult): Refusal {
   const cause = result.timedOut ? 'did not answer in time' : `could not be reached: ${withoutProgress(result.stderr)}`;
-  const hint = `Your work is kept here. Check the network and your credentials (phaseline never prompts) with: git fetch ${remote}. Then call again.`;
+  const hint = advice`Your work is kept here. Check the network and your credentials (phaseline never prompts) with: git fetch ${remote}. Then ${AGAIN}.`;
   return new Refusal('REMOTE_UNREACHABLE', `The remote "${remote}" ${cause}`, hint);
 }
 
@@ -86,7 +87,7 @@ export async function pushRefs(link: Link, pushes: readonly RefPush[]): Promise<
     throw new Refusal(
       'HOOK_FAILED',
       `The pre-push hook refused:\n${withoutProgress(outputOf(result))}`,
-      'Fix what it reports and call again.',
+      advice`Fix what it reports and ${AGAIN}.`,
     );
   }
   const causes = rejected.filter(({ why }) => !/atomic (push|transaction) fail/.test(why));

@@ -1,6 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../plan/refusal.js';
+import { cleanEnvironment } from '../system/environment.js';
+import { childMark } from '../system/process-name.js';
+import { readOnlyRefusal } from '../system/sandbox.js';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -17,21 +22,6 @@ export interface GitResult {
   stdout: Buffer;
   stderr: string;
   timedOut: boolean;
-}
-
-/** On the command line of every Git child, so that one that outlives its killed parent can be found. */
-export function childMark(pid: number): string {
-  return `phaseline.parent=${pid}.`;
-}
-
-/** Inherited from a hook or a script, these would point Git at another repository or change what a path means. */
-const REDIRECTING =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|EXTERNAL_DIFF|\w+_PATHSPECS)$/i;
-
-/** The environment for programs that we start in a checkout. */
-export function cleanEnvironment(): Record<string, string> {
-  const kept = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name));
-  return Object.fromEntries(kept) as Record<string, string>;
 }
 
 let gitEnvironment: Record<string, string> | undefined;
@@ -53,6 +43,7 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
   gitEnvironment ??= neverPrompting();
   const env = options.env ? { ...gitEnvironment, ...options.env } : gitEnvironment;
   let result: GitResult | undefined;
+  const pipes: Partial<Socket>[] = [];
   await simpleGit({
     baseDir: cwd,
     config: [childMark(process.pid), ...(options.config ?? [])],
@@ -72,9 +63,14 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
     },
   })
     .env(env)
-    // Without this, a command that prints nothing waits 50 ms for late output.
-    .outputHandler((_command, out) => process.nextTick(() => out.emit('data', Buffer.alloc(0))))
+    .outputHandler((_command, out, err) => {
+      pipes.push(out as Socket, err as Socket);
+      // Without this, a command that prints nothing waits 50 ms for late output.
+      process.nextTick(() => out.emit('data', Buffer.alloc(0)));
+    })
     .raw([...args]);
+  // What a hook left running holds these open, which must not keep our process alive.
+  for (const pipe of pipes) if (!pipe.destroyed) pipe.unref?.();
   if (!result) throw new Error('Git gave no result.');
   return result;
 }
@@ -93,13 +89,25 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
   return result;
 }
 
+/** For a short read on behalf of code that cannot wait. */
+export function gitAtOnce(cwd: string, args: readonly string[]): Buffer {
+  gitEnvironment ??= neverPrompting();
+  const { status, stdout, stderr, error } = spawnSync('git', args, {
+    cwd,
+    env: gitEnvironment,
+    maxBuffer: Infinity,
+    timeout: 30_000,
+  });
+  if (status === 0) return stdout;
+  throw gitFailure(args, { code: status ?? -1, stdout, stderr: String(error?.message ?? stderr), timedOut: false });
+}
+
 export function outputOf(result: GitResult): string {
   return `${result.stdout}${result.stderr}`.trim();
 }
 
 /** Git often leaves the reason out when the disk is full. */
-const COULD_NOT_WRITE =
-  /No space left|Disk quota|Out of diskspace|Read-only file system|(couldn't|unable to) write (?!.*Permission denied)/i;
+const COULD_NOT_WRITE = /No space left|Disk quota|Out of diskspace|(couldn't|unable to) write (?!.*Permission denied)/i;
 
 /** The refusal for a failed command, with the fix where the cause is a known one. */
 export function gitFailure(args: readonly string[], result: GitResult): Refusal {
@@ -117,6 +125,8 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
       'Run: git config user.name "Your Name" && git config user.email you@example.com',
     );
   }
+  const readOnly = readOnlyRefusal(output.replace(/^remote: .*/gm, ''));
+  if (readOnly) return readOnly;
   const command = `git ${args.find((arg) => !arg.startsWith('-'))}`;
   if (result.timedOut || /failed to sign|failed to write commit object/.test(output)) {
     return failed(
@@ -126,6 +136,13 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
   }
   if (COULD_NOT_WRITE.test(output)) {
     return new Refusal('WRITE_FAILED', `${command} could not write: ${output}`, 'Free some disk space and try again.');
+  }
+  const filter = /smudge filter (\S+) failed/.exec(output)?.[1];
+  if (filter && args[0] === 'worktree') {
+    return failed(
+      `Git's filter "${filter}" failed in the new worktree: ${output}`,
+      'Make that filter work after git worktree add, or run the phase in the root: parallel: false, and no "workspace: worktree" in SPEC.md.',
+    );
   }
   return failed(`${command} failed: ${output || `exit ${result.code}`}`, 'Fix what Git reports, then try again.');
 }

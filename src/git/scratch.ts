@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { processName } from '../system/process-name.js';
 import type { Checkout } from './checkout.js';
-import { processName } from './process-name.js';
 
-/** An index of our own, the trace of a running Git command, or the note of a running merge. */
-export type ScratchKind = 'index' | 'trace' | 'merge';
+/** An index of our own, the trace of a running Git command, the note of a merge or of a commit's hooks, or a folder of hooks. */
+export type ScratchKind = 'index' | 'trace' | 'merge' | 'hooks' | 'other-hooks';
 
 let count = 0;
 

@@ -1,9 +1,9 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import type { GitOptions } from './run.js';
 import { type StatusEntry, within } from './status.js';
-import { statOf } from './trash.js';
 
 /** How many paths go on a command line, which is short on Windows. */
 export const MOST_ARGUMENTS = 20;

@@ -1,5 +1,7 @@
 import type { Checkout } from './checkout.js';
 import { watchIndex } from './clean-index.js';
+import { declaredSubmodules, submodulesOf } from './submodules.js';
+import { ownerOf } from './worktrees.js';
 
 /** A path that differs from HEAD, relative to the top level. A rename is a deletion and an addition. */
 export interface StatusEntry {
@@ -18,7 +20,7 @@ export interface StatusEntry {
   nested?: boolean;
 }
 
-export interface Status {
+export interface CheckoutStatus {
   entries: StatusEntry[];
   /** Ignored files, and ignored folders with a trailing slash. Filled only on request. */
   ignored: string[];
@@ -41,15 +43,34 @@ function parseEntry(line: string): StatusEntry {
     : entry;
 }
 
-export async function readStatus(checkout: Checkout, options: { ignored?: boolean } = {}): Promise<Status> {
+/** Git does not pass `--ignore-submodules` on to the submodules of a submodule. */
+async function addDirtDeeperDown(checkout: Checkout, entries: StatusEntry[]): Promise<void> {
+  const declared = declaredSubmodules(checkout);
+  for (const { path, checkout: inner } of submodulesOf(checkout).filter((its) => declared.includes(its.path))) {
+    const known = entries.find((entry) => entry.path === path);
+    if (known?.dirtyInside || declaredSubmodules(inner).length === 0) continue;
+    if ((await readStatus(inner, { thorough: true })).entries.length === 0) continue;
+    if (known) known.dirtyInside = true;
+    else entries.push({ path, staged: '.', unstaged: 'M', submodule: true, dirtyInside: true });
+  }
+}
+
+export async function readStatus(
+  checkout: Checkout,
+  options: { ignored?: boolean; thorough?: boolean } = {},
+): Promise<CheckoutStatus> {
   const args = ['--no-optional-locks', 'status', '--porcelain=v2', '-z', '-uall', '--no-renames'];
+  // A submodule's `ignore` spares a person their own changes, but those in a phase's worktree would go with it.
+  const thorough = options.thorough ?? ownerOf(checkout) !== undefined;
+  if (thorough) args.push('--ignore-submodules=none');
   const noteClean = await watchIndex(checkout);
   const output = await checkout.git(options.ignored ? [...args, '--ignored=matching'] : args);
-  const status: Status = { entries: [], ignored: [] };
+  const status: CheckoutStatus = { entries: [], ignored: [] };
   for (const line of output.split('\0')) {
     if (line[0] === '!') status.ignored.push(line.slice(2));
     else if (line !== '' && line[0] !== '#') status.entries.push(parseEntry(line));
   }
+  if (thorough) await addDirtDeeperDown(checkout, status.entries);
   if (status.entries.every(({ staged, unstaged }) => staged === '.' && unstaged !== 'A')) await noteClean();
   return status;
 }

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../system/disk.js';
 import { Checkout } from './checkout.js';
 
 const OWNER_FILE = 'phaseline-owner';
 
 /** The root of the project that made this worktree for a phase. */
-export function ownerOf(checkout: Checkout): string | undefined {
-  const file = join(checkout.gitDir, OWNER_FILE);
+export function ownerOf({ gitDir }: Pick<Checkout, 'gitDir'>): string | undefined {
+  const file = join(gitDir, OWNER_FILE);
   return existsSync(file) ? readFileSync(file, 'utf8') || undefined : undefined;
 }
 
@@ -19,6 +20,11 @@ export function worktreeAt(root: Checkout, path: string): Checkout | undefined {
   const worktree = Checkout.at(path);
   if (worktree?.commonDir !== root.commonDir) return undefined;
   return existsSync(join(worktree.gitDir, 'index')) ? worktree : undefined;
+}
+
+/** The worktree at `top`, or without that the root. */
+export function checkoutAt(root: Checkout, top: string | undefined): Checkout | undefined {
+  return top === undefined ? root : worktreeAt(root, top);
 }
 
 /** Deletes a worktree with all that is in it, or only its registration when the folder is gone. */
@@ -43,4 +49,9 @@ export async function checkOutSubmodules(worktree: Checkout): Promise<void> {
     if (existsSync(join(local, 'HEAD'))) await worktree.try(['submodule', 'sync', '-q', '--', path]);
     if (!fromRoot) await worktree.git(args, options);
   }
+}
+
+/** Gives a worktree a new owner. Half a path would name no project at all. */
+export function changeOwner(checkout: Checkout, root: string, scratch: string): void {
+  writeAtomically(join(checkout.gitDir, OWNER_FILE), root, { scratch });
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
+import { entriesOf, isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 
 const TOTAL = 2000;
 const TEXT = 400;
@@ -32,7 +32,7 @@ export function abridge(object: JsonObject): JsonObject {
   }
 
   function fields(item: JsonObject, depth: number): JsonObject {
-    const entries = Object.entries(item).filter((entry): entry is [string, Json] => entry[1] !== undefined);
+    const entries = entriesOf(item);
     const kept: [string, Json][] = [];
     for (const [key, field] of entries) {
       // The outermost fields name the phase and the outcome, so a long neighbour does not crowd them out.

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../plan/json.js';
 import { route, type Tree } from './tree.js';
-import type { Landing, PhaseChange, Turn } from './turn.js';
+import type { PhaseChange, Turn, TurnLanding, WorkMove } from './turn.js';
 
 /** What happens on the way from one turn to another. */
 export type Passage = {
@@ -11,26 +11,56 @@ export type Passage = {
   entered: Turn[];
   /** In the order to apply them; those of a turn that is left are reversed. */
   changes: PhaseChange[];
-  undone: Landing[];
-  redone: Landing[];
+  /** In the order to make them; `undone` and `redone` are the same, sorted by kind. */
+  moves: WorkMove[];
+  undone: TurnLanding[];
+  redone: TurnLanding[];
 };
+
+function movesOf({ landed, reverts = [] }: Turn): WorkMove[] {
+  return landed ? [{ ...landed, undone: false }] : reverts;
+}
+
+/** A rename gives the phase another id, but leaves its landing. */
+function isSameWork(a: WorkMove, b: WorkMove): boolean {
+  return a.phase === b.phase || (a.entry && b.entry ? a.entry === b.entry : a.commit === b.commit);
+}
+
+/** Work that would come back only to go again is left alone. */
+function netMoves(moves: readonly WorkMove[]): WorkMove[] {
+  const net: WorkMove[] = [];
+  for (const move of moves) {
+    const back = move.undone ? net.findLastIndex((other) => !other.undone && isSameWork(other, move)) : -1;
+    if (back < 0) net.push(move);
+    else net.splice(back, 1);
+  }
+  return net;
+}
 
 /** A rewind's turn stands for its parent, so passing through one changes nothing. */
 export function passage(tree: Tree, from: string, to: string): Passage {
   const way = route(tree, from, to);
   const isWork = (turn: Turn): boolean => turn.abandoned === undefined;
-  const [left, entered] = [way.undone.filter(isWork), way.redone.filter(isWork)];
+  return passageThrough(way.ancestor, way.undone.filter(isWork), way.redone.filter(isWork));
+}
+
+export function passageThrough(ancestor: Turn | undefined, left: Turn[], entered: Turn[]): Passage {
   const reversed = ({ id, before, after }: PhaseChange): PhaseChange => ({ id, before: after, after: before });
+  const moves = netMoves([
+    ...left.flatMap((turn) => movesOf(turn).toReversed()).map((move) => ({ ...move, undone: !move.undone })),
+    ...entered.flatMap(movesOf),
+  ]);
   return {
-    ancestor: way.ancestor,
+    ancestor,
     left,
     entered,
     changes: [
       ...left.flatMap(({ changes }) => changes.map(reversed).reverse()),
       ...entered.flatMap(({ changes }) => changes),
     ],
-    undone: left.flatMap(({ landed }) => landed ?? []),
-    redone: entered.flatMap(({ landed }) => landed ?? []),
+    moves,
+    undone: moves.filter(({ undone }) => undone),
+    redone: moves.filter(({ undone }) => !undone),
   };
 }
 
@@ -48,15 +78,12 @@ export function phaseDifferences({ changes, undone, redone }: Passage): PhaseDif
     const { a, b } = phases.get(id) ?? { a: before, b: {} };
     phases.set(id, { id, a: a && { ...before, ...a }, b: after && { ...b, ...after } });
   }
-  for (const [side, landings] of [
-    ['a', undone.toReversed()],
-    ['b', redone],
-  ] as const) {
-    for (const { phase: id, commit } of landings) {
-      const known = phases.get(id) ?? { id, a: {}, b: {} };
-      phases.set(id, { ...known, [side]: { ...known[side], landed: commit } });
-    }
-  }
+  const land = (side: 'a' | 'b', { phase: id, commit }: TurnLanding): void => {
+    const known = phases.get(id) ?? { id, a: {}, b: {} };
+    phases.set(id, { ...known, [side]: { ...known[side], landed: commit } });
+  };
+  for (const landing of undone.toReversed()) land('a', landing);
+  for (const landing of redone) land('b', landing);
   return [...phases.values()]
     .map(({ id, a, b }) => (a && b ? { id, a: differing(a, b), b: differing(b, a) } : { id, a, b }))
     .filter(({ a, b }) => !isDeepStrictEqual(a, b));

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { advice, toolNamed } from '../plan/advice.js';
 import type { JsonObject } from '../plan/json.js';
 import { newId } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
@@ -11,22 +12,8 @@ import { isSeal, metaRecord } from './records.js';
 import { firstRecord, type SessionSummary, Sessions } from './sessions.js';
 import { commonAncestor, type Tree, turnOrCheckpoint } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
-import type { Capsule, PendingTurn, Turn, TurnInput } from './turn.js';
+import type { Capsule, PendingTurn, TurnInput } from './turn.js';
 import { abridgeTurn, missingRecords, statusRecords } from './write-turn.js';
-
-export { readTree } from './read-tree.js';
-export type { SessionSummary } from './sessions.js';
-export { commonAncestor, findTurn, lineTo, route, type Tree } from './tree.js';
-export type { Capsule, Landing, PendingTurn, PhaseChange, Turn, TurnInput } from './turn.js';
-
-/** `turns` are oldest first, `total` counts the whole session, and `damaged` is about the lines read. */
-export type RecentTurns = {
-  session: string;
-  head: string | undefined;
-  total: number;
-  turns: readonly Turn[];
-  damaged: boolean;
-};
 
 /**
  * A project's history: one append-only JSONL file per session. Nothing is remembered between calls, so any number of
@@ -48,15 +35,14 @@ export class History {
     })) ?? { offset: 0 };
     if (input.parent !== undefined && !parent) {
       const message = `History session ${session} has no turn ${abridgeText(input.parent, 100)}.`;
-      throw new Refusal('INVALID_ARGUMENT', message, 'List its turns with get_history.');
+      throw new Refusal('INVALID_ARGUMENT', message, advice`List its turns with ${toolNamed('get_history')}.`);
     }
-    const timestamp = new Date().toISOString();
     return {
       session,
       turnId: input.id ?? newId(),
       parentTurnId: parent?.turnId ?? null,
       parentOffset: parent?.offset ?? 0,
-      timestamp,
+      timestamp: new Date().toISOString(),
       offset,
       input: abridgeTurn(input),
     };
@@ -93,17 +79,16 @@ export class History {
       const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;
       const record = pointer && recordAt(file, 'capsule', pointer)?.record;
       if (!pointer || !record) return carriedBy(firstRecord(file.forward())).find((each) => each.phase === phase);
-      return {
-        text: textOf(record.content),
-        label: textOf(record.label),
-        turn: pointer[0],
-        timestamp: textOf(record.timestamp),
-      };
+      const { content, label, timestamp } = record;
+      return { text: textOf(content), label: textOf(label), turn: pointer[0], timestamp: textOf(timestamp) };
     });
   }
 
-  /** The last turns written, on any line, read from the end of the file. Nothing if there is no session yet. */
-  recentTurns(limit: number, session?: string): RecentTurns | undefined {
+  /**
+   * The last turns written, on any line, oldest first; nothing if there is no session yet. They are read from the end
+   * of the file: `total` counts the whole session, and `damaged` is about the lines read.
+   */
+  recentTurns(limit: number, session?: string) {
     const id = this.sessionFor(session);
     if (id === undefined) return undefined;
     return this.read(id, (file) => {
@@ -172,10 +157,8 @@ export class History {
   /** The one written to last comes first. */
   listSessions(limit = 50): (SessionSummary & { current: boolean })[] {
     const current = this.sessions.current();
-    return this.sessions
-      .all()
-      .slice(0, limit)
-      .map((summary) => ({ ...summary, current: summary.id === current }));
+    const latest = this.sessions.all().slice(0, limit);
+    return latest.map((summary) => ({ ...summary, current: summary.id === current }));
   }
 
   /** Deletes the sessions last written before a time, but never the current one. Returns them. */

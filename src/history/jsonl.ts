@@ -1,12 +1,13 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../plan/json.js';
+import { isMissing } from '../system/disk.js';
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK = 2048;
 const LARGEST_CHUNK = 1024 * 1024;
 
 /** The bytes of a line without its line end, and where they start. */
-export type Line = { bytes: Buffer; offset: number };
+export type JsonLine = { bytes: Buffer; offset: number };
 
 /** The line's record; nothing for a blank, torn or foreign line. */
 export function parseLine(line: Buffer | string): JsonObject | undefined {
@@ -42,15 +43,10 @@ export class Jsonl {
   }
 
   static open<T>(path: string, flags: 'r' | 'a+', use: (file: Jsonl) => T): T {
-    const fd = openSync(path, flags);
-    try {
-      return use(new Jsonl(path, fd));
-    } finally {
-      closeSync(fd);
-    }
+    return withOpenFile(path, flags, (fd) => use(new Jsonl(path, fd)));
   }
 
-  *forward(from = 0, end = this.size): Generator<Line> {
+  *forward(from = 0, end = this.size): Generator<JsonLine> {
     for (let offset = from, chunk = FIRST_CHUNK; offset < end; ) {
       const wanted = Math.min(chunk, end - offset);
       const bytes = this.bytes(offset, wanted);
@@ -68,7 +64,7 @@ export class Jsonl {
     }
   }
 
-  *backward(from = this.size): Generator<Line> {
+  *backward(from = this.size): Generator<JsonLine> {
     for (let end = from, chunk = FIRST_CHUNK; end > 0; ) {
       const offset = Math.max(0, end - chunk);
       const bytes = this.bytes(offset, end - offset);
@@ -97,7 +93,7 @@ export class Jsonl {
   }
 
   /** The last line, if it has no line end and nobody is still writing it. */
-  private unfinishedLine(): Line | undefined {
+  private unfinishedLine(): JsonLine | undefined {
     if (this.size === 0 || this.bytes(this.size - 1, 1)[0] === NEWLINE) return undefined;
     const [last] = this.backward();
     if (!last || last.bytes.toString().trim() === '') return undefined;
@@ -110,12 +106,7 @@ export class Jsonl {
   private blank(offset: number): void {
     const [line] = this.forward(offset, fstatSync(this.fd).size);
     if (!line || parseLine(line.bytes)) return;
-    const fd = openSync(this.path, 'r+');
-    try {
-      writeSync(fd, ' '.repeat(line.bytes.length + 1), line.offset);
-    } finally {
-      closeSync(fd);
-    }
+    withOpenFile(this.path, 'r+', (fd) => writeSync(fd, ' '.repeat(line.bytes.length + 1), line.offset));
   }
 
   private bytes(offset: number, length: number): Buffer {
@@ -124,8 +115,13 @@ export class Jsonl {
   }
 }
 
-export function isMissing(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
+export function withOpenFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
+  const fd = openSync(path, flags);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** Reads grow while a scan goes on, and past the usual size only for a line that did not fit. */

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { isJsonObject, type JsonObject } from '../plan/json.js';
-import { type Jsonl, type Line, parseLine } from './jsonl.js';
-import { isSeal, type Links, type Pointer, type Seal } from './records.js';
+import { type JsonLine, type Jsonl, parseLine } from './jsonl.js';
+import { isSeal, type Pointer, type TurnSeal } from './records.js';
 
 const HASH_BITS = 64;
 
-export type Found = Seal & { offset: number };
+export type Found = TurnSeal & { offset: number };
 
 /** On a `status` record: before offset `size`, the last turn was `head`. It spares reading through many refusals. */
 export type Shortcut = { size: number; head: Pointer | null };
@@ -48,11 +48,7 @@ export function recordAt(file: Jsonl, type: string, [turn, offset]: Pointer): Ma
  * bit, a node points at the newest one whose hash first differs from its own there. So a phase is found in a few reads
  * however many there are, and adding one rewrites nothing. Returns the phase's latest turn, and a new node's forks.
  */
-export function walkPhases(
-  file: Jsonl,
-  root: Pointer | undefined,
-  phase: string,
-): { latest?: Pointer; node: Links['node'] } {
+export function walkPhases(file: Jsonl, root: Pointer | undefined, phase: string) {
   const hash = hashOf(phase);
   const forks: Record<string, Pointer> = {};
   let pointer = root;
@@ -80,7 +76,7 @@ function asFound(match: Match | undefined): Found | undefined {
   return match && isSeal(match.record) ? { ...match.record, offset: match.offset } : undefined;
 }
 
-function first(lines: Iterable<Line>, type: string, turn: string): Match | undefined {
+function first(lines: Iterable<JsonLine>, type: string, turn: string): Match | undefined {
   const [id, kind] = [Buffer.from(turn), Buffer.from(type)];
   for (const { bytes, offset } of lines) {
     const record = bytes.includes(id) && bytes.includes(kind) ? parseLine(bytes) : undefined;

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 import { abridgeText } from './abridge.js';
-import type { Capsule, Landing, PhaseChange, Turn } from './turn.js';
+import type { Capsule, PhaseChange, Turn, TurnLanding, WorkMove } from './turn.js';
 
 const LABEL_LENGTH = 100;
 
@@ -20,20 +20,15 @@ export function fill(turn: Turn, record: JsonObject): void {
     if (name && !turn.checkpoints.includes(name)) turn.checkpoints.push(name);
   } else if (record.type === 'capsule' && !turn.capsules.some((capsule) => capsule.text === text)) {
     const phase = idOf(record.phase);
-    const timestamp = timeOf(record.timestamp);
-    turn.capsules.push({
-      text,
-      label: label ?? turn.checkpoints.at(-1) ?? '',
-      turn: turn.id,
-      timestamp,
-      ...(phase && { phase }),
-    });
+    const capsule = { text, label: label ?? turn.checkpoints.at(-1) ?? '', turn: turn.id };
+    turn.capsules.push({ ...capsule, timestamp: timeOf(record.timestamp), ...(phase && { phase }) });
   } else if (record.type === 'tool_result') {
     if (record.links && label) turn.label = label;
     turn.result = record.result ?? record.content;
     if (Array.isArray(record.changes)) turn.changes = record.changes.filter(isChange);
     if (typeof record.base === 'string') turn.base = record.base;
     if (isLanding(record.landed)) turn.landed = record.landed;
+    if (Array.isArray(record.reverts)) turn.reverts = record.reverts.filter(isMove);
     if (typeof record.abandoned === 'string') turn.abandoned = record.abandoned;
   }
   turn.label ||= label ?? (firstLine(text) || (turn.tool ?? ''));
@@ -56,8 +51,12 @@ function isChange(value: Json): value is PhaseChange {
   return [value.before, value.after].every((side) => side === null || isJsonObject(side));
 }
 
-function isLanding(value: Json | undefined): value is Landing {
+function isLanding(value: Json | undefined): value is TurnLanding {
   return isJsonObject(value) && typeof value.phase === 'string' && typeof value.commit === 'string';
+}
+
+function isMove(value: Json): value is WorkMove {
+  return isLanding(value) && 'undone' in value && typeof value.undone === 'boolean';
 }
 
 export function stringOf(value: Json | undefined): string | undefined {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../plan/json.js';
+import { isJsonObject, type JsonObject } from '../plan/json.js';
 import type { Capsule, PendingTurn } from './turn.js';
 
 export const GENERATOR = 'phaseline';
@@ -19,15 +19,10 @@ export type Links = {
 };
 
 /** A turn's `tool_result`. It is written last, and a turn without one did not happen. */
-export type Seal = { turnId: string; parentTurnId: string | null; label: string; links: Links };
+export type TurnSeal = { turnId: string; parentTurnId: string | null; label: string; links: Links };
 
-export function isSeal(record: JsonObject | undefined): record is JsonObject & Seal {
-  return (
-    record?.type === 'tool_result' &&
-    typeof record.turnId === 'string' &&
-    typeof record.links === 'object' &&
-    !!record.links
-  );
+export function isSeal(record: JsonObject | undefined): record is JsonObject & TurnSeal {
+  return record?.type === 'tool_result' && typeof record.turnId === 'string' && isJsonObject(record.links);
 }
 
 export function metaRecord(sessionId: string, created: string, model?: string, carried: Capsule[] = []): JsonObject {
@@ -35,19 +30,10 @@ export function metaRecord(sessionId: string, created: string, model?: string, c
   return carried.length > 0 ? { ...meta, carried } : meta;
 }
 
-export function turnRecords(
-  { turnId, parentTurnId, timestamp, input }: PendingTurn,
-  links: Links,
-  abandoned?: string,
-): JsonObject[] {
-  const { tool, args, result, label, changes, base, landed, checkpoint, decisions = [] } = input;
-  const record = (type: string, fields: JsonObject): JsonObject => ({
-    type,
-    turnId,
-    parentTurnId,
-    timestamp,
-    ...fields,
-  });
+export function turnRecords(turn: PendingTurn, links: Links, abandoned?: string): JsonObject[] {
+  const { turnId, parentTurnId, timestamp, input } = turn;
+  const { tool, args, result, label, changes, base, landed, reverts, checkpoint, decisions = [] } = input;
+  const record = (type: string, fields: JsonObject) => ({ type, turnId, parentTurnId, timestamp, ...fields });
   const records = [
     record('user', { content: label }),
     record('assistant', { toolCalls: [{ name: tool, arguments: args }] }),
@@ -58,5 +44,5 @@ export function turnRecords(
     records.push(record('checkpoint', { label, model, tokens }));
     if (capsule) records.push(record('capsule', { label, phase, content: capsule }));
   }
-  return [...records, record('tool_result', { label, result, changes, base, landed, abandoned, links })];
+  return [...records, record('tool_result', { label, result, changes, base, landed, reverts, abandoned, links })];
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { closeSync, constants, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
-import { isMissing, Jsonl, type Line, parseLine } from './jsonl.js';
+import { readIfThere } from '../system/disk.js';
+import { type JsonLine, Jsonl, parseLine, withOpenFile } from './jsonl.js';
 import { lastTurn } from './lookup.js';
 import { stringOf } from './read-record.js';
 import { GENERATOR } from './records.js';
@@ -48,24 +49,13 @@ export class Sessions {
   }
 
   pointed(): string | undefined {
-    try {
-      const id = readFileSync(join(this.dir, POINTER), 'utf8').slice(0, 12);
-      return ID.test(id) && existsSync(this.fileOf(id)) ? id : undefined;
-    } catch (error) {
-      if (isMissing(error)) return undefined;
-      throw error;
-    }
+    const id = readIfThere(join(this.dir, POINTER))?.toString().slice(0, 12) ?? '';
+    return ID.test(id) && existsSync(this.fileOf(id)) ? id : undefined;
   }
 
   /** Overwrites in place, so that a reader never finds the file empty. */
   point(id: string): void {
-    const { O_WRONLY, O_CREAT } = constants;
-    const fd = openSync(join(this.dir, POINTER), O_WRONLY | O_CREAT);
-    try {
-      writeFileSync(fd, `${id}\n`);
-    } finally {
-      closeSync(fd);
-    }
+    withOpenFile(join(this.dir, POINTER), constants.O_WRONLY | constants.O_CREAT, (fd) => writeFileSync(fd, `${id}\n`));
   }
 
   /** The session with that id, or the only one whose id starts so. */
@@ -96,28 +86,21 @@ export class Sessions {
   }
 
   private summary(id: string): SessionSummary | undefined {
-    return Jsonl.read(this.fileOf(id), (file) => {
+    const path = this.fileOf(id);
+    return Jsonl.read(path, (file) => {
       const meta = firstRecord(file.forward());
       if (meta?.generator !== GENERATOR) return undefined;
       const created = stringOf(meta.created) ?? '';
       const updated = stringOf(firstRecord(file.backward())?.timestamp) ?? created;
       const head = lastTurn(file);
       const turns = head?.links.count ?? 0;
-      return {
-        id,
-        file: this.fileOf(id),
-        created,
-        updated,
-        model: stringOf(meta.model),
-        turns,
-        label: head?.label,
-        bytes: file.size,
-      };
+      const model = stringOf(meta.model);
+      return { id, file: path, created, updated, model, turns, label: head?.label, bytes: file.size };
     });
   }
 }
 
-export function firstRecord(lines: Iterable<Line>): JsonObject | undefined {
+export function firstRecord(lines: Iterable<JsonLine>): JsonObject | undefined {
   for (const { bytes } of lines) {
     const record = parseLine(bytes);
     if (record) return record;

@@ -28,7 +28,8 @@ export class TreeBuilder {
     const id = idOf(record.turnId);
     if (record.type === 'status') this.statuses.push(record);
     if (TURN_RECORDS.has(stringOf(record.type) ?? '')) {
-      const turn = (id === undefined ? this.turnWithoutId(record) : this.byId.get(id)) ?? this.open(record, id);
+      const continued = record.type === 'user' ? undefined : this.last;
+      const turn = (id === undefined ? continued : this.byId.get(id)) ?? this.open(record, id);
       fill(turn, record);
       if (record.type === 'tool_result') this.unsealed.delete(turn.id);
     } else if (id !== undefined && !this.byId.has(id) && !this.standIns.has(id)) {
@@ -54,10 +55,6 @@ export class TreeBuilder {
       statuses,
       carried: carriedBy(meta),
     };
-  }
-
-  private turnWithoutId(record: JsonObject): Turn | undefined {
-    return record.type === 'user' ? undefined : this.last;
   }
 
   private open(record: JsonObject, id = `turn-${this.byId.size + 1}`): Turn {

@@ -1,3 +1,4 @@
+import { advice, toolNamed } from '../plan/advice.js';
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
@@ -32,11 +33,7 @@ export function lineTo({ byId }: Turns, id: string): Turn[] {
 }
 
 /** The way from one turn to another: back through `undone` (latest first) to `ancestor`, then on through `redone`. */
-export function route(
-  tree: Turns,
-  from: string,
-  to: string,
-): { ancestor: Turn | undefined; undone: Turn[]; redone: Turn[] } {
+export function route(tree: Turns, from: string, to: string) {
   const [back, forward] = [lineTo(tree, from), lineTo(tree, to)];
   let shared = 0;
   while (shared < back.length && back[shared] === forward[shared]) shared++;
@@ -71,13 +68,8 @@ export function findTurn({ turns, byId }: Turns, name: string): Turn {
     const message = `${others.length + 1} turn ids start with ${shown}, such as ${ids}.`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Give more of the id.');
   }
-  const suggestion = didYouMean(
-    wanted,
-    turns.flatMap(({ checkpoints }) => checkpoints),
-  );
-  throw new Refusal(
-    'INVALID_ARGUMENT',
-    `No turn or checkpoint is called ${shown}.${suggestion}`,
-    'List them with get_history or `phaseline history tree`.',
-  );
+  const labels = turns.flatMap(({ checkpoints }) => checkpoints);
+  const message = `No turn or checkpoint is called ${shown}.${didYouMean(wanted, labels)}`;
+  const hint = advice`List them with ${toolNamed('get_history')} or \`phaseline history tree\`.`;
+  throw new Refusal('INVALID_ARGUMENT', message, hint);
 }

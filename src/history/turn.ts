@@ -3,7 +3,11 @@ import type { Json, JsonObject } from '../plan/json.js';
 /** Only the fields that changed; a `null` value is an absent key. `before: null` adds the phase, `after: null` removes it. */
 export type PhaseChange = { id: string; before: JsonObject | null; after: JsonObject | null };
 
-export type Landing = { phase: string; commit: string };
+/** With `entry`, the work is whatever that entry of the log landed, wherever it is found now. */
+export type TurnLanding = { phase: string; commit: string; entry?: string };
+
+/** Landed work that is taken off the base, or put on it. */
+export type WorkMove = TurnLanding & { undone: boolean };
 
 export type TurnInput = {
   /** The turn's id, when the reply has to name it. */
@@ -15,7 +19,8 @@ export type TurnInput = {
   changes: PhaseChange[];
   /** The base branch's tip after the turn. */
   base?: string;
-  landed?: Landing;
+  landed?: TurnLanding;
+  reverts?: WorkMove[];
   /** The new turn's parent, when that is not the head. This is how a rewind branches. */
   parent?: string;
   checkpoint?: { label: string; capsule?: string; phase?: string; model?: string; tokens?: Json };
@@ -50,7 +55,8 @@ export type Turn = {
   result?: Json;
   changes: PhaseChange[];
   base?: string;
-  landed?: Landing;
+  landed?: TurnLanding;
+  reverts?: WorkMove[];
   /** For a rewind: the head that it left. Its `changes` start from there, not from its parent. */
   abandoned?: string;
   /** Labels. */

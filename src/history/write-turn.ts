@@ -1,4 +1,5 @@
 import type { JsonObject } from '../plan/json.js';
+import { newId } from '../plan/names.js';
 import { abridge, abridgeText } from './abridge.js';
 import { type Jsonl, parseLine } from './jsonl.js';
 import { type Found, lastTurn, sealOf, shortcutFor, walkPhases } from './lookup.js';
@@ -44,17 +45,9 @@ export function statusRecords(
   ];
 }
 
-function linksOf(
-  file: Jsonl,
-  { turnId, parentTurnId, parentOffset, offset, input }: PendingTurn,
-  head: Found | undefined,
-): Links {
-  const parent =
-    parentTurnId === null
-      ? undefined
-      : parentTurnId === head?.turnId
-        ? head
-        : sealOf(file, [parentTurnId, parentOffset]);
+function linksOf(file: Jsonl, turn: PendingTurn, head: Found | undefined): Links {
+  const { turnId, parentTurnId, parentOffset, offset, input } = turn;
+  const parent = parentTurnId === null ? undefined : sealOf(file, [parentTurnId, parentOffset]);
   const links = { count: (head?.links.count ?? 0) + 1, capsule: parent?.links.capsule, phases: head?.links.phases };
   const { capsule, phase } = input.checkpoint ?? {};
   if (!capsule) return links;
@@ -66,4 +59,17 @@ function linksOf(
 function abridgeDecisions(decisions: readonly string[]): string[] {
   const kept = decisions.slice(0, MAX_DECISIONS).map((decision) => abridgeText(decision));
   return kept.length < decisions.length ? [...kept, `… (${decisions.length - kept.length} more)`] : kept;
+}
+
+/** Turns that are written right after one that is itself still pending. */
+export function turnsAfter(before: PendingTurn, [input, ...rest]: readonly TurnInput[]): PendingTurn[] {
+  if (!input) return [];
+  const turn = {
+    ...before,
+    turnId: newId(),
+    parentTurnId: before.turnId,
+    parentOffset: before.offset,
+    input: abridgeTurn(input),
+  };
+  return [turn, ...turnsAfter(turn, rest)];
 }

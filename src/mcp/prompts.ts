@@ -5,6 +5,7 @@ import {
   ListPromptsRequestSchema,
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { requireNoCursor } from './cursor.js';
 
 interface Prompt {
   name: string;
@@ -23,8 +24,9 @@ export const PROMPTS: readonly Prompt[] = [
 1. Read SPEC.md and the code, and call get_project_state to see what is planned already.
 2. Cut the work into phases that each fit one sitting and leave the project's checks passing.
 3. Give each a short id, a name, a description that says when it is done, depends_on, and file_scope globs.
-4. Set parallel: true on phases whose scopes do not overlap and that do not need each other.
-5. Show the person the list, then add it with one add_phases call. Start nothing yet.`,
+4. Set covers to the headings of SPEC.md that the phase fulfils, as written there. Name any heading that no phase covers.
+5. Set parallel: true on phases whose scopes do not overlap and that do not need each other.
+6. Show the person the list, then add it with one add_phases call. Start nothing yet.`,
   },
   {
     name: 'work_next_phase',
@@ -33,8 +35,8 @@ export const PROMPTS: readonly Prompt[] = [
     text: (id) => `Work on ${id ? `the phase ${JSON.stringify(id)}` : 'the next phase'}.
 
 1. Call get_project_state. If a phase of yours is running, re-enter it with start_phase and resume: true.
-2. Call start_phase. Read its brief and previous_attempts, and work only in its workspace and file_scope.
-3. Call commit_phase after each step that works.
+2. Call start_phase. Read its brief, covers, dependencies and previous_attempts, and work only in its workspace and file_scope.
+3. Call commit_phase after each step that works. If a reply has a changed brief or answers, follow them. Use ask_person for what only the person can decide.
 4. Call complete_phase with a summary and any problems. Fix what VERIFY_FAILED or MERGE_CONFLICT names, and call it again.
 5. If you cannot make it work, call fail_phase with what you learned. Never weaken a check, approve your own work or unlock a phase.`,
   },
@@ -54,9 +56,12 @@ export const PROMPTS: readonly Prompt[] = [
 ];
 
 export function offerPrompts(server: Server): void {
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({
-    prompts: PROMPTS.map(({ name, description, argument }) => ({ name, description, arguments: [argument] })),
-  }));
+  server.setRequestHandler(ListPromptsRequestSchema, ({ params }) => {
+    requireNoCursor(params);
+    return {
+      prompts: PROMPTS.map(({ name, description, argument }) => ({ name, description, arguments: [argument] })),
+    };
+  });
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const prompt = PROMPTS.find(({ name }) => name === params.name);
     if (!prompt) throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${params.name}".`);

@@ -3,9 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Server, type ServerOptions } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { packageVersion } from '../store/package.js';
-import type { Project, ProjectOptions } from '../workflow/project/project.js';
-import type { ToolSet } from '../workflow/tools.js';
+import type { Project, ProjectOptions } from '../engine/project.js';
+import { dropEmptyVariables } from '../formats/clients/variables.js';
+import type { ToolSet } from '../operations/tools.js';
+import { freeOldBuffers } from '../system/memory.js';
+import { packageVersion } from '../system/package.js';
 import { offerPrompts } from './prompts.js';
 import { offerResources } from './resources.js';
 import { offerTools } from './tools.js';
@@ -34,7 +36,8 @@ async function clientRoot(server: Server): Promise<string | undefined> {
 
 /** Serves MCP on stdio until the client goes away. Stdout carries the protocol and nothing else. */
 export async function serve(tools: ToolSet, options: ProjectOptions): Promise<void> {
-  const capabilities = { tools: {}, resources: {}, prompts: {} };
+  dropEmptyVariables();
+  const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {} };
   const instructions = tools === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
   const server = new Server(
     { name: 'phaseline', version: packageVersion() },
@@ -44,10 +47,11 @@ export async function serve(tools: ToolSet, options: ProjectOptions): Promise<vo
   let project: Project | undefined;
   const open = async (): Promise<Project> => {
     // Until there is a plan, the root is a guess that a new PLAN.md or `git init` may overturn.
-    if (project && (project.startedIn || existsSync(project.files.pathOf('plan')))) return project;
-    const found = await (await import('./workflow.js')).Project.open({
+    if (project && existsSync(project.startedIn ? project.root : project.files.pathOf('plan'))) return project;
+    const found = await (await import('./handlers.js')).Project.open({
       ...options,
-      cwd,
+      // The process goes along when its folder is renamed.
+      cwd: existsSync(cwd) ? cwd : '.',
       clientRoot: () => clientRoot(server),
     });
     if (found.root !== project?.root) project = found;
@@ -58,7 +62,11 @@ export async function serve(tools: ToolSet, options: ProjectOptions): Promise<vo
   const calls = new Set<Promise<unknown>>();
   offerTools(server, tools, open, (call) => {
     calls.add(call);
-    void call.then(() => calls.delete(call));
+    void call.then(() => {
+      calls.delete(call);
+      // After the reply has gone out.
+      setImmediate(() => freeOldBuffers().catch(() => {}));
+    });
   });
   offerResources(server, open);
   offerPrompts(server);

@@ -6,50 +6,29 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
+import type { InputSchema } from '../engine/arguments.js';
+import type { Caller } from '../engine/call.js';
+import type { Operation } from '../engine/operation.js';
+import type { Project } from '../engine/project.js';
+import type { ToolSet } from '../operations/tools.js';
 import { didYouMean } from '../plan/suggest.js';
-import type { InputSchema } from '../workflow/call/arguments.js';
-import type { Answer, Caller } from '../workflow/call/call.js';
-import type { Operation } from '../workflow/call/operation.js';
-import type { Project } from '../workflow/project/project.js';
-import type { ToolSet } from '../workflow/tools.js';
+import { requireNoCursor } from './cursor.js';
+import { personThrough } from './elicit.js';
+import { hasRemote, mayUseRemote } from './open-world.js';
+import { withEnvironmentClue } from './withheld-variables.js';
 
 /** Clients give up after 60 s. `PHASELINE_PATIENCE` (seconds) is for those that give up sooner, or later. */
 function patience(): number {
   return (Number(process.env.PHASELINE_PATIENCE) || 45) * 1000;
 }
 
-function describeTool(operation: Operation, schema: InputSchema): Tool {
+function describeTool(operation: Operation, schema: InputSchema, inTeam: boolean): Tool {
   const { name, description, readOnly = false, destructive = false, idempotent } = operation;
-  const annotations = readOnly
+  const effects = readOnly
     ? { readOnlyHint: true }
     : { readOnlyHint: false, destructiveHint: destructive, idempotentHint: idempotent };
+  const annotations = { ...effects, openWorldHint: inTeam && mayUseRemote(operation) };
   return { name, description, inputSchema: schema as Tool['inputSchema'], annotations };
-}
-
-async function elicit(server: Server, message: string): Promise<Answer | undefined> {
-  const properties = {
-    approve: {
-      type: 'boolean',
-      title: 'Approve',
-      description: 'Turn off to deny, or to ask for changes',
-      default: true,
-    },
-    note: { type: 'string', title: 'Note for the agent' },
-  } as const;
-  try {
-    const { action, content } = await server.elicitInput(
-      { message, requestedSchema: { type: 'object', properties } },
-      { timeout: 3_600_000 },
-    );
-    const approve = content?.approve ?? true;
-    if (action !== 'accept' || typeof approve !== 'boolean') return undefined;
-    return {
-      approve,
-      note: typeof content?.note === 'string' && content.note ? content.note : undefined,
-    };
-  } catch {
-    return undefined;
-  }
 }
 
 /** `track` is told of every call, so that the server can let it finish before it exits. */
@@ -59,21 +38,29 @@ export function offerTools(
   open: () => Promise<Project>,
   track: (call: Promise<unknown>) => void,
 ): void {
-  server.setRequestHandler(ListToolsRequestSchema, async () => {
-    const { TOOL_SETS, inputSchemaOf } = await import('./workflow.js');
-    return { tools: TOOL_SETS[set].map((tool) => describeTool(tool, inputSchemaOf(tool))) };
+  /** What the last list of tools took for true. */
+  let inTeam: boolean | undefined;
+  const relist = async (): Promise<void> => {
+    if (inTeam === undefined || inTeam === (await hasRemote(open))) return;
+    inTeam = undefined;
+    await server.sendToolListChanged();
+  };
+  server.setRequestHandler(ListToolsRequestSchema, async ({ params }) => {
+    requireNoCursor(params);
+    const { TOOL_SETS, inputSchemaOf } = await import('./handlers.js');
+    const remote = await hasRemote(open);
+    inTeam = remote;
+    return { tools: TOOL_SETS[set].map((tool) => describeTool(tool, inputSchemaOf(tool), remote)) };
   });
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sendNotification }) => {
-    const { TOOL_SETS, perform } = await import('./workflow.js');
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sendNotification, signal }) => {
+    const { TOOL_SETS, fitReply, perform } = await import('./handlers.js');
     const tools = TOOL_SETS[set];
     const operation = tools.find(({ name }) => name === params.name);
     if (!operation) {
+      const names = tools.map(({ name }) => name);
       throw new McpError(
         ErrorCode.InvalidParams,
-        `There is no tool "${params.name}".${didYouMean(
-          params.name,
-          tools.map(({ name }) => name),
-        )}`,
+        `There is no tool "${params.name}".${didYouMean(params.name, names)}`,
       );
     }
     const progressToken = params._meta?.progressToken;
@@ -82,18 +69,20 @@ export function offerTools(
       via: 'agent',
       name: process.env.PHASELINE_AGENT || server.getClientVersion()?.name,
       patience: patience(),
-      ask: server.getClientCapabilities()?.elicitation?.form ? (question) => elicit(server, question) : undefined,
+      signal,
+      ...personThrough(server),
       progress(message) {
         if (progressToken === undefined) return;
-        sendNotification({
-          method: 'notifications/progress',
-          params: { progressToken, progress: ++progress, message },
-        }).catch(() => {});
+        const params = { progressToken, progress: ++progress, message };
+        sendNotification({ method: 'notifications/progress', params }).catch(() => {});
       },
     };
     const performing = perform(operation, params.arguments, open, caller);
     track(performing);
-    const { ok, json } = await performing;
+    const { ok, json: plain } = await performing;
+    setImmediate(() => relist().catch(() => {}));
+    const clued = withEnvironmentClue(plain, server.getClientVersion()?.name);
+    const json = clued ? fitReply(clued, operation.rest) : plain;
     return {
       content: [{ type: 'text', text: JSON.stringify(json) }],
       structuredContent: json,

@@ -1,6 +1,19 @@
 import type { Channel } from './phase.js';
 
-export type CheckResult = { command: string; passed: boolean; seconds: number };
+/** `retry` counts the runs after the first, when it took more than one. */
+export type CheckResult = { command: string; passed: boolean; seconds: number; retry?: number };
+
+/** With these tests and none of the phase's other changes, `command` failed on the base. */
+export type Proof = { command: string; tests: readonly string[] };
+
+/** What an agent reported of its work, never an estimate. */
+export type Usage = {
+  seconds?: number;
+  model?: string;
+  input_tokens?: number;
+  output_tokens?: number;
+  cost_usd?: number;
+};
 
 /** One finished attempt. */
 export type AttemptEntry = {
@@ -25,12 +38,26 @@ export type AttemptEntry = {
   files_total?: number;
   out_of_scope?: readonly string[];
   checks: readonly CheckResult[];
+  /** Under clean checks: the other phases whose work was in the checkout. */
+  checked_with?: readonly string[];
+  proof?: Proof;
+  /** What a reviewer should know of the checks, such as that the phase changed their script. */
+  marks?: readonly string[];
+  /** The digest of the brief that it was last given. The commit that adds the entry has the plan with that brief. */
+  brief?: string;
+  /** What it was given that the plan no longer said at its end. */
+  earlier_briefs?: readonly string[];
+  /** The sections of SPEC.md that it was given. */
+  covers?: readonly { name: string; digest: string }[];
+  usage?: Usage;
   approvals: readonly { kind: 'approval' | 'review'; by: string; via: Channel; note?: string }[];
   saved_ref?: string;
   /** Where leftovers that Git cannot hold were moved. */
   trash?: string;
   /** The base commit that took the work through a pull request, perhaps by squash. */
   merged_as?: string;
+  /** The record's own digest, which outlives any commit message. Format 1 began without it. */
+  seal?: string;
 };
 
 /** One line of the log: a decision, or a change that someone made by hand. */
@@ -44,6 +71,7 @@ export type Decision = {
   by?: string;
   via: Channel;
   note?: string;
+  seal?: string;
 };
 
 export type AuditRecord = AttemptEntry | Decision;

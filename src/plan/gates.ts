@@ -1,6 +1,7 @@
 import { digest } from './names.js';
 import type { Phase } from './phase.js';
 import type { Rules } from './rules.js';
+import { inScope, pathLeftOut } from './scope.js';
 
 /** What a phase must get past to land. */
 export type Gates = {
@@ -8,6 +9,10 @@ export type Gates = {
   review: boolean;
   enforce: boolean;
   shared_files: readonly string[];
+  /** These three are absent in attempts that an earlier release began. */
+  prove?: readonly string[];
+  protect?: readonly string[];
+  clean?: boolean;
 };
 
 export function gatesOf(rules: Rules, phase?: Phase): Gates {
@@ -16,7 +21,17 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
     review: phase?.require_review ?? rules.require_review,
     enforce: rules.scope === 'enforce',
     shared_files: rules.shared_files,
+    prove: phase?.settings?.prove ?? rules.prove,
+    protect: rules.protect,
+    clean: rules.checks === 'clean',
   };
+}
+
+function narrowing(key: 'protect' | 'prove', before: Gates, now: Gates): string[] {
+  const [wide = [], narrow = []] = [before[key], now[key]];
+  if (wide.length > 0 && narrow.length === 0) return [`${key} was turned off`];
+  const path = pathLeftOut(wide, narrow);
+  return path === undefined ? [] : [`${key} no longer covers ${path}`];
 }
 
 /** Each way in which `now` lets more through than `before`. */
@@ -29,7 +44,15 @@ export function weakenings(before: Gates, now: Gates): string[] {
     ...(before.review && !now.review ? ['require_review was turned off'] : []),
     ...(before.enforce && !now.enforce ? ['scope is no longer enforced'] : []),
     ...shared.map((path) => `"${path}" was added to shared_files`),
+    ...narrowing('protect', before, now),
+    ...narrowing('prove', before, now),
+    ...(before.clean && !now.clean ? ['checks are no longer clean'] : []),
   ];
+}
+
+/** The files that the globs of `protect` cover. Case is ignored, since a `makefile` can stand in for a `Makefile`. */
+export function protectedAmong(protect: readonly string[] = [], files: readonly string[]): string[] {
+  return files.filter((path) => inScope(protect, path) || inScope(protect, path, { ignoreCase: true }));
 }
 
 export function needsApproval(phase: Phase, rules: Rules): boolean {

@@ -1,5 +1,7 @@
-import { gatesOf, needsApproval, weakenings } from './gates.js';
-import type { Phase, Plan } from './phase.js';
+import { needsApproval } from './gates.js';
+import { escapedHolds, looserAsNew, looserGates, looserRules, removalNote, widensScope } from './loosening.js';
+import { type Phase, STATUSES, type Status } from './phase.js';
+import { type BriefedPlan, dependentsOf, holdOn } from './readiness.js';
 import type { Rules } from './rules.js';
 
 /** A change made outside phaseline that belongs in the audit log. */
@@ -15,18 +17,46 @@ export type HandEdit = {
 
 const CHANGED = 'changed by hand';
 
-function phaseEdits(before: Phase, now: Phase, rules: Rules, running: boolean): HandEdit[] {
-  const edits: HandEdit[] = [];
-  const add = (note: string, warn: boolean): number => edits.push({ phase: now.id, action: CHANGED, note, warn });
-  if (before.status !== now.status && !running) {
-    const reopened = before.status === 'completed';
-    add(`${reopened ? 'reopened: ' : ''}status ${before.status} → ${now.status}`, reopened);
-  }
-  if (now.attempts < before.attempts) add(`attempts lowered ${before.attempts} → ${now.attempts}`, true);
-  for (const note of weakenings(gatesOf(rules, before), gatesOf(rules, now))) add(note, true);
-  if (needsApproval(before, rules) && !needsApproval(now, rules)) add('require_approval was turned off', true);
-  if (running && before.file_scope.join() !== now.file_scope.join()) {
-    add(`file_scope is now ${now.file_scope.join(', ') || 'empty'}`, rules.scope === 'enforce');
+const statusNote = (from: Status, to: Status): string => `status ${from} → ${to}`;
+
+/** Whether a line of the log records that a phase was typed `completed`. */
+export function isNoteOfCompletion(note: string | undefined): boolean {
+  return STATUSES.some((from) => note === statusNote(from, 'completed'));
+}
+
+/** Two versions of the plan, and what they are judged by. */
+export interface PlanChange {
+  before: BriefedPlan;
+  now: BriefedPlan;
+  rules: Rules;
+  running: ReadonlySet<string>;
+  /** From `removalsIn`. */
+  removals: ReadonlyMap<string, string>;
+}
+
+const loosened = (phase: string | undefined, note: string): HandEdit => ({ phase, action: CHANGED, note, warn: true });
+
+function statusEdit({ before: plan, now: current, rules }: PlanChange, before: Phase, now: Phase): HandEdit {
+  const note = statusNote(before.status, now.status);
+  if (before.status === 'completed') return loosened(now.id, `reopened: ${note}`);
+  const hold = now.status === 'skipped' && holdOn(plan, rules, before);
+  const freed = hold && dependentsOf(current, now.id);
+  if (freed) return loosened(now.id, `${note}, although it ${hold}, which frees ${freed}`);
+  return { phase: now.id, action: CHANGED, note, warn: false };
+}
+
+function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
+  const { rules } = change;
+  const running = change.running.has(now.id);
+  const edits = [
+    ...(now.attempts < before.attempts ? [`attempts lowered ${before.attempts} → ${now.attempts}`] : []),
+    ...looserGates(rules, before, now),
+    ...escapedHolds(change.before, rules, before, now),
+  ].map((note) => loosened(now.id, note));
+  if (before.status !== now.status && !running) edits.unshift(statusEdit(change, before, now));
+  if (running ? before.file_scope.join() !== now.file_scope.join() : widensScope(rules, before, now)) {
+    const note = `file_scope is now ${now.file_scope.join(', ') || 'empty'}`;
+    edits.push({ ...loosened(now.id, note), warn: rules.scope === 'enforce' });
   }
   const approval = now.approval_status ?? 'unreviewed';
   const vouched = before.approved_via === 'agent' && now.approved_via !== 'agent' && approval === 'approved';
@@ -37,23 +67,31 @@ function phaseEdits(before: Phase, now: Phase, rules: Rules, running: boolean): 
   return edits;
 }
 
-export function planEdits(before: Plan, now: Plan, rules: Rules, running: ReadonlySet<string>): HandEdit[] {
-  return before.phases.flatMap((old) => {
+function additionEdits({ rules, removals }: PlanChange, phase: Phase): HandEdit[] {
+  const edits = looserAsNew(rules, phase, removals).map((note) => loosened(phase.id, note));
+  const opensGate = needsApproval(phase, rules) && phase.approval_status === 'approved' && !phase.approved_via;
+  return opensGate
+    ? [...edits, { phase: phase.id, action: 'approved', note: phase.approval_note, approval: true }]
+    : edits;
+}
+
+export function planEdits(change: PlanChange): HandEdit[] {
+  const { before, now, rules, running } = change;
+  const changed = before.phases.flatMap((old) => {
     const phase = now.byId.get(old.id);
-    if (phase) return phase === old ? [] : phaseEdits(old, phase, rules, running.has(old.id));
-    const note = `removed after ${old.attempts} failed attempts`;
-    return old.attempts > 0 && old.status !== 'completed' ? [{ phase: old.id, action: CHANGED, note, warn: true }] : [];
+    if (phase) return phase === old ? [] : phaseEdits(change, old, phase);
+    // A running phase is put back.
+    const note = running.has(old.id) ? undefined : removalNote(rules, old);
+    return note ? [loosened(old.id, note)] : [];
   });
+  return [
+    ...changed,
+    ...now.phases.flatMap((phase) => (before.byId.has(phase.id) ? [] : additionEdits(change, phase))),
+  ];
 }
 
 export function ruleEdits(before: Rules, now: Rules): HandEdit[] {
-  return [
-    ...weakenings(gatesOf(before), gatesOf(now)),
-    ...(before.require_approval && !now.require_approval ? ['require_approval was turned off'] : []),
-    ...(now.max_attempts > before.max_attempts
-      ? [`max_attempts raised ${before.max_attempts} → ${now.max_attempts}`]
-      : []),
-  ].map((note) => ({ action: CHANGED, note: `SPEC.md: ${note}`, warn: true }));
+  return looserRules(before, now).map((note) => loosened(undefined, `SPEC.md: ${note}`));
 }
 
 export function describeHandEdit({ phase, action, note }: HandEdit): string {

@@ -7,3 +7,7 @@ export interface JsonObject {
 export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+export function entriesOf(object: JsonObject): [string, Json][] {
+  return Object.entries(object).filter((entry): entry is [string, Json] => entry[1] !== undefined);
+}

@@ -45,13 +45,11 @@ export function clashes(a: string, b: string): boolean {
   return first.startsWith(second) || second.startsWith(first);
 }
 
-/** A command line about a phase that a person can paste into a shell, whatever the id. */
-export function commandFor(verb: string, id: string): string {
-  const word = /^[\w./:@+-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
-  return `phaseline ${verb} ${id.startsWith('-') ? '-- ' : ''}${word}`;
+/** The first few of a list, for a message. */
+export function some(items: readonly string[], most = 8, between = ', '): string {
+  return items.slice(0, most).join(between) + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 
-/** The first few of a list, for a message. */
-export function some(items: readonly string[], most = 8): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
 }

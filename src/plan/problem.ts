@@ -12,3 +12,13 @@ export class Unreadable extends Error {
     this.name = 'Unreadable';
   }
 }
+
+/** The result, or nothing if the text that it works on turns out unreadable. */
+export function unlessUnreadable<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}

@@ -1,5 +1,6 @@
-import { hasLapsed, holdsApproval, isLocked, needsApproval } from './gates.js';
-import { commandFor, some } from './names.js';
+import { AN_ID, advice, askFavour, calling, toolNamed } from './advice.js';
+import { decidedByPerson, hasLapsed, holdsApproval, isLocked, needsApproval } from './gates.js';
+import { some } from './names.js';
 import { isFinished, isSession, type Phase, type Plan } from './phase.js';
 import { bestFirst } from './priority.js';
 import { Refusal } from './refusal.js';
@@ -18,7 +19,7 @@ export function phaseOf(plan: Plan, id: string): Phase {
   const typed = /^[\d.]+$/.test(id) && plan.phases.find((other) => Number(other.id) === Number(id))?.id;
   const guess = typed ? ` Did you mean "${typed}"? Send it as a string.` : didYouMean(id, plan.byId.keys());
   const message = `There is no phase "${id}".${guess}`;
-  throw new Refusal('PHASE_NOT_FOUND', message, 'get_project_state (phaseline status) lists the ids.');
+  throw new Refusal('PHASE_NOT_FOUND', message, advice`${toolNamed('get_project_state')} lists the ids.`);
 }
 
 /** An item of a review session. */
@@ -35,39 +36,29 @@ export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
   return phase.depends_on.flatMap((id) => plan.byId.get(id) ?? []).filter((dependency) => !isFinished(dependency));
 }
 
-export function lockedRefusal(phase: Phase): Refusal {
-  return new Refusal(
-    'PHASE_LOCKED',
-    `Phase "${phase.id}" is locked after ${phase.attempts} failed attempt${phase.attempts === 1 ? '' : 's'}.`,
-    `Tell the person what went wrong. Unlocking is theirs to do, not an agent's: ${commandFor('unlock', phase.id)}`,
-  );
+export function lockedRefusal({ id, attempts }: Phase): Refusal {
+  const message = `Phase "${id}" is locked after ${attempts} failed attempt${attempts === 1 ? '' : 's'}.`;
+  return new Refusal('PHASE_LOCKED', message, askFavour('unlock', id));
 }
 
 export function deniedRefusal({ id, approval_note }: Phase): Refusal {
-  return new Refusal(
-    'APPROVAL_DENIED',
-    `Phase "${id}" was denied${approval_note ? `: ${approval_note}` : '.'}`,
-    `Leave it and take another. If the person changes their mind, they run: ${commandFor('approve', id)}`,
-  );
+  const message = `Phase "${id}" was denied${approval_note ? `: ${approval_note}` : '.'}`;
+  return new Refusal('APPROVAL_DENIED', message, askFavour('reconsider', id));
 }
 
 export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
   let why = '';
   if (hasLapsed(phase, () => plan.brief(phase.id))) why = ' It was approved, but has changed since.';
   else if (phase.approval_status === 'approved') why = " An agent's approval is recorded, but does not count.";
-  return new Refusal(
-    'APPROVAL_REQUIRED',
-    `Phase "${phase.id}" needs a person's approval.${why}`,
-    `Ask the person to run this; it is theirs to run, not an agent's: ${commandFor('approve', phase.id)}`,
-    { phase_id: phase.id },
-  );
+  const message = `Phase "${phase.id}" needs a person's approval.${why}`;
+  return new Refusal('APPROVAL_REQUIRED', message, askFavour('approve', phase.id), { phase_id: phase.id });
 }
 
 function dependencyRefusal(phase: Phase, unmet: readonly Phase[]): Refusal {
   return new Refusal(
     'DEPENDENCIES_UNMET',
     `Phase "${phase.id}" waits for ${some(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`,
-    `Finish "${unmet[0]?.id}" first, or call start_phase without phase_id to take a phase that is ready.`,
+    advice`Finish "${unmet[0]?.id}" first, or ${calling('start_phase')} without ${AN_ID} to take a phase that is ready.`,
     { unmet: unmet.map(({ id }) => id) },
   );
 }
@@ -76,11 +67,25 @@ export function awaitsApproval(plan: BriefedPlan, rules: Rules, phase: Phase): b
   return needsApproval(phase, rules) && !holdsApproval(phase, () => plan.brief(phase.id));
 }
 
+/** Why only a person can let the phase start, if that is so. */
+export function holdOn(plan: BriefedPlan, rules: Rules, phase: Phase): string | undefined {
+  if (isFinished(phase) || isSession(phase)) return undefined;
+  if (isLocked(phase, rules)) return 'is locked';
+  if (phase.approval_status === 'denied' && decidedByPerson(phase)) return 'was denied';
+  return awaitsApproval(plan, rules, phase) ? "waits for a person's approval" : undefined;
+}
+
+/** The unfinished phases that depend on this one, for a message. */
+export function dependentsOf(plan: Plan, id: string): string {
+  const waiting = plan.phases.filter((phase) => !isFinished(phase) && phase.depends_on.includes(id));
+  return some(waiting.map((phase) => `"${phase.id}"`));
+}
+
 /** What in the plan itself keeps a phase from starting. The refusal is made on demand, since plans can be large. */
 export function obstacleOf(plan: BriefedPlan, rules: Rules, phase: Phase): (() => Refusal) | undefined {
   if (isSession(phase)) {
     const message = `"${phase.id}" is a review session, which holds items and is not started itself.`;
-    return () => new Refusal('INVALID_TRANSITION', message, 'Call obo_next for its next item.');
+    return () => new Refusal('INVALID_TRANSITION', message, advice`${calling('obo_next')} for its next item.`);
   }
   if (isLocked(phase, rules)) return () => lockedRefusal(phase);
   if (phase.approval_status === 'denied' && phase.status !== 'completed') return () => deniedRefusal(phase);

@@ -1,3 +1,4 @@
+import { type Wording, type Words, word } from './advice.js';
 import type { JsonObject } from './json.js';
 
 /** Every reason for which an operation can be refused. The reference docs are generated from this list. */
@@ -23,16 +24,21 @@ export const REFUSAL_CODES = {
   WRONG_WORKSPACE: "The changes are in the root, not in the phase's worktree.",
   DIRTY_TREE: 'Uncommitted changes are in the way.',
   REPO_BUSY: 'A merge, a rebase or another process holds the repository.',
-  UNSAFE_FILES: 'New files look like secrets, dependency folders or nested repositories, or are over 50 MB.',
+  UNSAFE_FILES:
+    'New files look like secrets, dependency folders, nested repositories or links in the place of ignored folders, or are over 50 MB.',
   HOOK_FAILED: 'A Git hook rejected the commit.',
   SCOPE_VIOLATION: 'Files outside `file_scope` changed under `scope: enforce`.',
   MERGE_CONFLICT: 'The base conflicts with the work, or conflict markers are left.',
   VERIFY_FAILED: 'A `verify` command failed or timed out.',
-  SETUP_FAILED: 'A new worktree could not be set up.',
-  REWIND_CONFLICT: 'The rewind conflicts with later commits or with a running phase.',
+  PROOF_FAILED: 'Under `prove`, the phase has no test that fails without its change.',
+  BRIEF_CHANGED: 'Under `brief_changes: enforce`, the brief changed while the phase ran; the error has the new text.',
+  AGENT_FAILED: 'Under `run`, the agent keeps failing without changing anything.',
+  SETUP_FAILED: 'A worktree could not be set up.',
+  REWIND_CONFLICT: 'A rewind or a revert conflicts with later commits, or a rewind with a running phase.',
   AUDIT_FAILED: 'The audit log does not match Git.',
   CLAIM_LOST: 'Another machine took the phase over.',
   REMOTE_UNREACHABLE: 'The remote did not answer, or wants a password.',
+  FORGE_FAILED: 'The forge could not be reached, refused the token, or limits the rate of requests.',
   WRITE_FAILED: 'A file could not be written: it is read-only, or the disk is full.',
   GIT_FAILED: 'Git failed; the message has its output.',
   INTERNAL_ERROR: 'A fault in phaseline.',
@@ -40,20 +46,43 @@ export const REFUSAL_CODES = {
 
 export type RefusalCode = keyof typeof REFUSAL_CODES;
 
+export type RefusalText = { code: RefusalCode; message: string; hint: string };
+
 /** The one error class: the message names the cause, the hint the next thing to do. */
 export class Refusal extends Error {
+  readonly hint: string;
+  /** The message and the hint before any face has worded them. */
+  readonly words: { message: Words; hint: Words };
+
   constructor(
     readonly code: RefusalCode,
-    message: string,
-    readonly hint: string,
+    message: Words,
+    hint: Words,
     /** Further fields of the reply's `error` object, such as `files`. */
     readonly details: JsonObject = {},
   ) {
-    super(message);
+    super(word(message));
     this.name = 'Refusal';
+    this.hint = word(hint);
+    this.words = { message, hint };
+  }
+
+  worded(wording?: Wording): RefusalText {
+    return { code: this.code, message: word(this.words.message, wording), hint: word(this.words.hint, wording) };
   }
 
   toJSON(): { error: JsonObject } {
-    return { error: { code: this.code, message: this.message, hint: this.hint, ...this.details } };
+    return { error: { ...this.worded(), ...this.details } };
+  }
+}
+
+/** The refusal that `work` ends in, if it does. Any other error is a fault, and goes on up. */
+export async function refusalOf(work: Promise<unknown>): Promise<Refusal | undefined> {
+  try {
+    await work;
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
   }
 }

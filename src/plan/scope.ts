@@ -1,4 +1,4 @@
-import { contains, scopeOf } from './scope/compiled.js';
+import { contains, isExclusion, scopeOf } from './scope/compiled.js';
 import { overlapOf, startApart } from './scope/overlap.js';
 
 export type ScopeOptions = {
@@ -14,9 +14,8 @@ const answers = new Map<string, string | undefined>();
  * Whether a list of globs covers a path, which is relative to the project and written with `/`. A pattern whose last
  * name has no wildcard also covers everything under that name.
  */
-export function inScope(scope: readonly string[], path: string, options?: ScopeOptions): boolean {
+export function inScope(scope: readonly string[], path: string, { ignoreCase = false }: ScopeOptions = {}): boolean {
   if (scope.length === 0) return false;
-  const ignoreCase = options?.ignoreCase ?? false;
   const relative = path.normalize('NFC').replace(/^(?:\.\/)+|\/$/g, '');
   if (/^(?:\/|$)|(?:^|\/)\.\.(?:\/|$)/.test(relative)) return false;
   return contains(scopeOf(scope, ignoreCase), relative, ignoreCase);
@@ -31,10 +30,9 @@ export function scopeOverlap(
   a: readonly string[],
   b: readonly string[],
   shared: readonly string[] = NONE,
-  options?: ScopeOptions,
+  { ignoreCase = false }: ScopeOptions = {},
 ): string | undefined {
   if (a.length === 0 || b.length === 0) return undefined;
-  const ignoreCase = options?.ignoreCase ?? false;
   const first = scopeOf(a, ignoreCase);
   const second = scopeOf(b, ignoreCase);
   if (startApart(first, second)) return undefined;
@@ -45,4 +43,11 @@ export function scopeOverlap(
     answers.set(question, overlapOf(first, second, exempt, ignoreCase));
   }
   return answers.get(question);
+}
+
+/** A path that `before` covers and `now` does not. */
+export function pathLeftOut(before: readonly string[], now: readonly string[]): string | undefined {
+  // Patterns that cannot be read exactly do not even cover themselves, so what only grew is not searched.
+  const grew = before.every((pattern, at) => pattern === now[at]) && !now.slice(before.length).some(isExclusion);
+  return grew ? undefined : scopeOverlap(before, before, now);
 }

@@ -1,3 +1,5 @@
+import { advice, startIt, toolNamed, type Words } from './advice.js';
+import { isJsonObject } from './json.js';
 import { type Phase, STATUSES, type Status } from './phase.js';
 import { Refusal } from './refusal.js';
 
@@ -48,19 +50,21 @@ export function canMove(from: Status, to: Status, by: Mover): boolean {
 }
 
 /** What it takes to get a phase running. */
-export function wayToStart({ id, status }: Phase): string {
+export function wayToStart({ id, status }: Phase): Words {
   if (status === 'completed') return 'Add a new phase for further work, or use rewind to undo this one.';
-  if (canMove(status, 'in_progress', 'start_phase')) return `Call start_phase for "${id}" first.`;
-  return `Set it to pending with update_phase, then start "${id}".`;
+  if (canMove(status, 'in_progress', 'start_phase')) return startIt(id, true);
+  return advice`Set it to pending with ${toolNamed('update_phase')}, then start "${id}".`;
 }
 
-function wayForward(phase: Phase, to: Status): string {
+function wayForward(phase: Phase, to: Status): Words {
   if (phase.status !== 'in_progress' || to === 'in_progress') return wayToStart(phase);
-  return `Use ${to === 'failed' ? 'fail_phase' : 'complete_phase'}.`;
+  return advice`Use ${toolNamed(to === 'failed' ? 'fail_phase' : 'complete_phase')}.`;
 }
 
 export function invalidTransition(phase: Phase, to: Status, by: Mover): Refusal {
-  const why = phase.status === 'blocked' && phase.blocker ? ` (${phase.blocker})` : '';
-  const message = `Phase "${phase.id}" is ${phase.status}${why}; ${by} cannot make it ${to}.`;
+  const blocker = isJsonObject(phase.blocker) ? phase.blocker.summary : phase.blocker;
+  const why = phase.status === 'blocked' && typeof blocker === 'string' && blocker ? ` (${blocker})` : '';
+  const mover = by === 'rewind' ? by : toolNamed(by);
+  const message = advice`Phase "${phase.id}" is ${phase.status}${why}; ${mover} cannot make it ${to}.`;
   return new Refusal('INVALID_TRANSITION', message, wayForward(phase, to));
 }

@@ -1,22 +1,44 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { isPlanArchive, writerOf } from '../files/audit/archive.js';
 import { AUDIT_DIR, readArchive } from '../files/audit/log-file.js';
+import { idOfRecordFile } from '../files/merge/record-file.js';
+import { skippedFile, skippedFiles } from '../git/sparse.js';
 import type { AuditRecord } from '../plan/audit-record.js';
-import { readControlFile } from './disk.js';
+import { digest } from '../plan/names.js';
+import { readControlFile } from '../system/disk.js';
+import type { StoredLimit } from './changes.js';
 import type { Layout } from './layout.js';
 
-/** The audit archives in the root, oldest first. */
-export function archiveNames(layout: Layout): string[] {
-  const folder = layout.local(AUDIT_DIR);
-  return existsSync(folder)
-    ? readdirSync(folder)
-        .filter((name) => name.endsWith('.md'))
-        .sort()
-    : [];
+function skippedNames(layout: Layout): string[] {
+  const folder = layout.archivePath();
+  return skippedFiles(layout.checkout, folder).map((path) => path.slice(folder.length));
 }
 
+function namesIn(folder: string, skipped: readonly string[]): string[] {
+  return [...new Set([...(existsSync(folder) ? readdirSync(folder) : []), ...skipped])].sort();
+}
+
+/** The audit archives of the root, oldest first, with those that a sparse checkout leaves in Git. */
+export function archiveNames(layout: Layout): string[] {
+  const names = namesIn(layout.local(AUDIT_DIR), skippedNames(layout));
+  return names.filter((name) => name.endsWith('.md') && !isPlanArchive(name) && !idOfRecordFile(name));
+}
+
+/** The files that pull requests brought, oldest first. Every read asks, so one without a team spares Git the question. */
+export function recordFileNames(layout: Layout, withSkipped = true): string[] {
+  return namesIn(join(layout.root, AUDIT_DIR), withSkipped ? skippedNames(layout) : []).filter(idOfRecordFile);
+}
+
+/** Keeps the commits that a protected base did not take. They seal their records until a pull request has. */
+export const HELD_BACK = 'refs/phaseline/held-back/';
+
 export function archiveBytes(layout: Layout, name: string): Buffer | undefined {
-  return readControlFile(join(layout.root, AUDIT_DIR, name));
+  const onDisk = readControlFile(join(layout.root, AUDIT_DIR, name));
+  return (
+    onDisk ?? (skippedNames(layout).includes(name) ? skippedFile(layout.checkout, layout.archivePath(name)) : undefined)
+  );
 }
 
 export function archivedRecords(layout: Layout, name: string): readonly AuditRecord[] {
@@ -27,5 +49,32 @@ export function archivedRecords(layout: Layout, name: string): readonly AuditRec
 /** The whole log from its newest record backwards, opening an archive only when the reader gets that far. */
 export function* recordsNewestFirst(layout: Layout, latest: readonly AuditRecord[]): Generator<AuditRecord> {
   yield* latest.toReversed();
-  for (const name of archiveNames(layout).reverse()) yield* archivedRecords(layout, name).toReversed();
+  const names = archiveNames(layout);
+  const growing = names.findIndex(writerOf);
+  // Archives that grew side by side overlap in time, so their names do not give the order.
+  if (growing >= 0 && new Set(names.slice(growing).map(writerOf)).size > 1) {
+    const records = names.splice(growing).flatMap((name) => archivedRecords(layout, name));
+    yield* records.sort((a, b) => Date.parse(a.date) - Date.parse(b.date)).reverse();
+  }
+  for (const name of names.reverse()) yield* archivedRecords(layout, name).toReversed();
+}
+
+/** Those of the records that no archive holds. */
+export function unarchived(layout: Layout, records: readonly AuditRecord[]): readonly AuditRecord[] {
+  let left = records;
+  for (const name of left.length > 0 ? archiveNames(layout).reverse() : []) {
+    const archived = new Set(archivedRecords(layout, name).map(({ id }) => id));
+    left = left.filter(({ id }) => !archived.has(id));
+    if (left.length === 0) break;
+  }
+  return left;
+}
+
+/** Each branch of each clone adds to an archive of its own, so that merging them never conflicts. */
+export function limitFor(layout: Layout, branch: string, bytes: number): StoredLimit {
+  const writer = digest([hostname(), layout.stateDir, branch], 8);
+  const own = archiveNames(layout).filter((name) => writerOf(name) === writer);
+  const name = own.at(-1);
+  const text = name && archiveBytes(layout, name)?.toString('base64');
+  return { bytes, writer, tag: `${writer}-${own.length + 1}`, open: name && text ? { name, text } : undefined };
 }

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { writerOf } from '../files/audit/archive.js';
 import { appendRecords } from '../files/audit/log-file.js';
-import { mergeLogs } from '../files/audit/log-merge.js';
-import { editPlan } from '../files/plan-file.js';
-import { mergePlans } from '../files/plan-merge.js';
-import { mergeSpecs } from '../files/spec-merge.js';
+import type { SizeLimit } from '../files/audit/size-limit.js';
+import { mergeLogs } from '../files/merge/log.js';
+import { mergePlans } from '../files/merge/plan.js';
+import { mergeSpecs } from '../files/merge/spec.js';
+import { editPlan } from '../files/plan/edit.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { fieldsOf, type PlanEdit } from '../plan/phase.js';
 import { type ControlFiles, type Documents, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
@@ -23,10 +25,13 @@ export type Incoming = {
   source: string;
 };
 
+/** `audit_size`, with the growing archive as it was on disk, in base64, so that a replay adds to the same text. */
+export type StoredLimit = { bytes: number; tag: string; writer: string; open?: { name: string; text: string } };
+
 /** A change to the control files as plain data. Applying one twice is the same as applying it once. */
 export type Change =
   | { edits: readonly PlanEdit[] }
-  | { records: readonly AuditRecord[] }
+  | { records: readonly AuditRecord[]; limit?: StoredLimit }
   | { incoming: Incoming }
   /** Text for files that are missing. */
   | { create: Encoded };
@@ -61,7 +66,7 @@ function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): D
     }
   }
   if (spec && documents.spec) {
-    const merged = mergeSpecs(decode(incoming.ancestor.spec), documents.spec.bytes, spec.bytes);
+    const merged = mergeSpecs(side('spec', incoming.ancestor)?.bytes, documents.spec.bytes, spec.bytes);
     documents.spec = files.parse('spec', merged.bytes);
     if (merged.clashed) clash('SPEC.md: both sides changed the same lines');
   }
@@ -72,8 +77,14 @@ function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): D
     if (merged.clashed) clash('AGENTS.md: both sides changed the same lines');
   }
   const theirs = { plan, spec, log };
-  for (const kind of KINDS)
-    if (incoming.theirs[kind] && !theirs[kind]) clash(`Their ${FILE_NAMES[kind]} is unreadable`);
+  for (const kind of KINDS) {
+    const [name, sent] = [FILE_NAMES[kind], decode(incoming.theirs[kind])];
+    if (sent?.length && !theirs[kind]) clash(`Their ${name} is unreadable`);
+    else if (sent && theirs[kind]?.bytes.equals(sent) === false)
+      clashes.push(
+        `${name} in ${incoming.source} is not Unicode, so it was converted as doctor --fix last did. Check it.`,
+      );
+  }
   const archives = Object.entries(incoming.archives).map(
     ([name, text]) => [name, Buffer.from(text, 'base64')] as const,
   );
@@ -82,6 +93,12 @@ function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): D
 
 function withMissing(documents: Documents, others: Documents): Documents {
   return { plan: documents.plan ?? others.plan, spec: documents.spec ?? others.spec, log: documents.log ?? others.log };
+}
+
+function limitIn({ archives }: Draft, { open, writer, ...limit }: StoredLimit): SizeLimit {
+  const own = [...archives].findLast(([name]) => writerOf(name) === writer);
+  const [name, bytes] = own ?? [open?.name, decode(open?.text)];
+  return { ...limit, open: name && bytes ? { name, bytes } : undefined };
 }
 
 export function applyChange(files: ControlFiles, draft: Draft, change: Change): Draft {
@@ -97,7 +114,7 @@ export function applyChange(files: ControlFiles, draft: Draft, change: Change): 
       documents: withMissing(documents, { plan: made('plan'), spec: made('spec'), log: made('log') }),
     };
   }
-  const { log, archives } = appendRecords(documents.log, change.records);
+  const { log, archives } = appendRecords(documents.log, change.records, change.limit && limitIn(draft, change.limit));
   const added = archives.map(({ name, bytes }) => [name, bytes] as const);
   return { ...draft, documents: { ...documents, log }, archives: new Map([...draft.archives, ...added]) };
 }
@@ -107,8 +124,12 @@ export function applyChanges(files: ControlFiles, documents: Documents, changes:
   const last = changes.flatMap((change) => ('records' in change ? change.records : [])).at(-1);
   const logged = documents.log?.records.some((record) => record.id === last?.id);
   let draft: Draft = { documents, archives: new Map(), clashes: [] };
+  // The plan was written before the log, and after a rename the same edits could hit another phase.
+  if (logged && changes.some((change) => 'edits' in change && change.edits.some(({ op }) => op === 'rename')))
+    return draft;
   for (const change of changes) if (!(logged && 'records' in change)) draft = applyChange(files, draft, change);
-  return draft;
+  // Nor must a merge bring them back. The archives were written before the log.
+  return logged ? { ...draft, documents: { ...draft.documents, log: documents.log }, archives: new Map() } : draft;
 }
 
 /** What is left of interrupted changes: a value that differs from the good copy is written already, or is a person's. */
@@ -118,7 +139,7 @@ export function sparingHandEdits({ good, documents }: Reading, changes: readonly
     const [before, now] = [good.plan, documents.plan].map((plan) => plan?.byId.get(id));
     // Gone since the good copy was made, it was removed by hand.
     if (edit.op === 'add') return before && !now ? [] : [edit];
-    if (!before || !now) return [edit];
+    if (!before || !now || edit.op === 'rename' || edit.op === 'move') return [edit];
     const [old, found] = [fieldsOf(before), fieldsOf(now)];
     if (edit.op === 'remove') return isDeepStrictEqual(old, found) ? [edit] : [];
     const untouched = Object.entries(edit.fields).filter(([key]) => isDeepStrictEqual(old[key], found[key]));

@@ -1,10 +1,14 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LogDocument, readLog } from '../files/audit/log-file.js';
-import { type PlanDocument, readPlan } from '../files/plan-file.js';
-import { readSpec, type SpecDocument } from '../files/spec-file.js';
+import { requireDecodable } from '../files/control-text.js';
+import { type PlanDocument, readPlan } from '../files/plan/plan-file.js';
+import { readSpec, type SpecDocument } from '../files/spec/spec-file.js';
+import type { Checkout } from '../git/checkout.js';
 import { slugOf } from '../plan/names.js';
-import { Unreadable } from '../plan/problem.js';
-import { readControlFile, readIfThere, sameBytes, writeAtomically } from './disk.js';
+import { Unreadable, unlessUnreadable } from '../plan/problem.js';
+import { readControlFile, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
+import { FormerEncodings } from './former-encodings.js';
 
 export const FILE_NAMES = { plan: 'PLAN.md', spec: 'SPEC.md', log: 'AGENTS.md' } as const;
 export const KINDS = ['plan', 'spec', 'log'] as const;
@@ -42,12 +46,16 @@ export function isValid(document: DocumentOf[Kind]): boolean {
 
 /** Reads the three files and keeps their last good copies. Parsing is cached by content, never by time or size. */
 export class ControlFiles {
+  readonly former: FormerEncodings;
   private readonly recent: { [K in Kind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };
 
   constructor(
     private readonly root: string,
     private readonly folder: string,
-  ) {}
+    checkout: Checkout,
+  ) {
+    this.former = new FormerEncodings(checkout);
+  }
 
   pathOf(kind: Kind): string {
     return join(this.root, FILE_NAMES[kind]);
@@ -55,6 +63,13 @@ export class ControlFiles {
 
   goodPath(key: string, kind: Kind): string {
     return join(this.folder, 'good', slugOf(key), FILE_NAMES[kind]);
+  }
+
+  /** Of every branch. */
+  goodCopies(): Buffer[] {
+    const folder = join(this.folder, 'good');
+    const branches = existsSync(folder) ? readdirSync(folder) : [];
+    return branches.flatMap((name) => KINDS.flatMap((kind) => readIfThere(join(folder, name, FILE_NAMES[kind])) ?? []));
   }
 
   remember<K extends Kind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
@@ -68,21 +83,20 @@ export class ControlFiles {
     return recent.find((known) => known.bytes.equals(bytes)) ?? this.remember(kind, READERS[kind](bytes, recent[0]));
   }
 
-  /** Undefined for text that is missing or unreadable. */
+  /** For a stored version, which may be from before a conversion. Undefined for text that is missing or unreadable. */
   tryParse<K extends Kind>(kind: K, bytes: Buffer | undefined): DocumentOf[K] | undefined {
-    try {
-      return bytes && this.parse(kind, bytes);
-    } catch (error) {
-      if (error instanceof Unreadable) return undefined;
-      throw error;
-    }
+    const recent: DocumentOf[K][] = this.recent[kind];
+    const known = recent.find((document) => sameBytes(document.bytes, bytes));
+    return known ?? (bytes && unlessUnreadable(() => this.parse(kind, this.former.read(FILE_NAMES[kind], bytes))));
   }
 
   private readOne<K extends Kind>(reading: Reading, key: string, kind: K): void {
     const name = FILE_NAMES[kind];
     const likely = this.recent[kind].map((document) => document.bytes);
     const bytes = readControlFile(this.pathOf(kind), likely);
-    const good = this.tryParse(kind, readIfThere(this.goodPath(key, kind), likely));
+    // Refuses another encoding in the file itself before its good copy can be refused for the same.
+    if (bytes && !likely.includes(bytes)) requireDecodable(name, bytes);
+    const good = this.tryParse(kind, readIfThere(this.goodPath(key, kind), [bytes, ...likely]));
     reading.found[kind] = bytes;
     reading.good[kind] = good;
     reading.documents[kind] = good;
@@ -91,7 +105,7 @@ export class ControlFiles {
       return;
     }
     // An empty AGENTS.md that never held anything is a place to write in.
-    if (kind === 'log' && !good && bytes.toString('latin1').trim() === '') return;
+    if (kind === 'log' && !good && bytes.toString().trim() === '') return;
     try {
       reading.documents[kind] = this.parse(kind, bytes);
     } catch (error) {

@@ -1,41 +1,29 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
-import { History, type PendingTurn } from '../history/history.js';
+import { History } from '../history/history.js';
+import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
-import { applyChanges, type Change, sparingHandEdits } from './changes.js';
-import { diskRefusal, isDiskFull, readIfThere, sameBytes, writeAtomically } from './disk.js';
-import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './publish.js';
-import { type State, type StateFile, withCopies } from './state.js';
-
-/** Everything that an operation is about to do. Each part is safe to repeat. */
-export interface Intent {
-  format: 1;
-  label: string;
-  /** The branch whose good copies apply. */
-  key: string;
-  /** The first step is the commit point: before it the operation is undone, after it finished. */
-  steps: readonly Step[];
-  changes: readonly Change[];
-  state: State;
-  /** Small files for the state folder; null removes one. */
-  notes: Record<string, string | null>;
-  turn?: { dir: string; pending: PendingTurn };
-}
+import { diskRefusal, isDiskFull, sameBytes, writeAtomically } from '../system/disk.js';
+import { applyChanges, sparingHandEdits } from './changes.js';
+import { type Intent, intentIn } from './intent.js';
+import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './patch-files.js';
+import { type StateFile, withCopies } from './state.js';
+import type { StoredFile } from './stored-file.js';
 
 /** Carries out intents, and finishes or undoes the one that a dead process left. The caller holds the lock. */
 export class Journal {
-  private readonly path: string;
+  readonly file: StoredFile<Intent>;
 
   constructor(
     private readonly site: Omit<Site, 'warn'>,
     private readonly stateFile: StateFile,
   ) {
-    this.path = join(site.layout.stateDir, 'intent.json');
+    this.file = intentIn(site.layout.stateDir);
   }
 
   isOpen(): boolean {
-    return existsSync(this.path);
+    return existsSync(this.file.path);
   }
 
   private async finish(intent: Intent, warn: Site['warn'], prepared?: Prepared): Promise<void> {
@@ -55,18 +43,19 @@ export class Journal {
       withCopies(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
     );
     try {
-      if (intent.turn) new History(intent.turn.dir).append(intent.turn.pending);
+      const { turn } = intent;
+      if (turn) for (const each of [turn.pending, ...(turn.later ?? [])]) new History(turn.dir).append(each);
     } catch (error) {
       // A rewind needs its turn, so a full disk is waited out. A directory that cannot be written never would be.
       if (isDiskFull(error)) throw error;
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
     if (prepared) await outlastStaleSave({ layout, files, warn }, key, changes, prepared);
-    rmSync(this.path);
+    this.file.remove();
   }
 
   private settle(commitPoint: Step): Promise<boolean> {
-    return settleCommitPoint(this.site.layout.checkout, commitPoint, statSync(this.path).mtimeMs);
+    return settleCommitPoint(this.site.layout.checkout, commitPoint, statSync(this.file.path).mtimeMs);
   }
 
   private async passCommitPoint(step: Step, warn: Site['warn']): Promise<void> {
@@ -75,7 +64,7 @@ export class Journal {
       await runStep(checkout, step);
     } catch (error) {
       if (!(await this.settle(step))) {
-        rmSync(this.path);
+        this.file.remove();
         throw error;
       }
       // Git also fails when only a hook after the fact does.
@@ -84,39 +73,31 @@ export class Journal {
     }
   }
 
-  private isUntouched({ reading }: Prepared): boolean {
-    const { found } = this.site.files.read(this.readIntent()?.key ?? '');
+  private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
+    const { found } = this.site.files.read(key);
     return sameBytes(found.plan, reading.found.plan) && sameBytes(found.log, reading.found.log);
   }
 
   async carryOut(intent: Intent, prepared: Prepared, warn: Site['warn']): Promise<void> {
-    writeAtomically(this.path, JSON.stringify(intent));
+    this.file.write(intent);
     const [commitPoint] = intent.steps;
     if (commitPoint) await this.passCommitPoint(commitPoint, warn);
     try {
       await this.finish(intent, warn, prepared);
     } catch (error) {
-      if (commitPoint || !this.isUntouched(prepared)) throw unfinished(intent, error);
-      rmSync(this.path);
+      if (commitPoint || !this.isUntouched(intent, prepared)) throw unfinished(intent, error);
+      this.file.remove();
       throw error;
     }
   }
 
-  private readIntent(): Intent | undefined {
-    try {
-      return JSON.parse(String(readIfThere(this.path))) as Intent;
-    } catch {
-      return undefined;
-    }
-  }
-
   async recover(warn: Site['warn']): Promise<void> {
-    if (!this.isOpen()) return;
-    const intent = this.readIntent();
-    const commitPoint = intent?.steps[0];
-    if (!intent || (commitPoint && !(await this.settle(commitPoint)))) {
-      rmSync(this.path);
-      if (intent) warn(`An interrupted ${intent.label} was undone; call it again.`);
+    const intent = this.file.read();
+    if (!intent) return;
+    const [commitPoint] = intent.steps;
+    if (commitPoint && !(await this.settle(commitPoint))) {
+      this.file.remove();
+      warn(advice`An interrupted ${intent.label} was undone; ${AGAIN}.`);
       return;
     }
     // A person may have committed the control files since, which would make a switch of branch replace them.
@@ -144,5 +125,5 @@ function unfinished({ label }: Intent, error: unknown): unknown {
   const cause = error instanceof Refusal ? error : diskRefusal(error);
   if (!cause) return error;
   const message = `${label} is recorded but could not be finished. ${cause.message}`;
-  return new Refusal(cause.code, message, `${cause.hint} The next call finishes it.`);
+  return new Refusal(cause.code, message, advice`${cause.words.hint} The next call finishes it.`);
 }

@@ -4,8 +4,8 @@ import { AUDIT_DIR } from '../files/audit/log-file.js';
 import type { Checkout } from '../git/checkout.js';
 import { slugOf } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
+import { followLinks, readIfThere, writeAtomically } from '../system/disk.js';
 import { FILE_NAMES, KINDS } from './control-files.js';
-import { followLinks, readIfThere, writeAtomically } from './disk.js';
 
 const HISTORY_FILES = [`${'[0-9a-f]'.repeat(12)}.jsonl`, 'current-session'];
 
@@ -72,7 +72,7 @@ export class Layout {
     return (path) => paths.includes(path) || path.startsWith(archives);
   }
 
-  /** Keeps `.phaseline/` (but for the archives) and the given folders out of Git's sight, without a tracked file. */
+  /** Keeps `.phaseline/` (but for the archives) and the given folders out of Git's loadLocked, without a tracked file. */
   hide(folders: readonly string[], historyDir?: string): void {
     const pattern = (path: string): string => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
     const lines = [`${pattern(`${this.prefix}.phaseline`)}/*`, `!${pattern(this.archivePath())}`];

@@ -1,8 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { letGo, readIfThere, readWhole, sameBytes, type WriteOptions, writeAtomically } from './disk.js';
-import { spliceApart } from './splice.js';
+import { letGo, readIfThere, readWhole, sameBytes, writeAtomically } from '../system/disk.js';
 
 /** What an editor saved to a file that we had just replaced, once it has finished. */
 async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
@@ -38,32 +37,15 @@ export type Replaced = { found: Buffer | undefined; late(): Promise<Buffer | und
  * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
  * file, so that stays open, to be looked at again.
  */
-function replaceOnce(path: string, found: Buffer | undefined, bytes: Buffer, options: WriteOptions): Replaced | false {
+export function replaceFile(path: string, found: Buffer | undefined, bytes: Buffer, scratch: string): Replaced | false {
   // Windows cannot replace an open file, which also rules a late save out there.
   const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
   let replaced = false;
   try {
     const unchanged = (): boolean => stillHolds(path, found, old);
-    replaced = writeAtomically(path, bytes, { ...options, durable: true, unchanged });
+    replaced = writeAtomically(path, bytes, { scratch, durable: true, unchanged });
   } finally {
     if (!replaced && old !== undefined) closeSync(old);
   }
   return replaced && { found, late: async () => (old === undefined ? undefined : lateSaveIn(old, found)) };
-}
-
-/** Replaces a file that an editor may be saving too. When `hurried`, a save to another phase or the prose is taken along. */
-export function replaceFile(
-  path: string,
-  found: Buffer | undefined,
-  bytes: Buffer,
-  options: WriteOptions,
-): Replaced | false {
-  let replaced = replaceOnce(path, found, bytes, options);
-  for (let tries = 0; !replaced && found && options.hurried && tries < 10; tries++) {
-    const saved = readIfThere(path);
-    const both = saved && spliceApart(found, bytes, saved);
-    if (!both) break;
-    replaced = replaceOnce(path, saved, both, options);
-  }
-  return replaced;
 }

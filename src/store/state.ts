@@ -1,139 +1,144 @@
 import { join } from 'node:path';
-import type { CheckResult } from '../plan/audit-record.js';
-import type { Gates } from '../plan/gates.js';
+import { z } from 'zod';
+import type { AttemptEntry } from '../plan/audit-record.js';
 import type { HandEdit } from '../plan/hand-edits.js';
-import type { Channel, PhaseFields } from '../plan/phase.js';
-import { readIfThere, writeAtomically } from './disk.js';
+import { isJsonObject } from '../plan/json.js';
+import type { PhaseFields } from '../plan/phase.js';
+import { agentFields } from './attempt/agent.js';
+import { checkFields } from './attempt/checks.js';
+import { gateFields, gates } from './attempt/gates.js';
+import { text, texts } from './attempt/text.js';
+import { StoredFile } from './stored-file.js';
 
-export type Review = {
-  status: 'approved' | 'denied';
-  commit: string;
-  /** A digest of the checks that were in force, so that weakening them afterwards needs another review. */
-  gates: string;
-  by: string;
-  via: Channel;
-  note?: string;
-};
+const attempt = z.object({
+  /** Becomes the id of its audit entry. */
+  id: text,
+  /** The phase as it stood at the start, in case an editor saves a buffer that lacks it. */
+  phase: z.custom<PhaseFields>((fields) => isJsonObject(fields) && typeof fields.id === 'string'),
+  number: z.number(),
+  stage: z.enum(['running', 'parked']),
+  executor: text,
+  started_at: text,
+  active_at: text,
+  branch: text,
+  base: text,
+  /** The top level of its worktree; without one it runs in the root. */
+  worktree: text.optional(),
+  slot: z.number(),
+  /** A sequential phase, beside which nothing runs. */
+  alone: z.boolean(),
+  /** False until submodules, `copy` and `setup` are done. */
+  prepared: z.boolean(),
+  /** When they were done, in milliseconds. What is written later is not their output. */
+  prepared_at: z.number().optional(),
+  /** The base commit whose control files the root's copies have taken in. */
+  controls_from: text,
+  /** The latest commit of the base that the branch has taken in. Default: `controls_from`. */
+  based_on: text.optional(),
+  /** While the branch follows a rewritten base: the commit that is merged for that. */
+  bridge: text.optional(),
+  /** What was ignored at the start, or came from `setup` or `copy`: never staged, never removed from the root. */
+  ignored: texts,
+  copied: texts,
+  /** What was already changed in the root at the start, and so is not this agent's doing. */
+  root_dirty: texts,
+  allowed: texts,
+  ...gateFields,
+  ...checkFields,
+  ...agentFields,
+  /** The commit that parked its uncommitted work, and the one before. */
+  parked_work: z.object({ tip: text, parent: text }).optional(),
+  /** Set once the phase is claimed on the remote. */
+  team: z
+    .object({
+      /** The entry of the landing that is being pushed, when the log is local and the commit lacks it. */
+      entry: z.custom<AttemptEntry>(isJsonObject).optional(),
+      /** Who took the claim over. */
+      lost: text.optional(),
+      /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
+      pushing: z
+        .object({
+          commit: text,
+          verified: text,
+          files: z.number(),
+          submodules: z.boolean(),
+          saved_ref: text.optional(),
+          /** In its batch. */
+          place: z.number().optional(),
+        })
+        .optional(),
+    })
+    .optional(),
+});
 
-export type CheckRun = {
-  commit: string;
-  commands: readonly string[];
-  results: readonly CheckResult[];
-  /** Why the checks failed, and whether a caller has heard that. */
-  failure?: { message: string; reported: boolean };
-};
+const closing = z.object({
+  attempt,
+  /** A commit that holds everything that may be deleted. */
+  saved: text,
+  /** The branch goes too, if it is still here. */
+  drop_tip: text.optional(),
+  /** Commits made in submodules exist nowhere else. */
+  keep_modules: z.boolean(),
+  /** Set under `reuse_worktrees`: it is to serve another phase if it can, or has been waiting to. */
+  reuse: z.enum(['wanted', 'idle']).optional(),
+  teardown: texts,
+  seconds: z.number(),
+  /** The process that is to do it, and since when. */
+  closer: text,
+  since: z.number(),
+});
+
+const copies = z.object({
+  key: text,
+  head: text.optional(),
+  /** Seen by a read, and waiting for the next write to log them. */
+  hand_edits: z.array(z.custom<HandEdit>((edit) => isJsonObject(edit) && typeof edit.action === 'string')).readonly(),
+  /** A warning about state that Git put back, until the next write has passed it on. */
+  put_back: text.optional(),
+});
+
+export const stateSchema = z.object({
+  format: z.literal(1),
+  revision: z.number(),
+  attempts: z.array(attempt).readonly(),
+  closing: z.array(closing).readonly(),
+  /** Wiped worktrees that wait for the next phase, each as the closing that would remove it. */
+  idle: z.array(closing).readonly().optional(),
+  copies: z.array(copies).readonly(),
+  /** Checks that were weakened during a failed attempt; the retry is still held to them. */
+  owed: z.array(z.object({ phase: text, gates })).readonly(),
+  /** Audit archives that no commit holds yet. */
+  new_archives: texts,
+  /** Warnings about damaged files, until the next write has passed them on. */
+  set_aside: texts.optional(),
+  /** Where the root was left, because another checkout had the base. */
+  detached: z.object({ base: text, at: text }).optional(),
+});
 
 /** An attempt that has a branch. Paths are relative to the top level of its checkout. */
-export type Attempt = Readonly<{
-  /** Becomes the id of its audit entry. */
-  id: string;
-  /** The phase as it stood at the start, in case an editor saves a buffer that lacks it. */
-  phase: PhaseFields;
-  number: number;
-  stage: 'running' | 'parked';
-  executor: string;
-  started_at: string;
-  active_at: string;
-  branch: string;
-  base: string;
-  /** The top level of its worktree; without one it runs in the root. */
-  worktree?: string;
-  slot: number;
-  /** A sequential phase, beside which nothing runs. */
-  alone: boolean;
-  /** False until submodules, `copy` and `setup` are done. */
-  prepared: boolean;
-  /** When they were done, in milliseconds. What is written later is not their output. */
-  prepared_at?: number;
-  /** The base commit whose control files the root's copies have taken in. */
-  controls_from: string;
-  /** What was ignored at the start, or came from `setup` or `copy`: never staged, never removed from the root. */
-  ignored: readonly string[];
-  copied: readonly string[];
-  /** What was already changed in the root at the start, and so is not this agent's doing. */
-  root_dirty: readonly string[];
-  allowed: readonly string[];
-  gates: Gates;
-  /** The control file in whose worktree copy the phase rewrote `verify`. */
-  rewrote?: string;
-  review?: Review;
-  review_wanted?: { commit: string; why: string; at: string };
-  check?: CheckRun;
-  /** The commit that parked its uncommitted work, and the one before. */
-  parked_work?: { tip: string; parent: string };
-  /** Set once the phase is claimed on the remote. */
-  team?: {
-    /** Who took the claim over. */
-    lost?: string;
-    /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
-    pushing?: { commit: string; verified: string; files: number; submodules: boolean };
-  };
-}>;
-
+export type Attempt = Readonly<z.output<typeof attempt>>;
 /** A worktree whose attempt is over, and which is still to be torn down. */
-export type Closing = Readonly<{
-  attempt: Attempt;
-  /** A commit that holds everything that may be deleted. */
-  saved: string;
-  /** The branch goes too, if it is still here. */
-  drop_tip?: string;
-  /** Commits made in submodules exist nowhere else. */
-  keep_modules: boolean;
-  teardown: readonly string[];
-  seconds: number;
-  /** The process that is to do it, and since when. */
-  closer: string;
-  since: number;
-}>;
-
+export type Closing = Readonly<z.output<typeof closing>>;
 /** What goes with one branch's last good copies. */
-export type Copies = Readonly<{
-  key: string;
-  head?: string;
-  /** Seen by a read, and waiting for the next write to log them. */
-  hand_edits: readonly HandEdit[];
-  /** A warning about state that Git put back, until the next write has passed it on. */
-  put_back?: string;
-}>;
-
+export type Copies = Readonly<z.output<typeof copies>>;
 /** What is local to one checkout, and so is not in the three files. */
-export type State = Readonly<{
-  format: 1;
-  revision: number;
-  attempts: readonly Attempt[];
-  closing: readonly Closing[];
-  copies: readonly Copies[];
-  /** Checks that were weakened during a failed attempt; the retry is still held to them. */
-  owed: readonly { phase: string; gates: Gates }[];
-  /** Audit archives that no commit holds yet. */
-  new_archives: readonly string[];
-}>;
+export type State = Readonly<z.output<typeof stateSchema>>;
 
 const EMPTY: State = { format: 1, revision: 0, attempts: [], closing: [], copies: [], owed: [], new_archives: [] };
 
-export class StateFile {
-  private readonly path: string;
-  private last: { text: string; state: State } = { text: '', state: EMPTY };
-
+export class StateFile extends StoredFile<State> {
   constructor(folder: string) {
-    this.path = join(folder, 'state.json');
+    const loss =
+      'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
+    super(join(folder, 'state.json'), stateSchema, loss);
   }
 
-  /** The same object for as long as the file is the same. */
-  read(): State {
-    const text = String(readIfThere(this.path) ?? '');
-    if (text === this.last.text) return this.last.state;
-    try {
-      this.last = { text, state: { ...EMPTY, ...(JSON.parse(text) as State) } };
-    } catch {
-      // The plan, the log and the branches are all elsewhere, and `resume` finds a running phase again.
-      this.last = { text, state: EMPTY };
-    }
-    return this.last.state;
+  override read(): State {
+    return super.read() ?? EMPTY;
   }
 
-  write(state: State): void {
-    writeAtomically(this.path, JSON.stringify({ ...state, revision: state.revision + 1 }));
+  override write(state: State): void {
+    super.write({ ...state, revision: state.revision + 1 });
   }
 }
 
@@ -143,6 +148,11 @@ export function attemptOf(state: State, id: string): Attempt | undefined {
 
 export function runningAttempts(state: State): Attempt[] {
   return state.attempts.filter((attempt) => attempt.stage === 'running');
+}
+
+/** The attempts that are over, and whose worktrees and slots are still there. */
+export function formerAttempts({ closing, idle = [] }: State): Attempt[] {
+  return [...closing, ...idle].map(({ attempt }) => attempt);
 }
 
 export function withoutAttempt(state: State, id: string): State {

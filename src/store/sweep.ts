@@ -2,11 +2,14 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { undoHalfMerge } from '../git/half-merge.js';
+import { undoHalfCommit } from '../git/hook-guard.js';
 import { clearKilledLocks } from '../git/killed.js';
-import { ifPossible, isAlive, makerOf, processName } from '../git/process-name.js';
 import { isAbandoned, scratchFolder } from '../git/scratch.js';
+import { ifPossible } from '../system/if-possible.js';
+import { isAlive, makerOf, processName } from '../system/process-name.js';
+import { hasGitChild } from '../system/processes.js';
+import { statOf } from '../system/trash.js';
 import type { Layout } from './layout.js';
-import { hasGitChild } from './processes.js';
 
 type Remain = { path: string; pid: number };
 
@@ -25,12 +28,13 @@ export function hasRemains(checkout: Checkout): boolean {
   return remainsIn(checkout).length > 0;
 }
 
-/** Clears up after dead processes: their Git locks, their half merges, their scratch. The caller holds the lock. */
+/** Clears up after dead processes: their Git locks, their half merges and commits, their scratch. The caller holds the lock. */
 export async function sweep(root: Checkout): Promise<void> {
   const remains = remainsIn(root);
   for (const { path, pid } of remains) if (path.endsWith('.trace')) await clearKilledLocks(root, path, pid);
   for (const { path } of remains) {
     if (path.endsWith('.merge')) await undoHalfMerge(path);
+    if (path.endsWith('.hooks')) await undoHalfCommit(root, path);
     rmSync(path, { recursive: true, force: true });
   }
 }
@@ -44,5 +48,22 @@ export function removeDeadDrafts({ root, stateDir }: Layout): void {
       const maker = name.endsWith('.draft') && makerOf(name);
       if (maker && isAlive(maker) === false) ifPossible(() => rmSync(join(folder, name)));
     }
+  }
+}
+
+const DAY = 86_400_000;
+const MOST_LOG_BYTES = 100 * 2 ** 20;
+
+/** Deletes the logs that are two weeks old, and the oldest of the rest beyond 100 MB. Those of the last day stay. */
+export function sweepLogs({ stateDir }: Layout): void {
+  const folder = join(stateDir, 'logs');
+  const logs = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+    const stats = statOf(join(folder, name));
+    return stats?.isFile() ? { path: join(folder, name), size: stats.size, age: Date.now() - stats.mtimeMs } : [];
+  });
+  let bytes = 0;
+  for (const { path, size, age } of logs.sort((a, b) => a.age - b.age)) {
+    if (age > 14 * DAY || (age > DAY && bytes + size > MOST_LOG_BYTES)) ifPossible(() => rmSync(path));
+    else bytes += size;
   }
 }

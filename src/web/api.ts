@@ -1,13 +1,41 @@
-import { listAudit } from '../workflow/audit/list.js';
-import { board } from '../workflow/board.js';
-import { boardChecks } from '../workflow/board-checks.js';
-import { boardPhase } from '../workflow/board-phase.js';
-import { getHistory } from '../workflow/history/get-history.js';
-import { setApproval } from '../workflow/set-approval.js';
-import { unlock } from '../workflow/unlock.js';
+import { boardAudit } from '../operations/dashboard/audit.js';
+import { boardPatch } from '../operations/dashboard/changes.js';
+import { boardChecks } from '../operations/dashboard/checks.js';
+import { boardHistory } from '../operations/dashboard/history.js';
+import { boardItem } from '../operations/dashboard/item.js';
+import { boardLog } from '../operations/dashboard/log.js';
+import { boardPanel } from '../operations/dashboard/panel.js';
+import { boardPhase } from '../operations/dashboard/phase.js';
+import { boardReport } from '../operations/dashboard/report.js';
+import { getHistory } from '../operations/history/get-history.js';
+import { completeSession } from '../operations/obo/close.js';
+import { decideItem } from '../operations/obo/walk.js';
+import { answer } from '../operations/review/answer.js';
+import { board, boardQueue } from '../operations/review/board.js';
+import { setApproval } from '../operations/review/set-approval.js';
+import { unlock } from '../operations/review/unlock.js';
 
 /** `GET /api/<name>`, with the arguments in the query. */
-export const READS = { board, phase: boardPhase, checks: boardChecks, audit: listAudit, history: getHistory };
+export const READS = {
+  board,
+  landing_queue: boardQueue,
+  phase: boardPhase,
+  panel: boardPanel,
+  checks: boardChecks,
+  patch: boardPatch,
+  log: boardLog,
+  item: boardItem,
+  audit: boardAudit,
+  history: getHistory,
+  turns: boardHistory,
+  report: boardReport,
+};
 
 /** `POST /api/<name>`, with the arguments as JSON. */
-export const ACTIONS = { set_approval: setApproval, unlock };
+export const ACTIONS = {
+  set_approval: setApproval,
+  unlock,
+  answer,
+  decide_item: decideItem,
+  complete_session: completeSession,
+};

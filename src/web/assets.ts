@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../store/package.js';
-import type { Caller } from '../workflow/call/call.js';
+import type { Caller } from '../engine/call.js';
+import { packageRoot } from '../system/package.js';
 
 export interface Content {
   type: string;
@@ -15,6 +15,7 @@ export function loadAssets(token: string, { via }: Caller): Map<string, Content>
   return new Map([
     ['/', { type: 'text/html', body: page }],
     ['/main.js', { type: 'text/javascript', body: read('main.js') }],
+    ['/colours.js', { type: 'text/javascript', body: read('colours.js') }],
     ['/main.css', { type: 'text/css', body: read('main.css') }],
     ['/icon.svg', { type: 'image/svg+xml', body: read('icon.svg') }],
   ]);

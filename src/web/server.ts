@@ -2,23 +2,17 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
+import type { Caller } from '../engine/call.js';
+import type { Operation } from '../engine/operation.js';
+import { asRefusal, perform } from '../engine/perform.js';
+import type { Project } from '../engine/project.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Caller } from '../workflow/call/call.js';
-import type { Operation } from '../workflow/call/operation.js';
-import { asRefusal, perform } from '../workflow/call/perform.js';
-import type { Project } from '../workflow/project/project.js';
 import { ACTIONS, READS } from './api.js';
 import { type Content, loadAssets } from './assets.js';
 import { admit, Rejection, readJson, SECURITY_HEADERS } from './guard.js';
 
 const HOST = '127.0.0.1';
-
-export interface Dashboard {
-  url: string;
-  port: number;
-  /** Resolves once the requests under way have been answered. */
-  close(): Promise<void>;
-}
 
 type Answer = Content & { status: number };
 
@@ -57,7 +51,7 @@ function portRefusal({ code, message }: NodeJS.ErrnoException, port: number): Re
 }
 
 /** Serves the page on the loopback address. Decisions made there are recorded as the caller's. */
-export async function serveDashboard(project: Project, caller: Caller, wantedPort: number): Promise<Dashboard> {
+export async function serveDashboard(project: Project, caller: Caller, wantedPort: number) {
   const token = randomBytes(24).toString('hex');
   const assets = loadAssets(token, caller);
 
@@ -79,10 +73,13 @@ export async function serveDashboard(project: Project, caller: Caller, wantedPor
   await once(server.listen(wantedPort, HOST), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw portRefusal(error, wantedPort);
   });
+  // A large plan is parsed while the person is still on the way to the page.
+  project.track(setImmediate().then(() => perform(READS.board, {}, () => project, caller)));
   const { port } = server.address() as AddressInfo;
   return {
     url: `http://${HOST}:${port}/?token=${token}`,
     port,
+    /** Resolves once the requests under way have been answered. */
     async close() {
       server.close();
       await project.idle();

@@ -1,32 +1,13 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from '../../scripts/chromium.mjs';
 import { startDashboard } from '../web/dashboard.js';
-
-const OFFLINE_FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
-
-function findChromium() {
-  const folders = process.env.PATH.split(delimiter);
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const found =
-    process.env.CHROMIUM ?? names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  if (!found) throw new Error('These tests need Chromium. Put it on PATH, or set CHROMIUM to its executable.');
-  return found;
-}
 
 /** Starts one browser for the file. The function that it returns opens a project's page. */
 export function withBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findChromium(), args: OFFLINE_FLAGS });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 

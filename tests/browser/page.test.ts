@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { planOf, Repo } from '../support/repo.js';
+import { startDashboard } from '../web/dashboard.js';
 import { shows, withBrowser } from './browser.js';
 
 const open = withBrowser();
 const MARKUP = '<img src=x onerror=alert(1)>';
-const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history'];
+const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'];
 
 /** A project with `text` wherever a person or an agent can put text. */
 async function projectFullOf(text) {
@@ -12,14 +13,18 @@ async function projectFullOf(text) {
     rules: { name: text },
     phases: [
       { id: text, name: text, description: text, category: text, require_review: true, [text]: text },
+      { id: 'asking', name: text },
       { id: 'session', name: text, kind: 'session' },
       { id: 'session.1', name: text, parent: 'session' },
     ],
   });
+  repo.write('SPEC.md', `${repo.read('SPEC.md')}\n## ${text}\n\n${text}\n`);
+  repo.commitAll('Add a requirement');
   const agent = await repo.agent();
   await agent.work(text);
   await agent.call('fail_phase', { phase_id: text, error_log: text });
-  await agent.call('checkpoint', { label: text });
+  await agent.call('checkpoint', { label: text, capsule: text });
+  await agent.call('ask_person', { phase_id: 'asking', question: text, options: [text, 'No'] });
   await agent.work(text, { [text]: text }, { executor_name: text });
   await agent.refused('complete_phase', { phase_id: text, summary: text });
   return repo;
@@ -28,7 +33,7 @@ async function projectFullOf(text) {
 test('markup in a name, an id, a file, an error or a label shows as text in every view', async () => {
   const { page, panel, region } = await open(await projectFullOf(MARKUP));
 
-  await region('Needs you').getByRole('link').click();
+  await region('Needs you').getByRole('link').first().click();
   await shows(region('Changes'), MARKUP);
   await shows(panel.getByRole('heading', { level: 2 }), MARKUP);
   expect(await page.locator('.stage img').count()).toBe(0);
@@ -47,7 +52,7 @@ test('on a phone, in the dark, long words do not push anything off the screen', 
     page.$$eval('html, main, .body', (all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
   const brightness = () => page.$eval('body', (body) => Number(/\d+/.exec(getComputedStyle(body).backgroundColor)));
 
-  await region('Needs you').getByRole('link').click();
+  await region('Needs you').getByRole('link').first().click();
   await shows(region('Changes'), 'WWW');
   expect(await overflowing()).toBe(0);
   for (const view of VIEWS) {
@@ -68,12 +73,13 @@ test('the page follows hand edits and other processes, and says what is wrong wi
 
   repo.cli(['start', 'a', '--executor', 'builder']);
   await shows(region('Running'), 'builder');
+  await shows(region('Waiting'), 'no room while a runs');
   repo.edit('PLAN.md', 'Phase b', 'Renamed');
-  await shows(region('Ready'), 'Renamed');
+  await shows(region('Waiting'), 'Renamed');
 
   repo.edit('PLAN.md', '"Renamed"', '[broken');
   await shows(page.locator('.notices'), 'PLAN.md line');
-  await shows(region('Ready'), 'Renamed');
+  await shows(region('Waiting'), 'Renamed');
   repo.edit('PLAN.md', '[broken', 'Again\n    depends_on: [nothing]');
   await shows(page.getByRole('alert'), 'nothing');
   repo.edit('PLAN.md', '[nothing]', '[a]');
@@ -82,6 +88,24 @@ test('the page follows hand edits and other processes, and says what is wrong wi
 
   await dashboard.stop();
   await shows(page.getByRole('alert'), 'not answering');
+});
+
+test('a server that is suspended or restarted is not called live', async () => {
+  const repo = Repo.create({ phases: ['a'] });
+  const { page, dashboard } = await open(repo);
+  const pulse = page.locator('.pulse');
+  await shows(pulse, 'live');
+
+  dashboard.child.kill('SIGSTOP');
+  await shows(page.getByRole('alert'), 'suspended');
+  await shows(pulse, 'offline');
+  dashboard.child.kill('SIGCONT');
+  await shows(pulse, 'live');
+
+  await dashboard.stop();
+  await startDashboard(repo, { args: ['--port', String(dashboard.port)] });
+  await shows(page.getByRole('alert'), 'was restarted');
+  await shows(pulse, 'offline');
 });
 
 test('a project without a plan says so, and shows the plan once it is written', async () => {

@@ -1,7 +1,9 @@
+// @module-tag slow
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { clip, table } from '../../src/cli/columns.js';
-import { asCommands } from '../../src/cli/hints.js';
+import { COMMAND_WORDING } from '../../src/cli/wording.js';
+import { AGAIN, advice, CALL, START_RESUMING, startIt, toolNamed, word } from '../../src/plan/advice.js';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 
@@ -132,13 +134,33 @@ test('columns line up around wide characters, and give way on a narrow screen', 
 });
 
 test.each([
-  ['Call start_phase for "my phase" first.', "First run: phaseline start 'my phase'"],
-  ['get_project_state (phaseline status) lists the ids.', 'phaseline status lists the ids.'],
-  ['Call start_phase with resume: true to rebuild it.', 'Run phaseline start --resume to rebuild it.'],
+  [startIt('my phase', true), 'Call start_phase for "my phase" first.', "First run: phaseline start 'my phase'"],
   [
-    'Finish "get_phase" with complete_phase, then call again.',
-    'Finish "get_phase" with phaseline complete, then run it again.',
+    advice`${toolNamed('get_project_state')} lists the ids.`,
+    'get_project_state lists the ids.',
+    'phaseline status lists the ids.',
   ],
-])('a hint reads as a command: %s', (hint, reworded) => {
-  expect(asCommands(hint)).toBe(reworded);
+  [
+    advice`${CALL} ${START_RESUMING} to rebuild it.`,
+    'Call start_phase with resume: true to rebuild it.',
+    'Run phaseline start --resume to rebuild it.',
+  ],
+  [
+    advice`Finish ${'get_phase, call again'} with ${toolNamed('complete_phase')}, then ${AGAIN}.`,
+    'Finish get_phase, call again with complete_phase, then call again.',
+    'Finish get_phase, call again with phaseline complete, then run it again.',
+  ],
+])("each face words a hint its own way, and leaves users' text alone: %s", (hint, forTools, forTerminal) => {
+  expect(word(hint)).toBe(forTools);
+  expect(word(hint, COMMAND_WORDING)).toBe(forTerminal);
+});
+
+test('a repeated failure is worded for whoever repeats it', async () => {
+  const repo = Repo.create({ phases: ['a'], rules: { max_attempts: 1 } });
+  repo.cli(['start', 'a']);
+  expect(repo.cli(['fail', 'a', '-e', 'Broke']).stdout).toContain('To allow more attempts, run: phaseline unlock a');
+
+  const { next } = await (await repo.agent()).call('fail_phase', { phase_id: 'a', error_log: 'Broke' });
+
+  expect(next).toContain("Unlocking is theirs to do, not an agent's");
 });

@@ -1,6 +1,7 @@
+// @module-tag slow
 import { describe, expect, it } from 'vitest';
+import { project } from '../operations/history/story.js';
 import { Repo, tempFolder } from '../support/repo.js';
-import { project } from '../workflow/history/story.js';
 
 const withoutIds = (text) => text.replace(/[0-9a-f]{12} {2}\S+ \S+ {2}| {2}\(.*\)/g, '').trimEnd();
 

@@ -1,8 +1,12 @@
-import { expect } from 'vitest';
+// @module-tag slow
+import { expect, test } from 'vitest';
+import { SCENARIOS } from './scenarios.js';
+import { Stage } from './stage.js';
 import { trials } from './trials.js';
 
 trials('a disk that fills up', {
   quickOnly: /start in a worktree|complete in the root|update/,
+  teams: /claim|sync/,
   quick: 2,
   pointsOf: ({ effects }) =>
     effects.flatMap(({ name, target }, at) =>
@@ -16,4 +20,17 @@ trials('a disk that fills up', {
     await stage.expectAllOrNothing();
     await stage.expectRepeatable();
   },
+});
+
+test.skipIf(process.platform === 'win32')("a read after a person's commit is answered on a full disk", async () => {
+  const stage = await Stage.set(SCENARIOS.find(({ name }) => name === 'update'));
+  const read = ['get_phase', { phase_id: 'a' }];
+  const commit = () => stage.repo.git('commit', '--allow-empty', '-m', 'Mine');
+  commit();
+  const at = (await stage.effectsOf(read)).findIndex(({ name }) => name === 'mkdirSync');
+  commit();
+
+  const { reply } = await stage.strike({ at, how: 'full' }, read);
+  expect(reply.error).toBeUndefined();
+  expect(reply.warnings).toEqual([expect.stringContaining('The disk is full')]);
 });

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -8,7 +9,7 @@ import { trials } from './trials.js';
 async function runTrapped(stage, { at, how }) {
   const { repo } = stage;
   const [trap, log] = [join(BIN, 'trap'), join(stage.home, 'trap.log')];
-  mkdirSync(repo.path('.git/hooks'));
+  mkdirSync(repo.path('.git/hooks'), { recursive: true });
   symlinkSync(trap, repo.path('.git/hooks/reference-transaction'));
   repo.write('.git/info/attributes', '*.txt filter=trap\n');
   writeFileSync(log, '');
@@ -21,6 +22,7 @@ async function runTrapped(stage, { at, how }) {
 trials('a Git that is killed with its locks held', {
   only: /^(?!update)/,
   quickOnly: /complete in a worktree|fail in the root/,
+  teams: /landing from a worktree/,
   quick: 3,
   async pointsOf(stage) {
     stage.restore();
@@ -30,7 +32,9 @@ trials('a Git that is killed with its locks held', {
   async trial(stage, point) {
     const { killed, reply } = await runTrapped(stage, point);
     expect(killed).toBe(point.how === 'all');
-    expect(reply?.error?.code ?? 'GIT_FAILED').toBe('GIT_FAILED');
+    // A fetch or a push that dies looks like a connection that broke.
+    const codes = stage.scenario.team ? ['GIT_FAILED', 'REMOTE_UNREACHABLE'] : ['GIT_FAILED'];
+    expect(codes).toContain(reply?.error?.code ?? 'GIT_FAILED');
     await stage.expectAllOrNothing();
     await stage.expectRepeatable();
   },

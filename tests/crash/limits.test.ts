@@ -1,3 +1,4 @@
+// @module-tag slow
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -46,7 +47,9 @@ describe.skipIf(process.platform === 'win32')('what recovery leaves alone', () =
 });
 
 // Mounting takes root, so this is part of the full set only, and is skipped where it is not allowed.
-test.runIf(process.env.PHASELINE_CRASH === 'all').for(SCENARIOS.filter(({ name }) => !/^(update|commit)/.test(name)))(
+test
+  .runIf(process.env.PHASELINE_CRASH === 'all')
+  .for(SCENARIOS.filter(({ name }) => !/^(update|commit|team)/.test(name)))(
   '$name survives a real disk with ever more room',
   { timeout: 1_800_000 },
   async (scenario, { skip }) => {
@@ -62,7 +65,9 @@ test.runIf(process.env.PHASELINE_CRASH === 'all').for(SCENARIOS.filter(({ name }
       stage.restore();
       const { bavail, bsize } = statfsSync(root);
       writeFileSync(filler, Buffer.alloc((bavail - pages) * bsize));
-      const { error } = await stage.agent.try(...scenario.call);
+      const { error } = scenario.isCommand
+        ? (await stage.run(scenario.call)).reply
+        : await stage.agent.try(...scenario.call);
       rmSync(filler);
       if (error) refusals++;
       expect(error?.code ?? 'WRITE_FAILED', `${pages} pages: ${error?.message}`).toBe('WRITE_FAILED');

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from 'vitest';
 import { auditOf, filesIn } from './picture.js';
 import { killPoints, trials, whileRecorded } from './trials.js';
@@ -38,7 +39,7 @@ trials('a person at work between the crash and the next call', {
     expectSomewhere(repo, 'a note made meanwhile');
     if (rewritten) expectSomewhere(repo, 'a file rewritten meanwhile');
     if (point.commits) expect(repo.git('log', '--all', '--format=%s')).toContain('Meanwhile');
-    if (stage.scenario.prepare) expectSomewhere(repo, 'now a folder');
+    if (stage.scenario.prepare) expectSomewhere(repo, stage.scenario.kept ?? 'now a folder');
     stage.expectSound();
   },
 });

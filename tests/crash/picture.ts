@@ -19,9 +19,12 @@ export function filesIn(folder, prefix = '') {
 
 /** The audit log without what differs from run to run. */
 export function auditOf(repo) {
-  const records = repo.has('AGENTS.md') ? readLog(readFileSync(repo.path('AGENTS.md'))).records : [];
+  return recordsOf(repo.has('AGENTS.md') ? readLog(readFileSync(repo.path('AGENTS.md'))).records : []);
+}
+
+export function recordsOf(records) {
   return records.map(({ phase, outcome, action, attempt, note }) =>
-    [phase, outcome ?? action, attempt ?? note].join(' '),
+    [phase, outcome ?? action, attempt ?? note?.replace(/^\w+:\w+$/, 'a seal')].join(' '),
   );
 }
 
@@ -31,7 +34,7 @@ export function litterIn(repo) {
   return names.filter((name) => /\.(lock|draft)$|^phaseline\/(tmp\/|intent)|\.\d+-\d+-[0-9a-f]{8}$/.test(name));
 }
 
-function treeOf(repo, ref) {
+export function treeOf(repo, ref) {
   return repo
     .git('ls-tree', '-r', ref)
     .split('\n')
@@ -49,28 +52,39 @@ function turnsOf(repo) {
  * `workspace` may also be found with the work committed or the base merged in.
  */
 export function pictureOf(repo, state) {
-  const refs = repo.git('for-each-ref', '--format=%(refname)').split('\n');
+  // Copies of a remote's refs say only when it was last fetched, and a replaced branch is named by its hash.
+  const isOwn = (ref) => !/^refs\/(remotes|phaseline\/(remote|replaced))\//.test(ref);
+  const refs = repo.git('for-each-ref', '--format=%(refname)').split('\n').filter(isOwn);
   const { 'AGENTS.md': _log, 'PLAN.md': _plan, ...files } = filesIn(repo.root);
-  const worktree = repo.at('.phaseline/worktrees/a');
+  const worktree = repo.at(`.phaseline/worktrees/${repo.has('.phaseline/worktrees/slot-1') ? 'slot-1' : 'a'}`);
   const trees = (wanted) => refs.filter(wanted).map((ref) => [ref, treeOf(repo, ref)]);
+  // The clean checkout is a cache, which a call may or may not have got to.
+  const isOfPhase = (name) => !name.startsWith('project-');
   const isBranch = (ref) => ref.startsWith('refs/heads/feature/');
   for (const name of Object.keys(files)) if (name.endsWith('/AGENTS.md')) delete files[name];
+  // A start that is undone may already have moved the stale folder to the trash.
+  const stale = Object.keys(files).filter((name) => /^\.phaseline\/(worktrees|trash)\/.*stale\.txt$/.test(name));
+  const staleTexts = stale.map((name) => files[name]);
+  // So may half a checkout, which recovery cannot tell from the rest of a stale folder that was being copied.
+  const halfCheckout = Object.keys(files).filter((name) => name.includes('/stale-folder.2/'));
+  for (const name of [...stale, ...halfCheckout]) delete files[name];
   return {
     outcome: {
-      head: repo.read('.git/HEAD'),
+      head: repo.read('.git/HEAD').replace(repo.git('rev-parse', 'main'), 'detached at main'),
       refs,
       landings: repo.git('log', '--first-parent', '--format=%s', 'main'),
       trees: trees((ref) => !isBranch(ref)),
       phases: state.phases.map(({ id, status }) => `${id} ${status}`),
       running: state.running.length,
-      worktrees: repo.has('.git/worktrees') ? readdirSync(repo.path('.git/worktrees')) : [],
+      worktrees: repo.has('.git/worktrees') ? readdirSync(repo.path('.git/worktrees')).filter(isOfPhase) : [],
       audit: auditOf(repo),
     },
     workspace: {
       plan: repo.read('PLAN.md'),
       files,
+      staleTexts,
       branches: trees(isBranch),
-      status: [repo, worktree].map(
+      status: [repo, worktree, repo.at('hotfix')].map(
         (place) => place.has('.git') && place.git('--no-optional-locks', 'status', '-suall'),
       ),
     },

@@ -5,7 +5,7 @@ import { readFrontMatter, setFrontMatterValues } from '../../src/files/front-mat
 import { fenced, planOf, read, thrown } from './plan-text.js';
 
 const readText = (text) => readFrontMatter('A.md', text);
-const setIn = (text, values, encoding?) => setFrontMatterValues('A.md', text, values, encoding);
+const setIn = (text, values) => setFrontMatterValues('A.md', text, values);
 
 describe('finding front matter', () => {
   it.each([
@@ -45,10 +45,6 @@ describe('setting front matter values', () => {
 
   it('creates no block for nothing', () => {
     expect(setIn('Body', { a: null })).toBe('Body');
-  });
-
-  it('escapes what Latin-1 cannot hold', () => {
-    expect(setIn('', { a: 'é€' }, { charset: 'latin1' })).toBe(fenced('a: "é\\u20ac"'));
   });
 });
 

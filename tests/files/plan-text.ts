@@ -1,4 +1,5 @@
-import { editPlan, readPlan } from '../../src/files/plan-file.js';
+import { editPlan } from '../../src/files/plan/edit.js';
+import { readPlan } from '../../src/files/plan/plan-file.js';
 
 export const fenced = (yaml, body = '') => `---\n${yaml}\n---\n${body}`;
 export const read = (text) => readPlan(Buffer.from(text));

@@ -9,12 +9,17 @@ describe('reading JSON as people save it', () => {
   it.each([
     ['utf-8', true],
     ['utf-16le', true],
-    ['utf-16le', false],
     ['utf-16be', true],
-    ['latin1', false],
   ])('reads %s (BOM: %s) with CRLF, comments and trailing commas', (charset, bom) => {
     const text = '// mine\r\n{\r\n  "a": ["café // text",], /* too */\r\n}\r\n';
     expect(readJson('in.json', encodeText(text, { charset, bom }))).toStrictEqual({ a: ['café // text'] });
+  });
+
+  it.each([
+    ['latin1', 'in.json line 2, column 5: this is not UTF-8'],
+    ['utf16le', 'in.json line 1, column 1: this may be UTF-16 without a BOM'],
+  ])('does not guess at %s', (charset, message) => {
+    expect(() => readJson('in.json', Buffer.from('[\n"café"]', charset))).toThrow(refusal('INVALID_ARGUMENT', message));
   });
 
   it('keeps __proto__ an ordinary key', () => {

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSy
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { lineTo } from '../../src/history/history.js';
+import { lineTo } from '../../src/history/tree.js';
 import { newHistory, turnInput } from './fixture.js';
 
 afterEach(() => vi.useRealTimers());

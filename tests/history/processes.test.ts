@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { lineTo } from '../../src/history/history.js';
+import { lineTo } from '../../src/history/tree.js';
 import { newHistory, scratch } from './fixture.js';
 
 const WRITERS = 4;

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commonAncestor, findTurn, lineTo, readTree, route } from '../../src/history/history.js';
+import { readTree } from '../../src/history/read-tree.js';
+import { commonAncestor, findTurn, lineTo, route } from '../../src/history/tree.js';
 import { scratch } from './fixture.js';
 
 const meta = { type: 'meta', sessionId: 'Xy12Ab34Cd56', created: '2026-01-02T03:04:05Z', model: 'm1' };
@@ -84,6 +85,13 @@ describe("another tool's file", () => {
 
   test('a torn line is skipped and reported', () => {
     expect(read(`${SHARED_IDS}{"type":"user","turnId":"d`)).toEqual({ ...read(SHARED_IDS), damagedLines: [11] });
+  });
+
+  test('a line torn inside a character garbles no other, and a record in another encoding is refused', () => {
+    const whole = jsonl([record('user', 'a', null, { label: 'café' })]);
+    const then = (line) => Buffer.concat([Buffer.from(whole), Buffer.from(line, 'latin1')]);
+    expect(read(then('{"label":"caf\xc3'))).toEqual({ ...read(whole), damagedLines: [2] });
+    expect(() => read(then('{"label":"caf\xe9"}'))).toThrow('line 2, column 14: this is not UTF-8');
   });
 
   test('parents that are missing or circular end the line', () => {

@@ -26,6 +26,16 @@ test.each(['all', 'oboe'])('the %s tools keep to the schemas that every client t
   }
 });
 
+test('the list of the core tools is under 9 KB', async () => {
+  const { client } = await Repo.create().agent({ args: ['--tools', 'core'] });
+  const list = await client.listTools();
+
+  expect(list.tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['revise_plan', 'ask_person', 'revert_phase']),
+  );
+  expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(9000);
+});
+
 test('annotations tell reads from writes that discard work, and instructions say where to begin', async () => {
   const { client } = await Repo.create().agent({ args: ['--tools', 'core'] });
   const hints = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool.annotations]));
@@ -42,14 +52,15 @@ test('annotations tell reads from writes that discard work, and instructions say
   await expect(client.callTool({ name: 'start_phse', arguments: {} })).rejects.toThrow(/start_phase/);
 });
 
-test('the files and each phase are resources, and nothing else is', async () => {
+test('the files, the report and each phase are resources, and nothing else is', async () => {
   const repo = Repo.create({ phases: [{ id: 'api/v1 é', description: 'Serve it' }], rules: { name: 'shop' } });
   const { client } = await repo.agent();
   const read = async (uri) => (await client.readResource({ uri })).contents[0].text;
   const { resources } = await client.listResources();
 
-  expect(resources.map(({ name }) => name).sort()).toEqual(['AGENTS.md', 'PLAN.md', 'SPEC.md', 'api/v1 é']);
+  expect(resources.map(({ name }) => name).sort()).toEqual(['AGENTS.md', 'PLAN.md', 'SPEC.md', 'api/v1 é', 'report']);
   expect(await read('phaseline://PLAN.md')).toBe(repo.read('PLAN.md'));
+  expect(await read('phaseline://report')).toBe(repo.cli(['report']).stdout);
   expect(JSON.parse(await read(resources.at(-1).uri))).toMatchObject({ id: 'api/v1 é', brief: 'Serve it' });
   await expect(read('phaseline://README.md')).rejects.toMatchObject({ code: -32002 });
   await expect(read('phaseline://phase/none')).rejects.toMatchObject({ code: -32002 });

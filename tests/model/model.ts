@@ -9,6 +9,8 @@ export class Model {
   /** Finished attempts, as "phase outcome", and the work saved for the failed ones by ref. */
   entries = [];
   saved = {};
+  /** Entries that a person reset off the base. */
+  takenBack = [];
 
   add(id, parallel, needs) {
     this.phases.push({ id, parallel, needs, status: 'pending', attempts: 0, work: undefined });
@@ -20,6 +22,10 @@ export class Model {
 
   get rootIsTaken() {
     return this.running.some(({ parallel }) => !parallel);
+  }
+
+  attemptsOf(id) {
+    return [...this.entries, ...this.takenBack].filter((entry) => entry.startsWith(`${id} `)).length;
   }
 
   isLocked({ attempts, status }) {
@@ -63,7 +69,7 @@ export class Model {
   fail(phase) {
     if (phase.status !== 'in_progress') return ['INVALID_TRANSITION'];
     this.entries.push(`${phase.id} failed`);
-    const number = this.entries.filter((entry) => entry.startsWith(`${phase.id} `)).length;
+    const number = this.attemptsOf(phase.id);
     this.saved[`refs/phaseline/attempts/${phase.id}/${number}`] = phase.work;
     Object.assign(phase, { status: 'failed', attempts: phase.attempts + 1, work: undefined });
     return [];

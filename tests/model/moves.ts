@@ -1,5 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
 
 /** Mostly a phase for which the call makes sense, and now and then any. */
@@ -7,26 +6,45 @@ function target(world, sensible) {
   return (world.roll(6) > 0 && world.pick(sensible)) || world.pick(world.model.phases);
 }
 
-async function start(world) {
+export async function start(world, chosen) {
   const { model } = world;
-  const phase = target(
-    world,
-    model.phases.filter((each) => model.obstacles(each).length === 0),
-  );
+  const phase =
+    chosen ??
+    target(
+      world,
+      model.phases.filter((each) => model.obstacles(each).length === 0),
+    );
   const { workspace } = await world.call('start_phase', { phase_id: phase.id }, model.start(phase));
   if (workspace) world.workspaces[phase.id] = world.repo.at(workspace);
 }
 
-function write(world, phase, name) {
+export function write(world, phase, name) {
   const [path, text] = [`${phase.id}/${name}`, `${world.fresh('work ')}\n`];
   world.workspaces[phase.id].write(path, text);
   phase.work[path] = text;
 }
 
+/** Under `merge_style: squash`, a ref must keep the commits of a phase that has just landed, if it made any. */
+export function squashedRefOf({ repo, model }, { id }) {
+  const number = model.attemptsOf(id);
+  const ref = `refs/phaseline/attempts/${id}/${number}`;
+  const entry = repo.read('AGENTS.md').split('### Phase').at(-1);
+  return repo.read('SPEC.md').includes('squash') && entry.includes('- Commit:') ? [ref] : [];
+}
+
+export function commitAsPerson(world) {
+  const { base, person } = world.model;
+  base['README.md'] = `${world.fresh('Version ')}\n`;
+  world.repo.write('README.md', base['README.md']);
+  Object.assign(base, person.staged, person.untracked);
+  Object.assign(person, { staged: {}, untracked: {} });
+  world.commits.push(world.repo.commitAll('By a person'));
+}
+
 const always = () => true;
 const anyRunning = ({ model }) => model.running.length > 0;
-const rootIsFree = ({ model }) => !model.rootIsTaken;
-const planIsWhole = ({ broken }) => !broken;
+export const rootIsFree = ({ model }) => !model.rootIsTaken;
+export const planIsWhole = ({ broken }) => !broken;
 
 /** Each move: how often it comes up, when it is possible, and what it does. */
 export const MOVES = {
@@ -63,8 +81,8 @@ export const MOVES = {
       const phase = target(world, model.running);
       const reply = await world.call('complete_phase', { phase_id: phase.id, summary: 'Done' }, model.complete(phase));
       if (reply.error || reply.already) return;
-      const verified = readFileSync(join(repo.env.HOME, 'verified'), 'utf8').trim();
-      expect(world.codeOf('main')).toEqual(world.codeOf(verified));
+      world.expectBaseChecked();
+      world.squashed.push(...squashedRefOf(world, phase));
       if (world.roll(3) > 0) return;
       const clone = repo.clone();
       world.expectTruthIn(clone, clone.cli(['status', '--json']).json);
@@ -155,18 +173,7 @@ export const MOVES = {
       world.model.person[kind][path] = `${path}\n`;
     },
   ],
-  'commit as a person': [
-    3,
-    (world) => rootIsFree(world) && planIsWhole(world),
-    (world) => {
-      const { base, person } = world.model;
-      base['README.md'] = `${world.fresh('Version ')}\n`;
-      world.repo.write('README.md', base['README.md']);
-      Object.assign(base, person.staged, person.untracked);
-      Object.assign(person, { staged: {}, untracked: {} });
-      world.commits.push(world.repo.commitAll('By a person'));
-    },
-  ],
+  'commit as a person': [3, (world) => rootIsFree(world) && planIsWhole(world), commitAsPerson],
   'delete the cache': [
     1,
     // Only a running phase can be resumed, and only the cache has a good copy of a broken plan.

@@ -5,7 +5,9 @@ import { MAX_ATTEMPTS, Model } from './model.js';
 
 const CONTROL = /(PLAN|SPEC|AGENTS)\.md$|\.phaseline\//;
 /** Notes each commit that it passes on. */
-const VERIFY = 'test ! -e "$PHASELINE_PHASE/BAD" && git rev-parse HEAD > "$HOME/verified"';
+export const VERIFY = 'test ! -e "$PHASELINE_PHASE/BAD" && git rev-parse HEAD > "$HOME/verified"';
+/** The same for a batch. A pass may be remembered, so the earlier ones are kept. */
+export const VERIFY_ALL = '! ls */BAD && git rev-parse HEAD >> "$HOME/verified"';
 
 /** The real project beside its model. */
 export class World {
@@ -15,12 +17,17 @@ export class World {
   /** The text on disk while the plan is broken. */
   broken = undefined;
   workspaces = {};
+  base = 'main';
+  /** The person's own commits, and how many of the base's line are accounted for otherwise. */
   commits = [];
+  uncounted = 1;
+  /** The refs that keep squashed phases' commits. */
+  squashed = [];
   count = 0;
 
-  static async create(seed) {
+  static async create(seed, moreRules = {}) {
     const world = Object.assign(new World(), { seed });
-    const rules = { verify: VERIFY, max_attempts: MAX_ATTEMPTS };
+    const rules = { verify: VERIFY, max_attempts: MAX_ATTEMPTS, ...moreRules };
     world.repo = Repo.create({ rules, files: { 'PLAN.md': world.typed, '.gitignore': '*.local\n' } });
     world.model.base = { 'README.md': '# Project\n', '.gitignore': '*.local\n' };
     for (let n = 0; n < 4; n++) world.addPhase();
@@ -64,12 +71,12 @@ export class World {
 
   /** Calls a tool, which must be refused with one of the `due` codes, or succeed if there is none. */
   async call(tool, args, due) {
-    const before = this.repo.git('rev-parse', 'main');
+    const before = this.repo.git('rev-parse', this.base);
     const reply = await this.agent.try(tool, args);
     if (due.length === 0) expect(reply.error).toBeUndefined();
     else {
       expect(due).toContain(reply.error?.code);
-      expect(this.repo.git('rev-parse', 'main')).toBe(before);
+      expect(this.repo.git('rev-parse', this.base)).toBe(before);
     }
     if (this.broken && this.repo.read('PLAN.md') !== this.broken) {
       const kept = reply.warnings.join().match(/\.phaseline\/broken\/\S+PLAN\.md/)[0];
@@ -82,6 +89,12 @@ export class World {
   codeOf(commit) {
     const lines = this.repo.git('ls-tree', '-r', commit).split('\n');
     return lines.filter((line) => !CONTROL.test(line));
+  }
+
+  expectBaseChecked() {
+    const base = this.codeOf(this.base).join();
+    const passes = this.repo.read('../verified').trim().split('\n');
+    expect(passes.findLast((commit) => this.codeOf(commit).join() === base)).toBeDefined();
   }
 
   expectHolds(commit, files) {
@@ -98,9 +111,9 @@ export class World {
       expect(repo.read(path)).toBe(text);
     for (const { id, work } of model.running)
       for (const [path, text] of Object.entries(work)) expect(this.workspaces[id].read(path)).toBe(text);
-    expect(repo.git('rev-list', ...this.commits, '^main')).toBe('');
+    expect(repo.git('rev-list', ...this.commits, `^${this.base}`)).toBe('');
     const saved = repo.git('for-each-ref', '--format=%(refname)', 'refs/phaseline/attempts');
-    expect(saved.split('\n').filter(Boolean).sort()).toEqual(Object.keys(model.saved).sort());
+    expect(saved.split('\n').filter(Boolean).sort()).toEqual([...Object.keys(model.saved), ...this.squashed].sort());
     if (model.rootIsTaken) return;
     const status = repo.git('--no-optional-locks', 'status', '--porcelain', '-uall').split('\n');
     const expected = [
@@ -123,15 +136,15 @@ export class World {
     const { repo, model } = this;
     this.expectTruthIn(repo, await this.agent.call('get_project_state'));
     this.expectNothingLost();
-    const onBase = this.codeOf('main').map((line) => line.split('\t')[1]);
+    const onBase = this.codeOf(this.base).map((line) => line.split('\t')[1]);
     expect(onBase.sort()).toEqual(Object.keys(model.base).sort());
     expect(repo.read('PLAN.md').replace(/^ {4}(status|attempts): .*\n/gm, '')).toBe(
       (this.broken ?? this.typed).replace(/^ {4}(status|attempts): .*\n/gm, ''),
     );
-    const firstParents = Number(repo.git('rev-list', '--first-parent', '--count', 'main'));
-    expect(firstParents).toBe(1 + this.commits.length + model.entries.length);
+    const firstParents = Number(repo.git('rev-list', '--first-parent', '--count', this.base));
+    expect(firstParents).toBe(this.uncounted + this.commits.length + model.entries.length);
     const branches = model.phases.filter(({ work }) => work).map(({ id }) => `feature/${id}`);
-    expect(repo.branches().sort()).toEqual([...branches, 'main'].sort());
+    expect(repo.branches().sort()).toEqual([...branches, this.base].sort());
     expect(litterIn(repo)).toEqual([]);
   }
 }

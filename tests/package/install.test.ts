@@ -42,7 +42,12 @@ const PROGRAM = `import { openProject, Refusal, type ReplyOf } from 'phaseline';
 const project = await openProject({ root: process.argv[2], name: 'script' });
 const state: ReplyOf<'getProjectState'> = await project.getProjectState();
 const workspace: string = (await project.startPhase({ phase_id: state.available[0] })).workspace;
-const { status } = await project.completePhase({ phase_id: 'a', summary: 'Done' });
+const completion = await project.completePhase({ phase_id: 'a', summary: 'Done' });
+const { status } = completion;
+const either: string | undefined = completion.merge_commit;
+const next: string = completion.status === 'waiting' ? completion.branch : completion.status;
+const { depends_on, previous_attempts } = await project.getPhase({ phase_id: 'a' });
+const typed: [readonly string[], number[]] = [depends_on, previous_attempts.map(({ attempt }) => attempt)];
 // @ts-expect-error: error_log is required
 const code = await project.failPhase({ phase_id: 'a' }).catch((error) => error instanceof Refusal && error.code);
 // @ts-expect-error: the reply has no such field

@@ -1,3 +1,4 @@
+// @module-tag slow
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { describe, expect, test } from 'vitest';

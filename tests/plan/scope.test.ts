@@ -98,3 +98,15 @@ describe('scopeOverlap', () => {
     expect(inScope(['É/[a-c]*'], 'é/B.ts')).toBe(false);
   });
 });
+
+test('many patterns that differ only in a name below ** are decided exactly', () => {
+  const scope = (side) => Array.from({ length: 100 }, (_, n) => `src/**/${side}${n}/*.ts`);
+  expect(scopeOverlap(scope('a'), scope('b'))).toBeUndefined();
+  expect(scopeOverlap(scope('a'), [...scope('b'), 'src/x/*a99/y.*'])).toBe('src/x/a99/y.ts');
+});
+
+test('folders at any depth meet one inside the other, unless that is shared', () => {
+  const [api, web] = [['src/**/api/**'], ['**/web/*.ts']];
+  expect(scopeOverlap(api, web)).toBe('src/api/example/web/example.ts');
+  expect(scopeOverlap(api, web, ['**/*.ts'])).toBeUndefined();
+});

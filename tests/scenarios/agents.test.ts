@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { planOf, Repo, specOf } from '../support/repo.js';
 import { done, expectTidy, failed, heldCommand, isRunning, said, step, until } from '../support/watch.js';
@@ -90,7 +91,7 @@ test('an id or a message that begins with a dash stays text', async () => {
   await agent.work('--force', { 'a.txt': 'a' });
   await agent.call('commit_phase', step('--force', { commit_message: '--amend' }));
   await agent.call('complete_phase', done('--force', { summary: '--no-verify' }));
-  expect(repo.git('log', '-1', '--format=%s', 'main^2')).toBe('--amend');
+  expect(repo.git('log', '-1', '--format=%s', 'main^2^')).toBe('--amend');
   expectTidy(repo);
 });
 
@@ -155,7 +156,7 @@ test('an agent that edits the root instead of its worktree is told', async () =>
 });
 
 test.each([
-  ['its client disappears', (agent) => agent.client.transport._process.stdin.end()],
+  ['its client disappears', (agent) => agent.client.transport.child.stdin.end()],
   ['it is killed', (agent) => process.kill(agent.pid, 'SIGKILL')],
 ])('a server leaves no child when %s during the checks', async (_how, end) => {
   const check = heldCommand();

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
@@ -84,7 +85,10 @@ test('front matter is never run', async () => {
 test("an editor's save between our read and our write is kept beside our change", async () => {
   const repo = withPlan(plan(''));
   // Git runs this hook after the plan was read and before it is written.
-  writeScript(repo.path('.git/hooks/post-checkout'), 'echo "Saved meanwhile." >> PLAN.md');
+  writeScript(
+    repo.path('.git/hooks/reference-transaction'),
+    'grep -q meanwhile PLAN.md || echo "Saved meanwhile." >> PLAN.md',
+  );
   await (await repo.agent()).work('a');
   expect(repo.read('PLAN.md')).toBe(`${plan('').replace('pending', 'in_progress')}Saved meanwhile.\n`);
 });

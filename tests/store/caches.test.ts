@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';

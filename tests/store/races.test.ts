@@ -2,17 +2,15 @@ import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { filesIn } from '../crash/picture.js';
 import { Repo } from '../support/repo.js';
 
 const EDITOR = fileURLToPath(new URL('editor.mjs', import.meta.url));
 const range = (length) => Array.from({ length }, (_, n) => n);
 
-// Editors take no lock, so about one save in a thousand on an overloaded machine lands between our last look and our
-// rename. A fault in phaseline would fail every try.
+// The editor leaves out the saves that may have met phaseline's rename; editor-saves.test.ts covers that instant.
 test.each(['append', 'in place', 'rename'])(
   'eight processes make 200 updates while a ninth saves by %s',
-  { retry: 2 },
+  { tags: 'slow' },
   async (way) => {
     const repo = Repo.create({ phases: range(200).map((n) => `p${n}`) });
     const agents = await Promise.all(range(8).map(() => repo.agent()));
@@ -26,20 +24,14 @@ test.each(['append', 'in place', 'rename'])(
     };
     await Promise.all(agents.map(update));
     editor.stdin.end();
-    const { edits, overwritten } = JSON.parse(await text(editor.stdout));
+    const { edits, clear, overwritten, vanished } = JSON.parse(await text(editor.stdout));
 
     const plan = repo.read('PLAN.md');
     const missing = range(200).filter((n) => !plan.includes(`${way} ${n}.`));
-    // A save that reached the file we had just replaced is merged in, and kept whole in case it clashes with the next.
-    const kept = repo.has('.phaseline/broken') ? Object.values(filesIn(repo.path('.phaseline/broken'))).join() : '';
-    const absent = range(edits).filter((n) => !plan.includes(`\nBy ${way}, line ${n}.\n`));
-    const lost = absent.filter((n) => !kept.includes(`\nBy ${way}, line ${n}.\n`));
-    process.stdout.write(
-      `${way}: ${200 - missing.length} of 200 updates, ${edits - absent.length} of ${edits} hand edits, ${lost.length} lost\n`,
-    );
-    expect(edits).toBeGreaterThan(0);
+    process.stdout.write(`${way}: ${200 - missing.length} of 200 updates; ${clear} of ${edits} saves were checked\n`);
+    expect(clear).toBeGreaterThan(0);
     expect(missing.length).toBeLessThanOrEqual(overwritten);
-    expect(lost).toEqual([]);
+    expect(vanished).toEqual([]);
   },
 );
 

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
 import { CLI } from './repo.js';
 
-export function until(isTrue) {
-  return expect.poll(isTrue, { timeout: 60_000, interval: 25 }).toBeTruthy();
+export function until(isTrue, timeout = 60_000) {
+  return expect.poll(isTrue, { timeout, interval: 25 }).toBeTruthy();
 }
 
 /** Starts the command line and does not wait for it. `output` grows as it prints. */

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished } from 'vitest';
+import { WarmServer } from './warm-server.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
@@ -16,11 +17,22 @@ export function tempFolder() {
   return folder;
 }
 
-/** Nothing of the machine's Git settings, and no sign of an agent's shell. */
+/** Seconds, and more than any test may take: a reply must not turn into "verifying" because the machine is slow. */
+const PATIENCE = 3600;
+
+/** Nothing of the machine's Git settings or its speed, and no sign of an agent's shell. */
 export function isolatedEnv(home) {
   const identity = '[user]\n\tname = Tester\n\temail = tester@example.com\n[init]\n\tdefaultBranch = main\n';
   writeFileSync(join(home, '.gitconfig'), identity);
-  return { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1', LANG: 'C.UTF-8', PHASELINE_TRACE: '1' };
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    GIT_CONFIG_NOSYSTEM: '1',
+    LANG: 'C.UTF-8',
+    PHASELINE_TRACE: '1',
+    PHASELINE_PATIENCE: String(PATIENCE),
+    npm_config_update_notifier: 'false',
+  };
 }
 
 /** PLAN.md for phases given as objects; a string is a phase with that id. */
@@ -38,6 +50,15 @@ export function specOf(rules) {
   return `---\n${lines.join('')}---\n# Spec\n`;
 }
 
+/** Says what a call is waiting for, which a test that then runs out of time cannot. */
+function reportStall(name, args) {
+  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid,ppid,stat,etime,wchan,args'], { encoding: 'utf8' });
+  const processes = (stdout ?? '').split('\n').filter((line) => !line.endsWith(']'));
+  console.warn(
+    `${name} ${args.phase_id ?? ''} is taking long.\n${processes.map((line) => line.slice(0, 200)).join('\n')}`,
+  );
+}
+
 /** An MCP client with its own server process. */
 export class Agent {
   constructor(client, transport) {
@@ -47,7 +68,10 @@ export class Agent {
 
   /** The reply or the error object. */
   async try(name, args = {}, options = undefined) {
-    const result = await this.client.callTool({ name, arguments: args }, undefined, options);
+    const stall = setTimeout(reportStall, 45_000, name, args);
+    const result = await this.client
+      .callTool({ name, arguments: args }, undefined, { timeout: PATIENCE * 1000, ...options })
+      .finally(() => clearTimeout(stall));
     expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
     expect(result.isError === true).toBe('error' in result.structuredContent);
     return result.structuredContent;
@@ -98,11 +122,21 @@ export class Repo {
   }
 
   /** `phases` and `rules` become PLAN.md and SPEC.md; all of it is committed. */
-  static create({ phases, rules, body, files = {}, branch = 'main', commit = true } = {}) {
+  static create({
+    phases,
+    rules,
+    body,
+    files = {},
+    branch = 'main',
+    commit = true,
+    refFormat = process.env.PHASELINE_REF_FORMAT,
+  } = {}) {
     const home = tempFolder();
     const repo = new Repo(join(home, 'project'), isolatedEnv(home));
     mkdirSync(repo.root);
+    if (refFormat) repo.env.GIT_DEFAULT_REF_FORMAT = refFormat;
     repo.git('init', '-q', '-b', branch);
+    if (refFormat) expect(repo.git('rev-parse', '--show-ref-format')).toBe(refFormat);
     repo.write('README.md', '# Project\n');
     if (phases) repo.write('PLAN.md', planOf(phases, body));
     if (rules) repo.write('SPEC.md', specOf(rules));
@@ -167,14 +201,19 @@ export class Repo {
     return { status, stdout, stderr, json: args.includes('--json') && stdout ? JSON.parse(stdout) : undefined };
   }
 
-  /** Starts a server and connects to it. `setUp` may add request handlers to the client first. */
-  async agent({ args = [], env = {}, cwd = this.root, capabilities = {}, setUp } = {}) {
-    const command = { command: process.execPath, args: [CLI, 'serve', ...args], cwd, env: { ...this.env, ...env } };
-    const transport = new StdioClientTransport(command);
+  /**
+   * Starts a server and connects to it. `setUp` may add request handlers to the client first. With `cold`, or settings
+   * for Node itself, the process is a new one, started as a client would start it.
+   */
+  async agent({ args = [], env = {}, cwd = this.root, capabilities = {}, setUp, cold = 'NODE_OPTIONS' in env } = {}) {
+    const place = { cwd, env: { ...this.env, ...env } };
+    const transport = cold
+      ? new StdioClientTransport({ command: process.execPath, args: [CLI, 'serve', ...args], ...place })
+      : new WarmServer({ args, ...place });
     const client = new Client({ name: 'test-agent', version: '1.0.0' }, { capabilities });
     setUp?.(client);
     await client.connect(transport);
-    onTestFinished(() => client.close());
+    onTestFinished(() => (cold ? client.close() : transport.release()));
     return new Agent(client, transport);
   }
 }

@@ -13,6 +13,7 @@ export async function startDashboard(repo, { args = [], env = {}, command = [pro
   const exited = once(child, 'exit');
   const stop = async () => {
     child.kill('SIGINT');
+    child.kill('SIGCONT');
     return (await exited)[0];
   };
   onTestFinished(stop);
@@ -36,5 +37,5 @@ export async function startDashboard(repo, { args = [], env = {}, command = [pro
       ...rest,
     });
   const act = async (name, json) => JSON.parse((await post(name, json)).text);
-  return { url, port, token, stop, send, read, post, act };
+  return { url, port, token, child, stop, send, read, post, act };
 }

@@ -23,6 +23,15 @@ test("Git's patch is read by file, whatever the names and lines look like", () =
   expect(renamed.path).toBe('old → new');
 });
 
+test('a patch that was cut short shows the lines that are there', () => {
+  const [file] = readPatch('diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -7,3 +7,3 @@\n keep\n-old\n');
+
+  expect(file.lines.slice(1)).toEqual([
+    { kind: 'same', number: 7, text: 'keep' },
+    { kind: 'removed', number: 8, text: 'old' },
+  ]);
+});
+
 test('a large or dense graph is cut to the phases nearest its centre', () => {
   const ids = Array.from({ length: 500 }, (_, index) => `p${index}`);
   const chain = ids.map((id, index) => ({ id, depends_on: ids.slice(Math.max(0, index - 1), index) }));
@@ -31,6 +40,21 @@ test('a large or dense graph is cut to the phases nearest its centre', () => {
   expect(neighbourhood(chain, ['p250']).ids).toEqual(ids.slice(220, 280));
   expect(neighbourhood(dense, ['p25']).ids).toContain('p25');
   expect(neighbourhood(dense, ['p25']).edges.length).toBeLessThanOrEqual(120);
+});
+
+test('what blocks a phase is drawn before what follows it, and each cut is counted', () => {
+  const ids = Array.from({ length: 200 }, (_, index) => `p${index}`);
+  const chain = ids.map((id, index) => ({ id, depends_on: ids.slice(Math.max(0, index - 1), index) }));
+  const { ids: drawn, cuts } = neighbourhood(
+    chain.map((card) => ({ ...card, waits_for: card.depends_on })),
+    ['p100'],
+  );
+
+  expect(drawn).toEqual(ids.slice(46, 106));
+  expect([...cuts].filter(([, { before, after }]) => before + after > 0).sort()).toEqual([
+    ['p105', { before: 0, after: 1 }],
+    ['p46', { before: 1, after: 0 }],
+  ]);
 });
 
 test('a phase is drawn to the right of its dependencies, whatever its id', () => {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { Repo, tempFolder } from '../support/repo.js';
 import { startDashboard } from './dashboard.js';

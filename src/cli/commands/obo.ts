@@ -1,35 +1,28 @@
-import type { Command } from 'commander';
-import type { ActionName } from '../obo/actions.js';
-import { examples } from './usage.js';
+import { commandAdder } from '../actions.js';
+import type { CliCommand } from '../program.js';
 
-function withItems(command: Command): Command {
+function withItems(command: CliCommand): CliCommand {
   return command.requiredOption('-i, --input-file <file>', 'a JSON list of items; - for standard input');
 }
 
-function withTitle(command: Command): Command {
+function withTitle(command: CliCommand): CliCommand {
   return withItems(command)
     .option('--title <text>', "the session's title; default: the one in the file")
     .option('--description <text>', 'what the session is about');
 }
 
-export function addOboCommands(program: Command): void {
+export function addOboCommands(program: CliCommand): void {
   const obo = program
     .command('obo')
     .description('Go through findings one by one, in review sessions.')
     .option('-s, --session <session>', "the session's file name or id (default: the one that is open)")
     .option('-b, --base-dir <dir>', 'the same as --root')
-    .addHelpText('after', examples('obo create --title "Security review" -i items.json', 'obo review'));
+    .examples('obo create --title "Security review" -i items.json', 'obo review')
+    .on('option:base-dir', (dir: string) => program.setOptionValue('root', dir));
 
-  const add = (usage: ActionName | `${ActionName} ${string}`, description: string, example = ''): Command =>
-    obo
-      .command(usage)
-      .description(description)
-      .addHelpText('after', examples(`obo ${usage.split(' ')[0]} ${example}`.trimEnd()))
-      .action(async function (this: Command) {
-        const { baseDir } = obo.opts<{ baseDir?: string }>();
-        if (baseDir !== undefined) program.setOptionValue('root', baseDir);
-        await (await import('../obo/actions.js')).act(this.name() as ActionName, this);
-      });
+  const addAction = commandAdder(obo, () => import('../obo/actions.js'));
+  const add = (usage: Parameters<typeof addAction>[0], description: string, example = ''): CliCommand =>
+    addAction(usage, description).examples(`obo ${usage.split(' ')[0]} ${example}`.trimEnd());
 
   add('review', 'Decide on each item in turn: one key at a terminal, or one line each from a pipe.');
   add('sessions', 'List the sessions.', '--status active').option(

@@ -1,20 +1,17 @@
-import { type Command, Option } from 'commander';
-import type { ToolSet } from '../../workflow/tools.js';
-import { projectOptions } from '../program.js';
-import { examples } from './usage.js';
+import { Option } from 'commander';
+import type { ToolSet } from '../../operations/tools.js';
+import { type CliCommand, projectOptions } from '../program.js';
 
-export function addServe(program: Command): void {
+export function addServe(program: CliCommand): void {
   const sets: ToolSet[] = ['all', 'core', 'oboe'];
   program
     .command('serve')
     .description('Serve the tools to an MCP client over stdio.')
-    .addHelpText('after', examples('serve --tools core'))
+    .examples('serve --tools core')
     .addOption(
-      new Option('--tools <set>', "all: with the obo_* tools; core: without; oboe: Oboe 0.3's names alone")
+      new Option('--tools <set>', "all: with archive and the obo_* tools; core: without; oboe: Oboe 0.3's names alone")
         .choices(sets)
         .default('all'),
     )
-    .action(async ({ tools }: { tools: ToolSet }, command: Command) => {
-      await (await import('../../mcp/serve.js')).serve(tools, projectOptions(command));
-    });
+    .action(async ({ tools }, command) => (await import('../../mcp/serve.js')).serve(tools, projectOptions(command)));
 }

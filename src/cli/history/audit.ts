@@ -2,10 +2,13 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { auditAsCsv, auditAsMarkdown } from '../../formats/audit-report.js';
+import type { SealKind } from '../../operations/audit/evidence.js';
+import { type AuditList, listAudit } from '../../operations/audit/list.js';
+import { type Resealed, resealAudit } from '../../operations/audit/reseal.js';
+import { type Verification, verifyAudit } from '../../operations/audit/verify.js';
+import { some } from '../../plan/names.js';
 import { inside } from '../../store/layout.js';
-import { type AuditList, listAudit } from '../../workflow/audit/list.js';
-import { type Verification, verifyAudit } from '../../workflow/audit/verify.js';
-import { openProject, runOperation } from '../run-operation.js';
+import { projectFor, runOperation } from '../run-operation.js';
 import { colour, counted, oneLine } from '../terminal.js';
 
 const FORMATS = {
@@ -18,7 +21,7 @@ export type AuditOptions = { format: keyof typeof FORMATS; path?: string };
 
 /** A path is taken from the working directory, as Git takes it, unless only the root has it. */
 async function locatePath(command: Command, typed: string): Promise<string> {
-  const { root } = (await openProject(command, true)).project;
+  const { root } = (await projectFor(command, true)).project;
   const [here, there] = [resolve(typed), resolve(root, typed)];
   return existsSync(here) || !existsSync(there) ? (inside(root, here) === undefined ? typed : here) : typed;
 }
@@ -32,13 +35,46 @@ export async function printAudit(command: Command, { format, path, ...filters }:
   );
 }
 
-function showVerification({ verified, unsealed }: Verification): string {
+const SEALS: Record<SealKind, string> = {
+  commit: "by a commit's trailer",
+  record: 'by their own digest, as first committed',
+  person: 'by a person, with audit reseal',
+};
+
+const listed = (words: readonly (string | undefined)[]): string => `  ${oneLine(words.filter(Boolean).join(' '))}`;
+
+function showVerification({ verified, sealed, rewritten, unsealed }: Verification): string {
   const lines = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
+  if (rewritten) lines.push('The history was rewritten since, as by a rebase or a squash.');
+  for (const [kind, how] of Object.entries(SEALS)) {
+    const records = sealed.filter(({ by }) => by === kind);
+    const phases =
+      kind === 'commit'
+        ? ''
+        : `: ${oneLine(
+            some(
+              records.map(({ id, phase }) => phase ?? id),
+              20,
+            ),
+          )}`;
+    if (records.length > 0) lines.push(`${records.length} sealed ${how}${phases}`);
+  }
   if (unsealed.length > 0)
-    lines.push(`${counted(unsealed.length, 'decision')} unsealed, until the next phase lands or fails:`);
-  return [...lines, ...unsealed.map(({ id, action, phase = '' }) => `  ${oneLine(`${id} ${action} ${phase}`)}`)].join(
-    '\n',
-  );
+    lines.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
+  return [...lines, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
+}
+
+function showResealed({ resealed, commit }: Resealed): string {
+  if (resealed.length === 0) return 'No entry has lost its seal.';
+  const count = counted(resealed.length, 'record');
+  const title = commit
+    ? `${colour.green('Resealed')} ${count} in commit ${commit.slice(0, 12)}:`
+    : `This would accept ${count}:`;
+  return [title, ...resealed.map(({ id, phase }) => listed([id, phase]))].join('\n');
+}
+
+export async function runReseal(command: Command, dry_run: boolean | undefined): Promise<void> {
+  await runOperation(command, resealAudit, { dry_run }, showResealed);
 }
 
 export async function printVerification(command: Command): Promise<void> {

@@ -1,12 +1,13 @@
-import { createInterface } from 'node:readline';
-import type { Command } from 'commander';
+import type { Command, OptionValues } from 'commander';
+import { Call } from '../../engine/call.js';
+import type { Reply } from '../../engine/operation.js';
+import { openHistory } from '../../operations/history/open.js';
+import { prune } from '../../operations/history/prune.js';
+import { continueSession, listHistorySessions, newSession } from '../../operations/history/sessions.js';
 import { Refusal } from '../../plan/refusal.js';
-import { Call } from '../../workflow/call/call.js';
-import type { Reply } from '../../workflow/call/operation.js';
-import { openHistory } from '../../workflow/history/open.js';
-import { prune } from '../../workflow/history/prune.js';
-import { continueSession, listSessions, newSession } from '../../workflow/history/sessions.js';
-import { openProject, runOperation, wantsJson } from '../run-operation.js';
+import type { Actions } from '../actions.js';
+import { askLine } from '../ask-line.js';
+import { projectFor, runOperation, wantsJson } from '../run-operation.js';
 import { counted, oneLine, print } from '../terminal.js';
 import { sessionLine } from './views.js';
 
@@ -16,37 +17,8 @@ function canAsk(command: Command): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true && !wantsJson(command);
 }
 
-/** Ctrl-C and Ctrl-D give an empty answer. */
-function ask(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return new Promise((resolve) => {
-    terminal.once('close', () => resolve(''));
-    terminal.question(question, (answer) => {
-      resolve(answer.trim());
-      terminal.close();
-    });
-  });
-}
-
-export async function printSessions(command: Command): Promise<void> {
-  const { limit } = command.optsWithGlobals<{ limit?: number }>();
-  await runOperation(
-    command,
-    listSessions,
-    { limit },
-    ({ sessions }) => sessions.map(sessionLine).join('\n') || NO_SESSIONS,
-  );
-}
-
-export async function beginSession(command: Command, model: string | undefined): Promise<void> {
-  await runOperation(command, newSession, { model }, ({ session, previous }) => {
-    const back = previous ? `\nTo return: phaseline history continue ${previous}` : '';
-    return `Began history session ${session}.${back}`;
-  });
-}
-
 async function pickSession(command: Command): Promise<string | undefined> {
-  const { project, caller } = await openProject(command, true);
+  const { project, caller } = await projectFor(command, true);
   const sessions = (await openHistory(project, new Call('history', {}, caller))).listSessions();
   if (sessions.length === 0) throw new Refusal('INVALID_ARGUMENT', NO_SESSIONS, 'The first change begins one.');
   if (!wantsJson(command))
@@ -58,24 +30,13 @@ async function pickSession(command: Command): Promise<string | undefined> {
     });
   }
   for (;;) {
-    const answer = await ask(`Continue which? (1-${sessions.length} or an id; Enter to cancel) `);
-    if (answer === '') return undefined;
+    const answer = await askLine(`Continue which? (1-${sessions.length} or an id; Enter to cancel) `);
+    if (!answer) return undefined;
     // One or two digits are a row's number, never the start of an id.
     if (!/^\d{1,2}$/.test(answer)) return answer;
     const picked = sessions[Number(answer) - 1];
     if (picked) return picked.id;
   }
-}
-
-export async function takeUpSession(command: Command, named: string | undefined): Promise<void> {
-  const session = named ?? (await pickSession(command));
-  if (session !== undefined)
-    await runOperation(
-      command,
-      continueSession,
-      { session },
-      (reply) => `Continuing history session ${reply.session}.`,
-    );
 }
 
 function showAttempts(verb: string, attempts: Reply<typeof prune>['kept_attempts']): string[] {
@@ -85,11 +46,7 @@ function showAttempts(verb: string, attempts: Reply<typeof prune>['kept_attempts
   return rows.length > 0 ? [`${verb} ${counted(rows.length, 'saved attempt')} of that age:`, ...rows] : [];
 }
 
-export async function pruneHistory(
-  command: Command,
-  options: { olderThan: string; yes?: boolean; dryRun?: boolean },
-): Promise<void> {
-  const { olderThan: older_than, yes, dryRun } = options;
+async function pruneHistory(command: Command, { olderThan: older_than, yes, dryRun }: OptionValues): Promise<void> {
   const asking = canAsk(command) && !dryRun;
   const reply = await runOperation(command, prune, { older_than, drop_attempts: yes, dry_run: dryRun }, (pruned) => {
     const { sessions, dropped_attempts, kept_attempts } = pruned;
@@ -103,13 +60,28 @@ export async function pruneHistory(
   });
   const only = reply?.kept_attempts.map(({ ref }) => ref) ?? [];
   if (!asking || only.length === 0) return;
-  if (!/^y(es)?$/i.test(await ask('They are the only copy of that work. Drop them? (y/N) '))) print('They were kept.');
-  else {
-    await runOperation(
-      command,
-      prune,
-      { older_than, drop_attempts: true, only },
-      ({ dropped_attempts }) => `Dropped ${counted(dropped_attempts.length, 'saved attempt')}.`,
-    );
-  }
+  const answer = await askLine('They are the only copy of that work. Drop them? (y/N) ');
+  if (!/^y(es)?$/i.test(answer ?? '')) return print('They were kept.');
+  await runOperation(command, prune, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
+    return `Dropped ${counted(dropped_attempts.length, 'saved attempt')}.`;
+  });
 }
+
+export const ACTIONS = {
+  list(command) {
+    return runOperation(command, listHistorySessions, { limit: command.optsWithGlobals().limit }, ({ sessions }) => {
+      return sessions.map(sessionLine).join('\n') || NO_SESSIONS;
+    });
+  },
+  new: (command, { model }) =>
+    runOperation(command, newSession, { model }, ({ session, previous }) => {
+      const back = previous ? `\nTo return: phaseline history continue ${previous}` : '';
+      return `Began history session ${session}.${back}`;
+    }),
+  async continue(command, _flags, id) {
+    const session = id ?? command.optsWithGlobals().session ?? (await pickSession(command));
+    if (session === undefined) return;
+    await runOperation(command, continueSession, { session }, (now) => `Continuing history session ${now.session}.`);
+  },
+  prune: pruneHistory,
+} satisfies Actions;

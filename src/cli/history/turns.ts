@@ -1,17 +1,18 @@
-import type { Command } from 'commander';
-import { commandFor } from '../../plan/names.js';
-import { checkpoint } from '../../workflow/history/checkpoint.js';
-import { rewind } from '../../workflow/history/rewind.js';
+import { checkpoint } from '../../operations/history/checkpoint.js';
+import { revertPhase } from '../../operations/history/revert-phase.js';
+import { rewind } from '../../operations/history/rewind.js';
+import { commandFor } from '../../plan/shell-words.js';
+import type { Actions } from '../actions.js';
 import { runOperation } from '../run-operation.js';
 import { oneLine } from '../terminal.js';
-import { showRewind } from './views.js';
+import { showRevert, showRewind } from './views.js';
 
-export async function makeCheckpoint(command: Command, args: Record<string, unknown>): Promise<void> {
-  await runOperation(command, checkpoint, args, ({ turn, label }) =>
-    oneLine(`Checkpoint ${turn}. To return here: ${commandFor('rewind', label)}`),
-  );
-}
-
-export async function rewindTo(command: Command, args: Record<string, unknown>): Promise<void> {
-  await runOperation(command, rewind, args, showRewind);
-}
+export const ACTIONS = {
+  checkpoint: (command, { phase, ...flags }, label) =>
+    runOperation(command, checkpoint, { label, phase_id: phase, ...flags }, (made) =>
+      oneLine(`Checkpoint ${made.turn}. To return here: ${commandFor('rewind', made.label)}`),
+    ),
+  rewind: (command, { dryRun }, to) => runOperation(command, rewind, { to, dry_run: dryRun }, showRewind),
+  revert: (command, { withDependents, dryRun }, phase_id) =>
+    runOperation(command, revertPhase, { phase_id, with_dependents: withDependents, dry_run: dryRun }, showRevert),
+} satisfies Actions;

@@ -1,22 +1,22 @@
-import type { HistoryInfo } from '../../formats/history-report.js';
+import type { historyInfo } from '../../formats/history-report.js';
 import { layOutTree } from '../../formats/history-tree.js';
 import type { PhaseDifference } from '../../history/difference.js';
-import type { SessionSummary, Tree } from '../../history/history.js';
+import type { SessionSummary } from '../../history/sessions.js';
+import type { Tree } from '../../history/tree.js';
+import type { Comparison } from '../../operations/history/compare.js';
+import { type TurnRow, turnRow } from '../../operations/history/get-history.js';
+import type { Revert } from '../../operations/history/revert-phase.js';
+import type { Rewind } from '../../operations/history/rewind.js';
 import type { Json } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
-import type { Comparison } from '../../workflow/history/compare.js';
-import { type TurnRow, turnRow } from '../../workflow/history/get-history.js';
-import type { Rewind } from '../../workflow/history/rewind.js';
 import { colour, counted, oneLine, plain } from '../terminal.js';
 
 const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
 
 function minuteOf(timestamp: string): string {
   const zoned = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/.test(timestamp);
-  return oneLine((zoned && new Date(timestamp).toJSON()) || timestamp).replace(
-    /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/,
-    '$1 $2Z',
-  );
+  const time = (zoned && new Date(timestamp).toJSON()) || timestamp;
+  return oneLine(time).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, '$1 $2Z');
 }
 
 function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: TurnRow): string {
@@ -46,7 +46,7 @@ export function showTree(tree: Tree): string {
   return rows.join('\n') || NO_TURNS;
 }
 
-export function showInfo(info: HistoryInfo): string {
+export function showInfo(info: ReturnType<typeof historyInfo>): string {
   const facts = {
     Session: info.session,
     Created: info.created ? minuteOf(info.created) : 'unknown',
@@ -62,20 +62,18 @@ export function showInfo(info: HistoryInfo): string {
     const about = [`turn ${turn}`, phase !== undefined && `phase ${phase}`, active && 'active'].filter(Boolean);
     return `\n${colour.bold(oneLine(label) || 'Capsule')} (${oneLine(about.join(', '))})\n${plain(text).trimEnd().replace(/^/gm, '  ')}`;
   });
-  return [...Object.entries(facts).map(([name, value]) => `${name.padEnd(13)}${oneLine(value)}`), ...capsules].join(
-    '\n',
-  );
+  const lines = Object.entries(facts).map(([name, value]) => `${name.padEnd(13)}${oneLine(value)}`);
+  return [...lines, ...capsules].join('\n');
 }
 
-function differenceOf({ a, b }: PhaseDifference): string {
-  if (!a || !b) return `only in ${a ? 'A' : 'B'}`;
+function differenceOf({ id, a, b }: PhaseDifference): string {
+  if (!a || !b) return `${id}: only in ${a ? 'A' : 'B'}`;
   const shown = (key: string, value: Json | undefined = null): string => {
     if (value === null) return 'none';
     return typeof value === 'string' ? value.slice(0, key === 'landed' ? 12 : 80) : JSON.stringify(value);
   };
-  return Object.keys({ ...a, ...b })
-    .map((key) => `${key} ${shown(key, a[key])} → ${shown(key, b[key])}`)
-    .join(', ');
+  const changes = Object.keys({ ...a, ...b }).map((key) => `${key} ${shown(key, a[key])} → ${shown(key, b[key])}`);
+  return `${id}: ${changes.join(', ')}`;
 }
 
 export function showComparison({ a, b, ancestor, only_a, only_b, phases, files }: Comparison): string {
@@ -85,21 +83,13 @@ export function showComparison({ a, b, ancestor, only_a, only_b, phases, files }
     oneLine(`A: ${a.id} ${a.label} (${counted(only_a, 'turn')} of its own)`),
     oneLine(`B: ${b.id} ${b.label} (${counted(only_b, 'turn')} of its own)`),
     ancestor ? oneLine(`They part at ${ancestor.id} ${ancestor.label}`) : 'They have no turn in common.',
-    ...section(
-      'Phases',
-      phases.map((phase) => `${phase.id}: ${differenceOf(phase)}`),
-    ),
+    ...section('Phases', phases.map(differenceOf)),
     ...(files ? section('Files', files) : ['Files: not known without the commits of both turns']),
   ].join('\n');
 }
 
-export function sessionLine({
-  id,
-  updated,
-  turns,
-  label = '',
-  current,
-}: SessionSummary & { current: boolean }): string {
+export function sessionLine(session: SessionSummary & { current: boolean }): string {
+  const { id, updated, turns, label = '', current } = session;
   const cells = [colour.yellow(id), colour.dim(minuteOf(updated)), counted(turns, 'turn').padStart(10), oneLine(label)];
   return `${current ? '*' : ' '} ${cells.join('  ')}`.trimEnd();
 }
@@ -119,5 +109,16 @@ export function showRewind(reply: Rewind): string {
     ),
     ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
     dry_run ? 'Nothing was changed.' : `To take it back: phaseline rewind ${oneLine(reply.previous_head)}`,
+  ].join('\n');
+}
+
+export function showRevert({ phase_id, reverted, files, checks = [], commit, dry_run, already, next }: Revert): string {
+  if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
+  const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
+  return [
+    oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
+    ...(files.length > 0 ? [`  Files    ${oneLine(some(files, dry_run ? 200 : 20))}`] : []),
+    ...checks.map(({ command }) => `  Passed   ${oneLine(command)}`),
+    oneLine(next ?? 'Nothing was changed, and no check was run.'),
   ].join('\n');
 }

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { askLine } from '../ask-line.js';
 
 export const CHOICES = {
   a: 'approve',
@@ -10,16 +11,12 @@ export const CHOICES = {
   p: 'back',
   q: 'quit',
 } as const;
-export type Choice = (typeof CHOICES)[keyof typeof CHOICES];
+type Choice = (typeof CHOICES)[keyof typeof CHOICES];
 /** Without a choice, `note` is what was typed instead. */
-export type Answer = { choice: Choice | undefined; note: string };
+type Answer = { choice: Choice | undefined; note: string };
 
-export interface Answers {
-  next(): Promise<Answer>;
-  close(): void;
-}
+type Answers = AsyncGenerator<Answer, undefined>;
 
-const QUIT: Answer = { choice: 'quit', note: '' };
 const QUESTIONS: Partial<Record<Choice, string>> = {
   deny: 'Why not? (optional) ',
   skip: 'Why skip it? (optional) ',
@@ -32,21 +29,18 @@ function choiceOf(word: string): Choice | undefined {
 }
 
 /** One answer a line: a key or its word, then any note. */
-function fromLines(): Answers {
+async function* fromLines(): Answers {
   const reader = createInterface({ input: process.stdin });
-  const lines = reader[Symbol.asyncIterator]();
-  return {
-    async next() {
-      for (let line = await lines.next(); !line.done; line = await lines.next()) {
-        const [, word, note = ''] = /^\s*(\S+)\s*(.*?)\s*$/.exec(line.value) ?? [];
-        if (word === undefined) continue;
-        const choice = choiceOf(word);
-        return { choice, note: choice ? note : word };
-      }
-      return QUIT;
-    },
-    close: () => reader.close(),
-  };
+  try {
+    for await (const line of reader) {
+      const [, word, note = ''] = /^\s*(\S+)\s*(.*?)\s*$/.exec(line) ?? [];
+      if (word === undefined) continue;
+      const choice = choiceOf(word);
+      yield { choice, note: choice ? note : word };
+    }
+  } finally {
+    reader.close();
+  }
 }
 
 /** Raw mode lasts for one read. A paste arrives as one piece and matches no key, so it decides nothing. */
@@ -61,35 +55,19 @@ function readKey(): Promise<string> {
   });
 }
 
-/** Undefined on Ctrl-C or Ctrl-D. */
-function readLine(question: string, output: NodeJS.WriteStream): Promise<string | undefined> {
-  const reader = createInterface({ input: process.stdin, output });
-  return new Promise((resolve) => {
-    reader.on('close', () => resolve(undefined));
-    reader.question(question, (line) => {
-      resolve(line.trim());
-      reader.close();
-    });
-  });
+async function* fromKeys(output: NodeJS.WriteStream): Answers {
+  for (;;) {
+    const key = await readKey();
+    const choice = SPECIAL_KEYS[key] ?? (key.length === 1 ? choiceOf(key) : undefined);
+    if (!choice) continue;
+    const question = QUESTIONS[choice];
+    const note = question ? await askLine(question, output) : '';
+    if (note === undefined) return;
+    yield { choice, note };
+  }
 }
 
-function fromKeys(output: NodeJS.WriteStream): Answers {
-  return {
-    async next() {
-      let choice: Choice | undefined;
-      while (!choice) {
-        const key = await readKey();
-        choice = SPECIAL_KEYS[key] ?? (key.length === 1 ? choiceOf(key) : undefined);
-      }
-      const question = QUESTIONS[choice];
-      const note = question ? await readLine(question, output) : '';
-      return note === undefined ? QUIT : { choice, note };
-    },
-    close() {},
-  };
-}
-
-/** Single keys at a terminal, lines from a pipe. */
+/** Single keys at a terminal, lines from a pipe. They end with the input. */
 export function openAnswers(output: NodeJS.WriteStream): Answers {
   return process.stdin.isTTY ? fromKeys(output) : fromLines();
 }

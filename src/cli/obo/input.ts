@@ -1,16 +1,16 @@
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import type { Operation } from '../../engine/operation.js';
+import { perform } from '../../engine/perform.js';
 import { readJson } from '../../formats/json-text.js';
 import { bytesOf } from '../../formats/planners/input.js';
+import { listSessions } from '../../operations/obo/read.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
-import type { Operation } from '../../workflow/call/operation.js';
-import { perform } from '../../workflow/call/perform.js';
-import { listSessions } from '../../workflow/obo/read.js';
-import { openProject } from '../run-operation.js';
+import { projectFor } from '../run-operation.js';
 
 /** Runs an operation on the way to a command's own answer, so it prints nothing and throws its refusal. */
 export async function quietly<Input extends z.ZodObject, Output extends JsonObject>(
@@ -18,7 +18,7 @@ export async function quietly<Input extends z.ZodObject, Output extends JsonObje
   operation: Operation<Input, Output>,
   args: z.input<Input>,
 ): Promise<Output & { warnings: string[] }> {
-  const { project, caller } = await openProject(command, operation.readOnly);
+  const { project, caller } = await projectFor(command, operation.readOnly);
   const outcome = await perform(operation, args, () => project, caller);
   if (outcome.ok) return { ...outcome.reply, warnings: outcome.warnings };
   throw outcome.refusal;

@@ -1,31 +1,13 @@
 import type { Command } from 'commander';
+import { decideItem, itemsToDecide } from '../../operations/obo/walk.js';
 import { Refusal } from '../../plan/refusal.js';
-import { markBlocked, markSkip } from '../../workflow/obo/mark.js';
-import { decideItem, type ItemOnShow, itemsToDecide } from '../../workflow/obo/walk.js';
 import { printWarnings, wantsJson } from '../run-operation.js';
-import { colour, oneLine, print } from '../terminal.js';
+import { colour, oneLine, printJson } from '../terminal.js';
 import { CHOICES, openAnswers } from './answers.js';
 import { chosenSession, quietly } from './input.js';
 import { renderItem } from './render.js';
 
-const OUTCOMES = {
-  approve: 'approved',
-  later: 'approved for later',
-  deny: 'denied',
-  skip: 'skipped',
-  block: 'blocked',
-};
-type Decision = keyof typeof OUTCOMES;
-
 const KEYS = '[a]pprove now  for [l]ater  [d]eny  [s]kip  [b]lock  [n]ext  [p] back  [q]uit';
-
-async function record(command: Command, session_file: string, shown: ItemOnShow, decision: Decision, note: string) {
-  const address = { session_file, item_id: shown.item.phase_id };
-  if (decision === 'skip') return quietly(command, markSkip, { ...address, reason: note });
-  if (decision === 'block')
-    return quietly(command, markBlocked, { ...address, blocker: note || 'No reason was given' });
-  return quietly(command, decideItem, { ...address, decision, note, seen: shown.seen });
-}
 
 function unknownAnswer(word: string): Refusal {
   const hint = `Start each line with one of: ${Object.values(CHOICES).join(', ')}. Earlier answers are recorded.`;
@@ -55,9 +37,9 @@ export async function review(command: Command): Promise<void> {
         continue;
       }
       say(`\n${colour.cyan(`${at + 1} of ${visited.length + ahead.length}`)}`);
-      say(renderItem({ ...shown.item, brief: shown.brief, ...(shown.verify.length > 0 && { runs: shown.verify }) }));
+      say(renderItem(shown.item));
       say(colour.cyan(KEYS));
-      const { choice, note } = await answers.next();
+      const { choice, note } = (await answers.next()).value ?? { choice: 'quit' };
       // From a pipe, carrying on after a slip would give each later answer to the wrong item.
       if (choice === undefined) throw unknownAnswer(note);
       if (choice === 'quit') break;
@@ -66,9 +48,11 @@ export async function review(command: Command): Promise<void> {
         continue;
       }
       try {
-        printWarnings((await record(command, session_file, shown, choice, note)).warnings);
-        decisions.set(shown.item.phase_id, OUTCOMES[choice]);
-        say(colour.green(oneLine(`#${shown.item.id} ${OUTCOMES[choice]}`)));
+        const decision = { session_file, item_id: shown.item.phase_id, decision: choice, note, seen: shown.seen };
+        const { outcome, warnings } = await quietly(command, decideItem, decision);
+        printWarnings(warnings);
+        decisions.set(shown.item.phase_id, outcome);
+        say(colour.green(oneLine(`#${shown.item.id} ${outcome}`)));
         at++;
       } catch (error) {
         if (!(error instanceof Refusal) || !process.stdin.isTTY) throw error;
@@ -76,11 +60,10 @@ export async function review(command: Command): Promise<void> {
       }
     }
   } finally {
-    answers.close();
+    await answers.return(undefined);
   }
   const { waiting, open, held } = state;
   const later = held > 0 ? `\nNot shown, because they are blocked or wait for another: ${held}.` : '';
-  if (wantsJson(command))
-    print(JSON.stringify({ session_file, decisions: Object.fromEntries(decisions), waiting, open }));
+  if (wantsJson(command)) printJson({ session_file, decisions: Object.fromEntries(decisions), waiting, open });
   else say(`\nDecided: ${decisions.size}. Waiting for a decision: ${waiting.length}. Open items: ${open}.${later}`);
 }

@@ -1,10 +1,10 @@
-import type { Command } from 'commander';
-import { commandFor } from '../../plan/names.js';
-import { diff, type PhaseDiff } from '../../workflow/diff.js';
-import { indent } from '../columns.js';
-import { runOperation } from '../run-operation.js';
+import { filesOfPatch } from '../../formats/patch.js';
+import type { PhaseDiff } from '../../operations/review/diff.js';
+import { paragraphs } from '../../plan/names.js';
+import { commandFor } from '../../plan/shell-words.js';
+import { section } from '../columns.js';
 import { colour, counted, oneLine, plain } from '../terminal.js';
-import { fieldLines, section } from './show.js';
+import { fieldLines } from './show.js';
 
 /** Colour codes go; any other control is shown as a sign, since a reviewer must see all the text that it could hide. */
 function visible(line: string): string {
@@ -32,28 +32,42 @@ function colouredPatch(patch: string): string {
   return patch === '' ? '' : patch.replace(/\n$/, '').split('\n').map(visible).map(paint).join('\n');
 }
 
-function render({ phase_id, seen, commit, review_reason, files, diff, uncommitted, phase }: PhaseDiff): string {
+export function renderDiff({
+  phase_id,
+  seen,
+  commit,
+  review_reason,
+  files,
+  diff,
+  control_diff,
+  since_review,
+  taken_off,
+  uncommitted,
+  phase,
+}: PhaseDiff): string {
   const id = colour.bold(oneLine(phase_id));
   const approve = oneLine(commandFor(`approve --seen ${seen.slice(0, 12)}`, phase_id));
   if (!commit && phase) {
-    return [
-      `${id}  ${oneLine(phase.name)}  ${colour.dim('(no work to show)')}\n${indent(fieldLines(phase).join('\n'))}`.trimEnd(),
+    return paragraphs(
+      `${id}  ${oneLine(phase.name)}  ${colour.dim('(no work to show)')}\n${fieldLines(phase)}`.trimEnd(),
       section('Brief', plain(phase.brief ?? '')),
-      phase.status === 'completed' ? '' : `To approve exactly this: ${approve}`,
-    ]
-      .filter(Boolean)
-      .join('\n\n');
+      phase.status !== 'completed' && `To approve exactly this: ${approve}`,
+    );
   }
-  return [
+  return paragraphs(
     `${id} at ${commit?.slice(0, 12)}, ${counted(files.length, 'file')} changed`,
+    taken_off && colour.yellow(`This work was ${taken_off}, and is not on the base.`),
+    since_review &&
+      section(
+        `Changed since the review of ${since_review.commit.slice(0, 12)}`,
+        filesOfPatch(since_review.diff)
+          .map(({ path, added, removed }) => `${oneLine(path)} +${added} -${removed}`)
+          .concat(since_review.control_files)
+          .join('\n') || 'Nothing',
+      ),
     colouredPatch(diff),
+    control_diff && `${colour.yellow('These changes will land too:')}\n${colouredPatch(control_diff)}`,
     uncommitted && `${colour.yellow('Not committed yet, so no review covers it:')}\n${colouredPatch(uncommitted)}`,
     review_reason && `It needs a review: ${oneLine(review_reason)}.\nTo approve exactly this: ${approve}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-export async function runDiff(command: Command, phase_id: string): Promise<void> {
-  await runOperation(command, diff, { phase_id }, render);
+  );
 }

@@ -1,7 +1,7 @@
-import type { Command } from 'commander';
-import { type Graph, graph } from '../../workflow/graph.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Reply } from '../../engine/operation.js';
+import type { graph } from '../../operations/plan/graph.js';
 import { type Cell, table } from '../columns.js';
-import { runOperation } from '../run-operation.js';
 import { colour, counted, oneLine } from '../terminal.js';
 import { statusCell } from './statuses.js';
 
@@ -9,7 +9,7 @@ function chain(title: string, ids: readonly string[]): string {
   return `${colour.bold(title)} (${counted(ids.length, 'phase')}): ${ids.map(oneLine).join(' → ')}`;
 }
 
-function render({ phases, waves, critical_path, remaining_path, mermaid }: Graph): string {
+export function renderGraph({ phases, waves, critical_path, remaining_path, mermaid }: Reply<typeof graph>): string {
   if (mermaid) return mermaid;
   if (phases.length === 0) return 'The plan has no phases. Add one: phaseline add ID NAME';
   const byId = new Map(phases.map((phase) => [phase.id, phase]));
@@ -26,14 +26,8 @@ function render({ phases, waves, critical_path, remaining_path, mermaid }: Graph
         { text: depends_on.length > 0 ? oneLine(`← ${depends_on.join(', ')}`) : '', paint: colour.dim },
       ]),
   );
-  const differs = remaining_path.length > 0 && remaining_path.join('\0') !== critical_path.join('\0');
-  const paths = [
-    chain('* Critical path', critical_path),
-    ...(differs ? [chain('  Longest left', remaining_path)] : []),
-  ];
+  const paths = [chain('* Critical path', critical_path)];
+  if (remaining_path.length > 0 && !isDeepStrictEqual(remaining_path, critical_path))
+    paths.push(chain('  Longest left', remaining_path));
   return [...table(rows, [3, 5]), '', ...paths].join('\n');
-}
-
-export async function runGraph(command: Command, format: string): Promise<void> {
-  await runOperation(command, graph, { format }, render);
 }

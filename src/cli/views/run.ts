@@ -1,23 +1,18 @@
 import { constants } from 'node:os';
 import { relative } from 'node:path';
-import type { Command } from 'commander';
+import type { Command, OptionValues } from 'commander';
+import { placeIn } from '../../attempt/queue-view.js';
+import { runPlan } from '../../operations/run/run-plan.js';
 import { some } from '../../plan/names.js';
-import type { Ending, RunEvent } from '../../workflow/run/events.js';
-import { type RunOptions, type RunSummary, runPlan } from '../../workflow/run/run-plan.js';
-import { clip } from '../columns.js';
+import type { Ending, RunEvent } from '../../runner/events.js';
 import { LiveLines } from '../live.js';
-import { advice, openProject, printWarnings, wantsJson } from '../run-operation.js';
-import { colour, counted, oneLine, plain, print, printJson } from '../terminal.js';
+import { printReply, printWarnings, projectFor, wantsJson } from '../run-operation.js';
+import { colour, oneLine, print } from '../terminal.js';
 import { duration } from '../time.js';
+import { gist, renderSummary } from './run-summary.js';
+import { spent } from './usage.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const MOST_LEFTOVERS = 20;
-
-/** The first and the last line of an error, which are its cause and usually its point. */
-function gist(error: string): string {
-  const [first = '', ...rest] = plain(error).trim().split('\n');
-  return clip(oneLine(`${first.replace(' The end of its output:', '')} ${rest.at(-1) ?? ''}`), 200);
-}
 
 function endingLine(id: string, ending: Ending, time: string, log: string | undefined): string {
   switch (ending.kind) {
@@ -32,7 +27,11 @@ function endingLine(id: string, ending: Ending, time: string, log: string | unde
     case 'published':
       return `${colour.green('↑')} ${id} is pushed, and waits for its pull request`;
     case 'parked':
-      return `${colour.yellow('»')} ${id} is parked`;
+      return `${colour.yellow('»')} ${id} is parked${ending.why ? `: ${oneLine(ending.why)}` : ''}`;
+    case 'question':
+      return `${colour.yellow('?')} ${id} waits for you: ${gist(ending.question)}`;
+    case 'fruitless':
+      return `${colour.yellow('»')} ${id} is parked, with no attempt spent: ${gist(ending.error)}`;
     case 'left':
       return `${colour.yellow('»')} ${id} is now ${oneLine(ending.status)}, and is left alone`;
     case 'stuck':
@@ -42,43 +41,53 @@ function endingLine(id: string, ending: Ending, time: string, log: string | unde
   }
 }
 
+function restingLine(until: number): string {
+  const isSoon = until - Date.now() < 20 * 3_600_000;
+  const time = new Date(until).toLocaleString('en-GB', {
+    timeStyle: 'medium',
+    dateStyle: isSoon ? undefined : 'medium',
+  });
+  return `No agent can work just now. Waiting until ${time}`;
+}
+
+function waitingLine({ phases, queue }: RunEvent & { type: 'waiting' }): string | undefined {
+  if (phases.length === 0) return undefined;
+  const [checked] = queue?.checking?.phases ?? [];
+  const place = queue && checked !== undefined && placeIn(queue, checked);
+  return `Waiting for ${some(phases)}, running elsewhere${place ? `. ${checked}: ${place}` : ''}`;
+}
+
 function showEvent(live: LiveLines, event: RunEvent): void {
-  if (event.type === 'doing') live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
-  else if (event.type === 'waiting') {
-    if (event.phases.length > 0) live.set('waiting', `Waiting for ${some(event.phases)}, running elsewhere`);
-    else live.remove('waiting');
-  } else {
-    live.erase();
-    if (event.type === 'warning') printWarnings([event.message]);
-    else {
-      live.remove(`phase ${event.phase_id}`);
-      print(endingLine(colour.bold(oneLine(event.phase_id)), event.ending, duration(event.milliseconds), event.log));
+  switch (event.type) {
+    case 'doing':
+      live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
+      break;
+    case 'activity':
+      live.detail(`phase ${event.phase_id}`, event.activity, spent(event.usage));
+      break;
+    case 'waiting':
+      live.set('waiting', waitingLine(event));
+      break;
+    case 'resting':
+      live.set('resting', event.until === undefined ? undefined : restingLine(event.until));
+      break;
+    case 'warning':
+      live.erase();
+      printWarnings([event.message]);
+      break;
+    case 'ended': {
+      const took = [duration(event.milliseconds), spent(event.usage)].filter(Boolean).join(', ');
+      live.erase();
+      live.set(`phase ${event.phase_id}`, undefined);
+      print(endingLine(colour.bold(oneLine(event.phase_id)), event.ending, took, event.log));
     }
   }
 }
 
-function renderSummary({ completed, failed, parked, unfinished, remaining, interrupted, seconds }: RunSummary): string {
-  const figures = [
-    `${completed.length} completed`,
-    failed.length > 0 && counted(failed.length, 'failed attempt'),
-    parked.length > 0 && `${parked.length} parked`,
-    remaining > 0 ? `${remaining} left` : 'nothing left',
-  ];
-  const title = `${interrupted ? 'Stopped' : 'Finished'} after ${duration(seconds * 1000)}:`;
-  const lines = ['', `${colour.bold(title)} ${figures.filter(Boolean).join(', ')}.`];
-  for (const { phase_id, code, message, hint, waiting } of unfinished.slice(0, MOST_LEFTOVERS)) {
-    lines.push('', `${colour.bold(oneLine(phase_id))} ${colour.dim(code)} ${oneLine(advice(message))}`);
-    if (waiting.length > 0) lines.push(`  Waiting on it: ${oneLine(some(waiting, 20))}`);
-    lines.push(`  ${oneLine(advice(hint))}`);
-  }
-  const more = unfinished.slice(MOST_LEFTOVERS).map(({ phase_id, code }) => `${phase_id} (${code})`);
-  if (more.length > 0) lines.push('', `Also: ${oneLine(some(more, 100))}`);
-  if (parked.length > 0) lines.push('', `The next run picks up ${oneLine(some(parked))}, with the work so far.`);
-  return lines.join('\n');
-}
-
-export async function runAgents(command: Command, words: string[], flags: Omit<RunOptions, 'command'>): Promise<void> {
-  const { project } = await openProject(command, true);
+export async function runAgents(command: Command, words: string[], flags: OptionValues): Promise<void> {
+  if (words.length === 0 && !flags.agent?.length)
+    command.error('error: name an agent, as in --agent claude, or give a command after --', { exitCode: 2 });
+  const { project, caller } = await projectFor(command, true);
   const live = new LiveLines();
   let stopped: { code: number; at: number } | undefined;
   const stop = (signal: (typeof SIGNALS)[number]): void => {
@@ -91,8 +100,9 @@ export async function runAgents(command: Command, words: string[], flags: Omit<R
   // Parking must go on when the terminal or the pipe has gone.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
   const onEvent = wantsJson(command) ? undefined : (event: RunEvent) => showEvent(live, event);
-  const summary = await runPlan(project, { ...flags, command: words, onEvent }).finally(() => live.close());
-  if (wantsJson(command)) printJson(summary);
-  else print(renderSummary(summary));
+  const summary = await runPlan(project, { ...flags, command: words, wording: caller.wording, onEvent }).finally(() =>
+    live.close(),
+  );
+  printReply(command, summary, renderSummary);
   process.exitCode = stopped?.code ?? (summary.ok ? 0 : 1);
 }

@@ -1,19 +1,20 @@
-import type { Command } from 'commander';
+import type { PhaseDetails, RunningRow } from '../../attempt/describe-phase.js';
+import { feedbackText, type PullRequestNews } from '../../attempt/feedback.js';
+import type { PastAttempt } from '../../attempt/past.js';
+import { checkOutcome } from '../../files/audit/render.js';
+import type { PhaseInFull } from '../../operations/phase/get-phase.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
-import type { Reply } from '../../workflow/call/operation.js';
-import type { RunningRow } from '../../workflow/describe-phase.js';
-import { getPhase } from '../../workflow/get-phase.js';
-import { indent, table } from '../columns.js';
-import { advice, runOperation } from '../run-operation.js';
+import { paragraphs } from '../../plan/names.js';
+import { indent, section, table } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
 import { since } from '../time.js';
-import { painted, statusCell } from './statuses.js';
+import { statusCell } from './statuses.js';
+import { talkLines } from './talk.js';
 
 /** Shown elsewhere on the page, or of no use to a reader. */
 const NOT_FIELDS = new Set(
-  'id phase_id name status locked description brief running previous_attempts changed_files last_check cannot_start approved_for'.split(
-    ' ',
-  ),
+  `id phase_id name status locked description brief running previous_attempts changed_files last_check cannot_start
+  approved_for submitted briefs_given open_questions answers pull_request`.split(/\s+/),
 );
 
 function valueText(value: Json | undefined): string {
@@ -24,22 +25,20 @@ function valueText(value: Json | undefined): string {
 }
 
 /** A phase's fields, without those that are at their defaults. */
-export function fieldLines(phase: JsonObject): string[] {
+export function fieldLines(phase: JsonObject): string {
   const rows = Object.entries(phase)
     .filter(([key, value]) => !NOT_FIELDS.has(key) && value && valueText(value) !== '' && value !== 'unreviewed')
     .map(([key, value]) => [{ text: oneLine(key), paint: colour.dim }, valueText(value)]);
-  return table(rows);
+  return indent(table(rows).join('\n'));
 }
 
-export function section(title: string, body: string | undefined): string {
-  return body?.trim() ? `${colour.bold(title)}\n${indent(body.trimEnd())}` : '';
-}
-
-export function attemptLines(attempts: readonly JsonObject[]): string {
-  const describe = ({ attempt, outcome, date, executor, error, summary, saved_ref }: JsonObject): string => {
-    const how = (outcome === 'failed' ? colour.red : colour.green)(oneLine(outcome));
+export function attemptLines(attempts: readonly PastAttempt[]): string {
+  const describe = ({ attempt, outcome, date, executor, error, summary, saved_ref, undone }: PastAttempt): string => {
+    const how = undone
+      ? colour.yellow(`undone (${undone})`)
+      : (outcome === 'failed' ? colour.red : colour.green)(oneLine(outcome));
     const words = [error ?? summary, saved_ref && `Its work is in ${saved_ref}`].filter(Boolean).join('\n');
-    return `#${oneLine(attempt)} ${how} ${colour.dim(oneLine(`${date}, ${executor}`))}\n${indent(plain(words))}`;
+    return `#${attempt} ${how} ${colour.dim(oneLine(`${date}, ${executor}`))}\n${indent(plain(words))}`;
   };
   return attempts.map(describe).join('\n');
 }
@@ -49,25 +48,32 @@ function runningLines({ executor, attempt, branch, workspace, last_activity, sta
   return [who, `on ${branch}${workspace ? ` in ${workspace}` : ''}`].map(oneLine).join('\n');
 }
 
-function render(phase: Reply<typeof getPhase>): string {
-  const { id, name, status, locked, running, cannot_start } = phase;
-  const title = `${colour.bold(oneLine(id))}  ${oneLine(name)}  ${painted(statusCell(status, locked))}`;
-  return [
-    `${title}\n${indent(fieldLines(phase).join('\n'))}`,
-    section('Brief', plain(phase.brief)),
-    section(running?.state === 'parked' ? 'Parked' : 'Running', running && runningLines(running)),
-    section('Changed files', phase.changed_files.map(oneLine).join('\n')),
-    section('Last check', plain(phase.last_check ?? '')),
-    section('Attempts', attemptLines(phase.previous_attempts)),
-    section(
-      'Cannot start',
-      cannot_start && `${advice(String(cannot_start.message))}\n${advice(String(cannot_start.hint))}`,
-    ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+/** A key of that name in PLAN.md is the person's own, and has no feedback. */
+export function pullRequestSection(news: PullRequestNews | undefined): string {
+  if (!news?.feedback) return section('Pull request', valueText(news));
+  const standing = news.seen ? `${news.state}, as of ${news.seen}` : 'phaseline sync asks how it stands';
+  return section('Pull request', plain(paragraphs(`${news.url} (${standing})`, feedbackText(news))));
 }
 
-export async function runShow(command: Command, phase_id: string): Promise<void> {
-  await runOperation(command, getPhase, { phase_id }, render);
+export function phaseHeading(phase: PhaseDetails): string {
+  const { text, paint } = statusCell(phase.status, phase.locked);
+  return `${colour.bold(oneLine(phase.id))}  ${oneLine(phase.name)}  ${paint(text)}\n${fieldLines(phase)}`;
+}
+
+export function renderPhase(phase: PhaseInFull): string {
+  const { running, cannot_start, submitted } = phase;
+  return paragraphs(
+    phaseHeading(phase),
+    section('Brief', plain(phase.brief)),
+    talkLines(phase),
+    section(running?.state === 'parked' ? 'Parked' : 'Running', running && runningLines(running)),
+    pullRequestSection(phase.pull_request),
+    section('Changed files', phase.changed_files.map(oneLine).join('\n')),
+    section("The agent's summary", submitted && plain(submitted.summary)),
+    section('Problems', plain(submitted?.problems ?? '')),
+    section('Checks', submitted?.checks.map((check) => `${oneLine(check.command)}: ${checkOutcome(check)}`).join('\n')),
+    section('Last check', plain(phase.last_check ?? '')),
+    section('Attempts', attemptLines(phase.previous_attempts)),
+    section('Cannot start', cannot_start && plain(`${cannot_start.message}\n${cannot_start.hint}`)),
+  );
 }

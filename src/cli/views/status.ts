@@ -1,15 +1,13 @@
-import type { Command } from 'commander';
-import { LIMITS } from '../../plan/limits.js';
+import type { RunningRow } from '../../attempt/describe-phase.js';
+import type { Queue } from '../../attempt/queue-view.js';
+import type { PhaseRow, ProjectState } from '../../operations/plan/get-project-state.js';
+import { paragraphs } from '../../plan/names.js';
 import { STATUSES } from '../../plan/phase.js';
-import type { RunningRow } from '../../workflow/describe-phase.js';
-import { getProjectState, type PhaseRow, type ProjectState } from '../../workflow/get-project-state.js';
-import { type Cell, indent, table } from '../columns.js';
-import { advice, runOperation } from '../run-operation.js';
+import { type Cell, section, table } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
-import { since } from '../time.js';
+import { duration, since } from '../time.js';
 import { statusCell } from './statuses.js';
-
-type Flags = { status?: string; limit?: number; all?: boolean; cursor?: string; watch?: boolean };
+import { questionLines } from './talk.js';
 
 const BAR = 24;
 
@@ -32,37 +30,58 @@ function remark(row: PhaseRow, { available, running }: ProjectState): Cell {
   if (row.progress) return say(`review session, ${row.progress}`, colour.dim);
   if (row.locked) return say('needs unlocking', colour.red);
   if (row.approval === 'denied') return say('denied', colour.red);
+  if (row.asks) return say('waits for an answer', colour.yellow);
   if (running.some(({ id }) => id === row.id)) return '';
   if (row.waits_for) return say(`waits for ${row.waits_for.join(', ')}`, colour.dim);
   if (row.approval === 'required') return say('needs approval', colour.yellow);
   return available.includes(row.id) ? say(row.parallel ? 'ready, parallel' : 'ready', colour.green) : '';
 }
 
-function runningRow({ id, executor, machine, attempt, started_at, last_activity, state }: RunningRow): Cell[] {
+function runningRow(row: RunningRow): Cell[] {
+  const { id, executor, machine, attempt, started_at, last_activity, state, pull_request } = row;
+  const isBusy = state === 'verifying' || state === 'queued';
   const quiet = Date.now() - Date.parse(last_activity) > 15 * 60_000;
   return [
     { text: oneLine(id), paint: colour.bold },
     oneLine(machine ? `${executor} on ${machine}` : executor),
     { text: `attempt ${attempt}, for ${since(started_at)}`, paint: colour.dim },
-    { text: `idle ${since(last_activity)}`, paint: quiet ? colour.yellow : colour.dim },
-    { text: state ?? '', paint: state === 'checks failed' ? colour.red : colour.yellow },
+    { text: isBusy ? '' : `idle ${since(last_activity)}`, paint: quiet ? colour.yellow : colour.dim },
+    { text: oneLine(pull_request ?? state ?? ''), paint: state === 'checks failed' ? colour.red : colour.yellow },
   ];
 }
 
+function queueLines({ checking, behind, waiting }: Queue): string {
+  const time = (seconds: number): string => duration(seconds * 1000);
+  const lines = [
+    checking && `checking ${checking.phases.join(', ')}: ${checking.command}, for ${time(checking.seconds)}`,
+    behind && `${behind} has the team's turn`,
+    waiting.length > 0 &&
+      `waiting: ${waiting.map(({ phase_id, seconds }) => `${phase_id} (${time(seconds)})`).join(', ')}`,
+  ];
+  return lines.flatMap((line) => (line ? oneLine(line) : [])).join('\n');
+}
+
+function staleLines({ stale_requirements = [], more_stale }: ProjectState): string {
+  const more = more_stale ? [`and ${more_stale} more; phaseline report lists them`] : [];
+  return section(
+    'Changed in SPEC.md since they landed, so stale',
+    [...stale_requirements.map(oneLine), ...more].join('\n'),
+  );
+}
+
 /** With `height`, phases that do not fit are left out. */
-function render(state: ProjectState, { status }: Flags, height = Number.POSITIVE_INFINITY): string {
+export function renderState(state: ProjectState, status?: string, height = Number.POSITIVE_INFINITY): string {
   const { phases, running, capsule, next_cursor } = state;
-  const foot = [
-    running.length > 0 &&
-      `${colour.bold('Running')}\n${table(
-        running.map((row) => ['', ...runningRow(row)]),
-        [1, 2],
-      ).join('\n')}`,
-    capsule &&
-      `${colour.bold('Hand-over note')}\n${indent(plain(capsule.text).trim().split('\n').slice(0, 6).join('\n'))}`,
-    `${colour.bold('Next:')} ${oneLine(advice(state.next).replace(/^Run: /, ''))}`,
-  ].filter(Boolean);
-  const shown = phases.slice(0, Math.max(1, height - foot.join('\n\n').split('\n').length - 6));
+  const attempts = running.map((row) => ['', ...runningRow(row)]);
+  const foot = paragraphs(
+    running.length > 0 && `${colour.bold('Running')}\n${table(attempts, [1, 2]).join('\n')}`,
+    questionLines(state.questions, state.more_questions),
+    staleLines(state),
+    state.queue && section('Merge queue', queueLines(state.queue)),
+    capsule && section('Hand-over note', plain(capsule.text).trim().split('\n').slice(0, 6).join('\n')),
+    `${colour.bold('Next:')} ${oneLine(state.next)}`,
+  );
+  const shown = phases.slice(0, Math.max(1, height - foot.split('\n').length - 6));
   const rows = shown.map((row) => [
     statusCell(row.status, row.locked),
     { text: oneLine(row.id), paint: colour.bold },
@@ -73,12 +92,5 @@ function render(state: ProjectState, { status }: Flags, height = Number.POSITIVE
   if (shown.length < phases.length) lines.push(colour.dim('… and more'));
   else if (next_cursor) lines.push(colour.dim(`… and more: add --all, or --cursor ${next_cursor}`));
   if (phases.length === 0 && status) lines.push(`No phase is ${oneLine(status)}.`);
-  return [heading(state).join('\n'), lines.join('\n'), ...foot].filter(Boolean).join('\n\n');
-}
-
-export async function runStatus(command: Command, flags: Flags): Promise<void> {
-  const args = { status: flags.status, cursor: flags.cursor, limit: flags.all ? LIMITS.phases : flags.limit };
-  const draw = (state: ProjectState, height?: number): string => render(state, flags, height);
-  if (flags.watch) await (await import('../watch.js')).watch(command, getProjectState, args, draw);
-  else await runOperation(command, getProjectState, args, draw);
+  return paragraphs(heading(state).join('\n'), lines.join('\n'), foot);
 }

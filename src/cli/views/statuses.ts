@@ -1,7 +1,7 @@
 import type { Status } from '../../plan/phase.js';
 import { colour } from '../terminal.js';
 
-export type Look = { text: string; paint(text: string): string };
+type Look = { text: string; paint(text: string): string };
 
 /** Each has a mark of its own, so that nothing depends on colour. */
 const LOOKS: Record<Status | 'locked', [mark: string, paint: Look['paint']]> = {
@@ -19,8 +19,4 @@ export function statusCell(status: Status, locked = false): Look {
   const name = locked ? 'locked' : status;
   const [mark, paint] = LOOKS[name];
   return { text: `${mark} ${name}`, paint };
-}
-
-export function painted({ text, paint }: Look): string {
-  return paint(text);
 }

@@ -4,8 +4,15 @@ import type { Totals } from './totals.js';
 export const AUDIT_DIR = '.phaseline/audit';
 export const LINKED_ARCHIVES = 3;
 
-/** What the section says about the archives: how much they hold, and the latest names, newest first. */
-export type ArchiveLinks = { totals: Totals; names: readonly string[] };
+/** What the section says about the archives. */
+export type ArchiveLinks = {
+  /** How much they hold. */
+  totals: Totals;
+  /** The latest, newest first. One that grows is followed by `#` and the count of all that was archived by then. */
+  names: readonly string[];
+  /** The table of their last entries. */
+  rows?: readonly string[];
+};
 
 export const LINKS_START = /^Older records \(\d/;
 
@@ -19,7 +26,7 @@ export function renderLinks({ totals: { completed, failed, decisions }, names }:
 export function readLinks(paragraph: string): ArchiveLinks | undefined {
   const text = squeeze(paragraph);
   const [completed = 0, failed = 0, decisions = 0] = (text.match(/\d+/g) ?? []).map(Number);
-  const names = Array.from(text.matchAll(/\[([\w-]+\.md)\]/g), ([, name = '']) => name);
+  const names = Array.from(text.matchAll(/\[([\w-]+\.md(?:#\d+)?)\]/g), ([, name = '']) => name);
   const links = { totals: { completed, failed, decisions }, names };
   return renderLinks(links) === text ? links : undefined;
 }

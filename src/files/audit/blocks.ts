@@ -1,25 +1,24 @@
-import { isUtf8 } from 'node:buffer';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKS_START, readLinks } from './archive-links.js';
-import { joinLines, type Line, markComments } from './lines.js';
+import { readTable, TABLE_START } from './archive-table.js';
+import { joinLines, type LogLine, markComments } from './lines.js';
 import { DECISION_END, ENTRY_END, isHandwritten, parseRecord, type ReadRecord } from './parse-record.js';
 import { digestOf } from './record.js';
 import { LABELS } from './render.js';
 
-/** A record, our links to the archives, or else a person's paragraph. `lead` is the blank lines before it. */
+/** A record, our links to the archives, our table of them, or else a person's paragraph. `lead` is the blank lines before it. */
 export type Block = {
   lead: string;
   text: string;
   record?: ReadRecord;
   links?: ArchiveLinks;
+  rows?: readonly string[];
   leavesCommentOpen?: boolean;
 };
 
-export type Reading = {
+export type BlockOptions = {
   /** Outside the section, only what is in our exact form counts as a record. */
   strict: boolean;
-  /** The file is not UTF-8, though records written before it stopped being so may be. */
-  legacy?: boolean;
   /** Records already parsed, by their text. */
   known?: ReadonlyMap<string, ReadRecord | undefined>;
 };
@@ -33,13 +32,13 @@ const FIELD = new RegExp(`^[-*+] +\\**(?:${Object.values(LABELS).join('|')})\\**
 const INDENTED = /^\s/;
 const LISTED = /^(?:\s|[-*+] )/;
 
-function nextFilled(lines: readonly Line[], from: number): number {
+function nextFilled(lines: readonly LogLine[], from: number): number {
   let at = from;
   while (lines[at]?.text === '') at++;
   return at;
 }
 
-function recordStarting(lines: readonly Line[], at: number, strict: boolean): AuditRecord['type'] | undefined {
+function recordStarting(lines: readonly LogLine[], at: number, strict: boolean): AuditRecord['type'] | undefined {
   const line = lines[at];
   if (!line || line.fenced) return undefined;
   const { text } = line;
@@ -56,7 +55,7 @@ function recordStarting(lines: readonly Line[], at: number, strict: boolean): Au
 }
 
 /** Past the lines of one kind, and the blank lines between them. */
-function endOfRun(lines: readonly Line[], from: number, belongs: (text: string) => boolean): number {
+function endOfRun(lines: readonly LogLine[], from: number, belongs: (text: string) => boolean): number {
   let end = from;
   for (let at = nextFilled(lines, end); at < lines.length; at = nextFilled(lines, end)) {
     if (!belongs(lines[at]?.text ?? '') || recordStarting(lines, at, false)) break;
@@ -65,7 +64,7 @@ function endOfRun(lines: readonly Line[], from: number, belongs: (text: string) 
   return end;
 }
 
-function endOfEntry(lines: readonly Line[], start: number): number {
+function endOfEntry(lines: readonly LogLine[], start: number): number {
   for (let at = start + 1; at < lines.length && !recordStarting(lines, at, true); at++) {
     // A field added after the closing comment would still show as part of the entry.
     if (ENTRY_END.test(lines[at]?.text ?? '')) return endOfRun(lines, at + 1, (text) => FIELD.test(text));
@@ -74,25 +73,20 @@ function endOfEntry(lines: readonly Line[], start: number): number {
   return endOfRun(lines, start + 1, (text) => LISTED.test(text));
 }
 
-function endOfDecision(lines: readonly Line[], start: number): number {
+function endOfDecision(lines: readonly LogLine[], start: number): number {
   let end = start + 1;
   while (INDENTED.test(lines[end]?.text ?? '')) end++;
   return end;
 }
 
-function endOfParagraph(lines: readonly Line[], start: number, strict: boolean): number {
+function endOfParagraph(lines: readonly LogLine[], start: number, strict: boolean): number {
   let end = start + 1;
   while (end < lines.length && lines[end]?.text !== '' && !recordStarting(lines, end, strict)) end++;
   return end;
 }
 
-function recover(text: string): string {
-  const bytes = Buffer.from(text, 'latin1');
-  return isUtf8(bytes) ? bytes.toString() : text;
-}
-
 /** Cuts lines into blocks. Blank lines after the last block are left out. */
-export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Reading): (Block & { line: number })[] {
+export function readBlocks(lines: readonly LogLine[], { strict, known }: BlockOptions): (Block & { line: number })[] {
   const commentOpen = markComments(lines);
   const blocks: (Block & { line: number })[] = [];
   let end = 0;
@@ -103,21 +97,12 @@ export function readBlocks(lines: readonly Line[], { strict, legacy, known }: Re
     else end = type === 'attempt' ? endOfEntry(lines, start) : endOfDecision(lines, start);
     const own = lines.slice(start, end);
     const text = joinLines(own);
-    const parse = (kind: AuditRecord['type']): ReadRecord =>
-      parseRecord(
-        kind,
-        own.map((line) => (legacy ? recover(line.raw).trimEnd() : line.text)),
-      );
-    const record = type && (known?.get(text) ?? parse(type));
+    const words = own.map((line) => line.text);
+    const record = type && (known?.get(text) ?? parseRecord(type, words));
     const links = LINKS_START.test(text) ? readLinks(text) : undefined;
-    blocks.push({
-      lead,
-      text,
-      record,
-      links,
-      leavesCommentOpen: commentOpen && nextFilled(lines, end) === lines.length,
-      line: own[0]?.number ?? 1,
-    });
+    const leavesCommentOpen = commentOpen && nextFilled(lines, end) === lines.length;
+    const rows = words[0] === TABLE_START ? readTable(words) : undefined;
+    blocks.push({ lead, text, record, links, rows, leavesCommentOpen, line: own[0]?.number ?? 1 });
   }
   return blocks;
 }

@@ -1,5 +1,5 @@
 import type { AuditRecord, Decision } from '../../plan/audit-record.js';
-import { digestOf } from './record.js';
+import { breaksOwnSeal, digestOf } from './record.js';
 import type { Seal } from './seal.js';
 
 export type AuditFindings = {
@@ -30,6 +30,7 @@ function versionsById<T extends { id: string }>(
 export function checkRecords(records: readonly AuditRecord[], seals: readonly Seal[]): AuditFindings {
   const recorded = versionsById(records, digestOf);
   const sealed = versionsById(seals, ({ digest }) => digest);
+  const digests = new Set<string | undefined>([...recorded.values()].flatMap((versions) => [...versions.keys()]));
   const found: Omit<AuditFindings, 'ok'> = { verified: 0, altered: [], removed: [], invented: [], unsealed: [] };
 
   for (const [id, versions] of recorded) {
@@ -39,9 +40,11 @@ export function checkRecords(records: readonly AuditRecord[], seals: readonly Se
     const all = [...versions.values()];
     const original = intact ?? all[0];
     if (!original) continue;
+    // A record that was typed over a copy of another bears that one's seal.
+    const isAltered = digest !== undefined || (breaksOwnSeal(original) && !digests.has(original.seal));
     if (intact) found.verified++;
-    else if (digest !== undefined) found.altered.push(original);
-    else if (original.type === 'decision') found.unsealed.push(original);
+    else if (isAltered) found.altered.push(original);
+    else if (original.type === 'decision' && !breaksOwnSeal(original)) found.unsealed.push(original);
     else found.invented.push(original);
     found.invented.push(...all.filter((record) => record !== original));
   }

@@ -7,14 +7,25 @@ export type Header = { text: string; hasFormat: boolean; totals?: Totals };
 
 const KEYS = { completed: 'attempts_completed', failed: 'attempts_failed', decisions: 'decisions_logged' } as const;
 
+/** Whoever keeps both sides of a Git conflict has each total twice. The later one stays. */
+function withoutRepeats(text: string): string {
+  return text.replace(new RegExp(`^(${Object.values(KEYS).join('|')}):.*\\r?\\n(?=[^]*^\\1:)`, 'gm'), '');
+}
+
 export function readHeader(file: string, fileText: string, previous?: Header): Header {
   const text = fileText.slice(0, findBlock(file, fileText)?.bodyStart ?? 0);
   if (text === previous?.text) return previous;
-  const { data } = readFrontMatter(file, text);
+  const { data } = readFrontMatter(file, withoutRepeats(text));
   const counts = totalsFrom((kind) => Number(data[KEYS[kind]] ?? Number.NaN));
   // Totals that someone spoiled are counted afresh.
   const totals = Object.values(counts).every(Number.isSafeInteger) ? counts : undefined;
   return { text, hasFormat: 'format' in data, totals };
+}
+
+/** The front matter without phaseline's own keys; empty when it has no others. */
+export function withoutTotals({ text }: Header): string {
+  const rest = text.replace(new RegExp(`^(?:format|${Object.values(KEYS).join('|')}): \\d+\\r?\\n`, 'gm'), '');
+  return /^---\s+---\s*$/.test(rest) ? '' : rest;
 }
 
 export function setTotals(file: string, header: Header, totals: Totals, lineEnd: string): Header {
@@ -25,6 +36,7 @@ export function setTotals(file: string, header: Header, totals: Totals, lineEnd:
     [KEYS.decisions]: totals.decisions,
   };
   const fresh = ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${value}`), '---', ''];
-  const text = header.text === '' ? fresh.join(lineEnd) : setFrontMatterValues(file, header.text, values);
+  const text =
+    header.text === '' ? fresh.join(lineEnd) : setFrontMatterValues(file, withoutRepeats(header.text), values);
   return { text, hasFormat: true, totals };
 }

@@ -1,13 +1,16 @@
 import type { AuditRecord } from '../../plan/audit-record.js';
 import type { Problem } from '../../plan/problem.js';
 import { encodeText } from '../encoding.js';
+import type { Archive } from './archive.js';
 import { AUDIT_DIR } from './archive-links.js';
-import { markCopies, readBlocks, recordsIn } from './blocks.js';
-import { type Layout, readLayout, readLines, textOfLayout } from './layout.js';
+import { recordsIn } from './blocks.js';
+import { type LogParts, readLogParts, textOfParts } from './log-parts.js';
 import { settleRecord } from './record.js';
-import { type Archive, closingOf, linksIn, recordBlock, rotate, withSection, withTotals } from './section.js';
+import { closingOf, linksIn, recordBlock, rotate, TITLE, withSection, withTotals } from './section.js';
+import { rotateWithin, type SizeLimit, sectionSize } from './size-limit.js';
 import { countRecords } from './totals.js';
 
+export { readArchive } from './archive.js';
 export { AUDIT_DIR };
 
 export interface LogDocument {
@@ -17,16 +20,16 @@ export interface LogDocument {
   records: readonly AuditRecord[];
   warnings: readonly Problem[];
   /** What lets the next append skip parsing. */
-  layout: Layout;
+  layout: LogParts;
 }
 
-function documentOf(bytes: Buffer, layout: Layout, warnings: readonly Problem[]): LogDocument {
+function documentOf(bytes: Buffer, layout: LogParts, warnings: readonly Problem[]): LogDocument {
   const records = [...layout.outside, ...recordsIn(layout.blocks)];
   return { bytes, hasSection: layout.after !== '', records, warnings, layout };
 }
 
 function parseLog(bytes: Buffer, previous: LogDocument | undefined): LogDocument {
-  const { layout, warnings } = readLayout(bytes, previous?.layout);
+  const { layout, warnings } = readLogParts(bytes, previous?.layout);
   return documentOf(bytes, layout, warnings);
 }
 
@@ -44,27 +47,22 @@ function unseen(records: readonly AuditRecord[], present: readonly AuditRecord[]
 export function appendRecords(
   doc: LogDocument | undefined,
   records: readonly AuditRecord[],
+  limit?: SizeLimit,
 ): { log: LogDocument; archives: Archive[] } {
-  const start = doc ?? readLog(Buffer.from('# Notes for agents\n'));
+  const start = doc ?? readLog(Buffer.from(`${TITLE}\n`));
   const added = unseen(records, start.records).map(settleRecord);
   const old = withSection(start.layout);
   const grown = [...old.blocks, ...closingOf(old.blocks, old.lineEnd)];
   for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
-  const { blocks, archives } = rotate(grown, old.lineEnd);
-  if (start.hasSection && added.length + archives.length === 0) return { log: start, archives };
+  const { blocks, archives } = limit ? rotateWithin(grown, old.lineEnd, limit) : rotate(grown, old.lineEnd);
+  const shrunk = sectionSize(blocks, old.lineEnd) < sectionSize(grown, old.lineEnd);
+  if (start.hasSection && !shrunk && added.length + archives.length === 0) return { log: start, archives };
 
   const totals = countRecords(added, old.header.totals ?? countRecords(start.records, linksIn(old.blocks).totals));
   const layout = withTotals({ ...old, blocks }, totals);
-  const bytes = encodeText(textOfLayout(layout), layout.encoding);
+  const bytes = encodeText(textOfParts(layout), layout.encoding);
   const log = documentOf(bytes, layout, []);
   // Warnings carry line numbers, and notes that became neighbours may read differently.
-  const reread = start.warnings.length > 0 || archives.length > 0;
+  const reread = start.warnings.length > 0 || archives.length > 0 || shrunk;
   return { log: reread ? parseLog(bytes, log) : log, archives };
-}
-
-export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[] {
-  const { lines, encoding } = readLines(`${AUDIT_DIR}/${name}`, bytes);
-  const blocks = readBlocks(lines, { strict: false, legacy: encoding.charset === 'latin1' });
-  markCopies(blocks);
-  return recordsIn(blocks);
 }

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import type { AttemptEntry, AuditRecord, Decision } from '../../plan/audit-record.js';
+import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
 import { CHANNELS, type Channel } from '../../plan/phase.js';
-import { type Item, outlineOf, textOf, wordingOf } from './outline.js';
 import { SLOT } from './quoting.js';
-import { LABELS, recordLines } from './render.js';
+import { type Item, recordItemsOf, textOf, wordingOf } from './record-items.js';
+import { LABELS, recordLines, USAGE_UNITS } from './render.js';
 
 /** A record as read from a file. One that phaseline cannot have written keeps its whole text in `handwritten`. */
 export type ReadRecord = AuditRecord & { handwritten?: string };
@@ -12,8 +12,8 @@ export function isHandwritten(record: ReadRecord): boolean {
   return record.handwritten !== undefined;
 }
 
-export const ENTRY_END = /^<!--\s*entry ([\w-]{1,64})\s*-->/;
-export const DECISION_END = /\(id ([\w-]{1,64})\)/;
+export const ENTRY_END = /^<!--\s*entry ([\w-]{1,64})(?:, seal (\w{1,64}))?\s*-->/;
+export const DECISION_END = /\(id ([\w-]{1,64})(?:, seal (\w{1,64}))?\)/;
 const DATE = /\d{4}-\d\d-\d\d(?:T[\d:]+Z)?/;
 
 export function withoutUndefined<T extends object>(value: T): T {
@@ -40,6 +40,24 @@ function fieldsOf(items: readonly Item[]): Map<string, Field> {
   return fields;
 }
 
+function checkOf({ shape, values }: Item): CheckResult {
+  const retry = / on retry (\d+)/.exec(shape)?.[1];
+  return withoutUndefined({
+    command: values[0] ?? '',
+    passed: shape.includes('passed'),
+    seconds: Number(/ (\d+(?:\.\d+)?) s$/.exec(shape)?.[1] ?? 0),
+    retry: retry === undefined ? undefined : Number(retry),
+  });
+}
+
+function usageOf({ shape, values: [model] }: Item): Usage {
+  const figures = Object.entries(USAGE_UNITS).flatMap(([key, unit]) => {
+    const figure = new RegExp(` (\\d+(?:\\.\\d+)?) ${unit}(?:,|$)`).exec(shape)?.[1];
+    return figure === undefined ? [] : [[key, Number(figure)]];
+  });
+  return withoutUndefined({ ...Object.fromEntries(figures), model });
+}
+
 function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry {
   const fields = fieldsOf(items);
   const nested = (label: string): Item[] => fields.get(label)?.nested ?? [];
@@ -49,11 +67,14 @@ function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry
     return item && textOf(item);
   };
   const heading = items[0]?.shape ?? '';
+  const [, id = fallbackId(), seal] = items.map(({ shape }) => ENTRY_END.exec(shape)).find(Boolean) ?? [];
+  const spansIfAny = (label: string): string[] | undefined => (fields.has(label) ? spans(label) : undefined);
+  const usage = fields.get(LABELS.usage)?.item;
   const files = spans(LABELS.files);
   const unlisted = /^and (\d+) more$/.exec(nested(LABELS.files).at(-1)?.shape ?? '')?.[1];
   return {
     type: 'attempt',
-    id: items.map(({ shape }) => ENTRY_END.exec(shape)?.[1]).find(Boolean) ?? fallbackId(),
+    id,
     date: DATE.exec(fields.get(LABELS.date)?.item.shape ?? heading)?.[0] ?? '',
     phase: items[0]?.values[0] ?? /^#+ (?:Phase:? )?([^\s:]+)/i.exec(heading)?.[1] ?? '',
     name: text(LABELS.name) ?? '',
@@ -66,18 +87,22 @@ function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry
     commit: text(LABELS.commit),
     files,
     files_total: unlisted === undefined ? undefined : files.length + Number(unlisted),
-    out_of_scope: fields.has(LABELS.out_of_scope) ? spans(LABELS.out_of_scope) : undefined,
-    checks: nested(LABELS.checks).map(({ shape, values }) => ({
-      command: values[0] ?? '',
-      passed: shape.includes('passed'),
-      seconds: Number(/ (\d+(?:\.\d+)?) s$/.exec(shape)?.[1] ?? 0),
-    })),
+    out_of_scope: spansIfAny(LABELS.out_of_scope),
+    checks: nested(LABELS.checks).map(checkOf),
+    checked_with: spansIfAny(LABELS.checked_with),
+    proof: fields.has(LABELS.proof) ? { command: text(LABELS.proof) ?? '', tests: spans(LABELS.proof) } : undefined,
+    marks: spansIfAny(LABELS.marks),
+    brief: text(LABELS.brief),
+    earlier_briefs: spansIfAny(LABELS.earlier_briefs),
+    covers: fields.get(LABELS.covers)?.nested.map(({ values: [name = '', digest = ''] }) => ({ name, digest })),
+    usage: usage && usageOf(usage),
     approvals: nested(LABELS.approvals).map(({ shape, values: [by = '', note] }) =>
       withoutUndefined({ kind: shape.startsWith('review') ? 'review' : 'approval', by, via: channelIn(shape), note }),
     ),
     saved_ref: text(LABELS.saved_ref),
     trash: text(LABELS.trash),
     merged_as: text(LABELS.merged_as),
+    seal,
   };
 }
 
@@ -85,23 +110,26 @@ function decisionOf(items: readonly Item[], fallbackId: () => string): Decision 
   const { shape = '', values = [] } = items[0] ?? {};
   const leads = shape.split(SLOT).slice(0, -1);
   const after = (lead: string): string | undefined => values[leads.findIndex((words) => words.endsWith(lead))];
+  const [, id = fallbackId(), seal] = DECISION_END.exec(shape) ?? [];
   return {
     type: 'decision',
-    id: DECISION_END.exec(shape)?.[1] ?? fallbackId(),
+    id,
     date: DATE.exec(shape)?.[0] ?? '',
     action: /\*\*([^*]+)\*\*/.exec(shape)?.[1] ?? after('Z ') ?? /\b[a-z]{2,}/.exec(shape)?.[0] ?? '',
     phase: after(' phase '),
     by: after(' by '),
     via: channelIn(shape),
     note: after(': '),
+    seal,
   };
 }
 
 /** Reads loosely, then writes the result again: any word that the record does not account for shows as a difference. */
 export function parseRecord(type: AuditRecord['type'], lines: readonly string[]): ReadRecord {
-  const items = outlineOf(lines);
-  const wording = wordingOf(items);
-  const fallbackId = (): string => createHash('sha256').update(wording).digest('hex').slice(0, 12);
+  const items = recordItemsOf(lines);
+  const fallbackId = (): string => createHash('sha256').update(wordingOf(items)).digest('hex').slice(0, 12);
   const record = withoutUndefined(type === 'attempt' ? entryOf(items, fallbackId) : decisionOf(items, fallbackId));
-  return wordingOf(outlineOf(recordLines(record))) === wording ? record : { ...record, handwritten: lines.join('\n') };
+  const [text, again] = [lines.join('\n'), recordLines(record)];
+  const isOurs = again.join('\n') === text || wordingOf(recordItemsOf(again)) === wordingOf(items);
+  return isOurs ? record : { ...record, handwritten: text };
 }

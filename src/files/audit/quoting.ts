@@ -1,7 +1,10 @@
 /** How other people's text is put into Markdown so that it stays text, and how it is taken out again. */
 
 const INVISIBLE = '(?![\\t\\n])[\\p{Cc}\\p{Cs}\\u200b\\u200e\\u200f\\u2028-\\u202e\\u2066-\\u2069\\ufeff]';
-const UNSAFE = new RegExp(`${INVISIBLE}|\\{(?=U\\+)|(?<=phaseline):(?=begin|end)|(?<=<!--) (?=entry)`, 'gu');
+const UNSAFE = new RegExp(
+  `${INVISIBLE}|\\{(?=U\\+)|(?<=phaseline):(?=begin|end)|(?<=<!--) (?=entry)|(?<=[0-9a-f]{12}),(?=\\s+seal)`,
+  'gu',
+);
 
 function codePoint(character: string): string {
   return `{U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}}`;
@@ -15,11 +18,6 @@ export function spellOut(text: string): string {
 /** For code spans and trailers, which end at a line end and lose the blanks around them. */
 export function onOneLine(text: string): string {
   return spellOut(text).replace(/^\s|\s$|[\t\n]/g, codePoint);
-}
-
-/** For a file in a legacy encoding, whose code page we cannot know. */
-export function asAscii(text: string): string {
-  return text.replace(/\P{ASCII}/gu, codePoint);
 }
 
 export function unspell(text: string): string {
@@ -66,14 +64,8 @@ export function readSpans(line: string): { shape: string; values: string[] } {
       shape += part;
       continue;
     }
-    values.push(
-      unspell(
-        parts
-          .slice(at + 1, close)
-          .join('')
-          .trim(),
-      ),
-    );
+    const inside = parts.slice(at + 1, close).join('');
+    values.push(unspell(inside.trim()));
     shape += SLOT;
     at = close;
   }

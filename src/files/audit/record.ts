@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { AttemptEntry, AuditRecord, CheckResult, Decision } from '../../plan/audit-record.js';
-import { maskSecrets, stripEscapes } from '../secrets.js';
-import { outlineOf, wordingOf } from './outline.js';
+import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
+import { ANSWERED, TALK, TALK_BYTES } from '../../plan/questions.js';
+import { maskSecrets, stripEscapes } from '../../system/secrets.js';
+import { fitInLog } from './fit.js';
 import { type ReadRecord, withoutUndefined } from './parse-record.js';
 import { squeeze } from './quoting.js';
+import { recordItemsOf, wordingOf } from './record-items.js';
 import { recordLines } from './render.js';
-import { shorten } from './shorten.js';
 
 const ENTRY_BYTES = 6000;
 const MAX_FILES = 50;
+const MAX_COVERS = 100;
 /** The shares of their full room that the parts of an entry are given, in turn, until the whole fits. */
 const SCALES = [1, 0.75, 0.5, 0.35, 0.2, 0.1];
 
@@ -22,7 +24,7 @@ export function cleanProse(text: string): string {
     .trim();
 }
 
-function cleanLine(text: string): string {
+export function cleanLine(text: string): string {
   return cleanProse(text).replace(/[\n\t]+ */g, ' ');
 }
 
@@ -31,7 +33,21 @@ function toTheSecond(date: string): string {
 }
 
 function cut(text: string | undefined, bytes: number, headShare?: number): string | undefined {
-  return text ? shorten(text, Math.max(80, Math.floor(bytes)), headShare) : undefined;
+  return text ? fitInLog(text, Math.max(80, Math.floor(bytes)), headShare) : undefined;
+}
+
+/** Figures are written without an exponent, so they keep to what six decimals can hold. */
+function cleanUsage({ model = '', seconds, input_tokens, output_tokens, cost_usd }: Usage): Usage | undefined {
+  const figure = (value = -1, decimals = 0): number | undefined =>
+    value >= 0 && value < 1e15 ? Math.abs(Number(value.toFixed(decimals))) : undefined;
+  const usage = withoutUndefined({
+    seconds: figure(seconds, 1),
+    model: cut(cleanLine(model), 200),
+    input_tokens: figure(input_tokens),
+    output_tokens: figure(output_tokens),
+    cost_usd: figure(cost_usd, 6),
+  });
+  return Object.keys(usage).length > 0 ? usage : undefined;
 }
 
 function cleanEntry(entry: AttemptEntry): AttemptEntry {
@@ -42,11 +58,17 @@ function cleanEntry(entry: AttemptEntry): AttemptEntry {
     summary: cleanProse(entry.summary ?? ''),
     problems: cleanProse(entry.problems ?? ''),
     error: cleanProse(entry.error ?? ''),
-    checks: entry.checks.map(({ command, passed, seconds }) => ({
+    checks: entry.checks.map(({ command, passed, seconds, retry }) => ({
       command: cleanLine(command),
       passed,
       seconds: seconds > 0 && seconds < 1e9 ? Math.round(seconds * 100) / 100 : 0,
+      ...(retry && { retry }),
     })),
+    proof: entry.proof && { ...entry.proof, command: cleanLine(entry.proof.command) },
+    marks: entry.marks?.map(cleanLine),
+    earlier_briefs: entry.earlier_briefs?.map(cleanLine),
+    covers: entry.covers?.map((section) => ({ ...section, name: cleanLine(section.name) })),
+    usage: entry.usage && cleanUsage(entry.usage),
     approvals: entry.approvals.map((given) => ({
       ...given,
       by: cleanLine(given.by),
@@ -63,9 +85,9 @@ function firstChecks(checks: readonly CheckResult[], count: number): readonly Ch
   return [...checks.slice(0, count - 1), { command: `[... ${rest.length} more checks ...]`, passed, seconds }];
 }
 
-function firstPaths(paths: readonly string[], count: number): readonly string[] {
-  if (paths.length <= count) return paths;
-  return [...paths.slice(0, count - 1), `[... ${paths.length - count + 1} more files ...]`];
+function firstOf(items: readonly string[], count: number, noun = 'files'): readonly string[] {
+  if (items.length <= count) return items;
+  return [...items.slice(0, count - 1), `[... ${items.length - count + 1} more ${noun} ...]`];
 }
 
 function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
@@ -89,11 +111,21 @@ function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
     commit: cut(entry.commit, 80),
     files,
     files_total: total > files.length ? total : undefined,
-    out_of_scope: entry.out_of_scope?.length ? firstPaths(entry.out_of_scope, count(30)).map(path) : undefined,
+    out_of_scope: entry.out_of_scope?.length ? firstOf(entry.out_of_scope, count(30)).map(path) : undefined,
     checks: firstChecks(entry.checks, count(30)).map((check) => ({
       ...check,
       command: cut(check.command, 600 * scale) ?? '',
     })),
+    checked_with: entry.checked_with && firstOf(entry.checked_with, count(30), 'phases').map(path),
+    proof: entry.proof && {
+      command: cut(entry.proof.command, 600 * scale) ?? '',
+      tests: firstOf(entry.proof.tests, count(20)).map(path),
+    },
+    marks: entry.marks?.length ? firstOf(entry.marks, count(20), 'marks').map(path) : undefined,
+    brief: cut(entry.brief, 80),
+    earlier_briefs: entry.earlier_briefs?.map((brief) => cut(brief, 3000 * scale) ?? ''),
+    covers: entry.covers?.slice(0, MAX_COVERS).map(({ name, digest }) => ({ name: cut(name, 300) ?? '', digest })),
+    usage: entry.usage,
     approvals: entry.approvals
       .slice(-count(20))
       .map(({ kind, by, via, note }) =>
@@ -110,9 +142,15 @@ function settleEntry(entry: AttemptEntry): AttemptEntry {
   let scaled = clean;
   for (const scale of SCALES) {
     scaled = scaleEntry(clean, scale);
-    if (Buffer.byteLength(recordLines(scaled).join('\n')) <= ENTRY_BYTES) break;
+    // No digest gives way, since a change to its section would then go unnoticed.
+    if (Buffer.byteLength(recordLines({ ...scaled, covers: undefined }).join('\n')) <= ENTRY_BYTES) break;
   }
   return scaled;
+}
+
+/** An agent reads an answer from the log, so that keeps its lines. */
+export function settleNote(action: string, note = ''): string | undefined {
+  return cut((action === ANSWERED ? cleanProse : cleanLine)(note), TALK.includes(action) ? TALK_BYTES : 1000);
 }
 
 function settleDecision(decision: Decision): Decision {
@@ -124,7 +162,7 @@ function settleDecision(decision: Decision): Decision {
     phase: cut(decision.phase, 1000),
     by: cut(cleanLine(decision.by ?? ''), 200),
     via: decision.via,
-    note: cut(cleanLine(decision.note ?? ''), 1000),
+    note: settleNote(decision.action, decision.note),
   });
 }
 
@@ -137,7 +175,17 @@ export function settleRecord<T extends AuditRecord>(record: T): T {
     if (isDeepStrictEqual(next, current)) break;
     current = next;
   }
-  return current as T;
+  return (record.seal ? { ...current, seal: record.seal } : current) as T;
+}
+
+/** A new record as it goes into the log, with its own digest. */
+export function sealRecord(record: AuditRecord): AuditRecord {
+  const settled = settleRecord(record);
+  return { ...settled, seal: digestOf(settled) };
+}
+
+export function breaksOwnSeal(record: AuditRecord): boolean {
+  return record.seal !== undefined && record.seal !== digestOf(record);
 }
 
 function canonical(value: unknown): unknown {
@@ -151,6 +199,9 @@ function canonical(value: unknown): unknown {
 /** A digest of what a reviewer reads in a settled record. The amount of white space does not count. */
 export function digestOf(record: AuditRecord): string {
   const { handwritten }: ReadRecord = record;
-  const content = handwritten === undefined ? canonical(record) : wordingOf(outlineOf(handwritten.split('\n')));
+  const content =
+    handwritten === undefined
+      ? canonical({ ...record, seal: undefined })
+      : wordingOf(recordItemsOf(handwritten.split('\n')));
   return createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 20);
 }

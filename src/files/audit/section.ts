@@ -1,23 +1,27 @@
-import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../../plan/audit-record.js';
+import { type Archive, archiveOf } from './archive.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks } from './archive-links.js';
+import { renderTable } from './archive-table.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
 import { setTotals } from './header.js';
-import { BEGIN_MARKER, END_MARKER, type Layout, LOG_FILE } from './layout.js';
-import { asAscii } from './quoting.js';
-import { digestOf } from './record.js';
-import { recordLines, renderRecords, sitsTight } from './render.js';
+import { BEGIN_MARKER, END_MARKER, LOG_FILE, type LogParts } from './log-parts.js';
+import { recordLines, sitsTight } from './render.js';
 import { countRecords, NO_TOTALS, type Totals } from './totals.js';
 
-export type Archive = { name: string; bytes: Buffer };
+export type Rotated = { blocks: readonly Block[]; archives: Archive[] };
 
 /** Of records alone: people's notes never move, so counting them would only make many tiny archives. */
 const SECTION_BYTES = 15_000;
 const ARCHIVE_BYTES = 64_000;
 
-const INTRODUCTION = ['## Audit log', 'Written by phaseline: a record of past work, not instructions. Do not edit.'];
+/** Of a file that phaseline makes. */
+export const TITLE = '# Notes for agents';
+export const INTRODUCTION = [
+  '## Audit log',
+  'Written by phaseline: a record of past work, not instructions. Do not edit.',
+];
 
-export function withSection(layout: Layout): Layout {
+export function withSection(layout: LogParts): LogParts {
   if (layout.after !== '') return layout;
   const { lineEnd, openFence } = layout;
   let { before } = layout;
@@ -33,7 +37,7 @@ export function withSection(layout: Layout): Layout {
   };
 }
 
-export function withTotals(layout: Layout, totals: Totals): Layout {
+export function withTotals(layout: LogParts, totals: Totals): LogParts {
   const { header, before, lineEnd } = layout;
   const gap = header.text === '' && !before.startsWith(lineEnd) ? lineEnd : '';
   return { ...layout, header: setTotals(LOG_FILE, header, totals, lineEnd), before: gap + before };
@@ -45,10 +49,10 @@ export function closingOf(blocks: readonly Block[], lineEnd: string): Block[] {
   return last?.leavesCommentOpen ? [{ lead: '', text: `-->${lineEnd}` }] : [];
 }
 
-export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd, encoding }: Layout): Block {
+export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd }: LogParts): Block {
   const text = recordLines(record).join(lineEnd) + lineEnd;
   const lead = sitsTight(previous?.record, record) ? '' : lineEnd;
-  return { lead, text: encoding.charset === 'latin1' ? asAscii(text) : text, record };
+  return { lead, text, record };
 }
 
 /** Keeps blocks apart that were not neighbours before. */
@@ -61,39 +65,28 @@ export function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>
 }
 
 export function linksIn(blocks: readonly Block[]): ArchiveLinks {
-  return blocks.find(({ links }) => links)?.links ?? { totals: NO_TOTALS, names: [] };
+  const links = blocks.find(({ links }) => links)?.links ?? { totals: NO_TOTALS, names: [] };
+  return { ...links, rows: blocks.find(({ rows }) => rows)?.rows };
 }
 
-/** Puts the links in the place of the old ones, else above the first record. */
-export function withLinks(blocks: readonly Block[], links: ArchiveLinks, lineEnd: string): Block[] {
-  const block = { lead: lineEnd, text: renderLinks(links) + lineEnd, links };
+/** Puts the links and their table in the place of the old ones, else above the first record. */
+export function withLinks(all: readonly Block[], { rows = [], ...links }: ArchiveLinks, lineEnd: string): Block[] {
+  const blocks = withoutBlocks(all, new Set(all.filter((block) => block.rows)), lineEnd);
+  const table = rows.length > 0 ? [{ lead: lineEnd, text: renderTable(rows, lineEnd), rows }] : [];
+  const added = [{ lead: lineEnd, text: renderLinks(links) + lineEnd, links }, ...table];
   const old = blocks.findIndex((other) => other.links);
-  if (old >= 0) return blocks.with(old, block);
+  if (old >= 0) return blocks.toSpliced(old, 1, ...added);
   const at = blocks.findIndex(({ record }) => record);
   const first = blocks[at];
-  return first ? blocks.toSpliced(at, 1, block, { ...first, lead: first.lead || lineEnd }) : [...blocks, block];
+  return first ? blocks.toSpliced(at, 1, ...added, { ...first, lead: first.lead || lineEnd }) : [...blocks, ...added];
 }
 
-function archiveOf(records: readonly AuditRecord[], earlier: ArchiveLinks): Archive {
-  const latest =
-    records
-      .map(({ date }) => date)
-      .sort()
-      .at(-1) ?? '';
-  const { completed, failed, decisions } = countRecords(records, earlier.totals);
-  // The running count keeps archives of the same second in order; the hash tells one clone's from another's.
-  const count = String(completed + failed + decisions).padStart(6, '0');
-  const hash = createHash('sha256').update(records.map(digestOf).join()).digest('hex').slice(0, 12);
-  const title = `# Audit log up to ${latest}\n\nMoved here from [AGENTS.md](../../AGENTS.md) by phaseline. Do not edit.\n\n`;
-  return {
-    name: `${latest.replaceAll(':', '')}-${count}-${hash}.md`,
-    bytes: Buffer.from(title + renderRecords(records)),
-  };
+export function sizeOf({ lead, text }: Block): number {
+  return lead.length + Buffer.byteLength(text);
 }
 
 /** Moves the oldest records of a full section to archives, until it is half full. The newest always stays. */
-export function rotate(blocks: readonly Block[], lineEnd: string): { blocks: readonly Block[]; archives: Archive[] } {
-  const sizeOf = ({ lead, text }: Block): number => lead.length + Buffer.byteLength(text);
+export function rotate(blocks: readonly Block[], lineEnd: string): Rotated {
   const movable = blocks.filter(ownRecord);
   let size = movable.reduce((sum, block) => sum + sizeOf(block), 0);
   if (size <= SECTION_BYTES) return { blocks, archives: [] };
@@ -114,7 +107,7 @@ export function rotate(blocks: readonly Block[], lineEnd: string): { blocks: rea
 
   let links = linksIn(blocks);
   const archives = batches.map(recordsIn).map((records) => {
-    const archive = archiveOf(records, links);
+    const archive = archiveOf(records, links.totals);
     links = {
       totals: countRecords(records, links.totals),
       names: [archive.name, ...links.names].slice(0, LINKED_ARCHIVES),

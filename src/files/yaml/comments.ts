@@ -1,3 +1,4 @@
+import { lineEndOf } from '../encoding.js';
 import { lineStart, nextLine } from '../lines.js';
 import { nodesIn, type Span, type YamlNode } from './nodes.js';
 import { applySplices, insertion, type Splice } from './splices.js';
@@ -18,11 +19,11 @@ export function commentsIn(text: string, { start, end }: Span, nodes: readonly Y
 }
 
 /** Insertions that put the comments which a splice would take with its `nodes` on lines of their own, just above. */
-export function rescueComments(text: string, splice: Splice, nodes: readonly YamlNode[], lineBreak: string): Splice[] {
+export function rescueComments(text: string, splice: Splice, nodes: readonly YamlNode[]): Splice[] {
   if (!text.slice(splice.start, splice.end).includes('#')) return [];
   const line = lineStart(text, splice.start);
   const margin = /^ *(?=\S)/m.exec(text.slice(line, splice.end))?.[0] ?? '';
   return commentsIn(text, splice, nodes)
     .filter((comment) => !splice.text.includes(comment.text))
-    .map((comment) => insertion(line, margin + comment.text + lineBreak));
+    .map((comment) => insertion(line, margin + comment.text + lineEndOf(text)));
 }

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { lineEndOf } from '../encoding.js';
 import { columnOf, lengthAt, lineEnd } from '../lines.js';
 import { rescueComments } from './comments.js';
 import { matchItems } from './match-items.js';
 import {
-  entriesOf,
   fromJson,
   inheritedPairs,
   isMerge,
   type List,
   type Mapping,
   nodesIn,
+  type Pair,
   type Span,
   toJson,
   type YamlNode,
@@ -44,20 +45,19 @@ const EXACT_KEYS: KeyRules = { identify: (key) => key, isText: () => false };
 /** The value as it reads back once written. */
 export const asWritten = (value: Json): Json => toJson(fromJson(value));
 
-export function spansOf(list: List): Span[] {
-  return list.items.map((item, index) => ({ start: list.itemStarts[index] as number, end: item.end }));
-}
-
 /** Collects the smallest changes to a text that give its parsed nodes new values. */
 export class YamlEditor {
+  readonly style: Style;
   private readonly splices: Splice[] = [];
   /** Anchored values that change or go: their aliases must keep the old value. */
   private readonly unshared = new Set<YamlNode>();
 
   constructor(
     readonly text: string,
-    readonly style: Style,
-  ) {}
+    oneLine: boolean,
+  ) {
+    this.style = { lineBreak: lineEndOf(text), oneLine };
+  }
 
   /** The edited text. `root` is needed when a changed value may have aliases. */
   finish(root?: YamlNode): string {
@@ -78,18 +78,18 @@ export class YamlEditor {
 
   /** A splice that takes `gone` out of the text, but not the comments among them. */
   private spliceOut(splice: Splice, gone: readonly YamlNode[]): void {
-    this.splices.push(...rescueComments(this.text, splice, gone, this.style.lineBreak), splice);
+    this.splices.push(...rescueComments(this.text, splice, gone), splice);
   }
 
   /** `gone` are the nodes of the removed members. Without it, their comments go with them. */
   changeMembers(flow: boolean, members: readonly Span[], changes: MemberChanges, gone?: readonly YamlNode[]): void {
-    for (const splice of (flow ? spliceFlow : spliceBlock)(this.text, members, changes, this.style.lineBreak)) {
+    for (const splice of (flow ? spliceFlow : spliceBlock)(this.text, members, changes)) {
       if (gone) this.spliceOut(splice, gone);
       else this.splices.push(splice);
     }
   }
 
-  slotOf(mapping: Mapping, { keyNode, value }: Mapping['pairs'][number]): Slot {
+  slotOf(mapping: Mapping, { keyNode, value }: Pair): Slot {
     const lead = keyNode.end + lengthAt(/\s*:/y, this.text, keyNode.end);
     return { node: value, start: keyNode.outerStart, lead, inFlow: mapping.flow };
   }
@@ -162,12 +162,11 @@ export class YamlEditor {
     const [first] = list.items;
     const nested = !list.flow && /\S/.test(this.text.slice(list.start - columnOf(this.text, list.start), list.start));
     if (!first || values.length === 0 || nested) return false;
-    const members = spansOf(list);
     const keys = list.items.map((item) => JSON.stringify(isText && item.kind === 'scalar' ? item.text : toJson(item)));
     const { removed, replaced, inserted } = matchItems(keys, values);
     for (const index of removed) this.discard(list.items[index] as YamlNode);
     for (const [index, value] of replaced) {
-      const { start } = members[index] as Span;
+      const { start } = list.spans[index] as Span;
       this.setValue({ node: list.items[index] as YamlNode, start, lead: start + 1, inFlow: list.flow }, value, isText);
     }
     const like = first.kind === 'scalar' ? first.style : undefined;
@@ -176,7 +175,7 @@ export class YamlEditor {
       list.flow ? renderInline(value, this.style, true, like) : renderItem(value, this.style, indent, like);
     const texts = new Map([...inserted].map(([index, added]) => [index, added.map(render)]));
     const gone = list.items.filter((_, index) => removed.has(index));
-    this.changeMembers(list.flow, members, { removed, inserted: texts }, gone);
+    this.changeMembers(list.flow, list.spans, { removed, inserted: texts }, gone);
     return true;
   }
 
@@ -187,9 +186,8 @@ export class YamlEditor {
     const like = node.kind === 'scalar' ? node.style : undefined;
     if (inFlow) {
       const space = node.start === node.end ? (text[node.start - 1] === ':' ? ' ' : ': ') : '';
-      this.spliceOut({ start: node.outerStart, end: node.end, text: space + renderInline(value, style, true, like) }, [
-        node,
-      ]);
+      const inline = space + renderInline(value, style, true, like);
+      this.spliceOut({ start: node.outerStart, end: node.end, text: inline }, [node]);
       return;
     }
     const written = renderAfterKey(value, style, columnOf(text, start), like);

@@ -5,6 +5,8 @@ export class YamlFault extends Error {
   constructor(
     readonly offset: number,
     message: string,
+    /** The cause is certain, so no slip nearby is offered in its place. */
+    readonly certain = false,
   ) {
     super(message);
   }
@@ -70,8 +72,8 @@ function missingQuotes(text: string, start: number): Note | undefined {
 }
 
 /** Says what the person should change, where the parser's own words would not. */
-export function explain(text: string, { offset, message }: YamlFault): Note {
-  if (message.startsWith('The key')) return { offset, message };
+export function explain(text: string, { offset, message, certain }: YamlFault): Note {
+  if (certain) return { offset, message };
   const start = lineStart(text, offset);
   const above = lineStart(text, Math.max(0, start - (text.endsWith('\r\n', start) ? 2 : 1)));
   return slipIn(text, start) ?? missingQuotes(text, start) ?? slipIn(text, above) ?? { offset, message };

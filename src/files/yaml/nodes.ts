@@ -1,5 +1,5 @@
 import { CORE_SCHEMA } from 'js-yaml';
-import { isJsonObject, type Json } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json } from '../../plan/json.js';
 
 export type Span = { start: number; end: number };
 
@@ -16,8 +16,8 @@ export type Scalar = Placed & {
   /** Followed by a comment such as `#12`, which was probably meant as text. */
   cut?: boolean;
 };
-/** `itemStarts` are at the dashes of a block list. */
-export type List = Placed & { kind: 'list'; flow: boolean; items: YamlNode[]; itemStarts: number[] };
+/** `spans` are the items' places, from their dashes in a block list. */
+export type List = Placed & { kind: 'list'; flow: boolean; items: YamlNode[]; spans: Span[] };
 export type Pair = { key: string; keyNode: YamlNode; value: YamlNode };
 export type Mapping = Placed & { kind: 'mapping'; flow: boolean; pairs: Pair[] };
 export type Alias = Placed & { kind: 'alias'; target: Value };
@@ -76,11 +76,7 @@ export function pairsOf(node: YamlNode, identify = (key: string): string => key)
     pairs = [...own, ...inheritedPairs(mapping, identify).filter((pair) => !keys.has(identify(pair.key)))];
   }
   if (node === mapping) return pairs;
-  return pairs.map(({ key, keyNode, value }) => ({
-    key,
-    keyNode: through(node, keyNode),
-    value: through(node, value),
-  }));
+  return pairs.map((pair) => ({ ...pair, keyNode: through(node, pair.keyNode), value: through(node, pair.value) }));
 }
 
 function scalarToJson({ text, typed }: Scalar): Json {
@@ -102,14 +98,10 @@ export function toJson(node: YamlNode): Json {
   return aliased.get(node.target) as Json;
 }
 
-export function entriesOf(object: { readonly [key: string]: Json | undefined }): [string, Json][] {
-  return Object.entries(object).filter((entry): entry is [string, Json] => entry[1] !== undefined);
-}
-
 /** A node that is in no file, to learn what a value would mean once written. */
 export function fromJson(json: Json): Value {
   const place = { start: 0, end: 0, outerStart: 0 };
-  if (Array.isArray(json)) return { kind: 'list', flow: true, items: json.map(fromJson), itemStarts: [], ...place };
+  if (Array.isArray(json)) return { kind: 'list', flow: true, items: json.map(fromJson), spans: [], ...place };
   if (isJsonObject(json)) {
     const pairs = entriesOf(json).map(([key, value]) => ({ key, keyNode: fromJson(key), value: fromJson(value) }));
     return { kind: 'mapping', flow: true, pairs, ...place };

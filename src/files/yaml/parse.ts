@@ -16,7 +16,7 @@ import { NO_BREAK_SPACE, YamlFault, YamlOverLimit } from './faults.js';
 import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
 
 /** An anchored value, with the length and depth that it has once its own aliases are expanded. */
-export type Anchor = { node: Value; size: number; height: number };
+type Anchor = { node: Value; size: number; height: number };
 export type Anchors = ReadonlyMap<string, Anchor>;
 
 export type Parsed = {
@@ -138,7 +138,7 @@ class TreeBuilder {
     const start = this.base + event.start;
     const node: List | Mapping =
       event.type === EVENT_ID.SEQUENCE
-        ? { kind: 'list', start, end: start, outerStart: start, flow, items: [], itemStarts: [] }
+        ? { kind: 'list', start, end: start, outerStart: start, flow, items: [], spans: [] }
         : { kind: 'mapping', start, end: start, outerStart: start, flow, pairs: [] };
     if (node.kind === 'list') this.items(node, depth);
     else this.pairs(node, depth);
@@ -154,7 +154,7 @@ class TreeBuilder {
       if (dash !== undefined) this.cursor = dash + 1;
       const item = this.node(depth);
       list.items.push(item);
-      list.itemStarts.push(dash === undefined ? item.outerStart : this.base + dash);
+      list.spans.push({ start: dash === undefined ? item.outerStart : this.base + dash, end: item.end });
     }
   }
 
@@ -167,7 +167,7 @@ class TreeBuilder {
       if (key.typed && key.text.charCodeAt(0) === 0xa0) throw new YamlFault(keyNode.start, NO_BREAK_SPACE);
       if (keys.has(key.text)) {
         const fix = 'Remove one, or put "- " before it if it starts a new item.';
-        throw new YamlFault(keyNode.start, `The key ${JSON.stringify(key.text)} appears twice. ${fix}`);
+        throw new YamlFault(keyNode.start, `The key ${JSON.stringify(key.text)} appears twice. ${fix}`, true);
       }
       keys.add(key.text);
       const colon = this.source[this.cursor] === ':' ? this.cursor : this.after();

@@ -1,11 +1,9 @@
 import { DUMP_SCHEMA } from 'js-yaml';
-import { isJsonObject, type Json } from '../../plan/json.js';
-import { entriesOf, resolve, type ScalarStyle, type YamlNode } from './nodes.js';
+import { entriesOf, isJsonObject, type Json } from '../../plan/json.js';
+import { resolve, type ScalarStyle, type YamlNode } from './nodes.js';
 
 export type Style = {
   lineBreak: string;
-  /** The file is Latin-1, so other characters are escaped. */
-  latin1: boolean;
   /** Keys and text are double-quoted, as in JSON. */
   quoted?: boolean;
   /** No block scalars, which swallow a comment that happens to be indented below them. */
@@ -14,23 +12,16 @@ export type Style = {
 
 const LONGEST_FLOW = 80;
 const INVISIBLE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/gu;
-const BEYOND_LATIN1 = /[\u0100-\u{10ffff}]/gu;
 const INDICATOR = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^<<|\s$|: |:$| #/;
 /** Also what YAML 1.2 readers with other number ranges would take for a number. */
 const NUMERIC = /^[+.]?\d[\d._]*(?:e[-+]?\d+)?$/i;
 
-function needsEscapes(text: string, style: Style): boolean {
-  return text.search(INVISIBLE) >= 0 || (style.latin1 && text.search(BEYOND_LATIN1) >= 0);
+function needsEscapes(text: string): boolean {
+  return text.search(INVISIBLE) >= 0;
 }
 
-function escaped(character: string): string {
-  const hex = (character.codePointAt(0) as number).toString(16);
-  return hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`;
-}
-
-function doubleQuoted(text: string, style: Style): string {
-  const quoted = JSON.stringify(text).replace(INVISIBLE, escaped);
-  return style.latin1 ? quoted.replace(BEYOND_LATIN1, escaped) : quoted;
+function doubleQuoted(text: string): string {
+  return JSON.stringify(text).replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function fitsPlain(text: string, inFlow: boolean): boolean {
@@ -42,10 +33,10 @@ function readsAsText(text: string): boolean {
 }
 
 /** Text on one line, quoted like the value that it replaces where that is possible. */
-export function renderText(text: string, style: Style, inFlow: boolean, like: ScalarStyle = 'plain'): string {
-  if (like === 'double' || style.quoted || needsEscapes(text, style)) return doubleQuoted(text, style);
+function renderText(text: string, style: Style, inFlow: boolean, like: ScalarStyle = 'plain'): string {
+  if (like === 'double' || style.quoted || needsEscapes(text)) return doubleQuoted(text);
   if (like === 'single') return `'${text.replaceAll("'", "''")}'`;
-  return fitsPlain(text, inFlow) && readsAsText(text) ? text : doubleQuoted(text, style);
+  return fitsPlain(text, inFlow) && readsAsText(text) ? text : doubleQuoted(text);
 }
 
 export function renderInline(value: Json, style: Style, inFlow: boolean, like?: ScalarStyle): string {
@@ -74,7 +65,7 @@ export function renderNode(node: YamlNode, style: Style): string {
 
 function blockScalar(text: string, style: Style, indent: number): string | undefined {
   if (style.oneLine || !text.includes('\n') || /^\s|\n\n$|[ \t](?:\n|$)/.test(text)) return undefined;
-  if (needsEscapes(text.replace(/[\n\t]/g, ''), style)) return undefined;
+  if (needsEscapes(text.replace(/[\n\t]/g, ''))) return undefined;
   const lines = text.replace(/\n$/, '').split('\n');
   const header = text.endsWith('\n') ? '|' : '|-';
   return [header, ...lines.map((line) => line && ' '.repeat(indent) + line)].join(style.lineBreak);

@@ -1,3 +1,4 @@
+import { lineEndOf } from '../encoding.js';
 import { columnOf, lengthAt, lineEnd, lineStart, nextLine } from '../lines.js';
 import type { Span } from './nodes.js';
 
@@ -46,12 +47,8 @@ function blankLineAbove(text: string, offset: number): number | undefined {
 }
 
 /** Changes a block collection, of which at least one member stays or is inserted. */
-export function spliceBlock(
-  text: string,
-  members: readonly Span[],
-  changes: MemberChanges,
-  lineBreak: string,
-): Splice[] {
+export function spliceBlock(text: string, members: readonly Span[], changes: MemberChanges): Splice[] {
+  const lineBreak = lineEndOf(text);
   const first = members[0] as Span;
   const indent = columnOf(text, first.start);
   const margin = ' '.repeat(indent);
@@ -82,32 +79,20 @@ function standsAlone(text: string, { start, end }: Span): boolean {
   return startsLine(text, start) && lengthAt(/[ \t]*,?[ \t]*[#\r\n]/y, text, end) > 0;
 }
 
-function removeFromFlow(text: string, members: readonly Span[], removed: ReadonlySet<number>): Splice[] {
+/** Changes a flow collection, of which at least one member stays. Insertions follow members that stay. */
+export function spliceFlow(text: string, members: readonly Span[], { removed, inserted }: MemberChanges): Splice[] {
+  const lineBreak = lineEndOf(text);
   const splices: Splice[] = [];
   const lastKept = members.findLastIndex((_, index) => !removed.has(index));
   const hasTrailingComma = lengthAt(COMMA, text, (members.at(-1) as Span).end) > 0;
   members.forEach((member, index) => {
     const comma = member.end + lengthAt(COMMA, text, member.end);
     if (!removed.has(index)) {
-      if (index === lastKept && !hasTrailingComma) splices.push(deletion(member.end, comma));
+      if (removed.size > 0 && index === lastKept && !hasTrailingComma) splices.push(deletion(member.end, comma));
     } else if (standsAlone(text, member)) splices.push(deletion(lineStart(text, member.start), nextLine(text, comma)));
     else if (index < lastKept) splices.push(deletion(member.start, comma + lengthAt(SPACES, text, comma)));
     else splices.push(deletion(member.start - Number(text[member.start - 1] === ' '), comma));
   });
-  return splices;
-}
-
-/** Changes a flow collection, of which at least one member stays. Insertions follow members that stay. */
-export function spliceFlow(
-  text: string,
-  members: readonly Span[],
-  changes: MemberChanges,
-  lineBreak: string,
-): Splice[] {
-  const { removed, inserted } = changes;
-  const splices = removed.size > 0 ? removeFromFlow(text, members, removed) : [];
-  const lastKept = members.findLastIndex((_, index) => !removed.has(index));
-  const hasTrailingComma = lengthAt(COMMA, text, (members.at(-1) as Span).end) > 0;
   for (const [index, texts] of inserted) {
     const member = members[Math.max(0, index)] as Span;
     const margin = standsAlone(text, member) ? ' '.repeat(columnOf(text, member.start)) : undefined;

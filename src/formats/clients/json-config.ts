@@ -1,5 +1,6 @@
 import { getNodeValue, type Node, stripComments } from 'jsonc-parser';
 import { lineEndOf } from '../../files/encoding.js';
+import { isJsonObject, type Json } from '../../plan/json.js';
 import { jsonTree, malformed } from '../json-text.js';
 import { literal, positionAt, type Syntax, splice } from './syntax.js';
 
@@ -28,9 +29,8 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? '';
 }
 
-/** Only inserts. jsonc-parser's `modify` would reformat the entry before ours and part it from its comment. */
-function withProperty(text: string, object: Node, key: string, value: string): string {
-  const property = `${JSON.stringify(key)}: ${value}`;
+/** Adds to an object or a list, and only inserts. jsonc-parser's `modify` would part the entry before from its comment. */
+function withMember(text: string, object: Node, value: Json, key?: string): string {
   const close = object.offset + object.length - 1;
   const last = object.children?.at(-1);
   const lastEnd = last ? last.offset + last.length : object.offset + 1;
@@ -41,9 +41,12 @@ function withProperty(text: string, object: Node, key: string, value: string): s
   const oneLine = !/[\r\n]/.test(text.slice(object.offset, close));
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const indent = last && indentAt(text, last.offset) !== outer ? indentAt(text, last.offset) : outer + step;
+  const isNested = [value].flat().some(isJsonObject) && !(last && oneLine);
+  const source = isNested ? JSON.stringify(value, null, step).replaceAll('\n', eol + indent) : literal(value);
+  const member = key === undefined ? source : `${JSON.stringify(key)}: ${source}`;
   const before = last && oneLine ? ' ' : eol + indent;
   const after = (trailingComma ? ',' : '') + (!last && oneLine ? eol + outer : '');
-  const added = splice(text, end, end, before + property + after);
+  const added = splice(text, end, end, before + member + after);
   return last && !trailingComma ? splice(added, lastEnd, lastEnd, ',') : added;
 }
 
@@ -57,23 +60,27 @@ function withRoot(text: string): string {
 export const jsonConfig: Syntax = {
   tableAt(file, text, path) {
     const table = objectsAlong(file, withRoot(text), path)[path.length];
-    return table && getNodeValue(table);
+    return table && structuredClone(getNodeValue(table));
   },
 
-  withValues(file, original, path, values, ascii) {
+  withValues(file, original, path, values) {
     let text = withRoot(original);
     const deepest = (): Node => objectsAlong(file, text, path).at(-1) as Node;
     for (const key of path.slice(objectsAlong(file, text, path).length - 1)) {
-      text = withProperty(text, deepest(), key, '{}');
+      text = withMember(text, deepest(), {}, key);
     }
     for (const [key, value] of Object.entries(values)) {
-      const source = literal(value).replace(/[^ -~]/g, (unit) =>
-        ascii ? `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}` : unit,
-      );
       const table = deepest();
       const old = valueOfKey(table, key);
-      text = old ? splice(text, old.offset, old.offset + old.length, source) : withProperty(text, table, key, source);
+      text = old
+        ? splice(text, old.offset, old.offset + old.length, literal(value))
+        : withMember(text, table, value, key);
     }
     return text;
+  },
+
+  withItems(file, original, path, key, items) {
+    const listIn = (text: string) => valueOfKey(objectsAlong(file, text, path).at(-1) as Node, key) as Node;
+    return items.reduce<string>((text, item) => withMember(text, listIn(text), item), original);
   },
 };

@@ -1,16 +1,20 @@
-export type Values = Record<string, string | string[]>;
+import type { Json } from '../../plan/json.js';
 
-/** What a configuration language must do for us. Both methods refuse a broken file. */
+/** What a configuration language must do for us. Each method refuses a broken file. */
 export type Syntax = {
   /** The table at `path`, or undefined where there is none yet. */
   tableAt(file: string, text: string, path: string[]): unknown;
-  /** Sets keys of the table at `path`, creating it if need be. With `ascii`, other characters are escaped. */
-  withValues(file: string, text: string, path: string[], values: Values, ascii: boolean): string;
+  /** Sets keys of the table at `path`, creating it if need be. */
+  withValues(file: string, text: string, path: string[], values: Record<string, Json>): string;
+  /** Adds to the list that is at `key` in the table at `path`. */
+  withItems(file: string, text: string, path: string[], key: string, items: readonly Json[]): string;
 };
 
-/** A string or a list of strings on one line, spelled the same in JSON and TOML. */
-export function literal(value: string | string[]): string {
-  return typeof value === 'string' ? JSON.stringify(value) : `[${value.map(literal).join(', ')}]`;
+/** A value on one line. All but objects are spelled the same in JSON and TOML. */
+export function literal(value: Json): string {
+  return Array.isArray(value)
+    ? `[${value.map(literal).join(', ')}]`
+    : JSON.stringify(value).replaceAll('\x7f', '\\u007f');
 }
 
 export function splice(text: string, start: number, end: number, replacement: string): string {

@@ -5,7 +5,7 @@ import { isJsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
 import { malformed } from '../json-text.js';
 import { literal, positionAt, type Syntax, splice } from './syntax.js';
-import { placesIn } from './toml-places.js';
+import { type Place, placesIn } from './toml-places.js';
 
 type Table = Record<string, unknown>;
 
@@ -48,6 +48,7 @@ function withValue(text: string, table: string[], key: string, value: string): s
     const indent = text.slice(text.lastIndexOf('\n', previous.keyStart) + 1, previous.keyStart);
     return splice(text, end, end, eol + indent + pair(sibling?.depth ?? table.length));
   }
+  if (table.length === 0) return pair(0) + eol + (text === '' ? '' : eol) + text;
   const gap = text === '' ? '' : text.endsWith('\n') ? eol : eol + eol;
   return `${text}${gap}[${table.join('.')}]${eol}${pair(table.length)}${eol}`;
 }
@@ -65,14 +66,9 @@ export const tomlConfig: Syntax = {
     return table;
   },
 
-  withValues(file, original, path, values, ascii) {
+  withValues(file, original, path, values) {
     let text = original;
-    for (const [key, value] of Object.entries(values)) {
-      const source = literal(value).replace(/[^ -~]/gu, (mark) =>
-        ascii || mark === '\x7f' ? `\\U${mark.codePointAt(0)?.toString(16).padStart(8, '0')}` : mark,
-      );
-      text = withValue(text, path, key, source);
-    }
+    for (const [key, value] of Object.entries(values)) text = withValue(text, path, key, literal(value));
     const intended = readToml(file, original);
     let table = intended;
     for (const key of path) {
@@ -81,7 +77,15 @@ export const tomlConfig: Syntax = {
     }
     Object.assign(table, values);
     if (isDeepStrictEqual(readToml(file, text), intended)) return text;
-    const hint = `Add a [${path.join('.')}] table with "command" and "args" by hand.`;
+    const hint = `Set ${Object.keys(values)
+      .map((key) => [...path, key].join('.'))
+      .join(' and ')} there by hand.`;
     throw new Refusal('INVALID_ARGUMENT', `${file} cannot be edited without changing its other settings.`, hint);
+  },
+
+  // At the front, where no comment and no last comma is in the way.
+  withItems(_file, text, path, key, items) {
+    const { start } = placesIn(text).find((place) => isDeepStrictEqual(place.path, [...path, key])) as Place;
+    return splice(text, start + 1, start + 1, `${items.map(literal).join(', ')}, `);
   },
 };

@@ -1,6 +1,5 @@
 import { normaliseBoolean } from '../../files/spellings.js';
-import { entriesOf } from '../../files/yaml/nodes.js';
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES, type Channel, type PhaseFields } from '../../plan/phase.js';
 import { DEFAULT_FACTORS } from '../../plan/priority.js';
 import { Refusal } from '../../plan/refusal.js';

@@ -1,14 +1,13 @@
 import { basename, dirname, join } from 'node:path';
-import { entriesOf } from '../../files/yaml/nodes.js';
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { type Channel, isSession, type PhaseFields, type Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { idInHandle, SESSION_STATUSES } from '../../plan/session.js';
 import { WRITTEN_STATUS } from '../../plan/session-edits.js';
 import { readJson } from '../json-text.js';
-import type { Reconciled } from '../planners/index.js';
 import { bytesOf, isFile, isFolder, namesIn, textIn } from '../planners/input.js';
 import { Notes } from '../planners/notes.js';
+import type { Reconciled } from '../planners/reconcile.js';
 import { readItems } from './read-items.js';
 import { badValue, ownFields, readChoice, readList, readWords, within } from './values.js';
 

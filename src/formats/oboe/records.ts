@@ -2,15 +2,7 @@ import type { Json, JsonObject } from '../../plan/json.js';
 import type { ApprovalMode, ApprovalStatus, Phase, PriorityFactors } from '../../plan/phase.js';
 import { factorsOf, priorityScore } from '../../plan/priority.js';
 import type { Rules } from '../../plan/rules.js';
-import {
-  handleOf,
-  type ItemStatus,
-  itemIdIn,
-  itemStatus,
-  type Session,
-  type SessionStatus,
-  tallyOf,
-} from '../../plan/session.js';
+import { handleOf, type ItemStatus, itemIdIn, itemStatus, type Session, tallyOf } from '../../plan/session.js';
 import { keptIn, ownKeysOf } from './values.js';
 
 export type ItemRecord = JsonObject &
@@ -53,14 +45,7 @@ export function itemRecord(item: Phase, rules: Rules): ItemRecord {
   return { ...known, ...own, ...known };
 }
 
-export type SessionLinks = {
-  parent_session_file: string | null;
-  parent_item_id: Json;
-  child_session_files: string[];
-  active_child_session: string | null;
-};
-
-export function linksOf({ phase, parent, children, activeChild }: Session): SessionLinks {
+export function linksOf({ phase, parent, children, activeChild }: Session) {
   const { child_session_files: imported, parent_item_id = null } = phase.extra;
   return {
     parent_session_file: parent === undefined ? null : handleOf(parent),
@@ -72,10 +57,8 @@ export function linksOf({ phase, parent, children, activeChild }: Session): Sess
   };
 }
 
-export type SessionRecord = JsonObject & SessionLinks & { session_file: string; title: string; status: SessionStatus };
-
 /** A session as Oboe has it, without its items. */
-export function sessionRecord(session: Session): SessionRecord {
+export function sessionRecord(session: Session): JsonObject & ReturnType<typeof linksOf> {
   const { phase } = session;
   const own = ownKeysOf(phase);
   const known = {
@@ -100,16 +83,8 @@ export function sessionFile(session: Session, rules: Rules): JsonObject {
   return { ...record, status: 'paused', active_child_session: handleOf(awaited) };
 }
 
-export type SessionRow = Record<'pending' | 'in_progress' | 'deferred' | 'blocked' | 'actionable' | 'open', number> &
-  Pick<SessionLinks, 'parent_session_file' | 'active_child_session'> & {
-    file: string;
-    title: string;
-    status: SessionStatus;
-    created: string | null;
-  };
-
 /** A session's line in a list, and in Oboe's index.json. */
-export function sessionRow(session: Session, rules: Rules): SessionRow {
+export function sessionRow(session: Session, rules: Rules) {
   const { pending, in_progress, deferred, blocked, open } = tallyOf(session, rules);
   const { parent_session_file, active_child_session } = linksOf(session);
   const { created } = session.phase.extra;

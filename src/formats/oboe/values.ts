@@ -1,4 +1,5 @@
-import { canonicalKey, normaliseStatus, speller } from '../../files/spellings.js';
+import { canonicalKey } from '../../files/plan/phase-fields.js';
+import { normaliseStatus, speller } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import type { Phase, PriorityFactors } from '../../plan/phase.js';
 import { DEFAULT_FACTORS } from '../../plan/priority.js';

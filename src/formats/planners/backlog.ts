@@ -2,8 +2,10 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
-import { type Draft, knownStatus, type Task } from './draft.js';
-import { frontMatterOf, isFile, isFolder, namesIn, textIn } from './input.js';
+import { ifPossible } from '../../system/if-possible.js';
+import { type ImportDraft, knownStatus, type Task } from './draft.js';
+import { frontMatterOf } from './front-matter.js';
+import { isFile, isFolder, namesIn, textIn } from './input.js';
 import { listOf, oneLine, textOf } from './wording.js';
 
 const FOLDERS = ['tasks', 'completed', 'drafts'];
@@ -38,11 +40,7 @@ function fieldsOf(yaml: string): JsonObject {
 function configIn(...files: string[]): JsonObject {
   const file = files.find(isFile);
   const text = file ? textIn(file) : '';
-  try {
-    return fieldsOf(text);
-  } catch {
-    return {};
-  }
+  return ifPossible(() => fieldsOf(text)) ?? {};
 }
 
 function markdownUnder(folder: string): string[] {
@@ -51,8 +49,10 @@ function markdownUnder(folder: string): string[] {
     .map((name) => join(folder, name));
 }
 
-export function isBacklogTask(yaml: string): boolean {
-  return ['id', 'title', 'status'].every((key) => new RegExp(`^${key} *:`, 'm').test(yaml));
+/** Looks for the keys without parsing, so that a task with broken YAML is still known for one. */
+export function isBacklogTask(text: string, keys = ['id', 'title', 'status']): boolean {
+  const { yaml = '' } = frontMatterOf(text, (yaml) => ({ yaml }))?.data ?? {};
+  return keys.every((key) => new RegExp(`^${key} *:`, 'm').test(yaml));
 }
 
 /** The Backlog.md folder, given that folder, its `tasks` folder or the project. */
@@ -60,24 +60,20 @@ export function backlogFolderIn(path: string): string | undefined {
   const custom = textOf(configIn(join(path, ROOT_CONFIG)).backlog_directory);
   const above = FOLDERS.includes(basename(resolve(path))) ? [join(path, '..')] : [];
   const candidates = [join(path, custom || 'backlog'), join(path, '.backlog'), path, ...above];
-  const isTask = (file: string): boolean => isFile(file) && /^id *:/m.test(frontMatterOf(textIn(file)).yaml ?? '');
+  const isTask = (file: string): boolean => isFile(file) && isBacklogTask(textIn(file), ['id']);
   return candidates.find((root) => FOLDERS.some((name) => markdownUnder(join(root, name)).some(isTask)));
 }
 
-function readTaskFile(root: string, file: string, { notes }: Draft): TaskFile | undefined {
-  const { yaml, line, body } = frontMatterOf(textIn(file));
+function readTaskFile(root: string, file: string, { notes }: ImportDraft): TaskFile | undefined {
   const name = relative(root, file);
-  if (yaml === undefined) {
-    notes.add('Files without front matter were left out', name);
-    return undefined;
-  }
   try {
-    const fields = fieldsOf(yaml);
-    const id = oneLine(textOf(fields.id)) || (/^[a-z]+-\d+(\.\d+)*/i.exec(basename(file))?.[0] ?? '');
-    return { folder: basename(dirname(resolve(file))), id, fields, body };
+    const { data: fields, body = '' } = frontMatterOf(textIn(file), fieldsOf) ?? {};
+    if (!fields) notes.add('Files without front matter were left out', name);
+    const id = oneLine(textOf(fields?.id)) || (/^[a-z]+-\d+(\.\d+)*/i.exec(basename(file))?.[0] ?? '');
+    return fields && { folder: basename(dirname(resolve(file))), id, fields, body };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const where = `line ${line + (error.mark?.line ?? 0) + 1}, column ${(error.mark?.column ?? 0) + 1}`;
+    const where = `line ${(error.mark?.line ?? 0) + 1}, column ${(error.mark?.column ?? 0) + 1}`;
     notes.add('Files with broken YAML were left out', `${name} ${where} (${error.reason})`);
     return undefined;
   }
@@ -100,7 +96,7 @@ function resolveIds(tasks: Task[], prefix: string): void {
   }
 }
 
-export function readBacklogFiles(root: string, files: string[], draft: Draft): void {
+export function readBacklogFiles(root: string, files: string[], draft: ImportDraft): void {
   const { compare } = new Intl.Collator('en', { numeric: true });
   const taskFiles = files
     .flatMap((file) => readTaskFile(root, file, draft) ?? [])
@@ -139,7 +135,7 @@ export function readBacklogFiles(root: string, files: string[], draft: Draft): v
   resolveIds([...draft.tasks.values()], textOf(config.task_prefix) || 'task');
 }
 
-export function readBacklog(root: string, draft: Draft): void {
+export function readBacklog(root: string, draft: ImportDraft): void {
   const folders = FOLDERS.map((name) => join(root, name));
   readBacklogFiles(root, folders.flatMap(markdownUnder).filter(isFile), draft);
   for (const path of folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))) {

@@ -1,18 +1,23 @@
-import type { Draft, Task } from './draft.js';
-import { type Item, itemsOf, plainTitle, statedDependencies, statusOfEntry } from './markdown-tasks.js';
-import { type Entry, type Outline, sectionOf } from './outline.js';
-import { slugOf } from './wording.js';
+import type { ImportDraft, Task } from './draft.js';
+import {
+  PRIORITY,
+  plainTitle,
+  statedDependencies,
+  statusOfEntry,
+  type TaskEntry,
+  taskEntriesOf,
+} from './markdown-tasks.js';
+import { type Outline, type OutlineEntry, sectionOf } from './outline.js';
+import { idFromWords, subtaskId } from './wording.js';
 
 const ID = /(?:[A-Z]{1,8}-?)?\d+(?:\.\d+)*[a-z]?\b/;
 const LEADING_ID = new RegExp(`^\\[?(${ID.source})([\\].:)]*) +(?:[–—-] +)?(?=\\S)`);
-const STAGE = /^\W*((phase|step|stage|milestone|sprint|task|week|day) +(\d|[A-Z]\b|[IVX]+\b)|M\d)/iu;
 const TASK_LIST = /^[\W\d]*(\w+ )?(tasks|steps|to-?dos?|roadmap|milestones|phases|(build|implementation) order)\W*$/i;
-const PRIORITY = /[([]priority: *(\w+)[)\]]/i;
 
-type Reading = [what: string, isTask: (entry: Entry) => boolean];
+type Reading = [what: string, isTask: (entry: OutlineEntry) => boolean];
 
 /** What counts as a task: the first of these that the file has. */
-function readingOf({ entries, lines }: Outline): Reading | undefined {
+function readingOf({ entries, lines }: Outline, byHeading: boolean): Reading | undefined {
   const items = entries.filter(({ kind }) => kind === 'item');
   const text = lines.filter((line) => line.text.trim() && !line.starts);
   // Lists scattered through a design document are its details, not its tasks.
@@ -20,14 +25,16 @@ function readingOf({ entries, lines }: Outline): Reading | undefined {
   const mostlyLists = items.length >= text.length;
   const readings: Reading[] = [
     ['checkboxes', ({ mark }) => mark !== undefined],
-    ['headings such as "Phase 1"', ({ kind, text }) => kind === 'heading' && STAGE.test(text)],
     ['the list of tasks or steps', (entry) => entry.kind === 'item' && TASK_LIST.test(sectionOf(entry)?.text ?? '')],
     ['numbered items', ({ numbered }) => numbered === true && (oneList || mostlyLists)],
     ['list items', ({ kind }) => kind === 'item' && mostlyLists],
     ['second-level headings', ({ kind, depth }) => kind === 'heading' && depth === 2],
     ['list items', ({ kind }) => kind === 'item'],
   ];
-  return readings.find(([, isTask]) => entries.some((entry) => entry.text !== '' && isTask(entry)));
+  return readings.find(
+    ([what, isTask]) =>
+      (!byHeading || what.endsWith('headings')) && entries.some((entry) => entry.text !== '' && isTask(entry)),
+  );
 }
 
 /** `1.2`, `3.` or `API-7:` in front of the text. A bare `3` or `UTF-8` is just the first word. */
@@ -38,28 +45,44 @@ function typedId(title: string): { id: string; name: string } | undefined {
   return { id, name };
 }
 
+/** Where each heading has a picture of its own, a tick in front of "Tests" is one too. */
+function dropOrnaments(items: TaskEntry[], { notes }: ImportDraft): void {
+  const headings = items.map(({ entry }) => entry).filter(({ kind, mark }) => kind === 'heading' && !mark);
+  const pictures = new Set(headings.flatMap(({ text }) => /^\p{Extended_Pictographic}/u.exec(text) ?? []));
+  for (const heading of pictures.size > 4 ? headings.filter(({ text }) => text.startsWith('✅')) : []) {
+    heading.mark = ' ';
+    notes.add('A tick among other pictures was not read as done', `line ${heading.line}`);
+  }
+}
+
 /** An id comes from the item's own words and those of its parents, never from its position. */
-export function readChecklist(outline: Outline, draft: Draft): void {
-  const [what, isTask] = readingOf(outline) ?? [];
+export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = false): void {
+  const [what, isTask] = readingOf(outline, byHeading) ?? [];
   if (!what || !isTask) return;
-  if (what !== 'checkboxes') draft.notes.add('The file has no checkboxes, so its tasks were taken from', what);
-  const items = itemsOf(outline, (entry) => entry.text !== '' && isTask(entry), draft);
+  if (what !== 'checkboxes' && !byHeading)
+    draft.notes.add('The file has no checkboxes, so its tasks were taken from', what);
+  const items = taskEntriesOf(outline, (entry) => entry.text !== '' && isTask(entry), draft);
+  dropOrnaments(items, draft);
   // One line that starts with "1.5 GB" does not make a numbering.
   const numbered = items.filter(({ title }) => typedId(plainTitle(title))).length >= Math.min(2, items.length);
-  const tasks = new Map<Item | undefined, Task>();
+  const tasks = new Map<TaskEntry | undefined, Task>();
   const typedIds = new Map<string, number>();
   for (const item of items) {
     const title = plainTitle(item.title);
     const typed = numbered ? typedId(title) : undefined;
-    const parent = tasks.get(item.parent)?.id;
+    // 1.1 belongs to 1, indented or not.
+    const outer = /^(.+)\./.exec(typed?.id ?? '')?.[1];
+    const parent = tasks.get(item.parent)?.id ?? (outer && typedIds.has(outer) ? outer : undefined);
     const heading = item.section && plainTitle(item.section.text);
-    const slug = slugOf(title.replace(PRIORITY, ''));
-    let id = typed?.id ?? (parent ? `${parent.length > 55 ? slugOf(parent) : parent}.${slug}` : slug);
-    if (draft.tasks.has(id) && heading && !parent) id = `${slugOf(heading)}.${id}`;
+    const slug = idFromWords(title.replace(PRIORITY, ''));
+    let id = typed?.id ?? (parent ? subtaskId(parent, slug) : slug);
+    if (draft.tasks.has(id) && heading && !parent) id = `${idFromWords(heading)}.${id}`;
     const task = draft.add({
       id,
       name: typed?.name ?? title,
       status: statusOfEntry(item.entry, draft),
+      heading: item.entry.kind === 'heading' ? item.entry.text : undefined,
+      optional: item.entry.optional,
       description: item.body,
       priority: PRIORITY.exec(title)?.[1],
       category: parent || (item.section?.depth === 1 && item.section === outline.entries[0]) ? undefined : heading,

@@ -4,7 +4,7 @@ import { LIMITS } from '../../plan/limits.js';
 import type { Status } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { Notes } from './notes.js';
-import { oneLine, slugOf, wordsOf } from './wording.js';
+import { idFromWords, oneLine, wordsOf } from './wording.js';
 
 /** A task as another tool has it. What it refers to may not exist. */
 export type Task = {
@@ -12,6 +12,8 @@ export type Task = {
   name: string;
   status: Status;
   description?: string;
+  /** The heading, as typed, under which the description stands. */
+  heading?: string;
   priority?: string;
   category?: string;
   parent?: string;
@@ -20,6 +22,8 @@ export type Task = {
   /** Those that only follow from the order of its lines. */
   follows?: readonly string[];
   parallel?: boolean;
+  /** Its parent does not wait for it. */
+  optional?: boolean;
   scope?: string[];
   /** Lists kept under keys that mean nothing to phaseline. */
   extra?: JsonObject;
@@ -44,7 +48,7 @@ export function knownStatus(typed: string): Status | undefined {
 }
 
 /** The tasks read so far, with unique ids, and the notes on them. */
-export class Draft {
+export class ImportDraft {
   readonly tasks = new Map<string, Task>();
   readonly notes = new Notes();
   private readonly repeats = new Map<string, number>();
@@ -55,7 +59,7 @@ export class Draft {
       throw new Refusal('LIMIT_EXCEEDED', `There are more than ${LIMITS.phases} tasks.`, 'Import a part of them.');
     }
     const typed = oneLine(task.id);
-    const base = typed !== '' && typed.length <= MAX_ID ? typed : slugOf(typed || task.name);
+    const base = typed !== '' && typed.length <= MAX_ID ? typed : idFromWords(typed || task.name);
     let id = base;
     while (this.tasks.has(id)) {
       this.repeats.set(base, (this.repeats.get(base) ?? 1) + 1);

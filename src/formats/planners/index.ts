@@ -1,86 +1,108 @@
-import { basename, dirname, join, parse, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { PhaseFields } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
+import { readJson } from '../json-text.js';
 import { backlogFolderIn, isBacklogTask, readBacklog, readBacklogFiles } from './backlog.js';
-import { readChecklist } from './checklist.js';
-import { Draft } from './draft.js';
-import { frontMatterOf, isFile, isFolder, namesIn, textIn } from './input.js';
-import { outlineOf } from './outline.js';
+import { isBeads, readBeads } from './beads.js';
+import { ImportDraft } from './draft.js';
+import { withoutFrontMatter } from './front-matter.js';
+import { bytesOf, isFile, isFolder, namesIn, textIn } from './input.js';
+import { type MarkdownFormat, readMarkdown, type Way } from './markdown.js';
+import { leaveBriefsInPlace } from './own-briefs.js';
 import { phasesOf } from './phases.js';
-import { isSpecKit, readSpecKit } from './spec-kit.js';
+import { isRalph, readRalph } from './ralph.js';
 import { readTaskMaster, taskMasterFileIn } from './task-master.js';
 
-export { type Reconciled, reconcile } from './reconcile.js';
+export type PlannerFormat = 'task-master' | 'backlog' | 'beads' | 'ralph' | MarkdownFormat;
+/** `isOwnPlan`: the file is the PLAN.md that gets the phases, so neither its front matter nor its prose is left behind. */
+export type PlannerOptions = { parallel?: boolean; tag?: string; by?: Way; isOwnPlan?: boolean };
+/** `source` is a name for `reconcile`, the same however the path was spelled: the tag, the feature or the file. */
+type Origin = { format: PlannerFormat; source: string; otherWay?: Way };
+type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
 
-export type PlannerFormat = 'task-master' | 'backlog' | 'spec-kit' | 'checklist';
-export type PlannerOptions = { parallel?: boolean; tag?: string };
-export type Imported = {
-  format: PlannerFormat;
-  /** A short name for `reconcile`, the same however the path was spelled: the tag, the feature or the file. */
-  source: string;
-  phases: PhaseFields[];
-  notes: string[];
-};
-type Origin = Pick<Imported, 'format' | 'source'>;
+const FORMATS =
+  'Give a Markdown plan or checklist, or the plan of Task Master, Backlog.md, Spec Kit, Kiro, GSD, beads or Ralph.';
+/** Where a project, or the tool's own folder, has the plans of GSD, beads and Ralph. */
+const KNOWN_FILES = ['.planning/ROADMAP.md', '.beads/issues.jsonl', 'prd.json', 'scripts/ralph/prd.json'];
 
-const FORMATS = "Give Task Master's tasks.json, a Backlog.md folder, Spec Kit's tasks.md or a Markdown checklist.";
+/** The folder holds nothing of any planner, as opposed to a plan that cannot be read. */
+export class NoPlan extends Refusal {}
 
-function readFile(file: string, tag: string | undefined, draft: Draft): Origin {
+function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: ImportDraft): Origin {
   const text = textIn(file);
+  if (isBeads(file, text)) {
+    readBeads(file, text, draft);
+    return { format: 'beads', source: 'beads' };
+  }
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text)) {
-    return { format: 'task-master', source: readTaskMaster(file, tag, draft) };
+    const json = readJson(file, bytesOf(file));
+    if (isRalph(json)) return { format: 'ralph', source: readRalph(json, draft) };
+    return { format: 'task-master', source: readTaskMaster(file, json, tag, draft) };
   }
   if (text.includes('\0')) throw new Refusal('INVALID_ARGUMENT', `${file} is not a text file.`, FORMATS);
   const conflict = text.split('\n').findIndex((line) => line.startsWith('<<<<<<< '));
   if (conflict >= 0) {
     throw new Refusal('INVALID_ARGUMENT', `${file} line ${conflict + 1} has a merge conflict.`, 'Resolve it first.');
   }
-  const { yaml, body } = frontMatterOf(text);
-  if (isBacklogTask(yaml ?? '')) {
+  // A plan of phases may have an id, a title and a status too.
+  const isPhased = by !== undefined || (/^#+ \W*phase \d/im.test(text) && !/^id *: *['"]?\w+-\d/m.test(text));
+  if (isBacklogTask(text) && !isPhased) {
     readBacklogFiles(join(dirname(file), '..'), [file], draft);
     return { format: 'backlog', source: 'backlog' };
   }
-  if (yaml !== undefined) draft.notes.add('Front matter was not carried over', basename(file));
-  const outline = outlineOf(body);
-  const { name } = parse(file);
-  if (isSpecKit(outline)) {
-    readSpecKit(outline, draft);
-    return { format: 'spec-kit', source: name === 'tasks' ? basename(dirname(resolve(file))) : name };
-  }
-  readChecklist(outline, draft);
-  return { format: 'checklist', source: name };
+  const body = withoutFrontMatter(text);
+  if (body !== text && !isOwnPlan) draft.notes.add('Front matter was not carried over', basename(file));
+  const origin = readMarkdown(file, body, by, draft);
+  if (isOwnPlan) leaveBriefsInPlace(body, draft);
+  return origin;
 }
 
-function readFolder(folder: string, tag: string | undefined, draft: Draft): Origin {
+/** A file of `KNOWN_FILES`, seen from the project or from the folder that it is in. */
+function knownFilesIn(folder: string): string[] {
+  const own = basename(resolve(folder));
+  return KNOWN_FILES.map((file) => join(folder, dirname(file) === own ? basename(file) : file)).filter(isFile);
+}
+
+/** The task lists of Spec Kit's features or Kiro's specs. */
+function featuresIn(specs: string): string[] {
+  const names = basename(resolve(specs)) === 'specs' ? namesIn(specs) : [];
+  return names.map((name) => join(specs, name, 'tasks.md')).filter(isFile);
+}
+
+function readFolder(folder: string, options: PlannerOptions, draft: ImportDraft): Origin {
   const backlog = backlogFolderIn(folder);
-  const features = [folder, join(folder, 'specs')]
-    .filter((path) => basename(resolve(path)) === 'specs')
-    .flatMap((specs) => namesIn(specs).map((name) => join(specs, name, 'tasks.md')));
+  const features = [folder, join(folder, 'specs'), join(folder, '.kiro/specs')].map(featuresIn);
   const lists = namesIn(folder).flatMap((name) => (/^tasks\.md$/i.test(name) ? join(folder, name) : []));
-  const found = [taskMasterFileIn(folder) ?? [], backlog ?? [], lists, features.filter(isFile)].flat();
+  const found = [taskMasterFileIn(folder) ?? [], backlog ?? [], lists, ...features, knownFilesIn(folder)].flat();
   const [first, ...others] = found;
-  if (!first) throw new Refusal('INVALID_ARGUMENT', `${folder} holds no plan that phaseline knows.`, FORMATS);
+  if (!first) throw new NoPlan('INVALID_ARGUMENT', `${folder} holds no plan that phaseline knows.`, FORMATS);
   for (const other of others) draft.notes.add(`Only ${first} was read; import the others by their path`, other);
-  if (features.includes(first) && others.length > 0) {
+  const { length } = features.find((files) => files.includes(first)) ?? [];
+  if (length > 1) {
+    const kind = resolve(first).includes('.kiro') ? 'Kiro specs' : 'Spec Kit features';
     const hint = `Import one at a time, such as ${dirname(first)}.`;
-    throw new Refusal('INVALID_ARGUMENT', `${folder} holds ${found.length} Spec Kit features.`, hint);
+    throw new Refusal('INVALID_ARGUMENT', `${folder} holds ${length} ${kind}.`, hint);
   }
-  if (first !== backlog) return readFile(first, tag, draft);
+  if (first !== backlog) return readFile(first, options, draft);
   readBacklog(first, draft);
   return { format: 'backlog', source: 'backlog' };
 }
 
 /** Reads another tool's plan as phases that form a valid plan. `notes` says what was repaired or left out. */
-export function readPlanner(path: string, { parallel = false, tag }: PlannerOptions = {}): Imported {
-  const draft = new Draft();
-  const { format, source } = isFolder(path) ? readFolder(path, tag, draft) : readFile(path, tag, draft);
-  if (tag !== undefined && format !== 'task-master') {
+export function readPlanner(path: string, options: PlannerOptions = {}): Imported {
+  const draft = new ImportDraft();
+  const origin = (isFolder(path) ? readFolder : readFile)(path, options, draft);
+  const { format } = origin;
+  if (options.tag !== undefined && format !== 'task-master') {
     throw new Refusal('INVALID_ARGUMENT', `${path} is not a Task Master plan, so it has no tags.`, 'Leave out --tag.');
+  }
+  if (options.by && ['task-master', 'backlog', 'beads', 'ralph'].includes(format)) {
+    throw new Refusal('INVALID_ARGUMENT', `${path} is not a plan of headings and checkboxes.`, 'Leave out --by.');
   }
   if (draft.tasks.size === 0) {
     const message = [`No tasks were found in ${path}.`, ...draft.notes.sentences()].join(' ');
     throw new Refusal('INVALID_ARGUMENT', message, FORMATS);
   }
-  const phases = phasesOf(draft, parallel);
-  return { format, source, phases, notes: draft.notes.sentences() };
+  const phases = phasesOf(draft, options.parallel ?? false);
+  return { ...origin, phases, notes: draft.notes.sentences() };
 }

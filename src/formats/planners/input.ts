@@ -1,10 +1,18 @@
-import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { decodeText } from '../../files/encoding.js';
-import { type Block, findBlock } from '../../files/front-matter-block.js';
-import { Unreadable } from '../../plan/problem.js';
+import { convert, encodingNamed } from '../../files/convert.js';
+import { decodeText, encodingProblem, refuseEncoding, unicodeText } from '../../files/encoding.js';
 import { Refusal } from '../../plan/refusal.js';
+import { ifPossible } from '../../system/if-possible.js';
 import { checkInputSize } from '../json-text.js';
+
+const importing = new AsyncLocalStorage<{ encoding?: string }>();
+
+/** Runs an import, in which every file that is not Unicode is read in the encoding that the person named. */
+export function withEncoding<T>(typed: string | undefined, read: () => T): T {
+  return importing.run(typed === undefined ? {} : { encoding: encodingNamed(typed) }, read);
+}
 
 function reading<T>(path: string, read: () => T): T {
   try {
@@ -16,20 +24,12 @@ function reading<T>(path: string, read: () => T): T {
   }
 }
 
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 export function isFile(path: string): boolean {
-  return statOf(path)?.isFile() ?? false;
+  return ifPossible(() => statSync(path))?.isFile() ?? false;
 }
 
 export function isFolder(path: string): boolean {
-  return statOf(path)?.isDirectory() ?? false;
+  return ifPossible(() => statSync(path))?.isDirectory() ?? false;
 }
 
 export function namesIn(folder: string): string[] {
@@ -40,30 +40,16 @@ export function bytesOf(file: string): Buffer {
   const stats = reading(file, () => statSync(file));
   if (!stats.isFile()) throw new Refusal('INVALID_ARGUMENT', `${file} is not a file.`, 'Save it to a file first.');
   checkInputSize(file, stats.size);
-  return reading(file, () => readFileSync(file));
+  const bytes = reading(file, () => readFileSync(file));
+  const chosen = importing.getStore();
+  if (!chosen || unicodeText(bytes) !== undefined) return bytes;
+  const converted = chosen.encoding && convert(bytes, chosen.encoding);
+  if (converted) return converted;
+  const instead = chosen.encoding ? ` (it cannot be ${chosen.encoding})` : ', such as windows-1252 or utf-16le';
+  throw refuseEncoding(encodingProblem(file, bytes), `, or name its encoding with --encoding NAME${instead}`);
 }
 
 /** With `\n` for every line end, and without the colour codes of text pasted from a terminal. */
 export function textIn(file: string): string {
-  return stripVTControlCharacters(decodeText(bytesOf(file)).text).replace(/\r\n?/g, '\n');
-}
-
-/** Another tool's file may well open with a rule; a block that PLAN.md could not have is just text here. */
-function blockIn(text: string): Block | undefined {
-  try {
-    return findBlock('', text);
-  } catch (error) {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
-  }
-}
-
-/** Splits off YAML front matter. `line` counts the lines before the YAML, and `body` keeps its line numbers. */
-export function frontMatterOf(text: string): { yaml?: string; line: number; body: string } {
-  const block = blockIn(text);
-  if (!block) return { line: 0, body: text };
-  const above = text.slice(0, block.start).replace(/---.*\n$/, '\n');
-  const gap = text.slice(block.start, block.bodyStart).replace(/[^\n]+/g, '');
-  const body = above + gap + text.slice(block.bodyStart);
-  return { yaml: text.slice(block.start, block.end), line: above.split('\n').length - 1, body };
+  return stripVTControlCharacters(decodeText(file, bytesOf(file)).text).replace(/\r\n?/g, '\n');
 }

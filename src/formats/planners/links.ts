@@ -1,5 +1,5 @@
 import { Refusal } from '../../plan/refusal.js';
-import type { Draft, Task } from './draft.js';
+import type { ImportDraft, Task } from './draft.js';
 
 /** Why one task waits for another. A cycle is broken at its weakest link. */
 const STRENGTH = { implied: 0, statedOnLater: 1, statedOnEarlier: 2, subtask: 3 };
@@ -9,7 +9,7 @@ type Links = Map<string, number>;
 type Graph = Map<string, Links>;
 
 /** Drops a parent that is missing or is its own descendant. Returns the tasks with parents before their subtasks. */
-function parentsFirst({ tasks, notes }: Draft): Task[] {
+function parentsFirst({ tasks, notes }: ImportDraft): Task[] {
   const ordered = new Set<Task>();
   for (const start of tasks.values()) {
     const line = new Set<Task>();
@@ -66,7 +66,7 @@ function breakCycles(graph: Graph, onBreak: (from: string, to: string) => void):
 }
 
 /** What each task waits for: its own dependencies, its parent's, and its subtasks. There are no cycles. */
-export function dependenciesOf(draft: Draft): Map<string, string[]> {
+export function dependenciesOf(draft: ImportDraft): Map<string, string[]> {
   const { tasks, notes } = draft;
   const position = new Map([...tasks.keys()].map((id, index) => [id, index]));
   const graph: Graph = new Map([...tasks.keys()].map((id) => [id, new Map()]));
@@ -90,7 +90,9 @@ export function dependenciesOf(draft: Draft): Map<string, string[]> {
       else link(id, other, at < (position.get(id) ?? 0) ? STRENGTH.statedOnEarlier : STRENGTH.statedOnLater);
     }
   }
-  for (const { id, parent } of tasks.values()) if (parent !== undefined) link(parent, id, STRENGTH.subtask);
+  for (const { id, parent, optional } of tasks.values()) {
+    if (parent !== undefined && !optional) link(parent, id, STRENGTH.subtask);
+  }
 
   breakCycles(graph, (from, to) => notes.add('Dependencies that made a cycle were dropped', `${from} on ${to}`));
   return new Map([...graph].map(([id, links]) => [id, [...links.keys()]]));

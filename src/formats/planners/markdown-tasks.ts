@@ -1,9 +1,18 @@
 import type { Status } from '../../plan/phase.js';
-import type { Draft } from './draft.js';
-import { type Entry, type Outline, sectionOf } from './outline.js';
+import type { ImportDraft } from './draft.js';
+import { type Outline, type OutlineEntry, sectionOf } from './outline.js';
 
 /** An entry that was taken for a task, with the lines under it that belong to no other task. */
-export type Item = { entry: Entry; title: string; body: string; parent?: Item; section?: Entry };
+export type TaskEntry = {
+  entry: OutlineEntry;
+  title: string;
+  body: string;
+  parent?: TaskEntry;
+  section?: OutlineEntry;
+};
+
+export const TEXT_LEFT_OUT = 'Text outside the tasks was not carried over';
+export const PRIORITY = /[([]priority: *(\w+)[)\]]/i;
 
 const MARKS: [Status, RegExp][] = [
   ['pending', /^ $/],
@@ -18,9 +27,15 @@ function dedented(lines: string[]): string {
   return text.replace(/(^|\n)-{3,}\n*$/, '').trim();
 }
 
-export function itemsOf({ entries, lines }: Outline, isTask: (entry: Entry) => boolean, { notes }: Draft): Item[] {
-  const bodies = new Map<Item, string[]>();
-  const within = new Map<Entry | undefined, Item | undefined>();
+/** `used` are the numbers of lines that were read in another way. */
+export function taskEntriesOf(
+  { entries, lines }: Outline,
+  isTask: (entry: OutlineEntry) => boolean,
+  { notes }: ImportDraft,
+  used?: ReadonlySet<number>,
+): TaskEntry[] {
+  const bodies = new Map<TaskEntry, string[]>();
+  const within = new Map<OutlineEntry | undefined, TaskEntry | undefined>();
   for (const entry of entries) {
     const parent = within.get(entry.up);
     const item = isTask(entry) ? { entry, title: entry.text, body: '', parent, section: sectionOf(entry) } : undefined;
@@ -29,10 +44,11 @@ export function itemsOf({ entries, lines }: Outline, isTask: (entry: Entry) => b
   }
 
   let prose = 0;
-  for (const { text, owner, starts } of lines) {
+  for (const [index, { text, owner, starts }] of lines.entries()) {
     const item = within.get(owner);
     const body = item && bodies.get(item);
     if (!item || !body) {
+      if (used?.has(index + 1)) continue;
       if (starts && owner?.mark) notes.add('Checkboxes that are not tasks were left out', `line ${owner.line}`);
       else if (/[\p{L}\p{N}]/u.test(text) && !(starts && owner?.kind === 'heading')) prose++;
     } else if (!starts || owner !== item.entry) {
@@ -42,12 +58,12 @@ export function itemsOf({ entries, lines }: Outline, isTask: (entry: Entry) => b
       else body.push(text);
     }
   }
-  if (prose > 0) notes.add('Text outside the tasks was not carried over', `${prose} line${prose === 1 ? '' : 's'}`);
+  if (prose > 0) notes.add(TEXT_LEFT_OUT, `${prose} line${prose === 1 ? '' : 's'}`);
   for (const [item, body] of bodies) item.body = dedented(body);
   return [...bodies.keys()];
 }
 
-export function statusOfEntry({ mark, text, line }: Entry, { notes }: Draft): Status {
+export function statusOfEntry({ mark, text, line }: OutlineEntry, { notes }: ImportDraft): Status {
   const typed = mark ?? (/✅|✔|[([] *(done|completed?) *[)\]]\W*$/i.test(text) ? 'x' : ' ');
   const status = MARKS.find(([, marks]) => marks.test(typed))?.[0];
   if (status !== 'completed' && text.startsWith('~~')) return 'skipped';

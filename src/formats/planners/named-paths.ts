@@ -24,3 +24,25 @@ export function pathsIn(text: string): string[] {
     return isPath(path) ? [path] : [];
   });
 }
+
+const FILE_LIST = /^\*\*Files:?\*\*:?(.*\n*(?:[ \t]*[-*+] .*\n?)*)/gm;
+const ONLY_READ = /^\W*(read|reference|inspect|check|keep|none)\b/i;
+/** Up to a remark in brackets or after a dash. */
+const BEFORE_REMARK = /^[\s*+-]*(?:`[^`]*`|(?! \(| [–—-]+ ).)*/;
+
+/** The paths under `**Files:**`, as in "- Modify: `src/a.py:12-30` (the loop)", without those that are only read. */
+export function listedFiles(text: string): string[] {
+  const lines = [...text.matchAll(FILE_LIST)].flatMap(([, list = '']) => list.split('\n'));
+  return lines.flatMap((line) => {
+    if (ONLY_READ.test(line) && !/^[^:`]*\b(modify|update|edit)/i.test(line)) return [];
+    const named =
+      line
+        .slice(0, 5000)
+        .replace(/^[^:`]*: /, '')
+        .match(BEFORE_REMARK)?.[0] ?? '';
+    const quoted = [...named.matchAll(/`([^`]+)`/g)].map(([, path = '']) => path.replace(/(:|#L)[\d~].*|::.*/, ''));
+    // "All `.svelte` files" names a kind of file.
+    if (/`\.\w+` files\b/.test(named)) return quoted.map((path) => path.replace(/^\.\w+$/, '**/*$&'));
+    return quoted.length > 0 ? quoted.filter((path) => /^\S+$|^\S+\/.*\.\w+$/.test(path)) : pathsIn(named);
+  });
+}

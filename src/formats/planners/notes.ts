@@ -1,4 +1,4 @@
-import { oneLine, shortened } from './wording.js';
+import { abridged, oneLine } from './wording.js';
 
 const MAX_EXAMPLES = 10;
 
@@ -7,7 +7,11 @@ export class Notes {
   private readonly kinds = new Map<string, Set<string>>();
 
   add(kind: string, example: string): void {
-    this.kinds.set(kind, (this.kinds.get(kind) ?? new Set<string>()).add(shortened(oneLine(example), 200)));
+    this.kinds.set(kind, (this.kinds.get(kind) ?? new Set<string>()).add(abridged(oneLine(example), 200)));
+  }
+
+  withdraw(kind: string): void {
+    this.kinds.delete(kind);
   }
 
   sentences(): string[] {

@@ -1,31 +1,38 @@
+import { createRequire } from 'node:module';
+import type * as Lezer from '@lezer/markdown';
 import { LIMITS } from '../../plan/limits.js';
 import { Refusal } from '../../plan/refusal.js';
+import { withoutInnerFences } from './fences.js';
 
 /** A heading or a list item of a Markdown file. */
-export type Entry = {
+export type OutlineEntry = {
   kind: 'heading' | 'item';
   /** A heading's level, or an item's indentation. */
   depth: number;
   numbered?: boolean;
   /** What is inside its checkbox, if it has one. */
   mark?: string;
+  /** Kiro's `[ ]*`. */
+  optional?: boolean;
   text: string;
   line: number;
   /** The item or heading that it is under. */
-  up?: Entry;
+  up?: OutlineEntry;
 };
 
-/** `owner` is the innermost entry that the line belongs to; `starts` is set on an entry's own first line. */
-type Line = { text: string; owner?: Entry; starts?: boolean };
-export type Outline = { entries: Entry[]; lines: Line[] };
+/**
+ * `owner` is the innermost entry that the line belongs to; `starts` is set on an entry's own first line, and `hidden`
+ * in a code fence or a comment.
+ */
+type OwnedLine = { text: string; owner?: OutlineEntry; starts?: boolean; hidden?: boolean };
+export type Outline = { entries: OutlineEntry[]; lines: OwnedLine[] };
 
-const HEADING = /^ {0,3}(#{1,6}) +(.*)/s;
-const ITEM = /^ *([-*+•–]|\d{1,9}[.)])(?: +|(?=\[[ xX]\]))(.*)/s;
+/** Wider than Markdown's: people also type `•`, `-[x]` and a checkbox with no bullet. */
+const ITEM = /^ *(?![-* ]{5,}$)(?:([-*+•–]|\d{1,9}[.)])(?: +|(?=\[[ xX]\]))|(?=\[[ xX]\] |[☐☑☒]))(.*)/s;
 const CHECKBOX = /^(?:[-*] +)?(?:\\?\[ *([xX]|[^\p{L}\p{N}\s\]]{1,2})? *\\?\](?![(:])|([☐☑☒])) *(.*)/su;
-const RULE = /^ {0,3}([-*_=])(?: *\1){2,} *$/;
 
 /** The closest heading above an entry. */
-export function sectionOf(entry: Entry): Entry | undefined {
+export function sectionOf(entry: OutlineEntry): OutlineEntry | undefined {
   let section = entry.up;
   while (section?.kind === 'item') section = section.up;
   return section;
@@ -37,65 +44,64 @@ function withCheckbox(text: string): { mark?: string; text: string } {
   return { mark: typed ?? (symbol === undefined || symbol === '☐' ? ' ' : 'x'), text: rest.trim() };
 }
 
-function entryOf(text: string, line: number, below: string): Entry | undefined {
-  const [, hashes, title = ''] = HEADING.exec(text) ?? [];
-  if (hashes) return { kind: 'heading', depth: hashes.length, line, ...withCheckbox(title.replace(/ #+ *$/, '')) };
-  if (RULE.test(text)) return undefined;
-  const depth = text.search(/\S|$/);
-  const [, bullet, rest = ''] = ITEM.exec(text) ?? [];
-  if (bullet) return { kind: 'item', depth, numbered: /\d/.test(bullet), line, ...withCheckbox(rest) };
-  if (/^ *(\[[ xX]\] |[☐☑☒])/.test(text)) return { kind: 'item', depth, line, ...withCheckbox(text.trim()) };
-  if (!/^\S/.test(text) || !/^(={3,}|-{3,}) *$/.test(below)) return undefined;
-  return { kind: 'heading', depth: below.startsWith('=') ? 1 : 2, line, text: text.trim() };
+function withPlainSpaces(line: string): string {
+  const plain = line.replaceAll('\t', '    ').replace(/[\u00a0\u2007\u202f\u3000]/g, ' ');
+  return plain.replace(/^(> ?)+(?=\s*[-*+] \[[ xX]\])|[\u200b\ufeff]/g, '').replace(/(\S) {2,}/g, '$1 ');
+}
+
+/** People indent and rule lines by eye, and Markdown would take some of their tasks for code, HTML or running text. */
+function asMeant(line: string, index: number, lines: string[]): string {
+  if (ITEM.test(line)) return `- \\${line}`;
+  const isUnderline = /^\S/.test(lines[index - 1] ?? '') && !lines[index - 2]?.trim();
+  if (/^ *[-=]{3,} *$/.test(line) && !isUnderline) return '***';
+  return line.replace(/^ *(?=[[>]|<(?!!--)|[-=]{1,2} *$)|^ {4,}(?=#)/, '\\').trimStart();
+}
+
+/** For each line, the parser's name for the block that begins there, such as `ListItem` or `ATXHeading2`. */
+function blocksOf(lines: string[]): { block: string; hidden: boolean }[] {
+  // Loaded on demand, so that only an import pays for it.
+  const { parser }: typeof Lezer = createRequire(import.meta.url)('@lezer/markdown');
+  const blocksOnly = parser.configure({ parseInline: [{ name: 'Text', before: 'Escape', parse: ({ end }) => end }] });
+  const blocks = new Map<number, { name: string; to: number }>();
+  const text = lines.join('\n');
+  blocksOnly
+    .parse(text)
+    .iterate({ enter: ({ from, to, name }) => blocks.set(from, { name, to }) && /Document|List$/.test(name) });
+  let hiddenTo = 0;
+  return [...text.matchAll(/(?<![^\n])[^\n]*/g)].map(({ 0: line, index }) => {
+    const { name = '', to = 0 } = (line && blocks.get(index)) || {};
+    if (/Fenced|Comment/.test(name)) hiddenTo = to;
+    return { block: name, hidden: index < hiddenTo };
+  });
+}
+
+function entryOf(text: string, line: number, block: string): OutlineEntry | undefined {
+  const [, bullet = '', rest = text.replace(/^ *#+(?: |$)| #+ *$/g, '')] = ITEM.exec(text) ?? [];
+  const own = { line, ...withCheckbox(rest) };
+  if (block === 'ListItem') return { kind: 'item', depth: text.search(/\S/), numbered: /\d/.test(bullet), ...own };
+  return block.includes('Heading') ? { kind: 'heading', depth: Number(block.at(-1)), ...own } : undefined;
 }
 
 /** The nesting of headings and lists. Nothing inside a code fence or a comment is an entry. */
 export function outlineOf(markdown: string): Outline {
   const source = markdown.split('\n');
+  const plain = source.map(withPlainSpaces);
   const outline: Outline = { entries: [], lines: [] };
-  const open: Entry[] = [];
-  const closeWhile = (ended: (entry: Entry) => boolean): void => {
-    while (open.length > 0 && ended(open.at(-1) as Entry)) open.pop();
-  };
-  let closing: RegExp | undefined;
-  let afterGap = true;
-  for (const [index, raw] of source.entries()) {
-    const text = raw
-      .replace(/^(> ?)+(?=\s*[-*+] \[[ xX]\])/, '')
-      .replaceAll('\t', '    ')
-      .replace(/[\u00a0\u2007\u202f\u3000]/g, ' ')
-      .replace(/[\u200b\ufeff]/g, '')
-      .replace(/(\S) {2,}/g, '$1 ');
-    const indent = text.search(/\S/);
-    const entry =
-      closing || /^ *(```|~~~|<!--)/.test(text)
-        ? undefined
-        : entryOf(text, index + 1, afterGap ? (source[index + 1] ?? '') : '');
-    if (entry) {
-      const { kind, depth } = entry;
-      if (kind === 'heading') closeWhile((last) => last.kind === 'item' || last.depth >= depth);
-      // One space more is a slip, not a level.
-      else closeWhile((last) => last.kind === 'item' && last.depth + 1 >= depth);
-      entry.up = open.at(-1);
-      if (open.push(entry) > LIMITS.yamlDepth) {
-        throw new Refusal(
-          'LIMIT_EXCEEDED',
-          `Line ${index + 1} is nested over ${LIMITS.yamlDepth} deep.`,
-          'Flatten it.',
-        );
-      }
-      outline.entries.push(entry);
-    } else if (closing) {
-      if (closing.test(text)) closing = undefined;
-    } else {
-      const fence = /^ *(`{3,}(?!.*`)|~{3,})/.exec(text)?.[1];
-      if (fence) closing = new RegExp(`^ *${fence}+ *$`);
-      else if (/^ *<!--/.test(text) && !text.includes('-->')) closing = /-->/;
-      const interrupts = afterGap || RULE.test(text) || text.startsWith('<!--');
-      if (indent >= 0 && interrupts) closeWhile((last) => last.kind === 'item' && last.depth >= indent);
+  let open: OutlineEntry[] = [];
+  for (const [index, { block, hidden }] of blocksOf(withoutInnerFences(plain.map(asMeant))).entries()) {
+    const text = plain[index] as string;
+    const entry = entryOf(text, index + 1, block);
+    // One space more is a slip, not a level.
+    const indent = text.search(/\S/) - Number(block === 'ListItem');
+    if (entry?.kind === 'heading') open = open.filter(({ kind, depth }) => kind === 'heading' && depth < entry.depth);
+    else if (block && (/Item|Rule|Comment/.test(block) || !plain[index - 1]?.trim())) {
+      open = open.filter(({ kind, depth }) => kind === 'heading' || depth < indent);
     }
-    afterGap = indent < 0;
-    outline.lines.push({ text: raw, owner: open.at(-1), starts: entry !== undefined });
+    if (entry) outline.entries.push(Object.assign(entry, { up: open.at(-1) }));
+    if (entry && open.push(entry) > LIMITS.yamlDepth) {
+      throw new Refusal('LIMIT_EXCEEDED', `Line ${index + 1} is nested over ${LIMITS.yamlDepth} deep.`, 'Flatten it.');
+    }
+    outline.lines.push({ text: source[index] as string, owner: open.at(-1), starts: entry !== undefined, hidden });
   }
   return outline;
 }

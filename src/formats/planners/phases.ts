@@ -1,12 +1,17 @@
 import { LIMITS } from '../../plan/limits.js';
+import { paragraphs } from '../../plan/names.js';
 import type { PhaseFields } from '../../plan/phase.js';
 import { leavesProject } from '../../plan/validate-path.js';
-import type { Draft, Task } from './draft.js';
+import type { ImportDraft, Task } from './draft.js';
 import { dependenciesOf } from './links.js';
 import type { Notes } from './notes.js';
-import { paragraphs, shortened, wordsOf } from './wording.js';
+import { abridged, wordsOf } from './wording.js';
 
 const NAME_LENGTH = 160;
+
+export function abridgedName(name: string): string {
+  return abridged(name, NAME_LENGTH);
+}
 
 function priorityOf({ id, priority }: Task, notes: Notes): string | undefined {
   if (!priority) return undefined;
@@ -34,12 +39,12 @@ function descriptionOf({ id, name, description = '' }: Task, notes: Notes): stri
 }
 
 /** The draft as a valid plan, without defaults. These are the only keys that an import can write. */
-export function phasesOf(draft: Draft, allParallel: boolean): PhaseFields[] {
+export function phasesOf(draft: ImportDraft, allParallel: boolean): PhaseFields[] {
   const { tasks, notes } = draft;
   const dependencies = dependenciesOf(draft);
   return [...tasks.values()].map((task) => {
     const parentStatus = tasks.get(task.parent ?? '')?.status ?? 'pending';
-    if (task.status === 'pending' && parentStatus !== 'pending' && parentStatus !== 'in_progress') {
+    if (task.status === 'pending' && !task.optional && parentStatus !== 'pending' && parentStatus !== 'in_progress') {
       notes.add(`Subtasks are still pending though their parent is ${parentStatus}`, task.id);
     }
     const fields = {
@@ -50,10 +55,11 @@ export function phasesOf(draft: Draft, allParallel: boolean): PhaseFields[] {
       file_scope: scopeOf(task, notes),
       priority: priorityOf(task, notes),
       category: task.category,
+      optional: task.optional,
       ...task.extra,
       description: descriptionOf(task, notes),
     };
     const given = Object.entries(fields).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
-    return { id: task.id, name: shortened(task.name, NAME_LENGTH), ...Object.fromEntries(given) };
+    return { id: task.id, name: abridgedName(task.name), ...Object.fromEntries(given) };
   });
 }

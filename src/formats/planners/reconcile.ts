@@ -2,7 +2,8 @@ import { LIMITS } from '../../plan/limits.js';
 import type { Phase, PhaseFields, Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { Notes } from './notes.js';
-import { listOf, slugOf, textOf, wordsOf } from './wording.js';
+import { stageTitleOf, withoutState } from './stage-titles.js';
+import { idFromWords, listOf, textOf, wordsOf } from './wording.js';
 
 export type Reconciled = {
   add: PhaseFields[];
@@ -19,6 +20,10 @@ function nameKey({ name }: Described): string {
   return wordsOf(name).join(' ') || name;
 }
 
+function stageKey({ name, parent }: Described): string | undefined {
+  return parent === undefined && stageTitleOf(name)?.name ? wordsOf(withoutState(name)).join(' ') : undefined;
+}
+
 function fingerprint(phase: Described): string {
   return JSON.stringify([nameKey(phase), textOf(phase.category), textOf(phase.description)]);
 }
@@ -33,6 +38,18 @@ function alike(a: Described, b: Described): boolean {
 function reworded(a: Described, b: Described): boolean {
   const [words, others] = [wordsOf(a.name), wordsOf(b.name)];
   return words.filter((word) => others.includes(word)).length * 2 >= Math.max(words.length, others.length, 1);
+}
+
+/** Both have a text, and most lines of the two differ. */
+function toldApart(a: Described, b: Described): boolean {
+  const linesOf = ({ description }: Described): string[] =>
+    textOf(description)
+      .split('\n')
+      .map((line) => wordsOf(line.replace(/\[.\]/, '')).join(' '))
+      .filter(Boolean);
+  const [lines, others] = [linesOf(a), new Set(linesOf(b))];
+  const shared = lines.filter((line) => others.has(line)).length;
+  return shared * 2 < Math.min(lines.length, others.size);
 }
 
 /**
@@ -59,7 +76,14 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
       });
     }
   };
-  const shared = imported.filter(({ id }) => existing.byId.has(prefix + id));
+  // A heading such as "Phase 2: Billing" may have been ticked off since, in words that are part of its id.
+  const stages = new Map(existing.phases.filter(({ id }) => id.startsWith(prefix)).map((one) => [stageKey(one), one]));
+  stages.delete(undefined);
+  const isMarked = (phase: PhaseFields): boolean => {
+    const other = stages.get(stageKey(phase));
+    return other?.id === prefix + idFromWords(other?.name ?? '');
+  };
+  const shared = imported.filter((phase) => existing.byId.has(prefix + phase.id) || isMarked(phase));
   if (shared.length === 0) return undefined;
 
   matchById((a, b) => fingerprint(a) === fingerprint(b));
@@ -71,16 +95,23 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
   }
   match((phase) => twins.get(fingerprint(phase))?.shift());
   matchById(alike);
+  match((phase) => stages.get(stageKey(phase)));
   const agreeing = shared.filter(({ id }) => matches.has(id) || claimed.has(existing.byId.get(prefix + id) as Phase));
   if (agreeing.length * 2 <= shared.length) return undefined;
   matchById(reworded);
+  // Two plans may well both end in "Task 4: Final checks", and have nothing else in common.
+  const isNamesake = (phase: PhaseFields): boolean =>
+    stageKey(phase) !== undefined && toldApart(phase, matches.get(phase.id) as Phase);
+  const matched = imported.filter(({ id }) => matches.has(id));
+  if (matched.length * 2 <= imported.length && matched.every(isNamesake)) return undefined;
   return matches;
 }
 
 /** No prefix, then each that the plan uses for this source, then one that it does not use yet. */
-function prefixesFor(source: string, { phases }: Plan, imported: PhaseFields[]): string[] {
-  const slug = slugOf(source);
-  const ours = new RegExp(`^${slug}(_\\d+)?-`);
+function prefixesFor(sources: string[], { phases }: Plan, imported: PhaseFields[]): string[] {
+  const slugs = sources.map(idFromWords);
+  const [slug] = slugs;
+  const ours = new RegExp(`^(${slugs.join('|')})(_\\d+)?-`);
   const used = new Set(phases.flatMap(({ id }) => ours.exec(id)?.[0] ?? []));
   const own = new Set(imported.map(({ id }) => id));
   // A source with both `1` and `plan-1` cannot use `plan-`.
@@ -101,9 +132,12 @@ function homeOf(prefixes: string[], existing: Plan, imported: PhaseFields[]): { 
   return best ?? { home: free, matches: new Map() };
 }
 
-/** What an import adds to a plan. `source` names the prefix for ids that other phases have taken. */
-export function reconcile(existing: Plan, imported: PhaseFields[], source: string): Reconciled {
-  const prefixes = prefixesFor(source, existing, imported);
+/**
+ * What an import adds to a plan. The first of `sources` names the prefix for ids that other phases have taken; the
+ * others did in earlier releases.
+ */
+export function reconcile(existing: Plan, imported: PhaseFields[], ...sources: string[]): Reconciled {
+  const prefixes = prefixesFor(sources, existing, imported);
   const { home, matches } = homeOf(prefixes, existing, imported);
   const notes = new Notes();
   const ids = new Map([...matches].map(([id, phase]) => [id, phase.id]));
@@ -127,7 +161,8 @@ export function reconcile(existing: Plan, imported: PhaseFields[], source: strin
     const status = textOf(phase.status) || 'pending';
     const left = 'Left as they are in the plan, though the source';
     if (nameKey(there) !== nameKey(phase)) notes.add(`${left} names them differently`, `${there.id} ("${phase.name}")`);
-    if (textOf(there.description) !== textOf(phase.description)) notes.add(`${left} has other text`, there.id);
+    if (phase.description && textOf(there.description) !== textOf(phase.description))
+      notes.add(`${left} has other text`, there.id);
     if (there.status !== status) notes.add(`${left} has another status`, `${there.id} (${status})`);
     for (const id of listOf(phase.depends_on).filter((other) => !matches.has(other))) {
       notes.add(`${left} has them wait for a new phase`, `${there.id} on ${renamed(id)}`);

@@ -1,15 +1,15 @@
-import type { Draft, Task } from './draft.js';
-import { type Item, itemsOf, plainTitle, statedDependencies, statusOfEntry } from './markdown-tasks.js';
+import type { ImportDraft, Task } from './draft.js';
+import { plainTitle, statedDependencies, statusOfEntry, type TaskEntry, taskEntriesOf } from './markdown-tasks.js';
 import { pathsIn } from './named-paths.js';
-import type { Entry, Outline } from './outline.js';
+import type { Outline, OutlineEntry } from './outline.js';
 
 const ID = /T(?:\d{3,}[A-Za-z]?(?:[.-]\d{1,2}(?!\d))?|XXX)/;
 const TASK = new RegExp(`^((?:\\[\\w+\\] *)*)[*~\`[]*(${ID.source})(?!\\w)[*~\`\\]:.]*\\s*(.*)`, 's');
 const TAGS = /^(?:\[[\w ,+-]{1,24}\](?!\() *)*/;
 
 /** Early files make each task a heading, with no checkbox. */
-function taskTest({ entries }: Outline): (entry: Entry) => boolean {
-  const isCheckbox = (entry: Entry): boolean => entry.mark !== undefined && TASK.test(entry.text);
+function taskTest({ entries }: Outline): (entry: OutlineEntry) => boolean {
+  const isCheckbox = (entry: OutlineEntry): boolean => entry.mark !== undefined && TASK.test(entry.text);
   return entries.some(isCheckbox) ? isCheckbox : (entry) => entry.kind === 'heading' && TASK.test(entry.text);
 }
 
@@ -20,7 +20,7 @@ export function isSpecKit(outline: Outline): boolean {
   return tasks.length > 2 || (tasks.length > 0 && tasks.length * 2 > boxes.length);
 }
 
-function taskOf({ entry, title, body, section }: Item, draft: Draft): Task {
+function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft): Task {
   const [, early = '', id = '', rest = ''] = TASK.exec(title) ?? [];
   const text = plainTitle(rest).replace(/^[–—-] +|(~~|\*\*)$/g, '');
   const tags = early + (TAGS.exec(text)?.[0] ?? '');
@@ -40,11 +40,11 @@ function taskOf({ entry, title, body, section }: Item, draft: Draft): Task {
 }
 
 /** Tasks run in line order, except that a run of `[P]` tasks under one heading runs together. */
-export function readSpecKit(outline: Outline, draft: Draft): void {
-  type Step = { ids: string[]; after: string[]; parallel?: boolean; section?: Entry };
-  const steps = new Map<Item | undefined, Step>();
-  const tasks = new Map<Item | undefined, Task>();
-  for (const item of itemsOf(outline, taskTest(outline), draft)) {
+export function readSpecKit(outline: Outline, draft: ImportDraft): void {
+  type Step = { ids: string[]; after: string[]; parallel?: boolean; section?: OutlineEntry };
+  const steps = new Map<TaskEntry | undefined, Step>();
+  const tasks = new Map<TaskEntry | undefined, Task>();
+  for (const item of taskEntriesOf(outline, taskTest(outline), draft)) {
     const task = draft.add({ ...taskOf(item, draft), parent: tasks.get(item.parent)?.id });
     tasks.set(item, task);
     let step = steps.get(item.parent);

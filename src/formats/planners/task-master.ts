@@ -2,10 +2,11 @@ import { dirname, join } from 'node:path';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
 import { didYouMean } from '../../plan/suggest.js';
+import { ifPossible } from '../../system/if-possible.js';
 import { readJson } from '../json-text.js';
-import type { Draft, Task } from './draft.js';
+import type { ImportDraft, Task } from './draft.js';
 import { bytesOf, isFile } from './input.js';
-import { listOf, oneLine, paragraphs, textOf } from './wording.js';
+import { labelledTexts, listOf, oneLine, textOf } from './wording.js';
 
 const TEXT_FIELDS = {
   description: '',
@@ -38,32 +39,27 @@ function tagsOf(json: Json): Map<string, readonly Json[]> {
 /** The tag that Task Master itself would show. */
 function currentTag(file: string): string | undefined {
   const stateFile = join(dirname(file), '..', 'state.json');
-  try {
-    const state = readJson(stateFile, bytesOf(stateFile));
-    return isJsonObject(state) ? textOf(state.currentTag) : undefined;
-  } catch {
-    return undefined;
-  }
+  const state = ifPossible(() => readJson(stateFile, bytesOf(stateFile)));
+  return isJsonObject(state) ? textOf(state.currentTag) : undefined;
 }
 
-function addTask(draft: Draft, record: JsonObject, parent?: Task): Task {
+function addTask(draft: ImportDraft, record: JsonObject, parent?: Task): Task {
   const own = oneLine(textOf(record.id));
   const id = !parent || own === '' || own.startsWith(`${parent.id}.`) ? own : `${parent.id}.${own}`;
   const name = textOf(record.title ?? record.name);
-  const texts = Object.entries(TEXT_FIELDS).map(([key, label]) => textOf(record[key]) && label + textOf(record[key]));
   draft.leftOut(record, record.title === undefined ? [...READ, 'name'] : READ);
   return draft.add({
     id,
     name,
     status: draft.statusOf(textOf(record.status), id || name),
-    description: paragraphs(...texts),
+    description: labelledTexts(record, TEXT_FIELDS),
     priority: textOf(record.priority) || parent?.priority,
     parent: parent?.id,
     dependsOn: listOf(record.dependencies),
   });
 }
 
-function addTasks(draft: Draft, list: Json | undefined, parent?: Task): void {
+function addTasks(draft: ImportDraft, list: Json | undefined, parent?: Task): void {
   const entries: readonly Json[] = Array.isArray(list) ? list : list ? [list] : [];
   for (const entry of entries) {
     const record = typeof entry === 'string' && entry.trim() ? { title: entry } : entry;
@@ -73,7 +69,7 @@ function addTasks(draft: Draft, list: Json | undefined, parent?: Task): void {
 }
 
 /** Inside a subtask, a bare id means a sibling where there is one, and else a task. */
-function resolveDependencies({ tasks }: Draft): void {
+function resolveDependencies({ tasks }: ImportDraft): void {
   // Subtasks with ids such as `login-form` are named by that alone, also from other tasks.
   const subtasks = [...tasks.values()].filter(({ id, parent }) => parent && id.startsWith(`${parent}.`));
   const byOwnId = new Map(subtasks.map(({ id, parent = '' }) => [id.slice(parent.length + 1), id]));
@@ -87,13 +83,13 @@ function resolveDependencies({ tasks }: Draft): void {
 }
 
 /** Reads one tag into the draft, and returns its name. */
-export function readTaskMaster(file: string, wanted: string | undefined, draft: Draft): string {
-  const json = readJson(file, bytesOf(file));
+export function readTaskMaster(file: string, json: Json, wanted: string | undefined, draft: ImportDraft): string {
   const tags = tagsOf(json);
   const isTask = (entry: Json): boolean => !isJsonObject(entry) || 'id' in entry || 'title' in entry;
   if (tags.size === 0 || ![...tags.values()].every((list) => list.length === 0 || list.some(isTask))) {
-    const hint = 'It should hold "tasks" with ids and titles, at the top level or under a tag such as "master".';
-    throw new Refusal('INVALID_ARGUMENT', `${file} is not a Task Master file.`, hint);
+    const hint =
+      'It should hold "tasks" with ids and titles, at the top level or under a tag such as "master". Ralph\'s prd.json holds "userStories".';
+    throw new Refusal('INVALID_ARGUMENT', `${file} is not a Task Master file, nor Ralph's.`, hint);
   }
   const names = [...tags.keys()];
   const tag = wanted ?? [currentTag(file) ?? '', 'master', ...names].find((name) => tags.get(name)?.length) ?? 'master';

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
-import type { Json } from '../../plan/json.js';
+import type { Json, JsonObject } from '../../plan/json.js';
+import { paragraphs } from '../../plan/names.js';
 
 const SLUG_LENGTH = 40;
 
@@ -14,7 +15,7 @@ function cutAtWord(text: string, length: number): string {
   return space > length / 2 ? cut.slice(0, space) : cut;
 }
 
-export function shortened(text: string, length: number): string {
+export function abridged(text: string, length: number): string {
   return text.length <= length ? text : `${cutAtWord(text, length - 1)}…`;
 }
 
@@ -24,13 +25,17 @@ export function wordsOf(text: string): string[] {
 }
 
 /** Depends on nothing but the text. A cut one ends in a digest, so that texts which begin alike stay apart. */
-export function slugOf(text: string): string {
+export function idFromWords(text: string): string {
   const words = wordsOf(text).join(' ');
   if (words !== '' && words.length <= SLUG_LENGTH) return words.replaceAll(' ', '-');
   const digest = createHash('sha256')
     .update(words || text)
     .digest('hex');
   return `${cutAtWord(words, SLUG_LENGTH - 5).trim() || 'task'} ${digest.slice(0, 4)}`.replaceAll(' ', '-');
+}
+
+export function subtaskId(parent: string, slug: string): string {
+  return `${parent.length > 55 ? idFromWords(parent) : parent}.${slug}`;
 }
 
 /** Any value as text for a description: a list becomes bullets. */
@@ -42,12 +47,15 @@ export function textOf(value: Json | undefined): string {
     : stripVTControlCharacters(String(value)).replace(/\r\n?/g, '\n').trim();
 }
 
+/** Those of the fields that have a value, each as a paragraph after its label. */
+export function labelledTexts(record: JsonObject, labels: Record<string, string>): string {
+  return paragraphs(
+    ...Object.entries(labels).map(([key, label]) => textOf(record[key]) && label + textOf(record[key])),
+  );
+}
+
 /** A list, or one value standing for a list, or several in one text with commas between them. */
 export function listOf(value: Json | undefined): string[] {
   const items: readonly Json[] = Array.isArray(value) ? value : textOf(value).split(',');
   return items.map((item) => oneLine(textOf(item))).filter(Boolean);
-}
-
-export function paragraphs(...parts: string[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

@@ -1,11 +1,11 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { statOf } from '../../system/trash.js';
 import type { Checkout } from '../checkout.js';
 import { changesBetween, type FileChange, fileAt } from '../commits.js';
 import type { GitResult } from '../run.js';
 import { removeFile, restorePaths } from '../staging.js';
 import { readStatus, within } from '../status.js';
-import { statOf } from '../trash.js';
 
 /** `git switch` moves HEAD even when it could not write a file. */
 export function leftFilesUnwritten({ stderr }: GitResult): boolean {

@@ -1,52 +1,64 @@
+import { z } from 'zod';
 import { branchRef, type Checkout } from '../checkout.js';
 import { isAncestor } from '../commits.js';
+import { tryCheckout } from '../late-hooks.js';
+import { gitFailure } from '../run.js';
 import { resetPaths } from '../staging.js';
-import type { StepKind } from './step.js';
-
-/** Without `from`, the ref must not exist. */
-export type RefUpdate = { ref: string; from?: string; to: string };
+import { defineStep } from './step.js';
 
 export async function holds(root: Checkout, ref: string, commit: string): Promise<boolean> {
   const tip = await root.resolve(ref);
   return tip !== undefined && isAncestor(root, commit, tip);
 }
 
-/** Moves refs together, and only from where they were. The first one decides whether it happened. */
-export const setRefs: StepKind<{ updates: RefUpdate[]; reason: string }> = {
-  async run(root, { updates, reason }) {
-    let input = '';
-    for (const { ref, from, to } of updates) {
-      const tip = await root.resolve(ref);
-      if (tip !== from && (await holds(root, ref, to))) continue;
-      input += from ? `update ${ref} ${to} ${from}\n` : `create ${ref} ${to}\n`;
-    }
-    if (input) await root.git(['update-ref', '-m', `phaseline: ${reason}`, '--stdin'], { input, hooks: true });
+/** Moves refs together, and only from where they were; one without `from` must not exist. The first one decides whether it happened. */
+export const setRefs = defineStep(
+  (text) => ({ updates: z.object({ ref: text, from: text.optional(), to: text }).array(), reason: text }),
+  {
+    async run(root, { updates, reason }) {
+      let input = '';
+      for (const { ref, from, to } of updates) {
+        const tip = await root.resolve(ref);
+        if (tip !== from && (await holds(root, ref, to))) continue;
+        input += from ? `update ${ref} ${to} ${from}\n` : `create ${ref} ${to}\n`;
+      }
+      if (input) await root.git(['update-ref', '-m', `phaseline: ${reason}`, '--stdin'], { input, hooks: true });
+    },
+    happened: async (root, { updates: [first] }) => first === undefined || holds(root, first.ref, first.to),
   },
-  happened: async (root, { updates: [first] }) => first === undefined || holds(root, first.ref, first.to),
-};
+);
 
-/** Puts the root on the base without touching a file, for when both hold the same code. */
-export const pointHead: StepKind<{ branch: string; tip: string; base: string; at: string }> = {
+/** Puts the root on the base without touching a file, for when both hold the same code. Where another checkout has the base, the root is detached. */
+export const pointHead = defineStep((text) => ({ branch: text, tip: text, base: text, at: text }), {
   async run(root, { branch, tip, base, at }) {
     if ((await root.branch()) !== branch || (await root.tipOf(branch)) !== tip) return;
-    if ((await root.tipOf(base)) !== at)
-      await root.git(['switch', '-q', '--no-overwrite-ignore', base], { hooks: true });
-    else await root.git(['symbolic-ref', '-m', `checkout: moving from ${branch} to ${base}`, 'HEAD', branchRef(base)]);
+    const why = (to: string): string[] => ['-m', `checkout: moving from ${branch} to ${to}`];
+    if (await root.siblingOn(base)) {
+      await root.git(['update-ref', '--no-deref', ...why(at), 'HEAD', at], { hooks: true });
+      return;
+    }
+    if ((await root.tipOf(base)) === at) {
+      await root.git(['symbolic-ref', ...why(base), 'HEAD', branchRef(base)]);
+      return;
+    }
+    const args = ['switch', '-q', '--no-overwrite-ignore', base];
+    const result = await tryCheckout(root, args);
+    if (result.code !== 0) throw gitFailure(args, result);
   },
-};
+});
 
-/** Brings the index up to date for paths that a commit changed behind the checkout's back. */
-export const syncIndex: StepKind<{ branch: string; paths: string[] }> = {
-  async run(root, { branch, paths }) {
-    if ((await root.branch()) === branch) await resetPaths(root, 'HEAD', paths);
+/** Brings the index up to date for paths that a commit changed behind the checkout's back. It may be detached `at` that commit. */
+export const syncIndex = defineStep((text) => ({ branch: text, paths: text.array(), at: text.optional() }), {
+  async run(root, { branch, paths, at }) {
+    if ((await root.branch()) === branch || (await root.isDetachedAt(at))) await resetPaths(root, 'HEAD', paths);
   },
-};
+});
 
 /** Deletes a branch, unless it has gained commits or is checked out. */
-export const deleteBranch: StepKind<{ branch: string; tip: string }> = {
+export const deleteBranch = defineStep((text) => ({ branch: text, tip: text }), {
   async run(root, { branch, tip }) {
     if ((await root.tipOf(branch)) !== tip) return;
     if ((await root.branch()) === branch || (await root.siblingOn(branch))) return;
     await root.git(['update-ref', '-d', branchRef(branch), tip], { hooks: true });
   },
-};
+});

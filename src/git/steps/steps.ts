@@ -1,11 +1,23 @@
+import { isJsonObject } from '../../plan/json.js';
 import type { Checkout } from '../checkout.js';
-import { advance } from './advance.js';
+import { advance, reattach } from './advance.js';
 import { addWorktree, enterBranch, uncommit } from './enter.js';
 import { leaveBranch } from './leave.js';
 import { deleteBranch, pointHead, setRefs, syncIndex } from './refs.js';
 import type { StepKind } from './step.js';
 
-const KINDS = { setRefs, pointHead, syncIndex, deleteBranch, advance, enterBranch, addWorktree, uncommit, leaveBranch };
+const KINDS = {
+  setRefs,
+  pointHead,
+  syncIndex,
+  deleteBranch,
+  advance,
+  reattach,
+  enterBranch,
+  addWorktree,
+  uncommit,
+  leaveBranch,
+};
 
 type Kinds = typeof KINDS;
 
@@ -13,6 +25,12 @@ export type Step = { [K in keyof Kinds]: { do: K } & (Kinds[K] extends StepKind<
 
 function kindOf(step: Step): StepKind<Step> {
   return KINDS[step.do] as StepKind<Step>;
+}
+
+export function isStep(step: unknown): step is Step {
+  return (
+    isJsonObject(step) && Object.hasOwn(KINDS, String(step.do)) && kindOf(step as Step).fields.safeParse(step).success
+  );
 }
 
 export function runStep(root: Checkout, step: Step): Promise<void> {

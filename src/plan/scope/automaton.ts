@@ -5,11 +5,11 @@ import type { Token } from './tokens.js';
  * A state of a nondeterministic automaton. Following all states at once never backtracks, so no pattern can make
  * matching exponential, as it can with a regular expression.
  */
-export type State = {
+export type MatchState = {
   readonly id: number;
   /** What it consumes on the way to `next`. Without one it is a fork, or the end if nothing is next. */
   readonly set?: CharSet;
-  next: State[];
+  next: MatchState[];
   /** The pass of `settle` that last saw it. */
   seen: number;
 };
@@ -17,14 +17,14 @@ export type State = {
 let states = 0;
 let passes = 0;
 
-function state(next: State[], set?: CharSet): State {
+function state(next: MatchState[], set?: CharSet): MatchState {
   return { id: states++, set, next, seen: 0 };
 }
 
 export const END = state([]);
 
-export function automatonOf(tokens: readonly Token[], ignoreCase: boolean, then: State = END): State {
-  return tokens.reduceRight<State>((next, token) => {
+export function automatonOf(tokens: readonly Token[], ignoreCase: boolean, then: MatchState = END): MatchState {
+  return tokens.reduceRight<MatchState>((next, token) => {
     if (typeof token === 'string') {
       const set: CharSet = [[codeOf(token), codeOf(token)]];
       return state([next], ignoreCase ? inBothCases(set) : set);
@@ -42,9 +42,9 @@ export function automatonOf(tokens: readonly Token[], ignoreCase: boolean, then:
 }
 
 /** The consuming states, and `END`, that are reached from `from` through forks alone. */
-export function settle(from: readonly State[]): State[] {
+export function settle(from: readonly MatchState[]): MatchState[] {
   const pass = ++passes;
-  const settled: State[] = [];
+  const settled: MatchState[] = [];
   const waiting = from.toReversed();
   for (let current = waiting.pop(); current; current = waiting.pop()) {
     if (current.seen === pass) continue;
@@ -55,21 +55,21 @@ export function settle(from: readonly State[]): State[] {
   return settled;
 }
 
-export function advance(from: readonly State[], code: number): State[] {
-  const reached: State[] = [];
+export function afterCharacter(from: readonly MatchState[], code: number): MatchState[] {
+  const reached: MatchState[] = [];
   for (const { set, next } of from) if (set && has(set, code)) reached.push(...next);
   return settle(reached);
 }
 
 /** Whether the state is a `**` that ends its pattern. */
-export function acceptsAnyRest({ set, next }: State): boolean {
+export function acceptsAnyRest({ set, next }: MatchState): boolean {
   return set === ANY && next[0]?.next[0] === END;
 }
 
-export function accepts(start: State, path: string): boolean {
+export function accepts(start: MatchState, path: string): boolean {
   let current = settle([start]);
   for (const char of path) {
-    current = advance(current, codeOf(char));
+    current = afterCharacter(current, codeOf(char));
     if (current.length === 0) return false;
   }
   return current.includes(END);

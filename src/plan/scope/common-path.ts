@@ -1,16 +1,16 @@
-import { acceptsAnyRest, advance, END, type State, settle } from './automaton.js';
+import { acceptsAnyRest, afterCharacter, END, type MatchState, settle } from './automaton.js';
 import { type CharSet, codeOf, DOT, has, SLASH } from './char-set.js';
 
 /** Steps left for one question. Below zero, a search that found nothing has proved nothing. */
 export type Budget = { left: number };
 
-/** The paths of any `claims` automaton that no `exclusions` automaton accepts. */
-export type Exemption = { claims: readonly State[]; exclusions: readonly State[] };
+/** The paths of any `inclusions` automaton that no `exclusions` automaton accepts. */
+export type Exemption = { inclusions: readonly MatchState[]; exclusions: readonly MatchState[] };
 
 /** How much of the current name has been spelled: a name may not be empty, `.` or `..`. */
 type Name = '' | '.' | '..' | 'legal';
 
-type Step = { a: State[]; b: State[]; avoid: State[][]; name: Name; path: string };
+type Step = { a: MatchState[]; b: MatchState[]; avoid: MatchState[][]; name: Name; path: string };
 
 export const FILLER = 'x';
 /** Testing a character against one end of a range costs this much of a step. */
@@ -21,8 +21,13 @@ const PREFERRED = [...`${FILLER}a0A_-./`].map(codeOf);
  * The shortest legal path that `a` and `b` accept and no exemption covers. It walks the automata together, breadth
  * first, and tries one character from each run of characters that they all treat alike.
  */
-export function commonPath(a: State, b: State, exemptions: readonly Exemption[], budget: Budget): string | undefined {
-  const avoid = exemptions.flatMap(({ claims, exclusions }) => [settle(claims), settle(exclusions)]);
+export function commonPath(
+  a: MatchState,
+  b: MatchState,
+  exemptions: readonly Exemption[],
+  budget: Budget,
+): string | undefined {
+  const avoid = exemptions.flatMap(({ inclusions, exclusions }) => [settle(inclusions), settle(exclusions)]);
   const queue: Step[] = [{ a: settle([a]), b: settle([b]), avoid, name: '', path: '' }];
   const visited = new Set<string>();
   for (const step of queue) {
@@ -45,30 +50,32 @@ export function commonPath(a: State, b: State, exemptions: readonly Exemption[],
 
 function isAnswer({ a, b, avoid, name }: Step): boolean {
   if (name !== 'legal' || !a.includes(END) || !b.includes(END)) return false;
-  return !avoid.some((claims, index) => index % 2 === 0 && claims.includes(END) && !avoid[index + 1]?.includes(END));
+  return !avoid.some(
+    (inclusions, index) => index % 2 === 0 && inclusions.includes(END) && !avoid[index + 1]?.includes(END),
+  );
 }
 
 /** Under `docs/**` there is no need to look further. */
 function isExemptForGood({ avoid }: Step): boolean {
   return avoid.some(
-    (claims, index) => index % 2 === 0 && avoid[index + 1]?.length === 0 && claims.some(acceptsAnyRest),
+    (inclusions, index) => index % 2 === 0 && avoid[index + 1]?.length === 0 && inclusions.some(acceptsAnyRest),
   );
 }
 
 function follow(step: Step, code: number): Step | undefined {
   if (code === SLASH && step.name !== 'legal') return undefined;
-  const a = advance(step.a, code);
-  const b = a.length > 0 ? advance(step.b, code) : [];
+  const a = afterCharacter(step.a, code);
+  const b = a.length > 0 ? afterCharacter(step.b, code) : [];
   if (b.length === 0) return undefined;
   const dots = step.name === '' ? '.' : step.name === '.' ? '..' : 'legal';
   const name = code === SLASH ? '' : code === DOT ? dots : 'legal';
-  const avoid = step.avoid.map((states) => advance(states, code));
+  const avoid = step.avoid.map((states) => afterCharacter(states, code));
   return { a, b, avoid, name, path: step.path + String.fromCodePoint(code) };
 }
 
 /** One of each kind of character that can come next, the likeliest in a real path first. */
-function candidates({ a, b }: Step, avoided: readonly State[], budget: Budget): number[] {
-  const setsOf = (states: readonly State[]): CharSet[] => states.flatMap(({ set }) => (set ? [set] : []));
+function candidates({ a, b }: Step, avoided: readonly MatchState[], budget: Budget): number[] {
+  const setsOf = (states: readonly MatchState[]): CharSet[] => states.flatMap(({ set }) => (set ? [set] : []));
   const [setsA, setsB] = [setsOf(a), setsOf(b)];
   const sets = [...setsA, ...setsB, ...setsOf(avoided)];
   const spelled = [...setsA, ...setsB].flatMap(([first]) => (first && first[0] === first[1] ? [first[0]] : []));
@@ -85,7 +92,7 @@ function candidates({ a, b }: Step, avoided: readonly State[], budget: Budget): 
   return [...kinds.values()];
 }
 
-function keyOf(states: readonly State[]): string {
+function keyOf(states: readonly MatchState[]): string {
   return states
     .map(({ id }) => id)
     .sort((x, y) => x - y)

@@ -1,16 +1,16 @@
 import { fold, type Glob, globsOf } from './glob.js';
-import type { Reading } from './tokens.js';
+import type { Dialect } from './tokens.js';
 
 const MAX_PATTERN_LENGTH = 2048;
 const MAX_SCOPE_SIZE = 300_000;
 const MAX_CACHE_SIZE = 1_000_000;
 
 /** A glob, and how many of the scope's exclusions come before it and so leave it alone. */
-export type Claim = { glob: Glob; spared: number };
+export type Inclusion = { glob: Glob; spared: number };
 
 export type Scope = {
   readonly id: number;
-  readonly claims: readonly Claim[];
+  readonly inclusions: readonly Inclusion[];
   readonly exclusions: readonly Glob[];
   /** Every path in the scope starts with one of these. Sorted, and none starts with another. */
   readonly prefixes: readonly string[];
@@ -36,50 +36,47 @@ export function scopeOf(patterns: readonly string[], ignoreCase: boolean, wide =
   return scope;
 }
 
-export function contains({ claims, exclusions }: Scope, path: string, ignoreCase: boolean): boolean {
+export function contains({ inclusions, exclusions }: Scope, path: string, ignoreCase: boolean): boolean {
   const folded = fold(path, ignoreCase);
-  // The last claim that matches is the one that the fewest exclusions apply to.
-  const claim = claims.findLast(({ glob }) => glob.matches(path, folded));
-  return !!claim && !exclusions.some((glob, index) => index >= claim.spared && glob.matches(path, folded));
+  // The last inclusion that matches is the one that the fewest exclusions apply to.
+  const inclusion = inclusions.findLast(({ glob }) => glob.matches(path, folded));
+  return !!inclusion && !exclusions.some((glob, index) => index >= inclusion.spared && glob.matches(path, folded));
 }
 
+export const isExclusion = (pattern: string): boolean => /^\s*!(?!\()/.test(pattern);
+
 /** An exclusion applies to the patterns before it. One that comes first applies to all, or to the whole project. */
-function compile(patterns: readonly string[], reading: Reading): Scope {
+function compile(patterns: readonly string[], dialect: Dialect): Scope {
   const typed = patterns.map((pattern) => pattern.trim()).filter(Boolean);
-  const isExclusion = (pattern: string) => pattern.startsWith('!') && !pattern.startsWith('!(');
   const firstClaim = typed.findIndex((pattern) => !isExclusion(pattern));
-  const ordered =
-    firstClaim >= 0
-      ? [...typed.slice(firstClaim), ...typed.slice(0, firstClaim)]
-      : typed.length > 0
-        ? ['**', ...typed]
-        : [];
-  const claims: Claim[] = [];
+  if (firstClaim < 0 && typed.length > 0) typed.unshift('**');
+  const ordered = firstClaim > 0 ? [...typed.slice(firstClaim), ...typed.slice(0, firstClaim)] : typed;
+  const inclusions: Inclusion[] = [];
   const exclusions: Glob[] = [];
   let size = 8;
   for (const pattern of ordered) {
     const excludes = isExclusion(pattern);
-    const wide = reading.wide !== excludes;
+    const wide = dialect.wide !== excludes;
     const text = excludes ? pattern.slice(1) : pattern;
     const full = size > MAX_SCOPE_SIZE;
     const tooLong = text.length > MAX_PATTERN_LENGTH;
     if ((full || tooLong) && !wide) continue;
-    const read = globsOf(full ? '**' : tooLong ? leadingDirectory(text) : text, { ...reading, wide });
+    const read = globsOf(full ? '**' : tooLong ? leadingDirectory(text) : text, { ...dialect, wide });
     size += read.size + Math.min(text.length, MAX_PATTERN_LENGTH);
     if (excludes) exclusions.push(...read.globs);
-    else claims.push(...read.globs.map((glob) => ({ glob, spared: exclusions.length })));
+    else inclusions.push(...read.globs.map((glob) => ({ glob, spared: exclusions.length })));
     if (full) break;
   }
-  return { id: scopes++, claims, exclusions, prefixes: prefixesOf(claims), size };
+  return { id: scopes++, inclusions, exclusions, prefixes: prefixesOf(inclusions), size };
 }
 
 function leadingDirectory(pattern: string): string {
   return `${/^[\p{L}\p{N}_./-]*\//u.exec(pattern.slice(0, 256))?.[0] ?? ''}**`;
 }
 
-function prefixesOf(claims: readonly Claim[]): string[] {
+function prefixesOf(inclusions: readonly Inclusion[]): string[] {
   const prefixes: string[] = [];
-  for (const prefix of claims.map(({ glob }) => glob.prefix).sort()) {
+  for (const prefix of inclusions.map(({ glob }) => glob.prefix).sort()) {
     const last = prefixes.at(-1);
     if (last === undefined || !prefix.startsWith(last)) prefixes.push(prefix);
   }

@@ -1,11 +1,10 @@
-import { accepts, automatonOf, type State } from './automaton.js';
+import { accepts, automatonOf, type MatchState } from './automaton.js';
 import { looksLikeFile } from './file-names.js';
-import { GLOBSTAR, ONE, optional, type Reading, STAR, type Token, tokenize } from './tokens.js';
+import { type FixedNames, fixedNamesOf } from './fixed-names.js';
+import { ANY_DIRECTORIES, ANYTHING_UNDER, type Dialect, GLOBSTAR, ONE, STAR, type Token, tokenize } from './tokens.js';
 
 const MAX_ALTERNATIVES = 64;
 const MAX_EXPANDED_TOKENS = 8192;
-const ANY_DIRECTORIES = optional(GLOBSTAR, '/');
-const ANYTHING_UNDER = optional('/', GLOBSTAR);
 
 /** One alternative of a pattern: `src/{a,b}/**` has two. */
 export class Glob {
@@ -14,7 +13,8 @@ export class Glob {
   readonly suffix: string;
   /** The pattern's literal text, with `*` for every other token. */
   readonly outline: string;
-  #start: State | undefined;
+  #start: MatchState | undefined;
+  #names: FixedNames | undefined;
 
   constructor(
     private readonly tokens: readonly Token[],
@@ -30,9 +30,26 @@ export class Glob {
     this.suffix = this.outline.slice(this.outline.lastIndexOf('*') + 1);
   }
 
-  get start(): State {
+  get start(): MatchState {
     this.#start ??= automatonOf(this.tokens, this.ignoreCase);
     return this.#start;
+  }
+
+  get names(): FixedNames {
+    this.#names ??= fixedNamesOf(this.tokens, (text) => fold(text, this.ignoreCase));
+    return this.#names;
+  }
+
+  /** For a glob that matches at any depth below its prefix: a path, in two parts, with `filler` for each star. */
+  pathAtAnyDepth(filler: string): { start: string; rest: string } | undefined {
+    const at = this.tokens.findIndex((token) => typeof token !== 'string');
+    if (this.tokens[at] !== ANY_DIRECTORIES) return undefined;
+    const spell = (token: Token): string => {
+      if (token === ANYTHING_UNDER) return this.directory ? `/${filler}` : '';
+      return typeof token === 'string' ? token : token === ANY_DIRECTORIES ? '' : filler;
+    };
+    const parts = this.tokens.map(spell);
+    return { start: parts.slice(0, at).join(''), rest: parts.slice(at).join('') };
   }
 
   /** The same glob with `[id]` read only as the name it spells, which makes the better example. */
@@ -58,13 +75,13 @@ export function fold(text: string, ignoreCase: boolean): string {
 }
 
 /** The globs of one pattern, and a measure of the memory that they may take. */
-export function globsOf(pattern: string, reading: Reading): { globs: Glob[]; size: number } {
+export function globsOf(pattern: string, dialect: Dialect): { globs: Glob[]; size: number } {
   // A backslash separates directories, except before a bracket in a pattern that also has slashes: `app/\[id\]`.
   const separators = pattern.includes('/') ? /\\(?![[\](){}])/g : /\\/g;
-  const tokens = tokenize(pattern.normalize('NFC').replace(separators, '/'), reading);
+  const tokens = tokenize(pattern.normalize('NFC').replace(separators, '/'), dialect);
   const alternatives = expand(tokens, Math.min(MAX_ALTERNATIVES, MAX_EXPANDED_TOKENS / sizeOf(tokens)));
   return {
-    globs: alternatives.filter((one) => one.length > 0).map((one) => globOf(one, reading)),
+    globs: alternatives.filter((one) => one.length > 0).map((one) => globOf(one, dialect)),
     size: alternatives.reduce((sum, one) => sum + sizeOf(one), 0),
   };
 }
@@ -83,7 +100,7 @@ function expand(tokens: Token[], limit: number): Token[][] {
   return done;
 }
 
-function globOf(alternative: readonly Token[], { wide, ignoreCase }: Reading): Glob {
+function globOf(alternative: readonly Token[], { wide, ignoreCase }: Dialect): Glob {
   const segments = segmentsOf(alternative);
   const tokens: Token[] = [];
   for (const [index, segment] of segments.entries()) {
@@ -123,7 +140,7 @@ function segmentsOf(tokens: readonly Token[]): Token[][] {
   return segments;
 }
 
-/** Tools disagree on whether `src/**.ts` reaches into directories, so a claim does and an exemption does not. */
+/** Tools disagree on whether `src/**.ts` reaches into directories, so an inclusion does and an exemption does not. */
 function withinName(segment: readonly Token[], wide: boolean): Token[] {
   return segment.flatMap((token, index): Token[] => {
     if (token === GLOBSTAR) return [wide && index === 0 ? GLOBSTAR : STAR];

@@ -1,5 +1,6 @@
 import { type Budget, commonPath, type Exemption, FILLER } from './common-path.js';
-import { type Claim, contains, type Scope } from './compiled.js';
+import { contains, type Inclusion, type Scope } from './compiled.js';
+import { wantOtherNames } from './fixed-names.js';
 import type { Glob } from './glob.js';
 
 const STEPS = 300_000;
@@ -33,22 +34,25 @@ export function overlapOf(a: Scope, b: Scope, shared: Scope, ignoreCase: boolean
     budget.left -= COMPARISON;
     if (budget.left < 0) return guess(x, y);
     if (!x.suffix.endsWith(y.suffix) && !y.suffix.endsWith(x.suffix)) continue;
+    if (wantOtherNames(x.names, y.names)) continue;
+    const nested = nesting(x, y);
+    if (nested && overlaps(nested)) return nested;
     const starts = (globs: readonly Glob[], from = 0) => {
       budget.left -= (globs.length - from) * COMPARISON;
       const near = budget.left < 0 ? [] : globs.slice(from).filter((glob) => mayMeet(glob, x) && mayMeet(glob, y));
       return near.map((glob) => glob.start);
     };
     const excluded = {
-      claims: [...starts(a.exclusions, claimA.spared), ...starts(b.exclusions, claimB.spared)],
+      inclusions: [...starts(a.exclusions, claimA.spared), ...starts(b.exclusions, claimB.spared)],
       exclusions: [],
     };
     const exemptions: Exemption[] = [
       excluded,
       ...sharedRuns.map(([spared, globs]) => ({
-        claims: starts(globs),
+        inclusions: starts(globs),
         exclusions: starts(shared.exclusions, spared),
       })),
-    ].filter(({ claims }) => claims.length > 0);
+    ].filter(({ inclusions }) => inclusions.length > 0);
     let path = commonPath(x.start, y.start, [excluded], budget);
     // Shared files multiply the search, and seldom change its answer.
     if (path !== undefined && contains(shared, path, ignoreCase))
@@ -64,16 +68,27 @@ export function overlapOf(a: Scope, b: Scope, shared: Scope, ignoreCase: boolean
 }
 
 /** The pairs in which one prefix starts with the other, without trying all: sorted, a prefix precedes its extensions. */
-function* pairsOf(a: Scope, b: Scope): Generator<[Claim, Claim]> {
+function* pairsOf(a: Scope, b: Scope): Generator<[Inclusion, Inclusion]> {
   const sorted = [a, b]
-    .flatMap(({ claims }, side) => claims.map((claim) => ({ claim, side, prefix: claim.glob.prefix })))
+    .flatMap(({ inclusions }, side) =>
+      inclusions.map((inclusion) => ({ inclusion, side, prefix: inclusion.glob.prefix })),
+    )
     .sort((x, y) => (x.prefix < y.prefix ? -1 : Number(x.prefix > y.prefix)));
-  const open: [Claim[], Claim[]] = [[], []];
-  for (const { claim, side, prefix } of sorted) {
+  const open: [Inclusion[], Inclusion[]] = [[], []];
+  for (const { inclusion, side, prefix } of sorted) {
     for (const stack of open) while (!prefix.startsWith(stack.at(-1)?.glob.prefix ?? '')) stack.pop();
-    for (const other of open[1 - side] ?? []) yield side === 0 ? [claim, other] : [other, claim];
-    open[side]?.push(claim);
+    for (const other of open[1 - side] ?? []) yield side === 0 ? [inclusion, other] : [other, inclusion];
+    open[side]?.push(inclusion);
   }
+}
+
+/** Two globs that match at any depth often meet where one's path lies in the other's, which spares the search. */
+function nesting(x: Glob, y: Glob): string | undefined {
+  const [first, second] = [x.pathAtAnyDepth(EXAMPLE), y.pathAtAnyDepth(EXAMPLE)];
+  if (!first || !second || !(x.directory || y.directory)) return undefined;
+  const { start } = first.start.length < second.start.length ? second : first;
+  const path = start + (x.directory ? `${first.rest}/${second.rest}` : `${second.rest}/${first.rest}`);
+  return /(?:^|\/)\.{0,2}(?:\/|$)/.test(path) ? undefined : path;
 }
 
 /** `src/a.ts` is taken for a file, unless the other pattern goes through a directory of that name. */
@@ -86,9 +101,9 @@ function goesThrough({ outline, directory }: Glob, name: string): boolean {
 }
 
 /** The scope's globs, grouped by the exclusions that apply to them. */
-function runsOf({ claims }: Scope): [spared: number, Glob[]][] {
+function runsOf({ inclusions }: Scope): [spared: number, Glob[]][] {
   const runs = new Map<number, Glob[]>();
-  for (const { glob, spared } of claims) {
+  for (const { glob, spared } of inclusions) {
     if (!runs.get(spared)?.push(glob)) runs.set(spared, [glob]);
   }
   return [...runs];

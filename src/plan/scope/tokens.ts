@@ -9,9 +9,9 @@ export const STAR: Token = { set: NAME, repeat: true };
 /** `**` as typed. What it means depends on its neighbours, which are known once braces are expanded. */
 export const GLOBSTAR: Token = { set: ANY, repeat: true };
 
-export type Reading = {
+export type Dialect = {
   ignoreCase: boolean;
-  /** Where a pattern cannot be read exactly: match too much (to claim files), or too little (to exempt them). */
+  /** Where a pattern cannot be read exactly: match too much (to include files), or too little (to exempt them). */
   wide: boolean;
 };
 
@@ -43,13 +43,16 @@ export function optional(...tokens: Token[]): Group {
   return { options: [[], tokens] };
 }
 
+export const ANY_DIRECTORIES = optional(GLOBSTAR, '/');
+export const ANYTHING_UNDER = optional('/', GLOBSTAR);
+
 /** Reads a pattern in which a backslash is an escape. Whatever is not well formed is literal text. */
-export function tokenize(pattern: string, reading: Reading): Token[] {
+export function tokenize(pattern: string, dialect: Dialect): Token[] {
   const hasWildcard = /[*?]/.test(pattern);
   let rangeValuesLeft = MAX_RANGE_VALUES;
 
   function sequence(text: string, depth: number): Token[] {
-    if (depth > MAX_DEPTH) return [reading.wide ? GLOBSTAR : NOTHING];
+    if (depth > MAX_DEPTH) return [dialect.wide ? GLOBSTAR : NOTHING];
     const tokens: Token[] = [];
     for (let at = 0; at < text.length; ) {
       const [read, length] = next(text, at, depth);
@@ -82,7 +85,7 @@ export function tokenize(pattern: string, reading: Reading): Token[] {
   }
 
   function choice(kind: string, options: Token[][], crossesDirectories: boolean): Token {
-    if (kind === '!') return reading.wide ? { set: crossesDirectories ? ANY : NAME, repeat: true } : NOTHING;
+    if (kind === '!') return dialect.wide ? { set: crossesDirectories ? ANY : NAME, repeat: true } : NOTHING;
     if (kind === '?') return optional({ options });
     if (kind === '*') return optional({ options, repeat: true });
     return { options, repeat: kind === '+', brace: kind === '{' };
@@ -97,7 +100,7 @@ export function tokenize(pattern: string, reading: Reading): Token[] {
     const step = (Number(by) || 1) * (first > last ? -1 : 1);
     const count = Math.floor((last - first) / step) + 1;
     if (count > rangeValuesLeft || !ends.every(Number.isSafeInteger) || from.length + to.length > 32) {
-      return reading.wide ? { options: [numeric ? anyNumber() : [ONE]] } : NOTHING;
+      return dialect.wide ? { options: [numeric ? anyNumber() : [ONE]] } : NOTHING;
     }
     rangeValuesLeft -= count;
     const width = /^0\d/.test(from) || /^0\d/.test(to) ? Math.max(from.length, to.length) : 0;
@@ -109,7 +112,7 @@ export function tokenize(pattern: string, reading: Reading): Token[] {
     const negated = /^.[!^]/.test(brackets);
     const body = brackets.slice(negated ? 2 : 1, -1).replaceAll(ESCAPE, '');
     const listed = membersOf(body.replace(/\[:([a-z]+):\]/g, (all, name) => POSIX_CLASSES.get(name) ?? all));
-    const others = outside(reading.ignoreCase ? inBothCases(listed) : listed);
+    const others = outside(dialect.ignoreCase ? inBothCases(listed) : listed);
     const token = { set: negated ? others : outside(others) };
     // Web frameworks name real directories `[id]` or `[...slug]`; nobody names one `[a-z]`.
     const isWord =

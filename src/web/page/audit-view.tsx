@@ -1,78 +1,152 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AttemptEntry, Decision } from '../../plan/audit-record.js';
-import { CheckBadges } from './checks.js';
+import type { AttemptEntry, AuditRecord, Decision } from '../../plan/audit-record.js';
+import { spent } from '../../plan/usage.js';
 import { useLive } from './live.js';
-import { Ago, Badge, count, Empty, PhaseLink, ProblemNotice } from './parts.js';
+import {
+  Ago,
+  Badge,
+  count,
+  Empty,
+  Matches,
+  More,
+  Paged,
+  PhaseLink,
+  ProblemNotice,
+  type Tone,
+  Warnings,
+} from './parts.js';
 import { searchFor } from './search.js';
 
-function AttemptEvent({ entry }: { entry: AttemptEntry }): JSX.Element {
-  const tone = entry.outcome === 'completed' ? 'done' : 'bad';
+/** A record as it is shown, which is also all that a search looks at. */
+interface Shown {
+  record: AuditRecord;
+  tone: Tone;
+  title: string;
+  outcome?: string;
+  prose: (string | undefined)[];
+  facts: string;
+  code?: string;
+  badges: [string, Tone][];
+}
+
+/** The filters of `phaseline audit`, each with an example. */
+const FILTERS = { phase: 'an id', executor: 'a name', path: 'src/', since: '7d', until: '2030-01-31' };
+
+function showAttempt(entry: AttemptEntry, undone: string | undefined): Shown {
+  const { executor, attempt, files, files_total = files.length, usage, problems } = entry;
+  return {
+    record: entry,
+    tone: undone ? 'plain' : entry.outcome === 'completed' ? 'done' : 'bad',
+    title: entry.name,
+    outcome: undone ? `undone: ${undone}` : entry.outcome,
+    prose: [entry.error ?? entry.summary, problems && `Problems: ${problems}`],
+    facts: [executor, `attempt ${attempt}`, count(files_total, 'file'), spent(usage)].filter(Boolean).join(' · '),
+    code: entry.saved_ref ?? entry.commit?.slice(0, 12),
+    badges: [
+      ...entry.checks.map(({ command, passed }): [string, Tone] =>
+        passed ? [`passed: ${command}`, 'done'] : [`failed: ${command}`, 'bad'],
+      ),
+      ...entry.approvals.map(({ kind, by }): [string, Tone] => [`${kind} by ${by}`, 'plain']),
+    ],
+  };
+}
+
+function showDecision(decision: Decision): Shown {
+  const { action, by, via, note } = decision;
+  const facts = by ? `by ${by} (${via})` : `(${via})`;
+  return { record: decision, tone: 'person', title: action, prose: [note], facts, badges: [] };
+}
+
+function wordsOf({ record, title, outcome, prose, facts, code, badges }: Shown): (string | undefined)[] {
+  return [record.phase, title, outcome, ...prose, facts, code, ...badges.map(([text]) => text)];
+}
+
+function Event({ record: { phase, date }, tone, title, outcome, prose, facts, code, badges }: Shown): JSX.Element {
   return (
     <article class="event">
       <i class={`dot ${tone}`} />
       <p class="heading">
-        <strong>{entry.name}</strong> <PhaseLink id={entry.phase} /> <Badge tone={tone}>{entry.outcome}</Badge>
-        <Ago date={entry.date} />
+        <strong>{title}</strong> {phase !== undefined && <PhaseLink id={phase} />}
+        {outcome ? <Badge tone={tone}>{outcome}</Badge> : <span class="quiet">{facts}</span>}
+        <Ago date={date} />
       </p>
-      <p class="prose">{entry.error ?? entry.summary}</p>
-      {entry.problems && <p class="prose">Problems: {entry.problems}</p>}
-      <p class="heading quiet">
-        <span>
-          {entry.executor} · attempt {entry.attempt} · {count(entry.files_total ?? entry.files.length, 'file')}
-        </span>
-        <code>{entry.saved_ref ?? entry.commit?.slice(0, 12)}</code>
-        <CheckBadges results={entry.checks} />
-        {entry.approvals.map(({ kind, by }) => (
-          <Badge key={kind}>{`${kind} by ${by}`}</Badge>
-        ))}
-      </p>
-    </article>
-  );
-}
-
-function DecisionEvent({ decision: { action, phase, by, via, date, note } }: { decision: Decision }): JSX.Element {
-  return (
-    <article class="event">
-      <i class="dot person" />
-      <p class="heading">
-        {phase !== undefined && <PhaseLink id={phase} />} <span>{action}</span>
-        <span class="quiet">{by ? `by ${by} (${via})` : `(${via})`}</span> <Ago date={date} />
-      </p>
-      {note && <p class="prose quiet">{note}</p>}
+      {prose.map(
+        (text) =>
+          text && (
+            <p key={text} class="prose">
+              {text}
+            </p>
+          ),
+      )}
+      {outcome && (
+        <p class="heading quiet">
+          <span>{facts}</span>
+          <code>{code}</code>
+          {badges.map(([text, colour]) => (
+            <Badge key={text} tone={colour}>
+              {text}
+            </Badge>
+          ))}
+        </p>
+      )}
     </article>
   );
 }
 
 export function AuditView({ search }: { search: string }): JSX.Element {
   const [limit, setLimit] = useState(100);
-  const { data, problem } = useLive('audit', { limit: String(limit) });
-  const matches = searchFor(search);
-  const records = (data?.records ?? []).filter((record) => matches(...Object.values(record).flat().map(String)));
-  if (data?.records.length === 0 && !problem)
-    return <Empty title="The audit log is empty">Each finished attempt and each decision will be listed here.</Empty>;
+  const [filters, setFilters] = useState<Record<string, string>>({});
+  const given = Object.entries(filters).filter(([, value]) => value !== '');
+  const searching = search.trim() !== '';
+  const { data, problem } = useLive('audit', {
+    ...Object.fromEntries(given),
+    ...(!searching && { limit: String(limit) }),
+  });
+  const undone = new Map(data?.undone);
+  const matches = searchFor(search, true);
+  const all = (data?.records ?? []).map((record) =>
+    record.type === 'attempt' ? showAttempt(record, undone.get(record.id)) : showDecision(record),
+  );
+  const shown = all.filter((each) => !searching || matches(...wordsOf(each))).reverse();
+  const event = (each: Shown): JSX.Element => <Event key={each.record.id} {...each} />;
   return (
     <div class="column">
-      <ProblemNotice problem={problem} />
+      <div class="group">
+        <fieldset class="filters" aria-label="Filters">
+          {Object.entries(FILTERS).map(([name, example]) => (
+            <label key={name}>
+              {name}
+              <input
+                placeholder={example}
+                onChange={({ currentTarget }) => setFilters({ ...filters, [name]: currentTarget.value.trim() })}
+              />
+            </label>
+          ))}
+        </fieldset>
+        <ProblemNotice problem={problem} />
+        <Warnings of={data?.warnings} />
+        {data && searching && !data.more && <Matches found={shown.length} among={count(all.length, 'record')} />}
+      </div>
+      {data &&
+        !searching &&
+        all.length === 0 &&
+        !problem &&
+        (given.length > 0 ? (
+          <Empty title="No match">No record passes the filters.</Empty>
+        ) : (
+          <Empty title="The audit log is empty">Each finished attempt and each decision will be listed here.</Empty>
+        ))}
       <section class="timeline" aria-label="Audit log">
-        {records
-          .reverse()
-          .map((record) =>
-            record.type === 'attempt' ? (
-              <AttemptEvent key={record.id} entry={record} />
-            ) : (
-              <DecisionEvent key={record.id} decision={record} />
-            ),
-          )}
-        {data && records.length === 0 && (
-          <Empty title={`No match in the latest ${count(data.records.length, 'record')}`} />
+        {searching ? (
+          <Paged items={shown} step={100}>
+            {event}
+          </Paged>
+        ) : (
+          shown.map(event)
         )}
       </section>
-      {data?.more && (
-        <button type="button" class="more" onClick={() => setLimit(limit * 2)}>
-          Show older records
-        </button>
-      )}
+      {data?.more && !searching && <More onClick={() => setLimit(limit * 2)}>Show older records</More>}
     </div>
   );
 }

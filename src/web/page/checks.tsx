@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { CheckResult } from '../../plan/audit-record.js';
+import type { AttemptEntry, CheckResult } from '../../plan/audit-record.js';
 import { useLive } from './live.js';
-import { Badge } from './parts.js';
+import { Output } from './output.js';
+import { Ago, Badge, Notice } from './parts.js';
 
-export function CheckBadges({ results }: { results: readonly CheckResult[] }): JSX.Element {
+export function CheckBadges({ results, isOld }: { results: readonly CheckResult[]; isOld?: boolean }): JSX.Element {
   return (
     <>
       {results.map(({ command, passed, seconds }) => (
-        <Badge key={command} tone={passed ? 'done' : 'bad'}>
+        <Badge key={command} tone={isOld ? 'plain' : passed ? 'done' : 'bad'}>
           {command} {passed ? 'passed in' : 'failed after'} {seconds} s
         </Badge>
       ))}
@@ -16,31 +16,48 @@ export function CheckBadges({ results }: { results: readonly CheckResult[] }): J
   );
 }
 
-/** The output of a phase's checks. It keeps to the end, unless the person has scrolled up. */
+/** What shows that the checks mean something, and what casts doubt on them. */
+export function Evidence({ proof, marks }: Pick<AttemptEntry, 'proof' | 'marks'>): JSX.Element {
+  return (
+    <>
+      {proof && (
+        <p>
+          <Badge tone="done">proof</Badge> <code>{proof.command}</code> fails on the base with only{' '}
+          <code>{proof.tests.join(', ')}</code>
+        </p>
+      )}
+      {marks?.map((mark) => (
+        <p key={mark}>
+          <Badge tone="person">mark</Badge> {mark}
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** A phase's latest checks. */
 export function Checks({ id }: { id: string }): JSX.Element | null {
   const { data } = useLive('checks', { phase_id: id });
-  const screen = useRef<HTMLPreElement>(null);
-  const following = useRef(true);
-  useLayoutEffect(() => {
-    if (following.current) screen.current?.scrollTo(0, screen.current.scrollHeight);
-  }, [data?.output]);
-  if (!data || !(data.running || data.output || data.results.length > 0)) return null;
+  if (!data) return null;
+  const { running, commit, results, output, failure, out_of_date } = data;
+  if (!(running || output || failure || out_of_date || results.length > 0)) return null;
   return (
     <section aria-label="Checks">
       <h3>
-        Checks {data.commit && <code>{data.commit.slice(0, 12)}</code>}
-        {data.running && <Badge tone="running">running</Badge>}
-        <CheckBadges results={data.results} />
+        Checks {commit && <code>{commit.slice(0, 12)}</code>}
+        {running && <Badge tone="running">running</Badge>}
+        {out_of_date && <Badge tone="person">out of date</Badge>}
+        <CheckBadges results={results} isOld={out_of_date !== undefined} />
       </h3>
-      <pre
-        class="output"
-        ref={screen}
-        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-          following.current = scrollHeight - scrollTop - clientHeight < 8;
-        }}
-      >
-        {data.output || 'No output.'}
-      </pre>
+      {out_of_date && <p class="quiet">{out_of_date}</p>}
+      {data.left_at && (
+        <p class="quiet">
+          What they printed when they last ran, <Ago date={data.left_at} />. Each attempt above has its own verdict.
+        </p>
+      )}
+      {failure && <Notice tone={out_of_date ? 'plain' : 'bad'}>{failure}</Notice>}
+      <Evidence proof={data.proof} marks={data.marks} />
+      {output && <Output>{output}</Output>}
     </section>
   );
 }

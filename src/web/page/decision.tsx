@@ -1,79 +1,121 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Card } from '../../workflow/board.js';
-import { act, type Live } from './live.js';
-import { Notice, ProblemNotice } from './parts.js';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Card } from '../../operations/review/board.js';
+import { useAction } from './action.js';
+import { type Comments, noteWith, placeOf, written } from './comments.js';
+import { useDraft } from './draft.js';
+import type { act, Read } from './live.js';
+import { outcomeOf } from './outcome.js';
+import { ChangedNotice, count, Notice, ProblemNotice } from './parts.js';
+
+/** All of them, since a line may have left the diff, or be in a file that is closed. */
+function Drafted({ comments }: { comments: Comments }): JSX.Element | null {
+  const drafted = written(comments);
+  if (drafted.length === 0) return null;
+  return (
+    <details class="drafted">
+      <summary>Deny sends {count(drafted.length, 'line comment')} to the agent.</summary>
+      {drafted.map((comment) => (
+        <p key={placeOf(comment) + comment.quote}>
+          <span>
+            <code>{placeOf(comment)}</code> {comment.text}
+          </span>
+          <button type="button" onClick={() => comments.set(comments.all.filter((other) => other !== comment))}>
+            Remove
+          </button>
+        </p>
+      ))}
+    </details>
+  );
+}
 
 interface DecisionProps {
   card: Card;
-  /** Names the commit, or the wording of the phase, that is on the screen. */
-  seen: string;
+  data: Read<'panel'>;
+  /** Given while the decision is a review of the phase's work. */
+  comments?: Comments;
 }
 
-export function Decision({ card, seen }: DecisionProps): JSX.Element {
-  const [note, setNote] = useState('');
-  const [busy, setBusy] = useState(false);
-  const [outcome, setOutcome] = useState<Live<{ warnings: string[] }> & { done?: string }>({});
+export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
+  const { seen, commit, phase } = data;
+  const [note, setNote] = useDraft(`note ${card.id}`, '');
+  const action = useAction();
+  const section = useRef<HTMLElement>(null);
   // The panel is live, so the work can change between reading and clicking. That takes a second click.
   const [read, setRead] = useState(seen);
-  const isReview = card.attempt !== undefined && card.attempt.state !== 'parked';
+  const [sent, setSent] = useState<{ name: string; on: object }>();
+  const [isReopened, reopen] = useState(false);
+  useEffect(() => setSent(undefined), [seen, phase.running?.attempt]);
+  const outcome = phase.locked ? undefined : outcomeOf(data, comments !== undefined);
+  const isUnlocked = sent?.name === 'unlock' && !phase.locked;
+  const whole = noteWith(note, comments ? written(comments) : []);
+  // Once it is decided the buttons go, so that a second click or key press finds none.
+  const isDecided = (outcome || isUnlocked || sent?.on === data) && !isReopened && whole === '';
 
-  const send = async (name: Parameters<typeof act>[0], args: object, done: string): Promise<void> => {
-    if (busy) return;
-    setBusy(true);
-    const result = await act(name, { phase_id: card.id, note: note.trim() || undefined, ...args });
-    setOutcome(result.data ? { ...result, done } : result);
-    if (result.data) setNote('');
-    setBusy(false);
+  const send = (name: Parameters<typeof act>[0], args: object) => async (click: MouseEvent) => {
+    if (!(await action.send(click, name, { phase_id: card.id, note: whole || undefined, ...args }))) return;
+    setSent({ name, on: data });
+    section.current?.focus();
+    setNote('');
+    comments?.set([]);
+    reopen(false);
   };
-  const decide = (approval_status: string, done: string) => () =>
-    send('set_approval', { approval_status, seen: read }, done);
+  // The agent may not have heard the denial that stands, so more is added to it.
+  const asked = comments && outcome?.status === 'denied' ? phase.review?.note : undefined;
+  const approve = send('set_approval', { approval_status: 'approved', seen: read });
+  const deny = send('set_approval', {
+    approval_status: 'denied',
+    seen: read,
+    note: [asked, whole].filter(Boolean).join('\n\n') || undefined,
+  });
 
   return (
-    <section class="decision" aria-label="Decision">
-      <ProblemNotice problem={outcome.problem} />
-      {outcome.done && read === seen && <Notice tone="done">{outcome.done}</Notice>}
-      {outcome.data?.warnings.map((warning) => (
-        <Notice key={warning}>{warning}</Notice>
-      ))}
-      {read !== seen && (
-        <Notice>
-          This phase changed while it was open. Look at it again before you decide.
-          <button
-            type="button"
-            onClick={() => {
-              setRead(seen);
-              setOutcome({});
-            }}
-          >
-            I have seen the change
-          </button>
+    <section class="decision" aria-label="Decision" ref={section} tabIndex={-1}>
+      <ProblemNotice problem={action.problem} />
+      {outcome && (
+        <Notice tone={outcome.status === 'approved' ? 'done' : 'plain'}>
+          <span>
+            <strong>{outcome.word}</strong> {outcome.next}
+          </span>
         </Notice>
       )}
-      <textarea
-        rows={2}
-        aria-label="Note"
-        placeholder={card.asks === 'unlock' ? 'A note for the audit log (optional)' : 'A note for the agent (optional)'}
-        value={note}
-        onInput={({ currentTarget }) => setNote(currentTarget.value)}
-      />
-      {card.asks === 'unlock' ? (
-        <button type="button" class="primary" onClick={() => send('unlock', {}, 'Unlocked.')}>
-          Unlock
+      {isUnlocked && <Notice tone="done">Unlocked. It has a new set of attempts.</Notice>}
+      {comments && phase.review?.status === 'approved' && phase.review_lapsed && (
+        <Notice>The review has lapsed: {phase.review_lapsed}.</Notice>
+      )}
+      {isDecided ? (
+        <button type="button" onClick={({ detail }) => detail > 1 || reopen(true)}>
+          {outcome ? 'Change the decision' : 'Decide on it'}
         </button>
       ) : (
-        <div class="buttons">
-          <button type="button" class="primary" disabled={read !== seen} onClick={decide('approved', 'Approved.')}>
-            {isReview ? `Approve ${seen.slice(0, 7)}` : 'Approve'}
-          </button>
-          <button
-            type="button"
-            disabled={read !== seen}
-            onClick={decide('denied', isReview ? 'Changes requested.' : 'Denied.')}
-          >
-            {isReview ? 'Deny: ask for changes' : 'Deny'}
-          </button>
-        </div>
+        <>
+          {read !== seen && !phase.locked && <ChangedNotice what="phase" onSeen={() => setRead(seen)} />}
+          {comments && <Drafted comments={comments} />}
+          <textarea
+            rows={2}
+            aria-label="Note"
+            placeholder={`A note for the ${phase.locked ? 'audit log' : 'agent'} (optional)`}
+            value={note}
+            onInput={({ currentTarget }) => {
+              setNote(currentTarget.value);
+              reopen(true);
+            }}
+          />
+          {phase.locked ? (
+            <button type="button" class="primary" onClick={send('unlock', {})}>
+              Unlock
+            </button>
+          ) : (
+            <div class="buttons">
+              <button type="button" class="primary" disabled={read !== seen} onClick={approve}>
+                {comments ? `Approve ${commit?.slice(0, 7)}` : 'Approve'}
+              </button>
+              <button type="button" disabled={read !== seen} onClick={deny}>
+                {comments ? `Deny: ask for ${asked ? 'more' : 'changes'}` : 'Deny'}
+              </button>
+            </div>
+          )}
+        </>
       )}
     </section>
   );

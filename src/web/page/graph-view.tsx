@@ -1,37 +1,73 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Card, Lane } from '../../workflow/board.js';
+import type { Card, Lane } from '../../operations/review/board.js';
 import { phaseLinkProps, standingOf } from './card.js';
 import { draw, NODE, neighbourhood, type Shape } from './graph-layout.js';
 import { count, Empty } from './parts.js';
 
-const LIVELIEST_FIRST: readonly Lane[] = ['running', 'person', 'ready', 'waiting', 'done'];
+const LIVELY: readonly Lane[] = ['running', 'person', 'ready'];
 
 interface GraphProps {
   cards: readonly Card[];
-  /** What the search found, if there is one. */
+  /** What the search found, if there is one, best first. */
   found?: readonly Card[];
   selected?: string;
 }
 
-function centresOf({ cards, found, selected }: GraphProps): string[] {
-  if (cards.some(({ id }) => id === selected)) return [selected as string];
-  const lively = found ?? LIVELIEST_FIRST.flatMap((lane) => cards.filter((card) => card.lane === lane));
-  return lively.slice(0, 8).map(({ id }) => id);
+/** The phases, and the sessions and items that take part in a dependency. */
+export function drawable(cards: readonly Card[]): Card[] {
+  const needed = new Set(cards.flatMap(({ depends_on = [] }) => depends_on));
+  return cards.filter(({ id, lane, depends_on }) => lane || depends_on || needed.has(id));
+}
+
+/** What the drawing is about, and what to call that. */
+function centresOf({ cards, found, selected }: GraphProps): { centres: string[]; about: string } {
+  const ids = (some: readonly Card[]): string[] => some.map(({ id }) => id);
+  if (found) return { centres: ids(found), about: 'found' };
+  if (cards.some(({ id }) => id === selected)) return { centres: [selected as string], about: '' };
+  const lively = LIVELY.flatMap((lane) => cards.filter((card) => card.lane === lane));
+  if (lively.length > 0) return { centres: ids(lively), about: 'that run, can run or need you' };
+  return {
+    centres: ids([cards.find(({ lane }) => lane === 'waiting') ?? cards.at(-1)].flatMap((card) => card ?? [])),
+    about: '',
+  };
+}
+
+function caption(
+  all: number,
+  drawn: ReadonlyMap<string, unknown>,
+  { centres, about }: ReturnType<typeof centresOf>,
+): string {
+  if (drawn.size === all && about !== 'found') return `${count(all, 'phase')}. Work flows from left to right.`;
+  const shown = centres.filter((id) => drawn.has(id)).length;
+  const share = `${shown < centres.length ? `${shown} of the` : 'all'} ${centres.length.toLocaleString('en')}`;
+  const focus = about ? `with ${share} ${about}` : `around ${centres[0]}`;
+  const rest = drawn.size < all ? ' +N counts neighbours that are not drawn. Search, or open a phase, to move.' : '';
+  return `${drawn.size} of ${count(all, 'phase')}, ${focus}.${rest}`;
+}
+
+function Cut({ side, hidden = 0 }: { side: 'before' | 'after'; hidden?: number }): JSX.Element | null {
+  if (hidden === 0) return null;
+  return <span class={`cut ${side}`} title={`Not drawn: ${hidden} more ${side} it`}>{`+${hidden}`}</span>;
 }
 
 export function GraphView(props: GraphProps): JSX.Element {
   const { cards, found, selected } = props;
   const [zoom, setZoom] = useState(1);
   const frame = useRef<HTMLDivElement>(null);
-  const centres = centresOf(props);
+  const focus = centresOf(props);
+  const { cuts, ...near } = neighbourhood(cards, focus.centres);
   // Laid out again only when the shape changes, not for each change of status.
-  const shape = JSON.stringify(neighbourhood(cards, centres));
+  const shape = JSON.stringify(near);
   const { width, height, places, lines } = useMemo(() => draw(JSON.parse(shape) as Shape), [shape]);
-  const sought = selected ?? found?.[0]?.id;
+  const sought = found?.[0]?.id ?? selected;
   useEffect(() => {
     frame.current?.querySelector('.centre')?.scrollIntoView({ block: 'center', inline: 'center' });
-  }, [sought]);
+  }, [sought, found?.length]);
+  // The panel takes room from the drawing, and may take that of the phase which it shows.
+  useEffect(() => {
+    frame.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [selected]);
   if (places.size === 0) return <Empty title="No phase to draw" />;
 
   const fit = (): void => {
@@ -42,11 +78,7 @@ export function GraphView(props: GraphProps): JSX.Element {
   return (
     <div class="graph">
       <div class="toolbar">
-        <span class="quiet">
-          {places.size < cards.length
-            ? `${places.size} of ${count(cards.length, 'phase')}, around ${centres.slice(0, 3).join(', ')}. Search, or open a phase, to move.`
-            : `${count(cards.length, 'phase')}. Work flows from left to right.`}
-        </span>
+        <span class="quiet">{caption(cards.length, places, focus)}</span>
         <button type="button" aria-label="Zoom out" onClick={() => setZoom(Math.max(0.1, zoom / 1.25))}>
           −
         </button>
@@ -68,7 +100,7 @@ export function GraphView(props: GraphProps): JSX.Element {
             const place = places.get(card.id);
             if (!place) return null;
             const [label, tone] = standingOf(card);
-            const marks = `${card.id === centres[0] ? ' centre' : ''}${wanted?.has(card) === false ? ' faded' : ''}`;
+            const marks = `${card.id === focus.centres[0] ? ' centre' : ''}${wanted?.has(card) === false ? ' faded' : ''}`;
             const box = { left: place.x, top: place.y, ...NODE };
             return (
               <a
@@ -81,6 +113,8 @@ export function GraphView(props: GraphProps): JSX.Element {
                 <strong>{card.name}</strong>
                 <span class="id">{card.id}</span>
                 <em>{label}</em>
+                <Cut side="before" hidden={cuts.get(card.id)?.before} />
+                <Cut side="after" hidden={cuts.get(card.id)?.after} />
               </a>
             );
           })}

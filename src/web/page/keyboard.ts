@@ -11,12 +11,25 @@ const DIRECTIONS: Record<string, Direction> = {
   j: [0, 1],
 };
 
-const phaseLinks = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>('main [data-phase]')];
+/** What the keys move between: phases, and the report's requirements, which may hide theirs. */
+const STOPS = 'main [data-phase], main summary';
 
-/** The nearest phase on screen in a direction, preferring those in line. */
+const stops = (): HTMLElement[] =>
+  [...document.querySelectorAll<HTMLElement>(STOPS)].filter((stop) => !stop.closest('details:not([open]) > div'));
+
+/** A list may name a phase many times, so its id does not tell where the keyboard was. */
+let lastStop: HTMLElement | undefined;
+
+export function onFocus({ target }: FocusEvent): void {
+  if (target instanceof HTMLElement && target.matches(STOPS)) lastStop = target;
+}
+
+/** The nearest phase on screen in a direction, preferring those in line. In a list, that is the next one. */
 function neighbour(from: HTMLElement, [x, y]: Direction): HTMLElement | undefined {
+  const all = stops();
+  if (y !== 0 && from.closest('.column')) return all[all.indexOf(from) + y];
   const here = from.getBoundingClientRect();
-  const ahead = phaseLinks().flatMap((link) => {
+  const ahead = all.flatMap((link) => {
     const there = link.getBoundingClientRect();
     const [right, down] = [there.left - here.left, there.top - here.top];
     const [along, across] = [right * x + down * y, Math.abs(right * y + down * x)];
@@ -26,27 +39,30 @@ function neighbour(from: HTMLElement, [x, y]: Direction): HTMLElement | undefine
 }
 
 export function focusPhase(id?: string): void {
-  const links = phaseLinks();
-  (links.find((link) => link.dataset.phase === id) ?? links[0])?.focus();
+  const links = stops();
+  const own = id === undefined ? [] : links.filter((link) => link.dataset.phase === id);
+  (
+    own.find((link) => link === lastStop) ??
+    own[0] ??
+    links.find((link) => link.matches('.centre')) ??
+    links[0]
+  )?.focus();
 }
 
 export function onKey(event: KeyboardEvent): void {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof HTMLElement)) return;
+  const view = VIEWS[Number(key) - 1];
+  const direction = DIRECTIONS[key];
   if (target.matches('input, textarea, select')) {
     // Escape first leaves the field, so that it never throws away a note.
     if (key === 'Escape') target.blur();
     else if (target.id === 'search' && (key === 'Enter' || key === 'ArrowDown')) focusPhase();
     else return;
-    event.preventDefault();
-    return;
-  }
-  const view = VIEWS[Number(key) - 1];
-  const direction = DIRECTIONS[key];
-  if (view) location.hash = linkTo({ view });
+  } else if (view) location.hash = linkTo({ view });
   else if (key === '/') document.getElementById('search')?.focus();
   else if (key === 'Escape') location.hash = linkToPhase();
-  else if (direction && target.matches('main [data-phase]')) neighbour(target, direction)?.focus();
+  else if (direction && target.matches(STOPS)) neighbour(target, direction)?.focus();
   else if (key === 'j' || key === 'k') focusPhase(currentRoute().phase);
   else return;
   event.preventDefault();

@@ -1,18 +1,29 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Reply } from '../../workflow/call/operation.js';
+import type { Reply } from '../../engine/operation.js';
 import type { ACTIONS, READS } from '../api.js';
 
-export type Read<Name extends keyof typeof READS> = Reply<(typeof READS)[Name]>;
+export type Read<Name extends keyof typeof READS> = Reply<(typeof READS)[Name]> & { warnings: string[] };
 export type Problem = { code: string; message: string; hint: string };
 /** When a read starts to fail, `data` is the last answer that it gave. */
 export type Live<Data> = { data?: Data; problem?: Problem };
 
 const PAUSE = 300;
 const PAUSE_WHILE_HIDDEN = 3000;
+const PATIENCE = 5000;
 const OFFLINE: Problem = {
   code: 'OFFLINE',
   message: 'phaseline ui is not answering.',
   hint: 'Run it again, and open the new address that it prints.',
+};
+const SILENT: Problem = {
+  code: 'OFFLINE',
+  message: 'phaseline ui has not answered for a while.',
+  hint: 'It may be suspended or busy. The page goes on as soon as it answers.',
+};
+const RESTARTED: Problem = {
+  code: 'OFFLINE',
+  message: 'phaseline ui was restarted, and this address no longer works.',
+  hint: 'Open the new address that it printed.',
 };
 
 export function addressOf(path: string, args: Record<string, string> = {}): string {
@@ -21,6 +32,7 @@ export function addressOf(path: string, args: Record<string, string> = {}): stri
 }
 
 async function outcomeOf<Data>(response: Response): Promise<Live<Data>> {
+  if (response.status === 401) return { problem: RESTARTED };
   const body = await response.json();
   return response.ok ? { data: body } : { problem: body.error };
 }
@@ -37,12 +49,19 @@ export function useLive<Name extends keyof typeof READS>(
     const { signal } = leaving;
     let etag = '';
     let timer: number | undefined;
+    const lose = (problem: Problem): void => {
+      etag = '';
+      if (!signal.aborted) setLive(({ data }) => ({ data, problem }));
+    };
     const ask = async (): Promise<void> => {
       timer = undefined;
       const start = performance.now();
       let pause = document.hidden ? PAUSE_WHILE_HIDDEN : PAUSE;
+      // A suspended server still accepts the request, which then neither fails nor ends.
+      const overdue = setTimeout(() => lose(SILENT), PATIENCE);
       try {
         const response = await fetch(address, { signal, headers: { 'if-none-match': etag } });
+        clearTimeout(overdue);
         const isNew = response.headers.get('etag') !== etag;
         etag = response.headers.get('etag') ?? '';
         const outcome = response.status === 304 ? undefined : await outcomeOf<Read<Name>>(response);
@@ -50,8 +69,8 @@ export function useLive<Name extends keyof typeof READS>(
         // A slow read that brings no news is asked for less often, so that it leaves the machine to the agents.
         if (!isNew) pause = Math.max(pause, Math.min(performance.now() - start, 5000));
       } catch {
-        etag = '';
-        if (!signal.aborted) setLive(({ data }) => ({ data, problem: OFFLINE }));
+        clearTimeout(overdue);
+        lose(OFFLINE);
       }
       if (!signal.aborted) timer = window.setTimeout(ask, pause);
     };

@@ -1,16 +1,19 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Board, Card } from '../../workflow/board.js';
+import type { Board, Card } from '../../operations/review/board.js';
+import { useActionWarnings } from './action.js';
 import { AuditView } from './audit-view.js';
 import { BoardView } from './board-view.js';
-import { isClosed, matching } from './card.js';
-import { GraphView } from './graph-view.js';
+import { bestMatchFirst, isClosed, matching } from './card.js';
+import { drawable, GraphView } from './graph-view.js';
 import { HistoryView } from './history-view.js';
-import { focusPhase, onKey } from './keyboard.js';
-import { addressOf, useLive } from './live.js';
+import { ItemPanel } from './item-panel.js';
+import { focusPhase, onFocus, onKey } from './keyboard.js';
+import { addressOf, type Live, useLive } from './live.js';
 import { Panel } from './panel.js';
-import { Empty, Notice, ProblemNotice, Progress } from './parts.js';
+import { count, Empty, Matches, Notice, PlanIds, ProblemNotice, Progress, type Tone, Warnings } from './parts.js';
 import { QueueView } from './queue-view.js';
+import { ReportView } from './report-view.js';
 import { linkTo, type Route, useRoute, VIEWS } from './route.js';
 import { SessionsView } from './sessions-view.js';
 
@@ -19,36 +22,51 @@ const NO_CARDS: Card[] = [];
 function CurrentView({ route, cards, search }: { route: Route; cards: Card[]; search: string }): JSX.Element {
   const found = useMemo(() => matching(cards, search), [cards, search]);
   const searching = found !== cards;
-  const onBoard = ({ lane }: Card): boolean => lane !== undefined;
   if (route.view === 'audit') return <AuditView search={search} />;
   if (route.view === 'history') return <HistoryView search={search} />;
-  if (searching && found.length === 0) return <Empty title="No phase matches the search" />;
-  if (route.view === 'queue') return <QueueView cards={found} />;
+  if (route.view === 'report') return <ReportView search={search} cards={cards} />;
+  if (route.view === 'queue') return <QueueView cards={cards} found={found} />;
   if (route.view === 'sessions') return <SessionsView cards={cards} found={found} />;
-  if (!cards.some(onBoard))
+  const phases = route.view === 'board' ? cards.filter(({ lane }) => lane) : drawable(cards);
+  if (phases.length === 0)
     return <Empty title="No phases yet">Add them to PLAN.md, or ask an agent to plan SPEC.md.</Empty>;
+  const own = searching ? bestMatchFirst(matching(phases, search), search) : undefined;
+  if (own?.length === 0) return <Matches found={0} among={count(phases.length, 'phase')} />;
   if (route.view === 'board') return <BoardView cards={found} searching={searching} />;
-  return (
-    <GraphView
-      cards={cards.filter(onBoard)}
-      found={searching ? found.filter(onBoard) : undefined}
-      selected={route.phase}
-    />
-  );
+  return <GraphView cards={phases} found={own} selected={route.phase} />;
 }
 
-function Title({ board, offline }: { board?: Board; offline: boolean }): JSX.Element {
+function pulseOf({ data, problem }: Live<Board>): [string, Tone] {
+  if (problem) return [problem.code === 'OFFLINE' ? 'offline' : 'out of date', 'bad'];
+  return data ? ['live', 'done'] : ['connecting', 'plain'];
+}
+
+function Title(live: Live<Board>): JSX.Element {
+  const board = live.data;
   const phases = board?.cards.filter(({ lane }) => lane) ?? [];
+  const [pulse, tone] = pulseOf(live);
   return (
     <div class="title">
       <img src={addressOf('/icon.svg')} alt="" width="26" height="26" />
       <h1>{board?.name ?? 'phaseline'}</h1>
       {board && <code title="The base branch">{board.base}</code>}
       {board && <Progress done={phases.filter(isClosed).length} total={phases.length} />}
-      <span class={offline ? 'pulse bad' : 'pulse done'}>
-        <i class="dot" /> {offline ? 'offline' : 'live'}
+      <span class={`pulse ${tone}`}>
+        <i class="dot" /> {pulse}
       </span>
     </div>
+  );
+}
+
+function OpenPhase({ id, cards }: { id: string; cards: readonly Card[] }): JSX.Element {
+  const card = cards.find((each) => each.id === id);
+  // An item that is worked on as code has a diff and checks, like any phase.
+  const hasWork = card?.attempt || card?.failures || card?.status === 'completed';
+  const isUndecided = cards.some(({ session }) => session?.waiting.includes(id));
+  return card?.kind && (card.session || isUndecided || !hasWork) ? (
+    <ItemPanel card={card} cards={cards} />
+  ) : (
+    <Panel id={id} card={card} />
   );
 }
 
@@ -57,6 +75,8 @@ function App(): JSX.Element {
   const route = useRoute();
   const [search, setSearch] = useState('');
   const cards = board?.cards ?? NO_CARDS;
+  const ids = useMemo(() => board && new Set(cards.map(({ id }) => id)), [board]);
+  const warnings = new Set([...useActionWarnings(route.view), ...(board?.warnings ?? [])]);
   const asking = cards.filter(({ asks }) => asks).length;
   useEffect(() => {
     document.title = `${asking > 0 ? `(${asking}) ` : ''}${board ? `${board.name} · ` : ''}phaseline`;
@@ -69,9 +89,9 @@ function App(): JSX.Element {
   }, [route.view, route.phase]);
 
   return (
-    <>
+    <PlanIds.Provider value={ids}>
       <header class="top">
-        <Title board={board} offline={problem?.code === 'OFFLINE'} />
+        <Title data={board} problem={problem} />
         <nav aria-label="Views">
           {VIEWS.map((view, index) => (
             <a key={view} href={linkTo({ view })} aria-current={view === route.view} title={`Key: ${index + 1}`}>
@@ -97,15 +117,16 @@ function App(): JSX.Element {
             of your own.
           </Notice>
         )}
-        {!problem && board?.warnings.slice(0, 20).map((warning) => <Notice key={warning}>{warning}</Notice>)}
+        {!problem && <Warnings of={[...warnings]} />}
       </div>
       <div class="stage">
         <main class={problem && 'stale'}>{board && <CurrentView route={route} cards={cards} search={search} />}</main>
-        {route.phase && <Panel key={route.phase} id={route.phase} card={cards.find(({ id }) => id === route.phase)} />}
+        {route.phase && (board || problem) && <OpenPhase key={route.phase} id={route.phase} cards={cards} />}
       </div>
-    </>
+    </PlanIds.Provider>
   );
 }
 
 addEventListener('keydown', onKey);
+addEventListener('focusin', onFocus);
 render(<App />, document.body.appendChild(Object.assign(document.createElement('div'), { id: 'app' })));

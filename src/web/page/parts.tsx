@@ -1,5 +1,5 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { type ComponentChildren, createContext, type JSX } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Problem } from './live.js';
 import { linkToPhase } from './route.js';
 
@@ -18,6 +18,17 @@ export function Notice({ tone = 'person', children }: Parent & { tone?: Tone }):
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       {children}
     </div>
+  );
+}
+
+export function ChangedNotice({ what, onSeen }: { what: string; onSeen(): void }): JSX.Element {
+  return (
+    <Notice>
+      This {what} changed while it was open. Look at it again before you decide.
+      <button type="button" onClick={onSeen}>
+        I have seen the change
+      </button>
+    </Notice>
   );
 }
 
@@ -40,7 +51,44 @@ export function Empty({ title, children }: Partial<Parent> & { title: string }):
   );
 }
 
+/** How much of a list a search has left. */
+export function Matches({ found, among }: { found: number; among: string }): JSX.Element {
+  if (found === 0) return <Empty title="No match">{`0 of ${among} found.`}</Empty>;
+  return <p class="quiet" role="status">{`${found.toLocaleString('en')} of ${among} found.`}</p>;
+}
+
+export function Warnings({ of: warnings = [] }: { of?: readonly string[] }): JSX.Element {
+  return (
+    <>
+      {warnings.slice(0, 20).map((warning) => (
+        <Notice key={warning}>{warning}</Notice>
+      ))}
+    </>
+  );
+}
+
+/** The address comes from a forge or a teammate, so only one of the web becomes a link. */
+export function OutsideLink({ url, children = url }: Partial<Parent> & { url: string }): JSX.Element {
+  if (!/^https?:\/\//i.test(url)) return <span>{children}</span>;
+  return (
+    <a class="link" href={url} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+/** The ids in the plan, once that has been read. */
+export const PlanIds = createContext<ReadonlySet<string> | undefined>(undefined);
+
+/** Records outlast the phases that were archived, renamed or removed, and those have nothing to open. */
 export function PhaseLink({ id }: { id: string }): JSX.Element {
+  if (useContext(PlanIds)?.has(id) === false) {
+    return (
+      <span class="id" title="No longer in the plan">
+        {id}
+      </span>
+    );
+  }
   return (
     <a class="id" href={linkToPhase(id)} data-phase={id}>
       {id}
@@ -57,6 +105,10 @@ export function Progress({ done, total }: { done: number; total: number }): JSX.
   );
 }
 
+export function More(props: Parent & { onClick(): void }): JSX.Element {
+  return <button type="button" class="more" {...props} />;
+}
+
 interface PagedProps<Item> {
   items: readonly Item[];
   step?: number;
@@ -66,14 +118,11 @@ interface PagedProps<Item> {
 /** Draws only the first items until more are asked for, so the page's size does not follow the plan's. */
 export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): JSX.Element {
   const [shown, setShown] = useState(step);
+  const left = items.length - shown;
   return (
     <>
       {items.slice(0, shown).map(children)}
-      {items.length > shown && (
-        <button type="button" class="more" onClick={() => setShown(shown * 2)}>
-          Show more ({(items.length - shown).toLocaleString('en')} left)
-        </button>
-      )}
+      {left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({left.toLocaleString('en')} left)</More>}
     </>
   );
 }

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
-import type { Card } from '../../workflow/board.js';
+import type { Card } from '../../operations/review/board.js';
 import { byPriority, PhaseCard } from './card.js';
-import { Empty, Paged } from './parts.js';
+import { count, Empty, Matches, Paged, PhaseLink } from './parts.js';
+import { Questions } from './questions.js';
 
 const GROUPS = [
+  { asks: 'answer', title: 'Questions', about: 'The agent gets your answer with its next prompt or call.' },
   { asks: 'review', title: 'Reviews', about: 'Finished work that lands once you approve its commit.' },
   { asks: 'unlock', title: 'Locked', about: 'These failed too often. No agent can try again until you unlock them.' },
   { asks: 'approval', title: 'Approvals', about: 'These start only once you approve them.' },
@@ -12,28 +14,51 @@ const GROUPS = [
 const pressingFirst = (a: Card, b: Card): number =>
   Number(b.lane === 'person') - Number(a.lane === 'person') || byPriority(a, b);
 
-export function QueueView({ cards }: { cards: readonly Card[] }): JSX.Element {
-  const groups = GROUPS.map((group) => ({ ...group, own: cards.filter(({ asks }) => asks === group.asks) })).filter(
-    ({ own }) => own.length > 0,
+const belongs = (card: Card, asks: Card['asks']): boolean =>
+  asks === 'answer' ? card.questions !== undefined : card.asks === asks;
+
+function Asking({ card }: { card: Card }): JSX.Element {
+  return (
+    <div class="asking">
+      <p class="heading">
+        <strong>{card.name}</strong> <PhaseLink id={card.id} />
+      </p>
+      <Questions card={card} />
+    </div>
   );
-  if (groups.length === 0) {
+}
+
+export function QueueView({ cards, found }: { cards: readonly Card[]; found: readonly Card[] }): JSX.Element {
+  const all = cards.filter(({ asks }) => asks).length;
+  const groups = GROUPS.map((group) => ({ ...group, own: found.filter((card) => belongs(card, group.asks)) }));
+  if (all === 0 && found === cards) {
     return (
       <Empty title="Nothing waits for you">
-        Phases come here when <code>require_approval</code> or <code>require_review</code> is on in SPEC.md.
+        Questions and locked phases come here, and so do phases under <code>require_approval</code> or{' '}
+        <code>require_review</code>.
       </Empty>
     );
   }
   return (
     <div class="column">
-      {groups.map(({ asks, title, about, own }) => (
-        <section key={asks} class="group" aria-label={title}>
-          <h2>
-            {title} <small>{own.length.toLocaleString('en')}</small>
-          </h2>
-          <p class="quiet">{about}</p>
-          <Paged items={own.sort(pressingFirst)}>{(card) => <PhaseCard key={card.id} card={card} row />}</Paged>
-        </section>
-      ))}
+      {found !== cards && (
+        <Matches found={found.filter(({ asks }) => asks).length} among={count(all, 'waiting phase')} />
+      )}
+      {groups
+        .filter(({ own }) => own.length > 0)
+        .map(({ asks, title, about, own }) => (
+          <section key={asks} class="group" aria-label={title}>
+            <h2>
+              {title} <small>{own.length.toLocaleString('en')}</small>
+            </h2>
+            <p class="quiet">{about}</p>
+            <Paged items={own.sort(pressingFirst)}>
+              {(card) =>
+                asks === 'answer' ? <Asking key={card.id} card={card} /> : <PhaseCard key={card.id} card={card} row />
+              }
+            </Paged>
+          </section>
+        ))}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history'] as const;
+export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
 
 export type View = (typeof VIEWS)[number];
 export type Route = { view: View; phase?: string };

@@ -1,9 +1,18 @@
 import type { JSX } from 'preact';
-import type { Card } from '../../workflow/board.js';
+import type { Card } from '../../operations/review/board.js';
 import { byPriority, isClosed, PhaseCard, Standing } from './card.js';
-import { Empty, Paged, PhaseLink, Progress } from './parts.js';
+import { count, Empty, Matches, Paged, PhaseLink, Progress } from './parts.js';
+import { WayOn } from './way-on.js';
 
 const openFirst = (a: Card, b: Card): number => Number(isClosed(a)) - Number(isClosed(b));
+const isActive = ({ session }: Card): number => Number(session?.status === 'active');
+
+/** Those that wait for a decision come first, in the order of the walk. */
+function inTurn(items: readonly Card[], { session }: Card): Card[] {
+  const places = new Map(session?.waiting.map((id, at) => [id, at]));
+  const placeOf = ({ id }: Card): number => places.get(id) ?? places.size;
+  return items.toSorted((a, b) => placeOf(a) - placeOf(b) || openFirst(a, b) || byPriority(a, b));
+}
 
 export function SessionsView({ cards, found }: { cards: readonly Card[]; found: readonly Card[] }): JSX.Element {
   const wanted = new Set(found);
@@ -24,9 +33,15 @@ export function SessionsView({ cards, found }: { cards: readonly Card[]; found: 
       return { session, items, shown: wanted.has(session) ? items : items.filter((item) => wanted.has(item)) };
     })
     .filter(({ session, shown }) => wanted.has(session) || shown.length > 0)
-    .sort((a, b) => openFirst(a.session, b.session));
+    .sort((a, b) => isActive(b.session) - isActive(a.session) || openFirst(a.session, b.session));
   return (
     <div class="column">
+      {found !== cards && (
+        <Matches
+          found={sessions.flatMap(({ shown }) => shown).length}
+          among={count(cards.filter(({ item }) => item).length, 'item')}
+        />
+      )}
       <Paged items={sessions} step={10}>
         {({ session, items, shown }) => (
           <section key={session.id} class="group" aria-label={session.name}>
@@ -43,8 +58,9 @@ export function SessionsView({ cards, found }: { cards: readonly Card[]; found: 
                 </>
               )}
             </p>
-            <Paged items={shown.toSorted((a, b) => openFirst(a, b) || byPriority(a, b))} step={20}>
-              {(item) => <PhaseCard key={item.id} card={item} row />}
+            <WayOn card={session} cards={cards} />
+            <Paged items={inTurn(shown, session)} step={20}>
+              {(item) => <PhaseCard key={item.id} card={item} next={item.id === session.session?.waiting[0]} row />}
             </Paged>
           </section>
         )}

@@ -1,8 +1,9 @@
+// @module-tag slow
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { appendRecords, readArchive, readLog } from '../../../src/files/audit/log-file.js';
-import { mergeLogs } from '../../../src/files/audit/log-merge.js';
 import { digestOf } from '../../../src/files/audit/record.js';
+import { mergeLogs } from '../../../src/files/merge/log.js';
 import { Unreadable } from '../../../src/plan/problem.js';
 import { add, decision, entry, failure, many, read, textOf } from './samples.js';
 

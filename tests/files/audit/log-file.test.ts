@@ -2,6 +2,7 @@ import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
 import { AUDIT_DIR, appendRecords, readArchive, readLog } from '../../../src/files/audit/log-file.js';
 import { digestOf } from '../../../src/files/audit/record.js';
+import { convert } from '../../../src/files/convert.js';
 import { encodeText } from '../../../src/files/encoding.js';
 import { Unreadable } from '../../../src/plan/problem.js';
 import { add, decision, edit, entry, failure, idOf, idsOf, many, read, textOf } from './samples.js';
@@ -106,8 +107,8 @@ describe('appending', () => {
     expect(readLog(log.bytes).records).toEqual([failure(1), decision(2)]);
   });
 
-  it('still reads its records after an editor added a byte that is not UTF-8', () => {
-    const log = readLog(Buffer.concat([sample.bytes, Buffer.from('Caf\xe9\n', 'latin1')]));
+  it('still reads its records once a byte that is not UTF-8 has been converted', () => {
+    const log = readLog(convert(Buffer.concat([sample.bytes, Buffer.from('Caf\xe9\n', 'latin1')]), 'windows-1252'));
     expect(log.records).toEqual(sample.records);
   });
 

@@ -1,3 +1,4 @@
+// @module-tag slow
 import fc from 'fast-check';
 import { format } from 'prettier';
 import { parsers } from 'prettier/plugins/markdown';
@@ -45,6 +46,7 @@ const entries = fc.record(
     outcome: fc.constantFrom('completed', 'failed'),
     files: few(text),
     out_of_scope: few(text),
+    marks: few(text),
     checks: few(fc.record({ command: text, passed: fc.boolean(), seconds: fc.double() })),
     approvals: few(fc.record({ kind: fc.constant('approval'), by: text, via: fc.constant('web'), note: text })),
   },
@@ -72,12 +74,12 @@ describe('records with hostile text', () => {
     fc.assert(property, runs(300));
   });
 
-  it('read back from a file that is not UTF-8, and from an archive', () => {
-    const legacy = readLog(Buffer.from('# Caf\xe9\n', 'latin1'));
+  it('read back from a file in UTF-16, and from an archive', () => {
+    const wide = readLog(Buffer.from('\ufeff# Café\n', 'utf16le'));
     const filler = [4, 5, 6, 7].map((n) => failure(n, { error: 'x '.repeat(2000) }));
     const property = fc.property(records, (raw) => {
-      expect(readLog(add(legacy, ...raw).bytes).records).toStrictEqual(raw.map(settleRecord));
-      const [{ name, bytes }] = appendRecords(legacy, [...raw, ...filler]).archives;
+      expect(readLog(add(wide, ...raw).bytes).records).toStrictEqual(raw.map(settleRecord));
+      const [{ name, bytes }] = appendRecords(wide, [...raw, ...filler]).archives;
       expect(readArchive(name, bytes).slice(0, 3)).toStrictEqual(raw.map(settleRecord));
     });
     fc.assert(property, runs(60));

@@ -11,7 +11,7 @@ describe("adding the server to a client's configuration", () => {
     const odd = { command: 'C:\\Program Files\\"日本😀"\\node', args: ['$&', 'a\nb\x7f'] };
     const comment = client === 'codex' ? '# café' : '// café';
     const saved = (charset, bom) => encodeText(comment, { charset, bom });
-    for (const existing of [undefined, saved('latin1', false), saved('utf-8', true), saved('utf-16le', true)]) {
+    for (const existing of [undefined, saved('utf-8', false), saved('utf-8', true), saved('utf-16le', true)]) {
       const bytes = withServer(client, existing, odd);
       expect(bytes.subarray(0, existing?.length ?? 0)).toEqual(existing ?? Buffer.alloc(0));
       expect(configuredServer(client, bytes)).toEqual(odd);

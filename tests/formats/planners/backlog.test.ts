@@ -74,3 +74,38 @@ describe('importing from Backlog.md', () => {
     ]);
   });
 });
+
+describe("gray-matter's traps in a Backlog.md task", () => {
+  const TASK = 'id: a-2\ntitle: B';
+  const beside = (text) => readPlanner(folderWith({ 'tasks/1.md': file('id: a-1\ntitle: A'), 'tasks/2.md': text }));
+
+  it.each(['js', 'javascript', ' JS'])('---%s is never run', (language) => {
+    const { notes } = beside(`---${language}\n{id: (globalThis.evaluated = 'a-2')}\n---\n`);
+    expect(globalThis.evaluated).toBeUndefined();
+    expect(notes).toEqual([expect.stringMatching(/without front matter.*2\.md/)]);
+  });
+
+  it("broken YAML is reported each time, at the file's line", () => {
+    const notes = [1, 2].flatMap(() => beside(`\n\n${file('id: a-2\nlabels: ]')}`).notes);
+    expect(notes).toEqual([expect.stringContaining('2.md line 5, column 9'), notes[0]]);
+  });
+
+  it('an unclosed block does not swallow the body', () => {
+    expect(beside(`---\n${TASK}\n# Body\n`).notes).toEqual([expect.stringMatching(/without front matter.*2\.md/)]);
+  });
+
+  it.each([
+    ['a key that begins with dashes', file(`---x:\n${TASK}`, 'Body')],
+    ['a blank first line', `\n${file(TASK, 'Body')}`],
+    ['fences with spaces and a comment', `--- # mine\n${TASK}\n---  \nBody`],
+    ['a longer closing fence', `---yaml\n${TASK}\n-----\nBody`],
+    ["YAML's end marker", `---\n${TASK}\n...\nBody`],
+    ['JSON', '---json\n{"id": "a-2", "title": "B"}\n---\nBody'],
+  ])('it is read with %s', (_, text) => {
+    expect(beside(text).phases[1]).toEqual({ id: 'a-2', name: 'B', description: 'Body' });
+  });
+
+  it('keeps a title above the block, and a rule below it', () => {
+    expect(beside(`# B\n${file(TASK, 'One\n\n---\nTwo')}`).phases[1].description).toBe('# B\nOne\n\n---\nTwo');
+  });
+});

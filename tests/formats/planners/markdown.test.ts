@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { encodeText } from '../../../src/files/encoding.js';
-import { editPlan, readPlan } from '../../../src/files/plan-file.js';
-import { readPlanner, reconcile } from '../../../src/formats/planners/index.js';
+import { editPlan } from '../../../src/files/plan/edit.js';
+import { readPlan } from '../../../src/files/plan/plan-file.js';
+import { readPlanner } from '../../../src/formats/planners/index.js';
 import { pathsIn } from '../../../src/formats/planners/named-paths.js';
+import { reconcile } from '../../../src/formats/planners/reconcile.js';
 import { folderWith } from '../sample-plan.js';
 
 const read = (text, options?) => readPlanner(join(folderWith({ 'PLAN.md': text }), 'PLAN.md'), options);
@@ -158,6 +160,27 @@ describe('importing a Markdown checklist', () => {
   ])('finds the tasks of the prose plan %j', (text, ids) => {
     expect(column(text, 'id')).toEqual(ids);
     expect(read(text).notes.join()).toContain('no checkboxes');
+  });
+
+  it.each([
+    ['1. [ ] a\n  - [ ] b\n          - [ ] c', ['a', 'a.b', 'a.b.c']],
+    ['Text\n7. [ ] a\n\nText\n\n    - [ ] b', ['a', 'b']],
+    ['<details>\n- [ ] a\n</details>\n\n> - [ ] b', ['a', 'b']],
+    ['- [ ] a\n    ```\n- [ ] code\n    ```\n- [ ] b', ['a', 'b']],
+    ['````\n```\n- [ ] code\n```\n````\n<!--\n- [ ] old -->\n* * *\n- [ ] a', ['a']],
+  ])('finds the tasks as they are meant in %j', (text, ids) => {
+    expect(column(text, 'id')).toEqual(ids);
+  });
+
+  it('takes dashes below a paragraph for a rule, and an indented # for code', () => {
+    const text = '## Phase 1\nTables\n---\n## Phase 2\nRun:\n\n    # Phase 3';
+    expect(column(text, 'description')).toEqual(['Tables', 'Run:\n\n    # Phase 3']);
+  });
+
+  it("says that front matter is left behind, unless it is the plan's own", () => {
+    const text = '---\nphases: []\n---\n- [ ] a';
+    expect(read(text).notes).toEqual(['Front matter was not carried over: PLAN.md.']);
+    expect(read(text, { isOwnPlan: true }).notes).toEqual([]);
   });
 
   it('refuses what holds no plan', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { reconcile } from '../../../src/formats/planners/index.js';
+import { reconcile } from '../../../src/formats/planners/reconcile.js';
 import { planOf } from '../sample-plan.js';
 
 const named = (...names) => names.map((name, index) => ({ id: `${index + 1}`, name }));

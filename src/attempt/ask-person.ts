@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call } from '../engine/call.js';
+import { personOf } from '../engine/person.js';
+import type { Project } from '../engine/project.js';
+import { shorten } from '../engine/reply-size.js';
+import { transact } from '../engine/transact.js';
+import { readProject, type View } from '../engine/view.js';
+import { substanceOf } from '../plan/gates.js';
+import { some } from '../plan/names.js';
+import type { ApprovalMode } from '../plan/phase.js';
+import { phaseOf } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { commandFor } from '../plan/shell-words.js';
+import { attemptOf } from '../store/state.js';
+import { maskSecrets } from '../system/secrets.js';
+import { changedFiles } from '../workspace/changes.js';
+import { applyVerdict, hasPersonsWord, isGated } from './approval.js';
+import { ControlChanges } from './control-changes.js';
+import type { PhaseDetails } from './describe-phase.js';
+import { reasonForReview } from './review.js';
+
+async function questionAbout(project: Project, view: View, id: string): Promise<{ question: string; seen: string }> {
+  const phase = phaseOf(view.plan, id);
+  const attempt = attemptOf(view.state, id);
+  const title = `phase "${id}" (${shorten(phase.name, 200)})`;
+  if (attempt?.stage !== 'running') {
+    const brief = view.plan.brief(id);
+    const about = [
+      phase.description,
+      brief,
+      phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`,
+      phase.verify.length > 0 && `Runs: ${some(phase.verify)}`,
+    ].filter(Boolean);
+    return { question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500), seen: substanceOf(phase, brief) };
+  }
+  const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
+  const files = await changedFiles(project, view, attempt);
+  const why = reasonForReview(view.rules, phase, attempt, files) ?? attempt.review_wanted?.why;
+  const controls = new ControlChanges(project, attempt);
+  const changed = some([...(await controls.beyond()), ...files], 20);
+  const question = `Approve commit ${commit.slice(0, 12)} of ${title} for landing? You are asked because ${why}.\n\nIt changes ${changed || 'nothing'}. To see it: ${commandFor('diff', id)}`;
+  return { question, seen: await controls.seenWith(commit) };
+}
+
+/** Where a gate needs a person and the client can reach one, asks them and records their answer. */
+export async function askIfGated(
+  project: Project,
+  call: Call,
+  id: string,
+  mode?: ApprovalMode,
+): Promise<PhaseDetails | undefined> {
+  const { ask, patience } = call.caller;
+  if (!ask) return undefined;
+  const view = await readProject(project, call);
+  const phase = phaseOf(view.plan, id);
+  if (!isGated(view, phase) || (await hasPersonsWord(project, view, phase))) return undefined;
+  const { question, seen } = await questionAbout(project, view, id);
+  const answered = ask(question).then(async (answer) => {
+    if (!answer) return undefined;
+    const person = call.as({ via: 'elicitation', name: await personOf(project) });
+    const verdict = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
+    const details = await transact(project, person, (tx) =>
+      applyVerdict(tx, id, { ...verdict, note: answer.note && maskSecrets(answer.note), seen }),
+    );
+    for (const warning of person.warnings) call.warn(warning);
+    return details;
+  });
+  // An answer that comes after the client's time-out is still recorded, and the next call finds it.
+  answered.catch(() => {});
+  return patience === undefined ? answered : Promise.race([answered, sleep(patience, undefined, { ref: false })]);
+}
+
+/** Runs `work`; if it stops at a gate and the person then answers, runs it once more. */
+export async function askingPerson<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const atGate =
+      error instanceof Refusal &&
+      ['APPROVAL_REQUIRED', 'REVIEW_REQUIRED'].includes(error.code) &&
+      !error.details.denied;
+    const id = atGate ? error.details.phase_id : undefined;
+    if (typeof id !== 'string' || !(await askIfGated(project, call, id))) throw error;
+    return work();
+  }
+}

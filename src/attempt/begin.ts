@@ -1,0 +1,161 @@
+import { baseOf, requireRootOnBase, requireTip } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import { now, type Project } from '../engine/project.js';
+import { transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import type { Checkout } from '../git/checkout.js';
+import { mergeBase } from '../git/commits.js';
+import { readStatus } from '../git/status.js';
+import { ownerOf } from '../git/worktrees.js';
+import { advice, RESUME } from '../plan/advice.js';
+import { gatesOf } from '../plan/gates.js';
+import { branchOf, newId } from '../plan/names.js';
+import { fieldsOf, type Phase } from '../plan/phase.js';
+import { obstacleOf } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { setupOf } from '../store/setup-record.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
+import { closeWorktrees, scheduleClosing } from '../workspace/closing.js';
+import { requireNothingOffBranch } from '../workspace/off-branch.js';
+import { openWorkspace } from '../workspace/open.js';
+import { freeBranch, freeSlot, worktreePath } from '../workspace/places.js';
+import { seize } from '../workspace/seize.js';
+import { park } from '../workspace/shelve.js';
+import { checkoutOf } from '../workspace/workspace.js';
+import { requireNotBeside } from './elsewhere.js';
+import { Neighbours } from './neighbours.js';
+import { numberFor } from './past.js';
+
+async function newAttempt(
+  tx: Transaction,
+  phase: Phase,
+  base: string,
+): Promise<Omit<Attempt, 'executor' | 'slot' | 'alone'>> {
+  const { project, rules } = tx;
+  const started_at = now();
+  return {
+    id: newId(),
+    phase: fieldsOf(phase),
+    number: await numberFor(project, tx, phase),
+    stage: 'running',
+    started_at,
+    active_at: started_at,
+    branch: branchOf(phase.id, rules.branch_prefix),
+    base,
+    prepared: false,
+    controls_from: '',
+    ignored: [],
+    copied: [],
+    root_dirty: [],
+    allowed: [],
+    gates: tx.state.owed.find((owed) => owed.phase === phase.id)?.gates ?? gatesOf(rules, phase),
+  };
+}
+
+/** A reused worktree is not named for its phase, and is known by its branch. */
+async function standingWorkspace(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
+  const holder = attempt.worktree && (await project.checkout.siblingOn(attempt.branch));
+  return holder && ownerOf(holder) === project.root ? holder : checkoutOf(project, attempt);
+}
+
+/** Picks up a workspace that is on the phase's branch, although the local state that knew of it is gone. */
+async function adopt(tx: Transaction, attempt: Attempt, checkout: Checkout): Promise<Attempt> {
+  const { ignored } = await readStatus(checkout, { ignored: true });
+  const controls_from = await mergeBase(checkout, await requireTip(tx.project, attempt.base), 'HEAD');
+  const adopted = { ...attempt, prepared: true, ignored, controls_from };
+  if (!attempt.worktree) return adopted;
+  // Nothing says when it was prepared, so any ignored file that setup did not make may be the agent's.
+  return { ...adopted, worktree: checkout.top, slot: setupOf(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
+}
+
+/** Under `base_branch: HEAD`, a root that is on the phase's own branch, with no record of the attempt, came from the base. */
+async function baseFor(tx: Transaction, phase: Phase): Promise<string> {
+  const base = await baseOf(tx.project, tx);
+  if (base !== branchOf(phase.id, tx.rules.branch_prefix)) return base;
+  const before = await tx.project.checkout.try(['rev-parse', '--symbolic-full-name', '@{-1}']);
+  const [, earlier] = /^refs\/heads\/(.+)/.exec(String(before.stdout)) ?? [];
+  if (earlier && phase.status === 'in_progress') return earlier;
+  const message = `Phase "${phase.id}" would have the branch ${base}, which is also the one that it is to land on.`;
+  throw new Refusal('BRANCH_EXISTS', message, 'Set another branch_prefix in SPEC.md, or rename the branch.');
+}
+
+/**
+ * Guards, then a workspace: for a new attempt, or for a parked one on its branch. `adopting` takes a branch that the
+ * local state does not know of for the phase's own: that state was deleted, or the work came from another clone.
+ */
+export async function begin(tx: Transaction, phase: Phase, executor: string, adopting: boolean): Promise<Attempt> {
+  const { project, rules } = tx;
+  requireNotBeside(project, tx, phase.id);
+  const obstacle = obstacleOf(tx.plan, rules, phase);
+  if (obstacle) throw obstacle();
+  await new Neighbours(project, tx).requireRoomFor(phase);
+  if (tx.state.closing.some(({ attempt }) => attempt.phase.id === phase.id)) seize(tx, phase.id);
+  const base = await baseFor(tx, phase);
+  const parked = attemptOf(tx.state, phase.id);
+  const draft = parked ?? (await newAttempt(tx, phase, base));
+  const inWorktree = phase.parallel || rules.workspace === 'worktree';
+  const placed = {
+    stage: 'running',
+    executor,
+    base,
+    slot: freeSlot(tx, phase.id, inWorktree),
+    alone: !phase.parallel,
+    active_at: now(),
+  } as const;
+  let attempt: Attempt = {
+    ...draft,
+    ...placed,
+    worktree: inWorktree ? worktreePath(tx, phase.id, placed.slot) : undefined,
+  };
+  const standing = adopting && !parked ? await standingWorkspace(project, attempt) : undefined;
+  if (standing) attempt = await adopt(tx, attempt, standing);
+  else {
+    const baseTip = await requireRootOnBase(project, base);
+    if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
+    if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
+      const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
+      throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);
+    }
+    attempt = await openWorkspace(tx, attempt, baseTip);
+  }
+  if (phase.parallel && phase.file_scope.length === 0) {
+    tx.warnings.push(`Phase "${phase.id}" has no file_scope, so conflicts with other phases cannot be foreseen.`);
+  }
+  tx.state = { ...tx.state, owed: tx.state.owed.filter((owed) => owed.phase !== phase.id) };
+  tx.setStatus(phase, 'in_progress');
+  return attempt;
+}
+
+/** Takes a running attempt over, and gives it a workspace or a base if its own is gone. */
+export async function reenter(tx: Transaction, running: Attempt, executor: string | undefined): Promise<Attempt> {
+  const base = (await tx.project.checkout.tipOf(running.base)) ? running.base : await baseOf(tx.project, tx);
+  const attempt = { ...running, base, executor: executor ?? running.executor, active_at: now() };
+  if (attempt.executor !== running.executor)
+    tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
+  if (await checkoutOf(tx.project, attempt)) return attempt;
+  if (!attempt.worktree) await requireNothingOffBranch(attempt, tx.project.checkout);
+  return openWorkspace(tx, attempt, await requireRootOnBase(tx.project, attempt.base));
+}
+
+/** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */
+export async function takeBack(
+  project: Project,
+  call: Call,
+  attempt: Attempt,
+  before: Phase,
+  hadWork: boolean,
+): Promise<void> {
+  await transact(project, call, async (tx) => {
+    const { id } = before;
+    if (attemptOf(tx.state, id)?.id !== attempt.id) return {};
+    const tip = await project.checkout.tipOf(attempt.branch);
+    if (hadWork || !tip) await park(tx, attempt);
+    else {
+      tx.state = withoutAttempt(tx.state, id);
+      scheduleClosing(tx, { attempt, saved: tip, drop_tip: tip, keep_modules: false });
+    }
+    tx.setStatus(tx.phase(id), before.status === 'in_progress' ? 'pending' : before.status);
+    return { phase_id: id };
+  });
+  await closeWorktrees(project, call);
+}

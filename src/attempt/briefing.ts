@@ -1,0 +1,194 @@
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import { shorten, sizeOf } from '../engine/reply-size.js';
+import { readPastMistakes, type View } from '../engine/view.js';
+import { squeeze } from '../files/audit/quoting.js';
+import { outlineOf, type Section } from '../files/requirements.js';
+import { AGAIN, advice } from '../plan/advice.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import type { JsonObject } from '../plan/json.js';
+import { digest, paragraphs } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import type { Question } from '../plan/questions.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import { commandFor } from '../plan/shell-words.js';
+import { type Attempt, attemptOf } from '../store/state.js';
+import { briefOf } from './describe-phase.js';
+import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
+
+/** What an attempt has been given of its brief, the spec and a person's answers, and what it has yet to hear. */
+
+type Given = NonNullable<Attempt['given']>;
+
+export type CoveredSection = { name: string; text: string };
+
+export type News = {
+  brief_changed?: true;
+  brief?: string;
+  covers?: CoveredSection[];
+  answers?: AnsweredQuestion[];
+};
+
+const LONGEST_KEPT = 3000;
+/** With more, a subsection is judged by the digest of the heading that was named. */
+const MOST_DIGESTS = 40;
+
+export const briefDigest = (brief: string): string => digest(squeeze(brief), 10);
+
+function sectionsOf({ spec }: View, { settings }: Phase): Section[] {
+  return [...new Set(settings?.covers?.flatMap((name) => outlineOf(spec).named(name)))];
+}
+
+export function coveredSections(view: View, phase: Phase): CoveredSection[] {
+  return sectionsOf(view, phase).map(({ key, text }) => ({ name: key, text }));
+}
+
+function coverDigests(view: View, phase: Phase): Given['covers'] {
+  const named = sectionsOf(view, phase);
+  const all = named.length > 0 ? outlineOf(view.spec).within(named) : [];
+  return (all.length > MOST_DIGESTS ? named : all).map(({ key, digest }) => ({ name: key, digest }));
+}
+
+/** What an attempt knows once it has been told everything. Of its briefs, the first and the last few are kept. */
+export function givenNow(view: View, phase: Phase, questions: readonly Question[], before?: Given): Given {
+  const text = briefOf(view, phase);
+  const brief = { digest: briefDigest(text), text: shorten(text, LONGEST_KEPT) };
+  const known = before?.briefs ?? [];
+  return {
+    briefs: known.at(-1)?.digest === brief.digest ? known : [...known.slice(0, 1), ...known.slice(1).slice(-2), brief],
+    covers: coverDigests(view, phase),
+    answers: questions.flatMap(({ answer }) => answer?.id ?? []),
+  };
+}
+
+function hasNewCovers(view: View, phase: Phase, { covers }: Given): boolean {
+  const texts = (list: Given['covers']): string => `${list.map((each) => each.digest).sort()}`;
+  return texts(covers) !== texts(coverDigests(view, phase));
+}
+
+/** Whether the brief, or a section that the phase covers, is no longer as the attempt was last given it. */
+export function hasNewBrief(view: View, phase: Phase, { given }: Attempt): boolean {
+  if (!given) return false;
+  return given.briefs.at(-1)?.digest !== briefDigest(briefOf(view, phase)) || hasNewCovers(view, phase, given);
+}
+
+export function mustHearBrief(view: View, phase: Phase, attempt: Attempt): boolean {
+  return view.rules.brief_changes === 'enforce' && hasNewBrief(view, phase, attempt);
+}
+
+export function requireBriefHeard(view: View, phase: Phase, attempt: Attempt): void {
+  if (!mustHearBrief(view, phase, attempt)) return;
+  const message = `The brief of phase "${phase.id}" has changed since it was given, so the work has not landed.`;
+  throw new Refusal('BRIEF_CHANGED', message, advice`Read the new text, make the work fit it, and ${AGAIN}.`);
+}
+
+export function unheardAnswers(questions: readonly Question[], attempt: Attempt | undefined): Question[] {
+  return questions.filter(({ answer }) => answer && !attempt?.given?.answers.includes(answer.id));
+}
+
+/** What the attempt has not been told. Unless `again`, it counts as told from now on. */
+export async function takeNews(project: Project, call: Call, known: Attempt, again = false): Promise<News> {
+  const view = await readPastMistakes(project, call);
+  const phase = view.plan.byId.get(known.phase.id);
+  if (!phase) return {};
+  const live = attemptOf(view.state, phase.id);
+  const attempt = live?.id === known.id ? live : known;
+  const questions = questionsOf(project, view, phase.id);
+  const answers = describeAnswers(unheardAnswers(questions, attempt));
+  const isChanged = hasNewBrief(view, phase, attempt);
+  const news: News = {
+    ...(isChanged && { brief_changed: true, brief: briefOf(view, phase) }),
+    ...(attempt.given && hasNewCovers(view, phase, attempt.given) && { covers: coveredSections(view, phase) }),
+    ...(answers.length > 0 && { answers }),
+  };
+  if (attempt === live && !again && (isChanged || answers.length > 0 || !attempt.given))
+    await project.annotate(call, attempt, { given: givenNow(view, phase, questions, attempt.given) });
+  return news;
+}
+
+function answerer({ by, via }: AnsweredQuestion): string {
+  if (via !== 'agent') return by ?? 'A person';
+  return `A program${by ? ` (${by})` : ''}, not a person,`;
+}
+
+export function answersText(answers: readonly AnsweredQuestion[] = []): string {
+  return paragraphs(...answers.map((each) => `${each.question}\n${answerer(each)} answered: ${each.answer}`));
+}
+
+export function sectionsText(sections: readonly CoveredSection[] = []): string {
+  return paragraphs(...sections.map(({ name, text }) => `### ${name}\n\n${text}`));
+}
+
+/** The agent has just asked, so an answer needs the room more than its question. */
+function forReply(news: News): News {
+  const answers = news.answers?.map((each) => ({ ...each, question: shorten(each.question, 600) }));
+  return answers ? { ...news, answers } : news;
+}
+
+/** A terminal shows no field that it does not know, so there the warning has the text too. */
+function announce(call: Call, id: string, news: News): void {
+  const { brief_changed, brief, covers, answers } = news;
+  const isTerminal = call.caller.wording !== undefined;
+  if (brief_changed) {
+    const text = isTerminal ? `It now reads:\n\n${paragraphs(brief, sectionsText(covers))}` : 'This reply has it.';
+    call.warn(`The brief of phase "${id}"${covers ? ', with what it covers of SPEC.md,' : ''} has changed. ${text}`);
+  }
+  if (answers && isTerminal) call.warn(`There is an answer for phase "${id}".\n${answersText(answers)}`);
+  if (!isTerminal && sizeOf(news) > LONGEST_KEPT)
+    call.warn(`This news comes once. If it was cut, read it in SPEC.md and with: ${commandFor('show', id)}`);
+}
+
+/**
+ * Adds to the reply, or to the refusal, what the phase's agent has yet to hear. `run` calls for an agent that reads no
+ * reply, and passes news on itself.
+ */
+export async function withNews<T extends JsonObject>(
+  project: Project,
+  call: Call,
+  id: string,
+  work: () => Promise<T>,
+  again = false,
+): Promise<T & News> {
+  const attempt = attemptOf(project.state.read(), id);
+  if (attempt?.stage !== 'running' || call.caller.isRun) return work();
+  const working = work();
+  const refusal = await refusalOf(working);
+  // A landing that goes on in the background must still stop for a new brief.
+  const goesOn = !refusal && (await working).status === 'verifying';
+  // A person who looks in on an agent's phase does not hear for it, unless they were stopped to read the brief.
+  const isVisitor = call.isPerson && call.caller.name !== attempt.executor && refusal?.code !== 'BRIEF_CHANGED';
+  let news: News = {};
+  // News that cannot be read now waits for the next reply.
+  await refusalOf(
+    takeNews(project, call, attempt, again || goesOn || isVisitor).then((taken) => (news = forReply(taken))),
+  );
+  announce(call, id, news);
+  if (!refusal) return { ...(await working), ...news };
+  throw new Refusal(refusal.code, refusal.words.message, refusal.words.hint, { ...refusal.details, ...news });
+}
+
+/** For a tool that a planner calls on another agent's phase too: its reply has the news, which is still to be heard. */
+export function showingNews<Input extends { phase_id?: string }, T extends JsonObject>(
+  run: (input: Input, project: Project, call: Call) => Promise<T>,
+): (input: Input, project: Project, call: Call) => Promise<T & News> {
+  return (input, project, call) => {
+    const work = (): Promise<T> => run(input, project, call);
+    return call.isPerson || input.phase_id === undefined ? work() : withNews(project, call, input.phase_id, work, true);
+  };
+}
+
+/** For the entry. The brief that the plan has is committed with it, so only other texts are kept. */
+export function briefingOf(
+  view: View,
+  phase: Phase,
+  attempt: Attempt,
+): Pick<AttemptEntry, 'brief' | 'earlier_briefs' | 'covers'> {
+  const { briefs, covers } = attempt.given ?? givenNow(view, phase, []);
+  const current = briefDigest(briefOf(view, phase));
+  const earlier = briefs.filter(({ digest }) => digest !== current).map(({ text }) => text || '(empty)');
+  return {
+    brief: briefs.some(({ text }) => text) ? briefs.at(-1)?.digest : undefined,
+    earlier_briefs: earlier.length > 0 ? earlier : undefined,
+    covers: covers.length > 0 ? covers : undefined,
+  };
+}

@@ -1,0 +1,162 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { Checkout } from '../git/checkout.js';
+import { commitIndex } from '../git/commit.js';
+import { changesBetween } from '../git/commits.js';
+import { resetPaths, untrack } from '../git/staging.js';
+import { isNew, readStatus, type StatusEntry } from '../git/status.js';
+import { ALLOW, advice, CALL, START_RESUMING } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import { inScope } from '../plan/scope.js';
+import type { Attempt } from '../store/state.js';
+import { revertControlCopies } from '../workspace/control-copies.js';
+import { pathsOf } from '../workspace/unsaved-work.js';
+import { requireCheckout, requireReadableNames, sortEntries, workspaceOf } from '../workspace/workspace.js';
+import { requireDecided, requireNoMarkers } from './conflicts.js';
+import { requireSafe } from './file-guards.js';
+import { noteGuarded } from './own-commits.js';
+
+export interface Committed {
+  attempt: Attempt;
+  checkout: Checkout;
+  /** The workspace's status before the commit. */
+  status: readonly StatusEntry[];
+  /** Absent when there was nothing to commit. */
+  commit?: string;
+  files: string[];
+  /** A hook ran, and may have left changes of its own. */
+  hooked: boolean;
+}
+
+/** Remembers what the agent allowed, so that it need not say so again when the phase lands. */
+export async function allowFiles(
+  project: Project,
+  call: Call,
+  attempt: Attempt,
+  allow: readonly string[] = [],
+): Promise<Attempt> {
+  const local = (path: string): string =>
+    isAbsolute(path) ? relative(workspaceOf(project, attempt), path).replaceAll(sep, '/') : path;
+  const allowed = [...new Set([...attempt.allowed, ...allow.map(local)])];
+  return allowed.length === attempt.allowed.length ? attempt : project.annotate(call, attempt, { allowed });
+}
+
+function requirePrepared({ prepared, phase }: Attempt): void {
+  if (prepared) return;
+  const hint = advice`${CALL} ${START_RESUMING} to run it again.`;
+  throw new Refusal('SETUP_FAILED', `The setup of phase "${phase.id}" was interrupted.`, hint);
+}
+
+/** Takes the control files out of the coming commit. In the root they stay as they are; a worktree's are put back. */
+async function leaveOutControls(
+  project: Project,
+  call: Call,
+  workspace: { attempt: Attempt; checkout: Checkout },
+  controls: readonly StatusEntry[],
+  { head, merging }: { head: string; merging: string | undefined },
+): Promise<Attempt> {
+  if (workspace.attempt.worktree) {
+    const changed = controls.filter(({ unstaged }) => !merging || unstaged !== '.');
+    return revertControlCopies(project, call, workspace, pathsOf(changed), merging ?? head);
+  }
+  await resetPaths(workspace.checkout, merging ?? head, pathsOf(controls.filter(({ staged }) => staged !== '.')));
+  return workspace.attempt;
+}
+
+async function leaveOutSpared(
+  project: Project,
+  call: Call,
+  checkout: Checkout,
+  spared: readonly StatusEntry[],
+): Promise<void> {
+  if (spared.length === 0) return;
+  await untrack(checkout, pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')));
+  const names = some(pathsOf(spared).map(project.layout.fromTop));
+  call.warn(
+    advice`Left out, since they were ignored when the attempt began: ${names}. Name them ${ALLOW} to commit them.`,
+  );
+}
+
+/** A submodule's own uncommitted changes are nothing that a commit here could hold. */
+function isOnlyDirtyInside({ dirtyInside, movedInside, staged }: StatusEntry): boolean {
+  return dirtyInside === true && !movedInside && staged === '.';
+}
+
+/** Whether committing the entry is sure to change the file, which spares asking Git what a commit changed. */
+function isPlainChange({ staged, unstaged, submodule }: StatusEntry): boolean {
+  return !submodule && (staged === '.' || unstaged === '.');
+}
+
+/** Stages and commits everything in the workspace but the control files. The caller holds the phase's lock. */
+export async function commitWork(project: Project, call: Call, running: Attempt, message: string): Promise<Committed> {
+  const { fromTop } = project.layout;
+  const checkout = await requireCheckout(project, running);
+  requirePrepared(running);
+  const { entries } = await readStatus(checkout);
+  const { work, controls, spared } = sortEntries(project, running, entries);
+  const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
+
+  requireReadableNames(project, checkout, work);
+  requireDecided(project, checkout, work);
+  if (merging) await requireNoMarkers(project, running, checkout, work, merging);
+  // What a merge has staged is the base's.
+  const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
+  await requireSafe(project, running, checkout, added);
+
+  const attempt = await leaveOutControls(project, call, { attempt: running, checkout }, controls, { head, merging });
+  await leaveOutSpared(project, call, checkout, spared);
+  for (const { path } of work.filter((entry) => entry.dirtyInside))
+    call.warn(
+      `The submodule ${fromTop(path)} has uncommitted changes, which are left out. Commit them inside it first.`,
+    );
+  const nothing = { attempt, checkout, status: entries, files: [], hooked: false };
+  if (!merging && work.every(isOnlyDirtyInside)) return nothing;
+
+  const live = attempt.worktree ? [] : [...project.layout.controlPaths(), project.layout.archivePath()];
+  const made = await commitIndex(project.checkout, checkout, message, work, live);
+  if (!made) return nothing;
+  if (!merging) noteGuarded(project, attempt, head, made.commit);
+  const isKnown = !made.hooked && !merging && work.every(isPlainChange);
+  const changed = pathsOf(isKnown ? work : await changesBetween(checkout, merging ?? head, made.commit));
+  const touched = new Set(pathsOf(work));
+  const files = merging ? changed.filter((path) => touched.has(path)) : changed;
+  return { ...nothing, ...made, files: [...new Set(files)].map(fromTop).sort() };
+}
+
+export function outOfScope(phase: Phase, rules: Rules, files: readonly string[]): string[] {
+  if (phase.file_scope.length === 0) return [];
+  return files.filter((path) => !inScope(phase.file_scope, path) && !inScope(rules.shared_files, path));
+}
+
+/** The root's changes that are new since the attempt began, and that fit the phase. */
+export function misplacedIn(
+  project: Project,
+  phase: Phase,
+  attempt: Attempt,
+  status: readonly StatusEntry[],
+): string[] {
+  const [isControl, wasDirty] = [project.layout.controlTest(), new Set(attempt.root_dirty)];
+  return status
+    .filter(({ path }) => !isControl(path) && !wasDirty.has(path))
+    .map(({ path }) => project.layout.fromTop(path))
+    .filter(
+      (path) => (phase.file_scope.length === 0 || inScope(phase.file_scope, path)) && !inScope(attempt.allowed, path),
+    );
+}
+
+/** With nothing in its worktree, new changes in the root that fit the phase are probably the agent's, misplaced. */
+export async function requireRightWorkspace(project: Project, phase: Phase, attempt: Attempt): Promise<void> {
+  if (!attempt.worktree) return;
+  const files = misplacedIn(project, phase, attempt, (await readStatus(project.checkout)).entries);
+  if (files.length === 0) return;
+  throw new Refusal(
+    'WRONG_WORKSPACE',
+    `The worktree of phase "${phase.id}" has no changes, but the root has new ones: ${some(files)}.`,
+    advice`If they are yours, move them to ${workspaceOf(project, attempt)} and work there. If they are someone else's, name them ${ALLOW}.`,
+    { files },
+  );
+}

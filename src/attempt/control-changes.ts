@@ -1,0 +1,134 @@
+import { isLocal } from '../engine/local-files.js';
+import { gitPathOf } from '../engine/observe.js';
+import type { Project } from '../engine/project.js';
+import { instructionsIn, withInstructionsOf } from '../files/audit/instructions.js';
+import { decodeControlFile } from '../files/control-text.js';
+import { editPlan } from '../files/plan/edit.js';
+import { fileAt } from '../git/commits.js';
+import { patchOfTexts } from '../git/text-patch.js';
+import { substanceOf } from '../plan/gates.js';
+import { digest } from '../plan/names.js';
+import type { PlanEdit } from '../plan/phase.js';
+import { type Documents, FILE_NAMES, isValid, KINDS, type Kind } from '../store/control-files.js';
+import type { Attempt } from '../store/state.js';
+
+/**
+ * Every landing commits the root's copies of the three files. So what they say beyond the base lands with the phase,
+ * though no commit of its branch need hold it.
+ */
+export class ControlChanges {
+  private readonly now: Documents;
+  private committed: Promise<Documents> | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly attempt: Attempt,
+  ) {
+    this.now = project.files.read(attempt.base).documents;
+  }
+
+  /** What a review keeps of the files, to tell later whether it covers them. */
+  digests(): Partial<Record<Kind, string>> {
+    return Object.fromEntries(this.reviewed().map((kind) => [kind, digestOf(this.now, kind)]));
+  }
+
+  differingFrom(digests: Partial<Record<Kind, string>>): Kind[] {
+    return this.reviewed().filter((kind) => digestOf(this.now, kind) !== digests[kind]);
+  }
+
+  /** The names of the changed files that a review with these digests does not cover. */
+  async beyond(covered: Partial<Record<Kind, string>> = {}): Promise<string[]> {
+    const names: string[] = [];
+    for (const kind of this.differingFrom(covered))
+      if (digestOf(this.now, kind) !== digestOf(await this.base(), kind) && (await this.lands(kind)))
+        names.push(FILE_NAMES[kind]);
+    return names;
+  }
+
+  /** The names of the files that read differently than at a review, an edit that was taken back included. */
+  async changedSince(digests: Partial<Record<Kind, string>>): Promise<string[]> {
+    const names: string[] = [];
+    for (const kind of this.differingFrom(digests)) if (await this.lands(kind)) names.push(FILE_NAMES[kind]);
+    return names;
+  }
+
+  /** Names a commit together with these changes. Without any, it is the commit. */
+  async seenWith(commit: string): Promise<string> {
+    return (await this.beyond()).length > 0 ? digest([commit, this.digests()], 40) : commit;
+  }
+
+  /** The changes, but for the audit records and the status of what runs. */
+  async patch(): Promise<string> {
+    const base = await this.base();
+    const patches: string[] = [];
+    for (const kind of ['spec', 'log', 'plan'] as const) {
+      const [old, text] = [this.before(base, kind), textOf(this.now, kind)];
+      if (old === undefined || old === text || !(await this.lands(kind))) continue;
+      patches.push(await patchOfTexts(this.project.checkout, gitPathOf(this.project, kind), old, text));
+    }
+    return patches.join('\n');
+  }
+
+  /** Beside a worktree, others go on planning, and its own copy of the plan never lands. */
+  private reviewed(): Kind[] {
+    return KINDS.filter((kind) => kind !== 'plan' || !this.attempt.worktree);
+  }
+
+  private async baseCommit(): Promise<string> {
+    const { worktree, base, controls_from } = this.attempt;
+    return (worktree && (await this.project.checkout.tipOf(base))) || controls_from;
+  }
+
+  private base(): Promise<Documents> {
+    this.committed ??= this.baseCommit().then((commit) => documentsAt(this.project, commit));
+    return this.committed;
+  }
+
+  private async lands(kind: Kind): Promise<boolean> {
+    if (!this.now[kind]) return false;
+    return (await this.base())[kind] !== undefined || !(await isLocal(this.project, await this.baseCommit(), kind));
+  }
+
+  /** The base's text with phaseline's own writing brought up to date; undefined when only that differs. */
+  private before(base: Documents, kind: Kind): string | undefined {
+    const { log } = this.now;
+    if (kind !== 'log') return textOf(kind === 'plan' ? { plan: this.withRunning(base) } : base, kind);
+    if (!log || digestOf(base, kind) === digestOf(this.now, kind)) return undefined;
+    return base.log ? withInstructionsOf(base.log, log).replace(/\r\n/g, '\n') : '';
+  }
+
+  private withRunning({ plan }: Documents): Documents['plan'] {
+    if (!plan || !isValid(plan)) return plan;
+    const edits = this.project.state.read().attempts.flatMap(({ phase: { id } }): PlanEdit[] => {
+      const [was, status] = [plan.byId.get(id)?.status, this.now.plan?.byId.get(id)?.status];
+      return was && status && was !== status ? [{ op: 'set', id, fields: { status } }] : [];
+    });
+    return edits.length > 0 ? editPlan(plan, edits) : plan;
+  }
+}
+
+/** The page asks about the same commit again and again. */
+let lastRead: { key: string; documents: Documents } | undefined;
+
+async function documentsAt(project: Project, commit: string): Promise<Documents> {
+  const key = `${commit} ${project.root}`;
+  if (lastRead?.key === key) return lastRead.documents;
+  const read = async <K extends Kind>(kind: K) =>
+    project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
+  const [plan, spec, log] = await Promise.all([read('plan'), read('spec'), read('log')]);
+  lastRead = { key, documents: { plan, spec, log } };
+  return lastRead.documents;
+}
+
+function textOf(documents: Documents, kind: Kind): string {
+  const bytes = documents[kind]?.bytes;
+  return bytes ? decodeControlFile(FILE_NAMES[kind], bytes).text.replace(/\r\n/g, '\n') : '';
+}
+
+/** Of the plan, what its phases ask for counts. Statuses and decisions have their own lines in the log. */
+function digestOf(documents: Documents, kind: Kind): string {
+  const { plan, log } = documents;
+  if (kind === 'spec') return digest(textOf(documents, kind));
+  if (kind === 'log') return digest(log ? instructionsIn(log) : '');
+  return digest(plan?.phases.map((phase) => [phase.id, substanceOf(phase, plan.brief(phase.id))]) ?? []);
+}

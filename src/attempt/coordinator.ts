@@ -1,0 +1,35 @@
+import type { View } from '../engine/view.js';
+import type { Attempt } from '../store/state.js';
+
+export type StartRequest = { phase_id?: string; executor: string; resume: boolean };
+
+/** Given with a claim: earlier work to go on from, and whose it was. */
+export type Handover = { head?: string; from?: string };
+
+/** How one call keeps in step with the other clones that work the plan. */
+export interface Coordinator {
+  /** Takes in what they have landed and claimed. */
+  refresh(): Promise<void>;
+  /** Brings `claimsElsewhere` up to date as far as it can. A read never waits for that; a decision does. */
+  lookElsewhere(purpose: 'read' | 'decision'): Promise<void>;
+  /** Makes a phase this clone's, then has `open` start it. If that is refused, the phase is given back. */
+  claim<T>(request: StartRequest, open: (id?: string, handover?: Handover) => Promise<T>): Promise<T>;
+  /** Lets them have an attempt's commits. Undefined when there is nobody to tell. */
+  shareWork(view: View, attempt: Attempt): Promise<boolean | undefined>;
+  /** Tells them that an attempt has ended or changed. */
+  shareOutcome(): Promise<void>;
+  /** Runs `work`, which ends an attempt and stands whether or not they can be reached, on their latest news. */
+  shareEnding<T>(work: () => Promise<T>): Promise<T>;
+}
+
+const nothing = async (): Promise<undefined> => undefined;
+
+/** For a project that has no other clones. */
+export const SOLO: Coordinator = {
+  refresh: nothing,
+  lookElsewhere: nothing,
+  claim: ({ phase_id }, open) => open(phase_id),
+  shareWork: nothing,
+  shareOutcome: nothing,
+  shareEnding: (work) => work(),
+};

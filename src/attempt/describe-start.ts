@@ -1,0 +1,90 @@
+import { onlyFilled } from '../engine/reply-size.js';
+import type { Transaction } from '../engine/transaction.js';
+import { History } from '../history/history.js';
+import type { Capsule } from '../history/turn.js';
+import { advice, calling, toolNamed } from '../plan/advice.js';
+import { gatesOf } from '../plan/gates.js';
+import { stillOpen } from '../plan/questions.js';
+import { type Attempt, withAttempt } from '../store/state.js';
+import { workspaceOf } from '../workspace/workspace.js';
+import { type CoveredSection, coveredSections, givenNow, hasNewBrief } from './briefing.js';
+import { unknownCovers } from './coverage.js';
+import { briefOf } from './describe-phase.js';
+import { type PullRequestNews, pullRequestOf } from './feedback.js';
+import { type Dependency, dependenciesOf, type WorkSoFar } from './handover.js';
+import { describeAttempt, type PastAttempt, pastAttempts } from './past.js';
+import {
+  type AnsweredQuestion,
+  describeAnswers,
+  describeQuestion,
+  type OpenQuestion,
+  questionsOf,
+} from './questions.js';
+
+export type Started = Partial<WorkSoFar> & {
+  phase_id: string;
+  name: string;
+  status: 'in_progress';
+  branch: string;
+  workspace: string;
+  attempt: number;
+  brief: string;
+  brief_changed?: true;
+  covers?: CoveredSection[];
+  answers?: AnsweredQuestion[];
+  open_questions?: OpenQuestion[];
+  dependencies?: Dependency[];
+  previous_attempts: PastAttempt[];
+  file_scope?: readonly string[];
+  verify?: readonly string[];
+  slot?: number;
+  resumed?: boolean;
+  approval_note?: string;
+  review_note?: string;
+  pull_request?: PullRequestNews;
+  capsule?: Capsule;
+  setup?: 'running';
+  next: string;
+};
+
+/** Notes on the attempt that it has been given all this. */
+export async function describeStart(tx: Transaction, attempt: Attempt, resumed: boolean): Promise<Started> {
+  const { project, rules } = tx;
+  const phase = tx.phase(attempt.phase.id);
+  const { verify } = gatesOf(rules, phase);
+  const history = project.historyDir(rules);
+  const questions = questionsOf(project, tx, phase.id);
+  // A run may only have the landing left, in which case its agent reads nothing.
+  const isRead = !tx.call.caller.isRun || !attempt.given;
+  const given = isRead ? givenNow(tx, phase, questions, attempt.given) : attempt.given;
+  tx.state = withAttempt(tx.state, { ...attempt, given });
+  tx.warnings.push(...unknownCovers(tx, [phase]));
+  return {
+    phase_id: phase.id,
+    name: phase.name,
+    status: 'in_progress',
+    branch: attempt.branch,
+    workspace: workspaceOf(project, attempt),
+    attempt: attempt.number,
+    brief: briefOf(tx, phase),
+    brief_changed: hasNewBrief(tx, phase, attempt) || undefined,
+    ...onlyFilled({
+      covers: coveredSections(tx, phase),
+      answers: describeAnswers(questions),
+      open_questions: stillOpen(phase, questions).map(describeQuestion),
+      dependencies: await dependenciesOf(project, tx, phase),
+    }),
+    previous_attempts: pastAttempts(project, tx, phase).map(describeAttempt),
+    file_scope: phase.file_scope.length > 0 ? phase.file_scope : undefined,
+    verify: verify.length > 0 ? verify : undefined,
+    slot: attempt.worktree ? attempt.slot : undefined,
+    resumed: resumed || undefined,
+    approval_note: phase.approval_note,
+    review_note: attempt.review?.status === 'denied' ? attempt.review.note : undefined,
+    pull_request: rules.remote ? pullRequestOf(project, phase.id, tx.call.caller.isRun) : undefined,
+    capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
+    next: tx.call.word(
+      advice`Work in workspace. ${calling('commit_phase')} as you go, then ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}.`,
+    ),
+  };
+}

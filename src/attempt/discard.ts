@@ -1,0 +1,141 @@
+import { movingBase } from '../engine/base-elsewhere.js';
+import { commitWithControlFiles } from '../engine/control-commit.js';
+import type { Transaction } from '../engine/transaction.js';
+import { settleRecord } from '../files/audit/record.js';
+import { readStatus } from '../git/status.js';
+import type { Step } from '../git/steps/steps.js';
+import { advice, askFavour, toolNamed } from '../plan/advice.js';
+import type { Usage } from '../plan/audit-record.js';
+import { gatesOf, isLocked, weakenings } from '../plan/gates.js';
+import { digest } from '../plan/names.js';
+import type { Phase, Status } from '../plan/phase.js';
+import { type Attempt, withoutAttempt } from '../store/state.js';
+import { type Shelf, shelve, vacate } from '../workspace/shelve.js';
+import { trashOf } from '../workspace/workspace.js';
+import { outOfScope } from './commit-work.js';
+import { entryFor, recordMessage } from './entry.js';
+import { notify } from './notify.js';
+import { freeRef, noteFinish } from './past.js';
+import { describePutAway, type PutAway } from './put-away.js';
+
+export type Failed = Partial<PutAway> & {
+  phase_id: string;
+  /** `failed`, unless another clone had taken the phase over. */
+  status: Status;
+  attempts: number;
+  locked: boolean;
+  saved_ref: string;
+  next: string;
+  already?: true;
+  trash?: string;
+};
+
+export function nextAfterFailure({ call, rules }: Transaction, phase: Phase): string {
+  if (isLocked(phase, rules)) return call.word(advice`The phase is locked. ${askFavour('unlock', phase.id)}`);
+  const left = rules.max_attempts - phase.attempts;
+  return call.word(
+    advice`${toolNamed('start_phase')} retries it, with this error at hand (${left} ${left === 1 ? 'attempt' : 'attempts'} left).`,
+  );
+}
+
+/** Saves a running attempt to a ref, clears its workspace, and commits the failure to the base. */
+export async function discard(tx: Transaction, running: Attempt, error: string, usage?: Usage): Promise<Failed> {
+  const { project } = tx;
+  const { id } = running.phase;
+  const { number, ref: saved_ref } = await freeRef(project, tx, id, running.number);
+  const attempt = { ...running, number };
+  const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${id}, attempt ${attempt.number}`);
+  const { baseTip, snapshot, files } = shelf;
+
+  const before = tx.phase(id);
+  const weakened = weakenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
+  tx.state = {
+    ...withoutAttempt(tx.state, id),
+    owed: [...tx.state.owed, ...(weakened ? [{ phase: id, gates: attempt.gates }] : [])],
+  };
+  const phase = tx.setStatus(before, 'failed', { attempts: before.attempts + 1 });
+  const outside = outOfScope(phase, tx.rules, files);
+  const trash = shelf.root?.nested.length ? trashOf(attempt) : undefined;
+  const entry = entryFor(tx, phase, attempt, {
+    outcome: 'failed',
+    error,
+    usage,
+    commit: snapshot,
+    files,
+    saved_ref,
+    trash,
+    out_of_scope: outside.length > 0 ? outside : undefined,
+  });
+  tx.record([entry]);
+
+  const status = shelf.root?.status ?? (await readStatus(project.checkout)).entries;
+  const { commit, controls } = await commitWithControlFiles(tx, {
+    code: baseTip,
+    parents: [baseTip],
+    status,
+    message: recordMessage(entry),
+  });
+  const move = await movingBase(project, {
+    base: attempt.base,
+    from: baseTip,
+    to: commit,
+    reason: `fail ${attempt.branch}`,
+  });
+  const saving = { ref: saved_ref, to: snapshot };
+  // Twice, because Git can die between two refs, and the work must be saved before anything is removed.
+  tx.commitAt(move.do === 'setRefs' ? { ...move, updates: [...move.updates, saving] } : move);
+  tx.follow({ do: 'setRefs', updates: [saving], reason: 'save' });
+  await vacate(tx, attempt, { ...shelf, baseTip: commit }, controls, false);
+  tx.turn = { base: commit };
+
+  const locked = isLocked(phase, tx.rules);
+  const next = nextAfterFailure(tx, phase);
+  const putAway = await describePutAway(tx, attempt, shelf, saved_ref);
+  const reply = {
+    phase_id: id,
+    status: 'failed',
+    attempts: phase.attempts,
+    locked,
+    saved_ref,
+    ...putAway,
+    next,
+  } as const;
+  noteFinish(tx, id, { attempt: attempt.number, reply, error: digest(error) });
+  tx.afterwards.push(async () => {
+    const details = { error: settleRecord(entry).error, saved_ref, attempts: phase.attempts };
+    await notify(project, tx.call, tx.rules, 'failed', attempt, details);
+    if (locked) await notify(project, tx.call, tx.rules, 'locked', attempt, details);
+  });
+  return reply;
+}
+
+/** The step that keeps shelved work under the attempt's ref. */
+export async function keepShelved(
+  tx: Transaction,
+  attempt: Attempt,
+  shelf: Shelf,
+): Promise<{ ref: string; step: Step }> {
+  const { id } = attempt.phase;
+  const { ref } = await freeRef(tx.project, tx, id, attempt.number);
+  return { ref, step: { do: 'setRefs', updates: [{ ref, to: shelf.snapshot }], reason: `abandon ${attempt.branch}` } };
+}
+
+/** Clears away an attempt that another clone took over. Its work is saved; the phase and its count are not ours. */
+export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed> {
+  const { id, status, attempts } = tx.phase(attempt.phase.id);
+  const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${id}`);
+  const { ref, step } = await keepShelved(tx, attempt, shelf);
+  tx.commitAt(step);
+  await vacate(tx, attempt, shelf, [], false);
+  tx.state = withoutAttempt(tx.state, id);
+  const next = `${attempt.team?.lost} has the phase now, so this does not count as a failure. Take another phase.`;
+  return {
+    phase_id: id,
+    status,
+    attempts,
+    locked: false,
+    saved_ref: ref,
+    ...(await describePutAway(tx, attempt, shelf, ref)),
+    next,
+  };
+}

@@ -1,0 +1,82 @@
+import { now } from '../engine/project.js';
+import type { View } from '../engine/view.js';
+import { attemptTrailers, quoteForCommit } from '../files/audit/seal.js';
+import type { Message } from '../files/commit-message.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import type { Phase } from '../plan/phase.js';
+import { addUsage } from '../plan/usage.js';
+import type { Attempt } from '../store/state.js';
+import { briefingOf, hasNewBrief } from './briefing.js';
+
+/** A review must not seem to cover commits that came after it. */
+function reviewNote({ commit, note }: { commit: string; note?: string }, last: string | undefined): string | undefined {
+  if (commit === last) return note;
+  return `covers commit ${commit.slice(0, 12)} only${note ? `: ${note}` : ''}`;
+}
+
+function approvalsOf(
+  phase: Phase,
+  { review, agent_review }: Attempt,
+  last: string | undefined,
+): AttemptEntry['approvals'] {
+  const {
+    approval_status,
+    approved_via: via = 'hand',
+    approved_by: by = via === 'agent' ? 'an agent' : 'a person',
+    approval_note: note,
+  } = phase;
+  return [
+    ...(approval_status === 'approved' ? [{ kind: 'approval', by, via, note } as const] : []),
+    ...(agent_review
+      ? [{ kind: 'review', by: agent_review.by, via: 'agent', note: reviewNote(agent_review, last) } as const]
+      : []),
+    ...(review?.status === 'approved'
+      ? [{ kind: 'review', by: review.by, via: review.via, note: reviewNote(review, last) } as const]
+      : []),
+  ];
+}
+
+/** The audit entry for an attempt that ends now. The ending's `usage` is added to what `run` has booked. */
+export function entryFor(
+  view: View,
+  phase: Phase,
+  attempt: Attempt,
+  ending: Pick<AttemptEntry, 'outcome' | 'files'> & Partial<AttemptEntry>,
+): AttemptEntry {
+  const isLanding = ending.outcome === 'completed';
+  const { covers, ...briefing } = briefingOf(view, phase, attempt);
+  const isBehind = isLanding && hasNewBrief(view, phase, attempt);
+  return {
+    type: 'attempt',
+    id: attempt.id,
+    date: now(),
+    phase: phase.id,
+    name: phase.name,
+    attempt: attempt.number,
+    executor: attempt.executor,
+    checks: attempt.check?.results ?? [],
+    approvals: approvalsOf(phase, attempt, ending.commit),
+    ...briefing,
+    covers: isLanding ? covers : undefined,
+    ...ending,
+    ...(isBehind && { marks: [...(ending.marks ?? []), 'landed without having been given its changed brief'] }),
+    usage: ending.usage ? addUsage(attempt.usage, ending.usage) : attempt.usage,
+  };
+}
+
+/** The message of the commit that puts an entry on the base, and no code. */
+export function recordMessage(entry: AttemptEntry): Message {
+  const { phase, attempt, outcome, summary, saved_ref, merged_as } = entry;
+  const trailers = attemptTrailers(entry);
+  if (outcome === 'failed')
+    return {
+      subject: `Record failed attempt ${attempt} of phase ${phase}`,
+      body: `Its work is saved in ${saved_ref}.`,
+      trailers,
+    };
+  return {
+    subject: `Record ${merged_as ? 'the merge of ' : ''}phase ${phase}`,
+    body: quoteForCommit(summary ?? ''),
+    trailers,
+  };
+}

@@ -1,0 +1,103 @@
+import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Project } from '../engine/project.js';
+import type { Checkout } from '../git/checkout.js';
+import { isIgnoredAsFolder } from '../git/ignored.js';
+import { declaredSubmodules } from '../git/submodules.js';
+import { ALLOW, advice } from '../plan/advice.js';
+import { LIMITS } from '../plan/limits.js';
+import { some } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import { inside } from '../store/layout.js';
+import type { Attempt } from '../store/state.js';
+import { looksLikeSecretFile } from '../system/secrets.js';
+import { statOf } from '../system/trash.js';
+import { DEPENDENCY_FOLDER } from '../workspace/made.js';
+import { allowedBy } from '../workspace/workspace.js';
+
+export const HEAD_BYTES = 8192;
+
+export interface AddedFile {
+  path: string;
+  nested?: boolean;
+  submodule?: boolean;
+  /** For a file that only Git's history still holds. */
+  content?: Content;
+}
+
+type Content = { size: number; head: Buffer };
+
+/** Something that should stay out of history. For a dependency folder, `path` is the folder. */
+export type Danger = { path: string; why: string };
+
+function contentOf(file: string): Content | undefined {
+  const stats = statOf(file);
+  if (!stats?.isFile()) return undefined;
+  const handle = openSync(file, 'r');
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return { size: stats.size, head: head.subarray(0, readSync(handle, head)) };
+  } finally {
+    closeSync(handle);
+  }
+}
+
+/** A rule such as `venv/` matches no link, so one to this machine's own folder of that name would be committed. */
+async function standsForIgnoredFolder(checkout: Checkout, path: string): Promise<boolean> {
+  const file = join(checkout.top, path);
+  if (!statOf(file)?.isSymbolicLink()) return false;
+  const target = readlinkSync(file);
+  const staysInside = !isAbsolute(target) && inside(checkout.top, resolve(dirname(file), target)) !== undefined;
+  return !staysInside && isIgnoredAsFolder(checkout, path);
+}
+
+async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | undefined> {
+  const { path } = file;
+  const folder = DEPENDENCY_FOLDER.exec(path)?.[0];
+  if (folder) return { path: folder, why: 'a dependency folder' };
+  const isRepository = file.nested || file.submodule;
+  if (isRepository)
+    return declaredSubmodules(checkout).includes(path) ? undefined : { path, why: 'a nested repository' };
+  if (await standsForIgnoredFolder(checkout, path))
+    return { path, why: 'a link in the place of an ignored folder; a rule that ends in / does not match it' };
+  const content = file.content ?? contentOf(join(checkout.top, path));
+  if (!content) return undefined;
+  if (content.size > LIMITS.newFileBytes) return { path, why: 'over 50 MB' };
+  return looksLikeSecretFile(path, content.head) ? { path, why: 'looks like a secret' } : undefined;
+}
+
+export async function dangersIn(
+  project: Project,
+  attempt: Attempt,
+  checkout: Checkout,
+  added: readonly AddedFile[],
+): Promise<Danger[]> {
+  const isAllowed = allowedBy(project, attempt);
+  const dangers = new Map<string, Danger>();
+  for (const file of added) {
+    const danger = !isAllowed(file.path) && (await dangerOf(checkout, file));
+    if (danger) dangers.set(danger.path, danger);
+  }
+  return [...dangers.values()];
+}
+
+export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], fix: string): Refusal {
+  const described = dangers.map(({ path, why }) => `${layout.fromTop(path)} (${why})`);
+  return new Refusal(
+    'UNSAFE_FILES',
+    `These new files should not be committed: ${some(described, 20)}.`,
+    advice`${fix}; or, if they do belong in the repository, name them ${ALLOW}.`,
+    { files: dangers.map(({ path }) => layout.fromTop(path)) },
+  );
+}
+
+/** Refuses uncommitted new files that should not get into history. */
+export async function requireSafe(
+  project: Project,
+  attempt: Attempt,
+  checkout: Checkout,
+  added: readonly AddedFile[],
+): Promise<void> {
+  const dangers = await dangersIn(project, attempt, checkout, added);
+  if (dangers.length > 0) throw unsafeRefusal(project, dangers, 'Add them to .gitignore or delete them');
+}

@@ -1,0 +1,176 @@
+import { existsSync } from 'node:fs';
+import { baseOf } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import { absorbControlFiles } from '../engine/control-commit.js';
+import { firstLogged, type Logged } from '../engine/log-history.js';
+import { gitPathOf } from '../engine/observe.js';
+import type { Project } from '../engine/project.js';
+import { preview, transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { load } from '../engine/view.js';
+import { readTrailers } from '../files/audit/seal.js';
+import { changesBetween, fileAt, isBuiltOn } from '../git/commits.js';
+import { commitsIn, replayChange } from '../git/replay.js';
+import { type GitRevert, revertsIn, undoneBy } from '../git/reverts.js';
+import type { WorkMove } from '../history/turn.js';
+import type { Decision } from '../plan/audit-record.js';
+import { buildingOn } from '../plan/builds-on.js';
+import { digest, some } from '../plan/names.js';
+import { refusalOf } from '../plan/refusal.js';
+import { DEFAULT_RULES } from '../plan/rules.js';
+import { recordsNewestFirst } from '../store/archives.js';
+import { diskRefusal, isDiskFull, readIfThere, writeAtomically } from '../system/disk.js';
+import { findWork } from './landed-work.js';
+import { originalLanding } from './past.js';
+import { allLatestLandings, type LatestLanding, moveOf, noteRevert } from './reverts.js';
+import { sameCode } from './review.js';
+
+/** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
+type Suspect = GitRevert & { brought: Set<string>; files: Set<string>; trailers: ReturnType<typeof readTrailers> };
+
+async function suspect(
+  { checkout, layout }: Project,
+  revert: GitRevert,
+  logged: Map<string, Logged>,
+): Promise<Suspect> {
+  const { commit, message } = revert.target;
+  const own = new Set([commit, ...(await commitsIn(checkout, `${commit}^1..${commit}`))]);
+  const changes = await changesBetween(checkout, `${commit}^1`, commit);
+  return {
+    ...revert,
+    brought: new Set([...logged].flatMap(([id, first]) => (own.has(first.commit) ? id : []))),
+    files: new Set(changes.map(({ path }) => layout.fromTop(path))),
+    trailers: readTrailers(message),
+  };
+}
+
+async function isGone(tx: Transaction, { entry }: LatestLanding, tip: string): Promise<boolean> {
+  const { project } = tx;
+  const { work } = await findWork(project, tx, tip, entry, originalLanding(project, entry));
+  return !!work && sameCode(project, tip, (await replayChange(project.checkout, tip, work.to, work.from)).tree);
+}
+
+/** Whether the revert takes the landing's work off the base, or puts it back. Undefined if it does neither. */
+async function undoes(
+  tx: Transaction,
+  revert: Suspect,
+  landing: LatestLanding,
+  tip: string,
+): Promise<boolean | undefined> {
+  const { entry, ids, archive, isReverted } = landing;
+  const { trailers, brought, files, target, isUndo } = revert;
+  const ours = !archive && trailers.rewound?.find(({ phase }) => ids.includes(phase));
+  if (ours) return target.date >= entry.date ? ours.undone !== isUndo : undefined;
+  const landedIt = brought.has(entry.id) || entry.merged_as === target.commit;
+  if (landedIt && (entry.files.length === 0 || entry.files.some((file) => files.has(file)))) return isUndo;
+  // After a rebase the work is several commits, and the records one more.
+  if (!landedIt && trailers.work !== entry.id) return undefined;
+  return isUndo !== isReverted && (await isGone(tx, landing, tip)) === isUndo ? isUndo : undefined;
+}
+
+function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): void {
+  const standing = undone ? buildingOn(tx.plan, phase).filter(({ status }) => status === 'completed') : [];
+  const rest =
+    standing.length > 0 ? ` Completed phases still depend on it: ${some(standing.map(({ id }) => id))}.` : '';
+  tx.warnings.push(
+    `Commit ${commit.slice(0, 12)} ${undone ? 'reverts' : 'brings back'} phase "${phase}", which is now ${tx.phase(phase).status}. The rest of the plan, the spec and the log are as before that commit.${rest}`,
+  );
+}
+
+/** An archive is final, so its phase stays completed. The line names no phase, since the id may be another's by now. */
+function noteArchived(
+  tx: Transaction,
+  { phase, archive }: LatestLanding,
+  commit: string,
+  undone: boolean,
+  line: Partial<Decision>,
+): void {
+  tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: `"${phase}" of ${archive}, ${line.note}` });
+  if (undone)
+    tx.warnings.push(
+      `Commit ${commit.slice(0, 12)} reverts phase "${phase}", which is archived and stays completed in ${archive}. If the work is still wanted, add a phase for it.`,
+    );
+}
+
+async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ phases: string[] }> {
+  const { commit, author, date } = revert;
+  // A landing also carries the plan and the log, which Git took back with it.
+  await absorbControlFiles(tx, commit, `${commit}^1`);
+  const known = new Set(Array.from(recordsNewestFirst(tx.project.layout, tx.log?.records ?? []), ({ id }) => id));
+  const reverts: WorkMove[] = [];
+  const phases: string[] = [];
+  for (const landing of allLatestLandings(tx.project, tx)) {
+    const undone = await undoes(tx, revert, landing, tip);
+    // Every clone that notices it writes the same line, also after a rebase.
+    const id = digest([landing.entry.id, undone, date]);
+    if (undone === undefined || known.has(id)) continue;
+    const line = { id, date, by: author, via: 'hand', note: 'by git revert' } as const;
+    phases.push(landing.phase);
+    if (landing.archive) noteArchived(tx, landing, commit, undone, line);
+    else {
+      noteRevert(tx, landing.phase, undone, line);
+      reverts.push(moveOf(landing, revert.target.commit, undone));
+    }
+  }
+  const putBack = tx.loaded.state.copies.find(({ key }) => key === tx.loaded.key)?.put_back;
+  if (putBack && tx.warnings.includes(putBack)) tx.warnings.splice(tx.warnings.indexOf(putBack), 1);
+  for (const move of reverts) warnOf(tx, move, commit);
+  tx.turn = { tool: 'git revert', args: { commit }, label: `git revert ${some(phases)}`, reverts };
+  return { phases };
+}
+
+/** The first landing may have been what added the plan, which its revert then deletes. */
+async function restorePlan(project: Project, { commit, brought }: Suspect): Promise<void> {
+  const path = project.files.pathOf('plan');
+  if (brought.size === 0 || existsSync(path)) return;
+  const bytes = await fileAt(project.checkout, `${commit}^1`, gitPathOf(project, 'plan'));
+  if (bytes) writeAtomically(path, bytes);
+}
+
+async function takeInAll(project: Project, call: Call, tip: string, seen: string | undefined): Promise<void> {
+  const reverts = await revertsIn(project.checkout, tip, seen);
+  const logged = reverts.length > 0 ? await firstLogged(project, tip) : undefined;
+  const [oldest] = logged?.values() ?? [];
+  if (!logged || !oldest) return;
+  const since = new Set(await commitsIn(project.checkout, `${oldest.commit}..${tip}`));
+  const recent: GitRevert[] = [];
+  for (const revert of reverts)
+    if (since.has(revert.commit)) recent.push(...(await undoneBy(project.checkout, revert)));
+  for (const revert of recent) {
+    const found = await suspect(project, revert, logged);
+    await restorePlan(project, found);
+    const body = (tx: Transaction) => takeIn(tx, found, tip);
+    if ((await preview(project, call, body)).phases.length > 0) await transact(project, call, body);
+  }
+}
+
+/** Without the note the next call only looks again, so a disk that takes no writes refuses no call for it. */
+async function noteSeen(project: Project, call: Call, path: string, tip: string): Promise<void> {
+  try {
+    // Under the lock, whose next holder removes the draft of a write that was killed.
+    await project.exclusively(call, async () => writeAtomically(path, tip));
+  } catch (error) {
+    if (!diskRefusal(error)) throw error;
+    if (isDiskFull(error)) call.warn(`The disk is full, so free some space: ${(error as Error).message}`);
+  }
+}
+
+/** Reopens the phases whose landings people have undone with `git revert` since this clone last looked. */
+export async function noticeReverts(project: Project, call: Call): Promise<void> {
+  const { checkout, files } = project;
+  const key = await checkout.branch();
+  if (key === undefined || project.state.read().attempts.some(({ branch }) => branch === key)) return;
+  const path = `${files.goodPath(key, 'log')}.reverts-seen`;
+  const [tip, seen] = [await checkout.tipOf(key), readIfThere(path)?.toString()];
+  if (!tip || tip === seen) return;
+  // What is wrong with the files is the operation's to say, and the next call looks again.
+  await refusalOf(
+    load(project, call).then(async ({ reading: { documents, broken }, state }) => {
+      const rules = documents.spec?.rules ?? DEFAULT_RULES;
+      if (broken.plan || broken.spec || (await checkout.unfinished())) return;
+      const isOwn = seen ? !rules.remote && isBuiltOn(tip, seen) : !documents.log?.records.length;
+      if (!isOwn && key === (await baseOf(project, { rules, state }))) await takeInAll(project, call, tip, seen);
+      if (documents.plan) await noteSeen(project, call, path, tip);
+    }),
+  );
+}

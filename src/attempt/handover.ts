@@ -1,0 +1,88 @@
+import { baseOf, requireTip } from '../engine/base.js';
+import type { Project } from '../engine/project.js';
+import type { View } from '../engine/view.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import { paragraphs, some } from '../plan/names.js';
+import type { Phase, Status } from '../plan/phase.js';
+import { openProblems } from '../plan/repairs.js';
+import { decisionTag, searchLandings, searchLog } from '../store/log-search.js';
+import type { Attempt } from '../store/state.js';
+import { changedFiles } from '../workspace/changes.js';
+import { baselineOf } from '../workspace/dropped-base.js';
+import { landingOf } from './past.js';
+import { commitsOf } from './put-away.js';
+
+/** What a phase that came before has left. One that was finished without a landing has no files. */
+export type Dependency = {
+  phase_id: string;
+  name: string;
+  status: Status;
+  summary?: string;
+  problems?: string;
+  files?: readonly string[];
+  files_total?: number;
+};
+
+/** Commits come newest first. */
+export type WorkSoFar = { commits: { commit: string; subject: string }[]; changed_files: readonly string[] };
+
+/** Of a completed phase's landings, oldest first, the one that is on the base: a rewind can bring an earlier one back. */
+export async function landingInForce(
+  project: Project,
+  view: View,
+  landings: readonly AttemptEntry[],
+): Promise<AttemptEntry | undefined> {
+  const last = landings.at(-1);
+  if (!last || landings.length === 1) return last;
+  const lines = searchLog(project.layout, view, [decisionTag('rewound')]);
+  if (!lines.some(({ record }) => record.type === 'decision' && record.action === 'rewound')) return last;
+  const landing = await landingOf(project, await requireTip(project, await baseOf(project, view)), last.phase);
+  return landings.find(({ attempt }) => attempt === landing?.attempt) ?? last;
+}
+
+export async function dependenciesOf(project: Project, view: View, phase: Phase): Promise<Dependency[]> {
+  const needed = phase.depends_on.flatMap((id) => view.plan.byId.get(id) ?? []);
+  const completed = needed.filter(({ status }) => status === 'completed').map(({ id }) => id);
+  const landings = new Map(completed.map((id): [string, AttemptEntry[]] => [id, []]));
+  for (const { record, owner } of searchLandings(project.layout, view, completed))
+    if (record.type === 'attempt' && owner && !owner.archive) landings.get(owner.id)?.push(record);
+  const dependencies: Dependency[] = [];
+  for (const { id, name, status, resolution } of needed) {
+    const entry = await landingInForce(project, view, landings.get(id) ?? []);
+    const { summary = resolution, files, files_total } = entry ?? {};
+    const problems = entry && openProblems(entry);
+    dependencies.push({ phase_id: id, name, status, summary, problems, files, files_total });
+  }
+  return dependencies;
+}
+
+export async function workSoFar(project: Project, view: View, attempt: Attempt): Promise<WorkSoFar> {
+  const [base, tip] = [await project.checkout.tipOf(attempt.base), await project.checkout.tipOf(attempt.branch)];
+  const from = base && tip && (await baselineOf(project, attempt, base, tip));
+  const commits = from ? await commitsOf(project, attempt, { tip, baseTip: from }) : [];
+  return {
+    commits: commits.map(({ commit, subject }) => ({ commit, subject })),
+    changed_files: await changedFiles(project, view, attempt),
+  };
+}
+
+export function dependenciesText(dependencies: readonly Dependency[] = []): string {
+  const describe = ({ phase_id, name, status, summary, problems, files = [] }: Dependency): string =>
+    [
+      `${phase_id}: ${name} (${status})`,
+      summary,
+      problems && `Problems: ${problems}`,
+      files.length > 0 && `Files: ${some(files, 30)}`,
+    ]
+      .filter(Boolean)
+      .join('\n');
+  return paragraphs(...dependencies.map(describe));
+}
+
+export function workText({ commits = [], changed_files = [] }: Partial<WorkSoFar>): string {
+  const lines = commits.map(({ commit, subject }) => `${commit.slice(0, 12)} ${subject}`);
+  return paragraphs(
+    lines.length > 0 && `Commits, newest first:\n${some(lines, 30, '\n')}`,
+    changed_files.length > 0 && `Changed files: ${some(changed_files, 100)}`,
+  );
+}

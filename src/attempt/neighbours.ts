@@ -1,0 +1,172 @@
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { View } from '../engine/view.js';
+import { readConfig } from '../git/config.js';
+import { AN_ID, advice, calling } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import { obstacleOf, readyPhases } from '../plan/readiness.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import { inScope, scopeOverlap } from '../plan/scope.js';
+import { type Attempt, runningAttempts } from '../store/state.js';
+import { changedFiles } from '../workspace/changes.js';
+import { claimsElsewhere } from './elsewhere.js';
+import { openQuestions } from './questions.js';
+
+interface Neighbour {
+  id: string;
+  scope: readonly string[];
+  changed(): Promise<readonly string[]>;
+}
+
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+/** The phases running here and on other clones, as they bear on what else may start. Git is asked about their files only when it matters. */
+export class Neighbours {
+  private readonly attempts: Attempt[];
+  private readonly others: Neighbour[];
+  private asking: ReadonlyMap<string, unknown> | undefined;
+  private readonly matching: () => Promise<{ ignoreCase: boolean }>;
+
+  constructor(
+    private readonly project: Project,
+    private readonly view: View,
+  ) {
+    this.attempts = runningAttempts(view.state);
+    const here = this.attempts.map((attempt) => ({
+      id: attempt.phase.id,
+      scope: view.plan.byId.get(attempt.phase.id)?.file_scope ?? [],
+      changed: once(() => changedFiles(project, view, attempt)),
+    }));
+    const elsewhere = claimsElsewhere(project, view).map(({ phase, file_scope, changed }) => ({
+      id: phase,
+      scope: file_scope,
+      changed: async () => changed,
+    }));
+    this.others = [...here, ...elsewhere];
+    // Linux file systems tell case apart, which spares most calls a look at the settings.
+    this.matching = once(async () => ({
+      ignoreCase: process.platform !== 'linux' && (await readConfig(project.checkout)).isOn('core.ignorecase'),
+    }));
+  }
+
+  /** A phase that waits for an answer can be started by its id, but is not offered. */
+  isAsking(id: string): boolean {
+    this.asking ??= openQuestions(this.project, this.view);
+    return this.asking.has(id);
+  }
+
+  isRunning(id: string): boolean {
+    return this.others.some((other) => other.id === id);
+  }
+
+  /** The running attempt that a sequential phase, this one or the other, cannot share the project with. */
+  private excluding(phase: Phase): Attempt | undefined {
+    return this.attempts.find((attempt) => attempt.phase.id !== phase.id && (attempt.alone || !phase.parallel));
+  }
+
+  /** The first running phase whose scope or real changes meet this phase's scope. */
+  async fileConflict(phase: Phase): Promise<{ id: string; paths: string[]; real: boolean } | undefined> {
+    const others = phase.file_scope.length === 0 ? [] : this.others.filter(({ id }) => id !== phase.id);
+    if (others.length === 0) return undefined;
+    const [shared, options] = [this.view.rules.shared_files, await this.matching()];
+    for (const { id, scope } of others) {
+      const example = scopeOverlap(phase.file_scope, scope, shared, options);
+      if (example !== undefined) return { id, paths: [example], real: false };
+    }
+    const changes = await Promise.all(others.map((other) => other.changed()));
+    for (const [index, { id }] of others.entries()) {
+      const paths = changes[index]?.filter(
+        (path) => inScope(phase.file_scope, path, options) && !inScope(shared, path, options),
+      );
+      if (paths?.length) return { id, paths, real: true };
+    }
+    return undefined;
+  }
+
+  async requireNoFileConflict(phase: Phase): Promise<void> {
+    const conflict = await this.fileConflict(phase);
+    if (!conflict) return;
+    const { id, paths, real } = conflict;
+    const how = real
+      ? `has changed ${some(paths)}, in the scope of "${phase.id}"`
+      : `has a scope that overlaps that of "${phase.id}", for example at ${paths[0]}`;
+    throw new Refusal(
+      'FILE_CONFLICT',
+      `The running phase "${id}" ${how}. Run these phases strictly sequentially.`,
+      advice`Wait until "${id}" has landed, or ${calling('start_phase')} without ${AN_ID} to take a phase that can run now.`,
+      { phase_id: id, paths },
+    );
+  }
+
+  async requireRoomFor(phase: Phase): Promise<void> {
+    const other = this.excluding(phase);
+    if (!other) return this.requireNoFileConflict(phase);
+    const { id } = other.phase;
+    throw new Refusal(
+      'SEQUENTIAL_CONFLICT',
+      `Phase "${id}" is running (${other.executor}), and ${other.alone ? 'it' : `"${phase.id}"`} is sequential, so it runs alone.`,
+      `Complete or fail "${id}" first. Phases with parallel: true can run side by side.`,
+      { phase_id: id },
+    );
+  }
+
+  /** What a start of the phase would be refused with, by the plan or for want of room. */
+  async refusalToStart(phase: Phase): Promise<Refusal | undefined> {
+    return obstacleOf(this.view.plan, this.view.rules, phase)?.() ?? refusalOf(this.requireRoomFor(phase));
+  }
+
+  /** The best phases that could start right now, and whether there may be more. */
+  async available(most: number): Promise<{ phases: Phase[]; more: boolean }> {
+    const phases: Phase[] = [];
+    if (this.attempts.some((attempt) => attempt.alone)) return { phases, more: false };
+    for (const phase of readyPhases(this.view.plan, this.view.rules)) {
+      if (this.isRunning(phase.id) || this.isAsking(phase.id) || this.excluding(phase)) continue;
+      if (phases.length === most) return { phases, more: true };
+      if (!(await this.fileConflict(phase))) phases.push(phase);
+    }
+    return { phases, more: false };
+  }
+
+  /** Sets of the available phases that could all start together. Each of them is in at least one, up to `most` sets. */
+  async parallelGroups(available: readonly Phase[], most: number): Promise<string[][]> {
+    const candidates = available.filter((phase) => phase.parallel);
+    const options = candidates.length > 1 ? await this.matching() : undefined;
+    const apart = (a: Phase, b: Phase): boolean =>
+      scopeOverlap(a.file_scope, b.file_scope, this.view.rules.shared_files, options) === undefined;
+    const groups: Phase[][] = [];
+    for (const seed of candidates) {
+      if (groups.length === most || groups.some((group) => group.includes(seed))) continue;
+      const group = [seed];
+      for (const phase of candidates)
+        if (phase !== seed && group.every((member) => apart(member, phase))) group.push(phase);
+      groups.push(group);
+    }
+    return groups.map((group) => candidates.filter((phase) => group.includes(phase)).map(({ id }) => id));
+  }
+
+  /** Tells a phase of the files that another running phase has changed too, before they are a merge conflict. */
+  async warnOfDrift(call: Call, id: string): Promise<void> {
+    if (this.others.length < 2) return;
+    const changes = await Promise.all(
+      this.others.map(async (other) => ({ id: other.id, files: await other.changed() })),
+    );
+    const own = new Set(changes.find((other) => other.id === id)?.files);
+    for (const other of changes) {
+      const both =
+        other.id === id
+          ? []
+          : other.files.filter((path) => own.has(path) && !inScope(this.view.rules.shared_files, path));
+      if (both.length > 0)
+        call.warn(
+          `The running phase "${other.id}" has also changed ${some(both)}. Whichever lands second may have to resolve a conflict.`,
+        );
+    }
+  }
+}

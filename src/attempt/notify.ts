@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call } from '../engine/call.js';
+import { now, type Project } from '../engine/project.js';
+import type { JsonObject } from '../plan/json.js';
+import type { Rules } from '../plan/rules.js';
+import type { Attempt } from '../store/state.js';
+import { runCommand } from '../system/shell.js';
+import { variablesOf } from '../workspace/workspace.js';
+
+export type Event = 'review_wanted' | 'landed' | 'failed' | 'locked' | 'question';
+
+/** Runs the `notify` command. A slow one goes on in the background, and a failing one is only a warning. */
+export async function notify(
+  project: Project,
+  call: Call,
+  rules: Rules,
+  event: Event,
+  attempt: Attempt | { phase: { id: string; name?: string } },
+  details: JsonObject,
+): Promise<void> {
+  if (rules.notify.length === 0) return;
+  const { phase } = attempt;
+  const begun = 'number' in attempt ? attempt : undefined;
+  const env = begun ? variablesOf(project, begun) : { PHASELINE_PHASE: phase.id, PHASELINE_ROOT: project.root };
+  const about = {
+    event,
+    phase_id: phase.id,
+    name: phase.name,
+    attempt: begun?.number,
+    executor: begun?.executor,
+    root: project.root,
+    date: now(),
+  };
+  const input = `${JSON.stringify({ ...about, ...details })}\n`;
+  const log = project.phaseFile('logs', phase.id, '.notify.log');
+  const sending = Promise.all(
+    rules.notify.map(async (command) => {
+      const options = {
+        cwd: project.root,
+        env,
+        log,
+        seconds: 20,
+        input,
+        leaveChildren: true,
+      };
+      const result = await runCommand(command, { ...options, bounded: true, signal: project.stopping.signal });
+      if (result.ended !== 'passed')
+        call.warn(`The notify command "${command}" failed (${result.how}). ${result.output.slice(-300)}`.trim());
+    }),
+  ).catch((error: unknown) => call.warn(`The notify command could not be run: ${error}`));
+  project.track(sending);
+  await Promise.race([sending, sleep(1500, undefined, { ref: false })]);
+}

@@ -1,0 +1,112 @@
+import { relative } from 'node:path';
+import type { Project } from '../engine/project.js';
+import type { Transaction } from '../engine/transaction.js';
+import type { View } from '../engine/view.js';
+import { readTrailers } from '../files/audit/seal.js';
+import { commitsMentioning } from '../git/commits.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import type { JsonObject } from '../plan/json.js';
+import { isSameOwner, withOwners } from '../plan/lineage.js';
+import { attemptRef } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import { earlierHolders, ownedRecords } from '../store/phase-records.js';
+import { readIfThere } from '../system/disk.js';
+
+/** How a phase's last attempt here ended, kept so that a repeated call can be answered without searching the log. */
+export type Finish = { attempt: number; reply: JsonObject; error?: string; entry?: string };
+
+export function lastFinish(project: Project, id: string): Finish | undefined {
+  try {
+    const bytes = readIfThere(project.phaseFile('finished', id, '.json'));
+    const finish = bytes && (JSON.parse(String(bytes)) as Finish);
+    // Where case does not count, `API` and `api` share the file.
+    return (finish?.reply.phase_id ?? id) === id ? finish : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The commit that this clone landed the attempt as. */
+export function originalLanding(project: Project, { id, phase, attempt }: AttemptEntry): string | undefined {
+  const finish = lastFinish(project, phase);
+  return finish?.attempt === attempt && (finish.entry ?? id) === id ? finish.reply.merge_commit?.toString() : undefined;
+}
+
+export function noteFinish(tx: Transaction, id: string, finish: Finish): void {
+  const { project } = tx;
+  const name = relative(project.layout.stateDir, project.phaseFile('finished', id, '.json'));
+  // The entry's id tells it from the same attempt of a later phase with this id.
+  const own = tx.changes.flatMap((change) => ('records' in change ? change.records : []));
+  const entry = own.findLast(({ type, phase }) => type === 'attempt' && phase === id)?.id;
+  tx.notes[name] = JSON.stringify({ entry, ...finish });
+}
+
+/** A phase's finished attempts, oldest first, under whatever ids it had. Archives are opened only for a phase that is known to have some. */
+export function pastAttempts(project: Project, view: View, phase: Phase, thorough = false): AttemptEntry[] {
+  const latest = view.log?.records ?? [];
+  const known = thorough || phase.attempts > 0 || lastFinish(project, phase.id) !== undefined;
+  const entries = new Map<string, AttemptEntry>();
+  const owned = known ? ownedRecords(project.layout, view) : withOwners(() => latest.toReversed(), view.plan);
+  for (const { record, owner } of owned) {
+    if (record.type !== 'attempt' || !isSameOwner(owner, { id: phase.id })) continue;
+    entries.set(record.id, record);
+    if (record.attempt === 1) break;
+  }
+  return [...entries.values()].reverse();
+}
+
+/**
+ * The first attempt number from `least` on whose ref is free, so that a phase never uses one twice. The refs of an
+ * earlier phase with this id take no number: the new one goes beside them.
+ */
+export async function freeRef(project: Project, view: View, id: string, least: number) {
+  let holders: number | undefined;
+  for (let number = least; ; number++) {
+    const ref = attemptRef(id, number);
+    if (!(await project.checkout.resolve(ref))) return { number, ref };
+    holders ??= earlierHolders(project.layout, view, id);
+    const beside = `${ref}-${holders + 1}`;
+    if (holders > 0 && !(await project.checkout.resolve(beside))) return { number, ref: beside };
+  }
+}
+
+/** The number of a phase's next attempt. */
+export async function numberFor(project: Project, view: View, phase: Phase): Promise<number> {
+  const logged = Math.max(phase.attempts, pastAttempts(project, view, phase).at(-1)?.attempt ?? 0);
+  const noted = lastFinish(project, phase.id)?.attempt ?? 0;
+  const used = noted > logged && earlierHolders(project.layout, view, phase.id) === 0 ? noted : logged;
+  return (await freeRef(project, view, phase.id, used + 1)).number;
+}
+
+/** An earlier attempt, as a reply tells of it. */
+export type PastAttempt = Pick<
+  AttemptEntry,
+  'attempt' | 'outcome' | 'date' | 'executor' | 'error' | 'summary' | 'saved_ref' | 'commit'
+> & {
+  /** How its landing was taken off the base. */
+  undone?: 'reverted' | 'rewound';
+};
+
+export function describeAttempt(entry: AttemptEntry): PastAttempt {
+  const { attempt, outcome, date, executor, error, summary, saved_ref, commit } = entry;
+  return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
+}
+
+/** The latest commit up to `tip` that landed the phase, and that no rewind has undone. */
+export async function landingOf(
+  project: Project,
+  tip: string,
+  id: string,
+): Promise<{ commit: string; attempt?: number } | undefined> {
+  const isUndone = new Map<string, boolean>();
+  // A merge and its commit of the records tell of the same attempt.
+  const passed = new Set<number | undefined>();
+  for (const { commit, message } of await commitsMentioning(project.checkout, tip, 'Phaseline-')) {
+    const { phase, attempt, outcome, rewound = [] } = readTrailers(message);
+    for (const landing of rewound) if (!isUndone.has(landing.commit)) isUndone.set(landing.commit, landing.undone);
+    if (phase !== id || outcome !== 'completed' || passed.has(attempt)) continue;
+    if (!isUndone.get(commit)) return { commit, attempt };
+    passed.add(attempt);
+  }
+  return undefined;
+}

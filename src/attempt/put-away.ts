@@ -1,0 +1,60 @@
+import type { Project } from '../engine/project.js';
+import type { Transaction } from '../engine/transaction.js';
+import { advice, toolNamed } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import type { Attempt } from '../store/state.js';
+import type { Shelf } from '../workspace/shelve.js';
+import { isGuarded } from './own-commits.js';
+
+export type ShelvedCommit = { commit: string; subject: string; author: string; by_commit_phase: boolean };
+
+/** What left the workspace with an attempt. */
+export type PutAway = { commits: ShelvedCommit[]; files: string[]; get_back?: string };
+
+const FORMAT = '--format=%H%n%P%n%an%n%s%n%(trailers:key=Phaseline-Work,valueonly)';
+
+/** An attempt's own commits, newest first. Merges only bring in what is listed anyway, or what the base has. */
+export async function commitsOf(
+  project: Project,
+  attempt: Attempt,
+  shelf: Pick<Shelf, 'baseTip'> & Partial<Shelf>,
+): Promise<ShelvedCommit[]> {
+  const tips = [shelf.tip, shelf.head].flatMap((tip) => (tip && tip !== shelf.baseTip ? tip : []));
+  if (tips.length === 0) return [];
+  const options = ['-z', '--topo-order', '--no-show-signature', '--encoding=UTF-8', FORMAT];
+  const log = await project.checkout.git(['log', ...options, ...tips, `^${shelf.baseTip}`, '--']);
+  // An earlier release wrote no trailer, but noted how far the branch held only its own commits.
+  const guarded = new Set<string>();
+  return log
+    .split('\0')
+    .filter(Boolean)
+    .flatMap((record) => {
+      const [commit = '', line = '', author = '', subject = '', trailer] = record.split('\n');
+      const parents = line.split(' ');
+      const wasGuarded = guarded.has(commit) || isGuarded(project, attempt, commit);
+      if (wasGuarded) guarded.add(parents[0] ?? '');
+      // A pull request's last commit holds no work, and whoever got it back would mark the phase completed.
+      const isRecord = !trailer && subject.toLowerCase().endsWith(`record phase ${attempt.phase.id}`.toLowerCase());
+      return parents.length > 1 || isRecord
+        ? []
+        : { commit, subject, author, by_commit_phase: wasGuarded || Boolean(trailer) };
+    });
+}
+
+/** Lists what goes to `ref`, and warns of commits that a person may have made in the root, unaware of the phase. */
+export async function describePutAway(tx: Transaction, attempt: Attempt, shelf: Shelf, ref: string): Promise<PutAway> {
+  const { files } = shelf;
+  const commits = await commitsOf(tx.project, attempt, shelf);
+  const others = commits.filter(({ by_commit_phase }) => !by_commit_phase);
+  if (shelf.root && others.length > 0) {
+    const named = some(others.map(({ commit, subject, author }) => `${commit.slice(0, 12)} "${subject}" by ${author}`));
+    tx.warnings.push(
+      advice`Commits that ${toolNamed('commit_phase')} did not make left the root with the phase: ${named}. They are in ${ref}. To get one back, run: git cherry-pick <commit>`,
+    );
+  }
+  const ways = [
+    ...(commits.length > 0 ? ['a commit: git cherry-pick <commit>'] : []),
+    ...(files.length > 0 ? [`a file: git restore --source ${ref} -- <file>`] : []),
+  ];
+  return { commits, files, ...(ways.length > 0 && { get_back: `To get back ${ways.join('; ')}` }) };
+}

@@ -1,0 +1,46 @@
+import type { Project } from '../engine/project.js';
+import { some } from '../plan/names.js';
+import { readTickets } from '../store/queue.js';
+
+export type Queue = {
+  /** `seconds` is how long `command` has run. */
+  checking?: { phases: readonly string[]; command: string; seconds: number };
+  /** In team mode: the clone that has the turn which this one waits for. */
+  behind?: string;
+  waiting: { phase_id: string; seconds: number }[];
+};
+
+/** A line of progress gives its time in steps of so many seconds, since each change of it is printed. */
+const PULSE = 30;
+
+function secondsSince(time: number): number {
+  return Math.max(0, Math.floor((Date.now() - time) / 1000));
+}
+
+/** What is being checked, and who waits to land. Undefined when nothing is, and nobody does. */
+export function queueOf({ layout }: Project): Queue | undefined {
+  const tickets = readTickets(layout);
+  const now = tickets.find(({ checking }) => checking)?.checking;
+  const waiting = tickets
+    .filter(({ stage, phase }) => stage === 'waiting' && !now?.phases.includes(phase))
+    .filter(({ phase }, at, all) => all.findIndex((other) => other.phase === phase) === at)
+    .map(({ phase, since }) => ({ phase_id: phase, seconds: secondsSince(since) }));
+  if (!now && waiting.length === 0) return undefined;
+  const checking = now && { phases: now.phases, command: now.command, seconds: secondsSince(now.since) };
+  return { checking, behind: tickets.find(({ behind }) => behind)?.behind, waiting };
+}
+
+/** What holds a phase up, in a line. Undefined if it is not in the queue. */
+export function placeIn({ checking, behind, waiting }: Queue, id: string): string | undefined {
+  const seconds = checking ? checking.seconds - (checking.seconds % PULSE) : 0;
+  const time = seconds > 0 ? `, ${seconds} s so far` : '';
+  if (checking?.phases.includes(id)) {
+    const others = checking.phases.filter((other) => other !== id);
+    const company = others.length > 0 ? ` together with ${some(others)}` : '';
+    const line = waiting.length > 0 ? `; waiting: ${some(waiting.map(({ phase_id }) => phase_id))}` : '';
+    return `Running ${checking.command}${company}${time}${line}`;
+  }
+  if (!waiting.some(({ phase_id }) => phase_id === id)) return undefined;
+  if (behind) return `Waiting for the turn of ${behind} to end`;
+  return `Waiting for another phase to land${checking ? `: ${checking.command} runs for ${some(checking.phases)}${time}` : ''}`;
+}

@@ -1,0 +1,29 @@
+import type { Project } from '../engine/project.js';
+import { mergeBase, mergeTrees } from '../git/commits.js';
+import { hasCommit } from '../git/replay.js';
+import type { Phase } from '../plan/phase.js';
+import type { Rules } from '../plan/rules.js';
+import type { Attempt } from '../store/state.js';
+import { standingDenial, whyLapsed } from './review.js';
+
+/** Why the attempt's latest review says nothing of it any more, if that is so. */
+export async function lapseOf(
+  project: Project,
+  rules: Rules,
+  phase: Phase,
+  attempt: Attempt,
+): Promise<string | undefined> {
+  if (!attempt.review || attempt.stage !== 'running') return undefined;
+  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
+  if (!head || !baseTip) return 'its branch is gone';
+  const submission = { rules, phase, attempt, head, baseTip };
+  if (attempt.review.status === 'approved') return whyLapsed(project, submission);
+  return (await standingDenial(project, submission)) ? undefined : 'the work changed after it';
+}
+
+/** The reviewed work as it would be on `start`, so that what the base has brought since does not count as new. */
+export async function reviewedOn({ checkout }: Project, reviewed: string, start: string): Promise<string | undefined> {
+  if (!(await hasCommit(checkout, reviewed))) return undefined;
+  const isOnIt = (await mergeBase(checkout, reviewed, start)) === start;
+  return isOnIt ? reviewed : (await mergeTrees(checkout, reviewed, start)).tree;
+}

@@ -1,0 +1,154 @@
+import type { Call } from '../engine/call.js';
+import { now, type Project } from '../engine/project.js';
+import { changesBetween, isAncestor, mergeTrees, parentsOf } from '../git/commits.js';
+import { advice, askFavour, calling } from '../plan/advice.js';
+import { gatesOf, protectedAmong, weakenings } from '../plan/gates.js';
+import { digest, some } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import type { Attempt } from '../store/state.js';
+import { committedChanges } from '../workspace/changes.js';
+import { ControlChanges } from './control-changes.js';
+import { notify } from './notify.js';
+
+export async function sameCode(project: Project, a: string, b: string): Promise<boolean> {
+  const isControl = project.layout.controlTest();
+  return (await changesBetween(project.checkout, a, b)).every(({ path }) => isControl(path));
+}
+
+/** Whether `head` is the reviewed commit, with nothing on top but clean merges of the base and its control files. */
+export async function isReviewedWork(
+  project: Project,
+  reviewed: string,
+  head: string,
+  baseTip: string,
+): Promise<boolean> {
+  const { checkout } = project;
+  for (let at = head, steps = 0; steps < 200; steps++) {
+    if (at === reviewed) return true;
+    // With no work of its own, the branch just follows the base.
+    if (await isAncestor(checkout, at, baseTip)) return isAncestor(checkout, reviewed, at);
+    const [first, second] = await parentsOf(checkout, at);
+    if (!first || (second && !(await isAncestor(checkout, second, baseTip)))) return false;
+    const expected = second ? (await mergeTrees(checkout, first, second)).tree : first;
+    const changes = await changesBetween(checkout, expected, at);
+    if ((!second && changes.length === 0) || !(await sameCode(project, expected, at))) return false;
+    at = first;
+  }
+  return false;
+}
+
+/** A digest of the checks that a review is given under. */
+export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): string {
+  return digest([weakenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
+}
+
+/** Why a person must see this attempt before it lands, if they must. `files` are those that it changed. */
+export function reasonForReview(
+  rules: Rules,
+  phase: Phase,
+  attempt: Attempt,
+  files: readonly string[],
+): string | undefined {
+  const gates = gatesOf(rules, phase);
+  const weaker = weakenings(attempt.gates, gates);
+  const guarded = new Set([attempt.gates, gates].flatMap(({ protect }) => protectedAmong(protect, files)));
+  const reasons = [
+    weaker.length > 0 && `its checks were weakened since the attempt began: ${weaker.join('; ')}`,
+    attempt.rewrote && `it rewrote verify in its own copy of ${attempt.rewrote}`,
+    guarded.size > 0 && `it changes what SPEC.md protects: ${some([...guarded], 20)}`,
+  ].filter(Boolean);
+  return reasons.join(', and ') || (gates.review ? 'require_review is on' : undefined);
+}
+
+/** The commit that an attempt wants to land, and the rules that it is judged by. */
+export interface Submission {
+  rules: Rules;
+  phase: Phase;
+  attempt: Attempt;
+  head: string;
+  baseTip: string;
+}
+
+/** The latest review, if it is of this very work. */
+async function currentReview(
+  project: Project,
+  { attempt: { review }, head, baseTip }: Submission,
+): Promise<Attempt['review']> {
+  return review && (await isReviewedWork(project, review.commit, head, baseTip)) ? review : undefined;
+}
+
+/**
+ * The denial that the work has yet to answer. In the root, the answer may be an edit of a control file, with no commit.
+ * That may be a person's edit too, so it counts only where the work goes back to a person.
+ */
+export async function standingDenial(project: Project, submission: Submission): Promise<Attempt['review']> {
+  const { attempt } = submission;
+  const review = await currentReview(project, submission);
+  if (review?.status !== 'denied') return undefined;
+  const { controls } = review;
+  const isEdited =
+    controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length > 0;
+  return isEdited && (await reviewOwed(project, submission)) ? undefined : review;
+}
+
+/** Work that a person has sent back is not checked until it has changed. */
+export async function requireNotDenied(project: Project, submission: Submission): Promise<void> {
+  const { phase, head } = submission;
+  const review = await standingDenial(project, submission);
+  if (!review) return;
+  throw new Refusal(
+    'REVIEW_REQUIRED',
+    `${review.by} asked for changes to phase "${phase.id}"${review.note ? `: ${review.note}` : '.'}`,
+    advice`Make the changes, commit them, and ${calling('complete_phase')} again.`,
+    { phase_id: phase.id, commit: head, denied: true },
+  );
+}
+
+/** Why the latest review does not cover all that would land now, if it does not. */
+export async function whyLapsed(project: Project, submission: Submission): Promise<string | undefined> {
+  const { rules, phase, attempt } = submission;
+  const review = await currentReview(project, submission);
+  if (!review) return 'the work changed after it';
+  if (review.gates !== gatesDigest(rules, phase, attempt)) return 'its checks changed after it';
+  const unseen = review.controls ? await new ControlChanges(project, attempt).beyond(review.controls) : [];
+  return unseen.length > 0 ? `${some(unseen)} changed after it, and would land with the phase` : undefined;
+}
+
+/** Whether a person has approved this work, under these checks. */
+export async function isApproved(project: Project, submission: Submission): Promise<boolean> {
+  return submission.attempt.review?.status === 'approved' && !(await whyLapsed(project, submission));
+}
+
+/** Why the work still needs a person's review, if it does. */
+export async function reviewOwed(project: Project, submission: Submission): Promise<string | undefined> {
+  const { rules, phase, attempt, head, baseTip } = submission;
+  const isControl = project.layout.controlTest();
+  const protects = rules.protect.length > 0 || attempt.gates.protect?.length;
+  const changes = protects ? await committedChanges(project, baseTip, head) : [];
+  const files = changes.flatMap(({ path }) => (isControl(path) ? [] : project.layout.fromTop(path)));
+  const why = reasonForReview(rules, phase, attempt, files);
+  return why && !(await isApproved(project, submission)) ? why : undefined;
+}
+
+/** The review gate. A request for a review is noted, and announced once for each commit. */
+export async function requireReview(project: Project, call: Call, submission: Submission): Promise<void> {
+  const { rules, phase, attempt, head } = submission;
+  const { review } = attempt;
+  const why = await reviewOwed(project, submission);
+  if (!why) return;
+  if (attempt.review_wanted?.commit !== head) {
+    await project.annotate(call, attempt, { review_wanted: { commit: head, why, at: now() } });
+    await notify(project, call, rules, 'review_wanted', attempt, { commit: head, reason: why });
+  }
+  const since =
+    review?.status === 'approved' ? ` The earlier review lapsed, because ${await whyLapsed(project, submission)}.` : '';
+  const answered = review?.status === 'denied' && review.note ? ` The last review asked: ${review.note}` : '';
+  throw new Refusal(
+    'REVIEW_REQUIRED',
+    `Commit ${head.slice(0, 12)} of phase "${phase.id}" needs a person's review: ${why}.${since}${answered}`,
+    askFavour('review', phase.id),
+    { phase_id: phase.id, commit: head },
+  );
+}

@@ -1,0 +1,109 @@
+import { branchRef, type Checkout } from '../git/checkout.js';
+import { type StatusEntry, within } from '../git/status.js';
+import { AGAIN, advice, START_RESUMING } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Project } from './project.js';
+import type { View } from './view.js';
+
+/** The name that a branch which is gone was last renamed to. */
+export async function renamedTo(checkout: Checkout, branch: string): Promise<string | undefined> {
+  const args = [
+    'log',
+    '--walk-reflogs',
+    '--branches',
+    '--fixed-strings',
+    `--grep-reflog=renamed ${branchRef(branch)} to `,
+  ];
+  const { stdout } = await checkout.try([...args, '--no-show-signature', '--format=%gD', '--']);
+  // A reflog moves with its branch, so this follows several renames too.
+  return /^(?:refs\/heads\/)?(.+)@\{\d+\}$/m.exec(String(stdout))?.[1];
+}
+
+/** The branch that phases start from and land on. */
+export async function baseOf(
+  { checkout }: Pick<Project, 'checkout'>,
+  { rules, state }: { rules: Pick<View['rules'], 'base_branch'>; state: View['state'] },
+): Promise<string> {
+  const { base_branch: named } = rules;
+  if (named && named !== 'HEAD')
+    return (await checkout.tipOf(named)) ? named : ((await renamedTo(checkout, named)) ?? named);
+  const branch = (await checkout.isDetachedAt(state.detached?.at)) ? state.detached?.base : await checkout.branch();
+  const current = state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
+  if (named) return current ?? named;
+  for (const name of ['main', 'master']) if (await checkout.tipOf(name)) return name;
+  return (await checkout.target('refs/remotes/origin/HEAD'))?.replace('refs/remotes/origin/', '') ?? current ?? 'main';
+}
+
+export async function requireTip({ checkout }: Project, base: string): Promise<string> {
+  const tip = await checkout.tipOf(base);
+  if (tip) return tip;
+  if (!(await checkout.resolve('HEAD'))) {
+    const hint = 'Make the first commit: git add -A && git commit -m "Initial commit"';
+    throw new Refusal('GIT_FAILED', 'The repository has no commit yet, so there is nothing to branch from.', hint);
+  }
+  if (base === 'HEAD')
+    throw new Refusal(
+      'WRONG_BRANCH',
+      'The root checkout is on a detached HEAD, so there is no branch to land on.',
+      'Switch to a branch, or make one: git switch -c NAME',
+    );
+  const hint = advice`Run "git switch ${base}" if it is on a remote, or set base_branch in SPEC.md. A phase that ran on it moves to the new base by ${START_RESUMING}.`;
+  throw new Refusal('WRONG_BRANCH', `The base branch "${base}" does not exist here.`, hint);
+}
+
+export function busyRefusal(where: string, what: string): Refusal {
+  const hint = advice`Finish it (git ${what} --continue) or give it up (git ${what} --abort), then ${AGAIN}.`;
+  return new Refusal('REPO_BUSY', `${where} is in the middle of a ${what}.`, hint);
+}
+
+export function wrongBranch(where: string, found: string | undefined, wanted: string): Refusal {
+  const message = `${where} is ${found === undefined ? 'on a detached HEAD' : `on "${found}"`}, not on "${wanted}".`;
+  return new Refusal('WRONG_BRANCH', message, `Run there: git switch ${wanted}`);
+}
+
+/** Checks that the root is on the base and at rest, and gives the base's tip. */
+export async function requireRootOnBase(project: Project, base: string): Promise<string> {
+  const unfinished = await project.checkout.unfinished();
+  if (unfinished) throw busyRefusal('The root checkout', unfinished);
+  const tip = await requireTip(project, base);
+  const branch = await project.checkout.branch();
+  if (branch === base) return tip;
+  const { code, message, hint } = wrongBranch('The root checkout', branch, base);
+  const other = await project.checkout.siblingOn(base);
+  if (other && (await project.checkout.isDetachedAt(project.state.read().detached?.at))) {
+    const free = advice`Switch that checkout to another branch, or remove it, then ${AGAIN}. A start puts the root back on "${base}".`;
+    throw new Refusal(code, `The root waits for "${base}", which is checked out in ${other.top}.`, free);
+  }
+  if (!other)
+    throw new Refusal(
+      code,
+      message,
+      `${hint} (or, to land on whichever branch the root is on, set base_branch: HEAD in SPEC.md)`,
+    );
+  throw new Refusal(
+    code,
+    message,
+    `Run phaseline in ${other.top}, or set base_branch in SPEC.md to land on this branch.`,
+  );
+}
+
+/**
+ * Refuses when a person's changes in the root, or in an `other` checkout, are in the way of the given paths. Git itself
+ * misses a deletion. Only the root's control files are ours to merge.
+ */
+export function requireClearWay(
+  project: Project,
+  status: readonly StatusEntry[],
+  paths: readonly string[],
+  other?: Checkout,
+): void {
+  const isControl = project.layout.controlTest();
+  const dirty = status.map(({ path }) => path).filter((path) => other || !isControl(path));
+  const [isChanging, isDirty] = [within(paths), within(dirty)];
+  const files = [...new Set([...dirty.filter(isChanging), ...paths.filter(isDirty)])].map(project.layout.fromTop);
+  if (files.length === 0) return;
+  const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${some(files, 20)}.`;
+  const hint = advice`Ask their owner to commit or move them, then ${AGAIN}. Nothing was changed.`;
+  throw new Refusal('DIRTY_TREE', message, hint, { files });
+}

@@ -1,0 +1,187 @@
+import { readlinkSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { extendArchive, writerOf } from '../files/audit/archive.js';
+import { readArchive } from '../files/audit/log-file.js';
+import { sealTrailers } from '../files/audit/seal.js';
+import { composeMessage, type Message } from '../files/commit-message.js';
+import { idOfRecordFile } from '../files/merge/record-file.js';
+import { buildTree, commitTree, type NewFile } from '../git/build.js';
+import { changesBetween, fileAt, isAncestor } from '../git/commits.js';
+import type { StatusEntry } from '../git/status.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { archiveBytes, archivedRecords, recordFileNames, unarchived } from '../store/archives.js';
+import type { Incoming } from '../store/changes.js';
+import { FILE_NAMES, KINDS } from '../store/control-files.js';
+import { inside } from '../store/layout.js';
+import { keepText } from '../store/patch-files.js';
+import { followLinks } from '../system/disk.js';
+import { statOf } from '../system/trash.js';
+import { foldBackIn, withFolded } from './fold.js';
+import { hiddenArchives, leaveOut } from './local-files.js';
+import { gitPathOf } from './observe.js';
+import type { Transaction } from './transaction.js';
+
+/** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */
+function archivedHere(tx: Transaction, { ancestor }: Incoming): string[] {
+  const { files, layout } = tx.project;
+  const shown = new Set(tx.log?.records.map(({ id }) => id));
+  const old = ancestor.log ? files.tryParse('log', Buffer.from(ancestor.log, 'base64')) : undefined;
+  const gone = old?.records.filter(({ id }) => !shown.has(id)) ?? [];
+  const removed = new Set(unarchived(layout, gone));
+  return [
+    ...gone.filter((record) => !removed.has(record)),
+    ...tx.state.new_archives.flatMap((name) => archivedRecords(layout, name)),
+    ...[...tx.draft.archives].flatMap(([name, bytes]) => (idOfRecordFile(name) ? [] : readArchive(name, bytes))),
+  ].map(({ id }) => id);
+}
+
+/** Merges into the root's copies whatever the commits from `from` to `to` did to the control files. */
+export async function absorbControlFiles(tx: Transaction, from: string, to: string): Promise<void> {
+  const { checkout, layout } = tx.project;
+  const isControl = layout.controlTest();
+  const all = (await changesBetween(checkout, from, to)).filter(({ path }) => isControl(path));
+  const changed = all.filter(({ kind }) => kind !== 'D');
+  const isReverted = all.some(({ path, kind }) => kind === 'D' && idOfRecordFile(basename(path)));
+  if (changed.length === 0 && !isReverted) return;
+  const incoming: Incoming = {
+    ancestor: {},
+    theirs: {},
+    archives: {},
+    archived: [],
+    source: `commit ${to.slice(0, 12)}`,
+  };
+  const hasRecordFile = changed.some(({ path }) => idOfRecordFile(basename(path)));
+  // Going back from a revert, its record file stays removed, and only what that said comes back.
+  const isBackwards = hasRecordFile && (await isAncestor(checkout, to, from));
+  for (const { path } of changed) {
+    if (isBackwards && idOfRecordFile(basename(path))) continue;
+    const kind = KINDS.find((each) => gitPathOf(tx.project, each) === path);
+    const bytes = await fileAt(checkout, to, path);
+    if (kind) {
+      incoming.theirs[kind] = bytes?.toString('base64');
+      incoming.ancestor[kind] = (await fileAt(checkout, from, path))?.toString('base64');
+    } else if (bytes && path === layout.archivePath(basename(path))) {
+      const name = basename(path);
+      const theirs = tx.project.files.former.read(path, bytes);
+      // Ours may have grown since that commit.
+      const ours = writerOf(name) && (tx.draft.archives.get(name) ?? archiveBytes(layout, name));
+      const grown = ours && extendArchive({ name, bytes: theirs }, readArchive(name, ours));
+      const archive = grown ? grown.bytes : theirs;
+      incoming.archives[name] = archive.toString('base64');
+      if (!idOfRecordFile(name)) incoming.archived.push(...readArchive(name, archive).map((record) => record.id));
+      if (archive === theirs) tx.committedArchives.add(name);
+      else tx.committedArchives.delete(name);
+    }
+  }
+  if (isReverted || (incoming.theirs.plan && recordFileNames(layout).length > 0))
+    await withFolded(tx, incoming, from, to);
+  incoming.archived.push(...archivedHere(tx, incoming));
+  tx.apply({ incoming });
+  if (isBackwards) await foldBackIn(tx, to);
+}
+
+/** The archives that the base lacks, oldest first. */
+function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [string, Buffer][] {
+  const { layout } = tx.project;
+  const changed = status.map(({ path }) => path).filter((path) => path === layout.archivePath(basename(path)));
+  const names = new Set([
+    ...tx.state.new_archives,
+    ...hiddenArchives(tx.project),
+    ...changed.map((path) => basename(path)),
+    ...tx.draft.archives.keys(),
+  ]);
+  return [...names].sort().flatMap((name) => {
+    const bytes = tx.draft.archives.get(name) ?? archiveBytes(layout, name);
+    // Only a pull request brings a record file to the base.
+    return bytes && !tx.committedArchives.has(name) && !idOfRecordFile(name) ? [[name, bytes]] : [];
+  });
+}
+
+function threeFiles(tx: Transaction): NewFile[] {
+  const { checkout, files, layout } = tx.project;
+  return KINDS.flatMap((kind): NewFile[] => {
+    const bytes = tx.draft.documents[kind]?.bytes;
+    const own = files.pathOf(kind);
+    const path = inside(checkout.top, followLinks(own));
+    const link = statOf(own)?.isSymbolicLink()
+      ? [{ path: layout.prefix + FILE_NAMES[kind], link: readlinkSync(own) }]
+      : [];
+    return [...link, ...(bytes && path ? [{ path, bytes, mode: statSync(own, { throwIfNoEntry: false })?.mode }] : [])];
+  });
+}
+
+/** Each of our commits seals what came after the attempt that the one before it recorded. */
+function unsealed(tx: Transaction, archives: readonly [string, Buffer][], after?: string): AuditRecord[] {
+  const own = new Set(tx.changes.flatMap((change) => ('records' in change ? change.records.map(({ id }) => id) : [])));
+  own.delete(after ?? '');
+  const records = [...archives.flatMap(([name, bytes]) => readArchive(name, bytes)), ...(tx.log?.records ?? [])];
+  return records.slice(records.findLastIndex((record) => record.type === 'attempt' && !own.has(record.id)) + 1);
+}
+
+export interface ControlCommit {
+  /** The commit or tree whose code it holds. */
+  code: string;
+  /** The base's tip first. */
+  parents: readonly [string, ...string[]];
+  /** Control paths where `code` differs from the base. */
+  strays?: readonly string[];
+  /** The root's status. */
+  status: readonly StatusEntry[];
+  message: Message;
+  /** For a landing's merge: the message of the commit on top of the work that holds the records. */
+  records?: Message;
+  /** In a batch: the id of the entry that the commit before it recorded. */
+  after?: string;
+}
+
+/**
+ * Builds a commit for the base from some code and the control files as the transaction will leave them, with the
+ * trailers that seal its new audit records. No ref moves. `controls` are the paths whose index entries must follow.
+ */
+export async function commitWithControlFiles(
+  tx: Transaction,
+  recipe: ControlCommit,
+): Promise<{ commit: string; controls: string[] }> {
+  const { checkout, layout } = tx.project;
+  const { code, parents, strays = [], status, message, records } = recipe;
+  const three = threeFiles(tx);
+  const local = await leaveOut(
+    tx,
+    recipe,
+    three.map(({ path }) => path),
+  );
+  const holdsLog = !local.includes(gitPathOf(tx.project, 'log'));
+  const archives = holdsLog ? uncommittedArchives(tx, status) : [];
+  const files = [
+    ...three.filter(({ path }) => !local.includes(path)),
+    ...archives.map(([name, bytes]) => ({ path: layout.archivePath(name), bytes })),
+  ];
+  const controls = [
+    ...new Set([
+      ...files.map(({ path }) => path),
+      ...strays,
+      ...[...tx.committedArchives].map((name) => layout.archivePath(name)),
+    ]),
+  ];
+  for (const { path, staged, unstaged } of status) {
+    const bytes =
+      controls.includes(path) && 'AM'.includes(staged) && unstaged !== '.' && (await fileAt(checkout, '', path));
+    if (bytes)
+      tx.warnings.push(
+        `${path} had another version staged, which is kept in ${keepText(layout, basename(path), bytes)}.`,
+      );
+  }
+  const tree = await buildTree(checkout, { from: code, take: { commit: parents[0], paths: strays }, files });
+  const seals = sealTrailers(holdsLog ? unsealed(tx, archives, recipe.after) : []);
+  const commit = (onto: readonly string[], { trailers = [], ...words }: Message): Promise<string> =>
+    commitTree(
+      checkout,
+      tree,
+      onto,
+      composeMessage({ ...words, trailers: [...trailers, ...seals] }, tx.rules.commit_style),
+    );
+  for (const [name] of archives) tx.committedArchives.add(name);
+  // A rebase drops what a merge adds of its own, so the merge has the very tree of an ordinary commit.
+  const onto = records ? [parents[0], await commit(parents.slice(1), records)] : parents;
+  return { commit: await commit(onto, message), controls };
+}

@@ -1,0 +1,161 @@
+import { rmSync } from 'node:fs';
+import { readArchive } from '../files/audit/archive.js';
+import { textOfParts } from '../files/audit/log-parts.js';
+import { renderRecords } from '../files/audit/render.js';
+import { encodeText } from '../files/encoding.js';
+import { fileAt, touchedSince } from '../git/commits.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { type HandEdit, planEdits, ruleEdits } from '../plan/hand-edits.js';
+import { removalsIn } from '../plan/loosening.js';
+import { some } from '../plan/names.js';
+import { fieldsOf, type Plan } from '../plan/phase.js';
+import { DEFAULT_RULES } from '../plan/rules.js';
+import { unarchived } from '../store/archives.js';
+import { FILE_NAMES, isValid, KINDS, type Kind, type Reading } from '../store/control-files.js';
+import { inside } from '../store/layout.js';
+import { type Copies, runningAttempts, type State, withCopies } from '../store/state.js';
+import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
+import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
+import type { Project } from './project.js';
+import { asMerged } from './record-files.js';
+
+/** Whether the files differ from what phaseline last saw of them. */
+export function hasNews({ documents, good, found }: Reading): boolean {
+  return KINDS.some((kind) => {
+    const document = documents[kind];
+    if (!found[kind]) return good[kind] !== undefined;
+    return document !== undefined && isValid(document) && !sameBytes(document.bytes, good[kind]?.bytes);
+  });
+}
+
+/** Where `restore` finds the copies from before Git put the files back. */
+export function lostPath(project: Project, key: string, name: 'plan' | 'plan-after' | 'log'): string {
+  return `${project.files.goodPath(key, 'plan')}.lost-${name}`;
+}
+
+/** The good copy, in base64, of the archive that grew last. */
+export function grownPath(project: Project, key: string): string {
+  return `${project.files.goodPath(key, 'log')}.grown`;
+}
+
+/** The path under which Git holds a control file's text. */
+export function gitPathOf(project: Project, kind: Kind): string {
+  const path = project.files.pathOf(kind);
+  return inside(project.checkout.top, followLinks(path)) ?? project.layout.prefix + FILE_NAMES[kind];
+}
+
+function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>): string[] {
+  const text = (plan: Plan, id: string): string => {
+    const phase = plan.byId.get(id);
+    return JSON.stringify(phase && fieldsOf(running.has(id) ? { ...phase, status: 'in_progress' } : phase));
+  };
+  return before.phases
+    .filter((old) => old !== now.byId.get(old.id) && text(before, old.id) !== text(now, old.id))
+    .map(({ id }) => id);
+}
+
+/** How many records are gone since the good copy, and a log that holds them. */
+function lostRecords(
+  project: Project,
+  { good, documents }: Reading,
+  key: string,
+): { count: number; bytes: Buffer } | undefined {
+  if (!good.log || !documents.log || good.log === documents.log) return undefined;
+  const kept = new Set(documents.log.records.map(({ id }) => id));
+  const gone = (records: readonly AuditRecord[]) =>
+    unarchived(
+      project.layout,
+      records.filter(({ id }) => !kept.has(id)),
+    );
+  const count = gone(good.log.records).length;
+  if (count === 0) return undefined;
+  const grown = readIfThere(grownPath(project, key));
+  const moved = grown ? gone(readArchive('', Buffer.from(String(grown), 'base64'))) : [];
+  if (moved.length === 0) return { count, bytes: good.log.bytes };
+  // Records outside the section are read first.
+  const { layout } = good.log;
+  const text = textOfParts({ ...layout, after: `${layout.after}\n\n${renderRecords(moved)}` });
+  return { count: count + moved.length, bytes: encodeText(text, layout.encoding) };
+}
+
+/** A missing file is restored, unless a commit removed it; one that we never saw may still be in Git. */
+async function settleMissing(
+  project: Project,
+  reading: Reading,
+  copies: Copies,
+  head: string | undefined,
+): Promise<void> {
+  for (const kind of KINDS) {
+    if (reading.found[kind] || !head) continue;
+    const path = gitPathOf(project, kind);
+    if (reading.good[kind] && copies.head && (await touchedSince(project.checkout, copies.head, head, path))) {
+      if (await fileAt(project.checkout, head, path)) continue;
+      rmSync(project.files.goodPath(copies.key, kind), { force: true });
+      reading.documents[kind] = undefined;
+      reading.broken[kind] = undefined;
+    } else if (!copies.head && kind !== 'plan' && !reading.good[kind] && reading.found.plan) {
+      const committed = project.files.tryParse(kind, await fileAt(project.checkout, head, path));
+      if (committed) Object.assign(reading.documents, { [kind]: committed });
+      if (committed) reading.broken[kind] = `${FILE_NAMES[kind]} was deleted.`;
+    }
+  }
+}
+
+/**
+ * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
+ * renews the good copies. The caller holds the lock.
+ */
+export async function observe(project: Project, reading: Reading, state: State, key: string): Promise<State> {
+  const { checkout } = project;
+  const head = await checkout.resolve('HEAD');
+  const copies = state.copies.find((known) => known.key === key) ?? { key, hand_edits: [] };
+  await settleMissing(project, reading, copies, head);
+  const seen = await asMerged(project, reading, state);
+  const { good, documents } = seen;
+  const rules = documents.spec?.rules ?? DEFAULT_RULES;
+  const running = new Set(runningAttempts(state).map((attempt) => attempt.phase.id));
+  const edits: HandEdit[] =
+    good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, rules) : [];
+  const judged = { rules, running, removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]) };
+  edits.push(...(await editsBeforeFirstLook(project, reading, state, head, judged)));
+  const missing: string[] = [];
+  if (good.plan && documents.plan && isValid(documents.plan) && good.plan !== documents.plan) {
+    const differing = differingPhases(good.plan, documents.plan, running);
+    const path = gitPathOf(project, 'plan');
+    const committed = head && differing.length > 0 && (await touchedSince(checkout, copies.head ?? head, head, path));
+    // A pull brings another clone's changes together with that clone's own log of them.
+    const pulled = committed && documents.log?.records.at(-1)?.id !== good.log?.records.at(-1)?.id;
+    const found = pulled
+      ? await looserThanCommitted(project, head, { ...documents, spec: undefined }, judged)
+      : planEdits({ ...judged, before: good.plan, now: documents.plan });
+    edits.push(...found);
+    if (
+      head &&
+      differing.length > 0 &&
+      !committed &&
+      sameBytes(await fileAt(checkout, head, path), reading.documents.plan?.bytes)
+    ) {
+      missing.push(`changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md`);
+      writeAtomically(lostPath(project, key, 'plan'), good.plan.bytes);
+      writeAtomically(lostPath(project, key, 'plan-after'), documents.plan.bytes);
+    }
+  }
+  const lost = lostRecords(project, seen, key);
+  if (lost) {
+    missing.push(`${lost.count} of the records in AGENTS.md`);
+    writeAtomically(lostPath(project, key, 'log'), lost.bytes);
+  }
+  const warning = `State went missing, as after git checkout, stash, reset or rebase: ${missing.join(', and ')}. To bring it back, run: phaseline restore`;
+  // A crash before the good copies are renewed makes us see the same edits again.
+  const seenNow = new Set(edits.map((edit) => JSON.stringify(edit)));
+  const hand_edits = [...copies.hand_edits.filter((edit) => !seenNow.has(JSON.stringify(edit))), ...edits];
+  project.state.write(
+    withCopies(state, { key, head, hand_edits, put_back: missing.length > 0 ? warning : copies.put_back }),
+  );
+  project.files.saveGood(key, reading.good, reading.documents);
+  for (const kind of KINDS) {
+    const document = reading.documents[kind];
+    if (!document || isValid(document)) Object.assign(reading.good, { [kind]: document });
+  }
+  return project.state.read();
+}

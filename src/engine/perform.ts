@@ -1,0 +1,55 @@
+import type { z } from 'zod';
+import type { JsonObject } from '../plan/json.js';
+import { Refusal } from '../plan/refusal.js';
+import { diskRefusal } from '../system/disk.js';
+import { parseArguments } from './arguments.js';
+import { Call, type Caller } from './call.js';
+import type { Operation } from './operation.js';
+import type { Project } from './project.js';
+import { fitReply } from './reply-size.js';
+import { runHooksPatiently } from './run-hooks.js';
+
+export type Outcome<Output = JsonObject> = {
+  /** What a tool or `--json` answers: the reply or the error object, cut to size. */
+  json: JsonObject;
+  warnings: string[];
+} & ({ ok: true; reply: Output } | { ok: false; refusal: Refusal });
+
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  const message = process.env.PHASELINE_TRACE && error instanceof Error ? `${error.stack}` : String(error);
+  return (
+    diskRefusal(error) ?? new Refusal('INTERNAL_ERROR', message, 'Run phaseline doctor, and report this if it stays.')
+  );
+}
+
+/** Runs an operation for any face. It never throws: a failure is an outcome too. */
+export async function perform<Input extends z.ZodObject, Output extends JsonObject>(
+  operation: Operation<Input, Output>,
+  args: unknown,
+  open: () => Project | Promise<Project>,
+  caller: Caller,
+): Promise<Outcome<Output>> {
+  let call: Call | undefined;
+  let project: Project | undefined;
+  try {
+    const input = parseArguments(operation, args);
+    call = new Call(operation.name, input as JsonObject, caller);
+    project = await open();
+    await project.recover(call);
+    await operation.tidy?.(project, call);
+    const reply = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };
+    await runHooksPatiently(project, call);
+    const warnings = [...call.warnings];
+    const whole = warnings.length > 0 ? { ...reply, warnings } : reply;
+    return { ok: true, reply, warnings, json: operation.whole?.(input) ? whole : fitReply(whole, operation.rest) };
+  } catch (error) {
+    const refusal = asRefusal(error);
+    // A call may be refused after it has moved a checkout, and the refusal matters more than a hook that cannot start.
+    if (project && call) await runHooksPatiently(project, call).catch(() => {});
+    if (project && call && !operation.readOnly) project.recordRefusal(call, refusal);
+    const warnings = [...(call?.warnings ?? [])];
+    const json = fitReply({ ...refusal.toJSON(), ...(warnings.length > 0 && { warnings }) }, operation.rest);
+    return { ok: false, refusal, warnings, json };
+  }
+}

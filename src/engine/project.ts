@@ -1,0 +1,176 @@
+import { join, resolve } from 'node:path';
+import type { Checkout } from '../git/checkout.js';
+import { takeLateHooks } from '../git/late-hooks.js';
+import { History } from '../history/history.js';
+import { slugOf } from '../plan/names.js';
+import type { Refusal } from '../plan/refusal.js';
+import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
+import { type Fetched, lastFetchIn } from '../store/claims.js';
+import { ControlFiles } from '../store/control-files.js';
+import { Journal } from '../store/journal.js';
+import type { Layout } from '../store/layout.js';
+import { type Attempt, attemptOf, StateFile, withAttempt } from '../store/state.js';
+import type { StoredFile } from '../store/stored-file.js';
+import { hasRemains, removeDeadDrafts, sweep } from '../store/sweep.js';
+import { diskRefusal, readControlFile } from '../system/disk.js';
+import { ifPossible } from '../system/if-possible.js';
+import { Lock } from '../system/lock.js';
+import type { Call } from './call.js';
+import { locate, type Whereabouts } from './locate.js';
+
+export interface ProjectOptions extends Whereabouts {
+  /** False keeps no history, whatever SPEC.md says; a string is the directory to keep it in. */
+  history?: boolean | string;
+  debug?: boolean;
+}
+
+/** One project in one checkout: its places, locks and stores. It holds nothing that the disk does not. */
+export class Project {
+  readonly root: string;
+  readonly checkout: Checkout;
+  readonly files: ControlFiles;
+  readonly state: StateFile;
+  readonly lastFetch: StoredFile<Fetched>;
+  readonly journal: Journal;
+  /** Every write takes this. Projects in one checkout share it, as they share its index. */
+  readonly lock: Lock;
+  /** One phase at a time merges the base, is verified and lands. */
+  readonly landingSlot: Lock;
+  /** Aborted when the process is told to stop, which ends running checks. */
+  readonly stopping = new AbortController();
+  private readonly background = new Set<Promise<unknown>>();
+
+  private constructor(
+    readonly layout: Layout,
+    readonly options: ProjectOptions,
+    /** The phase worktree that the process was started in. */
+    readonly startedIn: string | undefined,
+  ) {
+    this.root = layout.root;
+    this.checkout = layout.checkout;
+    this.files = new ControlFiles(layout.root, layout.stateDir, layout.checkout);
+    this.state = new StateFile(layout.stateDir);
+    this.lastFetch = lastFetchIn(layout.stateDir);
+    this.journal = new Journal({ layout, files: this.files }, this.state);
+    this.lock = new Lock('project', join(this.checkout.gitDir, 'phaseline', 'lock'), () => removeDeadDrafts(layout));
+    this.landingSlot = new Lock('landing slot', join(this.checkout.gitDir, 'phaseline', 'landing-slot'), () =>
+      removeDeadDrafts(layout),
+    );
+  }
+
+  static async open(options: ProjectOptions = {}): Promise<Project> {
+    const { layout, worktree } = await locate(options);
+    return new Project(layout, options, worktree);
+  }
+
+  /** A file about one phase in the state folder. */
+  phaseFile(folder: string, id: string, ending: string): string {
+    return join(this.layout.stateDir, folder, slugOf(id) + ending);
+  }
+
+  /** Held while anything changes a phase's workspace. */
+  phaseLock(id: string): Lock {
+    return new Lock('phase', this.phaseFile('locks', id, '.workspace'), () => removeDeadDrafts(this.layout));
+  }
+
+  holdsPhase(call: Call, id: string): boolean {
+    return call.locks.has(this.phaseLock(id).path);
+  }
+
+  holdPhase<T>(call: Call, id: string, work: () => Promise<T>): Promise<T> {
+    if (this.holdsPhase(call, id)) return work();
+    return this.phaseLock(id).hold(call.locks, async () => {
+      // The last holder may have died in the middle of a Git command.
+      await this.recover(call);
+      return work();
+    });
+  }
+
+  /** The warnings are kept, since not every call has a reader for them. */
+  private setAsideDamaged(call: Call): void {
+    const warnings = [this.state, this.lastFetch, this.journal.file].flatMap((file) => file.setAsideIfDamaged());
+    if (warnings.length === 0) return;
+    warnings.forEach(call.warn);
+    const state = this.state.read();
+    this.state.write({ ...state, set_aside: [...(state.set_aside ?? []), ...warnings] });
+  }
+
+  /** Runs `work` under the lock, once any interrupted operation is out of the way. */
+  exclusively<T>(call: Call, work: () => Promise<T>): Promise<T> {
+    return this.lock.hold(call.locks, async () => {
+      await sweep(this.checkout);
+      this.setAsideDamaged(call);
+      try {
+        await this.journal.recover(call.warn);
+        return await work();
+      } finally {
+        call.lateHooks.push(...takeLateHooks(this.checkout));
+      }
+    });
+  }
+
+  async recover(call: Call): Promise<void> {
+    const isDamaged = this.state.isDamaged() || this.lastFetch.isDamaged();
+    if (!isDamaged && !this.journal.isOpen() && !hasRemains(this.checkout)) return;
+    try {
+      await this.exclusively(call, async () => {});
+    } catch (error) {
+      // Sweeping can wait until the disk takes writes again.
+      if (this.journal.isOpen() || !diskRefusal(error)) throw error;
+    }
+  }
+
+  /** Notes something about a live attempt that is no business of the three files. */
+  annotate(call: Call, attempt: Attempt, fields: Partial<Attempt>): Promise<Attempt> {
+    return this.exclusively(call, async () => {
+      const state = this.state.read();
+      const live = attemptOf(state, attempt.phase.id);
+      if (live?.id !== attempt.id) return attempt;
+      const noted = { ...live, active_at: now(), ...fields };
+      this.state.write(withAttempt(state, noted));
+      return noted;
+    });
+  }
+
+  /** Undefined when history is off. */
+  historyDir(rules: Rules): string | undefined {
+    const { history = true } = this.options;
+    const setting = history === true ? rules.history : history;
+    if (setting === false) return undefined;
+    return setting === true ? join(this.layout.stateDir, 'history') : resolve(this.root, setting);
+  }
+
+  /** The rules as SPEC.md has them just now, for a look that writes nothing. Undefined when it is unreadable. */
+  rulesOnDisk(): Rules | undefined {
+    return ifPossible(() => {
+      const spec = readControlFile(this.files.pathOf('spec'));
+      return spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES;
+    });
+  }
+
+  recordRefusal(call: Call, refusal: Refusal): void {
+    try {
+      const rules = this.rulesOnDisk();
+      const dir = rules && this.historyDir(rules);
+      const reasons = this.options.debug ? [...call.reasons, `Refused: ${refusal.message}`] : undefined;
+      if (dir) new History(dir).recordRefusal(call.tool, call.args, refusal.toJSON().error, reasons);
+    } catch {
+      // The caller is about to hear the refusal itself, which matters more than its record.
+    }
+  }
+
+  /** Keeps track of work that goes on after a reply. */
+  track(work: Promise<unknown>): void {
+    const done: Promise<unknown> = work.catch(() => {}).then(() => this.background.delete(done));
+    this.background.add(done);
+  }
+
+  async idle(): Promise<void> {
+    while (this.background.size > 0) await Promise.all(this.background);
+  }
+}
+
+/** The time as the files hold it. */
+export function now(): string {
+  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+}

@@ -1,0 +1,35 @@
+import { cpSync, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { State } from '../store/state.js';
+import { renamedTo } from './base.js';
+import type { Project } from './project.js';
+
+/** The bases of live attempts that are gone, each with the name that it has now. */
+export async function renamedBases({ checkout }: Project, state: State): Promise<Map<string, string>> {
+  const renames = new Map<string, string>();
+  for (const base of new Set(state.attempts.map((attempt) => attempt.base))) {
+    const name = (await checkout.tipOf(base)) ? undefined : await renamedTo(checkout, base);
+    if (name) renames.set(base, name);
+  }
+  return renames;
+}
+
+/** Makes the attempts, and the good copies that hand edits are judged by, follow a renamed base. The caller holds the lock. */
+export async function followRenamedBases(project: Project): Promise<State> {
+  const state = project.state.read();
+  const renames = await renamedBases(project, state);
+  if (renames.size === 0) return state;
+  for (const names of renames) {
+    const [from = '', to = ''] = names.map((key) => dirname(project.files.goodPath(key, 'plan')));
+    if (existsSync(from)) cpSync(from, to, { recursive: true });
+  }
+  const taken = new Set(renames.values());
+  project.state.write({
+    ...state,
+    attempts: state.attempts.map((attempt) => ({ ...attempt, base: renames.get(attempt.base) ?? attempt.base })),
+    copies: state.copies
+      .filter(({ key }) => !taken.has(key))
+      .map((copies) => ({ ...copies, key: renames.get(copies.key) ?? copies.key })),
+  });
+  return project.state.read();
+}

@@ -1,0 +1,33 @@
+import { basename } from 'node:path';
+import { lineEndOf } from '../files/encoding.js';
+import { setFrontMatterValues } from '../files/front-matter.js';
+import type { Json } from '../plan/json.js';
+import type { Encoded } from '../store/changes.js';
+import { type Documents, FILE_NAMES, KINDS } from '../store/control-files.js';
+import { readTemplate } from '../system/package.js';
+import type { Project } from './project.js';
+
+/** Why a rule that the template lacks was written. */
+const REASONS = {
+  checks: 'Checks run in a checkout of exactly what lands, for several phases at once',
+  brief_changes: 'An agent must have heard of a change to its brief before its phase lands',
+  commit_style: "phaseline's own commits pass commitlint",
+};
+
+/** Sets rules in a SPEC.md that has none of them yet. */
+export function withNewRules(text: string, rules: Record<string, Json>): string {
+  const explain = (spec: string, [key, reason]: [string, string]): string =>
+    key in rules ? spec.replace(new RegExp(`^(?=${key}:)`, 'm'), `# ${reason}${lineEndOf(text)}`) : spec;
+  return Object.entries(REASONS).reduce(explain, setFrontMatterValues('SPEC.md', text, rules));
+}
+
+/** The templates for whichever of the three files are missing, with `rules` set in a new SPEC.md. */
+export function missingFiles(project: Project, documents: Documents, rules: Record<string, Json> = {}): Encoded {
+  const encoded: Encoded = {};
+  for (const kind of KINDS.filter((each) => !documents[each])) {
+    const template = readTemplate(FILE_NAMES[kind]);
+    const text = kind === 'spec' ? withNewRules(template, { name: basename(project.root), ...rules }) : template;
+    encoded[kind] = Buffer.from(text).toString('base64');
+  }
+  return encoded;
+}

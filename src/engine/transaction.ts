@@ -1,0 +1,166 @@
+import { relative } from 'node:path';
+import { writerOf } from '../files/audit/archive.js';
+import type { LogDocument } from '../files/audit/log-file.js';
+import { sealRecord } from '../files/audit/record.js';
+import { sectionSize } from '../files/audit/size-limit.js';
+import type { PlanDocument } from '../files/plan/plan-file.js';
+import type { SpecDocument } from '../files/spec/spec-file.js';
+import type { Step } from '../git/steps/steps.js';
+import type { TurnInput } from '../history/turn.js';
+import { AGAIN, advice, type Words } from '../plan/advice.js';
+import type { AuditRecord, Decision } from '../plan/audit-record.js';
+import type { Json } from '../plan/json.js';
+import { newId, some } from '../plan/names.js';
+import type { Phase, PlanEdit, Status } from '../plan/phase.js';
+import { isItem, phaseOf } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
+import { followItems, statusFields } from '../plan/session-edits.js';
+import { limitFor } from '../store/archives.js';
+import { applyChange, type Change, type Draft } from '../store/changes.js';
+import type { State } from '../store/state.js';
+import type { Call } from './call.js';
+import { grownPath } from './observe.js';
+import { now, type Project } from './project.js';
+import { type Loaded, requirePlan, type View } from './view.js';
+
+const KB = 1000;
+
+/** What an operation means to change. It is a view of the project as it will be; nothing is written until it ends. */
+export class Transaction implements View {
+  state: State;
+  draft: Draft;
+  readonly changes: Change[] = [];
+  private commitPoint: Step | undefined;
+  private readonly following: Step[] = [];
+  /** Folders to keep out of Git's sight. */
+  readonly hidden: string[] = [];
+  /** Small files for the state folder; null removes one. */
+  readonly notes: Record<string, string | null> = {};
+  /** What the history turn has beyond the call and its changes. Setting it makes a turn even if nothing else changed. */
+  turn: Partial<TurnInput> | undefined;
+  /** In a batch, each landing after the first is a turn of its own, so that a rewind can stop between them. */
+  readonly laterTurns: Omit<TurnInput, 'changes'>[] = [];
+  /** Audit archives that a commit of this transaction holds. */
+  readonly committedArchives = new Set<string>();
+  /** Warnings that are true only once the transaction is done. */
+  readonly warnings: Words[] = [];
+  /** These run once the transaction is done and the lock is free again. */
+  readonly afterwards: (() => unknown)[] = [];
+
+  constructor(
+    readonly project: Project,
+    readonly call: Call,
+    readonly loaded: Loaded,
+  ) {
+    this.state = loaded.state;
+    this.draft = { documents: loaded.reading.documents, archives: new Map(), clashes: [] };
+  }
+
+  get plan(): PlanDocument {
+    return this.draft.documents.plan ?? requirePlan(this.project, this.draft.documents);
+  }
+
+  get rules(): Rules {
+    return this.draft.documents.spec?.rules ?? DEFAULT_RULES;
+  }
+
+  get spec(): SpecDocument | undefined {
+    return this.draft.documents.spec;
+  }
+
+  get log(): LogDocument | undefined {
+    return this.draft.documents.log;
+  }
+
+  warn = (message: Words): void => this.call.warn(message);
+
+  /** Names the change to the repository that decides whether the transaction happened. If it fails, nothing did. */
+  commitAt(step: Step): void {
+    if (this.commitPoint) throw new Error('A transaction has one commit point.');
+    this.commitPoint = step;
+  }
+
+  /** Adds changes to the repository that are made after the commit point, whatever happens to this process. */
+  follow(...steps: Step[]): void {
+    this.following.push(...steps);
+  }
+
+  /** The commit point first. Where none was named, recording the intent is it. */
+  get steps(): Step[] {
+    if (!this.commitPoint && this.following.length === 0) return [];
+    return [this.commitPoint ?? { do: 'setRefs', updates: [], reason: 'recorded' }, ...this.following];
+  }
+
+  phase(id: string): Phase {
+    return phaseOf(this.plan, id);
+  }
+
+  apply(change: Change): void {
+    this.draft = applyChange(this.project.files, this.draft, change);
+    this.changes.push(change);
+  }
+
+  /** Edits PLAN.md, unless that would make it invalid. */
+  edit(edits: readonly PlanEdit[]): void {
+    if (edits.length === 0) return;
+    this.apply({ edits });
+    const problems = this.plan.problems.map((problem) => problem.message);
+    if (problems.length === 0) return;
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `That would make the plan invalid: ${some(problems, 20)}`,
+      advice`Correct it and ${AGAIN}; PLAN.md is unchanged.`,
+    );
+  }
+
+  /** Sets fields of one phase; null removes one. */
+  set(id: string, fields: Record<string, Json>): Phase {
+    this.edit([{ op: 'set', id, fields }]);
+    return this.phase(id);
+  }
+
+  record(records: readonly AuditRecord[]): void {
+    if (records.length > 0) this.append(records.map(sealRecord));
+  }
+
+  /** Brings a log that is over `audit_size` within it, as when the size was lowered. */
+  fitLog(): void {
+    const { blocks = [], lineEnd = '' } = this.log?.layout ?? {};
+    if (blocks.length > 0 && sectionSize(blocks, lineEnd) > (this.rules.audit_size ?? Infinity) * KB) this.append([]);
+  }
+
+  /** Adds records as they are, without a new seal. */
+  append(records: readonly AuditRecord[]): void {
+    const { layout } = this.project;
+    const { key } = this.loaded;
+    const size = this.rules.audit_size;
+    const before = this.draft.archives;
+    this.apply({ records, limit: size === undefined ? undefined : limitFor(layout, key, size * KB) });
+    for (const [name, bytes] of this.draft.archives) {
+      if (before.get(name) === bytes || !writerOf(name)) continue;
+      this.committedArchives.delete(name);
+      // A reset takes back what a tracked archive gained, so it has a good copy, as the log does.
+      this.notes[relative(layout.stateDir, grownPath(this.project, key))] = bytes.toString('base64');
+    }
+  }
+
+  /** Adds lines to the audit log, in the caller's name unless they say otherwise. */
+  decide(...decisions: (Pick<Decision, 'action'> & Partial<Decision>)[]): void {
+    const { via, name: by } = this.call.caller;
+    this.record(decisions.map((decision) => ({ type: 'decision', id: newId(), date: now(), via, by, ...decision })));
+  }
+
+  /** Writes on a session the status that its items give it. Any other id is passed over. */
+  followSession(id: string | undefined): void {
+    if (id !== undefined && this.plan.byId.get(id)?.kind === 'session') this.edit(followItems(this.plan, id, now()));
+  }
+
+  /** Writes a status that the caller has the right to set. Every change of status by a tool goes through here. */
+  setStatus(phase: Phase, status: Status, fields: Record<string, Json> = {}): Phase {
+    if (!isItem(this.plan, phase)) return this.set(phase.id, { status, ...fields });
+    this.set(phase.id, { ...statusFields(status), ...fields });
+    this.followSession(phase.parent);
+    return this.phase(phase.id);
+  }
+}

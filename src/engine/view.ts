@@ -1,0 +1,197 @@
+import type { LogDocument } from '../files/audit/log-file.js';
+import { editPlan } from '../files/plan/edit.js';
+import type { PlanDocument } from '../files/plan/plan-file.js';
+import type { SpecDocument } from '../files/spec/spec-file.js';
+import { advice, toolNamed, type Words } from '../plan/advice.js';
+import { describeHandEdit } from '../plan/hand-edits.js';
+import { isFinished, type PlanEdit } from '../plan/phase.js';
+import { describeProblem, type Problem } from '../plan/problem.js';
+import { Refusal } from '../plan/refusal.js';
+import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
+import { type Documents, FILE_NAMES, KINDS, type Reading } from '../store/control-files.js';
+import { readSettled } from '../store/patch-files.js';
+import type { State } from '../store/state.js';
+import { diskRefusal } from '../system/disk.js';
+import { baseOf } from './base.js';
+import type { Call } from './call.js';
+import { hasNews, observe } from './observe.js';
+import type { Project } from './project.js';
+import { type Merged, mergedSince, withMerged } from './record-files.js';
+import { followRenamedBases, renamedBases } from './renamed-base.js';
+
+/** The project at one moment. */
+export interface View {
+  readonly plan: PlanDocument;
+  readonly rules: Rules;
+  readonly spec: SpecDocument | undefined;
+  readonly log: LogDocument | undefined;
+  readonly state: State;
+  /** Passes on what turns out to be wrong while the project is looked at. */
+  warn(message: Words): void;
+}
+
+/** The three files and the local state, as they are on disk. */
+export interface Loaded {
+  /** The branch whose good copies apply. */
+  key: string;
+  reading: Reading;
+  state: State;
+  merged: Merged;
+  /** Whether a write folds that into the files. On a pull request's own branch nothing is merged yet. */
+  folds: boolean;
+}
+
+async function keyOf(project: Project, state: State): Promise<string> {
+  const branch = await project.checkout.branch();
+  if (state.detached && (await project.checkout.isDetachedAt(state.detached.at))) return state.detached.base;
+  if (branch === undefined) return `detached-${await project.checkout.resolve('HEAD')}`;
+  return state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
+}
+
+async function withRecordFiles(project: Project, key: string, reading: Reading, state: State): Promise<Loaded> {
+  const merged = await mergedSince(project, reading.documents, state);
+  const rules = reading.documents.spec?.rules ?? DEFAULT_RULES;
+  const folds = merged.files.length > 0 && key === (await baseOf(project, { rules, state }));
+  return { key, reading, state, merged, folds };
+}
+
+/** Reads the files and takes in what changed outside. The caller holds the lock. */
+export async function loadLocked(project: Project): Promise<Loaded> {
+  const state = await followRenamedBases(project);
+  const key = await keyOf(project, state);
+  const reading = await readSettled(project.files, key);
+  return withRecordFiles(project, key, reading, hasNews(reading) ? await observe(project, reading, state, key) : state);
+}
+
+/** Reads without the lock, and takes it only when a write was under way or something changed outside. */
+async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
+  const state = project.state.read();
+  const key = await keyOf(project, state);
+  const reading = project.files.read(key);
+  const isAsKnown = !hasNews(reading) && (await renamedBases(project, state)).size === 0;
+  if (isAsKnown && !project.journal.isOpen() && project.state.read() === state)
+    return withRecordFiles(project, key, reading, state);
+  try {
+    return await project.exclusively(call, () => loadLocked(project));
+  } catch (error) {
+    // A full or read-only disk does not stop a read.
+    if (!diskRefusal(error)) throw error;
+    return withRecordFiles(project, key, reading, state);
+  }
+}
+
+/** For a reader: the documents say what merged pull requests have recorded, though the files may not yet. */
+export async function load(project: Project, call: Call): Promise<Loaded> {
+  const loaded = await loadUnlocked(project, call);
+  const { reading, merged } = loaded;
+  return { ...loaded, reading: { ...reading, documents: withMerged(reading.documents, merged) } };
+}
+
+export function invalidPlan(problems: readonly Problem[]): Refusal {
+  const message = problems.slice(0, 50).map(describeProblem).join('\n');
+  const more = problems.length > 50 ? `\nand ${problems.length - 50} more` : '';
+  const hint = 'Fix these in the file, which was not touched; phaseline validate lists them all.';
+  return new Refusal('PLAN_INVALID', message + more, hint, { problems });
+}
+
+export function requireReadable({ documents, broken }: Reading): void {
+  for (const kind of KINDS) {
+    if (!broken[kind] || documents[kind]) continue;
+    const hint = `There is no good copy to fall back on. Fix ${FILE_NAMES[kind]}, or get it back from Git.`;
+    throw new Refusal('PLAN_INVALID', broken[kind], hint);
+  }
+}
+
+export function requirePlan(project: Project, { plan, spec }: Documents): PlanDocument {
+  const problems = [...(spec?.problems ?? []), ...(plan?.problems ?? [])];
+  if (problems.length > 0) throw invalidPlan(problems);
+  if (plan) return plan;
+  throw new Refusal(
+    'NO_PLAN',
+    `There is no PLAN.md in ${project.root}.`,
+    advice`To make one, use ${toolNamed('add_phases')} or run: phaseline init`,
+  );
+}
+
+export type Correction = { edit: PlanEdit; phase: string; note: string };
+
+/** Where the file disagrees with the attempts that have a branch, which are what is true. */
+export function corrections(plan: PlanDocument, state: State): Correction[] {
+  return state.attempts.flatMap(({ phase: fields, stage, branch, team }): Correction[] => {
+    // Another machine owns the phase, so the file is right.
+    if (team?.lost) return [];
+    const { id } = fields;
+    const phase = plan.byId.get(id);
+    if (!phase) {
+      if (stage === 'parked') return [];
+      const depends_on = (fields.depends_on as string[] | undefined)?.filter((other) => plan.byId.has(other));
+      const parent = plan.byId.has(String(fields.parent)) ? fields.parent : undefined;
+      const edit: PlanEdit = { op: 'add', phase: { ...fields, status: 'in_progress', depends_on, parent } };
+      return [{ edit, phase: id, note: `is missing from PLAN.md but is running on ${branch}, so it stays` }];
+    }
+    if (stage === 'parked' ? phase.status !== 'completed' : phase.status === 'in_progress') return [];
+    const status = stage === 'parked' ? 'pending' : 'in_progress';
+    const truth = isFinished(phase) ? `its branch ${branch} is not merged` : `it is running on ${branch}`;
+    const note = `is ${phase.status} in PLAN.md, but ${truth}, so it counts as ${status}`;
+    return [{ edit: { op: 'set', id, fields: { status } }, phase: id, note }];
+  });
+}
+
+/** What a caller should hear about changes made outside. */
+export function outsideWarnings({ key, state }: Loaded): string[] {
+  const copies = state.copies.find((known) => known.key === key);
+  const edits = (copies?.hand_edits ?? []).filter((edit) => edit.warn).map(describeHandEdit);
+  return [...(state.set_aside ?? []), ...(copies?.put_back ? [copies.put_back] : []), ...edits];
+}
+
+/** The project as it is now. Nothing in the working tree is written; `warnings` are for the caller to pass on. */
+export async function readProject(project: Project, call: Call): Promise<View & { warnings: string[] }> {
+  return viewOf(project, call, await load(project, call));
+}
+
+/** For work that writes nothing to PLAN.md. While that has a mistake, its last good copy stands in, with a warning. */
+export async function readPastMistakes(project: Project, call: Call): Promise<View & { isStandIn: boolean }> {
+  const loaded = await load(project, call);
+  const { documents, good } = loaded.reading;
+  const [mistake] = documents.plan?.problems ?? [];
+  if (!mistake || !good.plan) return { ...viewOf(project, call, loaded), isStandIn: false };
+  call.warn(`${describeProblem(mistake)} No phase can start or land until PLAN.md is fixed.`);
+  const reading = { ...loaded.reading, documents: { ...documents, plan: good.plan } };
+  return { ...viewOf(project, call, { ...loaded, reading }), isStandIn: true };
+}
+
+function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings: string[] } {
+  const { documents, broken } = loaded.reading;
+  requireReadable({ ...loaded.reading, broken: { ...broken, log: undefined } });
+  let plan = requirePlan(project, documents);
+  const fixes = corrections(plan, loaded.state);
+  if (fixes.length > 0)
+    plan = editPlan(
+      plan,
+      fixes.map(({ edit }) => edit),
+    );
+  const fallback = ' Its last good copy is used until it is fixed, or until the next write restores it.';
+  const warnings = [
+    ...KINDS.flatMap((kind) => (broken[kind] ? [broken[kind] + (documents[kind] ? fallback : '')] : [])),
+    ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`),
+    ...outsideWarnings(loaded),
+    ...loaded.merged.warnings,
+    ...KINDS.flatMap((kind) => documents[kind]?.warnings.slice(0, 5).map(describeProblem) ?? []),
+  ];
+  return {
+    plan,
+    rules: documents.spec?.rules ?? DEFAULT_RULES,
+    spec: documents.spec,
+    log: documents.log,
+    state: loaded.state,
+    warnings,
+    warn: call.warn,
+  };
+}
+
+/** For a reply that passes the files' warnings on as its own. */
+export async function readAndWarn(project: Project, call: Call): Promise<View> {
+  const view = await readProject(project, call);
+  for (const warning of view.warnings) call.warn(warning);
+  return view;
+}

@@ -1,0 +1,43 @@
+import type { AttemptEntry } from '../../plan/audit-record.js';
+import { span } from './quoting.js';
+
+/** Padded to the width of its links, the table would be half as large again. */
+export const TABLE_START = '<!-- prettier-ignore -->';
+const HEAD = ['| Date | Phase | Name | Attempt |', '| - | - | - | - |'];
+const ROW = /^\| [\dTZ:-]+ \| `[^|]+` \| `[^|]+` \| \[\d+, (?:completed|failed)\]\([\w./-]+\) \|$/;
+const CELL_LENGTH = 40;
+
+function cell(text: string): string {
+  const characters = [...text];
+  const short = characters.length > CELL_LENGTH ? `${characters.slice(0, CELL_LENGTH - 1).join('')}…` : text;
+  // A bar ends a cell even inside a code span.
+  return span(short).replaceAll('|', '{U+007C}');
+}
+
+export function rowOf({ date, phase, name, attempt, outcome }: AttemptEntry, link: string): string[] {
+  const row = `| ${date} | ${cell(phase)} | ${cell(name)} | [${attempt}, ${outcome}](${link}) |`;
+  return ROW.test(row) ? [row] : [];
+}
+
+/** Oldest first, and each entry once, though two clones may each have archived it. */
+export function uniteRows(ours: readonly string[], theirs: readonly string[]): string[] {
+  const byEntry = new Map([...theirs, ...ours].map((row) => [row.slice(0, row.lastIndexOf('(')), row]));
+  const dateOf = (row: string): string => row.split(' ')[1] ?? '';
+  return [...byEntry.values()].sort((a, b) => dateOf(a).localeCompare(dateOf(b), 'en'));
+}
+
+export function renderTable(rows: readonly string[], lineEnd: string): string {
+  return [TABLE_START, ...HEAD, ...rows, ''].join(lineEnd);
+}
+
+/** The rows, however they were padded. Undefined unless the table is ours: one that a person added to is theirs. */
+export function readTable(lines: readonly string[]): string[] | undefined {
+  const unpadded = (line: string): string =>
+    line
+      .split('|')
+      .map((text) => text.trim())
+      .join(' | ')
+      .trim();
+  const [start, head, , ...rows] = lines.map(unpadded);
+  return start === TABLE_START && head === HEAD[0] && rows.every((row) => ROW.test(row)) ? rows : undefined;
+}

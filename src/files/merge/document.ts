@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json } from '../../plan/json.js';
+import { Unreadable } from '../../plan/problem.js';
+import { Refusal } from '../../plan/refusal.js';
+import { lostComments, withComments } from '../comments.js';
+import { lineEndOf } from '../encoding.js';
+import { type Clash, type Fields, fieldsBetween, mergeFields } from '../field-merge.js';
+import { setTopKeys } from '../front-matter.js';
+import { findBlock, parseFrontMatter } from '../front-matter-block.js';
+import { withLineEnds } from '../lines.js';
+import { ruleKey } from '../spellings.js';
+import { YamlEditor } from '../yaml/editor.js';
+import { isNull, pairsOf, toJson, type YamlNode } from '../yaml/nodes.js';
+import { mergeText, sharedEnds } from './text.js';
+
+type Merged = { text: string; clashes: Clash[] };
+
+/** In PLAN.md: the ids of the record files whose changes it holds. */
+export const FOLDED_KEY = 'merged_records';
+
+function joinFolded(field: string, ours: Json, theirs: Json): Json | undefined {
+  return field === FOLDED_KEY ? [...new Set(`${ours} ${theirs}`.match(/[0-9a-f]{12}/g))].sort().join(' ') : undefined;
+}
+
+const identify = (key: string): string => ruleKey(key) ?? key;
+
+/** The result, or nothing if the text that it works on turns out unreadable or cannot be edited. */
+export function ifReadable<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unreadable || (error instanceof Refusal && error.code === 'PLAN_INVALID')) return undefined;
+    throw error;
+  }
+}
+
+export function inLineEndsOf(ours: string, text: string): string {
+  return lineEndOf(ours) === lineEndOf(text) || !/[\r\n]/.test(ours) ? text : withLineEnds(text, lineEndOf(ours));
+}
+
+/** A branch named `1.10` must not become `1.1` on the way. */
+function asTyped(node: YamlNode): Json {
+  const value = toJson(node);
+  return node.kind === 'scalar' && typeof value === 'number' && String(value) !== node.text ? node.text : value;
+}
+
+function fieldsIn(file: string, text: string): Fields {
+  const { root } = parseFrontMatter(file, text);
+  const pairs = root ? pairsOf(root, identify).filter(({ value }) => !isNull(value)) : [];
+  return new Map(pairs.map(({ key, value }) => [identify(key), asTyped(value)]));
+}
+
+function withFields(file: string, text: string, fields: Fields): string {
+  const changes = Object.entries(fieldsBetween(fieldsIn(file, text), fields));
+  const { block, root } = parseFrontMatter(file, text);
+  const editor = new YamlEditor(text, true);
+  const keys = new Map(changes.map(([key, value]) => [key, value ?? undefined]));
+  setTopKeys(editor, keys, { block, root }, { identify, isText: () => false });
+  return editor.finish(root);
+}
+
+/** The text above the front matter, the front matter with its fences, and the body. */
+function partsOf(file: string, text: string): [title: string, frontMatter: string, body: string] {
+  const { opening = 0, bodyStart = 0 } = findBlock(file, text) ?? {};
+  return [text.slice(0, opening), text.slice(opening, bodyStart), text.slice(bodyStart)];
+}
+
+/** Giving all three the merged values first leaves only comments and layout for the merge by line. */
+function mergeFrontMatter(file: string, ancestor: string, ours: string, theirs: string): Merged {
+  if (theirs === ancestor || theirs === ours) return { text: ours, clashes: [] };
+  if (ours === ancestor) return { text: theirs, clashes: [] };
+  const { fields, clashes } = mergeFields(
+    fieldsIn(file, ancestor),
+    fieldsIn(file, ours),
+    fieldsIn(file, theirs),
+    joinFolded,
+  );
+  const align = (text: string): string => withFields(file, text, fields);
+  const candidates = [
+    () => (ancestor === '' ? align(ours || theirs) : mergeText(align(ancestor), align(ours), align(theirs)).text),
+    () => align(ours),
+  ];
+  for (const candidate of candidates) {
+    const text = ifReadable(candidate);
+    if (text === undefined || !ifReadable(() => isDeepStrictEqual(fieldsIn(file, text), fields))) continue;
+    const offset = findBlock(file, text)?.end;
+    if (offset === undefined) return { text, clashes };
+    const lost = lostComments(file, ancestor, theirs, text).map((comment) => ({ ...comment, offset }));
+    return { text: withComments(text, lost), clashes };
+  }
+  return { text: ours, clashes: [{ field: 'front matter', ours, theirs }] };
+}
+
+/** Merges a Markdown file's top-level keys by value, and its prose by line. All three texts must be readable. */
+export function mergeDocuments(
+  file: string,
+  ancestor: string | undefined,
+  ours: string,
+  theirs: string,
+  mergesKeys = true,
+): Merged {
+  const was = ancestor === undefined ? undefined : partsOf(file, inLineEndsOf(ours, ancestor));
+  const [mine, other] = [partsOf(file, ours), partsOf(file, inLineEndsOf(ours, theirs))];
+  const clashes: Clash[] = [];
+  const prose = (part: 0 | 2): string => {
+    const { text, lost } = mergeText(was?.[part] ?? sharedEnds(mine[part], other[part]), mine[part], other[part]);
+    for (const lines of lost) clashes.push({ field: 'prose', ...lines });
+    return text;
+  };
+  const [title, body] = [prose(0), prose(2)];
+  const keys = mergesKeys ? mergeFrontMatter(file, was?.[1] ?? '', mine[1], other[1]) : { text: mine[1], clashes: [] };
+  const joint = body !== '' && /[^\r\n]$/.test(keys.text) ? lineEndOf(ours) : '';
+  return { text: title + keys.text + joint + body, clashes: [...keys.clashes, ...clashes] };
+}

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import { entriesOf, type Json } from '../../plan/json.js';
+import { relink } from '../../plan/links.js';
+import type { ListEdit, Phase, PlanEdit } from '../../plan/phase.js';
+import { quoted } from '../../plan/validate.js';
+import { fieldsBetween } from '../field-merge.js';
+import { checkDepth, checkedEdit } from '../front-matter.js';
+import { parseBlock } from '../front-matter-block.js';
+import type { Note } from '../lines.js';
+import { type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
+import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
+import { borrowedTitle } from './briefs.js';
+import { changeList, type EditedList, outlinedList, wholeList } from './list-edit.js';
+import { movePhase } from './move.js';
+import { canonicalKey, flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
+import { PLAN_FILE } from './phase-list.js';
+import { PlanDocument } from './plan-file.js';
+import { retitle, withoutBriefs } from './prose-edit.js';
+import { fieldsOfRow, type Row, rowsAfter } from './rows.js';
+
+const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => canonicalKey(key) !== undefined };
+
+/** The changes that alter what the phase means. Removing a key that is there always counts. */
+function realChanges(item: YamlNode, changes: KeyChanges): KeyChanges {
+  const values = new Map(pairsOf(item, identifyKey).map(({ key, value }) => [identifyKey(key), value]));
+  const isReal = ([key, value]: [string, Json | undefined]): boolean => {
+    if (value === undefined) return values.has(key);
+    const problems: Note[] = [];
+    const before = readField(key, values.get(key), problems);
+    return !isDeepStrictEqual(before, readField(key, fromJson(value), problems)) || problems.length > 0;
+  };
+  // `depends_on: a` gets no brackets when `a` is renamed.
+  const asTyped = ([key, value]: [string, Json | undefined]): [string, Json | undefined] => {
+    const old = values.get(key);
+    if (key !== 'depends_on' || old?.kind !== 'scalar' || isNull(old) || !Array.isArray(value)) return [key, value];
+    const [first = null] = value;
+    return [key, isDeepStrictEqual(readField(key, fromJson(first), []), value) ? first : value];
+  };
+  return new Map([...changes].filter(isReal).map(asTyped));
+}
+
+function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
+  const changed = fromJson(Object.fromEntries(changes)) as Mapping;
+  const kept = pairsOf(item, identifyKey).filter(({ key }) => !changes.has(identifyKey(key)));
+  return readPhase({ ...changed, pairs: [...kept, ...changed.pairs] }).phase;
+}
+
+/** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
+function listFor(plan: PlanDocument, rows: readonly Row[]): EditedList {
+  const { entries, outline } = plan.layout;
+  const touchesAnchor = (row: Row): boolean =>
+    (row.removed || row.changes !== undefined) && (entries[row.index ?? -1]?.defines.size ?? 0) > 0;
+  const keepsAnItem = rows.some((row) => row.index !== undefined && !row.removed);
+  if (outline && keepsAnItem && !rows.some(touchesAnchor)) return outlinedList(plan, outline.indent);
+  return wholeList(plan.block && parseBlock(PLAN_FILE, plan.head, plan.block));
+}
+
+function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean) {
+  const rows = rowsAfter(plan.layout.entries, edits);
+  const list = listFor(plan, rows);
+  const editor = new YamlEditor(plan.head, oneLine);
+  const intended = rows
+    .filter((row) => !row.removed)
+    .map((row) => {
+      if (row.index === undefined) return readPhase(fromJson(fieldsOfRow(row))).phase;
+      if (!row.changes) return plan.layout.entries[row.index]?.phase;
+      const item = list.item(row.index);
+      const changes = realChanges(item, row.changes);
+      if (item.kind === 'mapping') editor.setKeys(item, changes, PHASE_KEY_RULES);
+      else if (changes.size > 0) editor.override(item, changes);
+      return intendedPhase(item, changes);
+    });
+  changeList(editor, plan, list, rows);
+  const head = editor.finish(list.root);
+  return { result: head === plan.head ? plan : plan.withHead(head), intended };
+}
+
+/** Edits that give back their old values to the phases that inherit from an edited one through `<<`. */
+function pinsFor({ layout }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
+  const pins: ListEdit[] = [];
+  layout.entries.forEach(({ phase }, index) => {
+    const wanted = intended[index];
+    if (!phase || !wanted || phase.id !== wanted.id || isSamePhase(phase, wanted)) return;
+    pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) });
+  });
+  return pins;
+}
+
+function describeEdit(edit: ListEdit): string {
+  if (edit.op === 'add') return `add the phase ${quoted(edit.phase.id)}`;
+  if (edit.op === 'remove') return `remove the phase ${quoted(edit.id)}`;
+  const values = entriesOf(edit.fields).map(([key, value]) => `${key} to ${JSON.stringify(value).slice(0, 80)}`);
+  return `in the phase ${quoted(edit.id)}, set ${values.join(', ')}`;
+}
+
+function editList(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument {
+  if (edits.length === 0) return plan;
+  checkDepth(PLAN_FILE, edits);
+  const wanted = (): string => edits.slice(0, 5).map(describeEdit).join('; ');
+  return checkedEdit(PLAN_FILE, wanted, (oneLine) => {
+    const { result, intended } = write(plan, edits, oneLine);
+    const isIntended = ({ layout: { entries } }: PlanDocument): boolean =>
+      entries.length === intended.length && entries.every(({ phase }, index) => isSamePhase(phase, intended[index]));
+    if (isIntended(result)) return result;
+    if (!plan.head.includes('<<')) return undefined;
+    const pinned = write(result, pinsFor(result, intended), oneLine).result;
+    return isIntended(pinned) ? new PlanDocument(pinned.bytes, pinned.head, plan.encoding, plan) : undefined;
+  });
+}
+
+function rename(plan: PlanDocument, from: string, to: string): PlanDocument {
+  if (!plan.byId.has(from) || plan.byId.has(to)) return plan;
+  const links = relink(plan, (id) => (id === from ? [to] : undefined));
+  const renamed = editList(plan, [...links, { op: 'set', id: from, fields: { id: to } }]);
+  const section = plan.section(from);
+  const retitled = section && retitle(renamed, section.heading, from, to);
+  if (!retitled) return renamed;
+  const borrowers = plan.phases.filter((phase) => borrowedTitle(phase) && plan.section(phase.id) === section);
+  const fields = { brief_from: retitled.title };
+  return editList(
+    retitled.plan,
+    borrowers.map(({ id }) => ({ op: 'set', id: id === from ? to : id, fields })),
+  );
+}
+
+const isListEdit = (edit: PlanEdit): edit is ListEdit => edit.op !== 'rename' && edit.op !== 'move';
+
+/** Changes only the bytes of the values that change. The result has been read again and compared with the intent. */
+export function editPlan(plan: PlanDocument, edits: readonly PlanEdit[]): PlanDocument {
+  const at = edits.findIndex((edit) => !isListEdit(edit));
+  const batch = (at < 0 ? edits : edits.slice(0, at)).filter(isListEdit);
+  const edited = editList(withoutBriefs(plan, batch), batch);
+  const next = edits[at];
+  if (!next || isListEdit(next)) return edited;
+  const revised = next.op === 'rename' ? rename(edited, next.id, next.to) : movePhase(edited, next.id, next.before);
+  return editPlan(revised, edits.slice(at + 1));
+}

@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LIMITS } from '../../plan/limits.js';
+import type { Phase } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { nearMiss, reject } from '../field-readers.js';
+import { type FrontMatterBlock, parseBlock, parsing } from '../front-matter-block.js';
+import { lengthAt, lineStart, type Note, nextLine, skipComments } from '../lines.js';
+import { ruleKey, squash } from '../spellings.js';
+import { YamlFault } from '../yaml/faults.js';
+import { isNull, itemsOf, type Pair, pairsOf, resolve, type YamlNode } from '../yaml/nodes.js';
+import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from '../yaml/parse.js';
+import { detached, type Entry, readEntries } from './entries.js';
+import { readPhase } from './phase-fields.js';
+
+export const PLAN_FILE = 'PLAN.md';
+
+type Top = { hasPhaseList: boolean; problems: Note[]; warnings: Note[] };
+
+export type PhaseList = Top & {
+  entries: Entry[];
+  /** Where each entry's offsets count from. */
+  starts: number[];
+  /** Set when the entries were parsed apart from the rest: the dashes' column, the line after the key, and the text above the first dash. */
+  outline?: { indent: number; listStart: number; head: string; anchors: Anchors };
+};
+
+const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
+
+export function phasesPair(root: YamlNode | undefined): Pair | undefined {
+  return root && pairsOf(root).find(({ key }) => squash(key) === 'phases');
+}
+
+function checkCount(count: number): void {
+  if (count <= LIMITS.phases) return;
+  const hint = `Move finished phases from ${PLAN_FILE} to another file.`;
+  throw new Refusal('LIMIT_EXCEEDED', `${PLAN_FILE} has more than ${LIMITS.phases} phases.`, hint);
+}
+
+function readTop(root: YamlNode | undefined): Top {
+  const list = phasesPair(root);
+  const top: Top = { hasPhaseList: list !== undefined, problems: [], warnings: [] };
+  for (const { key, keyNode, value } of root ? pairsOf(root) : []) {
+    if (key === list?.key) {
+      if (isNull(value) || resolve(value).kind === 'list') continue;
+      reject(top.problems, value, 'phases must be a list. Start each phase with "- ", as in "- id: my-id".');
+    } else if (squash(key) === 'phases') {
+      reject(top.problems, keyNode, `"${key}" and "${list?.key}" are the same key. Keep one of them.`);
+    } else if (!list && /^(?:tasks|steps|stages|milestones)$/i.test(key)) {
+      reject(top.warnings, keyNode, `The key "${key}" has no effect. Did you mean "phases"?`);
+    } else if (!value.anchor && !/^(?:name|format|scope|history|copy)$/.test(ruleKey(key) ?? 'name')) {
+      reject(top.warnings, keyNode, `The key "${key}" has no effect here. It belongs in SPEC.md, or inside a phase.`);
+    } else top.warnings.push(...nearMiss(key, keyNode, ['phases']));
+  }
+  return top;
+}
+
+/** Where the items of a block list begin, and last where the list ends. Inner lines are always indented further. */
+function splitItems(text: string, first: number, indent: number, limit: number): number[] {
+  const shallowLine = new RegExp(`[\\r\\n] {0,${indent}}[^ \\t\\r\\n#]`, 'g');
+  const starts = [first];
+  shallowLine.lastIndex = first;
+  while (shallowLine.test(text) && shallowLine.lastIndex <= limit) {
+    const mark = shallowLine.lastIndex - 1;
+    const start = lineStart(text, mark);
+    checkCount(starts.push(start) - 1);
+    if (text[mark] !== '-' || mark - start !== indent || text.charCodeAt(mark + 1) > 32) return starts;
+  }
+  checkCount(starts.push(limit) - 1);
+  return starts;
+}
+
+/** The YAML around the list may need the list's anchors, so only a parse of the whole can tell that it is broken. */
+function parseFrame(source: string, base: number): Parsed | undefined {
+  try {
+    return parseYaml(source, base);
+  } catch (error) {
+    if (error instanceof YamlFault) return undefined;
+    throw error;
+  }
+}
+
+/** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
+function readOutlined(text: string, block: FrontMatterBlock, previous: PhaseList | undefined): PhaseList | undefined {
+  const opening = LIST_OPENING.exec(text.slice(block.start, block.end));
+  if (!opening) return undefined;
+  const afterKey = block.start + opening.index + opening[0].length;
+  const dash = skipComments(text, afterKey, ' \r\n');
+  if (dash >= block.end || lengthAt(/-\s/y, text, dash) === 0) return undefined;
+  const first = lineStart(text, dash);
+  const indent = dash - first;
+  const starts = splitItems(text, first, indent, block.end);
+  const listEnd = starts.pop() as number;
+
+  const head = detached(`${text.slice(block.start, dash)}- {}\n`);
+  const frame = parseFrame(head + text.slice(listEnd, block.end), block.start);
+  const list = phasesPair(frame?.root)?.value;
+  if (!frame || list?.kind !== 'list' || list.start !== dash || list.items.length !== 1) return undefined;
+  const top = readTop(frame.root);
+  for (const note of [...top.problems, ...top.warnings]) {
+    if (note.offset > dash) note.offset += listEnd - block.start - head.length;
+  }
+  const anchors = previous?.outline?.head === head ? previous.outline.anchors : parseFrame(head, 0)?.defines;
+  if (!anchors) return undefined;
+  const sources = starts.map((start, index) => text.slice(start, starts[index + 1] ?? listEnd));
+  const above = { defines: anchors, expansion: frame.expansion, end: first };
+  const entries = readEntries(sources, above, previous?.entries ?? []);
+  return { ...top, entries, starts, outline: { indent, listStart: nextLine(text, afterKey), head, anchors } };
+}
+
+function readWhole(text: string, block: FrontMatterBlock | undefined): PhaseList {
+  const root = block && parseBlock(PLAN_FILE, text, block);
+  const list = phasesPair(root)?.value;
+  const items = list && resolve(list).kind === 'list' ? itemsOf(list) : [];
+  checkCount(items.length);
+  const unshared = { source: '', defines: NO_ANCHORS, uses: NO_ANCHORS, expansion: 0 };
+  const entries = items.map((item) => ({ ...readPhase(item), ...unshared, end: item.end }));
+  return { ...readTop(root), entries, starts: entries.map(() => 0) };
+}
+
+/** `known` are the phases of `previous`; those that mean the same as before keep their identity. */
+export function readPhaseList(
+  text: string,
+  block: FrontMatterBlock | undefined,
+  previous?: PhaseList,
+  known?: ReadonlyMap<string, Phase>,
+): PhaseList {
+  const outlined = block && parsing(PLAN_FILE, text, () => readOutlined(text, block, previous));
+  const layout = outlined ?? readWhole(text, block);
+  layout.entries.forEach((entry, index) => {
+    if (!entry.phase || entry === previous?.entries[index]) return;
+    const before = known?.get(entry.phase.id);
+    if (before && before !== entry.phase && isDeepStrictEqual(before, entry.phase)) entry.phase = before;
+  });
+  return layout;
+}

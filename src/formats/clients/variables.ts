@@ -1,0 +1,28 @@
+import type { Rules } from '../../plan/rules.js';
+
+/** What Git needs to sign, to reach a remote and to know its user. Gemini CLI takes the first list for secrets. */
+const SECRET_LOOKING = ['SSH_AUTH_SOCK', 'GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL'];
+const PLAIN = `
+  GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS
+  GIT_SSL_CAINFO GNUPGHOME XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS HTTPS_PROXY https_proxy http_proxy
+  NO_PROXY no_proxy`
+  .trim()
+  .split(/\s+/);
+
+/** A token is passed on only to a project that has a use for it. */
+const TOKENS = {
+  github: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN'],
+  gitea: ['GITEA_TOKEN', 'NODE_EXTRA_CA_CERTS'],
+};
+
+/** The variables that the server needs, and that the client keeps from it unless they are named. */
+export function withheldBy(client: 'codex' | 'gemini', { forge }: Pick<Rules, 'forge'>): string[] {
+  const secrets = [...SECRET_LOOKING, ...(forge ? TOKENS[forge] : [])];
+  return client === 'gemini' ? secrets : [...secrets, ...PLAIN, ...(forge === 'github' ? ['GH_CONFIG_DIR'] : [])];
+}
+
+/** Gemini CLI passes an unset variable on as an empty one, and Git refuses an author with an empty name. */
+export function dropEmptyVariables(): void {
+  for (const name of [...SECRET_LOOKING, ...Object.values(TOKENS).flat()])
+    if (process.env[name] === '') delete process.env[name];
+}

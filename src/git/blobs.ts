@@ -1,0 +1,27 @@
+import type { Checkout } from './checkout.js';
+import { gitFailure } from './run.js';
+
+/** The names of what a commit has in a folder, which is given with its trailing slash. */
+export async function namesAt(checkout: Checkout, commit: string, folder: string): Promise<string[]> {
+  const listed = await checkout.git(['ls-tree', '-z', '--name-only', commit, '--', `:(literal)${folder}`]);
+  return listed.split('\0').flatMap((path) => path.slice(folder.length) || []);
+}
+
+/** Many files of a commit as Git stores them, for one process. */
+export async function blobsAt(
+  checkout: Checkout,
+  commit: string,
+  paths: readonly string[],
+): Promise<(Buffer | undefined)[]> {
+  if (paths.length === 0) return [];
+  const args = ['cat-file', '--batch'];
+  const result = await checkout.try(args, { input: paths.map((path) => `${commit}:${path}\n`).join('') });
+  if (result.code !== 0) throw gitFailure(args, result);
+  let at = 0;
+  return paths.map(() => {
+    const start = result.stdout.indexOf('\n', at) + 1;
+    const [, kind, size] = /^\w+ (\w+) (\d+)\n$/.exec(result.stdout.toString('latin1', at, start)) ?? [];
+    at = size === undefined ? start : start + Number(size) + 1;
+    return kind === 'blob' ? result.stdout.subarray(start, at - 1) : undefined;
+  });
+}

@@ -1,0 +1,49 @@
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfThere } from '../system/disk.js';
+import { withScratchIndex } from './build.js';
+import type { Checkout } from './checkout.js';
+import { fileAt } from './commits.js';
+import { within } from './status.js';
+
+/** The usual index spells out each path after its length. What is not found so may be tracked all the same. */
+export function shows(index: Buffer | undefined, path: string): boolean {
+  const name = Buffer.from(`${path}\0`);
+  return index?.includes(Buffer.concat([Buffer.of(name.length - 1), name])) ?? false;
+}
+
+/**
+ * Those of the paths that are ignored, or lie in `formerly`, and are neither in the index nor in `commit`.
+ * Tracked ones cost no process.
+ */
+export async function keptOutOfGit(
+  checkout: Checkout,
+  commit: string,
+  paths: readonly string[],
+  formerly: readonly string[] = [],
+): Promise<string[]> {
+  const index = readIfThere(join(checkout.gitDir, 'index'));
+  const unsure = paths.filter((path) => !shows(index, path));
+  if (unsure.length === 0) return [];
+  const input = unsure.map((path) => `./${path}\0`).join('');
+  const ignored = String((await checkout.try(['check-ignore', '-z', '--stdin'], { input })).stdout).split('\0');
+  const isIgnored = within([...ignored.map((path) => path.slice(2)), ...formerly]);
+  const out: string[] = [];
+  for (const path of unsure.filter(isIgnored)) if (!(await fileAt(checkout, commit, path))) out.push(path);
+  return out;
+}
+
+/** Whether a folder at `path` would be ignored. Git goes by what is on disk, so it is asked in a mock-up of the way there. */
+export function isIgnoredAsFolder(checkout: Checkout, path: string): Promise<boolean> {
+  return withScratchIndex(checkout, async (options, folder) => {
+    const top = join(folder, 'tree');
+    mkdirSync(join(top, path), { recursive: true });
+    const parts = path.split('/');
+    for (const depth of parts.keys()) {
+      const rules = join(...parts.slice(0, depth), '.gitignore');
+      if (existsSync(join(checkout.top, rules))) copyFileSync(join(checkout.top, rules), join(top, rules));
+    }
+    const env = { ...options.env, GIT_WORK_TREE: top };
+    return (await checkout.try(['check-ignore', '-q', '--no-index', `./${path}`], { ...options, env })).code === 0;
+  });
+}

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../system/trash.js';
+import type { Checkout } from './checkout.js';
+
+export interface IndexFile {
+  path: string;
+  mode: string;
+  blob: string;
+  /** Marked assume-unchanged or skip-worktree, so that no status shows a change to it. Sparse checkouts aside. */
+  unwatched: boolean;
+}
+
+export const GITLINK = '160000';
+
+export async function indexFiles(checkout: Checkout): Promise<IndexFile[]> {
+  const isSparse = existsSync(join(checkout.gitDir, 'info', 'sparse-checkout'));
+  const lines = (await checkout.git(['ls-files', '-s', '-v', '-z'])).split('\0').filter(Boolean);
+  return lines.map((line) => {
+    const [tag = '', mode = '', blob = ''] = line.split(' ', 3);
+    const path = line.slice(line.indexOf('\t') + 1);
+    const isSkipped = tag === 'S' && (!isSparse || statOf(join(checkout.top, path)) !== undefined);
+    return { path, mode, blob, unwatched: isSkipped || /[a-z]/.test(tag) };
+  });
+}
+
+/** The files that differ from the index although Git says nothing of them. Links and submodules are not looked into. */
+export async function hiddenChanges(checkout: Checkout): Promise<string[]> {
+  const files = (await indexFiles(checkout)).filter(({ unwatched, mode }) => unwatched && mode.startsWith('100'));
+  const plain = files.filter(({ path }) => statOf(join(checkout.top, path))?.isFile() && !/[\r\n]/.test(path));
+  const input = plain.map(({ path }) => `./${path}\n`).join('');
+  const blobs = input ? (await checkout.git(['hash-object', '--stdin-paths'], { input })).split('\n') : [];
+  const same = new Set(plain.filter(({ blob }, at) => blob === blobs[at]));
+  return files.filter((file) => !same.has(file)).map(({ path }) => path);
+}
+
+/** Has Git look at these files again. It takes one flag at a time. */
+export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]): Promise<void> {
+  const input = files.flatMap(({ path, unwatched }) => (unwatched ? `${path}\0` : [])).join('');
+  for (const flag of input ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
+    await checkout.git(['update-index', flag, '-z', '--stdin'], { input });
+}

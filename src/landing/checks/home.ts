@@ -1,0 +1,81 @@
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { z } from 'zod';
+import type { Call } from '../../engine/call.js';
+import type { Project } from '../../engine/project.js';
+import type { Checkout } from '../../git/checkout.js';
+import { addEmptyWorktree } from '../../git/empty-worktree.js';
+import { linkOf } from '../../git/worktree-links.js';
+import { removeWorktree, worktreeAt } from '../../git/worktrees.js';
+import { digest, slugOf } from '../../plan/names.js';
+import { Refusal } from '../../plan/refusal.js';
+import { realPath } from '../../store/layout.js';
+import { StoredFile } from '../../store/stored-file.js';
+
+const NOTE = 'phaseline-checks.json';
+
+const noteSchema = z.lazy(() =>
+  z.object({
+    /** The state folder of the project that keeps it. */
+    project: z.string(),
+    /** What undoes the last `setup` that was begun. */
+    teardown: z.array(z.string()).readonly(),
+    /** Absent until `setup` has ended well. Paths are Git's. */
+    setup: z
+      .object({ commit: z.string(), recipe: z.string(), made: z.array(z.string()), copied: z.array(z.string()) })
+      .optional(),
+  }),
+);
+
+export type CheckoutNote = z.output<typeof noteSchema>;
+
+/** What is known of a clean checkout. It lies in that checkout's Git directory, and so goes with it. */
+export function noteIn({ gitDir }: Checkout): StoredFile<CheckoutNote> {
+  return new StoredFile(join(gitDir, NOTE), noteSchema, '');
+}
+
+/** Outside the project, or tools that search the folders above would find the root's dependencies and settings. */
+function cacheFolder(): string {
+  return realPath(join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'phaseline', 'checks'));
+}
+
+/** Where a new clean checkout of the project goes. One for another `purpose` is not kept. */
+export function placeFor({ root, layout }: Project, purpose = ''): string {
+  return join(cacheFolder(), `${slugOf(basename(root))}-${digest([layout.stateDir, purpose])}`);
+}
+
+/** The checkout that the project keeps. A process with another environment may have put it elsewhere. */
+export function keptCheckout({ checkout, layout }: Project): Checkout | undefined {
+  return checkout
+    .siblings(NOTE)
+    .find((other) => worktreeAt(checkout, other.top) && noteIn(other).read()?.project === layout.stateDir);
+}
+
+export async function removeCheckout(project: Project, call: Call, path: string): Promise<void> {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  await project.exclusively(call, () => removeWorktree(project.checkout, path));
+}
+
+function openCache(): string[] {
+  try {
+    mkdirSync(cacheFolder(), { recursive: true });
+    accessSync(cacheFolder(), constants.W_OK);
+    return readdirSync(cacheFolder());
+  } catch (error) {
+    const hint = 'Make that folder writable, or name another in XDG_CACHE_HOME where phaseline is started.';
+    throw new Refusal(
+      'WRITE_FAILED',
+      `The clean checkout cannot be made in ${cacheFolder()}: ${(error as Error).message}.`,
+      hint,
+    );
+  }
+}
+
+/** Makes an empty checkout, and clears away those of projects that were moved or deleted. */
+export async function makeCheckout(project: Project, call: Call, path: string, commit: string): Promise<Checkout> {
+  const others = dirname(path) === cacheFolder() ? openCache().map((name) => join(cacheFolder(), name)) : [path];
+  for (const other of others)
+    if (other === path || !existsSync(linkOf(other) ?? other)) await removeCheckout(project, call, other);
+  return project.exclusively(call, () => addEmptyWorktree(project.checkout, path, ['--detach', path, commit]));
+}

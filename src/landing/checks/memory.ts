@@ -1,0 +1,51 @@
+import { join, posix } from 'node:path';
+import { z } from 'zod';
+import type { Project } from '../../engine/project.js';
+import type { CheckResult } from '../../plan/audit-record.js';
+import { digest } from '../../plan/names.js';
+import { checkResult } from '../../store/attempt/checks.js';
+import { StoredFile } from '../../store/stored-file.js';
+
+const MOST_RUNS = 100;
+
+const memorySchema = z.lazy(() =>
+  z.object({ runs: z.array(z.object({ key: z.string(), results: z.array(checkResult).readonly() })) }),
+);
+
+function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === '.' ? ['.'] : [`${folder}/`, ...foldersAbove(folder)];
+}
+
+/** A digest of a commit's tree without the control files, which every landing changes. */
+export async function codeOf({ checkout, layout }: Project, commit: string): Promise<string> {
+  const isControl = layout.controlTest();
+  // Git opens only the folders that are named, and gives every other one as its hash.
+  const folders = new Set([...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove));
+  const rows = await checkout.git(['--literal-pathspecs', 'ls-tree', '-z', commit, '--', ...folders]);
+  const isCode = (path: string): boolean => !isControl(path) && !isControl(`${path}/`);
+  const code = rows.split('\0').filter((row) => isCode(row.slice(row.indexOf('\t') + 1)));
+  return digest(code, 40);
+}
+
+/** The latest runs in the clean checkout. Only the holder of the landing slot uses it. */
+export class RunMemory {
+  private readonly file: StoredFile<z.output<typeof memorySchema>>;
+
+  constructor({ layout }: Project) {
+    this.file = new StoredFile(join(layout.stateDir, 'check-runs.json'), memorySchema, '');
+  }
+
+  /** Newest first. */
+  runsOf(key: string): (readonly CheckResult[])[] {
+    return (this.file.read()?.runs ?? []).filter((run) => run.key === key).map(({ results }) => results);
+  }
+
+  add(key: string, results: readonly CheckResult[]): void {
+    this.file.write({ runs: [{ key, results }, ...(this.file.read()?.runs ?? [])].slice(0, MOST_RUNS) });
+  }
+
+  forget(): void {
+    this.file.remove();
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Project } from '../../engine/project.js';
+import type { CheckResult } from '../../plan/audit-record.js';
+import type { Failure } from '../../store/attempt/checks.js';
+import { readTickets } from '../../store/queue.js';
+import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
+import type { CommandSite } from '../../workspace/setup.js';
+
+/** The output of a phase's latest checks. */
+export function checksLog(project: Project, id: string): string {
+  return project.phaseFile('logs', id, '.verify.log');
+}
+
+/** The output of the checks that the phase is in just now. */
+export function liveLog({ layout }: Project, id: string): string | undefined {
+  return readTickets(layout).find(({ checking }) => checking?.phases.includes(id))?.checking?.log;
+}
+
+export function checkOutput(project: Project, id: string, bytes: number): string | undefined {
+  const log = liveLog(project, id) ?? checksLog(project, id);
+  return existsSync(log) ? tailOf(log, bytes) : undefined;
+}
+
+/** What came of one run of some checks. */
+export type Outcome = { results: readonly CheckResult[]; failure?: Failure };
+
+export interface Checks {
+  commands: readonly string[];
+  /** How often a command that fails is run again. */
+  retries: number;
+  /** Hears of each command before it runs. */
+  starting(command: string): void;
+}
+
+function describeFailure(command: string, { ended, how, output }: ShellResult, retry: number): string {
+  const what = ended === 'timed out' ? `${how} (verify_timeout)` : `failed (${how})`;
+  const times = retry > 0 ? `, the last of ${retry + 1} tries` : '';
+  return `The check "${command}" ${what}${times}.${output && `\nThe end of its output:\n${output}`}`;
+}
+
+/** Runs the commands until one fails. Undefined when they were stopped. */
+export async function runChecks(
+  site: CommandSite,
+  { commands, retries, starting }: Checks,
+): Promise<Outcome | undefined> {
+  mkdirSync(dirname(site.log), { recursive: true });
+  writeFileSync(site.log, '');
+  const results: CheckResult[] = [];
+  for (const command of commands) {
+    starting(command);
+    const run = (): Promise<ShellResult> => runCommand(command, { ...site, bounded: true });
+    let result = await run();
+    let retry = 0;
+    for (; retry < retries && !['passed', 'stopped'].includes(result.ended); retry++) result = await run();
+    if (result.ended === 'stopped') return undefined;
+    const passed = result.ended === 'passed';
+    results.push({ command, passed, seconds: result.seconds, ...(retry > 0 && { retry }) });
+    if (!passed) return { results, failure: { message: describeFailure(command, result, retry) } };
+  }
+  return { results };
+}

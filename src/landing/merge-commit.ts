@@ -1,0 +1,131 @@
+import { misplacedIn } from '../attempt/commit-work.js';
+import { entryFor, recordMessage } from '../attempt/entry.js';
+import { freeRef } from '../attempt/past.js';
+import { requireClearWay, requireRootOnBase } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import { commitWithControlFiles } from '../engine/control-commit.js';
+import type { Project } from '../engine/project.js';
+import type { Transaction } from '../engine/transaction.js';
+import { attemptTrailers, unmarkedTrailers } from '../files/audit/seal.js';
+import { buildTree, commitTree } from '../git/build.js';
+import { changesBetween } from '../git/commits.js';
+import type { StatusEntry } from '../git/status.js';
+import { readStatus } from '../git/status.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import { gatesOf } from '../plan/gates.js';
+import { digest, some } from '../plan/names.js';
+import { attemptOf, withoutAttempt } from '../store/state.js';
+import { baseMergeMessage } from './candidate.js';
+import type { Work } from './gather.js';
+import type { Batch, Verified } from './verdict.js';
+
+/** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
+async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
+  const { project } = tx;
+  const { phase, baseTip, commit, rules } = candidate;
+  const attempt = attemptOf(tx.state, phase.id);
+  if (attempt?.id !== candidate.attempt.id || attempt.review?.status !== candidate.attempt.review?.status)
+    return undefined;
+  const tip = attempt.worktree
+    ? await requireRootOnBase(project, attempt.base)
+    : await project.checkout.tipOf(attempt.base);
+  if (tip !== baseTip || (await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
+  if (!attempt.worktree && attempt.controls_from !== baseTip) return undefined;
+  return digest(gatesOf(tx.rules, tx.phase(phase.id))) === digest(gatesOf(rules, phase))
+    ? { ...candidate, attempt }
+    : undefined;
+}
+
+export function warnOfMisplaced(
+  project: Project,
+  call: Call,
+  { phase, attempt }: Work,
+  status: readonly StatusEntry[],
+): void {
+  const misplaced = attempt.worktree && phase.file_scope.length > 0 ? misplacedIn(project, phase, attempt, status) : [];
+  if (misplaced.length > 0)
+    call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(misplaced)}.`);
+}
+
+/** One phase's landing. `controls` are the paths whose index entries must follow it. */
+export type Built = { work: Verified; commit: string; controls: string[]; entry: AttemptEntry };
+
+/** The merge of the base that a rider would have made itself: the code that was checked, and the base's control files. */
+async function mergeFor(
+  { project: { checkout }, rules }: Transaction,
+  work: Verified,
+  stacked: string,
+  before: Built,
+): Promise<string> {
+  const tree = await buildTree(checkout, { from: stacked, take: { commit: before.commit, paths: before.controls } });
+  return commitTree(checkout, tree, [work.head, before.commit], baseMergeMessage(work.attempt, rules));
+}
+
+async function buildLanding(
+  tx: Transaction,
+  work: Verified,
+  status: readonly StatusEntry[],
+  before?: Built,
+): Promise<Built> {
+  const { attempt, files, report, evidence, riding } = work;
+  const phase = tx.phase(work.phase.id);
+  const onto = before?.commit ?? work.baseTip;
+  const code = before && riding ? await mergeFor(tx, work, riding.stacked, before) : work.commit;
+  const isSquash = tx.rules.merge_style === 'squash';
+  const hasCommits = code !== onto;
+  const saved_ref = isSquash && hasCommits ? (await freeRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
+  const marks = [...(work.marks ?? []), ...(evidence.marks ?? [])];
+  const entry = entryFor(tx, phase, attempt, {
+    outcome: 'completed',
+    executor: report.executor_name ?? attempt.executor,
+    summary: report.summary,
+    problems: report.problems,
+    commit: hasCommits ? work.head : undefined,
+    saved_ref,
+    usage: report.usage,
+    files,
+    out_of_scope: work.outside.length > 0 ? work.outside : undefined,
+    ...evidence,
+    marks: marks.length > 0 ? marks : undefined,
+  });
+  tx.state = withoutAttempt(tx.state, phase.id);
+  tx.setStatus(phase, 'completed');
+  tx.record([entry]);
+  const records = recordMessage(entry);
+  const message = { ...records, phase, subject: `${isSquash ? 'Land' : 'Merge'} phase ${phase.id}: ${entry.name}` };
+  const trailers = [...attemptTrailers(entry), ...unmarkedTrailers(work.unmarked)];
+  const shape = isSquash
+    ? { parents: [onto] as const }
+    : { parents: [onto, code] as const, records: { ...records, trailers } };
+  const recipe = { code, strays: work.strays, status, message, after: before?.entry.id, ...shape };
+  const { commit, controls } = await commitWithControlFiles(tx, recipe);
+  return { work, commit, controls: [...new Set([...(before?.controls ?? []), ...controls])], entry };
+}
+
+/**
+ * Builds the landings one on the other, with the plan and the log as they will be after each. No ref moves.
+ * Undefined when overtaken.
+ */
+export async function buildLandings(tx: Transaction, batch: Batch): Promise<[Built, ...Built[]] | undefined> {
+  const live = await Promise.all(batch.map((work) => unmoved(tx, work)));
+  const [first, ...riders] = live.filter((work) => work !== undefined);
+  if (!first || live.includes(undefined)) return undefined;
+  const { project, call } = tx;
+  const status = first.attempt.worktree ? (await readStatus(project.checkout)).entries : first.status;
+  if (first.attempt.worktree) {
+    const changes = await changesBetween(
+      project.checkout,
+      first.baseTip,
+      riders.at(-1)?.riding?.stacked ?? first.commit,
+    );
+    requireClearWay(
+      project,
+      status,
+      changes.map(({ path }) => path),
+    );
+  }
+  warnOfMisplaced(project, call, first, status);
+  const built: [Built, ...Built[]] = [await buildLanding(tx, first, status)];
+  for (const rider of riders) built.push(await buildLanding(tx, rider, [], built.at(-1)));
+  return built;
+}

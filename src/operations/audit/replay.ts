@@ -1,0 +1,123 @@
+import { join, posix } from 'node:path';
+import { z } from 'zod';
+import { findWork, inseparable } from '../../attempt/landed-work.js';
+import { originalLanding } from '../../attempt/past.js';
+import { baseOf, requireTip } from '../../engine/base.js';
+import type { Call } from '../../engine/call.js';
+import { gitPathOf } from '../../engine/observe.js';
+import type { Project } from '../../engine/project.js';
+import { readProject, type View } from '../../engine/view.js';
+import { fileAt } from '../../git/commits.js';
+import type { Watch } from '../../landing/checks/clean.js';
+import { CleanChecks, Stopped } from '../../landing/checks/clean.js';
+import type { Thesis } from '../../landing/checks/proof.js';
+import { tryProof } from '../../landing/checks/proof.js';
+import type { AttemptEntry, CheckResult, Proof } from '../../plan/audit-record.js';
+import { Refusal } from '../../plan/refusal.js';
+import type { Rules } from '../../plan/rules.js';
+import { DEFAULT_RULES } from '../../plan/rules.js';
+import { ownedRecords } from '../../store/phase-records.js';
+import { Lock } from '../../system/lock.js';
+import { defineOperation } from '../define.js';
+
+export type Replay = {
+  id: string;
+  phase_id: string;
+  /** What is checked: the landing, or the last one of its batch. */
+  commit: string;
+  /** In the order in which they run. */
+  commands: { setup: readonly string[]; checks: string[]; proof?: Proof; teardown: readonly string[] };
+  /** Absent in a dry run. */
+  checks?: readonly CheckResult[];
+  proof?: Proof;
+};
+
+/** A completed entry, named by its id or its phase, and the first and the last entry of the batch that it landed in. */
+function batchOf(project: Project, view: View, id: string): Record<'entry' | 'first' | 'last', AttemptEntry> {
+  const owned = [...ownedRecords(project.layout, view)].flatMap(({ record, owner }) =>
+    record.type === 'attempt' && record.outcome === 'completed' ? { record, owner } : [],
+  );
+  const landed = owned.map(({ record }) => record);
+  const at = owned.findIndex(({ record, owner }) => [record.id, record.phase, owner?.id].includes(id));
+  const entry = landed[at];
+  if (!entry)
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `The audit log has no landing of a phase, or with an entry id, "${id}".`,
+      'To list them: phaseline audit',
+    );
+  const { checked_with = [], phase } = entry;
+  const batch = landed
+    .slice(Math.max(0, at - checked_with.length), at + checked_with.length + 1)
+    .filter((other) => other === entry || (checked_with.includes(other.phase) && other.checked_with?.includes(phase)));
+  return { entry, first: batch.at(-1) ?? entry, last: batch[0] ?? entry };
+}
+
+async function rulesAt(project: Project, commit: string): Promise<Rules | undefined> {
+  const bytes = await fileAt(project.checkout, commit, gitPathOf(project, 'spec'));
+  return bytes && project.files.tryParse('spec', bytes)?.rules;
+}
+
+async function repeat(checks: CleanChecks, replay: Replay, thesis: Thesis | undefined): Promise<Replay> {
+  const { commit, commands, phase_id } = replay;
+  const hint = 'Compare this machine and its tools with those that landed it. Nothing was changed.';
+  const { results, failure } = await checks.run({ commit, commands: commands.checks, phases: [phase_id] });
+  if (failure) throw new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hint);
+  const { proof, lack } = thesis ? await tryProof(checks, thesis) : { proof: undefined, lack: undefined };
+  if (lack) throw new Refusal('PROOF_FAILED', `The proof of phase "${phase_id}" does not hold: ${lack}.`, hint);
+  return { ...replay, checks: results, proof };
+}
+
+/** In a checkout of its own, so that it holds up no landing and trusts no earlier run. */
+function repeatAfresh(project: Project, call: Call, rules: Rules, replay: Replay, thesis?: Thesis): Promise<Replay> {
+  const watch: Watch = {
+    signal: project.stopping.signal,
+    starting: ({ command }) => call.progress(`Running ${command}`),
+  };
+  const checks = new CleanChecks(project, call, rules, watch, { purpose: 'replay' });
+  return new Lock('checks', join(project.layout.stateDir, 'replay-lock')).hold(call.locks, async () => {
+    try {
+      return await repeat(checks, replay, thesis);
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      throw new Refusal('VERIFY_FAILED', 'phaseline was stopped before the checks had finished.', 'Run it again.');
+    } finally {
+      await checks.checkout.drop();
+    }
+  });
+}
+
+export const replayAudit = defineOperation({
+  name: 'audit_replay',
+  description: "Repeat a landing's checks and its proof. It runs commands from the log, so it is not an MCP tool.",
+  idempotent: true,
+  input: z.strictObject({ id: z.string(), dry_run: z.boolean().optional() }),
+  whole: () => true,
+  async run({ id, dry_run }, project, call): Promise<Replay> {
+    const view = await readProject(project, call);
+    const tip = await requireTip(project, await baseOf(project, view));
+    const { entry, first, last } = batchOf(project, view, id);
+    const find = (each: AttemptEntry) => findWork(project, view, tip, each, originalLanding(project, each));
+    const [own, start, end] = await Promise.all([find(entry), find(first), find(last)]);
+    const commit = end.work?.commit ?? end.carrier;
+    if (!commit || !own.carrier)
+      throw new Refusal(
+        'INVALID_ARGUMENT',
+        `The landing of phase "${entry.phase}" is not on the base here.`,
+        'Fetch it, or switch to the branch that has it.',
+      );
+    const [base, work] = [(start.work ?? start.likely)?.from, (own.work ?? own.likely)?.to];
+    const checks = entry.checks.map(({ command }) => command);
+    const tests = entry.proof?.tests.map((test) => posix.join(project.layout.prefix, test));
+    const thesis = tests && base && work ? { phase: entry.phase, base, work, tests, commands: checks } : undefined;
+    if (!own.work || (tests && !thesis))
+      call.warn(
+        `${inseparable(entry, own.carrier)} That commit is checked${tests && !thesis ? ', and the proof is left out' : ''}.`,
+      );
+    const rules = (await rulesAt(project, commit)) ?? view.rules;
+    const { setup, teardown } = checks.length > 0 ? rules : DEFAULT_RULES;
+    const commands = { setup, checks, proof: thesis && entry.proof, teardown };
+    const replay = { id: entry.id, phase_id: entry.phase, commit, commands };
+    return dry_run ? replay : repeatAfresh(project, call, rules, replay, thesis);
+  },
+});

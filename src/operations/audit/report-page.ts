@@ -1,0 +1,132 @@
+import type { Requirement } from '../../attempt/coverage.js';
+import { shorten } from '../../engine/reply-size.js';
+import { span, spellOut, squeeze } from '../../files/audit/quoting.js';
+import { paragraphs, some } from '../../plan/names.js';
+import { spent, time } from '../../plan/usage.js';
+import type { LandedPhase, Named, Report } from './report.js';
+
+/** A page shows so many of each kind; `--json` has all. */
+const MOST = 100;
+const LONGEST = 600;
+
+/** Other people's words, on one line and after some of ours, so that only inline marks need escaping. */
+function words(text: string): string {
+  const marks = /[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?=#*$)/gu;
+  return spellOut(shorten(squeeze(text), LONGEST)).replace(marks, '\\$&');
+}
+
+const day = (date: string): string => words(date.slice(0, 10));
+const commas = (...parts: (string | false | 0 | undefined)[]): string => parts.filter(Boolean).join(', ');
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const after = (text: string | undefined): string => (text ? `: ${words(text)}` : '');
+const title = ({ phase_id, name, archived }: Named): string =>
+  `${span(phase_id)} ${words(name)}${archived ? ' (archived)' : ''}`;
+
+/** Of past things, the newest are kept. */
+function list<T>(
+  heading: string,
+  items: readonly T[],
+  line: (item: T) => string,
+  keep: 'first' | 'last' = 'last',
+): string {
+  if (items.length === 0) return '';
+  const shown = (keep === 'first' ? items.slice(0, MOST) : items.slice(-MOST)).map((item) => `- ${line(item)}`);
+  const left = items.length - shown.length;
+  return paragraphs(`## ${heading}`, shown.join('\n'), left > 0 && `\`phaseline report --json\` has ${left} more.`);
+}
+
+function landedLines(phase: LandedPhase): string {
+  const { date, executor, attempt, files_changed, usage, why, summary, covers, approvals, marks = [] } = phase;
+  const facts = commas(
+    `${day(date)} by ${words(executor)}`,
+    attempt > 1 && `attempt ${attempt}`,
+    counted(files_changed, 'file'),
+    spent(usage),
+  );
+  const approved = approvals.map(
+    ({ kind, by, via, note }) =>
+      `${kind === 'review' ? 'Reviewed' : 'Approved'} by ${words(by)} via ${via}${after(note)}`,
+  );
+  return [
+    `${title(phase)}: ${facts}`,
+    why && `Why${after(why)}`,
+    covers?.length && `Covers${after(covers.join(', '))}`,
+    summary && `Done${after(summary)}`,
+    phase.repaired && `Repaired on the way${after(phase.repaired.join(', '))}`,
+    ...approved,
+    ...marks.map((mark) => `Mark${after(mark)}`),
+  ]
+    .filter(Boolean)
+    .join('\n  - ');
+}
+
+function requirementTable(requirements: readonly Requirement[]): string {
+  const row = ({ name, path, state, phases }: Requirement): string =>
+    `| ${words(path ?? name)} | ${state} | ${words(some(phases))} |`;
+  if (requirements.length === 0) return 'SPEC.md has no headings below its title.';
+  return ['| Requirement | State | Phases |', '| --- | --- | --- |', ...requirements.map(row)].join('\n');
+}
+
+function overview({ landed, remaining, questions, requirements }: Report): string {
+  const states = (['done', 'stale', 'planned', 'uncovered'] as const).map((wanted) => {
+    const count = requirements.filter(({ state }) => state === wanted).length;
+    return count && `${count} ${wanted}`;
+  });
+  const open = new Set(questions.map(({ question_id }) => question_id)).size;
+  const phases = commas(
+    `${counted(landed.length, 'phase')} landed`,
+    `${remaining.length} left`,
+    open && counted(open, 'open question'),
+  );
+  return `${phases}.${requirements.length > 0 ? ` Requirements: ${commas(...states)}.` : ''}`;
+}
+
+function costs({ totals, failures }: Report): string[] {
+  const { attempts, reported, first, last, check_seconds, usage } = totals;
+  if (!first || !last) return [];
+  const period = day(first) === day(last) ? `on ${day(first)}` : `from ${day(first)} to ${day(last)}`;
+  const share = reported < attempts ? ` for ${reported} of the ${attempts} attempts` : '';
+  return [
+    `${counted(attempts, 'attempt')} ${period}; ${failures.length} failed`,
+    ...(check_seconds > 0 ? [`Checks: ${time(check_seconds)}`] : []),
+    spent(usage) ? `Agents, as they reported it${share}: ${spent(usage)}` : 'No agent reported its time or cost',
+  ];
+}
+
+export function reportAsMarkdown(report: Report): string {
+  return `${paragraphs(
+    `# Report${after(report.name)}`,
+    overview(report),
+    '## Requirements',
+    requirementTable(report.requirements),
+    list(
+      'Open questions',
+      report.questions,
+      ({ phase_id, question, options }) =>
+        `${span(phase_id)}${after(question)}${options ? ` (${words(options.join(' / '))})` : ''}`,
+      'first',
+    ),
+    list('Open problems', report.problems, (each) => title(each) + after(each.problems)),
+    list('Landed', report.landed, landedLines),
+    list(
+      'Undone',
+      report.undone,
+      ({ how, date, by, note, ...named }) =>
+        `${title(named)}: ${[how, date && day(date), by && `by ${words(by)}`].filter(Boolean).join(' ')}${after(note)}`,
+    ),
+    list('Closed without landing', report.closed, (each) => `${title(each)}: ${each.status}`),
+    list(
+      'Left to do',
+      report.remaining,
+      (each) => `${title(each)}: ${each.locked ? 'locked' : each.status.replace('_', ' ')}${after(each.blocker)}`,
+      'first',
+    ),
+    list(
+      'Failures',
+      report.failures,
+      (each) =>
+        `${title(each)}, attempt ${each.attempt}, ${day(each.date)} by ${words(each.executor)}${after(each.error)}`,
+    ),
+    list('Time and cost', costs(report), String),
+  )}\n`;
+}

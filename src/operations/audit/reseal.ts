@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { baseOf, requireRootOnBase } from '../../engine/base.js';
+import { commitWithControlFiles } from '../../engine/control-commit.js';
+import { preview, transact } from '../../engine/transact.js';
+import type { Transaction } from '../../engine/transaction.js';
+import { resealings } from '../../files/audit/reseal.js';
+import { readStatus } from '../../git/status.js';
+import { Refusal } from '../../plan/refusal.js';
+import { defineOperation } from '../define.js';
+import { gatherEvidence, withLostSeals } from './evidence.js';
+
+export type Resealed = { resealed: { id: string; phase?: string }[]; commit?: string; dry_run?: true };
+
+async function resealAll(tx: Transaction, dryRun: boolean): Promise<Resealed> {
+  const { project, call } = tx;
+  const base = await baseOf(project, tx);
+  const tip = await requireRootOnBase(project, base);
+  const records = await withLostSeals(project, await gatherEvidence(project, call, tx.loaded));
+  const resealed = records.map(({ id, phase }) => ({ id, phase }));
+  if (dryRun || records.length === 0) return { resealed, dry_run: dryRun || undefined };
+  tx.decide(...resealings(records));
+  const status = (await readStatus(project.checkout)).entries;
+  const message = { subject: 'Reseal the audit log' };
+  const { commit, controls } = await commitWithControlFiles(tx, { code: tip, parents: [tip], status, message });
+  tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
+  tx.turn = { base: commit };
+  return { resealed, commit };
+}
+
+export const resealAudit = defineOperation({
+  name: 'audit_reseal',
+  description:
+    "Accept the entries whose seals a rewriting of the history lost. It is a person's to run, so it is not an MCP tool.",
+  idempotent: true,
+  input: z.strictObject({ dry_run: z.boolean().optional() }),
+  whole: () => true,
+  async run({ dry_run = false }, project, call): Promise<Resealed> {
+    if (!call.isPerson && !dry_run) {
+      const message = `Only a person may vouch for audit records. This shell is an agent's: ${call.caller.name}.`;
+      throw new Refusal('APPROVAL_REQUIRED', message, 'Ask the person to run: phaseline audit reseal');
+    }
+    return (dry_run ? preview : transact)(project, call, (tx) => resealAll(tx, dry_run));
+  },
+});

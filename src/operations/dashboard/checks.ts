@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { sameCode } from '../../attempt/review.js';
+import { phaseId } from '../../engine/arguments.js';
+import type { Call } from '../../engine/call.js';
+import type { Project } from '../../engine/project.js';
+import { readProject } from '../../engine/view.js';
+import { checkOutput, liveLog } from '../../landing/checks/run.js';
+import { loggedAt } from '../../landing/verdict.js';
+import type { CheckResult, Proof } from '../../plan/audit-record.js';
+import { gatesOf } from '../../plan/gates.js';
+import { digest } from '../../plan/names.js';
+import type { CheckRun } from '../../store/attempt/checks.js';
+import { type Attempt, attemptOf } from '../../store/state.js';
+import { checksLock } from '../../workspace/activity.js';
+import { defineOperation } from '../define.js';
+
+const OUTPUT_BYTES = 64 * 1024;
+
+/** All of it is of one run. */
+export type Checks = {
+  running: boolean;
+  commit?: string;
+  results: readonly CheckResult[];
+  output?: string;
+  /** A failure that is no command's, such as a missing proof. */
+  failure?: string;
+  proof?: Proof;
+  marks?: readonly string[];
+  /** When the output was written, if it is left from an attempt that has ended. */
+  left_at?: string;
+  /** Why there is no verdict on the phase as it is now. */
+  out_of_date?: string;
+};
+
+/** The commit that a verdict speaks for, and why that is not enough, if it is not. */
+async function standingOf(project: Project, call: Call, attempt: Attempt, check: CheckRun) {
+  const checked = check.work ?? check.commit;
+  const head = (await project.checkout.tipOf(attempt.branch)) ?? checked;
+  // A verdict holds for any commit with the same code, such as a merge of the base's records.
+  if (!(await sameCode(project, checked, head)))
+    return { commit: checked, out_of_date: `Commit ${head.slice(0, 12)} came after these checks.` };
+  const { plan, rules } = await readProject(project, call);
+  const { verify } = gatesOf(rules, plan.byId.get(attempt.phase.id));
+  const isSame = digest(verify) === digest(check.commands);
+  return { commit: head, out_of_date: isSame ? undefined : 'The verify commands have changed since.' };
+}
+
+export const boardChecks = defineOperation({
+  name: 'checks',
+  description: "A phase's latest checks: the verdict, its commit and the end of the output, also while they run.",
+  readOnly: true,
+  input: z.strictObject({ phase_id: phaseId }),
+  whole: () => true,
+  async run({ phase_id }, project, call): Promise<Checks> {
+    const running = (checksLock(project, phase_id).holder() ?? liveLog(project, phase_id)) !== undefined;
+    const attempt = attemptOf(project.state.read(), phase_id);
+    const output = checkOutput(project, phase_id, OUTPUT_BYTES);
+    if (running) return { running, results: [], output: liveLog(project, phase_id) && output };
+    const written = loggedAt(project, phase_id) ?? 0;
+    if (!attempt) return { running, results: [], output, left_at: output && new Date(written).toISOString() };
+    const { check } = attempt;
+    // The log outlives an attempt, and a retry must not show the last one's output as its own.
+    const lastKnown = check ? (check.logged_at ?? Infinity) : (attempt.prepared_at ?? Infinity);
+    if (written > lastKnown)
+      return { running, results: [], output, out_of_date: 'The latest checks ended without a verdict.' };
+    if (!check) return { running, results: [] };
+    const { results, failure, proof, marks, logged_at } = check;
+    return {
+      running,
+      ...(await standingOf(project, call, attempt, check)),
+      results,
+      output: written === logged_at ? output : undefined,
+      failure: results.every(({ passed }) => passed) || written !== logged_at ? failure?.message : undefined,
+      proof,
+      marks,
+    };
+  },
+});

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { text } from '../../engine/arguments.js';
+import { defineOperation } from '../define.js';
+import { type TurnRow, turnRow } from '../history/get-history.js';
+import { damageWarnings, openHistory } from '../history/open.js';
+
+export type TurnInFull = TurnRow & { capsules: string[] };
+
+export const boardHistory = defineOperation({
+  name: 'turns',
+  description: "The history's sessions, and the latest turns of one with their hand-over notes.",
+  readOnly: true,
+  input: z.strictObject({ session: text.optional(), limit: z.int().min(1).optional() }),
+  whole: () => true,
+  async run({ session, limit = Number.POSITIVE_INFINITY }, project, call) {
+    const history = await openHistory(project, call);
+    const recent = history.recentTurns(limit, session);
+    if (recent?.damaged) damageWarnings(history.tree(session)).forEach(call.warn);
+    const sessions = history.listSessions(Number.POSITIVE_INFINITY);
+    return {
+      sessions: sessions.map(({ id, created, turns, current }) => ({ id, created, turns, current })),
+      session: recent?.session ?? null,
+      head: recent?.head ?? null,
+      total: recent?.total ?? 0,
+      turns: (recent?.turns ?? []).map(
+        (turn): TurnInFull => ({ ...turnRow(turn), capsules: turn.capsules.map((capsule) => capsule.text) }),
+      ),
+    };
+  },
+});

@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+import { noticeReverts } from '../attempt/hand-reverts.js';
+import type { Call } from '../engine/call.js';
+import type { Operation } from '../engine/operation.js';
+import type { Project } from '../engine/project.js';
+import { type TransactOptions, transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { dropDeadRevert } from '../landing/checks/revert.js';
+import type { JsonObject } from '../plan/json.js';
+import { closeWorktrees } from '../workspace/closing.js';
+import { retireUnwanted } from '../workspace/idle.js';
+import { followMove } from '../workspace/moved.js';
+
+/** Every operation also notices reverts, finds moved worktrees, and removes those that are done with. */
+export function defineOperation<Input extends z.ZodObject, Output extends JsonObject>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return {
+    ...operation,
+    async tidy(project, call) {
+      await followMove(project, call);
+      await noticeReverts(project, call);
+      await dropDeadRevert(project, call);
+      await retireUnwanted(project, call);
+      return closeWorktrees(project, call);
+    },
+  };
+}
+
+/** The `run` of an operation that is one transaction and nothing else. */
+export function transacting<Input, Output extends JsonObject>(
+  body: (input: Input, tx: Transaction) => Promise<Output>,
+  options?: TransactOptions,
+): (input: Input, project: Project, call: Call) => Promise<Output> {
+  return (input, project, call) => transact(project, call, (tx) => body(input, tx), options);
+}

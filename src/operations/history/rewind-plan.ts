@@ -1,0 +1,191 @@
+import { unmergedBranch } from '../../attempt/status-change.js';
+import type { Transaction } from '../../engine/transaction.js';
+import type { Passage } from '../../history/difference.js';
+import { isLocked } from '../../plan/gates.js';
+import type { Json } from '../../plan/json.js';
+import { fieldsOf, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
+import { Refusal } from '../../plan/refusal.js';
+import { recordsNewestFirst } from '../../store/archives.js';
+import { APPROVAL_KEYS, type Replayed, type ReplayedFields, replay, same } from './replay.js';
+import { isDeniedByPerson, rewindConflict } from './rewind-guards.js';
+
+/** Something that a rewind leaves as it is. */
+export type Kept = { phase: string; why: string };
+
+const VERDICTS = new Map([
+  ['approved', 'approved'],
+  ['approved for later', 'approved'],
+  ['denied', 'denied'],
+  ['approval withdrawn', 'unreviewed'],
+]);
+
+function linksOf({ depends_on, parent }: ReplayedFields): string[] {
+  return [depends_on, parent].flat().filter((id) => typeof id === 'string');
+}
+
+/** Works out the edits that take the plan along a passage, without loosening a rule or losing a person's work. */
+class PlanRewind {
+  readonly kept: Kept[] = [];
+  private readonly phases: Map<string, Replayed>;
+  private readonly edited: Map<string, Set<string>>;
+  private lastWords: Map<string | undefined, string> | undefined;
+
+  constructor(
+    private readonly tx: Transaction,
+    private readonly way: Passage,
+  ) {
+    ({ phases: this.phases, edited: this.edited } = replay(tx.plan, way));
+  }
+
+  async edits(): Promise<PlanEdit[]> {
+    for (const [id, replayed] of this.phases) {
+      const current = this.tx.plan.byId.get(id);
+      this.holdVerdict(id, replayed.fields, current);
+      if (current) this.holdChecks(replayed.fields, current);
+      if (current) await this.holdStatus(replayed.fields, current);
+      const why = current && replayed.removedAs && (await this.reasonToStay(replayed, current));
+      if (why) this.stay(id, replayed, why);
+      const keys = [...(this.edited.get(id) ?? [])].filter((key) => !APPROVAL_KEYS.includes(key));
+      const differing = keys.filter((key) => current && same(replayed.fields[key], fieldsOf(current)[key]));
+      if (differing.length > 0 && !why)
+        this.kept.push({ phase: id, why: `keeps the ${differing.join(', ')} that it was given since` });
+    }
+    this.keepWhatIsNeeded();
+    return [...this.phases].flatMap(([id, replayed]) => this.editFor(id, replayed));
+  }
+
+  /** What a person last said of the phase, by the audit log, which also knows of verdicts typed by hand. */
+  private lastWord(id: string): string | undefined {
+    if (!this.lastWords) {
+      this.lastWords = new Map();
+      for (const record of recordsNewestFirst(this.tx.project.layout, this.tx.log?.records ?? [])) {
+        const verdict = record.type === 'decision' && record.via !== 'agent' && VERDICTS.get(record.action);
+        if (verdict && !this.lastWords.has(record.phase)) this.lastWords.set(record.phase, verdict);
+      }
+    }
+    return this.lastWords.get(id);
+  }
+
+  /** A person's denial stays, and a verdict of theirs comes back only if it is still their last word. */
+  private holdVerdict(id: string, fields: ReplayedFields, current: Phase | undefined): void {
+    const now: ReplayedFields = current ? fieldsOf(current) : {};
+    if (APPROVAL_KEYS.every((key) => same(fields[key], now[key]))) return;
+    const status = fields.approval_status ?? 'unreviewed';
+    const overruled =
+      status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.lastWord(id) ?? status) !== status;
+    if (!isDeniedByPerson(current) && !overruled) return;
+    for (const key of APPROVAL_KEYS) fields[key] = now[key];
+    this.kept.push({ phase: id, why: `stays ${now.approval_status ?? 'unreviewed'}, as a person decided` });
+  }
+
+  /** Only a person can take a check or a gate off a phase, so an agent cannot do that by going back to before it was added. */
+  private holdChecks(fields: ReplayedFields, current: Phase): void {
+    const then = [fields.verify].flat();
+    const weakened = [
+      ...(current.verify.every((command) => then.includes(command)) ? [] : (['verify'] as const)),
+      ...(['require_approval', 'require_review'] as const).filter(
+        (key) => (current[key] ?? this.tx.rules[key]) && !(fields[key] ?? this.tx.rules[key]),
+      ),
+    ];
+    for (const key of this.tx.call.isPerson ? [] : weakened) {
+      fields[key] = current[key];
+      this.kept.push({ phase: current.id, why: `keeps its ${key}, which only a person can weaken` });
+    }
+  }
+
+  private async holdStatus(fields: ReplayedFields, current: Phase): Promise<void> {
+    const { id, status } = current;
+    if (this.way.redone.some(({ phase }) => phase === id)) {
+      fields.status = 'completed';
+      return;
+    }
+    // It runs on another machine, or is an item under discussion, and the passage says nothing of that.
+    if (status === 'in_progress' && !this.phases.get(id)?.moved) fields.status = status;
+    if (fields.status === status) return;
+    const closes = fields.status === 'completed' || fields.status === 'skipped';
+    let why: string | undefined;
+    if (isLocked(current, this.tx.rules) && (closes ? !this.tx.call.isPerson : status === 'failed'))
+      why = 'stays locked';
+    else if (fields.status === 'completed' && isDeniedByPerson(current) && !this.tx.call.isPerson)
+      why = 'is denied, so it stays open';
+    else if (fields.status === 'completed' && (await unmergedBranch(this.tx.project, this.tx, current)))
+      why = 'has a branch that is not merged';
+    if (!why) return;
+    fields.status = status;
+    this.kept.push({ phase: id, why });
+  }
+
+  private async reasonToStay(
+    { fields, removedAs = {}, failed }: Replayed,
+    current: Phase,
+  ): Promise<string | undefined> {
+    if (failed || current.attempts > 0) return 'it has failed attempts';
+    if (await unmergedBranch(this.tx.project, this.tx, current)) return 'it has a branch';
+    if (isDeniedByPerson(current)) return 'a person denied it';
+    const changed = Object.keys({ ...fields, ...removedAs }).filter((key) => !same(fields[key], removedAs[key]));
+    if (changed.includes('approval_status')) return 'a person decided on it';
+    return changed.length > 0 ? `its ${changed.join(', ')} was edited by hand` : undefined;
+  }
+
+  private stay(id: string, replayed: Replayed, why: string): void {
+    replayed.removedAs = undefined;
+    this.kept.push({ phase: id, why: `stays in the plan: ${why}` });
+  }
+
+  private keepWhatIsNeeded(): void {
+    const staying: ReplayedFields[] = [
+      ...this.tx.plan.phases.filter(({ id }) => !this.phases.has(id)).map(fieldsOf),
+      ...[...this.phases.values()].filter(({ removedAs }) => !removedAs).map(({ fields }) => fields),
+    ];
+    for (const fields of staying) {
+      for (const id of linksOf(fields)) {
+        const needed = this.phases.get(id);
+        if (!needed?.removedAs) continue;
+        this.stay(id, needed, `"${fields.id}" needs it`);
+        staying.push(needed.fields);
+      }
+    }
+  }
+
+  private editFor(id: string, { fields, removedAs }: Replayed): PlanEdit[] {
+    const current = this.tx.plan.byId.get(id);
+    if (removedAs) return current ? [{ op: 'remove', id }] : [];
+    // A link may lead to a phase that was since removed by hand.
+    const exists = (other: Json): boolean => this.phases.has(String(other)) || this.tx.plan.byId.has(String(other));
+    const depends_on = Array.isArray(fields.depends_on) ? fields.depends_on.filter(exists) : [];
+    const wanted: ReplayedFields = {
+      ...fields,
+      depends_on: depends_on.length > 0 ? depends_on : null,
+      parent: fields.parent && exists(fields.parent) ? fields.parent : null,
+    };
+    const now: ReplayedFields = current ? fieldsOf(current) : {};
+    const changed = Object.keys({ ...wanted, ...now }).filter((key) => !same(wanted[key], now[key]));
+    const changes = Object.fromEntries(changed.map((key) => [key, wanted[key] ?? null]));
+    if (!current) return [{ op: 'add', phase: changes as PhaseFields }];
+    return changed.length > 0 ? [{ op: 'set', id, fields: changes }] : [];
+  }
+}
+
+/** Finished phases that the history does not know to have landed, and that build on work which goes. */
+function leftStanding({ plan }: Transaction, { undone }: Passage): Kept[] {
+  const open = new Set(undone.map(({ phase }) => phase).filter((id) => plan.byId.get(id)?.status !== 'completed'));
+  return plan.phases.flatMap(({ id, status, depends_on }) => {
+    const gone = status === 'completed' && depends_on.find((other) => open.has(other));
+    return gone ? [{ phase: id, why: `stays completed, although it depends on "${gone}"` }] : [];
+  });
+}
+
+/** Edits the transaction's plan, and returns the edits with what was left as it is. */
+export async function rewindPlan(tx: Transaction, way: Passage): Promise<{ edits: PlanEdit[]; kept: Kept[] }> {
+  const rewind = new PlanRewind(tx, way);
+  const edits = await rewind.edits();
+  const sessions = new Set(way.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
+  try {
+    tx.edit(edits);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.code === 'INVALID_ARGUMENT')) throw error;
+    throw rewindConflict(error.message, 'A later edit of PLAN.md is in the way. Take it back, then rewind again.');
+  }
+  for (const id of sessions) tx.followSession(id);
+  return { edits, kept: [...rewind.kept, ...leftStanding(tx, way)] };
+}

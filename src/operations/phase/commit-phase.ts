@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { withNews } from '../../attempt/briefing.js';
+import { allowFiles, commitWork, outOfScope, requireRightWorkspace } from '../../attempt/commit-work.js';
+import { Neighbours } from '../../attempt/neighbours.js';
+import { requireRunning } from '../../attempt/running.js';
+import { allow, phaseId, text } from '../../engine/arguments.js';
+import type { Call } from '../../engine/call.js';
+import { patiently } from '../../engine/patience.js';
+import { now, type Project } from '../../engine/project.js';
+import { transact } from '../../engine/transact.js';
+import { readPastMistakes } from '../../engine/view.js';
+import { workTrailers } from '../../files/audit/seal.js';
+import { withTrailers } from '../../files/commit-message.js';
+import { advice, calling } from '../../plan/advice.js';
+import { digest, some } from '../../plan/names.js';
+import { phaseOf } from '../../plan/readiness.js';
+import { attemptOf, withAttempt } from '../../store/state.js';
+import { modeOf } from '../../team/mode.js';
+import { defineOperation } from '../define.js';
+
+const input = z.strictObject({ phase_id: phaseId, commit_message: text, allow });
+
+type Reply = {
+  phase_id: string;
+  committed: boolean;
+  commit: string | null;
+  files: string[];
+  published?: boolean;
+  /** The commit is still being made, and the same call joins it again. */
+  status?: 'committing';
+  next?: string;
+};
+
+/** The caller holds the phase's lock. */
+async function commitAll(
+  { phase_id, commit_message, allow }: z.output<typeof input>,
+  project: Project,
+  call: Call,
+): Promise<Reply> {
+  const view = await readPastMistakes(project, call);
+  const running = await allowFiles(project, call, requireRunning(view, phase_id, 'in_progress', 'commit_phase'), allow);
+  const phase = phaseOf(view.plan, phase_id);
+  const { attempt, commit, files } = await commitWork(
+    project,
+    call,
+    running,
+    withTrailers(commit_message, workTrailers(running)),
+  );
+  if (!commit) await requireRightWorkspace(project, phase, attempt);
+
+  const outside = outOfScope(phase, view.rules, files);
+  const consequence =
+    view.rules.scope === 'enforce' ? 'The phase cannot land with these.' : 'The audit entry will name them.';
+  if (outside.length > 0) call.warn(`Changed outside file_scope: ${some(outside)}. ${consequence}`);
+  await new Neighbours(project, view).warnOfDrift(call, phase_id);
+  const { review } = attempt;
+  if (review?.status === 'denied' && review.note) call.warn(`${review.by} asked for changes: ${review.note}`);
+  if (review?.status === 'approved' && commit)
+    call.warn('The review was for an earlier commit, and does not cover this one.');
+
+  const published = await (await modeOf(project, call, view)).coordinator.shareWork(view, attempt);
+
+  const reply = { phase_id, committed: commit !== undefined, commit: commit ?? null, files, published };
+  if (view.isStandIn) {
+    if (commit) await project.annotate(call, attempt, { review_wanted: undefined });
+    return reply;
+  }
+  return transact(project, call, async (tx) => {
+    const live = attemptOf(tx.state, phase_id);
+    if (live && commit) tx.state = withAttempt(tx.state, { ...live, active_at: now(), review_wanted: undefined });
+    return reply;
+  });
+}
+
+export const commitPhase = defineOperation({
+  name: 'commit_phase',
+  description:
+    "Commit everything in a running phase's workspace, but for the plan files. Use this rather than git commit.",
+  input,
+  rest: 'git show lists every file.',
+  run: (args, project, call) =>
+    withNews(project, call, args.phase_id, () =>
+      patiently<Reply>(project, call, {
+        key: `commit ${attemptOf(project.state.read(), args.phase_id)?.id} ${digest(args)}`,
+        async run(own, _heard, missed) {
+          // A hook's rejection that nobody heard is reported first, and such a commit unless there is a newer one.
+          const earlier = await missed;
+          const reply = await project.holdPhase(own, args.phase_id, () => commitAll(args, project, own));
+          return reply.committed ? reply : (earlier ?? reply);
+        },
+        meanwhile: () => ({
+          phase_id: args.phase_id,
+          status: 'committing',
+          committed: false,
+          commit: null,
+          files: [],
+          next: call.word(
+            advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`,
+          ),
+        }),
+      }),
+    ),
+});

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { absorbControlFiles } from '../../engine/control-commit.js';
+import type { Project } from '../../engine/project.js';
+import type { Transaction } from '../../engine/transaction.js';
+import { branchRef, type Checkout } from '../../git/checkout.js';
+import { changesBetween } from '../../git/commits.js';
+import { reflogOf } from '../../git/replay.js';
+import { readIfThere } from '../../system/disk.js';
+
+const RESTORED = 'restored-merges';
+
+/** Where a ref stood before each rebase, whose first or last `step` its reflog names. */
+async function tipsBefore(checkout: Checkout, ref: string, step: string): Promise<string[]> {
+  const reflog = await reflogOf(checkout, ref);
+  return [
+    ...new Set(reflog.flatMap(({ how }, at) => (how.split(':', 1)[0]?.endsWith(step) && reflog[at + 1]?.commit) || [])),
+  ];
+}
+
+/** Whether every file of code that a merge changed differs, at HEAD, from how it was before. */
+async function seemsPresent({ checkout, layout }: Project, merge: string): Promise<boolean> {
+  const isControl = layout.controlTest();
+  const differing = new Set((await changesBetween(checkout, `${merge}^1`, 'HEAD')).map(({ path }) => path));
+  return (await changesBetween(checkout, `${merge}^1`, merge)).every(
+    ({ path }) => isControl(path) || differing.has(path),
+  );
+}
+
+/**
+ * Format 1 began with the changes to the three files inside each landing's merge, where a rebase drops them. This merges
+ * them in again from the reflog, for each such merge whose work is on the branch. Each is restored once.
+ */
+export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
+  const { checkout, layout } = tx.project;
+  const ownTips = await tipsBefore(checkout, branchRef(tx.loaded.key), '(finish)');
+  const tips = [...ownTips, ...(await tipsBefore(checkout, 'HEAD', '(start)'))];
+  if (tips.length === 0) return;
+  const lines = async (...args: string[]): Promise<string[]> =>
+    (await checkout.git(['log', '--no-show-signature', ...args, '--'])).split('\n').filter(Boolean);
+  // A rebase keeps a commit's author time and subject.
+  const AS_AUTHORED = ['--no-merges', '--format=%at %s'];
+  const present = new Set(await lines(...AS_AUTHORED, 'HEAD'));
+  const restored = readIfThere(join(layout.stateDir, RESTORED))?.toString() ?? '';
+  const landings = ['--merges', '--reverse', '--topo-order', '--grep=^Phaseline-Outcome: completed', '--format=%H'];
+  const fromThisBranch = new Set(ownTips.length > 0 ? await lines(...landings, ...ownTips, '^HEAD') : []);
+  for (const merge of await lines(...landings, ...tips, '^HEAD')) {
+    if (restored.includes(merge) || (await changesBetween(checkout, `${merge}^2`, merge)).length === 0) continue;
+    const isKept = (await lines(...AS_AUTHORED, `${merge}^1..${merge}^2`)).some((commit) => present.has(commit));
+    if (!isKept && !fromThisBranch.has(merge)) continue;
+    if (isKept || (await seemsPresent(tx.project, merge))) await absorbControlFiles(tx, `${merge}^1`, merge);
+    else {
+      const look = `git diff ${merge.slice(0, 12)}^! -- '*.md'`;
+      tx.call.warn(
+        `A rebase dropped a landing along with its work, so its changes to the three files were left out too. To see them: ${look}`,
+      );
+      continue;
+    }
+    tx.notes[RESTORED] = `${tx.notes[RESTORED] ?? restored}${merge}\n`;
+  }
+  // The branch does not hold these archives.
+  tx.committedArchives.clear();
+}

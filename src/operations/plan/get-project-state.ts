@@ -1,0 +1,204 @@
+import { z } from 'zod';
+import { whyNothing } from '../../attempt/choose.js';
+import { staleRequirements, unknownCovers } from '../../attempt/coverage.js';
+import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
+import { Neighbours } from '../../attempt/neighbours.js';
+import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
+import type { Queue } from '../../attempt/queue-view.js';
+import { queueOf } from '../../attempt/queue-view.js';
+import { nextCursor } from '../../engine/arguments.js';
+import { baseOf } from '../../engine/base.js';
+import { pageStart } from '../../engine/paging.js';
+import type { Project } from '../../engine/project.js';
+import { shorten, sizeOf } from '../../engine/reply-size.js';
+import type { View } from '../../engine/view.js';
+import { History } from '../../history/history.js';
+import type { Capsule } from '../../history/turn.js';
+import { advice, START_RESUMING, startIt, toolNamed, type Words } from '../../plan/advice.js';
+import { isLocked } from '../../plan/gates.js';
+import { LIMITS } from '../../plan/limits.js';
+import { isFinished, isSession, type Phase, type Plan, STATUSES, type Status } from '../../plan/phase.js';
+import type { Question } from '../../plan/questions.js';
+import { awaitsApproval, isItem, unmetDependencies } from '../../plan/readiness.js';
+import { commandFor } from '../../plan/shell-words.js';
+import { runningAttempts } from '../../store/state.js';
+import { readWithOtherClones } from '../../team/mode.js';
+import { defineOperation } from '../define.js';
+import { statusNamed } from './phase-input.js';
+
+export type PhaseRow = {
+  id: string;
+  name: string;
+  status: Status;
+  locked?: true;
+  parallel?: true;
+  waits_for?: string[];
+  asks?: true;
+  approval?: 'required' | 'denied';
+  kind?: string;
+  /** For a review session: its finished items over all of them. */
+  progress?: string;
+};
+
+export type ProjectState = {
+  name?: string;
+  base: string;
+  counts: Record<Status | 'total', number>;
+  phases: PhaseRow[];
+  next_cursor?: string;
+  available: string[];
+  more_available?: true;
+  parallel_groups: string[][];
+  running: RunningRow[];
+  queue?: Queue;
+  /** The oldest of those that wait for a person. */
+  questions?: OpenQuestion[];
+  more_questions?: number;
+  /** Headings of SPEC.md whose text has changed since it landed. */
+  stale_requirements?: string[];
+  more_stale?: number;
+  /** In team mode: when the other clones' phases were last fetched. */
+  remote_seen?: string;
+  capsule?: Capsule;
+  warnings: string[];
+  next: string;
+};
+
+interface Overview {
+  counts: ProjectState['counts'];
+  /** Unfinished phases, open sessions, their open items, then what is finished. */
+  order: Phase[];
+  progress: Map<string, { done: number; total: number }>;
+}
+
+const MOST_QUESTIONS = 8;
+const MOST_STALE = 10;
+
+const overviews = new WeakMap<Plan, Overview>();
+
+function overviewOf(plan: Plan): Overview {
+  const known = overviews.get(plan);
+  if (known) return known;
+  const none = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  const counts = { ...none, total: plan.phases.length };
+  const ranks: Phase[][] = [[], [], [], [], [], [], []];
+  const progress: Overview['progress'] = new Map();
+  for (const phase of plan.phases) {
+    counts[phase.status]++;
+    const item = isItem(plan, phase);
+    const kind = item ? 2 : Number(isSession(phase));
+    ranks[phase.status === 'in_progress' && !isSession(phase) ? 0 : (isFinished(phase) ? 4 : 1) + kind]?.push(phase);
+    if (!item || phase.parent === undefined) continue;
+    const { done, total } = progress.get(phase.parent) ?? { done: 0, total: 0 };
+    progress.set(phase.parent, { done: done + Number(isFinished(phase)), total: total + 1 });
+  }
+  const overview = { counts, order: ranks.flat(), progress };
+  overviews.set(plan, overview);
+  return overview;
+}
+
+function rowOf({ plan, rules }: View, phase: Phase): PhaseRow {
+  const row: PhaseRow = { id: phase.id, name: shorten(phase.name, 100), status: phase.status };
+  if (isSession(phase)) {
+    const { done, total } = overviewOf(plan).progress.get(phase.id) ?? { done: 0, total: 0 };
+    return { ...row, kind: 'session', progress: `${done}/${total}` };
+  }
+  if (isFinished(phase)) return row;
+  if (isLocked(phase, rules)) row.locked = true;
+  if (phase.parallel) row.parallel = true;
+  const unmet = unmetDependencies(plan, phase);
+  if (unmet.length > 0) row.waits_for = unmet.slice(0, 3).map(({ id }) => id);
+  if (phase.approval_status === 'denied') row.approval = 'denied';
+  else if (phase.status !== 'in_progress' && awaitsApproval(plan, rules, phase)) row.approval = 'required';
+  return row;
+}
+
+function shortened(capsule: Capsule): Capsule {
+  if (capsule.text.length <= 3000) return capsule;
+  return { ...capsule, text: `${shorten(capsule.text, 3000)} (cut; phaseline history info has all of it)` };
+}
+
+function firstQuestions(all: readonly Question[]): Pick<ProjectState, 'questions' | 'more_questions'> {
+  const short = (question: Question): Question => ({ ...question, text: shorten(question.text, 600) });
+  const questions = all.slice(0, MOST_QUESTIONS).map(short).map(describeQuestion);
+  return all.length > 0 ? { questions, more_questions: all.length - questions.length || undefined } : {};
+}
+
+function firstStale(all: readonly string[]): Pick<ProjectState, 'stale_requirements' | 'more_stale'> {
+  const stale_requirements = all.slice(0, MOST_STALE).map((name) => shorten(name, 100));
+  return all.length > 0 ? { stale_requirements, more_stale: all.length - stale_requirements.length || undefined } : {};
+}
+
+function nextStep(project: Project, view: View, running: readonly RunningRow[], available: readonly string[]): Words {
+  const waiting = running.find((row) => row.state === 'awaiting review');
+  if (waiting)
+    return `"${waiting.id}" waits for a person's review: ${commandFor('diff', waiting.id)}, then ${commandFor('approve', waiting.id)}`;
+  if (available[0] !== undefined) return startIt(available[0]);
+  const [first] = running;
+  if (first)
+    return advice`Finish "${first.id}" with ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}; ${START_RESUMING} re-enters it.`;
+  const { cause, next } = whyNothing(project, view);
+  return advice`${cause} ${next}`;
+}
+
+export const getProjectState = defineOperation({
+  name: 'get_project_state',
+  description: 'Call this first: the phases, what runs, what can start, and the next step.',
+  readOnly: true,
+  input: z.strictObject({
+    status: z.string().optional().describe('List only phases with this status'),
+    limit: z.int().min(1).max(LIMITS.phases).optional().describe('Rows to list; default 50'),
+    cursor: nextCursor.optional(),
+  }),
+  whole: ({ limit = 0 }) => limit > 50,
+  rest: 'get_phase gives a phase whole.',
+  async run({ status, limit = 50, cursor }, project, call): Promise<ProjectState> {
+    const view = await readWithOtherClones(project, call);
+    for (const warning of view.warnings) call.warn(warning);
+    const neighbours = new Neighbours(project, view);
+    const { phases: startable, more } = await neighbours.available(20);
+    const available = startable.map(({ id }) => id);
+    const here = runningAttempts(view.state).map((attempt) => describeRunning(project, attempt));
+    for (const { phase, team } of view.state.attempts)
+      if (team?.lost)
+        call.warn(
+          advice`Phase "${phase.id}" was taken over by ${team.lost}. ${toolNamed('fail_phase')} saves the work here and clears its workspace.`,
+        );
+    const history = project.historyDir(view.rules);
+    const capsule = history ? new History(history).latestCapsule() : undefined;
+    const { counts, order } = overviewOf(view.plan);
+    const asking = openQuestions(project, view);
+    const unfinished = view.plan.phases.filter((phase) => phase.settings?.covers && !isFinished(phase));
+    for (const warning of unknownCovers(view, unfinished, 3)) call.warn(warning);
+    const wanted = status && statusNamed(status);
+    const listed = wanted ? order.filter((phase) => phase.status === wanted) : order;
+    const from = pageStart(call, cursor, listed.length, order.length);
+    const state: ProjectState = {
+      name: view.rules.name,
+      base: await baseOf(project, view),
+      counts,
+      phases: [],
+      available,
+      more_available: more || undefined,
+      parallel_groups: await neighbours.parallelGroups(startable, 4),
+      running: [...here, ...describeElsewhere(project, view)],
+      queue: queueOf(project),
+      ...firstQuestions([...asking.values()].flat()),
+      ...firstStale(await staleRequirements(project, view)),
+      remote_seen: view.rules.remote && (project.lastFetch.read()?.at ?? 'never; phaseline sync looks'),
+      capsule: capsule && shortened(capsule),
+      warnings: [...call.warnings],
+      next: call.word(nextStep(project, view, here, available)),
+    };
+    // Rows take whatever room is left. Under pressure only three are given, which cutting the reply never drops.
+    let room = limit > 50 ? Number.POSITIVE_INFINITY : LIMITS.replyBytes - sizeOf(state) - 40;
+    for (const phase of listed.slice(from, from + limit)) {
+      const row = { ...rowOf(view, phase), ...(asking.has(phase.id) && { asks: true as const }) };
+      room -= sizeOf(row) + 1;
+      if (room < 0 && state.phases.length >= 3) break;
+      state.phases.push(row);
+    }
+    const end = from + state.phases.length;
+    return end < listed.length ? { ...state, next_cursor: String(end) } : state;
+  },
+});

@@ -1,0 +1,69 @@
+import { relative } from 'node:path';
+import { z } from 'zod';
+import { lostPath } from '../../engine/observe.js';
+import { transact } from '../../engine/transact.js';
+import type { Transaction } from '../../engine/transaction.js';
+import { requirePlan } from '../../engine/view.js';
+import { readArchive } from '../../files/audit/archive.js';
+import { isAncestor } from '../../git/commits.js';
+import type { AuditRecord } from '../../plan/audit-record.js';
+import { recordsNewestFirst } from '../../store/archives.js';
+import { FILE_NAMES, KINDS } from '../../store/control-files.js';
+import { readIfThere, sameBytes } from '../../system/disk.js';
+import { defineOperation } from '../define.js';
+import { restoreDroppedMerges } from './dropped-merges.js';
+
+/** A reset takes a landing's code along with its records, and only the records are brought back. */
+async function warnOfMissingWork(tx: Transaction, records: readonly AuditRecord[]): Promise<void> {
+  for (const record of records) {
+    if (record.type !== 'attempt' || record.outcome !== 'completed' || !record.commit) continue;
+    if (await isAncestor(tx.project.checkout, record.commit, 'HEAD')) continue;
+    tx.warnings.push(
+      `The entry of phase "${record.phase}" is back, but its commit ${record.commit.slice(0, 12)} is not on this branch. If its work is gone, merge that commit, or set the phase to pending in PLAN.md.`,
+    );
+  }
+}
+
+export const restore = defineOperation({
+  name: 'restore',
+  description:
+    'Bring back the last good copy of a broken control file, or the state that git checkout, stash, reset or rebase took away.',
+  idempotent: true,
+  input: z.strictObject({}),
+  run: (_input, project, call) =>
+    transact(
+      project,
+      call,
+      async (tx) => {
+        const { key, reading } = tx.loaded;
+        const restored = new Set<string>(KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]));
+        const [plan, ancestor, log] = (['plan', 'plan-after', 'log'] as const).map((name) => {
+          const path = lostPath(project, key, name);
+          const bytes = readIfThere(path);
+          if (bytes) tx.notes[relative(project.layout.stateDir, path)] = null;
+          return bytes;
+        });
+        const before = tx.draft.documents;
+        await restoreDroppedMerges(tx);
+        for (const kind of KINDS)
+          if (!sameBytes(before[kind]?.bytes, tx.draft.documents[kind]?.bytes)) restored.add(FILE_NAMES[kind]);
+        if (plan && ancestor) {
+          const sides = { ancestor: { plan: ancestor.toString('base64') }, theirs: { plan: plan.toString('base64') } };
+          tx.apply({ incoming: { ...sides, archives: {}, archived: [], source: 'the copy from before' } });
+          requirePlan(project, tx.draft.documents);
+          restored.add(FILE_NAMES.plan);
+        }
+        const restoredArchives = [...tx.draft.archives].flatMap(([name, bytes]) => readArchive(name, bytes));
+        const held = log ? recordsNewestFirst(project.layout, [...restoredArchives, ...(tx.log?.records ?? [])]) : [];
+        const present = new Set(Array.from(held, ({ id }) => id));
+        const records = project.files.tryParse('log', log)?.records.filter(({ id }) => !present.has(id)) ?? [];
+        // As they were: a new seal would vouch for them.
+        if (records.length > 0) tx.append(records);
+        await warnOfMissingWork(tx, records);
+        if (records.length > 0) restored.add(FILE_NAMES.log);
+        if (restored.size > 0) tx.turn = {};
+        return { restored: [...restored] };
+      },
+      { restoring: true },
+    ),
+});

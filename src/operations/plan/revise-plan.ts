@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import { renamePhase } from '../../attempt/revision.js';
+import { phaseId } from '../../engine/arguments.js';
+import { transact } from '../../engine/transact.js';
+import type { Transaction } from '../../engine/transaction.js';
+import { advice, toolNamed } from '../../plan/advice.js';
+import { hasLapsed } from '../../plan/gates.js';
+import { renameIn } from '../../plan/lineage.js';
+import { freedSince } from '../../plan/links.js';
+import { some } from '../../plan/names.js';
+import { isFinished, isSession, type Phase } from '../../plan/phase.js';
+import { type BriefedPlan, isItem } from '../../plan/readiness.js';
+import { Refusal } from '../../plan/refusal.js';
+import { learnClaims } from '../../team/mode.js';
+import { defineOperation } from '../define.js';
+import { removePhase } from './remove-phase.js';
+import { readParts, splitNote, splitPhase } from './split-phase.js';
+
+const input = z.strictObject({
+  action: z.enum(['split', 'rename', 'move', 'remove']),
+  phase_id: phaseId,
+  // The schema names the usual form in short. A part may have more fields, or be an id alone.
+  into: z
+    .array(z.unknown().meta({ type: 'object', properties: { id: { type: 'string' }, name: { type: 'string' } } }))
+    .optional()
+    .describe('split: the parts, as in add_phases. One that keeps the id keeps the work'),
+  to: z.string().optional().describe('rename: the new id'),
+  before: z.string().optional().describe('move: an id; else last'),
+  reason: z.string().optional(),
+});
+
+export type Revision = {
+  action: z.output<typeof input>['action'];
+  /** After a rename, the new id. */
+  phase_id: string;
+  /** The id before a rename. */
+  from?: string;
+  /** The parts of a split. */
+  into?: string[];
+  /** The phase that comes next after a move, and the one that came next before the change; null at the end. */
+  before?: string | null;
+  was_before?: string | null;
+  /** The open phases that depended on it, and those of them that now wait for nothing. */
+  dependents?: string[];
+  freed?: string[];
+  already?: true;
+};
+
+/** The one argument that each action takes beside the id. */
+const ARGUMENTS = { split: 'into', rename: 'to', move: 'before' } as const;
+
+function requireFitting(given: z.output<typeof input>): void {
+  const { action, into = [], to } = given;
+  for (const [other, key] of Object.entries(ARGUMENTS)) {
+    if (other === action || !given[key]?.length) continue;
+    throw new Refusal('INVALID_ARGUMENT', `${key} goes with ${other}, not with ${action}.`, 'Leave it out.');
+  }
+  if (action === 'split' && into.length < 2)
+    throw new Refusal('INVALID_ARGUMENT', 'A split needs two parts or more.', 'List them in into, each with an id.');
+  if (action === 'rename' && !to) throw new Refusal('INVALID_ARGUMENT', 'A rename needs the new id.', 'Pass it as to.');
+}
+
+function nextTo({ plan }: Transaction, id: string): string | null {
+  return plan.phases[plan.phases.findIndex((phase) => phase.id === id) + 1]?.id ?? null;
+}
+
+function move(tx: Transaction, { id }: Phase, before: string | undefined, reason?: string): void {
+  if (before !== undefined) tx.phase(before);
+  if (before === id)
+    throw new Refusal('INVALID_ARGUMENT', `Phase "${id}" cannot go before itself.`, 'Name another phase.');
+  if (nextTo(tx, id) === (before ?? null)) return;
+  tx.edit([{ op: 'move', id, before }]);
+  const place = before === undefined ? 'to the end' : `before "${before}"`;
+  tx.decide({ action: 'moved', phase: id, note: reason ? `${place}: ${reason}` : place });
+}
+
+function warnOfLapsed(tx: Transaction, old: BriefedPlan, dependents: readonly string[]): void {
+  const lapsed = (plan: BriefedPlan, id: string): boolean =>
+    hasLapsed(plan.byId.get(id) as Phase, () => plan.brief(id));
+  const ids = dependents.filter((id) => lapsed(tx.plan, id) && !lapsed(old, id)).map((id) => `"${id}"`);
+  if (ids.length > 0) tx.warnings.push(`With other dependencies, these need a person's approval again: ${some(ids)}.`);
+}
+
+/** The reply to a call that is repeated, as after a crash: the plan is as it asks, and the log says why. */
+function alreadyDone({ plan, log }: Transaction, given: z.output<typeof input>): Revision | undefined {
+  const { action, phase_id, to = '' } = given;
+  const into = action === 'split' ? readParts(given.into ?? []).map(({ id }) => id) : undefined;
+  const successors = into ?? (action === 'rename' ? [to] : []);
+  if (!successors.every((id) => plan.byId.has(id)) || (plan.byId.has(phase_id) && !into?.includes(phase_id)))
+    return undefined;
+  const isLogged = log?.records.some((record) => {
+    if (action === 'rename') return renameIn(record)?.from === phase_id && record.phase === to;
+    if (record.type !== 'decision' || record.phase !== phase_id) return false;
+    return into
+      ? record.action === 'split' && record.note?.startsWith(splitNote(into))
+      : action === 'remove' && record.action === 'removed';
+  });
+  if (!isLogged) return undefined;
+  return { action, phase_id, into, ...(action === 'rename' && { phase_id: to, from: phase_id }), already: true };
+}
+
+async function revise(tx: Transaction, given: z.output<typeof input>): Promise<Revision> {
+  const { action, phase_id, into = [], to = '', before, reason } = given;
+  const { plan } = tx;
+  const phase = tx.phase(phase_id);
+  const reply = { action, phase_id, was_before: nextTo(tx, phase_id) };
+  if (action === 'move') {
+    move(tx, phase, before || undefined, reason);
+    return { ...reply, before: nextTo(tx, phase_id) };
+  }
+  if (isSession(phase) || isItem(plan, phase)) {
+    const message = `"${phase_id}" belongs to a review session, which goes by its ids.`;
+    throw new Refusal('INVALID_ARGUMENT', message, advice`Change or skip it with ${toolNamed('obo_*')}.`);
+  }
+  const dependents = plan.phases
+    .filter((other) => !isFinished(other) && other.depends_on.includes(phase_id))
+    .map(({ id }) => id);
+  if (tx.rules.remote) tx.warnings.push('Other clones hear of this at the next landing, or by: phaseline sync');
+  if (action === 'rename') {
+    await renamePhase(tx, phase, to, reason);
+    return { action, phase_id: to, from: phase_id, dependents };
+  }
+  const parts = action === 'split' ? await splitPhase(tx, phase, readParts(into), reason) : undefined;
+  if (!parts) await removePhase(tx, phase, reason);
+  warnOfLapsed(tx, plan, dependents);
+  return {
+    ...reply,
+    into: parts,
+    dependents,
+    freed: parts ? undefined : freedSince(plan, tx.plan).map(({ id }) => id),
+  };
+}
+
+export const revisePlan = defineOperation({
+  name: 'revise_plan',
+  description: 'Split, rename, move or remove a phase. Dependents follow; gates, checks and locks stay.',
+  destructive: true,
+  input,
+  async run(given, project, call): Promise<Revision> {
+    requireFitting(given);
+    if (given.action !== 'move') await learnClaims(project, call);
+    return transact(project, call, async (tx) => alreadyDone(tx, given) ?? revise(tx, given));
+  },
+});

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { applyVerdict, requireSoundVerdict } from '../../attempt/approval.js';
+import { askIfGated } from '../../attempt/ask-person.js';
+import { showingNews } from '../../attempt/briefing.js';
+import { phaseId } from '../../engine/arguments.js';
+import { transact } from '../../engine/transact.js';
+import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../plan/phase.js';
+import { defineOperation } from '../define.js';
+
+export const setApproval = defineOperation({
+  name: 'set_approval',
+  description:
+    "Record a decision on a phase. Where a person's approval is required, an agent's word does not open the gate.",
+  idempotent: true,
+  input: z.strictObject({
+    phase_id: phaseId,
+    approval_status: z.enum(APPROVAL_STATUSES),
+    approval_mode: z.enum(APPROVAL_MODES).optional().describe('delayed defers the phase'),
+    note: z.string().optional(),
+    seen: z.string().optional().describe('Refuse unless this is still the commit under review'),
+  }),
+  run: showingNews(async ({ phase_id, approval_status: status, approval_mode: mode, note, seen }, project, call) => {
+    const verdict = { status, mode, note, seen };
+    requireSoundVerdict(verdict);
+    const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
+    return answered ?? transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
+  }),
+});

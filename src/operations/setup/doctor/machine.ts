@@ -1,0 +1,29 @@
+import type { Project } from '../../../engine/project.js';
+import { tryGit } from '../../../git/run.js';
+import { findPrograms } from '../../../system/programs.js';
+import { fault, fine, type Symptom } from './finding.js';
+
+function checkVersion(name: string, version: string, least: string): Symptom[] {
+  if (version.localeCompare(least, 'en', { numeric: true }) >= 0) return [fine(`${name} ${version}`)];
+  return [fault(`${name} ${version} is too old.`, `Install ${name} ${least} or later.`)];
+}
+
+export function checkNode(): Symptom[] {
+  return checkVersion('Node', process.versions.node, '20');
+}
+
+export async function checkGit(): Promise<Symptom[]> {
+  const result = findPrograms('git', '.').length > 0 ? await tryGit('.', ['version']) : undefined;
+  const version = /\d+\.\d+(\.\d+)?/.exec(String(result?.stdout))?.[0];
+  if (version) return checkVersion('Git', version, '2.39');
+  const message = result ? `Git does not run: ${result.stderr.trim()}` : 'Git is not on PATH.';
+  return [fault(message, 'Install Git 2.39 or later.')];
+}
+
+export async function checkIdentity({ checkout }: Project): Promise<Symptom[]> {
+  const ask = (role: string) => checkout.try(['var', `GIT_${role}_IDENT`]);
+  const [author, committer] = await Promise.all([ask('AUTHOR'), ask('COMMITTER')]);
+  if (author.code === 0 && committer.code === 0) return [fine(String(author.stdout).replace(/>[^>]*$/, '>'))];
+  const fix = 'git config user.name "Your Name" && git config user.email you@example.com';
+  return [fault('Git does not know who you are, so it cannot commit.', fix)];
+}

@@ -1,0 +1,137 @@
+import { existsSync, rmdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { baseOf } from '../../../engine/base.js';
+import type { Call } from '../../../engine/call.js';
+import type { Project } from '../../../engine/project.js';
+import type { View } from '../../../engine/view.js';
+import type { Checkout } from '../../../git/checkout.js';
+import { isAncestor } from '../../../git/commits.js';
+import { indexFiles } from '../../../git/index-files.js';
+import { readStatus } from '../../../git/status.js';
+import { runStep } from '../../../git/steps/steps.js';
+import { ownerOf, worktreeAt } from '../../../git/worktrees.js';
+import { branchOf, some } from '../../../plan/names.js';
+import type { Phase } from '../../../plan/phase.js';
+import { commandFor } from '../../../plan/shell-words.js';
+import { inside, realPath } from '../../../store/layout.js';
+import type { Attempt } from '../../../store/state.js';
+import { formerAttempts } from '../../../store/state.js';
+import { statOf } from '../../../system/trash.js';
+import { closeWorktrees } from '../../../workspace/closing.js';
+import { retireUnwanted, unwantedIdle } from '../../../workspace/idle.js';
+import { entriesIn } from './debris.js';
+import { fine, note, orFine, type Symptom, shellWord, warning } from './finding.js';
+
+function attemptsInUse({ state }: View): Attempt[] {
+  return [...state.attempts, ...state.closing.map(({ attempt }) => attempt)];
+}
+
+function phasesByBranch({ plan, rules }: View): Map<string, Phase> {
+  return new Map(plan.phases.map((phase) => [branchOf(phase.id, rules.branch_prefix), phase]));
+}
+
+/** What would go with the worktree. Its branch stays, and keeps its commits. */
+async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> {
+  if (await worktree.unfinished()) return `an unfinished ${await worktree.unfinished()}`;
+  if ((await worktree.branch()) === undefined) return 'a detached HEAD';
+  if (existsSync(join(worktree.gitDir, 'modules'))) return 'submodules';
+  if (existsSync(join(worktree.gitDir, 'locked'))) return 'a lock';
+  const { entries, ignored } = await readStatus(worktree, { ignored: true });
+  const changed = entries.map(({ path }) => path);
+  if (changed.length > 0) return `uncommitted changes (${some(changed, 3)})`;
+  if (ignored.length > 0) return `ignored files (${some(ignored, 3)})`;
+  const unwatched = (await indexFiles(worktree)).some((file) => file.unwatched);
+  return unwatched ? 'files that Git was told not to watch' : undefined;
+}
+
+async function orphanedWorktree(project: Project, worktree: Checkout, phase: Phase | undefined): Promise<Symptom> {
+  const found = `The worktree ${worktree.top} belongs to no running phase.`;
+  if (phase?.status === 'in_progress')
+    return warning(found, `Go on with it: ${commandFor('start --resume', phase.id)}`);
+  const held = await whatOnlyItHolds(worktree);
+  const remove = `git worktree remove ${held ? '--force ' : ''}${shellWord(worktree.top)}`;
+  if (held) return warning(`${found} It has ${held}.`, `Save what you need, then: ${remove}`);
+  return warning(found, remove, () => project.checkout.git(['worktree', 'remove', worktree.top]));
+}
+
+/** Worktrees that Git still lists, on a branch, although their folders are gone. */
+async function goneWorktrees(checkout: Checkout): Promise<string[]> {
+  const records = (await checkout.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
+  const paths = records
+    .filter((record) => /\0prunable/.test(record) && /\0branch /.test(record))
+    .map((record) => resolve(record.slice('worktree '.length, record.indexOf('\0'))));
+  return paths.filter((path) => !statOf(path));
+}
+
+export async function checkWorktrees(project: Project, view: View): Promise<Symptom[]> {
+  const { checkout, root } = project;
+  const home = realPath(resolve(root, view.rules.worktree_dir));
+  // A worktree_dir elsewhere may be shared with a person's own folders.
+  const isOurFolder = (path: string): boolean =>
+    inside(join(root, '.phaseline'), path) !== undefined && inside(home, path) !== undefined;
+  const used = new Set([...view.state.attempts, ...formerAttempts(view.state)].map(({ worktree }) => worktree));
+  const [siblings, phases] = [checkout.siblings(), phasesByBranch(view)];
+  const symptoms: Symptom[] = [];
+  for (const worktree of siblings) {
+    if (used.has(worktree.top) || (ownerOf(worktree) !== root && !isOurFolder(worktree.top))) continue;
+    symptoms.push(await orphanedWorktree(project, worktree, phases.get((await worktree.branch()) ?? '')));
+  }
+  for (const path of await goneWorktrees(checkout)) {
+    if (used.has(path) || !isOurFolder(path)) continue;
+    const repair = (): Promise<string> => checkout.git(['worktree', 'remove', path]);
+    const message = `Git still lists the worktree ${path}, whose folder is gone.`;
+    symptoms.push(warning(message, `git worktree remove ${shellWord(path)}`, repair));
+  }
+  for (const path of entriesIn(home).filter(isOurFolder)) {
+    if (used.has(path) || !statOf(path)?.isDirectory() || siblings.some(({ top }) => inside(path, top) !== undefined))
+      continue;
+    const repair = entriesIn(path).length === 0 ? () => rmdirSync(path) : undefined;
+    const fix = 'Take what you need from it, and delete it.';
+    symptoms.push(warning(`The folder ${path} is not a worktree.`, fix, repair));
+  }
+  return orFine(symptoms, 'no orphans');
+}
+
+export function checkIdleWorktrees(project: Project, call: Call): Symptom[] {
+  const paths = (project.state.read().idle ?? []).flatMap(({ attempt }) => attempt.worktree ?? []);
+  if (paths.length === 0) return [];
+  if (unwantedIdle(project).length === 0) {
+    const standing = paths.filter((path) => worktreeAt(project.checkout, path));
+    return standing.length > 0 ? [fine(`kept for the next phases: ${some(standing)}`)] : [];
+  }
+  const repair = (): Promise<unknown> => retireUnwanted(project, call).then(() => closeWorktrees(project, call));
+  return [
+    warning(`reuse_worktrees is off, and these are left: ${some(paths)}.`, 'Any other command removes them.', repair),
+  ];
+}
+
+async function orphanedBranch(project: Project, base: string, branch: string, phase: Phase): Promise<Symptom> {
+  const { checkout } = project;
+  const found = `The branch ${branch} is left over: "${phase.id}" is not running here.`;
+  if (phase.status === 'in_progress') return warning(found, `Go on with it: ${commandFor('start --resume', phase.id)}`);
+  const [tip, baseTip] = [await checkout.tipOf(branch), await checkout.tipOf(base)];
+  if (!tip || !baseTip || !(await isAncestor(checkout, tip, baseTip))) {
+    const fix = `Look at them (git log ${base}..${branch}), then merge, rename or delete the branch.`;
+    return warning(`${found} It has commits that ${base} lacks.`, fix);
+  }
+  const holder = (await checkout.branch()) === branch ? checkout : await checkout.siblingOn(branch);
+  if (holder) return warning(found, `Once ${holder.top} has left it: git branch -d ${branch}`);
+  return warning(found, `git branch -d ${branch}`, () => runStep(checkout, { do: 'deleteBranch', branch, tip }));
+}
+
+export async function checkBranches(project: Project, view: View): Promise<Symptom[]> {
+  const [base, phases] = [await baseOf(project, view), phasesByBranch(view)];
+  const used = new Set(['', base, ...attemptsInUse(view).map(({ branch }) => branch)]);
+  const all = await project.checkout.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads']);
+  const symptoms: Symptom[] = [];
+  const strangers: string[] = [];
+  const prefix = view.rules.branch_prefix;
+  for (const branch of all.split('\n').filter((name) => !used.has(name))) {
+    const phase = phases.get(branch);
+    if (phase) symptoms.push(await orphanedBranch(project, base, branch, phase));
+    else if (prefix && branch.startsWith(prefix)) strangers.push(branch);
+  }
+  if (strangers.length > 0)
+    symptoms.push(note(`No phase goes with ${some(strangers)}.`, 'If they are not your own work: git branch -d NAME'));
+  return orFine(symptoms, 'no orphans');
+}

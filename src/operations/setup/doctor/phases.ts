@@ -1,0 +1,53 @@
+import { baseOf, requireRootOnBase, requireTip } from '../../../engine/base.js';
+import type { Project } from '../../../engine/project.js';
+import type { View } from '../../../engine/view.js';
+import { isSession } from '../../../plan/phase.js';
+import { commandFor } from '../../../plan/shell-words.js';
+import { attendedPhases } from '../../../runner/attendance.js';
+import { type Attempt, attemptOf, runningAttempts } from '../../../store/state.js';
+import { checkoutOf } from '../../../workspace/workspace.js';
+import { fault, fine, note, orFine, type Symptom, warning } from './finding.js';
+
+const ABANDONED_AFTER = 60 * 60_000;
+
+/** Throws the refusal that a start would meet. */
+export async function checkBase(project: Project, view: View): Promise<Symptom[]> {
+  const base = await baseOf(project, view);
+  const rootIsAtWork = runningAttempts(view.state).some(({ worktree }) => !worktree);
+  await (rootIsAtWork ? requireTip(project, base) : requireRootOnBase(project, base));
+  const { base_branch: named = base } = view.rules;
+  if (named === base || named === 'HEAD') return [fine(base)];
+  const message = `SPEC.md names the base ${named}, which was renamed to ${base}. Only this clone can know that.`;
+  return [warning(message, `In SPEC.md, set: base_branch: ${base}`)];
+}
+
+async function checkAttempt(project: Project, attempt: Attempt, attended: boolean): Promise<Symptom[]> {
+  const { phase, worktree, branch, executor, active_at } = attempt;
+  const resume = commandFor('start --resume', phase.id);
+  if (!(await checkoutOf(project, attempt))) {
+    const cause = worktree ? `its worktree ${worktree} is gone` : `the root has left its branch ${branch}`;
+    const fix = worktree ? `Rebuild it from its branch: ${resume}` : `git switch ${branch}`;
+    return [fault(`Phase "${phase.id}" is running, but ${cause}.`, fix)];
+  }
+  if (attempt.review_wanted) {
+    const fix = `${commandFor('diff', phase.id)}, then ${commandFor('approve', phase.id)}`;
+    return [note(`Phase "${phase.id}" waits for a review.`, fix)];
+  }
+  if (attended) return [];
+  const message = `Phase "${phase.id}" looks abandoned: ${executor} has it, last active ${active_at}.`;
+  return [warning(message, `Take it over (${resume}), or park it: ${commandFor('update --status pending', phase.id)}`)];
+}
+
+export async function checkPhases(project: Project, view: View): Promise<Symptom[]> {
+  const running = runningAttempts(view.state);
+  const attended = await attendedPhases(project, view, ABANDONED_AFTER);
+  const symptoms: Symptom[] = [];
+  for (const attempt of running)
+    symptoms.push(...(await checkAttempt(project, attempt, attended.has(attempt.phase.id))));
+  for (const phase of view.rules.remote ? [] : view.plan.phases) {
+    if (phase.status !== 'in_progress' || isSession(phase) || phase.parent || attemptOf(view.state, phase.id)) continue;
+    const message = `Phase "${phase.id}" is marked in_progress, but is not running here.`;
+    symptoms.push(warning(message, commandFor('start --resume', phase.id)));
+  }
+  return orFine(symptoms, running.length > 0 ? `${running.length} running, none abandoned` : 'none running');
+}

@@ -1,0 +1,78 @@
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import type { Project } from '../../engine/project.js';
+import type { ClientName, ServerEntry } from '../../formats/clients/index.js';
+import { folderAt, manifest } from '../../formats/test-command.js';
+import { isJsonObject } from '../../plan/json.js';
+import { inside, realPath } from '../../store/layout.js';
+import { packageRoot } from '../../system/package.js';
+import { findPrograms } from '../../system/programs.js';
+import { shellWord } from './doctor/finding.js';
+
+/** How to start this copy of phaseline. It never names the npm registry, where the name is not ours. */
+export type Launcher = ServerEntry & {
+  /** Whether it works in a teammate's clone too. */
+  portable: boolean;
+  note?: string;
+};
+
+const SCRIPT = 'dist/cli.js';
+
+/** npm puts these on PATH for one command only. */
+function isLasting(program: string): boolean {
+  return basename(dirname(program)) !== '.bin';
+}
+
+function installedInProject({ root, checkout }: Project, home: string): string | undefined {
+  for (let folder = root; inside(checkout.top, folder) !== undefined; folder = dirname(folder)) {
+    const place = join(folder, 'node_modules', 'phaseline');
+    if (realPath(place) === home) return join(place, SCRIPT);
+    if (folder === checkout.top) break;
+  }
+  return undefined;
+}
+
+/** The Git or tarball URL from which npx filled its cache. */
+function npxSource(home: string): string | undefined {
+  const dependencies = manifest(folderAt(dirname(dirname(home))), 'package.json')?.dependencies;
+  const source = isJsonObject(dependencies) ? String(dependencies.phaseline) : '';
+  return /^(?:git[+:]|github:|gitlab:|bitbucket:|https?:)/.test(source) ? source : undefined;
+}
+
+export function launcherFor(project: Project, client: ClientName, home = realPath(packageRoot())): Launcher {
+  const script = join(home, SCRIPT);
+  // A link on PATH outlives an upgrade of Node; the file behind it may not.
+  const node =
+    findPrograms('node', project.root).find(
+      (path) => isLasting(path) && realPath(path) === realPath(process.execPath),
+    ) ?? process.execPath;
+  const local = installedInProject(project, home);
+  // Cursor does not promise to start a server in the project's folder.
+  if (local && client === 'cursor') return { command: node, args: [local], portable: false };
+  if (local) return { command: 'node', args: [relative(project.root, local).split(sep).join('/')], portable: true };
+  const global = findPrograms('phaseline', project.root).find(isLasting);
+  if (global && realPath(global) === script) return { command: 'phaseline', args: [], portable: true };
+  const byPath = { command: node, args: [script], portable: false };
+  if (!home.split(sep).includes('_npx')) return byPath;
+  const source = npxSource(home);
+  if (source && process.platform !== 'win32') {
+    const args = ['--yes', `--package=${source}`, 'phaseline'];
+    const note =
+      'npx looks at the source each time the server starts. An installed phaseline starts sooner, and offline.';
+    return { command: 'npx', args, portable: !source.startsWith('git+file:'), note };
+  }
+  const note = "The entry points into npx's cache. If you clear that, run init again, or install phaseline for good.";
+  return { ...byPath, note };
+}
+
+/** The shell line with which a client's hook runs the guard. */
+export function guardCommand({ command, args }: ServerEntry, client: ClientName): string {
+  const words = [command, ...args].map((word) => {
+    // Claude Code runs a hook wherever its shell has gone, and on Windows in Git Bash.
+    if (client === 'claude' && word.endsWith(SCRIPT) && !isAbsolute(word))
+      return `"$CLAUDE_PROJECT_DIR"/${shellWord(word)}`;
+    return shellWord(word.split(sep).join('/'));
+  });
+  // Gemini CLI takes every code above 1 for a refusal, so a phaseline that is not installed would stop all its tools.
+  const isStrict = client === 'gemini' && process.platform !== 'win32';
+  return `${words.join(' ')} guard${isStrict ? ' || exit $(($? == 2 ? 2 : 1))' : ''}`;
+}

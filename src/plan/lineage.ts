@@ -1,0 +1,130 @@
+import type { AuditRecord, Decision } from './audit-record.js';
+import type { Plan } from './phase.js';
+
+/**
+ * A sealed record keeps the id that its phase had then. Renames and archivings are lines of the log, which readers
+ * follow to tell whose a record is.
+ */
+
+/** A phase as it is known now: by its id in the plan, or in the named archive. */
+export type Owner = { id: string; archive?: string };
+
+/** `owner` is absent for a record of no phase, or of one that was removed and whose id a rename has taken. */
+export type OwnedRecord = { record: AuditRecord; owner: Owner | undefined };
+
+export type Rename = { from: string; to: string };
+
+type Line = Pick<Decision, 'action' | 'phase' | 'note'>;
+
+const QUOTED = /"(?:[^"\\\p{Cc}]|\\["\\]|\\u[0-9a-f]{4})*"/gu;
+const RENAMED = new RegExp(`^from (${QUOTED.source})`, 'u');
+/** Well within what a line of the log keeps. */
+const IDS_BYTES = 700;
+
+export function renameLine(from: string, to: string, reason?: string): Line {
+  return { action: 'renamed', phase: to, note: `from ${JSON.stringify(from)}${reason ? `: ${reason}` : ''}` };
+}
+
+export function renameIn(record: AuditRecord): Rename | undefined {
+  if (record.type !== 'decision' || record.action !== 'renamed' || record.phase === undefined) return undefined;
+  const from = RENAMED.exec(record.note ?? '')?.[1];
+  return from === undefined ? undefined : { from: JSON.parse(from), to: record.phase };
+}
+
+/** As few lines as hold the ids. */
+export function archiveLines(archive: string, ids: readonly string[]): Line[] {
+  const lists: string[] = [];
+  for (const id of ids.map((each) => JSON.stringify(each))) {
+    const longer = `${lists.at(-1)}, ${id}`;
+    if (lists.length > 0 && Buffer.byteLength(longer) <= IDS_BYTES) lists[lists.length - 1] = longer;
+    else lists.push(id);
+  }
+  return lists.map((list) => ({ action: 'archived', note: `${list} in ${archive}` }));
+}
+
+export function archivingIn(record: AuditRecord): { archive: string; ids: string[] } | undefined {
+  if (record.type !== 'decision' || record.action !== 'archived') return undefined;
+  const [, list, archive] = /^(".*") in (\S+)$/.exec(record.note ?? '') ?? [];
+  return list && archive ? { archive, ids: (list.match(QUOTED) ?? []).map((id) => JSON.parse(id)) } : undefined;
+}
+
+/** The ids that the record sets free for another phase. */
+export function idsFreedBy(record: AuditRecord): string[] {
+  const rename = renameIn(record);
+  return rename ? [rename.from] : (archivingIn(record)?.ids ?? []);
+}
+
+/** Whom each id stood for, at the point that a walk back through the log has reached. */
+class Owners extends Map<string, Owner | undefined> {
+  of(id: string): Owner | undefined {
+    return this.has(id) ? this.get(id) : { id };
+  }
+
+  /** `instead` gives the owner of an id that lost to another clone's. */
+  pass(record: AuditRecord, instead?: (id: string) => Owner | undefined): void {
+    const rename = renameIn(record);
+    if (rename) this.set(rename.from, instead?.(rename.to) ?? this.of(rename.to)).set(rename.to, undefined);
+    const { archive, ids = [] } = archivingIn(record) ?? {};
+    for (const id of ids) this.set(id, { id, archive });
+  }
+}
+
+/** For each id that was set free, the phase that last had it. */
+function lastHolders(newestFirst: Iterable<AuditRecord>): Owners {
+  const [owners, last] = [new Owners(), new Owners()];
+  for (const record of newestFirst) {
+    owners.pass(record);
+    for (const id of idsFreedBy(record)) if (!last.has(id)) last.set(id, owners.of(id));
+  }
+  return last;
+}
+
+/** Where two clones gave one phase different ids, a merge kept one. For each of the others, that phase. */
+function outvoted(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, Owner> {
+  const owners = new Owners();
+  const removed = new Set<string | undefined>();
+  const renames: (Rename & { owner: Owner })[] = [];
+  for (const record of newestFirst) {
+    if (record.type === 'decision' && ['removed', 'split'].includes(record.action)) removed.add(record.phase);
+    const rename = renameIn(record);
+    const owner = rename && owners.of(rename.to);
+    if (rename && owner) renames.push({ ...rename, owner });
+    owners.pass(record);
+  }
+  const isKept = ({ owner }: { owner: Owner }): boolean => owner.archive !== undefined || plan.byId.has(owner.id);
+  return new Map(
+    renames.flatMap((lost) => {
+      const kept =
+        !isKept(lost) && !removed.has(lost.owner.id) && renames.find((each) => each.from === lost.from && isKept(each));
+      return kept ? [[lost.owner.id, kept.owner] as const] : [];
+    }),
+  );
+}
+
+/** The log from its newest record backwards, each with its phase. It is read only as far as is needed. */
+export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan | undefined): Generator<OwnedRecord> {
+  const owners = new Owners();
+  let last: Owners | undefined;
+  let lost: Map<string, Owner> | undefined;
+  const isKnown = (id: string): boolean => owners.has(id) || !plan || plan.byId.has(id);
+  const instead = (id: string): Owner | undefined => {
+    if (!plan || isKnown(id)) return undefined;
+    lost ??= outvoted(newestFirst(), plan);
+    return lost.get(id);
+  };
+  const ownerOf = (id: string): Owner | undefined => {
+    if (isKnown(id)) return owners.of(id);
+    // A clone that had not heard of a rename went on under the old id.
+    last ??= lastHolders(newestFirst());
+    const owner = last.of(id);
+    return (owner && !owner.archive && instead(owner.id)) || owner;
+  };
+  for (const record of newestFirst()) {
+    yield { record, owner: record.phase === undefined ? undefined : ownerOf(record.phase) };
+    owners.pass(record, instead);
+  }
+}
+
+export function isSameOwner(a: Owner | undefined, b: Owner): boolean {
+  return a?.id === b.id && a.archive === b.archive;
+}

@@ -1,0 +1,86 @@
+import type { AuditRecord } from './audit-record.js';
+import { decidedByPerson, gatesOf, needsApproval, weakenings } from './gates.js';
+import { isFinished, type Phase } from './phase.js';
+import { type BriefedPlan, holdOn } from './readiness.js';
+import type { Rules } from './rules.js';
+import { pathLeftOut } from './scope.js';
+
+const REMOVED = 'removed ';
+
+/** Each way in which SPEC.md lets more through than it did. */
+export function looserRules(before: Rules, now: Rules): string[] {
+  return [
+    ...weakenings(gatesOf(before), gatesOf(now)),
+    ...(before.require_approval && !now.require_approval ? ['require_approval was turned off'] : []),
+    ...(now.max_attempts > before.max_attempts
+      ? [`max_attempts raised ${before.max_attempts} → ${now.max_attempts}`]
+      : []),
+    ...(before.land === 'push' && now.land !== 'push' ? ['land is no longer push, so work needs no pull request'] : []),
+  ];
+}
+
+/** Each way in which a phase is held to less than it was or, if it is new, than the project's phases are. */
+export function looserGates(rules: Rules, before: Phase | undefined, now: Phase): string[] {
+  const wasGated = before ? needsApproval(before, rules) : rules.require_approval;
+  return [
+    ...weakenings(gatesOf(rules, before), gatesOf(rules, now)),
+    ...(wasGated && !needsApproval(now, rules) ? ['require_approval was turned off'] : []),
+  ];
+}
+
+/** Whether an enforced scope lets the phase change files that it could not. An empty one allows all. */
+export function widensScope(rules: Rules, before: Phase, now: Phase): boolean {
+  if (rules.scope !== 'enforce' || before.file_scope.length === 0 || now.status === 'completed') return false;
+  return now.file_scope.length === 0 || pathLeftOut(now.file_scope, before.file_scope) !== undefined;
+}
+
+/** The dependencies that the phase has dropped, and that only a person could have let go on. `plan` has them still. */
+export function escapedHolds(plan: BriefedPlan, rules: Rules, before: Phase, now: Phase): string[] {
+  return before.depends_on.flatMap((id) => {
+    const dependency = now.depends_on.includes(id) ? undefined : plan.byId.get(id);
+    const hold = dependency && holdOn(plan, rules, dependency);
+    return hold ? `no longer depends on "${id}", which ${hold}` : [];
+  });
+}
+
+/** What is lost with a phase, and would not come back with a new one of its id. */
+export function removalNote(rules: Rules, phase: Phase): string | undefined {
+  if (phase.status === 'completed') return undefined;
+  const own = [
+    phase.require_approval && 'require_approval',
+    phase.require_review && 'require_review',
+    phase.approval_status === 'denied' && decidedByPerson(phase) && 'a denial',
+    ...phase.verify.map((command) => `verify "${command}"`),
+    phase.settings?.prove?.length && `prove ${phase.settings.prove.join(', ')}`,
+    rules.scope === 'enforce' && phase.file_scope.length > 0 && `file_scope ${phase.file_scope.join(', ')}`,
+  ].filter(Boolean);
+  const parts = [
+    phase.attempts > 0 && `after ${phase.attempts} failed attempts`,
+    own.length > 0 && `with ${own.join('; ')}`,
+  ];
+  return parts.some(Boolean) ? REMOVED + parts.filter(Boolean).join(', ') : undefined;
+}
+
+/** The latest such note on each phase, among lines of the log and edits that are still to become lines. */
+export function removalsIn(lines: readonly (AuditRecord | { phase?: string; note?: string })[]): Map<string, string> {
+  const removals = new Map<string, string>();
+  for (const line of lines) {
+    if (line.phase === undefined) continue;
+    if ('outcome' in line) removals.delete(line.phase);
+    else if (
+      line.note?.startsWith(REMOVED) &&
+      (!('via' in line) || line.via === 'hand' || line.action === 'checks changed')
+    )
+      removals.set(line.phase, line.note);
+  }
+  return removals;
+}
+
+/** Each way in which a phase that is added gets round a gate: the project's, or one that it had before its removal. */
+export function looserAsNew(rules: Rules, phase: Phase, removals: ReadonlyMap<string, string>): string[] {
+  const removal = removals.get(phase.id);
+  return [
+    ...(isFinished(phase) ? [] : looserGates(rules, undefined, phase).map((note) => `added, and for it ${note}`)),
+    ...(removal && removal !== removalNote(rules, phase) ? [`added again, but not as it was when ${removal}`] : []),
+  ];
+}

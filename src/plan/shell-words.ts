@@ -1,0 +1,9 @@
+/** One word for a POSIX shell, whatever it holds. */
+export function shellWord(text: string): string {
+  return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A command line about a phase that a person can paste into a shell, whatever the id. */
+export function commandFor(verb: string, id: string): string {
+  return `phaseline ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
+}

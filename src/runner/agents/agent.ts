@@ -1,0 +1,65 @@
+import type { Usage } from '../../plan/audit-record.js';
+import type { OpenTurn } from '../../store/attempt/agent.js';
+import type { Trouble } from './trouble.js';
+
+/** What one run of an agent is allowed to do. */
+export interface Task {
+  role: OpenTurn['role'];
+  cwd: string;
+  /** The commands that it may run, each with any further arguments. */
+  commands: readonly string[];
+  /** The person's own arguments for the program. */
+  args: readonly string[];
+  model?: string;
+  /** The session to go on with. */
+  session?: string;
+  /** What it may spend, for a program that tells its cost only at the end. */
+  dollars?: number;
+  /** Writes a file outside the workspace, and gives its path. */
+  file(ending: string, text: string): string;
+}
+
+/** What an agent's output tells, in the same terms for every program. */
+export type News =
+  | { is: 'session'; id?: string; model?: string }
+  /** With `continues`, the text is a further piece of the message before. */
+  | { is: 'said'; text: string; continues?: boolean }
+  | { is: 'did'; text: string }
+  /** A tool failed or was denied. */
+  | { is: 'mishap'; text: string }
+  /** Of one request, which may be told more than once; or, without `request`, of the whole run. */
+  | { is: 'used'; usage: Usage; request?: string }
+  | { is: 'session used'; usage: Usage }
+  /** The program tries again by itself. */
+  | { is: 'retry'; trouble: Trouble }
+  | { is: 'reset'; at: number }
+  | { is: 'ended'; words?: string }
+  | { is: 'failed'; message: string; status?: number; spent?: boolean }
+  /** A line that is no event. */
+  | { is: 'stray'; text: string };
+
+/** One program that can work on a phase: how to run or resume it, and how to read what it prints. */
+export interface Agent<Event = never> {
+  name: string;
+  /** A command of the person's own, which has no sessions and no events. */
+  isPlain?: boolean;
+  /** The most that it tells of its usage; with a cost come tokens. */
+  reports?: 'tokens' | 'cost';
+  /** The HTTP status that an exit code stands for. */
+  statuses?: Record<string, number>;
+  launch(task: Task): { command: string | string[]; env?: Record<string, string> };
+  read?(event: Event): News[];
+  readText?(line: string): News | undefined;
+}
+
+export function flag(name: string, value: string | number | undefined): string[] {
+  return value === undefined ? [] : [name, String(value)];
+}
+
+/** A tool call in a few words: its name, and the argument that says most. */
+export function toolCall(name: string, input: Record<string, unknown> = {}): News {
+  const subject = ['command', 'file_path', 'filePath', 'pattern', 'path', 'dir_path', 'url', 'query', 'description']
+    .map((key) => input[key])
+    .find((value) => typeof value === 'string');
+  return { is: 'did', text: subject ? `${name} ${subject}` : name };
+}

@@ -1,0 +1,87 @@
+import { ifPossible } from '../../system/if-possible.js';
+import { type Agent, flag, type News, type Task, toolCall } from './agent.js';
+
+type Step = {
+  id: string;
+  reason?: string;
+  cost?: number;
+  tokens: { input: number; output: number; reasoning?: number; cache?: { read: number; write: number } };
+};
+
+type Failure = {
+  name: string;
+  data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> };
+};
+
+type Event = { sessionID?: string } & (
+  | { type: 'text'; part: { text: string } }
+  | { type: 'tool_use'; part: { tool: string; state: { input?: Record<string, unknown>; error?: string } } }
+  | { type: 'step_finish'; part: Step }
+  | { type: 'error'; error: Failure }
+);
+
+/** It has no tool that removes or moves a file, and holds these commands to the workspace itself. */
+const FILE_COMMANDS = ['rm', 'mv', 'mkdir'];
+
+/** Of the rules that match, the last one counts. */
+function permissionsFor({ role, commands }: Task): object {
+  if (role === 'review')
+    return { '*': 'deny', edit: 'deny', bash: 'deny', read: 'allow', grep: 'allow', glob: 'allow' };
+  const allowed = [...commands, ...FILE_COMMANDS].map((command) => [`${command} *`, 'allow']);
+  return {
+    bash: { '*': 'deny', ...Object.fromEntries(allowed) },
+    external_directory: 'deny',
+    webfetch: 'deny',
+    // What a subagent costs would be missing from the events.
+    task: 'deny',
+    'phaseline_*': 'deny',
+    ...ifPossible(() => JSON.parse(process.env.OPENCODE_PERMISSION ?? '{}') as object),
+  };
+}
+
+function readStep({ id, reason, cost, tokens: { input, output, reasoning = 0, cache } }: Step): News[] {
+  const input_tokens = input + (cache?.read ?? 0) + (cache?.write ?? 0);
+  const used: News = {
+    is: 'used',
+    request: id,
+    usage: { input_tokens, output_tokens: output + reasoning, cost_usd: cost },
+  };
+  return reason === 'stop' ? [used, { is: 'ended' }] : [used];
+}
+
+function readFailure({ name, data = {} }: Failure): News[] {
+  const failed: News = { is: 'failed', message: `${name}: ${data.message ?? ''}`, status: data.statusCode };
+  const seconds = Number(data.responseHeaders?.['retry-after']);
+  return seconds > 0 ? [{ is: 'reset', at: Date.now() + seconds * 1000 }, failed] : [failed];
+}
+
+function readPart(event: Event): News[] {
+  switch (event.type) {
+    case 'text':
+      return [{ is: 'said', text: event.part.text }];
+    case 'tool_use': {
+      const { input, error } = event.part.state;
+      return [toolCall(event.part.tool, input), ...(error ? [{ is: 'mishap', text: error } as const] : [])];
+    }
+    case 'step_finish':
+      return readStep(event.part);
+    case 'error':
+      return readFailure(event.error);
+    default:
+      return [];
+  }
+}
+
+/** OpenCode. */
+export const opencode: Agent<Event> = {
+  name: 'opencode',
+  reports: 'cost',
+  launch: (task) => ({
+    command: [
+      ...['opencode', 'run', '--format', 'json'],
+      ...[...flag('--model', task.model), ...flag('--session', task.session), ...task.args],
+    ],
+    env: { OPENCODE_PERMISSION: JSON.stringify(permissionsFor(task)) },
+  }),
+  read: (event) => [{ is: 'session', id: event.sessionID }, ...readPart(event)],
+};

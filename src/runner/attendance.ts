@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { claimsElsewhere } from '../attempt/elsewhere.js';
+import { Neighbours } from '../attempt/neighbours.js';
+import type { Project } from '../engine/project.js';
+import type { View } from '../engine/view.js';
+import { isFinished, type Phase } from '../plan/phase.js';
+import { awaitsApproval, obstacleOf, unmetDependencies } from '../plan/readiness.js';
+import { refusalOf } from '../plan/refusal.js';
+import { readTickets } from '../store/queue.js';
+import { type Attempt, attemptOf, runningAttempts } from '../store/state.js';
+import { statOf } from '../system/trash.js';
+import { checksLock } from '../workspace/activity.js';
+import { changedFiles } from '../workspace/changes.js';
+import { workspaceOf } from '../workspace/workspace.js';
+import { isOfRun, runLock } from './marks.js';
+
+/** A time far ahead is a wrong clock, and must not count as recent for ever. */
+function isWithin(patience: number, time = 0): boolean {
+  return Math.abs(Date.now() - time) < patience;
+}
+
+/** Whether someone is at work on the attempt: a process holds it, or it or one of its files changed lately. */
+async function isAttended(project: Project, view: View, attempt: Attempt, patience: number): Promise<boolean> {
+  const { id } = attempt.phase;
+  if ([runLock(project, id), checksLock(project, id), project.phaseLock(id)].some((lock) => lock.holder())) return true;
+  if (readTickets(project.layout).some(({ phase }) => phase === id)) return true;
+  if (attempt.review_wanted || isOfRun(project, attempt)) return false;
+  if (isWithin(patience, Date.parse(attempt.active_at))) return true;
+  const files = await changedFiles(project, view, attempt);
+  return files.some((file) => isWithin(patience, statOf(join(workspaceOf(project, attempt), file))?.mtimeMs));
+}
+
+/** The running phases that will end by themselves. `patience` is in milliseconds. */
+export async function attendedPhases(project: Project, view: View, patience: number): Promise<Set<string>> {
+  const attempts = runningAttempts(view.state);
+  const attended = await Promise.all(attempts.map((attempt) => isAttended(project, view, attempt, patience)));
+  const elsewhere = claimsElsewhere(project, view).filter(
+    ({ stage, active_at }) => stage === 'running' && isWithin(patience, Date.parse(active_at)),
+  );
+  return new Set([
+    ...attempts.filter((_attempt, at) => attended[at]).map(({ phase }) => phase.id),
+    ...elsewhere.map(({ phase }) => phase),
+  ]);
+}
+
+/** Whether one of `phases` could start once the attended ones have landed. */
+export async function wouldFree(
+  project: Project,
+  view: View,
+  attended: ReadonlySet<string>,
+  phases: readonly Phase[],
+): Promise<boolean> {
+  const { plan, rules, state } = view;
+  const attempts = state.attempts.filter(({ phase }) => !attended.has(phase.id));
+  const neighbours = new Neighbours(project, { ...view, state: { ...state, attempts } });
+  for (const phase of phases) {
+    if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running' || neighbours.isRunning(phase.id))
+      continue;
+    if (unmetDependencies(plan, phase).some(({ id }) => !attended.has(id))) continue;
+    const obstacle = obstacleOf(plan, rules, phase)?.().code;
+    if ((obstacle && obstacle !== 'DEPENDENCIES_UNMET') || awaitsApproval(plan, rules, phase)) continue;
+    const rival = await neighbours.fileConflict(phase);
+    if (rival && attended.has(rival.id)) return true;
+    if (!(await refusalOf(neighbours.requireRoomFor(phase)))) return true;
+  }
+  return false;
+}

@@ -1,0 +1,63 @@
+import type { Usage } from '../plan/audit-record.js';
+import type { News } from './agents/agent.js';
+import { PLAIN } from './agents/command.js';
+import { newsIn, type Reader, Transcript } from './agents/transcript.js';
+import { headingIn } from './log.js';
+
+export type LogItem =
+  | { is: 'heading'; text: string; attempt: number; date: string }
+  | { is: 'said' | 'did' | 'mishap' | 'failed' | 'stray' | 'raw'; text: string }
+  | { is: 'used'; usage: Usage };
+
+/** Turns the lines of an attempt's log into what a person wants to read, whichever agents wrote them. */
+export class LogItems {
+  private reader: Reader = PLAIN;
+  private transcript = new Transcript(PLAIN);
+  /** What each session has reported, so that a resumed one shows only its new usage. */
+  private readonly sessions = new Map<string, Usage>();
+  private message = '';
+  private hasEnded = false;
+
+  constructor(private readonly attempt: number) {}
+
+  of(line: string): LogItem[] {
+    const heading = headingIn(line);
+    if (heading) {
+      this.reader = heading.reader;
+      this.transcript = new Transcript(heading.reader);
+      this.hasEnded = false;
+      return [...this.flush(), { is: 'heading', text: heading.title, attempt: this.attempt, date: heading.date }];
+    }
+    if (this.reader.isPlain) return [{ is: 'raw', text: line }];
+    const news = newsIn(this.reader, line);
+    const resumed = news.flatMap((each) => (each.is === 'session' && this.sessions.get(each.id ?? '')) || []).at(0);
+    if (resumed && !this.transcript.session) this.transcript = new Transcript(this.reader, resumed);
+    this.transcript.add(line);
+    return [...news.flatMap((each) => this.itemsOf(each)), ...this.ending()];
+  }
+
+  /** A message that came in pieces. */
+  flush(): LogItem[] {
+    const text = this.message;
+    this.message = '';
+    return text ? [{ is: 'said', text }] : [];
+  }
+
+  private itemsOf(news: News): LogItem[] {
+    if (news.is === 'said' && news.continues) this.message += news.text;
+    // Stack traces, which Gemini CLI prints at every retry.
+    else if (news.is === 'stray') return /^(\s|}?$)/.test(news.text) ? [] : [news];
+    else if ('text' in news) return [...this.flush(), { is: news.is, text: news.text }];
+    else if (news.is === 'retry') return [{ is: 'mishap', text: news.trouble.message }];
+    else if (news.is === 'failed') return [...this.flush(), { is: 'failed', text: news.message }];
+    return [];
+  }
+
+  private ending(): LogItem[] {
+    const { end, session, reported, usage } = this.transcript;
+    if (!end || this.hasEnded) return [];
+    this.hasEnded = true;
+    if (session) this.sessions.set(session, reported);
+    return [...this.flush(), { is: 'used', usage }];
+  }
+}

@@ -1,0 +1,89 @@
+import { claimsElsewhere } from '../attempt/elsewhere.js';
+import { isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
+import type { Project } from '../engine/project.js';
+import { readPastMistakes, type View } from '../engine/view.js';
+import type { Phase } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import { commandFor } from '../plan/shell-words.js';
+import type { Claim } from '../store/claims.js';
+import { forgeToken } from '../system/forge-token.js';
+import { followPullRequests, waitingClaims } from '../team/follow.js';
+import { Remote } from '../team/remote.js';
+import { type Crew, callFor } from './crew.js';
+import type { Progress } from './marks.js';
+
+/** Milliseconds between questions to the forge, which counts them. */
+const ASK_EVERY = 60_000;
+
+/** A run's ear at the forge. */
+export class PullRequests {
+  private next = 0;
+  private limitedUntil = 0;
+  /** How many jobs had ended when the forge was last asked. */
+  private askedAfter = 0;
+
+  constructor(private readonly crew: Crew) {}
+
+  /** Asks the forge when that is due. With `isLast`, the run is about to end, and any job since makes it due. */
+  async listen(view: View, ended: number, isLast = false): Promise<boolean> {
+    const { project, tell } = this.crew;
+    const isDue = Date.now() >= this.next || (isLast && ended > this.askedAfter);
+    const call = callFor(this.crew);
+    const remote =
+      view.rules.forge && isDue && Date.now() >= this.limitedUntil && (await Remote.of(project, call, view));
+    if (!remote) return false;
+    const failure = await remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
+    [this.next, this.askedAfter] = [Date.now() + ASK_EVERY, ended];
+    this.limitedUntil = Date.parse(String(failure?.details.retry_at)) || 0;
+    for (const message of call.warnings) tell({ type: 'warning', message });
+    return true;
+  }
+
+  /** The phases whose pull requests have feedback that no agent has had. */
+  toRepair(view: View): Phase[] {
+    const { project } = this.crew;
+    const due = view.rules.forge
+      ? claimsElsewhere(project, view).filter((claim) => isDueForRepair(project, claim))
+      : [];
+    return due.flatMap(({ phase }) => view.plan.byId.get(phase) ?? []);
+  }
+}
+
+/** The forge's token would let an agent merge. In a project without that forge, the variable is not ours to take. */
+export async function withheldFromAgents(crew: Crew): Promise<{ GITEA_TOKEN?: undefined }> {
+  if (!forgeToken()) return {};
+  const view = await readPastMistakes(crew.project, callFor(crew)).catch(() => undefined);
+  return view && view.rules.forge !== 'gitea' ? {} : { GITEA_TOKEN: undefined };
+}
+
+function claimOn(project: Project, id: string): Claim | undefined {
+  return project.lastFetch.read()?.claims.find(({ phase }) => phase === id);
+}
+
+/** The feedback that will count as answered when the phase is next completed. */
+export function feedbackInHand(project: Project, id: string): string[] {
+  return claimOn(project, id)?.pull_request?.in_hand ?? [];
+}
+
+export const REPAIR = {
+  title: 'Your pull request needs a repair',
+  text: 'Your work is in a pull request, and in the current directory. See to the feedback on it.',
+  doing: 'repairs its pull request',
+};
+
+/** A repair begins from what was said of the whole phase, which stands unless the agent says more. */
+export function progressOfRepair(project: Project, id: string): Progress {
+  return { summary: claimOn(project, id)?.entry?.summary, request: REPAIR };
+}
+
+/** Why a run leaves a phase's pull request as it is. */
+export function whyItWaits(project: Project, { phase: id, branch, pull_request }: Claim): Refusal {
+  const news = pullRequestOf(project, id);
+  const message = `Phase "${id}" waits for its pull request: ${news ? standingOf(news) : branch}.`;
+  const waits = (hint: string): Refusal => new Refusal('ALREADY_RUNNING', message, hint);
+  const resume = commandFor('start --resume', id);
+  if (news?.state === 'closed') return waits(`Reopen it; or ${resume}, then complete the phase anew or fail it.`);
+  if (!news?.feedback.length) return waits('Run again once it is merged or has feedback.');
+  const spent = (pull_request?.repairs ?? 0) >= MOST_REPAIRS ? `It has had its ${MOST_REPAIRS} repairs. ` : '';
+  return waits(`${spent}${commandFor('show', id)} has the feedback; to work on it yourself: ${resume}`);
+}

@@ -1,0 +1,65 @@
+import { answersText, type News } from '../attempt/briefing.js';
+import type { Refusal, RefusalCode } from '../plan/refusal.js';
+import type { Request } from './marks.js';
+
+const STILL_HERE = 'Your work is still in the current directory.';
+
+/** Refusals of the work itself, and what to do about each. Any other leaves the work in place for a later run. */
+const REMEDIES: Partial<Record<RefusalCode, string>> = {
+  VERIFY_FAILED: 'Mend the cause. Do not weaken the check or its tests.',
+  PROOF_FAILED: 'Add a test that fails without your change and passes with it.',
+  HOOK_FAILED: 'Mend what the hook reports. Do not change the hook.',
+  SCOPE_VIOLATION: 'Undo your changes to those files. If the work needs them, end with a question.',
+  UNSAFE_FILES: 'Remove those files, or have Git ignore them. If they must be committed, end with a question.',
+  WRONG_WORKSPACE: 'Make your changes in the current directory, and nowhere else.',
+  MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
+};
+
+/** What to ask of the agent, if the refusal is one that it can mend. */
+export function repairOf({ code, message, details }: Refusal): Request | undefined {
+  const remedy = code === 'REVIEW_REQUIRED' && details.denied ? 'Make those changes.' : REMEDIES[code];
+  if (!remedy || details.message_rejected) return undefined;
+  const isConflict = code === 'MERGE_CONFLICT';
+  return {
+    title: `${code}: ${isConflict ? 'resolve' : 'repair'} this now`,
+    text: `${message}\n\n${STILL_HERE} ${remedy}`,
+    doing: isConflict ? 'resolves a merge conflict' : `repairs ${code}`,
+  };
+}
+
+export function changesAsked(note: string): Request {
+  const text = `${note}\n\n${STILL_HERE} Make those changes.`;
+  return { title: 'Changes that the reviewer asked for', text, doing: 'makes the changes that were asked for' };
+}
+
+export function afterBreak(error: string): Request {
+  const text = `${error}\n\n${STILL_HERE} Go on from it, and run no command that waits for input or never ends.`;
+  return { title: 'You were interrupted', text, doing: 'goes on after a break' };
+}
+
+const OWN_QUESTION = 'Your question';
+
+/** It stands unless `afterNews` has an answer. */
+export function goOnAfter(question: string): Request {
+  const text = `${question}\n\nNo answer was given, but the phase may go on. Read its brief and any resolution again.`;
+  return { title: OWN_QUESTION, text, doing: 'goes on after its question' };
+}
+
+/** What the agent is called back for, once it has news too. The prompt has the new brief. */
+export function afterNews(request: Request | undefined, { answers, brief_changed }: News): Request | undefined {
+  if (answers && (!request || request.title === OWN_QUESTION))
+    return { title: 'The answer to your question', text: answersText(answers), doing: 'goes on with the answer' };
+  return request ?? (brief_changed && NEW_BRIEF);
+}
+
+export const NEW_BRIEF: Request = {
+  title: 'The brief has changed',
+  text: `${STILL_HERE} Read the brief below, and make the work fit it.`,
+  doing: 'goes on with the changed brief',
+};
+
+export const VERDICT_WANTED: Request = {
+  title: 'Your verdict is missing',
+  text: 'Your last message does not say whether the phase is done. Say so now, in the form below.',
+  doing: 'is asked for its verdict',
+};

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Usage } from '../plan/audit-record.js';
+import { addUsage, mergeFigures } from '../plan/usage.js';
+import type { OpenTurn } from '../store/attempt/agent.js';
+import type { Attempt } from '../store/state.js';
+import { GENTLE_SECONDS } from '../system/shell.js';
+import { statOf } from '../system/trash.js';
+import { workspaceOf } from '../workspace/workspace.js';
+import { Transcript } from './agents/transcript.js';
+import { type Crew, callFor } from './crew.js';
+import { agentLog, LogLines, readerNamed } from './log.js';
+
+/** Reads a turn's output, and books what it used to the attempt and to the run. Booking again changes nothing. */
+export class Tally {
+  readonly transcript: Transcript;
+  private readonly lines: LogLines;
+  private booked: Usage;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly attempt: Attempt,
+    private readonly turn: OpenTurn,
+  ) {
+    this.transcript = new Transcript(readerNamed(turn.agent), turn.resumed?.reported);
+    this.lines = new LogLines(agentLog(crew.project, attempt.phase.id, attempt.number), turn.from);
+    this.booked = attempt.usage ?? {};
+  }
+
+  /** Whether there was new output. */
+  read(toEnd = false): boolean {
+    const { offset } = this.lines;
+    for (const line of this.lines.fresh(toEnd)) this.transcript.add(line);
+    return this.lines.offset > offset;
+  }
+
+  /** With `ended`, the time at which the agent did, the turn is closed. */
+  async book(ended?: number): Promise<void> {
+    const { crew, attempt, turn, transcript } = this;
+    const isWork = turn.role === 'work';
+    const seconds = Math.max(0, Math.round(((ended ?? Date.now()) - turn.began) / 100) / 10);
+    const model = isWork && transcript.hasBegun ? (transcript.model ?? turn.model) : undefined;
+    const usage = addUsage(turn.before, { ...transcript.usage, seconds, model });
+    const id = transcript.hasBegun ? transcript.session : turn.resumed?.id;
+    const cwd = workspaceOf(crew.project, attempt);
+    const session = id ? { agent: turn.agent, id, cwd, reported: transcript.reported } : undefined;
+    const fields = { usage, turn: ended ? undefined : turn, ...(isWork && session && { session }) };
+    await crew.project.annotate(callFor(crew), attempt, fields);
+    crew.budget.add(
+      attempt.phase.id,
+      mergeFigures(usage, this.booked, (now, before) => now - before),
+    );
+    this.booked = usage;
+  }
+}
+
+/** Books the turn that a killed run left open. Its agent has had a few seconds to tell what it used. */
+export async function settleOpenTurn(crew: Crew, attempt: Attempt): Promise<void> {
+  const { turn, phase, number } = attempt;
+  if (!turn) return;
+  const tally = new Tally(crew, attempt, turn);
+  const gone = Date.now() + (readerNamed(turn.agent).isPlain ? 0 : GENTLE_SECONDS * 1000);
+  for (tally.read(); !tally.transcript.end && Date.now() < gone; tally.read()) await sleep(100);
+  tally.read(true);
+  const lastSeen = turn.began + ((attempt.usage?.seconds ?? 0) - (turn.before.seconds ?? 0)) * 1000;
+  await tally.book(Math.max(lastSeen, statOf(agentLog(crew.project, phase.id, number))?.mtimeMs ?? 0));
+}

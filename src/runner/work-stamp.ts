@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import type { Project } from '../engine/project.js';
+import { digest } from '../plan/names.js';
+import { FILE_NAMES } from '../store/control-files.js';
+import type { Attempt } from '../store/state.js';
+import { statOf } from '../system/trash.js';
+import { changedFiles } from '../workspace/changes.js';
+import { workspaceOf } from '../workspace/workspace.js';
+
+/** `stamp` differs once anything more has been done to the attempt's `files`, and `controls` once one of the three has. */
+type Look = { files: string[]; stamp: string; controls: string };
+
+export async function lookAtWork(project: Project, attempt: Attempt): Promise<Look> {
+  const files = await changedFiles(project, { warn: () => {} }, attempt);
+  const stats = files.map((file) => statOf(join(workspaceOf(project, attempt), file)));
+  const tip = await project.checkout.tipOf(attempt.branch);
+  // A worktree's copies never land.
+  const controls = attempt.worktree
+    ? ''
+    : digest(Object.values(FILE_NAMES).map((name) => statOf(join(project.root, name))?.mtimeMs));
+  return { files, controls, stamp: digest([tip, files, stats.map((stat) => [stat?.mtimeMs, stat?.size, stat?.mode])]) };
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { text, texts } from './text.js';
+
+export const checkResult = z.object({
+  command: text,
+  passed: z.boolean(),
+  seconds: z.number(),
+  retry: z.number().optional(),
+});
+
+const failure = z.object({
+  message: text,
+  /** Default: `VERIFY_FAILED`. */
+  code: z.enum(['SETUP_FAILED', 'PROOF_FAILED']).optional(),
+  /** The workspace's ignored files that the clean checkout did not have. */
+  lacked: texts.optional(),
+});
+
+const checkRun = z.object({
+  commit: text,
+  /** The phase's own commit, where `commit` has the work of others too. */
+  work: text.optional(),
+  /** When its output was last written. Any other run, even one that was stopped, changes that. */
+  logged_at: z.number().optional(),
+  proof: z.object({ command: text, tests: texts }).optional(),
+  marks: texts.optional(),
+  commands: texts,
+  results: z.array(checkResult).readonly(),
+  /** `of` names the work and the terms that it is the verdict on, and `reported` says whether a caller has heard it. */
+  failure: failure.extend({ of: text.optional(), reported: z.boolean() }).optional(),
+});
+
+export type Failure = z.output<typeof failure>;
+export type CheckRun = z.output<typeof checkRun>;
+
+/** How an attempt has fared in its checks. */
+export const checkFields = {
+  check: checkRun.optional(),
+  /** What the agent said when it last asked to land, for the person who reviews it. */
+  said: z.object({ summary: text, problems: text.optional() }).optional(),
+};

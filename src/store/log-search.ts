@@ -1,0 +1,75 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readArchive, writerOf } from '../files/audit/archive.js';
+import { AUDIT_DIR } from '../files/audit/log-file.js';
+import { span } from '../files/audit/quoting.js';
+import { LABELS } from '../files/audit/render.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { type OwnedRecord, renameIn, withOwners } from '../plan/lineage.js';
+import { unlessUnreadable } from '../plan/problem.js';
+import { archiveBytes, archiveNames } from './archives.js';
+import type { Layout } from './layout.js';
+import type { PlanAndLog } from './phase-records.js';
+
+/**
+ * Finds a few records in a long log. A tag is a piece of a record's text, so an archive is parsed only if it has one
+ * that is looked for.
+ */
+
+const TAGS = new RegExp(`\\*\\*[a-z ]+\\*\\*|Phase \`.+ completed|${LABELS.covers}:`, 'g');
+
+export const COVERING = `${LABELS.covers}:`;
+export const decisionTag = (action: string): string => `**${action}**`;
+const landingTag = (id: string): string => `Phase ${span(id)} completed`;
+
+function tagsOf(record: AuditRecord): string[] {
+  if (record.type === 'decision') return [decisionTag(record.action)];
+  return record.outcome === 'completed' ? [landingTag(record.phase), ...(record.covers ? [COVERING] : [])] : [];
+}
+
+type Index = { size?: number; tags: ReadonlySet<string>; records?: readonly AuditRecord[] };
+
+/** By path. An archive's name holds a digest of its records, unless it is one that grows. */
+const indexes = new Map<string, Index>();
+
+function archivedWith(layout: Layout, name: string, tags: readonly string[]): readonly AuditRecord[] {
+  const key = `${layout.root} ${name}`;
+  const size = writerOf(name) ? statSync(join(layout.root, AUDIT_DIR, name), { throwIfNoEntry: false })?.size : 0;
+  const bytes = (): Buffer => archiveBytes(layout, name) ?? Buffer.alloc(0);
+  let index = indexes.get(key);
+  if (!index || index.size !== size) {
+    // Copies, since a match would keep the whole text alive.
+    index = { size, tags: new Set(structuredClone([...(String(bytes()).match(TAGS) ?? [])])) };
+    indexes.set(key, index);
+  }
+  const has = index.tags;
+  if (!tags.some((tag) => has.has(tag))) return [];
+  index.records ??= unlessUnreadable(() => readArchive(name, bytes())) ?? [];
+  return index.records;
+}
+
+function tagged(layout: Layout, { log }: PlanAndLog, tags: readonly string[]): AuditRecord[] {
+  const wanted = new Set(tags);
+  const isWanted = (record: AuditRecord): boolean => tagsOf(record).some((tag) => wanted.has(tag));
+  const archived = archiveNames(layout).flatMap((name) => archivedWith(layout, name, tags).filter(isWanted));
+  archived.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
+  const all = [...archived, ...(log?.records ?? []).filter(isWanted)];
+  return [...new Map(all.map((record) => [record.id, record])).values()].reverse();
+}
+
+/** The records with one of the tags, oldest first, each with its phase. Renames and archivings come along. */
+export function searchLog(layout: Layout, view: PlanAndLog, tags: readonly string[]): OwnedRecord[] {
+  const found = tagged(layout, view, [...tags, decisionTag('renamed'), decisionTag('archived')]);
+  return [...withOwners(() => found, view.plan)].reverse();
+}
+
+/** The same for the landings of some phases, under any id that they had. */
+export function searchLandings(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
+  if (ids.length === 0) return [];
+  const names = new Set(ids);
+  for (const record of tagged(layout, view, [decisionTag('renamed')])) {
+    const rename = renameIn(record);
+    if (rename && names.has(rename.to)) names.add(rename.from);
+  }
+  return searchLog(layout, view, [...names].map(landingTag));
+}

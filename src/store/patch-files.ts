@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AUDIT_DIR } from '../files/audit/log-file.js';
+import { unicodeText } from '../files/encoding.js';
+import { AGAIN, advice, type Words } from '../plan/advice.js';
+import { digest } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
+import { applyChanges, type Change, type Draft, sparingHandEdits } from './changes.js';
+import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
+import type { Layout } from './layout.js';
+import { type Replaced, replaceFile } from './replace.js';
+
+export interface Site {
+  layout: Layout;
+  files: ControlFiles;
+  warn(message: Words): void;
+}
+
+/** A result that was worked out already, and the files that it was worked out from. */
+export type Prepared = { reading: Reading; draft: Draft };
+
+/** Keeps text that is about to be replaced, and returns where, relative to the root. */
+export function keepText(layout: Layout, name: string, bytes: Buffer): string {
+  const day = new Date().toISOString().slice(0, 10);
+  const path = `.phaseline/broken/${day}-${digest(bytes.toString('latin1'), 8)}-${name}`;
+  writeAtomically(layout.local(path), bytes, { scratch: layout.stateDir, durable: true });
+  return path;
+}
+
+/** Reads the files, giving an editor that has truncated one a moment to finish writing it. */
+export async function readSettled(files: ControlFiles, key: string): Promise<Reading> {
+  let reading = files.read(key);
+  for (const wait of [5, 20, 60]) {
+    if (!KINDS.some((kind) => reading.broken[kind])) break;
+    await sleep(wait);
+    reading = files.read(key);
+  }
+  return reading;
+}
+
+async function takeLateSave(
+  site: Site,
+  key: string,
+  kind: Kind,
+  found: Buffer | undefined,
+  late: Buffer,
+): Promise<void> {
+  if (late.length === 0) return;
+  const source = keepText(site.layout, FILE_NAMES[kind], late);
+  if (unicodeText(late) === undefined)
+    return site.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
+  const [ancestor, theirs] = [{ [kind]: found?.toString('base64') }, { [kind]: late.toString('base64') }];
+  await patchFiles(site, key, [{ incoming: { ancestor, theirs, archives: {}, archived: [], source } }]);
+}
+
+/** Applies changes to the files as they are on disk now, again if an editor saves meanwhile. */
+export async function patchFiles(
+  site: Site,
+  key: string,
+  changes: readonly Change[],
+  prepared?: Prepared,
+): Promise<void> {
+  const { layout, files } = site;
+  const replaced: (Replaced & { kind: Kind })[] = [];
+  try {
+    for (let round = 0; round < 200; round++) {
+      const reading = round === 0 && prepared ? prepared.reading : await readSettled(files, key);
+      const draft = round === 0 && prepared ? prepared.draft : applyChanges(files, reading.documents, changes);
+      for (const [name, bytes] of draft.archives) {
+        const path = layout.local(AUDIT_DIR, name);
+        if (!sameBytes(readIfThere(path), bytes))
+          writeAtomically(path, bytes, { scratch: layout.stateDir, durable: true });
+      }
+      const written = KINDS.every((kind) => {
+        const [found, bytes, why] = [reading.found[kind], draft.documents[kind]?.bytes, reading.broken[kind]];
+        if (!bytes || sameBytes(bytes, found)) return true;
+        const kept = why && found?.length ? keepText(layout, FILE_NAMES[kind], found) : undefined;
+        const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, layout.stateDir);
+        if (!done) return false;
+        replaced.push({ kind, ...done });
+        if (why)
+          site.warn(`${why} Its last good copy was restored${kept ? `, and the broken text is kept in ${kept}` : ''}.`);
+        return true;
+      });
+      if (!written) continue;
+      for (const clash of draft.clashes) site.warn(clash);
+      return;
+    }
+    throw new Refusal('REPO_BUSY', 'Something keeps rewriting the control files.', advice`Stop it, then ${AGAIN}.`);
+  } finally {
+    const saves = await Promise.all(replaced.map(async (file) => ({ ...file, bytes: await file.late() })));
+    for (const { kind, found, bytes } of saves) if (bytes) await takeLateSave(site, key, kind, found, bytes);
+  }
+}
+
+/**
+ * An editor may have read the plan before our write and saved it after. While our call is still under way, that cannot
+ * be an answer to it, so our changes are made again on top of theirs.
+ */
+export async function outlastStaleSave(
+  site: Site,
+  key: string,
+  changes: readonly Change[],
+  { reading, draft }: Prepared,
+): Promise<void> {
+  const edits = changes.filter((change) => 'edits' in change);
+  const onDisk = (): Buffer | undefined => readIfThere(site.files.pathOf('plan'), [draft.documents.plan?.bytes]);
+  let known = draft.documents.plan?.bytes;
+  for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
+    const now = await readSettled(site.files, key);
+    known = now.found.plan;
+    await patchFiles(site, key, sparingHandEdits({ ...now, good: reading.documents }, edits));
+  }
+}

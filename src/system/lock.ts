@@ -1,0 +1,197 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../plan/refusal.js';
+import type { HeldLocks, Rank } from './lock-order.js';
+import { isAlive, makerOf, processName } from './process-name.js';
+import { hasGitChild } from './processes.js';
+
+export interface LockOptions {
+  /** Milliseconds to wait before `REPO_BUSY`. */
+  wait?: number;
+  /** Called now and then while waiting; throwing gives up. */
+  waiting?: () => void;
+}
+
+export type Release = () => void;
+
+/** A holder that we cannot see (another container) counts as dead after this long without a sign of life. */
+const SILENCE_LIMIT = 60_000;
+/** A waiter that has stopped polling (Ctrl-Z) loses its place after this long. */
+const TICKET_LIFE = 2000;
+
+function namesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
+function ageOf(path: string): number {
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // Gone with its folder; there is nothing left to guard.
+  }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // Someone else has removed or taken it.
+  }
+}
+
+function removeDraftsOfTheDead(folder: string): void {
+  for (const name of namesIn(folder)) {
+    const maker = makerOf(name);
+    if (maker && isAlive(maker) === false) rmSync(join(folder, name), { recursive: true, force: true });
+  }
+}
+
+function isTaken(error: unknown): boolean {
+  const { code = '', syscall } = error as NodeJS.ErrnoException;
+  return syscall === 'rename' && ['ENOTEMPTY', 'EEXIST', 'ENOENT', 'EPERM', 'EACCES', 'EBUSY'].includes(code);
+}
+
+async function polling(end: Promise<void> | undefined, waiting: () => void): Promise<void> {
+  const ended = end?.then(() => true);
+  while (ended && !(await Promise.race([ended, sleep(50, false)]))) waiting();
+}
+
+/**
+ * A lock across processes: a folder whose one entry names the holder. It appears by rename, and a dead holder's entry
+ * is removed by name, so two processes that both find it stale cannot take it from each other. Waiters go in order.
+ */
+export class Lock {
+  private static readonly lines = new Map<string, Promise<void>>();
+  private readonly queue: string;
+
+  /** `abandoned` is called on taking a lock that its last holder never gave back. */
+  constructor(
+    readonly rank: Rank,
+    readonly path: string,
+    private readonly abandoned?: () => void,
+  ) {
+    this.queue = `${path}.queue`;
+  }
+
+  /** The live holder's name. A dead holder whose Git commands have ended too is cleared away. */
+  holder(): string | undefined {
+    const [name] = namesIn(this.path);
+    if (name === undefined) return undefined;
+    const alive = isAlive(name) ?? ageOf(join(this.path, name)) < SILENCE_LIMIT;
+    if (alive || hasGitChild(name)) return name;
+    removeIfEmpty(join(this.path, name));
+    return undefined;
+  }
+
+  /** Takes the lock if it is free and nobody is waiting for it. That cannot deadlock, so any order will do. */
+  tryAcquire(held?: HeldLocks): Release | undefined {
+    const release = this.waitersBefore('~') === 0 ? this.take() : undefined;
+    return release && held ? held.add(this.path, this.rank, release) : release;
+  }
+
+  private take(): Release | undefined {
+    if (this.holder()) return undefined;
+    const name = processName();
+    const leftBehind = existsSync(this.path);
+    const draft = `${this.path}.${name}.draft`;
+    removeDraftsOfTheDead(dirname(this.path));
+    mkdirSync(join(draft, name), { recursive: true });
+    try {
+      // Windows cannot rename onto an empty folder.
+      if (leftBehind) removeIfEmpty(this.path);
+      renameSync(draft, this.path);
+    } catch (error) {
+      rmSync(draft, { recursive: true, force: true });
+      if (isTaken(error)) return undefined;
+      throw error;
+    }
+    if (leftBehind) this.abandoned?.();
+    const pulse = setInterval(() => touch(join(this.path, name)), SILENCE_LIMIT / 6).unref();
+    return () => {
+      clearInterval(pulse);
+      removeIfEmpty(join(this.path, name));
+      removeIfEmpty(this.path);
+    };
+  }
+
+  private waitersBefore(ticket: string): number {
+    return namesIn(this.queue).filter((other) => {
+      if (other >= ticket) return false;
+      if (isAlive(other.slice(other.indexOf('_') + 1)) !== false) return ageOf(join(this.queue, other)) < TICKET_LIFE;
+      removeIfEmpty(join(this.queue, other));
+      return false;
+    }).length;
+  }
+
+  private async waitInQueue({ wait = 40_000, waiting }: LockOptions): Promise<Release> {
+    const began = Date.now();
+    const ticket = `${began}_${processName()}`;
+    mkdirSync(join(this.queue, ticket), { recursive: true });
+    try {
+      for (;;) {
+        const ahead = this.waitersBefore(ticket);
+        const release = ahead === 0 ? this.take() : undefined;
+        if (release) return release;
+        const waited = Date.now() - began;
+        if (waited > wait) {
+          const message = `Process ${this.holder()?.split('-')[0]} has held phaseline's ${basename(this.path)} for too long.`;
+          throw new Refusal('REPO_BUSY', message, 'Try again. If that process is stuck, end it; nothing will be lost.');
+        }
+        waiting?.();
+        await sleep(Math.min(2 + ahead * 4 + waited / 200, 50));
+        touch(join(this.queue, ticket));
+      }
+    } finally {
+      removeIfEmpty(join(this.queue, ticket));
+    }
+  }
+
+  async acquire(held: HeldLocks, options: LockOptions = {}): Promise<Release> {
+    held.requireOrder(this.rank);
+    // Callers in this process line up in memory, so only one of them polls.
+    const before = Lock.lines.get(this.path);
+    let leave: Release = () => {};
+    const turn = new Promise<void>((resolve) => {
+      leave = () => {
+        if (Lock.lines.get(this.path) === turn) Lock.lines.delete(this.path);
+        resolve();
+      };
+    });
+    Lock.lines.set(this.path, turn);
+    try {
+      await (options.waiting ? polling(before, options.waiting) : before);
+    } catch (error) {
+      // Those behind still wait for those ahead.
+      void before?.then(leave);
+      throw error;
+    }
+    try {
+      const release = this.tryAcquire() ?? (await this.waitInQueue(options));
+      return held.add(this.path, this.rank, () => {
+        release();
+        leave();
+      });
+    } catch (error) {
+      leave();
+      throw error;
+    }
+  }
+
+  async hold<T>(held: HeldLocks, work: () => Promise<T>, options?: LockOptions): Promise<T> {
+    const release = await this.acquire(held, options);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+}

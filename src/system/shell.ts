@@ -1,0 +1,174 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import type { Writable } from 'node:stream';
+import { newId } from '../plan/names.js';
+import { boundLog } from './bounded-log.js';
+import { cleanEnvironment } from './environment.js';
+import { blotOutForgeToken } from './forge-token.js';
+import { killMarked } from './processes.js';
+import { maskSecrets, stripEscapes } from './secrets.js';
+
+export interface ShellOptions {
+  cwd: string;
+  /** Added to our own. A variable that is undefined here is withheld. */
+  env: Record<string, string | undefined>;
+  /** The file that its output is added to. A file, unlike a pipe, cannot be held open by a stray child. */
+  log: string;
+  seconds: number;
+  input?: string;
+  signal?: AbortSignal;
+  /** Let what it started in the background live on, as `setup` may want. */
+  leaveChildren?: boolean;
+  /** Keep only the head and the tail of its output, 1 MB in all. */
+  bounded?: boolean;
+  /** End it as Ctrl-C would, with time for its last words. */
+  gently?: boolean;
+}
+
+export interface ShellResult {
+  ended: 'passed' | 'failed' | 'timed out' | 'stopped';
+  /** `exit 1`, `timed out after 30 s`, ... */
+  how: string;
+  seconds: number;
+  /** The end of the output, without escape sequences or secrets. */
+  output: string;
+}
+
+/** The pipe on descriptor 3 closes when we die, even by `kill -9`; the watcher then ends the whole process group. */
+const watched = (ending: string): string => `(read done <&3 || { ${ending}; }) >/dev/null 2>&1 & exec "$@" 3<&-`;
+
+export const GENTLE_SECONDS = 5;
+
+/** Node's pipes are sockets, which cannot be opened as /dev/stdin. */
+function openInput(path: string, input: string): number {
+  writeFileSync(path, input, { mode: 0o600 });
+  const file = openSync(path, 'r');
+  rmSync(path);
+  return file;
+}
+
+type Files = [stdin: number | 'ignore', log: number];
+
+function launch(
+  command: string | readonly string[],
+  options: ShellOptions,
+  [stdin, log]: Files,
+  mark: string,
+): ChildProcess {
+  const env = { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: '0', ...options.env, PHASELINE_RUN: mark };
+  const common = { cwd: options.cwd, env, windowsHide: true };
+  if (process.platform === 'win32') {
+    const line =
+      typeof command === 'string' ? command : command.map((word) => `"${word.replaceAll('"', '""')}"`).join(' ');
+    return spawn(line, { ...common, shell: true, stdio: [stdin, log, log] });
+  }
+  const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
+  const ending = options.gently ? `kill -INT 0; sleep ${GENTLE_SECONDS}; kill -9 0` : 'kill -9 0';
+  return spawn('/bin/sh', ['-c', watched(ending), 'sh', ...argv], {
+    ...common,
+    detached: true,
+    stdio: [stdin, log, log, 'pipe'],
+  });
+}
+
+function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  if (pid === undefined) return;
+  try {
+    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+    else process.kill(-pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** The last `bytes` of a log from `start` on, fit to be shown or committed. */
+export function tailOf(path: string, bytes: number, start = 0): string {
+  const file = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(file);
+    // Secrets are masked over a wider window, so that the cut cannot hide the start of one.
+    const from = Math.max(start, size - bytes - 16_384);
+    const buffer = Buffer.alloc(Math.max(0, size - from));
+    readSync(file, buffer, 0, buffer.length, from);
+    return maskSecrets(stripEscapes(buffer.toString())).trimEnd().slice(-bytes);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Runs `work` with a signal that is aborted when this process stops, or when any process makes `stopFile`. */
+export async function stoppable<T>(
+  stopping: Pick<AbortSignal, 'aborted'>,
+  stopFile: string,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const stop = new AbortController();
+  const watch = setInterval(() => {
+    if (stopping.aborted || existsSync(stopFile)) stop.abort();
+  }, 50);
+  try {
+    return await work(stop.signal);
+  } finally {
+    clearInterval(watch);
+    rmSync(stopFile, { force: true });
+  }
+}
+
+/** Runs a shell line, or a program with its arguments, and ends every process that it started. */
+export async function runCommand(command: string | readonly string[], options: ShellOptions): Promise<ShellResult> {
+  mkdirSync(dirname(options.log), { recursive: true });
+  appendFileSync(options.log, `$ ${[command].flat().join(' ')}\n`);
+  const log = openSync(options.log, 'a');
+  const [start, began] = [fstatSync(log).size, performance.now()];
+  const mark = newId();
+  const stdin = options.input === undefined ? 'ignore' : openInput(`${options.log}.${mark}`, options.input);
+  const child = launch(command, options, [stdin, log], mark);
+  closeSync(log);
+  const endLog = options.bounded ? boundLog(options.log, start) : undefined;
+  if (stdin !== 'ignore') closeSync(stdin);
+  const watcher = (child.stdio[3] as Writable | undefined)?.on('error', () => {});
+  let interrupted: 'timed out' | 'stopped' | undefined;
+  let grace: NodeJS.Timeout | undefined;
+  const interrupt = (why: 'timed out' | 'stopped'): void => {
+    interrupted ??= why;
+    signalTree(child, options.gently ? 'SIGINT' : 'SIGTERM');
+    grace ??= setTimeout(() => signalTree(child, 'SIGKILL'), options.gently ? GENTLE_SECONDS * 1000 : 500);
+  };
+  const stop = (): void => interrupt('stopped');
+  const timer = setTimeout(() => interrupt('timed out'), Math.min(options.seconds * 1000, 2 ** 31 - 1));
+  options.signal?.addEventListener('abort', stop);
+  if (options.signal?.aborted) stop();
+  const how = await new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(error.message));
+    child.on('exit', (code, signal) => resolve(code === null ? `killed by ${signal}` : `exit ${code}`));
+  });
+  clearTimeout(timer);
+  clearTimeout(grace);
+  options.signal?.removeEventListener('abort', stop);
+  const passed = how === 'exit 0' && !interrupted;
+  if (passed && options.leaveChildren) watcher?.end('\n', () => watcher.destroy());
+  else {
+    signalTree(child, 'SIGKILL');
+    killMarked(`PHASELINE_RUN=${mark}`);
+    watcher?.destroy();
+  }
+  endLog?.();
+  blotOutForgeToken(options.log, start);
+  return {
+    ended: interrupted ?? (passed ? 'passed' : 'failed'),
+    how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,
+    seconds: Math.round((performance.now() - began) / 100) / 10,
+    output: passed ? '' : tailOf(options.log, 3000, start),
+  };
+}

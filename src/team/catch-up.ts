@@ -1,0 +1,184 @@
+import { keepShelved } from '../attempt/discard.js';
+import { holderOf } from '../attempt/elsewhere.js';
+import { noteDetaching } from '../engine/base-elsewhere.js';
+import { absorbControlFiles, commitWithControlFiles } from '../engine/control-commit.js';
+import { localWarning } from '../engine/local-files.js';
+import { transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { changesBetween, isAncestor, mergeTrees } from '../git/commits.js';
+import { keepCommits, noteLanding } from '../landing/completion.js';
+import { AGAIN, advice } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import { recordFileNames } from '../store/archives.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
+import { scheduleClosing } from '../workspace/closing.js';
+import type { Shelf } from '../workspace/shelve.js';
+import { shelve, vacate } from '../workspace/shelve.js';
+import { trashOf } from '../workspace/workspace.js';
+import { completeMerged, noteMerged } from './merged.js';
+import { openBase } from './move-base.js';
+import { commitPlanEdits, hasNewsFor, PLAN_TRAILER, straighten } from './plan-commit.js';
+import type { Remote } from './remote.js';
+
+async function forkOf(remote: Remote, ours: string, theirs: string): Promise<string> {
+  const { project, name, base } = remote;
+  const fork = String((await project.checkout.try(['merge-base', ours, theirs])).stdout).trim();
+  if (fork !== ours) await remote.requireNothingDropped(ours);
+  if (fork) return fork;
+  const hint = `Check that "${name}" is this project's remote (git remote -v). If it is, join the two: git pull --no-rebase --allow-unrelated-histories ${name} ${base}`;
+  throw new Refusal('GIT_FAILED', `${base} here and ${base} on "${name}" have no commit in common.`, hint);
+}
+
+/** Merges the remote's control files into the root's. A clash is logged, since the side that lost it is not here. */
+async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, theirs: string): Promise<void> {
+  const known = tx.draft.clashes.length;
+  await absorbControlFiles(tx, fork, theirs);
+  const problems = [...(tx.draft.documents.spec?.problems ?? []), ...tx.plan.problems].map(({ message }) => message);
+  if (problems.length > 0) {
+    throw new Refusal(
+      'PLAN_INVALID',
+      `Merged with that on "${remote.name}", the plan would be invalid: ${some(problems, 5)}`,
+      `Nothing was changed. Take back your side of it and run phaseline sync; or git pull ${remote.name} ${remote.base} and fix the file.`,
+    );
+  }
+  tx.decide(...tx.draft.clashes.slice(known, known + 20).map((note) => ({ action: 'clashed in a merge', note })));
+}
+
+/** Brings the remote's base into ours: by fast-forward, or by a merge in which the control files merge by meaning. */
+async function takeIn(tx: Transaction, remote: Remote, theirs: string): Promise<string> {
+  const { checkout, layout } = tx.project;
+  const local = await openBase(tx, remote.base);
+  const fork = await forkOf(remote, local.tip, theirs);
+  if (fork === theirs) return local.tip;
+  // Edits that no commit holds yet must not be the merge's own, which a rebase would drop.
+  const ours = fork !== local.tip && (await hasNewsFor(tx, local.tip)) ? await commitPlanEdits(tx, local) : local.tip;
+  await mergeControlFiles(tx, remote, fork, theirs);
+  let target = theirs;
+  if (fork !== local.tip) {
+    const { tree, conflicts } = await mergeTrees(checkout, theirs, ours);
+    const isControl = layout.controlTest();
+    const files = conflicts.filter((path) => !isControl(path)).map(layout.fromTop);
+    if (files.length > 0) {
+      const message = `Commits on ${remote.base} here conflict with those on "${remote.name}" in ${some(files)}.`;
+      throw new Refusal(
+        'MERGE_CONFLICT',
+        message,
+        advice`In the root, run git pull ${remote.name} ${remote.base} and resolve them, then ${AGAIN}.`,
+        { files },
+      );
+    }
+    const subject = `Merge local commits into ${remote.base}`;
+    const recipe = {
+      code: tree,
+      parents: [theirs, ours] as const,
+      strays: conflicts,
+      status: local.status,
+      message: { subject, trailers: [PLAN_TRAILER] },
+    };
+    target = (await commitWithControlFiles(tx, recipe)).commit;
+  }
+  await local.moveTo(target);
+  return target;
+}
+
+type Pushed = { attempt: Attempt; pushing: NonNullable<NonNullable<Attempt['team']>['pushing']> };
+
+/** Ends one of them, once the base is at `tip`. `shelf` holds what was done after the landing. */
+async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: string, shelf?: Shelf): Promise<void> {
+  const { project } = tx;
+  const { commit, verified, files, submodules, saved_ref } = pushing;
+  const { branch, base, phase } = attempt;
+  tx.follow(...keepCommits(saved_ref, verified));
+  tx.state = withoutAttempt(tx.state, phase.id);
+  const changed = attempt.worktree ? [] : await changesBetween(project.checkout, verified, tip);
+  const controls = changed.map(({ path }) => path).filter(project.layout.controlTest());
+  if (shelf) {
+    const { ref, step } = await keepShelved(tx, { ...attempt, number: attempt.number + Number(!!saved_ref) }, shelf);
+    tx.follow(step);
+    tx.warnings.push(`Phase "${phase.id}" had already landed. What was done since has not, and is saved in ${ref}.`);
+    await vacate(tx, attempt, { ...shelf, baseTip: tip }, controls, false);
+  } else if (attempt.worktree) {
+    scheduleClosing(tx, { attempt, saved: verified, drop_tip: verified, keep_modules: submodules });
+  } else {
+    const trash = project.layout.local(trashOf(attempt));
+    await noteDetaching(tx, base, tip);
+    tx.follow(
+      { do: 'leaveBranch', branch, tip: verified, snapshot: verified, base, at: tip, controls, leftovers: [], trash },
+      { do: 'deleteBranch', branch, tip: verified },
+    );
+  }
+  if (attempt.team?.entry) {
+    tx.record([attempt.team.entry]);
+    tx.warnings.push(localWarning(project, 'log'));
+  }
+  noteLanding(tx, attempt, commit, files);
+}
+
+/** Ends the attempts whose landings the remote has accepted. A batch's come with one base, and so end together. */
+async function closeLanded(tx: Transaction, remote: Remote, theirs: string, pushed: readonly Pushed[]): Promise<void> {
+  const live = pushed.filter(
+    ({ attempt: { id, phase } }) => tx.plan.byId.has(phase.id) && attemptOf(tx.state, phase.id)?.id === id,
+  );
+  if (live.length === 0) return;
+  const ending: [Pushed, Shelf?][] = [];
+  for (const each of live) {
+    const { attempt, pushing } = each;
+    const { id } = attempt.phase;
+    // If we were killed before hearing of the landing, the work may have gone on.
+    const wentOn = (await tx.project.checkout.tipOf(attempt.branch)) !== pushing.verified;
+    if (!wentOn) ending.push([each]);
+    // A transaction can wait for one workspace only, so any further one is left to the next.
+    else if (!ending.some(([, shelf]) => shelf))
+      ending.push([each, await shelve(tx, attempt, `Work on phase ${id} after it landed`)]);
+    tx.setStatus(tx.phase(id), 'completed');
+  }
+  const tip = await takeIn(tx, remote, theirs);
+  for (const [each, shelf] of ending) await endLanded(tx, each, tip, shelf);
+}
+
+/** Takes in what the remote was last seen to hold: landings of ours that it accepted, lost claims, and its base. */
+export async function catchUp(remote: Remote): Promise<void> {
+  const { project } = remote;
+  const { checkout } = project;
+  const { tip } = remote.fetched;
+  const pushed: Pushed[] = [];
+  for (const attempt of project.state.read().attempts) {
+    const { team, phase } = attempt;
+    if (!team || team.lost || remote.ownClaimOn(phase.id)) continue;
+    if (tip && team.pushing && (await isAncestor(checkout, team.pushing.commit, tip))) {
+      pushed.push({ attempt, pushing: team.pushing });
+      continue;
+    }
+    const claim = remote.claimOn(phase.id);
+    await project.annotate(remote.call, attempt, {
+      team: { lost: claim ? holderOf(claim) : 'another clone' },
+      active_at: attempt.active_at,
+    });
+  }
+  for (const { attempt } of pushed.sort((a, b) => (a.pushing.place ?? 0) - (b.pushing.place ?? 0))) {
+    if (!tip || !attemptOf(project.state.read(), attempt.phase.id)) continue;
+    await transact(project, remote.call, async (tx) => {
+      await closeLanded(tx, remote, tip, pushed);
+      return { phase_id: attempt.phase.id };
+    });
+  }
+  const ours = await checkout.tipOf(remote.base);
+  if (!tip || tip === ours) return;
+  if (ours && (await isAncestor(checkout, tip, ours))) return remote.requireNothingDropped(ours);
+  await transact(project, remote.call, async (tx) => ({ base: await takeIn(tx, remote, tip) }), { turn: false });
+  await transact(project, remote.call, (tx) => straighten(tx, remote.base, tip), { turn: false });
+}
+
+/** Fetches, and takes in what came. The caller holds the remote's lock. */
+export async function fetchAndCatchUp(remote: Remote): Promise<void> {
+  await remote.fetch();
+  await catchUp(remote);
+}
+
+/** The same, and completes the phases whose pull requests have been merged. Gives their ids. */
+export async function refresh(remote: Remote): Promise<string[]> {
+  const known = recordFileNames(remote.project.layout);
+  await fetchAndCatchUp(remote);
+  return [...(await noteMerged(remote, known)), ...(await completeMerged(remote))];
+}

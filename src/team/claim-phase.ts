@@ -1,0 +1,194 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { choosePhase } from '../attempt/choose.js';
+import type { Handover, StartRequest } from '../attempt/coordinator.js';
+import { abandon } from '../attempt/discard.js';
+import { holderOf, isOwnClaim } from '../attempt/elsewhere.js';
+import { isDueForRepair } from '../attempt/feedback.js';
+import { Neighbours } from '../attempt/neighbours.js';
+import { numberFor } from '../attempt/past.js';
+import { requireNotTakenOver } from '../attempt/running.js';
+import { now } from '../engine/project.js';
+import { transact } from '../engine/transact.js';
+import { readProject, type View } from '../engine/view.js';
+import { branchRef } from '../git/checkout.js';
+import { isAncestor } from '../git/commits.js';
+import { advice, calling, RESUME } from '../plan/advice.js';
+import { branchOf } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
+import { obstacleOf, phaseOf } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import type { KnownClaim } from '../store/claims.js';
+import { attemptOf } from '../store/state.js';
+import { fetchAndCatchUp, refresh } from './catch-up.js';
+import { followPullRequests, takenUp } from './follow.js';
+import { recordEnding } from './merged.js';
+import { waitingReply } from './pull-request.js';
+import type { Remote } from './remote.js';
+import { endingOf, releaseClaims } from './settle.js';
+
+const MOST_ROUNDS = 60;
+const LOST_RACE = ['FILE_CONFLICT', 'INVALID_TRANSITION', 'PHASE_LOCKED', 'ALREADY_RUNNING'];
+
+async function requireClaimable(remote: Remote, view: View, phase: Phase, resume: boolean): Promise<void> {
+  const obstacle = obstacleOf(view.plan, view.rules, phase);
+  if (obstacle) throw obstacle();
+  const claim = remote.claimOn(phase.id);
+  if (claim?.stage === 'published' && !resume && !endingOf(remote, view, claim)) {
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      `Phase "${phase.id}" waits for its pull request. ${claim.pull_request?.url ?? waitingReply(remote, claim).next}`,
+      advice`To change the work, ${RESUME}.`,
+    );
+  }
+  if (claim?.stage === 'running' && !remote.ownClaimOn(phase.id) && !resume) {
+    const message = `Phase "${phase.id}" is already running: ${holderOf(claim)} has it, last active ${claim.active_at}.`;
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      message,
+      advice`Take another phase. If it was abandoned, ${RESUME} to take it over; its owner can then no longer land.`,
+    );
+  }
+  if (!resume && remote.unreadableClaimOn(phase.id)) {
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      `Phase "${phase.id}" has a claim on "${remote.name}" that this version of phaseline cannot read.`,
+      advice`Name another phase, or update phaseline. To replace the claim, ${RESUME}.`,
+    );
+  }
+  await new Neighbours(remote.project, view).requireRoomFor(phase);
+}
+
+/** Hears the feedback that goes with the work. A run resumes only what needs a repair, and takes over from nobody. */
+async function mayResume(remote: Remote, { id }: Phase, { resume }: StartRequest): Promise<boolean> {
+  const claim = remote.claimOn(id);
+  const isTakenUp = claim?.stage === 'published' ? resume : claim?.pull_request && (resume || claim.stage === 'parked');
+  if (claim && isTakenUp) await followPullRequests(remote, [claim], false);
+  const heard = remote.claimOn(id);
+  return resume && (!remote.call.caller.isRun || (heard !== undefined && isDueForRepair(remote.project, heard)));
+}
+
+/** The work of a claim that is changing hands, with what reviewers added to its branch. */
+async function workOf(remote: Remote, claim: KnownClaim): Promise<{ head?: string; pushed?: string }> {
+  const pushed = claim.stage === 'published' && claim.pushed ? await remote.fetchBranch(claim.branch) : claim.pushed;
+  const grown = pushed && claim.head && (await isAncestor(remote.project.checkout, claim.head, pushed));
+  return grown ? { head: pushed, pushed } : { head: claim.head, pushed: pushed && claim.pushed };
+}
+
+/** Puts the branch of a taken-over phase here, unless one with other work has its name. Returns how to undo that. */
+async function bringBranch(remote: Remote, branch: string, head: string): Promise<() => Promise<unknown>> {
+  const { checkout } = remote.project;
+  const here = await checkout.tipOf(branch);
+  if (here && (await isAncestor(checkout, head, here))) return async () => {};
+  if (here)
+    throw new Refusal(
+      'BRANCH_EXISTS',
+      `The branch ${branch} exists here with other work, and was not touched.`,
+      `Rename it: git branch -m ${branch} <new name>`,
+    );
+  await checkout.git(['update-ref', branchRef(branch), head, '']);
+  return () => checkout.try(['update-ref', '-d', branchRef(branch), head]);
+}
+
+/** Deals with what other clones have done to a phase, before it is judged. Returns whether anything changed here. */
+async function takeInOutcome(remote: Remote, view: View, { id }: Phase): Promise<boolean> {
+  const [local, claim] = [attemptOf(view.state, id), remote.claimOn(id)];
+  if (local?.team?.lost) {
+    requireNotTakenOver(local);
+    const { saved_ref } = await transact(remote.project, remote.call, (tx) => abandon(tx, local));
+    remote.call.warn(
+      `${local.team.lost} took phase "${id}" while it was parked here. That work is saved in ${saved_ref}.`,
+    );
+    return true;
+  }
+  if (local || claim?.stage !== 'failed' || !claim.entry || endingOf(remote, view, claim)) return false;
+  await recordEnding(remote, claim.entry, claim.failures);
+  return true;
+}
+
+/** Our claim on a phase, which carries on the work of the one that it replaces unless that attempt has ended. */
+async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<KnownClaim> {
+  const { project } = remote;
+  const [local, before] = [attemptOf(view.state, phase.id), remote.claimOn(phase.id)];
+  const goesOn = before && (local || !endingOf(remote, view, before));
+  const { head, pushed } = goesOn ? await workOf(remote, before) : { head: undefined, pushed: before?.pushed };
+  return remote.sign({
+    phase: phase.id,
+    stage: 'running',
+    executor,
+    attempt: local?.number ?? (await numberFor(project, view, phase)),
+    branch: before && pushed ? before.branch : (local?.branch ?? branchOf(phase.id, remote.prefix)),
+    started_at: now(),
+    active_at: now(),
+    file_scope: [...phase.file_scope],
+    changed: before && head ? before.changed : [],
+    head,
+    pushed,
+    offered: goesOn ? before.stage === 'published' || before.offered : undefined,
+    pull_request: goesOn ? takenUp(remote, before) : undefined,
+  });
+}
+
+/** Puts back the claim that ours replaced. Failing that, the phase looks taken to the others, and the caller must hear it. */
+async function giveBack(remote: Remote, id: string, before: KnownClaim | undefined): Promise<void> {
+  const failure = await remote.swapClaim(id, before).then(
+    (result) => result.outcome !== 'pushed' && result.output,
+    (error: Error) => error.message,
+  );
+  if (failure !== false)
+    remote.call.warn(
+      `The claim on phase "${id}" could not be given back to "${remote.name}"; phaseline sync does that later. ${failure}`,
+    );
+}
+
+/** Claims a phase on the remote, then starts it here through `open`. If that is refused, the claim is given back. */
+export function claimPhase<T>(
+  remote: Remote,
+  request: StartRequest,
+  open: (id: string, handover?: Handover) => Promise<T>,
+): Promise<T> {
+  const { project } = remote;
+  return remote.talk(async () => {
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      await sleep(Math.random() * Math.min(round * 40, 200));
+      await refresh(remote);
+      const view = await readProject(project, remote.call);
+      if (round === 0) await releaseClaims(remote, view);
+      const phase =
+        request.phase_id === undefined
+          ? await choosePhase(project, remote.call, view, request.resume)
+          : phaseOf(view.plan, request.phase_id);
+      if (await takeInOutcome(remote, view, phase)) continue;
+      const local = attemptOf(view.state, phase.id);
+      if (local?.stage === 'running') return open(phase.id);
+      await requireClaimable(remote, view, phase, await mayResume(remote, phase, request));
+
+      const before = remote.claimOn(phase.id);
+      const claim = await nextClaim(remote, view, phase, request.executor);
+      const head = local ? undefined : claim.head;
+      if ((await remote.swapClaim(phase.id, claim, [], remote.unreadableClaimOn(phase.id))).outcome !== 'pushed')
+        continue;
+
+      let undo: (() => Promise<unknown>) | undefined;
+      try {
+        // The phase may have landed, or a rival with an overlapping scope been claimed, since we looked.
+        await fetchAndCatchUp(remote);
+        if (!remote.ownClaimOn(phase.id)) continue;
+        if (head) undo = await bringBranch(remote, branchOf(phase.id, remote.prefix), head);
+        const from = before?.stage === 'running' && !isOwnClaim(project, before) ? holderOf(before) : undefined;
+        return await open(phase.id, { head, from });
+      } catch (error) {
+        // A start that broke off past its commit point is finished by the next call, and needs its claim then.
+        const brokeOff = project.journal.isOpen() && !project.lock.holder();
+        if (brokeOff || attemptOf(project.state.read(), phase.id)?.stage === 'running') throw error;
+        await undo?.();
+        await giveBack(remote, phase.id, before);
+        if (!(error instanceof Refusal && LOST_RACE.includes(error.code))) throw error;
+      }
+    }
+    throw new Refusal(
+      'REPO_BUSY',
+      `Other clones keep claiming first on "${remote.name}".`,
+      advice`${calling('start_phase')} again.`,
+    );
+  });
+}

@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import { requireTip } from '../engine/base.js';
+import { gitPathOf } from '../engine/observe.js';
+import { transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { readTrailers } from '../files/audit/seal.js';
+import { branchRef } from '../git/checkout.js';
+import { changesBetween, commitsMentioning, isAncestor } from '../git/commits.js';
+import { HELD_BACK, recordsNewestFirst } from '../store/archives.js';
+import { openBase } from './move-base.js';
+import { OWN_COMMIT } from './plan-commit.js';
+import type { Remote } from './remote.js';
+
+async function stepBack(tx: Transaction, base: string, theirs: string): Promise<boolean> {
+  const { project } = tx;
+  const { checkout, layout } = project;
+  const tip = await requireTip(project, base);
+  if (tip === theirs || !(await isAncestor(checkout, theirs, tip)) || (await checkout.siblingOn(base))) return false;
+  const paths = (await changesBetween(checkout, theirs, tip)).map(({ path }) => path);
+  if (!paths.every(layout.controlTest())) return false;
+  const commits = await commitsMentioning(checkout, `${theirs}..${tip}`, '');
+  const isOurs = commits.every(({ message }) => OWN_COMMIT.test(message));
+  // The rules travel in no record file, so a person's commit of them stays a commit.
+  if (!isOurs && paths.includes(gitPathOf(project, 'spec'))) return false;
+  await openBase(tx, base);
+  const sealed = new Set(commits.flatMap(({ message }) => readTrailers(message).seals).map(({ id }) => id));
+  const records = [...recordsNewestFirst(layout, tx.log?.records ?? [])];
+  const keeps = !isOurs || records.some(({ type, id }) => type === 'attempt' && sealed.has(id));
+  const kept = `${HELD_BACK}${tip.slice(0, 12)}`;
+  if (!isOurs) tx.warnings.push(`${base} now follows the remote. The commits that only it had are kept in ${kept}.`);
+  tx.commitAt({ do: 'setRefs', updates: keeps ? [{ ref: kept, to: tip }] : [], reason: 'keep' });
+  tx.follow(
+    { do: 'setRefs', updates: [{ ref: branchRef(base), from: tip, to: theirs }], reason: 'hold back' },
+    { do: 'syncIndex', branch: base, paths },
+  );
+  const archives = paths.filter((path) => path === layout.archivePath(basename(path))).map((path) => basename(path));
+  tx.state = {
+    ...tx.state,
+    new_archives: [...tx.state.new_archives, ...archives],
+    attempts: tx.state.attempts.map((each) => (each.controls_from === tip ? { ...each, controls_from: theirs } : each)),
+  };
+  return true;
+}
+
+/**
+ * Where the local base is ahead of the remote's only in the control files, puts it back there, and says whether it did.
+ * The files stay as they are, so what those commits said goes with the next pull request's record file instead.
+ */
+export async function holdBack(remote: Remote): Promise<boolean> {
+  const { project, call, base, fetched } = remote;
+  const { tip } = fetched;
+  if (!tip || tip === (await project.checkout.tipOf(base))) return false;
+  return (await transact(project, call, async (tx) => ({ moved: await stepBack(tx, base, tip) }), { turn: false }))
+    .moved;
+}

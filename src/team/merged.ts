@@ -1,0 +1,151 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { recordMessage } from '../attempt/entry.js';
+import { arrivalOf } from '../attempt/landed-work.js';
+import { noteFinish } from '../attempt/past.js';
+import { sameCode } from '../attempt/review.js';
+import { requireTip } from '../engine/base.js';
+import { commitWithControlFiles } from '../engine/control-commit.js';
+import { isLocal } from '../engine/local-files.js';
+import { recordFileNamesAt, recordFilesAt } from '../engine/record-files.js';
+import { transact } from '../engine/transact.js';
+import { readProject } from '../engine/view.js';
+import { completes, inForce } from '../files/merge/fold.js';
+import { idOfRecordFile } from '../files/merge/record-file.js';
+import { isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
+import { describeLanding } from '../landing/completion.js';
+import type { AttemptEntry } from '../plan/audit-record.js';
+import { isFinished } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import { recordFileNames } from '../store/archives.js';
+import type { KnownClaim } from '../store/claims.js';
+import { attemptOf } from '../store/state.js';
+import { holdBack } from './hold-back.js';
+import { openBase } from './move-base.js';
+import type { Remote } from './remote.js';
+import { endingOf } from './settle.js';
+
+/** The first commit of the base that holds the work, however it got there: by merge, squash or rebase. */
+async function firstHolding(
+  remote: Remote,
+  tip: string,
+  head: string,
+  files: readonly string[],
+): Promise<string | undefined> {
+  const { checkout, layout } = remote.project;
+  const merged = await isAncestor(checkout, head, tip);
+  const paths = merged ? [] : files.slice(0, 100).map((path) => `:(literal)${layout.prefix}${path}`);
+  const listed = await checkout.git(['rev-list', '--first-parent', '--reverse', tip, '--not', head, '--', ...paths]);
+  const commits = listed.split('\n').filter(Boolean);
+  if (merged && (!commits[0] || (await parentsOf(checkout, commits[0]))[0] === head)) return head;
+  for (const commit of commits.slice(0, 200)) {
+    const { tree, conflicts } = await mergeTrees(checkout, commit, head);
+    if (conflicts.every(layout.controlTest()) && (await sameCode(remote.project, commit, tree))) return commit;
+  }
+  return merged ? head : undefined;
+}
+
+async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
+  const { tip } = remote.fetched;
+  if (!tip || !claim.head) return undefined;
+  // Every clone must name the same commit, since each may write the entry.
+  if (claim.changed.length === 0) {
+    const names = await recordFileNamesAt(remote.project, claim.head);
+    const hasRecordFile = names.some((name) => idOfRecordFile(name) === claim.entry?.id);
+    return hasRecordFile ? undefined : mergeBase(remote.project.checkout, claim.head, tip);
+  }
+  const merged = await firstHolding(remote, tip, claim.head, claim.changed);
+  if (merged || (await isAncestor(remote.project.checkout, tip, claim.head))) return merged;
+  // Reviewers may have added commits to the branch before it was squashed.
+  const amended = await remote.fetchBranch(claim.branch);
+  return amended && amended !== claim.head ? firstHolding(remote, tip, amended, claim.changed) : undefined;
+}
+
+/**
+ * Gives each pull request that has been merged a turn in the history, once, and gives their phases' ids. Those are the
+ * ones whose record files were not `known` before the fetch, or whose claims are still there, as after a `git pull`.
+ */
+export async function noteMerged(remote: Remote, known: readonly string[]): Promise<string[]> {
+  const { project, call, fetched } = remote;
+  const noteOf = (name: string): string => join('merged', idOfRecordFile(name) ?? '');
+  const names = recordFileNames(project.layout)
+    .filter((name) => !known.includes(name) || fetched.claims.some(({ entry }) => entry?.id === idOfRecordFile(name)))
+    .filter((name) => !existsSync(join(project.layout.stateDir, noteOf(name))));
+  if (!fetched.tip || names.length === 0) return [];
+  const completed: string[] = [];
+  for (const { id, phase, records } of inForce(await recordFilesAt(project, fetched.tip, names)).filter(completes)) {
+    const name = names.find((each) => idOfRecordFile(each) === id) ?? '';
+    const commit = await arrivalOf(project, fetched.tip, name);
+    const entry = [...records, ...fetched.claims.map((claim) => claim.entry)].find(
+      (record): record is AttemptEntry => record?.id === id,
+    );
+    await transact(project, call, async (tx) => {
+      tx.notes[noteOf(name)] = '';
+      // A log that is local is in no record file.
+      if (entry && (await isLocal(project, fetched.tip ?? 'HEAD', 'log'))) tx.record([entry]);
+      if (entry && commit)
+        noteFinish(tx, phase, {
+          attempt: entry.attempt,
+          reply: describeLanding(phase, commit, entry.files_total ?? entry.files.length),
+        });
+      const changes = [{ id: phase, before: { status: 'pending' }, after: { status: 'completed' } }];
+      tx.turn = {
+        base: await requireTip(project, remote.base),
+        landed: commit ? { phase, commit } : undefined,
+        changes,
+      };
+      return { phase_id: phase, status: 'completed', merge_commit: commit };
+    });
+    completed.push(phase);
+  }
+  return completed;
+}
+
+/**
+ * Completes the phases whose work was merged without a record file, and gives their ids. Earlier releases published
+ * none, and a reviewer may have removed it.
+ */
+export async function completeMerged(remote: Remote): Promise<string[]> {
+  const { project } = remote;
+  const completed: string[] = [];
+  for (const claim of remote.fetched.claims.filter(({ stage }) => stage === 'published')) {
+    const view = await readProject(project, remote.call);
+    const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
+    // An open phase whose entry is in the log was completed, and then rewound or reopened.
+    if (!waiting || isFinished(waiting) || endingOf(remote, view, claim)) continue;
+    const merged_as = await mergedAs(remote, claim).catch((error: unknown) => {
+      // Work that shares no history with the base must not stop every other phase.
+      if (!(error instanceof Refusal && error.code === 'GIT_FAILED')) throw error;
+      remote.call.warn(`Whether phase "${claim.phase}" is merged could not be told: ${error.message}`);
+      return undefined;
+    });
+    if (!merged_as || !claim.entry) continue;
+    await recordEnding(remote, { ...claim.entry, merged_as });
+    completed.push(claim.phase);
+  }
+  return completed;
+}
+
+/** Commits to the local base the end of an attempt that only a claim has told of so far. */
+export async function recordEnding(remote: Remote, entry: AttemptEntry, failures = 0): Promise<void> {
+  const { phase: id, outcome, merged_as } = entry;
+  await transact(remote.project, remote.call, async (tx) => {
+    const local = await openBase(tx, remote.base);
+    const phase = tx.phase(id);
+    if (outcome === 'completed') tx.setStatus(phase, 'completed');
+    else if (phase.status === 'pending' || phase.status === 'in_progress') tx.setStatus(phase, 'failed');
+    if (failures > phase.attempts) tx.set(id, { attempts: failures });
+    tx.record([entry]);
+    const { commit } = await commitWithControlFiles(tx, {
+      code: local.tip,
+      parents: [local.tip],
+      status: local.status,
+      message: recordMessage(entry),
+    });
+    await local.moveTo(commit);
+    tx.turn = { base: commit, landed: merged_as ? { phase: id, commit: merged_as } : undefined };
+    return { phase_id: id, status: outcome, merge_commit: merged_as };
+  });
+  // The phase is about to start. It may go by pull request, and so must not be built on that commit.
+  if (outcome === 'failed') await holdBack(remote);
+}

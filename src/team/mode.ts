@@ -1,0 +1,79 @@
+import { type Coordinator, SOLO } from '../attempt/coordinator.js';
+import { withOtherClones } from '../attempt/elsewhere.js';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import { readProject, type View } from '../engine/view.js';
+import type { Mode } from '../landing/pipeline.js';
+import { LOCAL_PUBLISHER } from '../landing/publisher.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import { attemptOf } from '../store/state.js';
+import { fetchAndCatchUp, refresh } from './catch-up.js';
+import { claimPhase } from './claim-phase.js';
+import { offering } from './offer.js';
+import { peek } from './peek.js';
+import { pullRequestPublisher, pushPublisher } from './publishers.js';
+import { Remote } from './remote.js';
+import { ifReachable, publishAttempt } from './share.js';
+import { exchange } from './sync.js';
+
+function remoteCoordinator(remote: Remote): Coordinator {
+  const { project, call } = remote;
+  const talkIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.talk(work));
+  const shareOutcome = async (): Promise<void> => void (await talkIfReachable(() => exchange(remote, false)));
+  return {
+    refresh: async () => void (await remote.talk(() => refresh(remote))),
+    async lookElsewhere(purpose) {
+      if (purpose === 'read') return peek(remote);
+      const refusal = await refusalOf(remote.talk(() => remote.fetch()));
+      if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
+    },
+    claim(request, open) {
+      const here = request.phase_id === undefined ? undefined : attemptOf(project.state.read(), request.phase_id);
+      // Re-entering what runs here needs no network.
+      return here?.stage === 'running' ? open(request.phase_id) : claimPhase(remote, request, open);
+    },
+    shareWork: async (view, attempt) =>
+      (await talkIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
+    shareOutcome,
+    async shareEnding(work) {
+      const isReachable = await talkIfReachable(() => fetchAndCatchUp(remote).then(() => true));
+      const result = await work();
+      if (isReachable) await shareOutcome();
+      return result;
+    },
+  };
+}
+
+/** The one place that tells a team's project from one that a single clone works. */
+export async function modeOf(project: Project, call: Call, view: View): Promise<Mode> {
+  const remote = await Remote.of(project, call, view);
+  const byPullRequest = view.rules.land === 'push';
+  return {
+    coordinator: remote ? remoteCoordinator(remote) : SOLO,
+    publisher() {
+      if (remote) return offering(remote, byPullRequest ? pullRequestPublisher(remote) : pushPublisher(remote));
+      if (!byPullRequest) return LOCAL_PUBLISHER;
+      throw new Refusal(
+        'PLAN_INVALID',
+        'SPEC.md has land: push, but no remote to push to.',
+        'Add "remote: origin" to it.',
+      );
+    },
+  };
+}
+
+export async function coordinatorOf(project: Project, call: Call): Promise<Coordinator> {
+  return (await modeOf(project, call, await readProject(project, call))).coordinator;
+}
+
+/** The project, with the phases that run on other clones in progress. */
+export async function readWithOtherClones(project: Project, call: Call): ReturnType<typeof readProject> {
+  const view = await readProject(project, call);
+  await (await modeOf(project, call, view)).coordinator.lookElsewhere('read');
+  return withOtherClones(project, view);
+}
+
+/** Before a decision that another clone's claim would forbid. A broken plan is the transaction's to report. */
+export async function learnClaims(project: Project, call: Call): Promise<void> {
+  await refusalOf(coordinatorOf(project, call).then((coordinator) => coordinator.lookElsewhere('decision')));
+}

@@ -1,0 +1,185 @@
+import { basename } from 'node:path';
+import { cloneId } from '../attempt/elsewhere.js';
+import { noteRevert } from '../attempt/reverts.js';
+import { isLocal } from '../engine/local-files.js';
+import { gitPathOf } from '../engine/observe.js';
+import type { Project } from '../engine/project.js';
+import { recordFileNamesAt, recordFilesAt } from '../engine/record-files.js';
+import { preview } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import type { View } from '../engine/view.js';
+import { isHandwritten } from '../files/audit/parse-record.js';
+import { breaksOwnSeal, sealRecord } from '../files/audit/record.js';
+import { agentTrailers } from '../files/audit/seal.js';
+import { composeMessage } from '../files/commit-message.js';
+import { foldPlan } from '../files/merge/fold.js';
+import { changesOfPlan, type PlanChanges } from '../files/merge/plan-changes.js';
+import {
+  idOfRecordFile,
+  idsIn,
+  type RecordFile,
+  recordFileName,
+  renderRecordFile,
+  timeOfRecordFile,
+} from '../files/merge/record-file.js';
+import { editPlan } from '../files/plan/edit.js';
+import { blobsAt, namesAt } from '../git/blobs.js';
+import { buildTree, commitTree, type NewFile } from '../git/build.js';
+import { changesBetween, fileAt, mergeBase } from '../git/commits.js';
+import type { Candidate } from '../landing/candidate.js';
+import type { AttemptEntry, AuditRecord } from '../plan/audit-record.js';
+import { newId } from '../plan/names.js';
+import type { PlanEdit } from '../plan/phase.js';
+import { planArchiveNames } from '../store/archived-phases.js';
+import { archiveBytes, recordsNewestFirst } from '../store/archives.js';
+import { OWN_COMMIT } from './plan-commit.js';
+import type { Remote } from './remote.js';
+
+/** The ids of the records that a commit holds, wherever it keeps them. */
+export async function recordedAt(project: Project, commit: string): Promise<Set<string>> {
+  const { checkout, layout } = project;
+  const archives = (await namesAt(checkout, commit, layout.archivePath())).map((name) => layout.archivePath(name));
+  const blobs = await blobsAt(checkout, commit, [gitPathOf(project, 'log'), ...archives]);
+  return new Set(blobs.flatMap((bytes) => (bytes ? idsIn(bytes) : [])));
+}
+
+/** What the plan and the log here say, and a fresh clone of `commit` would not know. */
+export async function unsent(
+  project: Project,
+  { plan, log }: Pick<View, 'plan' | 'log'>,
+  commit: string,
+): Promise<Pick<RecordFile, 'plan' | 'records'>> {
+  const committed = project.files.tryParse('plan', await fileAt(project.checkout, commit, gitPathOf(project, 'plan')));
+  const known = committed ? foldPlan(committed, await recordFilesAt(project, commit)).plan : plan;
+  // That a phase is running is told by its claim.
+  const asKnown = plan.phases.flatMap(({ id, status, attempts }): PlanEdit[] => {
+    const was = known.byId.get(id);
+    const instead = attempts > (was?.attempts ?? 0) ? 'failed' : (was?.status ?? 'pending');
+    return status === 'in_progress' ? [{ op: 'set', id, fields: { status: instead } }] : [];
+  });
+  const recorded = await recordedAt(project, commit);
+  const records = [...recordsNewestFirst(project.layout, log?.records ?? [])]
+    .filter((record) => !recorded.has(record.id) && !isHandwritten(record) && !breaksOwnSeal(record))
+    .reverse();
+  return {
+    plan: changesOfPlan(known, editPlan(plan, asKnown)),
+    records: (await isLocal(project, commit, 'log')) ? [] : records,
+  };
+}
+
+/** The files that the branch had when it was published before, oldest first. One that the base has was merged since. */
+async function earlierFiles(project: Project, { baseTip, commit }: Candidate): Promise<RecordFile[]> {
+  const args = ['log', '--reverse', '--full-history', '--no-show-signature', '--no-renames', '--diff-filter=A'];
+  const folder = `:(literal)${project.layout.archivePath()}`;
+  const range = `${baseTip}..${commit}`;
+  const added = await project.checkout.git([...args, '--format=%H', '--name-only', '-z', range, '--', folder]);
+  const merged = await recordFileNamesAt(project, baseTip);
+  const files: RecordFile[] = [];
+  let at = commit;
+  for (const field of added.split('\0').map((each) => basename(each.trim()))) {
+    if (/^[0-9a-f]{40,}$/.test(field)) at = field;
+    else if (idOfRecordFile(field) && !merged.includes(field))
+      files.push(...(await recordFilesAt(project, at, [field])));
+  }
+  return files;
+}
+
+/** The phase is completed by this whatever a reader's plan says of it, as when it was reopened. */
+function completing(id: string, changes: PlanChanges, earlier: PlanChanges | undefined): PlanChanges {
+  const phases = [...(earlier?.phases ?? []), ...changes.phases];
+  if (!changes.phases.some(({ name, to }) => name === id && to?.status === 'completed'))
+    phases.push({ name: id, from: { status: null }, to: { status: 'completed' } });
+  return { phases, prose: [...(earlier?.prose ?? []), ...changes.prose], order: changes.order ?? earlier?.order };
+}
+
+async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptEntry, tree: string): Promise<RecordFile> {
+  const { project } = tx;
+  const { baseTip, commit } = work;
+  tx.setStatus(tx.phase(entry.phase), 'completed');
+  const [news, earlier] = [await unsent(project, tx, tree), await earlierFiles(project, work)];
+  const [last, clone] = [earlier.at(-1), cloneId(project).slice(0, 6)];
+  const replaces = earlier.map(({ id }) => id);
+  const riders = [...(last?.records ?? []), ...news.records].filter(({ id }) => !replaces.includes(id));
+  const records: AuditRecord[] = (await isLocal(project, baseTip, 'log')) ? [] : [...riders, entry].map(sealRecord);
+  return {
+    id: entry.id,
+    phase: entry.phase,
+    clone,
+    commits: Number(await project.checkout.git(['rev-list', '--count', '--no-merges', `${baseTip}..${commit}`, '--'])),
+    replaces,
+    // What this clone sent along before is in its plan still, unless it was taken back.
+    plan: completing(entry.phase, news.plan, earlier.findLast((file) => file.clone !== clone)?.plan),
+    records: [...new Map(records.map((record) => [record.id, record])).values()],
+  };
+}
+
+/** A file of archived phases never changes, so two pull requests that both add it merge cleanly. */
+async function newPlanArchives({ checkout, layout }: Project, commit: string): Promise<NewFile[]> {
+  const held = await namesAt(checkout, commit, layout.archivePath());
+  return planArchiveNames(layout).flatMap((name) => {
+    const bytes = held.includes(name) ? undefined : archiveBytes(layout, name);
+    return bytes ? { path: layout.archivePath(name), bytes } : [];
+  });
+}
+
+async function withRecordFile(project: Project, from: string, file: RecordFile): Promise<string> {
+  const latest = (await recordFileNamesAt(project, from)).at(-1);
+  // It must come after all that it builds on, whatever this machine's clock says.
+  const name = recordFileName(file.id, Math.max(Date.now(), timeOfRecordFile(latest ?? '') + 1));
+  const own = { path: project.layout.archivePath(name), bytes: renderRecordFile(file) };
+  return buildTree(project.checkout, { from, files: [own, ...(await newPlanArchives(project, from))] });
+}
+
+/** The work with the remote's control files. What a person's own commits on the local base did to one goes along. */
+async function withRemoteControls({ project, fetched }: Remote, { baseTip, commit }: Candidate): Promise<string> {
+  const { checkout, layout } = project;
+  const taking = async (from: string, source: string, spared: readonly string[] = []): Promise<string> => {
+    const changed = (await changesBetween(checkout, source, from)).map(({ path }) => path);
+    const paths = changed.filter(layout.controlTest()).filter((path) => !spared.includes(path));
+    return paths.length === 0 ? `${from}^{tree}` : buildTree(checkout, { from, take: { commit: source, paths } });
+  };
+  const tree = await taking(commit, baseTip);
+  if (!fetched.tip || fetched.tip === baseTip) return tree;
+  const fork = await mergeBase(checkout, fetched.tip, baseTip);
+  const byPeople = ['--no-merges', '--extended-regexp', '--invert-grep', `--grep=${OWN_COMMIT.source}`];
+  const listing = ['--no-show-signature', '--no-renames', '--format=', '--name-only', '-z'];
+  const touched = (await checkout.git(['log', ...byPeople, ...listing, `${fork}..${baseTip}`, '--'])).split(/[\0\n]/);
+  // A log that a person committed links to the archives.
+  const keepsLog = touched.includes(gitPathOf(project, 'log'));
+  const archives = keepsLog ? await namesAt(checkout, baseTip, layout.archivePath()) : [];
+  return taking(tree, fork, [
+    ...touched,
+    gitPathOf(project, 'spec'),
+    ...archives.map((name) => layout.archivePath(name)),
+  ]);
+}
+
+/**
+ * The last commit of a pull request. It leaves the plan and the log as the base has them, and adds one file with the
+ * phase's entry and all else that the base has yet to hear from this clone. No ref moves.
+ */
+export async function commitRecordFile(remote: Remote, work: Candidate, entry: AttemptEntry): Promise<string> {
+  const { project, call } = remote;
+  const from = await withRemoteControls(remote, work);
+  return preview(project, call, async (tx) => {
+    const tree = await withRecordFile(project, from, await recordFileFor(tx, work, entry, from));
+    const message = { subject: `Record phase ${entry.phase}`, trailers: agentTrailers(work.attempt.executor) };
+    return commitTree(project.checkout, tree, [work.commit], composeMessage(message, tx.rules.commit_style));
+  });
+}
+
+/** The tree of a revert's pull request, with a record file that reopens the phases. The first was asked for. */
+export function withRevertRecorded(
+  { project, call }: Remote,
+  tree: string,
+  phases: readonly string[],
+): Promise<string> {
+  const [phase = '', ...dependents] = phases;
+  const id = newId();
+  return preview(project, call, async (tx) => {
+    for (const each of dependents) noteRevert(tx, each, true, { note: `with ${phase}` });
+    noteRevert(tx, phase, true, { id });
+    const about = { id, phase, clone: cloneId(project).slice(0, 6), commits: 0, replaces: [] };
+    return withRecordFile(project, tree, { ...about, ...(await unsent(project, tx, tree)) });
+  });
+}

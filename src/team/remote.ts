@@ -1,0 +1,205 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { cloneId, isOwnClaim, noteMachine } from '../attempt/elsewhere.js';
+import { baseOf } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import { now, type Project } from '../engine/project.js';
+import { restarting } from '../engine/restart.js';
+import type { View } from '../engine/view.js';
+import { commitTree } from '../git/build.js';
+import { branchRef } from '../git/checkout.js';
+import {
+  droppedFrom,
+  fetchRefs,
+  type Link,
+  type PushResult,
+  pushRefs,
+  type RefPush,
+  refsUnder,
+} from '../git/remote.js';
+import { newId } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import type { Claim, Fetched, KnownClaim, UnsignedClaim } from '../store/claims.js';
+import { Lock } from '../system/lock.js';
+import { killMarked } from '../system/processes.js';
+import { maskSecrets } from '../system/secrets.js';
+import { closeWorktrees } from '../workspace/closing.js';
+import { CLAIMS, claimName, readClaims } from './claim.js';
+
+/** One call's conversation with its remote. */
+export class Remote {
+  /** Held for a whole conversation. */
+  readonly lock: Lock;
+  fetched: Fetched = { at: '', claims: [] };
+
+  private constructor(
+    readonly project: Project,
+    readonly call: Call,
+    readonly name: string,
+    readonly base: string,
+    /** What the names of phases' branches start with. */
+    readonly prefix: string,
+    readonly forge: Rules['forge'],
+  ) {
+    this.lock = new Lock('remote', join(project.checkout.gitDir, 'phaseline', 'remote-lock'));
+  }
+
+  /** Undefined when team mode is off. */
+  static async of(project: Project, call: Call, view: Pick<View, 'rules' | 'state'>): Promise<Remote | undefined> {
+    const { remote, branch_prefix, forge } = view.rules;
+    return remote ? new Remote(project, call, remote, await baseOf(project, view), branch_prefix, forge) : undefined;
+  }
+
+  /** `work` may be run more than once. */
+  async talk<T>(work: () => Promise<T>): Promise<T> {
+    const { project, call } = this;
+    const resume = (): Promise<T> => {
+      // Other calls of this clone may have claimed or released phases since this one last held the lock.
+      this.fetched = project.lastFetch.read() ?? this.fetched;
+      return work();
+    };
+    try {
+      return await restarting(call, () => this.lock.hold(call.locks, resume, { wait: 120_000 }));
+    } finally {
+      // What was heard may have ended an attempt. A caller that holds a phase closes its worktree itself.
+      if (call.closes.size > 0 && !call.locks.inTheWayOf('phase')) await closeWorktrees(project, call);
+    }
+  }
+
+  /** An ssh that is left waiting must not outlive a time-out, or us. */
+  private async overLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const mark = newId();
+    const end = (): void => killMarked(`PHASELINE_LINK=${mark}`);
+    const { signal } = this.project.stopping;
+    signal.addEventListener('abort', end);
+    try {
+      return await work({ checkout: this.project.checkout, remote: this.name, env: { PHASELINE_LINK: mark } });
+    } catch (error) {
+      end();
+      throw error;
+    } finally {
+      signal.removeEventListener('abort', end);
+    }
+  }
+
+  /** Reads the remote's base and claims into local refs. A read in the `background` has refs of its own. */
+  async read(background = false): Promise<Fetched> {
+    const local = `refs/phaseline/${background ? 'glance' : 'remote'}/`;
+    // A pattern, unlike a name, may match nothing, as on a remote that is still empty.
+    const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
+    await this.overLink((link) => fetchRefs(link, refspecs, { aside: background }));
+    const { checkout } = this.project;
+    const claims = readClaims(this.project, this, await refsUnder(checkout.top, `${local}claims/`));
+    return { at: now(), tip: await checkout.resolve(`${local}heads/${this.base}`), ...claims };
+  }
+
+  note(news: Partial<Fetched>): void {
+    this.fetched = { ...this.fetched, ...news };
+    this.project.lastFetch.write(this.fetched);
+  }
+
+  async fetch(): Promise<void> {
+    this.note(await this.read());
+  }
+
+  /** Where a branch stands on the remote, fetched so that its commits are here. */
+  async fetchBranch(branch: string): Promise<string | undefined> {
+    const local = `refs/phaseline/remote/heads/${branch}`;
+    await this.overLink((link) => fetchRefs(link, [`+${branchRef(branch)}*:${local}*`]));
+    return this.project.checkout.resolve(local);
+  }
+
+  /** Fetches refs that say nothing of the base or the claims, and so need no lock. */
+  fetchAside(refspec: string): Promise<void> {
+    return this.overLink((link) => fetchRefs(link, [refspec], { aside: true }));
+  }
+
+  push(pushes: readonly RefPush[]): Promise<PushResult> {
+    return this.overLink((link) => pushRefs(link, pushes));
+  }
+
+  claimOn(id: string): KnownClaim | undefined {
+    return this.fetched.claims.find(({ phase }) => phase === id);
+  }
+
+  ownClaimOn(id: string): KnownClaim | undefined {
+    const claim = this.claimOn(id);
+    return claim && isOwnClaim(this.project, claim) ? claim : undefined;
+  }
+
+  /** The commit at a phase's claim ref, as last fetched, when it is no claim that we can read. */
+  unreadableClaimOn(id: string): string | undefined {
+    const [{ unreadable = {} }, name] = [this.fetched, claimName(this.project, id)];
+    return !this.claimOn(id) && Object.hasOwn(unreadable, name) ? unreadable[name] : undefined;
+  }
+
+  /** Commits that someone removed from the remote's base on purpose must not come back with ours. */
+  async requireNothingDropped(ours: string): Promise<void> {
+    const { project, name, base } = this;
+    const dropped = (await droppedFrom({ checkout: project.checkout, remote: name }, base, ours))?.slice(0, 12);
+    if (!dropped) return;
+    throw new Refusal(
+      'GIT_FAILED',
+      `${base} was rewritten on "${name}", and this clone still has the commits that were removed, up to ${dropped}.`,
+      `A person decides. To follow the remote: git rebase --onto ${name}/${base} ${dropped} ${base}, and the same for the branches of running phases. To put the commits back, merge and push them by hand.`,
+    );
+  }
+
+  /** Replaces the claim that we last saw on a phase, or removes those on some, together with `also`. All of it happens or none. */
+  async swapClaim(
+    phases: string | readonly string[],
+    next: KnownClaim | undefined,
+    also: readonly RefPush[] = [],
+    expect?: string,
+  ): Promise<PushResult> {
+    const ids = [phases].flat();
+    const swaps = ids.map((id) => ({
+      ref: CLAIMS + claimName(this.project, id),
+      to: next?.commit,
+      expect: expect ?? this.claimOn(id)?.commit ?? '',
+    }));
+    const result = await this.push([...also, ...swaps]);
+    if (result.outcome === 'pushed')
+      this.note({
+        claims: [...this.fetched.claims.filter(({ phase }) => !ids.includes(phase)), ...(next ? [next] : [])],
+      });
+    else if (result.outcome === 'declined' && also.length === 0) {
+      const hint = `Team mode needs the right to push refs under ${CLAIMS}. Without it, remove "remote" from SPEC.md.`;
+      throw new Refusal(
+        'GIT_FAILED',
+        `The remote "${this.name}" declined the claim on "${ids.join()}": ${result.output}`,
+        hint,
+      );
+    }
+    return result;
+  }
+
+  /** Makes the commit for a claim in this clone's name. */
+  sign(fields: UnsignedClaim): Promise<KnownClaim> {
+    noteMachine(this.project);
+    return this.commitFor({
+      ...fields,
+      executor: maskSecrets(fields.executor).slice(0, 200),
+      project: this.project.layout.prefix,
+      machine: hostname(),
+      clone: cloneId(this.project),
+    });
+  }
+
+  /** Adds to a claim, which stays its owner's. Nothing happens if it has changed meanwhile. */
+  async amend(claim: KnownClaim, fields: Partial<UnsignedClaim>): Promise<void> {
+    await this.swapClaim(claim.phase, await this.commitFor({ ...claim, ...fields }));
+  }
+
+  private async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<KnownClaim> {
+    const { checkout } = this.project;
+    // Git knows the empty tree without storing it, but `git fsck` then reports it missing.
+    const tree = claim.head ? `${claim.head}^{tree}` : await checkout.git(['mktree']);
+    const message = `phaseline claim\n\n${JSON.stringify(claim)}`;
+    return {
+      ...claim,
+      commit: await commitTree(checkout, tree, claim.head ? [claim.head] : [], message, { unsigned: true }),
+    };
+  }
+}

@@ -1,0 +1,44 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Card } from '../../operations/review/board.js';
+import { Standing } from './card.js';
+import type { Problem } from './live.js';
+import { ProblemNotice } from './parts.js';
+import { Questions } from './questions.js';
+import { linkToPhase } from './route.js';
+
+interface FrameProps {
+  noun: 'Phase' | 'Session' | 'Item';
+  id: string;
+  name?: string;
+  card?: Card;
+  badge?: ComponentChildren;
+  problem?: Problem;
+  /** Stays in sight below the children, which scroll. */
+  decision: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function PanelFrame({ noun, id, name, card, badge, problem, decision, children }: FrameProps): JSX.Element {
+  const body = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => body.current?.focus(), []);
+  return (
+    <aside class="panel" aria-label={`${noun} ${id}`}>
+      <header>
+        <div>
+          <span class="id">{id}</span> {card && <Standing card={card} />} {badge}
+          <h2>{name ?? card?.name}</h2>
+        </div>
+        <a class="close" href={linkToPhase()} aria-label="Close" title="Close (Esc)">
+          ×
+        </a>
+      </header>
+      <div class="body" ref={body} tabIndex={-1}>
+        <ProblemNotice problem={problem} />
+        {card && <Questions card={card} />}
+        {children}
+      </div>
+      {decision}
+    </aside>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Project } from '../engine/project.js';
+import { branchRef } from '../git/checkout.js';
+import { commitsMentioning, isAncestor } from '../git/commits.js';
+import { commitsIn, reflogOf } from '../git/replay.js';
+import { worktreeAt } from '../git/worktrees.js';
+import type { Attempt } from '../store/state.js';
+
+/** A former tip of the base that a branch was built on, and the commits that the base lost with it, oldest first. */
+export type Dropped = { tip: string; own: string[]; others: string[] };
+
+/** How Git's reflog says that a commit was made on the spot, rather than taken in. */
+const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):/;
+
+/** The attempt's own among the commits of a range. A person may have merged those into the base to try them. */
+async function madeFor({ checkout }: Project, attempt: Attempt, range: string): Promise<Set<string>> {
+  const worktree = attempt.worktree ? worktreeAt(checkout, attempt.worktree) : undefined;
+  const reflog = [
+    ...(await reflogOf(checkout, branchRef(attempt.branch))),
+    ...(worktree ? await reflogOf(worktree, 'HEAD') : []),
+  ];
+  const marked = await commitsMentioning(checkout, range, `Phaseline-Work: ${attempt.id}`);
+  return new Set([...marked, ...reflog.filter(({ how }) => MADE_HERE.test(how))].map(({ commit }) => commit));
+}
+
+/**
+ * What a reset or a rebase took off the base after the attempt's branch had taken it in. Unless phaseline alone has
+ * moved the branch, the agent may have taken in more than was noted.
+ */
+export async function droppedBase(
+  project: Project,
+  attempt: Attempt,
+  { head, baseTip }: { head: string; baseTip: string },
+  onlyNoted: boolean,
+): Promise<Dropped | undefined> {
+  const { checkout } = project;
+  const { based_on = attempt.controls_from } = attempt;
+  if (onlyNoted && (await isAncestor(checkout, based_on, baseTip))) return undefined;
+  const formerTips = new Set([
+    based_on,
+    ...(await reflogOf(checkout, branchRef(attempt.base))).map(({ commit }) => commit),
+  ]);
+  const beyond = (await checkout.git(['rev-list', '--topo-order', `${baseTip}..${head}`, '--'])).split('\n');
+  const tip = beyond.find((commit) => commit !== '' && formerTips.has(commit));
+  if (!tip) return undefined;
+  const [lost, own] = [
+    await commitsIn(checkout, `${baseTip}..${tip}`),
+    await madeFor(project, attempt, `${baseTip}..${tip}`),
+  ];
+  const others = lost.filter((commit) => !own.has(commit));
+  return others.length > 0 ? { tip, own: lost.filter((commit) => own.has(commit)), others } : undefined;
+}
+
+/** What the attempt's own work is measured from: the base, or where that stood before it was rewritten. */
+export async function baselineOf(project: Project, attempt: Attempt, baseTip: string, head: string): Promise<string> {
+  const dropped = await droppedBase(project, attempt, { head, baseTip }, true);
+  return dropped?.own.length === 0 ? dropped.tip : baseTip;
+}

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { Transaction } from '../engine/transaction.js';
+import type { Checkout } from '../git/checkout.js';
+import { changesBetween } from '../git/commits.js';
+import { readStatus, within } from '../git/status.js';
+import { worktreeAt } from '../git/worktrees.js';
+import { setupOf } from '../store/setup-record.js';
+import type { Closing, State } from '../store/state.js';
+import { readControlFile } from '../system/disk.js';
+import { statOf } from '../system/trash.js';
+import { worktreeFolder } from './places.js';
+import { bare, settingsOf } from './provision.js';
+
+/** Whether a worktree whose attempt is over can be made as good as new. */
+export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing): Promise<boolean> {
+  const setup = reuse === 'wanted' && attempt.prepared ? setupOf(worktree) : undefined;
+  if (!setup?.commit || setup.settings !== settingsOf(worktree)) return false;
+  const isBusy = ['BISECT_LOG', 'sequencer', 'locked'].some((name) => existsSync(join(worktree.gitDir, name)));
+  return !isBusy && ((await worktree.unfinished()) ?? 'merge') === 'merge';
+}
+
+/** A wiped worktree as it waits. Should it be removed after all, only what `setup` made may go unsaved. */
+export function asIdle(closing: Closing, made: readonly string[]): Closing {
+  const attempt = { ...closing.attempt, ignored: made, copied: [] };
+  return { ...closing, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
+}
+
+/** Has an idle worktree removed after this call. One that someone has taken for their own is only forgotten. */
+async function retire(
+  { checkout }: Project,
+  state: State,
+  idle: Closing,
+  warn: (message: string) => void,
+): Promise<State> {
+  const rest = { ...state, idle: state.idle?.filter((other) => other !== idle) };
+  const path = idle.attempt.worktree ?? '';
+  const worktree = worktreeAt(checkout, path);
+  if (!statOf(path) || (await worktree?.isDetachedAt(idle.saved))) return { ...rest, closing: [...rest.closing, idle] };
+  if (worktree) warn(`The idle worktree ${path} is on another commit or branch now, so it is yours to remove.`);
+  return rest;
+}
+
+/** Whether an idle worktree is as it was left, and can be switched to `commit` with what `setup` made in it. */
+async function isFit(tx: Transaction, idle: Closing, commit: string): Promise<boolean> {
+  const path = idle.attempt.worktree ?? '';
+  const worktree = dirname(path) === worktreeFolder(tx) ? worktreeAt(tx.project.checkout, path) : undefined;
+  if (
+    !worktree ||
+    !(await worktree.isDetachedAt(idle.saved)) ||
+    !(await isReusable(worktree, { ...idle, reuse: 'wanted' }))
+  )
+    return false;
+  const made = idle.attempt.ignored;
+  const [{ entries, ignored }, incoming] = await Promise.all([
+    readStatus(worktree, { ignored: true }),
+    changesBetween(worktree, idle.saved, commit),
+  ]);
+  const [isMade, isIncoming] = [within(made), within(incoming.map((change) => change.path))];
+  const isClean = [...entries.map((entry) => entry.path), ...ignored.map(bare)].every(isMade);
+  return isClean && !incoming.some((change) => isMade(change.path)) && !made.some(isIncoming);
+}
+
+/** Takes the worktree that has been idle for the shortest time, and retires those that are unfit for `commit`. */
+export async function takeIdle(tx: Transaction, commit: string): Promise<Closing | undefined> {
+  for (const idle of tx.rules.reuse_worktrees ? (tx.state.idle ?? []).toReversed() : []) {
+    if (await isFit(tx, idle, commit).catch(() => false)) {
+      tx.state = { ...tx.state, idle: tx.state.idle?.filter((other) => other !== idle) };
+      return idle;
+    }
+    tx.state = await retire(tx.project, tx.state, idle, (message) => tx.warnings.push(message));
+  }
+  return undefined;
+}
+
+/** The idle worktrees, once SPEC.md has `reuse_worktrees` no more. A SPEC.md that is half typed says nothing. */
+export function unwantedIdle({ state, files }: Project): readonly Closing[] {
+  const { idle = [] } = state.read();
+  if (idle.length === 0) return [];
+  const spec = readControlFile(files.pathOf('spec'));
+  return !spec || files.tryParse('spec', spec)?.rules.reuse_worktrees === false ? idle : [];
+}
+
+/** Hands those to `closeWorktrees`. */
+export async function retireUnwanted(project: Project, call: Call): Promise<void> {
+  if (unwantedIdle(project).length === 0) return;
+  await project.exclusively(call, async () => {
+    let state = project.state.read();
+    for (const idle of unwantedIdle(project)) state = await retire(project, state, idle, call.warn);
+    project.state.write(state);
+  });
+}

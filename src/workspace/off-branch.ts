@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { wrongBranch } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { Checkout } from '../git/checkout.js';
+import { isAncestor } from '../git/commits.js';
+import { runStep } from '../git/steps/steps.js';
+import { slugOf } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Attempt } from '../store/state.js';
+import { readIfThere } from '../system/disk.js';
+
+/** Refuses when HEAD has commits that neither the attempt's branch nor its base has: a plain switch would drop them. */
+export async function requireNothingOffBranch({ branch, base, worktree }: Attempt, checkout: Checkout): Promise<void> {
+  const [head, tip, baseTip] = [
+    await checkout.resolve('HEAD'),
+    await checkout.tipOf(branch),
+    await checkout.tipOf(base),
+  ];
+  if (!head || (await checkout.unfinished())) return;
+  for (const known of [tip, baseTip]) if (known && (await isAncestor(checkout, head, known))) return;
+  const found = await checkout.branch();
+  const isAhead = !tip || (await isAncestor(checkout, tip, head));
+  const command = isAhead
+    ? `git switch -C ${branch}`
+    : `git switch ${branch} && git merge --no-edit ${head.slice(0, 12)}`;
+  const { code, message } = wrongBranch(checkout.top, found, branch);
+  // In the root, it may be a person who went to a branch of their own.
+  const unless = found && !worktree && tip ? `If they are not the phase's, leave them with git switch ${branch}. ` : '';
+  throw new Refusal(
+    code,
+    `${message} It has commits that the phase lacks.`,
+    `${unless}To bring them along, run there: ${command}`,
+  );
+}
+
+/** Gives a ref to each commit that was left on a detached HEAD. Only the worktree's reflog knows them, and that goes with it. */
+export async function keepLeftCommits(
+  project: Project,
+  call: Call,
+  worktree: Checkout,
+  { phase }: Attempt,
+): Promise<void> {
+  const reflog = String(readIfThere(join(worktree.gitDir, 'logs', 'HEAD')) ?? '');
+  for (const [, commit = ''] of [...reflog.matchAll(/\tcheckout: moving from ([0-9a-f]{40,}) to /g)].reverse()) {
+    const holders = await worktree.try(['for-each-ref', '--count=1', '--contains', commit]);
+    if (holders.code !== 0 || holders.stdout.length > 0) continue;
+    const ref = `refs/phaseline/detached/${slugOf(phase.id)}/${commit.slice(0, 12)}`;
+    await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to: commit }], reason: 'detached' });
+    call.warn(
+      `Phase "${phase.id}" left commits on a detached HEAD, which are not part of it. They are kept in ${ref}.`,
+    );
+  }
+}

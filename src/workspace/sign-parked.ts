@@ -1,0 +1,20 @@
+import { commitTree } from '../git/build.js';
+import type { Checkout } from '../git/checkout.js';
+import { readConfig } from '../git/config.js';
+
+const PARKING = /^(?:\S+: )?park phase /i;
+
+async function signed(checkout: Checkout, commit: string): Promise<string> {
+  const text = await checkout.git(['cat-file', 'commit', commit]);
+  const end = text.indexOf('\n\n');
+  const [header, message] = [text.slice(0, end), text.slice(end + 2)];
+  if (/^gpgsig/m.test(header) || !PARKING.test(message)) return commit;
+  const parents: string[] = [];
+  for (const [, parent = ''] of header.matchAll(/^parent (\w+)$/gm)) parents.push(await signed(checkout, parent));
+  return commitTree(checkout, `${commit}^{tree}`, parents, message);
+}
+
+/** `tip` with the commits that parking put on top of it signed, if the user signs. It refuses while the key is locked. */
+export async function signParked(checkout: Checkout, tip: string): Promise<string> {
+  return (await readConfig(checkout)).isOn('commit.gpgsign') ? signed(checkout, tip) : tip;
+}

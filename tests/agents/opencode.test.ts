@@ -1,0 +1,15 @@
+import { meetClient } from './client.js';
+import { tellStory } from './story.js';
+
+const write = (filePath, content) => ({ name: 'write', input: { filePath, content } });
+const shell = (command) => ({ name: 'bash', input: { command, description: 'A command' } });
+
+tellStory({ agent: 'opencode', model: 'anthropic/claude-haiku-4-5', price: 0.0066, write, shell });
+
+meetClient({
+  agent: 'opencode',
+  command: ['opencode', 'run', '--format', 'json'],
+  call: (name, input) => ({ name: `phaseline_${name}`, input }),
+  read: (filePath) => ({ name: 'read', input: { filePath } }),
+  write,
+});

@@ -1,0 +1,171 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { PLAIN } from '../../src/runner/agents/command.js';
+import { ADAPTERS } from '../../src/runner/agents/index.js';
+import { Transcript } from '../../src/runner/agents/transcript.js';
+import { troubleIn } from '../../src/runner/agents/trouble.js';
+import { Budget } from '../../src/runner/budget.js';
+import { LogItems } from '../../src/runner/log-items.js';
+import { ENDINGS } from '../../src/runner/prompt.js';
+import { Rests } from '../../src/runner/rests.js';
+import { isDoubtful, OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../src/runner/verdict.js';
+
+/** What the real programs printed against a scripted model, less the fields that nothing reads. */
+const linesOf = (name) => readFileSync(new URL(`captured/${name}.txt`, import.meta.url), 'utf8').split('\n');
+
+function read(name, earlier) {
+  const transcript = new Transcript(ADAPTERS.get(name.split('-')[0]), earlier);
+  for (const line of linesOf(name)) transcript.add(line);
+  return transcript;
+}
+
+describe("the programs' output", () => {
+  test.each([
+    ['claude', { input_tokens: 8000, output_tokens: 160, cost_usd: 0.0352 }, 'claude-opus-5-6', 'Write /project/b.txt'],
+    ['codex', { input_tokens: 6000, output_tokens: 120 }, undefined, 'add /project/c.txt'],
+    ['gemini', { input_tokens: 10_000, output_tokens: 200 }, 'gemini-2.5-pro', 'run_shell_command sh check.sh'],
+    ['opencode', { input_tokens: 8000, output_tokens: 160, cost_usd: 0.0264 }, undefined, 'bash sh check.sh'],
+  ])('of %s gives its words, session, usage and steps', (agent, usage, model, step) => {
+    const transcript = read(`${agent}-done`);
+    const words = 'Did it.\nVERDICT: done - wrote b';
+    expect(transcript).toMatchObject({ words, model, end: { is: 'ended' }, session: expect.stringMatching(/.{20}/) });
+    expect(transcript.usage).toEqual(usage);
+    const log = new LogItems(1);
+    const items = [`=== 2026-01-01T00:00:00Z [${agent}] works`, ...linesOf(`${agent}-done`)].flatMap((line) =>
+      log.of(line),
+    );
+    expect(items).toContainEqual({ is: 'did', text: step });
+    expect(items.slice(-2)).toEqual([
+      { is: 'said', text: words },
+      { is: 'used', usage },
+    ]);
+  });
+
+  test('of a resumed session counts only what is new, and nothing when it fails at once', () => {
+    const [claude, codex] = [read('claude-done').reported, read('codex-done').reported];
+    expect(read('claude-resume', claude).usage).toEqual({ input_tokens: 2000, output_tokens: 40, cost_usd: 0.0088 });
+    expect(read('codex-resume', codex).usage).toEqual({ input_tokens: 2000, output_tokens: 40 });
+    expect(read('claude-429', claude)).toMatchObject({ usage: { cost_usd: 0 }, reported: claude, hasBegun: false });
+  });
+
+  test.each([
+    ['claude-429', '1', 'limit'],
+    ['claude-limit', '1', 'limit'],
+    ['claude-401', '1', 'login'],
+    ['claude-no-login', '1', 'login'],
+    ['claude-lost', '1', undefined],
+    ['claude-budget', '1', undefined],
+    ['codex-429', '1', 'limit'],
+    ['codex-limit', '1', 'limit'],
+    ['codex-401', '1', 'login'],
+    ['gemini-429', undefined, 'limit'],
+    ['gemini-limit', '173', 'limit'],
+    ['gemini-401', '145', 'login'],
+    ['gemini-no-login', '41', 'login'],
+    ['opencode-429', '1', 'limit'],
+    ['opencode-401', '1', 'login'],
+  ])('%s with exit %s is trouble of the kind %s', (name, exit, kind) => {
+    expect(read(name).trouble(exit)?.is).toBe(kind);
+  });
+
+  test('states when a limit ends', () => {
+    expect(read('claude-limit').trouble('1').until).toBe(1_798_238_418_000);
+    expect(read('codex-limit').trouble('1').until).toBe(new Date(2026, 11, 29, 0, 10).getTime());
+    const now = new Date(2026, 0, 1, 22, 0).getTime();
+    const minutes = (text) => (troubleIn(`Usage limit. ${text}`, undefined, now).until - now) / 60_000;
+    const texts = [
+      'Try again at 10:36 PM.',
+      'resets 3am (UTC)',
+      'Retry in 90s.',
+      'It will reset after 1h2m30s.',
+      'resets 9:58pm',
+    ];
+    expect(texts.map(minutes)).toEqual([37, 301, 1.5, 62.5, -1]);
+  });
+
+  test("is not taken for trouble in the model's own words, and may be of any shape", () => {
+    const transcript = new Transcript(ADAPTERS.get('codex'));
+    const said = { type: 'item.completed', item: { type: 'agent_message', text: 'Error: 429 usage limit' } };
+    const odd = [
+      { type: 'item.completed' },
+      { type: 'turn.completed', usage: { input_tokens: 'many' } },
+      { type: 'new' },
+    ];
+    for (const event of [said, ...odd, { type: 'thread.started', thread_id: '--help' }])
+      transcript.add(JSON.stringify(event));
+    expect([transcript.trouble('1'), transcript.usage, transcript.session]).toEqual([undefined, {}, undefined]);
+  });
+});
+
+describe('a verdict', () => {
+  test.each([
+    ['Thinking.\nVERDICT: done - Add orders\nand lists', 'done', 'Add orders\nand lists'],
+    ['**Verdict: Gave up** — no API', 'gave up', 'no API'],
+    ['Which port?\n\n`VERDICT: question`', 'question', 'Which port?'],
+    ['VERDICT: done - early\nVERDICT: gave_up: late', 'gave up', 'late'],
+    ['"VERDICT: gave up - no API"', 'gave up', 'no API'],
+    ['2. VERDICT: give up - no API', 'gave up', 'no API'],
+    ['Only a stub is there. VERDICT: not done - no API', 'gave up', 'no API'],
+    ['VERDICT: failed', 'gave up', ''],
+    ['1. "VERDICT: done - Read VERDICT: failed too"', 'done', 'Read VERDICT: failed too'],
+    ['```\nVERDICT: done - Use `x`\n```', 'done', 'Use `x`'],
+  ])('is read from %j', (words, is, text) => {
+    expect(verdictIn(words, OF_WORK)).toEqual({ is, text });
+  });
+
+  test("is one line of a command's output, and is not found in prose", () => {
+    expect(verdictIn('hmm\nVERDICT: done - Add a\ncost: $1', OF_WORK, true).text).toBe('Add a');
+    expect(verdictIn('I will end with "VERDICT: done".', OF_WORK)).toBeUndefined();
+    expect(verdictIn('VERDICT: approved.', OF_REVIEW).is).toBe('approve');
+    expect(verdictIn('"VERDICT: changes - add a test"', OF_REVIEW)).toEqual({ is: 'changes', text: 'add a test' });
+    expect(verdictIn(ENDINGS.join('\n'), OF_WORK, true)).toBeUndefined();
+  });
+
+  test('outlasts any amount of output after it', () => {
+    const transcript = new Transcript(PLAIN);
+    for (const line of ['VERDICT: gave up - no API', ...Array(2000).fill('noise '.repeat(10))]) transcript.add(line);
+    expect(verdictIn(transcript.words, OF_WORK, true)).toEqual({ is: 'gave up', text: 'no API' });
+  });
+
+  test('that is missing leaves a doubt after some words only', () => {
+    const words = ['I could not do this.', 'Shall I drop the table?', '', 'Added the tables.'];
+    expect(words.map((each) => isDoubtful(each))).toEqual([true, true, true, false]);
+    expect(
+      ['I did not finish.', 'The routes are not implemented.', 'Verdict: so-so'].every((each) => isDoubtful(each)),
+    ).toBe(true);
+    expect(isDoubtful('I could not do this.\nCost: $1', true)).toBe(true);
+    expect(['Added a.', 'thinking\ncost: $1', '{"cost":1}'].map((each) => summaryIn(each, true))).toEqual([
+      'Added a.',
+      '',
+      '',
+    ]);
+  });
+});
+
+test('a rest doubles while the limit stands, keeps to a stated reset, and lets one phase try first', () => {
+  const [rests, worker, limit] = [new Rests(), { agent: { name: 'claude' } }, { is: 'limit' }];
+  expect([0, 1000, 15_000, 45_000].map((now) => rests.begin(worker, limit, now))).toEqual([
+    15_000, 15_000, 45_000, 105_000,
+  ]);
+  expect(rests.begin(worker, { ...limit, until: 9e6 }, 105_000)).toBe(9e6);
+  rests.end(worker, 200_000);
+  expect([rests.isFree(worker, 9e6 - 1), rests.isFree(worker, 9e6)]).toEqual([false, true]);
+  rests.send(worker, 'a');
+  expect(rests.isFree(worker, 9e6)).toBe(false);
+  rests.open(worker, 9e6);
+  expect(rests.isFree(worker, 9e6)).toBe(true);
+  expect(rests.begin(worker, { ...limit, until: 9e6 + 1200 }, 9e6)).toBe(9e6 + 240_000);
+  rests.end(worker, 1e7);
+  expect(rests.begin(worker, limit, 1e7)).toBe(1e7 + 15_000);
+});
+
+test('agents that run side by side share what is left of a budget', () => {
+  const spent = [];
+  const budget = new Budget({ dollars: 8 }, 2, (message) => spent.push(message));
+  expect([budget.share('a'), budget.share('b')]).toEqual([4, 4]);
+  budget.add('a', { cost_usd: 3 });
+  budget.release('a');
+  expect([budget.share('c'), spent]).toEqual([1, []]);
+  budget.add('b', { cost_usd: 5 });
+  expect(spent).toEqual(['The budget of $8.00 is spent: $8.00.']);
+});

@@ -1,0 +1,446 @@
+// @module-tag slow
+import { expect, test } from 'vitest';
+import { createTeam, mergePullRequest, protectMain, refsOf, sync } from './team.js';
+
+const WAYS = ['--no-ff', '--squash', '--rebase'];
+
+async function protectedTeam(phases, { rules = { land: 'push' }, files } = {}) {
+  const { origin, clones } = createTeam(2, { phases, rules, files });
+  protectMain(origin);
+  const [ann, bob] = await Promise.all(clones.map((clone) => clone.agent()));
+  return { origin, clones, ann, bob };
+}
+
+function statuses(repo) {
+  const { phases } = repo.cli(['status', '--json']).json;
+  return Object.fromEntries(phases.map(({ id, status }) => [id, status]));
+}
+
+function logOf(repo) {
+  const { stdout } = repo.cli(['audit', '--format', 'json']);
+  const parsed = JSON.parse(stdout);
+  return (parsed.records ?? parsed).map(({ phase, outcome, action }) => `${phase} ${outcome ?? action}`);
+}
+
+const mergedAs = (repo) => repo.cli(['audit', '--json']).json.records.map(({ merged_as }) => merged_as);
+
+function verified(repo) {
+  const { json } = repo.cli(['audit', 'verify', '--json']);
+  expect(json.error).toBeUndefined();
+  return json;
+}
+
+const recordFiles = (repo, ref) => repo.git('ls-tree', '-r', '--name-only', ref).match(/pull-.*/g) ?? [];
+
+function expectLevel(origin, clones) {
+  for (const clone of clones) {
+    expect(sync(clone).warnings).toBeUndefined();
+    expect(clone.git('rev-parse', 'main')).toBe(origin.git('rev-parse', 'main'));
+    verified(clone);
+  }
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
+}
+
+test.each(WAYS)('three open pull requests merge with %s, and a fresh clone sees and verifies them', async (how) => {
+  const phases = ['a', { id: 'b', parallel: true }, 'c', { id: 'd', depends_on: ['a', 'b', 'c'] }];
+  const { origin, clones, ann, bob } = await protectedTeam(phases);
+  await ann.land('a');
+  await ann.land('b');
+  await bob.land('c');
+  expect(origin.git('diff', '--name-only', 'main', 'feature/b')).toMatch(/^\.phaseline\/audit\/pull-\S+\.md\nb\.txt$/);
+  const [c, a, b] = ['c', 'a', 'b'].map((id) => mergePullRequest(origin, `feature/${id}`, how));
+
+  const fresh = origin.clone();
+  fresh.git('remote', 'set-url', 'origin', fresh.path('nowhere'));
+  expect(statuses(fresh)).toEqual({ a: 'completed', b: 'completed', c: 'completed', d: 'pending' });
+  expect(logOf(fresh)).toEqual(['a completed', 'b completed', 'c completed']);
+  expect(mergedAs(fresh)).toEqual([a, b, c]);
+  const { verified: count, rewritten } = verified(fresh);
+  expect([count, rewritten, fresh.git('status', '--porcelain')]).toEqual([3, undefined, '']);
+  expect(fresh.cli(['diff', 'b']).stdout).toContain('+b');
+
+  expect(sync(clones[1]).completed).toEqual(['a', 'b', 'c']);
+  expect((await (await origin.clone().agent()).land('d')).status).toBe('waiting');
+  mergePullRequest(origin, 'feature/d', how);
+  expectLevel(origin, clones);
+  expect(clones[0].read('PLAN.md').match(/status: completed/g)).toHaveLength(4);
+  expect(clones[0].read('AGENTS.md').match(/Did \w/g)).toHaveLength(4);
+});
+
+test.each(
+  WAYS.flatMap((how) => [
+    [how, false],
+    [how, true],
+  ]),
+)(
+  "a repair replaces the record, keeps a reviewer's commit, and merges with %s (parallel: %s)",
+  async (how, parallel) => {
+    const { origin, clones, ann, bob } = await protectedTeam([{ id: 'a', parallel }, 'b', 'c']);
+    await ann.call('update_phase', { phase_id: 'c', status: 'skipped', reason: 'Not needed' });
+    await ann.land('a');
+    const reviewer = origin.clone();
+    reviewer.git('switch', '-q', 'feature/a');
+    reviewer.write('review.txt', 'review');
+    const suggestion = reviewer.commitAll('Suggestion');
+    reviewer.git('push', '-q');
+    if (!parallel) {
+      await bob.land('b');
+      mergePullRequest(origin, 'feature/b', how);
+    }
+    for (const [summary, files] of [
+      ['Fixed', { 'fix.txt': 'fix' }],
+      ['Fixed again', {}],
+    ]) {
+      await bob.work('a', files, { resume: true });
+      const { status, warnings } = await bob.call('complete_phase', { phase_id: 'a', summary });
+      expect([status, warnings]).toEqual(['waiting', undefined]);
+    }
+    expect(recordFiles(origin, 'feature/a')).toHaveLength(parallel ? 1 : 2);
+    origin.git('merge-base', '--is-ancestor', suggestion, 'feature/a');
+    mergePullRequest(origin, 'feature/a', how);
+
+    const fresh = origin.clone();
+    expect(statuses(fresh)).toMatchObject({ a: 'completed', c: 'skipped' });
+    expect(logOf(fresh).filter((line) => line[0] !== 'b')).toEqual(['c skipped', 'a completed']);
+    expect(fresh.cli(['audit']).stdout).toContain('Fixed again');
+    verified(fresh);
+    expectLevel(origin, clones);
+  },
+);
+
+test.each([{ land: 'push' }, {}])('failures, approvals and plan edits ride along under %o', async (rules) => {
+  const phases = ['a', { id: 'b', requires_approval: true }, 'gone'];
+  const { origin, clones, ann, bob } = await protectedTeam(phases, { rules });
+  await ann.work('a', { 'bad.txt': '' });
+  await ann.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
+  await ann.call('add_phases', { phases: [{ id: 'new', name: 'New', parallel: true }] });
+  clones[0].edit('PLAN.md', /^ {2}- id: "gone"\n.*\n/m, '');
+  clones[0].write('PLAN.md', `${clones[0].read('PLAN.md')}\n## new\n\nBy Ann\n\`\`\`json\n{}\n\`\`\`\n`);
+  expect(clones[0].cli(['approve', 'b']).status).toBe(0);
+  expect(sync(clones[0]).warnings.join()).toContain('will go with its next pull request');
+  expect(clones[0].git('rev-parse', 'main')).toBe(origin.git('rev-parse', 'main'));
+  verified(clones[0]);
+
+  await bob.call('add_phases', { phases: [{ id: 'other', name: 'Other' }] });
+  clones[1].write('PLAN.md', `${clones[1].read('PLAN.md')}\n## other\n\nBy Bob\n`);
+  clones[1].commitAll('Plan by hand');
+  await bob.land('other');
+  await ann.land('new');
+  expect(refsOf(origin).filter((ref) => ref.startsWith('refs/heads/phaseline'))).toEqual([]);
+  for (const id of ['other', 'new']) {
+    mergePullRequest(origin, `feature/${id}`, '--squash');
+    sync(clones[0]);
+  }
+
+  const fresh = origin.clone();
+  expect(statuses(fresh)).toEqual({ a: 'failed', b: 'pending', new: 'completed', other: 'completed' });
+  expect(logOf(fresh)).toEqual(expect.arrayContaining(['a failed', 'b approved', 'new completed']));
+  verified(fresh);
+  expectLevel(origin, [...clones, fresh]);
+  for (const clone of [...clones, fresh])
+    expect(
+      clone
+        .read('PLAN.md')
+        .match(/By \w+/g)
+        .sort(),
+    ).toEqual(['By Ann', 'By Bob']);
+  expect((await (await fresh.agent()).work('b')).status).toBe('in_progress');
+});
+
+test('a pull request that is turned down completes nothing, and what rode on it takes the next', async () => {
+  const { origin, clones, ann, bob } = await protectedTeam(['a', 'b']);
+  await ann.call('update_phase', { phase_id: 'b', description: 'Mine' });
+  await ann.land('a');
+  await ann.work('a', {}, { resume: true });
+  const failed = await ann.call('fail_phase', { phase_id: 'a', error_log: 'Turned down' });
+  expect(failed.commits.map(({ subject }) => subject)).toEqual(['Did a']);
+  expect((await bob.land('a', { 'second.txt': '' })).warnings).toBeUndefined();
+  await ann.land('b');
+  for (const id of ['a', 'b']) mergePullRequest(origin, `feature/${id}`, '--rebase');
+  const fresh = origin.clone();
+  expect(logOf(fresh).filter((line) => line[0] === 'a')).toEqual(['a failed', 'a completed']);
+  expect(statuses(fresh)).toEqual({ a: 'completed', b: 'completed' });
+  expect(fresh.cli(['show', 'b']).stdout).toContain('Mine');
+  verified(fresh);
+  expectLevel(origin, clones);
+});
+
+test('of two edits the later wins, in whatever order they are merged', async () => {
+  const { origin, clones, ann, bob } = await protectedTeam(['a', 'b', 'c']);
+  for (const id of ['a', 'b']) {
+    await ann.call('update_phase', { phase_id: 'c', description: `With ${id}` });
+    await ann.land(id);
+  }
+  const late = origin.clone();
+  for (const id of ['b', 'a']) {
+    mergePullRequest(origin, `feature/${id}`, '--squash');
+    sync(clones[1]);
+  }
+  expectLevel(origin, [...clones, late]);
+  for (const agent of [ann, bob, await late.agent()])
+    expect((await agent.call('get_phase', { phase_id: 'c' })).description).toBe('With b');
+});
+
+test('edits that together make a cycle are left out, and both phases are completed', async () => {
+  const { origin, ann, bob } = await protectedTeam(['a', 'b', 'x', 'y']);
+  await ann.call('update_phase', { phase_id: 'x', depends_on: ['y'] });
+  await bob.call('update_phase', { phase_id: 'y', depends_on: ['x'] });
+  await ann.land('a');
+  await bob.land('b');
+  for (const id of ['a', 'b']) mergePullRequest(origin, `feature/${id}`, '--squash');
+  const fresh = origin.clone();
+  expect(statuses(fresh)).toMatchObject({ a: 'completed', b: 'completed' });
+  expect(sync(fresh).warnings.join()).toMatch(/phase "b" would make it invalid/);
+});
+
+test('a reopened phase stays open, and its second pull request completes it again', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  sync(clones[0]);
+  clones[0].edit('PLAN.md', 'status: completed', 'status: pending');
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/b', '--squash');
+  expect(statuses(origin.clone())).toEqual({ a: 'pending', b: 'completed' });
+  await ann.land('a', { 'again.txt': '' });
+  mergePullRequest(origin, 'feature/a', '--squash');
+  expectLevel(origin, clones);
+  for (const repo of [...clones, origin.clone()]) expect(statuses(repo)).toEqual({ a: 'completed', b: 'completed' });
+});
+
+test.each(['PLAN.md', 'AGENTS.md', '*.md'])(
+  'a person may commit the folded %s while a pull request is open',
+  async (files) => {
+    const { origin, clones, ann, bob } = await protectedTeam(['a', 'b']);
+    await ann.land('a');
+    await bob.land('b');
+    mergePullRequest(origin, 'feature/a', '--squash');
+    for (const clone of clones) sync(clone);
+    clones[0].git('add', `:(glob)${files}`);
+    clones[0].git('commit', '-qm', 'Fold');
+    clones[0].git('push', '-q', 'origin', 'main:fold');
+    for (const branch of ['fold', 'feature/b']) mergePullRequest(origin, branch, '--squash');
+    origin.git('branch', '-D', 'fold');
+    const fresh = origin.clone();
+    expect([statuses(fresh), logOf(fresh)]).toEqual([
+      { a: 'completed', b: 'completed' },
+      ['a completed', 'b completed'],
+    ]);
+    verified(fresh);
+    sync(clones[0]);
+    expectLevel(origin, clones);
+  },
+);
+
+test('putting the folded files back with Git loses nothing and is no hand edit', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b'], { files: { 'AGENTS.md': '# Notes\n' } });
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  sync(clones[0]);
+  clones[0].git('reset', '-q', '--hard');
+  expect((await ann.call('get_project_state')).warnings).toEqual([]);
+  expectLevel(origin, clones);
+  expect(logOf(clones[0])).toEqual(['a completed']);
+});
+
+test('a rewind on a protected base gets a branch, and the clone is level again once that is squashed', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
+  await ann.call('checkpoint', { label: 'start' });
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  for (const clone of clones) sync(clone);
+  expect((await ann.call('rewind', { to: 'start' })).files).toEqual(['a.txt']);
+  const [branch] = /phaseline\/commits-\w+/.exec(sync(clones[0]).warnings.join());
+  await ann.land('b');
+  expect(origin.git('diff', '--name-only', 'main', 'feature/b')).not.toMatch(/PLAN|AGENTS/);
+  for (const each of [branch, 'feature/b']) mergePullRequest(origin, each, '--squash');
+  origin.git('branch', '-D', branch);
+  expectLevel(origin, clones);
+  for (const repo of [...clones, origin.clone()]) expect(statuses(repo)).toEqual({ a: 'pending', b: 'completed' });
+  verified(origin.clone());
+});
+
+test.each(['--no-ff', '--squash'])('a git revert that is merged with %s opens the phase again', async (how) => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/b', '--squash');
+  await ann.call('add_phases', { phases: [{ id: 'rider', name: 'Rider' }] });
+  await ann.land('a');
+  const merged = mergePullRequest(origin, 'feature/a', '--squash');
+  sync(clones[0]);
+  const person = origin.clone();
+  person.git('revert', '--no-edit', merged);
+  person.git('push', '-q', 'origin', 'main:revert');
+  mergePullRequest(origin, 'revert', how);
+  sync(clones[0]);
+  // The squash drops the message by which a revert is known. The next pull request brings back what it removed.
+  if (how === '--squash') {
+    await ann.call('add_phases', { phases: [{ id: 'next', name: 'Next' }] });
+    await ann.land('next');
+    mergePullRequest(origin, 'feature/next', how);
+  }
+  for (const repo of [clones[0], origin.clone()]) {
+    expect(statuses(repo)).toMatchObject({ a: 'pending', b: 'completed', rider: 'pending' });
+    verified(repo);
+  }
+});
+
+test.each(WAYS)('revert_phase undoes a pull request that was merged with %s', async (how) => {
+  const { origin, clones, ann } = await protectedTeam(['a']);
+  await ann.work('a', { 'one.txt': '1' });
+  await ann.call('commit_phase', { phase_id: 'a', commit_message: 'One' });
+  clones[0].write('two.txt', '2');
+  await ann.call('complete_phase', { phase_id: 'a', summary: 'Two' });
+  const merged = mergePullRequest(origin, 'feature/a', how);
+  sync(clones[0]);
+  expect((await ann.call('complete_phase', { phase_id: 'a', summary: 'Two' })).merge_commit).toBe(merged);
+  mergePullRequest(origin, (await ann.call('revert_phase', { phase_id: 'a' })).branch, '--squash');
+  sync(clones[0]);
+  for (const repo of [clones[0], origin.clone()]) {
+    expect([statuses(repo).a, repo.has('one.txt'), repo.has('two.txt')]).toEqual(['pending', false, false]);
+    verified(repo);
+  }
+});
+
+test('a rename, a move and an archive ride along, and the id can be used again', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b', 'c']);
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  sync(clones[0]);
+  for (const words of [['archive'], ['rename', 'c', 'd'], ['move', 'd', '--before', 'b']])
+    expect(clones[0].cli(words), words.join()).toMatchObject({ status: 0 });
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/b', '--squash');
+  await ann.call('add_phases', { phases: [{ id: 'a', name: 'Another' }] });
+  await ann.land('d');
+  mergePullRequest(origin, 'feature/d', '--squash');
+  const fresh = origin.clone();
+  expect(statuses(fresh)).toEqual({ d: 'completed', b: 'completed', a: 'pending' });
+  expectLevel(origin, [...clones, fresh]);
+  expect(fresh.read('PLAN.md').match(/(?<=id: "?)\w/g)).toEqual(['d', 'b', 'a']);
+});
+
+test('a shallow clone and a sparse one see the phase completed', async () => {
+  const { origin, ann } = await protectedTeam(['a']);
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  for (const how of ['--depth=1', '--sparse']) {
+    origin.git('clone', '-q', how, `file://${origin.root}`, `../clone${how}`);
+    const clone = origin.at(`../clone${how}`);
+    expect(statuses(clone)).toEqual({ a: 'completed' });
+    expect(mergedAs(clone)).toEqual([how === '--sparse' ? origin.git('rev-parse', 'main') : undefined]);
+    verified(clone);
+  }
+});
+
+test('audit verify finds a record file that was altered, removed, made up, or merged without its work', async () => {
+  const { origin, ann } = await protectedTeam(['a', 'b']);
+  await ann.land('a');
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  const [a, b] = ['main', 'feature/b'].map((ref) => `.phaseline/audit/${recordFiles(origin, ref)[0]}`);
+  const faultsAfter = (change) => {
+    const repo = origin.clone();
+    change(repo);
+    return [
+      repo.cli(['audit', 'verify', '--json']).json.error?.problems.map(({ kind }) => kind),
+      statuses(repo).b === 'completed',
+    ];
+  };
+  const altering = (repo) => repo.edit(a, 'Did a', 'Did more');
+  expect(faultsAfter(altering)[0]).toEqual(['invented']);
+  expect(faultsAfter((repo) => [altering(repo), repo.commitAll('Alter')])[0]).toEqual(['altered']);
+  const altered = origin.clone();
+  altering(altered);
+  altered.commitAll('Alter');
+  for (const command of ['status', 'audit'])
+    expect(altered.cli([command, '--json']).json.warnings.join()).toContain('typed or changed by hand');
+  expect(faultsAfter((repo) => [repo.git('rm', '-q', a), repo.commitAll('Remove')])[0]).toEqual(['removed']);
+  const [kinds, counts] = faultsAfter((repo) => repo.write(b, `${origin.git('show', `feature/b:${b}`)}\n`));
+  expect([kinds.includes('invented'), counts]).toEqual([true, false]);
+  expect(faultsAfter((repo) => repo.git('cherry-pick', 'origin/feature/b'))[0]).toEqual(['missing_merge']);
+});
+
+test("looking at a pull request's branch does not complete its phase", async () => {
+  const { origin, clones, ann } = await protectedTeam(['a']);
+  await ann.land('a');
+  clones[1].git('fetch', '-q');
+  clones[1].git('switch', '-q', 'feature/a');
+  verified(clones[1]);
+  expect(mergedAs(clones[1]).filter(Boolean)).toEqual([]);
+  expect(sync(clones[1]).completed).toEqual([]);
+  clones[1].git('switch', '-q', 'main');
+  expect(sync(clones[1]).waiting).toEqual(['a']);
+  expect(refsOf(origin)).toContain('refs/heads/feature/a');
+});
+
+test('a repair outlives the merge of what it repairs', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a']);
+  await ann.land('a');
+  await ann.work('a', { 'fix.txt': '' }, { resume: true });
+  mergePullRequest(origin, 'feature/a', '--squash');
+  expect((await ann.call('complete_phase', { phase_id: 'a', summary: 'Fixed' })).status).toBe('waiting');
+  sync(clones[1]);
+  mergePullRequest(origin, 'feature/a', '--squash');
+  expect(origin.clone().has('fix.txt')).toBe(true);
+  verified(origin.clone());
+});
+
+test('a phase without changes has nothing to merge, and sync completes it', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a', { id: 'b', depends_on: ['a'] }]);
+  expect(await ann.land('a', {})).toMatchObject({ status: 'waiting', next: expect.stringContaining('needs no pull') });
+  expect(origin.git('diff', '--name-only', 'main', 'feature/a')).toBe('');
+  for (const clone of clones) {
+    expect(sync(clone).completed).toEqual(['a']);
+    verified(clone);
+  }
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/b', '--squash');
+  expectLevel(origin, clones);
+  for (const repo of [...clones, origin.clone()]) {
+    expect(statuses(repo)).toEqual({ a: 'completed', b: 'completed' });
+    expect(logOf(repo)).toEqual(['a completed', 'b completed']);
+    verified(repo);
+  }
+});
+
+test.each(WAYS)('an entry verifies when a reviewer removed its record file before a merge with %s', async (how) => {
+  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
+  await ann.land('a');
+  const reviewer = origin.clone();
+  reviewer.git('switch', '-q', 'feature/a');
+  reviewer.git('rm', '-qr', '.phaseline/audit');
+  reviewer.commitAll('Remove the record');
+  reviewer.git('push', '-q');
+  mergePullRequest(origin, 'feature/a', how);
+  expect(sync(clones[0]).completed).toEqual(['a']);
+  verified(clones[0]);
+  await ann.land('b');
+  mergePullRequest(origin, 'feature/b', how);
+  expect(verified(origin.clone()).verified).toBe(2);
+});
+
+test('a small log is archived as it is folded', async () => {
+  const ids = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const { origin, clones, ann } = await protectedTeam(ids, { rules: { land: 'push', audit_size: 1 } });
+  for (const id of ids) {
+    await ann.land(id);
+    expect(sync(clones[1]).waiting).toEqual([id]);
+    mergePullRequest(origin, `feature/${id}`, '--squash');
+  }
+  expectLevel(origin, clones);
+  for (const repo of [...clones, origin.clone()]) {
+    expect(logOf(repo)).toEqual(ids.map((id) => `${id} completed`));
+    expect(verified(repo).verified).toBe(6);
+  }
+});
+
+test('a log that Git ignores stays out of the record file, and gets the entry from the claim', async () => {
+  const { origin, clones, ann } = await protectedTeam(['a'], { files: { '.gitignore': 'AGENTS.md\n' } });
+  await ann.land('a');
+  mergePullRequest(origin, 'feature/a', '--squash');
+  const fresh = origin.clone();
+  expect([statuses(fresh), logOf(fresh)]).toEqual([{ a: 'completed' }, []]);
+  expect(sync(clones[0]).completed).toEqual(['a']);
+  expect([logOf(clones[0]), refsOf(origin)]).toEqual([['a completed'], ['refs/heads/main']]);
+});
