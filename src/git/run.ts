@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../plan/refusal.js';
 import { cleanEnvironment } from '../system/environment.js';
@@ -11,7 +12,7 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
   config?: readonly string[];
-  /** The command may run programs that outlive it and keep its pipes open, so its exit is what counts. */
+  /** The command may run programs that outlive it and keep even its stdout open, so its exit is what counts. */
   hooks?: boolean;
   /** Milliseconds of silence after which Git is stopped. */
   timeout?: number;
@@ -39,11 +40,21 @@ function neverPrompting(): Record<string, string> {
   };
 }
 
+/** Lets the last output of a Git that has exited come in. Any command's hook or filter may leave its stderr held open. */
+async function drain(pipe: Socket, mayBeHeld = false): Promise<void> {
+  if (pipe.closed) return;
+  const signal = mayBeHeld ? AbortSignal.timeout(50) : undefined;
+  // If this process was too busy to read in that time, one more turn of the event loop does it.
+  await once(pipe, 'close', { signal }).catch(() => setImmediate());
+  // What holds it open must not keep our process alive.
+  if (!pipe.destroyed) pipe.unref();
+}
+
 async function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
   gitEnvironment ??= neverPrompting();
   const env = options.env ? { ...gitEnvironment, ...options.env } : gitEnvironment;
-  let result: GitResult | undefined;
-  const pipes: Partial<Socket>[] = [];
+  let result: (() => GitResult) | undefined;
+  let pipes: { out: Socket; err: Socket } | undefined;
   await simpleGit({
     baseDir: cwd,
     config: [childMark(process.pid), ...(options.config ?? [])],
@@ -51,28 +62,28 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
     allowConfig: ['*'],
     // The environment is the user's own, and users' text never reaches Git as an option.
     unsafe: { allowUnsafeConfigPaths: true, allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-    completion: { onClose: true, onExit: options.hooks ? 50 : false },
+    completion: { onClose: true, onExit: true },
     timeout: { block: options.timeout ?? 0 },
     // Given nothing or an empty string, simple-git would leave stdin open.
     input: () => options.input || Buffer.alloc(0),
     // simple-git takes a silent non-zero exit for success and decodes output as text, so we keep the raw result.
     errors(error, { exitCode, stdOut, stdErr }) {
       const timedOut = error instanceof Error && error.message.includes('timeout reached');
-      result = { code: exitCode ?? -1, stdout: Buffer.concat(stdOut), stderr: String(Buffer.concat(stdErr)), timedOut };
+      const code = exitCode ?? -1;
+      result = () => ({ code, stdout: Buffer.concat(stdOut), stderr: String(Buffer.concat(stdErr)), timedOut });
       return undefined;
     },
   })
     .env(env)
     .outputHandler((_command, out, err) => {
-      pipes.push(out as Socket, err as Socket);
+      pipes = { out: out as Socket, err: err as Socket };
       // Without this, a command that prints nothing waits 50 ms for late output.
       process.nextTick(() => out.emit('data', Buffer.alloc(0)));
     })
     .raw([...args]);
-  // What a hook left running holds these open, which must not keep our process alive.
-  for (const pipe of pipes) if (!pipe.destroyed) pipe.unref?.();
   if (!result) throw new Error('Git gave no result.');
-  return result;
+  if (pipes) await Promise.all([drain(pipes.out, options.hooks), drain(pipes.err, true)]);
+  return result();
 }
 
 const HELD_LOCK = /Unable to create '(.*\.lock)': File exists/i;

@@ -146,13 +146,25 @@ test.runIf(spawnSync('git', ['lfs', 'version']).status === 0)('Git LFS has its f
   expectTidy(repo);
 });
 
-test('a command ends while what a hook left running goes on', () => {
+const LEAVING = {
+  'post-commit': (repo, lines) => hook(repo, 'post-commit', lines),
+  'post-index-change': (repo, lines) => hook(repo, 'post-index-change', lines),
+  'reference-transaction': (repo, lines) => hook(repo, 'reference-transaction', lines),
+  'a clean filter': (repo, lines) => {
+    writeScript(repo.path('../filter'), `{\n${lines}\n} >&2\ncat`);
+    repo.write('.git/info/attributes', 'a.txt filter=leaving\n');
+    repo.git('config', 'filter.leaving.clean', repo.path('../filter'));
+  },
+};
+
+test.each(Object.keys(LEAVING))('a command ends while what %s left running goes on', (name) => {
   const repo = Repo.create({ phases: ['a'] });
-  writeScript(repo.path('.git/hooks/post-commit'), 'sleep 170 &\necho $! > ../pid');
+  LEAVING[name](repo, `sleep 170 &\necho $! >> ${repo.path('../pids')}`);
   repo.cli(['start', 'a']);
   repo.write('a.txt', 'a');
   expect(repo.cli(['complete', 'a', '-s', 'Done']).status).toBe(0);
-  const pid = Number(repo.read('../pid'));
-  expect(isRunning(pid)).toBe(true);
-  process.kill(pid);
+  const pids = repo.read('../pids').trim().split('\n').map(Number);
+  expect(pids.filter(isRunning)).toEqual(pids);
+  for (const pid of pids) process.kill(pid);
+  expect(repo.git('show', 'main:a.txt')).toBe('a');
 });
