@@ -46,8 +46,8 @@ async function drain(pipe: Socket, mayBeHeld = false): Promise<void> {
   const signal = mayBeHeld ? AbortSignal.timeout(50) : undefined;
   // If this process was too busy to read in that time, one more turn of the event loop does it.
   await once(pipe, 'close', { signal }).catch(() => setImmediate());
-  // What holds it open must not keep our process alive.
-  if (!pipe.destroyed) pipe.unref();
+  // What holds it open must neither fill our memory nor keep our process alive.
+  if (!pipe.destroyed) pipe.removeAllListeners('data').resume().unref();
 }
 
 async function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
