@@ -54,7 +54,7 @@ function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
     ...escapedHolds(change.before, rules, before, now),
   ].map((note) => loosened(now.id, note));
   if (before.status !== now.status && !running) edits.unshift(statusEdit(change, before, now));
-  if (running ? before.file_scope.join() !== now.file_scope.join() : widensScope(rules, before, now)) {
+  if (running ? before.file_scope.join('\0') !== now.file_scope.join('\0') : widensScope(rules, before, now)) {
     const note = `file_scope is now ${now.file_scope.join(', ') || 'empty'}`;
     edits.push({ ...loosened(now.id, note), warn: rules.scope === 'enforce' });
   }

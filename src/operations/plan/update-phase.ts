@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { applyVerdict, requireSoundVerdict, type Verdict } from '../../attempt/approval.js';
 import { showingNews } from '../../attempt/briefing.js';
@@ -39,7 +40,7 @@ function changeParent(tx: Transaction, before: Phase, phase: Phase): void {
 function changeGates(tx: Transaction, before: Phase, phase: Phase, because: string): void {
   const [from, to] = [before, phase].map(({ verify }) => verify.join(', ') || 'none');
   const changes = [
-    ...(from === to ? [] : [`verify ${from} → ${to}`]),
+    ...(isDeepStrictEqual(before.verify, phase.verify) ? [] : [`verify ${from} → ${to}`]),
     ...GATES.flatMap((key) => (before[key] === phase[key] ? [] : `${key} ${phase[key] ? 'on' : 'off'}`)),
   ];
   if (changes.length === 0) return;
@@ -80,7 +81,7 @@ export async function changeFields(
   if (widensScope(tx.rules, before, phase)) tx.warnings.push(`The enforced file_scope of phase "${id}" was widened.`);
   const attempt = attemptOf(tx.state, id);
   const binds = attempt !== undefined || (tx.rules.scope === 'enforce' && before.file_scope.length > 0);
-  if (binds && phase.file_scope.join('\0') !== before.file_scope.join('\0')) {
+  if (binds && !isDeepStrictEqual(before.file_scope, phase.file_scope)) {
     if (attempt?.stage === 'running') await new Neighbours(tx.project, tx).requireNoFileConflict(phase);
     const [from, to] = [before, phase].map(({ file_scope }) => file_scope.join(', ') || 'none');
     tx.decide({ action: 'scope changed', phase: id, note: `file_scope ${from} → ${to}${because}` });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { auditOf } from '../../crash/picture.js';
-import { planOf } from '../../support/repo.js';
+import { planOf, Repo } from '../../support/repo.js';
 import { createTeam, expectSoundLog, sync } from '../../team/team.js';
 import { expectVerified, failOnce, idsIn, TYPED, typedProject } from './typed-plan.js';
 
@@ -210,6 +210,23 @@ test('update_phase tightens checks and gates, and only a person loosens them', a
     'api checks changed verify true → true, false; require_review on',
     'api checks changed require_review off',
   ]);
+});
+
+test.each([
+  [['echo start', 'false'], ['echo start, false']],
+  [['none'], []],
+])('an agent cannot swap the checks %j for %j, which read the same', async (verify, swapped) => {
+  const agent = await Repo.create({ phases: [{ id: 'a', verify }] }).agent();
+  expect((await agent.refused('update_phase', { phase_id: 'a', verify: swapped })).message).toContain('Only a person');
+});
+
+test("a hand edit of a running phase's scope is logged when it only parts a path at its comma", async () => {
+  const repo = Repo.create({ phases: [{ id: 'a', file_scope: ['x,y'] }] });
+  const agent = await repo.agent();
+  await agent.work('a');
+  repo.edit('PLAN.md', '"x,y"', '"x","y"');
+  await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+  expect(repo.read('AGENTS.md')).toContain('file_scope is now x, y');
 });
 
 test('a mistake elsewhere in the plan does not stop commit_phase, and is left as typed', async () => {
