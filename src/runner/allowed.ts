@@ -1,5 +1,6 @@
 import type { Started } from '../attempt/describe-start.js';
 import type { Project } from '../engine/project.js';
+import { shellWord } from '../plan/shell-words.js';
 import { writeAside } from './turn.js';
 
 const LOOKING = ['git status', 'git diff', 'git log', 'git show', 'ls'];
@@ -17,7 +18,7 @@ export function allowedFor(
   const runnable = verify.map((check, at) => {
     if (SIMPLE.test(check) || process.platform === 'win32') return check;
     const script = writeAside(project, phase_id, `.check-${at + 1}.sh`, `${check}\n`);
-    return `sh ${SIMPLE.test(script) ? script : `'${script.replaceAll("'", "'\\''")}'`}`;
+    return `sh ${shellWord(script)}`;
   });
   const checks = verify.map((check, at) => (runnable[at] === check ? check : `${check}\n  Run it as: ${runnable[at]}`));
   return { commands: [...runnable, ...LOOKING], checks };

@@ -1,5 +1,5 @@
 // @module-tag slow
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
@@ -36,6 +36,19 @@ test('a hook, the scope and a check each go back to the session, until the repai
     },
     { outcome: 'failed', usage: { cost_usd: 4 * PRICE } },
   ]);
+});
+
+test('the script for a check runs as the agent is told to, in a project whose path has a blank', () => {
+  const repo = Repo.create({ phases: [parallel('a', { verify: 'true && test -f a.txt' })] }).at('../my project');
+  renameSync(repo.path('../project'), repo.root);
+  standIns(
+    repo,
+    `work();
+    require('node:child_process').execSync(/Run it as: (.*)/.exec(input)[1]);
+    answer('VERDICT: done - Write a');`,
+  );
+
+  expect(run(repo, '--agent', 'claude')).toMatchObject({ completed: ['a'] });
 });
 
 test('under clean checks, a missing proof goes back to the session, and so does a conflict', () => {
