@@ -8,7 +8,7 @@ import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import { guardMerge } from './half-merge.js';
 import { guardHooks } from './hook-guard.js';
-import { borrowedHooks, HOOK_TIMEOUT, hasCommitHooks } from './hooks.js';
+import { borrowedHooks, HOOK_TIMEOUT, mayHaveHooks } from './hooks.js';
 import { type GitOptions, type GitResult, gitFailure, outputOf } from './run.js';
 import { MOST_ARGUMENTS, stage } from './staging.js';
 import type { StatusEntry } from './status.js';
@@ -16,7 +16,7 @@ import type { StatusEntry } from './status.js';
 /** How to run a command that commits as the user would. `root` is asked for the settings, which worktrees share. */
 async function asUser(root: Checkout, checkout: Checkout): Promise<GitOptions & { hasHooks: boolean }> {
   const config = await readConfig(root);
-  const hasHooks = hasCommitHooks(root, config);
+  const hasHooks = mayHaveHooks(root, config, ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit']);
   const signingOnly = config.isOn('commit.gpgsign') && !hasHooks;
   return {
     ...borrowedHooks(root, checkout, config),

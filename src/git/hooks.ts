@@ -11,13 +11,10 @@ export function configuredHooks(config: GitConfig, event: string): string[] {
   return config.entries.flatMap(([key, value]) => (value === event && /^hook\.(.+)\.event$/.exec(key)?.[1]) || []);
 }
 
-export function hasCommitHooks(checkout: Checkout, config: GitConfig): boolean {
+export function mayHaveHooks(checkout: Checkout, config: GitConfig, events: readonly string[]): boolean {
   const isSet = (event: string): boolean =>
     existsSync(join(checkout.commonDir, 'hooks', event)) || configuredHooks(config, event).length > 0;
-  return (
-    config.get('core.hookspath') !== undefined ||
-    ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'].some(isSet)
-  );
+  return config.get('core.hookspath') !== undefined || events.some(isSet);
 }
 
 /**

@@ -6,6 +6,7 @@ import { maskSecrets } from '../system/secrets.js';
 import type { Checkout } from './checkout.js';
 import { isAncestor } from './commits.js';
 import { readConfig } from './config.js';
+import { mayHaveHooks } from './hooks.js';
 import { type GitResult, gitFailure, outputOf, tryGit } from './run.js';
 
 /** Milliseconds of silence. A transfer that reports progress may take as long as it needs. */
@@ -62,10 +63,7 @@ export type PushResult = { outcome: 'pushed' } | { outcome: 'raced' | 'declined'
 export async function pushRefs(link: Link, pushes: readonly RefPush[]): Promise<PushResult> {
   const { checkout, remote, env } = link;
   const code = pushes.some(({ ref, to }) => to && ref.startsWith('refs/heads/'));
-  const hooked =
-    code &&
-    ((await readConfig(checkout)).get('core.hookspath') !== undefined ||
-      existsSync(join(checkout.commonDir, 'hooks', 'pre-push')));
+  const hooked = code && mayHaveHooks(checkout, await readConfig(checkout), ['pre-push']);
   const leases = pushes.flatMap(({ ref, expect }) =>
     expect === undefined ? [] : [`--force-with-lease=${ref}:${expect}`],
   );

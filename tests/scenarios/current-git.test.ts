@@ -1,8 +1,10 @@
 // @module-tag slow
+
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
 import { done, expectTidy, failed, step, writeScript } from '../support/watch.js';
+import { createTeam } from '../team/team.js';
 
 const [major, minor] = String(execFileSync('git', ['--version']))
   .match(/\d+/g)
@@ -39,6 +41,18 @@ describe.runIf(major > 2 || minor >= 54 || process.env.PHASELINE_REF_FORMAT)('wi
     const agent = await repo.agent();
     await agent.work('a', { 'README.md': 'Edited\n' });
     expect(await agent.refused('commit_phase', step('a'))).toMatchObject({
+      code: 'HOOK_FAILED',
+      message: expect.stringContaining('untidy'),
+    });
+  });
+
+  test('one that rejects a push is not taken for a network fault', async () => {
+    const [clone] = createTeam(1, { phases: ['a'] }).clones;
+    clone.git('config', 'hook.lint.command', 'echo untidy; false');
+    clone.git('config', 'hook.lint.event', 'pre-push');
+    const agent = await clone.agent();
+    await agent.work('a', { 'a.txt': 'one\n' });
+    expect(await agent.refused('complete_phase', done('a'))).toMatchObject({
       code: 'HOOK_FAILED',
       message: expect.stringContaining('untidy'),
     });
