@@ -46,10 +46,11 @@ function wrapQuote(body: string): string {
   );
 }
 
-/** Git continues a trailer on a line that starts with a blank. */
+/** Git continues a trailer on a line that starts with a blank. A line of blanks alone would end it, so that stays long. */
 function foldTrailer(trailer: string): string {
   const end = trailer.slice(0, LINE).replace(/[\s\p{Cs}]+$/u, '').length;
-  return trailer.length <= LINE ? trailer : `${trailer.slice(0, end)}\n${foldTrailer(` ${trailer.slice(end)}`)}`;
+  if (trailer.length <= LINE || end === 0) return trailer;
+  return `${trailer.slice(0, end)}\n${foldTrailer(` ${trailer.slice(end)}`)}`;
 }
 
 export function composeMessage(message: Message, style: Rules['commit_style']): string {

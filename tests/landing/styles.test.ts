@@ -115,6 +115,11 @@ test('any id, name and summary give a conventional message whose seals read back
   await fc.assert(property, { seed: 12, numRuns: 300 });
 });
 
+test.each([98, 99, 180])('a trailer with %d blanks in a row reads back', (blanks) => {
+  const phase = `a${' '.repeat(blanks)}b`;
+  expect(readTrailers(withTrailers('Work', [`Phaseline-Phase: ${phase}`])).phase).toBe(phase);
+});
+
 test("an agent's message cannot carry a trailer of ours", () => {
   expect(readTrailers(withTrailers('Work\n\nPhaseline-Work: theirs', ['Phaseline-Work: ours']))).toEqual({
     seals: [],
