@@ -72,7 +72,7 @@ export class Layout {
     return (path) => paths.includes(path) || path.startsWith(archives);
   }
 
-  /** Keeps `.phaseline/` (but for the archives) and the given folders out of Git's loadLocked, without a tracked file. */
+  /** Keeps `.phaseline/` (but for the archives) and the given folders out of Git's sight, without a tracked file. */
   hide(folders: readonly string[], historyDir?: string): void {
     const pattern = (path: string): string => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
     const lines = [`${pattern(`${this.prefix}.phaseline`)}/*`, `!${pattern(this.archivePath())}`];

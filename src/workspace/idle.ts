@@ -9,7 +9,6 @@ import { readStatus, within } from '../git/status.js';
 import { worktreeAt } from '../git/worktrees.js';
 import { setupOf } from '../store/setup-record.js';
 import type { Closing, State } from '../store/state.js';
-import { readControlFile } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { worktreeFolder } from './places.js';
 import { bare, settingsOf } from './provision.js';
@@ -76,11 +75,10 @@ export async function takeIdle(tx: Transaction, commit: string): Promise<Closing
 }
 
 /** The idle worktrees, once SPEC.md has `reuse_worktrees` no more. A SPEC.md that is half typed says nothing. */
-export function unwantedIdle({ state, files }: Project): readonly Closing[] {
-  const { idle = [] } = state.read();
+export function unwantedIdle(project: Project): readonly Closing[] {
+  const { idle = [] } = project.state.read();
   if (idle.length === 0) return [];
-  const spec = readControlFile(files.pathOf('spec'));
-  return !spec || files.tryParse('spec', spec)?.rules.reuse_worktrees === false ? idle : [];
+  return project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
 }
 
 /** Hands those to `closeWorktrees`. */

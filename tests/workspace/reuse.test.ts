@@ -166,6 +166,13 @@ test('idle worktrees move with the project, doctor knows them, and they go with 
   expectTidy(repo);
 });
 
+test('an idle worktree does not change what is said of a SPEC.md in another encoding', async () => {
+  const { repo, agent } = await reusing();
+  await agent.land('a');
+  repo.write('SPEC.md', Buffer.from(`${repo.read('SPEC.md')}café\n`, 'latin1'));
+  expect((await agent.refused('start_phase', { phase_id: 'b' })).message).toMatch(/^SPEC.md line \d/);
+});
+
 test('under clean checks, phases that land together each leave a worktree for the next', async () => {
   const { runs, agent, start } = await reusing({ rules: { checks: 'clean', verify: 'test -f node_modules/left' } });
   const first = [await start('a', { 'a.txt': '' }), await start('b', { 'b.txt': '' })];
