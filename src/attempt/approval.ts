@@ -1,15 +1,14 @@
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
-import { readStatus } from '../git/status.js';
-import { decidedByPerson, gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gates.js';
+import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval, substanceOf } from '../plan/gates.js';
 import { some } from '../plan/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../plan/phase.js';
 import { deniedRefusal, isItem } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
-import { checkoutOf, sortEntries } from '../workspace/workspace.js';
+import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
 import { ControlChanges } from './control-changes.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { gatesDigest, reasonForReview } from './review.js';
@@ -52,7 +51,7 @@ async function recordReview(
       `The review also covers changes to ${some(unnamed)}, which land with the phase. To see them: ${commandFor('diff', phase.id)}`,
     );
   const checkout = await checkoutOf(project, attempt);
-  const { work } = sortEntries(project, attempt, checkout ? (await readStatus(checkout)).entries : []);
+  const work = await uncommittedWork(project, attempt, checkout);
   if (work.length > 0 && status === 'approved') {
     tx.warnings.push(
       `The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${some(work.map(({ path }) => project.layout.fromTop(path)))}.`,
@@ -123,7 +122,7 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     phase: phase.id,
     note,
   };
-  if (!isPerson && decidedByPerson(phase) && phase.approval_status === 'denied') {
+  if (!isPerson && isDeniedByPerson(phase)) {
     if (status !== 'denied') throw deniedRefusal(phase);
     return phase;
   }

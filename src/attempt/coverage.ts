@@ -2,7 +2,7 @@ import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { type Outline, outlineOf, type Section } from '../files/requirements.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import type { Owner } from '../plan/lineage.js';
+import { type Owner, ownerKey } from '../plan/lineage.js';
 import { isFinished, type Phase } from '../plan/phase.js';
 import { didYouMean } from '../plan/suggest.js';
 import { archivedPhases } from '../store/archived-phases.js';
@@ -22,8 +22,6 @@ export type Requirement = {
 };
 
 type Covering = Owner & { phase: Phase };
-
-export const ownerKey = ({ id, archive = '' }: Owner): string => `${archive}/${id}`;
 
 /** Warnings for the first names in the phases' `covers` that are no heading. */
 export function unknownCovers({ spec }: View, phases: readonly Phase[], most = 10): string[] {

@@ -7,7 +7,7 @@ import type { Step } from '../git/steps/steps.js';
 import { advice, askFavour, toolNamed } from '../plan/advice.js';
 import type { Usage } from '../plan/audit-record.js';
 import { gatesOf, isLocked, weakenings } from '../plan/gates.js';
-import { digest } from '../plan/names.js';
+import { counted, digest } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
 import { type Attempt, withoutAttempt } from '../store/state.js';
 import { type Shelf, shelve, vacate } from '../workspace/shelve.js';
@@ -34,7 +34,7 @@ export function nextAfterFailure({ call, rules }: Transaction, phase: Phase): st
   if (isLocked(phase, rules)) return call.word(advice`The phase is locked. ${askFavour('unlock', phase.id)}`);
   const left = rules.max_attempts - phase.attempts;
   return call.word(
-    advice`${toolNamed('start_phase')} retries it, with this error at hand (${left} ${left === 1 ? 'attempt' : 'attempts'} left).`,
+    advice`${toolNamed('start_phase')} retries it, with this error at hand (${counted(left, 'attempt')} left).`,
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Project } from '../engine/project.js';
-import { paragraphs } from '../plan/names.js';
+import { counted, paragraphs } from '../plan/names.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { Claim } from '../store/claims.js';
 import { type Heard, heardIn, type Remark } from '../store/pull-requests.js';
@@ -53,7 +53,7 @@ function quoted({ id: _id, text, ...rest }: Remark): Feedback {
 
 /** A check that is still red, and a closing, stay in sight after an agent has had them. */
 export function pullRequestOf(project: Project, id: string, forRun = false): PullRequestNews | undefined {
-  const claim = project.lastFetch.read()?.claims.find(({ phase }) => phase === id);
+  const claim = claimOn(project, id);
   if (!claim?.pull_request) return undefined;
   const { number, url } = claim.pull_request;
   const { state, seen, remarks = [] } = heardOf(project, claim) ?? {};
@@ -83,6 +83,10 @@ export function standingOf({ url, state, feedback }: PullRequestNews): string {
   const checks = feedback.filter(({ kind }) => kind === 'failed check').length;
   const counts = Object.entries({ 'failed check': checks, comment: feedback.length - checks })
     .filter(([, count]) => count > 0)
-    .map(([noun, count]) => `${count} ${noun}${count === 1 ? '' : 's'}`);
+    .map(([noun, count]) => counted(count, noun));
   return counts.length > 0 ? `${url} has ${counts.join(' and ')}` : url;
+}
+
+export function claimOn(project: Project, id: string): Claim | undefined {
+  return project.lastFetch.read()?.claims.find(({ phase }) => phase === id);
 }

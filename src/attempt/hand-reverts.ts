@@ -14,11 +14,12 @@ import { commitsIn, replayChange } from '../git/replay.js';
 import { type GitRevert, revertsIn, undoneBy } from '../git/reverts.js';
 import type { WorkMove } from '../history/turn.js';
 import type { Decision } from '../plan/audit-record.js';
-import { buildingOn } from '../plan/builds-on.js';
+import { dependentsAmong } from '../plan/builds-on.js';
 import { digest, some } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { recordsNewestFirst } from '../store/archives.js';
+import { copiesOf } from '../store/state.js';
 import { diskRefusal, isDiskFull, readIfThere, writeAtomically } from '../system/disk.js';
 import { findWork } from './landed-work.js';
 import { originalLanding } from './past.js';
@@ -69,7 +70,7 @@ async function undoes(
 }
 
 function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): void {
-  const standing = undone ? buildingOn(tx.plan, phase).filter(({ status }) => status === 'completed') : [];
+  const standing = undone ? dependentsAmong(tx.plan.phases)(phase).filter(({ status }) => status === 'completed') : [];
   const rest =
     standing.length > 0 ? ` Completed phases still depend on it: ${some(standing.map(({ id }) => id))}.` : '';
   tx.warnings.push(
@@ -112,7 +113,7 @@ async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ 
       reverts.push(moveOf(landing, revert.target.commit, undone));
     }
   }
-  const putBack = tx.loaded.state.copies.find(({ key }) => key === tx.loaded.key)?.put_back;
+  const putBack = copiesOf(tx.loaded.state, tx.loaded.key).put_back;
   if (putBack && tx.warnings.includes(putBack)) tx.warnings.splice(tx.warnings.indexOf(putBack), 1);
   for (const move of reverts) warnOf(tx, move, commit);
   tx.turn = { tool: 'git revert', args: { commit }, label: `git revert ${some(phases)}`, reverts };

@@ -3,9 +3,9 @@ import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
 import type { WorkMove } from '../history/turn.js';
 import type { AttemptEntry, AuditRecord, Decision } from '../plan/audit-record.js';
+import { ownerKey } from '../plan/lineage.js';
 import { ownedRecords } from '../store/phase-records.js';
 import { attemptOf } from '../store/state.js';
-import { ownerKey } from './coverage.js';
 
 /** `phase` is the id that the phase has now, or has in `archive`. `ids` adds those that it has had since the landing. */
 export type LatestLanding = {

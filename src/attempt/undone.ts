@@ -2,10 +2,9 @@ import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import type { Owner } from '../plan/lineage.js';
+import { type Owner, ownerKey } from '../plan/lineage.js';
 import { decisionTag, searchLog } from '../store/log-search.js';
 import { ownedRecords } from '../store/phase-records.js';
-import { ownerKey } from './coverage.js';
 import { landingInForce } from './handover.js';
 import { landingOf } from './past.js';
 

@@ -90,3 +90,7 @@ export async function runOperation<Input extends z.ZodObject, Output extends Jso
   process.exitCode = 1;
   return undefined;
 }
+
+export function canAsk(command: Command): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true && !wantsJson(command);
+}

@@ -37,10 +37,6 @@ export function printJson(value: unknown): void {
   print(withoutHighControls(JSON.stringify(value)));
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 // `phaseline audit | head` is not an error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -1,6 +1,6 @@
 import { foldPlan, withoutItsStatus } from '../files/merge/fold.js';
 import { fileAt } from '../git/commits.js';
-import type { Incoming } from '../store/changes.js';
+import { type Incoming, mergeOf } from '../store/changes.js';
 import { gitPathOf } from './observe.js';
 import { findMerged, type Merged, recordFileNamesAt, recordFilesAt } from './record-files.js';
 import type { Transaction } from './transaction.js';
@@ -9,10 +9,7 @@ import type { Transaction } from './transaction.js';
 export function foldRecordFiles(tx: Transaction, { files, records }: Merged): void {
   const { plan, warnings } = foldPlan(tx.plan, files, tx.log?.records);
   tx.warnings.push(...warnings);
-  if (plan !== tx.plan) {
-    const [ancestor, theirs] = [{ plan: tx.plan.bytes.toString('base64') }, { plan: plan.bytes.toString('base64') }];
-    tx.apply({ incoming: { ancestor, theirs, archives: {}, archived: [], source: 'a merged pull request' } });
-  }
+  if (plan !== tx.plan) tx.apply(mergeOf('plan', tx.plan.bytes, plan.bytes, 'a merged pull request'));
   if (records.length > 0) tx.append(records);
 }
 

@@ -2,6 +2,7 @@ import { gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gate
 import type { PlanEdit } from '../plan/phase.js';
 import { isItem } from '../plan/readiness.js';
 import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
+import { copiesOf } from '../store/state.js';
 import { foldRecordFiles } from './fold.js';
 import type { Transaction } from './transaction.js';
 import { corrections, outsideWarnings } from './view.js';
@@ -20,7 +21,7 @@ export function distrustInvalid({ documents, good, broken }: Reading): void {
 export function takeInHandEdits(tx: Transaction): void {
   const { key, state, folds } = tx.loaded;
   if (folds) foldRecordFiles(tx, tx.loaded.merged);
-  const handEdits = state.copies.find((copies) => copies.key === key)?.hand_edits ?? [];
+  const handEdits = copiesOf(state, key).hand_edits;
   const fixes = corrections(tx.plan, state);
   const byHand = { via: 'hand', by: undefined } as const;
   tx.warnings.push(...outsideWarnings(tx.loaded), ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`));

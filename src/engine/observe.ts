@@ -13,7 +13,7 @@ import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
 import { FILE_NAMES, isValid, KINDS, type Kind, type Reading } from '../store/control-files.js';
 import { inside } from '../store/layout.js';
-import { type Copies, runningAttempts, type State, withCopies } from '../store/state.js';
+import { type Copies, copiesOf, runningAttempts, type State, withCopies } from '../store/state.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
 import type { Project } from './project.js';
@@ -108,7 +108,7 @@ async function settleMissing(
 export async function observe(project: Project, reading: Reading, state: State, key: string): Promise<State> {
   const { checkout } = project;
   const head = await checkout.resolve('HEAD');
-  const copies = state.copies.find((known) => known.key === key) ?? { key, hand_edits: [] };
+  const copies = copiesOf(state, key);
   await settleMissing(project, reading, copies, head);
   const seen = await asMerged(project, reading, state);
   const { good, documents } = seen;

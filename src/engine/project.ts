@@ -5,6 +5,7 @@ import { History } from '../history/history.js';
 import { slugOf } from '../plan/names.js';
 import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
+import { toTheSecond } from '../plan/time.js';
 import { type Fetched, lastFetchIn } from '../store/claims.js';
 import { ControlFiles } from '../store/control-files.js';
 import { Journal } from '../store/journal.js';
@@ -172,5 +173,5 @@ export class Project {
 
 /** The time as the files hold it. */
 export function now(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+  return toTheSecond(Date.now());
 }

@@ -4,6 +4,7 @@ import { turnsAfter } from '../history/write-turn.js';
 import type { Json, JsonObject } from '../plan/json.js';
 import { fieldsOf, type Phase, type Plan, subjectsOf } from '../plan/phase.js';
 import { KINDS } from '../store/control-files.js';
+import { copiesOf } from '../store/state.js';
 import { followLinks, requireWritable, sameBytes } from '../system/disk.js';
 import { baseOf } from './base.js';
 import type { Call } from './call.js';
@@ -99,8 +100,7 @@ async function openTransaction(project: Project, call: Call, options: TransactOp
   if (options.create) tx.apply({ create: missingFiles(project, tx.draft.documents) });
   requirePlan(project, tx.draft.documents);
   project.layout.hide([], project.historyDir(tx.rules));
-  if (!options.restoring || !loaded.state.copies.some(({ key, put_back }) => key === loaded.key && put_back))
-    takeInHandEdits(tx);
+  if (!options.restoring || !copiesOf(loaded.state, loaded.key).put_back) takeInHandEdits(tx);
   return tx;
 }
 

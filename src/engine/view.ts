@@ -10,7 +10,7 @@ import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { type Documents, FILE_NAMES, KINDS, type Reading } from '../store/control-files.js';
 import { readSettled } from '../store/patch-files.js';
-import type { State } from '../store/state.js';
+import { copiesOf, type State } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
 import { baseOf } from './base.js';
 import type { Call } from './call.js';
@@ -139,9 +139,9 @@ export function corrections(plan: PlanDocument, state: State): Correction[] {
 
 /** What a caller should hear about changes made outside. */
 export function outsideWarnings({ key, state }: Loaded): string[] {
-  const copies = state.copies.find((known) => known.key === key);
-  const edits = (copies?.hand_edits ?? []).filter((edit) => edit.warn).map(describeHandEdit);
-  return [...(state.set_aside ?? []), ...(copies?.put_back ? [copies.put_back] : []), ...edits];
+  const { hand_edits, put_back } = copiesOf(state, key);
+  const edits = hand_edits.filter((edit) => edit.warn).map(describeHandEdit);
+  return [...(state.set_aside ?? []), ...(put_back ? [put_back] : []), ...edits];
 }
 
 /** The project as it is now. Nothing in the working tree is written; `warnings` are for the caller to pass on. */

@@ -5,6 +5,7 @@ import { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { type GitResult, outputOf } from './run.js';
 import { abandonScratch, scratchPath } from './scratch.js';
+import { mark } from './staging.js';
 
 /** `top` is relative to the Git directory, so that it holds when the project is moved. `staged` is a tree. */
 type HookNote = { top: string; hidden: string[]; branch?: string; head?: string; staged?: string };
@@ -14,11 +15,6 @@ async function tagged(checkout: Checkout, tag: 'H' | 'S', paths: readonly string
   if (paths.length === 0) return [];
   const listing = await checkout.git(['ls-files', '-t', '-z', '--', ...paths.map((path) => `:(literal)${path}`)]);
   return listing.split('\0').flatMap((line) => (line[0] === tag ? line.slice(2) : []));
-}
-
-async function mark(checkout: Checkout, option: string, paths: readonly string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await checkout.git(['update-index', option, '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
 }
 
 async function reveal(checkout: Checkout, hidden: readonly string[]): Promise<void> {

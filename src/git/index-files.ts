@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
+import { mark } from './staging.js';
 
 export interface IndexFile {
   path: string;
@@ -36,7 +37,6 @@ export async function hiddenChanges(checkout: Checkout): Promise<string[]> {
 
 /** Has Git look at these files again. It takes one flag at a time. */
 export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]): Promise<void> {
-  const input = files.flatMap(({ path, unwatched }) => (unwatched ? `${path}\0` : [])).join('');
-  for (const flag of input ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
-    await checkout.git(['update-index', flag, '-z', '--stdin'], { input });
+  const paths = files.filter(({ unwatched }) => unwatched).map(({ path }) => path);
+  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await mark(checkout, flag, paths);
 }

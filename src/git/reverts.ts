@@ -1,3 +1,4 @@
+import { toTheSecond } from '../plan/time.js';
 import type { Checkout } from './checkout.js';
 
 type Commit = { commit: string; author: string; date: string; message: string; isRoot: boolean };
@@ -15,7 +16,7 @@ async function read(checkout: Checkout, ...selection: string[]): Promise<Commit[
     .filter(Boolean)
     .map((record) => {
       const [commit = '', parents, author = '', time, ...lines] = record.split('\n');
-      const date = new Date(Number(time) * 1000).toISOString().replace('.000', '');
+      const date = toTheSecond(Number(time) * 1000);
       return { commit, author, date, message: lines.join('\n'), isRoot: !parents };
     });
 }

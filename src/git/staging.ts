@@ -12,6 +12,11 @@ function nulList(paths: readonly string[]): string {
   return paths.map((path) => `${path}\0`).join('');
 }
 
+/** Sets or clears one of the index's flags on these paths. */
+export async function mark(checkout: Checkout, flag: string, paths: readonly string[]): Promise<void> {
+  if (paths.length > 0) await checkout.git(['update-index', flag, '-z', '--stdin'], { input: nulList(paths) });
+}
+
 /** Stages exactly these entries, so that nothing that appeared since they were checked slips in. */
 export async function stage(checkout: Checkout, entries: readonly StatusEntry[], options?: GitOptions): Promise<void> {
   const changed = entries.filter((entry) => entry.unstaged !== '.');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import { GITLINK, indexFiles, watchAgain } from './index-files.js';
+import { bare } from './status.js';
 
 const WHOLLY = { recursive: true, force: true };
 
@@ -37,6 +38,6 @@ export async function wipeWorktree(worktree: Checkout, commit: string, kept: rea
   await worktree.git(['reset', '-q', '--hard', '--no-recurse-submodules'], { hooks: true });
   // Without ignore rules, this lists ignored files and empty folders too.
   const others = (await worktree.git(['ls-files', '-o', '--directory', '-z'])).split('\0').filter(Boolean);
-  for (const path of others) removeBut(worktree.top, path.replace(/\/$/, ''), kept);
+  for (const path of others) removeBut(worktree.top, bare(path), kept);
   rmSync(join(worktree.gitDir, 'logs', 'HEAD'), { force: true });
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
+import { isJsonObject, type Json, type JsonObject, objectsIn } from '../plan/json.js';
 import { abridgeText } from './abridge.js';
 import type { Capsule, PhaseChange, Turn, TurnLanding, WorkMove } from './turn.js';
 
@@ -36,8 +36,7 @@ export function fill(turn: Turn, record: JsonObject): void {
 
 /** The capsules that a session took over from the one before it. */
 export function carriedBy(meta: JsonObject | undefined): Capsule[] {
-  const listed: readonly Json[] = Array.isArray(meta?.carried) ? meta.carried : [];
-  return listed.filter(isJsonObject).map(({ text, label, turn, timestamp, phase }) => ({
+  return objectsIn(meta?.carried).map(({ text, label, turn, timestamp, phase }) => ({
     text: textOf(text),
     label: textOf(label),
     turn: textOf(turn),

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
-import { readStatus } from '../git/status.js';
 import { some } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
 import { setAside } from '../system/trash.js';
-import { checkoutOf, sortEntries, trashOf } from '../workspace/workspace.js';
+import { checkoutOf, trashOf, uncommittedWork } from '../workspace/workspace.js';
 
 /** Reports and caches of common test tools. A name that source code might have counts only at the project's top. */
 const TOOL_OUTPUT = [
@@ -27,7 +26,7 @@ export async function clearCheckOutput(
 ): Promise<boolean> {
   const checkout = await checkoutOf(project, attempt);
   if (!checkout) return false;
-  const { work } = sortEntries(project, attempt, (await readStatus(checkout)).entries);
+  const work = await uncommittedWork(project, attempt, checkout);
   const appeared = work.filter(({ unstaged }) => unstaged === '?');
   const trash = `${trashOf(attempt)}/check-output`;
   const [moved, others] = [new Set<string>(), [] as string[]];

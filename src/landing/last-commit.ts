@@ -3,14 +3,13 @@ import type { View } from '../engine/view.js';
 import { quoteForCommit, workTrailers } from '../files/audit/seal.js';
 import { composeMessage, withTrailers } from '../files/commit-message.js';
 import { objectionTo } from '../git/commit.js';
-import { readStatus } from '../git/status.js';
 import { advice, calling, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
-import { requireCheckout, sortEntries } from '../workspace/workspace.js';
+import { requireCheckout, uncommittedWork } from '../workspace/workspace.js';
 import type { Landing } from './stage.js';
 
 type Committer = Pick<Landing, 'project' | 'call' | 'report'>;
@@ -25,11 +24,7 @@ async function commitMended({ project, call }: Committer, attempt: Attempt, mess
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'HOOK_FAILED') || mendings === MOST_MENDINGS) throw error;
       // All the work was staged, so what is not is the hook's doing.
-      const { work } = sortEntries(
-        project,
-        attempt,
-        (await readStatus(await requireCheckout(project, attempt))).entries,
-      );
+      const work = await uncommittedWork(project, attempt, await requireCheckout(project, attempt));
       if (work.every(({ unstaged, submodule }) => unstaged !== 'M' || submodule)) throw error;
     }
   }

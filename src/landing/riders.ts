@@ -5,11 +5,10 @@ import type { Project } from '../engine/project.js';
 import { readProject, type View } from '../engine/view.js';
 import { commitTree } from '../git/build.js';
 import { isAncestor, mergeTrees } from '../git/commits.js';
-import { readStatus } from '../git/status.js';
 import { gatesOf } from '../plan/gates.js';
 import { readTickets, type Ticket } from '../store/queue.js';
 import { attemptOf } from '../store/state.js';
-import { checkoutOf, sortEntries, workspaceOf } from '../workspace/workspace.js';
+import { checkoutOf, uncommittedWork, workspaceOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
 import { areForOnePhase } from './checks/clean.js';
 import type { Work } from './gather.js';
@@ -62,7 +61,7 @@ async function riderOf(project: Project, view: View, leader: Candidate, ticket: 
   const checkout = await checkoutOf(project, attempt);
   if (!checkout || (await checkout.resolve('HEAD')) !== work.head) return undefined;
   if (!(await isAncestor(checkout, offer.work.baseTip, baseTip))) return undefined;
-  if (sortEntries(project, attempt, (await readStatus(checkout)).entries).work.length > 0) return undefined;
+  if ((await uncommittedWork(project, attempt, checkout)).length > 0) return undefined;
   return { ...work, checkout, commit: work.head, report: offer.report, ticket: ticket.id };
 }
 

@@ -1,11 +1,13 @@
-import type { Phase, Plan } from './phase.js';
+import type { Phase } from './phase.js';
 
-/** The phases that depend on this one, however indirectly. */
-export function buildingOn(plan: Plan, id: string): Phase[] {
+/** Looks up those of `phases` that depend on a given one, however indirectly. */
+export function dependentsAmong(phases: readonly Phase[]): (id: string) => Phase[] {
   const dependents = new Map<string, Phase[]>();
-  for (const phase of plan.phases)
-    for (const needed of phase.depends_on) dependents.set(needed, [...(dependents.get(needed) ?? []), phase]);
-  const found = new Set(dependents.get(id));
-  for (const phase of found) for (const further of dependents.get(phase.id) ?? []) found.add(further);
-  return [...found];
+  for (const phase of phases)
+    for (const needed of phase.depends_on) if (!dependents.get(needed)?.push(phase)) dependents.set(needed, [phase]);
+  return (id) => {
+    const found = new Set(dependents.get(id));
+    for (const phase of found) for (const further of dependents.get(phase.id) ?? []) found.add(further);
+    return [...found];
+  };
 }

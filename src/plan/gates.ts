@@ -86,3 +86,7 @@ export function hasLapsed(phase: Phase, brief: () => string | undefined): boolea
 export function holdsApproval(phase: Phase, brief: () => string | undefined): boolean {
   return phase.approval_status === 'approved' && decidedByPerson(phase) && !hasLapsed(phase, brief);
 }
+
+export function isDeniedByPerson(phase: Phase | undefined): boolean {
+  return phase?.approval_status === 'denied' && decidedByPerson(phase);
+}

@@ -1,4 +1,5 @@
 import type { AuditRecord, Decision } from './audit-record.js';
+import { JSON_STRING } from './json.js';
 import type { Plan } from './phase.js';
 
 /**
@@ -16,8 +17,7 @@ export type Rename = { from: string; to: string };
 
 type Line = Pick<Decision, 'action' | 'phase' | 'note'>;
 
-const QUOTED = /"(?:[^"\\\p{Cc}]|\\["\\]|\\u[0-9a-f]{4})*"/gu;
-const RENAMED = new RegExp(`^from (${QUOTED.source})`, 'u');
+const RENAMED = new RegExp(`^from (${JSON_STRING.source})`, 'u');
 /** Well within what a line of the log keeps. */
 const IDS_BYTES = 700;
 
@@ -45,7 +45,7 @@ export function archiveLines(archive: string, ids: readonly string[]): Line[] {
 export function archivingIn(record: AuditRecord): { archive: string; ids: string[] } | undefined {
   if (record.type !== 'decision' || record.action !== 'archived') return undefined;
   const [, list, archive] = /^(".*") in (\S+)$/.exec(record.note ?? '') ?? [];
-  return list && archive ? { archive, ids: (list.match(QUOTED) ?? []).map((id) => JSON.parse(id)) } : undefined;
+  return list && archive ? { archive, ids: (list.match(JSON_STRING) ?? []).map((id) => JSON.parse(id)) } : undefined;
 }
 
 /** The ids that the record sets free for another phase. */
@@ -128,3 +128,5 @@ export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan
 export function isSameOwner(a: Owner | undefined, b: Owner): boolean {
   return a?.id === b.id && a.archive === b.archive;
 }
+
+export const ownerKey = ({ id, archive = '' }: Owner): string => `${archive}/${id}`;

@@ -1,5 +1,5 @@
 import type { AuditRecord } from './audit-record.js';
-import { decidedByPerson, gatesOf, needsApproval, weakenings } from './gates.js';
+import { gatesOf, isDeniedByPerson, needsApproval, weakenings } from './gates.js';
 import { isFinished, type Phase } from './phase.js';
 import { type BriefedPlan, holdOn } from './readiness.js';
 import type { Rules } from './rules.js';
@@ -49,7 +49,7 @@ export function removalNote(rules: Rules, phase: Phase): string | undefined {
   const own = [
     phase.require_approval && 'require_approval',
     phase.require_review && 'require_review',
-    phase.approval_status === 'denied' && decidedByPerson(phase) && 'a denial',
+    isDeniedByPerson(phase) && 'a denial',
     ...phase.verify.map((command) => `verify "${command}"`),
     phase.settings?.prove?.length && `prove ${phase.settings.prove.join(', ')}`,
     rules.scope === 'enforce' && phase.file_scope.length > 0 && `file_scope ${phase.file_scope.join(', ')}`,

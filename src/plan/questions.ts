@@ -1,4 +1,5 @@
 import type { Decision } from './audit-record.js';
+import { JSON_STRING } from './json.js';
 import type { OwnedRecord, Owner } from './lineage.js';
 import type { Channel, Phase } from './phase.js';
 import { commandFor } from './shell-words.js';
@@ -30,8 +31,7 @@ export type Question = {
   answer?: Answer;
 };
 
-const OPTION = /"(?:[^"\\\p{Cc}]|\\["\\]|\\u[0-9a-f]{4})*"/gu;
-const WITH_OPTIONS = new RegExp(`^(.+) Options: ((?:${OPTION.source}, )*${OPTION.source})$`, 'su');
+const WITH_OPTIONS = new RegExp(`^(.+) Options: ((?:${JSON_STRING.source}, )*${JSON_STRING.source})$`, 'su');
 
 export function questionNote(text: string, options: readonly string[] = []): string {
   return options.length > 0 ? `${text} Options: ${options.map((option) => JSON.stringify(option)).join(', ')}` : text;
@@ -39,7 +39,9 @@ export function questionNote(text: string, options: readonly string[] = []): str
 
 export function readQuestionNote(note: string): Pick<Question, 'text' | 'options'> {
   const [, text, list] = WITH_OPTIONS.exec(note) ?? [];
-  return text && list ? { text, options: list.match(OPTION)?.map((option) => JSON.parse(option)) } : { text: note };
+  return text && list
+    ? { text, options: list.match(JSON_STRING)?.map((option) => JSON.parse(option)) }
+    : { text: note };
 }
 
 export function inheritedNote(question: Question): string {

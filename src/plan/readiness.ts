@@ -1,6 +1,6 @@
 import { AN_ID, advice, askFavour, calling, toolNamed } from './advice.js';
-import { decidedByPerson, hasLapsed, holdsApproval, isLocked, needsApproval } from './gates.js';
-import { some } from './names.js';
+import { hasLapsed, holdsApproval, isDeniedByPerson, isLocked, needsApproval } from './gates.js';
+import { counted, some } from './names.js';
 import { isFinished, isSession, type Phase, type Plan } from './phase.js';
 import { bestFirst } from './priority.js';
 import { Refusal } from './refusal.js';
@@ -37,7 +37,7 @@ export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
 }
 
 export function lockedRefusal({ id, attempts }: Phase): Refusal {
-  const message = `Phase "${id}" is locked after ${attempts} failed attempt${attempts === 1 ? '' : 's'}.`;
+  const message = `Phase "${id}" is locked after ${counted(attempts, 'failed attempt')}.`;
   return new Refusal('PHASE_LOCKED', message, askFavour('unlock', id));
 }
 
@@ -71,7 +71,7 @@ export function awaitsApproval(plan: BriefedPlan, rules: Rules, phase: Phase): b
 export function holdOn(plan: BriefedPlan, rules: Rules, phase: Phase): string | undefined {
   if (isFinished(phase) || isSession(phase)) return undefined;
   if (isLocked(phase, rules)) return 'is locked';
-  if (phase.approval_status === 'denied' && decidedByPerson(phase)) return 'was denied';
+  if (isDeniedByPerson(phase)) return 'was denied';
   return awaitsApproval(plan, rules, phase) ? "waits for a person's approval" : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { claimsElsewhere } from '../attempt/elsewhere.js';
-import { isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
+import { claimOn, isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
 import type { Project } from '../engine/project.js';
 import { readPastMistakes, type View } from '../engine/view.js';
 import type { Phase } from '../plan/phase.js';
@@ -54,10 +54,6 @@ export async function withheldFromAgents(crew: Crew): Promise<{ GITEA_TOKEN?: un
   if (!forgeToken()) return {};
   const view = await readPastMistakes(crew.project, callFor(crew)).catch(() => undefined);
   return view && view.rules.forge !== 'gitea' ? {} : { GITEA_TOKEN: undefined };
-}
-
-function claimOn(project: Project, id: string): Claim | undefined {
-  return project.lastFetch.read()?.claims.find(({ phase }) => phase === id);
 }
 
 /** The feedback that will count as answered when the phase is next completed. */

@@ -4,6 +4,7 @@ import { openQuestions } from '../attempt/questions.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { Wording } from '../plan/advice.js';
+import { dependentsAmong } from '../plan/builds-on.js';
 import { isFinished, isSession, type Phase, type Plan } from '../plan/phase.js';
 import { answerCommand, questionNote } from '../plan/questions.js';
 import { isItem, unmetDependencies } from '../plan/readiness.js';
@@ -28,12 +29,6 @@ export function openWork(plan: Plan): Phase[] {
   const isWork = (phase: Phase): boolean =>
     !isSession(phase) && (!isItem(plan, phase) || phase.approval_status === 'approved');
   return plan.phases.filter((phase) => !isFinished(phase) && isWork(phase));
-}
-
-function waitingOn(id: string, dependents: ReadonlyMap<string, string[]>): string[] {
-  const found = new Set(dependents.get(id));
-  for (const each of found) for (const next of dependents.get(each) ?? []) found.add(next);
-  return [...found];
 }
 
 async function reasonFor(project: Project, view: View, phase: Phase): Promise<Refusal | undefined> {
@@ -87,17 +82,15 @@ export async function unfinishedOf(
 ): Promise<Unfinished[]> {
   const open = openWork(view.plan);
   const ids = new Set(open.map(({ id }) => id));
-  const dependents = new Map<string, string[]>();
-  for (const { id, depends_on } of open) {
-    for (const other of depends_on) if (!dependents.get(other)?.push(id)) dependents.set(other, [id]);
-  }
+  const waitingOn = dependentsAmong(open);
   const unfinished: Unfinished[] = [];
   for (const phase of open) {
     const refusal = known.get(phase.id);
     if (!refusal && unmetDependencies(view.plan, phase).some(({ id }) => ids.has(id))) continue;
     const reason = refusal ?? (await reasonFor(project, view, phase));
     if (!reason) continue;
-    unfinished.push({ phase_id: phase.id, ...reason.worded(wording), waiting: waitingOn(phase.id, dependents) });
+    const waiting = waitingOn(phase.id).map(({ id }) => id);
+    unfinished.push({ phase_id: phase.id, ...reason.worded(wording), waiting });
   }
   return unfinished;
 }

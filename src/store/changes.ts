@@ -147,3 +147,9 @@ export function sparingHandEdits({ good, documents }: Reading, changes: readonly
   };
   return changes.map((change) => ('edits' in change ? { edits: change.edits.flatMap(spare) } : change));
 }
+
+/** Another version of one file, to be merged in. */
+export function mergeOf(kind: Kind, ancestor: Buffer | undefined, theirs: Buffer, source: string): Change {
+  const side = (bytes?: Buffer): Encoded => ({ [kind]: bytes?.toString('base64') });
+  return { incoming: { ancestor: side(ancestor), theirs: side(theirs), archives: {}, archived: [], source } };
+}

@@ -5,7 +5,7 @@ import { AGAIN, advice, type Words } from '../plan/advice.js';
 import { digest } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
-import { applyChanges, type Change, type Draft, sparingHandEdits } from './changes.js';
+import { applyChanges, type Change, type Draft, mergeOf, sparingHandEdits } from './changes.js';
 import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
 import type { Layout } from './layout.js';
 import { type Replaced, replaceFile } from './replace.js';
@@ -49,8 +49,7 @@ async function takeLateSave(
   const source = keepText(site.layout, FILE_NAMES[kind], late);
   if (unicodeText(late) === undefined)
     return site.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
-  const [ancestor, theirs] = [{ [kind]: found?.toString('base64') }, { [kind]: late.toString('base64') }];
-  await patchFiles(site, key, [{ incoming: { ancestor, theirs, archives: {}, archived: [], source } }]);
+  await patchFiles(site, key, [mergeOf(kind, found, late, source)]);
 }
 
 /** Applies changes to the files as they are on disk now, again if an editor saves meanwhile. */

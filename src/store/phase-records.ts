@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../plan/audit-record.js';
-import { idsFreedBy, isSameOwner, type OwnedRecord, type Owner, withOwners } from '../plan/lineage.js';
+import { idsFreedBy, type OwnedRecord, withOwners } from '../plan/lineage.js';
 import type { Plan } from '../plan/phase.js';
 import { recordsNewestFirst } from './archives.js';
 import type { Layout } from './layout.js';
@@ -10,11 +10,6 @@ export type PlanAndLog = { plan?: Plan; log?: { records: readonly AuditRecord[] 
 /** The whole log, newest first, each record with the phase that it belongs to through renames and archives. */
 export function ownedRecords(layout: Layout, { plan, log }: PlanAndLog): Generator<OwnedRecord> {
   return withOwners(() => recordsNewestFirst(layout, log?.records ?? []), plan);
-}
-
-/** One phase's records, newest first, under whatever ids it had. With `archive`, those of an archived phase. */
-export function* recordsOfPhase(layout: Layout, view: PlanAndLog, phase: Owner): Generator<AuditRecord> {
-  for (const { record, owner } of ownedRecords(layout, view)) if (isSameOwner(owner, phase)) yield record;
 }
 
 /** How many phases had this id before, and were renamed or archived. */

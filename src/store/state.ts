@@ -167,6 +167,16 @@ export function withAttempt(state: State, attempt: Attempt): State {
   };
 }
 
+/** Moves the attempts that took their control files from one commit to the commit that replaces it. */
+export function withControlsFrom(state: State, from: string, to: string): State {
+  const attempts = state.attempts.map((each) => (each.controls_from === from ? { ...each, controls_from: to } : each));
+  return { ...state, attempts };
+}
+
+export function copiesOf(state: State, key: string): Copies {
+  return state.copies.find((known) => known.key === key) ?? { key, hand_edits: [] };
+}
+
 export function withCopies(state: State, copies: Copies): State {
   return { ...state, copies: [...state.copies.filter(({ key }) => key !== copies.key), copies] };
 }

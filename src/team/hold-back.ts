@@ -7,6 +7,7 @@ import { readTrailers } from '../files/audit/seal.js';
 import { branchRef } from '../git/checkout.js';
 import { changesBetween, commitsMentioning, isAncestor } from '../git/commits.js';
 import { HELD_BACK, recordsNewestFirst } from '../store/archives.js';
+import { withControlsFrom } from '../store/state.js';
 import { openBase } from './move-base.js';
 import { OWN_COMMIT } from './plan-commit.js';
 import type { Remote } from './remote.js';
@@ -34,11 +35,7 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
     { do: 'syncIndex', branch: base, paths },
   );
   const archives = paths.filter((path) => path === layout.archivePath(basename(path))).map((path) => basename(path));
-  tx.state = {
-    ...tx.state,
-    new_archives: [...tx.state.new_archives, ...archives],
-    attempts: tx.state.attempts.map((each) => (each.controls_from === tip ? { ...each, controls_from: theirs } : each)),
-  };
+  tx.state = { ...withControlsFrom(tx.state, tip, theirs), new_archives: [...tx.state.new_archives, ...archives] };
   return true;
 }
 

@@ -12,7 +12,7 @@ import { commitTree } from '../git/build.js';
 import { branchRef } from '../git/checkout.js';
 import { commitsMentioning, fileAt } from '../git/commits.js';
 import { KINDS } from '../store/control-files.js';
-import { runningAttempts } from '../store/state.js';
+import { runningAttempts, withControlsFrom } from '../store/state.js';
 import { sameBytes } from '../system/disk.js';
 import type { LocalBase } from './move-base.js';
 
@@ -64,8 +64,5 @@ export async function straighten(tx: Transaction, base: string, theirs: string):
   );
   const to = await commitTree(checkout, `${tip}^{tree}`, [theirs], message);
   tx.commitAt({ do: 'setRefs', updates: [{ ref: branchRef(base), from: tip, to }], reason: 'straighten' });
-  const attempts = tx.state.attempts.map((attempt) =>
-    attempt.controls_from === tip ? { ...attempt, controls_from: to } : attempt,
-  );
-  tx.state = { ...tx.state, attempts };
+  tx.state = withControlsFrom(tx.state, tip, to);
 }

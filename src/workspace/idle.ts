@@ -5,13 +5,13 @@ import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
-import { readStatus, within } from '../git/status.js';
+import { bare, readStatus, within } from '../git/status.js';
 import { worktreeAt } from '../git/worktrees.js';
 import { setupOf } from '../store/setup-record.js';
 import type { Closing, State } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { worktreeFolder } from './places.js';
-import { bare, settingsOf } from './provision.js';
+import { settingsOf } from './provision.js';
 
 /** Whether a worktree whose attempt is over can be made as good as new. */
 export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing): Promise<boolean> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { GITLINK, indexFiles } from '../git/index-files.js';
-import { readStatus, within } from '../git/status.js';
+import { bare, readStatus, within } from '../git/status.js';
 import { submodulesOf } from '../git/submodules.js';
 import { setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
@@ -46,12 +46,12 @@ export async function leftoversOf(
   });
   const written = attempt.ignored
     .filter((path) => !isMade(path))
-    .flatMap((path) => writtenSince(worktree, path.replace(/\/$/, ''), attempt.prepared_at));
+    .flatMap((path) => writtenSince(worktree, bare(path), attempt.prepared_at));
   const unsaved = entries.filter(({ unstaged, staged }) => unstaged !== 'D' && (unstaged !== '.' || staged !== '.'));
   const changed =
     (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
   const hidden = [...ignored, ...(await ignoredInSubmodules(worktree))];
-  const paths = [...changed.map(({ path }) => path), ...hidden.map((path) => path.replace(/\/$/, ''))];
+  const paths = [...changed.map(({ path }) => path), ...hidden.map(bare)];
   const unseen = await unseenByStatus(worktree);
   for (const { path, checkout } of submodulesOf(worktree))
     unseen.push(...(await unseenByStatus(checkout)).map((inner) => `${path}/${inner}`));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
-import { within } from '../git/status.js';
+import { bare, within } from '../git/status.js';
 import { checkOutSubmodules } from '../git/worktrees.js';
 import { advice, calling } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -13,7 +13,7 @@ import type { Attempt } from '../store/state.js';
 import { stoppable } from '../system/shell.js';
 import { stopFile } from './activity.js';
 import { copyInto } from './copy.js';
-import { bare, Provision } from './provision.js';
+import { Provision } from './provision.js';
 import { requireCheckout, workspaceOf } from './workspace.js';
 
 /** Makes a new or reused worktree fit to work in: submodules, `copy`, `setup`. The caller holds the phase's lock. */

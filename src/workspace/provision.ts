@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
-import { readStatus, within } from '../git/status.js';
+import { bare, readStatus, within } from '../git/status.js';
 import type { Words } from '../plan/advice.js';
 import { digest, some } from '../plan/names.js';
 import type { Rules } from '../plan/rules.js';
@@ -22,10 +22,6 @@ interface Contents {
   ignored: string[];
   /** Any other change. */
   unignored: string[];
-}
-
-export function bare(path: string): string {
-  return path.replace(/\/$/, '');
 }
 
 export function settingsOf({ gitDir }: Checkout): string {

@@ -4,7 +4,7 @@ import { commitTree } from '../git/build.js';
 import type { Checkout } from '../git/checkout.js';
 import { changesBetween, type FileChange, isAncestor, mergeTrees, ownChanges } from '../git/commits.js';
 import { type SnapshotRecipe, snapshotCommit } from '../git/snapshot.js';
-import { type CheckoutStatus, readStatus, type StatusEntry, within } from '../git/status.js';
+import { bare, type CheckoutStatus, readStatus, type StatusEntry, within } from '../git/status.js';
 import type { Attempt } from '../store/state.js';
 import { requireReadableNames, sortEntries, sparedBy, type Uncommitted } from './workspace.js';
 
@@ -108,7 +108,7 @@ export function leftoversInRoot(
   const isControl = project.layout.controlTest();
   const isNew = (path: string): boolean => !isSpared(path) && !isControl(path) && !attempt.ignored.some(within([path]));
   const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
-  const hidden = rulesChanged ? found.status.ignored.map((path) => path.replace(/\/$/, '')).filter(isNew) : [];
+  const hidden = rulesChanged ? found.status.ignored.map(bare).filter(isNew) : [];
   return { status: found.status.entries, leftovers: [...nested, ...hidden], nested };
 }
 

@@ -3,7 +3,7 @@ import { busyRefusal, wrongBranch } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { isAncestor } from '../git/commits.js';
-import { isNew, type StatusEntry, within } from '../git/status.js';
+import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
 import { worktreeAt } from '../git/worktrees.js';
 import { AGAIN, advice, CALL, START_RESUMING } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
@@ -102,6 +102,15 @@ export function sortEntries(project: Project, attempt: Attempt, entries: readonl
     else sorted.work.push(entry);
   }
   return sorted;
+}
+
+/** The attempt's own changes that are not committed. Without a checkout there are none. */
+export async function uncommittedWork(
+  project: Project,
+  attempt: Attempt,
+  checkout: Checkout | undefined,
+): Promise<StatusEntry[]> {
+  return sortEntries(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
 }
 
 /** A name that is not UTF-8 cannot be handed back to Git, so its file would be passed over without a word. */

@@ -6,10 +6,10 @@ import type { SealKind } from '../../operations/audit/evidence.js';
 import { type AuditList, listAudit } from '../../operations/audit/list.js';
 import { type Resealed, resealAudit } from '../../operations/audit/reseal.js';
 import { type Verification, verifyAudit } from '../../operations/audit/verify.js';
-import { some } from '../../plan/names.js';
+import { counted, some } from '../../plan/names.js';
 import { inside } from '../../store/layout.js';
 import { projectFor, runOperation } from '../run-operation.js';
-import { colour, counted, oneLine } from '../terminal.js';
+import { colour, oneLine } from '../terminal.js';
 
 const FORMATS = {
   md: ({ records }: AuditList) => auditAsMarkdown(records),

@@ -4,18 +4,15 @@ import type { Reply } from '../../engine/operation.js';
 import { openHistory } from '../../operations/history/open.js';
 import { prune } from '../../operations/history/prune.js';
 import { continueSession, listHistorySessions, newSession } from '../../operations/history/sessions.js';
+import { counted } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Actions } from '../actions.js';
 import { askLine } from '../ask-line.js';
-import { projectFor, runOperation, wantsJson } from '../run-operation.js';
-import { counted, oneLine, print } from '../terminal.js';
+import { canAsk, projectFor, runOperation, wantsJson } from '../run-operation.js';
+import { oneLine, print } from '../terminal.js';
 import { sessionLine } from './views.js';
 
 const NO_SESSIONS = 'There is no history session yet.';
-
-function canAsk(command: Command): boolean {
-  return process.stdin.isTTY === true && process.stdout.isTTY === true && !wantsJson(command);
-}
 
 async function pickSession(command: Command): Promise<string | undefined> {
   const { project, caller } = await projectFor(command, true);

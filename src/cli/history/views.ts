@@ -8,8 +8,8 @@ import { type TurnRow, turnRow } from '../../operations/history/get-history.js';
 import type { Revert } from '../../operations/history/revert-phase.js';
 import type { Rewind } from '../../operations/history/rewind.js';
 import type { Json } from '../../plan/json.js';
-import { some } from '../../plan/names.js';
-import { colour, counted, oneLine, plain } from '../terminal.js';
+import { counted, some } from '../../plan/names.js';
+import { colour, oneLine, plain } from '../terminal.js';
 
 const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
 

@@ -1,9 +1,9 @@
 import { filesOfPatch } from '../../formats/patch.js';
 import type { PhaseDiff } from '../../operations/review/diff.js';
-import { paragraphs } from '../../plan/names.js';
+import { counted, paragraphs } from '../../plan/names.js';
 import { commandFor } from '../../plan/shell-words.js';
 import { section } from '../columns.js';
-import { colour, counted, oneLine, plain } from '../terminal.js';
+import { colour, oneLine, plain } from '../terminal.js';
 import { fieldLines } from './show.js';
 
 /** Colour codes go; any other control is shown as a sign, since a reviewer must see all the text that it could hide. */

@@ -1,10 +1,11 @@
 import type { Reply } from '../../engine/operation.js';
 import { exportPlan } from '../../operations/exchange/export.js';
 import { importPlan } from '../../operations/exchange/import.js';
+import { counted } from '../../plan/names.js';
 import type { PhaseFields } from '../../plan/phase.js';
 import type { Actions } from '../actions.js';
 import { runOperation } from '../run-operation.js';
-import { counted, oneLine, withoutHighControls } from '../terminal.js';
+import { oneLine, withoutHighControls } from '../terminal.js';
 
 const SHOWN = 20;
 

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reply } from '../../engine/operation.js';
 import type { graph } from '../../operations/plan/graph.js';
+import { counted } from '../../plan/names.js';
 import { type Cell, table } from '../columns.js';
-import { colour, counted, oneLine } from '../terminal.js';
+import { colour, oneLine } from '../terminal.js';
 import { statusCell } from './statuses.js';
 
 function chain(title: string, ids: readonly string[]): string {

@@ -4,10 +4,10 @@ import { restore } from '../../operations/plan/restore.js';
 import { type Revision, revisePlan } from '../../operations/plan/revise-plan.js';
 import { updatePhase } from '../../operations/plan/update-phase.js';
 import { validate } from '../../operations/plan/validate.js';
-import { some } from '../../plan/names.js';
+import { counted, some } from '../../plan/names.js';
 import type { Actions } from '../actions.js';
 import { runOperation } from '../run-operation.js';
-import { colour, counted, oneLine } from '../terminal.js';
+import { colour, oneLine } from '../terminal.js';
 import { phaseHeading } from './show.js';
 
 type Flags = { priority?: string; verify?: string[]; covers?: string[] } & Record<string, unknown>;

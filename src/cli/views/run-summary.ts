@@ -1,9 +1,9 @@
 import type { RunSummary } from '../../operations/run/run-plan.js';
-import { paragraphs, some } from '../../plan/names.js';
+import { counted, paragraphs, some } from '../../plan/names.js';
 import { commandFor } from '../../plan/shell-words.js';
 import type { Unfinished } from '../../runner/unfinished.js';
 import { clip, section, table } from '../columns.js';
-import { colour, counted, oneLine, plain } from '../terminal.js';
+import { colour, oneLine, plain } from '../terminal.js';
 import { duration } from '../time.js';
 import { spent, usageLine } from './usage.js';
 

@@ -1,13 +1,13 @@
 import type { Reply } from '../../engine/operation.js';
 import { type Diagnosis, doctor } from '../../operations/setup/doctor/doctor.js';
 import { init } from '../../operations/setup/init.js';
-import { paragraphs } from '../../plan/names.js';
+import { counted, paragraphs } from '../../plan/names.js';
 import type { Actions } from '../actions.js';
 import { section, table } from '../columns.js';
 import { offerConversion } from '../offer-conversion.js';
 import { projectOptions } from '../program.js';
 import { printReply, runOperation, wordingFor } from '../run-operation.js';
-import { colour, counted, oneLine, plain } from '../terminal.js';
+import { colour, oneLine, plain } from '../terminal.js';
 
 const PURPOSES: Record<string, string> = {
   'SPEC.md': 'what to build, and the rules',

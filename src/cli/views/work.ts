@@ -8,12 +8,12 @@ import { completePhase } from '../../operations/phase/complete-phase.js';
 import { failPhase } from '../../operations/phase/fail-phase.js';
 import { startPhase } from '../../operations/phase/start-phase.js';
 import type { Usage } from '../../plan/audit-record.js';
-import { paragraphs, some } from '../../plan/names.js';
+import { counted, paragraphs, some } from '../../plan/names.js';
 import { commandFor } from '../../plan/shell-words.js';
 import type { Actions } from '../actions.js';
 import { section } from '../columns.js';
 import { runOperation } from '../run-operation.js';
-import { colour, counted, oneLine, plain } from '../terminal.js';
+import { colour, oneLine, plain } from '../terminal.js';
 import { attemptLines, fieldLines, pullRequestSection } from './show.js';
 import { handoverLines } from './talk.js';
 

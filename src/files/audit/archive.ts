@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../../plan/audit-record.js';
-import { Unreadable } from '../../plan/problem.js';
+import { unlessUnreadable } from '../../plan/problem.js';
 import { encodeText } from '../encoding.js';
 import { withLineEnds } from '../lines.js';
 import { AUDIT_DIR } from './archive-links.js';
@@ -54,7 +54,7 @@ export function archiveOf(records: readonly AuditRecord[], earlier: Totals, tag?
 
 /** Adds the records that an archive lacks. Undefined if it was spoiled, so that they would not read back. */
 export function extendArchive({ name, bytes }: Archive, records: readonly AuditRecord[]): Archive | undefined {
-  try {
+  return unlessUnreadable(() => {
     const held = readArchive(name, bytes);
     const digests = new Set(held.map(digestOf));
     const added = records.filter((record) => !digests.has(digestOf(record)));
@@ -63,8 +63,5 @@ export function extendArchive({ name, bytes }: Archive, records: readonly AuditR
     const gap = sitsTight(held.at(-1), added[0]) ? '\n' : '\n\n';
     const grown = encodeText(text.trimEnd() + withLineEnds(gap + renderRecords(added), lineEnd), encoding);
     return readArchive(name, grown).length === held.length + added.length ? { name, bytes: grown } : undefined;
-  } catch (error) {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
-  }
+  });
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
 import { ANSWERED, TALK, TALK_BYTES } from '../../plan/questions.js';
+import { toTheSecond } from '../../plan/time.js';
 import { maskSecrets, stripEscapes } from '../../system/secrets.js';
 import { fitInLog } from './fit.js';
 import { type ReadRecord, withoutUndefined } from './parse-record.js';
@@ -26,10 +27,6 @@ export function cleanProse(text: string): string {
 
 export function cleanLine(text: string): string {
   return cleanProse(text).replace(/[\n\t]+ */g, ' ');
-}
-
-function toTheSecond(date: string): string {
-  return new Date(date).toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
 function cut(text: string | undefined, bytes: number, headShare?: number): string | undefined {

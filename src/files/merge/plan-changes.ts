@@ -33,8 +33,8 @@ function valuesOf(plan: PlanDocument): Map<string, Values> {
 }
 
 /** The prose cut at every heading. What comes before the first has the name ''. */
-function proseOf({ text, head }: PlanDocument): Map<string, string> {
-  const body = withLineEnds(text.slice(head.length), '\n');
+function proseOf({ prose }: PlanDocument): Map<string, string> {
+  const body = withLineEnds(prose, '\n');
   const parts = new Map<string, string>();
   let [name, start] = ['', 0];
   for (const line of proseLines(body, 0)) {

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { objectsIn } from '../../plan/json.js';
 import type { Fitting } from './fittings.js';
 import type { ClientName } from './index.js';
 import type { Settings } from './settings.js';
@@ -11,10 +11,6 @@ export const HOOKS: Partial<Record<ClientName, Hook>> = {
   codex: { file: '.codex/hooks.json', event: 'PreToolUse', matcher: 'Bash|apply_patch' },
   gemini: { file: '.gemini/settings.json', event: 'BeforeTool', matcher: 'run_shell_command|write_file|replace' },
 };
-
-function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isJsonObject) : [];
-}
 
 /** Another program may have a cli.js with a guard of its own. */
 const RUNS_GUARD = /(?:phaseline\S*|[^.]\/dist\/cli\.js["']?) guard\b/;

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../plan/json.js';
 import { paragraphs } from '../../plan/names.js';
 import { malformed, readJson } from '../json-text.js';
 import type { ImportDraft } from './draft.js';
@@ -33,10 +33,6 @@ function recordAt(file: string, line: string, index: number): JsonObject {
   if (isJsonObject(record) && ('_type' in record || '_schema' in record || ('id' in record && 'title' in record)))
     return record;
   throw malformed(file, index + 1, 1, 'this is not an issue of beads, which has an "id" and a "title"');
-}
-
-function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 
 /** A merge can leave an issue in the file twice, and the later change counts. */

@@ -1,3 +1,4 @@
+import { counted } from '../../plan/names.js';
 import type { Status } from '../../plan/phase.js';
 import type { ImportDraft } from './draft.js';
 import { type Outline, type OutlineEntry, sectionOf } from './outline.js';
@@ -58,7 +59,7 @@ export function taskEntriesOf(
       else body.push(text);
     }
   }
-  if (prose > 0) notes.add(TEXT_LEFT_OUT, `${prose} line${prose === 1 ? '' : 's'}`);
+  if (prose > 0) notes.add(TEXT_LEFT_OUT, counted(prose, 'line'));
   for (const [item, body] of bodies) item.body = dedented(body);
   return [...bodies.keys()];
 }

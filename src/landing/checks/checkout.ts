@@ -4,7 +4,7 @@ import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
-import { readStatus, within } from '../../git/status.js';
+import { bare, readStatus, within } from '../../git/status.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
 import { refusalOf } from '../../plan/refusal.js';
@@ -13,7 +13,6 @@ import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
 import { copyInto } from '../../workspace/copy.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
-import { bare } from '../../workspace/provision.js';
 import { type CommandSite, changedSetupInputs, runSetup, runTeardown } from '../../workspace/setup.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
 

@@ -20,7 +20,7 @@ import type { HandEdit } from '../../plan/hand-edits.js';
 import type { Plan } from '../../plan/phase.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { archiveBytes, HELD_BACK, recordFileNames, recordsNewestFirst } from '../../store/archives.js';
-import { runningAttempts } from '../../store/state.js';
+import { copiesOf, runningAttempts } from '../../store/state.js';
 import { recordsAt, type SealingCommit, sealingCommits } from './commits.js';
 import { ownCommits } from './project-commits.js';
 
@@ -195,7 +195,7 @@ export async function gatherEvidence(project: Project, call: Call, loaded: Loade
     logged,
     sealedBy,
     findings: checkRecords(checked, seals),
-    handEdits: loaded.state.copies.find(({ key }) => key === loaded.key)?.hand_edits ?? [],
+    handEdits: copiesOf(loaded.state, loaded.key).hand_edits,
     horizon: { commits: horizon.commits, ids: new Set(older.keys()) },
     unchecked: records.length - checked.length,
     isLogLocal,

@@ -6,7 +6,7 @@ import { roughText } from '../../files/encoding.js';
 import { commitsMentioning, fileAt } from '../../git/commits.js';
 import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
 import { isNoteOfCompletion } from '../../plan/hand-edits.js';
-import { idsFreedBy, type Owner, renameIn, withOwners } from '../../plan/lineage.js';
+import { idsFreedBy, type Owner, ownerKey, renameIn, withOwners } from '../../plan/lineage.js';
 import { branchOf } from '../../plan/names.js';
 import { isSession, type Phase, type Plan } from '../../plan/phase.js';
 import { archivedPhases } from '../../store/archived-phases.js';
@@ -150,19 +150,20 @@ async function wasMergedByHand(project: Project, { tip, rules }: Evidence, id: s
 
 /** The phases that should have a merge, each with its records. Archiving one does not excuse it. */
 function completedPhases({ layout }: Project, { plan, records }: Evidence): (Owner & { own: AuditRecord[] })[] {
-  const keyOf = (owner?: Owner): string => `${owner?.archive ?? ''}/${owner?.id}`;
   const owned = new Map<string, AuditRecord[]>();
   for (const { record, owner } of withOwners(() => records.toReversed(), plan))
-    if (owner && !owned.get(keyOf(owner))?.push(record)) owned.set(keyOf(owner), [record]);
+    if (owner && !owned.get(ownerKey(owner))?.push(record)) owned.set(ownerKey(owner), [record]);
   const all: (Owner & { phase: Phase })[] = [
     ...(plan?.phases ?? []).map((phase) => ({ id: phase.id, phase })),
     ...archivedPhases(layout),
   ];
-  const sessions = new Set(all.filter(({ phase }) => isSession(phase)).map(keyOf));
+  const sessions = new Set(all.filter(({ phase }) => isSession(phase)).map(ownerKey));
   return all
     .filter(({ phase }) => phase.status === 'completed' && !isSession(phase))
-    .filter(({ phase: { parent }, archive }) => parent === undefined || !sessions.has(keyOf({ id: parent, archive })))
-    .map(({ id, archive }) => ({ id, archive, own: owned.get(keyOf({ id, archive })) ?? [] }));
+    .filter(
+      ({ phase: { parent }, archive }) => parent === undefined || !sessions.has(ownerKey({ id: parent, archive })),
+    )
+    .map(({ id, archive }) => ({ id, archive, own: owned.get(ownerKey({ id, archive })) ?? [] }));
 }
 
 /** Phases that are marked completed although nothing landed and nobody decided so. */

@@ -1,7 +1,7 @@
 import type { Requirement } from '../../attempt/coverage.js';
 import { shorten } from '../../engine/reply-size.js';
 import { span, spellOut, squeeze } from '../../files/audit/quoting.js';
-import { paragraphs, some } from '../../plan/names.js';
+import { counted, paragraphs, some } from '../../plan/names.js';
 import { spent, time } from '../../plan/usage.js';
 import type { LandedPhase, Named, Report } from './report.js';
 
@@ -17,7 +17,6 @@ function words(text: string): string {
 
 const day = (date: string): string => words(date.slice(0, 10));
 const commas = (...parts: (string | false | 0 | undefined)[]): string => parts.filter(Boolean).join(', ');
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const after = (text: string | undefined): string => (text ? `: ${words(text)}` : '');
 const title = ({ phase_id, name, archived }: Named): string =>
   `${span(phase_id)} ${words(name)}${archived ? ' (archived)' : ''}`;

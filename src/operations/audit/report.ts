@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ownerKey, type Requirement, requirementsOf, unknownCovers } from '../../attempt/coverage.js';
+import { type Requirement, requirementsOf, unknownCovers } from '../../attempt/coverage.js';
 import { landingInForce } from '../../attempt/handover.js';
 import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
 import type { Project } from '../../engine/project.js';
@@ -7,7 +7,7 @@ import { shorten } from '../../engine/reply-size.js';
 import { readAndWarn, type View } from '../../engine/view.js';
 import type { AttemptEntry, AuditRecord, Decision, Usage } from '../../plan/audit-record.js';
 import { isLocked } from '../../plan/gates.js';
-import type { Owner } from '../../plan/lineage.js';
+import { type Owner, ownerKey } from '../../plan/lineage.js';
 import { isFinished, isSession, type Phase, type Status } from '../../plan/phase.js';
 import { isItem } from '../../plan/readiness.js';
 import { openProblems, repairsIn } from '../../plan/repairs.js';

@@ -1,9 +1,9 @@
-import { ownerKey } from '../../attempt/coverage.js';
 import type { Project } from '../../engine/project.js';
 import { shorten } from '../../engine/reply-size.js';
 import { readProject, type View } from '../../engine/view.js';
 import { outlineOf } from '../../files/requirements.js';
 import type { Usage } from '../../plan/audit-record.js';
+import { ownerKey } from '../../plan/lineage.js';
 import { addUsage } from '../../plan/usage.js';
 import { ownedRecords } from '../../store/phase-records.js';
 import { report } from '../audit/report.js';

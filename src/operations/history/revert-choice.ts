@@ -2,7 +2,7 @@ import { withOtherClones } from '../../attempt/elsewhere.js';
 import { type LatestLanding, latestLandings } from '../../attempt/reverts.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { advice, toolNamed } from '../../plan/advice.js';
-import { buildingOn } from '../../plan/builds-on.js';
+import { dependentsAmong } from '../../plan/builds-on.js';
 import { gatesOf, protectedAmong } from '../../plan/gates.js';
 import { some } from '../../plan/names.js';
 import type { Phase } from '../../plan/phase.js';
@@ -50,7 +50,7 @@ export function chooseRevert(
         ? 'Undo its commits with git revert, and set it to pending in PLAN.md.'
         : advice`Name a phase that has landed. To discard a running phase's work, use ${toolNamed('fail_phase')}.`,
     );
-  const dependents = buildingOn(withOtherClones(tx.project, viewOf(tx)).plan, id);
+  const dependents = dependentsAmong(withOtherClones(tx.project, tx).plan.phases)(id);
   requireNothingRunsOn(tx, id, dependents);
   const completed = dependents.filter((phase) => phase.status === 'completed').map((phase) => phase.id);
   if (completed.length > 0 && !withDependents)
@@ -65,10 +65,6 @@ export function chooseRevert(
   const unlanded = completed.filter((other) => !latest.has(other));
   if (unlanded.length > 0) tx.warn(`The log has no landing of ${quoted(unlanded)}, so only the status goes back.`);
   return { ids: [...landings.map(({ phase }) => phase), ...unlanded], landings };
-}
-
-function viewOf({ plan, rules, spec, log, state, warn }: Transaction) {
-  return { plan, rules, spec, log, state, warn };
 }
 
 /** What would need a review as a phase's work needs a person as a revert. */

@@ -1,19 +1,15 @@
 import type { Transaction } from '../../engine/transaction.js';
 import type { Passage } from '../../history/difference.js';
 import { advice, toolNamed, type Words } from '../../plan/advice.js';
-import { decidedByPerson } from '../../plan/gates.js';
+import { isDeniedByPerson } from '../../plan/gates.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
-import { isFinished, type Phase, type Plan } from '../../plan/phase.js';
+import { isFinished, type Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { commandFor } from '../../plan/shell-words.js';
 import { attemptOf, runningAttempts } from '../../store/state.js';
 
 export function rewindConflict(message: string, hint: Words, details?: JsonObject): Refusal {
   return new Refusal('REWIND_CONFLICT', `${message} Nothing was changed.`, hint, details);
-}
-
-export function isDeniedByPerson(phase: Phase | undefined): boolean {
-  return phase?.approval_status === 'denied' && decidedByPerson(phase);
 }
 
 function runningConflict(id: string, why: string): Refusal {

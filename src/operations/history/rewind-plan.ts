@@ -1,13 +1,13 @@
 import { unmergedBranch } from '../../attempt/status-change.js';
 import type { Transaction } from '../../engine/transaction.js';
 import type { Passage } from '../../history/difference.js';
-import { isLocked } from '../../plan/gates.js';
+import { isDeniedByPerson, isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
 import { fieldsOf, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { recordsNewestFirst } from '../../store/archives.js';
 import { APPROVAL_KEYS, type Replayed, type ReplayedFields, replay, same } from './replay.js';
-import { isDeniedByPerson, rewindConflict } from './rewind-guards.js';
+import { rewindConflict } from './rewind-guards.js';
 
 /** Something that a rewind leaves as it is. */
 export type Kept = { phase: string; why: string };

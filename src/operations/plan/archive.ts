@@ -11,6 +11,7 @@ import { briefDigest } from '../../files/plan/prose-edit.js';
 import { archiveLines } from '../../plan/lineage.js';
 import { carryApprovals, relink } from '../../plan/links.js';
 import { removalNote } from '../../plan/loosening.js';
+import { counted } from '../../plan/names.js';
 import { isFinished, type PlanEdit } from '../../plan/phase.js';
 import { isCancelledItem } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -93,7 +94,7 @@ async function archiveFinished(tx: Transaction, dryRun: boolean): Promise<Archiv
   if (going.size === 0) return reply;
   const file = moveOut(tx, going);
   if (await isLocal(project, base.tip, 'log')) tx.warnings.push(`${file} is local too, as the log's archives are.`);
-  const subject = `Archive ${going.size} finished ${going.size === 1 ? 'phase' : 'phases'}`;
+  const subject = `Archive ${counted(going.size, 'finished phase')}`;
   const recipe = { code: base.tip, parents: [base.tip] as const, status: base.status };
   const { commit } = await commitWithControlFiles(tx, { ...recipe, message: { subject, trailers: [PLAN_TRAILER] } });
   await base.moveTo(commit);

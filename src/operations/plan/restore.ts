@@ -8,6 +8,7 @@ import { readArchive } from '../../files/audit/archive.js';
 import { isAncestor } from '../../git/commits.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { recordsNewestFirst } from '../../store/archives.js';
+import { mergeOf } from '../../store/changes.js';
 import { FILE_NAMES, KINDS } from '../../store/control-files.js';
 import { readIfThere, sameBytes } from '../../system/disk.js';
 import { defineOperation } from '../define.js';
@@ -48,8 +49,7 @@ export const restore = defineOperation({
         for (const kind of KINDS)
           if (!sameBytes(before[kind]?.bytes, tx.draft.documents[kind]?.bytes)) restored.add(FILE_NAMES[kind]);
         if (plan && ancestor) {
-          const sides = { ancestor: { plan: ancestor.toString('base64') }, theirs: { plan: plan.toString('base64') } };
-          tx.apply({ incoming: { ...sides, archives: {}, archived: [], source: 'the copy from before' } });
+          tx.apply(mergeOf('plan', ancestor, plan, 'the copy from before'));
           requirePlan(project, tx.draft.documents);
           restored.add(FILE_NAMES.plan);
         }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
-import { pullRequestOf } from '../../attempt/feedback.js';
+import { type PullRequestNews, pullRequestOf } from '../../attempt/feedback.js';
 import { Neighbours } from '../../attempt/neighbours.js';
 import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
 import { queueOf } from '../../attempt/queue-view.js';
@@ -47,7 +47,7 @@ export type Card = {
   kind?: 'session' | 'item';
   parent?: string;
   attempt?: RunningRow;
-  pull_request?: { number: number; url: string; state?: string; failed_checks: number; comments: number };
+  pull_request?: Pick<PullRequestNews, 'number' | 'url' | 'state'> & { failed_checks: number; comments: number };
   /** For the phases that were finished last. The latest has rank 0. */
   finished?: Finish;
   /** `waiting` has the items that wait for a decision, best first. */

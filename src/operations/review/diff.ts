@@ -12,7 +12,6 @@ import { baseOf, requireTip } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
 import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
-import { readStatus } from '../../git/status.js';
 import { patchBetween } from '../../git/text-patch.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { substanceOf } from '../../plan/gates.js';
@@ -23,7 +22,7 @@ import { type Attempt, attemptOf } from '../../store/state.js';
 import { changedFiles } from '../../workspace/changes.js';
 import { baselineOf } from '../../workspace/dropped-base.js';
 import { patchOfUncommitted } from '../../workspace/uncommitted.js';
-import { checkoutOf, sortEntries } from '../../workspace/workspace.js';
+import { checkoutOf, uncommittedWork } from '../../workspace/workspace.js';
 import { defineOperation } from '../define.js';
 
 export type PhaseDiff = {
@@ -93,7 +92,7 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   const baseline = await baselineOf(project, attempt, await requireTip(project, attempt.base), commit);
   const start = await mergeBase(project.checkout, baseline, commit);
   const workspace = isRunning ? await checkoutOf(project, attempt) : undefined;
-  const { work } = sortEntries(project, attempt, workspace ? (await readStatus(workspace)).entries : []);
+  const work = await uncommittedWork(project, attempt, workspace);
   const entries = work.filter(({ nested }) => !nested);
   const files = await changedFiles(project, view, attempt);
   const controls = isRunning ? new ControlChanges(project, attempt) : undefined;

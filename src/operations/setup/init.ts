@@ -10,7 +10,7 @@ import { unicodeText } from '../../files/encoding.js';
 import { HOOKS } from '../../formats/clients/hooks.js';
 import { CLIENTS, type ClientName, clientNamed } from '../../formats/clients/index.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
-import type { Encoded } from '../../store/changes.js';
+import { mergeOf } from '../../store/changes.js';
 import { type Documents, FILE_NAMES, type Kind } from '../../store/control-files.js';
 import { realPath } from '../../store/layout.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../system/disk.js';
@@ -36,10 +36,7 @@ async function fillPlaceholders(project: Project, call: Call, proposal: Proposal
 
 /** Goes in as a merge, so that an editor's save at the same moment survives. */
 function amend(tx: Transaction, kind: Kind, bytes: Buffer | undefined): void {
-  if (!bytes) return;
-  const side = (text: Buffer | undefined): Encoded => ({ [kind]: text?.toString('base64') });
-  const sides = { ancestor: side(tx.draft.documents[kind]?.bytes), theirs: side(bytes) };
-  tx.apply({ incoming: { ...sides, archives: {}, archived: [], source: 'the template' } });
+  if (bytes) tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
 }
 
 function addWhatIsMissing(tx: Transaction, proposal: Proposal): undefined {

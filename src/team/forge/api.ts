@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isJsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
+import { toTheSecond } from '../../plan/time.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { maskSecrets, stripEscapes } from '../../system/secrets.js';
 
@@ -43,7 +44,7 @@ function limitEnds(headers: Headers): string {
   const after = headers.get('retry-after') ?? '';
   const reset = headers.get('x-ratelimit-remaining') === '0' ? Number(headers.get('x-ratelimit-reset')) * 1000 : 0;
   const given = /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after) || reset;
-  return new Date(new Date(given).getTime() || Date.now() + 60_000).toISOString().replace(/\.\d+Z$/, 'Z');
+  return toTheSecond(new Date(given).getTime() || Date.now() + 60_000);
 }
 
 function failureOf({ name, login }: Line, { status, headers, text }: Answer): Refusal {

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Card } from '../../operations/review/board.js';
 import { Ago, Badge, count, OutsideLink, type Tone } from './parts.js';
+import { PULL_REQUEST_TONES } from './pull-request.js';
 import { currentRoute, linkToPhase } from './route.js';
 import { searchFor } from './search.js';
 
@@ -94,7 +95,7 @@ function PullRequest({ number, url, state, failed_checks, comments }: NonNullabl
   return (
     <p class="badges pull-request">
       <OutsideLink url={url}>{`Pull request #${number}`}</OutsideLink>
-      {state && <Badge tone={({ open: 'ready', merged: 'done', closed: 'bad' } as const)[state]}>{state}</Badge>}
+      {state && <Badge tone={PULL_REQUEST_TONES[state]}>{state}</Badge>}
       {failed_checks > 0 && <Badge tone="bad">{count(failed_checks, 'failed check')}</Badge>}
       {comments > 0 && <Badge tone="person">{count(comments, 'comment')}</Badge>}
     </p>

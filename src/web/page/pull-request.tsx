@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { PullRequestNews } from '../../attempt/feedback.js';
 import { Ago, Badge, OutsideLink } from './parts.js';
 
-const TONES = { open: 'ready', merged: 'done', closed: 'bad' } as const;
+export const PULL_REQUEST_TONES = { open: 'ready', merged: 'done', closed: 'bad' } as const;
 
 /** A key of that name in PLAN.md is the person's own, and has no feedback. */
 export function PullRequest({ news }: { news?: PullRequestNews }): JSX.Element | null {
@@ -12,7 +12,7 @@ export function PullRequest({ news }: { news?: PullRequestNews }): JSX.Element |
     <section aria-label="Pull request">
       <h3>
         <OutsideLink url={url}>Pull request #{number}</OutsideLink>
-        {state && <Badge tone={TONES[state]}>{state}</Badge>}
+        {state && <Badge tone={PULL_REQUEST_TONES[state]}>{state}</Badge>}
         <small>
           {seen ? (
             <>
