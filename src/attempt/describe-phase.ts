@@ -9,7 +9,7 @@ import { checksLock } from '../workspace/activity.js';
 import { workspaceOf } from '../workspace/workspace.js';
 import { type ClaimElsewhere, claimsElsewhere } from './elsewhere.js';
 import { type PullRequestNews, pullRequestOf, standingOf } from './feedback.js';
-import { queueOf } from './queue-view.js';
+import { type Queue, queueOf } from './queue-view.js';
 
 export type RunningRow = {
   id: string;
@@ -38,11 +38,10 @@ export type RunningRow = {
   pull_request?: string;
 };
 
-function stateOf(project: Project, attempt: Attempt): RunningRow['state'] {
+function stateOf(project: Project, attempt: Attempt, queue: Queue | undefined): RunningRow['state'] {
   if (attempt.stage === 'parked') return 'parked';
   if (!attempt.prepared) return 'setting up';
   const { id } = attempt.phase;
-  const queue = queueOf(project);
   if (checksLock(project, id).holder() || queue?.checking?.phases.includes(id)) return 'verifying';
   if (queue?.waiting.some(({ phase_id }) => phase_id === id)) return 'queued';
   if (attempt.review_wanted) return 'awaiting review';
@@ -50,7 +49,7 @@ function stateOf(project: Project, attempt: Attempt): RunningRow['state'] {
   return attempt.check?.failure ? 'checks failed' : undefined;
 }
 
-export function describeRunning(project: Project, attempt: Attempt): RunningRow {
+export function describeRunning(project: Project, attempt: Attempt, queue: Queue | undefined): RunningRow {
   const { phase, executor, number, branch, started_at, active_at, review } = attempt;
   return {
     id: phase.id,
@@ -61,7 +60,7 @@ export function describeRunning(project: Project, attempt: Attempt): RunningRow 
     workspace: attempt.stage === 'running' ? workspaceOf(project, attempt) : undefined,
     started_at,
     last_activity: active_at,
-    state: stateOf(project, attempt),
+    state: stateOf(project, attempt, queue),
     review_note: review?.status === 'denied' ? review.note : undefined,
   };
 }
@@ -100,7 +99,7 @@ export function describePhase(project: Project, view: View, phase: Phase): Phase
     approval_lapsed: hasLapsed(phase, () => view.plan.brief(phase.id)) || undefined,
     locked: isLocked(phase, view.rules),
     priority_score: priorityScore(phase),
-    running: attempt && describeRunning(project, attempt),
+    running: attempt && describeRunning(project, attempt, queueOf(project)),
     review: review && {
       status: review.status,
       commit: review.commit,

@@ -5,6 +5,7 @@ import { readConfig } from '../git/config.js';
 import { AN_ID, advice, calling } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
+import type { Question } from '../plan/questions.js';
 import { obstacleOf, readyPhases } from '../plan/readiness.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { inScope, scopeOverlap } from '../plan/scope.js';
@@ -31,7 +32,7 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
 export class Neighbours {
   private readonly attempts: Attempt[];
   private readonly others: Neighbour[];
-  private asking: ReadonlyMap<string, unknown> | undefined;
+  private asking: ReadonlyMap<string, Question[]> | undefined;
   private readonly matching: () => Promise<{ ignoreCase: boolean }>;
 
   constructor(
@@ -56,10 +57,15 @@ export class Neighbours {
     }));
   }
 
+  /** The open questions, by phase. */
+  get questions(): ReadonlyMap<string, Question[]> {
+    this.asking ??= openQuestions(this.project, this.view);
+    return this.asking;
+  }
+
   /** A phase that waits for an answer can be started by its id, but is not offered. */
   isAsking(id: string): boolean {
-    this.asking ??= openQuestions(this.project, this.view);
-    return this.asking.has(id);
+    return this.questions.has(id);
   }
 
   isRunning(id: string): boolean {

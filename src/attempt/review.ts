@@ -25,6 +25,7 @@ export async function isReviewedWork(
   baseTip: string,
 ): Promise<boolean> {
   const { checkout } = project;
+  const isControl = project.layout.controlTest();
   for (let at = head, steps = 0; steps < 200; steps++) {
     if (at === reviewed) return true;
     // With no work of its own, the branch just follows the base.
@@ -33,7 +34,7 @@ export async function isReviewedWork(
     if (!first || (second && !(await isAncestor(checkout, second, baseTip)))) return false;
     const expected = second ? (await mergeTrees(checkout, first, second)).tree : first;
     const changes = await changesBetween(checkout, expected, at);
-    if ((!second && changes.length === 0) || !(await sameCode(project, expected, at))) return false;
+    if ((!second && changes.length === 0) || !changes.every(({ path }) => isControl(path))) return false;
     at = first;
   }
   return false;
@@ -132,12 +133,10 @@ export async function reviewOwed(project: Project, submission: Submission): Prom
   return why && !(await isApproved(project, submission)) ? why : undefined;
 }
 
-/** The review gate. A request for a review is noted, and announced once for each commit. */
-export async function requireReview(project: Project, call: Call, submission: Submission): Promise<void> {
+/** Refuses work that is owed a review. The request is noted, and announced once for each commit. */
+export async function askForReview(project: Project, call: Call, submission: Submission, why: string): Promise<never> {
   const { rules, phase, attempt, head } = submission;
   const { review } = attempt;
-  const why = await reviewOwed(project, submission);
-  if (!why) return;
   if (attempt.review_wanted?.commit !== head) {
     await project.annotate(call, attempt, { review_wanted: { commit: head, why, at: now() } });
     await notify(project, call, rules, 'review_wanted', attempt, { commit: head, reason: why });

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Coordinator } from '../attempt/coordinator.js';
-import { requireReview, reviewOwed } from '../attempt/review.js';
+import { askForReview, reviewOwed } from '../attempt/review.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { runHooks } from '../engine/run-hooks.js';
 import { readProject, type View } from '../engine/view.js';
@@ -117,9 +117,10 @@ export class Pipeline {
   private async requirePerson(candidate: Candidate): Promise<void> {
     const { project, call, report } = this.landing;
     const submission = { ...candidate, head: candidate.commit };
-    if (!(await reviewOwed(project, submission))) return;
+    const why = await reviewOwed(project, submission);
+    if (!why) return;
     await project.annotate(call, candidate.attempt, { said: saidIn(report) });
-    await requireReview(project, call, submission);
+    await askForReview(project, call, submission, why);
   }
 
   /** Undefined when nothing was published. What is in the way of one phase must not hold up the others. */

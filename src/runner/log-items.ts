@@ -32,7 +32,7 @@ export class LogItems {
     const news = newsIn(this.reader, line);
     const resumed = news.flatMap((each) => (each.is === 'session' && this.sessions.get(each.id ?? '')) || []).at(0);
     if (resumed && !this.transcript.session) this.transcript = new Transcript(this.reader, resumed);
-    this.transcript.add(line);
+    for (const each of news) this.transcript.take(each);
     return [...news.flatMap((each) => this.itemsOf(each)), ...this.ending()];
   }
 

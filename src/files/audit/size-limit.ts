@@ -70,8 +70,9 @@ export function rotateWithin(blocks: readonly Block[], lineEnd: string, limit: S
       const rows = lastRows(links.rows ?? [], Math.min(room, limit.bytes * TABLE_SHARE), lineEnd);
       return withLinks(kept, { ...links, rows }, lineEnd);
     };
-    excess = sectionSize(withTable(limit.bytes), lineEnd) - limit.bytes;
-    if (excess <= 0) return { blocks: withTable(limit.bytes), archives };
+    const full = withTable(limit.bytes);
+    excess = sectionSize(full, lineEnd) - limit.bytes;
+    if (excess <= 0) return { blocks: full, archives };
     if (moved.length < movable.length) continue;
     // The table gives way to the newest record, unless that is too large for the section anyway.
     const room = limit.bytes - sectionSize(withTable(0), lineEnd);

@@ -3,7 +3,7 @@ import { whyNothing } from '../../attempt/choose.js';
 import { staleRequirements, unknownCovers } from '../../attempt/coverage.js';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
 import { Neighbours } from '../../attempt/neighbours.js';
-import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
+import { describeQuestion, type OpenQuestion } from '../../attempt/questions.js';
 import type { Queue } from '../../attempt/queue-view.js';
 import { queueOf } from '../../attempt/queue-view.js';
 import { nextCursor } from '../../engine/arguments.js';
@@ -158,7 +158,8 @@ export const getProjectState = defineOperation({
     const neighbours = new Neighbours(project, view);
     const { phases: startable, more } = await neighbours.available(20);
     const available = startable.map(({ id }) => id);
-    const here = runningAttempts(view.state).map((attempt) => describeRunning(project, attempt));
+    const queue = queueOf(project);
+    const here = runningAttempts(view.state).map((attempt) => describeRunning(project, attempt, queue));
     for (const { phase, team } of view.state.attempts)
       if (team?.lost)
         call.warn(
@@ -167,7 +168,7 @@ export const getProjectState = defineOperation({
     const history = project.historyDir(view.rules);
     const capsule = history ? new History(history).latestCapsule() : undefined;
     const { counts, order } = overviewOf(view.plan);
-    const asking = openQuestions(project, view);
+    const asking = neighbours.questions;
     const unfinished = view.plan.phases.filter((phase) => phase.settings?.covers && !isFinished(phase));
     for (const warning of unknownCovers(view, unfinished, 3)) call.warn(warning);
     const wanted = status && statusNamed(status);
@@ -182,7 +183,7 @@ export const getProjectState = defineOperation({
       more_available: more || undefined,
       parallel_groups: await neighbours.parallelGroups(startable, 4),
       running: [...here, ...describeElsewhere(project, view)],
-      queue: queueOf(project),
+      queue,
       ...firstQuestions([...asking.values()].flat()),
       ...firstStale(await staleRequirements(project, view)),
       remote_seen: view.rules.remote && (project.lastFetch.read()?.at ?? 'never; phaseline sync looks'),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
 import { type PullRequestNews, pullRequestOf } from '../../attempt/feedback.js';
 import { Neighbours } from '../../attempt/neighbours.js';
-import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
+import { describeQuestion, type OpenQuestion } from '../../attempt/questions.js';
 import { queueOf } from '../../attempt/queue-view.js';
 import { baseOf } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
@@ -96,8 +96,7 @@ function noteOf(phase: Phase): string | undefined {
 }
 
 /** For each phase that the plan lets start but `status` does not offer, the running one that is in its way. */
-async function holdersOf(project: Project, view: View): Promise<Map<string, string>> {
-  const neighbours = new Neighbours(project, view);
+async function holdersOf(neighbours: Neighbours, view: View): Promise<Map<string, string>> {
   const available = new Set((await neighbours.available(Number.POSITIVE_INFINITY)).phases);
   const running = runningAttempts(view.state)[0];
   const holders = new Map<string, string>();
@@ -185,12 +184,14 @@ export const board = defineOperation({
   whole: () => true,
   async run(_input, project, call): Promise<Board> {
     const view = await readWithOtherClones(project, call);
-    const here = view.state.attempts.map((attempt) => describeRunning(project, attempt));
+    const queue = queueOf(project);
+    const here = view.state.attempts.map((attempt) => describeRunning(project, attempt, queue));
+    const neighbours = new Neighbours(project, view);
     const scene: Scene = {
       view,
       attempts: new Map([...here, ...describeElsewhere(project, view)].map((row) => [row.id, row])),
-      questions: openQuestions(project, view),
-      holders: await holdersOf(project, view),
+      questions: neighbours.questions,
+      holders: await holdersOf(neighbours, view),
       finishes: finishesOf(project, view),
     };
     return {

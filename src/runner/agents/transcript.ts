@@ -62,7 +62,7 @@ export class Transcript {
     for (const news of newsIn(this.reader, line)) this.take(news);
   }
 
-  private take(news: News): void {
+  take(news: News): void {
     if (news.is === 'session') {
       // An id goes back on a command line.
       if (typeof news.id === 'string' && /^\w[\w-]*$/.test(news.id)) this.session = news.id;

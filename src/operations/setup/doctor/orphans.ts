@@ -32,7 +32,8 @@ function phasesByBranch({ plan, rules }: View): Map<string, Phase> {
 
 /** What would go with the worktree. Its branch stays, and keeps its commits. */
 async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> {
-  if (await worktree.unfinished()) return `an unfinished ${await worktree.unfinished()}`;
+  const unfinished = await worktree.unfinished();
+  if (unfinished) return `an unfinished ${unfinished}`;
   if ((await worktree.branch()) === undefined) return 'a detached HEAD';
   if (existsSync(join(worktree.gitDir, 'modules'))) return 'submodules';
   if (existsSync(join(worktree.gitDir, 'locked'))) return 'a lock';
