@@ -1,6 +1,5 @@
 import { isLocal } from '../engine/local-files.js';
-import { gitPathOf } from '../engine/observe.js';
-import type { Project } from '../engine/project.js';
+import { gitPathOf, type Project } from '../engine/project.js';
 import { instructionsIn, withInstructionsOf } from '../files/audit/instructions.js';
 import { decodeControlFile } from '../files/control-text.js';
 import { editPlan } from '../files/plan/edit.js';

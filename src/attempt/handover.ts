@@ -1,4 +1,3 @@
-import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
@@ -36,7 +35,7 @@ export async function landingInForce(
   if (!last || landings.length === 1) return last;
   const lines = searchLog(project.layout, view, [decisionTag('rewound')]);
   if (!lines.some(({ record }) => record.type === 'decision' && record.action === 'rewound')) return last;
-  const landing = await landingOf(project, await requireTip(project, await baseOf(project, view)), last.phase);
+  const landing = await landingOf(project, view, last.phase);
   return landings.find(({ attempt }) => attempt === landing?.attempt) ?? last;
 }
 

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -92,12 +93,13 @@ export function describeAttempt(entry: AttemptEntry): PastAttempt {
   return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
 }
 
-/** The latest commit up to `tip` that landed the phase, and that no rewind has undone. */
+/** The latest commit of the base that landed the phase, and that no rewind has undone. */
 export async function landingOf(
   project: Project,
-  tip: string,
+  view: View,
   id: string,
 ): Promise<{ commit: string; attempt?: number } | undefined> {
+  const tip = await requireTip(project, await baseOf(project, view));
   const isUndone = new Map<string, boolean>();
   // A merge and its commit of the records tell of the same attempt.
   const passed = new Set<number | undefined>();

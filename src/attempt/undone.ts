@@ -1,4 +1,3 @@
-import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
@@ -11,7 +10,7 @@ import { landingOf } from './past.js';
 export type Undoing = 'reverted' | 'rewound';
 
 async function isOnBase(project: Project, view: View, { phase }: AttemptEntry): Promise<boolean> {
-  return (await landingOf(project, await requireTip(project, await baseOf(project, view)), phase)) !== undefined;
+  return (await landingOf(project, view, phase)) !== undefined;
 }
 
 /** By the id of their entry, the landings whose work a revert or a rewind has taken off the base. */

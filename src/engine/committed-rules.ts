@@ -4,8 +4,7 @@ import { type HandEdit, type PlanChange, planEdits, ruleEdits } from '../plan/ha
 import { type Documents, isValid, type Kind, type Reading } from '../store/control-files.js';
 import type { State } from '../store/state.js';
 import { baseOf } from './base.js';
-import { gitPathOf } from './observe.js';
-import type { Project } from './project.js';
+import { gitPathOf, type Project } from './project.js';
 
 /** Whether the log has the edit already, or a decision on its phase that may have made it. */
 function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {

@@ -1,7 +1,6 @@
 import { readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { extendArchive, writerOf } from '../files/audit/archive.js';
-import { readArchive } from '../files/audit/log-file.js';
+import { extendArchive, readArchive, writerOf } from '../files/audit/archive.js';
 import { sealTrailers } from '../files/audit/seal.js';
 import { composeMessage, type Message } from '../files/commit-message.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
@@ -18,7 +17,7 @@ import { followLinks } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { foldBackIn, withFolded } from './fold.js';
 import { hiddenArchives, leaveOut } from './local-files.js';
-import { gitPathOf } from './observe.js';
+import { gitPathOf } from './project.js';
 import type { Transaction } from './transaction.js';
 
 /** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */

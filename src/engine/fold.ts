@@ -1,7 +1,7 @@
 import { foldPlan, withoutItsStatus } from '../files/merge/fold.js';
 import { fileAt } from '../git/commits.js';
 import { type Incoming, mergeOf } from '../store/changes.js';
-import { gitPathOf } from './observe.js';
+import { gitPathOf } from './project.js';
 import { findMerged, type Merged, recordFileNamesAt, recordFilesAt } from './record-files.js';
 import type { Transaction } from './transaction.js';
 

@@ -5,8 +5,7 @@ import { archiveNames } from '../store/archives.js';
 import { KINDS, type Kind } from '../store/control-files.js';
 import { runningAttempts } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
-import { gitPathOf } from './observe.js';
-import type { Project } from './project.js';
+import { gitPathOf, type Project } from './project.js';
 import type { Transaction } from './transaction.js';
 
 const HIDE_ALL = '# Written by phaseline, because Git ignores the log.\n*\n';

@@ -1,6 +1,5 @@
 import { REPLACES_LINE } from '../files/merge/record-file.js';
-import { gitPathOf } from './observe.js';
-import type { Project } from './project.js';
+import { gitPathOf, type Project } from './project.js';
 
 /** A record's first appearance in the history of the log. */
 export type Logged = {

@@ -11,12 +11,11 @@ import { some } from '../plan/names.js';
 import { fieldsOf, type Plan } from '../plan/phase.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
-import { FILE_NAMES, isValid, KINDS, type Kind, type Reading } from '../store/control-files.js';
-import { inside } from '../store/layout.js';
+import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
 import { type Copies, copiesOf, runningAttempts, type State, withCopies } from '../store/state.js';
-import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
+import { readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
-import type { Project } from './project.js';
+import { gitPathOf, type Project } from './project.js';
 import { asMerged } from './record-files.js';
 
 /** Whether the files differ from what phaseline last saw of them. */
@@ -36,12 +35,6 @@ export function lostPath(project: Project, key: string, name: 'plan' | 'plan-aft
 /** The good copy, in base64, of the archive that grew last. */
 export function grownPath(project: Project, key: string): string {
   return `${project.files.goodPath(key, 'log')}.grown`;
-}
-
-/** The path under which Git holds a control file's text. */
-export function gitPathOf(project: Project, kind: Kind): string {
-  const path = project.files.pathOf(kind);
-  return inside(project.checkout.top, followLinks(path)) ?? project.layout.prefix + FILE_NAMES[kind];
 }
 
 function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>): string[] {

@@ -7,13 +7,13 @@ import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
 import { type Fetched, lastFetchIn } from '../store/claims.js';
-import { ControlFiles } from '../store/control-files.js';
+import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
 import { Journal } from '../store/journal.js';
-import type { Layout } from '../store/layout.js';
+import { inside, type Layout } from '../store/layout.js';
 import { type Attempt, attemptOf, StateFile, withAttempt } from '../store/state.js';
 import type { StoredFile } from '../store/stored-file.js';
 import { hasRemains, removeDeadDrafts, sweep } from '../store/sweep.js';
-import { diskRefusal, readControlFile } from '../system/disk.js';
+import { diskRefusal, followLinks, readControlFile } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { Lock } from '../system/lock.js';
 import type { Call } from './call.js';
@@ -174,4 +174,10 @@ export class Project {
 /** The time as the files hold it. */
 export function now(): string {
   return toTheSecond(Date.now());
+}
+
+/** The path under which Git holds a control file's text. */
+export function gitPathOf(project: Project, kind: Kind): string {
+  const path = project.files.pathOf(kind);
+  return inside(project.checkout.top, followLinks(path)) ?? project.layout.prefix + FILE_NAMES[kind];
 }

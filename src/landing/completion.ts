@@ -1,6 +1,5 @@
 import { Neighbours } from '../attempt/neighbours.js';
 import { landingOf, lastFinish, noteFinish } from '../attempt/past.js';
-import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -82,7 +81,7 @@ export async function alreadyCompleted(project: Project, view: View, id: string)
     reply?.status === 'completed'
       ? reply
       : {
-          merge_commit: (await landingOf(project, await requireTip(project, await baseOf(project, view)), id))?.commit,
+          merge_commit: (await landingOf(project, view, id))?.commit,
         };
   return { ...known, phase_id: id, status: 'completed', already: true, available: await availableNow(project, view) };
 }

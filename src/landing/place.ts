@@ -108,15 +108,11 @@ export class Place {
   /** Runs checks for all to see. They are stopped with the call or the attempt, or once they are `pointless`. */
   async checking<T>(work: (watch: Watch) => Promise<T>, pointless = (): boolean => false): Promise<T> {
     const { landing } = this;
-    const stopping = {
-      get aborted() {
-        return isStopped(landing) || pointless();
-      },
-    };
+    const isOver = (): boolean => isStopped(landing) || pointless();
     const starting: Watch['starting'] = (what) =>
       this.show({ stage: 'landing', checking: { ...what, since: Date.now() } });
     const file = stopFile(landing.project, landing.report.phase_id, 'checks');
-    const result = await stoppable(stopping, file, (signal) => work({ signal, starting }));
+    const result = await stoppable(isOver, file, (signal) => work({ signal, starting }));
     if (this.ticket.isShown) this.show({ stage: 'landing' });
     return result;
   }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { isPlanArchive, writerOf } from '../files/audit/archive.js';
-import { AUDIT_DIR, readArchive } from '../files/audit/log-file.js';
+import { isPlanArchive, readArchive, writerOf } from '../files/audit/archive.js';
+import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import { skippedFile, skippedFiles } from '../git/sparse.js';
 import type { AuditRecord } from '../plan/audit-record.js';

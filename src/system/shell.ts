@@ -107,15 +107,15 @@ export function tailOf(path: string, bytes: number, start = 0): string {
   }
 }
 
-/** Runs `work` with a signal that is aborted when this process stops, or when any process makes `stopFile`. */
+/** Runs `work` with a signal that is aborted once `isStopped`, or when any process makes `stopFile`. */
 export async function stoppable<T>(
-  stopping: Pick<AbortSignal, 'aborted'>,
+  isStopped: () => boolean,
   stopFile: string,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
   const watch = setInterval(() => {
-    if (stopping.aborted || existsSync(stopFile)) stop.abort();
+    if (isStopped() || existsSync(stopFile)) stop.abort();
   }, 50);
   try {
     return await work(stop.signal);

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { requireTip } from '../engine/base.js';
-import { gitPathOf } from '../engine/observe.js';
+import { gitPathOf } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readTrailers } from '../files/audit/seal.js';

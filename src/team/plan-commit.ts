@@ -3,7 +3,7 @@ import { sameCode } from '../attempt/review.js';
 import { requireTip } from '../engine/base.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
 import { isLocal } from '../engine/local-files.js';
-import { gitPathOf } from '../engine/observe.js';
+import { gitPathOf } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readTrailers, sealTrailer } from '../files/audit/seal.js';
 import { composeMessage } from '../files/commit-message.js';

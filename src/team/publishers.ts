@@ -59,7 +59,7 @@ async function push(remote: Remote, landings: Landings): Promise<Published> {
   if (result.outcome !== 'pushed') {
     if (landings.length > 1) return 'one by one';
     call.warn(`"${remote.name}" does not accept pushes to ${remote.base}: ${result.output}`);
-    return (await publishForReview(remote, work, entry)) ?? 'overtaken';
+    return publishForReview(remote, work, entry);
   }
   remote.note({ tip });
   await catchUp(remote);
@@ -90,6 +90,6 @@ export function pushPublisher(remote: Remote): Publisher {
 }
 
 export function pullRequestPublisher(remote: Remote): Publisher {
-  const send = async ([{ work, entry }]: Landings) => (await publishForReview(remote, work, entry)) ?? 'overtaken';
+  const send = ([{ work, entry }]: Landings) => publishForReview(remote, work, entry);
   return { ...publisher(remote, send), takesBatches: false };
 }

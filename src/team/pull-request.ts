@@ -27,16 +27,16 @@ export function waitingReply(
   return { phase_id: phase, status: 'waiting', branch, commit: head, next };
 }
 
-/** Pushes verified work for a pull request, and frees its workspace. Undefined when the claim or the base has changed. */
+/** Pushes verified work for a pull request, and frees its workspace. Overtaken when the claim or the base has changed. */
 export async function publishForReview(
   remote: Remote,
   work: Candidate,
   entry: AttemptEntry,
-): Promise<Waiting | undefined> {
+): Promise<Waiting | 'overtaken'> {
   const { project } = remote;
   const { attempt } = work;
   // Commits of the control files would make this pull request conflict with the next.
-  if (await holdBack(remote)) return undefined;
+  if (await holdBack(remote)) return 'overtaken';
   // The forge decides how the branch is merged.
   const published = settleRecord({ ...entry, saved_ref: undefined });
   // Without changes there is nothing to merge, unless the forge is to open a pull request for the record alone.
@@ -49,7 +49,7 @@ export async function publishForReview(
   } as const;
   const result = await pushWithBranch(remote, claim);
   if (result.outcome !== 'pushed') {
-    if (result.outcome === 'raced' && !isAboutBranch(result)) return undefined;
+    if (result.outcome === 'raced' && !isAboutBranch(result)) return 'overtaken';
     const hint = advice`If someone else pushed to ${claim.branch} there, merge or rename their branch; then ${AGAIN}.`;
     throw new Refusal(
       result.outcome === 'raced' ? 'BRANCH_EXISTS' : 'GIT_FAILED',

@@ -1,7 +1,7 @@
 import { sameCode } from '../attempt/review.js';
 import { requireTip } from '../engine/base.js';
 import { isLocal } from '../engine/local-files.js';
-import { gitPathOf } from '../engine/observe.js';
+import { gitPathOf } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readProject } from '../engine/view.js';

@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Call } from '../engine/call.js';
-import { gitPathOf } from '../engine/observe.js';
-import type { Project } from '../engine/project.js';
+import { gitPathOf, type Project } from '../engine/project.js';
 import { isPlanArchive } from '../files/audit/archive.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import type { Checkout } from '../git/checkout.js';

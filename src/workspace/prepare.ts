@@ -24,7 +24,8 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
   mkdirSync(workspaceOf(project, attempt), { recursive: true });
   await checkOutSubmodules(worktree);
   const stop = stopFile(project, attempt.phase.id, 'setup');
-  const { copied, done, ignored, unignored } = await stoppable(project.stopping.signal, stop, async (signal) => {
+  const isOver = (): boolean => project.stopping.signal.aborted;
+  const { copied, done, ignored, unignored } = await stoppable(isOver, stop, async (signal) => {
     const provision = new Provision(project, call, { attempt, worktree, rules, commit }, signal);
     const isWarm = await provision.isAsGoodAsNew();
     if (provision.last && !isWarm) await provision.undo();

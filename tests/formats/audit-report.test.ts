@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readArchive } from '../../src/files/audit/log-file.js';
+import { readArchive } from '../../src/files/audit/archive.js';
 import { auditAsCsv, auditAsMarkdown } from '../../src/formats/audit-report.js';
 import { add, decision, edit, entry, failure, idOf } from '../files/audit/samples.js';
 

@@ -10,7 +10,6 @@ import { closingOf, linksIn, recordBlock, rotate, TITLE, withSection, withTotals
 import { rotateWithin, type SizeLimit, sectionSize } from './size-limit.js';
 import { countRecords } from './totals.js';
 
-export { readArchive } from './archive.js';
 export { AUDIT_DIR };
 
 export interface LogDocument {

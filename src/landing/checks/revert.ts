@@ -46,13 +46,9 @@ export async function checkRevert(
     ticket.show({ stage: 'landing', checking: { ...checking, since: Date.now() } });
   };
   const use = { forOnePhase: true, ...(rules.checks === 'workspace' && { purpose: PURPOSE, path: placeIn(project) }) };
-  const stopping = {
-    get aborted() {
-      return isStopped({ project, call });
-    },
-  };
+  const isOver = (): boolean => isStopped({ project, call });
   try {
-    const { results, failure } = await stoppable(stopping, stopFile(project, id, 'checks'), (signal) =>
+    const { results, failure } = await stoppable(isOver, stopFile(project, id, 'checks'), (signal) =>
       new CleanChecks(project, call, rules, { signal, starting }, use).run(job),
     );
     if (!failure) return results;

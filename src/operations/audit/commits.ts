@@ -1,6 +1,5 @@
-import { gitPathOf } from '../../engine/observe.js';
-import type { Project } from '../../engine/project.js';
-import { readArchive } from '../../files/audit/log-file.js';
+import { gitPathOf, type Project } from '../../engine/project.js';
+import { readArchive } from '../../files/audit/archive.js';
 import { readTrailers, type Trailers } from '../../files/audit/seal.js';
 import { idOfRecordFile, readRecordFile } from '../../files/merge/record-file.js';
 import { namesAt } from '../../git/blobs.js';

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { gitPathOf } from '../../engine/observe.js';
-import type { Project } from '../../engine/project.js';
+import { gitPathOf, type Project } from '../../engine/project.js';
 import { AUDIT_DIR } from '../../files/audit/log-file.js';
 import { roughText } from '../../files/encoding.js';
 import { commitsMentioning, fileAt } from '../../git/commits.js';

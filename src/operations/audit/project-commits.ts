@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitPathOf } from '../../engine/observe.js';
-import type { Project } from '../../engine/project.js';
+import { gitPathOf, type Project } from '../../engine/project.js';
 import type { Seal } from '../../files/audit/seal.js';
 import { FILE_NAMES } from '../../store/control-files.js';
 import { recordsAt, type SealingCommit, sealingCommits } from './commits.js';

@@ -1,8 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { gitPathOf } from '../../engine/observe.js';
-import type { Project } from '../../engine/project.js';
+import { gitPathOf, type Project } from '../../engine/project.js';
 import { readLog } from '../../files/audit/log-file.js';
 import { mergeLogs } from '../../files/merge/log.js';
 import { mergePlans } from '../../files/merge/plan.js';

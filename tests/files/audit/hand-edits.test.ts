@@ -1,7 +1,9 @@
 // @module-tag slow
+
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { appendRecords, readArchive, readLog } from '../../../src/files/audit/log-file.js';
+import { readArchive } from '../../../src/files/audit/archive.js';
+import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
 import { digestOf } from '../../../src/files/audit/record.js';
 import { mergeLogs } from '../../../src/files/merge/log.js';
 import { Unreadable } from '../../../src/plan/problem.js';

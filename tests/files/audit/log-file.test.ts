@@ -1,6 +1,7 @@
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { AUDIT_DIR, appendRecords, readArchive, readLog } from '../../../src/files/audit/log-file.js';
+import { readArchive } from '../../../src/files/audit/archive.js';
+import { AUDIT_DIR, appendRecords, readLog } from '../../../src/files/audit/log-file.js';
 import { digestOf } from '../../../src/files/audit/record.js';
 import { convert } from '../../../src/files/convert.js';
 import { encodeText } from '../../../src/files/encoding.js';
