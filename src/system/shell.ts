@@ -40,6 +40,8 @@ export interface ShellResult {
   ended: 'passed' | 'failed' | 'timed out' | 'stopped';
   /** `exit 1`, `timed out after 30 s`, ... */
   how: string;
+  /** Its exit code, unless a signal ended it or it could not be started. */
+  code?: number;
   seconds: number;
   /** The end of the output, without escape sequences or secrets. */
   output: string;
@@ -149,14 +151,16 @@ export async function runCommand(command: string | readonly string[], options: S
   const timer = setTimeout(() => interrupt('timed out'), Math.min(options.seconds * 1000, 2 ** 31 - 1));
   options.signal?.addEventListener('abort', stop);
   if (options.signal?.aborted) stop();
-  const how = await new Promise<string>((resolve) => {
-    child.on('error', (error) => resolve(error.message));
-    child.on('exit', (code, signal) => resolve(code === null ? `killed by ${signal}` : `exit ${code}`));
+  const { how, ...exit } = await new Promise<Pick<ShellResult, 'how' | 'code'>>((resolve) => {
+    child.on('error', (error) => resolve({ how: error.message }));
+    child.on('exit', (code, signal) =>
+      resolve(code === null ? { how: `killed by ${signal}` } : { how: `exit ${code}`, code }),
+    );
   });
   clearTimeout(timer);
   clearTimeout(grace);
   options.signal?.removeEventListener('abort', stop);
-  const passed = how === 'exit 0' && !interrupted;
+  const passed = exit.code === 0 && !interrupted;
   if (passed && options.leaveChildren) watcher?.end('\n', () => watcher.destroy());
   else {
     signalTree(child, 'SIGKILL');
@@ -168,6 +172,7 @@ export async function runCommand(command: string | readonly string[], options: S
   return {
     ended: interrupted ?? (passed ? 'passed' : 'failed'),
     how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,
+    ...exit,
     seconds: Math.round((performance.now() - began) / 100) / 10,
     output: passed ? '' : tailOf(options.log, 3000, start),
   };
