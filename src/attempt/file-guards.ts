@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { isIgnoredAsFolder } from '../git/ignored.js';
+import { filteredSize, filterOf, stagedSize } from '../git/stored-size.js';
 import { declaredSubmodules } from '../git/submodules.js';
 import { ALLOW, advice } from '../plan/advice.js';
 import { LIMITS } from '../plan/limits.js';
@@ -21,22 +22,23 @@ export interface AddedFile {
   path: string;
   nested?: boolean;
   submodule?: boolean;
-  /** For a file that only Git's history still holds. */
-  content?: Content;
+  /** As in Git's status: `.` when the index holds what will be committed. */
+  unstaged?: string;
+  /** The size of its largest blob, for a file that is committed. */
+  storedBytes?: number;
+  /** Its first bytes, for a file that only Git's history still holds. */
+  head?: Buffer;
 }
-
-type Content = { size: number; head: Buffer };
 
 /** Something that should stay out of history. For a dependency folder, `path` is the folder. */
 export type Danger = { path: string; why: string };
 
-function contentOf(file: string): Content | undefined {
-  const stats = statOf(file);
-  if (!stats?.isFile()) return undefined;
+function headOf(file: string): Buffer | undefined {
+  if (!statOf(file)?.isFile()) return undefined;
   const handle = openSync(file, 'r');
   try {
     const head = Buffer.alloc(HEAD_BYTES);
-    return { size: stats.size, head: head.subarray(0, readSync(handle, head)) };
+    return head.subarray(0, readSync(handle, head));
   } finally {
     closeSync(handle);
   }
@@ -51,6 +53,25 @@ async function standsForIgnoredFolder(checkout: Checkout, path: string): Promise
   return !staysInside && isIgnoredAsFolder(checkout, path);
 }
 
+export function isLargeOnDisk(checkout: Checkout, path: string): boolean {
+  return (statOf(join(checkout.top, path))?.size ?? 0) > LIMITS.newFileBytes;
+}
+
+/** Why the file is too large, if it is. What counts is what Git stores, which under Git LFS is only a pointer. */
+async function whyTooLarge(
+  checkout: Checkout,
+  { path, unstaged, storedBytes }: AddedFile,
+): Promise<string | undefined> {
+  const why = 'over 50 MB';
+  const judge = (bytes: number): string | undefined => (bytes > LIMITS.newFileBytes ? why : undefined);
+  if (storedBytes === undefined ? !isLargeOnDisk(checkout, path) : !judge(storedBytes)) return undefined;
+  const filter = await filterOf(checkout, path);
+  if (!filter) return why;
+  if (!filter.isInstalled)
+    return `${why}; .gitattributes gives it to the filter "${filter.name}", which is not installed`;
+  return judge(storedBytes ?? (await (unstaged === '.' ? stagedSize : filteredSize)(checkout, path)));
+}
+
 async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | undefined> {
   const { path } = file;
   const folder = DEPENDENCY_FOLDER.exec(path)?.[0];
@@ -60,10 +81,10 @@ async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | u
     return declaredSubmodules(checkout).includes(path) ? undefined : { path, why: 'a nested repository' };
   if (await standsForIgnoredFolder(checkout, path))
     return { path, why: 'a link in the place of an ignored folder; a rule that ends in / does not match it' };
-  const content = file.content ?? contentOf(join(checkout.top, path));
-  if (!content) return undefined;
-  if (content.size > LIMITS.newFileBytes) return { path, why: 'over 50 MB' };
-  return looksLikeSecretFile(path, content.head) ? { path, why: 'looks like a secret' } : undefined;
+  const why = await whyTooLarge(checkout, file);
+  if (why) return { path, why };
+  const head = file.head ?? headOf(join(checkout.top, path));
+  return head && looksLikeSecretFile(path, head) ? { path, why: 'looks like a secret' } : undefined;
 }
 
 export async function dangersIn(

@@ -1,6 +1,7 @@
 // @module-tag slow
 import { spawnSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { truncateSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
 import { done, expectTidy, stateOf, writeScript } from '../support/watch.js';
 
@@ -40,4 +41,76 @@ test('another filter that fails in a worktree is named, with the way out', async
   expect(stateOf(repo)).toEqual(before);
   await agent.call('update_phase', { phase_id: 'a', parallel: false });
   expect(await agent.land('a')).toMatchObject({ status: 'completed' });
+});
+
+const LARGE = 60 * 2 ** 20;
+const GIVEN_TO_LFS = { '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' };
+
+/** A running phase whose workspace has a new file of 60 MB. */
+async function withLargeFile(repo) {
+  const agent = await repo.agent();
+  const workspace = repo.at((await agent.work('a', { 'model.bin': 'weights' })).workspace);
+  truncateSync(workspace.path('model.bin'), LARGE);
+  return { agent, workspace };
+}
+
+test('a large file is refused when its filter is not installed, and the filter is named', async () => {
+  const { agent } = await withLargeFile(Repo.create({ phases, files: GIVEN_TO_LFS }));
+  expect(await agent.refused('complete_phase', done('a'))).toMatchObject({
+    code: 'UNSAFE_FILES',
+    message: expect.stringContaining('"lfs", which is not installed'),
+  });
+});
+
+test('a large file is refused when its filter does not make it small', async () => {
+  const repo = Repo.create({ phases, files: { '.gitattributes': '*.bin filter=vault\n' } });
+  repo.git('config', 'filter.vault.clean', 'cat');
+  const { agent } = await withLargeFile(repo);
+  expect(await agent.refused('commit_phase', { phase_id: 'a', commit_message: 'Add' })).toMatchObject({
+    code: 'UNSAFE_FILES',
+  });
+});
+
+test('a large file is refused when a later commit only cut it down', async () => {
+  const { agent, workspace } = await withLargeFile(Repo.create({ phases }));
+  workspace.commitAll('Add the model');
+  workspace.write('model.bin', 'small');
+  expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'UNSAFE_FILES' });
+});
+
+describe.runIf(spawnSync('git-lfs', ['version']).status === 0)('under Git LFS', () => {
+  function withLfs(options) {
+    const repo = Repo.create({ phases, ...options });
+    repo.git('lfs', 'install', '--local');
+    return repo;
+  }
+
+  test.each([
+    ['left uncommitted', () => {}],
+    ['staged', (workspace) => workspace.git('add', '-A')],
+    ['committed by the agent', (workspace) => workspace.commitAll('Add the model')],
+  ])('a file of 60 MB that was %s lands as a pointer', async (_how, hand) => {
+    const verify = [`test $(wc -c < model.bin) -eq ${LARGE}`];
+    const repo = withLfs({ files: GIVEN_TO_LFS, rules: { checks: 'clean', verify } });
+    const { agent, workspace } = await withLargeFile(repo);
+    hand(workspace);
+    expect(await agent.call('complete_phase', done('a'))).toMatchObject({ status: 'completed' });
+    expect(repo.git('cat-file', 'blob', 'main:model.bin')).toContain(`size ${LARGE}`);
+  });
+
+  test('a large file that it does not track is refused', async () => {
+    const { agent } = await withLargeFile(withLfs());
+    expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'UNSAFE_FILES' });
+  });
+
+  test('a file that an earlier commit holds whole is refused', async () => {
+    const { agent, workspace } = await withLargeFile(withLfs());
+    workspace.commitAll('Add the model');
+    workspace.git('lfs', 'track', '*.bin');
+    workspace.git('add', '--renormalize', '.');
+    expect(await agent.refused('complete_phase', done('a'))).toMatchObject({
+      code: 'UNSAFE_FILES',
+      hint: expect.stringContaining('git reset'),
+    });
+  });
 });
