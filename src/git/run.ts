@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../plan/refusal.js';
+import { afterAwake } from '../system/awake.js';
 import { cleanEnvironment } from '../system/environment.js';
 import { childMark } from '../system/process-name.js';
 import { readOnlyRefusal } from '../system/sandbox.js';
@@ -55,7 +56,10 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
   const env = options.env ? { ...gitEnvironment, ...options.env } : gitEnvironment;
   let result: (() => GitResult) | undefined;
   let pipes: { out: Socket; err: Socket } | undefined;
-  await simpleGit({
+  // The time-out of simple-git would count a sleep of the machine as silence.
+  const stop = new AbortController();
+  const silence = options.timeout ? afterAwake(options.timeout, () => stop.abort()) : undefined;
+  const running = simpleGit({
     baseDir: cwd,
     config: [childMark(process.pid), ...(options.config ?? [])],
     allowEnvironment: Object.keys(env),
@@ -63,12 +67,12 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
     // The environment is the user's own, and users' text never reaches Git as an option.
     unsafe: { allowUnsafeConfigPaths: true, allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
     completion: { onClose: true, onExit: true },
-    timeout: { block: options.timeout ?? 0 },
+    abort: stop.signal,
     // Given nothing or an empty string, simple-git would leave stdin open.
     input: () => options.input || Buffer.alloc(0),
     // simple-git takes a silent non-zero exit for success and decodes output as text, so we keep the raw result.
-    errors(error, { exitCode, stdOut, stdErr }) {
-      const timedOut = error instanceof Error && error.message.includes('timeout reached');
+    errors(_error, { exitCode, stdOut, stdErr }) {
+      const timedOut = stop.signal.aborted;
       const code = exitCode ?? -1;
       result = () => ({ code, stdout: Buffer.concat(stdOut), stderr: String(Buffer.concat(stdErr)), timedOut });
       return undefined;
@@ -77,10 +81,16 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
     .env(env)
     .outputHandler((_command, out, err) => {
       pipes = { out: out as Socket, err: err as Socket };
+      if (silence) for (const pipe of [out, err]) pipe.on('data', silence.renew);
       // Without this, a command that prints nothing waits 50 ms for late output.
       process.nextTick(() => out.emit('data', Buffer.alloc(0)));
     })
     .raw([...args]);
+  try {
+    await running;
+  } finally {
+    silence?.cancel();
+  }
   if (!result) throw new Error('Git gave no result.');
   if (pipes) await Promise.all([drain(pipes.out, options.hooks), drain(pipes.err, true)]);
   return result();

@@ -3,12 +3,16 @@ import type { Usage } from '../plan/audit-record.js';
 import { addUsage, mergeFigures } from '../plan/usage.js';
 import type { OpenTurn } from '../store/attempt/agent.js';
 import type { Attempt } from '../store/state.js';
+import { awakeSince, awakeTime } from '../system/awake.js';
 import { GENTLE_SECONDS } from '../system/shell.js';
 import { statOf } from '../system/trash.js';
 import { workspaceOf } from '../workspace/workspace.js';
 import { Transcript } from './agents/transcript.js';
 import { type Crew, callFor } from './crew.js';
 import { agentLog, LogLines, readerNamed } from './log.js';
+
+/** A turn is booked at least this often: an agent that makes no calls of its own would look abandoned to everyone else. */
+export const BOOKING_INTERVAL = 30_000;
 
 /** Reads a turn's output, and books what it used to the attempt and to the run. Booking again changes nothing. */
 export class Tally {
@@ -33,17 +37,26 @@ export class Tally {
     return this.lines.offset > offset;
   }
 
-  /** With `ended`, the time at which the agent did, the turn is closed. */
-  async book(ended?: number): Promise<void> {
+  /** Books the turn so far, and leaves it open. */
+  book(): Promise<void> {
+    return this.record(awakeSince(this.turn.began), this.turn);
+  }
+
+  /** Books the whole turn, which took that long while the machine was awake. */
+  close(milliseconds = awakeSince(this.turn.began)): Promise<void> {
+    return this.record(milliseconds, undefined);
+  }
+
+  private async record(milliseconds: number, open: OpenTurn | undefined): Promise<void> {
     const { crew, attempt, turn, transcript } = this;
     const isWork = turn.role === 'work';
-    const seconds = Math.max(0, Math.round(((ended ?? Date.now()) - turn.began) / 100) / 10);
+    const seconds = Math.max(0, Math.round(milliseconds / 100) / 10);
     const model = isWork && transcript.hasBegun ? (transcript.model ?? turn.model) : undefined;
     const usage = addUsage(turn.before, { ...transcript.usage, seconds, model });
     const id = transcript.hasBegun ? transcript.session : turn.resumed?.id;
     const cwd = workspaceOf(crew.project, attempt);
     const session = id ? { agent: turn.agent, id, cwd, reported: transcript.reported } : undefined;
-    const fields = { usage, turn: ended ? undefined : turn, ...(isWork && session && { session }) };
+    const fields = { usage, turn: open, ...(isWork && session && { session }) };
     await crew.project.annotate(callFor(crew), attempt, fields);
     crew.budget.add(
       attempt.phase.id,
@@ -58,9 +71,12 @@ export async function settleOpenTurn(crew: Crew, attempt: Attempt): Promise<void
   const { turn, phase, number } = attempt;
   if (!turn) return;
   const tally = new Tally(crew, attempt, turn);
-  const gone = Date.now() + (readerNamed(turn.agent).isPlain ? 0 : GENTLE_SECONDS * 1000);
-  for (tally.read(); !tally.transcript.end && Date.now() < gone; tally.read()) await sleep(100);
+  const gone = awakeTime() + (readerNamed(turn.agent).isPlain ? 0 : GENTLE_SECONDS * 1000);
+  for (tally.read(); !tally.transcript.end && awakeTime() < gone; tally.read()) await sleep(100);
   tally.read(true);
-  const lastSeen = turn.began + ((attempt.usage?.seconds ?? 0) - (turn.before.seconds ?? 0)) * 1000;
-  await tally.book(Math.max(lastSeen, statOf(agentLog(crew.project, phase.id, number))?.mtimeMs ?? 0));
+  const booked = ((attempt.usage?.seconds ?? 0) - (turn.before.seconds ?? 0)) * 1000;
+  const untilLastOutput = (statOf(agentLog(crew.project, phase.id, number))?.mtimeMs ?? 0) - turn.began;
+  // It cannot have worked for longer after the last booking, so any more is a sleep that only the dead run knew of.
+  const most = booked + BOOKING_INTERVAL + GENTLE_SECONDS * 1000;
+  await tally.close(Math.max(booked, Math.min(untilLastOutput, most)));
 }

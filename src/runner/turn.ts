@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../engine/project.js';
 import type { OpenTurn } from '../store/attempt/agent.js';
 import type { Attempt } from '../store/state.js';
+import { awakeTime } from '../system/awake.js';
 import { writeAtomically } from '../system/disk.js';
 import { runCommand, type ShellResult } from '../system/shell.js';
 import { variablesOf, workspaceOf } from '../workspace/workspace.js';
@@ -10,7 +11,7 @@ import { type Crew, callFor, isWindingDown } from './crew.js';
 import { agentLog, keyOf, writeHeading } from './log.js';
 import { withheldFromAgents } from './pull-requests.js';
 import type { Worker } from './roster.js';
-import { Tally } from './tally.js';
+import { BOOKING_INTERVAL, Tally } from './tally.js';
 import { OF_REVIEW, OF_WORK, quotable, verdictIn } from './verdict.js';
 
 export interface Order {
@@ -31,8 +32,6 @@ export type TurnEnd =
   | { is: 'broke'; why: 'crash' | 'silence' | 'timeout'; error: string; words: string; hasBegun: boolean };
 
 const LOOK = 200;
-/** An agent that makes no calls of its own would look abandoned to everyone else. */
-const PULSE = 30_000;
 
 export function writeAside(project: Project, id: string, ending: string, text: string): string {
   const path = project.phaseFile('runs', id, ending);
@@ -86,7 +85,7 @@ export class Turn {
       // The agent may have been ended in the middle of a call of its own.
       await project.recover(callFor(crew));
       tally.read(true);
-      await tally.book(Date.now());
+      await tally.close();
       crew.tell({ type: 'activity', phase_id: id, usage: budget.byPhase.get(id) });
       return this.judge(tally, result, dollars);
     } finally {
@@ -101,13 +100,13 @@ export class Turn {
     const phase_id = this.attempt.phase.id;
     const over = running.then(() => true);
     const known = (): string => JSON.stringify([transcript.usage, transcript.hasBegun]);
-    let [heard, booked] = [Date.now(), { at: Date.now(), known: known() }];
+    let [heard, booked] = [awakeTime(), { at: awakeTime(), known: known() }];
     while (!(await Promise.race([over, sleep(LOOK, false, { ref: false })]))) {
-      if (tally.read()) heard = Date.now();
-      if (known() !== booked.known || Date.now() - booked.at > PULSE) {
+      if (tally.read()) heard = awakeTime();
+      if (known() !== booked.known || awakeTime() - booked.at > BOOKING_INTERVAL) {
         // A busy project must not end the agent, and the next booking makes up for this one.
         await tally.book().catch(() => {});
-        booked = { at: Date.now(), known: known() };
+        booked = { at: awakeTime(), known: known() };
       }
       if (transcript.hasBegun && !order.worker.agent.isPlain) crew.rests.open(order.worker);
       const activity = transcript.activity?.replaceAll(`${workspaceOf(crew.project, this.attempt)}/`, '');
@@ -116,12 +115,12 @@ export class Turn {
       const isStalled = transcript.retries.length >= 2 || (transcript.retries[0]?.until ?? 0) > Date.now() + 60_000;
       if (isWindingDown(crew)) this.endedFor ??= 'winding down';
       else if (isStalled && !transcript.hasBegun) this.endedFor ??= 'trouble';
-      else if (crew.idle && Date.now() - heard > crew.idle * 1000 && !tally.read()) this.endedFor ??= 'silence';
+      else if (crew.idle && awakeTime() - heard > crew.idle * 1000 && !tally.read()) this.endedFor ??= 'silence';
       if (this.endedFor) this.ending.abort();
     }
   }
 
-  private judge({ transcript }: Tally, { ended, how, output }: ShellResult, share: number | undefined): TurnEnd {
+  private judge({ transcript }: Tally, { ended, how, code, output }: ShellResult, share: number | undefined): TurnEnd {
     const { crew, endedFor } = this;
     const { worker } = this.order;
     const { words, end, hasBegun } = transcript;
@@ -136,7 +135,7 @@ export class Turn {
       end?.is === 'failed' && end.spent && share !== undefined && (transcript.usage.cost_usd ?? 0) > 0;
     if (endedFor === 'winding down' || crew.project.stopping.signal.aborted || hasSpentShare)
       return { is: 'cut short' };
-    const trouble = transcript.trouble(/^exit (\d+)/.exec(how)?.[1]);
+    const trouble = transcript.trouble(code?.toString());
     if (trouble) return { is: 'troubled', trouble };
     const why = endedFor === 'silence' ? 'silence' : ended === 'timed out' ? 'timeout' : 'crash';
     const told = worker.agent.isPlain ? output : quotable(why === 'crash' ? transcript.error || words : words, 1000);

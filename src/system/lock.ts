@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, stat
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../plan/refusal.js';
+import { awakeSince, awakeTime } from './awake.js';
 import type { HeldLocks, Rank } from './lock-order.js';
 import { isAlive, makerOf, processName } from './process-name.js';
 import { hasGitChild } from './processes.js';
@@ -17,6 +18,8 @@ export type Release = () => void;
 
 /** A holder that we cannot see (another container) counts as dead after this long without a sign of life. */
 const SILENCE_LIMIT = 60_000;
+/** Often, since a process that starts just after a sleep cannot know of it, and would find the last sign of life old. */
+const PULSE = 1000;
 /** A waiter that has stopped polling (Ctrl-Z) loses its place after this long. */
 const TICKET_LIFE = 2000;
 
@@ -29,7 +32,7 @@ function namesIn(folder: string): string[] {
 }
 
 function ageOf(path: string): number {
-  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return awakeSince(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
 
 function touch(path: string): void {
@@ -115,7 +118,7 @@ export class Lock {
       throw error;
     }
     if (leftBehind) this.abandoned?.();
-    const pulse = setInterval(() => touch(join(this.path, name)), SILENCE_LIMIT / 6).unref();
+    const pulse = setInterval(() => touch(join(this.path, name)), PULSE).unref();
     return () => {
       clearInterval(pulse);
       removeIfEmpty(join(this.path, name));
@@ -133,15 +136,15 @@ export class Lock {
   }
 
   private async waitInQueue({ wait = 40_000, waiting }: LockOptions): Promise<Release> {
-    const began = Date.now();
-    const ticket = `${began}_${processName()}`;
+    const began = awakeTime();
+    const ticket = `${Date.now()}_${processName()}`;
     mkdirSync(join(this.queue, ticket), { recursive: true });
     try {
       for (;;) {
         const ahead = this.waitersBefore(ticket);
         const release = ahead === 0 ? this.take() : undefined;
         if (release) return release;
-        const waited = Date.now() - began;
+        const waited = awakeTime() - began;
         if (waited > wait) {
           const message = `Process ${this.holder()?.split('-')[0]} has held phaseline's ${basename(this.path)} for too long.`;
           throw new Refusal('REPO_BUSY', message, 'Try again. If that process is stuck, end it; nothing will be lost.');

@@ -13,6 +13,7 @@ import {
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { newId } from '../plan/names.js';
+import { afterAwake, awakeTime } from './awake.js';
 import { boundLog } from './bounded-log.js';
 import { cleanEnvironment } from './environment.js';
 import { blotOutForgeToken } from './forge-token.js';
@@ -25,6 +26,7 @@ export interface ShellOptions {
   env: Record<string, string | undefined>;
   /** The file that its output is added to. A file, unlike a pipe, cannot be held open by a stray child. */
   log: string;
+  /** Its time limit. Neither here nor in the result does the time count for which the machine slept. */
   seconds: number;
   input?: string;
   signal?: AbortSignal;
@@ -132,7 +134,7 @@ export async function runCommand(command: string | readonly string[], options: S
   mkdirSync(dirname(options.log), { recursive: true });
   appendFileSync(options.log, `$ ${[command].flat().join(' ')}\n`);
   const log = openSync(options.log, 'a');
-  const [start, began] = [fstatSync(log).size, performance.now()];
+  const [start, began] = [fstatSync(log).size, awakeTime()];
   const mark = newId();
   const stdin = options.input === undefined ? 'ignore' : openInput(`${options.log}.${mark}`, options.input);
   const child = launch(command, options, [stdin, log], mark);
@@ -148,7 +150,7 @@ export async function runCommand(command: string | readonly string[], options: S
     grace ??= setTimeout(() => signalTree(child, 'SIGKILL'), options.gently ? GENTLE_SECONDS * 1000 : 500);
   };
   const stop = (): void => interrupt('stopped');
-  const timer = setTimeout(() => interrupt('timed out'), Math.min(options.seconds * 1000, 2 ** 31 - 1));
+  const limit = afterAwake(options.seconds * 1000, () => interrupt('timed out'));
   options.signal?.addEventListener('abort', stop);
   if (options.signal?.aborted) stop();
   const { how, ...exit } = await new Promise<Pick<ShellResult, 'how' | 'code'>>((resolve) => {
@@ -157,7 +159,7 @@ export async function runCommand(command: string | readonly string[], options: S
       resolve(code === null ? { how: `killed by ${signal}` } : { how: `exit ${code}`, code }),
     );
   });
-  clearTimeout(timer);
+  limit.cancel();
   clearTimeout(grace);
   options.signal?.removeEventListener('abort', stop);
   const passed = exit.code === 0 && !interrupted;
@@ -173,7 +175,7 @@ export async function runCommand(command: string | readonly string[], options: S
     ended: interrupted ?? (passed ? 'passed' : 'failed'),
     how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,
     ...exit,
-    seconds: Math.round((performance.now() - began) / 100) / 10,
+    seconds: Math.round((awakeTime() - began) / 100) / 10,
     output: passed ? '' : tailOf(options.log, 3000, start),
   };
 }

@@ -5,6 +5,7 @@ import { refsUnder } from '../git/remote.js';
 import type { EndTurn } from '../landing/publisher.js';
 import { newId, slugOf } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
+import { awakeTime } from '../system/awake.js';
 import { isAlive, processName } from '../system/process-name.js';
 import type { Remote } from './remote.js';
 
@@ -58,8 +59,8 @@ export async function takeTurn(remote: Remote, waiting: (behind: string) => void
     if (outcome === 'pushed') return keepTurn(remote, ref, to);
     if (outcome === 'declined') break;
     const holder = await holderOf(remote, name);
-    if (holder?.commit !== seen.commit) seen = { commit: holder?.commit ?? '', since: Date.now() };
-    expect = !holder || holder.isDead || Date.now() - seen.since > SILENCE ? seen.commit : undefined;
+    if (holder?.commit !== seen.commit) seen = { commit: holder?.commit ?? '', since: awakeTime() };
+    expect = !holder || holder.isDead || awakeTime() - seen.since > SILENCE ? seen.commit : undefined;
     races = expect === undefined ? 0 : races + 1;
     if (!holder || expect !== undefined) continue;
     waiting(holder.machine);

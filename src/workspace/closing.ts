@@ -12,6 +12,7 @@ import { Refusal } from '../plan/refusal.js';
 import { readTickets } from '../store/queue.js';
 import { noteSetup, setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
+import { awakeSince } from '../system/awake.js';
 import { isDiskFull } from '../system/disk.js';
 import { isAlive, processName } from '../system/process-name.js';
 import { asIdle, isReusable } from './idle.js';
@@ -142,7 +143,7 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     if (call.args.phase_id !== id && readTickets(project.layout).some(({ phase }) => phase === id)) continue;
     const own = call.closes.delete(id);
     // A closing is its owner's to finish and to report, unless that process has died or given up.
-    const attended = !givenUp.has(attempt.id) && isAlive(closer) !== false && Date.now() - since < 5000;
+    const attended = !givenUp.has(attempt.id) && isAlive(closer) !== false && awakeSince(since) < 5000;
     const holder = own ? undefined : project.phaseLock(id).holder();
     if (!own && (attended || (holder && isAlive(holder) !== false))) continue;
     try {

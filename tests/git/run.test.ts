@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Repo } from '../support/repo.js';
+import { heldCommand } from '../support/watch.js';
 
 /** The checkout as a process that was started with these variables sees it. */
 async function open(repo, env = {}) {
@@ -87,6 +88,23 @@ test('a silent hook under core.hooksPath can reject a commit', async () => {
   await agent.work('a', { 'a.txt': 'a\n' });
 
   expect((await agent.refused('commit_phase', { phase_id: 'a', commit_message: 'Work' })).code).toBe('HOOK_FAILED');
+});
+
+test('a command that stays silent for too long is stopped', async () => {
+  const checkout = await open(Repo.create());
+  const config = [`alias.held=!${heldCommand().command}`];
+
+  expect(await checkout.try(['held'], { config, hooks: true, timeout: 100 })).toMatchObject({ timedOut: true });
+});
+
+test('a sleep of the machine is no silence', { tags: 'slow' }, async () => {
+  const [checkout, held] = [await open(Repo.create()), heldCommand()];
+  const running = checkout.try(['held'], { config: [`alias.held=!${held.command}`], hooks: true, timeout: 5000 });
+  await held.started();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5500);
+  held.release();
+
+  expect(await running).toMatchObject({ code: 0, timedOut: false });
 });
 
 test('a lock that is held for a moment is waited for', async () => {

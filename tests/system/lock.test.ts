@@ -55,6 +55,17 @@ test.skipIf(process.platform === 'win32')('a holder that is too busy to give a s
   });
 });
 
+test('a sleep of the machine does not use up the wait', { tags: 'slow' }, async () => {
+  const { lock, pid } = await holder(STAY);
+  const waiting = lock.acquire(new HeldLocks(), { wait: 5000 });
+  await sleep(50);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5500);
+  await sleep(200);
+  process.kill(pid, 'SIGKILL');
+
+  (await waiting)();
+});
+
 test('callers in one process take turns, in order, also after one has thrown', async () => {
   const path = join(tempFolder(), 'lock');
   const seen = [];

@@ -1,5 +1,6 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { Refusal } from '../../plan/refusal.js';
+import { afterAwake } from '../../system/awake.js';
 import { cleanEnvironment } from '../../system/environment.js';
 import { ifPossible } from '../../system/if-possible.js';
 import type { Address } from './address.js';
@@ -47,12 +48,18 @@ export function lineThroughGh({ site, owner, name: repository }: Address, stoppi
       const input = body ? ['--input', '-'] : [];
       const args = ['api', '--include', '--method', method, ...input, `repos/${owner}/${repository}/${path}`];
       const env = { ...cleanEnvironment(), ...QUIET, GH_HOST: host };
-      const options = { env, timeout: PATIENCE, signal: stopping, maxBuffer: 2 ** 26, windowsHide: true };
+      const options = { env, signal: stopping, maxBuffer: 2 ** 26, windowsHide: true };
       const child = execFile('gh', args, options, (error, stdout, stderr) => {
+        limit.cancel();
         const answer = answerIn(stdout);
         // An answer that broke off has a good status too.
         if (answer && (!error || answer.status >= 300)) resolve(answer);
         else reject(failureOf(error, stderr));
+      });
+      const limit = afterAwake(PATIENCE, () => {
+        // A child of its own may hold the pipes open, and the callback waits for them.
+        for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+        child.kill();
       });
       child.stdin?.on('error', () => {}).end(body && JSON.stringify(body));
     });

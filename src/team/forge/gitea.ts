@@ -1,4 +1,5 @@
 import { Refusal } from '../../plan/refusal.js';
+import { afterAwake } from '../../system/awake.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { maskSecrets } from '../../system/secrets.js';
 import { type Address, SET_SITE } from './address.js';
@@ -34,7 +35,7 @@ function lineTo({ site, host, owner, name: repository }: Address, stopping: Abor
     const headers = { authorization: `token ${token}`, accept: 'application/json', 'content-type': 'application/json' };
     const giveUp = new AbortController();
     const abort = (): void => giveUp.abort();
-    const timer = setTimeout(abort, PATIENCE);
+    const limit = afterAwake(PATIENCE, abort);
     stopping.addEventListener('abort', abort);
     try {
       const response = await fetch(url, { ...init, headers, redirect: 'manual', signal: giveUp.signal });
@@ -42,7 +43,7 @@ function lineTo({ site, host, owner, name: repository }: Address, stopping: Abor
     } catch (error) {
       throw unreachable(name, causeOf(error), `Check the network. If its pages are elsewhere on ${host}: ${SET_SITE}`);
     } finally {
-      clearTimeout(timer);
+      limit.cancel();
       stopping.removeEventListener('abort', abort);
     }
   }
