@@ -3,6 +3,7 @@ const LAYERS = [
   'plan',
   'system',
   'files',
+  'toolchains',
   'formats|history|store|git',
   'engine',
   'workspace',

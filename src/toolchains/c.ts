@@ -1,0 +1,106 @@
+import type { Folder } from './folder.js';
+import { asWhole, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
+
+const SOURCE = /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/;
+const BUILD_FILE = /(?:^|\/)(?:CMakeLists\.txt|CMake\w*Presets\.json)$|\.cmake(?:\.in)?$/;
+const DECLARES_TESTS = /\b(?:enable_testing\s*\(|include\s*\(\s*CTest\b)/i;
+/** Options whose targets need tools or services beyond the compiler. */
+const NEEDS_MORE = /SANIT|[AMT]SAN|COVER|VALGRIND|DOC|FUZZ|BENCH|TIDY|WERROR|CUDA|INTEGRATION|PERF/i;
+
+/** The project's own options that switch its tests on, and those that CI sets in plain words. */
+function optionsFor(lists: string, ci: readonly string[]): string[] {
+  const declared = [...lists.matchAll(/\boption\s*\(\s*(\w+)((?:"[^"]*"|[^")])*)\)/gi)];
+  const forTests = declared.flatMap(([, name = '', rest = '']) =>
+    /(?:^|_)(?:BUILD|ENABLE|WITH)_(?:\w+_)?(?:UNIT_?)?TEST(?:S|ING)?$|^[A-Z0-9]+_TEST(?:S|ING)?$/i.test(name) &&
+    !/\bON\s*$/i.test(rest)
+      ? name
+      : [],
+  );
+  const configure = ci.find((command) => /^cmake (?!--build|-E)/.test(command)) ?? '';
+  const ofCi = [...configure.matchAll(/-D ?(\w+)(?::BOOL)?=(?:ON|TRUE|1)\b/gi)].map(([, name = '']) => name);
+  const names = [...forTests, ...ofCi.filter((name) => declared.some(([, known]) => known === name))];
+  return [...new Set(names)].filter((name) => !NEEDS_MORE.test(name)).map((name) => ` -D${name}=ON`);
+}
+
+/** An agent runs the checks too, and what it builds must not count as its work. */
+function buildFolder(folder: Folder): string {
+  const ignoresBuild = (each: Folder | undefined): boolean =>
+    each !== undefined &&
+    (/^(?:\/|\*\*\/|\*)?(?:b|\[Bb\])uild\*?\/?\*?\r?$/m.test(each.text('.gitignore')) || ignoresBuild(each.parent));
+  if (ignoresBuild(folder) && folder.at('build').files.length === 0) return 'build';
+  const way = folder.wayTo(projectAround(folder));
+  return `${way === '.' ? '' : `${way}/`}.phaseline/build${way === '.' ? '' : `-${folder.dir.replace(/\W+/g, '-')}`}`;
+}
+
+function projectAround(folder: Folder): Folder {
+  return folder.has('PLAN.md') || !folder.parent ? folder : projectAround(folder.parent);
+}
+
+function selectionInLists(text: string): Selection {
+  const code = text.replace(/#\[=*\[[\s\S]*?\]=*\]/g, '').replace(HASH_COMMENTS, '');
+  const calls = (names: string): string[] => matchesOf(new RegExp(`\\b(?:${names})\\s*\\([^)]*\\)`, 'gi'), code);
+  const inTestLists = calls('set|list|foreach').flatMap((call) => {
+    const [name = '', ...items] = call.replace(/^\w+\s*\(\s*(?:APPEND )?|\s*\)$/g, '').split(' ');
+    return /test/i.test(name) ? items.map((item) => `${name} ${item}`) : [];
+  });
+  return {
+    fixed: [
+      ...calls('set_tests_properties|set_property').filter((call) => /DISABLED|WILL_FAIL|SKIP_|PASS_REG/.test(call)),
+      ...calls('if|elseif').filter((call) => /\(\s*(?:FALSE|OFF|0)\s*\)/i.test(call)),
+      ...matchesOf(/-DNDEBUG\b|\bCTEST_CUSTOM_TESTS_IGNORE\b|\bCMAKE_CROSSCOMPILING_EMULATOR\b/g, code),
+    ],
+    listed: [
+      ...calls('\\w*add_?\\w*tests?|\\w+_discover_tests|enable_testing'),
+      ...calls('add_subdirectory|include|option|if').filter((call) => /test/i.test(call)),
+      ...inTestLists,
+    ],
+  };
+}
+
+/** C and C++, with CMake. A plain Makefile may lack the dependencies on headers, so only CMake's builds are kept. */
+export const c: Toolchain = {
+  language: 'C and C++',
+  source: SOURCE,
+  manifest: /^CMakeLists\.txt$/,
+  includes: () => true,
+  commands(folder, ci) {
+    const lists = folder.text(...folder.files.filter((path) => BUILD_FILE.test(path) && path.split('/').length <= 2));
+    const build = buildFolder(folder);
+    const steps = [
+      `cmake -S . -B ${build}${optionsFor(lists, ci).join('')}`,
+      `cmake --build ${build} --parallel 4`,
+      ...(DECLARES_TESTS.test(lists) ? [`ctest --test-dir ${build} --output-on-failure --no-tests=error`] : []),
+    ];
+    return { test: steps.join(' && ') };
+  },
+
+  checks: { test: /^(?:ctest|cmake --build .*(?:--target|-t) test)(?: |$)/ },
+  // CI spreads this over steps, presets and variables.
+  fromCi: () => undefined,
+
+  tests: {
+    start:
+      /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP]|_CASE\w*)?|SCENARIO|START_TEST|BOOST_AUTO_TEST_CASE|Test|RUN_TEST|cmocka_unit_test\w*)\s*\(([^)]*)\)|^[ \t]*(?:static )?(?:void|int) (test\w*\()|^[ \t]*(test\w*\(\));/gm,
+    skip: /\b(?:GTEST_SKIP|TEST_IGNORE\w*|SKIP|doctest::skip)\s*\(|"\[[.!]|^[ \t]*#\s*(?:if 0|define NDEBUG)\b/gm,
+  },
+  settings: [
+    { path: /(?:^|\/)CMakeLists\.txt$|\.cmake$/, read: selectionInLists },
+    { path: /(?:^|\/)CTestCustom\.\w+/, read: asWhole },
+    { path: /(?:^|\/)CMakePresets\.json$/, read: (text) => ({ fixed: matchesOf(/"filter"[^}]*\}/g, text) }) },
+  ],
+
+  build: {
+    isFolder: (folder) => folder.has('CMakeCache.txt') && !folder.has('CMakeLists.txt'),
+    // CMake keeps old options and the programs of removed targets, and does not see a new header hide another.
+    isOutdatedBy: (path, kind) => BUILD_FILE.test(path) || (kind !== 'M' && SOURCE.test(path)),
+  },
+
+  searchPaths: [
+    'CPATH',
+    'C_INCLUDE_PATH',
+    'CPLUS_INCLUDE_PATH',
+    'LIBRARY_PATH',
+    'LD_LIBRARY_PATH',
+    'DYLD_LIBRARY_PATH',
+  ],
+};

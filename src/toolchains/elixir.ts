@@ -1,0 +1,27 @@
+import { basename } from 'node:path';
+import { HASH_COMMENTS, matchesOf, type Toolchain } from './toolchain.js';
+
+export const elixir: Toolchain = {
+  language: 'Elixir',
+  source: /\.exs?$/,
+  manifest: /^mix\.exs$/,
+  lockfiles: ['mix.lock'],
+  includes: (outer) => /\bapps_path:/.test(outer.text('mix.exs')),
+  commands: () => ({ test: 'mix test', install: 'mix deps.get' }),
+
+  checks: { test: /^mix test(?: |$)/, lint: /^mix (?:credo|format .*--check-formatted)(?: |$)/ },
+  isPureInstall: (command) => /^mix deps\.get(?: |$)/.test(command),
+
+  tests: {
+    start: /^[ \t]*(?:(?:test|property) "([^"]*)"|doctest ([\w.]+))/gm,
+    skip: /@(?:module|describe)?tag (?::skip|skip:)/g,
+    comments: HASH_COMMENTS,
+  },
+  settings: [
+    { path: /(?:^|\/)test_helper\.exs$/, read: (text) => ({ fixed: matchesOf(/\b(?:exclude|autorun):.*/g, text) }) },
+    { path: /(?:^|\/)mix\.exs$/, read: (text) => ({ fixed: matchesOf(/\btest(?:_paths|_pattern)?: .*/g, text) }) },
+  ],
+
+  build: { isFolder: (folder) => basename(folder.path) === '_build' && folder.at('..').has('mix.exs') },
+  isolate: () => ({ MIX_BUILD_PATH: undefined, MIX_BUILD_ROOT: undefined }),
+};

@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import { c } from './c.js';
+import { dart } from './dart.js';
+import { deno } from './deno.js';
+import { dotnet } from './dotnet.js';
+import { elixir } from './elixir.js';
+import { Folder } from './folder.js';
+import { go } from './go.js';
+import { jvm } from './jvm.js';
+import { make } from './make.js';
+import { node } from './node.js';
+import { isInTestFolder, isSample } from './paths.js';
+import { php } from './php.js';
+import { python } from './python.js';
+import { ruby } from './ruby.js';
+import { rust } from './rust.js';
+import { swift } from './swift.js';
+import type { Toolchain } from './toolchain.js';
+
+export const TOOLCHAINS: readonly Toolchain[] = [
+  make,
+  node,
+  deno,
+  python,
+  rust,
+  go,
+  c,
+  jvm,
+  dotnet,
+  ruby,
+  php,
+  elixir,
+  swift,
+  dart,
+];
+
+/** A folder with a toolchain's manifest, that no project further up takes in. */
+export interface Package {
+  toolchain: Toolchain;
+  folder: Folder;
+  /** The way to it from the project's folder. */
+  dir: string;
+  /** It lies among examples, fixtures or other people's code. */
+  isSample: boolean;
+}
+
+/** Each toolchain's packages in a project, those further up first. */
+export function packagesIn(project: Folder): Package[] {
+  const found: Package[] = [];
+  const anyManifest = new RegExp(TOOLCHAINS.map(({ manifest }) => manifest.source).join('|'));
+  const manifests = project.files
+    .filter((path) => anyManifest.test(path.slice(path.lastIndexOf('/') + 1)))
+    .sort((a, b) => a.split('/').length - b.split('/').length);
+  for (const toolchain of TOOLCHAINS) {
+    const own = manifests.filter((path) => toolchain.manifest.test(posix.basename(path)));
+    const outer: Package[] = [];
+    for (const dir of new Set(own.map(posix.dirname))) {
+      const folder = project.at(dir);
+      const takesItIn = (other: Package): boolean =>
+        (other.dir === '.' || dir.startsWith(`${other.dir}/`)) && toolchain.includes?.(other.folder, folder) === true;
+      if (outer.some(takesItIn)) continue;
+      const sample = isSample(`${dir}/`) || (isInTestFolder(`${dir}/`) && !toolchain.hasTestProjects);
+      outer.push({ toolchain, folder, dir, isSample: sample });
+    }
+    found.push(...outer);
+  }
+  return found;
+}
+
+/** The toolchain whose source a file is. */
+export function toolchainOf(path: string): Toolchain | undefined {
+  return TOOLCHAINS.find(({ source }) => source?.test(path));
+}
+
+/** Whether a package manager reads the file when it installs. */
+export function isInstallInput(path: string): boolean {
+  const name = posix.basename(path);
+  return TOOLCHAINS.some(
+    (toolchain) =>
+      toolchain.isPureInstall &&
+      (toolchain.manifest.test(name) || toolchain.lockfiles?.includes(name) || toolchain.installInputs?.test(path)),
+  );
+}
+
+const dependencyFolders = TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.folders ?? []);
+
+/** The start of a path, up to the first folder that holds installed packages. */
+export const DEPENDENCY_FOLDER = new RegExp(
+  `^(?:.*?/)??(?:${dependencyFolders.join('|').replaceAll('.', '\\.')})(?=/|$)`,
+);
+
+/** What a package manager writes whenever it installs. */
+export const RECEIPT = new RegExp(
+  TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.receipt?.source ?? []).join('|'),
+);
+
+/** The toolchain whose incremental build a folder is. */
+export function builderOf(path: string): Toolchain | undefined {
+  const folder = new Folder(path);
+  return TOOLCHAINS.find(({ build }) => build?.isFolder(folder));
+}
+
+/** Whether a folder declares itself a cache, by https://bford.info/cachedir/, or is a build that a toolchain makes again. */
+export function isBuildCache(path: string): boolean {
+  const isTagged = new Folder(path).text('CACHEDIR.TAG').startsWith('Signature: 8a477f597d28d172789f06886806bc55');
+  return isTagged || builderOf(path) !== undefined;
+}

@@ -1,0 +1,113 @@
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
+import { inScope } from '../plan/scope.js';
+import { ifPossible } from '../system/if-possible.js';
+import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
+import { asWhole, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
+
+/** Where Cargo is told to build: by the environment, or by the nearest settings that say so. */
+function buildFolder(project: string, variables: Variables, key: string, ...names: string[]): string | undefined {
+  const given = names.map((name) => variables[name]).find(Boolean);
+  if (given) return resolve(project, given);
+  const homes: string[] = [];
+  for (let dir = project; dirname(dir) !== dir; dir = dirname(dir)) homes.push(join(dir, '.cargo'));
+  for (const home of [...homes, variables.CARGO_HOME ?? join(homedir(), '.cargo')]) {
+    const [dir] = ['config', 'config.toml'].flatMap((name) =>
+      textsIn(valueAt(new Folder(home).toml(name), 'build', key)),
+    );
+    if (dir) return dir.startsWith('{') ? dir : resolve(dirname(home), dir);
+  }
+  return undefined;
+}
+
+function selectionInManifest(text: string): Selection {
+  const manifest = tomlIn(text);
+  const switches = matchesOf(/^\s*(?:(?:test|doctest|autotests|harness)\s*=\s*false|debug-assertions\s*=.*)/gm, text);
+  const tests = [manifest.test].flat().flatMap((test) => textsIn(valueAt(test, 'required-features')));
+  const workspace = ['exclude', 'default-members'].flatMap((key) => textsIn(valueAt(manifest, 'workspace', key)));
+  return {
+    fixed: [...switches, ...tests, ...workspace],
+    listed: [
+      ...textsIn(valueAt(manifest, 'workspace', 'members')),
+      ...textsIn(valueAt(manifest, 'features', 'default')),
+    ],
+  };
+}
+
+function selectionInConfig(text: string): Selection {
+  const aliases = entriesIn(tomlIn(text).alias).map(([name, line]) => `${name} ${line}`);
+  return { fixed: matchesOf(/^\s*(?:runner|rustc-wrapper|RUST_TEST_\w+)\s*=.*/gm, text), listed: aliases };
+}
+
+function entriesOf(path: string) {
+  return ifPossible(() => readdirSync(path, { withFileTypes: true })) ?? [];
+}
+
+export const rust: Toolchain = {
+  language: 'Rust',
+  source: /\.rs$/,
+  manifest: /^Cargo\.toml$/,
+  lockfiles: ['Cargo.lock'],
+  includes(outer, inner) {
+    const { workspace } = outer.toml('Cargo.toml');
+    const isExcluded = inScope(textsIn(valueAt(workspace, 'exclude')), outer.wayTo(inner));
+    return workspace !== undefined && !isExcluded && !inner.toml('Cargo.toml').workspace;
+  },
+  commands: (folder) => ({
+    test: /^\[workspace\b/m.test(folder.text('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test',
+  }),
+
+  checks: {
+    test: /^cargo (?:test|nextest run)(?!.* --(?:doc|no-run)\b)(?: |$)/,
+    types: /^cargo (?:check|test .*--doc)(?: |$)/,
+    lint: /^cargo (?:clippy|fmt .*--check)(?: |$)/,
+  },
+  fromCi: (command) => (/ (?:--target[ =]|-Z)/.test(command) ? undefined : command),
+  programOf: (command) => /^cargo (clippy|fmt|nextest)\b/.exec(command)?.[0].replace(' ', '-'),
+  isPureInstall: (command) => /^cargo fetch(?: |$)/.test(command),
+
+  tests: {
+    start:
+      /^[ \t]*#\[(?:\w+::)*(?:test|rstest|quickcheck)\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub )?(?:async )?fn (\w+)|^[ \t]*#\[cfg\(test\)\]\s*(?:pub )?mod (\w+);/gm,
+    // A condition may switch off a test, or a module of them. One on other code is the code's own business.
+    skip: /#\[(?:ignore|should_panic|cfg_attr\(.*\bignore)\b|#!?\[cfg\((?!test\)).*\](?=(?:\s*#\[[^\]]*\])*\s*(?:#\[(?:\w+::)*test\]|mod tests?\b))|(?<=#\[(?:\w+::)*test\]\s*)#\[cfg\(|^#!\[cfg\((?!test\))/gm,
+    inline: true,
+  },
+  settings: [
+    { path: /(?:^|\/)Cargo\.toml$/, read: selectionInManifest },
+    { path: /(?:^|\/)\.cargo\/config(?:\.toml)?$/, read: selectionInConfig },
+    { path: /(?:^|\/)\.config\/nextest\.toml$/, read: asWhole },
+  ],
+
+  build: {
+    isFolder: (folder) => folder.has('.rustc_info.json'),
+    // Cargo links its programs into target/debug on every build, and never takes one away.
+    leftovers: ({ path }) => [
+      'tmp',
+      ...['debug', 'release', 'debug/examples'].flatMap((dir) =>
+        entriesOf(join(path, dir)).flatMap((entry) =>
+          entry.isFile() && !/^\.|-[0-9a-f]{16}\b/.test(entry.name) ? `${dir}/${entry.name}` : [],
+        ),
+      ),
+    ],
+  },
+
+  // Cargo names its output alike in every checkout, and goes by times: in a shared folder it takes one's build for another's.
+  isolate({ folder, scratch, isClean }, variables) {
+    const isShared = (dir: string | undefined): boolean => dir !== undefined && !dir.startsWith(folder.top + sep);
+    const target = buildFolder(folder.path, variables, 'target-dir', 'CARGO_TARGET_DIR', 'CARGO_BUILD_TARGET_DIR');
+    const build = buildFolder(folder.path, variables, 'build-dir', 'CARGO_BUILD_BUILD_DIR');
+    const own = isClean ? join(folder.path, 'target') : join(scratch, 'cargo');
+    return {
+      ...(isShared(target) && { CARGO_TARGET_DIR: own }),
+      ...(isShared(build) && { CARGO_BUILD_BUILD_DIR: own }),
+    };
+  },
+  leak({ shell }) {
+    const [setting] =
+      /(?:--target-dir[ =]|CARGO_TARGET_DIR=)["']?(?:[/~]|\.\.|\$\{?(?:HOME|PHASELINE_ROOT|XDG_))\S*/.exec(shell) ?? [];
+    if (!setting || /PHASELINE_SLOT|PWD/.test(setting)) return undefined;
+    return `With ${setting}, all checkouts share one build, and Cargo takes one's for another's. Take that out of the check.`;
+  },
+};

@@ -1,0 +1,113 @@
+import type { Json } from '../plan/json.js';
+import type { Folder } from './folder.js';
+
+export type CheckKind = 'build' | 'types' | 'lint' | 'test';
+
+export type Variables = Record<string, string | undefined>;
+
+/** The commands that a toolchain offers for one of its projects, to be run in that project's folder. */
+export type Commands = { test?: string; install?: string };
+
+/** What a file says about which tests run. Any change to `fixed` counts, and any loss from `listed`; without that, all run. */
+export type Selection = { fixed?: Json; listed?: readonly string[] };
+
+/** How tests are written in a language. The patterns are global. */
+export interface TestSyntax {
+  /** The start of a test, with its name in the last group that matches. */
+  start: RegExp;
+  /** What switches off the test or the file that it stands in. */
+  skip?: RegExp;
+  /** What switches off other tests, wherever it stands. */
+  focus?: RegExp;
+  /** Default: those of C. */
+  comments?: RegExp;
+  /** Tests may stand in any source file. */
+  inline?: boolean;
+}
+
+/** A checkout in which checks run, among the repository's other checkouts. */
+export interface CheckSite {
+  /** The project's folder in it. */
+  folder: Folder;
+  /** The project's folder in the person's own checkout. */
+  root: string;
+  /** The top levels of the other checkouts. */
+  others: readonly string[];
+  /** A folder that goes with the checkout, and is not in its tree. */
+  scratch: string;
+  /** Whether the checkout is phaseline's own, so that nothing in it is anyone's work. */
+  isClean: boolean;
+  /** The commands and scripts that the checks run, as text. */
+  shell: string;
+  /** Whether an absolute path lies in another checkout. */
+  isForeign(path: string): boolean;
+}
+
+/** All that phaseline knows about a language. Patterns for files match a name, and those for commands a whole command. */
+export interface Toolchain {
+  language: string;
+  source?: RegExp;
+  /** The files that make a folder one of its projects. */
+  manifest: RegExp;
+  lockfiles?: readonly string[];
+  /** Whether a project's commands take in a project further down. Default: they do not. */
+  includes?(outer: Folder, inner: Folder): boolean;
+  /** Its tests are projects of their own, so a manifest in a folder of tests is no fixture. */
+  hasTestProjects?: boolean;
+  /** `ci` has the commands that the project's CI runs. */
+  commands(folder: Folder, ci: readonly string[]): Commands;
+
+  /** The commands that check code, by what they check. */
+  checks?: Partial<Record<CheckKind, RegExp>>;
+  /** A command that runs a task of the project's own, with the task's name in the first group. */
+  task?: RegExp;
+  /** CI's command as it can run by itself; undefined where `commands` has to stand in for it. */
+  fromCi?(command: string): string | undefined;
+  /** The program that a command needs besides its first word. */
+  programOf?(command: string): string | undefined;
+  /** Folders, relative to a project, in which its programs are found too. */
+  programFolders?: readonly string[];
+
+  /** Whether a command only installs dependencies, so that what it makes does not depend on the project's code. */
+  isPureInstall?(command: string, folder: Folder): boolean;
+  /** The paths that such an install reads, besides manifests and lockfiles. */
+  installInputs?: RegExp;
+  /** What keeps an install from changing anything outside the checkout. */
+  installVariables?: Variables;
+  /** The folders that hold what is installed, and the file that the package manager writes there last. */
+  dependencies?: { folders: readonly string[]; receipt?: RegExp };
+  /** Ignored files that the code needs, and that no install makes. */
+  localFiles?: RegExp;
+
+  tests?: TestSyntax;
+  /** Files that choose which tests run, by a pattern for their path. */
+  settings?: readonly { path: RegExp; read(text: string): Selection }[];
+
+  /** Its build output, where an incremental build can be trusted. */
+  build?: {
+    isFolder(folder: Folder): boolean;
+    /** Whether a change to this file calls for a build from nothing. `kind` is Git's letter. */
+    isOutdatedBy?(path: string, kind: string): boolean;
+    /** What a build would leave there although the project no longer makes it, relative to the folder. */
+    leftovers?(folder: Folder): string[];
+  };
+
+  /** Variables that list folders or files of code. */
+  searchPaths?: readonly string[];
+  /** The further variables that tie its programs to this checkout. */
+  isolate?(site: CheckSite, variables: Variables): Variables;
+  /** Why the checks would see another checkout's code all the same, and what to do about it. */
+  leak?(site: CheckSite): string | undefined;
+}
+
+/** A settings file that is a program, so that any change to it may bear on the tests. */
+export function asWhole(text: string): Selection {
+  return { fixed: text.replace(/^\s*(?:\/\/|#).*$/gm, '').replace(/\s+/g, '') };
+}
+
+/** Each match of a global pattern, without its white space. */
+export function matchesOf(pattern: RegExp, text: string): string[] {
+  return [...text.matchAll(pattern)].map(([match]) => match.replace(/\s+/g, ' ').trim());
+}
+
+export const HASH_COMMENTS = /^[ \t]*#.*$/gm;
