@@ -5,7 +5,7 @@ import type { Operation } from '../engine/operation.js';
 import type { Project } from '../engine/project.js';
 import { type TransactOptions, transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import { dropDeadRevert } from '../landing/checks/revert.js';
+import { dropDeadCheckout } from '../landing/checks/direct.js';
 import type { JsonObject } from '../plan/json.js';
 import { closeWorktrees } from '../workspace/closing.js';
 import { retireUnwanted } from '../workspace/idle.js';
@@ -20,7 +20,7 @@ export function defineOperation<Input extends z.ZodObject, Output extends JsonOb
     async tidy(project, call) {
       await followMove(project, call);
       await noticeReverts(project, call);
-      await dropDeadRevert(project, call);
+      await dropDeadCheckout(project, call);
       await retireUnwanted(project, call);
       return closeWorktrees(project, call);
     },

@@ -188,6 +188,19 @@ function reusing(name, scenario) {
   return { ...scenario, name: `${name} with reuse`, parallel: true, slow: true, rules, prepare };
 }
 
+const rewind = {
+  parallel: false,
+  async prepare(repo, agent) {
+    await agent.call('checkpoint', { label: 'before' });
+    await work(repo, agent);
+    await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+    repo.write('theirs.txt', 'theirs\n');
+    repo.commitAll('Move the base');
+  },
+  call: ['rewind', { to: 'before' }],
+  hasCheckout: true,
+};
+
 export const SCENARIOS = [
   ...Object.entries(ON_A_PHASE).flatMap(([name, scenario]) => [
     { ...scenario, name: `${name} in the root`, parallel: false },
@@ -207,18 +220,9 @@ export const SCENARIOS = [
     parallel: false,
     call: ['update_phase', { phase_id: 'a', status: 'blocked', reason: 'Waiting' }],
   },
-  {
-    name: 'rewind',
-    parallel: false,
-    async prepare(repo, agent) {
-      await agent.call('checkpoint', { label: 'before' });
-      await work(repo, agent);
-      await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
-      repo.write('theirs.txt', 'theirs\n');
-      repo.commitAll('Move the base');
-    },
-    call: ['rewind', { to: 'before' }],
-  },
+  { ...rewind, name: 'rewind', rules: { checks: 'clean' } },
+  { ...rewind, name: 'rewind checked in the root', rules: { checks: 'workspace' }, slow: true, fault: 'kill -9' },
+  { ...rewind, name: 'team rewind', rules: { checks: 'clean' }, slow: true, fault: 'kill -9', team },
   ...[undefined, team].map((team) => ({
     name: team ? 'team revert' : 'revert',
     parallel: false,

@@ -59,11 +59,10 @@ export class TeamStage extends Stage {
     expect(found.workspace.plan).toContain('# typed by hand');
     expect(found.workspace.files['.env']).toBe(before.workspace.files['.env']);
 
-    // A revert has no branch, and ends with its line in the log.
-    const ended =
-      scenario.call[0] === 'revert_phase'
-        ? found.outcome.audit.length > before.outcome.audit.length
-        : attemptIn(found).branches.length < attemptIn(before).branches.length;
+    // A revert or a rewind has no branch, and ends with its line in the log.
+    const ended = ['revert_phase', 'rewind'].includes(scenario.call[0])
+      ? found.outcome.audit.length > before.outcome.audit.length
+      : attemptIn(found).branches.length < attemptIn(before).branches.length;
     if (ended) expect(found.workspace.files).toEqual(after.workspace.files);
     else expect(found.workspace.files).toMatchObject(uncommittedWork(before.workspace.files));
     // A failure is saved here first. Other work leaves this clone only once the remote has it.

@@ -52,7 +52,7 @@ test.each(['merge', 'squash'])('phases that wait land in one run and one move: %
 
   const { turns } = await agent.call('get_history');
   const rewound = await agent.call('rewind', { to: turns.find(({ label }) => label === 'complete_phase b').id });
-  expect(said(rewound)).toContain('only together with c');
+  expect(rewound.checks).toMatchObject([{ passed: true }]);
   expect((await agent.call('get_project_state')).counts.completed).toBe(3);
   expect([repo.has('b/file'), repo.has('c/file')]).toEqual([true, false]);
 });

@@ -50,8 +50,8 @@ describe.skipIf(process.platform === 'win32')('the promises hold after each rand
       play(seed + 3000, STEPS_PER_RUN, { ...MOVES, ...PLAN_MOVES, ...QUESTION_MOVES }),
     );
 
-    test(`with reverts, seed ${seed}`, { tags: 'slow', timeout: 900_000 }, () =>
-      play(seed + 4000, STEPS_PER_RUN, { ...MOVES, ...REVERT_MOVES }),
+    test(`with reverts and rewinds, seed ${seed}`, { tags: 'slow', timeout: 900_000 }, () =>
+      play(seed + 4000, STEPS_PER_RUN, { ...MOVES, ...REVERT_MOVES }, { checks: 'workspace' }),
     );
 
     test(`with reused worktrees, seed ${seed}`, { tags: 'slow' }, () =>

@@ -249,8 +249,8 @@ test('a rewind on a protected base gets a branch, and the clone is level again o
   await ann.land('a');
   mergePullRequest(origin, 'feature/a', '--squash');
   for (const clone of clones) sync(clone);
-  expect((await ann.call('rewind', { to: 'start' })).files).toEqual(['a.txt']);
-  const [branch] = /phaseline\/commits-\w+/.exec(sync(clones[0]).warnings.join());
+  const { files, branch } = await ann.call('rewind', { to: 'start' });
+  expect(files).toEqual(['a.txt']);
   await ann.land('b');
   expect(origin.git('diff', '--name-only', 'main', 'feature/b')).not.toMatch(/PLAN|AGENTS/);
   for (const each of [branch, 'feature/b']) mergePullRequest(origin, each, '--squash');

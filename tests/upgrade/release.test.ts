@@ -66,7 +66,8 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
     );
     expectSound(repo);
 
-    const { undone } = await agent.call('rewind', { to: 'after-first' });
+    // One of the phases was reviewed, so the rewind is a person's.
+    const { undone } = repo.cli(['rewind', 'after-first', '--json']).json;
     expect(undone).toEqual(['locked', 'parked', 'running', 'reviewed', 'second']);
     expect(repo.git('ls-files', '*.txt', '*.new')).toBe('first.txt');
     expect(await statuses(agent)).toMatchObject({ first: 'completed', second: 'pending', running: 'pending' });

@@ -94,31 +94,39 @@ export function sessionLine(session: SessionSummary & { current: boolean }): str
   return `${current ? '*' : ' '} ${cells.join('  ')}`.trimEnd();
 }
 
+function passedLines({ checks = [] }: Revert | Rewind): string[] {
+  return checks.map(({ command }) => `  Passed   ${oneLine(command)}`);
+}
+
 export function showRewind(reply: Rewind): string {
-  const { label, to, undone, redone, changed, added, removed, files, kept, commit, dry_run } = reply;
+  const { label, to, undone, redone, changed, added, removed, files, kept, commit, dry_run, next } = reply;
   const target = oneLine(`"${label}" (${to})`);
   if (reply.already) return `Already at ${target}.`;
   const reset = changed.filter((id) => !undone.includes(id) && !redone.includes(id));
   const lists = { Undone: undone, Redone: redone, Reset: reset, Added: added, Removed: removed, Files: files };
+  const made = next
+    ? `Checked the rewind to ${target}.`
+    : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`;
+  const foreseen = `A rewind to ${target} would work${files.length > 0 ? ', if the checks pass' : ''}.`;
   return [
-    dry_run
-      ? `A rewind to ${target} would work.`
-      : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`,
+    dry_run ? foreseen : made,
     ...Object.entries(lists).flatMap(([name, items]) =>
       items.length > 0 ? [`  ${name.padEnd(9)}${oneLine(some(items, dry_run ? 200 : 20))}`] : [],
     ),
     ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
-    dry_run ? 'Nothing was changed.' : `To take it back: phaseline rewind ${oneLine(reply.previous_head)}`,
+    ...passedLines(reply),
+    dry_run ? 'Nothing was changed.' : oneLine(next ?? `To take it back: phaseline rewind ${reply.previous_head}`),
   ].join('\n');
 }
 
-export function showRevert({ phase_id, reverted, files, checks = [], commit, dry_run, already, next }: Revert): string {
+export function showRevert(reply: Revert): string {
+  const { phase_id, reverted, files, commit, dry_run, already, next } = reply;
   if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
   const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
   return [
     oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
     ...(files.length > 0 ? [`  Files    ${oneLine(some(files, dry_run ? 200 : 20))}`] : []),
-    ...checks.map(({ command }) => `  Passed   ${oneLine(command)}`),
+    ...passedLines(reply),
     oneLine(next ?? 'Nothing was changed, and no check was run.'),
   ].join('\n');
 }

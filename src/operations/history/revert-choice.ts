@@ -3,11 +3,9 @@ import { type LatestLanding, latestLandings } from '../../attempt/reverts.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { advice, toolNamed } from '../../plan/advice.js';
 import { dependentsAmong } from '../../plan/builds-on.js';
-import { gatesOf, protectedAmong } from '../../plan/gates.js';
 import { some } from '../../plan/names.js';
 import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { commandFor } from '../../plan/shell-words.js';
 import { archivedPhases } from '../../store/archived-phases.js';
 import { runningAttempts } from '../../store/state.js';
 
@@ -65,24 +63,4 @@ export function chooseRevert(
   const unlanded = completed.filter((other) => !latest.has(other));
   if (unlanded.length > 0) tx.warn(`The log has no landing of ${quoted(unlanded)}, so only the status goes back.`);
   return { ids: [...landings.map(({ phase }) => phase), ...unlanded], landings };
-}
-
-/** What would need a review as a phase's work needs a person as a revert. */
-export function requirePersonIfGated(
-  tx: Transaction,
-  id: string,
-  ids: readonly string[],
-  files: readonly string[],
-): void {
-  if (tx.call.isPerson) return;
-  const guarded = protectedAmong(tx.rules.protect, files);
-  const reviewed = ids.filter((each) => gatesOf(tx.rules, tx.phase(each)).review);
-  if (guarded.length + reviewed.length === 0) return;
-  const why =
-    guarded.length > 0 ? `changes the protected ${some(guarded)}` : `undoes ${quoted(reviewed)}, which needs review`;
-  throw new Refusal(
-    'REVIEW_REQUIRED',
-    `The revert ${why}, so it is a person's to make.`,
-    `Ask the person to run: ${commandFor(ids.length > 1 ? 'revert --with-dependents' : 'revert', id)}`,
-  );
 }

@@ -5,29 +5,21 @@ import { baseOf, requireClearWay, requireRootOnBase } from '../../engine/base.js
 import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { readTrailers } from '../../files/audit/seal.js';
+import { buildTree } from '../../git/build.js';
 import { changesBetween, commitsMentioning, isAncestor } from '../../git/commits.js';
 import { hasCommit, replayChange } from '../../git/replay.js';
-import { readStatus, type StatusEntry } from '../../git/status.js';
+import { readStatus } from '../../git/status.js';
 import type { Passage } from '../../history/difference.js';
 import type { TurnLanding, WorkMove } from '../../history/turn.js';
+import type { DirectCode, MovedPhase } from '../../landing/direct-change.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
 import { recordsNewestFirst } from '../../store/archives.js';
+import { searchLandings } from '../../store/log-search.js';
 import { statOf } from '../../system/trash.js';
 import { holdsWork, requireWhole } from './pull-request.js';
 import { rewindConflict } from './rewind-guards.js';
-
-/** The base's code with some landings taken off or put back. No ref points at it. */
-export interface RewoundCode {
-  base: string;
-  tip: string;
-  code: string;
-  files: string[];
-  /** Control paths that the merges changed, which must be taken from the base again. */
-  strays: string[];
-  status: StatusEntry[];
-}
 
 function landedEntries({ project, log }: Transaction): AttemptEntry[] {
   return [...recordsNewestFirst(project.layout, log?.records ?? [])].filter(
@@ -45,6 +37,25 @@ async function entryOf(tx: Transaction, { commit, phase }: TurnLanding): Promise
   const { attempt } = readTrailers(own?.message ?? '');
   const fitting = entries.filter((entry) => attempt === undefined || entry.attempt === attempt);
   return entries.find(({ merged_as }) => merged_as === commit) ?? (fitting.length === 1 ? fitting[0] : undefined);
+}
+
+export function wasReviewed({ approvals }: AttemptEntry): boolean {
+  return approvals.some(({ kind }) => kind === 'review');
+}
+
+/** What the gates need to know of a move. A turn names a phase by the id that it had then. */
+export async function movedPhase(tx: Transaction, move: WorkMove): Promise<MovedPhase> {
+  const { phase, undone } = move;
+  const landings = searchLandings(tx.project.layout, tx, [phase]).flatMap(({ record, owner }) =>
+    record.type === 'attempt' && (move.entry ? record.id === move.entry : record.phase === phase)
+      ? { entry: record, owner }
+      : [],
+  );
+  const ids = [phase, ...landings.flatMap(({ owner }) => (owner && !owner.archive ? owner.id : []))];
+  const reviewed = landings.some(({ entry }) => wasReviewed(entry));
+  // Where it is not known which of the phase's landings this is, a review of any counts.
+  const own = reviewed && landings.length > 1 ? await entryOf(tx, move) : undefined;
+  return { phase, ids: [...new Set(ids)], undone, wasReviewed: own ? wasReviewed(own) : reviewed };
 }
 
 /** A landing's work, where its commit has left the base. */
@@ -97,11 +108,11 @@ async function applyLanding(
   );
 }
 
-/** Works out the code, and refuses unless the root can move to it without touching anyone's files. */
+/** Works out the base's code with some landings taken off or put back, and refuses unless the root can move to it without touching anyone's files. */
 export async function rewindCode(
   tx: Transaction,
   { moves, left = [], entered = [] }: Pick<Passage, 'moves'> & Partial<Passage>,
-): Promise<RewoundCode> {
+): Promise<DirectCode> {
   const { project } = tx;
   const { checkout, layout } = project;
   const base = await baseOf(project, tx);
@@ -129,5 +140,6 @@ export async function rewindCode(
     .filter(({ path, kind }) => kind === 'A' && statOf(join(checkout.top, path))?.isDirectory() === false)
     .map(({ path }) => ({ path, staged: '.', unstaged: '?' }));
   requireClearWay(project, [...status, ...standing], files);
-  return { base, tip, code, files: files.map(layout.fromTop), strays: paths.filter(isControl), status };
+  const tree = await buildTree(checkout, { from: code, take: { commit: tip, paths: paths.filter(isControl) } });
+  return { base, tip, tree, files: files.map(layout.fromTop), status };
 }

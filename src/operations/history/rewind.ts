@@ -1,24 +1,27 @@
 import { z } from 'zod';
-import { lastFinish, noteFinish, pastAttempts } from '../../attempt/past.js';
+import { lastFinish, noteFinish } from '../../attempt/past.js';
 import { text } from '../../engine/arguments.js';
-import { commitWithControlFiles } from '../../engine/control-commit.js';
 import { saveComments } from '../../engine/save-comments.js';
-import { preview, transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
-import { type Rewound, rewindTrailers } from '../../files/audit/seal.js';
+import { rewindTrailers } from '../../files/audit/seal.js';
 import { type Passage, passage } from '../../history/difference.js';
-import { findTurn } from '../../history/tree.js';
+import type { DirectChange, MovedPhase, Progress, Proposal } from '../../landing/direct-change.js';
+import { landDirect } from '../../landing/direct-pipeline.js';
+import { AGAIN, advice } from '../../plan/advice.js';
 import { isJsonObject } from '../../plan/json.js';
 import { newId, some } from '../../plan/names.js';
 import { type PlanEdit, subjectsOf } from '../../plan/phase.js';
+import { commandFor } from '../../plan/shell-words.js';
+import { directRemoteOf } from '../../team/direct.js';
 import { defineOperation } from '../define.js';
-import { damageWarnings, requireHistory, requireTurns } from './open.js';
-import { type RewoundCode, rewindCode } from './rewind-code.js';
+import { movedPhase, rewindCode } from './rewind-code.js';
 import { requireNoRunningDependent, requirePassable } from './rewind-guards.js';
 import type { Kept } from './rewind-plan.js';
 import { retracePlan } from './rewind-revisions.js';
+import { askedRoute, currentRoute, lineIdOf, loggedRewinds, publishedFrom, type Route } from './rewind-route.js';
 
-export type Rewind = {
+/** With a `status`, the rewind is not made yet. */
+export type Rewind = Progress & {
   to: string;
   label: string;
   /** Phases whose landed work goes, latest first, and those whose work comes back. */
@@ -35,7 +38,6 @@ export type Rewind = {
   dry_run?: true;
   already?: true;
   head?: string;
-  commit?: string;
 };
 
 function describe({ label, undone, redone, changed, added, removed }: Rewind): string {
@@ -56,55 +58,30 @@ function noteRedone(tx: Transaction, { entered }: Passage): void {
   }
 }
 
-/** Only the last landing of a batch was checked as it stands. */
-function warnOfSplitBatch(tx: Transaction, id: string | undefined, undone: readonly string[]): void {
-  const phase = id === undefined ? undefined : tx.plan.byId.get(id);
-  const company =
-    phase &&
-    pastAttempts(tx.project, tx, phase)
-      .at(-1)
-      ?.checked_with?.filter((other) => undone.includes(other));
-  if (company?.length)
-    tx.warn(
-      `Phase "${id}" was checked only together with ${some(company)}, which this undoes. Run the checks on the result.`,
-    );
+function emptyReply({ tree, target }: Route): Rewind {
+  const lists = { undone: [], redone: [], changed: [], added: [], removed: [], files: [], kept: [] };
+  return { to: target.id, label: target.label, ...lists, previous_head: tree.head };
 }
 
-async function publish(
-  tx: Transaction,
-  rewound: RewoundCode,
-  landings: readonly Rewound[],
-  what: string,
-): Promise<string> {
-  const { base, tip, code, strays, status } = rewound;
-  const { commit, controls } = await commitWithControlFiles(tx, {
-    code,
-    parents: [tip],
-    strays,
-    status,
-    message: { subject: `Rewind ${what}`, trailers: rewindTrailers(landings) },
-  });
-  tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
-  return commit;
-}
-
-async function rewindTo(tx: Transaction, name: string, dryRun: boolean): Promise<Rewind> {
-  const tree = requireTurns(requireHistory(tx.project, tx.rules).treeJoining([name]));
-  damageWarnings(tree).forEach(tx.call.warn);
-  const target = findTurn(tree, name);
-  const way = passage(tree, tree.head, target.id);
+/** `pushedFrom` is the head from which the base has the rewind already, so that only this clone has yet to follow. */
+async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string): Promise<Proposal<Rewind>> {
+  const route = currentRoute(tx, asked);
+  const { tree, target, way } = route;
   requirePassable(tx, way);
+  const from = way.moves.length > 0 ? (pushedFrom ?? publishedFrom(tx, route)) : undefined;
+  const remaining = from ? passage(tree, tree.head, from) : way;
+  const phases: MovedPhase[] = [];
+  for (const move of remaining.moves) phases.push(await movedPhase(tx, move));
   const before = tx.plan;
   const { edits, kept } = await retracePlan(tx, way);
   requireNoRunningDependent(tx, before, way);
-  const code = way.moves.length > 0 ? await rewindCode(tx, way) : undefined;
+  const code = remaining.moves.length > 0 ? await rewindCode(tx, remaining) : undefined;
 
   const edited = (...ops: PlanEdit['op'][]): string[] => [
     ...new Set(edits.filter(({ op }) => ops.includes(op)).flatMap((edit) => subjectsOf(edit).slice(-1))),
   ];
   const reply: Rewind = {
-    to: target.id,
-    label: target.label,
+    ...emptyReply(route),
     undone: [...new Set(way.undone.map(({ phase }) => phase))],
     redone: [...new Set(way.redone.map(({ phase }) => phase))],
     changed: edited('set', 'rename', 'move'),
@@ -112,28 +89,60 @@ async function rewindTo(tx: Transaction, name: string, dryRun: boolean): Promise
     removed: edited('remove'),
     files: code?.files ?? [],
     kept,
-    previous_head: tree.head,
     already: way.left.length + way.entered.length === 0 || undefined,
   };
-  warnOfSplitBatch(tx, target.landed?.phase, reply.undone);
-  if (dryRun) return { ...reply, dry_run: true };
-  if (reply.already) return { ...reply, head: tree.head };
-
-  tx.decide({ action: 'rewound', note: describe(reply) });
-  noteRedone(tx, way);
-  saveComments(tx, before.bytes);
-  const commit = code && (await publish(tx, code, way.moves, describe(reply)));
-  const head = newId();
-  tx.turn = { id: head, parent: target.id, label: `rewind to ${target.label}`, ...(commit && { base: commit }) };
-  return { ...reply, head, commit };
+  const candidate = code && {
+    ...code,
+    phases,
+    message: { subject: `Rewind ${describe(reply)}`, trailers: rewindTrailers(remaining.moves) },
+    command: commandFor('rewind', target.id),
+    pullRequest: { branch: `rewind/${target.id}` },
+  };
+  function record(remark?: string): Rewind {
+    if (reply.already) return { ...reply, head: tree.head };
+    const line = { action: 'rewound', note: [describe(reply), remark].filter(Boolean).join('; ') };
+    if (code) tx.decide({ ...line, id: lineIdOf(route) });
+    else if (!from || !loggedRewinds(tx).has(lineIdOf(route, from))) tx.decide(line);
+    noteRedone(tx, way);
+    saveComments(tx, before.bytes);
+    const head = newId();
+    tx.turn = { id: head, parent: target.id, label: `rewind to ${target.label}` };
+    return { ...reply, head };
+  }
+  return { candidate, reply, record };
 }
 
 export const rewind = defineOperation({
   name: 'rewind',
   description:
-    'Take plan and code to a turn or checkpoint, by a new commit. Rewinding to previous_head redoes the work.',
+    'Take plan and code to a turn or checkpoint, by a checked commit. Rewinding to previous_head redoes the work.',
   destructive: true,
   input: z.strictObject({ to: text.describe('Turn id or label'), dry_run: z.boolean().optional() }),
-  run: ({ to, dry_run = false }, project, call): Promise<Rewind> =>
-    (dry_run ? preview : transact)(project, call, (tx) => rewindTo(tx, to, dry_run)),
+  async run({ to, dry_run = false }, project, call): Promise<Rewind> {
+    const asked = await askedRoute(project, call, to);
+    const change: DirectChange<Rewind> = {
+      noun: 'rewind',
+      key: to,
+      dryRun: dry_run,
+      movesCode: asked.way.moves.length > 0,
+      propose: (tx) => proposeRewind(tx, asked),
+      async afterPush(tx, pushed) {
+        const { head, previous_head } = (await proposeRewind(tx, asked, pushed.previous_head)).record();
+        return { ...pushed, head, previous_head };
+      },
+      // Whatever has happened since, a call that comes to collect must not take that back too.
+      async isAnsweredBy({ head }) {
+        if (head !== asked.tree.head)
+          call.warn(advice`This rewind was made before the latest turns. To take those back too, ${AGAIN}.`);
+        return true;
+      },
+      meanwhile: emptyReply(asked),
+      hints: {
+        checksFailed: 'Rewind to another turn, or add a phase that makes the change and mends the rest.',
+        onceMerged: advice`${AGAIN}, which makes it a turn of the history`,
+      },
+    };
+    const reply = await landDirect(project, call, change, directRemoteOf);
+    return dry_run ? { ...reply, dry_run } : reply;
+  },
 });

@@ -101,7 +101,7 @@ export function HistoryView({ search }: { search: string }): JSX.Element | null 
               After <code>phaseline history continue {data.session}</code>,{' '}
             </>
           )}
-          <code>phaseline rewind TURN</code> takes the plan and the code to any turn.
+          <code>phaseline rewind TURN</code> takes the plan and the code to any turn, if the checks pass there.
         </p>
         <ProblemNotice problem={problem} />
         <Warnings of={data.warnings} />

@@ -14,7 +14,8 @@ export async function statuses(agent) {
 /** Everything that a refused or dry rewind must leave alone. */
 export async function snapshot(repo, agent) {
   return {
-    refs: repo.git('for-each-ref'),
+    // Copies of a remote's refs say only when it was last fetched.
+    refs: repo.git('for-each-ref').replace(/^.*\trefs\/phaseline\/remote\/.*\n?/gm, ''),
     status: repo.git('status', '--porcelain', '--ignored'),
     plan: repo.read('PLAN.md'),
     log: repo.has('AGENTS.md') && repo.read('AGENTS.md'),

@@ -1,0 +1,88 @@
+import type { Transaction } from '../engine/transaction.js';
+import type { Message } from '../files/commit-message.js';
+import type { StatusEntry } from '../git/status.js';
+import type { Words } from '../plan/advice.js';
+import type { CheckResult } from '../plan/audit-record.js';
+import type { JsonObject } from '../plan/json.js';
+import type { EndTurn } from './publisher.js';
+
+/** A direct change is a change to the base's code that no workspace holds, such as a revert or a rewind. */
+
+/** Code that is to follow the base's tip. No ref points at it. */
+export interface DirectCode {
+  base: string;
+  tip: string;
+  /** The result, with the tip's control files. */
+  tree: string;
+  /** Those that differ from the tip, relative to the project root. */
+  files: string[];
+  /** The root's status. */
+  status: StatusEntry[];
+}
+
+/** A phase whose landed work goes or returns. `ids` are those that it may have before and after the change. */
+export type MovedPhase = { phase: string; ids: readonly string[]; undone: boolean; wasReviewed: boolean };
+
+export interface DirectCandidate extends DirectCode {
+  phases: readonly MovedPhase[];
+  message: Message;
+  /** What a person runs to make the change that an agent may not. */
+  command: string;
+  /** For a protected base. With `reopens`, a record file reopens those phases; without, the control files go along. */
+  pullRequest: { branch: string; reopens?: readonly string[] };
+}
+
+/** The change as it would be made just now. */
+export interface Proposal<Reply> {
+  /** Undefined when the base needs no commit. */
+  candidate?: DirectCandidate;
+  /** What would change. */
+  reply: Reply;
+  /** Adds the lines of the log, which end with `remark`, and the turn. Gives the reply for a change that is made. */
+  record(remark?: string): Reply;
+}
+
+/** What the pipeline adds to a reply. `waiting`: on `branch`, for a pull request. */
+export type Progress = {
+  status?: 'verifying' | 'waiting';
+  checks?: readonly CheckResult[];
+  commit?: string;
+  branch?: string;
+  next?: string;
+};
+
+export interface DirectChange<Reply extends JsonObject> {
+  /** What messages call it. */
+  noun: string;
+  /** Calls with the same key share one run. */
+  key: string;
+  dryRun: boolean;
+  /** False where it is expected to need no commit, and so need not wait for the landing slot. */
+  movesCode: boolean;
+  /** Works the change out, or refuses it. It may edit the transaction, and is called anew for every step. */
+  propose(tx: Transaction): Promise<Proposal<Reply>>;
+  /** Once the commit has come back from the remote, records what only this clone keeps. */
+  afterPush?(tx: Transaction, reply: Reply & Progress): Promise<Reply & Progress>;
+  /** Whether a change that was made while nobody waited answers this call too. */
+  isAnsweredBy(earlier: Reply & Progress): Promise<boolean>;
+  /** The reply while the checks run. */
+  meanwhile: Reply;
+  hints: { checksFailed: string; onceMerged: Words };
+}
+
+/** A team's remote, which takes a direct change before the local base does. */
+export interface DirectRemote {
+  name: string;
+  /** Takes in what the remote has. */
+  refresh(): Promise<void>;
+  /** Waits until no other clone is checking work for the base. `waiting` hears who is, and throws to give up. */
+  takeTurn(waiting: (behind: string) => void): Promise<EndTurn>;
+  /**
+   * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
+   * none, or when the base has moved.
+   */
+  publish(
+    candidate: DirectCandidate,
+    build: () => Promise<string | undefined>,
+  ): Promise<{ commit: string } | { branch: string } | undefined>;
+}

@@ -1,0 +1,210 @@
+import type { Call } from '../engine/call.js';
+import { commitWithControlFiles } from '../engine/control-commit.js';
+import { patiently } from '../engine/patience.js';
+import type { Project } from '../engine/project.js';
+import { runHooks } from '../engine/run-hooks.js';
+import { preview, transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { commitTree } from '../git/build.js';
+import { AGAIN, advice, type Words } from '../plan/advice.js';
+import type { CheckResult } from '../plan/audit-record.js';
+import { gatesOf } from '../plan/gates.js';
+import type { JsonObject } from '../plan/json.js';
+import { digest } from '../plan/names.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import { Stopped } from './checks/clean.js';
+import { checkDirect, remarkOnChecks } from './checks/direct.js';
+import type { DirectCandidate, DirectChange, DirectRemote, Progress, Proposal } from './direct-change.js';
+import { reasonForPerson } from './direct-gate.js';
+import { isStopped } from './verdict.js';
+
+/** Undefined outside a team. */
+type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefined>;
+
+/** A candidate that has passed. `terms` is a digest of all that the checks relied on. */
+type Checked = { candidate: DirectCandidate; terms?: string; checks: readonly CheckResult[] };
+
+const MOST_ROUNDS = 20;
+
+/** A run that was told to stop. It is no verdict, so the next call does not hear of it. */
+class Interrupted extends Refusal {}
+
+/** Abandons a transaction, whose draft has edits already, because the change is no longer the one that was checked. */
+class Overtaken extends Error {}
+
+function unlessOvertaken(error: unknown): undefined {
+  if (!(error instanceof Overtaken)) throw error;
+}
+
+function termsOf(rules: Rules, candidate: DirectCandidate | undefined): string | undefined {
+  return candidate && digest([candidate.tip, candidate.tree, candidate.phases, gatesOf(rules), rules.setup]);
+}
+
+/** One run of a direct change: the landing slot, the gates, the checks, a second look, and the commit. */
+class DirectLanding<Reply extends JsonObject> {
+  constructor(
+    private readonly project: Project,
+    private readonly call: Call,
+    private readonly change: DirectChange<Reply>,
+    private readonly remoteOf: RemoteOf,
+  ) {}
+
+  async foresee(): Promise<Reply> {
+    return (await preview(this.project, this.call, (tx) => this.propose(tx))).reply;
+  }
+
+  async run(): Promise<Reply & Progress> {
+    const { project, call, change } = this;
+    const planOnly = change.movesCode ? undefined : await this.commitHere();
+    if (planOnly) return planOnly;
+    const waiting = (): void => this.requireNotStopped('REPO_BUSY');
+    return project.landingSlot.hold(call.locks, () => this.rounds(), { wait: Infinity, waiting });
+  }
+
+  private async rounds(): Promise<Reply & Progress> {
+    const { project, call, change } = this;
+    const remote = await this.remoteOf(project, call);
+    const endTurn = await remote?.takeTurn((behind) => {
+      this.requireNotStopped('REPO_BUSY');
+      call.progress(`Waiting for the turn of ${behind} to end`);
+    });
+    try {
+      for (let tries = 0; tries < MOST_ROUNDS; tries++) {
+        const reply = await this.round(remote);
+        if (reply) return reply;
+      }
+    } finally {
+      await endTurn?.();
+    }
+    const message = `The base keeps moving while the ${change.noun} is checked.`;
+    throw new Refusal('REPO_BUSY', message, advice`Wait, then ${AGAIN}.`);
+  }
+
+  /** Undefined when something that the checks relied on has moved meanwhile. */
+  private async round(remote: DirectRemote | undefined): Promise<(Reply & Progress) | undefined> {
+    await remote?.refresh();
+    const { candidate, reply, rules } = await preview(this.project, this.call, async (tx) => ({
+      ...(await this.propose(tx)),
+      rules: tx.rules,
+    }));
+    if (!candidate) return this.commitHere();
+    const checked = { candidate, terms: termsOf(rules, candidate), checks: await this.check(rules, candidate) };
+    this.requireNotStopped('VERIFY_FAILED');
+    return remote ? this.publishTo(remote, checked, reply) : this.commitHere(checked);
+  }
+
+  /** The change, once it has passed the gates. */
+  private async propose(tx: Transaction): Promise<Proposal<Reply>> {
+    const before = tx.plan;
+    const proposal = await this.change.propose(tx);
+    const { candidate } = proposal;
+    const why = candidate && !this.call.isPerson && (await reasonForPerson(tx, before, candidate));
+    if (!why) return proposal;
+    const message = `The ${this.change.noun} ${why}, so it is a person's to make.`;
+    throw new Refusal('REVIEW_REQUIRED', message, `Ask the person to run: ${candidate.command}`);
+  }
+
+  private async check(rules: Rules, { tip, tree, files, phases }: DirectCandidate): Promise<readonly CheckResult[]> {
+    const { project, call, change } = this;
+    if (files.length === 0 || rules.verify.length === 0) return [];
+    const commit = await commitTree(project.checkout, tree, [tip], 'scratch', { unsigned: true });
+    const job = { commit, commands: rules.verify, phases: [...new Set(phases.map(({ phase }) => phase))] };
+    const { results, failure } = await checkDirect(project, call, rules, job).catch((error: unknown) => {
+      throw error instanceof Stopped ? this.interruption('VERIFY_FAILED') : error;
+    });
+    if (!failure) return results;
+    throw new Refusal(
+      failure.code ?? 'VERIFY_FAILED',
+      `The ${change.noun} was not made. ${failure.message}`,
+      `${change.hints.checksFailed} If the checks lack ignored files, have copy or setup in SPEC.md provide them.`,
+    );
+  }
+
+  /** Puts the whole change into the transaction, if it is still the one that was checked, or still needs no commit. */
+  private async build(tx: Transaction, checked?: Checked): Promise<Reply & Progress> {
+    const { candidate, record } = await this.propose(tx);
+    if (termsOf(tx.rules, candidate) !== checked?.terms) throw new Overtaken();
+    if (!candidate || !checked) return record();
+    const { base, tip, tree, status, message } = candidate;
+    const reply = record(checked.checks.length > 0 ? remarkOnChecks(tx.rules) : undefined);
+    const { commit, controls } = await commitWithControlFiles(tx, { code: tree, parents: [tip], status, message });
+    tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
+    tx.turn = { ...tx.turn, base: commit };
+    return { ...reply, checks: checked.checks, commit };
+  }
+
+  private commitHere(checked?: Checked): Promise<(Reply & Progress) | undefined> {
+    return transact(this.project, this.call, (tx) => this.build(tx, checked)).catch(unlessOvertaken);
+  }
+
+  private async publishTo(
+    remote: DirectRemote,
+    checked: Checked,
+    reply: Reply,
+  ): Promise<(Reply & Progress) | undefined> {
+    const { project, call, change } = this;
+    const { candidate, checks } = checked;
+    let built: { reply: Reply & Progress; warnings: Words[] } | undefined;
+    const published = await remote.publish(candidate, async () => {
+      // Hand edits are logged for real first, or the preview and the catching up would each log them.
+      await transact(project, call, async () => ({}));
+      const build = async (tx: Transaction) => ({ reply: await this.build(tx, checked), warnings: tx.warnings });
+      built = await preview(project, call, build).catch(unlessOvertaken);
+      return built?.reply.commit;
+    });
+    if (!published || !built) return undefined;
+    if ('commit' in published) {
+      built.warnings.forEach(call.warn);
+      return this.afterPush(built.reply);
+    }
+    const next = advice`The checked ${change.noun} is on the branch ${published.branch} of "${remote.name}". Open a pull request into ${candidate.base}; once it is merged, ${change.hints.onceMerged}.`;
+    return { ...reply, ...published, status: 'waiting', checks, next: call.word(next) };
+  }
+
+  /** The remote has the commit, so whatever goes wrong here is no refusal. */
+  private async afterPush(pushed: Reply & Progress): Promise<Reply & Progress> {
+    const { afterPush, noun } = this.change;
+    if (!afterPush) return pushed;
+    let reply = pushed;
+    const recording = transact(this.project, this.call, (tx) => afterPush(tx, pushed));
+    const refusal = await refusalOf(recording.then((recorded) => (reply = recorded)));
+    if (refusal)
+      this.call.warn(advice`The ${noun} is pushed, but not yet in this clone's history; ${AGAIN}. ${refusal.message}`);
+    return reply;
+  }
+
+  private requireNotStopped(code: Refusal['code']): void {
+    if (isStopped({ project: this.project, call: this.call })) throw this.interruption(code);
+  }
+
+  private interruption(code: Refusal['code']): Interrupted {
+    return new Interrupted(code, `The ${this.change.noun} was stopped, and not made.`, advice`To go on, ${AGAIN}.`);
+  }
+}
+
+/** Takes a direct change to the base. When a client's patience runs out it goes on, and the same call collects it. */
+export function landDirect<Reply extends JsonObject>(
+  project: Project,
+  call: Call,
+  change: DirectChange<Reply>,
+  remoteOf: RemoteOf,
+): Promise<Reply & Progress> {
+  if (change.dryRun) return new DirectLanding(project, call, change, remoteOf).foresee();
+  return patiently<Reply & Progress>(project, call, {
+    key: `${change.noun} ${change.key}`,
+    async run(own, _heard, missed) {
+      // A failure that nobody heard is told once too, and not found again by another run of the checks.
+      const earlier = await missed?.catch((error: unknown) => {
+        if (!(error instanceof Interrupted)) throw error;
+      });
+      if (earlier && (earlier.status === 'waiting' || (await change.isAnsweredBy(earlier)))) return earlier;
+      return new DirectLanding(project, own, change, remoteOf).run().finally(() => runHooks(project, own));
+    },
+    meanwhile: (doing) => ({
+      ...change.meanwhile,
+      status: 'verifying',
+      next: call.word(advice`${doing}. ${AGAIN}, the same way, for the result.`),
+    }),
+  });
+}
