@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filesIn } from '../crash/picture.js';
@@ -9,11 +9,11 @@ import { done, expectTidy } from '../support/watch.js';
 import { mergePullRequest, protectMain, refsOf, sync } from '../team/team.js';
 import { unpack } from './snapshot.mjs';
 
-/** A project as the release left it; record.mjs tells its story. */
+/** A project as the release left it; the record.mjs beside it tells its story. */
 async function open(name) {
   const folder = tempFolder();
   const repo = new Repo(join(folder, 'project'), isolatedEnv(folder));
-  unpack(readFileSync(new URL(`9f6a4de/${name}.yaml`, import.meta.url), 'utf8'), folder, repo.env);
+  unpack(readFileSync(new URL(`${name}.yaml`, import.meta.url), 'utf8'), folder, repo.env);
   return { repo, agent: await repo.agent() };
 }
 
@@ -33,7 +33,7 @@ function expectSound(repo) {
 
 describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de left', () => {
   test('in mid-flight is finished, and rewound to a checkpoint of that time', async () => {
-    const { repo, agent } = await open('mid-flight');
+    const { repo, agent } = await open('9f6a4de/mid-flight');
     const state = await agent.call('get_project_state');
     expect(state.warnings ?? []).toEqual([]);
     expect(state.running.map(({ id }) => id)).toEqual(['running', 'reviewed']);
@@ -78,7 +78,7 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
     'whose records a rebase dropped gets them back (a call came between: %s)',
     { tags: 'slow' },
     async (between) => {
-      const { repo, agent } = await open('landed');
+      const { repo, agent } = await open('9f6a4de/landed');
       const files = controlFiles(repo);
       repo.git('switch', '-qc', 'upstream', 'main~3');
       repo.commitAll('Moved on');
@@ -111,7 +111,7 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
   );
 
   test('killed in the middle of a landing is recovered by a read', async () => {
-    const { repo, agent } = await open('interrupted');
+    const { repo, agent } = await open('9f6a4de/interrupted');
     expect(repo.has('.git/phaseline/intent.json')).toBe(true);
     expect(await statuses(agent)).toEqual({ landing: 'completed', next: 'pending' });
     expect(repo.has('.git/phaseline/intent.json')).toBe(false);
@@ -125,7 +125,7 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
     'with pull requests open finishes (its records branch is merged: %s)',
     { tags: 'slow' },
     async (isMerged) => {
-      const { repo, agent } = await open('published');
+      const { repo, agent } = await open('9f6a4de/published');
       const origin = repo.at('../origin.git');
       protectMain(origin);
       const records = origin.git('branch', '--list', '--format=%(refname:short)', 'phaseline/records-*');
@@ -146,7 +146,7 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
   );
 
   test('with a claim on the remote, running in the root, is landed there', async () => {
-    const { repo, agent } = await open('claimed');
+    const { repo, agent } = await open('9f6a4de/claimed');
     const origin = repo.at('../origin.git');
     const other = await origin.clone().agent();
     expect((await other.refused('start_phase', { phase_id: 'claimed' })).code).toBe('ALREADY_RUNNING');
@@ -155,6 +155,56 @@ describe.skipIf(process.platform === 'win32')('a project that commit 9f6a4de lef
     expect(origin.git('for-each-ref', '--format=%(refname) %(objectname)')).toBe(
       `refs/heads/main ${repo.git('rev-parse', 'main')}`,
     );
+    expectSound(repo);
+  });
+});
+
+describe.skipIf(process.platform === 'win32')('a project that commit fa4c92c left', () => {
+  test('with clean checks and reused worktrees is finished', async () => {
+    const { repo, agent } = await open('fa4c92c/clean-checks');
+    const state = await agent.call('get_project_state');
+    expect(state.warnings ?? []).toEqual([]);
+    expect(state.running.map(({ id }) => id)).toEqual(['running', 'reviewed', 'broken']);
+
+    expect((await agent.refused('complete_phase', done('reviewed'))).code).toBe('REVIEW_REQUIRED');
+    expect(repo.cli(['approve', 'reviewed']).status).toBe(0);
+    await agent.call('complete_phase', done('reviewed'));
+    await agent.call('complete_phase', done('running'));
+
+    expect((await agent.refused('complete_phase', done('broken'))).code).toBe('VERIFY_FAILED');
+    rmSync(repo.path('.phaseline/worktrees/slot-3/broken.bug'));
+    await agent.call('complete_phase', done('broken'));
+
+    expect(repo.cli(['status']).stdout).toContain('Which port?');
+    expect(repo.cli(['answer', 'asked', '8080']).status).toBe(0);
+    await agent.land('asked');
+    expect(await agent.call('start_phase', { phase_id: 'parked' })).toMatchObject({ attempt: 1 });
+    await agent.call('complete_phase', done('parked'));
+    await agent.land('next');
+
+    for (const id of ['running', 'parked']) expectLandedWhole(repo, id);
+    expect(new Set(Object.values(await statuses(agent)))).toEqual(new Set(['completed']));
+    expect([repo.git('status', '--porcelain'), repo.branches()]).toEqual(['', ['main']]);
+    expect(repo.read('SPEC.md')).toContain('brief_changes: enforce');
+    expectSound(repo);
+  });
+
+  test('gives its idle worktree to the next phase, and keeps one clean checkout', async () => {
+    const { repo, agent } = await open('fa4c92c/clean-checks');
+    const { workspace } = await agent.work('next', { 'next.txt': 'next\n' });
+    expect(workspace).toBe(repo.path('.phaseline/worktrees/slot-4'));
+    expect(await agent.call('complete_phase', done('next'))).not.toHaveProperty('trash');
+    expect(repo.git('worktree', 'list').match(/phaseline\/checks\//g)).toHaveLength(1);
+  });
+
+  test('with no checks key, and a failed check in the root, is finished', async () => {
+    const { repo, agent } = await open('fa4c92c/no-checks-key');
+    expect((await agent.refused('complete_phase', done('rooted'))).code).toBe('VERIFY_FAILED');
+    rmSync(repo.path('rooted.bug'));
+    await agent.call('complete_phase', done('rooted'));
+    await agent.land('next');
+    expectLandedWhole(repo, 'rooted');
+    expect([repo.git('status', '--porcelain', '-b'), repo.branches()]).toEqual(['## main', ['main']]);
     expectSound(repo);
   });
 });

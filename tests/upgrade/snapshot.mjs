@@ -1,13 +1,15 @@
 // A folder of Git repositories as one YAML file that can be read in a review, and unpacked anywhere.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { dump, load } from 'js-yaml';
 
 /** The host name under which the projects were recorded. */
 export const MACHINE = 'laptop';
+/** A file that was dated before this on purpose keeps its time and mode. */
+const BACKDATED = Date.parse('2001-01-01');
 const TREE_ENTRY = /^(\d+) \w+ (\w+)\t(.*)$/gm;
 
 /** What depends on where the folder is. A claim names its clone by a digest of the host name and the path. */
@@ -27,7 +29,7 @@ function objectOf(type, bytes) {
 /** `gitDirs` are relative to `folder`. A file that equals a blob is given as `{ blob }`, and an empty folder as null. */
 export function pack(folder, gitDirs, env) {
   const git = (gitDir, ...args) => String(execFileSync('git', ['--git-dir', gitDir, ...args], { cwd: folder, env }));
-  const snapshot = { files: {}, indexes: {}, holds: {}, objects: {} };
+  const snapshot = { files: {}, stamps: {}, indexes: {}, holds: {}, objects: {} };
   for (const gitDir of gitDirs) {
     const listed = git(gitDir, 'cat-file', '--batch-all-objects', '--batch-check=%(objectname) %(objecttype)');
     const objects = [...listed.matchAll(/(\w+) (\w+)/g)];
@@ -44,6 +46,8 @@ export function pack(folder, gitDirs, env) {
       const bytes = readFileSync(path);
       const { hash } = objectOf('blob', bytes);
       snapshot.files[name] = snapshot.objects[hash] ? { blob: hash } : String(bytes);
+      const { mode, mtime } = statSync(path);
+      if (mtime < BACKDATED) snapshot.stamps[name] = { mode, seconds: mtime / 1000 };
     }
   }
   const text = dump(snapshot, { lineWidth: -1 });
@@ -56,7 +60,7 @@ function treeBytes(listing) {
 }
 
 export function unpack(yaml, folder, env) {
-  const { files, indexes, holds, objects } = load(yaml);
+  const { files, stamps = {}, indexes, holds, objects } = load(yaml);
   // An object that names the place gets another hash here, and so does each one that leads to it.
   const built = new Map();
   const fill = (text) =>
@@ -85,6 +89,10 @@ export function unpack(yaml, folder, env) {
     else write(name, fill(file.blob ? objects[file.blob].blob : file));
   }
   for (const name of readdirSync(folder, { recursive: true })) utimesSync(join(folder, name), earlier, earlier);
+  for (const [name, { mode, seconds }] of Object.entries(stamps)) {
+    chmodSync(join(folder, name), mode);
+    utimesSync(join(folder, name), seconds, seconds);
+  }
   for (const [name, listing] of Object.entries(indexes)) {
     const args = ['--git-dir', dirname(name), 'update-index', '--index-info'];
     execFileSync('git', args, { cwd: folder, env, input: fill(listing) });

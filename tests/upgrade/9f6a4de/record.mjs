@@ -1,74 +1,23 @@
-// Has the release work on five projects, and saves each in mid-flight: node tests/upgrade/record.mjs [its dist/cli.js]
 import { ok } from 'node:assert';
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { pack } from './snapshot.mjs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  command,
+  env,
+  folder,
+  git,
+  halfDo,
+  home,
+  land,
+  parallel,
+  phaseline,
+  record,
+  root,
+  work,
+  write,
+} from '../recorder.mjs';
 
-const RELEASE = '9f6a4de';
-const home = realpathSync(mkdtempSync(join(tmpdir(), 'phaseline-')));
-process.on('exit', () => rmSync(home, { recursive: true, force: true }));
-writeFileSync(join(home, '.gitconfig'), '[user]\nname = Tester\nemail = tester@example.com\n');
-const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1', TZ: 'UTC' };
-
-function buildRelease() {
-  const cwd = join(home, 'release');
-  mkdirSync(cwd);
-  execFileSync('tar', ['-x'], { cwd, input: execFileSync('git', ['archive', RELEASE], { maxBuffer: 2 ** 28 }) });
-  execFileSync('npm', ['ci'], { cwd, stdio: 'inherit' });
-  return join(cwd, 'dist/cli.js');
-}
-
-const cli = process.argv[2] ? resolve(process.argv[2]) : buildRelease();
-const command = ['--import', new URL('preload.mjs', import.meta.url).href, cli, '--json'];
-const folder = join(home, 'recording');
-const root = join(folder, 'project');
-const git = (...args) => execFileSync('git', args, { cwd: root, env, stdio: 'pipe' });
-const phaseline = (...args) => JSON.parse(execFileSync(process.execPath, [...command, ...args], { cwd: root, env }));
-
-function write(place, files) {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(place, name)), { recursive: true });
-    writeFileSync(join(place, name), text);
-  }
-}
-
-function work(id, files = { [`${id}.txt`]: `${id}\n` }) {
-  const { workspace } = phaseline('start', id, '--executor', 'test-agent');
-  write(workspace, files);
-  return workspace;
-}
-
-function land(id) {
-  work(id);
-  phaseline('complete', id, '-s', `Did ${id}`);
-}
-
-/** Leaves a commit, an uncommitted change to its file, a new file and an ignored one. */
-function halfDo(id) {
-  const workspace = work(id);
-  phaseline('commit', id, '-m', `Begin ${id}`);
-  write(workspace, { [`${id}.txt`]: `${id}\nuncommitted\n`, [`${id}.new`]: 'untracked\n', [`${id}.log`]: 'ignored\n' });
-}
-
-function record(name, { rules = '', phases }, story) {
-  const entries = phases.map(([id, ...keys]) => [`  - id: ${id}`, `name: Phase ${id}`, ...keys].join('\n    '));
-  write(root, {
-    '.gitignore': '*.log\n',
-    'SPEC.md': `---\nverify: git --version\n${rules}---\n# Spec\n`,
-    'PLAN.md': `---\n# Typed by hand.\nphases:\n${entries.join('\n')}\n---\n`,
-  });
-  git('init', '--template=', '-b', 'main');
-  git('add', '-A');
-  git('commit', '-m', 'Initial commit');
-  story();
-  const gitDirs = ['project/.git', 'origin.git'].filter((gitDir) => existsSync(join(folder, gitDir)));
-  writeFileSync(new URL(`${RELEASE}/${name}.yaml`, import.meta.url), pack(folder, gitDirs, env));
-  rmSync(folder, { recursive: true });
-}
-
-const parallel = (id, ...keys) => [id, 'parallel: true', `file_scope: [${id}.*]`, ...keys];
 const phases = [['first'], ['second'], ['locked'], parallel('parked'), parallel('running')];
 
 record('mid-flight', { phases: [...phases, parallel('reviewed', 'require_review: true')] }, () => {
