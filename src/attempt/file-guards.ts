@@ -13,7 +13,7 @@ import { inside } from '../store/layout.js';
 import type { Attempt } from '../store/state.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
-import { DEPENDENCY_FOLDER } from '../workspace/made.js';
+import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
 import { allowedBy } from '../workspace/workspace.js';
 
 export const HEAD_BYTES = 8192;

@@ -18,7 +18,7 @@ import { isAlive, processName } from '../system/process-name.js';
 import { asIdle, isReusable } from './idle.js';
 import { Keeper } from './keeper.js';
 import { leftoversOf } from './leftovers.js';
-import { DEPENDENCY_FOLDER, weedMade } from './made.js';
+import { weedMade } from './made.js';
 import { keepLeftCommits } from './off-branch.js';
 import { teardownSite } from './provision.js';
 import { runTeardown } from './setup.js';
@@ -78,9 +78,7 @@ async function empty(
   if (!stays) await tearDown(project, call, worktree, closing);
   const { leftovers, made } = await leftoversOf(project, worktree, closing);
   for (const path of leftovers) keeper.keep(path);
-  // Without reuse, dependency folders are deleted unseen.
-  const isWatched = (path: string): boolean => closing.reuse !== undefined || !DEPENDENCY_FOLDER.test(path);
-  weedMade(worktree, made.filter(isWatched), (path) => isWatched(path) && keeper.keep(path));
+  weedMade(worktree, made, keeper.keep);
   await keepLeftCommits(project, call, worktree, closing.attempt);
   await keepSubmodules(project, call, worktree, closing, keeper);
   if (!stays) return undefined;

@@ -6,7 +6,7 @@ import { inventoryOf, setupOf } from '../store/setup-record.js';
 import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
-import { DEPENDENCY_FOLDER } from './made.js';
+import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
 import { checkoutOf } from './workspace.js';
 
 /** A folder with more new files than this is named in their place. */

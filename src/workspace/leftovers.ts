@@ -9,7 +9,8 @@ import { setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
 import { readIfThere, sameBytes } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
-import { DEPENDENCY_FOLDER, stillMade } from './made.js';
+import { sortIgnored, writtenAt } from './disposable.js';
+import { stillMade } from './made.js';
 import { ignoredInSubmodules } from './submodule-leftovers.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
@@ -22,12 +23,15 @@ async function unseenByStatus(worktree: Checkout): Promise<string[]> {
 
 /** Files at or under a path that `setup` or `copy` made, and that someone has written since. */
 function writtenSince(worktree: Checkout, path: string, since: number | undefined): string[] {
-  const stats = since === undefined || DEPENDENCY_FOLDER.test(path) ? undefined : statOf(join(worktree.top, path));
-  if (!stats?.isDirectory()) return stats && since !== undefined && stats.ctimeMs > since ? [path] : [];
+  const stats = since === undefined ? undefined : statOf(join(worktree.top, path));
+  if (!stats?.isDirectory()) return stats && since !== undefined && writtenAt(stats) > since ? [path] : [];
   return readdirSync(join(worktree.top, path)).flatMap((name) => writtenSince(worktree, `${path}/${name}`, since));
 }
 
-/** What is in the worktree, and is neither in the saved commit nor the output of `setup` or `copy`; and what `setup` made. */
+/**
+ * What is in the worktree, and is neither in the saved commit, nor the output of `setup` or `copy`, nor disposable; and
+ * what `setup` made.
+ */
 export async function leftoversOf(
   project: Project,
   worktree: Checkout,
@@ -51,10 +55,11 @@ export async function leftoversOf(
   const changed =
     (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
   const hidden = [...ignored, ...(await ignoredInSubmodules(worktree))];
-  const paths = [...changed.map(({ path }) => path), ...hidden.map(bare)];
   const unseen = await unseenByStatus(worktree);
   for (const { path, checkout } of submodulesOf(worktree))
     unseen.push(...(await unseenByStatus(checkout)).map((inner) => `${path}/${inner}`));
-  const unknown = [...paths.filter((path) => !wasThere(path)), ...edited].filter((path) => !isMade(path));
-  return { leftovers: [...unknown, ...written, ...unseen], made };
+  const isNew = (path: string): boolean => !wasThere(path) && !isMade(path);
+  const { kept } = sortIgnored(worktree.top, [...hidden.map(bare).filter(isNew), ...written]);
+  const unknown = [...changed.map(({ path }) => path).filter(isNew), ...edited.filter((path) => !isMade(path))];
+  return { leftovers: [...unknown, ...kept, ...unseen], made };
 }

@@ -6,15 +6,8 @@ import { within } from '../git/status.js';
 import { inventoryOf, type SetupRecord, type Stamps } from '../store/setup-record.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
-
-export const DEPENDENCY_FOLDER =
-  /^(?:.*?\/)??(?:node_modules|bower_components|\.venv|site-packages|__pycache__|\.tox)(?=\/|$)/;
-/** What tools keep in a dependency folder, and make again when it is gone. */
-const CACHE = /(?:^|\/)(?:\.cache|\.tmp|\.vite[\w-]*|__pycache__)(?:\/|$)/;
-/** What a package manager writes whenever it installs. */
-const RECEIPT = /\/\.(?:package-lock\.json|modules\.yaml|yarn-integrity|yarn-state\.yml)$|\.dist-info(?:\/|$)/;
-/** More changed files than this are not a person's, in a folder where a package manager has been at work. */
-const MOST_EDITS = 50;
+import { DEPENDENCY_FOLDER, RECEIPT } from '../toolchains/index.js';
+import { isDependencyCache, MOST_EDITS, sortIgnored } from './disposable.js';
 
 /** Not the time of the last change of status: pnpm and uv link one file into many worktrees, which alters that. */
 function stampOf(stats: Stats): string {
@@ -44,15 +37,16 @@ export async function stillMade(worktree: Checkout, setup: SetupRecord | undefin
   return setup.made.filter((path) => !tracked.some(within([path])));
 }
 
-/** Of the paths that differ, those that a tool wrote into a dependency folder and that nobody will miss. */
-function disposable(added: readonly string[], changed: readonly string[]): Set<string> {
+/** Of the paths that differ from what `setup` left, what may be someone's work. */
+function workAmong({ top }: Checkout, added: readonly string[], changed: readonly string[]): string[] {
   const folderOf = (path: string): string | undefined => DEPENDENCY_FOLDER.exec(path)?.[0];
-  const all = [...added, ...changed].filter(folderOf);
-  const installed = new Set(all.filter((path) => RECEIPT.test(path)).map(folderOf));
-  const edits = changed.filter((path) => installed.has(folderOf(path)) && !RECEIPT.test(path));
-  const isInstalled = (path: string): boolean =>
-    installed.has(folderOf(path)) && (edits.length > MOST_EDITS || !edits.includes(path));
-  return new Set(all.filter((path) => CACHE.test(path) || isInstalled(path)));
+  const installed = new Set([...added, ...changed].filter((path) => RECEIPT.test(path)).map(folderOf));
+  // The inventory shows an edit to a package even where its time does not, as after a later install.
+  const edits = changed.filter((path) => folderOf(path) && !RECEIPT.test(path) && !isDependencyCache(path));
+  const isByInstall = (path: string): boolean => edits.length > MOST_EDITS && installed.has(folderOf(path));
+  const patches = new Set(edits.filter((path) => !isByInstall(path)));
+  const others = [...added, ...changed].filter((path) => !patches.has(path));
+  return [...patches, ...sortIgnored(top, others).kept];
 }
 
 /**
@@ -70,10 +64,9 @@ export function weedMade(worktree: Checkout, made: readonly string[], keep: (pat
     else (known ? changed : added).push(path);
     return known === stamp;
   });
-  const unwanted = disposable(added, changed);
-  for (const path of [...added, ...changed]) if (!unwanted.has(path)) keep(path);
+  for (const path of workAmong(worktree, added, changed)) keep(path);
   // Receipts go last: after a crash, they still tell whose the rest is.
-  const receiptsLast = [...unwanted].sort((a, b) => Number(RECEIPT.test(a)) - Number(RECEIPT.test(b)));
+  const receiptsLast = [...added, ...changed].sort((a, b) => Number(RECEIPT.test(a)) - Number(RECEIPT.test(b)));
   for (const path of receiptsLast) rmSync(join(worktree.top, path), { recursive: true, force: true });
   return same > 0 && same === inventory.size;
 }

@@ -14,6 +14,7 @@ import { type Attempt, withAttempt } from '../store/state.js';
 import { scheduleClosing } from './closing.js';
 import { keepControlCopy } from './control-copies.js';
 import { baselineOf } from './dropped-base.js';
+import { weedingOfTrash } from './keeper.js';
 import { requireNothingOffBranch } from './off-branch.js';
 import { seize } from './seize.js';
 import { signParked } from './sign-parked.js';
@@ -122,6 +123,7 @@ export async function vacate(
     const { leftovers } = shelf.root;
     tx.follow({ do: 'leaveBranch', branch, tip, snapshot, base, at, controls: [...controls], leftovers, trash });
     if (!keepBranch) tx.follow({ do: 'deleteBranch', branch, tip: snapshot });
+    tx.afterwards.push(weedingOfTrash(tx.project.checkout.top, leftovers, trash));
     return;
   }
   if (controls.length > 0) tx.follow({ do: 'syncIndex', branch: base, paths: [...controls] });

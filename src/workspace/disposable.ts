@@ -1,0 +1,127 @@
+// Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
+import { readdirSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { ifPossible } from '../system/if-possible.js';
+import { statOf } from '../system/trash.js';
+import { builderOf, DEPENDENCY_FOLDER, isBuildCache, RECEIPT } from '../toolchains/index.js';
+
+/** What tools keep in a dependency folder, and make again when it is gone. */
+const CACHE =
+  /(?:^|\/)(?:\.cache|\.tmp|\.vite[\w-]*|__pycache__|\.pnpm-workspace-state[^/]*|\.pnpm\/lock\.yaml)(?:\/|$)/;
+/** More changed files than this are not a person's, in a folder where a package manager has been at work since. */
+export const MOST_EDITS = 50;
+
+/** Each names a folder in place of its files when they all go the same way. */
+export interface Sorted {
+  kept: string[];
+  disposable: string[];
+}
+
+/** Says whether a file is disposable. Of a folder it may say nothing, to be asked about each entry. */
+type Judge = (path: string, stats: Stats) => boolean | undefined;
+
+export function isDependencyCache(path: string): boolean {
+  const folder = DEPENDENCY_FOLDER.exec(path)?.[0];
+  return folder !== undefined && CACHE.test(basename(folder) + path.slice(folder.length));
+}
+
+/** A move counts as a write. But pnpm and uv link one file into many folders, and each link changes its status time. */
+export function writtenAt({ nlink, mtimeMs, ctimeMs }: Stats): number {
+  return nlink > 1 ? mtimeMs : ctimeMs;
+}
+
+function entriesOf(top: string, folder: string): string[] | undefined {
+  return ifPossible(() => readdirSync(join(top, folder)))?.map((name) => `${folder}/${name}`);
+}
+
+/** All that lies under a folder, but for caches. */
+function listingOf(top: string, folder: string, listing = new Map<string, Stats>()): Map<string, Stats> {
+  for (const path of entriesOf(top, folder) ?? []) {
+    const stats = isDependencyCache(path) ? undefined : ifPossible(() => statOf(join(top, path)));
+    if (stats) listing.set(path, stats);
+    if (stats?.isDirectory()) listingOf(top, path, listing);
+  }
+  return listing;
+}
+
+/** When a package manager ended an install, and the folders of packages into which it did. */
+function installsIn(listing: ReadonlyMap<string, Stats>): { times: number[]; homes: string[] } {
+  const [ends, firsts] = [new Map<string, number>(), [] as number[]];
+  for (const [path, stats] of listing) {
+    if (!stats.isFile() || !DEPENDENCY_FOLDER.test(path) || !RECEIPT.test(path)) continue;
+    let receipt = path;
+    while (RECEIPT.test(dirname(receipt))) receipt = dirname(receipt);
+    ends.set(receipt, Math.max(ends.get(receipt) ?? 0, stats.mtimeMs));
+    // A receipt that is written over at each install still has the date of the first.
+    if (receipt === path && stats.birthtimeMs > 0) firsts.push(Math.min(stats.birthtimeMs, stats.mtimeMs));
+  }
+  return { times: [...ends.values(), ...firsts], homes: [...new Set([...ends.keys()].map(dirname))] };
+}
+
+/** The files of an installed folder that the package manager did not write. Nothing if it has no receipt. */
+function patchesIn(listing: ReadonlyMap<string, Stats>): Set<string> | undefined {
+  const { times, homes } = installsIn(listing);
+  if (times.length === 0) return undefined;
+  const latest = Math.max(...times);
+  // An install leaves other packages alone, and gives one that it replaces a new folder. So a file that was written
+  // into a package which an earlier install had finished is a patch too.
+  const isInterim = (path: string, stats: Stats): boolean => {
+    const folder = dirname(path);
+    const born = listing.get(folder)?.birthtimeMs;
+    if (!born || !stats.isFile() || !times.some((time) => born < time && time < writtenAt(stats))) return false;
+    return !basename(folder).startsWith('.') && homes.some((home) => folder.startsWith(`${home}/`));
+  };
+  const [later, interim] = [[] as string[], [] as string[]];
+  for (const [path, stats] of listing) {
+    if (stats.isDirectory() || RECEIPT.test(path)) continue;
+    if (writtenAt(stats) > latest) later.push(path);
+    else if (isInterim(path, stats)) interim.push(path);
+  }
+  return new Set(interim.length > MOST_EDITS ? later : [...later, ...interim]);
+}
+
+/** The judge of all that is in a dependency folder or a build cache. Nothing for any other folder. */
+function judgeOf(top: string, folder: string): Judge | undefined {
+  const isDependencies = DEPENDENCY_FOLDER.test(folder);
+  if (!isDependencies && !isBuildCache(join(top, folder))) return undefined;
+  if (isDependencies ? isDependencyCache(folder) : builderOf(join(top, folder))) return () => true;
+  const listing = listingOf(top, folder);
+  // A virtual environment calls itself a cache too, whatever its name, and may hold a patch.
+  if (!isDependencies && ![...listing.keys()].some((path) => DEPENDENCY_FOLDER.test(path))) return () => true;
+  const patches = patchesIn(listing);
+  if (!patches) return (path) => isDependencyCache(path) || listing.size === 0;
+  return (path, stats) => {
+    if (isDependencyCache(path)) return true;
+    return stats.isDirectory() ? undefined : listing.has(path) && !patches.has(path);
+  };
+}
+
+/** Sorts ignored files and folders of the checkout at `top`. It changes nothing. */
+export function sortIgnored(top: string, paths: readonly string[]): Sorted {
+  const judges = new Map<string, Judge | undefined>();
+  /** The outermost one counts. Git may list a folder's entries and not the folder, as when it ignores itself. */
+  const judgeIn = (folder: string): Judge | undefined => {
+    if (folder === '.') return undefined;
+    if (!judges.has(folder)) judges.set(folder, judgeIn(dirname(folder)) ?? judgeOf(top, folder));
+    return judges.get(folder);
+  };
+  const sort = (path: string): Sorted => {
+    const whole = (isDisposable = false): Sorted =>
+      isDisposable ? { kept: [], disposable: [path] } : { kept: [path], disposable: [] };
+    const stats = ifPossible(() => statOf(join(top, path)));
+    if (!stats?.isDirectory()) return whole(stats && judgeIn(dirname(path))?.(path, stats));
+    const entries = entriesOf(top, path);
+    // A repository may have commits of its own.
+    if (!entries || entries.includes(`${path}/.git`)) return whole();
+    const judge = judgeIn(path);
+    const verdict = judge?.(path, stats);
+    if (verdict !== undefined || entries.length === 0) return whole(verdict ?? judge !== undefined);
+    const inner = together(entries.map(sort));
+    return inner.kept.length > 0 && inner.disposable.length > 0 ? inner : whole(inner.kept.length === 0);
+  };
+  return together(paths.map(sort));
+}
+
+function together(parts: readonly Sorted[]): Sorted {
+  return { kept: parts.flatMap(({ kept }) => kept), disposable: parts.flatMap(({ disposable }) => disposable) };
+}

@@ -1,0 +1,172 @@
+// @module-tag slow
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { filesIn } from '../crash/picture.js';
+import { Repo, tempFolder, writeFile } from '../support/repo.js';
+import { done, expectTidy, failed } from '../support/watch.js';
+
+const IGNORED = 'node_modules\ntarget\nbuild\nout\n__pycache__\n';
+const TAG = 'Signature: 8a477f597d28d172789f06886806bc55\n';
+const ENDINGS = [
+  ['complete_phase', done('a')],
+  ['fail_phase', failed('a')],
+  ['update_phase', { phase_id: 'a', status: 'deferred' }],
+];
+
+/** The command with which the real npm installs a package of ours, from no registry. */
+function installing(name) {
+  const folder = tempFolder();
+  writeFile(join(folder, 'package/package.json'), JSON.stringify({ name, version: '1.0.0' }));
+  for (const file of ['index.js', 'lib/util.js']) writeFile(join(folder, 'package', file), 'as published');
+  execFileSync('tar', ['-czf', 'package.tgz', 'package'], { cwd: folder });
+  return `npm install --offline --no-audit --no-fund --prefix . ${folder}/package.tgz`;
+}
+
+/** File times move in steps of a few milliseconds, so what comes next must not share one with this. */
+async function write(workspace, files) {
+  await sleep(20);
+  for (const [path, text] of Object.entries(files)) workspace.write(path, text);
+  await sleep(20);
+}
+
+async function working({ rules, parallel = true, files = { '.gitignore': IGNORED }, before } = {}) {
+  const repo = Repo.create({ phases: [{ id: 'a', parallel }], rules: { checks: 'workspace', ...rules }, files });
+  await before?.(repo);
+  const agent = await repo.agent();
+  const workspace = repo.at((await agent.work('a', { 'a.txt': 'a\n' })).workspace);
+  const run = (line) => execFileSync('sh', ['-c', line], { cwd: workspace.root, env: repo.env, stdio: 'pipe' });
+  /** Ends the phase, and gives what is in its trash then. */
+  const end = async (tool = 'complete_phase', args = done('a')) => {
+    await agent.call(tool, args);
+    return repo.has('.phaseline/trash/a-1') ? filesIn(repo.path('.phaseline/trash/a-1')) : undefined;
+  };
+  return { repo, agent, workspace, run, end };
+}
+
+const PATCH = { 'node_modules/left/lib/util.js': 'patched' };
+const BUILD = { 'target/CACHEDIR.TAG': TAG, 'target/debug/app': 'built again' };
+
+describe.each([
+  { installer: 'the agent', reuse_worktrees: false },
+  { installer: 'the agent', reuse_worktrees: true },
+  { installer: 'setup', reuse_worktrees: false },
+  { installer: 'setup', reuse_worktrees: true },
+])('installed and built by $installer, with reuse_worktrees: $reuse_worktrees', ({ installer, reuse_worktrees }) => {
+  async function installed() {
+    const line = `${installing('left')} && mkdir -p target/debug && echo '${TAG.trim()}' > target/CACHEDIR.TAG && echo built > target/debug/app`;
+    const phase = await working({ rules: { reuse_worktrees, setup: installer === 'setup' ? [line] : [] } });
+    if (installer !== 'setup') phase.run(line);
+    return phase;
+  }
+
+  test.each(ENDINGS)('%s keeps a patch, and neither the packages nor the build', async (tool, args) => {
+    const { workspace, end } = await installed();
+    await write(workspace, { ...PATCH, ...BUILD, 'target/debug/new': '', 'node_modules/.vite/results': '' });
+    expect(await end(tool, args)).toEqual(PATCH);
+  });
+
+  test('patches from before and after a second install are kept, and its package is not', async () => {
+    const { workspace, run, end } = await installed();
+    const earlier = { ...PATCH, 'node_modules/left/added.js': 'added' };
+    const later = { 'node_modules/right/index.js': 'patched too' };
+    await write(workspace, earlier);
+    run(installing('right'));
+    await write(workspace, later);
+    expect(await end()).toEqual({ ...earlier, ...later });
+  });
+});
+
+test('packages and caches alone leave no trash', async () => {
+  const { workspace, run, end } = await working();
+  run(installing('left'));
+  await write(workspace, { ...BUILD, 'src/__pycache__/a.pyc': '', 'web/node_modules/.vite/results': '' });
+  expect(await end()).toBeUndefined();
+});
+
+test('a patch in packages that copy brought is kept', async () => {
+  const before = (repo) => write(repo, { 'node_modules/left/lib/util.js': '', 'node_modules/.package-lock.json': '' });
+  const { workspace, end } = await working({ rules: { copy: ['node_modules'] }, before });
+  await write(workspace, PATCH);
+  expect(await end()).toEqual(PATCH);
+});
+
+test.each([
+  ['a dependency folder with no receipt', { 'node_modules/mine/index.js': 'mine', 'node_modules/.cache/x': '' }],
+  ['a folder whose tag has no signature', { 'target/CACHEDIR.TAG': 'Not a cache', 'target/plan.md': 'mine' }],
+])('%s is kept whole', async (_what, files) => {
+  const { workspace, end } = await working();
+  await write(workspace, files);
+  expect(await end()).toEqual(files);
+});
+
+test('an ignored folder is kept without the build cache in it', async () => {
+  const { workspace, end } = await working();
+  await write(workspace, { 'out/notes.md': 'mine', 'out/debug/CMakeCache.txt': '', 'out/debug/app': '' });
+  expect(await end()).toEqual({ 'out/notes.md': 'mine' });
+});
+
+test('a repository among the packages is kept, though it is older than the receipt', async () => {
+  const { repo, workspace, end } = await working();
+  workspace.git('init', '-q', 'node_modules/fork');
+  await write(workspace, { 'node_modules/.package-lock.json': '{}' });
+  await end();
+  expect(repo.has('.phaseline/trash/a-1/node_modules/fork/.git/HEAD')).toBe(true);
+});
+
+test.each(['.venv', 'env'])('a patch is kept from %s, which ignores itself and is tagged as a cache', async (name) => {
+  const { workspace, end } = await working();
+  const packages = `${name}/lib/python3.13/site-packages`;
+  await write(workspace, { [`${name}/.gitignore`]: '*', [`${name}/CACHEDIR.TAG`]: TAG, [`${name}/bin/tool`]: '' });
+  await write(workspace, { [`${packages}/left/a.py`]: '', [`${packages}/left/b.py`]: '' });
+  await write(workspace, { [`${packages}/left-1.0.dist-info/RECORD`]: '' });
+  await write(workspace, { [`${packages}/left/a.py`]: 'patched', [`${packages}/left/__pycache__/a.pyc`]: '' });
+  expect(await end()).toEqual({ [`${packages}/left/a.py`]: 'patched' });
+});
+
+test.runIf(spawnSync('python3', ['-c', 'import ensurepip']).status === 0)(
+  'of the packages in a real virtual environment, only the patch is kept',
+  async () => {
+    const { workspace, run, end } = await working({ files: { '.gitignore': '.venv\n' } });
+    execFileSync('python3', ['-m', 'venv', workspace.path('.venv')]);
+    await sleep(20);
+    run('for file in .venv/lib/*/site-packages/pip/__init__.py; do echo "# patched" >> $file; done');
+    const kept = Object.keys(await end()).filter((path) => path.includes('site-packages'));
+    expect(kept).toEqual([expect.stringMatching(/pip\/__init__\.py$/)]);
+  },
+);
+
+describe('in the root', () => {
+  test.each(ENDINGS)('%s leaves in place what the base ignores', async (tool, args) => {
+    const { repo, end } = await working({ parallel: false });
+    await write(repo, { ...PATCH, ...BUILD });
+    expect(await end(tool, args)).toBeUndefined();
+    for (const [path, text] of Object.entries({ ...PATCH, ...BUILD })) expect(repo.read(path)).toBe(text);
+  });
+
+  test.each(ENDINGS.slice(1))("%s keeps only the patch of what the phase's own rules hid", async (tool, args) => {
+    const { repo, run, end } = await working({ parallel: false, files: {} });
+    run(installing('left'));
+    await write(repo, { '.gitignore': IGNORED, ...PATCH, ...BUILD });
+    expect(await end(tool, args)).toEqual(PATCH);
+    expect([repo.has('node_modules'), repo.has('target')]).toEqual([false, false]);
+  });
+
+  test('a build alone leaves no trash', async () => {
+    const { repo, end } = await working({ parallel: false, files: {} });
+    await write(repo, { '.gitignore': IGNORED, ...BUILD });
+    expect(await end('fail_phase', failed('a'))).toBeUndefined();
+    expectTidy(repo);
+  });
+
+  test('a second parking spares the patch that the first one kept', async () => {
+    const { repo, agent, run, end } = await working({ parallel: false, files: {} });
+    run(installing('left'));
+    await write(repo, { '.gitignore': IGNORED, ...PATCH });
+    await end(...ENDINGS[2]);
+    await agent.call('start_phase', { phase_id: 'a' });
+    run('npm install --offline --no-audit');
+    expect(await end(...ENDINGS[2])).toEqual(PATCH);
+  });
+});
