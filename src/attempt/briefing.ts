@@ -72,12 +72,8 @@ export function hasNewBrief(view: View, phase: Phase, { given }: Attempt): boole
   return given.briefs.at(-1)?.digest !== briefDigest(briefOf(view, phase)) || hasNewCovers(view, phase, given);
 }
 
-export function mustHearBrief(view: View, phase: Phase, attempt: Attempt): boolean {
-  return view.rules.brief_changes === 'enforce' && hasNewBrief(view, phase, attempt);
-}
-
 export function requireBriefHeard(view: View, phase: Phase, attempt: Attempt): void {
-  if (!mustHearBrief(view, phase, attempt)) return;
+  if (!hasNewBrief(view, phase, attempt)) return;
   const message = `The brief of phase "${phase.id}" has changed since it was given, so the work has not landed.`;
   throw new Refusal('BRIEF_CHANGED', message, advice`Read the new text, make the work fit it, and ${AGAIN}.`);
 }

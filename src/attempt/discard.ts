@@ -1,5 +1,6 @@
 import { movingBase } from '../engine/base-elsewhere.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
+import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { settleRecord } from '../files/audit/record.js';
 import { readStatus } from '../git/status.js';
@@ -17,6 +18,7 @@ import { entryFor, recordMessage } from './entry.js';
 import { notify } from './notify.js';
 import { freeRef, noteFinish } from './past.js';
 import { describePutAway, type PutAway } from './put-away.js';
+import { sameCode } from './review.js';
 
 export type Failed = Partial<PutAway> & {
   phase_id: string;
@@ -38,6 +40,12 @@ export function nextAfterFailure({ call, rules }: Transaction, phase: Phase): st
   );
 }
 
+/** Whether the attempt's last checks failed on the base too, and the base's code is still that. */
+export async function isBaseToBlame(project: Project, { check, base }: Attempt): Promise<boolean> {
+  const [judged, tip] = [check?.failure?.base, await project.checkout.tipOf(base)];
+  return judged?.fails === true && tip !== undefined && sameCode(project, judged.commit, tip).catch(() => false);
+}
+
 /** Saves a running attempt to a ref, clears its workspace, and commits the failure to the base. */
 export async function discard(tx: Transaction, running: Attempt, error: string, usage?: Usage): Promise<Failed> {
   const { project } = tx;
@@ -53,7 +61,9 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
     ...withoutAttempt(tx.state, id),
     owed: [...tx.state.owed, ...(weakened ? [{ phase: id, gates: attempt.gates }] : [])],
   };
-  const phase = tx.setStatus(before, 'failed', { attempts: before.attempts + 1 });
+  const isExcused = await isBaseToBlame(project, attempt);
+  if (isExcused) tx.warn('The base fails its checks too, so no attempt was spent.');
+  const phase = tx.setStatus(before, 'failed', isExcused ? {} : { attempts: before.attempts + 1 });
   const outside = outOfScope(phase, tx.rules, files);
   const trash = shelf.root?.nested.length ? trashOf(attempt) : undefined;
   const entry = entryFor(tx, phase, attempt, {
@@ -64,6 +74,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
     files,
     saved_ref,
     trash,
+    marks: isExcused ? ['the base fails its checks too, so no attempt was spent'] : undefined,
     out_of_scope: outside.length > 0 ? outside : undefined,
   });
   tx.record([entry]);

@@ -1,6 +1,6 @@
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
-import { changesBetween, isAncestor, mergeTrees, parentsOf } from '../git/commits.js';
+import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
 import { advice, askFavour, calling } from '../plan/advice.js';
 import { gatesOf, protectedAmong, weakenings } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
@@ -9,6 +9,7 @@ import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
 import { committedChanges } from '../workspace/changes.js';
+import { type CheckChange, changesToChecks, reviewableAmong } from './check-changes.js';
 import { ControlChanges } from './control-changes.js';
 import { notify } from './notify.js';
 
@@ -45,19 +46,50 @@ export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): strin
   return digest([weakenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
 }
 
+/** Two commits and the checks decide the answer, so it can be kept. */
+const knownCheckChanges = new Map<string, CheckChange[]>();
+
+/** How an attempt's commits change what judges them. */
+export async function checkChangesOf(project: Project, submission: Submission): Promise<CheckChange[]> {
+  const { rules, phase, baseTip, head } = submission;
+  const work = { to: head, verify: rules.verify, own: phase.verify, prove: gatesOf(rules, phase).prove };
+  const key = digest([project.root, baseTip, work]);
+  const from = (): Promise<string> => mergeBase(project.checkout, baseTip, head);
+  const found =
+    knownCheckChanges.get(key) ??
+    (await changesToChecks(project, { ...work, from, changes: await committedChanges(project, baseTip, head) }));
+  if (knownCheckChanges.size >= 64) knownCheckChanges.clear();
+  knownCheckChanges.set(key, found);
+  return found;
+}
+
+/** The same for the attempt's branch as it is now. */
+export async function checkChangesOn(
+  project: Project,
+  rules: Rules,
+  phase: Phase,
+  attempt: Attempt,
+): Promise<CheckChange[]> {
+  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
+  return head && baseTip ? checkChangesOf(project, { rules, phase, attempt, head, baseTip }) : [];
+}
+
 /** Why a person must see this attempt before it lands, if they must. `files` are those that it changed. */
 export function reasonForReview(
   rules: Rules,
   phase: Phase,
   attempt: Attempt,
   files: readonly string[],
+  checkChanges: readonly CheckChange[] = [],
 ): string | undefined {
   const gates = gatesOf(rules, phase);
   const weaker = weakenings(attempt.gates, gates);
   const guarded = new Set([attempt.gates, gates].flatMap(({ protect }) => protectedAmong(protect, files)));
+  const ofChecks = attempt.gates.protects_checks || gates.protects_checks ? reviewableAmong(checkChanges) : [];
   const reasons = [
     weaker.length > 0 && `its checks were weakened since the attempt began: ${weaker.join('; ')}`,
     attempt.rewrote && `it rewrote verify in its own copy of ${attempt.rewrote}`,
+    ofChecks.length > 0 && `it ${some(ofChecks, 8, '; ')}`,
     guarded.size > 0 && `it changes what SPEC.md protects: ${some([...guarded], 20)}`,
   ].filter(Boolean);
   return reasons.join(', and ') || (gates.review ? 'require_review is on' : undefined);
@@ -126,10 +158,9 @@ export async function isApproved(project: Project, submission: Submission): Prom
 export async function reviewOwed(project: Project, submission: Submission): Promise<string | undefined> {
   const { rules, phase, attempt, head, baseTip } = submission;
   const isControl = project.layout.controlTest();
-  const protects = rules.protect.length > 0 || attempt.gates.protect?.length;
-  const changes = protects ? await committedChanges(project, baseTip, head) : [];
+  const changes = await committedChanges(project, baseTip, head);
   const files = changes.flatMap(({ path }) => (isControl(path) ? [] : project.layout.fromTop(path)));
-  const why = reasonForReview(rules, phase, attempt, files);
+  const why = reasonForReview(rules, phase, attempt, files, await checkChangesOf(project, submission));
   return why && !(await isApproved(project, submission)) ? why : undefined;
 }
 

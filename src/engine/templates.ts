@@ -9,8 +9,7 @@ import type { Project } from './project.js';
 
 /** Why a rule that the template lacks was written. */
 const REASONS = {
-  checks: 'Checks run in a checkout of exactly what lands, for several phases at once',
-  brief_changes: 'An agent must have heard of a change to its brief before its phase lands',
+  copy: 'Ignored files that the checks and each worktree get from this folder',
   commit_style: "phaseline's own commits pass commitlint",
 };
 

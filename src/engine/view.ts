@@ -94,6 +94,12 @@ export function invalidPlan(problems: readonly Problem[]): Refusal {
   return new Refusal('PLAN_INVALID', message + more, hint, { problems });
 }
 
+/** A safety key that is misspelt, or has a bad value, may be meant to hold back the very work that asks to land. */
+export function requireSafetyKeys({ spec, plan }: Partial<Pick<View, 'spec' | 'plan'>>): void {
+  const mistakes = [...(spec?.warnings ?? []), ...(plan?.warnings ?? [])].filter(({ stopsLanding }) => stopsLanding);
+  if (mistakes.length > 0) throw invalidPlan(mistakes);
+}
+
 export function requireReadable({ documents, broken }: Reading): void {
   for (const kind of KINDS) {
     if (!broken[kind] || documents[kind]) continue;

@@ -1,3 +1,4 @@
+import { SAFETY_KEYS } from '../plan/rules.js';
 import { didYouMean, nearest } from '../plan/suggest.js';
 import { quoted } from '../plan/validate.js';
 import { leavesProject } from '../plan/validate-path.js';
@@ -85,15 +86,32 @@ export function oneOf<T extends string>(names: readonly T[], spell = speller(nam
   };
 }
 
+/** Warnings about a key. One that guards the base cannot be passed over. */
+export function aboutKey(key: string, notes: readonly Note[]): Note[] {
+  if (!SAFETY_KEYS.includes(key)) return [...notes];
+  return notes.map((note) => ({
+    ...note,
+    message: `${note.message} Nothing lands until this is mended.`,
+    stopsLanding: true,
+  }));
+}
+
+/** Keys that front matter often has, and that only happen to be a letter away from one of ours. */
+const OTHER_WORDS = /^(?:projects?|product|lang|score|prose|brand)$/i;
+
 /** A warning for an unknown key that is probably a known one, mistyped. */
 export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[]): Note[] {
   const [, glued = ''] = /^(\w+):/.exec(key) ?? [];
   if (known.includes(glued))
-    return [{ offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` }];
-  const match = nearest(key, known);
+    return aboutKey(glued, [
+      { offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` },
+    ]);
+  const match = OTHER_WORDS.test(key) ? undefined : nearest(key, known);
   // Short words are two edits away from many others: `date` is no misspelling of `name`.
   if (match === undefined || (match.length < 7 && !isOneSlipFrom(key.toLowerCase(), match))) return [];
-  return [{ offset: keyNode.start, message: `The key ${quoted(key)} has no effect. Did you mean "${match}"?` }];
+  return aboutKey(match, [
+    { offset: keyNode.start, message: `The key ${quoted(key)} has no effect. Did you mean "${match}"?` },
+  ]);
 }
 
 /** One letter more, fewer or different, or two neighbours swapped. */

@@ -1,7 +1,7 @@
 import { type Problem, Unreadable } from '../plan/problem.js';
 
 /** A problem that knows its offset in a text, but not yet its line. */
-export type Note = { offset: number; message: string };
+export type Note = { offset: number; message: string; stopsLanding?: true };
 
 const isBreak = (code: number): boolean => code === 10 || code === 13;
 
@@ -55,13 +55,13 @@ export function toProblems(file: string, text: string, notes: readonly Note[]): 
   let end = lineEnd(text, 0);
   return notes
     .toSorted((a, b) => a.offset - b.offset)
-    .map(({ offset, message }) => {
+    .map(({ offset, ...note }) => {
       while (end < offset && end < text.length) {
         start = nextLine(text, end);
         end = lineEnd(text, start);
         line++;
       }
-      return { file, line, column: Math.max(1, offset - start + 1), message };
+      return { file, line, column: Math.max(1, offset - start + 1), ...note };
     });
 }
 

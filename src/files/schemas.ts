@@ -45,21 +45,24 @@ export const specFrontMatter = z
     checks: z
       .enum(['workspace', 'clean'])
       .describe(
-        "Where verify runs: in the phase's workspace, or in a clean checkout of what will land, for all waiting phases at once. Default: workspace.",
+        "Where verify runs: in a clean checkout of what will land, or in the phase's workspace, which marks each entry. Default: clean.",
       ),
-    protect: texts.describe("Globs of files, such as check scripts, whose change needs a person's review."),
-    prove: texts.describe("Globs of test files. A phase's tests must fail on the base's code. Needs checks: clean."),
-    setup: texts.describe('Commands to run in each new worktree, and again when setup_inputs change.'),
-    setup_inputs: texts.describe('Globs of the files that setup reads. Default: the usual manifests and lockfiles.'),
+    protect: texts.describe(
+      "Globs of files whose change needs a person's review, besides the checks' own scripts, settings and tests. An empty list protects nothing.",
+    ),
+    prove: texts.describe("Globs of test files. A phase's tests must fail on the base's code."),
+    setup: texts.describe(
+      "Commands that make a worktree or the clean checkout fit to work in. Default: none in a worktree, and the toolchains' own install in the clean checkout.",
+    ),
+    setup_inputs: texts.describe(
+      "Globs of all the files that setup reads. Without it, setup runs for every change, unless it is a toolchain's pure install.",
+    ),
     teardown: texts.describe('Commands to run before a worktree is removed.'),
     notify: texts.describe(
       'Commands to run with an event as JSON on stdin: review wanted, question, landed, failed, locked.',
     ),
     copy: texts.describe('Ignored files to copy into each new worktree.'),
     scope: z.enum(['warn', 'enforce']).describe("What a change outside a phase's file_scope does. Default: warn."),
-    brief_changes: z
-      .enum(['warn', 'enforce'])
-      .describe('enforce refuses, once, a complete_phase that is the first to hear of a changed brief. Default: warn.'),
     shared_files: texts.describe('Files that never count as a conflict or as out of scope.'),
     workspace: z
       .enum(['auto', 'worktree'])

@@ -1,36 +1,31 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { roughText } from '../files/encoding.js';
-import { isJsonObject } from '../plan/json.js';
 import { readIfThere } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
-import { readJson } from './json-text.js';
-import { type Invocation, invocationsIn } from './shell-commands.js';
+import { entriesIn, jsonIn } from '../toolchains/folder.js';
+import { foldersAbove } from '../toolchains/paths.js';
+import { includesOf, Makefile } from './makefile.js';
+import { type Command, commandsIn, type Invocation } from './shell-commands.js';
+
+type Read = (path: string) => Promise<string | undefined>;
 
 /** A piece of work, as far as its checks go. Paths are relative to the project. */
 export interface ChangedProject {
-  changed: ReadonlySet<string>;
-  /** A file as it was before the work. */
-  before(path: string): Promise<Buffer | undefined>;
-  after(path: string): Buffer | undefined;
+  /** Git's letter for each file of the work. */
+  changed: ReadonlyMap<string, string>;
+  before: Read;
+  after: Read;
 }
 
-/** A file, or one `script` of a package.json. */
-export type ChangedScript = { path: string; script?: string };
+/** A file, or one `part` of it: a script of a package.json, or a target or variable of a Makefile. */
+export type ChangedScript = { path: string; part?: string; isNew: boolean; isShell?: boolean };
 
-const LARGEST_SCRIPT = 1_000_000;
+export const LARGEST_SCRIPT = 1_000_000;
 
-type Package = { name?: unknown; scripts: ReadonlyMap<string, unknown> };
-
-function packageIn(bytes: Buffer | undefined): Package {
-  const json = bytes && ifPossible(() => readJson('package.json', bytes));
-  const { name, scripts } = isJsonObject(json) ? json : { name: undefined, scripts: undefined };
-  return { name, scripts: new Map(isJsonObject(scripts) ? Object.entries(scripts) : []) };
-}
-
-function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === '.' ? [] : [folder, ...foldersAbove(folder)];
+function packageIn(text = ''): { name?: unknown; scripts: ReadonlyMap<string, unknown> } {
+  const { name, scripts } = jsonIn(text);
+  return { name, scripts: new Map(entriesIn(scripts)) };
 }
 
 function isCalled(script: string, name: string): boolean {
@@ -38,80 +33,127 @@ function isCalled(script: string, name: string): boolean {
   return wildcard === undefined ? [name, `pre${name}`, `post${name}`].includes(script) : script.startsWith(stem);
 }
 
-/** Follows what commands start, through shell scripts and package.json, and notes what of it the work changed. */
-class Trail {
+/** The first of the files that is there, with those that it includes. */
+async function makefileIn(read: Read, { files, folder }: Invocation & { is: 'recipes' }) {
+  for (const path of files) {
+    const text = await read(path);
+    if (text === undefined) continue;
+    const included = includesOf(text).map((name) => posix.join(folder, name));
+    const texts = await Promise.all(included.map(read));
+    return { path, included, text: [...texts, text].join('\n') };
+  }
+  return undefined;
+}
+
+/** Follows what commands start, through shell scripts, package.json and Makefiles, and notes what of it the work changed. */
+export class Trail {
   readonly found: ChangedScript[] = [];
+  /** `inPackage` is for a line of a package.json, whose programs come with the install. */
+  readonly commands: (Command & { inPackage: boolean })[] = [];
+  /** The files that are run, or that say what is. */
+  readonly files: string[] = [];
   /** Every line of shell that was followed, and the text of every other program that one names. */
   readonly shell: string[] = [];
   readonly programs: string[] = [];
   private readonly seen = new Set<string>();
 
-  constructor(private readonly project: ChangedProject) {}
+  private constructor(private readonly project: ChangedProject) {}
 
-  async follow(text: string, cwd: string, home?: string): Promise<void> {
+  /** This reads text, so it misses what only a run would show. */
+  static async of(commands: readonly string[], project: ChangedProject): Promise<Trail> {
+    const trail = new Trail(project);
+    for (const command of commands) await trail.follow(command, '.');
+    return trail;
+  }
+
+  /** All that the commands run in a folder. */
+  static in(folder: string, commands: readonly string[]): Promise<Trail> {
+    return Trail.of(commands, { changed: new Map(), before: scriptsIn(folder), after: scriptsIn(folder) });
+  }
+
+  private async follow(text: string, cwd: string, home = cwd, inPackage = false): Promise<void> {
     this.shell.push(text);
-    for (const invocation of invocationsIn(text, cwd, home)) {
-      if (invocation.is === 'file') await this.file(invocation, cwd);
-      else for (const folder of this.foldersOf(invocation)) await this.scripts(folder, invocation);
+    for (const command of commandsIn(text, cwd, home)) {
+      this.commands.push({ ...command, inPackage });
+      for (const started of command.starts) {
+        if (started.is === 'file') await this.file(started, command.cwd, inPackage);
+        else if (started.is === 'recipes') await this.recipes(started);
+        else for (const folder of this.foldersOf(started)) await this.scripts(folder, started);
+      }
     }
   }
 
-  private isNew(...key: string[]): boolean {
+  private isFirstVisit(...key: string[]): boolean {
     return this.seen.size < this.seen.add(key.join('\0')).size;
   }
 
-  private async file({ path, shell }: Invocation & { is: 'file' }, cwd: string): Promise<void> {
-    if (!this.isNew(path)) return;
-    if (this.project.changed.has(path)) this.found.push({ path });
-    const bytes = this.project.after(path);
-    const text = bytes ? roughText(bytes) : '';
-    if (shell || path.endsWith('.sh') || /^#!.*\b(?:ba|da|k|z)?sh\b/.test(text))
-      await this.follow(text, cwd, posix.dirname(path));
+  private async file({ path, shell }: Invocation & { is: 'file' }, cwd: string, inPackage: boolean): Promise<void> {
+    if (!this.isFirstVisit(path)) return;
+    const [kind, text = ''] = [this.project.changed.get(path), await this.project.after(path)];
+    const isShell = shell || path.endsWith('.sh') || /^#!.*\b(?:ba|da|k|z)?sh\b/.test(text);
+    this.files.push(path);
+    if (kind) this.found.push({ path, isNew: kind === 'A', isShell });
+    if (isShell) await this.follow(text, cwd, posix.dirname(path), inPackage);
     else this.programs.push(text);
+  }
+
+  /** A Makefile names a file by its path, its name or a part of that, and with any ending. */
+  private isNamed(kind: string, word: string): boolean {
+    const stem = /^[^-;&|<>`]/.test(word) && !/[;&|<>`]/.test(word) ? posix.parse(word).name : '';
+    const fits = (name: string): boolean => name === stem || name.split(/[_-]/).includes(stem);
+    return [...this.project.changed].some(([path, its]) => its === kind && fits(posix.parse(path).name));
+  }
+
+  private async recipes(invocation: Invocation & { is: 'recipes' }): Promise<void> {
+    const { files, folder, goals, isJust } = invocation;
+    if (!this.isFirstVisit(...files, ...goals)) return;
+    const { changed, before, after } = this.project;
+    const file = await makefileIn(after, invocation);
+    if (file) this.files.push(file.path, ...file.included);
+    const now = new Makefile(file?.text ?? '', isJust);
+    const path = [...files, ...(file?.included ?? [])].find((each) => changed.has(each));
+    if (path) {
+      const old = await makefileIn(before, invocation);
+      const parts = new Makefile(old?.text ?? '', isJust).changesIn(now, goals, {
+        isAdded: (word) => this.isNamed('A', word),
+        isDeleted: (word) => this.isNamed('D', word),
+      });
+      const isNew = (part: string): boolean => !old?.text.includes(part);
+      this.found.push(...(old ? parts.map((part) => ({ path, part, isNew: isNew(part) })) : [{ path, isNew: true }]));
+    }
+    for (const line of now.shellFor(goals)) await this.follow(line, folder);
   }
 
   /** Of a monorepo's packages, only those in which something changed are looked at. */
   private foldersOf({ folder, packages }: Invocation & { is: 'scripts' }): Iterable<string> {
-    return packages ? new Set([...this.project.changed].flatMap(foldersAbove)) : [folder];
+    return packages ? new Set([...this.project.changed.keys()].flatMap(foldersAbove)) : [folder];
   }
 
-  private async scripts(folder: string, { names, packages = [] }: Invocation & { is: 'scripts' }): Promise<void> {
+  private async scripts(folder: string, { names, packages }: Invocation & { is: 'scripts' }): Promise<void> {
     const path = posix.join(folder, 'package.json');
-    const now = packageIn(this.project.after(path));
+    this.files.push(path);
+    const now = packageIn(await this.project.after(path));
     const before = this.project.changed.has(path) ? packageIn(await this.project.before(path)) : now;
     const picks = (pick: string): boolean =>
       /[*{[!]|\.\.\./.test(pick) || pick === before.name || `${folder}/`.startsWith(posix.join(pick, '/'));
-    if (packages.length > 0 && !packages.some(picks)) return;
-    for (const script of new Set([...before.scripts.keys(), ...now.scripts.keys()])) {
-      if (!names.some((name) => isCalled(script, name)) || !this.isNew(path, script)) continue;
-      const line = now.scripts.get(script);
-      if (String(line) !== String(before.scripts.get(script))) this.found.push({ path, script });
-      if (typeof line === 'string') await this.follow(line, folder);
+    if (packages?.length && !packages.some(picks)) return;
+    const isRun = (script: string): boolean => names.some((name) => isCalled(script, name));
+    // A monorepo's package that had no such script only adds to what is run.
+    if (packages && ![...before.scripts.keys()].some(isRun)) return;
+    for (const part of new Set([...before.scripts.keys(), ...now.scripts.keys()])) {
+      if (!isRun(part) || !this.isFirstVisit(path, part)) continue;
+      const [was, line] = [before.scripts.get(part), now.scripts.get(part)];
+      if (String(line) !== String(was)) this.found.push({ path, part, isNew: was === undefined });
+      if (typeof line === 'string') await this.follow(line, folder, folder, true);
     }
   }
 }
 
-async function trailOf(commands: readonly string[], project: ChangedProject): Promise<Trail> {
-  const trail = new Trail(project);
-  for (const command of commands) await trail.follow(command, '.');
-  return trail;
-}
-
-/** The scripts that the commands run and the work changed. This reads text, so it misses what only a run would show. */
-export async function changedScripts(commands: readonly string[], project: ChangedProject): Promise<ChangedScript[]> {
-  return (await trailOf(commands, project)).found;
-}
-
 /** A reader of the files in a folder that are small enough to be scripts. */
-export function scriptsIn(folder: string): ChangedProject['after'] {
-  return (path) =>
-    ifPossible(() => {
-      const stats = statSync(join(folder, path));
-      return stats.isFile() && stats.size <= LARGEST_SCRIPT ? readIfThere(join(folder, path)) : undefined;
-    });
-}
-
-/** The text of all that the commands run in a folder, as far as it can be followed. */
-export function textsRunBy(commands: readonly string[], folder: string): Promise<Pick<Trail, 'shell' | 'programs'>> {
-  return trailOf(commands, { changed: new Set(), before: async () => undefined, after: scriptsIn(folder) });
+export function scriptsIn(folder: string): Read {
+  return async (path) => {
+    const stats = ifPossible(() => statSync(join(folder, path)));
+    const bytes = stats?.isFile() && stats.size <= LARGEST_SCRIPT ? readIfThere(join(folder, path)) : undefined;
+    return bytes && roughText(bytes);
+  };
 }

@@ -1,10 +1,16 @@
 import { posix } from 'node:path';
+import { JUSTFILES, MAKEFILES } from '../toolchains/make.js';
 
 /** What one simple command of a shell line does, as far as that leads to more of the project's scripts. */
 export type Invocation =
   | { is: 'file'; path: string; shell?: boolean }
   /** Scripts of a package.json; a name may end in `*`. `packages` picks among the workspaces, and is empty for all. */
-  | { is: 'scripts'; folder: string; names: string[]; packages?: string[] };
+  | { is: 'scripts'; folder: string; names: string[]; packages?: string[] }
+  /** Goals of the first of `files` that is there. */
+  | { is: 'recipes'; folder: string; files: string[]; goals: string[]; isJust: boolean };
+
+/** One simple command. `words` lack what only leads up to it, and `program` is what the shell has to find. */
+export type Command = { words: string[]; program: string; cwd: string; starts: Invocation[] };
 
 const TOKEN = /#[^\n]*|[;&|()\n]|(?:[^\s;&|()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
@@ -21,21 +27,21 @@ const RUNNERS = /^(?:(?:uv|poetry|pdm|pipenv|hatch|deno) run|(?:bundle|npm|pnpm|
 const SHELLS = /^(?:(?:ba|da|k|z)?sh|source|\.)$/;
 const INTERPRETERS = /^(?:node|tsx|ts-node|python[\d.]*|ruby|perl|php|pwsh)$/;
 const PRELOADS = /^(?:-r|--require|--import|--loader)$/;
-const RECIPES = new Map([
-  ['make', ['GNUmakefile', 'Makefile', 'makefile']],
-  ['just', ['justfile', 'Justfile']],
-  ['rake', ['Rakefile']],
-]);
 
 export function unquoted(word: string): string {
   return word.replace(QUOTED, '$1$2$3');
 }
 
-function simpleCommands(line: string): string[][] {
-  const commands: string[][] = [[]];
+/** Each command's words, with the brackets of subshells between them. */
+function simpleCommands(line: string): (string[] | '(' | ')')[] {
+  let words: string[] = [];
+  const commands: (string[] | '(' | ')')[] = [words];
   for (const [token] of line.replace(/\\\r?\n/g, ' ').matchAll(TOKEN)) {
-    if (/^[;&|()\n]$/.test(token)) commands.push([]);
-    else if (token[0] !== '#') commands.at(-1)?.push(unquoted(token));
+    if (token === '(' || token === ')') commands.push(token);
+    if (/^[;&|()\n]$/.test(token)) {
+      words = [];
+      commands.push(words);
+    } else if (token[0] !== '#') words.push(unquoted(token));
   }
   return commands;
 }
@@ -76,6 +82,15 @@ function packageManager(tool: string, args: readonly string[], cwd: string): Inv
   return tool === 'bun' ? [scripts, { is: 'file', path: posix.join(folder, name) }] : [scripts];
 }
 
+function recipes(isJust: boolean, args: readonly string[], cwd: string): Invocation {
+  const folders = readOptions(args, /^(?:-C|--directory)$/);
+  const named = readOptions(folders.rest, /^(?:-f|--file|--justfile)$/);
+  const folder = posix.join(cwd, folders.values.at(-1) ?? '').replace(/\/$/, '');
+  const files = named.values.length > 0 ? named.values : isJust ? JUSTFILES : MAKEFILES;
+  const goals = operands(named.rest).filter((word) => !/=|^\d+$/.test(word));
+  return { is: 'recipes', folder, files: files.map((name) => posix.join(folder, name)), goals, isJust };
+}
+
 function invocationsOf([program = '', ...args]: readonly string[], cwd: string): Invocation[] {
   const tool = posix.basename(program);
   const files = (paths: readonly string[], shell?: boolean): Invocation[] =>
@@ -99,23 +114,34 @@ function invocationsOf([program = '', ...args]: readonly string[], cwd: string):
     const { values, rest } = readOptions(args, PRELOADS);
     return files([...values, ...operands(rest).slice(0, 1)]);
   }
-  const recipes = RECIPES.get(tool);
-  if (!recipes) return /^[^/].*[/.]/.test(program) ? files([program]) : [];
-  const [folder = ''] = readOptions(args, /^-C$/).values;
-  const named = readOptions(args, /^(?:-f|--file)$/).values;
-  return files((named.length > 0 ? named : recipes).map((name) => posix.join(folder, name)));
+  if (/^(?:g?make|just)$/.test(tool)) return [recipes(tool === 'just', args, cwd)];
+  if (tool === 'rake') return files(['Rakefile']);
+  return /^[^/].*[/.]/.test(program) ? files([program]) : [];
 }
 
-/** What a shell line or script starts, judged from its text. Folders are relative to the project; `home` is a script's own. */
-export function invocationsIn(text: string, start: string, home = start): Invocation[] {
+/** The commands of a shell line or script, judged from its text. Folders are relative to the project; `home` is a script's own. */
+export function commandsIn(text: string, start: string, home = start): Command[] {
   let cwd = start;
+  const outer: string[] = [];
   const placed = (word: string): string =>
     word.startsWith(HOME) ? `./${posix.join(posix.relative(`/${cwd}`, `/${home}`), `.${word.slice(1)}`)}` : word;
   return simpleCommands(text.replace(OWN_FOLDER, HOME)).flatMap((typed) => {
-    const words = withoutLeads(typed).map(placed);
-    if (words[0] !== 'cd') return invocationsOf(words, cwd);
-    // A folder that is worked out at run time is most often the project's own.
-    cwd = words[1]?.includes('$') ? '.' : posix.join(cwd, words[1] ?? '');
-    return [];
+    if (typed === '(') outer.push(cwd);
+    if (typed === ')') cwd = outer.pop() ?? cwd;
+    const words = typeof typed === 'string' ? [] : withoutLeads(typed).map(placed);
+    const [first, second = ''] = words;
+    if (first === undefined || typeof typed === 'string') return [];
+    if (first === 'cd') {
+      // A folder that is worked out at run time is most often the project's own.
+      cwd = second.includes('$') ? '.' : posix.join(cwd, second).replace(/\/$/, '');
+      return [];
+    }
+    const leads = typed.slice(0, -words.length);
+    const program = leads.find((word, at) => /^(?:np|bun)x$/.test(word) || RUNNERS.test(`${word} ${leads[at + 1]}`));
+    return { words, program: program ?? first, cwd, starts: invocationsOf(words, cwd) };
   });
+}
+
+function invocationsIn(text: string, cwd: string): Invocation[] {
+  return commandsIn(text, cwd).flatMap(({ starts }) => starts);
 }

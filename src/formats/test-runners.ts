@@ -1,4 +1,4 @@
-import { folderAt, manifest } from './test-command.js';
+import { Folder } from '../toolchains/folder.js';
 
 /** A test runner that would also run the copies of the tests in phase worktrees. */
 export type Trespasser = { runner: string; fix: string };
@@ -7,10 +7,10 @@ const SCRIPT_ENDINGS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'];
 
 /** Judged from the runners' settings; nothing is run. `worktrees` is relative to `dir`, with forward slashes. */
 export function runnersEntering(dir: string, worktrees: string): Trespasser[] {
-  const folder = folderAt(dir);
+  const folder = new Folder(dir);
   const top = worktrees.split('/')[0] as string;
-  const json = manifest(folder, 'package.json');
-  const scripts = Object.values(json?.scripts ?? {}).join('\n');
+  const json = folder.json('package.json');
+  const scripts = Object.values(json.scripts ?? {}).join('\n');
   const settingsOf = (...stems: string[]): { file?: string; text: string } => {
     const file = stems
       .flatMap((stem) => SCRIPT_ENDINGS.map((end) => `${stem}.${end}`))
@@ -27,7 +27,7 @@ export function runnersEntering(dir: string, worktrees: string): Trespasser[] {
   }
 
   const jest = settingsOf('jest.config');
-  const jestText = jest.text + JSON.stringify(json?.jest ?? '');
+  const jestText = jest.text + JSON.stringify(json.jest ?? '');
   if (/\bjest\b/.test(scripts) && !jestText.includes(top) && !/^[^/\n]*\b(?:roots|rootDir)["']?:/m.test(jestText)) {
     const line = `"modulePathIgnorePatterns": ["<rootDir>/${top}/"]`;
     found.push({ runner: 'Jest', fix: `In ${jest.file ?? 'package.json, under "jest"'}, add: ${line}` });

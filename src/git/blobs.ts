@@ -25,3 +25,10 @@ export async function blobsAt(
     return kind === 'blob' ? result.stdout.subarray(start, at - 1) : undefined;
   });
 }
+
+/** The path of every file in a commit or tree. */
+export async function pathsAt(checkout: Checkout, commit: string): Promise<string[]> {
+  return (await checkout.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]))
+    .split('\0')
+    .filter(Boolean);
+}

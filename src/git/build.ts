@@ -77,6 +77,19 @@ export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRe
   });
 }
 
+/** A commit's tree, with these paths as they are on disk. */
+export function treeOnDisk(checkout: Checkout, commit: string, paths: readonly string[]): Promise<string> {
+  return withScratchIndex(checkout, async (options) => {
+    await checkout.git(['read-tree', commit], options);
+    await stage(
+      checkout,
+      paths.map((path) => ({ path, staged: '.', unstaged: 'M' })),
+      options,
+    );
+    return checkout.git(['write-tree'], options);
+  });
+}
+
 /** Makes a commit that no ref points at yet. It is signed if the user signs, unless it is only a safety copy. */
 export async function commitTree(
   checkout: Checkout,

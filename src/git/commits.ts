@@ -29,6 +29,11 @@ export async function changesBetween(checkout: Checkout, from: string, to: strin
   return from === to ? [] : rawDiff(checkout, [from, to]);
 }
 
+/** The tracked files that differ on disk from a commit. */
+export function changesOnDisk(checkout: Checkout, commit: string): Promise<FileChange[]> {
+  return rawDiff(checkout, [commit]);
+}
+
 /** What `tip` changed since it parted from `base`, however far the base has moved on. */
 export async function ownChanges(checkout: Checkout, base: string, tip: string): Promise<FileChange[]> {
   return base === tip ? [] : rawDiff(checkout, [`${base}...${tip}`]);

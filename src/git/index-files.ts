@@ -40,3 +40,9 @@ export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]
   const paths = files.filter(({ unwatched }) => unwatched).map(({ path }) => path);
   for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await mark(checkout, flag, paths);
 }
+
+/** The tracked files, and the untracked ones that Git does not ignore. */
+export async function listFiles(checkout: Checkout): Promise<string[]> {
+  const listed = await checkout.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate']);
+  return listed.split('\0').filter(Boolean);
+}

@@ -1,4 +1,6 @@
+import { changesToChecks, reviewableAmong } from '../attempt/check-changes.js';
 import type { Transaction } from '../engine/transaction.js';
+import { changesBetween } from '../git/commits.js';
 import { gatesOf, protectedAmong } from '../plan/gates.js';
 import { some } from '../plan/names.js';
 import type { Plan } from '../plan/phase.js';
@@ -18,9 +20,9 @@ function moving(phases: readonly MovedPhase[], why: string): string | undefined 
 export async function reasonForPerson(
   tx: Transaction,
   before: Plan,
-  { files, phases }: Pick<DirectCandidate, 'tip' | 'tree' | 'files' | 'phases'>,
+  { tip, tree, files, phases }: Pick<DirectCandidate, 'tip' | 'tree' | 'files' | 'phases'>,
 ): Promise<string | undefined> {
-  const { rules } = tx;
+  const { project, rules } = tx;
   const guarded = protectedAmong(rules.protect, files);
   if (guarded.length > 0) return `changes the protected ${some(guarded)}`;
   const needsReview = ({ ids }: MovedPhase): boolean => {
@@ -28,5 +30,10 @@ export async function reasonForPerson(
     return versions.length > 0 ? versions.some((phase) => gatesOf(rules, phase).review) : gatesOf(rules).review;
   };
   const reviewed = phases.filter(({ wasReviewed }) => wasReviewed);
-  return moving(phases.filter(needsReview), 'which needs review') ?? moving(reviewed, 'which a person reviewed');
+  const why = moving(phases.filter(needsReview), 'which needs review') ?? moving(reviewed, 'which a person reviewed');
+  if (why || !gatesOf(rules).protects_checks) return why;
+  const changes = await changesBetween(project.checkout, tip, tree);
+  const work = { from: async () => tip, to: tree, changes, verify: rules.verify, prove: rules.prove };
+  const ofChecks = reviewableAmong(await changesToChecks(project, work));
+  return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
 }

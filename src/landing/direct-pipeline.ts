@@ -5,6 +5,7 @@ import type { Project } from '../engine/project.js';
 import { runHooks } from '../engine/run-hooks.js';
 import { preview, transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
+import { requireSafetyKeys } from '../engine/view.js';
 import { commitTree } from '../git/build.js';
 import { AGAIN, advice, type Words } from '../plan/advice.js';
 import type { CheckResult } from '../plan/audit-record.js';
@@ -99,6 +100,7 @@ class DirectLanding<Reply extends JsonObject> {
     const before = tx.plan;
     const proposal = await this.change.propose(tx);
     const { candidate } = proposal;
+    if (candidate) requireSafetyKeys(tx);
     const why = candidate && !this.call.isPerson && (await reasonForPerson(tx, before, candidate));
     if (!why) return proposal;
     const message = `The ${this.change.noun} ${why}, so it is a person's to make.`;

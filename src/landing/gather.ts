@@ -2,12 +2,11 @@ import { requireBriefHeard } from '../attempt/briefing.js';
 import { allowFiles, outOfScope, requireRightWorkspace } from '../attempt/commit-work.js';
 import { requireNoMarkers } from '../attempt/conflicts.js';
 import { claimsElsewhere, holderOf } from '../attempt/elsewhere.js';
-import { marksOn } from '../attempt/marks.js';
 import { requireSafeCommits, unmarkedCommits } from '../attempt/own-commits.js';
-import { requireNotDenied, type Submission } from '../attempt/review.js';
+import { checkChangesOf, requireNotDenied, type Submission } from '../attempt/review.js';
 import { requireRunning } from '../attempt/running.js';
 import { requireRootOnBase, requireTip } from '../engine/base.js';
-import type { View } from '../engine/view.js';
+import { requireSafetyKeys, type View } from '../engine/view.js';
 import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
@@ -40,11 +39,9 @@ export interface Work extends Submission {
   unmarked: number;
 }
 
-function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void {
+export function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void {
   if (++landing.rechecks < MOST_RECHECKS) {
-    landing.call.warn(
-      `The workspace changed while the checks ran (${some(files)}), so that was committed and checked again.`,
-    );
+    landing.call.warn(`Files changed while the checks ran (${some(files)}), so that was committed and checked again.`);
     return;
   }
   const hint = advice`If verify writes them, add them to .gitignore and remove them with git rm --cached; otherwise stop editing, and ${AGAIN}.`;
@@ -99,7 +96,7 @@ async function gatherWork(landing: Landing, view: View, running: Attempt): Promi
   if (landing.checked && committed.files.length > 0) noteChangeUnderChecks(landing, committed.files);
   const unmarked = await unmarkedCommits(project, attempt, baseTip, head);
   const submodules = changes.some((change) => change.submodule);
-  const marks = await marksOn(project, call, { ...submission, checkout }, changes);
+  const marks = (await checkChangesOf(project, submission)).map(({ text }) => text);
   return done({ ...submission, checkout, status, files, outside, marks, strays, submodules, unmarked });
 }
 
@@ -111,6 +108,7 @@ export async function gather(landing: Landing, view: View): Promise<StageAnswer<
   if (claim)
     throw new Refusal('ALREADY_RUNNING', `Phase "${id}" is running: ${holderOf(claim)} has it.`, 'Take another phase.');
   const attempt = requireRunning(view, id, 'completed', 'complete_phase');
+  requireSafetyKeys(view);
   requireBriefHeard(view, phaseOf(view.plan, id), attempt);
   const running = await allowFiles(project, call, attempt, report.allow);
   return (await takeInBase(project, call, running)) ? RETRY : gatherWork(landing, view, running);

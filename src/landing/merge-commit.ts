@@ -12,7 +12,7 @@ import { changesBetween } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
 import { readStatus } from '../git/status.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import { gatesOf } from '../plan/gates.js';
+import { gatesOf, laxMarks } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
 import { baseMergeMessage } from './candidate.js';
@@ -74,7 +74,7 @@ async function buildLanding(
   const isSquash = tx.rules.merge_style === 'squash';
   const hasCommits = code !== onto;
   const saved_ref = isSquash && hasCommits ? (await freeRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
-  const marks = [...(work.marks ?? []), ...(evidence.marks ?? [])];
+  const marks = [...(work.marks ?? []), ...(evidence.marks ?? []), ...laxMarks(work.rules, work.phase)];
   const entry = entryFor(tx, phase, attempt, {
     outcome: 'completed',
     executor: report.executor_name ?? attempt.executor,

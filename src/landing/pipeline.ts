@@ -5,6 +5,7 @@ import { requireNotTakenOver } from '../attempt/running.js';
 import { runHooks } from '../engine/run-hooks.js';
 import { readProject, type View } from '../engine/view.js';
 import { advice, calling } from '../plan/advice.js';
+import { checksFor } from '../plan/gates.js';
 import { phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
@@ -21,7 +22,7 @@ import { saidIn } from './report.js';
 import { holdingRiders } from './riders.js';
 import { done, type Landing, type Pause, RETRY, type StageAnswer } from './stage.js';
 import type { Batch, Verifier } from './verdict.js';
-import { checksFor, refuse, requireNotStopped, unheardFailure } from './verdict.js';
+import { refuse, requireNotStopped, unheardFailure } from './verdict.js';
 import { CleanVerifier } from './verify-clean.js';
 import { WorkspaceVerifier } from './verify-in-workspace.js';
 
@@ -34,6 +35,11 @@ export interface Mode {
 const MOST_ROUNDS = 100;
 /** After so many batches that could not be published, the phase goes alone. */
 const MOST_SETBACKS = 3;
+
+/** For a phase with no check to pass. */
+function unchecked({ report }: Landing): Verifier {
+  return { verify: async (candidate) => done([{ ...candidate, report, evidence: { checks: [] } }]) };
+}
 
 /** Takes a phase through gather → candidate → verify → publish → close. It holds the slot, the phase and the checks. */
 export class Pipeline {
@@ -97,7 +103,8 @@ export class Pipeline {
     const candidate = await makeCandidate(landing, work);
     if (failed) return refuse(landing, candidate, failed).then(() => RETRY);
 
-    const verifier = this.verifiers[checksFor(work.rules, work.phase)];
+    const where = checksFor(work.rules, work.phase);
+    const verifier = where ? this.verifiers[where] : unchecked(landing);
     const verified = await verifier.verify(candidate, publisher.takesBatches && this.setbacks < MOST_SETBACKS);
     if (verified.is === 'wait') return this.underChecksLock(verified.until);
     if (verified.is === 'retry') return verified;
@@ -144,11 +151,11 @@ export class Pipeline {
   /** Takes in what others have done, unless the phase is over. That can end other attempts, so no phase is held yet. */
   private async refresh(): Promise<Publisher> {
     const view = await readProject(this.landing.project, this.landing.call);
-    if (view.rules.checks === 'clean') this.place.announce();
+    const phase = phaseOf(view.plan, this.id);
+    if (checksFor(view.rules, phase) === 'clean') this.place.announce();
     const mode = await this.modeOf(view);
     const publisher = mode.publisher();
-    if (phaseOf(view.plan, this.id).status !== 'completed' || attemptOf(view.state, this.id))
-      await mode.coordinator.refresh();
+    if (phase.status !== 'completed' || attemptOf(view.state, this.id)) await mode.coordinator.refresh();
     await runHooks(this.landing.project, this.landing.call);
     return publisher;
   }

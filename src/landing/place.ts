@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { placeIn, queueOf } from '../attempt/queue-view.js';
+import { checksFor } from '../plan/gates.js';
 import { OwnTicket, readTickets, type Ticket } from '../store/queue.js';
 import { attemptOf } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
@@ -60,7 +61,7 @@ export class Place {
     this.slot ??= project.landingSlot.tryAcquire(call.locks);
     if (!this.slot) return { is: 'wait', until: () => this.wait(() => this.takeSlot(work)) };
     if (this.isGathering) this.show({ stage: 'landing' });
-    if (!takeTurn || this.endTurn || work.rules.checks !== 'clean') return undefined;
+    if (!takeTurn || this.endTurn || checksFor(work.rules, work.phase) !== 'clean') return undefined;
     return { is: 'wait', until: () => this.wait(() => this.takeTurn(work, takeTurn)) };
   }
 

@@ -1,4 +1,4 @@
-import { mustHearBrief } from '../attempt/briefing.js';
+import { hasNewBrief } from '../attempt/briefing.js';
 import { reviewOwed } from '../attempt/review.js';
 import { isTakenOver } from '../attempt/running.js';
 import type { Project } from '../engine/project.js';
@@ -53,7 +53,7 @@ async function riderOf(project: Project, view: View, leader: Candidate, ticket: 
   const offer = ticket.offer as Offer | undefined;
   const [phase, attempt] = [view.plan.byId.get(ticket.phase), attemptOf(view.state, ticket.phase)];
   if (!offer || !phase || attempt?.stage !== 'running' || isTakenOver(attempt)) return undefined;
-  if (mustHearBrief(view, phase, attempt)) return undefined;
+  if (hasNewBrief(view, phase, attempt)) return undefined;
   const { baseTip } = leader;
   const work = { ...offer.work, rules: view.rules, phase, attempt, baseTip, status: [] };
   if (attempt.base !== leader.attempt.base || offer.terms !== termsOf(work, work.head) || unheardFailure(work))

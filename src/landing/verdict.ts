@@ -4,9 +4,7 @@ import { advice, calling, toolNamed, type Words } from '../plan/advice.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { gatesOf } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
-import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Rules } from '../plan/rules.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { CheckRun, Failure } from '../store/attempt/checks.js';
 import { type Attempt, attemptOf } from '../store/state.js';
@@ -46,22 +44,34 @@ export function termsOf({ rules, phase, attempt }: Omit<Submission, 'head' | 'ba
     attempt.review,
     rules.checks,
     rules.setup,
+    rules.setup_inputs,
     rules.copy,
   ]);
 }
 
-function wayOn({ code, lacked = [] }: Failure, id: string): Words {
+function wayOn({ code, lacked = [], base, missing }: Failure, id: string): Words {
   if (code === 'PROOF_FAILED')
     return advice`Add a test that fails without the change, and ${calling('complete_phase')} again. For a change that no test can show, ask the person to run: ${commandFor('approve', id)} (or to put prove: [] on the phase).`;
   const clue =
     lacked.length > 0
       ? `The checks ran in a clean checkout, which lacks these ignored files of the workspace: ${some(lacked, 20)}. If they are needed, commit them and mend .gitignore, or have copy or setup in SPEC.md provide them. `
       : '';
+  if (base?.fails) {
+    const mend = missing
+      ? `Ask the person to install "${missing}"`
+      : 'If this phase is to mend that, do; otherwise ask the person to';
+    return advice`${clue}${mend}, and ${calling('complete_phase')} again. phaseline doctor --checks tries the checks on the base. The phase is still running, and giving up spends no attempt.`;
+  }
   return advice`${clue}The phase is still running. Fix it and ${calling('complete_phase')} again, or give up with ${toolNamed('fail_phase')}.`;
 }
 
 function refusalFor(failure: Failure, id: string): Refusal {
-  const details = failure.lacked?.length ? { files: failure.lacked } : undefined;
+  const { lacked = [], base, missing } = failure;
+  const details = {
+    ...(lacked.length > 0 && { files: lacked }),
+    ...(base && { base_fails: base.fails }),
+    ...(base?.fails && missing && { missing_program: missing }),
+  };
   return new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, wayOn(failure, id), details);
 }
 
@@ -124,9 +134,4 @@ export async function refuse(
 export function unheardFailure(work: Submission): (Outcome & { failure: Failure }) | undefined {
   const { results = [], failure } = work.attempt.check ?? {};
   return failure?.reported === false && failure.of === termsOf(work, work.head) ? { results, failure } : undefined;
-}
-
-/** Where a phase's checks run. A proof needs the clean checkout. */
-export function checksFor(rules: Rules, phase: Phase): Rules['checks'] {
-  return gatesOf(rules, phase).prove?.length ? 'clean' : rules.checks;
 }

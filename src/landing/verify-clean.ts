@@ -6,12 +6,14 @@ import { statOf } from '../system/trash.js';
 import { ignoredWork } from '../workspace/ignored-work.js';
 import { workspaceOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
+import { withVerdictOnBase } from './checks/base.js';
 import { CleanChecks, type CleanOutcome, type Job, Stopped } from './checks/clean.js';
-import { checksLog, type Outcome } from './checks/run.js';
+import { checksLog, type Outcome, type Rewritten } from './checks/run.js';
 import type { Place } from './place.js';
 import { prove } from './prove.js';
 import { canShareChecks, needsOwnRun, ridersAmong, stack, ticketsOf } from './riders.js';
-import { done, type Landing, type StageAnswer } from './stage.js';
+import { done, type Landing, RETRY, type StageAnswer } from './stage.js';
+import { takeInRewritten } from './take-in-rewritten.js';
 import { type Batch, noteRun, refuse, requireNotStopped, termsOf, type Verified, type Verifier } from './verdict.js';
 
 /** The first of a stack that fails, given that those before it pass. */
@@ -48,6 +50,8 @@ async function lackedBy({ project, checkout: clean }: CleanChecks, { attempt }: 
 export class CleanVerifier implements Verifier {
   private passed: Batch | undefined;
   private culprit: Culprit | undefined;
+  /** What the checks made of the leader's commit. */
+  private rewritten: (Rewritten & { of: string }) | undefined;
   /** The riders in the run that is under way. It is no use once one of them has left. */
   private aboard: readonly Verified[] = [];
 
@@ -58,7 +62,11 @@ export class CleanVerifier implements Verifier {
 
   async verify(candidate: Candidate, mayTakeRiders: boolean): Promise<StageAnswer<Batch>> {
     const [judged, ...riders] = this.passed ?? [];
+    const { rewritten } = this;
     this.passed = undefined;
+    this.rewritten = undefined;
+    if (rewritten?.of === candidate.commit)
+      return takeInRewritten(this.landing, candidate, rewritten).then(() => RETRY);
     if (judged?.baseTip === candidate.baseTip && termsOf(judged, judged.commit) === termsOf(candidate, candidate.head))
       return done([{ ...judged, ...candidate }, ...riders]);
     return { is: 'wait', until: () => this.check(candidate, mayTakeRiders) };
@@ -74,9 +82,7 @@ export class CleanVerifier implements Verifier {
     const { landing } = this;
     const { project, call } = landing;
     if (candidate.rules.checks !== 'clean')
-      call.warn(
-        'prove needs clean checks, so they were used. To use them for every phase, set in SPEC.md: checks: clean',
-      );
+      call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');
     this.culprit = undefined;
     this.aboard = [];
     const forOnePhase = await needsOwnRun(project, candidate);
@@ -101,7 +107,8 @@ export class CleanVerifier implements Verifier {
     const takesRiders =
       mayTakeRiders && (await canShareChecks(landing.project, candidate)) && !(await checks.recall(jobFor([leader])));
     await this.bisect(checks, [leader, ...(takesRiders ? await this.board(checks, candidate) : [])]);
-    if (this.culprit?.member === leader) return refuse(landing, candidate, this.culprit.outcome);
+    if (this.culprit?.member === leader)
+      return refuse(landing, candidate, await withVerdictOnBase(checks, candidate, this.culprit.outcome));
     if (this.passed)
       await noteRun(
         landing,
@@ -134,6 +141,7 @@ export class CleanVerifier implements Verifier {
       const outcome = await checks.run(jobFor(members));
       if (outcome.failure) {
         bad = size;
+        if (size === 1 && outcome.rewritten) this.rewritten = { ...outcome.rewritten, of: leader.commit };
         this.culprit = await this.suspect(checks, members.at(-1) ?? leader, { ...outcome, failure: outcome.failure });
       } else {
         good = size;
@@ -158,7 +166,7 @@ export class CleanVerifier implements Verifier {
     };
   }
 
-  /** Undefined if what failed is only another phase's check, which this one never had to pass. */
+  /** Undefined if what failed is only another phase's check, or if files were rewritten, which each phase learns alone. */
   private async suspect(
     checks: CleanChecks,
     member: Verified,

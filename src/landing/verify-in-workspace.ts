@@ -6,12 +6,18 @@ import { reflogOf } from '../git/replay.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { gatesOf } from '../plan/gates.js';
 import { Refusal } from '../plan/refusal.js';
+import type { Failure } from '../store/attempt/checks.js';
+import { projectIn } from '../workspace/setup-plan.js';
 import { siteOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
 import { clearCheckOutput } from './check-output.js';
+import { withVerdictOnBase } from './checks/base.js';
+import { CleanChecks, Stopped } from './checks/clean.js';
+import { Isolation } from './checks/isolation.js';
 import { checksLog, type Outcome, runChecks } from './checks/run.js';
 import type { Place } from './place.js';
 import { readyWorkspace } from './ready-workspace.js';
+import { needsOwnRun } from './riders.js';
 import { done, type Landing, MOST_RECHECKS, RETRY, type StageAnswer } from './stage.js';
 import { type Batch, noteRun, refuse, requireNotStopped, type Verifier } from './verdict.js';
 
@@ -32,7 +38,6 @@ export class WorkspaceVerifier implements Verifier {
     const { project, report } = this.landing;
     const { attempt, commit, head, rules, phase } = candidate;
     const commands = gatesOf(rules, phase).verify;
-    if (commands.length === 0) return done([{ ...candidate, report, evidence: { checks: [] } }]);
     const { check } = attempt;
     const isPass = check && !check.failure && check.commands.join('\0') === commands.join('\0');
     if (!isPass || !(await sameCode(project, check.commit, commit)))
@@ -42,15 +47,17 @@ export class WorkspaceVerifier implements Verifier {
   }
 
   private run(candidate: Candidate): Promise<Outcome | undefined> {
-    const { attempt, rules, phase } = candidate;
+    const { attempt, checkout, rules, phase } = candidate;
     const { project } = this.landing;
     const log = checksLog(project, phase.id);
     return this.place.checking(async ({ signal, starting }) => {
       if (!(await readyWorkspace(this.landing, candidate, { signal, starting }))) return undefined;
+      const [site, commands] = [siteOf(project, attempt, rules.verify_timeout), gatesOf(rules, phase).verify];
+      const isolation = new Isolation(project, checkout, await projectIn(project, checkout), false);
       return runChecks(
-        { ...siteOf(project, attempt, rules.verify_timeout), log, signal },
+        { ...site, env: { ...(await isolation.forChecks(commands)), ...site.env }, log, signal },
         {
-          commands: gatesOf(rules, phase).verify,
+          commands,
           retries: rules.verify_retries,
           starting: (command) => starting({ phases: [phase.id], command, log }),
         },
@@ -69,14 +76,35 @@ export class WorkspaceVerifier implements Verifier {
     requireNotStopped(landing);
     if (!run) return;
     if (switches !== (await switchesOf(candidate.checkout))) return this.noteSwitch();
-    if (run.failure) return refuse(landing, candidate, { ...run, failure: run.failure });
+    if (run.failure) return this.refuse(candidate, { ...run, failure: run.failure });
     // A pass in a workspace that changed meanwhile says nothing about the commit.
     if (isUnchanged) await noteRun(landing, candidate, run);
   }
 
+  private async refuse(candidate: Candidate, outcome: Outcome & { failure: Failure }): Promise<void> {
+    const { landing } = this;
+    const { project, call } = landing;
+    const forOnePhase = await needsOwnRun(project, candidate);
+    const judged = await this.place
+      .checking((watch) =>
+        withVerdictOnBase(
+          new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }),
+          candidate,
+          outcome,
+          true,
+        ),
+      )
+      .catch((error: unknown) => {
+        // The project has said that it may not build there, and the failure stands either way.
+        if (error instanceof Stopped || error instanceof Refusal) return outcome;
+        throw error;
+      });
+    return refuse(landing, candidate, judged);
+  }
+
   private noteSwitch(): void {
     const what = 'The workspace was switched to another branch while the checks ran';
-    const hint = advice`Leave it on its branch, or set checks: clean in SPEC.md, then ${AGAIN}.`;
+    const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
     if (++this.landing.rechecks >= MOST_RECHECKS) throw new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
     this.landing.call.warn(`${what}, so their result does not count.`);
   }

@@ -9,9 +9,11 @@ export type Gates = {
   review: boolean;
   enforce: boolean;
   shared_files: readonly string[];
-  /** These three are absent in attempts that an earlier release began. */
+  /** These are absent in attempts that an earlier release began. */
   prove?: readonly string[];
   protect?: readonly string[];
+  /** Whether a change to the checks themselves needs a review. */
+  protects_checks?: boolean;
   clean?: boolean;
 };
 
@@ -22,14 +24,15 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
     enforce: rules.scope === 'enforce',
     shared_files: rules.shared_files,
     prove: phase?.settings?.prove ?? rules.prove,
-    protect: rules.protect,
+    protect: rules.protect ?? [],
+    protects_checks: rules.protect?.length !== 0,
     clean: rules.checks === 'clean',
   };
 }
 
 function narrowing(key: 'protect' | 'prove', before: Gates, now: Gates): string[] {
   const [wide = [], narrow = []] = [before[key], now[key]];
-  if (wide.length > 0 && narrow.length === 0) return [`${key} was turned off`];
+  if (key === 'prove' && wide.length > 0 && narrow.length === 0) return ['prove was turned off'];
   const path = pathLeftOut(wide, narrow);
   return path === undefined ? [] : [`${key} no longer covers ${path}`];
 }
@@ -44,9 +47,28 @@ export function weakenings(before: Gates, now: Gates): string[] {
     ...(before.review && !now.review ? ['require_review was turned off'] : []),
     ...(before.enforce && !now.enforce ? ['scope is no longer enforced'] : []),
     ...shared.map((path) => `"${path}" was added to shared_files`),
-    ...narrowing('protect', before, now),
+    ...(before.protects_checks && !now.protects_checks
+      ? ['protect was turned off']
+      : narrowing('protect', before, now)),
     ...narrowing('prove', before, now),
     ...(before.clean && !now.clean ? ['checks are no longer clean'] : []),
+  ];
+}
+
+/** Where a phase's checks run, if it has any. A proof needs the clean checkout. */
+export function checksFor(rules: Rules, phase: Phase): Rules['checks'] | undefined {
+  const { prove, verify } = gatesOf(rules, phase);
+  if (prove?.length) return 'clean';
+  return verify.length > 0 ? rules.checks : undefined;
+}
+
+/** What the entry of a landing says of the keys that let more through than the defaults. */
+export function laxMarks(rules: Rules, phase: Phase): string[] {
+  const { protects_checks } = gatesOf(rules, phase);
+  const isInWorkspace = checksFor(rules, phase) === 'workspace';
+  return [
+    ...(isInWorkspace ? ['checked in the workspace, not in a clean checkout (checks: workspace)'] : []),
+    ...(protects_checks ? [] : ['changes to the checks need no review (protect: [])']),
   ];
 }
 

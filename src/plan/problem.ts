@@ -1,5 +1,5 @@
 /** Something wrong in a control file. The message names the cause and the fix; lines and columns count from 1. */
-export type Problem = { file: string; line: number; column: number; message: string };
+export type Problem = { file: string; line: number; column: number; message: string; stopsLanding?: true };
 
 export function describeProblem({ file, line, column, message }: Problem): string {
   return `${file} line ${line}, column ${column}: ${message}`;

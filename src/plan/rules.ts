@@ -10,15 +10,16 @@ export type Rules = Readonly<{
   verify_timeout: number;
   verify_retries: number;
   checks: 'workspace' | 'clean';
-  protect: readonly string[];
+  /** Adds to the checks' own scripts, settings and tests. An empty list protects nothing, not even those. */
+  protect?: readonly string[];
   prove: readonly string[];
-  setup: readonly string[];
-  setup_inputs: readonly string[];
+  /** Without it, the clean checkout gets the toolchains' own installs. */
+  setup?: readonly string[];
+  setup_inputs?: readonly string[];
   teardown: readonly string[];
   notify: readonly string[];
   copy: readonly string[];
   scope: 'warn' | 'enforce';
-  brief_changes: 'warn' | 'enforce';
   shared_files: readonly string[];
   workspace: 'auto' | 'worktree';
   worktree_dir: string;
@@ -38,14 +39,11 @@ export type Rules = Readonly<{
 
 export const FORMAT_VERSION = 1;
 
-/** What package managers install from. */
-const MANIFESTS = `
-  package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock bun.lockb
-  deno.lock pyproject.toml requirements*.txt setup.py setup.cfg Pipfile Pipfile.lock poetry.lock uv.lock pdm.lock
-  environment.yml Cargo.toml Cargo.lock go.mod go.sum Gemfile Gemfile.lock composer.json composer.lock mix.exs mix.lock
-  pom.xml build.gradle build.gradle.kts pubspec.yaml pubspec.lock Package.swift Package.resolved packages.lock.json`
-  .trim()
-  .split(/\s+/);
+/** The keys of SPEC.md and of a phase that let more land when they are not read. */
+export const SAFETY_KEYS: readonly string[] = [
+  ...['verify', 'verify_retries', 'checks', 'protect', 'prove', 'setup', 'setup_inputs', 'scope', 'file_scope'],
+  ...['require_approval', 'require_review', 'max_attempts', 'base_branch', 'remote', 'land'],
+];
 
 export const DEFAULT_RULES: Rules = {
   format: FORMAT_VERSION,
@@ -54,16 +52,12 @@ export const DEFAULT_RULES: Rules = {
   verify: [],
   verify_timeout: 1800,
   verify_retries: 0,
-  checks: 'workspace',
-  protect: [],
+  checks: 'clean',
   prove: [],
-  setup: [],
-  setup_inputs: MANIFESTS.map((name) => `**/${name}`),
   teardown: [],
   notify: [],
   copy: [],
   scope: 'warn',
-  brief_changes: 'warn',
   shared_files: [],
   workspace: 'auto',
   worktree_dir: '.phaseline/worktrees',

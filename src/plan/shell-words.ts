@@ -7,3 +7,8 @@ export function shellWord(text: string): string {
 export function commandFor(verb: string, id: string): string {
   return `phaseline ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
 }
+
+/** A line of shell that runs in a folder of the project. */
+export function inFolder(dir: string, line: string): string {
+  return dir === '.' ? line : `cd ${shellWord(dir.startsWith('-') ? `./${dir}` : dir)} && ${line}`;
+}

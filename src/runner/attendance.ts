@@ -8,6 +8,7 @@ import { awaitsApproval, obstacleOf, unmetDependencies } from '../plan/readiness
 import { refusalOf } from '../plan/refusal.js';
 import { readTickets } from '../store/queue.js';
 import { type Attempt, attemptOf, runningAttempts } from '../store/state.js';
+import { awakeSince } from '../system/awake.js';
 import { statOf } from '../system/trash.js';
 import { checksLock } from '../workspace/activity.js';
 import { changedFiles } from '../workspace/changes.js';
@@ -16,7 +17,7 @@ import { isOfRun, runLock } from './marks.js';
 
 /** A time far ahead is a wrong clock, and must not count as recent for ever. */
 function isWithin(patience: number, time = 0): boolean {
-  return Math.abs(Date.now() - time) < patience;
+  return Math.abs(awakeSince(time)) < patience;
 }
 
 /** Whether someone is at work on the attempt: a process holds it, or it or one of its files changed lately. */

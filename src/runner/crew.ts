@@ -29,6 +29,8 @@ export interface Crew {
   roster: Roster;
   rests: Rests;
   budget: Budget;
+  /** The phases whose checks have failed on the base too, since the last landing. */
+  metFailingBase: Set<string>;
   /** The name for the audit log, in place of each agent's own. */
   executor?: string;
   repairs: number;

@@ -14,6 +14,8 @@ export type Ending =
   | { kind: 'parked'; why?: string }
   /** The agent failed without changing anything, so the phase is parked and no attempt is spent. */
   | { kind: 'fruitless'; error: string }
+  /** Its checks fail on the base too, so it is parked and no attempt is spent. */
+  | { kind: 'base fails'; error: string }
   /** The agent or a person gave it another status meanwhile. */
   | { kind: 'left'; status: string }
   /** Something that is not the agent's doing is in the way. */
@@ -22,7 +24,7 @@ export type Ending =
   | { kind: 'overtaken'; refusal: Refusal };
 
 /** Why a run ended while there was still work that it could have started. */
-export type Halt = { reason: 'budget' | 'login' | 'failing' | 'rules'; message: string; hint: string };
+export type Halt = { reason: 'budget' | 'login' | 'failing' | 'rules' | 'checks'; message: string; hint: string };
 
 export type RunEvent =
   | { type: 'doing'; phase_id: string; message: string }

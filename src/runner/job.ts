@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Started } from '../attempt/describe-start.js';
+import { isBaseToBlame } from '../attempt/discard.js';
 import type { Operation } from '../engine/operation.js';
 import { type Outcome, perform } from '../engine/perform.js';
 import { Project } from '../engine/project.js';
@@ -134,6 +135,8 @@ export class Job implements Desk {
     switch (closing.kind) {
       case 'faulty':
         return this.fail(closing.error);
+      case 'base fails':
+        return this.parkForBase(closing.error);
       case 'parked':
         return this.park(closing, { status: 'pending', reason: closing.why ?? 'phaseline run was stopped' });
       case 'fruitless':
@@ -146,7 +149,10 @@ export class Job implements Desk {
   }
 
   private async fail(error: string): Promise<Ending> {
-    const lost = this.attempt?.team?.lost;
+    const { attempt } = this;
+    const lost = attempt?.team?.lost;
+    if (attempt && !lost && (await isBaseToBlame(this.crew.project, attempt)))
+      return this.parkForBase(attempt.check?.failure?.message ?? error);
     // Should this not go through, failed work must not pass for finished in the next run.
     this.note({ summary: undefined });
     const outcome = await this.call(this.crew.operations.fail, { error_log: error });
@@ -154,6 +160,12 @@ export class Job implements Desk {
     return lost
       ? { kind: 'left', status: `taken over by ${lost}` }
       : { kind: 'failed', error, locked: outcome.reply.locked };
+  }
+
+  /** The work stays handed in, so the next go checks it before any agent is called. */
+  private parkForBase(error: string): Promise<Ending> {
+    this.note({ request: undefined, repaired: undefined });
+    return this.park({ kind: 'base fails', error }, { status: 'pending', reason: error.split('\n')[0] ?? '' });
   }
 
   private async ask(question: string): Promise<Ending> {

@@ -15,9 +15,17 @@ const REMEDIES: Partial<Record<RefusalCode, string>> = {
   MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
 };
 
+function remedyFor(code: RefusalCode, { denied, base_fails }: Refusal['details']): string | undefined {
+  if (code === 'REVIEW_REQUIRED' && denied) return 'Make those changes.';
+  if (base_fails) return 'If mending this belongs to your phase, do so, without weakening the check. If not, give up.';
+  return code === 'SETUP_FAILED' && base_fails === false
+    ? 'It works on the base, so mend what you changed.'
+    : REMEDIES[code];
+}
+
 /** What to ask of the agent, if the refusal is one that it can mend. */
 export function repairOf({ code, message, details }: Refusal): Request | undefined {
-  const remedy = code === 'REVIEW_REQUIRED' && details.denied ? 'Make those changes.' : REMEDIES[code];
+  const remedy = remedyFor(code, details);
   if (!remedy || details.message_rejected) return undefined;
   const isConflict = code === 'MERGE_CONFLICT';
   return {

@@ -18,6 +18,7 @@ import { type Found, Job } from './job.js';
 import { isOfRun, markFile, runLock } from './marks.js';
 import { PullRequests } from './pull-requests.js';
 import type { Worker } from './roster.js';
+import { FAILING_BASE_HINT } from './setback.js';
 import { openWork } from './unfinished.js';
 
 /** How often in a row a start may lose a race before that counts as a lasting refusal. */
@@ -27,6 +28,7 @@ const FRUITLESS_HINT = 'No attempt was spent. See to its quota, its login and it
 const OF_THE_PROJECT: readonly RefusalCode[] = [
   'REMOTE_UNREACHABLE',
   'SETUP_FAILED',
+  'PLAN_INVALID',
   'WRONG_BRANCH',
   'REPO_BUSY',
   'WRITE_FAILED',
@@ -204,6 +206,14 @@ export class Scheduler {
     this.races.set(id, races);
     if (ending.kind === 'overtaken' && races >= MOST_RACES) ending = { ...ending, kind: 'stuck' };
     if (ending.kind === 'stuck') this.setAside.set(id, ending.refusal);
+    if (ending.kind === 'base fails')
+      this.setAside.set(id, new Refusal('VERIFY_FAILED', ending.error.split('\n')[0] ?? '', FAILING_BASE_HINT));
+    if (ending.kind === 'completed') {
+      // What landed has passed, so the base is mended.
+      for (const other of this.crew.metFailingBase)
+        if (this.setAside.get(other)?.code === 'VERIFY_FAILED') this.setAside.delete(other);
+      this.crew.metFailingBase.clear();
+    }
     if (ending.kind === 'fruitless') {
       const misses = (this.fruitless.get(id) ?? 0) + 1;
       this.fruitless.set(id, misses);

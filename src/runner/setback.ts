@@ -1,3 +1,4 @@
+import type { Refusal } from '../plan/refusal.js';
 import type { Trouble } from './agents/trouble.js';
 import type { Crew } from './crew.js';
 import { type Closing, parkedFor } from './desk.js';
@@ -15,4 +16,13 @@ export function afterTrouble(crew: Crew, worker: Worker, trouble: Trouble): Clos
   const hint = `Start ${name} yourself and log in, or set its key. Then run again.`;
   crew.halt ??= { reason: 'login', message: `${name} is not logged in: ${told}`, hint };
   return parkedFor(crew);
+}
+
+export const FAILING_BASE_HINT =
+  'No attempt was spent. Mend the base or the machine, with the help of phaseline doctor --checks, then run again.';
+
+/** One phase may be the cure of a base that fails its checks. A second would only pay to meet the same failure. */
+export function meetFailingBase(crew: Crew, id: string, { message, details }: Refusal): void {
+  if (crew.metFailingBase.add(id).size < 2 && !details.missing_program) return;
+  crew.halt ??= { reason: 'checks', message: message.split('\n')[0] ?? '', hint: FAILING_BASE_HINT };
 }

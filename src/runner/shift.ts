@@ -18,7 +18,7 @@ import { promptFor } from './prompt.js';
 import { afterBreak, afterNews, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
 import { watchingRules } from './rule-watch.js';
-import { afterTrouble } from './setback.js';
+import { afterTrouble, meetFailingBase } from './setback.js';
 import { Turn, type TurnEnd } from './turn.js';
 import { endsInQuestion, isDoubtful, OF_WORK, quotable, summaryIn, verdictIn } from './verdict.js';
 import { lookAtWork } from './work-stamp.js';
@@ -40,6 +40,7 @@ export class Shift {
   private lastWords = '';
   private rebriefed = 0;
   private saidDone = false;
+  private hadTurn = false;
   private editedControls = false;
 
   constructor(
@@ -97,6 +98,7 @@ export class Shift {
     const turn = new Turn(crew, attempt, { worker, role: 'work', title, prompt, commands, session });
     const end = await watchingRules(crew, attempt, () => turn.take());
     const after = desk.attempt;
+    this.hadTurn = true;
     this.briefed = isPlain ? undefined : after?.session?.id;
     if (!after || end.is === 'cut short') return undefined;
     if (end.is === 'troubled') return afterTrouble(crew, worker, end.trouble);
@@ -213,6 +215,12 @@ export class Shift {
     if (code === 'BRIEF_CHANGED')
       return ++this.rebriefed > MOST_CONFLICTS ? { kind: 'stuck', refusal } : void desk.note({ request: NEW_BRIEF });
     const request = repairOf(refusal);
+    if (details.base_fails) {
+      meetFailingBase(desk.crew, desk.phase.id, refusal);
+      if (desk.crew.halt) return { kind: 'base fails', error: message };
+      // An earlier run parked it. With no repairs to give, its agent would never be asked again.
+      if (!this.hadTurn && desk.crew.repairs === 0) return void desk.note({ request });
+    }
     // Work that a person has sent back is theirs to give up.
     if (!request || (details.denied && repaired.length >= desk.crew.repairs)) return { kind: 'stuck', refusal };
     if (code !== 'MERGE_CONFLICT' || conflicts >= MOST_CONFLICTS)

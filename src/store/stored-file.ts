@@ -16,6 +16,8 @@ export class StoredFile<T> {
     private readonly schema: z.ZodType<T>,
     /** What follows from going on without it. */
     private readonly loss: string,
+    /** Where its drafts go, if nothing sweeps its own folder. */
+    private readonly scratch?: string,
   ) {}
 
   private judge(text: string): { value?: T; fault?: string } {
@@ -36,7 +38,7 @@ export class StoredFile<T> {
 
   write(value: T): void {
     const text = JSON.stringify(value);
-    writeAtomically(this.path, text);
+    writeAtomically(this.path, text, { scratch: this.scratch });
     this.last = { text, value: JSON.parse(text) as T };
   }
 

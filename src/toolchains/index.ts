@@ -72,6 +72,12 @@ export function toolchainOf(path: string): Toolchain | undefined {
   return TOOLCHAINS.find(({ source }) => source?.test(path));
 }
 
+/** The toolchains that have source in a folder. */
+export function toolchainsIn({ files }: Folder): Toolchain[] {
+  const kinds = [...new Set(files.map((path) => path.slice(path.lastIndexOf('.'))))];
+  return TOOLCHAINS.filter(({ source }) => kinds.some((kind) => source?.test(kind)));
+}
+
 /** Whether a package manager reads the file when it installs. */
 export function isInstallInput(path: string): boolean {
   const name = posix.basename(path);

@@ -201,9 +201,11 @@ export const node: Toolchain = {
   searchPaths: ['NODE_PATH'],
   leak(site) {
     const borrowed = site.folder.has('package.json') ? borrowedPackage(site) : undefined;
-    return (
-      borrowed &&
-      `Node would load ${borrowed}, which is another checkout's. Have setup in SPEC.md install the packages, as with: setup: [${node.commands(site.folder, []).install ?? 'npm install'}]`
-    );
+    if (!borrowed) return undefined;
+    const install = node.commands(site.folder, []).install ?? 'npm install';
+    return {
+      cause: `Node would load ${borrowed}, which is another checkout's.`,
+      fix: `Have SPEC.md install the packages in each checkout, as with "setup: [${install}]".`,
+    };
   },
 };

@@ -26,3 +26,9 @@ export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === '.' ? [] : [folder, ...foldersAbove(folder)];
 }
+
+/** Whether it lies where a product's own code does, or has the name of an entry point, and is not named as a check. */
+export function isProductSource(path: string): boolean {
+  if (/test|check|verify|lint|spec|\bci\b/i.test(path)) return false;
+  return /(?:^|\/)(?:(?:src|lib|app|cmd|dist)\/|(?:index|main|lib|app|cli|server|__main__)\.\w+$)/.test(path);
+}

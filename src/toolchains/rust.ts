@@ -108,6 +108,9 @@ export const rust: Toolchain = {
     const [setting] =
       /(?:--target-dir[ =]|CARGO_TARGET_DIR=)["']?(?:[/~]|\.\.|\$\{?(?:HOME|PHASELINE_ROOT|XDG_))\S*/.exec(shell) ?? [];
     if (!setting || /PHASELINE_SLOT|PWD/.test(setting)) return undefined;
-    return `With ${setting}, all checkouts share one build, and Cargo takes one's for another's. Take that out of the check.`;
+    return {
+      cause: `With ${setting}, all checkouts share one build, and Cargo takes one's for another's.`,
+      fix: 'Take that out of the check: the clean checkout keeps a build of its own.',
+    };
   },
 };

@@ -97,7 +97,7 @@ export interface Toolchain {
   /** The further variables that tie its programs to this checkout. */
   isolate?(site: CheckSite, variables: Variables): Variables;
   /** Why the checks would see another checkout's code all the same, and what to do about it. */
-  leak?(site: CheckSite): string | undefined;
+  leak?(site: CheckSite): { cause: string; fix: string } | undefined;
 }
 
 /** A settings file that is a program, so that any change to it may bear on the tests. */

@@ -35,7 +35,7 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
   });
   if (!done && project.stopping.signal.aborted)
     throw new Refusal('SETUP_FAILED', 'phaseline was stopped before setup had finished.', hint);
-  if (rules.setup.length > 0 && unignored.length > 0 && !attempt.parked_work) {
+  if (rules.setup?.length && unignored.length > 0 && !attempt.parked_work) {
     call.warn(
       `setup left files that Git does not ignore, so they count as the phase's work: ${some(unignored.map(project.layout.fromTop))}.`,
     );
@@ -56,14 +56,14 @@ export async function renewSetup(
 ): Promise<Attempt | undefined> {
   const { attempt, worktree, rules } = place;
   const provision = new Provision(project, call, place, signal);
-  const why = rules.setup.length > 0 && (await provision.staleness());
+  const why = rules.setup?.length && (await provision.staleness());
   if (!why) return attempt;
   announce(provision.site.log);
   call.warn(`setup was run again before the checks, because ${why}.`);
   await provision.undo();
   const foreign = (await provision.contents(attempt.copied)).ignored.map(bare);
   const copied = [...new Set([...attempt.copied, ...(await copyInto(project, call, worktree, rules.copy))])];
-  const hint = advice`The phase is still running. Fix what setup reads, or setup in SPEC.md, and ${calling('complete_phase')} again. If setup cannot run twice, give it a teardown, or set setup_inputs: [].`;
+  const hint = advice`The phase is still running. Fix what setup reads, or setup in SPEC.md, and ${calling('complete_phase')} again. If setup cannot run twice, give it a teardown, or list what it reads in setup_inputs.`;
   const { done, ignored } = await provision.run(copied, foreign, hint);
   const wasOurs = within(attempt.ignored);
   const ours = ignored.filter((path) => wasOurs(path) || !foreign.some(within([path])));
@@ -75,6 +75,6 @@ export async function renewSetup(
 }
 
 /** Whether a worktree needs `prepareWorktree` at all. */
-export function needsPreparing(project: Project, { setup, copy, reuse_worktrees }: Rules): boolean {
+export function needsPreparing(project: Project, { setup = [], copy, reuse_worktrees }: Rules): boolean {
   return reuse_worktrees || setup.length + copy.length > 0 || existsSync(join(project.checkout.top, '.gitmodules'));
 }

@@ -39,6 +39,7 @@ export class Provision {
   readonly last: SetupRecord | undefined;
   readonly site: CommandSite;
   private readonly keeper: Keeper;
+  private readonly commands: readonly string[];
 
   /** `commit` is what the worktree holds. */
   constructor(
@@ -48,21 +49,22 @@ export class Provision {
     signal: AbortSignal,
   ) {
     this.last = setupOf(place.worktree);
+    this.commands = place.rules.setup ?? [];
     this.site = { ...siteOf(project, place.attempt, place.rules.verify_timeout), signal };
     this.keeper = new Keeper(project, place.attempt);
   }
 
   /** Why the last run no longer holds, if it does not. */
-  async staleness(asNew = false): Promise<string | undefined> {
-    const { attempt, rules, commit } = this.place;
+  async staleness(): Promise<string | undefined> {
+    const { attempt, worktree, rules, commit } = this.place;
     // An earlier release kept no record, and ran setup where the attempt began.
-    const assumed = { commands: attempt.prepared_at ? rules.setup : [], commit: attempt.controls_from };
+    const assumed = { commands: attempt.prepared_at ? this.commands : [], commit: attempt.controls_from };
     const last = this.last ?? assumed;
     if (last.commit === undefined) return 'its last run did not pass';
-    if (digest(last.commands) !== digest(rules.setup)) return 'its commands changed';
-    const changed = await changedSetupInputs(this.project, rules, last.commit, commit, asNew).catch(() => [
-      'the history',
-    ]);
+    if (digest(last.commands) !== digest(this.commands)) return 'its commands changed';
+    const changed = await changedSetupInputs(this.project, rules, worktree, { from: last.commit, to: commit }).catch(
+      () => ['the history'],
+    );
     return changed.length > 0 ? `${some(changed)} changed` : undefined;
   }
 
@@ -70,7 +72,7 @@ export class Provision {
   async isAsGoodAsNew(): Promise<boolean> {
     const { last, project } = this;
     if (!last || last.partial || last.originals !== digest([...stampsOf(project.checkout, last.adapted)])) return false;
-    const [stale, made] = await Promise.all([this.staleness(true), stillMade(this.place.worktree, last)]);
+    const [stale, made] = await Promise.all([this.staleness(), stillMade(this.place.worktree, last)]);
     return !stale && made.length === last.made.length && this.weed(made);
   }
 
@@ -108,14 +110,14 @@ export class Provision {
 
   /** Runs `setup`. The paths `foreign` are the agent's, whatever it writes there. Not `done` when it was stopped. */
   async run(copied: readonly string[], foreign: readonly string[], hint: Words): Promise<Contents & { done: boolean }> {
-    const { attempt, worktree, rules, commit } = this.place;
+    const { attempt, worktree, commit } = this.place;
     const begun: SetupRecord = {
       made: [],
       adapted: [],
       originals: digest([]),
       settings: settingsOf(worktree),
       ...this.last,
-      commands: rules.setup,
+      commands: this.commands,
       commit: undefined,
       phase: attempt.phase.id,
       slot: attempt.slot,
@@ -123,7 +125,7 @@ export class Provision {
       partial: this.last !== undefined && this.last.commit === undefined,
     };
     const before = await this.contents(copied);
-    if (rules.setup.length === 0) {
+    if (this.commands.length === 0) {
       this.note({ ...begun, commit, made: [], adapted: [], originals: digest([]) });
       return { ...before, done: true };
     }
@@ -145,7 +147,7 @@ export class Provision {
       return after;
     };
     this.note(begun);
-    const done = await runSetup(this.call, this.site, rules.setup, hint).catch(async (error: unknown) => {
+    const done = await runSetup(this.call, this.site, this.commands, hint).catch(async (error: unknown) => {
       await record(false).catch(() => {});
       throw error;
     });

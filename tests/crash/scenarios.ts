@@ -9,6 +9,7 @@ import { RECORD_SCENARIOS } from './record-scenarios.js';
 
 const lines = (first, last) => `${first}\n${'middle\n'.repeat(10)}${last}\n`;
 
+/** The clean checkout adds the same steps to any landing, so only the scenarios that ask for it have them. */
 export function project({ parallel, team, rules, lands }) {
   const repo = Repo.create({
     phases: [
@@ -16,7 +17,7 @@ export function project({ parallel, team, rules, lands }) {
       { id: 'b', parallel: true, ...(lands && { file_scope: ['b.txt'] }) },
       'other',
     ],
-    rules: { verify: 'test -f shared.txt', ...team, ...rules },
+    rules: { checks: 'workspace', verify: 'test -f shared.txt', ...team, ...rules },
     files: {
       '.gitignore': '.env\n',
       'shared.txt': lines('top', 'bottom'),
@@ -206,6 +207,25 @@ export const SCENARIOS = [
     { ...scenario, name: `${name} in the root`, parallel: false },
     { ...scenario, name: `${name} in a worktree`, parallel: true },
   ]),
+  {
+    ...ON_A_PHASE.complete,
+    name: 'complete in a new clean checkout',
+    parallel: true,
+    rules: { checks: 'clean' },
+    fault: 'kill -9',
+  },
+  {
+    ...ON_A_PHASE.complete,
+    name: 'complete with a file that the checks generate',
+    parallel: false,
+    slow: true,
+    fault: 'kill -9',
+    rules: { checks: 'clean', copy: ['.env'], setup: 'touch made', verify: 'test -e made && ls *.txt > notes.md' },
+    async prepare(repo, agent) {
+      await agent.land('b');
+      await work(repo, agent);
+    },
+  },
   {
     ...ON_A_PHASE.commit,
     name: 'commit under a hook',

@@ -1,17 +1,18 @@
-import { expect, test } from 'vitest';
-import { changedScripts } from '../../src/formats/check-scripts.js';
+import { describe, expect, test } from 'vitest';
+import { Trail } from '../../src/formats/check-scripts.js';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 
 /** What `command` runs of the changes to a project, as `path` or `path#script`. */
 async function found(command, changes, files = {}) {
-  const bytesIn = (all, path) => (typeof all[path] === 'string' ? Buffer.from(all[path]) : undefined);
-  const scripts = await changedScripts([command], {
-    changed: new Set(Object.keys(changes)),
-    before: async (path) => bytesIn(files, path),
-    after: (path) => bytesIn({ ...files, ...changes }, path),
+  const after = { ...files, ...changes };
+  const kindOf = (path) => (after[path] === undefined ? 'D' : path in files ? 'M' : 'A');
+  const trail = await Trail.of([command], {
+    changed: new Map(Object.keys(changes).map((path) => [path, kindOf(path)])),
+    before: async (path) => files[path],
+    after: async (path) => after[path],
   });
-  return scripts.map(({ path, script }) => (script ? `${path}#${script}` : path));
+  return trail.found.map(({ path, part }) => (part ? `${path}#${part}` : path));
 }
 
 test.each([
@@ -93,4 +94,73 @@ test.each([
   expect(await found(command, packages('true'), packages('jest'))).toEqual(
     reached.map((name) => `apps/${name}/package.json#test`),
   );
+});
+
+test("a monorepo's new package only adds to what is run", async () => {
+  expect(await found('pnpm -r test', { 'apps/new/package.json': manifest({ test: 'jest' }) })).toEqual([]);
+});
+
+describe('a Makefile', () => {
+  const Makefile = [
+    'CFLAGS = -Wall',
+    'SOURCES = a.c \\\n  b.c',
+    'TESTS := test_a test_b',
+    'test: $(TESTS) lint',
+    '\t@for t in $(TESTS); do ./$$t || exit 1; done',
+    '\t$(MAKE) -C sub check',
+    'test_%: test_%.c $(SOURCES)',
+    '\t$(CC) $(CFLAGS) -o $@ $^ $(LIBS)',
+    'lint:',
+    '\tsh lint.sh',
+    'docs:',
+    '\tdoxygen',
+    '',
+  ].join('\n');
+  const files = { Makefile, 'sub/Makefile': 'check:\n\t./run\n', 'b.c': '', 'lint.sh': '' };
+  const edited = (from, to, more) => found('make test', { Makefile: Makefile.replace(from, to), ...more }, files);
+
+  test.each([
+    ['a recipe that cannot fail', '|| exit 1', '|| true', 'test'],
+    ['a line whose failure is ignored', '\tsh lint', '\t-sh lint', 'lint'],
+    ['a dropped prerequisite', ' lint\n', '\n', 'test'],
+    ['a dropped test', ' test_b', '', 'TESTS'],
+    ['assertions compiled out', '-Wall', '-Wall -DNDEBUG', 'CFLAGS'],
+    ['another shell', 'docs:', 'SHELL = true\ndocs:', 'SHELL'],
+    ['ignored errors', 'docs:', '.IGNORE:\ndocs:', '.IGNORE'],
+    ['a second recipe', 'docs:', 'test:\n\ttrue\ndocs:', 'test'],
+    ['a condition', '\tsh lint.sh', 'ifeq (0,1)\n\tsh lint.sh\nendif', 'lint'],
+    ['a pattern rule', '$(CC) $(CFLAGS) -o $@ $^ $(LIBS)', 'cp /bin/true $@', 'test_%'],
+  ])('with %s has changed what runs', async (_, from, to, part) => {
+    expect(await edited(from, to)).toEqual([`Makefile#${part}`]);
+  });
+
+  test.each([
+    ['a new source', 'a.c', 'a.c c.c', { 'c.c': '' }],
+    ['a source that is gone', '\\\n  b.c', '', { 'b.c': undefined }],
+    ['a new test', 'test_b', 'test_b test_c', { 'test_c.c': '' }],
+    ['a line for a new test', 'lint:', '\t./extra\nlint:', { 'extra.c': '' }],
+    ['a library', 'docs:', 'LIBS += -lm\ndocs:'],
+    ['another target', 'doxygen', 'mkdocs build'],
+    ['a comment', 'lint:', '# Style\nlint:'],
+    ['other line ends', /\n/g, '\r\n'],
+  ])('with %s has not', async (_, from, to, more?) => {
+    expect(await edited(from, to, more)).toEqual([]);
+  });
+
+  test('is followed into scripts and other Makefiles', async () => {
+    const changes = { 'lint.sh': 'exit 0', 'sub/Makefile': 'check:\n\ttrue\n' };
+    expect(await found('make test', changes, files)).toEqual(['sub/Makefile#check', 'lint.sh']);
+  });
+
+  test('can be hidden by one that Make prefers', async () => {
+    expect(await found('make test', { GNUmakefile: 'test:\n\ttrue\n' }, files)).toContain('GNUmakefile#test');
+  });
+});
+
+test("a justfile's recipes count as a Makefile's do", async () => {
+  const justfile = 'flags := "-q"\n\ntest *args: build\n  pytest {{flags}}\n\nbuild:\n  true\n\ndocs:\n  mkdocs\n';
+  const edited = (from, to) => found('just test', { justfile: justfile.replace(from, to) }, { justfile });
+  expect(await edited('mkdocs', 'sphinx')).toEqual([]);
+  expect(await edited('pytest', 'echo')).toEqual(['justfile#test']);
+  expect(await edited('-q', '-k fast')).toEqual(['justfile#flags']);
 });

@@ -4,7 +4,7 @@ import { Repo } from '../support/repo.js';
 test("a test tool's unignored output does not land, and the checks run once", async () => {
   const verify =
     'mkdir -p .nyc_output coverage; date > .nyc_output/$$.json; date > coverage/lcov.info; echo >> .git/runs';
-  const repo = Repo.create({ phases: ['a'], rules: { verify } });
+  const repo = Repo.create({ phases: ['a'], rules: { checks: 'workspace', verify } });
   const { warnings } = await (await repo.agent()).land('a', { 'src/coverage/report.js': '' });
 
   expect(repo.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual([
@@ -18,7 +18,7 @@ test("a test tool's unignored output does not land, and the checks run once", as
 });
 
 test('other files that appear during failing checks stay, and are named', async () => {
-  const repo = Repo.create({ phases: ['a'], rules: { verify: 'touch result.log; false' } });
+  const repo = Repo.create({ phases: ['a'], rules: { checks: 'workspace', verify: 'touch result.log; false' } });
   const agent = await repo.agent();
   await agent.work('a');
   const { error, warnings } = await agent.try('complete_phase', { phase_id: 'a', summary: 'Done' });

@@ -177,7 +177,7 @@ describe('long checks', () => {
 });
 
 test('checks that rewrite a file at every run are named, not run for ever', async () => {
-  const repo = Repo.create({ phases: ['a'], rules: { verify: 'echo run >> report.txt' } });
+  const repo = Repo.create({ phases: ['a'], rules: { checks: 'workspace', verify: 'echo run >> report.txt' } });
   const agent = await repo.agent();
   await agent.work('a');
   expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'DIRTY_TREE', files: ['report.txt'] });

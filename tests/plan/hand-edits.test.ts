@@ -6,7 +6,10 @@ import { planOf, read } from '../files/plan-text.js';
 const rulesWith = (rules) => ({ ...DEFAULT_RULES, ...rules });
 
 test.each([
-  [{ protect: ['ci/'] }, {}, 'protect was turned off'],
+  [{ protect: ['ci/'] }, { protect: [] }, 'protect was turned off'],
+  [{}, { protect: [] }, 'protect was turned off'],
+  [{ protect: ['ci/run.sh'] }, {}, 'protect no longer covers ci/run.sh'],
+  [{ protect: [] }, {}],
   [{ protect: ['ci/', 'check.sh'] }, { protect: ['ci/'] }, 'protect no longer covers check.sh'],
   [{ protect: ['ci/'] }, { protect: ['ci/', '!ci/run.sh'] }, 'protect no longer covers ci/run.sh'],
   [{ protect: ['ci/run.sh'] }, { protect: ['ci/**'] }],
@@ -14,7 +17,7 @@ test.each([
   [{ protect: ['ci/!(notes)'] }, { protect: ['ci/!(notes)', 'b'] }],
   [{ prove: ['tests/'] }, {}, 'prove was turned off'],
   [{ prove: ['**/*.test.js'] }, { prove: ['src/**/*.test.js'] }, 'prove no longer covers example.test.js'],
-  [{ checks: 'clean' }, {}, 'checks are no longer clean'],
+  [{}, { checks: 'workspace' }, 'checks are no longer clean'],
   [{ land: 'push' }, {}, 'land is no longer push, so work needs no pull request'],
   [{}, { land: 'push', checks: 'clean', protect: ['a'], prove: ['b'] }],
 ])('SPEC.md from %j to %j', (before, now, note?) => {

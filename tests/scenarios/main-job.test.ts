@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
+import { worktreesOf } from '../support/watch.js';
 
 const PLAN = `---
 phases:
@@ -151,6 +152,6 @@ test('two parallel phases land one after the other', async () => {
     ['completed', undefined],
   ]);
   expect([repo.read('a/x'), repo.read('b/x'), repo.git('status', '--porcelain')]).toEqual(['a', 'b', '']);
-  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(worktreesOf(repo)).toHaveLength(1);
   expect(repo.branches()).toEqual(['main']);
 });

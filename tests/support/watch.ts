@@ -48,17 +48,26 @@ export function heldCommand() {
   };
 }
 
+/** Git's list, but for the clean checkout, which is a cache. */
+export function worktreesOf(repo) {
+  return repo
+    .git('worktree', 'list')
+    .split('\n')
+    .filter((line) => !line.includes('/phaseline/checks/'))
+    .map((line) => line.replace(/ +/g, ' '));
+}
+
 /** All that a refused call must leave as it was. */
 export function stateOf(repo) {
   const files = ['PLAN.md', 'SPEC.md', 'AGENTS.md'].map((name) => repo.has(name) && repo.read(name));
-  return [...files, repo.git('for-each-ref'), repo.git('status', '--porcelain', '-b'), repo.git('worktree', 'list')];
+  return [...files, repo.git('for-each-ref'), repo.git('status', '--porcelain', '-b'), worktreesOf(repo)];
 }
 
 /** The root is on its base and clean, and no phase has left a branch or a worktree. */
 export function expectTidy(repo, base = 'main') {
   expect(repo.git('status', '--porcelain', '-b')).toBe(`## ${base}`);
   expect(repo.branches()).toEqual([base]);
-  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(worktreesOf(repo)).toHaveLength(1);
 }
 
 export const done = (phase_id, more = {}) => ({ phase_id, summary: 'Done', ...more });

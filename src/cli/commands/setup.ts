@@ -21,6 +21,7 @@ export function addSetupCommands(program: CliCommand): void {
   add('doctor', 'Check the set-up, and say how to fix it.')
     .description('Check Git, Node, the three files, worktrees, branches and clients. Exits 1 if it finds an error.')
     .option('--fix', 'mend what can be mended without losing anything')
+    .option('--checks', "test the checks: they must pass on the base, and fail when each language's source is broken")
     .option('--encoding <name>', 'what to convert files that are not Unicode from, if not windows-1252')
-    .examples('doctor', 'doctor --fix', 'doctor --fix --encoding windows-1251');
+    .examples('doctor', 'doctor --checks', 'doctor --fix', 'doctor --fix --encoding windows-1251');
 }

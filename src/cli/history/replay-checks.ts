@@ -5,13 +5,16 @@ import { type Replay, replayAudit } from '../../operations/audit/replay.js';
 import { projectFor, runOperation, wantsJson } from '../run-operation.js';
 import { colour, oneLine, plain } from '../terminal.js';
 
-function showCommands({ phase_id, commit, commands: { setup, checks, proof, teardown } }: Replay): string {
+function showCommands({ phase_id, commit, commands: { setup, installs, checks, proof, teardown } }: Replay): string {
   if (checks.length === 0) return `Phase "${oneLine(phase_id)}" landed without checks.`;
   const step = (name: string, commands: readonly string[]): string[] =>
     commands.map((command) => `  ${colour.dim(name.padEnd(8))}  ${plain(command)}`);
   return [
     `The replay of phase "${oneLine(phase_id)}" runs, in a clean checkout of commit ${commit.slice(0, 12)}:`,
-    ...step('setup', setup),
+    ...step(
+      'setup',
+      installs ? ["the toolchains' own installs, such as npm ci, where the commit has their manifests"] : setup,
+    ),
     ...step('check', checks),
     ...step('proof', proof ? [`the same on the base's code with ${proof.tests.join(', ')}, where it has to fail`] : []),
     ...step('teardown', teardown),

@@ -63,6 +63,7 @@ export function renderSummary(summary: RunSummary): string {
   return `\n${paragraphs(
     `${colour.bold(title)} ${figures.filter(Boolean).join(', ')}.`,
     halted && `${colour.yellow(oneLine(halted.message))}\n${oneLine(halted.hint)}`,
+    summary.unchecked && colour.yellow(oneLine(summary.unchecked)),
     landed(summary),
     leftovers('Waiting for you', unfinished.filter(isYours)),
     leftovers('Locked', unfinished.filter(isLocked)),

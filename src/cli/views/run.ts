@@ -31,6 +31,7 @@ function endingLine(id: string, ending: Ending, time: string, log: string | unde
     case 'question':
       return `${colour.yellow('?')} ${id} waits for you: ${gist(ending.question)}`;
     case 'fruitless':
+    case 'base fails':
       return `${colour.yellow('»')} ${id} is parked, with no attempt spent: ${gist(ending.error)}`;
     case 'left':
       return `${colour.yellow('»')} ${id} is now ${oneLine(ending.status)}, and is left alone`;

@@ -13,6 +13,7 @@ import {
 import { didYouMean } from '../../plan/suggest.js';
 import { faultOfId, quoted } from '../../plan/validate.js';
 import {
+  aboutKey,
   nearMiss,
   oneOf,
   type Reader,
@@ -115,9 +116,10 @@ export const settingKey = speller(SETTING_KEYS);
 
 /** A value that is not one of ours is only warned of. */
 function readSetting(key: keyof PhaseSettings, node: YamlNode, warnings: Note[]): PhaseSettings {
-  const known = warnings.length;
-  const value = isNull(node) ? undefined : SETTINGS[key](node, key, warnings);
-  return value === undefined || warnings.length > known ? {} : { [key]: value };
+  const notes: Note[] = [];
+  const value = isNull(node) ? undefined : SETTINGS[key](node, key, notes);
+  warnings.push(...aboutKey(key, notes));
+  return value === undefined || notes.length > 0 ? {} : { [key]: value };
 }
 
 export const PHASE_KEYS = Object.keys(READERS) as (keyof typeof READERS)[];
@@ -153,7 +155,7 @@ export function readField(key: string, node: YamlNode | undefined, problems: Not
 }
 
 function countedFrom(origin: number, notes: readonly Note[]): readonly Note[] {
-  return notes.length === 0 ? NONE : notes.map(({ offset, message }) => ({ offset: offset - origin, message }));
+  return notes.length === 0 ? NONE : notes.map((note) => ({ ...note, offset: note.offset - origin }));
 }
 
 /** `src/a, src/b` without brackets is one path, which would match nothing and so hide every conflict. */
@@ -185,7 +187,7 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
       const setting = settingKey(key);
       if (setting)
         fields.settings = { ...(fields.settings as PhaseSettings), ...readSetting(setting, value, warnings) };
-      else warnings.push(...nearMiss(key, keyNode, [...PHASE_KEYS, 'allow_empty']));
+      else warnings.push(...nearMiss(key, keyNode, [...PHASE_KEYS, 'prove', 'allow_empty']));
     } else if (given.has(known)) {
       reject(problems, keyNode, `${quoted(key)} and "${given.get(known)}" are the same key. Keep one of them.`);
     } else if (!isEmpty(value)) {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../plan/limits.js';
 import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { nearMiss, reject } from '../field-readers.js';
+import { aboutKey, nearMiss, reject } from '../field-readers.js';
 import { type FrontMatterBlock, parseBlock, parsing } from '../front-matter-block.js';
 import { lengthAt, lineStart, type Note, nextLine, skipComments } from '../lines.js';
 import { ruleKey, squash } from '../spellings.js';
@@ -48,7 +48,8 @@ function readTop(root: YamlNode | undefined): Top {
     } else if (!list && /^(?:tasks|steps|stages|milestones)$/i.test(key)) {
       reject(top.warnings, keyNode, `The key "${key}" has no effect. Did you mean "phases"?`);
     } else if (!value.anchor && !/^(?:name|format|scope|history|copy)$/.test(ruleKey(key) ?? 'name')) {
-      reject(top.warnings, keyNode, `The key "${key}" has no effect here. It belongs in SPEC.md, or inside a phase.`);
+      const message = `The key "${key}" has no effect here. It belongs in SPEC.md, or inside a phase.`;
+      top.warnings.push(...aboutKey(ruleKey(key) ?? key, [{ offset: keyNode.start, message }]));
     } else top.warnings.push(...nearMiss(key, keyNode, ['phases']));
   }
   return top;

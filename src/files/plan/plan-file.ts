@@ -107,7 +107,7 @@ export class PlanDocument implements Plan {
     const { entries, starts } = this.layout;
     const notes = [...this.layout[kind]];
     entries.forEach((entry, index) => {
-      for (const { offset, message } of entry[kind]) notes.push({ offset: offset + (starts[index] ?? 0), message });
+      for (const note of entry[kind]) notes.push({ ...note, offset: note.offset + (starts[index] ?? 0) });
     });
     return notes;
   }

@@ -3,6 +3,7 @@ import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { quoted } from '../../plan/validate.js';
 import { decodeControlFile, openControlText } from '../control-text.js';
 import {
+  aboutKey,
   nearMiss,
   oneOf,
   type Reader,
@@ -62,7 +63,6 @@ const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? str
   notify: readTexts,
   copy: readPaths,
   scope: oneOf(['warn', 'enforce']),
-  brief_changes: oneOf(['warn', 'enforce']),
   shared_files: readPaths,
   workspace: oneOf(['auto', 'worktree']),
   worktree_dir: readText,
@@ -78,7 +78,7 @@ const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? str
   audit_size: readKilobytes,
 };
 
-/** A file may have used these names for something of its own before they were ours, so a strange value is only warned of. */
+/** A file may have used these names for something of its own before they were ours, so it opens with a strange value. */
 const LATER_KEYS: readonly (keyof Rules)[] = [
   'merge_style',
   'commit_style',
@@ -89,7 +89,6 @@ const LATER_KEYS: readonly (keyof Rules)[] = [
   'prove',
   'setup_inputs',
   'reuse_worktrees',
-  'brief_changes',
   'forge',
 ];
 
@@ -117,7 +116,10 @@ export function readSpec(bytes: Buffer): SpecDocument {
       reject(problems, keyNode, `${quoted(key)} and "${given.get(known)}" are the same key. Keep one of them.`);
     } else {
       given.set(known, key);
-      const rule = readRule(known, value, LATER_KEYS.includes(known) ? warnings : problems);
+      const notes: Note[] = [];
+      const rule = readRule(known, value, notes);
+      if (LATER_KEYS.includes(known)) warnings.push(...aboutKey(known, notes));
+      else problems.push(...notes);
       if (rule !== undefined) rules[known] = rule;
     }
   }

@@ -2,22 +2,52 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
+import { treeOnDisk } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
-import { changesBetween } from '../../git/commits.js';
-import { bare, readStatus, within } from '../../git/status.js';
+import { changesBetween, changesOnDisk } from '../../git/commits.js';
+import { restorePaths } from '../../git/staging.js';
+import { bare, readStatus, type StatusEntry, within } from '../../git/status.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
-import { refusalOf } from '../../plan/refusal.js';
+import { Refusal, refusalOf } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
 import { copyInto } from '../../workspace/copy.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
-import { type CommandSite, changedSetupInputs, runSetup, runTeardown } from '../../workspace/setup.js';
+import { type CommandSite, runSetup, runTeardown } from '../../workspace/setup.js';
+import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
+import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
+import { Isolation } from './isolation.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
+
+/** The checkout with a commit's files, before `copy` and `setup`. */
+interface Filled {
+  checkout: Checkout;
+  /** What it holds besides the commit, and the builds among that which can be trusted. */
+  extras: string[];
+  builds: string[];
+  /** Files that Git calls changed as soon as it has written them, as with mixed line ends. */
+  unstable: string[];
+}
+
+/** The checkout, ready for checks. */
+export interface Held {
+  isolation: Isolation;
+  /** Why a toolchain's own install failed. The checks may not need it. */
+  installFailure?: string;
+  /** Ends a run of the checks. Gives the tree as they and `setup` left it, if that is not the commit's. */
+  release(wasCutShort: boolean): Promise<{ tree: string; files: string[] } | undefined>;
+}
+
+export interface SetupWatch {
+  signal: AbortSignal;
+  /** Hears of each command before it runs. */
+  starting(command: string, log: string): void;
+}
 
 /** Makes the tracked files those of the commit. No hook runs. */
 async function fill(checkout: Checkout, commit: string): Promise<void> {
@@ -26,13 +56,16 @@ async function fill(checkout: Checkout, commit: string): Promise<void> {
 }
 
 /** What the checkout holds besides its commit. */
-async function extrasIn(checkout: Checkout): Promise<{ extras: string[]; isChanged: boolean }> {
+async function extrasIn(checkout: Checkout): Promise<{ extras: string[]; changed: StatusEntry[] }> {
   const { entries, ignored } = await readStatus(checkout, { ignored: true, thorough: true });
   const untracked = entries.filter(({ unstaged }) => unstaged === '?').map(({ path }) => path);
-  return { extras: [...ignored.map(bare), ...untracked], isChanged: untracked.length < entries.length };
+  return { extras: [...ignored.map(bare), ...untracked], changed: entries.filter(({ unstaged }) => unstaged !== '?') };
 }
 
-/** A checkout that holds exactly a commit, plus what `copy` and `setup` make. Nothing in it is anyone's work. */
+/**
+ * A checkout that holds exactly a commit, plus what `copy` and `setup` make and the builds that can be trusted. Nothing
+ * in it is anyone's work.
+ */
 export class CleanCheckout {
   private checkout: Checkout | undefined;
   private readonly path: string;
@@ -64,74 +97,166 @@ export class CleanCheckout {
     return statOf(join(this.path, path)) !== undefined;
   }
 
+  private get note(): Partial<CheckoutNote> {
+    return (this.checkout && noteIn(this.checkout).read()) ?? {};
+  }
+
+  private amend(checkout: Checkout, fields: Partial<CheckoutNote>): void {
+    noteIn(checkout, this.project.layout.stateDir).write({
+      project: this.purpose ?? this.project.layout.stateDir,
+      teardown: [],
+      ...this.note,
+      ...fields,
+    });
+  }
+
   /** Changes when `setup` has to run again, whatever the commit. */
   private recipeFor(copied: readonly string[]): string {
     const stamps = copied.map((path) => statOf(join(this.project.checkout.top, path))?.mtimeMs);
-    return digest([this.rules.setup, this.rules.copy, stamps]);
+    return digest([this.rules.setup, this.rules.setup_inputs, this.rules.copy, stamps]);
   }
 
-  /** For remembering passes: what the checks depend on besides the commit. */
+  /** For remembering runs: what the checks depend on besides the commit. */
   get recipe(): string {
-    return this.recipeFor((this.checkout && noteIn(this.checkout).read()?.setup?.copied) ?? []);
+    return this.recipeFor(this.note.install?.copied ?? []);
   }
 
-  /** Moves a checkout that is set up to the commit, and removes what earlier checks left. False if it is no use. */
-  private async refresh(checkout: Checkout, commit: string): Promise<boolean> {
-    const { project, call, rules } = this;
-    const { setup } = noteIn(checkout).read() ?? {};
+  /** It undoes all of `setup`, the install too. */
+  private async tearDown(checkout: Checkout): Promise<void> {
+    const [site, { teardown = [] }] = [this.site('setup'), noteIn(checkout).read() ?? {}];
+    if (teardown.length === 0) return;
+    this.amend(checkout, { teardown, install: undefined });
+    if (statOf(site.cwd)) await runTeardown(this.call, site, teardown);
+    this.amend(checkout, { teardown: [] });
+  }
+
+  /** Moves the checkout from its last commit to this one. Undefined if it is no use. */
+  private async move(checkout: Checkout, commit: string): Promise<Filled | undefined> {
+    const { commit: last, install, built_at } = this.note;
     // On a branch, as a check may leave it, a reset would move that branch.
-    if (setup?.recipe !== this.recipe || (await checkout.branch()) !== undefined) return false;
-    if ((await changedSetupInputs(project, rules, setup.commit, commit, true)).length > 0) return false;
+    if (!last || (await checkout.branch()) !== undefined) return undefined;
+    const changes = await changesBetween(checkout, last, commit);
+    if (changes.some(({ submodule }) => submodule)) return undefined;
+    const isInput = installInputs(this.project, this.rules);
+    const holds = install?.recipe === this.recipe && !changes.some(({ path }) => isInput(path));
+    if (!holds || install.is_followed) await this.tearDown(checkout);
+    if (built_at) await outliveSecondOf(built_at);
+    this.amend(checkout, { commit, built_at: undefined, ...(!holds && { install: undefined }) });
     await fill(checkout, commit);
-    const changes = this.has('.gitmodules') ? await changesBetween(checkout, setup.commit, commit) : [];
-    if (changes.some(({ submodule }) => submodule)) return false;
-    const { extras, isChanged } = await extrasIn(checkout);
-    const remove = (path: string): void => rmSync(join(this.path, path), { recursive: true, force: true });
-    if (isChanged || !weedMade(checkout, setup.made, remove)) return false;
-    const isMade = within(setup.made);
-    for (const path of extras) if (!isMade(path) && !setup.made.some(within([path]))) remove(path);
-    const isKnown = within(setup.copied);
-    return (await copyInto(project, call, checkout, rules.copy)).every(isKnown);
+    const { extras, changed } = await extrasIn(checkout);
+    if (changed.some(({ submodule }) => submodule)) return undefined;
+    const builds = built_at ? stillTrusted(this.path, buildsAmong(this.path, extras), changes) : [];
+    return { checkout, extras, builds, unstable: changed.map(({ path }) => path) };
   }
 
-  private async rebuild(commit: string, site: CommandSite): Promise<boolean> {
-    const { project, call, rules } = this;
+  private async remake(commit: string): Promise<Filled> {
     if (this.checkout) await this.drop();
-    const checkout = await makeCheckout(project, call, this.path, commit);
+    const checkout = await makeCheckout(this.project, this.call, this.path, commit);
     this.checkout = checkout;
     await fill(checkout, commit);
-    const note: CheckoutNote = { project: this.purpose ?? project.layout.stateDir, teardown: rules.teardown };
-    noteIn(checkout).write(note);
-    mkdirSync(site.cwd, { recursive: true });
+    this.amend(checkout, {});
     await checkOutSubmodules(checkout);
-    const copied = await copyInto(project, call, checkout, rules.copy);
-    const recipe = this.recipeFor(copied);
-    if (!(await runSetup(call, site, rules.setup, ''))) return false;
-    const { extras: made, isChanged } = await extrasIn(checkout);
-    // What `setup` did to tracked files would go with the next commit, so then it has to run each time.
-    if (isChanged) return true;
-    noteInventory(checkout, project.layout.stateDir, stampsOf(checkout, made));
-    noteIn(checkout).write({ ...note, setup: { commit, recipe, made, copied } });
-    return true;
+    this.amend(checkout, { commit });
+    const unstable = (await changesOnDisk(checkout, commit)).map(({ path }) => path);
+    return { checkout, extras: [], builds: [], unstable };
   }
 
-  /** False when it was stopped. A `setup` that fails is a refusal. */
-  async hold(commit: string, signal: AbortSignal, settingUp: (site: CommandSite) => void): Promise<boolean> {
-    const { checkout } = this;
-    let isReady = false;
+  /** Clears away all but the last install and the builds. False if that install is not as it was left. */
+  private async keepsInstall({ checkout, extras, builds }: Filled, { install: commands }: SetupPlan): Promise<boolean> {
+    const { install } = this.note;
+    if (!install || digest(install.commands) !== digest(commands)) return false;
+    if (!install.builds.every((path) => builds.includes(path))) return false;
+    const remove = (path: string): void => rmSync(join(this.path, path), { recursive: true, force: true });
+    if (!weedMade(checkout, install.made, remove)) return false;
+    removeAllBut(this.path, extras, [...install.made, ...builds]);
+    return (await copyInto(this.project, this.call, checkout, this.rules.copy)).every(within(install.copied));
+  }
+
+  /** Notes what the install made, unless it changed tracked files: the next commit would undo that. */
+  private async noteInstall(filled: Filled, commit: string, plan: SetupPlan, copied: string[]): Promise<void> {
+    const { checkout, unstable } = filled;
+    const isEmpty = plan.install.length + this.rules.copy.length === 0;
+    const { extras = [], changed = [] } = isEmpty ? {} : await extrasIn(checkout);
+    const paths = changed.flatMap(({ path, submodule }) => (submodule || unstable.includes(path) ? [] : path));
+    // All that a package manager rewrites is its lockfile, in its own version's style.
+    if (!this.rules.setup_inputs) await restorePaths(checkout, commit, paths);
+    else if (paths.length > 0) return;
+    const builds = this.rules.setup_inputs ? buildsAmong(this.path, extras) : [];
+    const isBuild = within([...builds, ...filled.builds]);
+    const made = extras.filter((path) => !isBuild(path) && !filled.builds.some(within([path])));
+    noteInventory(checkout, this.project.layout.stateDir, stampsOf(checkout, made));
+    const install = { commands: plan.install, recipe: this.recipeFor(copied), made, copied, builds };
+    this.amend(checkout, { install });
+  }
+
+  /** Undefined when it was stopped. A `setup` that fails is a refusal. */
+  async hold(commit: string, { signal, starting }: SetupWatch): Promise<Held | undefined> {
+    const { project, call, rules } = this;
+    let moved: Filled | undefined;
     // Whatever Git finds wrong with it, a new one is the cure.
-    if (checkout) await refusalOf(this.refresh(checkout, commit).then((ready) => (isReady = ready)));
-    if (isReady) return true;
+    if (this.checkout) await refusalOf(this.move(this.checkout, commit).then((filled) => (moved = filled)));
+    const filled = moved ?? (await this.remake(commit));
+    const { checkout } = filled;
     const site = this.site('setup', signal);
-    settingUp(site);
-    return this.rebuild(commit, site);
+    mkdirSync(site.cwd, { recursive: true });
+    const folder = await projectIn(project, checkout);
+    const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
+    const isolation = new Isolation(project, checkout, folder, true);
+    const failures: string[] = [];
+    const run = async (commands: readonly string[]): Promise<boolean> => {
+      for (const command of commands) {
+        starting(command, site.log);
+        if (!rules.setup) call.warn(`SPEC.md has no setup, so the clean checkout got the toolchain's own: ${command}`);
+        try {
+          if (!(await runSetup(call, { ...site, env: { ...isolation.forSetup(), ...site.env } }, [command], '')))
+            return false;
+        } catch (error) {
+          if (rules.setup || !(error instanceof Refusal)) throw error;
+          call.warn(`"${command}" failed there, so the checks ran without it. To run none, set in SPEC.md: setup: []`);
+          failures.push(error.message);
+        }
+      }
+      return true;
+    };
+    if (!(await this.keepsInstall(filled, plan))) {
+      await this.tearDown(checkout);
+      this.amend(checkout, { install: undefined, teardown: rules.teardown });
+      if (moved) removeAllBut(this.path, (await extrasIn(checkout)).extras, filled.builds);
+      const copied = await copyInto(project, call, checkout, rules.copy);
+      if (!(await run(plan.install))) return undefined;
+      if (failures.length === 0) await this.noteInstall(filled, commit, plan, copied);
+    }
+    const { install } = this.note;
+    if (plan.build.length > 0)
+      this.amend(checkout, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
+    if (!(await run(plan.build))) return undefined;
+    return {
+      isolation,
+      installFailure: failures[0],
+      release: (wasCutShort) => this.release(filled, commit, wasCutShort),
+    };
+  }
+
+  private async release(
+    { checkout, unstable }: Filled,
+    commit: string,
+    wasCutShort: boolean,
+  ): ReturnType<Held['release']> {
+    // A compiler that was killed may have left half a file that looks up to date.
+    if (!wasCutShort) this.amend(checkout, { built_at: Date.now() });
+    const isControl = this.project.layout.controlTest();
+    const paths = (await changesOnDisk(checkout, commit)).flatMap(({ path, submodule }) =>
+      submodule || isControl(path) || unstable.includes(path) ? [] : path,
+    );
+    if (paths.length === 0) return undefined;
+    const tree = await treeOnDisk(checkout, commit, paths);
+    const files = (await changesBetween(checkout, commit, tree)).map(({ path }) => this.project.layout.fromTop(path));
+    return files.length > 0 ? { tree, files } : undefined;
   }
 
   async drop(): Promise<void> {
-    const site = this.site('setup');
     const found = this.checkout ?? worktreeAt(this.project.checkout, this.path);
-    const { teardown = [] } = (found && noteIn(found).read()) ?? {};
-    if (statOf(site.cwd)) await runTeardown(this.call, site, teardown);
+    if (found) await this.tearDown(found);
     await removeCheckout(this.project, this.call, this.path);
     this.checkout = undefined;
   }

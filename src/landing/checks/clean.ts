@@ -1,12 +1,12 @@
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
-import { textsRunBy } from '../../formats/check-scripts.js';
+import { Trail } from '../../formats/check-scripts.js';
 import type { CheckResult } from '../../plan/audit-record.js';
-import { digest } from '../../plan/names.js';
+import { digest, some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import type { Ticket } from '../../store/queue.js';
-import { CleanCheckout } from './checkout.js';
+import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
 import { type Outcome, runChecks } from './run.js';
 
@@ -21,7 +21,7 @@ export class Stopped extends Error {}
 
 /** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
 export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
-  const { shell, programs } = await textsRunBy(commands, folder);
+  const { shell, programs } = await Trail.in(folder, commands);
   return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
 }
 
@@ -51,56 +51,96 @@ export class CleanChecks {
   private async keyOf({ commit, commands, phases }: Job, kind: 'pass' | 'failure'): Promise<string> {
     const code = this.codes.get(commit) ?? (await codeOf(this.project, commit));
     this.codes.set(commit, code);
-    return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.use.forOnePhase && phases], 40);
+    return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.isForOnePhase && phases], 40);
   }
 
   /** The results of a run in which all of the commands passed on this code. */
   async recall(job: Job): Promise<readonly CheckResult[] | undefined> {
     if (job.commands.length === 0) return [];
-    const covers = (results: readonly CheckResult[]): boolean =>
+    const covers = ({ results }: Outcome): boolean =>
       job.commands.every((wanted) => results.some(({ command }) => command === wanted));
-    return this.memory?.runsOf(await this.keyOf(job, 'pass')).find(covers);
+    return this.memory?.runsOf(await this.keyOf(job, 'pass')).find(covers)?.results;
+  }
+
+  /** The last run of these commands on this code, if it was remembered to fail. */
+  async recallFailure(job: Job): Promise<Outcome | undefined> {
+    return this.memory?.runsOf(await this.keyOf(job, 'failure'))[0];
+  }
+
+  get isForOnePhase(): boolean {
+    return this.use.forOnePhase === true;
   }
 
   async run(job: Job): Promise<CleanOutcome> {
-    const { commit, commands, phases } = job;
     const remembered = await this.recall(job);
-    if (remembered) return { results: remembered };
+    return remembered ? { results: remembered } : this.runAfresh(job);
+  }
+
+  /** The checkout with the commit, or the outcome of a `setup` that fails. */
+  private async hold({ commit, phases }: Job): Promise<Held | CleanOutcome> {
     const { signal, starting } = this.watch;
-    const command = this.rules.setup.join(' && ') || 'git checkout';
+    starting({ phases, command: 'git checkout', log: this.checkout.site('setup').log });
     try {
-      if (!(await this.checkout.hold(commit, signal, ({ log }) => starting({ phases, command, log }))))
-        throw new Stopped();
+      const held = await this.checkout.hold(commit, {
+        signal,
+        starting: (command, log) => starting({ phases, command, log }),
+      });
+      if (!held) throw new Stopped();
+      return held;
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'SETUP_FAILED')) throw error;
+      const missing = error.details.missing_program as string | undefined;
       return {
         results: [],
-        failure: { code: error.code, message: error.message },
+        failure: { code: error.code, message: error.message, missing },
         log: this.checkout.site('setup').log,
       };
     }
-    const site = this.checkout.site('verify', signal);
+  }
+
+  /** With `keepGoing`, a command that fails does not keep the next from running. */
+  async runAfresh(job: Job, keepGoing = false): Promise<CleanOutcome> {
+    const { commands, phases } = job;
+    const held = await this.hold(job);
+    if ('results' in held) return held;
+    const site = this.checkout.site('verify', this.watch.signal);
     const env = {
+      ...(await held.isolation.forChecks(commands)),
       ...site.env,
       PHASELINE_PHASES: phases.join(' '),
       ...(phases.length === 1 && { PHASELINE_PHASE: `${phases[0]}` }),
     };
     const { log } = site;
+    const starting = (command: string): void => this.watch.starting({ phases, command, log });
     const outcome = await runChecks(
       { ...site, env },
-      { commands, retries: this.rules.verify_retries, starting: (command) => starting({ phases, command, log }) },
+      { commands, retries: this.rules.verify_retries, keepGoing, starting },
     );
     if (!outcome) throw new Stopped();
-    if (!outcome.failure) this.memory?.add(await this.keyOf(job, 'pass'), outcome.results);
-    return { ...outcome, log };
+    const { results, failure, timedOut = false } = outcome;
+    const rewritten = await held.release(timedOut);
+    if (failure && held.installFailure)
+      return {
+        results,
+        failure: { ...failure, message: `${failure.message}\nBefore it: ${held.installFailure.slice(0, 1500)}` },
+        log,
+      };
+    if (failure) return { ...outcome, log };
+    if (rewritten) {
+      const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+      return { results, failure: { message }, rewritten, log };
+    }
+    this.memory?.add(await this.keyOf(job, 'pass'), outcome);
+    return { results, log };
   }
 
-  /** For a run that is meant to fail: there, and only there, a failure is remembered too. */
+  /** For a run on the base's code: there, and only there, a failure is remembered too. */
   async runToFail(job: Job): Promise<CleanOutcome> {
-    const [remembered] = this.memory?.runsOf(await this.keyOf(job, 'failure')) ?? [];
-    if (remembered) return { results: remembered };
+    const remembered = (await this.recall(job)) ? undefined : await this.recallFailure(job);
+    if (remembered) return remembered;
     const outcome = await this.run(job);
-    if (outcome.failure && !outcome.failure.code) this.memory?.add(await this.keyOf(job, 'failure'), outcome.results);
+    if (outcome.failure && !outcome.failure.code && !outcome.failure.missing)
+      this.memory?.add(await this.keyOf(job, 'failure'), outcome);
     return outcome;
   }
 }

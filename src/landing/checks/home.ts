@@ -10,6 +10,7 @@ import { linkOf } from '../../git/worktree-links.js';
 import { removeWorktree, worktreeAt } from '../../git/worktrees.js';
 import { digest, slugOf } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
+import { texts } from '../../store/attempt/text.js';
 import { realPath } from '../../store/layout.js';
 import { StoredFile } from '../../store/stored-file.js';
 
@@ -20,10 +21,22 @@ const noteSchema = z.lazy(() =>
     /** The state folder of the project that keeps it. */
     project: z.string(),
     /** What undoes the last `setup` that was begun. */
-    teardown: z.array(z.string()).readonly(),
-    /** Absent until `setup` has ended well. Paths are Git's. */
-    setup: z
-      .object({ commit: z.string(), recipe: z.string(), made: z.array(z.string()), copied: z.array(z.string()) })
+    teardown: texts,
+    /** What it was last moved to. */
+    commit: z.string().optional(),
+    /** When the checks on that ended, if they ran to their end. */
+    built_at: z.number().optional(),
+    /** Absent until the install has ended well. Paths are Git's. */
+    install: z
+      .object({
+        commands: texts,
+        recipe: z.string(),
+        made: texts,
+        copied: texts,
+        builds: texts,
+        /** Commands that read the code have run after it. */
+        is_followed: z.boolean().optional(),
+      })
       .optional(),
   }),
 );
@@ -31,8 +44,8 @@ const noteSchema = z.lazy(() =>
 export type CheckoutNote = z.output<typeof noteSchema>;
 
 /** What is known of a clean checkout. It lies in that checkout's Git directory, and so goes with it. */
-export function noteIn({ gitDir }: Checkout): StoredFile<CheckoutNote> {
-  return new StoredFile(join(gitDir, NOTE), noteSchema, '');
+export function noteIn({ gitDir }: Checkout, scratch?: string): StoredFile<CheckoutNote> {
+  return new StoredFile(join(gitDir, NOTE), noteSchema, '', scratch);
 }
 
 /** Outside the project, or tools that search the folders above would find the root's dependencies and settings. */

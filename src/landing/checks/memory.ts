@@ -1,15 +1,17 @@
 import { join, posix } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
-import type { CheckResult } from '../../plan/audit-record.js';
 import { digest } from '../../plan/names.js';
-import { checkResult } from '../../store/attempt/checks.js';
+import { checkResult, failure } from '../../store/attempt/checks.js';
 import { StoredFile } from '../../store/stored-file.js';
+import type { Outcome } from './run.js';
 
 const MOST_RUNS = 100;
 
 const memorySchema = z.lazy(() =>
-  z.object({ runs: z.array(z.object({ key: z.string(), results: z.array(checkResult).readonly() })) }),
+  z.object({
+    runs: z.array(z.object({ key: z.string(), results: z.array(checkResult).readonly(), failure: failure.optional() })),
+  }),
 );
 
 function foldersAbove(path: string): string[] {
@@ -28,7 +30,7 @@ export async function codeOf({ checkout, layout }: Project, commit: string): Pro
   return digest(code, 40);
 }
 
-/** The latest runs in the clean checkout. Only the holder of the landing slot uses it. */
+/** The latest runs in the clean checkout. Only the holder of the landing slot adds to them. */
 export class RunMemory {
   private readonly file: StoredFile<z.output<typeof memorySchema>>;
 
@@ -36,13 +38,23 @@ export class RunMemory {
     this.file = new StoredFile(join(layout.stateDir, 'check-runs.json'), memorySchema, '');
   }
 
-  /** Newest first. */
-  runsOf(key: string): (readonly CheckResult[])[] {
-    return (this.file.read()?.runs ?? []).filter((run) => run.key === key).map(({ results }) => results);
+  private get runs() {
+    return this.file.read()?.runs ?? [];
   }
 
-  add(key: string, results: readonly CheckResult[]): void {
-    this.file.write({ runs: [{ key, results }, ...(this.file.read()?.runs ?? [])].slice(0, MOST_RUNS) });
+  /** Newest first. */
+  runsOf(key: string): Outcome[] {
+    return this.runs.filter((run) => run.key === key).map(({ results, failure }) => ({ results, failure }));
+  }
+
+  add(key: string, { results, failure }: Outcome): void {
+    this.file.write({ runs: [{ key, results, failure }, ...this.runs].slice(0, MOST_RUNS) });
+  }
+
+  /** A person may have mended what was wrong with the machine. */
+  forgetFailures(): void {
+    const passes = this.runs.filter(({ failure }) => !failure);
+    if (passes.length < this.runs.length) this.file.write({ runs: passes });
   }
 
   forget(): void {

@@ -4,6 +4,7 @@ import type { Project } from '../../engine/project.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import type { Failure } from '../../store/attempt/checks.js';
 import { readTickets } from '../../store/queue.js';
+import { missingProgramIn } from '../../system/programs.js';
 import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
 import type { CommandSite } from '../../workspace/setup.js';
 
@@ -22,13 +23,27 @@ export function checkOutput(project: Project, id: string, bytes: number): string
   return existsSync(log) ? tailOf(log, bytes) : undefined;
 }
 
-/** What came of one run of some checks. */
-export type Outcome = { results: readonly CheckResult[]; failure?: Failure };
+/** The tree that the checks made of a commit, and the tracked files in which it differs. */
+export type Rewritten = { tree: string; files: readonly string[] };
+
+/** What came of one run of some checks. With `rewritten` they passed, but not on the commit, so there is a `failure`. */
+export type Outcome = { results: readonly CheckResult[]; failure?: Failure; rewritten?: Rewritten; timedOut?: boolean };
+
+/** What two failures have in common if they are the same but for their folder and their times. */
+export function likenessOf({ message }: Failure): string {
+  return message
+    .split('\n')
+    .slice(-10)
+    .join('\n')
+    .replace(/\S*[\\/]\S*|[\d.]+/g, '');
+}
 
 export interface Checks {
   commands: readonly string[];
   /** How often a command that fails is run again. */
   retries: number;
+  /** Whether the commands after one that fails are run too. */
+  keepGoing?: boolean;
   /** Hears of each command before it runs. */
   starting(command: string): void;
 }
@@ -42,11 +57,12 @@ function describeFailure(command: string, { ended, how, output }: ShellResult, r
 /** Runs the commands until one fails. Undefined when they were stopped. */
 export async function runChecks(
   site: CommandSite,
-  { commands, retries, starting }: Checks,
+  { commands, retries, keepGoing, starting }: Checks,
 ): Promise<Outcome | undefined> {
   mkdirSync(dirname(site.log), { recursive: true });
   writeFileSync(site.log, '');
   const results: CheckResult[] = [];
+  const outcome: Outcome = { results };
   for (const command of commands) {
     starting(command);
     const run = (): Promise<ShellResult> => runCommand(command, { ...site, bounded: true });
@@ -56,7 +72,13 @@ export async function runChecks(
     if (result.ended === 'stopped') return undefined;
     const passed = result.ended === 'passed';
     results.push({ command, passed, seconds: result.seconds, ...(retry > 0 && { retry }) });
-    if (!passed) return { results, failure: { message: describeFailure(command, result, retry) } };
+    if (passed) continue;
+    outcome.failure ??= {
+      message: describeFailure(command, result, retry),
+      missing: missingProgramIn(command, result, site),
+    };
+    outcome.timedOut ||= result.ended === 'timed out';
+    if (!keepGoing) break;
   }
-  return { results };
+  return outcome;
 }

@@ -24,8 +24,8 @@ export type Replay = {
   phase_id: string;
   /** What is checked: the landing, or the last one of its batch. */
   commit: string;
-  /** In the order in which they run. */
-  commands: { setup: readonly string[]; checks: string[]; proof?: Proof; teardown: readonly string[] };
+  /** In the order in which they run. With `installs`, the toolchains' own installs stand in for `setup`. */
+  commands: { setup: readonly string[]; installs?: true; checks: string[]; proof?: Proof; teardown: readonly string[] };
   /** Absent in a dry run. */
   checks?: readonly CheckResult[];
   proof?: Proof;
@@ -115,7 +115,13 @@ export const replayAudit = defineOperation({
       );
     const rules = (await rulesAt(project, commit)) ?? view.rules;
     const { setup, teardown } = checks.length > 0 ? rules : DEFAULT_RULES;
-    const commands = { setup, checks, proof: thesis && entry.proof, teardown };
+    const commands = {
+      setup: setup ?? [],
+      installs: (!setup && checks.length > 0) || undefined,
+      checks,
+      proof: thesis && entry.proof,
+      teardown,
+    };
     const replay = { id: entry.id, phase_id: entry.phase, commit, commands };
     return dry_run ? replay : repeatAfresh(project, call, rules, replay, thesis);
   },

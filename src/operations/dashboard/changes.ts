@@ -32,7 +32,7 @@ function patchesOf(work: PhaseDiff): Record<keyof Changes, string> {
 /** Every file of a phase's diff, with what a reviewer should know of it. */
 export function changesOf({ layout }: Project, { plan, rules, state }: View, work: PhaseDiff): Changes {
   const phase = phaseOf(plan, work.phase_id);
-  const protect = [...rules.protect, ...(attemptOf(state, phase.id)?.gates.protect ?? [])];
+  const protect = [...(rules.protect ?? []), ...(attemptOf(state, phase.id)?.gates.protect ?? [])];
   const list = (whole: string, isWork = true): ChangedFile[] => {
     let room = AT_ONCE.list;
     return filesOfPatch(whole).map(({ patch, ...file }, at) => {

@@ -28,7 +28,9 @@ export const validate = defineOperation({
         const document = bytes && project.files.parse(kind, bytes);
         Object.assign(documents, { [kind]: document });
         if (document && 'problems' in document) problems.push(...document.problems);
-        for (const warning of document?.warnings ?? []) call.warn(describeProblem(warning));
+        for (const warning of document?.warnings ?? [])
+          if (warning.stopsLanding) problems.push(warning);
+          else call.warn(describeProblem(warning));
       } catch (error) {
         if (!(error instanceof Unreadable)) throw error;
         problems.push(error.problem);

@@ -4,7 +4,7 @@ import { briefOf } from '../../attempt/describe-phase.js';
 import { landingInForce } from '../../attempt/handover.js';
 import { findWork, inseparable } from '../../attempt/landed-work.js';
 import { originalLanding, pastAttempts } from '../../attempt/past.js';
-import { reasonForReview } from '../../attempt/review.js';
+import { checkChangesOn, reasonForReview } from '../../attempt/review.js';
 import { reviewedOn } from '../../attempt/review-standing.js';
 import { undoneLandings } from '../../attempt/undone.js';
 import { phaseId } from '../../engine/arguments.js';
@@ -99,7 +99,13 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   return {
     ...(controls && { seen: await controls.seenWith(commit) }),
     commit,
-    review_reason: reasonForReview(view.rules, phase, attempt, files),
+    review_reason: reasonForReview(
+      view.rules,
+      phase,
+      attempt,
+      files,
+      await checkChangesOn(project, view.rules, phase, attempt),
+    ),
     files,
     diff: await patch(project, start, commit),
     control_diff: (await controls?.patch()) || undefined,

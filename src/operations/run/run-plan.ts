@@ -2,8 +2,12 @@ import { join } from 'node:path';
 import { claimsElsewhere } from '../../attempt/elsewhere.js';
 import { openQuestions } from '../../attempt/questions.js';
 import type { Project } from '../../engine/project.js';
+import { requireSafetyKeys, type View } from '../../engine/view.js';
+import { RunMemory } from '../../landing/checks/memory.js';
 import type { Wording } from '../../plan/advice.js';
 import type { Usage } from '../../plan/audit-record.js';
+import { gatesOf } from '../../plan/gates.js';
+import { some } from '../../plan/names.js';
 import { Budget } from '../../runner/budget.js';
 import type { Crew } from '../../runner/crew.js';
 import type { Ending, Halt, RunEvent } from '../../runner/events.js';
@@ -43,6 +47,8 @@ export type RunSummary = {
   ok: boolean;
   interrupted: boolean;
   halted?: Halt;
+  /** Says so, if phases had no check to pass. */
+  unchecked?: string;
   completed: string[];
   /** One for each failed attempt. */
   failed: string[];
@@ -87,11 +93,19 @@ function crewFor(project: Project, options: RunOptions, tell: Crew['tell']): Cre
     },
     executor: options.executor?.trim() || undefined,
     rests: new Rests(),
+    metFailingBase: new Set(),
     budget: new Budget(limits, jobs, (message) => {
       crew.halt ??= { reason: 'budget', message, hint: 'Run again to go on. Each run has a budget of its own.' };
     }),
   };
   return crew;
+}
+
+function uncheckedIn({ plan, rules }: View): string | undefined {
+  const open = openWork(plan);
+  const ids = open.flatMap((phase) => (gatesOf(rules, phase).verify.length > 0 ? [] : phase.id));
+  if (ids.length === 0) return undefined;
+  return `Nothing is checked${ids.length < open.length ? ` for ${some(ids)}` : ''}: SPEC.md has no verify, so work lands on its agent's word.`;
 }
 
 /** Works the plan with agents. Aborting `project.stopping` ends them and parks their phases. */
@@ -104,8 +118,13 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
     onEvent?.(event);
   });
   const scheduler = new Scheduler(crew, jobs, wait * 1000);
-  // A phase that names an agent that will not do is refused now, while someone is there to read it.
-  for (const phase of openWork((await scheduler.look()).plan)) crew.roster.choicesFor(phase);
+  const first = await scheduler.look();
+  // What would refuse the work is refused now, while someone is there to read it.
+  requireSafetyKeys(first);
+  for (const phase of openWork(first.plan)) crew.roster.choicesFor(phase);
+  const unchecked = uncheckedIn(first);
+  if (unchecked) crew.tell({ type: 'warning', message: unchecked });
+  new RunMemory(project).forgetFailures();
   await scheduler.run();
 
   const view = await scheduler.look();
@@ -130,13 +149,14 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
     ok: !interrupted && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
     interrupted,
     halted: open.length > 0 ? crew.halt : undefined,
+    unchecked,
     completed: ended('completed'),
     failed: ended('failed'),
     locked: heldBy('PHASE_LOCKED'),
     awaiting_review: heldBy('REVIEW_REQUIRED'),
     blocked: open.filter(({ id, status }) => status === 'blocked' || asking.has(id)).map(({ id }) => id),
     published: ended('published'),
-    parked: [...new Set([...ended('parked'), ...ended('fruitless')])].filter(isStillParked),
+    parked: [...new Set([...ended('parked'), ...ended('fruitless'), ...ended('base fails')])].filter(isStillParked),
     waiting: [...new Set(unfinished.flatMap(({ waiting }) => waiting))],
     unfinished,
     remaining: open.length,

@@ -5,53 +5,13 @@ import { readFrontMatter } from '../../files/front-matter.js';
 import { withLineEnds } from '../../files/lines.js';
 import type { SpecDocument } from '../../files/spec/spec-file.js';
 import { CODEX_READS } from '../../formats/clients/fittings.js';
-import { usesCommitlint } from '../../formats/commitlint.js';
-import { detectCommands, folderAt } from '../../formats/test-command.js';
-import type { Rules } from '../../plan/rules.js';
 import { readTemplate } from '../../system/package.js';
-
-export type Proposal = {
-  verify?: string[];
-  setup?: string[];
-  shared_files?: string[];
-  checks?: 'clean';
-  commit_style?: 'conventional';
-  brief_changes: 'enforce';
-};
-
-/** A dependency by a path that leads out of the folder, as npm, Cargo, Go and Python's tools write it. */
-const PATH_OUTSIDE = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)\.\.\//;
-
-/** Whether the checks are likely to find all that they need in a fresh checkout outside the project. */
-export function canCheckClean(root: string, { verify = [], setup = [], copy = [] }: Partial<Rules>): boolean {
-  const { has, text } = folderAt(root);
-  const needsSetup =
-    has('node_modules', '.venv', 'venv') || verify.some((command) => /^(pytest|python)\b/.test(command));
-  if (needsSetup && setup.length === 0) return false;
-  if (has('.env', '.env.local', '.env.test') && copy.length === 0) return false;
-  return !['package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'requirements.txt'].some((name) =>
-    PATH_OUTSIDE.test(text(name)),
-  );
-}
-
-/** Rules for SPEC.md, from the project's own manifests. */
-export function proposeRules(root: string): Proposal {
-  const { verify, setup, sharedFiles } = detectCommands(root);
-  const commands = { ...(verify && { verify: [verify] }), ...(setup && { setup: [setup] }) };
-  return {
-    ...commands,
-    ...(verify && canCheckClean(root, commands) && { checks: 'clean' }),
-    ...(sharedFiles.length > 0 && { shared_files: sharedFiles }),
-    ...(usesCommitlint(root) && { commit_style: 'conventional' }),
-    brief_changes: 'enforce',
-  };
-}
+import type { Proposal } from './propose-rules.js';
 
 /** A SPEC.md of prose alone, with the rules above it. One that has front matter is as its owner wants it. */
 export function withRules({ bytes }: SpecDocument, proposal: Proposal): Buffer | undefined {
   const { text, encoding } = decodeText('SPEC.md', bytes);
-  // A rule that every project gets is no reason to touch it.
-  if (Object.keys(proposal).length === 1 || readFrontMatter('SPEC.md', text).bodyStart > 0) return undefined;
+  if (Object.keys(proposal).length === 0 || readFrontMatter('SPEC.md', text).bodyStart > 0) return undefined;
   return encodeText(withNewRules(text, proposal), encoding);
 }
 

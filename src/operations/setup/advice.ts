@@ -3,6 +3,8 @@ import { baseOf } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
 import type { View } from '../../engine/view.js';
 import { usesCommitlint } from '../../formats/commitlint.js';
+import { missingPrograms } from '../../formats/missing-programs.js';
+import { commandsIn } from '../../formats/shell-commands.js';
 import { runnersEntering } from '../../formats/test-runners.js';
 import { readConfig } from '../../git/config.js';
 import { readStatus } from '../../git/status.js';
@@ -10,6 +12,7 @@ import { some } from '../../plan/names.js';
 import type { Rules } from '../../plan/rules.js';
 import { inside } from '../../store/layout.js';
 import { runningAttempts } from '../../store/state.js';
+import type { Folder } from '../../toolchains/folder.js';
 import type { Connections } from './connect.js';
 
 /** For each test runner that would find the tests in phase worktrees, the line that stops it. */
@@ -18,6 +21,16 @@ export function runnerAdvice({ root }: Project, { worktree_dir }: Rules): { mess
   return (way ? runnersEntering(root, way) : []).map(({ runner, fix }) => ({
     message: `While parallel phases run, ${runner} in the root can also find the tests in ${way}.`,
     fix: `${fix} (or set worktree_dir in SPEC.md to a folder outside the project)`,
+  }));
+}
+
+/** The programs that `setup` and `verify` start and this machine lacks. */
+export function programAdvice(project: Folder, { setup = [], verify }: Rules): { message: string; fix: string }[] {
+  // A script may define its own commands, and an earlier one may provide a later one's program.
+  const firsts = [...setup, ...verify].flatMap((line) => commandsIn(line, '.').slice(0, 1));
+  return missingPrograms(firsts, project).map((name) => ({
+    message: `The checks need ${name}, which is not on PATH, so nothing can land.`,
+    fix: `Install ${name}, or have setup in SPEC.md provide it.`,
   }));
 }
 
@@ -35,16 +48,10 @@ export async function recommendations(
 ): Promise<{ message: string; fix: string }[]> {
   const url =
     rules.remote && !rules.forge && ((await readConfig(checkout)).get(`remote.${rules.remote}.url`) ?? rules.remote);
-  const reasons = {
-    'forge: github':
-      /^(?:\w+:\/\/)?(?:[^@/]*@)?github\.com[:/]/i.test(url || '') &&
-      'The remote is on GitHub. For a phase that goes by pull request, phaseline can open that, and bring back its checks and comments.',
-    'brief_changes: enforce':
-      rules.brief_changes !== 'enforce' && 'A phase can land although its agent has not heard that its brief changed.',
-  };
-  return Object.entries(reasons).flatMap(([rule, message]) =>
-    message ? { message, fix: `In the front matter of SPEC.md, set: ${rule}` } : [],
-  );
+  if (!/^(?:\w+:\/\/)?(?:[^@/]*@)?github\.com[:/]/i.test(url || '')) return [];
+  const message =
+    'The remote is on GitHub. For a phase that goes by pull request, phaseline can open that, and bring back its checks and comments.';
+  return [{ message, fix: 'In the front matter of SPEC.md, set: forge: github' }];
 }
 
 /** What must happen in Git before the first phase can start. */

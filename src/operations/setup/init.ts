@@ -9,16 +9,19 @@ import { load, readProject, type View } from '../../engine/view.js';
 import { unicodeText } from '../../files/encoding.js';
 import { HOOKS } from '../../formats/clients/hooks.js';
 import { CLIENTS, type ClientName, clientNamed } from '../../formats/clients/index.js';
+import { some } from '../../plan/names.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { mergeOf } from '../../store/changes.js';
 import { type Documents, FILE_NAMES, type Kind } from '../../store/control-files.js';
 import { realPath } from '../../store/layout.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../system/disk.js';
+import type { Folder } from '../../toolchains/folder.js';
 import { defineOperation } from '../define.js';
 import { CONVERSION_STEP, convertPlan } from '../plan/convert-plan.js';
-import { type Proposal, proposeRules, withInstructions, withRules } from './additions.js';
-import { gitSteps, recommendations, ruleAdvice, runnerAdvice } from './advice.js';
+import { withInstructions, withRules } from './additions.js';
+import { gitSteps, programAdvice, recommendations, ruleAdvice, runnerAdvice } from './advice.js';
 import { Connections, configOf, type FileOutcome } from './connect.js';
+import { type Proposal, pathsOutside, proposeRules } from './propose-rules.js';
 
 const ORDER = ['spec', 'plan', 'log'] as const;
 
@@ -46,14 +49,20 @@ function addWhatIsMissing(tx: Transaction, proposal: Proposal): undefined {
   amend(tx, 'log', log && withInstructions(log));
 }
 
-async function notesOn(project: Project, { rules }: View, proposal: Proposal): Promise<string[]> {
+async function notesOn(project: Project, { rules }: View, proposal: Proposal, folder: Folder): Promise<string[]> {
   const notes = [
+    ...programAdvice(folder, rules),
     ...runnerAdvice(project, rules),
     ...ruleAdvice(project, rules),
     ...(await recommendations(project, rules)),
   ].map(({ message, fix }) => `${message} ${fix}`);
+  const outside = rules.checks === 'clean' ? pathsOutside(folder) : [];
+  if (outside.length > 0)
+    notes.unshift(
+      `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
+    );
   if (rules.verify.length === 0) {
-    const line = `verify: [${proposal.verify?.[0] ?? 'your test command'}]`;
+    const line = `verify: [${(proposal.verify ?? ['your test command']).map((command) => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command))).join(', ')}]`;
     notes.unshift(`Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`);
   }
   const here = realPath(project.options.cwd ?? process.cwd());
@@ -98,7 +107,7 @@ export const init = defineOperation({
   }),
   async run({ clients = [], guard = false, convert }, project, call) {
     const connections = planConnections(project, clients, guard);
-    const proposal = proposeRules(project.root);
+    const { rules: proposal, left_out, folder } = await proposeRules(project);
     const bytesOf = (kind: Kind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
     const before = ORDER.map(bytesOf);
     await fillPlaceholders(project, call, proposal);
@@ -112,20 +121,24 @@ export const init = defineOperation({
       return { path: FILE_NAMES[kind], action };
     });
     const connected = connectedClients(project).length > 0;
-    const { verify, setup, shared_files } = view.rules;
+    const { verify, setup = [], copy, shared_files } = view.rules;
     return {
       root: project.root,
       files: [...files, ...connections.files.map(({ path, action, detail }) => ({ path, action, detail }))],
       // The rules now in force.
       verify,
       setup,
+      copy,
       shared_files,
-      notes: [...converted, ...(await notesOn(project, view, proposal)), ...connections.notes],
+      // What was found, and not proposed.
+      left_out: left_out.filter(({ command }) => !verify.includes(command)),
+      notes: [...converted, ...(await notesOn(project, view, proposal, folder)), ...connections.notes],
       next: [
         ...(connected
           ? []
           : ['Connect your agent: phaseline init --client claude (or codex, gemini, opencode, cursor, vscode)']),
         ...(await gitSteps(project, view, connections)),
+        ...(verify.length > 0 ? ['See that the checks pass, and catch broken code: phaseline doctor --checks'] : []),
         planStep(view),
       ],
     };

@@ -1,11 +1,11 @@
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import type { ClientName, ServerEntry } from '../../formats/clients/index.js';
-import { folderAt, manifest } from '../../formats/test-command.js';
 import { isJsonObject } from '../../plan/json.js';
 import { inside, realPath } from '../../store/layout.js';
 import { packageRoot } from '../../system/package.js';
 import { findPrograms } from '../../system/programs.js';
+import { Folder } from '../../toolchains/folder.js';
 import { shellWord } from './doctor/finding.js';
 
 /** How to start this copy of phaseline. It never names the npm registry, where the name is not ours. */
@@ -33,7 +33,7 @@ function installedInProject({ root, checkout }: Project, home: string): string |
 
 /** The Git or tarball URL from which npx filled its cache. */
 function npxSource(home: string): string | undefined {
-  const dependencies = manifest(folderAt(dirname(dirname(home))), 'package.json')?.dependencies;
+  const { dependencies } = new Folder(dirname(dirname(home))).json('package.json');
   const source = isJsonObject(dependencies) ? String(dependencies.phaseline) : '';
   return /^(?:git[+:]|github:|gitlab:|bitbucket:|https?:)/.test(source) ? source : undefined;
 }

@@ -8,12 +8,16 @@ export const checkResult = z.object({
   retry: z.number().optional(),
 });
 
-const failure = z.object({
+export const failure = z.object({
   message: text,
   /** Default: `VERIFY_FAILED`. */
   code: z.enum(['SETUP_FAILED', 'PROOF_FAILED']).optional(),
   /** The workspace's ignored files that the clean checkout did not have. */
   lacked: texts.optional(),
+  /** The program that was not found. */
+  missing: text.optional(),
+  /** Whether the base fails without the work too, where that was found out. */
+  base: z.object({ commit: text, fails: z.boolean() }).optional(),
 });
 
 const checkRun = z.object({

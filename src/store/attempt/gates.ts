@@ -9,6 +9,7 @@ export const gates = z.object({
   shared_files: texts,
   prove: texts.optional(),
   protect: texts.optional(),
+  protects_checks: z.boolean().optional(),
   clean: z.boolean().optional(),
 });
 

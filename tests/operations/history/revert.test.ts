@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo.js';
+import { worktreesOf } from '../../support/watch.js';
 import { createTeam, expectSoundLog, mergePullRequest, protectMain, sync } from '../../team/team.js';
 import { project, snapshot, statuses } from './story.js';
 
@@ -37,7 +38,7 @@ test('one phase is undone by a checked commit, and later work stays', async () =
   expect(repo.read('../checked').match(/\w+\.txt/g)).toEqual(['a.txt', 'c.txt']);
   expect(present(repo)).toBe('ac');
   expect(repo.git('status', '--porcelain')).toBe('?? notes.txt');
-  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(worktreesOf(repo)).toHaveLength(1);
   expect(await statuses(agent)).toEqual({ a: 'completed', b: 'pending', c: 'completed' });
   expect(await agent.call('revert_phase', { phase_id: 'b' })).toMatchObject({ already: true });
   expectVerifies(repo.clone());

@@ -6,7 +6,7 @@ import type { Wording } from '../../../plan/advice.js';
 import { closeWorktrees } from '../../../workspace/closing.js';
 import { validate } from '../../plan/validate.js';
 import { recommendations, ruleAdvice, runnerAdvice } from '../advice.js';
-import { checkCleanChecks } from './checks.js';
+import { checkChecks } from './checks.js';
 import { checkClients } from './clients.js';
 import { checkGitLocks, checkScratch, checkTrash } from './debris.js';
 import { checkEncodings } from './encodings.js';
@@ -14,15 +14,19 @@ import { type Finding, fine, note, orFine, type Symptom, warning } from './findi
 import { checkGit, checkIdentity, checkNode } from './machine.js';
 import { checkBranches, checkIdleWorktrees, checkWorktrees } from './orphans.js';
 import { checkBase, checkPhases } from './phases.js';
+import { type Trial, tryChecks } from './try-checks.js';
 
 export type Diagnosis = {
   /** No error is left. */
   ok: boolean;
   findings: (Finding & { fixable?: true; fixed?: true })[];
+  /** With `checks`. */
+  checks?: Trial;
 };
 
 class Examination {
   readonly findings: Diagnosis['findings'] = [];
+  trial: Trial | undefined;
 
   constructor(
     private readonly fixing: boolean,
@@ -84,8 +88,12 @@ function checkRunners(project: Project, { rules }: View): Symptom[] {
   return orFine(symptoms, 'none found that would enter phase worktrees');
 }
 
-async function examineProject(exam: Examination, project: Project, encoding?: string): Promise<void> {
-  const call = new Call('doctor', {}, { via: 'cli', wording: exam.wording });
+async function examineProject(
+  exam: Examination,
+  project: Project,
+  { encoding, checks, progress }: Treatment,
+): Promise<void> {
+  const call = new Call('doctor', {}, { via: 'cli', wording: exam.wording, progress });
   await exam.check('identity', () => checkIdentity(project));
   await exam.check('git lock', () => checkGitLocks(project));
   await exam.check('encoding', () => checkEncodings(project, encoding));
@@ -107,7 +115,14 @@ async function examineProject(exam: Examination, project: Project, encoding?: st
       await exam.check('branches', () => checkBranches(project, view));
     });
     await exam.check('test runner', () => checkRunners(project, seen));
-    await exam.check('checks', () => checkCleanChecks(project, call, seen.rules));
+    await exam.check('checks', async () => {
+      if (!checks) return checkChecks(project, call, seen);
+      const { symptoms, trial } = await tryChecks(project, call, seen);
+      exam.trial = trial;
+      const said = [...call.warnings].map((message) => note(message));
+      call.warnings.clear();
+      return [...said, ...symptoms];
+    });
     await exam.check('rules', () => ruleAdvice(project, seen.rules).map(({ message, fix }) => warning(message, fix)));
     await exam.check('rules', async () =>
       (await recommendations(project, seen.rules)).map(({ message, fix }) => note(message, fix)),
@@ -119,24 +134,28 @@ async function examineProject(exam: Examination, project: Project, encoding?: st
   await exam.check('operations', () => [...call.warnings].map((message) => note(message)));
 }
 
-type Treatment = { fix?: boolean; encoding?: string; wording?: Wording };
+type Treatment = {
+  fix?: boolean;
+  /** Also run the checks, on the base and on broken copies of it. */
+  checks?: boolean;
+  encoding?: string;
+  wording?: Wording;
+  progress?(message: string): void;
+};
 
 /** Checks the machine and the project. It is no operation, since it also reports where there is no project to open. */
-export async function doctor(
-  options: ProjectOptions,
-  { fix = false, encoding, wording }: Treatment = {},
-): Promise<Diagnosis> {
-  const exam = new Examination(fix, wording);
+export async function doctor(options: ProjectOptions, treatment: Treatment = {}): Promise<Diagnosis> {
+  const exam = new Examination(treatment.fix ?? false, treatment.wording);
   await exam.check('node', checkNode);
   await exam.check('git', checkGit);
   const hasGit = exam.findings.at(-1)?.level === 'ok';
   await exam.check('repository', async () => {
     const project = await Project.open(options);
     await exam.check('repository', () => [fine(project.root)]);
-    if (hasGit) await examineProject(exam, project, encoding);
+    if (hasGit) await examineProject(exam, project, treatment);
     await exam.check('client', () => checkClients(project, project.rulesOnDisk()));
     return [];
   });
   const { findings } = exam;
-  return { ok: findings.every(({ level, fixed }) => level !== 'error' || fixed), findings };
+  return { ok: findings.every(({ level, fixed }) => level !== 'error' || fixed), findings, checks: exam.trial };
 }

@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import { loadAll } from 'js-yaml';
+import type { Json, JsonObject } from '../plan/json.js';
+import { ifPossible } from '../system/if-possible.js';
+import { entriesIn, type Folder, textsIn, valueAt } from '../toolchains/folder.js';
+import { unquoted } from './shell-commands.js';
+
+/** One command that a project's CI runs on a change. */
+export interface CiCommand {
+  line: string;
+  /** Its folder, relative to the top level. */
+  dir: string;
+  job: string;
+  /** Why it cannot simply be run here. */
+  obstacle?: string;
+}
+
+type Step = Omit<CiCommand, 'line'> & { script: string };
+
+const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
+const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
+/** What stands between `&&` and `;`, quotes aside. */
+const SEGMENT = /(?:[^;&'"]|'[^']*'|"[^"]*"|['"]|(?<!&)&(?!&))+/g;
+
+/** CI's own tags, such as GitLab's `!reference`, are none that the parser knows. */
+function yamlIn(top: Folder, path: string): Json | undefined {
+  const text = top.text(path).replace(/!reference\b/g, '');
+  return ifPossible(() => loadAll(text).at(-1)) as Json | undefined;
+}
+
+const listIn = (json: Json | undefined): Json[] => (Array.isArray(json) ? json : []);
+
+function isRunOnChanges(triggers: Json | undefined): boolean {
+  const events = [...textsIn(triggers), ...entriesIn(triggers).map(([event]) => event)];
+  const isForTags = valueAt(triggers, 'push', 'tags') && !valueAt(triggers, 'push', 'branches');
+  return events.some(
+    (event) => /^(?:pull_request|merge_group|workflow_call)$/.test(event) || (event === 'push' && !isForTags),
+  );
+}
+
+function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefined {
+  const condition = `${valueAt(job, 'if') ?? ''} ${valueAt(step, 'if') ?? ''}`;
+  const tools = listIn(valueAt(job, 'steps')).map(
+    (each) => `${valueAt(each, 'uses')} ${valueAt(each, 'with', 'toolchain')}`,
+  );
+  const system = `${valueAt(job, 'runs-on')} ${/==\s*'([^']*)'/.exec(condition)?.[1]}`;
+  if (valueAt(job, 'services')) return 'its job needs services';
+  if (/secrets\.(?!GITHUB_TOKEN)/.test(JSON.stringify(valueAt(step, 'env') ?? ''))) return 'it needs secrets';
+  if (/windows/i.test(system) ? process.platform !== 'win32' : /macos/i.test(system) && process.platform !== 'darwin')
+    return 'it is for another system';
+  if (/nightly|miri/.test(`${tools} ${system}`)) return 'it is for a nightly compiler';
+  if ([job, step].some((each) => valueAt(each, 'continue-on-error') === true)) return 'CI lets it fail';
+  return /failure\(\)|refs\/tags|== 'schedule'/.test(condition) ? 'CI does not run it on every change' : undefined;
+}
+
+/** GitHub Actions, and the same syntax on Gitea and Forgejo. */
+function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
+  if (!isRunOnChanges(valueAt(workflow, 'on'))) return [];
+  return entriesIn(valueAt(workflow, 'jobs')).flatMap(([name, job]) =>
+    listIn(valueAt(job, 'steps')).flatMap((step) => {
+      const defaults = [job, workflow].map((each) => valueAt(each, 'defaults', 'run'));
+      const [dir = '.'] = [step, ...defaults].flatMap((each) => textsIn(valueAt(each, 'working-directory')));
+      const obstacle = obstacleInWorkflow(job, step);
+      return textsIn(valueAt(step, 'run')).map((script) => ({ script, dir, job: `${file} ${name}`, obstacle }));
+    }),
+  );
+}
+
+/** GitLab's and Travis's jobs run all their lines in one shell. */
+function stepOfScripts(job: Json | undefined, name: string): Step[] {
+  const lines = ['before_script', 'script'].flatMap((key) =>
+    listIn([valueAt(job, key) ?? []]).flatMap((part) => [part].flat(3)),
+  );
+  const obstacle = valueAt(job, 'services')
+    ? 'its job needs services'
+    : valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual'
+      ? 'CI lets it fail'
+      : undefined;
+  return valueAt(job, 'script') ? [{ script: textsIn(lines).join('\n'), dir: '.', job: name, obstacle }] : [];
+}
+
+function stepsOfCircle(config: Json | undefined): Step[] {
+  return entriesIn(valueAt(config, 'jobs')).flatMap(([name, job]) =>
+    listIn(valueAt(job, 'steps')).flatMap((step) => {
+      const run = valueAt(step, 'run');
+      const [dir = '.'] = textsIn(valueAt(run, 'working_directory'));
+      const obstacle = listIn(valueAt(job, 'docker')).length > 1 ? 'its job needs services' : undefined;
+      return textsIn(valueAt(run, 'command') ?? run).map((script) => ({ script, dir, job: name, obstacle }));
+    }),
+  );
+}
+
+function commandsOf({ script, dir: start, job, obstacle }: Step): CiCommand[] {
+  let dir = posix.normalize(start.replace(/^\$\{\{\s*github\.workspace\s*\}\}/, '.'));
+  const lines = script.replace(/\\\r?\n\s*/g, ' ').split(/\r?\n/);
+  return lines
+    .flatMap((line) => line.replace(/(?:^|\s)#.*/, '').match(SEGMENT) ?? [])
+    .flatMap((segment): CiCommand | [] => {
+      const line = segment.trim().replace(/ {2,}/g, ' ');
+      const [, target] = /^cd (\S+)$/.exec(line) ?? [];
+      if (target) dir = posix.join(dir, unquoted(target));
+      if (target || line === '') return [];
+      const own = `${dir} ${line}`.includes('$')
+        ? "it needs CI's variables"
+        : CONTROL_FLOW.test(script) || /[|<>`()]/.test(line.replace(/'[^']*'|"[^"]*"/g, ''))
+          ? 'it is part of a longer script'
+          : undefined;
+      return { line, dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
+    });
+}
+
+/** The commands in the CI settings at a repository's top level, the main workflow's first. */
+export function ciCommandsIn(top: Folder): CiCommand[] {
+  const isMain = (path: string): number => Number(/^(?:ci|tests?|main|build)\./.test(posix.basename(path)));
+  const workflows = top.files.filter((path) => WORKFLOW.test(path)).sort((a, b) => isMain(b) - isMain(a));
+  const gitlab = entriesIn(yamlIn(top, '.gitlab-ci.yml') as JsonObject);
+  return [
+    ...workflows.flatMap((path) => stepsOfWorkflow(yamlIn(top, path), path)),
+    ...gitlab.flatMap(([name, job]) => stepOfScripts(job, name)),
+    ...stepsOfCircle(yamlIn(top, '.circleci/config.yml')),
+    ...stepOfScripts(yamlIn(top, '.travis.yml'), 'travis'),
+  ].flatMap(commandsOf);
+}

@@ -1,0 +1,177 @@
+import { posix } from 'node:path';
+import { without } from '../plan/lists.js';
+import { some } from '../plan/names.js';
+import { toolchainOf } from '../toolchains/index.js';
+import { hasTestName } from '../toolchains/paths.js';
+import { HASH_COMMENTS, type TestSyntax } from '../toolchains/toolchain.js';
+
+/** A file that may hold tests, before and after some work. `isTestFile` is false for source with tests inside. */
+export type TestFile = { path: string; before?: string; after?: string; isTestFile: boolean };
+
+export type TestChange = { path: string; text: string };
+
+/** `body` has its lines without white space. */
+type Test = { name: string; path: string; from: number; to: number; body: string[] };
+/** What switches a test off. Without an `owner`, it stands outside any test. */
+type Marker = { path: string; owner?: string; text: string; isFocus: boolean };
+type Reading = { path: string; tests: Test[]; markers: Marker[]; assertions: number };
+
+const C_COMMENTS = /^[ \t]*\/\/.*$|^[ \t]*\/\*[\s\S]*?\*\//gm;
+const SHELL: TestSyntax = { start: /^@test "([^"]*)"/gm, skip: /^[ \t]*(?:skip|exit 0)\b/gm, comments: HASH_COMMENTS };
+const ASSERTION = /assert|expect|\bcheck\w*\(|\bthrow\b|\braise\b|\bexit\(1\)/gi;
+const ANNOTATION = /^\s*(?:@|#?\[)/;
+const IDLE = /^(?:pass|\.\.\.|end|assertTrue|return;?)$/;
+
+const indentOf = (line: string): number => line.search(/\S/);
+
+/** Where a test begins, with the annotations above it, which may run over several lines. */
+function startOf(text: string, lineStart: number, indent: number): number {
+  let from = lineStart;
+  for (let end = lineStart - 1; end > 0; ) {
+    const start = text.lastIndexOf('\n', end - 1) + 1;
+    const line = text.slice(start, end);
+    if (indentOf(line) === indent && ANNOTATION.test(line)) from = start;
+    else if (indentOf(line) <= indent && !/^\s*[)\]]/.test(line)) break;
+    end = start - 1;
+  }
+  return from;
+}
+
+/** Where a test ends, by its indentation. */
+function endOf(text: string, headEnd: number, indent: number): number {
+  const lines = /\n(.*)/g;
+  lines.lastIndex = headEnd;
+  for (let match = lines.exec(text); match; match = lines.exec(text)) {
+    const line = match[1] ?? '';
+    if (line.trim() === '' || indentOf(line) > indent || /^\s*(?:\{|[)\]}].*[{:(]\s*$)/.test(line)) continue;
+    return /^\s*(?:[)\]}]|end\b)/.test(line) ? lines.lastIndex : match.index;
+  }
+  return text.length;
+}
+
+function read(path: string, source = ''): Reading {
+  const { start, skip, focus, comments = C_COMMENTS } = toolchainOf(path)?.tests ?? SHELL;
+  const text = source.replaceAll('\r', '').replace(comments, '');
+  const tests = [...text.matchAll(start)].map((match): Test => {
+    const [lineStart, headEnd] = [text.lastIndexOf('\n', match.index) + 1, match.index + match[0].length];
+    const indent = indentOf(text.slice(lineStart, headEnd));
+    const to = endOf(text, headEnd, indent);
+    const lines = text
+      .slice(headEnd, to)
+      .replace(/^.*(?:[{:]|\bdo)[ \t]*\n/, '')
+      .split('\n');
+    const body = lines.map((line) => line.replace(/\s|"|'/g, '')).filter((line) => /\w|\.\.\./.test(line));
+    const name = match.slice(1).findLast((group) => group !== undefined) ?? '';
+    return { name: name.replace(/\(\)?$/, ''), path, from: startOf(text, lineStart, indent), to, body };
+  });
+  const markersOf = (pattern: RegExp | undefined, isFocus: boolean): Marker[] =>
+    [...(pattern ? text.matchAll(pattern) : [])].map(({ 0: found, index }) => {
+      // With its condition, but not with a test's name, which may change.
+      const [rest = ''] = /^[^\n'"`]*/.exec(text.slice(index + found.length, index + found.length + 200)) ?? [];
+      const owner = tests.findLast(({ from, to }) => from <= index && index < to)?.name;
+      return { path, owner, text: (found + rest).replace(/\s/g, ''), isFocus };
+    });
+  const markers = [...markersOf(skip, false), ...markersOf(focus, true)];
+  return { path, tests, markers, assertions: text.match(ASSERTION)?.length ?? 0 };
+}
+
+/** Whether a file is tests itself, and not only what runs them. */
+export function holdsTests(path: string, text: string | undefined): boolean {
+  const { tests, assertions } = read(path, text);
+  return tests.length + assertions > 0;
+}
+
+const isRenamed = (was: Test, is: Test): boolean => without(was.body, is.body).length * 2 < was.body.length;
+const isIdle = ({ body }: Test): boolean => body.every((line) => IDLE.test(line)) || /^return;?$/.test(body[0] ?? '');
+
+/** What became of each test: the one of its name in its file, or in another, or one that is mostly its lines. */
+function follow(before: readonly Test[], after: readonly Test[]): Map<Test, Test> {
+  const [heirs, free] = [new Map<Test, Test>(), new Set(after)];
+  const pairBy = (keyOf: (test: Test) => string): void => {
+    const byKey = new Map<string, Test[]>();
+    for (const test of free) byKey.set(keyOf(test), [...(byKey.get(keyOf(test)) ?? []), test]);
+    for (const test of before) {
+      const heir = heirs.has(test) ? undefined : byKey.get(keyOf(test))?.shift();
+      if (heir && free.delete(heir)) heirs.set(test, heir);
+    }
+  };
+  pairBy(({ path, name, body }) => [path, name, ...body].join('\0'));
+  pairBy(({ path, name }) => `${path}\0${name}`);
+  pairBy(({ name }) => name);
+  for (const test of before) {
+    const heir = heirs.has(test) ? undefined : [...free].find((other) => isRenamed(test, other));
+    if (heir && free.delete(heir)) heirs.set(test, heir);
+  }
+  return heirs;
+}
+
+/** The markers that are new, on what is not. */
+function newMarkers(before: readonly Reading[], after: readonly Reading[], heirs: ReadonlyMap<Test, Test>): Marker[] {
+  const formerNames = new Map([...heirs].map(([was, is]) => [`${is.path}\0${is.name}`, was.name]));
+  const withOldTests = new Set([...before, ...heirs.values()].map(({ path }) => path));
+  const keyOf = ({ text, isFocus }: Marker, owner = ''): string => `${isFocus ? '' : owner}\0${text}`;
+  const known = before.flatMap(({ markers }) => markers.map((marker) => keyOf(marker, marker.owner)));
+  return after
+    .flatMap(({ markers }) => markers)
+    .filter((marker) => {
+      const { path, owner, isFocus } = marker;
+      const former = formerNames.get(`${path}\0${owner}`);
+      if (!isFocus && (owner === undefined ? !withOldTests.has(path) : former === undefined)) return false;
+      const at = known.indexOf(keyOf(marker, former));
+      if (at >= 0) known.splice(at, 1);
+      return at < 0;
+    });
+}
+
+function byFile(verb: string, tests: readonly { path: string; name?: string }[]): TestChange[] {
+  return [...new Set(tests.map(({ path }) => path))].map((path) => {
+    const names = [...new Set(tests.flatMap((test) => (test.path === path && test.name ? `"${test.name}"` : [])))];
+    const which =
+      names.length === 1 ? `the test ${names[0]}` : names.length > 0 ? `the tests ${some(names, 3)}` : 'tests';
+    return { path, text: `${verb} ${which} in ${path}` };
+  });
+}
+
+/**
+ * The existing tests that some work deletes or switches off. Adding, renaming, editing and moving them is neither, so
+ * long as they go to a file of a test's name and to a folder that `hadTests`, where the runner will find them.
+ */
+export async function testChanges(
+  files: readonly TestFile[],
+  hadTests: (folder: string) => Promise<boolean>,
+): Promise<TestChange[]> {
+  const version = (side: 'before' | 'after'): Reading[] =>
+    files.flatMap((file) => (file[side] === undefined ? [] : read(file.path, file[side])));
+  const isTestFile = new Set(files.flatMap((file) => (file.isTestFile ? file.path : [])));
+  const before = version('before').filter(({ path, tests }) => tests.length > 0 || isTestFile.has(path));
+  const after = version('after');
+  const heirs = follow(
+    before.flatMap(({ tests }) => tests),
+    after.flatMap(({ tests }) => tests),
+  );
+  const isFound = async (from: string, to: string): Promise<boolean> =>
+    from === to ||
+    !isTestFile.has(from) ||
+    ((hasTestName(to) || !hasTestName(from)) && (await hadTests(posix.dirname(to))));
+  const changes: TestChange[] = [];
+  for (const { path, tests, assertions } of before) {
+    const [was, now] = [files.find((file) => file.path === path), after.find((file) => file.path === path)];
+    const isCopy = (file: TestFile): boolean =>
+      file.before === undefined && (file.after === was?.before || posix.basename(file.path) === posix.basename(path));
+    const copy = now || tests.length > 0 ? undefined : files.find(isCopy)?.path;
+    const gone = tests.filter((test) => !heirs.has(test));
+    if (!now && !copy && gone.length === tests.length) changes.push({ path, text: `deleted the test ${path}` });
+    else changes.push(...byFile('deleted', gone));
+    if (now && tests.length === 0 && now.assertions < assertions)
+      changes.push({ path, text: `took assertions out of ${path}` });
+    for (const to of new Set([copy ?? path, ...tests.map((test) => heirs.get(test)?.path ?? path)]))
+      if (!(await isFound(path, to)))
+        changes.push({ path, text: `moved tests from ${path} to ${to}, where they may not be run` });
+  }
+  const emptied = [...heirs].flatMap(([was, is]) => (isIdle(is) && !isIdle(was) ? is : []));
+  const marked = newMarkers(before, after, heirs).map(({ path, owner, isFocus }) => ({
+    path,
+    name: isFocus ? undefined : owner,
+  }));
+  return [...changes, ...byFile('switched off', [...emptied, ...marked])];
+}

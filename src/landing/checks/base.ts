@@ -1,0 +1,35 @@
+import type { Failure } from '../../store/attempt/checks.js';
+import type { Candidate } from '../candidate.js';
+import type { CleanChecks } from './clean.js';
+import { likenessOf, type Outcome } from './run.js';
+
+type Failed = Outcome & { failure: Failure };
+
+/**
+ * Adds to a failure of the project's own checks, or of `setup`, whether the base fails without the phase's work too. A
+ * project that is checked in its workspace may not build in the clean checkout, so there it has to fail `alike`.
+ */
+export async function withVerdictOnBase(
+  checks: CleanChecks,
+  { rules, phase, baseTip }: Candidate,
+  outcome: Failed,
+  alike = false,
+): Promise<Failed> {
+  const { results, failure } = outcome;
+  const failed = results.find(({ passed }) => !passed)?.command;
+  const commands = rules.verify.slice(0, failure.code === 'SETUP_FAILED' ? 1 : rules.verify.indexOf(failed ?? '') + 1);
+  if (commands.length === 0 || checks.isForOnePhase) return outcome;
+  const job = { commit: baseTip, commands, phases: [phase.id] };
+  // A program may have gone, or come, since the base was last checked.
+  const base = await (failure.missing ? checks.runAfresh(job) : checks.runToFail(job));
+  const command = base.results.find(({ passed }) => !passed)?.command;
+  const fails = base.failure !== undefined && (command !== undefined || base.failure.code === 'SETUP_FAILED');
+  if (!base.failure || !fails) return { results, failure: { ...failure, base: { commit: baseTip, fails: false } } };
+  if (alike && likenessOf(base.failure) !== likenessOf(failure)) return outcome;
+  const missing = base.failure.missing === failure.missing ? failure.missing : undefined;
+  const cause = missing
+    ? `The program "${missing}" is not installed, or not on PATH, so the base fails too.`
+    : `The base fails ${command ? `"${command}"` : 'setup'} too, without this phase's work.`;
+  const message = `${cause} ${failure.message}`;
+  return { results, failure: { ...failure, message, missing, base: { commit: baseTip, fails: true } } };
+}

@@ -1,0 +1,55 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FileChange } from '../../git/commits.js';
+import { within } from '../../git/status.js';
+import { statOf } from '../../system/trash.js';
+import { Folder } from '../../toolchains/folder.js';
+import { builderOf, DEPENDENCY_FOLDER } from '../../toolchains/index.js';
+import { foldersAbove } from '../../toolchains/paths.js';
+
+/** How far into an ignored folder a build is looked for, as in `out/build/debug`. */
+const DEPTH = 2;
+
+function buildsUnder(top: string, path: string, depth: number): string[] {
+  if (DEPENDENCY_FOLDER.test(path) || !statOf(join(top, path))?.isDirectory()) return [];
+  if (builderOf(join(top, path))) return [path];
+  return depth === 0
+    ? []
+    : readdirSync(join(top, path)).flatMap((name) => buildsUnder(top, `${path}/${name}`, depth - 1));
+}
+
+/** The incremental builds among a checkout's untracked paths. Git may list a build's files, and not its folder. */
+export function buildsAmong(top: string, extras: readonly string[]): string[] {
+  const around = [...new Set(extras.flatMap(foldersAbove))].filter((path) => builderOf(join(top, path)));
+  const isFound = within(around);
+  return [...around, ...extras.flatMap((path) => (isFound(path) ? [] : buildsUnder(top, path, DEPTH)))];
+}
+
+/** Those of the builds that can go on from these changes, each rid of what its toolchain would leave stale. */
+export function stillTrusted(top: string, builds: readonly string[], changes: readonly FileChange[]): string[] {
+  return builds.filter((path) => {
+    const folder = new Folder(top, path);
+    const { isOutdatedBy, leftovers } = builderOf(folder.path)?.build ?? {};
+    if (changes.some((change) => isOutdatedBy?.(change.path, change.kind))) return false;
+    for (const name of leftovers?.(folder) ?? []) rmSync(join(folder.path, name), { recursive: true, force: true });
+    return true;
+  });
+}
+
+/** Deletes these paths, but for those in `kept`. */
+export function removeAllBut(top: string, paths: readonly string[], kept: readonly string[]): void {
+  const [isKept, holdsKept] = [within(kept), new Set(kept.flatMap(foldersAbove))];
+  const remove = (path: string): void => {
+    if (isKept(path)) return;
+    if (!holdsKept.has(path)) rmSync(join(top, path), { recursive: true, force: true });
+    else for (const name of readdirSync(join(top, path))) remove(`${path}/${name}`);
+  };
+  paths.forEach(remove);
+}
+
+/** Some build tools and disks know only whole seconds, and would take a file changed in the build's last second as built. */
+export async function outliveSecondOf(time: number): Promise<void> {
+  const left = 1020 - (time % 1000) - (Date.now() - time);
+  if (left > 0) await sleep(Math.min(left, 1020));
+}

@@ -1,0 +1,59 @@
+import { posix } from 'node:path';
+import type { Project } from '../../engine/project.js';
+import { usesCommitlint } from '../../formats/commitlint.js';
+import { readStatus } from '../../git/status.js';
+import type { Folder } from '../../toolchains/folder.js';
+import { DEPENDENCY_FOLDER, packagesIn, TOOLCHAINS } from '../../toolchains/index.js';
+import { projectIn, toolchainInstalls } from '../../workspace/setup-plan.js';
+import { type LeftOut, proposeChecks } from './propose-checks.js';
+
+export type Proposal = {
+  verify?: string[];
+  setup?: string[];
+  copy?: string[];
+  shared_files?: string[];
+  commit_style?: 'conventional';
+};
+
+const LOCAL_SETTINGS = /(?:^|\/)\.env(?:\.test)?(?:\.local)?$/;
+/** A dependency by a path, as npm, Cargo, Go and Python's tools write it. */
+const BY_PATH = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)(\.\.\/[^\s"']*)/g;
+
+/** The root's ignored files that the code is likely to need. */
+async function localFiles({ checkout, layout }: Project): Promise<string[]> {
+  const patterns = [LOCAL_SETTINGS, ...TOOLCHAINS.flatMap(({ localFiles }) => localFiles ?? [])];
+  return (await readStatus(checkout, { ignored: true })).ignored
+    .map(layout.fromTop)
+    .filter(
+      (path) => !path.startsWith('../') && !DEPENDENCY_FOLDER.test(path) && patterns.some((each) => each.test(path)),
+    );
+}
+
+/** The dependencies that lie beside the repository, where a clean checkout does not have them. */
+export function pathsOutside(project: Folder): string[] {
+  return packagesIn(project).flatMap(({ toolchain, folder, isSample }) => {
+    const manifests = isSample
+      ? []
+      : folder.files.filter((path) => !path.includes('/') && toolchain.manifest.test(path));
+    const paths = [...folder.text(...manifests).matchAll(BY_PATH)].map(([, path = '']) => path);
+    return paths.filter((path) => folder.at(path).dir.startsWith('..'));
+  });
+}
+
+/** Rules for SPEC.md, from the project's own manifests and CI settings. */
+export async function proposeRules(
+  project: Project,
+): Promise<{ rules: Proposal; left_out: LeftOut[]; folder: Folder }> {
+  const [folder, copy] = await Promise.all([projectIn(project, project.checkout), localFiles(project)]);
+  const { verify, left_out } = await proposeChecks(folder);
+  const shared_files = packagesIn(folder).flatMap(({ toolchain: { lockfiles = [] }, folder: home, dir, isSample }) =>
+    lockfiles.flatMap((name) => (!isSample && home.has(name) ? posix.join(dir, name) : [])),
+  );
+  const lists = { verify, setup: toolchainInstalls(folder, project.root), copy, shared_files };
+  const rules: Proposal = Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+  return {
+    rules: { ...rules, ...(usesCommitlint(project.root) && { commit_style: 'conventional' }) },
+    left_out,
+    folder,
+  };
+}

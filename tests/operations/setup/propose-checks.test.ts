@@ -1,0 +1,163 @@
+import { describe, expect, test } from 'vitest';
+import { proposeChecks } from '../../../src/operations/setup/propose-checks.js';
+import { Folder } from '../../../src/toolchains/folder.js';
+import { toolchainInstalls } from '../../../src/workspace/setup-plan.js';
+import { folderWith } from '../../formats/sample-plan.js';
+
+const tested = { scripts: { test: 'vitest run' } };
+const placeholder = { scripts: { test: 'echo "Error: no test specified" && exit 1' } };
+const projectOf = (files, inner = '') => new Folder(folderWith(files), '.', Object.keys(files)).at(inner);
+const verifyOf = async (files, inner?) => (await proposeChecks(projectOf(files, inner))).verify;
+
+describe("a toolchain's own commands", () => {
+  test.each([
+    ['package-lock.json', '', 'npm test', 'npm ci'],
+    ['pnpm-lock.yaml', '', 'pnpm test', 'pnpm install --frozen-lockfile'],
+    ['yarn.lock', '# yarn lockfile v1', 'yarn test', 'yarn install --frozen-lockfile'],
+    ['yarn.lock', '__metadata:\n', 'yarn test', 'yarn install --immutable'],
+    ['bun.lock', '', 'bun run test', 'bun install --frozen-lockfile'],
+  ])('go by %s %j', async (lockfile, text, verify, setup) => {
+    const project = projectOf({ 'package.json': tested, [lockfile]: text });
+    expect((await proposeChecks(project)).verify).toEqual([verify]);
+    expect(toolchainInstalls(project, project.path)).toEqual([setup]);
+  });
+
+  test.each([
+    [{ 'package.json': { ...tested, packageManager: 'pnpm@9.1.0' }, 'package-lock.json': '' }, 'pnpm test'],
+    [{ 'package.json': `\ufeff${JSON.stringify(tested)}` }, 'npm test'],
+    [{ 'package.json': placeholder, 'go.mod': '' }, 'go test ./...'],
+    [{ 'package.json': '{broken', 'Cargo.toml': '[workspace]', 'a/Cargo.toml': '' }, 'cargo test --workspace'],
+    [
+      { 'pnpm-workspace.yaml': 'packages: [apps/*]', 'package.json': {}, 'apps/a/package.json': tested },
+      'pnpm -r test',
+    ],
+    [{ Makefile: 'all:\r\ntest: all\r\n' }, 'make test'],
+    [{ Makefile: 'test := 1\npretest:\n' }, undefined],
+    [{ 'pyproject.toml': '[tool.pytest.ini_options]', 'uv.lock': '' }, 'uv run pytest'],
+    [{ 'pytest.ini': '', 'test_a.py': '' }, 'pytest'],
+    [{ 'tests/test_a.py': 'def test_a(): pass' }, 'pytest'],
+    [
+      { 'setup.py': '', 'tests/test_a.py': 'import unittest' },
+      expect.stringMatching(/^python3? -m unittest discover -s tests$/),
+    ],
+    [{ 'pyproject.toml': '' }, undefined],
+    [{ 'pom.xml': '', mvnw: '', 'core/pom.xml': '' }, './mvnw -B test'],
+    [{ 'build.gradle.kts': '' }, 'gradle test'],
+    [{ Gemfile: '', '.rspec': '' }, 'bundle exec rspec'],
+    [{ 'A.sln': '', 'tests/T/T.csproj': 'Microsoft.NET.Test.Sdk' }, 'dotnet build && dotnet test --no-build'],
+    [
+      { 'CMakeLists.txt': 'option(FOO_BUILD_TESTS "Tests" OFF)\nenable_testing()', '.gitignore': 'build/\n' },
+      'cmake -S . -B build -DFOO_BUILD_TESTS=ON && cmake --build build --parallel 4 && ctest --test-dir build --output-on-failure --no-tests=error',
+    ],
+    [{ 'CMakeLists.txt': '' }, 'cmake -S . -B .phaseline/build && cmake --build .phaseline/build --parallel 4'],
+  ])('for %j are %s', async (files, verify) => {
+    expect(await verifyOf(files)).toEqual(verify ? [verify] : []);
+  });
+
+  test("use a monorepo's package manager for a project inside it", async () => {
+    expect(await verifyOf({ 'pnpm-lock.yaml': '', 'apps/web/package.json': tested }, 'apps/web')).toEqual([
+      'pnpm test',
+    ]);
+  });
+});
+
+describe('every toolchain is covered', () => {
+  test('side by side', async () => {
+    expect(await verifyOf({ 'package.json': tested, 'go.mod': '' })).toEqual(['npm test', 'go test ./...']);
+  });
+
+  test('in subfolders, each with its own install', async () => {
+    const project = projectOf({ 'back end/go.mod': '', 'frontend/package.json': tested, 'frontend/yarn.lock': '' });
+    expect((await proposeChecks(project)).verify).toEqual([
+      'cd frontend && yarn test',
+      "cd 'back end' && go test ./...",
+    ]);
+    expect(toolchainInstalls(project, project.path)).toEqual(['cd frontend && yarn install --frozen-lockfile']);
+  });
+
+  test('but once, where another check runs it already', async () => {
+    const files = { 'package.json': { scripts: { test: 'vitest run && cd api && go test ./...' } }, 'api/go.mod': '' };
+    expect(await verifyOf(files)).toEqual(['npm test']);
+  });
+
+  test('and what is left out is said', async () => {
+    const files = { 'go.mod': '', 'examples/a/go.mod': '', 'web/package.json': {}, 'tests/fixture/go.mod': '' };
+    expect(await proposeChecks(projectOf(files))).toEqual({
+      verify: ['go test ./...'],
+      left_out: [
+        { command: 'JavaScript and TypeScript in web', why: 'no tests were found' },
+        { command: 'cd examples/a && go test ./...', why: expect.stringContaining('examples') },
+      ],
+    });
+  });
+});
+
+describe("CI's commands", () => {
+  const scripts = {
+    test: 'vitest run',
+    typecheck: 'tsc',
+    lint: 'eslint .',
+    format: 'prettier --write .',
+    'test:e2e': 'playwright test',
+    release: 'np',
+  };
+  const workflow = (steps, { job = '', on = 'on: [push, pull_request]' } = {}) => ({
+    'package.json': { scripts },
+    '.github/workflows/ci.yml': `${on}\njobs:\n  check:\n${job}    steps:\n${steps.map((step) => `      - ${step}\n`).join('')}`,
+  });
+
+  test('come first: types, lint, then tests, and nothing that is no check', async () => {
+    const steps = [
+      'uses: actions/checkout@v4',
+      'run: npm ci && npm test',
+      'run: "npm run lint\\nnpm run typecheck"',
+      'run: npm run release',
+    ];
+    expect(await verifyOf(workflow(steps))).toEqual(['npm run typecheck', 'npm run lint', 'npm test']);
+  });
+
+  test.each([
+    ['npm run format', {}, 'it changes files'],
+    ['npm run test:e2e', {}, 'it runs playwright'],
+    ['npm run lint -- $FLAGS', {}, "it needs CI's variables"],
+    ['npm run lint || true', {}, 'it is part of a longer script'],
+    ['golangci-lint-of-nobody run', {}, undefined],
+    ['make lint', {}, expect.stringMatching(/^(make|nobodys-linter) is not installed$/)],
+    ['npm run lint', { job: '    services: { db: { image: postgres } }\n' }, 'its job needs services'],
+    ['npm run lint', { job: '    runs-on: windows-latest\n' }, 'it is for another system'],
+    ['npm run lint', { on: 'on: { push: { tags: [v*] } }' }, undefined],
+  ])('leave out %s %j: %s', async (command, more, why) => {
+    const files = { ...workflow([`run: ${command}`], more), Makefile: 'lint:\n\tnobodys-linter\n' };
+    expect(await proposeChecks(projectOf(files))).toEqual({
+      verify: ['npm test'],
+      left_out: why ? [{ command, why }] : [],
+    });
+  });
+
+  test('keep their folder', async () => {
+    const files = { ...workflow(['{ run: npm run lint, working-directory: ./web }']), 'web/package.json': { scripts } };
+    expect(await verifyOf(files)).toEqual(['cd web && npm run lint', 'npm test', 'cd web && npm test']);
+  });
+
+  test("put CTest in place of a Makefile's test, with CI's options", async () => {
+    const files = {
+      '.github/workflows/ci.yml':
+        'on: push\njobs:\n  a:\n    steps:\n      - run: |\n          mkdir out && cd out\n          cmake -DWITH_UTILS=On -DWITH_VALGRIND=On ..\n          make\n          ctest\n',
+      'CMakeLists.txt': 'option(WITH_UTILS "" OFF)\noption(WITH_VALGRIND "" OFF)\ninclude(CTest)',
+      Makefile: 'test: demo\n\t./demo\n',
+    };
+    expect(await proposeChecks(projectOf(files))).toEqual({
+      verify: [expect.stringMatching(/^cmake -S \. -B \S+ -DWITH_UTILS=ON && .* && ctest /)],
+      left_out: [{ command: 'make test', why: 'CI tests in another way' }],
+    });
+  });
+
+  test.each([
+    ['.gitlab-ci.yml', 'lint:\n  before_script: !reference [.setup, script]\n  script:\n    - npm run lint\n'],
+    ['.travis.yml', 'script: npm run lint\n'],
+    ['.circleci/config.yml', 'jobs:\n  a:\n    steps:\n      - checkout\n      - run: { command: npm run lint }\n'],
+    ['.gitea/workflows/a.yaml', '\ufeffon: push\r\njobs:\r\n  a:\r\n    steps:\r\n      - run: npm run lint\r\n'],
+  ])('are read from %s', async (path, text) => {
+    expect(await verifyOf({ 'package.json': { scripts }, [path]: text })).toEqual(['npm run lint', 'npm test']);
+  });
+});
