@@ -21,7 +21,6 @@ export const START = {
   'SPEC.md': `---
 name: shop
 verify: node --test
-checks: clean
 ---
 # Shop
 

@@ -8,7 +8,7 @@ import type { FileChange } from '../git/commits.js';
 import { without } from '../plan/lists.js';
 import { digest } from '../plan/names.js';
 import { inScope } from '../plan/scope.js';
-import { TOOLCHAINS, toolchainOf } from '../toolchains/index.js';
+import { isCode, TOOLCHAINS, toolchainOf } from '../toolchains/index.js';
 import { hasTestName, isInTestFolder, isProductSource, isSample } from '../toolchains/paths.js';
 
 /** One way in which work changes what judges it. An `isExpected` one is only noted, and needs no review. */
@@ -24,6 +24,8 @@ export interface CheckedWork {
   verify: readonly string[];
   own?: readonly string[];
   prove?: readonly string[];
+  /** It moves whole phases, whose tests come and go with their code. */
+  movesPhases?: boolean;
 }
 
 const VERBS: Record<string, string> = { A: 'added', D: 'deleted' };
@@ -80,13 +82,16 @@ class Comparison implements ChangedProject {
   }
 
   private isTestFile(path: string): boolean {
-    const isCode = toolchainOf(path) !== undefined || /\.(?:sh|bats|t|lua|pl|hs|ml|zig|jl|[rR])$/.test(path);
     const isByPlace = isInTestFolder(path) && !isSample(path) && !path.endsWith('__init__.py');
-    return (isCode && (hasTestName(path) || isByPlace)) || inScope(this.work.prove ?? [], path);
+    return (isCode(path) && (hasTestName(path) || isByPlace)) || inScope(this.work.prove ?? [], path);
   }
 
   private mayHoldTests(path: string): boolean {
     return this.isTestFile(path) || toolchainOf(path)?.tests?.inline === true;
+  }
+
+  get changesProductCode(): boolean {
+    return [...this.changed.keys()].some((path) => isCode(path) && !this.isTestFile(path));
   }
 
   private testsBefore(): Promise<string[]> {
@@ -160,6 +165,7 @@ class Comparison implements ChangedProject {
 export async function changesToChecks(project: Project, work: CheckedWork): Promise<CheckChange[]> {
   const comparison = new Comparison(project, work);
   if (comparison.changed.size === 0) return [];
+  if (work.movesPhases && comparison.changesProductCode) return comparison.ofScripts();
   return (await Promise.all([comparison.ofScripts(), comparison.ofSettings(), comparison.ofTests()])).flat();
 }
 

@@ -91,7 +91,7 @@ function stepsOfCircle(config: Json | undefined): Step[] {
 }
 
 function commandsOf({ script, dir: start, job, obstacle }: Step): CiCommand[] {
-  let dir = posix.normalize(start.replace(/^\$\{\{\s*github\.workspace\s*\}\}/, '.'));
+  let dir = posix.normalize(start.replace(/^.*\$\{\{\s*github\.(?:workspace|repository)\s*\}\}/, '.'));
   const lines = script.replace(/\\\r?\n\s*/g, ' ').split(/\r?\n/);
   return lines
     .flatMap((line) => line.replace(/(?:^|\s)#.*/, '').match(SEGMENT) ?? [])

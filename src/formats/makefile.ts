@@ -21,6 +21,16 @@ const LIBRARY_OPTION = /^-(?:[lLI]\S+|pthread)$/;
 
 const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
+/** A shell would take Make's functions for commands. Those that work out the Makefile's folder stand for that. */
+function withoutFunctions(line: string): string {
+  const plain = line.replace(/(?<!\$)\$\(([^()]*)\)/g, (_, inner: string) =>
+    /MAKEFILE_LIST|CURDIR|PWD|\bpwd\b|^(?:subst|dir|realpath|abspath|firstword|lastword) .*\.\/$/.test(inner)
+      ? './'
+      : '$_',
+  );
+  return plain === line ? line : withoutFunctions(plain);
+}
+
 export function includesOf(text: string): string[] {
   return [...text.matchAll(/^-?(?:include|import) +(.*)$/gm)].flatMap(([, names = '']) =>
     wordsOf(names.replace(/["']/g, '')),
@@ -115,7 +125,7 @@ export class Makefile {
     return [...this.reached(goals)]
       .flatMap((target) => this.rules.get(target)?.recipe ?? [])
       .map(({ text }) =>
-        this.expand(text)
+        withoutFunctions(this.expand(text))
           .replace(/^[@+-]+/, '')
           .replaceAll('$$', '$'),
       );

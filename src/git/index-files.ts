@@ -41,8 +41,8 @@ export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]
   for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await mark(checkout, flag, paths);
 }
 
-/** The tracked files, and the untracked ones that Git does not ignore. */
-export async function listFiles(checkout: Checkout): Promise<string[]> {
-  const listed = await checkout.git(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate']);
-  return listed.split('\0').filter(Boolean);
+/** The tracked files, or `all` that Git does not ignore. */
+export async function listFiles(checkout: Checkout, which: 'tracked' | 'all'): Promise<string[]> {
+  const others = which === 'all' ? ['--others', '--exclude-standard'] : [];
+  return (await checkout.git(['ls-files', '-z', '--cached', '--deduplicate', ...others])).split('\0').filter(Boolean);
 }

@@ -33,7 +33,14 @@ export async function reasonForPerson(
   const why = moving(phases.filter(needsReview), 'which needs review') ?? moving(reviewed, 'which a person reviewed');
   if (why || !gatesOf(rules).protects_checks) return why;
   const changes = await changesBetween(project.checkout, tip, tree);
-  const work = { from: async () => tip, to: tree, changes, verify: rules.verify, prove: rules.prove };
+  const work = {
+    from: async () => tip,
+    to: tree,
+    changes,
+    verify: rules.verify,
+    prove: rules.prove,
+    movesPhases: true,
+  };
   const ofChecks = reviewableAmong(await changesToChecks(project, work));
   return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
 }

@@ -16,8 +16,11 @@ function optionsFor(lists: string, ci: readonly string[]): string[] {
       ? name
       : [],
   );
-  const configure = ci.find((command) => /^cmake (?!--build|-E)/.test(command)) ?? '';
-  const ofCi = [...configure.matchAll(/-D ?(\w+)(?::BOOL)?=(?:ON|TRUE|1)\b/gi)].map(([, name = '']) => name);
+  // They may stand in variables above the first command that configures. One that is also switched off is a matrix's.
+  const script = ci.slice(0, ci.findIndex((command) => /^cmake (?!--build|-E)/.test(command)) + 1).join(' ');
+  const setTo = (values: string): string[] =>
+    [...script.matchAll(new RegExp(`-D ?(\\w+)(?::BOOL)?=(?:${values})\\b`, 'gi'))].map(([, name = '']) => name);
+  const ofCi = setTo('ON|TRUE|1').filter((name) => !setTo('OFF|FALSE|0').includes(name));
   const names = [...forTests, ...ofCi.filter((name) => declared.some(([, known]) => known === name))];
   return [...new Set(names)].filter((name) => !NEEDS_MORE.test(name)).map((name) => ` -D${name}=ON`);
 }

@@ -49,7 +49,7 @@ export function packagesIn(project: Folder): Package[] {
   const found: Package[] = [];
   const anyManifest = new RegExp(TOOLCHAINS.map(({ manifest }) => manifest.source).join('|'));
   const manifests = project.files
-    .filter((path) => anyManifest.test(path.slice(path.lastIndexOf('/') + 1)))
+    .filter((path) => anyManifest.test(path.slice(path.lastIndexOf('/') + 1)) && !DEPENDENCY_FOLDER.test(path))
     .sort((a, b) => a.split('/').length - b.split('/').length);
   for (const toolchain of TOOLCHAINS) {
     const own = manifests.filter((path) => toolchain.manifest.test(posix.basename(path)));
@@ -70,6 +70,14 @@ export function packagesIn(project: Folder): Package[] {
 /** The toolchain whose source a file is. */
 export function toolchainOf(path: string): Toolchain | undefined {
   return TOOLCHAINS.find(({ source }) => source?.test(path));
+}
+
+/** Languages for which there is no toolchain go by their ending. */
+const OTHER_SOURCE = /\.(?:sh|bash|bats|lua|pl|pm|t|hs|ml|zig|jl|[rR]|erl|clj|nim|cr|f90|tcl|m)$/;
+
+/** Whether a file is source code, in any language. */
+export function isCode(path: string): boolean {
+  return toolchainOf(path) !== undefined || OTHER_SOURCE.test(path);
 }
 
 /** The toolchains that have source in a folder. */

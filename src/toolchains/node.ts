@@ -91,7 +91,7 @@ function linksIn(modules: string): string[] {
 }
 
 /** Node looks for a package in every folder above, where a monorepo's links lead to the root's own copies. */
-function borrowedPackage({ folder, isForeign }: CheckSite): string | undefined {
+function borrowedPackage(folder: Folder, { isForeign }: CheckSite): string | undefined {
   const { home } = managerOf(folder);
   const nearer: string[] = [];
   for (let dir = home.path; dirname(dir) !== dir; dir = dirname(dir)) {
@@ -200,7 +200,12 @@ export const node: Toolchain = {
 
   searchPaths: ['NODE_PATH'],
   leak(site) {
-    const borrowed = site.folder.has('package.json') ? borrowedPackage(site) : undefined;
+    const monorepos = site.folder.files
+      .filter((path) => /^(?:[^/]+\/){1,2}package\.json$/.test(path))
+      .map((path) => site.folder.at(posix.dirname(path)))
+      .filter((folder) => memberGlobs(folder).length > 0);
+    const folders = site.folder.has('package.json') ? [site.folder, ...monorepos] : monorepos;
+    const [borrowed] = folders.flatMap((folder) => borrowedPackage(folder, site) ?? []);
     if (!borrowed) return undefined;
     const install = node.commands(site.folder, []).install ?? 'npm install';
     return {

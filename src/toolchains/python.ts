@@ -181,11 +181,12 @@ export const python: Toolchain = {
 
   checks: {
     test: new RegExp(
-      `^(?:${MODULE}(?:coverage run (?:\\S+ )*?-m )?(?:pytest|unittest)|tox .*-e|python[\\d.]* manage\\.py test)(?: |$)`,
+      `^(?:${MODULE}(?:coverage run (?:\\S+ )*?-m )?(?:pytest|unittest)|tox .*-e ?py[\\d.]*|python[\\d.]* manage\\.py test)(?: |$)`,
     ),
     types: new RegExp(`^${MODULE}(?:mypy|pyright|basedpyright|ty check)(?: |$)`),
     lint: new RegExp(`^${MODULE}(?:ruff check|flake8|pylint|(?:ruff format|black|isort) .*--check(?:-only)?)(?: |$)`),
   },
+  task: /^tox .*-e ?([\w-]+)$/,
   programOf: (command) => /^python[\d.]* (?:-\w+ )*-m (?!unittest)(\w+)/.exec(command)?.[1],
   programFolders: VENVS.map((name) => `${name}/${BIN}`),
 

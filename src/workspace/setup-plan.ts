@@ -18,8 +18,12 @@ export interface SetupPlan {
 }
 
 /** The project's folder in a checkout, for toolchains to look at. */
-export async function projectIn({ layout }: Project, checkout: Checkout): Promise<Folder> {
-  return new Folder(checkout.top, '.', await listFiles(checkout)).at(layout.prefix);
+export async function projectIn(
+  { layout }: Project,
+  checkout: Checkout,
+  which: 'tracked' | 'all' = 'all',
+): Promise<Folder> {
+  return new Folder(checkout.top, '.', await listFiles(checkout, which)).at(layout.prefix);
 }
 
 /** Whether a line of shell does nothing but install dependencies. */

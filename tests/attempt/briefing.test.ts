@@ -11,7 +11,7 @@ const given = (repo) =>
   repo.cli(['show', 'a', '--json']).json.briefs_given?.map(({ attempt, text }) => `${attempt}: ${text}`);
 
 test('a changed brief comes with the next reply, once, and new wrapping is no change', async () => {
-  const repo = briefed({ brief_changes: 'enforce' });
+  const repo = briefed();
   const agent = await repo.agent();
   await agent.work('a', { 'a.txt': '' });
   repo.edit('PLAN.md', 'Serve on', 'Serve\r\non');
@@ -27,10 +27,10 @@ test('a changed brief comes with the next reply, once, and new wrapping is no ch
 });
 
 test.for([false, true])(
-  'under enforce, a landing that is the first to hear is refused once (parallel: %s)',
+  'a landing that is the first to hear is refused once (parallel: %s)',
   slow,
   async (parallel) => {
-    const repo = briefed({ brief_changes: 'enforce' }, { parallel });
+    const repo = briefed(undefined, { parallel });
     const agent = await repo.agent();
     await agent.work('a', { 'a.txt': '' });
     repo.edit('PLAN.md', 'port 80', 'port 443');
@@ -49,7 +49,7 @@ test.for([false, true])(
 );
 
 test('a brief that changes while the checks run stops the landing too, and a terminal shows it', slow, () => {
-  const repo = briefed({ brief_changes: 'enforce', verify: 'grep -q TLS PLAN.md || echo "Over TLS." >> PLAN.md' });
+  const repo = briefed({ verify: 'cd "$PHASELINE_ROOT"; grep -q TLS PLAN.md || echo "Over TLS." >> PLAN.md' });
   repo.cli(['start', 'a']);
   repo.write('a.txt', '');
 
@@ -60,15 +60,12 @@ test('a brief that changes while the checks run stops the landing too, and a ter
   expect(repo.cli(['complete', 'a', '-s', 'Done']).status).toBe(0);
 });
 
-test('without enforce it lands, and its entry says that it never had the new text', slow, async () => {
-  const repo = briefed();
+test('a SPEC.md that still has brief_changes: warn opens, and does not let the change pass', slow, async () => {
+  const repo = briefed({ brief_changes: 'warn' });
   const agent = await repo.agent();
   await agent.work('a', { 'a.txt': '' });
   repo.edit('PLAN.md', 'port 80', 'port 443');
-
-  expect(await agent.call('complete_phase', done)).toMatchObject({ status: 'completed', brief: 'Serve on port 443.' });
-  expect(repo.read('AGENTS.md')).toContain('without having been given its changed brief');
-  expect(given(repo)).toEqual(['1: Serve on port 80.']);
+  expect((await agent.refused('complete_phase', done)).code).toBe('BRIEF_CHANGED');
 });
 
 test('a start hands over what each dependency left, and a resume the work so far', async () => {
@@ -121,7 +118,7 @@ test('a long handover gives way before the brief does, and comes from the archiv
 });
 
 test('a phase whose brief changes while it waits in the queue does not land with the batch', slow, async () => {
-  const line = await Line.create(['a', 'b'], { rules: { brief_changes: 'enforce' } });
+  const line = await Line.create(['a', 'b']);
   await line.shut();
   for (const id of ['a', 'b']) await line.join(id);
   await line.agent.call('update_phase', { phase_id: 'b', description: 'Something else' });

@@ -108,7 +108,12 @@ describe('protect', () => {
   });
 });
 
-test("an agent's revert may not take tests away either", async () => {
+test("an agent's revert may take a phase's tests away with its code", async () => {
+  const { agent } = await complete({ 'b.py': '', 'tests/test_b.py': 'def test_b():\n    assert g()\n' });
+  expect((await agent.call('revert_phase', { phase_id: 'a' })).reverted).toEqual(['a']);
+});
+
+test("an agent's revert may not take tests alone away", async () => {
   const { repo, agent } = await complete({ 'tests/test_b.py': 'def test_b():\n    assert g()\n' });
   expect(await agent.refused('revert_phase', { phase_id: 'a' })).toMatchObject({
     code: 'REVIEW_REQUIRED',

@@ -13,7 +13,7 @@ const recordsOf = (repo) => repo.cli(['audit', '--json']).json.records;
 describe.each([false, true])('parallel: %s', (parallel) => {
   const phases = [{ id: 'a', parallel }, 'b'];
 
-  test('a check that was made to pass, and a deleted test, are warned of and marked', async () => {
+  test('a check that was made to pass, and a deleted test, need a review and are marked', async () => {
     const more = {
       'package.json': '{"scripts":{"test":"sh check.sh"}}',
       'tests/old.js': '',
@@ -26,15 +26,21 @@ describe.each([false, true])('parallel: %s', (parallel) => {
     workspace.write('check.sh', 'exit 0\n');
     workspace.edit('package.json', 'check.sh', 'check.sh || true');
     workspace.git('rm', '-q', 'tests/old.js');
-    workspace.git('mv', 'tests/moved.test.js', 'moved.test.js');
+    workspace.git('mv', 'tests/moved.test.js', 'tests/renamed.test.js');
     const marks = [
       'changed "test" in package.json, which verify runs',
       'changed check.sh, which verify runs',
       'deleted the test tests/old.js',
     ];
-    expect(said(await agent.call('complete_phase', finish))).toContain(marks.join('; '));
+    expect((await agent.refused('complete_phase', finish)).message).toContain(marks.join('; '));
+    repo.cli(['approve', 'a']);
+    await agent.call('complete_phase', finish);
     expect((await agent.land('b')).warnings).toBeUndefined();
-    expect(recordsOf(repo).map((entry) => entry.marks)).toEqual([marks, undefined]);
+    expect(
+      recordsOf(repo)
+        .filter(({ type }) => type === 'attempt')
+        .map((entry) => entry.marks),
+    ).toEqual([marks, undefined]);
   });
 
   test('under protect it needs a review, after the checks, whatever the attempt does to SPEC.md', async () => {
@@ -89,7 +95,7 @@ test('what was loosened before the first call in a clone is logged and warned of
     ],
     rules,
   }).clone();
-  repo.write('SPEC.md', specOf({}));
+  repo.write('SPEC.md', specOf({ protect: [] }));
   repo.edit('PLAN.md', 'require_review: true', 'require_review: false');
   const agent = await repo.agent();
   const all = /verify "sh check.sh" was removed.*protect was turned off.*require_review was turned off/s;

@@ -193,7 +193,7 @@ test("a program's answer is passed on as one, and gives way to a person's", slow
 });
 
 test("a person's command on an agent's phase takes no news from the agent", slow, async () => {
-  const repo = Repo.create({ phases: ['a'], body: '## a\nOld\n', rules: { brief_changes: 'enforce' } });
+  const repo = Repo.create({ phases: ['a'], body: '## a\nOld\n' });
   const agent = await repo.agent();
   await agent.work('a', { 'a.txt': '' });
   await agent.call('ask_person', port);

@@ -122,7 +122,7 @@ test('secrets reach no committed file and no commit message', async () => {
   const text = `The token ${secret} was refused`;
   const repo = Repo.create({
     phases: ['a', 'b', 'c'],
-    rules: { verify: 'cat .env; test -f a.txt' },
+    rules: { copy: ['.env'], verify: 'cat .env; test -f a.txt' },
     files: { '.gitignore': '.env\n', '.env': text },
   });
   const agent = await repo.agent();

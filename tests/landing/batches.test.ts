@@ -96,7 +96,7 @@ test('a phase that guts the check script does not get one ahead of it through', 
   await line.shut();
   await line.join('a', { 'a/BAD': '' });
   await line.join('b', { 'check.sh': 'true' });
-  expect(await line.open()).toEqual({ ...all(['b']), a: 'VERIFY_FAILED' });
+  expect(await line.open()).toEqual({ gate: 'completed', a: 'VERIFY_FAILED', b: 'REVIEW_REQUIRED' });
 });
 
 test('checks whose script asks for the phase run for each one', async () => {

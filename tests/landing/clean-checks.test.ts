@@ -37,10 +37,11 @@ describe('the clean checkout', () => {
   test('stays warm, keeps nothing of the last checks, and is set up again when its inputs change', async () => {
     const rules = {
       copy: ['.env'],
+      setup_inputs: ['package.json'],
       setup: 'echo setup >> "$HOME/runs"; mkdir -p deps; cp package.json deps/',
       teardown: 'echo teardown >> "$HOME/runs"',
       verify:
-        'cmp package.json deps/package.json && cmp .env "$PHASELINE_ROOT/.env" && mkdir out && echo x >> README.md && test $(wc -l < README.md) = 2',
+        'cmp package.json deps/package.json && cmp .env "$PHASELINE_ROOT/.env" && mkdir out && test ! -e stray && touch stray',
     };
     const repo = clean(rules, { files: { '.gitignore': 'deps/\nout/\n.env\n', 'package.json': '{}' } });
     repo.write('.env', 'A=1\n');
@@ -90,12 +91,12 @@ describe('the clean checkout', () => {
     expect((await agent.refused('complete_phase', done('b'))).code).toBe('VERIFY_FAILED');
   });
 
-  test.each([undefined, ['../yarn.lock']])('is set up again for a lockfile above the project: %j', async (inputs) => {
+  test.each(['**/yarn.lock', '../yarn.lock'])('is set up again for a lockfile above the project: %j', async (input) => {
     const rules = {
       checks: 'clean',
       setup: 'echo setup >> ~/runs',
       verify: 'true',
-      ...(inputs && { setup_inputs: inputs }),
+      setup_inputs: [input],
     };
     const repo = Repo.create({ files: { 'app/PLAN.md': planOf(['a', 'b', 'c']), 'app/SPEC.md': specOf(rules) } });
     const agent = await repo.at('app').agent();
@@ -170,7 +171,7 @@ describe('the clean checkout', () => {
 
 describe.each(['workspace', 'clean'])('checks: %s', (checks) => {
   test('a pass on a retry is marked, and the retries are bounded', async () => {
-    const verify = 'echo run >> "$HOME/runs"; test $(wc -l < "$HOME/runs") -ge 4';
+    const verify = 'test -e a.txt || exit 0; echo run >> "$HOME/runs"; test $(wc -l < "$HOME/runs") -ge 4';
     const repo = clean({ checks, verify, verify_retries: 1 });
     const agent = await repo.agent();
     await agent.work('a', { 'a.txt': '' });
@@ -200,7 +201,7 @@ describe.each(['workspace', 'clean'])('checks: %s', (checks) => {
   });
 
   test('the checks run before a person is asked, once, and show tells of them', async () => {
-    const repo = clean({ checks, verify: 'echo run >> ~/runs; test ! -e BAD', require_review: true });
+    const repo = clean({ checks, verify: 'ls BAD good 2>/dev/null >> ~/runs; test ! -e BAD', require_review: true });
     const agent = await repo.agent();
     await agent.work('a', { BAD: '' });
     expect((await agent.refused('complete_phase', done('a'))).code).toBe('VERIFY_FAILED');
@@ -300,14 +301,9 @@ describe('prove', () => {
   });
 });
 
-test.each([
-  [{ 'package-lock.json': '{}' }, true],
-  [{}, true],
-  [{ 'node_modules/x': '' }, false],
-  [{ '.env': '' }, false],
-  [{ 'go.mod': 'replace lib => ../lib' }, false],
-])('init beside %j writes checks: clean: %s', (files, isClean) => {
-  const repo = Repo.create({ files: { 'package.json': '{"scripts":{"test":"node --test"}}', ...files } });
-  repo.cli(['init']);
-  expect(/^# Checks run in .*\nchecks: clean$/m.test(repo.read('SPEC.md'))).toBe(isClean);
+test('init warns of a dependency that a clean checkout lacks', () => {
+  const repo = Repo.create({ files: { 'go.mod': 'replace lib => ../lib', 'api/go.mod': 'replace app => ../' } });
+  expect(repo.cli(['init', '--json']).json.notes).toContainEqual(
+    expect.stringMatching(/lacks \.\.\/lib\..*checks: workspace/),
+  );
 });

@@ -7,7 +7,7 @@ import { projectWithPackages } from '../workspace/packages.js';
 
 test('a phase that uses a package which another has dropped fails, after setup has run again', async () => {
   const { repo, runs } = projectWithPackages({
-    rules: { verify: 'for p in $(cat uses); do test -f node_modules/$p || exit; done' },
+    rules: { checks: 'workspace', verify: 'for p in $(cat uses); do test -f node_modules/$p || exit; done' },
     files: { uses: 'left' },
   });
   const agent = await repo.agent();
@@ -36,7 +36,12 @@ test('a phase that uses a package which another has dropped fails, after setup h
 test('setup_inputs replaces the usual list, and fail_phase ends a setup that runs again', async () => {
   const held = heldCommand();
   const { repo } = projectWithPackages({
-    rules: { verify: 'true', setup: `test ! -f schema.sql || ${held.command}`, setup_inputs: ['*.sql'] },
+    rules: {
+      checks: 'workspace',
+      verify: 'true',
+      setup: `test ! -f schema.sql || ${held.command}`,
+      setup_inputs: ['*.sql'],
+    },
   });
   const agent = await repo.agent();
   expect(said(await agent.land('a', { 'yarn.lock': '' }))).not.toContain('setup');
@@ -52,7 +57,7 @@ test('setup_inputs replaces the usual list, and fail_phase ends a setup that run
 test.each([false, true])('ignored code and hidden changes do not pass unnoticed (parallel: %s)', async (parallel) => {
   const repo = Repo.create({
     phases: [{ id: 'a', parallel }],
-    rules: { verify: 'sh ./check.sh', copy: ['.env', 'lib'] },
+    rules: { checks: 'workspace', verify: 'sh ./check.sh', copy: ['.env', 'lib'] },
     files: {
       '.gitignore': 'lib/\ndist/\n.env\n*.log\n',
       'check.sh': 'test -f src/lib/util.js',
@@ -85,13 +90,13 @@ test.each([false, true])('ignored code and hidden changes do not pass unnoticed 
   expect(warnings).toContain('will not land: local.json. ');
 });
 
-test("a worktree that would import the root's workspace packages is told of setup, which then runs", async () => {
+test("a worktree that would import the root's workspace packages is refused until it has a setup", async () => {
   const repo = Repo.create({
     phases: [
       { id: 'a', parallel: true },
       { id: 'b', parallel: true },
     ],
-    rules: { verify: `node -e "require('core')"` },
+    rules: { checks: 'workspace', verify: `node -e "require('core')"` },
     files: {
       '.gitignore': 'node_modules\n',
       'package.json': '{"workspaces":["packages/*"]}',
@@ -102,7 +107,7 @@ test("a worktree that would import the root's workspace packages is told of setu
   symlinkSync('../packages/core', repo.path('node_modules/core'));
   const agent = await repo.agent();
   await agent.work('b', { 'packages/core/index.js': 'throw 1' });
-  expect(said(await agent.land('a'))).toContain('setup: [npm ci]');
+  expect((await agent.refused('complete_phase', done('b'))).hint).toContain('setup: [npm install');
   repo.edit('SPEC.md', 'verify', 'setup: mkdir node_modules && ln -s ../packages/core node_modules\nverify');
   repo.commitAll('Add setup');
   expect((await agent.refused('complete_phase', done('b'))).code).toBe('VERIFY_FAILED');
@@ -117,7 +122,11 @@ test('logs keep their head and their tail, and old ones go', async () => {
       { id: 'a', parallel: true },
       { id: 'b', parallel: true },
     ],
-    rules: { setup: `${flood(3e6)}; echo LAST`, verify: `${flood(4e7)}; ${untilCut}; echo LAST; exit 1` },
+    rules: {
+      checks: 'workspace',
+      setup: `${flood(3e6)}; echo LAST`,
+      verify: `${flood(4e7)}; ${untilCut}; echo LAST; exit 1`,
+    },
   });
   const agent = await repo.agent();
   await agent.work('a', { 'a.txt': '' });

@@ -50,7 +50,7 @@ test('the prompt has the covered sections and the dependencies, and a changed br
   const repo = Repo.create({
     phases: ['db', { id: 'a', depends_on: ['db'], covers: ['Login'] }],
     body: '## a\n\nServe on port 80.\n',
-    files: { 'SPEC.md': '---\nbrief_changes: enforce\n---\n# Shop\n## Login\nBy mail.\n' },
+    files: { 'SPEC.md': '# Shop\n## Login\nBy mail.\n' },
   });
   const agent = scripted(`
     work();

@@ -53,7 +53,7 @@ describe('run', () => {
   test("gives a retry the end of the failed check's output", () => {
     const repo = Repo.create({
       phases: ['a'],
-      rules: { verify: 'test -f fix.txt || { echo need-$((40+2)); exit 1; }' },
+      rules: { verify: 'test ! -f a.txt || { echo need-$((40+2)); exit 1; }' },
     });
     const agent = scripted(`work(input.includes('need-42') ? 'fix.txt' : 'a.txt'); console.log('All fixed.')`);
     const { status, json } = repo.cli(agent.args('--json'));

@@ -7,7 +7,6 @@ import { expectTidy } from '../support/watch.js';
 
 const SPEC = `---
 verify: node --test
-brief_changes: enforce
 ---
 # Till
 

@@ -9,7 +9,7 @@ export function projectWithPackages({ rules, files } = {}) {
   const install = 'mkdir -p node_modules && for p in $(cat yarn.lock); do echo "$p" > "node_modules/$p" || exit; done';
   const repo = Repo.create({
     phases: ['a', 'b', 'c', 'd', 'e'].map((id) => ({ id, parallel: true })),
-    rules: { setup: [noting('setup'), install], teardown: noting('teardown'), ...rules },
+    rules: { setup: [noting('setup'), install], setup_inputs: ['yarn.lock'], teardown: noting('teardown'), ...rules },
     files: { '.gitignore': 'node_modules\n.env\n*.local\n', 'yarn.lock': 'left\nright\n', ...files },
   });
   const log = join(repo.env.HOME, 'runs');

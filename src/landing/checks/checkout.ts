@@ -181,8 +181,8 @@ export class CleanCheckout {
     // All that a package manager rewrites is its lockfile, in its own version's style.
     if (!this.rules.setup_inputs) await restorePaths(checkout, commit, paths);
     else if (paths.length > 0) return;
-    const builds = this.rules.setup_inputs ? buildsAmong(this.path, extras) : [];
-    const isBuild = within([...builds, ...filled.builds]);
+    const builds = buildsAmong(this.path, extras);
+    const isBuild = within(builds);
     const made = extras.filter((path) => !isBuild(path) && !filled.builds.some(within([path])));
     noteInventory(checkout, this.project.layout.stateDir, stampsOf(checkout, made));
     const install = { commands: plan.install, recipe: this.recipeFor(copied), made, copied, builds };
@@ -199,7 +199,7 @@ export class CleanCheckout {
     const { checkout } = filled;
     const site = this.site('setup', signal);
     mkdirSync(site.cwd, { recursive: true });
-    const folder = await projectIn(project, checkout);
+    const folder = await projectIn(project, checkout, 'tracked');
     const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
     const isolation = new Isolation(project, checkout, folder, true);
     const failures: string[] = [];

@@ -24,14 +24,17 @@ const KINDS: readonly CheckKind[] = ['build', 'types', 'lint', 'test'];
 /** A project's own task is known only by its name. This proposes, and a person reads the proposal. */
 const TASKS: Record<CheckKind, RegExp> = {
   build: /^(?:build|compile)$/,
-  types: /type|tsc|mypy/,
+  types: /typ(?:e|ing)|tsc|mypy/,
   lint: /lint|fmt|format|prettier|style|vet|clippy/,
   test: /test|spec|cover|^(?:check|ci|verify|validate|unit)(?:\W|$)/,
 };
 
 const CHANGES_FILES = /--(?:fix|write)\b|\bprettier .* -w\b|\bgofmt .*-w\b|\b(?:cargo|go) fmt(?!.*--check)/;
 const NEEDS_MORE =
-  /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|valgrind|xvfb-run|git push|(?:go|cargo|pip3?) install|go get)\b|--watch(?![=A])|--browser\b/;
+  /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|valgrind|xvfb-run|git push)\b|--watch(?![=A])|--browser\b/;
+
+const INSTALLS = 'it installs tools';
+const INSTALLS_TOOLS = /\b(?:(?:go|cargo|pip3?) install|go get)\b/;
 
 /** What a command checks, if it is a check. */
 function classify(line: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
@@ -56,12 +59,19 @@ class Proposer {
   /** What the chosen checks run, as far as it can be followed. */
   private readonly reached: Trail['commands'] = [];
 
+  /** A test of CI's that would install tools here. That is better than a package with no check. */
+  private lastResort: Check | undefined;
+
   constructor(private readonly project: Folder) {
     this.packages = packagesIn(project);
     const top = project.at(project.wayTo(new Folder(project.top)));
     this.ci = ciCommandsIn(top)
       .map((command) => ({ ...command, dir: project.wayTo(top.at(command.dir)) }))
       .filter(({ dir }) => !dir.startsWith('..'));
+  }
+
+  private leaveOut(command: string, why: string): void {
+    if (!this.leftOut.has(command)) this.leftOut.set(command, why);
   }
 
   private async add(check: Check): Promise<void> {
@@ -81,8 +91,9 @@ class Proposer {
     const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !this.project.has(path));
     if (missing) return `${missing} is not installed`;
     if (more) return `it runs ${more}`;
+    if (CHANGES_FILES.test(text)) return 'it changes files';
     if (absent && !absent.endsWith('.py') && !/\bvendor\/bin\//.test(absent)) return `${absent} is not there`;
-    return CHANGES_FILES.test(text) ? 'it changes files' : undefined;
+    return INSTALLS_TOOLS.test(text) ? INSTALLS : undefined;
   }
 
   /** Jobs often run one tool with several options, so the first job that can run a tool here speaks for it. */
@@ -94,15 +105,18 @@ class Proposer {
       runsTests ||= known?.kind === 'test';
       const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
       const line = known?.toolchain?.fromCi ? known.toolchain.fromCi(typed) : typed;
-      if (!known || !line || !(isOurs || obstacle)) continue;
+      if (!known || !line || !(isOurs || dir.includes('$'))) continue;
       const check = { ...known, line, dir };
       const tool = `${dir} ${known.kind} ${known.toolchain?.language} ${toolOf(line)}`;
       if ((jobs.get(tool) ?? job) !== job || this.checks.some((other) => other.dir === dir && other.line === line))
         continue;
       const why = obstacle ?? (await this.obstacleTo(check));
-      if (why) this.leftOut.set(inFolder(dir, line), why);
-      else await this.add(check);
-      if (!why) jobs.set(tool, job);
+      if (why === INSTALLS && check.kind === 'test') this.lastResort ??= check;
+      if (why) this.leaveOut(inFolder(dir, line), why);
+      else {
+        jobs.set(tool, job);
+        await this.add(check);
+      }
     }
     return runsTests;
   }
@@ -137,30 +151,33 @@ class Proposer {
 
   /** A `test` target is the project's own word on how to test, unless its CI has another. */
   async takeFromPackages(ciRunsTests: boolean): Promise<void> {
+    const own = this.packages.filter((each) => !each.isSample);
+    const isUnchecked = (each: Package): boolean =>
+      Boolean(each.toolchain.source) && !this.offerOf(each) && !this.isTested(each);
+    if (this.lastResort && own.some(isUnchecked)) await this.add(this.lastResort);
     const passedOver: Check[] = [];
-    for (const each of this.packages) {
+    for (const each of own) {
       const check = this.offerOf(each);
-      const { toolchain, dir } = each;
-      const command = check && inFolder(dir, check.line);
-      if (!check || !command) {
-        if (!each.isSample && toolchain.source && !this.isTested(each))
-          this.leftOut.set(`${toolchain.language} in ${dir === '.' ? 'this folder' : dir}`, 'no tests were found');
-      } else if (each.isSample) {
-        if (toolchain !== make && !isInTestFolder(`${dir}/`))
-          this.leftOut.set(command, "it lies among examples, docs or other people's code");
-      } else if (this.checks.some((other) => inFolder(other.dir, other.line) === command) || this.isTested(each))
-        continue;
-      else if (toolchain !== make) await this.add(check);
-      else {
-        const why = ciRunsTests ? 'CI tests in another way' : await this.obstacleTo(check);
-        if (!why) await this.add(check);
-        else if (passedOver.push(check) && !this.leftOut.has(command)) this.leftOut.set(command, why);
-      }
+      if (!check || this.isTested(each)) continue;
+      const why =
+        each.toolchain !== make ? undefined : ciRunsTests ? 'CI tests in another way' : await this.obstacleTo(check);
+      if (why) {
+        passedOver.push(check);
+        this.leaveOut(inFolder(check.dir, check.line), why);
+      } else await this.add(check);
     }
-    if (this.checks.some(({ kind }) => kind === 'test')) return;
     // Python needs no manifest.
     const last = passedOver[0] ?? this.offerOf({ toolchain: python, folder: this.project, dir: '.' });
-    if (last) await this.add(last);
+    if (last && !this.checks.some(({ kind }) => kind === 'test')) await this.add(last);
+    for (const { toolchain, dir } of own.filter(isUnchecked))
+      this.leaveOut(`${toolchain.language} in ${dir === '.' ? 'this folder' : dir}`, 'no tests were found');
+  }
+
+  leaveOutSamples(): void {
+    for (const each of this.packages) {
+      const check = each.isSample && each.toolchain !== make && !isInTestFolder(`${each.dir}/`) && this.offerOf(each);
+      if (check) this.leaveOut(inFolder(check.dir, check.line), "it lies among examples, docs or other people's code");
+    }
   }
 }
 
@@ -180,6 +197,7 @@ function toolOf(line: string): string {
 export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
   const proposer = new Proposer(project);
   await proposer.takeFromPackages(await proposer.takeFromCi());
+  proposer.leaveOutSamples();
   const verify = KINDS.flatMap((kind) =>
     proposer.checks.flatMap((check) => (check.kind === kind ? inFolder(check.dir, check.line) : [])),
   );

@@ -92,9 +92,9 @@ test.each(['workspace', 'clean'])(
   },
 );
 
-test("without setup, the checks find the root's dependencies", slow, async () => {
+test("under checks: workspace without setup, the checks find the root's dependencies", slow, async () => {
   const files = { '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': '' };
-  const { agent } = await project({ files, rules: { verify: `node -e 'require("dep")'` } });
+  const { agent } = await project({ files, rules: { checks: 'workspace', verify: `node -e 'require("dep")'` } });
   await agent.land('a');
   expect(await agent.call('revert_phase', { phase_id: 'a' })).toMatchObject({ checks: [{ passed: true }] });
 });

@@ -70,21 +70,15 @@ test('a CLAUDE.md that is AGENTS.md imports nothing, and a long one gets our lin
   expect(findings(repo, 'warning', 'error')).toEqual([]);
 });
 
-test('a new project gets brief_changes, and an old one only recommendations', () => {
-  const fresh = Repo.create();
-  fresh.cli(['init']);
-  expect(fresh.read('SPEC.md')).toMatch(/^# .*\nbrief_changes: enforce$/m);
-
+test('a project that has rules only gets recommendations', () => {
   const old = Repo.create({ phases: ['a'], rules: { remote: 'origin', worktree_dir: '../trees' } });
   const advised = (url) => {
     old.git('config', 'remote.origin.url', url);
     return old.cli(['init', '--client', 'gemini', '--json']).json.notes.join('\n');
   };
-  expect(advised('git@github.com:shop/shop.git')).toMatch(
-    /forge: github.*brief_changes: enforce.*--include-directories/s,
-  );
+  expect(advised('git@github.com:shop/shop.git')).toMatch(/forge: github.*--include-directories/s);
   expect(advised('https://example.com/github.com/shop.git')).not.toContain('forge');
-  expect(old.read('SPEC.md')).not.toContain('brief_changes');
+  expect(old.read('SPEC.md')).not.toContain('forge');
 });
 
 test('with CLAUDECODE alone, a terminal is asked who is there', () => {

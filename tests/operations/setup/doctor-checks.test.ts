@@ -1,5 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { Repo } from '../../support/repo.js';
+import { CLI, Repo } from '../../support/repo.js';
 import { stateOf } from '../../support/watch.js';
 
 const files = {
@@ -66,4 +67,13 @@ test('only warns of a stray script in another language', () => {
 test('is named by init', () => {
   const repo = Repo.create({ files: { 'go.mod': '' } });
   expect(repo.cli(['init']).stdout).toContain('phaseline doctor --checks');
+});
+
+test.skipIf(process.platform !== 'linux')('is offered by init at a terminal', { tags: 'slow' }, () => {
+  const repo = Repo.create({ files: { 'package.json': '{"scripts":{"test":"node a.js"}}', 'a.js': '' } });
+  const line = `"${process.execPath}" "${CLI}" init`;
+  const options = { cwd: repo.root, env: { ...repo.env, NO_COLOR: '1' }, input: 'y\n', encoding: 'utf8' };
+  expect(spawnSync('script', ['-qc', line, '/dev/null'], options).stdout).toMatch(
+    /Test the checks now.*passes on the base/s,
+  );
 });

@@ -1,13 +1,11 @@
 import { posix } from 'node:path';
 import type { Folder } from '../../../toolchains/folder.js';
-import { packagesIn, TOOLCHAINS, toolchainOf } from '../../../toolchains/index.js';
+import { isCode, packagesIn, TOOLCHAINS, toolchainOf } from '../../../toolchains/index.js';
 import { hasTestName, isInTestFolder, isSample } from '../../../toolchains/paths.js';
 
 /** A language's source in one package. An `isMinor` one is a few files with no manifest, such as a maintainer's scripts. */
 export type Source = { language: string; dir: string; files: string[]; isMinor: boolean };
 
-/** Languages for which there is no toolchain go by their ending. */
-const OTHER_SOURCE = /\.(?:sh|bash|lua|pl|pm|hs|ml|zig|jl|[rR]|erl|clj|nim|cr|f90|tcl|m|d)$/;
 /** A check that only stumbles over its own broken settings has not seen the code. */
 const TOOLING =
   /(?:^|\/)(?:\.[^/]*|[\w.-]*\.conf(?:ig)?\.\w+|conftest\.py|build\.rs|noxfile\.py|gulpfile\.\w+)$|(?:^|\/)(?:scripts|tools|ci|build)\//;
@@ -21,7 +19,7 @@ function isProductCode(path: string): boolean {
 export function sourcesIn(project: Folder, files: readonly string[]): Source[] {
   const packages = packagesIn(project).reverse();
   const sources = new Map<string, Source>();
-  const code = files.filter((path) => (toolchainOf(path) || OTHER_SOURCE.test(path)) && isProductCode(path));
+  const code = files.filter((path) => isCode(path) && isProductCode(path));
   for (const path of code) {
     const toolchain = toolchainOf(path);
     const home = packages.find(
@@ -34,6 +32,6 @@ export function sourcesIn(project: Folder, files: readonly string[]): Source[] {
   }
   return [...sources.values()].map((source) => ({
     ...source,
-    isMinor: source.isMinor && source.files.length * 10 < code.length,
+    isMinor: source.isMinor && source.files.length * 4 <= code.length,
   }));
 }
