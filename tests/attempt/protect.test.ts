@@ -16,7 +16,7 @@ describe.each([false, true])('parallel: %s', (parallel) => {
   test('a check that was made to pass, and a deleted test, need a review and are marked', async () => {
     const more = {
       'package.json': '{"scripts":{"test":"sh check.sh"}}',
-      'tests/old.js': '',
+      'tests/old.js': 'assert(old)',
       'tests/moved.test.js': '',
     };
     const repo = Repo.create({ phases, rules: { verify: ['npm test'] }, files: { ...files, ...more } });

@@ -16,7 +16,8 @@ test('a phase that uses a package which another has dropped fails, after setup h
   );
   expect(said(await agent.land('b', { 'yarn.lock': 'left\n' }))).toContain('because yarn.lock changed');
   expect((await agent.refused('complete_phase', done('a'))).code).toBe('VERIFY_FAILED');
-  expect(runs().slice(-2)).toEqual(['teardown a 1', 'setup a 1']);
+  // The base is tried too, in the clean checkout.
+  expect(runs().slice(-3)).toEqual(['teardown a 1', 'setup a 1', 'setup  99']);
   expect(repo.read('.phaseline/trash/a-1/node_modules/left')).toBe('patched');
 
   early.write('yarn.lock', 'no/such\n');
@@ -140,5 +141,5 @@ test('logs keep their head and their tail, and old ones go', async () => {
   }
   utimesSync(logs.path('a.setup.log'), new Date(0), new Date(0));
   await agent.work('b');
-  expect(readdirSync(logs.root)).toEqual(['a.verify.log', 'b.setup.log']);
+  expect(readdirSync(logs.root).filter((name) => !name.startsWith('.clean'))).toEqual(['a.verify.log', 'b.setup.log']);
 });

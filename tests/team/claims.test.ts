@@ -152,7 +152,8 @@ test('a parked phase can be picked up on another clone, without what was never c
 test('a base that moves during the checks is merged and verified again', async () => {
   const { origin, clones } = createTeam(2, {
     phases: ['a', 'b'],
-    rules: { verify: 'sh check.sh' },
+    // Under clean checks, clones take turns.
+    rules: { checks: 'workspace', verify: 'sh check.sh' },
     files: {
       'check.sh':
         'touch .git/checking; while [ -f .git/hold ]; do sleep 0.05; done; ! { [ -f a.txt ] && [ -f b.txt ]; }',

@@ -58,7 +58,8 @@ const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? str
   protect: readPaths,
   prove: readPaths,
   setup: readTexts,
-  setup_inputs: readPaths,
+  // A project in a subfolder may be installed from the folders above it.
+  setup_inputs: readTexts,
   teardown: readTexts,
   notify: readTexts,
   copy: readPaths,
