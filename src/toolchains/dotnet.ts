@@ -51,4 +51,8 @@ export const dotnet: Toolchain = {
       ['bin', 'obj'].includes(basename(path)) && readdirSync(dirname(path)).some((name) => PROJECT.test(name)),
     isOutdatedBy: (path) => /\.(?:slnx?|(?:cs|fs|vb)proj|props|targets)$/.test(path),
   },
+
+  // The SDK writes the commit's hash into every assembly and its symbols, and so would compile them all for each check.
+  isolate: ({ isClean }, { SourceRevisionId = '0'.repeat(40), EnableSourceLink = 'false' }) =>
+    isClean ? { SourceRevisionId, EnableSourceLink } : {},
 };

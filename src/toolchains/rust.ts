@@ -82,6 +82,8 @@ export const rust: Toolchain = {
 
   build: {
     isFolder: (folder) => folder.has('.rustc_info.json'),
+    // What a build script once wrote stays in its OUT_DIR.
+    isOutdatedBy: (path, kind) => kind === 'M' && /(?:^|\/)build\.rs$/.test(path),
     // Cargo links its programs into target/debug on every build, and never takes one away.
     leftovers: ({ path }) => [
       'tmp',

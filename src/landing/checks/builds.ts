@@ -1,8 +1,9 @@
 import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileChange } from '../../git/commits.js';
 import { within } from '../../git/status.js';
+import { ifPossible } from '../../system/if-possible.js';
 import { statOf } from '../../system/trash.js';
 import { Folder } from '../../toolchains/folder.js';
 import { builderOf, DEPENDENCY_FOLDER } from '../../toolchains/index.js';
@@ -26,12 +27,32 @@ export function buildsAmong(top: string, extras: readonly string[]): string[] {
   return [...around, ...extras.flatMap((path) => (isFound(path) ? [] : buildsUnder(top, path, DEPTH)))];
 }
 
+const stemOf = (name: string): string => name.replace(/(?<=.)\..*/, '');
+
+/**
+ * Whether a build seems to hold a copy of a data file that has changed, or something made from one that is gone. Build
+ * tools follow their own language's source, but copy a file without watching it, and take no copy away.
+ */
+function holdsStaleData(build: string, changes: readonly FileChange[], source: RegExp | undefined): boolean {
+  // Every landing changes the plan, which must not cost a walk through the build.
+  const data = changes.filter(({ path, kind }) => kind !== 'A' && !source?.test(path) && !path.endsWith('.md'));
+  if (data.length === 0) return false;
+  const names = new Set(data.map(({ path }) => basename(path)));
+  const gone = new Set(data.flatMap(({ path, kind }) => (kind === 'D' ? stemOf(basename(path)) : [])));
+  const holds = (folder: string): boolean =>
+    readdirSync(folder, { withFileTypes: true }).some((entry) =>
+      entry.isDirectory() ? holds(join(folder, entry.name)) : names.has(entry.name) || gone.has(stemOf(entry.name)),
+    );
+  return ifPossible(() => holds(build)) ?? true;
+}
+
 /** Those of the builds that can go on from these changes, each rid of what its toolchain would leave stale. */
 export function stillTrusted(top: string, builds: readonly string[], changes: readonly FileChange[]): string[] {
   return builds.filter((path) => {
     const folder = new Folder(top, path);
-    const { isOutdatedBy, leftovers } = builderOf(folder.path)?.build ?? {};
+    const { source, build: { isOutdatedBy, leftovers } = {} } = builderOf(folder.path) ?? {};
     if (changes.some((change) => isOutdatedBy?.(change.path, change.kind))) return false;
+    if (holdsStaleData(folder.path, changes, source)) return false;
     for (const name of leftovers?.(folder) ?? []) rmSync(join(folder.path, name), { recursive: true, force: true });
     return true;
   });
