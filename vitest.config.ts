@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** These need Chromium or programs from a registry, so `npm test` leaves each to the `--mode` of its name. */
-const APART = ['agents', 'browser', 'forge', 'package'];
+const APART = ['agents', 'browser', 'forge', 'package', 'toolchains'];
 
 /** Repositories in memory spare the tests their waits for the disk. A container's /dev/shm is often tiny, or noexec. */
 function inMemory() {

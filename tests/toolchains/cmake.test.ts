@@ -1,0 +1,69 @@
+import { describe, expect, test } from 'vitest';
+import { worksAfterInit } from './after-init.js';
+import { afterFirstBuild, Phase, rebuiltBy } from './project.js';
+import { cmake } from './samples.js';
+
+const [[broken, output]] = cmake.breaks;
+const lists = cmake.files['CMakeLists.txt'];
+
+describe('C whose CI runs CTest, and whose Makefile a demo', () => worksAfterInit(cmake));
+
+describe("CMake's kept build", () => {
+  const built = (files) => afterFirstBuild(cmake, files);
+
+  test('compiles only the file that changed', async () => {
+    const phase = (await built()).change({ 'src/tax.c': ['/ 5', '/ 4'], 'notes.txt': 'Not built.\n' });
+    expect(await rebuiltBy(phase, /\.dir\/.*\/(\w+)\.c\.o$/)).toEqual({ tax: true, free: false, test_free: false });
+  });
+
+  test('follows a change and its undoing, back to back', async () => {
+    const phase = await built();
+    await phase.change(broken).isRefused(output);
+    await phase.undo(broken).change({ 'notes.txt': 'Mended.\n' }).lands();
+    await (await Phase.start(phase.repo, phase.agent, 'c', broken)).isRefused(output);
+  });
+
+  test('sees a changed header', async () => {
+    await (await built()).change({ 'include/shop.h': ['50', '51'] }).isRefused(output);
+  });
+
+  test('sees a new header that hides another', async () => {
+    await (await built()).change({ 'src/shop.h': '#define FREE_FROM 51\n' }).isRefused(output);
+  });
+
+  test('has no program of a target that is gone', async () => {
+    const target = 'add_executable(tool tool.c)\n';
+    const phase = await built({
+      'CMakeLists.txt': `${lists}${target}add_test(NAME runs COMMAND sh -c ./tool)\n`,
+      'tool.c': 'int main(void) { return 0; }\n',
+    });
+    await phase.change({ 'CMakeLists.txt': [target, ''] }).isRefused(/runs \(Failed\)/);
+  });
+
+  test("follows a change of an option's default", async () => {
+    const option = `option(STINGY "" OFF)\ntarget_compile_definitions(shop PRIVATE STINGY=$<BOOL:\${STINGY}>)\n`;
+    const phase = await built({
+      'CMakeLists.txt': lists + option,
+      'src/free.c': cmake.files['src/free.c'].replace('FREE_FROM', 'FREE_FROM + STINGY'),
+    });
+    await phase.change({ 'CMakeLists.txt': ['"" OFF', '"" ON'] }).isRefused(output);
+  });
+
+  test('has no old copy of a data file that is copied after linking', async () => {
+    const copy = 'add_custom_command(TARGET test_free POST_BUILD COMMAND cp ../rates.txt .)\n';
+    const phase = await built({
+      'CMakeLists.txt': `${lists}${copy}add_test(NAME reads COMMAND grep 5 rates.txt)\n`,
+      'rates.txt': '5\n',
+    });
+    await phase.change({ 'rates.txt': '6\n' }).isRefused(/reads \(Failed\)/);
+  });
+
+  test('has no copy of a data file that is gone', async () => {
+    const phase = await built({
+      'CMakeLists.txt': `${lists}file(COPY data DESTINATION .)\nadd_test(NAME reads COMMAND cat data/rates.txt)\n`,
+      'data/rates.txt': '5\n',
+      'data/zones.txt': 'north\n',
+    });
+    await phase.change({ 'data/rates.txt': null }).isRefused(/reads \(Failed\)/);
+  });
+});
