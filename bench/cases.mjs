@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { compiled } from './compiled.mjs';
 import { DASHBOARD_CASES } from './dashboard.mjs';
 import { guard } from './guard.mjs';
 import { LARGE_PLAN_CASES } from './large-plans.mjs';
@@ -34,6 +35,17 @@ async function ourCycle(server, root, n) {
   await server.call('complete_phase', { phase_id, summary: 'Changed one file.' });
 }
 
+/** A check that does nothing leaves only what the clean checkout costs. */
+async function checkedCycle(files, unchecked) {
+  const root = project({ files, phases: 100, spec: '---\nverify: "true"\n---\n' });
+  const server = await connect(phaselineIn(root));
+  const checked = (n) => timed(() => ourCycle(server, root, n + 2));
+  const first = await checked(-1);
+  const [us, them] = await race([checked, unchecked], { rounds: 15 });
+  await server.close();
+  return [`${ms(us)}, the first ${ms(first)}`, `no \`verify\` ${ms(them)}`, times(us / them), 'none', undefined];
+}
+
 async function cycle(files, rounds) {
   const ours = project({ files, phases: 100 });
   const plain = copyOf(ours);
@@ -42,9 +54,14 @@ async function cycle(files, rounds) {
     [(n) => timed(() => ourCycle(server, ours, n + 1)), (n) => timed(() => plainCycle(plain, n + 1))],
     { rounds },
   );
-  await server.close();
   const work = `start, commit, complete; ${files.toLocaleString('en')} files`;
-  return [[work, ms(us), `seven Git commands ${ms(them)}`, times(us / them), 'at most 2x', us / them <= 2]];
+  // Its rival goes on with the phases that the race above has left.
+  const checked = await checkedCycle(files, (n) => timed(() => ourCycle(server, ours, rounds + 4 + n)));
+  await server.close();
+  return [
+    [work, ms(us), `seven Git commands ${ms(them)}`, times(us / them), 'at most 2x', us / them <= 2],
+    [`${work}, with \`verify: "true"\``, ...checked],
+  ];
 }
 
 const update = (server, n) => server.call('update_phase', { phase_id: `p${n + 1}`, status: 'deferred' });
@@ -166,7 +183,7 @@ async function longLog() {
   ];
 }
 
-/** Each gives rows of: work, phaseline, compared with, ratio, target, met. */
+/** Each gives rows of: work, phaseline, compared with, ratio, target, met. Without a target or a figure, met is undefined. */
 export const CASES = {
   cycle: () => cycle(1000, 61),
   peers: againstPeers,
@@ -176,6 +193,7 @@ export const CASES = {
   queue,
   files: () => cycle(50_000, 15),
   reuse: reusedWorktree,
+  compiled,
   guard,
   ...DASHBOARD_CASES,
 };

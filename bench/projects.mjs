@@ -49,8 +49,11 @@ export function repository(files, fill) {
   return root;
 }
 
-export function project({ files = 10, phases }) {
-  return repository(files, (root) => write(root, 'PLAN.md', planText(phases)));
+export function project({ files = 10, phases, spec }) {
+  return repository(files, (root) => {
+    write(root, 'PLAN.md', planText(phases));
+    if (spec) write(root, 'SPEC.md', spec);
+  });
 }
 
 export function copyOf(root) {

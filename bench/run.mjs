@@ -16,5 +16,6 @@ console.log(
 row(['work', 'phaseline', 'compared with', 'ratio', 'target', 'met']);
 row(Array(6).fill('---'));
 for (const name of names) {
-  for (const cells of await CASES[name]()) row([...cells.slice(0, -1), cells.at(-1) ? 'yes' : 'no']);
+  for (const cells of await CASES[name]())
+    row([...cells.slice(0, -1), { true: 'yes', false: 'no' }[cells.at(-1)] ?? '']);
 }
