@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { worksAfterInit } from './after-init.js';
-import { afterFirstBuild, Phase, rebuiltBy } from './project.js';
+import { afterFirstBuild, breakMendAndBreak, rebuiltBy } from './project.js';
 import { cmake } from './samples.js';
 
-const [[broken, output]] = cmake.breaks;
+const [[, output]] = cmake.breaks;
 const lists = cmake.files['CMakeLists.txt'];
 
 describe('C whose CI runs CTest, and whose Makefile a demo', () => worksAfterInit(cmake));
@@ -16,12 +16,7 @@ describe("CMake's kept build", () => {
     expect(await rebuiltBy(phase, /\.dir\/.*\/(\w+)\.c\.o$/)).toEqual({ tax: true, free: false, test_free: false });
   });
 
-  test('follows a change and its undoing, back to back', async () => {
-    const phase = await built();
-    await phase.change(broken).isRefused(output);
-    await phase.undo(broken).change({ 'notes.txt': 'Mended.\n' }).lands();
-    await (await Phase.start(phase.repo, phase.agent, 'c', broken)).isRefused(output);
-  });
+  test('follows a change and its undoing, back to back', () => breakMendAndBreak(cmake));
 
   test('sees a changed header', async () => {
     await (await built()).change({ 'include/shop.h': ['50', '51'] }).isRefused(output);

@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { worksAfterInit } from './after-init.js';
-import { afterFirstBuild, Phase, rebuiltBy } from './project.js';
+import { afterFirstBuild, breakMendAndBreak, rebuiltBy } from './project.js';
 import { csproj, dotnet } from './samples.js';
-
-const [[broken, output]] = dotnet.breaks;
 
 describe('.NET', () => worksAfterInit(dotnet));
 
@@ -26,12 +24,7 @@ describe(".NET's kept build", () => {
     expect(await rebuiltBy(phase, /obj\/Debug\/[^/]+\/(\w+)\.dll$/)).toEqual({ Cart: true, Rules: false });
   });
 
-  test('follows a change and its undoing, back to back', async () => {
-    const phase = await afterFirstBuild(dotnet);
-    await phase.change(broken).isRefused(output);
-    await phase.undo(broken).change({ 'notes.txt': 'Mended.\n' }).lands();
-    await (await Phase.start(phase.repo, phase.agent, 'c', broken)).isRefused(output);
-  });
+  test('follows a change and its undoing, back to back', () => breakMendAndBreak(dotnet));
 
   test('has no class whose file is gone', async () => {
     await (await afterFirstBuild(dotnet)).change({ 'Rules.cs': null }).isRefused(/CS0103/);

@@ -118,3 +118,13 @@ export async function rebuiltBy(phase, pattern) {
   await phase.lands();
   return Object.fromEntries(products.map((path, at) => [pattern.exec(path)[1], timeOf(path) !== before[at]]));
 }
+
+/** Has one kept build meet a sample's break, its undoing and the break again, with no pause between them. */
+export async function breakMendAndBreak(sample) {
+  const [[broken, output]] = sample.breaks;
+  const phase = await afterFirstBuild(sample);
+  await phase.change(broken).isRefused(output);
+  // New work, so that the first phase's pass is not remembered for it.
+  await phase.undo(broken).change({ 'notes.txt': 'Mended.\n' }).lands();
+  await (await Phase.start(phase.repo, phase.agent, 'c', broken)).isRefused(output);
+}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { worksAfterInit } from './after-init.js';
-import { afterFirstBuild, cleanCheckoutOf, initialised, Phase, rebuiltBy, sh } from './project.js';
+import { afterFirstBuild, breakMendAndBreak, cleanCheckoutOf, initialised, Phase, rebuiltBy, sh } from './project.js';
 import { rust } from './samples.js';
 
 const [[broken, output]] = rust.breaks;
@@ -38,12 +38,7 @@ describe("Cargo's kept build", () => {
     expect(rebuilt).toEqual({ shop: true, tax: false });
   });
 
-  test('follows a change and its undoing, back to back', async () => {
-    const phase = await built();
-    await phase.change(broken).isRefused(output);
-    await phase.undo(broken).change({ 'notes.txt': 'Mended.\n' }).lands();
-    await (await Phase.start(phase.repo, phase.agent, 'c', broken)).isRefused(output);
-  });
+  test('follows a change and its undoing, back to back', () => breakMendAndBreak(rust));
 
   test('sees a change to a file that the code includes', async () => {
     const phase = await built({
