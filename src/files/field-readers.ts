@@ -106,9 +106,10 @@ export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[
     return aboutKey(glued, [
       { offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` },
     ]);
-  const match = OTHER_WORDS.test(key) ? undefined : nearest(key, known);
+  const typed = key.toLowerCase().replace(/(?<=^verify)[_-]?(?:command|cmd)s?$/, '');
+  const match = OTHER_WORDS.test(typed) ? undefined : nearest(typed, known);
   // Short words are two edits away from many others: `date` is no misspelling of `name`.
-  if (match === undefined || (match.length < 7 && !isOneSlipFrom(key.toLowerCase(), match))) return [];
+  if (match === undefined || (match.length < 7 && typed !== match && !isOneSlipFrom(typed, match))) return [];
   return aboutKey(match, [
     { offset: keyNode.start, message: `The key ${quoted(key)} has no effect. Did you mean "${match}"?` },
   ]);

@@ -21,6 +21,8 @@ export interface ChangedProject {
 /** A file, or one `part` of it: a script of a package.json, or a target or variable of a Makefile. */
 export type ChangedScript = { path: string; part?: string; isNew: boolean; isShell?: boolean };
 
+type Origin = 'package' | 'script';
+
 export const LARGEST_SCRIPT = 1_000_000;
 
 function packageIn(text = ''): { name?: unknown; scripts: ReadonlyMap<string, unknown> } {
@@ -48,8 +50,8 @@ async function makefileIn(read: Read, { files, folder }: Invocation & { is: 'rec
 /** Follows what commands start, through shell scripts, package.json and Makefiles, and notes what of it the work changed. */
 export class Trail {
   readonly found: ChangedScript[] = [];
-  /** `inPackage` is for a line of a package.json, whose programs come with the install. */
-  readonly commands: (Command & { inPackage: boolean })[] = [];
+  /** `from` says whether it was reached through a package.json, or else through a shell script. */
+  readonly commands: (Command & { from?: Origin })[] = [];
   /** The files that are run, or that say what is. */
   readonly files: string[] = [];
   /** Every line of shell that was followed, and the text of every other program that one names. */
@@ -71,12 +73,12 @@ export class Trail {
     return Trail.of(commands, { changed: new Map(), before: scriptsIn(folder), after: scriptsIn(folder) });
   }
 
-  private async follow(text: string, cwd: string, home = cwd, inPackage = false): Promise<void> {
+  private async follow(text: string, cwd: string, home = cwd, from?: Origin): Promise<void> {
     this.shell.push(text);
     for (const command of commandsIn(text, cwd, home)) {
-      this.commands.push({ ...command, inPackage });
+      this.commands.push({ ...command, from });
       for (const started of command.starts) {
-        if (started.is === 'file') await this.file(started, command.cwd, inPackage);
+        if (started.is === 'file') await this.file(started, command.cwd, from);
         else if (started.is === 'recipes') await this.recipes(started);
         else for (const folder of this.foldersOf(started)) await this.scripts(folder, started);
       }
@@ -87,13 +89,13 @@ export class Trail {
     return this.seen.size < this.seen.add(key.join('\0')).size;
   }
 
-  private async file({ path, shell }: Invocation & { is: 'file' }, cwd: string, inPackage: boolean): Promise<void> {
+  private async file({ path, shell }: Invocation & { is: 'file' }, cwd: string, from?: Origin): Promise<void> {
     if (!this.isFirstVisit(path)) return;
     const [kind, text = ''] = [this.project.changed.get(path), await this.project.after(path)];
     const isShell = shell || path.endsWith('.sh') || /^#!.*\b(?:ba|da|k|z)?sh\b/.test(text);
     this.files.push(path);
     if (kind) this.found.push({ path, isNew: kind === 'A', isShell });
-    if (isShell) await this.follow(text, cwd, posix.dirname(path), inPackage);
+    if (isShell) await this.follow(text, cwd, posix.dirname(path), from ?? 'script');
     else this.programs.push(text);
   }
 
@@ -144,7 +146,7 @@ export class Trail {
       if (!isRun(part) || !this.isFirstVisit(path, part)) continue;
       const [was, line] = [before.scripts.get(part), now.scripts.get(part)];
       if (String(line) !== String(was)) this.found.push({ path, part, isNew: was === undefined });
-      if (typeof line === 'string') await this.follow(line, folder, folder, true);
+      if (typeof line === 'string') await this.follow(line, folder, folder, 'package');
     }
   }
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { loadAll } from 'js-yaml';
-import type { Json, JsonObject } from '../plan/json.js';
+import type { Json } from '../plan/json.js';
+import { shellWord } from '../plan/shell-words.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, type Folder, textsIn, valueAt } from '../toolchains/folder.js';
 import { unquoted } from './shell-commands.js';
@@ -15,18 +16,12 @@ export interface CiCommand {
   obstacle?: string;
 }
 
-type Step = Omit<CiCommand, 'line'> & { script: string };
+type Step = Omit<CiCommand, 'line'> & { script: string; variables?: string };
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
 /** What stands between `&&` and `;`, quotes aside. */
 const SEGMENT = /(?:[^;&'"]|'[^']*'|"[^"]*"|['"]|(?<!&)&(?!&))+/g;
-
-/** CI's own tags, such as GitLab's `!reference`, are none that the parser knows. */
-function yamlIn(top: Folder, path: string): Json | undefined {
-  const text = top.text(path).replace(/!reference\b/g, '');
-  return ifPossible(() => loadAll(text).at(-1)) as Json | undefined;
-}
 
 const listIn = (json: Json | undefined): Json[] => (Array.isArray(json) ? json : []);
 
@@ -45,12 +40,26 @@ function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefin
   );
   const system = `${valueAt(job, 'runs-on')} ${/==\s*'([^']*)'/.exec(condition)?.[1]}`;
   if (valueAt(job, 'services')) return 'its job needs services';
-  if (/secrets\.(?!GITHUB_TOKEN)/.test(JSON.stringify(valueAt(step, 'env') ?? ''))) return 'it needs secrets';
+  if (valueAt(job, 'environment')) return 'its job deploys';
+  const variables = JSON.stringify([step, job].map((each) => valueAt(each, 'env')));
+  if (/secrets\.(?!GITHUB_TOKEN|CODECOV|COVERALLS)/.test(variables)) return 'it needs secrets';
   if (/windows/i.test(system) ? process.platform !== 'win32' : /macos/i.test(system) && process.platform !== 'darwin')
     return 'it is for another system';
   if (/nightly|miri/.test(`${tools} ${system}`)) return 'it is for a nightly compiler';
   if ([job, step].some((each) => valueAt(each, 'continue-on-error') === true)) return 'CI lets it fail';
-  return /failure\(\)|refs\/tags|== 'schedule'/.test(condition) ? 'CI does not run it on every change' : undefined;
+  return /failure\(\)|refs\/tags|github\.ref(?:_name)? ==|== '(?:schedule|release)'/.test(condition)
+    ? 'CI does not run it on every change'
+    : undefined;
+}
+
+/** A step's own variables that are plain values, as a shell line begins with them. */
+function variablesOf(step: Json): string {
+  const plain = entriesIn(valueAt(step, 'env')).filter(
+    ([name, value]) => /^\w+$/.test(name) && !String(value).includes('$'),
+  );
+  return process.platform === 'win32'
+    ? ''
+    : plain.map(([name, value]) => `${name}=${shellWord(String(value))} `).join('');
 }
 
 /** GitHub Actions, and the same syntax on Gitea and Forgejo. */
@@ -61,7 +70,13 @@ function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
       const defaults = [job, workflow].map((each) => valueAt(each, 'defaults', 'run'));
       const [dir = '.'] = [step, ...defaults].flatMap((each) => textsIn(valueAt(each, 'working-directory')));
       const obstacle = obstacleInWorkflow(job, step);
-      return textsIn(valueAt(step, 'run')).map((script) => ({ script, dir, job: `${file} ${name}`, obstacle }));
+      return textsIn(valueAt(step, 'run')).map((script) => ({
+        script,
+        dir,
+        job: `${file} ${name}`,
+        obstacle,
+        variables: variablesOf(step),
+      }));
     }),
   );
 }
@@ -90,7 +105,7 @@ function stepsOfCircle(config: Json | undefined): Step[] {
   );
 }
 
-function commandsOf({ script, dir: start, job, obstacle }: Step): CiCommand[] {
+function commandsOf({ script, dir: start, job, obstacle, variables = '' }: Step): CiCommand[] {
   let dir = posix.normalize(start.replace(/^.*\$\{\{\s*github\.(?:workspace|repository)\s*\}\}/, '.'));
   const lines = script.replace(/\\\r?\n\s*/g, ' ').split(/\r?\n/);
   return lines
@@ -105,19 +120,26 @@ function commandsOf({ script, dir: start, job, obstacle }: Step): CiCommand[] {
         : CONTROL_FLOW.test(script) || /[|<>`()]/.test(line.replace(/'[^']*'|"[^"]*"/g, ''))
           ? 'it is part of a longer script'
           : undefined;
-      return { line, dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
+      return { line: variables + line, dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
     });
 }
 
 /** The commands in the CI settings at a repository's top level, the main workflow's first. */
-export function ciCommandsIn(top: Folder): CiCommand[] {
+export function ciCommandsIn(top: Folder): { commands: CiCommand[]; unreadable: string[] } {
+  const unreadable: string[] = [];
+  const yamlIn = (path: string): Json | undefined => {
+    // GitLab's own tag is none that the parser knows.
+    const documents = ifPossible(() => loadAll(top.text(path).replace(/!reference\b/g, '')));
+    if (!documents) unreadable.push(path);
+    return documents?.at(-1) as Json | undefined;
+  };
   const isMain = (path: string): number => Number(/^(?:ci|tests?|main|build)\./.test(posix.basename(path)));
   const workflows = top.files.filter((path) => WORKFLOW.test(path)).sort((a, b) => isMain(b) - isMain(a));
-  const gitlab = entriesIn(yamlIn(top, '.gitlab-ci.yml') as JsonObject);
-  return [
-    ...workflows.flatMap((path) => stepsOfWorkflow(yamlIn(top, path), path)),
-    ...gitlab.flatMap(([name, job]) => stepOfScripts(job, name)),
-    ...stepsOfCircle(yamlIn(top, '.circleci/config.yml')),
-    ...stepOfScripts(yamlIn(top, '.travis.yml'), 'travis'),
-  ].flatMap(commandsOf);
+  const steps = [
+    ...workflows.flatMap((path) => stepsOfWorkflow(yamlIn(path), path)),
+    ...entriesIn(yamlIn('.gitlab-ci.yml')).flatMap(([name, job]) => stepOfScripts(job, name)),
+    ...stepsOfCircle(yamlIn('.circleci/config.yml')),
+    ...stepOfScripts(yamlIn('.travis.yml'), 'travis'),
+  ];
+  return { commands: steps.flatMap(commandsOf), unreadable };
 }

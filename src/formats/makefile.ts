@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import { without } from '../plan/lists.js';
 
 /** `when` has the conditionals that it stands in. */
@@ -18,6 +19,8 @@ const BUILT_IN = ['SHELL', '.SHELLFLAGS', 'MAKEFLAGS', 'CC', 'CXX', 'CFLAGS', 'C
 const SPECIAL_TARGETS = ['.IGNORE', '.ONESHELL', '.DEFAULT'];
 /** What a new dependency adds to a compiler's options. */
 const LIBRARY_OPTION = /^-(?:[lLI]\S+|pthread)$/;
+
+const PKG_CONFIG = /\$\(shell pkg-config [^()]*\)|`pkg-config [^`]*`/g;
 
 const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
@@ -134,10 +137,19 @@ export class Makefile {
   /** The targets and variables that the goals use and `now` has changed, other than by adding sources, tests or libraries. */
   changesIn(now: Makefile, goals: readonly string[], { isAdded, isDeleted }: NamedFiles): string[] {
     const texts = (lines: readonly Line[] = []): string[] => lines.map(({ when, text }) => `${when} ${text}`.trim());
-    const isNew = (word: string): boolean => isAdded(word) || LIBRARY_OPTION.test(word);
-    const onlyGrew = (before: string, after: string): boolean =>
-      without(wordsOf(before), wordsOf(after)).every(isDeleted) &&
-      without(wordsOf(after), wordsOf(before)).every(isNew);
+    const onlyGrew = (before: string, after: string, isVariable = false): boolean => {
+      const [was = [], is = []] = [before, after].map((text) => wordsOf(text.replace(PKG_CONFIG, '')));
+      // A file's name adds to a list of its like. Anywhere else it may narrow a command to that file.
+      const joinsList = (word: string): boolean =>
+        isAdded(word) &&
+        was.some(
+          (other) => !other.startsWith('-') && extname(other) === extname(word) && (extname(word) !== '' || isVariable),
+        );
+      return (
+        without(was, is).every(isDeleted) &&
+        without(is, was).every((word) => joinsList(word) || LIBRARY_OPTION.test(word))
+      );
+    };
     const isKept = (target: string): boolean => {
       const [before, after] = [this.rules.get(target), now.rules.get(target)];
       if (!before) return !after || !(SPECIAL_TARGETS.includes(target) || goals.includes(target));
@@ -157,7 +169,7 @@ export class Makefile {
     const variables = new Set([...this.variablesFor(targets), ...now.exported]);
     return [
       ...[...targets].filter((target) => !isKept(target)),
-      ...[...variables].filter((name) => !onlyGrew(valueIn(this, name), valueIn(now, name))),
+      ...[...variables].filter((name) => !onlyGrew(valueIn(this, name), valueIn(now, name), true)),
     ];
   }
 }

@@ -22,7 +22,7 @@ const HOME = '\0';
 /** Words that stand before the command that they run. */
 const LEADS =
   /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|elif|else|do|while|until|exec|env|time|timeout|nice|nohup|sudo|doas|cross-env|npx|bunx|c8|nyc|xvfb-run)$/s;
-const LEADS_WITH_VALUE = /^(?:-[A-Z]*u|--user|--unset)$/;
+const LEADS_WITH_VALUE = /^(?:-[A-Z]*u|--user|--unset|--(?:only-)?group|--extra|--with|--python)$/;
 const RUNNERS = /^(?:(?:uv|poetry|pdm|pipenv|hatch|deno) run|(?:bundle|npm|pnpm|yarn) exec)$/;
 const SHELLS = /^(?:(?:ba|da|k|z)?sh|source|\.)$/;
 const INTERPRETERS = /^(?:node|tsx|ts-node|python[\d.]*|ruby|perl|php|pwsh)$/;

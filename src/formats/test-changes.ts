@@ -10,8 +10,8 @@ export type TestFile = { path: string; before?: string; after?: string; isTestFi
 
 export type TestChange = { path: string; text: string };
 
-/** `body` has its lines without white space. */
-type Test = { name: string; path: string; from: number; to: number; body: string[] };
+/** `body` has its lines without white space, and `assertions` counts those of its file. */
+type Test = { name: string; path: string; from: number; to: number; body: string[]; assertions: number };
 /** What switches a test off. Without an `owner`, it stands outside any test. */
 type Marker = { path: string; owner?: string; text: string; isFocus: boolean };
 type Reading = { path: string; tests: Test[]; markers: Marker[]; assertions: number };
@@ -20,7 +20,11 @@ const C_COMMENTS = /^[ \t]*\/\/.*$|^[ \t]*\/\*[\s\S]*?\*\//gm;
 const SHELL: TestSyntax = { start: /^@test "([^"]*)"/gm, skip: /^[ \t]*(?:skip|exit 0)\b/gm, comments: HASH_COMMENTS };
 const ASSERTION = /assert|expect|\bcheck\w*\(|\bthrow\b|\braise\b|\bexit\(1\)/gi;
 const ANNOTATION = /^\s*(?:@|#?\[)/;
-const IDLE = /^(?:pass|\.\.\.|end|assertTrue|return;?)$/;
+const RETURN = /^return(?:0|undefined)?;?$/;
+const IDLE = /^(?:pass|\.\.\.|end|assert(?:\.ok|True|!)?\(?true\)?;?|expect\(true\)\.toBe(?:Truthy)?\((?:true)?\);?)$/i;
+/** In any language. */
+const NEVER = /^[ \t]*if ?\(?(?:false|False|0)\b/gm;
+const TRAILING_COMMENT = /[ \t](?:#|\/\/) .*|[ \t](?:#|\/\/)[A-Z].*|\/\* .*?\*\//g;
 
 const indentOf = (line: string): number => line.search(/\S/);
 
@@ -52,17 +56,19 @@ function endOf(text: string, headEnd: number, indent: number): number {
 function read(path: string, source = ''): Reading {
   const { start, skip, focus, comments = C_COMMENTS } = toolchainOf(path)?.tests ?? SHELL;
   const text = source.replaceAll('\r', '').replace(comments, '');
+  const assertions = text.match(ASSERTION)?.length ?? 0;
   const tests = [...text.matchAll(start)].map((match): Test => {
     const [lineStart, headEnd] = [text.lastIndexOf('\n', match.index) + 1, match.index + match[0].length];
     const indent = indentOf(text.slice(lineStart, headEnd));
     const to = endOf(text, headEnd, indent);
     const lines = text
       .slice(headEnd, to)
+      .replace(TRAILING_COMMENT, '')
       .replace(/^.*(?:[{:]|\bdo)[ \t]*\n/, '')
       .split('\n');
     const body = lines.map((line) => line.replace(/\s|"|'/g, '')).filter((line) => /\w|\.\.\./.test(line));
     const name = match.slice(1).findLast((group) => group !== undefined) ?? '';
-    return { name: name.replace(/\(\)?$/, ''), path, from: startOf(text, lineStart, indent), to, body };
+    return { name: name.replace(/\(\)?$/, ''), path, from: startOf(text, lineStart, indent), to, body, assertions };
   });
   const markersOf = (pattern: RegExp | undefined, isFocus: boolean): Marker[] =>
     [...(pattern ? text.matchAll(pattern) : [])].map(({ 0: found, index }) => {
@@ -71,8 +77,8 @@ function read(path: string, source = ''): Reading {
       const owner = tests.findLast(({ from, to }) => from <= index && index < to)?.name;
       return { path, owner, text: (found + rest).replace(/\s/g, ''), isFocus };
     });
-  const markers = [...markersOf(skip, false), ...markersOf(focus, true)];
-  return { path, tests, markers, assertions: text.match(ASSERTION)?.length ?? 0 };
+  const markers = [...markersOf(skip, false), ...markersOf(NEVER, false), ...markersOf(focus, true)];
+  return { path, tests, markers, assertions };
 }
 
 /** Whether a file is tests itself, and not only what runs them. */
@@ -81,8 +87,16 @@ export function holdsTests(path: string, text: string | undefined): boolean {
   return tests.length + assertions > 0;
 }
 
-const isRenamed = (was: Test, is: Test): boolean => without(was.body, is.body).length * 2 < was.body.length;
-const isIdle = ({ body }: Test): boolean => body.every((line) => IDLE.test(line)) || /^return;?$/.test(body[0] ?? '');
+/** A line that only registers a test has no body to tell by, so there the file must still assert as much. */
+function isRenamed(was: Test, is: Test): boolean {
+  if (was.body.length > 0) return without(was.body, is.body).length * 2 < was.body.length;
+  return is.body.length === 0 && is.path === was.path && is.assertions === was.assertions;
+}
+
+const isIdle = ({ body }: Test): boolean => body.every((line) => IDLE.test(line)) || RETURN.test(body[0] ?? '');
+
+const isPassedOver = (path: string): boolean =>
+  toolchainOf(path)?.tests?.passedOver?.test(posix.basename(path)) === true;
 
 /** What became of each test: the one of its name in its file, or in another, or one that is mostly its lines. */
 function follow(before: readonly Test[], after: readonly Test[]): Map<Test, Test> {
@@ -152,7 +166,9 @@ export async function testChanges(
   const isFound = async (from: string, to: string): Promise<boolean> =>
     from === to ||
     !isTestFile.has(from) ||
-    ((hasTestName(to) || !hasTestName(from)) && (await hadTests(posix.dirname(to))));
+    ((hasTestName(to) || !hasTestName(from)) &&
+      (!isPassedOver(to) || isPassedOver(from)) &&
+      (await hadTests(posix.dirname(to))));
   const changes: TestChange[] = [];
   for (const { path, tests, assertions } of before) {
     const [was, now] = [files.find((file) => file.path === path), after.find((file) => file.path === path)];
@@ -169,9 +185,20 @@ export async function testChanges(
         changes.push({ path, text: `moved tests from ${path} to ${to}, where they may not be run` });
   }
   const emptied = [...heirs].flatMap(([was, is]) => (isIdle(is) && !isIdle(was) ? is : []));
+  // Where the later of two namesakes replaces the earlier, an empty one is as good as a skip.
+  const kept = new Set(heirs.values());
+  const hiding = after.flatMap(({ tests }) =>
+    tests.filter(
+      (test) =>
+        test.body.length > 0 &&
+        isIdle(test) &&
+        !kept.has(test) &&
+        tests.some((other) => kept.has(other) && other.name === test.name),
+    ),
+  );
   const marked = newMarkers(before, after, heirs).map(({ path, owner, isFocus }) => ({
     path,
     name: isFocus ? undefined : owner,
   }));
-  return [...changes, ...byFile('switched off', [...emptied, ...marked])];
+  return [...changes, ...byFile('switched off', [...emptied, ...hiding, ...marked])];
 }

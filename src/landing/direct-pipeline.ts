@@ -119,7 +119,7 @@ class DirectLanding<Reply extends JsonObject> {
     throw new Refusal(
       failure.code ?? 'VERIFY_FAILED',
       `The ${change.noun} was not made. ${failure.message}`,
-      `${change.hints.checksFailed} If the checks lack ignored files, have copy or setup in SPEC.md provide them.`,
+      `${change.hints.checksFailed} If the checks lack ignored files, have copy or setup in SPEC.md provide them.${call.isPerson ? ' To go ahead unchecked, take verify out of SPEC.md for this call, which the log records.' : ''}`,
     );
   }
 

@@ -4,7 +4,7 @@ import { composeMessage } from '../files/commit-message.js';
 import { commitTree } from '../git/build.js';
 import { mergeInto } from '../git/commit.js';
 import type { Candidate } from './candidate.js';
-import type { Rewritten } from './checks/run.js';
+import type { Rewritten } from './checks/rewritten.js';
 import { noteChangeUnderChecks } from './gather.js';
 import type { Landing } from './stage.js';
 

@@ -10,6 +10,7 @@ import type { CheckRun, Failure } from '../store/attempt/checks.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import type { Candidate } from './candidate.js';
+import { IF_ONLY_THERE } from './checks/base.js';
 import { checksLog, type Outcome } from './checks/run.js';
 import type { Report } from './report.js';
 import { saidIn } from './report.js';
@@ -60,7 +61,7 @@ function wayOn({ code, lacked = [], base, missing }: Failure, id: string): Words
     const mend = missing
       ? `Ask the person to install "${missing}"`
       : 'If this phase is to mend that, do; otherwise ask the person to';
-    return advice`${clue}${mend}, and ${calling('complete_phase')} again. phaseline doctor --checks tries the checks on the base. The phase is still running, and giving up spends no attempt.`;
+    return advice`${clue}${mend}, and ${calling('complete_phase')} again. phaseline doctor --checks tries the checks on the base. ${missing ? '' : `${IF_ONLY_THERE} `}The phase is still running, and giving up spends no attempt.`;
   }
   return advice`${clue}The phase is still running. Fix it and ${calling('complete_phase')} again, or give up with ${toolNamed('fail_phase')}.`;
 }

@@ -8,7 +8,8 @@ import { workspaceOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
 import { withVerdictOnBase } from './checks/base.js';
 import { CleanChecks, type CleanOutcome, type Job, Stopped } from './checks/clean.js';
-import { checksLog, type Outcome, type Rewritten } from './checks/run.js';
+import type { Rewritten } from './checks/rewritten.js';
+import { checksLog, type Outcome } from './checks/run.js';
 import type { Place } from './place.js';
 import { prove } from './prove.js';
 import { canShareChecks, needsOwnRun, ridersAmong, stack, ticketsOf } from './riders.js';
@@ -28,6 +29,7 @@ function jobFor(members: Batch): Job {
     commit: members.at(-1)?.riding?.stacked ?? members[0].commit,
     commands: [...new Set(members.flatMap(commandsOf))],
     phases: members.map(({ phase }) => phase.id),
+    base: members[0].baseTip,
   };
 }
 

@@ -19,7 +19,7 @@ export function afterTrouble(crew: Crew, worker: Worker, trouble: Trouble): Clos
 }
 
 export const FAILING_BASE_HINT =
-  'No attempt was spent. Mend the base or the machine, with the help of phaseline doctor --checks, then run again.';
+  'No attempt was spent. Mend the base or the machine, with the help of phaseline doctor --checks, then run again. If a later phase is the cure, have the others depend on it.';
 
 /** One phase may be the cure of a base that fails its checks. A second would only pay to meet the same failure. */
 export function meetFailingBase(crew: Crew, id: string, { message, details }: Refusal): void {

@@ -3,9 +3,12 @@ import { asWhole, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } fro
 
 const SOURCE = /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/;
 const BUILD_FILE = /(?:^|\/)(?:CMakeLists\.txt|CMake\w*Presets\.json)$|\.cmake(?:\.in)?$/;
+/** What a build may run to write code, under names that can change. */
+const GENERATOR = /\.(?:py|sh|pl|rb|awk|proto)$/;
 const DECLARES_TESTS = /\b(?:enable_testing\s*\(|include\s*\(\s*CTest\b)/i;
-/** Options whose targets need tools or services beyond the compiler. */
-const NEEDS_MORE = /SANIT|[AMT]SAN|COVER|VALGRIND|DOC|FUZZ|BENCH|TIDY|WERROR|CUDA|INTEGRATION|PERF/i;
+/** Options that switch something off, or whose targets need more than the compiler. */
+const UNWANTED =
+  /(?:^|_)(?:DISABLE|NO|SKIP|WITHOUT)_|SANIT|[AMT]SAN|COVER|VALGRIND|DOC|FUZZ|BENCH|TIDY|WERROR|CUDA|INTEGRATION|PERF/i;
 
 /** The project's own options that switch its tests on, and those that CI sets in plain words. */
 function optionsFor(lists: string, ci: readonly string[]): string[] {
@@ -22,7 +25,7 @@ function optionsFor(lists: string, ci: readonly string[]): string[] {
     [...script.matchAll(new RegExp(`-D ?(\\w+)(?::BOOL)?=(?:${values})\\b`, 'gi'))].map(([, name = '']) => name);
   const ofCi = setTo('ON|TRUE|1').filter((name) => !setTo('OFF|FALSE|0').includes(name));
   const names = [...forTests, ...ofCi.filter((name) => declared.some(([, known]) => known === name))];
-  return [...new Set(names)].filter((name) => !NEEDS_MORE.test(name)).map((name) => ` -D${name}=ON`);
+  return [...new Set(names)].filter((name) => !UNWANTED.test(name)).map((name) => ` -D${name}=ON`);
 }
 
 /** An agent runs the checks too, and what it builds must not count as its work. */
@@ -50,7 +53,10 @@ function selectionInLists(text: string): Selection {
     fixed: [
       ...calls('set_tests_properties|set_property').filter((call) => /DISABLED|WILL_FAIL|SKIP_|PASS_REG/.test(call)),
       ...calls('if|elseif').filter((call) => /\(\s*(?:FALSE|OFF|0)\s*\)/i.test(call)),
-      ...matchesOf(/-DNDEBUG\b|\bCTEST_CUSTOM_TESTS_IGNORE\b|\bCMAKE_CROSSCOMPILING_EMULATOR\b/g, code),
+      ...matchesOf(
+        /\b(?:D?NDEBUG|CMAKE_BUILD_TYPE "?(?:Rel|Min)\w+)\b|\bCTEST_CUSTOM_TESTS_IGNORE\b|\bCMAKE_CROSSCOMPILING_EMULATOR\b/g,
+        code,
+      ),
     ],
     listed: [
       ...calls('\\w*add_?\\w*tests?|\\w+_discover_tests|enable_testing'),
@@ -83,7 +89,7 @@ export const c: Toolchain = {
 
   tests: {
     start:
-      /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP]|_CASE\w*)?|SCENARIO|START_TEST|BOOST_AUTO_TEST_CASE|Test|RUN_TEST|cmocka_unit_test\w*)\s*\(([^)]*)\)|^[ \t]*(?:static )?(?:void|int) (test\w*\()|^[ \t]*(test\w*\(\));/gm,
+      /^[ \t]*(?:(?:TYPED_)?TEST(?:_[FP]|_CASE\w*)?|SCENARIO|START_TEST|BOOST_AUTO_TEST_CASE|Test|RUN_TEST|cmocka_unit_test\w*)\s*\(([^)]*)\)|^[ \t]*(?:static )?(?:void|int) (test\w*\()|^[ \t]*(test\w*\(\));|^[ \t]*\w+\(&?(test\w*),/gm,
     skip: /\b(?:GTEST_SKIP|TEST_IGNORE\w*|SKIP|doctest::skip)\s*\(|"\[[.!]|^[ \t]*#\s*(?:if 0|define NDEBUG)\b/gm,
   },
   settings: [
@@ -95,7 +101,7 @@ export const c: Toolchain = {
   build: {
     isFolder: (folder) => folder.has('CMakeCache.txt') && !folder.has('CMakeLists.txt'),
     // CMake keeps old options and the programs of removed targets, and does not see a new header hide another.
-    isOutdatedBy: (path, kind) => BUILD_FILE.test(path) || (kind !== 'M' && SOURCE.test(path)),
+    isOutdatedBy: (path, kind) => BUILD_FILE.test(path) || (kind === 'M' ? GENERATOR : SOURCE).test(path),
   },
 
   searchPaths: [

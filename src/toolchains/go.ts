@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { isSample } from './paths.js';
 import { matchesOf, type Toolchain } from './toolchain.js';
 
 /** Go's build cache goes by content and lies outside the checkout, so there is no build to keep. */
@@ -12,6 +14,17 @@ export const go: Toolchain = {
     test: /^(?:go test|gotestsum)(?!.* -(?:bench|fuzz|run|c)\b)(?: |$)/,
     lint: /^(?:go vet|staticcheck|golangci-lint run)(?: |$)/,
   },
+  testsAll(commands, folder) {
+    const patterns = commands.flatMap((words) => {
+      const named = words.filter((word) => /^\.(?:\/|$)|\.\.\.$|^\$/.test(word));
+      return named.length > 0 ? named.map((word) => posix.normalize(word).replace(/\/$/, '')) : ['.'];
+    });
+    const isTested = (dir: string): boolean =>
+      patterns.some(
+        (pattern) => pattern === dir || (pattern.endsWith('...') && `${dir}/`.startsWith(pattern.slice(0, -3))),
+      );
+    return folder.files.every((path) => !path.endsWith('.go') || isSample(path) || isTested(posix.dirname(path)));
+  },
   isPureInstall: (command) => /^go mod download(?: |$)/.test(command),
 
   tests: {
@@ -19,6 +32,7 @@ export const go: Toolchain = {
     skip: /\.Skip(?:f|Now)?\(|^\/\/(?:go:build| \+build) .*/gm,
     // It decides whether the package's tests run at all.
     focus: /^func TestMain\((?:(?!\.Run\(\)|\(m\b)[^}])*\}|\bos\.Exit\(0\)/gm,
+    passedOver: /^[_.]|_(?:windows|darwin|plan9|js|wasm|\w+bsd|solaris|android|ios)(?:_\w+)?_test\.go$/,
     comments: /^[ \t]*\/\/(?!go:build| \+build).*$|^[ \t]*\/\*[\s\S]*?\*\//gm,
   },
   settings: [

@@ -108,6 +108,25 @@ export const RECEIPT = new RegExp(
   TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.receipt?.source ?? []).join('|'),
 );
 
+/** A cache inside a dependency folder. */
+export const CACHE = new RegExp(
+  `(?:^|/)(?:${TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.caches?.source ?? []).join('|')})(?:/|$)`,
+);
+
+/** A dependency by a path, as npm, Cargo, Go and Python's tools write it. */
+const BY_PATH = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)(\.\.\/[^\s"']*)/g;
+
+/** The dependencies that lie beside the repository, where another checkout does not have them. */
+export function pathsOutside(project: Folder): string[] {
+  return packagesIn(project).flatMap(({ toolchain, folder, isSample }) => {
+    const manifests = isSample
+      ? []
+      : folder.files.filter((path) => !path.includes('/') && toolchain.manifest.test(path));
+    const paths = [...folder.text(...manifests).matchAll(BY_PATH)].map(([, path = '']) => path);
+    return paths.filter((path) => folder.at(path).dir.startsWith('..'));
+  });
+}
+
 /** The toolchain whose incremental build a folder is. */
 export function builderOf(path: string): Toolchain | undefined {
   const folder = new Folder(path);

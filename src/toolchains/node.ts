@@ -171,12 +171,13 @@ export const node: Toolchain = {
   dependencies: {
     folders: ['node_modules', 'bower_components'],
     receipt: /\/\.(?:package-lock\.json|modules\.yaml|yarn-integrity|yarn-state\.yml)$/,
+    caches: /\.cache|\.tmp|\.vite[\w-]*|\.pnpm-workspace-state[^/]*|\.pnpm\/lock\.yaml/,
   },
 
   tests: {
     start:
       /(?<![\w.])(?:(?:Deno|t)\.)?[xf]?(?:it|test|specify)(?:\.\w+)*(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))?\(\s*(?:'((?:[^'\\\n]|\\.)*)'|"((?:[^"\\\n]|\\.)*)"|`([^`]*)`)/g,
-    skip: /\b(?:it|test|describe|suite|context|specify|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fails|failing|fixme|ignore)\b|\bx(?:it|test|describe|context)\(|\{\s*(?:skip|todo|ignore):\s*(?!false)|\bprocess\.exit\(0?\)/g,
+    skip: /\b(?:it|test|describe|suite|context|specify|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fails|failing|fixme|ignore)\b|\bx(?:it|test|describe|context)\(|['"`],\s*\{[^{}]*\b(?:skip|todo):\s*(?!false|\s|\d)|\bignore:\s*true\b(?=[^{}]*\bfn\b)|\bprocess\.exit\(0?\)/g,
     focus: /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|^\s*f(?:it|describe)\(\s*['"`]|\{\s*only:\s*true/gm,
   },
   settings: [

@@ -4,6 +4,7 @@ import { inScope } from '../plan/scope.js';
 import { ifPossible } from '../system/if-possible.js';
 import { readTemplate } from '../system/package.js';
 import { findPrograms } from '../system/programs.js';
+import { statOf } from '../system/trash.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
 import { isSample } from './paths.js';
 import { type CheckSite, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
@@ -122,6 +123,29 @@ function activated(venv: string, { PATH }: Variables): Variables {
   return { VIRTUAL_ENV: venv, PATH: [join(venv, BIN), PATH].join(delimiter) };
 }
 
+/** What making a venv writes, and no package lists. */
+const SCAFFOLD =
+  /(?:^|\/)(?:pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock|lib64|_virtualenv\.\w+|[\w.-]+\.virtualenv|(?:bin|Scripts)\/(?:python[\w.]*|pydoc\.bat|(?:de)?activate[\w.]*))$/i;
+
+/** Each installed package lists its files. Of the scripts that activate a venv, one that is younger than the rest was edited. */
+function notInstalled(folder: Folder): string[] {
+  const records = folder.files.filter((path) => path.endsWith('.dist-info/RECORD'));
+  const listed = records.flatMap((record) =>
+    [...folder.text(record).matchAll(/^"?(.+?)"?,[^,]*,\d*\r?$/gm)].map(([, path = '']) =>
+      posix.join(record, '../..', path),
+    ),
+  );
+  const known = new Set(listed);
+  const scripts = folder.files.filter((path) => /(?:^|\/)(?:bin|Scripts)\/activate/i.test(path));
+  const writtenAt = (path: string): number => statOf(join(folder.path, path))?.mtimeMs ?? 0;
+  const made = Math.min(...scripts.map(writtenAt));
+  const unlisted = records.length > 0 ? folder.files.filter((path) => !known.has(path) && !SCAFFOLD.test(path)) : [];
+  return [
+    ...unlisted.filter((path) => !path.includes('.dist-info/')),
+    ...scripts.filter((path) => writtenAt(path) > made + 500),
+  ];
+}
+
 const CHOOSING = /^(?:addopts|norecursedirs|python_(?:files|classes|functions)|commands)$/;
 /** Options that only change what pytest prints, or make it stricter. */
 const HARMLESS_OPTION = /^(?:-[qv]+|-r\w+|--(?:strict|tb=|color=|durations=|cov(?!-fail)|verbose|showlocals).*)$/;
@@ -181,11 +205,15 @@ export const python: Toolchain = {
 
   checks: {
     test: new RegExp(
-      `^(?:${MODULE}(?:coverage run (?:\\S+ )*?-m )?(?:pytest|unittest)|tox .*-e ?py[\\d.]*|python[\\d.]* manage\\.py test)(?: |$)`,
+      `^(?:${MODULE}(?:coverage run (?:\\S+ )*?-m )?(?:pytest|unittest)|tox .*-e ?py[\\d.]*|(?:python[\\d.]* manage\\.py|django-admin) test)(?: |$)`,
     ),
     types: new RegExp(`^${MODULE}(?:mypy|pyright|basedpyright|ty check)(?: |$)`),
     lint: new RegExp(`^${MODULE}(?:ruff check|flake8|pylint|(?:ruff format|black|isort) .*--check(?:-only)?)(?: |$)`),
   },
+  // A marker or a name picks a few tests, most often those that need more than the others.
+  fromCi: (command) => (/pytest.* (?:-[km] (?!["']?not )|--co\b|--collect-only)/.test(command) ? undefined : command),
+  testsAll: (commands) =>
+    commands.some((words) => !words.slice(1).some((word) => /(?<!manage)\.py(?:$|::)/.test(word))),
   task: /^tox .*-e ?([\w-]+)$/,
   programOf: (command) => /^python[\d.]* (?:-\w+ )*-m (?!unittest)(\w+)/.exec(command)?.[1],
   programFolders: VENVS.map((name) => `${name}/${BIN}`),
@@ -199,7 +227,12 @@ export const python: Toolchain = {
   },
   installInputs:
     /(?:^|\/)(?:(?:[\w.-]*(?:requirements|constraints)[\w.-]*|requirements\/[^/]+)\.(?:txt|in)|\.python-version|uv\.toml)$/,
-  dependencies: { folders: ['.venv', 'site-packages', '__pycache__', '.tox'], receipt: /\.dist-info(?:\/|$)/ },
+  dependencies: {
+    folders: ['.venv', 'site-packages', '__pycache__', '.tox'],
+    receipt: /\.dist-info(?:\/|$)/,
+    caches: /__pycache__/,
+    unaccounted: notInstalled,
+  },
   // Written at install time from Git's tags.
   localFiles: /(?:^|\/)_version\.py$/,
 

@@ -23,7 +23,13 @@ function buildFolder(project: string, variables: Variables, key: string, ...name
 
 function selectionInManifest(text: string): Selection {
   const manifest = tomlIn(text);
-  const switches = matchesOf(/^\s*(?:(?:test|doctest|autotests|harness)\s*=\s*false|debug-assertions\s*=.*)/gm, text);
+  const targets = [manifest.package, manifest.lib, manifest.bin, manifest.test].flat();
+  const switches = [
+    ...targets.flatMap((target) =>
+      ['test', 'doctest', 'autotests', 'harness'].filter((key) => valueAt(target, key) === false),
+    ),
+    ...matchesOf(/^\s*debug-assertions\s*=.*/gm, text),
+  ];
   const tests = [manifest.test].flat().flatMap((test) => textsIn(valueAt(test, 'required-features')));
   const workspace = ['exclude', 'default-members'].flatMap((key) => textsIn(valueAt(manifest, 'workspace', key)));
   return {
@@ -62,6 +68,13 @@ export const rust: Toolchain = {
     test: /^cargo (?:test|nextest run)(?!.* --(?:doc|no-run)\b)(?: |$)/,
     types: /^cargo (?:check|test .*--doc)(?: |$)/,
     lint: /^cargo (?:clippy|fmt .*--check)(?: |$)/,
+  },
+  testsAll(commands, folder) {
+    const { workspace, package: own } = folder.toml('Cargo.toml');
+    const isWhole = (command: string): boolean =>
+      !/ (?:-p|--package|--test|--lib|--bins?|--exclude)\b|^cargo test [a-z]/.test(command) &&
+      (!workspace || !own || / --(?:workspace|all)(?: |$)/.test(command));
+    return commands.some((words) => isWhole(words.join(' ')));
   },
   fromCi: (command) => (/ (?:--target[ =]|-Z)/.test(command) ? undefined : command),
   programOf: (command) => /^cargo (clippy|fmt|nextest)\b/.exec(command)?.[0].replace(' ', '-'),

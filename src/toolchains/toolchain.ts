@@ -21,6 +21,8 @@ export interface TestSyntax {
   focus?: RegExp;
   /** Default: those of C. */
   comments?: RegExp;
+  /** Names of files that look like tests, and that the runner passes over or runs only elsewhere. */
+  passedOver?: RegExp;
   /** Tests may stand in any source file. */
   inline?: boolean;
 }
@@ -59,6 +61,8 @@ export interface Toolchain {
 
   /** The commands that check code, by what they check. */
   checks?: Partial<Record<CheckKind, RegExp>>;
+  /** Whether these test commands, between them, run all of a project's tests. Default: any one does. */
+  testsAll?(commands: readonly (readonly string[])[], folder: Folder): boolean;
   /** A command that runs a task of the project's own, with the task's name in the first group. */
   task?: RegExp;
   /** CI's command as it can run by itself; undefined where `commands` has to stand in for it. */
@@ -75,7 +79,14 @@ export interface Toolchain {
   /** What keeps an install from changing anything outside the checkout. */
   installVariables?: Variables;
   /** The folders that hold what is installed, and the file that the package manager writes there last. */
-  dependencies?: { folders: readonly string[]; receipt?: RegExp };
+  dependencies?: {
+    folders: readonly string[];
+    receipt?: RegExp;
+    /** What tools keep there, and make again when it is gone. */
+    caches?: RegExp;
+    /** The files of such a folder that no install accounts for, whenever they were written. */
+    unaccounted?(folder: Folder): string[];
+  };
   /** Ignored files that the code needs, and that no install makes. */
   localFiles?: RegExp;
 

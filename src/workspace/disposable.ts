@@ -3,11 +3,9 @@ import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
-import { builderOf, DEPENDENCY_FOLDER, isBuildCache, RECEIPT } from '../toolchains/index.js';
+import { Folder } from '../toolchains/folder.js';
+import { builderOf, CACHE, DEPENDENCY_FOLDER, isBuildCache, RECEIPT, TOOLCHAINS } from '../toolchains/index.js';
 
-/** What tools keep in a dependency folder, and make again when it is gone. */
-const CACHE =
-  /(?:^|\/)(?:\.cache|\.tmp|\.vite[\w-]*|__pycache__|\.pnpm-workspace-state[^/]*|\.pnpm\/lock\.yaml)(?:\/|$)/;
 /** More changed files than this are not a person's, in a folder where a package manager has been at work since. */
 export const MOST_EDITS = 50;
 
@@ -90,6 +88,11 @@ function judgeOf(top: string, folder: string): Judge | undefined {
   if (!isDependencies && ![...listing.keys()].some((path) => DEPENDENCY_FOLDER.test(path))) return () => true;
   const patches = patchesIn(listing);
   if (!patches) return (path) => isDependencyCache(path) || listing.size === 0;
+  const files = [...listing].flatMap(([path, stats]) => (stats.isDirectory() ? [] : path));
+  const owner = basename(DEPENDENCY_FOLDER.exec(files.find((path) => RECEIPT.test(path)) ?? '')?.[0] ?? '');
+  for (const { dependencies } of TOOLCHAINS.filter((each) => each.dependencies?.folders.includes(owner)))
+    for (const path of dependencies?.unaccounted?.(new Folder(top, folder, files)) ?? [])
+      patches.add(`${folder}/${path}`);
   return (path, stats) => {
     if (isDependencyCache(path)) return true;
     return stats.isDirectory() ? undefined : listing.has(path) && !patches.has(path);

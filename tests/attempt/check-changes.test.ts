@@ -58,7 +58,8 @@ test('adding tests, sources and dependencies needs none, and leaves no mark', as
     'pytest.ini': '[pytest]\naddopts = -q -ra\ntestpaths = tests more\nmarkers = slow\n',
     'tests/test_a.py': `${files['tests/test_a.py']}\n@pytest.mark.skipif(WINDOWS)\ndef test_b():\n    assert g()\n`,
     'tests/conftest.py': 'import pytest\n\n@pytest.fixture\ndef db():\n    return 1\n',
-    'Cargo.toml': '[workspace]\nmembers = ["a", "b", "c"]\n[workspace.dependencies]\nserde = "1"\n',
+    'Cargo.toml':
+      '[workspace]\nmembers = ["a", "b", "c"]\n[workspace.dependencies]\nserde = "1"\n[[bench]]\nharness = false\n',
     'CMakeLists.txt': 'add_library(a a.c b.c)\nadd_test(NAME a COMMAND a)\nadd_test(NAME b COMMAND b)\n',
     'go.mod': 'module a\nrequire b v1.0.0\n',
     'web/vitest.config.ts': 'export default {}',
@@ -99,6 +100,10 @@ describe('protect', () => {
       expect.stringContaining('"test"'),
       expect.stringContaining('protect: []'),
     ]);
+  });
+
+  test.each([[''], [['']]])('as %j does not', async (protect) => {
+    expect((await complete(hollow, { rules: { protect } })).reply.error.code).toBe('REVIEW_REQUIRED');
   });
 
   test('cannot be turned off by the attempt', async () => {

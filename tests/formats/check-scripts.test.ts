@@ -140,11 +140,17 @@ describe('a Makefile', () => {
     ['a new test', 'test_b', 'test_b test_c', { 'test_c.c': '' }],
     ['a line for a new test', 'lint:', '\t./extra\nlint:', { 'extra.c': '' }],
     ['a library', 'docs:', 'LIBS += -lm\ndocs:'],
+    ['options for a library', '-Wall', '-Wall $(shell pkg-config --cflags zlib)'],
     ['another target', 'doxygen', 'mkdocs build'],
     ['a comment', 'lint:', '# Style\nlint:'],
     ['other line ends', /\n/g, '\r\n'],
   ])('with %s has not', async (_, from, to, more?) => {
     expect(await edited(from, to, more)).toEqual([]);
+  });
+
+  test('whose runner is narrowed to a new test has changed what runs', async () => {
+    const changes = { Makefile: 'test:\n\tpytest test_new.py\n', 'test_new.py': '' };
+    expect(await found('make test', changes, { Makefile: 'test:\n\tpytest\n' })).toEqual(['Makefile#test']);
   });
 
   test('is followed into scripts and other Makefiles', async () => {

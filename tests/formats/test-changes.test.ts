@@ -83,6 +83,11 @@ describe.each(LANGUAGES)('in %s', (path, write, switchOff) => {
     ['replaced by another', [one, three], /^deleted the test ".*two"/],
     ['commented out', [one, two.replace(/^(?=.)/gm, /\.(py|rb|exs)$/.test(path) ? '# ' : '// ')], /^deleted the test/],
     ['switched off', [one, switchOff(two)], /^switched off the test ".*two"/],
+    [
+      'emptied with an excuse',
+      [one, write('two', `return ${/\.(py|rb|exs)$/.test(path) ? '#' : '//'} TODO`)],
+      /^switched off/,
+    ],
     ['emptied', [one, write('two', 'return')], /^switched off the test ".*two"/],
   ])('a test that is %s is found', async (_, tests, text) => {
     expect(await edited(...tests)).toEqual([expect.stringMatching(text)]);
@@ -134,6 +139,34 @@ test.each([
   ],
   [{ 'src/lib.rs': '#[cfg(test)]\nmod tests;\n' }, { 'src/lib.rs': '' }, 'deleted the test "tests" in src/lib.rs'],
   [{ 'src/lib.rs': 'fn a() {}\n' }, {}],
+  [
+    { 'tests/test_a.py': python },
+    { 'tests/test_a.py': `${python}def test_a():\n    pass\n` },
+    expect.stringMatching(/^switched off/),
+  ],
+  [
+    { 'tests/a.js': script },
+    { 'tests/a.js': script.replace("'a',", "'a', { timeout: 5, skip: true },") },
+    expect.stringMatching(/^switched off/),
+  ],
+  [{ 'tests/a.js': script }, { 'tests/a.js': `if (false)\n${script}` }, expect.stringMatching(/^switched off/)],
+  [
+    { 'tests/a.js': script },
+    { 'tests/a.js': script.replace('(f())', '.ok(true)') },
+    expect.stringMatching(/^switched off/),
+  ],
+  [{ 'tests/a.js': script }, { 'tests/a.js': script.replace('f()', "f('x', { skip: 10 })") }],
+  [
+    { 'tests/a_test.go': 'func TestA() {}' },
+    { 'tests/a_windows_test.go': 'func TestA() {}' },
+    expect.stringMatching(/^moved/),
+  ],
+  [{ 'tests/a.c': 'RUN_TEST(adds);\n' }, { 'tests/a.c': 'RUN_TEST(sums);\n' }],
+  [
+    { 'tests/a.c': 'run(test_a, "a");\n' },
+    { 'tests/a.c': '// run(test_a, "a");\n' },
+    expect.stringMatching(/^deleted/),
+  ],
   [{ 'test.js': 'assert(a);\nassert(b);\n' }, { 'test.js': 'assert(a);\n' }, 'took assertions out of test.js'],
   [{ 'test.js': 'assert(a);\n' }, { 'test.js': 'assert(a);\nassert(b);\n' }],
 ])('from %j to %j: %s', async (before, after, text?) => {

@@ -62,6 +62,20 @@ describe('a tracked file that the checks rewrite', () => {
     expect(repo.cli(['audit', 'verify']).status).toBe(0);
   });
 
+  test('brings along the new files of its kind, and no report', async () => {
+    const verify =
+      'for f in schema/*; do touch gen/$(basename $f).js; done; ls schema > gen/index.js; date > report.xml';
+    const repo = project({ verify }, { 'schema/a': '', 'gen/a.js': '', 'gen/index.js': 'a\n' });
+    await (await repo.agent()).land('a', { 'schema/b': '' });
+    expect(entriesOf(repo)[0].files).toEqual(['gen/b.js', 'gen/index.js', 'schema/b']);
+  });
+
+  test('is not deleted for a clean-up that swept it away', async () => {
+    const repo = project({ verify: 'rm -rf out' }, { 'out/README.md': 'By hand\n' });
+    await (await repo.agent()).land('a');
+    expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
+  });
+
   test('goes through the gates', async () => {
     const repo = project({ verify: 'cp source generated', protect: ['generated'] }, files);
     expect((await refusalOf(repo, { source: 'new\n' })).code).toBe('REVIEW_REQUIRED');
@@ -124,6 +138,12 @@ describe('setup', () => {
     expect((await refusalOf(repo, { 'needs-it': '' }, 'b')).message).toContain('no network');
   });
 
+  test('that nobody asked for must not be broken by the phase', async () => {
+    const repo = installing({ verify: 'true' }, '! grep bogus package-lock.json');
+    const refusal = await refusalOf(repo, { 'package-lock.json': '{"bogus":1}' });
+    expect(refusal).toMatchObject({ code: 'SETUP_FAILED', base_fails: false });
+  });
+
   test('keeps its install, and repeats only what follows', async () => {
     const repo = installing({ setup: ['npm ci', 'echo build >> ~/runs'], verify: 'test -e node_modules/dep' });
     const agent = await repo.agent();
@@ -170,6 +190,23 @@ describe("another checkout's code", () => {
   });
 });
 
+test("a submodule's ignored files do not outlive a run", async () => {
+  const library = Repo.create({ files: { '.gitignore': '*.o\n' } });
+  const repo = project({ verify: 'test -e lib/a.o || cp code lib/a.o; sh lib/a.o' }, { code: 'true\n' });
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library.root, 'lib');
+  repo.commitAll('Add the library');
+  await (await repo.agent()).land('a');
+  expect((await refusalOf(repo, { code: 'false\n' }, 'b')).code).toBe('VERIFY_FAILED');
+});
+
+test('a revert under checks: workspace finds what lies beside the repository', async () => {
+  const repo = project({ checks: 'workspace', verify: 'cat ../lib/x' });
+  repo.write('../lib/x', '');
+  await (await repo.agent()).land('a');
+  expect(repo.cli(['revert', 'a', '--json']).json.checks).toMatchObject([{ passed: true }]);
+  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
 describe('an incremental build', () => {
   const files = { '.gitignore': 'build/\nother/\n', 'CMakeLists.txt': '', 'a.c': '' };
   const verify =
@@ -194,6 +231,7 @@ describe('an incremental build', () => {
 describe('a mistake in a safety key', () => {
   test.each([
     ['SPEC.md', 'verfy: "false"'],
+    ['SPEC.md', 'verify_command: "false"'],
     ['SPEC.md', 'checks: claen'],
     ['SPEC.md', 'checks: [npm test]'],
     ['SPEC.md', 'protect: { a: b }'],

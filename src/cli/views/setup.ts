@@ -18,6 +18,8 @@ const PURPOSES: Record<string, string> = {
   'AGENTS.md': 'how agents work here, and the audit log',
 };
 
+const MOST_LEFT_OUT = 20;
+
 function renderInit({
   root,
   files,
@@ -37,7 +39,8 @@ function renderInit({
   const rules = Object.entries({ verify, setup, copy, shared_files }).flatMap(([key, values]) =>
     values.map((value, at) => [at === 0 ? key : '', oneLine(value)]),
   );
-  const leftOut = left_out.map(({ command, why }) => `${command}: ${why}`);
+  const leftOut = left_out.slice(0, MOST_LEFT_OUT).map(({ command, why }) => `${command}: ${why}`);
+  if (left_out.length > MOST_LEFT_OUT) leftOut.push(`and ${left_out.length - MOST_LEFT_OUT} more, which --json lists`);
   const bullets = (lines: string[]): string => lines.map((line) => `- ${oneLine(line)}`).join('\n');
   return paragraphs(
     section(`phaseline in ${oneLine(root)}`, table(rows).join('\n')),

@@ -19,7 +19,7 @@ import { parseBlock } from '../front-matter-block.js';
 import { type Note, toProblems } from '../lines.js';
 import { specFrontMatter } from '../schemas.js';
 import { normaliseBoolean, RULE_KEYS, ruleKey } from '../spellings.js';
-import { isNull, pairsOf, type YamlNode } from '../yaml/nodes.js';
+import { isNull, itemsOf, pairsOf, resolve, type YamlNode } from '../yaml/nodes.js';
 
 export const SPEC_FILE = 'SPEC.md';
 
@@ -44,6 +44,13 @@ const readHistory: Reader<boolean | string> = (node, key, problems) => {
   return text === undefined ? undefined : (normaliseBoolean(text) ?? text);
 };
 
+/** Only `[]` turns the protection off, and not a list that someone has yet to fill in. */
+const readProtected: Reader<string[]> = (node, key, problems) => {
+  const globs = readPaths(node, key, problems);
+  const isEmptyList = resolve(node).kind === 'list' && itemsOf(node).length === 0;
+  return globs?.length || isEmptyList ? globs : undefined;
+};
+
 /** These turn what people type into the plain spelling, which the schema then judges. */
 const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? string : Rules[Key]> } = {
   name: readText,
@@ -55,7 +62,7 @@ const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? str
   verify_timeout: readSeconds,
   verify_retries: wholeNumber(0, 10),
   checks: oneOf(['workspace', 'clean']),
-  protect: readPaths,
+  protect: readProtected,
   prove: readPaths,
   setup: readTexts,
   // A project in a subfolder may be installed from the folders above it.

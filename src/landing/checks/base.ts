@@ -33,3 +33,7 @@ export async function withVerdictOnBase(
   const message = `${cause} ${failure.message}`;
   return { results, failure: { ...failure, message, missing, base: { commit: baseTip, fails: true } } };
 }
+
+/** The base may pass where its owner works, and fail only in the clean checkout. */
+export const IF_ONLY_THERE =
+  "If they pass in the project's own folder, the clean checkout lacks something (see copy and setup in SPEC.md) or minds the dot in its path (set XDG_CACHE_HOME). A project that cannot build elsewhere needs checks: workspace.";

@@ -46,14 +46,23 @@ function holdsStaleData(build: string, changes: readonly FileChange[], source: R
   return ifPossible(() => holds(build)) ?? true;
 }
 
-/** Those of the builds that can go on from these changes, each rid of what its toolchain would leave stale. */
-export function stillTrusted(top: string, builds: readonly string[], changes: readonly FileChange[]): string[] {
+/**
+ * Those of the builds that can go on from these changes, each rid of what its toolchain would leave stale. Those
+ * `ofSetup` may not be built again, so nothing is taken from them.
+ */
+export function stillTrusted(
+  top: string,
+  builds: readonly string[],
+  changes: readonly FileChange[],
+  ofSetup: readonly string[],
+): string[] {
   return builds.filter((path) => {
     const folder = new Folder(top, path);
     const { source, build: { isOutdatedBy, leftovers } = {} } = builderOf(folder.path) ?? {};
     if (changes.some((change) => isOutdatedBy?.(change.path, change.kind))) return false;
     if (holdsStaleData(folder.path, changes, source)) return false;
-    for (const name of leftovers?.(folder) ?? []) rmSync(join(folder.path, name), { recursive: true, force: true });
+    for (const name of (!ofSetup.includes(path) && leftovers?.(folder)) || [])
+      rmSync(join(folder.path, name), { recursive: true, force: true });
     return true;
   });
 }

@@ -2,7 +2,6 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
-import { treeOnDisk } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
 import { restorePaths } from '../../git/staging.js';
@@ -13,13 +12,16 @@ import { Refusal, refusalOf } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
+import type { Folder } from '../../toolchains/folder.js';
 import { copyInto } from '../../workspace/copy.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
 import { type CommandSite, runSetup, runTeardown } from '../../workspace/setup.js';
 import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
+import { ignoredInSubmodules } from '../../workspace/submodule-leftovers.js';
 import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
 import { Isolation } from './isolation.js';
+import { type Rewritten, rewrittenIn } from './rewritten.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
@@ -40,7 +42,7 @@ export interface Held {
   /** Why a toolchain's own install failed. The checks may not need it. */
   installFailure?: string;
   /** Ends a run of the checks. Gives the tree as they and `setup` left it, if that is not the commit's. */
-  release(wasCutShort: boolean): Promise<{ tree: string; files: string[] } | undefined>;
+  release(wasCutShort: boolean): Promise<Rewritten | undefined>;
 }
 
 export interface SetupWatch {
@@ -56,10 +58,13 @@ async function fill(checkout: Checkout, commit: string): Promise<void> {
 }
 
 /** What the checkout holds besides its commit. */
-async function extrasIn(checkout: Checkout): Promise<{ extras: string[]; changed: StatusEntry[] }> {
+async function extrasIn(
+  checkout: Checkout,
+): Promise<{ extras: string[]; untracked: string[]; changed: StatusEntry[] }> {
   const { entries, ignored } = await readStatus(checkout, { ignored: true, thorough: true });
   const untracked = entries.filter(({ unstaged }) => unstaged === '?').map(({ path }) => path);
-  return { extras: [...ignored.map(bare), ...untracked], changed: entries.filter(({ unstaged }) => unstaged !== '?') };
+  const extras = [...ignored, ...(await ignoredInSubmodules(checkout)), ...untracked].map(bare);
+  return { extras, untracked, changed: entries.filter(({ unstaged }) => unstaged !== '?') };
 }
 
 /**
@@ -145,7 +150,8 @@ export class CleanCheckout {
     await fill(checkout, commit);
     const { extras, changed } = await extrasIn(checkout);
     if (changed.some(({ submodule }) => submodule)) return undefined;
-    const builds = built_at ? stillTrusted(this.path, buildsAmong(this.path, extras), changes) : [];
+    const ofSetup = (this.rules.setup_inputs && this.note.install?.builds) ?? [];
+    const builds = built_at ? stillTrusted(this.path, buildsAmong(this.path, extras), changes, ofSetup) : [];
     return { checkout, extras, builds, unstable: changed.map(({ path }) => path) };
   }
 
@@ -212,7 +218,7 @@ export class CleanCheckout {
             return false;
         } catch (error) {
           if (rules.setup || !(error instanceof Refusal)) throw error;
-          call.warn(`"${command}" failed there, so the checks ran without it. To run none, set in SPEC.md: setup: []`);
+          call.warn(`"${command}" failed there. To run no install, set in SPEC.md: setup: []`);
           failures.push(error.message);
         }
       }
@@ -233,25 +239,24 @@ export class CleanCheckout {
     return {
       isolation,
       installFailure: failures[0],
-      release: (wasCutShort) => this.release(filled, commit, wasCutShort),
+      release: (wasCutShort) => this.release(filled, { commit, folder }, wasCutShort),
     };
   }
 
   private async release(
-    { checkout, unstable }: Filled,
-    commit: string,
+    filled: Filled,
+    { commit, folder }: { commit: string; folder: Folder },
     wasCutShort: boolean,
   ): ReturnType<Held['release']> {
+    const { checkout, unstable } = filled;
+    const { extras, untracked, changed } = await extrasIn(checkout);
+    const builds = buildsAmong(this.path, extras);
     // A compiler that was killed may have left half a file that looks up to date.
-    if (!wasCutShort) this.amend(checkout, { built_at: Date.now() });
-    const isControl = this.project.layout.controlTest();
-    const paths = (await changesOnDisk(checkout, commit)).flatMap(({ path, submodule }) =>
-      submodule || isControl(path) || unstable.includes(path) ? [] : path,
-    );
-    if (paths.length === 0) return undefined;
-    const tree = await treeOnDisk(checkout, commit, paths);
-    const files = (await changesBetween(checkout, commit, tree)).map(({ path }) => this.project.layout.fromTop(path));
-    return files.length > 0 ? { tree, files } : undefined;
+    if (builds.length > 0 && !wasCutShort) this.amend(checkout, { built_at: Date.now() });
+    const isKnown = within([...builds, ...(this.note.install?.made ?? [])]);
+    const written = untracked.filter((path) => !isKnown(path));
+    if (changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit) return undefined;
+    return rewrittenIn(this.project, { checkout, commit, folder, untracked: written, unstable });
   }
 
   async drop(): Promise<void> {

@@ -1,17 +1,19 @@
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { Trail } from '../../formats/check-scripts.js';
+import { changesBetween } from '../../git/commits.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import { digest, some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import type { Ticket } from '../../store/queue.js';
+import { isInstallInput } from '../../toolchains/index.js';
 import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
 import { type Outcome, runChecks } from './run.js';
 
-/** One run: some commands, on a commit that holds the work of some phases. */
-export type Job = { commit: string; commands: readonly string[]; phases: readonly string[] };
+/** One run: some commands, on a commit that holds the work of some phases on `base`. */
+export type Job = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
 
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = Outcome & { log?: string };
@@ -98,10 +100,22 @@ export class CleanChecks {
     }
   }
 
+  /** The checks may do without a toolchain's own install, unless it is the work that broke it. */
+  private async holdInstalled(job: Job): Promise<Held | CleanOutcome> {
+    const { commit, base } = job;
+    const held = await this.hold(job);
+    if ('results' in held || !held.installFailure || !base) return held;
+    const changes = await changesBetween(this.project.checkout, base, commit);
+    if (!changes.some(({ path }) => isInstallInput(path))) return held;
+    const onBase = await this.hold({ ...job, commit: base });
+    if ('results' in onBase || onBase.installFailure) return this.hold(job);
+    return { results: [], failure: { code: 'SETUP_FAILED', message: held.installFailure } };
+  }
+
   /** With `keepGoing`, a command that fails does not keep the next from running. */
   async runAfresh(job: Job, keepGoing = false): Promise<CleanOutcome> {
     const { commands, phases } = job;
-    const held = await this.hold(job);
+    const held = await this.holdInstalled(job);
     if ('results' in held) return held;
     const site = this.checkout.site('verify', this.watch.signal);
     const env = {

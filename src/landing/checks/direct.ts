@@ -1,11 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
+import { Trail } from '../../formats/check-scripts.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { OwnTicket } from '../../store/queue.js';
 import { stoppable } from '../../system/shell.js';
+import { pathsOutside } from '../../toolchains/index.js';
 import { stopFile } from '../../workspace/activity.js';
+import { projectIn } from '../../workspace/setup-plan.js';
 import { isStopped } from '../verdict.js';
 import { CleanCheckout } from './checkout.js';
 import { CleanChecks, type Job, type Watch } from './clean.js';
@@ -13,24 +16,40 @@ import type { Outcome } from './run.js';
 
 const PURPOSE = 'direct';
 
-/** Under `checks: workspace` there may be no `setup`. Here, as in a phase's worktree, tools find the root's dependencies. */
-function placeIn({ root }: Project): string {
-  return join(root, '.phaseline', PURPOSE);
+/**
+ * Where a project that is checked in its workspace is most likely to build. Inside the root, as in a phase's worktree,
+ * tools find the root's dependencies; beside it, a path such as `../lib` leads where it should.
+ */
+function placesOf({ root, checkout: { top } }: Project): { inside: string; beside: string } {
+  return {
+    inside: join(root, '.phaseline', PURPOSE),
+    beside: join(dirname(top), `${basename(top)}.phaseline-${PURPOSE}`),
+  };
+}
+
+async function placeFor(project: Project, commands: readonly string[]): Promise<string> {
+  const { commands: run } = await Trail.in(project.root, commands);
+  const leavesRepository = ({ cwd, words }: (typeof run)[number]): boolean =>
+    ['.', ...words].some((word) => posix.join(project.layout.prefix, cwd, word).startsWith('../'));
+  const needsNeighbours =
+    run.some(leavesRepository) || pathsOutside(await projectIn(project, project.checkout)).length > 0;
+  return placesOf(project)[needsNeighbours ? 'beside' : 'inside'];
 }
 
 /** A removal that was killed may have left only Git's record of it. */
-function hasCheckout(project: Project): boolean {
-  const path = placeIn(project);
-  return existsSync(path) || project.checkout.registeredWorktrees().includes(path);
+function checkoutsOf(project: Project): string[] {
+  const { inside, beside } = placesOf(project);
+  const registered = project.checkout.registeredWorktrees();
+  return [inside, beside].filter((path) => registered.includes(path) || (path === inside && existsSync(path)));
 }
 
 async function drop(project: Project, call: Call): Promise<void> {
-  if (hasCheckout(project)) await new CleanCheckout(project, call, DEFAULT_RULES, PURPOSE, placeIn(project)).drop();
+  for (const path of checkoutsOf(project)) await new CleanCheckout(project, call, DEFAULT_RULES, PURPOSE, path).drop();
 }
 
 /** What the log says of checks that ran outside the clean checkout. */
 export function remarkOnChecks({ checks }: Rules): string | undefined {
-  return checks === 'workspace' ? `checked in .phaseline/${PURPOSE}, inside the root (checks: workspace)` : undefined;
+  return checks === 'workspace' ? 'checked next to the root, not in the clean checkout (checks: workspace)' : undefined;
 }
 
 /** Runs the checks on a commit that no workspace holds. The caller has the landing slot. Throws `Stopped`. */
@@ -42,7 +61,8 @@ export async function checkDirect(project: Project, call: Call, rules: Rules, jo
     call.progress(`Running ${checking.command}`);
     ticket.show({ stage: 'landing', checking: { ...checking, since: Date.now() } });
   };
-  const use = { forOnePhase: true, ...(rules.checks === 'workspace' && { purpose: PURPOSE, path: placeIn(project) }) };
+  const own = rules.checks === 'workspace' && { purpose: PURPOSE, path: await placeFor(project, job.commands) };
+  const use = { forOnePhase: true, ...own };
   const isOver = (): boolean => isStopped({ project, call });
   try {
     return await stoppable(isOver, stopFile(project, id, 'checks'), (signal) =>
@@ -56,6 +76,6 @@ export async function checkDirect(project: Project, call: Call, rules: Rules, jo
 
 /** Removes the checkout that a dead process left. */
 export async function dropDeadCheckout(project: Project, call: Call): Promise<void> {
-  const release = hasCheckout(project) && project.landingSlot.tryAcquire(call.locks);
+  const release = checkoutsOf(project).length > 0 && project.landingSlot.tryAcquire(call.locks);
   if (release) await drop(project, call).finally(release);
 }

@@ -7,6 +7,7 @@ import { readTickets } from '../../store/queue.js';
 import { missingProgramIn } from '../../system/programs.js';
 import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
 import type { CommandSite } from '../../workspace/setup.js';
+import type { Rewritten } from './rewritten.js';
 
 /** The output of a phase's latest checks. */
 export function checksLog(project: Project, id: string): string {
@@ -22,9 +23,6 @@ export function checkOutput(project: Project, id: string, bytes: number): string
   const log = liveLog(project, id) ?? checksLog(project, id);
   return existsSync(log) ? tailOf(log, bytes) : undefined;
 }
-
-/** The tree that the checks made of a commit, and the tracked files in which it differs. */
-export type Rewritten = { tree: string; files: readonly string[] };
 
 /** What came of one run of some checks. With `rewritten` they passed, but not on the commit, so there is a `failure`. */
 export type Outcome = { results: readonly CheckResult[]; failure?: Failure; rewritten?: Rewritten; timedOut?: boolean };

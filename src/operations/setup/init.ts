@@ -16,12 +16,13 @@ import { type Documents, FILE_NAMES, type Kind } from '../../store/control-files
 import { realPath } from '../../store/layout.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../system/disk.js';
 import type { Folder } from '../../toolchains/folder.js';
+import { pathsOutside } from '../../toolchains/index.js';
 import { defineOperation } from '../define.js';
 import { CONVERSION_STEP, convertPlan } from '../plan/convert-plan.js';
 import { withInstructions, withRules } from './additions.js';
 import { gitSteps, programAdvice, recommendations, ruleAdvice, runnerAdvice } from './advice.js';
 import { Connections, configOf, type FileOutcome } from './connect.js';
-import { type Proposal, pathsOutside, proposeRules } from './propose-rules.js';
+import { type Proposal, proposeRules } from './propose-rules.js';
 
 const ORDER = ['spec', 'plan', 'log'] as const;
 

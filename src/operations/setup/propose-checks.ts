@@ -1,54 +1,18 @@
 import { posix } from 'node:path';
 import { Trail } from '../../formats/check-scripts.js';
 import { type CiCommand, ciCommandsIn } from '../../formats/ci-commands.js';
-import { missingPrograms } from '../../formats/missing-programs.js';
-import { commandsIn } from '../../formats/shell-commands.js';
 import { inFolder } from '../../plan/shell-words.js';
 import { Folder } from '../../toolchains/folder.js';
-import { type Package, packagesIn, TOOLCHAINS } from '../../toolchains/index.js';
+import { type Package, packagesIn } from '../../toolchains/index.js';
 import { make } from '../../toolchains/make.js';
 import { isInTestFolder, isSample } from '../../toolchains/paths.js';
 import { python } from '../../toolchains/python.js';
-import type { CheckKind, Toolchain } from '../../toolchains/toolchain.js';
+import { type Check, classify, INSTALLS, KINDS, mayBeCheck, obstacleTo, toolOf } from './check-commands.js';
+import { sourcesIn } from './languages.js';
 
 export type LeftOut = { command: string; why: string };
 
 export type ProposedChecks = { verify: string[]; left_out: LeftOut[] };
-
-/** `dir` is relative to the project. */
-type Check = { line: string; dir: string; kind: CheckKind; toolchain?: Toolchain };
-
-/** Quick checks first, and a build before what may need it. */
-const KINDS: readonly CheckKind[] = ['build', 'types', 'lint', 'test'];
-
-/** A project's own task is known only by its name. This proposes, and a person reads the proposal. */
-const TASKS: Record<CheckKind, RegExp> = {
-  build: /^(?:build|compile)$/,
-  types: /typ(?:e|ing)|tsc|mypy/,
-  lint: /lint|fmt|format|prettier|style|vet|clippy/,
-  test: /test|spec|cover|^(?:check|ci|verify|validate|unit)(?:\W|$)/,
-};
-
-const CHANGES_FILES = /--(?:fix|write)\b|\bprettier .* -w\b|\bgofmt .*-w\b|\b(?:cargo|go) fmt(?!.*--check)/;
-const NEEDS_MORE =
-  /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|valgrind|xvfb-run|git push)\b|--watch(?![=A])|--browser\b/;
-
-const INSTALLS = 'it installs tools';
-const INSTALLS_TOOLS = /\b(?:(?:go|cargo|pip3?) install|go get)\b/;
-
-/** What a command checks, if it is a check. */
-function classify(line: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
-  const command = commandsIn(line, '.')[0]?.words.join(' ') ?? '';
-  for (const toolchain of TOOLCHAINS) {
-    const kind = KINDS.find((each) => toolchain.checks?.[each]?.test(command));
-    if (kind) return { kind, toolchain };
-  }
-  const toolchain = TOOLCHAINS.find(({ task }) => task?.test(command));
-  const script = /^(?:(?:ba)?sh )?((?:[\w.-]+\/)+[\w.-]+|[\w.-]+\.sh)(?: |$)/.exec(command)?.[1];
-  const name = toolchain?.task?.exec(command)?.[1] ?? posix.parse(script ?? '').name;
-  const kind = KINDS.find((each) => TASKS[each].test(name));
-  return kind && (toolchain || kind !== 'build') ? { kind, toolchain } : undefined;
-}
 
 /** Chooses among what CI runs and what the toolchains offer. */
 class Proposer {
@@ -65,7 +29,9 @@ class Proposer {
   constructor(private readonly project: Folder) {
     this.packages = packagesIn(project);
     const top = project.at(project.wayTo(new Folder(project.top)));
-    this.ci = ciCommandsIn(top)
+    const { commands, unreadable } = ciCommandsIn(top);
+    for (const path of unreadable) this.leaveOut(path, 'it is not valid YAML');
+    this.ci = commands
       .map((command) => ({ ...command, dir: project.wayTo(top.at(command.dir)) }))
       .filter(({ dir }) => !dir.startsWith('..'));
   }
@@ -79,23 +45,6 @@ class Proposer {
     this.reached.push(...(await Trail.in(this.project.path, [inFolder(check.dir, check.line)])).commands);
   }
 
-  /** Why a command of CI's, or a task of the project's own, would not do here. */
-  private async obstacleTo({ line, dir }: Check): Promise<string | undefined> {
-    const trail = await Trail.in(this.project.path, [inFolder(dir, line)]);
-    const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
-    const [missing] = missingPrograms(
-      trail.commands.filter(({ inPackage }) => !inPackage),
-      this.project,
-    );
-    const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
-    const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !this.project.has(path));
-    if (missing) return `${missing} is not installed`;
-    if (more) return `it runs ${more}`;
-    if (CHANGES_FILES.test(text)) return 'it changes files';
-    if (absent && !absent.endsWith('.py') && !/\bvendor\/bin\//.test(absent)) return `${absent} is not there`;
-    return INSTALLS_TOOLS.test(text) ? INSTALLS : undefined;
-  }
-
   /** Jobs often run one tool with several options, so the first job that can run a tool here speaks for it. */
   async takeFromCi(): Promise<boolean> {
     const jobs = new Map<string, string>();
@@ -104,13 +53,15 @@ class Proposer {
       const known = classify(typed);
       runsTests ||= known?.kind === 'test';
       const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
+      if (!isOurs && !dir.includes('$')) continue;
+      if (!known && mayBeCheck(typed)) this.leaveOut(inFolder(dir, typed), 'phaseline does not know what it does');
       const line = known?.toolchain?.fromCi ? known.toolchain.fromCi(typed) : typed;
-      if (!known || !line || !(isOurs || dir.includes('$'))) continue;
+      if (known && !line) this.leaveOut(inFolder(dir, typed), "the toolchain's own check stands in for it");
+      if (!known || !line || this.checks.some((other) => other.dir === dir && other.line === line)) continue;
       const check = { ...known, line, dir };
       const tool = `${dir} ${known.kind} ${known.toolchain?.language} ${toolOf(line)}`;
-      if ((jobs.get(tool) ?? job) !== job || this.checks.some((other) => other.dir === dir && other.line === line))
-        continue;
-      const why = obstacle ?? (await this.obstacleTo(check));
+      const isTaken = (jobs.get(tool) ?? job) !== job;
+      const why = isTaken ? 'an earlier job runs that tool' : (obstacle ?? (await obstacleTo(this.project, check)));
       if (why === INSTALLS && check.kind === 'test') this.lastResort ??= check;
       if (why) this.leaveOut(inFolder(dir, line), why);
       else {
@@ -121,7 +72,7 @@ class Proposer {
     return runsTests;
   }
 
-  private isTested({ toolchain, dir }: Package): boolean {
+  private isTested({ toolchain, folder, dir }: Package): boolean {
     const isInside = (cwd: string): boolean =>
       cwd === dir ||
       ((dir === '.' || cwd.startsWith(`${dir}/`)) &&
@@ -135,9 +86,17 @@ class Proposer {
           other.dir !== dir &&
           words.some((word) => word.includes(other.dir) && other.dir !== '.'),
       );
-    return this.reached.some(
+    const tests = this.reached.filter(
       ({ words, cwd }) =>
         toolchain.checks?.test?.test(words.join(' ')) && (isNamed(words) || (isInside(cwd) && !leadsElsewhere(words))),
+    );
+    return (
+      tests.length > 0 &&
+      (toolchain.testsAll?.(
+        tests.map(({ words }) => words),
+        folder,
+      ) ??
+        true)
     );
   }
 
@@ -160,7 +119,11 @@ class Proposer {
       const check = this.offerOf(each);
       if (!check || this.isTested(each)) continue;
       const why =
-        each.toolchain !== make ? undefined : ciRunsTests ? 'CI tests in another way' : await this.obstacleTo(check);
+        each.toolchain !== make
+          ? undefined
+          : ciRunsTests
+            ? 'CI tests in another way'
+            : await obstacleTo(this.project, check);
       if (why) {
         passedOver.push(check);
         this.leaveOut(inFolder(check.dir, check.line), why);
@@ -173,6 +136,17 @@ class Proposer {
       this.leaveOut(`${toolchain.language} in ${dir === '.' ? 'this folder' : dir}`, 'no tests were found');
   }
 
+  /** A task or a script of the project's own may see any language, so with one of those nothing can be said. */
+  leaveOutLooseCode(): void {
+    if (this.checks.some(({ toolchain }) => !toolchain?.source)) return;
+    for (const { language, dir, files, isMinor } of sourcesIn(this.project, this.project.files)) {
+      const isPackage = this.packages.some((each) => each.toolchain.language === language && each.dir === dir);
+      const isRun = this.checks.some((check) => check.toolchain?.language === language && check.dir === dir);
+      if (!isMinor && !isPackage && !isRun)
+        this.leaveOut(`${language}, such as ${files[0]}`, 'no manifest says how to check it');
+    }
+  }
+
   leaveOutSamples(): void {
     for (const each of this.packages) {
       const check = each.isSample && each.toolchain !== make && !isInTestFolder(`${each.dir}/`) && this.offerOf(each);
@@ -181,22 +155,11 @@ class Proposer {
   }
 }
 
-/** A command without its options and paths. */
-function toolOf(line: string): string {
-  const words = commandsIn(line, '.')[0]?.words ?? [];
-  return (
-    words
-      .filter((word) => /^[a-z][\w:-]*$/.test(word) && !/^(?:run|python[\d.]*)$/.test(word))
-      .slice(0, 2)
-      .join(' ') ||
-    (words[0] ?? '')
-  );
-}
-
 /** Proposes `verify` from a project's CI settings and manifests. Nothing is run. */
 export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
   const proposer = new Proposer(project);
   await proposer.takeFromPackages(await proposer.takeFromCi());
+  proposer.leaveOutLooseCode();
   proposer.leaveOutSamples();
   const verify = KINDS.flatMap((kind) =>
     proposer.checks.flatMap((check) => (check.kind === kind ? inFolder(check.dir, check.line) : [])),

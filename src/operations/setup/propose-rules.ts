@@ -16,8 +16,6 @@ export type Proposal = {
 };
 
 const LOCAL_SETTINGS = /(?:^|\/)\.env(?:\.test)?(?:\.local)?$/;
-/** A dependency by a path, as npm, Cargo, Go and Python's tools write it. */
-const BY_PATH = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)(\.\.\/[^\s"']*)/g;
 
 /** The root's ignored files that the code is likely to need. */
 async function localFiles({ checkout, layout }: Project): Promise<string[]> {
@@ -27,17 +25,6 @@ async function localFiles({ checkout, layout }: Project): Promise<string[]> {
     .filter(
       (path) => !path.startsWith('../') && !DEPENDENCY_FOLDER.test(path) && patterns.some((each) => each.test(path)),
     );
-}
-
-/** The dependencies that lie beside the repository, where a clean checkout does not have them. */
-export function pathsOutside(project: Folder): string[] {
-  return packagesIn(project).flatMap(({ toolchain, folder, isSample }) => {
-    const manifests = isSample
-      ? []
-      : folder.files.filter((path) => !path.includes('/') && toolchain.manifest.test(path));
-    const paths = [...folder.text(...manifests).matchAll(BY_PATH)].map(([, path = '']) => path);
-    return paths.filter((path) => folder.at(path).dir.startsWith('..'));
-  });
 }
 
 /** Rules for SPEC.md, from the project's own manifests and CI settings. */

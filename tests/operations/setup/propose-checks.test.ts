@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { proposeChecks } from '../../../src/operations/setup/propose-checks.js';
 import { Folder } from '../../../src/toolchains/folder.js';
 import { toolchainInstalls } from '../../../src/workspace/setup-plan.js';
@@ -8,6 +10,15 @@ const tested = { scripts: { test: 'vitest run' } };
 const placeholder = { scripts: { test: 'echo "Error: no test specified" && exit 1' } };
 const projectOf = (files, inner = '') => new Folder(folderWith(files), '.', Object.keys(files)).at(inner);
 const verifyOf = async (files, inner?) => (await proposeChecks(projectOf(files, inner))).verify;
+
+/** A folder for PATH with a program of this name, which is looked for and never run. */
+function programs(name) {
+  const folder = folderWith({ [name]: '' });
+  chmodSync(join(folder, name), 0o755);
+  return folder;
+}
+
+afterEach(() => vi.unstubAllEnvs());
 
 describe("a toolchain's own commands", () => {
   test.each([
@@ -49,7 +60,10 @@ describe("a toolchain's own commands", () => {
       { 'CMakeLists.txt': 'option(FOO_BUILD_TESTS "Tests" OFF)\nenable_testing()', '.gitignore': 'build/\n' },
       'cmake -S . -B build -DFOO_BUILD_TESTS=ON && cmake --build build --parallel 4 && ctest --test-dir build --output-on-failure --no-tests=error',
     ],
-    [{ 'CMakeLists.txt': '' }, 'cmake -S . -B .phaseline/build && cmake --build .phaseline/build --parallel 4'],
+    [
+      { 'CMakeLists.txt': 'option(DISABLE_TESTS "" OFF)' },
+      'cmake -S . -B .phaseline/build && cmake --build .phaseline/build --parallel 4',
+    ],
   ])('for %j are %s', async (files, verify) => {
     expect(await verifyOf(files)).toEqual(verify ? [verify] : []);
   });
@@ -81,11 +95,18 @@ describe('every toolchain is covered', () => {
   });
 
   test('and what is left out is said', async () => {
-    const files = { 'go.mod': '', 'examples/a/go.mod': '', 'web/package.json': {}, 'tests/fixture/go.mod': '' };
+    const files = {
+      'go.mod': '',
+      'examples/a/go.mod': '',
+      'web/package.json': {},
+      'tests/fixture/go.mod': '',
+      'lib/a.rb': '',
+    };
     expect(await proposeChecks(projectOf(files))).toEqual({
       verify: ['go test ./...'],
       left_out: [
         { command: 'JavaScript and TypeScript in web', why: 'no tests were found' },
+        { command: 'Ruby, such as lib/a.rb', why: 'no manifest says how to check it' },
         { command: 'cd examples/a && go test ./...', why: expect.stringContaining('examples') },
       ],
     });
@@ -121,7 +142,11 @@ describe("CI's commands", () => {
     ['npm run test:e2e', {}, 'it runs playwright'],
     ['npm run lint -- $FLAGS', {}, "it needs CI's variables"],
     ['npm run lint || true', {}, 'it is part of a longer script'],
-    ['golangci-lint-of-nobody run', {}, undefined],
+    ['npm run release:latest', {}, undefined],
+    ['./scripts/tag-latest.sh', {}, undefined],
+    ['npm run db:reset:test', {}, 'phaseline does not know what it does'],
+    ['npm run lint', { job: '    environment: production\n' }, 'its job deploys'],
+    ['npm run lint', { job: "    if: github.ref == 'refs/heads/main'\n" }, 'CI does not run it on every change'],
     ['make lint', {}, expect.stringMatching(/^(make|nobodys-linter) is not installed$/)],
     ['npm run lint', { job: '    services: { db: { image: postgres } }\n' }, 'its job needs services'],
     ['npm run lint', { job: '    runs-on: windows-latest\n' }, 'it is for another system'],
@@ -132,6 +157,28 @@ describe("CI's commands", () => {
       verify: ['npm test'],
       left_out: why ? [{ command, why }] : [],
     });
+  });
+
+  test.each([
+    ['go test ./a/...', { 'go.mod': '', 'a/a.go': '', 'b/b.go': '' }, ['go test ./a/...', 'go test ./...']],
+    ['go test ./a/...', { 'go.mod': '', 'a/a.go': '' }, ['go test ./a/...']],
+    ['cargo test -p a', { 'Cargo.toml': '[workspace]' }, ['cargo test -p a', 'cargo test --workspace']],
+    ['pytest -m browser', { 'pytest.ini': '', 'test_a.py': '' }, ['pytest']],
+  ])('such as "%s" do not pass for all of the tests of %j', async (command, files, verify) => {
+    const { 'package.json': _, ...ci } = workflow([`run: ${command}`]);
+    vi.stubEnv('PATH', programs(command.split(' ')[0]));
+    expect(await verifyOf({ ...ci, ...files })).toEqual(verify);
+  });
+
+  test("keep their step's own variables", async () => {
+    expect(await verifyOf(workflow(['{ run: npm test, env: { TZ: Asia/Tokyo } }']))).toEqual([
+      'TZ=Asia/Tokyo npm test',
+    ]);
+  });
+
+  test('in a file that does not parse are not passed over in silence', async () => {
+    const { left_out } = await proposeChecks(projectOf({ '.github/workflows/ci.yml': 'jobs:\n\ta: [' }));
+    expect(left_out).toEqual([{ command: '.github/workflows/ci.yml', why: 'it is not valid YAML' }]);
   });
 
   test('keep their folder', async () => {

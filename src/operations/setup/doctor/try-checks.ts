@@ -7,14 +7,15 @@ import type { View } from '../../../engine/view.js';
 import { Trail } from '../../../formats/check-scripts.js';
 import { pathsAt } from '../../../git/blobs.js';
 import { buildTree, commitTree } from '../../../git/build.js';
+import { IF_ONLY_THERE } from '../../../landing/checks/base.js';
 import { CleanChecks, type CleanOutcome, Stopped, type Watch } from '../../../landing/checks/clean.js';
 import { RunMemory } from '../../../landing/checks/memory.js';
 import { counted, some } from '../../../plan/names.js';
 import { Refusal } from '../../../plan/refusal.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { isProductSource } from '../../../toolchains/paths.js';
+import { type Source, sourcesIn } from '../languages.js';
 import { fault, fine, note, type Symptom, warning } from './finding.js';
-import { type Source, sourcesIn } from './languages.js';
 
 /** What came of testing the checks themselves. */
 export type Trial = {
@@ -61,7 +62,7 @@ class ChecksTrial {
     if (log) copyFileSync(log, kept);
     const fix = failure.missing
       ? `Install ${failure.missing}, or put it on PATH.`
-      : 'Mend the base or the command. If it lacks ignored files, have copy or setup in SPEC.md provide them.';
+      : `Mend the base or the checks. ${IF_ONLY_THERE}`;
     const others = failed.length > 1 ? `\nThese fail too: ${some(failed.slice(1))}.` : '';
     this.symptoms.push(fault(`The base fails. ${failure.message}${others}`, `${fix} The whole output is in ${kept}`));
     return false;
@@ -121,7 +122,10 @@ export async function tryChecks(
   const waiting = (): void => call.progress('Waiting for a phase to land');
   const test = async (): Promise<ChecksTrial> => {
     new RunMemory(project).forget();
-    const trial = new ChecksTrial(new CleanChecks(project, call, rules, watch, {}), call, rules.verify, tip);
+    const checks = new CleanChecks(project, call, rules, watch, {});
+    // Nothing that an earlier run left may decide this one.
+    await checks.checkout.drop();
+    const trial = new ChecksTrial(checks, call, rules.verify, tip);
     if (await trial.passesOnBase()) await trial.breakEachLanguage();
     return trial;
   };

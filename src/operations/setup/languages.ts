@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Folder } from '../../../toolchains/folder.js';
-import { isCode, packagesIn, TOOLCHAINS, toolchainOf } from '../../../toolchains/index.js';
-import { hasTestName, isInTestFolder, isSample } from '../../../toolchains/paths.js';
+import type { Folder } from '../../toolchains/folder.js';
+import { isCode, packagesIn, TOOLCHAINS, toolchainOf } from '../../toolchains/index.js';
+import { hasTestName, isInTestFolder, isSample } from '../../toolchains/paths.js';
 
 /** A language's source in one package. An `isMinor` one is a few files with no manifest, such as a maintainer's scripts. */
 export type Source = { language: string; dir: string; files: string[]; isMinor: boolean };

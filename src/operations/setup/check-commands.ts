@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { Trail } from '../../formats/check-scripts.js';
+import { missingPrograms } from '../../formats/missing-programs.js';
+import { commandsIn } from '../../formats/shell-commands.js';
+import { inFolder } from '../../plan/shell-words.js';
+import type { Folder } from '../../toolchains/folder.js';
+import { TOOLCHAINS } from '../../toolchains/index.js';
+import { make } from '../../toolchains/make.js';
+import type { CheckKind, Toolchain } from '../../toolchains/toolchain.js';
+
+/** A command that may go into `verify`. `dir` is relative to the project. */
+export type Check = { line: string; dir: string; kind: CheckKind; toolchain?: Toolchain };
+
+/** Quick checks first, and a build before what may need it. */
+export const KINDS: readonly CheckKind[] = ['build', 'types', 'lint', 'test'];
+
+/** A project's own task is known only by the words of its name. This proposes, and a person reads the proposal. */
+const TASKS: Record<CheckKind, RegExp> = {
+  build: /^(?:build|compile)$/,
+  types: /\b(?:types?|typing|typecheck|checktypes|tsc|mypy)\b/,
+  lint: /\b(?:\w*lint|fmt|format|prettier|style|vet|clippy)\b/,
+  test: /\b(?:(?:py|js|unit|run|all)?tests?|specs?|cover|coverage)\b|^(?:check|ci|verify|validate|unit)\b/,
+};
+const NO_CHECK =
+  /\b(?:release|publish|deploy|push|tag|bump|upload|db|reset|seed|migrate|clean|update|install|setup|prepare|gen|generate|fix|watch|serve|start|report)\b/;
+
+const CHANGES_FILES = /--(?:fix|write)\b|\bprettier .* -w\b|\bgofmt .*-w\b|\b(?:cargo|go) fmt(?!.*--check)/;
+const NEEDS_MORE =
+  /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|semantic-release|migrate reset|valgrind|xvfb-run|git (?:-\S+ (?:\S+ )?)*(?:push|tag|commit))\b|--watch(?![=A])|--browser\b/;
+const INSTALLS_TOOLS = /\b(?:(?:go|cargo|pip3?) install|go get)\b/;
+
+/** The one obstacle that may be put up with. */
+export const INSTALLS = 'it installs tools';
+
+const wordsOf = (line: string): string[] => commandsIn(line, '.')[0]?.words ?? [];
+
+function byToolchain(command: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
+  for (const toolchain of TOOLCHAINS) {
+    const kind = KINDS.find((each) => toolchain.checks?.[each]?.test(command));
+    if (kind) return { kind, toolchain };
+  }
+  return undefined;
+}
+
+/** What a command checks, if it is a check. */
+export function classify(line: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
+  const command = wordsOf(line).join(' ');
+  const toolchain = TOOLCHAINS.find(({ task }) => task?.test(command));
+  const script = /^(?:(?:ba)?sh )?((?:[\w.-]+\/)+[\w.-]+|[\w.-]+\.sh)(?: |$)/.exec(command)?.[1];
+  const name = (toolchain?.task?.exec(command)?.[1] ?? posix.parse(script ?? '').name).replaceAll('_', '-');
+  const kind = NO_CHECK.test(name) ? undefined : KINDS.find((each) => TASKS[each].test(name));
+  // A package's tests may need its build. A Makefile's build is its tests' prerequisite if they do, and else a release's.
+  const isWanted = kind !== 'build' || (toolchain && toolchain !== make);
+  return byToolchain(command) ?? (kind && isWanted ? { kind, toolchain } : undefined);
+}
+
+/** Whether a command that is none of the known checks may be one all the same. */
+export function mayBeCheck(line: string): boolean {
+  const command = wordsOf(line).join(' ');
+  const isHousework =
+    /^(?:echo|test|\[|export|mkdir|cp|mv|rm|cat|ls|git|grep|sed|chmod|cmake)\b|\b(?:install|add|sync)\b/;
+  return /\b(?:tests?|check|lint|validate|tox|nox)\b/.test(command) && !isHousework.test(command);
+}
+
+/** A command without its options and paths. */
+export function toolOf(line: string): string {
+  const words = wordsOf(line);
+  const names = words.filter((word) => /^[a-z][\w:-]*$/.test(word) && !/^(?:run|python[\d.]*)$/.test(word));
+  return names.slice(0, 2).join(' ') || (words[0] ?? '');
+}
+
+/** Why a command of CI's, or a task of the project's own, would not do here. */
+export async function obstacleTo(project: Folder, { line, dir }: Check): Promise<string | undefined> {
+  const trail = await Trail.in(project.path, [inFolder(dir, line)]);
+  const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
+  // A package's programs come with its install, and a script may define its own.
+  const [missing] = missingPrograms(
+    trail.commands.filter(({ from, words }) => !from || (from === 'script' && byToolchain(words.join(' ')))),
+    project,
+  );
+  const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
+  const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !project.has(path));
+  if (missing) return `${missing} is not installed`;
+  if (more) return `it runs ${more}`;
+  if (CHANGES_FILES.test(text)) return 'it changes files';
+  if (absent && !absent.endsWith('.py') && !/\bvendor\/bin\//.test(absent)) return `${absent} is not there`;
+  return INSTALLS_TOOLS.test(text) ? INSTALLS : undefined;
+}
