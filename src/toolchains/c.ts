@@ -13,11 +13,13 @@ const UNWANTED =
 /** The project's own options that switch its tests on, and those that CI sets in plain words. */
 function optionsFor(lists: string, ci: readonly string[]): string[] {
   const declared = [...lists.matchAll(/\boption\s*\(\s*(\w+)((?:"[^"]*"|[^")])*)\)/gi)];
+  const project = /\bproject\s*\(\s*(\w+)/i.exec(lists)?.[1] ?? '';
+  const ofAllTests = new RegExp(
+    `(?:(?:^|_)(?:BUILD|ENABLE|WITH)_(?:${project}_)?(?:UNIT_?)?|^[A-Z0-9]+_)TEST(?:S|ING)?$`,
+    'i',
+  );
   const forTests = declared.flatMap(([, name = '', rest = '']) =>
-    /(?:^|_)(?:BUILD|ENABLE|WITH)_(?:\w+_)?(?:UNIT_?)?TEST(?:S|ING)?$|^[A-Z0-9]+_TEST(?:S|ING)?$/i.test(name) &&
-    !/\bON\s*$/i.test(rest)
-      ? name
-      : [],
+    ofAllTests.test(name) && !/\bON\s*$/i.test(rest) ? name : [],
   );
   // They may stand in variables above the first command that configures. One that is also switched off is a matrix's.
   const script = ci.slice(0, ci.findIndex((command) => /^cmake (?!--build|-E)/.test(command)) + 1).join(' ');

@@ -139,7 +139,7 @@ function notInstalled(folder: Folder): string[] {
   const scripts = folder.files.filter((path) => /(?:^|\/)(?:bin|Scripts)\/activate/i.test(path));
   const writtenAt = (path: string): number => statOf(join(folder.path, path))?.mtimeMs ?? 0;
   const made = Math.min(...scripts.map(writtenAt));
-  const unlisted = records.length > 0 ? folder.files.filter((path) => !known.has(path) && !SCAFFOLD.test(path)) : [];
+  const unlisted = known.size > 0 ? folder.files.filter((path) => !known.has(path) && !SCAFFOLD.test(path)) : [];
   return [
     ...unlisted.filter((path) => !path.includes('.dist-info/')),
     ...scripts.filter((path) => writtenAt(path) > made + 500),

@@ -125,6 +125,18 @@ test.each(['.venv', 'env'])('a patch is kept from %s, which ignores itself and i
   expect(await end()).toEqual({ [`${packages}/left/a.py`]: 'patched' });
 });
 
+test('files that no package lists are kept from a virtual environment, though an install followed them', async () => {
+  const { workspace, end } = await working({ files: { '.gitignore': '.venv\n' } });
+  const packages = '.venv/lib/python3.13/site-packages';
+  const own = { '.venv/notes.txt': 'mine', [`${packages}/mine.py`]: 'mine' };
+  await write(workspace, { '.venv/pyvenv.cfg': '', '.venv/bin/activate': '', ...own });
+  await write(workspace, { [`${packages}/left/a.py`]: '', '.venv/bin/left': '' });
+  await write(workspace, {
+    [`${packages}/left-1.0.dist-info/RECORD`]: 'left/a.py,sha256=a,0\r\n../../../bin/left,,\r\n',
+  });
+  expect(await end()).toEqual(own);
+});
+
 test.runIf(spawnSync('python3', ['-c', 'import ensurepip']).status === 0)(
   'of the packages in a real virtual environment, only the patch is kept',
   async () => {

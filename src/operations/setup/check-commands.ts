@@ -73,11 +73,10 @@ export function toolOf(line: string): string {
 export async function obstacleTo(project: Folder, { line, dir }: Check): Promise<string | undefined> {
   const trail = await Trail.in(project.path, [inFolder(dir, line)]);
   const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
-  // A package's programs come with its install, and a script may define its own.
-  const [missing] = missingPrograms(
-    trail.commands.filter(({ from, words }) => !from || (from === 'script' && byToolchain(words.join(' ')))),
-    project,
-  );
+  // A package's own tools come with its install, and a script may define commands of its own.
+  const isOfMachine = ({ from, words, program }: Trail['commands'][number]): boolean =>
+    from === 'package' ? /^(?:bun|deno|cargo|go)$/.test(program) : !from || byToolchain(words.join(' ')) !== undefined;
+  const [missing] = missingPrograms(trail.commands.filter(isOfMachine), project);
   const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
   const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !project.has(path));
   if (missing) return `${missing} is not installed`;
