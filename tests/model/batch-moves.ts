@@ -11,6 +11,11 @@ async function completeTogether(world) {
     if (phase.parallel && model.running.length < 5 && model.obstacles(phase).length === 0) await start(world, phase);
   const { running } = model;
   for (const phase of running) write(world, phase, world.roll(5) === 0 ? 'BAD' : 'together');
+  for (const phase of running.filter(({ id, work }) => !(`${id}/BAD` in work) && world.roll(4) === 0)) {
+    // It is stale, and lands as the checks make it.
+    write(world, phase, 'made');
+    phase.work[`${phase.id}/made`] = 'made\n';
+  }
   const replies = await Promise.all(running.map(({ id }) => world.agent.try('complete_phase', done(id))));
 
   const isBroken = ({ id, work }) => `${id}/BAD` in work;
@@ -23,6 +28,10 @@ async function completeTogether(world) {
   for (const entry of entries) model.complete(running.find(({ id }) => id === entry.phase));
   world.batched = (world.batched ?? 0) + entries.filter(({ checked_with }) => checked_with.length > 0).length;
   world.expectBaseChecked();
+  world.expectHolds(
+    world.base,
+    Object.fromEntries(Object.entries(model.base).filter(([path]) => path.endsWith('/made'))),
+  );
 }
 
 export const BATCH_MOVES = {

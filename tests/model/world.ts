@@ -6,8 +6,9 @@ import { MAX_ATTEMPTS, Model } from './model.js';
 const CONTROL = /(PLAN|SPEC|AGENTS)\.md$|\.phaseline\//;
 /** Notes each commit that it passes on. */
 export const VERIFY = 'test ! -e "$PHASELINE_PHASE/BAD" && git rev-parse HEAD > "$HOME/verified"';
-/** The same for a batch. A pass may be remembered, so the earlier ones are kept. */
-export const VERIFY_ALL = '! ls */BAD && git rev-parse HEAD >> "$HOME/verified"';
+/** The same for a batch, with a generator. A pass may be remembered, so the earlier ones are kept. */
+export const VERIFY_ALL =
+  'for f in */made; do [ ! -e $f ] || echo made > $f; done; ! ls */BAD && git rev-parse HEAD >> "$HOME/verified"';
 
 /** The real project beside its model. */
 export class World {
