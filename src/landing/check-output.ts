@@ -13,6 +13,11 @@ const TOOL_OUTPUT = [
   /^(?:.*\/)?(?:\.coverage|\.eslintcache|coverage\.(?:xml|out)|junit\.xml|lcov\.info|[^/]*\.tsbuildinfo)$/,
 ];
 
+/** The test tool's report or cache that a file is, or lies in. */
+export function toolOutputAround(path: string): string | undefined {
+  return TOOL_OUTPUT.map((pattern) => pattern.exec(path)?.[0]).find(Boolean);
+}
+
 /**
  * Deals with the files that appeared while the checks ran, in a workspace that was clean before. A test tool's own
  * output is moved to the trash, or it would land as the phase's work. Anything else may be the agent's, so it stays.
@@ -32,7 +37,7 @@ export async function clearCheckOutput(
   const [moved, others] = [new Set<string>(), [] as string[]];
   for (const { path } of appeared) {
     const name = project.layout.fromTop(path);
-    const output = TOOL_OUTPUT.map((pattern) => pattern.exec(name)?.[0]).find(Boolean);
+    const output = toolOutputAround(name);
     if (output && setAside(join(checkout.top, path), project.layout.local(trash, path))) moved.add(output);
     else others.push(name);
   }

@@ -168,14 +168,15 @@ export class CleanVerifier implements Verifier {
     };
   }
 
-  /** Undefined if what failed is only another phase's check, or if files were rewritten, which each phase learns alone. */
+  /** Undefined if what failed is only another phase's check, or if the run changed files: a rider learns that in its own turn. */
   private async suspect(
     checks: CleanChecks,
     member: Verified,
     outcome: CleanOutcome & { failure: Failure },
   ): Promise<Culprit | undefined> {
     const results = resultsFor(member, outcome);
-    if (!outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
+    const isAlone = !member.riding && !outcome.rewritten;
+    if (!isAlone && !outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
     this.keepLog(member, outcome);
     const lacked = await lackedBy(checks, member);
     return { member, outcome: { results, failure: { ...outcome.failure, lacked } } };

@@ -32,7 +32,8 @@ export const go: Toolchain = {
     skip: /\.Skip(?:f|Now)?\(|^\/\/(?:go:build| \+build) .*/gm,
     // It decides whether the package's tests run at all.
     focus: /^func TestMain\((?:(?!\.Run\(\)|\(m\b)[^}])*\}|\bos\.Exit\(0\)/gm,
-    passedOver: /^[_.]|_(?:windows|darwin|plan9|js|wasm|\w+bsd|solaris|android|ios)(?:_\w+)?_test\.go$/,
+    passedOver:
+      /^[_.]|_(?:windows|darwin|plan9|js|wasm|\w+bsd|solaris|android|ios|aix|illumos|386|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|amd64|linux)(?:_\w+)?_test\.go$/,
     comments: /^[ \t]*\/\/(?!go:build| \+build).*$|^[ \t]*\/\*[\s\S]*?\*\//gm,
   },
   settings: [

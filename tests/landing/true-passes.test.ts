@@ -62,12 +62,25 @@ describe('a tracked file that the checks rewrite', () => {
     expect(repo.cli(['audit', 'verify']).status).toBe(0);
   });
 
-  test('brings along the new files of its kind, and no report', async () => {
-    const verify =
-      'for f in schema/*; do touch gen/$(basename $f).js; done; ls schema > gen/index.js; date > report.xml';
-    const repo = project({ verify }, { 'schema/a': '', 'gen/a.js': '', 'gen/index.js': 'a\n' });
-    await (await repo.agent()).land('a', { 'schema/b': '' });
-    expect(entriesOf(repo)[0].files).toEqual(['gen/b.js', 'gen/index.js', 'schema/b']);
+  test('does not land without a new file that goes with it', async () => {
+    const verify = 'for f in schema/*; do mkdir -p gen/$f; touch gen/$f/index.js; done; ls schema > gen/index.js';
+    const repo = project({ verify }, { 'schema/a': '', 'gen/schema/a/index.js': '', 'gen/index.js': 'a\n' });
+    const agent = await repo.agent();
+    await agent.work('a', { 'schema/b': '' });
+    const message = expect.stringContaining('neither commits nor ignores: gen/schema/b/index.js');
+    expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'VERIFY_FAILED', message });
+    repo.write('gen/schema/b/index.js', '');
+    await agent.call('complete_phase', done('a'));
+    expect(repo.git('show', 'main:gen/index.js')).toBe('a\nb');
+  });
+
+  test('is deleted where the work takes its source away', async () => {
+    const repo = project({ verify: 'test -e source || rm -f generated' }, files);
+    const agent = await repo.agent();
+    await agent.work('a');
+    repo.git('rm', '-q', 'source');
+    await agent.call('complete_phase', done('a'));
+    expect(repo.has('generated')).toBe(false);
   });
 
   test('is not deleted for a clean-up that swept it away', async () => {
@@ -92,6 +105,18 @@ describe('a tracked file that the checks rewrite', () => {
     repo.write('../later', '');
     expect(repo.cli(['audit', 'replay', 'a', '--json']).json.error.message).toContain('not this commit: generated');
   });
+});
+
+test('what the checks and setup leave on the base too neither lands nor holds anything up', async () => {
+  const rules = { setup: 'echo token > src/local.js', verify: 'touch test/tmp-$$.js; echo run >> ~/runs' };
+  const repo = project(rules, { 'src/a.js': '', 'test/a.js': '' });
+  const agent = await repo.agent();
+  await agent.land('a');
+  await agent.land('b');
+  expect(entriesOf(repo).map(({ files }) => files)).toEqual([['a.txt'], ['b.txt']]);
+  // The base was asked once.
+  expect(linesIn(repo)).toHaveLength(3);
+  expect(repo.cli(['revert', 'b']).status).toBe(0);
 });
 
 describe('setup', () => {

@@ -21,7 +21,7 @@ import { ignoredInSubmodules } from '../../workspace/submodule-leftovers.js';
 import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
 import { Isolation } from './isolation.js';
-import { type Rewritten, rewrittenIn } from './rewritten.js';
+import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
@@ -41,8 +41,8 @@ export interface Held {
   isolation: Isolation;
   /** Why a toolchain's own install failed. The checks may not need it. */
   installFailure?: string;
-  /** Ends a run of the checks. Gives the tree as they and `setup` left it, if that is not the commit's. */
-  release(wasCutShort: boolean): Promise<Rewritten | undefined>;
+  /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
+  release(wasCutShort: boolean): Promise<Effects>;
 }
 
 export interface SetupWatch {
@@ -255,8 +255,8 @@ export class CleanCheckout {
     if (builds.length > 0 && !wasCutShort) this.amend(checkout, { built_at: Date.now() });
     const isKnown = within([...builds, ...(this.note.install?.made ?? [])]);
     const written = untracked.filter((path) => !isKnown(path));
-    if (changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit) return undefined;
-    return rewrittenIn(this.project, { checkout, commit, folder, untracked: written, unstable });
+    if (changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit) return NO_TRACES;
+    return effectsIn(this.project, { checkout, commit, folder, untracked: written, unstable });
   }
 
   async drop(): Promise<void> {

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { Trail } from '../../formats/check-scripts.js';
@@ -7,9 +8,11 @@ import { digest, some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import type { Ticket } from '../../store/queue.js';
+import { readIfThere } from '../../system/disk.js';
 import { isInstallInput } from '../../toolchains/index.js';
 import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
+import { addedByWork, type Effects, NO_TRACES, oneOfEachKind, rewrittenOf, type Traces } from './rewritten.js';
 import { type Outcome, runChecks } from './run.js';
 
 /** One run: some commands, on a commit that holds the work of some phases on `base`. */
@@ -132,20 +135,43 @@ export class CleanChecks {
     );
     if (!outcome) throw new Stopped();
     const { results, failure, timedOut = false } = outcome;
-    const rewritten = await held.release(timedOut);
-    if (failure && held.installFailure)
-      return {
-        results,
-        failure: { ...failure, message: `${failure.message}\nBefore it: ${held.installFailure.slice(0, 1500)}` },
-        log,
-      };
-    if (failure) return { ...outcome, log };
-    if (rewritten) {
-      const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
-      return { results, failure: { message }, rewritten, log };
+    const effects = await held.release(timedOut);
+    const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };
+    if (failure) {
+      const before = held.installFailure ? `\nBefore it: ${held.installFailure.slice(0, 1500)}` : '';
+      return { results, failure: { ...failure, message: failure.message + before }, traces, log };
     }
-    this.memory?.add(await this.keyOf(job, 'pass'), outcome);
-    return { results, log };
+    const judged = { results, traces, log, ...(await this.judgeEffects(job, effects)) };
+    if (!judged.failure) this.memory?.add(await this.keyOf(job, 'pass'), judged);
+    return judged;
+  }
+
+  /** What the checks leave behind on the base. The log stays that of the run before. */
+  private async tracesOn(base: Job): Promise<Traces> {
+    const runs = [...(this.memory?.runsOf(await this.keyOf(base, 'pass')) ?? []), await this.recallFailure(base)];
+    const known = runs.find((run) => run?.traces)?.traces;
+    if (known) return known;
+    const { log } = this.checkout.site('verify');
+    const output = readIfThere(log);
+    const { traces = NO_TRACES } = await this.runAfresh(base, true);
+    if (output) writeFileSync(log, output);
+    return traces;
+  }
+
+  /** A pass is one of the commit only if the run has left its files as they were. Without a base, only edits can be told. */
+  private async judgeEffects(job: Job, effects: Effects): Promise<Pick<Outcome, 'failure' | 'rewritten'>> {
+    const { commit, base } = job;
+    const isInDoubt = base && effects.added.length + effects.deleted.length > 0;
+    const onBase = isInDoubt ? await this.tracesOn({ ...job, commit: base, base: undefined }) : effects;
+    const added = addedByWork(effects, onBase).map(this.project.layout.fromTop);
+    if (added.length > 0) {
+      const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
+      return { failure: { message } };
+    }
+    const rewritten = await rewrittenOf(this.project, commit, effects, onBase);
+    if (!rewritten) return {};
+    const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+    return { failure: { message }, rewritten };
   }
 
   /** For a run on the base's code: there, and only there, a failure is remembered too. */

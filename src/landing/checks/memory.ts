@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
 import { digest } from '../../plan/names.js';
 import { checkResult, failure } from '../../store/attempt/checks.js';
+import { texts } from '../../store/attempt/text.js';
 import { StoredFile } from '../../store/stored-file.js';
 import type { Outcome } from './run.js';
 
@@ -10,7 +11,14 @@ const MOST_RUNS = 100;
 
 const memorySchema = z.lazy(() =>
   z.object({
-    runs: z.array(z.object({ key: z.string(), results: z.array(checkResult).readonly(), failure: failure.optional() })),
+    runs: z.array(
+      z.object({
+        key: z.string(),
+        results: z.array(checkResult).readonly(),
+        failure: failure.optional(),
+        traces: z.object({ added: texts, deleted: texts }).optional(),
+      }),
+    ),
   }),
 );
 
@@ -44,11 +52,13 @@ export class RunMemory {
 
   /** Newest first. */
   runsOf(key: string): Outcome[] {
-    return this.runs.filter((run) => run.key === key).map(({ results, failure }) => ({ results, failure }));
+    return this.runs
+      .filter((run) => run.key === key)
+      .map(({ results, failure, traces }) => ({ results, failure, traces }));
   }
 
-  add(key: string, { results, failure }: Outcome): void {
-    this.file.write({ runs: [{ key, results, failure }, ...this.runs].slice(0, MOST_RUNS) });
+  add(key: string, { results, failure, traces }: Outcome): void {
+    this.file.write({ runs: [{ key, results, failure, traces }, ...this.runs].slice(0, MOST_RUNS) });
   }
 
   /** A person may have mended what was wrong with the machine. */

@@ -1,13 +1,20 @@
 import { posix } from 'node:path';
 import type { Project } from '../../engine/project.js';
-import { treeOnDisk } from '../../git/build.js';
+import { buildTree, treeOnDisk } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { DEPENDENCY_FOLDER, isCode } from '../../toolchains/index.js';
+import { toolOutputAround } from '../check-output.js';
 
 /** The tree that the checks made of a commit, and the files in which it differs. */
 export type Rewritten = { tree: string; files: readonly string[] };
+
+/** The files that a run has added, of kinds that the project commits, and the tracked ones that it has deleted. */
+export type Traces = { added: readonly string[]; deleted: readonly string[] };
+
+/** What the checks and `setup` have done to a commit's files. `tree` has the tracked ones as they left them. */
+export type Effects = Traces & { tree?: string };
 
 /** A checkout after its checks. `untracked` are the files that they or `setup` wrote, and Git does not ignore. */
 export interface AfterChecks {
@@ -20,24 +27,51 @@ export interface AfterChecks {
   unstable: readonly string[];
 }
 
-const kindOf = (path: string): string => `${posix.dirname(path)}/*${posix.extname(path)}`;
+export const NO_TRACES: Traces = { added: [], deleted: [] };
 
-/**
- * What a generator or a formatter has done to the commit's files. Reports and other output are no part of that, so a new
- * file counts only beside others of its kind: ones that were rewritten, or code in a folder of the project's. A clean-up
- * may take a tracked placeholder with it, so a deletion counts only if it is of code.
- */
-export async function rewrittenIn({ layout }: Project, after: AfterChecks): Promise<Rewritten | undefined> {
+export async function effectsIn({ layout }: Project, after: AfterChecks): Promise<Effects> {
   const { checkout, commit, folder, untracked, unstable } = after;
   const isControl = layout.controlTest();
-  const changed = (await changesOnDisk(checkout, commit)).flatMap(({ path, kind, submodule }) =>
-    submodule || isControl(path) || unstable.includes(path) || (kind === 'D' && !isCode(path)) ? [] : path,
+  const changed = (await changesOnDisk(checkout, commit)).filter(
+    ({ path, submodule }) => !submodule && !isControl(path) && !unstable.includes(path),
   );
-  const code = untracked.length > 0 ? folder.files.filter((path) => path.includes('/') && isCode(path)) : [];
-  const kinds = new Set([...changed, ...code.map((path) => layout.prefix + path)].map(kindOf));
-  const paths = [...changed, ...untracked.filter((path) => kinds.has(kindOf(path)) && !DEPENDENCY_FOLDER.test(path))];
-  if (paths.length === 0) return undefined;
-  const tree = await treeOnDisk(checkout, commit, paths);
+  const committed = new Set(untracked.length > 0 ? folder.files.map((path) => posix.extname(path)) : []);
+  const mayBeSource = (path: string): boolean =>
+    posix.extname(path) !== '' &&
+    committed.has(posix.extname(path)) &&
+    !DEPENDENCY_FOLDER.test(path) &&
+    !toolOutputAround(layout.fromTop(path));
+  const paths = changed.map(({ path }) => path);
+  return {
+    added: untracked.filter(mayBeSource),
+    deleted: changed.flatMap(({ path, kind }) => (kind === 'D' ? path : [])),
+    tree: paths.length > 0 ? await treeOnDisk(checkout, commit, paths) : undefined,
+  };
+}
+
+/** A scratch file's name may differ from run to run. */
+const kindOf = (path: string): string => (isCode(path) ? posix.dirname(path) : '') + posix.extname(path);
+
+export function oneOfEachKind(paths: readonly string[]): string[] {
+  return [...new Map(paths.map((path) => [kindOf(path), path])).values()];
+}
+
+/** The added files of which the checks leave none alike on the base. */
+export function addedByWork({ added }: Traces, onBase: Traces): string[] {
+  const routine = new Set(onBase.added.map(kindOf));
+  return added.filter((path) => !routine.has(kindOf(path)));
+}
+
+/** What a generator or a formatter has made of the tracked files. What they delete on the base too is only a clean-up. */
+export async function rewrittenOf(
+  { checkout, layout }: Project,
+  commit: string,
+  { tree: left, deleted }: Effects,
+  onBase: Traces,
+): Promise<Rewritten | undefined> {
+  if (!left) return undefined;
+  const paths = deleted.filter((path) => onBase.deleted.includes(path));
+  const tree = paths.length > 0 ? await buildTree(checkout, { from: left, take: { commit, paths } }) : left;
   const files = (await changesBetween(checkout, commit, tree)).map(({ path }) => layout.fromTop(path));
   return files.length > 0 ? { tree, files } : undefined;
 }

@@ -7,7 +7,7 @@ import { readTickets } from '../../store/queue.js';
 import { missingProgramIn } from '../../system/programs.js';
 import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
 import type { CommandSite } from '../../workspace/setup.js';
-import type { Rewritten } from './rewritten.js';
+import type { Rewritten, Traces } from './rewritten.js';
 
 /** The output of a phase's latest checks. */
 export function checksLog(project: Project, id: string): string {
@@ -24,8 +24,14 @@ export function checkOutput(project: Project, id: string, bytes: number): string
   return existsSync(log) ? tailOf(log, bytes) : undefined;
 }
 
-/** What came of one run of some checks. With `rewritten` they passed, but not on the commit, so there is a `failure`. */
-export type Outcome = { results: readonly CheckResult[]; failure?: Failure; rewritten?: Rewritten; timedOut?: boolean };
+/** What came of one run of some checks. One that changed the commit's files is a `failure`, though each of them passed. */
+export type Outcome = {
+  results: readonly CheckResult[];
+  failure?: Failure;
+  rewritten?: Rewritten;
+  traces?: Traces;
+  timedOut?: boolean;
+};
 
 /** What two failures have in common if they are the same but for their folder and their times. */
 export function likenessOf({ message }: Failure): string {
