@@ -7,7 +7,7 @@ import { ignoredWork } from '../workspace/ignored-work.js';
 import { workspaceOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
 import { withVerdictOnBase } from './checks/base.js';
-import { CleanChecks, type CleanOutcome, type Job, Stopped } from './checks/clean.js';
+import { CHECKING_OUT, CleanChecks, type CleanOutcome, type Job, Stopped, type Watch } from './checks/clean.js';
 import type { Rewritten } from './checks/rewritten.js';
 import { checksLog, type Outcome } from './checks/run.js';
 import type { Place } from './place.js';
@@ -88,14 +88,30 @@ export class CleanVerifier implements Verifier {
     this.culprit = undefined;
     this.aboard = [];
     const forOnePhase = await needsOwnRun(project, candidate);
+    let log: string | undefined;
+    const judge = ({ signal, starting }: Watch): Promise<void> => {
+      const watch: Watch = {
+        signal,
+        starting(checking) {
+          log = checking.command === CHECKING_OUT ? undefined : checking.log;
+          starting(checking);
+        },
+      };
+      return this.judge(
+        new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }),
+        candidate,
+        mayTakeRiders,
+      );
+    };
     try {
       await this.place.checking(
-        (watch) =>
-          this.judge(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, mayTakeRiders),
+        judge,
         () => this.aboard.length > 0 && ticketsOf(project, this.aboard).length < this.aboard.length,
       );
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
+      // What a check printed before it was stopped may say why it hung.
+      if (!this.culprit) this.keepLog(candidate, log);
     }
     landing.checked = true;
     requireNotStopped(landing);
@@ -154,12 +170,12 @@ export class CleanVerifier implements Verifier {
     this.passed = passed;
   }
 
-  private keepLog({ phase }: Candidate, { log }: CleanOutcome): void {
+  private keepLog({ phase }: Candidate, log: string | undefined): void {
     if (log && statOf(log)) copyFileSync(log, checksLog(this.landing.project, phase.id));
   }
 
   private credit(member: Verified, members: Batch, outcome: CleanOutcome): Verified {
-    this.keepLog(member, outcome);
+    this.keepLog(member, outcome.log);
     const checks = resultsFor(member, outcome);
     const others = members.filter((other) => other !== member).map(({ phase }) => phase.id);
     return {
@@ -177,7 +193,7 @@ export class CleanVerifier implements Verifier {
     const results = resultsFor(member, outcome);
     const isAlone = !member.riding && !outcome.rewritten;
     if (!isAlone && !outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
-    this.keepLog(member, outcome);
+    this.keepLog(member, outcome.log);
     const lacked = await lackedBy(checks, member);
     return { member, outcome: { results, failure: { ...outcome.failure, lacked } } };
   }

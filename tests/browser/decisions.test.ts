@@ -67,7 +67,7 @@ test('a phase is found, approved and closed by keyboard alone', async () => {
 });
 
 test('the output of checks appears while they run', async () => {
-  const verify = 'echo "first $((1))"; until test -f .git/go; do sleep 0.1; done; echo "second $((2))"; false';
+  const verify = 'echo "first $((1))"; until test -f ~/go; do sleep 0.1; done; echo "second $((2))"; false';
   const repo = Repo.create({ phases: ['a'], rules: { verify } });
   const agent = await repo.agent();
   await agent.work('a', { 'a.txt': '' });
@@ -76,7 +76,7 @@ test('the output of checks appears while they run', async () => {
 
   await shows(region('Checks'), 'first 1');
   await shows(region('Running'), 'verifying');
-  repo.write('.git/go', '');
+  repo.write('../go', '');
   await shows(region('Checks'), 'second 2');
   await shows(region('Running'), 'checks failed');
   expect((await completing).code).toBe('VERIFY_FAILED');

@@ -19,9 +19,9 @@ async function completeTogether(world) {
   const replies = await Promise.all(running.map(({ id }) => world.agent.try('complete_phase', done(id))));
 
   const isBroken = ({ id, work }) => `${id}/BAD` in work;
-  expect(replies.map(({ status, error }) => status ?? error.code)).toEqual(
-    running.map((phase) => (isBroken(phase) ? 'VERIFY_FAILED' : 'completed')),
-  );
+  expect(
+    replies.map(({ status, error }) => status ?? (error.code === 'INTERNAL_ERROR' ? error.message : error.code)),
+  ).toEqual(running.map((phase) => (isBroken(phase) ? 'VERIFY_FAILED' : 'completed')));
   const count = running.filter((phase) => !isBroken(phase)).length;
   if (count === 0) return;
   const entries = entriesOf(repo).slice(-count);

@@ -21,6 +21,9 @@ export type Job = { commit: string; commands: readonly string[]; phases: readonl
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = Outcome & { log?: string };
 
+/** What a watcher is told of while the commit is checked out, which has no output of its own. */
+export const CHECKING_OUT = 'git checkout';
+
 /** Thrown when the checks were told to stop. */
 export class Stopped extends Error {}
 
@@ -84,7 +87,7 @@ export class CleanChecks {
   /** The checkout with the commit, or the outcome of a `setup` that fails. */
   private async hold({ commit, phases }: Job): Promise<Held | CleanOutcome> {
     const { signal, starting } = this.watch;
-    starting({ phases, command: 'git checkout', log: this.checkout.site('setup').log });
+    starting({ phases, command: CHECKING_OUT, log: this.checkout.site('setup').log });
     try {
       const held = await this.checkout.hold(commit, {
         signal,

@@ -50,7 +50,9 @@ describe.each(['clean', 'workspace'])('under checks: %s', (checks) => {
   ])('the log says where a %s was checked, unless in the clean checkout', async (tool, args) => {
     const { repo, agent } = await landed({ checks, verify: 'true' });
     await agent.call(tool, args);
-    expect(/\*\*re(wound|verted)\*\*.*checked in .phaseline/.test(repo.read('AGENTS.md'))).toBe(checks === 'workspace');
+    expect(/\*\*re(wound|verted)\*\*.*checked next to the root/.test(repo.read('AGENTS.md'))).toBe(
+      checks === 'workspace',
+    );
     expect(repo.clone().cli(['audit', 'verify']).status).toBe(0);
   });
 });
