@@ -113,7 +113,7 @@ export class Checkout {
   /** The folders that Git has on record as worktrees, whether or not they are still there. */
   registeredWorktrees(isWanted = (_gitDir: string): boolean => true): string[] {
     const admin = join(this.commonDir, 'worktrees');
-    return (existsSync(admin) ? readdirSync(admin) : []).flatMap((name) => {
+    return ((existsSync(admin) ? ifPossible(() => readdirSync(admin)) : undefined) ?? []).flatMap((name) => {
       const dotGit = isWanted(join(admin, name)) && readLine(join(admin, name, 'gitdir'));
       return dotGit ? [dirname(resolve(admin, name, dotGit))] : [];
     });

@@ -1,14 +1,14 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../system/disk.js';
+import { readIfThere, writeAtomically } from '../system/disk.js';
 import { Checkout } from './checkout.js';
 
 const OWNER_FILE = 'phaseline-owner';
 
 /** The root of the project that made this worktree for a phase. */
 export function ownerOf({ gitDir }: Pick<Checkout, 'gitDir'>): string | undefined {
-  const file = join(gitDir, OWNER_FILE);
-  return existsSync(file) ? readFileSync(file, 'utf8') || undefined : undefined;
+  // Another call may be removing the worktree just now.
+  return readIfThere(join(gitDir, OWNER_FILE))?.toString() || undefined;
 }
 
 export function markOwner(checkout: Checkout, root: string): void {

@@ -5,6 +5,7 @@ import type { Checkout } from '../git/checkout.js';
 import { slugOf } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { followLinks, readIfThere, writeAtomically } from '../system/disk.js';
+import { ifPossible } from '../system/if-possible.js';
 import { FILE_NAMES, KINDS } from './control-files.js';
 
 const HISTORY_FILES = [`${'[0-9a-f]'.repeat(12)}.jsonl`, 'current-session'];
@@ -17,7 +18,8 @@ export function inside(folder: string, path: string): string | undefined {
 
 /** The real path of something that may not exist yet. */
 export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
+  const real = existsSync(path) && ifPossible(() => realpathSync.native(path));
+  if (real) return real;
   return dirname(path) === path ? path : join(realPath(dirname(path)), relative(dirname(path), path));
 }
 

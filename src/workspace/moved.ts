@@ -7,6 +7,7 @@ import { gitDirFor, relink } from '../git/worktree-links.js';
 import { changeOwner, ownerOf } from '../git/worktrees.js';
 import { realPath } from '../store/layout.js';
 import { type Attempt, formerAttempts, runningAttempts } from '../store/state.js';
+import { ifPossible } from '../system/if-possible.js';
 import { workspaceOf } from './workspace.js';
 
 type Move = { attempt: Attempt; top: string; gitDir: string };
@@ -17,7 +18,7 @@ function moveOf({ checkout, root }: Project, attempt: Attempt): Move[] {
   const standing = worktree && Checkout.at(worktree);
   if (!worktree || (standing && standing.commonDir === checkout.commonDir && ownerOf(standing) === root)) return [];
   const admin = join(checkout.commonDir, 'worktrees');
-  for (const name of existsSync(admin) ? readdirSync(admin) : []) {
+  for (const name of ifPossible(() => readdirSync(admin)) ?? []) {
     const gitDir = join(admin, name);
     const owner = ownerOf({ gitDir });
     // An owner that is still in this repository is another project, or the original of this copy.
