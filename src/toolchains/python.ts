@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { inScope } from '../plan/scope.js';
 import { ifPossible } from '../system/if-possible.js';
@@ -93,6 +93,16 @@ function importGuard({ folder, root, others, scratch }: CheckSite): string {
     for (const name of ifPossible(() => readdirSync(from)) ?? [])
       if (name.endsWith('.egg-info')) cpSync(join(from, name), join(guard, name), { recursive: true });
   return guard;
+}
+
+/** Python trusts bytecode by its source's size and second, so it can miss a quick edit of one character. */
+function dropBytecode({ path, files }: Folder): void {
+  const isListed = new Set(files.map(posix.dirname));
+  for (const dir of new Set(files.filter((file) => file.endsWith('.py')).map(posix.dirname))) {
+    // One that Git does not ignore may be tracked.
+    if (!isListed.has(posix.join(dir, '__pycache__')))
+      rmSync(join(path, dir, '__pycache__'), { recursive: true, force: true });
+  }
 }
 
 function venvIn(path: string): string | undefined {
@@ -249,10 +259,13 @@ export const python: Toolchain = {
   ],
 
   searchPaths: ['PYTHONPATH', 'MYPYPATH'],
-  isolate: (site, variables) => ({
-    ...venvVariables(site, variables),
-    PYTHONPATH: [importGuard(site), variables.PYTHONPATH].filter(Boolean).join(delimiter),
-    // Python trusts compiled code by its source's size and second, and a shared folder for it outlives the checkout.
-    PYTHONPYCACHEPREFIX: undefined,
-  }),
+  isolate(site, variables) {
+    if (!site.isClean) dropBytecode(site.folder);
+    return {
+      ...venvVariables(site, variables),
+      PYTHONPATH: [importGuard(site), variables.PYTHONPATH].filter(Boolean).join(delimiter),
+      // A shared folder for bytecode would outlive the checkout.
+      PYTHONPYCACHEPREFIX: undefined,
+    };
+  },
 };

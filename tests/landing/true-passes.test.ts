@@ -46,6 +46,14 @@ test('checks: workspace marks each entry', async () => {
   expect(entriesOf(repo)[0].marks).toEqual([expect.stringContaining('checks: workspace')]);
 });
 
+test("checks in the workspace do not see Python's old bytecode", async () => {
+  const repo = project(
+    { checks: 'workspace', verify: 'test ! -e __pycache__' },
+    { '.gitignore': '__pycache__\n', 'a.py': '' },
+  );
+  expect((await (await repo.agent()).land('a', { 'a.py': '1', '__pycache__/a.pyc': '' })).status).toBe('completed');
+});
+
 describe('a tracked file that the checks rewrite', () => {
   const files = { source: 'old\n', generated: 'old\n' };
 
