@@ -217,6 +217,7 @@ export const SCENARIOS = [
   {
     ...ON_A_PHASE.complete,
     name: 'complete with a file that the checks generate',
+    generates: 'notes.md',
     parallel: false,
     slow: true,
     fault: 'kill -9',

@@ -44,6 +44,14 @@ export class Stage {
     return this.scenario.again ?? this.scenario.call;
   }
 
+  /** A file that the checks write may be found committed already, but never in between. */
+  get generated() {
+    const { generates: name } = this.scenario;
+    return (
+      name && { [name]: expect.toBeOneOf([this.before, this.after].map(({ workspace }) => workspace.files[name])) }
+    );
+  }
+
   get folders() {
     return [this.repo.root, join(this.home, '.cache')];
   }
@@ -118,7 +126,11 @@ export class Stage {
     expect(found.turns).toBeLessThanOrEqual(this.after.turns);
     const stepwise = this.scenario.stepwise && isDeepStrictEqual(found.outcome, this.before.outcome);
     if (!stepwise) expect(found.workspace).toEqual((isDone ? this.after : this.before).workspace);
-    else expect(found.workspace.files).toMatchObject(uncommittedWork(this.before.workspace.files));
+    else
+      expect(found.workspace.files).toMatchObject({
+        ...uncommittedWork(this.before.workspace.files),
+        ...this.generated,
+      });
   }
 
   repeat() {
