@@ -127,10 +127,10 @@ test("a person's file in one rider's way holds up that phase alone", async () =>
 });
 
 const MISHAPS = {
-  'the holder is killed': ['a', ({ a }) => process.kill(a.server.pid, 'SIGKILL')],
+  'the holder is killed': ['a', ({ a }) => a.server.kill()],
   "the holder's call is cancelled": ['a', ({ cancel }) => cancel.a.abort()],
   "a rider's call is cancelled": ['b', ({ cancel }) => cancel.b.abort()],
-  'a rider is killed': ['b', ({ b }) => process.kill(b.server.pid, 'SIGKILL')],
+  'a rider is killed': ['b', ({ b }) => b.server.kill()],
   'a rider is given up': ['b', ({ line }) => line.agent.call('fail_phase', failed('b'))],
 };
 
@@ -224,6 +224,6 @@ test('the turn of a clone that died passes on', async () => {
   const [victim, other] = [await repo.agent({ cold: true }), await repo.clone(repo.path('../origin.git')).agent()];
   victim.land('a').catch(() => {});
   await slow.started();
-  process.kill(victim.pid, 'SIGKILL');
+  await victim.kill();
   expect(await other.land('b')).toMatchObject({ status: 'completed' });
 });

@@ -130,6 +130,7 @@ test('behind a test that does not end, run and status say what runs and who wait
   const second = startCli(repo, ['run', '--', 'sh', '-c', agent]);
   await until(() => /running elsewhere\. a: Running \S+held\.sh/.test(second.output));
   second.child.kill('SIGKILL');
+  await second.exit;
 
   hung.release();
   expect(await first.exit).toBe(0);

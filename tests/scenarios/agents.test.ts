@@ -157,7 +157,7 @@ test('an agent that edits the root instead of its worktree is told', async () =>
 
 test.each([
   ['its client disappears', (agent) => agent.client.transport.child.stdin.end()],
-  ['it is killed', (agent) => process.kill(agent.pid, 'SIGKILL')],
+  ['it is killed', (agent) => agent.kill()],
 ])('a server leaves no child when %s during the checks', async (_how, end) => {
   const check = heldCommand();
   const repo = Repo.create({ phases: ['a'], rules: { verify: check.command } });

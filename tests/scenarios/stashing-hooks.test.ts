@@ -65,7 +65,7 @@ describe.each(Object.entries(HOOKS))('add_phases and a hand edit during a hook l
 
   test('stay when the server is killed and the hook goes on to fail', { tags: 'slow' }, async () => {
     const scene = await committing(hook);
-    process.kill(scene.agent.pid, 'SIGKILL');
+    await scene.agent.kill();
     scene.lint.release(1);
     await until(() => !isRunning(Number(scene.repo.read('.git/pid'))));
     await expectBothLand(scene);
@@ -87,7 +87,7 @@ test.each([false, true])(
   async (parallel) => {
     const scene = await committing('git stash -q\n$LINT || exit 1\ngit stash pop -q --index', { parallel });
     expect(scene.workspace.has('a.txt')).toBe(false);
-    process.kill(scene.agent.pid, 'SIGKILL');
+    await scene.agent.kill();
     scene.lint.release(1);
     await until(() => !isRunning(Number(scene.repo.read('.git/pid'))));
     await expectBothLand(scene);

@@ -73,7 +73,7 @@ test('a setup that a killed server left half done is run again before anything l
   const first = await repo.agent();
   first.try('start_phase').catch(() => {});
   await setup.started();
-  process.kill(first.pid, 'SIGKILL');
+  await first.kill();
   await setup.gone();
   const agent = await repo.agent();
   expect(await agent.refused('complete_phase', done('a'))).toMatchObject({

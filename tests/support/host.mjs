@@ -10,6 +10,10 @@ const filename = fileURLToPath(new URL('main.cjs', cli));
 const script = new Script(`(function (require, bundleUrl) {${readFileSync(filename, 'utf8')}\n})`, { filename });
 const emitters = [process, process.stdin, process.stdout, process.stderr];
 let ours = [];
+/** A repeating timer that is left running would keep its whole server in memory. */
+const intervals = [];
+const { setInterval } = globalThis;
+globalThis.setInterval = (...args) => intervals[intervals.push(setInterval(...args)) - 1];
 
 function listeners() {
   return emitters.flatMap((emitter) =>
@@ -33,6 +37,7 @@ function rest(tries = 10) {
   if (!idle && tries > 0) return setTimeout(() => setImmediate(rest, tries - 1), 10);
   if (idle) {
     for (const { emitter, event, listener } of listeners()) if (!ours.includes(listener)) emitter.off(event, listener);
+    intervals.splice(0).forEach(clearInterval);
     process.chdir(fileURLToPath(new URL('.', import.meta.url)));
   }
   process.send(idle);

@@ -66,6 +66,14 @@ export class Agent {
     this.pid = transport.pid;
   }
 
+  /** Kills the server and waits for its end: until then it counts as alive, and nobody clears up after it. */
+  kill() {
+    return new Promise((resolve) => {
+      this.client.onclose = resolve;
+      process.kill(this.pid, 'SIGKILL');
+    });
+  }
+
   /** The reply or the error object. */
   async try(name, args = {}, options = undefined) {
     const stall = setTimeout(reportStall, 45_000, name, args);
