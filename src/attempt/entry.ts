@@ -6,7 +6,7 @@ import type { AttemptEntry } from '../plan/audit-record.js';
 import type { Phase } from '../plan/phase.js';
 import { addUsage } from '../plan/usage.js';
 import type { Attempt } from '../store/state.js';
-import { briefingOf, hasNewBrief } from './briefing.js';
+import { briefingOf } from './briefing.js';
 
 /** A review must not seem to cover commits that came after it. */
 function reviewNote({ commit, note }: { commit: string; note?: string }, last: string | undefined): string | undefined {
@@ -43,9 +43,7 @@ export function entryFor(
   attempt: Attempt,
   ending: Pick<AttemptEntry, 'outcome' | 'files'> & Partial<AttemptEntry>,
 ): AttemptEntry {
-  const isLanding = ending.outcome === 'completed';
   const { covers, ...briefing } = briefingOf(view, phase, attempt);
-  const isBehind = isLanding && hasNewBrief(view, phase, attempt);
   return {
     type: 'attempt',
     id: attempt.id,
@@ -57,9 +55,8 @@ export function entryFor(
     checks: attempt.check?.results ?? [],
     approvals: approvalsOf(phase, attempt, ending.commit),
     ...briefing,
-    covers: isLanding ? covers : undefined,
+    covers: ending.outcome === 'completed' ? covers : undefined,
     ...ending,
-    ...(isBehind && { marks: [...(ending.marks ?? []), 'landed without having been given its changed brief'] }),
     usage: ending.usage ? addUsage(attempt.usage, ending.usage) : attempt.usage,
   };
 }

@@ -1,3 +1,4 @@
+import { hasNewBrief } from '../attempt/briefing.js';
 import { misplacedIn } from '../attempt/commit-work.js';
 import { entryFor, recordMessage } from '../attempt/entry.js';
 import { freeRef } from '../attempt/past.js';
@@ -12,28 +13,28 @@ import { changesBetween } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
 import { readStatus } from '../git/status.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import { gatesOf, laxMarks } from '../plan/gates.js';
-import { digest, some } from '../plan/names.js';
+import { laxMarks } from '../plan/gates.js';
+import { some } from '../plan/names.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
 import { baseMergeMessage } from './candidate.js';
 import type { Work } from './gather.js';
-import type { Batch, Verified } from './verdict.js';
+import { type Batch, termsOf, type Verified } from './verdict.js';
 
 /** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
 async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
   const { project } = tx;
-  const { phase, baseTip, commit, rules } = candidate;
-  const attempt = attemptOf(tx.state, phase.id);
-  if (attempt?.id !== candidate.attempt.id || attempt.review?.status !== candidate.attempt.review?.status)
-    return undefined;
+  const { baseTip, commit } = candidate;
+  const attempt = attemptOf(tx.state, candidate.phase.id);
+  if (attempt?.id !== candidate.attempt.id) return undefined;
+  const phase = tx.phase(candidate.phase.id);
+  if (termsOf({ rules: tx.rules, phase, attempt }, commit) !== termsOf(candidate, commit)) return undefined;
+  if (hasNewBrief(tx, phase, attempt)) return undefined;
   const tip = attempt.worktree
     ? await requireRootOnBase(project, attempt.base)
     : await project.checkout.tipOf(attempt.base);
   if (tip !== baseTip || (await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
   if (!attempt.worktree && attempt.controls_from !== baseTip) return undefined;
-  return digest(gatesOf(tx.rules, tx.phase(phase.id))) === digest(gatesOf(rules, phase))
-    ? { ...candidate, attempt }
-    : undefined;
+  return { ...candidate, attempt };
 }
 
 export function warnOfMisplaced(

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Line } from '../landing/queue.js';
 import { Repo } from '../support/repo.js';
+import { heldCommand, writeScript } from '../support/watch.js';
 
 const slow = { tags: 'slow' };
 const commit = { phase_id: 'a', commit_message: 'Work' };
@@ -58,6 +59,25 @@ test('a brief that changes while the checks run stops the landing too, and a ter
     stderr: expect.stringMatching(/Over TLS\.[\s\S]*BRIEF_CHANGED/),
   });
   expect(repo.cli(['complete', 'a', '-s', 'Done']).status).toBe(0);
+});
+
+test.for([
+  { what: 'brief', from: 'port 80', to: 'port 443', code: 'BRIEF_CHANGED' },
+  { what: 'scope', from: '*.txt', to: '*.md', code: 'SCOPE_VIOLATION' },
+])("a $what that changes during the last commit's hook stops the landing", async ({ from, to, code }) => {
+  const repo = briefed({ scope: 'enforce' }, { parallel: true, file_scope: ['*.txt'] });
+  const hook = heldCommand();
+  const agent = await repo.agent();
+  await agent.work('a', { 'a.txt': '' });
+  writeScript(repo.path('.git/hooks/pre-commit'), `${hook.command} >/dev/null 2>&1`);
+
+  const refusal = agent.refused('complete_phase', done);
+  await hook.started();
+  repo.edit('PLAN.md', from, to);
+  hook.release();
+
+  expect((await refusal).code).toBe(code);
+  expect(repo.has('a.txt')).toBe(false);
 });
 
 test('a SPEC.md that still has brief_changes: warn opens, and does not let the change pass', slow, async () => {
