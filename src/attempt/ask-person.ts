@@ -17,7 +17,7 @@ import { changedFiles } from '../workspace/changes.js';
 import { applyVerdict, hasPersonsWord, isGated } from './approval.js';
 import { ControlChanges } from './control-changes.js';
 import type { PhaseDetails } from './describe-phase.js';
-import { checkChangesOn, reasonForReview } from './review.js';
+import { reasonForReviewNow } from './review.js';
 
 async function questionAbout(project: Project, view: View, id: string): Promise<{ question: string; seen: string }> {
   const phase = phaseOf(view.plan, id);
@@ -35,8 +35,8 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
   }
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const files = await changedFiles(project, view, attempt);
-  const checkChanges = await checkChangesOn(project, view.rules, phase, attempt);
-  const why = reasonForReview(view.rules, phase, attempt, files, checkChanges) ?? attempt.review_wanted?.why;
+  const reason = await reasonForReviewNow(project, { rules: view.rules, phase, attempt }, files);
+  const why = reason ?? attempt.review_wanted?.why;
   const controls = new ControlChanges(project, attempt);
   const changed = some([...(await controls.beyond()), ...files], 20);
   const question = `Approve commit ${commit.slice(0, 12)} of ${title} for landing? You are asked because ${why}.\n\nIt changes ${changed || 'nothing'}. To see it: ${commandFor('diff', id)}`;

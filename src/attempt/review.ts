@@ -2,6 +2,7 @@ import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
 import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
 import { advice, askFavour, calling } from '../plan/advice.js';
+import { Cache } from '../plan/cache.js';
 import { gatesOf, protectedAmong, weakenings } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
@@ -47,31 +48,16 @@ export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): strin
 }
 
 /** Two commits and the checks decide the answer, so it can be kept. */
-const knownCheckChanges = new Map<string, CheckChange[]>();
+const knownCheckChanges = new Cache<CheckChange[]>(64);
 
 /** How an attempt's commits change what judges them. */
-export async function checkChangesOf(project: Project, submission: Submission): Promise<CheckChange[]> {
+export function checkChangesOf(project: Project, submission: Submission): Promise<CheckChange[]> {
   const { rules, phase, baseTip, head } = submission;
   const work = { to: head, verify: rules.verify, own: phase.verify, prove: gatesOf(rules, phase).prove };
-  const key = digest([project.root, baseTip, work]);
   const from = (): Promise<string> => mergeBase(project.checkout, baseTip, head);
-  const found =
-    knownCheckChanges.get(key) ??
-    (await changesToChecks(project, { ...work, from, changes: await committedChanges(project, baseTip, head) }));
-  if (knownCheckChanges.size >= 64) knownCheckChanges.clear();
-  knownCheckChanges.set(key, found);
-  return found;
-}
-
-/** The same for the attempt's branch as it is now. */
-export async function checkChangesOn(
-  project: Project,
-  rules: Rules,
-  phase: Phase,
-  attempt: Attempt,
-): Promise<CheckChange[]> {
-  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
-  return head && baseTip ? checkChangesOf(project, { rules, phase, attempt, head, baseTip }) : [];
+  return knownCheckChanges.getOr(digest([project.root, baseTip, work]), async () =>
+    changesToChecks(project, { ...work, from, changes: await committedChanges(project, baseTip, head) }),
+  );
 }
 
 /** Why a person must see this attempt before it lands, if they must. `files` are those that it changed. */
@@ -93,6 +79,17 @@ export function reasonForReview(
     guarded.size > 0 && `it changes what SPEC.md protects: ${some([...guarded], 20)}`,
   ].filter(Boolean);
   return reasons.join(', and ') || (gates.review ? 'require_review is on' : undefined);
+}
+
+/** The same, with what the attempt's branch does to the checks as it is now. */
+export async function reasonForReviewNow(
+  project: Project,
+  { rules, phase, attempt }: Omit<Submission, 'head' | 'baseTip'>,
+  files: readonly string[],
+): Promise<string | undefined> {
+  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
+  const checkChanges = head && baseTip ? await checkChangesOf(project, { rules, phase, attempt, head, baseTip }) : [];
+  return reasonForReview(rules, phase, attempt, files, checkChanges);
 }
 
 /** The commit that an attempt wants to land, and the rules that it is judged by. */

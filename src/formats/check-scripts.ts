@@ -152,7 +152,7 @@ export class Trail {
 }
 
 /** A reader of the files in a folder that are small enough to be scripts. */
-export function scriptsIn(folder: string): Read {
+function scriptsIn(folder: string): Read {
   return async (path) => {
     const stats = ifPossible(() => statSync(join(folder, path)));
     const bytes = stats?.isFile() && stats.size <= LARGEST_SCRIPT ? readIfThere(join(folder, path)) : undefined;

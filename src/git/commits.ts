@@ -1,3 +1,4 @@
+import { Cache } from '../plan/cache.js';
 import type { Checkout } from './checkout.js';
 import { gitFailure } from './run.js';
 
@@ -40,10 +41,9 @@ export async function ownChanges(checkout: Checkout, base: string, tip: string):
 }
 
 /** An ancestor of each commit that this process made or asked about, which answers most ancestry questions without a spawn. */
-const ancestors = new Map<string, { ancestor: string; isParent: boolean }>();
+const ancestors = new Cache<{ ancestor: string; isParent: boolean }>(1000);
 
 export function noteParent(commit: string, ancestor: string, isParent = true): void {
-  if (ancestors.size >= 1000) ancestors.clear();
   if (commit !== ancestor) ancestors.set(commit, { ancestor, isParent });
 }
 

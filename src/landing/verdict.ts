@@ -11,7 +11,7 @@ import { type Attempt, attemptOf } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import type { Candidate } from './candidate.js';
 import { IF_ONLY_THERE } from './checks/base.js';
-import { checksLog, type Outcome } from './checks/run.js';
+import { checksLog, type Failed, type Outcome } from './checks/run.js';
 import type { Report } from './report.js';
 import { saidIn } from './report.js';
 import type { Landing, StageAnswer } from './stage.js';
@@ -121,18 +121,14 @@ export async function noteRun(
 }
 
 /** Notes a failure of this call's own phase, and refuses it. One whose attempt has ended meanwhile is not refused here. */
-export async function refuse(
-  landing: Landing,
-  candidate: Candidate,
-  outcome: Outcome & { failure: Failure },
-): Promise<void> {
+export async function refuse(landing: Landing, candidate: Candidate, outcome: Failed): Promise<void> {
   const { id } = candidate.phase;
   await noteRun(landing, candidate, outcome, { reported: landing.heard() });
   if (attemptOf(landing.project.state.read(), id)) throw refusalFor(outcome.failure, id);
 }
 
 /** A failure of this very work that no caller has heard of: it was found by another call, or after the reply. */
-export function unheardFailure(work: Submission): (Outcome & { failure: Failure }) | undefined {
+export function unheardFailure(work: Submission): Failed | undefined {
   const { results = [], failure } = work.attempt.check ?? {};
   return failure?.reported === false && failure.of === termsOf(work, work.head) ? { results, failure } : undefined;
 }

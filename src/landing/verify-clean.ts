@@ -1,7 +1,6 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gatesOf } from '../plan/gates.js';
-import type { Failure } from '../store/attempt/checks.js';
 import { statOf } from '../system/trash.js';
 import { ignoredWork } from '../workspace/ignored-work.js';
 import { workspaceOf } from '../workspace/workspace.js';
@@ -9,7 +8,7 @@ import type { Candidate } from './candidate.js';
 import { withVerdictOnBase } from './checks/base.js';
 import { CHECKING_OUT, CleanChecks, type CleanOutcome, type Job, Stopped, type Watch } from './checks/clean.js';
 import type { Rewritten } from './checks/rewritten.js';
-import { checksLog, type Outcome } from './checks/run.js';
+import { checksLog, type Failed, type Outcome } from './checks/run.js';
 import type { Place } from './place.js';
 import { prove } from './prove.js';
 import { canShareChecks, needsOwnRun, ridersAmong, stack, ticketsOf } from './riders.js';
@@ -18,7 +17,7 @@ import { takeInRewritten } from './take-in-rewritten.js';
 import { type Batch, noteRun, refuse, requireNotStopped, termsOf, type Verified, type Verifier } from './verdict.js';
 
 /** The first of a stack that fails, given that those before it pass. */
-type Culprit = { member: Verified; outcome: Outcome & { failure: Failure } };
+type Culprit = { member: Verified; outcome: Failed };
 
 function commandsOf({ rules, phase }: Candidate): readonly string[] {
   return gatesOf(rules, phase).verify;
@@ -188,7 +187,7 @@ export class CleanVerifier implements Verifier {
   private async suspect(
     checks: CleanChecks,
     member: Verified,
-    outcome: CleanOutcome & { failure: Failure },
+    outcome: CleanOutcome & Failed,
   ): Promise<Culprit | undefined> {
     const results = resultsFor(member, outcome);
     const isAlone = !member.riding && !outcome.rewritten;

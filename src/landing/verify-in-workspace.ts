@@ -6,7 +6,6 @@ import { reflogOf } from '../git/replay.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { gatesOf } from '../plan/gates.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Failure } from '../store/attempt/checks.js';
 import { projectIn } from '../workspace/setup-plan.js';
 import { siteOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
@@ -14,7 +13,7 @@ import { clearCheckOutput } from './check-output.js';
 import { withVerdictOnBase } from './checks/base.js';
 import { CleanChecks, Stopped } from './checks/clean.js';
 import { Isolation } from './checks/isolation.js';
-import { checksLog, type Outcome, runChecks } from './checks/run.js';
+import { checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
 import type { Place } from './place.js';
 import { readyWorkspace } from './ready-workspace.js';
 import { needsOwnRun } from './riders.js';
@@ -81,7 +80,7 @@ export class WorkspaceVerifier implements Verifier {
     if (isUnchanged) await noteRun(landing, candidate, run);
   }
 
-  private async refuse(candidate: Candidate, outcome: Outcome & { failure: Failure }): Promise<void> {
+  private async refuse(candidate: Candidate, outcome: Failed): Promise<void> {
     const { landing } = this;
     const { project, call } = landing;
     const forOnePhase = await needsOwnRun(project, candidate);

@@ -30,10 +30,14 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
   };
 }
 
-function narrowing(key: 'protect' | 'prove', before: Gates, now: Gates): string[] {
-  const [wide = [], narrow = []] = [before[key], now[key]];
-  if (key === 'prove' && wide.length > 0 && narrow.length === 0) return ['prove was turned off'];
-  const path = pathLeftOut(wide, narrow);
+const IS_ON = {
+  protect: ({ protects_checks }: Gates) => protects_checks,
+  prove: ({ prove }: Gates) => Boolean(prove?.length),
+};
+
+function narrowing(key: keyof typeof IS_ON, before: Gates, now: Gates): string[] {
+  if (IS_ON[key](before) && !IS_ON[key](now)) return [`${key} was turned off`];
+  const path = pathLeftOut(before[key] ?? [], now[key] ?? []);
   return path === undefined ? [] : [`${key} no longer covers ${path}`];
 }
 
@@ -47,9 +51,7 @@ export function weakenings(before: Gates, now: Gates): string[] {
     ...(before.review && !now.review ? ['require_review was turned off'] : []),
     ...(before.enforce && !now.enforce ? ['scope is no longer enforced'] : []),
     ...shared.map((path) => `"${path}" was added to shared_files`),
-    ...(before.protects_checks && !now.protects_checks
-      ? ['protect was turned off']
-      : narrowing('protect', before, now)),
+    ...narrowing('protect', before, now),
     ...narrowing('prove', before, now),
     ...(before.clean && !now.clean ? ['checks are no longer clean'] : []),
   ];

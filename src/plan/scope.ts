@@ -1,3 +1,4 @@
+import { Cache } from './cache.js';
 import { contains, isExclusion, scopeOf } from './scope/compiled.js';
 import { overlapOf, startApart } from './scope/overlap.js';
 
@@ -6,9 +7,8 @@ export type ScopeOptions = {
   ignoreCase?: boolean;
 };
 
-const MAX_ANSWERS = 20_000;
 const NONE: readonly string[] = [];
-const answers = new Map<string, string | undefined>();
+const answers = new Cache<string | undefined>(20_000);
 
 /**
  * Whether a list of globs covers a path, which is relative to the project and written with `/`. A pattern whose last
@@ -38,10 +38,7 @@ export function scopeOverlap(
   if (startApart(first, second)) return undefined;
   const exempt = scopeOf(shared, ignoreCase, false);
   const question = `${first.id} ${second.id} ${exempt.id}`;
-  if (!answers.has(question)) {
-    if (answers.size >= MAX_ANSWERS) answers.clear();
-    answers.set(question, overlapOf(first, second, exempt, ignoreCase));
-  }
+  if (!answers.has(question)) answers.set(question, overlapOf(first, second, exempt, ignoreCase));
   return answers.get(question);
 }
 

@@ -2,20 +2,17 @@ import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { type FileChange, ownChanges } from '../git/commits.js';
 import { readStatus } from '../git/status.js';
+import { Cache } from '../plan/cache.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { baselineOf } from './dropped-base.js';
 import { checkoutOf, sortEntries } from './workspace.js';
 
 /** Two commits decide the answer, so it can be kept. */
-const knownChanges = new Map<string, FileChange[]>();
+const knownChanges = new Cache<FileChange[]>(64);
 
 /** What the attempt's commits changed, control files included. */
-export async function committedChanges(project: Project, base: string, tip: string): Promise<FileChange[]> {
-  const key = `${base} ${tip}`;
-  const changes = knownChanges.get(key) ?? (await ownChanges(project.checkout, base, tip));
-  if (knownChanges.size >= 64) knownChanges.clear();
-  knownChanges.set(key, changes);
-  return changes;
+export function committedChanges(project: Project, base: string, tip: string): Promise<FileChange[]> {
+  return knownChanges.getOr(`${base} ${tip}`, () => ownChanges(project.checkout, base, tip));
 }
 
 /** The files that an attempt has really changed, committed or not, relative to the project. */

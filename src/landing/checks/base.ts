@@ -1,9 +1,6 @@
-import type { Failure } from '../../store/attempt/checks.js';
 import type { Candidate } from '../candidate.js';
 import type { CleanChecks } from './clean.js';
-import { likenessOf, type Outcome } from './run.js';
-
-type Failed = Outcome & { failure: Failure };
+import { type Failed, likenessOf } from './run.js';
 
 /**
  * Adds to a failure of the project's own checks, or of `setup`, whether the base fails without the phase's work too. A
@@ -23,8 +20,8 @@ export async function withVerdictOnBase(
   // A program may have gone, or come, since the base was last checked.
   const base = await (failure.missing ? checks.runAfresh(job) : checks.runToFail(job));
   const command = base.results.find(({ passed }) => !passed)?.command;
-  const fails = base.failure !== undefined && (command !== undefined || base.failure.code === 'SETUP_FAILED');
-  if (!base.failure || !fails) return { results, failure: { ...failure, base: { commit: baseTip, fails: false } } };
+  if (!base.failure || (command === undefined && base.failure.code !== 'SETUP_FAILED'))
+    return { results, failure: { ...failure, base: { commit: baseTip, fails: false } } };
   if (alike && likenessOf(base.failure) !== likenessOf(failure)) return outcome;
   const missing = base.failure.missing === failure.missing ? failure.missing : undefined;
   const cause = missing

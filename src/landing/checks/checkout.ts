@@ -8,20 +8,21 @@ import { restorePaths } from '../../git/staging.js';
 import { bare, readStatus, type StatusEntry, within } from '../../git/status.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
-import { Refusal, refusalOf } from '../../plan/refusal.js';
+import { refusalOf } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { copyInto } from '../../workspace/copy.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
-import { type CommandSite, runSetup, runTeardown } from '../../workspace/setup.js';
+import { type CommandSite, runTeardown } from '../../workspace/setup.js';
 import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
 import { ignoredInSubmodules } from '../../workspace/submodule-leftovers.js';
 import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
 import { Isolation } from './isolation.js';
 import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
+import { CleanSetup, type SetupWatch } from './setup.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
@@ -43,12 +44,6 @@ export interface Held {
   installFailure?: string;
   /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
   release(wasCutShort: boolean): Promise<Effects>;
-}
-
-export interface SetupWatch {
-  signal: AbortSignal;
-  /** Hears of each command before it runs. */
-  starting(command: string, log: string): void;
 }
 
 /** Makes the tracked files those of the commit. No hook runs. */
@@ -208,37 +203,22 @@ export class CleanCheckout {
     const folder = await projectIn(project, checkout, 'tracked');
     const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
     const isolation = new Isolation(project, checkout, folder, true);
-    const failures: string[] = [];
-    const run = async (commands: readonly string[]): Promise<boolean> => {
-      for (const command of commands) {
-        starting(command, site.log);
-        if (!rules.setup) call.warn(`SPEC.md has no setup, so the clean checkout got the toolchain's own: ${command}`);
-        try {
-          if (!(await runSetup(call, { ...site, env: { ...isolation.forSetup(), ...site.env } }, [command], '')))
-            return false;
-        } catch (error) {
-          if (rules.setup || !(error instanceof Refusal)) throw error;
-          call.warn(`"${command}" failed there. To run no install, set in SPEC.md: setup: []`);
-          failures.push(error.message);
-        }
-      }
-      return true;
-    };
+    const setup = new CleanSetup(call, rules, site, isolation, starting);
     if (!(await this.keepsInstall(filled, plan))) {
       await this.tearDown(checkout);
       this.amend(checkout, { install: undefined, teardown: rules.teardown });
       if (moved) removeAllBut(this.path, (await extrasIn(checkout)).extras, filled.builds);
       const copied = await copyInto(project, call, checkout, rules.copy);
-      if (!(await run(plan.install))) return undefined;
-      if (failures.length === 0) await this.noteInstall(filled, commit, plan, copied);
+      if (!(await setup.run(plan.install))) return undefined;
+      if (!setup.installFailure) await this.noteInstall(filled, commit, plan, copied);
     }
     const { install } = this.note;
     if (plan.build.length > 0)
       this.amend(checkout, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
-    if (!(await run(plan.build))) return undefined;
+    if (!(await setup.run(plan.build))) return undefined;
     return {
       isolation,
-      installFailure: failures[0],
+      installFailure: setup.installFailure,
       release: (wasCutShort) => this.release(filled, { commit, folder }, wasCutShort),
     };
   }

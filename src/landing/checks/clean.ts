@@ -179,9 +179,10 @@ export class CleanChecks {
 
   /** For a run on the base's code: there, and only there, a failure is remembered too. */
   async runToFail(job: Job): Promise<CleanOutcome> {
-    const remembered = (await this.recall(job)) ? undefined : await this.recallFailure(job);
+    const results = await this.recall(job);
+    const remembered = results ? { results } : await this.recallFailure(job);
     if (remembered) return remembered;
-    const outcome = await this.run(job);
+    const outcome = await this.runAfresh(job);
     if (outcome.failure && !outcome.failure.code && !outcome.failure.missing)
       this.memory?.add(await this.keyOf(job, 'failure'), outcome);
     return outcome;

@@ -1,10 +1,11 @@
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
 import { digest } from '../../plan/names.js';
 import { checkResult, failure } from '../../store/attempt/checks.js';
 import { texts } from '../../store/attempt/text.js';
 import { StoredFile } from '../../store/stored-file.js';
+import { foldersAbove } from '../../toolchains/paths.js';
 import type { Outcome } from './run.js';
 
 const MOST_RUNS = 100;
@@ -22,16 +23,12 @@ const memorySchema = z.lazy(() =>
   }),
 );
 
-function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === '.' ? ['.'] : [`${folder}/`, ...foldersAbove(folder)];
-}
-
 /** A digest of a commit's tree without the control files, which every landing changes. */
 export async function codeOf({ checkout, layout }: Project, commit: string): Promise<string> {
   const isControl = layout.controlTest();
   // Git opens only the folders that are named, and gives every other one as its hash.
-  const folders = new Set([...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove));
+  const above = [...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove);
+  const folders = new Set(['.', ...above.map((folder) => `${folder}/`)]);
   const rows = await checkout.git(['--literal-pathspecs', 'ls-tree', '-z', commit, '--', ...folders]);
   const isCode = (path: string): boolean => !isControl(path) && !isControl(`${path}/`);
   const code = rows.split('\0').filter((row) => isCode(row.slice(row.indexOf('\t') + 1)));

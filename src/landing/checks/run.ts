@@ -33,6 +33,8 @@ export type Outcome = {
   timedOut?: boolean;
 };
 
+export type Failed = Outcome & { failure: Failure };
+
 /** What two failures have in common if they are the same but for their folder and their times. */
 export function likenessOf({ message }: Failure): string {
   return message

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { phaseId } from '../../engine/arguments.js';
 import { shorten } from '../../engine/reply-size.js';
+import { Cache } from '../../plan/cache.js';
 import { agentLog, LogLines, loggedAttempts } from '../../runner/log.js';
 import { type LogItem, LogItems } from '../../runner/log-items.js';
 import { runLock } from '../../runner/marks.js';
@@ -32,14 +33,13 @@ class Tail {
   }
 }
 
-const tails = new Map<string, Tail>();
+const tails = new Cache<Tail>(MOST.logs);
 
 function tailAt(path: string, attempt: number): Tail {
   const { size = 0, ino } = statOf(path) ?? {};
   const key = `${ino} ${path}`;
   const known = tails.get(key);
   const tail = known && known.lines.offset <= size ? known : new Tail(path, attempt);
-  if (tails.size >= MOST.logs) tails.clear();
   tails.set(key, tail);
   tail.follow();
   return tail;

@@ -4,7 +4,7 @@ import { briefOf } from '../../attempt/describe-phase.js';
 import { landingInForce } from '../../attempt/handover.js';
 import { findWork, inseparable } from '../../attempt/landed-work.js';
 import { originalLanding, pastAttempts } from '../../attempt/past.js';
-import { checkChangesOn, reasonForReview } from '../../attempt/review.js';
+import { reasonForReviewNow } from '../../attempt/review.js';
 import { reviewedOn } from '../../attempt/review-standing.js';
 import { undoneLandings } from '../../attempt/undone.js';
 import { phaseId } from '../../engine/arguments.js';
@@ -14,6 +14,7 @@ import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
 import { patchBetween } from '../../git/text-patch.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
+import { Cache } from '../../plan/cache.js';
 import { substanceOf } from '../../plan/gates.js';
 import type { JsonObject } from '../../plan/json.js';
 import { fieldsOf, type Phase } from '../../plan/phase.js';
@@ -58,18 +59,15 @@ async function findLanded(project: Project, view: View, tip: string, past: reado
 }
 
 /** The page asks for the same patches again and again, and their two ends decide them. */
-const patches = new Map<string, string>();
+const patches = new Cache<string>(4);
 
 function controlsOf({ layout }: Project): string[] {
   return [...layout.controlPaths(), layout.archivePath()];
 }
 
-async function patch(project: Project, from: string, to: string): Promise<string> {
+function patch(project: Project, from: string, to: string): Promise<string> {
   const key = `${from} ${to} ${project.root}`;
-  const text = patches.get(key) ?? (await patchBetween(project.checkout, from, to, controlsOf(project)));
-  if (patches.size >= 4 && !patches.has(key)) patches.clear();
-  patches.set(key, text);
-  return text;
+  return patches.getOr(key, () => patchBetween(project.checkout, from, to, controlsOf(project)));
 }
 
 async function sinceReview(
@@ -99,13 +97,7 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   return {
     ...(controls && { seen: await controls.seenWith(commit) }),
     commit,
-    review_reason: reasonForReview(
-      view.rules,
-      phase,
-      attempt,
-      files,
-      await checkChangesOn(project, view.rules, phase, attempt),
-    ),
+    review_reason: await reasonForReviewNow(project, { rules: view.rules, phase, attempt }, files),
     files,
     diff: await patch(project, start, commit),
     control_diff: (await controls?.patch()) || undefined,
