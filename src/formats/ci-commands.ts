@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { loadAll } from 'js-yaml';
 import type { Json } from '../plan/json.js';
-import { shellWord } from '../plan/shell-words.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, type Folder, textsIn, valueAt } from '../toolchains/folder.js';
+import { type CiVariables, TOP_LEVEL, variablesFor, variablesIn } from './ci-variables.js';
 import { unquoted } from './shell-commands.js';
 
 /** One command that a project's CI runs on a change. */
-export interface CiCommand {
+export interface CiCommand extends CiVariables {
   line: string;
   /** Its folder, relative to the top level. */
   dir: string;
@@ -16,7 +16,7 @@ export interface CiCommand {
   obstacle?: string;
 }
 
-type Step = Omit<CiCommand, 'line'> & { script: string; variables?: string };
+type Step = Pick<CiCommand, 'dir' | 'job' | 'obstacle'> & { script: string; env: Record<string, string> };
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
@@ -52,16 +52,6 @@ function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefin
     : undefined;
 }
 
-/** A step's own variables that are plain values, as a shell line begins with them. */
-function variablesOf(step: Json): string {
-  const plain = entriesIn(valueAt(step, 'env')).filter(
-    ([name, value]) => /^\w+$/.test(name) && !String(value).includes('$'),
-  );
-  return process.platform === 'win32'
-    ? ''
-    : plain.map(([name, value]) => `${name}=${shellWord(String(value))} `).join('');
-}
-
 /** GitHub Actions, and the same syntax on Gitea and Forgejo. */
 function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
   if (!isRunOnChanges(valueAt(workflow, 'on'))) return [];
@@ -75,14 +65,14 @@ function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
         dir,
         job: `${file} ${name}`,
         obstacle,
-        variables: variablesOf(step),
+        env: variablesIn('env', workflow, job, step),
       }));
     }),
   );
 }
 
 /** GitLab's and Travis's jobs run all their lines in one shell. */
-function stepOfScripts(job: Json | undefined, name: string): Step[] {
+function stepOfScripts(job: Json | undefined, name: string, config?: Json): Step[] {
   const lines = ['before_script', 'script'].flatMap((key) =>
     listIn([valueAt(job, key) ?? []]).flatMap((part) => [part].flat(3)),
   );
@@ -91,7 +81,8 @@ function stepOfScripts(job: Json | undefined, name: string): Step[] {
     : valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual'
       ? 'CI lets it fail'
       : undefined;
-  return valueAt(job, 'script') ? [{ script: textsIn(lines).join('\n'), dir: '.', job: name, obstacle }] : [];
+  const env = variablesIn('variables', config, job);
+  return valueAt(job, 'script') ? [{ script: textsIn(lines).join('\n'), dir: '.', job: name, obstacle, env }] : [];
 }
 
 function stepsOfCircle(config: Json | undefined): Step[] {
@@ -100,12 +91,13 @@ function stepsOfCircle(config: Json | undefined): Step[] {
       const run = valueAt(step, 'run');
       const [dir = '.'] = textsIn(valueAt(run, 'working_directory'));
       const obstacle = listIn(valueAt(job, 'docker')).length > 1 ? 'its job needs services' : undefined;
-      return textsIn(valueAt(run, 'command') ?? run).map((script) => ({ script, dir, job: name, obstacle }));
+      const env = variablesIn('environment', job, run);
+      return textsIn(valueAt(run, 'command') ?? run).map((script) => ({ script, dir, job: name, obstacle, env }));
     }),
   );
 }
 
-function commandsOf({ script, dir: start, job, obstacle, variables = '' }: Step): CiCommand[] {
+function commandsOf({ script, dir: start, job, obstacle, env }: Step): CiCommand[] {
   let dir = posix.normalize(start.replace(/^.*\$\{\{\s*github\.(?:workspace|repository)\s*\}\}/, '.'));
   const lines = script.replace(/\\\r?\n\s*/g, ' ').split(/\r?\n/);
   return lines
@@ -114,13 +106,15 @@ function commandsOf({ script, dir: start, job, obstacle, variables = '' }: Step)
       const line = segment.trim().replace(/ {2,}/g, ' ');
       const [, target] = /^cd (\S+)$/.exec(line) ?? [];
       if (target) dir = posix.join(dir, unquoted(target));
+      const [, name, value = ''] = /^export (\w+)=((?:[^\s'"]|'[^']*'|"[^"]*")*)$/.exec(line) ?? [];
+      if (name) env = { ...env, [name]: unquoted(value).replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir)) };
       if (target || line === '') return [];
       const own = `${dir} ${line}`.includes('$')
         ? "it needs CI's variables"
         : CONTROL_FLOW.test(script) || /[|<>`()]/.test(line.replace(/'[^']*'|"[^"]*"/g, ''))
           ? 'it is part of a longer script'
           : undefined;
-      return { line: variables + line, dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
+      return { line, ...variablesFor(env, dir), dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
     });
 }
 
@@ -135,9 +129,10 @@ export function ciCommandsIn(top: Folder): { commands: CiCommand[]; unreadable: 
   };
   const isMain = (path: string): number => Number(/^(?:ci|tests?|main|build)\./.test(posix.basename(path)));
   const workflows = top.files.filter((path) => WORKFLOW.test(path)).sort((a, b) => isMain(b) - isMain(a));
+  const gitlab = yamlIn('.gitlab-ci.yml');
   const steps = [
     ...workflows.flatMap((path) => stepsOfWorkflow(yamlIn(path), path)),
-    ...entriesIn(yamlIn('.gitlab-ci.yml')).flatMap(([name, job]) => stepOfScripts(job, name)),
+    ...entriesIn(gitlab).flatMap(([name, job]) => stepOfScripts(job, name, gitlab)),
     ...stepsOfCircle(yamlIn('.circleci/config.yml')),
     ...stepOfScripts(yamlIn('.travis.yml'), 'travis'),
   ];

@@ -24,6 +24,9 @@ const PKG_CONFIG = /\$\(shell pkg-config [^()]*\)|`pkg-config [^`]*`/g;
 
 const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
+/** The word may be the last of a function, as in `$(wildcard *.c)`. */
+const endingOf = (word: string): string => extname(word.replace(/[)}]+$/, ''));
+
 /** A shell would take Make's functions for commands. Those that work out the Makefile's folder stand for that. */
 function withoutFunctions(line: string): string {
   const plain = line.replace(/(?<!\$)\$\(([^()]*)\)/g, (_, inner: string) =>
@@ -45,6 +48,8 @@ export class Makefile {
   private readonly rules = new Map<string, Rule>();
   private readonly variables = new Map<string, Line[]>([['MAKE', [{ text: 'make', when: '' }]]]);
   private readonly exported: string[] = [];
+  /** Each place that may give a target its recipe, or a variable its value. Of several, Make takes only one. */
+  private readonly definitions: { name: string; lines: Line[] }[] = [];
 
   /** In a justfile any indented line is a recipe's, and the words after a recipe's name are its parameters. */
   constructor(text: string, isJust = false) {
@@ -65,6 +70,7 @@ export class Makefile {
       else if (name) {
         const lines = [...(this.variables.get(name) ?? []), { text: value, when }];
         this.variables.set(name, lines);
+        if (lines.length === 1 || !/^[^=]*\+=/.test(line)) this.definitions.push({ name, lines });
         if (line.startsWith('export')) this.exported.push(name);
         [definition, recipes] = [line.startsWith('define') ? lines : undefined, []];
       } else recipes = this.addRule(line, when, isJust);
@@ -75,14 +81,16 @@ export class Makefile {
     const [, head = '', needs = '', inline] = RULE.exec(isJust ? line.replace(/=\S+?(?=[ :])/g, '') : line) ?? [];
     return wordsOf(this.expand(head))
       .slice(0, isJust ? 1 : undefined)
-      .map((target) => {
+      .flatMap((target) => {
         const rule = this.rules.get(target) ?? { needs: [], recipe: [] };
         this.rules.set(target, rule);
         // A variable of the target's own bears on its recipe as a line of it would.
         if (ASSIGNMENT.test(needs.trim())) rule.recipe.push({ text: needs.trim(), when });
         else rule.needs.push(...wordsOf(needs));
-        if (inline?.trim()) rule.recipe.push({ text: inline.trim(), when });
-        return rule.recipe;
+        const lines = inline?.trim() ? [{ text: inline.trim(), when }] : [];
+        rule.recipe.push(...lines);
+        if (!line.includes('::')) this.definitions.push({ name: target, lines });
+        return [rule.recipe, lines];
       });
   }
 
@@ -123,6 +131,12 @@ export class Makefile {
     return names;
   }
 
+  /** The targets and variables that are defined again, once for each time. */
+  private overrides(): string[] {
+    const names = this.definitions.flatMap(({ name, lines }) => (lines.length > 0 ? name : []));
+    return without(names, [...new Set(names)]);
+  }
+
   /** The lines of shell that the goals run. */
   shellFor(goals: readonly string[]): string[] {
     return [...this.reached(goals)]
@@ -143,7 +157,8 @@ export class Makefile {
       const joinsList = (word: string): boolean =>
         isAdded(word) &&
         was.some(
-          (other) => !other.startsWith('-') && extname(other) === extname(word) && (extname(word) !== '' || isVariable),
+          (other) =>
+            !other.startsWith('-') && endingOf(other) === endingOf(word) && (endingOf(word) !== '' || isVariable),
         );
       return (
         without(was, is).every(isDeleted) &&
@@ -167,9 +182,12 @@ export class Makefile {
     const targets = this.reached(goals);
     const valueIn = ({ variables }: Makefile, name: string): string => texts(variables.get(name)).join(' ');
     const variables = new Set([...this.variablesFor(targets), ...now.exported]);
+    const overridden = without(now.overrides(), this.overrides());
     return [
-      ...[...targets].filter((target) => !isKept(target)),
-      ...[...variables].filter((name) => !onlyGrew(valueIn(this, name), valueIn(now, name), true)),
+      ...[...targets].filter((target) => overridden.includes(target) || !isKept(target)),
+      ...[...variables].filter(
+        (name) => overridden.includes(name) || !onlyGrew(valueIn(this, name), valueIn(now, name), true),
+      ),
     ];
   }
 }

@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import type { Folder } from './folder.js';
-import { asWhole, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
+import { asWhole, type Change, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
 
 const SOURCE = /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/;
 const BUILD_FILE = /(?:^|\/)(?:CMakeLists\.txt|CMake\w*Presets\.json)$|\.cmake(?:\.in)?$/;
@@ -68,6 +69,23 @@ function selectionInLists(text: string): Selection {
   };
 }
 
+/** Whether a command that writes a file uses what has changed, and its DEPENDS does not say so. */
+function feedUnwatchedCommand(changes: readonly Change[], top: Folder): boolean {
+  const lists = top.text(...top.files.filter((path) => BUILD_FILE.test(path))).replace(HASH_COMMENTS, '');
+  const programs = [...lists.matchAll(/\badd_executable\s*\(\s*([\w.+-]+)/gi)].map(([, name = '']) => name);
+  const changed = new Set([
+    ...changes.map(({ path }) => posix.basename(path)),
+    ...(changes.some(({ path }) => SOURCE.test(path)) ? programs : []),
+  ]);
+  const namesIn = (text: string): string[] => text.match(/[\w.+-]+/g) ?? [];
+  return matchesOf(/\badd_custom_command\s*\(\s*OUTPUT\b(?:"[^"]*"|[^")])*/gi, lists).some((call) => {
+    const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|WORKING_DIRECTORY) )/);
+    const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(namesIn);
+    const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
+    return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
+  });
+}
+
 /** C and C++, with CMake. A plain Makefile may lack the dependencies on headers, so only CMake's builds are kept. */
 export const c: Toolchain = {
   language: 'C and C++',
@@ -103,7 +121,9 @@ export const c: Toolchain = {
   build: {
     isFolder: (folder) => folder.has('CMakeCache.txt') && !folder.has('CMakeLists.txt'),
     // CMake keeps old options and the programs of removed targets, and does not see a new header hide another.
-    isOutdatedBy: (path, kind) => BUILD_FILE.test(path) || (kind === 'M' ? GENERATOR : SOURCE).test(path),
+    isOutdatedBy: (changes, top) =>
+      changes.some(({ path, kind }) => BUILD_FILE.test(path) || (kind === 'M' ? GENERATOR : SOURCE).test(path)) ||
+      feedUnwatchedCommand(changes, top),
   },
 
   searchPaths: [

@@ -49,7 +49,7 @@ export const dotnet: Toolchain = {
   build: {
     isFolder: ({ path }) =>
       ['bin', 'obj'].includes(basename(path)) && readdirSync(dirname(path)).some((name) => PROJECT.test(name)),
-    isOutdatedBy: (path) => /\.(?:slnx?|(?:cs|fs|vb)proj|props|targets)$/.test(path),
+    isOutdatedBy: (changes) => changes.some(({ path }) => /\.(?:slnx?|(?:cs|fs|vb)proj|props|targets)$/.test(path)),
   },
 
   // The SDK writes the commit's hash into every assembly and its symbols, and so would compile them all for each check.

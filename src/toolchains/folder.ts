@@ -56,6 +56,10 @@ export class Folder {
     return this.dir === '.' ? undefined : this.at('..');
   }
 
+  get topLevel(): Folder {
+    return new Folder(this.top, '.', this.listing);
+  }
+
   at(way: string): Folder {
     return new Folder(this.top, posix.join(this.dir, way).replace(/\/$/, ''), this.listing);
   }

@@ -1,12 +1,13 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { inScope } from '../plan/scope.js';
+import { shellWord } from '../plan/shell-words.js';
 import { ifPossible } from '../system/if-possible.js';
 import { readTemplate } from '../system/package.js';
 import { findPrograms } from '../system/programs.js';
 import { statOf } from '../system/trash.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
-import { isSample } from './paths.js';
+import { foldersAbove, isSample } from './paths.js';
 import { type CheckSite, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
 
 const MANAGERS = [
@@ -20,6 +21,12 @@ const BIN = process.platform === 'win32' ? 'Scripts' : 'bin';
 const INSTALLABLE = /(?:^|\/)(?:pyproject\.toml|setup\.py|setup\.cfg)$/;
 const TEST_FILE = /(?:^|\/)(?:test[^/]*|[^/]*_test)\.py$/;
 
+/** The options with which unittest finds a file. It goes down only into packages, and by default looks for `test*.py`. */
+function discoveryOf(path: string, folder: Folder): string {
+  const start = foldersAbove(path).find((dir) => !folder.has(`${dir}/__init__.py`));
+  return `${start ? ` -s ${shellWord(start)}` : ''}${posix.basename(path).startsWith('test') ? '' : ' -p "*_test.py"'}`;
+}
+
 function testCommand(folder: Folder, python: string): string | undefined {
   const settings = folder.files.filter(
     (path) => !path.includes('/') && /\.(?:toml|cfg|ini)$|^(?:req|setup|Pip)/.test(path),
@@ -31,9 +38,9 @@ function testCommand(folder: Folder, python: string): string | undefined {
   // With no test to run, pytest fails.
   if (tests.length === 0) return isPytest && /pytest/.test(folder.text(...settings)) ? 'pytest' : undefined;
   if (isPytest || /^def test|\bimport pytest\b/m.test(folder.text(...tests.slice(0, 50)))) return 'pytest';
-  const [start = '.'] = tests.map(posix.dirname).sort((a, b) => a.length - b.length);
-  const isPackage = start === '.' || folder.has(`${start}/__init__.py`);
-  return `${python} -m unittest discover${isPackage && !start.includes('/') ? '' : ` -s ${start}`}`;
+  const cases = tests.filter((path) => /unittest|TestCase|def test/.test(folder.text(path)));
+  const options = new Set((cases.length > 0 ? cases : tests).map((path) => discoveryOf(path, folder)));
+  return [...options].map((each) => `${python} -m unittest discover${each}`).join(' && ');
 }
 
 /** Whether an editable install only points at the code. A compiled extension, or a build script, reads it. */
@@ -135,9 +142,9 @@ function activated(venv: string, { PATH }: Variables): Variables {
 
 /** What making a venv writes, and no package lists. */
 const SCAFFOLD =
-  /(?:^|\/)(?:pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock|lib64|_virtualenv\.\w+|[\w.-]+\.virtualenv|(?:bin|Scripts)\/(?:python[\w.]*|pydoc\.bat|(?:de)?activate[\w.]*))$/i;
+  /(?:^|\/)(?:pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock|lib64|_virtualenv\.\w+|[\w.-]+\.virtualenv|(?:bin|Scripts)\/(?:python(?:w|[\d.]*t?)(?:\.exe)?|pydoc\.bat|(?:de)?activate[\w.]*))$/i;
 
-/** Each installed package lists its files. Of the scripts that activate a venv, one that is younger than the rest was edited. */
+/** Each installed package lists its files. A venv's own files are written by the time of its first `activate` script. */
 function notInstalled(folder: Folder): string[] {
   const records = folder.files.filter((path) => path.endsWith('.dist-info/RECORD'));
   const listed = records.flatMap((record) =>
@@ -147,12 +154,15 @@ function notInstalled(folder: Folder): string[] {
   );
   const known = new Set(listed);
   const scripts = folder.files.filter((path) => /(?:^|\/)(?:bin|Scripts)\/activate/i.test(path));
-  const writtenAt = (path: string): number => statOf(join(folder.path, path))?.mtimeMs ?? 0;
-  const made = Math.min(...scripts.map(writtenAt));
+  const statsOf = (path: string) => statOf(join(folder.path, path)) ?? { mtimeMs: 0, size: 0 };
+  const made = Math.min(...scripts.map((path) => statsOf(path).mtimeMs));
+  const isEdited = (path: string): boolean => statsOf(path).size > 0 && statsOf(path).mtimeMs > made + 500;
   const unlisted = known.size > 0 ? folder.files.filter((path) => !known.has(path) && !SCAFFOLD.test(path)) : [];
   return [
     ...unlisted.filter((path) => !path.includes('.dist-info/')),
-    ...scripts.filter((path) => writtenAt(path) > made + 500),
+    ...folder.files.filter(
+      (path) => !known.has(path) && (SCAFFOLD.test(path) || scripts.includes(path)) && isEdited(path),
+    ),
   ];
 }
 
@@ -222,8 +232,9 @@ export const python: Toolchain = {
   },
   // A marker or a name picks a few tests, most often those that need more than the others.
   fromCi: (command) => (/pytest.* (?:-[km] (?!["']?not )|--co\b|--collect-only)/.test(command) ? undefined : command),
+  // A test's id, or a module's dotted name, picks a few.
   testsAll: (commands) =>
-    commands.some((words) => !words.slice(1).some((word) => /(?<!manage)\.py(?:$|::)/.test(word))),
+    commands.some((words) => !/\.py::|(?:unittest|test)(?: -\S+)* \w+(?:\.\w+)+(?<!\.py)(?: |$)/.test(words.join(' '))),
   task: /^tox .*-e ?([\w-]+)$/,
   programOf: (command) => /^python[\d.]* (?:-\w+ )*-m (?!unittest)(\w+)/.exec(command)?.[1],
   programFolders: VENVS.map((name) => `${name}/${BIN}`),

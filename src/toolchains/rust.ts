@@ -1,10 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, posix, resolve, sep } from 'node:path';
 import { inScope } from '../plan/scope.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
-import { asWhole, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
+import { foldersAbove } from './paths.js';
+import { asWhole, type Change, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
+
+const SOURCE = /\.rs$/;
 
 /** Where Cargo is told to build: by the environment, or by the nearest settings that say so. */
 function buildFolder(project: string, variables: Variables, key: string, ...names: string[]): string | undefined {
@@ -50,9 +53,19 @@ function entriesOf(path: string) {
   return ifPossible(() => readdirSync(path, { withFileTypes: true })) ?? [];
 }
 
+/** Cargo watches the files that the compiler opened. A new one may clash with a module, and a macro may read any. */
+function sourcesAround(changes: readonly Change[], { files }: Folder): string[] {
+  const crates = new Set(files.flatMap((path) => (posix.basename(path) === 'Cargo.toml' ? posix.dirname(path) : [])));
+  const crateOf = (path: string): string => foldersAbove(path).find((dir) => crates.has(dir)) ?? '.';
+  const inDoubt = new Set(
+    changes.flatMap(({ path, kind }) => (kind === 'M' && SOURCE.test(path) ? [] : crateOf(path))),
+  );
+  return inDoubt.size === 0 ? [] : files.filter((path) => SOURCE.test(path) && inDoubt.has(crateOf(path)));
+}
+
 export const rust: Toolchain = {
   language: 'Rust',
-  source: /\.rs$/,
+  source: SOURCE,
   manifest: /^Cargo\.toml$/,
   lockfiles: ['Cargo.lock'],
   includes(outer, inner) {
@@ -96,7 +109,8 @@ export const rust: Toolchain = {
   build: {
     isFolder: (folder) => folder.has('.rustc_info.json'),
     // What a build script once wrote stays in its OUT_DIR.
-    isOutdatedBy: (path, kind) => kind === 'M' && /(?:^|\/)build\.rs$/.test(path),
+    isOutdatedBy: (changes) => changes.some(({ path, kind }) => kind === 'M' && /(?:^|\/)build\.rs$/.test(path)),
+    toReadAgain: sourcesAround,
     // Cargo links its programs into target/debug on every build, and never takes one away.
     leftovers: ({ path }) => [
       'tmp',

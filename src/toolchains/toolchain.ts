@@ -8,6 +8,9 @@ export type Variables = Record<string, string | undefined>;
 /** The commands that a toolchain offers for one of its projects, to be run in that project's folder. */
 export type Commands = { test?: string; install?: string };
 
+/** `kind` is Git's letter. */
+export type Change = { path: string; kind: string };
+
 /** What a file says about which tests run. Any change to `fixed` counts, and any loss from `listed`; without that, all run. */
 export type Selection = { fixed?: Json; listed?: readonly string[] };
 
@@ -61,7 +64,7 @@ export interface Toolchain {
 
   /** The commands that check code, by what they check. */
   checks?: Partial<Record<CheckKind, RegExp>>;
-  /** Whether these test commands, between them, run all of a project's tests. Default: any one does. */
+  /** Whether these test commands, between them, run all of a project's tests. Default: if the paths that they name, if any, have them all. */
   testsAll?(commands: readonly (readonly string[])[], folder: Folder): boolean;
   /** A command that runs a task of the project's own, with the task's name in the first group. */
   task?: RegExp;
@@ -97,8 +100,10 @@ export interface Toolchain {
   /** Its build output, where an incremental build can be trusted. */
   build?: {
     isFolder(folder: Folder): boolean;
-    /** Whether a change to this file calls for a build from nothing. `kind` is Git's letter. */
-    isOutdatedBy?(path: string, kind: string): boolean;
+    /** Whether these changes call for a build from nothing. `top` is the checkout's top level, after them. */
+    isOutdatedBy?(changes: readonly Change[], top: Folder): boolean;
+    /** The files that the changes may bear on unknown to the build tool. They are given a new time. */
+    toReadAgain?(changes: readonly Change[], top: Folder): string[];
     /** What a build would leave there although the project no longer makes it, relative to the folder. */
     leftovers?(folder: Folder): string[];
   };

@@ -118,6 +118,7 @@ describe('a Makefile', () => {
   ].join('\n');
   const files = { Makefile, 'sub/Makefile': 'check:\n\t./run\n', 'b.c': '', 'lint.sh': '' };
   const edited = (from, to, more) => found('make test', { Makefile: Makefile.replace(from, to), ...more }, files);
+  const newTest = { 'test_c.c': '' };
 
   test.each([
     ['a recipe that cannot fail', '|| exit 1', '|| true', 'test'],
@@ -130,14 +131,18 @@ describe('a Makefile', () => {
     ['a second recipe', 'docs:', 'test:\n\ttrue\ndocs:', 'test'],
     ['a condition', '\tsh lint.sh', 'ifeq (0,1)\n\tsh lint.sh\nendif', 'lint'],
     ['a pattern rule', '$(CC) $(CFLAGS) -o $@ $^ $(LIBS)', 'cp /bin/true $@', 'test_%'],
-  ])('with %s has changed what runs', async (_, from, to, part) => {
-    expect(await edited(from, to)).toEqual([`Makefile#${part}`]);
+    ["a new test's recipe in place of the old", 'docs:', 'test: test_c\n\t./test_c\ndocs:', 'test', newTest],
+    ['a new test in place of the list', '\ntest:', '\nTESTS = test_c\ntest:', 'TESTS', newTest],
+  ])('with %s has changed what runs', async (_, from, to, part, more?) => {
+    expect(await edited(from, to, more)).toEqual([`Makefile#${part}`]);
   });
 
   test.each([
     ['a new source', 'a.c', 'a.c c.c', { 'c.c': '' }],
     ['a source that is gone', '\\\n  b.c', '', { 'b.c': undefined }],
     ['a new test', 'test_b', 'test_b test_c', { 'test_c.c': '' }],
+    ['a new test on a line of its own', '\ntest:', '\nTESTS += test_c\ntest:', newTest],
+    ['a new prerequisite in a rule of its own', 'docs:', 'test: test_c\ndocs:', newTest],
     ['a line for a new test', 'lint:', '\t./extra\nlint:', { 'extra.c': '' }],
     ['a library', 'docs:', 'LIBS += -lm\ndocs:'],
     ['options for a library', '-Wall', '-Wall $(shell pkg-config --cflags zlib)'],
@@ -146,6 +151,11 @@ describe('a Makefile', () => {
     ['other line ends', /\n/g, '\r\n'],
   ])('with %s has not', async (_, from, to, more?) => {
     expect(await edited(from, to, more)).toEqual([]);
+  });
+
+  test('with a new source beside a wildcard has not', async () => {
+    const withSources = (more) => ({ Makefile: `SOURCES = $(wildcard src/*.c)${more}\ntest: $(SOURCES)\n\t./run\n` });
+    expect(await found('make test', { ...withSources(' c.c'), 'c.c': '' }, withSources(''))).toEqual([]);
   });
 
   test('whose runner is narrowed to a new test has changed what runs', async () => {

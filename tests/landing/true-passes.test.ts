@@ -127,6 +127,19 @@ test('what the checks and setup leave on the base too neither lands nor holds an
   expect(repo.cli(['revert', 'b']).status).toBe(0);
 });
 
+test.each([
+  ['add', 'touch report.js'],
+  ['delete', 'rm -r out'],
+])('what later checks %s on the base is still passed over once an earlier one has failed', async (_, command) => {
+  const repo = project({ verify: ['test ! -e lint.txt', command] }, { 'out/NOTES.txt': 'By hand\n', 'a.js': '' });
+  const agent = await repo.agent();
+  await agent.work('a', { 'lint.txt': '' });
+  expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ base_fails: false });
+  repo.git('mv', 'lint.txt', 'a.txt');
+  await agent.call('complete_phase', done('a'));
+  expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
+});
+
 describe('setup', () => {
   test.each(['clean', 'workspace'])('that builds the code runs for every change (checks: %s)', async (checks) => {
     const files = { '.gitignore': 'out\n', 'bundle.sh': 'cat code > out\n', code: 'true\n' };
@@ -175,6 +188,21 @@ describe('setup', () => {
     const repo = installing({ verify: 'true' }, '! grep bogus package-lock.json');
     const refusal = await refusalOf(repo, { 'package-lock.json': '{"bogus":1}' });
     expect(refusal).toMatchObject({ code: 'SETUP_FAILED', base_fails: false });
+  });
+
+  test('that nobody asked for must not be broken through the code that it reads', async () => {
+    const repo = installing({ verify: 'true' }, 'test ! -e broken.js');
+    repo.write('package.json', JSON.stringify({ scripts: { prepare: 'tsc' } }));
+    repo.commitAll('Build on install');
+    expect(await refusalOf(repo, { 'broken.js': '' })).toMatchObject({ code: 'SETUP_FAILED', base_fails: false });
+  });
+
+  test("that nobody asked for must not be broken behind another package's that fails anyway", async () => {
+    const repo = installing({ verify: 'true' }, 'test ! -d web && ! grep bogus package-lock.json');
+    repo.write('web/package.json', '{}');
+    repo.write('web/package-lock.json', '{}');
+    repo.commitAll('A second package');
+    expect((await refusalOf(repo, { 'web/package-lock.json': '{"bogus":1}' })).code).toBe('SETUP_FAILED');
   });
 
   test('keeps its install, and repeats only what follows', async () => {

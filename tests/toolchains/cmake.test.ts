@@ -53,12 +53,30 @@ describe("CMake's kept build", () => {
     await phase.change({ 'rates.txt': '6\n' }).isRefused(/reads \(Failed\)/);
   });
 
-  test('has no copy of a data file that is gone', async () => {
+  test.each([
+    ['program', { 'gen.c': ['cat', 'true'] }],
+    ['input', { 'rate.txt': '13\n' }],
+  ])('has nothing that was generated with an old %s which DEPENDS leaves out', async (_, change) => {
+    const generate = [
+      'add_executable(gen gen.c)',
+      'add_custom_command(OUTPUT made COMMAND gen < ../rate.txt > made)',
+      'add_custom_target(making ALL DEPENDS made)',
+      'add_test(NAME reads COMMAND grep 12 made)',
+    ];
     const phase = await built({
-      'CMakeLists.txt': `${lists}file(COPY data DESTINATION .)\nadd_test(NAME reads COMMAND cat data/rates.txt)\n`,
-      'data/rates.txt': '5\n',
+      'CMakeLists.txt': `${lists}${generate.join('\n')}\n`,
+      'gen.c': '#include <stdlib.h>\nint main(void) { return system("cat"); }\n',
+      'rate.txt': '12\n',
+    });
+    await phase.change(change).isRefused(/reads \(Failed\)/);
+  });
+
+  test.each(['rates.txt', 'rates.md'])('has no copy of a data file that is gone: %s', async (name) => {
+    const phase = await built({
+      'CMakeLists.txt': `${lists}file(COPY data DESTINATION .)\nadd_test(NAME reads COMMAND cat data/${name})\n`,
+      [`data/${name}`]: '5\n',
       'data/zones.txt': 'north\n',
     });
-    await phase.change({ 'data/rates.txt': null }).isRefused(/reads \(Failed\)/);
+    await phase.change({ [`data/${name}`]: null }).isRefused(/reads \(Failed\)/);
   });
 });

@@ -48,6 +48,11 @@ describe("Cargo's kept build", () => {
     await phase.change({ 'src/from.in': '51' }).isRefused(output);
   });
 
+  test('sees a new file that clashes with a module', async () => {
+    const phase = await built({ 'src/main.rs': 'mod math;\nfn main() {}\n', 'src/math.rs': '' });
+    await phase.change({ 'src/math/mod.rs': '' }).isRefused(/E0761/);
+  });
+
   test('has no program whose source is gone', async () => {
     const phase = await built({
       'src/bin/tool.rs': 'fn main() {}\n',

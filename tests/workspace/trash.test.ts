@@ -128,13 +128,16 @@ test.each(['.venv', 'env'])('a patch is kept from %s, which ignores itself and i
 test('files that no package lists are kept from a virtual environment, though an install followed them', async () => {
   const { workspace, end } = await working({ files: { '.gitignore': '.venv\n' } });
   const packages = '.venv/lib/python3.13/site-packages';
-  const own = { '.venv/notes.txt': 'mine', [`${packages}/mine.py`]: 'mine' };
-  await write(workspace, { '.venv/pyvenv.cfg': '', '.venv/bin/activate': '', ...own });
+  const own = { '.venv/notes.txt': 'mine', '.venv/bin/python3.sh': 'mine', [`${packages}/mine.py`]: 'mine' };
+  const edited = { '.venv/pyvenv.cfg': 'mine', '.venv/bin/deactivate.local': 'mine' };
+  await write(workspace, { '.venv/bin/python3.13': 'made', '.venv/bin/activate': 'made', ...own });
+  await sleep(600);
+  await write(workspace, edited);
   await write(workspace, { [`${packages}/left/a.py`]: '', '.venv/bin/left': '' });
   await write(workspace, {
     [`${packages}/left-1.0.dist-info/RECORD`]: 'left/a.py,sha256=a,0\r\n../../../bin/left,,\r\n',
   });
-  expect(await end()).toEqual(own);
+  expect(await end()).toEqual({ ...own, ...edited });
 });
 
 test.runIf(spawnSync('python3', ['-c', 'import ensurepip']).status === 0)(

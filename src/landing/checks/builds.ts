@@ -1,11 +1,11 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { lutimesSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileChange } from '../../git/commits.js';
 import { within } from '../../git/status.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { statOf } from '../../system/trash.js';
-import { Folder } from '../../toolchains/folder.js';
+import type { Folder } from '../../toolchains/folder.js';
 import { builderOf, DEPENDENCY_FOLDER } from '../../toolchains/index.js';
 import { foldersAbove } from '../../toolchains/paths.js';
 
@@ -34,8 +34,7 @@ const stemOf = (name: string): string => name.replace(/(?<=.)\..*/, '');
  * tools follow their own language's source, but copy a file without watching it, and take no copy away.
  */
 function holdsStaleData(build: string, changes: readonly FileChange[], source: RegExp | undefined): boolean {
-  // Every landing changes the plan, which must not cost a walk through the build.
-  const data = changes.filter(({ path, kind }) => kind !== 'A' && !source?.test(path) && !path.endsWith('.md'));
+  const data = changes.filter(({ path, kind }) => kind !== 'A' && !source?.test(path));
   if (data.length === 0) return false;
   const names = new Set(data.map(({ path }) => basename(path)));
   const gone = new Set(data.flatMap(({ path, kind }) => (kind === 'D' ? stemOf(basename(path)) : [])));
@@ -51,16 +50,17 @@ function holdsStaleData(build: string, changes: readonly FileChange[], source: R
  * `ofSetup` may not be built again, so nothing is taken from them.
  */
 export function stillTrusted(
-  top: string,
+  top: Folder,
   builds: readonly string[],
   changes: readonly FileChange[],
   ofSetup: readonly string[],
 ): string[] {
   return builds.filter((path) => {
-    const folder = new Folder(top, path);
-    const { source, build: { isOutdatedBy, leftovers } = {} } = builderOf(folder.path) ?? {};
-    if (changes.some((change) => isOutdatedBy?.(change.path, change.kind))) return false;
-    if (holdsStaleData(folder.path, changes, source)) return false;
+    const folder = top.at(path);
+    const { source, build: { isOutdatedBy, toReadAgain, leftovers } = {} } = builderOf(folder.path) ?? {};
+    if (isOutdatedBy?.(changes, top) || holdsStaleData(folder.path, changes, source)) return false;
+    for (const file of toReadAgain?.(changes, top) ?? [])
+      ifPossible(() => lutimesSync(join(top.path, file), new Date(), new Date()));
     for (const name of (!ofSetup.includes(path) && leftovers?.(folder)) || [])
       rmSync(join(folder.path, name), { recursive: true, force: true });
     return true;

@@ -30,6 +30,8 @@ const SLOT = '99';
 /** The checkout with a commit's files, before `copy` and `setup`. */
 interface Filled {
   checkout: Checkout;
+  /** The project's folder, with the commit's files. */
+  folder: Folder;
   /** What it holds besides the commit, and the builds among that which can be trusted. */
   extras: string[];
   builds: string[];
@@ -40,8 +42,9 @@ interface Filled {
 /** The checkout, ready for checks. */
 export interface Held {
   isolation: Isolation;
-  /** Why a toolchain's own install failed. The checks may not need it. */
-  installFailure?: string;
+  failedInstalls: CleanSetup['failedInstalls'];
+  /** Whether a change to any file may break its set-up. */
+  setupReadsCode: boolean;
   /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
   release(wasCutShort: boolean): Promise<Effects>;
 }
@@ -146,8 +149,11 @@ export class CleanCheckout {
     const { extras, changed } = await extrasIn(checkout);
     if (changed.some(({ submodule }) => submodule)) return undefined;
     const ofSetup = (this.rules.setup_inputs && this.note.install?.builds) ?? [];
-    const builds = built_at ? stillTrusted(this.path, buildsAmong(this.path, extras), changes, ofSetup) : [];
-    return { checkout, extras, builds, unstable: changed.map(({ path }) => path) };
+    const folder = await projectIn(this.project, checkout, 'tracked');
+    const isControl = this.project.layout.controlTest();
+    const code = changes.filter(({ path }) => !isControl(path));
+    const builds = built_at ? stillTrusted(folder.topLevel, buildsAmong(this.path, extras), code, ofSetup) : [];
+    return { checkout, folder, extras, builds, unstable: changed.map(({ path }) => path) };
   }
 
   private async remake(commit: string): Promise<Filled> {
@@ -159,7 +165,7 @@ export class CleanCheckout {
     await checkOutSubmodules(checkout);
     this.amend(checkout, { commit });
     const unstable = (await changesOnDisk(checkout, commit)).map(({ path }) => path);
-    return { checkout, extras: [], builds: [], unstable };
+    return { checkout, folder: await projectIn(this.project, checkout, 'tracked'), extras: [], builds: [], unstable };
   }
 
   /** Clears away all but the last install and the builds. False if that install is not as it was left. */
@@ -197,10 +203,9 @@ export class CleanCheckout {
     // Whatever Git finds wrong with it, a new one is the cure.
     if (this.checkout) await refusalOf(this.move(this.checkout, commit).then((filled) => (moved = filled)));
     const filled = moved ?? (await this.remake(commit));
-    const { checkout } = filled;
+    const { checkout, folder } = filled;
     const site = this.site('setup', signal);
     mkdirSync(site.cwd, { recursive: true });
-    const folder = await projectIn(project, checkout, 'tracked');
     const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
     const isolation = new Isolation(project, checkout, folder, true);
     const setup = new CleanSetup(call, rules, site, isolation, starting);
@@ -210,7 +215,7 @@ export class CleanCheckout {
       if (moved) removeAllBut(this.path, (await extrasIn(checkout)).extras, filled.builds);
       const copied = await copyInto(project, call, checkout, rules.copy);
       if (!(await setup.run(plan.install))) return undefined;
-      if (!setup.installFailure) await this.noteInstall(filled, commit, plan, copied);
+      if (setup.failedInstalls.size === 0) await this.noteInstall(filled, commit, plan, copied);
     }
     const { install } = this.note;
     if (plan.build.length > 0)
@@ -218,17 +223,14 @@ export class CleanCheckout {
     if (!(await setup.run(plan.build))) return undefined;
     return {
       isolation,
-      installFailure: setup.installFailure,
-      release: (wasCutShort) => this.release(filled, { commit, folder }, wasCutShort),
+      failedInstalls: setup.failedInstalls,
+      setupReadsCode: plan.build.length > 0,
+      release: (wasCutShort) => this.release(filled, commit, wasCutShort),
     };
   }
 
-  private async release(
-    filled: Filled,
-    { commit, folder }: { commit: string; folder: Folder },
-    wasCutShort: boolean,
-  ): ReturnType<Held['release']> {
-    const { checkout, unstable } = filled;
+  private async release(filled: Filled, commit: string, wasCutShort: boolean): ReturnType<Held['release']> {
+    const { checkout, folder, unstable } = filled;
     const { extras, untracked, changed } = await extrasIn(checkout);
     const builds = buildsAmong(this.path, extras);
     // A compiler that was killed may have left half a file that looks up to date.

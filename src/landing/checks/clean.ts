@@ -9,7 +9,7 @@ import { Refusal } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
 import type { Ticket } from '../../store/queue.js';
 import { readIfThere } from '../../system/disk.js';
-import { isInstallInput } from '../../toolchains/index.js';
+import { installInputs } from '../../workspace/setup-plan.js';
 import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
 import { addedByWork, type Effects, NO_TRACES, oneOfEachKind, rewrittenOf, type Traces } from './rewritten.js';
@@ -31,6 +31,10 @@ export class Stopped extends Error {}
 export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
   const { shell, programs } = await Trail.in(folder, commands);
   return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
+}
+
+function ranAllOf({ commands }: Job, { results }: Outcome): boolean {
+  return commands.every((wanted) => results.some(({ command }) => command === wanted));
 }
 
 export interface Watch {
@@ -65,9 +69,7 @@ export class CleanChecks {
   /** The results of a run in which all of the commands passed on this code. */
   async recall(job: Job): Promise<readonly CheckResult[] | undefined> {
     if (job.commands.length === 0) return [];
-    const covers = ({ results }: Outcome): boolean =>
-      job.commands.every((wanted) => results.some(({ command }) => command === wanted));
-    return this.memory?.runsOf(await this.keyOf(job, 'pass')).find(covers)?.results;
+    return this.memory?.runsOf(await this.keyOf(job, 'pass')).find((run) => ranAllOf(job, run))?.results;
   }
 
   /** The last run of these commands on this code, if it was remembered to fail. */
@@ -110,12 +112,12 @@ export class CleanChecks {
   private async holdInstalled(job: Job): Promise<Held | CleanOutcome> {
     const { commit, base } = job;
     const held = await this.hold(job);
-    if ('results' in held || !held.installFailure || !base) return held;
-    const changes = await changesBetween(this.project.checkout, base, commit);
-    if (!changes.some(({ path }) => isInstallInput(path))) return held;
+    if ('results' in held || held.failedInstalls.size === 0 || !base) return held;
+    const isRead = held.setupReadsCode ? () => true : installInputs(this.project, this.rules);
+    if (!(await changesBetween(this.project.checkout, base, commit)).some(({ path }) => isRead(path))) return held;
     const onBase = await this.hold({ ...job, commit: base });
-    if ('results' in onBase || onBase.installFailure) return this.hold(job);
-    return { results: [], failure: { code: 'SETUP_FAILED', message: held.installFailure } };
+    const broken = [...held.failedInstalls].find(([line]) => !('results' in onBase || onBase.failedInstalls.has(line)));
+    return broken ? { results: [], failure: { code: 'SETUP_FAILED', message: broken[1] } } : this.hold(job);
   }
 
   /** With `keepGoing`, a command that fails does not keep the next from running. */
@@ -141,7 +143,8 @@ export class CleanChecks {
     const effects = await held.release(timedOut);
     const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };
     if (failure) {
-      const before = held.installFailure ? `\nBefore it: ${held.installFailure.slice(0, 1500)}` : '';
+      const [install] = held.failedInstalls.values();
+      const before = install ? `\nBefore it: ${install.slice(0, 1500)}` : '';
       return { results, failure: { ...failure, message: failure.message + before }, traces, log };
     }
     const judged = { results, traces, log, ...(await this.judgeEffects(job, effects)) };
@@ -152,7 +155,7 @@ export class CleanChecks {
   /** What the checks leave behind on the base. The log stays that of the run before. */
   private async tracesOn(base: Job): Promise<Traces> {
     const runs = [...(this.memory?.runsOf(await this.keyOf(base, 'pass')) ?? []), await this.recallFailure(base)];
-    const known = runs.find((run) => run?.traces)?.traces;
+    const known = runs.find((run) => run?.traces && ranAllOf(base, run))?.traces;
     if (known) return known;
     const { log } = this.checkout.site('verify');
     const output = readIfThere(log);

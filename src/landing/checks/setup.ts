@@ -12,8 +12,8 @@ export interface SetupWatch {
 
 /** Runs `setup` in the clean checkout, or the toolchains' own installs where SPEC.md has none. */
 export class CleanSetup {
-  /** Why the first of the toolchains' own installs failed. The checks may not need it. */
-  installFailure: string | undefined;
+  /** Why each of the toolchains' own installs that failed did. The checks may not need them. */
+  readonly failedInstalls = new Map<string, string>();
 
   constructor(
     private readonly call: Call,
@@ -36,7 +36,7 @@ export class CleanSetup {
       } catch (error) {
         if (rules.setup || !(error instanceof Refusal)) throw error;
         call.warn(`"${command}" failed there. To run no install, set in SPEC.md: setup: []`);
-        this.installFailure ??= error.message;
+        this.failedInstalls.set(command, error.message);
       }
     }
     return true;

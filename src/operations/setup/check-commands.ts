@@ -69,6 +69,12 @@ export function toolOf(line: string): string {
   return names.slice(0, 2).join(' ') || (words[0] ?? '');
 }
 
+/** Says so if the commands need more than a checkout, such as a browser or a container. */
+export function outsideNeedOf(trail: Trail): string | undefined {
+  const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
+  return more && `it runs ${more}`;
+}
+
 /** Why a command of CI's, or a task of the project's own, would not do here. */
 export async function obstacleTo(project: Folder, { line, dir }: Check): Promise<string | undefined> {
   const trail = await Trail.in(project.path, [inFolder(dir, line)]);
@@ -77,10 +83,10 @@ export async function obstacleTo(project: Folder, { line, dir }: Check): Promise
   const isOfMachine = ({ from, words, program }: Trail['commands'][number]): boolean =>
     from === 'package' ? /^(?:bun|deno|cargo|go)$/.test(program) : !from || byToolchain(words.join(' ')) !== undefined;
   const [missing] = missingPrograms(trail.commands.filter(isOfMachine), project);
-  const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
+  const need = outsideNeedOf(trail);
   const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !project.has(path));
   if (missing) return `${missing} is not installed`;
-  if (more) return `it runs ${more}`;
+  if (need) return need;
   if (CHANGES_FILES.test(text)) return 'it changes files';
   if (absent && !absent.endsWith('.py') && !/\bvendor\/bin\//.test(absent)) return `${absent} is not there`;
   return INSTALLS_TOOLS.test(text) ? INSTALLS : undefined;

@@ -1,14 +1,25 @@
 import { posix } from 'node:path';
 import { Trail } from '../../formats/check-scripts.js';
 import { type CiCommand, ciCommandsIn } from '../../formats/ci-commands.js';
+import type { Command } from '../../formats/shell-commands.js';
 import { inFolder } from '../../plan/shell-words.js';
-import { Folder } from '../../toolchains/folder.js';
+import type { Folder } from '../../toolchains/folder.js';
 import { type Package, packagesIn } from '../../toolchains/index.js';
 import { make } from '../../toolchains/make.js';
 import { isInTestFolder, isSample } from '../../toolchains/paths.js';
 import { python } from '../../toolchains/python.js';
-import { type Check, classify, INSTALLS, KINDS, mayBeCheck, obstacleTo, toolOf } from './check-commands.js';
+import {
+  type Check,
+  classify,
+  INSTALLS,
+  KINDS,
+  mayBeCheck,
+  obstacleTo,
+  outsideNeedOf,
+  toolOf,
+} from './check-commands.js';
 import { sourcesIn } from './languages.js';
+import { runAllTests } from './test-coverage.js';
 
 export type LeftOut = { command: string; why: string };
 
@@ -28,7 +39,7 @@ class Proposer {
 
   constructor(private readonly project: Folder) {
     this.packages = packagesIn(project);
-    const top = project.at(project.wayTo(new Folder(project.top)));
+    const top = project.topLevel;
     const { commands, unreadable } = ciCommandsIn(top);
     for (const path of unreadable) this.leaveOut(path, 'it is not valid YAML');
     this.ci = commands
@@ -40,22 +51,27 @@ class Proposer {
     if (!this.leftOut.has(command)) this.leftOut.set(command, why);
   }
 
+  private trailOf({ dir, line }: Check): Promise<Trail> {
+    return Trail.in(this.project.path, [inFolder(dir, line)]);
+  }
+
   private async add(check: Check): Promise<void> {
     this.checks.push(check);
-    this.reached.push(...(await Trail.in(this.project.path, [inFolder(check.dir, check.line)])).commands);
+    this.reached.push(...(await this.trailOf(check)).commands);
   }
 
   /** Jobs often run one tool with several options, so the first job that can run a tool here speaks for it. */
   async takeFromCi(): Promise<boolean> {
     const jobs = new Map<string, string>();
     let runsTests = false;
-    for (const { line: typed, dir, job, obstacle } of this.ci) {
+    for (const { line: typed, dir, job, obstacle, variables, unset } of this.ci) {
       const known = classify(typed);
       runsTests ||= known?.kind === 'test';
       const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
       if (!isOurs && !dir.includes('$')) continue;
       if (!known && mayBeCheck(typed)) this.leaveOut(inFolder(dir, typed), 'phaseline does not know what it does');
-      const line = known?.toolchain?.fromCi ? known.toolchain.fromCi(typed) : typed;
+      const plain = known?.toolchain?.fromCi ? known.toolchain.fromCi(typed) : typed;
+      const line = plain && variables + plain;
       if (known && !line) this.leaveOut(inFolder(dir, typed), "the toolchain's own check stands in for it");
       if (!known || !line || this.checks.some((other) => other.dir === dir && other.line === line)) continue;
       const check = { ...known, line, dir };
@@ -66,13 +82,15 @@ class Proposer {
       if (why) this.leaveOut(inFolder(dir, line), why);
       else {
         jobs.set(tool, job);
+        for (const name of unset) this.leaveOut(`the variable ${name}`, `CI works out its value, for "${plain}"`);
         await this.add(check);
       }
     }
     return runsTests;
   }
 
-  private isTested({ toolchain, folder, dir }: Package): boolean {
+  /** The commands that run tests of a package. */
+  private testsOf({ toolchain, dir }: Package): Command[] {
     const isInside = (cwd: string): boolean =>
       cwd === dir ||
       ((dir === '.' || cwd.startsWith(`${dir}/`)) &&
@@ -86,18 +104,14 @@ class Proposer {
           other.dir !== dir &&
           words.some((word) => word.includes(other.dir) && other.dir !== '.'),
       );
-    const tests = this.reached.filter(
+    return this.reached.filter(
       ({ words, cwd }) =>
         toolchain.checks?.test?.test(words.join(' ')) && (isNamed(words) || (isInside(cwd) && !leadsElsewhere(words))),
     );
-    return (
-      tests.length > 0 &&
-      (toolchain.testsAll?.(
-        tests.map(({ words }) => words),
-        folder,
-      ) ??
-        true)
-    );
+  }
+
+  private isTested(each: Package): boolean {
+    return runAllTests(this.testsOf(each), each);
   }
 
   private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): Check | undefined {
@@ -109,6 +123,12 @@ class Proposer {
   }
 
   /** A `test` target is the project's own word on how to test, unless its CI has another. */
+  private async reasonAgainst(check: Check, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
+    if (each.toolchain === make) return ciRunsTests ? 'CI tests in another way' : obstacleTo(this.project, check);
+    // Where CI runs only some of the tests, it may have a reason.
+    return this.testsOf(each).length > 0 ? outsideNeedOf(await this.trailOf(check)) : undefined;
+  }
+
   async takeFromPackages(ciRunsTests: boolean): Promise<void> {
     const own = this.packages.filter((each) => !each.isSample);
     const isUnchecked = (each: Package): boolean =>
@@ -118,12 +138,7 @@ class Proposer {
     for (const each of own) {
       const check = this.offerOf(each);
       if (!check || this.isTested(each)) continue;
-      const why =
-        each.toolchain !== make
-          ? undefined
-          : ciRunsTests
-            ? 'CI tests in another way'
-            : await obstacleTo(this.project, check);
+      const why = await this.reasonAgainst(check, each, ciRunsTests);
       if (why) {
         passedOver.push(check);
         this.leaveOut(inFolder(check.dir, check.line), why);

@@ -68,6 +68,18 @@ describe("a toolchain's own commands", () => {
     expect(await verifyOf(files)).toEqual(verify ? [verify] : []);
   });
 
+  const unit = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
+  test.each([
+    [['tests/unit/test_a.py', 'tests/wide/test_b.py'], [], [' -s tests/unit', ' -s tests/wide']],
+    [['tests/unit/test_a.py', 'tests/wide/test_b.py'], ['tests/unit', 'tests/wide'], [' -s tests']],
+    [['tests/unit/test_a.py', 'tests/wide/test_b.py'], ['tests', 'tests/unit', 'tests/wide'], ['']],
+    [['test_a.py', 'tests/b_test.py'], [], ['', ' -s tests -p "*_test.py"']],
+  ])('have unittest find all of %j, with the packages %j', async (tests, packages, options) => {
+    const files = [...tests.map((path) => [path, unit]), ...packages.map((dir) => [`${dir}/__init__.py`, ''])];
+    const [verify] = await verifyOf({ 'setup.py': '', 'tools/testing.py': '', ...Object.fromEntries(files) });
+    expect(verify.replace(/python3? -m unittest discover/g, '').split(' && ')).toEqual(options);
+  });
+
   test("use a monorepo's package manager for a project inside it", async () => {
     expect(await verifyOf({ 'pnpm-lock.yaml': '', 'apps/web/package.json': tested }, 'apps/web')).toEqual([
       'pnpm test',
@@ -159,11 +171,29 @@ describe("CI's commands", () => {
     });
   });
 
+  const pytests = {
+    'pytest.ini': '',
+    'tests/unit/test_a.py': 'def test_a(): 1',
+    'tests/wide/test_b.py': 'def test_b(): 1',
+  };
+  const nodeTests = {
+    'package.json': { scripts: { test: 'node all.js' } },
+    'test/a.test.js': "test('a')",
+    'src/b.test.js': 'assert(b)',
+  };
+
   test.each([
     ['go test ./a/...', { 'go.mod': '', 'a/a.go': '', 'b/b.go': '' }, ['go test ./a/...', 'go test ./...']],
     ['go test ./a/...', { 'go.mod': '', 'a/a.go': '' }, ['go test ./a/...']],
     ['cargo test -p a', { 'Cargo.toml': '[workspace]' }, ['cargo test -p a', 'cargo test --workspace']],
     ['pytest -m browser', { 'pytest.ini': '', 'test_a.py': '' }, ['pytest']],
+    ['pytest tests/unit', pytests, ['pytest tests/unit', 'pytest']],
+    ['pytest tests/unit/test_a.py::test_a tests/wide', pytests, [expect.stringContaining('::'), 'pytest']],
+    ['python -m unittest tests.unit', pytests, ['python -m unittest tests.unit', 'pytest']],
+    ['pytest tests/unit tests/wide/test_b.py', pytests, ['pytest tests/unit tests/wide/test_b.py']],
+    ['node --test test/a.test.js', nodeTests, ['node --test test/a.test.js', 'npm test']],
+    ['node --test test src/*.test.js', nodeTests, ['node --test test src/*.test.js']],
+    ['npm run test', nodeTests, ['npm run test']],
   ])('such as "%s" do not pass for all of the tests of %j', async (command, files, verify) => {
     const { 'package.json': _, ...ci } = workflow([`run: ${command}`]);
     vi.stubEnv('PATH', programs(command.split(' ')[0]));
@@ -174,6 +204,41 @@ describe("CI's commands", () => {
     expect(await verifyOf(workflow(['{ run: npm test, env: { TZ: Asia/Tokyo } }']))).toEqual([
       'TZ=Asia/Tokyo npm test',
     ]);
+  });
+
+  test('that run some tests are not joined by a test script that needs a browser', async () => {
+    const scripts = { test: 'playwright test', 'test:unit': 'node --test test' };
+    const files = { ...workflow(['run: npm run test:unit']), ...nodeTests, 'package.json': { scripts } };
+    expect(await proposeChecks(projectOf(files))).toEqual({
+      verify: ['npm run test:unit'],
+      left_out: [{ command: 'npm test', why: 'it runs playwright' }],
+    });
+  });
+
+  const expression = (name) => `\${{ ${name} }}`;
+  test.each([
+    ['of the job', workflow(['run: npm test'], { job: '    env: { NODE_PATH: src, FORCE_COLOR: 1 }\n' })],
+    ['of the workflow', workflow(['run: npm test'], { on: 'on: push\nenv: { NODE_PATH: src }' })],
+    [
+      'that name the checkout',
+      workflow([`{ run: npm test, env: { NODE_PATH: "${expression('github.workspace')}/src" } }`]),
+    ],
+    ['that the script exports', workflow(['run: "export NODE_PATH=$PWD/src\\nnpm test"'])],
+    ['of GitLab', { '.gitlab-ci.yml': 'variables: { NODE_PATH: $CI_PROJECT_DIR/src }\na: { script: npm test }\n' }],
+    [
+      'of CircleCI',
+      { '.circleci/config.yml': 'jobs: { a: { environment: { NODE_PATH: src }, steps: [run: npm test] } }\n' },
+    ],
+  ])('keep the variables %s', async (_, files) => {
+    expect(await verifyOf({ 'package.json': { scripts }, ...files })).toEqual(['NODE_PATH=src npm test']);
+  });
+
+  test('say which variables they have to do without', async () => {
+    const files = workflow([`{ run: npm test, env: { DB: "${expression('matrix.db')}" } }`]);
+    expect(await proposeChecks(projectOf(files))).toEqual({
+      verify: ['npm test'],
+      left_out: [{ command: 'the variable DB', why: 'CI works out its value, for "npm test"' }],
+    });
   });
 
   test('in a file that does not parse are not passed over in silence', async () => {
