@@ -9,6 +9,9 @@ import { builderOf, CACHE, DEPENDENCY_FOLDER, isBuildCache, RECEIPT, TOOLCHAINS 
 /** More changed files than this are not a person's, in a folder where a package manager has been at work since. */
 export const MOST_EDITS = 50;
 
+/** File times move in steps of up to this many milliseconds. */
+const CLOCK_STEP = 10;
+
 /** Each names a folder in place of its files when they all go the same way. */
 export interface Sorted {
   kept: string[];
@@ -66,7 +69,10 @@ function patchesIn(listing: ReadonlyMap<string, Stats>): Set<string> | undefined
   const isInterim = (path: string, stats: Stats): boolean => {
     const folder = dirname(path);
     const born = listing.get(folder)?.birthtimeMs;
-    if (!born || !stats.isFile() || !times.some((time) => born < time && time < writtenAt(stats))) return false;
+    if (!born || !stats.isFile()) return false;
+    // A folder with the very time of a receipt is that install's last, or the first of the package that follows at once.
+    const isAfter = (time: number): boolean => born <= time && time + (born < time ? 0 : CLOCK_STEP) < writtenAt(stats);
+    if (!times.some(isAfter)) return false;
     return !basename(folder).startsWith('.') && homes.some((home) => folder.startsWith(`${home}/`));
   };
   const [later, interim] = [[] as string[], [] as string[]];

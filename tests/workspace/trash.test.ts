@@ -125,6 +125,15 @@ test.each(['.venv', 'env'])('a patch is kept from %s, which ignores itself and i
   expect(await end()).toEqual({ [`${packages}/left/a.py`]: 'patched' });
 });
 
+test('a patch between two installs is kept, though its folder has the very time of the first receipt', async () => {
+  const { workspace, end } = await working();
+  const receipt = 'node_modules/.package-lock.json';
+  await write(workspace, { 'node_modules/left/lib/util.js': 'as published', [receipt]: '1' });
+  await write(workspace, PATCH);
+  await write(workspace, { 'node_modules/right/index.js': 'as published', [receipt]: '2' });
+  expect(await end()).toEqual(PATCH);
+});
+
 test('files that no package lists are kept from a virtual environment, though an install followed them', async () => {
   const { workspace, end } = await working({ files: { '.gitignore': '.venv\n' } });
   const packages = '.venv/lib/python3.13/site-packages';
