@@ -122,8 +122,12 @@ function commandsOf({ script, dir: start, job, obstacle, env }: Step): CiCommand
 export function ciCommandsIn(top: Folder): { commands: CiCommand[]; unreadable: string[] } {
   const unreadable: string[] = [];
   const yamlIn = (path: string): Json | undefined => {
-    // GitLab's own tag is none that the parser knows.
-    const documents = ifPossible(() => loadAll(top.text(path).replace(/!reference\b/g, '')));
+    // GitLab's own tag is none that the parser knows, and CI services let a bracket close right below its key.
+    const text = top
+      .text(path)
+      .replace(/!reference\b/g, '')
+      .replace(/^(?= *[\]}]\s*$)/gm, ' ');
+    const documents = ifPossible(() => loadAll(text));
     if (!documents) unreadable.push(path);
     return documents?.at(-1) as Json | undefined;
   };

@@ -266,6 +266,7 @@ describe("CI's commands", () => {
 
   test.each([
     ['.gitlab-ci.yml', 'lint:\n  before_script: !reference [.setup, script]\n  script:\n    - npm run lint\n'],
+    ['.gitlab-ci.yml', 'lint:\n  script: [\n    npm run lint,\n  ]\n'],
     ['.travis.yml', 'script: npm run lint\n'],
     ['.circleci/config.yml', 'jobs:\n  a:\n    steps:\n      - checkout\n      - run: { command: npm run lint }\n'],
     ['.gitea/workflows/a.yaml', '\ufeffon: push\r\njobs:\r\n  a:\r\n    steps:\r\n      - run: npm run lint\r\n'],
