@@ -3,7 +3,14 @@ import { loadAll } from 'js-yaml';
 import type { Json } from '../plan/json.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, type Folder, textsIn, valueAt } from '../toolchains/folder.js';
-import { type CiVariables, TOP_LEVEL, variablesFor, variablesIn } from './ci-variables.js';
+import {
+  type CiEnvironment,
+  type CiVariables,
+  sharedVariablesIn,
+  TOP_LEVEL,
+  variablesFor,
+  variablesIn,
+} from './ci-variables.js';
 import { unquoted } from './shell-commands.js';
 
 /** One command that a project's CI runs on a change. */
@@ -16,7 +23,10 @@ export interface CiCommand extends CiVariables {
   obstacle?: string;
 }
 
-type Step = Pick<CiCommand, 'dir' | 'job' | 'obstacle'> & { script: string; env: Record<string, string> };
+type Step = Pick<CiCommand, 'dir' | 'job' | 'obstacle'> & { script: string; env: CiEnvironment };
+
+export const NEEDS_SERVICES = 'its job needs services';
+export const NEEDS_SECRETS = 'it needs secrets';
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
@@ -39,10 +49,10 @@ function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefin
     (each) => `${valueAt(each, 'uses')} ${valueAt(each, 'with', 'toolchain')}`,
   );
   const system = `${valueAt(job, 'runs-on')} ${/==\s*'([^']*)'/.exec(condition)?.[1]}`;
-  if (valueAt(job, 'services')) return 'its job needs services';
+  if (valueAt(job, 'services')) return NEEDS_SERVICES;
   if (valueAt(job, 'environment')) return 'its job deploys';
   const variables = JSON.stringify([step, job].map((each) => valueAt(each, 'env')));
-  if (/secrets\.(?!GITHUB_TOKEN|CODECOV|COVERALLS)/.test(variables)) return 'it needs secrets';
+  if (/secrets\.(?!GITHUB_TOKEN|CODECOV|COVERALLS)/.test(variables)) return NEEDS_SECRETS;
   if (/windows/i.test(system) ? process.platform !== 'win32' : /macos/i.test(system) && process.platform !== 'darwin')
     return 'it is for another system';
   if (/nightly|miri/.test(`${tools} ${system}`)) return 'it is for a nightly compiler';
@@ -65,7 +75,10 @@ function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
         dir,
         job: `${file} ${name}`,
         obstacle,
-        env: variablesIn('env', workflow, job, step),
+        env: {
+          ...sharedVariablesIn(valueAt(workflow, 'env'), valueAt(job, 'env')),
+          ...variablesIn(valueAt(step, 'env')),
+        },
       }));
     }),
   );
@@ -77,11 +90,11 @@ function stepOfScripts(job: Json | undefined, name: string, config?: Json): Step
     listIn([valueAt(job, key) ?? []]).flatMap((part) => [part].flat(3)),
   );
   const obstacle = valueAt(job, 'services')
-    ? 'its job needs services'
+    ? NEEDS_SERVICES
     : valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual'
       ? 'CI lets it fail'
       : undefined;
-  const env = variablesIn('variables', config, job);
+  const env = sharedVariablesIn(valueAt(config, 'variables'), valueAt(job, 'variables'));
   return valueAt(job, 'script') ? [{ script: textsIn(lines).join('\n'), dir: '.', job: name, obstacle, env }] : [];
 }
 
@@ -90,8 +103,8 @@ function stepsOfCircle(config: Json | undefined): Step[] {
     listIn(valueAt(job, 'steps')).flatMap((step) => {
       const run = valueAt(step, 'run');
       const [dir = '.'] = textsIn(valueAt(run, 'working_directory'));
-      const obstacle = listIn(valueAt(job, 'docker')).length > 1 ? 'its job needs services' : undefined;
-      const env = variablesIn('environment', job, run);
+      const obstacle = listIn(valueAt(job, 'docker')).length > 1 ? NEEDS_SERVICES : undefined;
+      const env = { ...sharedVariablesIn(valueAt(job, 'environment')), ...variablesIn(valueAt(run, 'environment')) };
       return textsIn(valueAt(run, 'command') ?? run).map((script) => ({ script, dir, job: name, obstacle, env }));
     }),
   );
@@ -107,7 +120,8 @@ function commandsOf({ script, dir: start, job, obstacle, env }: Step): CiCommand
       const [, target] = /^cd (\S+)$/.exec(line) ?? [];
       if (target) dir = posix.join(dir, unquoted(target));
       const [, name, value = ''] = /^export (\w+)=((?:[^\s'"]|'[^']*'|"[^"]*")*)$/.exec(line) ?? [];
-      if (name) env = { ...env, [name]: unquoted(value).replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir)) };
+      const exported = unquoted(value).replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir));
+      if (name) env = { ...env, ...sharedVariablesIn({ [name]: exported }) };
       if (target || line === '') return [];
       const own = `${dir} ${line}`.includes('$')
         ? "it needs CI's variables"

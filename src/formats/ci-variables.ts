@@ -2,36 +2,46 @@ import { posix } from 'node:path';
 import type { Json } from '../plan/json.js';
 import { shellWord } from '../plan/shell-words.js';
 import { entriesIn, valueAt } from '../toolchains/folder.js';
+import { TOOLCHAINS } from '../toolchains/index.js';
 
 /** The variables that CI gives a command. */
 export interface CiVariables {
-  /** Those that can be set here, as a shell line begins with them. */
+  /** Those that are set here too, as a shell line begins with them. */
   variables: string;
   /** The names of the others. */
   unset: string[];
 }
 
+/** A variable that is there without a value is one that CI has, and that is not to be set here. */
+export type CiEnvironment = Record<string, string | undefined>;
+
 /** Stands for the repository's top level in a value. */
 export const TOP_LEVEL = '$GITHUB_WORKSPACE';
 
-const IN_REPOSITORY = /(?:\$\{\{\s*github\.workspace\s*\}\}|\$\{?(?:GITHUB_WORKSPACE|CI_PROJECT_DIR)\}?)([^:\s]*)/g;
-/** These serve CI's own machine, logs and caches. */
-const OF_CI_ITSELF = /COLOR|TOKEN|CACHE|_(?:HOME|VERSION)$|^(?:GIT|DOCKER|RUSTUP|PIP|CARGO)_/i;
+const TOP_LEVELS = /\$\{\{\s*github\.workspace\s*\}\}|\$\{?(?:GITHUB_WORKSPACE|CI_PROJECT_DIR)\b\}?/;
+const FOR_TESTS = TOOLCHAINS.flatMap(({ testVariables = [], searchPaths = [] }) => [...testVariables, ...searchPaths]);
 
-/** The variables under a key of each of these settings. A later one wins. */
-export function variablesIn(key: string, ...settings: (Json | undefined)[]): Record<string, string> {
-  const entries = settings.flatMap((each) => entriesIn(valueAt(each, key)));
+/** A step's own variables. */
+export function variablesIn(variables: Json | undefined): CiEnvironment {
+  const entries = entriesIn(variables).filter(([name]) => /^\w+$/.test(name) && !name.includes('COLOR'));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(valueAt(value, 'value') ?? value ?? '')]));
 }
 
-/** For a command that runs in `dir`. A path in the repository becomes relative, so that it holds in any checkout. */
-export function variablesFor(env: Record<string, string>, dir: string): CiVariables {
+/** Those of a whole workflow or job, a later one winning. Most of them serve CI's own machine, caches and services. */
+export function sharedVariablesIn(...levels: (Json | undefined)[]): CiEnvironment {
+  const isForTests = (name: string): boolean => /_ENV$|^TZ$/.test(name) || FOR_TESTS.includes(name);
+  const entries = levels.flatMap((level) => Object.entries(variablesIn(level)));
+  return Object.fromEntries(entries.map(([name, value]) => [name, isForTests(name) ? value : undefined]));
+}
+
+/** For a command that runs in `dir`. A path in the repository leads into whichever checkout that is in. */
+export function variablesFor(env: CiEnvironment, dir: string): CiVariables {
   const found: CiVariables = { variables: '', unset: [] };
-  for (const [name, given] of Object.entries(env)) {
-    if (!/^\w+$/.test(name) || OF_CI_ITSELF.test(name)) continue;
-    const value = given.replace(IN_REPOSITORY, (_, path: string) => posix.relative(`/${dir}`, `/${path}`) || '.');
-    if (/\$|^[/~]/.test(value) || process.platform === 'win32') found.unset.push(name);
-    else found.variables += `${name}=${shellWord(value)} `;
+  const top = ['"$PWD"', posix.relative(`/${dir}`, '/')].filter(Boolean).join('/');
+  for (const [name, value] of Object.entries(env)) {
+    const parts = value?.split(TOP_LEVELS);
+    if (!parts || parts.some((part) => part.includes('$')) || process.platform === 'win32') found.unset.push(name);
+    else found.variables += `${name}=${parts.map((part) => part && shellWord(part)).join(top)} `;
   }
   return found;
 }

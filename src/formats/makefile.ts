@@ -165,6 +165,8 @@ export class Makefile {
         without(is, was).every((word) => joinsList(word) || LIBRARY_OPTION.test(word))
       );
     };
+    // A target's own variable takes the place of the Makefile's.
+    const runsAdded = (line: string): boolean => wordsOf(line).some(isAdded) && !/(?<!\+)=\s/.test(line);
     const isKept = (target: string): boolean => {
       const [before, after] = [this.rules.get(target), now.rules.get(target)];
       if (!before) return !after || !(SPECIAL_TARGETS.includes(target) || goals.includes(target));
@@ -174,9 +176,7 @@ export class Makefile {
       return (
         without(before.needs, after.needs).every(isDeleted) &&
         gone.every((line) => come.some((other) => onlyGrew(line, other))) &&
-        come.every(
-          (line) => (gone.length > 0 && gone.some((other) => onlyGrew(other, line))) || wordsOf(line).some(isAdded),
-        )
+        come.every((line) => (gone.length > 0 && gone.some((other) => onlyGrew(other, line))) || runsAdded(line))
       );
     };
     const targets = this.reached(goals);

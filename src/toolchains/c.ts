@@ -77,13 +77,23 @@ function feedUnwatchedCommand(changes: readonly Change[], top: Folder): boolean 
     ...changes.map(({ path }) => posix.basename(path)),
     ...(changes.some(({ path }) => SOURCE.test(path)) ? programs : []),
   ]);
-  const namesIn = (text: string): string[] => text.match(/[\w.+-]+/g) ?? [];
-  return matchesOf(/\badd_custom_command\s*\(\s*OUTPUT\b(?:"[^"]*"|[^")])*/gi, lists).some((call) => {
-    const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|WORKING_DIRECTORY) )/);
-    const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(namesIn);
-    const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
-    return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
-  });
+  const values = [...lists.matchAll(/\b(?:set\s*\(|list\s*\(\s*APPEND\b)\s*(\w+)([^)]*)/gi)];
+  const namesIn = (text: string): string[] => {
+    const names = new Set(text.match(/[\w.+-]+/g));
+    for (const name of names)
+      for (const [, variable, value = ''] of values)
+        if (variable === name) for (const word of value.match(/[\w.+-]+/g) ?? []) names.add(word);
+    return [...names];
+  };
+  const calls = matchesOf(/(?<=\badd_custom_command\s*\()(?:"[^"]*"|[^")])*/gi, lists);
+  return calls
+    .filter((call) => /\bOUTPUT\b/.test(call))
+    .some((call) => {
+      const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|OUTPUT|WORKING_DIRECTORY) )/);
+      const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(namesIn);
+      const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
+      return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
+    });
 }
 
 /** C and C++, with CMake. A plain Makefile may lack the dependencies on headers, so only CMake's builds are kept. */
@@ -120,6 +130,7 @@ export const c: Toolchain = {
 
   build: {
     isFolder: (folder) => folder.has('CMakeCache.txt') && !folder.has('CMakeLists.txt'),
+    fetched: '_deps',
     // CMake keeps old options and the programs of removed targets, and does not see a new header hide another.
     isOutdatedBy: (changes, top) =>
       changes.some(({ path, kind }) => BUILD_FILE.test(path) || (kind === 'M' ? GENERATOR : SOURCE).test(path)) ||

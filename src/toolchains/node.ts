@@ -199,6 +199,7 @@ export const node: Toolchain = {
     },
   ],
 
+  testVariables: ['NODE_OPTIONS'],
   searchPaths: ['NODE_PATH'],
   leak(site) {
     const monorepos = site.folder.files

@@ -7,7 +7,7 @@ import { readTemplate } from '../system/package.js';
 import { findPrograms } from '../system/programs.js';
 import { statOf } from '../system/trash.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
-import { foldersAbove, isSample } from './paths.js';
+import { foldersAbove, isInTestFolder, isSample } from './paths.js';
 import { type CheckSite, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
 
 const MANAGERS = [
@@ -23,7 +23,11 @@ const TEST_FILE = /(?:^|\/)(?:test[^/]*|[^/]*_test)\.py$/;
 
 /** The options with which unittest finds a file. It goes down only into packages, and by default looks for `test*.py`. */
 function discoveryOf(path: string, folder: Folder): string {
-  const start = foldersAbove(path).find((dir) => !folder.has(`${dir}/__init__.py`));
+  const above = foldersAbove(path);
+  const at = above.findIndex((dir) => !folder.has(`${dir}/__init__.py`));
+  // Seen from the folder above, a package of tests that is named after the code would hide it.
+  const name = posix.basename(above[at - 1] ?? '');
+  const start = above[name && isInTestFolder(`${above[at]}/`) && folder.has(name, `src/${name}`) ? at - 1 : at];
   return `${start ? ` -s ${shellWord(start)}` : ''}${posix.basename(path).startsWith('test') ? '' : ' -p "*_test.py"'}`;
 }
 
@@ -38,7 +42,7 @@ function testCommand(folder: Folder, python: string): string | undefined {
   // With no test to run, pytest fails.
   if (tests.length === 0) return isPytest && /pytest/.test(folder.text(...settings)) ? 'pytest' : undefined;
   if (isPytest || /^def test|\bimport pytest\b/m.test(folder.text(...tests.slice(0, 50)))) return 'pytest';
-  const cases = tests.filter((path) => /unittest|TestCase|def test/.test(folder.text(path)));
+  const cases = tests.filter((path) => /\bdef test/.test(folder.text(path)));
   const options = new Set((cases.length > 0 ? cases : tests).map((path) => discoveryOf(path, folder)));
   return [...options].map((each) => `${python} -m unittest discover${each}`).join(' && ');
 }
@@ -202,6 +206,9 @@ const HOOKS =
 
 const MODULE = String.raw`(?:python[\d.]* (?:-\w+ )*-m )?`;
 
+/** A test's id, or a module's name. */
+const PICKS_BY_NAME = /\.py::|(?:unittest(?: -\S+)* (?!discover)[\w.]+| test(?: -\S+)* \w+\.[\w.]+)(?<!\.py)(?: |$)/;
+
 export const python: Toolchain = {
   language: 'Python',
   source: /\.py$/,
@@ -232,9 +239,7 @@ export const python: Toolchain = {
   },
   // A marker or a name picks a few tests, most often those that need more than the others.
   fromCi: (command) => (/pytest.* (?:-[km] (?!["']?not )|--co\b|--collect-only)/.test(command) ? undefined : command),
-  // A test's id, or a module's dotted name, picks a few.
-  testsAll: (commands) =>
-    commands.some((words) => !/\.py::|(?:unittest|test)(?: -\S+)* \w+(?:\.\w+)+(?<!\.py)(?: |$)/.test(words.join(' '))),
+  testsAll: (commands) => commands.some((words) => !PICKS_BY_NAME.test(words.join(' '))),
   task: /^tox .*-e ?([\w-]+)$/,
   programOf: (command) => /^python[\d.]* (?:-\w+ )*-m (?!unittest)(\w+)/.exec(command)?.[1],
   programFolders: VENVS.map((name) => `${name}/${BIN}`),
@@ -269,6 +274,7 @@ export const python: Toolchain = {
     { path: /(?:^|\/)conftest\.py$/, read: (text) => ({ fixed: matchesOf(HOOKS, text.replaceAll('\r', '')) }) },
   ],
 
+  testVariables: ['DJANGO_SETTINGS_MODULE'],
   searchPaths: ['PYTHONPATH', 'MYPYPATH'],
   isolate(site, variables) {
     if (!site.isClean) dropBytecode(site.folder);

@@ -8,6 +8,8 @@ import { foldersAbove } from './paths.js';
 import { asWhole, type Change, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
 
 const SOURCE = /\.rs$/;
+/** Code takes these in only through `include_str!`, which Cargo watches. */
+const PROSE = /(?:^|\/)(?:README|CHANGELOG|CONTRIBUTING)\.md$/;
 
 /** Where Cargo is told to build: by the environment, or by the nearest settings that say so. */
 function buildFolder(project: string, variables: Variables, key: string, ...names: string[]): string | undefined {
@@ -53,14 +55,14 @@ function entriesOf(path: string) {
   return ifPossible(() => readdirSync(path, { withFileTypes: true })) ?? [];
 }
 
-/** Cargo watches the files that the compiler opened. A new one may clash with a module, and a macro may read any. */
+/** Cargo watches the files that the compiler opened. A new one may clash with a module, and any macro may read data. */
 function sourcesAround(changes: readonly Change[], { files }: Folder): string[] {
+  const sources = files.filter((path) => SOURCE.test(path));
+  if (changes.some(({ path }) => !SOURCE.test(path) && !PROSE.test(path))) return sources;
   const crates = new Set(files.flatMap((path) => (posix.basename(path) === 'Cargo.toml' ? posix.dirname(path) : [])));
   const crateOf = (path: string): string => foldersAbove(path).find((dir) => crates.has(dir)) ?? '.';
-  const inDoubt = new Set(
-    changes.flatMap(({ path, kind }) => (kind === 'M' && SOURCE.test(path) ? [] : crateOf(path))),
-  );
-  return inDoubt.size === 0 ? [] : files.filter((path) => SOURCE.test(path) && inDoubt.has(crateOf(path)));
+  const inDoubt = new Set(changes.flatMap(({ path, kind }) => (kind === 'M' ? [] : crateOf(path))));
+  return sources.filter((path) => inDoubt.has(crateOf(path)));
 }
 
 export const rust: Toolchain = {

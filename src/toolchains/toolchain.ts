@@ -100,6 +100,8 @@ export interface Toolchain {
   /** Its build output, where an incremental build can be trusted. */
   build?: {
     isFolder(folder: Folder): boolean;
+    /** The folder in it that holds other projects' files. */
+    fetched?: string;
     /** Whether these changes call for a build from nothing. `top` is the checkout's top level, after them. */
     isOutdatedBy?(changes: readonly Change[], top: Folder): boolean;
     /** The files that the changes may bear on unknown to the build tool. They are given a new time. */
@@ -108,6 +110,8 @@ export interface Toolchain {
     leftovers?(folder: Folder): string[];
   };
 
+  /** Variables that its tests need as CI sets them, besides the `searchPaths`. */
+  testVariables?: readonly string[];
   /** Variables that list folders or files of code. */
   searchPaths?: readonly string[];
   /** The further variables that tie its programs to this checkout. */

@@ -132,6 +132,7 @@ describe('a Makefile', () => {
     ['a condition', '\tsh lint.sh', 'ifeq (0,1)\n\tsh lint.sh\nendif', 'lint'],
     ['a pattern rule', '$(CC) $(CFLAGS) -o $@ $^ $(LIBS)', 'cp /bin/true $@', 'test_%'],
     ["a new test's recipe in place of the old", 'docs:', 'test: test_c\n\t./test_c\ndocs:', 'test', newTest],
+    ["a list of the target's own", 'docs:', 'test: TESTS = test_c\ndocs:', 'test', newTest],
     ['a new test in place of the list', '\ntest:', '\nTESTS = test_c\ntest:', 'TESTS', newTest],
   ])('with %s has changed what runs', async (_, from, to, part, more?) => {
     expect(await edited(from, to, more)).toEqual([`Makefile#${part}`]);

@@ -16,6 +16,14 @@ describe("CMake's kept build", () => {
     expect(await rebuiltBy(phase, /\.dir\/.*\/(\w+)\.c\.o$/)).toEqual({ tax: true, free: false, test_free: false });
   });
 
+  test('is not dropped for a README of which a fetched project has its own', async () => {
+    const phase = await built({
+      'CMakeLists.txt': `${lists}file(WRITE \${CMAKE_BINARY_DIR}/_deps/x-src/README.md "")\n`,
+    });
+    const rebuilt = await rebuiltBy(phase.change({ 'README.md': 'New.\n' }), /\.dir\/.*\/(tax)\.c\.o$/);
+    expect(rebuilt).toEqual({ tax: false });
+  });
+
   test('follows a change and its undoing, back to back', () => breakMendAndBreak(cmake));
 
   test('sees a changed header', async () => {
@@ -59,7 +67,8 @@ describe("CMake's kept build", () => {
   ])('has nothing that was generated with an old %s which DEPENDS leaves out', async (_, change) => {
     const generate = [
       'add_executable(gen gen.c)',
-      'add_custom_command(OUTPUT made COMMAND gen < ../rate.txt > made)',
+      'set(INPUT ../rate.txt)',
+      `add_custom_command(COMMAND gen < \${INPUT} > made OUTPUT made)`,
       'add_custom_target(making ALL DEPENDS made)',
       'add_test(NAME reads COMMAND grep 12 made)',
     ];

@@ -33,8 +33,12 @@ describe("Cargo's kept build", () => {
       'Cargo.toml': `${rust.files['Cargo.toml']}\n[dependencies]\ntax = { path = "tax" }\n`,
       'tax/Cargo.toml': '[package]\nname = "tax"\nversion = "1.0.0"\nedition = "2021"\n',
       'tax/src/lib.rs': 'pub const RATE: u32 = 5;\n',
+      'tax/.gitignore': 'target\nCargo.lock\n',
     });
-    const rebuilt = await rebuiltBy(phase.change(rust.good), /deps\/lib(\w+)-\w+\.rlib$/);
+    const rebuilt = await rebuiltBy(
+      phase.change({ ...rust.good, 'README.md': 'Halves.\n' }),
+      /deps\/lib(\w+)-\w+\.rlib$/,
+    );
     expect(rebuilt).toEqual({ shop: true, tax: false });
   });
 
@@ -51,6 +55,26 @@ describe("Cargo's kept build", () => {
   test('sees a new file that clashes with a module', async () => {
     const phase = await built({ 'src/main.rs': 'mod math;\nfn main() {}\n', 'src/math.rs': '' });
     await phase.change({ 'src/math/mod.rs': '' }).isRefused(/E0761/);
+  });
+
+  test('has a macro read data again that lies outside its crate', async () => {
+    const manifest = (name) => `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n`;
+    const phase = await built({
+      'Cargo.toml': `${rust.files['Cargo.toml']}\n[dependencies]\ntax = { path = "tax" }\n`,
+      'tax/Cargo.toml': `${manifest('tax')}\n[dependencies]\nload = { path = "../load" }\n`,
+      'tax/src/lib.rs': 'load::load!();\n',
+      'load/Cargo.toml': `${manifest('load')}\n[lib]\nproc-macro = true\n`,
+      'load/src/lib.rs': `use proc_macro::TokenStream;
+
+#[proc_macro]
+pub fn load(_: TokenStream) -> TokenStream {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../rates.txt");
+    std::fs::read_to_string(path).unwrap().parse().unwrap()
+}
+`,
+      'rates.txt': 'pub const RATE: u32 = 5;',
+    });
+    await phase.change({ 'rates.txt': ['5', 'five'] }).isRefused(/five/);
   });
 
   test('has no program whose source is gone', async () => {

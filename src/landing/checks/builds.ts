@@ -8,6 +8,7 @@ import { statOf } from '../../system/trash.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { builderOf, DEPENDENCY_FOLDER } from '../../toolchains/index.js';
 import { foldersAbove } from '../../toolchains/paths.js';
+import type { Toolchain } from '../../toolchains/toolchain.js';
 
 /** How far into an ignored folder a build is looked for, as in `out/build/debug`. */
 const DEPTH = 2;
@@ -33,16 +34,18 @@ const stemOf = (name: string): string => name.replace(/(?<=.)\..*/, '');
  * Whether a build seems to hold a copy of a data file that has changed, or something made from one that is gone. Build
  * tools follow their own language's source, but copy a file without watching it, and take no copy away.
  */
-function holdsStaleData(build: string, changes: readonly FileChange[], source: RegExp | undefined): boolean {
+function holdsStaleData(top: string, changes: readonly FileChange[], { source, build }: Toolchain): boolean {
   const data = changes.filter(({ path, kind }) => kind !== 'A' && !source?.test(path));
   if (data.length === 0) return false;
   const names = new Set(data.map(({ path }) => basename(path)));
   const gone = new Set(data.flatMap(({ path, kind }) => (kind === 'D' ? stemOf(basename(path)) : [])));
   const holds = (folder: string): boolean =>
     readdirSync(folder, { withFileTypes: true }).some((entry) =>
-      entry.isDirectory() ? holds(join(folder, entry.name)) : names.has(entry.name) || gone.has(stemOf(entry.name)),
+      entry.isDirectory()
+        ? entry.name !== build?.fetched && holds(join(folder, entry.name))
+        : names.has(entry.name) || gone.has(stemOf(entry.name)),
     );
-  return ifPossible(() => holds(build)) ?? true;
+  return ifPossible(() => holds(top)) ?? true;
 }
 
 /**
@@ -57,8 +60,9 @@ export function stillTrusted(
 ): string[] {
   return builds.filter((path) => {
     const folder = top.at(path);
-    const { source, build: { isOutdatedBy, toReadAgain, leftovers } = {} } = builderOf(folder.path) ?? {};
-    if (isOutdatedBy?.(changes, top) || holdsStaleData(folder.path, changes, source)) return false;
+    const toolchain = builderOf(folder.path);
+    const { isOutdatedBy, toReadAgain, leftovers } = toolchain?.build ?? {};
+    if (!toolchain || isOutdatedBy?.(changes, top) || holdsStaleData(folder.path, changes, toolchain)) return false;
     for (const file of toReadAgain?.(changes, top) ?? [])
       ifPossible(() => lutimesSync(join(top.path, file), new Date(), new Date()));
     for (const name of (!ofSetup.includes(path) && leftovers?.(folder)) || [])

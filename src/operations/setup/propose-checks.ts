@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Trail } from '../../formats/check-scripts.js';
-import { type CiCommand, ciCommandsIn } from '../../formats/ci-commands.js';
+import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../formats/ci-commands.js';
 import type { Command } from '../../formats/shell-commands.js';
 import { inFolder } from '../../plan/shell-words.js';
 import type { Folder } from '../../toolchains/folder.js';
@@ -34,6 +34,11 @@ class Proposer {
   /** What the chosen checks run, as far as it can be followed. */
   private readonly reached: Trail['commands'] = [];
 
+  /** CI's test commands. `why` says why one was left out. */
+  private readonly ciTests: (CiCommand & Check & { why?: string })[] = [];
+  /** The variables that CI gives the chosen checks, and that they do not get. */
+  private readonly unset = new Set<string>();
+
   /** A test of CI's that would install tools here. That is better than a package with no check. */
   private lastResort: Check | undefined;
 
@@ -64,7 +69,8 @@ class Proposer {
   async takeFromCi(): Promise<boolean> {
     const jobs = new Map<string, string>();
     let runsTests = false;
-    for (const { line: typed, dir, job, obstacle, variables, unset } of this.ci) {
+    for (const command of this.ci) {
+      const { line: typed, dir, job, obstacle, variables, unset } = command;
       const known = classify(typed);
       runsTests ||= known?.kind === 'test';
       const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
@@ -78,14 +84,17 @@ class Proposer {
       const tool = `${dir} ${known.kind} ${known.toolchain?.language} ${toolOf(line)}`;
       const isTaken = (jobs.get(tool) ?? job) !== job;
       const why = isTaken ? 'an earlier job runs that tool' : (obstacle ?? (await obstacleTo(this.project, check)));
+      if (check.kind === 'test') this.ciTests.push({ ...command, ...check, why });
       if (why === INSTALLS && check.kind === 'test') this.lastResort ??= check;
       if (why) this.leaveOut(inFolder(dir, line), why);
       else {
         jobs.set(tool, job);
-        for (const name of unset) this.leaveOut(`the variable ${name}`, `CI works out its value, for "${plain}"`);
+        for (const name of unset) this.unset.add(name);
         await this.add(check);
       }
     }
+    if (this.unset.size > 0)
+      this.leaveOut(`CI's variables ${[...this.unset].join(', ')}`, 'put any that a check needs in front of it');
     return runsTests;
   }
 
@@ -110,8 +119,16 @@ class Proposer {
     );
   }
 
+  private ciTestsOf({ dir, toolchain }: Pick<Check, 'dir' | 'toolchain'>) {
+    return this.ciTests.filter((test) => test.dir === dir && test.toolchain === toolchain);
+  }
+
   private isTested(each: Package): boolean {
-    return runAllTests(this.testsOf(each), each);
+    return runAllTests(
+      this.testsOf(each),
+      each,
+      this.ciTestsOf(each).some(({ why }) => why),
+    );
   }
 
   private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): Check | undefined {
@@ -125,8 +142,18 @@ class Proposer {
   /** A `test` target is the project's own word on how to test, unless its CI has another. */
   private async reasonAgainst(check: Check, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
     if (each.toolchain === make) return ciRunsTests ? 'CI tests in another way' : obstacleTo(this.project, check);
-    // Where CI runs only some of the tests, it may have a reason.
-    return this.testsOf(each).length > 0 ? outsideNeedOf(await this.trailOf(check)) : undefined;
+    if (this.testsOf(each).length === 0) return undefined;
+    // Where CI runs only some of the tests in one place, it may have a reason.
+    const isApart = ({ obstacle }: CiCommand): boolean => obstacle === NEEDS_SERVICES || obstacle === NEEDS_SECRETS;
+    return this.ciTestsOf(each).some(isApart)
+      ? 'some of its tests need services or secrets'
+      : outsideNeedOf(await this.trailOf(check));
+  }
+
+  /** All of the tests need what CI gives to some of them. */
+  private withCiVariables(check: Check): Check {
+    const { variables = '' } = this.ciTestsOf(check).find(({ why }) => !why) ?? {};
+    return { ...check, line: check.line.replace(/^|(?<= && )/g, () => variables) };
   }
 
   async takeFromPackages(ciRunsTests: boolean): Promise<void> {
@@ -142,7 +169,7 @@ class Proposer {
       if (why) {
         passedOver.push(check);
         this.leaveOut(inFolder(check.dir, check.line), why);
-      } else await this.add(check);
+      } else await this.add(this.withCiVariables(check));
     }
     // Python needs no manifest.
     const last = passedOver[0] ?? this.offerOf({ toolchain: python, folder: this.project, dir: '.' });

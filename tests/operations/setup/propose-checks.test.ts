@@ -73,10 +73,15 @@ describe("a toolchain's own commands", () => {
     [['tests/unit/test_a.py', 'tests/wide/test_b.py'], [], [' -s tests/unit', ' -s tests/wide']],
     [['tests/unit/test_a.py', 'tests/wide/test_b.py'], ['tests/unit', 'tests/wide'], [' -s tests']],
     [['tests/unit/test_a.py', 'tests/wide/test_b.py'], ['tests', 'tests/unit', 'tests/wide'], ['']],
+    [['tests/app/test_a.py'], ['app', 'tests/app'], [' -s tests/app']],
     [['test_a.py', 'tests/b_test.py'], [], ['', ' -s tests -p "*_test.py"']],
   ])('have unittest find all of %j, with the packages %j', async (tests, packages, options) => {
     const files = [...tests.map((path) => [path, unit]), ...packages.map((dir) => [`${dir}/__init__.py`, ''])];
-    const [verify] = await verifyOf({ 'setup.py': '', 'tools/testing.py': '', ...Object.fromEntries(files) });
+    const [verify] = await verifyOf({
+      'setup.py': '',
+      'tools/testing.py': 'class Base(unittest.TestCase): pass',
+      ...Object.fromEntries(files),
+    });
     expect(verify.replace(/python3? -m unittest discover/g, '').split(' && ')).toEqual(options);
   });
 
@@ -191,6 +196,9 @@ describe("CI's commands", () => {
     ['pytest tests/unit/test_a.py::test_a tests/wide', pytests, [expect.stringContaining('::'), 'pytest']],
     ['python -m unittest tests.unit', pytests, ['python -m unittest tests.unit', 'pytest']],
     ['pytest tests/unit tests/wide/test_b.py', pytests, ['pytest tests/unit tests/wide/test_b.py']],
+    ['python -m unittest test_a', pytests, ['python -m unittest test_a', 'pytest']],
+    ['pytest tests', { ...pytests, 'scripts/test_connection.py': '' }, ['pytest tests']],
+    ['pytest --ignore tests/wide', pytests, ['pytest --ignore tests/wide']],
     ['node --test test/a.test.js', nodeTests, ['node --test test/a.test.js', 'npm test']],
     ['node --test test src/*.test.js', nodeTests, ['node --test test src/*.test.js']],
     ['npm run test', nodeTests, ['npm run test']],
@@ -206,6 +214,26 @@ describe("CI's commands", () => {
     ]);
   });
 
+  const inTwoJobs = (first, second) => {
+    vi.stubEnv('PATH', programs('pytest'));
+    const ci = `on: push\njobs:\n  a: { env: { APP_ENV: test }, steps: [run: ${first}] }\n  b: ${second}\n`;
+    return proposeChecks(projectOf({ ...pytests, '.github/workflows/ci.yml': ci }));
+  };
+
+  test.each(['pytest tests/unit', 'pytest --ignore=tests/wide'])(
+    'such as "%s" are joined by all of the tests, with their variables, when another job runs the rest',
+    async (command) => {
+      const { verify } = await inTwoJobs(command, '{ steps: [run: pytest tests/wide] }');
+      expect(verify).toEqual([`APP_ENV=test ${command}`, 'APP_ENV=test pytest']);
+    },
+  );
+
+  test('that run some tests are not joined by those that need a service', async () => {
+    const proposal = await inTwoJobs('pytest tests/unit', '{ services: { db: {} }, steps: [run: pytest tests/wide] }');
+    expect(proposal.verify).toEqual(['APP_ENV=test pytest tests/unit']);
+    expect(proposal.left_out).toContainEqual({ command: 'pytest', why: 'some of its tests need services or secrets' });
+  });
+
   test('that run some tests are not joined by a test script that needs a browser', async () => {
     const scripts = { test: 'playwright test', 'test:unit': 'node --test test' };
     const files = { ...workflow(['run: npm run test:unit']), ...nodeTests, 'package.json': { scripts } };
@@ -216,28 +244,33 @@ describe("CI's commands", () => {
   });
 
   const expression = (name) => `\${{ ${name} }}`;
+  const path = `${expression('github.workspace')}/src`;
   test.each([
-    ['of the job', workflow(['run: npm test'], { job: '    env: { NODE_PATH: src, FORCE_COLOR: 1 }\n' })],
-    ['of the workflow', workflow(['run: npm test'], { on: 'on: push\nenv: { NODE_PATH: src }' })],
-    [
-      'that name the checkout',
-      workflow([`{ run: npm test, env: { NODE_PATH: "${expression('github.workspace')}/src" } }`]),
-    ],
+    ['of the job', workflow(['run: npm test'], { job: `    env: { NODE_PATH: "${path}", FORCE_COLOR: 1 }\n` })],
+    ['of the workflow', workflow(['run: npm test'], { on: `on: push\nenv: { NODE_PATH: "${path}" }` })],
+    ['of the step', workflow([`{ run: npm test, env: { NODE_PATH: "${path}" } }`])],
     ['that the script exports', workflow(['run: "export NODE_PATH=$PWD/src\\nnpm test"'])],
     ['of GitLab', { '.gitlab-ci.yml': 'variables: { NODE_PATH: $CI_PROJECT_DIR/src }\na: { script: npm test }\n' }],
-    [
-      'of CircleCI',
-      { '.circleci/config.yml': 'jobs: { a: { environment: { NODE_PATH: src }, steps: [run: npm test] } }\n' },
-    ],
-  ])('keep the variables %s', async (_, files) => {
-    expect(await verifyOf({ 'package.json': { scripts }, ...files })).toEqual(['NODE_PATH=src npm test']);
+  ])('keep a search path %s', async (_, files) => {
+    expect(await proposeChecks(projectOf({ 'package.json': { scripts }, ...files }))).toEqual({
+      verify: ['NODE_PATH="$PWD"/src npm test'],
+      left_out: [],
+    });
   });
 
-  test('say which variables they have to do without', async () => {
-    const files = workflow([`{ run: npm test, env: { DB: "${expression('matrix.db')}" } }`]);
+  test('keep a value as text, and a path from their own folder', async () => {
+    const step = `{ run: npm test, working-directory: web, env: { API_TOKEN: "a b; c", LIB: "${path}" } }`;
+    expect(await verifyOf({ ...workflow([step]), 'package.json': {}, 'web/package.json': { scripts } })).toEqual([
+      `cd web && API_TOKEN='a b; c' LIB="$PWD"/../src npm test`,
+    ]);
+  });
+
+  test('name the variables that they do without', async () => {
+    const job = '    env: { DB_PASSWORD: hunter2, RUSTC_WRAPPER: sccache }\n';
+    const files = workflow([`{ run: npm test, env: { DB: "${expression('matrix.db')}" } }`], { job });
     expect(await proposeChecks(projectOf(files))).toEqual({
       verify: ['npm test'],
-      left_out: [{ command: 'the variable DB', why: 'CI works out its value, for "npm test"' }],
+      left_out: [{ command: "CI's variables DB_PASSWORD, RUSTC_WRAPPER, DB", why: expect.any(String) }],
     });
   });
 
