@@ -86,9 +86,7 @@ function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
 
 /** GitLab's and Travis's jobs run all their lines in one shell. */
 function stepOfScripts(job: Json | undefined, name: string, config?: Json): Step[] {
-  const lines = ['before_script', 'script'].flatMap((key) =>
-    listIn([valueAt(job, key) ?? []]).flatMap((part) => [part].flat(3)),
-  );
+  const lines = ['before_script', 'script'].flatMap((key) => [valueAt(job, key) ?? []].flat(3));
   const obstacle = valueAt(job, 'services')
     ? NEEDS_SERVICES
     : valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual'

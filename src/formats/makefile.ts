@@ -176,7 +176,7 @@ export class Makefile {
       return (
         without(before.needs, after.needs).every(isDeleted) &&
         gone.every((line) => come.some((other) => onlyGrew(line, other))) &&
-        come.every((line) => (gone.length > 0 && gone.some((other) => onlyGrew(other, line))) || runsAdded(line))
+        come.every((line) => gone.some((other) => onlyGrew(other, line)) || runsAdded(line))
       );
     };
     const targets = this.reached(goals);

@@ -7,6 +7,7 @@ import { readConfig } from './config.js';
 import type { GitOptions } from './run.js';
 import { scratchPath } from './scratch.js';
 import { MOST_ARGUMENTS, resetPaths, stage } from './staging.js';
+import type { StatusEntry } from './status.js';
 
 /** How long a signing program may stay silent before we take it to be waiting for a passphrase. */
 export const SIGNING_TIMEOUT = 15_000;
@@ -35,6 +36,10 @@ export function copyIndex(checkout: Checkout, folder: string): void {
   const { atime, mtimeMs } = statSync(index);
   copyFileSync(index, join(folder, 'index'));
   utimesSync(join(folder, 'index'), atime, Math.floor(mtimeMs / 1000));
+}
+
+function asEdits(paths: readonly string[]): StatusEntry[] {
+  return paths.map((path) => ({ path, staged: '.', unstaged: 'M' }));
 }
 
 export interface TreeRecipe {
@@ -67,12 +72,7 @@ export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRe
     // A copied entry may be marked assume-unchanged, which only removing it gets past.
     const anew = ['update-index', '--force-remove', ...paths, '--no-force-remove', '--add', '--replace', ...paths];
     if (copied && files.length > 0) await checkout.git(anew, inScratch);
-    else
-      await stage(
-        checkout,
-        files.map(({ path }) => ({ path, staged: '.', unstaged: 'M' })),
-        inScratch,
-      );
+    else await stage(checkout, asEdits(files.map(({ path }) => path)), inScratch);
     return checkout.git(['write-tree'], options);
   });
 }
@@ -81,11 +81,7 @@ export function buildTree(checkout: Checkout, { from, take, files = [] }: TreeRe
 export function treeOnDisk(checkout: Checkout, commit: string, paths: readonly string[]): Promise<string> {
   return withScratchIndex(checkout, async (options) => {
     await checkout.git(['read-tree', commit], options);
-    await stage(
-      checkout,
-      paths.map((path) => ({ path, staged: '.', unstaged: 'M' })),
-      options,
-    );
+    await stage(checkout, asEdits(paths), options);
     return checkout.git(['write-tree'], options);
   });
 }

@@ -6,7 +6,7 @@ import { ignoredWork } from '../workspace/ignored-work.js';
 import { workspaceOf } from '../workspace/workspace.js';
 import type { Candidate } from './candidate.js';
 import { withVerdictOnBase } from './checks/base.js';
-import { CHECKING_OUT, CleanChecks, type CleanOutcome, type Job, Stopped, type Watch } from './checks/clean.js';
+import { CleanChecks, type CleanOutcome, type Job, Stopped } from './checks/clean.js';
 import type { Rewritten } from './checks/rewritten.js';
 import { checksLog, type Failed, type Outcome } from './checks/run.js';
 import type { Place } from './place.js';
@@ -87,30 +87,16 @@ export class CleanVerifier implements Verifier {
     this.culprit = undefined;
     this.aboard = [];
     const forOnePhase = await needsOwnRun(project, candidate);
-    let log: string | undefined;
-    const judge = ({ signal, starting }: Watch): Promise<void> => {
-      const watch: Watch = {
-        signal,
-        starting(checking) {
-          log = checking.command === CHECKING_OUT ? undefined : checking.log;
-          starting(checking);
-        },
-      };
-      return this.judge(
-        new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }),
-        candidate,
-        mayTakeRiders,
-      );
-    };
     try {
       await this.place.checking(
-        judge,
+        (watch) =>
+          this.judge(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, mayTakeRiders),
         () => this.aboard.length > 0 && ticketsOf(project, this.aboard).length < this.aboard.length,
       );
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       // What a check printed before it was stopped may say why it hung.
-      if (!this.culprit) this.keepLog(candidate, log);
+      if (!this.culprit) this.keepLog(candidate, error.log);
     }
     landing.checked = true;
     requireNotStopped(landing);

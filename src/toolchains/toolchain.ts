@@ -64,7 +64,7 @@ export interface Toolchain {
 
   /** The commands that check code, by what they check. */
   checks?: Partial<Record<CheckKind, RegExp>>;
-  /** Whether these test commands, between them, run all of a project's tests. Default: if the paths that they name, if any, have them all. */
+  /** False where these test commands leave out some of a project's tests, other than by the paths that they name. */
   testsAll?(commands: readonly (readonly string[])[], folder: Folder): boolean;
   /** A command that runs a task of the project's own, with the task's name in the first group. */
   task?: RegExp;

@@ -25,15 +25,15 @@ export async function runSetup(
     call.progress(`Running ${command}`);
     const result = await runCommand(command, { ...site, leaveChildren: true, bounded: true });
     const { ended, how, output } = result;
-    const missing = missingProgramIn(command, result, site);
     if (ended === 'stopped') return false;
-    if (ended !== 'passed')
-      throw new Refusal(
-        'SETUP_FAILED',
-        `The setup command "${command}" failed (${how}).${output && `\n${output}`}`,
-        hint,
-        missing ? { missing_program: missing } : {},
-      );
+    if (ended === 'passed') continue;
+    const missing = missingProgramIn(command, result, site);
+    throw new Refusal(
+      'SETUP_FAILED',
+      `The setup command "${command}" failed (${how}).${output && `\n${output}`}`,
+      hint,
+      missing ? { missing_program: missing } : {},
+    );
   }
   return true;
 }

@@ -21,11 +21,12 @@ export type Job = { commit: string; commands: readonly string[]; phases: readonl
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = Outcome & { log?: string };
 
-/** What a watcher is told of while the commit is checked out, which has no output of its own. */
-export const CHECKING_OUT = 'git checkout';
-
-/** Thrown when the checks were told to stop. */
-export class Stopped extends Error {}
+/** Thrown when the checks were told to stop. `log` has the output of the command that was running. */
+export class Stopped extends Error {
+  constructor(readonly log: string) {
+    super();
+  }
+}
 
 /** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
 export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
@@ -89,22 +90,19 @@ export class CleanChecks {
   /** The checkout with the commit, or the outcome of a `setup` that fails. */
   private async hold({ commit, phases }: Job): Promise<Held | CleanOutcome> {
     const { signal, starting } = this.watch;
-    starting({ phases, command: CHECKING_OUT, log: this.checkout.site('setup').log });
+    const { log } = this.checkout.site('setup');
+    starting({ phases, command: 'git checkout', log });
     try {
       const held = await this.checkout.hold(commit, {
         signal,
-        starting: (command, log) => starting({ phases, command, log }),
+        starting: (command) => starting({ phases, command, log }),
       });
-      if (!held) throw new Stopped();
+      if (!held) throw new Stopped(log);
       return held;
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'SETUP_FAILED')) throw error;
       const missing = error.details.missing_program as string | undefined;
-      return {
-        results: [],
-        failure: { code: error.code, message: error.message, missing },
-        log: this.checkout.site('setup').log,
-      };
+      return { results: [], failure: { code: error.code, message: error.message, missing }, log };
     }
   }
 
@@ -138,7 +136,7 @@ export class CleanChecks {
       { ...site, env },
       { commands, retries: this.rules.verify_retries, keepGoing, starting },
     );
-    if (!outcome) throw new Stopped();
+    if (!outcome) throw new Stopped(log);
     const { results, failure, timedOut = false } = outcome;
     const effects = await held.release(timedOut);
     const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };

@@ -49,7 +49,9 @@ export class Isolation {
   private site(shell: string): CheckSite {
     const { checkout, folder, isClean } = this;
     return {
-      ...{ folder, isClean, shell },
+      folder,
+      isClean,
+      shell,
       root: this.project.root,
       others: this.tops.filter((top) => top !== checkout.top),
       scratch: join(checkout.gitDir, 'phaseline-scratch'),

@@ -7,7 +7,7 @@ import type { Isolation } from './isolation.js';
 export interface SetupWatch {
   signal: AbortSignal;
   /** Hears of each command before it runs. */
-  starting(command: string, log: string): void;
+  starting(command: string): void;
 }
 
 /** Runs `setup` in the clean checkout, or the toolchains' own installs where SPEC.md has none. */
@@ -27,7 +27,7 @@ export class CleanSetup {
   async run(commands: readonly string[]): Promise<boolean> {
     const { call, rules, site } = this;
     for (const command of commands) {
-      this.starting(command, site.log);
+      this.starting(command);
       if (!rules.setup) call.warn(`SPEC.md has no setup, so the clean checkout got the toolchain's own: ${command}`);
       try {
         // The command before may have made what the variables point at.

@@ -69,6 +69,10 @@ export function toolOf(line: string): string {
   return names.slice(0, 2).join(' ') || (words[0] ?? '');
 }
 
+export function trailOf(project: Folder, { dir, line }: Check): Promise<Trail> {
+  return Trail.in(project.path, [inFolder(dir, line)]);
+}
+
 /** Says so if the commands need more than a checkout, such as a browser or a container. */
 export function outsideNeedOf(trail: Trail): string | undefined {
   const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
@@ -76,15 +80,15 @@ export function outsideNeedOf(trail: Trail): string | undefined {
 }
 
 /** Why a command of CI's, or a task of the project's own, would not do here. */
-export async function obstacleTo(project: Folder, { line, dir }: Check): Promise<string | undefined> {
-  const trail = await Trail.in(project.path, [inFolder(dir, line)]);
+export async function obstacleTo(project: Folder, check: Check): Promise<string | undefined> {
+  const trail = await trailOf(project, check);
   const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
   // A package's own tools come with its install, and a script may define commands of its own.
   const isOfMachine = ({ from, words, program }: Trail['commands'][number]): boolean =>
     from === 'package' ? /^(?:bun|deno|cargo|go)$/.test(program) : !from || byToolchain(words.join(' ')) !== undefined;
   const [missing] = missingPrograms(trail.commands.filter(isOfMachine), project);
   const need = outsideNeedOf(trail);
-  const absent = trail.files.find((path) => line.includes(posix.basename(path)) && !project.has(path));
+  const absent = trail.files.find((path) => check.line.includes(posix.basename(path)) && !project.has(path));
   if (missing) return `${missing} is not installed`;
   if (need) return need;
   if (CHANGES_FILES.test(text)) return 'it changes files';

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { Trail } from '../../formats/check-scripts.js';
 import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../formats/ci-commands.js';
 import type { Command } from '../../formats/shell-commands.js';
 import { inFolder } from '../../plan/shell-words.js';
@@ -17,6 +16,7 @@ import {
   obstacleTo,
   outsideNeedOf,
   toolOf,
+  trailOf,
 } from './check-commands.js';
 import { sourcesIn } from './languages.js';
 import { runAllTests } from './test-coverage.js';
@@ -32,15 +32,10 @@ class Proposer {
   private readonly packages: Package[];
   private readonly ci: CiCommand[];
   /** What the chosen checks run, as far as it can be followed. */
-  private readonly reached: Trail['commands'] = [];
+  private readonly reached: Command[] = [];
 
   /** CI's test commands. `why` says why one was left out. */
   private readonly ciTests: (CiCommand & Check & { why?: string })[] = [];
-  /** The variables that CI gives the chosen checks, and that they do not get. */
-  private readonly unset = new Set<string>();
-
-  /** A test of CI's that would install tools here. That is better than a package with no check. */
-  private lastResort: Check | undefined;
 
   constructor(private readonly project: Folder) {
     this.packages = packagesIn(project);
@@ -56,18 +51,15 @@ class Proposer {
     if (!this.leftOut.has(command)) this.leftOut.set(command, why);
   }
 
-  private trailOf({ dir, line }: Check): Promise<Trail> {
-    return Trail.in(this.project.path, [inFolder(dir, line)]);
-  }
-
   private async add(check: Check): Promise<void> {
     this.checks.push(check);
-    this.reached.push(...(await this.trailOf(check)).commands);
+    this.reached.push(...(await trailOf(this.project, check)).commands);
   }
 
   /** Jobs often run one tool with several options, so the first job that can run a tool here speaks for it. */
   async takeFromCi(): Promise<boolean> {
     const jobs = new Map<string, string>();
+    const withheld = new Set<string>();
     let runsTests = false;
     for (const command of this.ci) {
       const { line: typed, dir, job, obstacle, variables, unset } = command;
@@ -85,16 +77,15 @@ class Proposer {
       const isTaken = (jobs.get(tool) ?? job) !== job;
       const why = isTaken ? 'an earlier job runs that tool' : (obstacle ?? (await obstacleTo(this.project, check)));
       if (check.kind === 'test') this.ciTests.push({ ...command, ...check, why });
-      if (why === INSTALLS && check.kind === 'test') this.lastResort ??= check;
       if (why) this.leaveOut(inFolder(dir, line), why);
       else {
         jobs.set(tool, job);
-        for (const name of unset) this.unset.add(name);
+        for (const name of unset) withheld.add(name);
         await this.add(check);
       }
     }
-    if (this.unset.size > 0)
-      this.leaveOut(`CI's variables ${[...this.unset].join(', ')}`, 'put any that a check needs in front of it');
+    if (withheld.size > 0)
+      this.leaveOut(`CI's variables ${[...withheld].join(', ')}`, 'put any that a check needs in front of it');
     return runsTests;
   }
 
@@ -147,7 +138,7 @@ class Proposer {
     const isApart = ({ obstacle }: CiCommand): boolean => obstacle === NEEDS_SERVICES || obstacle === NEEDS_SECRETS;
     return this.ciTestsOf(each).some(isApart)
       ? 'some of its tests need services or secrets'
-      : outsideNeedOf(await this.trailOf(check));
+      : outsideNeedOf(await trailOf(this.project, check));
   }
 
   /** All of the tests need what CI gives to some of them. */
@@ -160,7 +151,9 @@ class Proposer {
     const own = this.packages.filter((each) => !each.isSample);
     const isUnchecked = (each: Package): boolean =>
       Boolean(each.toolchain.source) && !this.offerOf(each) && !this.isTested(each);
-    if (this.lastResort && own.some(isUnchecked)) await this.add(this.lastResort);
+    // A test of CI's that would install tools here is better than a package with no check.
+    const lastResort = this.ciTests.find(({ why }) => why === INSTALLS);
+    if (lastResort && own.some(isUnchecked)) await this.add(lastResort);
     const passedOver: Check[] = [];
     for (const each of own) {
       const check = this.offerOf(each);
