@@ -65,8 +65,15 @@ export const specFrontMatter = z
     scope: z.enum(['warn', 'enforce']).describe("What a change outside a phase's file_scope does. Default: warn."),
     shared_files: texts.describe('Files that never count as a conflict or as out of scope.'),
     workspace: z
-      .enum(['auto', 'worktree'])
-      .describe('auto gives parallel phases a worktree; worktree gives every phase one. Default: auto.'),
+      .enum(['auto', 'worktree', 'root'])
+      .describe(
+        'Where a sequential phase is worked on. auto: in a worktree under run, and else in the root. Default: auto.',
+      ),
+    sandbox: z
+      .enum(['auto', 'strict', 'off'])
+      .describe('How run confines agents: auto where the machine can, strict or not at all. Default: auto.'),
+    sandbox_domains: texts.describe('Domains that agents and checks may reach under sandbox: strict.'),
+    pass_env: texts.describe('Names of forge tokens that agents and checks are given all the same.'),
     worktree_dir: z
       .string()
       .min(1, 'Name a directory')

@@ -21,7 +21,10 @@ export type Rules = Readonly<{
   copy: readonly string[];
   scope: 'warn' | 'enforce';
   shared_files: readonly string[];
-  workspace: 'auto' | 'worktree';
+  workspace: 'auto' | 'worktree' | 'root';
+  sandbox: 'auto' | 'strict' | 'off';
+  sandbox_domains: readonly string[];
+  pass_env: readonly string[];
   worktree_dir: string;
   reuse_worktrees: boolean;
   require_approval: boolean;
@@ -60,6 +63,9 @@ export const DEFAULT_RULES: Rules = {
   scope: 'warn',
   shared_files: [],
   workspace: 'auto',
+  sandbox: 'auto',
+  sandbox_domains: [],
+  pass_env: [],
   worktree_dir: '.phaseline/worktrees',
   reuse_worktrees: false,
   require_approval: false,
