@@ -93,7 +93,8 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
   const base = await baseFor(tx, phase);
   const parked = attemptOf(tx.state, phase.id);
   const draft = parked ?? (await newAttempt(tx, phase, base));
-  const inWorktree = phase.parallel || rules.workspace === 'worktree';
+  const inWorktree =
+    phase.parallel || rules.workspace === 'worktree' || (rules.workspace === 'auto' && !!tx.call.caller.isRun);
   const placed = {
     stage: 'running',
     executor,
