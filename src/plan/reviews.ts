@@ -1,0 +1,28 @@
+import type { Decision } from './audit-record.js';
+
+/** Each review of a phase's work is a line of the audit log, which keeps its note whole. */
+
+export const REVIEW_ACTIONS = {
+  approved: 'review approved',
+  denied: 'review denied',
+  unreviewed: 'review withdrawn',
+} as const;
+
+/** The longest note that a review may have. */
+export const REVIEW_BYTES = 64 * 1024;
+
+export function isReviewAction(action: string): boolean {
+  return Object.values<string>(REVIEW_ACTIONS).includes(action);
+}
+
+/** `work` is a digest of the changes that were denied. */
+export type ReviewNote = { commit: string; work?: string; note?: string };
+
+export function reviewNote({ commit, work, note }: ReviewNote): string {
+  return `${work ? `work ${work}, ` : ''}commit ${commit.slice(0, 12)}${note ? `: ${note}` : ''}`;
+}
+
+export function readReviewNote(line: Decision): ReviewNote {
+  const [, work, commit = '', note] = /^(?:work (\w+), )?commit ?(\w*)(?::\s(.*))?/s.exec(line.note ?? '') ?? [];
+  return { commit, work, note };
+}
