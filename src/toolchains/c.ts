@@ -128,6 +128,8 @@ export const c: Toolchain = {
     { path: /(?:^|\/)CMakePresets\.json$/, read: (text) => ({ fixed: matchesOf(/"filter"[^}]*\}/g, text) }) },
   ],
 
+  generated:
+    /\/(?:CMakeFiles|Testing|_deps|\.cmake|[^/]+(?:_autogen|\.dir))\/|\/(?:Makefile|CMakeCache\.txt|compile_commands\.json|install_manifest\.txt|DartConfiguration\.tcl|\.ninja_\w+)$|\.(?:cmake|ninja|pc|sln|vcxproj[\w.]*)$/,
   build: {
     isFolder: (folder) => folder.has('CMakeCache.txt') && !folder.has('CMakeLists.txt'),
     fetched: '_deps',

@@ -46,6 +46,7 @@ export const dotnet: Toolchain = {
     },
   ],
 
+  generated: /^(?:bin|obj)\/(?:(?:Debug|Release|x64|x86|ARM64)\/|project\.assets\.json$|[^/]*\.nuget\.)/,
   build: {
     isFolder: ({ path }) =>
       ['bin', 'obj'].includes(basename(path)) && readdirSync(dirname(path)).some((name) => PROJECT.test(name)),

@@ -22,6 +22,7 @@ export const elixir: Toolchain = {
     { path: /(?:^|\/)mix\.exs$/, read: (text) => ({ fixed: matchesOf(/\btest(?:_paths|_pattern)?: .*/g, text) }) },
   ],
 
+  generated: /^_build\/[^/]+\/(?:lib|rel|consolidated|\.mix)\//,
   build: { isFolder: (folder) => basename(folder.path) === '_build' && folder.at('..').has('mix.exs') },
   isolate: () => ({ MIX_BUILD_PATH: undefined, MIX_BUILD_ROOT: undefined }),
 };

@@ -54,6 +54,8 @@ export const jvm: Toolchain = {
     { path: /(?:^|\/)\.mvn\/maven\.config$/, read: (text) => ({ fixed: matchesOf(/-D\S*test\S*|-f[na]\b/gi, text) }) },
   ],
 
+  generated:
+    /^\.gradle\/|^build\/(?:classes|generated|intermediates|jacoco|kotlin|outputs|reports|resources|scripts|test-results|tmp)\//,
   build: {
     isFolder: (folder) => ['build', '.gradle'].includes(basename(folder.path)) && folder.at('..').has(...GRADLE_FILES),
   },

@@ -8,6 +8,7 @@ import { findPrograms } from '../system/programs.js';
 import { statOf } from '../system/trash.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
 import { foldersAbove, isInTestFolder, isSample } from './paths.js';
+import { leakOfIsolatedPython } from './python-isolated.js';
 import { type CheckSite, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
 
 const MANAGERS = [
@@ -253,6 +254,7 @@ export const python: Toolchain = {
   },
   installInputs:
     /(?:^|\/)(?:(?:[\w.-]*(?:requirements|constraints)[\w.-]*|requirements\/[^/]+)\.(?:txt|in)|\.python-version|uv\.toml)$/,
+  generated: /^\.(?:pytest|mypy|ruff)_cache\/(?:[^/]+\/|README\.md$|missing_stubs$)/,
   dependencies: {
     folders: ['.venv', 'site-packages', '__pycache__', '.tox'],
     receipt: /\.dist-info(?:\/|$)/,
@@ -276,6 +278,10 @@ export const python: Toolchain = {
 
   testVariables: ['DJANGO_SETTINGS_MODULE'],
   searchPaths: ['PYTHONPATH', 'MYPYPATH'],
+  leak(site) {
+    const { VIRTUAL_ENV } = { ...process.env, ...venvVariables(site, process.env) };
+    return leakOfIsolatedPython(site, VIRTUAL_ENV);
+  },
   isolate(site, variables) {
     if (!site.isClean) dropBytecode(site.folder);
     return {

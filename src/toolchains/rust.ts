@@ -108,6 +108,7 @@ export const rust: Toolchain = {
     { path: /(?:^|\/)\.config\/nextest\.toml$/, read: asWhole },
   ],
 
+  generated: /\/(?:deps|incremental|\.fingerprint|build|doc|package|criterion|nextest)\/|\/\.[^/]*\.json$/,
   build: {
     isFolder: (folder) => folder.has('.rustc_info.json'),
     // What a build script once wrote stays in its OUT_DIR.

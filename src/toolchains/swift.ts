@@ -22,5 +22,6 @@ export const swift: Toolchain = {
     },
   ],
 
+  generated: /^\.build\/(?:[^/]+\/|[^/]+\.yaml$|workspace-state\.json$)/,
   build: { isFolder: (folder) => basename(folder.path) === '.build' && folder.at('..').has('Package.swift') },
 };

@@ -97,6 +97,8 @@ export interface Toolchain {
   /** Files that choose which tests run, by a pattern for their path. */
   settings?: readonly { path: RegExp; read(text: string): Selection }[];
 
+  /** The text that its tools write in a build cache. A path begins with the cache's name, and a folder's ends in a slash. */
+  generated?: RegExp;
   /** Its build output, where an incremental build can be trusted. */
   build?: {
     isFolder(folder: Folder): boolean;
