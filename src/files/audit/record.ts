@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
 import { ANSWERED, TALK, TALK_BYTES } from '../../plan/questions.js';
+import { isReviewAction } from '../../plan/reviews.js';
 import { toTheSecond } from '../../plan/time.js';
 import { maskSecrets, stripEscapes } from '../../system/secrets.js';
 import { fitInLog } from './fit.js';
@@ -145,8 +146,9 @@ function settleEntry(entry: AttemptEntry): AttemptEntry {
   return scaled;
 }
 
-/** An agent reads an answer from the log, so that keeps its lines. */
+/** An agent reads an answer from the log, so that keeps its lines. A review's comments are kept whole. */
 export function settleNote(action: string, note = ''): string | undefined {
+  if (isReviewAction(action)) return cleanProse(note) || undefined;
   return cut((action === ANSWERED ? cleanProse : cleanLine)(note), TALK.includes(action) ? TALK_BYTES : 1000);
 }
 
