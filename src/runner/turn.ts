@@ -22,6 +22,10 @@ export interface Order {
   prompt: string;
   commands: readonly string[];
   session?: Attempt['session'];
+  /** Added to its environment. */
+  env?: Record<string, string>;
+  /** Files that it may write even in the sandbox. They must exist. */
+  writable?: readonly string[];
 }
 
 export type TurnEnd =
@@ -41,6 +45,8 @@ export function writeAside(project: Project, id: string, ending: string, text: s
 
 /** One run of an agent in an attempt's workspace. */
 export class Turn {
+  /** Whether the sandbox kept the agent from writing in the root and in the Git directory. */
+  isConfined = false;
   private readonly ending = new AbortController();
   private endedFor: 'winding down' | 'silence' | 'trouble' | undefined;
 
@@ -78,7 +84,7 @@ export class Turn {
       await tally.book();
       const running = runCommand(command, {
         ...{ cwd, log, input: order.prompt, seconds: timeout, signal: this.ending.signal, gently: !agent.isPlain },
-        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...withheld, ...env },
+        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...withheld, ...order.env, ...env },
       });
       await this.watch(tally, running).finally(() => this.ending.abort());
       const result = await running;
