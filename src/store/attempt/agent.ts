@@ -39,6 +39,8 @@ const given = z.object({
 export const agentFields = {
   /** `run` was the last to start it. */
   by_run: z.boolean().optional(),
+  /** The weakest protection that an agent of `run` has worked on it under. */
+  sandbox: z.enum(['none', 'auto', 'strict']).optional(),
   given: given.optional(),
   usage: usage.optional(),
   session: session.optional(),
