@@ -4,6 +4,7 @@ import { some } from '../plan/names.js';
 import { toolchainOf } from '../toolchains/index.js';
 import { hasTestName } from '../toolchains/paths.js';
 import { HASH_COMMENTS, type TestSyntax } from '../toolchains/toolchain.js';
+import { type TestText, weakeningIn } from './test-assertions.js';
 
 /** A file that may hold tests, before and after some work. `isTestFile` is false for source with tests inside. */
 export type TestFile = { path: string; before?: string; after?: string; isTestFile: boolean };
@@ -11,10 +12,19 @@ export type TestFile = { path: string; before?: string; after?: string; isTestFi
 export type TestChange = { path: string; text: string };
 
 /** `body` has its lines without white space, and `assertions` counts those of its file. */
-type Test = { name: string; path: string; from: number; to: number; body: string[]; assertions: number };
+type Test = {
+  name: string;
+  path: string;
+  from: number;
+  headEnd: number;
+  to: number;
+  body: string[];
+  assertions: number;
+};
 /** What switches a test off. Without an `owner`, it stands outside any test. */
 type Marker = { path: string; owner?: string; text: string; isFocus: boolean };
-type Reading = { path: string; tests: Test[]; markers: Marker[]; assertions: number };
+/** `text` has no comments. */
+type Reading = { path: string; text: string; tests: Test[]; markers: Marker[]; assertions: number };
 
 const C_COMMENTS = /^[ \t]*\/\/.*$|^[ \t]*\/\*[\s\S]*?\*\//gm;
 const SHELL: TestSyntax = { start: /^@test "([^"]*)"/gm, skip: /^[ \t]*(?:skip|exit 0)\b/gm, comments: HASH_COMMENTS };
@@ -68,7 +78,15 @@ function read(path: string, source = ''): Reading {
       .split('\n');
     const body = lines.map((line) => line.replace(/\s|"|'/g, '')).filter((line) => /\w|\.\.\./.test(line));
     const name = match.slice(1).findLast((group) => group !== undefined) ?? '';
-    return { name: name.replace(/\(\)?$/, ''), path, from: startOf(text, lineStart, indent), to, body, assertions };
+    return {
+      name: name.replace(/\(\)?$/, ''),
+      path,
+      from: startOf(text, lineStart, indent),
+      headEnd,
+      to,
+      body,
+      assertions,
+    };
   });
   const markersOf = (pattern: RegExp | undefined, isFocus: boolean): Marker[] =>
     [...(pattern ? text.matchAll(pattern) : [])].map(({ 0: found, index }) => {
@@ -78,7 +96,7 @@ function read(path: string, source = ''): Reading {
       return { path, owner, text: (found + rest).replace(/\s/g, ''), isFocus };
     });
   const markers = [...markersOf(skip, false), ...markersOf(NEVER, false), ...markersOf(focus, true)];
-  return { path, tests, markers, assertions };
+  return { path, text, tests, markers, assertions };
 }
 
 /** Whether a file is tests itself, and not only what runs them. */
@@ -137,6 +155,29 @@ function newMarkers(before: readonly Reading[], after: readonly Reading[], heirs
     });
 }
 
+function textOf(test: Test, { text, tests }: Reading): TestText {
+  let [body, at] = ['', test.headEnd];
+  for (const { from, to } of tests.filter((inner) => inner.from >= test.headEnd && inner.from < test.to)) {
+    if (from >= at) body += text.slice(at, from);
+    at = Math.max(at, to);
+  }
+  return { head: text.slice(test.from, test.headEnd), body: body + text.slice(at, test.to) };
+}
+
+/** The tests that still run, and check less. */
+function weakened(before: readonly Reading[], after: readonly Reading[], heirs: ReadonlyMap<Test, Test>): Test[] {
+  const textsOf = (readings: readonly Reading[]): string[] => readings.map(({ text }) => text);
+  const isWeaker = weakeningIn(textsOf(before), textsOf(after));
+  const files = new Map(after.map((file) => [file.path, file]));
+  return before.flatMap((file) =>
+    file.tests.flatMap((was) => {
+      const is = heirs.get(was);
+      const now = is && files.get(is.path);
+      return is && now && isWeaker(textOf(was, file), textOf(is, now)) ? is : [];
+    }),
+  );
+}
+
 function byFile(verb: string, tests: readonly { path: string; name?: string }[]): TestChange[] {
   return [...new Set(tests.map(({ path }) => path))].map((path) => {
     const names = [...new Set(tests.flatMap((test) => (test.path === path && test.name ? `"${test.name}"` : [])))];
@@ -147,8 +188,8 @@ function byFile(verb: string, tests: readonly { path: string; name?: string }[])
 }
 
 /**
- * The existing tests that some work deletes or switches off. Adding, renaming, editing and moving them is neither, so
- * long as they go to a file of a test's name and to a folder that `hadTests`, where the runner will find them.
+ * The existing tests that some work deletes, switches off or weakens. Adding, renaming, editing and moving them is none of
+ * these, so long as they go to a file of a test's name and to a folder that `hadTests`, where the runner will find them.
  */
 export async function testChanges(
   files: readonly TestFile[],
@@ -200,5 +241,6 @@ export async function testChanges(
     path,
     name: isFocus ? undefined : owner,
   }));
-  return [...changes, ...byFile('switched off', [...emptied, ...hiding, ...marked])];
+  const weaker = weakened(before, after, heirs).filter((test) => !emptied.includes(test));
+  return [...changes, ...byFile('switched off', [...emptied, ...hiding, ...marked]), ...byFile('weakened', weaker)];
 }

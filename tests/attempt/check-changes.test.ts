@@ -31,6 +31,7 @@ test.each([
   [hollow, 'changed "test" in package.json, which verify runs'],
   [{ 'check.sh': 'exit 0\n' }, 'changed check.sh, which verify runs'],
   [{ 'tests/test_a.py': `@pytest.mark.skip\n${files['tests/test_a.py']}` }, 'switched off the test "test_a"'],
+  [{ 'tests/test_a.py': 'def test_a():\n    f()\n' }, 'weakened the test "test_a"'],
   [{ 'tests/test_a.py': '' }, 'deleted the test "test_a"'],
   [
     { 'pytest.ini': files['pytest.ini'].replace('-q', '-q --ignore=tests/test_a.py') },

@@ -104,6 +104,30 @@ describe.each(LANGUAGES)('in %s', (path, write, switchOff) => {
     expect(await edited(...tests)).toEqual([]);
   });
 
+  describe('with two assertions', () => {
+    const between = /\.py$/.test(path) ? '\n    ' : '\n      ';
+    const [first, second] = ['assertEqual(f(1), 1)', 'assertEqual(g(2), 2)'];
+    const having = (...lines) => write('two', lines.join(between));
+    const changed = (...tests) => changesOf({ [path]: having(first, second) }, { [path]: tests.join('\n') });
+
+    test.each([
+      ['removed', [having(first)]],
+      ['removed while another test is added', [having(first), three]],
+      ['left as a bare call', [having(first, 'g(2)')]],
+      ['made to hold for any value', [having(first, 'assertNotNull(g(2))')]],
+    ])('one that is %s is found', async (_, tests) => {
+      expect(await changed(...tests)).toEqual([expect.stringMatching(/^weakened the test ".*two"/)]);
+    });
+
+    test.each([
+      ['given another value', [having(first, second.replace(', 2', ', 3'))]],
+      ['joined with the other', [having('assertEqual([f(1), g(2)], [1, 2])')]],
+      ['moved to a test of its own', [having(first), write('three', second)]],
+    ])('one that is %s is not', async (_, tests) => {
+      expect(await changed(...tests)).toEqual([]);
+    });
+  });
+
   test('a marker that moves to another test is found', async () => {
     const changes = await changesOf(
       { [path]: [switchOff(one), two].join('\n') },
@@ -171,4 +195,29 @@ test.each([
   [{ 'test.js': 'assert(a);\n' }, { 'test.js': 'assert(a);\nassert(b);\n' }],
 ])('from %j to %j: %s', async (before, after, text?) => {
   expect(await changesOf(before, after)).toEqual(text ? [text] : []);
+});
+
+const pair = "test('a', () => {\n  expect(f()).toBe(1);\n  expect(g()).toBe(2);\n});\n";
+const table = "test.each([\n  [1, 2],\n  [3, 4],\n])('a', (x, y) => {\n  expect(f(x)).toBe(y);\n});\n";
+const cases = '@pytest.mark.parametrize("x", [\n    (1, 2),\n    (3, 4),\n])\ndef test_a(x):\n    assert f(x) == 1\n';
+const structs =
+  'func TestA(t *testing.T) {\n\tfor _, c := range []struct{ n int }{\n\t\t{1},\n\t\t{3},\n\t} {\n\t\tf(c)\n\t}\n}\n';
+const methods = 'class TestA:\n    def test_a(self):\n        assert f()\n        assert g()\n';
+
+test.each([
+  ['tests/a.js', pair, 'toBe(2)', 'toBeDefined()', 'a'],
+  ['tests/a.js', pair, 'expect(g', '// expect(g', 'a'],
+  ['tests/a.js', pair, 'expect(g()).toBe(2)', 'expect(\n    g(),\n  ).toBe(2)'],
+  ['tests/a.js', pair, '  expect(g()).toBe(2);\n});', '  more();\n});\nfunction more() {\n  expect(g()).toBe(2);\n}'],
+  ['tests/a.js', table, '  [3, 4],\n', '', 'a'],
+  ['tests/a.js', table, '[3, 4]', '[3, 5]'],
+  ['tests/a.js', table, '\n  [1, 2],\n  [3, 4],\n', '[1, 2], [3, 4]'],
+  ['tests/test_a.py', cases, '    (3, 4),\n', '', 'test_a'],
+  ['tests/test_a.py', cases, '== 1', '== 1 or True', 'test_a'],
+  ['tests/test_a.py', cases, '== 1', 'is not None', 'test_a'],
+  ['tests/test_a.py', methods, '        assert g()\n', '', 'test_a'],
+  ['tests/a_test.go', structs, '\t\t{3},\n', '', 'TestA'],
+])('in %s, %j with %j as %j weakens: %s', async (path, text, from, to, name?) => {
+  const changes = await changesOf({ [path]: text }, { [path]: text.replace(from, to) });
+  expect(changes).toEqual(name ? [`weakened the test "${name}" in ${path}`] : []);
 });
