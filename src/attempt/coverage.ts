@@ -8,6 +8,7 @@ import { didYouMean } from '../plan/suggest.js';
 import { archivedPhases } from '../store/archived-phases.js';
 import { COVERING, searchLog } from '../store/log-search.js';
 import { landingInForce } from './handover.js';
+import { revertedInArchives } from './reverts.js';
 
 /** From the one that most needs attention. */
 const STATES = ['stale', 'uncovered', 'planned', 'done'] as const;
@@ -34,12 +35,21 @@ export function unknownCovers({ spec }: View, phases: readonly Phase[], most = 1
   });
 }
 
-/** Whether each section that an entry names is as it was given. */
-function verdictsOf(outline: Outline, { covers = [] }: AttemptEntry): Map<Section, boolean> {
+/** The digests of the sections that an entry names, and whose headings have been renamed or removed since. */
+function orphansOf(outline: Outline, { covers = [] }: AttemptEntry): string[] {
+  return covers.flatMap(({ name, digest }) => (outline.named(name).length === 0 ? digest : []));
+}
+
+/** Whether each section that an entry names is as it was given. A renamed one is among those that its phase has `covered` now. */
+function verdictsOf(outline: Outline, entry: AttemptEntry, covered: readonly Section[] = []): Map<Section, boolean> {
+  const { covers = [] } = entry;
   const verdicts = new Map<Section, boolean>();
   for (const { name, digest } of covers)
     for (const section of outline.named(name))
       verdicts.set(section, verdicts.get(section) || section.digest === digest);
+  const orphans = orphansOf(outline, entry);
+  for (const section of orphans.length > 0 ? covered : [])
+    if (!verdicts.has(section)) verdicts.set(section, orphans.includes(section.digest));
   return verdicts;
 }
 
@@ -69,8 +79,9 @@ export async function requirementsOf(
   landings = landingsWithCovers(project, view),
 ): Promise<Requirement[]> {
   const outline = outlineOf(view.spec);
+  const reverted = revertedInArchives(project, view);
   const all: Covering[] = [
-    ...archivedPhases(project.layout, view.warn),
+    ...archivedPhases(project.layout, view.warn).filter((owner) => !reverted.has(ownerKey(owner))),
     ...view.plan.phases.map((phase) => ({ id: phase.id, phase })),
   ];
   const claims = new Map(
@@ -81,8 +92,9 @@ export async function requirementsOf(
     if (!phase.settings?.covers || phase.status === 'skipped') continue;
     const own = phase.status === 'completed' ? landings.get(ownerKey(covering)) : undefined;
     const entry = own && (await landingInForce(project, view, own));
-    const verdicts = entry && verdictsOf(outline, entry);
-    for (const section of outline.within(phase.settings.covers.flatMap((name) => outline.named(name))))
+    const covered = outline.within(phase.settings.covers.flatMap((name) => outline.named(name)));
+    const verdicts = entry && verdictsOf(outline, entry, covered);
+    for (const section of covered)
       claims.get(section)?.push({ phase, fresh: verdicts && isAsGiven(verdicts, section) });
   }
   // From the end, since a heading that only groups others is as far along as the least of them.
@@ -103,8 +115,9 @@ export async function requirementsOf(
 /** Nothing but the log is looked at unless some landing's text has changed. */
 export async function staleRequirements(project: Project, view: View): Promise<string[]> {
   const landings = landingsWithCovers(project, view);
+  const outline = outlineOf(view.spec);
   const hasChanged = (entry: AttemptEntry): boolean =>
-    [...verdictsOf(outlineOf(view.spec), entry).values()].includes(false);
+    orphansOf(outline, entry).length > 0 || [...verdictsOf(outline, entry).values()].includes(false);
   if (![...landings.values()].some((entries) => entries.some(hasChanged))) return [];
   const requirements = await requirementsOf(project, view, landings);
   return requirements.filter(({ state }) => state === 'stale').map(({ name, path }) => path ?? name);

@@ -22,7 +22,7 @@ import { copiesOf } from '../store/state.js';
 import { diskRefusal, isDiskFull, readIfThere, writeAtomically } from '../system/disk.js';
 import { findWork } from './landed-work.js';
 import { originalLanding } from './past.js';
-import { allLatestLandings, type LatestLanding, moveOf, noteRevert } from './reverts.js';
+import { allLatestLandings, archivedNote, type LatestLanding, moveOf, noteRevert } from './reverts.js';
 import { sameCode } from './review.js';
 
 /** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
@@ -77,18 +77,18 @@ function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): v
   );
 }
 
-/** An archive is final, so its phase stays completed. The line names no phase, since the id may be another's by now. */
+/** An archive is final, so only the log says that its phase's work is gone. */
 function noteArchived(
   tx: Transaction,
-  { phase, archive }: LatestLanding,
+  landing: LatestLanding,
   commit: string,
   undone: boolean,
   line: Partial<Decision>,
 ): void {
-  tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: `"${phase}" of ${archive}, ${line.note}` });
+  tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
   if (undone)
     tx.warnings.push(
-      `Commit ${commit.slice(0, 12)} reverts phase "${phase}", which is archived and stays completed in ${archive}. If the work is still wanted, add a phase for it.`,
+      `Commit ${commit.slice(0, 12)} reverts phase "${landing.phase}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
     );
 }
 

@@ -4,6 +4,7 @@ import type { View } from '../engine/view.js';
 import type { WorkMove } from '../history/turn.js';
 import type { AttemptEntry, AuditRecord, Decision } from '../plan/audit-record.js';
 import { ownerKey } from '../plan/lineage.js';
+import { decisionTag, searchLog } from '../store/log-search.js';
 import { ownedRecords } from '../store/phase-records.js';
 import { attemptOf } from '../store/state.js';
 
@@ -40,6 +41,22 @@ export function latestLandings(project: Project, view: View): Map<string, Latest
   return new Map(
     allLatestLandings(project, view).flatMap((each) => (each.archive ? [] : [[each.phase, each] as const])),
   );
+}
+
+/** The line for a `git revert` of an archived phase names it in its note, since the id may be another's by now. */
+export const archivedNote = ({ phase, archive }: LatestLanding, how = ''): string => `"${phase}" of ${archive}, ${how}`;
+
+/** By `ownerKey`, the archived phases whose work a `git revert` has taken off the base since, each with its line. */
+export function revertedInArchives({ layout }: Project, view: View): Map<string, Decision> {
+  const reverted = new Map<string, Decision>();
+  for (const { record } of searchLog(layout, view, [decisionTag('reverted'), decisionTag('reapplied')])) {
+    if (record.type !== 'decision' || record.phase !== undefined) continue;
+    const [, id, archive] = /^"(.*)" of (\S+), /.exec(record.note ?? '') ?? [];
+    if (id === undefined) continue;
+    if (record.action === 'reverted') reverted.set(ownerKey({ id, archive }), record);
+    else reverted.delete(ownerKey({ id, archive }));
+  }
+  return reverted;
 }
 
 export function moveOf({ phase, entry }: LatestLanding, commit: string, undone = true): WorkMove {

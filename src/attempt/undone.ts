@@ -6,6 +6,7 @@ import { decisionTag, searchLog } from '../store/log-search.js';
 import { ownedRecords } from '../store/phase-records.js';
 import { landingInForce } from './handover.js';
 import { landingOf } from './past.js';
+import { revertedInArchives } from './reverts.js';
 
 export type Undoing = 'reverted' | 'rewound';
 
@@ -34,6 +35,7 @@ export async function undoneLandings(project: Project, view: View): Promise<Map<
       else if (isRewound && !undone.has(record.id)) undone.set(record.id, 'rewound');
     }
   }
+  const archived = revertedInArchives(project, view);
   for (const { owner, entries } of landings.values()) {
     const phase = owner.archive ? undefined : view.plan.byId.get(owner.id);
     const last = entries.at(-1) as AttemptEntry;
@@ -43,6 +45,7 @@ export async function undoneLandings(project: Project, view: View): Promise<Map<
       : undone.get(last.id) === 'rewound' && (owner.archive || (await isOnBase(project, view, last)));
     const entry = isInForce ? await landingInForce(project, view, entries) : undefined;
     if (entry) undone.delete(entry.id);
+    if (archived.has(ownerKey(owner))) undone.set(last.id, 'reverted');
   }
   return undone;
 }

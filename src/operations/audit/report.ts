@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Requirement, requirementsOf, unknownCovers } from '../../attempt/coverage.js';
 import { landingInForce } from '../../attempt/handover.js';
 import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
+import { revertedInArchives } from '../../attempt/reverts.js';
 import type { Project } from '../../engine/project.js';
 import { shorten } from '../../engine/reply-size.js';
 import { readAndWarn, type View } from '../../engine/view.js';
@@ -49,18 +50,20 @@ export type Report = {
   totals: { attempts: number; reported: number; first?: string; last?: string; check_seconds: number; usage: Usage };
 };
 
-/** A phase and its records, oldest first. `phase` is absent for one that was removed. */
-type Story = { named: Named; phase?: Phase; brief?: string; records: AuditRecord[] };
+/** A phase and its records, oldest first. `phase` is absent for one that was removed, and `lateRevert` came after its archiving. */
+type Story = { named: Named; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
 
 const isEntry = (record: AuditRecord): record is AttemptEntry => record.type === 'attempt';
 const usageOf = (entries: readonly AttemptEntry[]): Usage =>
   entries.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
 
-function storiesOf({ layout }: Project, view: View): { stories: Story[]; entries: AttemptEntry[] } {
+function storiesOf(project: Project, view: View): { stories: Story[]; entries: AttemptEntry[] } {
+  const { layout } = project;
+  const lateReverts = revertedInArchives(project, view);
   const stories = new Map<string, Story>();
   const open = (owner: Owner, phase: Phase, brief: string | undefined): void => {
     const named = { phase_id: owner.id, name: phase.name, archived: owner.archive ? (true as const) : undefined };
-    stories.set(ownerKey(owner), { named, phase, brief, records: [] });
+    stories.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: lateReverts.get(ownerKey(owner)) });
   };
   for (const archived of archivedPhases(layout, view.warn)) open(archived, archived.phase, archived.brief);
   for (const phase of view.plan.phases) open({ id: phase.id }, phase, view.plan.brief(phase.id));
@@ -87,9 +90,11 @@ function describeLanded({ named, phase, brief, records }: Story, entry: AttemptE
   };
 }
 
-function describeUndone({ named, records }: Story, landing: AttemptEntry): Report['undone'][number] {
+function describeUndone({ named, records, lateRevert }: Story, landing: AttemptEntry): Report['undone'][number] {
   const since = records.slice(records.indexOf(landing));
-  const line = since.find((record): record is Decision => record.type === 'decision' && record.action === 'reverted');
+  const line =
+    lateRevert ??
+    since.find((record): record is Decision => record.type === 'decision' && record.action === 'reverted');
   return line
     ? { ...named, how: 'reverted', date: line.date, by: line.by, note: line.note }
     : { ...named, how: 'rewound or reopened' };
@@ -115,7 +120,7 @@ async function tell(project: Project, view: View, story: Story, report: Report):
   const last = landings.at(-1);
   // Removing a phase from the plan does not take its work off the base.
   const undone = last && describeUndone(story, last);
-  const isInForce = phase ? phase.status === 'completed' : undone?.how !== 'reverted';
+  const isInForce = phase && !story.lateRevert ? phase.status === 'completed' : undone?.how !== 'reverted';
   const entry = isInForce ? await landingInForce(project, view, landings) : undefined;
   if (entry) report.landed.push(describeLanded(story, entry));
   else if (undone) report.undone.push(undone);

@@ -1,6 +1,7 @@
 import { parser } from '@lezer/markdown';
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo.js';
+import { gitRevert } from '../history/story.js';
 
 const slow = { tags: 'slow' };
 const SPEC = `# Shop
@@ -196,4 +197,31 @@ test('an archived phase keeps its last landing when its id is used again', slow,
   await agent.land('a', { 'other.txt': '' });
 
   expect(report().landed.map(({ attempt }) => attempt)).toEqual([2, 1]);
+});
+
+test('a renamed heading is still stale once its text changes', slow, async () => {
+  const { repo, agent, states } = await shop([{ id: 'a', covers: ['Login'] }]);
+  await agent.land('a');
+  for (const file of ['SPEC.md', 'PLAN.md']) repo.edit(file, 'Login', 'Signing in');
+  expect(states()).toMatch(/^done /);
+
+  repo.edit('SPEC.md', 'By mail', 'By passkey');
+
+  expect(states()).toMatch(/^stale /);
+  expect((await agent.call('get_project_state')).stale_requirements).toEqual(['Signing in']);
+});
+
+test('an archived phase is undone by a git revert, and in force again when that is reverted', slow, async () => {
+  const { repo, agent, report, states } = await shop([{ id: 'a', covers: ['Login'] }, 'b']);
+  const { merge_commit } = await agent.land('a');
+  repo.cli(['archive']);
+
+  gitRevert(repo, '-m', '1', merge_commit);
+  expect(report()).toMatchObject({ landed: [], undone: [{ phase_id: 'a', archived: true, how: 'reverted' }] });
+  expect(states()).toMatch(/^uncovered /);
+
+  repo.commitAll('Keep the log');
+  gitRevert(repo, 'HEAD~1');
+  expect(report()).toMatchObject({ landed: [{ phase_id: 'a' }], undone: [] });
+  expect(states()).toMatch(/^done /);
 });

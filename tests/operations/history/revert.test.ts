@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo.js';
 import { worktreesOf } from '../../support/watch.js';
 import { createTeam, expectSoundLog, mergePullRequest, protectMain, sync } from '../../team/team.js';
-import { project, snapshot, statuses } from './story.js';
+import { gitRevert, project, snapshot, statuses } from './story.js';
 
 const slow = { tags: 'slow' };
 const CHAIN = ['a', { id: 'b', depends_on: ['a'] }, { id: 'c', depends_on: ['b'] }, 'd'];
@@ -168,16 +168,6 @@ test('on a protected base it goes by pull request', slow, async () => {
   expect(await statuses(await origin.clone().agent())).toEqual({ a: 'pending', b: 'pending' });
   expectSoundLog(origin);
 });
-
-/** Where the control files conflict, people keep them as they are. */
-function gitRevert(repo, ...what) {
-  try {
-    repo.git('revert', '--no-edit', ...what);
-  } catch {
-    repo.git('checkout', 'HEAD', '--', 'PLAN.md', 'AGENTS.md');
-    repo.git('-c', 'core.editor=true', 'revert', '--continue');
-  }
-}
 
 test("a person's git revert of the last landing reopens the phase, and loses nothing that the landing carried", async () => {
   const { repo, agent } = await project();

@@ -31,3 +31,13 @@ export async function refusedRewind(repo, agent, to, code = 'REWIND_CONFLICT') {
   expect(await snapshot(repo, agent)).toEqual(before);
   return error;
 }
+
+/** Where the control files conflict, people keep them as they are. */
+export function gitRevert(repo, ...what) {
+  try {
+    repo.git('revert', '--no-edit', ...what);
+  } catch {
+    repo.git('checkout', 'HEAD', '--', 'PLAN.md', 'AGENTS.md');
+    repo.git('-c', 'core.editor=true', 'revert', '--continue');
+  }
+}
