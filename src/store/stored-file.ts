@@ -38,7 +38,7 @@ export class StoredFile<T> {
 
   write(value: T): void {
     const text = JSON.stringify(value);
-    writeAtomically(this.path, text, { scratch: this.scratch });
+    writeAtomically(this.path, text, { scratch: this.scratch, durable: true });
     this.last = { text, value: JSON.parse(text) as T };
   }
 
