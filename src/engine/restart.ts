@@ -1,3 +1,4 @@
+import { despitePruning } from '../git/pruned.js';
 import type { Call } from './call.js';
 
 type Hold = <T>(work: () => Promise<T>) => Promise<T>;
@@ -13,7 +14,7 @@ export class NeedsPhase extends Error {
 export async function restarting<T>(call: Call, work: () => Promise<T>): Promise<T> {
   for (let hold: Hold = (free) => free(); ; ) {
     try {
-      return await hold(work);
+      return await hold(() => despitePruning(work));
     } catch (error) {
       if (!(error instanceof NeedsPhase) || call.locks.inTheWayOf('phase')) throw error;
       hold = error.hold;

@@ -61,7 +61,8 @@ async function spawnGit(cwd: string, args: readonly string[], options: GitOption
   const silence = options.timeout ? afterAwake(options.timeout, () => stop.abort()) : undefined;
   const running = simpleGit({
     baseDir: cwd,
-    config: [childMark(process.pid), ...(options.config ?? [])],
+    // By default Git flushes neither loose objects nor refs, and we delete files as soon as a commit holds them.
+    config: [childMark(process.pid), 'core.fsync=all', ...(options.config ?? [])],
     allowEnvironment: Object.keys(env),
     allowConfig: ['*'],
     // The environment is the user's own, and users' text never reaches Git as an option.
@@ -130,6 +131,9 @@ export function outputOf(result: GitResult): string {
 /** Git often leaves the reason out when the disk is full. */
 const COULD_NOT_WRITE = /No space left|Disk quota|Out of diskspace|(couldn't|unable to) write (?!.*Permission denied)/i;
 
+const MISSING_OBJECT =
+  /bad (tree )?object|not a valid (object|commit|'\w+' object)|(invalid|nonexistent|missing) (\w+ )?object|not a tree object|(unable to|could not) (read|parse) (tree |object '?|commit )?\(?[0-9a-f]{40}|[0-9a-f]{40} - not something we can merge|Invalid (symmetric difference expression|revision range) [0-9a-f]{40}/i;
+
 /** The refusal for a failed command, with the fix where the cause is a known one. */
 export function gitFailure(args: readonly string[], result: GitResult): Refusal {
   const output = result.stderr.trim() || String(result.stdout).trim();
@@ -158,11 +162,22 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
   if (COULD_NOT_WRITE.test(output)) {
     return new Refusal('WRITE_FAILED', `${command} could not write: ${output}`, 'Free some disk space and try again.');
   }
+  if (/must be run in a work tree/.test(output)) {
+    return failed(
+      `${command} failed: ${output}. A hook that runs git init can set core.bare, which has this effect.`,
+      'If git config core.bare says true, run: git config core.bare false',
+    );
+  }
+  if (MISSING_OBJECT.test(output)) {
+    const hint =
+      'Try again: git gc --prune=now may have deleted an object that was just made. If it stays, run git fsck.';
+    return new Refusal('GIT_FAILED', `${command} failed: ${output}`, hint, { missing_object: true });
+  }
   const filter = /smudge filter (\S+) failed/.exec(output)?.[1];
   if (filter && args[0] === 'worktree') {
     return failed(
       `Git's filter "${filter}" failed in the new worktree: ${output}`,
-      'Make that filter work after git worktree add, or run the phase in the root: parallel: false, and no "workspace: worktree" in SPEC.md.',
+      'Make that filter work after git worktree add, or run the phase in the root: parallel: false, and "workspace: root" in SPEC.md.',
     );
   }
   return failed(`${command} failed: ${output || `exit ${result.code}`}`, 'Fix what Git reports, then try again.');
