@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { Checkout } from './checkout.js';
@@ -13,6 +13,28 @@ export function ownerOf({ gitDir }: Pick<Checkout, 'gitDir'>): string | undefine
 
 export function markOwner(checkout: Checkout, root: string): void {
   writeFileSync(join(checkout.gitDir, OWNER_FILE), root);
+}
+
+export const LOCK_REASON = 'in use by phaseline';
+
+/**
+ * Keeps `git worktree prune` from dropping the record where the folder cannot be seen, as in a container. This is the
+ * file that `git worktree lock` writes.
+ */
+export function lockWorktree({ gitDir }: Checkout): void {
+  writeFileSync(join(gitDir, 'locked'), `${LOCK_REASON}\n`);
+}
+
+/** Who has locked the worktree, if anyone has. */
+export function lockedBy({ gitDir }: Checkout): 'phaseline' | 'person' | undefined {
+  const reason = readIfThere(join(gitDir, 'locked'))?.toString().trim();
+  if (reason === undefined) return undefined;
+  return reason === LOCK_REASON ? 'phaseline' : 'person';
+}
+
+/** For a worktree that is left to a person. A lock of their own stays. */
+export function unlockWorktree(worktree: Checkout): void {
+  if (lockedBy(worktree) === 'phaseline') rmSync(join(worktree.gitDir, 'locked'), { force: true });
 }
 
 /** The worktree at `path`, if it is a whole one of this repository. */

@@ -10,8 +10,9 @@ import type { JsonObject } from '../plan/json.js';
 import { closeWorktrees } from '../workspace/closing.js';
 import { retireUnwanted } from '../workspace/idle.js';
 import { followMove } from '../workspace/moved.js';
+import { attachPruned } from '../workspace/pruned.js';
 
-/** Every operation also notices reverts, finds moved worktrees, and removes those that are done with. */
+/** Every operation also notices reverts, finds moved or pruned worktrees, and removes those that are done with. */
 export function defineOperation<Input extends z.ZodObject, Output extends JsonObject>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {
@@ -19,6 +20,7 @@ export function defineOperation<Input extends z.ZodObject, Output extends JsonOb
     ...operation,
     async tidy(project, call) {
       await followMove(project, call);
+      await attachPruned(project, call);
       await noticeReverts(project, call);
       await dropDeadCheckout(project, call);
       await retireUnwanted(project, call);

@@ -6,7 +6,7 @@ import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
 import { bare, readStatus, within } from '../git/status.js';
-import { worktreeAt } from '../git/worktrees.js';
+import { lockedBy, unlockWorktree, worktreeAt } from '../git/worktrees.js';
 import { setupOf } from '../store/setup-record.js';
 import type { Closing, State } from '../store/state.js';
 import { statOf } from '../system/trash.js';
@@ -17,7 +17,9 @@ import { settingsOf } from './provision.js';
 export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing): Promise<boolean> {
   const setup = reuse === 'wanted' && attempt.prepared ? setupOf(worktree) : undefined;
   if (!setup?.commit || setup.settings !== settingsOf(worktree)) return false;
-  const isBusy = ['BISECT_LOG', 'sequencer', 'locked'].some((name) => existsSync(join(worktree.gitDir, name)));
+  const isBusy =
+    lockedBy(worktree) === 'person' ||
+    ['BISECT_LOG', 'sequencer'].some((name) => existsSync(join(worktree.gitDir, name)));
   return !isBusy && ((await worktree.unfinished()) ?? 'merge') === 'merge';
 }
 
@@ -38,7 +40,9 @@ async function retire(
   const path = idle.attempt.worktree ?? '';
   const worktree = worktreeAt(checkout, path);
   if (!statOf(path) || (await worktree?.isDetachedAt(idle.saved))) return { ...rest, closing: [...rest.closing, idle] };
-  if (worktree) warn(`The idle worktree ${path} is on another commit or branch now, so it is yours to remove.`);
+  if (!worktree) return rest;
+  unlockWorktree(worktree);
+  warn(`The idle worktree ${path} is on another commit or branch now, so it is yours to remove.`);
   return rest;
 }
 

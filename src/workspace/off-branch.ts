@@ -42,7 +42,9 @@ export async function keepLeftCommits(
   { phase }: Attempt,
 ): Promise<void> {
   const reflog = String(readIfThere(join(worktree.gitDir, 'logs', 'HEAD')) ?? '');
-  for (const [, commit = ''] of [...reflog.matchAll(/\tcheckout: moving from ([0-9a-f]{40,}) to /g)].reverse()) {
+  // A reused worktree's reflog begins with our own move from where it stood idle.
+  const moves = reflog.slice(reflog.indexOf('\n') + 1);
+  for (const [, commit = ''] of [...moves.matchAll(/\tcheckout: moving from ([0-9a-f]{40,}) to /g)].reverse()) {
     const holders = await worktree.try(['for-each-ref', '--count=1', '--contains', commit]);
     if (holders.code !== 0 || holders.stdout.length > 0) continue;
     const ref = `refs/phaseline/detached/${slugOf(phase.id)}/${commit.slice(0, 12)}`;

@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { z } from 'zod';
 import { setAside, statOf } from '../../system/trash.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { addEmptyWorktree, cryptKeysOf } from '../empty-worktree.js';
 import { tryCheckout } from '../late-hooks.js';
+import { hasCommit } from '../pruned.js';
 import { gitFailure } from '../run.js';
-import { checkoutAt, markOwner, removeWorktree, worktreeAt } from '../worktrees.js';
+import { checkoutAt, lockWorktree, markOwner, removeWorktree, worktreeAt } from '../worktrees.js';
 import { checkoutFailure } from './advance.js';
 import { leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
 import { deleteBranch } from './refs.js';
@@ -41,7 +41,8 @@ export const enterBranch = defineStep((text) => ({ ...placement(text), from: tex
   happened: async (root, { branch, top }) => (await checkoutAt(root, top)?.branch()) === branch,
   async undo(root, step, since) {
     const inside = checkoutAt(root, step.top);
-    if (inside && step.at !== step.from) await undoHalfCheckout(inside, step.from, step.at, [], since);
+    if (inside && step.at !== step.from && (await hasCommit(root, step.at)))
+      await undoHalfCheckout(inside, step.from, step.at, [], since);
     await putBack(root, step);
   },
 });
@@ -80,9 +81,7 @@ export const addWorktree = defineStep(
       }
       const worktree = worktreeAt(root, path);
       if (!worktree) return;
-      // Git locks a worktree while it makes it, and may have been killed before the end.
-      const lock = join(worktree.gitDir, 'locked');
-      if (existsSync(lock)) rmSync(lock);
+      lockWorktree(worktree);
       markOwner(worktree, owner);
     },
     happened: async (root, { path, stale }) =>

@@ -7,7 +7,7 @@ import type { Project } from '../../engine/project.js';
 import type { Checkout } from '../../git/checkout.js';
 import { addEmptyWorktree } from '../../git/empty-worktree.js';
 import { linkOf } from '../../git/worktree-links.js';
-import { removeWorktree, worktreeAt } from '../../git/worktrees.js';
+import { lockWorktree, removeWorktree, worktreeAt } from '../../git/worktrees.js';
 import { digest, slugOf } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { texts } from '../../store/attempt/text.js';
@@ -90,5 +90,9 @@ export async function makeCheckout(project: Project, call: Call, path: string, c
   const others = dirname(path) === cacheFolder() ? openCache().map((name) => join(cacheFolder(), name)) : [path];
   for (const other of others)
     if (other === path || !existsSync(linkOf(other) ?? other)) await removeCheckout(project, call, other);
-  return project.exclusively(call, () => addEmptyWorktree(project.checkout, path, ['--detach', path, commit]));
+  const checkout = await project.exclusively(call, () =>
+    addEmptyWorktree(project.checkout, path, ['--detach', path, commit]),
+  );
+  lockWorktree(checkout);
+  return checkout;
 }

@@ -9,7 +9,7 @@ import { isAncestor } from '../../../git/commits.js';
 import { indexFiles } from '../../../git/index-files.js';
 import { readStatus } from '../../../git/status.js';
 import { runStep } from '../../../git/steps/steps.js';
-import { ownerOf, worktreeAt } from '../../../git/worktrees.js';
+import { LOCK_REASON, lockedBy, ownerOf, removeWorktree, unlockWorktree, worktreeAt } from '../../../git/worktrees.js';
 import { branchOf, some } from '../../../plan/names.js';
 import type { Phase } from '../../../plan/phase.js';
 import { commandFor } from '../../../plan/shell-words.js';
@@ -36,7 +36,7 @@ async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> 
   if (unfinished) return `an unfinished ${unfinished}`;
   if ((await worktree.branch()) === undefined) return 'a detached HEAD';
   if (existsSync(join(worktree.gitDir, 'modules'))) return 'submodules';
-  if (existsSync(join(worktree.gitDir, 'locked'))) return 'a lock';
+  if (lockedBy(worktree) === 'person') return 'a lock';
   const { entries, ignored } = await readStatus(worktree, { ignored: true });
   const changed = entries.map(({ path }) => path);
   if (changed.length > 0) return `uncommitted changes (${some(changed, 3)})`;
@@ -50,16 +50,21 @@ async function orphanedWorktree(project: Project, worktree: Checkout, phase: Pha
   if (phase?.status === 'in_progress')
     return warning(found, `Go on with it: ${commandFor('start --resume', phase.id)}`);
   const held = await whatOnlyItHolds(worktree);
-  const remove = `git worktree remove ${held ? '--force ' : ''}${shellWord(worktree.top)}`;
+  const unlock = lockedBy(worktree) ? `git worktree unlock ${shellWord(worktree.top)} && ` : '';
+  const remove = `${unlock}git worktree remove ${held ? '--force ' : ''}${shellWord(worktree.top)}`;
   if (held) return warning(`${found} It has ${held}.`, `Save what you need, then: ${remove}`);
-  return warning(found, remove, () => project.checkout.git(['worktree', 'remove', worktree.top]));
+  return warning(found, remove, () => {
+    unlockWorktree(worktree);
+    return project.checkout.git(['worktree', 'remove', worktree.top]);
+  });
 }
 
 /** Worktrees that Git still lists, on a branch, although their folders are gone. */
 async function goneWorktrees(checkout: Checkout): Promise<string[]> {
   const records = (await checkout.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
   const paths = records
-    .filter((record) => /\0prunable/.test(record) && /\0branch /.test(record))
+    .filter((record) => /\0prunable/.test(record) || record.includes(`\0locked ${LOCK_REASON}`))
+    .filter((record) => /\0branch /.test(record))
     .map((record) => resolve(record.slice('worktree '.length, record.indexOf('\0'))));
   return paths.filter((path) => !statOf(path));
 }
@@ -79,9 +84,9 @@ export async function checkWorktrees(project: Project, view: View): Promise<Symp
   }
   for (const path of await goneWorktrees(checkout)) {
     if (used.has(path) || !isOurFolder(path)) continue;
-    const repair = (): Promise<string> => checkout.git(['worktree', 'remove', path]);
+    const repair = (): Promise<void> => removeWorktree(checkout, path);
     const message = `Git still lists the worktree ${path}, whose folder is gone.`;
-    symptoms.push(warning(message, `git worktree remove ${shellWord(path)}`, repair));
+    symptoms.push(warning(message, `git worktree remove -f -f ${shellWord(path)}`, repair));
   }
   for (const path of entriesIn(home).filter(isOurFolder)) {
     if (used.has(path) || !statOf(path)?.isDirectory() || siblings.some(({ top }) => inside(path, top) !== undefined))
