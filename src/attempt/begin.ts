@@ -1,4 +1,4 @@
-import { baseOf, requireRootOnBase, requireTip } from '../engine/base.js';
+import { baseOf, requireRootAttached, requireRootOnBase, requireTip } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
@@ -79,6 +79,11 @@ async function baseFor(tx: Transaction, phase: Phase): Promise<string> {
   throw new Refusal('BRANCH_EXISTS', message, 'Set another branch_prefix in SPEC.md, or rename the branch.');
 }
 
+/** The base's tip, if the root allows the attempt's kind of workspace. */
+function startingPoint(project: Project, { worktree, base }: Attempt): Promise<string> {
+  return (worktree ? requireRootOnBase : requireRootAttached)(project, base);
+}
+
 /**
  * Guards, then a workspace: for a new attempt, or for a parked one on its branch. `adopting` takes a branch that the
  * local state does not know of for the phase's own: that state was deleted, or the work came from another clone.
@@ -111,7 +116,7 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
   const standing = adopting && !parked ? await standingWorkspace(project, attempt) : undefined;
   if (standing) attempt = await adopt(tx, attempt, standing);
   else {
-    const baseTip = await requireRootOnBase(project, base);
+    const baseTip = await startingPoint(project, attempt);
     if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
     if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
       const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
@@ -135,7 +140,7 @@ export async function reenter(tx: Transaction, running: Attempt, executor: strin
     tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
   if (await checkoutOf(tx.project, attempt)) return attempt;
   if (!attempt.worktree) await requireNothingOffBranch(attempt, tx.project.checkout);
-  return openWorkspace(tx, attempt, await requireRootOnBase(tx.project, attempt.base));
+  return openWorkspace(tx, attempt, await startingPoint(tx.project, attempt));
 }
 
 /** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */

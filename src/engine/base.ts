@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { branchRef, type Checkout } from '../git/checkout.js';
 import { type StatusEntry, within } from '../git/status.js';
 import { AGAIN, advice, START_RESUMING } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
+import { DEFAULT_RULES } from '../plan/rules.js';
+import { shellWord } from '../plan/shell-words.js';
 import type { Project } from './project.js';
 import type { View } from './view.js';
 
@@ -35,6 +39,12 @@ export async function baseOf(
   return (await checkout.target('refs/remotes/origin/HEAD'))?.replace('refs/remotes/origin/', '') ?? current ?? 'main';
 }
 
+/** The base, if the root is detached at its tip, and so has its files. */
+export async function detachedBase(project: Project, state: View['state']): Promise<string | undefined> {
+  const base = await baseOf(project, { rules: project.rulesOnDisk() ?? DEFAULT_RULES, state });
+  return (await project.checkout.isDetachedOn(base)) ? base : undefined;
+}
+
 export async function requireTip({ checkout }: Project, base: string): Promise<string> {
   const tip = await checkout.tipOf(base);
   if (tip) return tip;
@@ -52,9 +62,12 @@ export async function requireTip({ checkout }: Project, base: string): Promise<s
   throw new Refusal('WRONG_BRANCH', `The base branch "${base}" does not exist here.`, hint);
 }
 
-export function busyRefusal(where: string, what: string): Refusal {
+/** Marks a refusal that ends when the root is back on the base, and at rest. */
+const ROOT_AWAY = { root_away: true };
+
+export function busyRefusal(where: string, what: string, details?: Refusal['details']): Refusal {
   const hint = advice`Finish it (git ${what} --continue) or give it up (git ${what} --abort), then ${AGAIN}.`;
-  return new Refusal('REPO_BUSY', `${where} is in the middle of a ${what}.`, hint);
+  return new Refusal('REPO_BUSY', `${where} is in the middle of a ${what}.`, hint, details);
 }
 
 export function wrongBranch(where: string, found: string | undefined, wanted: string): Refusal {
@@ -62,30 +75,54 @@ export function wrongBranch(where: string, found: string | undefined, wanted: st
   return new Refusal('WRONG_BRANCH', message, `Run there: git switch ${wanted}`);
 }
 
-/** Checks that the root is on the base and at rest, and gives the base's tip. */
-export async function requireRootOnBase(project: Project, base: string): Promise<string> {
-  const unfinished = await project.checkout.unfinished();
-  if (unfinished) throw busyRefusal('The root checkout', unfinished);
-  const tip = await requireTip(project, base);
-  const branch = await project.checkout.branch();
-  if (branch === base) return tip;
+/** Why the root, which is not on the base, cannot be worked from. */
+async function offBase({ checkout, state }: Project, base: string): Promise<Refusal> {
+  const branch = await checkout.branch();
   const { code, message, hint } = wrongBranch('The root checkout', branch, base);
-  const other = await project.checkout.siblingOn(base);
-  if (other && (await project.checkout.isDetachedAt(project.state.read().detached?.at))) {
+  const other = await checkout.siblingOn(base);
+  if (other && (await checkout.isDetachedAt(state.read().detached?.at))) {
     const free = advice`Switch that checkout to another branch, or remove it, then ${AGAIN}. A start puts the root back on "${base}".`;
-    throw new Refusal(code, `The root waits for "${base}", which is checked out in ${other.top}.`, free);
+    return new Refusal(code, `The root waits for "${base}", which is checked out in ${other.top}.`, free);
   }
-  if (!other)
-    throw new Refusal(
-      code,
-      message,
-      `${hint} (or, to land on whichever branch the root is on, set base_branch: HEAD in SPEC.md)`,
-    );
-  throw new Refusal(
-    code,
-    message,
-    `Run phaseline in ${other.top}, or set base_branch in SPEC.md to land on this branch.`,
+  const refusal = (way: string): Refusal => new Refusal(code, message, way, ROOT_AWAY);
+  if (other) return refusal(`Run phaseline in ${other.top}, or set base_branch in SPEC.md to land on this branch.`);
+  if (branch === undefined && existsSync(join(checkout.top, '.jj')))
+    return refusal(`Run there: jj new ${base} (or, to build on your own commits: jj bookmark set ${base} -r @-)`);
+  return refusal(`${hint} (or, to land on whichever branch the root is on, set base_branch: HEAD in SPEC.md)`);
+}
+
+/** Checks that the root is at rest, and on the base or detached at its tip. Gives that tip. */
+export async function requireRootOnBase(project: Project, base: string): Promise<string> {
+  const { checkout } = project;
+  const unfinished = await checkout.unfinished();
+  if (unfinished) throw busyRefusal('The root checkout', unfinished, ROOT_AWAY);
+  const tip = await requireTip(project, base);
+  if ((await checkout.branch()) === base) return tip;
+  // A root that we detached ourselves is to go back on the base first.
+  if (!project.state.read().detached && (await checkout.isDetachedOn(base))) return tip;
+  throw await offBase(project, base);
+}
+
+/** The same, for a phase that is to work in the root. That ends on the base, so it must start there. */
+export async function requireRootAttached(project: Project, base: string): Promise<string> {
+  const tip = await requireRootOnBase(project, base);
+  if (await project.checkout.branch()) return tip;
+  const { code, message, hint } = wrongBranch('The root checkout', undefined, base);
+  throw new Refusal(code, message, `${hint} (or, to keep it detached as jj does, set workspace: worktree in SPEC.md)`);
+}
+
+/** Git run by a hook inherits `GIT_DIR`, so a test that calls `git init` there makes the project's own repository bare. */
+export function bareRefusal(checkout: Checkout, file: string): Refusal {
+  return new Refusal(
+    'GIT_FAILED',
+    `core.bare is true in ${file}, so Git does not take ${checkout.top} for a checkout. A hook that runs git init can set it.`,
+    `Run: git config --file ${shellWord(file)} core.bare false (and have such a hook unset GIT_DIR). If the repository is meant to be bare, run phaseline in one of its worktrees.`,
   );
+}
+
+export function requireWorkTree({ checkout }: Project): void {
+  const file = checkout.bareSetting();
+  if (file) throw bareRefusal(checkout, file);
 }
 
 /**
@@ -105,5 +142,5 @@ export function requireClearWay(
   if (files.length === 0) return;
   const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${some(files, 20)}.`;
   const hint = advice`Ask their owner to commit or move them, then ${AGAIN}. Nothing was changed.`;
-  throw new Refusal('DIRTY_TREE', message, hint, { files });
+  throw new Refusal('DIRTY_TREE', message, hint, { files, ...(!other && { in_root: true }) });
 }

@@ -3,6 +3,7 @@ import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { diskRefusal } from '../system/disk.js';
 import { parseArguments } from './arguments.js';
+import { requireWorkTree } from './base.js';
 import { Call, type Caller } from './call.js';
 import type { Operation } from './operation.js';
 import type { Project } from './project.js';
@@ -36,6 +37,7 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
     const input = parseArguments(operation, args);
     call = new Call(operation.name, input as JsonObject, caller);
     project = await open();
+    requireWorkTree(project);
     await project.recover(call);
     await operation.tidy?.(project, call);
     const reply = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };

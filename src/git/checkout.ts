@@ -122,9 +122,15 @@ export class Checkout {
   /** A bare repository has a HEAD, and often a `.git` file beside it, but nothing is checked out there. */
   private mainCheckout(): Checkout | undefined {
     const main = Checkout.at(dirname(this.commonDir));
+    return main?.gitDir === this.commonDir && !main.bareSetting() ? main : undefined;
+  }
+
+  /** The file whose `core.bare` denies that this is a checkout. The setting does not apply to a linked worktree. */
+  bareSetting(): string | undefined {
+    const files = this.gitDir === this.commonDir ? ['config', 'config.worktree'] : [];
     const saysBare = (file: string): boolean =>
-      /^\s*bare\s*=\s*(true|yes|on|1)\b/im.test(readLine(join(this.commonDir, file)) ?? '');
-    return main?.gitDir === this.commonDir && !['config', 'config.worktree'].some(saysBare) ? main : undefined;
+      /^\s*\[core\][^[]*^\s*bare\s*=\s*(true|yes|on|1)\b/im.test(readLine(file) ?? '');
+    return files.map((name) => join(this.gitDir, name)).find(saysBare);
   }
 
   /** A rebase detaches HEAD, and comes back to its branch at the end. */
@@ -137,6 +143,12 @@ export class Checkout {
   /** Whether HEAD is detached, at this commit. */
   async isDetachedAt(commit: string | undefined): Promise<boolean> {
     return commit !== undefined && (await this.branch()) === undefined && (await this.resolve('HEAD')) === commit;
+  }
+
+  /** Whether HEAD is detached at the tip of a branch that no checkout is on, which is how jj keeps it. */
+  async isDetachedOn(branch: string): Promise<boolean> {
+    if ((await this.branch()) !== undefined || (await this.unfinished())) return false;
+    return (await this.isDetachedAt(await this.tipOf(branch))) && !(await this.siblingOn(branch));
   }
 
   /** Another checkout that is on `branch`. */

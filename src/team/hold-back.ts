@@ -32,7 +32,8 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
   tx.commitAt({ do: 'setRefs', updates: keeps ? [{ ref: kept, to: tip }] : [], reason: 'keep' });
   tx.follow(
     { do: 'setRefs', updates: [{ ref: branchRef(base), from: tip, to: theirs }], reason: 'hold back' },
-    { do: 'syncIndex', branch: base, paths },
+    ...((await checkout.isDetachedOn(base)) ? [{ do: 'detachAt', from: tip, to: theirs } as const] : []),
+    { do: 'syncIndex', branch: base, paths, at: theirs },
   );
   const archives = paths.filter((path) => path === layout.archivePath(basename(path))).map((path) => basename(path));
   tx.state = { ...withControlsFrom(tx.state, tip, theirs), new_archives: [...tx.state.new_archives, ...archives] };

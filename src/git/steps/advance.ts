@@ -3,11 +3,12 @@ import { AGAIN, advice } from '../../plan/advice.js';
 import { Refusal } from '../../plan/refusal.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { tryCheckout } from '../late-hooks.js';
+import { hasCommit } from '../pruned.js';
 import { type GitResult, gitFailure } from '../run.js';
 import { resetPaths } from '../staging.js';
 import { checkoutAt } from '../worktrees.js';
 import { leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
-import { holds } from './refs.js';
+import { holds, setRefs } from './refs.js';
 import { defineStep } from './step.js';
 
 /** The refusal for a checkout that Git would not make. */
@@ -30,16 +31,37 @@ async function undoMove(
   since: number,
 ): Promise<void> {
   await resetPaths(checkout, 'HEAD', step.controls);
-  await undoHalfCheckout(checkout, step.from, step.to, step.controls, since);
+  // A commit that git gc has pruned was never checked out.
+  if (await hasCommit(checkout, step.to)) await undoHalfCheckout(checkout, step.from, step.to, step.controls, since);
 }
 
-/** The root, or the checkout at `top`, if it is still on the branch. */
-async function holderOf(
-  root: Checkout,
-  { branch, top }: { branch: string; top?: string },
-): Promise<Checkout | undefined> {
+type Advance = { branch: string; from: string; to: string; controls: string[]; top?: string };
+
+/** The root, or the checkout at `top`, if it is still on the branch. The root may be detached at its tip. */
+async function holderOf(root: Checkout, { branch, top }: Advance): Promise<Checkout | undefined> {
   const checkout = checkoutAt(root, top);
-  return (await checkout?.branch()) === branch ? checkout : undefined;
+  return (await checkout?.branch()) === branch || (!top && (await root.isDetachedOn(branch))) ? checkout : undefined;
+}
+
+/** Whether a detached root has made the move, and the branch has yet to follow. */
+async function isAheadOfBranch(root: Checkout, { branch, from, to, top }: Advance): Promise<boolean> {
+  return !top && (await root.isDetachedAt(to)) && (await root.tipOf(branch)) === from;
+}
+
+async function fastForward(root: Checkout, step: Advance): Promise<void> {
+  const { branch, to, controls, top } = step;
+  const inside = await holderOf(root, step);
+  if (!inside)
+    throw new Refusal(
+      'WRONG_BRANCH',
+      `${top ?? root.top} is no longer on "${branch}".`,
+      advice`Nothing was changed; ${AGAIN}.`,
+    );
+  await resetPaths(inside, to, controls);
+  const flags = ['--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
+  const args = ['merge', '-q', ...flags, to];
+  const result = await tryCheckout(root, args, { inside });
+  if (result.code !== 0) throw checkoutFailure(args, result, top);
 }
 
 /**
@@ -48,22 +70,14 @@ async function holderOf(
  */
 export const advance = defineStep((text) => ({ ...move(text), top: text.optional() }), {
   async run(root, step) {
-    const { branch, to, controls, top } = step;
-    if (await holds(root, branchRef(branch), to)) return;
-    const inside = await holderOf(root, step);
-    if (!inside)
-      throw new Refusal(
-        'WRONG_BRANCH',
-        `${top ?? root.top} is no longer on "${branch}".`,
-        advice`Nothing was changed; ${AGAIN}.`,
-      );
-    await resetPaths(inside, to, controls);
-    const flags = ['--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
-    const args = ['merge', '-q', ...flags, to];
-    const result = await tryCheckout(root, args, { inside });
-    if (result.code !== 0) throw checkoutFailure(args, result, top);
+    const { from, to } = step;
+    const ref = branchRef(step.branch);
+    if (await holds(root, ref, to)) return;
+    if (!(await isAheadOfBranch(root, step))) await fastForward(root, step);
+    if (await isAheadOfBranch(root, step))
+      await setRefs.run(root, { updates: [{ ref, from, to }], reason: 'fast-forward' });
   },
-  happened: (root, { branch, to }) => holds(root, branchRef(branch), to),
+  happened: async (root, step) => (await holds(root, branchRef(step.branch), step.to)) || isAheadOfBranch(root, step),
   async undo(root, step, since) {
     const checkout = await holderOf(root, step);
     if (checkout) await undoMove(checkout, step, since);

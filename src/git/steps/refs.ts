@@ -47,6 +47,13 @@ export const pointHead = defineStep((text) => ({ branch: text, tip: text, base: 
   },
 });
 
+/** Moves a detached root's HEAD without touching a file, for when both commits hold the same code. */
+export const detachAt = defineStep((text) => ({ from: text, to: text }), {
+  async run(root, { from, to }) {
+    if (await root.isDetachedAt(from)) await root.git(['update-ref', '--no-deref', 'HEAD', to, from], { hooks: true });
+  },
+});
+
 /** Brings the index up to date for paths that a commit changed behind the checkout's back. It may be detached `at` that commit. */
 export const syncIndex = defineStep((text) => ({ branch: text, paths: text.array(), at: text.optional() }), {
   async run(root, { branch, paths, at }) {

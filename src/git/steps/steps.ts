@@ -3,12 +3,13 @@ import type { Checkout } from '../checkout.js';
 import { advance, reattach } from './advance.js';
 import { addWorktree, enterBranch, uncommit } from './enter.js';
 import { leaveBranch } from './leave.js';
-import { deleteBranch, pointHead, setRefs, syncIndex } from './refs.js';
+import { deleteBranch, detachAt, pointHead, setRefs, syncIndex } from './refs.js';
 import type { StepKind } from './step.js';
 
 const KINDS = {
   setRefs,
   pointHead,
+  detachAt,
   syncIndex,
   deleteBranch,
   advance,

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { bareRefusal } from '../../../engine/base.js';
 import { Call } from '../../../engine/call.js';
 import { asRefusal } from '../../../engine/perform.js';
 import { Project, type ProjectOptions } from '../../../engine/project.js';
@@ -10,7 +13,7 @@ import { checkChecks } from './checks.js';
 import { checkClients } from './clients.js';
 import { checkGitLocks, checkScratch, checkTrash } from './debris.js';
 import { checkEncodings } from './encodings.js';
-import { type Finding, fine, note, orFine, type Symptom, warning } from './finding.js';
+import { type Finding, fault, fine, note, orFine, type Symptom, warning } from './finding.js';
 import { checkGit, checkIdentity, checkNode } from './machine.js';
 import { checkBranches, checkIdleWorktrees, checkWorktrees } from './orphans.js';
 import { checkBase, checkPhases } from './phases.js';
@@ -54,6 +57,15 @@ class Examination {
       return { ...finding, message: `${finding.message} The repair failed: ${asRefusal(error).message}` };
     }
   }
+}
+
+/** There is no repair for a repository that may be meant to be bare: such a one has no index. */
+function checkWorkTree({ checkout, root }: Project): Symptom[] {
+  const file = checkout.bareSetting();
+  if (!file) return [fine(root)];
+  const { message, hint } = bareRefusal(checkout, file);
+  const repair = (): Promise<string> => checkout.git(['config', '--file', file, 'core.bare', 'false']);
+  return [fault(message, hint, existsSync(join(checkout.gitDir, 'index')) ? repair : undefined)];
 }
 
 function checkInterrupted(project: Project, call: Call): Symptom[] {
@@ -151,8 +163,9 @@ export async function doctor(options: ProjectOptions, treatment: Treatment = {})
   const hasGit = exam.findings.at(-1)?.level === 'ok';
   await exam.check('repository', async () => {
     const project = await Project.open(options);
-    await exam.check('repository', () => [fine(project.root)]);
-    if (hasGit) await examineProject(exam, project, treatment);
+    await exam.check('repository', () => checkWorkTree(project));
+    // Git answers little in a repository that it takes for bare.
+    if (hasGit && !project.checkout.bareSetting()) await examineProject(exam, project, treatment);
     await exam.check('client', () => checkClients(project, project.rulesOnDisk()));
     return [];
   });
