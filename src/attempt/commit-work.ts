@@ -139,6 +139,8 @@ export function misplacedIn(
   attempt: Attempt,
   status: readonly StatusEntry[],
 ): string[] {
+  // A person works in the root beside `run`, which itself looks after each turn at what its agent did there.
+  if (attempt.by_run) return [];
   const [isControl, wasDirty] = [project.layout.controlTest(), new Set(attempt.root_dirty)];
   return status
     .filter(({ path }) => !isControl(path) && !wasDirty.has(path))

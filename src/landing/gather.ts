@@ -108,6 +108,8 @@ export async function gather(landing: Landing, view: View): Promise<StageAnswer<
   if (claim)
     throw new Refusal('ALREADY_RUNNING', `Phase "${id}" is running: ${holderOf(claim)} has it.`, 'Take another phase.');
   const attempt = requireRunning(view, id, 'completed', 'complete_phase');
+  // On another branch, the root has that branch's plan and rules.
+  if (attempt.worktree) await requireRootOnBase(project, attempt.base);
   requireSafetyKeys(view);
   requireBriefHeard(view, phaseOf(view.plan, id), attempt);
   const running = await allowFiles(project, call, attempt, report.allow);

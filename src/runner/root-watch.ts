@@ -1,0 +1,119 @@
+import { baseOf, requireRootOnBase, requireWorkTree } from '../engine/base.js';
+import type { Project } from '../engine/project.js';
+import type { View } from '../engine/view.js';
+import { readStatus, within } from '../git/status.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import { runningAttempts } from '../store/state.js';
+import { awakeSince } from '../system/awake.js';
+import type { Crew } from './crew.js';
+
+/**
+ * What a person does in their checkout during a run. The plan and the rules are the root's files, so while the root is
+ * on another branch or in the middle of a rebase, nothing starts or lands. Agents that are at work go on.
+ */
+
+/** How often a phase is tried again for a root that was back before we looked. */
+const MOST_RACES = 3;
+const KEPT = 'Its work is kept and no attempt was spent: this run or the next goes on with it.';
+
+/** Whether it was phaseline that took the root off the base. */
+function isRootInUse({ state }: Project): boolean {
+  return state.read().detached !== undefined || runningAttempts(state.read()).some(({ worktree }) => !worktree);
+}
+
+/** Why the root's files are not those of the base just now, if they are not. */
+export async function rootAway(project: Project, base: string): Promise<Refusal | undefined> {
+  const { revision } = project.state.read();
+  if (isRootInUse(project) || !(await project.checkout.tipOf(base))) return undefined;
+  const refusal = await refusalOf(requireRootOnBase(project, base).then(() => requireWorkTree(project)));
+  // One of our own operations may have been moving it.
+  const isMoving = project.journal.isOpen() || project.state.read().revision !== revision;
+  return refusal?.code === 'WRONG_BRANCH' && isMoving ? undefined : refusal;
+}
+
+/** Tells the scheduler when the person is in the way, and when the phases that they held up can go on. */
+export class RootWatch {
+  /** The last look at the project with the root on the run's base. That base stays, even under `base_branch: HEAD`. */
+  private seen: { base: string; view: View } | undefined;
+  private awaySince: number | undefined;
+  /** The phases that wait for the person, each with the files of theirs that are in its way. */
+  private readonly held = new Map<string, string[]>();
+  private readonly races = new Map<string, number>();
+  private readonly own = new WeakSet<Refusal>();
+
+  /** `patience` is how many milliseconds the root is waited for, once no agent is at work. */
+  constructor(
+    private readonly crew: Crew,
+    private readonly patience: number,
+    private readonly giveUp: (message: string, hint: string) => void,
+  ) {}
+
+  private async away(): Promise<Refusal | undefined> {
+    return this.seen && rootAway(this.crew.project, this.seen.base);
+  }
+
+  /** What `read` gives, or while the root is away, the plan and the rules as they last were. */
+  async look(read: () => Promise<View>): Promise<View> {
+    const { project } = this.crew;
+    const view = (await this.away()) ? undefined : await read();
+    if (this.seen && (!view || (await this.away()))) return { ...this.seen.view, state: project.state.read() };
+    const fresh = view ?? (await read());
+    const base = await baseOf(project, fresh);
+    if (!(await rootAway(project, base))) this.seen = { base, view: fresh };
+    return fresh;
+  }
+
+  /** Whether nothing may start. When the wait is up, the run is given up. */
+  async mustWait(isBusy: boolean): Promise<boolean> {
+    const refusal = await this.away();
+    if (!refusal || isBusy) this.awaySince = undefined;
+    if (!refusal) return false;
+    const { message, hint } = refusal.worded(this.crew.wording);
+    this.crew.tell({ type: 'warning', message: `${message} No phase starts or lands meanwhile.` });
+    if (isBusy) return true;
+    this.awaySince ??= Date.now();
+    if (awakeSince(this.awaySince) >= this.patience) this.giveUp(`${message} All work is kept for the next run.`, hint);
+    return true;
+  }
+
+  private async dirtyAmong(files: readonly string[]): Promise<string[]> {
+    if (files.length === 0) return [];
+    const { checkout, layout } = this.crew.project;
+    const dirty = (await readStatus(checkout)).entries.map(({ path }) => layout.fromTop(path));
+    return files.filter(within(dirty));
+  }
+
+  /** For a job that got stuck. If that is the person's doing, the phase is held, and the refusal says so. */
+  async hold(id: string, refusal: Refusal): Promise<Refusal> {
+    const { code, details } = refusal;
+    const away = await this.away();
+    const files =
+      code === 'DIRTY_TREE' && details.in_root && Array.isArray(details.files) ? details.files.map(String) : [];
+    if (!away && files.length === 0 && !(details.root_away && this.seen && !isRootInUse(this.crew.project)))
+      return refusal;
+    const dirty = away ? [] : await this.dirtyAmong(files).catch(() => files);
+    const races = away || dirty.length > 0 ? 0 : (this.races.get(id) ?? 0) + 1;
+    this.races.set(id, races);
+    if (races > MOST_RACES) return refusal;
+    this.held.set(id, dirty);
+    const cause = away ?? refusal;
+    const way =
+      cause.code === 'DIRTY_TREE' ? 'Commit or undo your changes to them.' : cause.worded(this.crew.wording).hint;
+    const told = new Refusal(cause.code, `Phase "${id}" waits for you. ${cause.message} ${KEPT}`, way, cause.details);
+    this.own.add(told);
+    return told;
+  }
+
+  /** Whether a refusal came from `hold`, and so says nothing about how other phases will fare. */
+  caused(refusal: Refusal): boolean {
+    return this.own.has(refusal);
+  }
+
+  /** The held phases whose way is clear now. The root is on the base. */
+  async release(): Promise<string[]> {
+    const dirty = await this.dirtyAmong([...this.held.values()].flat());
+    const free = [...this.held].filter(([, files]) => !files.some((file) => dirty.includes(file))).map(([id]) => id);
+    for (const id of free) this.held.delete(id);
+    return free;
+  }
+}
