@@ -76,3 +76,18 @@ describe.for(['clean', 'workspace'])('under checks: %s', (checks) => {
     expect(sh(repo, 'python -c "import shop; print(shop.__file__)"', env)).toBe(repo.path('src/shop/__init__.py'));
   });
 });
+
+test.for([
+  ['an active venv', active('-e .')],
+  ["the root's .venv", notActivated],
+])('a check that runs python -I is refused where %s has the root installed', async ([, prepare]) => {
+  const repo = initialised(src, { parallel: true });
+  repo.edit('SPEC.md', /python3? -m pytest|pytest/, 'python -I -m pytest');
+  repo.commitAll('Isolate Python');
+  const agent = await repo.agent({ env: prepare(repo) });
+  await Phase.start(repo, agent, 'a', src.breaks[0][0]);
+  expect(await agent.refused('complete_phase', { phase_id: 'a', summary: 'Done' })).toMatchObject({
+    code: 'SETUP_FAILED',
+    message: expect.stringContaining('"python -I" would import'),
+  });
+});
