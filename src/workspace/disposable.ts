@@ -1,13 +1,13 @@
 // Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
 import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { within } from '../git/status.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
 import { Folder } from '../toolchains/folder.js';
 import { builderOf, CACHE, DEPENDENCY_FOLDER, isBuildCache, RECEIPT, TOOLCHAINS } from '../toolchains/index.js';
-
-/** More changed files than this are not a person's, in a folder where a package manager has been at work since. */
-export const MOST_EDITS = 50;
+import { foldersAbove } from '../toolchains/paths.js';
+import { MOST_EDITS, writtenByHand } from './build-cache.js';
 
 /** File times move in steps of up to this many milliseconds. */
 const CLOCK_STEP = 10;
@@ -84,14 +84,22 @@ function patchesIn(listing: ReadonlyMap<string, Stats>): Set<string> | undefined
   return new Set(interim.length > MOST_EDITS ? later : [...later, ...interim]);
 }
 
+function judgeOfBuild(top: string, folder: string): Judge {
+  const kept = writtenByHand(top, folder);
+  const [isKept, holders] = [within(kept), new Set(kept.flatMap(foldersAbove))];
+  return (path) => (holders.has(path) ? undefined : !isKept(path));
+}
+
 /** The judge of all that is in a dependency folder or a build cache. Nothing for any other folder. */
 function judgeOf(top: string, folder: string): Judge | undefined {
   const isDependencies = DEPENDENCY_FOLDER.test(folder);
   if (!isDependencies && !isBuildCache(join(top, folder))) return undefined;
-  if (isDependencies ? isDependencyCache(folder) : builderOf(join(top, folder))) return () => true;
+  if (isDependencies && isDependencyCache(folder)) return () => true;
+  if (!isDependencies && builderOf(join(top, folder))) return judgeOfBuild(top, folder);
   const listing = listingOf(top, folder);
   // A virtual environment calls itself a cache too, whatever its name, and may hold a patch.
-  if (!isDependencies && ![...listing.keys()].some((path) => DEPENDENCY_FOLDER.test(path))) return () => true;
+  if (!isDependencies && ![...listing.keys()].some((path) => DEPENDENCY_FOLDER.test(path)))
+    return judgeOfBuild(top, folder);
   const patches = patchesIn(listing);
   if (!patches) return (path) => isDependencyCache(path) || listing.size === 0;
   const files = [...listing].flatMap(([path, stats]) => (stats.isDirectory() ? [] : path));

@@ -7,7 +7,8 @@ import { inventoryOf, type SetupRecord, type Stamps } from '../store/setup-recor
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
 import { DEPENDENCY_FOLDER, RECEIPT } from '../toolchains/index.js';
-import { isDependencyCache, MOST_EDITS, sortIgnored } from './disposable.js';
+import { MOST_EDITS } from './build-cache.js';
+import { isDependencyCache, sortIgnored } from './disposable.js';
 
 /** Not the time of the last change of status: pnpm and uv link one file into many worktrees, which alters that. */
 function stampOf(stats: Stats): string {

@@ -46,7 +46,7 @@ async function working({ rules, parallel = true, files = { '.gitignore': IGNORED
 }
 
 const PATCH = { 'node_modules/left/lib/util.js': 'patched' };
-const BUILD = { 'target/CACHEDIR.TAG': TAG, 'target/debug/app': 'built again' };
+const BUILD = { 'target/CACHEDIR.TAG': TAG, 'target/debug/app': '\0built again' };
 
 describe.each([
   { installer: 'the agent', reuse_worktrees: false },
@@ -55,7 +55,7 @@ describe.each([
   { installer: 'setup', reuse_worktrees: true },
 ])('installed and built by $installer, with reuse_worktrees: $reuse_worktrees', ({ installer, reuse_worktrees }) => {
   async function installed() {
-    const line = `${installing('left')} && mkdir -p target/debug && echo '${TAG.trim()}' > target/CACHEDIR.TAG && echo built > target/debug/app`;
+    const line = `${installing('left')} && mkdir -p target/debug && echo '${TAG.trim()}' > target/CACHEDIR.TAG && printf '\\0built' > target/debug/app`;
     const phase = await working({ rules: { reuse_worktrees, setup: installer === 'setup' ? [line] : [] } });
     if (installer !== 'setup') phase.run(line);
     return phase;
@@ -105,6 +105,69 @@ test('an ignored folder is kept without the build cache in it', async () => {
   const { workspace, end } = await working();
   await write(workspace, { 'out/notes.md': 'mine', 'out/debug/CMakeCache.txt': '', 'out/debug/app': '' });
   expect(await end()).toEqual({ 'out/notes.md': 'mine' });
+});
+
+describe('in a build cache', () => {
+  const OWN = { 'target/notes.md': 'mine', 'target/debug/try': '#!/bin/sh\n', 'target/tmp/cases.csv': '1,2\n' };
+
+  test.each(ENDINGS)('%s keeps what was written by hand, though a build followed it', async (tool, args) => {
+    const { workspace, end } = await working();
+    await write(workspace, OWN);
+    await write(workspace, { ...BUILD, 'target/.rustc_info.json': '{}', 'target/debug/build/a-1/out/made.rs': 'made' });
+    expect(await end(tool, args)).toEqual(OWN);
+  });
+
+  test.each([false, true])('that setup made, it is kept too, with reuse_worktrees: %s', async (reuse_worktrees) => {
+    const setup = [`mkdir target && echo '${TAG.trim()}' > target/CACHEDIR.TAG && echo made > target/made.txt`];
+    const { workspace, end } = await working({ rules: { setup, reuse_worktrees } });
+    await write(workspace, OWN);
+    expect(await end()).toEqual(OWN);
+  });
+
+  test("many files of a kind are a tool's, and a note among them is not", async () => {
+    const { workspace, end } = await working();
+    const pages = Array.from({ length: 60 }, (_, at) => [`target/coverage/${at}/index.html`, 'made']);
+    await write(workspace, { ...BUILD, ...Object.fromEntries(pages), 'target/coverage/gaps.md': 'mine' });
+    expect(await end()).toEqual({ 'target/coverage/gaps.md': 'mine' });
+  });
+
+  test('a repository is kept, and one that the build fetched is not', async () => {
+    const { repo, workspace, end } = await working();
+    await write(workspace, { 'build/CMakeCache.txt': 'made' });
+    for (const path of ['build/try/fork', 'build/_deps/fmt-src']) workspace.git('init', '-q', path);
+    await end();
+    expect(repo.has('.phaseline/trash/a-1/build/try/fork/.git/HEAD')).toBe(true);
+    expect(repo.has('.phaseline/trash/a-1/build/_deps')).toBe(false);
+  });
+
+  test.for([
+    {
+      tool: 'cargo',
+      line: 'cargo test --offline && cargo build --offline && cargo doc --offline',
+      cache: 'target',
+      files: {
+        'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\n',
+        'build.rs': 'fn main() {}\n',
+        'src/main.rs': 'fn main() {}\n',
+      },
+    },
+    {
+      tool: 'cmake',
+      line: 'cmake -S . -B build && cmake --build build && ctest --test-dir build',
+      cache: 'build',
+      files: {
+        'CMakeLists.txt': 'project(a C)\ninclude(CTest)\nadd_executable(a a.c)\nadd_test(NAME a COMMAND a)\n',
+        'a.c': 'int main(void) { return 0; }\n',
+      },
+    },
+    { tool: 'pytest', line: 'pytest', cache: '.pytest_cache', files: { 'test_a.py': 'def test_a():\n    pass\n' } },
+  ])('of what the real $tool leaves, only the note is kept', async ({ tool, line, cache, files }, { skip }) => {
+    if (spawnSync(tool, ['--version']).status !== 0) skip(`${tool} is not installed`);
+    const { workspace, end } = await working({ files: { '.gitignore': IGNORED, ...files } });
+    execFileSync('sh', ['-c', line], { cwd: workspace.root, stdio: 'pipe' });
+    await write(workspace, { [`${cache}/notes.md`]: 'mine' });
+    expect(await end()).toEqual({ [`${cache}/notes.md`]: 'mine' });
+  });
 });
 
 test('a repository among the packages is kept, though it is older than the receipt', async () => {
