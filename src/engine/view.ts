@@ -12,7 +12,7 @@ import { type Documents, FILE_NAMES, KINDS, type Reading } from '../store/contro
 import { readSettled } from '../store/patch-files.js';
 import { copiesOf, type State } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
-import { baseOf } from './base.js';
+import { baseOf, detachedBase } from './base.js';
 import type { Call } from './call.js';
 import { hasNews, observe } from './observe.js';
 import type { Project } from './project.js';
@@ -44,7 +44,8 @@ export interface Loaded {
 async function keyOf(project: Project, state: State): Promise<string> {
   const branch = await project.checkout.branch();
   if (state.detached && (await project.checkout.isDetachedAt(state.detached.at))) return state.detached.base;
-  if (branch === undefined) return `detached-${await project.checkout.resolve('HEAD')}`;
+  if (branch === undefined)
+    return (await detachedBase(project, state)) ?? `detached-${await project.checkout.resolve('HEAD')}`;
   return state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
 }
 
