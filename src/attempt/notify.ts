@@ -4,6 +4,7 @@ import { now, type Project } from '../engine/project.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
+import { maskValuesIn } from '../system/secrets.js';
 import { runCommand } from '../system/shell.js';
 import { variablesOf } from '../workspace/workspace.js';
 
@@ -31,7 +32,7 @@ export async function notify(
     root: project.root,
     date: now(),
   };
-  const input = `${JSON.stringify({ ...about, ...details })}\n`;
+  const input = `${JSON.stringify(maskValuesIn({ ...about, ...details }))}\n`;
   const log = project.phaseFile('logs', phase.id, '.notify.log');
   const sending = Promise.all(
     rules.notify.map(async (command) => {
@@ -42,6 +43,8 @@ export async function notify(
         seconds: 20,
         input,
         leaveChildren: true,
+        // The person's own command, in their checkout, may well talk to the forge.
+        passEnv: 'all' as const,
       };
       const result = await runCommand(command, { ...options, bounded: true, signal: project.stopping.signal });
       if (result.ended !== 'passed')

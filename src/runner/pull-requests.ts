@@ -6,7 +6,6 @@ import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { Claim } from '../store/claims.js';
-import { forgeToken } from '../system/forge-token.js';
 import { followPullRequests, waitingClaims } from '../team/follow.js';
 import { Remote } from '../team/remote.js';
 import { type Crew, callFor } from './crew.js';
@@ -49,11 +48,10 @@ export class PullRequests {
   }
 }
 
-/** The forge's token would let an agent merge. In a project without that forge, the variable is not ours to take. */
-export async function withheldFromAgents(crew: Crew): Promise<{ GITEA_TOKEN?: undefined }> {
-  if (!forgeToken()) return {};
+/** The forge's token would let an agent merge. */
+export async function withheldFromAgents(crew: Crew): Promise<Record<string, string | undefined>> {
   const view = await readPastMistakes(crew.project, callFor(crew)).catch(() => undefined);
-  return view && view.rules.forge !== 'gitea' ? {} : { GITEA_TOKEN: undefined };
+  return Object.fromEntries((view?.rules.pass_env ?? []).map((name) => [name, process.env[name]]));
 }
 
 /** The feedback that will count as answered when the phase is next completed. */

@@ -1,6 +1,8 @@
-import { forgeToken } from './forge-token.js';
+import { secretValues } from './secret-values.js';
 
-const MASK = '[masked]';
+export const MASK = '[masked]';
+/** In a log, a mask is filled up to the length of what it covers. */
+const PADDED_MASK = /\[masked\]\*+/g;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is the point
 const TERMINAL_STRING = /(?:\x1b[\]PX^_]|[\x90\x9d])[^\x07\x1b\x90\x9c\x9d\n]*(?:\x07|\x1b\\|\x9c)/g;
@@ -45,9 +47,9 @@ const TOKEN_SHAPES = [
   /(?<!-)eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
 ];
 const TOKEN = new RegExp(`(?<![A-Za-z0-9_])(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
-const WEBHOOK = /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/g;
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,300}(?=@)/g;
-const AUTHORIZATION = /(authorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:bearer|basic|token) {1,4})[\w.~+/=-]{4,}/gi;
+const WEBHOOK = /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)([\w/-]{20,})/g;
+const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)([^\s/]{1,300})(?=@)/g;
+const AUTHORIZATION = /(authorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:bearer|basic|token) {1,4})([\w.~+/=-]{4,})/gi;
 const BEARER = /(\bbearer {1,4})([\w.~+/=-]{16,})/gi;
 
 const SECRET_NAME =
@@ -75,23 +77,49 @@ function isSecretValue(name: string, joint: string, value: string, quoted: boole
   return joint === '=' || quoted || shouted || looksRandom(value, 6);
 }
 
-/** Replaces what is plainly a credential. A net for accidents: a secret that looks like a word passes. */
-export function maskSecrets(text: string): string {
-  const token = forgeToken();
-  return (token ? text.replaceAll(token, MASK) : text)
-    .replace(PRIVATE_KEY, '[masked private key]')
-    .replace(TOKEN, MASK)
-    .replace(WEBHOOK, `$1${MASK}`)
-    .replace(URL_PASSWORD, `$1${MASK}`)
-    .replace(AUTHORIZATION, `$1${MASK}`)
-    .replace(BEARER, (all, scheme: string, value: string) => (/\d/.test(value) ? scheme + MASK : all))
-    .replace(FLAG, (all, flag: string, value: string) => (looksRandom(value, 6) ? flag + MASK : all))
-    .replace(ASSIGNMENT, (all, name: string, joint: string, quote?: string, quoted?: string, bare?: string) =>
-      isSecretValue(name, joint, quoted ?? bare ?? '', quote !== undefined) ? name + joint + (quote ?? '') + MASK : all,
-    );
+/** Replaces what is plainly a credential by its looks. A net for accidents: a secret that looks like a word passes. */
+export function replaceShapes(text: string, hide: (secret: string) => string): string {
+  const afterLead = (_all: string, lead: string, secret: string): string => lead + hide(secret);
+  return text
+    .replace(PRIVATE_KEY, hide)
+    .replace(TOKEN, hide)
+    .replace(WEBHOOK, afterLead)
+    .replace(URL_PASSWORD, afterLead)
+    .replace(AUTHORIZATION, afterLead)
+    .replace(BEARER, (all, scheme: string, value: string) => (/\d/.test(value) ? scheme + hide(value) : all))
+    .replace(FLAG, (all, flag: string, value: string) => (looksRandom(value, 6) ? flag + hide(value) : all))
+    .replace(ASSIGNMENT, (all, name: string, joint: string, quote?: string, quoted?: string, bare?: string) => {
+      const value = quoted ?? bare ?? '';
+      return isSecretValue(name, joint, value, quote !== undefined) ? name + joint + (quote ?? '') + hide(value) : all;
+    });
 }
 
-const EXAMPLE_FILE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.|$)/;
+/** Masks the secrets that are known by their values. */
+export function maskValues(text: string): string {
+  return secretValues().reduce((rest, value) => rest.replaceAll(value, MASK), text);
+}
+
+/** Masks by value and by shape. The result depends on the environment, so stored text is never compared with it. */
+export function maskSecrets(text: string): string {
+  const unpadded = text.replace(PADDED_MASK, MASK);
+  return replaceShapes(maskValues(unpadded), (secret) => (secret.startsWith('-----') ? '[masked private key]' : MASK));
+}
+
+/** Data with every string in it changed. What has no change stays the same object. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const before = Object.entries(value);
+  const after = before.map(([key, inner]) => [key, mapStrings(inner, change)]);
+  if (after.every(([, inner], at) => inner === before[at]?.[1])) return value;
+  return (Array.isArray(value) ? after.map(([, inner]) => inner) : Object.fromEntries(after)) as T;
+}
+
+export function maskValuesIn<T>(data: T): T {
+  return secretValues().length > 0 ? mapStrings(data, maskValues) : data;
+}
+
+export const EXAMPLE_FILE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.|$)/;
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|php|md)$/;
 const SECRET_FILE =
   /^(?:\.env(?:\..+)?|.+\.env|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|.+\.(?:p12|pfx|jks|keystore|ppk)|[._]netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.(?:json|ya?ml|toml|ini|csv))?|client_secret.*\.json)$/;

@@ -3,6 +3,7 @@ import {
   appendFileSync,
   closeSync,
   existsSync,
+  fchmodSync,
   fstatSync,
   mkdirSync,
   openSync,
@@ -14,16 +15,23 @@ import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { newId } from '../plan/names.js';
 import { afterAwake, awakeTime } from './awake.js';
+import { blotLog } from './blot-log.js';
 import { boundLog } from './bounded-log.js';
 import { cleanEnvironment } from './environment.js';
-import { blotOutForgeToken } from './forge-token.js';
+import { withheldTokens } from './forge-token.js';
+import { ifPossible } from './if-possible.js';
 import { killMarked } from './processes.js';
+import { learnEnvFiles } from './secret-files.js';
+import { learnEnvironment } from './secret-values.js';
 import { maskSecrets, stripEscapes } from './secrets.js';
+import { relayStdout } from './stdout-relay.js';
 
 export interface ShellOptions {
   cwd: string;
   /** Added to our own. A variable that is undefined here is withheld. */
   env: Record<string, string | undefined>;
+  /** The forge tokens that it is given, by name, as `pass_env` lists them. All others are withheld. */
+  passEnv?: readonly string[] | 'all';
   /** The file that its output is added to. A file, unlike a pipe, cannot be held open by a stray child. */
   log: string;
   /** Its time limit. Neither here nor in the result does the time count for which the machine slept. */
@@ -36,6 +44,10 @@ export interface ShellOptions {
   bounded?: boolean;
   /** End it as Ctrl-C would, with time for its last words. */
   gently?: boolean;
+  /** The sandbox to start it in: a program that takes the command as its last arguments. */
+  sandbox?: readonly string[];
+  /** Tell stdout from stderr, for `hasStdout`. */
+  watchStdout?: boolean;
 }
 
 export interface ShellResult {
@@ -47,6 +59,8 @@ export interface ShellResult {
   seconds: number;
   /** The end of the output, without escape sequences or secrets. */
   output: string;
+  /** With `watchStdout`: whether it printed anything but white space there. */
+  hasStdout?: boolean;
 }
 
 /** The pipe on descriptor 3 closes when we die, even by `kill -9`; the watcher then ends the whole process group. */
@@ -62,27 +76,24 @@ function openInput(path: string, input: string): number {
   return file;
 }
 
-type Files = [stdin: number | 'ignore', log: number];
+type Files = [stdin: number | 'ignore', stdout: number, stderr: number];
 
-function launch(
-  command: string | readonly string[],
-  options: ShellOptions,
-  [stdin, log]: Files,
-  mark: string,
-): ChildProcess {
-  const env = { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: '0', ...options.env, PHASELINE_RUN: mark };
+function launch(command: string | readonly string[], options: ShellOptions, files: Files, mark: string): ChildProcess {
+  const inherited = cleanEnvironment();
+  if (options.passEnv !== 'all') for (const name of withheldTokens(options.passEnv)) delete inherited[name];
+  const env = { ...inherited, GIT_TERMINAL_PROMPT: '0', ...options.env, PHASELINE_RUN: mark };
   const common = { cwd: options.cwd, env, windowsHide: true };
   if (process.platform === 'win32') {
     const line =
       typeof command === 'string' ? command : command.map((word) => `"${word.replaceAll('"', '""')}"`).join(' ');
-    return spawn(line, { ...common, shell: true, stdio: [stdin, log, log] });
+    return spawn(line, { ...common, shell: true, stdio: files });
   }
   const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
   const ending = options.gently ? `kill -INT 0; sleep ${GENTLE_SECONDS}; kill -9 0` : 'kill -9 0';
-  return spawn('/bin/sh', ['-c', watched(ending), 'sh', ...argv], {
+  return spawn('/bin/sh', ['-c', watched(ending), 'sh', ...(options.sandbox ?? []), ...argv], {
     ...common,
     detached: true,
-    stdio: [stdin, log, log, 'pipe'],
+    stdio: [...files, 'pipe'],
   });
 }
 
@@ -132,12 +143,18 @@ export async function stoppable<T>(
 /** Runs a shell line, or a program with its arguments, and ends every process that it started. */
 export async function runCommand(command: string | readonly string[], options: ShellOptions): Promise<ShellResult> {
   mkdirSync(dirname(options.log), { recursive: true });
-  appendFileSync(options.log, `$ ${[command].flat().join(' ')}\n`);
-  const log = openSync(options.log, 'a');
+  const log = openSync(options.log, 'a', 0o600);
+  // Some file systems have no modes.
+  ifPossible(() => fchmodSync(log, 0o600));
+  const heading = fstatSync(log).size;
+  appendFileSync(log, `$ ${[command].flat().join(' ')}\n`);
+  learnEnvironment();
+  learnEnvFiles(options.cwd);
   const [start, began] = [fstatSync(log).size, awakeTime()];
   const mark = newId();
   const stdin = options.input === undefined ? 'ignore' : openInput(`${options.log}.${mark}`, options.input);
-  const child = launch(command, options, [stdin, log], mark);
+  const relay = options.watchStdout ? relayStdout(`${options.log}.${mark}.out`, options.log) : undefined;
+  const child = launch(command, options, [stdin, relay?.file ?? log, log], mark);
   closeSync(log);
   const endLog = options.bounded ? boundLog(options.log, start) : undefined;
   if (stdin !== 'ignore') closeSync(stdin);
@@ -169,13 +186,18 @@ export async function runCommand(command: string | readonly string[], options: S
     killMarked(`PHASELINE_RUN=${mark}`);
     watcher?.destroy();
   }
+  const hasStdout = relay?.end();
   endLog?.();
-  blotOutForgeToken(options.log, start);
+  // The command may have written a .env of its own.
+  learnEnvFiles(options.cwd);
+  const output = passed ? '' : tailOf(options.log, 3000, start);
+  ifPossible(() => blotLog(options.log, heading));
   return {
     ended: interrupted ?? (passed ? 'passed' : 'failed'),
     how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,
     ...exit,
     seconds: Math.round((awakeTime() - began) / 100) / 10,
-    output: passed ? '' : tailOf(options.log, 3000, start),
+    output,
+    ...(relay && { hasStdout }),
   };
 }

@@ -11,7 +11,7 @@ import { runCommand, type ShellOptions } from '../system/shell.js';
 import { installInputs, planOf, projectIn } from './setup-plan.js';
 
 /** Where, and how, the project's commands run. */
-export type CommandSite = Pick<ShellOptions, 'cwd' | 'env' | 'log' | 'seconds' | 'signal'>;
+export type CommandSite = Pick<ShellOptions, 'cwd' | 'env' | 'log' | 'seconds' | 'signal' | 'passEnv'>;
 
 /** False when it was stopped before its end. `hint` is the way on from a failure. */
 export async function runSetup(
@@ -23,7 +23,7 @@ export async function runSetup(
   rmSync(site.log, { force: true });
   for (const command of commands) {
     call.progress(`Running ${command}`);
-    const result = await runCommand(command, { ...site, leaveChildren: true, bounded: true });
+    const result = await runCommand(command, { ...site, passEnv: 'all', leaveChildren: true, bounded: true });
     const { ended, how, output } = result;
     if (ended === 'stopped') return false;
     if (ended === 'passed') continue;

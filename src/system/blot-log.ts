@@ -1,0 +1,45 @@
+/** Overwrites the secrets in a log that a command wrote itself. The length stays, since readers keep their place by it. */
+import { closeSync, openSync, readSync, writeSync } from 'node:fs';
+import { secretValues } from './secret-values.js';
+import { MASK, replaceShapes } from './secrets.js';
+
+const PIECE = 4 * 2 ** 20;
+/** What is read twice, so that no secret falls between two pieces. */
+const OVERLAP = 16_384;
+const JSON_LINE = /^(\{".*)$/m;
+const JSON_STRING = /(?<=")[^"\\]*(?:\\.[^"\\]*)*(?=")/g;
+
+/** A backslash at its end may belong to the quote that follows. */
+function blot(secret: string): string {
+  const stars = secret.replace(/[^\n\\]|\\(?!\\*$)/g, '*');
+  return stars.startsWith('*'.repeat(MASK.length)) ? MASK + stars.slice(MASK.length) : stars;
+}
+
+function blotText(text: string, values: readonly string[]): string {
+  const plain = values.reduce((rest, value) => rest.replaceAll(value, blot), text);
+  if (replaceShapes(plain, blot) === plain) return plain;
+  // An agent's events have to stay JSON, so there no shape reaches beyond one string.
+  const inStrings = (line: string): string => line.replace(JSON_STRING, (string) => replaceShapes(string, blot));
+  return plain
+    .split(JSON_LINE)
+    .map((part, at) => (at % 2 === 1 ? inStrings(part) : replaceShapes(part, blot)))
+    .join('');
+}
+
+export function blotLog(path: string, start: number): void {
+  // As Latin-1, a character is a byte, whatever the log holds.
+  const values = secretValues().map((value) => Buffer.from(value).toString('latin1'));
+  const [file, buffer] = [openSync(path, 'r+'), Buffer.allocUnsafe(PIECE)];
+  try {
+    for (let from = start; ; ) {
+      const size = readSync(file, buffer, 0, PIECE, from);
+      const text = buffer.toString('latin1', 0, size);
+      const blotted = blotText(text, values);
+      if (blotted !== text) writeSync(file, blotted, from, 'latin1');
+      if (size < PIECE) return;
+      from += text.lastIndexOf('\n', PIECE - OVERLAP) + 1 || PIECE - OVERLAP;
+    }
+  } finally {
+    closeSync(file);
+  }
+}
