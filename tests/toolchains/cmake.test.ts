@@ -34,6 +34,14 @@ describe("CMake's kept build", () => {
     await (await built()).change({ 'src/shop.h': '#define FREE_FROM 51\n' }).isRefused(output);
   });
 
+  test('has nothing that an earlier run of the tests wrote', async () => {
+    const phase = await built({
+      'CMakeLists.txt': `${lists}add_executable(tool tool.c)\nadd_test(NAME exports COMMAND sh -c "./tool && grep 5 out/*")\n`,
+      'tool.c': '#include <stdlib.h>\nint main(void) { return system("mkdir -p out && echo 5 > out/rates"); }\n',
+    });
+    await phase.change({ 'tool.c': ['echo 5 > out/rates', 'true'] }).isRefused(/exports \(Failed\)/);
+  });
+
   test('has no program of a target that is gone', async () => {
     const target = 'add_executable(tool tool.c)\n';
     const phase = await built({
