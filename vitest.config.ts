@@ -2,8 +2,8 @@ import { readFileSync, statfsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** These need Chromium or programs from a registry, so `npm test` leaves each to the `--mode` of its name. */
-const APART = ['agents', 'browser', 'forge', 'package', 'toolchains'];
+/** These need Chromium, a sandbox or programs from a registry, so `npm test` leaves each to the `--mode` of its name. */
+const APART = ['agents', 'browser', 'forge', 'package', 'sandbox', 'toolchains'];
 
 /** Repositories in memory spare the tests their waits for the disk. A container's /dev/shm is often tiny, or noexec. */
 function inMemory() {

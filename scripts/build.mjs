@@ -71,6 +71,8 @@ const forLauncher = {
 const bundles = await Promise.all([
   build({ ...forLauncher, entryPoints: ['src/cli/main.ts'], plugins: [shakeZod, withoutAjv] }),
   build({ ...forLauncher, entryPoints: { guard: 'src/cli/guard-main.ts' }, plugins: [onlyWhatIsUsed] }),
+  // The sandbox's launcher loads its optional library only under `strict`.
+  build({ ...forNode, entryPoints: { confine: 'src/system/confinement/main.ts' }, packages: 'external' }),
   // The library shares its dependencies with the program that imports it.
   build({ ...forNode, entryPoints: ['src/index.ts'], packages: 'external' }),
   build({

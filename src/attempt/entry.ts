@@ -52,6 +52,7 @@ export function entryFor(
     name: phase.name,
     attempt: attempt.number,
     executor: attempt.executor,
+    sandbox: attempt.sandbox,
     checks: attempt.check?.results ?? [],
     approvals: approvalsOf(phase, attempt, ending.commit),
     ...briefing,

@@ -13,7 +13,7 @@ import { clearCheckOutput } from './check-output.js';
 import { withVerdictOnBase } from './checks/base.js';
 import { CleanChecks, Stopped } from './checks/clean.js';
 import { Isolation } from './checks/isolation.js';
-import { checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
+import { checkSite, checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
 import type { Place } from './place.js';
 import { readyWorkspace } from './ready-workspace.js';
 import { needsOwnRun } from './riders.js';
@@ -53,14 +53,12 @@ export class WorkspaceVerifier implements Verifier {
       if (!(await readyWorkspace(this.landing, candidate, { signal, starting }))) return undefined;
       const [site, commands] = [siteOf(project, attempt, rules.verify_timeout), gatesOf(rules, phase).verify];
       const isolation = new Isolation(project, checkout, await projectIn(project, checkout), false);
-      return runChecks(
-        { ...site, env: { ...(await isolation.forChecks(commands)), ...site.env }, log, signal },
-        {
-          commands,
-          retries: rules.verify_retries,
-          starting: (command) => starting({ phases: [phase.id], command, log }),
-        },
-      );
+      const env = { ...(await isolation.forChecks(commands)), ...site.env };
+      return runChecks(await checkSite(project, rules, { ...site, env, log, signal }), {
+        commands,
+        retries: rules.verify_retries,
+        starting: (command) => starting({ phases: [phase.id], command, log }),
+      });
     });
   }
 

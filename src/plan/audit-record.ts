@@ -15,6 +15,10 @@ export type Usage = {
   cost_usd?: number;
 };
 
+export const SANDBOX_LEVELS = ['none', 'auto', 'strict'] as const;
+
+export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
+
 /** One finished attempt. */
 export type AttemptEntry = {
   type: 'attempt';
@@ -27,6 +31,8 @@ export type AttemptEntry = {
   attempt: number;
   outcome: 'completed' | 'failed';
   executor: string;
+  /** The weakest sandbox that an agent of `run` worked on it in. */
+  sandbox?: SandboxLevel;
   summary?: string;
   problems?: string;
   error?: string;

@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../engine/project.js';
+import { readProject } from '../engine/view.js';
 import type { OpenTurn } from '../store/attempt/agent.js';
 import type { Attempt } from '../store/state.js';
 import { awakeTime } from '../system/awake.js';
 import { writeAtomically } from '../system/disk.js';
 import { runCommand, type ShellResult } from '../system/shell.js';
+import { confined } from '../workspace/confinement.js';
 import { variablesOf, workspaceOf } from '../workspace/workspace.js';
 import type { Trouble } from './agents/trouble.js';
 import { type Crew, callFor, isWindingDown } from './crew.js';
 import { agentLog, keyOf, writeHeading } from './log.js';
+import { protectionFor, weakerOf } from './protection.js';
 import { withheldFromAgents } from './pull-requests.js';
 import type { Worker } from './roster.js';
 import { BOOKING_INTERVAL, Tally } from './tally.js';
@@ -29,7 +32,8 @@ export interface Order {
 }
 
 export type TurnEnd =
-  | { is: 'answered'; words: string }
+  /** Only a plain command has `hasStdout`. */
+  | { is: 'answered'; words: string; hasStdout?: boolean }
   | { is: 'troubled'; trouble: Trouble }
   /** The run winds down, or the agent has spent its share of the budget. */
   | { is: 'cut short' }
@@ -67,9 +71,29 @@ export class Turn {
     crew.tell({ type: 'doing', phase_id: id, message: title });
     const file = (ending: string, text: string): string => writeAside(project, id, ending, text);
     const withheld = await withheldFromAgents(crew);
+    const { rules } = await readProject(project, callFor(crew));
+    const { level } = await protectionFor(rules, agent);
+    const [isStrict, isReview] = [level === 'strict', role === 'review'];
+    const weakest = weakerOf(level, attempt.sandbox);
+    if (!isReview && weakest !== attempt.sandbox) await project.annotate(callFor(crew), attempt, { sandbox: weakest });
+    this.isConfined = level !== 'none' && attempt.worktree !== undefined;
     const dollars = budget.share(id);
     try {
-      const { command, env } = agent.launch({ role, cwd, commands, args, model, session: session?.id, dollars, file });
+      const { command, env } = agent.launch({
+        ...{ role, cwd, commands, args, model, dollars, file, isStrict },
+        session: session?.id,
+        verdicts: isReview ? OF_REVIEW : OF_WORK,
+      });
+      const open = {
+        cwd,
+        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...withheld, ...order.env, ...env },
+      };
+      const limits = {
+        needs: isStrict ? agent.needs?.() : undefined,
+        writable: order.writable,
+        onlyReads: isStrict && isReview,
+      };
+      const site = level === 'none' ? open : await confined(project, rules, open, { level, ...limits });
       const from = writeHeading(log, agent, title) + Buffer.byteLength(`$ ${[command].flat().join(' ')}\n`);
       const before = attempt.usage ?? {};
       const tally = new Tally(crew, attempt, {
@@ -83,8 +107,9 @@ export class Turn {
       });
       await tally.book();
       const running = runCommand(command, {
-        ...{ cwd, log, input: order.prompt, seconds: timeout, signal: this.ending.signal, gently: !agent.isPlain },
-        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...withheld, ...order.env, ...env },
+        ...site,
+        watchStdout: agent.isPlain,
+        ...{ log, input: order.prompt, seconds: timeout, signal: this.ending.signal, gently: !agent.isPlain },
       });
       await this.watch(tally, running).finally(() => this.ending.abort());
       const result = await running;
@@ -126,7 +151,8 @@ export class Turn {
     }
   }
 
-  private judge({ transcript }: Tally, { ended, how, code, output }: ShellResult, share: number | undefined): TurnEnd {
+  private judge({ transcript }: Tally, result: ShellResult, share: number | undefined): TurnEnd {
+    const { ended, how, code, output, hasStdout } = result;
     const { crew, endedFor } = this;
     const { worker } = this.order;
     const { words, end, hasBegun } = transcript;
@@ -135,7 +161,7 @@ export class Turn {
     const isWhole = end?.is === 'ended' && (!wasEnded || verdictIn(words, [...OF_WORK, ...OF_REVIEW]) !== undefined);
     if (isWhole || (ended === 'passed' && !end && (hasBegun || worker.agent.isPlain))) {
       crew.rests.end(worker);
-      return { is: 'answered', words };
+      return { is: 'answered', words, hasStdout };
     }
     const hasSpentShare =
       end?.is === 'failed' && end.spent && share !== undefined && (transcript.usage.cost_usd ?? 0) > 0;

@@ -1,9 +1,11 @@
+import { homeFolder } from '../system/home-folder.js';
 import { asWhole, type Toolchain } from './toolchain.js';
 
 export const dart: Toolchain = {
   language: 'Dart',
   source: /\.dart$/,
   manifest: /^pubspec\.yaml$/,
+  caches: () => [homeFolder('.pub-cache', 'PUB_CACHE')],
   lockfiles: ['pubspec.lock'],
   commands(folder) {
     const program = /sdk:\s*flutter/.test(folder.text('pubspec.yaml')) ? 'flutter' : 'dart';

@@ -1,3 +1,4 @@
+import { homeFolder } from '../system/home-folder.js';
 import { entriesIn, jsonIn, textsIn, valueAt } from './folder.js';
 import type { Toolchain } from './toolchain.js';
 
@@ -5,6 +6,7 @@ import type { Toolchain } from './toolchain.js';
 export const deno: Toolchain = {
   language: 'Deno',
   manifest: /^deno\.jsonc?$/,
+  caches: () => [homeFolder('.cache/deno', 'DENO_DIR')],
   lockfiles: ['deno.lock'],
   includes: () => true,
   commands(folder) {

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { shellWord } from '../plan/shell-words.js';
+import { homeFolder } from '../system/home-folder.js';
 import { asWhole, matchesOf, type Toolchain } from './toolchain.js';
 
 const PROJECT = /\.(?:cs|fs|vb)proj$/;
@@ -10,6 +11,7 @@ export const dotnet: Toolchain = {
   language: '.NET',
   source: /\.(?:cs|fs|vb)$/,
   manifest: /\.(?:slnx?|(?:cs|fs|vb)proj)$/,
+  caches: () => [homeFolder('.nuget/packages', 'NUGET_PACKAGES'), homeFolder('.local/share/NuGet')],
   lockfiles: ['packages.lock.json'],
   includes: (outer) => outer.files.some((path) => !path.includes('/') && SOLUTION.test(path)),
   hasTestProjects: true,

@@ -1,10 +1,12 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import { homeFolder } from '../system/home-folder.js';
 import { HASH_COMMENTS, matchesOf, type Toolchain } from './toolchain.js';
 
 export const elixir: Toolchain = {
   language: 'Elixir',
   source: /\.exs?$/,
   manifest: /^mix\.exs$/,
+  caches: () => [join(homeFolder('.hex', 'HEX_HOME'), 'packages')],
   lockfiles: ['mix.lock'],
   includes: (outer) => /\bapps_path:/.test(outer.text('mix.exs')),
   commands: () => ({ test: 'mix test', install: 'mix deps.get' }),

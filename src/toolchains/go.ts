@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
+import { homeFolder } from '../system/home-folder.js';
 import { isSample } from './paths.js';
 import { matchesOf, type Toolchain } from './toolchain.js';
 
@@ -7,6 +8,10 @@ export const go: Toolchain = {
   language: 'Go',
   source: /\.go$/,
   manifest: /^go\.mod$/,
+  caches: () => [
+    process.env.GOMODCACHE || join(homeFolder('go', 'GOPATH'), 'pkg'),
+    homeFolder('.cache/go-build', 'GOCACHE'),
+  ],
   lockfiles: ['go.sum'],
   commands: () => ({ test: 'go test ./...' }),
 

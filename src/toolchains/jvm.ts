@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import { homeFolder } from '../system/home-folder.js';
 import { matchesOf, type Toolchain } from './toolchain.js';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
@@ -8,6 +9,12 @@ export const jvm: Toolchain = {
   language: 'Java and Kotlin',
   source: /\.(?:java|kt|scala|groovy)$/,
   manifest: /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
+  caches: () => [
+    homeFolder('.m2/repository'),
+    ...['caches', 'daemon', 'native', 'wrapper', '.tmp'].map((name) =>
+      join(homeFolder('.gradle', 'GRADLE_USER_HOME'), name),
+    ),
+  ],
   lockfiles: ['gradle.lockfile'],
   includes: () => true,
   commands: (folder) => ({

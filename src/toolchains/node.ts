@@ -3,6 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { load } from 'js-yaml';
 import type { Json } from '../plan/json.js';
 import { inScope } from '../plan/scope.js';
+import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
 import { entriesIn, type Folder, jsonIn, textsIn, valueAt } from './folder.js';
@@ -129,6 +130,12 @@ export const node: Toolchain = {
   language: 'JavaScript and TypeScript',
   source: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
   manifest: /^package\.json$/,
+  caches: () => [
+    homeFolder('.npm', 'npm_config_cache'),
+    homeFolder('.yarn/berry'),
+    homeFolder('.bun/install/cache'),
+    join(homeFolder('.local/share', 'XDG_DATA_HOME'), 'pnpm/store'),
+  ],
   lockfiles: Object.values(LOCKFILES).flat(),
   includes: isMember,
   commands(folder) {

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } fr
 import { delimiter, join, posix } from 'node:path';
 import { inScope } from '../plan/scope.js';
 import { shellWord } from '../plan/shell-words.js';
+import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { readTemplate } from '../system/package.js';
 import { findPrograms } from '../system/programs.js';
@@ -214,6 +215,7 @@ export const python: Toolchain = {
   language: 'Python',
   source: /\.py$/,
   manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|(?:pytest|tox)\.ini|Pipfile|requirements\.txt|manage\.py)$/,
+  caches: () => [homeFolder('.cache/pip', 'PIP_CACHE_DIR'), homeFolder('.cache/uv', 'UV_CACHE_DIR')],
   lockfiles: MANAGERS.map(({ lockfile }) => lockfile),
   includes(outer, inner) {
     const members = textsIn(valueAt(outer.toml('pyproject.toml'), 'tool', 'uv', 'workspace', 'members'));

@@ -1,9 +1,11 @@
+import { homeFolder } from '../system/home-folder.js';
 import { asWhole, type Toolchain } from './toolchain.js';
 
 export const ruby: Toolchain = {
   language: 'Ruby',
   source: /\.rb$/,
   manifest: /^Gemfile$/,
+  caches: () => [homeFolder('.bundle/cache')],
   lockfiles: ['Gemfile.lock'],
   commands(folder) {
     const rake = folder.has('Rakefile') && folder.has('test') && (folder.has('bin/rails') ? 'rails test' : 'rake test');

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix, resolve, sep } from 'node:path';
 import { inScope } from '../plan/scope.js';
+import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
 import { foldersAbove } from './paths.js';
@@ -69,6 +70,7 @@ export const rust: Toolchain = {
   language: 'Rust',
   source: SOURCE,
   manifest: /^Cargo\.toml$/,
+  caches: () => ['registry', 'git'].map((name) => join(homeFolder('.cargo', 'CARGO_HOME'), name)),
   lockfiles: ['Cargo.lock'],
   includes(outer, inner) {
     const { workspace } = outer.toml('Cargo.toml');

@@ -90,6 +90,8 @@ export interface Toolchain {
     /** The files of such a folder that no install accounts for, whenever they were written. */
     unaccounted?(folder: Folder): string[];
   };
+  /** The folders in the home that its programs download to, besides those in ~/.cache. */
+  caches?(): string[];
   /** Ignored files that the code needs, and that no install makes. */
   localFiles?: RegExp;
 

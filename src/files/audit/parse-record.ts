@@ -1,5 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
+import {
+  type AttemptEntry,
+  type AuditRecord,
+  type CheckResult,
+  type Decision,
+  SANDBOX_LEVELS,
+  type Usage,
+} from '../../plan/audit-record.js';
 import { CHANNELS, type Channel } from '../../plan/phase.js';
 import { SLOT } from './quoting.js';
 import { type Item, recordItemsOf, textOf, wordingOf } from './record-items.js';
@@ -81,6 +88,7 @@ function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry
     attempt: Number(/attempt (\d+)/i.exec(heading)?.[1] ?? 1),
     outcome: /\bfailed\b/i.test(heading) ? 'failed' : 'completed',
     executor: text(LABELS.executor) ?? '',
+    sandbox: SANDBOX_LEVELS.find((level) => level === text(LABELS.sandbox)),
     summary: text(LABELS.summary),
     problems: text(LABELS.problems),
     error: text(LABELS.error),

@@ -102,6 +102,7 @@ function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
     attempt: entry.attempt,
     outcome: entry.outcome,
     executor: cut(entry.executor, 200) ?? '',
+    sandbox: entry.sandbox,
     summary: cut(entry.summary, 4000 * scale),
     problems: cut(entry.problems, 3000 * scale),
     // A log starts with what was run, and ends with why it failed.

@@ -13,7 +13,7 @@ import { installInputs } from '../../workspace/setup-plan.js';
 import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
 import { addedByWork, type Effects, NO_TRACES, oneOfEachKind, rewrittenOf, type Traces } from './rewritten.js';
-import { type Outcome, runChecks } from './run.js';
+import { checkSite, type Outcome, runChecks } from './run.js';
 
 /** One run: some commands, on a commit that holds the work of some phases on `base`. */
 export type Job = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
@@ -132,10 +132,12 @@ export class CleanChecks {
     };
     const { log } = site;
     const starting = (command: string): void => this.watch.starting({ phases, command, log });
-    const outcome = await runChecks(
-      { ...site, env },
-      { commands, retries: this.rules.verify_retries, keepGoing, starting },
-    );
+    const outcome = await runChecks(await checkSite(this.project, this.rules, { ...site, env }), {
+      commands,
+      retries: this.rules.verify_retries,
+      keepGoing,
+      starting,
+    });
     if (!outcome) throw new Stopped(log);
     const { results, failure, timedOut = false } = outcome;
     const effects = await held.release(timedOut);

@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Project } from '../../engine/project.js';
+import { Checkout } from '../../git/checkout.js';
 import type { CheckResult } from '../../plan/audit-record.js';
+import type { Rules } from '../../plan/rules.js';
 import type { Failure } from '../../store/attempt/checks.js';
 import { readTickets } from '../../store/queue.js';
 import { missingProgramIn } from '../../system/programs.js';
 import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
+import { confined, requireStrictSandbox } from '../../workspace/confinement.js';
 import type { CommandSite } from '../../workspace/setup.js';
 import type { Rewritten, Traces } from './rewritten.js';
 
@@ -58,6 +61,15 @@ function describeFailure(command: string, { ended, how, output }: ShellResult, r
   const what = ended === 'timed out' ? `${how} (verify_timeout)` : `failed (${how})`;
   const times = retry > 0 ? `, the last of ${retry + 1} tries` : '';
   return `The check "${command}" ${what}${times}.${output && `\nThe end of its output:\n${output}`}`;
+}
+
+/** The site as checks get it. Under `strict` that is in the sandbox, whoever asked for them. */
+export async function checkSite(project: Project, rules: Rules, site: CommandSite): Promise<CommandSite> {
+  if (rules.sandbox !== 'strict') return site;
+  await requireStrictSandbox(rules);
+  const scratch = join((Checkout.around(site.cwd) ?? project.checkout).gitDir, 'phaseline-scratch');
+  mkdirSync(scratch, { recursive: true });
+  return confined(project, rules, site, { level: 'strict', writable: [scratch] });
 }
 
 /** Runs the commands until one fails. Undefined when they were stopped. */

@@ -1,5 +1,6 @@
 import type { Usage } from '../../plan/audit-record.js';
 import type { OpenTurn } from '../../store/attempt/agent.js';
+import type { Needs } from '../../workspace/confinement.js';
 import type { Trouble } from './trouble.js';
 
 /** What one run of an agent is allowed to do. */
@@ -8,6 +9,10 @@ export interface Task {
   cwd: string;
   /** The commands that it may run, each with any further arguments. */
   commands: readonly string[];
+  /** The strict sandbox holds it, so it may run any command. */
+  isStrict?: boolean;
+  /** The verdicts that it may end with. */
+  verdicts: readonly string[];
   /** The person's own arguments for the program. */
   args: readonly string[];
   model?: string;
@@ -47,6 +52,9 @@ export interface Agent<Event = never> {
   reports?: 'tokens' | 'cost';
   /** The HTTP status that an exit code stands for. */
   statuses?: Record<string, number>;
+  /** It runs its commands in a sandbox of its own. */
+  hasOwnSandbox?: boolean;
+  needs?(): Needs;
   launch(task: Task): { command: string | string[]; env?: Record<string, string> };
   read?(event: Event): News[];
   readText?(line: string): News | undefined;

@@ -1,5 +1,9 @@
+import { join } from 'node:path';
 import type { Usage } from '../../plan/audit-record.js';
+import { homeFolder } from '../../system/home-folder.js';
 import { type Agent, flag, type News, toolCall } from './agent.js';
+import { hostsInSettings, hostsOf } from './service.js';
+import { verdictSchema, verdictWords } from './structured.js';
 import { troubleIn } from './trouble.js';
 
 type Tokens = Partial<
@@ -23,6 +27,7 @@ type Result = {
   subtype: string;
   is_error?: boolean;
   result?: string;
+  structured_output?: unknown;
   errors?: string[];
   api_error_status?: number | null;
   usage?: Tokens;
@@ -46,6 +51,9 @@ function readMessage({ type, message, parent_tool_use_id }: Message): News[] {
   // The program words its own errors as messages too.
   if (message.model === '<synthetic>') return [];
   const news = message.content.flatMap((block): News | News[] => {
+    // It hands in structured output with a tool.
+    const verdict = block.type === 'tool_use' && block.name === 'StructuredOutput' && verdictWords(block.input);
+    if (verdict && !parent_tool_use_id) return { is: 'said', text: verdict };
     if (block.type === 'tool_use') return toolCall(block.name, block.input);
     if (block.type === 'tool_result' && block.is_error && typeof block.content === 'string')
       return { is: 'mishap', text: block.content };
@@ -62,16 +70,41 @@ function readResult(event: Result): News[] {
     { is: 'session used', usage: { cost_usd: event.total_cost_usd } },
     is_error
       ? { is: 'failed', message, status: api_error_status ?? undefined, spent: subtype === 'error_max_budget_usd' }
-      : { is: 'ended', words: result },
+      : { is: 'ended', words: verdictWords(event.structured_output) ?? result },
   ];
 }
+
+const SETTINGS = [
+  'settings.json',
+  '.claude.json',
+  'CLAUDE.md',
+  'agents',
+  'commands',
+  'hooks',
+  'local',
+  'plugins',
+  'skills',
+];
 
 /** Claude Code. */
 export const claude: Agent<Event> = {
   name: 'claude',
   reports: 'cost',
-  launch({ role, commands, args, model, session, dollars }) {
-    const rules = commands.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
+  needs() {
+    const home = homeFolder('.claude', 'CLAUDE_CONFIG_DIR');
+    return {
+      domains: [
+        ...['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'],
+        ...[...hostsOf(process.env.ANTHROPIC_BASE_URL), ...hostsInSettings(join(home, 'settings.json'))],
+      ],
+      folders: [home],
+      logins: [homeFolder('.claude.json')],
+      settings: SETTINGS.map((name) => join(home, name)),
+      variables: /^(?:ANTHROPIC|CLAUDE)_/,
+    };
+  },
+  launch({ role, commands, isStrict, verdicts, args, model, session, dollars }) {
+    const rules = isStrict ? ['Bash'] : commands.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
     const rights =
       role === 'review'
         ? ['--permission-mode', 'dontAsk', '--strict-mcp-config', '--tools', 'Read,Grep,Glob']
@@ -79,6 +112,7 @@ export const claude: Agent<Event> = {
     return {
       command: [
         ...['claude', '-p', ...rights, '--output-format', 'stream-json', '--verbose'],
+        ...flag('--json-schema', verdictSchema(verdicts)),
         ...[...flag('--model', model), ...flag('--resume', session), ...flag('--max-budget-usd', dollars), ...args],
       ],
       // Its ten retries take three minutes, in which another agent could work.

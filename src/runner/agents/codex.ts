@@ -1,4 +1,9 @@
+import { join } from 'node:path';
+import { homeFolder } from '../../system/home-folder.js';
+import { ifPossible } from '../../system/if-possible.js';
 import { type Agent, flag, type News } from './agent.js';
+import { hostsInSettings, hostsOf } from './service.js';
+import { verdictSchema, verdictWords } from './structured.js';
 
 type Item =
   | { type: 'agent_message'; text: string }
@@ -20,7 +25,8 @@ function begun(item: Item): News[] {
 }
 
 function finished(item: Item): News[] {
-  if (item.type === 'agent_message') return [{ is: 'said', text: item.text }];
+  if (item.type === 'agent_message')
+    return [{ is: 'said', text: verdictWords(ifPossible(() => JSON.parse(item.text))) ?? item.text }];
   if (item.type === 'file_change')
     return item.changes.map(({ kind, path }) => ({ is: 'did', text: `${kind} ${path}` }));
   if (item.type !== 'command_execution' || !item.exit_code) return [];
@@ -31,9 +37,30 @@ function finished(item: Item): News[] {
 export const codex: Agent<Event> = {
   name: 'codex',
   reports: 'tokens',
-  launch: ({ role, args, model, session }) => ({
+  hasOwnSandbox: true,
+  needs() {
+    const home = homeFolder('.codex', 'CODEX_HOME');
+    return {
+      domains: [
+        ...['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+        ...[...hostsOf(process.env.OPENAI_BASE_URL), ...hostsInSettings(join(home, 'config.toml'))],
+      ],
+      folders: [home],
+      settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'rules'].map((name) => join(home, name)),
+      variables: /^(?:OPENAI|CODEX)_/,
+    };
+  },
+  launch: ({ role, isStrict, verdicts, args, model, session, file }) => ({
     command: [
-      ...['codex', 'exec', '--json', '-s', role === 'review' ? 'read-only' : 'workspace-write'],
+      // Its own sandbox would keep its commands from the caches and from sandbox_domains.
+      ...[
+        'codex',
+        'exec',
+        '--json',
+        '-s',
+        isStrict ? 'danger-full-access' : role === 'review' ? 'read-only' : 'workspace-write',
+      ],
+      ...flag('--output-schema', file('.schema.json', verdictSchema(verdicts))),
       // A server needs a command even to be turned off.
       ...['-c', 'approval_policy="never"', '-c', 'mcp_servers.phaseline={command="phaseline",enabled=false}'],
       ...[...flag('--model', model), ...args, ...flag('resume', session), '-'],

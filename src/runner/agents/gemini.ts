@@ -1,7 +1,8 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { homeFolder } from '../../system/home-folder.js';
 import { type Agent, flag, type News, type Task, toolCall } from './agent.js';
+import { hostsOf } from './service.js';
 import { troubleIn } from './trouble.js';
 
 type Stats = { input_tokens?: number; output_tokens?: number; models?: Record<string, unknown> };
@@ -19,20 +20,26 @@ const SHELL = 'run_shell_command';
 const FILE_COMMANDS = String.raw`(?:rm|mv|mkdir) [\w ./-]+"`;
 const LEAVING = String.raw`(?:rm|mv|mkdir)[^"]*(?: /|\.\.| \.git\b| -[a-z]*t)`;
 
-function policyFor({ role, commands }: Task): string {
+const ownFolder = (): string => join(homeFolder('', 'GEMINI_CLI_HOME'), '.gemini');
+
+function shellRules({ commands, isStrict }: Task): object[] {
+  if (isStrict) return [{ toolName: SHELL, decision: 'allow', priority: 3, allowRedirection: true }];
+  return [
+    { toolName: SHELL, commandPrefix: commands, decision: 'allow', priority: 3 },
+    { toolName: SHELL, commandRegex: LEAVING, decision: 'deny', priority: 2 },
+    { toolName: SHELL, commandRegex: FILE_COMMANDS, decision: 'allow', priority: 1 },
+  ];
+}
+
+function policyFor(task: Task): string {
   const ours = { toolName: '*', mcpName: 'phaseline', decision: 'deny', priority: 999 };
   const rule =
-    role === 'review'
+    task.role === 'review'
       ? [
           { ...ours, mcpName: '*' },
           { toolName: [SHELL, 'write_file', 'replace'], decision: 'deny', priority: 999 },
         ]
-      : [
-          ours,
-          { toolName: SHELL, commandPrefix: commands, decision: 'allow', priority: 3 },
-          { toolName: SHELL, commandRegex: LEAVING, decision: 'deny', priority: 2 },
-          { toolName: SHELL, commandRegex: FILE_COMMANDS, decision: 'allow', priority: 1 },
-        ];
+      : [ours, ...shellRules(task)];
   return stringify({ rule });
 }
 
@@ -51,10 +58,21 @@ export const gemini: Agent<Event> = {
   reports: 'tokens',
   // 41 is its own code for a missing login; the others are statuses modulo 256.
   statuses: { 41: 401, ...Object.fromEntries([401, 403, 429, 500, 502, 503, 504].map((code) => [code % 256, code])) },
+  needs: () => ({
+    domains: [
+      ...['generativelanguage', 'cloudcode-pa', 'oauth2', 'aiplatform'].map((name) => `${name}.googleapis.com`),
+      ...hostsOf(process.env.GOOGLE_GEMINI_BASE_URL, process.env.GOOGLE_VERTEX_BASE_URL),
+    ],
+    folders: [ownFolder()],
+    settings: ['settings.json', 'trustedFolders.json', '.env', 'GEMINI.md', 'commands', 'extensions', 'policies'].map(
+      (name) => join(ownFolder(), name),
+    ),
+    variables: /^GEMINI_|^GOOGLE_API_KEY$/,
+  }),
   launch(task) {
     const { role, args, model, session } = task;
     // A policy on the command line takes the place of the person's own, so those are named too.
-    const theirs = join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'policies');
+    const theirs = join(ownFolder(), 'policies');
     return {
       command: [
         ...['gemini', '--skip-trust', '--policy', task.file('.toml', policyFor(task)), '--policy', theirs],

@@ -1,5 +1,8 @@
+import { join } from 'node:path';
+import { homeFolder } from '../../system/home-folder.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { type Agent, flag, type News, type Task, toolCall } from './agent.js';
+import { hostsInSettings, hostsOf } from './service.js';
 
 type Step = {
   id: string;
@@ -24,13 +27,13 @@ type Event = { sessionID?: string } & (
 const FILE_COMMANDS = ['rm', 'mv', 'mkdir'];
 
 /** Of the rules that match, the last one counts. */
-function permissionsFor({ role, commands }: Task): object {
+function permissionsFor({ role, commands, isStrict }: Task): object {
   if (role === 'review')
     return { '*': 'deny', edit: 'deny', bash: 'deny', read: 'allow', grep: 'allow', glob: 'allow' };
   const allowed = [...commands, ...FILE_COMMANDS].map((command) => [`${command} *`, 'allow']);
   return {
-    bash: { '*': 'deny', ...Object.fromEntries(allowed) },
-    external_directory: 'deny',
+    bash: isStrict ? 'allow' : { '*': 'deny', ...Object.fromEntries(allowed) },
+    external_directory: isStrict ? 'allow' : 'deny',
     webfetch: 'deny',
     // What a subagent costs would be missing from the events.
     task: 'deny',
@@ -76,6 +79,29 @@ function readPart(event: Event): News[] {
 export const opencode: Agent<Event> = {
   name: 'opencode',
   reports: 'cost',
+  needs() {
+    const config = join(homeFolder('.config', 'XDG_CONFIG_HOME'), 'opencode');
+    const files = ['opencode.json', 'opencode.jsonc'].map((name) => join(config, name));
+    return {
+      domains: [
+        ...[
+          'opencode.ai',
+          'models.dev',
+          'api.anthropic.com',
+          'api.openai.com',
+          'generativelanguage.googleapis.com',
+          'openrouter.ai',
+        ],
+        ...[...hostsOf(process.env.ANTHROPIC_BASE_URL, process.env.OPENAI_BASE_URL), ...files.flatMap(hostsInSettings)],
+      ],
+      folders: [
+        ...[config, join(homeFolder('.local/share', 'XDG_DATA_HOME'), 'opencode')],
+        join(homeFolder('.local/state', 'XDG_STATE_HOME'), 'opencode'),
+      ],
+      settings: [...files, ...['AGENTS.md', 'plugin', 'plugins', 'tool', 'tools'].map((name) => join(config, name))],
+      variables: /^OPENCODE_|^(?:ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI)_API_KEY$/,
+    };
+  },
   launch: (task) => ({
     command: [
       ...['opencode', 'run', '--format', 'json'],

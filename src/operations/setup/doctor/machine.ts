@@ -1,7 +1,9 @@
 import type { Project } from '../../../engine/project.js';
 import { tryGit } from '../../../git/run.js';
+import type { Rules } from '../../../plan/rules.js';
+import { protectionFor } from '../../../runner/protection.js';
 import { findPrograms } from '../../../system/programs.js';
-import { fault, fine, type Symptom } from './finding.js';
+import { fault, fine, note, type Symptom } from './finding.js';
 
 function checkVersion(name: string, version: string, least: string): Symptom[] {
   if (version.localeCompare(least, 'en', { numeric: true }) >= 0) return [fine(`${name} ${version}`)];
@@ -18,6 +20,11 @@ export async function checkGit(): Promise<Symptom[]> {
   if (version) return checkVersion('Git', version, '2.39');
   const message = result ? `Git does not run: ${result.stderr.trim()}` : 'Git is not on PATH.';
   return [fault(message, 'Install Git 2.39 or later.')];
+}
+
+export async function checkSandbox(rules: Rules): Promise<Symptom[]> {
+  const { level, text, fix } = await protectionFor(rules);
+  return [(level === 'none' ? note : fine)(text.replace(/^Sandbox: /, ''), fix)];
 }
 
 export async function checkIdentity({ checkout }: Project): Promise<Symptom[]> {

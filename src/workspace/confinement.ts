@@ -1,0 +1,111 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Project } from '../engine/project.js';
+import { Checkout } from '../git/checkout.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import { realPath } from '../store/layout.js';
+import { launcherFor, type Policy } from '../system/confinement/policy.js';
+import { remedyFor, sandboxFault } from '../system/confinement/trial.js';
+import { homeFolder } from '../system/home-folder.js';
+import { ifPossible } from '../system/if-possible.js';
+import { TOOLCHAINS, toolchainsIn } from '../toolchains/index.js';
+import { keyPaths, keyVariables } from './keys.js';
+import { namedWorktreeFolder } from './places.js';
+import type { CommandSite } from './setup.js';
+import { projectIn } from './setup-plan.js';
+
+/** What a program needs under `strict`, besides its workspace. */
+export interface Needs {
+  /** Where its service is. */
+  domains: readonly string[];
+  /** The folders that it keeps its sessions in. */
+  folders: readonly string[];
+  /** Its own among the person's keys, if they lie outside those folders. */
+  logins?: readonly string[];
+  /** What in those folders makes it run commands. It would do so outside the sandbox, when the person next starts it. */
+  settings: readonly string[];
+  /** The variables that it logs in with. */
+  variables: RegExp;
+}
+
+export interface Confinement {
+  level: 'auto' | 'strict';
+  needs?: Needs;
+  /** Further paths that it may write. */
+  writable?: readonly string[];
+  /** It may not write in its workspace either. */
+  onlyReads?: boolean;
+}
+
+const NO_NEEDS: Needs = { domains: [], folders: [], settings: [], variables: /^$/ };
+
+/** A folder that is not there cannot be mounted. */
+function made(folder: string): string {
+  ifPossible(() => mkdirSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** Refuses unless the strict sandbox works here. */
+export async function requireStrictSandbox({ sandbox_domains }: Rules): Promise<void> {
+  const fault = await sandboxFault(sandbox_domains);
+  if (!fault) return;
+  throw new Refusal(
+    'SETUP_FAILED',
+    `SPEC.md has sandbox: strict, but the sandbox does not work here: ${fault}.`,
+    `${remedyFor(fault, true)} Or have a person set sandbox: auto.`,
+  );
+}
+
+/** All of the repository but one checkout's files, with the folders in which further checkouts will be made. */
+function repositoryBesides(own: Checkout, project: Project, rules: Rules): string[] {
+  const others = [project.checkout, ...own.siblings()].map(({ top }) => top).filter((top) => top !== own.top);
+  return [
+    ...others,
+    own.commonDir,
+    // In a worktree this file says where the Git directory is, and so whose hooks and settings we would run.
+    join(own.top, '.git'),
+    join(project.root, '.phaseline'),
+    namedWorktreeFolder(project.root, rules),
+    made(join(homeFolder('.cache', 'XDG_CACHE_HOME'), 'phaseline', 'checks')),
+  ];
+}
+
+async function cachesFor(project: Project, own: Checkout): Promise<string[]> {
+  for (const { caches } of toolchainsIn(await projectIn(project, own))) caches?.().forEach(made);
+  const common = [homeFolder('.cache', 'XDG_CACHE_HOME'), homeFolder('Library/Caches')];
+  return [...common, ...TOOLCHAINS.flatMap(({ caches }) => caches?.() ?? [])];
+}
+
+const real = (paths: readonly string[]): string[] => [...new Set(paths.map(realPath))];
+
+/** The site, with its commands in the sandbox. */
+export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
+  project: Project,
+  rules: Rules,
+  site: Site,
+  { level, needs = NO_NEEDS, writable = [], onlyReads }: Confinement,
+): Promise<Site & { sandbox: string[] }> {
+  const own = Checkout.around(site.cwd) ?? project.checkout;
+  const open: Policy = {
+    writable: real([own.top, ...writable]),
+    readOnly: real([...repositoryBesides(own, project, rules), ...(onlyReads ? [own.top] : [])]),
+  };
+  if (level === 'auto') return { ...site, sandbox: launcherFor(open, site.env) };
+
+  const isOwn = (path: string): boolean =>
+    needs.logins?.includes(path) || needs.folders.some((folder) => dirname(path) === folder);
+  const policy: Policy = {
+    writable: real([...open.writable, ...needs.folders.map(made), ...(await cachesFor(project, own))]),
+    // The home may itself lie in a temporary folder.
+    readOnly: real([...open.readOnly, ...needs.settings.filter(existsSync), homedir()]).filter((path) => path !== '/'),
+    strict: {
+      hidden: real(keyPaths().filter((path) => existsSync(path) && !isOwn(path))),
+      domains: [...needs.domains, ...rules.sandbox_domains],
+    },
+  };
+  const withheld = keyVariables().filter((name) => !needs.variables.test(name) && !rules.pass_env.includes(name));
+  const env = { ...site.env, ...Object.fromEntries(withheld.map((name) => [name, undefined])) };
+  return { ...site, env, sandbox: launcherFor(policy, env) };
+}
