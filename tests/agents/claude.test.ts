@@ -4,14 +4,22 @@ import { startCli, until } from '../support/background.js';
 import { writeFile } from '../support/repo.js';
 import { meetClient } from './client.js';
 import { stage } from './stage.js';
-import { say, tellStory } from './story.js';
+import { conclude, tellStory } from './story.js';
 import { TOKENS } from './wire.js';
 
 const price = 0.0088;
 const write = (file_path, content) => ({ name: 'Write', input: { file_path, content } });
 const shell = (command) => ({ name: 'Bash', input: { command } });
 
-tellStory({ agent: 'claude', model: 'claude-sonnet-4-5', price, write, shell });
+tellStory({
+  agent: 'claude',
+  model: 'claude-sonnet-4-5',
+  price,
+  write,
+  shell,
+  isStructured: true,
+  unguarded: (repo) => ['--', '--add-dir', repo.root, '--allowedTools', 'Bash'],
+});
 
 const command = ['claude', '-p', '--permission-mode', 'acceptEdits', '--output-format', 'stream-json', '--verbose'];
 
@@ -48,7 +56,7 @@ test('what claude spends is held to a budget, and is counted once through that a
   killed.child.kill('SIGKILL');
   await killed.exit;
 
-  model.steps = [say('VERDICT: done - Add a')];
+  model.steps = [conclude('done', 'Add a')];
   expect((await run('--agent', 'claude')).completed).toEqual(['a']);
   expect(entriesOf(repo)).toMatchObject([
     { files: ['a.txt'], usage: { cost_usd: expect.closeTo(5 * price, 6), input_tokens: 5 * TOKENS.input } },

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { entriesOf, parallel } from '../runner/scripted.js';
 import { CLI } from '../support/repo.js';
 import { stage } from './stage.js';
-import { say } from './story.js';
+import { conclude, say } from './story.js';
 
 /** A project after `init` and the commit that it asks for. `talk` runs the program, and gives what its model was last sent. */
 export async function connected({ agent, command, trust }, project, ...flags) {
@@ -92,7 +92,7 @@ export function meetClient(client) {
     expect(heard).toMatch(/stray\.txt is the project's code.*would move the base branch, main/s);
     expect([repo.has('stray.txt'), repo.git('log', '--format=%s').includes('Stray')]).toEqual([false, false]);
 
-    model.steps = [write(`${workspace('c')}/c.txt`, 'c\n'), say('VERDICT: done - C')];
+    model.steps = [write(`${workspace('c')}/c.txt`, 'c\n'), conclude('done', 'C')];
     await run('--agent', agent);
     expect(entriesOf(repo)).toMatchObject([{ files: ['a.txt', 'b.txt'] }, { files: ['c.txt'] }]);
     // run calls the tools itself, whatever init has allowed.

@@ -11,7 +11,14 @@ const write = (path, text) => ({
 const shell = (cmd, workdir) => ({ name: 'exec_command', input: { cmd, workdir } });
 const command = ['codex', 'exec', '--json', '-s', 'workspace-write'];
 
-tellStory({ agent: 'codex', model: 'gpt-6-luna', write, shell });
+tellStory({
+  agent: 'codex',
+  model: 'gpt-6-luna',
+  write,
+  shell,
+  isStructured: true,
+  unguarded: () => ['--', '--dangerously-bypass-approvals-and-sandbox'],
+});
 
 const client = {
   agent: 'codex',

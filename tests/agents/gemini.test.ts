@@ -5,7 +5,13 @@ import { tellStory } from './story.js';
 const write = (file_path, content) => ({ name: 'write_file', input: { file_path, content } });
 const shell = (command, dir_path) => ({ name: 'run_shell_command', input: { command, dir_path } });
 
-tellStory({ agent: 'gemini', model: 'gemini-2.5-flash', write, shell });
+tellStory({
+  agent: 'gemini',
+  model: 'gemini-2.5-flash',
+  write,
+  shell,
+  unguarded: (repo) => ['--', '--yolo', '--include-directories', repo.root],
+});
 
 meetClient({
   agent: 'gemini',

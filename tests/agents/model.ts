@@ -5,7 +5,8 @@ import { PROTOCOLS } from './wire.js';
 
 /**
  * A model on loopback that plays `steps`, one for each turn of an agent: `{ text }`, a tool call `{ name, input }`, or
- * an error `{ status, message }`, which stands until the script is replaced.
+ * an error `{ status, message }`, which stands until the script is replaced. A text with an `answer` gives way to
+ * that where the program asks for structured output.
  */
 export async function startModel(steps = []) {
   const model = { steps, requests: [], url: '', close: () => {} };
@@ -22,7 +23,7 @@ export async function startModel(steps = []) {
     if (status) return send(status, protocol.error(status, message), headers);
     // A request that offers no tools is the program's own, as for a title.
     const step = (tools.length > 0 && model.steps.shift()) || { text: 'Nothing more.' };
-    const events = protocol.events(step, request);
+    const events = protocol.events((step.answer && protocol.structured?.(step.answer, request)) || step, request);
     if (incoming.url.includes(':generateContent')) return send(200, events[0]);
     const stream = events.map(
       (event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`,

@@ -4,7 +4,17 @@ import { tellStory } from './story.js';
 const write = (filePath, content) => ({ name: 'write', input: { filePath, content } });
 const shell = (command) => ({ name: 'bash', input: { command, description: 'A command' } });
 
-tellStory({ agent: 'opencode', model: 'anthropic/claude-haiku-4-5', price: 0.0066, write, shell });
+tellStory({
+  agent: 'opencode',
+  model: 'anthropic/claude-haiku-4-5',
+  price: 0.0066,
+  write,
+  shell,
+  unguarded(repo) {
+    repo.env.OPENCODE_PERMISSION = JSON.stringify({ bash: 'allow', external_directory: 'allow' });
+    return [];
+  },
+});
 
 meetClient({
   agent: 'opencode',

@@ -7,11 +7,17 @@ import { TOKENS } from './wire.js';
 
 export const say = (text) => ({ text });
 
+/** A verdict in the form that the program asks for. */
+export const conclude = (verdict, text, before = '') => ({
+  text: `${before}VERDICT: ${verdict} - ${text}`,
+  answer: { verdict, text },
+});
+
 /**
  * What every program must do. `write` and `shell` are calls of its tools, `price` is what it makes of one scripted
  * answer, and `model` is one that it knows.
  */
-export function tellStory({ agent, write, shell, price, model: named }) {
+export function tellStory({ agent, write, shell, price, model: named, isStructured, unguarded }) {
   test(`${agent} lands a phase, repairs one in its own session, and gives one up`, async () => {
     const { repo, model, run, workspace } = await stage({
       phases: [
@@ -28,14 +34,14 @@ export function tellStory({ agent, write, shell, price, model: named }) {
       shell('sh check.sh'),
       shell(`sh ${repo.path('.git/phaseline/runs/lands.check-2.sh')}`),
       shell('rm old.txt'),
-      say('Let me think aloud.\n\nVERDICT: done - Add the landing file'),
+      conclude('done', 'Add the landing file', 'Let me think aloud.\n\n'),
       put('mended', 'mended.txt'),
-      say('VERDICT: done - First try'),
+      conclude('done', 'First try'),
       put('mended', 'fix.txt'),
-      say('VERDICT: done - Add both files'),
+      conclude('done', 'Add both files'),
       put('hopeless', 'hopeless.txt'),
       shell('git branch stray'),
-      say('VERDICT: gave up - There is no such API'),
+      conclude('gave up', 'There is no such API'),
     ];
 
     const summary = await run('--agent', agent);
@@ -69,6 +75,54 @@ export function tellStory({ agent, write, shell, price, model: named }) {
     );
   });
 
+  test.each(['auto', 'strict'])(`${agent} lands a phase under %s, and fails to write in the root`, async (sandbox) => {
+    const { repo, model, run, workspace } = await stage({
+      phases: [{ id: 'a', verify: 'test -f fix.txt' }],
+      rules: { sandbox, pass_env: ['SCRIPTED_KEY'] },
+    });
+    const stray = (name) => `node -e "require('fs').writeFileSync('${repo.path(name)}', '')"`;
+    model.steps = [
+      write(join(workspace('a'), 'a.txt'), 'a\n'),
+      write(repo.path('by-tool.txt'), 'stray\n'),
+      shell(stray('by-shell.txt')),
+      conclude('done', 'First try'),
+      shell('echo "made-$((6*7))" | tee fix.txt > copy.txt'),
+      conclude('done', 'Add a'),
+    ];
+
+    // Under auto the program's own guards are lifted, so that ours is the one that holds. Under strict we lift them.
+    const summary = await run('--agent', agent, ...(sandbox === 'auto' ? unguarded(repo) : []));
+
+    expect(summary.completed, repo.cli(['logs', 'a']).stdout).toEqual(['a']);
+    expect(model.requests[3].body).toContain('EROFS');
+    expect(model.requests[4].body).toContain('First try');
+    expect([repo.has('by-tool.txt'), repo.has('by-shell.txt'), repo.read('fix.txt')]).toEqual([
+      false,
+      false,
+      'made-42\n',
+    ]);
+    expect(entriesOf(repo)).toMatchObject([{ sandbox, summary: 'Add a', files: ['a.txt', 'copy.txt', 'fix.txt'] }]);
+    expect(repo.git('status', '--porcelain')).toBe('');
+  });
+
+  if (isStructured)
+    test(`${agent} is asked for a structured verdict, and its VERDICT line counts without one`, async () => {
+      const { repo, model, run, workspace } = await stage({ phases: [parallel('a'), parallel('b')] });
+      model.steps = [
+        { text: 'Not asked for.', answer: { verdict: 'question', text: 'Which one?\nVERDICT: done - quoted' } },
+        write(join(workspace('b'), 'b.txt'), 'b\n'),
+        // Claude Code reminds its model of the form once.
+        ...Array(2).fill(say('VERDICT: done - Add b')),
+      ];
+
+      expect(await run('--agent', agent), repo.cli(['logs', 'b']).stdout).toMatchObject({
+        blocked: ['a'],
+        completed: ['b'],
+      });
+      expect(repo.cli(['status']).stdout).toContain('Which one?');
+      expect(entriesOf(repo)).toMatchObject([{ summary: 'Add b' }]);
+    });
+
   test(`${agent} spends no attempt on a 429 or a 401`, async () => {
     const { repo, model, run } = await stage({ phases: [parallel('a'), parallel('b')], rules: { max_attempts: 1 } });
     model.steps = [{ status: 429, headers: { 'retry-after': '1' } }];
@@ -85,11 +139,7 @@ export function tellStory({ agent, write, shell, price, model: named }) {
 
   test(`${agent} reviews, and cannot write`, async () => {
     const { repo, model, run, workspace } = await stage({ phases: [parallel('a')], body: '## a\nGreet the world.\n' });
-    model.steps = [
-      write(join(workspace('a'), 'mine.txt'), 'x'),
-      shell('rm a.txt'),
-      say('VERDICT: approve - It greets'),
-    ];
+    model.steps = [write(join(workspace('a'), 'mine.txt'), 'x'), shell('rm a.txt'), conclude('approve', 'It greets')];
 
     expect((await run('--reviewer', agent, '--', 'echo hello-world > a.txt')).completed).toEqual(['a']);
 

@@ -13,6 +13,8 @@ const messages = {
     type: 'error',
     error: { type: status === 401 ? 'authentication_error' : 'rate_limit_error', message },
   }),
+  structured: (input, request) =>
+    messages.tools(request).includes('StructuredOutput') && { name: 'StructuredOutput', input },
   events({ text, name, input }, { model }) {
     const usage = { input_tokens: TOKENS.input, output_tokens: TOKENS.output };
     const content_block = name ? { type: 'tool_use', id: fresh('toolu'), name, input: {} } : { type: 'text', text: '' };
@@ -42,6 +44,7 @@ const responses = {
       .flatMap((tool) => tool.tools ?? tool)
       .flatMap(({ name }) => name ?? []),
   error: (_status, message) => ({ error: { message } }),
+  structured: (answer, request) => request.text?.format?.schema?.properties.verdict && { text: JSON.stringify(answer) },
   events({ text, name, namespace, input }) {
     const [id, call_id] = [fresh('resp'), fresh('call')];
     const call =
