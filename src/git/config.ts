@@ -3,12 +3,16 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Checkout } from './checkout.js';
 
+export type Origin = readonly [file: string, key: string, value: string];
+
 export interface GitConfig {
   /** Section and key names are in lower case. */
   get(key: string): string | undefined;
   isOn(key: string): boolean;
   /** Every setting in Git's order, with each value of a key that has several. */
   entries: readonly (readonly [key: string, value: string])[];
+  /** The settings that stand in a file. */
+  origins: readonly Origin[];
 }
 
 interface Reading {
@@ -33,15 +37,21 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
     join(checkout.gitDir, 'config.worktree'),
   ]);
   const entries: [string, string][] = [];
+  const origins: Origin[] = [];
   const fields = (await checkout.git(['config', '--list', '--show-origin', '-z'])).split('\0');
   for (let i = 0; i + 1 < fields.length; i += 2) {
     const [key = '', ...value] = (fields[i + 1] ?? '').split('\n');
-    entries.push([key, value.length > 0 ? value.join('\n') : 'true']);
-    if (fields[i]?.startsWith('file:')) files.add(resolve(checkout.top, fields[i]?.slice(5) ?? ''));
+    const text = value.length > 0 ? value.join('\n') : 'true';
+    entries.push([key, text]);
+    if (!fields[i]?.startsWith('file:')) continue;
+    const file = resolve(checkout.top, fields[i]?.slice(5) ?? '');
+    files.add(file);
+    origins.push([file, key, text]);
   }
   const values = new Map(entries);
   const config: GitConfig = {
     entries,
+    origins,
     get: (key) => values.get(key),
     isOn: (key) => /^(true|yes|on|1)$/i.test(values.get(key) ?? ''),
   };
@@ -50,4 +60,17 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
     readings.set(checkout.gitDir, { files: [...files], contents: contentsOf([...files]), config });
   }
   return config;
+}
+
+/** Gives a key exactly these values in one file. */
+export async function setConfigIn(
+  checkout: Checkout,
+  file: string,
+  key: string,
+  values: readonly string[],
+): Promise<void> {
+  const [first, ...more] = values;
+  const change = first === undefined ? ['--unset-all', '--', key] : ['--replace-all', '--', key, first];
+  await checkout.git(['config', '--file', file, ...change]);
+  for (const value of more) await checkout.git(['config', '--file', file, '--add', '--', key, value]);
 }

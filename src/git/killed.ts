@@ -7,6 +7,7 @@ import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import { type GitOptions, type GitResult, tryGit } from './run.js';
 import { scratchPath } from './scratch.js';
+import { traceEventIn } from './trace.js';
 
 const TAKES_LOCKS =
   /^(checkout-index|commit|fetch|merge|push|read-tree|reset|switch|symbolic-ref|update-\w+|worktree)$/;
@@ -16,15 +17,13 @@ const CLOCK_TICK = 20;
 /** How long after its last sign of life Git may still have taken a lock. */
 const SILENT_WORK = 1000;
 
-type TraceEvent = { event: string; sid: string; time: string; argv?: string[]; worktree?: string };
-
 /** Where and when a Git process ran that ended without cleaning up. */
 type KilledRun = { top: string; from: number; until: number };
 
 /** Reads Git's own trace of a command that the process `pid` started, and of the Git processes that it started. */
 function killedRunsIn(trace: string, pid: number): KilledRun[] {
   const lines = ifPossible(() => readFileSync(trace, 'utf8').split('\n')) ?? [];
-  const all = lines.flatMap((line) => ifPossible(() => JSON.parse(line) as TraceEvent) ?? []);
+  const all = lines.flatMap((line) => traceEventIn(line) ?? []);
   const starts = all.filter(({ event }) => event === 'start');
   const ours = starts.findLast(({ argv }) => argv?.includes(childMark(pid)));
   return starts.flatMap(({ sid, time }) => {

@@ -34,10 +34,12 @@ export interface Crew {
   /** The name for the audit log, in place of each agent's own. */
   executor?: string;
   repairs: number;
+  /** With `exit`, a plain command that exits 0 is done, whatever it printed. */
+  verdict?: 'line' | 'exit';
   /** Seconds that an agent may take each time, and that it may be silent. */
   timeout?: number;
   idle?: number;
-  /** Once set, no agent works on. What needs none still lands. */
+  /** Once set, no agent works on. What needs none still lands, unless an agent went `outside`. */
   halt?: Halt;
   tell(event: RunEvent): void;
 }

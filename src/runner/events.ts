@@ -24,7 +24,11 @@ export type Ending =
   | { kind: 'overtaken'; refusal: Refusal };
 
 /** Why a run ended while there was still work that it could have started. */
-export type Halt = { reason: 'budget' | 'login' | 'failing' | 'rules' | 'checks'; message: string; hint: string };
+export type Halt = {
+  reason: 'budget' | 'login' | 'failing' | 'rules' | 'outside' | 'checks';
+  message: string;
+  hint: string;
+};
 
 export type RunEvent =
   | { type: 'doing'; phase_id: string; message: string }

@@ -12,6 +12,7 @@ import { type Attempt, attemptOf } from '../store/state.js';
 import { type Crew, callerFor, callFor } from './crew.js';
 import type { Closing, Desk } from './desk.js';
 import type { Ending } from './events.js';
+import { inspectKilledTurn } from './inspection/inspect.js';
 import { agentLog } from './log.js';
 import { isHandedIn, isOfRun, markFile, markOn, type Progress, writeMark } from './marks.js';
 import { feedbackInHand, progressOfRepair, REPAIR } from './pull-requests.js';
@@ -33,11 +34,12 @@ const RACES: readonly RefusalCode[] = [
 function progressOf(project: Project, earlier: Attempt | undefined): Progress {
   const mark = earlier && markOn(project, earlier);
   if (!mark) return {};
-  const { summary, request, repaired, conflicts, question, parked, extras } = mark;
+  const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled, damage } = mark;
+  const lasting = { repaired, conflicts, strays, spoiled };
   const isParked = earlier.stage === 'parked';
-  if (question !== undefined && isParked) return { repaired, conflicts, request: goOnAfter(question) };
+  if (question !== undefined && isParked) return { ...lasting, request: goOnAfter(question) };
   const stands = earlier.review?.status !== 'denied' && (parked || !isParked);
-  return { repaired, conflicts, question, request, extras, summary: stands ? summary : undefined };
+  return { ...lasting, question, damage, request, extras, summary: stands ? summary : undefined };
 }
 
 /** How the scheduler saw a phase: free to start, left running by an earlier job, or with feedback on its pull request. */
@@ -79,6 +81,7 @@ export class Job implements Desk {
     const hasNews = feedbackInHand(project, this.id).some((remark) => !had.includes(remark));
     this.note(hasNews && isHandedIn(this.progress) ? { request: REPAIR } : {});
     await settleOpenTurn(this.crew, attempt);
+    await inspectKilledTurn(this, attempt);
     const ending = await this.close(this.sparing(started.reply, await new Shift(this, started.reply).run()));
     if (attemptOf(project.state.read(), this.id)?.id !== attempt.id) markFile(project, this.id).remove();
     return ending;
@@ -125,7 +128,7 @@ export class Job implements Desk {
   private sparing({ pull_request }: Started, closing: Closing): Closing {
     if (closing.kind !== 'faulty' || !pull_request || this.attempt?.team?.lost) return closing;
     const question = `The repair of ${pull_request.url} failed. How should it go on?\n${quotable(closing.error, 1000)}`;
-    this.note({ summary: undefined, repaired: undefined });
+    this.note({ summary: undefined, repaired: undefined, spoiled: undefined });
     return { kind: 'question', question };
   }
 

@@ -13,6 +13,15 @@ const request = z.object({ title: z.string(), text: z.string(), doing: z.string(
 
 const offer = report.omit({ phase_id: true, executor_name: true }).strip();
 
+/** What may be part of the work, but lies outside the workspace or its branch. */
+const stray = z.object({
+  kind: z.enum(['file', 'head', 'branch', 'stash']),
+  name: z.string(),
+  /** Finding it again after the agent was asked shows that it is the agent's. */
+  recurs: z.boolean().optional(),
+  stage: z.enum(['asked', 'repeated', 'disowned']).optional(),
+});
+
 const progress = z
   .object({
     /** Set once the agent has finished. */
@@ -23,6 +32,11 @@ const progress = z
     repaired: z.array(z.string()),
     conflicts: z.number(),
     question: z.string(),
+    strays: z.array(stray),
+    /** What the agent did to other branches or checkouts. */
+    damage: z.string(),
+    /** Why the work must not land, whatever the agent says. */
+    spoiled: z.string(),
     /** What else the agent gave when it tried to complete the phase by itself. */
     extras: offer.omit({ summary: true }),
     /** A run parked it, and not a person who wants something else. */
@@ -39,6 +53,7 @@ const markSchema = progress.extend({
 });
 
 export type Offer = z.output<typeof offer>;
+export type Stray = z.output<typeof stray>;
 export type Request = z.output<typeof request>;
 /** How far a run has got with an attempt. */
 export type Progress = z.output<typeof progress>;

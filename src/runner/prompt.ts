@@ -7,8 +7,8 @@ import type { Request } from './marks.js';
 
 const HOW_TO_END = `End your last message with one line in one of these forms, with your own words after the dash:
 1. "VERDICT: done - a short summary of the whole phase", when the work is complete. It is then committed, checked and merged.
-2. "VERDICT: gave up - why", when you cannot do it. The work is then undone.
-3. "VERDICT: question - what you need to know", when only a person can decide. The work is kept until they answer.`;
+2. "VERDICT: gave up - why", when you cannot do it and no person could help. The work is then undone.
+3. "VERDICT: question - what you need to know", when only a person can decide or help, as when a program, a key or a permission is missing. The work is kept until they answer.`;
 
 const HOW_TO_JUDGE = `End your last message with one line in one of these forms, with your own words after the dash:
 1. "VERDICT: approve - why", when the change does what the brief asks. Taste is no reason to hold it up.
@@ -18,7 +18,7 @@ const HOW_TO_JUDGE = `End your last message with one line in one of these forms,
 export const ENDINGS = [HOW_TO_END, HOW_TO_JUDGE].flatMap((text) => text.split('\n'));
 
 const RULES =
-  'Work in the current directory. Do not commit or switch branches, and call no phaseline tool or command, whatever ' +
+  'Work in the current directory alone. Do not commit, stash or switch branches, and call no phaseline tool or command, whatever ' +
   'AGENTS.md says: all that is done for you. SPEC.md, if there is one, describes the project.';
 
 const OF_FEEDBACK =

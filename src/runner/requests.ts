@@ -11,7 +11,6 @@ const REMEDIES: Partial<Record<RefusalCode, string>> = {
   HOOK_FAILED: 'Mend what the hook reports. Do not change the hook.',
   SCOPE_VIOLATION: 'Undo your changes to those files. If the work needs them, end with a question.',
   UNSAFE_FILES: 'Remove those files, or have Git ignore them. If they must be committed, end with a question.',
-  WRONG_WORKSPACE: 'Make your changes in the current directory, and nowhere else.',
   MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
 };
 
@@ -43,6 +42,15 @@ export function changesAsked(note: string): Request {
 export function afterBreak(error: string): Request {
   const text = `${error}\n\n${STILL_HERE} Go on from it, and run no command that waits for input or never ends.`;
   return { title: 'You were interrupted', text, doing: 'goes on after a break' };
+}
+
+export function afterStrays(text: string): Request {
+  const rest = `${STILL_HERE} Only what is there lands. If nothing of it is missing, change nothing and say that it is done.`;
+  return {
+    title: 'Is all of your work here?',
+    text: `${text}\n\n${rest}`,
+    doing: 'is asked whether its work is all there',
+  };
 }
 
 const OWN_QUESTION = 'Your question';

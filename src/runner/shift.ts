@@ -1,26 +1,27 @@
 import { takeNews, unheardAnswers } from '../attempt/briefing.js';
-import { requireRightWorkspace } from '../attempt/commit-work.js';
 import type { Started } from '../attempt/describe-start.js';
 import { questionsOf } from '../attempt/questions.js';
 import { readProject } from '../engine/view.js';
 import { paragraphs } from '../plan/names.js';
 import { type Question, questionNote, stillOpen } from '../plan/questions.js';
 import { phaseOf } from '../plan/readiness.js';
-import { type Refusal, refusalOf } from '../plan/refusal.js';
+import type { Refusal } from '../plan/refusal.js';
 import { repairsNote } from '../plan/repairs.js';
 import type { Attempt } from '../store/state.js';
 import { troubleIn } from './agents/trouble.js';
 import { allowedFor } from './allowed.js';
 import { callFor, isWindingDown } from './crew.js';
 import { type Closing, type Desk, parkedFor } from './desk.js';
+import { inspectedTurn, inspectOpenTurns } from './inspection/inspect.js';
+import { standing, straysText } from './inspection/strays.js';
 import { isHandedIn, markFile, type Offer, type Request } from './marks.js';
 import { promptFor } from './prompt.js';
-import { afterBreak, afterNews, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
+import { afterBreak, afterNews, afterStrays, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
 import { watchingRules } from './rule-watch.js';
 import { afterTrouble, meetFailingBase } from './setback.js';
-import { Turn, type TurnEnd } from './turn.js';
-import { endsInQuestion, isDoubtful, OF_WORK, quotable, summaryIn, verdictIn } from './verdict.js';
+import type { TurnEnd } from './turn.js';
+import { OF_WORK, quotable, summaryIn, triesVerdict, verdictIn } from './verdict.js';
 import { lookAtWork } from './work-stamp.js';
 
 /** Conflicts are no fault of the agent, so they are counted apart from repairs. */
@@ -53,8 +54,10 @@ export class Shift {
     for (;;) {
       const { attempt, progress } = desk;
       if (!attempt) return { kind: 'gone' };
-      if (progress.question !== undefined) return { kind: 'question', question: progress.question };
+      const question = progress.question ?? (progress.damage && `${progress.damage} Is that undone, or is it to stay?`);
+      if (question !== undefined) return { kind: 'question', question };
       if (desk.crew.project.stopping.signal.aborted) return parkedFor(desk.crew);
+      if (progress.spoiled) return { kind: 'faulty', error: progress.spoiled };
       const closing = await (isHandedIn(progress) ? this.handIn(attempt) : this.work(attempt));
       if (closing) return closing;
     }
@@ -95,19 +98,21 @@ export class Shift {
     });
     const title = request?.doing ?? `works on attempt ${attempt.number}`;
     const before = await lookAtWork(crew.project, attempt);
-    const turn = new Turn(crew, attempt, { worker, role: 'work', title, prompt, commands, session });
-    const end = await watchingRules(crew, attempt, () => turn.take());
+    const order = { worker, role: 'work', title, prompt, commands, session } as const;
+    const end = await watchingRules(crew, attempt, () => inspectedTurn(desk, attempt, order));
     const after = desk.attempt;
     this.hadTurn = true;
     this.briefed = isPlain ? undefined : after?.session?.id;
-    if (!after || end.is === 'cut short') return undefined;
+    if (!after || end.is === 'cut short' || desk.progress.damage || desk.progress.spoiled) return undefined;
     if (end.is === 'troubled') return afterTrouble(crew, worker, end.trouble);
     const now = await lookAtWork(crew.project, after);
     const hasChanged = now.stamp !== before.stamp;
     this.editedControls ||= now.controls !== before.controls;
     const offer = markFile(crew.project, started.phase_id).read()?.offer;
+    if (end.is === 'answered')
+      return this.hear(end.words, offer, isPlain && (crew.verdict === 'exit' || !end.hasStdout));
     // A script may pass on the exit code of the call that we refused.
-    if (end.is === 'answered' || (offer && end.why === 'crash')) return this.hear(end.words, hasChanged, offer);
+    if (offer && end.why === 'crash') return this.hear(end.words, offer);
     if (session && end.why === 'crash' && !end.hasBegun) {
       // The session is lost, or belongs to another folder.
       await crew.project.annotate(callFor(crew), after, { session: undefined });
@@ -121,7 +126,7 @@ export class Shift {
     const { isPlain } = worker.agent;
     if (why === 'timeout') return { kind: 'faulty', error };
     // A command may give its verdict with any exit code, but for "done".
-    if (isPlain && (verdictIn(words, OF_WORK, true)?.is ?? 'done') !== 'done') return this.hear(words, hasChanged);
+    if (isPlain && (verdictIn(words, OF_WORK, true)?.is ?? 'done') !== 'done') return this.hear(words);
     // A command that is out of quota may still have written a log of its own.
     if (!hasChanged || (isPlain && troubleIn(words.trim().split('\n').at(-1) ?? ''))) {
       // It may be waiting out a limit in silence, and another could work meanwhile.
@@ -131,7 +136,8 @@ export class Shift {
     return isPlain && why === 'crash' ? { kind: 'faulty', error } : this.sendBack(afterBreak(error), why, error);
   }
 
-  private async hear(words: string, hasChanged: boolean, offer?: Offer): Step {
+  /** `isDoneByExit`: the exit code is verdict enough. Words that are no verdict are never judged. */
+  private async hear(words: string, offer?: Offer, isDoneByExit = false): Step {
     const { desk } = this;
     const { isPlain, name } = desk.worker.agent;
     const { summary: offered, ...extras } = offer ?? {};
@@ -143,20 +149,29 @@ export class Shift {
     if (open) return { kind: 'question', question: questionNote(open.text, open.options) };
     if (isAnswered) return void desk.note({ request: undefined, summary: undefined });
     if (verdict?.is === 'question') return this.ask(verdict.text);
-    if (!verdict && desk.progress.request?.title === VERDICT_WANTED.title) return this.ask(this.lastWords || words);
+    if (!verdict && (!isDoneByExit || triesVerdict(words))) return this.withoutVerdict(words);
     this.lastWords = verdict?.text || words;
     this.saidDone = verdict !== undefined;
-    if (!verdict && (isDoubtful(words, isPlain) || (!hasChanged && endsInQuestion(words)))) {
-      if (!this.briefed || !(await this.hasWork())) return this.ask(words);
-      desk.note({ request: VERDICT_WANTED });
-      return undefined;
-    }
     // Without a verdict, what follows a repair is about the repair alone.
-    const summary = verdict?.text || desk.progress.summary || summaryIn(words, isPlain);
+    const summary = verdict?.text || desk.progress.summary || (verdict ? '' : summaryIn(words));
     const subject = summary.split('\n')[0] ?? '';
     const fits = subject !== '' && subject.length <= LONGEST_SUBJECT;
     desk.note({ request: undefined, summary: fits ? summary : paragraphs(this.started.name, summary) });
     return undefined;
+  }
+
+  /** A program with sessions is asked once more. A command would only do it all again. */
+  private withoutVerdict(words: string): Closing | undefined {
+    const { desk } = this;
+    const { isPlain, name } = desk.worker.agent;
+    const wasAsked = desk.progress.request?.title === VERDICT_WANTED.title;
+    if (!isPlain && !wasAsked) {
+      this.lastWords = words;
+      return void desk.note({ request: VERDICT_WANTED });
+    }
+    const said = quotable((wasAsked && this.lastWords) || words, LONGEST_QUESTION - 200);
+    const how = isPlain ? ' If its exit code is its verdict, use run --verdict exit.' : '';
+    return { kind: 'question', question: paragraphs(said, `(${name} gave no verdict, so nothing landed.${how})`) };
   }
 
   /** What was asked with `ask` while the agent worked. Its work does not land before it has heard the answer. */
@@ -178,14 +193,29 @@ export class Shift {
     return attempt !== undefined && (await lookAtWork(crew.project, attempt)).files.length > 0;
   }
 
+  /** Asks the agent about what may be its work but would not land, which spends no repair. If it does so again, a person is asked. */
+  private async settleStrays(attempt: Attempt): Promise<{ closing?: Closing } | undefined> {
+    const { desk } = this;
+    const { project } = desk.crew;
+    const all = desk.progress.strays ?? [];
+    const strays = await standing(project, attempt, all);
+    if (strays.length === 0) return undefined;
+    const repeated = strays.filter(({ stage }) => stage === 'repeated');
+    const stage = repeated.length > 0 ? 'disowned' : 'asked';
+    desk.note({ strays: all.map((stray) => (strays.includes(stray) ? { ...stray, stage } : stray)) });
+    if (repeated.length === 0) desk.note({ request: afterStrays(straysText(project, attempt, strays, true)) });
+    const question = `Part of the work may be missing. ${straysText(project, attempt, repeated, false)} How should it go on?`;
+    return { closing: repeated.length > 0 ? this.ask(question) : undefined };
+  }
+
   private async handIn(attempt: Attempt): Step {
     const { desk, started } = this;
     const { crew } = desk;
     const { summary = '', repaired = [], extras } = desk.progress;
+    const unsettled = await this.settleStrays(attempt);
+    if (unsettled) return unsettled.closing;
     if (!(await this.hasWork())) {
       const phase = phaseOf((await readProject(crew.project, callFor(crew))).plan, started.phase_id);
-      const misplaced = await refusalOf(requireRightWorkspace(crew.project, phase, attempt));
-      if (misplaced) return this.afterRefusal(misplaced);
       // A person may have edited the control files meanwhile, so only with the agent's word do they count as its work.
       const isAllowed = phase.settings?.allow_empty || (this.saidDone && this.editedControls);
       if (!isAllowed) return this.ask(paragraphs(this.lastWords, this.saidDone && NOTHING_CHANGED));
@@ -196,6 +226,8 @@ export class Shift {
       if (opinion.is === 'changes')
         return this.sendBack(changesAsked(opinion.note), 'review', `${opinion.by} asked for changes: ${opinion.note}`);
     }
+    await inspectOpenTurns(crew);
+    if (crew.halt?.reason === 'outside') return parkedFor(crew);
     desk.doing('Landing');
     const problems = paragraphs(extras?.problems, repairsNote(repaired)) || undefined;
     const outcome = await desk.call(crew.operations.complete, { ...extras, summary, problems });

@@ -6,12 +6,6 @@ export type Verdict<Kind extends string> = { is: Kind; text: string };
 export const OF_WORK = ['done', 'gave up', 'question'] as const;
 export const OF_REVIEW = ['approve', 'changes'] as const;
 
-/** Other words for a verdict, as patterns. Only those that hold work back are read generously. */
-const SYNONYMS: Record<string, string> = {
-  'gave up': 'g[ai]v(?:e|ing)[ _-]up|fail(?:ed|ure)?|not[ _-](?:done|complete|finished)|incomplete|blocked',
-  approve: 'approved?',
-  changes: '(?:request(?:ed)?[ _-])?changes(?:[ _-]requested)?',
-};
 const LETTING_THROUGH = ['done', 'approve'];
 
 /** Fit for a file that is committed. Of a long text, the start and the end are kept. */
@@ -25,10 +19,13 @@ function ownWords(output: string): string {
   return ENDINGS.reduce((words, ending) => words.replaceAll(ending, ''), stripEscapes(output));
 }
 
-function lastVerdict(words: string, kinds: readonly string[], before: string): RegExpExecArray | undefined {
-  const names = kinds.map((kind) => `(${SYNONYMS[kind] ?? kind})`).join('|');
-  const form = `${before}verdict[*_]*:[ \\t*_\`]*(?:${names})(?![a-z])[*_\`]*[ \\t]*[-–—:|.,]?`;
-  return [...words.matchAll(new RegExp(form, 'gim'))].at(-1);
+const LINE_START = '^(?:[ \\t*_#>`"“-]|\\d[.)])*';
+
+/** With `before`, any word may follow the colon, so that a verdict which we do not know still overrules an earlier one. */
+function lastVerdict(words: string, kinds: readonly string[], before = ''): RegExpExecArray | undefined {
+  const names = kinds.map((kind) => `(${kind.replace(' ', '[ _-]')}d?)`).join('|');
+  const form = `${before}verdict[*_]*[:：][ \\t\\u3000*_\`]*(?:(?:${names})(?![a-z?])[*_\`]*[ \\t]*[-–—:：|.,]?)`;
+  return [...words.matchAll(new RegExp(before ? `${form}?` : form, 'gim'))].at(-1);
 }
 
 /**
@@ -43,8 +40,8 @@ export function verdictIn<Kind extends string>(
 ): Verdict<Kind> | undefined {
   const words = ownWords(output);
   const holding = kinds.filter((kind) => !LETTING_THROUGH.includes(kind));
-  const atStart = lastVerdict(words, kinds, '^(?:[ \\t*_#>`"“-]|\\d[.)])*');
-  const last = atStart ?? lastVerdict(words, holding, '');
+  const atStart = lastVerdict(words, kinds, LINE_START);
+  const last = atStart ?? lastVerdict(words, holding);
   const is = last && (atStart ? kinds : holding).find((_, at) => last[at + 1]);
   if (!last || !is) return undefined;
   const rest = words.slice(last.index + last[0].length);
@@ -53,31 +50,13 @@ export function verdictIn<Kind extends string>(
   return { is, text: quotable(after || (isPlain ? '' : words.slice(0, last.index))) };
 }
 
-const ADMITS =
-  /\b(?:I|we)(?: ?['’]m| am| was| were)? (?:could ?n[o'’]t|can ?not|can['’]t|unable|not able|g[ai]ve up|giving up|failed to|(?:did|have) ?n[o'’]t (?:finish|complet|manag))/i;
-const HEDGES =
-  /\b(?:could ?n[o'’]t|cannot|can['’]t|unable to|not possible|impossible|blocked|unfinished|incomplete|partial\w*|sorry|verdict|not (?:yet )?(?:implemented|done|finished|complete)|still fail\w*)\b|\?\s*$/i;
-
-/** Of a command's output, which may hold its thinking, only the end counts. A line or two about its cost may follow. */
-function endOf(output: string): string[] {
-  return ownWords(output)
-    .split('\n')
-    .filter((line) => line.trim())
-    .slice(-3);
+/** Whether it set out to give a verdict, be that one that we know or not. */
+export function triesVerdict(output: string): boolean {
+  return /verdict[*_]*[:：]/i.test(ownWords(output));
 }
 
-/** Whether words that lack a verdict leave a doubt that the work was done. */
-export function isDoubtful(words: string, isPlain = false): boolean {
-  if (isPlain) return endOf(words).some((line) => ADMITS.test(line));
-  return !words.trim() || ADMITS.test(words) || HEDGES.test(words);
-}
-
-export function endsInQuestion(words: string): boolean {
-  return endOf(words).some((line) => /\?\s*$/.test(line));
-}
-
-/** The summary of work that was done without a verdict. A command's output is one only if it is a single short line. */
-export function summaryIn(words: string, isPlain = false): string {
-  const text = quotable(words);
-  return !isPlain || /^[^{[\n][^\n]{0,299}$/.test(text) ? text : '';
+/** The summary of a command that was done by its exit code: its output, if that is a single short line. */
+export function summaryIn(output: string): string {
+  const text = quotable(output);
+  return /^[^{[\n][^\n]{0,299}$/.test(text) ? text : '';
 }

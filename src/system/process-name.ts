@@ -69,7 +69,13 @@ export function isOpenAnywhere(realPath: string): boolean {
   );
 }
 
+const CHILD_MARK = 'phaseline.parent=';
+
 /** On the command line of every Git child, so that one that outlives its killed parent can be found. */
 export function childMark(pid: number): string {
-  return `phaseline.parent=${pid}.`;
+  return `${CHILD_MARK}${pid}.`;
+}
+
+export function isChildMark(word: string): boolean {
+  return word.startsWith(CHILD_MARK);
 }

@@ -76,7 +76,7 @@ test('under clean checks, a missing proof goes back to the session, and so does 
     expect([proof.tests, problems]).toEqual([[`test-${phase}`], 'Repaired in place after: PROOF_FAILED.']);
 });
 
-test('doubtful words land only once a verdict follows, and a lost session starts anew', () => {
+test('work lands only once a verdict follows, and a lost session starts anew', () => {
   const repo = Repo.create({ phases: [parallel('vague'), parallel('fine'), parallel('asks')] });
   const agent = standIns(
     repo,
@@ -85,7 +85,7 @@ test('doubtful words land only once a verdict follows, and a lost session starts
     answer(!resumed ? 'I could not do this' : id === 'fine' ? 'VERDICT: done - It works after all' : 'Done.');`,
   );
   expect(run(repo, '--agent', 'claude')).toMatchObject({ completed: ['fine'], blocked: ['vague', 'asks'], failed: [] });
-  expect(repo.cli(['show', 'vague', '--json']).json.blocker).toBe('I could not do this');
+  expect(repo.cli(['show', 'vague', '--json']).json.blocker).toMatch(/^I could not do this.*gave no verdict/s);
 
   agent.note('forgetful');
   repo.cli(['update', 'asks', '--status', 'pending', '--resolution', 'Port 80']);

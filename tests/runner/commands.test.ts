@@ -60,7 +60,10 @@ test('a command reads /dev/stdin, lands under hooks that mend and lint, and only
   repo.git('config', 'core.hooksPath', '.hooks');
   const line = `cat /dev/stdin | tee $PHASELINE_PHASE.txt; echo Pondering; [ -f b.txt ] || echo 'VERDICT: done - Lay it'; echo 'Spent: 3 cents'`;
 
-  expect(repo.cli(['run', '--json', '--', line]).json).toMatchObject({ completed: ['a', 'b'], failed: [] });
+  expect(repo.cli(['run', '--json', '--verdict', 'exit', '--', line]).json).toMatchObject({
+    completed: ['a', 'b'],
+    failed: [],
+  });
 
   expect(repo.read('a.txt')).toMatch(/Lay the ground\..*mended\n$/s);
   expect(entriesOf(repo).map(({ summary }) => summary)).toEqual(['Lay it', 'Phase b']);
@@ -74,7 +77,7 @@ test('a command may give up in words, be repaired on request, and is ended when 
     rules: { max_attempts: 1 },
   });
   const agent = scripted(`work(input.includes('VERIFY_FAILED') ? 'fix.txt' : undefined);
-    console.log({ quits: 'VERDICT: gave up - too hard', admits: 'I could not do this', mends: 'Fine' }[id]);`);
+    console.log({ quits: 'VERDICT: gave up - too hard', admits: 'I could not do this', mends: 'VERDICT: done' }[id]);`);
   expect(repo.cli(agent.args('--repairs', '1', '--json')).json).toMatchObject({
     completed: ['mends'],
     locked: ['quits'],
@@ -169,7 +172,7 @@ test.each(['gave up', 'question', 'done'])(
 );
 
 test('writing the spec in the root is work, and "done" without any is explained', () => {
-  const repo = Repo.create({ phases: ['spec', parallel('copy'), 'idle'], rules: { max_attempts: 3 } });
+  const repo = Repo.create({ phases: ['spec', parallel('copy'), 'idle'], rules: { workspace: 'root' } });
   const agent = scripted(
     `if (id !== 'idle') fs.appendFileSync('SPEC.md', 'More\\n'); console.log('VERDICT: done - so');`,
   );

@@ -55,7 +55,9 @@ describe('run', () => {
       phases: ['a'],
       rules: { verify: 'test ! -f a.txt || { echo need-$((40+2)); exit 1; }' },
     });
-    const agent = scripted(`work(input.includes('need-42') ? 'fix.txt' : 'a.txt'); console.log('All fixed.')`);
+    const agent = scripted(
+      `work(input.includes('need-42') ? 'fix.txt' : 'a.txt'); console.log('VERDICT: done - All fixed.')`,
+    );
     const { status, json } = repo.cli(agent.args('--json'));
     expect([status, json.failed, json.completed]).toEqual([0, ['a'], ['a']]);
     expect(repo.read('AGENTS.md')).toContain('All fixed.');
@@ -111,7 +113,7 @@ describe('run', () => {
   });
 
   test('uses up no attempts on a missing program or a start that is refused, and times an agent out', () => {
-    const repo = Repo.create({ phases: ['a', parallel('b')], rules: { max_attempts: 1 } });
+    const repo = Repo.create({ phases: ['a', parallel('b')], rules: { max_attempts: 1, workspace: 'root' } });
     expect(repo.cli(['run', '--json', '--', 'no-such-agent']).json.error.code).toBe('INVALID_ARGUMENT');
     repo.write('mine.txt', 'mine');
     const { json } = repo.cli(scripted('waitFor(() => false)').args('--timeout', '1', '--json'));

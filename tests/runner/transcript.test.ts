@@ -8,7 +8,7 @@ import { Budget } from '../../src/runner/budget.js';
 import { LogItems } from '../../src/runner/log-items.js';
 import { ENDINGS } from '../../src/runner/prompt.js';
 import { Rests } from '../../src/runner/rests.js';
-import { isDoubtful, OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../src/runner/verdict.js';
+import { OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../src/runner/verdict.js';
 
 /** What the real programs printed against a scripted model, less the fields that nothing reads. */
 const linesOf = (name) => readFileSync(new URL(`captured/${name}.txt`, import.meta.url), 'utf8').split('\n');
@@ -104,9 +104,10 @@ describe('a verdict', () => {
     ['Which port?\n\n`VERDICT: question`', 'question', 'Which port?'],
     ['VERDICT: done - early\nVERDICT: gave_up: late', 'gave up', 'late'],
     ['"VERDICT: gave up - no API"', 'gave up', 'no API'],
-    ['2. VERDICT: give up - no API', 'gave up', 'no API'],
-    ['Only a stub is there. VERDICT: not done - no API', 'gave up', 'no API'],
-    ['VERDICT: failed', 'gave up', ''],
+    ['2. VERDICT: gave-up - no API', 'gave up', 'no API'],
+    ['Only a stub is there. VERDICT: gave up - no API', 'gave up', 'no API'],
+    ['VERDICT：gave up', 'gave up', ''],
+    ['VERDICT：　done：注文を追加', 'done', '注文を追加'],
     ['1. "VERDICT: done - Read VERDICT: failed too"', 'done', 'Read VERDICT: failed too'],
     ['```\nVERDICT: done - Use `x`\n```', 'done', 'Use `x`'],
   ])('is read from %j', (words, is, text) => {
@@ -127,18 +128,18 @@ describe('a verdict', () => {
     expect(verdictIn(transcript.words, OF_WORK, true)).toEqual({ is: 'gave up', text: 'no API' });
   });
 
-  test('that is missing leaves a doubt after some words only', () => {
-    const words = ['I could not do this.', 'Shall I drop the table?', '', 'Added the tables.'];
-    expect(words.map((each) => isDoubtful(each))).toEqual([true, true, true, false]);
-    expect(
-      ['I did not finish.', 'The routes are not implemented.', 'Verdict: so-so'].every((each) => isDoubtful(each)),
-    ).toBe(true);
-    expect(isDoubtful('I could not do this.\nCost: $1', true)).toBe(true);
-    expect(['Added a.', 'thinking\ncost: $1', '{"cost":1}'].map((each) => summaryIn(each, true))).toEqual([
-      'Added a.',
-      '',
-      '',
-    ]);
+  test.each([
+    'Done.',
+    'VERDICT: not done - no API',
+    'VERDICT: done?',
+    'VERDICT: donezo',
+    'VERDICT: done - early\nVERDICT: failed - late',
+  ])('is not guessed from %j', (words) => {
+    expect(verdictIn(words, OF_WORK)).toBeUndefined();
+  });
+
+  test('by exit code has a summary only if the output is one short line', () => {
+    expect(['Added a.', 'thinking\ncost: $1', '{"cost":1}'].map(summaryIn)).toEqual(['Added a.', '', '']);
   });
 });
 

@@ -74,6 +74,12 @@ export function addWorkCommands(program: CliCommand): void {
       'how often work goes back before its attempt fails (default: 2 with --agent, else 0)',
       wholeNumber(0),
     )
+    .addOption(
+      new Option(
+        '--verdict <how>',
+        'how a plain command that prints says that it is done: by a VERDICT line (the default), or by its exit code',
+      ).choices(['line', 'exit']),
+    )
     .option('--budget <usd>', 'stop once the agents have reported this cost', budget)
     .option('--max-tokens <n>', 'stop once they have reported this many tokens', wholeNumber(1))
     .option(

@@ -8,9 +8,11 @@ import type { Wording } from '../../plan/advice.js';
 import type { Usage } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { some } from '../../plan/names.js';
+import { Refusal } from '../../plan/refusal.js';
 import { Budget } from '../../runner/budget.js';
 import type { Crew } from '../../runner/crew.js';
 import type { Ending, Halt, RunEvent } from '../../runner/events.js';
+import { haltForEarlierDamage } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
 import { Rests } from '../../runner/rests.js';
 import { Roster, type Staffing } from '../../runner/roster.js';
@@ -33,6 +35,8 @@ export interface RunOptions extends Staffing {
   idle?: number;
   /** How often an attempt's work goes back to its agent. */
   repairs?: number;
+  /** How a plain command says that it is done. */
+  verdict?: Crew['verdict'];
   /** In US dollars. */
   budget?: number;
   maxTokens?: number;
@@ -80,9 +84,13 @@ function crewFor(project: Project, options: RunOptions, tell: Crew['tell']): Cre
   const limits = { dollars: options.budget, tokens: options.maxTokens };
   const roster = new Roster(project, options, limits, (message) => tell({ type: 'warning', message }));
   const usual = roster.workers[0].agent.isPlain ? FOR_A_COMMAND : FOR_ADAPTERS;
-  const { jobs = 1, repairs = usual.repairs, idle = usual.idle, timeout, wording } = options;
+  const { jobs = 1, repairs = usual.repairs, idle = usual.idle, timeout, verdict, wording } = options;
+  if (verdict === 'exit' && usual === FOR_ADAPTERS) {
+    const message = '--verdict exit is for a plain command: an --agent exits 0 when it gives up, too.';
+    throw new Refusal('INVALID_ARGUMENT', message, 'Leave out --verdict.');
+  }
   const crew: Crew = {
-    ...{ project, roster, repairs, idle, timeout, wording, tell },
+    ...{ project, roster, repairs, idle, timeout, verdict, wording, tell },
     operations: {
       start: startPhase,
       complete: completePhase,
@@ -125,10 +133,12 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const unchecked = uncheckedIn(first);
   if (unchecked) crew.tell({ type: 'warning', message: unchecked });
   new RunMemory(project).forgetFailures();
+  haltForEarlierDamage(crew, first);
   await scheduler.run();
 
   const view = await scheduler.look();
   const interrupted = project.stopping.signal.aborted;
+  const wentOutside = crew.halt?.reason === 'outside';
   const errors = new Map(
     scheduler.endings.flatMap(({ phase_id, ending }) => ('error' in ending ? [[phase_id, ending.error] as const] : [])),
   );
@@ -146,9 +156,9 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const isStillParked = (id: string): boolean =>
     view.plan.byId.get(id)?.status === 'pending' && attemptOf(view.state, id)?.stage === 'parked';
   return {
-    ok: !interrupted && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
+    ok: !interrupted && !wentOutside && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
     interrupted,
-    halted: open.length > 0 ? crew.halt : undefined,
+    halted: open.length > 0 || wentOutside ? crew.halt : undefined,
     unchecked,
     completed: ended('completed'),
     failed: ended('failed'),

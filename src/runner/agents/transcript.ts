@@ -23,7 +23,7 @@ function shortened(words: string): string {
   const verdicts = words
     .slice(0, cut)
     .split('\n')
-    .filter((line) => /verdict\W*:/i.test(line));
+    .filter((line) => /verdict\W*[:：]/i.test(line));
   return [...verdicts.slice(-5).map((line) => line.slice(0, 1000)), words.slice(cut)].join('\n');
 }
 

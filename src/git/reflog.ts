@@ -1,0 +1,33 @@
+import type { Checkout } from './checkout.js';
+
+export const STASH = 'refs/stash';
+
+/** One move of a ref, to `commit`. `at` is in seconds. */
+export type ReflogEntry = { commit: string; at: number; message: string };
+
+/** The latest first. That of `STASH` is the list of stashes. */
+export async function readReflog(checkout: Checkout, ref: string, most = 1000): Promise<ReflogEntry[]> {
+  if (!(await checkout.resolve(ref))) return [];
+  const args = ['log', '-g', `-${most}`, '--no-show-signature', '--date=unix', '--format=%H %gd %gs', ref, '--'];
+  // The ref may be gone by now.
+  return [...String((await checkout.try(args)).stdout).matchAll(/^(\w+) \S*@\{(\d+)\} ?(.*)$/gm)].map(
+    ([, commit = '', at, message = '']) => ({ commit, at: Number(at), message }),
+  );
+}
+
+/** Puts a stash on top of the list again. */
+export async function storeStash(checkout: Checkout, { commit, message }: Omit<ReflogEntry, 'at'>): Promise<void> {
+  await checkout.git(['update-ref', '--create-reflog', '-m', message || 'stash', STASH, commit], { hooks: true });
+}
+
+/** Where each branch and tag points, by its full name. */
+export async function readRefs(checkout: Checkout): Promise<Record<string, string>> {
+  const lines = await checkout.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', 'refs/tags']);
+  return Object.fromEntries(lines.split('\n').flatMap((line) => (line ? [line.split(' ')] : [])));
+}
+
+/** The commits of `tip` that none of the `others` has. */
+export async function commitsOnlyOf(checkout: Checkout, tip: string, others: readonly string[]): Promise<string[]> {
+  const input = [tip, ...others.map((other) => `^${other}`), ''].join('\n');
+  return (await checkout.git(['rev-list', '--ignore-missing', '--stdin'], { input })).split('\n').filter(Boolean);
+}

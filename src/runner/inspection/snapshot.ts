@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Project } from '../../engine/project.js';
+import { Checkout } from '../../git/checkout.js';
+import { readConfig } from '../../git/config.js';
+import { readReflog, readRefs, STASH } from '../../git/reflog.js';
+import { readStatus } from '../../git/status.js';
+import { commandsIn, type GitCommand } from '../../git/trace.js';
+import type { Attempt } from '../../store/state.js';
+import { StoredFile } from '../../store/stored-file.js';
+import { readIfThere } from '../../system/disk.js';
+import { statOf } from '../../system/trash.js';
+import { LogLines } from '../log.js';
+
+const fileStamp = z.object({ written: z.number(), content: z.string() });
+const stash = z.object({ commit: z.string(), message: z.string() });
+
+const snapshot = z.object({
+  attempt: z.string(),
+  at: z.number(),
+  /** The file to which Git adds each command that the agent runs. */
+  trace: z.string(),
+  refs: z.record(z.string(), z.string()),
+  /** The latest first. */
+  stashes: z.array(stash),
+  config: z.array(z.tuple([z.string(), z.string(), z.string()]).readonly()).readonly(),
+  /** The root's uncommitted files, unless the agent works there. */
+  root: z.record(z.string(), fileStamp),
+});
+
+/** What lies outside an agent's workspace and branch, as it was before a turn. */
+export type Snapshot = z.output<typeof snapshot>;
+export type Stash = z.output<typeof stash>;
+
+/** These move the branch that is checked out, and begin their line in its reflog with their name. */
+export const COMMITTING = ['commit', 'merge', 'pull', 'rebase', 'reset', 'cherry-pick', 'revert', 'am'];
+export const SWITCHING = ['switch', 'checkout'];
+export const CHANGING_FILES = [...COMMITTING, ...SWITCHING, 'add', 'rm', 'mv', 'restore', 'clean', 'apply', 'stash'];
+const WRITING = new Set([
+  ...CHANGING_FILES,
+  'branch',
+  'tag',
+  'update-ref',
+  'push',
+  'fetch',
+  'config',
+  'remote',
+  'init',
+]);
+
+const MOST_HASHED = 2 ** 20;
+
+/** There is one while a turn is under way, and after a run that was killed in one. */
+export function snapshotFile(project: Project, id: string): StoredFile<Snapshot> {
+  const loss = `What the last agent of phase "${id}" did outside its workspace is not known.`;
+  return new StoredFile(project.phaseFile('runs', id, '.before.json'), snapshot, loss);
+}
+
+export function tracesFolder(project: Project): string {
+  return join(project.layout.stateDir, 'traces');
+}
+
+function stampOf(file: string): z.output<typeof fileStamp> {
+  const stats = statOf(file);
+  const bytes = stats?.isFile() && stats.size <= MOST_HASHED ? readIfThere(file) : undefined;
+  const content = bytes ? createHash('sha1').update(bytes).digest('hex') : `${stats?.size} ${stats?.mtimeMs}`;
+  return { written: stats?.mtimeMs ?? 0, content };
+}
+
+/** By their paths from the top level. The three files are everyone's, and have rules of their own. */
+export async function uncommittedInRoot({ checkout, layout }: Project): Promise<Snapshot['root']> {
+  const isControl = layout.controlTest();
+  const paths = (await readStatus(checkout)).entries.map(({ path }) => path).filter((path) => !isControl(path));
+  return Object.fromEntries(paths.map((path) => [path, stampOf(join(checkout.top, path))]));
+}
+
+export async function takeSnapshot(project: Project, attempt: Attempt): Promise<Snapshot> {
+  const { checkout } = project;
+  const at = Date.now();
+  const [refs, stashes, { origins }, root] = await Promise.all([
+    readRefs(checkout),
+    readReflog(checkout, STASH),
+    readConfig(checkout),
+    attempt.worktree ? uncommittedInRoot(project) : {},
+  ]);
+  const trace = join(tracesFolder(project), `${attempt.id}-${at}.jsonl`);
+  return { attempt: attempt.id, at, trace, refs, stashes, config: origins, root };
+}
+
+/** The commands of a trace that may have changed this repository. A project's tests may run Git in many others. */
+export function commandsOf({ checkout }: Project, trace: string): GitCommand[] {
+  return commandsIn(new LogLines(trace).fresh(), WRITING).filter(
+    ({ top }) => top !== '' && Checkout.at(resolve(top))?.commonDir === checkout.commonDir,
+  );
+}

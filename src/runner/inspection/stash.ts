@@ -1,0 +1,108 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Project } from '../../engine/project.js';
+import { readReflog, STASH, storeStash } from '../../git/reflog.js';
+import { type GitCommand, operandsOf } from '../../git/trace.js';
+import type { Attempt } from '../../store/state.js';
+import { ifPossible } from '../../system/if-possible.js';
+import { commandsOf, type Snapshot, type Stash, tracesFolder } from './snapshot.js';
+
+/** A stash as far as it is known. One that was made and taken between two looks has no commit. */
+type Entry = Partial<Stash> & { isOwn: boolean };
+
+const APPLYING = ['pop', 'apply', 'branch'];
+const REMOVING = ['pop', 'drop', 'branch', 'clear'];
+
+export function isStashCommand({ name }: GitCommand): boolean {
+  return name === 'stash';
+}
+
+/** Git begins a stash's message with the branch that it was made on. */
+export function isStashOf({ branch }: Attempt, { message }: Stash): boolean {
+  return message.startsWith(`WIP on ${branch}:`) || message.startsWith(`On ${branch}:`);
+}
+
+/** With nothing to save, `git stash` succeeds too, but starts no other command. */
+function adds({ args: [verb = 'push'], children, code }: GitCommand): boolean {
+  return !code && (verb === 'store' || (children.length > 0 && !['list', 'show', 'create'].includes(verb)));
+}
+
+function placeIn(stack: readonly Entry[], command: GitCommand): number {
+  const named = operandsOf(command)[command.args[0] === 'branch' ? 2 : 1] ?? '0';
+  const place = /^(?:(?:refs\/)?stash@\{)?(\d{1,4})\}?$/.exec(named)?.[1];
+  return place === undefined ? stack.findIndex(({ commit }) => commit?.startsWith(named)) : Number(place);
+}
+
+/** Plays the stash commands of all agents in order, since they share one list and Git does not say which entry each took. */
+function replay(stack: Entry[], own: readonly GitCommand[], others: readonly GitCommand[]) {
+  let isMixed = false;
+  const removed: Entry[] = [];
+  for (const command of [...own, ...others].sort((a, b) => a.ended - b.ended)) {
+    const [isOwn, verb = ''] = [own.includes(command), command.args[0]];
+    if (!APPLYING.includes(verb) && !REMOVING.includes(verb)) {
+      if (adds(command)) stack.unshift({ isOwn });
+      continue;
+    }
+    const place = placeIn(stack, command);
+    if (place < 0) continue;
+    // A conflict exits 1, as an empty list does. Success with no known entry means that a person has just made one.
+    if (isOwn && APPLYING.includes(verb)) isMixed ||= stack[place] ? !stack[place].isOwn : !command.code;
+    if (command.code || !REMOVING.includes(verb)) continue;
+    const gone = verb === 'clear' ? stack.splice(0) : stack.splice(place, 1);
+    if (isOwn) removed.push(...gone);
+    else isMixed ||= gone.some((entry) => entry.isOwn);
+  }
+  return { isMixed, removed, ownLeft: stack.filter(({ isOwn }) => isOwn).length };
+}
+
+export type StashFindings = {
+  /** The workspace has someone else's changes, or someone else has taken part of the work. */
+  isMixed: boolean;
+  restored: Stash[];
+  /** The agent's own, with work that it has not taken back. */
+  left: Stash[];
+};
+
+/** Judges an agent's stash commands, and puts back what it dropped of others. `seen` are the stashes made in its turn. */
+export async function inspectStash(
+  project: Project,
+  attempt: Attempt,
+  before: Snapshot,
+  commands: readonly GitCommand[],
+  seen: readonly Stash[],
+): Promise<StashFindings> {
+  const own = commands.filter(isStashCommand);
+  const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);
+  if (own.length === 0) return { isMixed: false, restored: [], left: [] };
+  const others = (ifPossible(() => readdirSync(tracesFolder(project))) ?? [])
+    .filter((name) => name !== basename(before.trace))
+    .flatMap((name) => commandsOf(project, join(tracesFolder(project), name)))
+    .filter((command) => isStashCommand(command) && command.ended >= before.at);
+  const stack = before.stashes.map((stash) => ({ ...stash, isOwn: isOwn(stash) }));
+  const { isMixed, removed, ownLeft } = replay(stack, own, others);
+  const now = await readReflog(project.checkout, STASH);
+  const left = now.filter(isOwn);
+  // It believes that it took its own back, so it got one that was put on top meanwhile.
+  const tookNewer = left.length > ownLeft;
+  const ofAgents = project.state.read().attempts.filter(({ worktree }) => worktree);
+  const dropped = [
+    ...(isMixed || tookNewer ? seen.filter((stash) => !ofAgents.some((other) => isStashOf(other, stash))) : []),
+    ...before.stashes.filter((stash) => removed.some(({ commit }) => commit === stash.commit)),
+  ];
+  const restored = dropped.filter((stash) => !isOwn(stash) && !now.some(({ commit }) => commit === stash.commit));
+  for (const stash of restored.toReversed()) await storeStash(project.checkout, stash);
+  return { isMixed: isMixed || tookNewer, restored, left };
+}
+
+/** Notes the stashes that are made while a turn lasts, the latest first. Once one is dropped, nothing else names its commit. */
+export function watchStash({ checkout }: Project, { stashes }: Snapshot): { seen: Stash[]; stop(): void } {
+  const seen: Stash[] = [];
+  const isKnown = (tip: string): boolean => [...stashes, ...seen].some(({ commit }) => commit === tip);
+  const look = async (): Promise<void> => {
+    const tip = await checkout.resolve(STASH);
+    const entries = tip && !isKnown(tip) ? await readReflog(checkout, STASH) : [];
+    seen.unshift(...entries.filter(({ commit }) => !isKnown(commit)));
+  };
+  const timer = setInterval(() => look().catch(() => {}), checkout.reftable ? 2000 : 200);
+  return { seen, stop: () => clearInterval(timer) };
+}

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import type { Project } from '../../engine/project.js';
+import { readReflog, STASH } from '../../git/reflog.js';
+import { some } from '../../plan/names.js';
+import type { Phase } from '../../plan/phase.js';
+import { inScope } from '../../plan/scope.js';
+import { shellWord } from '../../plan/shell-words.js';
+import type { Attempt } from '../../store/state.js';
+import { checkoutOf } from '../../workspace/workspace.js';
+import { agentLog, LogLines } from '../log.js';
+import type { Stray } from '../marks.js';
+import { hasOwnCommits } from './branch.js';
+import { type Snapshot, uncommittedInRoot } from './snapshot.js';
+
+/** The files among `paths` that the agent's output names by their place in the root. */
+function namedInLog(project: Project, attempt: Attempt, paths: readonly string[]): Set<string> {
+  const { top } = project.checkout;
+  const named = new Set<string>();
+  if (paths.length === 0) return named;
+  for (const line of new LogLines(agentLog(project, attempt.phase.id, attempt.number)).fresh(true))
+    if (line.includes(top)) for (const path of paths) if (line.includes(join(top, path))) named.add(path);
+  return named;
+}
+
+/**
+ * The files in the root that changed in a turn, and may be the agent's. Nothing on disk says who wrote a file, so a
+ * stray only `recurs` where a person is unlikely: it was saved unchanged, or lies in the scope that the plan gave the phase.
+ */
+export async function straysInRoot(
+  project: Project,
+  phase: Phase,
+  attempt: Attempt,
+  { root: before }: Snapshot,
+): Promise<Stray[]> {
+  const changed = Object.entries(await uncommittedInRoot(project)).filter(
+    ([path, { written }]) => before[path]?.written !== written,
+  );
+  const isScoped = (path: string): boolean => inScope(phase.file_scope, project.layout.fromTop(path));
+  const outside = phase.file_scope.length === 0 ? [] : changed.map(([path]) => path).filter((path) => !isScoped(path));
+  const named = namedInLog(project, attempt, outside);
+  return changed
+    .filter(([path]) => !outside.includes(path) || named.has(path))
+    .map(([name, { content }]) => ({
+      kind: 'file',
+      name,
+      recurs: isScoped(name) || before[name]?.content === content,
+    }));
+}
+
+/** Adds a turn's findings. What the agent was `asked` about in that turn, and then left alone, is not its work. */
+export function withStrays(known: readonly Stray[], found: readonly Stray[]): Stray[] {
+  const sameAs = (stray: Stray) => (other: Stray) => other.kind === stray.kind && other.name === stray.name;
+  const wasAskedOfRoot = known.some(({ kind, stage }) => kind === 'file' && stage === 'asked');
+  const fresh = found.filter((stray) => !known.some(sameAs(stray)));
+  return [
+    ...known.map((stray): Stray => {
+      if (stray.stage !== 'asked') return stray;
+      return { ...stray, stage: found.find(sameAs(stray))?.recurs ? 'repeated' : 'disowned' };
+    }),
+    // A person who keeps working must not keep the agent answering.
+    ...fresh.map((stray): Stray => (wasAskedOfRoot && stray.kind === 'file' ? { ...stray, stage: 'disowned' } : stray)),
+  ];
+}
+
+/** The strays that nobody has disowned, and that are still there. */
+export async function standing(project: Project, attempt: Attempt, strays: readonly Stray[]): Promise<Stray[]> {
+  const open = strays.filter(({ stage }) => stage !== 'disowned');
+  if (open.length === 0) return [];
+  const [root, stashes] = await Promise.all([uncommittedInRoot(project), readReflog(project.checkout, STASH)]);
+  const stands = async ({ kind, name }: Stray): Promise<boolean> => {
+    if (kind === 'file') return Object.hasOwn(root, name);
+    if (kind === 'stash') return stashes.some(({ commit }) => commit === name);
+    if (kind === 'head') return (await (await checkoutOf(project, attempt))?.branch()) !== attempt.branch;
+    const tip = await project.checkout.tipOf(name);
+    return tip !== undefined && hasOwnCommits(project, attempt, tip);
+  };
+  const answers = await Promise.all(open.map(stands));
+  return open.filter((_, at) => answers[at]);
+}
+
+/** Where the strays are, and with `advice` what the agent is to do about each kind. */
+export function straysText(project: Project, attempt: Attempt, strays: readonly Stray[], advice: boolean): string {
+  const names = (kind: Stray['kind']): string[] => strays.flatMap((stray) => (stray.kind === kind ? stray.name : []));
+  const files = names('file').map((path) => join(project.checkout.top, path));
+  const parts = [
+    files.length > 0 && [
+      `These files changed outside the workspace while the agent worked: ${some(files, 30)}.`,
+      'If you wrote them, make that change in the current directory and take it out there. If you did not, they are ' +
+        "a person's: do not touch or copy them.",
+    ],
+    names('head').length > 0 && [
+      `The workspace is not on its branch, ${attempt.branch}.`,
+      `Go back with git switch ${shellWord(attempt.branch)}, and bring your changes along.`,
+    ],
+    names('branch').length > 0 && [
+      `These branches have commits that the phase lacks: ${some(names('branch'))}.`,
+      'If they belong to the work, bring their changes into the current directory.',
+    ],
+    names('stash').length > 0 && [
+      `Changes of this phase were left in the stash: ${some(names('stash'))}.`,
+      'If they belong to the work, take each with git stash apply and its hash. Do not pop: others share the stash.',
+    ],
+  ];
+  return parts.flatMap((part) => (part ? part.slice(0, advice ? 2 : 1).join(' ') : [])).join('\n\n');
+}
