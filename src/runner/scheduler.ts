@@ -17,6 +17,7 @@ import type { Ending } from './events.js';
 import { type Found, Job } from './job.js';
 import { isOfRun, markFile, runLock } from './marks.js';
 import { PullRequests } from './pull-requests.js';
+import { RootWatch } from './root-watch.js';
 import type { Worker } from './roster.js';
 import { FAILING_BASE_HINT } from './setback.js';
 import { openWork } from './unfinished.js';
@@ -50,6 +51,7 @@ export class Scheduler {
   private restEnds: number | undefined;
   private wake: () => void = () => {};
   private readonly pullRequests: PullRequests;
+  private readonly root: RootWatch;
 
   constructor(
     private readonly crew: Crew,
@@ -58,10 +60,17 @@ export class Scheduler {
     private readonly patience: number,
   ) {
     this.pullRequests = new PullRequests(crew);
+    this.root = new RootWatch(crew, patience, (message, hint) => {
+      crew.halt ??= { reason: 'root', message, hint };
+    });
   }
 
   /** With `fetching`, the team's remote is asked first. */
-  async look(fetching = false): Promise<View> {
+  look(fetching = false): Promise<View> {
+    return this.root.look(() => this.read(fetching));
+  }
+
+  private async read(fetching: boolean): Promise<View> {
     const { project, tell } = this.crew;
     const call = callFor(this.crew);
     const warn = (message: Words): void => tell({ type: 'warning', message: call.word(message) });
@@ -82,7 +91,8 @@ export class Scheduler {
       const [busy, ended] = [this.active.size > 0, this.endings.length];
       let interval = 400;
       try {
-        if (this.active.size < this.jobs && !this.isHopeless()) {
+        if (!(await this.root.mustWait(busy)) && this.active.size < this.jobs && !this.isHopeless()) {
+          for (const id of await this.root.release()) this.setAside.delete(id);
           const view = await this.look(!busy);
           if (view.rules.remote && !busy) interval = 2000;
           if (!busy) await this.pullRequests.listen(view, ended);
@@ -109,7 +119,8 @@ export class Scheduler {
 
   private isHopeless(): boolean {
     const isInVain = ({ ending }: { ending: Ending }): boolean =>
-      ending.kind === 'fruitless' || (ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code));
+      ending.kind === 'fruitless' ||
+      (ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code) && !this.root.caused(ending.refusal));
     return this.endings.slice(-MOST_IN_A_ROW).filter(isInVain).length === MOST_IN_A_ROW;
   }
 
@@ -205,7 +216,10 @@ export class Scheduler {
     const races = ending.kind === 'overtaken' ? (this.races.get(id) ?? 0) + 1 : 0;
     this.races.set(id, races);
     if (ending.kind === 'overtaken' && races >= MOST_RACES) ending = { ...ending, kind: 'stuck' };
-    if (ending.kind === 'stuck') this.setAside.set(id, ending.refusal);
+    if (ending.kind === 'stuck') {
+      ending = { kind: 'stuck', refusal: await this.root.hold(id, ending.refusal) };
+      this.setAside.set(id, ending.refusal);
+    }
     if (ending.kind === 'base fails')
       this.setAside.set(id, new Refusal('VERIFY_FAILED', ending.error.split('\n')[0] ?? '', FAILING_BASE_HINT));
     if (ending.kind === 'completed') {

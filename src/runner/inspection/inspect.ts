@@ -7,10 +7,12 @@ import { some } from '../../plan/names.js';
 import { answerCommand } from '../../plan/questions.js';
 import { type Attempt, runningAttempts } from '../../store/state.js';
 import { statOf } from '../../system/trash.js';
+import { attachPruned } from '../../workspace/pruned.js';
 import { checkoutOf } from '../../workspace/workspace.js';
 import { type Crew, callFor } from '../crew.js';
 import type { Desk } from '../desk.js';
 import { markOn, type Stray } from '../marks.js';
+import { rootAway } from '../root-watch.js';
 import { type Order, Turn, type TurnEnd } from '../turn.js';
 import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
@@ -68,6 +70,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
   const { project } = crew;
   const who = `${attempt.executor}, in phase "${phase.id}",`;
   const warn = (message: string): void => crew.tell({ type: 'warning', message });
+  await attachPruned(project, callFor(crew));
   // In the sandbox, nothing but a push can have taken effect.
   const commands = commandsOf(project, before.trace).filter(({ name }) => !isConfined || name === 'push');
 
@@ -95,7 +98,9 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
     strays.push(...left.map((name): Stray => ({ kind: 'branch', name })));
     if (attempt.worktree && (await checkout.branch()) !== attempt.branch)
       strays.push({ kind: 'head', name: attempt.branch, recurs: true });
-    if (attempt.worktree && !isConfined) strays.push(...(await straysInRoot(project, phase, attempt, before)));
+    // On another branch, or halfway through a merge, the root's changes are plainly the person's.
+    if (attempt.worktree && !isConfined && !(await rootAway(project, attempt.base)))
+      strays.push(...(await straysInRoot(project, phase, attempt, before)));
     desk.note({ strays: withStrays(desk.progress.strays ?? [], strays) });
   }
   snapshotFile(project, phase.id).remove();
