@@ -15,7 +15,7 @@ const offer = report.omit({ phase_id: true, executor_name: true }).strip();
 
 /** What may be part of the work, but lies outside the workspace or its branch. */
 const stray = z.object({
-  kind: z.enum(['file', 'head', 'branch', 'stash']),
+  kind: z.enum(['file', 'copy', 'head', 'branch', 'stash']),
   name: z.string(),
   /** Finding it again after the agent was asked shows that it is the agent's. */
   recurs: z.boolean().optional(),

@@ -110,7 +110,7 @@ test.each([
   });
 });
 
-test('Git in other repositories, and a dry run in the root, are nobody’s concern', () => {
+test('Git in other repositories, and a dry run in the root, are no reason to stop', () => {
   const repo = Repo.create({ phases: ['a'] });
   const agent = misbehaving(`work(); const other = note('other'); git('init', other); work(other + '/a.txt');
     commit('-C', other); git('-C', root, 'clean', '-nd'); git('-C', root, 'stash', 'list');`);
@@ -203,7 +203,7 @@ describe('the stash', () => {
 
   test.each([
     ['pops', `git('stash', 'pop')`],
-    ['pops after saving nothing', `git('stash'); git('stash', 'pop')`],
+    ['saves nothing and pops', `git('stash'); git('stash', 'pop')`],
     ['applies', `git('stash', 'apply', 'stash@{0}')`],
   ])('of the person stays, and does not land, when an agent %s it', (_name, deed) => {
     const repo = withStash(['a']);
@@ -268,6 +268,14 @@ test("an agent's changes to Git's settings are put back before its work is commi
   expect(completed).toEqual(['a']);
   expect(warnings).toContainEqual(expect.stringContaining('core.hookspath'));
   expect([repo.read('.git/config'), repo.read('../.gitconfig')]).toEqual(before);
+});
+
+test('an edit of SPEC.md in the worktree, which would not land, goes back to the agent', () => {
+  const repo = Repo.create({ phases: ['a'], rules: { name: 'shop' } });
+  const agent = misbehaving(`work(); fs.appendFileSync('SPEC.md', 'Refunds\\n');
+    if (input.includes('SPEC.md do not land')) console.log('VERDICT: question - Will you add refunds to the spec?');`);
+
+  expect(run(repo, agent)).toMatchObject({ completed: [], blocked: ['a'] });
 });
 
 test('under workspace: root, a sequential phase is worked on in the root', () => {

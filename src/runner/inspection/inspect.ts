@@ -19,7 +19,7 @@ import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
 import { commandsOf, type Snapshot, type Stash, snapshotFile, takeSnapshot, tracesFolder } from './snapshot.js';
 import { inspectStash, isStashCommand, watchStash } from './stash.js';
-import { straysInRoot, withStrays } from './strays.js';
+import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
 const DAY = 86_400_000;
 const MIXED_BY_STASH =
@@ -98,6 +98,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
     strays.push(...left.map((name): Stray => ({ kind: 'branch', name })));
     if (attempt.worktree && (await checkout.branch()) !== attempt.branch)
       strays.push({ kind: 'head', name: attempt.branch, recurs: true });
+    if (attempt.worktree) strays.push(...straysInCopies(project, checkout, before));
     // On another branch, or halfway through a merge, the root's changes are plainly the person's.
     if (attempt.worktree && !isConfined && !(await rootAway(project, attempt.base)))
       strays.push(...(await straysInRoot(project, phase, attempt, before)));

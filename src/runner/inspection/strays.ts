@@ -1,11 +1,16 @@
 import { join } from 'node:path';
-import type { Project } from '../../engine/project.js';
+import { requireTip } from '../../engine/base.js';
+import { gitPathOf, type Project } from '../../engine/project.js';
+import type { Checkout } from '../../git/checkout.js';
+import { fileAt, mergeBase } from '../../git/commits.js';
 import { readReflog, STASH } from '../../git/reflog.js';
 import { some } from '../../plan/names.js';
 import type { Phase } from '../../plan/phase.js';
 import { inScope } from '../../plan/scope.js';
 import { shellWord } from '../../plan/shell-words.js';
 import type { Attempt } from '../../store/state.js';
+import { readIfThere, sameBytes } from '../../system/disk.js';
+import { statOf } from '../../system/trash.js';
 import { checkoutOf } from '../../workspace/workspace.js';
 import { agentLog, LogLines } from '../log.js';
 import type { Stray } from '../marks.js';
@@ -47,6 +52,23 @@ export async function straysInRoot(
     }));
 }
 
+/** The worktree's copies of SPEC.md and AGENTS.md that were written in a turn. A status typed into its PLAN.md is no work. */
+export function straysInCopies(project: Project, checkout: Checkout, { at }: Snapshot): Stray[] {
+  return [gitPathOf(project, 'spec'), gitPathOf(project, 'log')]
+    .filter((path) => (statOf(join(checkout.top, path))?.mtimeMs ?? 0) > at)
+    .map((name) => ({ kind: 'copy', name }));
+}
+
+async function differsFromBase(
+  project: Project,
+  { base }: Attempt,
+  checkout: Checkout,
+  path: string,
+): Promise<boolean> {
+  const fork = await mergeBase(checkout, await requireTip(project, base), 'HEAD');
+  return !sameBytes(await fileAt(checkout, fork, path), readIfThere(join(checkout.top, path)));
+}
+
 /** Adds a turn's findings. What the agent was `asked` about in that turn, and then left alone, is not its work. */
 export function withStrays(known: readonly Stray[], found: readonly Stray[]): Stray[] {
   const sameAs = (stray: Stray) => (other: Stray) => other.kind === stray.kind && other.name === stray.name;
@@ -67,10 +89,12 @@ export async function standing(project: Project, attempt: Attempt, strays: reado
   const open = strays.filter(({ stage }) => stage !== 'disowned');
   if (open.length === 0) return [];
   const [root, stashes] = await Promise.all([uncommittedInRoot(project), readReflog(project.checkout, STASH)]);
+  const checkout = await checkoutOf(project, attempt);
   const stands = async ({ kind, name }: Stray): Promise<boolean> => {
     if (kind === 'file') return Object.hasOwn(root, name);
     if (kind === 'stash') return stashes.some(({ commit }) => commit === name);
-    if (kind === 'head') return (await (await checkoutOf(project, attempt))?.branch()) !== attempt.branch;
+    if (kind === 'head') return (await checkout?.branch()) !== attempt.branch;
+    if (kind === 'copy') return checkout !== undefined && differsFromBase(project, attempt, checkout, name);
     const tip = await project.checkout.tipOf(name);
     return tip !== undefined && hasOwnCommits(project, attempt, tip);
   };
@@ -87,6 +111,10 @@ export function straysText(project: Project, attempt: Attempt, strays: readonly 
       `These files changed outside the workspace while the agent worked: ${some(files, 30)}.`,
       'If you wrote them, make that change in the current directory and take it out there. If you did not, they are ' +
         "a person's: do not touch or copy them.",
+    ],
+    names('copy').length > 0 && [
+      `Changes to ${some(names('copy'))} do not land from this workspace: only a person changes them.`,
+      'If the brief needs those changes, end with a question that says what they are. If not, undo them.',
     ],
     names('head').length > 0 && [
       `The workspace is not on its branch, ${attempt.branch}.`,
