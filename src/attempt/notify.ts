@@ -4,7 +4,6 @@ import { now, type Project } from '../engine/project.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
-import { maskValuesIn } from '../system/secrets.js';
 import { runCommand } from '../system/shell.js';
 import { variablesOf } from '../workspace/workspace.js';
 
@@ -32,7 +31,7 @@ export async function notify(
     root: project.root,
     date: now(),
   };
-  const input = `${JSON.stringify(maskValuesIn({ ...about, ...details }))}\n`;
+  const input = `${JSON.stringify({ ...about, ...details })}\n`;
   const log = project.phaseFile('logs', phase.id, '.notify.log');
   const sending = Promise.all(
     rules.notify.map(async (command) => {

@@ -118,7 +118,7 @@ function coerce(value: unknown, schema: InputSchema | undefined): unknown {
 const REPORT =
   /^(?:reason|note|approval_note|blocker|resolution|error_log|summary|problems|commit_message|question|options|answer)$/;
 
-function withoutSecrets(value: unknown, inReport = false): unknown {
+export function withoutSecrets(value: unknown, inReport = false): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, inReport));
   if (isJsonObject(value)) {
     const entries = Object.entries(value);

@@ -2,6 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
+import { withheldTokens } from '../system/forge-token.js';
+import { maskSecrets } from '../system/secrets.js';
 import { SIGNING_TIMEOUT } from './build.js';
 import type { Checkout } from './checkout.js';
 import { noteParent } from './commits.js';
@@ -26,6 +28,12 @@ async function asUser(root: Checkout, checkout: Checkout): Promise<GitOptions & 
   };
 }
 
+/** A commit's hooks often run the tests, which an agent wrote, so they have no more forge tokens than a check has. */
+function withoutTokens<T extends GitOptions>(options: T, passEnv: readonly string[]): T {
+  const blanks = Object.fromEntries(withheldTokens(passEnv).map((name) => [name, '']));
+  return { ...options, env: { ...options.env, ...blanks } };
+}
+
 /** Stages the entries and commits the index, with the user's hooks, identity and signing. Undefined when there was nothing to commit. */
 export async function commitIndex(
   root: Checkout,
@@ -33,8 +41,9 @@ export async function commitIndex(
   message: string,
   entries: readonly StatusEntry[] = [],
   spared: readonly string[] = [],
+  passEnv: readonly string[] = [],
 ): Promise<{ commit: string; hooked: boolean } | undefined> {
-  const options = await asUser(root, checkout);
+  const options = withoutTokens(await asUser(root, checkout), passEnv);
   const before = await checkout.resolve('HEAD');
   // Edits of tracked files can be staged by the commit itself, which saves a process.
   const isEdit = ({ unstaged, submodule }: StatusEntry): boolean => unstaged === 'M' && !submodule;
@@ -69,20 +78,25 @@ export async function commitIndex(
   if (!options.hasHooks) throw gitFailure(args, result);
   throw new Refusal(
     'HOOK_FAILED',
-    `A Git hook rejected the commit:\n${outputOf(result).slice(-3000) || '(it printed nothing)'}`,
+    `A Git hook rejected the commit:\n${maskSecrets(outputOf(result)).slice(-3000) || '(it printed nothing)'}`,
     advice`Fix what the hook reports and ${AGAIN}. Your changes, and any that the hook made, are still in the workspace.`,
   );
 }
 
 /** What the commit-msg hook has against a message, if anything. */
-export async function objectionTo(root: Checkout, checkout: Checkout, message: string): Promise<string | undefined> {
+export async function objectionTo(
+  root: Checkout,
+  checkout: Checkout,
+  message: string,
+  passEnv: readonly string[],
+): Promise<string | undefined> {
   const file = join(checkout.gitDir, 'COMMIT_EDITMSG');
   writeFileSync(file, `${message}\n`);
   const result = await checkout.try(
     ['hook', 'run', '--ignore-missing', 'commit-msg', '--', file],
-    await asUser(root, checkout),
+    withoutTokens(await asUser(root, checkout), passEnv),
   );
-  return result.code === 0 ? undefined : outputOf(result).slice(-3000) || '(it printed nothing)';
+  return result.code === 0 ? undefined : maskSecrets(outputOf(result)).slice(-3000) || '(it printed nothing)';
 }
 
 /** Merges a commit into the checkout. With conflicts, the merge is left there, and they are returned. */

@@ -55,7 +55,12 @@ async function commitBySummary({ project, call, report }: Committer, view: View,
       return committed;
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'HOOK_FAILED')) throw error;
-      objection = await objectionTo(project.checkout, await requireCheckout(project, attempt), message);
+      objection = await objectionTo(
+        project.checkout,
+        await requireCheckout(project, attempt),
+        message,
+        view.rules.pass_env,
+      );
       if (objection === undefined) throw error;
     }
   }

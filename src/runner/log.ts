@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { now, type Project } from '../engine/project.js';
 import { ifPossible } from '../system/if-possible.js';
+import { maskValues } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
 import { PLAIN } from './agents/command.js';
 import { ADAPTERS } from './agents/index.js';
@@ -67,10 +68,10 @@ export class LogLines {
       this.offset += bytes.length;
       const lines = (this.partial + this.decoder.write(bytes)).split(/\r?\n/);
       this.partial = (lines.pop() ?? '').slice(-LONGEST_LINE);
-      yield* lines;
+      for (const line of lines) yield maskValues(line);
     }
     if (!toEnd || !this.partial) return;
-    yield this.partial;
+    yield maskValues(this.partial);
     this.partial = '';
   }
 

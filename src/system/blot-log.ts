@@ -12,7 +12,7 @@ const JSON_STRING = /(?<=")[^"\\]*(?:\\.[^"\\]*)*(?=")/g;
 /** A backslash at its end may belong to the quote that follows. */
 function blot(secret: string): string {
   const stars = secret.replace(/[^\n\\]|\\(?!\\*$)/g, '*');
-  return stars.startsWith('*'.repeat(MASK.length)) ? MASK + stars.slice(MASK.length) : stars;
+  return stars.replace(/^\*{8,}/, (run) => `${MASK.slice(0, -1).padEnd(run.length - 1, '*')}]`);
 }
 
 function blotText(text: string, values: readonly string[]): string {

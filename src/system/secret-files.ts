@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { ifPossible } from './if-possible.js';
-import { learnExamples, learnSettings, type Setting } from './secret-values.js';
+import { learnOrdinary, learnSettings, type Setting } from './secret-values.js';
 import { EXAMPLE_FILE } from './secrets.js';
 
 const ENV_FILE = /^(?:\.env(?:\..+)?|.+\.env|\.envrc)$/;
@@ -38,7 +38,9 @@ export function learnFile(path: string): void {
     if (stamps.get(path) === stamp) return;
     const [name, text] = [basename(path), readFileSync(path, 'utf8')];
     stamps.set(path, stamp);
-    if (!text.includes('\0')) (EXAMPLE_FILE.test(name) ? learnExamples : learnSettings)(settingsIn(name, text));
+    const settings = text.includes('\0') ? [] : settingsIn(name, text);
+    if (EXAMPLE_FILE.test(name)) learnOrdinary(settings.map(([, value]) => value));
+    else learnSettings(settings);
   });
 }
 

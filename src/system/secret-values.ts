@@ -91,8 +91,9 @@ export function learnSettings(settings: readonly Setting[]): void {
   for (const setting of settings) learn(setting, true);
 }
 
-export function learnExamples(settings: readonly Setting[]): void {
-  for (const [, value] of settings) ordinary.add(value);
+export function learnOrdinary(values: readonly string[]): void {
+  if (values.every((value) => ordinary.has(value))) return;
+  for (const value of values) ordinary.add(value);
   spellings = undefined;
 }
 

@@ -2,7 +2,7 @@ import { secretValues } from './secret-values.js';
 
 export const MASK = '[masked]';
 /** In a log, a mask is filled up to the length of what it covers. */
-const PADDED_MASK = /\[masked\]\*+/g;
+const PADDED_MASK = /\[masked\*+\]/g;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is the point
 const TERMINAL_STRING = /(?:\x1b[\]PX^_]|[\x90\x9d])[^\x07\x1b\x90\x9c\x9d\n]*(?:\x07|\x1b\\|\x9c)/g;
@@ -96,27 +96,30 @@ export function replaceShapes(text: string, hide: (secret: string) => string): s
 
 /** Masks the secrets that are known by their values. */
 export function maskValues(text: string): string {
-  return secretValues().reduce((rest, value) => rest.replaceAll(value, MASK), text);
+  return secretValues().reduce((rest, value) => rest.replaceAll(value, MASK), text.replace(PADDED_MASK, MASK));
 }
 
 /** Masks by value and by shape. The result depends on the environment, so stored text is never compared with it. */
 export function maskSecrets(text: string): string {
-  const unpadded = text.replace(PADDED_MASK, MASK);
-  return replaceShapes(maskValues(unpadded), (secret) => (secret.startsWith('-----') ? '[masked private key]' : MASK));
+  return replaceShapes(maskValues(text), (secret) => (secret.startsWith('-----') ? '[masked private key]' : MASK));
 }
 
-/** Data with every string in it changed. What has no change stays the same object. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
+/** Fields that name or run something. Masked, they would lead nowhere. */
+const NAMING =
+  /(?:^|_)ids?$|^(?:phases?|depends_on|parent|scope|allow|files?|paths?|root|workspace|branch|base|commit|seal|verify|prove)$/;
+
+/** Data with its texts changed, but for those that name something. What has no change stays the same object. */
+export function mapTexts<T>(value: T, change: (text: string) => string, key = ''): T {
+  if (typeof value === 'string') return NAMING.test(key) ? value : (change(value) as T);
   if (typeof value !== 'object' || value === null) return value;
   const before = Object.entries(value);
-  const after = before.map(([key, inner]) => [key, mapStrings(inner, change)]);
+  const after = before.map(([name, inner]) => [name, mapTexts(inner, change, Array.isArray(value) ? key : name)]);
   if (after.every(([, inner], at) => inner === before[at]?.[1])) return value;
   return (Array.isArray(value) ? after.map(([, inner]) => inner) : Object.fromEntries(after)) as T;
 }
 
 export function maskValuesIn<T>(data: T): T {
-  return secretValues().length > 0 ? mapStrings(data, maskValues) : data;
+  return secretValues().length > 0 ? mapTexts(data, maskValues) : data;
 }
 
 export const EXAMPLE_FILE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.|$)/;

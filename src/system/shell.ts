@@ -23,7 +23,7 @@ import { ifPossible } from './if-possible.js';
 import { killMarked } from './processes.js';
 import { learnEnvFiles } from './secret-files.js';
 import { learnEnvironment } from './secret-values.js';
-import { maskSecrets, stripEscapes } from './secrets.js';
+import { maskSecrets, maskValues, stripEscapes } from './secrets.js';
 import { relayStdout } from './stdout-relay.js';
 
 export interface ShellOptions {
@@ -70,7 +70,7 @@ export const GENTLE_SECONDS = 5;
 
 /** Node's pipes are sockets, which cannot be opened as /dev/stdin. */
 function openInput(path: string, input: string): number {
-  writeFileSync(path, input, { mode: 0o600 });
+  writeFileSync(path, maskValues(input), { mode: 0o600 });
   const file = openSync(path, 'r');
   rmSync(path);
   return file;

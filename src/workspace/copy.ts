@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
@@ -7,6 +7,9 @@ import { bare, readStatus } from '../git/status.js';
 import { some } from '../plan/names.js';
 import { inScope } from '../plan/scope.js';
 import { inside, realPath } from '../store/layout.js';
+import { ifPossible } from '../system/if-possible.js';
+import { learnFile } from '../system/secret-files.js';
+import { looksLikeSecretFile } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
 
 /** The root's files that `copy` names, as Git's paths. */
@@ -49,6 +52,14 @@ function copyOne(root: Checkout, worktree: Checkout, path: string): void {
   symlinkSync(real, target, statOf(real)?.isDirectory() ? 'junction' : 'file');
 }
 
+/** The copy of a file of secrets is its owner's alone. Others keep their modes: a container may have to read them. */
+function guardSecrets(path: string): void {
+  const stats = statOf(path);
+  if (!stats?.isFile()) return;
+  learnFile(path);
+  if (looksLikeSecretFile(path, Buffer.alloc(0))) ifPossible(() => chmodSync(path, stats.mode & 0o700));
+}
+
 /** Brings what `copy` names into a new worktree, and gives the files that it brought. */
 export async function copyInto(
   project: Project,
@@ -67,6 +78,8 @@ export async function copyInto(
     const there = statOf(join(worktree.top, path));
     if (there && !(there.isDirectory() && statOf(join(root.top, path))?.isDirectory())) return [];
     copyOne(root, worktree, path);
-    return filesUnder(root.top, path);
+    const files = filesUnder(root.top, path);
+    for (const file of files) guardSecrets(join(worktree.top, file));
+    return files;
   });
 }

@@ -21,8 +21,9 @@ export function onOneLine(text: string): string {
 }
 
 export function unspell(text: string): string {
-  return text.replace(/\{U\+((?:10|[0-9A-F])?[0-9A-F]{4})\}/g, (all, hex: string) => {
+  return text.replace(/\{U\+((?:10|[0-9A-F])?[0-9A-F]{4})\}/g, (all, hex: string, at: number) => {
     const character = String.fromCodePoint(Number.parseInt(hex, 16));
+    if (character === ',' && /[0-9a-f]{12}$/.test(text.slice(Math.max(0, at - 12), at))) return character;
     // We never spell out plain characters, so doing that by hand is a change.
     return /[!-9;-z|}~]/.test(character) ? all : character;
   });

@@ -1,0 +1,70 @@
+/** The secrets that a project's files hold, and the masks on what goes into a call and comes out of it. */
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { JsonObject } from '../plan/json.js';
+import { Refusal } from '../plan/refusal.js';
+import { inScope } from '../plan/scope.js';
+import { ifPossible } from '../system/if-possible.js';
+import { learnEnvFiles, learnFile } from '../system/secret-files.js';
+import { learnEnvironment, learnOrdinary } from '../system/secret-values.js';
+import { MASK, maskValuesIn } from '../system/secrets.js';
+import { statOf } from '../system/trash.js';
+import { withoutSecrets } from './arguments.js';
+import type { Project } from './project.js';
+
+/** A folder with more entries than this holds dependencies or data, not settings. */
+const MOST_ENTRIES = 50;
+const PASSED_OVER = /^(?:node_modules|\.?venv|vendor|\.git|\.phaseline)$/;
+
+function learnCopied(path: string, depth = 0): void {
+  const isFolder = statOf(path)?.isDirectory();
+  if (!isFolder) learnFile(path);
+  if (!isFolder || depth > 1 || PASSED_OVER.test(basename(path))) return;
+  const names = ifPossible(() => readdirSync(path)) ?? [];
+  if (names.length <= MOST_ENTRIES) for (const name of names) learnCopied(join(path, name), depth + 1);
+}
+
+/** The paths that a glob matches, near the root only. What lies deeper is read when it is copied. */
+function expand(folder: string, [first, ...rest]: readonly string[], depth = 0): string[] {
+  if (first === undefined) return [folder];
+  if (statOf(join(folder, first))) return expand(join(folder, first), rest, depth);
+  if (!/[*?[{]/.test(first)) return [];
+  const names = (ifPossible(() => readdirSync(folder)) ?? []).filter((name) => !PASSED_OVER.test(name));
+  const below = (parts: readonly string[]) => (name: string) => expand(join(folder, name), parts, depth + 1);
+  if (first !== '**') return names.filter((name) => inScope([first], name)).flatMap(below(rest));
+  const deeper = depth < 2 && names.length <= MOST_ENTRIES ? names.flatMap(below([first, ...rest])) : [];
+  return [...expand(folder, rest, depth), ...deeper];
+}
+
+/** Takes in the secrets of our environment, of the root's .env files and of what `copy` names. */
+export function learnSecrets(project: Project): void {
+  const { root, checkout } = project;
+  learnEnvironment();
+  // A password that is the project's own name must not spoil its paths.
+  learnOrdinary(root.split(/[\\/]/));
+  for (const folder of new Set([root, checkout.top])) learnEnvFiles(folder);
+  for (const pattern of project.rulesOnDisk()?.copy ?? [])
+    for (const path of expand(root, pattern.split(/[\\/]/))) learnCopied(path);
+}
+
+/**
+ * A call's arguments without the project's secrets, for the operation and for the history. The argument `secret` is
+ * the text that a person takes out of the log: the operation needs it as it is, and it is never recorded.
+ */
+export function maskArguments<Input extends object>(project: Project, parsed: Input): [Input, JsonObject] {
+  learnSecrets(project);
+  const input = maskValuesIn(withoutSecrets(parsed)) as JsonObject;
+  if (!('secret' in parsed)) return [input as Input, input];
+  return [{ ...input, secret: parsed.secret } as Input, { ...input, secret: MASK }];
+}
+
+/** For a caller that has no view of the project: the forge tokens that hooks, checks and `teardown` are given. */
+export function passEnvOf(project: Project): readonly string[] {
+  return project.rulesOnDisk()?.pass_env ?? [];
+}
+
+export function maskRefusal(refusal: Refusal): Refusal {
+  const parts = [refusal.words.message, refusal.words.hint, refusal.details] as const;
+  const masked = maskValuesIn(parts);
+  return masked === parts ? refusal : new Refusal(refusal.code, ...masked);
+}
