@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { writtenByTests } from './ctest.js';
 import type { Folder } from './folder.js';
 import { asWhole, type Change, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
 
@@ -137,6 +138,7 @@ export const c: Toolchain = {
     isOutdatedBy: (changes, top) =>
       changes.some(({ path, kind }) => BUILD_FILE.test(path) || (kind === 'M' ? GENERATOR : SOURCE).test(path)) ||
       feedUnwatchedCommand(changes, top),
+    leftovers: writtenByTests,
   },
 
   searchPaths: [
