@@ -3,6 +3,7 @@ import { isJsonObject } from '../../plan/json.js';
 /** The JSON Schema of a last answer. OpenAI's strict mode wants every property required, and no others. */
 export function verdictSchema(kinds: readonly string[]): string {
   return JSON.stringify({
+    description: 'How your turn ends.',
     type: 'object',
     properties: {
       verdict: { type: 'string', enum: kinds },
