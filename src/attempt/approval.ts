@@ -1,19 +1,24 @@
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
+import { cleanProse } from '../files/audit/record.js';
 import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval, substanceOf } from '../plan/gates.js';
-import { some } from '../plan/names.js';
+import { newId, some } from '../plan/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../plan/phase.js';
-import { deniedRefusal, isItem } from '../plan/readiness.js';
+import { deniedRefusal, dependentsOf, isItem } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
+import { REVIEW_ACTIONS, REVIEW_BYTES, reviewNote } from '../plan/reviews.js';
 import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
+import { changedFiles } from '../workspace/changes.js';
 import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
 import { ControlChanges } from './control-changes.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { gatesDigest, reasonForReview } from './review.js';
+import { roundsOf } from './review-rounds.js';
 import { lapseOf } from './review-standing.js';
 import { decideStatus } from './status-change.js';
+import { digestOfWork } from './work-digest.js';
 
 export interface Verdict {
   status: ApprovalStatus;
@@ -33,13 +38,26 @@ function nameOf(tx: Transaction): string {
   return tx.call.caller.name ?? (tx.call.isPerson ? 'a person' : 'an agent');
 }
 
+/** The note as the log keeps it, which is where later attempts and other clones read it. */
+function noteOfReview(tx: Transaction, typed = ''): string | undefined {
+  if (Buffer.byteLength(typed) > REVIEW_BYTES)
+    throw new Refusal('LIMIT_EXCEEDED', 'The note is over 64 KB, so nothing was recorded.', 'Send it in parts.');
+  const note = cleanProse(typed);
+  if (note.includes('[masked]'))
+    tx.warnings.push('The log is committed, so what looks like a secret was masked, for the agent too.');
+  return note || undefined;
+}
+
+const UNDECIDED = { approval_status: null, approval_note: null, approved_by: null, approved_via: null };
+
 async function recordReview(
   tx: Transaction,
   phase: Phase,
   attempt: Attempt,
-  { status, note, seen }: Verdict,
+  { status, note: typed, seen }: Verdict,
 ): Promise<void> {
   const { project } = tx;
+  const note = noteOfReview(tx, typed);
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const controls = new ControlChanges(project, attempt);
   // A denial lets nothing land, so the commit alone will do for it.
@@ -57,17 +75,26 @@ async function recordReview(
       `The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${some(work.map(({ path }) => project.layout.fromTop(path)))}.`,
     );
   }
-  const { via } = tx.call.caller;
-  const gates = gatesDigest(tx.rules, phase, attempt);
+  const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
+  const id = newId();
+  tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
+  if (status === 'unreviewed') {
+    const none = { review: undefined, earlier_reviews: undefined, review_wanted: undefined };
+    tx.state = withAttempt(tx.state, { ...attempt, ...none });
+    return;
+  }
+  const { review: last } = attempt;
   // Saying the same again does not take back what was said with it.
-  const earlier = attempt.review?.status === status && attempt.review.commit === commit ? attempt.review : undefined;
-  const review =
-    status === 'unreviewed'
-      ? undefined
-      : { status, commit, gates, controls: controls.digests(), by: nameOf(tx), via, note: note ?? earlier?.note };
-  tx.state = withAttempt(tx.state, { ...attempt, review, review_wanted: undefined });
-  const action = { approved: 'review approved', denied: 'review denied', unreviewed: 'review withdrawn' }[status];
-  tx.decide({ action, phase: phase.id, note: `commit ${commit.slice(0, 12)}${note ? `: ${note}` : ''}` });
+  const isSame =
+    last?.status === status && last.commit === commit && last.work === said.work && (!note || note === last.note);
+  const round = isSame ? last : { id, status, ...said };
+  const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests() };
+  tx.state = withAttempt(tx.state, {
+    ...attempt,
+    review: { ...round, ...terms, by: nameOf(tx), via: tx.call.caller.via },
+    earlier_reviews: isSame || !last ? attempt.earlier_reviews : roundsOf(attempt),
+    review_wanted: undefined,
+  });
 }
 
 /** Whether only a person's word will do for this phase just now. */
@@ -112,7 +139,12 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
   const attempt = attemptOf(tx.state, phase.id);
   if (isPerson && attempt?.stage === 'running') {
     await recordReview(tx, phase, attempt, verdict);
-    return phase;
+    if (status === 'approved' && note?.trim() && !dependentsOf(tx.plan, phase.id))
+      tx.warnings.push(
+        `No phase depends on "${phase.id}", so the note goes only to the audit log. To ask for changes: ${commandFor('deny', phase.id)}`,
+      );
+    // A denial from PLAN.md or from another clone holds the landing, and the review takes its place.
+    return isDeniedByPerson(phase) ? tx.set(phase.id, UNDECIDED) : phase;
   }
   const substance = substanceOf(phase, tx.plan.brief(phase.id));
   requireAsSeen(phase, seen, substance);
@@ -127,6 +159,10 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     return phase;
   }
   tx.decide(line);
+  // An approval only lets a parked phase go on, so a denial of its work has to outlast that.
+  const hasWork = async (parked: Attempt) => (await changedFiles(tx.project, tx, parked)).length > 0;
+  if (isPerson && attempt && (status === 'denied' ? await hasWork(attempt) : status === 'unreviewed' && attempt.review))
+    await recordReview(tx, phase, attempt, { status, note });
   if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await hasPersonsWord(tx.project, tx, phase))) {
     tx.warnings.push(
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,

@@ -35,8 +35,7 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
   }
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const files = await changedFiles(project, view, attempt);
-  const reason = await reasonForReviewNow(project, { rules: view.rules, phase, attempt }, files);
-  const why = reason ?? attempt.review_wanted?.why;
+  const why = await reasonForReviewNow(project, { rules: view.rules, phase, attempt }, files);
   const controls = new ControlChanges(project, attempt);
   const changed = some([...(await controls.beyond()), ...files], 20);
   const question = `Approve commit ${commit.slice(0, 12)} of ${title} for landing? You are asked because ${why}.\n\nIt changes ${changed || 'nothing'}. To see it: ${commandFor('diff', id)}`;

@@ -4,10 +4,10 @@ import { shorten, sizeOf } from '../engine/reply-size.js';
 import { readPastMistakes, type View } from '../engine/view.js';
 import { squeeze } from '../files/audit/quoting.js';
 import { outlineOf, type Section } from '../files/requirements.js';
-import { AGAIN, advice } from '../plan/advice.js';
+import { AGAIN, advice, calling, type Words } from '../plan/advice.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import type { JsonObject } from '../plan/json.js';
-import { digest, paragraphs } from '../plan/names.js';
+import { counted, digest, paragraphs } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import type { Question } from '../plan/questions.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
@@ -15,14 +15,15 @@ import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { briefOf } from './describe-phase.js';
 import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
+import { changesAsked, type ReviewNews, tellOfChanges } from './review-rounds.js';
 
-/** What an attempt has been given of its brief, the spec and a person's answers, and what it has yet to hear. */
+/** What an attempt has been given of its brief, the spec and a person's words, and what it has yet to hear. */
 
 type Given = NonNullable<Attempt['given']>;
 
 export type CoveredSection = { name: string; text: string };
 
-export type News = {
+export type News = ReviewNews & {
   brief_changed?: true;
   brief?: string;
   covers?: CoveredSection[];
@@ -82,8 +83,14 @@ export function unheardAnswers(questions: readonly Question[], attempt: Attempt 
   return questions.filter(({ answer }) => answer && !attempt?.given?.answers.includes(answer.id));
 }
 
-/** What the attempt has not been told. Unless `again`, it counts as told from now on. */
-export async function takeNews(project: Project, call: Call, known: Attempt, again = false): Promise<News> {
+/** A prompt and a terminal have room for all of a reviewer's comments; a reply has one page. */
+export const takesWholeNotes = ({ caller }: Call): boolean => caller.isRun === true || caller.wording !== undefined;
+
+/** Which news is only shown, and so is still to be heard. */
+type Unheard = { brief?: boolean; denial?: boolean };
+
+/** What the attempt has not been told, which counts as told from now on. A run gets every open denial each time. */
+export async function takeNews(project: Project, call: Call, known: Attempt, again: Unheard = {}): Promise<News> {
   const view = await readPastMistakes(project, call);
   const phase = view.plan.byId.get(known.phase.id);
   if (!phase) return {};
@@ -92,13 +99,17 @@ export async function takeNews(project: Project, call: Call, known: Attempt, aga
   const questions = questionsOf(project, view, phase.id);
   const answers = describeAnswers(unheardAnswers(questions, attempt));
   const isChanged = hasNewBrief(view, phase, attempt);
+  const told = await tellOfChanges(project, attempt, { whole: takesWholeNotes(call) });
   const news: News = {
+    ...(call.caller.isRun ? { review_note: changesAsked(attempt) } : told.news),
     ...(isChanged && { brief_changed: true, brief: briefOf(view, phase) }),
     ...(attempt.given && hasNewCovers(view, phase, attempt.given) && { covers: coveredSections(view, phase) }),
     ...(answers.length > 0 && { answers }),
   };
-  if (attempt === live && !again && (isChanged || answers.length > 0 || !attempt.given))
+  if (attempt === live && !again.brief && (isChanged || answers.length > 0 || !attempt.given))
     await project.annotate(call, attempt, { given: givenNow(view, phase, questions, attempt.given) });
+  if (attempt === live && !again.denial && told.heard !== attempt.heard)
+    await project.annotate(call, attempt, { heard: told.heard });
   return news;
 }
 
@@ -119,6 +130,21 @@ export function sectionsText(sections: readonly CoveredSection[] = []): string {
 function forReply(news: News): News {
   const answers = news.answers?.map((each) => ({ ...each, question: shorten(each.question, 600) }));
   return answers ? { ...news, answers } : news;
+}
+
+export function morePages({ review_pages_left: left }: ReviewNews): Words | undefined {
+  if (!left) return undefined;
+  return advice`The reviewer's comments go on for ${counted(left, 'more page')}. ${calling('complete_phase')} for each; nothing lands before you have had them all.`;
+}
+
+function announceChanges(call: Call, id: string, news: ReviewNews, refusal: Refusal | undefined): void {
+  const { review_note } = news;
+  if (!review_note) return;
+  const fits = takesWholeNotes(call) || sizeOf(review_note) <= 300;
+  if (!refusal?.message.includes(review_note))
+    call.warn(`A person asked for changes to phase "${id}"${fits ? `: ${review_note}` : '. review_note has them.'}`);
+  const more = morePages(news);
+  if (more) call.warn(more);
 }
 
 /** A terminal shows no field that it does not know, so there the warning has the text too. */
@@ -152,13 +178,16 @@ export async function withNews<T extends JsonObject>(
   // A landing that goes on in the background must still stop for a new brief.
   const goesOn = !refusal && (await working).status === 'verifying';
   // A person who looks in on an agent's phase does not hear for it, unless they were stopped to read the brief.
-  const isVisitor = call.isPerson && call.caller.name !== attempt.executor && refusal?.code !== 'BRIEF_CHANGED';
+  const isVisitor = call.isPerson && call.caller.name !== attempt.executor;
+  const unheard = {
+    brief: again || goesOn || (isVisitor && refusal?.code !== 'BRIEF_CHANGED'),
+    denial: again || goesOn || isVisitor,
+  };
   let news: News = {};
   // News that cannot be read now waits for the next reply.
-  await refusalOf(
-    takeNews(project, call, attempt, again || goesOn || isVisitor).then((taken) => (news = forReply(taken))),
-  );
+  await refusalOf(takeNews(project, call, attempt, unheard).then((taken) => (news = forReply(taken))));
   announce(call, id, news);
+  announceChanges(call, id, news, refusal);
   if (!refusal) return { ...(await working), ...news };
   throw new Refusal(refusal.code, refusal.words.message, refusal.words.hint, { ...refusal.details, ...news });
 }

@@ -18,6 +18,10 @@ export interface Coordinator {
   shareWork(view: View, attempt: Attempt): Promise<boolean | undefined>;
   /** Tells them that an attempt has ended or changed. */
   shareOutcome(): Promise<void>;
+  /** Tells them of this clone's questions and answers, and hears theirs, if they can be reached. */
+  shareQuestions(): Promise<void>;
+  /** Runs `work` while no landing of this clone is on its way to them. */
+  betweenLandings<T>(work: () => Promise<T>): Promise<T>;
   /** Runs `work`, which ends an attempt and stands whether or not they can be reached, on their latest news. */
   shareEnding<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -31,5 +35,7 @@ export const SOLO: Coordinator = {
   claim: ({ phase_id }, open) => open(phase_id),
   shareWork: nothing,
   shareOutcome: nothing,
+  shareQuestions: nothing,
+  betweenLandings: (work) => work(),
   shareEnding: (work) => work(),
 };

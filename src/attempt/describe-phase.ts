@@ -10,6 +10,7 @@ import { workspaceOf } from '../workspace/workspace.js';
 import { type ClaimElsewhere, claimsElsewhere } from './elsewhere.js';
 import { type PullRequestNews, pullRequestOf, standingOf } from './feedback.js';
 import { type Queue, queueOf } from './queue-view.js';
+import { notesText, openDenials } from './review-rounds.js';
 
 export type RunningRow = {
   id: string;
@@ -50,7 +51,7 @@ function stateOf(project: Project, attempt: Attempt, queue: Queue | undefined): 
 }
 
 export function describeRunning(project: Project, attempt: Attempt, queue: Queue | undefined): RunningRow {
-  const { phase, executor, number, branch, started_at, active_at, review } = attempt;
+  const { phase, executor, number, branch, started_at, active_at } = attempt;
   return {
     id: phase.id,
     phase_id: phase.id,
@@ -61,7 +62,7 @@ export function describeRunning(project: Project, attempt: Attempt, queue: Queue
     started_at,
     last_activity: active_at,
     state: stateOf(project, attempt, queue),
-    review_note: review?.status === 'denied' ? review.note : undefined,
+    review_note: notesText(openDenials(attempt)) || undefined,
   };
 }
 

@@ -7,7 +7,7 @@ import { gatesOf } from '../plan/gates.js';
 import { stillOpen } from '../plan/questions.js';
 import { type Attempt, withAttempt } from '../store/state.js';
 import { workspaceOf } from '../workspace/workspace.js';
-import { type CoveredSection, coveredSections, givenNow, hasNewBrief } from './briefing.js';
+import { type CoveredSection, coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from './briefing.js';
 import { unknownCovers } from './coverage.js';
 import { briefOf } from './describe-phase.js';
 import { type PullRequestNews, pullRequestOf } from './feedback.js';
@@ -20,36 +20,38 @@ import {
   type OpenQuestion,
   questionsOf,
 } from './questions.js';
+import { type ReviewNews, tellOfChanges, withLoggedRounds } from './review-rounds.js';
 
-export type Started = Partial<WorkSoFar> & {
-  phase_id: string;
-  name: string;
-  status: 'in_progress';
-  branch: string;
-  workspace: string;
-  attempt: number;
-  brief: string;
-  brief_changed?: true;
-  covers?: CoveredSection[];
-  answers?: AnsweredQuestion[];
-  open_questions?: OpenQuestion[];
-  dependencies?: Dependency[];
-  previous_attempts: PastAttempt[];
-  file_scope?: readonly string[];
-  verify?: readonly string[];
-  slot?: number;
-  resumed?: boolean;
-  approval_note?: string;
-  review_note?: string;
-  pull_request?: PullRequestNews;
-  capsule?: Capsule;
-  setup?: 'running';
-  next: string;
-};
+export type Started = Partial<WorkSoFar> &
+  ReviewNews & {
+    phase_id: string;
+    name: string;
+    status: 'in_progress';
+    branch: string;
+    workspace: string;
+    attempt: number;
+    brief: string;
+    brief_changed?: true;
+    covers?: CoveredSection[];
+    answers?: AnsweredQuestion[];
+    open_questions?: OpenQuestion[];
+    dependencies?: Dependency[];
+    previous_attempts: PastAttempt[];
+    file_scope?: readonly string[];
+    verify?: readonly string[];
+    slot?: number;
+    resumed?: boolean;
+    approval_note?: string;
+    pull_request?: PullRequestNews;
+    capsule?: Capsule;
+    setup?: 'running';
+    next: string;
+  };
 
 /** Notes on the attempt that it has been given all this. */
-export async function describeStart(tx: Transaction, attempt: Attempt, resumed: boolean): Promise<Started> {
+export async function describeStart(tx: Transaction, begun: Attempt, resumed: boolean): Promise<Started> {
   const { project, rules } = tx;
+  const attempt = withLoggedRounds(project, tx, begun);
   const phase = tx.phase(attempt.phase.id);
   const { verify } = gatesOf(rules, phase);
   const history = project.historyDir(rules);
@@ -57,7 +59,11 @@ export async function describeStart(tx: Transaction, attempt: Attempt, resumed: 
   // A run may only have the landing left, in which case its agent reads nothing.
   const isRead = !tx.call.caller.isRun || !attempt.given;
   const given = isRead ? givenNow(tx, phase, questions, attempt.given) : attempt.given;
-  tx.state = withAttempt(tx.state, { ...attempt, given });
+  const told = await tellOfChanges(project, attempt, { whole: takesWholeNotes(tx.call), fromStart: true });
+  // A run's agent hears of a denial when its turn begins.
+  tx.state = withAttempt(tx.state, { ...attempt, given, heard: tx.call.caller.isRun ? attempt.heard : told.heard });
+  const more = morePages(told.news);
+  if (more) tx.warnings.push(more);
   tx.warnings.push(...unknownCovers(tx, [phase]));
   return {
     phase_id: phase.id,
@@ -80,7 +86,7 @@ export async function describeStart(tx: Transaction, attempt: Attempt, resumed: 
     slot: attempt.worktree ? attempt.slot : undefined,
     resumed: resumed || undefined,
     approval_note: phase.approval_note,
-    review_note: attempt.review?.status === 'denied' ? attempt.review.note : undefined,
+    ...told.news,
     pull_request: rules.remote ? pullRequestOf(project, phase.id, tx.call.caller.isRun) : undefined,
     capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
     next: tx.call.word(

@@ -10,6 +10,7 @@ import type { Usage } from '../plan/audit-record.js';
 import { gatesOf, isLocked, weakenings } from '../plan/gates.js';
 import { counted, digest } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
+import { latestUsage } from '../plan/usage.js';
 import { type Attempt, withoutAttempt } from '../store/state.js';
 import { type Shelf, shelve, vacate } from '../workspace/shelve.js';
 import { trashOf } from '../workspace/workspace.js';
@@ -69,7 +70,8 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   const entry = entryFor(tx, phase, attempt, {
     outcome: 'failed',
     error,
-    usage,
+    problems: attempt.reported?.problems,
+    usage: latestUsage(attempt.reported?.usage, usage),
     commit: snapshot,
     files,
     saved_ref,

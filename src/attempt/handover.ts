@@ -10,6 +10,7 @@ import { changedFiles } from '../workspace/changes.js';
 import { baselineOf } from '../workspace/dropped-base.js';
 import { landingOf } from './past.js';
 import { commitsOf } from './put-away.js';
+import { loggedRounds, notesText } from './review-rounds.js';
 
 /** What a phase that came before has left. One that was finished without a landing has no files. */
 export type Dependency = {
@@ -18,6 +19,8 @@ export type Dependency = {
   status: Status;
   summary?: string;
   problems?: string;
+  /** What the person who approved its work wrote with that. */
+  review_note?: string;
   files?: readonly string[];
   files_total?: number;
 };
@@ -45,12 +48,15 @@ export async function dependenciesOf(project: Project, view: View, phase: Phase)
   const landings = new Map(completed.map((id): [string, AttemptEntry[]] => [id, []]));
   for (const { record, owner } of searchLandings(project.layout, view, completed))
     if (record.type === 'attempt' && owner && !owner.archive) landings.get(owner.id)?.push(record);
+  const reviews = loggedRounds(project, view, completed);
   const dependencies: Dependency[] = [];
   for (const { id, name, status, resolution } of needed) {
     const entry = await landingInForce(project, view, landings.get(id) ?? []);
     const { summary = resolution, files, files_total } = entry ?? {};
     const problems = entry && openProblems(entry);
-    dependencies.push({ phase_id: id, name, status, summary, problems, files, files_total });
+    const rounds = (entry && reviews.get(id)?.landed.get(entry.id)) ?? [];
+    const review_note = notesText(rounds.filter((round) => round.status === 'approved')) || undefined;
+    dependencies.push({ phase_id: id, name, status, summary, problems, review_note, files, files_total });
   }
   return dependencies;
 }
@@ -66,11 +72,12 @@ export async function workSoFar(project: Project, view: View, attempt: Attempt):
 }
 
 export function dependenciesText(dependencies: readonly Dependency[] = []): string {
-  const describe = ({ phase_id, name, status, summary, problems, files = [] }: Dependency): string =>
+  const describe = ({ phase_id, name, status, summary, problems, review_note, files = [] }: Dependency): string =>
     [
       `${phase_id}: ${name} (${status})`,
       summary,
       problems && `Problems: ${problems}`,
+      review_note && `Its reviewer approved it, and wrote:\n${review_note}`,
       files.length > 0 && `Files: ${some(files, 30)}`,
     ]
       .filter(Boolean)

@@ -4,7 +4,7 @@ import { hasCommit } from '../git/replay.js';
 import type { Phase } from '../plan/phase.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
-import { standingDenial, whyLapsed } from './review.js';
+import { standingDenial, whyLapsed, whyUnanswered } from './review.js';
 
 /** Why the attempt's latest review says nothing of it any more, if that is so. */
 export async function lapseOf(
@@ -18,7 +18,10 @@ export async function lapseOf(
   if (!head || !baseTip) return 'its branch is gone';
   const submission = { rules, phase, attempt, head, baseTip };
   if (attempt.review.status === 'approved') return whyLapsed(project, submission);
-  return (await standingDenial(project, submission)) ? undefined : 'the work changed after it';
+  if (await standingDenial(project, submission)) return undefined;
+  // What was denied may have been uncommitted, and still be.
+  const isOpen = !attempt.review_wanted && (await whyUnanswered(project, submission));
+  return isOpen ? undefined : 'the work changed after it';
 }
 
 /** The reviewed work as it would be on `start`, so that what the base has brought since does not count as new. */

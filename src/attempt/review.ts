@@ -1,18 +1,24 @@
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
+import { sizeOf } from '../engine/reply-size.js';
 import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
-import { advice, askFavour, calling } from '../plan/advice.js';
+import { hasCommit } from '../git/replay.js';
+import { advice, askFavour, calling, toolNamed } from '../plan/advice.js';
 import { Cache } from '../plan/cache.js';
-import { gatesOf, protectedAmong, weakenings } from '../plan/gates.js';
+import { gatesOf, isDeniedByPerson, protectedAmong, weakenings } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
+import { deniedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
+import type { Round } from '../store/attempt/reviews.js';
 import type { Attempt } from '../store/state.js';
 import { committedChanges } from '../workspace/changes.js';
 import { type CheckChange, changesToChecks, reviewableAmong } from './check-changes.js';
 import { ControlChanges } from './control-changes.js';
 import { notify } from './notify.js';
+import { commitOfRound, notesText, openDenials, roundsOf, unheardChanges } from './review-rounds.js';
+import { digestOfCommit } from './work-digest.js';
 
 export async function sameCode(project: Project, a: string, b: string): Promise<boolean> {
   const isControl = project.layout.controlTest();
@@ -89,7 +95,7 @@ export async function reasonForReviewNow(
 ): Promise<string | undefined> {
   const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
   const checkChanges = head && baseTip ? await checkChangesOf(project, { rules, phase, attempt, head, baseTip }) : [];
-  return reasonForReview(rules, phase, attempt, files, checkChanges);
+  return reasonForReview(rules, phase, attempt, files, checkChanges) ?? attempt.review_wanted?.why;
 }
 
 /** The commit that an attempt wants to land, and the rules that it is judged by. */
@@ -109,30 +115,68 @@ async function currentReview(
   return review && (await isReviewedWork(project, review.commit, head, baseTip)) ? review : undefined;
 }
 
-/**
- * The denial that the work has yet to answer. In the root, the answer may be an edit of a control file, with no commit.
- * That may be a person's edit too, so it counts only where the work goes back to a person.
- */
-export async function standingDenial(project: Project, submission: Submission): Promise<Attempt['review']> {
-  const { attempt } = submission;
-  const review = await currentReview(project, submission);
-  if (review?.status !== 'denied') return undefined;
-  const { controls } = review;
-  const isEdited =
-    controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length > 0;
-  return isEdited && (await reviewOwed(project, submission)) ? undefined : review;
+/** Whether the submission has the very changes that a denial was given on. */
+async function isDeniedWork(project: Project, { head, baseTip }: Submission, denial: Round): Promise<boolean> {
+  if (denial.work) return denial.work === (await digestOfCommit(project, baseTip, head));
+  return (await hasCommit(project.checkout, denial.commit)) && isReviewedWork(project, denial.commit, head, baseTip);
 }
 
-/** Work that a person has sent back is not checked until it has changed. */
+/**
+ * The denial that the agent has yet to hear, or the work to answer. In the root, the answer may be an edit of a control
+ * file, with no commit. That may be a person's edit too, so it counts only where the work goes back to a person.
+ */
+export async function standingDenial(project: Project, submission: Submission): Promise<Round | undefined> {
+  const { attempt } = submission;
+  const denials = openDenials(attempt);
+  if (unheardChanges(attempt)) return denials.at(-1);
+  const matches = await Promise.all(denials.map((denial) => isDeniedWork(project, submission, denial)));
+  if (!matches.includes(true)) return undefined;
+  const controls = attempt.review?.controls;
+  const isEdited =
+    controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length > 0;
+  return isEdited && (await reasonInRules(project, submission)) ? undefined : denials.at(-1);
+}
+
+/** Why work that differs from what was last denied is still no answer to a denial, so that a person must look again. */
+export async function whyUnanswered(project: Project, submission: Submission): Promise<string | undefined> {
+  const { attempt, head, baseTip } = submission;
+  const denials = roundsOf(attempt).filter(({ status }) => status === 'denied');
+  if (denials.length === 0) return undefined;
+  const work = await digestOfCommit(project, baseTip, head);
+  const open = openDenials(attempt).at(-1);
+  if (open && attempt.heard?.work === work)
+    return `${open.by} asked for changes, and the work has not changed since its agent heard of that`;
+  for (const denial of denials) {
+    const commit = await commitOfRound(project, denial);
+    if (denial.work === work || (commit && (await digestOfCommit(project, baseTip, commit)) === work))
+      return `${denial.by} denied these very changes, in commit ${denial.commit.slice(0, 12)}`;
+  }
+  return undefined;
+}
+
+/** A longer note is left to `review_note`, where it is not cut. */
+const LONGEST_QUOTED = 1000;
+
+function quotedNotes(attempt: Attempt): string | undefined {
+  const notes = notesText(openDenials(attempt));
+  return notes && sizeOf(notes) <= LONGEST_QUOTED ? notes : undefined;
+}
+
+/** Work that a person has sent back is not checked until its agent has heard that, and has changed it. */
 export async function requireNotDenied(project: Project, submission: Submission): Promise<void> {
-  const { phase, head } = submission;
-  const review = await standingDenial(project, submission);
-  if (!review) return;
+  const { phase, attempt, head } = submission;
+  // Typed into PLAN.md, or given in another clone.
+  if (isDeniedByPerson(phase)) throw deniedRefusal(phase);
+  const denial = await standingDenial(project, submission);
+  if (!denial) return;
+  const [notes, unheard] = [quotedNotes(attempt), unheardChanges(attempt) !== ''];
+  const isUnseen = !notes && !unheard && notesText(openDenials(attempt)) !== '';
+  const again = isUnseen ? advice` ${toolNamed('get_phase')} has their comments.` : '';
   throw new Refusal(
     'REVIEW_REQUIRED',
-    `${review.by} asked for changes to phase "${phase.id}"${review.note ? `: ${review.note}` : '.'}`,
-    advice`Make the changes, commit them, and ${calling('complete_phase')} again.`,
-    { phase_id: phase.id, commit: head, denied: true },
+    `${denial.by} asked for changes to phase "${phase.id}"${notes ? `: ${notes}` : '.'}`,
+    advice`Make the changes, commit them, and ${calling('complete_phase')} again.${again}`,
+    { phase_id: phase.id, commit: head, denied: true, ...(unheard && { unheard }) },
   );
 }
 
@@ -151,30 +195,39 @@ export async function isApproved(project: Project, submission: Submission): Prom
   return submission.attempt.review?.status === 'approved' && !(await whyLapsed(project, submission));
 }
 
-/** Why the work still needs a person's review, if it does. */
-export async function reviewOwed(project: Project, submission: Submission): Promise<string | undefined> {
+async function reasonInRules(project: Project, submission: Submission): Promise<string | undefined> {
   const { rules, phase, attempt, head, baseTip } = submission;
   const isControl = project.layout.controlTest();
   const changes = await committedChanges(project, baseTip, head);
   const files = changes.flatMap(({ path }) => (isControl(path) ? [] : project.layout.fromTop(path)));
-  const why = reasonForReview(rules, phase, attempt, files, await checkChangesOf(project, submission));
+  return reasonForReview(rules, phase, attempt, files, await checkChangesOf(project, submission));
+}
+
+/** Why the work still needs a person's review, if it does. */
+export async function reviewOwed(project: Project, submission: Submission): Promise<string | undefined> {
+  const why = (await reasonInRules(project, submission)) ?? (await whyUnanswered(project, submission));
   return why && !(await isApproved(project, submission)) ? why : undefined;
 }
 
-/** Refuses work that is owed a review. The request is noted, and announced once for each commit. */
-export async function askForReview(project: Project, call: Call, submission: Submission, why: string): Promise<never> {
+/**
+ * Refuses work that is owed a review. The request is noted, and announced once for each commit. It returns only if a
+ * person has decided meanwhile.
+ */
+export async function askForReview(project: Project, call: Call, submission: Submission, why: string): Promise<void> {
   const { rules, phase, attempt, head } = submission;
   const { review } = attempt;
   if (attempt.review_wanted?.commit !== head) {
-    await project.annotate(call, attempt, { review_wanted: { commit: head, why, at: now() } });
+    const live = await project.annotate(call, attempt, { review_wanted: { commit: head, why, at: now() } });
+    if (live.review?.id !== review?.id)
+      return void (await project.annotate(call, attempt, { review_wanted: undefined }));
     await notify(project, call, rules, 'review_wanted', attempt, { commit: head, reason: why });
   }
   const since =
     review?.status === 'approved' ? ` The earlier review lapsed, because ${await whyLapsed(project, submission)}.` : '';
-  const answered = review?.status === 'denied' && review.note ? ` The last review asked: ${review.note}` : '';
+  const asked = quotedNotes(attempt);
   throw new Refusal(
     'REVIEW_REQUIRED',
-    `Commit ${head.slice(0, 12)} of phase "${phase.id}" needs a person's review: ${why}.${since}${answered}`,
+    `Commit ${head.slice(0, 12)} of phase "${phase.id}" needs a person's review: ${why}.${since}${asked ? ` The last review asked: ${asked}` : ''}`,
     askFavour('review', phase.id),
     { phase_id: phase.id, commit: head },
   );

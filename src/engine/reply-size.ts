@@ -33,8 +33,13 @@ function* everTighter(): Generator<Caps> {
   for (let text = 300; text >= 20; text = Math.floor(text * 0.75)) yield { text, items: 1 };
 }
 
+/** A page of a reviewer's comments. It is made to fit, and counts as heard once it is sent. */
+const isReviewPage = (path: string, text: string): boolean =>
+  /^(error\.)?review_note$/.test(path) && sizeOf(text) <= LIMITS.reviewPageBytes;
+
 function capped(value: unknown, caps: Caps, path: string, cut: Set<string>): unknown {
   if (typeof value === 'string') {
+    if (isReviewPage(path, value)) return value;
     if (value.length > caps.text) cut.add(path);
     return shorten(value, caps.text);
   }

@@ -18,7 +18,7 @@ import type { Landed, Waiting } from './completion.js';
 import { gather } from './gather.js';
 import { Place } from './place.js';
 import type { Publisher } from './publisher.js';
-import { saidIn } from './report.js';
+import { keepReport, saidIn } from './report.js';
 import { holdingRiders } from './riders.js';
 import { done, type Landing, type Pause, RETRY, type StageAnswer } from './stage.js';
 import type { Batch, Verifier } from './verdict.js';
@@ -75,6 +75,9 @@ export class Pipeline {
         'The base keeps moving while the phase is checked.',
         advice`${calling('complete_phase')} again.`,
       );
+    } catch (error) {
+      if (error instanceof Refusal) await keepReport(this.landing, error);
+      throw error;
     } finally {
       await this.place.leave();
       await runHooks(project, call);
@@ -109,7 +112,7 @@ export class Pipeline {
     if (verified.is === 'wait') return this.underChecksLock(verified.until);
     if (verified.is === 'retry') return verified;
 
-    await this.requirePerson(candidate);
+    if (!(await this.isReviewed(candidate))) return RETRY;
     requireNotStopped(landing);
 
     const published = await this.publish(publisher, verified.value);
@@ -121,13 +124,14 @@ export class Pipeline {
   }
 
   /** A person is asked only about work that has passed its checks, and is shown what the agent said of it. */
-  private async requirePerson(candidate: Candidate): Promise<void> {
+  private async isReviewed(candidate: Candidate): Promise<boolean> {
     const { project, call, report } = this.landing;
     const submission = { ...candidate, head: candidate.commit };
     const why = await reviewOwed(project, submission);
-    if (!why) return;
+    if (!why) return true;
     await project.annotate(call, candidate.attempt, { said: saidIn(report) });
     await askForReview(project, call, submission, why);
+    return false;
   }
 
   /** Undefined when nothing was published. What is in the way of one phase must not hold up the others. */

@@ -1,5 +1,10 @@
 import { z } from 'zod';
 import { allow, phaseId, text, usage } from '../engine/arguments.js';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { Refusal } from '../plan/refusal.js';
+import { latestUsage } from '../plan/usage.js';
+import { attemptOf } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
 
 /** What the agent says of its work. */
@@ -17,4 +22,25 @@ export type Report = z.output<typeof report>;
 /** What a person who is asked about the work is shown of the report. */
 export function saidIn({ summary, problems }: Report): { summary: string; problems?: string } {
   return { summary: maskSecrets(summary), problems: problems && maskSecrets(problems) };
+}
+
+/**
+ * The report, with what an earlier call gave for the attempt and this one leaves out. Figures are totals, so a later
+ * one replaces an earlier one.
+ */
+export function withEarlierReport(project: Project, given: Report): Report {
+  const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
+  return { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
+}
+
+/** Keeps for the entry what a refused call reported. Its problems count only if the work was up for review. */
+export async function keepReport(
+  { project, call, report, checked }: { project: Project; call: Call; report: Report; checked: boolean },
+  { code }: Refusal,
+): Promise<void> {
+  const attempt = attemptOf(project.state.read(), report.phase_id);
+  const isAtGate = code === 'REVIEW_REQUIRED';
+  if (!attempt || !(isAtGate || checked) || (report.problems ?? report.usage) === undefined) return;
+  const problems = isAtGate ? saidIn(report).problems : attempt.reported?.problems;
+  await project.annotate(call, attempt, { reported: { problems, usage: report.usage } });
 }

@@ -2,7 +2,7 @@ import type { Submission } from '../attempt/review.js';
 import type { Project } from '../engine/project.js';
 import { advice, calling, toolNamed, type Words } from '../plan/advice.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import { gatesOf } from '../plan/gates.js';
+import { gatesOf, isDeniedByPerson } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
@@ -47,6 +47,7 @@ export function termsOf({ rules, phase, attempt }: Omit<Submission, 'head' | 'ba
     rules.setup,
     rules.setup_inputs,
     rules.copy,
+    ...(isDeniedByPerson(phase) ? ['denied'] : []),
   ]);
 }
 

@@ -8,4 +8,6 @@ export const LIMITS = {
   idLength: 200,
   newFileBytes: 50 * MB,
   replyBytes: 8000,
+  /** What one reply holds of a reviewer's comments. */
+  reviewPageBytes: 3500,
 } as const;

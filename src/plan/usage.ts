@@ -13,6 +13,12 @@ export function addUsage(a: Usage = {}, b: Usage = {}): Usage {
   return { ...mergeFigures(a, b, (x, y) => x + y), ...(models.size > 0 && { model: [...models].join(', ') }) };
 }
 
+/** Of two reports of one attempt's totals, each figure as it was last given. */
+export function latestUsage(earlier: Usage | undefined, later: Usage | undefined): Usage | undefined {
+  const given = Object.entries(later ?? {}).filter(([, value]) => value !== undefined);
+  return earlier ? { ...earlier, ...Object.fromEntries(given) } : later;
+}
+
 export function tokensOf({ input_tokens = 0, output_tokens = 0 }: Usage): number {
   return input_tokens + output_tokens;
 }

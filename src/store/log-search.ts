@@ -7,6 +7,7 @@ import { LABELS } from '../files/audit/render.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { type OwnedRecord, renameIn, withOwners } from '../plan/lineage.js';
 import { unlessUnreadable } from '../plan/problem.js';
+import { isReviewAction, REVIEW_ACTIONS } from '../plan/reviews.js';
 import { archiveBytes, archiveNames } from './archives.js';
 import type { Layout } from './layout.js';
 import type { PlanAndLog } from './phase-records.js';
@@ -16,14 +17,17 @@ import type { PlanAndLog } from './phase-records.js';
  * that is looked for.
  */
 
-const TAGS = new RegExp(`\\*\\*[a-z ]+\\*\\*|Phase \`.+ completed|${LABELS.covers}:`, 'g');
+const OF_REVIEW = /\*\*review [a-z]+\*\* phase (`+)[^`].*?(?<!`)\1(?!`)/;
+const TAGS = new RegExp(`${OF_REVIEW.source}|\\*\\*[a-z ]+\\*\\*|Phase \`.+ completed|${LABELS.covers}:`, 'g');
 
 export const COVERING = `${LABELS.covers}:`;
 export const decisionTag = (action: string): string => `**${action}**`;
 const landingTag = (id: string): string => `Phase ${span(id)} completed`;
+const reviewTag = (action: string, id: string): string => `${decisionTag(action)} phase ${span(id)}`;
 
 function tagsOf(record: AuditRecord): string[] {
-  if (record.type === 'decision') return [decisionTag(record.action)];
+  if (record.type === 'decision')
+    return [isReviewAction(record.action) ? reviewTag(record.action, record.phase ?? '') : decisionTag(record.action)];
   return record.outcome === 'completed' ? [landingTag(record.phase), ...(record.covers ? [COVERING] : [])] : [];
 }
 
@@ -63,13 +67,28 @@ export function searchLog(layout: Layout, view: PlanAndLog, tags: readonly strin
   return [...withOwners(() => found, view.plan)].reverse();
 }
 
-/** The same for the landings of some phases, under any id that they had. */
-export function searchLandings(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
+/** The same for records of some phases, under any id that they had. */
+function searchPhases(
+  layout: Layout,
+  view: PlanAndLog,
+  ids: readonly string[],
+  tagsFor: (id: string) => string[],
+): OwnedRecord[] {
   if (ids.length === 0) return [];
   const names = new Set(ids);
   for (const record of tagged(layout, view, [decisionTag('renamed')])) {
     const rename = renameIn(record);
     if (rename && names.has(rename.to)) names.add(rename.from);
   }
-  return searchLog(layout, view, [...names].map(landingTag));
+  return searchLog(layout, view, [...names].flatMap(tagsFor));
+}
+
+export function searchLandings(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
+  return searchPhases(layout, view, ids, (id) => [landingTag(id)]);
+}
+
+/** The phases' reviews, with the landings that they led to. */
+export function searchReviews(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
+  const actions = Object.values(REVIEW_ACTIONS);
+  return searchPhases(layout, view, ids, (id) => [landingTag(id), ...actions.map((action) => reviewTag(action, id))]);
 }

@@ -19,6 +19,7 @@ import { trashOf } from '../workspace/workspace.js';
 import { completeMerged, noteMerged } from './merged.js';
 import { openBase } from './move-base.js';
 import { commitPlanEdits, hasNewsFor, PLAN_TRAILER, straighten } from './plan-commit.js';
+import { exchangeQuestions } from './questions.js';
 import type { Remote } from './remote.js';
 
 async function forkOf(remote: Remote, ours: string, theirs: string): Promise<string> {
@@ -176,9 +177,11 @@ export async function fetchAndCatchUp(remote: Remote): Promise<void> {
   await catchUp(remote);
 }
 
-/** The same, and completes the phases whose pull requests have been merged. Gives their ids. */
+/** The same, with the questions and answers, and completes the phases whose pull requests have been merged. Gives their ids. */
 export async function refresh(remote: Remote): Promise<string[]> {
   const known = recordFileNames(remote.project.layout);
   await fetchAndCatchUp(remote);
-  return [...(await noteMerged(remote, known)), ...(await completeMerged(remote))];
+  const completed = [...(await noteMerged(remote, known)), ...(await completeMerged(remote))];
+  await exchangeQuestions(remote);
+  return completed;
 }

@@ -12,6 +12,7 @@ import { claimPhase } from './claim-phase.js';
 import { offering } from './offer.js';
 import { peek } from './peek.js';
 import { pullRequestPublisher, pushPublisher } from './publishers.js';
+import { exchangeQuestions } from './questions.js';
 import { Remote } from './remote.js';
 import { ifReachable, publishAttempt } from './share.js';
 import { exchange } from './sync.js';
@@ -35,6 +36,14 @@ function remoteCoordinator(remote: Remote): Coordinator {
     shareWork: async (view, attempt) =>
       (await talkIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
     shareOutcome,
+    shareQuestions: () => talkIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
+    betweenLandings: (work) =>
+      remote.talk(async () => {
+        // A call that was killed may have pushed one.
+        const isInDoubt = project.state.read().attempts.some(({ team }) => team?.pushing);
+        if (isInDoubt) await refusalOf(fetchAndCatchUp(remote));
+        return work();
+      }),
     async shareEnding(work) {
       const isReachable = await talkIfReachable(() => fetchAndCatchUp(remote).then(() => true));
       const result = await work();

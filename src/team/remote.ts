@@ -27,6 +27,10 @@ import { maskSecrets } from '../system/secrets.js';
 import { closeWorktrees } from '../workspace/closing.js';
 import { CLAIMS, claimName, readClaims } from './claim.js';
 
+/** The questions and answers that the clones share, on the remote and as last fetched. */
+export const QUESTIONS = 'refs/phaseline/questions/';
+export const FETCHED_QUESTIONS = 'refs/phaseline/remote/questions/';
+
 /** One call's conversation with its remote. */
 export class Remote {
   /** Held for a whole conversation. */
@@ -88,6 +92,7 @@ export class Remote {
     const local = `refs/phaseline/${background ? 'glance' : 'remote'}/`;
     // A pattern, unlike a name, may match nothing, as on a remote that is still empty.
     const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
+    if (!background) refspecs.push(`+${QUESTIONS}*:${FETCHED_QUESTIONS}*`);
     await this.overLink((link) => fetchRefs(link, refspecs, { aside: background }));
     const { checkout } = this.project;
     const claims = readClaims(this.project, this, await refsUnder(checkout.top, `${local}claims/`));

@@ -9,6 +9,7 @@ export function patchOfUncommitted(
   checkout: Checkout,
   entries: readonly StatusEntry[],
   without: readonly string[],
+  against: readonly string[] = ['-M', 'HEAD'],
 ): Promise<string> {
   return withScratchIndex(checkout, async (options, folder) => {
     copyIndex(checkout, folder);
@@ -17,6 +18,6 @@ export function patchOfUncommitted(
       await checkout.git(['add', '-N', '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input });
     const paths = ['.', ...without.map((path) => `:(exclude,literal)${path}`)];
     const config = [...(options.config ?? []), 'core.quotePath=false'];
-    return checkout.git(['diff', ...PLAIN, '-M', 'HEAD', '--', ...paths], { ...options, config });
+    return checkout.git(['diff', ...PLAIN, ...against, '--', ...paths], { ...options, config });
   });
 }

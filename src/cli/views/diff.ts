@@ -5,6 +5,7 @@ import { commandFor } from '../../plan/shell-words.js';
 import { section } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
 import { fieldLines } from './show.js';
+import { reviewLines } from './talk.js';
 
 /** Colour codes go; any other control is shown as a sign, since a reviewer must see all the text that it could hide. */
 function visible(line: string): string {
@@ -40,6 +41,7 @@ export function renderDiff({
   files,
   diff,
   control_diff,
+  reviews,
   since_review,
   taken_off,
   uncommitted,
@@ -57,6 +59,7 @@ export function renderDiff({
   return paragraphs(
     `${id} at ${commit?.slice(0, 12)}, ${counted(files.length, 'file')} changed`,
     taken_off && colour.yellow(`This work was ${taken_off}, and is not on the base.`),
+    reviewLines(reviews),
     since_review &&
       section(
         `Changed since the review of ${since_review.commit.slice(0, 12)}`,

@@ -9,12 +9,12 @@ import { indent, section, table } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
 import { since } from '../time.js';
 import { statusCell } from './statuses.js';
-import { talkLines } from './talk.js';
+import { reviewLines, talkLines } from './talk.js';
 
 /** Shown elsewhere on the page, or of no use to a reader. */
 const NOT_FIELDS = new Set(
   `id phase_id name status locked description brief running previous_attempts changed_files last_check cannot_start
-  approved_for submitted briefs_given open_questions answers pull_request`.split(/\s+/),
+  approved_for submitted briefs_given open_questions answers pull_request reviews review_note next_cursor`.split(/\s+/),
 );
 
 function valueText(value: Json | undefined): string {
@@ -63,9 +63,10 @@ export function phaseHeading(phase: PhaseDetails): string {
 export function renderPhase(phase: PhaseInFull): string {
   const { running, cannot_start, submitted } = phase;
   return paragraphs(
-    phaseHeading(phase),
+    phaseHeading({ ...phase, review: phase.review && { ...phase.review, note: undefined } }),
     section('Brief', plain(phase.brief)),
     talkLines(phase),
+    reviewLines(phase.reviews),
     section(running?.state === 'parked' ? 'Parked' : 'Running', running && runningLines(running)),
     pullRequestSection(phase.pull_request),
     section('Changed files', phase.changed_files.map(oneLine).join('\n')),

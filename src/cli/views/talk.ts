@@ -2,10 +2,11 @@ import { answersText, sectionsText } from '../../attempt/briefing.js';
 import type { Started } from '../../attempt/describe-start.js';
 import { dependenciesText, workText } from '../../attempt/handover.js';
 import type { OpenQuestion } from '../../attempt/questions.js';
+import type { ReviewRound } from '../../attempt/review-rounds.js';
 import type { PhaseInFull } from '../../operations/phase/get-phase.js';
 import { paragraphs } from '../../plan/names.js';
 import { answerCommand } from '../../plan/questions.js';
-import { section } from '../columns.js';
+import { indent, section } from '../columns.js';
 import { colour, oneLine, plain } from '../terminal.js';
 
 export function questionLines(questions: readonly OpenQuestion[] = [], more = 0): string {
@@ -37,9 +38,16 @@ export function talkLines(phase: Pick<PhaseInFull, 'briefs_given' | 'open_questi
   );
 }
 
+export function reviewLines(rounds: readonly ReviewRound[] = []): string {
+  const describe = ({ status, commit, by, note }: ReviewRound): string =>
+    oneLine(`${by} ${status} ${commit.slice(0, 12)}`) + (note ? `\n${indent(plain(note))}` : '');
+  return section('Reviews', rounds.map(describe).join('\n'));
+}
+
 export function handoverLines(started: Started): string {
   return paragraphs(
     section('Covers', plain(sectionsText(started.covers))),
+    section('Note with its approval', plain(started.approval_note ?? '')),
     talkLines(started),
     section('Builds on', plain(dependenciesText(started.dependencies))),
     section('Work so far', plain(workText(started))),

@@ -11,20 +11,22 @@ import { getPhase } from '../phase/get-phase.js';
 import { diff } from '../review/diff.js';
 import { changesOf } from './changes.js';
 
-/** Who takes an approved phase on, and the phases that wait for nothing else. */
+/** Who takes an approved phase on, the phases that depend on it, and those of them that wait for nothing else. */
 function afterApproval(project: Project, { plan, state }: View, phase: Phase) {
   const attempt = attemptOf(state, phase.id);
-  const frees = plan.phases.filter(
-    (other) => other.depends_on.includes(phase.id) && !isFinished(other) && unmetDependencies(plan, other).length === 1,
-  );
-  return { by_run: attempt !== undefined && isOfRun(project, attempt), frees: frees.map(({ id }) => id) };
+  const dependents = plan.phases.filter((other) => other.depends_on.includes(phase.id) && !isFinished(other));
+  return {
+    by_run: attempt !== undefined && isOfRun(project, attempt),
+    dependents: dependents.map(({ id }) => id),
+    frees: dependents.filter((other) => unmetDependencies(plan, other).length === 1).map(({ id }) => id),
+  };
 }
 
 export const boardPanel = defineOperation({
   name: 'panel',
   description: 'One phase with its changed files: all that a person looks at before deciding.',
   readOnly: true,
-  input: getPhase.input,
+  input: diff.input,
   whole: () => true,
   async run(input, project, call) {
     // The diff comes first: should the phase change in between, `seen` is the older, and the decision is refused.

@@ -92,6 +92,7 @@ async function askInClient(project: Project, call: Call, question: Question): Pr
     if (!words) return;
     const person = call.as({ via: 'elicitation', name: await personOf(project) });
     await transact(project, person, async (tx) => void logAnswer(tx, question, maskSecrets(words)));
+    await (await coordinatorOf(project, person)).shareQuestions();
     for (const warning of person.warnings) call.warn(warning);
   };
   const dialog = dialogs.get(question.id) ?? show().finally(() => dialogs.delete(question.id));
@@ -109,7 +110,10 @@ async function ask(args: z.output<typeof input>, project: Project, call: Call): 
     return { phase_id };
   });
   const { question, isNew } = asked;
-  if (call.caller.isRun) await (await coordinatorOf(project, call)).shareOutcome();
+  const coordinator = await coordinatorOf(project, call);
+  // Before the claim says that the phase is parked, and so free for another clone.
+  await coordinator.shareQuestions();
+  if (call.caller.isRun) await coordinator.shareOutcome();
   if (!question.answer) await askInClient(project, call, question);
   const view = await readProject(project, call);
   const { answer } = questionsOf(project, view, phase_id).find(({ id }) => id === question.id) ?? {};

@@ -54,7 +54,6 @@ async function commitAll(
   if (outside.length > 0) call.warn(`Changed outside file_scope: ${some(outside)}. ${consequence}`);
   await new Neighbours(project, view).warnOfDrift(call, phase_id);
   const { review } = attempt;
-  if (review?.status === 'denied' && review.note) call.warn(`${review.by} asked for changes: ${review.note}`);
   if (review?.status === 'approved' && commit)
     call.warn('The review was for an earlier commit, and does not cover this one.');
 

@@ -3,7 +3,7 @@ import { withNews } from '../../attempt/briefing.js';
 import { patiently } from '../../engine/patience.js';
 import type { Completion } from '../../landing/completion.js';
 import { Pipeline } from '../../landing/pipeline.js';
-import { report } from '../../landing/report.js';
+import { report, withEarlierReport } from '../../landing/report.js';
 import { advice, calling } from '../../plan/advice.js';
 import { leaveToReviewingRun } from '../../runner/marks.js';
 import { modeOf } from '../../team/mode.js';
@@ -21,8 +21,9 @@ export const completePhase = defineOperation({
         patiently<Completion>(project, call, {
           key: `complete ${args.phase_id}`,
           run: (own, heard) =>
-            new Pipeline({ project, call: own, report: args, heard, checked: false, rechecks: 0 }, (view) =>
-              modeOf(project, own, view),
+            new Pipeline(
+              { project, call: own, report: withEarlierReport(project, args), heard, checked: false, rechecks: 0 },
+              (view) => modeOf(project, own, view),
             ).run(),
           meanwhile: (doing) => ({
             phase_id: args.phase_id,

@@ -12,12 +12,14 @@ import {
   type OpenQuestion,
   questionsOf,
 } from '../../attempt/questions.js';
+import { describeRound, notesText, pagesOf, type ReviewRound, roundsOfPhase } from '../../attempt/review-rounds.js';
 import { lapseOf } from '../../attempt/review-standing.js';
 import { undoneLandings } from '../../attempt/undone.js';
-import { phaseId } from '../../engine/arguments.js';
+import { nextCursor, phaseId } from '../../engine/arguments.js';
 import type { Call } from '../../engine/call.js';
+import { pageStart } from '../../engine/paging.js';
 import type { Project } from '../../engine/project.js';
-import { onlyFilled } from '../../engine/reply-size.js';
+import { onlyFilled, sizeOf } from '../../engine/reply-size.js';
 import type { View } from '../../engine/view.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import type { JsonObject } from '../../plan/json.js';
@@ -41,6 +43,11 @@ export type PhaseInFull = PhaseDetails & {
   answers?: AnsweredQuestion[];
   previous_attempts: PastAttempt[];
   changed_files: readonly string[];
+  /** Each round of review of the present work, oldest first, also in earlier attempts. */
+  reviews?: ReviewRound[];
+  /** Where their notes are too long for one reply: the page of them that `cursor` names. */
+  review_note?: string;
+  next_cursor?: string;
   /** Why `review` no longer holds. */
   review_lapsed?: string;
   last_check?: string;
@@ -60,13 +67,21 @@ async function whyNotStart(
   return refusal && { ...refusal.worded(call.caller.wording), ...refusal.details };
 }
 
+function pageOfNotes(call: Call, notes: string, cursor: string | undefined) {
+  const pages = pagesOf(notes);
+  const at = pageStart(call, cursor, pages.length, pages.length);
+  // A reply may have the latest note three times, so even one page of them is given apart.
+  if (sizeOf(notes) <= 1000) return {};
+  return { review_note: pages[at]?.trim(), next_cursor: at + 1 < pages.length ? String(at + 1) : undefined };
+}
+
 export const getPhase = defineOperation({
   name: 'get_phase',
   description: 'One phase in full: its fields, brief, attempts, changed files, and why it cannot start.',
   readOnly: true,
-  input: z.strictObject({ phase_id: phaseId }),
+  input: z.strictObject({ phase_id: phaseId, cursor: nextCursor.optional() }),
   rest: 'The resource phaseline://phase/<id>, or phaseline show <id>, has all of it.',
-  async run({ phase_id }, project, call): Promise<PhaseInFull> {
+  async run({ phase_id, cursor }, project, call): Promise<PhaseInFull> {
     const view = await readWithOtherClones(project, call);
     for (const warning of view.warnings) call.warn(warning);
     const phase = phaseOf(view.plan, phase_id);
@@ -77,6 +92,7 @@ export const getPhase = defineOperation({
     const undone = isPlain ? undefined : await undoneLandings(project, view);
     const landed = phase.status === 'completed' ? await landingInForce(project, view, landings) : undefined;
     const questions = questionsOf(project, view, phase_id);
+    const rounds = roundsOfPhase(project, view, phase_id, landed?.id);
     return {
       ...describePhase(project, view, phase),
       brief: briefOf(view, phase),
@@ -85,7 +101,9 @@ export const getPhase = defineOperation({
         briefs_given: await briefsGiven(project, view, phase, past),
         open_questions: stillOpen(phase, questions).map(describeQuestion),
         answers: describeAnswers(questions),
+        reviews: rounds.map(describeRound),
       }),
+      ...pageOfNotes(call, notesText(rounds), cursor),
       previous_attempts: past.map((entry) => ({ ...describeAttempt(entry), undone: undone?.get(entry.id) })),
       changed_files: attempt ? await changedFiles(project, view, attempt) : (landed?.files ?? []),
       review_lapsed: attempt && (await lapseOf(project, view.rules, phase, attempt)),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { allQuestions, describeQuestion, logAnswer, type OpenQuestion } from '../../attempt/questions.js';
 import { decideStatus } from '../../attempt/status-change.js';
 import { phaseId, text } from '../../engine/arguments.js';
+import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { cleanProse, settleNote } from '../../files/audit/record.js';
 import { advice, toolNamed } from '../../plan/advice.js';
@@ -17,7 +18,8 @@ import {
 } from '../../plan/questions.js';
 import { Refusal } from '../../plan/refusal.js';
 import { commandFor } from '../../plan/shell-words.js';
-import { defineOperation, transacting } from '../define.js';
+import { coordinatorOf } from '../../team/mode.js';
+import { defineOperation } from '../define.js';
 
 export type Answered = OpenQuestion & {
   answer: string;
@@ -82,5 +84,12 @@ export const answer = defineOperation({
   name: 'answer',
   description: "Answer a phase's oldest open question. It is a person's to run, so it is not an MCP tool.",
   input: z.strictObject({ phase_id: phaseId.describe("The phase, or one question's id"), answer: text }),
-  run: transacting(give),
+  async run(input, project, call) {
+    const coordinator = await coordinatorOf(project, call);
+    // The question may be another clone's.
+    await coordinator.shareQuestions();
+    const reply = await transact(project, call, (tx) => give(input, tx));
+    await coordinator.shareQuestions();
+    return reply;
+  },
 });

@@ -5,11 +5,13 @@ import { landingInForce } from '../../attempt/handover.js';
 import { findWork, inseparable } from '../../attempt/landed-work.js';
 import { originalLanding, pastAttempts } from '../../attempt/past.js';
 import { reasonForReviewNow } from '../../attempt/review.js';
+import { commitOfRound, describeRound, type ReviewRound, roundsOf } from '../../attempt/review-rounds.js';
 import { reviewedOn } from '../../attempt/review-standing.js';
 import { undoneLandings } from '../../attempt/undone.js';
 import { phaseId } from '../../engine/arguments.js';
 import { baseOf, requireTip } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
+import { onlyFilled } from '../../engine/reply-size.js';
 import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
 import { patchBetween } from '../../git/text-patch.js';
@@ -39,6 +41,8 @@ export type PhaseDiff = {
   diff: string;
   /** What lands with it in SPEC.md, AGENTS.md and PLAN.md, as a patch. */
   control_diff?: string;
+  /** The rounds of review so far, oldest first. */
+  reviews?: ReviewRound[];
   /** On a second round: the commit of the last review, what the phase has changed since, and which control files differ. */
   since_review?: { commit: string; diff: string; control_files: string[] };
   /** Set when the work that is shown is not on the base, and will not land. */
@@ -72,16 +76,19 @@ function patch(project: Project, from: string, to: string): Promise<string> {
 
 async function sinceReview(
   project: Project,
-  { review }: Attempt,
+  attempt: Attempt,
   start: string,
   commit: string,
   controls?: ControlChanges,
 ) {
-  if (!review) return undefined;
-  const control_files = review.controls && controls ? await controls.changedSince(review.controls) : [];
-  if (review.commit === commit && control_files.length === 0) return undefined;
-  const reviewed = await reviewedOn(project, review.commit, start);
-  return reviewed ? { commit: review.commit, diff: await patch(project, reviewed, commit), control_files } : undefined;
+  const seen = attempt.review?.controls;
+  const control_files = seen && controls ? await controls.changedSince(seen) : [];
+  // The last round may have been on an earlier attempt, whose work a ref keeps.
+  const last = roundsOf(attempt).at(-1);
+  const earlier = last && (await commitOfRound(project, last));
+  if (!earlier || (earlier === commit && control_files.length === 0)) return undefined;
+  const reviewed = await reviewedOn(project, earlier, start);
+  return reviewed ? { commit: earlier, diff: await patch(project, reviewed, commit), control_files } : undefined;
 }
 
 /** The work of an attempt that has a branch. */
@@ -101,6 +108,7 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
     files,
     diff: await patch(project, start, commit),
     control_diff: (await controls?.patch()) || undefined,
+    ...onlyFilled({ reviews: roundsOf(attempt).map(describeRound) }),
     since_review: await sinceReview(project, attempt, start, commit, controls),
     uncommitted:
       workspace && entries.length > 0 ? await patchOfUncommitted(workspace, entries, controlsOf(project)) : undefined,

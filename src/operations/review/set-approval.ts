@@ -5,6 +5,8 @@ import { showingNews } from '../../attempt/briefing.js';
 import { phaseId } from '../../engine/arguments.js';
 import { transact } from '../../engine/transact.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../plan/phase.js';
+import { attemptOf } from '../../store/state.js';
+import { coordinatorOf } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 
 export const setApproval = defineOperation({
@@ -23,6 +25,9 @@ export const setApproval = defineOperation({
     const verdict = { status, mode, note, seen };
     requireSoundVerdict(verdict);
     const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
-    return answered ?? transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
+    const record = () => transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
+    // A denial must come either in time to stop a push, or late enough to say that it did not.
+    const isOfClaimed = status === 'denied' && attemptOf(project.state.read(), phase_id)?.team;
+    return answered ?? (isOfClaimed ? (await coordinatorOf(project, call)).betweenLandings(record) : record());
   }),
 });

@@ -3,20 +3,26 @@ import { CHANNELS } from '../../plan/phase.js';
 import { usage } from './agent.js';
 import { text } from './text.js';
 
-const review = z.object({
+const round = z.object({
   /** Of its line in the log. Reviews of an earlier release have none. */
   id: text.optional(),
   status: z.enum(['approved', 'denied']),
   commit: text,
   /** For a denial: a digest of the changes that were denied, uncommitted ones too. */
   work: text.optional(),
+  by: text,
+  via: z.enum(CHANNELS),
+  note: text.optional(),
+});
+
+/** One verdict of a person on a phase's work. */
+export type Round = z.output<typeof round>;
+
+const review = round.extend({
   /** A digest of the checks that were in force, so that weakening them afterwards needs another review. */
   gates: text,
   /** Digests of the root's control files, which land with the commit. Reviews of an earlier release have none. */
   controls: z.object({ plan: text, spec: text, log: text }).partial().optional(),
-  by: text,
-  via: z.enum(CHANNELS),
-  note: text.optional(),
 });
 
 /** How much of the denials' notes the agent has been given. */
@@ -32,6 +38,8 @@ const heard = z.object({
 /** What people have said of an attempt, and what waits for their word. */
 export const reviewFields = {
   review: review.optional(),
+  /** Those before it, oldest first, also of earlier attempts. */
+  earlier_reviews: z.array(round).readonly().optional(),
   review_wanted: z.object({ commit: text, why: text, at: text }).optional(),
   heard: heard.optional(),
   /** What a `complete_phase` that did not land had reported for the entry. */

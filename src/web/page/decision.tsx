@@ -5,7 +5,7 @@ import { useAction } from './action.js';
 import { type Comments, noteWith, placeOf, written } from './comments.js';
 import { useDraft } from './draft.js';
 import type { act, Read } from './live.js';
-import { outcomeOf } from './outcome.js';
+import { outcomeOf, whereApprovedNotesGo } from './outcome.js';
 import { ChangedNotice, count, Notice, ProblemNotice } from './parts.js';
 
 /** All of them, since a line may have left the diff, or be in a file that is closed. */
@@ -60,14 +60,9 @@ export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
     comments?.set([]);
     reopen(false);
   };
-  // The agent may not have heard the denial that stands, so more is added to it.
-  const asked = comments && outcome?.status === 'denied' ? phase.review?.note : undefined;
+  const asked = outcome?.status === 'denied' && phase.running?.review_note;
   const approve = send('set_approval', { approval_status: 'approved', seen: read });
-  const deny = send('set_approval', {
-    approval_status: 'denied',
-    seen: read,
-    note: [asked, whole].filter(Boolean).join('\n\n') || undefined,
-  });
+  const deny = send('set_approval', { approval_status: 'denied', seen: read });
 
   return (
     <section class="decision" aria-label="Decision" ref={section} tabIndex={-1}>
@@ -101,6 +96,9 @@ export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
               reopen(true);
             }}
           />
+          {comments && whole !== '' && (
+            <p class="quiet">Approve asks for no changes. With it, what you wrote goes {whereApprovedNotesGo(data)}.</p>
+          )}
           {phase.locked ? (
             <button type="button" class="primary" onClick={send('unlock', {})}>
               Unlock

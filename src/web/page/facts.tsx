@@ -9,7 +9,9 @@ const SHOWN_ELSEWHERE = new Set(
   `id phase_id name status description brief depends_on file_scope verify parallel attempts locked running review
   previous_attempts changed_files last_check cannot_start priority priority_score approval_status approval_lapsed
   approval_note approved_at approved_by approved_via approved_for kind require_approval require_review
-  review_lapsed submitted pull_request open_questions answers briefs_given covers`.split(/\s+/),
+  review_lapsed submitted pull_request open_questions answers briefs_given covers reviews review_note next_cursor`.split(
+    /\s+/,
+  ),
 );
 
 function verdictOf({ status, by, via, note }: { status: string; by?: string; via?: string; note?: string }): string {
@@ -50,7 +52,7 @@ export function Facts({ phase, usage }: { phase: PhaseInFull; usage: Usage }): J
     [
       'Review',
       review &&
-        `${phase.review_lapsed ? 'lapsed; ' : ''}commit ${review.commit.slice(0, 7)} ${phase.review_lapsed ? 'was ' : ''}${verdictOf(review)}`,
+        `${phase.review_lapsed ? 'lapsed; ' : ''}commit ${review.commit.slice(0, 7)} ${phase.review_lapsed ? 'was ' : ''}${verdictOf({ ...review, note: undefined })}`,
     ],
     ...Object.entries(phase)
       .filter(([key]) => !SHOWN_ELSEWHERE.has(key))

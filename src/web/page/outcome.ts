@@ -7,6 +7,12 @@ function listed(ids: readonly string[]): string {
   return ids.slice(0, 5).join(', ') + (ids.length > 5 ? ` and ${ids.length - 5} more` : '');
 }
 
+export function whereApprovedNotesGo({ next: { dependents } }: Read<'panel'>): string {
+  return dependents.length > 0
+    ? `to the audit log, and to the agents of ${listed(dependents)}`
+    : 'only to the audit log, since no phase builds on this one';
+}
+
 function afterReview({ phase: { running }, changes, next: { by_run, frees } }: Read<'panel'>): string {
   if (changes.uncommitted.length > 0)
     return 'The review does not cover the uncommitted changes, and lapses once they are committed.';
@@ -20,7 +26,8 @@ export function outcomeOf(data: Read<'panel'>, isReview: boolean): Outcome | und
   const { review, review_lapsed, approval_status, approval_lapsed, approved_via, cannot_start } = data.phase;
   if (isReview) {
     if (!review || review_lapsed) return undefined;
-    if (review.status === 'approved') return { status: 'approved', word: 'Approved.', next: afterReview(data) };
+    const noted = review.note ? ` Your note goes ${whereApprovedNotesGo(data)}.` : '';
+    if (review.status === 'approved') return { status: 'approved', word: 'Approved.', next: afterReview(data) + noted };
     const next = data.next.by_run
       ? 'Next, phaseline run gives the note to its agent. If the run has ended, start it again.'
       : 'The agent gets the note when it next commits, completes or resumes the phase.';

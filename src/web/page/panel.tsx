@@ -14,6 +14,23 @@ import { PanelFrame } from './panel-frame.js';
 import { Notice } from './parts.js';
 import { PullRequest } from './pull-request.js';
 
+function Reviews({ rounds }: { rounds: Read<'panel'>['phase']['reviews'] }): JSX.Element | null {
+  if (!rounds) return null;
+  return (
+    <section aria-label="Reviews">
+      <h3>Reviews</h3>
+      {rounds.map(({ status, commit, by, note }, at) => (
+        <details key={at} open={at === rounds.length - 1}>
+          <summary>
+            {by} {status === 'approved' ? 'approved' : 'asked for changes to'} <code>{commit.slice(0, 7)}</code>
+          </summary>
+          <p class={note ? 'prose' : 'quiet'}>{note ?? 'No note.'}</p>
+        </details>
+      ))}
+    </section>
+  );
+}
+
 function Details({ data, card, comments }: { data: Read<'panel'>; card?: Card; comments?: Comments }): JSX.Element {
   const { phase, review_reason, changes } = data;
   const { id, running, submitted, cannot_start } = phase;
@@ -39,6 +56,7 @@ function Details({ data, card, comments }: { data: Read<'panel'>; card?: Card; c
           <Said summary={submitted.summary} problems={submitted.problems} />
         </section>
       )}
+      <Reviews rounds={phase.reviews} />
       <Facts phase={phase} usage={data.usage} />
       <AgentLog id={id} />
       <Checks id={id} />

@@ -1,0 +1,139 @@
+import type { Project } from '../engine/project.js';
+import { sizeOf } from '../engine/reply-size.js';
+import type { View } from '../engine/view.js';
+import { LIMITS } from '../plan/limits.js';
+import { digest, paragraphs } from '../plan/names.js';
+import { REVIEW_ACTIONS, readReviewNote } from '../plan/reviews.js';
+import type { Round } from '../store/attempt/reviews.js';
+import { searchReviews } from '../store/log-search.js';
+import { type Attempt, attemptOf } from '../store/state.js';
+import { isGenuine } from './questions.js';
+import { digestOfWork } from './work-digest.js';
+
+/** The rounds of review that a phase has had, what they asked for, and how much of that its agent has heard. */
+
+/** Oldest first: the rounds that led to each landing, by its entry's id, and those since the last. */
+export type LoggedRounds = { landed: Map<string, Round[]>; since: Round[] };
+
+export function loggedRounds({ layout }: Project, view: View, ids: readonly string[]): Map<string, LoggedRounds> {
+  const byPhase = new Map(ids.map((id): [string, LoggedRounds] => [id, { landed: new Map(), since: [] }]));
+  for (const { record, owner } of searchReviews(layout, view, ids)) {
+    const rounds = owner && !owner.archive ? byPhase.get(owner.id) : undefined;
+    if (!rounds) continue;
+    if (record.type === 'attempt') rounds.landed.set(record.id, rounds.since.splice(0));
+    else if (isGenuine(record)) {
+      const { id, action, by = 'a person', via } = record;
+      const status = (['approved', 'denied'] as const).find((each) => REVIEW_ACTIONS[each] === action);
+      if (status) rounds.since.push({ id, status, by, via, ...readReviewNote(record) });
+      else if (action === REVIEW_ACTIONS.unreviewed) rounds.since = [];
+    }
+  }
+  return byPhase;
+}
+
+/** Oldest first, with those of earlier attempts. */
+export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly Round[] {
+  return review ? [...earlier_reviews, review] : earlier_reviews;
+}
+
+/** A new attempt, or one whose local state was lost, takes the rounds so far from the log. */
+export function withLoggedRounds(project: Project, view: View, attempt: Attempt): Attempt {
+  const { id } = attempt.phase;
+  const logged = roundsOf(attempt).length > 0 ? [] : (loggedRounds(project, view, [id]).get(id)?.since ?? []);
+  return logged.length > 0 ? { ...attempt, earlier_reviews: logged } : attempt;
+}
+
+/** The rounds of the work that is under way, or else of the landing whose entry has this id. */
+export function roundsOfPhase(project: Project, view: View, id: string, landing?: string): readonly Round[] {
+  const attempt = attemptOf(view.state, id);
+  if (attempt) return roundsOf(attempt);
+  const logged = loggedRounds(project, view, [id]).get(id);
+  return (landing ? logged?.landed.get(landing) : logged?.since) ?? [];
+}
+
+/** The log has only the start of its hash, and this clone may not have it. */
+export async function commitOfRound({ checkout }: Project, { commit }: Round): Promise<string | undefined> {
+  const { stdout } = await checkout.try(['rev-parse', '-q', '--verify', `${commit}^{commit}`]);
+  return String(stdout).trim() || undefined;
+}
+
+export type ReviewRound = Pick<Round, 'status' | 'commit' | 'by' | 'via' | 'note'>;
+
+export function describeRound({ status, commit, by, via, note }: Round): ReviewRound {
+  return { status, commit, by, via, note };
+}
+
+/** The denials that no approval has followed. */
+export function openDenials(attempt: Attempt): readonly Round[] {
+  const rounds = roundsOf(attempt);
+  return rounds.slice(rounds.findLastIndex(({ status }) => status === 'approved') + 1);
+}
+
+/** Each note once, oldest first. A later round only adds to the end of the text. */
+export function notesText(rounds: readonly Round[]): string {
+  const noted = rounds.filter(({ note }, at) => note && rounds.findIndex((other) => other.note === note) === at);
+  return paragraphs(
+    ...noted.map(({ status, commit, by, note }, at) => {
+      const before = noted[at - 1];
+      if (!before || (before.status === status && before.commit.slice(0, 12) === commit.slice(0, 12))) return note;
+      return `Later, ${by} ${status} commit ${commit.slice(0, 12)}:\n${note}`;
+    }),
+  );
+}
+
+/** What people have asked of the attempt's work. Undefined when no denial is open. */
+export function changesAsked(attempt: Attempt): string | undefined {
+  const denials = openDenials(attempt);
+  return denials[0] && (notesText(denials) || `${denials[0].by} asked for changes, and gave no note.`);
+}
+
+/** Pieces that each fit a reply, and that end between two comments where they can. Joined, they are the text. */
+export function pagesOf(text: string): string[] {
+  const pages: string[] = [];
+  for (let rest = text; rest !== ''; ) {
+    let page = rest.slice(0, LIMITS.reviewPageBytes);
+    while (sizeOf(page) > LIMITS.reviewPageBytes) page = page.slice(0, Math.floor(page.length * 0.95));
+    if (page !== rest) {
+      const ends = ['\n\n', '\n', ' '].map((gap) => page.lastIndexOf(gap) + gap.length);
+      page = page.slice(
+        0,
+        ends.find((end) => end > page.length / 2),
+      );
+      page = page.replace(/[\ud800-\udbff]$/, '');
+    }
+    pages.push(page);
+    rest = rest.slice(page.length);
+  }
+  return pages;
+}
+
+const idOf = (round: Round | undefined): string => round?.id ?? round?.commit ?? '';
+
+/** The part of `changesAsked` that the agent has yet to get. */
+export function unheardChanges(attempt: Attempt): string {
+  const [denials, text, { heard }] = [openDenials(attempt), changesAsked(attempt) ?? '', attempt];
+  if (!heard || heard.digest !== digest([idOf(denials[0]), text.slice(0, heard.length)])) return text;
+  // A new denial that adds no words asks for the same again.
+  return text.slice(heard.length) || (heard.denial === idOf(denials.at(-1)) ? '' : text);
+}
+
+export type ReviewNews = { review_note?: string; review_pages_left?: number };
+
+/** The next of what is unheard, all of it or one page, and what the attempt has heard with that. */
+export async function tellOfChanges(
+  project: Project,
+  attempt: Attempt,
+  { whole, fromStart = false }: { whole: boolean; fromStart?: boolean },
+): Promise<{ news: ReviewNews; heard: Attempt['heard'] }> {
+  const [denials, text] = [openDenials(attempt), changesAsked(attempt) ?? ''];
+  const unheard = fromStart ? text : unheardChanges(attempt);
+  if (!unheard) return { news: {}, heard: attempt.heard };
+  const [page = '', ...left] = whole ? [unheard] : pagesOf(unheard);
+  const length = text.length - unheard.length + page.length;
+  const denial = idOf(denials.at(-1));
+  const work = attempt.heard?.denial === denial ? attempt.heard.work : await digestOfWork(project, attempt);
+  return {
+    news: { review_note: page.trim(), review_pages_left: left.length || undefined },
+    heard: { denial, work, length, digest: digest([idOf(denials[0]), text.slice(0, length)]) },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Project } from '../engine/project.js';
+import { DIFF, mergeBase } from '../git/commits.js';
+import { Cache } from '../plan/cache.js';
+import { digest } from '../plan/names.js';
+import type { Attempt } from '../store/state.js';
+import { baselineOf } from '../workspace/dropped-base.js';
+import { patchOfUncommitted } from '../workspace/uncommitted.js';
+import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
+
+/**
+ * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
+ * and another attempt that makes the same changes has the same one.
+ */
+
+/** One line of context tells a line that was moved, and a clean merge cannot change it. */
+const FORM = [
+  '-U1',
+  '--inter-hunk-context=0',
+  '--diff-algorithm=myers',
+  '--full-index',
+  '--no-renames',
+  '--no-textconv',
+  '--submodule=short',
+  '--no-prefix',
+];
+
+/** Line numbers and blob ids follow the base. Of a binary file, the new blob's id is all that a patch has. */
+function digestOfPatch(patch: string): string {
+  return digest(patch.replace(/^index \w+\.\.(\w+).*\nBinary files .*/gm, '$1').replace(/^(?:@@|index ).*\n/gm, ''));
+}
+
+function controlsOf({ layout }: Project): string[] {
+  return [...layout.controlPaths(), layout.archivePath()];
+}
+
+const known = new Cache<string>(64);
+
+export function digestOfCommit(project: Project, baseTip: string, commit: string): Promise<string> {
+  const paths = ['.', ...controlsOf(project).map((path) => `:(exclude,literal)${path}`)];
+  const args = [...DIFF, ...FORM, `${baseTip}...${commit}`, '--', ...paths];
+  return known.getOr(`${baseTip} ${commit} ${project.root}`, async () =>
+    digestOfPatch(await project.checkout.git(args, { config: ['core.quotePath=false'] })),
+  );
+}
+
+/** With what is not committed yet. Undefined while the attempt has no branch. */
+export async function digestOfWork(project: Project, attempt: Attempt): Promise<string | undefined> {
+  const [tip, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
+  if (!tip || !baseTip) return undefined;
+  const baseline = await baselineOf(project, attempt, baseTip, tip);
+  const workspace = attempt.stage === 'running' ? await checkoutOf(project, attempt) : undefined;
+  const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
+  if (!workspace || entries.length === 0) return digestOfCommit(project, baseline, tip);
+  const start = await mergeBase(workspace, baseline, tip);
+  return digestOfPatch(await patchOfUncommitted(workspace, entries, controlsOf(project), [...FORM, start]));
+}

@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import { allQuestions, isGenuine } from '../attempt/questions.js';
+import type { Project } from '../engine/project.js';
+import { transact } from '../engine/transact.js';
+import type { Transaction } from '../engine/transaction.js';
+import { readProject, type View } from '../engine/view.js';
+import { commitTree } from '../git/build.js';
+import { refsUnder } from '../git/remote.js';
+import type { Decision } from '../plan/audit-record.js';
+import { digest } from '../plan/names.js';
+import { CHANNELS, isFinished, type Phase } from '../plan/phase.js';
+import { isBlockedBy, type Question, questionNote, stillOpen, TALK } from '../plan/questions.js';
+import { Refusal } from '../plan/refusal.js';
+import { canMove } from '../plan/transitions.js';
+import { decisionTag, searchLog } from '../store/log-search.js';
+import { attemptOf } from '../store/state.js';
+import { ifPossible } from '../system/if-possible.js';
+import { FETCHED_QUESTIONS, QUESTIONS, type Remote } from './remote.js';
+
+/**
+ * Questions and answers cannot wait for the log to reach the base, which may be protected. So their lines also go on a
+ * ref of the remote, as the message of its commit, and each clone copies those that it lacks into its own log.
+ */
+
+const sharedSchema = z.lazy(() =>
+  z.object({
+    lines: z.array(
+      z.object({
+        type: z.literal('decision'),
+        id: z.string().regex(/^[0-9a-f]{12}$/),
+        date: z.iso.datetime(),
+        action: z.enum(TALK),
+        phase: z.string().optional(),
+        by: z.string().optional(),
+        via: z.enum(CHANNELS),
+        note: z.string().optional(),
+        seal: z.string().optional(),
+      }),
+    ),
+    /** Questions that blocked their phase, until it was set going without an answer. */
+    lapsed: z.array(z.string()),
+  }),
+);
+
+type Shared = { lines: readonly Decision[]; lapsed: readonly string[] };
+
+const MOST_RACES = 20;
+
+function talkIn({ layout }: Project, view: View): { line: Decision; phase?: Phase }[] {
+  return searchLog(layout, view, TALK.map(decisionTag)).flatMap(({ record, owner }) =>
+    record.type === 'decision' && TALK.includes(record.action)
+      ? { line: record, phase: owner && !owner.archive ? view.plan.byId.get(owner.id) : undefined }
+      : [],
+  );
+}
+
+/** The lines that this clone's log lacks, of the phases that it has. */
+function newLines(project: Project, view: View, { lines }: Shared): Decision[] {
+  const known = new Set(talkIn(project, view).map(({ line }) => line.id));
+  return lines.filter((line) => !known.has(line.id) && view.plan.byId.has(line.phase ?? '') && isGenuine(line));
+}
+
+/** The questions that block a phase here, although they have been answered or have lapsed in another clone. */
+function settled(project: Project, view: View, { lapsed }: Shared): Question[] {
+  const all = allQuestions(project, view);
+  return all.filter((question) => {
+    const phase = view.plan.byId.get(question.owner.id) as Phase;
+    if (!isBlockedBy(phase, question)) return false;
+    const latest = all.findLast((other) => other.owner.id === phase.id && isBlockedBy(phase, other));
+    return question === latest && (question.answer !== undefined || lapsed.includes(question.id));
+  });
+}
+
+function takeIn(tx: Transaction, shared: Shared): void {
+  const lines = newLines(tx.project, tx, shared);
+  if (lines.length > 0) tx.append(lines);
+  for (const { id, owner, blocks, answer, text, options } of allQuestions(tx.project, tx)) {
+    const phase = tx.phase(owner.id);
+    const isNew = blocks && !answer && !shared.lapsed.includes(id) && lines.some((line) => line.id === id);
+    const isAtRest = attemptOf(tx.state, phase.id)?.stage !== 'running' && !isFinished(phase);
+    if (isNew && isAtRest && canMove(phase.status, 'blocked', 'update_phase'))
+      tx.setStatus(phase, 'blocked', { blocker: questionNote(text, options) });
+  }
+  for (const { owner } of settled(tx.project, tx, shared))
+    tx.setStatus(tx.phase(owner.id), 'pending', { blocker: null });
+}
+
+/** What the ref should hold, if this clone has something to add. The lines of finished phases go on that occasion. */
+function withOurs(project: Project, view: View, shared: Shared): Shared | undefined {
+  const talk = talkIn(project, view);
+  const isOver = (phase: Phase | undefined): boolean => !phase || isFinished(phase);
+  const there = new Set(shared.lines.map(({ id }) => id));
+  const added = talk.filter(({ line, phase }) => !isOver(phase) && !there.has(line.id) && isGenuine(line));
+  const all = allQuestions(project, view);
+  const lapsed = all.filter((question) => {
+    const phase = view.plan.byId.get(question.owner.id) as Phase;
+    if (!question.blocks || question.answer || isOver(phase) || shared.lapsed.includes(question.id)) return false;
+    const own = all.filter(({ owner }) => owner.id === phase.id);
+    return isShared(question.id) && !stillOpen(phase, own).includes(question);
+  });
+  function isShared(id: string): boolean {
+    return there.has(id) || added.some(({ line }) => line.id === id);
+  }
+  if (added.length + lapsed.length === 0) return undefined;
+  const over = new Set(talk.flatMap(({ line, phase }) => (isOver(phase) ? line.id : [])));
+  return {
+    lines: [...shared.lines.filter(({ id }) => !over.has(id)), ...added.map(({ line }) => line)],
+    lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed.map(({ id }) => id)],
+  };
+}
+
+const nameOf = ({ layout }: Project): string => digest(layout.prefix);
+
+async function lastFetched(project: Project): Promise<{ commit: string; shared: Shared }> {
+  const [{ checkout }, ref] = [project, FETCHED_QUESTIONS + nameOf(project)];
+  const [listed] = (await checkout.resolve(ref)) ? await refsUnder(checkout.top, ref) : [];
+  const shared = listed && sharedSchema.safeParse(ifPossible(() => JSON.parse(listed.body))).data;
+  return { commit: listed?.commit ?? '', shared: shared ?? { lines: [], lapsed: [] } };
+}
+
+/** Takes in the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */
+export async function exchangeQuestions(remote: Remote): Promise<void> {
+  const { project, call, name } = remote;
+  const { checkout } = project;
+  for (let round = 0; round < MOST_RACES; round++) {
+    const { commit: expect, shared } = await lastFetched(project);
+    let view = await readProject(project, call);
+    if (newLines(project, view, shared).length + settled(project, view, shared).length > 0) {
+      await transact(project, call, async (tx) => void takeIn(tx, shared), { turn: false });
+      view = await readProject(project, call);
+    }
+    const next = withOurs(project, view, shared);
+    if (!next) return;
+    const message = `phaseline questions\n\n${JSON.stringify(next)}`;
+    const to = await commitTree(checkout, await checkout.git(['mktree']), [], message, { unsigned: true });
+    const result = await remote.push([{ ref: QUESTIONS + nameOf(project), to, expect }]);
+    if (result.outcome === 'pushed') return;
+    if (result.outcome === 'declined')
+      return call.warn(
+        `"${name}" declines pushes under ${QUESTIONS}, so other clones do not wait for this one's questions until the log reaches them: ${result.output}`,
+      );
+    await remote.fetch();
+  }
+  throw new Refusal('REPO_BUSY', `Other clones keep asking and answering on "${name}".`, 'Run phaseline sync again.');
+}
