@@ -19,7 +19,7 @@ import { trashOf } from '../workspace/workspace.js';
 import { completeMerged, noteMerged } from './merged.js';
 import { openBase } from './move-base.js';
 import { commitPlanEdits, hasNewsFor, PLAN_TRAILER, straighten } from './plan-commit.js';
-import { exchangeQuestions } from './questions.js';
+import { exchangeQuestions, freeAnswered } from './questions.js';
 import type { Remote } from './remote.js';
 
 async function forkOf(remote: Remote, ours: string, theirs: string): Promise<string> {
@@ -174,6 +174,7 @@ export async function catchUp(remote: Remote): Promise<void> {
 /** Fetches, and takes in what came. The caller holds the remote's lock. */
 export async function fetchAndCatchUp(remote: Remote): Promise<void> {
   await remote.fetch();
+  await freeAnswered(remote);
   await catchUp(remote);
 }
 

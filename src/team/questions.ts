@@ -9,9 +9,8 @@ import { refsUnder } from '../git/remote.js';
 import type { Decision } from '../plan/audit-record.js';
 import { digest } from '../plan/names.js';
 import { CHANNELS, isFinished, type Phase } from '../plan/phase.js';
-import { isBlockedBy, type Question, questionNote, stillOpen, TALK } from '../plan/questions.js';
+import { isBlockedBy, type Question, questionNote, TALK } from '../plan/questions.js';
 import { Refusal } from '../plan/refusal.js';
-import { canMove } from '../plan/transitions.js';
 import { decisionTag, searchLog } from '../store/log-search.js';
 import { attemptOf } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
@@ -71,41 +70,42 @@ function settled(project: Project, view: View, { lapsed }: Shared): Question[] {
   });
 }
 
-function takeIn(tx: Transaction, shared: Shared): void {
+/** What a person has set aside here stays as it is, and says nothing of a question. */
+const isSetAside = ({ status }: Phase): boolean => status === 'blocked' || status === 'deferred';
+
+function copyIn(tx: Transaction, shared: Shared): void {
   const lines = newLines(tx.project, tx, shared);
   if (lines.length > 0) tx.append(lines);
+  for (const { owner } of settled(tx.project, tx, shared))
+    tx.setStatus(tx.phase(owner.id), 'pending', { blocker: null });
   for (const { id, owner, blocks, answer, text, options } of allQuestions(tx.project, tx)) {
     const phase = tx.phase(owner.id);
     const isNew = blocks && !answer && !shared.lapsed.includes(id) && lines.some((line) => line.id === id);
-    const isAtRest = attemptOf(tx.state, phase.id)?.stage !== 'running' && !isFinished(phase);
-    if (isNew && isAtRest && canMove(phase.status, 'blocked', 'update_phase'))
+    if (isNew && !isFinished(phase) && !isSetAside(phase) && attemptOf(tx.state, phase.id)?.stage !== 'running')
       tx.setStatus(phase, 'blocked', { blocker: questionNote(text, options) });
   }
-  for (const { owner } of settled(tx.project, tx, shared))
-    tx.setStatus(tx.phase(owner.id), 'pending', { blocker: null });
+}
+
+/** The questions that once blocked a phase which may now go on, although nobody has answered. */
+function lapsedHere(project: Project, view: View): string[] {
+  return allQuestions(project, view).flatMap(({ id, owner, blocks, answer }) => {
+    const phase = view.plan.byId.get(owner.id) as Phase;
+    const isTakenOver = attemptOf(view.state, phase.id)?.team?.lost !== undefined;
+    return blocks && !answer && !isFinished(phase) && !isSetAside(phase) && !isTakenOver ? id : [];
+  });
 }
 
 /** What the ref should hold, if this clone has something to add. The lines of finished phases go on that occasion. */
 function withOurs(project: Project, view: View, shared: Shared): Shared | undefined {
   const talk = talkIn(project, view);
-  const isOver = (phase: Phase | undefined): boolean => !phase || isFinished(phase);
+  const over = new Set(talk.flatMap(({ line, phase }) => (!phase || isFinished(phase) ? line.id : [])));
   const there = new Set(shared.lines.map(({ id }) => id));
-  const added = talk.filter(({ line, phase }) => !isOver(phase) && !there.has(line.id) && isGenuine(line));
-  const all = allQuestions(project, view);
-  const lapsed = all.filter((question) => {
-    const phase = view.plan.byId.get(question.owner.id) as Phase;
-    if (!question.blocks || question.answer || isOver(phase) || shared.lapsed.includes(question.id)) return false;
-    const own = all.filter(({ owner }) => owner.id === phase.id);
-    return isShared(question.id) && !stillOpen(phase, own).includes(question);
-  });
-  function isShared(id: string): boolean {
-    return there.has(id) || added.some(({ line }) => line.id === id);
-  }
+  const added = talk.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));
+  const lapsed = lapsedHere(project, view).filter((id) => !shared.lapsed.includes(id));
   if (added.length + lapsed.length === 0) return undefined;
-  const over = new Set(talk.flatMap(({ line, phase }) => (isOver(phase) ? line.id : [])));
   return {
-    lines: [...shared.lines.filter(({ id }) => !over.has(id)), ...added.map(({ line }) => line)],
-    lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed.map(({ id }) => id)],
+    lines: [...shared.lines.filter(({ id }) => !over.has(id)), ...added],
+    lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed],
   };
 }
 
@@ -118,18 +118,28 @@ async function lastFetched(project: Project): Promise<{ commit: string; shared: 
   return { commit: listed?.commit ?? '', shared: shared ?? { lines: [], lapsed: [] } };
 }
 
+async function takeIn({ project, call }: Remote, shared: Shared): Promise<View> {
+  const view = await readProject(project, call);
+  if (newLines(project, view, shared).length + settled(project, view, shared).length === 0) return view;
+  await transact(project, call, async (tx) => void copyIn(tx, shared), { turn: false });
+  return readProject(project, call);
+}
+
+/** Goes before the remote's base is taken in, where the phase may have landed, which would clash with its blocker. */
+export async function freeAnswered(remote: Remote): Promise<void> {
+  const { shared } = await lastFetched(remote.project);
+  if (shared.lines.length === 0) return;
+  const { plan } = await readProject(remote.project, remote.call);
+  if (shared.lines.some(({ phase = '' }) => plan.byId.get(phase)?.status === 'blocked')) await takeIn(remote, shared);
+}
+
 /** Takes in the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */
 export async function exchangeQuestions(remote: Remote): Promise<void> {
   const { project, call, name } = remote;
   const { checkout } = project;
   for (let round = 0; round < MOST_RACES; round++) {
     const { commit: expect, shared } = await lastFetched(project);
-    let view = await readProject(project, call);
-    if (newLines(project, view, shared).length + settled(project, view, shared).length > 0) {
-      await transact(project, call, async (tx) => void takeIn(tx, shared), { turn: false });
-      view = await readProject(project, call);
-    }
-    const next = withOurs(project, view, shared);
+    const next = withOurs(project, await takeIn(remote, shared), shared);
     if (!next) return;
     const message = `phaseline questions\n\n${JSON.stringify(next)}`;
     const to = await commitTree(checkout, await checkout.git(['mktree']), [], message, { unsigned: true });

@@ -129,6 +129,7 @@ test('an AGENTS.md that Git ignores does not land, so it is not shown', async ()
 test("a second round shows the phase's changes since the review, and not the base's", async () => {
   const { repo, complete, workspace } = await submitted([parallel('a')]);
   repo.cli(['deny', 'a', '--note', 'More']);
+  await complete();
   repo.write('other.txt', 'from the base\n');
   repo.git('add', 'other.txt');
   repo.git('commit', '-qm', 'Other work');

@@ -32,7 +32,7 @@ test('a denial with a line comment, made on the page, arrives at an MCP client w
   await button(panel, 'Change the decision').click();
   await panel.getByLabel('Note').fill('And add a test');
   await button(panel, 'Deny: ask for more').click();
-  await shows(panel.locator('.facts'), 'And add a test');
+  await shows(region('Reviews'), 'And add a test');
 
   const note = 'Nearly\n\nsrc/add.js:2: This subtracts\n> return a - b;\n\nAnd add a test';
   expect((await complete()).error).toMatchObject({ code: 'REVIEW_REQUIRED', message: expect.stringContaining(note) });
@@ -43,6 +43,32 @@ test('a denial with a line comment, made on the page, arrives at an MCP client w
   await shows(region('Since the last review'), '+1 −1');
   expect(await region('Since the last review').locator('.line.added').allInnerTexts()).toEqual(['  return a + b;']);
   expect(await region('Decision').innerText()).not.toContain('Changes requested');
+});
+
+test('the page says where a note with Approve goes, and the phase that depends on it gets the line comment', async () => {
+  const phases = ['a', { id: 'b', depends_on: ['a'] }];
+  const { agent, complete, page, panel, region } = await submitted({ 'src/add.js': CODE }, { phases });
+  await button(panel, 'Comment on src/add.js:2').click();
+  await page.keyboard.type('Rename this later');
+  await shows(region('Decision'), 'what you wrote goes to the audit log, and to the agents of b.');
+  await page.screenshot({ path: '/tmp/words/approve.png' });
+  await button(panel, 'Approve').click();
+  await shows(region('Decision'), 'Your note goes to the audit log, and to the agents of b.');
+
+  await complete();
+  expect((await agent.work('b')).dependencies[0].review_note).toBe('src/add.js:2: Rename this later\n> return a - b;');
+});
+
+test("the reviewer of a new attempt sees the earlier one's round", async () => {
+  const { repo, agent, complete, page, region } = await submitted({ 'src/add.js': CODE });
+  repo.cli(['deny', 'a', '--note', 'Nearly\n\nsrc/add.js:2: <b>This</b> subtracts']);
+  await agent.call('fail_phase', { phase_id: 'a', error_log: 'A check failed' });
+  await agent.work('a', { 'src/add.js': CODE.replace('a - b', 'a + b') });
+  await complete();
+
+  await shows(region('Reviews'), '<b>This</b> subtracts');
+  await shows(region('Since the last review'), '+1 −1');
+  await page.screenshot({ path: '/tmp/words/round.png' });
 });
 
 test("run's agent is watched live, and gets a line comment that was made by keyboard", async () => {

@@ -1,6 +1,7 @@
 import { askingPerson } from '../../attempt/ask-person.js';
 import { withNews } from '../../attempt/briefing.js';
 import { patiently } from '../../engine/patience.js';
+import { despitePruning } from '../../git/pruned.js';
 import type { Completion } from '../../landing/completion.js';
 import { Pipeline } from '../../landing/pipeline.js';
 import { report, withEarlierReport } from '../../landing/report.js';
@@ -21,10 +22,12 @@ export const completePhase = defineOperation({
         patiently<Completion>(project, call, {
           key: `complete ${args.phase_id}`,
           run: (own, heard) =>
-            new Pipeline(
-              { project, call: own, report: withEarlierReport(project, args), heard, checked: false, rechecks: 0 },
-              (view) => modeOf(project, own, view),
-            ).run(),
+            despitePruning(() =>
+              new Pipeline(
+                { project, call: own, report: withEarlierReport(project, args), heard, checked: false, rechecks: 0 },
+                (view) => modeOf(project, own, view),
+              ).run(),
+            ),
           meanwhile: (doing) => ({
             phase_id: args.phase_id,
             status: 'verifying',
