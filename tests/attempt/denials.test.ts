@@ -118,9 +118,9 @@ test('a merge of the base into the same file, with a binary file beside it, is n
 });
 
 test.each([
-  ['waits in the queue', (held) => held],
-  ['is checked in a batch', async (held) => (await held.nextRun(), held)],
-])('a phase that is denied while it %s stays behind', async (_when, reach) => {
+  ['waits in the queue', false],
+  ['is checked in a batch', true],
+])('a phase that is denied while it %s stays behind', async (_when, isAboard) => {
   const [first, second] = [heldCommand(), heldCommand()];
   const verify = [`if [ -e b.txt ]; then ${second.command}; else ${first.command}; fi`];
   const { repo, agent, deny, refused } = await working(parallel('a'), { verify }, [parallel('b'), parallel('c')]);
@@ -133,7 +133,10 @@ test.each([
   await queued('b');
   const completing = refused();
   await queued('a');
-  await reach({ nextRun: () => (first.release(), second.started()) });
+  if (isAboard) {
+    first.release();
+    await second.started();
+  }
   deny();
   first.release();
   second.release();

@@ -27,8 +27,8 @@ async function allPages(agent, first) {
 
 async function readByCursor(agent, phase_id) {
   const pages = [await agent.call('get_phase', { phase_id })];
-  for (let cursor; (cursor = pages.at(-1).next_cursor); )
-    pages.push(await agent.call('get_phase', { phase_id, cursor }));
+  while (pages.at(-1).next_cursor)
+    pages.push(await agent.call('get_phase', { phase_id, cursor: pages.at(-1).next_cursor }));
   return pages.map(({ review_note }) => review_note).join('\n\n');
 }
 

@@ -51,7 +51,6 @@ test('the page says where a note with Approve goes, and the phase that depends o
   await button(panel, 'Comment on src/add.js:2').click();
   await page.keyboard.type('Rename this later');
   await shows(region('Decision'), 'what you wrote goes to the audit log, and to the agents of b.');
-  await page.screenshot({ path: '/tmp/words/approve.png' });
   await button(panel, 'Approve').click();
   await shows(region('Decision'), 'Your note goes to the audit log, and to the agents of b.');
 
@@ -60,7 +59,7 @@ test('the page says where a note with Approve goes, and the phase that depends o
 });
 
 test("the reviewer of a new attempt sees the earlier one's round", async () => {
-  const { repo, agent, complete, page, region } = await submitted({ 'src/add.js': CODE });
+  const { repo, agent, complete, region } = await submitted({ 'src/add.js': CODE });
   repo.cli(['deny', 'a', '--note', 'Nearly\n\nsrc/add.js:2: <b>This</b> subtracts']);
   await agent.call('fail_phase', { phase_id: 'a', error_log: 'A check failed' });
   await agent.work('a', { 'src/add.js': CODE.replace('a - b', 'a + b') });
@@ -68,7 +67,6 @@ test("the reviewer of a new attempt sees the earlier one's round", async () => {
 
   await shows(region('Reviews'), '<b>This</b> subtracts');
   await shows(region('Since the last review'), '+1 −1');
-  await page.screenshot({ path: '/tmp/words/round.png' });
 });
 
 test("run's agent is watched live, and gets a line comment that was made by keyboard", async () => {

@@ -40,7 +40,7 @@ test('a question travels although the base is protected, and is logged once', ()
   expect(agent.calls()).toHaveLength(1);
   clones[1].cli(['answer', 'a', '8080']);
   expect(clones[0].cli(agent.args('--json')).json.published).toEqual(['a']);
-  mergePullRequest(origin, 'feature/a');
+  mergePullRequest(origin, 'feature/a', '--no-ff');
   sync(clones[1]);
   expect([statuses(clones[1]).a, count(clones[1], 'asked')]).toEqual(['completed', 1]);
 });
