@@ -16,6 +16,7 @@ import { Refusal } from '../plan/refusal.js';
 import { setupOf } from '../store/setup-record.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
 import { closeWorktrees, scheduleClosing } from '../workspace/closing.js';
+import { mayNeedInstalls } from '../workspace/installs.js';
 import { requireNothingOffBranch } from '../workspace/off-branch.js';
 import { openWorkspace } from '../workspace/open.js';
 import { freeBranch, freeSlot, worktreePath } from '../workspace/places.js';
@@ -84,6 +85,12 @@ function startingPoint(project: Project, { worktree, base }: Attempt): Promise<s
   return (worktree ? requireRootOnBase : requireRootAttached)(project, base);
 }
 
+async function open(tx: Transaction, attempt: Attempt, baseTip: string): Promise<Attempt> {
+  const opened = await openWorkspace(tx, attempt, baseTip);
+  const mayLackInstalls = opened.worktree && opened.prepared && tx.call.caller.isRun;
+  return mayLackInstalls && (await mayNeedInstalls(tx.project, tx.rules)) ? { ...opened, prepared: false } : opened;
+}
+
 /**
  * Guards, then a workspace: for a new attempt, or for a parked one on its branch. `adopting` takes a branch that the
  * local state does not know of for the phase's own: that state was deleted, or the work came from another clone.
@@ -122,7 +129,7 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
       const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
       throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);
     }
-    attempt = await openWorkspace(tx, attempt, baseTip);
+    attempt = await open(tx, attempt, baseTip);
   }
   if (phase.parallel && phase.file_scope.length === 0) {
     tx.warnings.push(`Phase "${phase.id}" has no file_scope, so conflicts with other phases cannot be foreseen.`);
@@ -140,7 +147,7 @@ export async function reenter(tx: Transaction, running: Attempt, executor: strin
     tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
   if (await checkoutOf(tx.project, attempt)) return attempt;
   if (!attempt.worktree) await requireNothingOffBranch(attempt, tx.project.checkout);
-  return openWorkspace(tx, attempt, await startingPoint(tx.project, attempt));
+  return open(tx, attempt, await startingPoint(tx.project, attempt));
 }
 
 /** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
-import { bare, within } from '../git/status.js';
+import { restorePaths } from '../git/staging.js';
+import { bare, isNew, readStatus, type StatusEntry, within } from '../git/status.js';
 import { checkOutSubmodules } from '../git/worktrees.js';
 import { advice, calling } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -13,8 +14,20 @@ import type { Attempt } from '../store/state.js';
 import { stoppable } from '../system/shell.js';
 import { stopFile } from './activity.js';
 import { copyInto } from './copy.js';
+import { defaultInstalls } from './installs.js';
 import { Provision } from './provision.js';
+import { pathsOf } from './unsaved-work.js';
 import { requireCheckout, workspaceOf } from './workspace.js';
+
+/** Nobody asked for the default installs, so nothing of them lands. Puts tracked files back, and gives the new ones. */
+async function disownChanges(worktree: Checkout, before: readonly StatusEntry[]): Promise<string[]> {
+  const wasThere = new Set(pathsOf(before));
+  const changes = (await readStatus(worktree)).entries.filter(
+    ({ path, submodule }) => !submodule && !wasThere.has(path),
+  );
+  await restorePaths(worktree, 'HEAD', pathsOf(changes.filter((entry) => !isNew(entry))));
+  return pathsOf(changes.filter(isNew));
+}
 
 /** Makes a new or reused worktree fit to work in: submodules, `copy`, `setup`. The caller holds the phase's lock. */
 export async function prepareWorktree(project: Project, call: Call, attempt: Attempt, rules: Rules): Promise<Attempt> {
@@ -23,10 +36,12 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
   const commit = attempt.parked_work?.tip ?? (await worktree.resolve('HEAD')) ?? attempt.controls_from;
   mkdirSync(workspaceOf(project, attempt), { recursive: true });
   await checkOutSubmodules(worktree);
+  const before = !rules.setup && attempt.by_run ? (await readStatus(worktree)).entries : undefined;
   const stop = stopFile(project, attempt.phase.id, 'setup');
   const isOver = (): boolean => project.stopping.signal.aborted;
   const { copied, done, ignored, unignored } = await stoppable(isOver, stop, async (signal) => {
-    const provision = new Provision(project, call, { attempt, worktree, rules, commit }, signal);
+    const place = { attempt, worktree, rules, commit };
+    const provision = new Provision(project, call, place, signal, await defaultInstalls(project, place));
     const isWarm = await provision.isAsGoodAsNew();
     if (provision.last && !isWarm) await provision.undo();
     const copied = await copyInto(project, call, worktree, rules.copy);
@@ -40,6 +55,7 @@ export async function prepareWorktree(project: Project, call: Call, attempt: Att
       `setup left files that Git does not ignore, so they count as the phase's work: ${some(unignored.map(project.layout.fromTop))}.`,
     );
   }
+  if (before) ignored.push(...(await disownChanges(worktree, before)));
   const prepared_at = Date.now() + 1;
   return project.annotate(call, attempt, { prepared: done, prepared_at, ignored, copied, parked_work: undefined });
 }

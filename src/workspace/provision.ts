@@ -6,10 +6,12 @@ import type { Checkout } from '../git/checkout.js';
 import { bare, readStatus, within } from '../git/status.js';
 import type { Words } from '../plan/advice.js';
 import { digest, some } from '../plan/names.js';
+import { refusalOf } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import { noteSetup, type SetupRecord, setupOf } from '../store/setup-record.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere } from '../system/disk.js';
+import { type DefaultInstalls, hookVariables } from './installs.js';
 import { Keeper } from './keeper.js';
 import { stampsOf, stillMade, weedMade } from './made.js';
 import { type CommandSite, changedSetupInputs, runSetup, runTeardown } from './setup.js';
@@ -40,16 +42,18 @@ export class Provision {
   readonly site: CommandSite;
   private readonly keeper: Keeper;
   private readonly commands: readonly string[];
+  private hasFailed = false;
 
-  /** `commit` is what the worktree holds. */
+  /** `commit` is what the worktree holds. `defaults` stand in for a missing `setup`. */
   constructor(
     private readonly project: Project,
     private readonly call: Call,
     private readonly place: { attempt: Attempt; worktree: Checkout; rules: Rules; commit: string },
     signal: AbortSignal,
+    private readonly defaults?: DefaultInstalls,
   ) {
     this.last = setupOf(place.worktree);
-    this.commands = place.rules.setup ?? [];
+    this.commands = place.rules.setup ?? defaults?.commands ?? [];
     this.site = { ...siteOf(project, place.attempt, place.rules.verify_timeout), signal };
     this.keeper = new Keeper(project, place.attempt);
   }
@@ -108,6 +112,21 @@ export class Provision {
     };
   }
 
+  /** False when it was stopped. */
+  private async runCommands(hint: Words): Promise<boolean> {
+    const { call, commands, defaults } = this;
+    const env = { ...defaults?.env, ...(await hookVariables(this.project.checkout)), ...this.site.env };
+    const site = { ...this.site, env };
+    if (!defaults) return runSetup(call, site, commands, hint);
+    for (const command of commands) {
+      call.warn(`SPEC.md has no setup, so the phase's worktree got the toolchain's own: ${command}`);
+      if (!(await refusalOf(runSetup(call, site, [command], hint)))) continue;
+      call.warn(`"${command}" failed there. To run no install, set in SPEC.md: setup: []`);
+      this.hasFailed = true;
+    }
+    return !site.signal?.aborted;
+  }
+
   /** Runs `setup`. The paths `foreign` are the agent's, whatever it writes there. Not `done` when it was stopped. */
   async run(copied: readonly string[], foreign: readonly string[], hint: Words): Promise<Contents & { done: boolean }> {
     const { attempt, worktree, commit } = this.place;
@@ -138,7 +157,11 @@ export class Provision {
         .filter((path) => !earlier.has(path) || earlier.get(path) !== stampOf(path));
       const made = touched.filter((path) => !foreign.some(within([path])));
       const adapted = made.filter((path) => earlier.has(path));
-      const partial = begun.partial || made.length < touched.length || after.unignored.length > before.unignored.length;
+      const partial =
+        begun.partial ||
+        this.hasFailed ||
+        made.length < touched.length ||
+        after.unignored.length > before.unignored.length;
       const originals = digest([...stampsOf(this.project.checkout, adapted)]);
       this.note(
         { ...begun, commit: done ? commit : undefined, made, adapted, originals, partial },
@@ -147,7 +170,7 @@ export class Provision {
       return after;
     };
     this.note(begun);
-    const done = await runSetup(this.call, this.site, this.commands, hint).catch(async (error: unknown) => {
+    const done = await this.runCommands(hint).catch(async (error: unknown) => {
       await record(false).catch(() => {});
       throw error;
     });

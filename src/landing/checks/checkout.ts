@@ -14,13 +14,13 @@ import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { copyInto } from '../../workspace/copy.js';
+import { Isolation } from '../../workspace/isolation.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
 import { type CommandSite, runTeardown } from '../../workspace/setup.js';
 import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
 import { ignoredInSubmodules } from '../../workspace/submodule-leftovers.js';
 import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
-import { Isolation } from './isolation.js';
 import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
 import { CleanSetup, type SetupWatch } from './setup.js';
 

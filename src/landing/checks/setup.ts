@@ -1,8 +1,8 @@
 import type { Call } from '../../engine/call.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
+import type { Isolation } from '../../workspace/isolation.js';
 import { type CommandSite, runSetup } from '../../workspace/setup.js';
-import type { Isolation } from './isolation.js';
 
 export interface SetupWatch {
   signal: AbortSignal;
