@@ -1,6 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
+import { passEnvOf } from '../engine/secrets.js';
 import type { Checkout } from '../git/checkout.js';
 import { commitIndex } from '../git/commit.js';
 import { changesBetween } from '../git/commits.js';
@@ -117,7 +118,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
   const live = attempt.worktree ? [] : [...project.layout.controlPaths(), project.layout.archivePath()];
-  const made = await commitIndex(project.checkout, checkout, message, work, live);
+  const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);
   const isKnown = !made.hooked && !merging && work.every(isPlainChange);

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { diskRefusal } from '../system/disk.js';
+import { maskValuesIn } from '../system/secrets.js';
 import { parseArguments } from './arguments.js';
 import { requireWorkTree } from './base.js';
 import { Call, type Caller } from './call.js';
@@ -9,6 +10,7 @@ import type { Operation } from './operation.js';
 import type { Project } from './project.js';
 import { fitReply } from './reply-size.js';
 import { runHooksPatiently } from './run-hooks.js';
+import { maskArguments, maskRefusal } from './secrets.js';
 
 export type Outcome<Output = JsonObject> = {
   /** What a tool or `--json` answers: the reply or the error object, cut to size. */
@@ -34,23 +36,24 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
   let call: Call | undefined;
   let project: Project | undefined;
   try {
-    const input = parseArguments(operation, args);
-    call = new Call(operation.name, input as JsonObject, caller);
+    const parsed = parseArguments(operation, args);
     project = await open();
+    const [input, recorded] = maskArguments(project, parsed);
+    call = new Call(operation.name, recorded, caller);
     requireWorkTree(project);
     await project.recover(call);
     await operation.tidy?.(project, call);
-    const reply = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };
+    const result = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };
     await runHooksPatiently(project, call);
-    const warnings = [...call.warnings];
+    const [reply, warnings] = [maskValuesIn(result), maskValuesIn([...call.warnings])];
     const whole = warnings.length > 0 ? { ...reply, warnings } : reply;
     return { ok: true, reply, warnings, json: operation.whole?.(input) ? whole : fitReply(whole, operation.rest) };
   } catch (error) {
-    const refusal = asRefusal(error);
+    const refusal = maskRefusal(asRefusal(error));
     // A call may be refused after it has moved a checkout, and the refusal matters more than a hook that cannot start.
     if (project && call) await runHooksPatiently(project, call).catch(() => {});
     if (project && call && !operation.readOnly) project.recordRefusal(call, refusal);
-    const warnings = [...(call?.warnings ?? [])];
+    const warnings = maskValuesIn([...(call?.warnings ?? [])]);
     const json = fitReply({ ...refusal.toJSON(), ...(warnings.length > 0 && { warnings }) }, operation.rest);
     return { ok: false, refusal, warnings, json };
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { busyRefusal, wrongBranch } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
+import { passEnvOf } from '../engine/secrets.js';
 import type { Checkout } from '../git/checkout.js';
 import { isAncestor } from '../git/commits.js';
 import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
@@ -35,6 +36,7 @@ export function siteOf(project: Project, attempt: Attempt, seconds: number): Com
   return {
     cwd: workspaceOf(project, attempt),
     env: variablesOf(project, attempt),
+    passEnv: passEnvOf(project),
     log,
     seconds,
     signal: project.stopping.signal,

@@ -92,6 +92,7 @@ export class CleanCheckout {
       env: { PHASELINE_ROOT: root, PHASELINE_SLOT: SLOT },
       log: join(layout.stateDir, 'logs', `.${this.purpose ?? 'clean'}.${log}.log`),
       seconds: this.rules.verify_timeout,
+      passEnv: this.rules.pass_env,
       signal,
     };
   }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
@@ -13,6 +13,7 @@ import { Refusal } from '../../plan/refusal.js';
 import { texts } from '../../store/attempt/text.js';
 import { realPath } from '../../store/layout.js';
 import { StoredFile } from '../../store/stored-file.js';
+import { ifPossible } from '../../system/if-possible.js';
 
 const NOTE = 'phaseline-checks.json';
 
@@ -73,6 +74,8 @@ export async function removeCheckout(project: Project, call: Call, path: string)
 function openCache(): string[] {
   try {
     mkdirSync(cacheFolder(), { recursive: true });
+    // Clean checkouts hold copies of .env and the like.
+    ifPossible(() => chmodSync(cacheFolder(), 0o700));
     accessSync(cacheFolder(), constants.W_OK);
     return readdirSync(cacheFolder());
   } catch (error) {
