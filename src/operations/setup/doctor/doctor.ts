@@ -14,7 +14,7 @@ import { checkClients } from './clients.js';
 import { checkGitLocks, checkScratch, checkTrash } from './debris.js';
 import { checkEncodings } from './encodings.js';
 import { type Finding, fault, fine, note, orFine, type Symptom, warning } from './finding.js';
-import { checkGit, checkIdentity, checkNode } from './machine.js';
+import { checkGit, checkIdentity, checkNode, checkSandbox } from './machine.js';
 import { checkBranches, checkIdleWorktrees, checkWorktrees } from './orphans.js';
 import { checkBase, checkPhases } from './phases.js';
 import { type Trial, tryChecks } from './try-checks.js';
@@ -126,6 +126,7 @@ async function examineProject(
       await exam.check('worktrees', () => checkWorktrees(project, view));
       await exam.check('branches', () => checkBranches(project, view));
     });
+    await exam.check('sandbox', () => checkSandbox(seen.rules));
     await exam.check('test runner', () => checkRunners(project, seen));
     await exam.check('checks', async () => {
       if (!checks) return checkChecks(project, call, seen);
