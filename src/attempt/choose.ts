@@ -7,7 +7,15 @@ import { some } from '../plan/names.js';
 import { isFinished, isSession, type Phase } from '../plan/phase.js';
 import { priorityScore } from '../plan/priority.js';
 import { answerCommand } from '../plan/questions.js';
-import { awaitsApproval, isCancelledItem, isItem, phaseOf, readyPhases, unmetDependencies } from '../plan/readiness.js';
+import {
+  ACCEPT_HINT,
+  awaitsApproval,
+  isCancelledItem,
+  isItem,
+  phaseOf,
+  readyPhases,
+  unmetDependencies,
+} from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { runningAttempts } from '../store/state.js';
 import { claimsElsewhere } from './elsewhere.js';
@@ -39,6 +47,9 @@ export function whyNothing(project: Project, view: View): { cause: string; next:
       cause: `What is left waits for ${ids(elsewhere)}, in other clones, checkouts or pull requests.`,
       next: 'Try again later; phaseline sync brings the news.',
     };
+  const disputed = open.filter(({ id }) => plan.disputed?.has(id));
+  if (disputed.length > 0)
+    return { cause: `A change of PLAN.md waits for a person: ${ids(disputed)}.`, next: ACCEPT_HINT };
   const questions = openQuestions(project, view);
   const asking = open.filter(({ id }) => questions.has(id));
   if (asking[0])

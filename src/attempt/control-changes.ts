@@ -9,7 +9,8 @@ import { substanceOf } from '../plan/gates.js';
 import { digest } from '../plan/names.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { type Documents, FILE_NAMES, isValid, KINDS, type Kind } from '../store/control-files.js';
-import type { Attempt } from '../store/state.js';
+import { inForce } from '../store/held.js';
+import { type Attempt, heldOn } from '../store/state.js';
 
 /**
  * Every landing commits the root's copies of the three files. So what they say beyond the base lands with the phase,
@@ -23,7 +24,7 @@ export class ControlChanges {
     private readonly project: Project,
     private readonly attempt: Attempt,
   ) {
-    this.now = project.files.read(attempt.base).documents;
+    this.now = inForce(project.files.read(attempt.base).documents, heldOn(project.state.read(), attempt.base));
   }
 
   /** What a review keeps of the files, to tell later whether it covers them. */

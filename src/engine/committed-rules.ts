@@ -6,6 +6,12 @@ import type { State } from '../store/state.js';
 import { baseOf } from './base.js';
 import { gitPathOf, type Project } from './project.js';
 
+/** A commit's version of a file, if it has a valid one. */
+export async function committedDocument<K extends Kind>(project: Project, commit: string, kind: K) {
+  const document = project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
+  return document && isValid(document) ? document : undefined;
+}
+
 /** Whether the log has the edit already, or a decision on its phase that may have made it. */
 function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
   if (record.type !== 'decision' || record.phase !== phase) return false;
@@ -22,10 +28,7 @@ export async function looserThanCommitted(
   { spec, plan, log }: Documents,
   judged: Omit<PlanChange, 'before' | 'now'>,
 ): Promise<HandEdit[]> {
-  const committed = async <K extends Kind>(kind: K) => {
-    const document = project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
-    return document && isValid(document) ? document : undefined;
-  };
+  const committed = <K extends Kind>(kind: K) => committedDocument(project, commit, kind);
   const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
   const edits = [
     ...(spec && oldSpec ? ruleEdits(oldSpec.rules, spec.rules) : []),

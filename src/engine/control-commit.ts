@@ -13,9 +13,11 @@ import type { Incoming } from '../store/changes.js';
 import { FILE_NAMES, KINDS } from '../store/control-files.js';
 import { inside } from '../store/layout.js';
 import { keepText } from '../store/patch-files.js';
+import { heldOn, withHeld } from '../store/state.js';
 import { followLinks } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { foldBackIn, withFolded } from './fold.js';
+import { followCommits } from './held.js';
 import { hiddenArchives, leaveOut } from './local-files.js';
 import { gitPathOf } from './project.js';
 import type { Transaction } from './transaction.js';
@@ -76,6 +78,8 @@ export async function absorbControlFiles(tx: Transaction, from: string, to: stri
     await withFolded(tx, incoming, from, to);
   incoming.archived.push(...archivedHere(tx, incoming));
   tx.apply({ incoming });
+  const held = heldOn(tx.state, tx.loaded.key);
+  if (held) tx.state = withHeld(tx.state, held.key, await followCommits(tx.project, held, from, to));
   if (isBackwards) await foldBackIn(tx, to);
 }
 
@@ -99,7 +103,7 @@ function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [
 function threeFiles(tx: Transaction): NewFile[] {
   const { checkout, files, layout } = tx.project;
   return KINDS.flatMap((kind): NewFile[] => {
-    const bytes = tx.draft.documents[kind]?.bytes;
+    const bytes = tx.documents[kind]?.bytes;
     const own = files.pathOf(kind);
     const path = inside(checkout.top, followLinks(own));
     const link = statOf(own)?.isSymbolicLink()

@@ -12,9 +12,11 @@ import { fieldsOf, type Plan } from '../plan/phase.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
 import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
-import { type Copies, copiesOf, runningAttempts, type State, withCopies } from '../store/state.js';
+import { inForce } from '../store/held.js';
+import { type Copies, copiesOf, heldOn, runningAttempts, type State, withCopies } from '../store/state.js';
 import { readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
+import { holdLoosenings, isAgentAtWork } from './held.js';
 import { gitPathOf, type Project } from './project.js';
 import { asMerged } from './record-files.js';
 
@@ -71,18 +73,19 @@ function lostRecords(
   return { count: count + moved.length, bytes: encodeText(text, layout.encoding) };
 }
 
-/** A missing file is restored, unless a commit removed it; one that we never saw may still be in Git. */
+/** A missing file is restored, unless a person's commit removed it; one that we never saw may still be in Git. */
 async function settleMissing(
   project: Project,
   reading: Reading,
   copies: Copies,
   head: string | undefined,
+  isOnPhaseBranch: boolean,
 ): Promise<void> {
   for (const kind of KINDS) {
     if (reading.found[kind] || !head) continue;
     const path = gitPathOf(project, kind);
     if (reading.good[kind] && copies.head && (await touchedSince(project.checkout, copies.head, head, path))) {
-      if (await fileAt(project.checkout, head, path)) continue;
+      if (isOnPhaseBranch || (await fileAt(project.checkout, head, path))) continue;
       rmSync(project.files.goodPath(copies.key, kind), { force: true });
       reading.documents[kind] = undefined;
       reading.broken[kind] = undefined;
@@ -98,19 +101,34 @@ async function settleMissing(
  * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
  * renews the good copies. The caller holds the lock.
  */
-export async function observe(project: Project, reading: Reading, state: State, key: string): Promise<State> {
+export async function observe(
+  project: Project,
+  reading: Reading,
+  known: State,
+  key: string,
+  isAtWork = isAgentAtWork(known),
+): Promise<State> {
   const { checkout } = project;
   const head = await checkout.resolve('HEAD');
-  const copies = copiesOf(state, key);
-  await settleMissing(project, reading, copies, head);
-  const seen = await asMerged(project, reading, state);
-  const { good, documents } = seen;
+  const copies = copiesOf(known, key);
+  const branch = await checkout.branch();
+  await settleMissing(
+    project,
+    reading,
+    copies,
+    head,
+    runningAttempts(known).some((attempt) => attempt.branch === branch),
+  );
+  const seen = await asMerged(project, reading, known);
+  const { state, lines } = await holdLoosenings(project, seen, known, key, isAtWork);
+  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, heldOn(state, key))];
   const rules = documents.spec?.rules ?? DEFAULT_RULES;
   const running = new Set(runningAttempts(state).map((attempt) => attempt.phase.id));
   const edits: HandEdit[] =
     good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, rules) : [];
   const judged = { rules, running, removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]) };
-  edits.push(...(await editsBeforeFirstLook(project, reading, state, head, judged)));
+  const firstLook = { ...reading, documents: inForce(reading.documents, heldOn(state, key)) };
+  edits.push(...lines, ...(await editsBeforeFirstLook(project, firstLook, state, head, judged)));
   const missing: string[] = [];
   if (good.plan && documents.plan && isValid(documents.plan) && good.plan !== documents.plan) {
     const differing = differingPhases(good.plan, documents.plan, running);

@@ -8,6 +8,7 @@ import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
 import { type Fetched, lastFetchIn } from '../store/claims.js';
 import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
+import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
 import { type Attempt, attemptOf, StateFile, withAttempt } from '../store/state.js';
@@ -141,11 +142,12 @@ export class Project {
     return setting === true ? join(this.layout.stateDir, 'history') : resolve(this.root, setting);
   }
 
-  /** The rules as SPEC.md has them just now, for a look that writes nothing. Undefined when it is unreadable. */
+  /** The rules as SPEC.md has them just now, less what is held, for a look that writes nothing. Undefined when it is unreadable. */
   rulesOnDisk(): Rules | undefined {
     return ifPossible(() => {
       const spec = readControlFile(this.files.pathOf('spec'));
-      return spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES;
+      const held = (this.state.read().held ?? []).flatMap(({ changes }) => changes);
+      return rulesInForce(spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES, held);
     });
   }
 

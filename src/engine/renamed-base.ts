@@ -24,12 +24,13 @@ export async function followRenamedBases(project: Project): Promise<State> {
     if (existsSync(from)) cpSync(from, to, { recursive: true });
   }
   const taken = new Set(renames.values());
+  const rekeyed = <T extends { key: string }>(all: readonly T[]): T[] =>
+    all.filter(({ key }) => !taken.has(key)).map((each) => ({ ...each, key: renames.get(each.key) ?? each.key }));
   project.state.write({
     ...state,
     attempts: state.attempts.map((attempt) => ({ ...attempt, base: renames.get(attempt.base) ?? attempt.base })),
-    copies: state.copies
-      .filter(({ key }) => !taken.has(key))
-      .map((copies) => ({ ...copies, key: renames.get(copies.key) ?? copies.key })),
+    copies: rekeyed(state.copies),
+    held: state.held && rekeyed(state.held),
   });
   return project.state.read();
 }

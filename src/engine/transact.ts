@@ -3,17 +3,19 @@ import type { PhaseChange } from '../history/turn.js';
 import { turnsAfter } from '../history/write-turn.js';
 import type { Json, JsonObject } from '../plan/json.js';
 import { fieldsOf, type Phase, type Plan, subjectsOf } from '../plan/phase.js';
+import { refusalOf } from '../plan/refusal.js';
 import { KINDS } from '../store/control-files.js';
-import { copiesOf } from '../store/state.js';
+import { copiesOf, heldOn } from '../store/state.js';
 import { followLinks, requireWritable, sameBytes } from '../system/disk.js';
 import { baseOf } from './base.js';
 import type { Call } from './call.js';
 import { distrustInvalid, takeInHandEdits } from './hand-edits.js';
+import { heldWarning, isAgentAtWork } from './held.js';
 import type { Project } from './project.js';
 import { restarting } from './restart.js';
 import { missingFiles } from './templates.js';
 import { Transaction } from './transaction.js';
-import { loadLocked, requirePlan, requireReadable } from './view.js';
+import { loadLocked, observeLastEdits, requirePlan, requireReadable } from './view.js';
 
 export interface TransactOptions {
   /** Make the three files from the templates where they are missing. */
@@ -88,7 +90,8 @@ async function commit(
   const turn = dir && pending ? { dir, pending, later: turnsAfter(pending, later) } : undefined;
   const intent = { format: 1, label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.notes, turn } as const;
   await project.journal.carryOut(intent, { reading, draft }, call.warn);
-  for (const warning of tx.warnings) call.warn(warning);
+  if (isAgentAtWork(tx.loaded.state) && !isAgentAtWork(state)) await refusalOf(observeLastEdits(project, key));
+  for (const warning of [...tx.warnings, ...heldWarning(heldOn(project.state.read(), key))]) call.warn(warning);
 }
 
 /** A transaction on the files as they are now, with hand edits taken in. The caller holds the lock. */

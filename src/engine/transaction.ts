@@ -9,6 +9,7 @@ import type { Step } from '../git/steps/steps.js';
 import type { TurnInput } from '../history/turn.js';
 import { AGAIN, advice, type Words } from '../plan/advice.js';
 import type { AuditRecord, Decision } from '../plan/audit-record.js';
+import type { HeldChange } from '../plan/held.js';
 import type { Json } from '../plan/json.js';
 import { newId, some } from '../plan/names.js';
 import type { Phase, PlanEdit, Status } from '../plan/phase.js';
@@ -18,8 +19,11 @@ import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { followItems, statusFields } from '../plan/session-edits.js';
 import { limitFor } from '../store/archives.js';
 import { applyChange, type Change, type Draft } from '../store/changes.js';
-import type { State } from '../store/state.js';
+import type { Documents } from '../store/control-files.js';
+import { inForce } from '../store/held.js';
+import { heldOn, type State, withHeld } from '../store/state.js';
 import type { Call } from './call.js';
+import { settleByEdits } from './held.js';
 import { grownPath } from './observe.js';
 import { now, type Project } from './project.js';
 import { type Loaded, requirePlan, type View } from './view.js';
@@ -57,16 +61,25 @@ export class Transaction implements View {
     this.draft = { documents: loaded.reading.documents, archives: new Map(), clashes: [] };
   }
 
+  /** The files as they will be in force, and as a commit holds them. `draft` has them as they will be on disk. */
+  get documents(): Documents {
+    return inForce(this.draft.documents, heldOn(this.state, this.loaded.key));
+  }
+
+  get held(): readonly HeldChange[] {
+    return heldOn(this.state, this.loaded.key)?.changes ?? [];
+  }
+
   get plan(): PlanDocument {
-    return this.draft.documents.plan ?? requirePlan(this.project, this.draft.documents);
+    return this.documents.plan ?? requirePlan(this.project, this.draft.documents);
   }
 
   get rules(): Rules {
-    return this.draft.documents.spec?.rules ?? DEFAULT_RULES;
+    return this.documents.spec?.rules ?? DEFAULT_RULES;
   }
 
   get spec(): SpecDocument | undefined {
-    return this.draft.documents.spec;
+    return this.documents.spec;
   }
 
   get log(): LogDocument | undefined {
@@ -104,7 +117,10 @@ export class Transaction implements View {
   /** Edits PLAN.md, unless that would make it invalid. */
   edit(edits: readonly PlanEdit[]): void {
     if (edits.length === 0) return;
-    this.apply({ edits });
+    const held = heldOn(this.state, this.loaded.key);
+    const settled = held && settleByEdits(held, edits);
+    if (settled && settled.held !== held) this.state = withHeld(this.state, held.key, settled.held);
+    this.apply({ edits: settled?.edits ?? edits });
     const problems = this.plan.problems.map((problem) => problem.message);
     if (problems.length === 0) return;
     throw new Refusal(

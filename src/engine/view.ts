@@ -4,28 +4,34 @@ import type { PlanDocument } from '../files/plan/plan-file.js';
 import type { SpecDocument } from '../files/spec/spec-file.js';
 import { advice, toolNamed, type Words } from '../plan/advice.js';
 import { describeHandEdit } from '../plan/hand-edits.js';
+import type { HeldChange } from '../plan/held.js';
 import { isFinished, type PlanEdit } from '../plan/phase.js';
 import { describeProblem, type Problem } from '../plan/problem.js';
+import type { BriefedPlan } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { type Documents, FILE_NAMES, KINDS, type Reading } from '../store/control-files.js';
+import { inForce } from '../store/held.js';
 import { readSettled } from '../store/patch-files.js';
-import { copiesOf, type State } from '../store/state.js';
+import { copiesOf, heldOn, type State } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
 import { baseOf, detachedBase } from './base.js';
 import type { Call } from './call.js';
+import { heldWarning, mayBeCommitted } from './held.js';
 import { hasNews, observe } from './observe.js';
 import type { Project } from './project.js';
 import { type Merged, mergedSince, withMerged } from './record-files.js';
 import { followRenamedBases, renamedBases } from './renamed-base.js';
 
-/** The project at one moment. */
+/** The project at one moment. Its plan and rules are those in force: a loosening that waits for a person is not in them. */
 export interface View {
-  readonly plan: PlanDocument;
+  readonly plan: PlanDocument & BriefedPlan;
   readonly rules: Rules;
   readonly spec: SpecDocument | undefined;
   readonly log: LogDocument | undefined;
   readonly state: State;
+  /** The loosenings that wait for a person. */
+  readonly held: readonly HeldChange[];
   /** Passes on what turns out to be wrong while the project is looked at. */
   warn(message: Words): void;
 }
@@ -51,7 +57,7 @@ async function keyOf(project: Project, state: State): Promise<string> {
 
 async function withRecordFiles(project: Project, key: string, reading: Reading, state: State): Promise<Loaded> {
   const merged = await mergedSince(project, reading.documents, state);
-  const rules = reading.documents.spec?.rules ?? DEFAULT_RULES;
+  const rules = inForce(reading.documents, heldOn(state, key)).spec?.rules ?? DEFAULT_RULES;
   const folds = merged.files.length > 0 && key === (await baseOf(project, { rules, state }));
   return { key, reading, state, merged, folds };
 }
@@ -61,7 +67,14 @@ export async function loadLocked(project: Project): Promise<Loaded> {
   const state = await followRenamedBases(project);
   const key = await keyOf(project, state);
   const reading = await readSettled(project.files, key);
-  return withRecordFiles(project, key, reading, hasNews(reading) ? await observe(project, reading, state, key) : state);
+  const isAsKnown = !hasNews(reading) && !(await mayBeCommitted(project, state, key));
+  return withRecordFiles(project, key, reading, isAsKnown ? state : await observe(project, reading, state, key));
+}
+
+/** Takes in what was saved while the last attempt was ending, which is still of the time when an agent was at work. */
+export async function observeLastEdits(project: Project, key: string): Promise<void> {
+  const reading = project.files.read(key);
+  if (hasNews(reading)) await observe(project, reading, project.state.read(), key, true);
 }
 
 /** Reads without the lock, and takes it only when a write was under way or something changed outside. */
@@ -69,7 +82,10 @@ async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
   const state = project.state.read();
   const key = await keyOf(project, state);
   const reading = project.files.read(key);
-  const isAsKnown = !hasNews(reading) && (await renamedBases(project, state)).size === 0;
+  const isAsKnown =
+    !hasNews(reading) &&
+    (await renamedBases(project, state)).size === 0 &&
+    !(await mayBeCommitted(project, state, key));
   if (isAsKnown && !project.journal.isOpen() && project.state.read() === state)
     return withRecordFiles(project, key, reading, state);
   try {
@@ -81,11 +97,12 @@ async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
   }
 }
 
-/** For a reader: the documents say what merged pull requests have recorded, though the files may not yet. */
+/** For a reader: the documents are those in force, with what merged pull requests have recorded. */
 export async function load(project: Project, call: Call): Promise<Loaded> {
   const loaded = await loadUnlocked(project, call);
-  const { reading, merged } = loaded;
-  return { ...loaded, reading: { ...reading, documents: withMerged(reading.documents, merged) } };
+  const { reading, merged, state, key } = loaded;
+  const documents = inForce(withMerged(reading.documents, merged), heldOn(state, key));
+  return { ...loaded, reading: { ...reading, documents } };
 }
 
 export function invalidPlan(problems: readonly Problem[]): Refusal {
@@ -163,7 +180,8 @@ export async function readPastMistakes(project: Project, call: Call): Promise<Vi
   const [mistake] = documents.plan?.problems ?? [];
   if (!mistake || !good.plan) return { ...viewOf(project, call, loaded), isStandIn: false };
   call.warn(`${describeProblem(mistake)} No phase can start or land until PLAN.md is fixed.`);
-  const reading = { ...loaded.reading, documents: { ...documents, plan: good.plan } };
+  const { plan } = inForce(good, heldOn(loaded.state, loaded.key));
+  const reading = { ...loaded.reading, documents: { ...documents, plan } };
   return { ...viewOf(project, call, { ...loaded, reading }), isStandIn: true };
 }
 
@@ -172,16 +190,22 @@ function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings
   requireReadable({ ...loaded.reading, broken: { ...broken, log: undefined } });
   let plan = requirePlan(project, documents);
   const fixes = corrections(plan, loaded.state);
+  const { disputed }: BriefedPlan = plan;
   if (fixes.length > 0)
-    plan = editPlan(
-      plan,
-      fixes.map(({ edit }) => edit),
+    plan = Object.assign(
+      editPlan(
+        plan,
+        fixes.map(({ edit }) => edit),
+      ),
+      { disputed },
     );
+  const held = heldOn(loaded.state, loaded.key);
   const fallback = ' Its last good copy is used until it is fixed, or until the next write restores it.';
   const warnings = [
     ...KINDS.flatMap((kind) => (broken[kind] ? [broken[kind] + (documents[kind] ? fallback : '')] : [])),
     ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`),
     ...outsideWarnings(loaded),
+    ...heldWarning(held),
     ...loaded.merged.warnings,
     ...KINDS.flatMap((kind) => documents[kind]?.warnings.slice(0, 5).map(describeProblem) ?? []),
   ];
@@ -191,6 +215,7 @@ function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings
     spec: documents.spec,
     log: documents.log,
     state: loaded.state,
+    held: held?.changes ?? [],
     warnings,
     warn: call.warn,
   };

@@ -1,4 +1,4 @@
-import { SAFETY_KEYS } from '../plan/rules.js';
+import { SAFETY_KEYS } from '../plan/phase-keys.js';
 import { didYouMean, nearest } from '../plan/suggest.js';
 import { quoted } from '../plan/validate.js';
 import { leavesProject } from '../plan/validate-path.js';

@@ -1,8 +1,5 @@
 import { STATUSES, type Status } from '../plan/phase.js';
-import type { Rules } from '../plan/rules.js';
-import { specFrontMatter } from './schemas.js';
-
-export const RULE_KEYS = Object.keys(specFrontMatter.shape) as (keyof Rules)[];
+import { RULE_NAMES } from '../plan/rules.js';
 
 /** A word without its case and separators: `In Progress`, `in-progress` and `inProgress` are one word. */
 export function squash(word: string): string {
@@ -20,7 +17,7 @@ export function speller<T extends string>(
 }
 
 /** The key of SPEC.md that a spelling means. */
-export const ruleKey = speller<keyof Rules>(RULE_KEYS, {
+export const ruleKey = speller(RULE_NAMES, {
   requiresapproval: 'require_approval',
   requiresreview: 'require_review',
 });

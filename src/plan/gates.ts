@@ -1,7 +1,7 @@
 import { digest } from './names.js';
 import type { Phase } from './phase.js';
-import type { Rules } from './rules.js';
-import { inScope, pathLeftOut } from './scope.js';
+import { looserRule, type RuleName, type Rules } from './rules.js';
+import { inScope } from './scope.js';
 
 /** What a phase must get past to land. */
 export type Gates = {
@@ -30,31 +30,23 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
   };
 }
 
-const IS_ON = {
-  protect: ({ protects_checks }: Gates) => protects_checks,
-  prove: ({ prove }: Gates) => Boolean(prove?.length),
-};
-
-function narrowing(key: keyof typeof IS_ON, before: Gates, now: Gates): string[] {
-  if (IS_ON[key](before) && !IS_ON[key](now)) return [`${key} was turned off`];
-  const path = pathLeftOut(before[key] ?? [], now[key] ?? []);
-  return path === undefined ? [] : [`${key} no longer covers ${path}`];
+/** The gates as the keys that would set them, in the order in which their weakenings are told. */
+function asRules({ verify, review, enforce, shared_files, prove, protect = [], protects_checks, clean }: Gates) {
+  return {
+    verify,
+    require_review: review,
+    scope: enforce ? 'enforce' : 'warn',
+    shared_files,
+    protect: protects_checks && protect.length === 0 ? undefined : protect,
+    prove,
+    checks: clean ? 'clean' : 'workspace',
+  } satisfies Partial<Rules>;
 }
 
 /** Each way in which `now` lets more through than `before`. */
 export function weakenings(before: Gates, now: Gates): string[] {
-  const shared = before.enforce ? now.shared_files.filter((path) => !before.shared_files.includes(path)) : [];
-  return [
-    ...before.verify
-      .filter((command) => !now.verify.includes(command))
-      .map((command) => `verify "${command}" was removed`),
-    ...(before.review && !now.review ? ['require_review was turned off'] : []),
-    ...(before.enforce && !now.enforce ? ['scope is no longer enforced'] : []),
-    ...shared.map((path) => `"${path}" was added to shared_files`),
-    ...narrowing('protect', before, now),
-    ...narrowing('prove', before, now),
-    ...(before.clean && !now.clean ? ['checks are no longer clean'] : []),
-  ];
+  const [old, fresh] = [asRules(before), asRules(now)];
+  return (Object.keys(old) as RuleName[]).flatMap((name) => looserRule(name, old, fresh));
 }
 
 /** Where a phase's checks run, if it has any. A proof needs the clean checkout. */

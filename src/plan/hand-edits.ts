@@ -15,7 +15,7 @@ export type HandEdit = {
   approval?: boolean;
 };
 
-const CHANGED = 'changed by hand';
+export const CHANGED = 'changed by hand';
 
 const statusNote = (from: Status, to: Status): string => `status ${from} → ${to}`;
 

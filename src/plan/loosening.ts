@@ -2,21 +2,14 @@ import type { AuditRecord } from './audit-record.js';
 import { gatesOf, isDeniedByPerson, needsApproval, weakenings } from './gates.js';
 import { isFinished, type Phase } from './phase.js';
 import { type BriefedPlan, holdOn } from './readiness.js';
-import type { Rules } from './rules.js';
+import { looserRule, RULE_NAMES, type Rules } from './rules.js';
 import { pathLeftOut } from './scope.js';
 
 const REMOVED = 'removed ';
 
 /** Each way in which SPEC.md lets more through than it did. */
 export function looserRules(before: Rules, now: Rules): string[] {
-  return [
-    ...weakenings(gatesOf(before), gatesOf(now)),
-    ...(before.require_approval && !now.require_approval ? ['require_approval was turned off'] : []),
-    ...(now.max_attempts > before.max_attempts
-      ? [`max_attempts raised ${before.max_attempts} → ${now.max_attempts}`]
-      : []),
-    ...(before.land === 'push' && now.land !== 'push' ? ['land is no longer push, so work needs no pull request'] : []),
-  ];
+  return RULE_NAMES.flatMap((name) => looserRule(name, before, now));
 }
 
 /** Each way in which a phase is held to less than it was or, if it is new, than the project's phases are. */

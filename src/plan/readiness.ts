@@ -10,7 +10,12 @@ import { canMove, invalidTransition } from './transitions.js';
 
 export interface BriefedPlan extends Plan {
   brief(id: string): string | undefined;
+  /** The phases that PLAN.md finishes, reopens or removes by a change that waits for a person, each with that change. */
+  readonly disputed?: ReadonlyMap<string, string>;
 }
+
+export const ACCEPT_HINT =
+  'A person accepts it with phaseline approve --rules or by committing it on the base, or undoes it with phaseline deny --rules.';
 
 export function phaseOf(plan: Plan, id: string): Phase {
   const phase = plan.byId.get(id);
@@ -72,7 +77,8 @@ export function holdOn(plan: BriefedPlan, rules: Rules, phase: Phase): string | 
   if (isFinished(phase) || isSession(phase)) return undefined;
   if (isLocked(phase, rules)) return 'is locked';
   if (isDeniedByPerson(phase)) return 'was denied';
-  return awaitsApproval(plan, rules, phase) ? "waits for a person's approval" : undefined;
+  if (awaitsApproval(plan, rules, phase)) return "waits for a person's approval";
+  return plan.disputed?.has(phase.id) ? "waits for a person's decision" : undefined;
 }
 
 /** The unfinished phases that depend on this one, for a message. */
@@ -86,6 +92,11 @@ export function obstacleOf(plan: BriefedPlan, rules: Rules, phase: Phase): (() =
   if (isSession(phase)) {
     const message = `"${phase.id}" is a review session, which holds items and is not started itself.`;
     return () => new Refusal('INVALID_TRANSITION', message, advice`${calling('obo_next')} for its next item.`);
+  }
+  const change = plan.disputed?.get(phase.id);
+  if (change) {
+    const message = `PLAN.md was changed for phase "${phase.id}" while an agent was at work (${change}), which waits for a person.`;
+    return () => new Refusal('APPROVAL_REQUIRED', message, ACCEPT_HINT, { phase_id: phase.id });
   }
   if (isLocked(phase, rules)) return () => lockedRefusal(phase);
   if (phase.approval_status === 'denied' && phase.status !== 'completed') return () => deniedRefusal(phase);

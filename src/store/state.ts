@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import type { HandEdit } from '../plan/hand-edits.js';
+import type { HeldChange } from '../plan/held.js';
 import { isJsonObject } from '../plan/json.js';
-import type { PhaseFields } from '../plan/phase.js';
+import type { Phase, PhaseFields } from '../plan/phase.js';
 import { agentFields } from './attempt/agent.js';
 import { checkFields } from './attempt/checks.js';
 import { gateFields, gates } from './attempt/gates.js';
@@ -97,6 +98,16 @@ const copies = z.object({
   put_back: text.optional(),
 });
 
+const held = z.object({
+  /** The branch whose working files have the changes. */
+  key: text,
+  /** The base's tip when they were last compared with it. */
+  at: text.optional(),
+  /** SPEC.md's front matter from before them. */
+  front: text,
+  changes: z.array(z.custom<HeldChange>((change) => isJsonObject(change) && isJsonObject(change.kept))).readonly(),
+});
+
 export const stateSchema = z.object({
   format: z.literal(1),
   revision: z.number(),
@@ -107,6 +118,12 @@ export const stateSchema = z.object({
   copies: z.array(copies).readonly(),
   /** Checks that were weakened during a failed attempt; the retry is still held to them. */
   owed: z.array(z.object({ phase: text, gates })).readonly(),
+  /** Loosenings that were made while an agent was at work, and wait for a person. */
+  held: z.array(held).readonly().optional(),
+  /** Phases with gates or checks of their own that were removed by hand while an agent was at work. */
+  removed: z.array(z.custom<Phase>(isJsonObject)).readonly().optional(),
+  /** The processes of the runs that are under way, between whose phases an agent counts as at work too. */
+  runs: texts.optional(),
   /** Audit archives that no commit holds yet. */
   new_archives: texts,
   /** Warnings about damaged files, until the next write has passed them on. */
@@ -121,6 +138,8 @@ export type Attempt = Readonly<z.output<typeof attempt>>;
 export type Closing = Readonly<z.output<typeof closing>>;
 /** What goes with one branch's last good copies. */
 export type Copies = Readonly<z.output<typeof copies>>;
+/** The loosenings in one branch's working files that wait for a person. */
+export type Held = Readonly<z.output<typeof held>>;
 /** What is local to one checkout, and so is not in the three files. */
 export type State = Readonly<z.output<typeof stateSchema>>;
 
@@ -179,4 +198,13 @@ export function copiesOf(state: State, key: string): Copies {
 
 export function withCopies(state: State, copies: Copies): State {
   return { ...state, copies: [...state.copies.filter(({ key }) => key !== copies.key), copies] };
+}
+
+export function heldOn(state: State, key: string): Held | undefined {
+  return state.held?.find((known) => known.key === key);
+}
+
+export function withHeld(state: State, key: string, held: Held | undefined): State {
+  const all = [...(state.held ?? []).filter((known) => known.key !== key), ...(held?.changes.length ? [held] : [])];
+  return { ...state, held: all.length > 0 ? all : undefined };
 }

@@ -28,7 +28,7 @@ export async function hasNewsFor(tx: Transaction, commit: string): Promise<boole
     ...claimsElsewhere(project, tx).map(({ phase }) => phase),
   ];
   for (const kind of KINDS) {
-    const ours = tx.draft.documents[kind]?.bytes;
+    const ours = tx.documents[kind]?.bytes;
     const committed = await fileAt(project.checkout, commit, gitPathOf(project, kind));
     if (!ours || sameBytes(ours, committed) || (!committed && (await isLocal(project, commit, kind)))) continue;
     const plan = kind === 'plan' ? project.files.tryParse(kind, committed) : undefined;

@@ -1,6 +1,7 @@
 import type { PhaseDetails } from '../../attempt/describe-phase.js';
 import { type Asked, askPerson } from '../../operations/phase/ask-person.js';
 import { type Answered, answer } from '../../operations/review/answer.js';
+import { decideRules, type RulesDecided } from '../../operations/review/decide-rules.js';
 import { setApproval } from '../../operations/review/set-approval.js';
 import { unlock } from '../../operations/review/unlock.js';
 import { paragraphs } from '../../plan/names.js';
@@ -27,8 +28,18 @@ function render(phase: PhaseDetails, verdict: Verdict): string {
   return `${colour.green('Approved')} ${id}${status === 'deferred' ? ' for later: it is deferred' : ''}.`;
 }
 
+function renderRules({ approved, changes, kept }: RulesDecided): string {
+  if (changes.length === 0) return 'No loosened rule waits for a person.';
+  const lines = changes.map((change) => `  ${oneLine(change)}`).join('\n');
+  if (approved) return `${colour.green('Approved')}, and now in force:\n${lines}`;
+  return `${colour.red('Undone')} in the files:\n${lines}\nTheir text from before is kept in ${kept.join(' and ')}.`;
+}
+
 function deciding(verdict: Verdict): Actions[string] {
-  return (command, { note, mode, seen }, phase_id) => {
+  return (command, { note, mode, seen, rules }, phase_id) => {
+    if (rules && (phase_id !== undefined || mode)) command.error('error: --rules takes no phase and no mode');
+    if (rules) return runOperation(command, decideRules, { approved: verdict === 'approved', note, seen }, renderRules);
+    if (phase_id === undefined) command.error("error: missing required argument 'id'");
     const args = { phase_id, approval_status: verdict, approval_mode: mode, note, seen };
     return runOperation(command, setApproval, args, (phase) => render(phase, verdict));
   };

@@ -69,6 +69,18 @@ function staleLines({ stale_requirements = [], more_stale }: ProjectState): stri
   );
 }
 
+function heldLines({ held }: ProjectState): string {
+  if (!held) return '';
+  const lines = [
+    ...held.changes.map(oneLine),
+    ...(held.more ? [`and ${held.more} more`] : []),
+    colour.dim('To look:   git diff HEAD -- SPEC.md PLAN.md'),
+    colour.dim(`To accept: phaseline approve --rules --seen ${held.seen}`),
+    colour.dim('To undo:   phaseline deny --rules'),
+  ];
+  return section('Loosened while an agent was at work, so not in force', lines.join('\n'));
+}
+
 /** With `height`, phases that do not fit are left out. */
 export function renderState(state: ProjectState, status?: string, height = Number.POSITIVE_INFINITY): string {
   const { phases, running, capsule, next_cursor } = state;
@@ -76,6 +88,7 @@ export function renderState(state: ProjectState, status?: string, height = Numbe
   const foot = paragraphs(
     running.length > 0 && `${colour.bold('Running')}\n${table(attempts, [1, 2]).join('\n')}`,
     questionLines(state.questions, state.more_questions),
+    heldLines(state),
     staleLines(state),
     state.queue && section('Merge queue', queueLines(state.queue)),
     capsule && section('Hand-over note', plain(capsule.text).trim().split('\n').slice(0, 6).join('\n')),

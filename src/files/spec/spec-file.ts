@@ -1,5 +1,5 @@
 import type { Problem } from '../../plan/problem.js';
-import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
+import { DEFAULT_RULES, RULE_NAMES, type RuleName, type Rules, SPEC_KEYS, type Syntax } from '../../plan/rules.js';
 import { quoted } from '../../plan/validate.js';
 import { decodeControlFile, openControlText } from '../control-text.js';
 import {
@@ -17,8 +17,7 @@ import {
 } from '../field-readers.js';
 import { parseBlock } from '../front-matter-block.js';
 import { type Note, toProblems } from '../lines.js';
-import { specFrontMatter } from '../schemas.js';
-import { normaliseBoolean, RULE_KEYS, ruleKey } from '../spellings.js';
+import { normaliseBoolean, ruleKey } from '../spellings.js';
 import { isNull, itemsOf, pairsOf, resolve, type YamlNode } from '../yaml/nodes.js';
 
 export const SPEC_FILE = 'SPEC.md';
@@ -51,62 +50,28 @@ const readProtected: Reader<string[]> = (node, key, problems) => {
   return globs?.length || isEmptyList ? globs : undefined;
 };
 
-/** These turn what people type into the plain spelling, which the schema then judges. */
-const READERS: { [Key in keyof Required<Rules>]: Reader<Key extends 'land' ? string : Rules[Key]> } = {
-  name: readText,
-  format: wholeNumber(1),
-  base_branch: readText,
-  branch_prefix: readText,
-  max_attempts: wholeNumber(1),
-  verify: readTexts,
-  verify_timeout: readSeconds,
-  verify_retries: wholeNumber(0, 10),
-  checks: oneOf(['workspace', 'clean']),
-  protect: readProtected,
-  prove: readPaths,
-  setup: readTexts,
-  // A project in a subfolder may be installed from the folders above it.
-  setup_inputs: readTexts,
-  teardown: readTexts,
-  notify: readTexts,
-  copy: readPaths,
-  scope: oneOf(['warn', 'enforce']),
-  shared_files: readPaths,
-  workspace: oneOf(['auto', 'worktree', 'root']),
-  sandbox: oneOf(['auto', 'strict', 'off']),
-  sandbox_domains: readTexts,
-  pass_env: readTexts,
-  worktree_dir: readText,
-  reuse_worktrees: readBoolean,
-  require_approval: readBoolean,
-  require_review: readBoolean,
-  history: readHistory,
-  remote: readText,
-  land: oneOf(['merge', 'push', 'squash']),
-  forge: oneOf(['github', 'gitea']),
-  merge_style: oneOf(['merge', 'squash']),
-  commit_style: oneOf(['plain', 'conventional']),
-  audit_size: readKilobytes,
+const READERS = {
+  text: readText,
+  texts: readTexts,
+  paths: readPaths,
+  'paths or []': readProtected,
+  boolean: readBoolean,
+  'boolean or text': readHistory,
+  seconds: readSeconds,
+  kilobytes: readKilobytes,
 };
 
-/** A file may have used these names for something of its own before they were ours, so it opens with a strange value. */
-const LATER_KEYS: readonly (keyof Rules)[] = [
-  'merge_style',
-  'commit_style',
-  'audit_size',
-  'verify_retries',
-  'checks',
-  'protect',
-  'prove',
-  'setup_inputs',
-  'reuse_worktrees',
-  'forge',
-];
+/** It turns what people type into the plain spelling, which the key's schema then judges. */
+function readerOf(syntax: Syntax): Reader<unknown> {
+  if (syntax.is === 'choice') return oneOf(syntax.names);
+  return syntax.is === 'whole number' ? wholeNumber(syntax.least, syntax.most) : READERS[syntax.is];
+}
 
-function readRule(key: keyof Rules, node: YamlNode, problems: Note[]): Rules[keyof Rules] {
+function readRule(key: RuleName, node: YamlNode, problems: Note[]): unknown {
+  const { syntax, schema } = SPEC_KEYS[key];
   const known = problems.length;
-  const value = isNull(node) ? undefined : READERS[key](node, key, problems);
-  const issue = specFrontMatter.shape[key].safeParse(value).error?.issues[0];
+  const value = isNull(node) ? undefined : readerOf(syntax)(node, key, problems);
+  const issue = value === undefined ? undefined : schema.safeParse(value).error?.issues[0];
   if (issue) reject(problems, node, `${key} is ${quoted(String(value))}. ${issue.message}.`);
   return problems.length === known ? value : undefined;
 }
@@ -122,14 +87,14 @@ export function readSpec(bytes: Buffer): SpecDocument {
   const given = new Map<string, string>();
   for (const { key, keyNode, value } of root ? pairsOf(root, (name) => ruleKey(name) ?? name) : []) {
     const known = ruleKey(key);
-    if (known === undefined) warnings.push(...nearMiss(key, keyNode, RULE_KEYS));
+    if (known === undefined) warnings.push(...nearMiss(key, keyNode, RULE_NAMES));
     else if (given.has(known)) {
       reject(problems, keyNode, `${quoted(key)} and "${given.get(known)}" are the same key. Keep one of them.`);
     } else {
       given.set(known, key);
       const notes: Note[] = [];
       const rule = readRule(known, value, notes);
-      if (LATER_KEYS.includes(known)) warnings.push(...aboutKey(known, notes));
+      if (SPEC_KEYS[known].later) warnings.push(...aboutKey(known, notes));
       else problems.push(...notes);
       if (rule !== undefined) rules[known] = rule;
     }

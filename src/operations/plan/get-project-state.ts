@@ -16,6 +16,7 @@ import { History } from '../../history/history.js';
 import type { Capsule } from '../../history/turn.js';
 import { advice, START_RESUMING, startIt, toolNamed, type Words } from '../../plan/advice.js';
 import { isLocked } from '../../plan/gates.js';
+import { describeHeld, digestOfHeld, type HeldChange } from '../../plan/held.js';
 import { LIMITS } from '../../plan/limits.js';
 import { isFinished, isSession, type Phase, type Plan, STATUSES, type Status } from '../../plan/phase.js';
 import type { Question } from '../../plan/questions.js';
@@ -54,6 +55,8 @@ export type ProjectState = {
   /** The oldest of those that wait for a person. */
   questions?: OpenQuestion[];
   more_questions?: number;
+  /** Loosenings that were made while an agent was at work, and wait for a person. `seen` names all of them. */
+  held?: { changes: string[]; more?: number; seen: string };
   /** Headings of SPEC.md whose text has changed since it landed. */
   stale_requirements?: string[];
   more_stale?: number;
@@ -73,6 +76,7 @@ interface Overview {
 
 const MOST_QUESTIONS = 8;
 const MOST_STALE = 10;
+const MOST_HELD = 10;
 
 const overviews = new WeakMap<Plan, Overview>();
 
@@ -109,6 +113,7 @@ function rowOf({ plan, rules }: View, phase: Phase): PhaseRow {
   const unmet = unmetDependencies(plan, phase);
   if (unmet.length > 0) row.waits_for = unmet.slice(0, 3).map(({ id }) => id);
   if (phase.approval_status === 'denied') row.approval = 'denied';
+  else if (plan.disputed?.has(phase.id)) row.approval = 'required';
   else if (phase.status !== 'in_progress' && awaitsApproval(plan, rules, phase)) row.approval = 'required';
   return row;
 }
@@ -127,6 +132,14 @@ function firstQuestions(all: readonly Question[]): Pick<ProjectState, 'questions
 function firstStale(all: readonly string[]): Pick<ProjectState, 'stale_requirements' | 'more_stale'> {
   const stale_requirements = all.slice(0, MOST_STALE).map((name) => shorten(name, 100));
   return all.length > 0 ? { stale_requirements, more_stale: all.length - stale_requirements.length || undefined } : {};
+}
+
+function firstHeld(held: readonly HeldChange[]): Pick<ProjectState, 'held'> {
+  const all = describeHeld(held);
+  const changes = all.slice(0, MOST_HELD).map((change) => shorten(change, 200));
+  return all.length > 0
+    ? { held: { changes, more: all.length - changes.length || undefined, seen: digestOfHeld(held) } }
+    : {};
 }
 
 function nextStep(project: Project, view: View, running: readonly RunningRow[], available: readonly string[]): Words {
@@ -185,6 +198,7 @@ export const getProjectState = defineOperation({
       running: [...here, ...describeElsewhere(project, view)],
       queue,
       ...firstQuestions([...asking.values()].flat()),
+      ...firstHeld(view.held),
       ...firstStale(await staleRequirements(project, view)),
       remote_seen: view.rules.remote && (project.lastFetch.read()?.at ?? 'never; phaseline sync looks'),
       capsule: capsule && shortened(capsule),

@@ -2,9 +2,8 @@ import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
 import { specFrontMatter } from '../../../src/files/schemas.js';
 import { readSpec } from '../../../src/files/spec/spec-file.js';
-import { RULE_KEYS } from '../../../src/files/spellings.js';
 import { Unreadable } from '../../../src/plan/problem.js';
-import { DEFAULT_RULES } from '../../../src/plan/rules.js';
+import { DEFAULT_RULES, RULE_NAMES } from '../../../src/plan/rules.js';
 import { fenced } from '../plan-text.js';
 
 const specOf = (yaml) => readSpec(Buffer.from(fenced(yaml)));
@@ -71,6 +70,6 @@ describe('reading a spec', () => {
 
   it('has a description of every rule in its schema', () => {
     const described = Object.entries(z.toJSONSchema(specFrontMatter).properties).filter(([, rule]) => rule.description);
-    expect(described.map(([key]) => key)).toEqual(RULE_KEYS);
+    expect(described.map(([key]) => key)).toEqual(RULE_NAMES);
   });
 });

@@ -1,0 +1,212 @@
+import { foldPlan } from '../files/merge/fold.js';
+import type { PlanDocument } from '../files/plan/plan-file.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { CHANGED, type HandEdit } from '../plan/hand-edits.js';
+import {
+  afterCommits,
+  describeHeld,
+  type HeldChange,
+  isRemoval,
+  isSameKey,
+  planLoosenings,
+  ruleLoosenings,
+  type Terms,
+} from '../plan/held.js';
+import { isSameOwner } from '../plan/lineage.js';
+import { removalNote } from '../plan/loosening.js';
+import { some } from '../plan/names.js';
+import type { Phase, PlanEdit } from '../plan/phase.js';
+import { ACCEPT_HINT } from '../plan/readiness.js';
+import { Refusal } from '../plan/refusal.js';
+import { DEFAULT_RULES } from '../plan/rules.js';
+import { type Documents, isValid, type Reading } from '../store/control-files.js';
+import { frontOf, inForce, rulesInForce } from '../store/held.js';
+import { ownedRecords } from '../store/phase-records.js';
+import { attemptOf, copiesOf, type Held, heldOn, runningAttempts, type State, withHeld } from '../store/state.js';
+import { isAlive } from '../system/process-name.js';
+import { committedDocument } from './committed-rules.js';
+import type { Project } from './project.js';
+import { recordFilesAt } from './record-files.js';
+
+/** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `store/held.ts` says what is in force meanwhile. */
+
+const WAITS = '; this waits for a person';
+export const ACCEPTED = 'loosening approved';
+
+export function isAgentAtWork(state: State): boolean {
+  return runningAttempts(state).length > 0 || (state.runs ?? []).some(isAlive);
+}
+
+/** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
+async function acceptedCommit({ checkout }: Project, state: State, key: string): Promise<string | undefined> {
+  return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
+}
+
+/** Whether the base has moved since the held changes were last compared with it. */
+export async function mayBeCommitted(project: Project, state: State, key: string): Promise<boolean> {
+  const held = heldOn(state, key);
+  return held !== undefined && held.at !== (await acceptedCommit(project, state, key));
+}
+
+const termsOf = ({ spec, plan }: Documents): Terms => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
+
+async function documentsAt(project: Project, commit: string): Promise<Documents> {
+  const [spec, plan, merged] = await Promise.all([
+    committedDocument(project, commit, 'spec'),
+    committedDocument(project, commit, 'plan'),
+    recordFilesAt(project, commit),
+  ]);
+  return { spec, plan: plan && foldPlan(plan, merged).plan };
+}
+
+/** Has the held changes give way to what the commits from `from` to `to` set. */
+export async function followCommits(project: Project, held: Held, from: string, to: string): Promise<Held> {
+  if (from === to) return held;
+  const [old, now] = await Promise.all([documentsAt(project, from), documentsAt(project, to)]);
+  const front = now.spec && frontOf(now.spec) !== frontOf(old.spec) ? frontOf(now.spec) : held.front;
+  return { ...held, front, changes: afterCommits(held.changes, termsOf(old), termsOf(now)) };
+}
+
+/** The loosenings from `before` to `now`, of which `keep` picks those that count. */
+function loosenings(
+  project: Project,
+  state: State,
+  { before, now }: { before: Documents; now: Documents },
+  earlier: readonly HeldChange[],
+  keep: (change: HeldChange) => boolean,
+): HeldChange[] {
+  const ofRules = now.spec ? ruleLoosenings(termsOf(before).rules, now.spec.rules).filter(keep) : [];
+  if (!before.plan || !now.plan) return ofRules;
+  const hasLanded = (id: string): boolean => {
+    for (const { record, owner } of ownedRecords(project.layout, before))
+      if (record.type === 'attempt' && isSameOwner(owner, { id })) return record.outcome === 'completed';
+    return false;
+  };
+  const ofPlan = planLoosenings(
+    {
+      before: before.plan,
+      now: now.plan,
+      rules: rulesInForce(termsOf(now).rules, ofRules),
+      hasLanded,
+      isHeld: (phase, key) => earlier.some((change) => isSameKey(change, { phase, key })),
+    },
+    state.removed,
+  );
+  // What a branch says of its own phase is true whatever the file says, and `corrections` sees to that.
+  const isCorrected = (change: HeldChange): boolean => {
+    const stage = attemptOf(state, change.phase ?? '')?.stage;
+    if (stage === 'running') return isRemoval(change) || change.key === 'status';
+    return stage === 'parked' && change.typed.status === 'completed';
+  };
+  return [...ofRules, ...ofPlan.filter((change) => !isCorrected(change) && keep(change))];
+}
+
+function linesOf({ phase, notes }: HeldChange): HandEdit[] {
+  return notes.map((note) => ({ phase, action: CHANGED, note: `${phase ? '' : 'SPEC.md: '}${note}${WAITS}` }));
+}
+
+/** The lines of the log that say what was held since a person last approved. */
+function heldInLog(records: readonly AuditRecord[] = []): AuditRecord[] {
+  const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
+  return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
+}
+
+/** What was in force at the last look. Without good copies, as in a new branch, that of the base or of the commit. */
+async function lastInForce(project: Project, state: State, key: string, good: Documents, commit?: string) {
+  if (good.plan || good.spec) return inForce(good, heldOn(state, key));
+  const base = runningAttempts(state)[0]?.base ?? key;
+  const ofBase = project.files.read(base).good;
+  return ofBase.plan || !commit ? inForce(ofBase, heldOn(state, base)) : documentsAt(project, commit);
+}
+
+/** Phases with gates of their own that are removed while an agent is at work, in case they come back without them. */
+function removedSince(state: State, before: Documents, now: PlanDocument | undefined): Phase[] {
+  const gone = (before.plan?.phases ?? []).filter(
+    (phase) => now && !now.byId.has(phase.id) && removalNote(termsOf(before).rules, phase),
+  );
+  return [...(state.removed ?? []).filter(({ id }) => !now?.byId.has(id)), ...gone];
+}
+
+/**
+ * Takes in the files as they are now. While an agent is at work, each loosening is held; one that is held already stays
+ * so until it is taken back or committed. Gives the new state, and the lines for the log.
+ */
+export async function holdLoosenings(
+  project: Project,
+  { good, documents }: Reading,
+  state: State,
+  key: string,
+  isAtWork: boolean,
+): Promise<{ state: State; lines: HandEdit[] }> {
+  const known = heldOn(state, key);
+  // The log outlives the local state.
+  const logged = good.plan ? [] : heldInLog(documents.log?.records);
+  if (!known && !isAtWork && logged.length === 0) return { state: { ...state, removed: undefined }, lines: [] };
+  const at = await acceptedCommit(project, state, key);
+  const before = { ...(await lastInForce(project, state, key, good, at)), log: documents.log };
+  const now = {
+    spec: documents.spec && !isValid(documents.spec) ? good.spec : documents.spec,
+    plan: documents.plan && !isValid(documents.plan) ? good.plan : documents.plan,
+  };
+  const earlier = known?.changes ?? [];
+  const isAmong = (changes: readonly HeldChange[]) => (change: HeldChange) =>
+    changes.some((other) => isSameKey(other, change));
+  const isLogged = (change: HeldChange): boolean =>
+    linesOf(change).some(({ phase, note }) =>
+      logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
+    );
+  const isWaiting = (change: HeldChange): boolean => isAtWork || isAmong(earlier)(change) || isLogged(change);
+  const changes = loosenings(project, state, { before, now }, earlier, isWaiting);
+  let held: Held = { key, at, front: frontOf(before.spec), changes };
+  const from = known?.at ?? runningAttempts(state).find(({ worktree }) => !worktree)?.controls_from;
+  const since = from || copiesOf(state, key).head;
+  if (changes.length > 0 && at && since && at !== since) {
+    held = await followCommits(project, held, since, at);
+    const accepted = { ...inForce(now, held), log: documents.log };
+    held = { ...held, changes: loosenings(project, state, { before: accepted, now }, earlier, isAmong(held.changes)) };
+  }
+  const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
+  const removed = isAtWork ? removedSince(state, before, inForce(now, held).plan) : [];
+  return {
+    state: { ...withHeld(state, key, held), removed: removed.length > 0 ? removed : undefined },
+    lines: held.changes
+      .filter((change) => !isLogged(change))
+      .flatMap(linesOf)
+      .filter((line) => !told.has(JSON.stringify(line))),
+  };
+}
+
+/** What every reply says while something is held. */
+export function heldWarning(held: Held | undefined): string[] {
+  if (!held) return [];
+  const what = some(describeHeld(held.changes), 5, '; ');
+  return [`Loosened while an agent was at work, and so without effect: ${what}. ${ACCEPT_HINT}`];
+}
+
+/**
+ * A call works from the values in force, so what it writes to a held key settles that key. Gives the edits to make, and
+ * what is still held after them.
+ */
+export function settleByEdits(held: Held, edits: readonly PlanEdit[]): { held: Held; edits: PlanEdit[] } {
+  let { changes } = held;
+  const whole = edits.map((edit): PlanEdit => {
+    const id = edit.op === 'add' ? edit.phase.id : edit.id;
+    const isNamed = ({ phase, kept }: HeldChange): boolean =>
+      phase === id || (Array.isArray(kept.depends_on) && kept.depends_on.includes(id));
+    const isLeaving = edit.op === 'remove' || edit.op === 'rename';
+    const inTheWay = changes.filter((change) =>
+      isLeaving ? isNamed(change) : isRemoval(change) && change.phase === id,
+    );
+    if (inTheWay.length > 0) {
+      const message = `A change that concerns phase "${id}" waits for a person: ${some(describeHeld(inTheWay), 3, '; ')}.`;
+      throw new Refusal('APPROVAL_REQUIRED', message, ACCEPT_HINT, { phase_id: id });
+    }
+    if (edit.op !== 'set') return edit;
+    const settled = changes.filter(
+      ({ phase, kept }) => phase === id && Object.keys(kept).some((key) => key in edit.fields),
+    );
+    changes = changes.filter((change) => !settled.includes(change));
+    return { ...edit, fields: Object.assign({}, ...settled.map(({ kept }) => kept), edit.fields) };
+  });
+  return { held: changes.length === held.changes.length ? held : { ...held, changes }, edits: whole };
+}

@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import { decodeControlFile, openControlText } from '../files/control-text.js';
+import { encodeText } from '../files/encoding.js';
+import { setTopKeys } from '../files/front-matter.js';
+import { parseFrontMatter } from '../files/front-matter-block.js';
+import { editPlan } from '../files/plan/edit.js';
+import { settingKey } from '../files/plan/phase-fields.js';
+import type { PlanDocument } from '../files/plan/plan-file.js';
+import { readSpec, SPEC_FILE, type SpecDocument } from '../files/spec/spec-file.js';
+import { ruleKey } from '../files/spellings.js';
+import { YamlEditor } from '../files/yaml/editor.js';
+import { type HeldChange, isRemoval } from '../plan/held.js';
+import type { Json, JsonObject } from '../plan/json.js';
+import type { Phase, PhaseFields, PlanEdit } from '../plan/phase.js';
+import { unlessUnreadable } from '../plan/problem.js';
+import type { BriefedPlan } from '../plan/readiness.js';
+import { DEFAULT_RULES, RULE_NAMES, type Rules } from '../plan/rules.js';
+import { type Documents, isValid } from './control-files.js';
+import type { Held } from './state.js';
+
+/**
+ * SPEC.md and PLAN.md as they are in force: the working files, with the earlier value in the place of each loosening that
+ * waits for a person. Calls work from these and commits hold these. The working files are never written from them.
+ */
+
+function partsOf({ bytes }: SpecDocument) {
+  const { text, encoding } = decodeControlFile(SPEC_FILE, bytes);
+  const bodyStart = openControlText(SPEC_FILE, text)?.bodyStart ?? 0;
+  return { front: text.slice(0, bodyStart), body: text.slice(bodyStart), encoding };
+}
+
+/** The text up to the end of the front matter. */
+export function frontOf(spec: SpecDocument | undefined): string {
+  return spec ? partsOf(spec).front : '';
+}
+
+export function rulesInForce(rules: Rules, changes: readonly HeldChange[]): Rules {
+  const kept = changes.flatMap(({ phase, kept }) => (phase === undefined ? Object.entries(kept) : []));
+  if (kept.length === 0) return rules;
+  return { ...rules, ...Object.fromEntries(kept.map(([key, value]) => [key, value ?? undefined])) };
+}
+
+/** The earlier front matter stays byte for byte, but for the values that have taken effect since. */
+function specInForce(spec: SpecDocument, { changes, front }: Held): SpecDocument {
+  const rules = rulesInForce(spec.rules, changes);
+  if (rules === spec.rules) return spec;
+  const { body, encoding } = partsOf(spec);
+  const earlier = front + body || '---\n---\n';
+  const edited = unlessUnreadable(() => {
+    const old = readSpec(encodeText(earlier, encoding)).rules;
+    const differing = RULE_NAMES.filter((name) => !isDeepStrictEqual(old[name], rules[name]));
+    // `land: squash` says both.
+    if (differing.includes('land') && rules.merge_style !== DEFAULT_RULES.merge_style) differing.push('merge_style');
+    const [editor, matter] = [new YamlEditor(earlier, true), parseFrontMatter(SPEC_FILE, earlier)];
+    const values = new Map<string, Json | undefined>(differing.map((name) => [name, rules[name]]));
+    setTopKeys(editor, values, matter, { identify: (key) => ruleKey(key) ?? key, isText: () => false });
+    const result = readSpec(encodeText(editor.finish(matter.root), encoding));
+    return RULE_NAMES.every((name) => isDeepStrictEqual(result.rules[name], rules[name])) ? result : undefined;
+  });
+  return { ...spec, rules, bytes: edited?.bytes ?? encodeText(earlier, encoding) };
+}
+
+/** The fields under the spellings that the phase has for them. */
+function asSpelled(phase: Phase | undefined, fields: JsonObject): Record<string, Json> {
+  const spelled = (key: string): string =>
+    Object.keys(phase?.extra ?? {}).find((own) => settingKey(own) === key) ?? key;
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [spelled(key), value ?? null]));
+}
+
+/** The edits that put the values in force into the plan. */
+export function keepingEdits(plan: PlanDocument, changes: readonly HeldChange[]): PlanEdit[] {
+  const exists = (id: Json | undefined): boolean =>
+    plan.byId.has(String(id)) || changes.some((change) => isRemoval(change) && change.phase === id);
+  return changes.flatMap((change): PlanEdit[] => {
+    const { phase: id, kept } = change;
+    if (id === undefined) return [];
+    const fields = {
+      ...kept,
+      ...(Array.isArray(kept.depends_on) && { depends_on: kept.depends_on.filter(exists) }),
+      ...(kept.parent && !exists(kept.parent) && { parent: null }),
+    };
+    if (isRemoval(change)) return [{ op: 'add', phase: fields as PhaseFields }];
+    return [{ op: 'set', id, fields: asSpelled(plan.byId.get(id), fields) }];
+  });
+}
+
+function planInForce(plan: PlanDocument, { changes }: Held): PlanDocument & BriefedPlan {
+  const edits = isValid(plan) ? keepingEdits(plan, changes) : [];
+  if (edits.length === 0) return plan;
+  const whole = editPlan(plan, edits);
+  // A dependency that was turned round cannot be put back beside the new one, so its phase waits for the person.
+  const isCircular = !isValid(whole);
+  const links = ['depends_on', 'parent'];
+  const rest = changes.filter(({ key }) => key !== 'id' && !links.includes(key));
+  const edited = isCircular ? editPlan(plan, keepingEdits(plan, rest)) : whole;
+  const stopping = ['id', 'status', ...(isCircular ? links : [])];
+  const disputed = new Map(
+    changes.flatMap(({ phase, key, notes }) => (phase && stopping.includes(key) ? [[phase, notes.join('; ')]] : [])),
+  );
+  // A copy, since the plan as it was read is shared.
+  return Object.assign(edited.withHead(edited.head), { disputed });
+}
+
+function remembering<Document extends object>(make: (document: Document, held: Held) => Document) {
+  const known = new WeakMap<Document, { held: Held; result: Document }>();
+  return (document: Document | undefined, held: Held): Document | undefined => {
+    if (!document) return undefined;
+    const last = known.get(document);
+    const result = last?.held === held ? last.result : make(document, held);
+    known.set(document, { held, result });
+    return result;
+  };
+}
+
+const [specOf, planOf] = [remembering(specInForce), remembering(planInForce)];
+
+export function inForce(documents: Documents, held: Held | undefined): Documents {
+  return held ? { ...documents, spec: specOf(documents.spec, held), plan: planOf(documents.plan, held) } : documents;
+}
