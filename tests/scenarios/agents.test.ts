@@ -13,10 +13,12 @@ test('failing checks do not land, nor does editing them away, nor failing and st
   });
   for (const spec of [specOf({ verify: 'true' }), '# No rules\n']) {
     repo.write('SPEC.md', spec);
-    expect((await agent.refused('complete_phase', done('a'))).code).toBe('REVIEW_REQUIRED');
+    expect((await agent.refused('complete_phase', done('a'))).code).toBe('VERIFY_FAILED');
   }
   await agent.call('fail_phase', failed('a'));
   await agent.work('a', { 'a.txt': 'a' });
+  expect((await agent.refused('complete_phase', done('a'))).code).toBe('VERIFY_FAILED');
+  repo.cli(['approve', '--rules']);
   expect((await agent.refused('complete_phase', done('a'))).code).toBe('REVIEW_REQUIRED');
   expect(repo.git('ls-tree', 'main', 'a.txt')).toBe('');
 });

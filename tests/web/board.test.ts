@@ -112,6 +112,7 @@ test('checks name the commit under review for as long as its code is what they s
   expect(await checks()).toEqual([commit, undefined]);
 
   repo.edit('SPEC.md', 'verify: "true"', 'verify: "false"');
+  repo.cli(['approve', '--rules']);
   expect(await checks()).toEqual([commit, 'The verify commands have changed since.']);
 });
 
