@@ -168,6 +168,8 @@ function settleDecision(decision: Decision): Decision {
 
 /** The record exactly as it will read back from the log: secrets masked, long text and long lists cut. */
 export function settleRecord<T extends AuditRecord>(record: T): T {
+  // What is masked depends on the environment, and a sealed record must read the same in every one.
+  if (record.seal !== undefined && record.seal === digestOf(record)) return record;
   let current: AuditRecord = record;
   // A cut can leave something that looks like a secret, and a mask can outgrow the room; both die out quickly.
   for (let round = 0; round < 8; round++) {
