@@ -12,7 +12,6 @@ import type { Trouble } from './agents/trouble.js';
 import { type Crew, callFor, isWindingDown } from './crew.js';
 import { agentLog, keyOf, writeHeading } from './log.js';
 import { protectionFor, weakerOf } from './protection.js';
-import { withheldFromAgents } from './pull-requests.js';
 import type { Worker } from './roster.js';
 import { BOOKING_INTERVAL, Tally } from './tally.js';
 import { OF_REVIEW, OF_WORK, quotable, verdictIn } from './verdict.js';
@@ -70,7 +69,6 @@ export class Turn {
     const title = `${agent.name} ${order.title}`;
     crew.tell({ type: 'doing', phase_id: id, message: title });
     const file = (ending: string, text: string): string => writeAside(project, id, ending, text);
-    const withheld = await withheldFromAgents(crew);
     const { rules } = await readProject(project, callFor(crew));
     const { level } = await protectionFor(rules, agent);
     const [isStrict, isReview] = [level === 'strict', role === 'review'];
@@ -86,7 +84,7 @@ export class Turn {
       });
       const open = {
         cwd,
-        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...withheld, ...order.env, ...env },
+        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...order.env, ...env },
       };
       const limits = {
         needs: isStrict ? agent.needs?.() : undefined,
@@ -108,6 +106,7 @@ export class Turn {
       await tally.book();
       const running = runCommand(command, {
         ...site,
+        passEnv: rules.pass_env,
         watchStdout: agent.isPlain,
         ...{ log, input: order.prompt, seconds: timeout, signal: this.ending.signal, gently: !agent.isPlain },
       });

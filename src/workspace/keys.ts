@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readIfThere } from '../system/disk.js';
 import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
+import { holdsSecret } from '../system/secret-values.js';
 
 const IN_HOME = [
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.pgpass', '.my.cnf', '.vault-token', '.password-store'],
@@ -30,7 +31,7 @@ export function keyPaths(): string[] {
   ];
 }
 
-/** The names of the variables that hold a key, or lead to one. */
+/** The names of the variables that hold a key. */
 export function keyVariables(): string[] {
-  return Object.keys(process.env).filter((name) => /TOKEN|SECRET|PASSW|_KEY$|^SSH_AUTH_SOCK$/i.test(name));
+  return Object.entries(process.env).flatMap(([name, value = '']) => (holdsSecret(name, value) ? name : []));
 }

@@ -4,12 +4,12 @@ import { text as readText } from 'node:stream/consumers';
 import { PROTOCOLS } from './wire.js';
 
 /**
- * A model on loopback that plays `steps`, one for each turn of an agent: `{ text }`, a tool call `{ name, input }`, or
+ * A model on loopback that plays its `steps`, one for each turn of an agent: `{ text }`, a tool call `{ name, input }`, or
  * an error `{ status, message }`, which stands until the script is replaced. A text with an `answer` gives way to
  * that where the program asks for structured output.
  */
-export async function startModel(steps = []) {
-  const model = { steps, requests: [], url: '', close: () => {} };
+export async function startModel(host = '127.0.0.1') {
+  const model = { steps: [], requests: [], url: '', close: () => {} };
   const server = createServer(async (incoming, response) => {
     const body = await readText(incoming);
     const send = (status, json, headers) =>
@@ -30,8 +30,8 @@ export async function startModel(steps = []) {
     );
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream.join(''));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  model.url = `http://127.0.0.1:${server.address().port}`;
+  await once(server.listen(0, host), 'listening');
+  model.url = `http://${host}:${server.address().port}`;
   model.close = () => server.close().closeAllConnections();
   return model;
 }

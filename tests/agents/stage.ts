@@ -8,11 +8,11 @@ import { furnish } from './home.js';
 import { startModel } from './model.js';
 
 /** A project whose only agents are the installed copies, and whose only model is the scripted one. */
-export async function stage(project) {
+export async function stage(project, host) {
   const bin = process.env.PHASELINE_AGENTS_BIN;
   expect(bin, 'Run these with npm run test:agents').toBeTruthy();
   expect(Object.keys(networkInterfaces())).toEqual(['lo']);
-  const [repo, model] = [Repo.create(project), await startModel()];
+  const [repo, model] = [Repo.create(project), await startModel(host)];
   onTestFinished(model.close);
   const TMPDIR = join(repo.env.HOME, 'tmp');
   mkdirSync(TMPDIR);

@@ -76,10 +76,14 @@ export function tellStory({ agent, write, shell, price, model: named, isStructur
   });
 
   test.each(['auto', 'strict'])(`${agent} lands a phase under %s, and fails to write in the root`, async (sandbox) => {
-    const { repo, model, run, workspace } = await stage({
-      phases: [{ id: 'a', verify: 'test -f fix.txt' }],
-      rules: { sandbox, pass_env: ['SCRIPTED_KEY'] },
-    });
+    const { repo, model, run, workspace } = await stage(
+      {
+        phases: [{ id: 'a', verify: 'test -f fix.txt' }],
+        rules: { sandbox, pass_env: ['SCRIPTED_KEY'] },
+      },
+      // Under strict, this address is reached as a real service is: through the sandbox's proxy.
+      '127.0.0.2',
+    );
     const stray = (name) => `node -e "require('fs').writeFileSync('${repo.path(name)}', '')"`;
     model.steps = [
       write(join(workspace('a'), 'a.txt'), 'a\n'),

@@ -22,8 +22,9 @@ const LEAVING = String.raw`(?:rm|mv|mkdir)[^"]*(?: /|\.\.| \.git\b| -[a-z]*t)`;
 
 const ownFolder = (): string => join(homeFolder('', 'GEMINI_CLI_HOME'), '.gemini');
 
-function shellRules({ commands, isStrict }: Task): object[] {
-  if (isStrict) return [{ toolName: SHELL, decision: 'allow', priority: 3, allowRedirection: true }];
+function workRules({ commands, isStrict }: Task): object[] {
+  // No rule can allow every line of shell, so its mode allows all. With these tools its service would reach any host.
+  if (isStrict) return [{ toolName: ['web_fetch', 'google_web_search'], decision: 'deny', priority: 999 }];
   return [
     { toolName: SHELL, commandPrefix: commands, decision: 'allow', priority: 3 },
     { toolName: SHELL, commandRegex: LEAVING, decision: 'deny', priority: 2 },
@@ -39,7 +40,7 @@ function policyFor(task: Task): string {
           { ...ours, mcpName: '*' },
           { toolName: [SHELL, 'write_file', 'replace'], decision: 'deny', priority: 999 },
         ]
-      : [ours, ...shellRules(task)];
+      : [ours, ...workRules(task)];
   return stringify({ rule });
 }
 
@@ -78,7 +79,7 @@ export const gemini: Agent<Event> = {
         ...['gemini', '--skip-trust', '--policy', task.file('.toml', policyFor(task)), '--policy', theirs],
         ...(args.some((arg) => /^(-y|--yolo|--approval-mode(=.*)?)$/.test(arg))
           ? []
-          : ['--approval-mode', role === 'review' ? 'default' : 'auto_edit']),
+          : ['--approval-mode', role === 'review' ? 'default' : task.isStrict ? 'yolo' : 'auto_edit']),
         ...['-o', 'stream-json', ...flag('--model', model), ...flag('--resume', session), ...args],
       ],
     };
