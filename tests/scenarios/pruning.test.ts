@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parallel, scripted, statuses } from '../runner/scripted.js';
 import { Repo, tempFolder } from '../support/repo.js';
 import { done, failed, said, writeScript } from '../support/watch.js';
 
@@ -112,4 +113,17 @@ test.for([
     await agent.close();
     if (!git.hasPruned()) return expect(nth).toBeGreaterThan(2);
   }
+});
+
+test('a run lands every phase although each run of its checks prunes the repository', slow, () => {
+  const ids = ['a', 'b', 'c', 'd'];
+  // The batch that has "c" fails, so the commits of its stack are needed again after a prune.
+  const verify = ['git reflog expire --expire=now --all && git gc -q --prune=now; ! grep -qs broken c.txt'];
+  const repo = Repo.create({ phases: ids.map((id) => parallel(id)), rules: { verify } });
+  const body = `waitFor(() => ${JSON.stringify(ids)}.every(noted));
+    work(id + '.txt', id === 'c' && !noted('tried') ? 'broken' : id);
+    if (id === 'c') fs.writeFileSync(note('tried'), '');`;
+  expect(repo.cli(scripted(body).args('-j', '4'))).toMatchObject({ status: 0 });
+  expect(Object.values(statuses(repo))).toEqual(ids.map(() => 'completed'));
+  repo.git('fsck', '--no-dangling');
 });
