@@ -1,6 +1,7 @@
 import type { Queue } from '../attempt/queue-view.js';
 import type { Usage } from '../plan/audit-record.js';
 import type { Refusal } from '../plan/refusal.js';
+import type { Protection } from './protection.js';
 
 /** How a run's turn at one phase ended. */
 export type Ending =
@@ -31,6 +32,7 @@ export type Halt = {
 };
 
 export type RunEvent =
+  | ({ type: 'protection' } & Protection)
   | { type: 'doing'; phase_id: string; message: string }
   /** What the agent is at within that, and what the phase has used in this run. */
   | { type: 'activity'; phase_id: string; activity?: string; usage?: Usage }

@@ -8,6 +8,7 @@ import { phaseOf } from '../plan/readiness.js';
 import type { Refusal } from '../plan/refusal.js';
 import { repairsNote } from '../plan/repairs.js';
 import type { Attempt } from '../store/state.js';
+import { coordinatorOf } from '../team/mode.js';
 import { attachPruned } from '../workspace/pruned.js';
 import { troubleIn } from './agents/trouble.js';
 import { allowedFor } from './allowed.js';
@@ -15,7 +16,7 @@ import { callFor, isWindingDown } from './crew.js';
 import { type Closing, type Desk, parkedFor } from './desk.js';
 import { inspectedTurn, inspectOpenTurns } from './inspection/inspect.js';
 import { standing, straysText } from './inspection/strays.js';
-import { isHandedIn, markFile, type Offer, type Request } from './marks.js';
+import { isHandedIn, type Offer, type Request } from './marks.js';
 import { promptFor } from './prompt.js';
 import { afterBreak, afterNews, afterStrays, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
@@ -72,7 +73,7 @@ export class Shift {
   private async passOnNews(attempt: Attempt): Promise<void> {
     const { desk, started } = this;
     const news = await takeNews(desk.crew.project, callFor(desk.crew), attempt);
-    if (!news.answers && !news.brief_changed) return;
+    if (!news.answers && !news.brief_changed && news.review_note === started.review_note) return;
     const earlier = started.answers?.filter(
       ({ question }) => !news.answers?.some((each) => each.question === question),
     );
@@ -104,7 +105,7 @@ export class Shift {
     const title = request?.doing ?? `works on attempt ${attempt.number}`;
     const before = await lookAtWork(crew.project, attempt);
     const order = { worker, role: 'work', title, prompt, commands, session } as const;
-    const end = await watchingRules(crew, attempt, () => inspectedTurn(desk, attempt, order));
+    const { end, offer } = await watchingRules(crew, attempt, () => inspectedTurn(desk, attempt, order));
     const after = desk.attempt;
     this.hadTurn = true;
     this.briefed = isPlain ? undefined : after?.session?.id;
@@ -113,7 +114,6 @@ export class Shift {
     const now = await lookAtWork(crew.project, after);
     const hasChanged = now.stamp !== before.stamp;
     this.editedControls ||= now.controls !== before.controls;
-    const offer = markFile(crew.project, started.phase_id).read()?.offer;
     if (end.is === 'answered')
       return this.hear(end.words, offer, isPlain && (crew.verdict === 'exit' || !end.hasStdout));
     // A script may pass on the exit code of the call that we refused.
@@ -182,6 +182,7 @@ export class Shift {
   /** What was asked with `ask` while the agent worked. Its work does not land before it has heard the answer. */
   private async ownQuestions(): Promise<{ open?: Question; isAnswered: boolean }> {
     const { crew, phase, attempt } = this.desk;
+    await (await coordinatorOf(crew.project, callFor(crew))).shareQuestions();
     const view = await readProject(crew.project, callFor(crew));
     const all = questionsOf(crew.project, view, phase.id);
     return { open: stillOpen(phase, all)[0], isAnswered: unheardAnswers(all, attempt).length > 0 };
@@ -252,6 +253,8 @@ export class Shift {
     if (code === 'BRIEF_CHANGED')
       return ++this.rebriefed > MOST_CONFLICTS ? { kind: 'stuck', refusal } : void desk.note({ request: NEW_BRIEF });
     const request = repairOf(refusal);
+    // A denial that the agent has yet to hear always gets a turn, and spends no repair.
+    if (details.unheard) return void desk.note({ request });
     if (details.base_fails) {
       meetFailingBase(desk.crew, desk.phase.id, refusal);
       if (desk.crew.halt) return { kind: 'base fails', error: message };

@@ -235,7 +235,7 @@ test('logs follows a phase from before its start, through its attempts, to its e
   expect(await Promise.all([following.exit, running.exit])).toEqual([0, 0]);
 
   expect(following.output).toMatch(/attempt 1.*gave up - No.*attempt 2.*done - Yes\n\$0\.25, 100 tokens in/s);
-  expect(following.output).not.toContain('"type"');
+  expect(following.output).not.toMatch(/"type":"(?:system|assistant|result)"/);
   expect(repo.cli(['logs', 'a', '--attempt', '1', '--raw']).stdout).toContain('"total_cost_usd":0.25');
   expect(running.output).toMatch(/Landed\n +a .*\$0\.50\n\nCost: \$0\.50/);
 });

@@ -144,7 +144,7 @@ test('work that is half done waits through a second question, and a repeated ans
   const repo = Repo.create({ phases: [parallel('a')] });
   const agent = scripted(`
     if (!fs.existsSync('a.txt')) { work(); console.log('VERDICT: question - Is it TCP?'); }
-    else console.log(input.includes('port 80?\\nTester answered: yes') ? 'VERDICT: done - Serve' : 'Is it port 80?');`);
+    else console.log(input.includes('port 80?\\nTester answered: yes') ? 'VERDICT: done - Serve' : 'VERDICT: question - Is it port 80?');`);
   for (const question of ['Is it TCP?', 'Is it port 80?']) {
     expect(repo.cli(agent.args()).stdout).toContain(`a waits for you: ${question}`);
     repo.cli(['update', '--status', 'pending', '--resolution', 'yes', 'a']);

@@ -54,7 +54,8 @@ test('the prompt has the covered sections and the dependencies, and a changed br
   });
   const agent = scripted(`
     work();
-    if (id === 'a') fs.writeFileSync('PLAN.md', fs.readFileSync('PLAN.md', 'utf8').replace('port 80', 'port 443'));
+    const plan = process.env.PHASELINE_ROOT + '/PLAN.md';
+    if (id === 'a') fs.writeFileSync(plan, fs.readFileSync(plan, 'utf8').replace('port 80', 'port 443'));
     console.log('VERDICT: done - Made ' + id);`);
 
   expect(repo.cli(agent.args('--json')).json).toMatchObject({ completed: ['db', 'a'], failed: [] });

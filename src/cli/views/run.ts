@@ -60,6 +60,9 @@ function waitingLine({ phases, queue }: RunEvent & { type: 'waiting' }): string 
 
 function showEvent(live: LiveLines, event: RunEvent): void {
   switch (event.type) {
+    case 'protection':
+      print(colour.dim(oneLine([event.text, event.fix].filter(Boolean).join(' '))));
+      break;
     case 'doing':
       live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
       break;

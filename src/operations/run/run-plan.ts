@@ -5,7 +5,7 @@ import type { Project } from '../../engine/project.js';
 import { requireSafetyKeys, type View } from '../../engine/view.js';
 import { RunMemory } from '../../landing/checks/memory.js';
 import type { Wording } from '../../plan/advice.js';
-import type { Usage } from '../../plan/audit-record.js';
+import type { SandboxLevel, Usage } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -14,6 +14,7 @@ import type { Crew } from '../../runner/crew.js';
 import type { Ending, Halt, RunEvent } from '../../runner/events.js';
 import { haltForEarlierDamage } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
+import { protectionFor } from '../../runner/protection.js';
 import { Rests } from '../../runner/rests.js';
 import { Roster, type Staffing } from '../../runner/roster.js';
 import { Scheduler } from '../../runner/scheduler.js';
@@ -53,6 +54,8 @@ export type RunSummary = {
   halted?: Halt;
   /** Says so, if phases had no check to pass. */
   unchecked?: string;
+  /** How the first agent was confined. */
+  sandbox: SandboxLevel;
   completed: string[];
   /** One for each failed attempt. */
   failed: string[];
@@ -130,6 +133,8 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   // What would refuse the work is refused now, while someone is there to read it.
   requireSafetyKeys(first);
   for (const phase of openWork(first.plan)) crew.roster.choicesFor(phase);
+  const protection = await protectionFor(first.rules, crew.roster.workers[0].agent);
+  crew.tell({ type: 'protection', ...protection });
   const unchecked = uncheckedIn(first);
   if (unchecked) crew.tell({ type: 'warning', message: unchecked });
   new RunMemory(project).forgetFailures();
@@ -160,6 +165,7 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
     interrupted,
     halted: open.length > 0 || wentOutside ? crew.halt : undefined,
     unchecked,
+    sandbox: protection.level,
     completed: ended('completed'),
     failed: ended('failed'),
     locked: heldBy('PHASE_LOCKED'),

@@ -11,13 +11,13 @@ import { attachPruned } from '../../workspace/pruned.js';
 import { checkoutOf } from '../../workspace/workspace.js';
 import { type Crew, callFor } from '../crew.js';
 import type { Desk } from '../desk.js';
-import { markOn, type Stray } from '../marks.js';
+import { markFile, markOn, type Offer, type Stray } from '../marks.js';
 import { rootAway } from '../root-watch.js';
 import { type Order, Turn, type TurnEnd } from '../turn.js';
 import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
-import { commandsOf, type Snapshot, type Stash, snapshotFile, takeSnapshot, tracesFolder } from './snapshot.js';
+import { commandsOf, type Snapshot, type Stash, snapshotFile, takeSnapshot, turnsFolder } from './snapshot.js';
 import { inspectStash, isStashCommand, watchStash } from './stash.js';
 import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
@@ -48,8 +48,8 @@ export function haltForEarlierDamage(crew: Crew, view: View): void {
 export async function inspectOpenTurns(crew: Crew): Promise<void> {
   const { project } = crew;
   for (const attempt of runningAttempts(project.state.read())) {
-    const before = snapshotFile(project, attempt.phase.id).read();
-    if (before?.attempt !== attempt.id) continue;
+    const before = snapshotFile(project, attempt).read();
+    if (!before) continue;
     const damage = await damageBy(project, attempt, before, commandsOf(project, before.trace));
     if (damage.length > 0) haltForDamage(crew, attempt.phase.id, damageText(attempt, damage));
   }
@@ -58,8 +58,12 @@ export async function inspectOpenTurns(crew: Crew): Promise<void> {
 /** A trace with stash commands stays for a while, since the agents beside it are judged by it. */
 function clearTraces(project: Project, own: string, isKept: boolean): void {
   if (!isKept) rmSync(own, { force: true });
-  for (const trace of readdirSync(tracesFolder(project)).map((name) => join(tracesFolder(project), name)))
-    if (Date.now() - (statOf(trace)?.mtimeMs ?? Date.now()) > DAY) rmSync(trace, { force: true });
+  const { attempts } = project.state.read();
+  for (const name of readdirSync(turnsFolder(project))) {
+    const file = join(turnsFolder(project), name);
+    const isOld = Date.now() - (statOf(file)?.mtimeMs ?? Date.now()) > DAY;
+    if (isOld && !attempts.some(({ id }) => name.startsWith(id))) rmSync(file, { force: true });
+  }
 }
 
 type Observed = { isConfined: boolean; seen: readonly Stash[] };
@@ -104,24 +108,31 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
       strays.push(...(await straysInRoot(project, phase, attempt, before)));
     desk.note({ strays: withStrays(desk.progress.strays ?? [], strays) });
   }
-  snapshotFile(project, phase.id).remove();
+  snapshotFile(project, attempt).remove();
   clearTraces(project, before.trace, commands.some(isStashCommand));
 }
 
 /** Inspects a turn that a killed run never saw the end of. */
 export async function inspectKilledTurn(desk: Desk, attempt: Attempt): Promise<void> {
-  const before = snapshotFile(desk.crew.project, attempt.phase.id).read();
+  const before = snapshotFile(desk.crew.project, attempt).read();
   const isConfined = attempt.worktree !== undefined && (attempt.sandbox ?? 'none') !== 'none';
-  if (before?.attempt === attempt.id) await inspect(desk, attempt, before, { isConfined, seen: [] });
+  if (before) await inspect(desk, attempt, before, { isConfined, seen: [] });
 }
 
-/** Runs an agent, and then finds what it did outside its workspace and branch. Git's own trace tells that from a person's doing. */
-export async function inspectedTurn(desk: Desk, attempt: Attempt, order: Order): Promise<TurnEnd> {
+/**
+ * Runs an agent, and then finds what it did outside its workspace and branch. Git's own trace tells that from a person's
+ * doing. `offer` is what the agent tried to complete the phase with.
+ */
+export async function inspectedTurn(
+  desk: Desk,
+  attempt: Attempt,
+  order: Order,
+): Promise<{ end: TurnEnd; offer?: Offer }> {
   const { project } = desk.crew;
-  mkdirSync(tracesFolder(project), { recursive: true, mode: 0o700 });
+  mkdirSync(turnsFolder(project), { recursive: true, mode: 0o700 });
   const before = await takeSnapshot(project, attempt);
   writeFileSync(before.trace, '', { mode: 0o600 });
-  snapshotFile(project, attempt.phase.id).write(before);
+  snapshotFile(project, attempt).write(before);
   const turn = new Turn(desk.crew, attempt, {
     ...order,
     env: { GIT_TRACE2_EVENT: before.trace },
@@ -129,6 +140,7 @@ export async function inspectedTurn(desk: Desk, attempt: Attempt, order: Order):
   });
   const { seen, stop } = watchStash(project, before);
   const end = await turn.take().finally(stop);
+  const offer = markFile(project, attempt.phase.id).read()?.offer;
   await inspect(desk, attempt, before, { isConfined: turn.isConfined, seen });
-  return end;
+  return { end, offer };
 }

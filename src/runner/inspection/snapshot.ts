@@ -17,7 +17,6 @@ const fileStamp = z.object({ written: z.number(), content: z.string() });
 const stash = z.object({ commit: z.string(), message: z.string() });
 
 const snapshot = z.object({
-  attempt: z.string(),
   at: z.number(),
   /** The file to which Git adds each command that the agent runs. */
   trace: z.string(),
@@ -51,14 +50,15 @@ const WRITING = new Set([
 
 const MOST_HASHED = 2 ** 20;
 
-/** There is one while a turn is under way, and after a run that was killed in one. */
-export function snapshotFile(project: Project, id: string): StoredFile<Snapshot> {
-  const loss = `What the last agent of phase "${id}" did outside its workspace is not known.`;
-  return new StoredFile(project.phaseFile('runs', id, '.before.json'), snapshot, loss);
+/** The traces and the snapshots, each named for its attempt. They hold Git's settings, so the folder is its owner's alone. */
+export function turnsFolder(project: Project): string {
+  return join(project.layout.stateDir, 'turns');
 }
 
-export function tracesFolder(project: Project): string {
-  return join(project.layout.stateDir, 'traces');
+/** There is one while a turn is under way, and after a run that was killed in one. */
+export function snapshotFile(project: Project, { id, phase }: Attempt): StoredFile<Snapshot> {
+  const loss = `What the last agent of phase "${phase.id}" did outside its workspace is not known.`;
+  return new StoredFile(join(turnsFolder(project), `${id}.json`), snapshot, loss);
 }
 
 function stampOf(file: string): z.output<typeof fileStamp> {
@@ -84,8 +84,8 @@ export async function takeSnapshot(project: Project, attempt: Attempt): Promise<
     readConfig(checkout),
     attempt.worktree ? uncommittedInRoot(project) : {},
   ]);
-  const trace = join(tracesFolder(project), `${attempt.id}-${at}.jsonl`);
-  return { attempt: attempt.id, at, trace, refs, stashes, config: origins, root };
+  const trace = join(turnsFolder(project), `${attempt.id}-${at}.jsonl`);
+  return { at, trace, refs, stashes, config: origins, root };
 }
 
 /** The commands of a trace that may have changed this repository. A project's tests may run Git in many others. */

@@ -5,7 +5,7 @@ import { readReflog, STASH, storeStash } from '../../git/reflog.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { commandsOf, type Snapshot, type Stash, tracesFolder } from './snapshot.js';
+import { commandsOf, type Snapshot, type Stash, turnsFolder } from './snapshot.js';
 
 /** A stash as far as it is known. One that was made and taken between two looks has no commit. */
 type Entry = Partial<Stash> & { isOwn: boolean };
@@ -74,9 +74,9 @@ export async function inspectStash(
   const own = commands.filter(isStashCommand);
   const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);
   if (own.length === 0) return { isMixed: false, restored: [], left: [] };
-  const others = (ifPossible(() => readdirSync(tracesFolder(project))) ?? [])
-    .filter((name) => name !== basename(before.trace))
-    .flatMap((name) => commandsOf(project, join(tracesFolder(project), name)))
+  const others = (ifPossible(() => readdirSync(turnsFolder(project))) ?? [])
+    .filter((name) => name.endsWith('.jsonl') && name !== basename(before.trace))
+    .flatMap((name) => commandsOf(project, join(turnsFolder(project), name)))
     .filter((command) => isStashCommand(command) && command.ended >= before.at);
   const stack = before.stashes.map((stash) => ({ ...stash, isOwn: isOwn(stash) }));
   const { isMixed, removed, ownLeft } = replay(stack, own, others);
