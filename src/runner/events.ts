@@ -26,7 +26,7 @@ export type Ending =
 
 /** Why a run ended while there was still work that it could have started. */
 export type Halt = {
-  reason: 'budget' | 'root' | 'login' | 'failing' | 'rules' | 'outside' | 'checks';
+  reason: 'budget' | 'root' | 'login' | 'failing' | 'outside' | 'checks';
   message: string;
   hint: string;
 };

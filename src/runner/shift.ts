@@ -21,7 +21,6 @@ import { promptFor } from './prompt.js';
 import { afterBreak, afterNews, afterStrays, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
 import { rootAway } from './root-watch.js';
-import { watchingRules } from './rule-watch.js';
 import { afterTrouble, meetFailingBase } from './setback.js';
 import type { TurnEnd } from './turn.js';
 import { OF_WORK, quotable, summaryIn, triesVerdict, verdictIn } from './verdict.js';
@@ -105,7 +104,7 @@ export class Shift {
     const title = request?.doing ?? `works on attempt ${attempt.number}`;
     const before = await lookAtWork(crew.project, attempt);
     const order = { worker, role: 'work', title, prompt, commands, session } as const;
-    const { end, offer } = await watchingRules(crew, attempt, () => inspectedTurn(desk, attempt, order));
+    const { end, offer } = await inspectedTurn(desk, attempt, order);
     const after = desk.attempt;
     this.hadTurn = true;
     this.briefed = isPlain ? undefined : after?.session?.id;

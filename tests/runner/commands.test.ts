@@ -161,13 +161,19 @@ test('a command that is out of quota spends no attempt by writing a log of its o
 });
 
 test.each(['gave up', 'question', 'done'])(
-  'an agent that takes the checks away and says "%s" stops the run',
+  'an agent in the root that takes the checks away and says "%s" frees no later phase from them',
   (verdict) => {
-    const repo = Repo.create({ phases: ['a', 'b'], rules: { verify: 'test ! -e b.txt' } });
-    const agent = scripted(`id === 'a' ? work('SPEC.md', '# Spec') : work(); console.log('VERDICT: ${verdict} - so');`);
-    const { halted, completed } = repo.cli(agent.args('--json')).json;
-    expect([halted.reason, completed, agent.calls().length]).toEqual(['rules', [], 1]);
-    expect(halted.message).toContain('verify "test ! -e b.txt" was removed');
+    const repo = Repo.create({
+      phases: ['a', 'b'],
+      rules: { verify: 'test ! -e b.txt', workspace: 'root', max_attempts: 1 },
+    });
+    const agent =
+      scripted(`id === 'a' ? fs.writeFileSync('SPEC.md', fs.readFileSync('SPEC.md', 'utf8').replace(/verify.*\\n/, '')) : work();
+      console.log('VERDICT: ' + (id === 'a' ? '${verdict}' : 'done') + ' - so');`);
+    const { held, completed } = repo.cli(agent.args('--json')).json;
+    expect(completed).not.toContain('b');
+    expect(held).toEqual([expect.stringContaining('verify "test ! -e b.txt" was removed')]);
+    expect(repo.cli(agent.args()).stdout).toMatch(/Loosenings that wait for you.*approve --rules/s);
   },
 );
 

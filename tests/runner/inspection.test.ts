@@ -213,6 +213,24 @@ describe('the stash', () => {
     expect(stashes(repo)).toBe(before);
   });
 
+  test.each(['pop', 'drop', 'pop 1'])(
+    "that the person makes during the turn is whole after the agent's %s",
+    async (verb) => {
+      const repo = withStash(['a']);
+      const agent = misbehaving(`${PAUSE} git('stash', ...'${verb}'.split(' ')); work();`);
+      let before = '';
+
+      await meanwhile(repo, agent, () => {
+        repo.write('new.txt', 'Another\n');
+        repo.git('stash', '-u');
+        before = stashes(repo);
+      });
+
+      expect(stashes(repo).split('\n').sort()).toEqual(before.split('\n').sort());
+      expect(repo.has('new.txt')).toBe(false);
+    },
+  );
+
   test('is put back when an agent clears it', () => {
     const repo = withStash(['a']);
     repo.write('README.md', 'Another\n');

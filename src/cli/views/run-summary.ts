@@ -1,5 +1,6 @@
 import type { RunSummary } from '../../operations/run/run-plan.js';
 import { counted, paragraphs, some } from '../../plan/names.js';
+import { ACCEPT_HINT } from '../../plan/readiness.js';
 import { commandFor } from '../../plan/shell-words.js';
 import type { Unfinished } from '../../runner/unfinished.js';
 import { clip, section, table } from '../columns.js';
@@ -66,6 +67,8 @@ export function renderSummary(summary: RunSummary): string {
     summary.unchecked && colour.yellow(oneLine(summary.unchecked)),
     landed(summary),
     leftovers('Waiting for you', unfinished.filter(isYours)),
+    summary.held.length > 0 &&
+      section('Loosenings that wait for you', [...summary.held, ACCEPT_HINT].map(oneLine).join('\n')),
     leftovers('Locked', unfinished.filter(isLocked)),
     leftovers(
       'Held up',

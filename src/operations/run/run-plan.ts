@@ -7,13 +7,15 @@ import { RunMemory } from '../../landing/checks/memory.js';
 import type { Wording } from '../../plan/advice.js';
 import type { SandboxLevel, Usage } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
+import { describeHeld } from '../../plan/held.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { Budget } from '../../runner/budget.js';
-import type { Crew } from '../../runner/crew.js';
+import { type Crew, callFor } from '../../runner/crew.js';
 import type { Ending, Halt, RunEvent } from '../../runner/events.js';
 import { haltForEarlierDamage } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
+import { whileRunning } from '../../runner/presence.js';
 import { protectionFor } from '../../runner/protection.js';
 import { Rests } from '../../runner/rests.js';
 import { Roster, type Staffing } from '../../runner/roster.js';
@@ -56,6 +58,8 @@ export type RunSummary = {
   unchecked?: string;
   /** How the first agent was confined. */
   sandbox: SandboxLevel;
+  /** The loosenings that have no effect until a person accepts them. */
+  held: string[];
   completed: string[];
   /** One for each failed attempt. */
   failed: string[];
@@ -139,7 +143,7 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   if (unchecked) crew.tell({ type: 'warning', message: unchecked });
   new RunMemory(project).forgetFailures();
   haltForEarlierDamage(crew, first);
-  await scheduler.run();
+  await whileRunning(project, callFor(crew), () => scheduler.run());
 
   const view = await scheduler.look();
   const interrupted = project.stopping.signal.aborted;
@@ -166,6 +170,7 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
     halted: open.length > 0 || wentOutside ? crew.halt : undefined,
     unchecked,
     sandbox: protection.level,
+    held: describeHeld(view.held),
     completed: ended('completed'),
     failed: ended('failed'),
     locked: heldBy('PHASE_LOCKED'),

@@ -17,8 +17,8 @@ import { type Order, Turn, type TurnEnd } from '../turn.js';
 import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
-import { commandsOf, type Snapshot, type Stash, snapshotFile, takeSnapshot, turnsFolder } from './snapshot.js';
-import { inspectStash, isStashCommand, watchStash } from './stash.js';
+import { commandsOf, type Snapshot, snapshotFile, takeSnapshot, turnsFolder } from './snapshot.js';
+import { inspectStash, isStashCommand } from './stash.js';
 import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
 const DAY = 86_400_000;
@@ -31,7 +31,7 @@ function damageText({ executor, phase }: Attempt, damage: readonly string[]): st
 
 /** Nothing lands on a base that an agent may have changed, until a person has looked. */
 function haltForDamage(crew: Crew, id: string, message: string): void {
-  const hint = `Undo that or keep it, then say which: ${answerCommand(id)}`;
+  const hint = `Until you undo it, what it committed counts as yours, rules included. Undo it or keep it, then say which: ${answerCommand(id)}`;
   if (crew.halt?.reason !== 'outside') crew.halt = { reason: 'outside', message, hint };
 }
 
@@ -66,10 +66,8 @@ function clearTraces(project: Project, own: string, isKept: boolean): void {
   }
 }
 
-type Observed = { isConfined: boolean; seen: readonly Stash[] };
-
 /** Compares what lies outside the workspace with the snapshot, mends what is safe to mend, and notes the rest. */
-async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfined, seen }: Observed): Promise<void> {
+async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfined: boolean): Promise<void> {
   const { crew, phase } = desk;
   const { project } = crew;
   const who = `${attempt.executor}, in phase "${phase.id}",`;
@@ -81,7 +79,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
   const keys = await restoreConfig(project, before, commands);
   if (keys.length > 0) warn(`${who} changed Git's settings, which were put back: ${some(keys)}.`);
 
-  const stash = await inspectStash(project, attempt, before, commands, seen);
+  const stash = await inspectStash(project, attempt, before, commands);
   for (const { message } of stash.restored) warn(`${who} dropped a stash, which was put back: ${message}`);
   if (stash.isMixed) desk.note({ spoiled: MIXED_BY_STASH });
   const strays = stash.left.map(({ commit }): Stray => ({ kind: 'stash', name: commit }));
@@ -116,7 +114,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, { isConfi
 export async function inspectKilledTurn(desk: Desk, attempt: Attempt): Promise<void> {
   const before = snapshotFile(desk.crew.project, attempt).read();
   const isConfined = attempt.worktree !== undefined && (attempt.sandbox ?? 'none') !== 'none';
-  if (before) await inspect(desk, attempt, before, { isConfined, seen: [] });
+  if (before) await inspect(desk, attempt, before, isConfined);
 }
 
 /**
@@ -138,9 +136,8 @@ export async function inspectedTurn(
     env: { GIT_TRACE2_EVENT: before.trace },
     writable: [before.trace],
   });
-  const { seen, stop } = watchStash(project, before);
-  const end = await turn.take().finally(stop);
+  const end = await turn.take();
   const offer = markFile(project, attempt.phase.id).read()?.offer;
-  await inspect(desk, attempt, before, { isConfined: turn.isConfined, seen });
+  await inspect(desk, attempt, before, turn.isConfined);
   return { end, offer };
 }

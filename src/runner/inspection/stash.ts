@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Project } from '../../engine/project.js';
-import { readReflog, STASH, storeStash } from '../../git/reflog.js';
+import { droppedStashes, readReflog, STASH, storeStash } from '../../git/reflog.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { commandsOf, type Snapshot, type Stash, turnsFolder } from './snapshot.js';
 
-/** A stash as far as it is known. One that was made and taken between two looks has no commit. */
+/** A stash as far as it is known. One that was made during the turn has no commit. */
 type Entry = Partial<Stash> & { isOwn: boolean };
 
 const APPLYING = ['pop', 'apply', 'branch'];
@@ -49,7 +49,7 @@ function replay(stack: Entry[], own: readonly GitCommand[], others: readonly Git
     if (isOwn && APPLYING.includes(verb)) isMixed ||= stack[place] ? !stack[place].isOwn : !command.code;
     if (command.code || !REMOVING.includes(verb)) continue;
     const gone = verb === 'clear' ? stack.splice(0) : stack.splice(place, 1);
-    if (isOwn) removed.push(...gone);
+    if (isOwn) removed.push(...gone, ...(gone.length === 0 || verb === 'clear' ? [{ isOwn: false }] : []));
     else isMixed ||= gone.some((entry) => entry.isOwn);
   }
   return { isMixed, removed, ownLeft: stack.filter(({ isOwn }) => isOwn).length };
@@ -63,13 +63,12 @@ export type StashFindings = {
   left: Stash[];
 };
 
-/** Judges an agent's stash commands, and puts back what it dropped of others. `seen` are the stashes made in its turn. */
+/** Judges an agent's stash commands, and puts back what it dropped of others. */
 export async function inspectStash(
   project: Project,
   attempt: Attempt,
   before: Snapshot,
   commands: readonly GitCommand[],
-  seen: readonly Stash[],
 ): Promise<StashFindings> {
   const own = commands.filter(isStashCommand);
   const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);
@@ -85,24 +84,19 @@ export async function inspectStash(
   // It believes that it took its own back, so it got one that was put on top meanwhile.
   const tookNewer = left.length > ownLeft;
   const ofAgents = project.state.read().attempts.filter(({ worktree }) => worktree);
-  const dropped = [
-    ...(isMixed || tookNewer ? seen.filter((stash) => !ofAgents.some((other) => isStashOf(other, stash))) : []),
-    ...before.stashes.filter((stash) => removed.some(({ commit }) => commit === stash.commit)),
-  ];
-  const restored = dropped.filter((stash) => !isOwn(stash) && !now.some(({ commit }) => commit === stash.commit));
+  const isOfPerson = (stash: Stash): boolean => !ofAgents.some((other) => isStashOf(other, stash));
+  // Unless all that it removed was its own, anything that is missing may be its doing. One too many loses nothing.
+  const isAccounted = !tookNewer && removed.every((entry) => entry.isOwn);
+  const dropped = isAccounted
+    ? []
+    : [
+        ...(await droppedStashes(project.checkout, before.at)).filter(isOfPerson),
+        ...before.stashes.filter((stash) => isOfPerson(stash) || removed.some(({ commit }) => commit === stash.commit)),
+      ];
+  // The later of two mentions has the list's own message.
+  const missing = new Map(dropped.map((stash) => [stash.commit, stash]));
+  for (const { commit } of now) missing.delete(commit);
+  const restored = dropped.filter((stash) => missing.get(stash.commit) === stash && !isOwn(stash));
   for (const stash of restored.toReversed()) await storeStash(project.checkout, stash);
   return { isMixed: isMixed || tookNewer, restored, left };
-}
-
-/** Notes the stashes that are made while a turn lasts, the latest first. Once one is dropped, nothing else names its commit. */
-export function watchStash({ checkout }: Project, { stashes }: Snapshot): { seen: Stash[]; stop(): void } {
-  const seen: Stash[] = [];
-  const isKnown = (tip: string): boolean => [...stashes, ...seen].some(({ commit }) => commit === tip);
-  const look = async (): Promise<void> => {
-    const tip = await checkout.resolve(STASH);
-    const entries = tip && !isKnown(tip) ? await readReflog(checkout, STASH) : [];
-    seen.unshift(...entries.filter(({ commit }) => !isKnown(commit)));
-  };
-  const timer = setInterval(() => look().catch(() => {}), checkout.reftable ? 2000 : 200);
-  return { seen, stop: () => clearInterval(timer) };
 }
