@@ -110,6 +110,8 @@ describe('protect', () => {
   test('cannot be turned off by the attempt', async () => {
     const { repo, agent } = await complete(hollow);
     repo.edit('SPEC.md', '---\n', '---\nprotect: []\n');
+    expect((await agent.refused('complete_phase', done('a'))).message).toContain('"test"');
+    repo.cli(['approve', '--rules']);
     expect((await agent.refused('complete_phase', done('a'))).message).toMatch(/protect was turned off.*"test"/);
   });
 });
