@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../engine/project.js';
 import { readProject } from '../engine/view.js';
+import type { SandboxLevel } from '../plan/audit-record.js';
+import type { Rules } from '../plan/rules.js';
 import type { OpenTurn } from '../store/attempt/agent.js';
 import type { Attempt } from '../store/state.js';
 import { awakeTime } from '../system/awake.js';
 import { writeAtomically } from '../system/disk.js';
-import { runCommand, type ShellResult } from '../system/shell.js';
+import { runCommand, type ShellOptions, type ShellResult } from '../system/shell.js';
 import { confined } from '../workspace/confinement.js';
+import { agentVariables } from '../workspace/installs.js';
 import { variablesOf, workspaceOf } from '../workspace/workspace.js';
 import type { Trouble } from './agents/trouble.js';
 import { type Crew, callFor, isWindingDown } from './crew.js';
@@ -37,6 +40,8 @@ export type TurnEnd =
   /** The run winds down, or the agent has spent its share of the budget. */
   | { is: 'cut short' }
   | { is: 'broke'; why: 'crash' | 'silence' | 'timeout'; error: string; words: string; hasBegun: boolean };
+
+type Site = Pick<ShellOptions, 'cwd' | 'env' | 'passEnv' | 'sandbox'>;
 
 const LOOK = 200;
 
@@ -71,27 +76,19 @@ export class Turn {
     const file = (ending: string, text: string): string => writeAside(project, id, ending, text);
     const { rules } = await readProject(project, callFor(crew));
     const { level } = await protectionFor(rules, agent);
-    const [isStrict, isReview] = [level === 'strict', role === 'review'];
+    const isReview = role === 'review';
     const weakest = weakerOf(level, attempt.sandbox);
     if (!isReview && weakest !== attempt.sandbox) await project.annotate(callFor(crew), attempt, { sandbox: weakest });
     this.isConfined = level !== 'none' && attempt.worktree !== undefined;
     const dollars = budget.share(id);
     try {
       const { command, env } = agent.launch({
-        ...{ role, cwd, commands, args, model, dollars, file, isStrict },
+        ...{ role, cwd, commands, args, model, dollars, file },
+        isStrict: level === 'strict',
         session: session?.id,
         verdicts: isReview ? OF_REVIEW : OF_WORK,
       });
-      const open = {
-        cwd,
-        env: { ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...order.env, ...env },
-      };
-      const limits = {
-        needs: isStrict ? agent.needs?.() : undefined,
-        writable: order.writable,
-        onlyReads: isStrict && isReview,
-      };
-      const site = level === 'none' ? open : await confined(project, rules, open, { level, ...limits });
+      const site = await this.siteFor(rules, level, env);
       const from = writeHeading(log, agent, title) + Buffer.byteLength(`$ ${[command].flat().join(' ')}\n`);
       const before = attempt.usage ?? {};
       const tally = new Tally(crew, attempt, {
@@ -106,7 +103,6 @@ export class Turn {
       await tally.book();
       const running = runCommand(command, {
         ...site,
-        passEnv: rules.pass_env,
         watchStdout: agent.isPlain,
         ...{ log, input: order.prompt, seconds: timeout, signal: this.ending.signal, gently: !agent.isPlain },
       });
@@ -121,6 +117,20 @@ export class Turn {
     } finally {
       budget.release(id);
     }
+  }
+
+  /** Where the agent runs, with which variables, and in which sandbox. */
+  private async siteFor(rules: Rules, level: SandboxLevel, own: Order['env']): Promise<Site> {
+    const { attempt, order } = this;
+    const { project } = this.crew;
+    const env = {
+      ...(await agentVariables(project, attempt)),
+      ...{ ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...order.env, ...own },
+    };
+    const site = { cwd: workspaceOf(project, attempt), env, passEnv: rules.pass_env };
+    if (level === 'none') return site;
+    const strictly = level === 'strict' && { needs: order.worker.agent.needs?.(), onlyReads: order.role === 'review' };
+    return confined(project, rules, site, { level, writable: order.writable, ...strictly });
   }
 
   /** Follows the output until the agent has ended. */

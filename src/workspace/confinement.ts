@@ -88,8 +88,10 @@ export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
   { level, needs = NO_NEEDS, writable = [], onlyReads }: Confinement,
 ): Promise<Site & { sandbox: string[] }> {
   const own = Checkout.around(site.cwd) ?? project.checkout;
+  // A build may be kept in the checkout's own Git directory.
+  const scratch = made(join(own.gitDir, 'phaseline-scratch'));
   const open: Policy = {
-    writable: real([own.top, ...writable]),
+    writable: real([own.top, scratch, ...writable]),
     readOnly: real([...repositoryBesides(own, project, rules), ...(onlyReads ? [own.top] : [])]),
   };
   if (level === 'auto') return { ...site, sandbox: launcherFor(open, site.env) };

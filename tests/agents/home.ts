@@ -15,6 +15,7 @@ model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", env_key 
 /** Settles the four programs in a throw-away home, with the scripted model as their only one. Gives their variables. */
 export function furnish(home, url) {
   const files = {
+    '.claude.json': '{}',
     '.codex/config.toml': CODEX(url),
     '.gemini/settings.json': JSON.stringify({
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },

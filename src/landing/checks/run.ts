@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { Project } from '../../engine/project.js';
-import { Checkout } from '../../git/checkout.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import type { Rules } from '../../plan/rules.js';
 import type { Failure } from '../../store/attempt/checks.js';
@@ -67,9 +66,7 @@ function describeFailure(command: string, { ended, how, output }: ShellResult, r
 export async function checkSite(project: Project, rules: Rules, site: CommandSite): Promise<CommandSite> {
   if (rules.sandbox !== 'strict') return site;
   await requireStrictSandbox(rules);
-  const scratch = join((Checkout.around(site.cwd) ?? project.checkout).gitDir, 'phaseline-scratch');
-  mkdirSync(scratch, { recursive: true });
-  return confined(project, rules, site, { level: 'strict', writable: [scratch] });
+  return confined(project, rules, site, { level: 'strict' });
 }
 
 /** Runs the commands until one fails. Undefined when they were stopped. */

@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../plan/json.js';
+import { stripEscapes } from '../../system/secrets.js';
 
 /** The JSON Schema of a last answer. OpenAI's strict mode wants every property required, and no others. */
 export function verdictSchema(kinds: readonly string[]): string {
@@ -16,10 +17,10 @@ export function verdictSchema(kinds: readonly string[]): string {
 
 /** Such an answer as a `VERDICT:` line. Nothing in its text can pass for another. */
 export function verdictWords(answer: unknown): string | undefined {
-  if (!isJsonObject(answer) || typeof answer.verdict !== 'string' || !/^[a-z ]+$/.test(answer.verdict))
+  if (!isJsonObject(answer) || typeof answer.verdict !== 'string' || !/^(?:[a-z]+|gave up)$/.test(answer.verdict))
     return undefined;
   const kind = answer.verdict;
-  const text = (typeof answer.text === 'string' ? answer.text : '')
+  const text = stripEscapes(typeof answer.text === 'string' ? answer.text : '')
     .replace(new RegExp(`^\\s*VERDICT: ${kind}\\b[ -]*`), '')
     .replace(/(verdict[*_\s]*)[:：]/gi, '$1,');
   return `VERDICT: ${kind} - ${text}`;

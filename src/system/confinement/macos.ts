@@ -1,4 +1,4 @@
-import { layersOf, type Policy } from './policy.js';
+import { holds, layersOf, type Policy } from './policy.js';
 
 /** The machine as it is, but for the read-only paths. In a Seatbelt profile, the last rule that matches counts. */
 export function openSeatbelt(policy: Policy): string[] {
@@ -17,7 +17,6 @@ export function fileLists({
   readOnly,
   strict,
 }: Policy): Record<'allowWrite' | 'denyWrite' | 'denyRead', string[]> {
-  const holds = (outer: string, inner: string): boolean => inner.startsWith(`${outer}/`);
   const undeniable = readOnly.filter((path) => writable.some((inner) => holds(path, inner)));
   return {
     allowWrite: writable.filter((path) => !undeniable.some((inner) => path === inner || holds(path, inner))),

@@ -12,13 +12,20 @@ export interface Policy {
 /** What the launcher is told. `env` has the command's own values of the variables that the launcher must not go by. */
 export type Launch = Policy & { env: Record<string, string | undefined> };
 
+export function holds(outer: string, inner: string): boolean {
+  return inner.startsWith(`${outer}/`);
+}
+
 /** Each path with whether it can be written, in the order in which they overrule each other. */
 export function layersOf({ writable, readOnly }: Policy): [path: string, isWritable: boolean][] {
   const layers = new Map([
     ...writable.map((path) => [path, true] as const),
     ...readOnly.map((path) => [path, false] as const),
   ]);
-  return [...layers].sort(([a], [b]) => a.length - b.length);
+  const sorted = [...layers].sort(([a], [b]) => a.length - b.length);
+  // Another phase's worktree may vanish while it is being mounted, and the folder that holds it is enough.
+  const isInReadOnly = (path: string): boolean => sorted.findLast(([outer]) => holds(outer, path))?.[1] === false;
+  return sorted.filter(([path, isWritable]) => isWritable || !isInReadOnly(path));
 }
 
 /** The words to put before a command so that it runs confined. `added` is what its environment has over ours. */

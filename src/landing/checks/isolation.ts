@@ -1,1 +1,0 @@
-export { Isolation } from '../../workspace/isolation.js';
