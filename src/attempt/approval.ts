@@ -3,7 +3,7 @@ import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
 import { cleanProse } from '../files/audit/record.js';
 import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval, substanceOf } from '../plan/gates.js';
-import { newId, some } from '../plan/names.js';
+import { digest, newId, some } from '../plan/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../plan/phase.js';
 import { deniedRefusal, dependentsOf, isItem } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
@@ -14,6 +14,7 @@ import { changedFiles } from '../workspace/changes.js';
 import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
 import { ControlChanges } from './control-changes.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
+import { claimsElsewhere, holderOf } from './elsewhere.js';
 import { gatesDigest, reasonForReview } from './review.js';
 import { roundsOf } from './review-rounds.js';
 import { lapseOf } from './review-standing.js';
@@ -76,25 +77,23 @@ async function recordReview(
     );
   }
   const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
-  const id = newId();
-  tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
-  if (status === 'unreviewed') {
-    const none = { review: undefined, earlier_reviews: undefined, review_wanted: undefined };
-    tx.state = withAttempt(tx.state, { ...attempt, ...none });
-    return;
-  }
   const { review: last } = attempt;
+  const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests(), by: nameOf(tx) };
   // Saying the same again does not take back what was said with it.
   const isSame =
     last?.status === status && last.commit === commit && last.work === said.work && (!note || note === last.note);
-  const round = isSame ? last : { id, status, ...said };
-  const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests() };
-  tx.state = withAttempt(tx.state, {
-    ...attempt,
-    review: { ...round, ...terms, by: nameOf(tx), via: tx.call.caller.via },
-    earlier_reviews: isSame || !last ? attempt.earlier_reviews : roundsOf(attempt),
-    review_wanted: undefined,
-  });
+  const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
+  const id = newId();
+  if (!isRepeat) tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
+  const { via } = tx.call.caller;
+  const reviews =
+    status === 'unreviewed'
+      ? { review: undefined, earlier_reviews: undefined }
+      : {
+          review: { ...(isSame ? last : { id, status, ...said }), ...terms, via },
+          earlier_reviews: isSame || !last ? attempt.earlier_reviews : roundsOf(attempt),
+        };
+  tx.state = withAttempt(tx.state, { ...attempt, ...reviews, review_wanted: undefined });
 }
 
 /** Whether only a person's word will do for this phase just now. */
@@ -190,6 +189,11 @@ export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict
   const phase = await recordVerdict(tx, before, verdict);
   if (verdict.status === 'denied' && phase.status === 'completed')
     tx.warnings.push(`Phase "${id}" is completed already, and a denial does not undo that. A rewind does.`);
+  const claim = verdict.status === 'denied' && claimsElsewhere(tx.project, tx).find((its) => its.phase === id);
+  if (claim && claim.stage === 'running')
+    tx.warnings.push(
+      `${holderOf(claim)} has phase "${id}", and can land it until the denial gets there. Deny it there, or run phaseline sync.`,
+    );
   if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {
     if (verdict.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');
     else if (phase.status === 'deferred' && (verdict.mode || before.approval_mode === 'delayed'))

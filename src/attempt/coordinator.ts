@@ -18,7 +18,7 @@ export interface Coordinator {
   shareWork(view: View, attempt: Attempt): Promise<boolean | undefined>;
   /** Tells them that an attempt has ended or changed. */
   shareOutcome(): Promise<void>;
-  /** Tells them of this clone's questions and answers, and hears theirs, if they can be reached. */
+  /** Tells them of this clone's questions, answers and denials, and hears theirs, if they can be reached. */
   shareQuestions(): Promise<void>;
   /** Runs `work` while no landing of this clone is on its way to them. */
   betweenLandings<T>(work: () => Promise<T>): Promise<T>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { allQuestions, isGenuine } from '../attempt/questions.js';
+import { roundsOf } from '../attempt/review-rounds.js';
 import type { Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -11,14 +12,16 @@ import { digest } from '../plan/names.js';
 import { CHANNELS, isFinished, type Phase } from '../plan/phase.js';
 import { isBlockedBy, type Question, questionNote, TALK } from '../plan/questions.js';
 import { Refusal } from '../plan/refusal.js';
-import { decisionTag, searchLog } from '../store/log-search.js';
+import { isReviewAction, REVIEW_ACTIONS } from '../plan/reviews.js';
+import { decisionTag, searchLog, searchReviews } from '../store/log-search.js';
 import { attemptOf } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { FETCHED_QUESTIONS, QUESTIONS, type Remote } from './remote.js';
 
 /**
- * Questions and answers cannot wait for the log to reach the base, which may be protected. So their lines also go on a
- * ref of the remote, as the message of its commit, and each clone copies those that it lacks into its own log.
+ * Questions, answers and denials cannot wait for the log to reach the base, which may be protected: another clone could
+ * take the phase meanwhile. So their lines also go on a ref of the remote, as the message of its commit, and each clone
+ * copies those that it lacks into its own log.
  */
 
 const sharedSchema = z.lazy(() =>
@@ -28,7 +31,7 @@ const sharedSchema = z.lazy(() =>
         type: z.literal('decision'),
         id: z.string().regex(/^[0-9a-f]{12}$/),
         date: z.iso.datetime(),
-        action: z.enum(TALK),
+        action: z.enum([...TALK, ...Object.values(REVIEW_ACTIONS)]),
         phase: z.string().optional(),
         by: z.string().optional(),
         via: z.enum(CHANNELS),
@@ -45,18 +48,24 @@ type Shared = { lines: readonly Decision[]; lapsed: readonly string[] };
 
 const MOST_RACES = 20;
 
-function talkIn({ layout }: Project, view: View): { line: Decision; phase?: Phase }[] {
-  return searchLog(layout, view, TALK.map(decisionTag)).flatMap(({ record, owner }) =>
-    record.type === 'decision' && TALK.includes(record.action)
+/** This clone's lines of that kind. Reviews count for the phases that it has attempts of, from a denial on. */
+function talkIn({ layout }: Project, view: View, shared: readonly Decision[]): { line: Decision; phase?: Phase }[] {
+  const reviewed = new Set(shared.flatMap(({ action, phase }) => (isReviewAction(action) && phase) || []));
+  for (const attempt of view.state.attempts)
+    if (roundsOf(attempt).some(({ status }) => status === 'denied')) reviewed.add(attempt.phase.id);
+  const found = [...searchLog(layout, view, TALK.map(decisionTag)), ...searchReviews(layout, view, [...reviewed])];
+  return found.flatMap(({ record, owner }) =>
+    record.type === 'decision' && (TALK.includes(record.action) || isReviewAction(record.action))
       ? { line: record, phase: owner && !owner.archive ? view.plan.byId.get(owner.id) : undefined }
       : [],
   );
 }
 
-/** The lines that this clone's log lacks, of the phases that it has. */
+/** The lines that this clone's log lacks, of its unfinished phases. */
 function newLines(project: Project, view: View, { lines }: Shared): Decision[] {
-  const known = new Set(talkIn(project, view).map(({ line }) => line.id));
-  return lines.filter((line) => !known.has(line.id) && view.plan.byId.has(line.phase ?? '') && isGenuine(line));
+  const known = new Set(talkIn(project, view, lines).map(({ line }) => line.id));
+  const isOpen = (phase: Phase | undefined): boolean => phase !== undefined && !isFinished(phase);
+  return lines.filter((line) => !known.has(line.id) && isOpen(view.plan.byId.get(line.phase ?? '')) && isGenuine(line));
 }
 
 /** The questions that block a phase here, although they have been answered or have lapsed in another clone. */
@@ -97,7 +106,7 @@ function lapsedHere(project: Project, view: View): string[] {
 
 /** What the ref should hold, if this clone has something to add. The lines of finished phases go on that occasion. */
 function withOurs(project: Project, view: View, shared: Shared): Shared | undefined {
-  const talk = talkIn(project, view);
+  const talk = talkIn(project, view, shared.lines);
   const over = new Set(talk.flatMap(({ line, phase }) => (!phase || isFinished(phase) ? line.id : [])));
   const there = new Set(shared.lines.map(({ id }) => id));
   const added = talk.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));

@@ -59,12 +59,13 @@ test('the page says where a note with Approve goes, and the phase that depends o
 });
 
 test("the reviewer of a new attempt sees the earlier one's round", async () => {
-  const { repo, agent, complete, region } = await submitted({ 'src/add.js': CODE });
+  const { repo, agent, complete, panel, region } = await submitted({ 'src/add.js': CODE });
   repo.cli(['deny', 'a', '--note', 'Nearly\n\nsrc/add.js:2: <b>This</b> subtracts']);
   await agent.call('fail_phase', { phase_id: 'a', error_log: 'A check failed' });
   await agent.work('a', { 'src/add.js': CODE.replace('a - b', 'a + b') });
   await complete();
 
+  await shows(panel, 'This needs your review');
   await shows(region('Reviews'), '<b>This</b> subtracts');
   await shows(region('Since the last review'), '+1 −1');
 });

@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parallel, scripted, statuses } from '../runner/scripted.js';
 import { startCli, until } from '../support/background.js';
-import { done, heldCommand, said } from '../support/watch.js';
+import { done, heldCommand, said, step } from '../support/watch.js';
 import { createTeam, expectSoundLog, mergePullRequest, protectMain, sync } from './team.js';
 
 const ASKING = "if (input.includes('8080')) work(); else console.log('VERDICT: question - Which port?')";
@@ -98,4 +98,29 @@ test('a denial that comes while the landing is being pushed says that it came to
   hook.release();
   await Promise.all([landing, deny.exit]);
   expect(deny.output).toContain('completed already');
+});
+
+test('a clone that takes denied work over gets the note, and cannot land it unchanged', async () => {
+  const { origin, clones } = createTeam(2, { phases: [parallel('a')] });
+  const [first, second] = [await clones[0].agent(), await clones[1].agent()];
+  await first.work('a', { 'a.txt': 'wrong\n' });
+  await first.call('commit_phase', step('a'));
+  clones[0].cli(['deny', 'a', '--note', 'Use a constant']);
+  expect((await second.work('a', {}, { resume: true })).review_note).toBe('Use a constant');
+  expect((await second.refused('complete_phase', done('a'))).denied).toBe(true);
+  await second.work('a', { 'a.txt': 'right\n' }, { resume: true });
+  await second.call('complete_phase', done('a'));
+  sync(clones[0]);
+  expect(count(clones[0], 'review denied')).toBe(1);
+  expectSoundLog(origin);
+});
+
+test('a denial from another clone holds the landing once it is synced', async () => {
+  const { clones } = createTeam(2, { phases: [parallel('a')] });
+  const agent = await clones[0].agent();
+  await agent.work('a', { 'a.txt': 'wrong\n' });
+  sync(clones[1]);
+  expect(clones[1].cli(['deny', 'a', '--note', 'Not now']).stderr).toContain('phaseline sync');
+  sync(clones[1]);
+  expect((await agent.refused('complete_phase', done('a'))).message).toContain('Not now');
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { applyVerdict, requireSoundVerdict } from '../../attempt/approval.js';
 import { askIfGated } from '../../attempt/ask-person.js';
 import { showingNews } from '../../attempt/briefing.js';
+import { openDenials } from '../../attempt/review-rounds.js';
 import { phaseId } from '../../engine/arguments.js';
 import { transact } from '../../engine/transact.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../plan/phase.js';
@@ -25,9 +26,14 @@ export const setApproval = defineOperation({
     const verdict = { status, mode, note, seen };
     requireSoundVerdict(verdict);
     const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
+    if (answered) return answered;
     const record = () => transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
+    const attempt = attemptOf(project.state.read(), phase_id);
+    if (!attempt?.team || (status !== 'denied' && openDenials(attempt).length === 0)) return record();
+    const coordinator = await coordinatorOf(project, call);
     // A denial must come either in time to stop a push, or late enough to say that it did not.
-    const isOfClaimed = status === 'denied' && attemptOf(project.state.read(), phase_id)?.team;
-    return answered ?? (isOfClaimed ? (await coordinatorOf(project, call)).betweenLandings(record) : record());
+    const details = await coordinator.betweenLandings(record);
+    await coordinator.shareQuestions();
+    return details;
   }),
 });
