@@ -29,6 +29,16 @@ function fieldRows({ properties = {}, required = [] }, prefix = '') {
   ]);
 }
 
+/** The keys of a file, each with the changes that loosen it. */
+function keyTable(schema, keys) {
+  const rows = fieldRows(schema);
+  const when = ({ loosens }) => (loosens.with ? `with ${code(loosens.with)}` : (loosens.when ?? ''));
+  return table(
+    ['key', 'type', 'meaning', '[loosens](rules.md) when'],
+    Object.keys(schema.properties).map((name, at) => [...rows[at], when(keys[name])]),
+  );
+}
+
 function toolSection(operation, { inputSchemaOf }) {
   const traits = Object.entries({ readOnly: 'Read-only.', destructive: 'Destructive.', idempotent: 'Safe to repeat.' })
     .filter(([key]) => operation[key])
@@ -105,10 +115,10 @@ export function referenceOf(source, schemas) {
     ...commandSections(program),
     '## SPEC.md',
     'Every key of the front matter is optional. JSON Schema: [spec.schema.json](../schemas/spec.schema.json).',
-    table(['key', 'type', 'meaning'], fieldRows(schemas.spec)),
+    keyTable(schemas.spec, source.SPEC_KEYS),
     '## PLAN.md',
     'The keys of each entry under `phases`. JSON Schema: [plan.schema.json](../schemas/plan.schema.json).',
-    table(['key', 'type', 'meaning'], fieldRows(phase)),
+    keyTable(phase, source.PHASE_KEY_TABLE),
     '## Statuses',
     table(
       ['from', 'to', 'by', 'note'],

@@ -27,6 +27,7 @@ import { isAlive } from '../system/process-name.js';
 import { committedDocument } from './committed-rules.js';
 import type { Project } from './project.js';
 import { recordFilesAt } from './record-files.js';
+import type { Transaction } from './transaction.js';
 
 /** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `store/held.ts` says what is in force meanwhile. */
 
@@ -34,7 +35,7 @@ const WAITS = '; this waits for a person';
 export const ACCEPTED = 'loosening approved';
 
 export function isAgentAtWork(state: State): boolean {
-  return runningAttempts(state).length > 0 || (state.runs ?? []).some(isAlive);
+  return runningAttempts(state).length > 0 || state.just_ended === true || (state.runs ?? []).some(isAlive);
 }
 
 /** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
@@ -42,10 +43,11 @@ async function acceptedCommit({ checkout }: Project, state: State, key: string):
   return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
 }
 
-/** Whether the base has moved since the held changes were last compared with it. */
-export async function mayBeCommitted(project: Project, state: State, key: string): Promise<boolean> {
+/** Whether what is held must be worked out again, although the files are as they were. */
+export async function isHeldInDoubt(project: Project, reading: Reading, state: State, key: string): Promise<boolean> {
   const held = heldOn(state, key);
-  return held !== undefined && held.at !== (await acceptedCommit(project, state, key));
+  if (state.just_ended) return true;
+  return held ? held.at !== (await acceptedCommit(project, state, key)) : heldInLog(reading, state, key).length > 0;
 }
 
 const termsOf = ({ spec, plan }: Documents): Terms => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
@@ -105,18 +107,22 @@ function linesOf({ phase, notes }: HeldChange): HandEdit[] {
   return notes.map((note) => ({ phase, action: CHANGED, note: `${phase ? '' : 'SPEC.md: '}${note}${WAITS}` }));
 }
 
-/** The lines of the log that say what was held since a person last approved. */
-function heldInLog(records: readonly AuditRecord[] = []): AuditRecord[] {
+/**
+ * Where the local state knows nothing of the branch, the log stands in for it: gives the lines that say what was held
+ * since a person last approved.
+ */
+function heldInLog({ documents }: Reading, state: State, key: string): AuditRecord[] {
+  const records = copiesOf(state, key).head ? [] : (documents.log?.records ?? []);
   const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
   return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
 }
 
-/** What was in force at the last look. Without good copies, as in a new branch, that of the base or of the commit. */
+/** What was in force at the last look. On a branch that is new to us, that of the attempts' base, or else the commit. */
 async function lastInForce(project: Project, state: State, key: string, good: Documents, commit?: string) {
-  if (good.plan || good.spec) return inForce(good, heldOn(state, key));
-  const base = runningAttempts(state)[0]?.base ?? key;
-  const ofBase = project.files.read(base).good;
-  return ofBase.plan || !commit ? inForce(ofBase, heldOn(state, base)) : documentsAt(project, commit);
+  if (copiesOf(state, key).head) return inForce(good, heldOn(state, key));
+  const base = runningAttempts(state)[0]?.base;
+  if (base !== undefined && base !== key) return inForce(project.files.read(base).good, heldOn(state, base));
+  return commit ? documentsAt(project, commit) : good;
 }
 
 /** Phases with gates of their own that are removed while an agent is at work, in case they come back without them. */
@@ -133,14 +139,14 @@ function removedSince(state: State, before: Documents, now: PlanDocument | undef
  */
 export async function holdLoosenings(
   project: Project,
-  { good, documents }: Reading,
-  state: State,
+  reading: Reading,
+  earlierState: State,
   key: string,
-  isAtWork: boolean,
 ): Promise<{ state: State; lines: HandEdit[] }> {
-  const known = heldOn(state, key);
-  // The log outlives the local state.
-  const logged = good.plan ? [] : heldInLog(documents.log?.records);
+  const { good, documents } = reading;
+  const isAtWork = isAgentAtWork(earlierState);
+  const state = { ...earlierState, just_ended: undefined };
+  const [known, logged] = [heldOn(state, key), heldInLog(reading, state, key)];
   if (!known && !isAtWork && logged.length === 0) return { state: { ...state, removed: undefined }, lines: [] };
   const at = await acceptedCommit(project, state, key);
   const before = { ...(await lastInForce(project, state, key, good, at)), log: documents.log };
@@ -174,6 +180,13 @@ export async function holdLoosenings(
       .flatMap(linesOf)
       .filter((line) => !told.has(JSON.stringify(line))),
   };
+}
+
+/** With an attempt running, a call that is not a person's may not get round a gate by a tool either. */
+export function refuseWayRound({ call, loaded }: Transaction, ways: readonly string[]): void {
+  if (ways.length === 0 || call.isPerson || runningAttempts(loaded.state).length === 0) return;
+  const message = `While an agent is at work, only a person may loosen a gate: ${some(ways, 3, '; ')}.`;
+  throw new Refusal('APPROVAL_REQUIRED', message, 'Leave it as it is, and tell the person what should change.');
 }
 
 /** What every reply says while something is held. */

@@ -16,7 +16,7 @@ import { inForce } from '../store/held.js';
 import { type Copies, copiesOf, heldOn, runningAttempts, type State, withCopies } from '../store/state.js';
 import { readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
-import { holdLoosenings, isAgentAtWork } from './held.js';
+import { holdLoosenings } from './held.js';
 import { gitPathOf, type Project } from './project.js';
 import { asMerged } from './record-files.js';
 
@@ -101,13 +101,7 @@ async function settleMissing(
  * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
  * renews the good copies. The caller holds the lock.
  */
-export async function observe(
-  project: Project,
-  reading: Reading,
-  known: State,
-  key: string,
-  isAtWork = isAgentAtWork(known),
-): Promise<State> {
+export async function observe(project: Project, reading: Reading, known: State, key: string): Promise<State> {
   const { checkout } = project;
   const head = await checkout.resolve('HEAD');
   const copies = copiesOf(known, key);
@@ -120,7 +114,7 @@ export async function observe(
     runningAttempts(known).some((attempt) => attempt.branch === branch),
   );
   const seen = await asMerged(project, reading, known);
-  const { state, lines } = await holdLoosenings(project, seen, known, key, isAtWork);
+  const { state, lines } = await holdLoosenings(project, seen, known, key);
   const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, heldOn(state, key))];
   const rules = documents.spec?.rules ?? DEFAULT_RULES;
   const running = new Set(runningAttempts(state).map((attempt) => attempt.phase.id));

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { takeLateHooks } from '../git/late-hooks.js';
 import { History } from '../history/history.js';
+import { ruleLoosenings } from '../plan/held.js';
 import { slugOf } from '../plan/names.js';
 import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
@@ -11,10 +12,10 @@ import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
 import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
-import { type Attempt, attemptOf, StateFile, withAttempt } from '../store/state.js';
+import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from '../store/state.js';
 import type { StoredFile } from '../store/stored-file.js';
 import { hasRemains, removeDeadDrafts, sweep } from '../store/sweep.js';
-import { diskRefusal, followLinks, readControlFile } from '../system/disk.js';
+import { diskRefusal, followLinks, readControlFile, readIfThere } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { Lock } from '../system/lock.js';
 import type { Call } from './call.js';
@@ -142,12 +143,18 @@ export class Project {
     return setting === true ? join(this.layout.stateDir, 'history') : resolve(this.root, setting);
   }
 
-  /** The rules as SPEC.md has them just now, less what is held, for a look that writes nothing. Undefined when it is unreadable. */
+  /** The rules that are in force just now, for a look that writes nothing. Undefined when SPEC.md is unreadable. */
   rulesOnDisk(): Rules | undefined {
+    const rulesOf = (spec?: Buffer): Rules => (spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES);
     return ifPossible(() => {
-      const spec = readControlFile(this.files.pathOf('spec'));
-      const held = (this.state.read().held ?? []).flatMap(({ changes }) => changes);
-      return rulesInForce(spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES, held);
+      const state = this.state.read();
+      const held = (state.held ?? []).flatMap(({ changes }) => changes);
+      const rules = rulesInForce(rulesOf(readControlFile(this.files.pathOf('spec'))), held);
+      const [running] = runningAttempts(state);
+      if (!running) return rules;
+      // What no call has seen yet will be held too.
+      const seen = rulesInForce(rulesOf(readIfThere(this.files.goodPath(running.base, 'spec'))), held);
+      return rulesInForce(rules, ruleLoosenings(seen, rules));
     });
   }
 

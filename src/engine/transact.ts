@@ -3,7 +3,6 @@ import type { PhaseChange } from '../history/turn.js';
 import { turnsAfter } from '../history/write-turn.js';
 import type { Json, JsonObject } from '../plan/json.js';
 import { fieldsOf, type Phase, type Plan, subjectsOf } from '../plan/phase.js';
-import { refusalOf } from '../plan/refusal.js';
 import { KINDS } from '../store/control-files.js';
 import { copiesOf, heldOn } from '../store/state.js';
 import { followLinks, requireWritable, sameBytes } from '../system/disk.js';
@@ -83,6 +82,7 @@ async function commit(
   const state = {
     ...tx.state,
     set_aside: undefined,
+    just_ended: (isAgentAtWork(tx.loaded.state) && !isAgentAtWork(tx.state)) || undefined,
     new_archives: [...new Set([...tx.state.new_archives, ...draft.archives.keys()])].filter(
       (name) => !tx.committedArchives.has(name),
     ),
@@ -90,7 +90,7 @@ async function commit(
   const turn = dir && pending ? { dir, pending, later: turnsAfter(pending, later) } : undefined;
   const intent = { format: 1, label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.notes, turn } as const;
   await project.journal.carryOut(intent, { reading, draft }, call.warn);
-  if (isAgentAtWork(tx.loaded.state) && !isAgentAtWork(state)) await refusalOf(observeLastEdits(project, key));
+  if (state.just_ended) await observeLastEdits(project, key);
   for (const warning of [...tx.warnings, ...heldWarning(heldOn(project.state.read(), key))]) call.warn(warning);
 }
 

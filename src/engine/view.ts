@@ -17,7 +17,7 @@ import { copiesOf, heldOn, type State } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
 import { baseOf, detachedBase } from './base.js';
 import type { Call } from './call.js';
-import { heldWarning, mayBeCommitted } from './held.js';
+import { heldWarning, isHeldInDoubt } from './held.js';
 import { hasNews, observe } from './observe.js';
 import type { Project } from './project.js';
 import { type Merged, mergedSince, withMerged } from './record-files.js';
@@ -67,14 +67,22 @@ export async function loadLocked(project: Project): Promise<Loaded> {
   const state = await followRenamedBases(project);
   const key = await keyOf(project, state);
   const reading = await readSettled(project.files, key);
-  const isAsKnown = !hasNews(reading) && !(await mayBeCommitted(project, state, key));
+  const isAsKnown = !hasNews(reading) && !(await isHeldInDoubt(project, reading, state, key));
   return withRecordFiles(project, key, reading, isAsKnown ? state : await observe(project, reading, state, key));
 }
 
-/** Takes in what was saved while the last attempt was ending, which is still of the time when an agent was at work. */
+/**
+ * Takes in what was saved while the last attempt was ending, which is still of the time when an agent was at work. If that
+ * cannot be done now, the next call does it. The caller holds the lock.
+ */
 export async function observeLastEdits(project: Project, key: string): Promise<void> {
-  const reading = project.files.read(key);
-  if (hasNews(reading)) await observe(project, reading, project.state.read(), key, true);
+  try {
+    const [reading, state] = [project.files.read(key), project.state.read()];
+    if (hasNews(reading)) await observe(project, reading, state, key);
+    else project.state.write({ ...state, just_ended: undefined });
+  } catch (error) {
+    if (!(error instanceof Refusal) && !diskRefusal(error)) throw error;
+  }
 }
 
 /** Reads without the lock, and takes it only when a write was under way or something changed outside. */
@@ -85,7 +93,7 @@ async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
   const isAsKnown =
     !hasNews(reading) &&
     (await renamedBases(project, state)).size === 0 &&
-    !(await mayBeCommitted(project, state, key));
+    !(await isHeldInDoubt(project, reading, state, key));
   if (isAsKnown && !project.journal.isOpen() && project.state.read() === state)
     return withRecordFiles(project, key, reading, state);
   try {

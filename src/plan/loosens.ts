@@ -13,7 +13,7 @@ type Texts = readonly string[];
 
 /** For a key of which no change can be shown to be stricter. The note leaves out the values, which may hold a secret. */
 export const ANY_CHANGE: Loosens<unknown> = {
-  when: 'any change',
+  when: 'it changes at all',
   notes: (key, before, now) => (isDeepStrictEqual(before, now) ? [] : [`${key} was changed`]),
 };
 
@@ -59,7 +59,7 @@ export function narrowed(isOn: (globs: Texts | undefined) => boolean): Loosens<T
 /** For a choice whose values are given from the strictest to the loosest. */
 export function towardsLast(values: Texts, note?: string): Loosens<string> {
   return {
-    when: `a step along ${values.map((value) => `\`${value}\``).join(' → ')}`,
+    when: `it moves along ${values.map((value) => `\`${value}\``).join(' → ')}`,
     notes: (key, before, now) =>
       values.indexOf(now) > values.indexOf(before) ? [note ?? `${key} went from ${before} to ${now}`] : [],
   };

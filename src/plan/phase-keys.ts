@@ -46,7 +46,7 @@ export function freesDependents({ before, now, rules }: PlanVersions, phase: Pha
 function statusNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
   if (before.status === now.status) return [];
   const note = `status ${before.status} → ${now.status}`;
-  if (before.status === 'completed') return !isFinished(now) && plans.hasLanded(now.id) ? [`reopened: ${note}`] : [];
+  if (before.status === 'completed') return plans.hasLanded(now.id) ? [`reopened: ${note}`] : [];
   if (now.status === 'completed')
     return isGuarded(plans.before, plans.rules, before) ? [`${note}, without its checks and gates`] : [];
   const frees = now.status === 'skipped' && freesDependents(plans, before);
@@ -103,7 +103,7 @@ export const PHASE_KEY_TABLE: Readonly<Record<PhaseKeyName, PhaseKey>> = {
   name: FREE,
   status: {
     loosens: {
-      when: '`completed` on a phase with checks or gates; `skipped` on one that others wait for, and that waits for a person; a landed phase is reopened',
+      when: 'a phase with checks or gates is typed `completed`; one that others wait for, and that waits for a person, is `skipped`; a landed one is reopened',
       notes: statusNotes,
     },
   },

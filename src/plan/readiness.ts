@@ -15,7 +15,7 @@ export interface BriefedPlan extends Plan {
 }
 
 export const ACCEPT_HINT =
-  'A person accepts it with phaseline approve --rules or by committing it on the base, or undoes it with phaseline deny --rules.';
+  'Only a person can accept that (phaseline approve --rules) or undo it (phaseline deny --rules).';
 
 export function phaseOf(plan: Plan, id: string): Phase {
   const phase = plan.byId.get(id);

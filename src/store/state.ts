@@ -124,6 +124,8 @@ export const stateSchema = z.object({
   removed: z.array(z.custom<Phase>(isJsonObject)).readonly().optional(),
   /** The processes of the runs that are under way, between whose phases an agent counts as at work too. */
   runs: texts.optional(),
+  /** The last attempt has just ended, and the files have not been looked at since. */
+  just_ended: z.boolean().optional(),
   /** Audit archives that no commit holds yet. */
   new_archives: texts,
   /** Warnings about damaged files, until the next write has passed them on. */

@@ -6,6 +6,7 @@ import { writeScript } from '../support/watch.js';
 import { PLAN_SCENARIOS } from './plan-scenarios.js';
 import { QUESTION_SCENARIOS } from './question-scenarios.js';
 import { RECORD_SCENARIOS } from './record-scenarios.js';
+import { RULE_SCENARIOS } from './rule-scenarios.js';
 
 const lines = (first, last) => `${first}\n${'middle\n'.repeat(10)}${last}\n`;
 
@@ -276,6 +277,7 @@ export const SCENARIOS = [
   ...WITH_REWRITING,
   ...PLAN_SCENARIOS,
   ...QUESTION_SCENARIOS,
+  ...RULE_SCENARIOS,
   ...IN_A_TEAM,
   ...RECORD_SCENARIOS,
   { ...batch, name: 'a batch' },

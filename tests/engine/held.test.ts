@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { Project } from '../../src/engine/project.js';
 import { planOf, Repo, specOf } from '../support/repo.js';
 
 const verify = ['test ! -e broken'];
@@ -127,9 +128,12 @@ describe('a held rule', { tags: ['slow'] }, () => {
     expect(heldIn(repo)).toEqual([REMOVED]);
   });
 
-  test('is still held when the local state is deleted', async () => {
+  test.each([
+    ['deleted', (repo) => rmSync(repo.path('.git/phaseline'), { recursive: true })],
+    ['torn', (repo) => repo.write('.git/phaseline/state.json', '{')],
+  ])('is still held when the local state is %s', async (_, lose) => {
     const { repo } = await afterLoosening();
-    rmSync(repo.path('.git/phaseline'), { recursive: true });
+    lose(repo);
     expect(heldIn(repo)).toEqual([REMOVED]);
   });
 
@@ -167,6 +171,21 @@ describe('a held rule', { tags: ['slow'] }, () => {
     expect(`${repo.git('show', 'origin/main:SPEC.md')}\n`).toBe(specOf({ verify, remote: 'origin' }));
     expect(repo.read('SPEC.md')).toBe(specOf({ remote: 'origin' }));
     expect(heldIn(repo)).toEqual([REMOVED]);
+  });
+
+  test('is held when it is saved while the last attempt is ending', async () => {
+    const { repo, agent } = await atWork();
+    repo.write('loose.md', specOf({ name: 'p' }));
+    const hook = `#!/bin/sh\ngrep -q refs/heads/main && cp '${repo.path('loose.md')}' '${repo.path('SPEC.md')}'\nexit 0\n`;
+    writeFileSync(repo.path('.git/hooks/reference-transaction'), hook, { mode: 0o755 });
+    await agent.call('complete_phase', finish('busy'));
+    expect(heldIn(repo)).toEqual([REMOVED]);
+  });
+
+  test('is not in force for a look that comes before any call has seen it', async () => {
+    const { repo } = await atWork();
+    repo.write('SPEC.md', specOf({ verify, pass_env: ['GH_TOKEN'], name: 'p' }));
+    expect((await Project.open({ root: repo.root })).rulesOnDisk()).toMatchObject({ pass_env: [], name: 'p' });
   });
 
   test('is not held when no agent is at work', async () => {
@@ -236,6 +255,15 @@ describe('PLAN.md, edited while an agent is at work', { tags: ['slow'] }, () => 
     repo.cli(['approve', 'gate']);
     expect(heldIn(repo)).toBeUndefined();
     expect(repo.read('PLAN.md')).toContain('approved_via: cli');
+  });
+
+  test.each([
+    ['update_phase', { phase_id: 'after', depends_on: [] }],
+    ['add_phases', { phases: [{ id: 'new', name: 'New', prove: [] }] }],
+  ])('leaves an agent no way round a gate by %s with %j', async (tool, args) => {
+    const { repo, agent } = await atWork([gate, after]);
+    repo.write('SPEC.md', specOf({ verify, prove: ['tests/'] }));
+    expect((await agent.refused(tool, args)).message).toContain('only a person may loosen a gate');
   });
 
   test('refuses to rename a phase away from what is held', async () => {

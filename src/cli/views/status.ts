@@ -77,6 +77,7 @@ function heldLines({ held }: ProjectState): string {
     colour.dim('To look:   git diff HEAD -- SPEC.md PLAN.md'),
     colour.dim(`To accept: phaseline approve --rules --seen ${held.seen}`),
     colour.dim('To undo:   phaseline deny --rules'),
+    colour.dim('Your own commit of it on the base accepts it too.'),
   ];
   return section('Loosened while an agent was at work, so not in force', lines.join('\n'));
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { unknownCovers } from '../../attempt/coverage.js';
 import { paths, phaseId, text } from '../../engine/arguments.js';
+import { refuseWayRound } from '../../engine/held.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
 import { normaliseBoolean } from '../../files/spellings.js';
@@ -89,6 +90,10 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
   const removals = removalsIn(tx.log?.records ?? []);
   const looser = phases.flatMap(({ id }) =>
     looserAsNew(tx.rules, tx.phase(id), removals).map((note) => ({ phase: id, note })),
+  );
+  refuseWayRound(
+    tx,
+    looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`),
   );
   tx.decide(...looser.map((line) => ({ action: 'checks changed', ...line })));
   tx.warnings.push(...looser.map(({ phase, note }) => `Phase "${phase}" was ${note}.`));

@@ -8,6 +8,7 @@ import { Neighbours } from '../../attempt/neighbours.js';
 import { answerByResolution } from '../../attempt/questions.js';
 import { decideStatus } from '../../attempt/status-change.js';
 import { phaseId, text } from '../../engine/arguments.js';
+import { refuseWayRound } from '../../engine/held.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { settingKey } from '../../files/plan/phase-fields.js';
@@ -77,7 +78,12 @@ export async function changeFields(
   changeGates(tx, before, phase, because);
   if (dropped.length > 0)
     tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
-  tx.warnings.push(...escapedHolds(tx.plan, tx.rules, before, phase).map((note) => `Phase "${id}" ${note}.`));
+  const escaped = escapedHolds(tx.plan, tx.rules, before, phase);
+  refuseWayRound(
+    tx,
+    escaped.map((note) => `phase "${id}" ${note}`),
+  );
+  tx.warnings.push(...escaped.map((note) => `Phase "${id}" ${note}.`));
   if (widensScope(tx.rules, before, phase)) tx.warnings.push(`The enforced file_scope of phase "${id}" was widened.`);
   const attempt = attemptOf(tx.state, id);
   const binds = attempt !== undefined || (tx.rules.scope === 'enforce' && before.file_scope.length > 0);
