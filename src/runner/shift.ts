@@ -15,10 +15,10 @@ import { allowedFor } from './allowed.js';
 import { callFor, isWindingDown } from './crew.js';
 import { type Closing, type Desk, parkedFor } from './desk.js';
 import { inspectedTurn, inspectOpenTurns } from './inspection/inspect.js';
-import { standing, straysText } from './inspection/strays.js';
+import { askAboutStrays } from './inspection/strays.js';
 import { isHandedIn, type Offer, type Request } from './marks.js';
 import { promptFor } from './prompt.js';
-import { afterBreak, afterNews, afterStrays, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
+import { afterBreak, afterNews, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
 import { rootAway } from './root-watch.js';
 import { afterTrouble, meetFailingBase } from './setback.js';
@@ -198,27 +198,12 @@ export class Shift {
     return attempt !== undefined && (await lookAtWork(crew.project, attempt)).files.length > 0;
   }
 
-  /** Asks the agent about what may be its work but would not land, which spends no repair. If it does so again, a person is asked. */
-  private async settleStrays(attempt: Attempt): Promise<{ closing?: Closing } | undefined> {
-    const { desk } = this;
-    const { project } = desk.crew;
-    const all = desk.progress.strays ?? [];
-    const strays = await standing(project, attempt, all);
-    if (strays.length === 0) return undefined;
-    const repeated = strays.filter(({ stage }) => stage === 'repeated');
-    const stage = repeated.length > 0 ? 'disowned' : 'asked';
-    desk.note({ strays: all.map((stray) => (strays.includes(stray) ? { ...stray, stage } : stray)) });
-    if (repeated.length === 0) desk.note({ request: afterStrays(straysText(project, attempt, strays, true)) });
-    const question = `Part of the work may be missing. ${straysText(project, attempt, repeated, false)} How should it go on?`;
-    return { closing: repeated.length > 0 ? this.ask(question) : undefined };
-  }
-
   private async handIn(attempt: Attempt): Step {
     const { desk, started } = this;
     const { crew } = desk;
     const { summary = '', repaired = [], extras } = desk.progress;
-    const unsettled = await this.settleStrays(attempt);
-    if (unsettled) return unsettled.closing;
+    const strays = await askAboutStrays(desk, attempt);
+    if (strays) return strays.of === 'person' ? this.ask(strays.question) : undefined;
     if (!(await this.hasWork())) {
       const phase = phaseOf((await readProject(crew.project, callFor(crew))).plan, started.phase_id);
       // A person may have edited the control files meanwhile, so only with the agent's word do they count as its work.

@@ -12,8 +12,10 @@ import type { Attempt } from '../../store/state.js';
 import { readIfThere, sameBytes } from '../../system/disk.js';
 import { statOf } from '../../system/trash.js';
 import { checkoutOf } from '../../workspace/workspace.js';
+import type { Desk } from '../desk.js';
 import { agentLog, LogLines } from '../log.js';
 import type { Stray } from '../marks.js';
+import { afterStrays } from '../requests.js';
 import { hasOwnCommits } from './branch.js';
 import { type Snapshot, uncommittedInRoot } from './snapshot.js';
 
@@ -85,7 +87,7 @@ export function withStrays(known: readonly Stray[], found: readonly Stray[]): St
 }
 
 /** The strays that nobody has disowned, and that are still there. */
-export async function standing(project: Project, attempt: Attempt, strays: readonly Stray[]): Promise<Stray[]> {
+async function standing(project: Project, attempt: Attempt, strays: readonly Stray[]): Promise<Stray[]> {
   const open = strays.filter(({ stage }) => stage !== 'disowned');
   if (open.length === 0) return [];
   const [root, stashes] = await Promise.all([uncommittedInRoot(project), readReflog(project.checkout, STASH)]);
@@ -103,7 +105,7 @@ export async function standing(project: Project, attempt: Attempt, strays: reado
 }
 
 /** Where the strays are, and with `advice` what the agent is to do about each kind. */
-export function straysText(project: Project, attempt: Attempt, strays: readonly Stray[], advice: boolean): string {
+function straysText(project: Project, attempt: Attempt, strays: readonly Stray[], advice: boolean): string {
   const names = (kind: Stray['kind']): string[] => strays.flatMap((stray) => (stray.kind === kind ? stray.name : []));
   const files = names('file').map((path) => join(project.checkout.top, path));
   const parts = [
@@ -130,4 +132,25 @@ export function straysText(project: Project, attempt: Attempt, strays: readonly 
     ],
   ];
   return parts.flatMap((part) => (part ? part.slice(0, advice ? 2 : 1).join(' ') : [])).join('\n\n');
+}
+
+/** Before work lands, the agent is asked about its strays, which spends no repair. One that it repeats is for a person. */
+export async function askAboutStrays(
+  desk: Desk,
+  attempt: Attempt,
+): Promise<{ of: 'agent' } | { of: 'person'; question: string } | undefined> {
+  const { project } = desk.crew;
+  const all = desk.progress.strays ?? [];
+  const strays = await standing(project, attempt, all);
+  if (strays.length === 0) return undefined;
+  const repeated = strays.filter(({ stage }) => stage === 'repeated');
+  const at = (stage: Stray['stage'], those: readonly Stray[]): Stray[] =>
+    all.map((stray) => (those.includes(stray) ? { ...stray, stage } : stray));
+  if (repeated.length === 0) {
+    desk.note({ strays: at('asked', strays), request: afterStrays(straysText(project, attempt, strays, true)) });
+    return { of: 'agent' };
+  }
+  desk.note({ strays: at('disowned', repeated) });
+  const where = straysText(project, attempt, repeated, false);
+  return { of: 'person', question: `Part of the work may be missing. ${where} How should it go on?` };
 }
