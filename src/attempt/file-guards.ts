@@ -1,4 +1,4 @@
-import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
@@ -11,12 +11,11 @@ import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { inside } from '../store/layout.js';
 import type { Attempt } from '../store/state.js';
+import { headOf } from '../system/secret-files.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
 import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
 import { allowedBy } from '../workspace/workspace.js';
-
-export const HEAD_BYTES = 8192;
 
 export interface AddedFile {
   path: string;
@@ -26,23 +25,12 @@ export interface AddedFile {
   unstaged?: string;
   /** The size of its largest blob, for a file that is committed. */
   storedBytes?: number;
-  /** Its first bytes, for a file that only Git's history still holds. */
+  /** Its first bytes, for a version that Git's history holds. */
   head?: Buffer;
 }
 
 /** Something that should stay out of history. For a dependency folder, `path` is the folder. */
 export type Danger = { path: string; why: string };
-
-function headOf(file: string): Buffer | undefined {
-  if (!statOf(file)?.isFile()) return undefined;
-  const handle = openSync(file, 'r');
-  try {
-    const head = Buffer.alloc(HEAD_BYTES);
-    return head.subarray(0, readSync(handle, head));
-  } finally {
-    closeSync(handle);
-  }
-}
 
 /** A rule such as `venv/` matches no link, so one to this machine's own folder of that name would be committed. */
 async function standsForIgnoredFolder(checkout: Checkout, path: string): Promise<boolean> {

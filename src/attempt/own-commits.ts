@@ -1,15 +1,17 @@
-import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
+import { blobsNamed } from '../git/blobs.js';
 import type { Checkout } from '../git/checkout.js';
 import { type FileChange, mergeBase } from '../git/commits.js';
 import { objectSizes } from '../git/stored-size.js';
+import type { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
-import { statOf } from '../system/trash.js';
-import { type AddedFile, dangersIn, HEAD_BYTES, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
+import { HEAD_BYTES } from '../system/secret-files.js';
+import { checkoutOf } from '../workspace/workspace.js';
+import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
 
-/** Each costs a Git call. Beyond that many, a deleted file is judged by its name. */
-const MOST_OPENED = 50;
+/** Bytes, of one old version and of all. Beyond them, a version is judged by its name and its size. */
+const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];
 
 /** Holds the latest commit up to which the branch has nothing that the guards did not see. */
 function guardedFile(project: Project, { phase }: Attempt): string {
@@ -27,47 +29,45 @@ export function noteGuarded(project: Project, attempt: Attempt, from: string, to
 
 type Version = Pick<FileChange, 'path' | 'kind' | 'blob'>;
 
-/** Each version of a regular file that the commits of a range wrote. */
+/** Each version of a regular file that the commits of a range wrote, a merge's own too. */
 async function versionsIn(checkout: Checkout, range: string): Promise<Version[]> {
   const options = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-relative', '--no-show-signature', '--format='];
-  const log = await checkout.git(['log', ...options, '--diff-filter=AMT', range, '--']);
-  const versions = log.matchAll(/:\d+ 100\d+ \w+ (\w+) ([AMT])\0([^\0]+)/g);
-  return [...versions].map(([, blob = '', kind = '', path = '']) => ({ path, kind, blob }));
-}
-
-async function largestBlobs(checkout: Checkout, versions: readonly Version[]): Promise<Map<string, number>> {
-  const blobs = versions.map(({ blob }) => blob);
-  const sizes = await objectSizes(checkout, blobs);
-  const largest = new Map<string, number>();
-  for (const [at, { path }] of versions.entries()) largest.set(path, Math.max(largest.get(path) ?? 0, sizes[at] ?? 0));
-  return largest;
-}
-
-/** What was added and `kept` lacks: deleted again, or only taken out of the index. */
-async function addedInPassing(
-  checkout: Checkout,
-  versions: readonly Version[],
-  kept: ReadonlySet<string>,
-): Promise<AddedFile[]> {
-  const files: AddedFile[] = [];
-  for (const { path, kind, blob } of versions) {
-    if (kind !== 'A' || (kept.has(path) && statOf(join(checkout.top, path)))) continue;
-    const bytes =
-      files.length < MOST_OPENED ? (await checkout.try(['cat-file', 'blob', blob])).stdout : Buffer.alloc(0);
-    files.push({ path, head: Buffer.from(bytes.subarray(0, HEAD_BYTES)) });
-  }
-  return files;
+  const log = await checkout.git(['log', ...options, '-c', '--diff-filter=AMT', range, '--']);
+  const versions = log.matchAll(/:(?:\d{6} )+100\d{3} (?:\w{40,} )+(\w{40,}) ([AMT]+)\0([^\0]+)/g);
+  return [...versions].map(([, blob = '', kinds = '', path = '']) => ({
+    path,
+    kind: /^A+$/.test(kinds) ? 'A' : 'M',
+    blob,
+  }));
 }
 
 /**
- * The new files as the range's commits hold them. Every version counts: a file that was given to Git LFS after its first
- * commit is still whole in that one.
+ * Every version of the files that a range's commits added. A file may have been deleted again, emptied, or given to Git
+ * LFS after its first commit, and is still whole in that one.
  */
-async function addedInHistory(checkout: Checkout, range: string, added: readonly FileChange[]): Promise<AddedFile[]> {
-  const versions = await versionsIn(checkout, range);
-  const passing = await addedInPassing(checkout, versions, new Set(added.map(({ path }) => path)));
-  const largest = await largestBlobs(checkout, [...versions, ...added.filter(({ submodule }) => !submodule)]);
-  return [...added, ...passing].map((file) => ({ ...file, storedBytes: largest.get(file.path) }));
+async function addedInHistory(checkout: Checkout, range: string): Promise<AddedFile[]> {
+  const all = await versionsIn(checkout, range);
+  const added = new Set(all.filter(({ kind }) => kind === 'A').map(({ path }) => path));
+  const versions = all.filter(({ path }) => added.has(path));
+  const sizes = await objectSizes(
+    checkout,
+    versions.map(({ blob }) => blob),
+  );
+  let room = MOST_OPENED;
+  const opened = versions.flatMap(({ blob }, at) => {
+    const size = sizes[at] ?? 0;
+    if (size > LARGEST_OPENED || size > room) return [];
+    room -= size;
+    return blob;
+  });
+  const heads = new Map(
+    (await blobsNamed(checkout, opened)).map((bytes, at) => [opened[at], bytes?.subarray(0, HEAD_BYTES)]),
+  );
+  return versions.map(({ path, blob }, at) => ({
+    path,
+    storedBytes: sizes[at],
+    head: heads.get(blob) ?? Buffer.alloc(0),
+  }));
 }
 
 /** How many of the branch's commits phaseline did not make. */
@@ -82,19 +82,46 @@ export async function unmarkedCommits(
   return Number(await project.checkout.git(['rev-list', '--count', ...unmarked, `${baseTip}..${head}`, '--']));
 }
 
+type Range = { baseTip: string; head: string };
+
+async function refusalFor(
+  project: Project,
+  { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
+  { baseTip, head }: Range,
+  files: readonly AddedFile[],
+): Promise<Refusal | undefined> {
+  const dangers = await dangersIn(project, attempt, checkout, files);
+  if (dangers.length === 0) return undefined;
+  const start = (await mergeBase(checkout, baseTip, head)).slice(0, 12);
+  const fix = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files), and add them to .gitignore`;
+  return unsafeRefusal(project, dangers, fix);
+}
+
 /** An agent may commit with Git itself, past the guards of `commit_phase`, and a landing publishes every commit. */
 export async function requireSafeCommits(
   project: Project,
-  { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
-  { baseTip, head }: { baseTip: string; head: string },
+  work: { attempt: Attempt; checkout: Checkout },
+  range: Range,
   changes: readonly FileChange[],
 ): Promise<void> {
+  const { attempt, checkout } = work;
   const added = changes.filter(({ kind }) => kind === 'A');
-  const isPlain = isGuarded(project, attempt, head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));
-  const files = isPlain ? added : await addedInHistory(checkout, `${baseTip}..${head}`, added);
-  const dangers = await dangersIn(project, attempt, checkout, files);
-  if (dangers.length === 0) return;
-  const start = (await mergeBase(checkout, baseTip, head)).slice(0, 12);
-  const fix = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files), and add them to .gitignore`;
-  throw unsafeRefusal(project, dangers, fix);
+  const isPlain = isGuarded(project, attempt, range.head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));
+  const versions = isPlain ? [] : await addedInHistory(checkout, `${range.baseTip}..${range.head}`);
+  // For the size, what Git stores counts.
+  const stored = new Set(versions.map(({ path }) => path));
+  const files = [...added.map((file) => (stored.has(file.path) ? { ...file, storedBytes: 0 } : file)), ...versions];
+  const refusal = await refusalFor(project, work, range, files);
+  if (refusal) throw refusal;
+}
+
+/** The same for commits that are about to be pushed, whether or not the attempt has a workspace. */
+export async function unsafeCommitsRefusal(
+  project: Project,
+  attempt: Attempt,
+  range: Range,
+): Promise<Refusal | undefined> {
+  const checkout = (await checkoutOf(project, attempt)) ?? project.checkout;
+  const files = await addedInHistory(checkout, `${range.baseTip}..${range.head}`);
+  return refusalFor(project, { attempt, checkout }, range, files);
 }

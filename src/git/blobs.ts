@@ -8,17 +8,20 @@ export async function namesAt(checkout: Checkout, commit: string, folder: string
 }
 
 /** Many files of a commit as Git stores them, for one process. */
-export async function blobsAt(
-  checkout: Checkout,
-  commit: string,
-  paths: readonly string[],
-): Promise<(Buffer | undefined)[]> {
-  if (paths.length === 0) return [];
+export function blobsAt(checkout: Checkout, commit: string, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+  return blobsNamed(
+    checkout,
+    paths.map((path) => `${commit}:${path}`),
+  );
+}
+
+export async function blobsNamed(checkout: Checkout, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
   const args = ['cat-file', '--batch'];
-  const result = await checkout.try(args, { input: paths.map((path) => `${commit}:${path}\n`).join('') });
+  const result = await checkout.try(args, { input: `${names.join('\n')}\n` });
   if (result.code !== 0) throw gitFailure(args, result);
   let at = 0;
-  return paths.map(() => {
+  return names.map(() => {
     const start = result.stdout.indexOf('\n', at) + 1;
     const [, kind, size] = /^\w+ (\w+) (\d+)\n$/.exec(result.stdout.toString('latin1', at, start)) ?? [];
     at = size === undefined ? start : start + Number(size) + 1;

@@ -1,7 +1,7 @@
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { claimOn, isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
 import type { Project } from '../engine/project.js';
-import { readPastMistakes, type View } from '../engine/view.js';
+import type { View } from '../engine/view.js';
 import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
@@ -48,12 +48,6 @@ export class PullRequests {
   }
 }
 
-/** The forge's token would let an agent merge. */
-export async function withheldFromAgents(crew: Crew): Promise<Record<string, string | undefined>> {
-  const view = await readPastMistakes(crew.project, callFor(crew)).catch(() => undefined);
-  return Object.fromEntries((view?.rules.pass_env ?? []).map((name) => [name, process.env[name]]));
-}
-
 /** The feedback that will count as answered when the phase is next completed. */
 export function feedbackInHand(project: Project, id: string): string[] {
   return claimOn(project, id)?.pull_request?.in_hand ?? [];
@@ -72,7 +66,7 @@ export function progressOfRepair(project: Project, id: string): Progress {
 
 /** Why a run leaves a phase's pull request as it is. */
 export function whyItWaits(project: Project, { phase: id, branch, pull_request }: Claim): Refusal {
-  const news = pullRequestOf(project, id);
+  const news = pullRequestOf(project, id, false);
   const message = `Phase "${id}" waits for its pull request: ${news ? standingOf(news) : branch}.`;
   const waits = (hint: string): Refusal => new Refusal('ALREADY_RUNNING', message, hint);
   const resume = commandFor('start --resume', id);

@@ -1,15 +1,17 @@
 /** Reads the secrets out of settings files: .env, and JSON, YAML, TOML, INI and the like. */
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { ifPossible } from './if-possible.js';
 import { learnOrdinary, learnSettings, type Setting } from './secret-values.js';
 import { EXAMPLE_FILE } from './secrets.js';
+import { statOf } from './trash.js';
 
 const ENV_FILE = /^(?:\.env(?:\..+)?|.+\.env|\.envrc)$/;
 const LARGEST = 256 * 1024;
 const PAIR =
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*(?:=>|[:=](?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{["'][^\s,]*))/g;
+/** In a .env, a value may hold blanks and commas, and a quoted one several lines. */
+const ENV_LINE = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])([\s\S]*?)\2|(.*?)(?: #|$))/gm;
 const NETRC = /\b(password)[ \t]+([^\s=:]\S*)/g;
 
 function settingsIn(name: string, text: string): Setting[] {
@@ -17,9 +19,13 @@ function settingsIn(name: string, text: string): Setting[] {
     const unescaped = double && ifPossible(() => JSON.parse(`"${double}"`) as string);
     return [key, unescaped ?? double ?? single ?? bare ?? ''];
   });
-  // A shell and the dotenv libraries disagree on a `#` in a value, so both readings count.
-  if (ENV_FILE.test(name))
-    return [...Object.entries(parseEnv(text)).map(([key, value = '']): Setting => [key, value]), ...pairs];
+  if (ENV_FILE.test(name)) {
+    const lines = Array.from(
+      text.matchAll(ENV_LINE),
+      ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare ?? ''],
+    );
+    return [...lines, ...pairs];
+  }
   if (/netrc$/.test(name)) return Array.from(text.matchAll(NETRC), ([, key = '', value = '']) => [key, value]);
   if (name === '.pgpass') return text.split('\n').map((line) => ['password', line.split(':').slice(4).join(':')]);
   // A file such as master.key or db_password.txt is one setting, named by the file.
@@ -47,4 +53,18 @@ export function learnFile(path: string): void {
 export function learnEnvFiles(folder: string): void {
   for (const name of ifPossible(() => readdirSync(folder)) ?? [])
     if (ENV_FILE.test(name)) learnFile(join(folder, name));
+}
+
+export const HEAD_BYTES = 8192;
+
+/** As much of a file as tells whether it holds secrets. */
+export function headOf(file: string): Buffer | undefined {
+  if (!statOf(file)?.isFile()) return undefined;
+  const handle = openSync(file, 'r');
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return head.subarray(0, readSync(handle, head));
+  } finally {
+    closeSync(handle);
+  }
 }

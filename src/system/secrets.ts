@@ -115,7 +115,8 @@ export function mapTexts<T>(value: T, change: (text: string) => string, key = ''
   const before = Object.entries(value);
   const after = before.map(([name, inner]) => [name, mapTexts(inner, change, Array.isArray(value) ? key : name)]);
   if (after.every(([, inner], at) => inner === before[at]?.[1])) return value;
-  return (Array.isArray(value) ? after.map(([, inner]) => inner) : Object.fromEntries(after)) as T;
+  if (Array.isArray(value)) return after.map(([, inner]) => inner) as T;
+  return Object.setPrototypeOf(Object.fromEntries(after), Object.getPrototypeOf(value)) as T;
 }
 
 export function maskValuesIn<T>(data: T): T {

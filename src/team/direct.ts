@@ -8,6 +8,7 @@ import type { DirectCandidate, DirectRemote } from '../landing/direct-change.js'
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import { catchUp, refresh } from './catch-up.js';
+import { requireBasePushed } from './outgoing.js';
 import { withRevertRecorded } from './record-commit.js';
 import { Remote } from './remote.js';
 import { takeTurn } from './turn.js';
@@ -51,6 +52,7 @@ export async function directRemoteOf(project: Project, call: Call): Promise<Dire
       byPullRequest || rules.verify.length === 0 ? async () => {} : takeTurn(remote, waiting),
     publish: (candidate, build) =>
       remote.talk(async () => {
+        await requireBasePushed(remote);
         const commit = await build();
         if (!commit) return undefined;
         const outcome = byPullRequest ? 'declined' : await pushToBase(remote, commit);

@@ -148,7 +148,7 @@ export function takenUp({ project, call }: Remote, before: Claim): Noted {
     pull_request && {
       ...pull_request,
       answered: answeredIn(before),
-      in_hand: unanswered(project, before, isRun).map(({ id }) => id),
+      in_hand: unanswered(project, before).map(({ id }) => id),
       repairs: pull_request.repairs + Number(isRun && stage === 'published'),
     }
   );

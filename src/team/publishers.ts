@@ -13,6 +13,7 @@ import type { Publisher } from '../landing/publisher.js';
 import type { Batch } from '../landing/verdict.js';
 import { attemptOf } from '../store/state.js';
 import { catchUp } from './catch-up.js';
+import { requireBasePushed } from './outgoing.js';
 import { publishForReview, waitingReply } from './pull-request.js';
 import type { Remote } from './remote.js';
 import { releaseClaims } from './settle.js';
@@ -25,6 +26,7 @@ type Published = Awaited<ReturnType<Publisher['publish']>>;
 /** Works the landings out without carrying them out, so that the project's lock is free while the remote is asked. */
 async function prepare(remote: Remote, batch: Batch): Promise<Landings | undefined> {
   const { project, call } = remote;
+  await requireBasePushed(remote);
   for (const { attempt } of batch)
     if (!attempt.team) await publishAttempt(remote, await readProject(project, call), attempt);
   requireNotTakenOver(attemptOf(project.state.read(), batch[0].phase.id));

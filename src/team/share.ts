@@ -9,6 +9,7 @@ import { Refusal } from '../plan/refusal.js';
 import type { KnownClaim, UnsignedClaim } from '../store/claims.js';
 import type { Attempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
+import { objectionToPush } from './outgoing.js';
 import type { Remote } from './remote.js';
 
 const MOST_FILES = 2000;
@@ -81,7 +82,12 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
       await remote.project.annotate(remote.call, attempt, { team: { lost: rival && holderOf(rival) } });
     return false;
   }
-  const claim = await claimFor(remote, view, attempt);
+  const whole = await claimFor(remote, view, attempt);
+  const objection = whole.head && whole.head !== rival?.head && (await objectionToPush(remote, attempt, whole.head));
+  if (objection)
+    remote.call.warn(advice`The work was not published. ${objection.words.message} ${objection.words.hint}`);
+  // The claim then keeps the work that was published before.
+  const claim = objection ? { ...whole, head: rival?.head, changed: rival?.changed ?? [] } : whole;
   let result = await pushWithBranch(remote, claim);
   if (result.outcome !== 'pushed' && claim.head !== claim.pushed) {
     const { output } = result;
@@ -92,7 +98,7 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
       );
   }
   if (result.outcome === 'pushed' && !attempt.team) await remote.project.annotate(remote.call, attempt, { team: {} });
-  return result.outcome === 'pushed';
+  return result.outcome === 'pushed' && !objection;
 }
 
 /**

@@ -16,6 +16,7 @@ import { keepControlCopy } from './control-copies.js';
 import { baselineOf } from './dropped-base.js';
 import { weedingOfTrash } from './keeper.js';
 import { requireNothingOffBranch } from './off-branch.js';
+import { setSecretsApart } from './parked-secrets.js';
 import { seize } from './seize.js';
 import { signParked } from './sign-parked.js';
 import {
@@ -44,13 +45,16 @@ export interface Shelf extends Saved {
   root?: RootLeftovers;
 }
 
-async function shelveRoot(tx: Transaction, attempt: Attempt, message: string): Promise<Shelf> {
+/** Looks at a workspace, and says what in it is work. */
+type Inspector = typeof inspect;
+
+async function shelveRoot(tx: Transaction, attempt: Attempt, message: string, look: Inspector): Promise<Shelf> {
   const { project } = tx;
   const { checkout, layout } = project;
   const baseTip = await requireTip(project, attempt.base);
   seize(tx, attempt.phase.id);
   const tip = await checkout.tipOf(attempt.branch);
-  const found = await inspect(project, attempt, checkout, baseTip);
+  const found = await look(project, attempt, checkout, baseTip);
   const saved = await save(found, await recipeInRoot(project, attempt, found, baseTip), tip, message);
   const changes = await codeChanges(project, baseTip, saved.snapshot);
   const root = leftoversInRoot(project, attempt, found, changes);
@@ -67,12 +71,13 @@ async function shelveElsewhere(
   attempt: Attempt,
   worktree: Checkout | undefined,
   message: string,
+  look: Inspector,
 ): Promise<Shelf> {
   const { project } = tx;
   const baseTip = await requireRootOnBase(project, attempt.base);
   seize(tx, attempt.phase.id);
   const tip = await project.checkout.tipOf(attempt.branch);
-  const found = worktree && (await inspect(project, attempt, worktree, baseTip));
+  const found = worktree && (await look(project, attempt, worktree, baseTip));
   const saved = found
     ? await save(found, recipeOf(found), tip, message)
     : { snapshot: tip ?? baseTip, undoable: false };
@@ -89,7 +94,12 @@ async function shelveElsewhere(
 }
 
 /** Saves an attempt's commits and uncommitted work in a commit. Nothing in the workspace changes. */
-export async function shelve(tx: Transaction, running: Attempt, subject: string): Promise<Shelf> {
+export async function shelve(
+  tx: Transaction,
+  running: Attempt,
+  subject: string,
+  look: Inspector = inspect,
+): Promise<Shelf> {
   const message = composeMessage({ subject, trailers: agentTrailers(running.executor) }, tx.rules.commit_style);
   // A file that was ignored at the start is spared even if the attempt was allowed to commit it.
   const attempt = { ...running, allowed: [] };
@@ -97,8 +107,8 @@ export async function shelve(tx: Transaction, running: Attempt, subject: string)
   if (checkout) await requireAtRest(tx.project, attempt, checkout);
   else if (!attempt.worktree) await requireNothingOffBranch(attempt, tx.project.checkout);
   return checkout === tx.project.checkout
-    ? shelveRoot(tx, attempt, message)
-    : shelveElsewhere(tx, attempt, checkout, message);
+    ? shelveRoot(tx, attempt, message, look)
+    : shelveElsewhere(tx, attempt, checkout, message, look);
 }
 
 /** In a copy of the repository, the attempt's path still leads to the original's worktree. */
@@ -145,9 +155,10 @@ async function signIfPossible(tx: Transaction, shelf: Shelf): Promise<Shelf> {
   }
 }
 
-/** Stops a running attempt and keeps all its work on its branch, where `start_phase` picks it up. */
+/** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
 export async function park(tx: Transaction, attempt: Attempt): Promise<Shelf> {
-  const shelf = await signIfPossible(tx, await shelve(tx, attempt, `Park phase ${attempt.phase.id}`));
+  const look: Inspector = async (...where) => setSecretsApart(tx, attempt, await inspect(...where));
+  const shelf = await signIfPossible(tx, await shelve(tx, attempt, `Park phase ${attempt.phase.id}`, look));
   const { tip, snapshot } = shelf;
   const updates = [{ ref: branchRef(attempt.branch), from: tip, to: snapshot }];
   tx.commitAt({ do: 'setRefs', updates, reason: `park ${attempt.branch}` });

@@ -23,6 +23,8 @@ export interface Inspection extends Uncommitted {
   status: CheckoutStatus;
   head: string;
   merging: string | undefined;
+  /** Files of secrets that were set apart from the work. */
+  secrets?: readonly string[];
 }
 
 export function pathsOf(files: readonly { path: string }[]): string[] {
@@ -109,7 +111,7 @@ export function leftoversInRoot(
   const isNew = (path: string): boolean => !isSpared(path) && !isControl(path) && !attempt.ignored.some(within([path]));
   const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
   const hidden = rulesChanged ? found.status.ignored.map(bare).filter(isNew) : [];
-  return { status: found.status.entries, leftovers: [...nested, ...hidden], nested };
+  return { status: found.status.entries, leftovers: [...nested, ...hidden, ...(found.secrets ?? [])], nested };
 }
 
 export async function codeChanges(project: Project, baseTip: string, snapshot: string): Promise<FileChange[]> {

@@ -43,6 +43,17 @@ export function addAuditCommands(program: CliCommand): void {
       (await import('../history/replay-checks.js')).runReplay(command, id, dryRun),
     );
   audit
+    .command('redact')
+    .argument('<id>', "a record's id, or a phase for all of its records")
+    .argument('<text>', "what to take out; - reads it from stdin, which keeps it out of the shell's history")
+    .description(
+      "Take a secret out of the log, as a person. It is logged and committed, and the log still verifies. Git's history keeps the old text.",
+    )
+    .examples('audit redact 3f2a9c1b7d4e hunter2', 'audit redact api - < leaked.txt')
+    .action(async (id: string, text: string, _options, command: Command) =>
+      (await actions()).runRedact(command, id, text),
+    );
+  audit
     .command('reseal')
     .description('Accept, as a person, the entries whose seals a rebase or a squash lost. It is logged and committed.')
     .option('--dry-run', 'only list them')

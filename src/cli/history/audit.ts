@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { text as streamText } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { auditAsCsv, auditAsMarkdown } from '../../formats/audit-report.js';
 import type { SealKind } from '../../operations/audit/evidence.js';
 import { type AuditList, listAudit } from '../../operations/audit/list.js';
+import { type Redacted, redactAudit } from '../../operations/audit/redact.js';
 import { type Resealed, resealAudit } from '../../operations/audit/reseal.js';
 import { type Verification, verifyAudit } from '../../operations/audit/verify.js';
 import { counted, some } from '../../plan/names.js';
@@ -43,7 +45,7 @@ const SEALS: Record<SealKind, string> = {
 
 const listed = (words: readonly (string | undefined)[]): string => `  ${oneLine(words.filter(Boolean).join(' '))}`;
 
-function showVerification({ verified, sealed, rewritten, unsealed }: Verification): string {
+function showVerification({ verified, sealed, redacted, rewritten, unsealed }: Verification): string {
   const lines = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
   if (rewritten) lines.push('The history was rewritten since, as by a rebase or a squash.');
   for (const [kind, how] of Object.entries(SEALS)) {
@@ -59,6 +61,7 @@ function showVerification({ verified, sealed, rewritten, unsealed }: Verificatio
           )}`;
     if (records.length > 0) lines.push(`${records.length} sealed ${how}${phases}`);
   }
+  if (redacted) lines.push(`${redacted.length} redacted by a person: ${oneLine(some(redacted, 20))}`);
   if (unsealed.length > 0)
     lines.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
   return [...lines, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
@@ -75,6 +78,19 @@ function showResealed({ resealed, commit }: Resealed): string {
 
 export async function runReseal(command: Command, dry_run: boolean | undefined): Promise<void> {
   await runOperation(command, resealAudit, { dry_run }, showResealed);
+}
+
+function showRedacted({ redacted, commit, also_in, note }: Redacted): string {
+  const title = commit
+    ? `${colour.green('Redacted')} ${counted(redacted.length, 'record')} in commit ${commit.slice(0, 12)}:`
+    : 'That text has been redacted already.';
+  const others = also_in ? [`Other records hold it too: ${oneLine(some(also_in, 20))}`] : [];
+  return [title, ...redacted.map(({ id, phase }) => listed([id, phase])), ...others, note].join('\n');
+}
+
+export async function runRedact(command: Command, id: string, text: string): Promise<void> {
+  const secret = text === '-' ? await streamText(process.stdin) : text;
+  await runOperation(command, redactAudit, { id, secret }, showRedacted);
 }
 
 export async function printVerification(command: Command): Promise<void> {

@@ -1,6 +1,7 @@
-import { type Block, ownRecord } from '../audit/blocks.js';
+import { type Block, ownRecord, recordsIn } from '../audit/blocks.js';
 import { squeeze } from '../audit/quoting.js';
 import { digestOf } from '../audit/record.js';
+import { redactionsIn } from '../audit/redaction.js';
 import { sitsTight } from '../audit/render.js';
 
 export type Sides<T> = { ancestor: T | undefined; ours: T; theirs: T };
@@ -49,6 +50,9 @@ export function mergeBlocks(sides: Sides<readonly Block[]>, lineEnd: string) {
   const ancestor = keyed(sides.ancestor ?? []);
   const ours = keyed(sides.ours);
   const theirs = keyed(sides.theirs);
+  const redactions = redactionsIn(recordsIn([...sides.ours, ...sides.theirs]));
+  const isRedacted = ({ block: { record } }: Placed) =>
+    record && redactions.get(record.id)?.valid.has(digestOf(record));
   const blocks: Block[] = [];
   const ids = new Set<string>();
   let clashed = false;
@@ -61,6 +65,7 @@ export function mergeBlocks(sides: Sides<readonly Block[]>, lineEnd: string) {
       const deleted = old && either && !ownRecord(old.block) && contentOf(old.block) === contentOf(either.block);
       return deleted ? undefined : either;
     }
+    if (Boolean(isRedacted(our)) !== Boolean(isRedacted(their))) return isRedacted(our) ? our : their;
     if (our.block.text === their.block.text || contentOf(our.block) === contentOf(old?.block)) return their;
     if (!our.block.record || [old, our].some((other) => contentOf(other?.block) === contentOf(their.block))) return our;
     clashed = true;

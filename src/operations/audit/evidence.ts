@@ -10,6 +10,7 @@ import type { Loaded } from '../../engine/view.js';
 import { type AuditFindings, checkRecords } from '../../files/audit/check.js';
 import { isHandwritten } from '../../files/audit/parse-record.js';
 import { digestOf } from '../../files/audit/record.js';
+import { isRedactionOf, redactionsIn, type Versions } from '../../files/audit/redaction.js';
 import { resealedIn } from '../../files/audit/reseal.js';
 import type { Seal } from '../../files/audit/seal.js';
 import type { Totals } from '../../files/audit/totals.js';
@@ -49,6 +50,10 @@ export interface Evidence {
   commits: readonly SealingCommit[];
   logged: ReadonlyMap<string, Logged>;
   sealedBy: ReadonlyMap<string, SealKind>;
+  /** By id, the versions of the records that a person has redacted. */
+  redactions: ReadonlyMap<string, Versions>;
+  /** The seals that were found, before any redaction took their place. */
+  seals: readonly Seal[];
   findings: AuditFindings;
   /** Seen by a read, and not in the log yet. */
   handEdits: readonly HandEdit[];
@@ -121,6 +126,42 @@ async function tipFor(project: Project, call: Call, { key, state }: Loaded, rule
   return head;
 }
 
+type Sealing = Pick<Evidence, 'commits' | 'logged' | 'seals'>;
+
+/** A record as it was first committed under one of its seals. Undefined where the history no longer has that. */
+export async function originalOf(
+  project: Project,
+  { commits, logged, seals }: Sealing,
+  id: string,
+): Promise<AuditRecord | undefined> {
+  const digests = new Set(seals.filter((seal) => seal.id === id).map(({ digest }) => digest));
+  const sealing = commits.findLast((commit) => commit.seals.some((seal) => seal.id === id));
+  for (const commit of new Set([logged.get(id)?.commit, sealing?.commit])) {
+    const held = commit ? await recordsAt(project, commit) : [];
+    const original = held.find((record) => record.id === id && digests.has(digestOf(record)));
+    if (original) return original;
+  }
+  return undefined;
+}
+
+/** The seals, with a redaction's in the place of those of its record, if the record has only lost words by it. */
+async function afterRedactions(
+  project: Project,
+  evidence: Sealing & Pick<Evidence, 'redactions'>,
+  records: readonly AuditRecord[],
+): Promise<readonly Seal[]> {
+  let { seals } = evidence;
+  for (const [id, { valid }] of evidence.redactions) {
+    const record = records.find((each) => each.id === id && valid.has(digestOf(each)));
+    const [first, digest] = [seals.find((seal) => seal.id === id), record ? digestOf(record) : [...valid][0]];
+    if (!first || !digest) continue;
+    const original = record && (await originalOf(project, evidence, id));
+    if (original && !isRedactionOf(original, record)) continue;
+    seals = [...seals.filter((seal) => seal.id !== id), { ...first, digest }];
+  }
+  return seals;
+}
+
 /** Compares the log with the history. The caller holds the lock, so that no landing falls between the two. */
 export async function gatherEvidence(project: Project, call: Call, loaded: Loaded): Promise<Evidence> {
   const { broken } = loaded.reading;
@@ -178,6 +219,7 @@ export async function gatherEvidence(project: Project, call: Call, loaded: Loade
       heldBack.flatMap((commit) => commit.seals).filter(({ id }) => present.has(id) && !older.has(id)),
     );
   }
+  const redactions = redactionsIn(records);
   const isLogLocal = tip !== undefined && (await isLocal(project, tip, 'log'));
   if (isLogLocal) call.warn(`${localWarning(project, 'log')} Records that no commit seals were not checked.`);
   const checked = records
@@ -194,7 +236,9 @@ export async function gatherEvidence(project: Project, call: Call, loaded: Loade
     commits,
     logged,
     sealedBy,
-    findings: checkRecords(checked, seals),
+    redactions,
+    seals,
+    findings: checkRecords(checked, await afterRedactions(project, { commits, logged, seals, redactions }, checked)),
     handEdits: copiesOf(loaded.state, loaded.key).hand_edits,
     horizon: { commits: horizon.commits, ids: new Set(older.keys()) },
     unchecked: records.length - checked.length,

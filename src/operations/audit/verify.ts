@@ -12,6 +12,8 @@ export type Verification = {
   verified: number;
   /** How each of those is sealed. */
   sealed: { id: string; phase?: string; by: SealKind }[];
+  /** The ids of those that a person has taken text out of. */
+  redacted?: string[];
   /** Set when the history is no longer as phaseline made it. */
   rewritten?: true;
   /** Decisions that no commit has covered yet. */
@@ -79,6 +81,8 @@ function failure(faults: readonly AuditFault[], verified: number, mayReseal = fa
       'If a rebase or a squash took their seals, a person accepts those records with: phaseline audit reseal',
     faults.some(({ kind }) => kind !== 'missing_merge') &&
       'See who changed the log with: git log -p -- AGENTS.md .phaseline/audit',
+    faults.some(({ kind }) => kind === 'altered') &&
+      'If a secret was taken out by hand, or is back after a merge, a person runs: phaseline audit redact ID TEXT',
     faults.some(({ kind }) => kind === 'missing_merge') &&
       'Bring a lost merge back (git reflog). For a phase that never landed, write in PLAN.md status: pending, or status: skipped if it was done some other way.',
   ];
@@ -117,6 +121,7 @@ export const verifyAudit = defineOperation({
           const by = sealedBy.get(id);
           return by ? { id, phase, by } : [];
         }),
+        redacted: evidence.redactions.size > 0 ? [...evidence.redactions.keys()] : undefined,
         rewritten: isRewritten(evidence) || undefined,
         unsealed: findings.unsealed.map(({ id, action, phase }) => ({ id, action, phase })),
         unchecked: unchecked || undefined,

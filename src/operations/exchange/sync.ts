@@ -30,7 +30,7 @@ export const sync = defineOperation({
     const claims = claimsElsewhere(project, view);
     const waiting = claims.filter(({ stage }) => stage === 'published').map(({ phase }) => phase);
     const pull_requests = waiting.flatMap((phase_id) => {
-      const news = pullRequestOf(project, phase_id);
+      const news = pullRequestOf(project, phase_id, !call.isPerson);
       return news ? { phase_id, ...news } : [];
     });
     const commit = await project.checkout.tipOf(remote.base);

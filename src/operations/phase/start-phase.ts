@@ -20,6 +20,7 @@ import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { coordinatorOf, modeOf } from '../../team/mode.js';
+import { bringSecretsBack } from '../../workspace/parked-secrets.js';
 import { prepareWorktree } from '../../workspace/prepare.js';
 import { defineOperation } from '../define.js';
 import { installMergeDriver } from '../setup/merge-driver.js';
@@ -123,6 +124,7 @@ async function withWorkSoFar(project: Project, call: Call, started: Started): Pr
   if (!started.resumed) return started;
   const view = await readProject(project, call);
   const attempt = attemptOf(view.state, started.phase_id);
+  if (attempt?.stage === 'running' && attempt.prepared) bringSecretsBack(project, call, attempt);
   return attempt ? { ...started, ...(await workSoFar(project, view, attempt)) } : started;
 }
 

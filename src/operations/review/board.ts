@@ -127,7 +127,7 @@ function finishesOf({ layout }: Project, view: View): Map<string, Finish> {
 }
 
 function pullRequestIn(project: Project, id: string): Card['pull_request'] {
-  const news = pullRequestOf(project, id);
+  const news = pullRequestOf(project, id, false);
   if (!news) return undefined;
   const { number, url, state, feedback } = news;
   const count = (...kinds: string[]): number => feedback.filter(({ kind }) => kinds.includes(kind)).length;

@@ -1,0 +1,71 @@
+/** Puts redacted records in the place of their older versions, in the log, its archives and record files. */
+import { isPlanArchive, readArchive } from '../files/audit/archive.js';
+import { digestOf } from '../files/audit/record.js';
+import { REDACTED, redactionsIn, withRecordsReplaced } from '../files/audit/redaction.js';
+import { idOfRecordFile } from '../files/merge/record-file.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { unlessUnreadable } from '../plan/problem.js';
+import { archiveBytes, archiveNames, recordFileNames } from '../store/archives.js';
+import type { Incoming } from '../store/changes.js';
+import type { Transaction } from './transaction.js';
+
+/** The archives, as the transaction will leave them. */
+function archivesOf({ project: { layout }, draft }: Transaction, more: readonly string[] = []): Map<string, Buffer> {
+  const names = new Set([...archiveNames(layout), ...more, ...draft.archives.keys()]);
+  return new Map(
+    [...names].flatMap((name) => {
+      const bytes = !isPlanArchive(name) && (draft.archives.get(name) ?? archiveBytes(layout, name));
+      return bytes ? [[name, bytes] as const] : [];
+    }),
+  );
+}
+
+/** Gives the archives and record files that changed. */
+export function replaceRecords(
+  tx: Transaction,
+  replacementOf: Parameters<typeof withRecordsReplaced>[1],
+): Map<string, Buffer> {
+  const changed = new Map<string, Buffer>();
+  for (const [name, bytes] of archivesOf(tx, recordFileNames(tx.project.layout))) {
+    const replaced = withRecordsReplaced(bytes, replacementOf);
+    if (!replaced.equals(bytes)) changed.set(name, replaced);
+  }
+  const [before, after] = [tx.log?.bytes, tx.log && withRecordsReplaced(tx.log.bytes, replacementOf)];
+  if (changed.size === 0 && (!before || after?.equals(before))) return changed;
+  const archives = Object.fromEntries([...changed].map(([name, bytes]) => [name, bytes.toString('base64')]));
+  const [ancestor, theirs] = [{ log: before?.toString('base64') }, { log: after?.toString('base64') }];
+  tx.apply({ incoming: { ancestor, theirs, archives, archived: [], source: 'a redaction' } });
+  for (const name of changed.keys()) if (!idOfRecordFile(name)) tx.committedArchives.delete(name);
+  return changed;
+}
+
+/** The records of those files that mention a redaction, which few do. */
+function nearRedactions(files: readonly (Buffer | undefined)[]): AuditRecord[] {
+  // The word is ASCII, so without its zero bytes UTF-16 reads like any other file.
+  const mentions = (bytes: Buffer): boolean =>
+    bytes.includes(REDACTED) || (bytes.includes(0) && bytes.toString('latin1').replaceAll('\0', '').includes(REDACTED));
+  return files.flatMap((bytes) => (bytes && mentions(bytes) && unlessUnreadable(() => readArchive('', bytes))) || []);
+}
+
+/** Merges another copy in. What one side has redacted stays so, also where the other has archived the old text. */
+export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): void {
+  const theirs = [incoming.theirs.log ?? '', ...Object.values(incoming.archives)];
+  const records = nearRedactions([
+    tx.log?.bytes,
+    ...archivesOf(tx).values(),
+    ...theirs.map((text) => Buffer.from(text, 'base64')),
+  ]);
+  tx.apply({ incoming });
+  const redactions = redactionsIn(records);
+  if (redactions.size === 0) return;
+  const redacted = records.filter((record) => redactions.get(record.id)?.valid.has(digestOf(record)));
+  replaceRecords(tx, (record) => {
+    const versions = redactions.get(record.id);
+    const isValid = versions?.valid.has(digestOf(record));
+    return isValid
+      ? record
+      : versions?.ended.has(digestOf(record))
+        ? redacted.find(({ id }) => id === record.id)
+        : undefined;
+  });
+}
