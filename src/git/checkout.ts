@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifPossible } from '../system/if-possible.js';
 import { needsWatching, tryWatched } from './killed.js';
+import { outwaitPruning } from './pruned.js';
 import { type GitOptions, type GitResult, gitFailure, tryGit } from './run.js';
 
 function readLine(file: string): string | undefined {
@@ -48,7 +49,8 @@ export class Checkout {
     return Checkout.at(dir) ?? (dirname(dir) === dir ? undefined : Checkout.around(dirname(dir)));
   }
 
-  try(args: readonly string[], options?: GitOptions): Promise<GitResult> {
+  async try(args: readonly string[], options?: GitOptions): Promise<GitResult> {
+    await outwaitPruning(this.commonDir, args);
     return needsWatching(args, options) ? tryWatched(this, args, options) : tryGit(this.top, args, options);
   }
 
@@ -92,6 +94,10 @@ export class Checkout {
 
   tipOf(branch: string): Promise<string | undefined> {
     return this.resolve(branchRef(branch));
+  }
+
+  async hasCommit(commit: string): Promise<boolean> {
+    return (await this.ask(['cat-file', '-e', `${commit}^{commit}`])) !== undefined;
   }
 
   /** The merge, rebase or the like that this checkout is in the middle of. */

@@ -1,12 +1,29 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../plan/refusal.js';
-import type { Checkout } from './checkout.js';
+import { readIfThere } from '../system/disk.js';
+import { isRunning } from '../system/process-name.js';
+import { anyCommandLine } from '../system/processes.js';
 
 /** `git gc --prune=now` deletes the objects that a call has just made, and that no ref points at yet. */
 
 const MOST_TRIES = 3;
 
-export async function hasCommit(checkout: Checkout, commit: string): Promise<boolean> {
-  return (await checkout.try(['cat-file', '-e', `${commit}^{commit}`])).code === 0;
+const WRITES =
+  /^(add|commit(-tree)?|fetch|hash-object|merge(-tree)?|mktree|reset|switch|update-\w+|worktree|write-tree)$/;
+
+/** A gc with Git's usual two weeks of grace is no danger, and may run for long in the background. */
+function isPruning(commonDir: string): boolean {
+  const pid = Number.parseInt(String(readIfThere(join(commonDir, 'gc.pid'))), 10);
+  return pid > 0 && isRunning(pid) && anyCommandLine(/\bgc\b.*--prune=/);
+}
+
+/**
+ * Holds a command that makes objects or moves refs until such a gc has ended. That decides first what is unreachable
+ * and deletes it later, so a branch that moved in between would be left pointing at nothing.
+ */
+export async function outwaitPruning(commonDir: string, [command = '']: readonly string[]): Promise<void> {
+  while (WRITES.test(command) && isPruning(commonDir)) await sleep(100);
 }
 
 /** Does `work` again when Git misses an object. It must make its objects anew, and be safe to repeat. */

@@ -131,8 +131,13 @@ export function outputOf(result: GitResult): string {
 /** Git often leaves the reason out when the disk is full. */
 const COULD_NOT_WRITE = /No space left|Disk quota|Out of diskspace|(couldn't|unable to) write (?!.*Permission denied)/i;
 
-const MISSING_OBJECT =
-  /bad (tree )?object|not a valid (object|commit|'\w+' object)|(invalid|nonexistent|missing) (\w+ )?object|not a tree object|(unable to|could not) (read|parse) (tree |object '?|commit )?\(?[0-9a-f]{40}|[0-9a-f]{40} - not something we can merge|Invalid (symmetric difference expression|revision range) [0-9a-f]{40}/i;
+/** The many ways in which Git says that an object, or the folder for a new one, is not there. */
+const MISSING_OBJECT = [
+  /(bad|invalid|nonexistent|missing) (\w+ )?object|(not a|unpack) tree object|not a valid (object|commit|'\w+' object)/i,
+  /(unable to read|could not (read|parse)|invalid (reference|revision range|symmetric)).*[0-9a-f]{40}/i,
+  /[0-9a-f]{40} - not something we can merge/,
+  /unable to (write file .*objects.*|create temporary file): No such file/,
+];
 
 /** The refusal for a failed command, with the fix where the cause is a known one. */
 export function gitFailure(args: readonly string[], result: GitResult): Refusal {
@@ -159,6 +164,11 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
       'phaseline never prompts: unlock the signing key in your key agent, or turn commit.gpgSign off, then try again.',
     );
   }
+  if (MISSING_OBJECT.some((pattern) => pattern.test(output))) {
+    const hint =
+      'Try again: git gc --prune=now may have deleted an object that was just made. If it stays, run git fsck.';
+    return new Refusal('GIT_FAILED', `${command} failed: ${output}`, hint, { missing_object: true });
+  }
   if (COULD_NOT_WRITE.test(output)) {
     return new Refusal('WRITE_FAILED', `${command} could not write: ${output}`, 'Free some disk space and try again.');
   }
@@ -167,11 +177,6 @@ export function gitFailure(args: readonly string[], result: GitResult): Refusal 
       `${command} failed: ${output}. A hook that runs git init can set core.bare, which has this effect.`,
       'If git config core.bare says true, run: git config core.bare false',
     );
-  }
-  if (MISSING_OBJECT.test(output)) {
-    const hint =
-      'Try again: git gc --prune=now may have deleted an object that was just made. If it stays, run git fsck.';
-    return new Refusal('GIT_FAILED', `${command} failed: ${output}`, hint, { missing_object: true });
   }
   const filter = /smudge filter (\S+) failed/.exec(output)?.[1];
   if (filter && args[0] === 'worktree') {

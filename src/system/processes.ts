@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { ifPossible } from './if-possible.js';
 import { childMark, HAS_PROC, processIds } from './process-name.js';
@@ -38,11 +38,16 @@ function commandLines(): string[] {
     process.platform === 'win32'
       ? ['powershell', '-NoProfile', '-Command', '(Get-CimInstance Win32_Process).CommandLine']
       : ['ps', '-axww', '-o', 'args='];
-  return [ifPossible(() => execFileSync(program, args, { encoding: 'latin1', windowsHide: true })) ?? ''];
+  return [spawnSync(program, args, { encoding: 'latin1', windowsHide: true }).stdout ?? ''];
 }
 
 /** Whether a Git command that the named, dead process started is still at work. */
 export function hasGitChild(name: string): boolean {
   const mark = childMark(Number.parseInt(name, 10));
   return commandLines().some((line) => line.includes(mark));
+}
+
+/** Whether a process has a command line that matches. Its words may be parted by NUL. */
+export function anyCommandLine(pattern: RegExp): boolean {
+  return commandLines().some((line) => pattern.test(line));
 }

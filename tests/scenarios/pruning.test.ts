@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { parallel, scripted, statuses } from '../runner/scripted.js';
 import { Repo, tempFolder } from '../support/repo.js';
-import { done, failed, said, writeScript } from '../support/watch.js';
+import { done, failed, said, until, writeScript } from '../support/watch.js';
 
 const slow = { tags: 'slow' };
 const phases = ['a', 'b'].map((id) => ({ id, parallel: true }));
@@ -125,5 +125,30 @@ test('a run lands every phase although each run of its checks prunes the reposit
     if (id === 'c') fs.writeFileSync(note('tried'), '');`;
   expect(repo.cli(scripted(body).args('-j', '4'))).toMatchObject({ status: 0 });
   expect(Object.values(statuses(repo))).toEqual(ids.map(() => 'completed'));
+  repo.git('fsck', '--no-dangling');
+});
+
+test('no branch moves while git gc --prune=now is at work', slow, async () => {
+  const repo = Repo.create({ phases });
+  const agent = await repo.agent();
+  await agent.work('a', { 'a.txt': 'a\n' });
+  // gc packs the refs while it holds its lock, and this hook keeps it there until it is let go.
+  const [hooks, tips] = [repo.at(tempFolder()), () => repo.git('for-each-ref', 'refs/heads')];
+  writeScript(
+    hooks.path('reference-transaction'),
+    `cd "${hooks.root}"; touch held; until [ -f go ]; do sleep 0.05; done`,
+  );
+  const gc = spawn('git', ['-c', `core.hooksPath=${hooks.root}`, 'gc', '-q', '--prune=now'], {
+    cwd: repo.root,
+    env: repo.env,
+  });
+  onTestFinished(() => void gc.kill());
+  await until(() => hooks.has('held'));
+  const before = tips();
+  const impatient = await repo.agent({ env: { PHASELINE_PATIENCE: '1' }, cold: true });
+  expect((await impatient.call('complete_phase', done('a'))).status).toBe('verifying');
+  expect([tips(), repo.at('.phaseline/worktrees/a').git('status', '--porcelain')]).toEqual([before, '?? a.txt']);
+  hooks.write('go', '');
+  expect((await agent.call('complete_phase', done('a'))).status).toBe('completed');
   repo.git('fsck', '--no-dangling');
 });

@@ -3,7 +3,6 @@ import { AGAIN, advice } from '../../plan/advice.js';
 import { Refusal } from '../../plan/refusal.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { tryCheckout } from '../late-hooks.js';
-import { hasCommit } from '../pruned.js';
 import { type GitResult, gitFailure } from '../run.js';
 import { resetPaths } from '../staging.js';
 import { checkoutAt } from '../worktrees.js';
@@ -32,7 +31,7 @@ async function undoMove(
 ): Promise<void> {
   await resetPaths(checkout, 'HEAD', step.controls);
   // A commit that git gc has pruned was never checked out.
-  if (await hasCommit(checkout, step.to)) await undoHalfCheckout(checkout, step.from, step.to, step.controls, since);
+  if (await checkout.hasCommit(step.to)) await undoHalfCheckout(checkout, step.from, step.to, step.controls, since);
 }
 
 type Advance = { branch: string; from: string; to: string; controls: string[]; top?: string };

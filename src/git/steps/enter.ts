@@ -4,7 +4,6 @@ import { setAside, statOf } from '../../system/trash.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { addEmptyWorktree, cryptKeysOf } from '../empty-worktree.js';
 import { tryCheckout } from '../late-hooks.js';
-import { hasCommit } from '../pruned.js';
 import { gitFailure } from '../run.js';
 import { checkoutAt, lockWorktree, markOwner, removeWorktree, worktreeAt } from '../worktrees.js';
 import { checkoutFailure } from './advance.js';
@@ -41,7 +40,7 @@ export const enterBranch = defineStep((text) => ({ ...placement(text), from: tex
   happened: async (root, { branch, top }) => (await checkoutAt(root, top)?.branch()) === branch,
   async undo(root, step, since) {
     const inside = checkoutAt(root, step.top);
-    if (inside && step.at !== step.from && (await hasCommit(root, step.at)))
+    if (inside && step.at !== step.from && (await root.hasCommit(step.at)))
       await undoHalfCheckout(inside, step.from, step.at, [], since);
     await putBack(root, step);
   },
