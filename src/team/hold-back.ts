@@ -3,6 +3,7 @@ import { requireTip } from '../engine/base.js';
 import { gitPathOf } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
+import { REDACTED_TRAILER } from '../files/audit/redaction.js';
 import { readTrailers } from '../files/audit/seal.js';
 import { branchRef } from '../git/checkout.js';
 import { changesBetween, commitsMentioning, isAncestor } from '../git/commits.js';
@@ -20,6 +21,8 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
   const paths = (await changesBetween(checkout, theirs, tip)).map(({ path }) => path);
   if (!paths.every(layout.controlTest())) return false;
   const commits = await commitsMentioning(checkout, `${theirs}..${tip}`, '');
+  // No record file can carry a redaction, so its commit needs a pull request of its own.
+  if (commits.some(({ message }) => message.includes(`\n${REDACTED_TRAILER}`))) return false;
   const isOurs = commits.every(({ message }) => OWN_COMMIT.test(message));
   // The rules travel in no record file, so a person's commit of them stays a commit.
   if (!isOurs && paths.includes(gitPathOf(project, 'spec'))) return false;
