@@ -81,12 +81,12 @@ export type PhaseDetails = JsonObject &
   };
 
 /** A phase as replies give it: its fields, unknown ones too, and what follows from them. */
-export function describePhase(project: Project, view: View, phase: Phase): PhaseDetails {
+export function describePhase(project: Project, view: View, phase: Phase, forAgent = true): PhaseDetails {
   const attempt = attemptOf(view.state, phase.id);
   const review = attempt?.review;
   // Keys of the person's own never pass for ours.
   const { error: _error, warnings: _warnings, ...fields } = fieldsOf(phase);
-  const pull_request = view.rules.remote && !isFinished(phase) && pullRequestOf(project, phase.id);
+  const pull_request = view.rules.remote && !isFinished(phase) && pullRequestOf(project, phase.id, forAgent);
   return {
     ...fields,
     ...(pull_request && { pull_request }),

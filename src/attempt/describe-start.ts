@@ -87,7 +87,7 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
     resumed: resumed || undefined,
     approval_note: phase.approval_note,
     ...told.news,
-    pull_request: rules.remote ? pullRequestOf(project, phase.id, tx.call.caller.isRun) : undefined,
+    pull_request: rules.remote ? pullRequestOf(project, phase.id) : undefined,
     capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
     next: tx.call.word(
       advice`Work in workspace. ${calling('commit_phase')} as you go, then ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}.`,

@@ -94,7 +94,7 @@ export const getPhase = defineOperation({
     const questions = questionsOf(project, view, phase_id);
     const rounds = roundsOfPhase(project, view, phase_id, landed?.id);
     return {
-      ...describePhase(project, view, phase),
+      ...describePhase(project, view, phase, !call.isPerson),
       brief: briefOf(view, phase),
       brief_changed: (attempt?.stage === 'running' && hasNewBrief(view, phase, attempt)) || undefined,
       ...onlyFilled({
