@@ -1,3 +1,4 @@
+import { refuseWayRound } from '../engine/held.js';
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -63,10 +64,11 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
 export function warnOfFreed(tx: Transaction, held: Phase, skipped: string, act = 'skipping'): void {
   const hold = !tx.call.isPerson && holdOn(tx.plan, tx.rules, held);
   const freed = hold && dependentsOf(tx.plan, skipped);
-  if (freed)
-    tx.warnings.push(
-      `"${held.id}" ${hold}, and ${act} "${skipped}" frees what depended on it: ${freed}. Tell the person.`,
-    );
+  if (!freed) return;
+  refuseWayRound(tx, [`"${held.id}" ${hold}, and ${act} "${skipped}" would free ${freed}`]);
+  tx.warnings.push(
+    `"${held.id}" ${hold}, and ${act} "${skipped}" frees what depended on it: ${freed}. Tell the person.`,
+  );
 }
 
 /** Gives a session up. That frees what waits for it, so it must not hide a running or locked item. */
