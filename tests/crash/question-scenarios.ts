@@ -11,4 +11,10 @@ export const QUESTION_SCENARIOS = [
       await agent.call('update_phase', { phase_id: 'a', status: 'blocked', blocker: question.question });
     },
   },
+  {
+    name: 'deny uncommitted work',
+    call: ['deny', 'a', '--note', 'Use a constant'],
+    isCommand: true,
+    prepare: (_repo, agent) => agent.work('a', { 'a.txt': 'wrong\n' }),
+  },
 ].map((scenario) => ({ parallel: false, slow: true, fault: 'kill -9', ...scenario }));

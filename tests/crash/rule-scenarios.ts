@@ -6,6 +6,7 @@ async function prepare(repo, agent) {
 
 export const RULE_SCENARIOS = [
   { name: 'approve --rules', call: ['approve', '--rules'], isCommand: true },
-  { name: 'deny --rules', call: ['deny', '--rules'], isCommand: true },
-  { name: 'complete while a rule is held', call: ['complete_phase', { phase_id: 'a', summary: 'Done' }] },
+  // The copy of the typed text may be there already.
+  { name: 'deny --rules', call: ['deny', '--rules'], isCommand: true, stepwise: true },
+  { name: 'complete while a rule is held', call: ['complete_phase', { phase_id: 'a', summary: 'Done' }], stepwise: true },
 ].map((scenario) => ({ parallel: true, slow: true, fault: 'kill -9', prepare, ...scenario }));
