@@ -27,7 +27,7 @@ describe.runIf(process.platform === 'linux')('where the sandbox does not work', 
   });
 
   test('one that runs the command and confines nothing does not count', () => {
-    const { repo } = projectWith('while [ "$1" != -- ]; do shift; done; shift; exec "$@"');
+    const { repo } = projectWith('while [ "$1" != -- ]; do shift; done; shift; "$@"; exit $?');
 
     expect(finding(repo).message).toBe('none. It does not work here: it let a forbidden write through.');
   });
