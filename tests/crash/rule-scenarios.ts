@@ -8,5 +8,9 @@ export const RULE_SCENARIOS = [
   { name: 'approve --rules', call: ['approve', '--rules'], isCommand: true },
   // The copy of the typed text may be there already.
   { name: 'deny --rules', call: ['deny', '--rules'], isCommand: true, stepwise: true },
-  { name: 'complete while a rule is held', call: ['complete_phase', { phase_id: 'a', summary: 'Done' }], stepwise: true },
+  {
+    name: 'complete while a rule is held',
+    call: ['complete_phase', { phase_id: 'a', summary: 'Done' }],
+    stepwise: true,
+  },
 ].map((scenario) => ({ parallel: true, slow: true, fault: 'kill -9', prepare, ...scenario }));

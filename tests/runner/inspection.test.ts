@@ -40,6 +40,16 @@ describe('a commit on the base', () => {
     expect(statuses(repo)).toEqual({ a: 'blocked', b: 'pending' });
   });
 
+  test("is told from the person's, made just before it", async () => {
+    const repo = Repo.create({ phases: ['a'] });
+    const agent = misbehaving(`${PAUSE} work(root + '/a.txt'); commit('-C', root);`);
+
+    const { halted } = await meanwhile(repo, agent, () => repo.git('commit', '--allow-empty', '-m', 'Mine'));
+
+    const mine = repo.git('log', '-1', '--format=%H', '--grep=Mine', 'main').slice(0, 12);
+    expect(halted.message).toMatch(new RegExp(`from ${mine}, with \\w{12} \\(commit: Its own commit\\);`));
+  });
+
   test('stops later runs too, until the person has answered', () => {
     const [repo, agent] = [Repo.create({ phases: ['a', 'b'] }), committing()];
     run(repo, agent);
@@ -204,12 +214,14 @@ describe('the stash', () => {
   test.each([
     ['pops', `git('stash', 'pop')`],
     ['saves nothing and pops', `git('stash'); git('stash', 'pop')`],
+    ['pops and prunes', `git('stash', 'pop'); git('gc', '--prune=now')`],
     ['applies', `git('stash', 'apply', 'stash@{0}')`],
   ])('of the person stays, and does not land, when an agent %s it', (_name, deed) => {
     const repo = withStash(['a']);
     const before = stashes(repo);
 
     expect(run(repo, misbehaving(`${deed}; work();`))).toMatchObject({ completed: [], failed: ['a'] });
+    expect(repo.git('for-each-ref', 'refs/phaseline/stashes')).toBe('');
     expect(stashes(repo)).toBe(before);
   });
 

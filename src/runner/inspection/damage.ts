@@ -43,10 +43,15 @@ async function movesBy(commands: readonly GitCommand[]): Promise<Set<string>> {
   const moves = new Set<string>();
   for (const top of new Set(committing.map((command) => command.top))) {
     const checkout = Checkout.at(resolve(top));
-    const made = ({ at, message }: ReflogEntry, { name, began, ended }: GitCommand): boolean =>
-      message.startsWith(name) && at >= Math.floor(began / 1000) && at <= ended / 1000;
-    for (const entry of checkout ? await readReflog(checkout, 'HEAD') : [])
-      if (committing.some((command) => command.top === top && made(entry, command))) moves.add(keyOf(entry));
+    const entries = checkout ? await readReflog(checkout, 'HEAD') : [];
+    for (const { name, args, began, ended } of committing.filter((command) => command.top === top)) {
+      const during = entries.filter(
+        ({ at, message }) => message.startsWith(name) && at >= Math.floor(began / 1000) && at <= ended / 1000,
+      );
+      // A person may have committed there in the same second.
+      const named = during.filter(({ message }) => args.some((arg) => message.endsWith(`: ${arg.split('\n')[0]}`)));
+      for (const entry of named.length > 0 ? named : during) moves.add(keyOf(entry));
+    }
   }
   return moves;
 }
@@ -71,7 +76,8 @@ async function movedRefs(
     const entries = moves.size > 0 ? await readReflog(project.checkout, ref) : [];
     const made = entries.filter((entry) => moves.has(keyOf(entry))).reverse();
     const commits = made.map(({ commit, message }) => `${short(commit)} (${quotable(message, 80)})`);
-    if (commits.length > 0) found.push(`moved ${name} from ${short(was)}, with ${some(commits, 5)}`);
+    const from = entries[entries.findLastIndex((entry) => made.includes(entry)) + 1]?.commit ?? was;
+    if (commits.length > 0) found.push(`moved ${name} from ${short(from)}, with ${some(commits, 5)}`);
     else if (named.has(name))
       found.push(now ? `moved ${name} from ${short(was)} to ${short(now)}` : `deleted ${name}, at ${short(was)}`);
   }

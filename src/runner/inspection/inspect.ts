@@ -18,7 +18,7 @@ import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
 import { commandsOf, type Snapshot, snapshotFile, takeSnapshot, turnsFolder } from './snapshot.js';
-import { inspectStash, isStashCommand } from './stash.js';
+import { inspectStash, isStashCommand, pinStashes, unpinStashes } from './stash.js';
 import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
 const DAY = 86_400_000;
@@ -76,6 +76,13 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
   // In the sandbox, nothing but a push can have taken effect.
   const commands = commandsOf(project, before.trace).filter(({ name }) => !isConfined || name === 'push');
 
+  const damage = await damageBy(project, attempt, before, commands);
+  if (damage.length > 0) {
+    const message = damageText(attempt, damage);
+    haltForDamage(crew, phase.id, message);
+    desk.note({ damage: message });
+  }
+
   const keys = await restoreConfig(project, before, commands);
   if (keys.length > 0) warn(`${who} changed Git's settings, which were put back: ${some(keys)}.`);
 
@@ -83,13 +90,6 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
   for (const { message } of stash.restored) warn(`${who} dropped a stash, which was put back: ${message}`);
   if (stash.isMixed) desk.note({ spoiled: MIXED_BY_STASH });
   const strays = stash.left.map(({ commit }): Stray => ({ kind: 'stash', name: commit }));
-
-  const damage = await damageBy(project, attempt, before, commands);
-  if (damage.length > 0) {
-    const message = damageText(attempt, damage);
-    haltForDamage(crew, phase.id, message);
-    desk.note({ damage: message });
-  }
 
   const checkout = desk.attempt && (attempt.worktree ? await checkoutOf(project, attempt) : project.checkout);
   if (checkout) {
@@ -106,6 +106,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
       strays.push(...(await straysInRoot(project, phase, attempt, before)));
     desk.note({ strays: withStrays(desk.progress.strays ?? [], strays) });
   }
+  await unpinStashes(project, attempt);
   snapshotFile(project, attempt).remove();
   clearTraces(project, before.trace, commands.some(isStashCommand));
 }
@@ -131,6 +132,7 @@ export async function inspectedTurn(
   const before = await takeSnapshot(project, attempt);
   writeFileSync(before.trace, '', { mode: 0o600 });
   snapshotFile(project, attempt).write(before);
+  await pinStashes(project, attempt, before);
   const turn = new Turn(desk.crew, attempt, {
     ...order,
     env: { GIT_TRACE2_EVENT: before.trace },

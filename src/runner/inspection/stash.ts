@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Project } from '../../engine/project.js';
+import { commitTree } from '../../git/build.js';
 import { droppedStashes, readReflog, STASH, storeStash } from '../../git/reflog.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
@@ -18,7 +19,7 @@ export function isStashCommand({ name }: GitCommand): boolean {
 }
 
 /** Git begins a stash's message with the branch that it was made on. */
-export function isStashOf({ branch }: Attempt, { message }: Stash): boolean {
+function isStashOf({ branch }: Attempt, { message }: Stash): boolean {
   return message.startsWith(`WIP on ${branch}:`) || message.startsWith(`On ${branch}:`);
 }
 
@@ -53,6 +54,20 @@ function replay(stack: Entry[], own: readonly GitCommand[], others: readonly Git
     else isMixed ||= gone.some((entry) => entry.isOwn);
   }
   return { isMixed, removed, ownLeft: stack.filter(({ isOwn }) => isOwn).length };
+}
+
+const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;
+
+/** Keeps the stashes reachable for a turn, so that `git gc` cannot prune one that the agent drops. */
+export async function pinStashes({ checkout }: Project, attempt: Attempt, { stashes }: Snapshot): Promise<void> {
+  const commits = [...new Set(stashes.map(({ commit }) => commit))];
+  if (commits.length === 0) return;
+  const pin = await commitTree(checkout, `${commits[0]}^{tree}`, commits, 'Stashes before a turn', { unsigned: true });
+  await checkout.git(['update-ref', pinOf(attempt), pin], { hooks: true });
+}
+
+export async function unpinStashes({ checkout }: Project, attempt: Attempt): Promise<void> {
+  if (await checkout.resolve(pinOf(attempt))) await checkout.git(['update-ref', '-d', pinOf(attempt)], { hooks: true });
 }
 
 export type StashFindings = {
