@@ -258,6 +258,7 @@ describe('PLAN.md, edited while an agent is at work', { tags: ['slow'] }, () => 
   });
 
   test.each([
+    ['update_phase', { phase_id: 'gate', status: 'skipped' }],
     ['update_phase', { phase_id: 'after', depends_on: [] }],
     ['add_phases', { phases: [{ id: 'new', name: 'New', prove: [] }] }],
   ])('leaves an agent no way round a gate by %s with %j', async (tool, args) => {

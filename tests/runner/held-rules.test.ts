@@ -65,3 +65,12 @@ test('an old PLAN.md that is saved during a run has no phase done again, until a
   repo.cli(agent.args());
   expect(entriesOf(repo).map(({ phase }) => phase)).toEqual(['a', 'b', 'a']);
 });
+
+test('an old PLAN.md that is saved between two phases of a run has none done again', () => {
+  const repo = Repo.create({ phases: ['a'], files: { '.gitignore': 'old.md\n' } });
+  repo.write('old.md', repo.read('PLAN.md'));
+  const [old, plan] = [repo.path('old.md'), repo.path('PLAN.md')];
+  repo.write('SPEC.md', `---\nnotify: test ! -e '${old}' || mv '${old}' '${plan}'\n---\n`);
+  expect(repo.cli(scripted(`work('a.txt', process.pid)`).args('--json')).json.completed).toEqual(['a']);
+  expect(repo.cli(['status', '--json']).json.held.changes).toEqual(['phase "a": reopened: status completed → pending']);
+});
