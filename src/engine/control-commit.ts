@@ -20,6 +20,7 @@ import { foldBackIn, withFolded } from './fold.js';
 import { followCommits } from './held.js';
 import { hiddenArchives, leaveOut } from './local-files.js';
 import { gitPathOf } from './project.js';
+import { applyKeepingRedactions } from './redactions.js';
 import type { Transaction } from './transaction.js';
 
 /** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */
@@ -77,7 +78,7 @@ export async function absorbControlFiles(tx: Transaction, from: string, to: stri
   if (isReverted || (incoming.theirs.plan && recordFileNames(layout).length > 0))
     await withFolded(tx, incoming, from, to);
   incoming.archived.push(...archivedHere(tx, incoming));
-  tx.apply({ incoming });
+  applyKeepingRedactions(tx, incoming);
   const held = heldOn(tx.state, tx.loaded.key);
   if (held) tx.state = withHeld(tx.state, held.key, await followCommits(tx.project, held, from, to));
   if (isBackwards) await foldBackIn(tx, to);

@@ -13,6 +13,7 @@ import { sameBytes } from '../system/disk.js';
 import { refresh } from './catch-up.js';
 import { holdBack } from './hold-back.js';
 import { openBase } from './move-base.js';
+import { OFFERED, unpushedCommits } from './outgoing.js';
 import { commitPlanEdits, hasNewsFor } from './plan-commit.js';
 import { unsent } from './record-commit.js';
 import type { Remote } from './remote.js';
@@ -33,7 +34,7 @@ async function offerCommits(remote: Remote, tip: string, why: string): Promise<v
   const { project, name, base, fetched } = remote;
   // Named for where it began, so that it grows by plain pushes, and one that was squashed is not used again.
   const [first = tip] = await commitsIn(project.checkout, tip, ...(fetched.tip ? [`^${fetched.tip}`] : []));
-  const branch = `phaseline/commits-${first.slice(0, 7)}`;
+  const branch = OFFERED + first.slice(0, 7);
   const result = await remote.push([{ ref: branchRef(branch), to: tip }]);
   const where =
     result.outcome === 'pushed' ? `They are on the branch ${branch}, for a pull request.` : 'They stay in this clone.';
@@ -54,6 +55,13 @@ async function tellOfUnsent({ project, call, name, base }: Remote): Promise<void
     );
 }
 
+/** Whether the local base is ahead only in the control files. Commits whose code cancels out are still a person's. */
+async function isBookkeeping(remote: Remote, ours: string): Promise<boolean> {
+  const theirs = remote.fetched.tip;
+  if (!theirs || !(await sameCode(remote.project, theirs, ours))) return false;
+  return (await unpushedCommits(remote, ours)).length === 0;
+}
+
 type Exchange = { completed: string[]; pushed: boolean };
 
 /** Fetches, merges and pushes until both sides agree. Unless `everything`, a person's own commits and edits stay here. */
@@ -64,7 +72,7 @@ export async function exchange(remote: Remote, everything: boolean): Promise<Exc
     completed.push(...(await refresh(remote)));
     if (everything) await commitPlanChanges(remote);
     const [ours, theirs] = [await requireTip(project, remote.base), remote.fetched.tip];
-    const held = ours !== theirs && !everything && !(theirs && (await sameCode(project, theirs, ours)));
+    const held = ours !== theirs && !everything && !(await isBookkeeping(remote, ours));
     if (held)
       remote.call.warn(
         `${remote.base} has commits here that "${remote.name}" lacks, so the record was not pushed. phaseline sync pushes both.`,
