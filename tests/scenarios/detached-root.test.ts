@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Repo } from '../support/repo.js';
 import { done, failed } from '../support/watch.js';
+import { createTeam, mergePullRequest, protectMain, sync } from '../team/team.js';
 
 const slow = { tags: 'slow' };
 
@@ -58,4 +59,29 @@ test('a phase that would work in the root is refused, with the key that helps', 
     hint: expect.stringContaining('workspace: worktree'),
   });
   expectAtTip(repo);
+});
+
+test('a detached root follows what the team lands', slow, async () => {
+  const { clones } = createTeam(2, { phases: ['a', 'b'], rules: { workspace: 'worktree' } });
+  const [ours, theirs] = clones;
+  ours.git('switch', '-q', '--detach');
+  await (await theirs.agent()).land('a');
+  await (await ours.agent()).land('b');
+  expectAtTip(ours);
+  expect([ours.read('a.txt'), ours.git('rev-parse', 'origin/main')]).toEqual(['a\n', ours.git('rev-parse', 'HEAD')]);
+});
+
+test('it also follows a base that goes back to a protected remote', slow, async () => {
+  const { origin, clones } = createTeam(1, { phases: ['a'], rules: { workspace: 'worktree', land: 'push' } });
+  const [repo] = clones;
+  protectMain(origin);
+  repo.git('switch', '-q', '--detach');
+  const agent = await repo.agent();
+  await agent.work('a', { 'a.txt': 'wrong\n' });
+  await agent.call('fail_phase', failed('a'));
+  expect((await agent.land('a')).status).toBe('waiting');
+  expect(repo.git('rev-parse', 'HEAD', 'main').split('\n')).toEqual(Array(2).fill(origin.git('rev-parse', 'main')));
+  mergePullRequest(origin, 'feature/a', '--no-ff');
+  sync(repo);
+  expect([repo.read('a.txt'), repo.git('rev-parse', 'HEAD')]).toEqual(['a\n', repo.git('rev-parse', 'main')]);
 });

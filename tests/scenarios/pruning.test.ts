@@ -44,6 +44,20 @@ test('a worktree whose record is gone is attached again, and all its work lands'
   expect([existsSync(workspace), repo.has('.phaseline/trash'), repo.branches()]).toEqual([false, false, ['main']]);
 });
 
+test('attaching a worktree again survives kill -9', slow, async () => {
+  const repo = Repo.create({ phases });
+  const agent = await repo.agent();
+  await agent.work('a', { 'a.txt': 'a\n' });
+  rmSync(repo.path('.git/worktrees'), { recursive: true });
+  // Git runs this while it makes the new record, and its parent is phaseline.
+  const hook = writeScript(repo.path('.git/hooks/post-index-change'), 'kill -9 $(ps -o ppid= -p $PPID)');
+  expect(repo.cli(['status']).status).toBe(null);
+  rmSync(hook);
+  await agent.call('complete_phase', done('a'));
+  expect([repo.read('a.txt'), repo.branches()]).toEqual(['a\n', ['main']]);
+  expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
 test('the files that a sparse worktree lacks do not land as deleted once it is attached again', slow, async () => {
   const repo = Repo.create({ phases, files: { 'in/a.txt': 'in\n', 'out/b.txt': 'out\n' } });
   repo.git('sparse-checkout', 'set', 'in');
