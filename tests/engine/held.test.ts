@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Project } from '../../src/engine/project.js';
+import { readSpec } from '../../src/files/spec/spec-file.js';
 import { planOf, Repo, specOf } from '../support/repo.js';
 
 const verify = ['test ! -e broken'];
@@ -20,6 +21,17 @@ async function atWork(phases = ['next'], rules = { verify }) {
   const agent = await repo.agent();
   await agent.work('busy', { 'busy.txt': '' });
   return { repo, agent };
+}
+
+/** The same in a clone of a team. */
+async function atWorkInTeam(rules = {}, phases = []) {
+  const seed = Repo.create({ phases: [parallel('busy'), ...phases], rules: { verify, remote: 'origin', ...rules } });
+  seed.git('clone', '-q', '--bare', '.', '../remote.git');
+  const join = () => seed.clone(seed.path('../remote.git'));
+  const repo = join();
+  const agent = await repo.agent();
+  await agent.work('busy', { 'busy.txt': '' });
+  return { repo, agent, join };
 }
 
 /** The same, after `verify` was deleted and that phase has landed. */
@@ -158,19 +170,35 @@ describe('a held rule', { tags: ['slow'] }, () => {
   });
 
   test('does not reach the remote with a landing or a sync', async () => {
-    const { repo, agent } = await (async () => {
-      const seed = Repo.create({ phases: [parallel('busy')], rules: { verify, remote: 'origin' } });
-      seed.git('clone', '-q', '--bare', '.', '../remote.git');
-      const clone = seed.clone(seed.path('../remote.git'));
-      return { repo: clone, agent: await clone.agent() };
-    })();
-    await agent.work('busy', { 'busy.txt': '' });
+    const { repo, agent } = await atWorkInTeam();
     repo.write('SPEC.md', specOf({ remote: 'origin' }));
     await agent.call('complete_phase', finish('busy'));
     expect(repo.cli(['sync']).status).toBe(0);
     expect(`${repo.git('show', 'origin/main:SPEC.md')}\n`).toBe(specOf({ verify, remote: 'origin' }));
     expect(repo.read('SPEC.md')).toBe(specOf({ remote: 'origin' }));
     expect(heldIn(repo)).toEqual([REMOVED]);
+  });
+
+  test("gives way to another clone's commit of the same key", async () => {
+    const { repo, agent, join } = await atWorkInTeam();
+    repo.write('SPEC.md', specOf({ remote: 'origin' }));
+    expect(heldIn(repo)).toEqual([REMOVED]);
+    const [other, stricter] = [join(), specOf({ verify: [...verify, 'true'], remote: 'origin' })];
+    other.write('SPEC.md', stricter);
+    other.commitAll('One more check');
+    other.git('push', '-q');
+    await agent.call('complete_phase', finish('busy'));
+    repo.cli(['sync']);
+    expect(readSpec(Buffer.from(join().read('SPEC.md'))).rules.verify).toEqual([...verify, 'true']);
+  });
+
+  test("does not travel in a pull request's record", async () => {
+    const { repo, agent, join } = await atWorkInTeam({ land: 'push' }, ['next']);
+    repo.edit('PLAN.md', 'name: "Phase next"', 'name: "Phase next"\n    status: completed');
+    await agent.call('complete_phase', finish('busy'));
+    const other = join();
+    other.git('merge', '-q', 'origin/feature/busy');
+    expect([statusOf(other, 'busy'), statusOf(other, 'next')]).toEqual(['completed', 'pending']);
   });
 
   test('is held when it is saved while the last attempt is ending', async () => {

@@ -61,7 +61,8 @@ describe.each(RULE_NAMES)("SPEC.md's %s", (key) => {
     expect(keys(now, before)).toEqual(kind === 'other' ? [key] : []);
   });
 
-  test.skipIf(kind === 'free')('is in force and committed with its earlier value while it is held', () => {
+  if (kind === 'free') return;
+  test('is in force and committed with its earlier value while it is held', () => {
     const held = JSON.parse(
       JSON.stringify({ front: frontOf(before), changes: ruleLoosenings(before.rules, now.rules) }),
     );

@@ -265,6 +265,7 @@ describe('a base that changes under a running phase', () => {
       base: 'trunk',
       warnings: [expect.stringContaining('max_attempts raised')],
     });
+    repo.cli(['approve', '--rules']);
     await agent.call('complete_phase', done('a'));
 
     expectTidy(repo, 'trunk');
