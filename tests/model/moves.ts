@@ -32,6 +32,17 @@ export function squashedRefOf({ repo, model }, { id }) {
   return repo.read('SPEC.md').includes('squash') && entry.includes('- Commit:') ? [ref] : [];
 }
 
+async function complete(world, phase) {
+  const { model, repo } = world;
+  const reply = await world.call('complete_phase', { phase_id: phase.id, summary: 'Done' }, model.complete(phase));
+  if (reply.error || reply.already) return;
+  world.expectBaseChecked();
+  world.squashed.push(...squashedRefOf(world, phase));
+  if (world.roll(3) > 0) return;
+  const clone = repo.clone();
+  world.expectTruthIn(clone, clone.cli(['status', '--json']).json);
+}
+
 export function commitAsPerson(world) {
   const { base, person } = world.model;
   base['README.md'] = `${world.fresh('Version ')}\n`;
@@ -73,21 +84,7 @@ export const MOVES = {
       return world.call('commit_phase', { phase_id: phase.id, commit_message: 'Work' }, world.model.commit(phase));
     },
   ],
-  complete: [
-    3,
-    anyRunning,
-    async (world) => {
-      const { model, repo } = world;
-      const phase = target(world, model.running);
-      const reply = await world.call('complete_phase', { phase_id: phase.id, summary: 'Done' }, model.complete(phase));
-      if (reply.error || reply.already) return;
-      world.expectBaseChecked();
-      world.squashed.push(...squashedRefOf(world, phase));
-      if (world.roll(3) > 0) return;
-      const clone = repo.clone();
-      world.expectTruthIn(clone, clone.cli(['status', '--json']).json);
-    },
-  ],
+  complete: [3, anyRunning, (world) => complete(world, target(world, world.model.running))],
   fail: [
     3,
     anyRunning,
@@ -119,8 +116,9 @@ export const MOVES = {
     async (world) => {
       const spec = world.repo.read('SPEC.md');
       world.repo.edit('SPEC.md', /verify: .*\n/, '');
-      const args = { phase_id: world.pick(world.model.running).id, summary: 'Done' };
-      await world.call('complete_phase', args, ['REVIEW_REQUIRED']);
+      // The edit is held, so the checks decide as ever.
+      await complete(world, world.pick(world.model.running));
+      expect(world.repo.git('show', `${world.base}:SPEC.md`)).toContain('verify: ');
       world.repo.write('SPEC.md', spec);
     },
   ],
@@ -140,8 +138,15 @@ export const MOVES = {
         new RegExp(`(id: ${phase.id}\\n.*?attempts: )\\d+`, 's'),
         (_all, start) => `${start}0`,
       );
+      const { warnings, held } = await world.agent.call('get_project_state');
+      expect(warnings.join()).toContain('attempts lowered');
+      // While a phase runs, the edit could be its agent's.
+      expect(held !== undefined).toBe(anyRunning(world));
+      if (held) {
+        await world.call('start_phase', { phase_id: phase.id }, world.model.obstacles(phase));
+        expect(world.repo.cli(['approve', '--rules']).status).toBe(0);
+      }
       phase.attempts = 0;
-      expect((await world.agent.call('get_project_state')).warnings.join()).toContain('attempts lowered');
     },
   ],
   'break the plan': [

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { AUDIT_MOVES } from './audit-moves.js';
 import { BATCH_MOVES } from './batch-moves.js';
 import { MOVES } from './moves.js';
 import { PLAN_MOVES } from './plan-moves.js';
@@ -47,7 +48,7 @@ describe.skipIf(process.platform === 'win32')('the promises hold after each rand
     });
 
     test(`with a plan that changes, seed ${seed}`, { tags: 'slow', timeout: 900_000 }, () =>
-      play(seed + 3000, STEPS_PER_RUN, { ...MOVES, ...PLAN_MOVES, ...QUESTION_MOVES }),
+      play(seed + 3000, STEPS_PER_RUN, { ...MOVES, ...PLAN_MOVES, ...QUESTION_MOVES, ...AUDIT_MOVES }),
     );
 
     test(`with reverts and rewinds, seed ${seed}`, { tags: 'slow', timeout: 900_000 }, () =>

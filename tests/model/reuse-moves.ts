@@ -47,6 +47,9 @@ export const REUSE_MOVES = {
       repo.edit('SPEC.md', 'reuse_worktrees: true\n', '');
       await agent.call('get_project_state');
       repo.write('SPEC.md', spec);
+      // Turning it on again is a loosening, which is held while a phase runs.
+      const { held } = await agent.call('get_project_state');
+      if (held) expect(repo.cli(['approve', '--rules']).status).toBe(0);
     },
   ],
 };

@@ -93,12 +93,11 @@ export class CloneModel extends Model {
     return this.publish(phase);
   }
 
-  complete(phase, loosened) {
+  complete(phase) {
     if (this.remote.away) return ['REMOTE_UNREACHABLE'];
     this.catchUp();
     if (phase.lost) return ['CLAIM_LOST'];
     phase.committed = { ...phase.work };
-    if (loosened) return ['REVIEW_REQUIRED'];
     if (`${phase.id}/BAD` in phase.work) return ['VERIFY_FAILED'];
     Object.assign(this.base, phase.work);
     Object.assign(phase, { status: 'completed', work: undefined });

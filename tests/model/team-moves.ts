@@ -19,8 +19,11 @@ function write(world, member, phase, name) {
   phase.work[path] = text;
 }
 
-function complete(member, phase, loosened) {
-  return member.call('complete_phase', { phase_id: phase.id, summary: 'Done' }, member.model.complete(phase, loosened));
+async function complete(world, member, phase) {
+  const args = { phase_id: phase.id, summary: 'Done' };
+  if ((await member.call('complete_phase', args, member.model.complete(phase))).error) return;
+  const verified = readFileSync(join(member.repo.env.HOME, 'verified'), 'utf8').trim();
+  expect(world.codeOf('main')).toEqual(member.codeOf(verified));
 }
 
 const always = () => true;
@@ -61,15 +64,7 @@ export const TEAM_MOVES = {
       expect(published).toBe(member.model.commit(phase));
     }),
   ],
-  complete: [
-    4,
-    anyRunning,
-    onRunning(async (world, member, phase) => {
-      if ((await complete(member, phase)).error) return;
-      const verified = readFileSync(join(member.repo.env.HOME, 'verified'), 'utf8').trim();
-      expect(world.codeOf('main')).toEqual(member.codeOf(verified));
-    }),
-  ],
+  complete: [4, anyRunning, onRunning(complete)],
   fail: [
     4,
     anyRunning,
@@ -87,10 +82,12 @@ export const TEAM_MOVES = {
   'edit the checks away and complete': [
     1,
     anyRunning,
-    onRunning(async (_world, member, phase) => {
+    onRunning(async (world, member, phase) => {
       const spec = member.repo.read('SPEC.md');
       member.repo.edit('SPEC.md', /verify: .*\n/, '');
-      await complete(member, phase, true);
+      // The edit is held, so the checks decide as ever.
+      await complete(world, member, phase);
+      expect(member.repo.git('show', 'main:SPEC.md')).toContain('verify: ');
       member.repo.write('SPEC.md', spec);
     }),
   ],
