@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { auditOf, litterIn } from '../crash/picture.js';
 import { Repo } from '../support/repo.js';
+import { Dice } from './dice.js';
 import { MAX_ATTEMPTS, Model } from './model.js';
 
 const CONTROL = /(PLAN|SPEC|AGENTS)\.md$|\.phaseline\//;
@@ -11,7 +12,7 @@ export const VERIFY_ALL =
   'for f in */made; do [ ! -e $f ] || echo made > $f; done; ! ls */BAD && git rev-parse HEAD >> "$HOME/verified"';
 
 /** The real project beside its model. */
-export class World {
+export class World extends Dice {
   model = new Model();
   /** PLAN.md as the person typed it. */
   typed = '---\n# Phases, as typed\nphases:\n---\n\nProse  \n';
@@ -27,7 +28,7 @@ export class World {
   count = 0;
 
   static async create(seed, moreRules = {}) {
-    const world = Object.assign(new World(), { seed });
+    const world = new World(seed);
     const rules = { verify: VERIFY, max_attempts: MAX_ATTEMPTS, ...moreRules };
     world.repo = Repo.create({ rules, files: { 'PLAN.md': world.typed, '.gitignore': '*.local\n' } });
     world.model.base = { 'README.md': '# Project\n', '.gitignore': '*.local\n' };
@@ -36,16 +37,6 @@ export class World {
     world.agent = await world.repo.agent();
     await world.expectPromisesKept();
     return world;
-  }
-
-  /** A number from 0 to below `limit`, from the seed alone. */
-  roll(limit) {
-    this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0;
-    return Math.floor((this.seed / 2 ** 32) * limit);
-  }
-
-  pick(list) {
-    return list[this.roll(list.length)];
   }
 
   fresh(prefix) {
