@@ -1,12 +1,15 @@
 import type { Project } from '../engine/project.js';
 import { blobsNamed } from '../git/blobs.js';
 import type { Checkout } from '../git/checkout.js';
-import { type FileChange, mergeBase } from '../git/commits.js';
+import { commitsMentioning, type FileChange, mergeBase } from '../git/commits.js';
 import { objectSizes } from '../git/stored-size.js';
-import type { Refusal } from '../plan/refusal.js';
+import { AGAIN, advice } from '../plan/advice.js';
+import { some } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { HEAD_BYTES } from '../system/secret-files.js';
+import { secretValues } from '../system/secret-values.js';
 import { checkoutOf } from '../workspace/workspace.js';
 import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
 
@@ -82,6 +85,16 @@ export async function unmarkedCommits(
   return Number(await project.checkout.git(['rev-list', '--count', ...unmarked, `${baseTip}..${head}`, '--']));
 }
 
+/** The commits that an agent made with Git itself, and so past the masks, with a known secret in their message. */
+async function withSecretInMessage(checkout: Checkout, range: string): Promise<string[]> {
+  const commits = secretValues().length > 0 ? await commitsMentioning(checkout, range, '') : [];
+  return commits
+    .filter(
+      ({ message }) => !/^Phaseline-Agent: /m.test(message) && secretValues().some((value) => message.includes(value)),
+    )
+    .map(({ commit }) => commit.slice(0, 12));
+}
+
 type Range = { baseTip: string; head: string };
 
 async function refusalFor(
@@ -91,8 +104,15 @@ async function refusalFor(
   files: readonly AddedFile[],
 ): Promise<Refusal | undefined> {
   const dangers = await dangersIn(project, attempt, checkout, files);
-  if (dangers.length === 0) return undefined;
+  const telling = isGuarded(project, attempt, head) ? [] : await withSecretInMessage(checkout, `${baseTip}..${head}`);
+  if (dangers.length + telling.length === 0) return undefined;
   const start = (await mergeBase(checkout, baseTip, head)).slice(0, 12);
+  if (dangers.length === 0) {
+    const hint = advice`Undo the branch's commits with git reset ${start} (it keeps your files), and ${AGAIN}.`;
+    return new Refusal('UNSAFE_FILES', `The messages of these commits hold a secret: ${some(telling)}.`, hint, {
+      files: [],
+    });
+  }
   const fix = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files), and add them to .gitignore`;
   return unsafeRefusal(project, dangers, fix);
 }

@@ -2,7 +2,7 @@
 import { isPlanArchive, readArchive } from '../files/audit/archive.js';
 import { digestOf } from '../files/audit/record.js';
 import { REDACTED, redactionsIn, withRecordsReplaced } from '../files/audit/redaction.js';
-import { idOfRecordFile } from '../files/merge/record-file.js';
+import { idOfRecordFile, idsIn } from '../files/merge/record-file.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { archiveBytes, archiveNames, recordFileNames } from '../store/archives.js';
@@ -20,13 +20,15 @@ function archivesOf({ project: { layout }, draft }: Transaction, more: readonly 
   );
 }
 
-/** Gives the archives and record files that changed. */
+/** Replaces records that have one of the `ids`. Gives the archives and record files that changed. */
 export function replaceRecords(
   tx: Transaction,
+  ids: ReadonlyMap<string, unknown>,
   replacementOf: Parameters<typeof withRecordsReplaced>[1],
 ): Map<string, Buffer> {
   const changed = new Map<string, Buffer>();
   for (const [name, bytes] of archivesOf(tx, recordFileNames(tx.project.layout))) {
+    if (!idsIn(bytes).some((id) => ids.has(id))) continue;
     const replaced = withRecordsReplaced(bytes, replacementOf);
     if (!replaced.equals(bytes)) changed.set(name, replaced);
   }
@@ -59,7 +61,7 @@ export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): voi
   const redactions = redactionsIn(records);
   if (redactions.size === 0) return;
   const redacted = records.filter((record) => redactions.get(record.id)?.valid.has(digestOf(record)));
-  replaceRecords(tx, (record) => {
+  replaceRecords(tx, redactions, (record) => {
     const versions = redactions.get(record.id);
     const isValid = versions?.valid.has(digestOf(record));
     return isValid

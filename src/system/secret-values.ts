@@ -11,11 +11,11 @@ const ENDS_IN_SECRET = new RegExp(
 /** These also name sort keys, hash functions and modes, so the value has to look the part. */
 const HINTS_AT_SECRET = new RegExp(`(?:${SECRET_WORD}|(?<![a-z])(?:key|auth|pat|salt|cookie|dsn|webhook))(?![a-z])`);
 const ENDS_IN_ORDINARY =
-  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algorithm|header|prefix|endpoint)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
+  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algorithm|hasher|header|prefix|endpoint)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
 const NAMES_SOMETHING = /(?:user|name|branch|_db|database|env|host)$/;
 /** What a development setup has for a password. Masked, such a word would vanish from every sentence. */
 const STOCK_WORD =
-  /^(?:password|passwd|secret|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
+  /^(?:password|passwd|secret|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;]\s*(?:password|pwd|token|secret|api_?key|AccountKey)=([^\s&;]+)/gi;
 const SHORTEST = 6;
 
@@ -49,8 +49,7 @@ function secretsIn([typed, raw]: Setting, isInFile: boolean): string[] {
     if (ENDS_IN_SECRET.test(name)) return true;
     if (isUrl)
       return (isInFile || HINTS_AT_SECRET.test(name)) && isRandom(value.replace(/^.*?\/\/[^/@]*(?=\/|$)/, ''), 16);
-    if (/pass(?:word|wd)_/.test(name) && value.length >= 8 && /\d/.test(value) && !/^(?:argon|pbkdf)/i.test(value))
-      return true;
+    if (/pass(?:word|wd)_/.test(name) && value.length >= 8 && /\d/.test(value)) return true;
     if (HINTS_AT_SECRET.test(name)) return isRandom(value, 8) || /^(?=.*\d)\S{16,}$/.test(value);
     return isInFile && !/\s/.test(value) && isRandom(value, 16);
   };

@@ -22,6 +22,7 @@ import { attemptOf } from '../store/state.js';
 import { fetchAndCatchUp, refresh } from './catch-up.js';
 import { followPullRequests, takenUp } from './follow.js';
 import { recordEnding } from './merged.js';
+import { warnOfUnpushed } from './outgoing.js';
 import { waitingReply } from './pull-request.js';
 import type { Remote } from './remote.js';
 import { endingOf, releaseClaims } from './settle.js';
@@ -162,6 +163,7 @@ export function claimPhase<T>(
       if (local?.stage === 'running') return open(phase.id);
       await requireClaimable(remote, view, phase, await mayResume(remote, phase, request));
 
+      await warnOfUnpushed(remote);
       const before = remote.claimOn(phase.id);
       const claim = await nextClaim(remote, view, phase, request.executor);
       const head = local ? undefined : claim.head;

@@ -37,6 +37,16 @@ export async function requireBasePushed(remote: Remote): Promise<void> {
   if (refusal) throw refusal;
 }
 
+/** Says so at a phase's start, when the person may still be there. */
+export async function warnOfUnpushed(remote: Remote): Promise<void> {
+  const { project, call, base, name } = remote;
+  const tip = await project.checkout.tipOf(base);
+  if (tip && (await unpushedCommits(remote, tip)).length > 0)
+    call.warn(
+      `${base} has commits here that "${name}" lacks. No phase lands until the person sends them: phaseline sync`,
+    );
+}
+
 /** Why an attempt's commits up to `head` have to stay in this clone, if they do. */
 export async function objectionToPush(remote: Remote, attempt: Attempt, head: string): Promise<Refusal | undefined> {
   const { project, base } = remote;

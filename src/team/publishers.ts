@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claimsElsewhere } from '../attempt/elsewhere.js';
+import { unsafeCommitsRefusal } from '../attempt/own-commits.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { isLocal } from '../engine/local-files.js';
 import { preview, transact } from '../engine/transact.js';
@@ -26,7 +27,6 @@ type Published = Awaited<ReturnType<Publisher['publish']>>;
 /** Works the landings out without carrying them out, so that the project's lock is free while the remote is asked. */
 async function prepare(remote: Remote, batch: Batch): Promise<Landings | undefined> {
   const { project, call } = remote;
-  await requireBasePushed(remote);
   for (const { attempt } of batch)
     if (!attempt.team) await publishAttempt(remote, await readProject(project, call), attempt);
   requireNotTakenOver(attemptOf(project.state.read(), batch[0].phase.id));
@@ -80,6 +80,13 @@ function publisher(remote: Remote, send: (landings: Landings) => Promise<Publish
     },
     publish: (_landing, batch) =>
       remote.talk(async () => {
+        await requireBasePushed(remote);
+        // Even phaseline's own commits may hold what a hook added, or an earlier version of a file.
+        for (const { attempt, baseTip, commit } of batch) {
+          const refusal = await unsafeCommitsRefusal(remote.project, attempt, { baseTip, head: commit });
+          if (refusal && batch.length > 1) return 'one by one';
+          if (refusal) throw refusal;
+        }
         const landings = await prepare(remote, batch);
         return landings ? send(landings) : 'overtaken';
       }),

@@ -10,6 +10,14 @@ function protectedOrigin(repo) {
 
 export const RECORD_SCENARIOS = [
   {
+    name: 'redact',
+    slow: true,
+    parallel: false,
+    prepare: (_repo, agent) => agent.land('a'),
+    call: ['audit', 'redact', 'a', 'Did'],
+    isCommand: true,
+  },
+  {
     ...onProtectedBase,
     name: 'team sync that folds a merged pull request',
     parallel: true,

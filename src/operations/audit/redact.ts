@@ -96,7 +96,7 @@ async function redactAll(tx: Transaction, id: string, text: string): Promise<Red
       return [record.id, { sealed, ended, redacted: redact(sealed, text, record) }];
     }),
   );
-  const files = replaceRecords(tx, (record, block) => {
+  const files = replaceRecords(tx, changes, (record, block) => {
     const change = changes.get(record.id);
     if (change && digestOf(record) !== digestOf(change.sealed)) keepTyped(tx, block, change.sealed, text);
     return change?.redacted;
