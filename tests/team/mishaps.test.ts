@@ -147,7 +147,7 @@ test.each(['reset', 'replaced'])('commits are not pushed back to a base that was
   expect(origin.git('ls-tree', '--name-only', 'main')).not.toContain('leak.txt');
 });
 
-test('a remote with an unrelated base is named as such, and an empty one gets the first landing', () => {
+test('a remote with an unrelated base is named as such, and an empty one gets the base by sync alone', () => {
   const { origin, clones } = createTeam(1, { phases: ['a'] });
   const [clone] = clones;
   origin.git('update-ref', 'refs/heads/main', origin.git('commit-tree', 'main^{tree}', '-m', 'Another project'));
@@ -155,6 +155,8 @@ test('a remote with an unrelated base is named as such, and an empty one gets th
   expect(run(clone, 'start', 'a').error.message).toContain('no commit in common');
   origin.git('update-ref', '-d', 'refs/heads/main');
   commitOne(clone, 'a', 'one.txt');
+  expect(run(clone, 'complete', 'a', '-s', 'Done').error.hint).toContain('phaseline sync');
+  sync(clone);
   expect(run(clone, 'complete', 'a', '-s', 'Done').merge_commit).toBe(origin.git('rev-parse', 'main'));
 });
 
