@@ -270,6 +270,16 @@ describe('the stash', () => {
     expect(entriesOf(repo)[0].files).toEqual(['a.txt', 'part.txt']);
   });
 
+  test('is still known to be swapped after the other agent has gone, with its worktree', () => {
+    const repo = withStash([parallel('a'), parallel('b'), parallel('c')]);
+    const agent = misbehaving(`
+      if (id === 'a') { work(); git('stash', '-u'); work(note('saved')); waitFor(() => noted('c')); git('stash', 'pop'); work(); }
+      else if (id === 'b') { waitFor(() => noted('saved')); git('stash', 'pop'); }
+      else work();`);
+
+    expect(run(repo, agent, '-j', '2')).toMatchObject({ completed: ['c'], failed: ['b', 'a'] });
+  });
+
   test("lands neither of two agents that pop each other's", () => {
     const repo = withStash([parallel('a'), parallel('b')]);
     const before = stashes(repo);

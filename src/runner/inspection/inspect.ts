@@ -18,7 +18,7 @@ import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
 import { commandsOf, type Snapshot, snapshotFile, takeSnapshot, turnsFolder } from './snapshot.js';
-import { inspectStash, isStashCommand, pinStashes, unpinStashes } from './stash.js';
+import { inspectStash, keepStashCommands, pinStashes, unpinStashes } from './stash.js';
 import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
 const DAY = 86_400_000;
@@ -55,9 +55,8 @@ export async function inspectOpenTurns(crew: Crew): Promise<void> {
   }
 }
 
-/** A trace with stash commands stays for a while, since the agents beside it are judged by it. */
-function clearTraces(project: Project, own: string, isKept: boolean): void {
-  if (!isKept) rmSync(own, { force: true });
+/** Deletes what turns left a day ago, unless their attempt goes on. */
+function sweepTurns(project: Project): void {
   const { attempts } = project.state.read();
   for (const name of readdirSync(turnsFolder(project))) {
     const file = join(turnsFolder(project), name);
@@ -108,7 +107,9 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
   }
   await unpinStashes(project, attempt);
   snapshotFile(project, attempt).remove();
-  clearTraces(project, before.trace, commands.some(isStashCommand));
+  keepStashCommands(before, commands);
+  rmSync(before.trace, { force: true });
+  sweepTurns(project);
 }
 
 /** Inspects a turn that a killed run never saw the end of. */

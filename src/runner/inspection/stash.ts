@@ -1,10 +1,11 @@
-import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { commitTree } from '../../git/build.js';
 import { droppedStashes, readReflog, STASH, storeStash } from '../../git/reflog.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
+import { writeAtomically } from '../../system/disk.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { commandsOf, type Snapshot, type Stash, turnsFolder } from './snapshot.js';
 
@@ -14,7 +15,7 @@ type Entry = Partial<Stash> & { isOwn: boolean };
 const APPLYING = ['pop', 'apply', 'branch'];
 const REMOVING = ['pop', 'drop', 'branch', 'clear'];
 
-export function isStashCommand({ name }: GitCommand): boolean {
+function isStashCommand({ name }: GitCommand): boolean {
   return name === 'stash';
 }
 
@@ -56,6 +57,26 @@ function replay(stack: Entry[], own: readonly GitCommand[], others: readonly Git
   return { isMixed, removed, ownLeft: stack.filter(({ isOwn }) => isOwn).length };
 }
 
+const KEPT = '.stash.json';
+
+/** The agents beside this one are judged by its stash commands, perhaps after the worktree that they ran in is gone. */
+export function keepStashCommands({ trace }: Snapshot, commands: readonly GitCommand[]): void {
+  const kept = commands.filter(isStashCommand);
+  if (kept.length > 0) writeAtomically(trace + KEPT, JSON.stringify(kept));
+}
+
+/** Those of other turns since this one began, whether they are over or not. */
+function stashCommandsBeside(project: Project, { trace, at }: Snapshot): GitCommand[] {
+  const files = readdirSync(turnsFolder(project)).map((name) => join(turnsFolder(project), name));
+  const commandsIn = (file: string): GitCommand[] => {
+    if (file.endsWith(KEPT)) return ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as GitCommand[]) ?? [];
+    return file.endsWith('.jsonl') && !files.includes(file + KEPT) ? commandsOf(project, file) : [];
+  };
+  return files
+    .flatMap((file) => (file.startsWith(trace) ? [] : commandsIn(file)))
+    .filter((command) => isStashCommand(command) && command.ended >= at);
+}
+
 const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;
 
 /** Keeps the stashes reachable for a turn, so that `git gc` cannot prune one that the agent drops. */
@@ -88,10 +109,7 @@ export async function inspectStash(
   const own = commands.filter(isStashCommand);
   const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);
   if (own.length === 0) return { isMixed: false, restored: [], left: [] };
-  const others = (ifPossible(() => readdirSync(turnsFolder(project))) ?? [])
-    .filter((name) => name.endsWith('.jsonl') && name !== basename(before.trace))
-    .flatMap((name) => commandsOf(project, join(turnsFolder(project), name)))
-    .filter((command) => isStashCommand(command) && command.ended >= before.at);
+  const others = stashCommandsBeside(project, before);
   const stack = before.stashes.map((stash) => ({ ...stash, isOwn: isOwn(stash) }));
   const { isMixed, removed, ownLeft } = replay(stack, own, others);
   const now = await readReflog(project.checkout, STASH);
