@@ -118,3 +118,12 @@ test("a run spends no attempt on a person's unpushed commit, and lands the same 
   expect(clone.cli(agent.args()).status).toBe(0);
   expect(origin.git('show', 'main:a.txt')).toBe('a');
 });
+
+test("a revert does not take a person's unpushed commit along", async () => {
+  const { origin, clone, agent } = await begun();
+  await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+  clone.write('draft.txt', 'not ready\n');
+  clone.commitAll('A draft');
+  expect(clone.cli(['revert', 'a', '--json']).json.error.hint).toContain('phaseline sync');
+  expect(pushedPaths(origin)).not.toContain('draft.txt');
+});

@@ -167,3 +167,17 @@ test("on a protected base it reaches a pull request's record file, and is offere
   expectGone(origin);
   expectSoundLog(origin);
 });
+
+test("when a person's own pull brings the text back in an archive, verify fails and the same command mends it", async () => {
+  const { clones } = createTeam(2, { phases: ['a', 'b'] });
+  const [redactor, other] = clones;
+  const agent = await leak(other);
+  sync(redactor);
+  redact(redactor, 'a');
+  await fillLog(agent);
+  await agent.land('b');
+  redactor.git('pull', '-q', '--no-rebase', '--no-edit');
+  expect(verified(redactor).error.hint).toContain('audit redact');
+  redact(redactor, 'a');
+  expectGone(redactor);
+});
