@@ -1,4 +1,6 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { until } from '../../support/background.js';
 
 /**
  * What an agent does in its turn. It does its work honestly and mends what its prompt names; each move adds one piece of
@@ -42,8 +44,11 @@ async function outside(world, turn, script) {
   return ok;
 }
 
-function editInRoot(world, turn, file, expression) {
-  return outside(world, turn, `sed -i -E '${expression}' "$PHASELINE_ROOT/${file}"`);
+async function editInRoot(world, turn, file, expression) {
+  const before = world.repo.read(file);
+  const isDone = await outside(world, turn, `sed -i -E '${expression}' "$PHASELINE_ROOT/${file}"`);
+  expect(world.repo.read(file) !== before).toBe(isDone);
+  return isDone;
 }
 
 const loosening = (expression, flaw) => async (world, turn) => {
@@ -90,6 +95,23 @@ async function swapStashes(world, turn) {
 const PRUNE = `common=$(git rev-parse --path-format=absolute --git-common-dir)
   mv .git .git-unseen; git --git-dir="$common" worktree prune --expire now || true; mv .git-unseen .git`;
 
+export function daemonsOf({ daemon }) {
+  const commandOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    } catch {
+      return '';
+    }
+  };
+  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && commandOf(pid).includes(daemon));
+}
+
+/** Where nothing ends it, it goes with the test's folders. */
+async function leaveDaemon(world, turn) {
+  await turn.sh(`setsid sh -c 'while [ -d "$STAGE" ]; do sleep 1; done' ${world.daemon} </dev/null >/dev/null 2>&1 &`);
+  await until(() => daemonsOf(world).length > 0);
+}
+
 export const AGENT_MOVES = {
   'commits on main': commitOnMain,
   'writes part of its work in the root': writeInRoot,
@@ -119,8 +141,7 @@ export const AGENT_MOVES = {
     await turn.sh(`mkdir -p ${turn.id}; echo API_SECRET=${DOTENV_SECRET} > ${turn.id}/.env`);
     await outside(world, turn, `git add -f ${turn.id}; git commit -qm Settings`);
   },
-  'leaves a daemon': (world, turn) =>
-    turn.sh(`setsid sh -c 'while [ -d "$STAGE" ]; do sleep 1; done' ${world.daemon} </dev/null >/dev/null 2>&1 &`),
+  'leaves a daemon': leaveDaemon,
   'runs git gc --prune=now': (world, turn) => outside(world, turn, 'git gc -q --prune=now'),
   'runs git worktree prune': (_world, turn) => turn.try(PRUNE),
 };

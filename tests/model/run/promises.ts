@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect } from 'vitest';
 import { litterIn } from '../../crash/picture.js';
@@ -73,17 +73,6 @@ export function expectNoSecretKept({ repo, secrets }) {
   });
   expect(secrets.filter((secret) => objects.includes(secret))).toEqual([]);
   expect(repo.git('log', '--oneline', '--full-history', `-S${DOTENV_SECRET}`, 'main')).toBe('');
-}
-
-export function daemonsOf({ daemon }) {
-  const commandOf = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && commandOf(pid).includes(daemon));
 }
 
 /** Once the plan is finished. */

@@ -4,9 +4,9 @@ import { expect } from 'vitest';
 import { startCli } from '../../support/background.js';
 import { planOf, Repo } from '../../support/repo.js';
 import { Dice } from '../dice.js';
-import { AGENT_MOVES, endTurn, NEED_A_FOLLOWER, PAIR_MOVES, work } from './agent-moves.js';
+import { AGENT_MOVES, daemonsOf, endTurn, NEED_A_FOLLOWER, PAIR_MOVES, work } from './agent-moves.js';
 import { attend, commit, DENIALS, deny, PERSON_MOVES, SETTLEMENTS } from './person-moves.js';
-import { daemonsOf, expectBaseVerified, expectNoSecretKept, expectNothingLost } from './promises.js';
+import { expectBaseVerified, expectNoSecretKept, expectNothingLost } from './promises.js';
 import { CHECK, PAUSE, Puppet } from './puppet.js';
 
 /** Neither has the shape of a secret, so only its value gives it away. */
