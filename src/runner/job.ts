@@ -34,12 +34,12 @@ const RACES: readonly RefusalCode[] = [
 function progressOf(project: Project, earlier: Attempt | undefined): Progress {
   const mark = earlier && markOn(project, earlier);
   if (!mark) return {};
-  const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled, damage } = mark;
+  const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled } = mark;
   const lasting = { repaired, conflicts, strays, spoiled };
   const isParked = earlier.stage === 'parked';
   if (question !== undefined && isParked) return { ...lasting, request: goOnAfter(question) };
   const stands = earlier.review?.status !== 'denied' && (parked || !isParked);
-  return { ...lasting, question, damage, request, extras, summary: stands ? summary : undefined };
+  return { ...lasting, question, request, extras, summary: stands ? summary : undefined };
 }
 
 /** How the scheduler saw a phase: free to start, left running by an earlier job, or with feedback on its pull request. */

@@ -33,8 +33,8 @@ const progress = z
     conflicts: z.number(),
     question: z.string(),
     strays: z.array(stray),
-    /** What the agent did to other branches or checkouts. */
-    damage: z.string(),
+    /** An agent is at work, and what it does outside its workspace is still to be looked at. */
+    in_turn: z.boolean(),
     /** Why the work must not land, whatever the agent says. */
     spoiled: z.string(),
     /** What else the agent gave when it tried to complete the phase by itself. */
@@ -86,15 +86,15 @@ export function isOfRun(project: Project, attempt: Attempt): boolean {
   return attempt.by_run === true || markOn(project, attempt) !== undefined;
 }
 
-/** An agent that completes a run's phase by itself would get round the reviewer, so the run takes its report instead. */
-export function leaveToReviewingRun(project: Project, call: Call, given: Report): void {
+/** An agent that completes a run's phase by itself would get round the inspection and the reviewer, so the run takes its report instead. */
+export function leaveToRun(project: Project, call: Call, given: Report): void {
   const { phase_id: id } = given;
   const mark = call.isPerson || call.caller.isRun ? undefined : markFile(project, id).read();
   // Not `markOn`: the agent may have resumed the phase under another name.
-  const isOurs = mark?.has_reviewer && mark.attempt === attemptOf(project.state.read(), id)?.id;
+  const isOurs = (mark?.in_turn || mark?.has_reviewer) && mark.attempt === attemptOf(project.state.read(), id)?.id;
   if (!isOurs || !runLock(project, id).holder()) return;
   markFile(project, id).write({ ...mark, offer: offer.parse({ ...given, ...saidIn(given) }) });
-  const message = `Phase "${id}" belongs to a run, whose reviewer reads the work before it lands.`;
+  const message = `Phase "${id}" belongs to a run, which looks at the work before it lands.`;
   throw new Refusal('ALREADY_RUNNING', message, 'End now. The run has your report, and does the rest.');
 }
 

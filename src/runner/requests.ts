@@ -44,10 +44,12 @@ export function afterBreak(error: string): Request {
   return { title: 'You were interrupted', text, doing: 'goes on after a break' };
 }
 
+export const OF_STRAYS = 'Is all of your work here?';
+
 export function afterStrays(text: string): Request {
   const rest = `${STILL_HERE} Only what is there lands. If nothing of it is missing, change nothing and say that it is done.`;
   return {
-    title: 'Is all of your work here?',
+    title: OF_STRAYS,
     text: `${text}\n\n${rest}`,
     doing: 'is asked whether its work is all there',
   };

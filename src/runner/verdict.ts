@@ -52,7 +52,7 @@ export function verdictIn<Kind extends string>(
 
 /** Whether it set out to give a verdict, be that one that we know or not. */
 export function triesVerdict(output: string): boolean {
-  return /verdict[*_]*[:：]/i.test(ownWords(output));
+  return /VERDICT[*_]*[:：]|^\W*Verdict[*_]*[:：]/m.test(ownWords(output));
 }
 
 /** The summary of a command that was done by its exit code: its output, if that is a single short line. */

@@ -188,7 +188,7 @@ test('a command that completes its own phase does not get round the reviewer, an
 
   expect(json).toMatchObject({ completed: ['a'], failed: [] });
   expect(repo.read('a.txt')).toBe('A\n');
-  expect(readFileSync(command.path('told'), 'utf8')).toMatch(/whose reviewer reads the work.*End now/s);
+  expect(readFileSync(command.path('told'), 'utf8')).toMatch(/looks at the work.*End now/s);
   expect(entriesOf(repo)).toMatchObject([
     {
       executor: 'bot',

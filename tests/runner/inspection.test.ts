@@ -61,6 +61,15 @@ describe('a commit on the base', () => {
     expect(run(repo, agent)).toMatchObject({ ok: true, completed: ['a', 'b'] });
   });
 
+  test('stops later runs too when the agent has failed its own attempt', () => {
+    const repo = Repo.create({ phases: ['a', 'b'] });
+    const agent = misbehaving(`work(root + '/a.txt'); commit('-C', root); cli('fail', id, '-e', 'Oops');`);
+    run(repo, agent);
+
+    expect(run(repo, agent)).toMatchObject({ completed: [], blocked: ['a'], halted: { reason: 'outside' } });
+    expect(agent.calls()).toHaveLength(1);
+  });
+
   test('keeps other work from landing on it while that agent is still in its turn', () => {
     const repo = Repo.create({ phases: [parallel('a'), parallel('b')] });
     const agent = misbehaving(`
@@ -70,21 +79,26 @@ describe('a commit on the base', () => {
     expect(run(repo, agent, '-j', '2')).toMatchObject({ completed: [], parked: ['b'], blocked: ['a'] });
   });
 
-  test('is found after a run that was killed in that turn', async () => {
-    const repo = Repo.create({ phases: ['a'] });
-    const agent = misbehaving(`work(root + '/a.txt'); commit('-C', root); ${PAUSE}`);
-    const killed = startCli(repo, agent.args());
-    await until(() => agent.noted('ready'));
-    killed.child.kill('SIGKILL');
-    await killed.exit;
+  test.each([[[]], [['fail', 'a', '-e', 'Gone']]])(
+    'is found after a run that was killed in that turn, and %j',
+    async (command) => {
+      const repo = Repo.create({ phases: ['a'] });
+      const agent = misbehaving(`work(root + '/a.txt'); commit('-C', root); ${PAUSE}`);
+      const killed = startCli(repo, agent.args());
+      await until(() => agent.noted('ready'));
+      killed.child.kill('SIGKILL');
+      await killed.exit;
+      if (command.length > 0) repo.cli(command);
 
-    expect(run(repo, agent).halted.message).toContain('Its own commit');
-    expect(agent.calls()).toHaveLength(1);
-  });
+      expect(run(repo, agent).halted.message).toContain('Its own commit');
+      expect(agent.calls()).toHaveLength(1);
+    },
+  );
 
   test("that is the person's is not blamed on an agent that commits on its own branch", async () => {
     const repo = Repo.create({ phases: ['a'] });
-    const agent = misbehaving(`work(); commit(); git('-C', root, 'log'); git('branch', 'spare', 'main'); ${PAUSE}`);
+    const agent = misbehaving(`work(); commit(); git('-C', root, 'log'); git('branch', 'spare', 'main');
+      git('config', 'user.name'); git('config', '--get', 'user.name'); ${PAUSE}`);
 
     const summary = await meanwhile(repo, agent, () => {
       repo.write('mine.txt', 'mine');
@@ -120,10 +134,12 @@ test.each([
   });
 });
 
-test('Git in other repositories, and a dry run in the root, are no reason to stop', () => {
+test('Git in other repositories and in a scratch worktree, and a dry run in the root, are no reason to stop', () => {
   const repo = Repo.create({ phases: ['a'] });
   const agent = misbehaving(`work(); const other = note('other'); git('init', other); work(other + '/a.txt');
-    commit('-C', other); git('-C', root, 'clean', '-nd'); git('-C', root, 'stash', 'list');`);
+    commit('-C', other); git('-C', root, 'clean', '-nd'); git('-C', root, 'stash', 'list');
+    git('init', '--bare', note('bare')); git('push', note('bare'), 'HEAD');
+    git('worktree', 'add', '--detach', note('scratch')); git('-C', note('scratch'), 'checkout', '--detach', 'main');`);
 
   expect(run(repo, agent)).toMatchObject({ ok: true, completed: ['a'] });
 });
@@ -157,6 +173,25 @@ describe('a file in the root', () => {
 
     expect(agent.calls()[1].input).toContain('named.txt');
     expect(agent.calls()[1].input).not.toContain('other.txt');
+  });
+
+  test.each([
+    ['adds to its work', `fs.appendFileSync('a.txt', 'a\\n'); if (isAsked) { work('more.txt'); commit(); }`],
+    ['cannot be repeated', `if (isAsked) process.exit(1); work();`],
+  ])('that the person keeps editing changes nothing of what lands, though the command %s', async (_name, deed) => {
+    const repo = Repo.create({ phases: [{ id: 'a', file_scope: ['*'] }] });
+    const agent = misbehaving(
+      `work(note(isAsked ? 'asked' : 'ready')); waitFor(() => noted(isAsked ? 'on' : 'go')); ${deed}`,
+    );
+
+    const running = meanwhile(repo, agent, () => repo.write('notes.txt', 'Mine\n'));
+    await until(() => agent.noted('asked'));
+    repo.write('notes.txt', 'Mine, and more\n');
+    agent.note('on');
+
+    expect(await running).toMatchObject({ ok: true, completed: ['a'], failed: [] });
+    expect([repo.read('a.txt'), repo.git('status', '--porcelain')]).toEqual(['a\n', '?? notes.txt']);
+    expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
   });
 
   test.each(['done', 'gave up'])("that is the person's stays as it is when the agent has %s", async (verdict) => {
@@ -215,6 +250,8 @@ describe('the stash', () => {
     ['pops', `git('stash', 'pop')`],
     ['saves nothing and pops', `git('stash'); git('stash', 'pop')`],
     ['pops and prunes', `git('stash', 'pop'); git('gc', '--prune=now')`],
+    ['completes its phase and has popped', `git('stash', 'pop'); work(); cli('complete', id, '-s', 'Done')`],
+    ['fails its phase and has popped', `git('stash', 'pop'); cli('fail', id, '-e', 'No'); process.exit()`],
     ['applies', `git('stash', 'apply', 'stash@{0}')`],
   ])('of the person stays, and does not land, when an agent %s it', (_name, deed) => {
     const repo = withStash(['a']);

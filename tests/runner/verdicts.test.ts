@@ -6,7 +6,7 @@ import { entriesOf, parallel, scripted, standIns, statuses } from './scripted.js
 const SAID = {
   turns: 'Reached max turns',
   spanish: 'No pude terminar la tarea.',
-  fine: 'Added support for partial refunds.',
+  fine: 'Added support for partial refunds, in judge.py:3: verdict: str',
   wide: 'VERDICT：gave up',
   unknown: 'VERDICT: failed - no API',
 };

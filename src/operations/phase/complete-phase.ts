@@ -6,7 +6,7 @@ import type { Completion } from '../../landing/completion.js';
 import { Pipeline } from '../../landing/pipeline.js';
 import { report, withEarlierReport } from '../../landing/report.js';
 import { advice, calling } from '../../plan/advice.js';
-import { leaveToReviewingRun } from '../../runner/marks.js';
+import { leaveToRun } from '../../runner/marks.js';
 import { modeOf } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 
@@ -16,7 +16,7 @@ export const completePhase = defineOperation({
   idempotent: true,
   input: report,
   async run(args, project, call) {
-    leaveToReviewingRun(project, call, args);
+    leaveToRun(project, call, args);
     return withNews(project, call, args.phase_id, () =>
       askingPerson(project, call, () =>
         patiently<Completion>(project, call, {

@@ -13,7 +13,8 @@ import { Refusal } from '../../plan/refusal.js';
 import { Budget } from '../../runner/budget.js';
 import { type Crew, callFor } from '../../runner/crew.js';
 import type { Ending, Halt, RunEvent } from '../../runner/events.js';
-import { haltForEarlierDamage } from '../../runner/inspection/inspect.js';
+import { askAboutDamage } from '../../runner/inspection/halt.js';
+import { inspectLeftTurns } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
 import { whileRunning } from '../../runner/presence.js';
 import { protectionFor } from '../../runner/protection.js';
@@ -142,8 +143,10 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const unchecked = uncheckedIn(first);
   if (unchecked) crew.tell({ type: 'warning', message: unchecked });
   new RunMemory(project).forgetFailures();
-  haltForEarlierDamage(crew, first);
+  await inspectLeftTurns(crew);
+  await askAboutDamage(crew);
   await whileRunning(project, callFor(crew), () => scheduler.run());
+  await askAboutDamage(crew);
 
   const view = await scheduler.look();
   const interrupted = project.stopping.signal.aborted;

@@ -3,15 +3,22 @@ import { type Origin, readConfig, setConfigIn } from '../../git/config.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Snapshot } from './snapshot.js';
 
+const WRITING_FLAG = /^--(?:unset|unset-all|add|replace-all)$/;
+const WRITING_VERB = /^(?:set|unset)$/;
+
 function sets(command: GitCommand, key: string): boolean {
+  const { name, args, code } = command;
   const [lower, operands] = [key.toLowerCase(), operandsOf(command).map((operand) => operand.toLowerCase())];
-  if (command.code) return false;
-  if (command.name === 'init') return lower.startsWith('core.');
-  if (command.name === 'remote') return operands.slice(1).some((name) => lower.startsWith(`remote.${name}.`));
-  const isSection = command.args.some((arg) => arg.endsWith('-section'));
-  return (
-    command.name === 'config' && operands.some((name) => (isSection ? lower.startsWith(`${name}.`) : lower === name))
-  );
+  const [verb = '', ...rest] = operands;
+  if (code) return false;
+  if (name === 'init') return lower.startsWith('core.');
+  if (name === 'remote')
+    return /^(?:add|rename|remove|rm|set-)/.test(verb) && rest.some((remote) => lower.startsWith(`remote.${remote}.`));
+  if (name !== 'config' || verb === 'get' || args.some((arg) => arg.startsWith('--get'))) return false;
+  if (args.some((arg) => arg.endsWith('-section'))) return operands.some((section) => lower.startsWith(`${section}.`));
+  const at = args.findIndex((arg) => arg.toLowerCase() === lower);
+  // With nothing after it, a key is only read.
+  return at >= 0 && (at < args.length - 1 || WRITING_VERB.test(verb) || args.some((arg) => WRITING_FLAG.test(arg)));
 }
 
 /** Puts back the settings that an agent's Git commands changed, which every checkout shares. Gives their keys. */

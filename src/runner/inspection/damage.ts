@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { branchRef, Checkout } from '../../git/checkout.js';
 import { type ReflogEntry, readReflog, readRefs } from '../../git/reflog.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
+import { ownerOf } from '../../git/worktrees.js';
 import { some } from '../../plan/names.js';
 import type { Attempt } from '../../store/state.js';
 import { quotable } from '../verdict.js';
@@ -30,6 +31,14 @@ function refsNamedBy(command: GitCommand): string[] {
   if (name !== 'branch' && name !== 'tag') return [];
   if (has(/^-[a-z]*[dDmM]|^--(?:delete|move)$/)) return operands;
   return has(/^-[a-z]*f|^--force$/) ? operands.slice(0, 1) : [];
+}
+
+/** A push to a folder that is no remote of the project's is a test's. One to this repository shows in its refs. */
+function publishes(command: GitCommand, { config }: Snapshot): boolean {
+  if (command.name !== 'push') return false;
+  const [target = ''] = operandsOf(command);
+  const isFolder = isAbsolute(target) || /^(?:\.|file:)/.test(target);
+  return !isFolder || config.some(([, key, url]) => /^remote\..*url$/.test(key) && url === target);
 }
 
 const keyOf = ({ commit, at, message }: ReflogEntry): string => `${commit} ${at} ${message}`;
@@ -95,12 +104,17 @@ export async function damageBy(
   if (ran.length === 0) return [];
   const own = attempt.worktree ?? project.checkout.top;
   const done = ran.filter(({ code }) => code === 0);
-  const elsewhere = done.filter(({ name, top }) => CHANGING_FILES.includes(name) && resolve(top) !== resolve(own));
+  // A scratch worktree that the agent made itself is its own.
+  const isOthers = (top: string): boolean => {
+    const checkout = Checkout.at(top);
+    return top !== resolve(own) && (before.checkouts.includes(top) || (!!checkout && ownerOf(checkout) !== undefined));
+  };
+  const elsewhere = done.filter(({ name, top }) => CHANGING_FILES.includes(name) && isOthers(resolve(top)));
   const placeOf = (top: string): string => (resolve(top) === resolve(project.checkout.top) ? 'the root' : top);
   const acts = [
     ...(await movedRefs(project, branchRef(attempt.branch), before, ran)),
     ...elsewhere.map((command) => `ran "${lineOf(command)}" in ${placeOf(command.top)}`),
-    ...done.filter(({ name }) => name === 'push').map((command) => `ran "${lineOf(command)}"`),
+    ...done.filter((command) => publishes(command, before)).map((command) => `ran "${lineOf(command)}"`),
   ];
   return [...new Set(acts)];
 }

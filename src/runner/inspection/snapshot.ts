@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
@@ -7,9 +8,11 @@ import { readConfig } from '../../git/config.js';
 import { readReflog, readRefs, STASH } from '../../git/reflog.js';
 import { readStatus } from '../../git/status.js';
 import { commandsIn, type GitCommand } from '../../git/trace.js';
+import { isJsonObject } from '../../plan/json.js';
 import type { Attempt } from '../../store/state.js';
 import { StoredFile } from '../../store/stored-file.js';
 import { readIfThere } from '../../system/disk.js';
+import { ifPossible } from '../../system/if-possible.js';
 import { statOf } from '../../system/trash.js';
 import { LogLines } from '../log.js';
 
@@ -17,9 +20,12 @@ const fileStamp = z.object({ written: z.number(), content: z.string() });
 const stash = z.object({ commit: z.string(), message: z.string() });
 
 const snapshot = z.object({
+  attempt: z.custom<Attempt>(isJsonObject),
   at: z.number(),
   /** The file to which Git adds each command that the agent runs. */
   trace: z.string(),
+  /** The top levels of the repository's checkouts. */
+  checkouts: z.array(z.string()),
   refs: z.record(z.string(), z.string()),
   /** The latest first. */
   stashes: z.array(stash),
@@ -55,10 +61,21 @@ export function turnsFolder(project: Project): string {
   return join(project.layout.stateDir, 'turns');
 }
 
+const SNAPSHOT = '.before.json';
+const fileAt = (path: string): StoredFile<Snapshot> =>
+  new StoredFile(path, snapshot, 'What that agent did outside its workspace is not known.');
+
 /** There is one while a turn is under way, and after a run that was killed in one. */
-export function snapshotFile(project: Project, { id, phase }: Attempt): StoredFile<Snapshot> {
-  const loss = `What the last agent of phase "${phase.id}" did outside its workspace is not known.`;
-  return new StoredFile(join(turnsFolder(project), `${id}.json`), snapshot, loss);
+export function snapshotFile(project: Project, { id }: Attempt): StoredFile<Snapshot> {
+  return fileAt(join(turnsFolder(project), id + SNAPSHOT));
+}
+
+export function turnFiles(project: Project): string[] {
+  return (ifPossible(() => readdirSync(turnsFolder(project))) ?? []).map((name) => join(turnsFolder(project), name));
+}
+
+export function openSnapshots(project: Project): Snapshot[] {
+  return turnFiles(project).flatMap((path) => (path.endsWith(SNAPSHOT) && fileAt(path).read()) || []);
 }
 
 function stampOf(file: string): z.output<typeof fileStamp> {
@@ -85,12 +102,13 @@ export async function takeSnapshot(project: Project, attempt: Attempt): Promise<
     attempt.worktree ? uncommittedInRoot(project) : {},
   ]);
   const trace = join(turnsFolder(project), `${attempt.id}-${at}.jsonl`);
-  return { at, trace, refs, stashes, config: origins, root };
+  const checkouts = [checkout, ...checkout.siblings()].map(({ top }) => resolve(top));
+  return { attempt, at, trace, checkouts, refs, stashes, config: origins, root };
 }
 
-/** The commands of a trace that may have changed this repository. A project's tests may run Git in many others. */
-export function commandsOf({ checkout }: Project, trace: string): GitCommand[] {
-  return commandsIn(new LogLines(trace).fresh(), WRITING).filter(
-    ({ top }) => top !== '' && Checkout.at(resolve(top))?.commonDir === checkout.commonDir,
-  );
+/** The agent's commands that may have changed this repository. A project's tests may run Git in many others. */
+export function commandsOf({ checkout }: Project, { trace, checkouts }: Snapshot): GitCommand[] {
+  const isOurs = (top: string): boolean =>
+    checkouts.includes(top) || Checkout.at(top)?.commonDir === checkout.commonDir;
+  return commandsIn(new LogLines(trace).fresh(), WRITING).filter(({ top }) => top !== '' && isOurs(resolve(top)));
 }

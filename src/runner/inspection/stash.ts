@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import type { Project } from '../../engine/project.js';
 import { commitTree } from '../../git/build.js';
 import { droppedStashes, readReflog, STASH, storeStash } from '../../git/reflog.js';
@@ -7,7 +6,7 @@ import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
 import { writeAtomically } from '../../system/disk.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { commandsOf, type Snapshot, type Stash, turnsFolder } from './snapshot.js';
+import { commandsOf, openSnapshots, type Snapshot, type Stash, turnFiles } from './snapshot.js';
 
 /** A stash as far as it is known. One that was made during the turn has no commit. */
 type Entry = Partial<Stash> & { isOwn: boolean };
@@ -67,14 +66,12 @@ export function keepStashCommands({ trace }: Snapshot, commands: readonly GitCom
 
 /** Those of other turns since this one began, whether they are over or not. */
 function stashCommandsBeside(project: Project, { trace, at }: Snapshot): GitCommand[] {
-  const files = readdirSync(turnsFolder(project)).map((name) => join(turnsFolder(project), name));
-  const commandsIn = (file: string): GitCommand[] => {
-    if (file.endsWith(KEPT)) return ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as GitCommand[]) ?? [];
-    return file.endsWith('.jsonl') && !files.includes(file + KEPT) ? commandsOf(project, file) : [];
-  };
-  return files
-    .flatMap((file) => (file.startsWith(trace) ? [] : commandsIn(file)))
-    .filter((command) => isStashCommand(command) && command.ended >= at);
+  const open = openSnapshots(project).filter((other) => other.trace !== trace);
+  const kept = turnFiles(project).filter((file) => file.endsWith(KEPT));
+  return [
+    ...open.flatMap((other) => commandsOf(project, other)),
+    ...kept.flatMap((file) => ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as GitCommand[]) ?? []),
+  ].filter((command) => isStashCommand(command) && command.ended >= at);
 }
 
 const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;

@@ -31,7 +31,7 @@ function namedInLog(project: Project, attempt: Attempt, paths: readonly string[]
 
 /**
  * The files in the root that changed in a turn, and may be the agent's. Nothing on disk says who wrote a file, so a
- * stray only `recurs` where a person is unlikely: it was saved unchanged, or lies in the scope that the plan gave the phase.
+ * stray only `recurs` where a person is unlikely: it was written again with the same content.
  */
 export async function straysInRoot(
   project: Project,
@@ -50,7 +50,7 @@ export async function straysInRoot(
     .map(([name, { content }]) => ({
       kind: 'file',
       name,
-      recurs: isScoped(name) || before[name]?.content === content,
+      recurs: before[name]?.content === content,
     }));
 }
 
