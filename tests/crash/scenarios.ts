@@ -198,6 +198,7 @@ const rewind = {
     await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
     repo.write('theirs.txt', 'theirs\n');
     repo.commitAll('Move the base');
+    if (repo.git('remote')) repo.git('push', '-q', 'origin', 'main');
   },
   call: ['rewind', { to: 'before' }],
   hasCheckout: true,
