@@ -1,7 +1,7 @@
-import { refuseWayRound } from '../engine/held.js';
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
+import { refuseWayRound } from '../engine/ways-round.js';
 import { advice, askFavour, calling, START_RESUMING, toolNamed } from '../plan/advice.js';
 import { decidedByPerson, gatesOf, holdsApproval, isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';

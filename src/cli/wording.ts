@@ -21,6 +21,7 @@ const FOR_A_PERSON: Record<Favour, (id: string) => string> = {
   review: (id) => `Look at it (${commandFor('diff', id)}), then run: ${commandFor('approve', id)}`,
   unlock: (id) => `To allow more attempts, run: ${commandFor('unlock', id)}`,
   reconsider: (id) => `To allow it after all, run: ${commandFor('approve', id)}`,
+  widen: (id) => `If the work needs them, run: ${commandFor('update --file-scope GLOBS', id)}`,
 };
 
 /** For whoever is at the terminal. An agent there is still told to ask the person. */

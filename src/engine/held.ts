@@ -7,7 +7,10 @@ import {
   describeHeld,
   type HeldChange,
   isRemoval,
+  isSameChange,
   isSameKey,
+  isTypedIn,
+  isUntouched,
   planLoosenings,
   ruleLoosenings,
   type Terms,
@@ -22,12 +25,21 @@ import { DEFAULT_RULES } from '../plan/rules.js';
 import { type Documents, isValid, type Reading } from '../store/control-files.js';
 import { frontOf, inForce, rulesInForce } from '../store/held.js';
 import { ownedRecords } from '../store/phase-records.js';
-import { attemptOf, copiesOf, type Held, heldOn, runningAttempts, type State, withHeld } from '../store/state.js';
+import {
+  attemptOf,
+  copiesOf,
+  type Held,
+  heldOn,
+  runningAttempts,
+  type State,
+  type Withdrawn,
+  withHeld,
+  withWithdrawn,
+} from '../store/state.js';
 import { isAlive } from '../system/process-name.js';
 import { committedDocument } from './committed-rules.js';
 import type { Project } from './project.js';
 import { recordFilesAt } from './record-files.js';
-import type { Transaction } from './transaction.js';
 
 /** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `store/held.ts` says what is in force meanwhile. */
 
@@ -133,9 +145,38 @@ function removedSince(state: State, before: Documents, now: PlanDocument | undef
   return [...(state.removed ?? []).filter(({ id }) => !now?.byId.has(id)), ...gone];
 }
 
+/** Those of a branch's changes whose key no commit has set, from when they were last looked at up to `at`. */
+async function uncommitted(project: Project, list: Withdrawn | undefined, at?: string): Promise<readonly HeldChange[]> {
+  if (!list?.at || !at || list.at === at || list.changes.length === 0) return list?.changes ?? [];
+  const [from, to] = await Promise.all([documentsAt(project, list.at), documentsAt(project, at)]);
+  return list.changes.filter((change) => isUntouched(change, termsOf(from), termsOf(to)));
+}
+
+/** The lists without the changes that `isOver` picks. A list that is left empty goes too. */
+function withoutChanges<List extends Withdrawn>(
+  lists: readonly List[] | undefined,
+  isOver: (change: HeldChange) => boolean,
+): List[] | undefined {
+  const left = (lists ?? [])
+    .map((list) => ({ ...list, changes: list.changes.filter((change) => !isOver(change)) }))
+    .filter(({ changes }) => changes.length > 0);
+  return left.length > 0 ? left : undefined;
+}
+
+/** The state once a person has decided on what a branch holds. An approval counts wherever the same change is held. */
+export function afterDecision(state: State, { key, changes }: Held, approved: boolean): State {
+  const { held } = withHeld(state, key, undefined);
+  return {
+    ...state,
+    held: withoutChanges(held, (change) => approved && changes.some((other) => isSameChange(other, change))),
+    withdrawn: withoutChanges(state.withdrawn, (change) => changes.some((other) => isSameKey(other, change))),
+  };
+}
+
 /**
  * Takes in the files as they are now. While an agent is at work, each loosening is held; one that is held already stays
- * so until it is taken back or committed. Gives the new state, and the lines for the log.
+ * so until it is taken back or committed. Git carries a working file to another branch and through a stash, so one that
+ * is held elsewhere, or was withdrawn, is held too. Gives the new state, and the lines for the log.
  */
 export async function holdLoosenings(
   project: Project,
@@ -147,7 +188,8 @@ export async function holdLoosenings(
   const isAtWork = isAgentAtWork(earlierState);
   const state = { ...earlierState, just_ended: undefined };
   const [known, logged] = [heldOn(state, key), heldInLog(reading, state, key)];
-  if (!known && !isAtWork && logged.length === 0) return { state: { ...state, removed: undefined }, lines: [] };
+  if (!state.held && !state.withdrawn && !isAtWork && logged.length === 0)
+    return { state: { ...state, removed: undefined }, lines: [] };
   const at = await acceptedCommit(project, state, key);
   const before = { ...(await lastInForce(project, state, key, good, at)), log: documents.log };
   const now = {
@@ -161,32 +203,42 @@ export async function holdLoosenings(
     linesOf(change).some(({ phase, note }) =>
       logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
     );
-  const isWaiting = (change: HeldChange): boolean => isAtWork || isAmong(earlier)(change) || isLogged(change);
-  const changes = loosenings(project, state, { before, now }, earlier, isWaiting);
+  const withdrawn = await uncommitted(
+    project,
+    state.withdrawn?.find((list) => list.key === key),
+    at,
+  );
+  const elsewhere = [...(state.held ?? []), ...(state.withdrawn ?? [])].filter((list) => list.key !== key);
+  const undecided = [...withdrawn, ...elsewhere.flatMap(({ changes }) => changes)];
+  const carried = undecided.filter((change) => isTypedIn(termsOf(now), change));
+  const isWaiting = (change: HeldChange): boolean =>
+    isAtWork || isAmong(earlier)(change) || isLogged(change) || undecided.some((other) => isSameChange(other, change));
+  const waiting = [...earlier, ...carried];
+  const changes = loosenings(project, state, { before, now }, waiting, isWaiting);
+  // A phase that no commit has comes along with its change, and there is no earlier version here to compare it with.
+  for (const change of carried)
+    if (change.phase !== undefined && !before.plan?.byId.has(change.phase) && !isAmong(changes)(change))
+      changes.push(change);
   let held: Held = { key, at, front: frontOf(before.spec), changes };
   const from = known?.at ?? runningAttempts(state).find(({ worktree }) => !worktree)?.controls_from;
   const since = from || copiesOf(state, key).head;
   if (changes.length > 0 && at && since && at !== since) {
     held = await followCommits(project, held, since, at);
     const accepted = { ...inForce(now, held), log: documents.log };
-    held = { ...held, changes: loosenings(project, state, { before: accepted, now }, earlier, isAmong(held.changes)) };
+    held = { ...held, changes: loosenings(project, state, { before: accepted, now }, waiting, isAmong(held.changes)) };
   }
   const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
   const removed = isAtWork ? removedSince(state, before, inForce(now, held).plan) : [];
+  const isGone = (change: HeldChange): boolean => !held.changes.some((other) => isSameChange(other, change));
+  const justGone = await uncommitted(project, { key, at: known?.at, changes: earlier.filter(isGone) }, at);
+  const noted = withWithdrawn(state, { key, at, changes: [...withdrawn.filter(isGone), ...justGone] });
   return {
-    state: { ...withHeld(state, key, held), removed: removed.length > 0 ? removed : undefined },
+    state: { ...withHeld(noted, key, held), removed: removed.length > 0 ? removed : undefined },
     lines: held.changes
       .filter((change) => !isLogged(change))
       .flatMap(linesOf)
       .filter((line) => !told.has(JSON.stringify(line))),
   };
-}
-
-/** With an attempt running, a call that is not a person's may not get round a gate by a tool either. */
-export function refuseWayRound({ call, loaded }: Transaction, ways: readonly string[]): void {
-  if (ways.length === 0 || call.isPerson || runningAttempts(loaded.state).length === 0) return;
-  const message = `While an agent is at work, only a person may loosen a gate: ${some(ways, 3, '; ')}.`;
-  throw new Refusal('APPROVAL_REQUIRED', message, 'Leave it as it is, and tell the person what should change.');
 }
 
 /** What every reply says while something is held. */
@@ -206,7 +258,7 @@ export function settleByEdits(held: Held, edits: readonly PlanEdit[]): { held: H
     const id = edit.op === 'add' ? edit.phase.id : edit.id;
     const isNamed = ({ phase, kept }: HeldChange): boolean =>
       phase === id || (Array.isArray(kept.depends_on) && kept.depends_on.includes(id));
-    const isLeaving = edit.op === 'remove' || edit.op === 'rename';
+    const isLeaving = edit.op === 'remove' || edit.op === 'rename' || (edit.op === 'set' && 'id' in edit.fields);
     const inTheWay = changes.filter((change) =>
       isLeaving ? isNamed(change) : isRemoval(change) && change.phase === id,
     );

@@ -31,6 +31,7 @@ export async function followRenamedBases(project: Project): Promise<State> {
     attempts: state.attempts.map((attempt) => ({ ...attempt, base: renames.get(attempt.base) ?? attempt.base })),
     copies: rekeyed(state.copies),
     held: state.held && rekeyed(state.held),
+    withdrawn: state.withdrawn && rekeyed(state.withdrawn),
   });
   return project.state.read();
 }

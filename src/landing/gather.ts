@@ -10,7 +10,7 @@ import { requireSafetyKeys, type View } from '../engine/view.js';
 import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
-import { AGAIN, advice, toolNamed } from '../plan/advice.js';
+import { AGAIN, advice, askFavour } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
@@ -87,7 +87,7 @@ async function gatherWork(landing: Landing, view: View, running: Attempt): Promi
   const outside = outOfScope(phase, rules, files);
   if (outside.length > 0 && rules.scope === 'enforce') {
     const message = `Phase "${phase.id}" changed files outside its file_scope (${some(phase.file_scope)}): ${some(outside, 20)}.`;
-    const hint = advice`Undo those changes, or widen file_scope with ${toolNamed('update_phase')}, which the audit log records.`;
+    const hint = advice`Undo those changes. ${askFavour('widen', phase.id)}`;
     throw new Refusal('SCOPE_VIOLATION', message, hint, { files: outside });
   }
   const submission = { rules, phase, attempt, head, baseTip };

@@ -15,7 +15,7 @@ export type Tool =
   | 'obo_*';
 
 /** What only a person may do about a phase. */
-export type Favour = 'approve' | 'review' | 'unlock' | 'reconsider';
+export type Favour = 'approve' | 'review' | 'unlock' | 'reconsider' | 'widen';
 
 /** A part of some advice that depends on how its reader uses phaseline. */
 export type Term =
@@ -39,6 +39,8 @@ const FAVOURS: Record<Favour, (id: string) => string> = {
     `Tell the person what went wrong. Unlocking is theirs to do, not an agent's: ${commandFor('unlock', id)}`,
   reconsider: (id) =>
     `Leave it and take another. If the person changes their mind, they run: ${commandFor('approve', id)}`,
+  widen: (id) =>
+    `If the work needs them, ask the person (ask_person). Widening is theirs to do, not an agent's: ${commandFor('update --file-scope GLOBS', id)}`,
 };
 
 /** For an agent or a program that calls tools. JSON is always worded so. */

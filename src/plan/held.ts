@@ -30,6 +30,9 @@ export type Terms = { rules: Rules; plan: Plan | undefined };
 export const isSameKey = (a: HeldChange, b: Pick<HeldChange, 'phase' | 'key'>): boolean =>
   a.phase === b.phase && a.key === b.key;
 
+export const isSameChange = (a: HeldChange, b: HeldChange): boolean =>
+  isSameKey(a, b) && isDeepStrictEqual(a.typed, b.typed);
+
 export const isRemoval = ({ phase, key }: HeldChange): boolean => phase !== undefined && key === 'id';
 
 function ruleValues(rules: Rules, key: string): JsonObject {
@@ -110,14 +113,24 @@ function valuesIn({ rules, plan }: Terms, { phase: id, key }: HeldChange): JsonO
   return phase && phaseValues(phase, key);
 }
 
+/** Whether the terms have the value that the change typed. */
+export function isTypedIn(terms: Terms, change: HeldChange): boolean {
+  return isDeepStrictEqual(valuesIn(terms, change), change.typed);
+}
+
+/** Whether the key of the change has the same value at both moments. */
+export function isUntouched(change: HeldChange, from: Terms, to: Terms): boolean {
+  return isDeepStrictEqual(valuesIn(from, change), valuesIn(to, change));
+}
+
 /**
  * What is still held once the base has gone from one commit to another. A value that a commit sets is in force from then
  * on. phaseline's own commits have only values that were in force already, so they accept nothing.
  */
 export function afterCommits(changes: readonly HeldChange[], from: Terms, to: Terms): HeldChange[] {
   return changes.flatMap((change) => {
-    const [old, kept] = [valuesIn(from, change), valuesIn(to, change)];
-    if (isDeepStrictEqual(old, kept)) return change;
+    if (isUntouched(change, from, to)) return change;
+    const kept = valuesIn(to, change);
     if (!kept) return isRemoval(change) ? [] : change;
     return isDeepStrictEqual(kept, change.typed) ? [] : { ...change, kept };
   });

@@ -108,6 +108,8 @@ const held = z.object({
   changes: z.array(z.custom<HeldChange>((change) => isJsonObject(change) && isJsonObject(change.kept))).readonly(),
 });
 
+const withdrawn = held.omit({ front: true });
+
 export const stateSchema = z.object({
   format: z.literal(1),
   revision: z.number(),
@@ -120,6 +122,8 @@ export const stateSchema = z.object({
   owed: z.array(z.object({ phase: text, gates })).readonly(),
   /** Loosenings that were made while an agent was at work, and wait for a person. */
   held: z.array(held).readonly().optional(),
+  /** Held loosenings that left the files without a decision, as by `git stash`. They are held again if they come back. */
+  withdrawn: z.array(withdrawn).readonly().optional(),
   /** Phases with gates or checks of their own that were removed by hand while an agent was at work. */
   removed: z.array(z.custom<Phase>(isJsonObject)).readonly().optional(),
   /** The processes of the runs that are under way, between whose phases an agent counts as at work too. */
@@ -142,6 +146,8 @@ export type Closing = Readonly<z.output<typeof closing>>;
 export type Copies = Readonly<z.output<typeof copies>>;
 /** The loosenings in one branch's working files that wait for a person. */
 export type Held = Readonly<z.output<typeof held>>;
+/** The loosenings that were held on one branch, and left its files without a decision. */
+export type Withdrawn = Readonly<z.output<typeof withdrawn>>;
 /** What is local to one checkout, and so is not in the three files. */
 export type State = Readonly<z.output<typeof stateSchema>>;
 
@@ -209,4 +215,10 @@ export function heldOn(state: State, key: string): Held | undefined {
 export function withHeld(state: State, key: string, held: Held | undefined): State {
   const all = [...(state.held ?? []).filter((known) => known.key !== key), ...(held?.changes.length ? [held] : [])];
   return { ...state, held: all.length > 0 ? all : undefined };
+}
+
+export function withWithdrawn(state: State, list: Withdrawn): State {
+  const others = (state.withdrawn ?? []).filter(({ key }) => key !== list.key);
+  const all = list.changes.length > 0 ? [...others, list] : others;
+  return { ...state, withdrawn: all.length > 0 ? all : undefined };
 }

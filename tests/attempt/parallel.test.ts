@@ -96,15 +96,23 @@ test('two phases that drift onto one file both hear of it at their next commit',
   expect(said(await agent.call('commit_phase', step('b')))).toContain('"a" has also changed README.md');
 });
 
-test('an enforced scope keeps a phase from landing, and every widening of it is logged', async () => {
+test('an enforced scope keeps a phase from landing, until a person widens it, and every widening is logged', async () => {
   const repo = Repo.create({
     phases: scoped({ a: ['a'], b: ['b'] }),
     rules: { scope: 'enforce', shared_files: ['lock'] },
   });
   const agent = await repo.agent();
   await agent.work('a', { 'a/x': '', lock: '', stray: '' });
-  expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'SCOPE_VIOLATION', files: ['stray'] });
-  await agent.call('update_phase', { phase_id: 'a', file_scope: ['a', 'stray'] });
+  const refusal = await agent.refused('complete_phase', done('a'));
+  expect(refusal).toMatchObject({
+    code: 'SCOPE_VIOLATION',
+    files: ['stray'],
+    hint: expect.stringContaining('ask_person'),
+  });
+  const widening = await agent.refused('update_phase', { phase_id: 'a', file_scope: ['a', 'stray'] });
+  expect(widening.code).toBe('APPROVAL_REQUIRED');
+  const [, command] = /phaseline (update .*)/.exec(refusal.hint);
+  expect(repo.cli(command.replace('GLOBS', 'a,stray').split(' ')).status).toBe(0);
   await agent.call('complete_phase', done('a'));
   await agent.call('update_phase', { phase_id: 'b', file_scope: [] });
   expect(repo.read('AGENTS.md').match(/scope changed/g)).toHaveLength(2);

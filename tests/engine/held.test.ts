@@ -155,6 +155,69 @@ describe('a held rule', { tags: ['slow'] }, () => {
     expect(heldIn(repo)).toEqual([REMOVED]);
   });
 
+  test('is still held on a branch that was seen before, and no landing there commits it', async () => {
+    const rules = { base_branch: 'HEAD' };
+    const repo = Repo.create({ phases: [parallel('busy'), 'next'], rules: { ...rules, verify } });
+    repo.git('switch', '-qc', 'other');
+    stateOf(repo);
+    repo.git('switch', '-q', 'main');
+    const agent = await repo.agent();
+    await agent.work('busy');
+    repo.write('SPEC.md', specOf(rules));
+    await agent.call('update_phase', { phase_id: 'busy', status: 'pending' });
+    repo.git('switch', '-q', 'other');
+    expect(await landBroken(agent)).toBe('VERIFY_FAILED');
+    rmSync(repo.path('broken'));
+    await agent.call('complete_phase', finish('next'));
+    expect(repo.git('show', 'other:SPEC.md')).toContain(verify[0]);
+  });
+
+  test('is approved for every branch that holds it', async () => {
+    const { repo } = await afterLoosening();
+    repo.git('switch', '-qc', 'other');
+    repo.cli(['approve', '--rules']);
+    repo.git('switch', '-q', 'main');
+    expect(heldIn(repo)).toBeUndefined();
+  });
+
+  test('is held again when it comes back from a stash', async () => {
+    const { repo, agent } = await afterLoosening();
+    repo.git('stash', '-q');
+    expect(heldIn(repo)).toBeUndefined();
+    await agent.work('next', { 'next.txt': '' });
+    await agent.call('complete_phase', finish('next'));
+    repo.git('stash', 'pop', '-q');
+    expect(heldIn(repo)).toEqual([REMOVED]);
+  });
+
+  test('that was withdrawn does not hold back a different loosening by the person', async () => {
+    const { repo } = await afterLoosening();
+    repo.git('stash', '-q');
+    stateOf(repo);
+    repo.write('SPEC.md', specOf({ verify: ['true'] }));
+    expect(heldIn(repo)).toBeUndefined();
+  });
+
+  test('is forgotten once it is denied', async () => {
+    const { repo } = await afterLoosening();
+    repo.git('stash', '-q');
+    stateOf(repo);
+    repo.git('stash', 'pop', '-q');
+    expect(repo.cli(['deny', '--rules', '--json']).json.changes).toEqual([REMOVED]);
+    repo.write('SPEC.md', specOf({ name: 'p' }));
+    expect(heldIn(repo)).toBeUndefined();
+  });
+
+  test('that was withdrawn is forgotten once a commit sets its key', async () => {
+    const { repo } = await afterLoosening();
+    repo.git('stash', '-q');
+    stateOf(repo);
+    repo.write('SPEC.md', specOf({ verify: [...verify, 'true'] }));
+    repo.commitAll('One more check');
+    repo.write('SPEC.md', specOf({ name: 'p' }));
+    expect(heldIn(repo)).toBeUndefined();
+  });
+
   test.each([
     ['edits', (repo) => repo.write('SPEC.md', specOf({ name: 'p' }))],
     ['deletes', (repo) => rmSync(repo.path('SPEC.md'))],
@@ -269,6 +332,26 @@ describe('PLAN.md, edited while an agent is at work', { tags: ['slow'] }, () => 
     expect(heldIn(repo)).toBeUndefined();
     rewrite(repo, ['gate']);
     expect(heldIn(repo)).toEqual(['phase "gate": require_approval was turned off']);
+  });
+
+  test('holds the gate of a phase that no commit has, through a stash', async () => {
+    const { repo, agent } = await atWork([]);
+    rewrite(repo, [gate]);
+    stateOf(repo);
+    rewrite(repo, ['gate']);
+    await agent.call('update_phase', { phase_id: 'busy', status: 'pending' });
+    repo.git('stash', '-q');
+    expect(heldIn(repo)).toBeUndefined();
+    repo.git('stash', 'pop', '-q');
+    expect(heldIn(repo)).toEqual(['phase "gate": require_approval was turned off']);
+    expect((await agent.refused('start_phase', { phase_id: 'gate' })).code).toBe('APPROVAL_REQUIRED');
+  });
+
+  test('refuses to split a phase away from what is held', async () => {
+    const { repo, agent } = await atWork(['next']);
+    rewrite(repo, [{ id: 'next', allow_empty: true }]);
+    const refusal = await agent.refused('revise_plan', { action: 'split', phase_id: 'next', into: ['x', 'y'] });
+    expect(refusal.code).toBe('APPROVAL_REQUIRED');
   });
 
   test("holds a new phase to the project's gates", async () => {

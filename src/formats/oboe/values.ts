@@ -1,7 +1,8 @@
-import { canonicalKey } from '../../files/plan/phase-fields.js';
+import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
 import { normaliseStatus, speller } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import type { Phase, PriorityFactors } from '../../plan/phase.js';
+import { PHASE_KEY_TABLE } from '../../plan/phase-keys.js';
 import { DEFAULT_FACTORS } from '../../plan/priority.js';
 import { Refusal } from '../../plan/refusal.js';
 import { ITEM_STATUSES, type ItemStatus } from '../../plan/session.js';
@@ -39,9 +40,15 @@ export function keptIn({ extra }: Phase): JsonObject {
   return isJsonObject(extra[KEPT]) ? extra[KEPT] : {};
 }
 
+/** Whether the key would be read as a field of the phase, or as a setting that bears on what may land. */
+export function isPhaseKey(key: string): boolean {
+  const setting = settingKey(key);
+  return canonicalKey(key) !== undefined || (setting !== undefined && PHASE_KEY_TABLE[setting].loosens !== 'never');
+}
+
 /** Whether someone's own key can stand on a phase without becoming one of the phase's. */
 export function isFreeKey(key: string): boolean {
-  return canonicalKey(key) === undefined && key !== KEPT && /^\p{L}[^\p{C}]*$/u.test(key);
+  return !isPhaseKey(key) && key !== KEPT && /^\p{L}[^\p{C}]*$/u.test(key);
 }
 
 /** Someone's own keys as fields of a phase. */

@@ -1,5 +1,6 @@
 import { unmergedBranch } from '../../attempt/status-change.js';
 import type { Transaction } from '../../engine/transaction.js';
+import { refuseLoosenings } from '../../engine/ways-round.js';
 import type { Passage } from '../../history/difference.js';
 import { isDeniedByPerson, isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
@@ -180,12 +181,20 @@ export async function rewindPlan(tx: Transaction, way: Passage): Promise<{ edits
   const rewind = new PlanRewind(tx, way);
   const edits = await rewind.edits();
   const sessions = new Set(way.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
+  const before = tx.plan;
   try {
     tx.edit(edits);
   } catch (error) {
     if (!(error instanceof Refusal && error.code === 'INVALID_ARGUMENT')) throw error;
     throw rewindConflict(error.message, 'A later edit of PLAN.md is in the way. Take it back, then rewind again.');
   }
+  // Work that comes back goes through the checks, and a verdict comes back only as a person's last word.
+  const redone = new Set<string | undefined>(way.redone.map(({ phase }) => phase));
+  refuseLoosenings(
+    tx,
+    before,
+    ({ phase, key }) => key === 'approval_status' || (key === 'status' && redone.has(phase)),
+  );
   for (const id of sessions) tx.followSession(id);
   return { edits, kept: [...rewind.kept, ...leftStanding(tx, way)] };
 }

@@ -2,9 +2,8 @@ import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { now } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
-import { canonicalKey } from '../../files/plan/phase-fields.js';
 import { readItems } from '../../formats/oboe/read-items.js';
-import { FACTORS, itemKey } from '../../formats/oboe/values.js';
+import { FACTORS, isPhaseKey, itemKey } from '../../formats/oboe/values.js';
 import { advice } from '../../plan/advice.js';
 import type { Json, JsonObject } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
@@ -33,10 +32,10 @@ function addItems(tx: Transaction, session: Session, given: Opening['items']): v
   tx.followSession(session.id);
   const own = [...new Set(given.flatMap(Object.keys))].filter((key) => !itemKey(key));
   for (const key of own.slice(0, 100)) {
-    const guess = canonicalKey(key) ? '' : didYouMean(key, [...FACTORS, 'description', 'category']);
+    const guess = isPhaseKey(key) ? '' : didYouMean(key, [...FACTORS, 'description', 'category']);
     if (guess) tx.warnings.push(`The key ${quoted(key)} is kept, but has no effect.${guess}`);
   }
-  const idle = own.filter(canonicalKey);
+  const idle = own.filter(isPhaseKey);
   if (idle.length > 0) tx.warnings.push(`These keys are kept on the items, but have no effect: ${some(idle)}.`);
 }
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { unknownCovers } from '../../attempt/coverage.js';
 import { paths, phaseId, text } from '../../engine/arguments.js';
-import { refuseWayRound } from '../../engine/held.js';
 import type { Transaction } from '../../engine/transaction.js';
+import { refuseLoosenings, refuseWayRound } from '../../engine/ways-round.js';
 import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
 import { normaliseBoolean } from '../../files/spellings.js';
 import { advice, calling, toolNamed, type Words } from '../../plan/advice.js';
@@ -78,7 +78,8 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
     tx,
     phases.map(({ id }) => id),
   );
-  const known = tx.plan.warnings.length;
+  const { plan } = tx;
+  const known = plan.warnings.length;
   tx.edit(phases.map((phase) => ({ op: 'add', phase })));
   tx.warnings.push(...tx.plan.warnings.slice(known, known + 5).map(describeProblem));
   tx.warnings.push(
@@ -95,6 +96,7 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
     tx,
     looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`),
   );
+  refuseLoosenings(tx, plan);
   tx.decide(...looser.map((line) => ({ action: 'checks changed', ...line })));
   tx.warnings.push(...looser.map(({ phase, note }) => `Phase "${phase}" was ${note}.`));
 }

@@ -14,7 +14,7 @@ import { commandFor } from '../../plan/shell-words.js';
 /** A new phase of the same id would come without the gates, the checks and the failures of this one. */
 function requireNothingShed(tx: Transaction, phase: Phase): void {
   if (isLocked(phase, tx.rules)) throw lockedRefusal(phase);
-  // An agent may widen a scope anyway, and that is logged.
+  // A scope is judged if the phase is added again.
   const shed = removalNote({ ...tx.rules, scope: 'warn' }, phase);
   if (!shed && !tx.state.owed.some((owed) => owed.phase === phase.id)) return;
   const message = `Only a person may remove phase "${phase.id}": it would be ${shed ?? 'rid of checks that it still owes'}.`;

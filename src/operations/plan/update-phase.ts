@@ -8,9 +8,9 @@ import { Neighbours } from '../../attempt/neighbours.js';
 import { answerByResolution } from '../../attempt/questions.js';
 import { decideStatus } from '../../attempt/status-change.js';
 import { phaseId, text } from '../../engine/arguments.js';
-import { refuseWayRound } from '../../engine/held.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
+import { refuseLoosenings } from '../../engine/ways-round.js';
 import { settingKey } from '../../files/plan/phase-fields.js';
 import { isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
@@ -64,7 +64,8 @@ export async function changeFields(
   reason?: string,
 ): Promise<Phase> {
   const { id } = before;
-  const known = new Set(tx.plan.warnings.map(({ message }) => message));
+  const { plan } = tx;
+  const known = new Set(plan.warnings.map(({ message }) => message));
   const phase = tx.set(id, fields);
   tx.warnings.push(...tx.plan.warnings.filter(({ message }) => !known.has(message)).map(describeProblem));
   if (phase.parent !== before.parent) changeParent(tx, before, phase);
@@ -78,11 +79,8 @@ export async function changeFields(
   changeGates(tx, before, phase, because);
   if (dropped.length > 0)
     tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
+  refuseLoosenings(tx, plan);
   const escaped = escapedHolds(tx.plan, tx.rules, before, phase);
-  refuseWayRound(
-    tx,
-    escaped.map((note) => `phase "${id}" ${note}`),
-  );
   tx.warnings.push(...escaped.map((note) => `Phase "${id}" ${note}.`));
   if (widensScope(tx.rules, before, phase)) tx.warnings.push(`The enforced file_scope of phase "${id}" was widened.`);
   const attempt = attemptOf(tx.state, id);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ACCEPTED } from '../../engine/held.js';
+import { ACCEPTED, afterDecision } from '../../engine/held.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { describeHeld, digestOfHeld } from '../../plan/held.js';
 import { ACCEPT_HINT } from '../../plan/readiness.js';
@@ -7,7 +7,7 @@ import { Refusal } from '../../plan/refusal.js';
 import { mergeOf } from '../../store/changes.js';
 import { FILE_NAMES } from '../../store/control-files.js';
 import { keepText } from '../../store/patch-files.js';
-import { heldOn, withHeld } from '../../store/state.js';
+import { heldOn } from '../../store/state.js';
 import { defineOperation, transacting } from '../define.js';
 
 export type RulesDecided = { approved: boolean; changes: string[]; kept: string[] };
@@ -41,7 +41,7 @@ export const decideRules = defineOperation({
       throw new Refusal('INVALID_TRANSITION', message, 'Look again (phaseline status), then decide.');
     }
     const kept = approved ? [] : putBack(tx);
-    tx.state = withHeld(tx.state, key, undefined);
+    tx.state = afterDecision(tx.state, held, approved);
     for (const { phase, notes } of held.changes) {
       const what = `${phase === undefined ? 'SPEC.md: ' : ''}${notes.join('; ')}`;
       tx.decide({ action: approved ? ACCEPTED : 'loosening denied', phase, note: note ? `${what}: ${note}` : what });
