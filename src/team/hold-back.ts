@@ -1,17 +1,43 @@
 import { basename } from 'node:path';
 import { requireTip } from '../engine/base.js';
-import { gitPathOf } from '../engine/project.js';
+import { gitPathOf, type Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import { REDACTED_TRAILER } from '../files/audit/redaction.js';
+import { isPlanArchive, readArchive } from '../files/audit/archive.js';
+import { digestOf } from '../files/audit/record.js';
+import { REDACTED_TRAILER, redactionsIn } from '../files/audit/redaction.js';
 import { readTrailers } from '../files/audit/seal.js';
+import { blobsAt, namesAt } from '../git/blobs.js';
 import { branchRef } from '../git/checkout.js';
 import { changesBetween, commitsMentioning, isAncestor } from '../git/commits.js';
+import type { AuditRecord } from '../plan/audit-record.js';
+import { unlessUnreadable } from '../plan/problem.js';
 import { HELD_BACK, recordsNewestFirst } from '../store/archives.js';
 import { withControlsFrom } from '../store/state.js';
 import { openBase } from './move-base.js';
 import { OWN_COMMIT } from './plan-commit.js';
 import type { Remote } from './remote.js';
+
+/** The records in the log of a commit, its archives and its record files. */
+async function allRecordsAt(project: Project, commit: string): Promise<AuditRecord[]> {
+  const { checkout, layout } = project;
+  const names = (await namesAt(checkout, commit, layout.archivePath())).filter((name) => !isPlanArchive(name));
+  const paths = [gitPathOf(project, 'log'), ...names.map((name) => layout.archivePath(name))];
+  const files = await blobsAt(checkout, commit, paths);
+  return files.flatMap((bytes) => (bytes && unlessUnreadable(() => readArchive('', bytes))) || []);
+}
+
+/** Whether `theirs` has all that was redacted in `ours`, as after a squash. The line alone may have ridden with a phase. */
+async function hasRedactions(project: Project, theirs: string, ours: string): Promise<boolean> {
+  const records = await allRecordsAt(project, theirs);
+  const arrived = redactionsIn(records);
+  return [...redactionsIn(await allRecordsAt(project, ours))].every(([id, { valid, ended }]) => {
+    const there = arrived.get(id);
+    const isLogged = [...valid].every((digest) => there?.valid.has(digest) || there?.ended.has(digest));
+    const isOld = (digest: string): boolean => ended.has(digest) && !valid.has(digest);
+    return isLogged && !records.some((record) => record.id === id && isOld(digestOf(record)));
+  });
+}
 
 async function stepBack(tx: Transaction, base: string, theirs: string): Promise<boolean> {
   const { project } = tx;
@@ -21,9 +47,10 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
   const paths = (await changesBetween(checkout, theirs, tip)).map(({ path }) => path);
   if (!paths.every(layout.controlTest())) return false;
   const commits = await commitsMentioning(checkout, `${theirs}..${tip}`, '');
+  const redacts = ({ message }: { message: string }): boolean => message.includes(`\n${REDACTED_TRAILER}`);
   // No record file can carry a redaction, so its commit needs a pull request of its own.
-  if (commits.some(({ message }) => message.includes(`\n${REDACTED_TRAILER}`))) return false;
-  const isOurs = commits.every(({ message }) => OWN_COMMIT.test(message));
+  if (commits.some(redacts) && !(await hasRedactions(project, theirs, tip))) return false;
+  const isOurs = commits.every((commit) => OWN_COMMIT.test(commit.message) || redacts(commit));
   // The rules travel in no record file, so a person's commit of them stays a commit.
   if (!isOurs && paths.includes(gitPathOf(project, 'spec'))) return false;
   await openBase(tx, base);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { baseOf, requireRootOnBase } from '../../engine/base.js';
+import { baseOf } from '../../engine/base.js';
 import { commitWithControlFiles } from '../../engine/control-commit.js';
 import { replaceRecords } from '../../engine/redactions.js';
 import { transact } from '../../engine/transact.js';
@@ -9,12 +9,12 @@ import { holdsText, REDACTED, REDACTED_TRAILER, redact, redactionLine } from '..
 import { recordLines } from '../../files/audit/render.js';
 import { idOfRecordFile } from '../../files/merge/record-file.js';
 import { buildTree } from '../../git/build.js';
-import { readStatus } from '../../git/status.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { quoted } from '../../plan/validate.js';
 import { keepText } from '../../store/patch-files.js';
+import { openBase } from '../../team/move-base.js';
 import { defineOperation } from '../define.js';
 import { type Evidence, gatherEvidence, originalOf } from './evidence.js';
 
@@ -73,8 +73,7 @@ function keepTyped(tx: Transaction, block: string, sealed: AuditRecord, text: st
 async function redactAll(tx: Transaction, id: string, text: string): Promise<Redacted> {
   const { project, call } = tx;
   const { checkout, layout } = project;
-  const base = await baseOf(project, tx);
-  const tip = await requireRootOnBase(project, base);
+  const { tip, status, moveTo } = await openBase(tx, await baseOf(project, tx));
   const evidence = await gatherEvidence(project, call, tx.loaded);
   const found = await find(tx, evidence, id);
   const holding = found.filter(({ sealed }) => holdsText(sealed, text));
@@ -110,11 +109,10 @@ async function redactAll(tx: Transaction, id: string, text: string): Promise<Red
   for (const [name] of recordFiles) tx.committedArchives.add(name);
   const replaced = recordFiles.map(([name, bytes]) => ({ path: layout.archivePath(name), bytes }));
   const code = replaced.length > 0 ? await buildTree(checkout, { from: tip, files: replaced }) : tip;
-  const status = (await readStatus(checkout)).entries;
   const trailers = [...changes.keys()].map((each) => REDACTED_TRAILER + each);
   const message = { subject: 'Redact the audit log', trailers };
-  const { commit, controls } = await commitWithControlFiles(tx, { code, parents: [tip], status, message });
-  tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
+  const { commit } = await commitWithControlFiles(tx, { code, parents: [tip], status, message });
+  await moveTo(commit);
   tx.turn = { base: commit };
   const note = tx.rules.remote ? `${NOTE} phaseline sync sends the redaction to the team.` : NOTE;
   return { redacted: holding.map(({ record }) => ({ id: record.id, phase: record.phase })), commit, also_in, note };

@@ -181,3 +181,41 @@ test("when a person's own pull brings the text back in an archive, verify fails 
   redact(redactor, 'a');
   expectGone(redactor);
 });
+
+test.each(['--squash', '--no-ff'])(
+  'a protected base follows the remote once the redaction is in by %s',
+  async (how) => {
+    const { origin, clones } = createTeam(1, { phases: ['a', 'b'], rules: { land: 'push' } });
+    const [clone] = clones;
+    protectMain(origin);
+    const agent = await leak(clone);
+    mergePullRequest(origin, 'feature/a', '--squash');
+    sync(clone);
+    redact(clone, 'a');
+    const offered = () => /phaseline\/commits-\w+/.exec(sync(clone).warnings?.join() ?? '')?.[0];
+    const branch = offered();
+    await agent.land('b');
+    mergePullRequest(origin, 'feature/b', '--squash');
+    expect(offered()).toBe(branch);
+    mergePullRequest(origin, branch, how);
+    expect(offered()).toBeUndefined();
+    expect(clone.git('rev-parse', 'main')).toBe(origin.git('rev-parse', 'main'));
+    expectGone(origin);
+    expect(verified(clone)).toMatchObject({ ok: true });
+  },
+);
+
+test.each([
+  ['complete_phase', { summary: 'Done' }],
+  ['fail_phase', { error_log: 'Gave up' }],
+])('it leaves the root to a phase that runs there, and holds after %s', async (tool, words) => {
+  const { repo, agent, id } = await leaked();
+  await agent.work('b', { 'b.txt': 'b\n' });
+  expect(redact(repo, id).redacted).toEqual([{ id, phase: 'a' }]);
+  expect([repo.git('branch', '--show-current'), repo.read('b.txt')]).toEqual(['feature/b', 'b\n']);
+  expect(verified(repo)).toMatchObject({ ok: true });
+  await agent.call(tool, { phase_id: 'b', ...words });
+  expect(repo.read('AGENTS.md')).not.toContain(SECRET);
+  expect(verified(repo)).toMatchObject({ ok: true });
+  expectGone(repo);
+});
