@@ -99,6 +99,7 @@ export class Pipeline {
     const gathered = await gather(landing, view);
     if (gathered.is !== 'done') return gathered;
     const work = gathered.value;
+    await publisher.requireUsableBase?.();
 
     const failed = unheardFailure(work);
     const pause = failed ? undefined : place.reach(work, publisher);

@@ -16,6 +16,8 @@ export interface Publisher {
   takesBatches: boolean;
   /** The reply for a phase that has been published, and has yet to reach the base. */
   waiting?(view: View, id: string): Waiting | undefined | Promise<Waiting | undefined>;
+  /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
+  requireUsableBase?(): Promise<void>;
   /** Waits until no other clone is checking work for the base. `waiting` hears who is, and throws to give up. */
   takeTurn?(waiting: (behind: string) => void): Promise<EndTurn>;
   /**

@@ -1,9 +1,10 @@
 /** What an agent's push must not take along: a person's unpushed commits, and unsafe files in any commit. */
 import { unsafeCommitsRefusal } from '../attempt/own-commits.js';
-import { AGAIN, advice } from '../plan/advice.js';
+import { AGAIN, advice, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
+import { withdrawnCommits } from '../workspace/dropped-base.js';
 import type { Remote } from './remote.js';
 
 /** What the names start with of the branches on which `sync` offers commits that a protected base did not take. */
@@ -20,28 +21,34 @@ export async function unpushedCommits({ project, name, fetched }: Remote, ...tip
   return list.split('\n').filter(Boolean);
 }
 
-function unpushedRefusal({ base, name }: Remote, commits: readonly string[]): Refusal | undefined {
-  if (commits.length === 0) return undefined;
-  const named = some(commits.map((line) => line.replace(/^(\w{12})\w+ (.{0,80}).*/, '$1 "$2"')));
+function named(commits: readonly string[]): string {
+  return some(commits.map((line) => line.replace(/^(\w{12})\w+ (.{0,80}).*/, '$1 "$2"')));
+}
+
+function unpushedRefusal({ base, name }: Remote, commits: readonly string[]): Refusal {
   return new Refusal(
     'GIT_FAILED',
-    `${base} has commits here that "${name}" lacks, and this push would publish them: ${named}.`,
+    `${base} has commits here that "${name}" lacks, and this push would publish them: ${named(commits)}.`,
     advice`They are the person's to send, with phaseline sync or git push, or to take off ${base}. Then ${AGAIN}; the work is kept.`,
+    { unpushed: true },
   );
+}
+
+export async function unpushedOnBase(remote: Remote): Promise<string[]> {
+  const tip = await remote.project.checkout.tipOf(remote.base);
+  return tip ? unpushedCommits(remote, tip) : [];
 }
 
 /** For a push of something that is built on the local base's tip. */
 export async function requireBasePushed(remote: Remote): Promise<void> {
-  const tip = await remote.project.checkout.tipOf(remote.base);
-  const refusal = tip && unpushedRefusal(remote, await unpushedCommits(remote, tip));
-  if (refusal) throw refusal;
+  const commits = await unpushedOnBase(remote);
+  if (commits.length > 0) throw unpushedRefusal(remote, commits);
 }
 
 /** Says so at a phase's start, when the person may still be there. */
 export async function warnOfUnpushed(remote: Remote): Promise<void> {
-  const { project, call, base, name } = remote;
-  const tip = await project.checkout.tipOf(base);
-  if (tip && (await unpushedCommits(remote, tip)).length > 0)
+  const { call, base, name } = remote;
+  if ((await unpushedOnBase(remote)).length > 0)
     call.warn(
       `${base} has commits here that "${name}" lacks. No phase lands until the person sends them: phaseline sync`,
     );
@@ -51,9 +58,16 @@ export async function warnOfUnpushed(remote: Remote): Promise<void> {
 export async function objectionToPush(remote: Remote, attempt: Attempt, head: string): Promise<Refusal | undefined> {
   const { project, base } = remote;
   const baseTip = (await project.checkout.tipOf(base)) ?? attempt.controls_from;
-  // The branch still holds what the base has dropped since it began.
-  const ofBase = await unpushedCommits(remote, baseTip, attempt.controls_from || baseTip);
-  const inBranch = new Set(ofBase.length > 0 ? await unpushedCommits(remote, head) : []);
-  const taken = ofBase.filter((commit) => inBranch.has(commit));
-  return unpushedRefusal(remote, taken) ?? unsafeCommitsRefusal(project, attempt, { baseTip, head });
+  const range = { baseTip, head };
+  const [ofBase, withdrawn] = [await unpushedCommits(remote, baseTip), await withdrawnCommits(project, attempt, range)];
+  const inBranch = ofBase.length + withdrawn.length > 0 ? await unpushedCommits(remote, head) : [];
+  const taken = inBranch.filter((line) => ofBase.includes(line));
+  if (taken.length > 0) return unpushedRefusal(remote, taken);
+  const kept = inBranch.filter((line) => withdrawn.some((commit) => line.startsWith(commit)));
+  if (kept.length === 0) return unsafeCommitsRefusal(project, attempt, range);
+  return new Refusal(
+    'GIT_FAILED',
+    `The branch holds commits that were taken off ${base}, and that "${remote.name}" lacks: ${named(kept)}.`,
+    advice`Go on working: ${toolNamed('complete_phase')} leaves them out.`,
+  );
 }

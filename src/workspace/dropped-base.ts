@@ -22,6 +22,26 @@ async function madeFor({ checkout }: Project, attempt: Attempt, range: string): 
   return new Set([...marked, ...reflog.filter(({ how }) => MADE_HERE.test(how))].map(({ commit }) => commit));
 }
 
+/** The commits of a range at which the base once stood, newest first. */
+async function formerTipsIn({ checkout }: Project, attempt: Attempt, range: string): Promise<string[]> {
+  const reflog = await reflogOf(checkout, branchRef(attempt.base));
+  const tips = new Set([attempt.based_on, attempt.controls_from, ...reflog.map(({ commit }) => commit)]);
+  const commits = (await checkout.git(['rev-list', '--topo-order', range, '--'])).split('\n');
+  return commits.filter((commit) => commit !== '' && tips.has(commit));
+}
+
+/** Every commit up to `head` that the base had and has lost, but for the attempt's own. */
+export async function withdrawnCommits(
+  project: Project,
+  attempt: Attempt,
+  { head, baseTip }: { head: string; baseTip: string },
+): Promise<string[]> {
+  const tips = await formerTipsIn(project, attempt, `${baseTip}..${head}`);
+  if (tips.length === 0) return [];
+  const own = await madeFor(project, attempt, `${baseTip}..${head}`);
+  return (await commitsIn(project.checkout, ...tips, `^${baseTip}`)).filter((commit) => !own.has(commit));
+}
+
 /**
  * What a reset or a rebase took off the base after the attempt's branch had taken it in. Unless phaseline alone has
  * moved the branch, the agent may have taken in more than was noted.
@@ -35,12 +55,7 @@ export async function droppedBase(
   const { checkout } = project;
   const { based_on = attempt.controls_from } = attempt;
   if (onlyNoted && (await isAncestor(checkout, based_on, baseTip))) return undefined;
-  const formerTips = new Set([
-    based_on,
-    ...(await reflogOf(checkout, branchRef(attempt.base))).map(({ commit }) => commit),
-  ]);
-  const beyond = (await checkout.git(['rev-list', '--topo-order', `${baseTip}..${head}`, '--'])).split('\n');
-  const tip = beyond.find((commit) => commit !== '' && formerTips.has(commit));
+  const [tip] = await formerTipsIn(project, attempt, `${baseTip}..${head}`);
   if (!tip) return undefined;
   const [lost, own] = [
     await commitsIn(checkout, `${baseTip}..${tip}`),

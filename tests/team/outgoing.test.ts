@@ -127,3 +127,29 @@ test("a revert does not take a person's unpushed commit along", async () => {
   expect(clone.cli(['revert', 'a', '--json']).json.error.hint).toContain('phaseline sync');
   expect(pushedPaths(origin)).not.toContain('draft.txt');
 });
+
+test.each([
+  ['the branch began on', true],
+  ['the agent merged', false],
+])('a commit that %s, and that the person took off the base, is never pushed', async (_how, isBefore) => {
+  const { origin, clones } = createTeam(1, { phases: [{ id: 'a', parallel: true }] });
+  const [clone] = clones;
+  const draft = () => {
+    clone.write('draft.txt', 'not ready\n');
+    clone.git('add', 'draft.txt');
+    clone.git('commit', '-q', '-m', 'A draft');
+  };
+  if (isBefore) draft();
+  const agent = await clone.agent();
+  const workspace = clone.at((await agent.work('a', { 'a.txt': 'a\n' })).workspace);
+  if (!isBefore) draft();
+  workspace.git('merge', '-q', 'main');
+  clone.git('reset', '-q', '--keep', 'HEAD~1');
+  expect(await commit(agent)).toMatchObject({
+    published: false,
+    warnings: [expect.stringMatching(/taken off main.*"A draft"/)],
+  });
+  await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+  expect(origin.git('show', 'main:a.txt')).toBe('a');
+  expect(pushedPaths(origin)).not.toContain('draft.txt');
+});
