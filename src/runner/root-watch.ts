@@ -5,7 +5,9 @@ import { readStatus, within } from '../git/status.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { runningAttempts } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
-import type { Crew } from './crew.js';
+import { unpushedOnBase } from '../team/outgoing.js';
+import { Remote } from '../team/remote.js';
+import { type Crew, callFor } from './crew.js';
 
 /**
  * What a person does in their checkout during a run. The plan and the rules are the root's files, so while the root is
@@ -38,6 +40,9 @@ export class RootWatch {
   private awaySince: number | undefined;
   /** The phases that wait for the person, each with the files of theirs that are in its way. */
   private readonly held = new Map<string, string[]>();
+  /** The phases that wait for the person to push their own commits on the base. */
+  private readonly behindPush = new Set<string>();
+  private idleSince: number | undefined;
   private readonly races = new Map<string, number>();
   private readonly own = new WeakSet<Refusal>();
 
@@ -86,6 +91,13 @@ export class RootWatch {
   /** For a job that got stuck. If that is the person's doing, the phase is held, and the refusal says so. */
   async hold(id: string, refusal: Refusal): Promise<Refusal> {
     const { code, details } = refusal;
+    if (details.unpushed && this.seen) {
+      this.behindPush.add(id);
+      this.idleSince = undefined;
+      const way = `Send them with phaseline sync or git push, or take them off ${this.seen.base}.`;
+      this.crew.tell({ type: 'warning', message: `No phase lands while you have unpushed commits. ${way}` });
+      return this.waiting(id, refusal, way);
+    }
     const away = await this.away();
     const files =
       code === 'DIRTY_TREE' && details.in_root && Array.isArray(details.files) ? details.files.map(String) : [];
@@ -99,6 +111,10 @@ export class RootWatch {
     const cause = away ?? refusal;
     const way =
       cause.code === 'DIRTY_TREE' ? 'Commit or undo your changes to them.' : cause.worded(this.crew.wording).hint;
+    return this.waiting(id, cause, way);
+  }
+
+  private waiting(id: string, cause: Refusal, way: string): Refusal {
     const told = new Refusal(cause.code, `Phase "${id}" waits for you. ${cause.message} ${KEPT}`, way, cause.details);
     this.own.add(told);
     return told;
@@ -114,6 +130,25 @@ export class RootWatch {
     const dirty = await this.dirtyAmong([...this.held.values()].flat());
     const free = [...this.held].filter(([, files]) => !files.some((file) => dirty.includes(file))).map(([id]) => id);
     for (const id of free) this.held.delete(id);
+    return [...free, ...(await this.releasePushed())];
+  }
+
+  private async releasePushed(): Promise<string[]> {
+    const { crew, seen } = this;
+    if (this.behindPush.size === 0 || !seen) return [];
+    const remote = await Remote.of(crew.project, callFor(crew), seen.view);
+    // The run's jobs and its looks at the plan do the fetching.
+    if (remote) remote.fetched = crew.project.lastFetch.read() ?? remote.fetched;
+    if (remote && (await unpushedOnBase(remote)).length > 0) return [];
+    const free = [...this.behindPush];
+    this.behindPush.clear();
     return free;
+  }
+
+  /** For a run that has nothing else to do: whether to wait on for the person's push. */
+  awaitsPush(): boolean {
+    if (this.behindPush.size === 0) return false;
+    this.idleSince ??= Date.now();
+    return awakeSince(this.idleSince) < this.patience;
   }
 }
