@@ -10,7 +10,8 @@ const REMEDIES: Partial<Record<RefusalCode, string>> = {
   PROOF_FAILED: 'Add a test that fails without your change and passes with it.',
   HOOK_FAILED: 'Mend what the hook reports. Do not change the hook.',
   SCOPE_VIOLATION: 'Undo your changes to those files. If the work needs them, end with a question.',
-  UNSAFE_FILES: 'Remove those files, or have Git ignore them. If they must be committed, end with a question.',
+  UNSAFE_FILES:
+    'Remove those files, or have Git ignore them. Code reads a secret from the environment, and never holds its value. If they must be committed, end with a question.',
   MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
 };
 

@@ -138,7 +138,7 @@ export class Scheduler {
     const worth = attended.size > 0 && (await wouldFree(project, view, attended, open));
     tell({ type: 'waiting', phases: worth ? [...attended] : [], queue: queueOf(project) });
     // Whatever changed while we looked may have freed a phase.
-    return worth || project.state.read().revision !== view.state.revision;
+    return worth || this.root.awaitsPush() || project.state.read().revision !== view.state.revision;
   }
 
   private async launchNext(view: View): Promise<boolean> {
