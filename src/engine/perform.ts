@@ -10,7 +10,7 @@ import type { Operation } from './operation.js';
 import type { Project } from './project.js';
 import { fitReply } from './reply-size.js';
 import { runHooksPatiently } from './run-hooks.js';
-import { maskArguments, maskRefusal } from './secrets.js';
+import { maskArguments, maskRefusal, maskReply, warnOfMaskedPlanText } from './secrets.js';
 
 export type Outcome<Output = JsonObject> = {
   /** What a tool or `--json` answers: the reply or the error object, cut to size. */
@@ -38,18 +38,19 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
   try {
     const parsed = parseArguments(operation, args);
     project = await open();
-    const [input, recorded] = maskArguments(project, parsed);
+    const [input, recorded] = maskArguments(project, parsed, operation.readOnly);
     call = new Call(operation.name, recorded, caller);
     requireWorkTree(project);
     await project.recover(call);
     await operation.tidy?.(project, call);
     const result = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };
     await runHooksPatiently(project, call);
-    const [reply, warnings] = [maskValuesIn(result), maskValuesIn([...call.warnings])];
+    if (!operation.readOnly) warnOfMaskedPlanText(call, args);
+    const [reply, warnings] = [maskReply(call, result), maskValuesIn([...call.warnings])];
     const whole = warnings.length > 0 ? { ...reply, warnings } : reply;
     return { ok: true, reply, warnings, json: operation.whole?.(input) ? whole : fitReply(whole, operation.rest) };
   } catch (error) {
-    const refusal = maskRefusal(asRefusal(error));
+    const refusal = maskRefusal(call, asRefusal(error));
     // A call may be refused after it has moved a checkout, and the refusal matters more than a hook that cannot start.
     if (project && call) await runHooksPatiently(project, call).catch(() => {});
     if (project && call && !operation.readOnly) project.recordRefusal(call, refusal);

@@ -1,7 +1,7 @@
 /** Overwrites the secrets in a log that a command wrote itself. The length stays, since readers keep their place by it. */
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
-import { secretValues } from './secret-values.js';
-import { MASK, replaceShapes } from './secrets.js';
+import { knownSecrets } from './secret-values.js';
+import { MASK, replaceShapes, replaceValues, replaceWords } from './secrets.js';
 
 const PIECE = 4 * 2 ** 20;
 /** What is read twice, so that no secret falls between two pieces. */
@@ -16,7 +16,7 @@ function blot(secret: string): string {
 }
 
 function blotText(text: string, values: readonly string[]): string {
-  const plain = values.reduce((rest, value) => rest.replaceAll(value, blot), text);
+  const plain = replaceWords(replaceValues(text, values, blot), blot);
   if (replaceShapes(plain, blot) === plain) return plain;
   // An agent's events have to stay JSON, so there no shape reaches beyond one string.
   const inStrings = (line: string): string => line.replace(JSON_STRING, (string) => replaceShapes(string, blot));
@@ -28,7 +28,7 @@ function blotText(text: string, values: readonly string[]): string {
 
 export function blotLog(path: string, start: number): void {
   // As Latin-1, a character is a byte, whatever the log holds.
-  const values = secretValues().map((value) => Buffer.from(value).toString('latin1'));
+  const values = knownSecrets().likely.map((value) => Buffer.from(value).toString('latin1'));
   const [file, buffer] = [openSync(path, 'r+'), Buffer.allocUnsafe(PIECE)];
   try {
     for (let from = start; ; ) {

@@ -12,7 +12,18 @@ const PAIR =
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*(?:=>|[:=](?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{["'][^\s,]*))/g;
 /** In a .env, a value may hold blanks and commas, and a quoted one several lines. */
 const ENV_LINE = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])([\s\S]*?)\2|(.*?)(?: #|$))/gm;
+/** A value as a shell reads it: quoted and bare parts in a row, with backslashes. */
+const SHELL_LINE = /^[ \t]*(?:export +)?(\w+)=((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\\.|[^\s"'\\])+)/gm;
+const SHELL_PART = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
 const NETRC = /\b(password)[ \t]+([^\s=:]\S*)/g;
+
+function unquote(word: string): string {
+  return word.replace(
+    SHELL_PART,
+    (_all, double?: string, single?: string, escaped?: string) =>
+      double?.replace(/\\([$"`\\])/g, '$1') ?? single ?? escaped ?? '',
+  );
+}
 
 function settingsIn(name: string, text: string): Setting[] {
   const pairs = Array.from(text.matchAll(PAIR), ([, key = '', double, single, bare]): Setting => {
@@ -24,7 +35,8 @@ function settingsIn(name: string, text: string): Setting[] {
       text.matchAll(ENV_LINE),
       ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare ?? ''],
     );
-    return [...lines, ...pairs];
+    const sourced = Array.from(text.matchAll(SHELL_LINE), ([, key = '', word = '']): Setting => [key, unquote(word)]);
+    return [...lines, ...sourced, ...pairs];
   }
   if (/netrc$/.test(name)) return Array.from(text.matchAll(NETRC), ([, key = '', value = '']) => [key, value]);
   if (name === '.pgpass') return text.split('\n').map((line) => ['password', line.split(':').slice(4).join(':')]);
@@ -50,9 +62,28 @@ export function learnFile(path: string): void {
   });
 }
 
-export function learnEnvFiles(folder: string): void {
-  for (const name of ifPossible(() => readdirSync(folder)) ?? [])
-    if (ENV_FILE.test(name)) learnFile(join(folder, name));
+/** Takes in the .env files among these paths of a folder. */
+export function learnEnvFiles(folder: string, paths: readonly string[] = namesIn(folder)): void {
+  for (const path of paths) if (path.includes('.env') && ENV_FILE.test(basename(path))) learnFile(join(folder, path));
+}
+
+function namesIn(folder: string): string[] {
+  return ifPossible(() => readdirSync(folder)) ?? [];
+}
+
+const HOLDS_PACKAGES = /^(?:apps|packages|services)$/;
+const MOST_PACKAGES = 100;
+
+/** Takes in a checkout's .env files, and those in the usual places of its parts: api/.env, apps/api/.env.local. */
+export function learnWorkspace(top: string): void {
+  const entries = ifPossible(() => readdirSync(top, { withFileTypes: true })) ?? [];
+  const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  const packages = folders
+    .filter((name) => HOLDS_PACKAGES.test(name))
+    .flatMap((name) => namesIn(join(top, name)).map((inner) => `${name}/${inner}`));
+  const parts = [...folders.slice(0, MOST_PACKAGES), ...packages.slice(0, MOST_PACKAGES)];
+  const usual = parts.flatMap((part) => [`${part}/.env`, `${part}/.env.local`]);
+  learnEnvFiles(top, [...entries.map(({ name }) => name), ...usual]);
 }
 
 export const HEAD_BYTES = 8192;

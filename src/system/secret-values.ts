@@ -1,6 +1,7 @@
 /** Which values are secrets: those of our environment, and those of the settings files that this process has read. */
 import { existsSync } from 'node:fs';
 import { ifPossible } from './if-possible.js';
+import { spellingsOf } from './secret-spellings.js';
 
 export type Setting = readonly [name: string, value: string];
 
@@ -12,10 +13,20 @@ const ENDS_IN_SECRET = new RegExp(
 const HINTS_AT_SECRET = new RegExp(`(?:${SECRET_WORD}|(?<![a-z])(?:key|auth|pat|salt|cookie|dsn|webhook))(?![a-z])`);
 const ENDS_IN_ORDINARY =
   /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algorithm|hasher|header|prefix|endpoint)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
+/** Tells one password from another, as in DB_PASSWORD_PROD. */
+const QUALIFIER =
+  /(?:_(?:prod(?:uction)?|stag(?:e|ing)|dev(?:elopment)?|test(?:ing)?|qa|uat|live|local|ci|old|new|admin|root|ro|rw|primary|replica|\d+))+$/;
+const NAMES_AN_ID =
+  /(?:^|_)(?:ids?|uuid|guid|arn|price|product|plan|address|contract|project|tenant|org|checksum|digest|revision)(?:_|$)/;
+const PUBLIC_ID = /^(?:(?:price|prod|plan|acct|cus|pk_live|pk_test)_[A-Za-z0-9]+|0x[0-9a-fA-F]{40})$/;
+/** One word, two that are joined, or a short number: any text may hold these by chance. */
+const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,15}(?:[ _-][a-z]{1,15})?|[A-Z]{1,15}|\d{1,9})$/;
+const RELATIVE_PATH =
+  /^(?:(?:[\w.@-]+[\\/])+[\w.@-]*\.[a-z][a-z\d]{1,5}|[\w.-]+\.(?:json|ya?ml|toml|ini|txt|pem|key|crt|der|p8|p12|pfx|jks|gpg|asc|enc)|\.?[a-z_-]+(?:\/[a-z_.-]+)+\/?)$/;
 const NAMES_SOMETHING = /(?:user|name|branch|_db|database|env|host)$/;
 /** What a development setup has for a password. Masked, such a word would vanish from every sentence. */
 const STOCK_WORD =
-  /^(?:password|passwd|secret|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
+  /^(?:password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;]\s*(?:password|pwd|token|secret|api_?key|AccountKey)=([^\s&;]+)/gi;
 const SHORTEST = 6;
 
@@ -26,9 +37,8 @@ const wordsOf = (name: string): string =>
     .toLowerCase();
 
 function isPath(value: string): boolean {
-  return (
-    /^(?:~|\.\.?|[A-Za-z]:)[\\/]/.test(value) || (value.startsWith('/') && (/\.\w+$/.test(value) || existsSync(value)))
-  );
+  if (value.startsWith('/')) return /\.\w+$/.test(value) || existsSync(value);
+  return /^(?:~|\.\.?|[A-Za-z]:)[\\/]/.test(value) || RELATIVE_PATH.test(value);
 }
 
 /** Whether a stretch of it mixes letters and digits as no word or version does. */
@@ -37,52 +47,66 @@ function isRandom(value: string, length: number): boolean {
   return stretches.some((part) => part.length >= length && /\d[A-Za-z]/.test(part) && /[A-Za-z]\d/.test(part));
 }
 
-/** The secrets in one setting: its whole value, or a URL's password. In a file, a long random value is one by any name. */
-function secretsIn([typed, raw]: Setting, isInFile: boolean): string[] {
-  const [name, value] = [wordsOf(typed), raw.trim()];
+/** `named`: the setting's name says that it is a secret. `guessed`: only its looks do. */
+type Evidence = 'named' | 'guessed';
+
+function evidenceFor(name: string, value: string, isInFile: boolean): Evidence | undefined {
+  const named = (is: boolean): Evidence | undefined => (is ? 'named' : undefined);
+  if (isPath(value)) return undefined;
+  // Vault's is a password. Elsewhere it is the name under which one is kept.
+  if (/secret_id$/.test(name)) return named(isRandom(value, 16) && !value.startsWith('arn:'));
+  if (ENDS_IN_ORDINARY.test(name)) return undefined;
+  if (/^[\d.]+$/.test(value)) return named(ENDS_IN_SECRET.test(name) && (value.length >= 8 || /pass|pw/.test(name)));
+  if (ENDS_IN_SECRET.test(name)) return 'named';
+  if (PUBLIC_ID.test(value)) return undefined;
+  const isUrl = /^[\w+:-]+:\/\//.test(value);
+  const telling = isUrl ? value.replace(/^.*?\/\/[^/@]*(?=\/|$)/, '') : value;
+  if (!isUrl && /pass(?:word|wd)_/.test(name) && value.length >= 8) {
+    if (/\d/.test(value)) return 'named';
+    if (/^\S*[a-z][A-Z!@#$%&*]\S*$/.test(value)) return 'guessed';
+  }
+  if (HINTS_AT_SECRET.test(name))
+    return named(isUrl ? isRandom(telling, 16) : isRandom(value, 8) || /^(?=.*\d)\S{16,}$/.test(value));
+  return isInFile && !NAMES_AN_ID.test(name) && !/\s/.test(value) && isRandom(telling, 16) ? 'guessed' : undefined;
+}
+
+/** The secrets in one setting: its whole value, or a URL's password. */
+function secretsIn([typed, raw]: Setting, isInFile: boolean): [string, Evidence][] {
+  const [name, value] = [wordsOf(typed).replace(QUALIFIER, ''), raw.trim()];
+  if (value.length < SHORTEST) return [];
   const passwords = Array.from(value.matchAll(URL_PASSWORD), ([, inUser, inQuery]) => inUser ?? inQuery ?? '');
   const decoded = passwords.flatMap((password) => ifPossible(() => decodeURIComponent(password)) ?? []);
-  const isUrl = /^[\w+:-]+:\/\//.test(value);
-  const isWhole = (): boolean => {
-    if (ENDS_IN_ORDINARY.test(name) || passwords.length > 0 || isPath(value)) return false;
-    if (/^[\d.]+$/.test(value)) return value.length >= 8 && ENDS_IN_SECRET.test(name);
-    if (ENDS_IN_SECRET.test(name)) return true;
-    if (isUrl)
-      return (isInFile || HINTS_AT_SECRET.test(name)) && isRandom(value.replace(/^.*?\/\/[^/@]*(?=\/|$)/, ''), 16);
-    if (/pass(?:word|wd)_/.test(name) && value.length >= 8 && /\d/.test(value)) return true;
-    if (HINTS_AT_SECRET.test(name)) return isRandom(value, 8) || /^(?=.*\d)\S{16,}$/.test(value);
-    return isInFile && !/\s/.test(value) && isRandom(value, 16);
-  };
-  return [...passwords, ...decoded, ...(isWhole() ? [value] : [])].filter(
-    (secret) => secret.length >= SHORTEST && !STOCK_WORD.test(secret),
-  );
+  const evidence = passwords.length > 0 ? 'named' : evidenceFor(name, value, isInFile);
+  if (!evidence) return [];
+  return (passwords.length > 0 ? [...passwords, ...decoded] : [value])
+    .filter((secret) => secret.length >= SHORTEST && !STOCK_WORD.test(secret) && !name.includes(secret))
+    .map((secret) => [secret, evidence]);
 }
 
 export function holdsSecret(name: string, value: string): boolean {
   return secretsIn([name, value], false).length > 0;
 }
 
-/** As a program may print it: in JSON, in a URL, in base64, or a line at a time. */
-function spellingsOf(secret: string): string[] {
-  const lines = secret.split(/\r?\n|\\n/).filter((line) => line.length >= 20 && isRandom(line, 8));
-  const base64 = Buffer.from(secret).toString('base64');
-  const inJson = JSON.stringify(secret).slice(1, -1);
-  const inUrl = ifPossible(() => encodeURIComponent(secret)) ?? secret;
-  return [secret, inJson, inUrl, base64, base64.replace(/.=+$/, ''), ...lines].filter(
-    ({ length }) => length >= SHORTEST,
-  );
+export interface KnownSecrets {
+  /** What can be nothing but a secret, in each of its spellings, the longest first. */
+  certain: readonly string[];
+  /** Those, and the values that only look like one. */
+  likely: readonly string[];
+  /** Passwords that are plain words. */
+  words: readonly string[];
 }
 
-const secrets = new Set<string>();
+const secrets = new Map<string, Evidence>();
 /** A password that is also the user's or the database's name, or that a committed example shows, hides nothing. */
 const ordinary = new Set<string>();
 const seen = new Map<string, string | undefined>();
-let spellings: string[] | undefined;
+let known: KnownSecrets | undefined;
 
 function learn(setting: Setting, isInFile: boolean): void {
-  for (const secret of secretsIn(setting, isInFile)) secrets.add(secret);
+  for (const [secret, evidence] of secretsIn(setting, isInFile))
+    if (secrets.get(secret) !== 'named') secrets.set(secret, evidence);
   if (NAMES_SOMETHING.test(wordsOf(setting[0]))) ordinary.add(setting[1]);
-  spellings = undefined;
+  known = undefined;
 }
 
 /** A secret stays known after it has left its file, since output from before may still hold it. */
@@ -93,7 +117,7 @@ export function learnSettings(settings: readonly Setting[]): void {
 export function learnOrdinary(values: readonly string[]): void {
   if (values.every((value) => ordinary.has(value))) return;
   for (const value of values) ordinary.add(value);
-  spellings = undefined;
+  known = undefined;
 }
 
 /** Takes in what has changed in our environment. */
@@ -104,13 +128,46 @@ export function learnEnvironment(): void {
   }
 }
 
-/** Every known secret in each of its spellings, the longest first. */
-export function secretValues(): readonly string[] {
+function isOrdinary(secret: string): boolean {
+  return ordinary.has(secret) && /^[A-Za-z_ -]+$/.test(secret);
+}
+
+/** A key may be printed a line at a time. */
+function formsOf(secret: string): string[] {
+  return [
+    ...spellingsOf(secret),
+    ...secret.split(/\r?\n|\\n/).filter((line) => line.length >= 20 && isRandom(line, 8)),
+  ];
+}
+
+/** The secrets that a name or a URL declares to be one, each with its spellings, itself first. */
+export function declaredSecrets(): string[][] {
   if (seen.size === 0) learnEnvironment();
-  spellings ??= [
-    ...new Set(
-      [...secrets].filter((secret) => !(ordinary.has(secret) && /^[A-Za-z_ -]+$/.test(secret))).flatMap(spellingsOf),
-    ),
-  ].sort((a, b) => b.length - a.length);
-  return spellings;
+  return [...secrets]
+    .filter(([secret, by]) => by === 'named' && !isOrdinary(secret))
+    .map(([secret]) => formsOf(secret));
+}
+
+function sortSecrets(): KnownSecrets {
+  const found: Record<Evidence | 'words', string[]> = { named: [], guessed: [], words: [] };
+  for (const [secret, evidence] of secrets) {
+    if (isOrdinary(secret)) continue;
+    for (const spelling of formsOf(secret))
+      found[spelling === secret && PLAIN_WORD.test(secret) ? 'words' : evidence].push(spelling);
+  }
+  const sorted = (values: string[]): string[] => [...new Set(values)].sort((a, b) => b.length - a.length);
+  const { named, guessed, words } = found;
+  return { certain: sorted(named), likely: sorted([...named, ...guessed]), words: sorted(words) };
+}
+
+/** The same object until more is learnt. */
+export function knownSecrets(): KnownSecrets {
+  if (seen.size === 0) learnEnvironment();
+  known ??= sortSecrets();
+  return known;
+}
+
+export function secretValues(): readonly string[] {
+  const { likely, words } = knownSecrets();
+  return [...likely, ...words];
 }

@@ -1,4 +1,4 @@
-import { secretValues } from './secret-values.js';
+import { knownSecrets } from './secret-values.js';
 
 export const MASK = '[masked]';
 /** In a log, a mask is filled up to the length of what it covers. */
@@ -94,33 +94,78 @@ export function replaceShapes(text: string, hide: (secret: string) => string): s
     });
 }
 
-/** Masks the secrets that are known by their values. */
+const patterns = new WeakMap<readonly string[], RegExp>();
+
+function patternFor(values: readonly string[], make: (anyOfThem: string) => RegExp): RegExp {
+  const head = (value: string): string => value.slice(0, 40).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const pattern = patterns.get(values) ?? make(`(?:${values.map(head).join('|') || '(?!)'})`);
+  patterns.set(values, pattern);
+  return pattern;
+}
+
+/** Few texts hold a secret, and one search for all of their beginnings tells which. */
+export function replaceValues(text: string, values: readonly string[], hide: (secret: string) => string): string {
+  if (!patternFor(values, (any) => new RegExp(any)).test(text)) return text;
+  return values.reduce((rest, value) => rest.replaceAll(value, hide), text);
+}
+
+/** Not within a longer word or a path; but after an option such as -p, a line end in JSON, or a colour. */
+const WORD_START = String.raw`(?<![\w/]|\w[.-])|(?<=(?<![\w-])-[A-Za-z]|\\[nrt]|\[[\d;]{0,20}m)`;
+const WORD_END = String.raw`(?![\w/]|[.-]\w)`;
+
+/** Replaces the passwords that are plain words, where they stand alone. */
+export function replaceWords(text: string, hide: (secret: string) => string): string {
+  const { words } = knownSecrets();
+  const alone = (any: string): RegExp =>
+    new RegExp(`(?=${any})(?:(?:${WORD_START})${any}${WORD_END}|${any}(?=@))`, 'g');
+  return words.length > 0 ? text.replace(patternFor(words, alone), hide) : text;
+}
+
+const mask = (): string => MASK;
+
+/** For plans, names, diffs and prompts, in which a word or an id must stay what it is. */
+export function maskCertain(text: string): string {
+  return replaceValues(text, knownSecrets().certain, mask);
+}
+
+/** For output and reports: masks every secret that is known by its value. */
 export function maskValues(text: string): string {
-  return secretValues().reduce((rest, value) => rest.replaceAll(value, MASK), text.replace(PADDED_MASK, MASK));
+  return replaceWords(replaceValues(text.replace(PADDED_MASK, MASK), knownSecrets().likely, mask), mask);
 }
 
 /** Masks by value and by shape. The result depends on the environment, so stored text is never compared with it. */
 export function maskSecrets(text: string): string {
-  return replaceShapes(maskValues(text), (secret) => (secret.startsWith('-----') ? '[masked private key]' : MASK));
+  return maskShapes(maskValues(text));
+}
+
+export function maskShapes(text: string): string {
+  return replaceShapes(text, (secret) => (secret.startsWith('-----') ? '[masked private key]' : MASK));
 }
 
 /** Fields that name or run something. Masked, they would lead nowhere. */
 const NAMING =
-  /(?:^|_)ids?$|^(?:phases?|depends_on|parent|scope|allow|files?|paths?|root|workspace|branch|base|commit|seal|verify|prove)$/;
+  /(?:^|_)(?:ids?|files?|filename|paths?|dir|branch|commit|ref|scope|cursor)$|^(?:phases?|depends_on|dependencies|parent|covers|allow|root|workspace|worktree|base|seal|verify|prove)$/;
 
 /** Data with its texts changed, but for those that name something. What has no change stays the same object. */
 export function mapTexts<T>(value: T, change: (text: string) => string, key = ''): T {
-  if (typeof value === 'string') return NAMING.test(key) ? value : (change(value) as T);
+  if (typeof value === 'string') {
+    const changed = change(value);
+    return changed === value || NAMING.test(key) ? value : (changed as T);
+  }
   if (typeof value !== 'object' || value === null) return value;
-  const before = Object.entries(value);
-  const after = before.map(([name, inner]) => [name, mapTexts(inner, change, Array.isArray(value) ? key : name)]);
-  if (after.every(([, inner], at) => inner === before[at]?.[1])) return value;
-  if (Array.isArray(value)) return after.map(([, inner]) => inner) as T;
-  return Object.setPrototypeOf(Object.fromEntries(after), Object.getPrototypeOf(value)) as T;
+  const isList = Array.isArray(value);
+  let copy: object | undefined;
+  for (const [name, inner] of Object.entries(value)) {
+    const changed = mapTexts(inner, change, isList ? key : name);
+    if (Object.is(changed, inner)) continue;
+    copy ??= isList ? [...value] : Object.setPrototypeOf({ ...value }, Object.getPrototypeOf(value));
+    Object.defineProperty(copy, name, { value: changed });
+  }
+  return (copy ?? value) as T;
 }
 
 export function maskValuesIn<T>(data: T): T {
-  return secretValues().length > 0 ? mapTexts(data, maskValues) : data;
+  return knownSecrets().certain.length > 0 ? mapTexts(data, maskCertain) : data;
 }
 
 export const EXAMPLE_FILE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:\.|$)/;

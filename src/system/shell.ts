@@ -21,9 +21,9 @@ import { cleanEnvironment } from './environment.js';
 import { withheldTokens } from './forge-token.js';
 import { ifPossible } from './if-possible.js';
 import { killMarked } from './processes.js';
-import { learnEnvFiles } from './secret-files.js';
+import { learnWorkspace } from './secret-files.js';
 import { learnEnvironment } from './secret-values.js';
-import { maskSecrets, maskValues, stripEscapes } from './secrets.js';
+import { maskCertain, maskSecrets, stripEscapes } from './secrets.js';
 import { relayStdout } from './stdout-relay.js';
 
 export interface ShellOptions {
@@ -70,7 +70,7 @@ export const GENTLE_SECONDS = 5;
 
 /** Node's pipes are sockets, which cannot be opened as /dev/stdin. */
 function openInput(path: string, input: string): number {
-  writeFileSync(path, maskValues(input), { mode: 0o600 });
+  writeFileSync(path, maskCertain(input), { mode: 0o600 });
   const file = openSync(path, 'r');
   rmSync(path);
   return file;
@@ -149,7 +149,7 @@ export async function runCommand(command: string | readonly string[], options: S
   const heading = fstatSync(log).size;
   appendFileSync(log, `$ ${[command].flat().join(' ')}\n`);
   learnEnvironment();
-  learnEnvFiles(options.cwd);
+  learnWorkspace(options.cwd);
   const [start, began] = [fstatSync(log).size, awakeTime()];
   const mark = newId();
   const stdin = options.input === undefined ? 'ignore' : openInput(`${options.log}.${mark}`, options.input);
@@ -189,7 +189,7 @@ export async function runCommand(command: string | readonly string[], options: S
   const hasStdout = relay?.end();
   endLog?.();
   // The command may have written a .env of its own.
-  learnEnvFiles(options.cwd);
+  learnWorkspace(options.cwd);
   const output = passed ? '' : tailOf(options.log, 3000, start);
   ifPossible(() => blotLog(options.log, heading));
   return {

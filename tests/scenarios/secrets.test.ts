@@ -48,6 +48,55 @@ test.each([
   expect(holders(repo, SECRET)).toEqual([]);
 });
 
+test('paths, ids and plain words of a .env stay whole in the plan, the brief, the diff and the name of the entry', async () => {
+  const env = `JWT_PRIVATE_KEY=keys/private.pem\nDB_PASSWORD=${SECRET}\nSHEET=k3Jd8Hs7Gf6Dl5Sa4\n`;
+  const repo = Repo.create({ phases: ['a'], files: { '.gitignore': '.env\n', '.env': env } });
+  const [name, description] = [`Sell ${SECRET}`, `Read keys/private.pem, and ${SECRET} from k3Jd8Hs7Gf6Dl5Sa4`];
+  const agent = await repo.agent();
+  expect((await agent.call('add_phases', { phases: [{ id: 'b', name, description }] })).warnings).toBeUndefined();
+  expect(repo.read('PLAN.md')).toContain(description);
+  expect(JSON.stringify(await agent.work('b', { [`${SECRET}.js`]: `${description}\n` }))).toContain(description);
+  await agent.call('commit_phase', { phase_id: 'b', commit_message: `Add ${SECRET}.js` });
+  const { diff } = repo.cli(['diff', 'b', '--json']).json;
+  for (const part of [`b/${SECRET}.js`, description]) expect(diff).toContain(part);
+  await agent.call('complete_phase', { phase_id: 'b', summary: `Added ${SECRET}.js` });
+  expect(entriesOf(repo)[0]).toMatchObject({ name, summary: `Added ${SECRET}.js` });
+});
+
+test('a call says so when it masks plan text, on the way in and on the way out', async () => {
+  const repo = Repo.create({ phases: ['a', { id: 'b', description: 'Use Hunter2Hunter9' }] });
+  const agent = await repo.agent({ env: { DB_PASSWORD: 'Hunter2Hunter9' } });
+  const { warnings } = await agent.call('update_phase', { phase_id: 'a', description: 'Try Hunter2Hunter9' });
+  expect(warnings).toEqual([expect.stringContaining('a secret in your text became [masked]')]);
+  expect(repo.read('PLAN.md')).toContain('Try [masked]');
+  const started = await agent.call('start_phase', { phase_id: 'b' });
+  expect(JSON.stringify(started)).toContain('Use [masked]');
+  expect(started.warnings).toContainEqual(expect.stringContaining('shown here as [masked]'));
+});
+
+test.each([
+  ['.env', 'the worktree'],
+  ['apps/api/.env', 'the worktree'],
+  ['apps/api/.env', 'the root'],
+  ['src/main/config/.env.test', 'a root that the phase runs in'],
+])('a secret in %s of %s is masked in a commit, a question and a failure', (name, where) => {
+  const files = { '.gitignore': '.env*\n', 'src/main/config/a.txt': 'a\n' };
+  const repo = Repo.create({ phases: [{ id: 'a', parallel: where.startsWith('the') }], files });
+  const text = 'DB_PASSWORD=Hunter2Hunter9\n';
+  if (where !== 'the worktree') repo.write(name, text);
+  const workspace = repo.at(repo.cli(['start', 'a', '--json']).json.workspace);
+  if (where === 'the worktree') workspace.write(name, text);
+  workspace.write('a.txt', 'a\n');
+  for (const args of [
+    ['commit', 'a', '-m'],
+    ['ask', 'a'],
+    ['fail', 'a', '-e'],
+  ])
+    expect(repo.cli([...args, 'mysql -pHunter2Hunter9']).status).toBe(0);
+  expect(repo.read('AGENTS.md')).toContain('mysql -p[masked]');
+  expect(repo.read('AGENTS.md') + repo.read('PLAN.md') + repo.git('log', '--all', '-p')).not.toContain('Hunter2');
+});
+
 test('a record keeps its seal for someone whose environment would have masked it', async () => {
   const repo = Repo.create({ phases: ['a', 'b'] });
   await (await repo.agent()).call('update_phase', { phase_id: 'b', status: 'blocked', reason: `No ${SECRET} left` });

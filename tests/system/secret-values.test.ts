@@ -21,6 +21,12 @@ test.each([
   ['MYSQL_PWD', 'marzipan'],
   ['DB_PASSWORD_PROD', 'marzipan77'],
   ['SMTP_PASS', 'two words'],
+  ['DB_PASSWORD_PROD', 'TigerLilyMoon!'],
+  ['DB_PASSWORD_STAGING', 'CorrectHorseBattery'],
+  ['DB_PASSWORD_REPORTS', 'TigerLilyMoon!'],
+  ['PGPASSWORD', '482913'],
+  ['VAULT_SECRET_ID', '6a174c20-f6de-a53c-74d2-6018fcceff64'],
+  ['AWS_SECRET_ACCESS_KEY', 'q7Zr2Lm9/Xw4Kb8Kq2/Vn7Lp4Wz9Rt3'],
   ['PIN_SECRET', '48151623'],
   ['GITEA_TOKEN', '0123456789abcdef0123456789abcdef01234567'],
   ['STRIPE_KEY', 'q7Zr2Lm9Xw4K'],
@@ -43,6 +49,13 @@ test.each([
   ['GITHUB_REF_NAME', 'feature/login'],
   ['SSH_AUTH_SOCK', '/tmp/ssh-a1b2c3d4e5/agent.1'],
   ['GOOGLE_APPLICATION_CREDENTIALS', '/etc/shop/key.json'],
+  ['GOOGLE_APPLICATION_CREDENTIALS', 'config/service-account.json'],
+  ['JWT_PRIVATE_KEY', 'private.pem'],
+  ['JWT_SECRET', 'secrets/jwt'],
+  ['DB_PASSWORD_FILE_PROD', 'db-password1'],
+  ['AWS_SECRET_ID', 'shop-database'],
+  ['PASSWORD_POLICY', 'moderate'],
+  ['COOKIE_SECRET', 'cookie'],
   ['GIT_CONFIG_KEY_0', 'core.hooksPath'],
   ['GIT_AUTHOR_NAME', 'Annabel Lee'],
   ['SORT_KEY', 'created_at'],
@@ -68,6 +81,38 @@ test('a secret is masked in JSON, in a URL and in base64 too', () => {
   learnSettings([['PASSWORD', secret]]);
   const spellings = [JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), btoa(secret)];
   expect(spellings.map(maskSecrets)).toEqual(['[masked]', '[masked]', '[masked]']);
+});
+
+test.each([
+  ['"pa\\$word99x"', 'pa$word99x'],
+  ['"pa\\$word99x"', 'pa\\$word99x'],
+  ['"say\\"when77"', 'say"when77'],
+  [`"quo'te99xyz"`, `quo'\\''te99xyz`],
+  [`"quo'te99xyz"`, `quo'\\\\''te99xyz`],
+  [`'it'\\''s4secret'`, "it's4secret"],
+  ["'Sunny&Rain<9>'", 'Sunny\\&Rain\\<9\\>'],
+])('the password %s is masked when a shell prints %s', (typed, printed) => {
+  learnFile(fileWith('.env', `ADMIN_PASSWORD=${typed}\n`));
+  expect(maskSecrets(`login ${printed} failed`)).toBe('login [masked] failed');
+});
+
+test.each(['ab', 'abc', 'abcd'])('a password is masked in base64 after the user %s', (user) => {
+  learnSettings([['API_PASSWORD', 'Basic9Auth7z']]);
+  expect(maskSecrets(btoa(`${user}:Basic9Auth7z`))).toMatch(/^\w{4,7}\[masked\](?:\w=+)?$/);
+});
+
+test('a password that is a plain word is masked where it stands alone, and in no path or longer word', () => {
+  learnSettings([['PASSWORD', 'lantern']]);
+  for (const form of ['-p% x', 'Tried %.', '"a\\n%\\n"', '\x1b[31m%\x1b[0m', 'scott/%@db'])
+    expect(maskSecrets(form.replace('%', 'lantern'))).toBe(form.replace('%', '[masked]'));
+  const kept = 'lantern.js src/lantern lantern/a lanterns lantern_id feature/add-lantern';
+  expect(maskSecrets(kept)).toBe(kept);
+});
+
+test('public ids in a .env are not masked', () => {
+  const ids = ['price_1MoBy5LkdIwHu7ixZhnattbh', `0x${'5FbDB2315e'.repeat(4)}`, 'k3Jd8Hs7Gf6Dl5Sa4'];
+  learnFile(fileWith('.env', `PRO=${ids[0]}\nVAULT=${ids[1]}\nSHEET_ID_SALES=${ids[2]}\n`));
+  expect(ids.map(maskSecrets)).toEqual(ids);
 });
 
 test("a password that is the database's name too is not masked", () => {

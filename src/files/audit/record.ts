@@ -4,7 +4,7 @@ import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '..
 import { ANSWERED, TALK, TALK_BYTES } from '../../plan/questions.js';
 import { isReviewAction } from '../../plan/reviews.js';
 import { toTheSecond } from '../../plan/time.js';
-import { maskSecrets, stripEscapes } from '../../system/secrets.js';
+import { maskCertain, maskSecrets, maskShapes, stripEscapes } from '../../system/secrets.js';
 import { fitInLog } from './fit.js';
 import { type ReadRecord, withoutUndefined } from './parse-record.js';
 import { squeeze } from './quoting.js';
@@ -19,15 +19,26 @@ const SCALES = [1, 0.75, 0.5, 0.35, 0.2, 0.1];
 
 /** Text as it may be committed: no escapes, secrets or trailing blanks. */
 export function cleanProse(text: string): string {
-  const lines = maskSecrets(stripEscapes(text).replace(/\p{Cs}/gu, '\ufffd')).split('\n');
+  return clean(text, maskSecrets);
+}
+
+function clean(text: string, mask: (text: string) => string): string {
+  const lines = mask(stripEscapes(text).replace(/\p{Cs}/gu, '\ufffd')).split('\n');
   return lines
     .map((line) => line.trimEnd())
     .join('\n')
     .trim();
 }
 
+const onOneLine = (text: string): string => text.replace(/[\n\t]+ */g, ' ');
+
 export function cleanLine(text: string): string {
-  return cleanProse(text).replace(/[\n\t]+ */g, ' ');
+  return onOneLine(cleanProse(text));
+}
+
+/** A name keeps its words, also one that is somebody's password. */
+function cleanName(text: string): string {
+  return onOneLine(clean(text, (plain) => maskShapes(maskCertain(plain))));
 }
 
 function cut(text: string | undefined, bytes: number, headShare?: number): string | undefined {
@@ -40,7 +51,7 @@ function cleanUsage({ model = '', seconds, input_tokens, output_tokens, cost_usd
     value >= 0 && value < 1e15 ? Math.abs(Number(value.toFixed(decimals))) : undefined;
   const usage = withoutUndefined({
     seconds: figure(seconds, 1),
-    model: cut(cleanLine(model), 200),
+    model: cut(cleanName(model), 200),
     input_tokens: figure(input_tokens),
     output_tokens: figure(output_tokens),
     cost_usd: figure(cost_usd, 6),
@@ -51,8 +62,8 @@ function cleanUsage({ model = '', seconds, input_tokens, output_tokens, cost_usd
 function cleanEntry(entry: AttemptEntry): AttemptEntry {
   return {
     ...entry,
-    name: cleanLine(entry.name),
-    executor: cleanLine(entry.executor),
+    name: cleanName(entry.name),
+    executor: cleanName(entry.executor),
     summary: cleanProse(entry.summary ?? ''),
     problems: cleanProse(entry.problems ?? ''),
     error: cleanProse(entry.error ?? ''),
@@ -65,11 +76,11 @@ function cleanEntry(entry: AttemptEntry): AttemptEntry {
     proof: entry.proof && { ...entry.proof, command: cleanLine(entry.proof.command) },
     marks: entry.marks?.map(cleanLine),
     earlier_briefs: entry.earlier_briefs?.map(cleanLine),
-    covers: entry.covers?.map((section) => ({ ...section, name: cleanLine(section.name) })),
+    covers: entry.covers?.map((section) => ({ ...section, name: cleanName(section.name) })),
     usage: entry.usage && cleanUsage(entry.usage),
     approvals: entry.approvals.map((given) => ({
       ...given,
-      by: cleanLine(given.by),
+      by: cleanName(given.by),
       note: cleanLine(given.note ?? ''),
     })),
   };
@@ -137,10 +148,10 @@ function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
 }
 
 function settleEntry(entry: AttemptEntry): AttemptEntry {
-  const clean = cleanEntry(entry);
-  let scaled = clean;
+  const whole = cleanEntry(entry);
+  let scaled = whole;
   for (const scale of SCALES) {
-    scaled = scaleEntry(clean, scale);
+    scaled = scaleEntry(whole, scale);
     // No digest gives way, since a change to its section would then go unnoticed.
     if (Buffer.byteLength(recordLines({ ...scaled, covers: undefined }).join('\n')) <= ENTRY_BYTES) break;
   }
@@ -158,9 +169,9 @@ function settleDecision(decision: Decision): Decision {
     type: 'decision',
     id: decision.id,
     date: toTheSecond(decision.date),
-    action: cut(cleanLine(decision.action), 200) ?? '',
+    action: cut(cleanName(decision.action), 200) ?? '',
     phase: cut(decision.phase, 1000),
-    by: cut(cleanLine(decision.by ?? ''), 200),
+    by: cut(cleanName(decision.by ?? ''), 200),
     via: decision.via,
     note: settleNote(decision.action, decision.note),
   });
