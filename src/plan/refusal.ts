@@ -25,7 +25,7 @@ export const REFUSAL_CODES = {
   DIRTY_TREE: 'Uncommitted changes are in the way.',
   REPO_BUSY: 'A merge, a rebase or another process holds the repository.',
   UNSAFE_FILES:
-    'New files look like secrets, dependency folders, nested repositories or links in the place of ignored folders, or are over 50 MB.',
+    'A file holds the value of a secret; or new files look like secrets, dependency folders, nested repositories or links in the place of ignored folders, or are over 50 MB.',
   HOOK_FAILED: 'A Git hook rejected the commit.',
   SCOPE_VIOLATION: 'Files outside `file_scope` changed under `scope: enforce`.',
   MERGE_CONFLICT: 'The base conflicts with the work, or conflict markers are left.',

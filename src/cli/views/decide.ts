@@ -22,6 +22,8 @@ function render(phase: PhaseDetails, verdict: Verdict): string {
       ? `${colour.green('Approved')} commit ${commit} of ${id}. It lands when the phase is completed.`
       : `${colour.yellow('Asked for changes')} to commit ${commit} of ${id}. The phase keeps running.`;
   }
+  if (verdict === 'denied' && phase.approval_status !== 'denied')
+    return `${colour.yellow('Asked for changes')} to ${id}. The phase keeps running.`;
   if (verdict === 'denied')
     return `${colour.red('Denied')} ${id}.${status === 'completed' ? '' : ' It cannot start until it is approved.'}`;
   if (phase.approved_via === 'agent') return `Recorded an agent's approval of ${id}.`;

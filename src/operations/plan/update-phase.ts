@@ -126,7 +126,7 @@ export const updatePhase = defineOperation({
   run: showingNews(async ({ approval_status, approval_mode, approval_note, ...input }, project, call) => {
     const { phase_id, status: typed, reason, priority, ...given } = input;
     const verdict = verdictOf({ status: approval_status, mode: approval_mode, note: approval_note });
-    if (typed !== undefined) await learnClaims(project, call);
+    if (typed !== undefined || approval_status === 'denied') await learnClaims(project, call);
     let concernsTeam = false;
     const reply = await transact(project, call, async (tx) => {
       const { plan } = tx;
@@ -162,6 +162,7 @@ export const updatePhase = defineOperation({
       return { ...details, ...(freed && { freed }) };
     });
     if (concernsTeam) await (await coordinatorOf(project, call)).shareOutcome();
+    if (approval_status === 'denied' && call.isPerson) await (await coordinatorOf(project, call)).shareQuestions();
     return reply;
   }),
 });
