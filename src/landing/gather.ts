@@ -11,8 +11,9 @@ import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
 import { AGAIN, advice, askFavour } from '../plan/advice.js';
+import { type LandingTerms, landingTerms } from '../plan/landing-terms.js';
 import { some } from '../plan/names.js';
-import { phaseOf } from '../plan/readiness.js';
+import { ACCEPT_HINT, phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { committedChanges } from '../workspace/changes.js';
@@ -24,7 +25,7 @@ import { takeInBase } from './take-in-base.js';
 import { followRewrittenBase } from './transplant.js';
 
 /** A phase's work, all committed and past every gate but `verify`. */
-export interface Work extends Submission {
+export interface Work extends Submission, LandingTerms {
   checkout: Checkout;
   /** The workspace's status, in which only control files are left. */
   status: readonly StatusEntry[];
@@ -51,8 +52,7 @@ export function noteChangeUnderChecks(landing: Landing, files: readonly string[]
 /** Commits what is left, and checks the work's files, its scope and its review. */
 async function gatherWork(landing: Landing, view: View, running: Attempt): Promise<StageAnswer<Work>> {
   const { project, call } = landing;
-  const { rules } = view;
-  const phase = phaseOf(view.plan, running.phase.id);
+  const { rules, phase, typedScope } = landingTerms(view, phaseOf(view.plan, running.phase.id));
   const baseTip = running.worktree
     ? await requireRootOnBase(project, running.base)
     : await requireTip(project, running.base);
@@ -90,7 +90,13 @@ async function gatherWork(landing: Landing, view: View, running: Attempt): Promi
     const hint = advice`Undo those changes. ${askFavour('widen', phase.id)}`;
     throw new Refusal('SCOPE_VIOLATION', message, hint, { files: outside });
   }
-  const submission = { rules, phase, attempt, head, baseTip };
+  const excluded = typedScope ? outOfScope({ ...phase, ...typedScope }, { ...rules, ...typedScope }, files) : [];
+  if (excluded.length > 0 && rules.scope === 'enforce') {
+    const message = `Phase "${phase.id}" changed files that a change to its scope has just left out: ${some(excluded, 20)}.`;
+    const hint = `Undo those changes, or tell the person, since the new scope also lets more through. ${ACCEPT_HINT}`;
+    throw new Refusal('SCOPE_VIOLATION', message, hint, { files: excluded });
+  }
+  const submission = { rules, phase, typedScope, attempt, head, baseTip };
   await requireNotDenied(project, submission);
   await handOverSubmodules(project, call, { attempt, checkout }, changes);
   if (landing.checked && committed.files.length > 0) noteChangeUnderChecks(landing, committed.files);

@@ -14,6 +14,7 @@ import type { StatusEntry } from '../git/status.js';
 import { readStatus } from '../git/status.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { laxMarks } from '../plan/gates.js';
+import { landingTerms } from '../plan/landing-terms.js';
 import { some } from '../plan/names.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
 import { baseMergeMessage } from './candidate.js';
@@ -27,7 +28,7 @@ async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified |
   const attempt = attemptOf(tx.state, candidate.phase.id);
   if (attempt?.id !== candidate.attempt.id) return undefined;
   const phase = tx.phase(candidate.phase.id);
-  if (termsOf({ rules: tx.rules, phase, attempt }, commit) !== termsOf(candidate, commit)) return undefined;
+  if (termsOf({ ...landingTerms(tx, phase), attempt }, commit) !== termsOf(candidate, commit)) return undefined;
   if (hasNewBrief(tx, phase, attempt)) return undefined;
   const tip = attempt.worktree
     ? await requireRootOnBase(project, attempt.base)

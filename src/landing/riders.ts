@@ -6,6 +6,7 @@ import { readProject, type View } from '../engine/view.js';
 import { commitTree } from '../git/build.js';
 import { isAncestor, mergeTrees } from '../git/commits.js';
 import { gatesOf } from '../plan/gates.js';
+import { landingTerms } from '../plan/landing-terms.js';
 import { readTickets, type Ticket } from '../store/queue.js';
 import { attemptOf } from '../store/state.js';
 import { checkoutOf, uncommittedWork, workspaceOf } from '../workspace/workspace.js';
@@ -55,7 +56,7 @@ async function riderOf(project: Project, view: View, leader: Candidate, ticket: 
   if (!offer || !phase || attempt?.stage !== 'running' || isTakenOver(attempt)) return undefined;
   if (hasNewBrief(view, phase, attempt)) return undefined;
   const { baseTip } = leader;
-  const work = { ...offer.work, rules: view.rules, phase, attempt, baseTip, status: [] };
+  const work = { ...offer.work, ...landingTerms(view, phase), attempt, baseTip, status: [] };
   if (attempt.base !== leader.attempt.base || offer.terms !== termsOf(work, work.head) || unheardFailure(work))
     return undefined;
   const checkout = await checkoutOf(project, attempt);

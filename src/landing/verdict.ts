@@ -3,6 +3,7 @@ import type { Project } from '../engine/project.js';
 import { advice, calling, toolNamed, type Words } from '../plan/advice.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { gatesOf, isDeniedByPerson } from '../plan/gates.js';
+import type { LandingTerms } from '../plan/landing-terms.js';
 import { digest, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
@@ -36,7 +37,10 @@ export interface Verifier {
 }
 
 /** A digest of all that a verdict on a commit depends on, but for the base. */
-export function termsOf({ rules, phase, attempt }: Omit<Submission, 'head' | 'baseTip'>, commit: string): string {
+export function termsOf(
+  { rules, phase, typedScope, attempt }: LandingTerms & Pick<Submission, 'attempt'>,
+  commit: string,
+): string {
   return digest([
     commit,
     attempt.id,
@@ -48,6 +52,7 @@ export function termsOf({ rules, phase, attempt }: Omit<Submission, 'head' | 'ba
     rules.setup_inputs,
     rules.copy,
     ...(isDeniedByPerson(phase) ? ['denied'] : []),
+    ...(typedScope ? [typedScope] : []),
   ]);
 }
 

@@ -287,6 +287,44 @@ describe('a held rule', { tags: ['slow'] }, () => {
   });
 });
 
+describe('a list that is replaced while an agent is at work', { tags: ['slow'] }, () => {
+  const other = ['test ! -e busy.txt'];
+
+  test.each([
+    [{ verify }, { verify: other }, 'VERIFY_FAILED'],
+    [{ protect: ['old.txt'] }, { protect: ['busy.txt'] }, 'REVIEW_REQUIRED'],
+    [{ verify, prove: ['old.txt'] }, { verify, prove: ['more.txt'] }, 'PROOF_FAILED'],
+    [{ scope: 'enforce', shared_files: ['more.txt'] }, { scope: 'enforce', shared_files: ['lock'] }, 'SCOPE_VIOLATION'],
+  ])('binds a landing at once in what it gained: %j → %j', async (before, typed, code) => {
+    const repo = Repo.create({ phases: [parallel('busy')], rules: before });
+    const agent = await repo.agent();
+    await agent.work('busy', { 'busy.txt': '', 'more.txt': '' });
+    repo.write('SPEC.md', specOf(typed));
+    const refusal = await agent.refused('complete_phase', finish('busy'));
+    expect(refusal.code).toBe(code);
+    if (typed.prove) expect(refusal.message).toContain('more.txt');
+  });
+
+  test("binds it in a phase's own verify too, and no longer once it is denied", async () => {
+    const repo = Repo.create({ phases: [parallel('busy', { verify })] });
+    const agent = await repo.agent();
+    await agent.work('busy', { 'busy.txt': '' });
+    repo.edit('PLAN.md', verify[0], other[0]);
+    expect((await agent.refused('complete_phase', finish('busy'))).code).toBe('VERIFY_FAILED');
+    repo.cli(['deny', '--rules']);
+    expect((await agent.call('complete_phase', finish('busy'))).status).toBe('completed');
+  });
+
+  test('lets work land that meets both, and commits only the earlier list', async () => {
+    const { repo, agent } = await atWork([], { verify, scope: 'enforce' });
+    repo.write('SPEC.md', specOf({ verify: ['true'], scope: 'enforce' }));
+    repo.edit('PLAN.md', '["busy.txt"]', '["*.txt"]');
+    await agent.call('complete_phase', finish('busy'));
+    expect(committed(repo, 'PLAN.md')).toContain('busy.txt');
+    expect(committed(repo, 'SPEC.md')).toBe(specOf({ verify, scope: 'enforce' }));
+  });
+});
+
 describe('PLAN.md, edited while an agent is at work', { tags: ['slow'] }, () => {
   const gate = { id: 'gate', require_approval: true };
   const after = parallel('after', { depends_on: ['gate'] });
