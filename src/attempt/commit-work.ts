@@ -106,7 +106,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (merging) await requireNoMarkers(project, running, checkout, work, merging);
   // What a merge has staged is the base's.
   const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
-  await requireSafe(project, running, checkout, added);
+  await requireSafe(project, running, checkout, added, work);
 
   const attempt = await leaveOutControls(project, call, { attempt: running, checkout }, controls, { head, merging });
   await leaveOutSpared(project, call, checkout, spared);

@@ -16,6 +16,7 @@ import { looksLikeSecretFile } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
 import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
 import { allowedBy } from '../workspace/workspace.js';
+import { type Written, withSecretWritten } from './written-secrets.js';
 
 export interface AddedFile {
   path: string;
@@ -75,11 +76,15 @@ async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | u
   return head && looksLikeSecretFile(path, head) ? { path, why: 'looks like a secret' } : undefined;
 }
 
+const HOLDS_SECRET = 'holds the value of a secret';
+
+/** `written` are all files that the work wrote, new or not. */
 export async function dangersIn(
   project: Project,
   attempt: Attempt,
   checkout: Checkout,
   added: readonly AddedFile[],
+  written: readonly Written[],
 ): Promise<Danger[]> {
   const isAllowed = allowedBy(project, attempt);
   const dangers = new Map<string, Danger>();
@@ -87,26 +92,41 @@ export async function dangersIn(
     const danger = !isAllowed(file.path) && (await dangerOf(checkout, file));
     if (danger) dangers.set(danger.path, danger);
   }
-  return [...dangers.values()];
+  const refused = [...dangers.keys()];
+  const rest = written.filter(
+    ({ path }) => !refused.some((each) => path === each || path.startsWith(each.replace(/\/?$/, '/'))),
+  );
+  const holding = await withSecretWritten(project, { attempt, checkout }, rest);
+  return [...dangers.values(), ...holding.map((path) => ({ path, why: HOLDS_SECRET }))];
 }
 
-export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], fix: string): Refusal {
+/** `undo` says how to take back the commits that hold the files, if any do. */
+export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], undo?: string): Refusal {
+  const values = dangers.filter(({ why }) => why === HOLDS_SECRET).length;
+  const fix = [
+    undo,
+    values > 0 && 'Take the value out, and have the code read it from the environment',
+    values < dangers.length && 'Add the new files to .gitignore or delete them',
+  ]
+    .filter(Boolean)
+    .join('. ');
   const described = dangers.map(({ path, why }) => `${layout.fromTop(path)} (${why})`);
   return new Refusal(
     'UNSAFE_FILES',
-    `These new files should not be committed: ${some(described, 20)}.`,
+    `These files should not be committed: ${some(described, 20)}.`,
     advice`${fix}; or, if they do belong in the repository, name them ${ALLOW}.`,
     { files: dangers.map(({ path }) => layout.fromTop(path)) },
   );
 }
 
-/** Refuses uncommitted new files that should not get into history. */
+/** Refuses uncommitted files that should not get into history. */
 export async function requireSafe(
   project: Project,
   attempt: Attempt,
   checkout: Checkout,
   added: readonly AddedFile[],
+  written: readonly Written[],
 ): Promise<void> {
-  const dangers = await dangersIn(project, attempt, checkout, added);
-  if (dangers.length > 0) throw unsafeRefusal(project, dangers, 'Add them to .gitignore or delete them');
+  const dangers = await dangersIn(project, attempt, checkout, added, written);
+  if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 }

@@ -10,8 +10,10 @@ import type { Attempt } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { HEAD_BYTES } from '../system/secret-files.js';
 import { secretValues } from '../system/secret-values.js';
+import { maskValues } from '../system/secrets.js';
 import { checkoutOf } from '../workspace/workspace.js';
 import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
+import { sureSecrets, type Written } from './written-secrets.js';
 
 /** Bytes, of one old version and of all. Beyond them, a version is judged by its name and its size. */
 const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];
@@ -44,14 +46,17 @@ async function versionsIn(checkout: Checkout, range: string): Promise<Version[]>
   }));
 }
 
+type Files = { added: AddedFile[]; written: Written[] };
+
 /**
- * Every version of the files that a range's commits added. A file may have been deleted again, emptied, or given to Git
+ * Every version of the files that a range's commits added or wrote. A file may have been deleted again, emptied, or given to Git
  * LFS after its first commit, and is still whole in that one.
  */
-async function addedInHistory(checkout: Checkout, range: string): Promise<AddedFile[]> {
+async function filesInHistory(checkout: Checkout, range: string): Promise<Files> {
   const all = await versionsIn(checkout, range);
   const added = new Set(all.filter(({ kind }) => kind === 'A').map(({ path }) => path));
-  const versions = all.filter(({ path }) => added.has(path));
+  const ofAdded = all.filter(({ path }) => added.has(path));
+  const versions = [...ofAdded, ...(sureSecrets().length > 0 ? all.filter(({ path }) => !added.has(path)) : [])];
   const sizes = await objectSizes(
     checkout,
     versions.map(({ blob }) => blob),
@@ -63,14 +68,16 @@ async function addedInHistory(checkout: Checkout, range: string): Promise<AddedF
     room -= size;
     return blob;
   });
-  const heads = new Map(
-    (await blobsNamed(checkout, opened)).map((bytes, at) => [opened[at], bytes?.subarray(0, HEAD_BYTES)]),
-  );
-  return versions.map(({ path, blob }, at) => ({
-    path,
-    storedBytes: sizes[at],
-    head: heads.get(blob) ?? Buffer.alloc(0),
-  }));
+  const contents = new Map((await blobsNamed(checkout, opened)).map((bytes, at) => [opened[at], bytes]));
+  const bytesOf = (blob: string): Buffer => contents.get(blob) ?? Buffer.alloc(0);
+  return {
+    added: ofAdded.map(({ path, blob }, at) => ({
+      path,
+      storedBytes: sizes[at],
+      head: bytesOf(blob).subarray(0, HEAD_BYTES),
+    })),
+    written: versions.map(({ path, blob }) => ({ path, bytes: bytesOf(blob) })),
+  };
 }
 
 /** How many of the branch's commits phaseline did not make. */
@@ -85,14 +92,18 @@ export async function unmarkedCommits(
   return Number(await project.checkout.git(['rev-list', '--count', ...unmarked, `${baseTip}..${head}`, '--']));
 }
 
-/** The commits that an agent made with Git itself, and so past the masks, with a known secret in their message. */
-async function withSecretInMessage(checkout: Checkout, range: string): Promise<string[]> {
+/** The commits with a known secret in their message. A trailer of ours vouches for none, since an amend keeps it. */
+async function withSecretInMessage(checkout: Checkout, attempt: Attempt, range: string): Promise<string[]> {
+  const tells = (text: string): boolean => maskValues(text) !== text;
+  // Our own messages hold these names unmasked.
+  const names = [attempt.branch, attempt.phase.id, attempt.base].filter(tells);
+  const wordsOf = (message: string): string =>
+    names.reduce(
+      (rest, name) => rest.replaceAll(name, ''),
+      message.replace(/^Phaseline-[\w-]+: .*$|\[masked\*+\]/gm, ''),
+    );
   const commits = secretValues().length > 0 ? await commitsMentioning(checkout, range, '') : [];
-  return commits
-    .filter(
-      ({ message }) => !/^Phaseline-Agent: /m.test(message) && secretValues().some((value) => message.includes(value)),
-    )
-    .map(({ commit }) => commit.slice(0, 12));
+  return commits.filter(({ message }) => tells(wordsOf(message))).map(({ commit }) => commit.slice(0, 12));
 }
 
 type Range = { baseTip: string; head: string };
@@ -101,10 +112,12 @@ async function refusalFor(
   project: Project,
   { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
   { baseTip, head }: Range,
-  files: readonly AddedFile[],
+  { added, written }: Files,
 ): Promise<Refusal | undefined> {
-  const dangers = await dangersIn(project, attempt, checkout, files);
-  const telling = isGuarded(project, attempt, head) ? [] : await withSecretInMessage(checkout, `${baseTip}..${head}`);
+  const dangers = await dangersIn(project, attempt, checkout, added, written);
+  const telling = isGuarded(project, attempt, head)
+    ? []
+    : await withSecretInMessage(checkout, attempt, `${baseTip}..${head}`);
   if (dangers.length + telling.length === 0) return undefined;
   const start = (await mergeBase(checkout, baseTip, head)).slice(0, 12);
   if (dangers.length === 0) {
@@ -113,8 +126,8 @@ async function refusalFor(
       files: [],
     });
   }
-  const fix = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files), and add them to .gitignore`;
-  return unsafeRefusal(project, dangers, fix);
+  const undo = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files)`;
+  return unsafeRefusal(project, dangers, undo);
 }
 
 /** An agent may commit with Git itself, past the guards of `commit_phase`, and a landing publishes every commit. */
@@ -127,11 +140,14 @@ export async function requireSafeCommits(
   const { attempt, checkout } = work;
   const added = changes.filter(({ kind }) => kind === 'A');
   const isPlain = isGuarded(project, attempt, range.head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));
-  const versions = isPlain ? [] : await addedInHistory(checkout, `${range.baseTip}..${range.head}`);
+  const past: Files = isPlain
+    ? { added: [], written: [] }
+    : await filesInHistory(checkout, `${range.baseTip}..${range.head}`);
   // For the size, what Git stores counts.
-  const stored = new Set(versions.map(({ path }) => path));
-  const files = [...added.map((file) => (stored.has(file.path) ? { ...file, storedBytes: 0 } : file)), ...versions];
-  const refusal = await refusalFor(project, work, range, files);
+  const stored = new Set(past.added.map(({ path }) => path));
+  const files = [...added.map((file) => (stored.has(file.path) ? { ...file, storedBytes: 0 } : file)), ...past.added];
+  const written = [...changes.filter(({ kind }) => kind !== 'D'), ...past.written];
+  const refusal = await refusalFor(project, work, range, { added: files, written });
   if (refusal) throw refusal;
 }
 
@@ -142,6 +158,6 @@ export async function unsafeCommitsRefusal(
   range: Range,
 ): Promise<Refusal | undefined> {
   const checkout = (await checkoutOf(project, attempt)) ?? project.checkout;
-  const files = await addedInHistory(checkout, `${range.baseTip}..${range.head}`);
+  const files = await filesInHistory(checkout, `${range.baseTip}..${range.head}`);
   return refusalFor(project, { attempt, checkout }, range, files);
 }

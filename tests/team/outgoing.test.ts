@@ -1,7 +1,11 @@
 // @module-tag slow
+import { spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
 import { scripted } from '../runner/scripted.js';
+import { CLI } from '../support/repo.js';
+import { until } from '../support/watch.js';
 import { createTeam, sync } from './team.js';
 
 const pushedPaths = (origin) => origin.git('log', '--all', '-m', '--name-only', '--format=').split('\n');
@@ -110,7 +114,7 @@ test("a run spends no attempt on a person's unpushed commit, and lands the same 
   const [clone, agent] = [clones[0], scripted()];
   clone.write('draft.txt', 'not ready\n');
   clone.commitAll('A draft');
-  const { status, stdout, stderr } = clone.cli(agent.args());
+  const { status, stdout, stderr } = clone.cli(agent.args('--wait', '0'));
   expect([status, stdout + stderr]).toEqual([1, expect.stringContaining('phaseline sync')]);
   expect(pushedPaths(origin)).not.toContain('draft.txt');
   expect(clone.cli(['show', 'a', '--json']).json.attempts).toBe(0);
@@ -152,4 +156,21 @@ test.each([
   await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
   expect(origin.git('show', 'main:a.txt')).toBe('a');
   expect(pushedPaths(origin)).not.toContain('draft.txt');
+});
+
+test('a run goes on by itself once the person has pushed', async () => {
+  const { origin, clones } = createTeam(1, { phases: ['a', 'b'] });
+  const [clone, agent] = [clones[0], scripted()];
+  clone.write('draft.txt', 'not ready\n');
+  clone.commitAll('A draft');
+  const run = spawn(process.execPath, [CLI, ...agent.args('--wait', '600')], { cwd: clone.root, env: clone.env });
+  onTestFinished(() => void run.kill());
+  const closed = once(run, 'close');
+  let output = '';
+  for (const stream of [run.stdout, run.stderr]) stream.on('data', (chunk) => (output += chunk));
+  await until(() => output.includes('Send them with phaseline sync or git push'));
+  clone.git('push', '-q', 'origin', 'main');
+  expect((await closed)[0], output).toBe(0);
+  expect(agent.calls().map(({ id }) => id)).toEqual(['a', 'b']);
+  expect(origin.git('show', 'main:b.txt')).toBe('b');
 });
