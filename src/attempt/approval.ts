@@ -16,7 +16,8 @@ import { ControlChanges } from './control-changes.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { claimsElsewhere, holderOf } from './elsewhere.js';
 import { gatesDigest, reasonForReview } from './review.js';
-import { roundsOf } from './review-rounds.js';
+import { claimedWork, denyClaimedWork } from './review-elsewhere.js';
+import { isRepeatOf, loggedRounds, roundsOf } from './review-rounds.js';
 import { lapseOf } from './review-standing.js';
 import { decideStatus } from './status-change.js';
 import { digestOfWork } from './work-digest.js';
@@ -80,8 +81,7 @@ async function recordReview(
   const { review: last } = attempt;
   const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests(), by: nameOf(tx) };
   // Saying the same again does not take back what was said with it.
-  const isSame =
-    last?.status === status && last.commit === commit && last.work === said.work && (!note || note === last.note);
+  const isSame = last !== undefined && status !== 'unreviewed' && isRepeatOf(last, { status, ...said });
   const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
   const id = newId();
   if (!isRepeat) tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
@@ -157,11 +157,20 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     if (status !== 'denied') throw deniedRefusal(phase);
     return phase;
   }
+  const claim = isPerson && status === 'denied' && !isFinished(phase) ? claimedWork(tx, phase.id) : undefined;
+  if (claim?.stage === 'running') {
+    // As for work that runs here, the phase goes on and its agent gets the note.
+    await denyClaimedWork(tx, claim, noteOfReview(tx, note));
+    return phase;
+  }
   tx.decide(line);
   // An approval only lets a parked phase go on, so a denial of its work has to outlast that.
   const hasWork = async (parked: Attempt) => (await changedFiles(tx.project, tx, parked)).length > 0;
   if (isPerson && attempt && (status === 'denied' ? await hasWork(attempt) : status === 'unreviewed' && attempt.review))
     await recordReview(tx, phase, attempt, { status, note });
+  else if (claim) await denyClaimedWork(tx, claim, noteOfReview(tx, note));
+  else if (isPerson && status === 'unreviewed' && loggedRounds(tx.project, tx, [phase.id]).get(phase.id)?.since.length)
+    tx.decide({ action: REVIEW_ACTIONS.unreviewed, phase: phase.id, note: reviewNote({ commit: '', note }) });
   if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await hasPersonsWord(tx.project, tx, phase))) {
     tx.warnings.push(
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
@@ -190,9 +199,9 @@ export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict
   if (verdict.status === 'denied' && phase.status === 'completed')
     tx.warnings.push(`Phase "${id}" is completed already, and a denial does not undo that. A rewind does.`);
   const claim = verdict.status === 'denied' && claimsElsewhere(tx.project, tx).find((its) => its.phase === id);
-  if (claim && claim.stage === 'running')
+  if (claim && claim.stage === 'running' && phase.approval_status === 'denied')
     tx.warnings.push(
-      `${holderOf(claim)} has phase "${id}", and can land it until the denial gets there. Deny it there, or run phaseline sync.`,
+      `${holderOf(claim)} has phase "${id}", and can land it until the denial gets there. Deny it there${claim.checkout ? '' : ', or run phaseline sync'}.`,
     );
   if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {
     if (verdict.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');

@@ -16,6 +16,7 @@ import {
   stillOpen,
   TALK,
 } from '../plan/questions.js';
+import { Splits } from '../plan/splits.js';
 import { decisionTag, searchLog } from '../store/log-search.js';
 
 export type OpenQuestion = {
@@ -35,8 +36,15 @@ export function isGenuine(line: Decision): boolean {
 
 /** The questions of the phases in the plan, oldest first. */
 export function allQuestions({ layout }: Project, view: View): Question[] {
-  const questions = questionsIn(searchLog(layout, view, TALK.map(decisionTag)), isGenuine);
-  return questions.filter(({ owner }) => !owner.archive && view.plan.byId.has(owner.id));
+  const found = searchLog(layout, view, TALK.map(decisionTag));
+  const questions = questionsIn(found, isGenuine);
+  const splits = new Splits(view.plan);
+  for (const each of found) splits.pass(each);
+  const held = questions.flatMap((question) =>
+    question.owner.archive ? [] : splits.heirsOf(question.owner.id).map((id) => ({ ...question, owner: { id } })),
+  );
+  const once = new Map(held.map((question) => [`${question.id} ${question.owner.id}`, question]));
+  return [...once.values()].filter(({ owner }) => view.plan.byId.has(owner.id));
 }
 
 export function questionsOf(project: Project, view: View, id: string): Question[] {

@@ -1,9 +1,11 @@
 import type { Project } from '../engine/project.js';
 import { sizeOf } from '../engine/reply-size.js';
 import type { View } from '../engine/view.js';
+import type { AuditRecord } from '../plan/audit-record.js';
 import { LIMITS } from '../plan/limits.js';
 import { digest, paragraphs } from '../plan/names.js';
 import { REVIEW_ACTIONS, readReviewNote } from '../plan/reviews.js';
+import { Splits } from '../plan/splits.js';
 import type { Round } from '../store/attempt/reviews.js';
 import { searchReviews } from '../store/log-search.js';
 import { type Attempt, attemptOf } from '../store/state.js';
@@ -12,23 +14,40 @@ import { digestOfWork } from './work-digest.js';
 
 /** The rounds of review that a phase has had, what they asked for, and how much of that its agent has heard. */
 
-/** Oldest first: the rounds that led to each landing, by its entry's id, and those since the last. */
-export type LoggedRounds = { landed: Map<string, Round[]>; since: Round[] };
+/**
+ * Oldest first: the rounds that led to each landing, by its entry's id, and those since the last. `withdrawn` has the
+ * ids of those that a person took back.
+ */
+export type LoggedRounds = { landed: Map<string, Round[]>; since: Round[]; withdrawn: string[] };
 
-export function loggedRounds({ layout }: Project, view: View, ids: readonly string[]): Map<string, LoggedRounds> {
-  const byPhase = new Map(ids.map((id): [string, LoggedRounds] => [id, { landed: new Map(), since: [] }]));
-  for (const { record, owner } of searchReviews(layout, view, ids)) {
-    const rounds = owner && !owner.archive ? byPhase.get(owner.id) : undefined;
-    if (!rounds) continue;
-    if (record.type === 'attempt') rounds.landed.set(record.id, rounds.since.splice(0));
-    else if (isGenuine(record)) {
-      const { id, action, by = 'a person', via } = record;
-      const status = (['approved', 'denied'] as const).find((each) => REVIEW_ACTIONS[each] === action);
-      if (status) rounds.since.push({ id, status, by, via, ...readReviewNote(record) });
-      else if (action === REVIEW_ACTIONS.unreviewed) rounds.since = [];
-    }
+function addRecord(rounds: LoggedRounds, record: AuditRecord): void {
+  if (record.type === 'attempt') rounds.landed.set(record.id, rounds.since.splice(0));
+  else if (isGenuine(record)) {
+    const { id, action, by = 'a person', via } = record;
+    const status = (['approved', 'denied'] as const).find((each) => REVIEW_ACTIONS[each] === action);
+    if (status) rounds.since.push({ id, status, by, via, ...readReviewNote(record) });
+    else if (action === REVIEW_ACTIONS.unreviewed) rounds.withdrawn.push(...rounds.since.splice(0).map(idOf));
   }
-  return byPhase;
+}
+
+const stillDenied = (rounds: readonly Round[]): Round[] =>
+  rounds.slice(rounds.findLastIndex(({ status }) => status === 'approved') + 1);
+
+/** The parts of a split phase have the denials that were open on the whole. */
+export function loggedRounds({ layout }: Project, view: View, ids: readonly string[]): Map<string, LoggedRounds> {
+  const byPhase = new Map<string, LoggedRounds>();
+  const of = (id: string): LoggedRounds => {
+    const rounds = byPhase.get(id) ?? { landed: new Map(), since: [], withdrawn: [] };
+    byPhase.set(id, rounds);
+    return rounds;
+  };
+  const splits = new Splits(view.plan);
+  for (const { record, owner } of searchReviews(layout, view, ids)) {
+    const split = splits.pass({ record, owner });
+    if (split) of(split.part).since.push(...stillDenied(of(split.whole).since));
+    else if (owner && !owner.archive) for (const id of splits.heirsOf(owner.id)) addRecord(of(id), record);
+  }
+  return new Map(ids.map((id) => [id, of(id)]));
 }
 
 /** Oldest first, with those of earlier attempts. */
@@ -36,10 +55,49 @@ export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly Ro
   return review ? [...earlier_reviews, review] : earlier_reviews;
 }
 
+/** Saying the same again is logged, but is no new round. */
+export function isRepeatOf(
+  last: Round | undefined,
+  { status, commit, work, note }: Omit<Round, 'by' | 'via'>,
+): boolean {
+  return last?.status === status && last.commit === commit && last.work === work && (!note || note === last.note);
+}
+
+/**
+ * The attempt with the denials that only the log has, since they were given in another clone, and without those that
+ * were withdrawn there. An approval counts only in the clone that showed the work.
+ */
+export function withLoggedDenials(project: Project, view: View, attempt: Attempt): Attempt {
+  const { id } = attempt.phase;
+  const { since = [], withdrawn = [] } = loggedRounds(project, view, [id]).get(id) ?? {};
+  const known = roundsOf(attempt);
+  const kept = known.filter((round) => !withdrawn.includes(idOf(round)));
+  const isKnown = (round: Round): boolean => known.some((each) => each.id === round.id);
+  // An earlier release kept only the latest round, and not its id.
+  const old = since.findLastIndex(({ status, commit }) =>
+    known.some((each) => !each.id && each.status === status && commit && each.commit.startsWith(commit)),
+  );
+  const news = since.filter(
+    (round, at) => at > old && round.status === 'denied' && !isKnown(round) && !isRepeatOf(since[at - 1], round),
+  );
+  const latest = news.pop();
+  if (latest)
+    return {
+      ...attempt,
+      earlier_reviews: [...kept, ...news],
+      review: { ...latest, gates: '' },
+      review_wanted: undefined,
+    };
+  if (kept.length === known.length) return attempt;
+  const review = kept.at(-1) === attempt.review ? attempt.review : undefined;
+  return { ...attempt, review, earlier_reviews: kept.filter((round) => round !== review) };
+}
+
 /** A new attempt, or one whose local state was lost, takes the rounds so far from the log. */
 export function withLoggedRounds(project: Project, view: View, attempt: Attempt): Attempt {
+  if (roundsOf(attempt).length > 0) return withLoggedDenials(project, view, attempt);
   const { id } = attempt.phase;
-  const logged = roundsOf(attempt).length > 0 ? [] : (loggedRounds(project, view, [id]).get(id)?.since ?? []);
+  const logged = loggedRounds(project, view, [id]).get(id)?.since ?? [];
   return logged.length > 0 ? { ...attempt, earlier_reviews: logged } : attempt;
 }
 
@@ -65,8 +123,7 @@ export function describeRound({ status, commit, by, via, note }: Round): ReviewR
 
 /** The denials that no approval has followed. */
 export function openDenials(attempt: Attempt): readonly Round[] {
-  const rounds = roundsOf(attempt);
-  return rounds.slice(rounds.findLastIndex(({ status }) => status === 'approved') + 1);
+  return stillDenied(roundsOf(attempt));
 }
 
 /** Each note once, oldest first. A later round only adds to the end of the text. */

@@ -7,6 +7,7 @@ import type { AuditRecord } from '../plan/audit-record.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { archiveBytes, archiveNames, recordFileNames } from '../store/archives.js';
 import type { Incoming } from '../store/changes.js';
+import { type Redaction, redactCopies } from './redacted-copies.js';
 import type { Transaction } from './transaction.js';
 
 /** The archives, as the transaction will leave them. */
@@ -24,8 +25,14 @@ function archivesOf({ project: { layout }, draft }: Transaction, more: readonly 
 export function replaceRecords(
   tx: Transaction,
   ids: ReadonlyMap<string, unknown>,
-  replacementOf: Parameters<typeof withRecordsReplaced>[1],
+  replace: Parameters<typeof withRecordsReplaced>[1],
 ): Map<string, Buffer> {
+  const versions: Redaction[] = [];
+  const replacementOf: typeof replace = (sealed, text) => {
+    const redacted = replace(sealed, text);
+    if (redacted && digestOf(redacted) !== digestOf(sealed)) versions.push({ sealed, redacted });
+    return redacted;
+  };
   const changed = new Map<string, Buffer>();
   for (const [name, bytes] of archivesOf(tx, recordFileNames(tx.project.layout))) {
     if (!idsIn(bytes).some((id) => ids.has(id))) continue;
@@ -37,6 +44,7 @@ export function replaceRecords(
   const archives = Object.fromEntries([...changed].map(([name, bytes]) => [name, bytes.toString('base64')]));
   const [ancestor, theirs] = [{ log: before?.toString('base64') }, { log: after?.toString('base64') }];
   tx.apply({ incoming: { ancestor, theirs, archives, archived: [], source: 'a redaction' } });
+  redactCopies(tx, versions);
   for (const name of changed.keys()) if (!idOfRecordFile(name)) tx.committedArchives.delete(name);
   return changed;
 }
@@ -57,10 +65,17 @@ export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): voi
     ...archivesOf(tx).values(),
     ...theirs.map((text) => Buffer.from(text, 'base64')),
   ]);
+  const ours = tx.log?.records ?? [];
   tx.apply({ incoming });
   const redactions = redactionsIn(records);
   if (redactions.size === 0) return;
   const redacted = records.filter((record) => redactions.get(record.id)?.valid.has(digestOf(record)));
+  // The merge itself has replaced those that both logs hold.
+  for (const sealed of ours.filter((record) => redactions.get(record.id)?.ended.has(digestOf(record))))
+    redactCopies(
+      tx,
+      redacted.flatMap((each) => (each.id === sealed.id ? { sealed, redacted: each } : [])),
+    );
   replaceRecords(tx, redactions, (record) => {
     const versions = redactions.get(record.id);
     const isValid = versions?.valid.has(digestOf(record));

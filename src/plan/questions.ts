@@ -44,7 +44,7 @@ export function readQuestionNote(note: string): Pick<Question, 'text' | 'options
     : { text: note };
 }
 
-export function inheritedNote(question: Question): string {
+export function inheritedNote(question: Pick<Question, 'id'>): string {
   return `question ${question.id}`;
 }
 

@@ -6,8 +6,10 @@ import { span } from '../files/audit/quoting.js';
 import { LABELS } from '../files/audit/render.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { type OwnedRecord, renameIn, withOwners } from '../plan/lineage.js';
+import type { Plan } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { isReviewAction, REVIEW_ACTIONS } from '../plan/reviews.js';
+import { partsIn, SPLIT, Splits, withParts } from '../plan/splits.js';
 import { archiveBytes, archiveNames } from './archives.js';
 import type { Layout } from './layout.js';
 import type { PlanAndLog } from './phase-records.js';
@@ -22,6 +24,7 @@ const TAGS = new RegExp(`${OF_REVIEW.source}|\\*\\*[a-z ]+\\*\\*|Phase \`.+ comp
 
 export const COVERING = `${LABELS.covers}:`;
 export const decisionTag = (action: string): string => `**${action}**`;
+const LINEAGE = ['renamed', 'archived', SPLIT].map(decisionTag);
 const landingTag = (id: string): string => `Phase ${span(id)} completed`;
 const reviewTag = (action: string, id: string): string => `${decisionTag(action)} phase ${span(id)}`;
 
@@ -61,13 +64,36 @@ function tagged(layout: Layout, { log }: PlanAndLog, tags: readonly string[]): A
   return [...new Map(all.map((record) => [record.id, record])).values()].reverse();
 }
 
-/** The records with one of the tags, oldest first, each with its phase. Renames and archivings come along. */
+/** The records with one of the tags, oldest first, each with its phase. Renames, archivings and splits come along. */
 export function searchLog(layout: Layout, view: PlanAndLog, tags: readonly string[]): OwnedRecord[] {
-  const found = tagged(layout, view, [...tags, decisionTag('renamed'), decisionTag('archived')]);
+  const found = withParts(tagged(layout, view, [...tags, ...LINEAGE]));
   return [...withOwners(() => found, view.plan)].reverse();
 }
 
-/** The same for records of some phases, under any id that they had. */
+/** Gives the phases that an id stands for now, after renames and splits of which another clone may not have heard. */
+export function heirsIn(layout: Layout, view: PlanAndLog & { plan: Plan }): (id: string) => string[] {
+  const found = withParts(tagged(layout, view, LINEAGE));
+  const splits = new Splits(view.plan);
+  for (const each of [...withOwners(() => found, view.plan)].reverse()) splits.pass(each);
+  return (phase) => {
+    const line: AuditRecord = { type: 'decision', id: '', date: '', via: 'hand', action: '', phase };
+    const [newest] = withOwners(() => [line, ...found], view.plan);
+    return newest?.owner && !newest.owner.archive ? splits.heirsOf(newest.owner.id) : [];
+  };
+}
+
+/** The ids, then those that the phases had before, and those of the phases that they were split from. */
+export function namesOf(layout: Layout, view: PlanAndLog, ids: readonly string[]): string[] {
+  const names = new Set(ids);
+  for (const record of tagged(layout, view, ['renamed', SPLIT].map(decisionTag))) {
+    const rename = renameIn(record);
+    if (rename && names.has(rename.to)) names.add(rename.from);
+    if (record.phase && partsIn(record).some((part) => names.has(part))) names.add(record.phase);
+  }
+  return [...names];
+}
+
+/** Like `searchLog`, for records of some phases, under any of their names. */
 function searchPhases(
   layout: Layout,
   view: PlanAndLog,
@@ -75,12 +101,7 @@ function searchPhases(
   tagsFor: (id: string) => string[],
 ): OwnedRecord[] {
   if (ids.length === 0) return [];
-  const names = new Set(ids);
-  for (const record of tagged(layout, view, [decisionTag('renamed')])) {
-    const rename = renameIn(record);
-    if (rename && names.has(rename.to)) names.add(rename.from);
-  }
-  return searchLog(layout, view, [...names].flatMap(tagsFor));
+  return searchLog(layout, view, namesOf(layout, view, ids).flatMap(tagsFor));
 }
 
 export function searchLandings(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {

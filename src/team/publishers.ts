@@ -16,6 +16,7 @@ import { attemptOf } from '../store/state.js';
 import { catchUp } from './catch-up.js';
 import { requireBasePushed } from './outgoing.js';
 import { publishForReview, waitingReply } from './pull-request.js';
+import { hearDenials } from './questions.js';
 import type { Remote } from './remote.js';
 import { releaseClaims } from './settle.js';
 import { endClaims, ifReachable, publishAttempt } from './share.js';
@@ -87,6 +88,7 @@ function publisher(remote: Remote, send: (landings: Landings) => Promise<Publish
           if (refusal && batch.length > 1) return 'one by one';
           if (refusal) throw refusal;
         }
+        await hearDenials(remote);
         const landings = await prepare(remote, batch);
         return landings ? send(landings) : 'overtaken';
       }),

@@ -1,20 +1,30 @@
 import { z } from 'zod';
 import { allQuestions, isGenuine } from '../attempt/questions.js';
-import { roundsOf } from '../attempt/review-rounds.js';
+import { loggedRounds, withLoggedDenials } from '../attempt/review-rounds.js';
 import type { Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readProject, type View } from '../engine/view.js';
+import { isRedactionOf } from '../files/audit/redaction.js';
 import { commitTree } from '../git/build.js';
 import { refsUnder } from '../git/remote.js';
 import type { Decision } from '../plan/audit-record.js';
 import { digest } from '../plan/names.js';
 import { CHANNELS, isFinished, type Phase } from '../plan/phase.js';
-import { isBlockedBy, type Question, questionNote, TALK } from '../plan/questions.js';
+import {
+  ASKED,
+  ASKED_AND_BLOCKED,
+  INHERITED,
+  inheritedNote,
+  isBlockedBy,
+  type Question,
+  questionNote,
+  TALK,
+} from '../plan/questions.js';
 import { Refusal } from '../plan/refusal.js';
 import { isReviewAction, REVIEW_ACTIONS } from '../plan/reviews.js';
-import { decisionTag, searchLog, searchReviews } from '../store/log-search.js';
-import { attemptOf } from '../store/state.js';
+import { decisionTag, heirsIn, namesOf, searchLog, searchReviews } from '../store/log-search.js';
+import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { FETCHED_QUESTIONS, QUESTIONS, type Remote } from './remote.js';
 
@@ -41,31 +51,56 @@ const sharedSchema = z.lazy(() =>
     ),
     /** Questions that blocked their phase, until it was set going without an answer. */
     lapsed: z.array(z.string()),
+    /** Pairs of a line's phase and an earlier id of it, for clones that have not heard of a rename or a split. */
+    formerly: z.array(z.tuple([z.string(), z.string()])).optional(),
   }),
 );
 
-type Shared = { lines: readonly Decision[]; lapsed: readonly string[] };
+type Shared = { lines: readonly Decision[]; lapsed: readonly string[]; formerly?: readonly [string, string][] };
 
 const MOST_RACES = 20;
 
-/** This clone's lines of that kind. Reviews count for the phases that it has attempts of, from a denial on. */
-function talkIn({ layout }: Project, view: View, shared: readonly Decision[]): { line: Decision; phase?: Phase }[] {
-  const reviewed = new Set(shared.flatMap(({ action, phase }) => (isReviewAction(action) && phase) || []));
-  for (const attempt of view.state.attempts)
-    if (roundsOf(attempt).some(({ status }) => status === 'denied')) reviewed.add(attempt.phase.id);
+/** Gives the phases of this clone's plan that an id stands for, whichever clone has renamed or split them. */
+function phasesFor({ layout }: Project, view: View, { formerly = [] }: Shared): (id?: string) => Phase[] {
+  const heirsOf = heirsIn(layout, view);
+  const here = (id: string): Phase[] => heirsOf(id).flatMap((heir) => view.plan.byId.get(heir) ?? []);
+  return (id = '') => {
+    const names = [id, ...formerly.flatMap(([now, before]) => (now === id ? before : []))];
+    return names.map(here).find((phases) => phases.length > 0) ?? [];
+  };
+}
+
+const hasOpen = (phases: readonly Phase[]): boolean => !phases.every(isFinished);
+
+/** This clone's lines of that kind. Reviews count for unfinished phases, from a denial on. */
+function talkIn(project: Project, view: View, shared: Shared): { line: Decision; isOpen: boolean }[] {
+  const { layout } = project;
+  const reviewed = new Set(shared.lines.flatMap(({ action, phase }) => (isReviewAction(action) && phase) || []));
+  const open = view.plan.phases.flatMap((phase) => (isFinished(phase) ? [] : phase.id));
+  for (const [id, { since }] of loggedRounds(project, view, open))
+    if (since.some(({ status }) => status === 'denied')) reviewed.add(id);
+  const phasesOf = phasesFor(project, view, shared);
   const found = [...searchLog(layout, view, TALK.map(decisionTag)), ...searchReviews(layout, view, [...reviewed])];
   return found.flatMap(({ record, owner }) =>
     record.type === 'decision' && (TALK.includes(record.action) || isReviewAction(record.action))
-      ? { line: record, phase: owner && !owner.archive ? view.plan.byId.get(owner.id) : undefined }
+      ? { line: record, isOpen: owner !== undefined && !owner.archive && hasOpen(phasesOf(owner.id)) }
       : [],
   );
 }
 
 /** The lines that this clone's log lacks, of its unfinished phases. */
-function newLines(project: Project, view: View, { lines }: Shared): Decision[] {
-  const known = new Set(talkIn(project, view, lines).map(({ line }) => line.id));
-  const isOpen = (phase: Phase | undefined): boolean => phase !== undefined && !isFinished(phase);
-  return lines.filter((line) => !known.has(line.id) && isOpen(view.plan.byId.get(line.phase ?? '')) && isGenuine(line));
+function newLines(project: Project, view: View, shared: Shared): Decision[] {
+  const { lines } = shared;
+  if (lines.length === 0) return [];
+  const known = new Set(talkIn(project, view, shared).map(({ line }) => line.id));
+  const phasesOf = phasesFor(project, view, shared);
+  return lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isGenuine(line));
+}
+
+/** The attempts that have yet to follow a denial in the log, as they are with it. */
+function newlyDenied(project: Project, view: View): Attempt[] {
+  const { attempts } = view.state;
+  return attempts.map((each) => withLoggedDenials(project, view, each)).filter((each) => !attempts.includes(each));
 }
 
 /** The questions that block a phase here, although they have been answered or have lapsed in another clone. */
@@ -82,9 +117,19 @@ function settled(project: Project, view: View, { lapsed }: Shared): Question[] {
 /** What a person has set aside here stays as it is, and says nothing of a question. */
 const isSetAside = ({ status }: Phase): boolean => status === 'blocked' || status === 'deferred';
 
+/** A question that was asked under an id that this clone has yet to hear of is handed to the phase as it is known here. */
+function adoptQuestions(tx: Transaction, shared: Shared, lines: readonly Decision[]): void {
+  const [phasesOf, held] = [phasesFor(tx.project, tx, shared), allQuestions(tx.project, tx)];
+  for (const { id, action, phase } of lines)
+    if ([ASKED, ASKED_AND_BLOCKED].includes(action) && !held.some((question) => question.id === id))
+      tx.decide(...phasesOf(phase).map((heir) => ({ action: INHERITED, phase: heir.id, note: inheritedNote({ id }) })));
+}
+
 function copyIn(tx: Transaction, shared: Shared): void {
   const lines = newLines(tx.project, tx, shared);
   if (lines.length > 0) tx.append(lines);
+  adoptQuestions(tx, shared, lines);
+  for (const attempt of newlyDenied(tx.project, tx)) tx.state = withAttempt(tx.state, attempt);
   for (const { owner } of settled(tx.project, tx, shared))
     tx.setStatus(tx.phase(owner.id), 'pending', { blocker: null });
   for (const { id, owner, blocks, answer, text, options } of allQuestions(tx.project, tx)) {
@@ -104,16 +149,28 @@ function lapsedHere(project: Project, view: View): string[] {
   });
 }
 
-/** What the ref should hold, if this clone has something to add. The lines of finished phases go on that occasion. */
+/** What the ref should hold, if this clone has something to add or has redacted a line. The lines of finished phases go on that occasion. */
 function withOurs(project: Project, view: View, shared: Shared): Shared | undefined {
-  const talk = talkIn(project, view, shared.lines);
-  const over = new Set(talk.flatMap(({ line, phase }) => (!phase || isFinished(phase) ? line.id : [])));
+  const talk = talkIn(project, view, shared);
+  const over = new Set(talk.flatMap(({ line, isOpen }) => (isOpen ? [] : line.id)));
   const there = new Set(shared.lines.map(({ id }) => id));
   const added = talk.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));
   const lapsed = lapsedHere(project, view).filter((id) => !shared.lapsed.includes(id));
-  if (added.length + lapsed.length === 0) return undefined;
+  const ours = new Map(talk.map(({ line }) => [line.id, line]));
+  const lines = shared.lines.map((line) => {
+    const own = ours.get(line.id);
+    return own && own.seal !== line.seal && isGenuine(own) && isRedactionOf(line, own) ? own : line;
+  });
+  if (added.length + lapsed.length === 0 && lines.every((line) => shared.lines.includes(line))) return undefined;
+  const next = [...lines.filter(({ id }) => !over.has(id)), ...added];
+  const formerly = [...new Set(next.flatMap(({ phase }) => phase ?? []))].flatMap((id) => {
+    const told = (shared.formerly ?? []).flatMap(([now, before]) => (now === id ? before : []));
+    const names = new Set([...namesOf(project.layout, view, [id]).slice(1), ...told]);
+    return [...names].map((before): [string, string] => [id, before]);
+  });
   return {
-    lines: [...shared.lines.filter(({ id }) => !over.has(id)), ...added],
+    lines: next,
+    formerly,
     lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed],
   };
 }
@@ -129,7 +186,8 @@ async function lastFetched(project: Project): Promise<{ commit: string; shared: 
 
 async function takeIn({ project, call }: Remote, shared: Shared): Promise<View> {
   const view = await readProject(project, call);
-  if (newLines(project, view, shared).length + settled(project, view, shared).length === 0) return view;
+  const news = [newLines(project, view, shared), settled(project, view, shared), newlyDenied(project, view)];
+  if (news.flat().length === 0) return view;
   await transact(project, call, async (tx) => void copyIn(tx, shared), { turn: false });
   return readProject(project, call);
 }
@@ -138,8 +196,16 @@ async function takeIn({ project, call }: Remote, shared: Shared): Promise<View> 
 export async function freeAnswered(remote: Remote): Promise<void> {
   const { shared } = await lastFetched(remote.project);
   if (shared.lines.length === 0) return;
-  const { plan } = await readProject(remote.project, remote.call);
-  if (shared.lines.some(({ phase = '' }) => plan.byId.get(phase)?.status === 'blocked')) await takeIn(remote, shared);
+  const view = await readProject(remote.project, remote.call);
+  const phasesOf = phasesFor(remote.project, view, shared);
+  const isBlocked = (id?: string): boolean => phasesOf(id).some(({ status }) => status === 'blocked');
+  if (shared.lines.some(({ phase }) => isBlocked(phase))) await takeIn(remote, shared);
+}
+
+/** The last look before work is published, for a denial that came during its checks. */
+export async function hearDenials(remote: Remote): Promise<void> {
+  await remote.fetchAside(`+${QUESTIONS}*:${FETCHED_QUESTIONS}*`);
+  await takeIn(remote, (await lastFetched(remote.project)).shared);
 }
 
 /** Takes in the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */

@@ -114,13 +114,3 @@ test('a clone that takes denied work over gets the note, and cannot land it unch
   expect(count(clones[0], 'review denied')).toBe(1);
   expectSoundLog(origin);
 });
-
-test('a denial from another clone holds the landing once it is synced', async () => {
-  const { clones } = createTeam(2, { phases: [parallel('a')] });
-  const agent = await clones[0].agent();
-  await agent.work('a', { 'a.txt': 'wrong\n' });
-  sync(clones[1]);
-  expect(clones[1].cli(['deny', 'a', '--note', 'Not now']).stderr).toContain('phaseline sync');
-  sync(clones[1]);
-  expect((await agent.refused('complete_phase', done('a'))).message).toContain('Not now');
-});

@@ -11,10 +11,11 @@ import { some } from '../../plan/names.js';
 import { isFinished, isSession, type Phase } from '../../plan/phase.js';
 import { type BriefedPlan, isItem } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
+import { splitNote } from '../../plan/splits.js';
 import { learnClaims } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 import { removePhase } from './remove-phase.js';
-import { readParts, splitNote, splitPhase } from './split-phase.js';
+import { readParts, splitPhase } from './split-phase.js';
 
 const input = z.strictObject({
   action: z.enum(['split', 'rename', 'move', 'remove']),

@@ -14,7 +14,7 @@ import { some } from '../../plan/names.js';
 import { fieldsOf, isFinished, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { lockedRefusal } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
-import { quoted } from '../../plan/validate.js';
+import { splitLines } from '../../plan/splits.js';
 import { APPROVAL_KEYS } from '../history/replay.js';
 import { requireNewIds, toFields } from './add-phases.js';
 import { gateFields, isBlank, planFields } from './phase-input.js';
@@ -85,10 +85,6 @@ function holdToGates(tx: Transaction, phase: Phase, id: string): void {
   tx.decide({ action: 'checks changed', phase: id, note: `split from "${phase.id}", and for it ${some(looser)}` });
 }
 
-export function splitNote(ids: readonly string[]): string {
-  return `into ${some(ids.map(quoted))}`;
-}
-
 /** Replaces a phase by its parts, and gives their ids. One that keeps the id carries on its work and its records. */
 export async function splitPhase(tx: Transaction, phase: Phase, given: readonly Part[], reason?: string) {
   if (isFinished(phase)) {
@@ -117,7 +113,7 @@ export async function splitPhase(tx: Transaction, phase: Phase, given: readonly 
   const owed = tx.state.owed.find((each) => each.phase === phase.id);
   const others = tx.state.owed.filter((each) => each !== owed);
   if (owed) tx.state = { ...tx.state, owed: [...others, ...ids.map((id) => ({ ...owed, phase: id }))] };
-  tx.decide({ action: 'split', phase: phase.id, note: splitNote(ids) + (reason ? `: ${reason}` : '') });
+  tx.decide(...splitLines(phase.id, ids, reason));
   for (const id of ids) holdToGates(tx, phase, id);
   tx.warnings.push(
     ...unknownCovers(

@@ -6,6 +6,7 @@ import { openDenials } from '../../attempt/review-rounds.js';
 import { phaseId } from '../../engine/arguments.js';
 import { transact } from '../../engine/transact.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../plan/phase.js';
+import { refusalOf } from '../../plan/refusal.js';
 import { attemptOf } from '../../store/state.js';
 import { coordinatorOf } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
@@ -29,8 +30,13 @@ export const setApproval = defineOperation({
     if (answered) return answered;
     const record = () => transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
     const attempt = attemptOf(project.state.read(), phase_id);
-    if (!attempt?.team || (status !== 'denied' && openDenials(attempt).length === 0)) return record();
+    const isForTeam = attempt?.team
+      ? status === 'denied' || openDenials(attempt).length > 0
+      : !attempt && call.isPerson && status !== 'approved';
+    if (!isForTeam) return record();
     const coordinator = await coordinatorOf(project, call);
+    // The work may be another clone's, or have landed from there.
+    if (attempt?.stage !== 'running') await refusalOf(coordinator.refresh());
     // A denial must come either in time to stop a push, or late enough to say that it did not.
     const details = await coordinator.betweenLandings(record);
     await coordinator.shareQuestions();
