@@ -79,6 +79,7 @@ function publisher(remote: Remote, send: (landings: Landings) => Promise<Publish
         : claimsElsewhere(remote.project, view).find(({ phase }) => phase === id);
       return claim?.stage === 'published' ? waitingReply(remote, claim) : undefined;
     },
+    requireUsableBase: () => remote.talk(() => requireBasePushed(remote)),
     publish: (_landing, batch) =>
       remote.talk(async () => {
         await requireBasePushed(remote);
