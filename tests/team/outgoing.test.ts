@@ -174,3 +174,14 @@ test('a run goes on by itself once the person has pushed', async () => {
   expect(agent.calls().map(({ id }) => id)).toEqual(['a', 'b']);
   expect(origin.git('show', 'main:b.txt')).toBe('b');
 });
+
+test("a base with a person's unpushed commit is not merged into the work", async () => {
+  const { clone, agent, workspace } = await begun();
+  clone.write('draft.txt', 'not ready\n');
+  clone.git('add', 'draft.txt');
+  clone.git('commit', '-q', '-m', 'A draft');
+  expect((await agent.refused('complete_phase', { phase_id: 'a', summary: 'Done' })).message).toContain('"A draft"');
+  expect(workspace.has('draft.txt')).toBe(false);
+  clone.git('reset', '-q', '--keep', 'HEAD~1');
+  expect(await commit(agent)).toMatchObject({ published: true });
+});
