@@ -60,8 +60,10 @@ export class CloneModel extends Model {
     return Object.keys(this.base).some((path) => !(path in this.remote.base));
   }
 
+  /** A branch that has a person's unpushed commit stays in the clone. */
   publish(phase) {
-    const published = !this.remote.away && this.holds(phase);
+    const carriesOwnCode = phase.onBranch?.some((path) => path in this.base && !(path in this.remote.base));
+    const published = !this.remote.away && this.holds(phase) && !carriesOwnCode;
     if (published) this.remote.claims[phase.id].work = phase.committed;
     return published;
   }
@@ -99,6 +101,7 @@ export class CloneModel extends Model {
     if (phase.lost) return ['CLAIM_LOST'];
     phase.committed = { ...phase.work };
     if (`${phase.id}/BAD` in phase.work) return ['VERIFY_FAILED'];
+    if (this.hasOwnCode) return ['GIT_FAILED'];
     Object.assign(this.base, phase.work);
     Object.assign(phase, { status: 'completed', work: undefined });
     this.entries.push({ id: phase.id, outcome: 'completed' });

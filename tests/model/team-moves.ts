@@ -2,6 +2,11 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 
+/** A start and a refused landing may bring the local base into the branch. */
+function readBranch(member, phase) {
+  if (phase.work) phase.onBranch = member.codeOf(`feature/${phase.id}`).map((line) => line.split('\t')[1]);
+}
+
 async function start(world, member, phase, resume) {
   const { workspace } = await member.call(
     'start_phase',
@@ -9,6 +14,7 @@ async function start(world, member, phase, resume) {
     member.model.start(phase, resume),
   );
   if (!workspace) return;
+  readBranch(member, phase);
   member.workspaces[phase.id] = member.repo.at(workspace);
   write(world, member, phase, world.pick(['one', 'two', 'with space']));
 }
@@ -21,7 +27,7 @@ function write(world, member, phase, name) {
 
 async function complete(world, member, phase) {
   const args = { phase_id: phase.id, summary: 'Done' };
-  if ((await member.call('complete_phase', args, member.model.complete(phase))).error) return;
+  if ((await member.call('complete_phase', args, member.model.complete(phase))).error) return readBranch(member, phase);
   const verified = readFileSync(join(member.repo.env.HOME, 'verified'), 'utf8').trim();
   expect(world.codeOf('main')).toEqual(member.codeOf(verified));
 }
