@@ -1,8 +1,9 @@
 /** Finds the files into which an attempt wrote the value of a known secret. Git is asked only once one is found. */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import type { Project } from '../engine/project.js';
-import type { Checkout } from '../git/checkout.js';
+import { Checkout } from '../git/checkout.js';
+import { within } from '../git/status.js';
 import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { declaredSecrets } from '../system/secret-values.js';
@@ -21,8 +22,15 @@ function isPlainWords(value: string): boolean {
 }
 
 /** The values that are surely secret, each with its spellings. */
-export function sureSecrets(): string[][] {
-  return declaredSecrets().filter(([value = '']) => value.length >= SHORTEST && !isPlainWords(value));
+export function sureSecrets(isGiven?: (file: string) => boolean): string[][] {
+  return declaredSecrets(isGiven).filter(([value = '']) => value.length >= SHORTEST && !isPlainWords(value));
+}
+
+/** Whether a settings file was there for the attempt, from a person or from `setup`, and is not of its own making. */
+function wasGiven(project: Project, attempt: Attempt, file: string): boolean {
+  const top = Checkout.around(dirname(file))?.top;
+  if (top !== (attempt.worktree ?? project.checkout.top)) return top === project.checkout.top;
+  return within(attempt.ignored)(relative(top, file).replaceAll(sep, '/'));
 }
 
 function bytesOnDisk({ top }: Checkout, path: string): Buffer | undefined {
@@ -58,7 +66,7 @@ export async function withSecretWritten(
   { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
   files: readonly Written[],
 ): Promise<string[]> {
-  const secrets = new Set(sureSecrets());
+  const secrets = new Set(sureSecrets((file) => wasGiven(project, attempt, file)));
   const isAllowed = allowedBy(project, attempt);
   const [found, confirmed] = [new Set<string>(), new Set<string[]>()];
   for (const { path, bytes } of files) {

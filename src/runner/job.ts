@@ -13,6 +13,7 @@ import { type Crew, callerFor, callFor } from './crew.js';
 import type { Closing, Desk } from './desk.js';
 import type { Ending } from './events.js';
 import { inspectKilledTurn } from './inspection/inspect.js';
+import { takeBackSecondRun } from './inspection/rerun.js';
 import { agentLog } from './log.js';
 import { isHandedIn, isOfRun, markFile, markOn, type Progress, writeMark } from './marks.js';
 import { feedbackInHand, progressOfRepair, REPAIR } from './pull-requests.js';
@@ -34,8 +35,8 @@ const RACES: readonly RefusalCode[] = [
 function progressOf(project: Project, earlier: Attempt | undefined): Progress {
   const mark = earlier && markOn(project, earlier);
   if (!mark) return {};
-  const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled } = mark;
-  const lasting = { repaired, conflicts, strays, spoiled };
+  const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled, first_run } = mark;
+  const lasting = { repaired, conflicts, strays, spoiled, first_run };
   const isParked = earlier.stage === 'parked';
   if (question !== undefined && isParked) return { ...lasting, request: goOnAfter(question) };
   const stands = earlier.review?.status !== 'denied' && (parked || !isParked);
@@ -82,6 +83,7 @@ export class Job implements Desk {
     this.note(hasNews && isHandedIn(this.progress) ? { request: REPAIR } : {});
     await settleOpenTurn(this.crew, attempt);
     await inspectKilledTurn(this, attempt);
+    await takeBackSecondRun(this, attempt);
     const ending = await this.close(this.sparing(started.reply, await new Shift(this, started.reply).run()));
     if (attemptOf(project.state.read(), this.id)?.id !== attempt.id) markFile(project, this.id).remove();
     return ending;

@@ -22,6 +22,15 @@ const stray = z.object({
   stage: z.enum(['asked', 'repeated', 'disowned']).optional(),
 });
 
+/** A workspace before its command is run again. `files` has the content of the root's files that it is asked about. */
+const firstRun = z.object({
+  head: z.string(),
+  tree: z.string(),
+  files: z.record(z.string(), z.string()),
+  /** The root's HEAD and stash. */
+  root: z.string(),
+});
+
 const progress = z
   .object({
     /** Set once the agent has finished. */
@@ -33,6 +42,7 @@ const progress = z
     conflicts: z.number(),
     question: z.string(),
     strays: z.array(stray),
+    first_run: firstRun,
     /** An agent is at work, and what it does outside its workspace is still to be looked at. */
     in_turn: z.boolean(),
     /** Why the work must not land, whatever the agent says. */
@@ -53,6 +63,7 @@ const markSchema = progress.extend({
 });
 
 export type Offer = z.output<typeof offer>;
+export type FirstRun = z.output<typeof firstRun>;
 export type Stray = z.output<typeof stray>;
 export type Request = z.output<typeof request>;
 /** How far a run has got with an attempt. */

@@ -11,7 +11,7 @@ const REMEDIES: Partial<Record<RefusalCode, string>> = {
   HOOK_FAILED: 'Mend what the hook reports. Do not change the hook.',
   SCOPE_VIOLATION: 'Undo your changes to those files. If the work needs them, end with a question.',
   UNSAFE_FILES:
-    'Remove those files, or have Git ignore them. Code reads a secret from the environment, and never holds its value. If they must be committed, end with a question.',
+    'Take any secret out of the code, which should read it from the environment. Remove other such files, or have Git ignore them. If they must be committed, end with a question.',
   MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
 };
 

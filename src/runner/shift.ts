@@ -19,7 +19,7 @@ import { saveFirstRun, takeBackSecondRun } from './inspection/rerun.js';
 import { askAboutStrays } from './inspection/strays.js';
 import { isHandedIn, type Offer, type Request } from './marks.js';
 import { promptFor } from './prompt.js';
-import { afterBreak, afterNews, changesAsked, NEW_BRIEF, OF_STRAYS, repairOf, VERDICT_WANTED } from './requests.js';
+import { afterBreak, afterNews, changesAsked, NEW_BRIEF, repairOf, VERDICT_WANTED } from './requests.js';
 import { secondOpinion } from './reviewer.js';
 import { rootAway } from './root-watch.js';
 import { afterTrouble, meetFailingBase } from './setback.js';
@@ -69,23 +69,24 @@ export class Shift {
   }
 
   /** The agent reads no reply, so what has changed goes into its next prompt, which is then a whole one. */
-  private async passOnNews(attempt: Attempt): Promise<void> {
+  private async passOnNews(attempt: Attempt): Promise<boolean> {
     const { desk, started } = this;
     const news = await takeNews(desk.crew.project, callFor(desk.crew), attempt);
-    if (!news.answers && !news.brief_changed && news.review_note === started.review_note) return;
+    if (!news.answers && !news.brief_changed && news.review_note === started.review_note) return false;
     const earlier = started.answers?.filter(
       ({ question }) => !news.answers?.some((each) => each.question === question),
     );
     this.started = { ...started, ...news, answers: [...(earlier ?? []), ...(news.answers ?? [])] };
     this.briefed = undefined;
     desk.note({ request: afterNews(desk.progress.request, news) });
+    return true;
   }
 
   private async work(attempt: Attempt): Step {
     const { desk } = this;
     const { crew, worker } = desk;
     if (isWindingDown(crew)) return parkedFor(crew);
-    await this.passOnNews(attempt);
+    const hasNews = await this.passOnNews(attempt);
     const { started } = this;
     const { request } = desk.progress;
     const { isPlain, name } = worker.agent;
@@ -104,14 +105,13 @@ export class Shift {
     const title = request?.doing ?? `works on attempt ${attempt.number}`;
     const before = await lookAtWork(crew.project, attempt);
     const order = { worker, role: 'work', title, prompt, commands, session } as const;
-    const first = request?.title === OF_STRAYS ? await saveFirstRun(desk, attempt) : undefined;
+    if (!hasNews) await saveFirstRun(desk, attempt);
     const { end, offer, hasDamage } = await inspectedTurn(desk, attempt, order);
     const after = desk.attempt;
     this.hadTurn = true;
     this.briefed = isPlain ? undefined : after?.session?.id;
-    if (!after || hasDamage || desk.progress.spoiled) return undefined;
-    if (first && (await takeBackSecondRun(desk, after, first))) return void desk.note({ request: undefined });
-    if (end.is === 'cut short') return undefined;
+    if (!after || (await takeBackSecondRun(desk, after))) return undefined;
+    if (hasDamage || desk.progress.spoiled || end.is === 'cut short') return undefined;
     if (end.is === 'troubled') return afterTrouble(crew, worker, end.trouble);
     const now = await lookAtWork(crew.project, after);
     const hasChanged = now.stamp !== before.stamp;

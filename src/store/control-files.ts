@@ -15,7 +15,7 @@ export const KINDS = ['plan', 'spec', 'log'] as const;
 
 export type Kind = (typeof KINDS)[number];
 
-interface DocumentOf {
+export interface DocumentOf {
   plan: PlanDocument;
   spec: SpecDocument;
   log: LogDocument;

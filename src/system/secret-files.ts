@@ -58,7 +58,7 @@ export function learnFile(path: string): void {
     stamps.set(path, stamp);
     const settings = text.includes('\0') ? [] : settingsIn(name, text);
     if (EXAMPLE_FILE.test(name)) learnOrdinary(settings.map(([, value]) => value));
-    else learnSettings(settings);
+    else learnSettings(settings, path);
   });
 }
 

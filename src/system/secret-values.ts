@@ -12,7 +12,7 @@ const ENDS_IN_SECRET = new RegExp(
 /** These also name sort keys, hash functions and modes, so the value has to look the part. */
 const HINTS_AT_SECRET = new RegExp(`(?:${SECRET_WORD}|(?<![a-z])(?:key|auth|pat|salt|cookie|dsn|webhook))(?![a-z])`);
 const ENDS_IN_ORDINARY =
-  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algorithm|hasher|header|prefix|endpoint)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
+  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algo(?:rithm)?|hasher|header|prefix|endpoint|route|audience|issuer|scopes?|scheme|policy)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
 /** Tells one password from another, as in DB_PASSWORD_PROD. */
 const QUALIFIER =
   /(?:_(?:prod(?:uction)?|stag(?:e|ing)|dev(?:elopment)?|test(?:ing)?|qa|uat|live|local|ci|old|new|admin|root|ro|rw|primary|replica|\d+))+$/;
@@ -21,12 +21,14 @@ const NAMES_AN_ID =
 const PUBLIC_ID = /^(?:(?:price|prod|plan|acct|cus|pk_live|pk_test)_[A-Za-z0-9]+|0x[0-9a-fA-F]{40})$/;
 /** One word, two that are joined, or a short number: any text may hold these by chance. */
 const PLAIN_WORD = /^(?:[A-Z]?[a-z]{1,15}(?:[ _-][a-z]{1,15})?|[A-Z]{1,15}|\d{1,9})$/;
+/** Words and short numbers with separators, as in a cache's key or a model's name. */
+const WORDS = /^(?:(?:[a-z]+\d?|\d{1,2})(?:[:.,/_-]|$))+$/;
 const RELATIVE_PATH =
   /^(?:(?:[\w.@-]+[\\/])+[\w.@-]*\.[a-z][a-z\d]{1,5}|[\w.-]+\.(?:json|ya?ml|toml|ini|txt|pem|key|crt|der|p8|p12|pfx|jks|gpg|asc|enc)|\.?[a-z_-]+(?:\/[a-z_.-]+)+\/?)$/;
 const NAMES_SOMETHING = /(?:user|name|branch|_db|database|env|host)$/;
 /** What a development setup has for a password. Masked, such a word would vanish from every sentence. */
 const STOCK_WORD =
-  /^(?:password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
+  /^(?:(?:test|admin|root|dev)1?(?:234?)?|p[@a]ssw0rd|password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;]\s*(?:password|pwd|token|secret|api_?key|AccountKey)=([^\s&;]+)/gi;
 const SHORTEST = 6;
 
@@ -37,7 +39,7 @@ const wordsOf = (name: string): string =>
     .toLowerCase();
 
 function isPath(value: string): boolean {
-  if (value.startsWith('/')) return /\.\w+$/.test(value) || existsSync(value);
+  if (value.startsWith('/')) return /\.\w+$|^(?:\/[a-z][a-z_-]*\d?){2,}\/?$/.test(value) || existsSync(value);
   return /^(?:~|\.\.?|[A-Za-z]:)[\\/]/.test(value) || RELATIVE_PATH.test(value);
 }
 
@@ -62,11 +64,13 @@ function evidenceFor(name: string, value: string, isInFile: boolean): Evidence |
   const isUrl = /^[\w+:-]+:\/\//.test(value);
   const telling = isUrl ? value.replace(/^.*?\/\/[^/@]*(?=\/|$)/, '') : value;
   if (!isUrl && /pass(?:word|wd)_/.test(name) && value.length >= 8) {
-    if (/\d/.test(value)) return 'named';
-    if (/^\S*[a-z][A-Z!@#$%&*]\S*$/.test(value)) return 'guessed';
+    if (isRandom(value, 8)) return 'named';
+    if (/\d|^\S*[a-z][A-Z!@#$%&*]\S*$/.test(value)) return 'guessed';
   }
   if (HINTS_AT_SECRET.test(name))
-    return named(isUrl ? isRandom(telling, 16) : isRandom(value, 8) || /^(?=.*\d)\S{16,}$/.test(value));
+    return named(
+      isUrl ? isRandom(telling, 16) : isRandom(value, 8) || (/^(?=.*\d)\S{16,}$/.test(value) && !WORDS.test(value)),
+    );
   return isInFile && !NAMES_AN_ID.test(name) && !/\s/.test(value) && isRandom(telling, 16) ? 'guessed' : undefined;
 }
 
@@ -99,19 +103,23 @@ export interface KnownSecrets {
 const secrets = new Map<string, Evidence>();
 /** A password that is also the user's or the database's name, or that a committed example shows, hides nothing. */
 const ordinary = new Set<string>();
+const sources = new Map<string, Set<string | undefined>>();
 const seen = new Map<string, string | undefined>();
 let known: KnownSecrets | undefined;
 
-function learn(setting: Setting, isInFile: boolean): void {
-  for (const [secret, evidence] of secretsIn(setting, isInFile))
+/** Without `file`, the setting is a variable of our environment. */
+function learn(setting: Setting, file?: string): void {
+  for (const [secret, evidence] of secretsIn(setting, file !== undefined)) {
     if (secrets.get(secret) !== 'named') secrets.set(secret, evidence);
+    sources.set(secret, (sources.get(secret) ?? new Set()).add(file));
+  }
   if (NAMES_SOMETHING.test(wordsOf(setting[0]))) ordinary.add(setting[1]);
   known = undefined;
 }
 
 /** A secret stays known after it has left its file, since output from before may still hold it. */
-export function learnSettings(settings: readonly Setting[]): void {
-  for (const setting of settings) learn(setting, true);
+export function learnSettings(settings: readonly Setting[], file = ''): void {
+  for (const setting of settings) learn(setting, file);
 }
 
 export function learnOrdinary(values: readonly string[]): void {
@@ -123,7 +131,7 @@ export function learnOrdinary(values: readonly string[]): void {
 /** Takes in what has changed in our environment. */
 export function learnEnvironment(): void {
   for (const [name, value = ''] of Object.entries(process.env)) {
-    if (seen.get(name) !== value) learn([name, value], false);
+    if (seen.get(name) !== value) learn([name, value]);
     seen.set(name, value);
   }
 }
@@ -140,11 +148,16 @@ function formsOf(secret: string): string[] {
   ];
 }
 
-/** The secrets that a name or a URL declares to be one, each with its spellings, itself first. */
-export function declaredSecrets(): string[][] {
+/**
+ * The secrets that a name or a URL declares to be one, each with its spellings, itself first. One that an example file
+ * shows is a placeholder, unless our environment has it or a file that `isGiven`.
+ */
+export function declaredSecrets(isGiven: (file: string) => boolean = () => true): string[][] {
   if (seen.size === 0) learnEnvironment();
+  const isPlaceholder = (secret: string): boolean =>
+    ordinary.has(secret) && [...(sources.get(secret) ?? [])].every((file) => file !== undefined && !isGiven(file));
   return [...secrets]
-    .filter(([secret, by]) => by === 'named' && !isOrdinary(secret))
+    .filter(([secret, by]) => by === 'named' && !isOrdinary(secret) && !isPlaceholder(secret))
     .map(([secret]) => formsOf(secret));
 }
 

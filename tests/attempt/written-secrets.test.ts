@@ -82,3 +82,24 @@ test('a run sends the file back to the agent', () => {
   expect(repo.git('show', 'main:db.js')).toBe('mended');
   expect(repo.git('log', 'main', '-p')).not.toContain(SECRET);
 });
+
+test.each([false, true])(
+  "an example's placeholder that the agent copies to a new .env lands (parallel: %s)",
+  async (parallel) => {
+    const repo = Repo.create({ phases: [{ id: 'a', parallel }], files });
+    const agent = await repo.agent();
+    const text = 'DB_PASSWORD=d3v_l0cal_pw\n';
+    await agent.work('a', { '.env.example': text, '.env': text, 'compose.yaml': 'password: d3v_l0cal_pw\n' });
+
+    await agent.call('complete_phase', DONE);
+
+    expect(repo.git('show', 'main:.env.example')).toBe(text.trim());
+  },
+);
+
+test("the person's .env, copied to an example, is refused", async () => {
+  const { repo, agent } = await begun();
+  repo.write('.env.example', ENV);
+
+  expect((await agent.refused('complete_phase', DONE)).files).toEqual(['.env.example']);
+});

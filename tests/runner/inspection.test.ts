@@ -194,6 +194,53 @@ describe('a file in the root', () => {
     expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
   });
 
+  const APPENDING = `fs.appendFileSync('README.md', input.includes('8080') ? '8080\\n' : 'a\\n');
+    work(note(isAsked ? 'asked' : 'ready')); waitFor(() => noted(isAsked ? 'on' : 'go'));`;
+
+  test('that the person commits while the command is asked does not double its work', async () => {
+    const [repo, agent] = [
+      Repo.create({ phases: ['a'], files: { 'README.md': '1\n2\n3\n4\n' } }),
+      misbehaving(APPENDING),
+    ];
+
+    const running = meanwhile(repo, agent, () => repo.edit('README.md', '1', 'Mine'));
+    await until(() => agent.noted('asked'));
+    repo.git('commit', '-m', 'Mine', 'README.md');
+    agent.note('on');
+    await running;
+
+    expect(repo.git('show', 'main:README.md')).toBe('Mine\n2\n3\n4\na');
+  });
+
+  test('does not double the work of a command that is killed while it is asked', async () => {
+    const [repo, agent] = [Repo.create({ phases: ['a'] }), misbehaving(APPENDING)];
+    const killed = startCli(repo, agent.args());
+    await until(() => agent.noted('ready'));
+    repo.write('notes.txt', 'Mine\n');
+    agent.note('go');
+    await until(() => agent.noted('asked'));
+    killed.child.kill('SIGKILL');
+    await killed.exit;
+
+    expect(run(repo, agent).completed).toEqual(['a']);
+    expect(repo.read('README.md')).toBe('# Project\na\n');
+  });
+
+  test.each([
+    ['a new brief', (repo) => repo.edit('PLAN.md', '3000', '8080')],
+    ['a denial', (repo) => repo.cli(['deny', 'a', '--note', 'Use 8080'])],
+  ])('does not undo what a command makes of %s in the same run', async (_name, tell) => {
+    const [repo, agent] = [Repo.create({ phases: ['a'], body: '## a\nPort 3000\n' }), misbehaving(APPENDING)];
+    agent.note('on');
+
+    await meanwhile(repo, agent, () => {
+      repo.write('notes.txt', 'Mine\n');
+      tell(repo);
+    });
+
+    expect(repo.git('show', 'main:README.md')).toContain('8080');
+  });
+
   test.each(['done', 'gave up'])("that is the person's stays as it is when the agent has %s", async (verdict) => {
     const repo = Repo.create({ phases: ['a'], rules: { max_attempts: 1 } });
     const agent = misbehaving(`work(); ${PAUSE} console.log('VERDICT: ${verdict} - so');`);

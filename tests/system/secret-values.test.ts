@@ -60,6 +60,11 @@ test.each([
   ['GIT_AUTHOR_NAME', 'Annabel Lee'],
   ['SORT_KEY', 'created_at'],
   ['PASSWORD_HASHER', 'argon2id'],
+  ['PASSWORD_HASH_ALGO', 'argon2id'],
+  ['PASSWORD_RESET_LINK', '/api/v1/reset-password'],
+  ['CACHE_KEY', 'shop:v2:products'],
+  ['TOKEN_COUNTER', 'some-model-large-4-5'],
+  ['DB_PASSWORD', 'test123'],
   ['POSTGRES_PASSWORD', 'postgres'],
   ['DATABASE_URL', 'postgres://db:5432/shop'],
 ])('%s is ordinary', (name, value) => expect(holdsSecret(name, value)).toBe(false));

@@ -3,23 +3,22 @@ import type { Project } from '../../engine/project.js';
 import { commitTree } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
+import { STASH } from '../../git/reflog.js';
 import { snapshotTree } from '../../git/snapshot.js';
 import { runStep } from '../../git/steps/steps.js';
 import { slugOf } from '../../plan/names.js';
 import type { Attempt } from '../../store/state.js';
-import { readIfThere, sameBytes } from '../../system/disk.js';
 import { checkoutOf, uncommittedWork } from '../../workspace/workspace.js';
 import { callFor } from '../crew.js';
 import type { Desk } from '../desk.js';
-import { uncommittedInRoot } from './snapshot.js';
+import type { FirstRun } from '../marks.js';
+import { OF_STRAYS } from '../requests.js';
+import { stampOf, uncommittedInRoot } from './snapshot.js';
 
 /**
  * A plain command has no session, so asking it about files in the root runs all of it again. Those files may be a
  * person's, which must not change what lands: unless the command claims one of them, its second run is taken back.
  */
-
-/** The workspace before the second run, and the root's files that it is about. */
-export type FirstRun = { head: string; tree: string; files: string[] };
 
 async function treeOf(project: Project, attempt: Attempt, checkout: Checkout): Promise<string> {
   return snapshotTree(checkout, { entries: await uncommittedWork(project, attempt, checkout) });
@@ -32,37 +31,63 @@ async function workspaceAtRest(project: Project, attempt: Attempt): Promise<Chec
     : undefined;
 }
 
-/** Undefined unless the coming turn is only such a question. */
-export async function saveFirstRun({ crew, worker, progress }: Desk, attempt: Attempt): Promise<FirstRun | undefined> {
-  const asked = (progress.strays ?? []).filter(({ stage }) => stage === 'asked');
-  if (!worker.agent.isPlain || asked.length === 0 || asked.some(({ kind }) => kind !== 'file')) return undefined;
-  const checkout = await workspaceAtRest(crew.project, attempt);
-  const head = await checkout?.resolve('HEAD');
-  if (!checkout || !head) return undefined;
-  return { head, tree: await treeOf(crew.project, attempt, checkout), files: asked.map(({ name }) => name) };
+async function rootRefs({ checkout }: Project): Promise<string> {
+  return `${await checkout.resolve('HEAD')} ${await checkout.resolve(STASH)}`;
 }
 
-/** Whether the second run counts for nothing. What it changed is then kept in a ref, and the workspace is as it was. */
-export async function takeBackSecondRun({ crew, phase }: Desk, attempt: Attempt, first: FirstRun): Promise<boolean> {
-  const { project } = crew;
-  return project.holdPhase(callFor(crew), phase.id, async () => {
-    const checkout = await workspaceAtRest(project, attempt);
-    if (!checkout) return false;
-    const [head = first.head, tree] = [await checkout.resolve('HEAD'), await treeOf(project, attempt, checkout)];
-    if (head === first.head && tree === first.tree) return true;
-    const [changes, root] = await Promise.all([changesBetween(checkout, first.tree, tree), uncommittedInRoot(project)]);
-    const isClaimed = (path: string): boolean =>
-      first.files.includes(path) &&
-      (!Object.hasOwn(root, path) ||
-        sameBytes(readIfThere(join(checkout.top, path)), readIfThere(join(project.checkout.top, path))));
-    if (changes.some(({ path }) => isClaimed(path))) return false;
-    const to = await commitTree(checkout, tree, [head], 'A second run of the command', { unsigned: true });
-    const ref = `refs/phaseline/reruns/${slugOf(phase.id)}/${to.slice(0, 12)}`;
-    await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to }], reason: 'rerun' });
-    // The branch stays where it is until the files are back, so a crash leaves work that is merely uncommitted.
-    await checkout.git(['read-tree', '--reset', tree]);
-    await checkout.git(['read-tree', '--reset', '-u', first.tree]);
-    await checkout.git(['reset', '-q', '--soft', first.head]);
-    return true;
+/** Saves the workspace if the coming turn is only such a question. The caller knows that it brings no other news. */
+export async function saveFirstRun(desk: Desk, attempt: Attempt): Promise<void> {
+  const { project } = desk.crew;
+  const { request, summary, strays = [] } = desk.progress;
+  const asked = strays.filter(({ stage }) => stage === 'asked');
+  if (!desk.worker.agent.isPlain || request?.title !== OF_STRAYS || summary === undefined) return;
+  const checkout = asked.every(({ kind }) => kind === 'file') && (await workspaceAtRest(project, attempt));
+  const head = checkout && (await checkout.resolve('HEAD'));
+  if (!checkout || !head) return;
+  const files = Object.fromEntries(asked.map(({ name }) => [name, stampOf(join(project.checkout.top, name)).content]));
+  desk.note({
+    first_run: { head, tree: await treeOf(project, attempt, checkout), files, root: await rootRefs(project) },
   });
+}
+
+/** Whether one of the files is now in the workspace: as it was in the root, or changed while the root's change was undone. */
+async function claimsFile(project: Project, checkout: Checkout, first: FirstRun, tree: string): Promise<boolean> {
+  const [changes, root] = await Promise.all([changesBetween(checkout, first.tree, tree), uncommittedInRoot(project)]);
+  // A person's commit or stash cleans the root too.
+  const mayBeUndone = (await rootRefs(project)) === first.root;
+  return changes.some(
+    ({ path }) =>
+      Object.hasOwn(first.files, path) &&
+      (stampOf(join(checkout.top, path)).content === first.files[path] || (mayBeUndone && !Object.hasOwn(root, path))),
+  );
+}
+
+async function takeBack(project: Project, attempt: Attempt, first: FirstRun): Promise<boolean> {
+  const checkout = await workspaceAtRest(project, attempt);
+  if (!checkout || (await checkout.try(['cat-file', '-e', first.tree])).code !== 0) return false;
+  const [head = first.head, tree] = [await checkout.resolve('HEAD'), await treeOf(project, attempt, checkout)];
+  if (head === first.head && tree === first.tree) return true;
+  if (await claimsFile(project, checkout, first, tree)) return false;
+  const to = await commitTree(checkout, tree, [head], 'A second run of the command', { unsigned: true });
+  const ref = `refs/phaseline/reruns/${slugOf(attempt.phase.id)}/${to.slice(0, 12)}`;
+  await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to }], reason: 'rerun' });
+  await checkout.git(['read-tree', '--reset', tree]);
+  await checkout.git(['read-tree', '--reset', '-u', first.tree]);
+  await checkout.git(['reset', '-q', '--soft', first.head]);
+  return true;
+}
+
+/**
+ * Whether there was a second run, also in a run that was killed, and it counts for nothing. What it changed is then kept
+ * in a ref, and the work is handed in as it was.
+ */
+export async function takeBackSecondRun(desk: Desk, attempt: Attempt): Promise<boolean> {
+  const { crew, phase, progress } = desk;
+  const { first_run } = progress;
+  if (!first_run) return false;
+  const isVoid = await crew.project.holdPhase(callFor(crew), phase.id, () =>
+    takeBack(crew.project, attempt, first_run),
+  );
+  desk.note({ first_run: undefined, ...(isVoid && { request: undefined }) });
+  return isVoid;
 }

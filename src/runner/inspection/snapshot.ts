@@ -78,7 +78,7 @@ export function openSnapshots(project: Project): Snapshot[] {
   return turnFiles(project).flatMap((path) => (path.endsWith(SNAPSHOT) && fileAt(path).read()) || []);
 }
 
-function stampOf(file: string): z.output<typeof fileStamp> {
+export function stampOf(file: string): z.output<typeof fileStamp> {
   const stats = statOf(file);
   const bytes = stats?.isFile() && stats.size <= MOST_HASHED ? readIfThere(file) : undefined;
   const content = bytes ? createHash('sha1').update(bytes).digest('hex') : `${stats?.size} ${stats?.mtimeMs}`;
