@@ -28,7 +28,7 @@ const RELATIVE_PATH =
 const NAMES_SOMETHING = /(?:user|name|branch|_db|database|env|host)$/;
 /** What a development setup has for a password. Masked, such a word would vanish from every sentence. */
 const STOCK_WORD =
-  /^(?:(?:test|admin|root|dev)1?(?:234?)?|p[@a]ssw0rd|password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
+  /^(?:(?:test|admin|root|dev)1?(?:234?)?|p[@a]ssw0rd|.*examplekey|password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;]\s*(?:password|pwd|token|secret|api_?key|AccountKey)=([^\s&;]+)/gi;
 const SHORTEST = 6;
 

@@ -65,6 +65,7 @@ test.each([
   ['CACHE_KEY', 'shop:v2:products'],
   ['TOKEN_COUNTER', 'some-model-large-4-5'],
   ['DB_PASSWORD', 'test123'],
+  ['AWS_SECRET_ACCESS_KEY', 'q7Zr2Lm9/Xw4Kb8EXAMPLEKEY'],
   ['POSTGRES_PASSWORD', 'postgres'],
   ['DATABASE_URL', 'postgres://db:5432/shop'],
 ])('%s is ordinary', (name, value) => expect(holdsSecret(name, value)).toBe(false));
