@@ -1,6 +1,6 @@
 const question = { phase_id: 'a', question: 'Which port?' };
 
-export const QUESTION_SCENARIOS = [
+const IN_ONE_CLONE = [
   { name: 'ask', call: ['ask_person', question] },
   {
     name: 'answer',
@@ -17,4 +17,24 @@ export const QUESTION_SCENARIOS = [
     isCommand: true,
     prepare: (_repo, agent) => agent.work('a', { 'a.txt': 'wrong\n' }),
   },
-].map((scenario) => ({ parallel: false, slow: true, fault: 'kill -9', ...scenario }));
+];
+
+const IN_A_TEAM = [
+  ...IN_ONE_CLONE,
+  {
+    name: "sync of another clone's question",
+    call: ['sync'],
+    isCommand: true,
+    async prepare(repo) {
+      const other = await repo.clone(repo.path('../origin.git')).agent();
+      await other.call('ask_person', question);
+    },
+  },
+].map((scenario) => ({ ...scenario, name: `team ${scenario.name}`, team: { remote: 'origin' } }));
+
+export const QUESTION_SCENARIOS = [...IN_ONE_CLONE, ...IN_A_TEAM].map((scenario) => ({
+  parallel: false,
+  slow: true,
+  fault: 'kill -9',
+  ...scenario,
+}));

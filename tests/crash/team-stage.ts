@@ -16,6 +16,7 @@ function remoteOf(origin) {
       const audit = recordsOf(log ? readLog(Buffer.from(`${log}\n`)).records : []);
       picture.base = { tree, audit, landings: origin.git('log', '--first-parent', '--format=%s', commit) };
     } else if (ref.startsWith('refs/heads/')) picture.branches[ref] = tree;
+    else if (ref.includes('/questions/')) picture.questions = recordsOf(JSON.parse(body).lines);
     // A dead clone's turn stays until the next one takes it over.
     else if (!ref.includes('/turns/')) {
       const { stage, attempt, branch, changed } = JSON.parse(body);
