@@ -6,6 +6,7 @@ import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { StoredFile } from '../store/stored-file.js';
+import { removeDeadDrafts } from '../store/sweep.js';
 import { Lock } from '../system/lock.js';
 import type { Crew } from './crew.js';
 
@@ -74,7 +75,7 @@ export type RunMark = z.output<typeof markSchema>;
 
 /** Held by a run for as long as it works on the phase. */
 export function runLock(project: Project, id: string): Lock {
-  return new Lock('run', project.phaseFile('locks', id, '.run'));
+  return new Lock('run', project.phaseFile('locks', id, '.run'), () => removeDeadDrafts(project.layout));
 }
 
 export function markFile(project: Project, id: string): StoredFile<RunMark> {

@@ -14,7 +14,7 @@ const ALL = setting === 'all';
 const HALF = process.env.PHASELINE_CRASH_HALF;
 
 /** Evenly spread, and shifted from one scenario to the next so that together they cover more. */
-function sample(points, count, shift) {
+export function sample(points, count, shift) {
   if (ALL && HALF && points.length > 1) return points.filter((_, n) => n % 2 === Number(HALF));
   if (ALL || points.length <= count) return points;
   return Array.from({ length: count }, (_, n) => points[Math.floor(((n + shift) * points.length) / count)]);

@@ -39,7 +39,7 @@ export async function inspectOpenTurns(crew: Crew): Promise<void> {
     const before = snapshotFile(project, attempt).read();
     if (!before) continue;
     const damage = await damageBy(project, attempt, before, commandsOf(project, before));
-    if (damage.length > 0) haltForDamage(crew, attempt, damage);
+    if (damage.length > 0) haltForDamage(crew, before, damage);
   }
 }
 
@@ -64,7 +64,7 @@ async function inspectRepository(crew: Crew, before: Snapshot, isConfined: boole
   // In the sandbox, nothing but a push can have taken effect.
   const commands = commandsOf(project, before).filter(({ name }) => !isConfined || name === 'push');
   const damage = await damageBy(project, attempt, before, commands);
-  if (damage.length > 0) haltForDamage(crew, attempt, damage);
+  if (damage.length > 0) haltForDamage(crew, before, damage);
   const keys = await restoreConfig(project, before, commands);
   if (keys.length > 0) warn(`changed Git's settings, which were put back: ${some(keys)}.`);
   const stash = await inspectStash(project, attempt, before, commands);
