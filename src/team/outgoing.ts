@@ -16,9 +16,15 @@ export async function unpushedCommits({ project, name, fetched }: Remote, ...tip
   if (tips.every((tip) => tip === fetched.tip)) return [];
   const sent = [...(fetched.tip ? [fetched.tip] : []), `--glob=refs/remotes/${name}/${OFFERED}*`];
   const controls = [...layout.controlPaths(), layout.archivePath()].map((path) => `:(top,exclude,literal)${path}`);
-  const options = ['--no-merges', '--full-history', '--no-commit-header', '--format=%H %s'];
-  const list = await checkout.git(['rev-list', ...options, ...tips, '--not', ...sent, '--', ':/', ...controls]);
-  return list.split('\n').filter(Boolean);
+  const walk = ['--full-history', ...tips, '--not', ...sent, '--', ':/', ...controls];
+  const patches = ['--cc', '--no-color', '--no-ext-diff', '--no-textconv', '--no-show-signature'];
+  const [plain, merges] = await Promise.all([
+    checkout.git(['rev-list', '--no-merges', '--no-commit-header', '--format=%H %s', ...walk]),
+    checkout.git(['log', '--merges', ...patches, '--format=%x00%H %s', ...walk]),
+  ]);
+  // A merge counts if it has lines of its own.
+  const withCode = merges.split('\0').filter((merge) => /^(?:@@@|Binary files)/m.test(merge));
+  return [...plain.split('\n'), ...withCode.map((merge) => merge.replace(/\n.*/s, ''))].filter(Boolean);
 }
 
 function named(commits: readonly string[]): string {

@@ -6,14 +6,14 @@ import { Lock } from '../system/lock.js';
 import { CLAIMS, readClaims } from './claim.js';
 import type { Remote } from './remote.js';
 
-/** Keeps what `read` finds, unless a conversation of ours has learned something newer meanwhile. */
+/** Keeps what `read` finds, unless a conversation of ours has learned something newer meanwhile. A read in place finds no tip. */
 async function noteUnlessOvertaken(remote: Remote, read: () => Promise<Fetched>): Promise<void> {
   const { lastFetch } = remote.project;
   const before = lastFetch.read();
   const fetched = await read();
   const leave = remote.lock.tryAcquire();
   try {
-    if (leave && lastFetch.read() === before) remote.note(fetched);
+    if (leave && lastFetch.read() === before) remote.note({ tip: before?.tip, ...fetched });
   } finally {
     leave?.();
   }

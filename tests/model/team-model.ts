@@ -100,8 +100,8 @@ export class CloneModel extends Model {
     this.catchUp();
     if (phase.lost) return ['CLAIM_LOST'];
     phase.committed = { ...phase.work };
-    if (`${phase.id}/BAD` in phase.work) return ['VERIFY_FAILED'];
     if (this.hasOwnCode) return ['GIT_FAILED'];
+    if (`${phase.id}/BAD` in phase.work) return ['VERIFY_FAILED'];
     Object.assign(this.base, phase.work);
     Object.assign(phase, { status: 'completed', work: undefined });
     this.entries.push({ id: phase.id, outcome: 'completed' });

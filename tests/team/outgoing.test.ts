@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { scripted } from '../runner/scripted.js';
 import { CLI } from '../support/repo.js';
-import { until } from '../support/watch.js';
+import { heldCommand, until } from '../support/watch.js';
 import { createTeam, sync } from './team.js';
 
 const pushedPaths = (origin) => origin.git('log', '--all', '-m', '--name-only', '--format=').split('\n');
@@ -184,4 +184,33 @@ test("a base with a person's unpushed commit is not merged into the work", async
   expect(workspace.has('draft.txt')).toBe(false);
   clone.git('reset', '-q', '--keep', 'HEAD~1');
   expect(await commit(agent)).toMatchObject({ published: true });
+});
+
+test('code that a person added in a merge commit stays in the clone', async () => {
+  const { origin, clone, agent } = await begun();
+  const other = origin.clone();
+  other.write('theirs.txt', 'theirs\n');
+  other.commitAll('Theirs');
+  other.git('push', '-q');
+  clone.git('fetch', '-q');
+  clone.git('merge', '-q', '--no-ff', '--no-commit', 'origin/main');
+  clone.write('mine.txt', 'mine\n');
+  clone.git('add', 'mine.txt');
+  clone.git('commit', '-q', '-m', 'My merge');
+
+  const refusal = await agent.refused('complete_phase', { phase_id: 'a', summary: 'Done' });
+
+  expect(refusal).toMatchObject({ unpushed: true, message: expect.stringContaining('"My merge"') });
+  expect(pushedPaths(origin)).not.toContain('mine.txt');
+});
+
+test('a look at the status during the checks does not make the base seem unpushed', async () => {
+  const check = heldCommand();
+  const { clone, agent } = await begun({ verify: [check.command] });
+  const landing = agent.try('complete_phase', { phase_id: 'a', summary: 'Done' });
+  await check.started();
+  clone.cli(['status']);
+  check.release();
+
+  expect(await landing).toMatchObject({ status: 'completed' });
 });
