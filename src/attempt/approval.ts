@@ -163,7 +163,8 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
     await denyClaimedWork(tx, claim, noteOfReview(tx, note));
     return phase;
   }
-  tx.decide(line);
+  const isRepeat = isDeniedByPerson(phase) && phase.approved_by === nameOf(tx) && phase.approval_note === note;
+  if (status !== 'denied' || !isRepeat) tx.decide(line);
   // An approval only lets a parked phase go on, so a denial of its work has to outlast that.
   const hasWork = async (parked: Attempt) => (await changedFiles(tx.project, tx, parked)).length > 0;
   if (isPerson && attempt && (status === 'denied' ? await hasWork(attempt) : status === 'unreviewed' && attempt.review))

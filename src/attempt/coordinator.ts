@@ -18,6 +18,8 @@ export interface Coordinator {
   shareWork(view: View, attempt: Attempt): Promise<boolean | undefined>;
   /** Tells them that an attempt has ended or changed. */
   shareOutcome(): Promise<void>;
+  /** Tells them of this clone's changes to the plan. */
+  sharePlan(): Promise<void>;
   /** Tells them of this clone's questions, answers and denials, and hears theirs, if they can be reached. */
   shareQuestions(): Promise<void>;
   /** Runs `work` while no landing of this clone is on its way to them. */
@@ -35,6 +37,7 @@ export const SOLO: Coordinator = {
   claim: ({ phase_id }, open) => open(phase_id),
   shareWork: nothing,
   shareOutcome: nothing,
+  sharePlan: nothing,
   shareQuestions: nothing,
   betweenLandings: (work) => work(),
   shareEnding: (work) => work(),

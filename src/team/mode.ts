@@ -15,7 +15,7 @@ import { pullRequestPublisher, pushPublisher } from './publishers.js';
 import { exchangeQuestions } from './questions.js';
 import { Remote } from './remote.js';
 import { ifReachable, publishAttempt } from './share.js';
-import { exchange } from './sync.js';
+import { exchange, sharePlan } from './sync.js';
 
 function remoteCoordinator(remote: Remote): Coordinator {
   const { project, call } = remote;
@@ -36,6 +36,7 @@ function remoteCoordinator(remote: Remote): Coordinator {
     shareWork: async (view, attempt) =>
       (await talkIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
     shareOutcome,
+    sharePlan: () => talkIfReachable(() => sharePlan(remote)),
     shareQuestions: () => talkIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
     betweenLandings: (work) =>
       remote.talk(async () => {

@@ -87,3 +87,9 @@ export async function exchange(remote: Remote, everything: boolean): Promise<Exc
   }
   throw new Refusal('REPO_BUSY', `${remote.base} keeps moving on "${remote.name}".`, 'Run phaseline sync again.');
 }
+
+/** Sends the plan as it is in this clone, and leaves a person's own commits here. */
+export async function sharePlan(remote: Remote): Promise<void> {
+  await commitPlanChanges(remote);
+  await exchange(remote, false);
+}

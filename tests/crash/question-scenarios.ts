@@ -21,6 +21,7 @@ const IN_ONE_CLONE = [
 
 const IN_A_TEAM = [
   ...IN_ONE_CLONE,
+  { name: 'deny a phase that has not started', call: ['deny', 'a'], isCommand: true },
   {
     name: "sync of another clone's question",
     call: ['sync'],

@@ -1,8 +1,8 @@
 // @module-tag slow
 import { describe, expect, test } from 'vitest';
 import { parallel, scripted, statuses } from '../runner/scripted.js';
-import { done, heldCommand, step } from '../support/watch.js';
-import { createTeam, expectSoundLog, sync } from './team.js';
+import { done, failed, heldCommand, step } from '../support/watch.js';
+import { createTeam, expectSoundLog, protectMain, sync } from './team.js';
 
 const WRONG = { 'a.txt': 'wrong\n' };
 const deny = (clone, id = 'a', note = 'Use a constant') => clone.cli(['deny', id, '--note', note]);
@@ -70,6 +70,32 @@ describe('a denial in a clone that does not have the work', () => {
     await agent.work('a', {}, { resume: true });
     await expectDenied(agent);
   });
+});
+
+test.each([
+  ['has not started', () => {}],
+  ['has failed', (agent) => agent.work('a', WRONG).then(() => agent.call('fail_phase', failed('a')))],
+  ['waits as a pull request', (agent) => agent.land('a'), { land: 'push' }],
+])('the denial of a phase that %s reaches the other clone at once', async (_state, prepare, rules) => {
+  const { clones } = createTeam(2, { phases: [parallel('a')], rules });
+  const agent = await clones[0].agent();
+  await prepare(agent);
+
+  deny(clones[1]);
+
+  expect((await agent.refused('start_phase', { phase_id: 'a', resume: true })).message).toContain('denied');
+  clones[1].cli(['approve', 'a']);
+  sync(clones[1]);
+  await agent.call('start_phase', { phase_id: 'a', resume: true });
+});
+
+test('a denial that a protected base does not take says that it stays here', () => {
+  const { origin, clones } = createTeam(1, { phases: [parallel('a')] });
+  protectMain(origin);
+
+  const { json } = clones[0].cli(['deny', 'a', '--json']);
+
+  expect(json).toMatchObject({ approval_status: 'denied', warnings: [expect.stringContaining('next pull request')] });
 });
 
 test('the parts of a split phase keep its denial', async () => {

@@ -40,6 +40,8 @@ export const setApproval = defineOperation({
     // A denial must come either in time to stop a push, or late enough to say that it did not.
     const details = await coordinator.betweenLandings(record);
     await coordinator.shareQuestions();
+    // The denial of a phase that does not run stands in PLAN.md.
+    if (call.isPerson && details.approval_status === 'denied') await coordinator.sharePlan();
     return details;
   }),
 });
