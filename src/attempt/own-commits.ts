@@ -9,11 +9,11 @@ import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { HEAD_BYTES } from '../system/secret-files.js';
-import { secretValues } from '../system/secret-values.js';
+import { secretValues, sureSecrets } from '../system/secret-values.js';
 import { maskValues } from '../system/secrets.js';
 import { checkoutOf } from '../workspace/workspace.js';
 import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
-import { sureSecrets, type Written } from './written-secrets.js';
+import type { Written } from './written-secrets.js';
 
 /** Bytes, of one old version and of all. Beyond them, a version is judged by its name and its size. */
 const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];

@@ -22,6 +22,7 @@ import { hiddenArchives, leaveOut } from './local-files.js';
 import { gitPathOf } from './project.js';
 import { applyKeepingRedactions } from './redactions.js';
 import type { Transaction } from './transaction.js';
+import { requireNoSecretIn } from './typed-secrets.js';
 
 /** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */
 function archivedHere(tx: Transaction, { ancestor }: Incoming): string[] {
@@ -160,6 +161,11 @@ export async function commitWithControlFiles(
     ...three.filter(({ path }) => !local.includes(path)),
     ...archives.map(([name, bytes]) => ({ path: layout.archivePath(name), bytes })),
   ];
+  await requireNoSecretIn(
+    tx.project,
+    parents[0],
+    files.filter((file) => 'bytes' in file),
+  );
   const controls = [
     ...new Set([
       ...files.map(({ path }) => path),

@@ -47,7 +47,7 @@ function learnWorkspaces({ root, checkout, layout, state }: Project): void {
 }
 
 /** Takes in the secrets of our environment, of the .env files and of what `copy` names. */
-function learnSecrets(project: Project, isOverview: boolean): void {
+export function learnSecrets(project: Project, isOverview = false): void {
   const { root, checkout } = project;
   learnEnvironment();
   // A password that is the project's own name must not spoil its paths.

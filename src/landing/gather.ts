@@ -6,6 +6,7 @@ import { requireSafeCommits, unmarkedCommits } from '../attempt/own-commits.js';
 import { checkChangesOf, requireNotDenied, type Submission } from '../attempt/review.js';
 import { requireRunning } from '../attempt/running.js';
 import { requireRootOnBase, requireTip } from '../engine/base.js';
+import { requireNoSecretTyped } from '../engine/typed-secrets.js';
 import { requireSafetyKeys, type View } from '../engine/view.js';
 import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
@@ -82,6 +83,7 @@ async function gatherWork(landing: Landing, view: View, running: Attempt): Promi
   if (changes.length === 0) await requireRightWorkspace(project, phase, attempt);
   requireCleanSubmodules(project, attempt, status);
   await requireSafeCommits(project, { attempt, checkout }, { baseTip, head }, changes);
+  await requireNoSecretTyped(project, view, baseTip);
   await requireNoMarkers(project, attempt, checkout, changes, baseTip);
   const files = changes.map(({ path }) => project.layout.fromTop(path));
   const outside = outOfScope(phase, rules, files);

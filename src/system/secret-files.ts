@@ -1,5 +1,5 @@
 /** Reads the secrets out of settings files: .env, and JSON, YAML, TOML, INI and the like. */
-import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPossible } from './if-possible.js';
 import { learnOrdinary, learnSettings, type Setting } from './secret-values.js';
@@ -7,11 +7,13 @@ import { EXAMPLE_FILE } from './secrets.js';
 import { statOf } from './trash.js';
 
 const ENV_FILE = /^(?:\.env(?:\..+)?|.+\.env|\.envrc)$/;
+/** Often committed, and then as public as an example. */
+const TEST_ENV_FILE = /^\.env\.(?:test|testing|ci)$/;
 const LARGEST = 256 * 1024;
 const PAIR =
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*(?:=>|[:=](?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{["'][^\s,]*))/g;
 /** In a .env, a value may hold blanks and commas, and a quoted one several lines. */
-const ENV_LINE = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])([\s\S]*?)\2|(.*?)(?: #|$))/gm;
+const ENV_LINE = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=(?:[ \t]*(["'`])([\s\S]*?)\2|(.*?)(?:[ \t]#|$))/gm;
 /** A value as a shell reads it: quoted and bare parts in a row, with backslashes. */
 const SHELL_LINE = /^[ \t]*(?:export +)?(\w+)=((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\\.|[^\s"'\\])+)/gm;
 const SHELL_PART = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
@@ -33,7 +35,7 @@ function settingsIn(name: string, text: string): Setting[] {
   if (ENV_FILE.test(name)) {
     const lines = Array.from(
       text.matchAll(ENV_LINE),
-      ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare ?? ''],
+      ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare?.trim() ?? ''],
     );
     const sourced = Array.from(text.matchAll(SHELL_LINE), ([, key = '', word = '']): Setting => [key, unquote(word)]);
     return [...lines, ...sourced, ...pairs];
@@ -57,8 +59,8 @@ export function learnFile(path: string): void {
     const [name, text] = [basename(path), readFileSync(path, 'utf8')];
     stamps.set(path, stamp);
     const settings = text.includes('\0') ? [] : settingsIn(name, text);
-    if (EXAMPLE_FILE.test(name)) learnOrdinary(settings.map(([, value]) => value));
-    else learnSettings(settings, path);
+    if (EXAMPLE_FILE.test(name) || TEST_ENV_FILE.test(name)) learnOrdinary(settings.map(([, value]) => value));
+    if (!EXAMPLE_FILE.test(name)) learnSettings(settings, path);
   });
 }
 
@@ -74,7 +76,7 @@ function namesIn(folder: string): string[] {
 const HOLDS_PACKAGES = /^(?:apps|packages|services)$/;
 const MOST_PACKAGES = 100;
 
-/** Takes in a checkout's .env files, and those in the usual places of its parts: api/.env, apps/api/.env.local. */
+/** Takes in a checkout's .env files, and those of its parts that have a usual one: api/.env, apps/api/.env.local. */
 export function learnWorkspace(top: string): void {
   const entries = ifPossible(() => readdirSync(top, { withFileTypes: true })) ?? [];
   const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
@@ -82,8 +84,12 @@ export function learnWorkspace(top: string): void {
     .filter((name) => HOLDS_PACKAGES.test(name))
     .flatMap((name) => namesIn(join(top, name)).map((inner) => `${name}/${inner}`));
   const parts = [...folders.slice(0, MOST_PACKAGES), ...packages.slice(0, MOST_PACKAGES)];
-  const usual = parts.flatMap((part) => [`${part}/.env`, `${part}/.env.local`]);
-  learnEnvFiles(top, [...entries.map(({ name }) => name), ...usual]);
+  learnEnvFiles(
+    top,
+    entries.map(({ name }) => name),
+  );
+  for (const part of parts.map((name) => join(top, name)))
+    if (existsSync(join(part, '.env')) || existsSync(join(part, '.env.local'))) learnEnvFiles(part);
 }
 
 export const HEAD_BYTES = 8192;

@@ -1,6 +1,7 @@
 /** Which values are secrets: those of our environment, and those of the settings files that this process has read. */
 import { existsSync } from 'node:fs';
 import { ifPossible } from './if-possible.js';
+import { isPlainWords, isRandom, looksGenerated } from './secret-looks.js';
 import { spellingsOf } from './secret-spellings.js';
 
 export type Setting = readonly [name: string, value: string];
@@ -12,7 +13,7 @@ const ENDS_IN_SECRET = new RegExp(
 /** These also name sort keys, hash functions and modes, so the value has to look the part. */
 const HINTS_AT_SECRET = new RegExp(`(?:${SECRET_WORD}|(?<![a-z])(?:key|auth|pat|salt|cookie|dsn|webhook))(?![a-z])`);
 const ENDS_IN_ORDINARY =
-  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algo(?:rithm)?|hasher|header|prefix|endpoint|route|audience|issuer|scopes?|scheme|policy)$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
+  /(?:^|_)(?:file|path|dir|home|sock|id|name|user(?:name)?|host|port|domain|email|region|bucket|model|image|version|sha|commit|branch|ref|type|algo(?:rithm)?|hasher|header|prefix|endpoint|route|audience|issuer|scopes?|scheme|policy|site_?key|(?:token|auth)_ur[il])$|(?:^|_)(?:public|publishable)_|^oldpwd$|^git_config_key_/;
 /** Tells one password from another, as in DB_PASSWORD_PROD. */
 const QUALIFIER =
   /(?:_(?:prod(?:uction)?|stag(?:e|ing)|dev(?:elopment)?|test(?:ing)?|qa|uat|live|local|ci|old|new|admin|root|ro|rw|primary|replica|\d+))+$/;
@@ -28,9 +29,9 @@ const RELATIVE_PATH =
 const NAMES_SOMETHING = /(?:user|name|branch|_db|database|env|host)$/;
 /** What a development setup has for a password. Masked, such a word would vanish from every sentence. */
 const STOCK_WORD =
-  /^(?:(?:test|admin|root|dev)1?(?:234?)?|p[@a]ssw0rd|.*examplekey|password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$[A-Z_]+|<.*>|(.)\1*)$/i;
+  /^(?:(?:test|admin|root|dev)1?(?:234?)?|p[@a]ssw0rd|.*examplekey|password|passwd|secret|database|session|123456(?:78?)?|postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|minioadmin|docker|example|default|changeme|development|production|staging|testing|local(?:host)?|master|(?:en|dis)abled|required|optional|include|same-origin|undefined|unused|placeholder|masked|redacted|bearer|\$\{.*\}|\$\([a-z./].*|`[a-z]+|\$[A-Z_]+|<.*>|(.)\1*)$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@|[?&;]\s*(?:password|pwd|token|secret|api_?key|AccountKey)=([^\s&;]+)/gi;
-const SHORTEST = 6;
+const [SHORTEST, SHORTEST_SURE] = [6, 8];
 
 const wordsOf = (name: string): string =>
   name
@@ -41,12 +42,6 @@ const wordsOf = (name: string): string =>
 function isPath(value: string): boolean {
   if (value.startsWith('/')) return /\.\w+$|^(?:\/[a-z][a-z_-]*\d?){2,}\/?$/.test(value) || existsSync(value);
   return /^(?:~|\.\.?|[A-Za-z]:)[\\/]/.test(value) || RELATIVE_PATH.test(value);
-}
-
-/** Whether a stretch of it mixes letters and digits as no word or version does. */
-function isRandom(value: string, length: number): boolean {
-  const stretches = value.replace(/(?<=[0-9a-f]{4})-(?=[0-9a-f]{4})/g, '').match(/[A-Za-z0-9+=]+/g) ?? [];
-  return stretches.some((part) => part.length >= length && /\d[A-Za-z]/.test(part) && /[A-Za-z]\d/.test(part));
 }
 
 /** `named`: the setting's name says that it is a secret. `guessed`: only its looks do. */
@@ -137,7 +132,7 @@ export function learnEnvironment(): void {
 }
 
 function isOrdinary(secret: string): boolean {
-  return ordinary.has(secret) && /^[A-Za-z_ -]+$/.test(secret);
+  return ordinary.has(secret) && /^[A-Za-z_ -]+$/.test(secret) && !looksGenerated(secret);
 }
 
 /** A key may be printed a line at a time. */
@@ -149,15 +144,19 @@ function formsOf(secret: string): string[] {
 }
 
 /**
- * The secrets that a name or a URL declares to be one, each with its spellings, itself first. One that an example file
- * shows is a placeholder, unless our environment has it or a file that `isGiven`.
+ * The values that are surely secret, each with its spellings: a name or a URL declares them to be, and they are no plain
+ * words. One that an example file shows is a placeholder, unless it looks generated, or our environment has it or a
+ * file that `isGiven`.
  */
-export function declaredSecrets(isGiven: (file: string) => boolean = () => true): string[][] {
+export function sureSecrets(isGiven: (file: string) => boolean = () => true): string[][] {
   if (seen.size === 0) learnEnvironment();
   const isPlaceholder = (secret: string): boolean =>
-    ordinary.has(secret) && [...(sources.get(secret) ?? [])].every((file) => file !== undefined && !isGiven(file));
+    ordinary.has(secret) &&
+    !looksGenerated(secret) &&
+    [...(sources.get(secret) ?? [])].every((file) => file !== undefined && !isGiven(file));
   return [...secrets]
-    .filter(([secret, by]) => by === 'named' && !isOrdinary(secret) && !isPlaceholder(secret))
+    .filter(([secret, by]) => by === 'named' && secret.length >= SHORTEST_SURE && !isPlainWords(secret))
+    .filter(([secret]) => !isOrdinary(secret) && !isPlaceholder(secret))
     .map(([secret]) => formsOf(secret));
 }
 

@@ -103,3 +103,101 @@ test("the person's .env, copied to an example, is refused", async () => {
 
   expect((await agent.refused('complete_phase', DONE)).files).toEqual(['.env.example']);
 });
+
+test.each(['backend', 'apps/api'])("an example's placeholder lands from %s too", async (part) => {
+  const { repo, agent } = await begun(undefined, '');
+  for (const name of ['.env.example', '.env']) repo.write(`${part}/${name}`, 'JWT_SECRET=your-secret-min-32chars\n');
+
+  expect(await agent.call('complete_phase', DONE)).toMatchObject({ status: 'completed' });
+});
+
+test.each([
+  ['.', 'Walnut9Fondant2'],
+  ['backend', 'qzvhxkwmtrbnplcd'],
+])('a key that a person puts in %s/.env after the start is no placeholder', async (part, key) => {
+  const repo = Repo.create({ phases: ['a'], files });
+  const agent = await repo.agent();
+  await agent.work('a', { [`${part}/.env`]: `API_TOKEN=${key}\n`, [`${part}/.env.example`]: `API_TOKEN=${key}\n` });
+
+  expect((await agent.refused('complete_phase', DONE)).files).toEqual([expect.stringContaining('.env.example')]);
+});
+
+test.each(['ozvaxkimtrunplcd', 'xKfjQpLmZr', 'wzvh xkwm trbn plcd'])(
+  'the password %s, all letters, is no plain word',
+  async (password) => {
+    const { repo, agent } = await begun(undefined, `SMTP_PASSWORD="${password}"\n`);
+    repo.write('db.js', `connect('${password}')\n`);
+
+    expect((await agent.refused('complete_phase', DONE)).files).toEqual(['db.js']);
+  },
+);
+
+test.each([
+  ['export SESSION_SECRET=$(openssl rand -hex 32)', 'SUM=$(openssl dgst dist.tgz)'],
+  ['export API_TOKEN="$(vault read token)"', 'Run $(vault read token)'],
+  ['export DB_PASSWORD=`security find-password`', 'Run `security list`'],
+  ['STRIPE_API_KEY= # not needed, yet', 'PORT=80 # not needed, yet'],
+  ['CAPTCHA_SITE_KEY=6Lq7Zr2Lm9Xw4Kb8Kq2Vn7', 'data-sitekey="6Lq7Zr2Lm9Xw4Kb8Kq2Vn7"'],
+  [
+    'OAUTH_TOKEN_URL=https://login.example/3c9e1f0a-4b2d-4e6f-8a1b-7d5c3e9f2a4b/token',
+    'https://login.example/3c9e1f0a-4b2d-4e6f-8a1b-7d5c3e9f2a4b/token',
+  ],
+])('%s is no secret', async (setting, work) => {
+  const { repo, agent } = await begun(undefined, `${setting}\n`);
+  repo.write('db.js', `${work}\n`);
+
+  expect(await agent.call('complete_phase', DONE)).toMatchObject({ status: 'completed' });
+});
+
+test('a committed .env.test takes a typed value, but no generated one', async () => {
+  const { repo, agent } = await begun(Repo.create({ phases: ['a'], files: { ...files, '.env.test': 'A=1\n' } }), '');
+  repo.write('.env.test', 'JWT_SECRET=Almond3Nougat8\n');
+  expect((await agent.refused('complete_phase', DONE)).files).toEqual(['.env.test']);
+  repo.write('.env.test', 'JWT_SECRET=test-s3cret\n');
+  await agent.call('complete_phase', DONE);
+});
+
+const typeInto = (repo, name) => repo.write(name, `${repo.has(name) ? repo.read(name) : ''}\nUse ${SECRET}\n`);
+
+test.each([
+  ['PLAN.md', 'merge'],
+  ['SPEC.md', 'merge'],
+  ['AGENTS.md', 'merge'],
+  ['PLAN.md', 'push'],
+])('a secret typed into %s is in no commit, under land: %s', async (name, land) => {
+  const { origin, clones } = createTeam(1, { phases: ['a'], files, rules: { land } });
+  const { repo, agent } = await begun(clones[0]);
+  typeInto(repo, name);
+  const refused = { code: 'PLAN_INVALID', message: expect.stringMatching(`^${name} line \\d+ holds`) };
+
+  expect(await agent.refused('complete_phase', DONE)).toMatchObject(refused);
+  expect(await agent.refused('fail_phase', { phase_id: 'a', error_log: 'No' })).toMatchObject(refused);
+  repo.cli(['sync']);
+  repo.edit(name, SECRET, 'DB_PASSWORD');
+  await agent.call('complete_phase', DONE);
+
+  for (const each of [origin, repo]) expect(each.git('log', '--all', '-m', '-p')).not.toContain(SECRET);
+});
+
+test('a run refuses such a plan at once, and takes it after the person has committed it', () => {
+  const [repo, agent] = [Repo.create({ phases: ['a'], files }), scripted()];
+  repo.write('.env', ENV);
+  typeInto(repo, 'PLAN.md');
+  expect(repo.cli(agent.args('--json')).json.error).toMatchObject({ code: 'PLAN_INVALID' });
+  expect(agent.noted('calls')).toBe(false);
+  repo.commitAll('It is no secret');
+  expect(repo.cli(agent.args('--json')).json.completed).toEqual(['a']);
+});
+
+test('a password from an answer, once it is in .env, holds the landing until it is redacted', async () => {
+  const { repo, agent } = await begun(undefined, '');
+  await agent.call('ask_person', { phase_id: 'a', question: 'How do I log in?' });
+  repo.cli(['answer', 'a', 'With Hazel5Toffee6']);
+  repo.write('.env', 'DB_PASSWORD=Hazel5Toffee6\n');
+  expect((await agent.refused('complete_phase', DONE)).hint).toContain('audit redact');
+
+  expect(repo.cli(['audit', 'redact', 'a', 'Hazel5Toffee6'])).toMatchObject({ status: 0 });
+  await agent.call('complete_phase', DONE);
+
+  expect(repo.git('log', 'main', '-m', '-p')).not.toContain('Hazel5Toffee6');
+});

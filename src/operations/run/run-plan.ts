@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { claimsElsewhere } from '../../attempt/elsewhere.js';
 import { openQuestions } from '../../attempt/questions.js';
+import { baseOf } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
+import { learnSecrets } from '../../engine/secrets.js';
+import { requireNoSecretTyped } from '../../engine/typed-secrets.js';
 import { requireSafetyKeys, type View } from '../../engine/view.js';
 import { RunMemory } from '../../landing/checks/memory.js';
 import type { Wording } from '../../plan/advice.js';
@@ -137,6 +140,9 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const first = await scheduler.look();
   // What would refuse the work is refused now, while someone is there to read it.
   requireSafetyKeys(first);
+  learnSecrets(project);
+  const baseTip = await project.checkout.tipOf(await baseOf(project, first));
+  if (baseTip) await requireNoSecretTyped(project, first, baseTip);
   for (const phase of openWork(first.plan)) crew.roster.choicesFor(phase);
   const protection = await protectionFor(first.rules, crew.roster.workers[0].agent);
   crew.tell({ type: 'protection', ...protection });
