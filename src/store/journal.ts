@@ -6,6 +6,7 @@ import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
 import { diskRefusal, isDiskFull, sameBytes, writeAtomically } from '../system/disk.js';
 import { applyChanges, sparingHandEdits } from './changes.js';
+import { KINDS } from './control-files.js';
 import { type Intent, intentIn } from './intent.js';
 import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './patch-files.js';
 import { type StateFile, withCopies } from './state.js';
@@ -75,7 +76,7 @@ export class Journal {
 
   private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
     const { found } = this.site.files.read(key);
-    return sameBytes(found.plan, reading.found.plan) && sameBytes(found.log, reading.found.log);
+    return KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
   }
 
   async carryOut(intent: Intent, prepared: Prepared, warn: Site['warn']): Promise<void> {
