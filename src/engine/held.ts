@@ -132,7 +132,8 @@ function heldInLog({ documents }: Reading, state: State, key: string): AuditReco
 /** What was in force at the last look. On a branch that is new to us, that of the attempts' base, or else the commit. */
 async function lastInForce(project: Project, state: State, key: string, good: Documents, commit?: string) {
   if (copiesOf(state, key).head) return inForce(good, heldOn(state, key));
-  const base = runningAttempts(state)[0]?.base;
+  // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
+  const base = runningAttempts(state)[0]?.base ?? (state.just_ended ? state.copies.at(-1)?.key : undefined);
   if (base !== undefined && base !== key) return inForce(project.files.read(base).good, heldOn(state, base));
   return commit ? documentsAt(project, commit) : good;
 }
@@ -191,7 +192,7 @@ export async function holdLoosenings(
   if (!state.held && !state.withdrawn && !isAtWork && logged.length === 0)
     return { state: { ...state, removed: undefined }, lines: [] };
   const at = await acceptedCommit(project, state, key);
-  const before = { ...(await lastInForce(project, state, key, good, at)), log: documents.log };
+  const before = { ...(await lastInForce(project, earlierState, key, good, at)), log: documents.log };
   const now = {
     spec: documents.spec && !isValid(documents.spec) ? good.spec : documents.spec,
     plan: documents.plan && !isValid(documents.plan) ? good.plan : documents.plan,
