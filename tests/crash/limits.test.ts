@@ -20,6 +20,25 @@ describe.skipIf(process.platform === 'win32')('what recovery leaves alone', () =
     expect((await stage.agent.call('get_phase', { phase_id: 'a' })).blocker).toBe('My own words');
   });
 
+  test("a landing that is finished with the root on the phase's branch counts, and a loosening there waits", async () => {
+    const stage = await Stage.set(named('complete in the root'));
+    const { repo, agent } = stage;
+    const recorded = stage.effects.findLastIndex((e) => e.name === 'renameSync' && e.target.endsWith('intent.json'));
+    stage.restore();
+    await stage.strike({
+      at: stage.effects.findIndex((e, n) => n > recorded && isCall('update-ref')(e)),
+      how: 'after',
+    });
+    repo.git('commit', '-qm', 'Meanwhile', '--', 'PLAN.md');
+    repo.edit('SPEC.md', '---\n', '---\nverify_retries: 5\n');
+
+    const { phases, held } = await agent.call('get_project_state');
+
+    expect(repo.git('branch', '--show-current')).toBe('feature/a');
+    expect(phases.find(({ id }) => id === 'a').status).toBe('completed');
+    expect(held.changes).toEqual([expect.stringContaining('verify_retries')]);
+  });
+
   test("an index.lock that appears after the crash is someone else's", async () => {
     const stage = await Stage.set(named('commit in the root'));
     stage.restore();
@@ -29,6 +48,19 @@ describe.skipIf(process.platform === 'win32')('what recovery leaves alone', () =
     expect((await stage.agent.refused(...stage.again)).code).toBe('REPO_BUSY');
     rmSync(stage.repo.path('.git/index.lock'));
     await stage.expectRepeatable();
+  });
+
+  test('a denial of rules is finished and logged, if the disk fills up once SPEC.md is put back', async () => {
+    const stage = await Stage.set(named('deny --rules'));
+    const putBack = stage.effects.findIndex((e) => e.name === 'renameSync' && e.target.endsWith('project/SPEC.md'));
+    const at = stage.effects.findIndex(({ name }, n) => n > putBack && name.startsWith('write'));
+    stage.restore();
+
+    const { reply } = await stage.strike({ at, how: 'full' });
+
+    expect(reply.error.code).toBe('WRITE_FAILED');
+    expect(stage.repo.read('SPEC.md')).not.toContain('verify_retries');
+    expect((await stage.picture()).outcome).toEqual(stage.after.outcome);
   });
 
   test.each(['complete in a worktree', 'fail in the root'])('a read-only plan refuses %s whole', async (name) => {

@@ -133,6 +133,11 @@ export class Stage {
       });
   }
 
+  /** The reply to calling again, which may be a refusal. */
+  async tryAgain() {
+    return this.scenario.isCommand ? this.repo.cli([...this.again, '--json']).json : this.agent.try(...this.again);
+  }
+
   repeat() {
     if (!this.scenario.isCommand) return this.agent.call(...this.again);
     expect(this.repo.cli(this.again)).toMatchObject({ status: 0 });
