@@ -19,7 +19,7 @@ import { refusalOf } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { recordsNewestFirst } from '../store/archives.js';
 import { copiesOf } from '../store/state.js';
-import { diskRefusal, isDiskFull, readIfThere, writeAtomically } from '../system/disk.js';
+import { readIfThere, writeAtomically } from '../system/disk.js';
 import { findWork } from './landed-work.js';
 import { originalLanding } from './past.js';
 import { allLatestLandings, archivedNote, type LatestLanding, moveOf, noteRevert } from './reverts.js';
@@ -150,8 +150,7 @@ async function noteSeen(project: Project, call: Call, path: string, tip: string)
     // Under the lock, whose next holder removes the draft of a write that was killed.
     await project.exclusively(call, async () => writeAtomically(path, tip));
   } catch (error) {
-    if (!diskRefusal(error)) throw error;
-    if (isDiskFull(error)) call.warn(`The disk is full, so free some space: ${(error as Error).message}`);
+    call.putOffWrite(error);
   }
 }
 

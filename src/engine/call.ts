@@ -2,6 +2,7 @@ import type { LateHook } from '../git/late-hooks.js';
 import { type Wording, type Words, word } from '../plan/advice.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Channel } from '../plan/phase.js';
+import { diskRefusal, isDiskFull } from '../system/disk.js';
 import { HeldLocks } from '../system/lock-order.js';
 
 export type Answer = { approve: boolean; note?: string };
@@ -52,6 +53,12 @@ export class Call {
   warn = (message: Words): void => {
     this.warnings.add(this.word(message));
   };
+
+  /** For a write that the next call makes up for: a disk that refuses it fails no call. Any other error is thrown. */
+  putOffWrite(error: unknown): void {
+    if (!diskRefusal(error)) throw error;
+    if (isDiskFull(error)) this.warn(`The disk is full, so free some space: ${(error as Error).message}`);
+  }
 
   progress(message: string): void {
     this.caller.progress?.(message);

@@ -90,7 +90,7 @@ async function commit(
   const turn = dir && pending ? { dir, pending, later: turnsAfter(pending, later) } : undefined;
   const intent = { format: 1, label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.notes, turn } as const;
   await project.journal.carryOut(intent, { reading, draft }, call.warn);
-  if (state.just_ended) await observeLastEdits(project, key);
+  if (state.just_ended) await observeLastEdits(project, call, key);
   for (const warning of [...tx.warnings, ...heldWarning(heldOn(project.state.read(), key))]) call.warn(warning);
 }
 

@@ -75,13 +75,13 @@ export async function loadLocked(project: Project): Promise<Loaded> {
  * Takes in what was saved while the last attempt was ending, which is still of the time when an agent was at work. If that
  * cannot be done now, the next call does it. The caller holds the lock.
  */
-export async function observeLastEdits(project: Project, key: string): Promise<void> {
+export async function observeLastEdits(project: Project, call: Call, key: string): Promise<void> {
   try {
     const [reading, state] = [project.files.read(key), project.state.read()];
     if (hasNews(reading)) await observe(project, reading, state, key);
     else project.state.write({ ...state, just_ended: undefined });
   } catch (error) {
-    if (!(error instanceof Refusal) && !diskRefusal(error)) throw error;
+    if (!(error instanceof Refusal)) call.putOffWrite(error);
   }
 }
 
