@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SCENARIOS } from './scenarios.js';
 import { Stage } from './stage.js';
+import { killPoints, whileRecorded } from './trials.js';
 
 const named = (name) => SCENARIOS.find((scenario) => scenario.name === name);
 const isCall = (target) => (effect) => effect.name === 'git' && effect.target === target;
@@ -22,13 +23,10 @@ describe.skipIf(process.platform === 'win32')('what recovery leaves alone', () =
 
   test("a landing that is finished with the root on the phase's branch counts, and a loosening there waits", async () => {
     const stage = await Stage.set(named('complete in the root'));
-    const { repo, agent } = stage;
-    const recorded = stage.effects.findLastIndex((e) => e.name === 'renameSync' && e.target.endsWith('intent.json'));
+    const { repo, agent, effects } = stage;
+    const points = whileRecorded(effects, killPoints(effects));
     stage.restore();
-    await stage.strike({
-      at: stage.effects.findIndex((e, n) => n > recorded && isCall('update-ref')(e)),
-      how: 'after',
-    });
+    await stage.strike(points.find(({ effect, how }) => effect === 'git update-ref' && how === 'after'));
     repo.git('commit', '-qm', 'Meanwhile', '--', 'PLAN.md');
     repo.edit('SPEC.md', '---\n', '---\nverify_retries: 5\n');
 
@@ -97,9 +95,7 @@ test
       stage.restore();
       const { bavail, bsize } = statfsSync(root);
       writeFileSync(filler, Buffer.alloc((bavail - pages) * bsize));
-      const { error } = scenario.isCommand
-        ? (await stage.run(scenario.call)).reply
-        : await stage.agent.try(...scenario.call);
+      const { error } = await stage.try(scenario.call);
       rmSync(filler);
       if (error) refusals++;
       expect(error?.code ?? 'WRITE_FAILED', `${pages} pages: ${error?.message}`).toBe('WRITE_FAILED');

@@ -29,7 +29,7 @@ trials('a person at work between the crash and the next call', {
     const rewritten = repo.read('shared.txt').includes('meanwhile');
 
     await agent.call('get_project_state');
-    const { error } = await stage.tryAgain();
+    const { error } = await stage.try(stage.again);
 
     // What the person left in the root may be in the way; that is theirs to settle.
     if (error) expect(error.code, error.message).toMatch(/DIRTY_TREE|WRONG_WORKSPACE/);

@@ -133,9 +133,9 @@ export class Stage {
       });
   }
 
-  /** The reply to calling again, which may be a refusal. */
-  async tryAgain() {
-    return this.scenario.isCommand ? this.repo.cli([...this.again, '--json']).json : this.agent.try(...this.again);
+  /** The reply to an undisturbed call, which may be a refusal. */
+  async try(call) {
+    return this.scenario.isCommand ? (await this.runCommand(call)).reply : this.agent.try(...call);
   }
 
   repeat() {
