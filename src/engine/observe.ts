@@ -7,12 +7,13 @@ import { fileAt, touchedSince } from '../git/commits.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { type HandEdit, planEdits, ruleEdits } from '../plan/hand-edits.js';
 import { removalsIn } from '../plan/loosening.js';
-import { some } from '../plan/names.js';
+import { slugOf, some } from '../plan/names.js';
 import { fieldsOf, type Plan } from '../plan/phase.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
 import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
+import type { StoreName } from '../store/local-store.js';
 import { type Copies, copiesOf, heldOn, runningAttempts, type State, withCopies } from '../store/state.js';
 import { readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
@@ -32,6 +33,11 @@ export function hasNews({ documents, good, found }: Reading): boolean {
 /** Where `restore` finds the copies from before Git put the files back. */
 export function lostPath(project: Project, key: string, name: 'plan' | 'plan-after' | 'log'): string {
   return `${project.files.goodPath(key, 'plan')}.lost-${name}`;
+}
+
+/** The name of that copy in the local store. */
+export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): StoreName {
+  return `good/${slugOf(key)}/PLAN.md.lost-${name}`;
 }
 
 /** The good copy, in base64, of the archive that grew last. */

@@ -3,7 +3,6 @@ import type { Checkout } from '../git/checkout.js';
 import { takeLateHooks } from '../git/late-hooks.js';
 import { History } from '../history/history.js';
 import { ruleLoosenings } from '../plan/held.js';
-import { slugOf } from '../plan/names.js';
 import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
@@ -12,6 +11,7 @@ import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
 import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
+import { type LocalStore, phaseFile } from '../store/local-store.js';
 import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from '../store/state.js';
 import type { StoredFile } from '../store/stored-file.js';
 import { hasRemains, removeDeadDrafts, sweep } from '../store/sweep.js';
@@ -32,6 +32,7 @@ export class Project {
   readonly root: string;
   readonly checkout: Checkout;
   readonly files: ControlFiles;
+  readonly store: LocalStore;
   readonly state: StateFile;
   readonly lastFetch: StoredFile<Fetched>;
   readonly journal: Journal;
@@ -52,6 +53,7 @@ export class Project {
     this.root = layout.root;
     this.checkout = layout.checkout;
     this.files = new ControlFiles(layout.root, layout.stateDir, layout.checkout);
+    this.store = layout.store;
     this.state = new StateFile(layout.stateDir);
     this.lastFetch = lastFetchIn(layout.stateDir);
     this.journal = new Journal({ layout, files: this.files }, this.state);
@@ -66,9 +68,9 @@ export class Project {
     return new Project(layout, options, worktree);
   }
 
-  /** A file about one phase in the state folder. */
-  phaseFile(folder: string, id: string, ending: string): string {
-    return join(this.layout.stateDir, folder, slugOf(id) + ending);
+  /** The path of a file about one phase in the local store. */
+  phaseFile(...name: Parameters<typeof phaseFile>): string {
+    return this.store.path(phaseFile(...name));
   }
 
   /** Held while anything changes a phase's workspace. */

@@ -21,6 +21,7 @@ import { limitFor } from '../store/archives.js';
 import { applyChange, type Change, type Draft } from '../store/changes.js';
 import type { Documents } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
+import type { StoreFile } from '../store/local-store.js';
 import { heldOn, type State, withHeld } from '../store/state.js';
 import type { Call } from './call.js';
 import { settleByEdits } from './held.js';
@@ -103,6 +104,11 @@ export class Transaction implements View {
   get steps(): Step[] {
     if (!this.commitPoint && this.following.length === 0) return [];
     return [this.commitPoint ?? { do: 'setRefs', updates: [], reason: 'recorded' }, ...this.following];
+  }
+
+  /** Writes a file of the local store along with the rest; null removes it. */
+  put<T>({ name, codec }: StoreFile<T>, value: T | null): void {
+    this.notes[name] = value === null ? null : codec.print(value);
   }
 
   phase(id: string): Phase {

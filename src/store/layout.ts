@@ -7,6 +7,7 @@ import { Refusal } from '../plan/refusal.js';
 import { followLinks, readIfThere, writeAtomically } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { FILE_NAMES, KINDS } from './control-files.js';
+import { LocalStore } from './local-store.js';
 
 const HISTORY_FILES = [`${'[0-9a-f]'.repeat(12)}.jsonl`, 'current-session'];
 
@@ -29,6 +30,7 @@ export class Layout {
   readonly prefix: string;
   /** The project's own folder in the Git directory. */
   readonly stateDir: string;
+  readonly store: LocalStore;
 
   constructor(
     readonly root: string,
@@ -37,6 +39,7 @@ export class Layout {
     const way = inside(checkout.top, root);
     this.prefix = way ? `${way}/` : '';
     this.stateDir = join(checkout.gitDir, 'phaseline', ...(way ? ['projects', slugOf(way)] : []));
+    this.store = new LocalStore(this.stateDir);
   }
 
   /** A path of Git's, as the project sees it. */

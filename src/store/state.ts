@@ -9,6 +9,7 @@ import { agentFields } from './attempt/agent.js';
 import { checkFields } from './attempt/checks.js';
 import { gateFields, gates } from './attempt/gates.js';
 import { text, texts } from './attempt/text.js';
+import type { LocalStore } from './local-store.js';
 import { StoredFile } from './stored-file.js';
 
 const attempt = z.object({
@@ -152,6 +153,11 @@ export type Withdrawn = Readonly<z.output<typeof withdrawn>>;
 export type State = Readonly<z.output<typeof stateSchema>>;
 
 const EMPTY: State = { format: 1, revision: 0, attempts: [], closing: [], copies: [], owed: [], new_archives: [] };
+
+/** The state of another checkout of the repository, from that checkout's store. */
+export function stateIn(store: LocalStore): State {
+  return store.json('state.json', stateSchema).read() ?? EMPTY;
+}
 
 export class StateFile extends StoredFile<State> {
   constructor(folder: string) {
