@@ -75,8 +75,8 @@ export interface DirectRemote {
   name: string;
   /** Takes in what the remote has. */
   refresh(): Promise<void>;
-  /** Waits until no other clone is checking work for the base. `waiting` hears who is, and throws to give up. */
-  takeTurn(waiting: (behind: string) => void): Promise<EndTurn>;
+  /** Waits until no other clone is checking work for the base. Undefined once `keepWaiting` says no. */
+  takeTurn(keepWaiting: (holder: string) => boolean): Promise<EndTurn | undefined>;
   /**
    * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
    * none, or when the base has moved.

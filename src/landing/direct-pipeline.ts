@@ -69,6 +69,7 @@ class DirectLanding<Reply extends JsonObject> {
     const endTurn = await remote?.takeTurn((behind) => {
       this.requireNotStopped('REPO_BUSY');
       call.progress(`Waiting for the turn of ${behind} to end`);
+      return true;
     });
     try {
       for (let tries = 0; tries < MOST_ROUNDS; tries++) {

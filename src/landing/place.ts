@@ -94,6 +94,7 @@ export class Place {
     this.endTurn = await take((behind) => {
       this.requireStillDue(work);
       this.show({ stage: 'waiting', behind });
+      return true;
     });
   }
 

@@ -18,8 +18,8 @@ export interface Publisher {
   waiting?(view: View, id: string): Waiting | undefined | Promise<Waiting | undefined>;
   /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
   requireUsableBase?(): Promise<void>;
-  /** Waits until no other clone is checking work for the base. `waiting` hears who is, and throws to give up. */
-  takeTurn?(waiting: (behind: string) => void): Promise<EndTurn>;
+  /** Waits until no other clone is checking work for the base. Undefined once `keepWaiting` says no. */
+  takeTurn?(keepWaiting: (holder: string) => boolean): Promise<EndTurn | undefined>;
   /**
    * Gives the reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved
    * after the checks, or `one by one`, since the phases cannot go together.

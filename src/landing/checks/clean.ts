@@ -191,3 +191,9 @@ export class CleanChecks {
     return outcome;
   }
 }
+
+/** For a caller that has nothing to do after a run that was stopped. */
+export function requireFinished<T>(result: T | undefined): T {
+  if (result) return result;
+  throw new Refusal('VERIFY_FAILED', 'phaseline was stopped before the checks had finished.', 'Run it again.');
+}
