@@ -5,6 +5,7 @@ import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
+import { previousBranch } from '../git/refs.js';
 import { readStatus } from '../git/status.js';
 import { ownerOf } from '../git/worktrees.js';
 import { advice, RESUME } from '../plan/advice.js';
@@ -73,8 +74,7 @@ async function adopt(tx: Transaction, attempt: Attempt, checkout: Checkout): Pro
 async function baseFor(tx: Transaction, phase: Phase): Promise<string> {
   const base = await baseOf(tx.project, tx);
   if (base !== branchOf(phase.id, tx.rules.branch_prefix)) return base;
-  const before = await tx.project.checkout.try(['rev-parse', '--symbolic-full-name', '@{-1}']);
-  const [, earlier] = /^refs\/heads\/(.+)/.exec(String(before.stdout)) ?? [];
+  const earlier = await previousBranch(tx.project.checkout);
   if (earlier && phase.status === 'in_progress') return earlier;
   const message = `Phase "${phase.id}" would have the branch ${base}, which is also the one that it is to land on.`;
   throw new Refusal('BRANCH_EXISTS', message, 'Set another branch_prefix in SPEC.md, or rename the branch.');

@@ -3,6 +3,7 @@ import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { readPlan } from '../files/plan/plan-file.js';
 import { fileAt } from '../git/commits.js';
+import { commitAdding } from '../git/log.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import type { Phase } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
@@ -18,9 +19,8 @@ async function committedBrief(project: Project, view: View, entry: AttemptEntry)
   const { checkout, layout } = project;
   const tip = await checkout.tipOf(await baseOf(project, view));
   const controls = layout.controlPaths();
-  const paths = [...controls, layout.archivePath()].map((path) => `:(literal)${path}`);
-  const search = ['log', '--format=%H', '--no-show-signature', `-S${entry.id}`];
-  const commit = tip && (await checkout.git([...search, tip, '--', ...paths])).trim().split('\n').at(-1);
+  const paths = [...controls, layout.archivePath()];
+  const commit = tip && (await commitAdding(checkout, { revisions: [tip], paths }, entry.id));
   if (!commit) return undefined;
   // The first is PLAN.md, and the second the file that it may be a link to.
   for (const path of controls.slice(0, 2)) {

@@ -1,7 +1,8 @@
 import type { Project } from '../engine/project.js';
 import { blobsNamed } from '../git/blobs.js';
 import type { Checkout } from '../git/checkout.js';
-import { commitsMentioning, type FileChange, mergeBase } from '../git/commits.js';
+import { type FileChange, mergeBase } from '../git/commits.js';
+import { commitsMentioning, listCommits, versionsIn } from '../git/log.js';
 import { objectSizes } from '../git/stored-size.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -30,20 +31,6 @@ export function isGuarded(project: Project, attempt: Attempt, commit: string): b
 /** Notes that phaseline itself took the branch from one commit to the next, which spares a search of its history. */
 export function noteGuarded(project: Project, attempt: Attempt, from: string, to: string): void {
   if (isGuarded(project, attempt, from)) writeAtomically(guardedFile(project, attempt), to);
-}
-
-type Version = Pick<FileChange, 'path' | 'kind' | 'blob'>;
-
-/** Each version of a regular file that the commits of a range wrote, a merge's own too. */
-async function versionsIn(checkout: Checkout, range: string): Promise<Version[]> {
-  const options = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-relative', '--no-show-signature', '--format='];
-  const log = await checkout.git(['log', ...options, '-c', '--diff-filter=AMT', range, '--']);
-  const versions = log.matchAll(/:(?:\d{6} )+100\d{3} (?:\w{40,} )+(\w{40,}) ([AMT]+)\0([^\0]+)/g);
-  return [...versions].map(([, blob = '', kinds = '', path = '']) => ({
-    path,
-    kind: /^A+$/.test(kinds) ? 'A' : 'M',
-    blob,
-  }));
 }
 
 type Files = { added: AddedFile[]; written: Written[] };
@@ -88,8 +75,8 @@ export async function unmarkedCommits(
   head: string,
 ): Promise<number> {
   if (isGuarded(project, attempt, head)) return 0;
-  const unmarked = ['--no-merges', '--invert-grep', '--fixed-strings', `--grep=Phaseline-Work: ${attempt.id}`];
-  return Number(await project.checkout.git(['rev-list', '--count', ...unmarked, `${baseTip}..${head}`, '--']));
+  const walk = { revisions: [`${baseTip}..${head}`], merges: false, notMentioning: `Phaseline-Work: ${attempt.id}` };
+  return (await listCommits(project.checkout, walk)).length;
 }
 
 /** The commits with a known secret in their message. A trailer of ours vouches for none, since an amend keeps it. */

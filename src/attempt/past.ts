@@ -4,7 +4,7 @@ import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
 import { readTrailers } from '../files/audit/seal.js';
-import { commitsMentioning } from '../git/commits.js';
+import { commitsMentioning } from '../git/log.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import type { JsonObject } from '../plan/json.js';
 import { isSameOwner, withOwners } from '../plan/lineage.js';

@@ -1,5 +1,6 @@
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
+import { readCommits } from '../git/log.js';
 import { advice, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
@@ -11,8 +12,6 @@ export type ShelvedCommit = { commit: string; subject: string; author: string; b
 /** What left the workspace with an attempt. */
 export type PutAway = { commits: ShelvedCommit[]; files: string[]; get_back?: string };
 
-const FORMAT = '--format=%H%n%P%n%an%n%s%n%(trailers:key=Phaseline-Work,valueonly)';
-
 /** An attempt's own commits, newest first. Merges only bring in what is listed anyway, or what the base has. */
 export async function commitsOf(
   project: Project,
@@ -21,24 +20,19 @@ export async function commitsOf(
 ): Promise<ShelvedCommit[]> {
   const tips = [shelf.tip, shelf.head].flatMap((tip) => (tip && tip !== shelf.baseTip ? tip : []));
   if (tips.length === 0) return [];
-  const options = ['-z', '--topo-order', '--no-show-signature', '--encoding=UTF-8', FORMAT];
-  const log = await project.checkout.git(['log', ...options, ...tips, `^${shelf.baseTip}`, '--']);
+  const walk = { revisions: [...tips, `^${shelf.baseTip}`], topoOrder: true };
+  const commits = await readCommits(project.checkout, walk, 'Phaseline-Work');
   // An earlier release wrote no trailer, but noted how far the branch held only its own commits.
   const guarded = new Set<string>();
-  return log
-    .split('\0')
-    .filter(Boolean)
-    .flatMap((record) => {
-      const [commit = '', line = '', author = '', subject = '', trailer] = record.split('\n');
-      const parents = line.split(' ');
-      const wasGuarded = guarded.has(commit) || isGuarded(project, attempt, commit);
-      if (wasGuarded) guarded.add(parents[0] ?? '');
-      // A pull request's last commit holds no work, and whoever got it back would mark the phase completed.
-      const isRecord = !trailer && subject.toLowerCase().endsWith(`record phase ${attempt.phase.id}`.toLowerCase());
-      return parents.length > 1 || isRecord
-        ? []
-        : { commit, subject, author, by_commit_phase: wasGuarded || Boolean(trailer) };
-    });
+  return commits.flatMap(({ commit, parents, author, subject, trailer }) => {
+    const wasGuarded = guarded.has(commit) || isGuarded(project, attempt, commit);
+    if (wasGuarded) guarded.add(parents[0] ?? '');
+    // A pull request's last commit holds no work, and whoever got it back would mark the phase completed.
+    const isRecord = !trailer && subject.toLowerCase().endsWith(`record phase ${attempt.phase.id}`.toLowerCase());
+    return parents.length > 1 || isRecord
+      ? []
+      : { commit, subject, author, by_commit_phase: wasGuarded || Boolean(trailer) };
+  });
 }
 
 /** Lists what goes to `ref`, and warns of commits that a person may have made in the root, unaware of the phase. */

@@ -1,6 +1,7 @@
 import type { Project } from '../engine/project.js';
 import { sizeOf } from '../engine/reply-size.js';
 import type { View } from '../engine/view.js';
+import { resolveCommit } from '../git/refs.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { LIMITS } from '../plan/limits.js';
 import { digest, paragraphs } from '../plan/names.js';
@@ -110,9 +111,8 @@ export function roundsOfPhase(project: Project, view: View, id: string, landing?
 }
 
 /** The log has only the start of its hash, and this clone may not have it. */
-export async function commitOfRound({ checkout }: Project, { commit }: Round): Promise<string | undefined> {
-  const { stdout } = await checkout.try(['rev-parse', '-q', '--verify', `${commit}^{commit}`]);
-  return String(stdout).trim() || undefined;
+export function commitOfRound({ checkout }: Project, { commit }: Round): Promise<string | undefined> {
+  return resolveCommit(checkout, `${commit}`);
 }
 
 export type ReviewRound = Pick<Round, 'status' | 'commit' | 'by' | 'via' | 'note'>;

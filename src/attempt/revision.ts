@@ -1,6 +1,7 @@
 import type { Transaction } from '../engine/transaction.js';
 import { settleRecord } from '../files/audit/record.js';
 import { branchRef } from '../git/checkout.js';
+import { listBranches } from '../git/refs.js';
 import { advice, toolNamed, type Words } from '../plan/advice.js';
 import { renameIn, renameLine } from '../plan/lineage.js';
 import { carryApprovals } from '../plan/links.js';
@@ -50,8 +51,7 @@ async function renameBranch(tx: Transaction, phase: Phase, to: string): Promise<
   const tip = old && (await checkout.tipOf(old));
   if (!old || !tip) return old;
   const branch = branchOf(to, tx.rules.branch_prefix);
-  const others = await checkout.git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/']);
-  const inTheWay = others.split('\n').find((other) => clashes(other, branch));
+  const inTheWay = (await listBranches(checkout)).find((other) => clashes(other, branch));
   if (inTheWay) {
     const message = `The work on ${old} cannot move to ${branch}: the branch ${inTheWay} is in the way.`;
     throw new Refusal('BRANCH_EXISTS', message, 'Choose another id.');

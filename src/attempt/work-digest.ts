@@ -1,28 +1,16 @@
 import type { Project } from '../engine/project.js';
-import { DIFF, mergeBase } from '../git/commits.js';
+import { mergeBase } from '../git/commits.js';
+import { patchOfUncommitted, stablePatch } from '../git/text-patch.js';
 import { Cache } from '../plan/cache.js';
 import { digest } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
 import { baselineOf } from '../workspace/dropped-base.js';
-import { patchOfUncommitted } from '../workspace/uncommitted.js';
 import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
 
 /**
  * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
  * and another attempt that makes the same changes has the same one.
  */
-
-/** One line of context tells a line that was moved, and a clean merge cannot change it. */
-const FORM = [
-  '-U1',
-  '--inter-hunk-context=0',
-  '--diff-algorithm=myers',
-  '--full-index',
-  '--no-renames',
-  '--no-textconv',
-  '--submodule=short',
-  '--no-prefix',
-];
 
 /** Line numbers and blob ids follow the base. Of a binary file, the new blob's id is all that a patch has. */
 function digestOfPatch(patch: string): string {
@@ -36,10 +24,8 @@ function controlsOf({ layout }: Project): string[] {
 const known = new Cache<string>(64);
 
 export function digestOfCommit(project: Project, baseTip: string, commit: string): Promise<string> {
-  const paths = ['.', ...controlsOf(project).map((path) => `:(exclude,literal)${path}`)];
-  const args = [...DIFF, ...FORM, `${baseTip}...${commit}`, '--', ...paths];
   return known.getOr(`${baseTip} ${commit} ${project.root}`, async () =>
-    digestOfPatch(await project.checkout.git(args, { config: ['core.quotePath=false'] })),
+    digestOfPatch(await stablePatch(project.checkout, `${baseTip}...${commit}`, controlsOf(project))),
   );
 }
 
@@ -52,5 +38,5 @@ export async function digestOfWork(project: Project, attempt: Attempt): Promise<
   const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
   if (!workspace || entries.length === 0) return digestOfCommit(project, baseline, tip);
   const start = await mergeBase(workspace, baseline, tip);
-  return digestOfPatch(await patchOfUncommitted(workspace, entries, controlsOf(project), [...FORM, start]));
+  return digestOfPatch(await patchOfUncommitted(workspace, entries, controlsOf(project), start));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { branchRef, type Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/checkout.js';
+import { renamedTo } from '../git/refs.js';
 import { type StatusEntry, within } from '../git/status.js';
 import { AGAIN, advice, START_RESUMING } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -9,20 +10,6 @@ import { DEFAULT_RULES } from '../plan/rules.js';
 import { shellWord } from '../plan/shell-words.js';
 import type { Project } from './project.js';
 import type { View } from './view.js';
-
-/** The name that a branch which is gone was last renamed to. */
-export async function renamedTo(checkout: Checkout, branch: string): Promise<string | undefined> {
-  const args = [
-    'log',
-    '--walk-reflogs',
-    '--branches',
-    '--fixed-strings',
-    `--grep-reflog=renamed ${branchRef(branch)} to `,
-  ];
-  const { stdout } = await checkout.try([...args, '--no-show-signature', '--format=%gD', '--']);
-  // A reflog moves with its branch, so this follows several renames too.
-  return /^(?:refs\/heads\/)?(.+)@\{\d+\}$/m.exec(String(stdout))?.[1];
-}
 
 /** The branch that phases start from and land on. */
 export async function baseOf(

@@ -1,4 +1,5 @@
 import { REPLACES_LINE } from '../files/merge/record-file.js';
+import { readPatches } from '../git/log.js';
 import { gitPathOf, type Project } from './project.js';
 
 /** A record's first appearance in the history of the log. */
@@ -15,21 +16,10 @@ const ADDED =
 
 /** By record id, the commit up to `tip` that first held the record. Unlike a trailer, that survives any rewording. */
 export async function firstLogged(project: Project, tip: string): Promise<Map<string, Logged>> {
-  const plain = ['--no-ext-diff', '--no-color', '--no-relative', '--no-show-signature', '--text', '--no-renames'];
-  const paths = [gitPathOf(project, 'log'), project.layout.archivePath()].map((path) => `:(literal)${path}`);
-  const args = [
-    'log',
-    '--reverse',
-    '--topo-order',
-    '--full-history',
-    '--root',
-    '-U0',
-    ...plain,
-    '--format=commit %H',
-    tip,
-  ];
+  const paths = [gitPathOf(project, 'log'), project.layout.archivePath()];
+  const walk = { revisions: [tip], paths, fullHistory: true, topoOrder: true, oldestFirst: true };
   // The marks are ASCII, so without its zero bytes UTF-16 reads like any other file.
-  const patches = (await project.checkout.git([...args, '--', ...paths])).replaceAll('\0', '');
+  const patches = (await readPatches(project.checkout, walk)).replaceAll('\0', '');
   const logged = new Map<string, Logged>();
   let commit = '';
   for (const [, next, id = '', seal] of patches.matchAll(ADDED)) {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { renamedTo } from '../git/refs.js';
 import type { State } from '../store/state.js';
-import { renamedTo } from './base.js';
 import type { Project } from './project.js';
 
 /** The bases of live attempts that are gone, each with the name that it has now. */

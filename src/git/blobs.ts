@@ -31,7 +31,19 @@ export async function blobsNamed(checkout: Checkout, names: readonly string[]): 
 
 /** The path of every file in a commit or tree. */
 export async function pathsAt(checkout: Checkout, commit: string): Promise<string[]> {
-  return (await checkout.git(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]))
-    .split('\0')
-    .filter(Boolean);
+  return await checkout.list(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]);
+}
+
+export async function hasObject(checkout: Checkout, hash: string): Promise<boolean> {
+  return (await checkout.ask(['cat-file', '-e', hash])) !== undefined;
+}
+
+/** What a commit has directly in these folders, each of which ends in a slash. `row` also has the mode and the hash. */
+export async function treeEntries(
+  checkout: Checkout,
+  commit: string,
+  folders: readonly string[],
+): Promise<{ path: string; row: string }[]> {
+  const rows = await checkout.list(['--literal-pathspecs', 'ls-tree', '-z', commit, '--', ...folders]);
+  return rows.map((row) => ({ path: row.slice(row.indexOf('\t') + 1), row }));
 }

@@ -104,3 +104,10 @@ export async function commitTree(
   if (parents[0]) noteParent(commit, parents[0]);
   return commit;
 }
+
+/** An unsigned commit that only carries a message, with `parent`'s files or none. */
+export async function commitMessageOnly(checkout: Checkout, message: string, parent?: string): Promise<string> {
+  // Git knows the empty tree without storing it, but `git fsck` then reports it missing.
+  const tree = parent ? `${parent}^{tree}` : await checkout.git(['mktree']);
+  return commitTree(checkout, tree, parent ? [parent] : [], message, { unsigned: true });
+}

@@ -61,7 +61,13 @@ export class Checkout {
     return String(result.stdout).replace(/\n$/, '');
   }
 
-  private async ask(args: readonly string[]): Promise<string | undefined> {
+  /** The items of Git's output: those between zero bytes under `-z`, and otherwise its lines. */
+  async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.git(args, options)).split(args.includes('-z') ? '\0' : '\n').filter(Boolean);
+  }
+
+  /** Git's output, or undefined if it fails. */
+  async ask(args: readonly string[]): Promise<string | undefined> {
     const result = await this.try(args);
     return result.code === 0 ? String(result.stdout).trim() : undefined;
   }

@@ -121,7 +121,7 @@ export async function mergeInto(
     checkout.try(args, options),
   );
   if (result.code === 0) return [];
-  const conflicts = (await checkout.git(['diff', '--name-only', '--diff-filter=U', '-z'])).split('\0').filter(Boolean);
+  const conflicts = await checkout.list(['diff', '--name-only', '--diff-filter=U', '-z']);
   if (conflicts.length > 0) return conflicts;
   // A recorded resolution (rerere) can leave a merge that only needs concluding.
   if (result.code === 1 && (await checkout.unfinished()) === 'merge' && (await commitIndex(root, checkout, message)))

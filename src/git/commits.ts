@@ -95,29 +95,19 @@ export async function mergeTrees(
   return { tree, conflicts: [...new Set(conflicts)] };
 }
 
-/** The commits of a range whose message has the text, newest first. */
-export async function commitsMentioning(
-  checkout: Checkout,
-  range: string,
-  text: string,
-): Promise<{ commit: string; parents: string[]; message: string }[]> {
-  const args = [
-    'log',
-    '-z',
-    '--no-show-signature',
-    '--encoding=UTF-8',
-    '--format=%H %P%n%B',
-    '--fixed-strings',
-    `--grep=${text}`,
-    range,
-    '--',
-  ];
-  return (await checkout.git(args))
-    .split('\0')
-    .filter(Boolean)
-    .map((record) => {
-      const end = record.indexOf('\n');
-      const [commit = '', ...parents] = record.slice(0, end).trim().split(' ');
-      return { commit, parents, message: record.slice(end + 1) };
-    });
+/** Undefined for two commits with no history in common. */
+export function findMergeBase(checkout: Checkout, a: string, b: string): Promise<string | undefined> {
+  return checkout.ask(['merge-base', a, b]);
+}
+
+/** A commit as it is stored: its headers, with any signature, and its message. */
+export async function rawCommit(checkout: Checkout, commit: string): Promise<{ headers: string; message: string }> {
+  const text = await checkout.git(['cat-file', 'commit', commit]);
+  const end = text.indexOf('\n\n');
+  return { headers: text.slice(0, end), message: text.slice(end + 2) };
+}
+
+/** Merges two versions of a file into `ours`, with conflict markers. Says whether there was no conflict. */
+export async function mergeFile(checkout: Checkout, ours: string, ancestor: string, theirs: string): Promise<boolean> {
+  return (await checkout.ask(['merge-file', '--', ours, ancestor, theirs])) !== undefined;
 }

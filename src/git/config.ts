@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Checkout } from './checkout.js';
+import { tryGit } from './run.js';
 
 export type Origin = readonly [file: string, key: string, value: string];
 
@@ -73,4 +74,28 @@ export async function setConfigIn(
   const change = first === undefined ? ['--unset-all', '--', key] : ['--replace-all', '--', key, first];
   await checkout.git(['config', '--file', file, ...change]);
   for (const value of more) await checkout.git(['config', '--file', file, '--add', '--', key, value]);
+}
+
+/** Sets a key for this repository. */
+export async function setConfig(checkout: Checkout, key: string, value: string): Promise<void> {
+  await checkout.git(['config', '--local', key, value]);
+}
+
+/** A remote's address, after any `insteadOf`. */
+export function remoteUrl(checkout: Checkout, remote: string): Promise<string> {
+  return checkout.git(['remote', 'get-url', '--', remote]);
+}
+
+/** `Name <address>`, if Git knows both an author and a committer. */
+export async function identityOf(checkout: Checkout): Promise<string | undefined> {
+  const [author, committer] = await Promise.all(
+    ['AUTHOR', 'COMMITTER'].map((role) => checkout.ask(['var', `GIT_${role}_IDENT`])),
+  );
+  return committer && author?.replace(/>[^>]*$/, '>');
+}
+
+/** Git's version, or what it says instead. */
+export async function gitVersion(): Promise<{ version?: string; error: string }> {
+  const { stdout, stderr } = await tryGit('.', ['version']);
+  return { version: /\d+\.\d+(\.\d+)?/.exec(String(stdout))?.[0], error: stderr.trim() };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
+import { literal } from './pathspec.js';
 import { mark } from './staging.js';
 
 export interface IndexFile {
@@ -16,7 +17,7 @@ export const GITLINK = '160000';
 
 export async function indexFiles(checkout: Checkout): Promise<IndexFile[]> {
   const isSparse = existsSync(join(checkout.gitDir, 'info', 'sparse-checkout'));
-  const lines = (await checkout.git(['ls-files', '-s', '-v', '-z'])).split('\0').filter(Boolean);
+  const lines = await checkout.list(['ls-files', '-s', '-v', '-z']);
   return lines.map((line) => {
     const [tag = '', mode = '', blob = ''] = line.split(' ', 3);
     const path = line.slice(line.indexOf('\t') + 1);
@@ -44,5 +45,13 @@ export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]
 /** The tracked files, or `all` that Git does not ignore. */
 export async function listFiles(checkout: Checkout, which: 'tracked' | 'all'): Promise<string[]> {
   const others = which === 'all' ? ['--others', '--exclude-standard'] : [];
-  return (await checkout.git(['ls-files', '-z', '--cached', '--deduplicate', ...others])).split('\0').filter(Boolean);
+  return await checkout.list(['ls-files', '-z', '--cached', '--deduplicate', ...others]);
+}
+
+export async function hasTrackedFiles(checkout: Checkout, folder: string): Promise<boolean> {
+  return (await checkout.git(['ls-files', '--', literal(folder)])) !== '';
+}
+
+export async function hasIgnoredFiles(checkout: Checkout, folder: string): Promise<boolean> {
+  return Boolean(await checkout.ask(['ls-files', '-o', '-i', '--exclude-standard', '--', literal(folder)]));
 }

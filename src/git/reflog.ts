@@ -31,15 +31,3 @@ export async function droppedStashes(checkout: Checkout, time: number): Promise<
 export async function storeStash(checkout: Checkout, { commit, message }: Omit<ReflogEntry, 'at'>): Promise<void> {
   await checkout.git(['update-ref', '--create-reflog', '-m', message || 'stash', STASH, commit], { hooks: true });
 }
-
-/** Where each branch and tag points, by its full name. */
-export async function readRefs(checkout: Checkout): Promise<Record<string, string>> {
-  const lines = await checkout.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/heads', 'refs/tags']);
-  return Object.fromEntries(lines.split('\n').flatMap((line) => (line ? [line.split(' ')] : [])));
-}
-
-/** The commits of `tip` that none of the `others` has. */
-export async function commitsOnlyOf(checkout: Checkout, tip: string, others: readonly string[]): Promise<string[]> {
-  const input = [tip, ...others.map((other) => `^${other}`), ''].join('\n');
-  return (await checkout.git(['rev-list', '--ignore-missing', '--stdin'], { input })).split('\n').filter(Boolean);
-}

@@ -18,13 +18,6 @@ export async function replayChange(
   return mergeTrees(checkout, await side(onto, [base]), await side(to, [base]));
 }
 
-/** The commits of a range, merges left out, oldest first. */
-export async function commitsIn(checkout: Checkout, ...range: string[]): Promise<string[]> {
-  return (await checkout.git(['rev-list', '--reverse', '--topo-order', '--no-merges', ...range, '--']))
-    .split('\n')
-    .filter(Boolean);
-}
-
 /** A commit of `tree` on `parent`, with another commit's author and message. */
 export async function copyCommitOnto(
   checkout: Checkout,

@@ -85,3 +85,30 @@ export async function restorePaths(checkout: Checkout, commit: string, paths: re
   const input = nulList(paths.filter((path) => tracked.has(path)));
   if (input) await checkout.git(['checkout-index', '-f', '-u', '-z', '--stdin'], { input });
 }
+
+/** Makes the index hold a commit or tree, and leaves the files alone. */
+export async function resetIndex(checkout: Checkout, tree: string): Promise<void> {
+  await checkout.git(['read-tree', '--reset', tree]);
+}
+
+/** Makes the index and the tracked files those of a commit or tree, and leaves HEAD alone. */
+export async function resetFiles(checkout: Checkout, tree: string): Promise<void> {
+  await checkout.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree], { hooks: true });
+}
+
+/** Moves the current branch, and leaves the index and the files alone. */
+export async function resetHead(checkout: Checkout, commit: string): Promise<void> {
+  await checkout.git(['reset', '-q', '--soft', commit]);
+}
+
+/** Moves HEAD, and writes all of the commit's files, even where the checkout is sparse. No checkout hook runs. */
+export async function resetHard(checkout: Checkout, commit: string): Promise<void> {
+  const config = ['core.sparseCheckout=false', 'core.fsmonitor=false'];
+  await checkout.git(['reset', '-q', '--hard', '--no-recurse-submodules', commit], { config, hooks: true });
+}
+
+/** Puts `branch` at a commit and switches to it. Says whether Git did, which it does not if a file is in the way. */
+export async function trySwitch(checkout: Checkout, branch: string, commit: string): Promise<boolean> {
+  const args = ['switch', '-q', '--no-track', '--no-overwrite-ignore', '-C', branch, commit];
+  return (await checkout.try(args, { hooks: true })).code === 0;
+}

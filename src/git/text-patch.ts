@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withScratchIndex } from './build.js';
+import { copyIndex, withScratchIndex } from './build.js';
 import type { Checkout } from './checkout.js';
 import { DIFF } from './commits.js';
+import { except } from './pathspec.js';
 import { gitFailure, tryGit } from './run.js';
+import type { StatusEntry } from './status.js';
 
 /** A readable patch between two commits or trees, without the given paths. Only its bytes make a file binary. */
 export async function patchBetween(
@@ -12,7 +14,7 @@ export async function patchBetween(
   to: string,
   without: readonly string[],
 ): Promise<string> {
-  const paths = ['.', ...without.map((path) => `:(exclude,literal)${path}`)];
+  const paths = except(without);
   const args = [...DIFF, '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/', '-M', from, to, '--', ...paths];
   const config = ['core.quotePath=false'];
   const patch = await checkout.git(args, { config });
@@ -36,5 +38,45 @@ export function patchOfTexts(checkout: Checkout, path: string, before: string, a
     if (result.code > 1) throw gitFailure(args, result);
     const [hunks] = /^@@.*/ms.exec(String(result.stdout).replace(/\n$/, '')) ?? [];
     return hunks ? `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n${hunks}` : '';
+  });
+}
+
+/** A form that no setting changes. One line of context tells a line that was moved, and a clean merge cannot change it. */
+const STABLE = [
+  '-U1',
+  '--inter-hunk-context=0',
+  '--diff-algorithm=myers',
+  '--full-index',
+  '--no-renames',
+  '--no-textconv',
+  '--submodule=short',
+  '--no-prefix',
+];
+
+/** The patch of a range in that form, without the given paths. */
+export function stablePatch(checkout: Checkout, range: string, without: readonly string[]): Promise<string> {
+  return checkout.git([...DIFF, ...STABLE, range, '--', ...except(without)], { config: ['core.quotePath=false'] });
+}
+
+const PLAIN = ['--no-ext-diff', '--no-relative', '--no-color', '--no-textconv', '--src-prefix=a/', '--dst-prefix=b/'];
+
+/**
+ * A checkout's uncommitted changes as a patch, new files included; with `since`, all changes since that commit, in the
+ * stable form. Looking stores none of them in the repository.
+ */
+export function patchOfUncommitted(
+  checkout: Checkout,
+  entries: readonly StatusEntry[],
+  without: readonly string[],
+  since?: string,
+): Promise<string> {
+  return withScratchIndex(checkout, async (options, folder) => {
+    copyIndex(checkout, folder);
+    const input = entries.flatMap(({ path, unstaged }) => (unstaged === '?' ? `:(literal)${path}\0` : [])).join('');
+    if (input)
+      await checkout.git(['add', '-N', '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input });
+    const against = since ? [...STABLE, since] : ['-M', 'HEAD'];
+    const config = [...(options.config ?? []), 'core.quotePath=false'];
+    return checkout.git(['diff', ...PLAIN, ...against, '--', ...except(without)], { ...options, config });
   });
 }

@@ -37,7 +37,7 @@ export async function wipeWorktree(worktree: Checkout, commit: string, kept: rea
   await worktree.try(['update-index', '-q', '--refresh']);
   await worktree.git(['reset', '-q', '--hard', '--no-recurse-submodules'], { hooks: true });
   // Without ignore rules, this lists ignored files and empty folders too.
-  const others = (await worktree.git(['ls-files', '-o', '--directory', '-z'])).split('\0').filter(Boolean);
+  const others = await worktree.list(['ls-files', '-o', '--directory', '-z']);
   for (const path of others) removeBut(worktree.top, bare(path), kept);
   rmSync(join(worktree.gitDir, 'logs', 'HEAD'), { force: true });
 }

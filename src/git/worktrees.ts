@@ -1,6 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readIfThere, writeAtomically } from '../system/disk.js';
+import { statOf } from '../system/trash.js';
 import { Checkout } from './checkout.js';
 
 const OWNER_FILE = 'phaseline-owner';
@@ -76,4 +77,20 @@ export async function checkOutSubmodules(worktree: Checkout): Promise<void> {
 /** Gives a worktree a new owner. Half a path would name no project at all. */
 export function changeOwner(checkout: Checkout, root: string, scratch: string): void {
   writeAtomically(join(checkout.gitDir, OWNER_FILE), root, { scratch });
+}
+
+/** Worktrees that Git still lists, on a branch, although their folders are gone. */
+export async function goneWorktrees(checkout: Checkout): Promise<string[]> {
+  const records = (await checkout.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
+  const paths = records
+    .filter((record) => /\0prunable/.test(record) || record.includes(`\0locked ${LOCK_REASON}`))
+    .filter((record) => /\0branch /.test(record))
+    .map((record) => resolve(record.slice('worktree '.length, record.indexOf('\0'))));
+  return paths.filter((path) => !statOf(path));
+}
+
+/** Git refuses if the worktree has changes, or a person's lock. */
+export async function removeCleanWorktree(root: Checkout, worktree: Checkout): Promise<void> {
+  unlockWorktree(worktree);
+  await root.git(['worktree', 'remove', worktree.top]);
 }

@@ -6,7 +6,9 @@ import { composeMessage } from '../files/commit-message.js';
 import { buildTree, commitTree } from '../git/build.js';
 import { branchRef } from '../git/checkout.js';
 import { changesBetween, isAncestor } from '../git/commits.js';
-import { commitsIn, copyCommitOnto, replayChange } from '../git/replay.js';
+import { commitsIn } from '../git/log.js';
+import { updateRef } from '../git/refs.js';
+import { copyCommitOnto, replayChange } from '../git/replay.js';
 import { runStep } from '../git/steps/steps.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
@@ -100,9 +102,7 @@ export async function followRewrittenBase(landing: Landing, work: Unmerged): Pro
     };
     tip = await commitTree(checkout, `${head}^{tree}`, [tip], composeMessage(message, rules.commit_style));
   }
-  await checkout.git(['update-ref', '-m', 'phaseline: follow the base', branchRef(attempt.branch), tip, head], {
-    hooks: true,
-  });
+  await updateRef(checkout, branchRef(attempt.branch), tip, { from: head, reason: 'follow the base' });
   await project.annotate(call, attempt, { based_on: baseTip, bridge: undefined });
   return true;
 }

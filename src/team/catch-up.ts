@@ -5,7 +5,7 @@ import { absorbControlFiles, commitWithControlFiles } from '../engine/control-co
 import { localWarning } from '../engine/local-files.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import { changesBetween, isAncestor, mergeTrees } from '../git/commits.js';
+import { changesBetween, findMergeBase, isAncestor, mergeTrees } from '../git/commits.js';
 import { keepCommits, noteLanding } from '../landing/completion.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -24,7 +24,7 @@ import type { Remote } from './remote.js';
 
 async function forkOf(remote: Remote, ours: string, theirs: string): Promise<string> {
   const { project, name, base } = remote;
-  const fork = String((await project.checkout.try(['merge-base', ours, theirs])).stdout).trim();
+  const fork = await findMergeBase(project.checkout, ours, theirs);
   if (fork !== ours) await remote.requireNothingDropped(ours);
   if (fork) return fork;
   const hint = `Check that "${name}" is this project's remote (git remote -v). If it is, join the two: git pull --no-rebase --allow-unrelated-histories ${name} ${base}`;

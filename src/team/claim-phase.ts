@@ -12,6 +12,7 @@ import { transact } from '../engine/transact.js';
 import { readProject, type View } from '../engine/view.js';
 import { branchRef } from '../git/checkout.js';
 import { isAncestor } from '../git/commits.js';
+import { deleteRefs, updateRef } from '../git/refs.js';
 import { advice, calling, RESUME } from '../plan/advice.js';
 import { branchOf } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
@@ -86,8 +87,9 @@ async function bringBranch(remote: Remote, branch: string, head: string): Promis
       `The branch ${branch} exists here with other work, and was not touched.`,
       `Rename it: git branch -m ${branch} <new name>`,
     );
-  await checkout.git(['update-ref', branchRef(branch), head, '']);
-  return () => checkout.try(['update-ref', '-d', branchRef(branch), head]);
+  await updateRef(checkout, branchRef(branch), head, { from: '' });
+  // A branch that has moved since is left alone.
+  return () => deleteRefs(checkout, [{ ref: branchRef(branch), commit: head }]).catch(() => {});
 }
 
 /** Deals with what other clones have done to a phase, before it is judged. Returns whether anything changed here. */

@@ -1,5 +1,7 @@
 /** What an agent's push must not take along: a person's unpushed commits, and unsafe files in any commit. */
+
 import { unsafeCommitsRefusal } from '../attempt/own-commits.js';
+import { commitsChanging } from '../git/log.js';
 import { AGAIN, advice, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
@@ -14,17 +16,11 @@ export const OFFERED = 'phaseline/commits-';
 export async function unpushedCommits({ project, name, fetched }: Remote, ...tips: string[]): Promise<string[]> {
   const { checkout, layout } = project;
   if (tips.every((tip) => tip === fetched.tip)) return [];
-  const sent = [...(fetched.tip ? [fetched.tip] : []), `--glob=refs/remotes/${name}/${OFFERED}*`];
-  const controls = [...layout.controlPaths(), layout.archivePath()].map((path) => `:(top,exclude,literal)${path}`);
-  const walk = ['--full-history', ...tips, '--not', ...sent, '--', ':/', ...controls];
-  const patches = ['--cc', '--no-color', '--no-ext-diff', '--no-textconv', '--no-show-signature'];
-  const [plain, merges] = await Promise.all([
-    checkout.git(['rev-list', '--no-merges', '--no-commit-header', '--format=%H %s', ...walk]),
-    checkout.git(['log', '--merges', ...patches, '--format=%x00%H %s', ...walk]),
-  ]);
-  // A merge counts if it has lines of its own.
-  const withCode = merges.split('\0').filter((merge) => /^(?:@@@|Binary files)/m.test(merge));
-  return [...plain.split('\n'), ...withCode.map((merge) => merge.replace(/\n.*/s, ''))].filter(Boolean);
+  return commitsChanging(checkout, tips, {
+    known: fetched.tip ? [fetched.tip] : [],
+    glob: `refs/remotes/${name}/${OFFERED}*`,
+    without: [...layout.controlPaths(), layout.archivePath()],
+  });
 }
 
 function named(commits: readonly string[]): string {

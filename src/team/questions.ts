@@ -6,7 +6,7 @@ import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readProject, type View } from '../engine/view.js';
 import { isRedactionOf } from '../files/audit/redaction.js';
-import { commitTree } from '../git/build.js';
+import { commitMessageOnly } from '../git/build.js';
 import { refsUnder } from '../git/remote.js';
 import type { Decision } from '../plan/audit-record.js';
 import { digest } from '../plan/names.js';
@@ -217,7 +217,7 @@ export async function exchangeQuestions(remote: Remote): Promise<void> {
     const next = withOurs(project, await takeIn(remote, shared), shared);
     if (!next) return;
     const message = `phaseline questions\n\n${JSON.stringify(next)}`;
-    const to = await commitTree(checkout, await checkout.git(['mktree']), [], message, { unsigned: true });
+    const to = await commitMessageOnly(checkout, message);
     const result = await remote.push([{ ref: QUESTIONS + nameOf(project), to, expect }]);
     if (result.outcome === 'pushed') return;
     if (result.outcome === 'declined')

@@ -25,6 +25,7 @@ import { editPlan } from '../files/plan/edit.js';
 import { blobsAt, namesAt } from '../git/blobs.js';
 import { buildTree, commitTree, type NewFile } from '../git/build.js';
 import { changesBetween, fileAt, mergeBase } from '../git/commits.js';
+import { commitsIn, pathsByCommit } from '../git/log.js';
 import type { Candidate } from '../landing/candidate.js';
 import type { AttemptEntry, AuditRecord } from '../plan/audit-record.js';
 import { newId } from '../plan/names.js';
@@ -68,17 +69,13 @@ export async function unsent(
 
 /** The files that the branch had when it was published before, oldest first. One that the base has was merged since. */
 async function earlierFiles(project: Project, { baseTip, commit }: Candidate): Promise<RecordFile[]> {
-  const args = ['log', '--reverse', '--full-history', '--no-show-signature', '--no-renames', '--diff-filter=A'];
-  const folder = `:(literal)${project.layout.archivePath()}`;
-  const range = `${baseTip}..${commit}`;
-  const added = await project.checkout.git([...args, '--format=%H', '--name-only', '-z', range, '--', folder]);
+  const walk = { revisions: [`${baseTip}..${commit}`], paths: [project.layout.archivePath()] };
+  const commits = await pathsByCommit(project.checkout, { ...walk, fullHistory: true, oldestFirst: true }, 'added');
   const merged = await recordFileNamesAt(project, baseTip);
   const files: RecordFile[] = [];
-  let at = commit;
-  for (const field of added.split('\0').map((each) => basename(each.trim()))) {
-    if (/^[0-9a-f]{40,}$/.test(field)) at = field;
-    else if (idOfRecordFile(field) && !merged.includes(field))
-      files.push(...(await recordFilesAt(project, at, [field])));
+  for (const { commit: at, paths } of commits) {
+    const names = paths.map((path) => basename(path)).filter((name) => idOfRecordFile(name) && !merged.includes(name));
+    if (names.length > 0) files.push(...(await recordFilesAt(project, at, names)));
   }
   return files;
 }
@@ -104,7 +101,7 @@ async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptEnt
     id: entry.id,
     phase: entry.phase,
     clone,
-    commits: Number(await project.checkout.git(['rev-list', '--count', '--no-merges', `${baseTip}..${commit}`, '--'])),
+    commits: (await commitsIn(project.checkout, `${baseTip}..${commit}`)).length,
     replaces,
     // What this clone sent along before is in its plan still, unless it was taken back.
     plan: completing(entry.phase, news.plan, earlier.findLast((file) => file.clone !== clone)?.plan),
@@ -140,9 +137,8 @@ async function withRemoteControls({ project, fetched }: Remote, { baseTip, commi
   const tree = await taking(commit, baseTip);
   if (!fetched.tip || fetched.tip === baseTip) return tree;
   const fork = await mergeBase(checkout, fetched.tip, baseTip);
-  const byPeople = ['--no-merges', '--extended-regexp', '--invert-grep', `--grep=${OWN_COMMIT.source}`];
-  const listing = ['--no-show-signature', '--no-renames', '--format=', '--name-only', '-z'];
-  const touched = (await checkout.git(['log', ...byPeople, ...listing, `${fork}..${baseTip}`, '--'])).split(/[\0\n]/);
+  const byPeople = { revisions: [`${fork}..${baseTip}`], merges: false, notMentioning: OWN_COMMIT };
+  const touched = (await pathsByCommit(checkout, byPeople)).flatMap(({ paths }) => paths);
   // A log that a person committed links to the archives.
   const keepsLog = touched.includes(gitPathOf(project, 'log'));
   const archives = keepsLog ? await namesAt(checkout, baseTip, layout.archivePath()) : [];

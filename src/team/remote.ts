@@ -6,7 +6,7 @@ import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
 import { restarting } from '../engine/restart.js';
 import type { View } from '../engine/view.js';
-import { commitTree } from '../git/build.js';
+import { commitMessageOnly } from '../git/build.js';
 import { branchRef } from '../git/checkout.js';
 import {
   droppedFrom,
@@ -198,13 +198,7 @@ export class Remote {
   }
 
   private async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<KnownClaim> {
-    const { checkout } = this.project;
-    // Git knows the empty tree without storing it, but `git fsck` then reports it missing.
-    const tree = claim.head ? `${claim.head}^{tree}` : await checkout.git(['mktree']);
     const message = `phaseline claim\n\n${JSON.stringify(claim)}`;
-    return {
-      ...claim,
-      commit: await commitTree(checkout, tree, claim.head ? [claim.head] : [], message, { unsigned: true }),
-    };
+    return { ...claim, commit: await commitMessageOnly(this.project.checkout, message, claim.head) };
   }
 }

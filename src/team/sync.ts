@@ -7,7 +7,7 @@ import type { Transaction } from '../engine/transaction.js';
 import { readProject } from '../engine/view.js';
 import { branchRef } from '../git/checkout.js';
 import { fileAt } from '../git/commits.js';
-import { commitsIn } from '../git/replay.js';
+import { commitsIn } from '../git/log.js';
 import { Refusal } from '../plan/refusal.js';
 import { sameBytes } from '../system/disk.js';
 import { refresh } from './catch-up.js';

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commitTree } from '../git/build.js';
+import { commitMessageOnly } from '../git/build.js';
 import { refsUnder } from '../git/remote.js';
 import type { EndTurn } from '../landing/publisher.js';
 import { newId, slugOf } from '../plan/names.js';
@@ -17,7 +17,7 @@ const SILENCE = 4 * RENEWAL;
 
 async function signTurn({ project: { checkout } }: Remote): Promise<string> {
   const message = `phaseline turn\n\n${hostname()} ${processName()} ${newId()}`;
-  return commitTree(checkout, await checkout.git(['mktree']), [], message, { unsigned: true });
+  return commitMessageOnly(checkout, message);
 }
 
 async function holderOf(

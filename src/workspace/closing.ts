@@ -5,6 +5,7 @@ import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { runStep } from '../git/steps/steps.js';
+import { unlinkSubmodules, unsharedCommits } from '../git/submodule-clones.js';
 import { wipeWorktree } from '../git/wipe.js';
 import { removeWorktree, worktreeAt } from '../git/worktrees.js';
 import { some } from '../plan/names.js';
@@ -22,7 +23,6 @@ import { weedMade } from './made.js';
 import { keepLeftCommits } from './off-branch.js';
 import { teardownSite } from './provision.js';
 import { runTeardown } from './setup.js';
-import { unlinkSubmodules, unsharedCommits } from './submodule-leftovers.js';
 import { siteOf, trashOf } from './workspace.js';
 
 /** Has the worktree removed, or wiped for reuse, once the transaction is done. Teardown can be slow, so it runs outside the lock. */

@@ -1,7 +1,8 @@
 import type { Project } from '../engine/project.js';
 import { branchRef } from '../git/checkout.js';
-import { commitsMentioning, isAncestor } from '../git/commits.js';
-import { commitsIn, reflogOf } from '../git/replay.js';
+import { isAncestor } from '../git/commits.js';
+import { commitsIn, commitsMentioning, listCommits } from '../git/log.js';
+import { reflogOf } from '../git/replay.js';
 import { worktreeAt } from '../git/worktrees.js';
 import type { Attempt } from '../store/state.js';
 
@@ -26,8 +27,8 @@ async function madeFor({ checkout }: Project, attempt: Attempt, range: string): 
 async function formerTipsIn({ checkout }: Project, attempt: Attempt, range: string): Promise<string[]> {
   const reflog = await reflogOf(checkout, branchRef(attempt.base));
   const tips = new Set([attempt.based_on, attempt.controls_from, ...reflog.map(({ commit }) => commit)]);
-  const commits = (await checkout.git(['rev-list', '--topo-order', range, '--'])).split('\n');
-  return commits.filter((commit) => commit !== '' && tips.has(commit));
+  const commits = await listCommits(checkout, { revisions: [range], topoOrder: true });
+  return commits.filter((commit) => tips.has(commit));
 }
 
 /** Every commit up to `head` that the base had and has lost, but for the attempt's own. */

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { readConfig } from '../git/config.js';
+import { hasIgnoredFiles } from '../git/index-files.js';
 import { refusalOf } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
@@ -41,7 +42,7 @@ export async function defaultInstalls(
 async function hasInstalledHooks(root: Checkout): Promise<boolean> {
   const path = (await readConfig(root)).get('core.hookspath');
   if (!path || isAbsolute(path)) return false;
-  return (await root.try(['ls-files', '-o', '-i', '--exclude-standard', '--', `:(literal)${path}`])).stdout.length > 0;
+  return hasIgnoredFiles(root, path);
 }
 
 /**

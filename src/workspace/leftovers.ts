@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { GITLINK, indexFiles } from '../git/index-files.js';
+import { resetIndex } from '../git/staging.js';
 import { bare, readStatus, within } from '../git/status.js';
+import { ignoredInSubmodules } from '../git/submodule-clones.js';
 import { submodulesOf } from '../git/submodules.js';
 import { setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
@@ -11,7 +13,6 @@ import { readIfThere, sameBytes } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { sortIgnored, writtenAt } from './disposable.js';
 import { stillMade } from './made.js';
-import { ignoredInSubmodules } from './submodule-leftovers.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
 async function unseenByStatus(worktree: Checkout): Promise<string[]> {
@@ -40,7 +41,7 @@ export async function leftoversOf(
   const { attempt, saved } = closing;
   // Parking moves the branch to the saved commit and leaves the index behind.
   if (closing.drop_tip === undefined || (await worktree.unfinished()) || (await worktree.resolve('HEAD')) !== saved)
-    await worktree.git(['read-tree', '--reset', saved]);
+    await resetIndex(worktree, saved);
   const { entries, ignored } = await readStatus(worktree, { ignored: true });
   const made = await stillMade(worktree, setupOf(worktree));
   const [isMade, wasThere] = [within(made), within(attempt.ignored)];

@@ -4,6 +4,7 @@ import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { isAncestor } from '../git/commits.js';
+import { isUnreferenced } from '../git/refs.js';
 import { runStep } from '../git/steps/steps.js';
 import { slugOf } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
@@ -45,8 +46,7 @@ export async function keepLeftCommits(
   // A reused worktree's reflog begins with our own move from where it stood idle.
   const moves = reflog.slice(reflog.indexOf('\n') + 1);
   for (const [, commit = ''] of [...moves.matchAll(/\tcheckout: moving from ([0-9a-f]{40,}) to /g)].reverse()) {
-    const holders = await worktree.try(['for-each-ref', '--count=1', '--contains', commit]);
-    if (holders.code !== 0 || holders.stdout.length > 0) continue;
+    if (!(await isUnreferenced(worktree, commit))) continue;
     const ref = `refs/phaseline/detached/${slugOf(phase.id)}/${commit.slice(0, 12)}`;
     await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to: commit }], reason: 'detached' });
     call.warn(

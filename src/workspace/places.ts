@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Transaction } from '../engine/transaction.js';
 import { Checkout } from '../git/checkout.js';
+import { hasTrackedFiles } from '../git/index-files.js';
 import { clashes, slugOf, standInFor } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { inside, realPath } from '../store/layout.js';
@@ -78,8 +79,7 @@ export async function reservePlace(tx: Transaction, path: string, isNew: boolean
   const folder = dirname(path);
   const way = inside(checkout.top, folder);
   if (way?.startsWith(`${layout.prefix}.phaseline/`)) return;
-  if (way && (await checkout.git(['ls-files', '--', `:(literal)${way}`])))
-    throw unfitFolder(tx, 'holds files of the project');
+  if (way && (await hasTrackedFiles(checkout, way))) throw unfitFolder(tx, 'holds files of the project');
   if (isNew && statOf(path)) {
     const message = `${path} is where the phase's worktree goes, and something else is there. It was not touched.`;
     throw new Refusal('DIRTY_TREE', message, 'Move it, or name another worktree_dir in SPEC.md.');

@@ -4,6 +4,7 @@ import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { bare, readStatus, within } from '../git/status.js';
+import { ignoredInSubmodules } from '../git/submodule-clones.js';
 import type { Words } from '../plan/advice.js';
 import { digest, some } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
@@ -15,7 +16,6 @@ import { type DefaultInstalls, hookVariables } from './installs.js';
 import { Keeper } from './keeper.js';
 import { stampsOf, stillMade, weedMade } from './made.js';
 import { type CommandSite, changedSetupInputs, runSetup, runTeardown } from './setup.js';
-import { ignoredInSubmodules } from './submodule-leftovers.js';
 import { siteOf } from './workspace.js';
 
 /** What is in a worktree beside the files that Git tracks. */

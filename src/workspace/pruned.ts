@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { addEmptyWorktree } from '../git/empty-worktree.js';
+import { resetFiles } from '../git/staging.js';
 import { linkOf } from '../git/worktree-links.js';
 import { lockWorktree, markOwner } from '../git/worktrees.js';
 import { type Attempt, runningAttempts } from '../store/state.js';
@@ -34,7 +35,7 @@ async function attach({ checkout, layout, root }: Project, { attempt, top, gitDi
   for (const stale of [scratch, join(dirname(gitDir), SCRATCH)]) rmSync(stale, WHOLLY);
   const worktree = await addEmptyWorktree(checkout, scratch, [scratch, attempt.branch]);
   // Only a checkout marks the files that a sparse worktree lacks, which would otherwise look deleted.
-  await worktree.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { hooks: true });
+  await resetFiles(worktree, 'HEAD');
   rmSync(scratch, WHOLLY);
   markOwner(worktree, root);
   lockWorktree(worktree);

@@ -1,16 +1,15 @@
 import { commitTree } from '../git/build.js';
 import type { Checkout } from '../git/checkout.js';
+import { rawCommit } from '../git/commits.js';
 import { readConfig } from '../git/config.js';
 
 const PARKING = /^(?:\S+: )?park phase /i;
 
 async function signed(checkout: Checkout, commit: string): Promise<string> {
-  const text = await checkout.git(['cat-file', 'commit', commit]);
-  const end = text.indexOf('\n\n');
-  const [header, message] = [text.slice(0, end), text.slice(end + 2)];
-  if (/^gpgsig/m.test(header) || !PARKING.test(message)) return commit;
+  const { headers, message } = await rawCommit(checkout, commit);
+  if (/^gpgsig/m.test(headers) || !PARKING.test(message)) return commit;
   const parents: string[] = [];
-  for (const [, parent = ''] of header.matchAll(/^parent (\w+)$/gm)) parents.push(await signed(checkout, parent));
+  for (const [, parent = ''] of headers.matchAll(/^parent (\w+)$/gm)) parents.push(await signed(checkout, parent));
   return commitTree(checkout, `${commit}^{tree}`, parents, message);
 }
 

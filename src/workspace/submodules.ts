@@ -1,16 +1,14 @@
-import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
-import { Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/checkout.js';
 import type { FileChange } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
+import { copySubmoduleCommit, updateSubmodule } from '../git/submodule-clones.js';
 import { AGAIN, ALLOW, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { allowedBy } from './workspace.js';
-
-const SLOW = { hooks: true, timeout: 600_000 };
 
 /** The checks would pass on changes that no commit holds, and that therefore cannot land. */
 export function requireCleanSubmodules(project: Project, attempt: Attempt, status: readonly StatusEntry[]): void {
@@ -21,17 +19,6 @@ export function requireCleanSubmodules(project: Project, attempt: Attempt, statu
   if (files.length === 0) return;
   const hint = advice`Commit them inside the submodule or undo them, then ${AGAIN}. Name it ${ALLOW} to land without them.`;
   throw new Refusal('DIRTY_TREE', `Submodules have uncommitted changes: ${some(files)}.`, hint, { files });
-}
-
-/** Each worktree has clones of its own, so a commit made in one is unknown in the others until it is copied. */
-async function copyCommit(from: Checkout, to: Checkout, { path, blob }: FileChange, ref: string): Promise<void> {
-  const [source, target] = [from, to].map(({ top }) => Checkout.at(join(top, path)));
-  if (!source || !target) return;
-  const config = ['protocol.file.allow=always', 'protocol.version=2'];
-  await target.try(['fetch', '-q', '--no-tags', '--no-recurse-submodules', source.top, `+${blob}:${ref}`], {
-    ...SLOW,
-    config,
-  });
 }
 
 function moved(changes: readonly FileChange[]): FileChange[] {
@@ -46,7 +33,7 @@ export async function handOverSubmodules(
   changes: readonly FileChange[],
 ): Promise<void> {
   for (const change of attempt.worktree ? moved(changes) : []) {
-    await copyCommit(
+    await copySubmoduleCommit(
       checkout,
       project.checkout,
       change,
@@ -65,7 +52,8 @@ export async function followSubmodules(
   incoming: readonly FileChange[],
 ): Promise<void> {
   for (const change of moved(incoming)) {
-    if (checkout !== project.checkout) await copyCommit(project.checkout, checkout, change, 'refs/phaseline/base');
-    await checkout.try(['submodule', 'update', '--init', '--recursive', '-q', '--', change.path], SLOW);
+    if (checkout !== project.checkout)
+      await copySubmoduleCommit(project.checkout, checkout, change, 'refs/phaseline/base');
+    await updateSubmodule(checkout, change.path);
   }
 }

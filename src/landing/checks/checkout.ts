@@ -4,8 +4,9 @@ import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
-import { restorePaths } from '../../git/staging.js';
+import { resetHard, restorePaths } from '../../git/staging.js';
 import { bare, readStatus, type StatusEntry, within } from '../../git/status.js';
+import { ignoredInSubmodules } from '../../git/submodule-clones.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
 import { refusalOf } from '../../plan/refusal.js';
@@ -18,7 +19,6 @@ import { Isolation } from '../../workspace/isolation.js';
 import { stampsOf, weedMade } from '../../workspace/made.js';
 import { type CommandSite, runTeardown } from '../../workspace/setup.js';
 import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
-import { ignoredInSubmodules } from '../../workspace/submodule-leftovers.js';
 import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
 import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
 import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
@@ -47,12 +47,6 @@ export interface Held {
   setupReadsCode: boolean;
   /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
   release(wasCutShort: boolean): Promise<Effects>;
-}
-
-/** Makes the tracked files those of the commit. No hook runs. */
-async function fill(checkout: Checkout, commit: string): Promise<void> {
-  const config = ['core.sparseCheckout=false', 'core.fsmonitor=false'];
-  await checkout.git(['reset', '-q', '--hard', '--no-recurse-submodules', commit], { config, hooks: true });
 }
 
 /** What the checkout holds besides its commit. */
@@ -146,7 +140,7 @@ export class CleanCheckout {
     if (!holds || install.is_followed) await this.tearDown(checkout);
     if (built_at) await outliveSecondOf(built_at);
     this.amend(checkout, { commit, built_at: undefined, ...(!holds && { install: undefined }) });
-    await fill(checkout, commit);
+    await resetHard(checkout, commit);
     const { extras, changed } = await extrasIn(checkout);
     if (changed.some(({ submodule }) => submodule)) return undefined;
     const ofSetup = (this.rules.setup_inputs && this.note.install?.builds) ?? [];
@@ -161,7 +155,7 @@ export class CleanCheckout {
     if (this.checkout) await this.drop();
     const checkout = await makeCheckout(this.project, this.call, this.path, commit);
     this.checkout = checkout;
-    await fill(checkout, commit);
+    await resetHard(checkout, commit);
     this.amend(checkout, {});
     await checkOutSubmodules(checkout);
     this.amend(checkout, { commit });

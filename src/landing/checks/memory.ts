@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
+import { treeEntries } from '../../git/blobs.js';
 import { digest } from '../../plan/names.js';
 import { checkResult, failure } from '../../store/attempt/checks.js';
 import { texts } from '../../store/attempt/text.js';
@@ -29,9 +30,9 @@ export async function codeOf({ checkout, layout }: Project, commit: string): Pro
   // Git opens only the folders that are named, and gives every other one as its hash.
   const above = [...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove);
   const folders = new Set(['.', ...above.map((folder) => `${folder}/`)]);
-  const rows = await checkout.git(['--literal-pathspecs', 'ls-tree', '-z', commit, '--', ...folders]);
+  const rows = await treeEntries(checkout, commit, [...folders]);
   const isCode = (path: string): boolean => !isControl(path) && !isControl(`${path}/`);
-  const code = rows.split('\0').filter((row) => isCode(row.slice(row.indexOf('\t') + 1)));
+  const code = rows.filter(({ path }) => isCode(path)).map(({ row }) => row);
   return digest(code, 40);
 }
 

@@ -4,7 +4,8 @@ import { readTrailers, type Trailers } from '../../files/audit/seal.js';
 import { idOfRecordFile, readRecordFile } from '../../files/merge/record-file.js';
 import { namesAt } from '../../git/blobs.js';
 import type { Checkout } from '../../git/checkout.js';
-import { commitsMentioning, fileAt } from '../../git/commits.js';
+import { fileAt } from '../../git/commits.js';
+import { commitsMentioning } from '../../git/log.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 
 /** `isSquashed`: its message joins those of several of phaseline's commits. */

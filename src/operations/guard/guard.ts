@@ -2,6 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Act, actsIn } from '../../formats/clients/hook-event.js';
 import { effectOf } from '../../formats/git-commands.js';
+import {
+  aliasSync,
+  isIgnoredSync,
+  previousBranchSync,
+  resolveCommitSync,
+  trackedFilesSync,
+} from '../../git/blocking.js';
 import { Checkout } from '../../git/checkout.js';
 import { mayBeIgnored } from '../../git/ignore-rules.js';
 import { shows } from '../../git/ignored.js';
@@ -9,7 +16,7 @@ import type { JsonObject } from '../../plan/json.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { inside, realPath } from '../../store/layout.js';
 import { readIfThere } from '../../system/disk.js';
-import { askGit, folderOf, Site } from './site.js';
+import { folderOf, Site } from './site.js';
 
 /** The tracked files that a word of a shell line stands for, relative to the top level. */
 function trackedAt(path: string): string[] {
@@ -18,7 +25,7 @@ function trackedAt(path: string): string[] {
   // Unlike Git's, the shell's * passes over hidden files.
   const hidden = /(?:^|\/)\*[^/]*$/.test(name) ? [`:(exclude,glob)${join(dirname(name), '.*')}`] : [];
   const patterns = /[*?]/.test(name) ? [`:(glob)${name}`, `:(glob)${name}/**`, ...hidden] : [`:(literal)${name}`];
-  return (askGit(folder, 'ls-files', '-z', '--full-name', '--', ...patterns) ?? '').split('\0').filter(Boolean);
+  return trackedFilesSync(folder, patterns);
 }
 
 /** Judges the acts of one tool call in turn. Each answer is why an act must not happen, and what to do instead. */
@@ -63,11 +70,7 @@ class Guard {
     if (running.some((phase) => phase.top === top && (branch ?? phase.branch) === phase.branch)) return undefined;
     const isTracked = shows(readIfThere(join(checkout.gitDir, 'index')), way);
     const isIgnored = (): boolean =>
-      checkouts.some(
-        (each) =>
-          mayBeIgnored(each, inside(each.top, path) ?? '') &&
-          askGit(each.top, 'check-ignore', '-q', path) !== undefined,
-      );
+      checkouts.some((each) => mayBeIgnored(each, inside(each.top, path) ?? '') && isIgnoredSync(each.top, path));
     // What is written where a worktree used to be is ignored too, but would be lost.
     const isAstray = layout.fromTop(way).startsWith(`${DEFAULT_RULES.worktree_dir}/`);
     const isCode = isTracked || (ifTracked ? !trackedAt(path).every(isControl) : isAstray || !isIgnored());
@@ -78,14 +81,13 @@ class Guard {
   async git({ cwd, args }: Act & { is: 'git' }): Promise<string | undefined> {
     const checkout = existsSync(cwd) ? Checkout.around(realPath(cwd)) : undefined;
     if (!checkout) return undefined;
-    const alias = (): string[] => askGit(cwd, 'config', '--get', `alias.${args[0]}`)?.split(/\s+/) ?? [''];
+    const alias = (): string[] => aliasSync(cwd, `${args[0]}`)?.split(/\s+/) ?? [''];
     const effect = effectOf(args) ?? effectOf([...alias(), ...args.slice(1)]) ?? {};
     const { moves = [], stages, unlessAt, enters, orPath } = effect;
     const branch = await this.branchOf(checkout);
     const isPath = (word: string): boolean =>
       existsSync(resolve(cwd, word)) || trackedAt(resolve(cwd, word)).length > 0;
-    const last = (): string =>
-      this.switches.get(checkout.top)?.from ?? askGit(cwd, 'rev-parse', '--abbrev-ref', '@{-1}') ?? '';
+    const last = (): string => this.switches.get(checkout.top)?.from ?? previousBranchSync(cwd) ?? '';
     if (enters !== undefined && (!orPath || (await checkout.tipOf(enters)) || !isPath(enters)))
       this.switches.set(checkout.top, { to: enters === '-' ? last() : enters, from: branch });
 
@@ -97,8 +99,7 @@ class Guard {
     // The first commit of a repository has to be made by hand.
     const tip = base && (await checkout.tipOf(base));
     if (!tip) return undefined;
-    if (unlessAt && (askGit(cwd, 'rev-parse', '-q', '--verify', `${unlessAt}^{commit}`) ?? tip) === tip)
-      return undefined;
+    if (unlessAt && (resolveCommitSync(cwd, unlessAt) ?? tip) === tip) return undefined;
     const way = /^(?:push|pull|fetch)$/.test(args[0] ?? '')
       ? 'In a team, phaseline sync exchanges it with the remote. Leave to the person what that cannot do.'
       : args[0] === 'revert'

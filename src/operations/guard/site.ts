@@ -4,20 +4,13 @@ import { baseOf } from '../../engine/base.js';
 import { locate } from '../../engine/locate.js';
 import { roughText } from '../../files/encoding.js';
 import { Checkout } from '../../git/checkout.js';
-import { gitAtOnce } from '../../git/run.js';
 import type { Layout } from '../../store/layout.js';
 import type { Attempt, State } from '../../store/state.js';
 import { readIfThere } from '../../system/disk.js';
-import { ifPossible } from '../../system/if-possible.js';
 
 /** The nearest folder that exists. */
 export function folderOf(path: string): string {
   return (existsSync(path) && statSync(path).isDirectory()) || dirname(path) === path ? path : folderOf(dirname(path));
-}
-
-/** Git's answer, or undefined for a no. */
-export function askGit(cwd: string, ...args: string[]): string | undefined {
-  return ifPossible(() => String(gitAtOnce(cwd, args)).trim());
 }
 
 function frontMatterOf(path: string): string {

@@ -4,6 +4,7 @@ import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { branchRef, type Checkout } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
+import { listCommits, readCommits } from '../../git/log.js';
 import { reflogOf } from '../../git/replay.js';
 import { readIfThere } from '../../system/disk.js';
 
@@ -35,17 +36,18 @@ export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
   const ownTips = await tipsBefore(checkout, branchRef(tx.loaded.key), '(finish)');
   const tips = [...ownTips, ...(await tipsBefore(checkout, 'HEAD', '(start)'))];
   if (tips.length === 0) return;
-  const lines = async (...args: string[]): Promise<string[]> =>
-    (await checkout.git(['log', '--no-show-signature', ...args, '--'])).split('\n').filter(Boolean);
   // A rebase keeps a commit's author time and subject.
-  const AS_AUTHORED = ['--no-merges', '--format=%at %s'];
-  const present = new Set(await lines(...AS_AUTHORED, 'HEAD'));
+  const asAuthored = async (range: string): Promise<string[]> =>
+    (await readCommits(checkout, { revisions: [range], merges: false })).map((it) => `${it.authoredAt} ${it.subject}`);
+  const present = new Set(await asAuthored('HEAD'));
   const restored = readIfThere(join(layout.stateDir, RESTORED))?.toString() ?? '';
-  const landings = ['--merges', '--reverse', '--topo-order', '--grep=^Phaseline-Outcome: completed', '--format=%H'];
-  const fromThisBranch = new Set(ownTips.length > 0 ? await lines(...landings, ...ownTips, '^HEAD') : []);
-  for (const merge of await lines(...landings, ...tips, '^HEAD')) {
+  const walk = { merges: true, mentioning: /^Phaseline-Outcome: completed/, topoOrder: true, oldestFirst: true };
+  const dropped = (from: string[]): Promise<string[]> =>
+    listCommits(checkout, { ...walk, revisions: [...from, '^HEAD'] });
+  const fromThisBranch = new Set(ownTips.length > 0 ? await dropped(ownTips) : []);
+  for (const merge of await dropped(tips)) {
     if (restored.includes(merge) || (await changesBetween(checkout, `${merge}^2`, merge)).length === 0) continue;
-    const isKept = (await lines(...AS_AUTHORED, `${merge}^1..${merge}^2`)).some((commit) => present.has(commit));
+    const isKept = (await asAuthored(`${merge}^1..${merge}^2`)).some((commit) => present.has(commit));
     if (!isKept && !fromThisBranch.has(merge)) continue;
     if (isKept || (await seemsPresent(tx.project, merge))) await absorbControlFiles(tx, `${merge}^1`, merge);
     else {

@@ -14,7 +14,7 @@ import type { Project } from '../../engine/project.js';
 import { onlyFilled } from '../../engine/reply-size.js';
 import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
-import { patchBetween } from '../../git/text-patch.js';
+import { patchBetween, patchOfUncommitted } from '../../git/text-patch.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { Cache } from '../../plan/cache.js';
 import { substanceOf } from '../../plan/gates.js';
@@ -24,7 +24,6 @@ import { phaseOf } from '../../plan/readiness.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { changedFiles } from '../../workspace/changes.js';
 import { baselineOf } from '../../workspace/dropped-base.js';
-import { patchOfUncommitted } from '../../workspace/uncommitted.js';
 import { checkoutOf, uncommittedWork } from '../../workspace/workspace.js';
 import { defineOperation } from '../define.js';
 

@@ -7,7 +7,8 @@ import { mergeLogs } from '../../files/merge/log.js';
 import { mergePlans } from '../../files/merge/plan.js';
 import { readPlan } from '../../files/plan/plan-file.js';
 import { Checkout } from '../../git/checkout.js';
-import { readConfig } from '../../git/config.js';
+import { mergeFile } from '../../git/commits.js';
+import { readConfig, setConfig } from '../../git/config.js';
 import { Unreadable } from '../../plan/problem.js';
 import { FormerEncodings } from '../../store/former-encodings.js';
 import { readIfThere } from '../../system/disk.js';
@@ -35,7 +36,7 @@ export async function installMergeDriver(project: Project): Promise<boolean> {
     // Once this copy of phaseline is gone, Git must not be left with our side alone and no markers.
     const command = `if [ -x ${node} -a -f ${cli} ]; then ${node} ${cli} merge-driver ${kind} %O %A %B; else git merge-file %A %O %B; fi`;
     const key = `merge.phaseline-${kind}.driver`;
-    if (config.get(key) !== command) await checkout.git(['config', '--local', key, command]);
+    if (config.get(key) !== command) await setConfig(checkout, key, command);
     const line = `${JSON.stringify(`/${gitPathOf(project, kind).replace(/[*?[]/g, '\\$&')}`)} merge=phaseline-${kind}`;
     if (!text.split(/\r?\n/).includes(line)) added += `${line}\n`;
   }
@@ -95,6 +96,6 @@ export async function runMergeDriver(
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
   }
-  const result = await checkout?.try(['merge-file', '--', ours, ancestor, theirs]);
-  return result?.code === 0 ? [] : ['one side is not valid, so it was merged as text, and has conflict markers'];
+  const isClean = checkout && (await mergeFile(checkout, ours, ancestor, theirs));
+  return isClean ? [] : ['one side is not valid, so it was merged as text, and has conflict markers'];
 }

@@ -1,7 +1,9 @@
 import type { Project } from '../../engine/project.js';
 import { branchRef, type Checkout } from '../../git/checkout.js';
 import { isAncestor } from '../../git/commits.js';
-import { commitsOnlyOf, readRefs } from '../../git/reflog.js';
+import { commitsOnlyOf } from '../../git/log.js';
+import { readRefs } from '../../git/refs.js';
+import { trySwitch } from '../../git/staging.js';
 import { runStep } from '../../git/steps/steps.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
@@ -51,8 +53,7 @@ export async function inspectBranches(
       found === branch ? [only, only && (await checkout.tipOf(only))] : [found ?? 'a detached HEAD', head];
     const isNew = found === branch ? to !== head : !before.refs[branchRef(found ?? '')];
     if (to && isNew && (await isOwnWork(project, attempt, before, to))) {
-      const args = ['switch', '-q', '--no-track', '--no-overwrite-ignore', '-C', branch, to];
-      if ((await checkout.try(args, { hooks: true })).code === 0) broughtFrom = from;
+      if (await trySwitch(checkout, branch, to)) broughtFrom = from;
     }
   }
   const left: string[] = [];

@@ -1,7 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { branchRef, Checkout } from '../../git/checkout.js';
-import { type ReflogEntry, readReflog, readRefs } from '../../git/reflog.js';
+import { type ReflogEntry, readReflog } from '../../git/reflog.js';
+import { readRefs } from '../../git/refs.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import { ownerOf } from '../../git/worktrees.js';
 import { some } from '../../plan/names.js';

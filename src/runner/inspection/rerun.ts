@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Project } from '../../engine/project.js';
+import { hasObject } from '../../git/blobs.js';
 import { commitTree } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
 import { STASH } from '../../git/reflog.js';
 import { snapshotTree } from '../../git/snapshot.js';
+import { resetFiles, resetHead, resetIndex } from '../../git/staging.js';
 import { runStep } from '../../git/steps/steps.js';
 import { slugOf } from '../../plan/names.js';
 import type { Attempt } from '../../store/state.js';
@@ -64,16 +66,16 @@ async function claimsFile(project: Project, checkout: Checkout, first: FirstRun,
 
 async function takeBack(project: Project, attempt: Attempt, first: FirstRun): Promise<boolean> {
   const checkout = await workspaceAtRest(project, attempt);
-  if (!checkout || (await checkout.try(['cat-file', '-e', first.tree])).code !== 0) return false;
+  if (!checkout || !(await hasObject(checkout, first.tree))) return false;
   const [head = first.head, tree] = [await checkout.resolve('HEAD'), await treeOf(project, attempt, checkout)];
   if (head === first.head && tree === first.tree) return true;
   if (await claimsFile(project, checkout, first, tree)) return false;
   const to = await commitTree(checkout, tree, [head], 'A second run of the command', { unsigned: true });
   const ref = `refs/phaseline/reruns/${slugOf(attempt.phase.id)}/${to.slice(0, 12)}`;
   await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to }], reason: 'rerun' });
-  await checkout.git(['read-tree', '--reset', tree]);
-  await checkout.git(['read-tree', '--reset', '-u', first.tree]);
-  await checkout.git(['reset', '-q', '--soft', first.head]);
+  await resetIndex(checkout, tree);
+  await resetFiles(checkout, first.tree);
+  await resetHead(checkout, first.head);
   return true;
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Project } from '../../engine/project.js';
 import { commitTree } from '../../git/build.js';
 import { droppedStashes, readReflog, STASH, storeStash } from '../../git/reflog.js';
+import { deleteRefs, updateRef } from '../../git/refs.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
 import { writeAtomically } from '../../system/disk.js';
@@ -81,11 +82,11 @@ export async function pinStashes({ checkout }: Project, attempt: Attempt, { stas
   const commits = [...new Set(stashes.map(({ commit }) => commit))];
   if (commits.length === 0) return;
   const pin = await commitTree(checkout, `${commits[0]}^{tree}`, commits, 'Stashes before a turn', { unsigned: true });
-  await checkout.git(['update-ref', pinOf(attempt), pin], { hooks: true });
+  await updateRef(checkout, pinOf(attempt), pin);
 }
 
 export async function unpinStashes({ checkout }: Project, attempt: Attempt): Promise<void> {
-  if (await checkout.resolve(pinOf(attempt))) await checkout.git(['update-ref', '-d', pinOf(attempt)], { hooks: true });
+  if (await checkout.resolve(pinOf(attempt))) await deleteRefs(checkout, [{ ref: pinOf(attempt) }]);
 }
 
 export type StashFindings = {

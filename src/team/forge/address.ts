@@ -1,5 +1,5 @@
 import type { Checkout } from '../../git/checkout.js';
-import { readConfig } from '../../git/config.js';
+import { readConfig, remoteUrl } from '../../git/config.js';
 import { Refusal } from '../../plan/refusal.js';
 import { ifPossible } from '../../system/if-possible.js';
 
@@ -25,7 +25,7 @@ export function addressIn(remoteUrl: string): Address | undefined {
 export async function addressOf(checkout: Checkout, remote: string): Promise<Address> {
   const config = await readConfig(checkout);
   const written = config.get(`remote.${remote}.url`);
-  const address = written && (addressIn(await checkout.git(['remote', 'get-url', '--', remote])) ?? addressIn(written));
+  const address = written && (addressIn(await remoteUrl(checkout, remote)) ?? addressIn(written));
   if (!address) {
     throw new Refusal(
       'FORGE_FAILED',

@@ -5,6 +5,7 @@ import { Call } from '../../../engine/call.js';
 import { asRefusal } from '../../../engine/perform.js';
 import { Project, type ProjectOptions } from '../../../engine/project.js';
 import { readProject, type View } from '../../../engine/view.js';
+import { setConfigIn } from '../../../git/config.js';
 import type { Wording } from '../../../plan/advice.js';
 import { closeWorktrees } from '../../../workspace/closing.js';
 import { validate } from '../../plan/validate.js';
@@ -64,7 +65,7 @@ function checkWorkTree({ checkout, root }: Project): Symptom[] {
   const file = checkout.bareSetting();
   if (!file) return [fine(root)];
   const { message, hint } = bareRefusal(checkout, file);
-  const repair = (): Promise<string> => checkout.git(['config', '--file', file, 'core.bare', 'false']);
+  const repair = (): Promise<void> => setConfigIn(checkout, file, 'core.bare', ['false']);
   return [fault(message, hint, existsSync(join(checkout.gitDir, 'index')) ? repair : undefined)];
 }
 

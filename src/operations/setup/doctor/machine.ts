@@ -1,5 +1,5 @@
 import type { Project } from '../../../engine/project.js';
-import { tryGit } from '../../../git/run.js';
+import { gitVersion, identityOf } from '../../../git/config.js';
 import type { Rules } from '../../../plan/rules.js';
 import { protectionFor } from '../../../runner/protection.js';
 import { findPrograms } from '../../../system/programs.js';
@@ -15,10 +15,9 @@ export function checkNode(): Symptom[] {
 }
 
 export async function checkGit(): Promise<Symptom[]> {
-  const result = findPrograms('git', '.').length > 0 ? await tryGit('.', ['version']) : undefined;
-  const version = /\d+\.\d+(\.\d+)?/.exec(String(result?.stdout))?.[0];
-  if (version) return checkVersion('Git', version, '2.39');
-  const message = result ? `Git does not run: ${result.stderr.trim()}` : 'Git is not on PATH.';
+  const git = findPrograms('git', '.').length > 0 ? await gitVersion() : undefined;
+  if (git?.version) return checkVersion('Git', git.version, '2.39');
+  const message = git ? `Git does not run: ${git.error}` : 'Git is not on PATH.';
   return [fault(message, 'Install Git 2.39 or later.')];
 }
 
@@ -28,9 +27,8 @@ export async function checkSandbox(rules: Rules): Promise<Symptom[]> {
 }
 
 export async function checkIdentity({ checkout }: Project): Promise<Symptom[]> {
-  const ask = (role: string) => checkout.try(['var', `GIT_${role}_IDENT`]);
-  const [author, committer] = await Promise.all([ask('AUTHOR'), ask('COMMITTER')]);
-  if (author.code === 0 && committer.code === 0) return [fine(String(author.stdout).replace(/>[^>]*$/, '>'))];
+  const identity = await identityOf(checkout);
+  if (identity) return [fine(identity)];
   const fix = 'git config user.name "Your Name" && git config user.email you@example.com';
   return [fault('Git does not know who you are, so it cannot commit.', fix)];
 }

@@ -7,9 +7,17 @@ import type { View } from '../../../engine/view.js';
 import type { Checkout } from '../../../git/checkout.js';
 import { isAncestor } from '../../../git/commits.js';
 import { indexFiles } from '../../../git/index-files.js';
+import { listBranches } from '../../../git/refs.js';
 import { readStatus } from '../../../git/status.js';
 import { runStep } from '../../../git/steps/steps.js';
-import { LOCK_REASON, lockedBy, ownerOf, removeWorktree, unlockWorktree, worktreeAt } from '../../../git/worktrees.js';
+import {
+  goneWorktrees,
+  lockedBy,
+  ownerOf,
+  removeCleanWorktree,
+  removeWorktree,
+  worktreeAt,
+} from '../../../git/worktrees.js';
 import { branchOf, some } from '../../../plan/names.js';
 import type { Phase } from '../../../plan/phase.js';
 import { commandFor } from '../../../plan/shell-words.js';
@@ -53,20 +61,7 @@ async function orphanedWorktree(project: Project, worktree: Checkout, phase: Pha
   const unlock = lockedBy(worktree) ? `git worktree unlock ${shellWord(worktree.top)} && ` : '';
   const remove = `${unlock}git worktree remove ${held ? '--force ' : ''}${shellWord(worktree.top)}`;
   if (held) return warning(`${found} It has ${held}.`, `Save what you need, then: ${remove}`);
-  return warning(found, remove, () => {
-    unlockWorktree(worktree);
-    return project.checkout.git(['worktree', 'remove', worktree.top]);
-  });
-}
-
-/** Worktrees that Git still lists, on a branch, although their folders are gone. */
-async function goneWorktrees(checkout: Checkout): Promise<string[]> {
-  const records = (await checkout.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
-  const paths = records
-    .filter((record) => /\0prunable/.test(record) || record.includes(`\0locked ${LOCK_REASON}`))
-    .filter((record) => /\0branch /.test(record))
-    .map((record) => resolve(record.slice('worktree '.length, record.indexOf('\0'))));
-  return paths.filter((path) => !statOf(path));
+  return warning(found, remove, () => removeCleanWorktree(project.checkout, worktree));
 }
 
 export async function checkWorktrees(project: Project, view: View): Promise<Symptom[]> {
@@ -127,12 +122,12 @@ async function orphanedBranch(project: Project, base: string, branch: string, ph
 
 export async function checkBranches(project: Project, view: View): Promise<Symptom[]> {
   const [base, phases] = [await baseOf(project, view), phasesByBranch(view)];
-  const used = new Set(['', base, ...attemptsInUse(view).map(({ branch }) => branch)]);
-  const all = await project.checkout.git(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads']);
+  const used = new Set([base, ...attemptsInUse(view).map(({ branch }) => branch)]);
+  const all = await listBranches(project.checkout);
   const symptoms: Symptom[] = [];
   const strangers: string[] = [];
   const prefix = view.rules.branch_prefix;
-  for (const branch of all.split('\n').filter((name) => !used.has(name))) {
+  for (const branch of all.filter((name) => !used.has(name))) {
     const phase = phases.get(branch);
     if (phase) symptoms.push(await orphanedBranch(project, base, branch, phase));
     else if (prefix && branch.startsWith(prefix)) strangers.push(branch);

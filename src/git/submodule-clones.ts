@@ -1,11 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout } from '../git/checkout.js';
-import type { GitOptions } from '../git/run.js';
-import { readStatus } from '../git/status.js';
-import { repositoriesIn, submodulesOf } from '../git/submodules.js';
 import { some } from '../plan/names.js';
 import { statOf } from '../system/trash.js';
+import { Checkout } from './checkout.js';
+import type { FileChange } from './commits.js';
+import type { GitOptions } from './run.js';
+import { readStatus } from './status.js';
+import { repositoriesIn, submodulesOf } from './submodules.js';
 
 /** What the submodules' own rules ignore, which the worktree's status does not list. */
 export async function ignoredInSubmodules(worktree: Checkout): Promise<string[]> {
@@ -53,4 +54,27 @@ export async function unlinkSubmodules(worktree: Checkout): Promise<void> {
   const modules = join(worktree.gitDir, 'modules');
   for (const name of repositoriesIn(modules))
     await worktree.try(['config', '-f', join(modules, name, 'config'), '--unset', 'core.worktree']);
+}
+
+const SLOW = { hooks: true, timeout: 600_000 };
+
+/** Each worktree has clones of its own, so a commit made in one is unknown in the others until it is copied. */
+export async function copySubmoduleCommit(
+  from: Checkout,
+  to: Checkout,
+  { path, blob }: FileChange,
+  ref: string,
+): Promise<void> {
+  const [source, target] = [from, to].map(({ top }) => Checkout.at(join(top, path)));
+  if (!source || !target) return;
+  const config = ['protocol.file.allow=always', 'protocol.version=2'];
+  await target.try(['fetch', '-q', '--no-tags', '--no-recurse-submodules', source.top, `+${blob}:${ref}`], {
+    ...SLOW,
+    config,
+  });
+}
+
+/** Moves a submodule to the commit that the index names, if Git can. */
+export async function updateSubmodule(checkout: Checkout, path: string): Promise<void> {
+  await checkout.try(['submodule', 'update', '--init', '--recursive', '-q', '--', path], SLOW);
 }

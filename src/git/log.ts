@@ -1,0 +1,146 @@
+// Walks of the history: which commits, what they say, and what they change.
+import type { Checkout } from './checkout.js';
+import { except, literal } from './pathspec.js';
+
+/** Which commits a walk lists, newest first unless it says otherwise. */
+export interface Walk {
+  /** Tips, `^excluded` commits and ranges. */
+  revisions: readonly string[];
+  /** Only commits that change one of these. */
+  paths?: readonly string[];
+  /** Only merges, or no merges. */
+  merges?: boolean;
+  /** Only commits whose message has, or lacks, a text or an extended regular expression. */
+  mentioning?: string | RegExp;
+  notMentioning?: string | RegExp;
+  firstParent?: boolean;
+  /** Also the side of a merge that left the `paths` as they were. */
+  fullHistory?: boolean;
+  /** No parent before its children, whatever their dates. */
+  topoOrder?: boolean;
+  oldestFirst?: boolean;
+}
+
+export interface Commit {
+  commit: string;
+  parents: string[];
+  author: string;
+  /** In seconds. */
+  authoredAt: number;
+  committedAt: number;
+  subject: string;
+  message: string;
+  /** The value of the trailer that was asked for, or ''. */
+  trailer: string;
+}
+
+const LOG = ['log', '--no-show-signature', '--encoding=UTF-8'];
+
+function argumentsOf({ revisions, paths = [], merges, mentioning, notMentioning, ...walk }: Walk): string[] {
+  const pattern = mentioning ?? notMentioning;
+  const options = [
+    merges !== undefined && (merges ? '--merges' : '--no-merges'),
+    pattern && (typeof pattern === 'string' ? '--fixed-strings' : '--extended-regexp'),
+    pattern && `--grep=${typeof pattern === 'string' ? pattern : pattern.source}`,
+    notMentioning && '--invert-grep',
+    walk.firstParent && '--first-parent',
+    walk.fullHistory && '--full-history',
+    walk.topoOrder && '--topo-order',
+    walk.oldestFirst && '--reverse',
+  ];
+  return [...options.flatMap((option) => option || []), ...revisions, '--', ...paths.map(literal)];
+}
+
+export function listCommits(checkout: Checkout, walk: Walk): Promise<string[]> {
+  return checkout.list(['rev-list', ...argumentsOf(walk)]);
+}
+
+/** The commits of a range, merges left out, oldest first. */
+export function commitsIn(checkout: Checkout, ...revisions: string[]): Promise<string[]> {
+  return listCommits(checkout, { revisions, merges: false, topoOrder: true, oldestFirst: true });
+}
+
+export async function readCommits(checkout: Checkout, walk: Walk, trailerKey?: string): Promise<Commit[]> {
+  const value = trailerKey ? `%(trailers:key=${trailerKey},valueonly,unfold,separator=%x20)` : '';
+  const format = `--format=%H%n%P%n%an%n%at%n%ct%n%s%n${value}%n%B`;
+  return (await checkout.list([...LOG, '-z', format, ...argumentsOf(walk)])).map((record) => {
+    const [commit = '', parents, author = '', authored, committed, subject = '', trailer = '', ...lines] =
+      record.split('\n');
+    const times = { authoredAt: Number(authored), committedAt: Number(committed) };
+    const message = lines.join('\n');
+    return { commit, parents: parents ? parents.split(' ') : [], author, ...times, subject, message, trailer };
+  });
+}
+
+/** Each commit with the `paths` that it changed, or `added`. A merge has some only in a walk of first parents. */
+export async function pathsByCommit(
+  checkout: Checkout,
+  walk: Walk,
+  which: 'changed' | 'added' = 'changed',
+): Promise<{ commit: string; parents: string[]; paths: string[] }[]> {
+  const options = ['--no-follow', '--no-renames', '--name-only', '-z', '--format=%x00%H %P'];
+  if (walk.firstParent) options.push('-m');
+  if (which === 'added') options.push('--diff-filter=A');
+  const records = `\0${await checkout.git([...LOG, ...options, ...argumentsOf(walk)])}`.split('\0\0').slice(1);
+  return records.map((record) => {
+    const [header = '', ...paths] = record.replace('\0\n', '\0').split('\0').filter(Boolean);
+    const [commit = '', ...parents] = header.trim().split(' ');
+    return { commit, parents, paths };
+  });
+}
+
+/** Each commit as a line `commit HASH`, then the lines that it added and removed, even in a binary file. */
+export function readPatches(checkout: Checkout, walk: Walk): Promise<string> {
+  const plain = ['--no-ext-diff', '--no-color', '--no-relative', '--text', '--no-renames'];
+  return checkout.git([...LOG, '--root', '-U0', ...plain, '--format=commit %H', ...argumentsOf(walk)]);
+}
+
+/** The oldest commit that added the text to one of the `paths`. */
+export async function commitAdding(checkout: Checkout, walk: Walk, text: string): Promise<string | undefined> {
+  return (await checkout.list([...LOG, '--format=%H', `-S${text}`, ...argumentsOf(walk)])).at(-1);
+}
+
+/** Each version of a regular file that the commits of a range wrote, a merge's own too. `kind` is A or M. */
+export async function versionsIn(
+  checkout: Checkout,
+  range: string,
+): Promise<{ path: string; kind: string; blob: string }[]> {
+  const options = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-relative', '--format='];
+  const log = await checkout.git([...LOG, ...options, '-c', '--diff-filter=AMT', range, '--']);
+  const versions = log.matchAll(/:(?:\d{6} )+100\d{3} (?:\w{40,} )+(\w{40,}) ([AMT]+)\0([^\0]+)/g);
+  return Array.from(versions, ([, blob = '', kinds = '', path = '']) => ({
+    path,
+    kind: /^A+$/.test(kinds) ? 'A' : 'M',
+    blob,
+  }));
+}
+
+/**
+ * The commits up to `tips` that change something besides the paths `without`, each as its hash and its subject. A merge
+ * counts if it has lines of its own. What the commits `known` have is left out, as is what refs that match `glob` have.
+ */
+export async function commitsChanging(
+  checkout: Checkout,
+  tips: readonly string[],
+  { known, glob, without }: { known: readonly string[]; glob: string; without: readonly string[] },
+): Promise<string[]> {
+  const walk = ['--full-history', ...tips, '--not', ...known, `--glob=${glob}`, '--', ...except(without)];
+  const patches = ['--cc', '--no-color', '--no-ext-diff', '--no-textconv'];
+  const [plain, merges] = await Promise.all([
+    checkout.list(['rev-list', '--no-merges', '--no-commit-header', '--format=%H %s', ...walk]),
+    checkout.git([...LOG, '--merges', ...patches, '--format=%x00%H %s', ...walk]),
+  ]);
+  const withLines = merges.split('\0').filter((merge) => /^(?:@@@|Binary files)/m.test(merge));
+  return [...plain, ...withLines.map((merge) => merge.replace(/\n.*/s, ''))];
+}
+
+/** The commits of `tip` that none of the `others` has. */
+export function commitsOnlyOf(checkout: Checkout, tip: string, others: readonly string[]): Promise<string[]> {
+  const input = [tip, ...others.map((other) => `^${other}`), ''].join('\n');
+  return checkout.list(['rev-list', '--ignore-missing', '--stdin'], { input });
+}
+
+/** The commits of a range whose message has the text, newest first. */
+export function commitsMentioning(checkout: Checkout, range: string, text: string): Promise<Commit[]> {
+  return readCommits(checkout, { revisions: [range], mentioning: text });
+}
