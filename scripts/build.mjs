@@ -36,12 +36,13 @@ const ON_DEMAND = {
   'node:child_process': ['spawnSync'],
   'node:crypto': ['createHash', 'randomBytes'],
 };
+const IN_GUARD = ['shlex', 'unbash'];
 const onlyWhatIsUsed = {
   name: 'only-what-is-used',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /./, namespace: 'file' }, ({ path, resolveDir, importer }) => {
       if (path in ON_DEMAND) return { path, namespace: 'on-demand' };
-      if (!importer) return undefined;
+      if (!importer || importer.includes('node_modules') || IN_GUARD.includes(path)) return undefined;
       if (!path.startsWith('.')) return { path, external: true, sideEffects: false };
       return { path: resolve(resolveDir, path.replace(/js$/, 'ts')), sideEffects: false };
     });

@@ -11,7 +11,7 @@ import {
   variablesFor,
   variablesIn,
 } from './ci-variables.js';
-import { unquoted } from './shell-commands.js';
+import { statementsIn } from './shell-line.js';
 
 /** One command that a project's CI runs on a change. */
 export interface CiCommand extends CiVariables {
@@ -30,8 +30,6 @@ export const NEEDS_SECRETS = 'it needs secrets';
 
 const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
-/** What stands between `&&` and `;`, quotes aside. */
-const SEGMENT = /(?:[^;&'"]|'[^']*'|"[^"]*"|['"]|(?<!&)&(?!&))+/g;
 
 const listIn = (json: Json | undefined): Json[] => (Array.isArray(json) ? json : []);
 
@@ -110,24 +108,23 @@ function stepsOfCircle(config: Json | undefined): Step[] {
 
 function commandsOf({ script, dir: start, job, obstacle, env }: Step): CiCommand[] {
   let dir = posix.normalize(start.replace(/^.*\$\{\{\s*github\.(?:workspace|repository)\s*\}\}/, '.'));
-  const lines = script.replace(/\\\r?\n\s*/g, ' ').split(/\r?\n/);
-  return lines
-    .flatMap((line) => line.replace(/(?:^|\s)#.*/, '').match(SEGMENT) ?? [])
-    .flatMap((segment): CiCommand | [] => {
-      const line = segment.trim().replace(/ {2,}/g, ' ');
-      const [, target] = /^cd (\S+)$/.exec(line) ?? [];
-      if (target) dir = posix.join(dir, unquoted(target));
-      const [, name, value = ''] = /^export (\w+)=((?:[^\s'"]|'[^']*'|"[^"]*")*)$/.exec(line) ?? [];
-      const exported = unquoted(value).replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir));
-      if (name) env = { ...env, ...sharedVariablesIn({ [name]: exported }) };
-      if (target || line === '') return [];
-      const own = `${dir} ${line}`.includes('$')
-        ? "it needs CI's variables"
-        : CONTROL_FLOW.test(script) || /[|<>`()]/.test(line.replace(/'[^']*'|"[^"]*"/g, ''))
-          ? 'it is part of a longer script'
-          : undefined;
-      return { line, ...variablesFor(env, dir), dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
-    });
+  return statementsIn(script.replace(/\\\r?\n\s*/g, ' ')).flatMap(({ text, words, isPlain }): CiCommand | [] => {
+    const line = text.replace(/\s{2,}|\n/g, ' ');
+    const [program, operand = ''] = words.length === 2 ? words : [];
+    if (program === 'cd') {
+      dir = posix.join(dir, operand);
+      return [];
+    }
+    const [, name, value = ''] = (program === 'export' && /^(\w+)=(.*)/s.exec(operand)) || [];
+    const exported = value.replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir));
+    if (name) env = { ...env, ...sharedVariablesIn({ [name]: exported }) };
+    const own = `${dir} ${line}`.includes('$')
+      ? "it needs CI's variables"
+      : CONTROL_FLOW.test(script) || !isPlain
+        ? 'it is part of a longer script'
+        : undefined;
+    return { line, ...variablesFor(env, dir), dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
+  });
 }
 
 /** The commands in the CI settings at a repository's top level, the main workflow's first. */

@@ -1,5 +1,7 @@
+// What the commands of a shell line start in their turn: script files, package.json scripts and Makefile goals.
 import { posix } from 'node:path';
 import { JUSTFILES, MAKEFILES } from '../toolchains/make.js';
+import { readShellLine } from './shell-line.js';
 
 /** What one simple command of a shell line does, as far as that leads to more of the project's scripts. */
 export type Invocation =
@@ -9,53 +11,17 @@ export type Invocation =
   /** Goals of the first of `files` that is there. */
   | { is: 'recipes'; folder: string; files: string[]; goals: string[]; isJust: boolean };
 
-/** One simple command. `words` lack what only leads up to it, and `program` is what the shell has to find. */
+/** One simple command. `words` lack wrappers such as `npx`, and `program` is what the shell has to find. */
 export type Command = { words: string[]; program: string; cwd: string; starts: Invocation[] };
 
-const TOKEN = /#[^\n]*|[;&|()\n]|(?:[^\s;&|()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
-const QUOTED = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 /** A script's way of saying "beside me". */
 const OWN_FOLDER = /\$\(dirname +"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)/g;
 
 const HOME = '\0';
 
-/** Words that stand before the command that they run. */
-const LEADS =
-  /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|elif|else|do|while|until|exec|env|time|timeout|nice|nohup|sudo|doas|cross-env|npx|bunx|c8|nyc|xvfb-run)$/s;
-const LEADS_WITH_VALUE = /^(?:-[A-Z]*u|--user|--unset|--(?:only-)?group|--extra|--with|--python)$/;
-const RUNNERS = /^(?:(?:uv|poetry|pdm|pipenv|hatch|deno) run|(?:bundle|npm|pnpm|yarn) exec)$/;
 const SHELLS = /^(?:(?:ba|da|k|z)?sh|source|\.)$/;
 const INTERPRETERS = /^(?:node|tsx|ts-node|python[\d.]*|ruby|perl|php|pwsh)$/;
 const PRELOADS = /^(?:-r|--require|--import|--loader)$/;
-
-export function unquoted(word: string): string {
-  return word.replace(QUOTED, '$1$2$3');
-}
-
-/** Each command's words, with the brackets of subshells between them. */
-function simpleCommands(line: string): (string[] | '(' | ')')[] {
-  let words: string[] = [];
-  const commands: (string[] | '(' | ')')[] = [words];
-  for (const [token] of line.replace(/\\\r?\n/g, ' ').matchAll(TOKEN)) {
-    if (token === '(' || token === ')') commands.push(token);
-    if (/^[;&|()\n]$/.test(token)) {
-      words = [];
-      commands.push(words);
-    } else if (token[0] !== '#') words.push(unquoted(token));
-  }
-  return commands;
-}
-
-export function withoutLeads(words: readonly string[]): string[] {
-  let at = 0;
-  while (at < words.length) {
-    const pair = `${words[at]} ${words[at + 1]}`;
-    if (RUNNERS.test(pair) || LEADS_WITH_VALUE.test(words[at] ?? '')) at += 2;
-    else if (LEADS.test(words[at] ?? '') || /^command (?!-[vV])/.test(pair)) at++;
-    else break;
-  }
-  return words.slice(at);
-}
 
 /** The values of the options that match, and the words that are no options. */
 function readOptions(args: readonly string[], option: RegExp): { values: string[]; rest: string[] } {
@@ -121,24 +87,18 @@ function invocationsOf([program = '', ...args]: readonly string[], cwd: string):
 
 /** The commands of a shell line or script, judged from its text. Folders are relative to the project; `home` is a script's own. */
 export function commandsIn(text: string, start: string, home = start): Command[] {
-  let cwd = start;
-  const outer: string[] = [];
-  const placed = (word: string): string =>
-    word.startsWith(HOME) ? `./${posix.join(posix.relative(`/${cwd}`, `/${home}`), `.${word.slice(1)}`)}` : word;
-  return simpleCommands(text.replace(OWN_FOLDER, HOME)).flatMap((typed) => {
-    if (typed === '(') outer.push(cwd);
-    if (typed === ')') cwd = outer.pop() ?? cwd;
-    const words = typeof typed === 'string' ? [] : withoutLeads(typed).map(placed);
+  const folders = new Map<number | undefined, string>();
+  return readShellLine(text.replace(OWN_FOLDER, HOME)).flatMap(({ words: typed, launcher, subshells }) => {
+    const cwd = folders.get(subshells.findLast((shell) => folders.has(shell))) ?? start;
+    const words = typed.map((word) =>
+      word.startsWith(HOME) ? `./${posix.join(posix.relative(`/${cwd}`, `/${home}`), `.${word.slice(1)}`)}` : word,
+    );
     const [first, second = ''] = words;
-    if (first === undefined || typeof typed === 'string') return [];
-    if (first === 'cd') {
-      // A folder that is worked out at run time is most often the project's own.
-      cwd = second.includes('$') ? '.' : posix.join(cwd, second).replace(/\/$/, '');
-      return [];
-    }
-    const leads = typed.slice(0, -words.length);
-    const program = leads.find((word, at) => /^(?:np|bun)x$/.test(word) || RUNNERS.test(`${word} ${leads[at + 1]}`));
-    return { words, program: program ?? first, cwd, starts: invocationsOf(words, cwd) };
+    if (first === undefined) return [];
+    if (first !== 'cd') return { words, program: launcher ?? first, cwd, starts: invocationsOf(words, cwd) };
+    // A folder that is worked out at run time is most often the project's own.
+    folders.set(subshells.at(-1), second.includes('$') ? '.' : posix.join(cwd, second).replace(/\/$/, ''));
+    return [];
   });
 }
 

@@ -1,7 +1,8 @@
+// Command lines that a person can paste, or that phaseline gives to a shell.
+import { quote } from 'shlex';
+
 /** One word for a POSIX shell, whatever it holds. */
-export function shellWord(text: string): string {
-  return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
+export const shellWord = quote;
 
 /** A command line about a phase that a person can paste into a shell, whatever the id. */
 export function commandFor(verb: string, id: string): string {
