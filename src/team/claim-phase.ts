@@ -21,7 +21,7 @@ import { Refusal } from '../plan/refusal.js';
 import type { KnownClaim } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
 import { fetchAndCatchUp, refresh } from './catch-up.js';
-import { followPullRequests, takenUp } from './follow.js';
+import { followPullRequests, withFeedbackInHand } from './follow.js';
 import { recordEnding } from './merged.js';
 import { warnOfUnpushed } from './outgoing.js';
 import { waitingReply } from './pull-request.js';
@@ -127,7 +127,7 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
     head,
     pushed,
     offered: goesOn ? before.stage === 'published' || before.offered : undefined,
-    pull_request: goesOn ? takenUp(remote, before) : undefined,
+    pull_request: goesOn ? withFeedbackInHand(remote, before) : undefined,
   });
 }
 

@@ -1,122 +1,144 @@
+/** Opens the pull requests of published phases on the forge, and follows what becomes of them. */
 import { isDeepStrictEqual } from 'node:util';
-import { answeredIn, heardOf, unanswered } from '../attempt/feedback.js';
+import { answeredIn, pullRequestOf, standingOf, unanswered } from '../attempt/feedback.js';
 import { now } from '../engine/project.js';
+import { shorten } from '../engine/reply-size.js';
 import type { View } from '../engine/view.js';
+import { recordLines } from '../files/audit/render.js';
 import { isAncestor } from '../git/commits.js';
-import { codeOf } from '../landing/checks/memory.js';
+import type { ToOpen, Waiting } from '../landing/completion.js';
 import { digest } from '../plan/names.js';
 import { isFinished } from '../plan/phase.js';
-import { type Refusal, refusalOf } from '../plan/refusal.js';
+import { Refusal, refusalOf } from '../plan/refusal.js';
+import { shellWord } from '../plan/shell-words.js';
 import type { Claim, KnownClaim } from '../store/claims.js';
-import { type Heard, heardIn, type Remark } from '../store/pull-requests.js';
-import type { Forge } from './forge/forge.js';
-import type { Pull } from './forge/replies.js';
-import { proposalFor } from './proposal.js';
+import { heardIn } from '../store/pull-requests.js';
+import { writeAtomically } from '../system/disk.js';
+import { stripEscapes } from '../system/secrets.js';
+import { closedRemark, readFeedback } from './feedback.js';
+import type { Forge, NewPullRequest, PullRequest } from './forge/forge.js';
 import type { Remote } from './remote.js';
 import { endingOf } from './settle.js';
 
-type Noted = Claim['pull_request'];
+/** Under the forges' limits of 255 and 65,536 characters. */
+const LONGEST_TITLE = 200;
+const LONGEST_BODY = 60_000;
 
-const closingOf = ({ number }: Pull): Remark => ({ id: `closed ${number}`, kind: 'closed', text: '' });
-const bodyDigest = (body?: string | null): string => digest((body ?? '').replaceAll('\r', '').trim());
+const bodyDigest = (body: string): string => digest(body.replaceAll('\r', '').trim());
 
-function stateOf({ state, merged_at }: Pull): Heard['state'] {
-  if (merged_at) return 'merged';
-  return state === 'open' ? 'open' : 'closed';
+/** The body is the audit record, whose code spans keep an agent's words from mentioning people or closing issues. */
+function requestFor({ base }: Remote, { phase, branch, entry }: Claim): NewPullRequest {
+  const title = stripEscapes(entry?.name ?? '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const lines = entry ? recordLines(entry).slice(0, -2) : [];
+  let room = LONGEST_BODY;
+  const fitting = lines.filter((line) => {
+    room -= line.length + 1;
+    return room >= 0;
+  });
+  return { branch, base, title: shorten(title || phase, LONGEST_TITLE), body: fitting.join('\n') };
 }
 
-/** Whether the claim's work came too late for the pull request, or was handed in again by someone who knew it closed. */
-async function isOutlived({ project, fetched: { tip } }: Remote, pull: Pull, claim: Claim): Promise<boolean> {
-  if (stateOf(pull) === 'closed') return answeredIn(claim).includes(closingOf(pull).id);
-  const { merge_commit_sha: merge } = pull;
+/** For a project without `forge`. The body goes by file, so that the command stays whole when a reply is cut to size. */
+function commandToOpen(remote: Remote, claim: Claim): ToOpen {
+  const { branch, base, title, body } = requestFor(remote, claim);
+  const file = remote.project.phaseFile('pull-requests', claim.phase, '.md');
+  writeAtomically(file, `${body}\n`);
+  const flags = Object.entries({ base, head: branch, title, 'body-file': file });
+  const command = `gh pr create ${flags.map(([flag, value]) => `--${flag} ${shellWord(value)}`).join(' ')}`;
+  return { title, body, command };
+}
+
+/** Whether the claim's work came after the pull request was merged, or was handed in again by someone who saw it closed. */
+async function needsNewOne({ project, fetched: { tip } }: Remote, pull: PullRequest, claim: Claim): Promise<boolean> {
+  if (pull.state === 'closed') return answeredIn(claim).includes(closedRemark(pull).id);
+  const { mergeCommit: merge } = pull;
   // Until the merge has been fetched, it may yet turn out to hold the work.
   return claim.pull_request?.head !== claim.head && !!tip && !!merge && isAncestor(project.checkout, merge, tip);
 }
 
 /** The forge is always asked before one is opened, so that a call that died after opening it does no harm. */
-async function pullFor(remote: Remote, forge: Forge, claim: Claim, opening: boolean): Promise<Pull | undefined> {
-  const proposal = proposalFor(remote, claim);
-  const known = claim.pull_request && (await forge.get(claim.pull_request.number));
-  if (known && stateOf(known) === 'open') return known;
-  const open = await forge.findOpen(proposal);
+async function findOrOpen(
+  remote: Remote,
+  forge: Forge,
+  claim: Claim,
+  mayOpen: boolean,
+): Promise<PullRequest | undefined> {
+  const ofBranch = async (state: 'open' | 'closed'): Promise<PullRequest[]> =>
+    (await forge.list(claim.branch, state)).filter(
+      ({ isFromFork, branch, base }) => !isFromFork && branch === claim.branch && base === remote.base,
+    );
+  const known = claim.pull_request && (await forge.read(claim.pull_request.number));
+  if (known?.state === 'open') return known;
+  const [open] = await ofBranch('open');
   if (open) return open;
-  if (known && !(opening && (await isOutlived(remote, known, claim)))) return known;
-  const closed = claim.pull_request ? undefined : await forge.findClosed(proposal, claim.head);
-  return closed ?? (opening ? forge.open(proposal) : undefined);
+  if (known && !(mayOpen && (await needsNewOne(remote, known, claim)))) return known;
+  // A branch's name may have served earlier attempts, so only a pull request of this very commit counts.
+  const closed = claim.pull_request ? undefined : (await ofBranch('closed')).find(({ head }) => head === claim.head);
+  if (closed || !mayOpen) return closed;
+  return forge.open(requestFor(remote, claim)).catch(async (error: unknown) => {
+    // A forge refuses a second open pull request for a branch, which settles a race between two clones.
+    const [rival] = hasStatus(error, 409, 422) ? await ofBranch('open') : [];
+    if (!rival) throw error;
+    return rival;
+  });
 }
 
-/** Brings the report in the body up to date unless someone has edited it, and notes the pull request in the claim. */
-async function adopt(remote: Remote, forge: Forge, claim: KnownClaim, pull: Pull): Promise<void> {
-  const { number, html_url: url } = pull;
+function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof Refusal && statuses.includes(Number(error.details.status));
+}
+
+/** Brings the body up to date unless someone has edited it, and notes the pull request in the claim. */
+async function linkToClaim(remote: Remote, forge: Forge, claim: KnownClaim, pull: PullRequest): Promise<void> {
+  const { number, url } = pull;
   const before = claim.pull_request;
   const isKnown = before?.number === number;
-  if (isKnown && stateOf(pull) !== 'open') return;
-  const { body } = proposalFor(remote, claim);
+  if (isKnown && pull.state !== 'open') return;
+  const { body } = requestFor(remote, claim);
   if (isKnown && before.body === bodyDigest(pull.body) && before.body !== bodyDigest(body))
-    await forge.describe(number, body);
-  // One that was reopened may be closed again, which is then news.
-  const standing = (ids: readonly string[] = []): string[] => ids.filter((id) => id !== closingOf(pull).id);
-  const noted = {
+    await forge.updateBody(number, body);
+  // One that was reopened may be closed again, which is then new feedback.
+  const withoutClosing = (ids: readonly string[] = []): string[] => ids.filter((id) => id !== closedRemark(pull).id);
+  const linked = {
     number,
     url,
     head: claim.head,
     body: bodyDigest(body),
-    answered: standing(before?.answered),
-    in_hand: standing(before?.in_hand),
+    answered: withoutClosing(before?.answered),
+    in_hand: withoutClosing(before?.in_hand),
     repairs: isKnown ? before.repairs : 0,
   };
-  if (!isDeepStrictEqual(noted, before)) await remote.amend(claim, { pull_request: noted });
+  if (!isDeepStrictEqual(linked, before)) await remote.amend(claim, { pull_request: linked });
 }
 
-function keep({ project, fetched }: Remote, heard: Heard): void {
-  const file = heardIn(project.layout.stateDir);
-  const isLive = ({ phase }: Heard): boolean =>
-    phase !== heard.phase && fetched.claims.some((claim) => claim.phase === phase);
-  file.write({ pull_requests: [...(file.read()?.pull_requests.filter(isLive) ?? []), heard] });
-}
-
-/** A forge takes a moment to notice a push, and the checks of the commit before it are no news. */
-async function withLatestHead({ project }: Remote, pull: Pull, { pushed }: Claim): Promise<Pull> {
-  const { sha } = pull.head;
-  const lags = pushed && (await isAncestor(project.checkout, sha, pushed));
-  return lags ? { ...pull, head: { ...pull.head, sha: pushed } } : pull;
-}
-
-/** Each completion makes a new commit, if only for its record. A check that fails on the same code is the same feedback. */
-async function remarksOn(remote: Remote, forge: Forge, claim: Claim, found: Pull): Promise<Remark[]> {
-  const pull = await withLatestHead(remote, found, claim);
-  const { sha } = pull.head;
-  const remarks = await forge.remarksOn(pull, heardOf(remote.project, claim)?.remarks ?? []);
-  const isCheck = ({ kind }: Remark): boolean => kind === 'failed check';
-  const code = sha === claim.head && remarks.some(isCheck) ? await codeOf(remote.project, sha) : sha;
-  return remarks.map((remark) => (isCheck(remark) ? { ...remark, id: digest([code, remark.id]) } : remark));
-}
-
-async function follow(remote: Remote, forge: Forge, claim: KnownClaim, opening: boolean): Promise<void> {
-  const pull = await pullFor(remote, forge, claim, opening);
+async function follow(remote: Remote, forge: Forge, claim: KnownClaim, mayOpen: boolean): Promise<void> {
+  const { project } = remote;
+  const pull = await findOrOpen(remote, forge, claim, mayOpen);
   if (!pull) return;
-  if (claim.stage === 'published') await adopt(remote, forge, claim, pull);
-  const state = stateOf(pull);
-  const said = state === 'merged' ? [] : await remarksOn(remote, forge, claim, pull);
-  const remarks = state === 'closed' ? [closingOf(pull), ...said] : said;
-  keep(remote, { phase: claim.phase, number: pull.number, state, seen: now(), remarks });
+  if (claim.stage === 'published') await linkToClaim(remote, forge, claim, pull);
+  const remarks = await readFeedback(project, forge, claim, pull);
+  const file = heardIn(project.layout.stateDir);
+  const others = file.read()?.pull_requests.filter(({ phase }) => phase !== claim.phase && remote.claimOn(phase)) ?? [];
+  const status = { phase: claim.phase, number: pull.number, state: pull.state, seen: now(), remarks };
+  file.write({ pull_requests: [...others, status] });
 }
 
 /**
- * Hears what has become of the claims' pull requests, and with `opening` opens those that are missing. The work is safe
+ * Asks the forge about the claims' pull requests, and with `mayOpen` opens those that are missing. The work is safe
  * on the remote whatever the forge says, so a failure is a warning, and is returned. The caller holds the remote's lock.
  */
 export async function followPullRequests(
   remote: Remote,
   claims: readonly KnownClaim[],
-  opening = true,
+  mayOpen = true,
 ): Promise<Refusal | undefined> {
   const { project, call, name, forge: kind } = remote;
   if (!kind) return undefined;
   let forge: Forge | undefined;
   const followOne = async (claim: KnownClaim): Promise<void> => {
     forge ??= await (await import('./forge/connect.js')).connect(project, name, kind);
-    await follow(remote, forge, claim, opening);
+    await follow(remote, forge, claim, mayOpen);
   };
   let failure: Refusal | undefined;
   for (const claim of claims) {
@@ -125,8 +147,8 @@ export async function followPullRequests(
     failure = refusal;
     const { message, hint } = refusal.worded(call.caller.wording);
     call.warn(`${message} The work of "${claim.phase}" is safe on "${name}", and phaseline sync asks again. ${hint}`);
-    // Anything else would meet the other pull requests too.
-    if (![404, 409, 422].includes(Number(refusal.details.status))) break;
+    // Any other failure would repeat itself for the other pull requests.
+    if (!hasStatus(refusal, 404, 409, 422)) break;
   }
   return failure;
 }
@@ -140,8 +162,8 @@ export function waitingClaims(remote: Remote, view: View): KnownClaim[] {
   });
 }
 
-/** What a claim that takes up the work of `before` says of its pull request. Noting it there makes the feedback ours alone. */
-export function takenUp({ project, call }: Remote, before: Claim): Noted {
+/** The `pull_request` of a claim that resumes the work of `before`. It takes the open feedback, so no other clone repairs it. */
+export function withFeedbackInHand({ project, call }: Remote, before: Claim): Claim['pull_request'] {
   const { pull_request, stage } = before;
   const { isRun = false } = call.caller;
   return (
@@ -152,4 +174,26 @@ export function takenUp({ project, call }: Remote, before: Claim): Noted {
       repairs: pull_request.repairs + Number(isRun && stage === 'published'),
     }
   );
+}
+
+/** Opens the pull request of a branch that has been pushed, or says how to. Adds that to the reply. */
+export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiting> {
+  return remote.talk(async () => {
+    const claim = remote.claimOn(waiting.phase_id);
+    if (claim?.stage !== 'published') return waiting;
+    if (!remote.forge)
+      return claim.changed.length > 0 ? { ...waiting, pull_request: commandToOpen(remote, claim) } : waiting;
+    remote.call.progress('Asking the forge');
+    const failure = await followPullRequests(remote, [claim]);
+    const news = pullRequestOf(remote.project, claim.phase);
+    const where = news
+      ? `The phase is completed once its pull request is merged: ${standingOf(news)}`
+      : 'Its pull request is not open yet; phaseline sync opens it.';
+    return {
+      ...waiting,
+      pull_request: news && { number: news.number, url: news.url },
+      forge_error: failure?.worded(remote.call.caller.wording),
+      next: `The verified branch ${claim.branch} is on "${remote.name}". ${where}`,
+    };
+  });
 }

@@ -9,9 +9,8 @@ import { Refusal, refusalOf } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
 import { fetchAndCatchUp, refresh } from './catch-up.js';
 import { claimPhase } from './claim-phase.js';
-import { offering } from './offer.js';
 import { peek } from './peek.js';
-import { pullRequestPublisher, pushPublisher } from './publishers.js';
+import { remotePublisher } from './publishers.js';
 import { exchangeQuestions } from './questions.js';
 import { Remote } from './remote.js';
 import { ifReachable, publishAttempt } from './share.js';
@@ -61,7 +60,7 @@ export async function modeOf(project: Project, call: Call, view: View): Promise<
   return {
     coordinator: remote ? remoteCoordinator(remote) : SOLO,
     publisher() {
-      if (remote) return offering(remote, byPullRequest ? pullRequestPublisher(remote) : pushPublisher(remote));
+      if (remote) return remotePublisher(remote, byPullRequest);
       if (!byPullRequest) return LOCAL_PUBLISHER;
       throw new Refusal(
         'PLAN_INVALID',

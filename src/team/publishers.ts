@@ -14,6 +14,7 @@ import type { Publisher } from '../landing/publisher.js';
 import type { Batch } from '../landing/verdict.js';
 import { attemptOf } from '../store/state.js';
 import { catchUp } from './catch-up.js';
+import { openPullRequest } from './follow.js';
 import { requireBasePushed } from './outgoing.js';
 import { publishForReview, waitingReply } from './pull-request.js';
 import { hearDenials } from './questions.js';
@@ -71,37 +72,36 @@ async function push(remote: Remote, landings: Landings): Promise<Published> {
   return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
 }
 
-function publisher(remote: Remote, send: (landings: Landings) => Promise<Published>): Omit<Publisher, 'takesBatches'> {
+/** Lands on the remote's base, or under `land: push` publishes each phase's branch for a pull request. */
+export function remotePublisher(remote: Remote, byPullRequest: boolean): Publisher {
+  async function publish(batch: Batch): Promise<Published> {
+    await requireBasePushed(remote);
+    // Even phaseline's own commits may hold what a hook added, or an earlier version of a file.
+    for (const { attempt, baseTip, commit } of batch) {
+      const refusal = await unsafeCommitsRefusal(remote.project, attempt, { baseTip, head: commit });
+      if (refusal && batch.length > 1) return 'one by one';
+      if (refusal) throw refusal;
+    }
+    await hearDenials(remote);
+    const landings = await prepare(remote, batch);
+    if (!landings) return 'overtaken';
+    return byPullRequest ? publishForReview(remote, landings[0].work, landings[0].entry) : push(remote, landings);
+  }
+
   return {
-    waiting(view, id) {
-      const claim = attemptOf(view.state, id)
-        ? undefined
-        : claimsElsewhere(remote.project, view).find(({ phase }) => phase === id);
-      return claim?.stage === 'published' ? waitingReply(remote, claim) : undefined;
-    },
+    takesBatches: !byPullRequest,
+    takeTurn: byPullRequest ? undefined : (waiting) => takeTurn(remote, waiting),
     requireUsableBase: () => remote.talk(() => requireBasePushed(remote)),
-    publish: (_landing, batch) =>
-      remote.talk(async () => {
-        await requireBasePushed(remote);
-        // Even phaseline's own commits may hold what a hook added, or an earlier version of a file.
-        for (const { attempt, baseTip, commit } of batch) {
-          const refusal = await unsafeCommitsRefusal(remote.project, attempt, { baseTip, head: commit });
-          if (refusal && batch.length > 1) return 'one by one';
-          if (refusal) throw refusal;
-        }
-        await hearDenials(remote);
-        const landings = await prepare(remote, batch);
-        return landings ? send(landings) : 'overtaken';
-      }),
+    waiting(view, id) {
+      if (attemptOf(view.state, id)) return undefined;
+      const claim = claimsElsewhere(remote.project, view).find(({ phase }) => phase === id);
+      // A repeated call makes up for one that died between its push and opening the pull request.
+      return claim?.stage === 'published' ? openPullRequest(remote, waitingReply(remote, claim)) : undefined;
+    },
+    async publish(_landing, batch) {
+      const published = await remote.talk(() => publish(batch));
+      const isWaiting = typeof published === 'object' && published.status === 'waiting';
+      return isWaiting ? openPullRequest(remote, published) : published;
+    },
   };
-}
-
-export function pushPublisher(remote: Remote): Publisher {
-  const pushing = publisher(remote, (landings) => push(remote, landings));
-  return { ...pushing, takesBatches: true, takeTurn: (waiting) => takeTurn(remote, waiting) };
-}
-
-export function pullRequestPublisher(remote: Remote): Publisher {
-  const send = ([{ work, entry }]: Landings) => publishForReview(remote, work, entry);
-  return { ...publisher(remote, send), takesBatches: false };
 }

@@ -1,15 +1,16 @@
+/** Where a remote's repository is on its forge. */
 import type { Checkout } from '../../git/checkout.js';
 import { readConfig, remoteUrl } from '../../git/config.js';
 import { Refusal } from '../../plan/refusal.js';
 import { ifPossible } from '../../system/if-possible.js';
 
 /** `site` is where the forge's pages begin, without a login or a final slash. `host` is the remote's own. */
-export type Address = { site: string; host: string; owner: string; name: string };
+export type ForgeAddress = { site: string; host: string; owner: string; name: string };
 
 export const SET_SITE = 'git config phaseline.forgeUrl https://HOST[:PORT][/PATH]';
 
 /** An SSH address says nothing of the web server's port or path, so it stands for HTTPS on the same host. */
-export function addressIn(remoteUrl: string): Address | undefined {
+export function addressIn(remoteUrl: string): ForgeAddress | undefined {
   const scp = /^(?:[^@/]+@)?(\[[^\]/]+\]|[^:/]{2,}):(?!\/\/)\/?(.*)$/.exec(remoteUrl);
   const url = ifPossible(() => new URL(scp ? `ssh://${scp[1]}/${scp[2]}` : remoteUrl));
   if (!url?.hostname || !/^(https?|ssh|git|git\+ssh|ssh\+git):$/.test(url.protocol)) return undefined;
@@ -22,7 +23,7 @@ export function addressIn(remoteUrl: string): Address | undefined {
 }
 
 /** Only this clone's Git settings decide it. SPEC.md comes from others, and must not say where a token goes. */
-export async function addressOf(checkout: Checkout, remote: string): Promise<Address> {
+export async function addressOf(checkout: Checkout, remote: string): Promise<ForgeAddress> {
   const config = await readConfig(checkout);
   const written = config.get(`remote.${remote}.url`);
   const address = written && (addressIn(await remoteUrl(checkout, remote)) ?? addressIn(written));

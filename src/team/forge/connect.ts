@@ -1,11 +1,13 @@
+/** The list of forges. */
 import type { Project } from '../../engine/project.js';
-import { addressOf } from './address.js';
-import { Forge } from './forge.js';
+import type { ForgeName } from '../../plan/forges.js';
+import { addressOf, type ForgeAddress } from './address.js';
+import type { Forge } from './forge.js';
 import { gitea } from './gitea.js';
 import { github } from './github.js';
 
-const DIALECTS = { gitea, github };
+const ADAPTERS: Record<ForgeName, (address: ForgeAddress, stopping: AbortSignal) => Forge> = { gitea, github };
 
-export async function connect(project: Project, remote: string, kind: keyof typeof DIALECTS): Promise<Forge> {
-  return new Forge(DIALECTS[kind](await addressOf(project.checkout, remote), project.stopping.signal));
+export async function connect(project: Project, remote: string, name: ForgeName): Promise<Forge> {
+  return ADAPTERS[name](await addressOf(project.checkout, remote), project.stopping.signal);
 }
