@@ -10,7 +10,7 @@ import { hasGitChild } from './processes.js';
 export interface LockOptions {
   /** Milliseconds to wait before `REPO_BUSY`. */
   wait?: number;
-  /** Called now and then while waiting; throwing gives up. */
+  /** Called now and then while waiting. */
   waiting?: () => void;
 }
 
@@ -63,9 +63,12 @@ function isTaken(error: unknown): boolean {
   return syscall === 'rename' && ['ENOTEMPTY', 'EEXIST', 'ENOENT', 'EPERM', 'EACCES', 'EBUSY'].includes(code);
 }
 
-async function polling(end: Promise<void> | undefined, waiting: () => void): Promise<void> {
-  const ended = end?.then(() => true);
-  while (ended && !(await Promise.race([ended, sleep(50, false)]))) waiting();
+/** Waits for `end`. False as soon as `keepWaiting` says no. */
+async function waitFor(end: Promise<void> | undefined, keepWaiting?: () => boolean): Promise<boolean> {
+  if (!end || !keepWaiting) return Promise.resolve(end).then(() => true);
+  const ended = end.then(() => true);
+  while (!(await Promise.race([ended, sleep(50, false)]))) if (!keepWaiting()) return false;
+  return true;
 }
 
 /**
@@ -135,7 +138,7 @@ export class Lock {
     }).length;
   }
 
-  private async waitInQueue({ wait = 40_000, waiting }: LockOptions): Promise<Release> {
+  private async waitInQueue(wait: number, keepWaiting?: () => boolean): Promise<Release | undefined> {
     const began = awakeTime();
     const ticket = `${Date.now()}_${processName()}`;
     mkdirSync(join(this.queue, ticket), { recursive: true });
@@ -149,7 +152,7 @@ export class Lock {
           const message = `Process ${this.holder()?.split('-')[0]} has held phaseline's ${basename(this.path)} for too long.`;
           throw new Refusal('REPO_BUSY', message, 'Try again. If that process is stuck, end it; nothing will be lost.');
         }
-        waiting?.();
+        if (keepWaiting?.() === false) return undefined;
         await sleep(Math.min(2 + ahead * 4 + waited / 200, 50));
         touch(join(this.queue, ticket));
       }
@@ -158,7 +161,7 @@ export class Lock {
     }
   }
 
-  async acquire(held: HeldLocks, options: LockOptions = {}): Promise<Release> {
+  private async waitInLine(held: HeldLocks, wait: number, keepWaiting?: () => boolean): Promise<Release | undefined> {
     held.requireOrder(this.rank);
     // Callers in this process line up in memory, so only one of them polls.
     const before = Lock.lines.get(this.path);
@@ -170,23 +173,32 @@ export class Lock {
       };
     });
     Lock.lines.set(this.path, turn);
+    let release: Release | undefined;
     try {
-      await (options.waiting ? polling(before, options.waiting) : before);
-    } catch (error) {
+      if (await waitFor(before, keepWaiting))
+        release = this.tryAcquire() ?? (await this.waitInQueue(wait, keepWaiting));
+    } finally {
       // Those behind still wait for those ahead.
-      void before?.then(leave);
-      throw error;
+      if (!release) void Promise.resolve(before).then(leave);
     }
-    try {
-      const release = this.tryAcquire() ?? (await this.waitInQueue(options));
-      return held.add(this.path, this.rank, () => {
-        release();
-        leave();
-      });
-    } catch (error) {
+    if (!release) return undefined;
+    return held.add(this.path, this.rank, () => {
+      release();
       leave();
-      throw error;
-    }
+    });
+  }
+
+  async acquire(held: HeldLocks, { wait = 40_000, waiting }: LockOptions = {}): Promise<Release> {
+    const keepWaiting = (): boolean => {
+      waiting?.();
+      return true;
+    };
+    return (await this.waitInLine(held, wait, waiting && keepWaiting)) as Release;
+  }
+
+  /** Waits with no time limit. Undefined once `keepWaiting`, which is asked now and then, says no. */
+  acquireWhile(held: HeldLocks, keepWaiting: () => boolean): Promise<Release | undefined> {
+    return this.waitInLine(held, Number.POSITIVE_INFINITY, keepWaiting);
   }
 
   async hold<T>(held: HeldLocks, work: () => Promise<T>, options?: LockOptions): Promise<T> {

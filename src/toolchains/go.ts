@@ -19,6 +19,8 @@ export const go: Toolchain = {
     test: /^(?:go test|gotestsum)(?!.* -(?:bench|fuzz|run|c)\b)(?: |$)/,
     lint: /^(?:go vet|staticcheck|golangci-lint run)(?: |$)/,
   },
+  rewrites: /\bgofmt .*-w\b|\bgo fmt(?!.*--check)/,
+  installsTools: /\bgo (?:install|get)\b/,
   testsAll(commands, folder) {
     const patterns = commands.flatMap((words) => {
       const named = words.filter((word) => /^\.(?:\/|$)|\.\.\.$|^\$/.test(word));

@@ -80,6 +80,20 @@ export function isCode(path: string): boolean {
   return toolchainOf(path) !== undefined || OTHER_SOURCE.test(path);
 }
 
+/** Whether a source file sets up a toolchain's tools. */
+export function isTooling(path: string): boolean {
+  return TOOLCHAINS.some(({ tooling }) => tooling?.test(posix.basename(path)));
+}
+
+/** Reports that tools of many languages write. A name that source code might have counts only at the project's top. */
+const REPORTS = /^(?:coverage|test-results)(?=\/)|^(?:.*\/)?(?:coverage\.(?:xml|out)|junit\.xml|lcov\.info)$/;
+
+/** The outermost report or cache of a check that a file is, or lies in. */
+export function checkOutputAround(path: string): string | undefined {
+  const patterns = [REPORTS, ...TOOLCHAINS.flatMap(({ checkOutput }) => checkOutput ?? [])];
+  return patterns.flatMap((pattern) => pattern.exec(path)?.[0] ?? []).sort((a, b) => a.length - b.length)[0];
+}
+
 /** The toolchains that have source in a folder. */
 export function toolchainsIn({ files }: Folder): Toolchain[] {
   const kinds = [...new Set(files.map((path) => path.slice(path.lastIndexOf('.'))))];

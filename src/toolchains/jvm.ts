@@ -15,6 +15,7 @@ export const jvm: Toolchain = {
       join(homeFolder('.gradle', 'GRADLE_USER_HOME'), name),
     ),
   ],
+  homeSettings: ['.m2/settings.xml', '.gradle/gradle.properties'],
   lockfiles: ['gradle.lockfile'],
   includes: () => true,
   commands: (folder) => ({

@@ -136,6 +136,8 @@ export const node: Toolchain = {
     homeFolder('.bun/install/cache'),
     join(homeFolder('.local/share', 'XDG_DATA_HOME'), 'pnpm/store'),
   ],
+  homeSettings: ['.npmrc', '.yarnrc.yml'],
+  tooling: /^gulpfile\.\w+$/,
   lockfiles: Object.values(LOCKFILES).flat(),
   includes: isMember,
   commands(folder) {
@@ -162,6 +164,8 @@ export const node: Toolchain = {
     types: /^(?:(?:pnpm|yarn) )?(?:tsc|vue-tsc|tsd|svelte-check)(?: |$)/,
     lint: /^(?:(?:pnpm|yarn) )?(?:eslint|oxlint|xo|standard|biome (?:ci|check|lint)|prettier .*(?:--check|-c))(?: |$)/,
   },
+  rewrites: /\bprettier .* -w\b/,
+  checkOutput: /^(?:(?:.*?\/)??\.nyc_output|playwright-report)(?=\/)|^(?:.*\/)?(?:\.eslintcache|[^/]*\.tsbuildinfo)$/,
   task: new RegExp(`^(?:npm${OPTIONS} run(?:-script)?|(?:pnpm|yarn|bun)${OPTIONS}(?: run)?)${OPTIONS} ([\\w:.-]+)`),
 
   isPureInstall(command, folder) {

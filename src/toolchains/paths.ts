@@ -1,6 +1,5 @@
+// What a path says of a file, in any language.
 import { posix } from 'node:path';
-
-/** What a path says of a file, in any language. */
 
 const SAMPLE_FOLDER =
   /(?:^|\/)(?:\.[^/.][^/]*|_?examples?|samples?|demos?|playgrounds?|templates?|(?:__)?fixtures?(?:__)?|testdata|vendor|third[_-]?party|extern(?:al)?|deps|node_modules|docs?|website|bench(?:es|marks?)?|fuzz(?:ing)?)\//i;
@@ -19,6 +18,11 @@ export function isInTestFolder(path: string): boolean {
 /** Whether it has a name by which test runners find their files. */
 export function hasTestName(path: string): boolean {
   return TEST_NAME.test(posix.basename(path));
+}
+
+/** Outside the folders of tests, a name such as `test_db.py` or `test-server.js` is more often a helper's or a script's. */
+export function mayBeHelper(path: string): boolean {
+  return !isInTestFolder(path) && /^test(?!s?\.)/.test(posix.basename(path));
 }
 
 /** The folders that hold a path, innermost first, without the top. */

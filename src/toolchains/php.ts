@@ -1,3 +1,4 @@
+import { homeFolder } from '../system/home-folder.js';
 import { entriesIn, jsonIn, textsIn, valueAt } from './folder.js';
 import { matchesOf, type Toolchain } from './toolchain.js';
 
@@ -5,6 +6,7 @@ export const php: Toolchain = {
   language: 'PHP',
   source: /\.php$/,
   manifest: /^composer\.json$/,
+  logins: () => [homeFolder('.composer/auth.json')],
   lockfiles: ['composer.lock'],
   commands(folder) {
     const phpunit = folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml')

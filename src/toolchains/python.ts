@@ -216,6 +216,8 @@ export const python: Toolchain = {
   source: /\.py$/,
   manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|(?:pytest|tox)\.ini|Pipfile|requirements\.txt|manage\.py)$/,
   caches: () => [homeFolder('.cache/pip', 'PIP_CACHE_DIR'), homeFolder('.cache/uv', 'UV_CACHE_DIR')],
+  logins: () => [homeFolder('.pypirc')],
+  tooling: /^(?:conftest|noxfile)\.py$/,
   lockfiles: MANAGERS.map(({ lockfile }) => lockfile),
   includes(outer, inner) {
     const members = textsIn(valueAt(outer.toml('pyproject.toml'), 'tool', 'uv', 'workspace', 'members'));
@@ -240,6 +242,9 @@ export const python: Toolchain = {
     types: new RegExp(`^${MODULE}(?:mypy|pyright|basedpyright|ty check)(?: |$)`),
     lint: new RegExp(`^${MODULE}(?:ruff check|flake8|pylint|(?:ruff format|black|isort) .*--check(?:-only)?)(?: |$)`),
   },
+  installsTools: /\bpip3? install\b/,
+  checkOutput:
+    /^(?:(?:.*?\/)??(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)|htmlcov)(?=\/)|^(?:.*\/)?\.coverage$/,
   // A marker or a name picks a few tests, most often those that need more than the others.
   fromCi: (command) => (/pytest.* (?:-[km] (?!["']?not )|--co\b|--collect-only)/.test(command) ? undefined : command),
   testsAll: (commands) => commands.some((words) => !PICKS_BY_NAME.test(words.join(' '))),
@@ -269,6 +274,7 @@ export const python: Toolchain = {
   tests: {
     start: /^[ \t]*(?:async )?def (test\w*)|^class (Test\w*)|^class (\w+)\(.*TestCase\)/gm,
     skip: /\b(?:mark\.(?:skip|skipif|xfail)|pytest\.(?:skip|xfail|importorskip)|skipTest|SkipTest|expectedFailure|__test__\s*=\s*False)\b|@(?:unittest\.)?skip\w*/g,
+    scaffolding: /__init__\.py$/,
     focus: /^(?:os\._exit|sys\.exit|pytest\.exit)\(0?\)/gm,
     comments: /^[ \t]*#.*$|(?:"""[\s\S]*?"""|'''[\s\S]*?''')/gm,
   },

@@ -6,6 +6,8 @@ export const ruby: Toolchain = {
   source: /\.rb$/,
   manifest: /^Gemfile$/,
   caches: () => [homeFolder('.bundle/cache')],
+  logins: () => [homeFolder('.gem/credentials')],
+  homeSettings: ['.bundle/config'],
   lockfiles: ['Gemfile.lock'],
   commands(folder) {
     const rake = folder.has('Rakefile') && folder.has('test') && (folder.has('bin/rails') ? 'rails test' : 'rake test');

@@ -71,7 +71,9 @@ export const rust: Toolchain = {
   source: SOURCE,
   manifest: /^Cargo\.toml$/,
   caches: () => ['registry', 'git'].map((name) => join(homeFolder('.cargo', 'CARGO_HOME'), name)),
+  logins: () => ['credentials', 'credentials.toml'].map((name) => join(homeFolder('.cargo', 'CARGO_HOME'), name)),
   lockfiles: ['Cargo.lock'],
+  tooling: /^build\.rs$/,
   includes(outer, inner) {
     const { workspace } = outer.toml('Cargo.toml');
     const isExcluded = inScope(textsIn(valueAt(workspace, 'exclude')), outer.wayTo(inner));
@@ -86,6 +88,8 @@ export const rust: Toolchain = {
     types: /^cargo (?:check|test .*--doc)(?: |$)/,
     lint: /^cargo (?:clippy|fmt .*--check)(?: |$)/,
   },
+  rewrites: /\bcargo fmt(?!.*--check)/,
+  installsTools: /\bcargo install\b/,
   testsAll(commands, folder) {
     const { workspace, package: own } = folder.toml('Cargo.toml');
     const isWhole = (command: string): boolean =>

@@ -26,6 +26,8 @@ export interface TestSyntax {
   comments?: RegExp;
   /** Names of files that look like tests, and that the runner passes over or runs only elsewhere. */
   passedOver?: RegExp;
+  /** Names of files in a folder of tests that only make it a package. */
+  scaffolding?: RegExp;
   /** Tests may stand in any source file. */
   inline?: boolean;
 }
@@ -55,6 +57,8 @@ export interface Toolchain {
   /** The files that make a folder one of its projects. */
   manifest: RegExp;
   lockfiles?: readonly string[];
+  /** Source files that set up its tools, and are no part of the product. */
+  tooling?: RegExp;
   /** Whether a project's commands take in a project further down. Default: they do not. */
   includes?(outer: Folder, inner: Folder): boolean;
   /** Its tests are projects of their own, so a manifest in a folder of tests is no fixture. */
@@ -64,6 +68,12 @@ export interface Toolchain {
 
   /** The commands that check code, by what they check. */
   checks?: Partial<Record<CheckKind, RegExp>>;
+  /** The commands that rewrite source files, and so are no checks. */
+  rewrites?: RegExp;
+  /** The commands that install a tool for the whole machine. */
+  installsTools?: RegExp;
+  /** The reports and caches that its checks leave, by the start of their path. */
+  checkOutput?: RegExp;
   /** False where these test commands leave out some of a project's tests, other than by the paths that they name. */
   testsAll?(commands: readonly (readonly string[])[], folder: Folder): boolean;
   /** A command that runs a task of the project's own, with the task's name in the first group. */
@@ -92,6 +102,10 @@ export interface Toolchain {
   };
   /** The folders in the home that its programs download to, besides those in ~/.cache. */
   caches?(): string[];
+  /** The files in the home that may hold the login to its registry. */
+  logins?(): string[];
+  /** Settings in the home that a build may need, such as a mirror, and that may hold a login too. */
+  homeSettings?: readonly string[];
   /** Ignored files that the code needs, and that no install makes. */
   localFiles?: RegExp;
 
