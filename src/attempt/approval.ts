@@ -11,7 +11,8 @@ import { REVIEW_ACTIONS, REVIEW_BYTES, reviewNote } from '../plan/reviews.js';
 import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
-import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
+import { uncommittedWork } from '../workspace/workspace.js';
 import { ControlChanges } from './control-changes.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { claimsElsewhere, holderOf } from './elsewhere.js';
@@ -70,7 +71,7 @@ async function recordReview(
     tx.warnings.push(
       `The review also covers changes to ${some(unnamed)}, which land with the phase. To see them: ${commandFor('diff', phase.id)}`,
     );
-  const checkout = await checkoutOf(project, attempt);
+  const checkout = await workspaceFor(project, attempt).checkout();
   const work = await uncommittedWork(project, attempt, checkout);
   if (work.length > 0 && status === 'approved') {
     tx.warnings.push(

@@ -1,29 +1,24 @@
-import { baseOf, requireRootAttached, requireRootOnBase, requireTip } from '../engine/base.js';
+import { baseOf, requireTip } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import type { Checkout } from '../git/checkout.js';
 import { mergeBase } from '../git/commits.js';
 import { previousBranch } from '../git/refs.js';
 import { readStatus } from '../git/status.js';
-import { ownerOf } from '../git/worktrees.js';
-import { advice, RESUME } from '../plan/advice.js';
+import { AGAIN, advice, RESUME } from '../plan/advice.js';
 import { gatesOf } from '../plan/gates.js';
 import { branchOf, newId } from '../plan/names.js';
 import { fieldsOf, type Phase } from '../plan/phase.js';
 import { obstacleOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
-import { setupOf } from '../store/setup-record.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
-import { closeWorktrees, scheduleClosing } from '../workspace/closing.js';
-import { mayNeedInstalls } from '../workspace/installs.js';
-import { requireNothingOffBranch } from '../workspace/off-branch.js';
-import { openWorkspace } from '../workspace/open.js';
+import { sweepLogs } from '../store/sweep.js';
+import { closeWorktrees } from '../workspace/closing.js';
 import { freeBranch, freeSlot, worktreePath } from '../workspace/places.js';
 import { seize } from '../workspace/seize.js';
+import { workspaceFor } from '../workspace/select.js';
 import { park } from '../workspace/shelve.js';
-import { checkoutOf } from '../workspace/workspace.js';
 import { requireNotBeside } from './elsewhere.js';
 import { Neighbours } from './neighbours.js';
 import { numberFor } from './past.js';
@@ -54,20 +49,14 @@ async function newAttempt(
   };
 }
 
-/** A reused worktree is not named for its phase, and is known by its branch. */
-async function standingWorkspace(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
-  const holder = attempt.worktree && (await project.checkout.siblingOn(attempt.branch));
-  return holder && ownerOf(holder) === project.root ? holder : checkoutOf(project, attempt);
-}
-
-/** Picks up a workspace that is on the phase's branch, although the local state that knew of it is gone. */
-async function adopt(tx: Transaction, attempt: Attempt, checkout: Checkout): Promise<Attempt> {
+/** Picks up a workspace that is on the phase's branch, although the local store has lost its attempt. */
+async function adopt(project: Project, draft: Attempt): Promise<Attempt | undefined> {
+  const attempt = await workspaceFor(project, draft).adopt();
+  const checkout = attempt && (await workspaceFor(project, attempt).checkout());
+  if (!checkout) return undefined;
   const { ignored } = await readStatus(checkout, { ignored: true });
-  const controls_from = await mergeBase(checkout, await requireTip(tx.project, attempt.base), 'HEAD');
-  const adopted = { ...attempt, prepared: true, ignored, controls_from };
-  if (!attempt.worktree) return adopted;
-  // Nothing says when it was prepared, so any ignored file that setup did not make may be the agent's.
-  return { ...adopted, worktree: checkout.top, slot: setupOf(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
+  const controls_from = await mergeBase(checkout, await requireTip(project, attempt.base), 'HEAD');
+  return { ...attempt, prepared: true, ignored, controls_from };
 }
 
 /** Under `base_branch: HEAD`, a root that is on the phase's own branch, with no record of the attempt, came from the base. */
@@ -80,15 +69,25 @@ async function baseFor(tx: Transaction, phase: Phase): Promise<string> {
   throw new Refusal('BRANCH_EXISTS', message, 'Set another branch_prefix in SPEC.md, or rename the branch.');
 }
 
-/** The base's tip, if the root allows the attempt's kind of workspace. */
-function startingPoint(project: Project, { worktree, base }: Attempt): Promise<string> {
-  return (worktree ? requireRootOnBase : requireRootAttached)(project, base);
-}
-
-async function open(tx: Transaction, attempt: Attempt, baseTip: string): Promise<Attempt> {
-  const opened = await openWorkspace(tx, attempt, baseTip);
-  const mayLackInstalls = opened.worktree && opened.prepared && tx.call.caller.isRun;
-  return mayLackInstalls && (await mayNeedInstalls(tx.project, tx.rules)) ? { ...opened, prepared: false } : opened;
+/** Gives an attempt its workspace: on its branch if that exists, else on a new one from the base. */
+async function openWorkspace(tx: Transaction, attempt: Attempt, baseTip: string): Promise<Attempt> {
+  const { checkout, layout } = tx.project;
+  const branch = await freeBranch(tx, attempt);
+  const branchTip = await checkout.tipOf(branch);
+  const holder = branchTip && (await checkout.siblingOn(branch));
+  if (holder) {
+    const message = `The branch ${branch} is checked out in ${holder.top}.`;
+    throw new Refusal('BRANCH_EXISTS', message, advice`Switch that checkout to another branch, then ${AGAIN}.`);
+  }
+  const based_on = branchTip
+    ? (attempt.based_on ?? (attempt.controls_from || (await mergeBase(checkout, baseTip, branchTip))))
+    : baseTip;
+  tx.afterwards.push(async () => sweepLogs(layout));
+  return workspaceFor(tx.project, { ...attempt, branch, controls_from: baseTip, based_on }).open(
+    tx,
+    baseTip,
+    branchTip,
+  );
 }
 
 /**
@@ -120,16 +119,16 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
     ...placed,
     worktree: inWorktree ? worktreePath(tx, phase.id, placed.slot) : undefined,
   };
-  const standing = adopting && !parked ? await standingWorkspace(project, attempt) : undefined;
-  if (standing) attempt = await adopt(tx, attempt, standing);
+  const adopted = adopting && !parked ? await adopt(project, attempt) : undefined;
+  if (adopted) attempt = adopted;
   else {
-    const baseTip = await startingPoint(project, attempt);
+    const baseTip = await workspaceFor(project, attempt).requireStartingPoint();
     if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
     if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
       const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
       throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);
     }
-    attempt = await open(tx, attempt, baseTip);
+    attempt = await openWorkspace(tx, attempt, baseTip);
   }
   if (phase.parallel && phase.file_scope.length === 0) {
     tx.warnings.push(`Phase "${phase.id}" has no file_scope, so conflicts with other phases cannot be foreseen.`);
@@ -145,9 +144,10 @@ export async function reenter(tx: Transaction, running: Attempt, executor: strin
   const attempt = { ...running, base, executor: executor ?? running.executor, active_at: now() };
   if (attempt.executor !== running.executor)
     tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
-  if (await checkoutOf(tx.project, attempt)) return attempt;
-  if (!attempt.worktree) await requireNothingOffBranch(attempt, tx.project.checkout);
-  return open(tx, attempt, await startingPoint(tx.project, attempt));
+  const workspace = workspaceFor(tx.project, attempt);
+  if (await workspace.checkout()) return attempt;
+  await workspace.requireNothingStranded();
+  return openWorkspace(tx, attempt, await workspace.requireStartingPoint());
 }
 
 /** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */
@@ -165,7 +165,7 @@ export async function takeBack(
     if (hadWork || !tip) await park(tx, attempt);
     else {
       tx.state = withoutAttempt(tx.state, id);
-      scheduleClosing(tx, { attempt, saved: tip, drop_tip: tip, keep_modules: false });
+      workspaceFor(project, attempt).release(tx, { saved: tip, drop_tip: tip, keep_modules: false });
     }
     tx.setStatus(tx.phase(id), before.status === 'in_progress' ? 'pending' : before.status);
     return { phase_id: id };

@@ -6,7 +6,7 @@ import { type ApprovalStatus, fieldsOf, isFinished, type Phase } from '../plan/p
 import { priorityScore } from '../plan/priority.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { checksLock } from '../workspace/activity.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { type ClaimElsewhere, claimsElsewhere } from './elsewhere.js';
 import { type PullRequestNews, pullRequestOf, standingOf } from './feedback.js';
 import { type Queue, queueOf } from './queue-view.js';
@@ -58,7 +58,7 @@ export function describeRunning(project: Project, attempt: Attempt, queue: Queue
     executor,
     attempt: number,
     branch,
-    workspace: attempt.stage === 'running' ? workspaceOf(project, attempt) : undefined,
+    workspace: attempt.stage === 'running' ? workspaceFor(project, attempt).folder : undefined,
     started_at,
     last_activity: active_at,
     state: stateOf(project, attempt, queue),

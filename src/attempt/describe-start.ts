@@ -6,7 +6,7 @@ import { advice, calling, toolNamed } from '../plan/advice.js';
 import { gatesOf } from '../plan/gates.js';
 import { stillOpen } from '../plan/questions.js';
 import { type Attempt, withAttempt } from '../store/state.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { type CoveredSection, coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from './briefing.js';
 import { unknownCovers } from './coverage.js';
 import { briefOf } from './describe-phase.js';
@@ -70,7 +70,7 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
     name: phase.name,
     status: 'in_progress',
     branch: attempt.branch,
-    workspace: workspaceOf(project, attempt),
+    workspace: workspaceFor(project, attempt).folder,
     attempt: attempt.number,
     brief: briefOf(tx, phase),
     brief_changed: hasNewBrief(tx, phase, attempt) || undefined,

@@ -12,7 +12,8 @@ import { counted, digest } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
 import { latestUsage } from '../plan/usage.js';
 import { type Attempt, withoutAttempt } from '../store/state.js';
-import { type Shelf, shelve, vacate } from '../workspace/shelve.js';
+import { workspaceFor } from '../workspace/select.js';
+import { type Shelf, shelve } from '../workspace/shelve.js';
 import { trashOf } from '../workspace/workspace.js';
 import { outOfScope } from './commit-work.js';
 import { entryFor, recordMessage } from './entry.js';
@@ -98,7 +99,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   // Twice, because Git can die between two refs, and the work must be saved before anything is removed.
   tx.commitAt(move.do === 'setRefs' ? { ...move, updates: [...move.updates, saving] } : move);
   tx.follow({ do: 'setRefs', updates: [saving], reason: 'save' });
-  await vacate(tx, attempt, { ...shelf, baseTip: commit }, controls, false);
+  await workspaceFor(tx.project, attempt).vacate(tx, { ...shelf, baseTip: commit }, controls, false);
   tx.turn = { base: commit };
 
   const locked = isLocked(phase, tx.rules);
@@ -139,7 +140,7 @@ export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed
   const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${id}`);
   const { ref, step } = await keepShelved(tx, attempt, shelf);
   tx.commitAt(step);
-  await vacate(tx, attempt, shelf, [], false);
+  await workspaceFor(tx.project, attempt).vacate(tx, shelf, [], false);
   tx.state = withoutAttempt(tx.state, id);
   const next = `${attempt.team?.lost} has the phase now, so this does not count as a failure. Take another phase.`;
   return {

@@ -15,32 +15,27 @@ import { noteSetup, setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
 import { isDiskFull } from '../system/disk.js';
-import { isAlive, processName } from '../system/process-name.js';
+import { isAlive } from '../system/process-name.js';
 import { asIdle, isReusable } from './idle.js';
 import { Keeper } from './keeper.js';
 import { leftoversOf } from './leftovers.js';
 import { weedMade } from './made.js';
 import { keepLeftCommits } from './off-branch.js';
 import { teardownSite } from './provision.js';
+import { workspaceFor } from './select.js';
 import { runTeardown } from './setup.js';
-import { siteOf, trashOf } from './workspace.js';
+import { trashOf } from './workspace.js';
 
 /** Has the worktree removed, or wiped for reuse, once the transaction is done. Teardown can be slow, so it runs outside the lock. */
 export function scheduleClosing(
   tx: Transaction,
   closing: Omit<Closing, 'reuse' | 'teardown' | 'seconds' | 'closer' | 'since'>,
 ): void {
-  const { teardown, verify_timeout: seconds } = tx.rules;
-  const reuse = tx.rules.reuse_worktrees ? 'wanted' : undefined;
-  tx.state = {
-    ...tx.state,
-    closing: [...tx.state.closing, { ...closing, reuse, teardown, seconds, closer: processName(), since: Date.now() }],
-  };
-  tx.call.closes.add(closing.attempt.phase.id);
+  workspaceFor(tx.project, closing.attempt).release(tx, { drop_tip: undefined, ...closing });
 }
 
 async function tearDown(project: Project, call: Call, worktree: Checkout, closing: Closing): Promise<void> {
-  const [site, setup] = [siteOf(project, closing.attempt, closing.seconds), setupOf(worktree)];
+  const [site, setup] = [workspaceFor(project, closing.attempt).commandSite(closing.seconds), setupOf(worktree)];
   // After a crash, it must not pass for one that is set up.
   if (setup && closing.reuse === 'wanted')
     noteSetup(worktree, project.layout.stateDir, { ...setup, commit: undefined });

@@ -2,16 +2,21 @@ import { basename, join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { isPlanArchive } from '../files/audit/archive.js';
+import { composeMessage } from '../files/commit-message.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
-import type { Checkout } from '../git/checkout.js';
-import { fileAt } from '../git/commits.js';
+import { buildTree, commitTree } from '../git/build.js';
+import { branchRef, type Checkout } from '../git/checkout.js';
+import { changesBetween, fileAt, mergeBase, parentsOf } from '../git/commits.js';
 import { restorePaths } from '../git/staging.js';
+import { runStep } from '../git/steps/steps.js';
 import { advice, toolNamed } from '../plan/advice.js';
+import type { Rules } from '../plan/rules.js';
 import { FILE_NAMES } from '../store/control-files.js';
 import { keepText } from '../store/patch-files.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
+import type { Tips, Workspace } from './workspace.js';
 
 function verifyIn({ files }: Project, kind: 'plan' | 'spec', id: string, bytes: Buffer | undefined): string {
   const verify =
@@ -66,4 +71,41 @@ export async function revertControlCopies(
   const attempt = await saveControlCopies(project, call, workspace, paths, commit);
   await restorePaths(workspace.checkout, commit, paths);
   return attempt;
+}
+
+/**
+ * The commit with the control files that `base` has, so that switching to it leaves the root's copies alone. It is given
+ * an ancestor as a second parent: a rebase then drops it, where it would otherwise replay the base's own changes.
+ */
+export async function withControlsOf(
+  { project, rules }: { project: Project; rules: Rules },
+  commit: string,
+  base: string,
+  parent = commit,
+): Promise<string> {
+  const { checkout, layout } = project;
+  const paths = (await changesBetween(checkout, commit, base)).map(({ path }) => path).filter(layout.controlTest());
+  if (paths.length === 0) return commit;
+  const tree = await buildTree(checkout, { from: commit, take: { commit: base, paths } });
+  const fork = await mergeBase(checkout, parent, base);
+  const ancestor = fork === parent ? (await parentsOf(checkout, parent)).slice(0, 1) : [fork];
+  return commitTree(
+    checkout,
+    tree,
+    [parent, ...ancestor],
+    composeMessage({ subject: "Take the base's control files" }, rules.commit_style),
+  );
+}
+
+/** Moves the branch to a commit that has the base's control files, and gives that commit. */
+export async function takeBaseControlFiles(
+  { project, attempt }: Workspace,
+  checkout: Checkout,
+  rules: Rules,
+  { head, baseTip }: Tips,
+): Promise<string> {
+  const settled = await withControlsOf({ project, rules }, head, baseTip);
+  const updates = [{ ref: branchRef(attempt.branch), from: head, to: settled }];
+  if (settled !== head) await runStep(checkout, { do: 'setRefs', updates, reason: 'control files' });
+  return settled;
 }

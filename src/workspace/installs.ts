@@ -6,7 +6,7 @@ import { hasIgnoredFiles } from '../git/index-files.js';
 import { refusalOf } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
-import { packagesIn, TOOLCHAINS } from '../toolchains/index.js';
+import { TOOLCHAINS } from '../toolchains/index.js';
 import type { Variables } from '../toolchains/toolchain.js';
 import { Isolation } from './isolation.js';
 import { projectIn, toolchainInstalls } from './setup-plan.js';
@@ -18,11 +18,6 @@ import { checkoutOf } from './workspace.js';
 export interface DefaultInstalls {
   commands: string[];
   env: Variables;
-}
-
-/** Whether a worktree of `run` may need `defaultInstalls`. */
-export async function mayNeedInstalls(project: Project, { setup }: Rules): Promise<boolean> {
-  return !setup && packagesIn(await projectIn(project, project.checkout, 'tracked')).length > 0;
 }
 
 /** Under `run` with no `setup`, a worktree gets what the clean checkout does: the toolchains' own installs. */

@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
@@ -88,9 +87,4 @@ export async function renewSetup(
     copied,
   });
   return done ? renewed : undefined;
-}
-
-/** Whether a worktree needs `prepareWorktree` at all. */
-export function needsPreparing(project: Project, { setup = [], copy, reuse_worktrees }: Rules): boolean {
-  return reuse_worktrees || setup.length + copy.length > 0 || existsSync(join(project.checkout.top, '.gitmodules'));
 }

@@ -1,19 +1,166 @@
+// Defines `Workspace`, the folder and branch in which an attempt works. Its versions are in root.ts and worktree.ts.
 import { join } from 'node:path';
 import { busyRefusal, wrongBranch } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { passEnvOf } from '../engine/secrets.js';
+import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
-import { isAncestor } from '../git/commits.js';
+import { type FileChange, isAncestor } from '../git/commits.js';
 import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
 import { worktreeAt } from '../git/worktrees.js';
 import { AGAIN, advice, CALL, START_RESUMING } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
+import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
 import { inScope } from '../plan/scope.js';
 import type { Attempt } from '../store/state.js';
 import { statOf } from '../system/trash.js';
+import type { Variables } from '../toolchains/toolchain.js';
 import { requireNothingOffBranch } from './off-branch.js';
 import type { CommandSite } from './setup.js';
+
+/** An attempt's commits and uncommitted changes in one commit, and what it takes to clear them out of its workspace. */
+export interface SavedWork {
+  /** The branch's tip with all uncommitted work. */
+  snapshot: string;
+  /** Whether the snapshot holds nothing but the files on disk, so that taking the commit back loses nothing. */
+  undoable: boolean;
+  baseTip: string;
+  /** The branch's tip, if the branch still exists. */
+  tip: string | undefined;
+  /** What the workspace was on, which an agent may have taken off the branch. */
+  head?: string;
+  files: string[];
+  submodules: boolean;
+  /** Set when the root itself is on the branch: its status, and the attempt's files that a switch would leave there. */
+  root?: { status: readonly StatusEntry[]; leftovers: string[]; nested: string[] };
+}
+
+/** The workspace's commit, and the base's. */
+export type Tips = { head: string; baseTip: string };
+
+/** `commit` lands the `verified` work on `baseTip`. It changes the control files `controls`. */
+export type BaseMove = { baseTip: string; verified: string; commit: string; controls: string[] };
+
+/** `saved` holds all that may be deleted. The branch goes too if it is still at `drop_tip`. */
+export type Release = { saved: string; drop_tip: string | undefined; keep_modules: boolean };
+
+/** The remote's base, now at `baseTip`, has taken the `verified` work. */
+export type RemoteLanding = { verified: string; baseTip: string; submodules: boolean };
+
+/** `announce` hears of the log before `setup` runs. */
+export type SetupRenewal = { rules: Rules; commit: string; signal: AbortSignal; announce(log: string): void };
+
+/**
+ * Where an attempt works. `workspaceFor` gives the version that an attempt has. A method that takes a transaction only
+ * plans its steps, and one that gives an attempt gives it as it is afterwards.
+ */
+export abstract class Workspace {
+  constructor(
+    readonly project: Project,
+    readonly attempt: Attempt,
+  ) {}
+
+  /** Whether it is the person's own checkout. */
+  abstract readonly isRoot: boolean;
+  /** The top level of its checkout. */
+  abstract readonly top: string;
+  /** The project's folder in it, where the agent works. */
+  abstract readonly folder: string;
+
+  /** Undefined when the worktree is gone, or the root has left the attempt's branch. */
+  abstract checkout(): Promise<Checkout | undefined>;
+  /** The checkout, on whichever branch. */
+  protected abstract requireAnyCheckout(): Checkout;
+  /** For a workspace without a checkout: refuses while commits that its branch lacks would be left behind. */
+  abstract requireNothingStranded(): Promise<void>;
+
+  // Starting
+
+  /** The base's tip, if the root's state lets this workspace be opened. */
+  abstract requireStartingPoint(): Promise<string>;
+  /** Checks the branch out: from `branchTip` if it exists, else anew from the base. */
+  abstract open(tx: Transaction, baseTip: string, branchTip: string | undefined): Promise<Attempt>;
+  /** Takes over a checkout that is on the branch already, although the local store does not know of it. */
+  abstract adopt(): Promise<Attempt | undefined>;
+  /** What an agent's commands need in order to load this workspace's code. */
+  abstract agentVariables(): Promise<Variables>;
+
+  // The control files, of which only the root's copies count
+
+  /** Git's paths of those that are in use here, and that a commit must leave alone. */
+  abstract liveControlFiles(): string[];
+  /** The base commit against which changes to the root's copies are judged. */
+  abstract controlFilesBase(): Promise<string>;
+  /** Takes in what the base has changed in them since. Returns whether it had moved. */
+  abstract followBase(call: Call): Promise<boolean>;
+  /** Keeps their uncommitted `changes` out of the commit that is about to be made on `head`. */
+  abstract leaveOutControlFiles(
+    call: Call,
+    changes: readonly StatusEntry[],
+    commits: { head: string; merging: string | undefined },
+  ): Promise<Attempt>;
+  /** Saves what the branch's own commits did to these `paths`, if that would be lost otherwise. */
+  abstract keepControlEdits(call: Call, paths: readonly string[], tips: Tips): Promise<Attempt>;
+  /** Before a merge of the base, which must not clash in them. Either side has changed the files given. */
+  abstract settleControlFiles(
+    rules: Rules,
+    tips: Tips,
+    changed: { own: readonly FileChange[]; incoming: readonly FileChange[] },
+  ): Promise<void>;
+
+  // Landing
+
+  /** The base's tip, if the root's state lets work land from here. */
+  abstract requireBaseTip(): Promise<string>;
+  /** New changes in the root that fit the phase, and so were probably meant for this workspace. */
+  abstract misplacedFiles(phase: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]>;
+  /** Gives the root's submodules the commits that these changes point at. */
+  abstract handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void>;
+  /** Runs `setup` again if what it reads has changed. The caller holds the checks lock. Undefined when it was stopped. */
+  abstract renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined>;
+  /** The root's status, given the workspace's `own`. Refuses if a person's changes are in the way of landing `head`. */
+  abstract requireClearRoot(own: readonly StatusEntry[], tips: Tips): Promise<readonly StatusEntry[]>;
+  /** Moves the base, as the commit point, and leaves the root on it. `release` follows. */
+  abstract land(tx: Transaction, move: BaseMove): Promise<void>;
+
+  // Ending
+
+  /** Gives up the branch, and the worktree if it is one. */
+  abstract release(tx: Transaction, release: Release): void;
+  /** Clears saved work out, and releases the workspace. `controls` are the control files that the base has changed. */
+  abstract vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void>;
+  /** The same, for work that has landed on the remote. `later` is what was done here since. */
+  abstract vacateLanded(tx: Transaction, landing: RemoteLanding, later?: SavedWork): Promise<void>;
+  /** Once it is vacated: tells of the trash, unless the removal of a worktree does, and gives its path. */
+  abstract reportTrash(call: Call): string | undefined;
+
+  /** The checkout, on the attempt's branch and fit to commit in. */
+  async requireCheckout(): Promise<Checkout> {
+    const { project, attempt } = this;
+    const checkout = this.requireAnyCheckout();
+    await requireAtRest(project, attempt, checkout);
+    const branch = await checkout.branch();
+    if (branch === attempt.branch) return checkout;
+    await requireNothingOffBranch(attempt, checkout);
+    throw wrongBranch(checkout.top, branch, attempt.branch);
+  }
+
+  /** Where its `setup` and `teardown` run. */
+  commandSite(seconds: number): CommandSite {
+    const { project, attempt } = this;
+    return {
+      cwd: this.folder,
+      env: variablesOf(project, attempt),
+      passEnv: passEnvOf(project),
+      log: project.phaseFile('logs', attempt.phase.id, '.setup.log'),
+      seconds,
+      signal: project.stopping.signal,
+    };
+  }
+}
 
 /** The directory that the agent works in. */
 export function workspaceOf(project: Project, attempt: Attempt): string {

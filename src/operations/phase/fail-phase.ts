@@ -14,7 +14,7 @@ import { digest } from '../../plan/names.js';
 import { attemptOf } from '../../store/state.js';
 import { modeOf } from '../../team/mode.js';
 import { closeWorktrees } from '../../workspace/closing.js';
-import { nameTrash } from '../../workspace/shelve.js';
+import { workspaceFor } from '../../workspace/select.js';
 import { defineOperation } from '../define.js';
 
 const input = z.strictObject({
@@ -42,7 +42,7 @@ async function giveUp(
   const live = attemptOf(view.state, phase_id);
   const end = async (): Promise<Failed> => {
     const reply = await transact(project, call, (tx) => fail(tx, phase_id, error_log, used));
-    const { trash = live && nameTrash(project, call, live) } = await closeWorktrees(project, call);
+    const { trash = live && workspaceFor(project, live).reportTrash(call) } = await closeWorktrees(project, call);
     return { ...reply, ...(trash && { trash }) };
   };
   if (live) return coordinator.shareEnding(end);

@@ -1,0 +1,272 @@
+// A worktree as a workspace. The root stays on the base meanwhile, and the worktree's control files never land.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { requireClearWay, requireRootOnBase } from '../engine/base.js';
+import type { Call } from '../engine/call.js';
+import type { Project } from '../engine/project.js';
+import type { Transaction } from '../engine/transaction.js';
+import { Checkout } from '../git/checkout.js';
+import { changesBetween, type FileChange, mergeBase } from '../git/commits.js';
+import { restorePaths } from '../git/staging.js';
+import { isNew, readStatus, type StatusEntry } from '../git/status.js';
+import type { Placement } from '../git/steps/enter.js';
+import { ownerOf, worktreeAt } from '../git/worktrees.js';
+import { advice, CALL, START_RESUMING } from '../plan/advice.js';
+import type { Phase } from '../plan/phase.js';
+import { Refusal } from '../plan/refusal.js';
+import type { Rules } from '../plan/rules.js';
+import { inScope } from '../plan/scope.js';
+import { setupOf } from '../store/setup-record.js';
+import { type Attempt, attemptOf } from '../store/state.js';
+import { processName } from '../system/process-name.js';
+import { freePath, statOf } from '../system/trash.js';
+import { packagesIn } from '../toolchains/index.js';
+import type { Variables } from '../toolchains/toolchain.js';
+import { saveControlCopies, takeBaseControlFiles } from './control-copies.js';
+import { takeIdle } from './idle.js';
+import { Isolation } from './isolation.js';
+import { reservePlace, worktreePath } from './places.js';
+import { renewSetup } from './prepare.js';
+import { projectIn } from './setup-plan.js';
+import { signParked } from './sign-parked.js';
+import { handOverSubmodules } from './submodules.js';
+import { pathsOf } from './unsaved-work.js';
+import {
+  type BaseMove,
+  type Release,
+  type RemoteLanding,
+  type SavedWork,
+  type SetupRenewal,
+  type Tips,
+  trashOf,
+  Workspace,
+} from './workspace.js';
+
+export class WorktreeWorkspace extends Workspace {
+  readonly isRoot = false;
+
+  constructor(
+    project: Project,
+    attempt: Attempt,
+    readonly top: string,
+  ) {
+    super(project, attempt);
+  }
+
+  get folder(): string {
+    return join(this.top, this.project.layout.prefix.replace(/\/$/, ''));
+  }
+
+  async checkout(): Promise<Checkout | undefined> {
+    return worktreeAt(this.project.checkout, this.top);
+  }
+
+  protected requireAnyCheckout(): Checkout {
+    const checkout = worktreeAt(this.project.checkout, this.top);
+    if (checkout) return checkout;
+    const message = `The worktree of phase "${this.attempt.phase.id}" is gone from ${this.top}.`;
+    throw new Refusal('WRONG_WORKSPACE', message, advice`${CALL} ${START_RESUMING} to rebuild it from the branch.`);
+  }
+
+  /** Its HEAD went with it. */
+  async requireNothingStranded(): Promise<void> {}
+
+  requireStartingPoint(): Promise<string> {
+    return this.requireBaseTip();
+  }
+
+  async open(tx: Transaction, baseTip: string, was: string | undefined): Promise<Attempt> {
+    const { project, attempt } = this;
+    const parked = attempt.parked_work?.tip === was ? attempt.parked_work : undefined;
+    const at = was === undefined || parked ? was : await signParked(project.checkout, was);
+    const placement = { branch: attempt.branch, at: at ?? baseTip, was };
+    // A running attempt that has lost its worktree keeps its slot.
+    const isRunning = attemptOf(tx.state, attempt.phase.id)?.stage === 'running';
+    const idle = isRunning ? undefined : await takeIdle(tx, placement.at);
+    const path = idle?.attempt.worktree ?? (await this.add(tx, placement));
+    if (idle) tx.commitAt({ do: 'enterBranch', ...placement, from: idle.saved, top: path });
+    if (parked) tx.follow({ do: 'uncommit', path, tip: parked.tip, to: parked.parent });
+    const { entries } = await readStatus(project.checkout);
+    const prepared = !(await this.needsPreparing(tx, entries));
+    return {
+      ...attempt,
+      worktree: path,
+      prepared,
+      slot: (idle?.attempt ?? attempt).slot,
+      prepared_at: undefined,
+      ignored: idle?.attempt.ignored ?? [],
+      copied: [],
+      root_dirty: pathsOf(entries),
+      parked_work: prepared ? undefined : parked,
+    };
+  }
+
+  /** Plans a new worktree, and gives its path. That is worked out again, since the project may have been moved. */
+  private async add(tx: Transaction, placement: Placement): Promise<string> {
+    const { project, attempt, top } = this;
+    const path = worktreePath(tx, attempt.phase.id, attempt.slot);
+    await reservePlace(tx, path, placement.was === undefined);
+    const stale = statOf(path) && freePath(project.layout.local(trashOf(attempt), 'stale-folder'));
+    const former = top === path || statOf(top) ? undefined : top;
+    if (stale) tx.warnings.push(`A stale folder was in the worktree's place, and was moved to ${stale}.`);
+    tx.commitAt({ do: 'addWorktree', ...placement, path, owner: project.root, stale, former });
+    return path;
+  }
+
+  /** Whether checking the branch out is not enough, so that `prepareWorktree` has to follow. */
+  private async needsPreparing({ rules, call }: Transaction, rootStatus: readonly StatusEntry[]): Promise<boolean> {
+    const { checkout, layout } = this.project;
+    if (rules.reuse_worktrees || rules.setup?.length || rules.copy.length > 0) return true;
+    if (existsSync(join(checkout.top, '.gitmodules'))) return true;
+    // A package that no commit holds yet has no folder in the worktree.
+    if (layout.prefix && rootStatus.some((entry) => entry.path === `${layout.prefix}PLAN.md` && isNew(entry)))
+      return true;
+    // Under `run`, the toolchains' own installs stand in for a missing `setup`.
+    if (!call.caller.isRun || rules.setup) return false;
+    return packagesIn(await projectIn(this.project, checkout, 'tracked')).length > 0;
+  }
+
+  async adopt(): Promise<Attempt | undefined> {
+    const { project, attempt } = this;
+    // A reused worktree is not named for its phase, and is known by its branch.
+    const holder = await project.checkout.siblingOn(attempt.branch);
+    const checkout = holder && ownerOf(holder) === project.root ? holder : await this.checkout();
+    if (!checkout) return undefined;
+    // Nothing says when it was prepared, so any ignored file that setup did not make may be the agent's.
+    return { ...attempt, worktree: checkout.top, slot: setupOf(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
+  }
+
+  /** They find the root's tools, as checks do. */
+  async agentVariables(): Promise<Variables> {
+    const { project } = this;
+    const checkout = await this.checkout();
+    return checkout ? new Isolation(project, checkout, await projectIn(project, checkout), false).forAgent() : {};
+  }
+
+  liveControlFiles(): string[] {
+    return [];
+  }
+
+  async controlFilesBase(): Promise<string> {
+    return (await this.project.checkout.tipOf(this.attempt.base)) ?? this.attempt.controls_from;
+  }
+
+  /** The root is on the base, and has its changes already. */
+  async followBase(): Promise<boolean> {
+    return false;
+  }
+
+  /** The edits are saved, and the files put back. */
+  async leaveOutControlFiles(
+    call: Call,
+    changes: readonly StatusEntry[],
+    { head, merging }: { head: string; merging: string | undefined },
+  ): Promise<Attempt> {
+    // What a merge has staged is the base's.
+    const paths = pathsOf(changes.filter(({ unstaged }) => !merging || unstaged !== '.'));
+    const workspace = { attempt: this.attempt, checkout: this.requireAnyCheckout() };
+    const attempt = await saveControlCopies(this.project, call, workspace, paths, merging ?? head);
+    await restorePaths(workspace.checkout, merging ?? head, paths);
+    return attempt;
+  }
+
+  async keepControlEdits(call: Call, paths: readonly string[], { head, baseTip }: Tips): Promise<Attempt> {
+    const { project, attempt } = this;
+    if (paths.length === 0) return attempt;
+    const checkout = this.requireAnyCheckout();
+    return saveControlCopies(project, call, { attempt, checkout }, paths, await mergeBase(checkout, baseTip, head));
+  }
+
+  async settleControlFiles(
+    rules: Rules,
+    tips: Tips,
+    { own, incoming }: { own: readonly FileChange[]; incoming: readonly FileChange[] },
+  ): Promise<void> {
+    const isControl = this.project.layout.controlTest();
+    if (!pathsOf(own).some(isControl)) return;
+    const checkout = this.requireAnyCheckout();
+    const settled = await takeBaseControlFiles(this, checkout, rules, tips);
+    await restorePaths(checkout, settled, pathsOf([...own, ...incoming]).filter(isControl));
+  }
+
+  /** On another branch, the root would have that branch's plan and rules. */
+  requireBaseTip(): Promise<string> {
+    return requireRootOnBase(this.project, this.attempt.base);
+  }
+
+  async misplacedFiles({ file_scope }: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]> {
+    const { checkout, layout } = this.project;
+    const { by_run, root_dirty, allowed } = this.attempt;
+    // A person works in the root beside `run`, whose inspection finds what its agent did there.
+    if (by_run) return [];
+    const [isControl, wasDirty] = [layout.controlTest(), new Set(root_dirty)];
+    return pathsOf(rootStatus ?? (await readStatus(checkout)).entries)
+      .filter((path) => !isControl(path) && !wasDirty.has(path))
+      .map(layout.fromTop)
+      .filter((path) => (file_scope.length === 0 || inScope(file_scope, path)) && !inScope(allowed, path));
+  }
+
+  handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
+    return handOverSubmodules(
+      this.project,
+      call,
+      { attempt: this.attempt, checkout: this.requireAnyCheckout() },
+      changes,
+    );
+  }
+
+  renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {
+    const { rules, commit } = renewal;
+    return renewSetup(
+      this.project,
+      call,
+      { attempt: this.attempt, worktree: this.requireAnyCheckout(), rules, commit },
+      renewal,
+    );
+  }
+
+  async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<readonly StatusEntry[]> {
+    const { checkout } = this.project;
+    const [{ entries }, changes] = await Promise.all([readStatus(checkout), changesBetween(checkout, baseTip, head)]);
+    requireClearWay(this.project, entries, pathsOf(changes));
+    return entries;
+  }
+
+  async land(tx: Transaction, { baseTip, commit, controls }: BaseMove): Promise<void> {
+    tx.commitAt({ do: 'advance', branch: this.attempt.base, from: baseTip, to: commit, controls });
+  }
+
+  /** The worktree is removed, or wiped for reuse, after the transaction: `teardown` is too slow to run under its lock. */
+  release(tx: Transaction, { saved, drop_tip, keep_modules }: Release): void {
+    const { attempt } = this;
+    const { commonDir } = this.project.checkout;
+    // In a copy of the repository, the attempt's path still leads to the original's worktree.
+    if ((Checkout.at(this.top)?.commonDir ?? commonDir) !== commonDir) {
+      if (drop_tip) tx.follow({ do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
+      return;
+    }
+    const { teardown, verify_timeout: seconds } = tx.rules;
+    const reuse = tx.rules.reuse_worktrees ? ('wanted' as const) : undefined;
+    const removal = { attempt, saved, drop_tip, keep_modules, reuse, teardown, seconds };
+    tx.state = {
+      ...tx.state,
+      closing: [...tx.state.closing, { ...removal, closer: processName(), since: Date.now() }],
+    };
+    tx.call.closes.add(attempt.phase.id);
+  }
+
+  async vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void> {
+    const { tip, snapshot, submodules } = saved;
+    // The index follows the branch, or the saved work would look unsaved when the worktree is removed.
+    if (keepBranch && tip !== snapshot) tx.follow({ do: 'uncommit', path: this.top, tip: snapshot, to: snapshot });
+    if (controls.length > 0) tx.follow({ do: 'syncIndex', branch: this.attempt.base, paths: [...controls] });
+    this.release(tx, { saved: snapshot, drop_tip: keepBranch ? undefined : tip, keep_modules: submodules });
+  }
+
+  async vacateLanded(tx: Transaction, { verified, submodules }: RemoteLanding, later?: SavedWork): Promise<void> {
+    if (later) await this.vacate(tx, later, [], false);
+    else this.release(tx, { saved: verified, drop_tip: verified, keep_modules: submodules });
+  }
+
+  reportTrash(): undefined {}
+}
