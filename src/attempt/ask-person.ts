@@ -70,17 +70,16 @@ export async function askIfGated(
   return patience === undefined ? answered : Promise.race([answered, sleep(patience, undefined, { ref: false })]);
 }
 
+/** If the refusal is a gate's, asks the person. True once they have answered, so that the work can be tried again. */
+export async function askAtGate(project: Project, call: Call, { code, details }: Refusal): Promise<boolean> {
+  const isGate = (code === 'APPROVAL_REQUIRED' || code === 'REVIEW_REQUIRED') && !details.denied;
+  return isGate && typeof details.phase_id === 'string' && !!(await askIfGated(project, call, details.phase_id));
+}
+
 /** Runs `work`; if it stops at a gate and the person then answers, runs it once more. */
-export async function askingPerson<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    const atGate =
-      error instanceof Refusal &&
-      ['APPROVAL_REQUIRED', 'REVIEW_REQUIRED'].includes(error.code) &&
-      !error.details.denied;
-    const id = atGate ? error.details.phase_id : undefined;
-    if (typeof id !== 'string' || !(await askIfGated(project, call, id))) throw error;
-    return work();
-  }
+export function askingPerson<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
+  return work().catch(async (error: unknown) => {
+    if (error instanceof Refusal && (await askAtGate(project, call, error))) return work();
+    throw error;
+  });
 }

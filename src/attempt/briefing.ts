@@ -161,22 +161,24 @@ function announce(call: Call, id: string, news: News): void {
 }
 
 /**
- * Adds to the reply, or to the refusal, what the phase's agent has yet to hear. `run` calls for an agent that reads no
- * reply, and passes news on itself.
+ * Adds what the phase's agent has yet to hear to the reply, or to the refusal, which it throws. `attempt` is as it was
+ * before the work. `run` calls for an agent that reads no reply, and passes news on itself.
  */
-export async function withNews<T extends JsonObject>(
+export async function addNews<T extends JsonObject>(
   project: Project,
   call: Call,
-  id: string,
-  work: () => Promise<T>,
+  attempt: Attempt | undefined,
+  result: T | Refusal,
   again = false,
 ): Promise<T & News> {
-  const attempt = attemptOf(project.state.read(), id);
-  if (attempt?.stage !== 'running' || call.caller.isRun) return work();
-  const working = work();
-  const refusal = await refusalOf(working);
+  const refusal = result instanceof Refusal ? result : undefined;
+  if (attempt?.stage !== 'running' || call.caller.isRun) {
+    if (result instanceof Refusal) throw result;
+    return result;
+  }
+  const { id } = attempt.phase;
   // A landing that goes on in the background must still stop for a new brief.
-  const goesOn = !refusal && (await working).status === 'verifying';
+  const goesOn = !(result instanceof Refusal) && result.status === 'verifying';
   // A person who looks in on an agent's phase does not hear for it, unless they were stopped to read the brief.
   const isVisitor = call.isPerson && call.caller.name !== attempt.executor;
   const unheard = {
@@ -188,8 +190,21 @@ export async function withNews<T extends JsonObject>(
   await refusalOf(takeNews(project, call, attempt, unheard).then((taken) => (news = forReply(taken))));
   announce(call, id, news);
   announceChanges(call, id, news, refusal);
-  if (!refusal) return { ...(await working), ...news };
-  throw new Refusal(refusal.code, refusal.words.message, refusal.words.hint, { ...refusal.details, ...news });
+  if (!(result instanceof Refusal)) return { ...result, ...news };
+  throw new Refusal(result.code, result.words.message, result.words.hint, { ...result.details, ...news });
+}
+
+/** Runs `work`, and adds the news to what comes of it. */
+export async function withNews<T extends JsonObject>(
+  project: Project,
+  call: Call,
+  id: string,
+  work: () => Promise<T>,
+  again = false,
+): Promise<T & News> {
+  const attempt = attemptOf(project.state.read(), id);
+  const working = work();
+  return addNews(project, call, attempt, (await refusalOf(working)) ?? (await working), again);
 }
 
 /** For a tool that a planner calls on another agent's phase too: its reply has the news, which is still to be heard. */
