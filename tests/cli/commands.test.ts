@@ -1,7 +1,7 @@
 // @module-tag slow
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { clip, table } from '../../src/cli/columns.js';
+import { clip, table } from '../../src/cli/terminal/output.js';
 import { COMMAND_WORDING } from '../../src/cli/wording.js';
 import { AGAIN, advice, CALL, START_RESUMING, startIt, toolNamed, word } from '../../src/plan/advice.js';
 import { startCli, until } from '../support/background.js';
@@ -21,7 +21,7 @@ describe('the command line', () => {
       verify: ['echo a,b'],
       priority: { urgency: 5, effort: 2 },
     });
-    repo.cli(['start', '--executor-name', 'Sam']);
+    repo.cli(['start', '--executor', 'Sam']);
     expect(repo.cli([]).stdout).toMatch(/Running\n +db +Sam +attempt 1, for .* idle \d/);
     repo.write('db.sql', 'create\n');
     expect(repo.cli(['commit', 'db', '-m', 'Add it']).stdout).toContain('1 file: db.sql');

@@ -1,17 +1,34 @@
-import type { Command } from 'commander';
-import { commandAdder } from '../actions.js';
-import type { CliCommand } from '../program.js';
-import { formatOption, limitOption } from '../usage.js';
+// report, and audit with its subcommands.
 
-const actions = () => import('../history/audit.js');
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { text as streamText } from 'node:stream/consumers';
+import { perform } from '../../engine/perform.js';
+import { checkOutcome } from '../../files/audit/render.js';
+import { auditAsCsv, auditAsMarkdown } from '../../formats/audit-report.js';
+import type { SealKind } from '../../operations/audit/evidence.js';
+import { type AuditList, listAudit } from '../../operations/audit/list.js';
+import { type Redacted, redactAudit } from '../../operations/audit/redact.js';
+import { type Replay, replayAudit } from '../../operations/audit/replay.js';
+import { report } from '../../operations/audit/report.js';
+import { reportAsMarkdown } from '../../operations/audit/report-page.js';
+import { type Resealed, resealAudit } from '../../operations/audit/reseal.js';
+import { type Verification, verifyAudit } from '../../operations/audit/verify.js';
+import { counted, some } from '../../plan/names.js';
+import { inside } from '../../store/layout.js';
+import type { CliCommand } from '../command.js';
+import { formatOption, limitOption } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import { colour, oneLine, plain } from '../terminal/output.js';
 
-export function addAuditCommands(program: CliCommand): void {
-  const add = commandAdder(program, () => import('../views/report.js'));
-  add('report', 'Sum up the project on one page of Markdown.')
+export function addCommands(program: CliCommand): void {
+  program
+    .add('report', 'Sum up the project on one page of Markdown.')
     .description(
       'Print one page of Markdown: what landed and why, what is open, what it cost, and each requirement of SPEC.md.',
     )
-    .examples('report > report.md', 'report --json');
+    .examples('report > report.md', 'report --json')
+    .does((cli) => cli.run(report, {}, reportAsMarkdown));
   const audit = program
     .command('audit')
     .description('Show who did what, from AGENTS.md and its archives.')
@@ -23,14 +40,18 @@ export function addAuditCommands(program: CliCommand): void {
     .addOption(limitOption('only the newest so many'))
     .addOption(formatOption('md', 'json', 'csv'))
     .examples('audit --path src/api', 'audit --since 7d --format csv > week.csv')
-    .action(async (options, command: Command) => (await actions()).printAudit(command, options));
+    .does(async (cli) => {
+      const { format, path, ...filters } = cli.flags;
+      const args = { ...filters, path: path && (await locatePath(cli, path)) };
+      return cli.run(listAudit, args, FORMATS[format as keyof typeof FORMATS]);
+    });
   audit
     .command('verify')
     .description(
       'Check the log against Git. Exit 1 if a record was altered, removed or invented, or a merge is missing.',
     )
     .examples('audit verify')
-    .action(async (_options, command: Command) => (await actions()).printVerification(command));
+    .does((cli) => cli.run(verifyAudit, {}, renderVerification));
   audit
     .command('replay')
     .argument('<id>', 'a phase, or the id of its entry')
@@ -39,9 +60,7 @@ export function addAuditCommands(program: CliCommand): void {
     )
     .option('--dry-run', 'only print the commands')
     .examples('audit replay api --dry-run', 'audit replay api')
-    .action(async (id: string, { dryRun }, command: Command) =>
-      (await import('../history/replay-checks.js')).runReplay(command, id, dryRun),
-    );
+    .does(runReplay);
   audit
     .command('redact')
     .argument('<id>', "a record's id, or a phase for all of its records")
@@ -50,13 +69,97 @@ export function addAuditCommands(program: CliCommand): void {
       "Take a secret out of the log, as a person. It is logged and committed, and the log still verifies. Git's history keeps the old text.",
     )
     .examples('audit redact 3f2a9c1b7d4e hunter2', 'audit redact api - < leaked.txt')
-    .action(async (id: string, text: string, _options, command: Command) =>
-      (await actions()).runRedact(command, id, text),
+    .does(async (cli, id, text) =>
+      cli.run(redactAudit, { id, secret: text === '-' ? await streamText(process.stdin) : text }, renderRedacted),
     );
   audit
     .command('reseal')
     .description('Accept, as a person, the entries whose seals a rebase or a squash lost. It is logged and committed.')
     .option('--dry-run', 'only list them')
     .examples('audit reseal --dry-run')
-    .action(async ({ dryRun }, command: Command) => (await actions()).runReseal(command, dryRun));
+    .does((cli) => cli.run(resealAudit, cli.flags, renderResealed));
+}
+
+const FORMATS = {
+  md: ({ records }: AuditList) => auditAsMarkdown(records),
+  csv: ({ records }: AuditList) => auditAsCsv(records),
+  json: (list: AuditList) => JSON.stringify(list, null, 2),
+};
+
+/** A path is taken from the working directory, as Git takes it, unless only the root has it. */
+async function locatePath(cli: Invocation, typed: string): Promise<string> {
+  const { root } = (await cli.open(true)).project;
+  const [here, there] = [resolve(typed), resolve(root, typed)];
+  return existsSync(here) || !existsSync(there) ? (inside(root, here) === undefined ? typed : here) : typed;
+}
+
+const SEALS: Record<SealKind, string> = {
+  commit: "by a commit's trailer",
+  record: 'by their own digest, as first committed',
+  person: 'by a person, with audit reseal',
+};
+
+const listed = (words: readonly (string | undefined)[]): string => `  ${oneLine(words.filter(Boolean).join(' '))}`;
+
+function renderVerification({ verified, sealed, redacted, rewritten, unsealed }: Verification): string {
+  const lines = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
+  if (rewritten) lines.push('The history was rewritten since, as by a rebase or a squash.');
+  for (const [kind, how] of Object.entries(SEALS)) {
+    const names = sealed.filter(({ by }) => by === kind).map(({ id, phase }) => phase ?? id);
+    const which = kind === 'commit' ? '' : `: ${oneLine(some(names, 20))}`;
+    if (names.length > 0) lines.push(`${names.length} sealed ${how}${which}`);
+  }
+  if (redacted) lines.push(`${redacted.length} redacted by a person: ${oneLine(some(redacted, 20))}`);
+  if (unsealed.length > 0)
+    lines.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
+  return [...lines, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
+}
+
+function renderResealed({ resealed, commit }: Resealed): string {
+  if (resealed.length === 0) return 'No entry has lost its seal.';
+  const count = counted(resealed.length, 'record');
+  const title = commit
+    ? `${colour.green('Resealed')} ${count} in commit ${commit.slice(0, 12)}:`
+    : `This would accept ${count}:`;
+  return [title, ...resealed.map(({ id, phase }) => listed([id, phase]))].join('\n');
+}
+
+function renderRedacted({ redacted, commit, also_in, note }: Redacted): string {
+  const title = commit
+    ? `${colour.green('Redacted')} ${counted(redacted.length, 'record')} in commit ${commit.slice(0, 12)}:`
+    : 'That text has been redacted already.';
+  const others = also_in ? [`Other records hold it too: ${oneLine(some(also_in, 20))}`] : [];
+  return [title, ...redacted.map(({ id, phase }) => listed([id, phase])), ...others, note].join('\n');
+}
+
+function renderCommands({ phase_id, commit, commands: { setup, installs, checks, proof, teardown } }: Replay): string {
+  if (checks.length === 0) return `Phase "${oneLine(phase_id)}" landed without checks.`;
+  const step = (name: string, commands: readonly string[]): string[] =>
+    commands.map((command) => `  ${colour.dim(name.padEnd(8))}  ${plain(command)}`);
+  return [
+    `The replay of phase "${oneLine(phase_id)}" runs, in a clean checkout of commit ${commit.slice(0, 12)}:`,
+    ...step(
+      'setup',
+      installs ? ["the toolchains' own installs, such as npm ci, where the commit has their manifests"] : setup,
+    ),
+    ...step('check', checks),
+    ...step('proof', proof ? [`the same on the base's code with ${proof.tests.join(', ')}, where it has to fail`] : []),
+    ...step('teardown', teardown),
+  ].join('\n');
+}
+
+function renderResults({ checks = [], proof }: Replay): string {
+  return [
+    ...checks.map((check) => `${colour.green('✓')} ${oneLine(check.command)} ${checkOutcome(check)}`),
+    ...(proof ? [`${colour.green('✓')} ${oneLine(proof.command)} fails on the base's code with its tests`] : []),
+  ].join('\n');
+}
+
+/** The commands come from the log, which anyone may have written, so they are shown before any of them runs. */
+async function runReplay(cli: Invocation, id: string): Promise<unknown> {
+  if (cli.flags.dry_run) return cli.run(replayAudit, { id, dry_run: true }, renderCommands);
+  const { project, caller } = await cli.open(true);
+  const plan = await perform(replayAudit, { id, dry_run: true }, () => project, caller);
+  if (plan.ok) (cli.wantsJson ? process.stderr : process.stdout).write(`${renderCommands(plan.reply)}\n`);
+  return cli.run(replayAudit, { id: plan.ok ? plan.reply.id : id }, renderResults);
 }

@@ -1,8 +1,9 @@
 import { Option } from 'commander';
 import type { ToolSet } from '../../operations/tools.js';
-import { type CliCommand, projectOptions } from '../program.js';
+import type { CliCommand } from '../command.js';
+import { projectOptions } from '../flags.js';
 
-export function addServe(program: CliCommand): void {
+export function addCommands(program: CliCommand): void {
   const sets: ToolSet[] = ['all', 'core', 'oboe'];
   program
     .command('serve')

@@ -1,26 +1,69 @@
-import { InvalidArgumentError, Option } from 'commander';
-import { commandAdder } from '../actions.js';
-import type { CliCommand } from '../program.js';
-import { list, wholeNumber } from '../usage.js';
+// The commands of one attempt: start, commit, complete and fail.
+
+import { sectionsText } from '../../attempt/briefing.js';
+import type { Started } from '../../attempt/describe-start.js';
+import type { Failed } from '../../attempt/discard.js';
+import { dependenciesText, workText } from '../../attempt/handover.js';
+import type { ShelvedCommit } from '../../attempt/put-away.js';
+import type { Reply } from '../../engine/operation.js';
+import type { Completion } from '../../landing/completion.js';
+import { commitPhase } from '../../operations/phase/commit-phase.js';
+import { completePhase } from '../../operations/phase/complete-phase.js';
+import { failPhase } from '../../operations/phase/fail-phase.js';
+import { startPhase } from '../../operations/phase/start-phase.js';
+import { counted, paragraphs, some } from '../../plan/names.js';
+import { commandFor } from '../../plan/shell-words.js';
+import type { CliCommand } from '../command.js';
+import { amount, list } from '../flags.js';
+import { bold, colour, lines, oneLine, plain, section } from '../terminal/output.js';
+import { attemptLines, fieldLines, pullRequestSection, talkLines } from '../views/phase.js';
 
 const ALLOW = ['--allow <paths...>', 'accept files that were refused as unsafe', list] as const;
 
-/** `--executor`, also under the name that the tools give it. */
-function withExecutor(command: CliCommand, description = 'who does the work, for the audit log'): CliCommand {
-  return command
-    .option('--executor <name>', description)
-    .addOption(new Option('--executor-name <name>').hideHelp())
-    .on('option:executor-name', (name: string) => command.setOptionValue('executor', name));
-}
+const EXECUTOR = ['--executor <name>', 'who does the work, for the audit log'] as const;
 
-function amount(value: string): number {
-  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(value)) return Number(value.replace('$', ''));
-  throw new InvalidArgumentError('Give a number, such as 2.5.');
-}
-
-function budget(value: string): number {
-  if (amount(value) > 0) return amount(value);
-  throw new InvalidArgumentError('Give an amount above 0.');
+export function addCommands(program: CliCommand): void {
+  program
+    .add('start [id]', 'Begin a phase on its own branch.')
+    .description('Begin a phase on its own branch; without an id, the best available one.')
+    .option(...EXECUTOR)
+    .option('--resume', 're-enter or take over a running phase')
+    .examples('start', 'start api --resume')
+    .does((cli, phase_id) =>
+      cli.run(startPhase, { phase_id, executor_name: cli.flags.executor, resume: cli.flags.resume }, renderStart),
+    );
+  program
+    .add('commit <id>', "Commit everything in a phase's workspace.")
+    .requiredOption('-m, --message <text>', 'the commit message')
+    .option(...ALLOW)
+    .examples('commit api -m "Add the order routes"')
+    .does((cli, phase_id) =>
+      cli.run(commitPhase, { phase_id, commit_message: cli.flags.message, allow: cli.flags.allow }, renderCommit),
+    );
+  const complete = program
+    .add('complete <id>', 'Verify a phase and merge it into the base.')
+    .option(...EXECUTOR)
+    .requiredOption('-s, --summary <text>', 'what was done')
+    .option('--problems <text>', 'what went wrong or is left open')
+    .option(...ALLOW)
+    .examples('complete api -s "Orders can be listed and placed"');
+  withUsage(complete).does((cli, phase_id) => {
+    const { summary, problems, executor: executor_name, allow, ...usage } = cli.flags;
+    const args = { phase_id, summary, problems, executor_name, allow, usage: unlessEmpty(usage) };
+    return cli.run(completePhase, args, renderCompletion);
+  });
+  const fail = program
+    .add('fail <id>', 'Give up an attempt, saving its work to a ref.')
+    .description('Give up the running attempt. Its work is saved to a ref, then discarded.')
+    .option('--executor <name>', 'who gives it up, if not whoever started it')
+    .requiredOption('-e, --error <text>', 'what went wrong; the next attempt reads it')
+    .examples('fail api -e "The schema has no orders table"');
+  withUsage(fail).does((cli, phase_id) => {
+    const { error, executor, ...usage } = cli.flags;
+    // The audit record names whoever started the attempt, so another name goes with the error.
+    const error_log = executor && error.trim() ? `${error}\n\n(Given up by ${executor}.)` : error;
+    return cli.run(failPhase, { phase_id, error_log, usage: unlessEmpty(usage) }, renderFailure);
+  });
 }
 
 function withUsage(command: CliCommand): CliCommand {
@@ -32,72 +75,57 @@ function withUsage(command: CliCommand): CliCommand {
     .option('--cost-usd <amount>', 'what it cost', amount);
 }
 
-export function addWorkCommands(program: CliCommand): void {
-  const add = commandAdder(program, () => import('../views/work.js'));
-  withExecutor(add('start [id]', 'Begin a phase on its own branch.'))
-    .description('Begin a phase on its own branch; without an id, the best available one.')
-    .option('--resume', 're-enter or take over a running phase')
-    .examples('start', 'start api --resume');
-  add('commit <id>', "Commit everything in a phase's workspace.")
-    .requiredOption('-m, --message <text>', 'the commit message')
-    .option(...ALLOW)
-    .examples('commit api -m "Add the order routes"');
-  const complete = withExecutor(add('complete <id>', 'Verify a phase and merge it into the base.'))
-    .requiredOption('-s, --summary <text>', 'what was done')
-    .option('--problems <text>', 'what went wrong or is left open')
-    .option(...ALLOW)
-    .examples('complete api -s "Orders can be listed and placed"');
-  const fail = add('fail <id>', 'Give up an attempt, saving its work to a ref.');
-  withExecutor(fail, 'who gives it up, if not whoever started it')
-    .description('Give up the running attempt. Its work is saved to a ref, then discarded.')
-    .requiredOption('-e, --error <text>', 'what went wrong; the next attempt reads it')
-    .examples('fail api -e "The schema has no orders table"');
-  for (const command of [complete, fail]) withUsage(command);
-  const run = add('run', 'Work the plan with agents, unattended.');
-  withExecutor(run, "the name in the audit log (default: the agent's)")
-    .usage('--agent <names> [options] [-- <arguments...>] | [options] -- <command...>')
-    .argument('[command...]', "any agent's command line; with --agent, further arguments for the first agent")
-    .description(
-      'Have an agent work on each phase that can start, then verify and land it. What is wrong goes back to the agent; ' +
-        'a question waits for you; a usage limit is waited out. Ctrl-C parks what is running. Exits 1 if work is left.',
-    )
-    .option(
-      '--agent <names>',
-      'claude, codex, gemini or opencode, each perhaps with :MODEL; at a limit, the next takes over',
-      list,
-    )
-    .option('--model <name>', 'the model of the first agent')
-    .option('--reviewer <agent>', 'a second agent, which reads each diff and approves or asks for changes')
-    .option('-j, --jobs <n>', 'how many phases at once', wholeNumber(1), 1)
-    .option(
-      '--repairs <n>',
-      'how often work goes back before its attempt fails (default: 2 with --agent, else 0)',
-      wholeNumber(0),
-    )
-    .addOption(
-      new Option(
-        '--verdict <how>',
-        'how a plain command that prints says that it is done: by a VERDICT line (the default), or by its exit code',
-      ).choices(['line', 'exit']),
-    )
-    .option('--budget <usd>', 'stop once the agents have reported this cost', budget)
-    .option('--max-tokens <n>', 'stop once they have reported this many tokens', wholeNumber(1))
-    .option(
-      '--idle <seconds>',
-      'end an agent that is silent this long; 0 for never (default: 1800 with --agent, else 0)',
-      wholeNumber(0),
-    )
-    .option('--timeout <seconds>', 'fail an attempt whose agent takes longer', wholeNumber(1))
-    .option('--wait <seconds>', "stop waiting for someone else's phase once it is idle this long", wholeNumber(0), 60)
-    .examples(
-      'run -j 4 --agent claude --budget 20',
-      'run --agent claude,codex --reviewer gemini',
-      `run --agent claude -- --allowedTools 'Bash(npm install *)'`,
-      'run --timeout 1800 -- ./agent.sh',
-    );
-  add('logs <id>', 'Show what the agents of run did in a phase.')
-    .option('-f, --follow', 'stay, until the phase is finished, blocked or locked')
-    .option('--attempt <n>', 'an earlier attempt', wholeNumber(1))
-    .option('--raw', "the agent's output as it came")
-    .examples('logs api -f');
+const unlessEmpty = (usage: object): object | undefined => (Object.keys(usage).length > 0 ? usage : undefined);
+
+function renderStart(started: Started): string {
+  const { phase_id, name, attempt, branch, workspace, file_scope, verify } = started;
+  const title = `${colour.green(started.resumed ? 'Resumed' : 'Started')} ${bold(phase_id)}  ${oneLine(name)}`;
+  return paragraphs(
+    `${title}\n${fieldLines({ attempt, branch, workspace, file_scope, verify })}`,
+    section('Brief', plain(started.brief)),
+    section('Covers', plain(sectionsText(started.covers))),
+    section('Note with its approval', plain(started.approval_note ?? '')),
+    talkLines(started),
+    section('Builds on', plain(dependenciesText(started.dependencies))),
+    section('Work so far', plain(workText(started))),
+    section('Earlier attempts', attemptLines(started.previous_attempts)),
+    section('Changes asked for', plain(started.review_note ?? '')),
+    pullRequestSection(started.pull_request),
+    section('Hand-over note', plain(started.capsule?.text ?? '')),
+    `${colour.bold('Next:')} Work in the workspace, then run: ${oneLine(commandFor('complete -s "What you did"', phase_id))}`,
+  );
+}
+
+function renderCommit({ commit, files }: Reply<typeof commitPhase>): string {
+  if (!commit) return 'Nothing to commit.';
+  return `${colour.green('Committed')} ${commit.slice(0, 12)}, ${counted(files.length, 'file')}: ${oneLine(some(files))}`;
+}
+
+function renderCompletion(completion: Completion): string {
+  const { phase_id, status, merge_commit, already, available = [], next, pull_request } = completion;
+  const done = already ? 'Already completed' : colour.green('Completed');
+  const verb = status === 'waiting' ? colour.green('Pushed') : done;
+  const said = [`${verb} ${bold(phase_id)}${merge_commit ? `, merged as ${merge_commit.slice(0, 12)}` : ''}.`];
+  if (next) said.push(plain(next));
+  if (pull_request?.command) {
+    const { title, body, command } = pull_request;
+    said.push('', section('Title', plain(title)), section('Body', plain(body)), section('To open it', plain(command)));
+  }
+  if (available.length > 0) said.push(`Ready now: ${oneLine(some(available))}`);
+  return said.join('\n');
+}
+
+function renderShelved({ commit, subject, author, by_commit_phase }: ShelvedCommit): string {
+  const mark = by_commit_phase ? '' : colour.yellow(`  (by ${oneLine(author)}, not through phaseline)`);
+  return `${commit.slice(0, 12)} ${oneLine(subject)}${mark}`;
+}
+
+function renderFailure({ phase_id, saved_ref, commits = [], files = [], get_back, next }: Failed): string {
+  return lines(
+    `${colour.red('Failed')} ${bold(phase_id)}. Its work is saved in ${oneLine(saved_ref)}`,
+    section('Commits', commits.map(renderShelved).join('\n')),
+    section('Files', files.map(oneLine).join('\n')),
+    get_back && oneLine(get_back),
+    plain(next),
+  );
 }

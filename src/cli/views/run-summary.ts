@@ -1,12 +1,12 @@
+// The summary that ends a run.
+
 import type { RunSummary } from '../../operations/run/run-plan.js';
 import { counted, paragraphs, some } from '../../plan/names.js';
 import { ACCEPT_HINT } from '../../plan/readiness.js';
 import { commandFor } from '../../plan/shell-words.js';
 import type { Unfinished } from '../../runner/unfinished.js';
-import { clip, section, table } from '../columns.js';
-import { colour, oneLine, plain } from '../terminal.js';
-import { duration } from '../time.js';
-import { spent, usageLine } from './usage.js';
+import { bold, clip, colour, duration, oneLine, plain, section, table } from '../terminal/output.js';
+import { spent, usageLine } from './cost.js';
 
 const MOST_LEFTOVERS = 20;
 const MOST_LANDED = 50;
@@ -19,7 +19,7 @@ export function gist(error: string): string {
 
 function leftover({ phase_id, code, message, hint, waiting, error }: Unfinished): string {
   return [
-    `${colour.bold(oneLine(phase_id))} ${code === 'INVALID_TRANSITION' ? '' : `${colour.dim(code)} `}${oneLine(message)}`,
+    `${bold(phase_id)} ${code === 'INVALID_TRANSITION' ? '' : `${colour.dim(code)} `}${oneLine(message)}`,
     waiting.length > 0 && `Waiting on it: ${oneLine(some(waiting, 20))}`,
     oneLine(hint),
     error && `Last error: ${gist(error)} (${oneLine(commandFor('logs', phase_id))})`,
@@ -44,7 +44,6 @@ function landed({ completed, usage_by_phase }: RunSummary): string {
   return section('Landed', [...table(rows), ...more].join('\n'));
 }
 
-/** What a person reads in the morning. */
 export function renderSummary(summary: RunSummary): string {
   const { completed, failed, parked, published, unfinished, remaining, interrupted, halted, seconds } = summary;
   const figures = [

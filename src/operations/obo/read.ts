@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { pageStart } from '../../engine/paging.js';
 import { linksOf, sessionRecord, sessionRow } from '../../formats/oboe/records.js';
 import { readItemStatus } from '../../formats/oboe/values.js';
+import { some } from '../../plan/names.js';
+import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { byScore, handleOf, itemStatus, sessionsOf, tallyOf } from '../../plan/session.js';
 import { describeItem, describeWithBrief, pageOf, paging } from './describe.js';
@@ -36,6 +38,22 @@ export const listSessions = defineReviewOperation({
     return { sessions: rows, ...page };
   },
 });
+
+/** The only session that a caller who names none can mean. With `child`, one that its parent waits for. */
+export function impliedSession(sessions: readonly ReturnType<typeof sessionRow>[], child: boolean): string {
+  const awaited = new Set(sessions.map((row) => row.active_child_session));
+  const current = sessions.filter(({ file, status }) =>
+    awaited.has(file) ? status !== 'paused' : !child && status === 'active',
+  );
+  const [only, ...others] = current.length > 0 || child ? current : sessions;
+  if (only && others.length === 0) return only.file;
+  if (!only) {
+    const hint = `Open one: phaseline obo ${child ? 'create-child' : 'create'} --title TITLE -i items.json`;
+    throw new Refusal('PHASE_NOT_FOUND', `There is no ${child ? 'open child' : 'review'} session.`, hint);
+  }
+  const message = `Several sessions could be meant: ${some([only, ...others].map(({ file }) => file))}.`;
+  throw new Refusal('INVALID_ARGUMENT', message, 'Name one with --session.');
+}
 
 export const sessionStatus = defineReviewOperation({
   name: 'obo_session_status',

@@ -1,4 +1,14 @@
-import { InvalidArgumentError, Option } from 'commander';
+// The flags that every command takes, and parsers for the values of others.
+
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ProjectOptions } from '../engine/project.js';
+
+type GlobalFlags = { root?: string; history: boolean; historyDir?: string; debug?: boolean };
+
+export function projectOptions(command: Command): ProjectOptions {
+  const { root, history, historyDir, debug } = command.optsWithGlobals<GlobalFlags>();
+  return { root, history: history && (historyDir ?? true), debug };
+}
 
 /** For a flag that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -34,4 +44,9 @@ export function formatOption(...formats: string[]): Option {
   const option = new Option('--format <format>', 'what to print').choices(formats).default('md');
   const choose = option.parseArg;
   return option.argParser((typed) => choose?.(typed.toLowerCase().replace(/^markdown$/, 'md'), typed));
+}
+
+export function amount(value: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(value)) return Number(value.replace('$', ''));
+  throw new InvalidArgumentError('Give a number, such as 2.5.');
 }

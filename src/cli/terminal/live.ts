@@ -1,6 +1,4 @@
-import { clip, screenWidth } from './columns.js';
-import { errorColour, oneLine } from './terminal.js';
-import { duration } from './time.js';
+import { clip, duration, errorColour, oneLine, screenWidth } from './output.js';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 

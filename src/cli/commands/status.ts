@@ -1,18 +1,43 @@
+// status, once or for as long as it is watched.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Option } from 'commander';
 import type { RunningRow } from '../../attempt/describe-phase.js';
 import type { Queue } from '../../attempt/queue-view.js';
-import type { PhaseRow, ProjectState } from '../../operations/plan/get-project-state.js';
+import { perform } from '../../engine/perform.js';
+import { getProjectState, type PhaseRow, type ProjectState } from '../../operations/plan/get-project-state.js';
+import { LIMITS } from '../../plan/limits.js';
 import { paragraphs } from '../../plan/names.js';
 import { STATUSES } from '../../plan/phase.js';
-import { type Cell, section, table } from '../columns.js';
-import { colour, oneLine, plain } from '../terminal.js';
-import { duration, since } from '../time.js';
-import { statusCell } from './statuses.js';
-import { questionLines } from './talk.js';
+import type { Refusal } from '../../plan/refusal.js';
+import type { CliCommand } from '../command.js';
+import { wholeNumber } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import { canRedraw } from '../terminal/live.js';
+import { bold, type Cell, colour, duration, oneLine, plain, section, since, table } from '../terminal/output.js';
+import { questionLines, statusCell } from '../views/phase.js';
+import { COMMAND_WORDING } from '../wording.js';
+
+export function addCommands(program: CliCommand): void {
+  program
+    .add('status', 'Show the phases, what runs and the next step.')
+    .option('--status <status>', 'list only phases with this status')
+    .option('--limit <rows>', 'how many phases to list (default: 50)', wholeNumber(1))
+    .addOption(new Option('--all', 'list every phase').conflicts('limit'))
+    .option('--cursor <cursor>', 'go on from an earlier page')
+    .option('-w, --watch', 'stay, and follow changes')
+    .examples('status --watch', 'status --status failed --all')
+    .does((cli) => {
+      const { status, cursor, all, limit, watch } = cli.flags;
+      const args = { status, cursor, limit: all ? LIMITS.phases : limit };
+      return watch ? watchState(cli, args) : cli.run(getProjectState, args, (state) => renderState(state, status));
+    });
+}
 
 const BAR = 24;
 
 function heading({ name, base, counts, remote_seen }: ProjectState): string[] {
-  const title = `${colour.bold(oneLine(name ?? 'Plan'))} ${colour.dim(`on ${oneLine(base)}`)}`;
+  const title = `${bold(name ?? 'Plan')} ${colour.dim(`on ${oneLine(base)}`)}`;
   if (counts.total === 0) return [title];
   const done = counts.completed + counts.skipped;
   const filled = Math.floor((BAR * done) / counts.total);
@@ -83,7 +108,7 @@ function heldLines({ held }: ProjectState): string {
 }
 
 /** With `height`, phases that do not fit are left out. */
-export function renderState(state: ProjectState, status?: string, height = Number.POSITIVE_INFINITY): string {
+function renderState(state: ProjectState, status?: string, height = Number.POSITIVE_INFINITY): string {
   const { phases, running, capsule, next_cursor } = state;
   const attempts = running.map((row) => ['', ...runningRow(row)]);
   const foot = paragraphs(
@@ -107,4 +132,48 @@ export function renderState(state: ProjectState, status?: string, height = Numbe
   else if (next_cursor) lines.push(colour.dim(`… and more: add --all, or --cursor ${next_cursor}`));
   if (phases.length === 0 && status) lines.push(`No phase is ${oneLine(status)}.`);
   return paragraphs(heading(state).join('\n'), lines.join('\n'), foot);
+}
+
+/** The alternate screen, with no cursor, and back. */
+const ENTER = '\x1b[?1049h\x1b[?25l';
+const LEAVE = '\x1b[?25h\x1b[?1049l';
+
+function renderRefusal(refusal: Refusal): string {
+  const { code, message, hint } = refusal.worded(COMMAND_WORDING);
+  return `${colour.red(code)} ${plain(message)}\n${plain(hint)}`;
+}
+
+/** Repeats the status until Ctrl-C. A terminal is redrawn; a pipe gets the reply again whenever it changes. */
+async function watchState(cli: Invocation, args: { status?: string }): Promise<void> {
+  const { project, caller } = await cli.open(true);
+  // With `patience`, the caller counts as long-lived, so a team's remote is fetched in the background.
+  const watcher = { ...caller, patience: 45_000 };
+  const { stdout } = process;
+  const screen = canRedraw(stdout) && !cli.wantsJson;
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
+  stdout.once('error', () => stop.abort());
+  let last = '';
+  if (screen) stdout.write(ENTER);
+  try {
+    while (!stop.signal.aborted) {
+      const outcome = await perform(getProjectState, args, () => project, watcher);
+      // A plan that is broken may be mended in a moment; a wrong argument will not be.
+      if (!outcome.ok && outcome.refusal.code === 'INVALID_ARGUMENT') throw outcome.refusal;
+      const warnings = outcome.warnings.map((warning) => `${colour.yellow('warning:')} ${oneLine(warning)}`);
+      // Warnings and the next step are prose, which may wrap.
+      const height = screen ? (stdout.rows || 24) - 2 * warnings.length - 1 : undefined;
+      const body = outcome.ok ? renderState(outcome.reply, args.status, height) : renderRefusal(outcome.refusal);
+      const text = [body, ...warnings].join('\n');
+      const current = screen ? `${stdout.columns} ${text}` : JSON.stringify(outcome.json);
+      if (current !== last) {
+        if (screen) stdout.write(`\x1b[H${text.replaceAll('\n', '\x1b[K\n')}\x1b[J`);
+        else cli.print(outcome.json, () => `${text}\n\n`);
+      }
+      last = current;
+      await sleep(500, undefined, { signal: stop.signal }).catch(() => {});
+    }
+  } finally {
+    if (screen) stdout.write(LEAVE);
+  }
 }

@@ -1,16 +1,71 @@
+// run, and the live view of its events.
+
 import { constants } from 'node:os';
 import { relative } from 'node:path';
-import type { Command, OptionValues } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { placeIn } from '../../attempt/queue-view.js';
 import { runPlan } from '../../operations/run/run-plan.js';
 import { some } from '../../plan/names.js';
 import type { Ending, RunEvent } from '../../runner/events.js';
-import { LiveLines } from '../live.js';
-import { printReply, printWarnings, projectFor, wantsJson } from '../run-operation.js';
-import { colour, oneLine, print } from '../terminal.js';
-import { duration } from '../time.js';
-import { gist, renderSummary } from './run-summary.js';
-import { spent } from './usage.js';
+import type { CliCommand } from '../command.js';
+import { amount, list, wholeNumber } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import { LiveLines } from '../terminal/live.js';
+import { bold, colour, duration, oneLine, print, printWarnings } from '../terminal/output.js';
+import { spent } from '../views/cost.js';
+import { gist, renderSummary } from '../views/run-summary.js';
+
+export function addCommands(program: CliCommand): void {
+  program
+    .add('run', 'Work the plan with agents, unattended.')
+    .option('--executor <name>', "the name in the audit log (default: the agent's)")
+    .usage('--agent <names> [options] [-- <arguments...>] | [options] -- <command...>')
+    .argument('[command...]', "any agent's command line; with --agent, further arguments for the first agent")
+    .description(
+      'Have an agent work on each phase that can start, then verify and land it. What is wrong goes back to the agent; ' +
+        'a question waits for you; a usage limit is waited out. Ctrl-C parks what is running. Exits 1 if work is left.',
+    )
+    .option(
+      '--agent <names>',
+      'claude, codex, gemini or opencode, each perhaps with :MODEL; at a limit, the next takes over',
+      list,
+    )
+    .option('--model <name>', 'the model of the first agent')
+    .option('--reviewer <agent>', 'a second agent, which reads each diff and approves or asks for changes')
+    .option('-j, --jobs <n>', 'how many phases at once', wholeNumber(1), 1)
+    .option(
+      '--repairs <n>',
+      'how often work goes back before its attempt fails (default: 2 with --agent, else 0)',
+      wholeNumber(0),
+    )
+    .addOption(
+      new Option(
+        '--verdict <how>',
+        'how a plain command that prints says that it is done: by a VERDICT line (the default), or by its exit code',
+      ).choices(['line', 'exit']),
+    )
+    .option('--budget <usd>', 'stop once the agents have reported this cost', budget)
+    .option('--max-tokens <n>', 'stop once they have reported this many tokens', wholeNumber(1))
+    .option(
+      '--idle <seconds>',
+      'end an agent that is silent this long; 0 for never (default: 1800 with --agent, else 0)',
+      wholeNumber(0),
+    )
+    .option('--timeout <seconds>', 'fail an attempt whose agent takes longer', wholeNumber(1))
+    .option('--wait <seconds>', "stop waiting for someone else's phase once it is idle this long", wholeNumber(0), 60)
+    .examples(
+      'run -j 4 --agent claude --budget 20',
+      'run --agent claude,codex --reviewer gemini',
+      `run --agent claude -- --allowedTools 'Bash(npm install *)'`,
+      'run --timeout 1800 -- ./agent.sh',
+    )
+    .does(runAgents);
+}
+
+function budget(value: string): number {
+  if (amount(value) > 0) return amount(value);
+  throw new InvalidArgumentError('Give an amount above 0.');
+}
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -42,7 +97,7 @@ function endingLine(id: string, ending: Ending, time: string, log: string | unde
   }
 }
 
-function restingLine(until: number): string {
+function backOffLine(until: number): string {
   const isSoon = until - Date.now() < 20 * 3_600_000;
   const time = new Date(until).toLocaleString('en-GB', {
     timeStyle: 'medium',
@@ -73,7 +128,7 @@ function showEvent(live: LiveLines, event: RunEvent): void {
       live.set('waiting', waitingLine(event));
       break;
     case 'resting':
-      live.set('resting', event.until === undefined ? undefined : restingLine(event.until));
+      live.set('resting', event.until === undefined ? undefined : backOffLine(event.until));
       break;
     case 'warning':
       live.erase();
@@ -83,15 +138,16 @@ function showEvent(live: LiveLines, event: RunEvent): void {
       const took = [duration(event.milliseconds), spent(event.usage)].filter(Boolean).join(', ');
       live.erase();
       live.set(`phase ${event.phase_id}`, undefined);
-      print(endingLine(colour.bold(oneLine(event.phase_id)), event.ending, took, event.log));
+      print(endingLine(bold(event.phase_id), event.ending, took, event.log));
     }
   }
 }
 
-export async function runAgents(command: Command, words: string[], flags: OptionValues): Promise<void> {
+async function runAgents(cli: Invocation, ...words: string[]): Promise<void> {
+  const flags = cli.command.opts();
   if (words.length === 0 && !flags.agent?.length)
-    command.error('error: name an agent, as in --agent claude, or give a command after --', { exitCode: 2 });
-  const { project, caller } = await projectFor(command, true);
+    cli.wrongUsage('name an agent, as in --agent claude, or give a command after --');
+  const { project, caller } = await cli.open(true);
   const live = new LiveLines();
   let stopped: { code: number; at: number } | undefined;
   const stop = (signal: (typeof SIGNALS)[number]): void => {
@@ -103,10 +159,10 @@ export async function runAgents(command: Command, words: string[], flags: Option
   for (const signal of SIGNALS) process.on(signal, stop);
   // Parking must go on when the terminal or the pipe has gone.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
-  const onEvent = wantsJson(command) ? undefined : (event: RunEvent) => showEvent(live, event);
+  const onEvent = cli.wantsJson ? undefined : (event: RunEvent) => showEvent(live, event);
   const summary = await runPlan(project, { ...flags, command: words, wording: caller.wording, onEvent }).finally(() =>
     live.close(),
   );
-  printReply(command, summary, renderSummary);
+  cli.print(summary, renderSummary);
   process.exitCode = stopped?.code ?? (summary.ok ? 0 : 1);
 }

@@ -1,3 +1,5 @@
+// The history as lines and as a tree, a comparison of two entries, and a session in brief.
+
 import type { historyInfo } from '../../formats/history-report.js';
 import { layOutTree } from '../../formats/history-tree.js';
 import type { PhaseDifference } from '../../history/difference.js';
@@ -5,11 +7,9 @@ import type { SessionSummary } from '../../history/sessions.js';
 import type { Tree } from '../../history/tree.js';
 import type { Comparison } from '../../operations/history/compare.js';
 import { type TurnRow, turnRow } from '../../operations/history/get-history.js';
-import type { Revert } from '../../operations/history/revert-phase.js';
-import type { Rewind } from '../../operations/history/rewind.js';
 import type { Json } from '../../plan/json.js';
 import { counted, some } from '../../plan/names.js';
-import { colour, oneLine, plain } from '../terminal.js';
+import { bold, colour, oneLine, plain } from '../terminal/output.js';
 
 const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
 
@@ -26,19 +26,19 @@ function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned
     landed && `landed ${landed.slice(0, 12)}`,
     abandoned && `left ${abandoned}`,
   ].filter(Boolean);
-  const name = checkpoint ? colour.bold(oneLine(label)) : oneLine(label);
+  const name = checkpoint ? bold(label) : oneLine(label);
   const note = notes.length > 0 ? colour.cyan(`(${oneLine(notes.join(', '))})`) : '';
   return [colour.yellow(oneLine(id)), colour.dim(minuteOf(timestamp)), name, note].filter(Boolean).join('  ');
 }
 
-export function showTurns({ head, total, turns }: { head: string | null; total: number; turns: TurnRow[] }): string {
+export function renderTurns({ head, total, turns }: { head: string | null; total: number; turns: TurnRow[] }): string {
   const earlier = total - turns.length;
   const lines = turns.map((row) => `${row.id === head ? '*' : ' '} ${turnLine(row)}`);
   if (earlier > 0) lines.unshift(colour.dim(`  ${counted(earlier, 'earlier turn')}; phaseline history tree shows all`));
   return lines.join('\n') || NO_TURNS;
 }
 
-export function showTree(tree: Tree): string {
+export function renderTree(tree: Tree): string {
   const rows = layOutTree(tree).map(({ turn, lines, current }) => {
     const mark = turn.id === tree.head ? colour.green(colour.bold('*')) : current ? '●' : '○';
     return `${lines}${mark} ${turnLine(turnRow(turn))}`;
@@ -46,7 +46,7 @@ export function showTree(tree: Tree): string {
   return rows.join('\n') || NO_TURNS;
 }
 
-export function showInfo(info: ReturnType<typeof historyInfo>): string {
+export function renderInfo(info: ReturnType<typeof historyInfo>): string {
   const facts = {
     Session: info.session,
     Created: info.created ? minuteOf(info.created) : 'unknown',
@@ -76,7 +76,7 @@ function differenceOf({ id, a, b }: PhaseDifference): string {
   return `${id}: ${changes.join(', ')}`;
 }
 
-export function showComparison({ a, b, ancestor, only_a, only_b, phases, files }: Comparison): string {
+export function renderComparison({ a, b, ancestor, only_a, only_b, phases, files }: Comparison): string {
   const section = (name: string, items: readonly string[]): string[] =>
     items.length === 0 ? [`${name}: the same`] : [`${name}:`, ...items.map((item) => `  ${oneLine(item)}`)];
   return [
@@ -92,41 +92,4 @@ export function sessionLine(session: SessionSummary & { current: boolean }): str
   const { id, updated, turns, label = '', current } = session;
   const cells = [colour.yellow(id), colour.dim(minuteOf(updated)), counted(turns, 'turn').padStart(10), oneLine(label)];
   return `${current ? '*' : ' '} ${cells.join('  ')}`.trimEnd();
-}
-
-function passedLines({ checks = [] }: Revert | Rewind): string[] {
-  return checks.map(({ command }) => `  Passed   ${oneLine(command)}`);
-}
-
-export function showRewind(reply: Rewind): string {
-  const { label, to, undone, redone, changed, added, removed, files, kept, commit, dry_run, next } = reply;
-  const target = oneLine(`"${label}" (${to})`);
-  if (reply.already) return `Already at ${target}.`;
-  const reset = changed.filter((id) => !undone.includes(id) && !redone.includes(id));
-  const lists = { Undone: undone, Redone: redone, Reset: reset, Added: added, Removed: removed, Files: files };
-  const made = next
-    ? `Checked the rewind to ${target}.`
-    : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`;
-  const foreseen = `A rewind to ${target} would work${files.length > 0 ? ', if the checks pass' : ''}.`;
-  return [
-    dry_run ? foreseen : made,
-    ...Object.entries(lists).flatMap(([name, items]) =>
-      items.length > 0 ? [`  ${name.padEnd(9)}${oneLine(some(items, dry_run ? 200 : 20))}`] : [],
-    ),
-    ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
-    ...passedLines(reply),
-    dry_run ? 'Nothing was changed.' : oneLine(next ?? `To take it back: phaseline rewind ${reply.previous_head}`),
-  ].join('\n');
-}
-
-export function showRevert(reply: Revert): string {
-  const { phase_id, reverted, files, commit, dry_run, already, next } = reply;
-  if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
-  const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
-  return [
-    oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
-    ...(files.length > 0 ? [`  Files    ${oneLine(some(files, dry_run ? 200 : 20))}`] : []),
-    ...passedLines(reply),
-    oneLine(next ?? 'Nothing was changed, and no check was run.'),
-  ].join('\n');
 }

@@ -1,3 +1,5 @@
+// What agents reported of their tokens and cost, in short.
+
 import type { Usage } from '../../plan/audit-record.js';
 import { dollars, tokensOf } from '../../plan/usage.js';
 

@@ -1,0 +1,112 @@
+// The parts of a phase that several commands show: its status, fields, attempts, questions and reviews.
+
+import { answersText } from '../../attempt/briefing.js';
+import type { PhaseDetails } from '../../attempt/describe-phase.js';
+import { feedbackText, type PullRequestNews } from '../../attempt/feedback.js';
+import type { PastAttempt } from '../../attempt/past.js';
+import type { OpenQuestion } from '../../attempt/questions.js';
+import type { ReviewRound } from '../../attempt/review-rounds.js';
+import type { PhaseInFull } from '../../operations/phase/get-phase.js';
+import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import { paragraphs } from '../../plan/names.js';
+import type { Status } from '../../plan/phase.js';
+import { answerCommand } from '../../plan/questions.js';
+import { bold, colour, indent, oneLine, type Painted, plain, section, table } from '../terminal/output.js';
+
+/** Each has a mark of its own, so that nothing depends on colour. */
+const LOOKS: Record<Status | 'locked', [mark: string, paint: Painted['paint']]> = {
+  pending: ['○', String],
+  in_progress: ['●', colour.cyan],
+  completed: ['✓', colour.green],
+  failed: ['✗', colour.red],
+  locked: ['■', colour.red],
+  deferred: ['»', colour.magenta],
+  blocked: ['!', colour.yellow],
+  skipped: ['-', colour.dim],
+};
+
+export function statusCell(status: Status, locked = false): Painted {
+  const name = locked ? 'locked' : status;
+  const [mark, paint] = LOOKS[name];
+  return { text: `${mark} ${name}`, paint };
+}
+
+/** Shown elsewhere on the page, or of no use to a reader. */
+const NOT_FIELDS = new Set(
+  `id phase_id name status locked description brief running previous_attempts changed_files last_check cannot_start
+  approved_for submitted briefs_given open_questions answers pull_request reviews review_note next_cursor`.split(/\s+/),
+);
+
+function valueText(value: Json | undefined): string {
+  if (Array.isArray(value)) return value.map(valueText).join(', ');
+  if (!isJsonObject(value)) return oneLine(value ?? '');
+  const given = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  return given.map(([key, inner]) => `${oneLine(key)} ${valueText(inner)}`).join(', ');
+}
+
+/** A phase's fields, without those that are at their defaults. */
+export function fieldLines(phase: JsonObject): string {
+  const rows = Object.entries(phase)
+    .filter(([key, value]) => !NOT_FIELDS.has(key) && value && valueText(value) !== '' && value !== 'unreviewed')
+    .map(([key, value]) => [{ text: oneLine(key), paint: colour.dim }, valueText(value)]);
+  return indent(table(rows).join('\n'));
+}
+
+export function attemptLines(attempts: readonly PastAttempt[]): string {
+  const describe = ({ attempt, outcome, date, executor, error, summary, saved_ref, undone }: PastAttempt): string => {
+    const how = undone
+      ? colour.yellow(`undone (${undone})`)
+      : (outcome === 'failed' ? colour.red : colour.green)(oneLine(outcome));
+    const words = [error ?? summary, saved_ref && `Its work is in ${saved_ref}`].filter(Boolean).join('\n');
+    return `#${attempt} ${how} ${colour.dim(oneLine(`${date}, ${executor}`))}\n${indent(plain(words))}`;
+  };
+  return attempts.map(describe).join('\n');
+}
+
+/** A key of that name in PLAN.md is the person's own, and has no feedback. */
+export function pullRequestSection(news: PullRequestNews | undefined): string {
+  if (!news?.feedback) return section('Pull request', valueText(news));
+  const standing = news.seen ? `${news.state}, as of ${news.seen}` : 'phaseline sync asks how it stands';
+  return section('Pull request', plain(paragraphs(`${news.url} (${standing})`, feedbackText(news))));
+}
+
+export function phaseHeading(phase: PhaseDetails): string {
+  const { text, paint } = statusCell(phase.status, phase.locked);
+  return `${bold(phase.id)}  ${oneLine(phase.name)}  ${paint(text)}\n${fieldLines(phase)}`;
+}
+
+export function questionLines(questions: readonly OpenQuestion[] = [], more = 0): string {
+  const describe = ({ phase_id, question_id, question, options }: OpenQuestion, at: number): string => {
+    const isOldest = questions.findIndex((other) => other.phase_id === phase_id) === at;
+    return [
+      `${bold(phase_id)} ${oneLine(question)}`,
+      options && `Options: ${oneLine(options.join(' | '))}`,
+      colour.dim(oneLine(answerCommand(isOldest ? phase_id : question_id))),
+    ]
+      .filter(Boolean)
+      .join('\n  ');
+  };
+  const rest = more > 0 ? [`and ${more} more; phaseline report lists them`] : [];
+  return section('Questions', [...questions.map(describe), ...rest].join('\n'));
+}
+
+/** What passed between a phase's agents and the person: earlier briefs, questions and answers. */
+export function talkLines(phase: Pick<PhaseInFull, 'briefs_given' | 'open_questions' | 'answers'>): string {
+  const { briefs_given = [], open_questions, answers } = phase;
+  return paragraphs(
+    ...briefs_given.map(({ attempt, digest, text }) =>
+      section(
+        `Attempt ${attempt} was given`,
+        plain(text ?? `Another brief (${digest}), which this clone does not have.`),
+      ),
+    ),
+    questionLines(open_questions),
+    section('Answers', plain(answersText(answers))),
+  );
+}
+
+export function reviewLines(rounds: readonly ReviewRound[] = []): string {
+  const describe = ({ status, commit, by, note }: ReviewRound): string =>
+    oneLine(`${by} ${status} ${commit.slice(0, 12)}`) + (note ? `\n${indent(plain(note))}` : '');
+  return section('Reviews', rounds.map(describe).join('\n'));
+}
