@@ -5,9 +5,7 @@ import { boardHistory } from '../operations/dashboard/history.js';
 import { boardItem } from '../operations/dashboard/item.js';
 import { boardLog } from '../operations/dashboard/log.js';
 import { boardPanel } from '../operations/dashboard/panel.js';
-import { boardPhase } from '../operations/dashboard/phase.js';
 import { boardReport } from '../operations/dashboard/report.js';
-import { getHistory } from '../operations/history/get-history.js';
 import { completeSession } from '../operations/obo/close.js';
 import { decideItem } from '../operations/obo/walk.js';
 import { answer } from '../operations/review/answer.js';
@@ -19,14 +17,12 @@ import { unlock } from '../operations/review/unlock.js';
 export const READS = {
   board,
   landing_queue: boardQueue,
-  phase: boardPhase,
   panel: boardPanel,
   checks: boardChecks,
   patch: boardPatch,
   log: boardLog,
   item: boardItem,
   audit: boardAudit,
-  history: getHistory,
   turns: boardHistory,
   report: boardReport,
 };

@@ -63,23 +63,23 @@ test('a review covers only the commit that was shown, and is recorded as made on
   const approve = ({ seen }) => act('set_approval', { phase_id: 'a', approval_status: 'approved', seen });
   await agent.work('a', { 'a.txt': 'first\n' });
   await complete();
-  const shown = await read('phase', { phase_id: 'a' });
-  expect(shown.committed).toContain('+first');
+  const shown = await read('panel', { phase_id: 'a' });
+  expect(shown.changes.committed[0].patch).toContain('+first');
 
   repo.write('a.txt', 'second\n');
   await complete();
   expect((await approve(shown)).error.message).toContain('has changed since it was shown');
   expect((await complete()).error.code).toBe('REVIEW_REQUIRED');
 
-  expect((await approve(await read('phase', { phase_id: 'a' }))).review).toMatchObject({ by: 'Tester', via: 'web' });
+  expect((await approve(await read('panel', { phase_id: 'a' }))).review).toMatchObject({ by: 'Tester', via: 'web' });
   expect((await complete()).status).toBe('completed');
 });
 
-test('/api/phase gives its patches as text, and says when one is cut', async () => {
+test('the panel gives small patches as text, and leaves a large one to be fetched', async () => {
   const repo = Repo.create({ phases: ['a'], rules: { require_review: true } });
   const [agent, { read }] = await Promise.all([repo.agent(), startDashboard(repo)]);
-  const shown = () => read('phase', { phase_id: 'a' });
-  expect(await shown()).toMatchObject({ committed: '', uncommitted: '', cut: false });
+  const shown = () => read('panel', { phase_id: 'a' });
+  expect(await shown()).toMatchObject({ changes: { committed: [], uncommitted: [] } });
 
   await agent.work('a', { 'a.txt': 'first\n' });
   await agent.try('complete_phase', { phase_id: 'a', summary: 'Done' });
@@ -90,15 +90,19 @@ test('/api/phase gives its patches as text, and says when one is cut', async () 
     seen: commit,
     commit,
     review_reason: 'require_review is on',
-    committed: expect.stringContaining('+first'),
-    uncommitted: expect.stringContaining('+second'),
-    cut: false,
+    changes: {
+      committed: [{ patch: expect.stringContaining('+first') }],
+      uncommitted: [{ patch: expect.stringContaining('+second') }],
+    },
   });
 
   repo.write('b.txt', 'a long line of text\n'.repeat(110_000));
   repo.edit('SPEC.md', '# Spec', '# Other');
-  const { uncommitted, controls, cut } = await shown();
-  expect([uncommitted.length, controls, cut]).toEqual([2_000_000, expect.stringContaining('+# Other'), true]);
+  const { uncommitted, controls } = (await shown()).changes;
+  expect(controls).toContainEqual(expect.objectContaining({ patch: expect.stringContaining('+# Other') }));
+  expect(uncommitted[0].patch).toBeUndefined();
+  const { patch } = await read('patch', { phase_id: 'a', id: uncommitted[0].id });
+  expect(patch.match(/^\+a long line of text$/gm)).toHaveLength(110_000);
 });
 
 test('checks name the commit under review for as long as its code is what they saw', async () => {
@@ -210,13 +214,14 @@ test('an archive is missed even when AGENTS.md no longer names it', async () => 
   expect((await read('audit', { limit: 1 })).warnings).toEqual([expect.stringContaining('this log is incomplete')]);
 });
 
-test('the history route answers as get_history does', async () => {
+test('the turns route lists what get_history does', async () => {
   const repo = Repo.create({ phases: ['a'] });
   repo.cli(['checkpoint', 'one']);
   const { read } = await startDashboard(repo);
 
-  const { warnings, ...reply } = await read('history', { compare: '["one"]' });
+  const reply = await read('turns');
   const agent = await repo.agent();
   expect(reply.turns.at(-1).label).toBe('one');
-  expect(reply).toEqual(await agent.call('get_history', { compare: ['one'] }));
+  const { session, head, total, turns } = await agent.call('get_history', {});
+  expect(reply).toMatchObject({ session, head, total, turns });
 });

@@ -59,7 +59,7 @@ test('a body that is too large, not JSON or not the arguments is refused, and th
   expect((await post('set_approval', APPROVE, { headers: { 'content-type': 'text/plain' } })).status).toBe(415);
   expect((await post('set_approval', APPROVE, { body: '{"phase_id":' })).status).toBe(400);
   expect((await act('set_approval', [1])).error.code).toBe('INVALID_ARGUMENT');
-  expect((await read('phase', { phase_id: 'b' })).error.code).toBe('PHASE_NOT_FOUND');
+  expect((await read('panel', { phase_id: 'b' })).error.code).toBe('PHASE_NOT_FOUND');
   expect((await read('board')).cards[0].approval).toBeUndefined();
 });
 
