@@ -27,7 +27,7 @@ export class Site {
     /** The checkout from which it was found: the root's, or a worktree. */
     readonly checkout: Checkout,
   ) {
-    this.state = JSON.parse(String(readIfThere(join(layout.stateDir, 'state.json')) ?? '{"attempts":[]}'));
+    this.state = JSON.parse(layout.store.text('state.json').read() ?? '{"attempts":[]}');
     this.attempts = this.state.attempts.filter(({ stage }) => stage === 'running');
   }
 
@@ -39,8 +39,7 @@ export class Site {
     // --root and PHASELINE_ROOT name a project wherever the folder is.
     if (layout.checkout.commonDir !== checkout.commonDir) return undefined;
     const isOurs =
-      existsSync(join(layout.stateDir, 'good')) ||
-      /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
+      existsSync(layout.store.path('good')) || /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
     return isOurs ? new Site(layout, checkout) : undefined;
   }
 

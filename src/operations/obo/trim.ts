@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { unmergedBranch } from '../../attempt/status-change.js';
 import type { Project } from '../../engine/project.js';
@@ -92,13 +91,13 @@ export const trimSessions = defineReviewOperation({
       const choice = await choose(project, tx, wanted);
       const phases = choice.dropped.flatMap(phasesIn);
       if (phases.length === 0) return report(choice, false);
-      const copy = join('trimmed', `${newId()}.json`);
-      tx.notes[copy] = `${JSON.stringify({ phases: phases.map(fieldsOf) }, null, 2)}\n`;
+      const copy = project.store.text(`trimmed/${newId()}.json`);
+      tx.put(copy, `${JSON.stringify({ phases: phases.map(fieldsOf) }, null, 2)}\n`);
       const { bytes } = tx.plan;
       tx.edit(phases.map(({ id }) => ({ op: 'remove', id })));
       saveComments(tx, bytes);
       tx.decide({ action: 'sessions trimmed', note: some(choice.dropped.map(({ id }) => id)) });
-      return { ...report(choice, false), saved: join(project.layout.stateDir, copy) };
+      return { ...report(choice, false), saved: copy.path };
     });
   },
 });

@@ -26,7 +26,7 @@ export function checkScratch({ checkout, layout }: Project): Symptom[] {
     // A process in another container cannot be seen, but needs its scratch for seconds only.
     return pid !== undefined && !isRunning(Number(pid)) && ageOf(path) > 60_000;
   };
-  const inState = entriesIn(layout.stateDir);
+  const inState = entriesIn(layout.store.dir);
   const left = [
     ...entriesIn(join(checkout.gitDir, 'phaseline', 'tmp')).filter(isLeft(/[\\/](\d+)-\w+$/)),
     ...[...inState, ...inState.flatMap(entriesIn)].filter(isLeft(/[\\/]\.[^\\/]+\.(\d+)\.draft$/)),

@@ -37,7 +37,7 @@ function replace({ layout, files }: Project, path: string, found: Buffer, conver
   const kept = keepText(layout, basename(path), found);
   files.former.add(from);
   const unchanged = (): boolean => sameBytes(readIfThere(path), found);
-  if (writeAtomically(path, converted, { scratch: layout.stateDir, durable: true, unchanged })) return kept;
+  if (writeAtomically(path, converted, { scratch: layout.store.dir, durable: true, unchanged })) return kept;
   throw new Refusal('REPO_BUSY', 'It was saved again meanwhile.', 'Run phaseline doctor again.');
 }
 

@@ -1,5 +1,4 @@
 import { copyFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { baseOf, requireTip } from '../../../engine/base.js';
 import type { Call } from '../../../engine/call.js';
 import type { Project } from '../../../engine/project.js';
@@ -8,10 +7,9 @@ import { Trail } from '../../../formats/check-scripts.js';
 import { pathsAt } from '../../../git/blobs.js';
 import { buildTree, commitTree } from '../../../git/build.js';
 import { IF_ONLY_THERE } from '../../../landing/checks/base.js';
-import { CleanChecks, type CleanOutcome, Stopped, type Watch } from '../../../landing/checks/clean.js';
+import { CleanChecks, type CleanOutcome, requireFinished, type Watch } from '../../../landing/checks/clean.js';
 import { RunMemory } from '../../../landing/checks/memory.js';
 import { counted, some } from '../../../plan/names.js';
-import { Refusal } from '../../../plan/refusal.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { isProductSource } from '../../../toolchains/paths.js';
 import { type Source, sourcesIn } from '../languages.js';
@@ -42,9 +40,9 @@ class ChecksTrial {
     private readonly tip: string,
   ) {}
 
-  private run(commit: string, what: string): Promise<CleanOutcome> {
+  private async run(commit: string, what: string): Promise<CleanOutcome> {
     this.call.progress(`Checking ${what}`);
-    return this.checks.runAfresh({ commit, commands: this.commands, phases: [] }, true);
+    return requireFinished(await this.checks.runAfresh({ commit, commands: this.commands, phases: [] }, true));
   }
 
   async passesOnBase(): Promise<boolean> {
@@ -58,7 +56,7 @@ class ChecksTrial {
     }
     if (!failure || rewritten) return true;
     const failed = results.flatMap(({ command, passed }) => (passed ? [] : `"${command}"`));
-    const kept = join(this.checks.project.layout.stateDir, 'logs', '.doctor.log');
+    const kept = this.checks.project.store.path('logs/.doctor.log');
     if (log) copyFileSync(log, kept);
     const fix = failure.missing
       ? `Install ${failure.missing}, or put it on PATH.`
@@ -129,11 +127,6 @@ export async function tryChecks(
     if (await trial.passesOnBase()) await trial.breakEachLanguage();
     return trial;
   };
-  try {
-    const { symptoms, trial } = await project.landingSlot.hold(call.locks, test, { wait: Infinity, waiting });
-    return { symptoms, trial };
-  } catch (error) {
-    if (!(error instanceof Stopped)) throw error;
-    throw new Refusal('VERIFY_FAILED', 'phaseline was stopped before the checks had finished.', 'Run it again.');
-  }
+  const { symptoms, trial } = await project.landingSlot.hold(call.locks, test, { wait: Infinity, waiting });
+  return { symptoms, trial };
 }
