@@ -7,29 +7,23 @@ import type { PlanDocument } from '../files/plan/plan-file.js';
 import { digest } from '../plan/names.js';
 import { isFinished } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Claim } from '../store/claims.js';
-import { attemptOf, runningAttempts, StateFile } from '../store/state.js';
-import { readIfThere, writeAtomically } from '../system/disk.js';
+import { type Claim, lastFetch } from '../store/claims.js';
+import { LocalStore } from '../store/local-store.js';
+import { attemptOf, runningAttempts, stateIn } from '../store/state.js';
 
 /** What tells this clone from every other, a copy of its folder included. */
 export function cloneId(project: Project, machine = hostname()): string {
-  return digest([machine, project.layout.stateDir]);
-}
-
-function machinesPath(project: Project): string {
-  return join(project.layout.stateDir, 'machines');
+  return digest([machine, project.store.dir]);
 }
 
 /** The host names that this clone has claimed under. A laptop's changes with its network, a container's at each start. */
 function machinesOf(project: Project): string[] {
-  return String(readIfThere(machinesPath(project)) ?? '')
-    .split('\n')
-    .filter(Boolean);
+  return project.store.text('machines').read()?.split('\n').filter(Boolean) ?? [];
 }
 
 export function noteMachine(project: Project): void {
   const known = machinesOf(project);
-  if (!known.includes(hostname())) writeAtomically(machinesPath(project), [...known, hostname()].join('\n'));
+  if (!known.includes(hostname())) project.store.text('machines').write([...known, hostname()].join('\n'));
 }
 
 export function isOwnClaim(project: Project, { clone, machine }: Claim): boolean {
@@ -39,19 +33,20 @@ export function isOwnClaim(project: Project, { clone, machine }: Claim): boolean
 /** A claim, or what stands for one: an attempt that runs from the `checkout` of this repository at that path. */
 export type ClaimElsewhere = Claim & { checkout?: string };
 
-const statesBeside = new Map<string, StateFile>();
+/** The local stores of the repository's other checkouts, kept so that each state is parsed only when it changes. */
+const storesBeside = new Map<string, LocalStore>();
 
 /** A checkout with another branch prefix works a plan of its own, whatever its phases are called. */
 function claimsBeside(
-  { checkout, layout, state }: Project,
+  { checkout, layout, state, store }: Project,
   { rules, plan }: Pick<View, 'rules' | 'plan'>,
 ): ClaimElsewhere[] {
-  return checkout.siblings(relative(checkout.gitDir, state.path)).flatMap((other) => {
+  return checkout.siblings(relative(checkout.gitDir, store.path('state.json'))).flatMap((other) => {
     if (other.commonDir !== checkout.commonDir) return [];
-    const folder = join(other.gitDir, relative(checkout.gitDir, layout.stateDir));
-    const theirs = statesBeside.get(folder) ?? new StateFile(folder);
-    statesBeside.set(folder, theirs);
-    return runningAttempts(theirs.read())
+    const folder = join(other.gitDir, relative(checkout.gitDir, store.dir));
+    const theirs = storesBeside.get(folder) ?? new LocalStore(folder);
+    storesBeside.set(folder, theirs);
+    return runningAttempts(stateIn(theirs))
       .filter(({ phase, branch }) => plan.byId.has(phase.id) && branch.startsWith(rules.branch_prefix))
       .filter(({ phase }) => !attemptOf(state.read(), phase.id))
       .map(({ phase, executor, number, branch, started_at, active_at }) => ({
@@ -74,7 +69,7 @@ function claimsBeside(
 
 /** Phases that other clones or checkouts are working on, and those that wait for a pull request. */
 export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'plan'>): ClaimElsewhere[] {
-  const fetched = view.rules.remote ? (project.lastFetch.read()?.claims ?? []) : [];
+  const fetched = view.rules.remote ? (lastFetch(project).read()?.claims ?? []) : [];
   const remote = fetched.filter(
     (claim) => claim.stage === 'published' || (claim.stage === 'running' && !isOwnClaim(project, claim)),
   );

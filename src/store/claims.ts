@@ -4,6 +4,7 @@ import type { AttemptEntry } from '../plan/audit-record.js';
 import { CHANNELS } from '../plan/phase.js';
 import { usage } from './attempt/agent.js';
 import { checkResult } from './attempt/checks.js';
+import type { LocalStore, StoreFile } from './local-store.js';
 import { StoredFile } from './stored-file.js';
 
 function claimFields() {
@@ -103,6 +104,10 @@ export type UnsignedClaim = Omit<Claim, 'project' | 'machine' | 'clone'>;
 export type KnownClaim = Claim & { commit: string };
 /** What the remote held when we last looked. Reads answer from this, and never wait for the network. */
 export type Fetched = z.output<typeof fetchedSchema>;
+
+export function lastFetch({ store }: { store: LocalStore }): StoreFile<Fetched> {
+  return store.json('remote.json', fetchedSchema);
+}
 
 export function lastFetchIn(folder: string): StoredFile<Fetched> {
   return new StoredFile(

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { LocalStore, StoreFile } from './local-store.js';
 import { StoredFile } from './stored-file.js';
 
 const remark = z.object({
@@ -30,6 +31,10 @@ const heardSchema = z.object({ pull_requests: z.array(heard) });
 export type Remark = z.output<typeof remark>;
 /** What the forge last said of a phase's pull request. Reads answer from this, and never wait for the network. */
 export type Heard = z.output<typeof heard>;
+
+export function pullRequestStatuses({ store }: { store: LocalStore }): StoreFile<z.output<typeof heardSchema>> {
+  return store.json('pull-requests.json', heardSchema);
+}
 
 export function heardIn(folder: string): StoredFile<z.output<typeof heardSchema>> {
   return new StoredFile(join(folder, 'pull-requests.json'), heardSchema, 'phaseline sync asks the forge again.');

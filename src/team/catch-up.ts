@@ -1,21 +1,19 @@
 import { keepShelved } from '../attempt/discard.js';
 import { holderOf } from '../attempt/elsewhere.js';
-import { noteDetaching } from '../engine/base-elsewhere.js';
 import { absorbControlFiles, commitWithControlFiles } from '../engine/control-commit.js';
 import { localWarning } from '../engine/local-files.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import { changesBetween, findMergeBase, isAncestor, mergeTrees } from '../git/commits.js';
+import { findMergeBase, isAncestor, mergeTrees } from '../git/commits.js';
 import { keepCommits, noteLanding } from '../landing/completion.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { recordFileNames } from '../store/archives.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
-import { scheduleClosing } from '../workspace/closing.js';
-import type { Shelf } from '../workspace/shelve.js';
-import { shelve, vacate } from '../workspace/shelve.js';
-import { trashOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
+import { shelve } from '../workspace/shelve.js';
+import type { SavedWork } from '../workspace/workspace.js';
 import { completeMerged, noteMerged } from './merged.js';
 import { openBase } from './move-base.js';
 import { commitPlanEdits, hasNewsFor, PLAN_TRAILER, straighten } from './plan-commit.js';
@@ -85,30 +83,19 @@ async function takeIn(tx: Transaction, remote: Remote, theirs: string): Promise<
 
 type Pushed = { attempt: Attempt; pushing: NonNullable<NonNullable<Attempt['team']>['pushing']> };
 
-/** Ends one of them, once the base is at `tip`. `shelf` holds what was done after the landing. */
-async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: string, shelf?: Shelf): Promise<void> {
+/** Ends one of them, once the base is at `tip`. `later` holds what was done after the landing. */
+async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: string, later?: SavedWork): Promise<void> {
   const { project } = tx;
   const { commit, verified, files, submodules, saved_ref } = pushing;
-  const { branch, base, phase } = attempt;
+  const { phase } = attempt;
   tx.follow(...keepCommits(saved_ref, verified));
   tx.state = withoutAttempt(tx.state, phase.id);
-  const changed = attempt.worktree ? [] : await changesBetween(project.checkout, verified, tip);
-  const controls = changed.map(({ path }) => path).filter(project.layout.controlTest());
-  if (shelf) {
-    const { ref, step } = await keepShelved(tx, { ...attempt, number: attempt.number + Number(!!saved_ref) }, shelf);
+  if (later) {
+    const { ref, step } = await keepShelved(tx, { ...attempt, number: attempt.number + Number(!!saved_ref) }, later);
     tx.follow(step);
     tx.warnings.push(`Phase "${phase.id}" had already landed. What was done since has not, and is saved in ${ref}.`);
-    await vacate(tx, attempt, { ...shelf, baseTip: tip }, controls, false);
-  } else if (attempt.worktree) {
-    scheduleClosing(tx, { attempt, saved: verified, drop_tip: verified, keep_modules: submodules });
-  } else {
-    const trash = project.layout.local(trashOf(attempt));
-    await noteDetaching(tx, base, tip);
-    tx.follow(
-      { do: 'leaveBranch', branch, tip: verified, snapshot: verified, base, at: tip, controls, leftovers: [], trash },
-      { do: 'deleteBranch', branch, tip: verified },
-    );
   }
+  await workspaceFor(project, attempt).vacateLanded(tx, { verified, baseTip: tip, submodules }, later);
   if (attempt.team?.entry) {
     tx.record([attempt.team.entry]);
     tx.warnings.push(localWarning(project, 'log'));
@@ -122,7 +109,7 @@ async function closeLanded(tx: Transaction, remote: Remote, theirs: string, push
     ({ attempt: { id, phase } }) => tx.plan.byId.has(phase.id) && attemptOf(tx.state, phase.id)?.id === id,
   );
   if (live.length === 0) return;
-  const ending: [Pushed, Shelf?][] = [];
+  const ending: [Pushed, SavedWork?][] = [];
   for (const each of live) {
     const { attempt, pushing } = each;
     const { id } = attempt.phase;
@@ -130,12 +117,12 @@ async function closeLanded(tx: Transaction, remote: Remote, theirs: string, push
     const wentOn = (await tx.project.checkout.tipOf(attempt.branch)) !== pushing.verified;
     if (!wentOn) ending.push([each]);
     // A transaction can wait for one workspace only, so any further one is left to the next.
-    else if (!ending.some(([, shelf]) => shelf))
+    else if (!ending.some(([, later]) => later))
       ending.push([each, await shelve(tx, attempt, `Work on phase ${id} after it landed`)]);
     tx.setStatus(tx.phase(id), 'completed');
   }
   const tip = await takeIn(tx, remote, theirs);
-  for (const [each, shelf] of ending) await endLanded(tx, each, tip, shelf);
+  for (const [each, later] of ending) await endLanded(tx, each, tip, later);
 }
 
 /** Takes in what the remote was last seen to hold: landings of ours that it accepted, lost claims, and its base. */

@@ -12,8 +12,8 @@ import { isFinished } from '../plan/phase.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { shellWord } from '../plan/shell-words.js';
 import type { Claim, KnownClaim } from '../store/claims.js';
-import { heardIn } from '../store/pull-requests.js';
-import { writeAtomically } from '../system/disk.js';
+import { phaseFile } from '../store/local-store.js';
+import { pullRequestStatuses } from '../store/pull-requests.js';
 import { stripEscapes } from '../system/secrets.js';
 import { closedRemark, readFeedback } from './feedback.js';
 import type { Forge, NewPullRequest, PullRequest } from './forge/forge.js';
@@ -43,9 +43,9 @@ function requestFor({ base }: Remote, { phase, branch, entry }: Claim): NewPullR
 /** For a project without `forge`. The body goes by file, so that the command stays whole when a reply is cut to size. */
 function commandToOpen(remote: Remote, claim: Claim): ToOpen {
   const { branch, base, title, body } = requestFor(remote, claim);
-  const file = remote.project.phaseFile('pull-requests', claim.phase, '.md');
-  writeAtomically(file, `${body}\n`);
-  const flags = Object.entries({ base, head: branch, title, 'body-file': file });
+  const file = remote.project.store.text(phaseFile('pull-requests', claim.phase, '.md'));
+  file.write(`${body}\n`);
+  const flags = Object.entries({ base, head: branch, title, 'body-file': file.path });
   const command = `gh pr create ${flags.map(([flag, value]) => `--${flag} ${shellWord(value)}`).join(' ')}`;
   return { title, body, command };
 }
@@ -118,7 +118,7 @@ async function follow(remote: Remote, forge: Forge, claim: KnownClaim, mayOpen: 
   if (!pull) return;
   if (claim.stage === 'published') await linkToClaim(remote, forge, claim, pull);
   const remarks = await readFeedback(project, forge, claim, pull);
-  const file = heardIn(project.layout.stateDir);
+  const file = pullRequestStatuses(project);
   const others = file.read()?.pull_requests.filter(({ phase }) => phase !== claim.phase && remote.claimOn(phase)) ?? [];
   const status = { phase: claim.phase, number: pull.number, state: pull.state, seen: now(), remarks };
   file.write({ pull_requests: [...others, status] });
@@ -153,7 +153,12 @@ export async function followPullRequests(
   return failure;
 }
 
-/** The claims that wait for a pull request. A phase that was merged during its repair is finished, and waits all the same. */
+/** The same for all phases that wait for a pull request. */
+export function followAllPullRequests(remote: Remote, view: View): Promise<Refusal | undefined> {
+  return remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
+}
+
+/** A phase that was merged during its repair is finished, and waits all the same. */
 export function waitingClaims(remote: Remote, view: View): KnownClaim[] {
   return remote.fetched.claims.filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { recordMessage } from '../attempt/entry.js';
 import { arrivalOf } from '../attempt/landed-work.js';
 import { noteFinish } from '../attempt/past.js';
@@ -13,6 +11,7 @@ import { readProject } from '../engine/view.js';
 import { completes, inForce } from '../files/merge/fold.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import { isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
+import { listCommits } from '../git/log.js';
 import { describeLanding } from '../landing/completion.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { isFinished } from '../plan/phase.js';
@@ -34,9 +33,13 @@ async function firstHolding(
 ): Promise<string | undefined> {
   const { checkout, layout } = remote.project;
   const merged = await isAncestor(checkout, head, tip);
-  const paths = merged ? [] : files.slice(0, 100).map((path) => `:(literal)${layout.prefix}${path}`);
-  const listed = await checkout.git(['rev-list', '--first-parent', '--reverse', tip, '--not', head, '--', ...paths]);
-  const commits = listed.split('\n').filter(Boolean);
+  const paths = merged ? [] : files.slice(0, 100).map((path) => layout.prefix + path);
+  const commits = await listCommits(checkout, {
+    revisions: [tip, `^${head}`],
+    paths,
+    firstParent: true,
+    oldestFirst: true,
+  });
   if (merged && (!commits[0] || (await parentsOf(checkout, commits[0]))[0] === head)) return head;
   for (const commit of commits.slice(0, 200)) {
     const { tree, conflicts } = await mergeTrees(checkout, commit, head);
@@ -67,10 +70,10 @@ async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | und
  */
 export async function noteMerged(remote: Remote, known: readonly string[]): Promise<string[]> {
   const { project, call, fetched } = remote;
-  const noteOf = (name: string): string => join('merged', idOfRecordFile(name) ?? '');
+  const markerOf = (name: string) => project.store.text(`merged/${idOfRecordFile(name) ?? ''}`);
   const names = recordFileNames(project.layout)
     .filter((name) => !known.includes(name) || fetched.claims.some(({ entry }) => entry?.id === idOfRecordFile(name)))
-    .filter((name) => !existsSync(join(project.layout.stateDir, noteOf(name))));
+    .filter((name) => !markerOf(name).exists());
   if (!fetched.tip || names.length === 0) return [];
   const completed: string[] = [];
   for (const { id, phase, records } of inForce(await recordFilesAt(project, fetched.tip, names)).filter(completes)) {
@@ -80,7 +83,7 @@ export async function noteMerged(remote: Remote, known: readonly string[]): Prom
       (record): record is AttemptEntry => record?.id === id,
     );
     await transact(project, call, async (tx) => {
-      tx.notes[noteOf(name)] = '';
+      tx.put(markerOf(name), '');
       // A log that is local is in no record file.
       if (entry && (await isLocal(project, fetched.tip ?? 'HEAD', 'log'))) tx.record([entry]);
       if (entry && commit)

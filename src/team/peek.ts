@@ -1,6 +1,6 @@
 import { now, type Project } from '../engine/project.js';
 import { folderOf, refsUnder } from '../git/remote.js';
-import type { Fetched } from '../store/claims.js';
+import { type Fetched, lastFetch } from '../store/claims.js';
 import { ifPossible } from '../system/if-possible.js';
 import { Lock } from '../system/lock.js';
 import { CLAIMS, readClaims } from './claim.js';
@@ -8,12 +8,12 @@ import type { Remote } from './remote.js';
 
 /** Keeps what `read` finds, unless a conversation of ours has learned something newer meanwhile. A read in place finds no tip. */
 async function noteUnlessOvertaken(remote: Remote, read: () => Promise<Fetched>): Promise<void> {
-  const { lastFetch } = remote.project;
-  const before = lastFetch.read();
+  const file = lastFetch(remote.project);
+  const before = file.read();
   const fetched = await read();
   const leave = remote.lock.tryAcquire();
   try {
-    if (leave && lastFetch.read() === before) remote.note({ tip: before?.tip, ...fetched });
+    if (leave && file.read() === before) remote.note({ tip: before?.tip, ...fetched });
   } finally {
     leave?.();
   }

@@ -9,7 +9,8 @@ import type { AttemptEntry } from '../plan/audit-record.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Claim } from '../store/claims.js';
 import { withoutAttempt } from '../store/state.js';
-import { shelve, vacate } from '../workspace/shelve.js';
+import { workspaceFor } from '../workspace/select.js';
+import { shelve } from '../workspace/shelve.js';
 import { holdBack } from './hold-back.js';
 import { commitRecordFile } from './record-commit.js';
 import type { Remote } from './remote.js';
@@ -67,7 +68,7 @@ export async function publishForReview(
       );
     }
     // No commit point is named: the remote has the work already.
-    await vacate(tx, attempt, shelf, [], false);
+    await workspaceFor(tx.project, attempt).vacate(tx, shelf, [], false);
     tx.state = withoutAttempt(tx.state, claim.phase);
     return waitingReply(remote, remote.claimOn(claim.phase) ?? claim);
   });

@@ -20,7 +20,7 @@ import {
 import { newId } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
-import type { Claim, Fetched, KnownClaim, UnsignedClaim } from '../store/claims.js';
+import { type Claim, type Fetched, type KnownClaim, lastFetch, type UnsignedClaim } from '../store/claims.js';
 import { Lock } from '../system/lock.js';
 import { killMarked } from '../system/processes.js';
 import { maskSecrets } from '../system/secrets.js';
@@ -35,7 +35,7 @@ export const FETCHED_QUESTIONS = 'refs/phaseline/remote/questions/';
 export class Remote {
   /** Held for a whole conversation. */
   readonly lock: Lock;
-  fetched: Fetched = { at: '', claims: [] };
+  fetched: Fetched;
 
   private constructor(
     readonly project: Project,
@@ -47,6 +47,7 @@ export class Remote {
     readonly forge: Rules['forge'],
   ) {
     this.lock = new Lock('remote', join(project.checkout.gitDir, 'phaseline', 'remote-lock'));
+    this.fetched = lastFetch(project).read() ?? { at: '', claims: [] };
   }
 
   /** Undefined when team mode is off. */
@@ -60,7 +61,7 @@ export class Remote {
     const { project, call } = this;
     const resume = (): Promise<T> => {
       // Other calls of this clone may have claimed or released phases since this one last held the lock.
-      this.fetched = project.lastFetch.read() ?? this.fetched;
+      this.fetched = lastFetch(project).read() ?? this.fetched;
       return work();
     };
     try {
@@ -101,7 +102,7 @@ export class Remote {
 
   note(news: Partial<Fetched>): void {
     this.fetched = { ...this.fetched, ...news };
-    this.project.lastFetch.write(this.fetched);
+    lastFetch(this.project).write(this.fetched);
   }
 
   async fetch(): Promise<void> {

@@ -50,7 +50,7 @@ function keepTurn(remote: Remote, ref: string, first: string): EndTurn {
  * Waits until no other clone is checking work for the base. The turn only saves checks: what keeps the base right is
  * the push's own compare-and-swap, so a turn may be taken from a silent holder, or done without.
  */
-export async function takeTurn(remote: Remote, waiting: (behind: string) => void): Promise<EndTurn> {
+export async function takeTurn(remote: Remote, keepWaiting: (holder: string) => boolean): Promise<EndTurn | undefined> {
   const name = slugOf(remote.base);
   const [ref, to] = [TURNS + name, await signTurn(remote)];
   let seen = { commit: '', since: 0 };
@@ -63,7 +63,7 @@ export async function takeTurn(remote: Remote, waiting: (behind: string) => void
     expect = !holder || holder.isDead || awakeTime() - seen.since > SILENCE ? seen.commit : undefined;
     races = expect === undefined ? 0 : races + 1;
     if (!holder || expect !== undefined) continue;
-    waiting(holder.machine);
+    if (!keepWaiting(holder.machine)) return undefined;
     await sleep(pause);
   }
   return async () => {};

@@ -3,7 +3,7 @@ import { claimsElsewhere, holderOf } from '../../attempt/elsewhere.js';
 import { pullRequestOf } from '../../attempt/feedback.js';
 import { readProject } from '../../engine/view.js';
 import { Refusal } from '../../plan/refusal.js';
-import { followPullRequests, waitingClaims } from '../../team/follow.js';
+import { followAllPullRequests } from '../../team/follow.js';
 import { Remote } from '../../team/remote.js';
 import { exchange } from '../../team/sync.js';
 import { defineOperation } from '../define.js';
@@ -26,7 +26,7 @@ export const sync = defineOperation({
     const before = await project.checkout.tipOf(remote.base);
     const { completed, pushed } = await remote.talk(() => exchange(remote, true));
     const view = await readProject(project, call);
-    const failure = await remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
+    const failure = await followAllPullRequests(remote, view);
     const claims = claimsElsewhere(project, view);
     const waiting = claims.filter(({ stage }) => stage === 'published').map(({ phase }) => phase);
     const pull_requests = waiting.flatMap((phase_id) => {
