@@ -1,20 +1,21 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+/** Which branch is the base, also after a rename, and whether the root is fit to work from. */
+import { cpSync, existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { renamedTo } from '../git/refs.js';
 import { type StatusEntry, within } from '../git/status.js';
 import { AGAIN, advice, START_RESUMING } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import { DEFAULT_RULES } from '../plan/rules.js';
+import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { shellWord } from '../plan/shell-words.js';
+import type { State } from '../store/state.js';
 import type { Project } from './project.js';
-import type { View } from './view.js';
 
 /** The branch that phases start from and land on. */
 export async function baseOf(
   { checkout }: Pick<Project, 'checkout'>,
-  { rules, state }: { rules: Pick<View['rules'], 'base_branch'>; state: View['state'] },
+  { rules, state }: { rules: Pick<Rules, 'base_branch'>; state: State },
 ): Promise<string> {
   const { base_branch: named } = rules;
   if (named && named !== 'HEAD')
@@ -27,7 +28,7 @@ export async function baseOf(
 }
 
 /** The base, if the root is detached at its tip, and so has its files. */
-export async function detachedBase(project: Project, state: View['state']): Promise<string | undefined> {
+export async function detachedBase(project: Project, state: State): Promise<string | undefined> {
   const base = await baseOf(project, { rules: project.rulesOnDisk() ?? DEFAULT_RULES, state });
   return (await project.checkout.isDetachedOn(base)) ? base : undefined;
 }
@@ -130,4 +131,36 @@ export function requireClearWay(
   const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${some(files, 20)}.`;
   const hint = advice`Ask their owner to commit or move them, then ${AGAIN}. Nothing was changed.`;
   throw new Refusal('DIRTY_TREE', message, hint, { files, ...(!other && { in_root: true }) });
+}
+
+/** The bases of live attempts that are gone, each with the name that it has now. */
+export async function renamedBases({ checkout }: Project, state: State): Promise<Map<string, string>> {
+  const renames = new Map<string, string>();
+  for (const base of new Set(state.attempts.map((attempt) => attempt.base))) {
+    const name = (await checkout.tipOf(base)) ? undefined : await renamedTo(checkout, base);
+    if (name) renames.set(base, name);
+  }
+  return renames;
+}
+
+/** Makes the attempts, and the good copies that hand edits are judged by, follow a renamed base. The caller holds the lock. */
+export async function followRenamedBases(project: Project): Promise<State> {
+  const state = project.state.read();
+  const renames = await renamedBases(project, state);
+  if (renames.size === 0) return state;
+  for (const names of renames) {
+    const [from = '', to = ''] = names.map((key) => dirname(project.files.goodPath(key, 'plan')));
+    if (existsSync(from)) cpSync(from, to, { recursive: true });
+  }
+  const taken = new Set(renames.values());
+  const rekeyed = <T extends { key: string }>(all: readonly T[]): T[] =>
+    all.filter(({ key }) => !taken.has(key)).map((each) => ({ ...each, key: renames.get(each.key) ?? each.key }));
+  project.state.write({
+    ...state,
+    attempts: state.attempts.map((attempt) => ({ ...attempt, base: renames.get(attempt.base) ?? attempt.base })),
+    copies: rekeyed(state.copies),
+    held: state.held && rekeyed(state.held),
+    withdrawn: state.withdrawn && rekeyed(state.withdrawn),
+  });
+  return project.state.read();
 }

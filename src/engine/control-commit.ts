@@ -1,8 +1,11 @@
+/** The control files on their way into a commit for the base, and out of commits that others made. */
+
 import { readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { extendArchive, readArchive, writerOf } from '../files/audit/archive.js';
 import { sealTrailers } from '../files/audit/seal.js';
 import { composeMessage, type Message } from '../files/commit-message.js';
+import { foldPlan, withoutItsStatus } from '../files/merge/fold.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import { buildTree, commitTree, type NewFile } from '../git/build.js';
 import { changesBetween, fileAt, isAncestor } from '../git/commits.js';
@@ -16,13 +19,36 @@ import { keepText } from '../store/patch-files.js';
 import { heldOn, withHeld } from '../store/state.js';
 import { followLinks } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
-import { foldBackIn, withFolded } from './fold.js';
+import { foldRecordFiles } from './hand-edits.js';
 import { followCommits } from './held.js';
 import { hiddenArchives, leaveOut } from './local-files.js';
 import { gitPathOf } from './project.js';
+import { findMerged, recordFileNamesAt, recordFilesAt } from './record-files.js';
 import { applyKeepingRedactions } from './redactions.js';
 import type { Transaction } from './transaction.js';
 import { requireNoSecretIn } from './typed-secrets.js';
+
+/**
+ * The root's plan holds what the record files of `from` say, so the two sides are compared with that in them too. A file
+ * that is gone, as after a revert, reopens its phase this way. One that is new is folded in by the next transaction.
+ */
+async function foldIntoBothSides(
+  { project }: Transaction,
+  incoming: Incoming,
+  from: string,
+  to: string,
+): Promise<void> {
+  const before = await recordFilesAt(project, from);
+  if (before.length === 0) return;
+  const after = new Set((await recordFilesAt(project, to)).map(({ id }) => id));
+  const planAt = async (commit: string, files: typeof before): Promise<string | undefined> => {
+    const plan = project.files.tryParse('plan', await fileAt(project.checkout, commit, gitPathOf(project, 'plan')));
+    return plan && foldPlan(plan, files).plan.bytes.toString('base64');
+  };
+  const staying = before.map((file) => (after.has(file.id) ? file : withoutItsStatus(file)));
+  incoming.ancestor.plan = await planAt(from, before);
+  incoming.theirs.plan = (await planAt(to, staying)) ?? incoming.theirs.plan;
+}
 
 /** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */
 function archivedHere(tx: Transaction, { ancestor }: Incoming): string[] {
@@ -77,12 +103,14 @@ export async function absorbControlFiles(tx: Transaction, from: string, to: stri
     }
   }
   if (isReverted || (incoming.theirs.plan && recordFileNames(layout).length > 0))
-    await withFolded(tx, incoming, from, to);
+    await foldIntoBothSides(tx, incoming, from, to);
   incoming.archived.push(...archivedHere(tx, incoming));
   applyKeepingRedactions(tx, incoming);
   const held = heldOn(tx.state, tx.loaded.key);
   if (held) tx.state = withHeld(tx.state, held.key, await followCommits(tx.project, held, from, to));
-  if (isBackwards) await foldBackIn(tx, to);
+  if (!isBackwards) return;
+  const names = await recordFileNamesAt(tx.project, to);
+  foldRecordFiles(tx, await findMerged(tx.project, tx.draft.documents, names, to));
 }
 
 /** The archives that the base lacks, oldest first. */

@@ -1,9 +1,11 @@
+import { foldPlan } from '../files/merge/fold.js';
 import { gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gates.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { isItem } from '../plan/readiness.js';
+import { mergeOf } from '../store/changes.js';
 import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
 import { copiesOf } from '../store/state.js';
-import { foldRecordFiles } from './fold.js';
+import type { Merged } from './record-files.js';
 import type { Transaction } from './transaction.js';
 import { corrections, outsideWarnings } from './view.js';
 
@@ -15,6 +17,14 @@ export function distrustInvalid({ documents, good, broken }: Reading): void {
     broken[kind] = `${FILE_NAMES[kind]} was invalid.`;
     Object.assign(documents, { [kind]: good[kind] });
   }
+}
+
+/** Writes into the plan and the log what merged pull requests have recorded. */
+export function foldRecordFiles(tx: Transaction, { files, records }: Merged): void {
+  const { plan, warnings } = foldPlan(tx.plan, files, tx.log?.records);
+  tx.warnings.push(...warnings);
+  if (plan !== tx.plan) tx.apply(mergeOf('plan', tx.plan.bytes, plan.bytes, 'a merged pull request'));
+  if (records.length > 0) tx.append(records);
 }
 
 /** Logs what people changed by hand since the last write, and puts right what cannot be true. */

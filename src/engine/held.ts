@@ -1,5 +1,7 @@
+/** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `inForce` gives the files that count meanwhile. */
 import { foldPlan } from '../files/merge/fold.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
+import { fileAt } from '../git/commits.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { CHANGED, type HandEdit } from '../plan/hand-edits.js';
 import {
@@ -22,10 +24,11 @@ import type { Phase, PlanEdit } from '../plan/phase.js';
 import { ACCEPT_HINT } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
-import { type Documents, isValid, type Reading } from '../store/control-files.js';
+import { type Documents, isValid, type Kind, type Reading } from '../store/control-files.js';
 import { frontOf, inForce, rulesInForce } from '../store/held.js';
 import { ownedRecords } from '../store/phase-records.js';
 import {
+  attemptInRoot,
   attemptOf,
   copiesOf,
   type Held,
@@ -37,11 +40,8 @@ import {
   withWithdrawn,
 } from '../store/state.js';
 import { isAlive } from '../system/process-name.js';
-import { committedDocument } from './committed-rules.js';
-import type { Project } from './project.js';
+import { gitPathOf, type Project } from './project.js';
 import { recordFilesAt } from './record-files.js';
-
-/** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `store/held.ts` says what is in force meanwhile. */
 
 const WAITS = '; this waits for a person';
 export const ACCEPTED = 'loosening approved';
@@ -63,6 +63,12 @@ export async function isHeldInDoubt(project: Project, reading: Reading, state: S
 }
 
 const termsOf = ({ spec, plan }: Documents): Terms => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
+
+/** A commit's version of a file, if it has a valid one. */
+export async function committedDocument<K extends Kind>(project: Project, commit: string, kind: K) {
+  const document = project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
+  return document && isValid(document) ? document : undefined;
+}
 
 async function documentsAt(project: Project, commit: string): Promise<Documents> {
   const [spec, plan, merged] = await Promise.all([
@@ -221,7 +227,7 @@ export async function holdLoosenings(
     if (change.phase !== undefined && !before.plan?.byId.has(change.phase) && !isAmong(changes)(change))
       changes.push(change);
   let held: Held = { key, at, front: frontOf(before.spec), changes };
-  const from = known?.at ?? runningAttempts(state).find(({ worktree }) => !worktree)?.controls_from;
+  const from = known?.at ?? attemptInRoot(state)?.controls_from;
   const since = from || copiesOf(state, key).head;
   if (changes.length > 0 && at && since && at !== since) {
     held = await followCommits(project, held, since, at);

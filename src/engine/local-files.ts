@@ -3,7 +3,7 @@ import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { keptOutOfGit } from '../git/ignored.js';
 import { archiveNames } from '../store/archives.js';
 import { KINDS, type Kind } from '../store/control-files.js';
-import { runningAttempts } from '../store/state.js';
+import { attemptInRoot } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { gitPathOf, type Project } from './project.js';
 import type { Transaction } from './transaction.js';
@@ -39,7 +39,7 @@ export async function leaveOut(
 ): Promise<string[]> {
   const { project } = tx;
   // A phase in the root may have changed the ignore rules, which count only if its work lands.
-  const inRoot = code === base ? runningAttempts(tx.loaded.state).find(({ worktree }) => !worktree) : undefined;
+  const inRoot = code === base ? attemptInRoot(tx.loaded.state) : undefined;
   const local = await keptOutOfGit(project.checkout, base, paths, inRoot?.ignored);
   const kinds = KINDS.filter((kind) => local.includes(gitPathOf(project, kind)));
   tx.warnings.push(...kinds.map((kind) => localWarning(project, kind)));
@@ -47,7 +47,7 @@ export async function leaveOut(
     const rule = hidingRule(project);
     const found = readIfThere(rule)?.toString();
     const isHidden = kinds.includes('log');
-    if (isHidden && found === undefined) writeAtomically(rule, HIDE_ALL, { scratch: project.layout.stateDir });
+    if (isHidden && found === undefined) writeAtomically(rule, HIDE_ALL, { scratch: project.store.dir });
     if (!isHidden && found === HIDE_ALL) rmSync(rule, { force: true });
   });
   return local;

@@ -1,3 +1,4 @@
+/** Finds the project that a folder belongs to. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Checkout } from '../git/checkout.js';
@@ -6,7 +7,7 @@ import { ownerOf } from '../git/worktrees.js';
 import { Refusal } from '../plan/refusal.js';
 import { Layout } from '../store/layout.js';
 
-export interface Whereabouts {
+export interface LocateOptions {
   /** From `--root`. */
   root?: string;
   cwd?: string;
@@ -25,7 +26,7 @@ function ownerIn(known: Checkout, former: string): string {
   const parts = former.split(/[\\/]/);
   for (const checkout of [known, ...known.siblings()].filter((each) => !ownerOf(each))) {
     const roots = [...parts.keys()].map((at) => join(checkout.top, ...parts.slice(at + 1)));
-    const root = roots.find((folder) => existsSync(join(new Layout(folder, checkout).stateDir, 'state.json')));
+    const root = roots.find((folder) => existsSync(new Layout(folder, checkout).store.path('state.json')));
     if (root) return root;
   }
   return former;
@@ -53,13 +54,13 @@ function nearestPlan(start: string): string | undefined {
   const checkout = Checkout.around(start);
   if (!checkout) return undefined;
   for (let folder = start; ; folder = dirname(folder)) {
-    const known = join(new Layout(folder, checkout).stateDir, 'good');
+    const known = new Layout(folder, checkout).store.path('good');
     if (existsSync(join(folder, 'PLAN.md')) || existsSync(known)) return folder;
     if (folder === checkout.top) return undefined;
   }
 }
 
-async function findRoot({ root, cwd, clientRoot }: Whereabouts): Promise<string> {
+async function findRoot({ root, cwd, clientRoot }: LocateOptions): Promise<string> {
   const given = root || process.env.PHASELINE_ROOT;
   if (given) return realFolder(given);
   const start = realFolder(cwd ?? '.');
@@ -71,8 +72,8 @@ async function findRoot({ root, cwd, clientRoot }: Whereabouts): Promise<string>
 }
 
 /** The project for a place on disk. From inside a phase's worktree, that is the project that owns it. */
-export async function locate(whereabouts: Whereabouts): Promise<{ layout: Layout; worktree?: string }> {
-  const found = await findRoot(whereabouts);
+export async function locate(options: LocateOptions): Promise<{ layout: Layout; worktree?: string }> {
+  const found = await findRoot(options);
   const worktree = phaseWorktreeAround(found);
   const root = worktree ? realFolder(worktree.owner) : found;
   const checkout = Checkout.around(root);

@@ -1,25 +1,80 @@
+/** Notices what changed in the control files outside phaseline: hand edits, and what Git took back. */
+
 import { rmSync } from 'node:fs';
 import { readArchive } from '../files/audit/archive.js';
 import { textOfParts } from '../files/audit/log-parts.js';
 import { renderRecords } from '../files/audit/render.js';
 import { encodeText } from '../files/encoding.js';
-import { fileAt, touchedSince } from '../git/commits.js';
+import { fileAt, mergeBase, touchedSince } from '../git/commits.js';
 import type { AuditRecord } from '../plan/audit-record.js';
-import { type HandEdit, planEdits, ruleEdits } from '../plan/hand-edits.js';
+import { type HandEdit, type PlanChange, planEdits, ruleEdits } from '../plan/hand-edits.js';
 import { removalsIn } from '../plan/loosening.js';
-import { slugOf, some } from '../plan/names.js';
+import { some } from '../plan/names.js';
 import { fieldsOf, type Plan } from '../plan/phase.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
-import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
+import {
+  type Documents,
+  FILE_NAMES,
+  goodCopy,
+  isValid,
+  KINDS,
+  type Kind,
+  type Reading,
+} from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import type { StoreName } from '../store/local-store.js';
 import { type Copies, copiesOf, heldOn, runningAttempts, type State, withCopies } from '../store/state.js';
-import { readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
-import { editsBeforeFirstLook, looserThanCommitted } from './committed-rules.js';
-import { holdLoosenings } from './held.js';
+import { sameBytes, writeAtomically } from '../system/disk.js';
+import { baseOf } from './base.js';
+import { committedDocument, holdLoosenings } from './held.js';
 import { gitPathOf, type Project } from './project.js';
 import { asMerged } from './record-files.js';
+
+/** Whether the log has the edit already, or a decision on its phase that may have made it. */
+function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
+  if (record.type !== 'decision' || record.phase !== phase) return false;
+  return record.via === 'hand' ? record.note === note : phase !== undefined;
+}
+
+/**
+ * What the files loosen of a commit's, for when no good copy can tell: at a clone's first call, or after a pull. Only
+ * the `documents` given are compared; the log says what has been accounted for since that commit.
+ */
+async function looserThanCommitted(
+  project: Project,
+  commit: string,
+  { spec, plan, log }: Documents,
+  judged: Omit<PlanChange, 'before' | 'now'>,
+): Promise<HandEdit[]> {
+  const committed = <K extends Kind>(kind: K) => committedDocument(project, commit, kind);
+  const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
+  const edits = [
+    ...(spec && oldSpec ? ruleEdits(oldSpec.rules, spec.rules) : []),
+    ...(plan && oldPlan && oldPlan !== plan ? planEdits({ ...judged, before: oldPlan, now: plan }) : []),
+  ].filter(({ warn }) => warn);
+  if (edits.length === 0 || !log) return edits;
+  const old = new Set((await committed('log'))?.records.map(({ id }) => id));
+  const since = log.records.filter(({ id }) => !old.has(id));
+  return edits.filter((edit) => !since.some((record) => explains(record, edit)));
+}
+
+/** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */
+async function editsBeforeFirstLook(
+  project: Project,
+  { good, documents }: Reading,
+  state: State,
+  head: string | undefined,
+  judged: Omit<PlanChange, 'before' | 'now'>,
+): Promise<HandEdit[]> {
+  const { checkout } = project;
+  const spec = !good.spec && documents.spec && isValid(documents.spec) ? documents.spec : undefined;
+  const plan = !good.plan && documents.plan && isValid(documents.plan) ? documents.plan : undefined;
+  if (!head || !(spec || plan)) return [];
+  const tip = (await checkout.tipOf(await baseOf(project, { rules: judged.rules, state }))) ?? head;
+  const commit = tip === head ? head : await mergeBase(checkout, tip, head).catch(() => head);
+  return looserThanCommitted(project, commit, { spec, plan, log: documents.log }, judged);
+}
 
 /** Whether the files differ from what phaseline last saw of them. */
 export function hasNews({ documents, good, found }: Reading): boolean {
@@ -31,19 +86,15 @@ export function hasNews({ documents, good, found }: Reading): boolean {
 }
 
 /** Where `restore` finds the copies from before Git put the files back. */
-export function lostPath(project: Project, key: string, name: 'plan' | 'plan-after' | 'log'): string {
-  return `${project.files.goodPath(key, 'plan')}.lost-${name}`;
+export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): StoreName {
+  return goodCopy(key, 'plan', `.lost-${name}`);
 }
 
-/** The name of that copy in the local store. */
-export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): StoreName {
-  return `good/${slugOf(key)}/PLAN.md.lost-${name}`;
-}
+export const lostPath = (project: Project, ...name: Parameters<typeof lostCopy>): string =>
+  project.store.path(lostCopy(...name));
 
 /** The good copy, in base64, of the archive that grew last. */
-export function grownPath(project: Project, key: string): string {
-  return `${project.files.goodPath(key, 'log')}.grown`;
-}
+export const grownArchive = ({ store }: Project, key: string) => store.text(goodCopy(key, 'log', '.grown'));
 
 function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>): string[] {
   const text = (plan: Plan, id: string): string => {
@@ -70,8 +121,8 @@ function lostRecords(
     );
   const count = gone(good.log.records).length;
   if (count === 0) return undefined;
-  const grown = readIfThere(grownPath(project, key));
-  const moved = grown ? gone(readArchive('', Buffer.from(String(grown), 'base64'))) : [];
+  const grown = grownArchive(project, key).read();
+  const moved = grown ? gone(readArchive('', Buffer.from(grown, 'base64'))) : [];
   if (moved.length === 0) return { count, bytes: good.log.bytes };
   // Records outside the section are read first.
   const { layout } = good.log;

@@ -14,18 +14,22 @@ import { inside, type Layout } from '../store/layout.js';
 import { type LocalStore, phaseFile } from '../store/local-store.js';
 import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from '../store/state.js';
 import type { StoredFile } from '../store/stored-file.js';
-import { hasRemains, removeDeadDrafts, sweep } from '../store/sweep.js';
+import { hasLeftovers, removeDeadDrafts, sweep } from '../store/sweep.js';
 import { diskRefusal, followLinks, readControlFile, readIfThere } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { Lock } from '../system/lock.js';
 import type { Call } from './call.js';
-import { locate, type Whereabouts } from './locate.js';
+import { type LocateOptions, locate } from './locate.js';
 
-export interface ProjectOptions extends Whereabouts {
+export interface ProjectOptions extends LocateOptions {
   /** False keeps no history, whatever SPEC.md says; a string is the directory to keep it in. */
   history?: boolean | string;
   debug?: boolean;
 }
+
+const STATE_LOST =
+  'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
+const INTENT_LOST = 'The operation that it recorded may be half done. Check with: phaseline doctor';
 
 /** One project in one checkout: its places, locks and stores. It holds nothing that the disk does not. */
 export class Project {
@@ -52,11 +56,11 @@ export class Project {
   ) {
     this.root = layout.root;
     this.checkout = layout.checkout;
-    this.files = new ControlFiles(layout.root, layout.stateDir, layout.checkout);
+    this.files = new ControlFiles(layout.root, layout.store, layout.checkout);
     this.store = layout.store;
-    this.state = new StateFile(layout.stateDir);
+    this.state = new StateFile(layout.store);
     this.lastFetch = lastFetchIn(layout.stateDir);
-    this.journal = new Journal({ layout, files: this.files }, this.state);
+    this.journal = new Journal(layout, this.files, this.state);
     this.lock = new Lock('project', join(this.checkout.gitDir, 'phaseline', 'lock'), () => removeDeadDrafts(layout));
     this.landingSlot = new Lock('landing slot', join(this.checkout.gitDir, 'phaseline', 'landing-slot'), () =>
       removeDeadDrafts(layout),
@@ -93,7 +97,11 @@ export class Project {
 
   /** The warnings are kept, since not every call has a reader for them. */
   private setAsideDamaged(call: Call): void {
-    const warnings = [this.state, this.lastFetch, this.journal.file].flatMap((file) => file.setAsideIfDamaged());
+    const warnings = [
+      ...this.state.file.setAsideIfDamaged(STATE_LOST),
+      ...this.lastFetch.setAsideIfDamaged(),
+      ...this.journal.file.setAsideIfDamaged(INTENT_LOST),
+    ];
     if (warnings.length === 0) return;
     warnings.forEach(call.warn);
     const state = this.state.read();
@@ -115,8 +123,8 @@ export class Project {
   }
 
   async recover(call: Call): Promise<void> {
-    const isDamaged = this.state.isDamaged() || this.lastFetch.isDamaged();
-    if (!isDamaged && !this.journal.isOpen() && !hasRemains(this.checkout)) return;
+    const isDamaged = this.state.file.isDamaged() || this.lastFetch.isDamaged();
+    if (!isDamaged && !this.journal.isOpen() && !hasLeftovers(this.checkout)) return;
     try {
       await this.exclusively(call, async () => {});
     } catch (error) {
@@ -142,7 +150,7 @@ export class Project {
     const { history = true } = this.options;
     const setting = history === true ? rules.history : history;
     if (setting === false) return undefined;
-    return setting === true ? join(this.layout.stateDir, 'history') : resolve(this.root, setting);
+    return setting === true ? this.store.path('history') : resolve(this.root, setting);
   }
 
   /** The rules that are in force just now, for a look that writes nothing. Undefined when SPEC.md is unreadable. */

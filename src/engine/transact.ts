@@ -127,10 +127,10 @@ export async function transact<T extends JsonObject | undefined>(
     const { plan, log, state } = tx;
     const result = await body(tx);
     const edited = !plan.bytes.equals(tx.plan.bytes) || log !== tx.log || state !== tx.state;
-    await commit(tx, plan, edited || tx.steps.length > 0 || tx.turn !== undefined, options, result);
+    if (!tx.abandoned) await commit(tx, plan, edited || tx.steps.length > 0 || tx.turn !== undefined, options, result);
     return [tx, result];
   };
-  const [{ afterwards }, result] = await restarting(call, () => project.exclusively(call, carryOut));
-  for (const work of afterwards) await work();
+  const [tx, result] = await restarting(call, () => project.exclusively(call, carryOut));
+  for (const work of tx.abandoned ? [] : tx.afterwards) await work();
   return result;
 }

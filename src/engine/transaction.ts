@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { writerOf } from '../files/audit/archive.js';
 import type { LogDocument } from '../files/audit/log-file.js';
 import { sealRecord } from '../files/audit/record.js';
@@ -25,7 +24,7 @@ import type { StoreFile } from '../store/local-store.js';
 import { heldOn, type State, withHeld } from '../store/state.js';
 import type { Call } from './call.js';
 import { settleByEdits } from './held.js';
-import { grownPath } from './observe.js';
+import { grownArchive } from './observe.js';
 import { now, type Project } from './project.js';
 import { type Loaded, requirePlan, type View } from './view.js';
 
@@ -40,12 +39,14 @@ export class Transaction implements View {
   private readonly following: Step[] = [];
   /** Folders to keep out of Git's sight. */
   readonly hidden: string[] = [];
-  /** Small files for the state folder; null removes one. */
+  /** What `put` has collected. */
   readonly notes: Record<string, string | null> = {};
   /** What the history turn has beyond the call and its changes. Setting it makes a turn even if nothing else changed. */
   turn: Partial<TurnInput> | undefined;
   /** In a batch, each landing after the first is a turn of its own, so that a rewind can stop between them. */
   readonly laterTurns: Omit<TurnInput, 'changes'>[] = [];
+  /** Set to drop the draft: nothing is carried out, and the body's result is still returned. */
+  abandoned = false;
   /** Audit archives that a commit of this transaction holds. */
   readonly committedArchives = new Set<string>();
   /** Warnings that are true only once the transaction is done. */
@@ -163,7 +164,7 @@ export class Transaction implements View {
       if (before.get(name) === bytes || !writerOf(name)) continue;
       this.committedArchives.delete(name);
       // A reset takes back what a tracked archive gained, so it has a good copy, as the log does.
-      this.notes[relative(layout.stateDir, grownPath(this.project, key))] = bytes.toString('base64');
+      this.put(grownArchive(this.project, key), bytes.toString('base64'));
     }
   }
 

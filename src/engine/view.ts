@@ -15,13 +15,12 @@ import { inForce } from '../store/held.js';
 import { readSettled } from '../store/patch-files.js';
 import { copiesOf, heldOn, type State } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
-import { baseOf, detachedBase } from './base.js';
+import { baseOf, detachedBase, followRenamedBases, renamedBases } from './base.js';
 import type { Call } from './call.js';
 import { heldWarning, isHeldInDoubt } from './held.js';
 import { hasNews, observe } from './observe.js';
 import type { Project } from './project.js';
 import { type Merged, mergedSince, withMerged } from './record-files.js';
-import { followRenamedBases, renamedBases } from './renamed-base.js';
 
 /** The project at one moment. Its plan and rules are those in force: a loosening that waits for a person is not in them. */
 export interface View {

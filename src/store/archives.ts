@@ -1,3 +1,4 @@
+/** Reads `.phaseline/audit/`: the log's archives, and the record files that pull requests brought. */
 import { existsSync, readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -72,7 +73,7 @@ export function unarchived(layout: Layout, records: readonly AuditRecord[]): rea
 
 /** Each branch of each clone adds to an archive of its own, so that merging them never conflicts. */
 export function limitFor(layout: Layout, branch: string, bytes: number): StoredLimit {
-  const writer = digest([hostname(), layout.stateDir, branch], 8);
+  const writer = digest([hostname(), layout.store.dir, branch], 8);
   const own = archiveNames(layout).filter((name) => writerOf(name) === writer);
   const name = own.at(-1);
   const text = name && archiveBytes(layout, name)?.toString('base64');

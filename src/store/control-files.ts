@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LogDocument, readLog } from '../files/audit/log-file.js';
 import { requireDecodable } from '../files/control-text.js';
@@ -9,6 +8,7 @@ import { slugOf } from '../plan/names.js';
 import { Unreadable, unlessUnreadable } from '../plan/problem.js';
 import { readControlFile, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
 import { FormerEncodings } from './former-encodings.js';
+import type { LocalStore, StoreName } from './local-store.js';
 
 export const FILE_NAMES = { plan: 'PLAN.md', spec: 'SPEC.md', log: 'AGENTS.md' } as const;
 export const KINDS = ['plan', 'spec', 'log'] as const;
@@ -44,6 +44,11 @@ export function isValid(document: DocumentOf[Kind]): boolean {
   return !('problems' in document) || document.problems.length === 0;
 }
 
+/** The name of a last good copy in the local store; with an `ending`, of a file that goes with it. */
+export function goodCopy(branch: string, kind: Kind, ending = ''): StoreName {
+  return `good/${slugOf(branch)}/${FILE_NAMES[kind]}${ending}`;
+}
+
 /** Reads the three files and keeps their last good copies. Parsing is cached by content, never by time or size. */
 export class ControlFiles {
   readonly former: FormerEncodings;
@@ -51,7 +56,7 @@ export class ControlFiles {
 
   constructor(
     private readonly root: string,
-    private readonly folder: string,
+    private readonly store: LocalStore,
     checkout: Checkout,
   ) {
     this.former = new FormerEncodings(checkout);
@@ -62,17 +67,16 @@ export class ControlFiles {
   }
 
   goodPath(key: string, kind: Kind): string {
-    return join(this.folder, 'good', slugOf(key), FILE_NAMES[kind]);
+    return this.store.path(goodCopy(key, kind));
   }
 
   /** Of every branch. */
   goodCopies(): Buffer[] {
-    const folder = join(this.folder, 'good');
-    const branches = existsSync(folder) ? readdirSync(folder) : [];
-    return branches.flatMap((name) => KINDS.flatMap((kind) => readIfThere(join(folder, name, FILE_NAMES[kind])) ?? []));
+    const folders = this.store.list('good').map((name) => this.store.path(name));
+    return folders.flatMap((folder) => KINDS.flatMap((kind) => readIfThere(join(folder, FILE_NAMES[kind])) ?? []));
   }
 
-  remember<K extends Kind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
+  private remember<K extends Kind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
     const recent: DocumentOf[K][] = this.recent[kind];
     if (!recent.includes(document)) recent.splice(0, recent.length, document, ...recent.slice(0, 1));
     return document;

@@ -4,23 +4,23 @@ import { encodingProblem, unicodeText } from '../files/encoding.js';
 import type { Checkout } from '../git/checkout.js';
 import { describeProblem } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
-import { readIfThere, writeAtomically } from '../system/disk.js';
+import { LocalStore, type StoreFile } from './local-store.js';
 
 /** What `doctor --fix` converted this clone's files from. Their versions in commits and good copies are still in it. */
 export class FormerEncodings {
-  private readonly path: string;
+  private readonly file: StoreFile<string>;
 
   constructor({ commonDir }: Checkout) {
-    this.path = join(commonDir, 'phaseline', 'encodings');
+    this.file = new LocalStore(join(commonDir, 'phaseline')).text('encodings');
   }
 
   /** The latest first. */
   names(): string[] {
-    return String(readIfThere(this.path) ?? '').match(/\S+/g) ?? [];
+    return this.file.read()?.match(/\S+/g) ?? [];
   }
 
   add(name: string): void {
-    writeAtomically(this.path, `${[...new Set([name, ...this.names()])].join('\n')}\n`, { durable: true });
+    this.file.write(`${[...new Set([name, ...this.names()])].join('\n')}\n`);
   }
 
   /** A stored version as Unicode; nothing if no one has named its encoding. */

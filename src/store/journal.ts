@@ -1,34 +1,68 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
+import { z } from 'zod';
+import { isStep, runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
 import { History } from '../history/history.js';
+import type { PendingTurn } from '../history/turn.js';
 import { AGAIN, advice } from '../plan/advice.js';
+import { isJsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { diskRefusal, isDiskFull, sameBytes, writeAtomically } from '../system/disk.js';
-import { applyChanges, sparingHandEdits } from './changes.js';
-import { KINDS } from './control-files.js';
-import { type Intent, intentIn } from './intent.js';
-import { outlastStaleSave, type Prepared, patchFiles, readSettled, type Site } from './patch-files.js';
-import { type StateFile, withCopies } from './state.js';
-import type { StoredFile } from './stored-file.js';
+import { applyChanges, type Change, sparingHandEdits } from './changes.js';
+import { type ControlFiles, KINDS } from './control-files.js';
+import type { Layout } from './layout.js';
+import type { StoreFile, StoreName } from './local-store.js';
+import { type PatchTarget, type Prepared, patchFiles, readSettled, reapplyAfterStaleSave } from './patch-files.js';
+import { type StateFile, stateSchema, withCopies } from './state.js';
+
+const CHANGE_KEYS = ['edits', 'records', 'incoming', 'create'];
+
+const intentSchema = z.lazy(() =>
+  z.object({
+    format: z.literal(1),
+    label: z.string(),
+    /** The branch whose good copies apply. */
+    key: z.string(),
+    /** The first step is the commit point: before it the operation is undone, after it finished. */
+    steps: z.array(z.custom<Step>(isStep)).readonly(),
+    changes: z
+      .array(z.custom<Change>((change) => isJsonObject(change) && CHANGE_KEYS.some((key) => change[key])))
+      .readonly(),
+    state: stateSchema,
+    /** Files of the local store, by name; null removes one. */
+    notes: z.record(z.string(), z.string().nullable()),
+    turn: z
+      .object({
+        dir: z.string(),
+        pending: z.custom<PendingTurn>(isJsonObject),
+        later: z.array(z.custom<PendingTurn>(isJsonObject)).optional(),
+      })
+      .optional(),
+  }),
+);
+
+/** Everything that an operation is about to do. Each part is safe to repeat. */
+type Intent = z.output<typeof intentSchema>;
+
+type Warn = PatchTarget['warn'];
 
 /** Carries out intents, and finishes or undoes the one that a dead process left. The caller holds the lock. */
 export class Journal {
-  readonly file: StoredFile<Intent>;
+  readonly file: StoreFile<Intent>;
 
   constructor(
-    private readonly site: Omit<Site, 'warn'>,
+    private readonly layout: Layout,
+    private readonly files: ControlFiles,
     private readonly stateFile: StateFile,
   ) {
-    this.file = intentIn(site.layout.stateDir);
+    this.file = layout.store.json('intent.json', intentSchema);
   }
 
   isOpen(): boolean {
-    return existsSync(this.file.path);
+    return this.file.exists();
   }
 
-  private async finish(intent: Intent, warn: Site['warn'], prepared?: Prepared): Promise<void> {
-    const { layout, files } = this.site;
+  private async finish(intent: Intent, warn: Warn, prepared?: Prepared): Promise<void> {
+    const { layout, files } = this;
     const { key, changes } = intent;
     for (const step of intent.steps.slice(prepared ? 1 : 0)) await runStep(layout.checkout, step);
     const outstanding = prepared ? changes : sparingHandEdits(await readSettled(files, key), changes);
@@ -37,8 +71,9 @@ export class Journal {
     const good = prepared?.reading.good ?? files.read(key).good;
     files.saveGood(key, good, (prepared?.draft ?? applyChanges(files, good, changes)).documents);
     for (const [name, text] of Object.entries(intent.notes)) {
-      if (text === null) rmSync(join(layout.stateDir, name), { force: true });
-      else writeAtomically(join(layout.stateDir, name), text);
+      const path = layout.store.path(name as StoreName);
+      if (text === null) rmSync(path, { force: true });
+      else writeAtomically(path, text);
     }
     this.stateFile.write(
       withCopies(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
@@ -47,20 +82,20 @@ export class Journal {
       const { turn } = intent;
       if (turn) for (const each of [turn.pending, ...(turn.later ?? [])]) new History(turn.dir).append(each);
     } catch (error) {
-      // A rewind needs its turn, so a full disk is waited out. A directory that cannot be written never would be.
+      // A rewind needs its history entry, so a full disk is waited out. A directory that cannot be written never would be.
       if (isDiskFull(error)) throw error;
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
-    if (prepared) await outlastStaleSave({ layout, files, warn }, key, changes, prepared);
+    if (prepared) await reapplyAfterStaleSave({ layout, files, warn }, key, changes, prepared);
     this.file.remove();
   }
 
   private settle(commitPoint: Step): Promise<boolean> {
-    return settleCommitPoint(this.site.layout.checkout, commitPoint, statSync(this.file.path).mtimeMs);
+    return settleCommitPoint(this.layout.checkout, commitPoint, statSync(this.file.path).mtimeMs);
   }
 
-  private async passCommitPoint(step: Step, warn: Site['warn']): Promise<void> {
-    const { checkout } = this.site.layout;
+  private async passCommitPoint(step: Step, warn: Warn): Promise<void> {
+    const { checkout } = this.layout;
     try {
       await runStep(checkout, step);
     } catch (error) {
@@ -75,11 +110,11 @@ export class Journal {
   }
 
   private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
-    const { found } = this.site.files.read(key);
+    const { found } = this.files.read(key);
     return KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
   }
 
-  async carryOut(intent: Intent, prepared: Prepared, warn: Site['warn']): Promise<void> {
+  async carryOut(intent: Intent, prepared: Prepared, warn: Warn): Promise<void> {
     this.file.write(intent);
     const [commitPoint] = intent.steps;
     if (commitPoint) await this.passCommitPoint(commitPoint, warn);
@@ -92,7 +127,7 @@ export class Journal {
     }
   }
 
-  async recover(warn: Site['warn']): Promise<void> {
+  async recover(warn: Warn): Promise<void> {
     const intent = this.file.read();
     if (!intent) return;
     const [commitPoint] = intent.steps;
@@ -103,7 +138,7 @@ export class Journal {
     }
     // A person may have committed the control files since, which would make a switch of branch replace them.
     const steps = intent.steps.map((step) =>
-      step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...this.site.layout.controlPaths()] } : step,
+      step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...this.layout.controlPaths()] } : step,
     );
     // The call that was to remove a worktree has ended, even if its process lives on.
     const state = { ...intent.state, closing: intent.state.closing.map((closing) => ({ ...closing, since: 0 })) };
@@ -115,9 +150,9 @@ export class Journal {
   }
 
   /** The caller that would have heard of these is gone, and a person may have added to them since. */
-  private async warnOfKept(step: Step, warn: Site['warn']): Promise<void> {
+  private async warnOfKept(step: Step, warn: Warn): Promise<void> {
     if (step.do === 'leaveBranch' && existsSync(step.trash)) warn(`What Git does not hold was moved to ${step.trash}.`);
-    if (step.do === 'deleteBranch' && (await this.site.layout.checkout.tipOf(step.branch)))
+    if (step.do === 'deleteBranch' && (await this.layout.checkout.tipOf(step.branch)))
       warn(`The branch ${step.branch} has newer commits, so it was kept.`);
   }
 }

@@ -98,6 +98,6 @@ export class Layout {
     if (missing.length === 0) return;
     // Half a pattern could hide a whole folder from Git, so this is no plain append.
     const added = `${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`;
-    writeAtomically(followLinks(file), Buffer.concat([bytes, Buffer.from(added)]), { scratch: this.stateDir });
+    writeAtomically(followLinks(file), Buffer.concat([bytes, Buffer.from(added)]), { scratch: this.store.dir });
   }
 }

@@ -1,5 +1,5 @@
 /** The local store: all that only this clone knows. `CONTENTS` lists it, and no other name compiles. */
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { slugOf } from '../plan/names.js';
@@ -12,7 +12,7 @@ const CONTENTS = {
   // In `.git/phaseline/`, or in `projects/NAME/` there for a project below the top level.
   'state.json': { durable: true, holds: 'live attempts, worktrees to close, hand edits to log, held changes' },
   'intent.json': { durable: true, holds: 'the transaction that is under way' },
-  good: { durable: false, holds: "each branch's last good copies, and what `restore` can bring back" },
+  good: { durable: false, holds: "each branch's last good copies, what `restore` can bring back, and its last tip" },
   history: { durable: false, holds: 'the history, unless it is kept elsewhere' },
   locks: { durable: false, holds: "each phase's locks, and the files that stop its commands" },
   logs: { durable: false, holds: 'the output of checks, `setup`, `notify` and agents' },
@@ -52,17 +52,18 @@ const FORMAT = 1;
 type Parsed<T> = { value?: T; fault?: string };
 
 interface Codec<T> {
-  parse(text: string): Parsed<T>;
+  /** `isOwn` is text that was just printed, and needs no check. */
+  parse(text: string, isOwn?: boolean): Parsed<T>;
   print(value: T): string;
 }
 
 const PLAIN_TEXT: Codec<string> = { parse: (value) => ({ value }), print: (value) => value };
 
 function jsonCodec<T>(schema: z.ZodType<T>): Codec<T> {
-  const parse = (text: string): Parsed<T> => {
+  const parse = (text: string, isOwn = false): Parsed<T> => {
     const json = ifPossible(() => JSON.parse(text) as T & { format?: unknown });
     if (Number(json?.format) > FORMAT) return { fault: 'was written by a newer phaseline' };
-    const path = schema.safeParse(json, { jitless: true }).error?.issues[0]?.path;
+    const path = !isOwn && schema.safeParse(json, { jitless: true }).error?.issues[0]?.path;
     // Not zod's copy, which would lack the keys that the schema does not know.
     if (!path) return { value: json };
     return { fault: path.length > 0 ? `has a value that is not ours at ${path.join('.')}` : 'is torn' };
@@ -73,7 +74,7 @@ function jsonCodec<T>(schema: z.ZodType<T>): Codec<T> {
 /** One file of the store. One that is torn, or that a later release wrote, counts as missing until it is set aside. */
 export class StoreFile<T> {
   readonly path: string;
-  private last: Parsed<T> & { bytes?: Buffer } = {};
+  private last: Parsed<T> & { text?: string } = {};
 
   constructor(
     private readonly store: LocalStore,
@@ -89,15 +90,19 @@ export class StoreFile<T> {
 
   /** The same object for as long as the file is the same. */
   read(): T | undefined {
-    const bytes = readIfThere(this.path, [this.last.bytes]);
-    if (bytes !== this.last.bytes) this.last = bytes ? { bytes, ...this.codec.parse(String(bytes)) } : {};
+    // A call reads the state many times, and for a file that is likely to be there this is by far the quickest way.
+    const again = this.last.text && ifPossible(() => readFileSync(this.path, 'utf8'));
+    const text = again || readIfThere(this.path)?.toString();
+    if (text !== this.last.text) this.last = text === undefined ? {} : { text, ...this.codec.parse(text) };
     return this.last.value;
   }
 
   /** Replaces the file in one step. Inside a transaction, use `tx.put`. */
   write(value: T): void {
     const { durable } = CONTENTS[this.name.split('/')[0] as Entry];
-    writeAtomically(this.path, this.codec.print(value), { scratch: this.store.scratch, durable });
+    const text = this.codec.print(value);
+    writeAtomically(this.path, text, { scratch: this.store.scratch, durable });
+    this.last = { text, ...this.codec.parse(text, true) };
   }
 
   remove(): void {

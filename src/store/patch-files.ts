@@ -1,16 +1,65 @@
+/** Writes a transaction's changes into the control files without losing what an editor saves meanwhile. */
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { unicodeText } from '../files/encoding.js';
 import { AGAIN, advice, type Words } from '../plan/advice.js';
 import { digest } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import { followLinks, readIfThere, sameBytes, writeAtomically } from '../system/disk.js';
+import { followLinks, letGo, readIfThere, readWhole, sameBytes, writeAtomically } from '../system/disk.js';
 import { applyChanges, type Change, type Draft, mergeOf, sparingHandEdits } from './changes.js';
 import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
 import type { Layout } from './layout.js';
-import { type Replaced, replaceFile } from './replace.js';
 
-export interface Site {
+/** What an editor saved to a file that we had just replaced, once it has finished. */
+async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
+  try {
+    let late = readWhole(old, [found]);
+    if (sameBytes(late, found)) return undefined;
+    for (const wait of [5, 20, 60, 200]) {
+      await sleep(wait);
+      const before = late;
+      late = readWhole(old);
+      if (late.length > 0 && late.equals(before)) break;
+    }
+    return late;
+  } finally {
+    letGo(old);
+  }
+}
+
+/** Whether the path still holds `found`. Its identity is checked last, which is the quickest look before a rename. */
+function stillHolds(path: string, found: Buffer | undefined, old: number | undefined): boolean {
+  if (!sameBytes(readIfThere(path, [found]), found)) return false;
+  if (old === undefined) return true;
+  const { ino } = fstatSync(old);
+  // Listing the folder waits for an editor's rename that is under way, which a look at the file alone would miss.
+  readdirSync(dirname(path));
+  return statSync(path, { throwIfNoEntry: false })?.ino === ino;
+}
+
+/** The bytes that were replaced, and what an editor saved over those afterwards. */
+type Replaced = { found: Buffer | undefined; late(): Promise<Buffer | undefined> };
+
+/**
+ * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
+ * file, so that stays open, to be looked at again.
+ */
+function replaceFile(path: string, found: Buffer | undefined, bytes: Buffer, scratch: string): Replaced | false {
+  // Windows cannot replace an open file, which also rules a late save out there.
+  const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
+  let replaced = false;
+  try {
+    const unchanged = (): boolean => stillHolds(path, found, old);
+    replaced = writeAtomically(path, bytes, { scratch, durable: true, unchanged });
+  } finally {
+    if (!replaced && old !== undefined) closeSync(old);
+  }
+  return replaced && { found, late: async () => (old === undefined ? undefined : lateSaveIn(old, found)) };
+}
+
+export interface PatchTarget {
   layout: Layout;
   files: ControlFiles;
   warn(message: Words): void;
@@ -23,7 +72,7 @@ export type Prepared = { reading: Reading; draft: Draft };
 export function keepText(layout: Layout, name: string, bytes: Buffer): string {
   const day = new Date().toISOString().slice(0, 10);
   const path = `.phaseline/broken/${day}-${digest(bytes.toString('latin1'), 8)}-${name}`;
-  writeAtomically(layout.local(path), bytes, { scratch: layout.stateDir, durable: true });
+  writeAtomically(layout.local(path), bytes, { scratch: layout.store.dir, durable: true });
   return path;
 }
 
@@ -39,27 +88,27 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Rea
 }
 
 async function takeLateSave(
-  site: Site,
+  target: PatchTarget,
   key: string,
   kind: Kind,
   found: Buffer | undefined,
   late: Buffer,
 ): Promise<void> {
   if (late.length === 0) return;
-  const source = keepText(site.layout, FILE_NAMES[kind], late);
+  const source = keepText(target.layout, FILE_NAMES[kind], late);
   if (unicodeText(late) === undefined)
-    return site.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
-  await patchFiles(site, key, [mergeOf(kind, found, late, source)]);
+    return target.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
+  await patchFiles(target, key, [mergeOf(kind, found, late, source)]);
 }
 
 /** Applies changes to the files as they are on disk now, again if an editor saves meanwhile. */
 export async function patchFiles(
-  site: Site,
+  target: PatchTarget,
   key: string,
   changes: readonly Change[],
   prepared?: Prepared,
 ): Promise<void> {
-  const { layout, files } = site;
+  const { layout, files } = target;
   const replaced: (Replaced & { kind: Kind })[] = [];
   try {
     for (let round = 0; round < 200; round++) {
@@ -68,27 +117,29 @@ export async function patchFiles(
       for (const [name, bytes] of draft.archives) {
         const path = layout.local(AUDIT_DIR, name);
         if (!sameBytes(readIfThere(path), bytes))
-          writeAtomically(path, bytes, { scratch: layout.stateDir, durable: true });
+          writeAtomically(path, bytes, { scratch: layout.store.dir, durable: true });
       }
       const written = KINDS.every((kind) => {
         const [found, bytes, why] = [reading.found[kind], draft.documents[kind]?.bytes, reading.broken[kind]];
         if (!bytes || sameBytes(bytes, found)) return true;
         const kept = why && found?.length ? keepText(layout, FILE_NAMES[kind], found) : undefined;
-        const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, layout.stateDir);
+        const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, layout.store.dir);
         if (!done) return false;
         replaced.push({ kind, ...done });
         if (why)
-          site.warn(`${why} Its last good copy was restored${kept ? `, and the broken text is kept in ${kept}` : ''}.`);
+          target.warn(
+            `${why} Its last good copy was restored${kept ? `, and the broken text is kept in ${kept}` : ''}.`,
+          );
         return true;
       });
       if (!written) continue;
-      for (const clash of draft.clashes) site.warn(clash);
+      for (const clash of draft.clashes) target.warn(clash);
       return;
     }
     throw new Refusal('REPO_BUSY', 'Something keeps rewriting the control files.', advice`Stop it, then ${AGAIN}.`);
   } finally {
     const saves = await Promise.all(replaced.map(async (file) => ({ ...file, bytes: await file.late() })));
-    for (const { kind, found, bytes } of saves) if (bytes) await takeLateSave(site, key, kind, found, bytes);
+    for (const { kind, found, bytes } of saves) if (bytes) await takeLateSave(target, key, kind, found, bytes);
   }
 }
 
@@ -96,18 +147,18 @@ export async function patchFiles(
  * An editor may have read the plan before our write and saved it after. While our call is still under way, that cannot
  * be an answer to it, so our changes are made again on top of theirs.
  */
-export async function outlastStaleSave(
-  site: Site,
+export async function reapplyAfterStaleSave(
+  target: PatchTarget,
   key: string,
   changes: readonly Change[],
   { reading, draft }: Prepared,
 ): Promise<void> {
   const edits = changes.filter((change) => 'edits' in change);
-  const onDisk = (): Buffer | undefined => readIfThere(site.files.pathOf('plan'), [draft.documents.plan?.bytes]);
+  const onDisk = (): Buffer | undefined => readIfThere(target.files.pathOf('plan'), [draft.documents.plan?.bytes]);
   let known = draft.documents.plan?.bytes;
   for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
-    const now = await readSettled(site.files, key);
+    const now = await readSettled(target.files, key);
     known = now.found.plan;
-    await patchFiles(site, key, sparingHandEdits({ ...now, good: reading.documents }, edits));
+    await patchFiles(target, key, sparingHandEdits({ ...now, good: reading.documents }, edits));
   }
 }

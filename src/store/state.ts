@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import type { HandEdit } from '../plan/hand-edits.js';
@@ -9,8 +8,7 @@ import { agentFields } from './attempt/agent.js';
 import { checkFields } from './attempt/checks.js';
 import { gateFields, gates } from './attempt/gates.js';
 import { text, texts } from './attempt/text.js';
-import type { LocalStore } from './local-store.js';
-import { StoredFile } from './stored-file.js';
+import { LocalStore, type StoreFile } from './local-store.js';
 
 const attempt = z.object({
   /** Becomes the id of its audit entry. */
@@ -37,7 +35,7 @@ const attempt = z.object({
   controls_from: text,
   /** The latest commit of the base that the branch has taken in. Default: `controls_from`. */
   based_on: text.optional(),
-  /** While the branch follows a rewritten base: the commit that is merged for that. */
+  /** While the branch catches up with a base whose history was rewritten: the commit that joins the two histories. */
   bridge: text.optional(),
   /** What was ignored at the start, or came from `setup` or `copy`: never staged, never removed from the root. */
   ignored: texts,
@@ -65,7 +63,7 @@ const attempt = z.object({
           files: z.number(),
           submodules: z.boolean(),
           saved_ref: text.optional(),
-          /** In its batch. */
+          /** Its position in its batch. */
           place: z.number().optional(),
         })
         .optional(),
@@ -81,17 +79,19 @@ const closing = z.object({
   drop_tip: text.optional(),
   /** Commits made in submodules exist nowhere else. */
   keep_modules: z.boolean(),
-  /** Set under `reuse_worktrees`: it is to serve another phase if it can, or has been waiting to. */
+  /** Under `reuse_worktrees`. `wanted`: to be wiped and kept. `idle`: it was kept, and is now to be removed. */
   reuse: z.enum(['wanted', 'idle']).optional(),
   teardown: texts,
   seconds: z.number(),
-  /** The process that is to do it, and since when. */
+  /** The process that is to remove it, and since when. */
   closer: text,
   since: z.number(),
 });
 
 const copies = z.object({
+  /** The branch. */
   key: text,
+  /** HEAD at that time. */
   head: text.optional(),
   /** Seen by a read, and waiting for the next write to log them. */
   hand_edits: z.array(z.custom<HandEdit>((edit) => isJsonObject(edit) && typeof edit.action === 'string')).readonly(),
@@ -113,10 +113,11 @@ const withdrawn = held.omit({ front: true });
 
 export const stateSchema = z.object({
   format: z.literal(1),
+  /** Changes with every write, so that a reader without the lock can tell that one came between. */
   revision: z.number(),
   attempts: z.array(attempt).readonly(),
   closing: z.array(closing).readonly(),
-  /** Wiped worktrees that wait for the next phase, each as the closing that would remove it. */
+  /** Warm checkouts that no phase uses now. Each is kept as the closing that would remove it, if none comes. */
   idle: z.array(closing).readonly().optional(),
   copies: z.array(copies).readonly(),
   /** Checks that were weakened during a failed attempt; the retry is still held to them. */
@@ -143,7 +144,7 @@ export const stateSchema = z.object({
 export type Attempt = Readonly<z.output<typeof attempt>>;
 /** A worktree whose attempt is over, and which is still to be torn down. */
 export type Closing = Readonly<z.output<typeof closing>>;
-/** What goes with one branch's last good copies. */
+/** What was noticed when one branch's files were last compared with their good copies. */
 export type Copies = Readonly<z.output<typeof copies>>;
 /** The loosenings in one branch's working files that wait for a person. */
 export type Held = Readonly<z.output<typeof held>>;
@@ -159,19 +160,22 @@ export function stateIn(store: LocalStore): State {
   return store.json('state.json', stateSchema).read() ?? EMPTY;
 }
 
-export class StateFile extends StoredFile<State> {
-  constructor(folder: string) {
-    const loss =
-      'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
-    super(join(folder, 'state.json'), stateSchema, loss);
+/** `state.json`. A missing one is the empty state, and each write counts `revision` up. */
+export class StateFile {
+  readonly file: StoreFile<State>;
+  readonly path: string;
+
+  constructor(store: LocalStore | string) {
+    this.file = (typeof store === 'string' ? new LocalStore(store) : store).json('state.json', stateSchema);
+    this.path = this.file.path;
   }
 
-  override read(): State {
-    return super.read() ?? EMPTY;
+  read(): State {
+    return this.file.read() ?? EMPTY;
   }
 
-  override write(state: State): void {
-    super.write({ ...state, revision: state.revision + 1 });
+  write(state: State): void {
+    this.file.write({ ...state, revision: state.revision + 1 });
   }
 }
 
@@ -181,6 +185,11 @@ export function attemptOf(state: State, id: string): Attempt | undefined {
 
 export function runningAttempts(state: State): Attempt[] {
   return state.attempts.filter((attempt) => attempt.stage === 'running');
+}
+
+/** The running attempt whose workspace is the root. */
+export function attemptInRoot(state: State): Attempt | undefined {
+  return runningAttempts(state).find(({ worktree }) => !worktree);
 }
 
 /** The attempts that are over, and whose worktrees and slots are still there. */
@@ -218,13 +227,16 @@ export function heldOn(state: State, key: string): Held | undefined {
   return state.held?.find((known) => known.key === key);
 }
 
+/** Replaces one branch's list of changes. Nothing empty is stored. */
+function withList<List extends Withdrawn>(lists: readonly List[] = [], key: string, list?: List): List[] | undefined {
+  const all = [...lists.filter((known) => known.key !== key), ...(list?.changes.length ? [list] : [])];
+  return all.length > 0 ? all : undefined;
+}
+
 export function withHeld(state: State, key: string, held: Held | undefined): State {
-  const all = [...(state.held ?? []).filter((known) => known.key !== key), ...(held?.changes.length ? [held] : [])];
-  return { ...state, held: all.length > 0 ? all : undefined };
+  return { ...state, held: withList(state.held, key, held) };
 }
 
 export function withWithdrawn(state: State, list: Withdrawn): State {
-  const others = (state.withdrawn ?? []).filter(({ key }) => key !== list.key);
-  const all = list.changes.length > 0 ? [...others, list] : others;
-  return { ...state, withdrawn: all.length > 0 ? all : undefined };
+  return { ...state, withdrawn: withList(state.withdrawn, list.key, list) };
 }

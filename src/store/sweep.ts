@@ -1,3 +1,4 @@
+/** Removes what dead processes left behind, and old logs. */
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.js';
@@ -11,10 +12,8 @@ import { hasGitChild } from '../system/processes.js';
 import { statOf } from '../system/trash.js';
 import type { Layout } from './layout.js';
 
-type Remain = { path: string; pid: number };
-
 /** Scratch files whose process has ended, and its Git commands with it. */
-function remainsIn(checkout: Checkout): Remain[] {
+function leftoversIn(checkout: Checkout): { path: string; pid: number }[] {
   const folder = scratchFolder(checkout);
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
     const [maker, path] = [makerOf(name), join(folder, name)];
@@ -24,15 +23,15 @@ function remainsIn(checkout: Checkout): Remain[] {
   });
 }
 
-export function hasRemains(checkout: Checkout): boolean {
-  return remainsIn(checkout).length > 0;
+export function hasLeftovers(checkout: Checkout): boolean {
+  return leftoversIn(checkout).length > 0;
 }
 
 /** Clears up after dead processes: their Git locks, their half merges and commits, their scratch. The caller holds the lock. */
 export async function sweep(root: Checkout): Promise<void> {
-  const remains = remainsIn(root);
-  for (const { path, pid } of remains) if (path.endsWith('.trace')) await clearKilledLocks(root, path, pid);
-  for (const { path } of remains) {
+  const leftovers = leftoversIn(root);
+  for (const { path, pid } of leftovers) if (path.endsWith('.trace')) await clearKilledLocks(root, path, pid);
+  for (const { path } of leftovers) {
     if (path.endsWith('.merge')) await undoHalfMerge(path);
     if (path.endsWith('.hooks')) await undoHalfCommit(root, path);
     rmSync(path, { recursive: true, force: true });
@@ -40,10 +39,10 @@ export async function sweep(root: Checkout): Promise<void> {
 }
 
 /** Deletes the files that dead processes were still writing. One that resists is no reason to stop. */
-export function removeDeadDrafts({ root, stateDir }: Layout): void {
+export function removeDeadDrafts({ root, store }: Layout): void {
   // A draft is in the root only when the Git directory is on another disk.
-  for (const folder of [stateDir, root]) {
-    const names = ifPossible(() => readdirSync(folder, { recursive: folder === stateDir, encoding: 'utf8' })) ?? [];
+  for (const folder of [store.dir, root]) {
+    const names = ifPossible(() => readdirSync(folder, { recursive: folder === store.dir, encoding: 'utf8' })) ?? [];
     for (const name of names) {
       const maker = name.endsWith('.draft') && makerOf(name);
       if (maker && isAlive(maker) === false) ifPossible(() => rmSync(join(folder, name)));
@@ -55,11 +54,11 @@ const DAY = 86_400_000;
 const MOST_LOG_BYTES = 100 * 2 ** 20;
 
 /** Deletes the logs that are two weeks old, and the oldest of the rest beyond 100 MB. Those of the last day stay. */
-export function sweepLogs({ stateDir }: Layout): void {
-  const folder = join(stateDir, 'logs');
-  const logs = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
-    const stats = statOf(join(folder, name));
-    return stats?.isFile() ? { path: join(folder, name), size: stats.size, age: Date.now() - stats.mtimeMs } : [];
+export function sweepLogs({ store }: Layout): void {
+  const logs = store.list('logs').flatMap((name) => {
+    const path = store.path(name);
+    const stats = statOf(path);
+    return stats?.isFile() ? { path, size: stats.size, age: Date.now() - stats.mtimeMs } : [];
   });
   let bytes = 0;
   for (const { path, size, age } of logs.sort((a, b) => a.age - b.age)) {
