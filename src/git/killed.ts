@@ -4,10 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ifPossible } from '../system/if-possible.js';
 import { childMark, isOpenAnywhere, isRunning } from '../system/process-name.js';
 import { statOf } from '../system/trash.js';
-import type { Checkout } from './checkout.js';
 import { type GitOptions, type GitResult, tryGit } from './run.js';
 import { scratchPath } from './scratch.js';
 import { traceEventIn } from './trace.js';
+
+type Folders = { top: string; gitDir: string; commonDir: string };
+type Checkout = Folders & { siblings(): Folders[] };
 
 const TAKES_LOCKS =
   /^(checkout-index|commit|fetch|merge|push|read-tree|reset|switch|symbolic-ref|update-\w+|worktree)$/;

@@ -1,19 +1,18 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { processName } from '../system/process-name.js';
-import type { Checkout } from './checkout.js';
 
 /** An index of our own, the trace of a running Git command, the note of a merge or of a commit's hooks, or a folder of hooks. */
 export type ScratchKind = 'index' | 'trace' | 'merge' | 'hooks' | 'other-hooks';
 
 let count = 0;
 
-export function scratchFolder(checkout: Checkout): string {
+export function scratchFolder(checkout: { commonDir: string }): string {
   return join(checkout.commonDir, 'phaseline', 'tmp');
 }
 
 /** A new path that names this process, so that what a dead one left can be told and cleared away. */
-export function scratchPath(checkout: Checkout, kind: ScratchKind): string {
+export function scratchPath(checkout: { commonDir: string }, kind: ScratchKind): string {
   const folder = scratchFolder(checkout);
   if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   return join(folder, `${processName()}.${++count}.${kind}`);
