@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { compiled } from './compiled.mjs';
 import { DASHBOARD_CASES } from './dashboard.mjs';
+import { everything } from './everything.mjs';
 import { guard } from './guard.mjs';
 import { LARGE_PLAN_CASES } from './large-plans.mjs';
 import { connect, firstReply, ms, race, timed, times } from './measure.mjs';
@@ -59,7 +60,7 @@ async function cycle(files, rounds) {
   const checked = await checkedCycle(files, (n) => timed(() => ourCycle(server, ours, rounds + 4 + n)));
   await server.close();
   return [
-    [work, ms(us), `seven Git commands ${ms(them)}`, times(us / them), 'at most 2x', us / them <= 2],
+    [work, ms(us), `seven Git commands ${ms(them)}`, times(us / them), 'at most 1.8x', us / them <= 1.8],
     [`${work}, with \`verify: "true"\``, ...checked],
   ];
 }
@@ -92,16 +93,16 @@ async function againstPeers() {
       `${ms(read)}, ${bytes} bytes`,
       against(lists),
       `${times(list / read)} faster`,
-      '5x faster, under 8 KB',
-      list / read >= 5 && bytes < 8192,
+      '6x faster, under 8 KB',
+      list / read >= 6 && bytes < 8192,
     ],
     [
       '`update_phase`, 1,000 phases',
       ms(written),
       against(updates),
       `${times(edit / written)} faster`,
-      'faster',
-      written < edit,
+      '2x faster',
+      edit / written >= 2,
     ],
     [
       'spawn to first reply',
@@ -190,6 +191,7 @@ export const CASES = {
   phases: manyPhases,
   ...LARGE_PLAN_CASES,
   log: longLog,
+  everything,
   queue,
   files: () => cycle(50_000, 15),
   reuse: reusedWorktree,

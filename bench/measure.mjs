@@ -9,6 +9,8 @@ export async function timed(work) {
   return performance.now() - began;
 }
 
+export const median = (samples) => samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)];
+
 /** The median milliseconds of each contender. They take turns, so that the machine's moods fall on all alike. */
 export async function race(contenders, { rounds, warmUp = 3 }) {
   const samples = contenders.map(() => []);
@@ -18,7 +20,7 @@ export async function race(contenders, { rounds, warmUp = 3 }) {
       if (round >= warmUp) samples[index].push(took);
     }
   }
-  return samples.map((times) => times.sort((a, b) => a - b)[Math.floor(times.length / 2)]);
+  return samples.map(median);
 }
 
 export async function connect(server) {
