@@ -8,10 +8,10 @@ export type Handover = { head?: string; from?: string };
 
 /** How one call keeps in step with the other clones that work the plan. */
 export interface Coordinator {
-  /** Takes in what they have landed and claimed. */
+  /** Fetches and merges what they have landed and claimed. */
   refresh(): Promise<void>;
   /** Brings `claimsElsewhere` up to date as far as it can. A read never waits for that; a decision does. */
-  lookElsewhere(purpose: 'read' | 'decision'): Promise<void>;
+  fetchClaims(purpose: 'read' | 'decision'): Promise<void>;
   /** Makes a phase this clone's, then has `open` start it. If that is refused, the phase is given back. */
   claim<T>(request: StartRequest, open: (id?: string, handover?: Handover) => Promise<T>): Promise<T>;
   /** Lets them have an attempt's commits. Undefined when there is nobody to tell. */
@@ -20,11 +20,11 @@ export interface Coordinator {
   shareOutcome(): Promise<void>;
   /** Tells them of this clone's changes to the plan. */
   sharePlan(): Promise<void>;
-  /** Tells them of this clone's questions, answers and denials, and hears theirs, if they can be reached. */
+  /** Tells them of this clone's questions, answers and denials, and fetches theirs, if they can be reached. */
   shareQuestions(): Promise<void>;
   /** Runs `work` while no landing of this clone is on its way to them. */
   betweenLandings<T>(work: () => Promise<T>): Promise<T>;
-  /** Runs `work`, which ends an attempt and stands whether or not they can be reached, on their latest news. */
+  /** Catches up, runs `work`, which ends an attempt, and tells them. It stands even if they cannot be reached. */
   shareEnding<T>(work: () => Promise<T>): Promise<T>;
 }
 
@@ -33,7 +33,7 @@ const nothing = async (): Promise<undefined> => undefined;
 /** For a project that has no other clones. */
 export const SOLO: Coordinator = {
   refresh: nothing,
-  lookElsewhere: nothing,
+  fetchClaims: nothing,
   claim: ({ phase_id }, open) => open(phase_id),
   shareWork: nothing,
   shareOutcome: nothing,

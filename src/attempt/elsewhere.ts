@@ -1,3 +1,4 @@
+/** The phases that other clones, or other checkouts of this repository, are working on. */
 import { hostname } from 'node:os';
 import { join, relative } from 'node:path';
 import type { Project } from '../engine/project.js';
@@ -92,6 +93,7 @@ export function holderOf({ executor, machine, checkout }: ClaimElsewhere): strin
   return checkout ? `${executor} in ${checkout}` : `${executor} on ${machine}`;
 }
 
+/** The edited plan is kept, since reads cache by the identity of a plan. */
 const shown = new WeakMap<PlanDocument, { ids: string; plan: PlanDocument }>();
 
 /** The view in which phases that run on other clones are in progress. PLAN.md itself is not changed. */

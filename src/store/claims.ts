@@ -1,3 +1,4 @@
+/** The schemas of a claim and of the remote's state as last fetched. */
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AttemptEntry } from '../plan/audit-record.js';
@@ -45,7 +46,7 @@ function claimFields() {
     /** The project's folder in the repository. */
     project: z.string(),
     phase: z.string(),
-    /** `published`: verified, and waiting for its pull request. `failed`: the base has yet to hear of it. */
+    /** `published`: verified, and waiting for its pull request. `failed`: the base lacks the audit record. */
     stage: z.enum(['running', 'parked', 'published', 'failed']),
     executor: z.string(),
     machine: z.string(),
@@ -62,7 +63,7 @@ function claimFields() {
     pushed: hash.optional(),
     /** The branch there was published for a pull request, and may be merged at any moment. Only verified work moves it. */
     offered: z.boolean().optional(),
-    /** The audit entry of a failed attempt, or the one to write once a published phase is merged. */
+    /** The audit record of a failed attempt, or the one to write once a published phase is merged. */
     entry: (entry as z.ZodType<AttemptEntry>).optional(),
     /** For `failed`: the phase's count of failures. */
     failures: count.optional(),

@@ -27,7 +27,7 @@ const heard = z.object({
 
 const heardSchema = z.object({ pull_requests: z.array(heard) });
 
-/** One thing that came back from a pull request. */
+/** One item of feedback on a pull request. */
 export type Remark = z.output<typeof remark>;
 /** What the forge last said of a phase's pull request. Reads answer from this, and never wait for the network. */
 export type Heard = z.output<typeof heard>;

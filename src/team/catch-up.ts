@@ -1,26 +1,35 @@
+/** Brings this clone up to date with the remote: its base, and the attempts that have landed there or were taken over. */
+
 import { keepShelved } from '../attempt/discard.js';
 import { holderOf } from '../attempt/elsewhere.js';
+import { sameCode } from '../attempt/review.js';
+import { requireTip } from '../engine/base.js';
 import { absorbControlFiles, commitWithControlFiles } from '../engine/control-commit.js';
 import { localWarning } from '../engine/local-files.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
+import { readTrailers, sealTrailer } from '../files/audit/seal.js';
+import { composeMessage } from '../files/commit-message.js';
+import { commitTree } from '../git/build.js';
+import { branchRef } from '../git/checkout.js';
 import { findMergeBase, isAncestor, mergeTrees } from '../git/commits.js';
+import { commitsMentioning } from '../git/log.js';
 import { keepCommits, noteLanding } from '../landing/completion.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { recordFileNames } from '../store/archives.js';
-import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
+import { type Attempt, attemptOf, withControlsFrom, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
 import { shelve } from '../workspace/shelve.js';
 import type { SavedWork } from '../workspace/workspace.js';
-import { completeMerged, noteMerged } from './merged.js';
+import { addMergedToHistory, completeMerged } from './merged.js';
 import { openBase } from './move-base.js';
-import { commitPlanEdits, hasNewsFor, PLAN_TRAILER, straighten } from './plan-commit.js';
-import { exchangeQuestions, freeAnswered } from './questions.js';
+import { commitPlanEdits, hasPlanEdits, OWN_COMMIT, PLAN_TRAILER } from './plan-commit.js';
+import { exchangeQuestions, unblockAnswered } from './questions.js';
 import type { Remote } from './remote.js';
 
-async function forkOf(remote: Remote, ours: string, theirs: string): Promise<string> {
+async function requireMergeBase(remote: Remote, ours: string, theirs: string): Promise<string> {
   const { project, name, base } = remote;
   const fork = await findMergeBase(project.checkout, ours, theirs);
   if (fork !== ours) await remote.requireNothingDropped(ours);
@@ -29,7 +38,7 @@ async function forkOf(remote: Remote, ours: string, theirs: string): Promise<str
   throw new Refusal('GIT_FAILED', `${base} here and ${base} on "${name}" have no commit in common.`, hint);
 }
 
-/** Merges the remote's control files into the root's. A clash is logged, since the side that lost it is not here. */
+/** Merges the remote's control files into the root's. A clash is logged, so that the clone whose value lost can find out. */
 async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, theirs: string): Promise<void> {
   const known = tx.draft.clashes.length;
   await absorbControlFiles(tx, fork, theirs);
@@ -45,13 +54,13 @@ async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, 
 }
 
 /** Brings the remote's base into ours: by fast-forward, or by a merge in which the control files merge by meaning. */
-async function takeIn(tx: Transaction, remote: Remote, theirs: string): Promise<string> {
+async function mergeRemoteBase(tx: Transaction, remote: Remote, theirs: string): Promise<string> {
   const { checkout, layout } = tx.project;
   const local = await openBase(tx, remote.base);
-  const fork = await forkOf(remote, local.tip, theirs);
+  const fork = await requireMergeBase(remote, local.tip, theirs);
   if (fork === theirs) return local.tip;
   // Edits that no commit holds yet must not be the merge's own, which a rebase would drop.
-  const ours = fork !== local.tip && (await hasNewsFor(tx, local.tip)) ? await commitPlanEdits(tx, local) : local.tip;
+  const ours = fork !== local.tip && (await hasPlanEdits(tx, local.tip)) ? await commitPlanEdits(tx, local) : local.tip;
   await mergeControlFiles(tx, remote, fork, theirs);
   let target = theirs;
   if (fork !== local.tip) {
@@ -81,9 +90,31 @@ async function takeIn(tx: Transaction, remote: Remote, theirs: string): Promise<
   return target;
 }
 
+/**
+ * Under `merge_style: squash` the base is to stay linear. Where all that was just merged with the remote's tip is
+ * phaseline's own commits of the control files, one commit of the same tree, with the same seals, takes its place.
+ */
+async function squashPlanCommits(tx: Transaction, base: string, theirs: string): Promise<undefined> {
+  const { project, rules } = tx;
+  const { checkout } = project;
+  const tip = await requireTip(project, base);
+  if (rules.merge_style !== 'squash' || tip === theirs || !(await sameCode(project, theirs, tip))) return;
+  const commits = await commitsMentioning(checkout, `${theirs}..${tip}`, '');
+  if (!commits.every(({ message }) => OWN_COMMIT.test(message))) return;
+  const seals = commits.flatMap(({ message }) => readTrailers(message).seals).map(sealTrailer);
+  const message = composeMessage(
+    { subject: 'Update the plan', trailers: [PLAN_TRAILER, ...new Set(seals)] },
+    rules.commit_style,
+  );
+  const to = await commitTree(checkout, `${tip}^{tree}`, [theirs], message);
+  tx.commitAt({ do: 'setRefs', updates: [{ ref: branchRef(base), from: tip, to }], reason: 'straighten' });
+  tx.state = withControlsFrom(tx.state, tip, to);
+}
+
+/** An attempt whose landing the remote has accepted. */
 type Pushed = { attempt: Attempt; pushing: NonNullable<NonNullable<Attempt['team']>['pushing']> };
 
-/** Ends one of them, once the base is at `tip`. `later` holds what was done after the landing. */
+/** `later` is what was done in the workspace after the landing. The base is at `tip`. */
 async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: string, later?: SavedWork): Promise<void> {
   const { project } = tx;
   const { commit, verified, files, submodules, saved_ref } = pushing;
@@ -103,8 +134,8 @@ async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: str
   noteLanding(tx, attempt, commit, files);
 }
 
-/** Ends the attempts whose landings the remote has accepted. A batch's come with one base, and so end together. */
-async function closeLanded(tx: Transaction, remote: Remote, theirs: string, pushed: readonly Pushed[]): Promise<void> {
+/** Ends the attempts whose landings the remote has accepted. Those of a batch end in one transaction. */
+async function endAllLanded(tx: Transaction, remote: Remote, theirs: string, pushed: readonly Pushed[]): Promise<void> {
   const live = pushed.filter(
     ({ attempt: { id, phase } }) => tx.plan.byId.has(phase.id) && attemptOf(tx.state, phase.id)?.id === id,
   );
@@ -113,7 +144,7 @@ async function closeLanded(tx: Transaction, remote: Remote, theirs: string, push
   for (const each of live) {
     const { attempt, pushing } = each;
     const { id } = attempt.phase;
-    // If we were killed before hearing of the landing, the work may have gone on.
+    // If the call was killed before it saw that the push had worked, the work may have gone on.
     const wentOn = (await tx.project.checkout.tipOf(attempt.branch)) !== pushing.verified;
     if (!wentOn) ending.push([each]);
     // A transaction can wait for one workspace only, so any further one is left to the next.
@@ -121,11 +152,11 @@ async function closeLanded(tx: Transaction, remote: Remote, theirs: string, push
       ending.push([each, await shelve(tx, attempt, `Work on phase ${id} after it landed`)]);
     tx.setStatus(tx.phase(id), 'completed');
   }
-  const tip = await takeIn(tx, remote, theirs);
+  const tip = await mergeRemoteBase(tx, remote, theirs);
   for (const [each, later] of ending) await endLanded(tx, each, tip, later);
 }
 
-/** Takes in what the remote was last seen to hold: landings of ours that it accepted, lost claims, and its base. */
+/** Applies the last fetch: ends the attempts that have landed, marks those that were taken over, and merges the base. */
 export async function catchUp(remote: Remote): Promise<void> {
   const { project } = remote;
   const { checkout } = project;
@@ -147,29 +178,31 @@ export async function catchUp(remote: Remote): Promise<void> {
   for (const { attempt } of pushed.sort((a, b) => (a.pushing.place ?? 0) - (b.pushing.place ?? 0))) {
     if (!tip || !attemptOf(project.state.read(), attempt.phase.id)) continue;
     await transact(project, remote.call, async (tx) => {
-      await closeLanded(tx, remote, tip, pushed);
+      await endAllLanded(tx, remote, tip, pushed);
       return { phase_id: attempt.phase.id };
     });
   }
   const ours = await checkout.tipOf(remote.base);
   if (!tip || tip === ours) return;
   if (ours && (await isAncestor(checkout, tip, ours))) return remote.requireNothingDropped(ours);
-  await transact(project, remote.call, async (tx) => ({ base: await takeIn(tx, remote, tip) }), { turn: false });
-  await transact(project, remote.call, (tx) => straighten(tx, remote.base, tip), { turn: false });
+  await transact(project, remote.call, async (tx) => ({ base: await mergeRemoteBase(tx, remote, tip) }), {
+    turn: false,
+  });
+  await transact(project, remote.call, (tx) => squashPlanCommits(tx, remote.base, tip), { turn: false });
 }
 
-/** Fetches, and takes in what came. The caller holds the remote's lock. */
+/** The caller holds the remote's lock. */
 export async function fetchAndCatchUp(remote: Remote): Promise<void> {
   await remote.fetch();
-  await freeAnswered(remote);
+  await unblockAnswered(remote);
   await catchUp(remote);
 }
 
-/** The same, with the questions and answers, and completes the phases whose pull requests have been merged. Gives their ids. */
-export async function refresh(remote: Remote): Promise<string[]> {
+/** Also exchanges questions and answers, and completes the phases whose pull requests were merged. Gives their ids. */
+export async function pull(remote: Remote): Promise<string[]> {
   const known = recordFileNames(remote.project.layout);
   await fetchAndCatchUp(remote);
-  const completed = [...(await noteMerged(remote, known)), ...(await completeMerged(remote))];
+  const completed = [...(await addMergedToHistory(remote, known)), ...(await completeMerged(remote))];
   await exchangeQuestions(remote);
   return completed;
 }

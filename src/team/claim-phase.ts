@@ -1,3 +1,4 @@
+/** Claims a phase on the remote before it starts, taking over any work that another clone has published. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { choosePhase } from '../attempt/choose.js';
 import type { Handover, StartRequest } from '../attempt/coordinator.js';
@@ -20,13 +21,13 @@ import { obstacleOf, phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import type { KnownClaim } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
-import { fetchAndCatchUp, refresh } from './catch-up.js';
+import { fetchAndCatchUp, pull } from './catch-up.js';
 import { followPullRequests, withFeedbackInHand } from './follow.js';
-import { recordEnding } from './merged.js';
+import { commitFinalRecord } from './merged.js';
 import { warnOfUnpushed } from './outgoing.js';
 import { waitingReply } from './pull-request.js';
 import type { Remote } from './remote.js';
-import { endingOf, releaseClaims } from './settle.js';
+import { finalRecordOf, releaseClaims } from './settle.js';
 
 const MOST_ROUNDS = 60;
 const LOST_RACE = ['FILE_CONFLICT', 'INVALID_TRANSITION', 'PHASE_LOCKED', 'ALREADY_RUNNING'];
@@ -35,7 +36,7 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
   const obstacle = obstacleOf(view.plan, view.rules, phase);
   if (obstacle) throw obstacle();
   const claim = remote.claimOn(phase.id);
-  if (claim?.stage === 'published' && !resume && !endingOf(remote, view, claim)) {
+  if (claim?.stage === 'published' && !resume && !finalRecordOf(remote, view, claim)) {
     throw new Refusal(
       'ALREADY_RUNNING',
       `Phase "${phase.id}" waits for its pull request. ${claim.pull_request?.url ?? waitingReply(remote, claim).next}`,
@@ -60,7 +61,7 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
   await new Neighbours(remote.project, view).requireRoomFor(phase);
 }
 
-/** Hears the feedback that goes with the work. A run resumes only what needs a repair, and takes over from nobody. */
+/** Fetches the pull request's feedback first. A run resumes only what needs a repair, and never takes a phase over. */
 async function mayResume(remote: Remote, { id }: Phase, { resume }: StartRequest): Promise<boolean> {
   const claim = remote.claimOn(id);
   const isTakenUp = claim?.stage === 'published' ? resume : claim?.pull_request && (resume || claim.stage === 'parked');
@@ -77,7 +78,7 @@ async function workOf(remote: Remote, claim: KnownClaim): Promise<{ head?: strin
 }
 
 /** Puts the branch of a taken-over phase here, unless one with other work has its name. Returns how to undo that. */
-async function bringBranch(remote: Remote, branch: string, head: string): Promise<() => Promise<unknown>> {
+async function createBranch(remote: Remote, branch: string, head: string): Promise<() => Promise<unknown>> {
   const { checkout } = remote.project;
   const here = await checkout.tipOf(branch);
   if (here && (await isAncestor(checkout, head, here))) return async () => {};
@@ -93,7 +94,7 @@ async function bringBranch(remote: Remote, branch: string, head: string): Promis
 }
 
 /** Deals with what other clones have done to a phase, before it is judged. Returns whether anything changed here. */
-async function takeInOutcome(remote: Remote, view: View, { id }: Phase): Promise<boolean> {
+async function applyRemoteOutcome(remote: Remote, view: View, { id }: Phase): Promise<boolean> {
   const [local, claim] = [attemptOf(view.state, id), remote.claimOn(id)];
   if (local?.team?.lost) {
     requireNotTakenOver(local);
@@ -103,8 +104,8 @@ async function takeInOutcome(remote: Remote, view: View, { id }: Phase): Promise
     );
     return true;
   }
-  if (local || claim?.stage !== 'failed' || !claim.entry || endingOf(remote, view, claim)) return false;
-  await recordEnding(remote, claim.entry, claim.failures);
+  if (local || claim?.stage !== 'failed' || !claim.entry || finalRecordOf(remote, view, claim)) return false;
+  await commitFinalRecord(remote, claim.entry, claim.failures);
   return true;
 }
 
@@ -112,9 +113,9 @@ async function takeInOutcome(remote: Remote, view: View, { id }: Phase): Promise
 async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<KnownClaim> {
   const { project } = remote;
   const [local, before] = [attemptOf(view.state, phase.id), remote.claimOn(phase.id)];
-  const goesOn = before && (local || !endingOf(remote, view, before));
+  const goesOn = before && (local || !finalRecordOf(remote, view, before));
   const { head, pushed } = goesOn ? await workOf(remote, before) : { head: undefined, pushed: before?.pushed };
-  return remote.sign({
+  return remote.commitClaim({
     phase: phase.id,
     stage: 'running',
     executor,
@@ -131,7 +132,7 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
   });
 }
 
-/** Puts back the claim that ours replaced. Failing that, the phase looks taken to the others, and the caller must hear it. */
+/** Puts back the claim that ours replaced. Failing that, the phase looks taken to the others, so the caller is warned. */
 async function giveBack(remote: Remote, id: string, before: KnownClaim | undefined): Promise<void> {
   const failure = await remote.swapClaim(id, before).then(
     (result) => result.outcome !== 'pushed' && result.output,
@@ -153,14 +154,14 @@ export function claimPhase<T>(
   return remote.talk(async () => {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await sleep(Math.random() * Math.min(round * 40, 200));
-      await refresh(remote);
+      await pull(remote);
       const view = await readProject(project, remote.call);
       if (round === 0) await releaseClaims(remote, view);
       const phase =
         request.phase_id === undefined
           ? await choosePhase(project, remote.call, view, request.resume)
           : phaseOf(view.plan, request.phase_id);
-      if (await takeInOutcome(remote, view, phase)) continue;
+      if (await applyRemoteOutcome(remote, view, phase)) continue;
       const local = attemptOf(view.state, phase.id);
       if (local?.stage === 'running') return open(phase.id);
       await requireClaimable(remote, view, phase, await mayResume(remote, phase, request));
@@ -177,7 +178,7 @@ export function claimPhase<T>(
         // The phase may have landed, or a rival with an overlapping scope been claimed, since we looked.
         await fetchAndCatchUp(remote);
         if (!remote.ownClaimOn(phase.id)) continue;
-        if (head) undo = await bringBranch(remote, branchOf(phase.id, remote.prefix), head);
+        if (head) undo = await createBranch(remote, branchOf(phase.id, remote.prefix), head);
         const from = before?.stage === 'running' && !isOwnClaim(project, before) ? holderOf(before) : undefined;
         return await open(phase.id, { head, from });
       } catch (error) {

@@ -1,3 +1,4 @@
+/** Where claims are on the remote, and how they are read. */
 import type { Project } from '../engine/project.js';
 import type { ListedRef } from '../git/remote.js';
 import { slugOf } from '../plan/names.js';
@@ -13,7 +14,7 @@ export function claimName(project: Project, id: string): string {
 
 type Branches = { base: string; prefix: string };
 
-/** This project's claims among some refs. Anyone who can push may have written them, so each must hold together. */
+/** This project's claims among some refs. Anyone who can push may have written them, so each is validated. */
 export function readClaims(
   project: Project,
   { base, prefix }: Branches,

@@ -7,22 +7,22 @@ import { branchRef } from '../git/checkout.js';
 import type { DirectCandidate, DirectRemote } from '../landing/direct-change.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
-import { catchUp, refresh } from './catch-up.js';
+import { catchUp, pull } from './catch-up.js';
 import { requireBasePushed } from './outgoing.js';
 import { withRevertRecorded } from './record-commit.js';
 import { Remote } from './remote.js';
-import { takeTurn } from './turn.js';
+import { takeLease } from './turn.js';
 
 /** Lands on the remote first, as a phase does. The local base then follows. */
 async function pushToBase(remote: Remote, commit: string): Promise<'pushed' | 'raced' | 'declined'> {
   const { outcome } = await remote.push([{ ref: branchRef(remote.base), to: commit }]);
   if (outcome !== 'pushed') return outcome;
-  remote.note({ tip: commit });
+  remote.remember({ tip: commit });
   await catchUp(remote);
   return outcome;
 }
 
-/** Gives the branch, which is named for its code, so that the same change is offered once. */
+/** Gives the branch, which is named for its code, so that the same change is pushed once. */
 async function pushForReview(remote: Remote, rules: Rules, candidate: DirectCandidate, built: string): Promise<string> {
   const { tip, tree, message, pullRequest } = candidate;
   const branch = `${pullRequest.branch}-${tree.slice(0, 7)}`;
@@ -46,10 +46,10 @@ export async function directRemoteOf(project: Project, call: Call): Promise<Dire
   const byPullRequest = rules.land === 'push';
   return {
     name: remote.name,
-    refresh: async () => void (await remote.talk(() => refresh(remote))),
-    // The turn only saves checks that a push of another clone would waste.
-    takeTurn: async (waiting) =>
-      byPullRequest || rules.verify.length === 0 ? async () => {} : takeTurn(remote, waiting),
+    refresh: async () => void (await remote.talk(() => pull(remote))),
+    // The lease only saves checks that a push of another clone would waste.
+    takeTurn: async (keepWaiting) =>
+      byPullRequest || rules.verify.length === 0 ? async () => {} : takeLease(remote, keepWaiting),
     publish: (candidate, build) =>
       remote.talk(async () => {
         await requireBasePushed(remote);

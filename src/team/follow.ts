@@ -18,7 +18,7 @@ import { stripEscapes } from '../system/secrets.js';
 import { closedRemark, readFeedback } from './feedback.js';
 import type { Forge, NewPullRequest, PullRequest } from './forge/forge.js';
 import type { Remote } from './remote.js';
-import { endingOf } from './settle.js';
+import { finalRecordOf } from './settle.js';
 
 /** Under the forges' limits of 255 and 65,536 characters. */
 const LONGEST_TITLE = 200;
@@ -109,7 +109,7 @@ async function linkToClaim(remote: Remote, forge: Forge, claim: KnownClaim, pull
     in_hand: withoutClosing(before?.in_hand),
     repairs: isKnown ? before.repairs : 0,
   };
-  if (!isDeepStrictEqual(linked, before)) await remote.amend(claim, { pull_request: linked });
+  if (!isDeepStrictEqual(linked, before)) await remote.amendClaim(claim, { pull_request: linked });
 }
 
 async function follow(remote: Remote, forge: Forge, claim: KnownClaim, mayOpen: boolean): Promise<void> {
@@ -162,7 +162,7 @@ export function followAllPullRequests(remote: Remote, view: View): Promise<Refus
 export function waitingClaims(remote: Remote, view: View): KnownClaim[] {
   return remote.fetched.claims.filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);
-    if (claim.stage !== 'published' || !phase || endingOf(remote, view, claim)) return false;
+    if (claim.stage !== 'published' || !phase || finalRecordOf(remote, view, claim)) return false;
     return !isFinished(phase) || (phase.status === 'completed' && claim.pull_request !== undefined);
   });
 }
@@ -190,13 +190,13 @@ export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiti
       return claim.changed.length > 0 ? { ...waiting, pull_request: commandToOpen(remote, claim) } : waiting;
     remote.call.progress('Asking the forge');
     const failure = await followPullRequests(remote, [claim]);
-    const news = pullRequestOf(remote.project, claim.phase);
-    const where = news
-      ? `The phase is completed once its pull request is merged: ${standingOf(news)}`
+    const pull = pullRequestOf(remote.project, claim.phase);
+    const where = pull
+      ? `The phase is completed once its pull request is merged: ${standingOf(pull)}`
       : 'Its pull request is not open yet; phaseline sync opens it.';
     return {
       ...waiting,
-      pull_request: news && { number: news.number, url: news.url },
+      pull_request: pull && { number: pull.number, url: pull.url },
       forge_error: failure?.worded(remote.call.caller.wording),
       next: `The verified branch ${claim.branch} is on "${remote.name}". ${where}`,
     };

@@ -1,34 +1,36 @@
+/** What becomes of commits on the local base when the remote's base is protected. */
+
 import { basename } from 'node:path';
 import { requireTip } from '../engine/base.js';
+import { isLocal } from '../engine/local-files.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
-import { isPlanArchive, readArchive } from '../files/audit/archive.js';
+import { readProject } from '../engine/view.js';
+import { readArchive } from '../files/audit/archive.js';
 import { digestOf } from '../files/audit/record.js';
 import { REDACTED_TRAILER, redactionsIn } from '../files/audit/redaction.js';
 import { readTrailers } from '../files/audit/seal.js';
-import { blobsAt, namesAt } from '../git/blobs.js';
 import { branchRef } from '../git/checkout.js';
-import { changesBetween, isAncestor } from '../git/commits.js';
-import { commitsMentioning } from '../git/log.js';
+import { changesBetween, fileAt, isAncestor } from '../git/commits.js';
+import { commitsIn, commitsMentioning } from '../git/log.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { HELD_BACK, recordsNewestFirst } from '../store/archives.js';
 import { withControlsFrom } from '../store/state.js';
+import { sameBytes } from '../system/disk.js';
 import { openBase } from './move-base.js';
+import { COMMITS_BRANCH } from './outgoing.js';
 import { OWN_COMMIT } from './plan-commit.js';
+import { unsentChanges } from './record-commit.js';
 import type { Remote } from './remote.js';
+import { auditFilesAt } from './settle.js';
 
-/** The records in the log of a commit, its archives and its record files. */
 async function allRecordsAt(project: Project, commit: string): Promise<AuditRecord[]> {
-  const { checkout, layout } = project;
-  const names = (await namesAt(checkout, commit, layout.archivePath())).filter((name) => !isPlanArchive(name));
-  const paths = [gitPathOf(project, 'log'), ...names.map((name) => layout.archivePath(name))];
-  const files = await blobsAt(checkout, commit, paths);
-  return files.flatMap((bytes) => (bytes && unlessUnreadable(() => readArchive('', bytes))) || []);
+  return (await auditFilesAt(project, commit)).flatMap((bytes) => unlessUnreadable(() => readArchive('', bytes)) ?? []);
 }
 
-/** Whether `theirs` has all that was redacted in `ours`, as after a squash. The line alone may have ridden with a phase. */
+/** Whether `theirs` has all that was redacted in `ours`, as after a squash. The log line alone may have come in a record file. */
 async function hasRedactions(project: Project, theirs: string, ours: string): Promise<boolean> {
   const records = await allRecordsAt(project, theirs);
   const arrived = redactionsIn(records);
@@ -40,7 +42,7 @@ async function hasRedactions(project: Project, theirs: string, ours: string): Pr
   });
 }
 
-async function stepBack(tx: Transaction, base: string, theirs: string): Promise<boolean> {
+async function planReset(tx: Transaction, base: string, theirs: string): Promise<boolean> {
   const { project } = tx;
   const { checkout, layout } = project;
   const tip = await requireTip(project, base);
@@ -57,6 +59,7 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
   await openBase(tx, base);
   const sealed = new Set(commits.flatMap(({ message }) => readTrailers(message).seals).map(({ id }) => id));
   const records = [...recordsNewestFirst(layout, tx.log?.records ?? [])];
+  // A commit of ours is kept only if the seal of an audit record needs it.
   const keeps = !isOurs || records.some(({ type, id }) => type === 'attempt' && sealed.has(id));
   const kept = `${HELD_BACK}${tip.slice(0, 12)}`;
   if (!isOurs) tx.warnings.push(`${base} now follows the remote. The commits that only it had are kept in ${kept}.`);
@@ -72,13 +75,44 @@ async function stepBack(tx: Transaction, base: string, theirs: string): Promise<
 }
 
 /**
- * Where the local base is ahead of the remote's only in the control files, puts it back there, and says whether it did.
+ * Where the local base is ahead of the remote's only in the control files, resets it to the remote's, and says whether it did.
  * The files stay as they are, so what those commits said goes with the next pull request's record file instead.
  */
-export async function holdBack(remote: Remote): Promise<boolean> {
+export async function resetLocalBase(remote: Remote): Promise<boolean> {
   const { project, call, base, fetched } = remote;
   const { tip } = fetched;
   if (!tip || tip === (await project.checkout.tipOf(base))) return false;
-  return (await transact(project, call, async (tx) => ({ moved: await stepBack(tx, base, tip) }), { turn: false }))
+  return (await transact(project, call, async (tx) => ({ moved: await planReset(tx, base, tip) }), { turn: false }))
     .moved;
+}
+
+/** A person's own commits, or a rewind's, need a pull request. */
+async function pushCommitsBranch(remote: Remote, tip: string, why: string): Promise<void> {
+  const { project, name, base, fetched } = remote;
+  // Named for its first commit, so that it grows by plain pushes, and is not used again once it has been squashed.
+  const [first = tip] = await commitsIn(project.checkout, tip, ...(fetched.tip ? [`^${fetched.tip}`] : []));
+  const branch = COMMITS_BRANCH + first.slice(0, 7);
+  const result = await remote.push([{ ref: branchRef(branch), to: tip }]);
+  const where =
+    result.outcome === 'pushed' ? `They are on the branch ${branch}, for a pull request.` : 'They stay in this clone.';
+  remote.call.warn(`"${name}" does not accept this clone's commits on ${base} (${why}). ${where}`);
+}
+
+/** Warns of the changes to the control files that only this clone has. */
+async function warnOfUnsent({ project, call, name, base }: Remote): Promise<void> {
+  const [view, tip] = [await readProject(project, call), await requireTip(project, base)];
+  const { plan, records } = await unsentChanges(project, view, tip);
+  const refused = `"${name}" does not accept pushes to ${base}`;
+  if (records.length + plan.phases.length + plan.prose.length > 0 || plan.order)
+    call.warn(`${refused}, so this clone's records and edits of the plan will go with its next pull request.`);
+  const spec = await fileAt(project.checkout, tip, gitPathOf(project, 'spec'));
+  if (view.spec && !sameBytes(view.spec.bytes, spec) && !(await isLocal(project, tip, 'spec')))
+    call.warn(
+      `${refused}, and no phase's pull request changes SPEC.md. To share your edits of it, commit it and sync.`,
+    );
+}
+
+/** The remote has declined a push of the local base at `tip`, with `why`. Finds its commits another way there. */
+export async function afterDeclinedPush(remote: Remote, tip: string, why: string): Promise<void> {
+  await ((await resetLocalBase(remote)) ? warnOfUnsent(remote) : pushCommitsBranch(remote, tip, why));
 }

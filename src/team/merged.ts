@@ -1,3 +1,4 @@
+/** Completes the phases whose pull requests have been merged. */
 import { recordMessage } from '../attempt/entry.js';
 import { arrivalOf } from '../attempt/landed-work.js';
 import { noteFinish } from '../attempt/past.js';
@@ -19,10 +20,10 @@ import { Refusal } from '../plan/refusal.js';
 import { recordFileNames } from '../store/archives.js';
 import type { KnownClaim } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
-import { holdBack } from './hold-back.js';
+import { resetLocalBase } from './hold-back.js';
 import { openBase } from './move-base.js';
 import type { Remote } from './remote.js';
-import { endingOf } from './settle.js';
+import { finalRecordOf } from './settle.js';
 
 /** The first commit of the base that holds the work, however it got there: by merge, squash or rebase. */
 async function firstHolding(
@@ -51,7 +52,7 @@ async function firstHolding(
 async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
   const { tip } = remote.fetched;
   if (!tip || !claim.head) return undefined;
-  // Every clone must name the same commit, since each may write the entry.
+  // Every clone must name the same commit, since each may write the audit record.
   if (claim.changed.length === 0) {
     const names = await recordFileNamesAt(remote.project, claim.head);
     const hasRecordFile = names.some((name) => idOfRecordFile(name) === claim.entry?.id);
@@ -65,10 +66,10 @@ async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | und
 }
 
 /**
- * Gives each pull request that has been merged a turn in the history, once, and gives their phases' ids. Those are the
+ * Adds one history entry for each pull request that has been merged, and gives their phases' ids. Those are the
  * ones whose record files were not `known` before the fetch, or whose claims are still there, as after a `git pull`.
  */
-export async function noteMerged(remote: Remote, known: readonly string[]): Promise<string[]> {
+export async function addMergedToHistory(remote: Remote, known: readonly string[]): Promise<string[]> {
   const { project, call, fetched } = remote;
   const markerOf = (name: string) => project.store.text(`merged/${idOfRecordFile(name) ?? ''}`);
   const names = recordFileNames(project.layout)
@@ -105,8 +106,8 @@ export async function noteMerged(remote: Remote, known: readonly string[]): Prom
 }
 
 /**
- * Completes the phases whose work was merged without a record file, and gives their ids. Earlier releases published
- * none, and a reviewer may have removed it.
+ * Completes the phases whose work was merged without a record file, and gives their ids. A reviewer may have removed
+ * it, and a branch that an earlier release published has none.
  */
 export async function completeMerged(remote: Remote): Promise<string[]> {
   const { project } = remote;
@@ -114,8 +115,8 @@ export async function completeMerged(remote: Remote): Promise<string[]> {
   for (const claim of remote.fetched.claims.filter(({ stage }) => stage === 'published')) {
     const view = await readProject(project, remote.call);
     const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
-    // An open phase whose entry is in the log was completed, and then rewound or reopened.
-    if (!waiting || isFinished(waiting) || endingOf(remote, view, claim)) continue;
+    // An open phase whose audit record is in the log was completed, and then rewound or reopened.
+    if (!waiting || isFinished(waiting) || finalRecordOf(remote, view, claim)) continue;
     const merged_as = await mergedAs(remote, claim).catch((error: unknown) => {
       // Work that shares no history with the base must not stop every other phase.
       if (!(error instanceof Refusal && error.code === 'GIT_FAILED')) throw error;
@@ -123,14 +124,14 @@ export async function completeMerged(remote: Remote): Promise<string[]> {
       return undefined;
     });
     if (!merged_as || !claim.entry) continue;
-    await recordEnding(remote, { ...claim.entry, merged_as });
+    await commitFinalRecord(remote, { ...claim.entry, merged_as });
     completed.push(claim.phase);
   }
   return completed;
 }
 
-/** Commits to the local base the end of an attempt that only a claim has told of so far. */
-export async function recordEnding(remote: Remote, entry: AttemptEntry, failures = 0): Promise<void> {
+/** Commits to the local base the audit record of an attempt, which so far only a claim has carried. */
+export async function commitFinalRecord(remote: Remote, entry: AttemptEntry, failures = 0): Promise<void> {
   const { phase: id, outcome, merged_as } = entry;
   await transact(remote.project, remote.call, async (tx) => {
     const local = await openBase(tx, remote.base);
@@ -150,5 +151,5 @@ export async function recordEnding(remote: Remote, entry: AttemptEntry, failures
     return { phase_id: id, status: outcome, merge_commit: merged_as };
   });
   // The phase is about to start. It may go by pull request, and so must not be built on that commit.
-  if (outcome === 'failed') await holdBack(remote);
+  if (outcome === 'failed') await resetLocalBase(remote);
 }

@@ -1,3 +1,4 @@
+/** Picks the `Coordinator` and the `Publisher` for a project, and defines the remote `Coordinator`. */
 import { type Coordinator, SOLO } from '../attempt/coordinator.js';
 import { withOtherClones } from '../attempt/elsewhere.js';
 import type { Call } from '../engine/call.js';
@@ -7,23 +8,23 @@ import type { Mode } from '../landing/pipeline.js';
 import { LOCAL_PUBLISHER } from '../landing/publisher.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
-import { fetchAndCatchUp, refresh } from './catch-up.js';
+import { fetchAndCatchUp, pull } from './catch-up.js';
 import { claimPhase } from './claim-phase.js';
-import { peek } from './peek.js';
+import { fetchClaimsForRead } from './peek.js';
 import { remotePublisher } from './publishers.js';
 import { exchangeQuestions } from './questions.js';
 import { Remote } from './remote.js';
 import { ifReachable, publishAttempt } from './share.js';
-import { exchange, sharePlan } from './sync.js';
+import { sharePlan, syncBase } from './sync.js';
 
 function remoteCoordinator(remote: Remote): Coordinator {
   const { project, call } = remote;
-  const talkIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.talk(work));
-  const shareOutcome = async (): Promise<void> => void (await talkIfReachable(() => exchange(remote, false)));
+  const lockedIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.talk(work));
+  const shareOutcome = async (): Promise<void> => void (await lockedIfReachable(() => syncBase(remote, false)));
   return {
-    refresh: async () => void (await remote.talk(() => refresh(remote))),
-    async lookElsewhere(purpose) {
-      if (purpose === 'read') return peek(remote);
+    refresh: async () => void (await remote.talk(() => pull(remote))),
+    async fetchClaims(purpose) {
+      if (purpose === 'read') return fetchClaimsForRead(remote);
       const refusal = await refusalOf(remote.talk(() => remote.fetch()));
       if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
     },
@@ -33,10 +34,10 @@ function remoteCoordinator(remote: Remote): Coordinator {
       return here?.stage === 'running' ? open(request.phase_id) : claimPhase(remote, request, open);
     },
     shareWork: async (view, attempt) =>
-      (await talkIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
+      (await lockedIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
     shareOutcome,
-    sharePlan: () => talkIfReachable(() => sharePlan(remote)),
-    shareQuestions: () => talkIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
+    sharePlan: () => lockedIfReachable(() => sharePlan(remote)),
+    shareQuestions: () => lockedIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
     betweenLandings: (work) =>
       remote.talk(async () => {
         // A call that was killed may have pushed one.
@@ -45,7 +46,7 @@ function remoteCoordinator(remote: Remote): Coordinator {
         return work();
       }),
     async shareEnding(work) {
-      const isReachable = await talkIfReachable(() => fetchAndCatchUp(remote).then(() => true));
+      const isReachable = await lockedIfReachable(() => fetchAndCatchUp(remote).then(() => true));
       const result = await work();
       if (isReachable) await shareOutcome();
       return result;
@@ -78,11 +79,11 @@ export async function coordinatorOf(project: Project, call: Call): Promise<Coord
 /** The project, with the phases that run on other clones in progress. */
 export async function readWithOtherClones(project: Project, call: Call): ReturnType<typeof readProject> {
   const view = await readProject(project, call);
-  await (await modeOf(project, call, view)).coordinator.lookElsewhere('read');
+  await (await modeOf(project, call, view)).coordinator.fetchClaims('read');
   return withOtherClones(project, view);
 }
 
 /** Before a decision that another clone's claim would forbid. A broken plan is the transaction's to report. */
 export async function learnClaims(project: Project, call: Call): Promise<void> {
-  await refusalOf(coordinatorOf(project, call).then((coordinator) => coordinator.lookElsewhere('decision')));
+  await refusalOf(coordinatorOf(project, call).then((coordinator) => coordinator.fetchClaims('decision')));
 }

@@ -1,3 +1,4 @@
+/** Moves the local base outside a landing, and commits edits of the control files on it. */
 import { basename } from 'node:path';
 import { requireClearWay, requireRootOnBase, requireTip } from '../engine/base.js';
 import { movingBase } from '../engine/base-elsewhere.js';

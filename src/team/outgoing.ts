@@ -9,8 +9,8 @@ import type { Attempt } from '../store/state.js';
 import { withdrawnCommits } from '../workspace/dropped-base.js';
 import type { Remote } from './remote.js';
 
-/** What the names start with of the branches on which `sync` offers commits that a protected base did not take. */
-export const OFFERED = 'phaseline/commits-';
+/** What the names start with of the branches to which `sync` pushes commits that a protected base declined. */
+export const COMMITS_BRANCH = 'phaseline/commits-';
 
 /** The commits of code up to `tips` that the remote has not been sent, each as its hash and its subject. */
 export async function unpushedCommits({ project, name, fetched }: Remote, ...tips: string[]): Promise<string[]> {
@@ -18,7 +18,7 @@ export async function unpushedCommits({ project, name, fetched }: Remote, ...tip
   if (tips.every((tip) => tip === fetched.tip)) return [];
   return commitsChanging(checkout, tips, {
     known: fetched.tip ? [fetched.tip] : [],
-    glob: `refs/remotes/${name}/${OFFERED}*`,
+    glob: `refs/remotes/${name}/${COMMITS_BRANCH}*`,
     without: [...layout.controlPaths(), layout.archivePath()],
   });
 }
@@ -57,7 +57,7 @@ export async function warnOfUnpushed(remote: Remote): Promise<void> {
 }
 
 /** Why an attempt's commits up to `head` have to stay in this clone, if they do. */
-export async function objectionToPush(remote: Remote, attempt: Attempt, head: string): Promise<Refusal | undefined> {
+export async function refusalToPush(remote: Remote, attempt: Attempt, head: string): Promise<Refusal | undefined> {
   const { project, base } = remote;
   const baseTip = (await project.checkout.tipOf(base)) ?? attempt.controls_from;
   const range = { baseTip, head };

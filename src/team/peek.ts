@@ -1,3 +1,4 @@
+/** Fetches other clones' claims for a read, which must not wait for the network. */
 import { now, type Project } from '../engine/project.js';
 import { folderOf, refsUnder } from '../git/remote.js';
 import { type Fetched, lastFetch } from '../store/claims.js';
@@ -6,16 +7,16 @@ import { Lock } from '../system/lock.js';
 import { CLAIMS, readClaims } from './claim.js';
 import type { Remote } from './remote.js';
 
-/** Keeps what `read` finds, unless a conversation of ours has learned something newer meanwhile. A read in place finds no tip. */
-async function noteUnlessOvertaken(remote: Remote, read: () => Promise<Fetched>): Promise<void> {
+/** Keeps what `read` finds, unless another call has fetched meanwhile. A remote that is read in place gives no tip. */
+async function rememberIfLatest(remote: Remote, read: () => Promise<Fetched>): Promise<void> {
   const file = lastFetch(remote.project);
   const before = file.read();
   const fetched = await read();
-  const leave = remote.lock.tryAcquire();
+  const release = remote.lock.tryAcquire();
   try {
-    if (leave && file.read() === before) remote.note({ tip: before?.tip, ...fetched });
+    if (release && file.read() === before) remote.remember({ tip: before?.tip, ...fetched });
   } finally {
-    leave?.();
+    release?.();
   }
 }
 
@@ -27,14 +28,14 @@ function fetchInBackground(remote: Remote): void {
   if (Date.now() - (lastBegun.get(project) ?? 0) < FETCH_EVERY) return;
   lastBegun.set(project, Date.now());
   const release = new Lock('remote', project.phaseFile('locks', 'remote', '.glance')).tryAcquire();
-  if (release) project.track(noteUnlessOvertaken(remote, () => remote.read(true)).finally(release));
+  if (release) project.track(rememberIfLatest(remote, () => remote.read(true)).finally(release));
 }
 
 /**
  * Learns what it can without waiting for the network. A remote that is a folder on this machine is read at once. Any
  * other is fetched in the background if the process stays, so that the next read knows more.
  */
-export async function peek(remote: Remote): Promise<void> {
+export async function fetchClaimsForRead(remote: Remote): Promise<void> {
   const { project, call, name } = remote;
   const folder = await folderOf(project.checkout, name);
   const inPlace = async (path: string): Promise<Fetched> => ({
@@ -42,7 +43,7 @@ export async function peek(remote: Remote): Promise<void> {
     ...readClaims(project, remote, await refsUnder(path, CLAIMS, 1000)),
   });
   try {
-    if (folder) return await noteUnlessOvertaken(remote, () => inPlace(folder));
+    if (folder) return await rememberIfLatest(remote, () => inPlace(folder));
   } catch {
     // A slow or read-only disk does not stop a read, which says how old its knowledge is.
   }

@@ -1,3 +1,4 @@
+/** The remote versions of `Publisher` and `DirectRemote`: how phases, reverts and rewinds reach a shared base. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { unsafeCommitsRefusal } from '../attempt/own-commits.js';
@@ -16,18 +17,18 @@ import { attemptOf } from '../store/state.js';
 import { catchUp } from './catch-up.js';
 import { openPullRequest } from './follow.js';
 import { requireBasePushed } from './outgoing.js';
-import { publishForReview, waitingReply } from './pull-request.js';
-import { hearDenials } from './questions.js';
+import { publishBranch, waitingReply } from './pull-request.js';
+import { fetchDenials } from './questions.js';
 import type { Remote } from './remote.js';
 import { releaseClaims } from './settle.js';
 import { endClaims, ifReachable, publishAttempt } from './share.js';
-import { takeTurn } from './turn.js';
+import { takeLease } from './turn.js';
 
 type Landings = readonly [Built, ...Built[]];
 type Published = Awaited<ReturnType<Publisher['publish']>>;
 
 /** Works the landings out without carrying them out, so that the project's lock is free while the remote is asked. */
-async function prepare(remote: Remote, batch: Batch): Promise<Landings | undefined> {
+async function previewLandings(remote: Remote, batch: Batch): Promise<Landings | undefined> {
   const { project, call } = remote;
   for (const { attempt } of batch)
     if (!attempt.team) await publishAttempt(remote, await readProject(project, call), attempt);
@@ -38,7 +39,7 @@ async function prepare(remote: Remote, batch: Batch): Promise<Landings | undefin
   return preview(project, call, (tx) => buildLandings(tx, batch));
 }
 
-/** From here on, whoever finds the landing on the remote can end the attempt. */
+/** Noted before the push, so that any later call which finds the landing on the remote can end the attempt. */
 async function notePushing({ project, call }: Remote, { work, commit, entry }: Built, place: number): Promise<void> {
   const { attempt, files, submodules } = work;
   const local = (await isLocal(project, commit, 'log')) ? settleRecord(entry) : undefined;
@@ -50,7 +51,7 @@ async function notePushing({ project, call }: Remote, { work, commit, entry }: B
  * Lands on the remote first, by a plain push that also gives the claims up, so that a phase that was taken over cannot
  * land. The local base then follows. Where the base may not be pushed, the branch is published instead.
  */
-async function push(remote: Remote, landings: Landings): Promise<Published> {
+async function pushLandings(remote: Remote, landings: Landings): Promise<Published> {
   const { project, call } = remote;
   const [{ work, commit, entry }] = landings;
   const tip = landings.at(-1)?.commit;
@@ -58,14 +59,14 @@ async function push(remote: Remote, landings: Landings): Promise<Published> {
   call.progress(`Pushing to ${remote.name}`);
   const claims = landings.flatMap((built) => remote.ownClaimOn(built.work.phase.id) ?? []);
   const result = await endClaims(remote, claims, undefined, [{ ref: branchRef(remote.base), to: tip }]);
-  // Clones that collided must not collide again.
+  // A random pause, so that two clones which collided do not collide again.
   if (result.outcome === 'raced') return sleep(Math.random() * 150, 'overtaken' as const);
   if (result.outcome !== 'pushed') {
     if (landings.length > 1) return 'one by one';
     call.warn(`"${remote.name}" does not accept pushes to ${remote.base}: ${result.output}`);
-    return publishForReview(remote, work, entry);
+    return publishBranch(remote, work, entry);
   }
-  remote.note({ tip });
+  remote.remember({ tip });
   await catchUp(remote);
   const view = await readProject(project, call);
   await ifReachable(remote, () => releaseClaims(remote, view));
@@ -82,15 +83,15 @@ export function remotePublisher(remote: Remote, byPullRequest: boolean): Publish
       if (refusal && batch.length > 1) return 'one by one';
       if (refusal) throw refusal;
     }
-    await hearDenials(remote);
-    const landings = await prepare(remote, batch);
+    await fetchDenials(remote);
+    const landings = await previewLandings(remote, batch);
     if (!landings) return 'overtaken';
-    return byPullRequest ? publishForReview(remote, landings[0].work, landings[0].entry) : push(remote, landings);
+    return byPullRequest ? publishBranch(remote, landings[0].work, landings[0].entry) : pushLandings(remote, landings);
   }
 
   return {
     takesBatches: !byPullRequest,
-    takeTurn: byPullRequest ? undefined : (waiting) => takeTurn(remote, waiting),
+    takeTurn: byPullRequest ? undefined : (keepWaiting) => takeLease(remote, keepWaiting),
     requireUsableBase: () => remote.talk(() => requireBasePushed(remote)),
     waiting(view, id) {
       if (attemptOf(view.state, id)) return undefined;

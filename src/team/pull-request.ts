@@ -1,3 +1,4 @@
+/** Publishes a phase's verified branch for a pull request, in place of landing it. */
 import { sameCode } from '../attempt/review.js';
 import { transact } from '../engine/transact.js';
 import { readProject } from '../engine/view.js';
@@ -11,10 +12,10 @@ import type { Claim } from '../store/claims.js';
 import { withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
 import { shelve } from '../workspace/shelve.js';
-import { holdBack } from './hold-back.js';
+import { resetLocalBase } from './hold-back.js';
 import { commitRecordFile } from './record-commit.js';
 import type { Remote } from './remote.js';
-import { claimFor, isAboutBranch, pushWithBranch } from './share.js';
+import { claimFor, hasBranchMoved, pushWithBranch } from './share.js';
 
 export function waitingReply(
   remote: Remote,
@@ -29,7 +30,7 @@ export function waitingReply(
 }
 
 /** Pushes verified work for a pull request, and frees its workspace. Overtaken when the claim or the base has changed. */
-export async function publishForReview(
+export async function publishBranch(
   remote: Remote,
   work: Candidate,
   entry: AttemptEntry,
@@ -37,7 +38,7 @@ export async function publishForReview(
   const { project } = remote;
   const { attempt } = work;
   // Commits of the control files would make this pull request conflict with the next.
-  if (await holdBack(remote)) return 'overtaken';
+  if (await resetLocalBase(remote)) return 'overtaken';
   // The forge decides how the branch is merged.
   const published = settleRecord({ ...entry, saved_ref: undefined });
   // Without changes there is nothing to merge, unless the forge is to open a pull request for the record alone.
@@ -50,7 +51,7 @@ export async function publishForReview(
   } as const;
   const result = await pushWithBranch(remote, claim);
   if (result.outcome !== 'pushed') {
-    if (result.outcome === 'raced' && !isAboutBranch(result)) return 'overtaken';
+    if (result.outcome === 'raced' && !hasBranchMoved(result)) return 'overtaken';
     const hint = advice`If someone else pushed to ${claim.branch} there, merge or rename their branch; then ${AGAIN}.`;
     throw new Refusal(
       result.outcome === 'raced' ? 'BRANCH_EXISTS' : 'GIT_FAILED',

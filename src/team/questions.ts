@@ -1,3 +1,8 @@
+/**
+ * Questions, answers and denials cannot wait for the log to reach the base, which may be protected: another clone could
+ * take the phase meanwhile. So their lines also go on a ref of the remote, as the message of its commit, and each clone
+ * copies those that it lacks into its own log.
+ */
 import { z } from 'zod';
 import { allQuestions, isGenuine } from '../attempt/questions.js';
 import { loggedRounds, withLoggedDenials } from '../attempt/review-rounds.js';
@@ -28,12 +33,6 @@ import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { FETCHED_QUESTIONS, QUESTIONS, type Remote } from './remote.js';
 
-/**
- * Questions, answers and denials cannot wait for the log to reach the base, which may be protected: another clone could
- * take the phase meanwhile. So their lines also go on a ref of the remote, as the message of its commit, and each clone
- * copies those that it lacks into its own log.
- */
-
 const sharedSchema = z.lazy(() =>
   z.object({
     lines: z.array(
@@ -51,17 +50,17 @@ const sharedSchema = z.lazy(() =>
     ),
     /** Questions that blocked their phase, until it was set going without an answer. */
     lapsed: z.array(z.string()),
-    /** Pairs of a line's phase and an earlier id of it, for clones that have not heard of a rename or a split. */
+    /** Pairs of a line's phase and an earlier id of it, for clones that do not know of a rename or a split. */
     formerly: z.array(z.tuple([z.string(), z.string()])).optional(),
   }),
 );
 
-type Shared = { lines: readonly Decision[]; lapsed: readonly string[]; formerly?: readonly [string, string][] };
+type SharedLines = { lines: readonly Decision[]; lapsed: readonly string[]; formerly?: readonly [string, string][] };
 
 const MOST_RACES = 20;
 
 /** Gives the phases of this clone's plan that an id stands for, whichever clone has renamed or split them. */
-function phasesFor({ layout }: Project, view: View, { formerly = [] }: Shared): (id?: string) => Phase[] {
+function phasesFor({ layout }: Project, view: View, { formerly = [] }: SharedLines): (id?: string) => Phase[] {
   const heirsOf = heirsIn(layout, view);
   const here = (id: string): Phase[] => heirsOf(id).flatMap((heir) => view.plan.byId.get(heir) ?? []);
   return (id = '') => {
@@ -72,8 +71,8 @@ function phasesFor({ layout }: Project, view: View, { formerly = [] }: Shared): 
 
 const hasOpen = (phases: readonly Phase[]): boolean => !phases.every(isFinished);
 
-/** This clone's lines of that kind. Reviews count for unfinished phases, from a denial on. */
-function talkIn(project: Project, view: View, shared: Shared): { line: Decision; isOpen: boolean }[] {
+/** This clone's questions and answers, and the reviews of unfinished phases that have been denied. */
+function linesToShare(project: Project, view: View, shared: SharedLines): { line: Decision; isOpen: boolean }[] {
   const { layout } = project;
   const reviewed = new Set(shared.lines.flatMap(({ action, phase }) => (isReviewAction(action) && phase) || []));
   const open = view.plan.phases.flatMap((phase) => (isFinished(phase) ? [] : phase.id));
@@ -89,22 +88,22 @@ function talkIn(project: Project, view: View, shared: Shared): { line: Decision;
 }
 
 /** The lines that this clone's log lacks, of its unfinished phases. */
-function newLines(project: Project, view: View, shared: Shared): Decision[] {
+function newLines(project: Project, view: View, shared: SharedLines): Decision[] {
   const { lines } = shared;
   if (lines.length === 0) return [];
-  const known = new Set(talkIn(project, view, shared).map(({ line }) => line.id));
+  const known = new Set(linesToShare(project, view, shared).map(({ line }) => line.id));
   const phasesOf = phasesFor(project, view, shared);
   return lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isGenuine(line));
 }
 
-/** The attempts that have yet to follow a denial in the log, as they are with it. */
+/** The attempts that a denial in the log changes, with that change. */
 function newlyDenied(project: Project, view: View): Attempt[] {
   const { attempts } = view.state;
   return attempts.map((each) => withLoggedDenials(project, view, each)).filter((each) => !attempts.includes(each));
 }
 
 /** The questions that block a phase here, although they have been answered or have lapsed in another clone. */
-function settled(project: Project, view: View, { lapsed }: Shared): Question[] {
+function resolvedBlockers(project: Project, view: View, { lapsed }: SharedLines): Question[] {
   const all = allQuestions(project, view);
   return all.filter((question) => {
     const phase = view.plan.byId.get(question.owner.id) as Phase;
@@ -114,23 +113,23 @@ function settled(project: Project, view: View, { lapsed }: Shared): Question[] {
   });
 }
 
-/** What a person has set aside here stays as it is, and says nothing of a question. */
+/** Another clone's question does not change such a status, and the status does not make a question lapse. */
 const isSetAside = ({ status }: Phase): boolean => status === 'blocked' || status === 'deferred';
 
-/** A question that was asked under an id that this clone has yet to hear of is handed to the phase as it is known here. */
-function adoptQuestions(tx: Transaction, shared: Shared, lines: readonly Decision[]): void {
+/** A question that was asked under an id that this clone does not know yet is handed to the phase as it is known here. */
+function adoptQuestions(tx: Transaction, shared: SharedLines, lines: readonly Decision[]): void {
   const [phasesOf, held] = [phasesFor(tx.project, tx, shared), allQuestions(tx.project, tx)];
   for (const { id, action, phase } of lines)
     if ([ASKED, ASKED_AND_BLOCKED].includes(action) && !held.some((question) => question.id === id))
       tx.decide(...phasesOf(phase).map((heir) => ({ action: INHERITED, phase: heir.id, note: inheritedNote({ id }) })));
 }
 
-function copyIn(tx: Transaction, shared: Shared): void {
+function copyIntoLog(tx: Transaction, shared: SharedLines): void {
   const lines = newLines(tx.project, tx, shared);
   if (lines.length > 0) tx.append(lines);
   adoptQuestions(tx, shared, lines);
   for (const attempt of newlyDenied(tx.project, tx)) tx.state = withAttempt(tx.state, attempt);
-  for (const { owner } of settled(tx.project, tx, shared))
+  for (const { owner } of resolvedBlockers(tx.project, tx, shared))
     tx.setStatus(tx.phase(owner.id), 'pending', { blocker: null });
   for (const { id, owner, blocks, answer, text, options } of allQuestions(tx.project, tx)) {
     const phase = tx.phase(owner.id);
@@ -149,17 +148,17 @@ function lapsedHere(project: Project, view: View): string[] {
   });
 }
 
-/** What the ref should hold, if this clone has something to add or has redacted a line. The lines of finished phases go on that occasion. */
-function withOurs(project: Project, view: View, shared: Shared): Shared | undefined {
-  const talk = talkIn(project, view, shared);
-  const over = new Set(talk.flatMap(({ line, isOpen }) => (isOpen ? [] : line.id)));
+/** What the ref should hold, if this clone has something to add or has redacted a line. Lines of finished phases are dropped. */
+function withOwnLines(project: Project, view: View, shared: SharedLines): SharedLines | undefined {
+  const own = linesToShare(project, view, shared);
+  const over = new Set(own.flatMap(({ line, isOpen }) => (isOpen ? [] : line.id)));
   const there = new Set(shared.lines.map(({ id }) => id));
-  const added = talk.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));
+  const added = own.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));
   const lapsed = lapsedHere(project, view).filter((id) => !shared.lapsed.includes(id));
-  const ours = new Map(talk.map(({ line }) => [line.id, line]));
+  const ours = new Map(own.map(({ line }) => [line.id, line]));
   const lines = shared.lines.map((line) => {
-    const own = ours.get(line.id);
-    return own && own.seal !== line.seal && isGenuine(own) && isRedactionOf(line, own) ? own : line;
+    const copy = ours.get(line.id);
+    return copy && copy.seal !== line.seal && isGenuine(copy) && isRedactionOf(line, copy) ? copy : line;
   });
   if (added.length + lapsed.length === 0 && lines.every((line) => shared.lines.includes(line))) return undefined;
   const next = [...lines.filter(({ id }) => !over.has(id)), ...added];
@@ -175,50 +174,50 @@ function withOurs(project: Project, view: View, shared: Shared): Shared | undefi
   };
 }
 
-const nameOf = ({ layout }: Project): string => digest(layout.prefix);
+const refNameOf = ({ layout }: Project): string => digest(layout.prefix);
 
-async function lastFetched(project: Project): Promise<{ commit: string; shared: Shared }> {
-  const [{ checkout }, ref] = [project, FETCHED_QUESTIONS + nameOf(project)];
+async function fetchedLines(project: Project): Promise<{ commit: string; shared: SharedLines }> {
+  const [{ checkout }, ref] = [project, FETCHED_QUESTIONS + refNameOf(project)];
   const [listed] = (await checkout.resolve(ref)) ? await refsUnder(checkout.top, ref) : [];
   const shared = listed && sharedSchema.safeParse(ifPossible(() => JSON.parse(listed.body))).data;
   return { commit: listed?.commit ?? '', shared: shared ?? { lines: [], lapsed: [] } };
 }
 
-async function takeIn({ project, call }: Remote, shared: Shared): Promise<View> {
+async function applyShared({ project, call }: Remote, shared: SharedLines): Promise<View> {
   const view = await readProject(project, call);
-  const news = [newLines(project, view, shared), settled(project, view, shared), newlyDenied(project, view)];
+  const news = [newLines(project, view, shared), resolvedBlockers(project, view, shared), newlyDenied(project, view)];
   if (news.flat().length === 0) return view;
-  await transact(project, call, async (tx) => void copyIn(tx, shared), { turn: false });
+  await transact(project, call, async (tx) => void copyIntoLog(tx, shared), { turn: false });
   return readProject(project, call);
 }
 
-/** Goes before the remote's base is taken in, where the phase may have landed, which would clash with its blocker. */
-export async function freeAnswered(remote: Remote): Promise<void> {
-  const { shared } = await lastFetched(remote.project);
+/** Runs before the remote's base is merged: the phase may have landed there, which would clash with its blocker here. */
+export async function unblockAnswered(remote: Remote): Promise<void> {
+  const { shared } = await fetchedLines(remote.project);
   if (shared.lines.length === 0) return;
   const view = await readProject(remote.project, remote.call);
   const phasesOf = phasesFor(remote.project, view, shared);
   const isBlocked = (id?: string): boolean => phasesOf(id).some(({ status }) => status === 'blocked');
-  if (shared.lines.some(({ phase }) => isBlocked(phase))) await takeIn(remote, shared);
+  if (shared.lines.some(({ phase }) => isBlocked(phase))) await applyShared(remote, shared);
 }
 
-/** The last look before work is published, for a denial that came during its checks. */
-export async function hearDenials(remote: Remote): Promise<void> {
+/** Runs just before work is published, since a denial may have come during its checks. */
+export async function fetchDenials(remote: Remote): Promise<void> {
   await remote.fetchAside(`+${QUESTIONS}*:${FETCHED_QUESTIONS}*`);
-  await takeIn(remote, (await lastFetched(remote.project)).shared);
+  await applyShared(remote, (await fetchedLines(remote.project)).shared);
 }
 
-/** Takes in the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */
+/** Applies the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */
 export async function exchangeQuestions(remote: Remote): Promise<void> {
   const { project, call, name } = remote;
   const { checkout } = project;
   for (let round = 0; round < MOST_RACES; round++) {
-    const { commit: expect, shared } = await lastFetched(project);
-    const next = withOurs(project, await takeIn(remote, shared), shared);
+    const { commit: expect, shared } = await fetchedLines(project);
+    const next = withOwnLines(project, await applyShared(remote, shared), shared);
     if (!next) return;
     const message = `phaseline questions\n\n${JSON.stringify(next)}`;
     const to = await commitMessageOnly(checkout, message);
-    const result = await remote.push([{ ref: QUESTIONS + nameOf(project), to, expect }]);
+    const result = await remote.push([{ ref: QUESTIONS + refNameOf(project), to, expect }]);
     if (result.outcome === 'pushed') return;
     if (result.outcome === 'declined')
       return call.warn(

@@ -1,3 +1,5 @@
+/** Writes the record file that carries an audit record and edits of the plan in a pull request. */
+
 import { basename } from 'node:path';
 import { cloneId } from '../attempt/elsewhere.js';
 import { noteRevert } from '../attempt/reverts.js';
@@ -15,14 +17,13 @@ import { foldPlan } from '../files/merge/fold.js';
 import { changesOfPlan, type PlanChanges } from '../files/merge/plan-changes.js';
 import {
   idOfRecordFile,
-  idsIn,
   type RecordFile,
   recordFileName,
   renderRecordFile,
   timeOfRecordFile,
 } from '../files/merge/record-file.js';
 import { editPlan } from '../files/plan/edit.js';
-import { blobsAt, namesAt } from '../git/blobs.js';
+import { namesAt } from '../git/blobs.js';
 import { buildTree, commitTree, type NewFile } from '../git/build.js';
 import { changesBetween, fileAt, mergeBase } from '../git/commits.js';
 import { commitsIn, pathsByCommit } from '../git/log.js';
@@ -34,30 +35,23 @@ import { planArchiveNames } from '../store/archived-phases.js';
 import { archiveBytes, recordsNewestFirst } from '../store/archives.js';
 import { OWN_COMMIT } from './plan-commit.js';
 import type { Remote } from './remote.js';
-
-/** The ids of the records that a commit holds, wherever it keeps them. */
-export async function recordedAt(project: Project, commit: string): Promise<Set<string>> {
-  const { checkout, layout } = project;
-  const archives = (await namesAt(checkout, commit, layout.archivePath())).map((name) => layout.archivePath(name));
-  const blobs = await blobsAt(checkout, commit, [gitPathOf(project, 'log'), ...archives]);
-  return new Set(blobs.flatMap((bytes) => (bytes ? idsIn(bytes) : [])));
-}
+import { recordIdsAt } from './settle.js';
 
 /** What the plan and the log here say, and a fresh clone of `commit` would not know. */
-export async function unsent(
+export async function unsentChanges(
   project: Project,
   { plan, log }: Pick<View, 'plan' | 'log'>,
   commit: string,
 ): Promise<Pick<RecordFile, 'plan' | 'records'>> {
   const committed = project.files.tryParse('plan', await fileAt(project.checkout, commit, gitPathOf(project, 'plan')));
   const known = committed ? foldPlan(committed, await recordFilesAt(project, commit)).plan : plan;
-  // That a phase is running is told by its claim.
+  // Only its claim says that a phase is running, so `in_progress` is never sent.
   const asKnown = plan.phases.flatMap(({ id, status, attempts }): PlanEdit[] => {
     const was = known.byId.get(id);
     const instead = attempts > (was?.attempts ?? 0) ? 'failed' : (was?.status ?? 'pending');
     return status === 'in_progress' ? [{ op: 'set', id, fields: { status: instead } }] : [];
   });
-  const recorded = await recordedAt(project, commit);
+  const recorded = await recordIdsAt(project, commit);
   const records = [...recordsNewestFirst(project.layout, log?.records ?? [])]
     .filter((record) => !recorded.has(record.id) && !isHandwritten(record) && !breaksOwnSeal(record))
     .reverse();
@@ -67,7 +61,7 @@ export async function unsent(
   };
 }
 
-/** The files that the branch had when it was published before, oldest first. One that the base has was merged since. */
+/** The record files from the branch's earlier publications, oldest first, except those that were merged since. */
 async function earlierFiles(project: Project, { baseTip, commit }: Candidate): Promise<RecordFile[]> {
   const walk = { revisions: [`${baseTip}..${commit}`], paths: [project.layout.archivePath()] };
   const commits = await pathsByCommit(project.checkout, { ...walk, fullHistory: true, oldestFirst: true }, 'added');
@@ -80,8 +74,8 @@ async function earlierFiles(project: Project, { baseTip, commit }: Candidate): P
   return files;
 }
 
-/** The phase is completed by this whatever a reader's plan says of it, as when it was reopened. */
-function completing(id: string, changes: PlanChanges, earlier: PlanChanges | undefined): PlanChanges {
+/** Always sets the phase's status, even if the base has it completed already, since it may have been reopened. */
+function withCompletion(id: string, changes: PlanChanges, earlier: PlanChanges | undefined): PlanChanges {
   const phases = [...(earlier?.phases ?? []), ...changes.phases];
   if (!changes.phases.some(({ name, to }) => name === id && to?.status === 'completed'))
     phases.push({ name: id, from: { status: null }, to: { status: 'completed' } });
@@ -92,19 +86,19 @@ async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptEnt
   const { project } = tx;
   const { baseTip, commit } = work;
   tx.setStatus(tx.phase(entry.phase), 'completed');
-  const [news, earlier] = [await unsent(project, tx, tree), await earlierFiles(project, work)];
+  const [changes, earlier] = [await unsentChanges(project, tx, tree), await earlierFiles(project, work)];
   const [last, clone] = [earlier.at(-1), cloneId(project).slice(0, 6)];
   const replaces = earlier.map(({ id }) => id);
-  const riders = [...(last?.records ?? []), ...news.records].filter(({ id }) => !replaces.includes(id));
-  const records: AuditRecord[] = (await isLocal(project, baseTip, 'log')) ? [] : [...riders, entry].map(sealRecord);
+  const carried = [...(last?.records ?? []), ...changes.records].filter(({ id }) => !replaces.includes(id));
+  const records: AuditRecord[] = (await isLocal(project, baseTip, 'log')) ? [] : [...carried, entry].map(sealRecord);
   return {
     id: entry.id,
     phase: entry.phase,
     clone,
     commits: (await commitsIn(project.checkout, `${baseTip}..${commit}`)).length,
     replaces,
-    // What this clone sent along before is in its plan still, unless it was taken back.
-    plan: completing(entry.phase, news.plan, earlier.findLast((file) => file.clone !== clone)?.plan),
+    // Only another clone's earlier edits are repeated. This clone's are in its plan still, unless it took them back.
+    plan: withCompletion(entry.phase, changes.plan, earlier.findLast((file) => file.clone !== clone)?.plan),
     records: [...new Map(records.map((record) => [record.id, record])).values()],
   };
 }
@@ -126,15 +120,15 @@ async function withRecordFile(project: Project, from: string, file: RecordFile):
   return buildTree(project.checkout, { from, files: [own, ...(await newPlanArchives(project, from))] });
 }
 
-/** The work with the remote's control files. What a person's own commits on the local base did to one goes along. */
+/** The work's tree with the remote's control files, except those that a person's commits on the local base changed. */
 async function withRemoteControls({ project, fetched }: Remote, { baseTip, commit }: Candidate): Promise<string> {
   const { checkout, layout } = project;
-  const taking = async (from: string, source: string, spared: readonly string[] = []): Promise<string> => {
+  const withControlsOf = async (from: string, source: string, kept: readonly string[] = []): Promise<string> => {
     const changed = (await changesBetween(checkout, source, from)).map(({ path }) => path);
-    const paths = changed.filter(layout.controlTest()).filter((path) => !spared.includes(path));
+    const paths = changed.filter(layout.controlTest()).filter((path) => !kept.includes(path));
     return paths.length === 0 ? `${from}^{tree}` : buildTree(checkout, { from, take: { commit: source, paths } });
   };
-  const tree = await taking(commit, baseTip);
+  const tree = await withControlsOf(commit, baseTip);
   if (!fetched.tip || fetched.tip === baseTip) return tree;
   const fork = await mergeBase(checkout, fetched.tip, baseTip);
   const byPeople = { revisions: [`${fork}..${baseTip}`], merges: false, notMentioning: OWN_COMMIT };
@@ -142,7 +136,7 @@ async function withRemoteControls({ project, fetched }: Remote, { baseTip, commi
   // A log that a person committed links to the archives.
   const keepsLog = touched.includes(gitPathOf(project, 'log'));
   const archives = keepsLog ? await namesAt(checkout, baseTip, layout.archivePath()) : [];
-  return taking(tree, fork, [
+  return withControlsOf(tree, fork, [
     ...touched,
     gitPathOf(project, 'spec'),
     ...archives.map((name) => layout.archivePath(name)),
@@ -151,7 +145,7 @@ async function withRemoteControls({ project, fetched }: Remote, { baseTip, commi
 
 /**
  * The last commit of a pull request. It leaves the plan and the log as the base has them, and adds one file with the
- * phase's entry and all else that the base has yet to hear from this clone. No ref moves.
+ * phase's audit record and all else that this clone has not sent to the base. No ref moves.
  */
 export async function commitRecordFile(remote: Remote, work: Candidate, entry: AttemptEntry): Promise<string> {
   const { project, call } = remote;
@@ -163,7 +157,7 @@ export async function commitRecordFile(remote: Remote, work: Candidate, entry: A
   });
 }
 
-/** The tree of a revert's pull request, with a record file that reopens the phases. The first was asked for. */
+/** The tree of a revert's pull request, with a record file that reopens the phases. The first is the one that was named. */
 export function withRevertRecorded(
   { project, call }: Remote,
   tree: string,
@@ -175,6 +169,6 @@ export function withRevertRecorded(
     for (const each of dependents) noteRevert(tx, each, true, { note: `with ${phase}` });
     noteRevert(tx, phase, true, { id });
     const about = { id, phase, clone: cloneId(project).slice(0, 6), commits: 0, replaces: [] };
-    return withRecordFile(project, tree, { ...about, ...(await unsent(project, tx, tree)) });
+    return withRecordFile(project, tree, { ...about, ...(await unsentChanges(project, tx, tree)) });
   });
 }

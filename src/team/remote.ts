@@ -1,3 +1,4 @@
+/** `Remote`: one call's fetches from the team's remote and pushes to it, and the claims that it has seen there. */
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { cloneId, isOwnClaim, noteMachine } from '../attempt/elsewhere.js';
@@ -31,10 +32,10 @@ import { CLAIMS, claimName, readClaims } from './claim.js';
 export const QUESTIONS = 'refs/phaseline/questions/';
 export const FETCHED_QUESTIONS = 'refs/phaseline/remote/questions/';
 
-/** One call's conversation with its remote. */
 export class Remote {
-  /** Held for a whole conversation. */
+  /** Held from a fetch until all that depends on it has been pushed. */
   readonly lock: Lock;
+  /** The remote's base and claims, as last fetched or pushed. */
   fetched: Fetched;
 
   private constructor(
@@ -56,7 +57,7 @@ export class Remote {
     return remote ? new Remote(project, call, remote, await baseOf(project, view), branch_prefix, forge) : undefined;
   }
 
-  /** `work` may be run more than once. */
+  /** Runs `work` under the remote's lock, perhaps more than once. */
   async talk<T>(work: () => Promise<T>): Promise<T> {
     const { project, call } = this;
     const resume = (): Promise<T> => {
@@ -67,13 +68,13 @@ export class Remote {
     try {
       return await restarting(call, () => this.lock.hold(call.locks, resume, { wait: 120_000 }));
     } finally {
-      // What was heard may have ended an attempt. A caller that holds a phase closes its worktree itself.
+      // What was fetched may have ended an attempt. A caller that holds a phase closes its worktree itself.
       if (call.closes.size > 0 && !call.locks.inTheWayOf('phase')) await closeWorktrees(project, call);
     }
   }
 
   /** An ssh that is left waiting must not outlive a time-out, or us. */
-  private async overLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
+  private async withLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
     const mark = newId();
     const end = (): void => killMarked(`PHASELINE_LINK=${mark}`);
     const { signal } = this.project.stopping;
@@ -94,35 +95,35 @@ export class Remote {
     // A pattern, unlike a name, may match nothing, as on a remote that is still empty.
     const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
     if (!background) refspecs.push(`+${QUESTIONS}*:${FETCHED_QUESTIONS}*`);
-    await this.overLink((link) => fetchRefs(link, refspecs, { aside: background }));
+    await this.withLink((link) => fetchRefs(link, refspecs, { aside: background }));
     const { checkout } = this.project;
     const claims = readClaims(this.project, this, await refsUnder(checkout.top, `${local}claims/`));
     return { at: now(), tip: await checkout.resolve(`${local}heads/${this.base}`), ...claims };
   }
 
-  note(news: Partial<Fetched>): void {
-    this.fetched = { ...this.fetched, ...news };
+  remember(changes: Partial<Fetched>): void {
+    this.fetched = { ...this.fetched, ...changes };
     lastFetch(this.project).write(this.fetched);
   }
 
   async fetch(): Promise<void> {
-    this.note(await this.read());
+    this.remember(await this.read());
   }
 
   /** Where a branch stands on the remote, fetched so that its commits are here. */
   async fetchBranch(branch: string): Promise<string | undefined> {
     const local = `refs/phaseline/remote/heads/${branch}`;
-    await this.overLink((link) => fetchRefs(link, [`+${branchRef(branch)}*:${local}*`]));
+    await this.withLink((link) => fetchRefs(link, [`+${branchRef(branch)}*:${local}*`]));
     return this.project.checkout.resolve(local);
   }
 
   /** Fetches refs that say nothing of the base or the claims, and so need no lock. */
   fetchAside(refspec: string): Promise<void> {
-    return this.overLink((link) => fetchRefs(link, [refspec], { aside: true }));
+    return this.withLink((link) => fetchRefs(link, [refspec], { aside: true }));
   }
 
   push(pushes: readonly RefPush[]): Promise<PushResult> {
-    return this.overLink((link) => pushRefs(link, pushes));
+    return this.withLink((link) => pushRefs(link, pushes));
   }
 
   claimOn(id: string): KnownClaim | undefined {
@@ -167,7 +168,7 @@ export class Remote {
     }));
     const result = await this.push([...also, ...swaps]);
     if (result.outcome === 'pushed')
-      this.note({
+      this.remember({
         claims: [...this.fetched.claims.filter(({ phase }) => !ids.includes(phase)), ...(next ? [next] : [])],
       });
     else if (result.outcome === 'declined' && also.length === 0) {
@@ -181,8 +182,8 @@ export class Remote {
     return result;
   }
 
-  /** Makes the commit for a claim in this clone's name. */
-  sign(fields: UnsignedClaim): Promise<KnownClaim> {
+  /** Makes the commit for a claim in this clone's name. Nothing is pushed. */
+  commitClaim(fields: UnsignedClaim): Promise<KnownClaim> {
     noteMachine(this.project);
     return this.commitFor({
       ...fields,
@@ -194,7 +195,7 @@ export class Remote {
   }
 
   /** Adds to a claim, which stays its owner's. Nothing happens if it has changed meanwhile. */
-  async amend(claim: KnownClaim, fields: Partial<UnsignedClaim>): Promise<void> {
+  async amendClaim(claim: KnownClaim, fields: Partial<UnsignedClaim>): Promise<void> {
     await this.swapClaim(claim.phase, await this.commitFor({ ...claim, ...fields }));
   }
 

@@ -1,17 +1,33 @@
+/** Tells whether a claim's attempt has ended, and releases or replaces the claim once it has. */
 import { lastFinish, pastAttempts } from '../attempt/past.js';
 import { isLocal } from '../engine/local-files.js';
+import { gitPathOf, type Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
+import { isPlanArchive } from '../files/audit/archive.js';
+import { idsIn } from '../files/merge/record-file.js';
+import { blobsAt, namesAt } from '../git/blobs.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { isFinished } from '../plan/phase.js';
 import { recordsNewestFirst } from '../store/archives.js';
 import type { KnownClaim, UnsignedClaim } from '../store/claims.js';
 import { type Attempt, attemptOf } from '../store/state.js';
-import { recordedAt } from './record-commit.js';
 import type { Remote } from './remote.js';
 import { endClaims, publishAttempt } from './share.js';
 
-/** The entry in this clone's log that ended a claim's attempt. */
-export function endingOf(remote: Remote, view: View, claim: KnownClaim): AttemptEntry | undefined {
+/** A commit's audit log, with its archives and its record files. */
+export async function auditFilesAt(project: Project, commit: string): Promise<Buffer[]> {
+  const { checkout, layout } = project;
+  const names = (await namesAt(checkout, commit, layout.archivePath())).filter((name) => !isPlanArchive(name));
+  const paths = [gitPathOf(project, 'log'), ...names.map((name) => layout.archivePath(name))];
+  return (await blobsAt(checkout, commit, paths)).flatMap((bytes) => bytes ?? []);
+}
+
+export async function recordIdsAt(project: Project, commit: string): Promise<Set<string>> {
+  return new Set((await auditFilesAt(project, commit)).flatMap((bytes) => idsIn(bytes)));
+}
+
+/** The audit record in this clone that ended a claim's attempt, if it has ended. */
+export function finalRecordOf(remote: Remote, view: View, claim: KnownClaim): AttemptEntry | undefined {
   const phase = view.plan.byId.get(claim.phase);
   // Another clone may have renamed the phase while its pull request was open.
   if (!phase && claim.entry)
@@ -20,7 +36,7 @@ export function endingOf(remote: Remote, view: View, claim: KnownClaim): Attempt
     );
   const past = phase ? pastAttempts(remote.project, view, phase, isFinished(phase)) : [];
   if (claim.entry) return past.find(({ id }) => id === claim.entry?.id);
-  // A takeover gives two clones the same attempt number, so the number tells only of what ended here.
+  // A takeover gives two clones the same attempt number, so the number identifies only an attempt that ended here.
   const finished = remote.ownClaimOn(claim.phase) ? (lastFinish(remote.project, claim.phase)?.attempt ?? 0) : 0;
   return finished >= claim.attempt ? past.findLast(({ attempt }) => attempt === finished) : undefined;
 }
@@ -34,16 +50,16 @@ function isOutdated(claim: KnownClaim | undefined, view: View, attempt: Attempt,
   );
 }
 
-/** Whether the remote's base knows how a claim's attempt ended. A protected one may not, though ours is level with it. */
+/** Whether the remote's base has that record. A protected one may lack it, even when ours is at the same commit. */
 async function isRecorded(remote: Remote, ending: AttemptEntry | undefined): Promise<boolean> {
   const { project, fetched, base } = remote;
   const { tip } = fetched;
   const isLevel = tip === (await project.checkout.tipOf(base));
   if (!tip || !ending || (!isLevel && ending.outcome === 'failed')) return isLevel;
-  return (await recordedAt(project, tip)).has(ending.id) || (isLevel && (await isLocal(project, tip, 'log')));
+  return (await recordIdsAt(project, tip)).has(ending.id) || (isLevel && (await isLocal(project, tip, 'log')));
 }
 
-/** A pull request that was merged during its repair finished the phase, but the claim holds work that came after. */
+/** A phase whose pull request was merged during a repair is finished too, but its claim holds the later work. */
 function isClosedByHand({ project }: Remote, view: View, claim: KnownClaim): boolean {
   const phase = view.plan.byId.get(claim.phase);
   if (!phase || !isFinished(phase)) return false;
@@ -53,17 +69,17 @@ function isClosedByHand({ project }: Remote, view: View, claim: KnownClaim): boo
 }
 
 /** What should take the place of a claim that has no attempt here: itself, another, or nothing. */
-async function successorOf(remote: Remote, view: View, claim: KnownClaim): Promise<UnsignedClaim | undefined> {
+async function replacementFor(remote: Remote, view: View, claim: KnownClaim): Promise<UnsignedClaim | undefined> {
   const phase = view.plan.byId.get(claim.phase);
   const isOwn = remote.ownClaimOn(claim.phase) !== undefined;
   if (!isOwn && !claim.entry) return claim;
-  const ending = endingOf(remote, view, claim);
+  const ending = finalRecordOf(remote, view, claim);
   const isOver = ending !== undefined || isClosedByHand(remote, view, claim);
   const recorded = isOver && (await isRecorded(remote, ending));
   if (claim.entry && recorded) return undefined;
   if (!isOwn || claim.stage === 'published') return claim;
   if (ending?.outcome === 'failed' && !recorded) {
-    // Until the base has the failure, the claim tells of it, or other clones would not count it.
+    // Until the base has the failure, the claim carries it, or other clones would not count it.
     if (claim.failures === phase?.attempts) return claim;
     const without = { head: undefined, pushed: undefined, pull_request: undefined, changed: [] };
     return { ...claim, ...without, stage: 'failed', entry: ending, failures: phase?.attempts };
@@ -73,16 +89,16 @@ async function successorOf(remote: Remote, view: View, claim: KnownClaim): Promi
   return claim.stage === 'parked' ? claim : { ...claim, stage: 'parked' };
 }
 
-/** Gives up the claims whose attempts are over, also those that ended while the remote was away. */
+/** Gives up the claims whose attempts are over, also those that ended while the remote was unreachable. */
 export async function releaseClaims(remote: Remote, view: View): Promise<void> {
   for (const claim of remote.fetched.claims) {
-    const next = attemptOf(view.state, claim.phase) ? claim : await successorOf(remote, view, claim);
-    if (next !== claim) await endClaims(remote, [claim], next && (await remote.sign(next)));
+    const next = attemptOf(view.state, claim.phase) ? claim : await replacementFor(remote, view, claim);
+    if (next !== claim) await endClaims(remote, [claim], next && (await remote.commitClaim(next)));
   }
 }
 
-/** Makes this clone's claims say what is true here. */
-export async function settleClaims(remote: Remote, view: View): Promise<void> {
+/** Brings this clone's claims up to date with its attempts. */
+export async function updateClaims(remote: Remote, view: View): Promise<void> {
   for (const attempt of view.state.attempts) {
     const head = attempt.parked_work?.parent ?? (await remote.project.checkout.tipOf(attempt.branch));
     if (isOutdated(remote.ownClaimOn(attempt.phase.id), view, attempt, head))

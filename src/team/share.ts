@@ -1,3 +1,4 @@
+/** Pushes an attempt's claim and branch to the remote, and removes them. */
 import { holderOf } from '../attempt/elsewhere.js';
 import { now } from '../engine/project.js';
 import type { View } from '../engine/view.js';
@@ -9,7 +10,7 @@ import { Refusal } from '../plan/refusal.js';
 import type { KnownClaim, UnsignedClaim } from '../store/claims.js';
 import type { Attempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
-import { objectionToPush } from './outgoing.js';
+import { refusalToPush } from './outgoing.js';
 import type { Remote } from './remote.js';
 
 const MOST_FILES = 2000;
@@ -42,15 +43,15 @@ export async function claimFor(remote: Remote, view: View, attempt: Attempt): Pr
  */
 export async function pushWithBranch(remote: Remote, claim: UnsignedClaim): Promise<PushResult> {
   const { phase, head, pushed } = claim;
-  if (claim.offered && claim.stage !== 'published') return remote.swapClaim(phase, await remote.sign(claim));
+  if (claim.offered && claim.stage !== 'published') return remote.swapClaim(phase, await remote.commitClaim(claim));
   const push = async (branch: string, expect?: string): Promise<PushResult> => {
     const also = head === pushed ? [] : [{ ref: branchRef(branch), to: head, expect }];
-    return remote.swapClaim(phase, await remote.sign({ ...claim, branch, pushed: head }), also);
+    return remote.swapClaim(phase, await remote.commitClaim({ ...claim, branch, pushed: head }), also);
   };
   let result = await push(claim.branch, pushed);
   // The branch was deleted there, or someone pushed it by hand.
-  if (pushed && isAboutBranch(result)) result = await push(claim.branch);
-  if (pushed || !isAboutBranch(result)) return result;
+  if (pushed && hasBranchMoved(result)) result = await push(claim.branch);
+  if (pushed || !hasBranchMoved(result)) return result;
   const other = `${claim.branch}-${head?.slice(0, 7)}`;
   result = await push(other);
   if (result.outcome === 'pushed')
@@ -58,8 +59,8 @@ export async function pushWithBranch(remote: Remote, claim: UnsignedClaim): Prom
   return result;
 }
 
-/** Whether a push failed because a branch, rather than a claim, was not where we thought. */
-export function isAboutBranch(result: PushResult): boolean {
+/** Whether a push failed because a branch, rather than a claim, had moved. */
+export function hasBranchMoved(result: PushResult): boolean {
   return result.outcome === 'raced' && result.refs.some((ref) => ref.startsWith('refs/heads/'));
 }
 
@@ -83,22 +84,21 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
     return false;
   }
   const whole = await claimFor(remote, view, attempt);
-  const objection = whole.head && whole.head !== rival?.head && (await objectionToPush(remote, attempt, whole.head));
-  if (objection)
-    remote.call.warn(advice`The work was not published. ${objection.words.message} ${objection.words.hint}`);
+  const refusal = whole.head && whole.head !== rival?.head && (await refusalToPush(remote, attempt, whole.head));
+  if (refusal) remote.call.warn(advice`The work was not published. ${refusal.words.message} ${refusal.words.hint}`);
   // The claim then keeps the work that was published before.
-  const claim = objection ? { ...whole, head: rival?.head, changed: rival?.changed ?? [] } : whole;
+  const claim = refusal ? { ...whole, head: rival?.head, changed: rival?.changed ?? [] } : whole;
   let result = await pushWithBranch(remote, claim);
   if (result.outcome !== 'pushed' && claim.head !== claim.pushed) {
     const { output } = result;
-    result = await remote.swapClaim(id, await remote.sign(claim));
+    result = await remote.swapClaim(id, await remote.commitClaim(claim));
     if (result.outcome === 'pushed')
       remote.call.warn(
         `The remote did not take the branch ${claim.branch} (${output}). The work is published with the claim, so it can be resumed elsewhere.`,
       );
   }
   if (result.outcome === 'pushed' && !attempt.team) await remote.project.annotate(remote.call, attempt, { team: {} });
-  return result.outcome === 'pushed' && !objection;
+  return result.outcome === 'pushed' && !refusal;
 }
 
 /**

@@ -1,3 +1,4 @@
+/** The lease: a ref on the remote that lets one clone at a time check work for the shared base. */
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitMessageOnly } from '../git/build.js';
@@ -9,13 +10,13 @@ import { awakeTime } from '../system/awake.js';
 import { isAlive, processName } from '../system/process-name.js';
 import type { Remote } from './remote.js';
 
-const TURNS = 'refs/phaseline/turns/';
-const SEEN = 'refs/phaseline/remote/turns/';
-/** A holder renews its turn this often, in milliseconds. Clocks differ, so a waiter times the silence itself. */
-const RENEWAL = 15_000;
-const SILENCE = 4 * RENEWAL;
+const LEASES = 'refs/phaseline/turns/';
+const FETCHED_LEASES = 'refs/phaseline/remote/turns/';
+/** A holder renews its lease this often, in milliseconds. Clocks differ, so a waiter times the expiry itself. */
+const RENEW_EVERY = 15_000;
+const EXPIRES_AFTER = 4 * RENEW_EVERY;
 
-async function signTurn({ project: { checkout } }: Remote): Promise<string> {
+async function leaseCommit({ project: { checkout } }: Remote): Promise<string> {
   const message = `phaseline turn\n\n${hostname()} ${processName()} ${newId()}`;
   return commitMessageOnly(checkout, message);
 }
@@ -24,43 +25,47 @@ async function holderOf(
   remote: Remote,
   name: string,
 ): Promise<{ commit: string; machine: string; isDead: boolean } | undefined> {
-  await remote.fetchAside(`+${TURNS}*:${SEEN}*`);
-  const [turn] = await refsUnder(remote.project.checkout.top, SEEN + name);
-  const [machine = '', process = ''] = turn?.body.split(' ') ?? [];
-  return turn && { commit: turn.commit, machine: machine.slice(0, 100), isDead: isAlive(process) === false };
+  await remote.fetchAside(`+${LEASES}*:${FETCHED_LEASES}*`);
+  const [lease] = await refsUnder(remote.project.checkout.top, FETCHED_LEASES + name);
+  const [machine = '', process = ''] = lease?.body.split(' ') ?? [];
+  return lease && { commit: lease.commit, machine: machine.slice(0, 100), isDead: isAlive(process) === false };
 }
 
-function keepTurn(remote: Remote, ref: string, first: string): EndTurn {
+function holdLease(remote: Remote, ref: string, first: string): EndTurn {
   let held = Promise.resolve(first);
   const renew = async (expect: string): Promise<string> => {
-    const to = await signTurn(remote);
+    const to = await leaseCommit(remote);
     return (await remote.push([{ ref, to, expect }])).outcome === 'pushed' ? to : expect;
   };
-  const pulse = setInterval(() => {
+  const renewing = setInterval(() => {
     held = held.then((expect) => renew(expect).catch(() => expect));
-  }, RENEWAL).unref();
+  }, RENEW_EVERY).unref();
   return async () => {
-    clearInterval(pulse);
-    // A turn that cannot be given back lapses.
+    clearInterval(renewing);
+    // A lease that cannot be given back expires.
     await refusalOf(remote.push([{ ref, expect: await held }]));
   };
 }
 
 /**
- * Waits until no other clone is checking work for the base. The turn only saves checks: what keeps the base right is
- * the push's own compare-and-swap, so a turn may be taken from a silent holder, or done without.
+ * Waits until no other clone is checking work for the base. The lease only saves checks: what keeps the base right is
+ * the push's own compare-and-swap, so it may be taken from a silent holder, or done without.
+ * Undefined when `keepWaiting` says to stop.
  */
-export async function takeTurn(remote: Remote, keepWaiting: (holder: string) => boolean): Promise<EndTurn | undefined> {
+export async function takeLease(
+  remote: Remote,
+  keepWaiting: (holder: string) => boolean,
+): Promise<EndTurn | undefined> {
   const name = slugOf(remote.base);
-  const [ref, to] = [TURNS + name, await signTurn(remote)];
+  const [ref, to] = [LEASES + name, await leaseCommit(remote)];
   let seen = { commit: '', since: 0 };
   for (let expect: string | undefined = '', races = 0, pause = 100; races < 5; pause = Math.min(pause * 1.5, 2000)) {
     const outcome = expect === undefined ? undefined : (await remote.push([{ ref, to, expect }])).outcome;
-    if (outcome === 'pushed') return keepTurn(remote, ref, to);
+    if (outcome === 'pushed') return holdLease(remote, ref, to);
     if (outcome === 'declined') break;
     const holder = await holderOf(remote, name);
     if (holder?.commit !== seen.commit) seen = { commit: holder?.commit ?? '', since: awakeTime() };
-    expect = !holder || holder.isDead || awakeTime() - seen.since > SILENCE ? seen.commit : undefined;
+    expect = !holder || holder.isDead || awakeTime() - seen.since > EXPIRES_AFTER ? seen.commit : undefined;
     races = expect === undefined ? 0 : races + 1;
     if (!holder || expect !== undefined) continue;
     if (!keepWaiting(holder.machine)) return undefined;

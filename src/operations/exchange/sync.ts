@@ -5,7 +5,7 @@ import { readProject } from '../../engine/view.js';
 import { Refusal } from '../../plan/refusal.js';
 import { followAllPullRequests } from '../../team/follow.js';
 import { Remote } from '../../team/remote.js';
-import { exchange } from '../../team/sync.js';
+import { syncBase } from '../../team/sync.js';
 import { defineOperation } from '../define.js';
 import { installMergeDriver } from '../setup/merge-driver.js';
 
@@ -24,7 +24,7 @@ export const sync = defineOperation({
         'Add "remote: origin" to the front matter of SPEC.md.',
       );
     const before = await project.checkout.tipOf(remote.base);
-    const { completed, pushed } = await remote.talk(() => exchange(remote, true));
+    const { completed, pushed } = await remote.talk(() => syncBase(remote, true));
     const view = await readProject(project, call);
     const failure = await followAllPullRequests(remote, view);
     const claims = claimsElsewhere(project, view);
