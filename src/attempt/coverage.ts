@@ -7,8 +7,7 @@ import { isFinished, type Phase } from '../plan/phase.js';
 import { didYouMean } from '../plan/suggest.js';
 import { archivedPhases } from '../store/archived-phases.js';
 import { COVERING, searchLog } from '../store/log-search.js';
-import { landingInForce } from './handover.js';
-import { revertedInArchives } from './reverts.js';
+import { Ledger } from './ledger.js';
 
 /** From the one that most needs attention. */
 const STATES = ['stale', 'uncovered', 'planned', 'done'] as const;
@@ -76,12 +75,12 @@ function landingsWithCovers({ layout }: Project, view: View): Map<string, Attemp
 export async function requirementsOf(
   project: Project,
   view: View,
+  ledger = Ledger.of(project, view),
   landings = landingsWithCovers(project, view),
 ): Promise<Requirement[]> {
   const outline = outlineOf(view.spec);
-  const reverted = revertedInArchives(project, view);
   const all: Covering[] = [
-    ...archivedPhases(project.layout, view.warn).filter((owner) => !reverted.has(ownerKey(owner))),
+    ...archivedPhases(project.layout, view.warn).filter((owner) => !ledger.revertAfterArchiving(owner)),
     ...view.plan.phases.map((phase) => ({ id: phase.id, phase })),
   ];
   const claims = new Map(
@@ -91,7 +90,7 @@ export async function requirementsOf(
     const { phase } = covering;
     if (!phase.settings?.covers || phase.status === 'skipped') continue;
     const own = phase.status === 'completed' ? landings.get(ownerKey(covering)) : undefined;
-    const entry = own && (await landingInForce(project, view, own));
+    const entry = own && (await ledger.inForce(own));
     const covered = outline.within(phase.settings.covers.flatMap((name) => outline.named(name)));
     const verdicts = entry && verdictsOf(outline, entry, covered);
     for (const section of covered)
@@ -119,6 +118,6 @@ export async function staleRequirements(project: Project, view: View): Promise<s
   const hasChanged = (entry: AttemptEntry): boolean =>
     orphansOf(outline, entry).length > 0 || [...verdictsOf(outline, entry).values()].includes(false);
   if (![...landings.values()].some((entries) => entries.some(hasChanged))) return [];
-  const requirements = await requirementsOf(project, view, landings);
+  const requirements = await requirementsOf(project, view, Ledger.of(project, view), landings);
   return requirements.filter(({ state }) => state === 'stale').map(({ name, path }) => path ?? name);
 }

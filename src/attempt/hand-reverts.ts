@@ -2,37 +2,36 @@ import { existsSync } from 'node:fs';
 import { baseOf } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { absorbControlFiles } from '../engine/control-commit.js';
-import { firstLogged, type Logged } from '../engine/log-history.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { preview, transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { load } from '../engine/view.js';
-import { readTrailers } from '../files/audit/seal.js';
+import { readTrailers, type Trailers } from '../files/audit/seal.js';
 import { changesBetween, fileAt, isBuiltOn } from '../git/commits.js';
 import { commitsIn } from '../git/log.js';
 import { replayChange } from '../git/replay.js';
 import { type GitRevert, revertsIn, undoneBy } from '../git/reverts.js';
 import type { WorkMove } from '../history/turn.js';
-import type { Decision } from '../plan/audit-record.js';
+import type { AttemptEntry, Decision } from '../plan/audit-record.js';
 import { dependentsAmong } from '../plan/builds-on.js';
 import { digest, some } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
+import { toTheSecond } from '../plan/time.js';
 import { recordsNewestFirst } from '../store/archives.js';
 import { copiesOf } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
-import { findWork } from './landed-work.js';
-import { originalLanding } from './past.js';
-import { allLatestLandings, archivedNote, type LatestLanding, moveOf, noteRevert } from './reverts.js';
-import { sameCode } from './review.js';
+import { BaseHistory, type FirstLogged } from './base-history.js';
+import { archivedNote, Ledger, type PhaseLandings } from './ledger.js';
+import { moveOf, noteRevert } from './reverts.js';
 
 /** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
-type Suspect = GitRevert & { brought: Set<string>; files: Set<string>; trailers: ReturnType<typeof readTrailers> };
+type Suspect = GitRevert & { brought: Set<string>; files: Set<string>; trailers: Trailers };
 
 async function suspect(
   { checkout, layout }: Project,
   revert: GitRevert,
-  logged: Map<string, Logged>,
+  logged: ReadonlyMap<string, FirstLogged>,
 ): Promise<Suspect> {
   const { commit, message } = revert.target;
   const own = new Set([commit, ...(await commitsIn(checkout, `${commit}^1..${commit}`))]);
@@ -45,28 +44,27 @@ async function suspect(
   };
 }
 
-async function isGone(tx: Transaction, { entry }: LatestLanding, tip: string): Promise<boolean> {
-  const { project } = tx;
-  const { work } = await findWork(project, tx, tip, entry, originalLanding(project, entry));
-  return !!work && sameCode(project, tip, (await replayChange(project.checkout, tip, work.to, work.from)).tree);
+/** Whether undoing the record's work would change no code. */
+async function isGone(ledger: Ledger, record: AttemptEntry): Promise<boolean> {
+  const { work } = await ledger.workOf(record);
+  if (!work) return false;
+  const { project, tip } = await ledger.history();
+  const { tree } = await replayChange(project.checkout, tip, work.to, work.from);
+  const isControl = project.layout.controlTest();
+  return (await changesBetween(project.checkout, tip, tree)).every(({ path }) => isControl(path));
 }
 
 /** Whether the revert takes the landing's work off the base, or puts it back. Undefined if it does neither. */
-async function undoes(
-  tx: Transaction,
-  revert: Suspect,
-  landing: LatestLanding,
-  tip: string,
-): Promise<boolean | undefined> {
-  const { entry, ids, archive, isReverted } = landing;
+async function undoes(ledger: Ledger, revert: Suspect, landing: PhaseLandings): Promise<boolean | undefined> {
+  const { last: entry, ids, archive, isReverted } = landing;
   const { trailers, brought, files, target, isUndo } = revert;
   const ours = !archive && trailers.rewound?.find(({ phase }) => ids.includes(phase));
-  if (ours) return target.date >= entry.date ? ours.undone !== isUndo : undefined;
+  if (ours) return target.authoredAt * 1000 >= Date.parse(entry.date) ? ours.undone !== isUndo : undefined;
   const landedIt = brought.has(entry.id) || entry.merged_as === target.commit;
   if (landedIt && (entry.files.length === 0 || entry.files.some((file) => files.has(file)))) return isUndo;
   // After a rebase the work is several commits, and the records one more.
   if (!landedIt && trailers.work !== entry.id) return undefined;
-  return isUndo !== isReverted && (await isGone(tx, landing, tip)) === isUndo ? isUndo : undefined;
+  return isUndo !== isReverted && (await isGone(ledger, entry)) === isUndo ? isUndo : undefined;
 }
 
 function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): void {
@@ -81,7 +79,7 @@ function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): v
 /** An archive is final, so only the log says that its phase's work is gone. */
 function noteArchived(
   tx: Transaction,
-  landing: LatestLanding,
+  landing: PhaseLandings,
   commit: string,
   undone: boolean,
   line: Partial<Decision>,
@@ -89,27 +87,29 @@ function noteArchived(
   tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
   if (undone)
     tx.warnings.push(
-      `Commit ${commit.slice(0, 12)} reverts phase "${landing.phase}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
+      `Commit ${commit.slice(0, 12)} reverts phase "${landing.id}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
     );
 }
 
 async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ phases: string[] }> {
-  const { commit, author, date } = revert;
+  const { commit, author, authoredAt } = revert;
+  const date = toTheSecond(authoredAt * 1000);
   // A landing also carries the plan and the log, which Git took back with it.
   await absorbControlFiles(tx, commit, `${commit}^1`);
   const known = new Set(Array.from(recordsNewestFirst(tx.project.layout, tx.log?.records ?? []), ({ id }) => id));
   const reverts: WorkMove[] = [];
   const phases: string[] = [];
-  for (const landing of allLatestLandings(tx.project, tx)) {
-    const undone = await undoes(tx, revert, landing, tip);
+  const ledger = new Ledger(tx.project, tx, () => tip);
+  for (const landing of ledger.phases()) {
+    const undone = await undoes(ledger, revert, landing);
     // Every clone that notices it writes the same line, also after a rebase.
-    const id = digest([landing.entry.id, undone, date]);
+    const id = digest([landing.last.id, undone, date]);
     if (undone === undefined || known.has(id)) continue;
     const line = { id, date, by: author, via: 'hand', note: 'by git revert' } as const;
-    phases.push(landing.phase);
+    phases.push(landing.id);
     if (landing.archive) noteArchived(tx, landing, commit, undone, line);
     else {
-      noteRevert(tx, landing.phase, undone, line);
+      noteRevert(tx, landing.id, undone, line);
       reverts.push(moveOf(landing, revert.target.commit, undone));
     }
   }
@@ -130,7 +130,7 @@ async function restorePlan(project: Project, { commit, brought }: Suspect): Prom
 
 async function takeInAll(project: Project, call: Call, tip: string, seen: string | undefined): Promise<void> {
   const reverts = await revertsIn(project.checkout, tip, seen);
-  const logged = reverts.length > 0 ? await firstLogged(project, tip) : undefined;
+  const logged = reverts.length > 0 ? await new BaseHistory(project, tip).firstLogged() : undefined;
   const [oldest] = logged?.values() ?? [];
   if (!logged || !oldest) return;
   const since = new Set(await commitsIn(project.checkout, `${oldest.commit}..${tip}`));

@@ -4,11 +4,11 @@ import type { AttemptEntry } from '../plan/audit-record.js';
 import { paragraphs, some } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
 import { openProblems } from '../plan/repairs.js';
-import { decisionTag, searchLandings, searchLog } from '../store/log-search.js';
+import { searchLandings } from '../store/log-search.js';
 import type { Attempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
 import { baselineOf } from '../workspace/dropped-base.js';
-import { landingOf } from './past.js';
+import { Ledger } from './ledger.js';
 import { commitsOf } from './put-away.js';
 import { loggedRounds, notesText } from './review-rounds.js';
 
@@ -28,19 +28,8 @@ export type Dependency = {
 /** Commits come newest first. */
 export type WorkSoFar = { commits: { commit: string; subject: string }[]; changed_files: readonly string[] };
 
-/** Of a completed phase's landings, oldest first, the one that is on the base: a rewind can bring an earlier one back. */
-export async function landingInForce(
-  project: Project,
-  view: View,
-  landings: readonly AttemptEntry[],
-): Promise<AttemptEntry | undefined> {
-  const last = landings.at(-1);
-  if (!last || landings.length === 1) return last;
-  const lines = searchLog(project.layout, view, [decisionTag('rewound')]);
-  if (!lines.some(({ record }) => record.type === 'decision' && record.action === 'rewound')) return last;
-  const landing = await landingOf(project, view, last.phase);
-  return landings.find(({ attempt }) => attempt === landing?.attempt) ?? last;
-}
+export const landingInForce = (project: Project, view: View, landings: readonly AttemptEntry[]) =>
+  Ledger.of(project, view).inForce(landings);
 
 export async function dependenciesOf(project: Project, view: View, phase: Phase): Promise<Dependency[]> {
   const needed = phase.depends_on.flatMap((id) => view.plan.byId.get(id) ?? []);
@@ -49,9 +38,10 @@ export async function dependenciesOf(project: Project, view: View, phase: Phase)
   for (const { record, owner } of searchLandings(project.layout, view, completed))
     if (record.type === 'attempt' && owner && !owner.archive) landings.get(owner.id)?.push(record);
   const reviews = loggedRounds(project, view, completed);
+  const ledger = Ledger.of(project, view);
   const dependencies: Dependency[] = [];
   for (const { id, name, status, resolution } of needed) {
-    const entry = await landingInForce(project, view, landings.get(id) ?? []);
+    const entry = await ledger.inForce(landings.get(id) ?? []);
     const { summary = resolution, files, files_total } = entry ?? {};
     const problems = entry && openProblems(entry);
     const rounds = (entry && reviews.get(id)?.landed.get(entry.id)) ?? [];

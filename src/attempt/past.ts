@@ -1,4 +1,5 @@
-import { relative } from 'node:path';
+// A phase's past attempts: how the last one ended, their audit records, and the number of the next.
+import { z } from 'zod';
 import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -6,25 +7,31 @@ import type { View } from '../engine/view.js';
 import { readTrailers } from '../files/audit/seal.js';
 import { commitsMentioning } from '../git/log.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
-import type { JsonObject } from '../plan/json.js';
+import { isJsonObject, type JsonObject } from '../plan/json.js';
 import { isSameOwner, withOwners } from '../plan/lineage.js';
 import { attemptRef } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
+import { phaseFile } from '../store/local-store.js';
 import { earlierHolders, ownedRecords } from '../store/phase-records.js';
-import { readIfThere } from '../system/disk.js';
+import { ifPossible } from '../system/if-possible.js';
 
 /** How a phase's last attempt here ended, kept so that a repeated call can be answered without searching the log. */
-export type Finish = { attempt: number; reply: JsonObject; error?: string; entry?: string };
+const finishSchema = z.object({
+  attempt: z.number(),
+  reply: z.custom<JsonObject>((value) => isJsonObject(value as JsonObject)),
+  error: z.string().optional(),
+  /** The id of its audit record, which tells it from the same attempt of a later phase with this id. */
+  entry: z.string().optional(),
+});
+
+export type Finish = z.infer<typeof finishSchema>;
+
+const finishFile = ({ store }: Project, id: string) => store.json(phaseFile('finished', id, '.json'), finishSchema);
 
 export function lastFinish(project: Project, id: string): Finish | undefined {
-  try {
-    const bytes = readIfThere(project.phaseFile('finished', id, '.json'));
-    const finish = bytes && (JSON.parse(String(bytes)) as Finish);
-    // Where case does not count, `API` and `api` share the file.
-    return (finish?.reply.phase_id ?? id) === id ? finish : undefined;
-  } catch {
-    return undefined;
-  }
+  const finish = ifPossible(() => finishFile(project, id).read());
+  // Where case does not count, `API` and `api` share the file.
+  return (finish?.reply.phase_id ?? id) === id ? finish : undefined;
 }
 
 /** The commit that this clone landed the attempt as. */
@@ -34,12 +41,9 @@ export function originalLanding(project: Project, { id, phase, attempt }: Attemp
 }
 
 export function noteFinish(tx: Transaction, id: string, finish: Finish): void {
-  const { project } = tx;
-  const name = relative(project.layout.stateDir, project.phaseFile('finished', id, '.json'));
-  // The entry's id tells it from the same attempt of a later phase with this id.
   const own = tx.changes.flatMap((change) => ('records' in change ? change.records : []));
   const entry = own.findLast(({ type, phase }) => type === 'attempt' && phase === id)?.id;
-  tx.notes[name] = JSON.stringify({ entry, ...finish });
+  tx.put(finishFile(tx.project, id), { entry, ...finish });
 }
 
 /** A phase's finished attempts, oldest first, under whatever ids it had. Archives are opened only for a phase that is known to have some. */

@@ -34,6 +34,11 @@ export interface Commit {
   trailer: string;
 }
 
+/** By hash. `committedAt` is in seconds. */
+export type CommitGraph = ReadonlyMap<string, Pick<Commit, 'parents' | 'committedAt'>>;
+
+export const isFullHash = (text = ''): boolean => /^[0-9a-f]{40,64}$/.test(text);
+
 const LOG = ['log', '--no-show-signature', '--encoding=UTF-8'];
 
 function argumentsOf({ revisions, paths = [], merges, mentioning, notMentioning, ...walk }: Walk): string[] {
@@ -60,16 +65,48 @@ export function commitsIn(checkout: Checkout, ...revisions: string[]): Promise<s
   return listCommits(checkout, { revisions, merges: false, topoOrder: true, oldestFirst: true });
 }
 
-export async function readCommits(checkout: Checkout, walk: Walk, trailerKey?: string): Promise<Commit[]> {
+export function readCommits(checkout: Checkout, walk: Walk, trailerKey?: string): Promise<Commit[]> {
+  return parseLog(checkout, argumentsOf(walk), { trailerKey });
+}
+
+/** Those of the hashes that are commits in this clone. */
+export async function commitsNamed(checkout: Checkout, hashes: readonly string[]): Promise<Commit[]> {
+  const args = ['--ignore-missing', '--no-walk=unsorted', '--stdin', '--'];
+  return hashes.length > 0 ? parseLog(checkout, args, { input: `${hashes.join('\n')}\n` }) : [];
+}
+
+async function parseLog(
+  checkout: Checkout,
+  args: readonly string[],
+  { trailerKey, input }: { trailerKey?: string; input?: string },
+): Promise<Commit[]> {
   const value = trailerKey ? `%(trailers:key=${trailerKey},valueonly,unfold,separator=%x20)` : '';
-  const format = `--format=%H%n%P%n%an%n%at%n%ct%n%s%n${value}%n%B`;
-  return (await checkout.list([...LOG, '-z', format, ...argumentsOf(walk)])).map((record) => {
+  const format = `--format=%H%n%P%n%aN%n%at%n%ct%n%s%n${value}%n%B`;
+  return (await checkout.list([...LOG, '-z', format, ...args], { input })).map((record) => {
     const [commit = '', parents, author = '', authored, committed, subject = '', trailer = '', ...lines] =
       record.split('\n');
     const times = { authoredAt: Number(authored), committedAt: Number(committed) };
     const message = lines.join('\n');
     return { commit, parents: parents ? parents.split(' ') : [], author, ...times, subject, message, trailer };
   });
+}
+
+export async function commitGraph(checkout: Checkout, tip: string): Promise<CommitGraph> {
+  const lines = await checkout.list(['rev-list', '--timestamp', '--parents', tip, '--']);
+  const rows = lines.map((line) => line.trim().split(' '));
+  return new Map(rows.map(([time, commit = '', ...parents]) => [commit, { parents, committedAt: Number(time) }]));
+}
+
+/** Whether `commit` can hold the whole of the branch that ended in `head`: it is a merge, or a squash and no rebase. */
+export async function isMergeOrSquashOf(
+  checkout: Checkout,
+  { commit, parents }: Commit,
+  head: string | undefined,
+): Promise<boolean> {
+  if (parents.length > 1) return true;
+  const range = `${commit}^1...${head}`;
+  const marked = await checkout.ask(['rev-list', '--cherry-mark', '--right-only', '--end-of-options', range, '--']);
+  return head !== commit && marked?.includes('=') === false;
 }
 
 /** Each commit with the `paths` that it changed, or `added`. A merge has some only in a walk of first parents. */

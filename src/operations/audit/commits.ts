@@ -1,36 +1,34 @@
+// The commits that seal this project's audit records, and the audit log as a commit holds it.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { BaseHistory, MarkedCommit } from '../../attempt/base-history.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
 import { readArchive } from '../../files/audit/archive.js';
-import { readTrailers, type Trailers } from '../../files/audit/seal.js';
-import { idOfRecordFile, readRecordFile } from '../../files/merge/record-file.js';
-import { namesAt } from '../../git/blobs.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Seal } from '../../files/audit/seal.js';
+import { idOfRecordFile, idsIn, readRecordFile } from '../../files/merge/record-file.js';
+import { pathsChangedBy } from '../../git/batch.js';
+import { blobsAt, namesAt } from '../../git/blobs.js';
 import { fileAt } from '../../git/commits.js';
-import { commitsMentioning } from '../../git/log.js';
+import { literal } from '../../git/pathspec.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
+import { FILE_NAMES } from '../../store/control-files.js';
 
-/** `isSquashed`: its message joins those of several of phaseline's commits. */
-export type SealingCommit = Trailers & { commit: string; parents: string[]; isSquashed: boolean };
+export type RecordsAt = (commit: string) => Promise<AuditRecord[]>;
 
-/** The commits reachable from `tip`, by any parent, that seal records; newest first. */
-export async function sealingCommits({ checkout }: Project, tip: string): Promise<SealingCommit[]> {
-  return (await commitsMentioning(checkout, tip, 'Phaseline-Entry: '))
-    .map(({ commit, parents, message }) => ({
-      commit,
-      parents,
-      isSquashed: message.split('Phaseline-Outcome: ').length > 2,
-      ...readTrailers(message),
-    }))
-    .filter(({ seals }) => seals.length > 0);
-}
-
-/** The audit log as a commit holds it. */
-export async function recordsAt(project: Project, commit: string): Promise<AuditRecord[]> {
+async function readRecordsAt(project: Project, commit: string): Promise<AuditRecord[]> {
   const { checkout, files, layout } = project;
   const log = files.tryParse('log', await fileAt(checkout, commit, gitPathOf(project, 'log')));
   const records = [...(log?.records ?? [])];
-  for (const name of (await namesAt(checkout, commit, layout.archivePath())).filter((each) => each.endsWith('.md'))) {
-    const path = layout.archivePath(name);
-    const bytes = await fileAt(checkout, commit, path);
+  const names = (await namesAt(checkout, commit, layout.archivePath())).filter((name) => name.endsWith('.md'));
+  const blobs = await blobsAt(
+    checkout,
+    commit,
+    names.map((name) => layout.archivePath(name)),
+  );
+  for (const [index, name] of names.entries()) {
+    const [path, blob] = [layout.archivePath(name), blobs[index]];
+    // A file that is encrypted, or kept in LFS, shows its records only through Git's filters.
+    const bytes = blob && idsIn(blob).length > 0 ? blob : await fileAt(checkout, commit, path);
     if (!bytes) continue;
     const text = files.former.read(path, bytes);
     records.push(...(idOfRecordFile(name) ? (readRecordFile(name, text)?.records ?? []) : readArchive(name, text)));
@@ -38,13 +36,50 @@ export async function recordsAt(project: Project, commit: string): Promise<Audit
   return records;
 }
 
-/** Those of the hashes that `tip` has in its history. The others may not even be in this clone. */
-export async function reachable(checkout: Checkout, tip: string, hashes: readonly string[]): Promise<Set<string>> {
-  const asked = hashes.filter((hash) => /^[0-9a-f]{40,64}$/.test(hash));
-  if (asked.length === 0) return new Set();
-  const kinds = await checkout.git(['cat-file', '--batch-check'], { input: `${asked.join('\n')}\n` });
-  const present = kinds.match(/^\w+(?= commit )/gm) ?? [];
-  const input = `${[...present, `^${tip}`].join('\n')}\n`;
-  const beyond = new Set((await checkout.git(['rev-list', '--stdin'], { input })).split('\n'));
-  return new Set(present.filter((hash) => !beyond.has(hash)));
+/** Reads each commit's audit log once. */
+export function recordReader(project: Project): RecordsAt {
+  const known = new Map<string, Promise<AuditRecord[]>>();
+  return (commit) => {
+    const records = known.get(commit) ?? readRecordsAt(project, commit);
+    known.set(commit, records);
+    return records;
+  };
+}
+
+/**
+ * This project's sealing commits, newest first. A repository may hold several projects, and trailers do not name
+ * theirs, so a commit belongs to the one whose log it changed. `recorded` are the ids in this project's log.
+ */
+export async function sealingCommits(
+  history: BaseHistory,
+  recorded: ReadonlySet<string>,
+  recordsAt: RecordsAt,
+): Promise<MarkedCommit[]> {
+  const { project } = history;
+  const commits = (await history.marked()).filter(({ seals }) => seals.length > 0);
+  const ownLogs = new Set([gitPathOf(project, 'log'), project.layout.prefix + FILE_NAMES.log]);
+  const logs = await pathsChangedBy(
+    project.checkout,
+    commits.map(({ commit, parents }) => ({ commit, parents: parents.slice(0, 1) })),
+    [`:(glob)**/${FILE_NAMES.log}`, ...[...ownLogs].map(literal)],
+  );
+  const isRecorded = ({ id }: Seal): boolean => recorded.has(id);
+  // A log that is gone and whose records are here is this project's, from before it was moved.
+  for (const { commit, seals } of commits) {
+    const [path, ...others] = logs.get(commit) ?? [];
+    if (path && others.length === 0 && seals.some(isRecorded) && !existsSync(join(project.checkout.top, path)))
+      ownLogs.add(path);
+  }
+  const own: MarkedCommit[] = [];
+  for (const sealing of commits) {
+    const changed = logs.get(sealing.commit) ?? [];
+    const ours = changed.filter((path) => ownLogs.has(path)).length;
+    let isOwn = changed.length === 0 ? sealing.seals.some(isRecorded) : ours > 0;
+    if (ours > 0 && ours < changed.length && !sealing.seals.every(isRecorded)) {
+      const held = new Set((await recordsAt(sealing.commit)).map(({ id }) => id));
+      isOwn = sealing.seals.some(({ id }) => held.has(id));
+    }
+    if (isOwn) own.push(sealing);
+  }
+  return own;
 }

@@ -1,9 +1,10 @@
+// Compares the audit log with Git's history: which records are sealed, by what, and which do not match their seals.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { BaseHistory, type FirstLogged, type MarkedCommit } from '../../attempt/base-history.js';
 import { baseOf } from '../../engine/base.js';
 import type { Call } from '../../engine/call.js';
 import { isLocal, localWarning } from '../../engine/local-files.js';
-import { firstLogged, type Logged } from '../../engine/log-history.js';
 import type { Project } from '../../engine/project.js';
 import { withMerged } from '../../engine/record-files.js';
 import type { Loaded } from '../../engine/view.js';
@@ -21,9 +22,9 @@ import type { HandEdit } from '../../plan/hand-edits.js';
 import type { Plan } from '../../plan/phase.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { archiveBytes, HELD_BACK, recordFileNames, recordsNewestFirst } from '../../store/archives.js';
+import type { Documents } from '../../store/control-files.js';
 import { copiesOf, runningAttempts } from '../../store/state.js';
-import { recordsAt, type SealingCommit, sealingCommits } from './commits.js';
-import { ownCommits } from './project-commits.js';
+import { type RecordsAt, recordReader, sealingCommits } from './commits.js';
 
 export type AuditFault = {
   kind: 'altered' | 'removed' | 'invented' | 'missing_merge' | 'unreadable';
@@ -38,7 +39,9 @@ export type SealKind = 'commit' | 'record' | 'person';
 
 /** What Git and the control files say. */
 export interface Evidence {
-  tip: string | undefined;
+  /** Absent before the first commit. */
+  history: BaseHistory | undefined;
+  recordsAt: RecordsAt;
   plan: Plan | undefined;
   rules: Rules;
   records: readonly AuditRecord[];
@@ -47,8 +50,8 @@ export interface Evidence {
   /** As AGENTS.md counts them. */
   totals: Totals | undefined;
   /** Newest first. */
-  commits: readonly SealingCommit[];
-  logged: ReadonlyMap<string, Logged>;
+  commits: readonly MarkedCommit[];
+  logged: ReadonlyMap<string, FirstLogged>;
   sealedBy: ReadonlyMap<string, SealKind>;
   /** By id, the versions of the records that a person has redacted. */
   redactions: ReadonlyMap<string, Versions>;
@@ -57,29 +60,24 @@ export interface Evidence {
   findings: AuditFindings;
   /** Seen by a read, and not in the log yet. */
   handEdits: readonly HandEdit[];
-  /** The commits at which a shallow clone's history is cut, and the ids of the records that they hold. */
-  horizon: { commits: readonly string[]; ids: ReadonlySet<string> };
+  /** The commits at which a shallow clone's history is cut, and by id the digests of the records that they hold. */
+  horizon: { commits: readonly string[]; digests: ReadonlyMap<string, string> };
   unchecked: number;
   isLogLocal: boolean;
 }
 
 /** Where a shallow clone's history is cut, and the records that were already there. */
-async function horizonOf(
-  project: Project,
-  tip: string | undefined,
-): Promise<{ commits: string[]; records: AuditRecord[] }> {
-  const { checkout } = project;
-  if (!tip || !existsSync(join(checkout.commonDir, 'shallow'))) return { commits: [], records: [] };
-  const commits = (await checkout.git(['rev-list', '--max-parents=0', tip, '--'])).split('\n');
-  const records: AuditRecord[] = [];
-  for (const commit of commits) records.push(...(await recordsAt(project, commit)));
-  return { commits, records };
+async function horizonOf(history: BaseHistory | undefined, recordsAt: RecordsAt) {
+  const isShallow = history && existsSync(join(history.project.checkout.commonDir, 'shallow'));
+  const graph = isShallow ? [...(await history.graph())] : [];
+  const commits = graph.flatMap(([commit, { parents }]) => (parents.length === 0 ? commit : []));
+  return { commits, records: (await Promise.all(commits.map(recordsAt))).flat() };
 }
 
 /** The seals that records bore when they were first committed. One that did not fit its record then never sealed it. */
 async function ownSeals(
-  project: Project,
-  logged: Iterable<[string, Logged]>,
+  recordsAt: RecordsAt,
+  logged: Iterable<[string, FirstLogged]>,
   records: readonly AuditRecord[],
 ): Promise<Seal[]> {
   const intact = new Set(records.map((record) => `${record.id} ${digestOf(record)}`));
@@ -91,7 +89,6 @@ async function ownSeals(
         : [],
     ),
   );
-  const held = new Map<string, readonly AuditRecord[]>();
   const seals: Seal[] = [];
   for (const [id, { commit, seal }] of logged) {
     if (!seal) continue;
@@ -100,8 +97,7 @@ async function ownSeals(
       seals.push({ id, digest });
       continue;
     }
-    if (!held.has(commit)) held.set(commit, await recordsAt(project, commit));
-    const original = held.get(commit)?.find((record) => record.id === id && digestOf(record) === digest);
+    const original = (await recordsAt(commit)).find((record) => record.id === id && digestOf(record) === digest);
     if (original) seals.push({ id, digest, phase: original.phase });
   }
   return seals;
@@ -126,18 +122,17 @@ async function tipFor(project: Project, call: Call, { key, state }: Loaded, rule
   return head;
 }
 
-type Sealing = Pick<Evidence, 'commits' | 'logged' | 'seals'>;
+type Sealing = Pick<Evidence, 'commits' | 'logged' | 'seals' | 'redactions' | 'recordsAt'>;
 
 /** A record as it was first committed under one of its seals. Undefined where the history no longer has that. */
 export async function originalOf(
-  project: Project,
-  { commits, logged, seals }: Sealing,
+  { commits, logged, seals, recordsAt }: Sealing,
   id: string,
 ): Promise<AuditRecord | undefined> {
   const digests = new Set(seals.filter((seal) => seal.id === id).map(({ digest }) => digest));
   const sealing = commits.findLast((commit) => commit.seals.some((seal) => seal.id === id));
   for (const commit of new Set([logged.get(id)?.commit, sealing?.commit])) {
-    const held = commit ? await recordsAt(project, commit) : [];
+    const held = commit ? await recordsAt(commit) : [];
     const original = held.find((record) => record.id === id && digests.has(digestOf(record)));
     if (original) return original;
   }
@@ -145,115 +140,98 @@ export async function originalOf(
 }
 
 /** The seals, with a redaction's in the place of those of its record, if the record has only lost words by it. */
-async function afterRedactions(
-  project: Project,
-  evidence: Sealing & Pick<Evidence, 'redactions'>,
-  records: readonly AuditRecord[],
-): Promise<readonly Seal[]> {
+async function afterRedactions(evidence: Sealing, records: readonly AuditRecord[]): Promise<readonly Seal[]> {
   let { seals } = evidence;
   for (const [id, { valid }] of evidence.redactions) {
     const record = records.find((each) => each.id === id && valid.has(digestOf(each)));
     const [first, digest] = [seals.find((seal) => seal.id === id), record ? digestOf(record) : [...valid][0]];
     if (!first || !digest) continue;
-    const original = record && (await originalOf(project, evidence, id));
+    const original = record && (await originalOf(evidence, id));
     if (original && !isRedactionOf(original, record)) continue;
     seals = [...seals.filter((seal) => seal.id !== id), { ...first, digest }];
   }
   return seals;
 }
 
-/** Compares the log with the history. The caller holds the lock, so that no landing falls between the two. */
-export async function gatherEvidence(project: Project, call: Call, loaded: Loaded): Promise<Evidence> {
-  const { broken } = loaded.reading;
-  const documents = withMerged(loaded.reading.documents, loaded.merged);
-  // The last good copy is not what a reader of the file gets.
-  const log = broken.log ? undefined : documents.log;
-  const inLog = [...recordsNewestFirst(project.layout, log?.records ?? [])].reverse();
-  const carried = carriedRecords(project);
-  // An earlier release that saw the same pull request merged wrote its entry with the commit's hash.
+/** The log, oldest first, with the records that only a pull request's record file has so far. */
+function allRecords({ layout }: Project, log: Documents['log'], carried: readonly AuditRecord[]): AuditRecord[] {
+  const inLog = [...recordsNewestFirst(layout, log?.records ?? [])].reverse();
+  // An earlier release that saw the same pull request merged wrote its record with the commit's hash.
   const known = new Map(
     inLog.map((record) => [record.id, 'merged_as' in record && record.merged_as ? record.id : digestOf(record)]),
   );
-  const records = [
-    ...inLog,
-    ...carried.filter((record) => ![record.id, digestOf(record)].includes(known.get(record.id) ?? '')),
-  ];
-  const present = new Set(records.map(({ id }) => id));
-  const rules = documents.spec?.rules ?? DEFAULT_RULES;
-  const tip = await tipFor(project, call, loaded, rules);
-  const commits = tip ? await ownCommits(project, tip, present) : [];
-  const logged = tip ? await firstLogged(project, tip) : new Map<string, Logged>();
+  return [...inLog, ...carried.filter((record) => ![record.id, digestOf(record)].includes(known.get(record.id) ?? ''))];
+}
 
+/** Finds what vouches for each record. The first kind that has a seal for it counts. */
+async function findSeals(project: Project, history: BaseHistory | undefined, records: readonly AuditRecord[]) {
+  const recordsAt = recordReader(project);
+  const present = new Set(records.map(({ id }) => id));
+  const commits = history ? await sealingCommits(history, present, recordsAt) : [];
+  const logged = (await history?.firstLogged()) ?? new Map<string, FirstLogged>();
   const sealedBy = new Map<string, SealKind>();
   const seals: Seal[] = [];
   const add = (kind: SealKind, found: readonly Seal[]): void => {
     seals.push(...found.filter(({ id }) => !sealedBy.has(id)));
     for (const { id } of found) sealedBy.set(id, sealedBy.get(id) ?? kind);
   };
-  add(
-    'commit',
-    commits.flatMap((commit) => commit.seals),
-  );
-  const horizon = await horizonOf(project, tip);
-  const older = new Map(
-    horizon.records.filter(({ id }) => !sealedBy.has(id)).map((record) => [record.id, digestOf(record)]),
-  );
-  add(
-    'person',
-    resealedIn(records).filter(({ id }) => !older.has(id)),
-  );
-  add(
-    'record',
-    await ownSeals(
-      project,
-      [...logged].filter(
-        ([id, { replacedBy }]) => !sealedBy.has(id) && !older.has(id) && (present.has(id) || !replacedBy),
-      ),
-      records,
-    ),
-  );
-  if (records.some(({ id, type }) => type === 'attempt' && !sealedBy.has(id) && !older.has(id))) {
-    const heldBack = await sealingCommits(project, `--glob=${HELD_BACK}*`);
-    add(
-      'commit',
-      heldBack.flatMap((commit) => commit.seals).filter(({ id }) => present.has(id) && !older.has(id)),
-    );
+  const sealsOf = (marked: readonly MarkedCommit[]): Seal[] => marked.flatMap((commit) => commit.seals);
+  add('commit', sealsOf(commits));
+
+  const cut = await horizonOf(history, recordsAt);
+  const older = new Map(cut.records.filter(({ id }) => !sealedBy.has(id)).map((each) => [each.id, digestOf(each)]));
+  const needsSeal = (id: string): boolean => !sealedBy.has(id) && !older.has(id);
+  const resealed = resealedIn(records).filter(({ id }) => needsSeal(id));
+  add('person', resealed);
+  const unmarked = [...logged].filter(([id, { replacedBy }]) => needsSeal(id) && (present.has(id) || !replacedBy));
+  add('record', await ownSeals(recordsAt, unmarked, records));
+  if (records.some(({ id, type }) => type === 'attempt' && needsSeal(id))) {
+    const heldBack = await new BaseHistory(project, `--glob=${HELD_BACK}*`).marked();
+    const waiting = sealsOf(heldBack).filter(({ id }) => present.has(id) && needsSeal(id));
+    add('commit', waiting);
   }
-  const redactions = redactionsIn(records);
+  const horizon = { commits: cut.commits, digests: older };
+  return { recordsAt, commits, logged, sealedBy, seals, horizon, redactions: redactionsIn(records) };
+}
+
+/** The caller holds the lock, so that no landing falls between reading the log and reading the history. */
+export async function gatherEvidence(project: Project, call: Call, loaded: Loaded): Promise<Evidence> {
+  const { broken } = loaded.reading;
+  const documents = withMerged(loaded.reading.documents, loaded.merged);
+  // The last good copy is not what a reader of the file gets.
+  const log = broken.log ? undefined : documents.log;
+  const carried = carriedRecords(project);
+  const records = allRecords(project, log, carried);
+  const rules = documents.spec?.rules ?? DEFAULT_RULES;
+  const tip = await tipFor(project, call, loaded, rules);
+  const history = tip ? new BaseHistory(project, tip) : undefined;
+  const sealing = await findSeals(project, history, records);
   const isLogLocal = tip !== undefined && (await isLocal(project, tip, 'log'));
   if (isLogLocal) call.warn(`${localWarning(project, 'log')} Records that no commit seals were not checked.`);
   const checked = records
-    .filter(({ id }) => !isLogLocal || sealedBy.has(id))
-    .filter((record) => !older.has(record.id) || older.get(record.id) !== digestOf(record));
-
+    .filter(({ id }) => !isLogLocal || sealing.sealedBy.has(id))
+    .filter((record) => sealing.horizon.digests.get(record.id) !== digestOf(record));
   return {
-    tip,
+    ...sealing,
+    history,
     plan: broken.plan ? undefined : documents.plan,
     rules,
     records,
     carried: new Set(carried.map(({ id }) => id)),
     totals: log?.layout.header.totals,
-    commits,
-    logged,
-    sealedBy,
-    redactions,
-    seals,
-    findings: checkRecords(checked, await afterRedactions(project, { commits, logged, seals, redactions }, checked)),
+    findings: checkRecords(checked, await afterRedactions(sealing, checked)),
     handEdits: copiesOf(loaded.state, loaded.key).hand_edits,
-    horizon: { commits: horizon.commits, ids: new Set(older.keys()) },
     unchecked: records.length - checked.length,
     isLogLocal,
   };
 }
 
-/** Entries in phaseline's own form that had only a trailer, and that nothing in the history shows to be false. */
-export async function withLostSeals(project: Project, { findings, records, logged }: Evidence): Promise<AuditRecord[]> {
-  const held = new Map<string, readonly AuditRecord[]>();
+/** Records in phaseline's own form that had only a trailer, and that nothing in the history shows to be false. */
+export async function withLostSeals({ findings, records, logged, recordsAt }: Evidence): Promise<AuditRecord[]> {
   const lost: AuditRecord[] = [];
   for (const record of findings.invented.filter((each) => !isHandwritten(each) && !each.seal)) {
     const commit = logged.get(record.id)?.commit;
-    if (commit && !held.has(commit)) held.set(commit, await recordsAt(project, commit));
-    const versions = [...records, ...(held.get(commit ?? '') ?? [])].filter(({ id }) => id === record.id);
+    const versions = [...records, ...(commit ? await recordsAt(commit) : [])].filter(({ id }) => id === record.id);
     if (versions.every((version) => digestOf(version) === digestOf(record))) lost.push(record);
   }
   return lost;

@@ -1,16 +1,18 @@
+// The part of `audit verify` that finds work which the log or the plan calls completed, and which Git does not have.
 import { posix } from 'node:path';
+import type { BaseHistory, MarkedCommit } from '../../attempt/base-history.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
 import { AUDIT_DIR } from '../../files/audit/log-file.js';
 import { roughText } from '../../files/encoding.js';
+import { pathsChangedBy } from '../../git/batch.js';
 import { fileAt } from '../../git/commits.js';
-import { commitsMentioning } from '../../git/log.js';
 import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
 import { isNoteOfCompletion } from '../../plan/hand-edits.js';
+import { lazy } from '../../plan/lazy.js';
 import { idsFreedBy, type Owner, ownerKey, renameIn, withOwners } from '../../plan/lineage.js';
 import { branchOf } from '../../plan/names.js';
 import { isSession, type Phase, type Plan } from '../../plan/phase.js';
 import { archivedPhases } from '../../store/archived-phases.js';
-import { reachable, type SealingCommit } from './commits.js';
 import type { AuditFault, Evidence } from './evidence.js';
 
 /** The actions under which the log records that a phase was closed by a decision. */
@@ -18,68 +20,82 @@ const CLOSING = ['completed', 'session completed'];
 /** Those for a person's own `git revert` of a landing, and of that revert. Neither has a trailer. */
 const BY_GIT_REVERT = ['reverted', 'reapplied'];
 
-function isLanding({ commit, parents, outcome }: SealingCommit, { horizon }: Evidence): boolean {
-  return outcome === 'completed' && (parents.length > 1 || horizon.commits.includes(commit));
+/** The ids of the records whose work a commit says that it holds. A squash may have several. */
+function workMarks({ message }: MarkedCommit): string[] {
+  const trailers =
+    message
+      .trim()
+      .split(/\n\s*\n/)
+      .slice(1)
+      .at(-1) ?? '';
+  return Array.from(trailers.matchAll(/^Phaseline-Work: (\S+)/gm), ([, id = '']) => id);
 }
 
-/** After a rebase or a squash the hashes are gone. Then some commit, up to the one with the entry, must hold work of it. */
-async function survivesRewritten(
-  { checkout, layout }: Project,
-  { logged, sealedBy, plan, commits }: Evidence,
-  entry: AttemptEntry,
-): Promise<boolean> {
-  const { id, seal, files, date } = entry;
-  if (!seal) return sealedBy.get(id) === 'person';
-  const carrier = sealedBy.has(id) && logged.get(id)?.commit;
-  if (!carrier) return false;
-  // A squash of a landing with its rewind leaves nothing of either.
-  if (files.length === 0 || plan?.byId.get(entry.phase)?.status !== 'completed') return true;
-  const paths = files.map((file) => `:(literal)${posix.join(layout.prefix, file)}`);
-  const format = '--format=%H %ct %(trailers:key=Phaseline-Work,valueonly,separator=%x20)';
-  const touching = await checkout.try([
-    'log',
-    '--no-show-signature',
-    '--full-history',
-    format,
-    carrier,
-    '--',
-    ...paths,
-  ]);
-  for (const [, commit, time, mark] of String(touching.stdout).matchAll(/^(\w+) (\d+) (.*)$/gm)) {
-    // A pull request's repair may have added nothing to the work of the entry that it replaced.
-    if (mark && logged.get(mark)?.replacedBy === id) return true;
-    // A commit that was rewritten is younger than the entry.
-    if (commit === carrier || (mark ? mark.includes(id) : Number(time) * 1000 >= Date.parse(date))) return true;
-  }
-  // In a squash of several phases, a later one may have removed all that this one added.
-  if (commits.some(({ commit, isSquashed }) => commit === carrier && !isSquashed)) return false;
-  const isControl = layout.controlTest();
-  const changed = await checkout.git(['diff-tree', '-r', '-z', '--root', '--name-only', '--no-commit-id', carrier]);
-  return changed.split('\0').some((path) => path !== '' && !isControl(path));
+/** After a rebase or a squash the hashes are gone. Then some commit, up to the one with the record, must hold its work. */
+async function survivalTest(history: BaseHistory, { logged, commits }: Evidence, records: readonly AttemptEntry[]) {
+  const { checkout, layout } = history.project;
+  const graph = await history.graph();
+  const marks = new Map((await history.marked()).map((each) => [each.commit, workMarks(each)]));
+  const carriers = new Set(records.map(({ id }) => logged.get(id)?.commit));
+  const earliest = records.reduce((least, { date }) => Math.min(least, Date.parse(date) || least), Infinity);
+  const candidates = [...graph]
+    .map(([commit, rest]) => ({ commit, ...rest }))
+    .filter(({ commit, committedAt }) => carriers.has(commit) || marks.has(commit) || committedAt * 1000 >= earliest);
+  const changed = await pathsChangedBy(checkout, candidates);
+
+  return async ({ id, files, date }: AttemptEntry, carrier: string): Promise<boolean> => {
+    const paths = new Set(files.map((file) => posix.join(layout.prefix, file)));
+    const before = await history.ancestors(carrier);
+    const holdsWork = ({ commit, committedAt }: (typeof candidates)[number]): boolean => {
+      if (!before.has(commit) || !changed.get(commit)?.some((path) => paths.has(path))) return false;
+      const ids = marks.get(commit) ?? [];
+      // A pull request's repair may have added nothing to the work of the record that it replaced.
+      if (commit === carrier || ids.some((each) => each === id || logged.get(each)?.replacedBy === id)) return true;
+      // A commit that was rewritten is younger than the record.
+      return ids.length === 0 && committedAt * 1000 >= Date.parse(date);
+    };
+    if (candidates.some(holdsWork)) return true;
+    // In a squash of several phases, a later one may have removed all that this one added.
+    const isSingle = commits.some(({ commit, isSquashed }) => commit === carrier && !isSquashed);
+    const isMerge = (graph.get(carrier)?.parents.length ?? 0) > 1;
+    return !isSingle && !isMerge && changed.get(carrier)?.every(layout.controlTest()) === false;
+  };
 }
 
-/** Completed entries whose work is not in the history. Saved refs and failed attempts' commits are never asked for. */
-async function entriesWithoutMerge(
-  project: Project,
+/** Completed records whose work is not in the history. Saved refs and failed attempts' commits are never asked for. */
+async function recordsWithoutMerge(
+  history: BaseHistory,
   evidence: Evidence,
-  entries: readonly AttemptEntry[],
+  completed: readonly AttemptEntry[],
 ): Promise<AuditFault[]> {
-  const landings = evidence.commits.filter((commit) => isLanding(commit, evidence));
-  const landed = new Set(
-    landings.flatMap(({ phase, seals }) => seals.filter((seal) => seal.phase === phase).map(({ id }) => id)),
+  const { commits, horizon, logged, sealedBy, plan, isLogLocal } = evidence;
+  const merges = commits.filter(
+    ({ commit, parents, outcome }) =>
+      outcome === 'completed' && (parents.length > 1 || horizon.commits.includes(commit)),
   );
-  const open = entries.filter(({ id, merged_as }) => merged_as || !(landed.has(id) || evidence.horizon.ids.has(id)));
-  const workOf = ({ merged_as, commit }: AttemptEntry): string => merged_as ?? commit ?? '';
-  const present = await reachable(project.checkout, `${evidence.tip}`, open.map(workOf));
-  // A pull request may have been merged before the cut, and recorded after it.
-  const isShallow = evidence.horizon.commits.length > 0;
-  const missing: AttemptEntry[] = [];
-  for (const entry of open) {
-    if (present.has(workOf(entry)) || (isShallow && entry.merged_as)) continue;
-    // No commit carries an entry of a local log, so nothing shows where a squash put its work.
-    if (evidence.isLogLocal && !evidence.sealedBy.has(entry.id)) continue;
-    if (!(await survivesRewritten(project, evidence, entry))) missing.push(entry);
+  const landed = new Set(
+    merges.flatMap(({ phase, seals }) => seals.filter((seal) => seal.phase === phase).map(({ id }) => id)),
+  );
+  const doubtful: AttemptEntry[] = [];
+  for (const record of completed) {
+    const { id, merged_as, commit } = record;
+    // In a shallow clone, a pull request may have been merged before the cut and recorded after it.
+    const isKnown = merged_as ? horizon.commits.length > 0 : landed.has(id) || horizon.digests.has(id);
+    // No commit carries a record of a local log, so nothing shows where a squash put its work.
+    if (isKnown || (isLogLocal && !sealedBy.has(id))) continue;
+    if (!(await history.contains(merged_as ?? commit))) doubtful.push(record);
   }
+  const survives = lazy(() => survivalTest(history, evidence, doubtful));
+  const isRewritten = async (record: AttemptEntry): Promise<boolean> => {
+    const { id, seal, files, phase } = record;
+    if (!seal) return sealedBy.get(id) === 'person';
+    const carrier = sealedBy.has(id) && logged.get(id)?.commit;
+    if (!carrier) return false;
+    // A squash of a landing with its rewind leaves nothing of either.
+    return files.length === 0 || plan?.byId.get(phase)?.status !== 'completed' || (await survives())(record, carrier);
+  };
+  const missing: AttemptEntry[] = [];
+  for (const record of doubtful) if (!(await isRewritten(record))) missing.push(record);
   return missing.map(({ id, phase, attempt }) => ({
     kind: 'missing_merge',
     phase,
@@ -94,7 +110,7 @@ async function entriesWithoutMerge(
  */
 function undoneTest(
   { commits, records }: Evidence,
-  entries: readonly AttemptEntry[],
+  completed: readonly AttemptEntry[],
 ): (ids: readonly string[]) => boolean {
   const byHand = records.flatMap((record) =>
     record.type === 'decision' && record.via === 'hand' && record.phase && BY_GIT_REVERT.includes(record.action)
@@ -104,7 +120,7 @@ function undoneTest(
   const rewound = [...commits.flatMap(({ rewound = [] }) => rewound), ...byHand];
   return (ids) => {
     const own = rewound.filter(({ phase }) => ids.includes(phase));
-    const landings = own.length > 0 ? entries.filter(({ phase }) => ids.includes(phase)).length : 1;
+    const landings = own.length > 0 ? completed.filter(({ phase }) => ids.includes(phase)).length : 1;
     return own.reduce((inForce, { undone }) => inForce + (undone ? -1 : 1), landings) <= 0;
   };
 }
@@ -116,11 +132,11 @@ function statusesIn({ files }: Project, bytes: Buffer | undefined): Plan | undef
 }
 
 /** A test for "one of phaseline's commits holds the phase unfinished": the latest, or the first that holds it at all. */
-function wasOpenTest(project: Project, commits: readonly { commit: string }[]): (id: string) => Promise<boolean> {
+function wasOpenTest(project: Project, commits: readonly string[]): (id: string) => Promise<boolean> {
   const path = gitPathOf(project, 'plan');
   const plans = new Map<number, Map<string, boolean>>();
   const isOpenAt = async (index: number, id: string): Promise<boolean | undefined> => {
-    const commit = commits[index]?.commit;
+    const commit = commits[index];
     if (commit && !plans.has(index)) {
       const plan = statusesIn(project, await fileAt(project.checkout, commit, path));
       plans.set(index, new Map(plan?.phases.map((phase) => [phase.id, phase.status !== 'completed'])));
@@ -139,13 +155,9 @@ function wasOpenTest(project: Project, commits: readonly { commit: string }[]): 
   };
 }
 
-async function wasMergedByHand(project: Project, { tip, rules }: Evidence, id: string): Promise<boolean> {
-  const branch = branchOf(id, rules.branch_prefix);
-  const namesIt = (message: string): boolean =>
-    message.split(/[\s']/).some((word) => `/${word}`.endsWith(`/${branch}`));
-  return (await commitsMentioning(project.checkout, `${tip}`, branch)).some(
-    ({ parents, message }) => parents.length > 1 && namesIt(message),
-  );
+async function wasMergedByHand(history: BaseHistory, branches: readonly string[]): Promise<boolean> {
+  const namesOne = (word: string): boolean => branches.some((branch) => `/${word}`.endsWith(`/${branch}`));
+  return (await history.merges()).some(({ message }) => message.split(/[\s']/).some(namesOne));
 }
 
 /** The phases that should have a merge, each with its records. Archiving one does not excuse it. */
@@ -168,41 +180,30 @@ function completedPhases({ layout }: Project, { plan, records }: Evidence): (Own
 
 /** Phases that are marked completed although nothing landed and nobody decided so. */
 async function phasesWithoutMerge(
-  project: Project,
+  history: BaseHistory,
   evidence: Evidence,
-  entries: readonly AttemptEntry[],
+  completed: readonly AttemptEntry[],
 ): Promise<AuditFault[]> {
-  const { records, commits, handEdits } = evidence;
-  const isUndone = undoneTest(evidence, entries);
+  const { project } = history;
+  const { records, commits, handEdits, rules } = evidence;
+  const isUndone = undoneTest(evidence, completed);
   const landed = new Set(
-    [...entries, ...commits].flatMap(({ outcome, phase }) => (outcome === 'completed' ? phase : [])),
+    [...completed, ...commits].flatMap(({ outcome, phase }) => (outcome === 'completed' ? phase : [])),
   );
   const reused = new Set(records.flatMap(idsFreedBy));
   const typed = new Set(handEdits.filter(({ note }) => isNoteOfCompletion(note)).map(({ phase }) => phase));
   // After a squash, the commits that brought records stand in for phaseline's own.
   const sealing = new Set(commits.map(({ commit }) => commit));
-  const carriers = [...new Set([...evidence.logged.values()].map(({ commit }) => commit))].filter(
-    (commit) => !sealing.has(commit),
-  );
-  const [inSealing, inCarriers] = [
-    wasOpenTest(project, commits),
-    wasOpenTest(
-      project,
-      carriers.reverse().map((commit) => ({ commit })),
-    ),
-  ];
+  const carriers = new Set(Array.from(evidence.logged.values(), ({ commit }) => commit));
+  const inSealing = wasOpenTest(project, [...sealing]);
+  const inCarriers = wasOpenTest(project, [...carriers].filter((commit) => !sealing.has(commit)).reverse());
   const wasOpen = async (id: string): Promise<boolean> => (await inSealing(id)) || inCarriers(id);
   const faults: AuditFault[] = [];
   for (const { id, archive, own } of completedPhases(project, evidence)) {
     const decisions = own.filter((record) => record.type === 'decision');
     const attempts = own.filter((record) => record.type === 'attempt');
     if (decisions.some(({ action, via }) => via !== 'hand' && CLOSING.includes(action))) continue;
-    const ids = [
-      ...new Set([
-        id,
-        ...own.flatMap((record) => [record.phase, renameIn(record)?.from].flatMap((each) => each ?? [])),
-      ]),
-    ];
+    const ids = [id, ...own.flatMap((record) => [record.phase ?? id, renameIn(record)?.from ?? id])];
     // Commits know a phase by its id alone, so they do not count once another has had it.
     const isSole = !reused.has(id);
     const hasLanded = attempts.some(({ outcome }) => outcome === 'completed') || (isSole && landed.has(id));
@@ -210,8 +211,8 @@ async function phasesWithoutMerge(
       attempts.length > 0 || decisions.some(({ note }) => isNoteOfCompletion(note)) || (!archive && typed.has(id));
     const undone = isUndone(ids);
     if (!undone && (hasLanded || !(seenOpen || (isSole && (await wasOpen(id)))))) continue;
-    const byHand = await Promise.all(ids.map((each) => wasMergedByHand(project, evidence, each)));
-    if (byHand.includes(true)) continue;
+    const branches = [...new Set(ids)].map((each) => branchOf(each, rules.branch_prefix));
+    if (await wasMergedByHand(history, branches)) continue;
     const why = undone ? 'a rewind undid its merge' : 'its merge is missing, and no entry or decision closed it';
     const where = archive ? ` in ${AUDIT_DIR}/${archive}` : '';
     faults.push({
@@ -223,14 +224,13 @@ async function phasesWithoutMerge(
   return faults;
 }
 
-export async function missingMerges(project: Project, evidence: Evidence): Promise<AuditFault[]> {
-  if (!evidence.tip) return [];
-  const entries = evidence.records
-    .filter((record) => record.type === 'attempt')
-    .filter(({ outcome }) => outcome === 'completed');
-  const distinct = [...new Map(entries.map((entry) => [entry.id, entry])).values()];
+export async function missingMerges(evidence: Evidence): Promise<AuditFault[]> {
+  const { history, records } = evidence;
+  if (!history) return [];
+  const all = records.filter((record) => record.type === 'attempt').filter(({ outcome }) => outcome === 'completed');
+  const completed = [...new Map(all.map((record) => [record.id, record])).values()];
   return [
-    ...(await entriesWithoutMerge(project, evidence, distinct)),
-    ...(await phasesWithoutMerge(project, evidence, distinct)),
+    ...(await recordsWithoutMerge(history, evidence, completed)),
+    ...(await phasesWithoutMerge(history, evidence, completed)),
   ];
 }

@@ -33,7 +33,7 @@ const NOTE =
 /** A record as the log has it, and as it was sealed. They differ if someone has edited it. */
 type Found = { record: AuditRecord; sealed: AuditRecord };
 
-async function find(tx: Transaction, evidence: Evidence, id: string): Promise<Found[]> {
+async function find(evidence: Evidence, id: string): Promise<Found[]> {
   const { records, findings } = evidence;
   const isNamed = (each: { id: string; phase?: string }): boolean => each.id === id || each.phase === id;
   const named = new Map(records.filter(isNamed).map((record) => [record.id, record]));
@@ -52,7 +52,7 @@ async function find(tx: Transaction, evidence: Evidence, id: string): Promise<Fo
   for (const record of named.values()) {
     // These lines vouch for other records, and hold nobody's words.
     if (record.type === 'decision' && [REDACTED, 'resealed'].includes(record.action)) continue;
-    const original = faulty.has(record.id) ? await originalOf(tx.project, evidence, record.id) : undefined;
+    const original = faulty.has(record.id) ? await originalOf(evidence, record.id) : undefined;
     if (original || !faulty.has(record.id)) found.push({ record, sealed: original ?? record });
     else if (record.id === id) {
       const message = `Record ${id} does not match its seal, and no commit has its original.`;
@@ -75,14 +75,14 @@ async function redactAll(tx: Transaction, id: string, text: string): Promise<Red
   const { checkout, layout } = project;
   const { tip, status, moveTo } = await openBase(tx, await baseOf(project, tx));
   const evidence = await gatherEvidence(project, call, tx.loaded);
-  const found = await find(tx, evidence, id);
+  const found = await find(evidence, id);
   const holding = found.filter(({ sealed }) => holdsText(sealed, text));
   const isHolding = (record: AuditRecord): boolean => holding.some(({ sealed }) => sealed.id === record.id);
   const others = evidence.records.filter((record) => !isHolding(record) && holdsText(record, text));
   const also_in = others.length > 0 ? [...new Set(others.map((record) => record.id))] : undefined;
   if (holding.length === 0) {
     for (const { record } of found.filter(({ record }) => evidence.redactions.has(record.id))) {
-      const original = await originalOf(project, evidence, record.id);
+      const original = await originalOf(evidence, record.id);
       if (original && holdsText(original, text)) return { redacted: [], also_in, note: NOTE };
     }
     const hint = also_in ? `It is in ${some(also_in)}.` : 'Give it exactly as phaseline audit shows it.';

@@ -1,20 +1,16 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { z } from 'zod';
-import { findWork, inseparable } from '../../attempt/landed-work.js';
-import { originalLanding } from '../../attempt/past.js';
-import { baseOf, requireTip } from '../../engine/base.js';
+import { inseparable } from '../../attempt/find-work.js';
+import { Ledger } from '../../attempt/ledger.js';
 import type { Call } from '../../engine/call.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
 import { readProject, type View } from '../../engine/view.js';
 import { fileAt } from '../../git/commits.js';
-import type { Watch } from '../../landing/checks/clean.js';
-import { CleanChecks, Stopped } from '../../landing/checks/clean.js';
-import type { Thesis } from '../../landing/checks/proof.js';
-import { tryProof } from '../../landing/checks/proof.js';
+import { CleanChecks, requireFinished, type Watch } from '../../landing/checks/clean.js';
+import { type Thesis, tryProof } from '../../landing/checks/proof.js';
 import type { AttemptEntry, CheckResult, Proof } from '../../plan/audit-record.js';
 import { Refusal } from '../../plan/refusal.js';
-import type { Rules } from '../../plan/rules.js';
-import { DEFAULT_RULES } from '../../plan/rules.js';
+import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { ownedRecords } from '../../store/phase-records.js';
 import { Lock } from '../../system/lock.js';
 import { defineOperation } from '../define.js';
@@ -60,9 +56,13 @@ async function rulesAt(project: Project, commit: string): Promise<Rules | undefi
 async function repeat(checks: CleanChecks, replay: Replay, thesis: Thesis | undefined): Promise<Replay> {
   const { commit, commands, phase_id } = replay;
   const hint = 'Compare this machine and its tools with those that landed it. Nothing was changed.';
-  const { results, failure } = await checks.run({ commit, commands: commands.checks, phases: [phase_id] });
+  const { results, failure } = requireFinished(
+    await checks.run({ commit, commands: commands.checks, phases: [phase_id] }),
+  );
   if (failure) throw new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hint);
-  const { proof, lack } = thesis ? await tryProof(checks, thesis) : { proof: undefined, lack: undefined };
+  const { proof, lack } = thesis
+    ? requireFinished(await tryProof(checks, thesis))
+    : { proof: undefined, lack: undefined };
   if (lack) throw new Refusal('PROOF_FAILED', `The proof of phase "${phase_id}" does not hold: ${lack}.`, hint);
   return { ...replay, checks: results, proof };
 }
@@ -74,16 +74,8 @@ function repeatAfresh(project: Project, call: Call, rules: Rules, replay: Replay
     starting: ({ command }) => call.progress(`Running ${command}`),
   };
   const checks = new CleanChecks(project, call, rules, watch, { purpose: 'replay' });
-  return new Lock('checks', join(project.layout.stateDir, 'replay-lock')).hold(call.locks, async () => {
-    try {
-      return await repeat(checks, replay, thesis);
-    } catch (error) {
-      if (!(error instanceof Stopped)) throw error;
-      throw new Refusal('VERIFY_FAILED', 'phaseline was stopped before the checks had finished.', 'Run it again.');
-    } finally {
-      await checks.checkout.drop();
-    }
-  });
+  const lock = new Lock('checks', project.store.path('replay-lock'));
+  return lock.hold(call.locks, () => repeat(checks, replay, thesis).finally(() => checks.checkout.drop()));
 }
 
 export const replayAudit = defineOperation({
@@ -94,10 +86,9 @@ export const replayAudit = defineOperation({
   whole: () => true,
   async run({ id, dry_run }, project, call): Promise<Replay> {
     const view = await readProject(project, call);
-    const tip = await requireTip(project, await baseOf(project, view));
+    const ledger = Ledger.of(project, view);
     const { entry, first, last } = batchOf(project, view, id);
-    const find = (each: AttemptEntry) => findWork(project, view, tip, each, originalLanding(project, each));
-    const [own, start, end] = await Promise.all([find(entry), find(first), find(last)]);
+    const [own, start, end] = await Promise.all([ledger.workOf(entry), ledger.workOf(first), ledger.workOf(last)]);
     const commit = end.work?.commit ?? end.carrier;
     if (!commit || !own.carrier)
       throw new Refusal(

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { type Requirement, requirementsOf, unknownCovers } from '../../attempt/coverage.js';
-import { landingInForce } from '../../attempt/handover.js';
+import { Ledger } from '../../attempt/ledger.js';
 import { describeQuestion, type OpenQuestion, openQuestions } from '../../attempt/questions.js';
-import { revertedInArchives } from '../../attempt/reverts.js';
 import type { Project } from '../../engine/project.js';
 import { shorten } from '../../engine/reply-size.js';
 import { readAndWarn, type View } from '../../engine/view.js';
@@ -57,13 +56,12 @@ const isEntry = (record: AuditRecord): record is AttemptEntry => record.type ===
 const usageOf = (entries: readonly AttemptEntry[]): Usage =>
   entries.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
 
-function storiesOf(project: Project, view: View): { stories: Story[]; entries: AttemptEntry[] } {
+function storiesOf(project: Project, view: View, ledger: Ledger): { stories: Story[]; entries: AttemptEntry[] } {
   const { layout } = project;
-  const lateReverts = revertedInArchives(project, view);
   const stories = new Map<string, Story>();
   const open = (owner: Owner, phase: Phase, brief: string | undefined): void => {
     const named = { phase_id: owner.id, name: phase.name, archived: owner.archive ? (true as const) : undefined };
-    stories.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: lateReverts.get(ownerKey(owner)) });
+    stories.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: ledger.revertAfterArchiving(owner) });
   };
   for (const archived of archivedPhases(layout, view.warn)) open(archived, archived.phase, archived.brief);
   for (const phase of view.plan.phases) open({ id: phase.id }, phase, view.plan.brief(phase.id));
@@ -113,7 +111,7 @@ function totalsOf(entries: readonly AttemptEntry[]): Report['totals'] {
   };
 }
 
-async function tell(project: Project, view: View, story: Story, report: Report): Promise<void> {
+async function tell(ledger: Ledger, view: View, story: Story, report: Report): Promise<void> {
   const { named, phase, records } = story;
   const entries = records.filter(isEntry);
   const landings = entries.filter(({ outcome }) => outcome === 'completed');
@@ -121,7 +119,7 @@ async function tell(project: Project, view: View, story: Story, report: Report):
   // Removing a phase from the plan does not take its work off the base.
   const undone = last && describeUndone(story, last);
   const isInForce = phase && !story.lateRevert ? phase.status === 'completed' : undone?.how !== 'reverted';
-  const entry = isInForce ? await landingInForce(project, view, landings) : undefined;
+  const entry = isInForce ? await ledger.inForce(landings) : undefined;
   if (entry) report.landed.push(describeLanded(story, entry));
   else if (undone) report.undone.push(undone);
   const problems = entry && openProblems(entry);
@@ -146,15 +144,16 @@ export const report = defineOperation({
   async run(_input, project, call): Promise<Report> {
     const view = await readAndWarn(project, call);
     for (const warning of unknownCovers(view, view.plan.phases)) call.warn(warning);
-    const { stories, entries } = storiesOf(project, view);
+    const ledger = Ledger.of(project, view);
+    const { stories, entries } = storiesOf(project, view, ledger);
     const report: Report = {
       name: view.rules.name,
-      requirements: await requirementsOf(project, view),
+      requirements: await requirementsOf(project, view, ledger),
       ...{ landed: [], undone: [], closed: [], remaining: [], problems: [], failures: [] },
       questions: [...openQuestions(project, view).values()].flat().map(describeQuestion),
       totals: totalsOf(entries),
     };
-    for (const story of stories) await tell(project, view, story, report);
+    for (const story of stories) await tell(ledger, view, story, report);
     for (const list of [report.landed, report.failures]) list.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
     return report;
   },

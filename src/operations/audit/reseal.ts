@@ -15,7 +15,7 @@ async function resealAll(tx: Transaction, dryRun: boolean): Promise<Resealed> {
   const { project, call } = tx;
   const base = await baseOf(project, tx);
   const tip = await requireRootOnBase(project, base);
-  const records = await withLostSeals(project, await gatherEvidence(project, call, tx.loaded));
+  const records = await withLostSeals(await gatherEvidence(project, call, tx.loaded));
   const resealed = records.map(({ id, phase }) => ({ id, phase }));
   if (dryRun || records.length === 0) return { resealed, dry_run: dryRun || undefined };
   tx.decide(...resealings(records));

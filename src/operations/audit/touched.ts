@@ -1,14 +1,16 @@
 import { posix, resolve } from 'node:path';
-import { findWork } from '../../attempt/landed-work.js';
-import { originalLanding } from '../../attempt/past.js';
+import { BaseHistory } from '../../attempt/base-history.js';
+import { workOfCommit } from '../../attempt/find-work.js';
+import { Ledger } from '../../attempt/ledger.js';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { View } from '../../engine/view.js';
-import { hasCommit } from '../../git/replay.js';
+import { ownChanges } from '../../git/commits.js';
+import { isFullHash } from '../../git/log.js';
 import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
+import { lazy } from '../../plan/lazy.js';
 import { Refusal } from '../../plan/refusal.js';
 import { inside, realPath } from '../../store/layout.js';
-import { type SealingCommit, sealingCommits } from './commits.js';
 
 /** A test for "this attempt changed that file, or something in that folder". The path is relative to the root. */
 export function touchTest(
@@ -27,44 +29,49 @@ export function touchTest(
       'Give a file or folder in the project.',
     );
   const wanted = `${fromTop}/`.normalize();
-  const matches = (file: string): boolean =>
-    fromTop === '' || `${posix.join(layout.prefix, file)}/`.normalize().startsWith(wanted);
+  const matches = (path: string): boolean => fromTop === '' || `${path}/`.normalize().startsWith(wanted);
   const isControl = layout.controlTest();
-  let commits: SealingCommit[] | undefined;
+  const listsAllFiles = ({ files, files_total = 0 }: AttemptEntry): boolean => files_total <= files.length;
+  const ledger = new Ledger(project, { log }, () => 'HEAD');
+  const branches = new BaseHistory(project, '--branches');
 
-  /** The commits between which an entry's work lies: as it landed, or its own commit and the base that it ended on. */
-  async function rangeOf(entry: AttemptEntry): Promise<string[] | undefined> {
-    const { id, outcome, commit, merged_as } = entry;
-    if (await hasCommit(checkout, merged_as)) return [`${merged_as}^1`, `${merged_as}`];
-    if (outcome === 'completed') {
-      const { likely, work = likely } = await findWork(
-        project,
-        { log },
-        'HEAD',
-        entry,
-        originalLanding(project, entry),
-      );
-      return work && [work.from, work.to];
+  /** All that an attempt changed: as it landed, or between its own commit and the base that it ended on. */
+  async function changesOf(record: AttemptEntry): Promise<{ path: string }[] | undefined> {
+    const history = await ledger.history();
+    const merge = await history.commit(record.merged_as);
+    if (merge) return history.changes(workOfCommit(merge.commit));
+    if (record.outcome === 'completed') {
+      const { likely, work = likely } = await ledger.workOf(record);
+      return work && history.changes(work);
     }
-    commits ??= await sealingCommits(project, '--branches');
-    const sealing = commits.findLast(({ seals }) => seals.some((seal) => seal.id === id));
-    return sealing && [`${sealing.commit}^1...${commit}`];
+    const sealing = (await branches.marked()).findLast(({ seals }) => seals.some(({ id }) => id === record.id));
+    return sealing && record.commit && isFullHash(record.commit)
+      ? ownChanges(checkout, `${sealing.commit}^1`, record.commit)
+      : undefined;
   }
+  const changesIfKnown = (record: AttemptEntry) => changesOf(record).catch(unlessRefusal);
+  // The landings are looked up side by side, to share their Git processes.
+  const landings = lazy(() => {
+    const long = ledger.records().filter((record) => !listsAllFiles(record));
+    return Promise.all(long.map(async (record) => ({ id: record.id, changes: await changesIfKnown(record) })));
+  });
 
   return async (record) => {
     if (record.type !== 'attempt') return false;
-    if (record.files.some(matches)) return true;
-    if ((record.files_total ?? 0) <= record.files.length) return false;
-    const range = await rangeOf(record);
-    const args = ['diff', '--name-only', '-z', '--no-renames', '--no-relative', '--end-of-options', ...(range ?? [])];
-    const result = range ? await checkout.try([...args, '--', `:(literal)${fromTop || '.'}`]) : undefined;
-    if (result?.code === 0)
-      return String(result.stdout)
-        .split('\0')
-        .some((path) => path !== '' && !isControl(path));
+    if (record.files.some((file) => matches(posix.join(layout.prefix, file)))) return true;
+    if (listsAllFiles(record)) return false;
+    const changes =
+      record.outcome === 'completed'
+        ? (await landings()).find(({ id }) => id === record.id)?.changes
+        : await changesIfKnown(record);
+    if (changes) return changes.some(({ path }) => matches(path) && !isControl(path));
     call.warn(
       `Attempt ${record.attempt} of phase "${record.phase}" lists ${record.files.length} of its ${record.files_total} files, and its commits are not in this clone, or cannot be told from others since the history was rewritten.`,
     );
     return false;
   };
+}
+
+function unlessRefusal(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
 }

@@ -110,9 +110,8 @@ export const verifyAudit = defineOperation({
           `This is a shallow clone: ${unchecked} of ${records.length} records, and the merges before its first commit, could not be checked. Run: git fetch --unshallow`,
         );
       }
-      const faults = [...recordFaults(evidence), ...uncounted(evidence), ...(await missingMerges(project, evidence))];
-      if (faults.length > 0)
-        throw failure(faults, findings.verified, (await withLostSeals(project, evidence)).length > 0);
+      const faults = [...recordFaults(evidence), ...uncounted(evidence), ...(await missingMerges(evidence))];
+      if (faults.length > 0) throw failure(faults, findings.verified, (await withLostSeals(evidence)).length > 0);
       const phases = new Map(records.map(({ id, phase }) => [id, phase]));
       return {
         ok: true,

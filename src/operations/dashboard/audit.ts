@@ -1,4 +1,4 @@
-import { undoneLandings } from '../../attempt/undone.js';
+import { Ledger } from '../../attempt/ledger.js';
 import { readProject } from '../../engine/view.js';
 import { Refusal } from '../../plan/refusal.js';
 import { listAudit } from '../audit/list.js';
@@ -19,6 +19,6 @@ export const boardAudit = defineOperation({
     });
     const missing = view && missingArchives(project.layout, view.log, true);
     if (missing) call.warn(missing);
-    return { ...list, undone: view ? [...(await undoneLandings(project, view))] : [] };
+    return { ...list, undone: view ? [...(await Ledger.of(project, view).undone())] : [] };
   },
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import type { Project } from '../../engine/project.js';
 import { loadLocked, type View } from '../../engine/view.js';
+import { deleteRefs, listRefs } from '../../git/refs.js';
 import { History } from '../../history/history.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { recordsNewestFirst } from '../../store/archives.js';
@@ -12,10 +13,9 @@ export type SavedAttempt = { ref: string; commit: string; date: string };
 
 /** Found through the audit log, which knows when each failed, and which are this project's. */
 async function savedBefore({ checkout, layout }: Project, log: View['log'], time: number): Promise<SavedAttempt[]> {
-  const listed = await checkout.git(['for-each-ref', '--format=%(refname) %(objectname)', 'refs/phaseline/attempts/']);
-  const refs = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
+  const refs = new Map(Object.entries(await listRefs(checkout, 'refs/phaseline/attempts/')));
   const old: SavedAttempt[] = [];
-  for (const record of listed === '' ? [] : recordsNewestFirst(layout, log?.records ?? [])) {
+  for (const record of refs.size > 0 ? recordsNewestFirst(layout, log?.records ?? []) : []) {
     if (record.type !== 'attempt') continue;
     const { saved_ref: ref, commit, date } = record;
     if (ref && commit && refs.get(ref) === commit && refs.delete(ref) && Date.parse(date) < time)
@@ -42,10 +42,7 @@ export const prune = defineOperation({
       const dir = project.historyDir({ ...DEFAULT_RULES, history: spec?.rules.history || true });
       const sessions = dir ? new History(dir).prune(new Date(time), dry_run) : [];
       const attempts = (await savedBefore(project, log, time)).filter(({ ref }) => only?.includes(ref) ?? true);
-      if (drop_attempts && !dry_run && attempts.length > 0) {
-        const input = attempts.map(({ ref, commit }) => `delete ${ref} ${commit}\n`).join('');
-        await project.checkout.git(['update-ref', '--stdin'], { input, hooks: true });
-      }
+      if (drop_attempts && !dry_run) await deleteRefs(project.checkout, attempts);
       return {
         sessions: sessions.map(({ id }) => id),
         dropped_attempts: drop_attempts ? attempts : [],

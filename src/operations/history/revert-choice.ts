@@ -1,5 +1,5 @@
 import { withOtherClones } from '../../attempt/elsewhere.js';
-import { type LatestLanding, latestLandings } from '../../attempt/reverts.js';
+import type { Ledger, PhaseLandings } from '../../attempt/ledger.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { advice, toolNamed } from '../../plan/advice.js';
 import { dependentsAmong } from '../../plan/builds-on.js';
@@ -33,12 +33,13 @@ function requireUnarchived({ project, plan }: Transaction, id: string): void {
 /** The phases that go, with the landings that they have, latest first. Undefined if the phase was reverted already. */
 export function chooseRevert(
   tx: Transaction,
+  ledger: Ledger,
   id: string,
   withDependents: boolean,
-): { ids: string[]; landings: LatestLanding[] } | undefined {
+): { ids: string[]; landings: PhaseLandings[] } | undefined {
   requireUnarchived(tx, id);
   const { status } = tx.phase(id);
-  const latest = latestLandings(tx.project, tx);
+  const latest = new Map(ledger.phases().flatMap((each) => (each.archive ? [] : [[each.id, each] as const])));
   if (status !== 'completed' && latest.get(id)?.isReverted) return undefined;
   if (status !== 'completed' || !latest.has(id))
     throw new Refusal(
@@ -59,8 +60,8 @@ export function chooseRevert(
       { dependents: completed },
     );
   const going = new Set([id, ...completed]);
-  const landings = [...latest.values()].filter(({ phase }) => going.has(phase));
+  const landings = [...latest.values()].filter((each) => going.has(each.id));
   const unlanded = completed.filter((other) => !latest.has(other));
   if (unlanded.length > 0) tx.warn(`The log has no landing of ${quoted(unlanded)}, so only the status goes back.`);
-  return { ids: [...landings.map(({ phase }) => phase), ...unlanded], landings };
+  return { ids: [...landings.map((each) => each.id), ...unlanded], landings };
 }

@@ -1,13 +1,10 @@
 import { z } from 'zod';
-import { findWork } from '../../attempt/landed-work.js';
-import { originalLanding } from '../../attempt/past.js';
+import { Ledger } from '../../attempt/ledger.js';
 import { moveOf, noteRevert } from '../../attempt/reverts.js';
 import { phaseId } from '../../engine/arguments.js';
-import { baseOf, requireTip } from '../../engine/base.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { readProject } from '../../engine/view.js';
 import { rewindTrailers } from '../../files/audit/seal.js';
-import type { WorkMove } from '../../history/turn.js';
 import type { DirectCandidate, DirectChange, Progress, Proposal } from '../../landing/direct-change.js';
 import { landDirect } from '../../landing/direct-pipeline.js';
 import { advice, toolNamed } from '../../plan/advice.js';
@@ -32,24 +29,21 @@ export type Revert = Omit<Progress, 'status'> & {
 const AFTERWARDS = advice`The phase can be started again. If it is no longer wanted, skip it with ${toolNamed('update_phase')}.`;
 
 async function proposeRevert(tx: Transaction, id: string, withDependents: boolean): Promise<Proposal<Revert>> {
-  const { project } = tx;
-  const chosen = chooseRevert(tx, id, withDependents);
+  const ledger = Ledger.of(tx.project, tx);
+  const chosen = chooseRevert(tx, ledger, id, withDependents);
   if (!chosen) {
     const reply: Revert = { phase_id: id, status: 'pending', reverted: [], files: [], already: true };
     return { reply, record: () => reply };
   }
   const { ids, landings } = chosen;
-  const tip = await requireTip(project, await baseOf(project, tx));
-  const moves: WorkMove[] = [];
-  for (const landing of landings) {
-    const { work } = await findWork(project, tx, tip, landing.entry, originalLanding(project, landing.entry));
-    moves.push(moveOf(landing, work?.commit ?? tip));
-  }
+  const { tip } = await ledger.history();
+  const found = await Promise.all(landings.map(({ last }) => ledger.workOf(last)));
+  const moves = landings.map((landing, index) => moveOf(landing, found[index]?.work?.commit ?? tip));
   const phase = { ...tx.phase(id), category: 'revert' };
   const subject = ids.length > 1 ? `Revert phases ${some(ids)}` : `Revert phase ${id}: ${phase.name}`;
-  const reviewed = landings.filter(({ entry }) => wasReviewed(entry)).map((landing) => landing.phase);
+  const reviewed = landings.filter(({ last }) => wasReviewed(last)).map((landing) => landing.id);
   const candidate: DirectCandidate = {
-    ...(await rewindCode(tx, { moves })),
+    ...(await rewindCode(tx, ledger, { moves })),
     phases: ids.map((each) => ({ phase: each, ids: [each], undone: true, wasReviewed: reviewed.includes(each) })),
     message: { phase, subject, trailers: rewindTrailers(moves) },
     command: commandFor(ids.length > 1 ? 'revert --with-dependents' : 'revert', id),

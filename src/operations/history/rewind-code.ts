@@ -1,137 +1,154 @@
+// The code's side of a rewind or a revert: finds each landing's work, and takes it off the base or puts it back.
 import { join } from 'node:path';
-import { findWork, inseparable, type LandedWork } from '../../attempt/landed-work.js';
-import { originalLanding } from '../../attempt/past.js';
+import { inseparable, type LandedWork, workOfCommit } from '../../attempt/find-work.js';
+import type { Ledger } from '../../attempt/ledger.js';
 import { baseOf, requireClearWay, requireRootOnBase } from '../../engine/base.js';
-import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
-import { readTrailers } from '../../files/audit/seal.js';
 import { buildTree } from '../../git/build.js';
-import { changesBetween, isAncestor } from '../../git/commits.js';
-import { commitsMentioning } from '../../git/log.js';
-import { hasCommit, replayChange } from '../../git/replay.js';
+import { changesBetween } from '../../git/commits.js';
+import { isMergeOrSquashOf } from '../../git/log.js';
+import { replayAll } from '../../git/replay-all.js';
 import { readStatus } from '../../git/status.js';
 import type { Passage } from '../../history/difference.js';
-import type { TurnLanding, WorkMove } from '../../history/turn.js';
+import type { WorkMove } from '../../history/turn.js';
 import type { DirectCode, MovedPhase } from '../../landing/direct-change.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
-import { recordsNewestFirst } from '../../store/archives.js';
+import { Refusal } from '../../plan/refusal.js';
 import { searchLandings } from '../../store/log-search.js';
 import { statOf } from '../../system/trash.js';
-import { holdsWork, requireWhole } from './pull-request.js';
 import { rewindConflict } from './rewind-guards.js';
 
-function landedEntries({ project, log }: Transaction): AttemptEntry[] {
-  return [...recordsNewestFirst(project.layout, log?.records ?? [])].filter(
-    (record): record is AttemptEntry => record.type === 'attempt' && record.outcome === 'completed',
-  );
-}
-
-/** The entry that a landing made: by the landing's own trailers while this clone has it, else the phase's only one. */
-async function entryOf(tx: Transaction, { commit, phase }: TurnLanding): Promise<AttemptEntry | undefined> {
-  const { project } = tx;
-  const entries = landedEntries(tx).filter((entry) => entry.phase === phase);
-  const [own] = (await hasCommit(project.checkout, commit))
-    ? await commitsMentioning(project.checkout, `${commit}^!`, 'Phaseline-')
-    : [];
-  const { attempt } = readTrailers(own?.message ?? '');
-  const fitting = entries.filter((entry) => attempt === undefined || entry.attempt === attempt);
-  return entries.find(({ merged_as }) => merged_as === commit) ?? (fitting.length === 1 ? fitting[0] : undefined);
+/** The record that a landing made: by the landing's own trailers while this clone has it, else the phase's only one. */
+async function recordOf(ledger: Ledger, { commit, phase }: WorkMove): Promise<AttemptEntry | undefined> {
+  const records = ledger.records().filter((record) => record.phase === phase);
+  const { attempt } = (await (await ledger.history()).commit(commit)) ?? {};
+  const fitting = records.filter((record) => attempt === undefined || record.attempt === attempt);
+  return records.find(({ merged_as }) => merged_as === commit) ?? (fitting.length === 1 ? fitting[0] : undefined);
 }
 
 export function wasReviewed({ approvals }: AttemptEntry): boolean {
   return approvals.some(({ kind }) => kind === 'review');
 }
 
-/** What the gates need to know of a move. A turn names a phase by the id that it had then. */
-export async function movedPhase(tx: Transaction, move: WorkMove): Promise<MovedPhase> {
-  const { phase, undone } = move;
-  const landings = searchLandings(tx.project.layout, tx, [phase]).flatMap(({ record, owner }) =>
-    record.type === 'attempt' && (move.entry ? record.id === move.entry : record.phase === phase)
-      ? { entry: record, owner }
-      : [],
+/** What the gates need to know of each move. A history entry names a phase by the id that it had then. */
+export function movedPhases(tx: Transaction, ledger: Ledger, moves: readonly WorkMove[]): Promise<MovedPhase[]> {
+  const all = searchLandings(
+    tx.project.layout,
+    tx,
+    moves.map(({ phase }) => phase),
   );
-  const ids = [phase, ...landings.flatMap(({ owner }) => (owner && !owner.archive ? owner.id : []))];
-  const reviewed = landings.some(({ entry }) => wasReviewed(entry));
-  // Where it is not known which of the phase's landings this is, a review of any counts.
-  const own = reviewed && landings.length > 1 ? await entryOf(tx, move) : undefined;
-  return { phase, ids: [...new Set(ids)], undone, wasReviewed: own ? wasReviewed(own) : reviewed };
+  const describe = async (move: WorkMove): Promise<MovedPhase> => {
+    const { phase, undone, entry } = move;
+    const landings = all.filter(
+      ({ record }) => record.type === 'attempt' && (entry ? record.id === entry : record.phase === phase),
+    );
+    const ids = [phase, ...landings.flatMap(({ owner }) => (owner && !owner.archive ? owner.id : []))];
+    const reviewed = landings.some(({ record }) => record.type === 'attempt' && wasReviewed(record));
+    // Where it is not known which of the phase's landings this is, a review of any counts.
+    const own = reviewed && landings.length > 1 ? await recordOf(ledger, move) : undefined;
+    return { phase, ids: [...new Set(ids)], undone, wasReviewed: own ? wasReviewed(own) : reviewed };
+  };
+  return Promise.all(moves.map(describe));
 }
 
-/** A landing's work, where its commit has left the base. */
-async function rewrittenWork(tx: Transaction, landing: TurnLanding, base: string, tip: string): Promise<LandedWork> {
-  const entry = await entryOf(tx, landing);
-  const { carrier, work } = entry
-    ? await findWork(tx.project, tx, tip, entry, entry.merged_as ? undefined : landing.commit)
-    : {};
-  if (work) return work;
-  throw rewindConflict(
-    entry && carrier
-      ? inseparable(entry, carrier)
-      : `The merge of phase "${landing.phase}" (${landing.commit.slice(0, 12)}) is no longer on ${base}, as after a reset.`,
-    'Rewind to a turn that does not pass that merge, or undo the work with git revert.',
-    { phase_id: landing.phase },
-  );
-}
-
-/** The work that an entry landed. */
-async function workOf(tx: Transaction, entry: AttemptEntry, tip: string): Promise<LandedWork> {
-  const { phase, merged_as } = entry;
-  const { carrier, work, likely } = await findWork(tx.project, tx, tip, entry, originalLanding(tx.project, entry));
-  if (work && work.to === merged_as) await holdsWork(tx, { phase, commit: merged_as });
-  if (work) return work;
-  throw rewindConflict(
-    carrier ? inseparable(entry, carrier) : `The landing of phase "${phase}" is not on the base, as after a reset.`,
-    likely
-      ? `If all of that commit is to go, run: git revert ${likely.commit.slice(0, 12)}`
-      : 'Add a phase that takes the work out.',
+function onlyPartOfPullRequest({ phase, commit }: Pick<WorkMove, 'phase' | 'commit'>): Refusal {
+  return rewindConflict(
+    `Phase "${phase}" was merged by a pull request, and commit ${commit.slice(0, 12)} may hold only part of it.`,
+    'Undo its commits with git revert, and set it to pending in PLAN.md.',
     { phase_id: phase },
   );
 }
 
-async function applyLanding(
-  { checkout, layout }: Project,
-  onto: string,
-  { phase, undone }: WorkMove,
-  { from, to }: Omit<LandedWork, 'commit'>,
-): Promise<string> {
-  const { tree, conflicts } = await (undone
-    ? replayChange(checkout, onto, to, from)
-    : replayChange(checkout, onto, from, to));
-  const isControl = layout.controlTest();
-  const files = conflicts.filter((path) => !isControl(path)).map(layout.fromTop);
-  if (files.length === 0) return tree;
-  throw rewindConflict(
-    `${undone ? 'Undoing' : 'Redoing'} phase "${phase}" conflicts with later commits in ${some(files, 20)}.`,
-    advice`Revert the commits that changed those files since and ${AGAIN}, or add a phase that makes the change.`,
-    { phase_id: phase, files },
+/** `mergedAs`: the work is the commit that this record names as its pull request's merge, which is yet to be checked. */
+type FoundWork = { work: LandedWork; mergedAs?: AttemptEntry };
+
+/** The work of a move that names its audit record, as those of a revert do. */
+async function workOfRecord(ledger: Ledger, record: AttemptEntry): Promise<FoundWork | Refusal> {
+  const { carrier, work, likely } = await ledger.workOf(record);
+  if (work) return { work, mergedAs: work.to === record.merged_as ? record : undefined };
+  return rewindConflict(
+    carrier
+      ? inseparable(record, carrier)
+      : `The landing of phase "${record.phase}" is not on the base, as after a reset.`,
+    likely
+      ? `If all of that commit is to go, run: git revert ${likely.commit.slice(0, 12)}`
+      : 'Add a phase that takes the work out.',
+    { phase_id: record.phase },
   );
 }
 
-/** Works out the base's code with some landings taken off or put back, and refuses unless the root can move to it without touching anyone's files. */
-export async function rewindCode(
-  tx: Transaction,
-  { moves, left = [], entered = [] }: Pick<Passage, 'moves'> & Partial<Passage>,
-): Promise<DirectCode> {
+/** `byForge`: someone else made the move's commit, by merging a pull request. */
+async function workOfMove(
+  ledger: Ledger,
+  move: WorkMove,
+  base: string,
+  byForge: boolean,
+): Promise<FoundWork | Refusal> {
+  const { phase, commit, entry } = move;
+  const named = entry && ledger.records().find(({ id }) => id === entry);
+  if (named) return workOfRecord(ledger, named);
+  const [history, finder] = [await ledger.history(), await ledger.finder()];
+  const records = entry ? [] : ledger.records().filter((record) => record.phase === phase);
+  const pullRequests = await Promise.all(records.map((record) => finder.inPullRequest(record)));
+  // Of a pull request that was rebased, the commit that brought its record file holds none of the work.
+  if (pullRequests.some((found) => found?.carrier === commit && !found.isWhole)) return onlyPartOfPullRequest(move);
+  if (!entry && (await history.contains(commit)))
+    return { work: workOfCommit(commit), mergedAs: records.find(({ merged_as }) => byForge && merged_as === commit) };
+  // The commit has left the base, so the history was rewritten or reset.
+  const record = await recordOf(ledger, move);
+  const { carrier, work } = record ? await finder.find(record, record.merged_as ? undefined : commit) : {};
+  if (work) return { work };
+  return rewindConflict(
+    record && carrier
+      ? inseparable(record, carrier)
+      : `The merge of phase "${phase}" (${commit.slice(0, 12)}) is no longer on ${base}, as after a reset.`,
+    'Rewind to a turn that does not pass that merge, or undo the work with git revert.',
+    { phase_id: phase },
+  );
+}
+
+type Moves = Pick<Passage, 'moves'> & Partial<Passage>;
+
+/** The change that each move makes to the code. All are looked up side by side, to share their Git processes. */
+async function changesOf(tx: Transaction, ledger: Ledger, base: string, { moves, left = [], entered = [] }: Moves) {
+  // A history entry for someone else's merge left the base on another commit than the one that it names.
+  const byForge = new Set([...left, ...entered].map(({ base, landed }) => landed?.commit !== base && landed?.commit));
+  const history = await ledger.history();
+  const lookUp = async (move: WorkMove) => {
+    const found = await workOfMove(ledger, move, base, byForge.has(move.commit));
+    return { move, found, merge: 'work' in found ? await history.commit(found.mergedAs?.merged_as) : undefined };
+  };
+  const changes = [];
+  for (const { move, found, merge } of await Promise.all(moves.map(lookUp))) {
+    if (found instanceof Refusal) throw found;
+    const { work, mergedAs } = found;
+    // A pull request may have changed nothing, or have been rebased. Undoing that one commit would undo the wrong thing.
+    if (mergedAs?.files.length === 0) continue;
+    if (mergedAs && merge && !(await isMergeOrSquashOf(tx.project.checkout, merge, mergedAs.commit)))
+      throw onlyPartOfPullRequest({ phase: mergedAs.phase, commit: work.to });
+    changes.push({ ...move, from: move.undone ? work.to : work.from, to: move.undone ? work.from : work.to });
+  }
+  return changes;
+}
+
+/** Works out the base's code after the moves, and refuses unless the root can follow without touching anyone's files. */
+export async function rewindCode(tx: Transaction, ledger: Ledger, moves: Moves): Promise<DirectCode> {
   const { project } = tx;
   const { checkout, layout } = project;
   const base = await baseOf(project, tx);
   const tip = await requireRootOnBase(project, base);
-  // A turn that recorded someone else's merge left the base on another commit than the one that it names.
-  const merged = new Set([...left, ...entered].map(({ base, landed }) => landed?.commit !== base && landed?.commit));
-  let code = tip;
-  for (const landing of moves) {
-    const { commit } = landing;
-    if (!landing.entry) await requireWhole(tx, landing, tip);
-    const entry = landing.entry && landedEntries(tx).find(({ id }) => id === landing.entry);
-    if (entry) code = await applyLanding(project, code, landing, await workOf(tx, entry, tip));
-    else if (landing.entry || !/^[0-9a-f]{40,64}$/.test(commit) || !(await isAncestor(checkout, commit, tip)))
-      code = await applyLanding(project, code, landing, await rewrittenWork(tx, landing, base, tip));
-    else if (!merged.has(commit) || (await holdsWork(tx, landing)))
-      code = await applyLanding(project, code, landing, { from: `${commit}^1`, to: commit });
-  }
   const isControl = layout.controlTest();
+  const { tree: code, failed } = await replayAll(checkout, tip, await changesOf(tx, ledger, base, moves), isControl);
+  if (failed) {
+    const [{ phase, undone }, files] = [failed.change, failed.conflicts.map(layout.fromTop)];
+    throw rewindConflict(
+      `${undone ? 'Undoing' : 'Redoing'} phase "${phase}" conflicts with later commits in ${some(files, 20)}.`,
+      advice`Revert the commits that changed those files since and ${AGAIN}, or add a phase that makes the change.`,
+      { phase_id: phase, files },
+    );
+  }
   const changes = await changesBetween(checkout, tip, code);
   const paths = changes.map(({ path }) => path);
   const files = paths.filter((path) => !isControl(path));

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { Ledger } from '../../attempt/ledger.js';
 import { lastFinish, noteFinish } from '../../attempt/past.js';
 import { text } from '../../engine/arguments.js';
 import { saveComments } from '../../engine/save-comments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { rewindTrailers } from '../../files/audit/seal.js';
 import { type Passage, passage } from '../../history/difference.js';
-import type { DirectChange, MovedPhase, Progress, Proposal } from '../../landing/direct-change.js';
+import type { DirectChange, Progress, Proposal } from '../../landing/direct-change.js';
 import { landDirect } from '../../landing/direct-pipeline.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import { isJsonObject } from '../../plan/json.js';
@@ -14,7 +15,7 @@ import { type PlanEdit, subjectsOf } from '../../plan/phase.js';
 import { commandFor } from '../../plan/shell-words.js';
 import { directRemoteOf } from '../../team/direct.js';
 import { defineOperation } from '../define.js';
-import { movedPhase, rewindCode } from './rewind-code.js';
+import { movedPhases, rewindCode } from './rewind-code.js';
 import { requireNoRunningDependent, requirePassable } from './rewind-guards.js';
 import type { Kept } from './rewind-plan.js';
 import { retracePlan } from './rewind-revisions.js';
@@ -70,12 +71,12 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
   requirePassable(tx, way);
   const from = way.moves.length > 0 ? (pushedFrom ?? publishedFrom(tx, route)) : undefined;
   const remaining = from ? passage(tree, tree.head, from) : way;
-  const phases: MovedPhase[] = [];
-  for (const move of remaining.moves) phases.push(await movedPhase(tx, move));
+  const ledger = Ledger.of(tx.project, tx);
+  const phases = await movedPhases(tx, ledger, remaining.moves);
   const before = tx.plan;
   const { edits, kept } = await retracePlan(tx, way);
   requireNoRunningDependent(tx, before, way);
-  const code = remaining.moves.length > 0 ? await rewindCode(tx, remaining) : undefined;
+  const code = remaining.moves.length > 0 ? await rewindCode(tx, ledger, remaining) : undefined;
 
   const edited = (...ops: PlanEdit['op'][]): string[] => [
     ...new Set(edits.filter(({ op }) => ops.includes(op)).flatMap((edit) => subjectsOf(edit).slice(-1))),

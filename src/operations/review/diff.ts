@@ -1,21 +1,19 @@
 import { z } from 'zod';
 import { ControlChanges } from '../../attempt/control-changes.js';
 import { briefOf } from '../../attempt/describe-phase.js';
-import { landingInForce } from '../../attempt/handover.js';
-import { findWork, inseparable } from '../../attempt/landed-work.js';
-import { originalLanding, pastAttempts } from '../../attempt/past.js';
+import { inseparable } from '../../attempt/find-work.js';
+import { Ledger } from '../../attempt/ledger.js';
+import { pastAttempts } from '../../attempt/past.js';
 import { reasonForReviewNow } from '../../attempt/review.js';
 import { commitOfRound, describeRound, type ReviewRound, roundsOf } from '../../attempt/review-rounds.js';
 import { reviewedOn } from '../../attempt/review-standing.js';
-import { undoneLandings } from '../../attempt/undone.js';
 import { phaseId } from '../../engine/arguments.js';
-import { baseOf, requireTip } from '../../engine/base.js';
+import { requireTip } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
 import { onlyFilled } from '../../engine/reply-size.js';
 import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
 import { patchBetween, patchOfUncommitted } from '../../git/text-patch.js';
-import type { AttemptEntry } from '../../plan/audit-record.js';
 import { Cache } from '../../plan/cache.js';
 import { substanceOf } from '../../plan/gates.js';
 import type { JsonObject } from '../../plan/json.js';
@@ -51,15 +49,6 @@ export type PhaseDiff = {
   /** For a phase that has not started: what an approval is about. */
   phase?: JsonObject;
 };
-
-/** Of a completed phase's attempts, the one that is in force, and its work on the base. */
-async function findLanded(project: Project, view: View, tip: string, past: readonly AttemptEntry[]) {
-  const completed = past.filter(({ outcome }) => outcome === 'completed');
-  const entry = await landingInForce(project, view, completed);
-  if (!entry) return undefined;
-  const { carrier, ...found } = await findWork(project, view, tip, entry, originalLanding(project, entry));
-  return carrier ? { entry, carrier, ...found } : undefined;
-}
 
 /** The page asks for the same patches again and again, and their two ends decide them. */
 const patches = new Cache<string>(4);
@@ -114,9 +103,33 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   };
 }
 
-async function howTakenOff(project: Project, view: View, entry: AttemptEntry): Promise<PhaseDiff['taken_off']> {
-  if (entry.outcome === 'failed') return 'discarded';
-  return (await undoneLandings(project, view)).has(entry.id) ? 'undone' : undefined;
+/** The work of a phase's attempt that has ended: the landing that is in force, or else what a ref keeps of the last. */
+async function pastWork(project: Project, view: View, phase: Phase): Promise<Partial<PhaseDiff> | undefined> {
+  const ledger = Ledger.of(project, view);
+  const past = pastAttempts(project, view, phase, phase.status === 'completed');
+  const landings = past.filter(({ outcome }) => outcome === 'completed');
+  const landed = phase.status === 'completed' ? await ledger.inForce(landings) : undefined;
+  const { carrier, work, likely } = landed ? await ledger.workOf(landed) : {};
+  if (landed && carrier) {
+    const remark = likely ? ' That commit changes the same files, and is shown whole.' : '';
+    if (!work) view.warn(inseparable(landed, carrier) + remark);
+    const shown = work ?? likely;
+    return {
+      commit: shown?.commit ?? carrier,
+      files: landed.files,
+      diff: shown ? await patch(project, shown.from, shown.to) : '',
+    };
+  }
+  const last = past.at(-1);
+  const saved = last?.saved_ref && (await project.checkout.resolve(last.saved_ref));
+  if (!last || !saved) return undefined;
+  const { tip } = await ledger.history();
+  return {
+    commit: saved,
+    taken_off: last.outcome === 'failed' ? 'discarded' : (await ledger.undone()).has(last.id) ? 'undone' : undefined,
+    files: last.files,
+    diff: await patch(project, await mergeBase(project.checkout, tip, saved), saved),
+  };
 }
 
 export const diff = defineOperation({
@@ -129,39 +142,12 @@ export const diff = defineOperation({
   async run({ phase_id }, project, call): Promise<PhaseDiff> {
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);
-    const { checkout } = project;
     const attempt = attemptOf(view.state, phase_id);
     const substance = substanceOf(phase, view.plan.brief(phase_id));
-    const commit = attempt && (await checkout.tipOf(attempt.branch));
+    const commit = attempt && (await project.checkout.tipOf(attempt.branch));
     if (attempt && commit)
       return { phase_id, seen: substance, ...(await liveWork(project, view, phase, attempt, commit)) };
     const planned = { phase_id, seen: substance, phase: { ...fieldsOf(phase), brief: briefOf(view, phase) } };
-    const past = pastAttempts(project, view, phase, phase.status === 'completed');
-    const last = past.at(-1);
-    const base = last && (await requireTip(project, await baseOf(project, view)));
-    const landed = base && phase.status === 'completed' && (await findLanded(project, view, base, past));
-    if (landed) {
-      const { entry, carrier, likely, work = likely } = landed;
-      if (!landed.work)
-        call.warn(
-          inseparable(entry, carrier) + (likely ? ' That commit changes the same files, and is shown whole.' : ''),
-        );
-      return {
-        ...planned,
-        commit: work?.commit ?? carrier,
-        files: entry.files,
-        diff: work ? await patch(project, work.from, work.to) : '',
-      };
-    }
-    const saved = last?.saved_ref && (await checkout.resolve(last.saved_ref));
-    if (last && base && saved)
-      return {
-        ...planned,
-        commit: saved,
-        taken_off: await howTakenOff(project, view, last),
-        files: last.files,
-        diff: await patch(project, await mergeBase(checkout, base, saved), saved),
-      };
-    return { ...planned, files: [], diff: '' };
+    return { ...planned, files: [], diff: '', ...(await pastWork(project, view, phase)) };
   },
 });
