@@ -1,8 +1,11 @@
 // Finds the work that an audit record landed, however the history was merged or rewritten since.
 import { basename } from 'node:path';
+import type { Project } from '../engine/project.js';
 import { idOfRecordFile, readRecordFile } from '../files/merge/record-file.js';
 import type { TreeRange } from '../git/batch.js';
 import { blobsNamed } from '../git/blobs.js';
+import { changesBetween, isAncestor, mergeTrees } from '../git/commits.js';
+import { readCommits } from '../git/log.js';
 import { replayChange } from '../git/replay.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { batched, lazy } from '../plan/lazy.js';
@@ -26,6 +29,39 @@ export const workOfCommit = (commit: string): LandedWork => ({ commit, from: `${
 /** Says why a search found a carrier but no work. */
 export function inseparable({ phase }: AttemptEntry, carrier: string): string {
   return `The history was rewritten, and the work of phase "${phase}" cannot be told from other changes in or before commit ${carrier.slice(0, 12)}.`;
+}
+
+/** Whether merging `head` into the commit would change no code. */
+async function holdsWorkOf({ checkout, layout }: Project, commit: string, head: string): Promise<boolean> {
+  const isControl = layout.controlTest();
+  const { tree, conflicts } = await mergeTrees(checkout, commit, head);
+  return (
+    conflicts.every(isControl) && (await changesBetween(checkout, commit, tree)).every(({ path }) => isControl(path))
+  );
+}
+
+/**
+ * For a pull request that left no record file: the first commit up to `tip` that holds the work of its branch, which
+ * changed `files` and ended in `head`. It may have got there by a merge, a squash or a rebase.
+ */
+export async function findMergeOfBranch(
+  project: Project,
+  tip: string,
+  head: string,
+  files: readonly string[],
+): Promise<string | undefined> {
+  const { checkout, layout } = project;
+  const isMerged = await isAncestor(checkout, head, tip);
+  const paths = isMerged ? [] : files.slice(0, 100).map((path) => layout.prefix + path);
+  const commits = await readCommits(checkout, {
+    revisions: [tip, `^${head}`],
+    paths,
+    firstParent: true,
+    oldestFirst: true,
+  });
+  if (isMerged && (!commits[0] || commits[0].parents[0] === head)) return head;
+  for (const { commit } of commits.slice(0, 200)) if (await holdsWorkOf(project, commit, head)) return commit;
+  return isMerged ? head : undefined;
 }
 
 /** Searches that run side by side share their Git processes. */

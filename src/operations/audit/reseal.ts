@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../engine/base.js';
-import { commitWithControlFiles } from '../../engine/control-commit.js';
+import { commitOnBase } from '../../engine/commit-on-base.js';
 import { preview, transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { resealings } from '../../files/audit/reseal.js';
@@ -21,10 +21,7 @@ async function resealAll(tx: Transaction, dryRun: boolean): Promise<Resealed> {
   tx.decide(...resealings(records));
   const status = (await readStatus(project.checkout)).entries;
   const message = { subject: 'Reseal the audit log' };
-  const { commit, controls } = await commitWithControlFiles(tx, { code: tip, parents: [tip], status, message });
-  tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
-  tx.turn = { base: commit };
-  return { resealed, commit };
+  return { resealed, commit: await commitOnBase(tx, { base, tip, tree: tip, status, message }) };
 }
 
 export const resealAudit = defineOperation({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
+import { rowsThatFit } from '../../engine/fit-rows.js';
 import { shorten, sizeOf } from '../../engine/reply-size.js';
 import type { Turn } from '../../history/turn.js';
 import { LIMITS } from '../../plan/limits.js';
@@ -73,14 +74,8 @@ export const getHistory = defineOperation({
       compare: compare && (await compareTurns(tree, compare, project)),
     };
     // The oldest turns give way, where cutting the reply would drop the newest.
-    let room =
-      limit > USUAL_TURNS ? Number.POSITIVE_INFINITY : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
-    for (const row of (recent?.turns ?? []).map(turnRow).reverse()) {
-      room -= sizeOf(row) + 1;
-      if (room < 0 && reply.turns.length >= 3) break;
-      reply.turns.push(row);
-    }
-    reply.turns.reverse();
+    const room = limit > USUAL_TURNS ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
+    reply.turns = rowsThatFit(recent?.turns.toReversed() ?? [], turnRow, room).reverse();
     const earlier = reply.total - reply.turns.length;
     if (earlier > 0)
       reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_TURNS + 1)} lists all.`;

@@ -22,7 +22,8 @@ import { phaseOf } from '../../plan/readiness.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { changedFiles } from '../../workspace/changes.js';
 import { baselineOf } from '../../workspace/dropped-base.js';
-import { checkoutOf, uncommittedWork } from '../../workspace/workspace.js';
+import { workspaceFor } from '../../workspace/select.js';
+import { uncommittedWork } from '../../workspace/workspace.js';
 import { defineOperation } from '../define.js';
 
 export type PhaseDiff = {
@@ -84,7 +85,7 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   const isRunning = attempt.stage === 'running';
   const baseline = await baselineOf(project, attempt, await requireTip(project, attempt.base), commit);
   const start = await mergeBase(project.checkout, baseline, commit);
-  const workspace = isRunning ? await checkoutOf(project, attempt) : undefined;
+  const workspace = isRunning ? await workspaceFor(project, attempt).checkout() : undefined;
   const work = await uncommittedWork(project, attempt, workspace);
   const entries = work.filter(({ nested }) => !nested);
   const files = await changedFiles(project, view, attempt);
