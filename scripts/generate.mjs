@@ -11,6 +11,7 @@ const MODULES = [
   'cli/program',
   'files/schemas',
   'mcp/prompts',
+  'plan/phase',
   'plan/phase-keys',
   'plan/refusal',
   'plan/rules',

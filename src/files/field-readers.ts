@@ -1,13 +1,17 @@
-import { SAFETY_KEYS } from '../plan/phase-keys.js';
+/** Reads a key's value from its YAML node, as the key's type in the table says, and warns of mistyped keys. */
+import type { Json } from '../plan/json.js';
+import type { Key, KeyType, Syntax } from '../plan/key.js';
+import { LEAST_FACTORS, PHASE_KEYS, PRIORITY_LEVELS, type Priority } from '../plan/phase.js';
+import { SPEC_KEYS } from '../plan/rules.js';
 import { didYouMean, nearest } from '../plan/suggest.js';
 import { quoted } from '../plan/validate.js';
 import { leavesProject } from '../plan/validate-path.js';
 import type { Note } from './lines.js';
-import { normaliseBoolean, speller } from './spellings.js';
-import { isEmpty, itemsOf, resolve, type YamlNode } from './yaml/nodes.js';
+import { normaliseBoolean, speller, squash } from './spellings.js';
+import { isEmpty, isNull, itemsOf, pairsOf, resolve, toJson, type YamlNode } from './yaml/nodes.js';
 
 /** Reads one key's value. What is wrong with it goes to `problems`, and the value is then absent. */
-export type Reader<T> = (node: YamlNode, key: string, problems: Note[]) => T | undefined;
+type Reader<T> = (node: YamlNode, key: string, problems: Note[]) => T | undefined;
 
 export function reject(problems: Note[], node: YamlNode, message: string): undefined {
   problems.push({ offset: node.start, message });
@@ -33,7 +37,7 @@ export function textItems(node: YamlNode): YamlNode[] {
   return itemsOf(node).filter((item) => scalarText(item) !== '');
 }
 
-export const readTexts: Reader<string[]> = (node, key, problems) => {
+const readTexts: Reader<string[]> = (node, key, problems) => {
   const texts: string[] = [];
   for (const item of itemsOf(node)) {
     const text = isEmpty(item) ? '' : readText(item, `Each item of ${key}`, problems);
@@ -42,7 +46,7 @@ export const readTexts: Reader<string[]> = (node, key, problems) => {
   return texts;
 };
 
-export const readPaths: Reader<string[]> = (node, key, problems) => {
+const readPaths: Reader<string[]> = (node, key, problems) => {
   for (const item of textItems(node)) {
     if (!leavesProject(readText(item, key, problems) ?? '')) continue;
     const fix = 'Use a path relative to the project root, without "..".';
@@ -56,10 +60,10 @@ function scalarText(node: YamlNode): string {
   return value.kind === 'scalar' ? value.text.trim() : '';
 }
 
-export const readBoolean: Reader<boolean> = (node, key, problems) =>
+const readBoolean: Reader<boolean> = (node, key, problems) =>
   normaliseBoolean(scalarText(node)) ?? reject(problems, node, `${key} must be true or false, not ${describe(node)}.`);
 
-export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Reader<number> {
+function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Reader<number> {
   return (node, key, problems) => {
     const text = scalarText(node);
     const number = /^\+?\d+(?:\.0)?$/.test(text) ? Number(text) : Number.NaN;
@@ -69,14 +73,15 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Read
   };
 }
 
-export const readKilobytes: Reader<number> = (node, key, problems) => {
+const readKilobytes: Reader<number> = (node, key, problems) => {
   const [, number] = /^\+?(\d{1,9}(?:\.\d*)?|\.\d+) ?(?:k|kb|kib)?$/i.exec(scalarText(node)) ?? [];
   return number
     ? Number(number)
     : reject(problems, node, `${key} must be a size in KB, such as 2, not ${describe(node)}.`);
 };
 
-export function oneOf<T extends string>(names: readonly T[], spell = speller(names)): Reader<T> {
+function oneOf<T extends string>(names: readonly T[], synonyms?: Readonly<Record<string, T>>): Reader<T> {
+  const spell = speller(names, synonyms);
   return (node, key, problems) => {
     const text = scalarText(node);
     const known = spell(text);
@@ -86,7 +91,91 @@ export function oneOf<T extends string>(names: readonly T[], spell = speller(nam
   };
 }
 
-/** Warnings about a key. One that guards the base cannot be passed over. */
+const readSeconds: Reader<number> = (node, key, problems) => {
+  const text = readText(node, key, problems)?.trim();
+  if (text === undefined) return undefined;
+  // `1.800` is 1800 in much of the world, so three decimals are not guessed at.
+  if (/^\+?\d+(?:\.\d\d?)?$/.test(text)) return Number(text);
+  return reject(problems, node, `${key} must be a number of seconds, such as 1800, not ${quoted(text)}.`);
+};
+
+const readBooleanOrText: Reader<boolean | string> = (node, key, problems) => {
+  const text = readText(node, key, problems);
+  return text === undefined ? undefined : (normaliseBoolean(text) ?? text);
+};
+
+/** Only `[]` turns the protection off, and not a list that someone has yet to fill in. */
+const readPathsOrNone: Reader<string[]> = (node, key, problems) => {
+  const globs = readPaths(node, key, problems);
+  const isEmptyList = resolve(node).kind === 'list' && itemsOf(node).length === 0;
+  return globs?.length || isEmptyList ? globs : undefined;
+};
+
+const FACTORS = new Map(Object.entries(LEAST_FACTORS).map(([name, least]) => [name, wholeNumber(least, 5)]));
+const readLevel = oneOf(PRIORITY_LEVELS);
+
+const readPriority: Reader<Priority> = (node, key, problems) => {
+  if (resolve(node).kind !== 'mapping') return readLevel(node, key, problems);
+  const factors: Record<string, number> = {};
+  for (const pair of pairsOf(node)) {
+    const name = squash(pair.key);
+    const read = FACTORS.get(name);
+    if (!read) {
+      const names = [...FACTORS.keys()];
+      const fix = `${didYouMean(pair.key, names)} Use: ${names.join(', ')}.`;
+      reject(problems, pair.keyNode, `Unknown priority factor ${quoted(pair.key)}.${fix}`);
+    }
+    const factor = isNull(pair.value) ? undefined : read?.(pair.value, name, problems);
+    if (factor !== undefined) factors[name] = factor;
+  }
+  return factors;
+};
+
+const READERS: Record<Exclude<Syntax['is'], 'choice' | 'whole number'>, Reader<Json>> = {
+  text: readText,
+  'non-empty text': readText,
+  texts: readTexts,
+  id: readText,
+  ids: readTexts,
+  paths: readPaths,
+  'paths or []': readPathsOrNone,
+  boolean: readBoolean,
+  'boolean or text': readBooleanOrText,
+  'text or mapping': (node, key, problems) =>
+    resolve(node).kind === 'mapping' ? toJson(node) : readText(node, key, problems),
+  seconds: readSeconds,
+  kilobytes: readKilobytes,
+  priority: readPriority,
+  version: wholeNumber(1),
+};
+
+function readerOf(type: KeyType<unknown>): Reader<Json> {
+  let read: Reader<Json>;
+  if (type.is === 'choice') read = oneOf(type.names, type.synonyms);
+  else read = type.is === 'whole number' ? wholeNumber(type.least, type.most) : READERS[type.is];
+  const { faultOf } = type;
+  if (!faultOf) return read;
+  return (node, key, problems) => {
+    const value = read(node, key, problems);
+    const fault = value === undefined ? undefined : faultOf(value, key);
+    return fault === undefined ? value : reject(problems, node, fault);
+  };
+}
+
+/** A reader for each key of a table. */
+export function readersOf<Name extends string>(table: Readonly<Record<Name, Key>>): Record<Name, Reader<Json>> {
+  const readers = Object.entries<Key>(table).map(([name, { type }]) => [name, readerOf(type)]);
+  return Object.fromEntries(readers);
+}
+
+export const sameKeyTwice = (key: string, other: string): string =>
+  `${quoted(key)} and "${other}" are the same key. Keep one of them.`;
+
+const SAFETY_KEYS = [SPEC_KEYS, PHASE_KEYS].flatMap((table) =>
+  Object.entries<Key>(table).flatMap(([name, { safety }]) => (safety ? name : [])),
+);
+
+/** Warnings about a key. Those about a safety key stop every landing. */
 export function aboutKey(key: string, notes: readonly Note[]): Note[] {
   if (!SAFETY_KEYS.includes(key)) return [...notes];
   return notes.map((note) => ({

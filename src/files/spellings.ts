@@ -1,5 +1,7 @@
-import { STATUSES, type Status } from '../plan/phase.js';
-import { RULE_NAMES } from '../plan/rules.js';
+/** The ways in which people spell keys, statuses and booleans. */
+import type { Key } from '../plan/key.js';
+import { PHASE_KEYS, STATUS_SYNONYMS, STATUSES } from '../plan/phase.js';
+import { SPEC_KEYS } from '../plan/rules.js';
 
 /** A word without its case and separators: `In Progress`, `in-progress` and `inProgress` are one word. */
 export function squash(word: string): string {
@@ -16,27 +18,19 @@ export function speller<T extends string>(
   return (text) => known.get(text) ?? known.get(squash(text));
 }
 
-/** The key of SPEC.md that a spelling means. */
-export const ruleKey = speller(RULE_NAMES, {
-  requiresapproval: 'require_approval',
-  requiresreview: 'require_review',
-});
+function keySpeller<Name extends string>(table: Readonly<Record<Name, Key>>): (text: string) => Name | undefined {
+  const names = Object.keys(table) as Name[];
+  const synonyms = names.flatMap((name) => table[name].synonyms?.map((synonym) => [synonym, name] as const) ?? []);
+  return speller(names, Object.fromEntries(synonyms));
+}
 
-export const normaliseStatus = speller<Status>(STATUSES, {
-  todo: 'pending',
-  open: 'pending',
-  planned: 'pending',
-  notstarted: 'pending',
-  doing: 'in_progress',
-  wip: 'in_progress',
-  running: 'in_progress',
-  started: 'in_progress',
-  done: 'completed',
-  complete: 'completed',
-  finished: 'completed',
-  postponed: 'deferred',
-  skip: 'skipped',
-});
+/** The key of SPEC.md that a spelling means. */
+export const ruleKey = keySpeller(SPEC_KEYS);
+
+/** The key of a phase that a spelling means. */
+export const phaseKeyName = keySpeller(PHASE_KEYS);
+
+export const normaliseStatus = speller(STATUSES, STATUS_SYNONYMS);
 
 export function normaliseBoolean(text: string): boolean | undefined {
   if (/^(?:true|yes|on|y|1)$/i.test(text)) return true;

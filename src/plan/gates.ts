@@ -23,7 +23,7 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
     review: phase?.require_review ?? rules.require_review,
     enforce: rules.scope === 'enforce',
     shared_files: rules.shared_files,
-    prove: phase?.settings?.prove ?? rules.prove,
+    prove: phase?.prove ?? rules.prove,
     protect: rules.protect ?? [],
     protects_checks: rules.protect?.length !== 0,
     clean: rules.checks === 'clean',

@@ -1,6 +1,6 @@
 import { needsApproval } from './gates.js';
-import { escapedHolds, looserAsNew, looserGates, looserRules, removalNote, widensScope } from './loosening.js';
-import { type Phase, STATUSES, type Status } from './phase.js';
+import { escapedHolds, looserAsNew, looserRules, looserValue, removalNote, widensScope } from './loosening.js';
+import { PHASE_KEY_NAMES, type Phase, STATUSES, type Status } from './phase.js';
 import { type BriefedPlan, dependentsOf, holdOn } from './readiness.js';
 import type { Rules } from './rules.js';
 
@@ -49,8 +49,7 @@ function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
   const { rules } = change;
   const running = change.running.has(now.id);
   const edits = [
-    ...(now.attempts < before.attempts ? [`attempts lowered ${before.attempts} → ${now.attempts}`] : []),
-    ...looserGates(rules, before, now),
+    ...PHASE_KEY_NAMES.flatMap((name) => looserValue(rules, name, before, now)),
     ...escapedHolds(change.before, rules, before, now),
   ].map((note) => loosened(now.id, note));
   if (before.status !== now.status && !running) edits.unshift(statusEdit(change, before, now));

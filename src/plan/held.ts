@@ -1,14 +1,22 @@
+/** Finds the loosenings between two versions of SPEC.md or PLAN.md, as changes that can be held for a person. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Json, JsonObject } from './json.js';
+import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from './gates.js';
+import type { JsonObject } from './json.js';
+import type { NamesWith } from './key.js';
+import { looserValue, widensScope, withProjectGates } from './loosening.js';
 import { digest } from './names.js';
-import { fieldsOf, type Phase, type Plan } from './phase.js';
 import {
-  freesDependents,
+  fieldsOf,
+  isFinished,
+  isSession,
   PHASE_KEY_NAMES,
-  PHASE_KEY_TABLE,
+  type PHASE_KEYS,
+  type Phase,
   type PhaseKeyName,
-  type PlanVersions,
-} from './phase-keys.js';
+  type Plan,
+  phaseKey,
+} from './phase.js';
+import { type BriefedPlan, dependentsOf, holdOn, isItem } from './readiness.js';
 import { looserRule, RULE_NAMES, type RuleName, type Rules } from './rules.js';
 
 /** A loosening that a file has, and that has no effect until a person accepts it. */
@@ -42,14 +50,9 @@ function ruleValues(rules: Rules, key: string): JsonObject {
 /** The key's value, and those of the keys that are judged with it. */
 function phaseValues(phase: Phase, key: string): JsonObject {
   if (key === 'id') return fieldsOf(phase);
-  const fields: Record<string, Json | undefined> = {
-    ...fieldsOf(phase),
-    prove: null,
-    allow_empty: null,
-    ...phase.settings,
-  };
+  const fields = fieldsOf({ ...phase, extra: {} });
   const names = PHASE_KEY_NAMES.filter(
-    (name) => name === key || isDeepStrictEqual(PHASE_KEY_TABLE[name].loosens, { with: key }),
+    (name) => name === key || isDeepStrictEqual(phaseKey(name).loosens, { with: key }),
   );
   return Object.fromEntries(names.map((name) => [name, fields[name] ?? null]));
 }
@@ -61,14 +64,92 @@ export function ruleLoosenings(before: Rules, now: Rules): HeldChange[] {
   });
 }
 
+/** Two versions of the plan, and what they are judged by. */
+interface PlanVersions {
+  before: BriefedPlan;
+  now: BriefedPlan;
+  rules: Rules;
+  /** Whether the log has a landing of the phase. */
+  hasLanded(id: string): boolean;
+  /** Whether a change of this key waits for a person already. */
+  isHeld(id: string, key: PhaseKeyName): boolean;
+}
+
+/** Whether the phase has something to get past. A review item is closed without the project's checks. */
+function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
+  if (isSession(phase)) return false;
+  const { verify, review, prove = [] } = gatesOf(rules, phase);
+  const checks = isItem(plan, phase) ? phase.verify : [...verify, ...prove];
+  return checks.length > 0 || review || needsApproval(phase, rules) || holdOn(plan, rules, phase) !== undefined;
+}
+
+/** What skipping or removing a phase does for those that wait for it, if only a person could have let it go on. */
+function freesDependents({ before, now, rules }: PlanVersions, phase: Phase): string | undefined {
+  const hold = holdOn(before, rules, phase);
+  const isLeft = ({ id }: Phase): boolean => now.byId.has(id);
+  const freed = hold && dependentsOf({ ...before, phases: before.phases.filter(isLeft) }, phase.id);
+  return freed ? `although it ${hold}, which frees ${freed}` : undefined;
+}
+
+function statusNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
+  if (before.status === now.status) return [];
+  const note = `status ${before.status} → ${now.status}`;
+  if (before.status === 'completed') return plans.hasLanded(now.id) ? [`reopened: ${note}`] : [];
+  if (now.status === 'completed')
+    return isGuarded(plans.before, plans.rules, before) ? [`${note}, without its checks and gates`] : [];
+  const frees = now.status === 'skipped' && freesDependents(plans, before);
+  return frees ? [`${note}, ${frees}`] : [];
+}
+
+function dependencyNotes(before: Phase, now: Phase, { before: plan, rules, isHeld }: PlanVersions): string[] {
+  return before.depends_on.flatMap((id) => {
+    const dependency = now.depends_on.includes(id) ? undefined : plan.byId.get(id);
+    if (!dependency || isFinished(dependency)) return [];
+    // A person who opens the gate has not agreed that the phase goes first.
+    const hold = holdOn(plan, rules, dependency) ?? (isHeld(now.id, 'depends_on') && 'is not finished');
+    return hold ? `no longer depends on "${id}", which ${hold}` : [];
+  });
+}
+
+function approvalNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
+  if (isDeniedByPerson(before) && !isDeniedByPerson(now)) return ["a person's denial was lifted"];
+  const { approval_status, approved_via, approved_for } = before;
+  const holds = (phase: Phase): boolean => holdsApproval(phase, () => plans.now.brief(now.id));
+  if (!holds(now) || holds({ ...now, approval_status, approved_via, approved_for })) return [];
+  const opensGate =
+    needsApproval(before, plans.rules) || (isItem(plans.now, now) && gatesOf(plans.rules, before).review);
+  return opensGate ? ["a person's approval was typed in"] : [];
+}
+
+/** A session is never run, and an item can be closed by a decision. */
+function becoming(what: string, is: (plan: BriefedPlan, phase: Phase) => boolean): Judge {
+  return (before, now, plans) =>
+    is(plans.now, now) && !is(plans.before, before) && isGuarded(plans.before, plans.rules, before)
+      ? [`it became ${what}, which need not pass its checks and gates`]
+      : [];
+}
+
+type Judge = (before: Phase, now: Phase, plans: PlanVersions) => string[];
+
+/** One for each key that the table says is judged in the plan. */
+const JUDGES: Partial<Record<PhaseKeyName, Judge>> = {
+  // A phase that is gone is judged by `freesDependents`.
+  id: () => [],
+  status: statusNotes,
+  depends_on: dependencyNotes,
+  file_scope: (before, now, { rules }) =>
+    widensScope(rules, before, { ...now, status: before.status })
+      ? [`file_scope is now ${now.file_scope.join(', ') || 'empty'}`]
+      : [],
+  approval_status: approvalNotes,
+  kind: becoming('a session', (_plan, phase) => isSession(phase)),
+  parent: becoming('a review item', isItem),
+} satisfies Record<NamesWith<typeof PHASE_KEYS, { loosens: { inPlan: true } }>, Judge>;
+
 /** A new phase is compared with itself as the project's own gates would have it. */
 function withoutExemptions(phase: Phase): Phase {
-  const { require_approval, require_review, settings } = phase;
   return {
-    ...phase,
-    require_approval: require_approval || undefined,
-    require_review: require_review || undefined,
-    settings: { ...settings, prove: undefined },
+    ...withProjectGates(phase),
     ...(phase.approval_status === 'approved' && {
       approval_status: undefined,
       approved_by: undefined,
@@ -80,8 +161,7 @@ function withoutExemptions(phase: Phase): Phase {
 
 function phaseLoosenings(before: Phase, now: Phase, plans: PlanVersions, keys: readonly PhaseKeyName[]): HeldChange[] {
   return keys.flatMap((key) => {
-    const { loosens } = PHASE_KEY_TABLE[key];
-    const notes = typeof loosens === 'object' && 'notes' in loosens ? loosens.notes(before, now, plans) : [];
+    const notes = JUDGES[key]?.(before, now, plans) ?? looserValue(plans.rules, key, before, now);
     if (notes.length === 0) return [];
     // A dependency that was added with it counts at once.
     const kept = phaseValues({ ...before, depends_on: [...new Set([...before.depends_on, ...now.depends_on])] }, key);

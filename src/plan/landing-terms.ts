@@ -1,4 +1,3 @@
-import { gatesOf } from './gates.js';
 import type { HeldChange } from './held.js';
 import type { Phase } from './phase.js';
 import type { Rules } from './rules.js';
@@ -43,7 +42,7 @@ export function landingTerms(inForce: { rules: Rules; held: readonly HeldChange[
   phase = {
     ...phase,
     verify: withCommands(phase.verify, typed(phase.id, 'verify')),
-    ...(prove && { settings: { ...phase.settings, prove: withGlobs(gatesOf(rules, phase).prove ?? [], prove) } }),
+    ...(prove && { prove: withGlobs(phase.prove ?? rules.prove, prove) }),
   };
   const [scope, shared] = [typed(phase.id, 'file_scope'), typed(undefined, 'shared_files')];
   const typedScope = (scope ?? shared) && {

@@ -1,6 +1,6 @@
 import type { AuditRecord } from './audit-record.js';
-import { gatesOf, isDeniedByPerson, needsApproval, weakenings } from './gates.js';
-import { isFinished, type Phase } from './phase.js';
+import { gatesOf, isDeniedByPerson } from './gates.js';
+import { DEFAULT_FIELDS, isFinished, PHASE_KEY_NAMES, type Phase, type PhaseKeyName, phaseKey } from './phase.js';
 import { type BriefedPlan, holdOn } from './readiness.js';
 import { looserRule, RULE_NAMES, type Rules } from './rules.js';
 import { pathLeftOut } from './scope.js';
@@ -12,13 +12,34 @@ export function looserRules(before: Rules, now: Rules): string[] {
   return RULE_NAMES.flatMap((name) => looserRule(name, before, now));
 }
 
+/** The keys of a phase that override SPEC.md's key of the same name, or add to it. */
+const GATE_KEYS = PHASE_KEY_NAMES.filter((name) => {
+  const { loosens } = phaseKey(name);
+  return loosens !== 'never' && 'rule' in loosens;
+});
+
+/** The phase without checks or gates of its own. */
+export function withProjectGates(phase: Phase): Phase {
+  return { ...phase, ...Object.fromEntries(GATE_KEYS.map((name) => [name, DEFAULT_FIELDS[name]])) };
+}
+
+/** Each way in which one key of a phase lets more through, as far as its two values tell. */
+export function looserValue(rules: Rules, name: PhaseKeyName, before: Phase, now: Phase): string[] {
+  const { loosens } = phaseKey(name);
+  if (loosens === 'never') return [];
+  if ('notes' in loosens) return loosens.notes(name, before[name], now[name]);
+  if (!('rule' in loosens)) return [];
+  const { rule } = loosens;
+  const inForce = (phase: Phase): Partial<Rules> => ({
+    [rule]: rule === 'verify' ? gatesOf(rules, phase).verify : (phase[name] ?? rules[rule]),
+  });
+  return looserRule(rule, inForce(before), inForce(now));
+}
+
 /** Each way in which a phase is held to less than it was or, if it is new, than the project's phases are. */
 export function looserGates(rules: Rules, before: Phase | undefined, now: Phase): string[] {
-  const wasGated = before ? needsApproval(before, rules) : rules.require_approval;
-  return [
-    ...weakenings(gatesOf(rules, before), gatesOf(rules, now)),
-    ...(wasGated && !needsApproval(now, rules) ? ['require_approval was turned off'] : []),
-  ];
+  const old = before ?? withProjectGates(now);
+  return GATE_KEYS.flatMap((name) => looserValue(rules, name, old, now));
 }
 
 /** Whether an enforced scope lets the phase change files that it could not. An empty one allows all. */
@@ -44,7 +65,7 @@ export function removalNote(rules: Rules, phase: Phase): string | undefined {
     phase.require_review && 'require_review',
     isDeniedByPerson(phase) && 'a denial',
     ...phase.verify.map((command) => `verify "${command}"`),
-    phase.settings?.prove?.length && `prove ${phase.settings.prove.join(', ')}`,
+    phase.prove?.length && `prove ${phase.prove.join(', ')}`,
     rules.scope === 'enforce' && phase.file_scope.length > 0 && `file_scope ${phase.file_scope.join(', ')}`,
   ].filter(Boolean);
   const parts = [

@@ -22,12 +22,17 @@ export const RAISED: Loosens<number> = {
   notes: (key, before, now) => (now > before ? [`${key} raised ${before} → ${now}`] : []),
 };
 
+export const LOWERED: Loosens<number> = {
+  when: 'it is lowered',
+  notes: (key, before, now) => (now < before ? [`${key} lowered ${before} → ${now}`] : []),
+};
+
 export const TURNED_OFF: Loosens<boolean> = {
   when: 'it is turned off',
   notes: (key, before, now) => (before && !now ? [`${key} was turned off`] : []),
 };
 
-export const TURNED_ON: Loosens<boolean> = {
+export const TURNED_ON: Loosens<boolean | undefined> = {
   when: 'it is turned on',
   notes: (key, before, now) => (now && !before ? [`${key} was turned on`] : []),
 };

@@ -1,4 +1,25 @@
-import type { Json, JsonObject } from './json.js';
+/**
+ * A phase, and the table of its keys. `Phase`, the defaults, the reader, the JSON schema, the tools' arguments and the
+ * reference follow from the table, so a new key is one new row.
+ */
+import { AGENT_NAMES } from './agent-programs.js';
+import { entriesOf, type Json, type JsonObject } from './json.js';
+import {
+  choice,
+  count,
+  defaultsOf,
+  FLAG,
+  type Key,
+  type KeyType,
+  PATHS,
+  TEXT,
+  TEXTS,
+  type Traits,
+  type ValuesOf,
+} from './key.js';
+import { LOWERED, type Loosens, TURNED_ON } from './loosens.js';
+import { type RuleName, SPEC_KEYS } from './rules.js';
+import { faultOfId } from './validate.js';
 
 export const STATUSES = ['pending', 'in_progress', 'completed', 'failed', 'deferred', 'blocked', 'skipped'] as const;
 export const APPROVAL_STATUSES = ['unreviewed', 'approved', 'denied'] as const;
@@ -15,50 +36,182 @@ export type Channel = (typeof CHANNELS)[number];
 export type PriorityFactors = { urgency: number; importance: number; effort: number; dependencies: number };
 export type Priority = (typeof PRIORITY_LEVELS)[number] | Partial<PriorityFactors>;
 
-/** Keys that a plan may have used for something of its own before they were ours, so they also stay in `extra`. */
-export type PhaseSettings = {
-  covers?: readonly string[];
-  brief_from?: string;
-  prove?: readonly string[];
-  agent?: string;
-  model?: string;
-  allow_empty?: boolean;
+/** The least value of each factor. The most is 5. */
+export const LEAST_FACTORS: PriorityFactors = { urgency: 1, importance: 1, effort: 1, dependencies: 0 };
+
+type PhaseTraits<Value> = Traits<Value> & {
+  required?: true;
+  /**
+   * How a change lets more land: never; by the two values alone; as SPEC.md's `rule` does, which the key overrides or
+   * adds to; together `with` another key; or in a way that takes the whole plan to tell, which `held.ts` then judges.
+   */
+  loosens:
+    | 'never'
+    | Loosens<Value>
+    | { when: string; rule: RuleName }
+    | { with: string }
+    | { when: string; inPlan: true };
+  /**
+   * Makes it an argument of the tools. `plan`: of `add_phases`, `update_phase` and a split. `gate`: likewise, but an
+   * agent may only tighten it. `state`: of `update_phase` alone.
+   */
+  argument?: 'plan' | 'gate' | 'state';
+  /** What the tool list says of the argument. Every agent pays to read it. */
+  hint?: string;
+  /** phaseline writes it, and no caller may give it to a new phase. */
+  recorded?: true;
 };
 
+export type PhaseKey = Key & PhaseTraits<unknown>;
+
+function key<Value, const Own extends PhaseTraits<NoInfer<Value>>>(
+  type: KeyType<Value>,
+  description: string,
+  traits: Own,
+) {
+  return { type, description, ...traits };
+}
+
+function likeRule<Name extends 'verify' | 'prove' | 'require_approval' | 'require_review'>(rule: Name) {
+  const { loosens, synonyms }: Key & { loosens: { when: string } } = SPEC_KEYS[rule];
+  return { loosens: { when: loosens.when, rule }, synonyms, safety: true } as const;
+}
+
+const inPlan = (when: string) => ({ when, inPlan: true }) as const;
+
+const ID: KeyType<string> = { is: 'id' };
+const OWN_ID: KeyType<string> = { is: 'id', faultOf: faultOfId };
+const IDS: KeyType<readonly string[]> = { is: 'ids' };
+const NAME: KeyType<string> = {
+  is: 'non-empty text',
+  faultOf: (name) => (name.trim() ? undefined : 'The name is empty. Give the phase a name.'),
+};
+const PRIORITY: KeyType<Priority> = { is: 'priority' };
+const TEXT_OR_MAPPING: KeyType<string | JsonObject> = { is: 'text or mapping' };
+export const STATUS_SYNONYMS: Readonly<Record<string, Status>> = {
+  todo: 'pending',
+  open: 'pending',
+  planned: 'pending',
+  notstarted: 'pending',
+  doing: 'in_progress',
+  wip: 'in_progress',
+  running: 'in_progress',
+  started: 'in_progress',
+  done: 'completed',
+  complete: 'completed',
+  finished: 'completed',
+  postponed: 'deferred',
+  skip: 'skipped',
+};
+
+const FREE = { loosens: 'never' } as const;
+const PART_OF_APPROVAL = { loosens: { with: 'approval_status' }, recorded: true } as const;
+const lenient = true;
+
+export const PHASE_KEYS = {
+  id: key(OWN_ID, 'Unique in the plan, and read as typed: 1.10 is not 1.1.', {
+    required: true,
+    loosens: inPlan('a phase that others wait for, and that waits for a person, is removed'),
+  }),
+  name: key(NAME, 'A short title.', { ...FREE, required: true }),
+  status: key(choice(STATUSES, STATUS_SYNONYMS), 'Default: pending.', {
+    default: 'pending',
+    loosens: inPlan(
+      'a phase with checks or gates is typed `completed`; one that others wait for, and that waits for a person, is `skipped`; a landed one is reopened',
+    ),
+  }),
+  description: key(TEXT, 'What the phase is for.', { ...FREE, argument: 'plan' }),
+  depends_on: key(IDS, 'The phases that must be completed or skipped first.', {
+    default: [],
+    synonyms: ['dependencies', 'depends', 'deps'],
+    loosens: inPlan('a phase that waits for a person is dropped'),
+    argument: 'plan',
+  }),
+  parallel: key(FLAG, 'Run in a worktree of its own, beside other parallel phases.', {
+    ...FREE,
+    default: false,
+    argument: 'plan',
+    hint: 'Run in its own worktree, beside others',
+  }),
+  file_scope: key(PATHS, 'The globs or directories that the phase changes, relative to the project root.', {
+    default: [],
+    synonyms: ['filescopes'],
+    loosens: inPlan('it covers more, under `scope: enforce`'),
+    safety: true,
+    argument: 'plan',
+    hint: 'Globs of the files it will change',
+  }),
+  verify: key(TEXTS, "Commands that must pass before this phase lands, in addition to SPEC.md's.", {
+    ...likeRule('verify'),
+    default: [],
+    argument: 'gate',
+    hint: 'Commands that must pass before it lands',
+  }),
+  priority: key(PRIORITY, 'A level, or factors. The score is urgency + importance + (6 - effort) + dependencies.', {
+    ...FREE,
+    argument: 'plan',
+    hint: 'high, medium, low, or {"urgency","importance","effort","dependencies"} 1-5',
+  }),
+  category: key(TEXT, 'A label to group phases by.', { ...FREE, argument: 'plan' }),
+  attempts: key(count(0), 'Failures since the last unlock.', { default: 0, loosens: LOWERED, recorded: true }),
+  require_approval: key(FLAG, 'A person approves this phase before it starts.', {
+    ...likeRule('require_approval'),
+    argument: 'gate',
+  }),
+  require_review: key(FLAG, "A person approves this phase's exact commit before it lands.", {
+    ...likeRule('require_review'),
+    argument: 'gate',
+  }),
+  resolution: key(TEXT, 'How the phase was closed.', { ...FREE, argument: 'state' }),
+  blocker: key(TEXT_OR_MAPPING, 'What the phase waits for.', { ...FREE, argument: 'state' }),
+  approval_status: key(choice(APPROVAL_STATUSES), 'A denied phase cannot start.', {
+    loosens: inPlan("it opens a gate, or lifts a person's denial"),
+  }),
+  approval_mode: key(choice(APPROVAL_MODES), 'delayed makes the phase deferred.', FREE),
+  approval_note: key(TEXT, 'The reason given with the decision.', FREE),
+  approved_at: key(TEXT, 'When the decision was made.', { ...FREE, recorded: true }),
+  approved_by: key(TEXT, 'Who made the decision.', PART_OF_APPROVAL),
+  approved_via: key(choice(CHANNELS), 'How the decision arrived.', PART_OF_APPROVAL),
+  approved_for: key(TEXT, 'A digest of what was approved; the approval lapses when that changes.', PART_OF_APPROVAL),
+  kind: key(TEXT, 'session marks a one-by-one review session.', {
+    loosens: inPlan('a phase with checks or gates becomes a session'),
+  }),
+  parent: key(ID, 'The session that this phase is an item of.', {
+    loosens: inPlan('a phase with checks or gates becomes a review item'),
+    argument: 'state',
+  }),
+  prove: key(PATHS, "Globs of test files, in place of SPEC.md's. An empty list asks for no proof.", {
+    ...likeRule('prove'),
+    lenient,
+  }),
+  covers: key(TEXTS, 'The headings of SPEC.md that this phase is to meet.', {
+    ...FREE,
+    lenient,
+    argument: 'plan',
+    hint: 'SPEC.md headings',
+  }),
+  brief_from: key(TEXT, 'The heading whose brief this phase shares, as the parts of a split do.', { ...FREE, lenient }),
+  agent: key(TEXT, `The agent that run uses for this phase: ${AGENT_NAMES}.`, { ...FREE, lenient }),
+  model: key(TEXT, 'The model that run asks that agent for.', { ...FREE, lenient }),
+  allow_empty: key(FLAG, 'run completes the phase even if the agent changed nothing.', { loosens: TURNED_ON, lenient }),
+};
+
+export type PhaseKeyName = keyof typeof PHASE_KEYS;
+
 /** A phase of PLAN.md, with spellings normalised and defaults filled in. Never mutated. */
-export type Phase = Readonly<{
-  id: string;
-  name: string;
-  status: Status;
-  depends_on: readonly string[];
-  parallel: boolean;
-  file_scope: readonly string[];
-  verify: readonly string[];
-  /** Failures since the last unlock. */
-  attempts: number;
-  description?: string;
-  priority?: Priority;
-  category?: string;
-  require_approval?: boolean;
-  require_review?: boolean;
-  resolution?: string;
-  blocker?: string | JsonObject;
-  approval_status?: ApprovalStatus;
-  approval_mode?: ApprovalMode;
-  approval_note?: string;
-  approved_at?: string;
-  approved_by?: string;
-  approved_via?: Channel;
-  /** A digest of what was approved, so that the approval lapses when that changes. */
-  approved_for?: string;
-  /** `session` marks a one-by-one review session, which holds items and is never started itself. */
-  kind?: string;
-  parent?: string;
-  /** Keys that phaseline does not know, as typed. */
-  extra: JsonObject;
-  /** What those keys mean to phaseline. */
-  settings?: PhaseSettings;
-}>;
+export type Phase = ValuesOf<typeof PHASE_KEYS> & {
+  /** As typed: the keys that phaseline does not know, and the lenient ones whose value it cannot read. */
+  readonly extra: JsonObject;
+  /** @deprecated Read the key from the phase itself. */
+  readonly settings?: Pick<ValuesOf<typeof PHASE_KEYS>, 'covers' | 'agent' | 'model' | 'allow_empty' | 'prove'>;
+};
+
+export const PHASE_KEY_NAMES = Object.keys(PHASE_KEYS) as PhaseKeyName[];
+export const phaseKey = (name: PhaseKeyName): PhaseKey => PHASE_KEYS[name];
+export const DEFAULT_FIELDS: JsonObject = defaultsOf<Json>(PHASE_KEYS);
+
+/** The keys that together are one decision on a phase. */
+export const APPROVAL_KEYS: readonly string[] = PHASE_KEY_NAMES.filter((name) => /^approv(?:al|ed)_/.test(name));
 
 export interface Plan {
   readonly phases: readonly Phase[];
@@ -101,31 +254,13 @@ export function isFinished(phase: Phase): boolean {
   return phase.status === 'completed' || phase.status === 'skipped';
 }
 
+export function isDefault(key: string, value: unknown): boolean {
+  const usual = DEFAULT_FIELDS[key];
+  return value === usual || (Array.isArray(usual) && Array.isArray(value) && value.length === 0);
+}
+
 /** The phase as flat fields, without the defaults (but always with its status). */
-export function fieldsOf(phase: Phase): PhaseFields {
-  const {
-    id,
-    name,
-    status,
-    extra,
-    settings: _read,
-    depends_on,
-    parallel,
-    file_scope,
-    verify,
-    attempts,
-    ...optional
-  } = phase;
-  return {
-    id,
-    name,
-    status,
-    ...(depends_on.length > 0 && { depends_on }),
-    ...(parallel && { parallel }),
-    ...(file_scope.length > 0 && { file_scope }),
-    ...(verify.length > 0 && { verify }),
-    ...(attempts > 0 && { attempts }),
-    ...optional,
-    ...extra,
-  };
+export function fieldsOf({ extra, settings: _read, ...known }: Phase): PhaseFields {
+  const given = entriesOf(known).filter(([key, value]) => key === 'status' || !isDefault(key, value));
+  return { ...(Object.fromEntries(given) as PhaseFields), ...extra };
 }

@@ -76,13 +76,15 @@ export class Refusal extends Error {
   }
 }
 
-/** The refusal that `work` ends in, if it does. Any other error is a fault, and goes on up. */
-export async function refusalOf(work: Promise<unknown>): Promise<Refusal | undefined> {
-  try {
-    await work;
-    return undefined;
-  } catch (error) {
+/** The refusal that `work` ends in, if it does. */
+export function refusalOf(work: Promise<unknown>): Promise<Refusal | undefined> {
+  return orRefusal(work.then(() => undefined));
+}
+
+/** What `work` gives, or the refusal that it ends in. Any other error is a fault, and goes on up. */
+export function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
+  return work.catch((error: unknown) => {
     if (error instanceof Refusal) return error;
     throw error;
-  }
+  });
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { planFrontMatter } from '../../src/files/schemas.js';
 import { readSpec } from '../../src/files/spec/spec-file.js';
 import { planLoosenings, ruleLoosenings } from '../../src/plan/held.js';
-import { PHASE_KEY_NAMES, PHASE_KEY_TABLE } from '../../src/plan/phase-keys.js';
+import { PHASE_KEY_NAMES, PHASE_KEYS } from '../../src/plan/phase.js';
 import { RULE_NAMES, SPEC_KEYS } from '../../src/plan/rules.js';
 import { frontOf, inForce } from '../../src/store/held.js';
 import { read } from '../files/plan-text.js';
@@ -124,7 +124,7 @@ test.each(PHASE_KEY_NAMES.filter((key) => key !== 'id'))("a phase's %s loosens a
   const [before, now] = [first, second].map((value) =>
     read(planOf([...others, { id: 'a', ...beside, ...given(key, value) }])),
   );
-  const { loosens } = PHASE_KEY_TABLE[key];
+  const { loosens } = PHASE_KEYS[key];
   expect(loosens === 'never').toBe(kind === 'free');
   const changes = changesOf(before, now);
   expect(changes.map((change) => change.key)).toEqual(kind === 'stricter' ? [loosens.with ?? key] : []);

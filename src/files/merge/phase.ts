@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
-import { fieldsOf, type Phase, type Plan } from '../../plan/phase.js';
+import { DEFAULT_FIELDS, fieldsOf, type Phase, type Plan } from '../../plan/phase.js';
 import { type Clash, type Fields, mergeFields } from '../field-merge.js';
-import { DEFAULT_FIELDS, flatFields, isSamePhase } from '../plan/phase-fields.js';
+import { flatFields, isSamePhase } from '../plan/phase-fields.js';
 
 function settle(field: string, ours: Json, theirs: Json): Json | undefined {
   if (field === 'attempts') return Math.max(Number(ours), Number(theirs));

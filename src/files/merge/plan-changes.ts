@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
 import type { PhaseFields, PlanEdit } from '../../plan/phase.js';
+import { DEFAULT_FIELDS } from '../../plan/phase.js';
 import { encodeText } from '../encoding.js';
 import { fieldsBetween } from '../field-merge.js';
 import { withLineEnds } from '../lines.js';
 import { proseLines } from '../markdown.js';
 import { editPlan } from '../plan/edit.js';
-import { DEFAULT_FIELDS, flatFields } from '../plan/phase-fields.js';
+import { flatFields } from '../plan/phase-fields.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
 import { inLineEndsOf } from './document.js';
 import { mergeText } from './text.js';

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf } from '../../plan/json.js';
 import type { PhaseFields, PlanEdit } from '../../plan/phase.js';
+import { DEFAULT_FIELDS } from '../../plan/phase.js';
 import { lostComments, withComments } from '../comments.js';
 import { encodeText } from '../encoding.js';
 import { type Clash, type Fields, fieldsBetween } from '../field-merge.js';
 import { readFrontMatter } from '../front-matter.js';
 import { editPlan } from '../plan/edit.js';
-import { DEFAULT_FIELDS, flatFields, readPhase } from '../plan/phase-fields.js';
+import { flatFields, readPhase } from '../plan/phase-fields.js';
 import { PLAN_FILE } from '../plan/phase-list.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
 import { squash } from '../spellings.js';

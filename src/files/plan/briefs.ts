@@ -88,8 +88,8 @@ export function matcherFor({ phases, byId }: Plan): (title: string) => Match | u
 }
 
 /** The title of a heading that the phase borrows while it has none of its own, as the parts of a split do. */
-export function borrowedTitle({ settings }: Phase): string | undefined {
-  return settings?.brief_from === undefined ? undefined : fold(settings.brief_from);
+export function borrowedTitle({ brief_from }: Phase): string | undefined {
+  return brief_from === undefined ? undefined : fold(brief_from);
 }
 
 /** A phase's own heading is its surest, outermost one. A leading `#` is usually the plan's title, so it comes last. */

@@ -7,18 +7,19 @@ import { fieldsBetween } from '../field-merge.js';
 import { checkDepth, checkedEdit } from '../front-matter.js';
 import { parseBlock } from '../front-matter-block.js';
 import type { Note } from '../lines.js';
+import { phaseKeyName } from '../spellings.js';
 import { type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
 import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
 import { borrowedTitle } from './briefs.js';
 import { changeList, type EditedList, outlinedList, wholeList } from './list-edit.js';
 import { movePhase } from './move.js';
-import { canonicalKey, flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
+import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
 import { PLAN_FILE } from './phase-list.js';
 import { PlanDocument } from './plan-file.js';
 import { retitle, withoutBriefs } from './prose-edit.js';
 import { fieldsOfRow, type Row, rowsAfter } from './rows.js';
 
-const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => canonicalKey(key) !== undefined };
+const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => phaseKeyName(key) !== undefined };
 
 /** The changes that alter what the phase means. Removing a key that is there always counts. */
 function realChanges(item: YamlNode, changes: KeyChanges): KeyChanges {

@@ -1,33 +1,19 @@
+/** Reads one item of the phase list into a `Phase`. */
 import { isDeepStrictEqual } from 'node:util';
-import { entriesOf, type Json, type JsonObject } from '../../plan/json.js';
-import type { PhaseSettings } from '../../plan/phase.js';
+import { entriesOf, type Json } from '../../plan/json.js';
 import {
-  APPROVAL_MODES,
-  APPROVAL_STATUSES,
-  CHANNELS,
+  DEFAULT_FIELDS,
+  PHASE_KEY_NAMES,
+  PHASE_KEYS,
   type Phase,
-  PRIORITY_LEVELS,
-  type Priority,
-  STATUSES,
+  type PhaseKeyName,
+  phaseKey,
 } from '../../plan/phase.js';
-import { didYouMean } from '../../plan/suggest.js';
-import { faultOfId, quoted } from '../../plan/validate.js';
-import {
-  aboutKey,
-  nearMiss,
-  oneOf,
-  type Reader,
-  readBoolean,
-  readPaths,
-  readText,
-  readTexts,
-  reject,
-  textItems,
-  wholeNumber,
-} from '../field-readers.js';
+import { quoted } from '../../plan/validate.js';
+import { aboutKey, nearMiss, readersOf, readText, reject, sameKeyTwice, textItems } from '../field-readers.js';
 import type { Note } from '../lines.js';
-import { normaliseStatus, speller, squash } from '../spellings.js';
-import { isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from '../yaml/nodes.js';
+import { phaseKeyName } from '../spellings.js';
+import { fromJson, isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from '../yaml/nodes.js';
 
 /** One item of the phase list. Without a usable id it has problems and no phase. */
 export type PhaseReading = {
@@ -38,120 +24,38 @@ export type PhaseReading = {
   places: Partial<Record<'id' | 'parent' | 'depends_on', number[]>>;
 };
 
-const FACTORS = new Map([
-  ['urgency', wholeNumber(1, 5)],
-  ['importance', wholeNumber(1, 5)],
-  ['effort', wholeNumber(1, 5)],
-  ['dependencies', wholeNumber(0, 5)],
-]);
-const readLevel = oneOf(PRIORITY_LEVELS);
+const READERS = readersOf(PHASE_KEYS);
+const NONE: readonly never[] = [];
 
-const readPriority: Reader<Priority> = (node, key, problems) => {
-  if (resolve(node).kind !== 'mapping') return readLevel(node, key, problems);
-  const factors: Record<string, number> = {};
-  for (const pair of pairsOf(node)) {
-    const name = squash(pair.key);
-    const read = FACTORS.get(name);
-    if (!read) {
-      const names = [...FACTORS.keys()];
-      const fix = `${didYouMean(pair.key, names)} Use: ${names.join(', ')}.`;
-      reject(problems, pair.keyNode, `Unknown priority factor ${quoted(pair.key)}.${fix}`);
-    }
-    const factor = isNull(pair.value) ? undefined : read?.(pair.value, name, problems);
-    if (factor !== undefined) factors[name] = factor;
-  }
-  return factors;
-};
+/** A slip in a lenient key that bears on nothing is likelier to be a key of the person's own, such as `agents`. */
+const SUGGESTED = PHASE_KEY_NAMES.filter((name) => !phaseKey(name).lenient || phaseKey(name).loosens !== 'never');
 
-const readId: Reader<string> = (node, key, problems) => {
-  const id = readText(node, key, problems);
-  const fault = id === undefined ? undefined : faultOfId(id);
-  return fault === undefined ? id : reject(problems, node, fault);
-};
-
-const readName: Reader<string> = (node, key, problems) => {
-  const name = readText(node, key, problems);
-  return name?.trim() === '' ? reject(problems, node, 'The name is empty. Give the phase a name.') : name;
-};
-
-const READERS: { [Key in Exclude<keyof Phase, 'extra' | 'settings'>]: Reader<Phase[Key]> } = {
-  id: readId,
-  name: readName,
-  status: oneOf(STATUSES, normaliseStatus),
-  description: readText,
-  depends_on: readTexts,
-  parallel: readBoolean,
-  file_scope: readPaths,
-  verify: readTexts,
-  priority: readPriority,
-  category: readText,
-  attempts: wholeNumber(0),
-  require_approval: readBoolean,
-  require_review: readBoolean,
-  resolution: readText,
-  blocker: (node, key, problems) =>
-    resolve(node).kind === 'mapping' ? (toJson(node) as JsonObject) : readText(node, key, problems),
-  approval_status: oneOf(APPROVAL_STATUSES),
-  approval_mode: oneOf(APPROVAL_MODES),
-  approval_note: readText,
-  approved_at: readText,
-  approved_by: readText,
-  approved_via: oneOf(CHANNELS),
-  approved_for: readText,
-  kind: readText,
-  parent: readText,
-};
-
-const SETTINGS: { [Key in keyof Required<PhaseSettings>]: Reader<PhaseSettings[Key]> } = {
-  prove: readPaths,
-  covers: readTexts,
-  brief_from: readText,
-  agent: readText,
-  model: readText,
-  allow_empty: readBoolean,
-};
-
-export const SETTING_KEYS = Object.keys(SETTINGS) as (keyof PhaseSettings)[];
-export const settingKey = speller(SETTING_KEYS);
-
-/** A value that is not one of ours is only warned of. */
-function readSetting(key: keyof PhaseSettings, node: YamlNode, warnings: Note[]): PhaseSettings {
-  const notes: Note[] = [];
-  const value = isNull(node) ? undefined : SETTINGS[key](node, key, notes);
-  warnings.push(...aboutKey(key, notes));
-  return value === undefined || notes.length > 0 ? {} : { [key]: value };
+/** @deprecated Use `phaseKeyName`. */
+export function canonicalKey(key: string): PhaseKeyName | undefined {
+  return settingKey(key) ? undefined : phaseKeyName(key);
 }
 
-export const PHASE_KEYS = Object.keys(READERS) as (keyof typeof READERS)[];
+/** @deprecated Use `phaseKeyName`. */
+export function settingKey(key: string): PhaseKeyName | undefined {
+  const name = phaseKeyName(key);
+  return name && phaseKey(name).lenient ? name : undefined;
+}
 
-/** The known key of a phase that a spelling means. */
-export const canonicalKey = speller(PHASE_KEYS, {
-  dependencies: 'depends_on',
-  depends: 'depends_on',
-  deps: 'depends_on',
-  filescopes: 'file_scope',
-  requiresapproval: 'require_approval',
-  requiresreview: 'require_review',
-});
-
-const NONE: readonly never[] = [];
-export const DEFAULT_FIELDS: JsonObject = {
-  status: 'pending',
-  depends_on: NONE,
-  parallel: false,
-  file_scope: NONE,
-  verify: NONE,
-  attempts: 0,
-};
-
-export const identifyKey = (key: string): string => canonicalKey(key) ?? key;
+export const identifyKey = (key: string): string => phaseKeyName(key) ?? key;
 
 /** What a key means when it has this value, or none. */
 export function readField(key: string, node: YamlNode | undefined, problems: Note[]): Json | undefined {
-  const known = canonicalKey(key);
-  if (known === undefined) return node && toJson(node);
-  const isAbsent = !node || (known === 'id' || known === 'name' ? isEmpty(node) : isNull(node));
-  return (isAbsent ? undefined : READERS[known](node, known, problems)) ?? DEFAULT_FIELDS[known];
+  const name = phaseKeyName(key);
+  if (name === undefined) return node && toJson(node);
+  // An id or a name may be the text `null`.
+  const isAbsent = !node || (phaseKey(name).required ? isEmpty(node) : isNull(node));
+  return (isAbsent ? undefined : READERS[name](node, name, problems)) ?? DEFAULT_FIELDS[name];
+}
+
+/** Whether a phase that is given this key and value gives both back unchanged. */
+export function readsAsTyped(key: string, value: Json): boolean {
+  const { phase } = readPhase(fromJson({ id: 'any', [key]: value }));
+  return isDeepStrictEqual(phase && flatFields(phase).get(key), value);
 }
 
 function countedFrom(origin: number, notes: readonly Note[]): readonly Note[] {
@@ -168,6 +72,14 @@ function listsInOneText(scope: YamlNode): Note[] {
   });
 }
 
+/** Warnings of a value that YAML reads, but not as it was probably meant. */
+function surprisesIn(name: PhaseKeyName, value: YamlNode): readonly Note[] {
+  if (name === 'file_scope') return listsInOneText(value);
+  if (value.kind !== 'scalar' || !value.cut || (name !== 'name' && name !== 'description')) return NONE;
+  const message = `This ${name} ends at the "#", which starts a comment. To keep the rest, put it all in quotes.`;
+  return [{ offset: value.start, message }];
+}
+
 /** The offsets in the result count from `origin`. */
 export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   const problems: Note[] = [];
@@ -181,26 +93,27 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   const extra: [string, Json][] = [];
   const given = new Map<string, string>();
   for (const { key, keyNode, value } of pairsOf(node, identifyKey)) {
-    const known = canonicalKey(key);
-    if (known === undefined) {
+    const name = phaseKeyName(key);
+    if (name === undefined) {
       extra.push([key, toJson(value)]);
-      const setting = settingKey(key);
-      if (setting)
-        fields.settings = { ...(fields.settings as PhaseSettings), ...readSetting(setting, value, warnings) };
-      else warnings.push(...nearMiss(key, keyNode, [...PHASE_KEYS, 'prove', 'allow_empty']));
-    } else if (given.has(known)) {
-      reject(problems, keyNode, `${quoted(key)} and "${given.get(known)}" are the same key. Keep one of them.`);
-    } else if (!isEmpty(value)) {
-      given.set(known, key);
-      const field = readField(known, value, problems);
-      if (field !== undefined) fields[known] = field;
-      if (value.kind === 'scalar' && value.cut && (known === 'name' || known === 'description')) {
-        const fix = 'To keep the rest, put it all in quotes.';
-        reject(warnings, value, `This ${known} ends at the "#", which starts a comment. ${fix}`);
+      warnings.push(...nearMiss(key, keyNode, SUGGESTED));
+    } else if (phaseKey(name).lenient) {
+      const notes: Note[] = [];
+      const field = readField(name, value, notes);
+      warnings.push(...aboutKey(name, notes));
+      if (notes.length > 0) extra.push([name, toJson(value)]);
+      else if (field !== undefined) {
+        fields[name] = field;
+        fields.settings = { ...(fields.settings as object), [name]: field };
       }
-      if (known === 'file_scope') warnings.push(...listsInOneText(value));
-      if (known === 'id' || known === 'parent' || known === 'depends_on') {
-        places[known] = textItems(value).map((item) => item.start - origin);
+    } else if (given.has(name)) reject(problems, keyNode, sameKeyTwice(key, given.get(name) as string));
+    else if (!isEmpty(value)) {
+      given.set(name, key);
+      const field = readField(name, value, problems);
+      if (field !== undefined) fields[name] = field;
+      warnings.push(...surprisesIn(name, value));
+      if (name === 'id' || name === 'parent' || name === 'depends_on') {
+        places[name] = textItems(value).map((item) => item.start - origin);
       }
     }
   }

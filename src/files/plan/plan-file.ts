@@ -1,6 +1,6 @@
+import { type GraphFault, haveSameGraph, validateGraph } from '../../plan/graph.js';
 import type { Phase, Plan } from '../../plan/phase.js';
 import type { Problem } from '../../plan/problem.js';
-import { type GraphFault, haveSameGraph, validateGraph } from '../../plan/validate.js';
 import { checkSize, decodeControlFile, openControlText } from '../control-text.js';
 import { decodePart, type Encoding, encodeText, sizeOfPart } from '../encoding.js';
 import type { FrontMatterBlock } from '../front-matter-block.js';

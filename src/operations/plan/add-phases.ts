@@ -1,53 +1,41 @@
 import { z } from 'zod';
 import { unknownCovers } from '../../attempt/coverage.js';
-import { paths, phaseId, text } from '../../engine/arguments.js';
+import { phaseId, text } from '../../engine/arguments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { refuseLoosenings, refuseWayRound } from '../../engine/ways-round.js';
-import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
-import { normaliseBoolean } from '../../files/spellings.js';
+import { normaliseBoolean, phaseKeyName } from '../../files/spellings.js';
 import { advice, calling, toolNamed, type Words } from '../../plan/advice.js';
 import type { Json } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { looserAsNew, removalsIn } from '../../plan/loosening.js';
 import { some } from '../../plan/names.js';
-import type { PhaseFields } from '../../plan/phase.js';
+import { isDefault, type PhaseFields, phaseKey } from '../../plan/phase.js';
 import { describeProblem } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
 import { defineOperation, transacting } from '../define.js';
-import { explainedFields, isBlank, readPriority, statusNamed } from './phase-input.js';
+import { GATE_FLAGS, hintedFields, isBlank, planFields, readPriority, statusNamed } from './phase-input.js';
 
 type GivenPhase = { id: string; name: string } & Record<string, unknown>;
-
-/** What only a tool's own work, or a person, may put on a phase. */
-const EARNED = ['attempts', 'approved_at', 'approved_by', 'approved_via', 'approved_for'];
-
-function plainValue(key: string, value: unknown): Json {
-  if (key === 'priority') return readPriority(value);
-  const isGate = key === 'require_approval' || key === 'require_review';
-  return (isGate ? normaliseBoolean(String(value)) : undefined) ?? (value as Json);
-}
 
 export function toFields(tx: Transaction, given: GivenPhase): PhaseFields {
   const refuse = (why: string, hint: Words): Refusal =>
     new Refusal('INVALID_ARGUMENT', `Phase "${given.id}": ${why}`, hint);
   const fields = new Map<string, Json>();
   for (const [typed, value] of Object.entries(given)) {
-    const key = canonicalKey(typed) ?? typed;
+    const name = phaseKeyName(typed);
+    const key = name ?? typed;
     if (fields.has(key)) throw refuse(`"${typed}" and "${key}" are the same key.`, 'Keep one of them.');
-    const asksNoProof = settingKey(key) === 'prove' && Array.isArray(value);
-    if (
-      (isBlank(value) && !asksNoProof) ||
-      (key === 'parallel' && value === false) ||
-      (key === 'attempts' && value === 0)
-    )
-      continue;
-    if (EARNED.includes(key)) throw refuse(`${key} cannot be set here.`, 'Leave it out.');
-    if ((key === 'require_approval' || key === 'require_review') && normaliseBoolean(String(value)) === false) {
-      if (!tx.rules[key]) continue;
+    const asksNoProof = key === 'prove' && Array.isArray(value);
+    if ((isBlank(value) && !asksNoProof) || (key !== 'status' && isDefault(key, value))) continue;
+    if (name && phaseKey(name).recorded) throw refuse(`${key} cannot be set here.`, 'Leave it out.');
+    const gate = GATE_FLAGS.find((flag) => flag === key);
+    const isOn = gate && normaliseBoolean(String(value));
+    if (gate && isOn === false) {
+      if (!tx.rules[gate]) continue;
       if (!tx.call.isPerson)
         throw refuse(`${key} is on for the project, and an agent cannot turn it off.`, 'Leave it out.');
     }
-    fields.set(key, plainValue(key, value));
+    fields.set(key, key === 'priority' ? readPriority(value) : (isOn ?? (value as Json)));
   }
   const status = statusNamed(String(fields.get('status') ?? 'pending'));
   if (status === 'in_progress' || status === 'failed')
@@ -112,16 +100,7 @@ export const addPhases = defineOperation({
   name: 'add_phases',
   description: 'Add phases to PLAN.md, all or none. Creates the files if they are missing.',
   input: z.strictObject({
-    phases: z
-      .array(
-        z.looseObject({
-          id: phaseId,
-          name: text,
-          ...explainedFields,
-          verify: paths.optional().describe('Commands that must pass before it lands'),
-        }),
-      )
-      .min(1),
+    phases: z.array(z.looseObject({ id: phaseId, name: text, ...planFields, ...hintedFields })).min(1),
   }),
   rest: 'All of them were added.',
   run: transacting(addGiven, { create: true }),

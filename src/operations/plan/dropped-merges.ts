@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { absorbControlFiles } from '../../engine/control-commit.js';
 import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
@@ -6,9 +5,6 @@ import { branchRef, type Checkout } from '../../git/checkout.js';
 import { changesBetween } from '../../git/commits.js';
 import { listCommits, readCommits } from '../../git/log.js';
 import { reflogOf } from '../../git/replay.js';
-import { readIfThere } from '../../system/disk.js';
-
-const RESTORED = 'restored-merges';
 
 /** Where a ref stood before each rebase, whose first or last `step` its reflog names. */
 async function tipsBefore(checkout: Checkout, ref: string, step: string): Promise<string[]> {
@@ -28,11 +24,11 @@ async function seemsPresent({ checkout, layout }: Project, merge: string): Promi
 }
 
 /**
- * Format 1 began with the changes to the three files inside each landing's merge, where a rebase drops them. This merges
+ * Commit 9f6a4de put the changes to the control files inside each landing's merge, where a rebase drops them. This merges
  * them in again from the reflog, for each such merge whose work is on the branch. Each is restored once.
  */
 export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
-  const { checkout, layout } = tx.project;
+  const { checkout, store } = tx.project;
   const ownTips = await tipsBefore(checkout, branchRef(tx.loaded.key), '(finish)');
   const tips = [...ownTips, ...(await tipsBefore(checkout, 'HEAD', '(start)'))];
   if (tips.length === 0) return;
@@ -40,7 +36,8 @@ export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
   const asAuthored = async (range: string): Promise<string[]> =>
     (await readCommits(checkout, { revisions: [range], merges: false })).map((it) => `${it.authoredAt} ${it.subject}`);
   const present = new Set(await asAuthored('HEAD'));
-  const restored = readIfThere(join(layout.stateDir, RESTORED))?.toString() ?? '';
+  const list = store.text('restored-merges');
+  let restored = list.read() ?? '';
   const walk = { merges: true, mentioning: /^Phaseline-Outcome: completed/, topoOrder: true, oldestFirst: true };
   const dropped = (from: string[]): Promise<string[]> =>
     listCommits(checkout, { ...walk, revisions: [...from, '^HEAD'] });
@@ -57,7 +54,8 @@ export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
       );
       continue;
     }
-    tx.notes[RESTORED] = `${tx.notes[RESTORED] ?? restored}${merge}\n`;
+    restored += `${merge}\n`;
+    tx.put(list, restored);
   }
   // The branch does not hold these archives.
   tx.committedArchives.clear();

@@ -1,38 +1,75 @@
+/** A phase's keys as arguments of the tools. */
 import { z } from 'zod';
 import { parseIfJson, paths } from '../../engine/arguments.js';
 import { shorten } from '../../engine/reply-size.js';
 import { normaliseStatus } from '../../files/spellings.js';
-import { isJsonObject, type Json } from '../../plan/json.js';
-import { PRIORITY_LEVELS, STATUSES, type Status } from '../../plan/phase.js';
+import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
+import type { NamesWith, Syntax, ValueOf } from '../../plan/key.js';
+import {
+  PHASE_KEY_NAMES,
+  type PHASE_KEYS,
+  type PhaseKey,
+  type PhaseKeyName,
+  PRIORITY_LEVELS,
+  phaseKey,
+  STATUSES,
+  type Status,
+} from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 
-/** The fields that both `add_phases` and `update_phase` take. */
-export const planFields = {
-  description: z.string().optional(),
-  depends_on: paths.optional(),
-  parallel: z.boolean().optional(),
-  file_scope: paths.optional(),
-  // Clients differ on unions, so the schema names the usual form and the other is accepted too.
-  priority: z.unknown().meta({ type: 'string' }).optional(),
-  category: z.string().optional(),
-  covers: paths.optional(),
+type Group = NonNullable<PhaseKey['argument']>;
+
+/** What a caller sends for a key. */
+type Given<Name extends PhaseKeyName, Value = ValueOf<(typeof PHASE_KEYS)[Name]>> = Name extends 'priority'
+  ? unknown
+  : Value extends readonly string[]
+    ? string[]
+    : Exclude<Value, JsonObject>;
+
+type Arguments<Of extends Group> = {
+  [Name in NamesWith<typeof PHASE_KEYS, { argument: Of }>]: z.ZodOptional<z.ZodType<Given<Name>, Given<Name>>>;
 };
 
-/** The same, explained. The tool list does that once. */
-export const explainedFields = {
-  ...planFields,
-  parallel: planFields.parallel.describe('Run in its own worktree, beside others'),
-  file_scope: planFields.file_scope.describe('Globs of the files it will change'),
-  priority: planFields.priority.describe('high, medium, low, or {"urgency","importance","effort","dependencies"} 1-5'),
-  covers: planFields.covers.describe('SPEC.md headings'),
-};
+function argumentFor(type: Syntax): z.ZodType {
+  switch (type.is) {
+    case 'texts':
+    case 'ids':
+    case 'paths':
+      return paths;
+    case 'boolean':
+      return z.boolean();
+    case 'whole number':
+      return z.int().min(type.least);
+    case 'choice':
+      return z.enum(type.names);
+    case 'priority':
+      // Clients differ on unions, so the schema names the usual form and the other is accepted too.
+      return z.unknown().meta({ type: 'string' });
+    default:
+      return z.string();
+  }
+}
 
-/** The fields that an agent may only tighten. */
-export const gateFields = {
-  verify: paths.optional(),
-  require_approval: z.boolean().optional(),
-  require_review: z.boolean().optional(),
-};
+/** The tools' arguments for one group of a phase's keys. */
+function argumentsOf<Of extends Group>(group: Of): Arguments<Of> {
+  const names = PHASE_KEY_NAMES.filter((name) => phaseKey(name).argument === group);
+  return Object.fromEntries(names.map((name) => [name, argumentFor(phaseKey(name).type).optional()])) as Arguments<Of>;
+}
+
+export const planFields = argumentsOf('plan');
+export const gateFields = argumentsOf('gate');
+export const stateFields = argumentsOf('state');
+
+/** The arguments that have a hint, with it. The tool list gives these once, in `add_phases`. */
+export const hintedFields = Object.fromEntries(
+  Object.entries({ ...planFields, ...gateFields }).flatMap(([name, schema]) => {
+    const { hint } = phaseKey(name as PhaseKeyName);
+    return hint ? [[name, schema.describe(hint)]] : [];
+  }),
+) as Pick<Arguments<'plan' | 'gate'>, NamesWith<typeof PHASE_KEYS, { hint: string }>>;
+
+/** The gates that are either on or off. */
+export const GATE_FLAGS = ['require_approval', 'require_review'] as const;
 
 export function readPriority(given: unknown): Json {
   const value = parseIfJson(given);

@@ -1,6 +1,5 @@
-import { relative } from 'node:path';
 import { z } from 'zod';
-import { lostPath } from '../../engine/observe.js';
+import { lostCopy } from '../../engine/observe.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { requirePlan } from '../../engine/view.js';
@@ -39,9 +38,9 @@ export const restore = defineOperation({
         const { key, reading } = tx.loaded;
         const restored = new Set<string>(KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]));
         const [plan, ancestor, log] = (['plan', 'plan-after', 'log'] as const).map((name) => {
-          const path = lostPath(project, key, name);
-          const bytes = readIfThere(path);
-          if (bytes) tx.notes[relative(project.layout.stateDir, path)] = null;
+          const file = project.store.text(lostCopy(key, name));
+          const bytes = readIfThere(file.path);
+          if (bytes) tx.put(file, null);
           return bytes;
         });
         const before = tx.draft.documents;

@@ -11,11 +11,10 @@ import { entriesOf } from '../../plan/json.js';
 import { relink } from '../../plan/links.js';
 import { looserGates, widensScope } from '../../plan/loosening.js';
 import { some } from '../../plan/names.js';
-import { fieldsOf, isFinished, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
+import { APPROVAL_KEYS, fieldsOf, isFinished, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { lockedRefusal } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { splitLines } from '../../plan/splits.js';
-import { APPROVAL_KEYS } from '../history/replay.js';
 import { requireNewIds, toFields } from './add-phases.js';
 import { gateFields, isBlank, planFields } from './phase-input.js';
 
@@ -50,7 +49,8 @@ function fieldsOfPart(tx: Transaction, phase: Phase, part: Part, name: string, h
     depends_on: [...new Set([...phase.depends_on, ...(part.depends_on ?? [])])],
     verify: [...new Set([...phase.verify, ...(part.verify ?? [])])],
   };
-  const kept = entriesOf(fields).filter(([key, value]) => !isBlank(value) || key in phase.extra);
+  // An empty `prove` asks for no proof.
+  const kept = entriesOf(fields).filter(([key, value]) => !isBlank(value) || key === 'prove' || key in phase.extra);
   return Object.fromEntries(kept) as PhaseFields;
 }
 

@@ -11,7 +11,6 @@ import { phaseId, text } from '../../engine/arguments.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { refuseLoosenings } from '../../engine/ways-round.js';
-import { settingKey } from '../../files/plan/phase-fields.js';
 import { isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
 import { freedSince } from '../../plan/links.js';
@@ -24,9 +23,7 @@ import { Refusal } from '../../plan/refusal.js';
 import { attemptOf } from '../../store/state.js';
 import { coordinatorOf, learnClaims } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
-import { gateFields, isBlank, planFields, readPriority, statusNamed } from './phase-input.js';
-
-const GATES = ['require_approval', 'require_review'] as const;
+import { GATE_FLAGS, gateFields, isBlank, planFields, readPriority, stateFields, statusNamed } from './phase-input.js';
 
 /** An item can be closed by a decision alone, so making a phase one would be a way round its checks. */
 function changeParent(tx: Transaction, before: Phase, phase: Phase): void {
@@ -42,7 +39,7 @@ function changeGates(tx: Transaction, before: Phase, phase: Phase, because: stri
   const [from, to] = [before, phase].map(({ verify }) => verify.join(', ') || 'none');
   const changes = [
     ...(isDeepStrictEqual(before.verify, phase.verify) ? [] : [`verify ${from} → ${to}`]),
-    ...GATES.flatMap((key) => (before[key] === phase[key] ? [] : `${key} ${phase[key] ? 'on' : 'off'}`)),
+    ...GATE_FLAGS.flatMap((key) => (before[key] === phase[key] ? [] : `${key} ${phase[key] ? 'on' : 'off'}`)),
   ];
   if (changes.length === 0) return;
   // Judged without the project's checks too, which may not always be there to stand in for the phase's own.
@@ -115,9 +112,7 @@ export const updatePhase = defineOperation({
     name: text.optional(),
     ...planFields,
     ...gateFields,
-    blocker: z.string().optional(),
-    resolution: z.string().optional(),
-    parent: z.string().optional(),
+    ...stateFields,
     approval_status: z.enum(APPROVAL_STATUSES).optional().describe('As in set_approval'),
     approval_mode: z.enum(APPROVAL_MODES).optional(),
     approval_note: z.string().optional(),
@@ -133,9 +128,8 @@ export const updatePhase = defineOperation({
       const before = tx.phase(phase_id);
       const wasRunning = attemptOf(tx.state, phase_id)?.stage === 'running';
       concernsTeam = wasRunning && (typed ?? given.file_scope) !== undefined;
-      const spelled = (key: string): string => Object.keys(before.extra).find((own) => settingKey(own) === key) ?? key;
       const fields: Record<string, Json> = Object.fromEntries(
-        Object.entries(given).map(([key, value]) => [spelled(key), isBlank(value) ? null : value]),
+        Object.entries(given).map(([key, value]) => [key, isBlank(value) ? null : value]),
       );
       if (priority !== undefined) fields.priority = readPriority(priority);
       if (typed === undefined && !verdict && Object.keys(fields).length === 0) {
@@ -143,7 +137,7 @@ export const updatePhase = defineOperation({
         throw new Refusal('INVALID_ARGUMENT', 'Nothing to change was given.', hint);
       }
       // Written down, a gate that is off anyway would stay off when the project turns it on.
-      for (const key of GATES) if (fields[key] === false && !(before[key] ?? tx.rules[key])) delete fields[key];
+      for (const key of GATE_FLAGS) if (fields[key] === false && !(before[key] ?? tx.rules[key])) delete fields[key];
       const status = typed === undefined ? before.status : statusNamed(typed);
       if (status !== before.status) {
         if (before.blocker !== undefined && status !== 'blocked') fields.blocker ??= null;

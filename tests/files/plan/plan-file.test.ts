@@ -3,11 +3,10 @@ import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
 import { encodeText } from '../../../src/files/encoding.js';
 import { editPlan } from '../../../src/files/plan/edit.js';
-import { canonicalKey, PHASE_KEYS, SETTING_KEYS } from '../../../src/files/plan/phase-fields.js';
 import { readPlan } from '../../../src/files/plan/plan-file.js';
 import { planFrontMatter } from '../../../src/files/schemas.js';
-import { normaliseStatus } from '../../../src/files/spellings.js';
-import { fieldsOf } from '../../../src/plan/phase.js';
+import { normaliseStatus, phaseKeyName } from '../../../src/files/spellings.js';
+import { fieldsOf, PHASE_KEY_NAMES } from '../../../src/plan/phase.js';
 import { Unreadable } from '../../../src/plan/problem.js';
 import { fenced, planOf, read, set, thrown } from '../plan-text.js';
 
@@ -157,7 +156,7 @@ phases:
   });
 
   it('knows the spellings of keys and statuses', () => {
-    expect(['dependencies', 'depends-on', 'ID', 'owner', 'constructor'].map(canonicalKey)).toEqual([
+    expect(['dependencies', 'depends-on', 'ID', 'owner', 'constructor'].map(phaseKeyName)).toEqual([
       'depends_on',
       'depends_on',
       'id',
@@ -175,7 +174,7 @@ phases:
 
   it('agrees with the published schema', () => {
     const { items } = z.toJSONSchema(planFrontMatter.shape.phases.unwrap().unwrap());
-    expect(Object.keys(items.properties)).toEqual([...PHASE_KEYS, ...SETTING_KEYS]);
+    expect(Object.keys(items.properties)).toEqual(PHASE_KEY_NAMES);
     expect(planFrontMatter.safeParse({ phases: read(CLEAN).phases.map(fieldsOf) }).success).toBe(true);
     for (const factor of ['urgency', 'importance', 'effort', 'dependencies']) {
       for (const value of [-1, 0, 1, 2.5, 5, 6]) {

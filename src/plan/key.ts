@@ -1,0 +1,68 @@
+/** What a row of the tables of keys says. SPEC.md's table is in `rules.ts`, and a phase's in `phase.ts`. */
+
+/** How a value is typed. Each kind has a reader and a JSON schema. */
+export type Syntax =
+  | { is: 'text' | 'non-empty text' | 'texts' | 'id' | 'ids' | 'paths' | 'paths or []' }
+  | { is: 'boolean' | 'boolean or text' | 'text or mapping' | 'seconds' | 'kilobytes' | 'priority' | 'version' }
+  | { is: 'whole number'; least: number; most?: number }
+  | { is: 'choice'; names: readonly string[]; synonyms?: Readonly<Record<string, string>> };
+
+export type KeyType<Value> = Syntax & {
+  /** What is wrong with a value that was read, as a message. */
+  faultOf?(value: Value, key: string): string | undefined;
+  /** Never set: it only carries the type of the value. */
+  value?: Value;
+};
+
+type Texts = readonly string[];
+
+export const TEXT: KeyType<string> = { is: 'text' };
+export const TEXTS: KeyType<Texts> = { is: 'texts' };
+export const PATHS: KeyType<Texts> = { is: 'paths' };
+export const FLAG: KeyType<boolean> = { is: 'boolean' };
+
+export const count = (least: number, most?: number): KeyType<number> => ({ is: 'whole number', least, most });
+
+/** `synonyms` are in lower case, without spaces, dashes or underscores. */
+export function choice<const Name extends string>(
+  names: readonly Name[],
+  synonyms?: Readonly<Record<string, NoInfer<Name>>>,
+): KeyType<Name> {
+  return { is: 'choice', names, synonyms };
+}
+
+export type Traits<Value> = {
+  default?: Value;
+  /** Other names for the key, in lower case and without separators. */
+  synonyms?: Texts;
+  /** More would land or leak if the key were not read, so a mistake in it stops every landing. */
+  safety?: true;
+  /**
+   * A value that cannot be read is a warning, not an error, since a file may use the name for something of its own.
+   * Give this to every new key, or such files would stop opening.
+   */
+  lenient?: true;
+};
+
+export type Key<Value = unknown> = Traits<Value> & { type: KeyType<Value>; description: string };
+
+export type ValueOf<Row> = Row extends { type: KeyType<infer Value> } ? Value : never;
+
+/** The object that a table's keys are read into. A key is always there if it is required or has a default. */
+export type ValuesOf<Table> = Readonly<
+  { [Name in AlwaysSet<Table>]: ValueOf<Table[Name]> } & {
+    [Name in Exclude<keyof Table, AlwaysSet<Table>>]?: ValueOf<Table[Name]>;
+  }
+>;
+
+type AlwaysSet<Table> = NamesWith<Table, { default: unknown } | { required: true }>;
+
+/** The names of a table's keys that have a trait. */
+export type NamesWith<Table, Trait> = { [Name in keyof Table]: Table[Name] extends Trait ? Name : never }[keyof Table];
+
+export function defaultsOf<Value>(table: Readonly<Record<string, { type: unknown; default?: Value }>>) {
+  const defaults = Object.entries(table).flatMap(([name, key]) =>
+    key.default === undefined ? [] : [[name, key.default] as const],
+  );
+  return Object.fromEntries(defaults);
+}
