@@ -82,7 +82,7 @@ class Comparison implements ChangedProject {
   }
 
   private isTestFile(path: string): boolean {
-    const isByPlace = isInTestFolder(path) && !isSample(path) && !path.endsWith('__init__.py');
+    const isByPlace = isInTestFolder(path) && !isSample(path) && !toolchainOf(path)?.tests?.scaffolding?.test(path);
     return (isCode(path) && (hasTestName(path) || isByPlace)) || inScope(this.work.prove ?? [], path);
   }
 

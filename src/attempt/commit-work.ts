@@ -1,3 +1,4 @@
+/** Commits all that is in a workspace, but for the control files and what the guards refuse. */
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
@@ -5,7 +6,7 @@ import { passEnvOf } from '../engine/secrets.js';
 import type { Checkout } from '../git/checkout.js';
 import { commitIndex } from '../git/commit.js';
 import { changesBetween } from '../git/commits.js';
-import { resetPaths, untrack } from '../git/staging.js';
+import { untrack } from '../git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../git/status.js';
 import { ALLOW, advice, CALL, START_RESUMING } from '../plan/advice.js';
 import { some } from '../plan/names.js';
@@ -14,11 +15,11 @@ import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import { inScope } from '../plan/scope.js';
 import type { Attempt } from '../store/state.js';
-import { revertControlCopies } from '../workspace/control-copies.js';
+import { workspaceFor } from '../workspace/select.js';
 import { pathsOf } from '../workspace/unsaved-work.js';
-import { requireCheckout, requireReadableNames, sortEntries, workspaceOf } from '../workspace/workspace.js';
+import { requireReadableNames, sortEntries } from '../workspace/workspace.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
-import { requireSafe } from './file-guards.js';
+import { dangersIn, unsafeRefusal } from './file-guards.js';
 import { noteGuarded } from './own-commits.js';
 
 export interface Committed {
@@ -41,7 +42,7 @@ export async function allowFiles(
   allow: readonly string[] = [],
 ): Promise<Attempt> {
   const local = (path: string): string =>
-    isAbsolute(path) ? relative(workspaceOf(project, attempt), path).replaceAll(sep, '/') : path;
+    isAbsolute(path) ? relative(workspaceFor(project, attempt).folder, path).replaceAll(sep, '/') : path;
   const allowed = [...new Set([...attempt.allowed, ...allow.map(local)])];
   return allowed.length === attempt.allowed.length ? attempt : project.annotate(call, attempt, { allowed });
 }
@@ -50,22 +51,6 @@ function requirePrepared({ prepared, phase }: Attempt): void {
   if (prepared) return;
   const hint = advice`${CALL} ${START_RESUMING} to run it again.`;
   throw new Refusal('SETUP_FAILED', `The setup of phase "${phase.id}" was interrupted.`, hint);
-}
-
-/** Takes the control files out of the coming commit. In the root they stay as they are; a worktree's are put back. */
-async function leaveOutControls(
-  project: Project,
-  call: Call,
-  workspace: { attempt: Attempt; checkout: Checkout },
-  controls: readonly StatusEntry[],
-  { head, merging }: { head: string; merging: string | undefined },
-): Promise<Attempt> {
-  if (workspace.attempt.worktree) {
-    const changed = controls.filter(({ unstaged }) => !merging || unstaged !== '.');
-    return revertControlCopies(project, call, workspace, pathsOf(changed), merging ?? head);
-  }
-  await resetPaths(workspace.checkout, merging ?? head, pathsOf(controls.filter(({ staged }) => staged !== '.')));
-  return workspace.attempt;
 }
 
 async function leaveOutSpared(
@@ -95,7 +80,8 @@ function isPlainChange({ staged, unstaged, submodule }: StatusEntry): boolean {
 /** Stages and commits everything in the workspace but the control files. The caller holds the phase's lock. */
 export async function commitWork(project: Project, call: Call, running: Attempt, message: string): Promise<Committed> {
   const { fromTop } = project.layout;
-  const checkout = await requireCheckout(project, running);
+  const workspace = workspaceFor(project, running);
+  const checkout = await workspace.requireCheckout();
   requirePrepared(running);
   const { entries } = await readStatus(checkout);
   const { work, controls, spared } = sortEntries(project, running, entries);
@@ -106,9 +92,10 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (merging) await requireNoMarkers(project, running, checkout, work, merging);
   // What a merge has staged is the base's.
   const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
-  await requireSafe(project, running, checkout, added, work);
+  const dangers = await dangersIn(project, running, checkout, added, work);
+  if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 
-  const attempt = await leaveOutControls(project, call, { attempt: running, checkout }, controls, { head, merging });
+  const attempt = await workspace.leaveOutControlFiles(call, controls, { head, merging });
   await leaveOutSpared(project, call, checkout, spared);
   for (const { path } of work.filter((entry) => entry.dirtyInside))
     call.warn(
@@ -117,8 +104,14 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const nothing = { attempt, checkout, status: entries, files: [], hooked: false };
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
-  const live = attempt.worktree ? [] : [...project.layout.controlPaths(), project.layout.archivePath()];
-  const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
+  const made = await commitIndex(
+    project.checkout,
+    checkout,
+    message,
+    work,
+    workspace.liveControlFiles(),
+    passEnvOf(project),
+  );
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);
   const isKnown = !made.hooked && !merging && work.every(isPlainChange);
@@ -133,33 +126,15 @@ export function outOfScope(phase: Phase, rules: Rules, files: readonly string[])
   return files.filter((path) => !inScope(phase.file_scope, path) && !inScope(rules.shared_files, path));
 }
 
-/** The root's changes that are new since the attempt began, and that fit the phase. */
-export function misplacedIn(
-  project: Project,
-  phase: Phase,
-  attempt: Attempt,
-  status: readonly StatusEntry[],
-): string[] {
-  // A person works in the root beside `run`, which itself looks after each turn at what its agent did there.
-  if (attempt.by_run) return [];
-  const [isControl, wasDirty] = [project.layout.controlTest(), new Set(attempt.root_dirty)];
-  return status
-    .filter(({ path }) => !isControl(path) && !wasDirty.has(path))
-    .map(({ path }) => project.layout.fromTop(path))
-    .filter(
-      (path) => (phase.file_scope.length === 0 || inScope(phase.file_scope, path)) && !inScope(attempt.allowed, path),
-    );
-}
-
 /** With nothing in its worktree, new changes in the root that fit the phase are probably the agent's, misplaced. */
 export async function requireRightWorkspace(project: Project, phase: Phase, attempt: Attempt): Promise<void> {
-  if (!attempt.worktree) return;
-  const files = misplacedIn(project, phase, attempt, (await readStatus(project.checkout)).entries);
+  const workspace = workspaceFor(project, attempt);
+  const files = await workspace.misplacedFiles(phase);
   if (files.length === 0) return;
   throw new Refusal(
     'WRONG_WORKSPACE',
     `The worktree of phase "${phase.id}" has no changes, but the root has new ones: ${some(files)}.`,
-    advice`If they are yours, move them to ${workspaceOf(project, attempt)} and work there. If they are someone else's, name them ${ALLOW}.`,
+    advice`If they are yours, move them to ${workspace.folder} and work there. If they are someone else's, name them ${ALLOW}.`,
     { files },
   );
 }

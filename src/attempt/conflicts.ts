@@ -1,3 +1,4 @@
+/** Keeps a merge conflict that is not resolved from being committed. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';

@@ -11,19 +11,23 @@ import type { PlanEdit } from '../plan/phase.js';
 import { type Documents, FILE_NAMES, isValid, KINDS, type Kind } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import { type Attempt, heldOn } from '../store/state.js';
+import { workspaceFor } from '../workspace/select.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /**
  * Every landing commits the root's copies of the three files. So what they say beyond the base lands with the phase,
  * though no commit of its branch need hold it.
  */
 export class ControlChanges {
+  private readonly workspace: Workspace;
   private readonly now: Documents;
   private committed: Promise<Documents> | undefined;
 
   constructor(
     private readonly project: Project,
-    private readonly attempt: Attempt,
+    attempt: Attempt,
   ) {
+    this.workspace = workspaceFor(project, attempt);
     this.now = inForce(project.files.read(attempt.base).documents, heldOn(project.state.read(), attempt.base));
   }
 
@@ -71,22 +75,20 @@ export class ControlChanges {
 
   /** Beside a worktree, others go on planning, and its own copy of the plan never lands. */
   private reviewed(): Kind[] {
-    return KINDS.filter((kind) => kind !== 'plan' || !this.attempt.worktree);
-  }
-
-  private async baseCommit(): Promise<string> {
-    const { worktree, base, controls_from } = this.attempt;
-    return (worktree && (await this.project.checkout.tipOf(base))) || controls_from;
+    return KINDS.filter((kind) => kind !== 'plan' || this.workspace.isRoot);
   }
 
   private base(): Promise<Documents> {
-    this.committed ??= this.baseCommit().then((commit) => documentsAt(this.project, commit));
+    this.committed ??= this.workspace.controlFilesBase().then((commit) => documentsAt(this.project, commit));
     return this.committed;
   }
 
   private async lands(kind: Kind): Promise<boolean> {
     if (!this.now[kind]) return false;
-    return (await this.base())[kind] !== undefined || !(await isLocal(this.project, await this.baseCommit(), kind));
+    return (
+      (await this.base())[kind] !== undefined ||
+      !(await isLocal(this.project, await this.workspace.controlFilesBase(), kind))
+    );
   }
 
   /** The base's text with phaseline's own writing brought up to date; undefined when only that differs. */

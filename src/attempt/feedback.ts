@@ -1,8 +1,9 @@
+/** What reviewers and CI have said on a phase's pull request, and how much of it an agent has answered. */
 import type { Project } from '../engine/project.js';
 import { counted, paragraphs } from '../plan/names.js';
 import { commandFor } from '../plan/shell-words.js';
-import type { Claim } from '../store/claims.js';
-import { type Heard, heardIn, type Remark } from '../store/pull-requests.js';
+import { type Claim, lastFetch } from '../store/claims.js';
+import { type Heard, pullRequestStatuses, type Remark } from '../store/pull-requests.js';
 
 /** How often `run` repairs one pull request before it leaves it to a person. */
 export const MOST_REPAIRS = 3;
@@ -22,7 +23,7 @@ export type PullRequestNews = {
 };
 
 export function heardOf(project: Project, { phase, pull_request }: Claim): Heard | undefined {
-  const known = pull_request && heardIn(project.layout.stateDir).read();
+  const known = pull_request && pullRequestStatuses(project).read();
   return known?.pull_requests.find((heard) => heard.phase === phase && heard.number === pull_request?.number);
 }
 
@@ -91,5 +92,7 @@ export function standingOf({ url, state, feedback, withheld = 0 }: PullRequestNe
 }
 
 export function claimOn(project: Project, id: string): Claim | undefined {
-  return project.lastFetch.read()?.claims.find(({ phase }) => phase === id);
+  return lastFetch(project)
+    .read()
+    ?.claims.find(({ phase }) => phase === id);
 }

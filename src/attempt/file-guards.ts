@@ -1,3 +1,4 @@
+/** The file guards: what should stay out of history, such as secrets, dependency folders and very large files. */
 import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Project } from '../engine/project.js';
@@ -117,16 +118,4 @@ export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], u
     advice`${fix}; or, if they do belong in the repository, name them ${ALLOW}.`,
     { files: dangers.map(({ path }) => layout.fromTop(path)) },
   );
-}
-
-/** Refuses uncommitted files that should not get into history. */
-export async function requireSafe(
-  project: Project,
-  attempt: Attempt,
-  checkout: Checkout,
-  added: readonly AddedFile[],
-  written: readonly Written[],
-): Promise<void> {
-  const dangers = await dangersIn(project, attempt, checkout, added, written);
-  if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 }

@@ -1,3 +1,4 @@
+/** Holds the commits of a phase's branch to the file guards, since an agent may make some with Git itself. */
 import type { Project } from '../engine/project.js';
 import { blobsNamed } from '../git/blobs.js';
 import type { Checkout } from '../git/checkout.js';
@@ -7,12 +8,12 @@ import { objectSizes } from '../git/stored-size.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
+import { phaseFile, type StoreFile } from '../store/local-store.js';
 import type { Attempt } from '../store/state.js';
-import { readIfThere, writeAtomically } from '../system/disk.js';
 import { HEAD_BYTES } from '../system/secret-files.js';
 import { secretValues, sureSecrets } from '../system/secret-values.js';
 import { maskValues } from '../system/secrets.js';
-import { checkoutOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
 import type { Written } from './written-secrets.js';
 
@@ -20,17 +21,17 @@ import type { Written } from './written-secrets.js';
 const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];
 
 /** Holds the latest commit up to which the branch has nothing that the guards did not see. */
-function guardedFile(project: Project, { phase }: Attempt): string {
-  return project.phaseFile('guarded', phase.id, '');
+function guardedFile({ store }: Project, { phase }: Attempt): StoreFile<string> {
+  return store.text(phaseFile('guarded', phase.id));
 }
 
 export function isGuarded(project: Project, attempt: Attempt, commit: string): boolean {
-  return commit === attempt.controls_from || commit === readIfThere(guardedFile(project, attempt))?.toString();
+  return commit === attempt.controls_from || commit === guardedFile(project, attempt).read();
 }
 
 /** Notes that phaseline itself took the branch from one commit to the next, which spares a search of its history. */
 export function noteGuarded(project: Project, attempt: Attempt, from: string, to: string): void {
-  if (isGuarded(project, attempt, from)) writeAtomically(guardedFile(project, attempt), to);
+  if (isGuarded(project, attempt, from)) guardedFile(project, attempt).write(to);
 }
 
 type Files = { added: AddedFile[]; written: Written[] };
@@ -144,7 +145,7 @@ export async function unsafeCommitsRefusal(
   attempt: Attempt,
   range: Range,
 ): Promise<Refusal | undefined> {
-  const checkout = (await checkoutOf(project, attempt)) ?? project.checkout;
+  const checkout = (await workspaceFor(project, attempt).checkout()) ?? project.checkout;
   const files = await filesInHistory(checkout, `${range.baseTip}..${range.head}`);
   return refusalFor(project, { attempt, checkout }, range, files);
 }

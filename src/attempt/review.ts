@@ -14,6 +14,7 @@ import type { Rules } from '../plan/rules.js';
 import type { Round } from '../store/attempt/reviews.js';
 import type { Attempt } from '../store/state.js';
 import { committedChanges } from '../workspace/changes.js';
+import { workspaceFor } from '../workspace/select.js';
 import { type CheckChange, changesToChecks, reviewableAmong } from './check-changes.js';
 import { ControlChanges } from './control-changes.js';
 import { notify } from './notify.js';
@@ -133,7 +134,9 @@ export async function standingDenial(project: Project, submission: Submission): 
   if (!matches.includes(true)) return undefined;
   const controls = attempt.review?.controls;
   const isEdited =
-    controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length > 0;
+    controls &&
+    workspaceFor(project, attempt).isRoot &&
+    new ControlChanges(project, attempt).differingFrom(controls).length > 0;
   return isEdited && (await reasonInRules(project, submission)) ? undefined : denials.at(-1);
 }
 

@@ -5,7 +5,8 @@ import { Cache } from '../plan/cache.js';
 import { digest } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
 import { baselineOf } from '../workspace/dropped-base.js';
-import { checkoutOf, uncommittedWork } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
+import { uncommittedWork } from '../workspace/workspace.js';
 
 /**
  * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
@@ -34,7 +35,7 @@ export async function digestOfWork(project: Project, attempt: Attempt): Promise<
   const [tip, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
   if (!tip || !baseTip) return undefined;
   const baseline = await baselineOf(project, attempt, baseTip, tip);
-  const workspace = attempt.stage === 'running' ? await checkoutOf(project, attempt) : undefined;
+  const workspace = attempt.stage === 'running' ? await workspaceFor(project, attempt).checkout() : undefined;
   const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
   if (!workspace || entries.length === 0) return digestOfCommit(project, baseline, tip);
   const start = await mergeBase(workspace, baseline, tip);

@@ -9,6 +9,7 @@ import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { sureSecrets } from '../system/secret-values.js';
 import { statOf } from '../system/trash.js';
+import { workspaceFor } from '../workspace/select.js';
 import { allowedBy } from '../workspace/workspace.js';
 
 /** A file as it is on disk, or with `bytes`, as a commit has it. */
@@ -19,7 +20,7 @@ const LARGEST_READ = 2 ** 24;
 /** Whether a settings file was there for the attempt, from a person or from `setup`, and is not of its own making. */
 function wasGiven(project: Project, attempt: Attempt, file: string): boolean {
   const top = Checkout.around(dirname(file))?.top;
-  if (top !== (attempt.worktree ?? project.checkout.top)) return top === project.checkout.top;
+  if (top !== workspaceFor(project, attempt).top) return top === project.checkout.top;
   return within(attempt.ignored)(relative(top, file).replaceAll(sep, '/'));
 }
 

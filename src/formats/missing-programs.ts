@@ -4,7 +4,7 @@ import { TOOLCHAINS } from '../toolchains/index.js';
 import type { Command } from './shell-commands.js';
 
 const BUILT_IN =
-  /^(?:[.:[\]}]+|source|export|set|unset|exit|return|test|echo|printf|true|false|eval|read|trap|wait|shift|local|umask|ulimit|command|type|for|case|in|fi|done|esac|pushd|popd|function|break|continue)$/;
+  /^(?:[.:[\]]+|source|export|set|unset|exit|return|test|echo|printf|true|false|eval|read|trap|wait|shift|local|umask|ulimit|command|type|pushd|popd|break|continue)$/;
 
 /** The programs that the commands name and this machine lacks. Paths are the project's own files, and are passed over. */
 export function missingPrograms(commands: readonly Command[], project: Folder): string[] {

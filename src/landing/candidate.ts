@@ -1,15 +1,15 @@
+/** Makes a candidate of a phase's work: merges the base into its branch, and commits what the checks generate. */
 import { join } from 'node:path';
 import { conflictRefusal } from '../attempt/conflicts.js';
 import { noteGuarded } from '../attempt/own-commits.js';
 import type { Submission } from '../attempt/review.js';
 import type { Project } from '../engine/project.js';
-import { agentTrailers } from '../files/audit/seal.js';
+import { agentTrailers, workTrailers } from '../files/audit/seal.js';
 import { composeMessage } from '../files/commit-message.js';
-import { branchRef, type Checkout } from '../git/checkout.js';
+import { commitTree } from '../git/build.js';
+import type { Checkout } from '../git/checkout.js';
 import { mergeInto } from '../git/commit.js';
 import { isAncestor, ownChanges } from '../git/commits.js';
-import { resetPaths, restorePaths } from '../git/staging.js';
-import { runStep } from '../git/steps/steps.js';
 import { AGAIN, advice, calling } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
@@ -17,14 +17,12 @@ import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { committedChanges } from '../workspace/changes.js';
-import { withControlsOf } from '../workspace/open.js';
+import { workspaceFor } from '../workspace/select.js';
 import { followSubmodules } from '../workspace/submodules.js';
-import { workspaceOf } from '../workspace/workspace.js';
-import type { Work } from './gather.js';
-import type { Landing } from './stage.js';
+import type { Rewritten } from './checks/rewritten.js';
+import { type Candidate, type Landing, MOST_RECHECKS, type Work } from './landing.js';
 
-/** Work with the base merged in. `commit` is what the checks judge, and what lands. */
-export type Candidate = Work & { commit: string };
+export type { Candidate };
 
 export type Unmerged = Submission & { checkout: Checkout };
 
@@ -62,18 +60,12 @@ export async function mergeIn(
     const message = `The base now has files where the workspace has ignored ones: ${some(files)}.`;
     throw new Refusal('DIRTY_TREE', message, advice`Move them out of the way, then ${AGAIN}.`, { files });
   }
-  // The root's control files are dirty by design, and a worktree's may not clash: the merge must find them settled.
-  const controls = [...own, ...incoming].map(({ path }) => path).filter(isControl);
-  if (attempt.worktree ? own.some(({ path }) => isControl(path)) : controls.length > 0) {
-    const settled = await withControlsOf({ project, rules }, head, baseTip);
-    const updates = [{ ref: branchRef(attempt.branch), from: head, to: settled }];
-    if (settled !== head) await runStep(checkout, { do: 'setRefs', updates, reason: 'control files' });
-    await (attempt.worktree ? restorePaths : resetPaths)(checkout, settled, controls);
-  }
+  const workspace = workspaceFor(project, attempt);
+  await workspace.settleControlFiles(rules, { head, baseTip }, { own, incoming });
   const conflicts = await mergeInto(project.checkout, checkout, baseTip, baseMergeMessage(attempt, rules));
   await followSubmodules(project, checkout, incoming);
   if (conflicts.length > 0) {
-    const hint = advice`The merge is waiting in ${workspaceOf(project, attempt)}. Resolve those files there, then ${calling('complete_phase')} again.`;
+    const hint = advice`The merge is waiting in ${workspace.folder}. Resolve those files there, then ${calling('complete_phase')} again.`;
     throw conflictRefusal(project, `${attempt.base} has moved on, and conflicts with the phase in`, conflicts, hint);
   }
   const merged = (await checkout.resolve('HEAD')) ?? head;
@@ -81,10 +73,35 @@ export async function mergeIn(
   return merged;
 }
 
-/** The second stage. */
-export async function makeCandidate({ project, call }: Landing, work: Work): Promise<Candidate> {
+export async function mergeBaseIn({ project, call }: Landing, work: Work): Promise<Candidate> {
   const { attempt, baseTip } = work;
   const commit = await mergeIn(project, work, baseTip);
   if (attempt.based_on !== baseTip) await project.annotate(call, attempt, { based_on: baseTip });
   return { ...work, commit };
+}
+
+/** Warns of files that changed while the checks ran, and refuses those that change every time. */
+export function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void {
+  const hint = advice`If verify writes them, add them to .gitignore and remove them with git rm --cached; otherwise stop editing, and ${AGAIN}.`;
+  if (++landing.rechecks >= MOST_RECHECKS)
+    throw new Refusal('DIRTY_TREE', `These files change every time the checks run: ${some(files)}.`, hint, { files });
+  landing.call.warn(`Files changed while the checks ran (${some(files)}), so that was committed and checked again.`);
+}
+
+/**
+ * Commits on the phase's branch what the checks made of its tracked files, as a generator or a formatter does. That
+ * is the tree that passed, and it goes through the guards and the checks again.
+ */
+export async function commitRewritten(
+  landing: Landing,
+  candidate: Candidate,
+  { tree, files }: Rewritten,
+): Promise<void> {
+  const { attempt, checkout, commit, phase, rules } = candidate;
+  noteChangeUnderChecks(landing, files);
+  const words = { subject: 'Update what the checks generate', phase, trailers: workTrailers(attempt) };
+  const message = composeMessage(words, rules.commit_style);
+  const updated = await commitTree(checkout, tree, [commit], message);
+  await mergeInto(landing.project.checkout, checkout, updated, message);
+  noteGuarded(landing.project, attempt, commit, updated);
 }

@@ -4,19 +4,9 @@ import type { Project } from '../engine/project.js';
 import { some } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
 import { setAside } from '../system/trash.js';
-import { checkoutOf, trashOf, uncommittedWork } from '../workspace/workspace.js';
-
-/** Reports and caches of common test tools. A name that source code might have counts only at the project's top. */
-const TOOL_OUTPUT = [
-  /^(?:.*?\/)??(?:\.nyc_output|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)(?=\/)/,
-  /^(?:coverage|htmlcov|test-results|playwright-report)(?=\/)/,
-  /^(?:.*\/)?(?:\.coverage|\.eslintcache|coverage\.(?:xml|out)|junit\.xml|lcov\.info|[^/]*\.tsbuildinfo)$/,
-];
-
-/** The test tool's report or cache that a file is, or lies in. */
-export function toolOutputAround(path: string): string | undefined {
-  return TOOL_OUTPUT.map((pattern) => pattern.exec(path)?.[0]).find(Boolean);
-}
+import { checkOutputAround } from '../toolchains/index.js';
+import { workspaceFor } from '../workspace/select.js';
+import { trashOf, uncommittedWork } from '../workspace/workspace.js';
 
 /**
  * Deals with the files that appeared while the checks ran, in a workspace that was clean before. A test tool's own
@@ -29,7 +19,7 @@ export async function clearCheckOutput(
   attempt: Attempt,
   failed: boolean,
 ): Promise<boolean> {
-  const checkout = await checkoutOf(project, attempt);
+  const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout) return false;
   const work = await uncommittedWork(project, attempt, checkout);
   const appeared = work.filter(({ unstaged }) => unstaged === '?');
@@ -37,7 +27,7 @@ export async function clearCheckOutput(
   const [moved, others] = [new Set<string>(), [] as string[]];
   for (const { path } of appeared) {
     const name = project.layout.fromTop(path);
-    const output = toolOutputAround(name);
+    const output = checkOutputAround(name);
     if (output && setAside(join(checkout.top, path), project.layout.local(trash, path))) moved.add(output);
     else others.push(name);
   }

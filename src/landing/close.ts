@@ -1,21 +1,18 @@
+/** The last step of a landing: removes the worktree, and runs `notify`. */
 import { notify } from '../attempt/notify.js';
 import { lastFinish } from '../attempt/past.js';
 import type { View } from '../engine/view.js';
-import { readStatus } from '../git/status.js';
 import { some } from '../plan/names.js';
 import { closeWorktrees } from '../workspace/closing.js';
 import type { Landed, Waiting } from './completion.js';
 import { alreadyCompleted } from './completion.js';
-import type { Work } from './gather.js';
+import type { Batch, Landing, Verified, Work } from './landing.js';
 import { warnOfMisplaced } from './merge-commit.js';
-import type { Landing } from './stage.js';
-import type { Batch, Verified } from './verdict.js';
 
 function warnOfScope({ call }: Landing, { outside }: Work): void {
   if (outside.length > 0) call.warn(`Changed outside file_scope, as the audit entry notes: ${some(outside)}.`);
 }
 
-/** The last stage: removes the worktree, and tells whoever wants to know. */
 export async function close(landing: Landing, batch: Batch, published: Landed | Waiting): Promise<Landed | Waiting> {
   const { project, call } = landing;
   const [own] = batch;
@@ -32,15 +29,14 @@ export async function close(landing: Landing, batch: Batch, published: Landed | 
   return { ...published, ...closed };
 }
 
-/** The last stage for a phase that is completed already. If this call `offered` the work, that was its own landing. */
-export async function collect(landing: Landing, view: View, offered: Work | undefined): Promise<Landed> {
+/** For a phase that is completed already. If this call `offered` the work, it landed in a batch, and is no repeat. */
+export async function closeCompleted(landing: Landing, view: View, offered: Work | undefined): Promise<Landed> {
   const { project, call, report } = landing;
   const id = report.phase_id;
   const completed = await alreadyCompleted(project, view, id);
   if (!offered || lastFinish(project, id)?.attempt !== offered.attempt.number) return completed;
   warnOfScope(landing, offered);
-  if (offered.phase.file_scope.length > 0)
-    warnOfMisplaced(project, call, offered, (await readStatus(project.checkout)).entries);
+  await warnOfMisplaced(project, call, offered);
   call.closes.add(id);
   return { ...completed, already: undefined, ...(await closeWorktrees(project, call)) };
 }

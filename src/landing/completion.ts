@@ -1,5 +1,8 @@
+/** The replies of `complete_phase`, and what a landing leaves behind for a repeated call and for the history. */
+
+import { Ledger } from '../attempt/ledger.js';
 import { Neighbours } from '../attempt/neighbours.js';
-import { landingOf, lastFinish, noteFinish } from '../attempt/past.js';
+import { lastFinish, noteFinish } from '../attempt/past.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -78,10 +81,6 @@ export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit:
 export async function alreadyCompleted(project: Project, view: View, id: string): Promise<Landed> {
   const { reply } = lastFinish(project, id) ?? {};
   const known =
-    reply?.status === 'completed'
-      ? reply
-      : {
-          merge_commit: (await landingOf(project, view, id))?.commit,
-        };
+    reply?.status === 'completed' ? reply : { merge_commit: (await Ledger.of(project, view).commitOf(id))?.commit };
   return { ...known, phase_id: id, status: 'completed', already: true, available: await availableNow(project, view) };
 }

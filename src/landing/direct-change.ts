@@ -4,7 +4,7 @@ import type { StatusEntry } from '../git/status.js';
 import type { Words } from '../plan/advice.js';
 import type { CheckResult } from '../plan/audit-record.js';
 import type { JsonObject } from '../plan/json.js';
-import type { EndTurn } from './publisher.js';
+import type { TakeLease } from './publisher.js';
 
 /** A direct change is a change to the base's code that no workspace holds, such as a revert or a rewind. */
 
@@ -75,8 +75,7 @@ export interface DirectRemote {
   name: string;
   /** Takes in what the remote has. */
   refresh(): Promise<void>;
-  /** Waits until no other clone is checking work for the base. Undefined once `keepWaiting` says no. */
-  takeTurn(keepWaiting: (holder: string) => boolean): Promise<EndTurn | undefined>;
+  takeTurn: TakeLease;
   /**
    * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
    * none, or when the base has moved.

@@ -1,5 +1,6 @@
+/** How a direct change lands: the landing slot, the gates, the checks, and a commit if nothing has moved meanwhile. */
 import type { Call } from '../engine/call.js';
-import { commitWithControlFiles } from '../engine/control-commit.js';
+import { commitOnBase } from '../engine/commit-on-base.js';
 import { patiently } from '../engine/patience.js';
 import type { Project } from '../engine/project.js';
 import { runHooks } from '../engine/run-hooks.js';
@@ -12,13 +13,13 @@ import type { CheckResult } from '../plan/audit-record.js';
 import { gatesOf } from '../plan/gates.js';
 import type { JsonObject } from '../plan/json.js';
 import { digest } from '../plan/names.js';
-import { Refusal, refusalOf } from '../plan/refusal.js';
+import { orRefusal, Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
-import { Stopped } from './checks/clean.js';
 import { checkDirect, remarkOnChecks } from './checks/direct.js';
 import type { DirectCandidate, DirectChange, DirectRemote, Progress, Proposal } from './direct-change.js';
 import { reasonForPerson } from './direct-gate.js';
-import { isStopped } from './verdict.js';
+import { isStopped } from './landing.js';
+import { LandingSlot } from './queue.js';
 
 /** Undefined outside a team. */
 type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefined>;
@@ -26,23 +27,15 @@ type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefin
 /** A candidate that has passed. `terms` is a digest of all that the checks relied on. */
 type Checked = { candidate: DirectCandidate; terms?: string; checks: readonly CheckResult[] };
 
-const MOST_ROUNDS = 20;
+const MOST_TRIES = 20;
 
 /** A run that was told to stop. It is no verdict, so the next call does not hear of it. */
 class Interrupted extends Refusal {}
-
-/** Abandons a transaction, whose draft has edits already, because the change is no longer the one that was checked. */
-class Overtaken extends Error {}
-
-function unlessOvertaken(error: unknown): undefined {
-  if (!(error instanceof Overtaken)) throw error;
-}
 
 function termsOf(rules: Rules, candidate: DirectCandidate | undefined): string | undefined {
   return candidate && digest([candidate.tip, candidate.tree, candidate.phases, gatesOf(rules), rules.setup]);
 }
 
-/** One run of a direct change: the landing slot, the gates, the checks, a second look, and the commit. */
 class DirectLanding<Reply extends JsonObject> {
   constructor(
     private readonly project: Project,
@@ -59,32 +52,30 @@ class DirectLanding<Reply extends JsonObject> {
     const { project, call, change } = this;
     const planOnly = change.movesCode ? undefined : await this.commitHere();
     if (planOnly) return planOnly;
-    const waiting = (): void => this.requireNotStopped('REPO_BUSY');
-    return project.landingSlot.hold(call.locks, () => this.rounds(), { wait: Infinity, waiting });
-  }
-
-  private async rounds(): Promise<Reply & Progress> {
-    const { project, call, change } = this;
-    const remote = await this.remoteOf(project, call);
-    const endTurn = await remote?.takeTurn((behind) => {
-      this.requireNotStopped('REPO_BUSY');
-      call.progress(`Waiting for the turn of ${behind} to end`);
-      return true;
-    });
+    const slot = new LandingSlot(project, call);
     try {
-      for (let tries = 0; tries < MOST_ROUNDS; tries++) {
-        const reply = await this.round(remote);
+      await slot.wait();
+      this.requireNotStopped('REPO_BUSY');
+      const remote = await this.remoteOf(project, call);
+      const keepWaiting = (holder: string): boolean => {
+        call.progress(`Waiting for the turn of ${holder} to end`);
+        return true;
+      };
+      if (remote) await slot.waitForLease(remote.takeTurn, keepWaiting);
+      this.requireNotStopped('REPO_BUSY');
+      for (let tries = 0; tries < MOST_TRIES; tries++) {
+        const reply = await this.tryToLand(remote);
         if (reply) return reply;
       }
     } finally {
-      await endTurn?.();
+      await slot.release();
     }
     const message = `The base keeps moving while the ${change.noun} is checked.`;
     throw new Refusal('REPO_BUSY', message, advice`Wait, then ${AGAIN}.`);
   }
 
   /** Undefined when something that the checks relied on has moved meanwhile. */
-  private async round(remote: DirectRemote | undefined): Promise<(Reply & Progress) | undefined> {
+  private async tryToLand(remote: DirectRemote | undefined): Promise<(Reply & Progress) | undefined> {
     await remote?.refresh();
     const { candidate, reply, rules } = await preview(this.project, this.call, async (tx) => ({
       ...(await this.propose(tx)),
@@ -112,10 +103,10 @@ class DirectLanding<Reply extends JsonObject> {
     const { project, call, change } = this;
     if (files.length === 0 || rules.verify.length === 0) return [];
     const commit = await commitTree(project.checkout, tree, [tip], 'scratch', { unsigned: true });
-    const job = { commit, commands: rules.verify, phases: [...new Set(phases.map(({ phase }) => phase))] };
-    const { results, failure } = await checkDirect(project, call, rules, job).catch((error: unknown) => {
-      throw error instanceof Stopped ? this.interruption('VERIFY_FAILED') : error;
-    });
+    const request = { commit, commands: rules.verify, phases: [...new Set(phases.map(({ phase }) => phase))] };
+    const outcome = await checkDirect(project, call, rules, request);
+    if (!outcome) throw this.interruption('VERIFY_FAILED');
+    const { results, failure } = outcome;
     if (!failure) return results;
     throw new Refusal(
       failure.code ?? 'VERIFY_FAILED',
@@ -125,20 +116,17 @@ class DirectLanding<Reply extends JsonObject> {
   }
 
   /** Puts the whole change into the transaction, if it is still the one that was checked, or still needs no commit. */
-  private async build(tx: Transaction, checked?: Checked): Promise<Reply & Progress> {
+  private async build(tx: Transaction, checked?: Checked): Promise<(Reply & Progress) | undefined> {
     const { candidate, record } = await this.propose(tx);
-    if (termsOf(tx.rules, candidate) !== checked?.terms) throw new Overtaken();
+    tx.abandoned = termsOf(tx.rules, candidate) !== checked?.terms;
+    if (tx.abandoned) return undefined;
     if (!candidate || !checked) return record();
-    const { base, tip, tree, status, message } = candidate;
     const reply = record(checked.checks.length > 0 ? remarkOnChecks(tx.rules) : undefined);
-    const { commit, controls } = await commitWithControlFiles(tx, { code: tree, parents: [tip], status, message });
-    tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
-    tx.turn = { ...tx.turn, base: commit };
-    return { ...reply, checks: checked.checks, commit };
+    return { ...reply, checks: checked.checks, commit: await commitOnBase(tx, candidate) };
   }
 
   private commitHere(checked?: Checked): Promise<(Reply & Progress) | undefined> {
-    return transact(this.project, this.call, (tx) => this.build(tx, checked)).catch(unlessOvertaken);
+    return transact(this.project, this.call, (tx) => this.build(tx, checked));
   }
 
   private async publishTo(
@@ -148,15 +136,15 @@ class DirectLanding<Reply extends JsonObject> {
   ): Promise<(Reply & Progress) | undefined> {
     const { project, call, change } = this;
     const { candidate, checks } = checked;
-    let built: { reply: Reply & Progress; warnings: Words[] } | undefined;
+    let built: { reply?: Reply & Progress; warnings: Words[] } | undefined;
     const published = await remote.publish(candidate, async () => {
       // Hand edits are logged for real first, or the preview and the catching up would each log them.
       await transact(project, call, async () => ({}));
       const build = async (tx: Transaction) => ({ reply: await this.build(tx, checked), warnings: tx.warnings });
-      built = await preview(project, call, build).catch(unlessOvertaken);
-      return built?.reply.commit;
+      built = await preview(project, call, build);
+      return built.reply?.commit;
     });
-    if (!published || !built) return undefined;
+    if (!published || !built?.reply) return undefined;
     if ('commit' in published) {
       built.warnings.forEach(call.warn);
       return this.afterPush(built.reply);
@@ -169,16 +157,14 @@ class DirectLanding<Reply extends JsonObject> {
   private async afterPush(pushed: Reply & Progress): Promise<Reply & Progress> {
     const { afterPush, noun } = this.change;
     if (!afterPush) return pushed;
-    let reply = pushed;
-    const recording = transact(this.project, this.call, (tx) => afterPush(tx, pushed));
-    const refusal = await refusalOf(recording.then((recorded) => (reply = recorded)));
-    if (refusal)
-      this.call.warn(advice`The ${noun} is pushed, but not yet in this clone's history; ${AGAIN}. ${refusal.message}`);
-    return reply;
+    const reply = await orRefusal(transact(this.project, this.call, (tx) => afterPush(tx, pushed)));
+    if (!(reply instanceof Refusal)) return reply;
+    this.call.warn(advice`The ${noun} is pushed, but not yet in this clone's history; ${AGAIN}. ${reply.message}`);
+    return pushed;
   }
 
   private requireNotStopped(code: Refusal['code']): void {
-    if (isStopped({ project: this.project, call: this.call })) throw this.interruption(code);
+    if (isStopped(this.project, this.call)) throw this.interruption(code);
   }
 
   private interruption(code: Refusal['code']): Interrupted {

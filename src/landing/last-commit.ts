@@ -1,3 +1,4 @@
+/** Commits what an agent has left in its workspace, under a message that is made from its summary. */
 import { type Committed, commitWork } from '../attempt/commit-work.js';
 import type { View } from '../engine/view.js';
 import { quoteForCommit, workTrailers } from '../files/audit/seal.js';
@@ -6,35 +7,38 @@ import { objectionTo } from '../git/commit.js';
 import { advice, calling, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { phaseOf } from '../plan/readiness.js';
-import { Refusal } from '../plan/refusal.js';
+import { orRefusal, Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
-import { requireCheckout, uncommittedWork } from '../workspace/workspace.js';
-import type { Landing } from './stage.js';
+import { workspaceFor } from '../workspace/select.js';
+import { uncommittedWork } from '../workspace/workspace.js';
+import type { Landing } from './landing.js';
 
 type Committer = Pick<Landing, 'project' | 'call' | 'report'>;
 
-const MOST_MENDINGS = 2;
+/** How often a commit is made again because a hook has changed files. */
+const MOST_HOOK_RETRIES = 2;
+const MOST_COMMITS = 4;
 
-/** A formatter's hook mends files and then fails, so that they are looked at and staged again. */
-async function commitMended({ project, call }: Committer, attempt: Attempt, message: string): Promise<Committed> {
-  for (let mendings = 0; ; mendings++) {
-    try {
-      return await commitWork(project, call, attempt, message);
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'HOOK_FAILED') || mendings === MOST_MENDINGS) throw error;
-      // All the work was staged, so what is not is the hook's doing.
-      const work = await uncommittedWork(project, attempt, await requireCheckout(project, attempt));
-      if (work.every(({ unstaged, submodule }) => unstaged !== 'M' || submodule)) throw error;
-    }
+/** Gives a hook's rejection as a value. A formatter's hook fixes files and then fails, so those are committed again. */
+async function commitPastFormatter(
+  { project, call }: Committer,
+  attempt: Attempt,
+  message: string,
+): Promise<Committed | Refusal> {
+  for (let retries = 0; ; retries++) {
+    const result = await orRefusal(commitWork(project, call, attempt, message));
+    if (result instanceof Refusal && result.code !== 'HOOK_FAILED') throw result;
+    if (!(result instanceof Refusal) || retries === MOST_HOOK_RETRIES) return result;
+    // All the work was staged, so what is not is the hook's doing.
+    const work = await uncommittedWork(project, attempt, await workspaceFor(project, attempt).requireCheckout());
+    if (work.every(({ unstaged, submodule }) => unstaged !== 'M' || submodule)) return result;
   }
 }
 
-/**
- * Commits under a message made from the summary. The agent did not write that for a hook, so if the hook objects to it,
- * the conventional form is tried once.
- */
-async function commitBySummary({ project, call, report }: Committer, view: View, attempt: Attempt): Promise<Committed> {
+/** The agent did not write its summary for a commit-msg hook, so if that objects, the conventional form is tried. */
+async function commitBySummary(landing: Committer, view: View, attempt: Attempt): Promise<Committed> {
+  const { project, call, report } = landing;
   const summary = maskSecrets(report.summary.trim().slice(0, 2000));
   const trailers = workTrailers({ id: attempt.id, executor: report.executor_name ?? attempt.executor });
   const phase = phaseOf(view.plan, attempt.phase.id);
@@ -46,23 +50,17 @@ async function commitBySummary({ project, call, report }: Committer, view: View,
     view.rules.commit_style === 'conventional' ? [conventional] : [withTrailers(summary, trailers), conventional];
   let objection: string | undefined;
   for (const message of messages) {
-    try {
-      const committed = await commitMended({ project, call, report }, attempt, message);
+    const result = await commitPastFormatter(landing, attempt, message);
+    if (!(result instanceof Refusal)) {
       if (objection)
         call.warn(
           'The commit-msg hook wants conventional messages. For landings to have them too, set in SPEC.md: commit_style: conventional',
         );
-      return committed;
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'HOOK_FAILED')) throw error;
-      objection = await objectionTo(
-        project.checkout,
-        await requireCheckout(project, attempt),
-        message,
-        view.rules.pass_env,
-      );
-      if (objection === undefined) throw error;
+      return result;
     }
+    const checkout = await workspaceFor(project, attempt).requireCheckout();
+    objection = await objectionTo(project.checkout, checkout, message, view.rules.pass_env);
+    if (objection === undefined) throw result;
   }
   throw new Refusal(
     'HOOK_FAILED',
@@ -75,7 +73,7 @@ async function commitBySummary({ project, call, report }: Committer, view: View,
 /** Commits what is left in the workspace, and what hooks write in doing so. */
 export async function commitEverything(landing: Committer, view: View, attempt: Attempt): Promise<Committed> {
   const files = new Set<string>();
-  for (let current = attempt, round = 0; round < 4; round++) {
+  for (let current = attempt, commits = 0; commits < MOST_COMMITS; commits++) {
     const committed = await commitBySummary(landing, view, current);
     for (const file of committed.files) files.add(file);
     if (!committed.hooked) return { ...committed, files: [...files] };

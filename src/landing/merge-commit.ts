@@ -1,25 +1,22 @@
+/** Builds the commits that land a batch, with its audit records and its change to the plan. */
 import { hasNewBrief } from '../attempt/briefing.js';
-import { misplacedIn } from '../attempt/commit-work.js';
 import { entryFor, recordMessage } from '../attempt/entry.js';
 import { freeRef } from '../attempt/past.js';
-import { requireClearWay, requireRootOnBase } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { attemptTrailers, unmarkedTrailers } from '../files/audit/seal.js';
 import { buildTree, commitTree } from '../git/build.js';
-import { changesBetween } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
-import { readStatus } from '../git/status.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { laxMarks } from '../plan/gates.js';
 import { landingTerms } from '../plan/landing-terms.js';
 import { some } from '../plan/names.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
+import { workspaceFor } from '../workspace/select.js';
 import { baseMergeMessage } from './candidate.js';
-import type { Work } from './gather.js';
-import { type Batch, termsOf, type Verified } from './verdict.js';
+import { type Batch, termsOf, topOf, type Verified, type Work } from './landing.js';
 
 /** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
 async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
@@ -30,21 +27,21 @@ async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified |
   const phase = tx.phase(candidate.phase.id);
   if (termsOf({ ...landingTerms(tx, phase), attempt }, commit) !== termsOf(candidate, commit)) return undefined;
   if (hasNewBrief(tx, phase, attempt)) return undefined;
-  const tip = attempt.worktree
-    ? await requireRootOnBase(project, attempt.base)
-    : await project.checkout.tipOf(attempt.base);
-  if (tip !== baseTip || (await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
-  if (!attempt.worktree && attempt.controls_from !== baseTip) return undefined;
+  const workspace = workspaceFor(project, attempt);
+  if ((await workspace.requireBaseTip()) !== baseTip || (await workspace.controlFilesBase()) !== baseTip)
+    return undefined;
+  if ((await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
   return { ...candidate, attempt };
 }
 
-export function warnOfMisplaced(
+export async function warnOfMisplaced(
   project: Project,
   call: Call,
   { phase, attempt }: Work,
-  status: readonly StatusEntry[],
-): void {
-  const misplaced = attempt.worktree && phase.file_scope.length > 0 ? misplacedIn(project, phase, attempt, status) : [];
+  rootStatus?: readonly StatusEntry[],
+): Promise<void> {
+  if (phase.file_scope.length === 0) return;
+  const misplaced = await workspaceFor(project, attempt).misplacedFiles(phase, rootStatus);
   if (misplaced.length > 0)
     call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(misplaced)}.`);
 }
@@ -52,7 +49,7 @@ export function warnOfMisplaced(
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
 export type Built = { work: Verified; commit: string; controls: string[]; entry: AttemptEntry };
 
-/** The merge of the base that a rider would have made itself: the code that was checked, and the base's control files. */
+/** The merge of the base that a member would have made itself: the code that was checked, and the base's control files. */
 async function mergeFor(
   { project: { checkout }, rules }: Transaction,
   work: Verified,
@@ -69,10 +66,10 @@ async function buildLanding(
   status: readonly StatusEntry[],
   before?: Built,
 ): Promise<Built> {
-  const { attempt, files, report, evidence, riding } = work;
+  const { attempt, files, report, evidence, member } = work;
   const phase = tx.phase(work.phase.id);
   const onto = before?.commit ?? work.baseTip;
-  const code = before && riding ? await mergeFor(tx, work, riding.stacked, before) : work.commit;
+  const code = before && member ? await mergeFor(tx, work, member.stacked, before) : work.commit;
   const isSquash = tx.rules.merge_style === 'squash';
   const hasCommits = code !== onto;
   const saved_ref = isSquash && hasCommits ? (await freeRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
@@ -110,24 +107,13 @@ async function buildLanding(
  */
 export async function buildLandings(tx: Transaction, batch: Batch): Promise<[Built, ...Built[]] | undefined> {
   const live = await Promise.all(batch.map((work) => unmoved(tx, work)));
-  const [first, ...riders] = live.filter((work) => work !== undefined);
+  const [first, ...members] = live.filter((work) => work !== undefined);
   if (!first || live.includes(undefined)) return undefined;
   const { project, call } = tx;
-  const status = first.attempt.worktree ? (await readStatus(project.checkout)).entries : first.status;
-  if (first.attempt.worktree) {
-    const changes = await changesBetween(
-      project.checkout,
-      first.baseTip,
-      riders.at(-1)?.riding?.stacked ?? first.commit,
-    );
-    requireClearWay(
-      project,
-      status,
-      changes.map(({ path }) => path),
-    );
-  }
-  warnOfMisplaced(project, call, first, status);
+  const tips = { baseTip: first.baseTip, head: topOf(batch) };
+  const status = await workspaceFor(project, first.attempt).requireClearRoot(first.status, tips);
+  await warnOfMisplaced(project, call, first, status);
   const built: [Built, ...Built[]] = [await buildLanding(tx, first, status)];
-  for (const rider of riders) built.push(await buildLanding(tx, rider, [], built.at(-1)));
+  for (const member of members) built.push(await buildLanding(tx, member, [], built.at(-1)));
   return built;
 }

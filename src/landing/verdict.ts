@@ -1,62 +1,32 @@
+/** What becomes of the result of a landing's checks: it is noted on the attempt, and a failure is refused. */
 import type { Submission } from '../attempt/review.js';
 import type { Project } from '../engine/project.js';
 import { advice, calling, toolNamed, type Words } from '../plan/advice.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
-import { gatesOf, isDeniedByPerson } from '../plan/gates.js';
-import type { LandingTerms } from '../plan/landing-terms.js';
 import { digest, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { CheckRun, Failure } from '../store/attempt/checks.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { statOf } from '../system/trash.js';
-import type { Candidate } from './candidate.js';
 import { IF_ONLY_THERE } from './checks/base.js';
+import type { Rewritten } from './checks/rewritten.js';
 import { checksLog, type Failed, type Outcome } from './checks/run.js';
-import type { Report } from './report.js';
+import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified } from './landing.js';
 import { saidIn } from './report.js';
-import type { Landing, StageAnswer } from './stage.js';
 
-/** A candidate that may land, and what its entry says of that. */
-export type Verified = Candidate & {
-  report: Report;
-  evidence: Pick<AttemptEntry, 'checks' | 'checked_with' | 'proof' | 'marks'>;
-  /** For a phase that rides on another's landing: its ticket, and the commit with its work on that of those before it. */
-  riding?: { ticket: string; stacked: string };
-};
+export type { Batch };
 
-/** What lands at once: the phase that has the slot, then its riders. */
-export type Batch = readonly [Verified, ...Verified[]];
-
-/** The third stage. */
-export interface Verifier {
-  /** Done once the checks have passed on the candidate. Until then it waits for a run of them. */
-  verify(candidate: Candidate, mayTakeRiders: boolean): Promise<StageAnswer<Batch>>;
-  /** Called once the batch has landed, while the slot is still held. */
-  landed?(): Promise<void>;
+/** What the checks found, short of a refusal. It is empty after a run that was stopped, or that does not count. */
+export interface Verification {
+  /** The phases that passed. */
+  batch?: Batch;
+  /** The first phase behind them, which fails on top of them. */
+  culprit?: { work: Verified; outcome: Failed };
+  /** What the checks made of the leader's tracked files. */
+  rewritten?: Rewritten;
 }
 
-/** A digest of all that a verdict on a commit depends on, but for the base. */
-export function termsOf(
-  { rules, phase, typedScope, attempt }: LandingTerms & Pick<Submission, 'attempt'>,
-  commit: string,
-): string {
-  return digest([
-    commit,
-    attempt.id,
-    gatesOf(rules, phase),
-    phase.file_scope,
-    attempt.review,
-    rules.checks,
-    rules.setup,
-    rules.setup_inputs,
-    rules.copy,
-    ...(isDeniedByPerson(phase) ? ['denied'] : []),
-    ...(typedScope ? [typedScope] : []),
-  ]);
-}
-
-function wayOn({ code, lacked = [], base, missing }: Failure, id: string): Words {
+function hintFor({ code, lacked = [], base, missing }: Failure, id: string): Words {
   if (code === 'PROOF_FAILED')
     return advice`Add a test that fails without the change, and ${calling('complete_phase')} again. For a change that no test can show, ask the person to run: ${commandFor('approve', id)} (or to put prove: [] on the phase).`;
   const clue =
@@ -79,18 +49,7 @@ function refusalFor(failure: Failure, id: string): Refusal {
     ...(base && { base_fails: base.fails }),
     ...(base?.fails && missing && { missing_program: missing }),
   };
-  return new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, wayOn(failure, id), details);
-}
-
-export function isStopped({ project, call }: Pick<Landing, 'project' | 'call'>): boolean {
-  return project.stopping.signal.aborted || call.caller.signal?.aborted === true;
-}
-
-export function requireNotStopped(landing: Landing): void {
-  if (!isStopped(landing)) return;
-  const who = landing.project.stopping.signal.aborted ? 'phaseline was stopped' : 'The call was cancelled';
-  const hint = advice`The phase is still running, and no check has failed. To go on, ${calling('complete_phase')} again.`;
-  throw new Refusal('VERIFY_FAILED', `${who} before the checks had finished.`, hint);
+  return new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hintFor(failure, id), details);
 }
 
 export function loggedAt(project: Project, id: string): number | undefined {
@@ -98,7 +57,7 @@ export function loggedAt(project: Project, id: string): number | undefined {
 }
 
 /** When the log was written, if it is of this run. One that was only remembered, or never began, wrote none. */
-function outputOf(project: Project, { phase, check, started_at }: Attempt, results: Outcome['results']) {
+function logTimeOf(project: Project, { phase, check, started_at }: Attempt, results: Outcome['results']) {
   const time = loggedAt(project, phase.id);
   if (!time || time < Date.parse(started_at)) return undefined;
   return time === check?.logged_at && digest(results) !== digest(check.results) ? undefined : time;
@@ -111,30 +70,29 @@ export async function noteRun(
   { results, failure }: Outcome,
   { reported = false, commit = candidate.commit } = {},
 ): Promise<void> {
-  const commands = gatesOf(candidate.rules, candidate.phase).verify;
   const marks = [...(candidate.marks ?? []), ...(candidate.evidence?.marks ?? [])];
   const check: CheckRun = {
     commit,
     work: candidate.commit,
-    logged_at: outputOf(project, candidate.attempt, results),
+    logged_at: logTimeOf(project, candidate.attempt, results),
     proof: candidate.evidence?.proof,
     marks: marks.length > 0 ? marks : undefined,
-    commands,
+    commands: checksOf(candidate),
     results,
     failure: failure && { ...failure, of: termsOf(candidate, candidate.commit), reported },
   };
   await project.annotate(call, candidate.attempt, { check, said: saidIn(candidate.report ?? report) });
 }
 
-/** Notes a failure of this call's own phase, and refuses it. One whose attempt has ended meanwhile is not refused here. */
-export async function refuse(landing: Landing, candidate: Candidate, outcome: Failed): Promise<void> {
+/** Notes a failure of this call's own phase, and refuses it. It returns only if the attempt has ended meanwhile. */
+export async function refuseFailure(landing: Landing, candidate: Candidate, outcome: Failed): Promise<undefined> {
   const { id } = candidate.phase;
-  await noteRun(landing, candidate, outcome, { reported: landing.heard() });
+  await noteRun(landing, candidate, outcome, { reported: landing.isAwaited() });
   if (attemptOf(landing.project.state.read(), id)) throw refusalFor(outcome.failure, id);
 }
 
-/** A failure of this very work that no caller has heard of: it was found by another call, or after the reply. */
-export function unheardFailure(work: Submission): Failed | undefined {
+/** A failure of this very work that no caller has been told of: it was found by another call, or after the reply. */
+export function unreportedFailure(work: Submission): Failed | undefined {
   const { results = [], failure } = work.attempt.check ?? {};
   return failure?.reported === false && failure.of === termsOf(work, work.head) ? { results, failure } : undefined;
 }

@@ -1,185 +1,172 @@
+/** Verifies a candidate in the clean checkout, in a batch with the phases that wait behind it. */
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gatesOf } from '../plan/gates.js';
 import { statOf } from '../system/trash.js';
 import { ignoredWork } from '../workspace/ignored-work.js';
-import { workspaceOf } from '../workspace/workspace.js';
-import type { Candidate } from './candidate.js';
-import { withVerdictOnBase } from './checks/base.js';
-import { CleanChecks, type CleanOutcome, type Job, Stopped } from './checks/clean.js';
-import type { Rewritten } from './checks/rewritten.js';
+import { workspaceFor } from '../workspace/select.js';
+import { hasChecksForOnePhase, mayBeBatched, membersAmong, stack, ticketsOf } from './batch.js';
+import { withResultOnBase } from './checks/base.js';
+import { type CheckRequest, CleanChecks, type CleanOutcome } from './checks/clean.js';
+import { prove } from './checks/proof.js';
 import { checksLog, type Failed, type Outcome } from './checks/run.js';
-import type { Place } from './place.js';
-import { prove } from './prove.js';
-import { canShareChecks, needsOwnRun, ridersAmong, stack, ticketsOf } from './riders.js';
-import { done, type Landing, RETRY, type StageAnswer } from './stage.js';
-import { takeInRewritten } from './take-in-rewritten.js';
-import { type Batch, noteRun, refuse, requireNotStopped, termsOf, type Verified, type Verifier } from './verdict.js';
+import {
+  type Batch,
+  type Candidate,
+  checksOf,
+  type Landing,
+  requireNotStopped,
+  topOf,
+  type Verified,
+} from './landing.js';
+import type { OwnTicket } from './queue.js';
+import { noteRun, refuseFailure, type Verification } from './verdict.js';
 
-/** The first of a stack that fails, given that those before it pass. */
-type Culprit = { member: Verified; outcome: Failed };
-
-function commandsOf({ rules, phase }: Candidate): readonly string[] {
-  return gatesOf(rules, phase).verify;
-}
-
-function jobFor(members: Batch): Job {
+function requestFor(batch: Batch): CheckRequest {
   return {
-    commit: members.at(-1)?.riding?.stacked ?? members[0].commit,
-    commands: [...new Set(members.flatMap(commandsOf))],
-    phases: members.map(({ phase }) => phase.id),
-    base: members[0].baseTip,
+    commit: topOf(batch),
+    commands: [...new Set(batch.flatMap(checksOf))],
+    phases: batch.map(({ phase }) => phase.id),
+    base: batch[0].baseTip,
   };
 }
 
-/** A run of the union of a batch's checks, as one member's. */
-function resultsFor(member: Candidate, { results }: Outcome): Outcome['results'] {
-  return results.filter(({ command }) => commandsOf(member).includes(command));
+/** One phase's share of a run of all the checks of a batch. */
+function resultsFor(work: Candidate, { results }: Outcome): Outcome['results'] {
+  return results.filter(({ command }) => checksOf(work).includes(command));
+}
+
+/** Copies the output of a run in the clean checkout to the phase's own log. */
+function keepLog({ project }: CleanChecks, { phase }: Candidate, log: string | undefined): void {
+  if (log && statOf(log)) copyFileSync(log, checksLog(project, phase.id));
+}
+
+function asPassed(checks: CleanChecks, [leader, ...members]: Batch, outcome: CleanOutcome): Batch {
+  const withEvidence = (work: Verified): Verified => {
+    keepLog(checks, work, outcome.log);
+    const results = resultsFor(work, outcome);
+    const others = [leader, ...members].filter((other) => other !== work).map(({ phase }) => phase.id);
+    const checked_with = results.length > 0 ? others : undefined;
+    return { ...work, evidence: { ...work.evidence, checks: results, checked_with } };
+  };
+  return [withEvidence(leader), ...members.map(withEvidence)];
 }
 
 /** The workspace's ignored files that the clean checkout does not have, those that the attempt made first. */
 async function lackedBy({ project, checkout: clean }: CleanChecks, { attempt }: Candidate): Promise<string[]> {
   const { prefix, fromTop } = project.layout;
   const paths = new Set([...(await ignoredWork(project, attempt)), ...attempt.ignored.map(fromTop)]);
-  const workspace = workspaceOf(project, attempt);
+  const workspace = workspaceFor(project, attempt).folder;
   return [...paths]
     .filter((path) => statOf(join(workspace, path)) && !clean.has(prefix + path) && !path.startsWith('.phaseline/'))
     .slice(0, 20);
 }
 
-/** Checks a candidate in the clean checkout, together with the phases that wait behind it. */
-export class CleanVerifier implements Verifier {
-  private passed: Batch | undefined;
-  private culprit: Culprit | undefined;
-  /** What the checks made of the leader's commit. */
-  private rewritten: (Rewritten & { of: string }) | undefined;
-  /** The riders in the run that is under way. It is no use once one of them has left. */
-  private aboard: readonly Verified[] = [];
+/** Nobody is blamed where only another phase's check failed, or the run changed files. That takes a run of its own. */
+async function blame(
+  checks: CleanChecks,
+  work: Verified,
+  outcome: CleanOutcome & Failed,
+): Promise<Verification['culprit']> {
+  const results = resultsFor(work, outcome);
+  const isAlone = !work.member && !outcome.rewritten;
+  if (!isAlone && !outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
+  keepLog(checks, work, outcome.log);
+  return { work, outcome: { results, failure: { ...outcome.failure, lacked: await lackedBy(checks, work) } } };
+}
+
+class BatchRun {
+  /** The members in the run that is under way. */
+  private running: readonly Verified[] = [];
 
   constructor(
     private readonly landing: Landing,
-    private readonly place: Place,
+    private readonly ticket: OwnTicket,
   ) {}
 
-  async verify(candidate: Candidate, mayTakeRiders: boolean): Promise<StageAnswer<Batch>> {
-    const [judged, ...riders] = this.passed ?? [];
-    const { rewritten } = this;
-    this.passed = undefined;
-    this.rewritten = undefined;
-    if (rewritten?.of === candidate.commit)
-      return takeInRewritten(this.landing, candidate, rewritten).then(() => RETRY);
-    if (judged?.baseTip === candidate.baseTip && termsOf(judged, judged.commit) === termsOf(candidate, candidate.head))
-      return done([{ ...judged, ...candidate }, ...riders]);
-    return { is: 'wait', until: () => this.check(candidate, mayTakeRiders) };
-  }
+  /** A run is of no use once one of its members has left the queue. */
+  isObsolete = (): boolean =>
+    this.running.length > 0 && ticketsOf(this.landing.project, this.running).length < this.running.length;
 
-  /** Only now is it true that the culprit fails on the base. */
-  async landed(): Promise<void> {
-    const { member, outcome } = this.culprit ?? {};
-    if (member && outcome) await noteRun(this.landing, member, outcome);
-  }
-
-  private async check(candidate: Candidate, mayTakeRiders: boolean): Promise<void> {
+  async verify(checks: CleanChecks, candidate: Candidate, takesMembers: boolean): Promise<Verification> {
     const { landing } = this;
-    const { project, call } = landing;
-    if (candidate.rules.checks !== 'clean')
-      call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');
-    this.culprit = undefined;
-    this.aboard = [];
-    const forOnePhase = await needsOwnRun(project, candidate);
-    try {
-      await this.place.checking(
-        (watch) =>
-          this.judge(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, mayTakeRiders),
-        () => this.aboard.length > 0 && ticketsOf(project, this.aboard).length < this.aboard.length,
-      );
-    } catch (error) {
-      if (!(error instanceof Stopped)) throw error;
-      // What a check printed before it was stopped may say why it hung.
-      if (!this.culprit) this.keepLog(candidate, error.log);
-    }
-    landing.checked = true;
-    requireNotStopped(landing);
+    const proved = await prove(checks, candidate, candidate.commit);
+    if (!proved) return this.stopped(checks, candidate);
+    const { failure, ...evidence } = proved;
+    if (failure) return (await refuseFailure(landing, candidate, { results: [], failure })) ?? {};
+
+    const leader: Verified = { ...candidate, report: landing.report, evidence: { checks: [], ...evidence } };
+    const isBatched =
+      takesMembers && (await mayBeBatched(landing.project, candidate)) && !(await checks.recall(requestFor([leader])));
+    const members = isBatched ? await this.stackMembers(checks, leader) : [];
+    if (!members) return this.stopped(checks, candidate);
+
+    const result = await this.bisect(checks, leader, members);
+    const { batch, culprit } = result;
+    if (batch) await noteRun(landing, batch[0], { results: batch[0].evidence.checks }, { commit: topOf(batch) });
+    const failed = culprit?.work === leader && (await withResultOnBase(checks, candidate, culprit.outcome));
+    if (failed) await refuseFailure(landing, candidate, failed);
+    return result;
   }
 
-  private async judge(checks: CleanChecks, candidate: Candidate, mayTakeRiders: boolean): Promise<void> {
+  /** Stacks the phases that wait on the leader, in their order. Undefined when a proof was stopped. */
+  private async stackMembers(checks: CleanChecks, leader: Verified): Promise<Verified[] | undefined> {
     const { landing } = this;
-    const { failure, ...proved } = await prove(checks, candidate);
-    if (failure) return refuse(landing, candidate, { results: [], failure });
-    const leader: Verified = { ...candidate, report: landing.report, evidence: { checks: [], ...proved } };
-    const takesRiders =
-      mayTakeRiders && (await canShareChecks(landing.project, candidate)) && !(await checks.recall(jobFor([leader])));
-    await this.bisect(checks, [leader, ...(takesRiders ? await this.board(checks, candidate) : [])]);
-    if (this.culprit?.member === leader)
-      return refuse(landing, candidate, await withVerdictOnBase(checks, candidate, this.culprit.outcome));
-    if (this.passed)
-      await noteRun(
-        landing,
-        this.passed[0],
-        { results: this.passed[0].evidence.checks },
-        { commit: jobFor(this.passed).commit },
-      );
-  }
-
-  /** Stacks the phases that wait on the leader, in their order. */
-  private async board(checks: CleanChecks, leader: Candidate): Promise<Verified[]> {
-    const { landing } = this;
-    const riders: Verified[] = [];
-    for (const rider of await ridersAmong(landing, leader, await this.place.offers())) {
-      const stacked = await stack(landing.project, riders.at(-1)?.riding?.stacked ?? leader.commit, rider);
+    const members: Verified[] = [];
+    for (const work of await membersAmong(landing, leader, await this.ticket.othersOffering())) {
+      const stacked = await stack(landing.project, topOf([leader, ...members]), work);
       if (!stacked) continue;
-      const { failure, ...proved } = await prove(checks, rider);
-      if (failure) await noteRun(landing, rider, { results: [], failure });
-      else riders.push({ ...rider, riding: { ticket: rider.ticket, stacked }, evidence: { checks: [], ...proved } });
+      const proved = await prove(checks, work, work.commit);
+      if (!proved) return undefined;
+      const { failure, ...evidence } = proved;
+      if (failure) await noteRun(landing, work, { results: [], failure });
+      else members.push({ ...work, member: { ticket: work.ticket, stacked }, evidence: { checks: [], ...evidence } });
     }
-    return riders;
+    return members;
   }
 
   /** Finds the longest start of the stack that passes: all of it in one run, or else by halving. */
-  private async bisect(checks: CleanChecks, [leader, ...riders]: Batch): Promise<void> {
-    let passed: Batch | undefined;
-    for (let [good, bad, size] = [0, riders.length + 2, riders.length + 1]; size > good; size = (good + bad) >> 1) {
-      this.aboard = riders.slice(0, size - 1);
-      const members: Batch = [leader, ...this.aboard];
-      const outcome = await checks.run(jobFor(members));
+  private async bisect(checks: CleanChecks, leader: Verified, members: readonly Verified[]): Promise<Verification> {
+    const found: Verification = {};
+    let [passing, failing] = [0, members.length + 2];
+    for (let size = members.length + 1; size > passing; size = Math.floor((passing + failing) / 2)) {
+      this.running = members.slice(0, size - 1);
+      const batch: Batch = [leader, ...this.running];
+      const outcome = await checks.run(requestFor(batch));
+      if (!outcome) return found.culprit ? {} : this.stopped(checks, leader);
       if (outcome.failure) {
-        bad = size;
-        if (size === 1 && outcome.rewritten) this.rewritten = { ...outcome.rewritten, of: leader.commit };
-        this.culprit = await this.suspect(checks, members.at(-1) ?? leader, { ...outcome, failure: outcome.failure });
+        failing = size;
+        found.rewritten = size === 1 ? outcome.rewritten : undefined;
+        found.culprit = await blame(checks, batch.at(-1) ?? leader, { ...outcome, failure: outcome.failure });
       } else {
-        good = size;
-        const [first, ...rest] = members;
-        passed = [this.credit(first, members, outcome), ...rest.map((member) => this.credit(member, members, outcome))];
+        passing = size;
+        found.batch = asPassed(checks, batch, outcome);
       }
     }
-    this.passed = passed;
+    return found;
   }
 
-  private keepLog({ phase }: Candidate, log: string | undefined): void {
-    if (log && statOf(log)) copyFileSync(log, checksLog(this.landing.project, phase.id));
+  /** What a check printed before it was stopped may say why it hung. */
+  private stopped(checks: CleanChecks, leader: Candidate): Verification {
+    keepLog(checks, leader, checks.lastLog);
+    return {};
   }
+}
 
-  private credit(member: Verified, members: Batch, outcome: CleanOutcome): Verified {
-    this.keepLog(member, outcome.log);
-    const checks = resultsFor(member, outcome);
-    const others = members.filter((other) => other !== member).map(({ phase }) => phase.id);
-    return {
-      ...member,
-      evidence: { ...member.evidence, checks, checked_with: checks.length > 0 ? others : undefined },
-    };
-  }
-
-  /** Undefined if what failed is only another phase's check, or if the run changed files: a rider learns that in its own turn. */
-  private async suspect(
-    checks: CleanChecks,
-    member: Verified,
-    outcome: CleanOutcome & Failed,
-  ): Promise<Culprit | undefined> {
-    const results = resultsFor(member, outcome);
-    const isAlone = !member.riding && !outcome.rewritten;
-    if (!isAlone && !outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
-    this.keepLog(member, outcome.log);
-    const lacked = await lackedBy(checks, member);
-    return { member, outcome: { results, failure: { ...outcome.failure, lacked } } };
-  }
+export async function verifyClean(
+  landing: Landing,
+  ticket: OwnTicket,
+  candidate: Candidate,
+  takesMembers: boolean,
+): Promise<Verification> {
+  const { project, call } = landing;
+  if (candidate.rules.checks !== 'clean')
+    call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');
+  const forOnePhase = await hasChecksForOnePhase(project, candidate);
+  const run = new BatchRun(landing, ticket);
+  const result = await ticket.showingChecks((watch) => {
+    const checks = new CleanChecks(project, call, candidate.rules, watch, { forOnePhase });
+    return run.verify(checks, candidate, takesMembers && !forOnePhase);
+  }, run.isObsolete);
+  requireNotStopped(landing);
+  return result;
 }

@@ -1,108 +1,134 @@
+/** Verifies a candidate in its own workspace, under `checks: workspace`. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sameCode } from '../attempt/review.js';
+import type { Project } from '../engine/project.js';
+import { Trail } from '../formats/check-scripts.js';
 import type { Checkout } from '../git/checkout.js';
+import { hiddenChanges } from '../git/index-files.js';
 import { reflogOf } from '../git/replay.js';
 import { AGAIN, advice } from '../plan/advice.js';
-import { gatesOf } from '../plan/gates.js';
-import { Refusal } from '../plan/refusal.js';
+import { protectedAmong } from '../plan/gates.js';
+import { some } from '../plan/names.js';
+import { orRefusal, Refusal } from '../plan/refusal.js';
+import { ignoredWork, isToolOutput } from '../workspace/ignored-work.js';
 import { Isolation } from '../workspace/isolation.js';
+import { workspaceFor } from '../workspace/select.js';
 import { projectIn } from '../workspace/setup-plan.js';
-import { siteOf } from '../workspace/workspace.js';
-import type { Candidate } from './candidate.js';
+import { hasChecksForOnePhase } from './batch.js';
 import { clearCheckOutput } from './check-output.js';
-import { withVerdictOnBase } from './checks/base.js';
-import { CleanChecks, Stopped } from './checks/clean.js';
-import { checkSite, checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
-import type { Place } from './place.js';
-import { readyWorkspace } from './ready-workspace.js';
-import { needsOwnRun } from './riders.js';
-import { done, type Landing, MOST_RECHECKS, RETRY, type StageAnswer } from './stage.js';
-import { type Batch, noteRun, refuse, requireNotStopped, type Verifier } from './verdict.js';
+import { withResultOnBase } from './checks/base.js';
+import { CleanChecks, type Watch } from './checks/clean.js';
+import { checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
+import { type Candidate, checksOf, type Landing, MOST_RECHECKS, requireNotStopped } from './landing.js';
+import type { OwnTicket } from './queue.js';
+import { noteRun, refuseFailure, type Verification } from './verdict.js';
 
-/** Changes whenever the checkout switches branch, also if it switches back. */
+/** The results of the attempt's last run, if that passed the same checks on the same code. */
+export async function earlierPass(project: Project, candidate: Candidate): Promise<Outcome['results'] | undefined> {
+  const { check } = candidate.attempt;
+  const isPass = check && !check.failure && check.commands.join('\0') === checksOf(candidate).join('\0');
+  return isPass && (await sameCode(project, check.commit, candidate.commit)) ? check.results : undefined;
+}
+
+/** A number that changes whenever the checkout switches branch, also if it switches back. */
 async function switchesOf(checkout: Checkout): Promise<number> {
   if (!checkout.reftable) return statSync(join(checkout.gitDir, 'HEAD'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
   return (await reflogOf(checkout, 'HEAD')).filter(({ how }) => how.startsWith('checkout: ')).length;
 }
 
-/** Checks a candidate in its own workspace. */
-export class WorkspaceVerifier implements Verifier {
-  constructor(
-    private readonly landing: Landing,
-    private readonly place: Place,
-  ) {}
+function noteSwitch(landing: Landing): void {
+  const what = 'The workspace was switched to another branch while the checks ran';
+  const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
+  if (++landing.rechecks >= MOST_RECHECKS) throw new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
+  landing.call.warn(`${what}, so their result does not count.`);
+}
 
-  async verify(candidate: Candidate): Promise<StageAnswer<Batch>> {
-    const { project, report } = this.landing;
-    const { attempt, commit, head, rules, phase } = candidate;
-    const commands = gatesOf(rules, phase).verify;
-    const { check } = attempt;
-    const isPass = check && !check.failure && check.commands.join('\0') === commands.join('\0');
-    if (!isPass || !(await sameCode(project, check.commit, commit)))
-      return { is: 'wait', until: () => this.check(candidate) };
-    // The merge may have set off hooks, and it changed what the last look at the workspace saw.
-    return commit === head ? done([{ ...candidate, report, evidence: { checks: check.results } }]) : RETRY;
+/** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */
+async function lookForHiddenChanges({ project, call }: Landing, candidate: Candidate): Promise<void> {
+  const isControl = project.layout.controlTest();
+  const hidden = (await hiddenChanges(candidate.checkout))
+    .filter((path) => !isControl(path))
+    .map(project.layout.fromTop);
+  if (hidden.length === 0) return;
+  const scripts = (await Trail.in(workspaceFor(project, candidate.attempt).folder, checksOf(candidate))).files;
+  const guarded = protectedAmong(candidate.rules.protect, hidden);
+  const files = [...new Set([...hidden.filter((path) => scripts.includes(path)), ...guarded])];
+  const unmark = 'git update-index --no-skip-worktree FILE && git update-index --no-assume-unchanged FILE';
+  const what = 'changes that skip-worktree or assume-unchanged hides from Git, and that will not land';
+  if (files.length > 0) {
+    const hint = advice`Run in the workspace: ${unmark}. Then keep or undo the change, and ${AGAIN}.`;
+    throw new Refusal('DIRTY_TREE', `The checks themselves have ${what}: ${some(files)}.`, hint, { files });
   }
+  call.warn(`The checks see ${what}: ${some(hidden)}. To have one land, run: ${unmark}`);
+}
 
-  private run(candidate: Candidate): Promise<Outcome | undefined> {
-    const { attempt, checkout, rules, phase } = candidate;
-    const { project } = this.landing;
-    const log = checksLog(project, phase.id);
-    return this.place.checking(async ({ signal, starting }) => {
-      if (!(await readyWorkspace(this.landing, candidate, { signal, starting }))) return undefined;
-      const [site, commands] = [siteOf(project, attempt, rules.verify_timeout), gatesOf(rules, phase).verify];
-      const isolation = new Isolation(project, checkout, await projectIn(project, checkout), false);
-      const env = { ...(await isolation.forChecks(commands)), ...site.env };
-      return runChecks(await checkSite(project, rules, { ...site, env, log, signal }), {
-        commands,
-        retries: rules.verify_retries,
-        starting: (command) => starting({ phases: [phase.id], command, log }),
-      });
-    });
-  }
+/** Brings `setup` up to date, warns where the workspace is not what will land, and runs the checks. Undefined when stopped. */
+async function runInWorkspace(
+  landing: Landing,
+  candidate: Candidate,
+  { signal, starting }: Watch,
+): Promise<Outcome | undefined> {
+  const { project, call } = landing;
+  const { checkout, rules, commit, phase } = candidate;
+  const phases = [phase.id];
+  await lookForHiddenChanges(landing, candidate);
+  const announce = (log: string): void => starting({ phases, command: rules.setup?.join(' && ') ?? '', log });
+  const workspace = workspaceFor(project, candidate.attempt);
+  const attempt = await workspace.renewSetup(call, { rules, commit, signal, announce });
+  if (!attempt) return undefined;
+  const ignored = (await ignoredWork(project, attempt)).filter((path) => !isToolOutput(path));
+  if (ignored.length > 0)
+    call.warn(
+      `The checks see ignored files that this attempt made, and that will not land: ${some(ignored)}. If the code needs them, change .gitignore and commit them.`,
+    );
 
-  /** Runs the checks and notes their verdict on the attempt, where the next round finds it. */
-  private async check(candidate: Candidate): Promise<void> {
-    const { landing } = this;
-    const { project, call } = landing;
-    const switches = await switchesOf(candidate.checkout);
-    const run = await this.run(candidate);
-    const isUnchanged = run && (await clearCheckOutput(project, call, candidate.attempt, run.failure !== undefined));
-    landing.checked = true;
-    requireNotStopped(landing);
-    if (!run) return;
-    if (switches !== (await switchesOf(candidate.checkout))) return this.noteSwitch();
-    if (run.failure) return this.refuse(candidate, { ...run, failure: run.failure });
-    // A pass in a workspace that changed meanwhile says nothing about the commit.
-    if (isUnchanged) await noteRun(landing, candidate, run);
-  }
+  const [commands, log] = [checksOf(candidate), checksLog(project, phase.id)];
+  const site = workspace.commandSite(rules.verify_timeout);
+  const isolation = new Isolation(project, checkout, await projectIn(project, checkout), false);
+  const env = { ...(await isolation.forChecks(commands)), ...site.env };
+  return runChecks(
+    project,
+    rules,
+    { ...site, env, log, signal },
+    { commands, starting: (command) => starting({ phases, command, log }) },
+  );
+}
 
-  private async refuse(candidate: Candidate, outcome: Failed): Promise<void> {
-    const { landing } = this;
-    const { project, call } = landing;
-    const forOnePhase = await needsOwnRun(project, candidate);
-    const judged = await this.place
-      .checking((watch) =>
-        withVerdictOnBase(
-          new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }),
-          candidate,
-          outcome,
-          true,
-        ),
-      )
-      .catch((error: unknown) => {
-        // The project has said that it may not build there, and the failure stands either way.
-        if (error instanceof Stopped || error instanceof Refusal) return outcome;
-        throw error;
-      });
-    return refuse(landing, candidate, judged);
-  }
+/** The project has said that it may not build in the clean checkout, so the failure stands whatever happens there. */
+async function compareWithBase(
+  { project, call }: Landing,
+  ticket: OwnTicket,
+  candidate: Candidate,
+  failed: Failed,
+): Promise<Failed> {
+  const forOnePhase = await hasChecksForOnePhase(project, candidate);
+  const compare = (watch: Watch): Promise<Failed | undefined> =>
+    withResultOnBase(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, failed, true);
+  const compared = await orRefusal(ticket.showingChecks(compare));
+  return !compared || compared instanceof Refusal ? failed : compared;
+}
 
-  private noteSwitch(): void {
-    const what = 'The workspace was switched to another branch while the checks ran';
-    const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
-    if (++this.landing.rechecks >= MOST_RECHECKS) throw new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
-    this.landing.call.warn(`${what}, so their result does not count.`);
+export async function verifyInWorkspace(
+  landing: Landing,
+  ticket: OwnTicket,
+  candidate: Candidate,
+): Promise<Verification> {
+  const { project, call, report } = landing;
+  const switches = await switchesOf(candidate.checkout);
+  const outcome = await ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
+  const isUnchanged =
+    outcome && (await clearCheckOutput(project, call, candidate.attempt, outcome.failure !== undefined));
+  requireNotStopped(landing);
+  if (!outcome) return {};
+  const { results, failure } = outcome;
+  if (switches !== (await switchesOf(candidate.checkout))) noteSwitch(landing);
+  else if (failure)
+    await refuseFailure(landing, candidate, await compareWithBase(landing, ticket, candidate, { results, failure }));
+  // A pass in a workspace that changed meanwhile says nothing about the commit.
+  else if (isUnchanged) {
+    await noteRun(landing, candidate, outcome);
+    return { batch: [{ ...candidate, report, evidence: { checks: results } }] };
   }
+  return {};
 }

@@ -25,6 +25,16 @@ describe('the clean checkout', () => {
     expect(repo.git('ls-files', 'src')).toBe('src/lib/util.sh\nsrc/main.sh');
   });
 
+  test('keeps the usage that a call with failing checks reported', async () => {
+    const repo = clean({ verify: 'test ! -e BAD' });
+    const agent = await repo.agent();
+    await agent.work('a', { BAD: '' });
+    await agent.refused('complete_phase', done('a', { usage: { input_tokens: 7 } }));
+    rmSync(repo.path('BAD'));
+    await agent.call('complete_phase', done('a'));
+    expect(entriesOf(repo)[0].usage).toEqual({ input_tokens: 7 });
+  });
+
   test('runs the committed check script, not one that skip-worktree hides', async () => {
     const repo = clean({ verify: 'sh check.sh' }, { files: { 'check.sh': 'test ! -e BAD\n' } });
     const agent = await repo.agent();

@@ -1,28 +1,38 @@
-import type { Candidate } from '../candidate.js';
+/** Finds out whether a failure is the base's, and not the work's. */
+import type { Submission } from '../../attempt/review.js';
+import type { Failure } from '../../store/attempt/checks.js';
 import type { CleanChecks } from './clean.js';
-import { type Failed, likenessOf } from './run.js';
+import { type Failed, failedCommand } from './run.js';
+
+/** The end of a failure's output without folders and times, by which two failures can be compared. */
+function fingerprintOf({ message }: Failure): string {
+  const end = message.split('\n').slice(-10).join('\n');
+  return end.replace(/\S*[\\/]\S*|[\d.]+/g, '');
+}
 
 /**
  * Adds to a failure of the project's own checks, or of `setup`, whether the base fails without the phase's work too. A
  * project that is checked in its workspace may not build in the clean checkout, so there it has to fail `alike`.
+ * Undefined when the run was stopped.
  */
-export async function withVerdictOnBase(
+export async function withResultOnBase(
   checks: CleanChecks,
-  { rules, phase, baseTip }: Candidate,
+  { rules, phase, baseTip }: Submission,
   outcome: Failed,
   alike = false,
-): Promise<Failed> {
+): Promise<Failed | undefined> {
   const { results, failure } = outcome;
-  const failed = results.find(({ passed }) => !passed)?.command;
+  const failed = failedCommand(outcome);
   const commands = rules.verify.slice(0, failure.code === 'SETUP_FAILED' ? 1 : rules.verify.indexOf(failed ?? '') + 1);
   if (commands.length === 0 || checks.isForOnePhase) return outcome;
-  const job = { commit: baseTip, commands, phases: [phase.id] };
+  const request = { commit: baseTip, commands, phases: [phase.id] };
   // A program may have gone, or come, since the base was last checked.
-  const base = await (failure.missing ? checks.runAfresh(job) : checks.runToFail(job));
-  const command = base.results.find(({ passed }) => !passed)?.command;
+  const base = await (failure.missing ? checks.runAfresh(request) : checks.runOnBase(request));
+  if (!base) return undefined;
+  const command = failedCommand(base);
   if (!base.failure || (command === undefined && base.failure.code !== 'SETUP_FAILED'))
     return { results, failure: { ...failure, base: { commit: baseTip, fails: false } } };
-  if (alike && likenessOf(base.failure) !== likenessOf(failure)) return outcome;
+  if (alike && fingerprintOf(base.failure) !== fingerprintOf(failure)) return outcome;
   const missing = base.failure.missing === failure.missing ? failure.missing : undefined;
   const cause = missing
     ? `The program "${missing}" is not installed, or not on PATH, so the base fails too.`

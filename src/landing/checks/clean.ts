@@ -1,3 +1,4 @@
+/** Runs checks on a commit in a clean checkout. Whatever gives undefined here was stopped before it had a result. */
 import { writeFileSync } from 'node:fs';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
@@ -13,19 +14,30 @@ import { installInputs } from '../../workspace/setup-plan.js';
 import { CleanCheckout, type Held } from './checkout.js';
 import { codeOf, RunMemory } from './memory.js';
 import { addedByWork, type Effects, NO_TRACES, oneOfEachKind, rewrittenOf, type Traces } from './rewritten.js';
-import { checkSite, type Outcome, runChecks } from './run.js';
+import { type Outcome, runChecks } from './run.js';
 
 /** One run: some commands, on a commit that holds the work of some phases on `base`. */
-export type Job = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
+export type CheckRequest = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
 
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = Outcome & { log?: string };
 
-/** Thrown when the checks were told to stop. `log` has the output of the command that was running. */
-export class Stopped extends Error {
-  constructor(readonly log: string) {
-    super();
+/** A pass counts for the commit only if the run has left its files as they were. */
+async function judgeEffects(
+  project: Project,
+  commit: string,
+  effects: Effects,
+  onBase: Traces,
+): Promise<Pick<Outcome, 'failure' | 'rewritten'>> {
+  const added = addedByWork(effects, onBase).map(project.layout.fromTop);
+  if (added.length > 0) {
+    const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
+    return { failure: { message } };
   }
+  const rewritten = await rewrittenOf(project, commit, effects, onBase);
+  if (!rewritten) return {};
+  const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+  return { failure: { message }, rewritten };
 }
 
 /** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
@@ -34,7 +46,7 @@ export async function areForOnePhase(commands: readonly string[], folder: string
   return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
 }
 
-function ranAllOf({ commands }: Job, { results }: Outcome): boolean {
+function ranAllOf({ commands }: CheckRequest, { results }: Outcome): boolean {
   return commands.every((wanted) => results.some(({ command }) => command === wanted));
 }
 
@@ -43,9 +55,11 @@ export interface Watch {
   starting(checking: Omit<NonNullable<Ticket['checking']>, 'since'>): void;
 }
 
-/** Runs checks in a clean checkout. Those in the one that the project keeps are remembered. */
+/** Runs in the checkout that the project keeps are remembered. One that is made for a `purpose` remembers nothing. */
 export class CleanChecks {
   readonly checkout: CleanCheckout;
+  /** The file with the output of the latest command. */
+  lastLog: string | undefined;
   private readonly memory: RunMemory | undefined;
   private readonly codes = new Map<string, string>();
 
@@ -61,44 +75,44 @@ export class CleanChecks {
     this.memory = purpose ? undefined : new RunMemory(project);
   }
 
-  private async keyOf({ commit, commands, phases }: Job, kind: 'pass' | 'failure'): Promise<string> {
+  private async keyOf({ commit, commands, phases }: CheckRequest, kind: 'pass' | 'failure'): Promise<string> {
     const code = this.codes.get(commit) ?? (await codeOf(this.project, commit));
     this.codes.set(commit, code);
     return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.isForOnePhase && phases], 40);
   }
 
   /** The results of a run in which all of the commands passed on this code. */
-  async recall(job: Job): Promise<readonly CheckResult[] | undefined> {
-    if (job.commands.length === 0) return [];
-    return this.memory?.runsOf(await this.keyOf(job, 'pass')).find((run) => ranAllOf(job, run))?.results;
+  async recall(request: CheckRequest): Promise<readonly CheckResult[] | undefined> {
+    if (request.commands.length === 0) return [];
+    return this.memory?.runsOf(await this.keyOf(request, 'pass')).find((run) => ranAllOf(request, run))?.results;
   }
 
   /** The last run of these commands on this code, if it was remembered to fail. */
-  async recallFailure(job: Job): Promise<Outcome | undefined> {
-    return this.memory?.runsOf(await this.keyOf(job, 'failure'))[0];
+  async recallFailure(request: CheckRequest): Promise<Outcome | undefined> {
+    return this.memory?.runsOf(await this.keyOf(request, 'failure'))[0];
   }
 
   get isForOnePhase(): boolean {
     return this.use.forOnePhase === true;
   }
 
-  async run(job: Job): Promise<CleanOutcome> {
-    const remembered = await this.recall(job);
-    return remembered ? { results: remembered } : this.runAfresh(job);
+  async run(request: CheckRequest): Promise<CleanOutcome | undefined> {
+    const remembered = await this.recall(request);
+    return remembered ? { results: remembered } : this.runAfresh(request);
+  }
+
+  private starting(checking: Parameters<Watch['starting']>[0]): void {
+    this.lastLog = checking.log;
+    this.watch.starting(checking);
   }
 
   /** The checkout with the commit, or the outcome of a `setup` that fails. */
-  private async hold({ commit, phases }: Job): Promise<Held | CleanOutcome> {
-    const { signal, starting } = this.watch;
+  private async hold({ commit, phases }: CheckRequest): Promise<Held | CleanOutcome | undefined> {
     const { log } = this.checkout.site('setup');
-    starting({ phases, command: 'git checkout', log });
+    const starting = (command: string): void => this.starting({ phases, command, log });
+    starting('git checkout');
     try {
-      const held = await this.checkout.hold(commit, {
-        signal,
-        starting: (command) => starting({ phases, command, log }),
-      });
-      if (!held) throw new Stopped(log);
-      return held;
+      return await this.checkout.hold(commit, { signal: this.watch.signal, starting });
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'SETUP_FAILED')) throw error;
       const missing = error.details.missing_program as string | undefined;
@@ -107,22 +121,23 @@ export class CleanChecks {
   }
 
   /** The checks may do without a toolchain's own install, unless it is the work that broke it. */
-  private async holdInstalled(job: Job): Promise<Held | CleanOutcome> {
-    const { commit, base } = job;
-    const held = await this.hold(job);
-    if ('results' in held || held.failedInstalls.size === 0 || !base) return held;
+  private async holdInstalled(request: CheckRequest): Promise<Held | CleanOutcome | undefined> {
+    const { commit, base } = request;
+    const held = await this.hold(request);
+    if (!held || 'results' in held || held.failedInstalls.size === 0 || !base) return held;
     const isRead = held.setupReadsCode ? () => true : installInputs(this.project, this.rules);
     if (!(await changesBetween(this.project.checkout, base, commit)).some(({ path }) => isRead(path))) return held;
-    const onBase = await this.hold({ ...job, commit: base });
+    const onBase = await this.hold({ ...request, commit: base });
+    if (!onBase) return undefined;
     const broken = [...held.failedInstalls].find(([line]) => !('results' in onBase || onBase.failedInstalls.has(line)));
-    return broken ? { results: [], failure: { code: 'SETUP_FAILED', message: broken[1] } } : this.hold(job);
+    return broken ? { results: [], failure: { code: 'SETUP_FAILED', message: broken[1] } } : this.hold(request);
   }
 
   /** With `keepGoing`, a command that fails does not keep the next from running. */
-  async runAfresh(job: Job, keepGoing = false): Promise<CleanOutcome> {
-    const { commands, phases } = job;
-    const held = await this.holdInstalled(job);
-    if ('results' in held) return held;
+  async runAfresh(request: CheckRequest, keepGoing = false): Promise<CleanOutcome | undefined> {
+    const { commands, phases } = request;
+    const held = await this.holdInstalled(request);
+    if (!held || 'results' in held) return held;
     const site = this.checkout.site('verify', this.watch.signal);
     const env = {
       ...(await held.isolation.forChecks(commands)),
@@ -131,14 +146,9 @@ export class CleanChecks {
       ...(phases.length === 1 && { PHASELINE_PHASE: `${phases[0]}` }),
     };
     const { log } = site;
-    const starting = (command: string): void => this.watch.starting({ phases, command, log });
-    const outcome = await runChecks(await checkSite(this.project, this.rules, { ...site, env }), {
-      commands,
-      retries: this.rules.verify_retries,
-      keepGoing,
-      starting,
-    });
-    if (!outcome) throw new Stopped(log);
+    const starting = (command: string): void => this.starting({ phases, command, log });
+    const outcome = await runChecks(this.project, this.rules, { ...site, env }, { commands, keepGoing, starting });
+    if (!outcome) return undefined;
     const { results, failure, timedOut = false } = outcome;
     const effects = await held.release(timedOut);
     const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };
@@ -147,47 +157,37 @@ export class CleanChecks {
       const before = install ? `\nBefore it: ${install.slice(0, 1500)}` : '';
       return { results, failure: { ...failure, message: failure.message + before }, traces, log };
     }
-    const judged = { results, traces, log, ...(await this.judgeEffects(job, effects)) };
-    if (!judged.failure) this.memory?.add(await this.keyOf(job, 'pass'), judged);
+    const { base } = request;
+    // Without a base to compare with, only edits count against the commit.
+    const isInDoubt = base && effects.added.length + effects.deleted.length > 0;
+    const onBase = isInDoubt ? await this.tracesOn({ ...request, commit: base, base: undefined }) : effects;
+    if (!onBase) return undefined;
+    const judged = { results, traces, log, ...(await judgeEffects(this.project, request.commit, effects, onBase)) };
+    if (!judged.failure) this.memory?.add(await this.keyOf(request, 'pass'), judged);
     return judged;
   }
 
   /** What the checks leave behind on the base. The log stays that of the run before. */
-  private async tracesOn(base: Job): Promise<Traces> {
+  private async tracesOn(base: CheckRequest): Promise<Traces | undefined> {
     const runs = [...(this.memory?.runsOf(await this.keyOf(base, 'pass')) ?? []), await this.recallFailure(base)];
     const known = runs.find((run) => run?.traces && ranAllOf(base, run))?.traces;
     if (known) return known;
     const { log } = this.checkout.site('verify');
     const output = readIfThere(log);
-    const { traces = NO_TRACES } = await this.runAfresh(base, true);
+    const outcome = await this.runAfresh(base, true);
+    if (!outcome) return undefined;
     if (output) writeFileSync(log, output);
-    return traces;
-  }
-
-  /** A pass is one of the commit only if the run has left its files as they were. Without a base, only edits can be told. */
-  private async judgeEffects(job: Job, effects: Effects): Promise<Pick<Outcome, 'failure' | 'rewritten'>> {
-    const { commit, base } = job;
-    const isInDoubt = base && effects.added.length + effects.deleted.length > 0;
-    const onBase = isInDoubt ? await this.tracesOn({ ...job, commit: base, base: undefined }) : effects;
-    const added = addedByWork(effects, onBase).map(this.project.layout.fromTop);
-    if (added.length > 0) {
-      const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
-      return { failure: { message } };
-    }
-    const rewritten = await rewrittenOf(this.project, commit, effects, onBase);
-    if (!rewritten) return {};
-    const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
-    return { failure: { message }, rewritten };
+    return outcome.traces ?? NO_TRACES;
   }
 
   /** For a run on the base's code: there, and only there, a failure is remembered too. */
-  async runToFail(job: Job): Promise<CleanOutcome> {
-    const results = await this.recall(job);
-    const remembered = results ? { results } : await this.recallFailure(job);
+  async runOnBase(request: CheckRequest): Promise<CleanOutcome | undefined> {
+    const results = await this.recall(request);
+    const remembered = results ? { results } : await this.recallFailure(request);
     if (remembered) return remembered;
-    const outcome = await this.runAfresh(job);
-    if (outcome.failure && !outcome.failure.code && !outcome.failure.missing)
-      this.memory?.add(await this.keyOf(job, 'failure'), outcome);
+    const outcome = await this.runAfresh(request);
+    if (outcome?.failure && !outcome.failure.code && !outcome.failure.missing)
+      this.memory?.add(await this.keyOf(request, 'failure'), outcome);
     return outcome;
   }
 }

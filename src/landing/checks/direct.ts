@@ -1,17 +1,16 @@
+/** Runs the checks for a direct change. Under `checks: workspace` that takes a checkout of its own, near the root. */
 import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { Trail } from '../../formats/check-scripts.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
-import { OwnTicket } from '../../store/queue.js';
-import { stoppable } from '../../system/shell.js';
 import { pathsOutside } from '../../toolchains/index.js';
 import { stopFile } from '../../workspace/activity.js';
 import { projectIn } from '../../workspace/setup-plan.js';
-import { isStopped } from '../verdict.js';
+import { OwnTicket } from '../queue.js';
 import { CleanCheckout } from './checkout.js';
-import { CleanChecks, type Job, type Watch } from './clean.js';
+import { type CheckRequest, CleanChecks } from './clean.js';
 import type { Outcome } from './run.js';
 
 const PURPOSE = 'direct';
@@ -52,22 +51,20 @@ export function remarkOnChecks({ checks }: Rules): string | undefined {
   return checks === 'workspace' ? 'checked next to the root, not in the clean checkout (checks: workspace)' : undefined;
 }
 
-/** Runs the checks on a commit that no workspace holds. The caller has the landing slot. Throws `Stopped`. */
-export async function checkDirect(project: Project, call: Call, rules: Rules, job: Job): Promise<Outcome> {
-  const id = job.phases.at(-1) ?? '';
+/** The caller has the landing slot. Undefined when the checks were stopped. */
+export async function checkDirect(
+  project: Project,
+  call: Call,
+  rules: Rules,
+  request: CheckRequest,
+): Promise<Outcome | undefined> {
+  const id = request.phases.at(-1) ?? '';
   rmSync(stopFile(project, id, 'checks'), { force: true });
-  const ticket = new OwnTicket(project.layout, id);
-  const starting: Watch['starting'] = (checking) => {
-    call.progress(`Running ${checking.command}`);
-    ticket.show({ stage: 'landing', checking: { ...checking, since: Date.now() } });
-  };
-  const own = rules.checks === 'workspace' && { purpose: PURPOSE, path: await placeFor(project, job.commands) };
+  const ticket = new OwnTicket(project, call, id, ({ checking }) => checking && `Running ${checking.command}`);
+  const own = rules.checks === 'workspace' && { purpose: PURPOSE, path: await placeFor(project, request.commands) };
   const use = { forOnePhase: true, ...own };
-  const isOver = (): boolean => isStopped({ project, call });
   try {
-    return await stoppable(isOver, stopFile(project, id, 'checks'), (signal) =>
-      new CleanChecks(project, call, rules, { signal, starting }, use).run(job),
-    );
+    return await ticket.showingChecks((watch) => new CleanChecks(project, call, rules, watch, use).run(request));
   } finally {
     ticket.remove();
     await drop(project, call);

@@ -1,11 +1,11 @@
-import { join } from 'node:path';
+/** Remembers runs of the checks by the code that they ran on, so that the same code is not checked twice. */
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
 import { treeEntries } from '../../git/blobs.js';
 import { digest } from '../../plan/names.js';
 import { checkResult, failure } from '../../store/attempt/checks.js';
 import { texts } from '../../store/attempt/text.js';
-import { StoredFile } from '../../store/stored-file.js';
+import type { StoreFile } from '../../store/local-store.js';
 import { foldersAbove } from '../../toolchains/paths.js';
 import type { Outcome } from './run.js';
 
@@ -38,10 +38,10 @@ export async function codeOf({ checkout, layout }: Project, commit: string): Pro
 
 /** The latest runs in the clean checkout. Only the holder of the landing slot adds to them. */
 export class RunMemory {
-  private readonly file: StoredFile<z.output<typeof memorySchema>>;
+  private readonly file: StoreFile<z.output<typeof memorySchema>>;
 
-  constructor({ layout }: Project) {
-    this.file = new StoredFile(join(layout.stateDir, 'check-runs.json'), memorySchema, '');
+  constructor({ store }: Project) {
+    this.file = store.json('check-runs.json', memorySchema);
   }
 
   private get runs() {

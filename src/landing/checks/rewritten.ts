@@ -1,11 +1,11 @@
+/** What a run of the checks has added, deleted or rewritten among the files of the commit that it ran on. */
 import { posix } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { buildTree, treeOnDisk } from '../../git/build.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
 import type { Folder } from '../../toolchains/folder.js';
-import { DEPENDENCY_FOLDER, isCode } from '../../toolchains/index.js';
-import { toolOutputAround } from '../check-output.js';
+import { checkOutputAround, DEPENDENCY_FOLDER, isCode } from '../../toolchains/index.js';
 
 /** The tree that the checks made of a commit, and the files in which it differs. */
 export type Rewritten = { tree: string; files: readonly string[] };
@@ -40,7 +40,7 @@ export async function effectsIn({ layout }: Project, after: AfterChecks): Promis
     posix.extname(path) !== '' &&
     committed.has(posix.extname(path)) &&
     !DEPENDENCY_FOLDER.test(path) &&
-    !toolOutputAround(layout.fromTop(path));
+    !checkOutputAround(layout.fromTop(path));
   const paths = changed.map(({ path }) => path);
   return {
     added: untracked.filter(mayBeSource),

@@ -1,3 +1,4 @@
+/** Runs a list of checks in some folder, and keeps their output. */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Project } from '../../engine/project.js';
@@ -37,22 +38,15 @@ export type Outcome = {
 
 export type Failed = Outcome & { failure: Failure };
 
-/** What two failures have in common if they are the same but for their folder and their times. */
-export function likenessOf({ message }: Failure): string {
-  return message
-    .split('\n')
-    .slice(-10)
-    .join('\n')
-    .replace(/\S*[\\/]\S*|[\d.]+/g, '');
+export function failedCommand({ results }: Outcome): string | undefined {
+  return results.find(({ passed }) => !passed)?.command;
 }
 
-export interface Checks {
+interface RunOptions {
   commands: readonly string[];
-  /** How often a command that fails is run again. */
-  retries: number;
   /** Whether the commands after one that fails are run too. */
   keepGoing?: boolean;
-  /** Hears of each command before it runs. */
+  /** Is told of each command before it runs. */
   starting(command: string): void;
 }
 
@@ -62,18 +56,16 @@ function describeFailure(command: string, { ended, how, output }: ShellResult, r
   return `The check "${command}" ${what}${times}.${output && `\nThe end of its output:\n${output}`}`;
 }
 
-/** The site as checks get it. Under `strict` that is in the sandbox, whoever asked for them. */
-export async function checkSite(project: Project, rules: Rules, site: CommandSite): Promise<CommandSite> {
-  if (rules.sandbox !== 'strict') return site;
-  await requireStrictSandbox(rules);
-  return confined(project, rules, site, { level: 'strict' });
-}
-
-/** Runs the commands until one fails. Undefined when they were stopped. */
+/** Runs the commands until one fails; under `sandbox: strict`, in the sandbox. Undefined when they were stopped. */
 export async function runChecks(
-  site: CommandSite,
-  { commands, retries, keepGoing, starting }: Checks,
+  project: Project,
+  rules: Rules,
+  where: CommandSite,
+  { commands, keepGoing, starting }: RunOptions,
 ): Promise<Outcome | undefined> {
+  const isStrict = rules.sandbox === 'strict';
+  if (isStrict) await requireStrictSandbox(rules);
+  const site = isStrict ? await confined(project, rules, where, { level: 'strict' }) : where;
   mkdirSync(dirname(site.log), { recursive: true });
   writeFileSync(site.log, '');
   const results: CheckResult[] = [];
@@ -83,7 +75,7 @@ export async function runChecks(
     const run = (): Promise<ShellResult> => runCommand(command, { ...site, bounded: true });
     let result = await run();
     let retry = 0;
-    for (; retry < retries && !['passed', 'stopped'].includes(result.ended); retry++) result = await run();
+    for (; retry < rules.verify_retries && !['passed', 'stopped'].includes(result.ended); retry++) result = await run();
     if (result.ended === 'stopped') return undefined;
     const passed = result.ended === 'passed';
     results.push({ command, passed, seconds: result.seconds, ...(retry > 0 && { retry }) });

@@ -1,14 +1,34 @@
-import { askingPerson } from '../../attempt/ask-person.js';
-import { withNews } from '../../attempt/briefing.js';
+import { askAtGate } from '../../attempt/ask-person.js';
+import { addNews } from '../../attempt/briefing.js';
+import type { Call } from '../../engine/call.js';
 import { patiently } from '../../engine/patience.js';
-import { despitePruning } from '../../git/pruned.js';
+import type { Project } from '../../engine/project.js';
 import type { Completion } from '../../landing/completion.js';
 import { Pipeline } from '../../landing/pipeline.js';
-import { report, withEarlierReport } from '../../landing/report.js';
+import { type Report, report, withEarlierReport } from '../../landing/report.js';
 import { advice, calling } from '../../plan/advice.js';
+import { orRefusal, Refusal } from '../../plan/refusal.js';
 import { leaveToRun } from '../../runner/marks.js';
+import { attemptOf } from '../../store/state.js';
 import { modeOf } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
+
+/** Starts the phase's landing, or joins the one that is under way. It may outlast the client's time-out. */
+function land(project: Project, call: Call, args: Report): Promise<Completion> {
+  return patiently<Completion>(project, call, {
+    key: `complete ${args.phase_id}`,
+    run(own, isAwaited) {
+      const report = withEarlierReport(project, args);
+      const landing = { project, call: own, report, isAwaited, checked: false, rechecks: 0 };
+      return new Pipeline(landing, (view) => modeOf(project, own, view)).run();
+    },
+    meanwhile: (doing) => ({
+      phase_id: args.phase_id,
+      status: 'verifying',
+      next: call.word(advice`${doing}. ${calling('complete_phase')} again, the same way, for the result.`),
+    }),
+  });
+}
 
 export const completePhase = defineOperation({
   name: 'complete_phase',
@@ -17,24 +37,11 @@ export const completePhase = defineOperation({
   input: report,
   async run(args, project, call) {
     leaveToRun(project, call, args);
-    return withNews(project, call, args.phase_id, () =>
-      askingPerson(project, call, () =>
-        patiently<Completion>(project, call, {
-          key: `complete ${args.phase_id}`,
-          run: (own, heard) =>
-            despitePruning(() =>
-              new Pipeline(
-                { project, call: own, report: withEarlierReport(project, args), heard, checked: false, rechecks: 0 },
-                (view) => modeOf(project, own, view),
-              ).run(),
-            ),
-          meanwhile: (doing) => ({
-            phase_id: args.phase_id,
-            status: 'verifying',
-            next: call.word(advice`${doing}. ${calling('complete_phase')} again, the same way, for the result.`),
-          }),
-        }),
-      ),
-    );
+    const attempt = attemptOf(project.state.read(), args.phase_id);
+    let result = await orRefusal(land(project, call, args));
+    // Where the client can ask the person for a review, the landing goes on with their answer.
+    if (result instanceof Refusal && (await askAtGate(project, call, result)))
+      result = await orRefusal(land(project, call, args));
+    return addNews(project, call, attempt, result);
   },
 });

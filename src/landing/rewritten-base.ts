@@ -1,3 +1,4 @@
+/** Moves a phase's own commits to a base whose history a person has rewritten since the attempt began. */
 import { conflictRefusal } from '../attempt/conflicts.js';
 import { isGuarded } from '../attempt/own-commits.js';
 import type { Project } from '../engine/project.js';
@@ -13,9 +14,9 @@ import { runStep } from '../git/steps/steps.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
 import { droppedBase } from '../workspace/dropped-base.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { mergeIn, type Unmerged } from './candidate.js';
-import type { Landing } from './stage.js';
+import type { Landing } from './landing.js';
 
 /** Makes commits again on `onto`, without what they did to the control files, up to the first that conflicts. */
 async function replayOnto(
@@ -42,10 +43,10 @@ async function replayOnto(
 }
 
 /**
- * Changes the workspace's files as the rewriting changed the base's. That is a merge, of a bridge from the dropped tip
- * to the files of `start`, so a conflict waits for the agent and a crash is taken back like any other merge's.
+ * Changes the workspace's files as the rewriting changed the base's. It merges a `bridge`: a commit on the dropped tip
+ * that has the files of `start`. So a conflict waits for the agent, and a crash is taken back like any other merge's.
  */
-async function crossBridge(
+async function mergeRewrite(
   { project, call }: Landing,
   work: Unmerged,
   dropped: string,
@@ -53,10 +54,10 @@ async function crossBridge(
 ): Promise<{ head: string; bridge: string }> {
   const { attempt, checkout, head } = work;
   const { bridge: earlier } = attempt;
-  const isCrossed =
+  const isMerged =
     earlier && (await isAncestor(checkout, earlier, head)) && (await isAncestor(checkout, dropped, earlier));
   const subject = `Follow the rewritten ${attempt.base}`;
-  const bridge = await commitTree(checkout, `${start}^{tree}`, [isCrossed ? earlier : dropped], subject, {
+  const bridge = await commitTree(checkout, `${start}^{tree}`, [isMerged ? earlier : dropped], subject, {
     unsigned: true,
   });
   await project.annotate(call, attempt, { bridge });
@@ -74,7 +75,7 @@ export async function followRewrittenBase(landing: Landing, work: Unmerged): Pro
   if (!dropped) return false;
   const start = await replayOnto(project, baseTip, dropped.own);
   if (start.conflicts.length > 0) {
-    const hint = advice`In ${workspaceOf(project, attempt)}, run git rebase -i ${attempt.base} and keep only the phase's commits, then ${AGAIN}.`;
+    const hint = advice`In ${workspaceFor(project, attempt).folder}, run git rebase -i ${attempt.base} and keep only the phase's commits, then ${AGAIN}.`;
     throw conflictRefusal(
       project,
       `Commits of the phase were on ${attempt.base}, and conflict with it since it was rewritten, in`,
@@ -92,7 +93,7 @@ export async function followRewrittenBase(landing: Landing, work: Unmerged): Pro
     `The phase was built on commits that are not on ${attempt.base} (${left}), so only its own work goes there. The branch as it was is in ${kept}.`,
   );
 
-  const { head, bridge } = await crossBridge(landing, work, dropped.tip, start.tip);
+  const { head, bridge } = await mergeRewrite(landing, work, dropped.tip, start.tip);
   let { tip } = await replayOnto(project, start.tip, await commitsIn(checkout, head, `^${bridge}`, `^${baseTip}`));
   // What did not apply commit by commit goes into a last one.
   if ((await changesBetween(checkout, tip, head)).length > 0) {
