@@ -1,14 +1,23 @@
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+// The control files, the report and each phase as MCP resources.
+
 import {
   ErrorCode,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
+  type ListResourcesResult,
   McpError,
-  ReadResourceRequestSchema,
+  type ReadResourceResult,
 } from '@modelcontextprotocol/sdk/types.js';
+import type { z } from 'zod';
+import type { Operation } from '../engine/operation.js';
+import { perform } from '../engine/perform.js';
 import type { Project } from '../engine/project.js';
+import { report } from '../operations/audit/report.js';
+import { reportAsMarkdown } from '../operations/audit/report-page.js';
+import { getPhase } from '../operations/phase/get-phase.js';
+import { getProjectState } from '../operations/plan/get-project-state.js';
+import { CONTROL_FILES, readFile } from '../operations/plan/read-file.js';
+import type { JsonObject } from '../plan/json.js';
 import { ifPossible } from '../system/if-possible.js';
-import { badCursor, requireNoCursor } from './cursor.js';
+import { badCursor } from './cursor.js';
 
 const SCHEME = 'phaseline://';
 const PHASE = `${SCHEME}phase/`;
@@ -21,54 +30,55 @@ const REPORT = {
 const RESOURCE_NOT_FOUND = -32002;
 const AGENT = { via: 'agent' } as const;
 
-export function offerResources(server: Server, open: () => Promise<Project>): void {
-  server.setRequestHandler(ListResourcesRequestSchema, async ({ params }) => {
-    const { CONTROL_FILES, getProjectState, perform } = await import('./handlers.js');
-    const files = Object.entries(CONTROL_FILES).map(([name, description]) => ({
-      uri: SCHEME + name,
-      name,
-      description,
-      mimeType: 'text/markdown',
-    }));
-    const state = await perform(getProjectState, { limit: 100, cursor: params?.cursor || undefined }, open, AGENT);
-    const phases = (state.ok ? state.reply.phases : []).map(({ id, name }) => ({
-      uri: PHASE + encodeURIComponent(id),
-      name: id,
-      description: name,
-      mimeType: 'application/json',
-    }));
-    if (params?.cursor && phases.length === 0) {
-      throw state.ok || state.refusal.code === 'INVALID_ARGUMENT'
-        ? badCursor()
-        : new McpError(ErrorCode.InternalError, state.refusal.message, state.json);
-    }
-    return {
-      resources: params?.cursor ? phases : [...files, REPORT, ...phases],
-      nextCursor: state.ok ? state.reply.next_cursor : undefined,
-    };
-  });
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, ({ params }) => {
-    requireNoCursor(params);
-    const description = 'One phase in full, as get_phase gives it';
-    return {
-      resourceTemplates: [{ uriTemplate: `${PHASE}{id}`, name: 'phase', description, mimeType: 'application/json' }],
-    };
-  });
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
-    const { getPhase, perform, readFile, report, reportAsMarkdown } = await import('./handlers.js');
-    if (uri.startsWith(PHASE)) {
-      const id = uri.slice(PHASE.length);
-      const phase = await perform(getPhase, { phase_id: ifPossible(() => decodeURIComponent(id)) ?? id }, open, AGENT);
-      if (!phase.ok) throw new McpError(RESOURCE_NOT_FOUND, phase.refusal.message, phase.json);
-      return { contents: [{ uri, mimeType: 'application/json', text: JSON.stringify(phase.reply) }] };
-    }
-    if (uri === REPORT.uri) {
-      const page = await perform(report, {}, open, AGENT);
-      if (!page.ok) throw new McpError(RESOURCE_NOT_FOUND, page.refusal.message, page.json);
-      return { contents: [{ uri, mimeType: REPORT.mimeType, text: reportAsMarkdown(page.reply) }] };
-    }
-    const file = await perform(readFile, { name: uri.replace(SCHEME, '') }, open, AGENT);
-    if (!file.ok) throw new McpError(RESOURCE_NOT_FOUND, file.refusal.message, file.json);
-    return { contents: [{ uri, mimeType: 'text/markdown', text: file.reply.text }] };
-  });
+export const PHASE_TEMPLATE = {
+  uriTemplate: `${PHASE}{id}`,
+  name: 'phase',
+  description: 'One phase in full, as get_phase gives it',
+  mimeType: 'application/json',
+};
+
+export async function listResources(open: () => Promise<Project>, cursor?: string): Promise<ListResourcesResult> {
+  const files = Object.entries(CONTROL_FILES).map(([name, description]) => ({
+    uri: SCHEME + name,
+    name,
+    description,
+    mimeType: 'text/markdown',
+  }));
+  const state = await perform(getProjectState, { limit: 100, cursor: cursor || undefined }, open, AGENT);
+  const phases = (state.ok ? state.reply.phases : []).map(({ id, name }) => ({
+    uri: PHASE + encodeURIComponent(id),
+    name: id,
+    description: name,
+    mimeType: 'application/json',
+  }));
+  if (cursor && phases.length === 0) {
+    throw state.ok || state.refusal.code === 'INVALID_ARGUMENT'
+      ? badCursor()
+      : new McpError(ErrorCode.InternalError, state.refusal.message, state.json);
+  }
+  return {
+    resources: cursor ? phases : [...files, REPORT, ...phases],
+    nextCursor: state.ok ? state.reply.next_cursor : undefined,
+  };
+}
+
+export async function readResource(open: () => Promise<Project>, uri: string): Promise<ReadResourceResult> {
+  const read = async <Input extends z.ZodObject, Output extends JsonObject>(
+    operation: Operation<Input, Output>,
+    args: object,
+  ) => {
+    const outcome = await perform(operation, args, open, AGENT);
+    if (outcome.ok) return outcome.reply;
+    throw new McpError(RESOURCE_NOT_FOUND, outcome.refusal.message, outcome.json);
+  };
+  if (uri.startsWith(PHASE)) {
+    const id = uri.slice(PHASE.length);
+    const phase = await read(getPhase, { phase_id: ifPossible(() => decodeURIComponent(id)) ?? id });
+    return { contents: [{ uri, mimeType: 'application/json', text: JSON.stringify(phase) }] };
+  }
+  const text =
+    uri === REPORT.uri
+      ? reportAsMarkdown(await read(report, {}))
+      : (await read(readFile, { name: uri.replace(SCHEME, '') })).text;
+  return { contents: [{ uri, mimeType: 'text/markdown', text }] };
 }

@@ -1,16 +1,25 @@
+// The MCP server. Tools, resources and the engine are loaded on first use, so that the handshake does not wait for them.
+
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Server, type ServerOptions } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import {
+  CallToolRequestSchema,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  ReadResourceRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import type { Project, ProjectOptions } from '../engine/project.js';
-import { dropEmptyVariables } from '../formats/clients/variables.js';
+import { dropEmptyVariables } from '../operations/setup/clients/variables.js';
 import type { ToolSet } from '../operations/tools.js';
 import { freeOldBuffers } from '../system/memory.js';
 import { packageVersion } from '../system/package.js';
+import { requireNoCursor } from './cursor.js';
 import { offerPrompts } from './prompts.js';
-import { offerResources } from './resources.js';
-import { offerTools } from './tools.js';
+import type { Tools } from './tools.js';
 
 const INSTRUCTIONS = `phaseline runs this project's plan (PLAN.md) as Git branches, and logs each attempt in AGENTS.md.
 Call get_project_state first. Then: start_phase, work only in the workspace it returns, commit_phase as you go, and end with complete_phase or fail_phase.
@@ -35,10 +44,10 @@ async function clientRoot(server: Server): Promise<string | undefined> {
 }
 
 /** Serves MCP on stdio until the client goes away. Stdout carries the protocol and nothing else. */
-export async function serve(tools: ToolSet, options: ProjectOptions): Promise<void> {
+export async function serve(set: ToolSet, options: ProjectOptions): Promise<void> {
   dropEmptyVariables();
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {} };
-  const instructions = tools === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
+  const instructions = set === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
   const server = new Server(
     { name: 'phaseline', version: packageVersion() },
     { capabilities, instructions, jsonSchemaValidator },
@@ -48,7 +57,7 @@ export async function serve(tools: ToolSet, options: ProjectOptions): Promise<vo
   const open = async (): Promise<Project> => {
     // Until there is a plan, the root is a guess that a new PLAN.md or `git init` may overturn.
     if (project && existsSync(project.startedIn ? project.root : project.files.pathOf('plan'))) return project;
-    const found = await (await import('./handlers.js')).Project.open({
+    const found = await (await import('../engine/project.js')).Project.open({
       ...options,
       // The process goes along when its folder is renamed.
       cwd: existsSync(cwd) ? cwd : '.',
@@ -59,19 +68,37 @@ export async function serve(tools: ToolSet, options: ProjectOptions): Promise<vo
     if (found.startedIn) process.chdir(found.root);
     return project;
   };
+  /** The calls under way, which may finish before the server exits. */
   const calls = new Set<Promise<unknown>>();
-  offerTools(server, tools, open, (call) => {
+  let loading: Promise<Tools> | undefined;
+  const tools = () => (loading ??= import('./tools.js').then(({ Tools }) => new Tools(server, set, open)));
+  const resources = () => import('./resources.js');
+  server.setRequestHandler(ListToolsRequestSchema, async ({ params }) => {
+    requireNoCursor(params);
+    return { tools: await (await tools()).list() };
+  });
+  server.setRequestHandler(CallToolRequestSchema, (request, extra) => {
+    const call = tools().then((loaded) => loaded.call(request, extra));
     calls.add(call);
-    void call.then(() => {
+    return call.finally(() => {
       calls.delete(call);
       // After the reply has gone out.
       setImmediate(() => freeOldBuffers().catch(() => {}));
     });
   });
-  offerResources(server, open);
+  server.setRequestHandler(ListResourcesRequestSchema, async ({ params }) =>
+    (await resources()).listResources(open, params?.cursor),
+  );
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, async ({ params }) => {
+    requireNoCursor(params);
+    return { resourceTemplates: [(await resources()).PHASE_TEMPLATE] };
+  });
+  server.setRequestHandler(ReadResourceRequestSchema, async ({ params }) =>
+    (await resources()).readResource(open, params.uri),
+  );
   offerPrompts(server);
 
-  const settled = async (): Promise<unknown> => Promise.all([...calls, project?.idle()]);
+  const settled = async (): Promise<unknown> => Promise.allSettled([...calls, project?.idle()]);
   const stop = async (grace: number): Promise<void> => {
     await sleep(1);
     await Promise.race([settled(), sleep(grace)]);

@@ -1,59 +1,96 @@
+// The operations as MCP tools: their list, and a call.
+
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
-  CallToolRequestSchema,
+  type CallToolRequest,
+  type CallToolResult,
   ErrorCode,
-  ListToolsRequestSchema,
   McpError,
+  type ServerNotification,
+  type ServerRequest,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { InputSchema } from '../engine/arguments.js';
+import { inputSchemaOf } from '../engine/arguments.js';
 import type { Caller } from '../engine/call.js';
 import type { Operation } from '../engine/operation.js';
+import { perform } from '../engine/perform.js';
 import type { Project } from '../engine/project.js';
-import type { ToolSet } from '../operations/tools.js';
+import { fitReply } from '../engine/reply-size.js';
+import { CLIENTS } from '../operations/setup/clients/clients.js';
+import { TOOL_SETS, type ToolSet } from '../operations/tools.js';
+import { isJsonObject, type JsonObject } from '../plan/json.js';
+import type { RefusalCode } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
-import { requireNoCursor } from './cursor.js';
 import { personThrough } from './elicit.js';
-import { hasRemote, mayUseRemote } from './open-world.js';
-import { withEnvironmentClue } from './withheld-variables.js';
 
 /** Clients give up after 60 s. `PHASELINE_PATIENCE` (seconds) is for those that give up sooner, or later. */
 function patience(): number {
   return (Number(process.env.PHASELINE_PATIENCE) || 45) * 1000;
 }
 
-function describeTool(operation: Operation, schema: InputSchema, inTeam: boolean): Tool {
+function describeTool(operation: Operation, inTeam: boolean): Tool {
   const { name, description, readOnly = false, destructive = false, idempotent } = operation;
   const effects = readOnly
     ? { readOnlyHint: true }
     : { readOnlyHint: false, destructiveHint: destructive, idempotentHint: idempotent };
   const annotations = { ...effects, openWorldHint: inTeam && mayUseRemote(operation) };
-  return { name, description, inputSchema: schema as Tool['inputSchema'], annotations };
+  return { name, description, inputSchema: inputSchemaOf(operation) as Tool['inputSchema'], annotations };
 }
 
-/** `track` is told of every call, so that the server can let it finish before it exits. */
-export function offerTools(
-  server: Server,
-  set: ToolSet,
-  open: () => Promise<Project>,
-  track: (call: Promise<unknown>) => void,
-): void {
-  /** What the last list of tools took for true. */
-  let inTeam: boolean | undefined;
-  const relist = async (): Promise<void> => {
-    if (inTeam === undefined || inTeam === (await hasRemote(open))) return;
-    inTeam = undefined;
-    await server.sendToolListChanged();
-  };
-  server.setRequestHandler(ListToolsRequestSchema, async ({ params }) => {
-    requireNoCursor(params);
-    const { TOOL_SETS, inputSchemaOf } = await import('./handlers.js');
-    const remote = await hasRemote(open);
-    inTeam = remote;
-    return { tools: TOOL_SETS[set].map((tool) => describeTool(tool, inputSchemaOf(tool), remote)) };
-  });
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sendNotification, signal }) => {
-    const { TOOL_SETS, fitReply, perform } = await import('./handlers.js');
+/** Tools that stay in the repository even in a team. Any other may fetch or push. */
+const LOCAL_TOOLS = ['add_phases', 'set_approval', 'get_history', 'checkpoint'];
+
+function mayUseRemote({ name, readOnly }: Operation): boolean {
+  return !LOCAL_TOOLS.includes(name) && !(readOnly && name.startsWith('obo'));
+}
+
+/** Outside a repository there is none. An unreadable SPEC.md may name one. */
+async function hasRemote(open: () => Promise<Project>): Promise<boolean> {
+  const project = await open().catch(() => undefined);
+  const rules = project?.rulesOnDisk();
+  return project !== undefined && (!rules || Boolean(rules.remote));
+}
+
+/** Failures of a program that may have needed a variable. */
+const MAY_NEED_VARIABLES: readonly RefusalCode[] = [
+  'VERIFY_FAILED',
+  'SETUP_FAILED',
+  'HOOK_FAILED',
+  'REMOTE_UNREACHABLE',
+  'FORGE_FAILED',
+];
+
+/** The refusal with a word on the environment, where the client strips it. Undefined for any other reply. */
+function withEnvironmentClue(json: JsonObject, client = ''): JsonObject | undefined {
+  const { error } = json;
+  const clue = CLIENTS.find(({ withholds }) => withholds?.mcpName.test(client))?.withholds?.advice;
+  if (!clue || !isJsonObject(error) || !MAY_NEED_VARIABLES.some((code) => code === error.code)) return undefined;
+  const hint = `${error.hint} If the same command works in your shell: ${clue}, and restart it.`;
+  return { ...json, error: { ...error, hint } };
+}
+
+export class Tools {
+  /** Whether the project had a remote when the tools were last listed. */
+  private inTeam: boolean | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly set: ToolSet,
+    private readonly open: () => Promise<Project>,
+  ) {}
+
+  async list(): Promise<Tool[]> {
+    const inTeam = await hasRemote(this.open);
+    this.inTeam = inTeam;
+    return TOOL_SETS[this.set].map((tool) => describeTool(tool, inTeam));
+  }
+
+  async call(
+    { params }: CallToolRequest,
+    { sendNotification, signal }: RequestHandlerExtra<ServerRequest, ServerNotification>,
+  ): Promise<CallToolResult> {
+    const { server, set, open } = this;
     const tools = TOOL_SETS[set];
     const operation = tools.find(({ name }) => name === params.name);
     if (!operation) {
@@ -77,10 +114,8 @@ export function offerTools(
         sendNotification({ method: 'notifications/progress', params }).catch(() => {});
       },
     };
-    const performing = perform(operation, params.arguments, open, caller);
-    track(performing);
-    const { ok, json: plain } = await performing;
-    setImmediate(() => relist().catch(() => {}));
+    const { ok, json: plain } = await perform(operation, params.arguments, open, caller);
+    setImmediate(() => this.announceChange().catch(() => {}));
     const clued = withEnvironmentClue(plain, server.getClientVersion()?.name);
     const json = clued ? fitReply(clued, operation.rest) : plain;
     return {
@@ -88,5 +123,12 @@ export function offerTools(
       structuredContent: json,
       ...(!ok && { isError: true }),
     };
-  });
+  }
+
+  /** A remote that came or went changes the tools' annotations. */
+  private async announceChange(): Promise<void> {
+    if (this.inTeam === undefined || this.inTeam === (await hasRemote(this.open))) return;
+    this.inTeam = undefined;
+    await this.server.sendToolListChanged();
+  }
 }

@@ -1,30 +1,48 @@
+// The dashboard's HTTP server.
+
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Caller } from '../engine/call.js';
 import type { Operation } from '../engine/operation.js';
 import { asRefusal, perform } from '../engine/perform.js';
 import type { Project } from '../engine/project.js';
 import { Refusal } from '../plan/refusal.js';
+import { packageRoot } from '../system/package.js';
+import { admit, Rejection, readJson, SECURITY_HEADERS } from './access.js';
 import { ACTIONS, READS } from './api.js';
-import { type Content, loadAssets } from './assets.js';
-import { admit, Rejection, readJson, SECURITY_HEADERS } from './guard.js';
 
 const HOST = '127.0.0.1';
 
-type Answer = Content & { status: number };
+type Content = { type: string; body: string };
+type HttpReply = Content & { status: number };
 
 const routesOf = (method: string, operations: Record<string, Operation>): [string, Operation][] =>
   Object.entries(operations).map(([name, operation]) => [`${method} /api/${name}`, operation]);
 const ROUTES = new Map([...routesOf('GET', READS), ...routesOf('POST', ACTIONS)]);
 
-function json(status: number, value: unknown): Answer {
+/** The page's files by path. They are read once, so no request ever names a file on disk. */
+function loadAssets(token: string, { via }: Caller): Map<string, Content> {
+  const read = (name: string): string => readFileSync(join(packageRoot(), 'dist', 'page', name), 'utf8');
+  const page = read('index.html').replaceAll('%TOKEN%', token).replace('%VIA%', via);
+  return new Map([
+    ['/', { type: 'text/html', body: page }],
+    ['/main.js', { type: 'text/javascript', body: read('main.js') }],
+    ['/colours.js', { type: 'text/javascript', body: read('colours.js') }],
+    ['/main.css', { type: 'text/css', body: read('main.css') }],
+    ['/icon.svg', { type: 'image/svg+xml', body: read('icon.svg') }],
+  ]);
+}
+
+function json(status: number, value: unknown): HttpReply {
   return { status, type: 'application/json', body: JSON.stringify(value) };
 }
 
-function failure(error: unknown, request: IncomingMessage): Answer {
+function failure(error: unknown, request: IncomingMessage): HttpReply {
   const refusal = asRefusal(error);
   const status = refusal instanceof Rejection ? refusal.status : 500;
   if (request.url?.startsWith('/api/')) return json(status, refusal);
@@ -32,7 +50,7 @@ function failure(error: unknown, request: IncomingMessage): Answer {
 }
 
 /** The page asks again and again; an answer that it already has costs it nothing. */
-function send(request: IncomingMessage, response: ServerResponse, { status, type, body }: Answer): void {
+function send(request: IncomingMessage, response: ServerResponse, { status, type, body }: HttpReply): void {
   const etag = `"${createHash('sha1').update(body).digest('base64url')}"`;
   const unchanged = status === 200 && request.method === 'GET' && request.headers['if-none-match'] === etag;
   response.writeHead(unchanged ? 304 : status, {
@@ -55,7 +73,7 @@ export async function serveDashboard(project: Project, caller: Caller, wantedPor
   const token = randomBytes(24).toString('hex');
   const assets = loadAssets(token, caller);
 
-  async function answer(request: IncomingMessage): Promise<Answer> {
+  async function answer(request: IncomingMessage): Promise<HttpReply> {
     const { pathname, searchParams } = admit(request, token);
     const asset = request.method === 'GET' || request.method === 'HEAD' ? assets.get(pathname) : undefined;
     if (asset) return { status: 200, ...asset };

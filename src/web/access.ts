@@ -1,3 +1,5 @@
+// Who may use the dashboard: the checks on each request, and the headers on each answer.
+
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../plan/refusal.js';
