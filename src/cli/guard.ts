@@ -1,6 +1,6 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { roughText } from '../files/encoding.js';
-import { guard } from '../operations/guard/guard.js';
+import { guard } from '../operations/setup/guard/guard.js';
 
 /** `phaseline guard`, which the build also makes a small bundle of. Exit 2 stops the tool call; a fault of ours never does. */
 export async function runGuard(root?: string): Promise<void> {

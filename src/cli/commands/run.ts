@@ -5,6 +5,7 @@ import { relative } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { placeIn } from '../../attempt/queue-view.js';
 import { runPlan } from '../../operations/run/run-plan.js';
+import { AGENT_NAMES } from '../../plan/agent-programs.js';
 import { some } from '../../plan/names.js';
 import type { Ending, RunEvent } from '../../runner/events.js';
 import type { CliCommand } from '../command.js';
@@ -25,11 +26,7 @@ export function addCommands(program: CliCommand): void {
       'Have an agent work on each phase that can start, then verify and land it. What is wrong goes back to the agent; ' +
         'a question waits for you; a usage limit is waited out. Ctrl-C parks what is running. Exits 1 if work is left.',
     )
-    .option(
-      '--agent <names>',
-      'claude, codex, gemini or opencode, each perhaps with :MODEL; at a limit, the next takes over',
-      list,
-    )
+    .option('--agent <names>', `${AGENT_NAMES}, each perhaps with :MODEL; at a limit, the next takes over`, list)
     .option('--model <name>', 'the model of the first agent')
     .option('--reviewer <agent>', 'a second agent, which reads each diff and approves or asks for changes')
     .option('-j, --jobs <n>', 'how many phases at once', wholeNumber(1), 1)

@@ -1,28 +1,34 @@
-import { join } from 'node:path';
+// init: adds what is missing of the control files, connects clients, and says what to do next.
+
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { baseOf } from '../../engine/base.js';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
-import { missingFiles } from '../../engine/templates.js';
+import { missingFiles, withNewRules } from '../../engine/templates.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { load, readProject, type View } from '../../engine/view.js';
-import { unicodeText } from '../../files/encoding.js';
-import { HOOKS } from '../../formats/clients/hooks.js';
-import { CLIENTS, type ClientName, clientNamed } from '../../formats/clients/index.js';
+import { decodeText, encodeText, unicodeText } from '../../files/encoding.js';
+import { readFrontMatter } from '../../files/front-matter.js';
+import type { SpecDocument } from '../../files/spec/spec-file.js';
+import { readStatus } from '../../git/status.js';
 import { some } from '../../plan/names.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { mergeOf } from '../../store/changes.js';
 import { type Documents, FILE_NAMES, type Kind } from '../../store/control-files.js';
 import { realPath } from '../../store/layout.js';
+import { runningAttempts } from '../../store/state.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../system/disk.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { pathsOutside } from '../../toolchains/index.js';
 import { defineOperation } from '../define.js';
 import { CONVERSION_STEP, convertPlan } from '../plan/convert-plan.js';
-import { withInstructions, withRules } from './additions.js';
-import { gitSteps, programAdvice, recommendations, ruleAdvice, runnerAdvice } from './advice.js';
-import { Connections, configOf, type FileOutcome } from './connect.js';
-import { type Proposal, proposeRules } from './propose-rules.js';
+import { CLIENT_NAMES, CLIENTS, type Client, clientNamed } from './clients/clients.js';
+import { ClientChanges, configOf, type FileOutcome } from './clients/connect.js';
+import { withInstructions } from './clients/instructions.js';
+import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/rules.js';
+import { type Proposal, proposeRules } from './propose/rules.js';
 
 const ORDER = ['spec', 'plan', 'log'] as const;
 
@@ -43,6 +49,13 @@ function amend(tx: Transaction, kind: Kind, bytes: Buffer | undefined): void {
   if (bytes) tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
 }
 
+/** A SPEC.md of prose alone, with the rules above it. One that has front matter is as its owner wants it. */
+function withRules({ bytes }: SpecDocument, proposal: Proposal): Buffer | undefined {
+  const { text, encoding } = decodeText('SPEC.md', bytes);
+  if (Object.keys(proposal).length === 0 || readFrontMatter('SPEC.md', text).bodyStart > 0) return undefined;
+  return encodeText(withNewRules(text, proposal), encoding);
+}
+
 function addWhatIsMissing(tx: Transaction, proposal: Proposal): undefined {
   const { spec, log }: Documents = tx.loaded.reading.documents;
   const fresh = missingFiles(tx.project, {}, proposal).spec;
@@ -52,10 +65,9 @@ function addWhatIsMissing(tx: Transaction, proposal: Proposal): undefined {
 
 async function notesOn(project: Project, { rules }: View, proposal: Proposal, folder: Folder): Promise<string[]> {
   const notes = [
-    ...programAdvice(folder, rules),
-    ...runnerAdvice(project, rules),
-    ...ruleAdvice(project, rules),
-    ...(await recommendations(project, rules)),
+    ...checkPrograms(folder, rules),
+    ...checkTestRunners(project, rules),
+    ...(await checkMissingRules(project, rules)),
   ].map(({ message, fix }) => `${message} ${fix}`);
   const outside = rules.checks === 'clean' ? pathsOutside(folder) : [];
   if (outside.length > 0)
@@ -63,7 +75,8 @@ async function notesOn(project: Project, { rules }: View, proposal: Proposal, fo
       `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
     );
   if (rules.verify.length === 0) {
-    const line = `verify: [${(proposal.verify ?? ['your test command']).map((command) => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command))).join(', ')}]`;
+    const quoted = (command: string): string => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command));
+    const line = `verify: [${(proposal.verify ?? ['your test command']).map(quoted).join(', ')}]`;
     notes.unshift(`Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`);
   }
   const here = realPath(project.options.cwd ?? process.cwd());
@@ -75,6 +88,40 @@ async function notesOn(project: Project, { rules }: View, proposal: Proposal, fo
   return notes;
 }
 
+/** What must happen in Git before the first phase can start. */
+async function gitSteps(project: Project, view: View, clientChanges: ClientChanges): Promise<string[]> {
+  const { checkout, layout } = project;
+  if (!(await checkout.resolve('HEAD')))
+    return ['Make the first commit, for phases to branch from: git add -A && git commit -m "Initial commit"'];
+  if (runningAttempts(view.state).length > 0) return [];
+  const isControl = layout.controlTest();
+  const changed = (await readStatus(checkout)).entries.map(({ path }) => path);
+  const configs = clientChanges.files.filter(({ path }) => changed.includes(layout.prefix + path));
+  const ours = [...changed.filter(isControl).map(layout.fromTop), ...configs.map(({ path }) => path)];
+  const others = changed.map(layout.fromTop).filter((path) => !ours.includes(path));
+  const steps: string[] = [];
+  if (ours.length > 0) {
+    const why = configs.length > 0 ? ', since a phase starts from a clean tree' : '';
+    const where = resolve(project.options.cwd ?? '.') === project.root ? '' : ` (in ${project.root})`;
+    steps.push(`Commit the set-up${where}${why}: git add ${ours.join(' ')} && git commit -m "Set up phaseline"`);
+  }
+  const personal = configs.filter(({ personal, action }) => personal && action === 'created');
+  if (personal.length > 0) {
+    const names = some(personal.map(({ path }) => path));
+    steps.push(
+      `The path in ${names} is this machine's. In a shared repository, list the file in .git/info/exclude instead.`,
+    );
+  }
+  if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
+  const [base, branch] = [await baseOf(project, view), await checkout.branch()];
+  if (branch !== base) {
+    steps.push(
+      `Phases start from ${base}: switch to it${branch ? `, or set "base_branch: HEAD" in SPEC.md to land on whichever branch you are on` : ''}.`,
+    );
+  }
+  return steps;
+}
+
 function planStep({ plan }: View): string {
   if (!plan.hasPhaseList) return CONVERSION_STEP;
   if (plan.phases.length > 0)
@@ -82,19 +129,18 @@ function planStep({ plan }: View): string {
   return 'Ask your agent to plan SPEC.md, or add a phase yourself: phaseline add first "My first phase"';
 }
 
-function connectedClients(project: Project): ClientName[] {
-  const names = Object.keys(CLIENTS) as ClientName[];
-  return names.filter((name) => readIfThere(join(project.root, configOf(project, name)))?.includes('phaseline'));
+function connectedClients(project: Project): Client[] {
+  return CLIENTS.filter((client) => readIfThere(join(project.root, configOf(project, client)))?.includes('phaseline'));
 }
 
 /** The guard is for the clients that are named, or else those that are connected, or else all that take it. */
-function planConnections(project: Project, named: string[], guard: boolean): Connections {
+function planClientChanges(project: Project, named: string[], guard: boolean): ClientChanges {
   const clients = [...new Set(named.map(clientNamed))];
-  const connections = new Connections(project, project.rulesOnDisk() ?? DEFAULT_RULES);
-  for (const client of clients) connections.connect(client);
-  const choices = guard ? [clients, connectedClients(project), Object.keys(HOOKS) as ClientName[]] : [];
-  for (const client of choices.find((names) => names.length > 0) ?? []) connections.guard(client);
-  return connections;
+  const clientChanges = new ClientChanges(project, project.rulesOnDisk() ?? DEFAULT_RULES);
+  for (const client of clients) clientChanges.connect(client);
+  const choices = guard ? [clients, connectedClients(project), CLIENTS.filter(({ hook }) => hook)] : [];
+  for (const client of choices.find((choice) => choice.length > 0) ?? []) clientChanges.guard(client);
+  return clientChanges;
 }
 
 export const init = defineOperation({
@@ -102,19 +148,19 @@ export const init = defineOperation({
   description: 'Add what is missing of SPEC.md, PLAN.md and AGENTS.md, and connect MCP clients.',
   idempotent: true,
   input: z.strictObject({
-    clients: z.array(z.string()).optional().describe(Object.keys(CLIENTS).join(', ')),
+    clients: z.array(z.string()).optional().describe(CLIENT_NAMES.join(', ')),
     guard: z.boolean().optional().describe('Install the hook that keeps agents off the base'),
     convert: z.boolean().optional().describe('Give a PLAN.md of prose its list of phases'),
   }),
   async run({ clients = [], guard = false, convert }, project, call) {
-    const connections = planConnections(project, clients, guard);
+    const clientChanges = planClientChanges(project, clients, guard);
     const { rules: proposal, left_out, folder } = await proposeRules(project);
     const bytesOf = (kind: Kind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
     const before = ORDER.map(bytesOf);
     await fillPlaceholders(project, call, proposal);
     await transact(project, call, async (tx) => addWhatIsMissing(tx, proposal), { create: true, turn: false });
     const converted = convert ? await convertPlan(project, call) : [];
-    connections.write();
+    clientChanges.write();
 
     const view = await readProject(project, call);
     const files = ORDER.map((kind, at): FileOutcome => {
@@ -125,7 +171,7 @@ export const init = defineOperation({
     const { verify, setup = [], copy, shared_files } = view.rules;
     return {
       root: project.root,
-      files: [...files, ...connections.files.map(({ path, action, detail }) => ({ path, action, detail }))],
+      files: [...files, ...clientChanges.files.map(({ path, action, detail }) => ({ path, action, detail }))],
       // The rules now in force.
       verify,
       setup,
@@ -133,12 +179,12 @@ export const init = defineOperation({
       shared_files,
       // What was found, and not proposed.
       left_out: left_out.filter(({ command }) => !verify.includes(command)),
-      notes: [...converted, ...(await notesOn(project, view, proposal, folder)), ...connections.notes],
+      notes: [...converted, ...(await notesOn(project, view, proposal, folder)), ...clientChanges.notes],
       next: [
         ...(connected
           ? []
           : ['Connect your agent: phaseline init --client claude (or codex, gemini, opencode, cursor, vscode)']),
-        ...(await gitSteps(project, view, connections)),
+        ...(await gitSteps(project, view, clientChanges)),
         ...(verify.length > 0 ? ['See that the checks pass, and catch broken code: phaseline doctor --checks'] : []),
         planStep(view),
       ],

@@ -10,6 +10,7 @@ import { Checkout } from '../../git/checkout.js';
 import { mergeFile } from '../../git/commits.js';
 import { readConfig, setConfig } from '../../git/config.js';
 import { Unreadable } from '../../plan/problem.js';
+import { shellWord } from '../../plan/shell-words.js';
 import { FormerEncodings } from '../../store/former-encodings.js';
 import { readIfThere } from '../../system/disk.js';
 import { packageRoot } from '../../system/package.js';
@@ -21,7 +22,7 @@ export type DrivenKind = (typeof DRIVEN)[number];
 
 /** Git runs a driver through its own `sh`, on Windows too. */
 function quoted(path: string): string {
-  return `'${path.replaceAll('\\', '/').replaceAll("'", "'\\''").replaceAll('%', '%%')}'`;
+  return shellWord(path.replaceAll('\\', '/')).replaceAll('%', '%%');
 }
 
 /** Has this clone's Git merge PLAN.md and AGENTS.md through phaseline. No tracked file changes. False if it did already. */

@@ -1,15 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { encodeText } from '../../../src/files/encoding.js';
-import { CLIENTS, clientNamed, configuredServer, withServer } from '../../../src/formats/clients/index.js';
+import { CLIENTS, clientNamed } from '../../../src/operations/setup/clients/clients.js';
+import { configuredServer, withServer } from '../../../src/operations/setup/clients/connect.js';
 
 const entry = { command: 'npx', args: ['phaseline', 'serve'] };
 const ARGS = '["phaseline", "serve"]';
-const merged = (client, text) => withServer(client, Buffer.from(text), entry).toString();
+const merged = (client, text) => withServer(clientNamed(client), Buffer.from(text), entry).toString();
 
 describe("adding the server to a client's configuration", () => {
-  it.each(Object.keys(CLIENTS))('gives %s an entry that reads back, once', (client) => {
+  it.each(CLIENTS)('gives $name an entry that reads back, once', (client) => {
     const odd = { command: 'C:\\Program Files\\"日本😀"\\node', args: ['$&', 'a\nb\x7f'] };
-    const comment = client === 'codex' ? '# café' : '// café';
+    const comment = client.name === 'codex' ? '# café' : '// café';
     const saved = (charset, bom) => encodeText(comment, { charset, bom });
     for (const existing of [undefined, saved('utf-8', false), saved('utf-8', true), saved('utf-16le', true)]) {
       const bytes = withServer(client, existing, odd);
@@ -80,7 +81,7 @@ describe("adding the server to a client's configuration", () => {
   });
 
   it('suggests the client that was meant', () => {
-    expect(clientNamed('VSCode')).toBe('vscode');
+    expect(clientNamed('VSCode').name).toBe('vscode');
     expect(() => clientNamed('curser')).toThrow('Did you mean "cursor"?');
   });
 });

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { proposeChecks } from '../../../src/operations/setup/propose-checks.js';
+import { proposeChecks } from '../../../src/operations/setup/propose/checks.js';
 import { Folder } from '../../../src/toolchains/folder.js';
 import { toolchainInstalls } from '../../../src/workspace/setup-plan.js';
 import { folderWith } from '../../formats/sample-plan.js';

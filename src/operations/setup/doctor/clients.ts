@@ -1,18 +1,18 @@
+// Findings about each client's settings.
+
 import { join, resolve } from 'node:path';
 import type { Project } from '../../../engine/project.js';
-import { HOOKS, installedGuard } from '../../../formats/clients/hooks.js';
-import { CLIENTS, type ClientName, configuredServer, type ServerEntry } from '../../../formats/clients/index.js';
-import { Settings } from '../../../formats/clients/settings.js';
 import { readShellLine } from '../../../formats/shell-line.js';
 import { Refusal } from '../../../plan/refusal.js';
 import type { Rules } from '../../../plan/rules.js';
 import { readIfThere } from '../../../system/disk.js';
 import { findPrograms } from '../../../system/programs.js';
 import { statOf } from '../../../system/trash.js';
-import { configOf, fittingsIn, wayToWorktrees } from '../connect.js';
-import { fault, fine, note, orFine, type Symptom, warning } from './finding.js';
-
-const NAMES = Object.keys(CLIENTS) as ClientName[];
+import { CLIENT_NAMES, CLIENTS, type Client } from '../clients/clients.js';
+import { ConfigFile } from '../clients/config/config-file.js';
+import { configOf, configuredServer, installedGuard, outsideFolderNote, requirementsOf } from '../clients/connect.js';
+import type { ServerEntry } from '../clients/launcher.js';
+import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
 /** Why the command would not start this program. */
 function flawOf(root: string, { command, args }: ServerEntry): string | undefined {
@@ -31,48 +31,48 @@ function lacksServe({ command, args }: ServerEntry): boolean {
   return /phaseline|cli\.js/.test([command, ...args].join(' ')) && !args.some((word) => /\bserve\b/.test(word));
 }
 
-function checkGuard({ root }: Project, name: ClientName, isConnected: boolean): Symptom[] {
-  const hook = HOOKS[name];
+function checkGuard({ root }: Project, client: Client, isConnected: boolean): Finding[] {
+  const { name, title, hook } = client;
   const bytes = hook && readIfThere(join(root, hook.file));
-  const line = hook && bytes?.includes('guard') && installedGuard(hook, new Settings(hook.file, bytes));
-  const [{ title }, fix] = [CLIENTS[name], `phaseline init --client ${name} --guard`];
+  const line = hook && bytes?.includes('guard') && installedGuard(hook, new ConfigFile(hook.file, bytes));
+  const fix = `phaseline init --client ${name} --guard`;
   if (!line) return hook && isConnected ? [note(`Nothing stops ${title} from writing straight to the base.`, fix)] : [];
   const [command = '', ...args] = readShellLine(line.replace(/\$CLAUDE_PROJECT_DIR\b/, '.'))[0]?.words ?? [];
   const flaw = flawOf(root, { command, args });
-  return [flaw ? warning(`The guard in ${hook.file} ${flaw}.`, fix) : fine(`${title} runs the guard (${hook.file})`)];
+  return [flaw ? warning(`The guard in ${hook.file} ${flaw}.`, fix) : ok(`${title} runs the guard (${hook.file})`)];
 }
 
-function checkClient(project: Project, rules: Rules | undefined, name: ClientName): Symptom[] {
+function checkClient(project: Project, rules: Rules | undefined, client: Client): Finding[] {
   const read = (file: string): Buffer | undefined => readIfThere(join(project.root, file));
-  const [config, fix] = [configOf(project, name), `phaseline init --client ${name}`];
+  const [config, fix] = [configOf(project, client), `phaseline init --client ${client.name}`];
   const bytes = read(config);
-  const server = bytes && configuredServer(name, bytes, config);
-  if (!server) return checkGuard(project, name, false);
+  const server = bytes && configuredServer(client, bytes, config);
+  if (!server) return checkGuard(project, client, false);
   const flaw = flawOf(project.root, server) ?? (lacksServe(server) && 'starts phaseline without "serve"');
-  if (flaw) return [fault(`${config} ${flaw}.`, fix), ...checkGuard(project, name, false)];
-  const lacks = (rules ? fittingsIn(project, rules, name) : []).flatMap(({ file, without, fit }) => {
-    const settings = new Settings(file, read(file));
-    return fit(settings) === settings.text ? [] : warning(`${file}: ${without}.`, fix);
+  if (flaw) return [error(`${config} ${flaw}.`, fix), ...checkGuard(project, client, false)];
+  const lacks = (rules ? requirementsOf(project, rules, client) : []).flatMap(({ file, without, add }) => {
+    const settings = new ConfigFile(file, read(file));
+    return add(settings) === settings.text ? [] : warning(`${file}: ${without}.`, fix);
   });
-  const way = rules && wayToWorktrees(project, rules, name);
+  const outside = rules && outsideFolderNote(project, rules, client);
   return [
-    ...orFine(lacks, `${CLIENTS[name].title} (${config})`),
-    ...(way ? [note(way)] : []),
-    ...checkGuard(project, name, true),
+    ...orOk(lacks, `${client.title} (${config})`),
+    ...(outside ? [note(outside)] : []),
+    ...checkGuard(project, client, true),
   ];
 }
 
 /** Without `rules`, as when SPEC.md is unreadable, only the commands are checked. */
-export function checkClients(project: Project, rules?: Rules): Symptom[] {
-  const symptoms = NAMES.flatMap((name) => {
+export function checkClients(project: Project, rules?: Rules): Finding[] {
+  const findings = CLIENTS.flatMap((client) => {
     try {
-      return checkClient(project, rules, name);
-    } catch (error) {
-      if (error instanceof Refusal) return [fault(error.message, error.hint)];
-      throw error;
+      return checkClient(project, rules, client);
+    } catch (thrown) {
+      if (thrown instanceof Refusal) return [error(thrown.message, thrown.hint)];
+      throw thrown;
     }
   });
   const message = 'No MCP client is set up in this project. One that is set up for all your projects works too.';
-  const fix = `phaseline init --client NAME, with one of ${NAMES.join(', ')}`;
-  return symptoms.length > 0 ? symptoms : [note(message, fix)];
+  const fix = `phaseline init --client NAME, with one of ${CLIENT_NAMES.join(', ')}`;
+  return findings.length > 0 ? findings : [note(message, fix)];
 }

@@ -1,3 +1,5 @@
+// Finds control files that are not Unicode, and converts them.
+
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import type { Project } from '../../../engine/project.js';
@@ -19,7 +21,7 @@ import {
   writeAtomically,
 } from '../../../system/disk.js';
 import { HeldLocks } from '../../../system/lock-order.js';
-import { fault, type Symptom, warning } from './finding.js';
+import { error, type Finding, warning } from './finding.js';
 
 const USUAL = 'windows-1252';
 const OTHERWISE = 'phaseline doctor --fix --encoding NAME (such as windows-1251, utf-16le or utf-16be)';
@@ -41,12 +43,12 @@ function replace({ layout, files }: Project, path: string, found: Buffer, conver
   throw new Refusal('REPO_BUSY', 'It was saved again meanwhile.', 'Run phaseline doctor again.');
 }
 
-function checkFile(project: Project, name: string, named: string | undefined): Symptom[] {
+function checkFile(project: Project, name: string, named: string | undefined): Finding[] {
   const path = followLinks(`${project.root}/${name}`);
   const bytes = readControlFile(path);
   if (!bytes || unicodeText(bytes) !== undefined) return [];
   const problem = encodingProblem(name, bytes);
-  const found = (more: string, fix: string): Symptom => fault(`${describeProblem(problem)} ${more}`, fix);
+  const found = (more: string, fix: string): Finding => error(`${describeProblem(problem)} ${more}`, fix);
   const from = named ?? USUAL;
   const converted = convert(bytes, from);
   if (!converted) return [found(`It cannot be ${from}.`, `Save it as UTF-8, or run: ${OTHERWISE}`)];
@@ -62,7 +64,7 @@ function checkFile(project: Project, name: string, named: string | undefined): S
   const reading = `As ${from} it reads: ${JSON.stringify(sample.slice(0, 80))}.`;
   const rest = spared.length > 0 ? ` The UTF-8 on line ${some(spared)} stays as it is.` : '';
   const fix = `phaseline doctor --fix${named ? ` --encoding ${named}` : ''}, or if that reads wrongly: ${OTHERWISE}`;
-  const repair: Symptom['repair'] = async (tell) => {
+  const repair: Finding['repair'] = async (tell) => {
     // Not `exclusively`: an interrupted operation cannot be finished until the files can be read.
     const kept = await project.lock.hold(new HeldLocks(), async () => replace(project, path, bytes, converted, from));
     tell(
@@ -73,13 +75,13 @@ function checkFile(project: Project, name: string, named: string | undefined): S
 }
 
 /** The three files and the audit archives that are not Unicode. */
-export function checkEncodings(project: Project, typed: string | undefined): Symptom[] {
+export function checkEncodings(project: Project, typed: string | undefined): Finding[] {
   const named = typed === undefined ? undefined : encodingNamed(typed);
   const names = [...Object.values(FILE_NAMES), ...archiveNames(project.layout).map((name) => `${AUDIT_DIR}/${name}`)];
-  const symptoms = names.flatMap((name) => checkFile(project, name, named));
+  const findings = names.flatMap((name) => checkFile(project, name, named));
   const { former } = project.files;
   const unread = project.files.goodCopies().some((bytes) => !former.tryRead(bytes) && convert(bytes, named ?? USUAL));
-  if (symptoms.length > 0 || !(unread || (named && former.names()[0] !== named))) return symptoms;
+  if (findings.length > 0 || !(unread || (named && former.names()[0] !== named))) return findings;
   const message = `Earlier versions of the files that are not Unicode are to be read as ${named ?? USUAL}. The files themselves are Unicode, and stay as they are: to convert one anew, first copy its original back from .phaseline/broken.`;
   const repair = (): Promise<void> => project.lock.hold(new HeldLocks(), async () => former.add(named ?? USUAL));
   return [warning(message, `phaseline doctor --fix, or: ${OTHERWISE}`, repair)];

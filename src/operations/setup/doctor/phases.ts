@@ -1,3 +1,5 @@
+// Findings about the base and the running phases.
+
 import { baseOf, requireRootOnBase, requireTip } from '../../../engine/base.js';
 import type { Project } from '../../../engine/project.js';
 import type { View } from '../../../engine/view.js';
@@ -5,29 +7,29 @@ import { isSession } from '../../../plan/phase.js';
 import { commandFor } from '../../../plan/shell-words.js';
 import { attendedPhases } from '../../../runner/attendance.js';
 import { type Attempt, attemptOf, runningAttempts } from '../../../store/state.js';
-import { checkoutOf } from '../../../workspace/workspace.js';
-import { fault, fine, note, orFine, type Symptom, warning } from './finding.js';
+import { workspaceFor } from '../../../workspace/select.js';
+import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
 const ABANDONED_AFTER = 60 * 60_000;
 
 /** Throws the refusal that a start would meet. */
-export async function checkBase(project: Project, view: View): Promise<Symptom[]> {
+export async function checkBase(project: Project, view: View): Promise<Finding[]> {
   const base = await baseOf(project, view);
   const rootIsAtWork = runningAttempts(view.state).some(({ worktree }) => !worktree);
   await (rootIsAtWork ? requireTip(project, base) : requireRootOnBase(project, base));
   const { base_branch: named = base } = view.rules;
-  if (named === base || named === 'HEAD') return [fine(base)];
+  if (named === base || named === 'HEAD') return [ok(base)];
   const message = `SPEC.md names the base ${named}, which was renamed to ${base}. Only this clone can know that.`;
   return [warning(message, `In SPEC.md, set: base_branch: ${base}`)];
 }
 
-async function checkAttempt(project: Project, attempt: Attempt, attended: boolean): Promise<Symptom[]> {
+async function checkAttempt(project: Project, attempt: Attempt, attended: boolean): Promise<Finding[]> {
   const { phase, worktree, branch, executor, active_at } = attempt;
   const resume = commandFor('start --resume', phase.id);
-  if (!(await checkoutOf(project, attempt))) {
+  if (!(await workspaceFor(project, attempt).checkout())) {
     const cause = worktree ? `its worktree ${worktree} is gone` : `the root has left its branch ${branch}`;
     const fix = worktree ? `Rebuild it from its branch: ${resume}` : `git switch ${branch}`;
-    return [fault(`Phase "${phase.id}" is running, but ${cause}.`, fix)];
+    return [error(`Phase "${phase.id}" is running, but ${cause}.`, fix)];
   }
   if (attempt.review_wanted) {
     const fix = `${commandFor('diff', phase.id)}, then ${commandFor('approve', phase.id)}`;
@@ -38,16 +40,16 @@ async function checkAttempt(project: Project, attempt: Attempt, attended: boolea
   return [warning(message, `Take it over (${resume}), or park it: ${commandFor('update --status pending', phase.id)}`)];
 }
 
-export async function checkPhases(project: Project, view: View): Promise<Symptom[]> {
+export async function checkPhases(project: Project, view: View): Promise<Finding[]> {
   const running = runningAttempts(view.state);
   const attended = await attendedPhases(project, view, ABANDONED_AFTER);
-  const symptoms: Symptom[] = [];
+  const findings: Finding[] = [];
   for (const attempt of running)
-    symptoms.push(...(await checkAttempt(project, attempt, attended.has(attempt.phase.id))));
+    findings.push(...(await checkAttempt(project, attempt, attended.has(attempt.phase.id))));
   for (const phase of view.rules.remote ? [] : view.plan.phases) {
     if (phase.status !== 'in_progress' || isSession(phase) || phase.parent || attemptOf(view.state, phase.id)) continue;
     const message = `Phase "${phase.id}" is marked in_progress, but is not running here.`;
-    symptoms.push(warning(message, commandFor('start --resume', phase.id)));
+    findings.push(warning(message, commandFor('start --resume', phase.id)));
   }
-  return orFine(symptoms, running.length > 0 ? `${running.length} running, none abandoned` : 'none running');
+  return orOk(findings, running.length > 0 ? `${running.length} running, none abandoned` : 'none running');
 }

@@ -1,15 +1,17 @@
+// What a command of CI's or of the project's own checks, and whether it can run in a clean checkout.
+
 import { posix } from 'node:path';
-import { Trail } from '../../formats/check-scripts.js';
-import { missingPrograms } from '../../formats/missing-programs.js';
-import { commandsIn } from '../../formats/shell-commands.js';
-import { inFolder } from '../../plan/shell-words.js';
-import type { Folder } from '../../toolchains/folder.js';
-import { TOOLCHAINS } from '../../toolchains/index.js';
-import { make } from '../../toolchains/make.js';
-import type { CheckKind, Toolchain } from '../../toolchains/toolchain.js';
+import { Trail } from '../../../formats/check-scripts.js';
+import { missingPrograms } from '../../../formats/missing-programs.js';
+import { commandsIn } from '../../../formats/shell-commands.js';
+import { inFolder } from '../../../plan/shell-words.js';
+import type { Folder } from '../../../toolchains/folder.js';
+import { TOOLCHAINS } from '../../../toolchains/index.js';
+import { make } from '../../../toolchains/make.js';
+import type { CheckKind, Toolchain } from '../../../toolchains/toolchain.js';
 
 /** A command that may go into `verify`. `dir` is relative to the project. */
-export type Check = { line: string; dir: string; kind: CheckKind; toolchain?: Toolchain };
+export type CheckCommand = { line: string; dir: string; kind: CheckKind; toolchain?: Toolchain };
 
 /** Quick checks first, and a build before what may need it. */
 export const KINDS: readonly CheckKind[] = ['build', 'types', 'lint', 'test'];
@@ -24,17 +26,14 @@ const TASKS: Record<CheckKind, RegExp> = {
 const NO_CHECK =
   /\b(?:release|publish|deploy|push|tag|bump|upload|db|reset|seed|migrate|clean|update|install|setup|prepare|gen|generate|fix|watch|serve|start|report)\b/;
 
-const CHANGES_FILES = /--(?:fix|write)\b|\bprettier .* -w\b|\bgofmt .*-w\b|\b(?:cargo|go) fmt(?!.*--check)/;
 const NEEDS_MORE =
   /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|semantic-release|migrate reset|valgrind|xvfb-run|git (?:-\S+ (?:\S+ )?)*(?:push|tag|commit))\b|--watch(?![=A])|--browser\b/;
-const INSTALLS_TOOLS = /\b(?:(?:go|cargo|pip3?) install|go get)\b/;
-
 /** The one obstacle that may be put up with. */
 export const INSTALLS = 'it installs tools';
 
 const wordsOf = (line: string): string[] => commandsIn(line, '.')[0]?.words ?? [];
 
-function byToolchain(command: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
+function byToolchain(command: string): Pick<CheckCommand, 'kind' | 'toolchain'> | undefined {
   for (const toolchain of TOOLCHAINS) {
     const kind = KINDS.find((each) => toolchain.checks?.[each]?.test(command));
     if (kind) return { kind, toolchain };
@@ -43,7 +42,7 @@ function byToolchain(command: string): Pick<Check, 'kind' | 'toolchain'> | undef
 }
 
 /** What a command checks, if it is a check. */
-export function classify(line: string): Pick<Check, 'kind' | 'toolchain'> | undefined {
+export function classify(line: string): Pick<CheckCommand, 'kind' | 'toolchain'> | undefined {
   const command = wordsOf(line).join(' ');
   const toolchain = TOOLCHAINS.find(({ task }) => task?.test(command));
   const script = /^(?:(?:ba)?sh )?((?:[\w.-]+\/)+[\w.-]+|[\w.-]+\.sh)(?: |$)/.exec(command)?.[1];
@@ -69,7 +68,7 @@ export function toolOf(line: string): string {
   return names.slice(0, 2).join(' ') || (words[0] ?? '');
 }
 
-export function trailOf(project: Folder, { dir, line }: Check): Promise<Trail> {
+export function trailOf(project: Folder, { dir, line }: CheckCommand): Promise<Trail> {
   return Trail.in(project.path, [inFolder(dir, line)]);
 }
 
@@ -80,7 +79,7 @@ export function outsideNeedOf(trail: Trail): string | undefined {
 }
 
 /** Why a command of CI's, or a task of the project's own, would not do here. */
-export async function obstacleTo(project: Folder, check: Check): Promise<string | undefined> {
+export async function obstacleTo(project: Folder, check: CheckCommand): Promise<string | undefined> {
   const trail = await trailOf(project, check);
   const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
   // A package's own tools come with its install, and a script may define commands of its own.
@@ -91,7 +90,8 @@ export async function obstacleTo(project: Folder, check: Check): Promise<string 
   const absent = trail.files.find((path) => check.line.includes(posix.basename(path)) && !project.has(path));
   if (missing) return `${missing} is not installed`;
   if (need) return need;
-  if (CHANGES_FILES.test(text)) return 'it changes files';
+  if (/--(?:fix|write)\b/.test(text) || TOOLCHAINS.some(({ rewrites }) => rewrites?.test(text)))
+    return 'it changes files';
   if (absent && !absent.endsWith('.py') && !/\bvendor\/bin\//.test(absent)) return `${absent} is not there`;
-  return INSTALLS_TOOLS.test(text) ? INSTALLS : undefined;
+  return TOOLCHAINS.some(({ installsTools }) => installsTools?.test(text)) ? INSTALLS : undefined;
 }

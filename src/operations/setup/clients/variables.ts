@@ -1,4 +1,7 @@
-import type { Rules } from '../../plan/rules.js';
+// The environment variables that the server needs, and that some clients keep from it unless they are named.
+
+import { FORGES } from '../../../plan/forges.js';
+import type { Rules } from '../../../plan/rules.js';
 
 /** What Git needs to sign, to reach a remote and to know its user. Gemini CLI takes the first list for secrets. */
 const SECRET_LOOKING = ['SSH_AUTH_SOCK', 'GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL'];
@@ -9,20 +12,17 @@ const PLAIN = `
   .trim()
   .split(/\s+/);
 
-/** A token is passed on only to a project that has a use for it. */
-const TOKENS = {
-  github: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN'],
-  gitea: ['GITEA_TOKEN', 'NODE_EXTRA_CA_CERTS'],
-};
+/** A forge's token is passed on only to a project that has a use for it. */
+export function secretVariables({ forge }: Pick<Rules, 'forge'>): string[] {
+  return [...SECRET_LOOKING, ...(forge ? FORGES[forge].secrets : [])];
+}
 
-/** The variables that the server needs, and that the client keeps from it unless they are named. */
-export function withheldBy(client: 'codex' | 'gemini', { forge }: Pick<Rules, 'forge'>): string[] {
-  const secrets = [...SECRET_LOOKING, ...(forge ? TOKENS[forge] : [])];
-  return client === 'gemini' ? secrets : [...secrets, ...PLAIN, ...(forge === 'github' ? ['GH_CONFIG_DIR'] : [])];
+export function allVariables({ forge }: Pick<Rules, 'forge'>): string[] {
+  return [...secretVariables({ forge }), ...PLAIN, ...(forge ? FORGES[forge].settings : [])];
 }
 
 /** Gemini CLI passes an unset variable on as an empty one, and Git refuses an author with an empty name. */
 export function dropEmptyVariables(): void {
-  for (const name of [...SECRET_LOOKING, ...Object.values(TOKENS).flat()])
+  for (const name of [...SECRET_LOOKING, ...Object.values(FORGES).flatMap(({ secrets }) => secrets)])
     if (process.env[name] === '') delete process.env[name];
 }

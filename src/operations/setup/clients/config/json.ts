@@ -1,7 +1,9 @@
+// Edits of JSON, with or without comments, that leave every other byte as it is.
+
 import { getNodeValue, type Node, stripComments } from 'jsonc-parser';
-import { lineEndOf } from '../../files/encoding.js';
-import { isJsonObject, type Json } from '../../plan/json.js';
-import { jsonTree, malformed } from '../json-text.js';
+import { lineEndOf } from '../../../../files/encoding.js';
+import { jsonTree, malformed } from '../../../../formats/json-text.js';
+import { isJsonObject, type Json } from '../../../../plan/json.js';
 import { literal, positionAt, type Syntax, splice } from './syntax.js';
 
 /** When a key is repeated, clients take the last. */
@@ -57,7 +59,7 @@ function withRoot(text: string): string {
   return `${text}${/[^\r\n]$/.test(text) ? eol : ''}{}${eol}`;
 }
 
-export const jsonConfig: Syntax = {
+export const JSON_SYNTAX: Syntax = {
   tableAt(file, text, path) {
     const table = objectsAlong(file, withRoot(text), path)[path.length];
     return table && structuredClone(getNodeValue(table));

@@ -1,4 +1,4 @@
-import type { Json } from '../../plan/json.js';
+import type { Json } from '../../../../plan/json.js';
 
 /** What a configuration language must do for us. Each method refuses a broken file. */
 export type Syntax = {

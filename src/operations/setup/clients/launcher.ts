@@ -1,15 +1,19 @@
+// The commands with which a client starts this copy of phaseline: as its server, and as its guard.
+
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import type { Project } from '../../engine/project.js';
-import type { ClientName, ServerEntry } from '../../formats/clients/index.js';
-import { isJsonObject } from '../../plan/json.js';
-import { inside, realPath } from '../../store/layout.js';
-import { packageRoot } from '../../system/package.js';
-import { findPrograms } from '../../system/programs.js';
-import { Folder } from '../../toolchains/folder.js';
-import { shellWord } from './doctor/finding.js';
+import type { Project } from '../../../engine/project.js';
+import { isJsonObject } from '../../../plan/json.js';
+import { shellWord } from '../../../plan/shell-words.js';
+import { inside, realPath } from '../../../store/layout.js';
+import { packageRoot } from '../../../system/package.js';
+import { findPrograms } from '../../../system/programs.js';
+import { Folder } from '../../../toolchains/folder.js';
+import type { Client, Hook } from './clients.js';
+
+export type ServerEntry = { command: string; args: string[] };
 
 /** How to start this copy of phaseline. It never names the npm registry, where the name is not ours. */
-export type Launcher = ServerEntry & {
+type Launcher = ServerEntry & {
   /** Whether it works in a teammate's clone too. */
   portable: boolean;
   note?: string;
@@ -38,7 +42,7 @@ function npxSource(home: string): string | undefined {
   return /^(?:git[+:]|github:|gitlab:|bitbucket:|https?:)/.test(source) ? source : undefined;
 }
 
-export function launcherFor(project: Project, client: ClientName, home = realPath(packageRoot())): Launcher {
+export function launcherFor(project: Project, client: Client, home = realPath(packageRoot())): Launcher {
   const script = join(home, SCRIPT);
   // A link on PATH outlives an upgrade of Node; the file behind it may not.
   const node =
@@ -46,8 +50,7 @@ export function launcherFor(project: Project, client: ClientName, home = realPat
       (path) => isLasting(path) && realPath(path) === realPath(process.execPath),
     ) ?? process.execPath;
   const local = installedInProject(project, home);
-  // Cursor does not promise to start a server in the project's folder.
-  if (local && client === 'cursor') return { command: node, args: [local], portable: false };
+  if (local && client.needsFullPath) return { command: node, args: [local], portable: false };
   if (local) return { command: 'node', args: [relative(project.root, local).split(sep).join('/')], portable: true };
   const global = findPrograms('phaseline', project.root).find(isLasting);
   if (global && realPath(global) === script) return { command: 'phaseline', args: [], portable: true };
@@ -64,15 +67,14 @@ export function launcherFor(project: Project, client: ClientName, home = realPat
   return { ...byPath, note };
 }
 
-/** The shell line with which a client's hook runs the guard. */
-export function guardCommand({ command, args }: ServerEntry, client: ClientName): string {
-  const words = [command, ...args].map((word) => {
-    // Claude Code runs a hook wherever its shell has gone, and on Windows in Git Bash.
-    if (client === 'claude' && word.endsWith(SCRIPT) && !isAbsolute(word))
-      return `"$CLAUDE_PROJECT_DIR"/${shellWord(word)}`;
-    return shellWord(word.split(sep).join('/'));
-  });
-  // Gemini CLI takes every code above 1 for a refusal, so a phaseline that is not installed would stop all its tools.
-  const isStrict = client === 'gemini' && process.platform !== 'win32';
-  return `${words.join(' ')} guard${isStrict ? ' || exit $(($? == 2 ? 2 : 1))' : ''}`;
+/** The shell line with which a client's hook runs the guard. On Windows that may be Git Bash, so paths have slashes. */
+export function guardCommand({ command, args }: ServerEntry, { projectVariable, stopsOnAnyError }: Hook): string {
+  const words = [command, ...args].map((word) =>
+    projectVariable && word.endsWith(SCRIPT) && !isAbsolute(word)
+      ? `"$${projectVariable}"/${shellWord(word)}`
+      : shellWord(word.split(sep).join('/')),
+  );
+  // Otherwise a phaseline that is not installed would stop all of the client's tools.
+  const onlyRefusals = stopsOnAnyError && process.platform !== 'win32';
+  return `${words.join(' ')} guard${onlyRefusals ? ' || exit $(($? == 2 ? 2 : 1))' : ''}`;
 }

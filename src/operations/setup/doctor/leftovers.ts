@@ -1,4 +1,6 @@
-import { existsSync, rmdirSync } from 'node:fs';
+// Findings about what was left behind: scratch files, trash, Git locks, worktrees and branches.
+
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { baseOf } from '../../../engine/base.js';
 import type { Call } from '../../../engine/call.js';
@@ -20,15 +22,74 @@ import {
 } from '../../../git/worktrees.js';
 import { branchOf, some } from '../../../plan/names.js';
 import type { Phase } from '../../../plan/phase.js';
-import { commandFor } from '../../../plan/shell-words.js';
+import { commandFor, shellWord } from '../../../plan/shell-words.js';
 import { inside, realPath } from '../../../store/layout.js';
-import type { Attempt } from '../../../store/state.js';
-import { formerAttempts } from '../../../store/state.js';
+import { type Attempt, formerAttempts, runningAttempts } from '../../../store/state.js';
+import { isRunning } from '../../../system/process-name.js';
 import { statOf } from '../../../system/trash.js';
 import { closeWorktrees } from '../../../workspace/closing.js';
 import { retireUnwanted, unwantedIdle } from '../../../workspace/idle.js';
-import { entriesIn } from './debris.js';
-import { fine, note, orFine, type Symptom, shellWord, warning } from './finding.js';
+import { error, type Finding, note, ok, orOk, warning } from './finding.js';
+
+const LARGE_TRASH = 100 * 2 ** 20;
+/** Git holds a lock for a moment, unless an editor is open for a commit message. */
+const STALE_LOCK = 60_000;
+
+function entriesIn(folder: string): string[] {
+  return statOf(folder)?.isDirectory() ? readdirSync(folder).map((name) => join(folder, name)) : [];
+}
+
+function ageOf(path: string): number {
+  return Date.now() - (statOf(path)?.mtimeMs ?? Date.now());
+}
+
+/** Scratch indexes and half-written files, each named for the process that made it. */
+export function checkScratch({ checkout, layout }: Project): Finding[] {
+  const isLeft = (pattern: RegExp) => (path: string) => {
+    const pid = pattern.exec(path)?.[1];
+    // A process in another container cannot be seen, but needs its scratch for seconds only.
+    return pid !== undefined && !isRunning(Number(pid)) && ageOf(path) > 60_000;
+  };
+  const inState = entriesIn(layout.store.dir);
+  const left = [
+    ...entriesIn(join(checkout.gitDir, 'phaseline', 'tmp')).filter(isLeft(/[\\/](\d+)-\w+$/)),
+    ...[...inState, ...inState.flatMap(entriesIn)].filter(isLeft(/[\\/]\.[^\\/]+\.(\d+)\.draft$/)),
+  ];
+  const repair = (): void => {
+    for (const path of left) rmSync(path, { recursive: true, force: true });
+  };
+  const message = `Scratch folders and drafts of processes that have ended: ${left.length}, such as ${left[0]}.`;
+  return [left.length > 0 ? warning(message, 'Delete them.', repair) : ok('nothing left over')];
+}
+
+function sizeOf(path: string): number {
+  const stats = statOf(path);
+  return stats?.isDirectory() ? entriesIn(path).reduce((sum, inner) => sum + sizeOf(inner), 0) : (stats?.size ?? 0);
+}
+
+export function checkTrash({ root }: Project): Finding[] {
+  const folder = join(root, '.phaseline', 'trash');
+  if (entriesIn(folder).length === 0) return [ok('empty')];
+  const bytes = sizeOf(folder);
+  const size = bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+  const message = `.phaseline/trash holds ${size} that Git has no copy of.`;
+  const fix = 'Take what you need from it, and delete the rest yourself.';
+  return [bytes > LARGE_TRASH ? warning(message, fix) : note(message, fix)];
+}
+
+/** Never repaired: only a person can know that no Git command still counts on the lock. */
+export function checkGitLocks({ checkout, state }: Project): Finding[] {
+  const worktrees = runningAttempts(state.read()).flatMap(
+    ({ worktree }) => (worktree && worktreeAt(checkout, worktree)) || [],
+  );
+  const locks = [checkout, ...worktrees].map(({ gitDir }) => join(gitDir, 'index.lock')).filter(statOf);
+  const findings = locks.map((path) => {
+    const message = `${path} has been there for ${Math.round(ageOf(path) / 1000)} s, and Git cannot write while it is.`;
+    const fix = `If no Git command or editor is at work: rm ${shellWord(path)}`;
+    return ageOf(path) > STALE_LOCK ? error(message, fix) : warning(message, fix);
+  });
+  return orOk(findings, 'free');
+}
 
 function attemptsInUse({ state }: View): Attempt[] {
   return [...state.attempts, ...state.closing.map(({ attempt }) => attempt)];
@@ -53,7 +114,7 @@ async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> 
   return unwatched ? 'files that Git was told not to watch' : undefined;
 }
 
-async function orphanedWorktree(project: Project, worktree: Checkout, phase: Phase | undefined): Promise<Symptom> {
+async function orphanedWorktree(project: Project, worktree: Checkout, phase: Phase | undefined): Promise<Finding> {
   const found = `The worktree ${worktree.top} belongs to no running phase.`;
   if (phase?.status === 'in_progress')
     return warning(found, `Go on with it: ${commandFor('start --resume', phase.id)}`);
@@ -64,7 +125,7 @@ async function orphanedWorktree(project: Project, worktree: Checkout, phase: Pha
   return warning(found, remove, () => removeCleanWorktree(project.checkout, worktree));
 }
 
-export async function checkWorktrees(project: Project, view: View): Promise<Symptom[]> {
+export async function checkWorktrees(project: Project, view: View): Promise<Finding[]> {
   const { checkout, root } = project;
   const home = realPath(resolve(root, view.rules.worktree_dir));
   // A worktree_dir elsewhere may be shared with a person's own folders.
@@ -72,33 +133,33 @@ export async function checkWorktrees(project: Project, view: View): Promise<Symp
     inside(join(root, '.phaseline'), path) !== undefined && inside(home, path) !== undefined;
   const used = new Set([...view.state.attempts, ...formerAttempts(view.state)].map(({ worktree }) => worktree));
   const [siblings, phases] = [checkout.siblings(), phasesByBranch(view)];
-  const symptoms: Symptom[] = [];
+  const findings: Finding[] = [];
   for (const worktree of siblings) {
     if (used.has(worktree.top) || (ownerOf(worktree) !== root && !isOurFolder(worktree.top))) continue;
-    symptoms.push(await orphanedWorktree(project, worktree, phases.get((await worktree.branch()) ?? '')));
+    findings.push(await orphanedWorktree(project, worktree, phases.get((await worktree.branch()) ?? '')));
   }
   for (const path of await goneWorktrees(checkout)) {
     if (used.has(path) || !isOurFolder(path)) continue;
     const repair = (): Promise<void> => removeWorktree(checkout, path);
     const message = `Git still lists the worktree ${path}, whose folder is gone.`;
-    symptoms.push(warning(message, `git worktree remove -f -f ${shellWord(path)}`, repair));
+    findings.push(warning(message, `git worktree remove -f -f ${shellWord(path)}`, repair));
   }
   for (const path of entriesIn(home).filter(isOurFolder)) {
     if (used.has(path) || !statOf(path)?.isDirectory() || siblings.some(({ top }) => inside(path, top) !== undefined))
       continue;
     const repair = entriesIn(path).length === 0 ? () => rmdirSync(path) : undefined;
     const fix = 'Take what you need from it, and delete it.';
-    symptoms.push(warning(`The folder ${path} is not a worktree.`, fix, repair));
+    findings.push(warning(`The folder ${path} is not a worktree.`, fix, repair));
   }
-  return orFine(symptoms, 'no orphans');
+  return orOk(findings, 'no orphans');
 }
 
-export function checkIdleWorktrees(project: Project, call: Call): Symptom[] {
+export function checkIdleWorktrees(project: Project, call: Call): Finding[] {
   const paths = (project.state.read().idle ?? []).flatMap(({ attempt }) => attempt.worktree ?? []);
   if (paths.length === 0) return [];
   if (unwantedIdle(project).length === 0) {
-    const standing = paths.filter((path) => worktreeAt(project.checkout, path));
-    return standing.length > 0 ? [fine(`kept for the next phases: ${some(standing)}`)] : [];
+    const existing = paths.filter((path) => worktreeAt(project.checkout, path));
+    return existing.length > 0 ? [ok(`kept for the next phases: ${some(existing)}`)] : [];
   }
   const repair = (): Promise<unknown> => retireUnwanted(project, call).then(() => closeWorktrees(project, call));
   return [
@@ -106,7 +167,7 @@ export function checkIdleWorktrees(project: Project, call: Call): Symptom[] {
   ];
 }
 
-async function orphanedBranch(project: Project, base: string, branch: string, phase: Phase): Promise<Symptom> {
+async function orphanedBranch(project: Project, base: string, branch: string, phase: Phase): Promise<Finding> {
   const { checkout } = project;
   const found = `The branch ${branch} is left over: "${phase.id}" is not running here.`;
   if (phase.status === 'in_progress') return warning(found, `Go on with it: ${commandFor('start --resume', phase.id)}`);
@@ -120,19 +181,19 @@ async function orphanedBranch(project: Project, base: string, branch: string, ph
   return warning(found, `git branch -d ${branch}`, () => runStep(checkout, { do: 'deleteBranch', branch, tip }));
 }
 
-export async function checkBranches(project: Project, view: View): Promise<Symptom[]> {
+export async function checkBranches(project: Project, view: View): Promise<Finding[]> {
   const [base, phases] = [await baseOf(project, view), phasesByBranch(view)];
   const used = new Set([base, ...attemptsInUse(view).map(({ branch }) => branch)]);
   const all = await listBranches(project.checkout);
-  const symptoms: Symptom[] = [];
-  const strangers: string[] = [];
+  const findings: Finding[] = [];
+  const unknown: string[] = [];
   const prefix = view.rules.branch_prefix;
   for (const branch of all.filter((name) => !used.has(name))) {
     const phase = phases.get(branch);
-    if (phase) symptoms.push(await orphanedBranch(project, base, branch, phase));
-    else if (prefix && branch.startsWith(prefix)) strangers.push(branch);
+    if (phase) findings.push(await orphanedBranch(project, base, branch, phase));
+    else if (prefix && branch.startsWith(prefix)) unknown.push(branch);
   }
-  if (strangers.length > 0)
-    symptoms.push(note(`No phase goes with ${some(strangers)}.`, 'If they are not your own work: git branch -d NAME'));
-  return orFine(symptoms, 'no orphans');
+  if (unknown.length > 0)
+    findings.push(note(`No phase goes with ${some(unknown)}.`, 'If they are not your own work: git branch -d NAME'));
+  return orOk(findings, 'no orphans');
 }

@@ -1,11 +1,14 @@
-import { posix } from 'node:path';
-import type { Project } from '../../engine/project.js';
-import { usesCommitlint } from '../../formats/commitlint.js';
-import { readStatus } from '../../git/status.js';
-import type { Folder } from '../../toolchains/folder.js';
-import { DEPENDENCY_FOLDER, packagesIn, TOOLCHAINS } from '../../toolchains/index.js';
-import { projectIn, toolchainInstalls } from '../../workspace/setup-plan.js';
-import { type LeftOut, proposeChecks } from './propose-checks.js';
+// The rules that `init` proposes for a new SPEC.md.
+
+import { readdirSync } from 'node:fs';
+import { dirname, posix } from 'node:path';
+import type { Project } from '../../../engine/project.js';
+import { readStatus } from '../../../git/status.js';
+import { isJsonObject } from '../../../plan/json.js';
+import { Folder } from '../../../toolchains/folder.js';
+import { DEPENDENCY_FOLDER, packagesIn, TOOLCHAINS } from '../../../toolchains/index.js';
+import { projectIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
+import { type LeftOut, proposeChecks } from './checks.js';
 
 export type Proposal = {
   verify?: string[];
@@ -43,4 +46,15 @@ export async function proposeRules(
     left_out,
     folder,
   };
+}
+
+/** Whether commitlint is set up in this folder or above it in the repository. */
+export function usesCommitlint(dir: string): boolean {
+  const folder = new Folder(dir);
+  const { commitlint, devDependencies } = folder.json('package.json');
+  const isInstalled =
+    isJsonObject(devDependencies) && ['commitlint', '@commitlint/cli'].some((name) => devDependencies[name]);
+  if (commitlint || isInstalled || readdirSync(dir).some((name) => /^(\.commitlintrc|commitlint\.config\.)/.test(name)))
+    return true;
+  return !folder.has('.git') && dirname(dir) !== dir && usesCommitlint(dirname(dir));
 }

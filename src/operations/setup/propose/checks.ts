@@ -1,14 +1,16 @@
+// Proposes `verify` from a project's CI settings and manifests. Nothing is run.
+
 import { posix } from 'node:path';
-import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../formats/ci-commands.js';
-import type { Command } from '../../formats/shell-commands.js';
-import { inFolder } from '../../plan/shell-words.js';
-import type { Folder } from '../../toolchains/folder.js';
-import { type Package, packagesIn } from '../../toolchains/index.js';
-import { make } from '../../toolchains/make.js';
-import { isInTestFolder, isSample } from '../../toolchains/paths.js';
-import { python } from '../../toolchains/python.js';
+import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../../formats/ci-commands.js';
+import type { Command } from '../../../formats/shell-commands.js';
+import { inFolder } from '../../../plan/shell-words.js';
+import type { Folder } from '../../../toolchains/folder.js';
+import { type Package, packagesIn } from '../../../toolchains/index.js';
+import { make } from '../../../toolchains/make.js';
+import { isInTestFolder, isSample } from '../../../toolchains/paths.js';
+import { python } from '../../../toolchains/python.js';
 import {
-  type Check,
+  type CheckCommand,
   classify,
   INSTALLS,
   KINDS,
@@ -17,17 +19,16 @@ import {
   outsideNeedOf,
   toolOf,
   trailOf,
-} from './check-commands.js';
-import { sourcesIn } from './languages.js';
-import { runAllTests } from './test-coverage.js';
+} from './commands.js';
+import { runAllTests, sourcesIn } from './source-files.js';
 
 export type LeftOut = { command: string; why: string };
 
-export type ProposedChecks = { verify: string[]; left_out: LeftOut[] };
+type ProposedChecks = { verify: string[]; left_out: LeftOut[] };
 
 /** Chooses among what CI runs and what the toolchains offer. */
 class Proposer {
-  readonly checks: Check[] = [];
+  readonly checks: CheckCommand[] = [];
   readonly leftOut = new Map<string, string>();
   private readonly packages: Package[];
   private readonly ci: CiCommand[];
@@ -35,7 +36,7 @@ class Proposer {
   private readonly reached: Command[] = [];
 
   /** CI's test commands. `why` says why one was left out. */
-  private readonly ciTests: (CiCommand & Check & { why?: string })[] = [];
+  private readonly ciTests: (CiCommand & CheckCommand & { why?: string })[] = [];
 
   constructor(private readonly project: Folder) {
     this.packages = packagesIn(project);
@@ -51,12 +52,12 @@ class Proposer {
     if (!this.leftOut.has(command)) this.leftOut.set(command, why);
   }
 
-  private async add(check: Check): Promise<void> {
+  private async add(check: CheckCommand): Promise<void> {
     this.checks.push(check);
     this.reached.push(...(await trailOf(this.project, check)).commands);
   }
 
-  /** Jobs often run one tool with several options, so the first job that can run a tool here speaks for it. */
+  /** Jobs often run one tool with several options, so only the first job that can run a tool here is taken. */
   async takeFromCi(): Promise<boolean> {
     const jobs = new Map<string, string>();
     const withheld = new Set<string>();
@@ -110,7 +111,7 @@ class Proposer {
     );
   }
 
-  private ciTestsOf({ dir, toolchain }: Pick<Check, 'dir' | 'toolchain'>) {
+  private ciTestsOf({ dir, toolchain }: Pick<CheckCommand, 'dir' | 'toolchain'>) {
     return this.ciTests.filter((test) => test.dir === dir && test.toolchain === toolchain);
   }
 
@@ -122,7 +123,7 @@ class Proposer {
     );
   }
 
-  private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): Check | undefined {
+  private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): CheckCommand | undefined {
     const { test } = toolchain.commands(
       folder,
       this.ci.map(({ line }) => line),
@@ -130,8 +131,8 @@ class Proposer {
     return test ? { line: test, dir, kind: 'test', toolchain } : undefined;
   }
 
-  /** A `test` target is the project's own word on how to test, unless its CI has another. */
-  private async reasonAgainst(check: Check, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
+  /** A `test` target says how the project tests, unless its CI tests in another way. */
+  private async reasonAgainst(check: CheckCommand, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
     if (each.toolchain === make) return ciRunsTests ? 'CI tests in another way' : obstacleTo(this.project, check);
     if (this.testsOf(each).length === 0) return undefined;
     // Where CI runs only some of the tests in one place, it may have a reason.
@@ -142,7 +143,7 @@ class Proposer {
   }
 
   /** All of the tests need what CI gives to some of them. */
-  private withCiVariables(check: Check): Check {
+  private withCiVariables(check: CheckCommand): CheckCommand {
     const { variables = '' } = this.ciTestsOf(check).find(({ why }) => !why) ?? {};
     return { ...check, line: check.line.replace(/^|(?<= && )/g, () => variables) };
   }
@@ -154,7 +155,7 @@ class Proposer {
     // A test of CI's that would install tools here is better than a package with no check.
     const lastResort = this.ciTests.find(({ why }) => why === INSTALLS);
     if (lastResort && own.some(isUnchecked)) await this.add(lastResort);
-    const passedOver: Check[] = [];
+    const passedOver: CheckCommand[] = [];
     for (const each of own) {
       const check = this.offerOf(each);
       if (!check || this.isTested(each)) continue;
@@ -190,7 +191,6 @@ class Proposer {
   }
 }
 
-/** Proposes `verify` from a project's CI settings and manifests. Nothing is run. */
 export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
   const proposer = new Proposer(project);
   await proposer.takeFromPackages(await proposer.takeFromCi());

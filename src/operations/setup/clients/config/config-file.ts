@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decodeText, type Encoding, encodeText } from '../../files/encoding.js';
-import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
-import { checkInputSize } from '../json-text.js';
-import { jsonConfig } from './json-config.js';
+import { decodeText, type Encoding, encodeText } from '../../../../files/encoding.js';
+import { checkInputSize } from '../../../../formats/json-text.js';
+import { isJsonObject, type Json, type JsonObject } from '../../../../plan/json.js';
+import { JSON_SYNTAX } from './json.js';
 import type { Syntax } from './syntax.js';
-import { tomlConfig } from './toml-config.js';
+import { TOML_SYNTAX } from './toml.js';
 
 /** One of a client's files, most of which are JSON or TOML. An edit gives a new text, in which every other byte is as it was. */
-export class Settings {
+export class ConfigFile {
   readonly text: string;
   private readonly encoding: Encoding;
   private readonly syntax: Syntax;
@@ -18,7 +18,7 @@ export class Settings {
   ) {
     checkInputSize(file, bytes.length);
     ({ text: this.text, encoding: this.encoding } = decodeText(file, bytes));
-    this.syntax = file.endsWith('.toml') ? tomlConfig : jsonConfig;
+    this.syntax = file.endsWith('.toml') ? TOML_SYNTAX : JSON_SYNTAX;
   }
 
   encode(text: string): Buffer {

@@ -1,9 +1,51 @@
+// Which files are a project's own code and which are its tests, and whether given commands run all of those tests.
+
 import { posix } from 'node:path';
-import type { Command } from '../../formats/shell-commands.js';
-import { without } from '../../plan/lists.js';
-import { inScope } from '../../plan/scope.js';
-import type { Package } from '../../toolchains/index.js';
-import { hasTestName, isInTestFolder, isSample } from '../../toolchains/paths.js';
+import type { Command } from '../../../formats/shell-commands.js';
+import { without } from '../../../plan/lists.js';
+import { inScope } from '../../../plan/scope.js';
+import type { Folder } from '../../../toolchains/folder.js';
+import { isCode, isTooling, type Package, packagesIn, TOOLCHAINS, toolchainOf } from '../../../toolchains/index.js';
+import { hasTestName, isInTestFolder, isSample, mayBeHelper } from '../../../toolchains/paths.js';
+
+/** A language's source in one package. An `isMinor` one is a few files with no manifest, such as a maintainer's scripts. */
+export type Source = { language: string; dir: string; files: string[]; isMinor: boolean };
+
+/** A check that only stumbles over its own broken settings has not seen the code. */
+const TOOLING = /(?:^|\/)(?:\.[^/]*|[\w.-]*\.conf(?:ig)?\.\w+)$|(?:^|\/)(?:scripts|tools|ci|build)\//;
+
+function isProductCode(path: string): boolean {
+  const isManifest = TOOLCHAINS.some(({ manifest }) => manifest.test(posix.basename(path)));
+  return (
+    !isManifest &&
+    !TOOLING.test(path) &&
+    !isTooling(path) &&
+    !hasTestName(path) &&
+    !isInTestFolder(path) &&
+    !isSample(path)
+  );
+}
+
+/** The product's code among these files, by language and package. */
+export function sourcesIn(project: Folder, files: readonly string[]): Source[] {
+  const packages = packagesIn(project).reverse();
+  const sources = new Map<string, Source>();
+  const code = files.filter((path) => isCode(path) && isProductCode(path));
+  for (const path of code) {
+    const toolchain = toolchainOf(path);
+    const home = packages.find(
+      (each) => each.toolchain === toolchain && (each.dir === '.' || path.startsWith(`${each.dir}/`)),
+    );
+    const [language, dir] = [toolchain?.language ?? `*${posix.extname(path)}`, home?.dir ?? '.'];
+    const source = sources.get(`${language}\0${dir}`) ?? { language, dir, files: [], isMinor: !home };
+    sources.set(`${language}\0${dir}`, source);
+    source.files.push(path);
+  }
+  return [...sources.values()].map((source) => ({
+    ...source,
+    isMinor: source.isMinor && source.files.length * 4 <= code.length,
+  }));
+}
 
 /** A package's files that have a test's name, or that lie among the tests and hold one. They are relative to the project. */
 function testFilesOf({ toolchain: { source, tests }, folder, dir }: Package): string[] {
@@ -31,9 +73,6 @@ function namedBy({ words, cwd }: Command, { toolchain }: Package, files: readonl
   };
   return { picked: filesNamed(false), excluded: filesNamed(true) };
 }
-
-/** Beside a folder of tests, such a file is more often a helper or a script. */
-const mayBeHelper = (path: string): boolean => !isInTestFolder(path) && /^test(?!s?\.)/.test(posix.basename(path));
 
 /**
  * Whether these test commands, between them, run all of a package's tests. What they exclude is not wanted, unless CI
