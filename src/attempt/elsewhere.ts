@@ -35,18 +35,18 @@ export function isOwnClaim(project: Project, { clone, machine }: Claim): boolean
 export type ClaimElsewhere = Claim & { checkout?: string };
 
 /** The local stores of the repository's other checkouts, kept so that each state is parsed only when it changes. */
-const storesBeside = new Map<string, LocalStore>();
+const otherStores = new Map<string, LocalStore>();
 
 /** A checkout with another branch prefix works a plan of its own, whatever its phases are called. */
-function claimsBeside(
+function claimsOfOtherCheckouts(
   { checkout, layout, state, store }: Project,
   { rules, plan }: Pick<View, 'rules' | 'plan'>,
 ): ClaimElsewhere[] {
   return checkout.siblings(relative(checkout.gitDir, store.path('state.json'))).flatMap((other) => {
     if (other.commonDir !== checkout.commonDir) return [];
     const folder = join(other.gitDir, relative(checkout.gitDir, store.dir));
-    const theirs = storesBeside.get(folder) ?? new LocalStore(folder);
-    storesBeside.set(folder, theirs);
+    const theirs = otherStores.get(folder) ?? new LocalStore(folder);
+    otherStores.set(folder, theirs);
     return runningAttempts(stateIn(theirs))
       .filter(({ phase, branch }) => plan.byId.has(phase.id) && branch.startsWith(rules.branch_prefix))
       .filter(({ phase }) => !attemptOf(state.read(), phase.id))
@@ -74,7 +74,9 @@ export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'pl
   const remote = fetched.filter(
     (claim) => claim.stage === 'published' || (claim.stage === 'running' && !isOwnClaim(project, claim)),
   );
-  const beside = claimsBeside(project, view).filter(({ phase }) => !remote.some((claim) => claim.phase === phase));
+  const beside = claimsOfOtherCheckouts(project, view).filter(
+    ({ phase }) => !remote.some((claim) => claim.phase === phase),
+  );
   return [...remote, ...beside].filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);
     return !phase || !isFinished(phase);
@@ -83,7 +85,7 @@ export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'pl
 
 /** Unlike another clone's, such an attempt cannot be taken over: its branch and its workspace are in use right here. */
 export function requireNotBeside(project: Project, view: View, id: string): void {
-  const claim = claimsBeside(project, view).find(({ phase }) => phase === id);
+  const claim = claimsOfOtherCheckouts(project, view).find(({ phase }) => phase === id);
   if (!claim) return;
   const hint = `Take another phase, or work on this one from ${claim.checkout}.`;
   throw new Refusal('ALREADY_RUNNING', `Phase "${id}" is already running: ${holderOf(claim)} has it.`, hint);

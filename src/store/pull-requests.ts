@@ -17,7 +17,7 @@ const remark = z.object({
   outsider: z.boolean().optional(),
 });
 
-const heard = z.object({
+const status = z.object({
   phase: z.string(),
   number: z.int(),
   state: z.enum(['open', 'closed', 'merged']),
@@ -25,17 +25,17 @@ const heard = z.object({
   remarks: z.array(remark).readonly(),
 });
 
-const heardSchema = z.object({ pull_requests: z.array(heard) });
+const statusesSchema = z.object({ pull_requests: z.array(status) });
 
 /** One item of feedback on a pull request. */
 export type Remark = z.output<typeof remark>;
 /** What the forge last said of a phase's pull request. Reads answer from this, and never wait for the network. */
-export type Heard = z.output<typeof heard>;
+export type Heard = z.output<typeof status>;
 
-export function pullRequestStatuses({ store }: { store: LocalStore }): StoreFile<z.output<typeof heardSchema>> {
-  return store.json('pull-requests.json', heardSchema);
+export function pullRequestStatuses({ store }: { store: LocalStore }): StoreFile<z.output<typeof statusesSchema>> {
+  return store.json('pull-requests.json', statusesSchema);
 }
 
-export function heardIn(folder: string): StoredFile<z.output<typeof heardSchema>> {
-  return new StoredFile(join(folder, 'pull-requests.json'), heardSchema, 'phaseline sync asks the forge again.');
+export function heardIn(folder: string): StoredFile<z.output<typeof statusesSchema>> {
+  return new StoredFile(join(folder, 'pull-requests.json'), statusesSchema, 'phaseline sync asks the forge again.');
 }

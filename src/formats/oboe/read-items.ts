@@ -1,3 +1,4 @@
+/** Reads Oboe's items as the phases of a review session. */
 import { normaliseBoolean } from '../../files/spellings.js';
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES, type Channel, type PhaseFields } from '../../plan/phase.js';
@@ -18,7 +19,7 @@ import {
   within,
 } from './values.js';
 
-export interface ItemSetting {
+export interface ItemContext {
   session: string;
   /** The ids of the phases that the session has already. */
   present: readonly string[];
@@ -28,14 +29,14 @@ export interface ItemSetting {
   verbatim?: boolean;
   /** Whether the plan has a phase with this id. */
   exists(id: string): boolean;
-  /** Hears of a `depends_on` that names nothing, which is then only kept. Without it, the plan refuses the item. */
+  /** Called for a `depends_on` that names nothing, which is then kept without effect. Without it, the plan refuses the item. */
   onLooseLink?(item: string): void;
 }
 
-type Sorted = { known: JsonObject; own: [string, Json][] };
+type ItemKeys = { known: JsonObject; own: [string, Json][] };
 
-/** Parts what an item means to us from what is only carried along, such as an empty text where none is the default. */
-function sortKeys(item: Json): Sorted {
+/** Separates the keys that phaseline reads from those that it only keeps, such as an empty text where none is the default. */
+function splitKeys(item: Json): ItemKeys {
   if (!isJsonObject(item)) throw badValue('An item', item, 'an object such as {"title": "Fix the login"}');
   const known: Record<string, Json> = {};
   const own: [string, Json][] = [];
@@ -51,7 +52,7 @@ function sortKeys(item: Json): Sorted {
 }
 
 /** Items without an id are numbered on from the highest one. */
-function idsOf(items: readonly Sorted[], { session, present, exists }: ItemSetting): string[] {
+function idsOf(items: readonly ItemKeys[], { session, present, exists }: ItemContext): string[] {
   const given = items.map(({ known }) => (known.id === undefined ? undefined : readWords('id', known.id).trim()));
   const taken = new Set(present.map((id) => String(itemIdIn(session, id))));
   for (const id of given.filter((each) => each !== undefined)) {
@@ -103,8 +104,8 @@ export function readLinks(value: unknown, session: string, exists: (id: string) 
   return readList('depends_on', value).map((id) => (exists(`${session}.${id}`) ? `${session}.${id}` : id));
 }
 
-function fieldsOf(id: string, { known, own }: Sorted, setting: ItemSetting): PhaseFields {
-  const { session, exists, verbatim, onLooseLink } = setting;
+function fieldsOf(id: string, { known, own }: ItemKeys, context: ItemContext): PhaseFields {
+  const { session, exists, verbatim, onLooseLink } = context;
   const factors = { ...DEFAULT_FACTORS };
   for (const name of FACTORS) factors[name] = readFactor(name, known[name] ?? factors[name]);
   const status = readItemStatus('status', known.status ?? 'pending');
@@ -131,7 +132,7 @@ function fieldsOf(id: string, { known, own }: Sorted, setting: ItemSetting): Pha
     skip_reason: textIn(known, 'skip_reason'),
     blocker: blockerIn(known),
     blocked_at: textIn(known, 'blocked_at'),
-    ...approvalOf(known, setting.via),
+    ...approvalOf(known, context.via),
   };
   return {
     id,
@@ -142,13 +143,13 @@ function fieldsOf(id: string, { known, own }: Sorted, setting: ItemSetting): Pha
 }
 
 /** Items as phases of a session, without defaults. No key of an item can become a rule, a count or a link upwards. */
-export function readItems(items: readonly Json[], setting: ItemSetting): PhaseFields[] {
+export function readItems(items: readonly Json[], context: ItemContext): PhaseFields[] {
   const place = (index: number): string => `Item ${index + 1} of ${items.length}`;
-  const sorted = items.map((item, index) => within(place(index), () => sortKeys(item)));
-  const ids = idsOf(sorted, setting);
+  const sorted = items.map((item, index) => within(place(index), () => splitKeys(item)));
+  const ids = idsOf(sorted, context);
   const fresh = new Set(ids);
-  const exists = (id: string): boolean => fresh.has(id) || setting.exists(id);
+  const exists = (id: string): boolean => fresh.has(id) || context.exists(id);
   return sorted.map((item, index) =>
-    within(place(index), () => fieldsOf(ids[index] as string, item, { ...setting, exists })),
+    within(place(index), () => fieldsOf(ids[index] as string, item, { ...context, exists })),
   );
 }

@@ -1,3 +1,4 @@
+/** Reads Oboe's session files. */
 import { basename, dirname, join } from 'node:path';
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { type Channel, isSession, type PhaseFields, type Plan } from '../../plan/phase.js';
@@ -6,8 +7,7 @@ import { idInHandle, SESSION_STATUSES } from '../../plan/session.js';
 import { WRITTEN_STATUS } from '../../plan/session-edits.js';
 import { readJson } from '../json-text.js';
 import { bytesOf, isFile, isFolder, namesIn, textIn } from '../planners/input.js';
-import { Notes } from '../planners/notes.js';
-import type { Reconciled } from '../planners/reconcile.js';
+import { ImportNotes, type Reconciled } from '../planners/notes.js';
 import { readItems } from './read-items.js';
 import { badValue, ownFields, readChoice, readList, readWords, within } from './values.js';
 
@@ -91,7 +91,7 @@ function requireSameSession(plan: Plan, { id, record }: SessionSource): void {
 
 /** What Oboe's sessions add to a plan. Sessions and items that are there already stay as they are. */
 export function reconcileSessions(plan: Plan, sources: readonly SessionSource[], via: Channel): Reconciled {
-  const notes = new Notes();
+  const notes = new ImportNotes();
   const sessions = new Set(sources.map(({ id }) => id));
   const exists = (id: string): boolean => sessions.has(id) || plan.byId.has(id);
   const onLooseLink = (item: string): void =>

@@ -1,3 +1,4 @@
+/** Gives review sessions and their items in Oboe's shapes, for replies and for export. */
 import type { Json, JsonObject } from '../../plan/json.js';
 import type { ApprovalMode, ApprovalStatus, Phase, PriorityFactors } from '../../plan/phase.js';
 import { factorsOf, priorityScore } from '../../plan/priority.js';

@@ -1,3 +1,4 @@
+/** The keys of an Oboe item, and the reading of each value. */
 import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
 import { normaliseStatus, speller } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';

@@ -1,9 +1,10 @@
+/** Reads Backlog.md: a folder of Markdown files, one for each task. */
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { type ImportDraft, knownStatus, type Task } from './draft.js';
+import { type ImportDraft, type ImportedTask, knownStatus } from './draft.js';
 import { frontMatterOf } from './front-matter.js';
 import { isFile, isFolder, namesIn, textIn } from './input.js';
 import { listOf, oneLine, textOf } from './wording.js';
@@ -84,7 +85,7 @@ function idKey(id: string): string {
   return id.toLowerCase().replace(/(?<!\d)0+(?=\d)/g, '');
 }
 
-function resolveIds(tasks: Task[], prefix: string): void {
+function resolveIds(tasks: ImportedTask[], prefix: string): void {
   const byKey = new Map(tasks.toReversed().map(({ id }) => [idKey(id), id]));
   // A reference may be a bare number, or keep `task-` from before the project chose its own prefix.
   const find = (typed: string): string | undefined =>
@@ -111,7 +112,7 @@ export function readBacklogFiles(root: string, files: string[], draft: ImportDra
     const typed = textOf(fields.status);
     const finished = folder === 'completed' || typed.toLowerCase() === statuses.at(-1);
     const known = knownStatus(typed);
-    let status: Task['status'];
+    let status: ImportedTask['status'];
     if (folder === 'drafts') status = 'deferred';
     else if (finished && (!known || (folder === 'completed' && known !== 'skipped'))) status = 'completed';
     else status = !known && typed.toLowerCase() === statuses[0] ? 'pending' : draft.statusOf(typed, id);

@@ -1,3 +1,4 @@
+/** Reads the issues.jsonl of beads. */
 import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../plan/json.js';
 import { paragraphs } from '../../plan/names.js';
 import { malformed, readJson } from '../json-text.js';

@@ -1,4 +1,5 @@
-import type { ImportDraft, Task } from './draft.js';
+/** Reads a Markdown checklist, or in a file without checkboxes its lists or headings. */
+import type { ImportDraft, ImportedTask } from './draft.js';
 import {
   PRIORITY,
   plainTitle,
@@ -45,8 +46,8 @@ function typedId(title: string): { id: string; name: string } | undefined {
   return { id, name };
 }
 
-/** Where each heading has a picture of its own, a tick in front of "Tests" is one too. */
-function dropOrnaments(items: TaskEntry[], { notes }: ImportDraft): void {
+/** Where the headings each start with an emoji, a tick in front of "Tests" is decoration, and does not mean done. */
+function ignoreDecorativeTicks(items: TaskEntry[], { notes }: ImportDraft): void {
   const headings = items.map(({ entry }) => entry).filter(({ kind, mark }) => kind === 'heading' && !mark);
   const pictures = new Set(headings.flatMap(({ text }) => /^\p{Extended_Pictographic}/u.exec(text) ?? []));
   for (const heading of pictures.size > 4 ? headings.filter(({ text }) => text.startsWith('✅')) : []) {
@@ -62,10 +63,10 @@ export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = 
   if (what !== 'checkboxes' && !byHeading)
     draft.notes.add('The file has no checkboxes, so its tasks were taken from', what);
   const items = taskEntriesOf(outline, (entry) => entry.text !== '' && isTask(entry), draft);
-  dropOrnaments(items, draft);
+  ignoreDecorativeTicks(items, draft);
   // One line that starts with "1.5 GB" does not make a numbering.
   const numbered = items.filter(({ title }) => typedId(plainTitle(title))).length >= Math.min(2, items.length);
-  const tasks = new Map<TaskEntry | undefined, Task>();
+  const tasks = new Map<TaskEntry | undefined, ImportedTask>();
   const typedIds = new Map<string, number>();
   for (const item of items) {
     const title = plainTitle(item.title);

@@ -1,13 +1,14 @@
+/** The draft of an import: the tasks that each format's reader adds, and the notes on what it changed or left out. */
 import { normaliseStatus } from '../../files/spellings.js';
 import type { JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import type { Status } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { Notes } from './notes.js';
+import { ImportNotes } from './notes.js';
 import { idFromWords, oneLine, wordsOf } from './wording.js';
 
 /** A task as another tool has it. What it refers to may not exist. */
-export type Task = {
+export type ImportedTask = {
   id: string;
   name: string;
   status: Status;
@@ -49,12 +50,12 @@ export function knownStatus(typed: string): Status | undefined {
 
 /** The tasks read so far, with unique ids, and the notes on them. */
 export class ImportDraft {
-  readonly tasks = new Map<string, Task>();
-  readonly notes = new Notes();
+  readonly tasks = new Map<string, ImportedTask>();
+  readonly notes = new ImportNotes();
   private readonly repeats = new Map<string, number>();
 
   /** Returns the task as it is kept, perhaps under another id. */
-  add(task: Task): Task {
+  add(task: ImportedTask): ImportedTask {
     if (this.tasks.size >= LIMITS.phases) {
       throw new Refusal('LIMIT_EXCEEDED', `There are more than ${LIMITS.phases} tasks.`, 'Import a part of them.');
     }

@@ -1,3 +1,4 @@
+/** Finds out which planner's format a file or a folder is in, and reads it as phases. */
 import { basename, dirname, join, resolve } from 'node:path';
 import type { PhaseFields } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -7,7 +8,7 @@ import { isBeads, readBeads } from './beads.js';
 import { ImportDraft } from './draft.js';
 import { withoutFrontMatter } from './front-matter.js';
 import { bytesOf, isFile, isFolder, namesIn, textIn } from './input.js';
-import { type MarkdownFormat, readMarkdown, type Way } from './markdown.js';
+import { type MarkdownFormat, type ReadBy, readMarkdown } from './markdown.js';
 import { leaveBriefsInPlace } from './own-briefs.js';
 import { phasesOf } from './phases.js';
 import { isRalph, readRalph } from './ralph.js';
@@ -15,9 +16,9 @@ import { readTaskMaster, taskMasterFileIn } from './task-master.js';
 
 export type PlannerFormat = 'task-master' | 'backlog' | 'beads' | 'ralph' | MarkdownFormat;
 /** `isOwnPlan`: the file is the PLAN.md that gets the phases, so neither its front matter nor its prose is left behind. */
-export type PlannerOptions = { parallel?: boolean; tag?: string; by?: Way; isOwnPlan?: boolean };
+export type PlannerOptions = { parallel?: boolean; tag?: string; by?: ReadBy; isOwnPlan?: boolean };
 /** `source` is a name for `reconcile`, the same however the path was spelled: the tag, the feature or the file. */
-type Origin = { format: PlannerFormat; source: string; otherWay?: Way };
+type Origin = { format: PlannerFormat; source: string; otherWay?: ReadBy };
 type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
 
 const FORMATS =

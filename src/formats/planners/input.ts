@@ -1,3 +1,4 @@
+/** Reads the files of an import, with a refusal for each that is missing, too large or in an unknown encoding. */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';

@@ -1,3 +1,4 @@
+/** Reads the tasks.md of a Kiro spec. */
 import { readChecklist } from './checklist.js';
 import type { ImportDraft } from './draft.js';
 import type { Outline, OutlineEntry } from './outline.js';

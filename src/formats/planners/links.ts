@@ -1,5 +1,6 @@
+/** Turns the draft into a valid plan: its dependencies without cycles, then each task's fields. */
 import { Refusal } from '../../plan/refusal.js';
-import type { ImportDraft, Task } from './draft.js';
+import type { ImportDraft, ImportedTask } from './draft.js';
 
 /** Why one task waits for another. A cycle is broken at its weakest link. */
 const STRENGTH = { implied: 0, statedOnLater: 1, statedOnEarlier: 2, subtask: 3 };
@@ -9,13 +10,13 @@ type Links = Map<string, number>;
 type Graph = Map<string, Links>;
 
 /** Drops a parent that is missing or is its own descendant. Returns the tasks with parents before their subtasks. */
-function parentsFirst({ tasks, notes }: ImportDraft): Task[] {
-  const ordered = new Set<Task>();
+function parentsFirst({ tasks, notes }: ImportDraft): ImportedTask[] {
+  const ordered = new Set<ImportedTask>();
   for (const start of tasks.values()) {
-    const line = new Set<Task>();
-    for (let task: Task | undefined = start; task && !ordered.has(task); ) {
+    const line = new Set<ImportedTask>();
+    for (let task: ImportedTask | undefined = start; task && !ordered.has(task); ) {
       line.add(task);
-      const parent: Task | undefined = task.parent === undefined ? undefined : tasks.get(task.parent);
+      const parent: ImportedTask | undefined = task.parent === undefined ? undefined : tasks.get(task.parent);
       if (task.parent !== undefined && (!parent || line.has(parent))) {
         notes.add('Parents that are missing or circular were dropped', `${task.parent} of ${task.id}`);
         task.parent = undefined;

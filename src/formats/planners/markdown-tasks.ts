@@ -1,3 +1,4 @@
+/** What the Markdown formats read from an entry: its text, status, title, dependencies and paths. */
 import { counted } from '../../plan/names.js';
 import type { Status } from '../../plan/phase.js';
 import type { ImportDraft } from './draft.js';

@@ -1,3 +1,4 @@
+/** Tells the Markdown formats apart, and chooses between reading by headings and by checkboxes. */
 import { basename, dirname, parse, resolve } from 'node:path';
 import { Refusal } from '../../plan/refusal.js';
 import { readChecklist } from './checklist.js';
@@ -6,14 +7,14 @@ import { isKiro, readKiro } from './kiro.js';
 import { type Outline, outlineOf } from './outline.js';
 import { readProse } from './prose.js';
 import { isSpecKit, readSpecKit } from './spec-kit.js';
-import { labelOf, stageTitleOf } from './stage-titles.js';
-import { isSuperpowers, type Stage, stagesOf, withoutCheckboxes } from './stages.js';
+import { labelOf, phaseTitleOf } from './stage-titles.js';
+import { isSuperpowers, type ProsePhase, phasesWithoutCheckboxes, prosePhasesOf } from './stages.js';
 
-export const WAYS = ['heading', 'checkbox'] as const;
-export type Way = (typeof WAYS)[number];
+export const READ_BY = ['heading', 'checkbox'] as const;
+export type ReadBy = (typeof READ_BY)[number];
 export type MarkdownFormat = 'spec-kit' | 'kiro' | 'gsd' | 'superpowers' | 'checklist';
 /** `otherWay` is there when the file can be read in both ways. */
-type Read = { format: MarkdownFormat; source: string; otherWay?: Way };
+type Read = { format: MarkdownFormat; source: string; otherWay?: ReadBy };
 
 const BOLD_LINE = /^(?:\p{Extended_Pictographic}\ufe0f? )?\*\*[^*]+\*\*[^a-z(]*(\(.*\))?\s*$/u;
 
@@ -23,9 +24,9 @@ function isGsd(path: string, { lines }: Outline): boolean {
   return /\.planning[\\/].*ROADMAP\.md$/i.test(path) || (hasFields && has(/^\*\*Plans:?\*\*|^- \[.\] \**Phase \d/));
 }
 
-function formatOf(path: string, outline: Outline, stages: Stage[]): MarkdownFormat {
+function formatOf(path: string, outline: Outline, phases: ProsePhase[]): MarkdownFormat {
   if (isSpecKit(outline)) return 'spec-kit';
-  if (stages.length > 0 && isGsd(path, outline)) return 'gsd';
+  if (phases.length > 0 && isGsd(path, outline)) return 'gsd';
   if (isSuperpowers(outline)) return 'superpowers';
   return isKiro(path, outline) ? 'kiro' : 'checklist';
 }
@@ -33,60 +34,60 @@ function formatOf(path: string, outline: Outline, stages: Stage[]): MarkdownForm
 /** A line such as "**Phase 1: Schema** (May)" is a heading too, in a file whose real ones name no phases. */
 function withBoldHeadings(outline: Outline): Outline {
   const isBold = ({ text, hidden }: Outline['lines'][number]): boolean =>
-    !hidden && BOLD_LINE.test(text) && stageTitleOf(text)?.word === 'phase';
+    !hidden && BOLD_LINE.test(text) && phaseTitleOf(text)?.word === 'phase';
   const hasHeadings = outline.entries.some(
-    ({ kind, depth, text }) => kind === 'heading' && depth > 1 && stageTitleOf(text),
+    ({ kind, depth, text }) => kind === 'heading' && depth > 1 && phaseTitleOf(text),
   );
   if (hasHeadings || outline.lines.filter(isBold).length < 2) return outline;
   return outlineOf(outline.lines.map((line) => (isBold(line) ? `###### ${line.text}` : line.text)).join('\n'));
 }
 
 /** Says why a plain Markdown file was read by its headings or its table. */
-function noteChoice(stages: Stage[], dropped: Stage[], hasBoxes: boolean, { notes }: ImportDraft): void {
-  const isTable = stages.every(({ heading }) => !heading);
+function noteChoice(phases: ProsePhase[], dropped: ProsePhase[], hasBoxes: boolean, { notes }: ImportDraft): void {
+  const isTable = phases.every(({ heading }) => !heading);
   const what = isTable ? 'the table of phases' : 'headings such as "Phase 1"';
   if (!hasBoxes) notes.add('The file has no checkboxes, so its tasks were taken from', what);
-  for (const stage of hasBoxes ? dropped : []) {
-    notes.add(`The phases were taken from ${what}, since --by checkbox would leave out`, labelOf(stage));
+  for (const phase of hasBoxes ? dropped : []) {
+    notes.add(`The phases were taken from ${what}, since --by checkbox would leave out`, labelOf(phase));
   }
 }
 
-/** Reads a Markdown file by its headings or by its checkboxes. Left to itself, it takes the way that drops no phase. */
-export function readMarkdown(file: string, text: string, by: Way | undefined, draft: ImportDraft): Read {
+/** Reads a Markdown file by its headings or by its checkboxes. Without `by`, it takes the way that drops no phase. */
+export function readMarkdown(file: string, text: string, by: ReadBy | undefined, draft: ImportDraft): Read {
   const [path, { name }] = [resolve(file), parse(file)];
   const outline = outlineOf(text);
   const headed = withBoldHeadings(outline);
-  const { stages, passedOver } = stagesOf(headed);
-  const format = formatOf(path, outline, stages);
+  const { phases, passedOver } = prosePhasesOf(headed);
+  const format = formatOf(path, outline, phases);
   const isTaskList = format === 'spec-kit' || format === 'kiro';
   const source = isTaskList && name === 'tasks' ? basename(dirname(path)) : name;
   const hasBoxes = outline.entries.some((entry) => entry.mark && entry.text !== '');
   if (by === 'checkbox' && !hasBoxes) {
     throw new Refusal('INVALID_ARGUMENT', `${file} has no checkboxes.`, 'Leave out --by, or use --by heading.');
   }
-  const dropped = withoutCheckboxes(stages, headed);
+  const dropped = phasesWithoutCheckboxes(phases, headed);
   // A lone "Phase 2" beside a checklist is a remark on later work.
-  const wouldDrop = stages.length > 1 ? dropped.length > 0 : !hasBoxes && stages[0]?.heading !== undefined;
+  const wouldDrop = phases.length > 1 ? dropped.length > 0 : !hasBoxes && phases[0]?.heading !== undefined;
   const way = by ?? ((format === 'checklist' ? wouldDrop : !isTaskList) ? 'heading' : 'checkbox');
-  const other = hasBoxes && stages.length > 0 && { otherWay: WAYS.find((one) => one !== way) };
+  const other = hasBoxes && phases.length > 0 && { otherWay: READ_BY.find((one) => one !== way) };
 
   for (const row of passedOver)
     draft.notes.add('Rows that match no heading were left out', `${labelOf(row)} on line ${row.line}`);
   if (way === 'checkbox') {
     (format === 'spec-kit' ? readSpecKit : format === 'kiro' ? readKiro : readChecklist)(outline, draft);
-    for (const stage of other && format !== 'spec-kit' ? dropped : []) {
-      draft.notes.add('These have no checkboxes, so only --by heading imports them', labelOf(stage));
+    for (const phase of other && format !== 'spec-kit' ? dropped : []) {
+      draft.notes.add('These have no checkboxes, so only --by heading imports them', labelOf(phase));
     }
     if (other && !by && !isTaskList)
       draft.notes.add('Each checkbox became a phase; for one a heading, use', '--by heading');
     return { format: isTaskList ? format : 'checklist', source, ...other };
   }
 
-  if (stages.length === 0) readChecklist(outline, draft, true);
+  if (phases.length === 0) readChecklist(outline, draft, true);
   else {
-    if (!by && format === 'checklist') noteChoice(stages, dropped, hasBoxes, draft);
-    const byNumber = format === 'gsd' || stages.every(({ heading }) => !heading);
-    readProse(stages, headed, { byNumber, listsFiles: format === 'superpowers' }, draft);
+    if (!by && format === 'checklist') noteChoice(phases, dropped, hasBoxes, draft);
+    const byNumber = format === 'gsd' || phases.every(({ heading }) => !heading);
+    readProse(phases, headed, { byNumber, listsFiles: format === 'superpowers' }, draft);
   }
   return { format: isTaskList ? 'checklist' : format, source, ...other };
 }

@@ -1,9 +1,10 @@
+import type { PhaseFields } from '../../plan/phase.js';
 import { abridged, oneLine } from './wording.js';
 
 const MAX_EXAMPLES = 10;
 
 /** What an import changed or left out: one sentence per kind, however many tasks it concerns. */
-export class Notes {
+export class ImportNotes {
   private readonly kinds = new Map<string, Set<string>>();
 
   add(kind: string, example: string): void {
@@ -21,3 +22,11 @@ export class Notes {
     });
   }
 }
+
+/** What an import would do to a plan. */
+export type Reconciled = {
+  add: PhaseFields[];
+  /** The ids, as the plan has them, of the imported phases that are there already. */
+  present: string[];
+  notes: string[];
+};

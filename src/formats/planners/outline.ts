@@ -1,3 +1,4 @@
+/** Parses Markdown, as people type it, into an outline of headings and list items. */
 import { createRequire } from 'node:module';
 import type * as Lezer from '@lezer/markdown';
 import { LIMITS } from '../../plan/limits.js';
@@ -49,8 +50,8 @@ function withPlainSpaces(line: string): string {
   return plain.replace(/^(> ?)+(?=\s*[-*+] \[[ xX]\])|[\u200b\ufeff]/g, '').replace(/(\S) {2,}/g, '$1 ');
 }
 
-/** People indent and rule lines by eye, and Markdown would take some of their tasks for code, HTML or running text. */
-function asMeant(line: string, index: number, lines: string[]): string {
+/** People indent and rule lines by eye, so a line is rewritten where the parser would take a task for code, HTML or text. */
+function forParser(line: string, index: number, lines: string[]): string {
   if (ITEM.test(line)) return `- \\${line}`;
   const isUnderline = /^\S/.test(lines[index - 1] ?? '') && !lines[index - 2]?.trim();
   if (/^ *[-=]{3,} *$/.test(line) && !isUnderline) return '***';
@@ -88,7 +89,7 @@ export function outlineOf(markdown: string): Outline {
   const plain = source.map(withPlainSpaces);
   const outline: Outline = { entries: [], lines: [] };
   let open: OutlineEntry[] = [];
-  for (const [index, { block, hidden }] of blocksOf(withoutInnerFences(plain.map(asMeant))).entries()) {
+  for (const [index, { block, hidden }] of blocksOf(withoutInnerFences(plain.map(forParser))).entries()) {
     const text = plain[index] as string;
     const entry = entryOf(text, index + 1, block);
     // One space more is a slip, not a level.

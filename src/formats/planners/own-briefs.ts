@@ -1,7 +1,7 @@
 import { briefAt, indexBriefs } from '../../files/plan/briefs.js';
 import { readPhase } from '../../files/plan/phase-fields.js';
 import { fromJson } from '../../files/yaml/nodes.js';
-import type { ImportDraft, Task } from './draft.js';
+import type { ImportDraft, ImportedTask } from './draft.js';
 import { TEXT_LEFT_OUT } from './markdown-tasks.js';
 import { abridgedName } from './phases.js';
 import { wordsOf } from './wording.js';
@@ -9,7 +9,7 @@ import { wordsOf } from './wording.js';
 const UTF8 = { charset: 'utf-8', bom: false } as const;
 
 /** The tasks whose text the plan would not find under their heading. */
-function unmatched(prose: Buffer, tasks: Task[]): Task[] {
+function unmatched(prose: Buffer, tasks: ImportedTask[]): ImportedTask[] {
   const phases = tasks.flatMap(({ id, name }) => readPhase(fromJson({ id, name: abridgedName(name) })).phase ?? []);
   const briefs = indexBriefs(prose, UTF8, { phases, byId: new Map(phases.map((phase) => [phase.id, phase])) });
   const words = (text = ''): string => wordsOf(text).join(' ');
@@ -17,8 +17,8 @@ function unmatched(prose: Buffer, tasks: Task[]): Task[] {
 }
 
 /**
- * When PLAN.md is its own source, the text under a heading stays the one brief, and is not copied. A heading names
- * its phase, so a name that does not find its heading is spelled as that is.
+ * When PLAN.md is its own source, the text under a heading stays the phase's brief, and is not copied. The plan finds
+ * that heading by the phase's name, so a name that would not find it is changed to the heading's own text.
  */
 export function leaveBriefsInPlace(text: string, { tasks, notes }: ImportDraft): void {
   notes.withdraw(TEXT_LEFT_OUT);

@@ -1,9 +1,10 @@
+/** Reads Markdown tables whose rows are phases. */
 import { plainTitle } from './markdown-tasks.js';
 import type { Outline } from './outline.js';
-import { keyOf, type StageTitle, stageTitleOf } from './stage-titles.js';
+import { keyOf, type PhaseTitle, phaseTitleOf } from './stage-titles.js';
 
 /** A row of a table of phases. `title` is its Phase cell as typed, and `text` the other cells under their headers. */
-export type PhaseRow = StageTitle & {
+export type PhaseRow = PhaseTitle & {
   line: number;
   title: string;
   /** Undefined when the table has no such column. */
@@ -49,7 +50,7 @@ function tablesOf({ lines }: Outline): Table[] {
 function numbered(cell: string): { word?: string; number?: string; name: string } {
   const plain = plainTitle(cell).replace(/^\[(.*)\]\(.*\)$/, '$1');
   const [, number, name = plain] = NUMBERED.exec(plain) ?? [];
-  return stageTitleOf(plain) ?? { number, name };
+  return phaseTitleOf(plain) ?? { number, name };
 }
 
 /** Nothing, unless the rows are phases: a list of tasks or risks has its Phase column further right. */

@@ -2,9 +2,9 @@ import { LIMITS } from '../../plan/limits.js';
 import { paragraphs } from '../../plan/names.js';
 import type { PhaseFields } from '../../plan/phase.js';
 import { leavesProject } from '../../plan/validate-path.js';
-import type { ImportDraft, Task } from './draft.js';
+import type { ImportDraft, ImportedTask } from './draft.js';
 import { dependenciesOf } from './links.js';
-import type { Notes } from './notes.js';
+import type { ImportNotes } from './notes.js';
 import { abridged, wordsOf } from './wording.js';
 
 const NAME_LENGTH = 160;
@@ -13,7 +13,7 @@ export function abridgedName(name: string): string {
   return abridged(name, NAME_LENGTH);
 }
 
-function priorityOf({ id, priority }: Task, notes: Notes): string | undefined {
+function priorityOf({ id, priority }: ImportedTask, notes: ImportNotes): string | undefined {
   if (!priority) return undefined;
   const word = wordsOf(priority).join('');
   if (['high', 'medium', 'low'].includes(word)) return word;
@@ -22,7 +22,7 @@ function priorityOf({ id, priority }: Task, notes: Notes): string | undefined {
   return nearest || undefined;
 }
 
-function scopeOf({ id, scope = [] }: Task, notes: Notes): string[] {
+function scopeOf({ id, scope = [] }: ImportedTask, notes: ImportNotes): string[] {
   const paths = scope.map((path) => path.replaceAll('\\', '/').replace(/^(\.\/)+/, ''));
   return [...new Set(paths)].filter((path) => {
     const leaves = leavesProject(path);
@@ -31,7 +31,7 @@ function scopeOf({ id, scope = [] }: Task, notes: Notes): string[] {
   });
 }
 
-function descriptionOf({ id, name, description = '' }: Task, notes: Notes): string {
+function descriptionOf({ id, name, description = '' }: ImportedTask, notes: ImportNotes): string {
   const text = paragraphs(name.length > NAME_LENGTH ? name : '', description);
   if (Buffer.byteLength(text) <= LIMITS.textBytes) return text;
   notes.add('Descriptions over 1 MB were cut', id);

@@ -1,3 +1,4 @@
+/** Reads Ralph's prd.json. */
 import { normaliseBoolean } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import type { ImportDraft } from './draft.js';

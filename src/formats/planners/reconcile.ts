@@ -1,16 +1,10 @@
+/** Matches imported phases with those that the plan has, so that importing again adds only what is new. */
 import { LIMITS } from '../../plan/limits.js';
 import type { Phase, PhaseFields, Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { Notes } from './notes.js';
-import { stageTitleOf, withoutState } from './stage-titles.js';
+import { ImportNotes, type Reconciled } from './notes.js';
+import { phaseTitleOf, withoutState } from './stage-titles.js';
 import { idFromWords, listOf, textOf, wordsOf } from './wording.js';
-
-export type Reconciled = {
-  add: PhaseFields[];
-  /** The ids, as the plan has them, of the imported phases that are there already. */
-  present: string[];
-  notes: string[];
-};
 
 /** From an imported id to the phase that it already is. */
 type Matches = Map<string, Phase>;
@@ -20,8 +14,8 @@ function nameKey({ name }: Described): string {
   return wordsOf(name).join(' ') || name;
 }
 
-function stageKey({ name, parent }: Described): string | undefined {
-  return parent === undefined && stageTitleOf(name)?.name ? wordsOf(withoutState(name)).join(' ') : undefined;
+function titleKey({ name, parent }: Described): string | undefined {
+  return parent === undefined && phaseTitleOf(name)?.name ? wordsOf(withoutState(name)).join(' ') : undefined;
 }
 
 function fingerprint(phase: Described): string {
@@ -29,19 +23,19 @@ function fingerprint(phase: Described): string {
 }
 
 /** The same name, or one with words added, or the same description of some length. */
-function alike(a: Described, b: Described): boolean {
+function areAlike(a: Described, b: Described): boolean {
   const [few = [], many = []] = [a, b].map((one) => nameKey(one).split(' ')).sort((x, y) => x.length - y.length);
   if (few.length * 2 >= many.length && few.every((word) => many.includes(word))) return true;
   return textOf(a.description).length >= 40 && textOf(a.description) === textOf(b.description);
 }
 
-function reworded(a: Described, b: Described): boolean {
+function isReworded(a: Described, b: Described): boolean {
   const [words, others] = [wordsOf(a.name), wordsOf(b.name)];
   return words.filter((word) => others.includes(word)).length * 2 >= Math.max(words.length, others.length, 1);
 }
 
 /** Both have a text, and most lines of the two differ. */
-function toldApart(a: Described, b: Described): boolean {
+function haveOtherTexts(a: Described, b: Described): boolean {
   const linesOf = ({ description }: Described): string[] =>
     textOf(description)
       .split('\n')
@@ -77,10 +71,10 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
     }
   };
   // A heading such as "Phase 2: Billing" may have been ticked off since, in words that are part of its id.
-  const stages = new Map(existing.phases.filter(({ id }) => id.startsWith(prefix)).map((one) => [stageKey(one), one]));
-  stages.delete(undefined);
+  const byTitle = new Map(existing.phases.filter(({ id }) => id.startsWith(prefix)).map((one) => [titleKey(one), one]));
+  byTitle.delete(undefined);
   const isMarked = (phase: PhaseFields): boolean => {
-    const other = stages.get(stageKey(phase));
+    const other = byTitle.get(titleKey(phase));
     return other?.id === prefix + idFromWords(other?.name ?? '');
   };
   const shared = imported.filter((phase) => existing.byId.has(prefix + phase.id) || isMarked(phase));
@@ -88,22 +82,22 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
 
   matchById((a, b) => fingerprint(a) === fingerprint(b));
   // A renumbered task is known by its text.
-  const twins = new Map<string, Phase[]>();
+  const byText = new Map<string, Phase[]>();
   for (const phase of existing.phases.filter((other) => other.id.startsWith(prefix) && !claimed.has(other))) {
     const key = fingerprint(phase);
-    if (!twins.get(key)?.push(phase)) twins.set(key, [phase]);
+    if (!byText.get(key)?.push(phase)) byText.set(key, [phase]);
   }
-  match((phase) => twins.get(fingerprint(phase))?.shift());
-  matchById(alike);
-  match((phase) => stages.get(stageKey(phase)));
+  match((phase) => byText.get(fingerprint(phase))?.shift());
+  matchById(areAlike);
+  match((phase) => byTitle.get(titleKey(phase)));
   const agreeing = shared.filter(({ id }) => matches.has(id) || claimed.has(existing.byId.get(prefix + id) as Phase));
   if (agreeing.length * 2 <= shared.length) return undefined;
-  matchById(reworded);
+  matchById(isReworded);
   // Two plans may well both end in "Task 4: Final checks", and have nothing else in common.
-  const isNamesake = (phase: PhaseFields): boolean =>
-    stageKey(phase) !== undefined && toldApart(phase, matches.get(phase.id) as Phase);
+  const sharesOnlyTitle = (phase: PhaseFields): boolean =>
+    titleKey(phase) !== undefined && haveOtherTexts(phase, matches.get(phase.id) as Phase);
   const matched = imported.filter(({ id }) => matches.has(id));
-  if (matched.length * 2 <= imported.length && matched.every(isNamesake)) return undefined;
+  if (matched.length * 2 <= imported.length && matched.every(sharesOnlyTitle)) return undefined;
   return matches;
 }
 
@@ -122,29 +116,35 @@ function prefixesFor(sources: string[], { phases }: Plan, imported: PhaseFields[
 }
 
 /** The prefix under which most of the source is in the plan, else the first under which all its ids are free. */
-function homeOf(prefixes: string[], existing: Plan, imported: PhaseFields[]): { home: number; matches: Matches } {
-  const earlier = prefixes.flatMap((prefix, home) => {
-    const matches = matchesUnder(prefixes.slice(home), existing, imported);
-    return matches ? { home, matches, inPlace: [...matches].filter(([id, it]) => it.id === prefix + id).length } : [];
+function bestPrefix(
+  prefixes: string[],
+  existing: Plan,
+  imported: PhaseFields[],
+): { position: number; matches: Matches } {
+  const earlier = prefixes.flatMap((prefix, position) => {
+    const matches = matchesUnder(prefixes.slice(position), existing, imported);
+    return matches
+      ? { position, matches, inPlace: [...matches].filter(([id, it]) => it.id === prefix + id).length }
+      : [];
   });
   const [best] = earlier.sort((a, b) => b.matches.size - a.matches.size || b.inPlace - a.inPlace);
   const free = prefixes.findIndex((prefix) => imported.every(({ id }) => !existing.byId.has(prefix + id)));
-  return best ?? { home: free, matches: new Map() };
+  return best ?? { position: free, matches: new Map() };
 }
 
 /**
- * What an import adds to a plan. The first of `sources` names the prefix for ids that other phases have taken; the
- * others did in earlier releases.
+ * What an import adds to a plan. The first of `sources` names the prefix for ids that other phases have taken. The
+ * others name prefixes under which the plan may have this source already.
  */
 export function reconcile(existing: Plan, imported: PhaseFields[], ...sources: string[]): Reconciled {
   const prefixes = prefixesFor(sources, existing, imported);
-  const { home, matches } = homeOf(prefixes, existing, imported);
-  const notes = new Notes();
+  const { position, matches } = bestPrefix(prefixes, existing, imported);
+  const notes = new ImportNotes();
   const ids = new Map([...matches].map(([id, phase]) => [id, phase.id]));
   const fresh = imported.filter(({ id }) => !matches.has(id));
   const taken = new Set(existing.byId.keys());
   for (const { id } of fresh) {
-    const prefix = prefixes.slice(home).find((start) => !taken.has(start + id)) as string;
+    const prefix = prefixes.slice(position).find((start) => !taken.has(start + id)) as string;
     ids.set(id, prefix + id);
     taken.add(prefix + id);
     if (prefix) notes.add('The plan has other phases with these ids, so they got a prefix', `${id} to ${prefix + id}`);

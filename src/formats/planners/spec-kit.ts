@@ -1,4 +1,5 @@
-import type { ImportDraft, Task } from './draft.js';
+/** Reads the tasks.md of a Spec Kit feature. */
+import type { ImportDraft, ImportedTask } from './draft.js';
 import { plainTitle, statedDependencies, statusOfEntry, type TaskEntry, taskEntriesOf } from './markdown-tasks.js';
 import { pathsIn } from './named-paths.js';
 import type { Outline, OutlineEntry } from './outline.js';
@@ -20,7 +21,7 @@ export function isSpecKit(outline: Outline): boolean {
   return tasks.length > 2 || (tasks.length > 0 && tasks.length * 2 > boxes.length);
 }
 
-function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft): Task {
+function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft): ImportedTask {
   const [, early = '', id = '', rest = ''] = TASK.exec(title) ?? [];
   const text = plainTitle(rest).replace(/^[–—-] +|(~~|\*\*)$/g, '');
   const tags = early + (TAGS.exec(text)?.[0] ?? '');
@@ -43,7 +44,7 @@ function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft):
 export function readSpecKit(outline: Outline, draft: ImportDraft): void {
   type Step = { ids: string[]; after: string[]; parallel?: boolean; section?: OutlineEntry };
   const steps = new Map<TaskEntry | undefined, Step>();
-  const tasks = new Map<TaskEntry | undefined, Task>();
+  const tasks = new Map<TaskEntry | undefined, ImportedTask>();
   for (const item of taskEntriesOf(outline, taskTest(outline), draft)) {
     const task = draft.add({ ...taskOf(item, draft), parent: tasks.get(item.parent)?.id });
     tasks.set(item, task);

@@ -1,9 +1,9 @@
 import type { Outline, OutlineEntry } from './outline.js';
-import { labelOf, namesStage, stageTitleOf } from './stage-titles.js';
-import { above, type Stage } from './stages.js';
+import { labelOf, namesPhase, phaseTitleOf } from './stage-titles.js';
+import { ancestorsOf, type ProsePhase } from './stages.js';
 
 /** What stands under a phase's heading: its checkboxes, and what its fields say, as typed. `unclear` may be dependencies. */
-export type Fields = { boxes: OutlineEntry[]; status: string[]; dependsOn: string[]; unclear: string[] };
+export type HeadingFields = { boxes: OutlineEntry[]; status: string[]; dependsOn: string[]; unclear: string[] };
 
 const STATUS = /^[^\p{L}\p{N}]*status[*_]*(?::|$)(.*)/iu;
 const DEPENDS =
@@ -26,21 +26,21 @@ function valuesAfter({ lines }: Outline, label: number): string[] {
 }
 
 /** Such a list also has packages and accounts, so only a line that starts with a phase counts. */
-function readDependencies(values: string[], { dependsOn, unclear }: Fields): void {
+function readDependencies(values: string[], { dependsOn, unclear }: HeadingFields): void {
   for (const value of values) {
     const stated = DEPENDS.exec(value)?.[1] ?? /^\W*(?:requires|needs|after) (.*)/i.exec(value)?.[1] ?? value;
-    const isPhase = /^\W*\w+[ #-]*\d/.test(stated) && namesStage(stated.slice(0, 20));
+    const isPhase = /^\W*\w+[ #-]*\d/.test(stated) && namesPhase(stated.slice(0, 20));
     if (isPhase && !OTHER_WAY.test(stated.replace(/\(.*?\)/g, ''))) dependsOn.push(stated);
-    else if (namesStage(value) || /^\W*all (previous|prior|earlier)/i.test(value)) unclear.push(value);
+    else if (namesPhase(value) || /^\W*all (previous|prior|earlier)/i.test(value)) unclear.push(value);
   }
 }
 
 /** The fields of each phase that has a heading. One may be a line, a label above a list, or a heading of its own. */
-export function fieldsOf(stages: Stage[], outline: Outline): Map<OutlineEntry | undefined, Fields> {
-  const fields = new Map<OutlineEntry | undefined, Fields>();
-  for (const { heading } of stages)
+export function headingFieldsOf(phases: ProsePhase[], outline: Outline): Map<OutlineEntry | undefined, HeadingFields> {
+  const fields = new Map<OutlineEntry | undefined, HeadingFields>();
+  for (const { heading } of phases)
     if (heading) fields.set(heading, { boxes: [], status: [], dependsOn: [], unclear: [] });
-  for (const box of outline.entries) if (box.mark) for (const up of above(box)) fields.get(up)?.boxes.push(box);
+  for (const box of outline.entries) if (box.mark) for (const up of ancestorsOf(box)) fields.get(up)?.boxes.push(box);
   for (const [index, { text, owner, hidden, starts }] of outline.lines.entries()) {
     const own = hidden ? undefined : fields.get(starts ? owner?.up : owner);
     if (!own) continue;
@@ -54,10 +54,10 @@ export function fieldsOf(stages: Stage[], outline: Outline): Map<OutlineEntry | 
   }
   // A section on the plan's order has lines such as "Phase 2 depends on Phase 1".
   for (const { kind, text } of outline.entries) {
-    const title = kind === 'item' ? stageTitleOf(text) : undefined;
+    const title = kind === 'item' ? phaseTitleOf(text) : undefined;
     const stated = /^depends on(.*)/i.exec(title?.name ?? '')?.[1];
     if (!title || !stated) continue;
-    const [only, ...others] = stages.filter((stage) => labelOf(stage) === labelOf(title));
+    const [only, ...others] = phases.filter((phase) => labelOf(phase) === labelOf(title));
     if (others.length === 0) fields.get(only?.heading)?.dependsOn.push(stated);
   }
   return fields;

@@ -1,9 +1,10 @@
+/** Reads a title such as "Phase 3: Search (done)": its number, its name and its status. */
 import type { Status } from '../../plan/phase.js';
 import { knownStatus } from './draft.js';
 import { plainTitle, statedDependencies } from './markdown-tasks.js';
 
 /** What a title such as "Phase 7.1: Billing" is made of. `key` is the same for 07.1 and 7.1. */
-export type StageTitle = { word: string; number: string; key: string; name: string };
+export type PhaseTitle = { word: string; number: string; key: string; name: string };
 
 const WORD = 'phase|step|stage|milestone|sprint|task|week|day|fase|etapa|étape|этап|фаза|阶段|フェーズ';
 const SPELLED = 'zero|one|two|three|four|five|six|seven|eight|nine|ten';
@@ -23,7 +24,7 @@ const STATE_AT_END = new RegExp(
   `(?:[*_\`]{0,2}[([](?:status: )?|[✅✔✓☑🚧]\\ufe0f?|\\s[–—|-])[\\s*_]*(${STATE})${DATE}[\\s*_\`)\\]!.✅✔✓\\ufe0f]*$`,
   'iu',
 );
-const SHOUTED = /(?:(?<=\p{Ll}\W* )|(?<=\p{L}): )(DONE|COMPLETED?)\W*$/u;
+const STATE_IN_CAPITALS = /(?:(?<=\p{Ll}\W* )|(?<=\p{L}): )(DONE|COMPLETED?)\W*$/u;
 const BRACKETED = `[*_\`]{0,2}[([](?:${STATE})[)\\]][*_\`]{0,2}`;
 /** A state may also stand before the name or before a last remark. In "API (done) and UI" it is that of a part. */
 const STATE_WITHIN = new RegExp(
@@ -32,17 +33,17 @@ const STATE_WITHIN = new RegExp(
 );
 const BOX_AT_END = /\s[*`]{0,2}\[([ x~/])\][*`]{0,2}$/i;
 const BOXES: Record<string, Status> = { x: 'completed', '~': 'in_progress', '/': 'in_progress' };
-const NOT_QUITE = /\b(partial(ly)?|partly|mostly|except|not|pending|remaining|in progress)\b|\b\d?\d ?%/i;
+const PARTLY = /\b(partial(ly)?|partly|mostly|except|not|pending|remaining|in progress)\b|\b\d?\d ?%/i;
 
 export function keyOf(number: string): string {
   return number.toLowerCase().replace(/\b0+(?=\d)/g, '');
 }
 
-export function labelOf({ word, key }: StageTitle): string {
+export function labelOf({ word, key }: PhaseTitle): string {
   return `${word} ${key}`;
 }
 
-export function stageTitleOf(text: string): StageTitle | undefined {
+export function phaseTitleOf(text: string): PhaseTitle | undefined {
   const [, word = 'milestone', typed, short, name = ''] = TITLE.exec(text) ?? [];
   const number = typed ?? short;
   return number === undefined ? undefined : { word: word.toLowerCase(), number, key: keyOf(number), name };
@@ -53,11 +54,13 @@ export function statusInWords(text: string): Status | undefined {
   const state = new RegExp(`^[^\\p{L}\\p{N}]*(${STATE})\\b`, 'iu').exec(text)?.[1];
   const ticked = TICK.test(text) || /^\W*\[x\]/i.test(text);
   const status = state ? (knownStatus(state) ?? 'completed') : ticked ? 'completed' : undefined;
-  return status === 'completed' && NOT_QUITE.test(text) ? 'pending' : status;
+  return status === 'completed' && PARTLY.test(text) ? 'pending' : status;
 }
 
 function stateIn(title: string): RegExpExecArray | null {
-  return title.length > 1000 ? null : (STATE_AT_END.exec(title) ?? SHOUTED.exec(title) ?? STATE_WITHIN.exec(title));
+  return title.length > 1000
+    ? null
+    : (STATE_AT_END.exec(title) ?? STATE_IN_CAPITALS.exec(title) ?? STATE_WITHIN.exec(title));
 }
 
 export function statusInTitle(title: string): Status | undefined {
@@ -69,7 +72,7 @@ export function statusInTitle(title: string): Status | undefined {
   if (tick < 0) return undefined;
   // When the name comes after the tick, its words say nothing of the state.
   const before = title.slice(0, tick);
-  return /\p{L}/u.test(stageTitleOf(before)?.name ?? before) ? statusInWords(title.slice(tick)) : 'completed';
+  return /\p{L}/u.test(phaseTitleOf(before)?.name ?? before) ? statusInWords(title.slice(tick)) : 'completed';
 }
 
 export function withoutState(title: string): string {
@@ -87,12 +90,12 @@ export function hintsAtDone(title: string): boolean {
   return /\b(DONE|COMPLETED?|SHIPPED)\b/.test(title) || /([([]|\s[–—|-] )[*_]*(done|completed|shipped)\b/i.test(title);
 }
 
-export function namesStage(text: string): boolean {
+export function namesPhase(text: string): boolean {
   return new RegExp(`\\b(?:${WORD})s?[ #-]*\\d`, 'i').test(text);
 }
 
 /** The numbers in "Phases 1-3 (schema), Phase 5". `known` has the keys in the plan's order. */
-export function stagesNamedIn(text: string, known: ReadonlyMap<string, number>): string[] {
+export function phasesNamedIn(text: string, known: ReadonlyMap<string, number>): string[] {
   const words = `\\b(?:${WORD})s?\\b[ #-]*`;
   const list = keyOf(text)
     .replace(/\([^()]*\)|[*_`[\]]/g, '')

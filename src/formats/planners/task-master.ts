@@ -1,10 +1,11 @@
+/** Reads Task Master's tasks.json. */
 import { dirname, join } from 'node:path';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
 import { didYouMean } from '../../plan/suggest.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { readJson } from '../json-text.js';
-import type { ImportDraft, Task } from './draft.js';
+import type { ImportDraft, ImportedTask } from './draft.js';
 import { bytesOf, isFile } from './input.js';
 import { labelledTexts, listOf, oneLine, textOf } from './wording.js';
 
@@ -43,7 +44,7 @@ function currentTag(file: string): string | undefined {
   return isJsonObject(state) ? textOf(state.currentTag) : undefined;
 }
 
-function addTask(draft: ImportDraft, record: JsonObject, parent?: Task): Task {
+function addTask(draft: ImportDraft, record: JsonObject, parent?: ImportedTask): ImportedTask {
   const own = oneLine(textOf(record.id));
   const id = !parent || own === '' || own.startsWith(`${parent.id}.`) ? own : `${parent.id}.${own}`;
   const name = textOf(record.title ?? record.name);
@@ -59,7 +60,7 @@ function addTask(draft: ImportDraft, record: JsonObject, parent?: Task): Task {
   });
 }
 
-function addTasks(draft: ImportDraft, list: Json | undefined, parent?: Task): void {
+function addTasks(draft: ImportDraft, list: Json | undefined, parent?: ImportedTask): void {
   const entries: readonly Json[] = Array.isArray(list) ? list : list ? [list] : [];
   for (const entry of entries) {
     const record = typeof entry === 'string' && entry.trim() ? { title: entry } : entry;

@@ -1,3 +1,4 @@
+/** Turns other tools' values into names, ids, descriptions and lists. */
 import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import type { Json, JsonObject } from '../../plan/json.js';

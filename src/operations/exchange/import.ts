@@ -7,8 +7,9 @@ import { findProjectSessions, findSessions, reconcileSessions } from '../../form
 import { isBeads } from '../../formats/planners/beads.js';
 import { NoPlan, type PlannerFormat, type PlannerOptions, readPlanner } from '../../formats/planners/index.js';
 import { isFile, isFolder, textIn, withEncoding } from '../../formats/planners/input.js';
-import { WAYS, type Way } from '../../formats/planners/markdown.js';
-import { type Reconciled, reconcile } from '../../formats/planners/reconcile.js';
+import { READ_BY, type ReadBy } from '../../formats/planners/markdown.js';
+import type { Reconciled } from '../../formats/planners/notes.js';
+import { reconcile } from '../../formats/planners/reconcile.js';
 import type { Channel, PhaseFields, Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { realPath } from '../../store/layout.js';
@@ -16,9 +17,10 @@ import { defineOperation } from '../define.js';
 import { readIfPlanned } from '../obo/find.js';
 import { appendPhases } from '../plan/add-phases.js';
 
-type Source = { format: PlannerFormat | 'oboe'; against(plan: Plan): Reconciled };
+/** What was read from a path. `against` compares it with the plan that is to get it. */
+type ImportSource = { format: PlannerFormat | 'oboe'; against(plan: Plan): Reconciled };
 
-function readAs(path: string, options: PlannerOptions, more: string[]): Source & { otherWay?: Way } {
+function readAs(path: string, options: PlannerOptions, more: string[]): ImportSource & { otherWay?: ReadBy } {
   const { format, source, otherWay, phases, notes } = readPlanner(path, options);
   return {
     format,
@@ -31,7 +33,7 @@ function readAs(path: string, options: PlannerOptions, more: string[]): Source &
 }
 
 /** A file that was imported in one way is read in that way again, or its work would be in the plan twice. */
-function plannerSource(path: string, options: PlannerOptions, more: string[] = []): Source {
+function plannerSource(path: string, options: PlannerOptions, more: string[] = []): ImportSource {
   const usual = readAs(path, options, more);
   const { otherWay: by } = usual;
   if (options.by || !by) return usual;
@@ -50,7 +52,7 @@ function plannerSource(path: string, options: PlannerOptions, more: string[] = [
   };
 }
 
-function sourceAt(path: string, options: PlannerOptions, via: Channel): Source {
+function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSource {
   let sessions = isFile(path) && isBeads(path, textIn(path)) ? [] : findSessions(path);
   if (sessions.length === 0) {
     sessions = isFolder(path) ? findProjectSessions(path) : [];
@@ -76,7 +78,7 @@ function sourceAt(path: string, options: PlannerOptions, via: Channel): Source {
   };
 }
 
-function reportOf({ format }: Source, { add, present, notes }: Reconciled, dry_run: boolean) {
+function reportOf({ format }: ImportSource, { add, present, notes }: Reconciled, dry_run: boolean) {
   return {
     format,
     dry_run,
@@ -91,7 +93,7 @@ function reportOf({ format }: Source, { add, present, notes }: Reconciled, dry_r
   };
 }
 
-function addFrom(tx: Transaction, source: Source) {
+function addFrom(tx: Transaction, source: ImportSource) {
   const reconciled = source.against(tx.plan);
   const { add } = reconciled;
   const grown = new Set(add.map(({ parent }) => String(parent)).filter((id) => tx.plan.byId.has(id)));
@@ -114,7 +116,7 @@ export const importPlan = defineOperation({
     dry_run: z.boolean().optional(),
     parallel: z.boolean().optional(),
     tag: z.string().optional(),
-    by: z.enum(WAYS).optional().describe('What a phase is in a Markdown file'),
+    by: z.enum(READ_BY).optional().describe('What a phase is in a Markdown file'),
     encoding: z.string().optional().describe('Of files that are not Unicode, such as windows-1251'),
   }),
   whole: () => true,
