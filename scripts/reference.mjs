@@ -118,7 +118,7 @@ export function referenceOf(source, schemas) {
     keyTable(schemas.spec, source.SPEC_KEYS),
     '## PLAN.md',
     'The keys of each entry under `phases`. JSON Schema: [plan.schema.json](../schemas/plan.schema.json).',
-    keyTable(phase, source.PHASE_KEY_TABLE),
+    keyTable(phase, source.PHASE_KEYS),
     '## Statuses',
     table(
       ['from', 'to', 'by', 'note'],
