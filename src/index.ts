@@ -86,7 +86,9 @@ export async function openProject({ root, name, history, onProgress }: OpenOptio
   const methodFor = (operation: Operation) => async (input: unknown) => {
     const outcome = await perform(operation, input, () => project, caller);
     if (!outcome.ok) throw outcome.refusal;
-    return outcome.warnings.length > 0 ? { ...outcome.reply, warnings: outcome.warnings } : outcome.reply;
+    // A copy, since parts of a reply are cached, and the program may change it.
+    const reply = structuredClone(outcome.reply);
+    return outcome.warnings.length > 0 ? { ...reply, warnings: outcome.warnings } : reply;
   };
   const methods = Object.entries(OPERATIONS).map(([key, operation]) => [key, methodFor(operation)]);
   return { root: project.root, ...Object.fromEntries(methods) };

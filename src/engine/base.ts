@@ -20,10 +20,10 @@ export async function baseOf(
   const { base_branch: named } = rules;
   if (named && named !== 'HEAD')
     return (await checkout.tipOf(named)) ? named : ((await renamedTo(checkout, named)) ?? named);
+  if (!named) for (const name of ['main', 'master']) if (await checkout.tipOf(name)) return name;
   const branch = (await checkout.isDetachedAt(state.detached?.at)) ? state.detached?.base : await checkout.branch();
   const current = state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
   if (named) return current ?? named;
-  for (const name of ['main', 'master']) if (await checkout.tipOf(name)) return name;
   return (await checkout.target('refs/remotes/origin/HEAD'))?.replace('refs/remotes/origin/', '') ?? current ?? 'main';
 }
 

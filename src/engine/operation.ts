@@ -16,8 +16,10 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   /** Whether the caller asked for a reply beyond the usual size. */
   whole?(input: z.output<Input>): boolean;
   run(input: z.output<Input>, project: Project, call: Call): Promise<Output>;
-  /** Finishes work that transactions left for outside the lock. It runs before and after, and adds to the reply. */
-  tidy?(project: Project, call: Call): Promise<JsonObject>;
+  /** Mends what happened outside phaseline, before the operation runs. */
+  before?(project: Project, call: Call): Promise<void>;
+  /** Finishes work that its transactions left for outside the lock, and adds to the reply. */
+  after?(project: Project, call: Call): Promise<JsonObject>;
 }
 
 export type Reply<O> = O extends Operation<infer _Input, infer Output> ? Output & { warnings?: string[] } : never;

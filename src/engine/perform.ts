@@ -42,8 +42,8 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
     call = new Call(operation.name, recorded, caller);
     requireWorkTree(project);
     await project.recover(call);
-    await operation.tidy?.(project, call);
-    const result = { ...(await operation.run(input, project, call)), ...(await operation.tidy?.(project, call)) };
+    await operation.before?.(project, call);
+    const result = { ...(await operation.run(input, project, call)), ...(await operation.after?.(project, call)) };
     await runHooksPatiently(project, call);
     if (!operation.readOnly) warnOfMaskedPlanText(call, args);
     const [reply, warnings] = [maskReply(call, result), maskValuesIn([...call.warnings])];

@@ -1,4 +1,6 @@
+/** Tells whether a person or an agent started this process. */
 import { readConfig } from '../git/config.js';
+import { AGENT_PROGRAMS } from '../plan/agent-programs.js';
 import type { Caller } from './call.js';
 import type { Project } from './project.js';
 
@@ -7,16 +9,10 @@ const AGENT_VARIABLES = [
   'PHASELINE_PHASE',
   'PHASELINE_SLOT',
   'PHASELINE_AGENT',
-  'CLAUDECODE',
-  'CLAUDE_CODE_CHILD_SESSION',
+  ...Object.values(AGENT_PROGRAMS).flatMap(({ variables }) => variables),
   'CURSOR_AGENT',
-  'GEMINI_CLI',
-  'CODEX_SANDBOX',
-  'CODEX_SANDBOX_NETWORK_DISABLED',
-  'CODEX_THREAD_ID',
   'COPILOT_AGENT',
   'COPILOT_CLI',
-  'OPENCODE',
   'AI_AGENT',
 ];
 

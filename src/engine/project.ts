@@ -11,7 +11,7 @@ import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
 import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
-import { type LocalStore, phaseFile } from '../store/local-store.js';
+import { type LocalStore, phaseFile, type StoreFile } from '../store/local-store.js';
 import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from '../store/state.js';
 import type { StoredFile } from '../store/stored-file.js';
 import { hasLeftovers, removeDeadDrafts, sweep } from '../store/sweep.js';
@@ -31,7 +31,7 @@ const STATE_LOST =
   'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
 const INTENT_LOST = 'The operation that it recorded may be half done. Check with: phaseline doctor';
 
-/** One project in one checkout: its places, locks and stores. It holds nothing that the disk does not. */
+/** One project in one checkout: its paths, locks and stores. It holds nothing that the disk does not. */
 export class Project {
   readonly root: string;
   readonly checkout: Checkout;
@@ -61,10 +61,9 @@ export class Project {
     this.state = new StateFile(layout.store);
     this.lastFetch = lastFetchIn(layout.stateDir);
     this.journal = new Journal(layout, this.files, this.state);
-    this.lock = new Lock('project', join(this.checkout.gitDir, 'phaseline', 'lock'), () => removeDeadDrafts(layout));
-    this.landingSlot = new Lock('landing slot', join(this.checkout.gitDir, 'phaseline', 'landing-slot'), () =>
-      removeDeadDrafts(layout),
-    );
+    const shared = join(this.checkout.gitDir, 'phaseline');
+    this.lock = this.lockAt('project', join(shared, 'lock'));
+    this.landingSlot = this.lockAt('landing slot', join(shared, 'landing-slot'));
   }
 
   static async open(options: ProjectOptions = {}): Promise<Project> {
@@ -77,9 +76,14 @@ export class Project {
     return this.store.path(phaseFile(...name));
   }
 
+  /** A lock whose holder may write files, so that whoever takes it from a dead one removes the drafts. */
+  lockAt(rank: Lock['rank'], path: string): Lock {
+    return new Lock(rank, path, () => removeDeadDrafts(this.layout));
+  }
+
   /** Held while anything changes a phase's workspace. */
   phaseLock(id: string): Lock {
-    return new Lock('phase', this.phaseFile('locks', id, '.workspace'), () => removeDeadDrafts(this.layout));
+    return this.lockAt('phase', this.phaseFile('locks', id, '.workspace'));
   }
 
   holdsPhase(call: Call, id: string): boolean {
@@ -95,24 +99,21 @@ export class Project {
     });
   }
 
-  /** The warnings are kept, since not every call has a reader for them. */
-  private setAsideDamaged(call: Call): void {
-    const warnings = [
-      ...this.state.file.setAsideIfDamaged(STATE_LOST),
-      ...this.lastFetch.setAsideIfDamaged(),
-      ...this.journal.file.setAsideIfDamaged(INTENT_LOST),
-    ];
-    if (warnings.length === 0) return;
-    warnings.forEach(call.warn);
-    const state = this.state.read();
-    this.state.write({ ...state, set_aside: [...(state.set_aside ?? []), ...warnings] });
+  /** The warning is kept in the state too, since not every call has a reader for it. The caller holds the lock. */
+  private setAside(call: Call, file: StoreFile<unknown>, loss: string): void {
+    for (const warning of file.setAsideIfDamaged(loss)) {
+      call.warn(warning);
+      const state = this.state.read();
+      this.state.write({ ...state, set_aside: [...(state.set_aside ?? []), warning] });
+    }
   }
 
   /** Runs `work` under the lock, once any interrupted operation is out of the way. */
   exclusively<T>(call: Call, work: () => Promise<T>): Promise<T> {
     return this.lock.hold(call.locks, async () => {
       await sweep(this.checkout);
-      this.setAsideDamaged(call);
+      this.setAside(call, this.state.file, STATE_LOST);
+      this.setAside(call, this.journal.file, INTENT_LOST);
       try {
         await this.journal.recover(call.warn);
         return await work();
@@ -122,18 +123,26 @@ export class Project {
     });
   }
 
-  async recover(call: Call): Promise<void> {
-    const isDamaged = this.state.file.isDamaged() || this.lastFetch.isDamaged();
-    if (!isDamaged && !this.journal.isOpen() && !hasLeftovers(this.checkout)) return;
+  /** Mends under the lock. That can wait for a disk that takes no writes, unless a transaction is half done. */
+  private async mend(call: Call, more?: () => void): Promise<void> {
     try {
-      await this.exclusively(call, async () => {});
+      await this.exclusively(call, async () => more?.());
     } catch (error) {
-      // Sweeping can wait until the disk takes writes again.
       if (this.journal.isOpen() || !diskRefusal(error)) throw error;
     }
   }
 
-  /** Notes something about a live attempt that is no business of the three files. */
+  /** Finishes or undoes what a dead process left. With nothing to do, it takes no lock. */
+  async recover(call: Call): Promise<void> {
+    if (this.state.file.isDamaged() || this.journal.isOpen() || hasLeftovers(this.checkout)) await this.mend(call);
+  }
+
+  /** `loss` says what follows from going on without the file. */
+  async setAsideIfDamaged(call: Call, file: StoreFile<unknown>, loss: string): Promise<void> {
+    if (file.isDamaged()) await this.mend(call, () => this.setAside(call, file, loss));
+  }
+
+  /** Notes something about a live attempt that is not kept in the control files. */
   annotate(call: Call, attempt: Attempt, fields: Partial<Attempt>): Promise<Attempt> {
     return this.exclusively(call, async () => {
       const state = this.state.read();
@@ -153,7 +162,7 @@ export class Project {
     return setting === true ? this.store.path('history') : resolve(this.root, setting);
   }
 
-  /** The rules that are in force just now, for a look that writes nothing. Undefined when SPEC.md is unreadable. */
+  /** The rules that are in force just now, for a caller that must not write. Undefined when SPEC.md is unreadable. */
   rulesOnDisk(): Rules | undefined {
     const rulesOf = (spec?: Buffer): Rules => (spec ? this.files.parse('spec', spec).rules : DEFAULT_RULES);
     return ifPossible(() => {

@@ -7,25 +7,35 @@ import { type TransactOptions, transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { dropDeadCheckout } from '../landing/checks/direct.js';
 import type { JsonObject } from '../plan/json.js';
+import { lastFetch } from '../store/claims.js';
 import { closeWorktrees } from '../workspace/closing.js';
 import { retireUnwanted } from '../workspace/idle.js';
 import { followMove } from '../workspace/moved.js';
 import { attachPruned } from '../workspace/pruned.js';
 
-/** Every operation also notices reverts, finds moved or pruned worktrees, and removes those that are done with. */
+const CLAIMS_LOST = "phaseline sync fetches other clones' claims again.";
+
+/** Notices reverts, and removes the checkouts that are done with. Gives what a reply says of those. */
+async function tidy(project: Project, call: Call): Promise<JsonObject> {
+  await noticeReverts(project, call);
+  await dropDeadCheckout(project, call);
+  await retireUnwanted(project, call);
+  return closeWorktrees(project, call);
+}
+
+/** Adds to an operation the housekeeping that every call does. */
 export function defineOperation<Input extends z.ZodObject, Output extends JsonObject>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {
   return {
     ...operation,
-    async tidy(project, call) {
+    async before(project, call) {
+      await project.setAsideIfDamaged(call, lastFetch(project), CLAIMS_LOST);
       await followMove(project, call);
       await attachPruned(project, call);
-      await noticeReverts(project, call);
-      await dropDeadCheckout(project, call);
-      await retireUnwanted(project, call);
-      return closeWorktrees(project, call);
+      await tidy(project, call);
     },
+    after: operation.readOnly ? undefined : tidy,
   };
 }
 

@@ -1,24 +1,19 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { posix } from 'node:path';
 import { isPlanArchive } from '../files/audit/archive.js';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { readPlan } from '../files/plan/plan-file.js';
-import { skippedFiles } from '../git/sparse.js';
 import type { Words } from '../plan/advice.js';
 import type { Owner } from '../plan/lineage.js';
 import type { Phase } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
-import { archiveBytes } from './archives.js';
+import { archiveBytes, auditFolderNames } from './archives.js';
 import type { Layout } from './layout.js';
 
 /** `archive` is the name of its file in `AUDIT_DIR`. */
 export type ArchivedPhase = Required<Owner> & { phase: Phase; brief: string | undefined };
 
-/** The files that `archive` made, oldest first, with those that a sparse checkout leaves in Git. */
+/** The files that `archive` made, oldest first. */
 export function planArchiveNames(layout: Layout): string[] {
-  const folder = layout.local(AUDIT_DIR);
-  const skipped = skippedFiles(layout.checkout, layout.archivePath()).map((path) => posix.basename(path));
-  return [...new Set([...(existsSync(folder) ? readdirSync(folder) : []), ...skipped])].filter(isPlanArchive).sort();
+  return auditFolderNames(layout).filter(isPlanArchive);
 }
 
 /** Every archived phase, oldest first. An id may come several times, and may be in the plan again. */

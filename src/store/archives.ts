@@ -21,10 +21,16 @@ function namesIn(folder: string, skipped: readonly string[]): string[] {
   return [...new Set([...(existsSync(folder) ? readdirSync(folder) : []), ...skipped])].sort();
 }
 
-/** The audit archives of the root, oldest first, with those that a sparse checkout leaves in Git. */
+/** All files in the folder, oldest first, with those that a sparse checkout leaves in Git. */
+export function auditFolderNames(layout: Layout): string[] {
+  const folder = join(layout.root, AUDIT_DIR);
+  return namesIn(existsSync(folder) ? layout.local(AUDIT_DIR) : folder, skippedNames(layout));
+}
+
 export function archiveNames(layout: Layout): string[] {
-  const names = namesIn(layout.local(AUDIT_DIR), skippedNames(layout));
-  return names.filter((name) => name.endsWith('.md') && !isPlanArchive(name) && !idOfRecordFile(name));
+  return auditFolderNames(layout).filter(
+    (name) => name.endsWith('.md') && !isPlanArchive(name) && !idOfRecordFile(name),
+  );
 }
 
 /** The files that pull requests brought, oldest first. Every read asks, so one without a team spares Git the question. */

@@ -16,6 +16,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -31,20 +32,22 @@ function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
+/** What a file probably holds. */
+type Likely = readonly (Buffer | undefined)[];
+
 const chunk = Buffer.allocUnsafeSlow(2 ** 18);
 
 function holds(file: number, bytes: Buffer): boolean {
   for (let at = 0; ; ) {
     const read = readSync(file, chunk, 0, chunk.length, at);
     if (read === 0) return at === bytes.length;
-    if (!bytes.subarray(at, at + read).equals(chunk.subarray(0, read))) return false;
+    if (at + read > bytes.length || chunk.compare(bytes, at, at + read, 0, read) !== 0) return false;
     at += read;
   }
 }
 
 /** All of an open file. If that equals one of `likely`, it is that buffer: a large plan is read several times a call. */
-export function readWhole(file: number, likely: readonly (Buffer | undefined)[] = []): Buffer {
-  const { size } = fstatSync(file);
+export function readWhole(file: number, likely: Likely = [], size = fstatSync(file).size): Buffer {
   const known = likely.find((bytes) => bytes?.length === size && holds(file, bytes));
   if (known) return known;
   let buffer = Buffer.allocUnsafeSlow(size + 1);
@@ -59,13 +62,16 @@ export function readWhole(file: number, likely: readonly (Buffer | undefined)[] 
 
 export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
-export function readIfThere(path: string, likely?: readonly (Buffer | undefined)[]): Buffer | undefined {
+/** `check` sees the file before it is opened, and may throw. */
+export function readIfThere(path: string, likely?: Likely, check?: (stats: Stats) => void): Buffer | undefined {
   let file: number | undefined;
   try {
-    if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    check?.(stats);
     if (!likely) return readFileSync(path);
     file = openSync(path, 'r');
-    return readWhole(file, likely);
+    return readWhole(file, likely, stats.size);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
@@ -75,20 +81,13 @@ export function readIfThere(path: string, likely?: readonly (Buffer | undefined)
 }
 
 /** Reads a file that people write, refusing one over the size limit before it is in memory. */
-export function readControlFile(path: string, likely?: readonly Buffer[]): Buffer | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats && !stats.isFile()) {
-    throw new Refusal('PLAN_INVALID', `${path} is not a regular file.`, 'Move it out of the way.');
-  }
-  if (stats && stats.size > LIMITS.controlFileBytes) {
-    const size = (stats.size / 2 ** 20).toFixed(1);
-    throw new Refusal(
-      'LIMIT_EXCEEDED',
-      `${basename(path)} is ${size} MB; the limit is 16 MB.`,
-      'Move some of it to another file.',
-    );
-  }
-  return stats && readIfThere(path, likely);
+export function readControlFile(path: string, likely?: Likely): Buffer | undefined {
+  return readIfThere(path, likely, (stats) => {
+    if (!stats.isFile()) throw new Refusal('PLAN_INVALID', `${path} is not a regular file.`, 'Move it out of the way.');
+    if (stats.size <= LIMITS.controlFileBytes) return;
+    const message = `${basename(path)} is ${(stats.size / 2 ** 20).toFixed(1)} MB; the limit is 16 MB.`;
+    throw new Refusal('LIMIT_EXCEEDED', message, 'Move some of it to another file.');
+  });
 }
 
 export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
@@ -161,9 +160,9 @@ function renameOver(from: string, to: string): void {
   }
 }
 
-/** Closes a replaced file off the main thread: freeing its blocks is what takes the time. */
+/** Closes a replaced file later, and off the main thread: freeing its blocks is what takes the time. */
 export function letGo(file: number): void {
-  close(file, () => {});
+  setImmediate(() => close(file, () => {}));
 }
 
 export interface WriteOptions {

@@ -21,7 +21,9 @@ import { LIMITS } from '../../plan/limits.js';
 import { isFinished, isSession, type Phase, type Plan, STATUSES, type Status } from '../../plan/phase.js';
 import type { Question } from '../../plan/questions.js';
 import { awaitsApproval, isItem, unmetDependencies } from '../../plan/readiness.js';
+import type { Rules } from '../../plan/rules.js';
 import { commandFor } from '../../plan/shell-words.js';
+import { lastFetch } from '../../store/claims.js';
 import { runningAttempts } from '../../store/state.js';
 import { readWithOtherClones } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
@@ -67,11 +69,17 @@ export type ProjectState = {
   next: string;
 };
 
+/** What follows from the plan and the rules alone, and so is worked out once for each version of them. */
 interface Overview {
+  rules: Rules;
   counts: ProjectState['counts'];
   /** Unfinished phases, open sessions, their open items, then what is finished. */
   order: Phase[];
   progress: Map<string, { done: number; total: number }>;
+  /** The unfinished phases that cover requirements. */
+  covering: Phase[];
+  /** The rows that have been listed, with their sizes. */
+  rows: Map<Phase, { row: PhaseRow; size: number }>;
 }
 
 const MOST_QUESTIONS = 8;
@@ -80,9 +88,9 @@ const MOST_HELD = 10;
 
 const overviews = new WeakMap<Plan, Overview>();
 
-function overviewOf(plan: Plan): Overview {
+function overviewOf({ plan, rules }: View): Overview {
   const known = overviews.get(plan);
-  if (known) return known;
+  if (known?.rules === rules) return known;
   const none = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const counts = { ...none, total: plan.phases.length };
   const ranks: Phase[][] = [[], [], [], [], [], [], []];
@@ -96,15 +104,17 @@ function overviewOf(plan: Plan): Overview {
     const { done, total } = progress.get(phase.parent) ?? { done: 0, total: 0 };
     progress.set(phase.parent, { done: done + Number(isFinished(phase)), total: total + 1 });
   }
-  const overview = { counts, order: ranks.flat(), progress };
+  const covering = plan.phases.filter((phase) => phase.settings?.covers && !isFinished(phase));
+  const overview = { rules, counts, order: ranks.flat(), progress, covering, rows: new Map() };
   overviews.set(plan, overview);
   return overview;
 }
 
-function rowOf({ plan, rules }: View, phase: Phase): PhaseRow {
+function rowOf(view: View, phase: Phase): PhaseRow {
+  const { plan, rules } = view;
   const row: PhaseRow = { id: phase.id, name: shorten(phase.name, 100), status: phase.status };
   if (isSession(phase)) {
-    const { done, total } = overviewOf(plan).progress.get(phase.id) ?? { done: 0, total: 0 };
+    const { done, total } = overviewOf(view).progress.get(phase.id) ?? { done: 0, total: 0 };
     return { ...row, kind: 'session', progress: `${done}/${total}` };
   }
   if (isFinished(phase)) return row;
@@ -117,6 +127,8 @@ function rowOf({ plan, rules }: View, phase: Phase): PhaseRow {
   else if (phase.status !== 'in_progress' && awaitsApproval(plan, rules, phase)) row.approval = 'required';
   return row;
 }
+
+const sized = (row: PhaseRow) => ({ row, size: sizeOf(row) });
 
 function shortened(capsule: Capsule): Capsule {
   if (capsule.text.length <= 3000) return capsule;
@@ -180,10 +192,9 @@ export const getProjectState = defineOperation({
         );
     const history = project.historyDir(view.rules);
     const capsule = history ? new History(history).latestCapsule() : undefined;
-    const { counts, order } = overviewOf(view.plan);
+    const { counts, order, covering, rows } = overviewOf(view);
     const asking = neighbours.questions;
-    const unfinished = view.plan.phases.filter((phase) => phase.settings?.covers && !isFinished(phase));
-    for (const warning of unknownCovers(view, unfinished, 3)) call.warn(warning);
+    for (const warning of unknownCovers(view, covering, 3)) call.warn(warning);
     const wanted = status && statusNamed(status);
     const listed = wanted ? order.filter((phase) => phase.status === wanted) : order;
     const from = pageStart(call, cursor, listed.length, order.length);
@@ -200,7 +211,7 @@ export const getProjectState = defineOperation({
       ...firstQuestions([...asking.values()].flat()),
       ...firstHeld(view.held),
       ...firstStale(await staleRequirements(project, view)),
-      remote_seen: view.rules.remote && (project.lastFetch.read()?.at ?? 'never; phaseline sync looks'),
+      remote_seen: view.rules.remote && (lastFetch(project).read()?.at ?? 'never; phaseline sync looks'),
       capsule: capsule && shortened(capsule),
       warnings: [...call.warnings],
       next: call.word(nextStep(project, view, here, available)),
@@ -208,8 +219,10 @@ export const getProjectState = defineOperation({
     // Rows take whatever room is left. Under pressure only three are given, which cutting the reply never drops.
     let room = limit > 50 ? Number.POSITIVE_INFINITY : LIMITS.replyBytes - sizeOf(state) - 40;
     for (const phase of listed.slice(from, from + limit)) {
-      const row = { ...rowOf(view, phase), ...(asking.has(phase.id) && { asks: true as const }) };
-      room -= sizeOf(row) + 1;
+      const plain = rows.get(phase) ?? sized(rowOf(view, phase));
+      rows.set(phase, plain);
+      const { row, size } = asking.has(phase.id) ? sized({ ...plain.row, asks: true }) : plain;
+      room -= size + 1;
       if (room < 0 && state.phases.length >= 3) break;
       state.phases.push(row);
     }
