@@ -18,7 +18,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   run(input: z.output<Input>, project: Project, call: Call): Promise<Output>;
   /** Mends what happened outside phaseline, before the operation runs. */
   before?(project: Project, call: Call): Promise<void>;
-  /** Finishes work that its transactions left for outside the lock, and adds to the reply. */
+  /** Finishes work that its transactions left for outside the lock, and adds to the reply. A read needs none. */
   after?(project: Project, call: Call): Promise<JsonObject>;
 }
 

@@ -43,7 +43,8 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
     requireWorkTree(project);
     await project.recover(call);
     await operation.before?.(project, call);
-    const result = { ...(await operation.run(input, project, call)), ...(await operation.after?.(project, call)) };
+    let result = await operation.run(input, project, call);
+    if (!operation.readOnly) result = { ...result, ...(await operation.after?.(project, call)) };
     await runHooksPatiently(project, call);
     if (!operation.readOnly) warnOfMaskedPlanText(call, args);
     const [reply, warnings] = [maskReply(call, result), maskValuesIn([...call.warnings])];

@@ -35,7 +35,7 @@ export function defineOperation<Input extends z.ZodObject, Output extends JsonOb
       await attachPruned(project, call);
       await tidy(project, call);
     },
-    after: operation.readOnly ? undefined : tidy,
+    after: tidy,
   };
 }
 
