@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { LocalStore, StoreFile } from './local-store.js';
-import { StoredFile } from './stored-file.js';
 
 const remark = z.object({
   /** Changes when a comment is edited, and when a check fails on other code. */
@@ -34,8 +32,4 @@ export type Heard = z.output<typeof status>;
 
 export function pullRequestStatuses({ store }: { store: LocalStore }): StoreFile<z.output<typeof statusesSchema>> {
   return store.json('pull-requests.json', statusesSchema);
-}
-
-export function heardIn(folder: string): StoredFile<z.output<typeof statusesSchema>> {
-  return new StoredFile(join(folder, 'pull-requests.json'), statusesSchema, 'phaseline sync asks the forge again.');
 }

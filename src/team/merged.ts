@@ -1,8 +1,9 @@
 /** Completes the phases whose pull requests have been merged. */
+
+import { BaseHistory } from '../attempt/base-history.js';
 import { recordMessage } from '../attempt/entry.js';
-import { arrivalOf } from '../attempt/landed-work.js';
+import { findMergeOfBranch } from '../attempt/find-work.js';
 import { noteFinish } from '../attempt/past.js';
-import { sameCode } from '../attempt/review.js';
 import { requireTip } from '../engine/base.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
 import { isLocal } from '../engine/local-files.js';
@@ -11,8 +12,7 @@ import { transact } from '../engine/transact.js';
 import { readProject } from '../engine/view.js';
 import { completes, inForce } from '../files/merge/fold.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
-import { isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
-import { listCommits } from '../git/log.js';
+import { isAncestor, mergeBase } from '../git/commits.js';
 import { describeLanding } from '../landing/completion.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { isFinished } from '../plan/phase.js';
@@ -25,30 +25,6 @@ import { openBase } from './move-base.js';
 import type { Remote } from './remote.js';
 import { finalRecordOf } from './settle.js';
 
-/** The first commit of the base that holds the work, however it got there: by merge, squash or rebase. */
-async function firstHolding(
-  remote: Remote,
-  tip: string,
-  head: string,
-  files: readonly string[],
-): Promise<string | undefined> {
-  const { checkout, layout } = remote.project;
-  const merged = await isAncestor(checkout, head, tip);
-  const paths = merged ? [] : files.slice(0, 100).map((path) => layout.prefix + path);
-  const commits = await listCommits(checkout, {
-    revisions: [tip, `^${head}`],
-    paths,
-    firstParent: true,
-    oldestFirst: true,
-  });
-  if (merged && (!commits[0] || (await parentsOf(checkout, commits[0]))[0] === head)) return head;
-  for (const commit of commits.slice(0, 200)) {
-    const { tree, conflicts } = await mergeTrees(checkout, commit, head);
-    if (conflicts.every(layout.controlTest()) && (await sameCode(remote.project, commit, tree))) return commit;
-  }
-  return merged ? head : undefined;
-}
-
 async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
   const { tip } = remote.fetched;
   if (!tip || !claim.head) return undefined;
@@ -58,11 +34,11 @@ async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | und
     const hasRecordFile = names.some((name) => idOfRecordFile(name) === claim.entry?.id);
     return hasRecordFile ? undefined : mergeBase(remote.project.checkout, claim.head, tip);
   }
-  const merged = await firstHolding(remote, tip, claim.head, claim.changed);
+  const merged = await findMergeOfBranch(remote.project, tip, claim.head, claim.changed);
   if (merged || (await isAncestor(remote.project.checkout, tip, claim.head))) return merged;
   // Reviewers may have added commits to the branch before it was squashed.
   const amended = await remote.fetchBranch(claim.branch);
-  return amended && amended !== claim.head ? firstHolding(remote, tip, amended, claim.changed) : undefined;
+  return amended && amended !== claim.head ? findMergeOfBranch(remote.project, tip, amended, claim.changed) : undefined;
 }
 
 /**
@@ -76,10 +52,11 @@ export async function addMergedToHistory(remote: Remote, known: readonly string[
     .filter((name) => !known.includes(name) || fetched.claims.some(({ entry }) => entry?.id === idOfRecordFile(name)))
     .filter((name) => !markerOf(name).exists());
   if (!fetched.tip || names.length === 0) return [];
+  const history = new BaseHistory(project, fetched.tip);
   const completed: string[] = [];
   for (const { id, phase, records } of inForce(await recordFilesAt(project, fetched.tip, names)).filter(completes)) {
     const name = names.find((each) => idOfRecordFile(each) === id) ?? '';
-    const commit = await arrivalOf(project, fetched.tip, name);
+    const commit = (await history.pullRequests()).get(id)?.commit;
     const entry = [...records, ...fetched.claims.map((claim) => claim.entry)].find(
       (record): record is AttemptEntry => record?.id === id,
     );

@@ -27,7 +27,7 @@ import { namesAt } from '../git/blobs.js';
 import { buildTree, commitTree, type NewFile } from '../git/build.js';
 import { changesBetween, fileAt, mergeBase } from '../git/commits.js';
 import { commitsIn, pathsByCommit } from '../git/log.js';
-import type { Candidate } from '../landing/candidate.js';
+import type { Candidate } from '../landing/landing.js';
 import type { AttemptEntry, AuditRecord } from '../plan/audit-record.js';
 import { newId } from '../plan/names.js';
 import type { PlanEdit } from '../plan/phase.js';

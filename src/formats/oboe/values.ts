@@ -1,9 +1,8 @@
 /** The keys of an Oboe item, and the reading of each value. */
-import { canonicalKey, settingKey } from '../../files/plan/phase-fields.js';
-import { normaliseStatus, speller } from '../../files/spellings.js';
+import { readsAsTyped } from '../../files/plan/phase-fields.js';
+import { normaliseStatus, phaseKeyName, speller } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
-import type { Phase, PriorityFactors } from '../../plan/phase.js';
-import { PHASE_KEY_TABLE } from '../../plan/phase-keys.js';
+import { PHASE_KEY_NAMES, type Phase, type PriorityFactors, phaseKey } from '../../plan/phase.js';
 import { DEFAULT_FACTORS } from '../../plan/priority.js';
 import { Refusal } from '../../plan/refusal.js';
 import { ITEM_STATUSES, type ItemStatus } from '../../plan/session.js';
@@ -41,10 +40,10 @@ export function keptIn({ extra }: Phase): JsonObject {
   return isJsonObject(extra[KEPT]) ? extra[KEPT] : {};
 }
 
-/** Whether the key would be read as a field of the phase, or as a setting that bears on what may land. */
+/** Whether the key is a phase's alone. An item may share a lenient one that does not bear on what may land. */
 export function isPhaseKey(key: string): boolean {
-  const setting = settingKey(key);
-  return canonicalKey(key) !== undefined || (setting !== undefined && PHASE_KEY_TABLE[setting].loosens !== 'never');
+  const name = phaseKeyName(key);
+  return name !== undefined && !(phaseKey(name).lenient && phaseKey(name).loosens === 'never');
 }
 
 /** Whether someone's own key can stand on a phase without becoming one of the phase's. */
@@ -55,7 +54,7 @@ export function isFreeKey(key: string): boolean {
 /** Someone's own keys as fields of a phase. */
 export function ownFields(entries: readonly [string, Json][]): JsonObject {
   const stands = ([key, value]: [string, Json]): boolean =>
-    isFreeKey(key) && itemKey(key) === undefined && value !== null;
+    isFreeKey(key) && itemKey(key) === undefined && value !== null && (!phaseKeyName(key) || readsAsTyped(key, value));
   const kept = entries.filter((entry) => !stands(entry));
   return {
     ...Object.fromEntries(entries.filter(stands)),
@@ -66,7 +65,9 @@ export function ownFields(entries: readonly [string, Json][]): JsonObject {
 /** The reverse of `ownFields`. */
 export function ownKeysOf(phase: Phase): JsonObject {
   const { [KEPT]: kept, ...standing } = phase.extra;
-  return isJsonObject(kept) ? { ...kept, ...standing } : phase.extra;
+  const lenient = PHASE_KEY_NAMES.filter((name) => phaseKey(name).lenient && phase[name] !== undefined);
+  const shared = Object.fromEntries(lenient.map((name) => [name, phase[name]]));
+  return isJsonObject(kept) ? { ...kept, ...shared, ...standing } : { ...shared, ...phase.extra };
 }
 
 export function badValue(key: string, value: unknown, wanted: string): Refusal {
