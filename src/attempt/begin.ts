@@ -145,7 +145,11 @@ export async function reenter(tx: Transaction, running: Attempt, executor: strin
   if (attempt.executor !== running.executor)
     tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
   const workspace = workspaceFor(tx.project, attempt);
-  if (await workspace.checkout()) return attempt;
+  if (await workspace.checkout()) {
+    if (workspace.isRoot || !attempt.by_run || tx.call.caller.isRun) return attempt;
+    // `run` notes none of the root's changes, and they are not the new agent's doing.
+    return { ...attempt, root_dirty: (await readStatus(tx.project.checkout)).entries.map(({ path }) => path) };
+  }
   await workspace.requireNothingStranded();
   return openWorkspace(tx, attempt, await workspace.requireStartingPoint());
 }

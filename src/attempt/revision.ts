@@ -9,6 +9,7 @@ import { branchOf, clashes } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { faultOfId, quoted } from '../plan/validate.js';
+import { lastFetch } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
 import { claimsElsewhere, holderOf } from './elsewhere.js';
 import { lastFinish, noteFinish } from './past.js';
@@ -16,7 +17,13 @@ import { unmergedBranch } from './status-change.js';
 
 /** The ids under which the team's remote holds work, this clone's too. */
 export function claimedIds({ project, rules }: Transaction): Set<string> {
-  return new Set(rules.remote ? project.lastFetch.read()?.claims.map(({ phase }) => phase) : []);
+  return new Set(
+    rules.remote
+      ? lastFetch(project)
+          .read()
+          ?.claims.map(({ phase }) => phase)
+      : [],
+  );
 }
 
 /** An agent at work, and a claim, know the phase by its id. */

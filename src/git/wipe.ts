@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import { GITLINK, indexFiles, watchAgain } from './index-files.js';
-import { bare } from './status.js';
+import { bare, within } from './status.js';
 
 const WHOLLY = { recursive: true, force: true };
 
@@ -16,28 +16,40 @@ function removeModules({ gitDir }: Checkout): void {
   rmSync(doomed, WHOLLY);
 }
 
-function removeBut(top: string, path: string, kept: readonly string[]): void {
-  if (kept.includes(path)) return;
-  if (kept.some((its) => its.startsWith(`${path}/`)) && statOf(join(top, path))?.isDirectory())
-    for (const name of readdirSync(join(top, path))) removeBut(top, `${path}/${name}`, kept);
-  else rmSync(join(top, path), WHOLLY);
+/** Deletes these paths of the checkout at `top`, but for what is at or under those `kept`. */
+export function removeAllBut(top: string, paths: readonly string[], kept: readonly string[]): void {
+  const isKept = within(kept);
+  const remove = (path: string): void => {
+    if (isKept(path)) return;
+    if (kept.some((its) => its.startsWith(`${path}/`)) && statOf(join(top, path))?.isDirectory())
+      for (const name of readdirSync(join(top, path))) remove(`${path}/${name}`);
+    else rmSync(join(top, path), WHOLLY);
+  };
+  paths.forEach(remove);
 }
 
 /**
  * Leaves a worktree detached at `commit`, with that commit's files and the untracked paths `kept`, and nothing else: no
- * flag in the index, no reflog, no submodule. The caller has saved all the rest. Safe to repeat.
+ * flag in the index, no reflog, no submodule. The caller has saved all the rest. Safe to repeat. `isClean` says that the
+ * index and the tracked files are like that already, which spares two scans.
  */
-export async function wipeWorktree(worktree: Checkout, commit: string, kept: readonly string[]): Promise<void> {
-  const files = await indexFiles(worktree);
+export async function wipeWorktree(
+  worktree: Checkout,
+  commit: string,
+  kept: readonly string[],
+  isClean = false,
+): Promise<void> {
+  const files = isClean ? [] : await indexFiles(worktree);
   await watchAgain(worktree, files);
   for (const { path, mode } of files) if (mode === GITLINK) rmSync(join(worktree.top, path), WHOLLY);
   removeModules(worktree);
   await worktree.git(['update-ref', '--no-deref', 'HEAD', commit], { hooks: true });
-  // So that only the files which differ are written again.
-  await worktree.try(['update-index', '-q', '--refresh']);
-  await worktree.git(['reset', '-q', '--hard', '--no-recurse-submodules'], { hooks: true });
+  if (!isClean) {
+    // So that only the files which differ are written again.
+    await worktree.try(['update-index', '-q', '--refresh']);
+    await worktree.git(['reset', '-q', '--hard', '--no-recurse-submodules'], { hooks: true });
+  }
   // Without ignore rules, this lists ignored files and empty folders too.
-  const others = await worktree.list(['ls-files', '-o', '--directory', '-z']);
-  for (const path of others) removeBut(worktree.top, bare(path), kept);
+  removeAllBut(worktree.top, (await worktree.list(['ls-files', '-o', '--directory', '-z'])).map(bare), kept);
   rmSync(join(worktree.gitDir, 'logs', 'HEAD'), { force: true });
 }

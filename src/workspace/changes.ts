@@ -5,7 +5,8 @@ import { readStatus } from '../git/status.js';
 import { Cache } from '../plan/cache.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { baselineOf } from './dropped-base.js';
-import { checkoutOf, sortEntries } from './workspace.js';
+import { workspaceFor } from './select.js';
+import { sortEntries } from './workspace.js';
 
 /** Two commits decide the answer, so it can be kept. */
 const knownChanges = new Cache<FileChange[]>(64);
@@ -22,7 +23,8 @@ export async function changedFiles(
   attempt: Attempt,
 ): Promise<string[]> {
   const [base, tip] = [await project.checkout.tipOf(attempt.base), await project.checkout.tipOf(attempt.branch)];
-  const checkout = attempt.stage === 'running' && attempt.prepared ? await checkoutOf(project, attempt) : undefined;
+  const checkout =
+    attempt.stage === 'running' && attempt.prepared ? await workspaceFor(project, attempt).checkout() : undefined;
   const [committed, status] = await Promise.all([
     base && tip ? baselineOf(project, attempt, base, tip).then((from) => committedChanges(project, from, tip)) : [],
     checkout &&

@@ -11,7 +11,7 @@ import { remedyFor, sandboxFault } from '../system/confinement/trial.js';
 import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { TOOLCHAINS, toolchainsIn } from '../toolchains/index.js';
-import { keyPaths, keyVariables } from './keys.js';
+import { credentialPaths, credentialVariables } from './keys.js';
 import { namedWorktreeFolder } from './places.js';
 import type { CommandSite } from './setup.js';
 import { projectIn } from './setup-plan.js';
@@ -103,11 +103,13 @@ export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
     // The home may itself lie in a temporary folder.
     readOnly: real([...open.readOnly, ...needs.settings.filter(existsSync), homedir()]).filter((path) => path !== '/'),
     strict: {
-      hidden: real(keyPaths().filter((path) => existsSync(path) && !isOwn(path))),
+      hidden: real(credentialPaths().filter((path) => existsSync(path) && !isOwn(path))),
       domains: [...needs.domains, ...rules.sandbox_domains],
     },
   };
-  const withheld = keyVariables().filter((name) => !needs.variables.test(name) && !rules.pass_env.includes(name));
+  const withheld = credentialVariables().filter(
+    (name) => !needs.variables.test(name) && !rules.pass_env.includes(name),
+  );
   const env = { ...site.env, ...Object.fromEntries(withheld.map((name) => [name, undefined])) };
   return { ...site, env, sandbox: launcherFor(policy, env) };
 }

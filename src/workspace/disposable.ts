@@ -21,7 +21,7 @@ export interface Sorted {
 /** Says whether a file is disposable. Of a folder it may say nothing, to be asked about each entry. */
 type Judge = (path: string, stats: Stats) => boolean | undefined;
 
-export function isDependencyCache(path: string): boolean {
+function isDependencyCache(path: string): boolean {
   const folder = DEPENDENCY_FOLDER.exec(path)?.[0];
   return folder !== undefined && CACHE.test(basename(folder) + path.slice(folder.length));
 }
@@ -141,4 +141,16 @@ export function sortIgnored(top: string, paths: readonly string[]): Sorted {
 
 function together(parts: readonly Sorted[]): Sorted {
   return { kept: parts.flatMap(({ kept }) => kept), disposable: parts.flatMap(({ disposable }) => disposable) };
+}
+
+/** Of the paths that were added or changed since `setup` made its files, those that may be someone's work. */
+export function workAmongInstalled(top: string, added: readonly string[], changed: readonly string[]): string[] {
+  const folderOf = (path: string): string | undefined => DEPENDENCY_FOLDER.exec(path)?.[0];
+  const installed = new Set([...added, ...changed].filter((path) => RECEIPT.test(path)).map(folderOf));
+  // The inventory shows an edit to a package even where its time does not, as after a later install.
+  const edits = changed.filter((path) => folderOf(path) && !RECEIPT.test(path) && !isDependencyCache(path));
+  const isByInstall = (path: string): boolean => edits.length > MOST_EDITS && installed.has(folderOf(path));
+  const patches = new Set(edits.filter((path) => !isByInstall(path)));
+  const others = [...added, ...changed].filter((path) => !patches.has(path));
+  return [...patches, ...sortIgnored(top, others).kept];
 }

@@ -7,16 +7,15 @@ import type { Checkout } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
 import { bare, readStatus, within } from '../git/status.js';
 import { lockedBy, unlockWorktree, worktreeAt } from '../git/worktrees.js';
-import { setupOf } from '../store/setup-record.js';
 import type { Closing, State } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { worktreeFolder } from './places.js';
-import { settingsOf } from './provision.js';
+import { digestOfGitSettings, lastSetupIn } from './worktree-setup.js';
 
 /** Whether a worktree whose attempt is over can be made as good as new. */
 export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing): Promise<boolean> {
-  const setup = reuse === 'wanted' && attempt.prepared ? setupOf(worktree) : undefined;
-  if (!setup?.commit || setup.settings !== settingsOf(worktree)) return false;
+  const setup = reuse === 'wanted' && attempt.prepared ? lastSetupIn(worktree) : undefined;
+  if (!setup?.commit || setup.settings !== digestOfGitSettings(worktree)) return false;
   const isBusy =
     lockedBy(worktree) === 'person' ||
     ['BISECT_LOG', 'sequencer'].some((name) => existsSync(join(worktree.gitDir, name)));

@@ -2,12 +2,13 @@ import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import { readStatus, within } from '../git/status.js';
-import { inventoryOf, setupOf } from '../store/setup-record.js';
 import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
 import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
-import { checkoutOf } from './workspace.js';
+import { workspaceFor } from './select.js';
+import { inventoryOf } from './setup.js';
+import { lastSetupIn } from './worktree-setup.js';
 
 /** A folder with more new files than this is named in their place. */
 const MOST_NAMED = 20;
@@ -46,11 +47,11 @@ function filesIn(top: string, folder: string, isNew: (path: string, stats: Stats
  * Paths are relative to the project, with what looks like a tool's output last. A folder ends in a slash.
  */
 export async function ignoredWork(project: Project, attempt: Attempt): Promise<string[]> {
-  const checkout = await checkoutOf(project, attempt);
+  const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout) return [];
   const { fromTop } = project.layout;
   const [wasThere, isControl] = [within(attempt.ignored), project.layout.controlTest()];
-  const isMade = within(setupOf(checkout)?.made ?? []);
+  const isMade = within(lastSetupIn(checkout)?.made ?? []);
   const found = (await readStatus(checkout, { ignored: true })).ignored.flatMap((path) => {
     if (isControl(path) || /(?:^|\/)\.phaseline\//.test(path)) return [];
     if (!path.endsWith('/') || isToolOutput(path)) return wasThere(path) ? [] : [path];

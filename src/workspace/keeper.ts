@@ -1,43 +1,44 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
-import type { Project } from '../engine/project.js';
 import { some } from '../plan/names.js';
-import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { freePath, setAside } from '../system/trash.js';
 import { sortIgnored } from './disposable.js';
-import { trashOf } from './workspace.js';
+import { trashOf, type Workspace } from './workspace.js';
 
-/** Moves files out of an attempt's worktree into its trash, and says so. */
-export class Keeper {
+/** Moves files out of a workspace into its attempt's trash, and says so. */
+export class Trash {
   private readonly moved: string[] = [];
+  /** Relative to the root. */
+  readonly path: string;
 
   constructor(
-    private readonly project: Project,
-    private readonly attempt: Attempt,
-  ) {}
+    private readonly workspace: Workspace,
+    private readonly call: Call,
+  ) {
+    this.path = trashOf(workspace.attempt);
+  }
 
-  keep = (name: string, from = join(this.attempt.worktree ?? this.project.checkout.top, name)): void => {
-    if (setAside(from, this.project.layout.local(trashOf(this.attempt), name))) this.moved.push(name);
+  keep = (name: string, from = join(this.workspace.top, name)): void => {
+    if (setAside(from, this.workspace.project.layout.local(this.path, name))) this.moved.push(name);
   };
 
-  /** Gives the trash, if anything went there. */
-  tell(call: Call, what: string): string | undefined {
+  /** Warns of what was moved since the last report, and gives the trash's path if anything was. */
+  report(what: string): string | undefined {
     if (this.moved.length === 0) return undefined;
-    const trash = trashOf(this.attempt);
-    call.warn(`${what} was moved to ${trash}: ${some(this.moved.splice(0))}.`);
-    return trash;
+    this.call.warn(`${what} was moved to ${this.path}: ${some(this.moved.splice(0))}.`);
+    return this.path;
   }
 }
 
 /**
- * For `paths` that a transaction is about to move whole from `top` to `trash`: gives what then deletes their disposable
+ * For `paths` that a transaction is about to move whole from `top` to `trash`: gives a function that then deletes their disposable
  * parts there. That is no step of its own, since after a crash someone may have written in them, and keeping is safe.
  */
-export function weedingOfTrash(top: string, paths: readonly string[], trash: string): () => void {
+export function planTrashCleanup(top: string, paths: readonly string[], trash: string): () => void {
   const { disposable } = sortIgnored(top, paths);
-  const doomed = paths.flatMap((path) => {
+  const targets = paths.flatMap((path) => {
     const target = freePath(join(trash, path));
     const parts = disposable.filter((part) => part === path || part.startsWith(`${path}/`));
     return parts.map((part) => target + part.slice(path.length));
@@ -48,6 +49,6 @@ export function weedingOfTrash(top: string, paths: readonly string[], trash: str
     for (let folder = dirname(path); folder !== dirname(trash); folder = dirname(folder)) rmdirSync(folder);
   };
   return () => {
-    for (const path of doomed) ifPossible(() => remove(path));
+    for (const path of targets) ifPossible(() => remove(path));
   };
 }

@@ -2,65 +2,72 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
-import { GITLINK, indexFiles } from '../git/index-files.js';
+import { GITLINK, type IndexFile, indexFiles } from '../git/index-files.js';
 import { resetIndex } from '../git/staging.js';
-import { bare, readStatus, within } from '../git/status.js';
-import { ignoredInSubmodules } from '../git/submodule-clones.js';
+import { bare, within } from '../git/status.js';
 import { submodulesOf } from '../git/submodules.js';
-import { setupOf } from '../store/setup-record.js';
 import type { Closing } from '../store/state.js';
 import { readIfThere, sameBytes } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { sortIgnored, writtenAt } from './disposable.js';
-import { stillMade } from './made.js';
+import type { WarmWorktree } from './worktree-setup.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
-async function unseenByStatus(worktree: Checkout): Promise<string[]> {
-  return (await indexFiles(worktree)).flatMap(({ path, mode, unwatched }) => {
-    const isUnseen = mode === GITLINK ? statOf(join(worktree.top, path, '.git'))?.isDirectory() : unwatched;
+function unseenByStatus({ top }: Checkout, index: readonly IndexFile[]): string[] {
+  return index.flatMap(({ path, mode, unwatched }) => {
+    const isUnseen = mode === GITLINK ? statOf(join(top, path, '.git'))?.isDirectory() : unwatched;
     return isUnseen ? path : [];
   });
 }
 
 /** Files at or under a path that `setup` or `copy` made, and that someone has written since. */
 function writtenSince(worktree: Checkout, path: string, since: number | undefined): string[] {
-  const stats = since === undefined ? undefined : statOf(join(worktree.top, path));
-  if (!stats?.isDirectory()) return stats && since !== undefined && writtenAt(stats) > since ? [path] : [];
+  if (since === undefined) return [];
+  const stats = statOf(join(worktree.top, path));
+  if (!stats?.isDirectory()) return stats && writtenAt(stats) > since ? [path] : [];
   return readdirSync(join(worktree.top, path)).flatMap((name) => writtenSince(worktree, `${path}/${name}`, since));
 }
 
-/**
- * What is in the worktree, and is neither in the saved commit, nor the output of `setup` or `copy`, nor disposable; and
- * what `setup` made.
- */
-export async function leftoversOf(
-  project: Project,
-  worktree: Checkout,
-  closing: Closing,
-): Promise<{ leftovers: string[]; made: string[] }> {
-  const { attempt, saved } = closing;
+/** What a worktree holds besides the commit that saved its work. */
+interface Leftovers {
+  /** What may be someone's work: neither the output of `setup` or `copy`, nor disposable. */
+  kept: string[];
+  /** What `setup` made. */
+  made: string[];
+  /** Its index and tracked files are the commit's, with no flag and no submodule. */
+  isClean: boolean;
+}
+
+export async function leftoversOf(project: Project, warm: WarmWorktree, removal: Closing): Promise<Leftovers> {
+  const { attempt, saved } = removal;
+  const { checkout } = warm;
+  const isAtSaved = (await checkout.resolve('HEAD')) === saved;
+  const isMidway = !isAtSaved || (await checkout.unfinished()) !== undefined;
   // Parking moves the branch to the saved commit and leaves the index behind.
-  if (closing.drop_tip === undefined || (await worktree.unfinished()) || (await worktree.resolve('HEAD')) !== saved)
-    await resetIndex(worktree, saved);
-  const { entries, ignored } = await readStatus(worktree, { ignored: true });
-  const made = await stillMade(worktree, setupOf(worktree));
+  if (removal.drop_tip === undefined || isMidway) await resetIndex(checkout, saved);
+  const [{ entries, ignored }, index] = await Promise.all([warm.status(), indexFiles(checkout)]);
+  const made = await warm.made(index);
   const [isMade, wasThere] = [within(made), within(attempt.ignored)];
-  const edited = attempt.copied.filter((path) => {
-    const copy = join(worktree.top, path);
+  const isNew = (path: string): boolean => !wasThere(path) && !isMade(path);
+
+  const changed = entries.filter(({ unstaged, staged }) =>
+    unstaged === '.' ? isAtSaved && staged !== '.' : unstaged !== 'D',
+  );
+  const editedCopies = attempt.copied.filter((path) => {
+    const copy = join(checkout.top, path);
     return statOf(copy)?.isFile() && !sameBytes(readIfThere(copy), readIfThere(join(project.checkout.top, path)));
   });
   const written = attempt.ignored
     .filter((path) => !isMade(path))
-    .flatMap((path) => writtenSince(worktree, bare(path), attempt.prepared_at));
-  const unsaved = entries.filter(({ unstaged, staged }) => unstaged !== 'D' && (unstaged !== '.' || staged !== '.'));
-  const changed =
-    (await worktree.resolve('HEAD')) === saved ? unsaved : unsaved.filter(({ unstaged }) => unstaged !== '.');
-  const hidden = [...ignored, ...(await ignoredInSubmodules(worktree))];
-  const unseen = await unseenByStatus(worktree);
-  for (const { path, checkout } of submodulesOf(worktree))
-    unseen.push(...(await unseenByStatus(checkout)).map((inner) => `${path}/${inner}`));
-  const isNew = (path: string): boolean => !wasThere(path) && !isMade(path);
-  const { kept } = sortIgnored(worktree.top, [...hidden.map(bare).filter(isNew), ...written]);
-  const unknown = [...changed.map(({ path }) => path).filter(isNew), ...edited.filter((path) => !isMade(path))];
-  return { leftovers: [...unknown, ...kept, ...unseen], made };
+    .flatMap((path) => writtenSince(checkout, bare(path), attempt.prepared_at));
+  const kept = [
+    ...changed.map(({ path }) => path).filter(isNew),
+    ...editedCopies.filter((path) => !isMade(path)),
+    ...sortIgnored(checkout.top, [...ignored.map(bare).filter(isNew), ...written]).kept,
+    ...unseenByStatus(checkout, index),
+  ];
+  for (const { path, checkout: inner } of submodulesOf(checkout))
+    kept.push(...unseenByStatus(inner, await indexFiles(inner)).map((file) => `${path}/${file}`));
+  const isPlain = index.every(({ mode, unwatched }) => mode !== GITLINK && !unwatched);
+  return { kept, made, isClean: !isMidway && isPlain && entries.length + kept.length === 0 };
 }

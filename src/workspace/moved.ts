@@ -8,7 +8,7 @@ import { changeOwner, ownerOf } from '../git/worktrees.js';
 import { realPath } from '../store/layout.js';
 import { type Attempt, formerAttempts, runningAttempts } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
-import { workspaceOf } from './workspace.js';
+import { workspaceFor } from './select.js';
 
 type Move = { attempt: Attempt; top: string; gitDir: string };
 
@@ -41,7 +41,7 @@ export async function followMove(project: Project, call: Call): Promise<void> {
   if (movesIn(project).length === 0) return;
   await project.exclusively(call, async () => {
     for (const { attempt, top, gitDir } of movesIn(project)) {
-      const worktree = await relink(top, gitDir, project.layout.stateDir);
+      const worktree = await relink(top, gitDir, project.store.dir);
       const placed = (other: Attempt): Attempt =>
         other.id === attempt.id && other.worktree === attempt.worktree ? { ...other, worktree: top } : other;
       const state = project.state.read();
@@ -50,10 +50,10 @@ export async function followMove(project: Project, call: Call): Promise<void> {
       );
       project.state.write({ ...state, attempts: state.attempts.map(placed), closing, idle });
       // Last, since the old owner is what makes the next call do all this again after a crash.
-      if (worktree) changeOwner(worktree, project.root, project.layout.stateDir);
+      if (worktree) changeOwner(worktree, project.root, project.store.dir);
       if (top !== attempt.worktree && !state.idle?.some((its) => its.attempt.worktree === attempt.worktree))
         call.warn(
-          `The project has moved. Phase "${attempt.phase.id}" now works in ${workspaceOf(project, placed(attempt))}.`,
+          `The project has moved. Phase "${attempt.phase.id}" now works in ${workspaceFor(project, placed(attempt)).folder}.`,
         );
     }
   });

@@ -36,7 +36,7 @@ export async function requireNothingOffBranch({ branch, base, worktree }: Attemp
 }
 
 /** Gives a ref to each commit that was left on a detached HEAD. Only the worktree's reflog knows them, and that goes with it. */
-export async function keepLeftCommits(
+export async function keepDetachedCommits(
   project: Project,
   call: Call,
   worktree: Checkout,

@@ -1,6 +1,6 @@
 /** Files of secrets stay out of a parked phase's commit. They wait in the trash, and come back when it is resumed. */
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { mkdirSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
@@ -16,19 +16,14 @@ import { headOf } from '../system/secret-files.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { setAside, statOf } from '../system/trash.js';
 import type { Inspection } from './unsaved-work.js';
-import { trashOf } from './workspace.js';
+import { trashOf, type Workspace } from './workspace.js';
 
 /** `path` is Git's, and `trash` is relative to the root. */
 const parkedFiles = z.lazy(() => z.object({ path: z.string(), trash: z.string(), digest: z.string() }).array());
 
-const noteOf = ({ layout }: Project, { id }: Attempt): string => join(layout.stateDir, 'parked', `${id}.json`);
+const parkedFile = ({ store }: Project, { id }: Attempt) => store.json(`parked/${id}.json`, parkedFiles);
 
 const digestOf = (file: string): string => digest(ifPossible(() => readIfThere(file))?.toString('base64') ?? '');
-
-function parkedOf(project: Project, attempt: Attempt): z.output<typeof parkedFiles> {
-  const bytes = readIfThere(noteOf(project, attempt));
-  return (bytes && ifPossible(() => parkedFiles.parse(JSON.parse(String(bytes))))) ?? [];
-}
 
 /** The workspace as if its new files of secrets were no part of the work. Clearing it moves those to the trash. */
 export async function setSecretsApart(tx: Transaction, attempt: Attempt, found: Inspection): Promise<Inspection> {
@@ -47,8 +42,8 @@ export async function setSecretsApart(tx: Transaction, attempt: Attempt, found: 
   }
   const trash = trashOf(attempt);
   const files = secrets.map(({ path }) => ({ path, trash, digest: digestOf(join(checkout.top, path)) }));
-  const note = relative(project.layout.stateDir, noteOf(project, attempt));
-  tx.notes[note] = JSON.stringify([...parkedOf(project, attempt), ...files]);
+  const file = parkedFile(project, attempt);
+  tx.put(file, [...(file.read() ?? []), ...files]);
   const names = some(files.map(({ path }) => project.layout.fromTop(path)));
   tx.warnings.push(
     `These look like secrets, so they wait in ${trash}, on no branch, until the phase resumes: ${names}.`,
@@ -58,15 +53,14 @@ export async function setSecretsApart(tx: Transaction, attempt: Attempt, found: 
 }
 
 /** Puts them back in the attempt's workspace. It replaces nothing there, and is safe to repeat. */
-export function bringSecretsBack(project: Project, call: Call, attempt: Attempt): void {
-  for (const { path, trash, digest } of parkedOf(project, attempt)) {
-    const [folder, target] = [
-      dirname(project.layout.local(trash, path)),
-      join(attempt.worktree ?? project.checkout.top, path),
-    ];
+export function bringSecretsBack({ project, attempt, top }: Workspace, call: Call): void {
+  const file = parkedFile(project, attempt);
+  for (const { path, trash, digest } of file.read() ?? []) {
+    const folder = dirname(project.layout.local(trash, path));
+    const target = join(top, path);
     // The trash gives a file another ending if its name is taken.
     const names = (ifPossible(() => readdirSync(folder)) ?? []).filter((name) => name.startsWith(basename(path)));
-    const kept = names.map((name) => join(folder, name)).find((file) => digestOf(file) === digest);
+    const kept = names.map((name) => join(folder, name)).find((each) => digestOf(each) === digest);
     if (!kept || digestOf(target) === digest) continue;
     if (statOf(target))
       call.warn(`The workspace has another ${path} now, so the one that was parked stays in ${kept}.`);
@@ -75,5 +69,5 @@ export function bringSecretsBack(project: Project, call: Call, attempt: Attempt)
       setAside(kept, target);
     }
   }
-  rmSync(noteOf(project, attempt), { force: true });
+  file.remove();
 }

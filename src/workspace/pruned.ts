@@ -30,8 +30,8 @@ async function prunedIn({ checkout, state }: Project): Promise<Pruned[]> {
 }
 
 /** Git makes a record for a scratch folder. It takes the lost one's place in one rename, and no file of the phase is touched. */
-async function attach({ checkout, layout, root }: Project, { attempt, top, gitDir }: Pruned): Promise<void> {
-  const scratch = join(layout.stateDir, SCRATCH);
+async function attach({ checkout, store, root }: Project, { attempt, top, gitDir }: Pruned): Promise<void> {
+  const scratch = store.path(SCRATCH);
   for (const stale of [scratch, join(dirname(gitDir), SCRATCH)]) rmSync(stale, WHOLLY);
   const worktree = await addEmptyWorktree(checkout, scratch, [scratch, attempt.branch]);
   // Only a checkout marks the files that a sparse worktree lacks, which would otherwise look deleted.

@@ -16,7 +16,7 @@ import type { Rules } from '../plan/rules.js';
 import { type Attempt, attemptOf, withAttempt } from '../store/state.js';
 import type { Variables } from '../toolchains/toolchain.js';
 import { takeBaseControlFiles, withControlsOf } from './control-copies.js';
-import { weedingOfTrash } from './keeper.js';
+import { planTrashCleanup } from './keeper.js';
 import { requireNothingOffBranch } from './off-branch.js';
 import { signParked } from './sign-parked.js';
 import { pathsOf } from './unsaved-work.js';
@@ -197,7 +197,7 @@ export class RootWorkspace extends Workspace {
     await noteDetaching(tx, base, at);
     const trash = this.project.layout.local(trashOf(this.attempt));
     tx.follow({ do: 'leaveBranch', branch, tip, snapshot, base, at, controls: [...controls], leftovers, trash });
-    tx.afterwards.push(weedingOfTrash(this.top, leftovers, trash));
+    tx.afterwards.push(planTrashCleanup(this.top, leftovers, trash));
   }
 
   reportTrash(call: Call): string | undefined {

@@ -4,7 +4,7 @@ import type { Transaction } from '../engine/transaction.js';
 import { attemptOf } from '../store/state.js';
 import { writeAtomically } from '../system/disk.js';
 import { stopChecks, stopFile } from './activity.js';
-import { closeWorktree } from './closing.js';
+import { finishRemovalsOf } from './closing.js';
 
 /**
  * Declares that a transaction will change the phase's workspace. Unless the call holds it already, the transaction starts
@@ -18,7 +18,7 @@ export function seize({ project, call, state }: Transaction, id: string): void {
     return project.holdPhase(call, id, async () => {
       if (stopSetup) rmSync(stopSetup, { force: true });
       await stopChecks(project, call, id);
-      await closeWorktree(project, call, id);
+      await finishRemovalsOf(project, call, id);
       return work();
     });
   });

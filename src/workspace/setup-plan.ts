@@ -1,6 +1,9 @@
+// Splits `setup` into an install, whose output keeps, and a build, and says which files the install reads.
+
 import { posix } from 'node:path';
 import type { Project } from '../engine/project.js';
 import { commandsIn } from '../formats/shell-commands.js';
+import { isFlat } from '../formats/shell-line.js';
 import type { Checkout } from '../git/checkout.js';
 import { listFiles } from '../git/index-files.js';
 import type { Rules } from '../plan/rules.js';
@@ -28,7 +31,7 @@ export async function projectIn(
 
 /** Whether a line of shell does nothing but install dependencies. */
 export function isPureInstall(line: string, project: Folder): boolean {
-  const commands = /[<>`]|\$\(/.test(line.replace(/'[^']*'|"[^"$`]*"/g, '')) ? [] : commandsIn(line, '.');
+  const commands = isFlat(line) ? commandsIn(line, '.') : [];
   const isPure = ({ words, cwd }: (typeof commands)[number]): boolean =>
     TOOLCHAINS.some((toolchain) => toolchain.isPureInstall?.(words.join(' '), project.at(cwd)));
   return commands.length > 0 && commands.every(isPure);

@@ -16,7 +16,6 @@ import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import { inScope } from '../plan/scope.js';
-import { setupOf } from '../store/setup-record.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { processName } from '../system/process-name.js';
 import { freePath, statOf } from '../system/trash.js';
@@ -26,7 +25,6 @@ import { saveControlCopies, takeBaseControlFiles } from './control-copies.js';
 import { takeIdle } from './idle.js';
 import { Isolation } from './isolation.js';
 import { reservePlace, worktreePath } from './places.js';
-import { renewSetup } from './prepare.js';
 import { projectIn } from './setup-plan.js';
 import { signParked } from './sign-parked.js';
 import { handOverSubmodules } from './submodules.js';
@@ -41,6 +39,7 @@ import {
   trashOf,
   Workspace,
 } from './workspace.js';
+import { lastSetupIn, renewWorktreeSetup } from './worktree-setup.js';
 
 export class WorktreeWorkspace extends Workspace {
   readonly isRoot = false;
@@ -86,7 +85,9 @@ export class WorktreeWorkspace extends Workspace {
     const path = idle?.attempt.worktree ?? (await this.add(tx, placement));
     if (idle) tx.commitAt({ do: 'enterBranch', ...placement, from: idle.saved, top: path });
     if (parked) tx.follow({ do: 'uncommit', path, tip: parked.tip, to: parked.parent });
-    const { entries } = await readStatus(project.checkout);
+    // Under `run`, what is misplaced in the root is the inspection's to find.
+    const isStatusNeeded = !tx.call.caller.isRun || project.layout.prefix !== '';
+    const entries = isStatusNeeded ? (await readStatus(project.checkout)).entries : [];
     const prepared = !(await this.needsPreparing(tx, entries));
     return {
       ...attempt,
@@ -133,7 +134,7 @@ export class WorktreeWorkspace extends Workspace {
     const checkout = holder && ownerOf(holder) === project.root ? holder : await this.checkout();
     if (!checkout) return undefined;
     // Nothing says when it was prepared, so any ignored file that setup did not make may be the agent's.
-    return { ...attempt, worktree: checkout.top, slot: setupOf(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
+    return { ...attempt, worktree: checkout.top, slot: lastSetupIn(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
   }
 
   /** They find the root's tools, as checks do. */
@@ -216,13 +217,7 @@ export class WorktreeWorkspace extends Workspace {
   }
 
   renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {
-    const { rules, commit } = renewal;
-    return renewSetup(
-      this.project,
-      call,
-      { attempt: this.attempt, worktree: this.requireAnyCheckout(), rules, commit },
-      renewal,
-    );
+    return renewWorktreeSetup(this, call, this.requireAnyCheckout(), renewal);
   }
 
   async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<readonly StatusEntry[]> {

@@ -1,3 +1,4 @@
+// Finds the incremental builds in the clean checkout, and tells which of them can be trusted for the next commit.
 import { lutimesSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -69,17 +70,6 @@ export function stillTrusted(
       rmSync(join(folder.path, name), { recursive: true, force: true });
     return true;
   });
-}
-
-/** Deletes these paths, but for those in `kept`. */
-export function removeAllBut(top: string, paths: readonly string[], kept: readonly string[]): void {
-  const [isKept, holdsKept] = [within(kept), new Set(kept.flatMap(foldersAbove))];
-  const remove = (path: string): void => {
-    if (isKept(path)) return;
-    if (!holdsKept.has(path)) rmSync(join(top, path), { recursive: true, force: true });
-    else for (const name of readdirSync(join(top, path))) remove(`${path}/${name}`);
-  };
-  paths.forEach(remove);
 }
 
 /** Some build tools and disks know only whole seconds, and would take a file changed in the build's last second as built. */

@@ -1,35 +1,33 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
 import { resetHard, restorePaths } from '../../git/staging.js';
-import { bare, readStatus, type StatusEntry, within } from '../../git/status.js';
-import { ignoredInSubmodules } from '../../git/submodule-clones.js';
+import { bare, type StatusEntry, within } from '../../git/status.js';
+import { removeAllBut } from '../../git/wipe.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
 import { refusalOf } from '../../plan/refusal.js';
 import type { Rules } from '../../plan/rules.js';
-import { noteInventory } from '../../store/setup-record.js';
 import { statOf } from '../../system/trash.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { copyInto } from '../../workspace/copy.js';
 import { Isolation } from '../../workspace/isolation.js';
-import { stampsOf, weedMade } from '../../workspace/made.js';
-import { type CommandSite, runTeardown } from '../../workspace/setup.js';
-import { installInputs, planOf, projectIn, type SetupPlan, toolchainInstalls } from '../../workspace/setup-plan.js';
-import { buildsAmong, outliveSecondOf, removeAllBut, stillTrusted } from './builds.js';
-import { type CheckoutNote, keptCheckout, makeCheckout, noteIn, placeFor, removeCheckout } from './home.js';
+import { type CommandSite, type SetupOptions, WarmCheckout } from '../../workspace/setup.js';
+import { installInputs, planOf, projectIn, toolchainInstalls } from '../../workspace/setup-plan.js';
+import { buildsAmong, outliveSecondOf, stillTrusted } from './builds.js';
+import { type CheckoutNote, cleanCheckoutPath, keptCheckout, makeCheckout, noteIn, removeCheckout } from './home.js';
 import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
-import { CleanSetup, type SetupWatch } from './setup.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
 
 /** The checkout with a commit's files, before `copy` and `setup`. */
-interface Filled {
-  checkout: Checkout;
+interface CheckedOut {
+  warm: WarmCheckout;
+  commit: string;
   /** The project's folder, with the commit's files. */
   folder: Folder;
   /** What it holds besides the commit, and the builds among that which can be trusted. */
@@ -39,29 +37,41 @@ interface Filled {
   unstable: string[];
 }
 
+/** A checkout that the checks or `setup` have changed. `untracked` are the files that they wrote, and Git does not ignore. */
+export type ChangedCheckout = Pick<CheckedOut, 'commit' | 'folder' | 'unstable'> & {
+  checkout: Checkout;
+  untracked: string[];
+};
+
 /** The checkout, ready for checks. */
 export interface Held {
   isolation: Isolation;
-  failedInstalls: CleanSetup['failedInstalls'];
+  failedInstalls: WarmCheckout['failedInstalls'];
   /** Whether a change to any file may break its set-up. */
   setupReadsCode: boolean;
-  /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
+  /** Ends a run of the checks. Undefined if it holds the commit's files as they were. */
+  finish(wasCutShort: boolean): Promise<ChangedCheckout | undefined>;
   release(wasCutShort: boolean): Promise<Effects>;
 }
 
 /** What the checkout holds besides its commit. */
 async function extrasIn(
-  checkout: Checkout,
+  warm: WarmCheckout,
 ): Promise<{ extras: string[]; untracked: string[]; changed: StatusEntry[] }> {
-  const { entries, ignored } = await readStatus(checkout, { ignored: true, thorough: true });
+  const { entries, ignored } = await warm.status();
   const untracked = entries.filter(({ unstaged }) => unstaged === '?').map(({ path }) => path);
-  const extras = [...ignored, ...(await ignoredInSubmodules(checkout)), ...untracked].map(bare);
-  return { extras, untracked, changed: entries.filter(({ unstaged }) => unstaged !== '?') };
+  return {
+    extras: [...ignored, ...untracked].map(bare),
+    untracked,
+    changed: entries.filter(({ unstaged }) => unstaged !== '?'),
+  };
 }
 
+const noteOf = (warm: WarmCheckout): Partial<CheckoutNote> => noteIn(warm.store).read() ?? {};
+
 /**
- * A checkout that holds exactly a commit, plus what `copy` and `setup` make and the builds that can be trusted. Nothing
- * in it is anyone's work.
+ * A warm checkout that holds exactly a commit, plus what `copy` and `setup` make and the builds that can be trusted.
+ * Nothing in it is anyone's work. Its note says which of those layers are whole, and is cleared before any is touched.
  */
 export class CleanCheckout {
   private checkout: Checkout | undefined;
@@ -73,18 +83,18 @@ export class CleanCheckout {
     private readonly call: Call,
     private readonly rules: Rules,
     private readonly purpose?: string,
-    path = placeFor(project, purpose),
+    path = cleanCheckoutPath(project, purpose),
   ) {
     this.checkout = purpose ? undefined : keptCheckout(project);
     this.path = this.checkout?.top ?? path;
   }
 
   site(log: 'verify' | 'setup', signal?: AbortSignal): CommandSite {
-    const { root, layout } = this.project;
+    const { root, layout, store } = this.project;
     return {
       cwd: join(this.path, layout.prefix.replace(/\/$/, '')),
       env: { PHASELINE_ROOT: root, PHASELINE_SLOT: SLOT },
-      log: join(layout.stateDir, 'logs', `.${this.purpose ?? 'clean'}.${log}.log`),
+      log: store.path(`logs/.${this.purpose ?? 'clean'}.${log}.log`),
       seconds: this.rules.verify_timeout,
       passEnv: this.rules.pass_env,
       signal,
@@ -95,150 +105,163 @@ export class CleanCheckout {
     return statOf(join(this.path, path)) !== undefined;
   }
 
-  private get note(): Partial<CheckoutNote> {
-    return (this.checkout && noteIn(this.checkout).read()) ?? {};
+  private open(checkout: Checkout): WarmCheckout {
+    return new WarmCheckout(this.project, this.call, checkout, this.site('setup'));
   }
 
-  private amend(checkout: Checkout, fields: Partial<CheckoutNote>): void {
-    noteIn(checkout, this.project.layout.stateDir).write({
-      project: this.purpose ?? this.project.layout.stateDir,
+  private amend(warm: WarmCheckout, fields: Partial<CheckoutNote>): void {
+    noteIn(warm.store).write({
+      project: this.purpose ?? this.project.store.dir,
       teardown: [],
-      ...this.note,
+      ...noteOf(warm),
       ...fields,
     });
   }
 
   /** Changes when `setup` has to run again, whatever the commit. */
-  private recipeFor(copied: readonly string[]): string {
+  private recipeFor(copied: readonly string[] = []): string {
     const stamps = copied.map((path) => statOf(join(this.project.checkout.top, path))?.mtimeMs);
     return digest([this.rules.setup, this.rules.setup_inputs, this.rules.copy, stamps]);
   }
 
   /** For remembering runs: what the checks depend on besides the commit. */
   get recipe(): string {
-    return this.recipeFor(this.note.install?.copied ?? []);
+    return this.recipeFor(this.checkout && noteOf(this.open(this.checkout)).install?.copied);
   }
 
   /** It undoes all of `setup`, the install too. */
-  private async tearDown(checkout: Checkout): Promise<void> {
-    const [site, { teardown = [] }] = [this.site('setup'), noteIn(checkout).read() ?? {}];
+  private async tearDown(warm: WarmCheckout): Promise<void> {
+    const { teardown = [] } = noteOf(warm);
     if (teardown.length === 0) return;
-    this.amend(checkout, { teardown, install: undefined });
-    if (statOf(site.cwd)) await runTeardown(this.call, site, teardown);
-    this.amend(checkout, { teardown: [] });
+    this.amend(warm, { install: undefined });
+    await warm.runTeardown(teardown);
+    this.amend(warm, { teardown: [] });
   }
 
   /** Moves the checkout from its last commit to this one. Undefined if it is no use. */
-  private async move(checkout: Checkout, commit: string): Promise<Filled | undefined> {
-    const { commit: last, install, built_at } = this.note;
+  private async move(warm: WarmCheckout, commit: string): Promise<CheckedOut | undefined> {
+    const { project, rules } = this;
+    const { checkout } = warm;
+    const { commit: last, install, built_at } = noteOf(warm);
     // On a branch, as a check may leave it, a reset would move that branch.
     if (!last || (await checkout.branch()) !== undefined) return undefined;
     const changes = await changesBetween(checkout, last, commit);
     if (changes.some(({ submodule }) => submodule)) return undefined;
-    const isInput = installInputs(this.project, this.rules);
+    const isInput = installInputs(project, rules);
     const holds = install?.recipe === this.recipe && !changes.some(({ path }) => isInput(path));
-    if (!holds || install.is_followed) await this.tearDown(checkout);
+    if (!holds || install.is_followed) await this.tearDown(warm);
     if (built_at) await outliveSecondOf(built_at);
-    this.amend(checkout, { commit, built_at: undefined, ...(!holds && { install: undefined }) });
+    this.amend(warm, { commit, built_at: undefined, ...(!holds && { install: undefined }) });
     await resetHard(checkout, commit);
-    const { extras, changed } = await extrasIn(checkout);
+    const [{ extras, changed }, folder] = await Promise.all([extrasIn(warm), projectIn(project, checkout, 'tracked')]);
     if (changed.some(({ submodule }) => submodule)) return undefined;
-    const ofSetup = (this.rules.setup_inputs && this.note.install?.builds) ?? [];
-    const folder = await projectIn(this.project, checkout, 'tracked');
-    const isControl = this.project.layout.controlTest();
+    const ofSetup = (rules.setup_inputs && noteOf(warm).install?.builds) ?? [];
+    const isControl = project.layout.controlTest();
     const code = changes.filter(({ path }) => !isControl(path));
     const builds = built_at ? stillTrusted(folder.topLevel, buildsAmong(this.path, extras), code, ofSetup) : [];
-    return { checkout, folder, extras, builds, unstable: changed.map(({ path }) => path) };
+    return { warm, commit, folder, extras, builds, unstable: changed.map(({ path }) => path) };
   }
 
-  private async remake(commit: string): Promise<Filled> {
+  private async remake(commit: string): Promise<CheckedOut> {
     if (this.checkout) await this.drop();
     const checkout = await makeCheckout(this.project, this.call, this.path, commit);
     this.checkout = checkout;
+    const warm = this.open(checkout);
     await resetHard(checkout, commit);
-    this.amend(checkout, {});
+    this.amend(warm, {});
     await checkOutSubmodules(checkout);
-    this.amend(checkout, { commit });
+    this.amend(warm, { commit });
     const unstable = (await changesOnDisk(checkout, commit)).map(({ path }) => path);
-    return { checkout, folder: await projectIn(this.project, checkout, 'tracked'), extras: [], builds: [], unstable };
-  }
-
-  /** Clears away all but the last install and the builds. False if that install is not as it was left. */
-  private async keepsInstall({ checkout, extras, builds }: Filled, { install: commands }: SetupPlan): Promise<boolean> {
-    const { install } = this.note;
-    if (!install || digest(install.commands) !== digest(commands)) return false;
-    if (!install.builds.every((path) => builds.includes(path))) return false;
-    const remove = (path: string): void => rmSync(join(this.path, path), { recursive: true, force: true });
-    if (!weedMade(checkout, install.made, remove)) return false;
-    removeAllBut(this.path, extras, [...install.made, ...builds]);
-    return (await copyInto(this.project, this.call, checkout, this.rules.copy)).every(within(install.copied));
-  }
-
-  /** Notes what the install made, unless it changed tracked files: the next commit would undo that. */
-  private async noteInstall(filled: Filled, commit: string, plan: SetupPlan, copied: string[]): Promise<void> {
-    const { checkout, unstable } = filled;
-    const isEmpty = plan.install.length + this.rules.copy.length === 0;
-    const { extras = [], changed = [] } = isEmpty ? {} : await extrasIn(checkout);
-    const paths = changed.flatMap(({ path, submodule }) => (submodule || unstable.includes(path) ? [] : path));
-    // All that a package manager rewrites is its lockfile, in its own version's style.
-    if (!this.rules.setup_inputs) await restorePaths(checkout, commit, paths);
-    else if (paths.length > 0) return;
-    const builds = buildsAmong(this.path, extras);
-    const isBuild = within(builds);
-    const made = extras.filter((path) => !isBuild(path) && !filled.builds.some(within([path])));
-    noteInventory(checkout, this.project.layout.stateDir, stampsOf(checkout, made));
-    const install = { commands: plan.install, recipe: this.recipeFor(copied), made, copied, builds };
-    this.amend(checkout, { install });
-  }
-
-  /** Undefined when it was stopped. A `setup` that fails is a refusal. */
-  async hold(commit: string, { signal, starting }: SetupWatch): Promise<Held | undefined> {
-    const { project, call, rules } = this;
-    let moved: Filled | undefined;
-    // Whatever Git finds wrong with it, a new one is the cure.
-    if (this.checkout) await refusalOf(this.move(this.checkout, commit).then((filled) => (moved = filled)));
-    const filled = moved ?? (await this.remake(commit));
-    const { checkout, folder } = filled;
-    const site = this.site('setup', signal);
-    mkdirSync(site.cwd, { recursive: true });
-    const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
-    const isolation = new Isolation(project, checkout, folder, true);
-    const setup = new CleanSetup(call, rules, site, isolation, starting);
-    if (!(await this.keepsInstall(filled, plan))) {
-      await this.tearDown(checkout);
-      this.amend(checkout, { install: undefined, teardown: rules.teardown });
-      if (moved) removeAllBut(this.path, (await extrasIn(checkout)).extras, filled.builds);
-      const copied = await copyInto(project, call, checkout, rules.copy);
-      if (!(await setup.run(plan.install))) return undefined;
-      if (setup.failedInstalls.size === 0) await this.noteInstall(filled, commit, plan, copied);
-    }
-    const { install } = this.note;
-    if (plan.build.length > 0)
-      this.amend(checkout, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
-    if (!(await setup.run(plan.build))) return undefined;
     return {
-      isolation,
-      failedInstalls: setup.failedInstalls,
-      setupReadsCode: plan.build.length > 0,
-      release: (wasCutShort) => this.release(filled, commit, wasCutShort),
+      warm,
+      commit,
+      folder: await projectIn(this.project, checkout, 'tracked'),
+      extras: [],
+      builds: [],
+      unstable,
     };
   }
 
-  private async release(filled: Filled, commit: string, wasCutShort: boolean): ReturnType<Held['release']> {
-    const { checkout, folder, unstable } = filled;
-    const { extras, untracked, changed } = await extrasIn(checkout);
+  /** Clears away all but the last install and the builds. False if that install is not as it was left. */
+  private async reuseInstall({ warm, extras, builds }: CheckedOut, commands: readonly string[]): Promise<boolean> {
+    const { install } = noteOf(warm);
+    if (!install || digest(install.commands) !== digest(commands)) return false;
+    if (!install.builds.every((path) => builds.includes(path)) || !warm.resetToInventory(install.made)) return false;
+    removeAllBut(this.path, extras, [...install.made, ...builds]);
+    return (await copyInto(this.project, this.call, warm.checkout, this.rules.copy)).every(within(install.copied));
+  }
+
+  /** Notes what the install made, unless it changed tracked files: the next commit would undo that. */
+  private async noteInstall(found: CheckedOut, commands: readonly string[], copied: string[]): Promise<void> {
+    const { warm, commit, unstable } = found;
+    const isEmpty = commands.length + this.rules.copy.length === 0;
+    const { extras = [], changed = [] } = isEmpty ? {} : await extrasIn(warm);
+    const paths = changed.flatMap(({ path, submodule }) => (submodule || unstable.includes(path) ? [] : path));
+    // All that a package manager rewrites is its lockfile, in its own version's style.
+    if (!this.rules.setup_inputs) await restorePaths(warm.checkout, commit, paths);
+    else if (paths.length > 0) return;
+    const builds = buildsAmong(this.path, extras);
+    const isBuild = within(builds);
+    const made = extras.filter((path) => !isBuild(path) && !found.builds.some(within([path])));
+    warm.takeInventory(made);
+    this.amend(warm, { install: { commands, recipe: this.recipeFor(copied), made, copied, builds } });
+  }
+
+  /** Brings the checkout to the commit, and sets it up. Undefined when it was stopped. A `setup` that fails is a refusal. */
+  async hold(commit: string, watch: Pick<SetupOptions, 'signal' | 'starting'>): Promise<Held | undefined> {
+    const { project, call, rules } = this;
+    let moved: CheckedOut | undefined;
+    // Whatever Git finds wrong with it, a new one is the cure.
+    if (this.checkout) await refusalOf(this.move(this.open(this.checkout), commit).then((found) => (moved = found)));
+    const found = moved ?? (await this.remake(commit));
+    const { warm, folder } = found;
+    mkdirSync(warm.site.cwd, { recursive: true });
+    const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
+    const isolation = new Isolation(project, warm.checkout, folder, true);
+    const options = {
+      ...watch,
+      env: () => isolation.forSetup(),
+      defaultFor: rules.setup ? undefined : 'the clean checkout',
+    };
+    if (!(await this.reuseInstall(found, plan.install))) {
+      await this.tearDown(warm);
+      this.amend(warm, { install: undefined, teardown: rules.teardown });
+      if (moved) removeAllBut(this.path, (await extrasIn(warm)).extras, found.builds);
+      const copied = await copyInto(project, call, warm.checkout, rules.copy);
+      if (!(await warm.runSetup(plan.install, options))) return undefined;
+      if (warm.failedInstalls.size === 0) await this.noteInstall(found, plan.install, copied);
+    }
+    const setupReadsCode = plan.build.length > 0;
+    const { install } = noteOf(warm);
+    if (setupReadsCode)
+      this.amend(warm, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
+    if (!(await warm.runSetup(plan.build, options))) return undefined;
+    const finish = (wasCutShort: boolean) => this.finish(found, wasCutShort);
+    const release = async (cut: boolean) => {
+      const changed = await finish(cut);
+      return changed ? effectsIn(project, changed) : NO_TRACES;
+    };
+    return { isolation, failedInstalls: warm.failedInstalls, setupReadsCode, finish, release };
+  }
+
+  private async finish(
+    { warm, commit, folder, unstable }: CheckedOut,
+    wasCutShort: boolean,
+  ): Promise<ChangedCheckout | undefined> {
+    const { checkout } = warm;
+    const { extras, untracked, changed } = await extrasIn(warm);
     const builds = buildsAmong(this.path, extras);
     // A compiler that was killed may have left half a file that looks up to date.
-    if (builds.length > 0 && !wasCutShort) this.amend(checkout, { built_at: Date.now() });
-    const isKnown = within([...builds, ...(this.note.install?.made ?? [])]);
+    if (builds.length > 0 && !wasCutShort) this.amend(warm, { built_at: Date.now() });
+    const isKnown = within([...builds, ...(noteOf(warm).install?.made ?? [])]);
     const written = untracked.filter((path) => !isKnown(path));
-    if (changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit) return NO_TRACES;
-    return effectsIn(this.project, { checkout, commit, folder, untracked: written, unstable });
+    const isUnchanged = changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit;
+    return isUnchanged ? undefined : { checkout, commit, folder, untracked: written, unstable };
   }
 
   async drop(): Promise<void> {
-    const found = this.checkout ?? worktreeAt(this.project.checkout, this.path);
-    if (found) await this.tearDown(found);
+    const checkout = this.checkout ?? worktreeAt(this.project.checkout, this.path);
+    if (checkout) await this.tearDown(this.open(checkout));
     await removeCheckout(this.project, this.call, this.path);
     this.checkout = undefined;
   }

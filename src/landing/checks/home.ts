@@ -1,3 +1,4 @@
+// Where clean checkouts are kept, how they are made and removed, and what is noted about each.
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -12,14 +13,14 @@ import { digest, slugOf } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { texts } from '../../store/attempt/text.js';
 import { realPath } from '../../store/layout.js';
-import { StoredFile } from '../../store/stored-file.js';
+import { LocalStore, type StoreFile } from '../../store/local-store.js';
 import { ifPossible } from '../../system/if-possible.js';
 
 const NOTE = 'phaseline-checks.json';
 
 const noteSchema = z.lazy(() =>
   z.object({
-    /** The state folder of the project that keeps it. */
+    /** The local store of the project that keeps it. */
     project: z.string(),
     /** What undoes the last `setup` that was begun. */
     teardown: texts,
@@ -44,9 +45,9 @@ const noteSchema = z.lazy(() =>
 
 export type CheckoutNote = z.output<typeof noteSchema>;
 
-/** What is known of a clean checkout. It lies in that checkout's Git directory, and so goes with it. */
-export function noteIn({ gitDir }: Checkout, scratch?: string): StoredFile<CheckoutNote> {
-  return new StoredFile(join(gitDir, NOTE), noteSchema, '', scratch);
+/** What is known of a clean checkout, in that checkout's own store. */
+export function noteIn(store: LocalStore): StoreFile<CheckoutNote> {
+  return store.json(NOTE, noteSchema);
 }
 
 /** Outside the project, or tools that search the folders above would find the root's dependencies and settings. */
@@ -55,15 +56,17 @@ function cacheFolder(): string {
 }
 
 /** Where a new clean checkout of the project goes. One for another `purpose` is not kept. */
-export function placeFor({ root, layout }: Project, purpose = ''): string {
-  return join(cacheFolder(), `${slugOf(basename(root))}-${digest([layout.stateDir, purpose])}`);
+export function cleanCheckoutPath({ root, store }: Project, purpose = ''): string {
+  return join(cacheFolder(), `${slugOf(basename(root))}-${digest([store.dir, purpose])}`);
 }
 
 /** The checkout that the project keeps. A process with another environment may have put it elsewhere. */
-export function keptCheckout({ checkout, layout }: Project): Checkout | undefined {
+export function keptCheckout({ checkout, store }: Project): Checkout | undefined {
   return checkout
     .siblings(NOTE)
-    .find((other) => worktreeAt(checkout, other.top) && noteIn(other).read()?.project === layout.stateDir);
+    .find(
+      (other) => worktreeAt(checkout, other.top) && noteIn(new LocalStore(other.gitDir)).read()?.project === store.dir,
+    );
 }
 
 export async function removeCheckout(project: Project, call: Call, path: string): Promise<void> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hasNewBrief } from '../../attempt/briefing.js';
 import { type BriefGiven, briefsGiven } from '../../attempt/briefs-given.js';
 import { briefOf, describePhase, type PhaseDetails } from '../../attempt/describe-phase.js';
-import { landingInForce } from '../../attempt/handover.js';
+import { Ledger } from '../../attempt/ledger.js';
 import { Neighbours } from '../../attempt/neighbours.js';
 import { describeAttempt, type PastAttempt, pastAttempts } from '../../attempt/past.js';
 import {
@@ -14,7 +14,6 @@ import {
 } from '../../attempt/questions.js';
 import { describeRound, notesText, pagesOf, type ReviewRound, roundsOfPhase } from '../../attempt/review-rounds.js';
 import { lapseOf } from '../../attempt/review-standing.js';
-import { undoneLandings } from '../../attempt/undone.js';
 import { nextCursor, phaseId } from '../../engine/arguments.js';
 import type { Call } from '../../engine/call.js';
 import { pageStart } from '../../engine/paging.js';
@@ -86,11 +85,12 @@ export const getPhase = defineOperation({
     for (const warning of view.warnings) call.warn(warning);
     const phase = phaseOf(view.plan, phase_id);
     const attempt = attemptOf(view.state, phase_id);
+    const ledger = Ledger.of(project, view);
     const past = pastAttempts(project, view, phase, phase.status === 'completed');
     const landings = past.filter(({ outcome }) => outcome === 'completed');
     const isPlain = landings.length <= (phase.status === 'completed' ? 1 : 0);
-    const undone = isPlain ? undefined : await undoneLandings(project, view);
-    const landed = phase.status === 'completed' ? await landingInForce(project, view, landings) : undefined;
+    const undone = isPlain ? undefined : await ledger.undone();
+    const landed = phase.status === 'completed' ? await ledger.inForce(landings) : undefined;
     const questions = questionsOf(project, view, phase_id);
     const rounds = roundsOfPhase(project, view, phase_id, landed?.id);
     return {

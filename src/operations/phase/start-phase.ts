@@ -21,7 +21,8 @@ import { Refusal } from '../../plan/refusal.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { coordinatorOf, modeOf } from '../../team/mode.js';
 import { bringSecretsBack } from '../../workspace/parked-secrets.js';
-import { prepareWorktree } from '../../workspace/prepare.js';
+import { workspaceFor } from '../../workspace/select.js';
+import { prepareWorktree } from '../../workspace/worktree-setup.js';
 import { defineOperation } from '../define.js';
 import { installMergeDriver } from '../setup/merge-driver.js';
 
@@ -64,7 +65,8 @@ async function open(
 async function prepare(project: Project, call: Call, { attempt, before, hadWork }: Opened): Promise<void> {
   const { state, rules } = await readProject(project, call);
   try {
-    if (attemptOf(state, before.id)?.prepared === false) await prepareWorktree(project, call, attempt, rules);
+    if (attemptOf(state, before.id)?.prepared === false)
+      await prepareWorktree(workspaceFor(project, attempt), call, rules);
   } catch (error) {
     await takeBack(project, call, attempt, before, hadWork);
     throw error;
@@ -124,7 +126,7 @@ async function withWorkSoFar(project: Project, call: Call, started: Started): Pr
   if (!started.resumed) return started;
   const view = await readProject(project, call);
   const attempt = attemptOf(view.state, started.phase_id);
-  if (attempt?.stage === 'running' && attempt.prepared) bringSecretsBack(project, call, attempt);
+  if (attempt?.stage === 'running' && attempt.prepared) bringSecretsBack(workspaceFor(project, attempt), call);
   return attempt ? { ...started, ...(await workSoFar(project, view, attempt)) } : started;
 }
 
