@@ -1,19 +1,26 @@
+/**
+ * The one reader of front matter, for the control files and for imports. It finds the block as people save it: below a
+ * title, with any line ends, closed by dots. gray-matter then reads the block, with our YAML parser as its engine.
+ */
+import matter from 'gray-matter';
+import type { JsonObject } from '../plan/json.js';
+import { unlessUnreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
 import { nextLine, unreadableAt } from './lines.js';
 import { type Line, linesOf, refuseConflictMarkers } from './markdown.js';
 import { ruleKey } from './spellings.js';
 import { explain, YamlFault, YamlOverLimit } from './yaml/faults.js';
-import { isNull, type Mapping } from './yaml/nodes.js';
+import { isNull, type Mapping, toJson } from './yaml/nodes.js';
 import { parseYaml } from './yaml/parse.js';
 
 /** The YAML between the fences is whole lines from `start` to `end`. */
-export type FrontMatterBlock = { opening: number; start: number; end: number; bodyStart: number };
+export type FrontMatterBlock = { language: string; opening: number; start: number; end: number; bodyStart: number };
 
 const MOST_TITLE_LINES = 10;
 const MOST_LINES_JUDGED = 40;
 const CODE_FENCE = /^ ?(?:```|~~~)/;
 const OPENING = /^---[ \t]*(?:([a-z]\w*)[ \t]*)?(?:#.*)?$/i;
-const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/i;
+const LANGUAGE = /^(?:js|javascript|coffee(?:script)?|cson|toml|json|ya?ml)$/;
 const KEY = /^\s*["']?([\w$-]+(?: [\w-]+)?)["']? *:(?:\s|$)/;
 
 /** The first lines that are neither blank nor comments, which in Markdown are headings. */
@@ -62,43 +69,66 @@ function looksLikeData(text: string, from: number, to: number, above: Line | und
 
 function blockAt(file: string, text: string, opening: Line, above: Line | undefined): FrontMatterBlock | undefined {
   const match = OPENING.exec(above ? opening.text : opening.text.trimStart());
-  const language = match?.[1];
-  if (!match || (language !== undefined && !LANGUAGE.test(language))) return undefined;
-  if (language !== undefined && !/^(?:json|ya?ml)$/i.test(language)) {
-    const message = `Front matter is data: a "---${language}" block is never run. Open it with "---" and write YAML.`;
-    throw unreadableAt(file, text, { offset: opening.start, message });
-  }
+  const language = match?.[1]?.toLowerCase() ?? '';
+  if (!match || (language && !LANGUAGE.test(language))) return undefined;
   const closing = /[\r\n](?:-{3,}|\.\.\.)[ \t]*(?![^\r\n])/g;
   closing.lastIndex = opening.next - 1;
   const found = closing.exec(text);
   const end = found ? found.index + 1 : text.length;
-  if (language === undefined && !looksLikeData(text, opening.next, end, above)) return undefined;
-  if (found) return { opening: opening.start, start: opening.next, end, bodyStart: nextLine(text, end) };
+  if (!language && !looksLikeData(text, opening.next, end, above)) return undefined;
+  if (found) return { language, opening: opening.start, start: opening.next, end, bodyStart: nextLine(text, end) };
   const message = 'The front matter that opens here is never closed. Add a line with only "---" after it.';
   throw unreadableAt(file, text, { offset: opening.start, message });
 }
 
-/** Finds the front matter, which may stand below blank lines or a title. */
-export function findBlock(file: string, text: string): FrontMatterBlock | undefined {
+function firstBlock(file: string, text: string): FrontMatterBlock | undefined {
   let above: Line | undefined;
   let titleLines = 0;
   for (const line of linesOf(text, Number(text.startsWith('\ufeff')))) {
     if (line.text.trim() === '') continue;
     if (titleLines++ > MOST_TITLE_LINES || CODE_FENCE.test(line.text)) break;
     const block = blockAt(file, text, line, above);
-    if (block) {
-      refuseConflictMarkers(file, text, linesOf(text, 0, block.end));
-      return block;
-    }
+    if (block) return block;
     above = line;
   }
   return undefined;
 }
 
-/** Runs a parse, and gives its faults the file's name and lines. */
-export function parsing<T>(file: string, text: string, parse: () => T): T {
+/** Finds the front matter, which may stand below blank lines or a title. Throws `Unreadable`. */
+export function findBlock(file: string, text: string): FrontMatterBlock | undefined {
+  const block = firstBlock(file, text);
+  if (block) refuseConflictMarkers(file, text, linesOf(text, 0, block.end));
+  return block;
+}
+
+// gray-matter's search for comments takes quadratic time on a long run of blanks, so such runs are broken up for it.
+const breakUpBlanks = (yaml: string): string => yaml.replace(/\s{64}/g, '$&#');
+const rejoinBlanks = (yaml: string): string => yaml.replace(/(\s{64})#/g, '$1');
+
+/**
+ * What `parse` makes of a block's YAML, whose offsets count from `block.start`. Nothing for a block of comments alone.
+ * A fault of the YAML becomes `Unreadable`, with the file's name and line.
+ */
+export function readBlock<T>(
+  file: string,
+  text: string,
+  block: FrontMatterBlock,
+  parse: (yaml: string) => T,
+): T | undefined {
+  const { language, opening, start, end } = block;
+  const asData = (source: string) => ({ parsed: parse(rejoinBlanks(source.slice(1))) });
+  const asCode = (): never => {
+    const message = `Front matter is data: a "---${language}" block is never run. Open it with "---" and write YAML.`;
+    throw unreadableAt(file, text, { offset: opening, message });
+  };
+  // gray-matter knows no lone CR, and would end the block at any line that begins with its closing delimiter.
+  const yaml = breakUpBlanks(text.slice(start, end).replace(/\r(?!\n)/g, '\n'));
   try {
-    return parse();
+    // Its own `javascript` engine evaluates the block. Passing options also turns off its cache, which hides errors.
+    return matter(`---${language}\n${yaml}\n---\n`, {
+      delimiters: ['---', '---\n'],
+      engines: { yaml: asData, json: asData, javascript: asCode, coffee: asCode, toml: asCode },
+    }).data.parsed;
   } catch (error) {
     if (error instanceof YamlFault) throw unreadableAt(file, text, explain(text, error));
     if (!(error instanceof YamlOverLimit)) throw error;
@@ -107,10 +137,11 @@ export function parsing<T>(file: string, text: string, parse: () => T): T {
   }
 }
 
-/** The block's top-level mapping; nothing when it holds only comments. */
-export function parseBlock(file: string, text: string, { start, end }: FrontMatterBlock): Mapping | undefined {
-  return parsing(file, text, () => {
-    const { root } = parseYaml(text.slice(start, end), start);
+/** The block's top-level mapping; nothing when there is no block, or it holds only comments. */
+export function parseBlock(file: string, text: string, block: FrontMatterBlock | undefined): Mapping | undefined {
+  if (!block) return undefined;
+  return readBlock(file, text, block, (yaml) => {
+    const { root } = parseYaml(yaml, block.start);
     if (root === undefined || isNull(root)) return undefined;
     if (root.kind === 'mapping') return root;
     const fix = root.kind === 'list' ? 'Put a key, such as "phases:", above this list.' : 'Is a colon missing here?';
@@ -123,5 +154,31 @@ export type FrontMatter = { block?: FrontMatterBlock; root?: Mapping };
 
 export function parseFrontMatter(file: string, text: string): FrontMatter {
   const block = findBlock(file, text);
-  return { block, root: block && parseBlock(file, text, block) };
+  return { block, root: parseBlock(file, text, block) };
+}
+
+/** The front matter's data, and where the body begins. Throws `Unreadable`. */
+export function readFrontMatter(file: string, text: string): { data: JsonObject; bodyStart: number } {
+  const { block, root } = parseFrontMatter(file, text);
+  return { data: root ? (toJson(root) as JsonObject) : {}, bodyStart: block?.bodyStart ?? 0 };
+}
+
+/** The front matter of another tool's file, if it has any. `parse` gets YAML whose lines have the file's numbers. */
+export function frontMatterOf<T>(
+  text: string,
+  parse: (yaml: string) => T,
+): { data: Partial<T>; body: string } | undefined {
+  return unlessUnreadable(() => {
+    const block = firstBlock('', text);
+    if (!block) return undefined;
+    const linesAbove = text.slice(0, block.start).replace(/[^\n]+/g, '');
+    const data = readBlock('', text, block, (yaml) => parse(linesAbove + yaml)) ?? {};
+    return { data, body: text.slice(0, block.opening) + text.slice(block.bodyStart) };
+  });
+}
+
+/** Blanks the block, so that lines keep their numbers. */
+export function withoutFrontMatter(text: string): string {
+  const { opening = 0, bodyStart = 0 } = unlessUnreadable(() => findBlock('', text)) ?? {};
+  return text.slice(0, opening) + text.slice(opening, bodyStart).replace(/[^\n]+/g, '') + text.slice(bodyStart);
 }

@@ -1,18 +1,16 @@
+/** Edits the top-level keys of front matter in place. */
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json, type JsonObject } from '../plan/json.js';
 import { LIMITS } from '../plan/limits.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { Refusal } from '../plan/refusal.js';
-import { type FrontMatter, parseFrontMatter } from './front-matter-block.js';
+import { type FrontMatter, parseFrontMatter, readFrontMatter } from './front-matter-block.js';
+import { ruleKey } from './spellings.js';
 import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from './yaml/editor.js';
 import { toJson } from './yaml/nodes.js';
 import { renderPair } from './yaml/render.js';
 
-/** The front matter's data, and where the body begins. Throws `Unreadable`. */
-export function readFrontMatter(file: string, text: string): { data: JsonObject; bodyStart: number } {
-  const { block, root } = parseFrontMatter(file, text);
-  return { data: root ? (toJson(root) as JsonObject) : {}, bodyStart: block?.bodyStart ?? 0 };
-}
+export { readFrontMatter };
 
 /** Sets keys at the top level of the front matter, which is created if need be. */
 export function setTopKeys(editor: YamlEditor, changes: KeyChanges, { block, root }: FrontMatter, rules?: KeyRules) {
@@ -28,6 +26,15 @@ export function setTopKeys(editor: YamlEditor, changes: KeyChanges, { block, roo
   else if (yaml !== '') editor.splice(top, top, `---${lineBreak}${yaml}---${lineBreak}`);
 }
 
+export const identifyRule = (key: string): string => ruleKey(key) ?? key;
+
+/** Sets top-level keys under whatever spelling the file has for SPEC.md's. The caller must check the result. */
+export function setRules(file: string, text: string, changes: KeyChanges): string {
+  const [editor, frontMatter] = [new YamlEditor(text, true), parseFrontMatter(file, text)];
+  setTopKeys(editor, changes, frontMatter, { identify: identifyRule, isText: () => false });
+  return editor.finish(frontMatter.root);
+}
+
 function isTooDeep(value: unknown, depth = 1): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth > LIMITS.yamlDepth || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
@@ -41,7 +48,7 @@ export function checkDepth(file: string, values: unknown): void {
 }
 
 /**
- * Tries an edit in the pleasant style, then with every text on one line. `attempt` reads its result again, and gives
+ * Tries an edit with block scalars for long texts, then with every text on one line. `attempt` reads its result again, and gives
  * nothing if that is not what was intended.
  */
 export function checkedEdit<T>(file: string, wanted: () => string, attempt: (oneLine: boolean) => T | undefined): T {

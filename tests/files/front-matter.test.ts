@@ -1,7 +1,8 @@
 import matter from 'gray-matter';
 import { load, parseEvents } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { readFrontMatter, setFrontMatterValues } from '../../src/files/front-matter.js';
+import { setFrontMatterValues } from '../../src/files/front-matter.js';
+import { readFrontMatter } from '../../src/files/front-matter-block.js';
 import { fenced, planOf, read, thrown } from './plan-text.js';
 
 const readText = (text) => readFrontMatter('A.md', text);
@@ -67,6 +68,17 @@ describe("gray-matter's traps", () => {
     const text = fenced('a: |\n  ---\n  x\n---b: 2');
     expect(matter(text, {}).data).toEqual({ a: '---\nx\n' });
     expect(readText(text).data).toEqual({ a: '---\nx\n', '---b': 2 });
+  });
+
+  it('it takes quadratic time on blank lines; we read a million, and keep those inside a text', () => {
+    expect(readText(fenced(`a: 1${'\n'.repeat(1_000_000)}b: 2`)).data).toEqual({ a: 1, b: 2 });
+    const text = `x${'\n'.repeat(62)}# y${'\n'.repeat(200)}z`;
+    expect(readText(fenced(`a: |-\n  ${text.replace(/\n(?=.)/g, '\n  ')}`)).data).toEqual({ a: text });
+  });
+
+  it('it takes all that follows a comment for more of it, where lines end in CR alone', () => {
+    expect(matter('---\n# note\ra: 1\n---\n', {}).data).toEqual({});
+    expect(readText('---\r# note\ra: 1\r---\r').data).toEqual({ a: 1 });
   });
 
   it('it misses a block below a blank line', () => {

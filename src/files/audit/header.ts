@@ -1,5 +1,5 @@
-import { readFrontMatter, setFrontMatterValues } from '../front-matter.js';
-import { findBlock } from '../front-matter-block.js';
+import { setFrontMatterValues } from '../front-matter.js';
+import { findBlock, readFrontMatter } from '../front-matter-block.js';
 import { type Totals, totalsFrom } from './totals.js';
 
 /** The front matter as saved, with its `---` lines and anything above it; empty when there is none. */
@@ -28,6 +28,22 @@ export function withoutTotals({ text }: Header): string {
   return /^---\s+---\s*$/.test(rest) ? '' : rest;
 }
 
+/** Every call that logs sets the totals, so those that stand as we wrote them are changed without parsing. */
+function withPlainTotals(
+  { text, hasFormat, totals: old }: Header,
+  totals: Totals,
+  lineEnd: string,
+): string | undefined {
+  if (!hasFormat || !old) return undefined;
+  let edited = text;
+  for (const [kind, key] of Object.entries(KEYS) as [keyof Totals, string][]) {
+    const lineOf = (counts: Totals): string => `\n${key}: ${counts[kind]}${lineEnd}`;
+    if (text.indexOf(key) !== text.lastIndexOf(key) || !text.includes(lineOf(old))) return undefined;
+    edited = edited.replace(lineOf(old), lineOf(totals));
+  }
+  return edited;
+}
+
 export function setTotals(file: string, header: Header, totals: Totals, lineEnd: string): Header {
   const values = {
     ...(header.hasFormat ? {} : { format: 1 }),
@@ -37,6 +53,8 @@ export function setTotals(file: string, header: Header, totals: Totals, lineEnd:
   };
   const fresh = ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${value}`), '---', ''];
   const text =
-    header.text === '' ? fresh.join(lineEnd) : setFrontMatterValues(file, withoutRepeats(header.text), values);
+    header.text === ''
+      ? fresh.join(lineEnd)
+      : (withPlainTotals(header, totals, lineEnd) ?? setFrontMatterValues(file, withoutRepeats(header.text), values));
   return { text, hasFormat: true, totals };
 }

@@ -5,11 +5,9 @@ import { Refusal } from '../../plan/refusal.js';
 import { lostComments, withComments } from '../comments.js';
 import { lineEndOf } from '../encoding.js';
 import { type Clash, type Fields, fieldsBetween, mergeFields } from '../field-merge.js';
-import { setTopKeys } from '../front-matter.js';
+import { identifyRule, setRules } from '../front-matter.js';
 import { findBlock, parseFrontMatter } from '../front-matter-block.js';
 import { withLineEnds } from '../lines.js';
-import { ruleKey } from '../spellings.js';
-import { YamlEditor } from '../yaml/editor.js';
 import { isNull, pairsOf, toJson, type YamlNode } from '../yaml/nodes.js';
 import { mergeText, sharedEnds } from './text.js';
 
@@ -21,8 +19,6 @@ export const FOLDED_KEY = 'merged_records';
 function joinFolded(field: string, ours: Json, theirs: Json): Json | undefined {
   return field === FOLDED_KEY ? [...new Set(`${ours} ${theirs}`.match(/[0-9a-f]{12}/g))].sort().join(' ') : undefined;
 }
-
-const identify = (key: string): string => ruleKey(key) ?? key;
 
 /** The result, or nothing if the text that it works on turns out unreadable or cannot be edited. */
 export function ifReadable<T>(work: () => T): T | undefined {
@@ -46,17 +42,13 @@ function asTyped(node: YamlNode): Json {
 
 function fieldsIn(file: string, text: string): Fields {
   const { root } = parseFrontMatter(file, text);
-  const pairs = root ? pairsOf(root, identify).filter(({ value }) => !isNull(value)) : [];
-  return new Map(pairs.map(({ key, value }) => [identify(key), asTyped(value)]));
+  const pairs = root ? pairsOf(root, identifyRule).filter(({ value }) => !isNull(value)) : [];
+  return new Map(pairs.map(({ key, value }) => [identifyRule(key), asTyped(value)]));
 }
 
 function withFields(file: string, text: string, fields: Fields): string {
   const changes = Object.entries(fieldsBetween(fieldsIn(file, text), fields));
-  const { block, root } = parseFrontMatter(file, text);
-  const editor = new YamlEditor(text, true);
-  const keys = new Map(changes.map(([key, value]) => [key, value ?? undefined]));
-  setTopKeys(editor, keys, { block, root }, { identify, isText: () => false });
-  return editor.finish(root);
+  return setRules(file, text, new Map(changes.map(([key, value]) => [key, value ?? undefined])));
 }
 
 /** The text above the front matter, the front matter with its fences, and the body. */

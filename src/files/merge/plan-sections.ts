@@ -20,16 +20,16 @@ function valueOfPhases(text: string): Span | undefined {
 }
 
 export function sectionsOf(plan: PlanDocument): Sections {
-  const { text, layout } = plan;
+  const { text, list } = plan;
   const lines = itemLines(plan);
   const spans = new Map<string, Span>();
   let start: number;
   let end: number;
-  if (layout.outline && lines) {
-    start = layout.outline.listStart;
+  if (list.outline && lines) {
+    start = list.outline.listStart;
     end = lines.at(-1)?.end ?? start;
     lines.forEach((span, index) => {
-      const id = layout.entries[index]?.phase?.id;
+      const id = list.entries[index]?.phase?.id;
       if (id !== undefined && !spans.has(id)) spans.set(id, span);
     });
   } else {

@@ -5,7 +5,7 @@ import { DEFAULT_FIELDS } from '../../plan/phase.js';
 import { lostComments, withComments } from '../comments.js';
 import { encodeText } from '../encoding.js';
 import { type Clash, type Fields, fieldsBetween } from '../field-merge.js';
-import { readFrontMatter } from '../front-matter.js';
+import { readFrontMatter } from '../front-matter-block.js';
 import { editPlan } from '../plan/edit.js';
 import { flatFields, readPhase } from '../plan/phase-fields.js';
 import { PLAN_FILE } from '../plan/phase-list.js';
@@ -50,7 +50,7 @@ function withMembers(plan: PlanDocument, phases: Phases): PlanDocument {
 
 /** Gives a phase's lines in our indentation and line ends. */
 function sectionReader(plan: PlanDocument | undefined, ours: PlanDocument): (id: string) => string | undefined {
-  const [from, to] = [plan?.layout.outline?.indent, ours.layout.outline?.indent];
+  const [from, to] = [plan?.list.outline?.indent, ours.list.outline?.indent];
   if (!plan || from === undefined || to === undefined) return () => undefined;
   const { spans } = sectionsOf(plan);
   return (id) => {
@@ -95,7 +95,7 @@ function withLostComments(plan: PlanDocument, ancestor: PlanDocument | undefined
     while ((owners[next]?.[1].end ?? Number.POSITIVE_INFINITY) <= offset) next++;
     return { text, offset: places.get(owners[next]?.[0] ?? '')?.start ?? end };
   };
-  return reread(withComments(plan.text, lost.map(place), plan.layout.outline?.indent), plan);
+  return reread(withComments(plan.text, lost.map(place), plan.list.outline?.indent), plan);
 }
 
 function hasPhases(plan: PlanDocument, phases: Phases): boolean {
@@ -106,7 +106,7 @@ function hasPhases(plan: PlanDocument, phases: Phases): boolean {
 }
 
 /** Whether every item is a phase with an id of its own, so that the list can be put together by id. */
-const isWellKeyed = (plan: PlanDocument): boolean => plan.byId.size === plan.layout.entries.length;
+const isWellKeyed = (plan: PlanDocument): boolean => plan.byId.size === plan.list.entries.length;
 
 /** Their changes to other top-level keys, for when the text around the list cannot be merged apart from it. */
 function unmergedKeys({ ancestor, ours, theirs }: Sides): Clash[] {
@@ -122,7 +122,7 @@ function mergeChanged(sides: Sides): { plan: PlanDocument; clashes: Clash[] } {
   const { ancestor, ours, theirs } = sides;
   const { phases, clashes } = mergePhases(ancestor, ours, theirs);
   const plain = withMembers(withValues(ours, phases), phases);
-  const isBlockList = plain.layout.outline !== undefined;
+  const isBlockList = plain.list.outline !== undefined;
   const own = sectionsOf(plain);
   const frames = ifReadable(() =>
     mergeDocuments(PLAN_FILE, ancestor && sectionsOf(ancestor).frame, own.frame, sectionsOf(theirs).frame),

@@ -48,23 +48,23 @@ function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
 
 /** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
 function listFor(plan: PlanDocument, rows: readonly Row[]): EditedList {
-  const { entries, outline } = plan.layout;
+  const { entries, outline } = plan.list;
   const touchesAnchor = (row: Row): boolean =>
     (row.removed || row.changes !== undefined) && (entries[row.index ?? -1]?.defines.size ?? 0) > 0;
   const keepsAnItem = rows.some((row) => row.index !== undefined && !row.removed);
   if (outline && keepsAnItem && !rows.some(touchesAnchor)) return outlinedList(plan, outline.indent);
-  return wholeList(plan.block && parseBlock(PLAN_FILE, plan.head, plan.block));
+  return wholeList(parseBlock(PLAN_FILE, plan.head, plan.block));
 }
 
 function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean) {
-  const rows = rowsAfter(plan.layout.entries, edits);
+  const rows = rowsAfter(plan.list.entries, edits);
   const list = listFor(plan, rows);
   const editor = new YamlEditor(plan.head, oneLine);
   const intended = rows
     .filter((row) => !row.removed)
     .map((row) => {
       if (row.index === undefined) return readPhase(fromJson(fieldsOfRow(row))).phase;
-      if (!row.changes) return plan.layout.entries[row.index]?.phase;
+      if (!row.changes) return plan.list.entries[row.index]?.phase;
       const item = list.item(row.index);
       const changes = realChanges(item, row.changes);
       if (item.kind === 'mapping') editor.setKeys(item, changes, PHASE_KEY_RULES);
@@ -77,9 +77,9 @@ function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean)
 }
 
 /** Edits that give back their old values to the phases that inherit from an edited one through `<<`. */
-function pinsFor({ layout }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
+function pinsFor({ list }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
   const pins: ListEdit[] = [];
-  layout.entries.forEach(({ phase }, index) => {
+  list.entries.forEach(({ phase }, index) => {
     const wanted = intended[index];
     if (!phase || !wanted || phase.id !== wanted.id || isSamePhase(phase, wanted)) return;
     pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) });
@@ -100,7 +100,7 @@ function editList(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument 
   const wanted = (): string => edits.slice(0, 5).map(describeEdit).join('; ');
   return checkedEdit(PLAN_FILE, wanted, (oneLine) => {
     const { result, intended } = write(plan, edits, oneLine);
-    const isIntended = ({ layout: { entries } }: PlanDocument): boolean =>
+    const isIntended = ({ list: { entries } }: PlanDocument): boolean =>
       entries.length === intended.length && entries.every(({ phase }, index) => isSamePhase(phase, intended[index]));
     if (isIntended(result)) return result;
     if (!plan.head.includes('<<')) return undefined;

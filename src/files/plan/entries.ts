@@ -49,7 +49,7 @@ function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => 
   }
 }
 
-/** The item of an entry in an outlined layout, with the file's offsets. */
+/** The item of an entry in an block list, with the file's offsets. */
 export function itemOf(entry: Entry, start: number): YamlNode {
   return (parseYaml(entry.source, start, entry.uses, 1).root as List).items[0] as YamlNode;
 }

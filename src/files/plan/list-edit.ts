@@ -12,7 +12,7 @@ import { fieldsOfRow, type Row } from './rows.js';
 /** The phase list as far as an edit needs it parsed. */
 export type EditedList = { flow: boolean; root?: Mapping; item(index: number): YamlNode; spans(): Span[] };
 
-export function outlinedList({ layout: { entries, starts } }: PlanDocument, indent: number): EditedList {
+export function outlinedList({ list: { entries, starts } }: PlanDocument, indent: number): EditedList {
   return {
     flow: false,
     item: (index) => itemOf(entries[index] as Entry, starts[index] as number),
@@ -46,7 +46,7 @@ export function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedL
     const phases = rows.filter((row) => !row.removed).map(fieldsOfRow);
     const pair = phasesPair(list.root);
     if (!pair || !list.root) setTopKeys(editor, new Map([['phases', phases]]), { block: plan.block, root: list.root });
-    else if (!plan.layout.problems.length) editor.replace(editor.slotOf(list.root, pair), phases);
+    else if (!plan.list.problems.length) editor.replace(editor.slotOf(list.root, pair), phases);
     return;
   }
   const spans = list.spans();

@@ -10,7 +10,7 @@ import { PLAN_FILE } from './phase-list.js';
 import type { PlanDocument } from './plan-file.js';
 
 /** In a block list: each item's lines, with the comments above it. */
-export function itemLines({ head, layout: { outline, entries, starts } }: PlanDocument): Span[] | undefined {
+export function itemLines({ head, list: { outline, entries, starts } }: PlanDocument): Span[] | undefined {
   if (!outline) return undefined;
   let end = outline.listStart;
   return entries.map((entry, index) => {
@@ -24,13 +24,13 @@ export function itemLines({ head, layout: { outline, entries, starts } }: PlanDo
 function placesOf(plan: PlanDocument): Span[] {
   const { head, block } = plan;
   const lines = itemLines(plan);
-  if (!lines) return wholeList(block && parseBlock(PLAN_FILE, head, block)).spans();
+  if (!lines) return wholeList(parseBlock(PLAN_FILE, head, block)).spans();
   return lines.map(({ start, end }) => ({ start: start + lengthAt(/\s*[\r\n]/y, head, start), end }));
 }
 
 /** Moves a phase's text as it was typed: before another phase, else to the end. */
 export function movePhase(plan: PlanDocument, id: string, before: string | undefined): PlanDocument {
-  const { entries } = plan.layout;
+  const { entries } = plan.list;
   const indexOf = (wanted: string): number => entries.findIndex(({ phase }) => phase?.id === wanted);
   const [from, to] = [indexOf(id), before === undefined ? entries.length : indexOf(before)];
   if (from < 0 || to < 0 || to === from || to === from + 1) return plan;
@@ -41,7 +41,7 @@ export function movePhase(plan: PlanDocument, id: string, before: string | undef
     const texts = places.map(({ start, end }) => plan.head.slice(start, end));
     const swaps = places.map((place, at) => ({ ...place, text: texts[order[at] as number] as string }));
     const moved = plan.withHead(applySplices(plan.head, swaps));
-    const isIntended = order.every((was, at) => isSamePhase(moved.layout.entries[at]?.phase, entries[was]?.phase));
+    const isIntended = order.every((was, at) => isSamePhase(moved.list.entries[at]?.phase, entries[was]?.phase));
     return isIntended ? moved : undefined;
   });
 }

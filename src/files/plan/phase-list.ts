@@ -3,11 +3,11 @@ import { LIMITS } from '../../plan/limits.js';
 import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { aboutKey, nearMiss, reject } from '../field-readers.js';
-import { type FrontMatterBlock, parseBlock, parsing } from '../front-matter-block.js';
+import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter-block.js';
 import { lengthAt, lineStart, type Note, nextLine, skipComments } from '../lines.js';
 import { ruleKey, squash } from '../spellings.js';
-import { YamlFault } from '../yaml/faults.js';
-import { isNull, itemsOf, type Pair, pairsOf, resolve, type YamlNode } from '../yaml/nodes.js';
+import { YamlFault, YamlOverLimit } from '../yaml/faults.js';
+import { isNull, itemsOf, type Pair, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from '../yaml/parse.js';
 import { detached, type Entry, readEntries } from './entries.js';
 import { readPhase } from './phase-fields.js';
@@ -20,8 +20,19 @@ export type PhaseList = Top & {
   entries: Entry[];
   /** Where each entry's offsets count from. */
   starts: number[];
-  /** Set when the entries were parsed apart from the rest: the dashes' column, the line after the key, and the text above the first dash. */
-  outline?: { indent: number; listStart: number; head: string; anchors: Anchors };
+  /** Set for a block list, whose entries are parsed apart from the rest. */
+  outline?: Outline;
+};
+
+type Outline = {
+  /** The column of the dashes. */
+  indent: number;
+  /** From the line after the key to the line after the last item. */
+  listStart: number;
+  listEnd: number;
+  /** The YAML above the first dash, and the anchors that it defines. */
+  head: string;
+  anchors: Anchors;
 };
 
 const LIST_OPENING = /^ *["']?phases["']? *:[ \t]*(?:#.*)?(?=[\r\n])/im;
@@ -81,8 +92,13 @@ function parseFrame(source: string, base: number): Parsed | undefined {
 }
 
 /** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
-function readOutlined(text: string, block: FrontMatterBlock, previous: PhaseList | undefined): PhaseList | undefined {
-  const opening = LIST_OPENING.exec(text.slice(block.start, block.end));
+function readOutlined(
+  yaml: string,
+  text: string,
+  block: FrontMatterBlock,
+  previous?: PhaseList,
+): PhaseList | undefined {
+  const opening = LIST_OPENING.exec(yaml);
   if (!opening) return undefined;
   const afterKey = block.start + opening.index + opening[0].length;
   const dash = skipComments(text, afterKey, ' \r\n');
@@ -105,11 +121,11 @@ function readOutlined(text: string, block: FrontMatterBlock, previous: PhaseList
   const sources = starts.map((start, index) => text.slice(start, starts[index + 1] ?? listEnd));
   const above = { defines: anchors, expansion: frame.expansion, end: first };
   const entries = readEntries(sources, above, previous?.entries ?? []);
-  return { ...top, entries, starts, outline: { indent, listStart: nextLine(text, afterKey), head, anchors } };
+  return { ...top, entries, starts, outline: { indent, listStart: nextLine(text, afterKey), listEnd, head, anchors } };
 }
 
 function readWhole(text: string, block: FrontMatterBlock | undefined): PhaseList {
-  const root = block && parseBlock(PLAN_FILE, text, block);
+  const root = parseBlock(PLAN_FILE, text, block);
   const list = phasesPair(root)?.value;
   const items = list && resolve(list).kind === 'list' ? itemsOf(list) : [];
   checkCount(items.length);
@@ -118,19 +134,84 @@ function readWhole(text: string, block: FrontMatterBlock | undefined): PhaseList
   return { ...readTop(root), entries, starts: entries.map(() => 0) };
 }
 
-/** `known` are the phases of `previous`; those that mean the same as before keep their identity. */
-export function readPhaseList(
-  text: string,
-  block: FrontMatterBlock | undefined,
-  previous?: PhaseList,
-  known?: ReadonlyMap<string, Phase>,
-): PhaseList {
-  const outlined = block && parsing(PLAN_FILE, text, () => readOutlined(text, block, previous));
-  const layout = outlined ?? readWhole(text, block);
-  layout.entries.forEach((entry, index) => {
-    if (!entry.phase || entry === previous?.entries[index]) return;
-    const before = known?.get(entry.phase.id);
+/** The greatest length up to `most` that passes, found by halving. `isSame` compares only the part that is in doubt. */
+function sharedLength(most: number, isSame: (from: number, to: number) => boolean): number {
+  let [low, high] = [0, most];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (isSame(low, middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** The part of `old` that `text` has something else for. */
+function changedSpan(old: string, text: string): Span {
+  const most = Math.min(old.length, text.length);
+  const start = sharedLength(most, (from, to) => old.slice(from, to) === text.slice(from, to));
+  const tail = (whole: string, from: number, to: number): string => whole.slice(whole.length - to, whole.length - from);
+  return {
+    start,
+    end: old.length - sharedLength(most - start, (from, to) => tail(old, from, to) === tail(text, from, to)),
+  };
+}
+
+/** An edit seldom touches more items than this, and a full reading is better at finding those that only moved. */
+const MOST_ITEMS_PATCHED = 8;
+
+/**
+ * Reads a change that lies within a few items, as most edits do, without looking at the other items. Nothing if it
+ * could bear on them or on the YAML around the list, or if it is broken: a full reading then says why.
+ */
+function readPatched(text: string, { head: old, list }: Previous): PhaseList | undefined {
+  const { outline, entries, starts } = list;
+  if (!outline || list.problems.length + list.warnings.length > 0) return undefined;
+  const changed = changedSpan(old, text);
+  // The first item's dash and the last one's line end must lie outside the change.
+  const from = starts.findLastIndex((start) => start + outline.indent + 2 <= changed.start);
+  let to = from + 1;
+  while (to < starts.length && (starts[to] as number) <= changed.end) to++;
+  const [start, oldEnd] = [starts[from], starts[to] ?? outline.listEnd];
+  if (start === undefined || oldEnd <= changed.end || to - from > MOST_ITEMS_PATCHED) return undefined;
+  const shift = text.length - old.length;
+  const bounds = splitItems(text, start, outline.indent, oldEnd + shift);
+  if (bounds.pop() !== oldEnd + shift || bounds.length > MOST_ITEMS_PATCHED) return undefined;
+  const replaced = entries.slice(from, to);
+  const sources = bounds.map((at, index) => text.slice(at, bounds[index + 1] ?? oldEnd + shift));
+  let fresh: Entry[];
+  try {
+    fresh = readEntries(sources, { defines: NO_ANCHORS, expansion: 0, end: start }, replaced);
+  } catch (error) {
+    if (error instanceof YamlFault || error instanceof YamlOverLimit) return undefined;
+    throw error;
+  }
+  if ([...replaced, ...fresh].some(({ defines }) => defines.size > 0)) return undefined;
+  checkCount(entries.length - replaced.length + fresh.length);
+  return {
+    ...list,
+    entries: entries.toSpliced(from, to - from, ...fresh),
+    starts: starts.slice(0, from).concat(
+      bounds,
+      starts.slice(to).map((at) => at + shift),
+    ),
+    outline: { ...outline, listEnd: outline.listEnd + shift },
+  };
+}
+
+/** An earlier version of the plan. */
+type Previous = { head: string; list: PhaseList; byId: ReadonlyMap<string, Phase> };
+
+/** `text` is the file up to the end of its front matter. Phases that mean the same as before keep their identity. */
+export function readPhaseList(text: string, block: FrontMatterBlock | undefined, previous?: Previous): PhaseList {
+  const list =
+    (block && previous && readPatched(text, previous)) ??
+    (block && readBlock(PLAN_FILE, text, block, (yaml) => readOutlined(yaml, text, block, previous?.list))) ??
+    readWhole(text, block);
+  const known = previous?.list.entries;
+  list.entries.forEach((entry, index) => {
+    if (!known || !entry.phase || entry === known[index]) return;
+    const before = previous.byId.get(entry.phase.id);
     if (before && before !== entry.phase && isDeepStrictEqual(before, entry.phase)) entry.phase = before;
   });
-  return layout;
+  return list;
 }

@@ -24,7 +24,7 @@ export class PlanDocument implements Plan {
   /** The text up to the end of the front matter; all of it when there is none. */
   readonly head: string;
   readonly block: FrontMatterBlock | undefined;
-  readonly layout: PhaseList;
+  readonly list: PhaseList;
   readonly #faults: readonly GraphFault[];
   readonly #prose: Buffer;
   #briefs: Briefs | undefined;
@@ -38,13 +38,14 @@ export class PlanDocument implements Plan {
   ) {
     checkSize(PLAN_FILE, bytes);
     this.block = openControlText(PLAN_FILE, text);
-    this.head = this.block ? detached(text.slice(0, this.block.bodyStart)) : text;
+    const bodyStart = this.block?.bodyStart ?? text.length;
+    this.head = bodyStart < text.length ? detached(text.slice(0, bodyStart)) : text;
     this.#prose = bytes.subarray(sizeOfPart((encoding.bom ? '\ufeff' : '') + this.head, encoding));
-    this.layout = readPhaseList(this.head, this.block, previous?.layout, previous?.byId);
-    this.hasPhaseList = this.layout.hasPhaseList;
+    this.list = readPhaseList(this.head, this.block, previous);
+    this.hasPhaseList = this.list.hasPhaseList;
     const phases: Phase[] = [];
     const byId = new Map<string, Phase>();
-    for (const { phase } of this.layout.entries) {
+    for (const { phase } of this.list.entries) {
       if (!phase) continue;
       phases.push(phase);
       if (!byId.has(phase.id)) byId.set(phase.id, phase);
@@ -104,9 +105,10 @@ export class PlanDocument implements Plan {
   }
 
   private notes(kind: 'problems' | 'warnings'): Note[] {
-    const { entries, starts } = this.layout;
-    const notes = [...this.layout[kind]];
+    const { entries, starts } = this.list;
+    const notes = [...this.list[kind]];
     entries.forEach((entry, index) => {
+      if (entry[kind].length === 0) return;
       for (const note of entry[kind]) notes.push({ ...note, offset: note.offset + (starts[index] ?? 0) });
     });
     return notes;
@@ -114,7 +116,7 @@ export class PlanDocument implements Plan {
 
   private graphNotes(): Note[] {
     if (this.#faults.length === 0) return [];
-    const { entries, starts } = this.layout;
+    const { entries, starts } = this.list;
     const entryIndexes = entries.flatMap(({ phase }, index) => (phase ? [index] : []));
     return this.#faults.map(({ index, field, item, message }) => {
       const at = entryIndexes[index] as number;

@@ -23,8 +23,7 @@ const READERS = readersOf(SPEC_KEYS);
 /** Reads SPEC.md. Throws `Unreadable`, or a `Refusal` when a limit is passed. */
 export function readSpec(bytes: Buffer): SpecDocument {
   const { text } = decodeControlFile(SPEC_FILE, bytes);
-  const block = openControlText(SPEC_FILE, text);
-  const root = block && parseBlock(SPEC_FILE, text, block);
+  const root = parseBlock(SPEC_FILE, text, openControlText(SPEC_FILE, text));
   const rules: Record<string, unknown> = { ...DEFAULT_RULES };
   const problems: Note[] = [];
   const warnings: Note[] = [];
