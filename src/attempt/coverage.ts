@@ -1,7 +1,9 @@
+// The state of each requirement of SPEC.md: which phases cover it, and whether their work was for its present text.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { type Outline, outlineOf, type Section } from '../files/requirements.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
+import { addTo } from '../plan/lazy.js';
 import { type Owner, ownerKey } from '../plan/lineage.js';
 import { isFinished, type Phase } from '../plan/phase.js';
 import { didYouMean } from '../plan/suggest.js';
@@ -21,12 +23,13 @@ export type Requirement = {
   phases: string[];
 };
 
-type Covering = Owner & { phase: Phase };
+/** A phase that covers a section. `fresh`: it landed for the text as it is now; absent if that is not known. */
+type Cover = { phase: Phase; fresh?: boolean };
 
 /** Warnings for the first names in the phases' `covers` that are no heading. */
 export function unknownCovers({ spec }: View, phases: readonly Phase[], most = 10): string[] {
-  const unknown = phases.flatMap(({ id, settings }) =>
-    (settings?.covers ?? []).filter((name) => outlineOf(spec).named(name).length === 0).map((name) => ({ id, name })),
+  const unknown = phases.flatMap(({ id, covers = [] }) =>
+    covers.filter((name) => outlineOf(spec).named(name).length === 0).map((name) => ({ id, name })),
   );
   return unknown.slice(0, most).map(({ id, name }) => {
     const headings = outlineOf(spec).sections.map(({ key }) => key);
@@ -34,40 +37,39 @@ export function unknownCovers({ spec }: View, phases: readonly Phase[], most = 1
   });
 }
 
-/** The digests of the sections that an entry names, and whose headings have been renamed or removed since. */
-function orphansOf(outline: Outline, { covers = [] }: AttemptEntry): string[] {
+/** The digests of the sections that a record names, and whose headings have been renamed or removed since. */
+function digestsOfLostHeadings(outline: Outline, { covers = [] }: AttemptEntry): string[] {
   return covers.flatMap(({ name, digest }) => (outline.named(name).length === 0 ? digest : []));
 }
 
-/** Whether each section that an entry names is as it was given. A renamed one is among those that its phase has `covered` now. */
-function verdictsOf(outline: Outline, entry: AttemptEntry, covered: readonly Section[] = []): Map<Section, boolean> {
-  const { covers = [] } = entry;
-  const verdicts = new Map<Section, boolean>();
+/** Whether each section that a record names is as it was given. A renamed one is among those that its phase has `covered` now. */
+function freshnessOf(outline: Outline, record: AttemptEntry, covered: readonly Section[] = []): Map<Section, boolean> {
+  const { covers = [] } = record;
+  const freshness = new Map<Section, boolean>();
   for (const { name, digest } of covers)
     for (const section of outline.named(name))
-      verdicts.set(section, verdicts.get(section) || section.digest === digest);
-  const orphans = orphansOf(outline, entry);
-  for (const section of orphans.length > 0 ? covered : [])
-    if (!verdicts.has(section)) verdicts.set(section, orphans.includes(section.digest));
-  return verdicts;
+      freshness.set(section, freshness.get(section) || section.digest === digest);
+  const lost = digestsOfLostHeadings(outline, record);
+  for (const section of lost.length > 0 ? covered : [])
+    if (!freshness.has(section)) freshness.set(section, lost.includes(section.digest));
+  return freshness;
 }
 
 /** A subsection without a digest of its own goes by the heading above it. Undefined when none was recorded. */
-function isAsGiven(verdicts: ReadonlyMap<Section, boolean>, section: Section | undefined): boolean | undefined {
-  return section && (verdicts.get(section) ?? isAsGiven(verdicts, section.parent));
+function isFresh(freshness: ReadonlyMap<Section, boolean>, section: Section | undefined): boolean | undefined {
+  return section && (freshness.get(section) ?? isFresh(freshness, section.parent));
 }
 
-function stateOf(claims: readonly { phase: Phase; fresh?: boolean }[]): Requirement['state'] {
-  if (claims.some(({ fresh }) => fresh === false) && !claims.some(({ fresh }) => fresh)) return 'stale';
-  if (claims.some(({ phase }) => !isFinished(phase))) return 'planned';
-  return claims.length > 0 ? 'done' : 'uncovered';
+function stateOf(covers: readonly Cover[]): Requirement['state'] {
+  if (covers.some(({ fresh }) => fresh === false) && !covers.some(({ fresh }) => fresh)) return 'stale';
+  if (covers.some(({ phase }) => !isFinished(phase))) return 'planned';
+  return covers.length > 0 ? 'done' : 'uncovered';
 }
 
 function landingsWithCovers({ layout }: Project, view: View): Map<string, AttemptEntry[]> {
   const landings = new Map<string, AttemptEntry[]>();
   for (const { record, owner } of searchLog(layout, view, [COVERING]))
-    if (record.type === 'attempt' && owner && !landings.get(ownerKey(owner))?.push(record))
-      landings.set(ownerKey(owner), [record]);
+    if (record.type === 'attempt' && owner) addTo(landings, ownerKey(owner), record);
   return landings;
 }
 
@@ -79,31 +81,28 @@ export async function requirementsOf(
   landings = landingsWithCovers(project, view),
 ): Promise<Requirement[]> {
   const outline = outlineOf(view.spec);
-  const all: Covering[] = [
+  const all: (Owner & { phase: Phase })[] = [
     ...archivedPhases(project.layout, view.warn).filter((owner) => !ledger.revertAfterArchiving(owner)),
     ...view.plan.phases.map((phase) => ({ id: phase.id, phase })),
   ];
-  const claims = new Map(
-    outline.sections.map((section): [Section, { phase: Phase; fresh?: boolean }[]] => [section, []]),
-  );
+  const covers = new Map<Section, Cover[]>();
   for (const covering of all) {
     const { phase } = covering;
-    if (!phase.settings?.covers || phase.status === 'skipped') continue;
+    if (!phase.covers || phase.status === 'skipped') continue;
     const own = phase.status === 'completed' ? landings.get(ownerKey(covering)) : undefined;
-    const entry = own && (await ledger.inForce(own));
-    const covered = outline.within(phase.settings.covers.flatMap((name) => outline.named(name)));
-    const verdicts = entry && verdictsOf(outline, entry, covered);
-    for (const section of covered)
-      claims.get(section)?.push({ phase, fresh: verdicts && isAsGiven(verdicts, section) });
+    const record = own && (await ledger.inForce(own));
+    const covered = outline.within(phase.covers.flatMap((name) => outline.named(name)));
+    const freshness = record && freshnessOf(outline, record, covered);
+    for (const section of covered) addTo(covers, section, { phase, fresh: freshness && isFresh(freshness, section) });
   }
   // From the end, since a heading that only groups others is as far along as the least of them.
   const below = new Map<Section | undefined, Requirement['state'][]>();
   const requirements = outline.sections.toReversed().flatMap((section) => {
-    const own = claims.get(section) ?? [];
+    const own = covers.get(section) ?? [];
     const grouped =
       own.length === 0 && !section.hasOwnText && STATES.find((each) => below.get(section)?.includes(each));
     const state = grouped || stateOf(own);
-    if (!below.get(section.parent)?.push(state)) below.set(section.parent, [state]);
+    addTo(below, section.parent, state);
     const { name, key, isTitle } = section;
     const phases = [...new Set(own.map(({ phase }) => phase.id))];
     return isTitle ? [] : { name, path: key === name ? undefined : key, state, phases };
@@ -115,9 +114,9 @@ export async function requirementsOf(
 export async function staleRequirements(project: Project, view: View): Promise<string[]> {
   const landings = landingsWithCovers(project, view);
   const outline = outlineOf(view.spec);
-  const hasChanged = (entry: AttemptEntry): boolean =>
-    orphansOf(outline, entry).length > 0 || [...verdictsOf(outline, entry).values()].includes(false);
-  if (![...landings.values()].some((entries) => entries.some(hasChanged))) return [];
+  const hasChanged = (record: AttemptEntry): boolean =>
+    digestsOfLostHeadings(outline, record).length > 0 || [...freshnessOf(outline, record).values()].includes(false);
+  if (![...landings.values()].some((records) => records.some(hasChanged))) return [];
   const requirements = await requirementsOf(project, view, Ledger.of(project, view), landings);
   return requirements.filter(({ state }) => state === 'stale').map(({ name, path }) => path ?? name);
 }

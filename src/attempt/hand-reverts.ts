@@ -26,13 +26,13 @@ import { archivedNote, Ledger, type PhaseLandings } from './ledger.js';
 import { moveOf, noteRevert } from './reverts.js';
 
 /** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
-type Suspect = GitRevert & { brought: Set<string>; files: Set<string>; trailers: Trailers };
+type RevertWithTarget = GitRevert & { brought: Set<string>; files: Set<string>; trailers: Trailers };
 
-async function suspect(
+async function withTarget(
   { checkout, layout }: Project,
   revert: GitRevert,
   logged: ReadonlyMap<string, FirstLogged>,
-): Promise<Suspect> {
+): Promise<RevertWithTarget> {
   const { commit, message } = revert.target;
   const own = new Set([commit, ...(await commitsIn(checkout, `${commit}^1..${commit}`))]);
   const changes = await changesBetween(checkout, `${commit}^1`, commit);
@@ -55,16 +55,20 @@ async function isGone(ledger: Ledger, record: AttemptEntry): Promise<boolean> {
 }
 
 /** Whether the revert takes the landing's work off the base, or puts it back. Undefined if it does neither. */
-async function undoes(ledger: Ledger, revert: Suspect, landing: PhaseLandings): Promise<boolean | undefined> {
-  const { last: entry, ids, archive, isReverted } = landing;
+async function effectOn(
+  ledger: Ledger,
+  revert: RevertWithTarget,
+  landing: PhaseLandings,
+): Promise<boolean | undefined> {
+  const { last, ids, archive, isReverted } = landing;
   const { trailers, brought, files, target, isUndo } = revert;
   const ours = !archive && trailers.rewound?.find(({ phase }) => ids.includes(phase));
-  if (ours) return target.authoredAt * 1000 >= Date.parse(entry.date) ? ours.undone !== isUndo : undefined;
-  const landedIt = brought.has(entry.id) || entry.merged_as === target.commit;
-  if (landedIt && (entry.files.length === 0 || entry.files.some((file) => files.has(file)))) return isUndo;
+  if (ours) return target.authoredAt * 1000 >= Date.parse(last.date) ? ours.undone !== isUndo : undefined;
+  const landedIt = brought.has(last.id) || last.merged_as === target.commit;
+  if (landedIt && (last.files.length === 0 || last.files.some((file) => files.has(file)))) return isUndo;
   // After a rebase the work is several commits, and the records one more.
-  if (!landedIt && trailers.work !== entry.id) return undefined;
-  return isUndo !== isReverted && (await isGone(ledger, entry)) === isUndo ? isUndo : undefined;
+  if (!landedIt && trailers.work !== last.id) return undefined;
+  return isUndo !== isReverted && (await isGone(ledger, last)) === isUndo ? isUndo : undefined;
 }
 
 function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): void {
@@ -91,7 +95,7 @@ function noteArchived(
     );
 }
 
-async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ phases: string[] }> {
+async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: string): Promise<{ phases: string[] }> {
   const { commit, author, authoredAt } = revert;
   const date = toTheSecond(authoredAt * 1000);
   // A landing also carries the plan and the log, which Git took back with it.
@@ -101,7 +105,7 @@ async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ 
   const phases: string[] = [];
   const ledger = new Ledger(tx.project, tx, () => tip);
   for (const landing of ledger.phases()) {
-    const undone = await undoes(ledger, revert, landing);
+    const undone = await effectOn(ledger, revert, landing);
     // Every clone that notices it writes the same line, also after a rebase.
     const id = digest([landing.last.id, undone, date]);
     if (undone === undefined || known.has(id)) continue;
@@ -121,14 +125,14 @@ async function takeIn(tx: Transaction, revert: Suspect, tip: string): Promise<{ 
 }
 
 /** The first landing may have been what added the plan, which its revert then deletes. */
-async function restorePlan(project: Project, { commit, brought }: Suspect): Promise<void> {
+async function restorePlan(project: Project, { commit, brought }: RevertWithTarget): Promise<void> {
   const path = project.files.pathOf('plan');
   if (brought.size === 0 || existsSync(path)) return;
   const bytes = await fileAt(project.checkout, `${commit}^1`, gitPathOf(project, 'plan'));
   if (bytes) writeAtomically(path, bytes);
 }
 
-async function takeInAll(project: Project, call: Call, tip: string, seen: string | undefined): Promise<void> {
+async function recordReverts(project: Project, call: Call, tip: string, seen: string | undefined): Promise<void> {
   const reverts = await revertsIn(project.checkout, tip, seen);
   const logged = reverts.length > 0 ? await new BaseHistory(project, tip).firstLogged() : undefined;
   const [oldest] = logged?.values() ?? [];
@@ -138,9 +142,9 @@ async function takeInAll(project: Project, call: Call, tip: string, seen: string
   for (const revert of reverts)
     if (since.has(revert.commit)) recent.push(...(await undoneBy(project.checkout, revert)));
   for (const revert of recent) {
-    const found = await suspect(project, revert, logged);
+    const found = await withTarget(project, revert, logged);
     await restorePlan(project, found);
-    const body = (tx: Transaction) => takeIn(tx, found, tip);
+    const body = (tx: Transaction) => recordRevert(tx, found, tip);
     if ((await preview(project, call, body)).phases.length > 0) await transact(project, call, body);
   }
 }
@@ -169,7 +173,7 @@ export async function noticeReverts(project: Project, call: Call): Promise<void>
       const rules = documents.spec?.rules ?? DEFAULT_RULES;
       if (broken.plan || broken.spec || (await checkout.unfinished())) return;
       const isOwn = seen ? !rules.remote && isBuiltOn(tip, seen) : !documents.log?.records.length;
-      if (!isOwn && key === (await baseOf(project, { rules, state }))) await takeInAll(project, call, tip, seen);
+      if (!isOwn && key === (await baseOf(project, { rules, state }))) await recordReverts(project, call, tip, seen);
       if (documents.plan) await noteSeen(project, call, path, tip);
     }),
   );

@@ -1,3 +1,4 @@
+// What an agent is told of work that came before: that of its phase's dependencies, and its own attempt's so far.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { AttemptEntry } from '../plan/audit-record.js';

@@ -50,14 +50,14 @@ export function noteFinish(tx: Transaction, id: string, finish: Finish): void {
 export function pastAttempts(project: Project, view: View, phase: Phase, thorough = false): AttemptEntry[] {
   const latest = view.log?.records ?? [];
   const known = thorough || phase.attempts > 0 || lastFinish(project, phase.id) !== undefined;
-  const entries = new Map<string, AttemptEntry>();
+  const records = new Map<string, AttemptEntry>();
   const owned = known ? ownedRecords(project.layout, view) : withOwners(() => latest.toReversed(), view.plan);
   for (const { record, owner } of owned) {
     if (record.type !== 'attempt' || !isSameOwner(owner, { id: phase.id })) continue;
-    entries.set(record.id, record);
+    records.set(record.id, record);
     if (record.attempt === 1) break;
   }
-  return [...entries.values()].reverse();
+  return [...records.values()].reverse();
 }
 
 /**
@@ -92,8 +92,8 @@ export type PastAttempt = Pick<
   undone?: 'reverted' | 'rewound';
 };
 
-export function describeAttempt(entry: AttemptEntry): PastAttempt {
-  const { attempt, outcome, date, executor, error, summary, saved_ref, commit } = entry;
+export function describeAttempt(record: AttemptEntry): PastAttempt {
+  const { attempt, outcome, date, executor, error, summary, saved_ref, commit } = record;
   return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
 }
 

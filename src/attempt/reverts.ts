@@ -1,3 +1,4 @@
+// Records that a phase's work was reverted, and notices when a person has done that with `git revert`.
 import type { Transaction } from '../engine/transaction.js';
 import type { WorkMove } from '../history/turn.js';
 import type { Decision } from '../plan/audit-record.js';

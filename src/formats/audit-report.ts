@@ -1,3 +1,4 @@
+// The audit log as `audit --format` prints it.
 import { isHandwritten } from '../files/audit/parse-record.js';
 import { renderRecords } from '../files/audit/render.js';
 import type { AuditRecord } from '../plan/audit-record.js';

@@ -1,6 +1,7 @@
+// A whole history session as `history info` and `history export` give it.
 import { quotedBlock, span } from '../files/audit/quoting.js';
 import { lineTo, type Tree } from '../history/tree.js';
-import type { Capsule, Turn } from '../history/turn.js';
+import type { Capsule, HistoryEntry } from '../history/turn.js';
 import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 
 /** Other tools give a total, or input and output apart. */
@@ -13,7 +14,10 @@ function countOf(tokens: Json | undefined): number {
 
 export function historyInfo(tree: Tree) {
   const { session, created, head, turns, carried, statuses } = tree;
-  const capsulesOf = (some: readonly Turn[]): Capsule[] => [...carried, ...some.flatMap(({ capsules }) => capsules)];
+  const capsulesOf = (some: readonly HistoryEntry[]): Capsule[] => [
+    ...carried,
+    ...some.flatMap(({ capsules }) => capsules),
+  ];
   const capsules = capsulesOf(turns);
   const latest = capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined);
   const latestOfPhase = new Map(capsules.map((capsule) => [capsule.phase, capsule]));
@@ -29,7 +33,7 @@ export function historyInfo(tree: Tree) {
     checkpoints: turns.flatMap(({ checkpoints }) => checkpoints),
     refusals: statuses.filter(({ status }) => status === 'refused').length,
     model: tree.model ?? null,
-    /** The sum of the counts that turns gave. */
+    /** The sum of the counts that entries gave. */
     tokens: turns.reduce((sum, { tokens }) => sum + countOf(tokens), 0),
     /** `active` marks those that come back: the latest of the current line, and each phase's latest. */
     capsules: capsules.map((capsule) => ({ ...capsule, active: isActive(capsule) })),
@@ -42,8 +46,8 @@ export function historyAsJson({ session, created, model, head, turns, statuses, 
     created,
     model: model ?? null,
     head: head ?? null,
-    turns: turns.map((turn) => ({ ...turn, parent: turn.parent ?? null })),
-    statuses: statuses.map(({ seen: _shortcut, ...status }) => status),
+    turns: turns.map((entry) => ({ ...entry, parent: entry.parent ?? null })),
+    statuses: statuses.map(({ seen: _headHint, ...status }) => status),
     carried,
   };
 }
@@ -58,31 +62,32 @@ function capsuleLines({ phase, text }: Capsule): string[] {
   return field(phase === undefined ? 'Capsule' : `Capsule for ${span(phase)}`, text);
 }
 
-function turnLines(turn: Turn, place: string): string[] {
+function entryLines(entry: HistoryEntry, place: string): string[] {
   return [
     '',
-    `## ${span(turn.id)} ${span(turn.label)}${place}`,
+    `## ${span(entry.id)} ${span(entry.label)}${place}`,
     '',
-    ...field('Time', turn.timestamp),
-    ...field('Parent', turn.parent),
-    ...field('Tool', turn.tool),
-    ...field('Arguments', turn.args),
-    ...field('Result', turn.result),
-    ...field('Landed as', turn.landed?.commit),
-    ...field('Rewound from', turn.abandoned),
-    ...turn.checkpoints.flatMap((label) => field('Checkpoint', label)),
-    ...field('Model', turn.model),
-    ...field('Tokens', turn.tokens),
-    ...turn.decisions.flatMap((decision) => field('Decision', decision)),
-    ...turn.capsules.flatMap(capsuleLines),
+    ...field('Time', entry.timestamp),
+    ...field('Parent', entry.parent),
+    ...field('Tool', entry.tool),
+    ...field('Arguments', entry.args),
+    ...field('Result', entry.result),
+    ...field('Landed as', entry.landed?.commit),
+    ...field('Rewound from', entry.abandoned),
+    ...entry.checkpoints.flatMap((label) => field('Checkpoint', label)),
+    ...field('Model', entry.model),
+    ...field('Tokens', entry.tokens),
+    ...entry.decisions.flatMap((decision) => field('Decision', decision)),
+    ...entry.capsules.flatMap(capsuleLines),
   ];
 }
 
-/** Every turn in the order written. All text is quoted, since the file may be anyone's. */
+/** Every entry in the order written. All text is quoted, since the file may be anyone's. */
 export function historyAsMarkdown(tree: Tree): string {
   const { session, created, model, turns, tokens, refusals } = historyInfo(tree);
   const current = new Set(lineTo(tree, tree.head ?? ''));
-  const placeOf = (turn: Turn): string => (turn.id === tree.head ? ' (head)' : current.has(turn) ? '' : ' (abandoned)');
+  const placeOf = (entry: HistoryEntry): string =>
+    entry.id === tree.head ? ' (head)' : current.has(entry) ? '' : ' (abandoned)';
   const lines = [
     `# History ${span(session)}`,
     '',
@@ -92,7 +97,7 @@ export function historyAsMarkdown(tree: Tree): string {
     `- Refused calls: ${refusals}`,
     ...field('Tokens', tokens || undefined),
     ...tree.carried.flatMap(capsuleLines),
-    ...tree.turns.flatMap((turn) => turnLines(turn, placeOf(turn))),
+    ...tree.turns.flatMap((entry) => entryLines(entry, placeOf(entry))),
   ];
   return `${lines.join('\n')}\n`;
 }

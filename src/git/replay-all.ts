@@ -56,7 +56,7 @@ class TreeDraft {
 }
 
 /** `failed` is the first change that conflicts, with its paths. */
-export type Replayed<Change> = { tree: string; failed?: { change: Change; conflicts: string[] } };
+export type ReplayResult<Change> = { tree: string; failed?: { change: Change; conflicts: string[] } };
 
 /** The tree of `onto` with each change made in it, in order. What becomes of the paths that `isIgnored` is not defined. */
 export async function replayAll<Change extends TreeRange>(
@@ -64,7 +64,7 @@ export async function replayAll<Change extends TreeRange>(
   onto: string,
   changes: readonly Change[],
   isIgnored: (path: string) => boolean,
-): Promise<Replayed<Change>> {
+): Promise<ReplayResult<Change>> {
   // The first is merged as it is, so only the others' files need to be known.
   const diffs = [[], ...(await changesInEach(checkout, changes.slice(1)))];
   const filesOf = (index: number): TreeChange[] => (diffs[index] ?? []).filter(({ path }) => !isIgnored(path));

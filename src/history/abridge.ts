@@ -1,3 +1,4 @@
+// Cuts a call's arguments and reply short for the history, where they are only for people to read.
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 
 const TOTAL = 2000;

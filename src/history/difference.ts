@@ -1,23 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../plan/json.js';
 import { route, type Tree } from './tree.js';
-import type { PhaseChange, Turn, TurnLanding, WorkMove } from './turn.js';
+import type { EntryLanding, HistoryEntry, PhaseChange, WorkMove } from './turn.js';
 
-/** What happens on the way from one turn to another. */
-export type Passage = {
-  ancestor: Turn | undefined;
-  /** The turns that are left, latest first, and those that are entered. */
-  left: Turn[];
-  entered: Turn[];
-  /** In the order to apply them; those of a turn that is left are reversed. */
+/** What happens on the way from one entry to another. */
+export type HistoryPath = {
+  ancestor: HistoryEntry | undefined;
+  /** The entries that are left, latest first, and those that are entered. */
+  left: HistoryEntry[];
+  entered: HistoryEntry[];
+  /** In the order to apply them; those of an entry that is left are reversed. */
   changes: PhaseChange[];
   /** In the order to make them; `undone` and `redone` are the same, sorted by kind. */
   moves: WorkMove[];
-  undone: TurnLanding[];
-  redone: TurnLanding[];
+  undone: EntryLanding[];
+  redone: EntryLanding[];
 };
 
-function movesOf({ landed, reverts = [] }: Turn): WorkMove[] {
+function movesOf({ landed, reverts = [] }: HistoryEntry): WorkMove[] {
   return landed ? [{ ...landed, undone: false }] : reverts;
 }
 
@@ -37,17 +37,21 @@ function netMoves(moves: readonly WorkMove[]): WorkMove[] {
   return net;
 }
 
-/** A rewind's turn stands for its parent, so passing through one changes nothing. */
-export function passage(tree: Tree, from: string, to: string): Passage {
+/** A rewind's entry stands for its parent, so passing through one changes nothing. */
+export function pathBetween(tree: Tree, from: string, to: string): HistoryPath {
   const way = route(tree, from, to);
-  const isWork = (turn: Turn): boolean => turn.abandoned === undefined;
-  return passageThrough(way.ancestor, way.undone.filter(isWork), way.redone.filter(isWork));
+  const isWork = (entry: HistoryEntry): boolean => entry.abandoned === undefined;
+  return pathThrough(way.ancestor, way.undone.filter(isWork), way.redone.filter(isWork));
 }
 
-export function passageThrough(ancestor: Turn | undefined, left: Turn[], entered: Turn[]): Passage {
+export function pathThrough(
+  ancestor: HistoryEntry | undefined,
+  left: HistoryEntry[],
+  entered: HistoryEntry[],
+): HistoryPath {
   const reversed = ({ id, before, after }: PhaseChange): PhaseChange => ({ id, before: after, after: before });
   const moves = netMoves([
-    ...left.flatMap((turn) => movesOf(turn).toReversed()).map((move) => ({ ...move, undone: !move.undone })),
+    ...left.flatMap((entry) => movesOf(entry).toReversed()).map((move) => ({ ...move, undone: !move.undone })),
     ...entered.flatMap(movesOf),
   ]);
   return {
@@ -71,14 +75,14 @@ function differing(fields: JsonObject, other: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(([key, value]) => !isDeepStrictEqual(value, other[key])));
 }
 
-/** The phases that differ between the two ends of a passage. One that landed on both sides differs in `landed`. */
-export function phaseDifferences({ changes, undone, redone }: Passage): PhaseDifference[] {
+/** The phases that differ between the two ends of a path. One that landed on both sides differs in `landed`. */
+export function phaseDifferences({ changes, undone, redone }: HistoryPath): PhaseDifference[] {
   const phases = new Map<string, PhaseDifference>();
   for (const { id, before, after } of changes) {
     const { a, b } = phases.get(id) ?? { a: before, b: {} };
     phases.set(id, { id, a: a && { ...before, ...a }, b: after && { ...b, ...after } });
   }
-  const land = (side: 'a' | 'b', { phase: id, commit }: TurnLanding): void => {
+  const land = (side: 'a' | 'b', { phase: id, commit }: EntryLanding): void => {
     const known = phases.get(id) ?? { id, a: {}, b: {} };
     phases.set(id, { ...known, [side]: { ...known[side], landed: commit } });
   };

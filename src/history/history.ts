@@ -5,15 +5,15 @@ import { newId } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { abridge, abridgeText } from './abridge.js';
 import { Jsonl, parseLine } from './jsonl.js';
-import { findSeal, lastTurn, recordAt, walkPhases } from './lookup.js';
+import { findClosing, lastEntry, recordAt, walkPhases } from './lookup.js';
 import { carriedBy, textOf } from './read-record.js';
 import { readTree } from './read-tree.js';
-import { isSeal, metaRecord } from './records.js';
+import { isClosing, metaRecord } from './records.js';
 import { firstRecord, type SessionSummary, Sessions } from './sessions.js';
-import { commonAncestor, type Tree, turnOrCheckpoint } from './tree.js';
+import { commonAncestor, emptyTree, entryOrCheckpoint, type Tree } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
 import type { Capsule, PendingTurn, TurnInput } from './turn.js';
-import { abridgeTurn, missingRecords, statusRecords } from './write-turn.js';
+import { abridgeEntry, missingRecords, statusRecords } from './write-turn.js';
 
 /**
  * A project's history: one append-only JSONL file per session. Nothing is remembered between calls, so any number of
@@ -26,11 +26,11 @@ export class History {
     this.sessions = new Sessions(dir);
   }
 
-  /** Gives the turn its id and its place. Writes nothing. */
+  /** Gives the entry its id and its place. Writes nothing. */
   prepare(input: TurnInput): PendingTurn {
     const session = this.sessions.currentOrFirst();
     const { parent, offset } = this.read(session, (file) => ({
-      parent: input.parent === undefined ? lastTurn(file) : findSeal(file, input.parent),
+      parent: input.parent === undefined ? lastEntry(file) : findClosing(file, input.parent),
       offset: file.size,
     })) ?? { offset: 0 };
     if (input.parent !== undefined && !parent) {
@@ -44,14 +44,14 @@ export class History {
       parentOffset: parent?.offset ?? 0,
       timestamp: new Date().toISOString(),
       offset,
-      input: abridgeTurn(input),
+      input: abridgeEntry(input),
     };
   }
 
   /** Safe to run again after a crash at any point. */
-  append(turn: PendingTurn): void {
-    this.write(turn.session, { timestamp: turn.timestamp, locked: true }, (file) => missingRecords(file, turn));
-    if (!this.sessions.pointed()) this.sessions.point(this.sessions.current() ?? turn.session);
+  append(entry: PendingTurn): void {
+    this.write(entry.session, { timestamp: entry.timestamp, locked: true }, (file) => missingRecords(file, entry));
+    if (!this.sessions.pointed()) this.sessions.point(this.sessions.current() ?? entry.session);
   }
 
   recordRefusal(tool: string, args: JsonObject, error: JsonObject, decisions?: string[]): void {
@@ -62,20 +62,20 @@ export class History {
     );
   }
 
-  /** The session that the next turn goes to. */
+  /** The session that the next entry goes to. */
   session(): string {
     return this.sessions.currentOrFirst();
   }
 
-  head(): { session: string; turn: string | undefined } | undefined {
+  head(): { session: string; entry: string | undefined } | undefined {
     const session = this.sessions.current();
-    return session === undefined ? undefined : { session, turn: this.read(session, lastTurn)?.turnId };
+    return session === undefined ? undefined : { session, entry: this.read(session, lastEntry)?.turnId };
   }
 
   /** The latest capsule without a phase on the current line, or the phase's latest; else one that the session began with. */
   latestCapsule(phase?: string): Capsule | undefined {
     return this.read(this.sessions.current(), (file) => {
-      const links = lastTurn(file)?.links;
+      const links = lastEntry(file)?.links;
       const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;
       const record = pointer && recordAt(file, 'capsule', pointer)?.record;
       if (!pointer || !record) return carriedBy(firstRecord(file.forward())).find((each) => each.phase === phase);
@@ -85,41 +85,41 @@ export class History {
   }
 
   /**
-   * The last turns written, on any line, oldest first; nothing if there is no session yet. They are read from the end
+   * The last entries written, on any line, oldest first; nothing if there is no session yet. They are read from the end
    * of the file: `total` counts the whole session, and `damaged` is about the lines read.
    */
-  recentTurns(limit: number, session?: string) {
+  recentEntries(limit: number, session?: string) {
     const id = this.sessionFor(session);
     if (id === undefined) return undefined;
     return this.read(id, (file) => {
       const records: JsonObject[] = [];
-      let seals = 0;
+      let entries = 0;
       let damaged = false;
       for (const { bytes } of file.backward()) {
         const record = parseLine(bytes);
-        if (isSeal(record) && ++seals > limit) break;
+        if (isClosing(record) && ++entries > limit) break;
         if (!record) damaged ||= String(bytes).trim() !== '';
         else if (record.type !== 'status') records.push(record);
       }
       const builder = new TreeBuilder(true);
       for (const record of records.reverse()) builder.add(record);
-      const head = lastTurn(file);
+      const head = lastEntry(file);
       const { turns } = builder.finish(id);
       return { session: id, head: head?.turnId, total: head?.links.count ?? 0, turns, damaged };
     });
   }
 
-  /** Enough of a session to hold the named turns, the head and the ways between them. Mostly that is only its end. */
+  /** Enough of a session to hold the named entries, the head and the ways between them. Mostly that is only its end. */
   treeJoining(names: readonly string[], session?: string): Tree | undefined {
     for (const limit of [200, 5000]) {
-      const recent = this.recentTurns(limit, session);
+      const recent = this.recentEntries(limit, session);
       if (!recent?.head || recent.damaged || recent.total <= limit) break;
       const { head, turns } = recent;
-      const byId = new Map(turns.map((turn) => [turn.id, turn]));
-      const tree = { session: recent.session, head, turns, byId, statuses: [], damagedLines: [], carried: [] };
+      const byId = new Map(turns.map((entry) => [entry.id, entry]));
+      const tree = { ...emptyTree(recent.session), head, turns, byId };
       const isJoined = (name: string): boolean => {
-        const turn = turnOrCheckpoint(tree, name);
-        return turn !== undefined && commonAncestor(tree, head, turn.id) !== undefined;
+        const entry = entryOrCheckpoint(tree, name);
+        return entry !== undefined && commonAncestor(tree, head, entry.id) !== undefined;
       };
       if (names.every(isJoined)) return tree;
     }

@@ -1,37 +1,38 @@
+// Reads a history file, ours or another tool's, into a tree.
 import { isJsonObject, type Json, type JsonObject, objectsIn } from '../plan/json.js';
 import { abridgeText } from './abridge.js';
-import type { Capsule, PhaseChange, Turn, TurnLanding, WorkMove } from './turn.js';
+import type { Capsule, EntryLanding, HistoryEntry, PhaseChange, WorkMove } from './turn.js';
 
 const LABEL_LENGTH = 100;
 
-/** Adds what one record says to its turn. The file may be anyone's, so no field is taken on trust. */
-export function fill(turn: Turn, record: JsonObject): void {
+/** Adds what one record says to its entry. The file may be anyone's, so no field is taken on trust. */
+export function addToEntry(entry: HistoryEntry, record: JsonObject): void {
   const text = textOf(record.content ?? record.text ?? record.summary);
   const label = stringOf(record.label) ?? stringOf(record.name);
   const model = stringOf(record.model);
-  if (model) turn.model = model;
-  if (record.tokens ?? record.usage) turn.tokens = record.tokens ?? record.usage;
+  if (model) entry.model = model;
+  if (record.tokens ?? record.usage) entry.tokens = record.tokens ?? record.usage;
   if (record.type === 'assistant' && Array.isArray(record.toolCalls) && isJsonObject(record.toolCalls[0])) {
     const call = isJsonObject(record.toolCalls[0].function) ? record.toolCalls[0].function : record.toolCalls[0];
-    turn.tool ??= stringOf(call.name);
-    turn.args ??= call.arguments ?? call.args ?? call.input;
+    entry.tool ??= stringOf(call.name);
+    entry.args ??= call.arguments ?? call.args ?? call.input;
   } else if (record.type === 'checkpoint') {
     const name = label ?? firstLine(text);
-    if (name && !turn.checkpoints.includes(name)) turn.checkpoints.push(name);
-  } else if (record.type === 'capsule' && !turn.capsules.some((capsule) => capsule.text === text)) {
+    if (name && !entry.checkpoints.includes(name)) entry.checkpoints.push(name);
+  } else if (record.type === 'capsule' && !entry.capsules.some((capsule) => capsule.text === text)) {
     const phase = idOf(record.phase);
-    const capsule = { text, label: label ?? turn.checkpoints.at(-1) ?? '', turn: turn.id };
-    turn.capsules.push({ ...capsule, timestamp: timeOf(record.timestamp), ...(phase && { phase }) });
+    const capsule = { text, label: label ?? entry.checkpoints.at(-1) ?? '', turn: entry.id };
+    entry.capsules.push({ ...capsule, timestamp: timeOf(record.timestamp), ...(phase && { phase }) });
   } else if (record.type === 'tool_result') {
-    if (record.links && label) turn.label = label;
-    turn.result = record.result ?? record.content;
-    if (Array.isArray(record.changes)) turn.changes = record.changes.filter(isChange);
-    if (typeof record.base === 'string') turn.base = record.base;
-    if (isLanding(record.landed)) turn.landed = record.landed;
-    if (Array.isArray(record.reverts)) turn.reverts = record.reverts.filter(isMove);
-    if (typeof record.abandoned === 'string') turn.abandoned = record.abandoned;
+    if (record.links && label) entry.label = label;
+    entry.result = record.result ?? record.content;
+    if (Array.isArray(record.changes)) entry.changes = record.changes.filter(isChange);
+    if (typeof record.base === 'string') entry.base = record.base;
+    if (isLanding(record.landed)) entry.landed = record.landed;
+    if (Array.isArray(record.reverts)) entry.reverts = record.reverts.filter(isMove);
+    if (typeof record.abandoned === 'string') entry.abandoned = record.abandoned;
   }
-  turn.label ||= label ?? (firstLine(text) || (turn.tool ?? ''));
+  entry.label ||= label ?? (firstLine(text) || (entry.tool ?? ''));
 }
 
 /** The capsules that a session took over from the one before it. */
@@ -50,7 +51,7 @@ function isChange(value: Json): value is PhaseChange {
   return [value.before, value.after].every((side) => side === null || isJsonObject(side));
 }
 
-function isLanding(value: Json | undefined): value is TurnLanding {
+function isLanding(value: Json | undefined): value is EntryLanding {
   return isJsonObject(value) && typeof value.phase === 'string' && typeof value.commit === 'string';
 }
 

@@ -3,25 +3,25 @@ import type { Capsule, PendingTurn } from './turn.js';
 
 export const GENERATOR = 'phaseline';
 
-/** A turn's id, and an offset at or before its records. The offset is only a hint of where to start looking. */
-export type Pointer = readonly [turn: string, offset: number];
+/** An entry's id, and an offset at or before its records. The offset is only a hint of where to start looking. */
+export type Pointer = readonly [entry: string, offset: number];
 
-/** What a turn's last record says of the turns before it, so that no question needs the whole file. */
+/** What an entry's last record says of the entries before it, so that no question needs the whole file. */
 export type Links = {
-  /** How many turns the session has, with this one. */
+  /** How many entries the session has, with this one. */
   count: number;
-  /** The latest capsule without a phase on this turn's line. */
+  /** The latest capsule without a phase on this entry's line. */
   capsule?: Pointer;
   /** The session's latest capsule with a phase, which is the root of the trie of them all. */
   phases?: Pointer;
-  /** This turn's node in that trie. */
+  /** This entry's node in that trie. */
   node?: { phase: string; forks: Readonly<Record<string, Pointer>> };
 };
 
-/** A turn's `tool_result`. It is written last, and a turn without one did not happen. */
-export type TurnSeal = { turnId: string; parentTurnId: string | null; label: string; links: Links };
+/** An entry's `tool_result`. It is written last, and an entry without one did not happen. */
+export type ClosingRecord = { turnId: string; parentTurnId: string | null; label: string; links: Links };
 
-export function isSeal(record: JsonObject | undefined): record is JsonObject & TurnSeal {
+export function isClosing(record: JsonObject | undefined): record is JsonObject & ClosingRecord {
   return record?.type === 'tool_result' && typeof record.turnId === 'string' && isJsonObject(record.links);
 }
 
@@ -30,8 +30,8 @@ export function metaRecord(sessionId: string, created: string, model?: string, c
   return carried.length > 0 ? { ...meta, carried } : meta;
 }
 
-export function turnRecords(turn: PendingTurn, links: Links, abandoned?: string): JsonObject[] {
-  const { turnId, parentTurnId, timestamp, input } = turn;
+export function entryRecords(entry: PendingTurn, links: Links, abandoned?: string): JsonObject[] {
+  const { turnId, parentTurnId, timestamp, input } = entry;
   const { tool, args, result, label, changes, base, landed, reverts, checkpoint, decisions = [] } = input;
   const record = (type: string, fields: JsonObject) => ({ type, turnId, parentTurnId, timestamp, ...fields });
   const records = [

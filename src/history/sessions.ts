@@ -6,7 +6,7 @@ import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { readIfThere } from '../system/disk.js';
 import { type JsonLine, Jsonl, parseLine, withOpenFile } from './jsonl.js';
-import { lastTurn } from './lookup.js';
+import { lastEntry } from './lookup.js';
 import { stringOf } from './read-record.js';
 import { GENERATOR } from './records.js';
 
@@ -18,7 +18,7 @@ export type SessionSummary = {
   updated: string;
   model?: string;
   turns: number;
-  /** The label of its last turn. */
+  /** The label of its last entry. */
   label?: string;
   bytes: number;
 };
@@ -92,7 +92,7 @@ export class Sessions {
       if (meta?.generator !== GENERATOR) return undefined;
       const created = stringOf(meta.created) ?? '';
       const updated = stringOf(firstRecord(file.backward())?.timestamp) ?? created;
-      const head = lastTurn(file);
+      const head = lastEntry(file);
       const turns = head?.links.count ?? 0;
       const model = stringOf(meta.model);
       return { id, file: path, created, updated, model, turns, label: head?.label, bytes: file.size };

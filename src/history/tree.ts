@@ -1,19 +1,20 @@
+// The history as a tree: finding an entry by name, and what changes on the path from one entry to another.
 import { advice, toolNamed } from '../plan/advice.js';
 import type { JsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
-import type { Capsule, Turn } from './turn.js';
+import type { Capsule, HistoryEntry } from './turn.js';
 
 export type Tree = {
   session: string;
   created?: string;
   /** The model that was named last. */
   model?: string;
-  /** The active turn. */
+  /** The active entry. */
   head: string | undefined;
   /** In the order written, so a parent comes before its children. */
-  turns: readonly Turn[];
-  byId: ReadonlyMap<string, Turn>;
+  turns: readonly HistoryEntry[];
+  byId: ReadonlyMap<string, HistoryEntry>;
   /** The `status` records, such as refusals, as written. */
   statuses: readonly JsonObject[];
   /** Capsules from the session before, which hold until this one has its own. */
@@ -22,44 +23,48 @@ export type Tree = {
   damagedLines: readonly number[];
 };
 
-type Turns = Pick<Tree, 'turns' | 'byId'>;
+export function emptyTree(session: string): Tree {
+  return { session, head: undefined, turns: [], byId: new Map(), statuses: [], carried: [], damagedLines: [] };
+}
 
-/** The turns from the root to `id`, both included; empty if there is no such turn. */
-export function lineTo({ byId }: Turns, id: string): Turn[] {
-  const line: Turn[] = [];
-  for (let turn = byId.get(id); turn; turn = turn.parent === undefined ? undefined : byId.get(turn.parent))
-    line.push(turn);
+type Entries = Pick<Tree, 'turns' | 'byId'>;
+
+/** The entries from the root to `id`, both included; empty if there is no such entry. */
+export function lineTo({ byId }: Entries, id: string): HistoryEntry[] {
+  const line: HistoryEntry[] = [];
+  for (let entry = byId.get(id); entry; entry = entry.parent === undefined ? undefined : byId.get(entry.parent))
+    line.push(entry);
   return line.reverse();
 }
 
-/** The way from one turn to another: back through `undone` (latest first) to `ancestor`, then on through `redone`. */
-export function route(tree: Turns, from: string, to: string) {
+/** The way from one entry to another: back through `undone` (latest first) to `ancestor`, then on through `redone`. */
+export function route(tree: Entries, from: string, to: string) {
   const [back, forward] = [lineTo(tree, from), lineTo(tree, to)];
   let shared = 0;
   while (shared < back.length && back[shared] === forward[shared]) shared++;
   return { ancestor: back[shared - 1], undone: back.slice(shared).reverse(), redone: forward.slice(shared) };
 }
 
-/** The latest turn on both lines. A turn is its own ancestor. */
-export function commonAncestor(tree: Turns, a: string, b: string): Turn | undefined {
+/** The latest entry on both lines. An entry is its own ancestor. */
+export function commonAncestor(tree: Entries, a: string, b: string): HistoryEntry | undefined {
   return route(tree, a, b).ancestor;
 }
 
-export function turnOrCheckpoint({ turns, byId }: Turns, name: string): Turn | undefined {
+export function entryOrCheckpoint({ turns, byId }: Entries, name: string): HistoryEntry | undefined {
   const wanted = name.trim();
   return byId.get(wanted) ?? turns.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted));
 }
 
 /**
- * By id, else the latest checkpoint of that name, else the latest turn of that label, else the start of an id. Names
+ * By id, else the latest checkpoint of that name, else the latest entry of that label, else the start of an id. Names
  * come before prefixes so that a checkpoint called `1` or `db` is never mistaken for one.
  */
-export function findTurn({ turns, byId }: Turns, name: string): Turn {
+export function findEntry({ turns, byId }: Entries, name: string): HistoryEntry {
   const wanted = name.trim();
   const named =
-    turnOrCheckpoint({ turns, byId }, wanted) ?? turns.findLast(({ label }) => wanted !== '' && label === wanted);
+    entryOrCheckpoint({ turns, byId }, wanted) ?? turns.findLast(({ label }) => wanted !== '' && label === wanted);
   if (named) return named;
-  // A shorter prefix is more likely a mistyped name, and a rewind must not go to a turn by chance.
+  // A shorter prefix is more likely a mistyped name, and a rewind must not go to an entry by chance.
   const [first, ...others] = wanted.length < 4 ? [] : turns.filter(({ id }) => id.startsWith(wanted));
   if (first && others.length === 0) return first;
   const shown = JSON.stringify(wanted.slice(0, 100));

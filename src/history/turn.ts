@@ -1,34 +1,36 @@
+// A history entry, and the records that hold one in a session's file. Files and replies call an entry a `turn`.
 import type { Json, JsonObject } from '../plan/json.js';
 
 /** Only the fields that changed; a `null` value is an absent key. `before: null` adds the phase, `after: null` removes it. */
 export type PhaseChange = { id: string; before: JsonObject | null; after: JsonObject | null };
 
-/** With `entry`, the work is whatever that entry of the log landed, wherever it is found now. */
-export type TurnLanding = { phase: string; commit: string; entry?: string };
+/** `entry` is the id of an audit record. With it, the work is whatever that record landed, wherever it is found now. */
+export type EntryLanding = { phase: string; commit: string; entry?: string };
 
 /** Landed work that is taken off the base, or put on it. */
-export type WorkMove = TurnLanding & { undone: boolean };
+export type WorkMove = EntryLanding & { undone: boolean };
 
+/** What a call gives for its entry. */
 export type TurnInput = {
-  /** The turn's id, when the reply has to name it. */
+  /** The entry's id, when the reply has to name it. */
   id?: string;
   tool: string;
   args: JsonObject;
   result: JsonObject;
   label: string;
   changes: PhaseChange[];
-  /** The base branch's tip after the turn. */
+  /** The base branch's tip after the entry. */
   base?: string;
-  landed?: TurnLanding;
+  landed?: EntryLanding;
   reverts?: WorkMove[];
-  /** The new turn's parent, when that is not the head. This is how a rewind branches. */
+  /** The new entry's parent, when that is not the head. This is how a rewind branches. */
   parent?: string;
   checkpoint?: { label: string; capsule?: string; phase?: string; model?: string; tokens?: Json };
   /** Why a phase was chosen or refused. */
   decisions?: string[];
 };
 
-/** A turn that is decided but perhaps not yet written. Plain JSON, so that it can wait in an intent record. */
+/** An entry that is decided but perhaps not yet written. Plain JSON, so that it can wait in an intent record. */
 export type PendingTurn = {
   session: string;
   turnId: string;
@@ -36,7 +38,7 @@ export type PendingTurn = {
   /** Where the parent's last record starts. */
   parentOffset: number;
   timestamp: string;
-  /** The file's size when the turn was prepared: none of its records can be before that. */
+  /** The file's size when the entry was prepared: none of its records can be before that. */
   offset: number;
   input: TurnInput;
 };
@@ -44,7 +46,8 @@ export type PendingTurn = {
 /** A hand-over note. One with a `phase` belongs to that phase, any other to its line of the tree. */
 export type Capsule = { text: string; label: string; turn: string; timestamp: string; phase?: string };
 
-export type Turn = {
+/** One node of the history tree: a call that changed the project. */
+export type HistoryEntry = {
   id: string;
   parent: string | undefined;
   timestamp: string;
@@ -55,7 +58,7 @@ export type Turn = {
   result?: Json;
   changes: PhaseChange[];
   base?: string;
-  landed?: TurnLanding;
+  landed?: EntryLanding;
   reverts?: WorkMove[];
   /** For a rewind: the head that it left. Its `changes` start from there, not from its parent. */
   abandoned?: string;

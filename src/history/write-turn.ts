@@ -1,53 +1,54 @@
+// Works out the records to append to a session's file for an entry or a refused call.
 import type { JsonObject } from '../plan/json.js';
 import { newId } from '../plan/names.js';
 import { abridge, abridgeText } from './abridge.js';
 import { type Jsonl, parseLine } from './jsonl.js';
-import { type Found, lastTurn, sealOf, shortcutFor, walkPhases } from './lookup.js';
-import { isSeal, type Links, type Pointer, turnRecords } from './records.js';
+import { type ClosingAt, closingAt, headHintFor, lastEntry, walkPhases } from './lookup.js';
+import { entryRecords, isClosing, type Links, type Pointer } from './records.js';
 import type { PendingTurn, TurnInput } from './turn.js';
 
 const MAX_DECISIONS = 100;
 
-/** What is kept of a turn. Changes and capsules are needed whole; the rest is only for people to read. */
-export function abridgeTurn({ args, result, label, decisions, ...whole }: TurnInput): TurnInput {
+/** What is kept of an entry. Changes and capsules are needed whole; the rest is only for people to read. */
+export function abridgeEntry({ args, result, label, decisions, ...whole }: TurnInput): TurnInput {
   const kept = { ...whole, args: abridge(args), result: abridge(result), label: abridgeText(label) };
   return decisions ? { ...kept, decisions: abridgeDecisions(decisions) } : kept;
 }
 
-/** The turn's records that the file does not have yet: all of them, unless an earlier try was cut short. */
-export function missingRecords(file: Jsonl, turn: PendingTurn): JsonObject[] {
-  const head = lastTurn(file);
-  if (head?.turnId === turn.turnId) return [];
+/** The entry's records that the file does not have yet: all of them, unless an earlier try was cut short. */
+export function missingRecords(file: Jsonl, entry: PendingTurn): JsonObject[] {
+  const head = lastEntry(file);
+  if (head?.turnId === entry.turnId) return [];
   let written = 0;
-  for (const { bytes } of file.forward(turn.offset)) {
-    const record = bytes.includes(turn.turnId) ? parseLine(bytes) : undefined;
-    if (record?.turnId !== turn.turnId) continue;
-    if (isSeal(record)) return [];
+  for (const { bytes } of file.forward(entry.offset)) {
+    const record = bytes.includes(entry.turnId) ? parseLine(bytes) : undefined;
+    if (record?.turnId !== entry.turnId) continue;
+    if (isClosing(record)) return [];
     written++;
   }
-  const abandoned = turn.input.parent === undefined ? undefined : head?.turnId;
-  const records = turnRecords(turn, linksOf(file, turn, head), abandoned);
+  const abandoned = entry.input.parent === undefined ? undefined : head?.turnId;
+  const records = entryRecords(entry, linksOf(file, entry, head), abandoned);
   return records.slice(Math.min(written, records.length - 1));
 }
 
-/** A `status` record with its decisions. It names the head but is no turn, so it may be written without the lock. */
+/** A `status` record with its decisions. It names the head but is no entry, so it may be written without the lock. */
 export function statusRecords(
   file: Jsonl,
   timestamp: string,
   fields: JsonObject,
   decisions: readonly string[] = [],
 ): JsonObject[] {
-  const head = lastTurn(file);
+  const head = lastEntry(file);
   const place = { turnId: head?.turnId ?? null, parentTurnId: head?.parentTurnId ?? null, timestamp };
   return [
     ...abridgeDecisions(decisions).map((content) => ({ type: 'loop_decision', ...place, content, refusal: true })),
-    { type: 'status', ...place, ...fields, seen: shortcutFor(file, head) },
+    { type: 'status', ...place, ...fields, seen: headHintFor(file, head) },
   ];
 }
 
-function linksOf(file: Jsonl, turn: PendingTurn, head: Found | undefined): Links {
-  const { turnId, parentTurnId, parentOffset, offset, input } = turn;
-  const parent = parentTurnId === null ? undefined : sealOf(file, [parentTurnId, parentOffset]);
+function linksOf(file: Jsonl, entry: PendingTurn, head: ClosingAt | undefined): Links {
+  const { turnId, parentTurnId, parentOffset, offset, input } = entry;
+  const parent = parentTurnId === null ? undefined : closingAt(file, [parentTurnId, parentOffset]);
   const links = { count: (head?.links.count ?? 0) + 1, capsule: parent?.links.capsule, phases: head?.links.phases };
   const { capsule, phase } = input.checkpoint ?? {};
   if (!capsule) return links;
@@ -61,15 +62,15 @@ function abridgeDecisions(decisions: readonly string[]): string[] {
   return kept.length < decisions.length ? [...kept, `… (${decisions.length - kept.length} more)`] : kept;
 }
 
-/** Turns that are written right after one that is itself still pending. */
+/** Entries that are written right after one that is itself still pending. */
 export function turnsAfter(before: PendingTurn, [input, ...rest]: readonly TurnInput[]): PendingTurn[] {
   if (!input) return [];
-  const turn = {
+  const entry = {
     ...before,
     turnId: newId(),
     parentTurnId: before.turnId,
     parentOffset: before.offset,
-    input: abridgeTurn(input),
+    input: abridgeEntry(input),
   };
-  return [turn, ...turnsAfter(turn, rest)];
+  return [entry, ...turnsAfter(entry, rest)];
 }

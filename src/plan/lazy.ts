@@ -1,4 +1,3 @@
-// Functions that put work off: until it is first needed, or until it can be done for many callers at once.
 import { setImmediate } from 'node:timers/promises';
 
 /** Calls `make` the first time, and gives the same result from then on. */
@@ -24,4 +23,11 @@ export function batched<Key, Value>(ask: (keys: Key[]) => Promise<Value[]>): (ke
       });
     return (await answers)[index] as Value;
   };
+}
+
+/** Adds a value to the list that a map has under the key. */
+export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
 }

@@ -10,7 +10,7 @@ export function scratch() {
   return root;
 }
 
-export function turnInput(label, more = {}) {
+export function entryInput(label, more = {}) {
   return { tool: 'update_phase', args: { phase_id: 'a' }, result: { status: 'pending' }, label, changes: [], ...more };
 }
 
@@ -19,7 +19,7 @@ export function newHistory() {
   const history = new History(dir);
   const file = () => join(dir, `${history.head().session}.jsonl`);
   const add = (label, more) => {
-    const turn = history.prepare(turnInput(label, more));
+    const turn = history.prepare(entryInput(label, more));
     history.append(JSON.parse(JSON.stringify(turn)));
     return turn.turnId;
   };

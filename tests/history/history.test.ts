@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { lineTo } from '../../src/history/tree.js';
-import { newHistory, turnInput } from './fixture.js';
+import { entryInput, newHistory } from './fixture.js';
 
 afterEach(() => vi.useRealTimers());
 
 describe('turns', () => {
   test('reading and preparing write nothing', () => {
     const { dir, history } = newHistory();
-    history.prepare(turnInput('one'));
-    const answers = [history.head(), history.latestCapsule(), history.tree(), history.recentTurns(5)];
+    history.prepare(entryInput('one'));
+    const answers = [history.head(), history.latestCapsule(), history.tree(), history.recentEntries(5)];
     expect(answers).toEqual([undefined, undefined, undefined, undefined]);
     expect(history.listSessions()).toEqual([]);
     expect(existsSync(dir)).toBe(false);
@@ -45,7 +45,7 @@ describe('turns', () => {
     ]);
     expect(history.tree()).toMatchObject({ session: meta.sessionId, head: second, model: 'm' });
     expect(history.tree().turns[1]).toMatchObject({
-      ...turnInput('two', kept),
+      ...entryInput('two', kept),
       parent: first,
       checkpoints: ['v1'],
       capsules: [{ text: 'note', label: 'v1' }],
@@ -56,11 +56,11 @@ describe('turns', () => {
   test('a refusal is recorded and moves nothing', () => {
     const { history, add, refuse } = newHistory();
     refuse();
-    expect(history.head().turn).toBeUndefined();
+    expect(history.head().entry).toBeUndefined();
     const turn = add('one');
     refuse(['a is locked']);
     refuse();
-    expect(history.head().turn).toBe(turn);
+    expect(history.head().entry).toBe(turn);
     expect(history.tree().turns).toMatchObject([{ id: turn, decisions: [] }]);
     expect(history.tree().statuses.map(({ error }) => error.code)).toEqual(Array(3).fill('PHASE_LOCKED'));
   });
@@ -77,7 +77,7 @@ describe('turns', () => {
       checkpoint: { label: 'c', capsule: long },
     });
     expect(history.latestCapsule().text === long).toBe(true);
-    expect(history.recentTurns(1).turns[0].changes[0].after.name === long).toBe(true);
+    expect(history.recentEntries(1).turns[0].changes[0].after.name === long).toBe(true);
   });
 
   test('a directory that is a file reads as empty and refuses writes', () => {
@@ -91,7 +91,7 @@ describe('turns', () => {
   test('a parent that does not exist is refused', () => {
     const { history, add } = newHistory();
     add('one');
-    expect(() => history.prepare(turnInput('rewind', { parent: 'nope' }))).toThrow(/has no turn nope/);
+    expect(() => history.prepare(entryInput('rewind', { parent: 'nope' }))).toThrow(/has no turn nope/);
   });
 
   test('a capsule stays with its line, or with its phase', () => {
@@ -135,7 +135,7 @@ describe('turns', () => {
       const latest = (turns, phase) =>
         turns.flatMap((turn) => turn.capsules).findLast((one) => one.phase === phase)?.text;
       expect(tree.turns.map(({ id }) => id)).toEqual(ids);
-      expect(history.recentTurns(5)).toEqual({
+      expect(history.recentEntries(5)).toEqual({
         damaged: tree.damagedLines.length > 0 && expect.any(Boolean),
         session: tree.session,
         head: ids.at(-1),
@@ -158,14 +158,14 @@ describe('after a crash', () => {
     (earlier) => {
       const { history, add, file, records } = newHistory();
       const before = earlier ? add('earlier') : undefined;
-      const turn = history.prepare(turnInput('é', { checkpoint: { label: 'c', capsule: 'note' } }));
+      const turn = history.prepare(entryInput('é', { checkpoint: { label: 'c', capsule: 'note' } }));
       history.append(turn);
       const [path, whole, expected] = [file(), readFileSync(file()), records()];
       for (let cut = turn.offset; cut <= whole.length; cut++) {
         rmSync(path);
         writeFileSync(path, whole.subarray(0, cut));
-        expect(history.head().turn).toBe(cut < whole.length - 1 ? before : turn.turnId);
-        if (earlier) expect(history.tree().head).toBe(history.head().turn);
+        expect(history.head().entry).toBe(cut < whole.length - 1 ? before : turn.turnId);
+        if (earlier) expect(history.tree().head).toBe(history.head().entry);
         history.append(turn);
         history.append(turn);
         expect(records()).toEqual(expected);
@@ -176,7 +176,7 @@ describe('after a crash', () => {
 
   test('appending again changes nothing after later turns and sessions', () => {
     const { history, add, file } = newHistory();
-    const turn = history.prepare(turnInput('one'));
+    const turn = history.prepare(entryInput('one'));
     history.append(turn);
     add('two');
     const [path, text] = [file(), readFileSync(file(), 'utf8')];
@@ -194,7 +194,7 @@ describe('sessions', () => {
     const first = history.head().session;
     const second = history.startSession('m');
     rmSync(join(dir, 'current-session'));
-    expect(history.head()).toEqual({ session: second, turn: undefined });
+    expect(history.head()).toEqual({ session: second, entry: undefined });
     expect(history.listSessions()).toMatchObject([
       { id: second, current: true, model: 'm', turns: 0 },
       { id: first, current: false, turns: 1, label: 'one' },
@@ -202,7 +202,7 @@ describe('sessions', () => {
     expect(history.listSessions(1)).toHaveLength(1);
     expect(history.continueSession(first.slice(0, 8))).toBe(first);
     writeFileSync(join(dir, 'current-session'), 'rubbish');
-    expect(history.head()).toEqual({ session: first, turn });
+    expect(history.head()).toEqual({ session: first, entry: turn });
     expect(() => history.continueSession('../x')).toThrow('There is no history session "../x".');
   });
 

@@ -41,7 +41,7 @@ test('turns under a lock and refusals without it make one unbroken line', async 
   const tree = history.tree();
   expect(readdirSync(dir).filter((name) => name.endsWith('.jsonl'))).toHaveLength(1);
   expect(records()[0].type).toBe('meta');
-  expect(lineTo(tree, history.head().turn)).toHaveLength(WRITERS * TURNS);
+  expect(lineTo(tree, history.head().entry)).toHaveLength(WRITERS * TURNS);
   expect(tree.statuses).toHaveLength(WRITERS * TURNS * 3);
   expect(names.map((name) => history.latestCapsule(name).text.trim())).toEqual(names.map((name) => name + (TURNS - 1)));
 }, 60_000);

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readTree } from '../../src/history/read-tree.js';
-import { commonAncestor, findTurn, lineTo, route } from '../../src/history/tree.js';
+import { commonAncestor, findEntry, lineTo, route } from '../../src/history/tree.js';
 import { scratch } from './fixture.js';
 
 const meta = { type: 'meta', sessionId: 'Xy12Ab34Cd56', created: '2026-01-02T03:04:05Z', model: 'm1' };
@@ -112,19 +112,19 @@ describe("another tool's file", () => {
 describe('finding the way', () => {
   test('by id, checkpoint, label or prefix', () => {
     const tree = read(SHARED_IDS);
-    expect(['aaaa1', 'v1', 'Use cookies', 'bbbb'].map((name) => findTurn(tree, name).id)).toEqual([
+    expect(['aaaa1', 'v1', 'Use cookies', 'bbbb'].map((name) => findEntry(tree, name).id)).toEqual([
       'aaaa1',
       'aaaa2',
       'aaaa2',
       'bbbb3',
     ]);
-    expect(() => findTurn(tree, 'aaaa')).toThrow('2 turn ids start with "aaaa"');
-    expect(() => findTurn(tree, 'v2')).toThrow('Did you mean "v1"?');
-    expect(() => findTurn(tree, 'b')).toThrow('No turn or checkpoint');
+    expect(() => findEntry(tree, 'aaaa')).toThrow('2 turn ids start with "aaaa"');
+    expect(() => findEntry(tree, 'v2')).toThrow('Did you mean "v1"?');
+    expect(() => findEntry(tree, 'b')).toThrow('No turn or checkpoint');
   });
 
   test('the latest checkpoint of a name wins', () => {
-    expect(findTurn(read(SHARED_IDS + jsonl([record('checkpoint', 'e', 'bbbb3', { label: 'v1' })])), 'v1').id).toBe(
+    expect(findEntry(read(SHARED_IDS + jsonl([record('checkpoint', 'e', 'bbbb3', { label: 'v1' })])), 'v1').id).toBe(
       'e',
     );
   });

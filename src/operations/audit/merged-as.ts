@@ -4,7 +4,7 @@ import type { Project } from '../../engine/project.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import type { Rules } from '../../plan/rules.js';
 
-/** An entry is written before its pull request is merged, so only the history can tell its `merged_as`. */
+/** A record is written before its pull request is merged, so only the history can tell its `merged_as`. */
 export async function withMergedAs(
   project: Project,
   rules: Rules | undefined,

@@ -8,7 +8,7 @@ import { pathsChangedBy } from '../../git/batch.js';
 import { fileAt } from '../../git/commits.js';
 import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
 import { isNoteOfCompletion } from '../../plan/hand-edits.js';
-import { lazy } from '../../plan/lazy.js';
+import { addTo, lazy } from '../../plan/lazy.js';
 import { idsFreedBy, type Owner, ownerKey, renameIn, withOwners } from '../../plan/lineage.js';
 import { branchOf } from '../../plan/names.js';
 import { isSession, type Phase, type Plan } from '../../plan/phase.js';
@@ -164,7 +164,7 @@ async function wasMergedByHand(history: BaseHistory, branches: readonly string[]
 function completedPhases({ layout }: Project, { plan, records }: Evidence): (Owner & { own: AuditRecord[] })[] {
   const owned = new Map<string, AuditRecord[]>();
   for (const { record, owner } of withOwners(() => records.toReversed(), plan))
-    if (owner && !owned.get(ownerKey(owner))?.push(record)) owned.set(ownerKey(owner), [record]);
+    if (owner) addTo(owned, ownerKey(owner), record);
   const all: (Owner & { phase: Phase })[] = [
     ...(plan?.phases ?? []).map((phase) => ({ id: phase.id, phase })),
     ...archivedPhases(layout),

@@ -1,3 +1,4 @@
+// `audit`: lists the audit log and its archives, with filters.
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { load, requirePlan } from '../../engine/view.js';

@@ -1,3 +1,4 @@
+// Dates, times and ages as people type them.
 import { Refusal } from '../../plan/refusal.js';
 
 const HOUR = 3_600_000;

@@ -1,3 +1,4 @@
+// `audit redact`: takes a text out of sealed records, and logs that, so that the log still verifies.
 import { z } from 'zod';
 import { baseOf } from '../../engine/base.js';
 import { commitWithControlFiles } from '../../engine/control-commit.js';
@@ -31,9 +32,9 @@ const NOTE =
   "Git's history keeps the old text, in earlier commits and their messages, and so do clones and this checkout's own history. If it is a secret, change the secret.";
 
 /** A record as the log has it, and as it was sealed. They differ if someone has edited it. */
-type Found = { record: AuditRecord; sealed: AuditRecord };
+type RecordVersions = { record: AuditRecord; sealed: AuditRecord };
 
-async function find(evidence: Evidence, id: string): Promise<Found[]> {
+async function recordsNamed(evidence: Evidence, id: string): Promise<RecordVersions[]> {
   const { records, findings } = evidence;
   const isNamed = (each: { id: string; phase?: string }): boolean => each.id === id || each.phase === id;
   const named = new Map(records.filter(isNamed).map((record) => [record.id, record]));
@@ -48,7 +49,7 @@ async function find(evidence: Evidence, id: string): Promise<Found[]> {
       'phaseline audit lists them.',
     );
   const faulty = new Set([...findings.altered, ...findings.invented].map((record) => record.id));
-  const found: Found[] = [];
+  const found: RecordVersions[] = [];
   for (const record of named.values()) {
     // These lines vouch for other records, and hold nobody's words.
     if (record.type === 'decision' && [REDACTED, 'resealed'].includes(record.action)) continue;
@@ -75,7 +76,7 @@ async function redactAll(tx: Transaction, id: string, text: string): Promise<Red
   const { checkout, layout } = project;
   const { tip, status, moveTo } = await openBase(tx, await baseOf(project, tx));
   const evidence = await gatherEvidence(project, call, tx.loaded);
-  const found = await find(evidence, id);
+  const found = await recordsNamed(evidence, id);
   const holding = found.filter(({ sealed }) => holdsText(sealed, text));
   const isHolding = (record: AuditRecord): boolean => holding.some(({ sealed }) => sealed.id === record.id);
   const others = evidence.records.filter((record) => !isHolding(record) && holdsText(record, text));

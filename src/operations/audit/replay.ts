@@ -1,3 +1,4 @@
+// `audit replay`: runs a landing's checks and its proof again, in a clean checkout.
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { inseparable } from '../../attempt/find-work.js';
@@ -27,7 +28,7 @@ export type Replay = {
   proof?: Proof;
 };
 
-/** A completed entry, named by its id or its phase, and the first and the last entry of the batch that it landed in. */
+/** A completed record, named by its id or its phase, and the first and the last record of the batch that it landed in. */
 function batchOf(project: Project, view: View, id: string): Record<'entry' | 'first' | 'last', AttemptEntry> {
   const owned = [...ownedRecords(project.layout, view)].flatMap(({ record, owner }) =>
     record.type === 'attempt' && record.outcome === 'completed' ? { record, owner } : [],

@@ -1,3 +1,4 @@
+// The report as one page of Markdown.
 import type { Requirement } from '../../attempt/coverage.js';
 import { shorten } from '../../engine/reply-size.js';
 import { span, spellOut, squeeze } from '../../files/audit/quoting.js';
@@ -10,16 +11,16 @@ const MOST = 100;
 const LONGEST = 600;
 
 /** Other people's words, on one line and after some of ours, so that only inline marks need escaping. */
-function words(text: string): string {
+function escaped(text: string): string {
   const marks = /[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?=#*$)/gu;
   return spellOut(shorten(squeeze(text), LONGEST)).replace(marks, '\\$&');
 }
 
-const day = (date: string): string => words(date.slice(0, 10));
+const day = (date: string): string => escaped(date.slice(0, 10));
 const commas = (...parts: (string | false | 0 | undefined)[]): string => parts.filter(Boolean).join(', ');
-const after = (text: string | undefined): string => (text ? `: ${words(text)}` : '');
+const afterColon = (text: string | undefined): string => (text ? `: ${escaped(text)}` : '');
 const title = ({ phase_id, name, archived }: Named): string =>
-  `${span(phase_id)} ${words(name)}${archived ? ' (archived)' : ''}`;
+  `${span(phase_id)} ${escaped(name)}${archived ? ' (archived)' : ''}`;
 
 /** Of past things, the newest are kept. */
 function list<T>(
@@ -37,23 +38,23 @@ function list<T>(
 function landedLines(phase: LandedPhase): string {
   const { date, executor, attempt, files_changed, usage, why, summary, covers, approvals, marks = [] } = phase;
   const facts = commas(
-    `${day(date)} by ${words(executor)}`,
+    `${day(date)} by ${escaped(executor)}`,
     attempt > 1 && `attempt ${attempt}`,
     counted(files_changed, 'file'),
     spent(usage),
   );
   const approved = approvals.map(
     ({ kind, by, via, note }) =>
-      `${kind === 'review' ? 'Reviewed' : 'Approved'} by ${words(by)} via ${via}${after(note)}`,
+      `${kind === 'review' ? 'Reviewed' : 'Approved'} by ${escaped(by)} via ${via}${afterColon(note)}`,
   );
   return [
     `${title(phase)}: ${facts}`,
-    why && `Why${after(why)}`,
-    covers?.length && `Covers${after(covers.join(', '))}`,
-    summary && `Done${after(summary)}`,
-    phase.repaired && `Repaired on the way${after(phase.repaired.join(', '))}`,
+    why && `Why${afterColon(why)}`,
+    covers?.length && `Covers${afterColon(covers.join(', '))}`,
+    summary && `Done${afterColon(summary)}`,
+    phase.repaired && `Repaired on the way${afterColon(phase.repaired.join(', '))}`,
     ...approved,
-    ...marks.map((mark) => `Mark${after(mark)}`),
+    ...marks.map((mark) => `Mark${afterColon(mark)}`),
   ]
     .filter(Boolean)
     .join('\n  - ');
@@ -61,7 +62,7 @@ function landedLines(phase: LandedPhase): string {
 
 function requirementTable(requirements: readonly Requirement[]): string {
   const row = ({ name, path, state, phases }: Requirement): string =>
-    `| ${words(path ?? name)} | ${state} | ${words(some(phases))} |`;
+    `| ${escaped(path ?? name)} | ${state} | ${escaped(some(phases))} |`;
   if (requirements.length === 0) return 'SPEC.md has no headings below its title.';
   return ['| Requirement | State | Phases |', '| --- | --- | --- |', ...requirements.map(row)].join('\n');
 }
@@ -94,7 +95,7 @@ function costs({ totals, failures }: Report): string[] {
 
 export function reportAsMarkdown(report: Report): string {
   return `${paragraphs(
-    `# Report${after(report.name)}`,
+    `# Report${afterColon(report.name)}`,
     overview(report),
     '## Requirements',
     requirementTable(report.requirements),
@@ -102,29 +103,29 @@ export function reportAsMarkdown(report: Report): string {
       'Open questions',
       report.questions,
       ({ phase_id, question, options }) =>
-        `${span(phase_id)}${after(question)}${options ? ` (${words(options.join(' / '))})` : ''}`,
+        `${span(phase_id)}${afterColon(question)}${options ? ` (${escaped(options.join(' / '))})` : ''}`,
       'first',
     ),
-    list('Open problems', report.problems, (each) => title(each) + after(each.problems)),
+    list('Open problems', report.problems, (each) => title(each) + afterColon(each.problems)),
     list('Landed', report.landed, landedLines),
     list(
       'Undone',
       report.undone,
       ({ how, date, by, note, ...named }) =>
-        `${title(named)}: ${[how, date && day(date), by && `by ${words(by)}`].filter(Boolean).join(' ')}${after(note)}`,
+        `${title(named)}: ${[how, date && day(date), by && `by ${escaped(by)}`].filter(Boolean).join(' ')}${afterColon(note)}`,
     ),
     list('Closed without landing', report.closed, (each) => `${title(each)}: ${each.status}`),
     list(
       'Left to do',
       report.remaining,
-      (each) => `${title(each)}: ${each.locked ? 'locked' : each.status.replace('_', ' ')}${after(each.blocker)}`,
+      (each) => `${title(each)}: ${each.locked ? 'locked' : each.status.replace('_', ' ')}${afterColon(each.blocker)}`,
       'first',
     ),
     list(
       'Failures',
       report.failures,
       (each) =>
-        `${title(each)}, attempt ${each.attempt}, ${day(each.date)} by ${words(each.executor)}${after(each.error)}`,
+        `${title(each)}, attempt ${each.attempt}, ${day(each.date)} by ${escaped(each.executor)}${afterColon(each.error)}`,
     ),
     list('Time and cost', costs(report), String),
   )}\n`;

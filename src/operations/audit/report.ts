@@ -1,3 +1,4 @@
+// `report`: what landed and why, what is open, and what it cost. The dashboard's version adds detail.
 import { z } from 'zod';
 import { type Requirement, requirementsOf, unknownCovers } from '../../attempt/coverage.js';
 import { Ledger } from '../../attempt/ledger.js';
@@ -7,7 +8,7 @@ import { shorten } from '../../engine/reply-size.js';
 import { readAndWarn, type View } from '../../engine/view.js';
 import type { AttemptEntry, AuditRecord, Decision, Usage } from '../../plan/audit-record.js';
 import { isLocked } from '../../plan/gates.js';
-import { type Owner, ownerKey } from '../../plan/lineage.js';
+import { type OwnedRecord, type Owner, ownerKey } from '../../plan/lineage.js';
 import { isFinished, isSession, type Phase, type Status } from '../../plan/phase.js';
 import { isItem } from '../../plan/readiness.js';
 import { openProblems, repairsIn } from '../../plan/repairs.js';
@@ -50,45 +51,61 @@ export type Report = {
 };
 
 /** A phase and its records, oldest first. `phase` is absent for one that was removed, and `lateRevert` came after its archiving. */
-type Story = { named: Named; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
+type PhaseRecords = { named: Named; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
 
-const isEntry = (record: AuditRecord): record is AttemptEntry => record.type === 'attempt';
-const usageOf = (entries: readonly AttemptEntry[]): Usage =>
-  entries.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
+const isAttempt = (record: AuditRecord): record is AttemptEntry => record.type === 'attempt';
+const usageOf = (attempts: readonly AttemptEntry[]): Usage =>
+  attempts.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
 
-function storiesOf(project: Project, view: View, ledger: Ledger): { stories: Story[]; entries: AttemptEntry[] } {
+/** The log, oldest first, with a key for each record's phase, even for one that was removed. */
+export function recordsByPhase({ layout }: Project, view: View): (OwnedRecord & { key: string })[] {
+  // Two clones may each have archived the same record.
+  const distinct = new Map([...ownedRecords(layout, view)].reverse().map((owned) => [owned.record.id, owned]));
+  return Array.from(distinct.values(), ({ record, owner }) => ({
+    record,
+    owner,
+    key: ownerKey(owner ?? { id: record.phase ?? '', archive: 'removed' }),
+  }));
+}
+
+function groupByPhase(
+  project: Project,
+  view: View,
+  ledger: Ledger,
+): { groups: PhaseRecords[]; attempts: AttemptEntry[] } {
   const { layout } = project;
-  const stories = new Map<string, Story>();
+  const groups = new Map<string, PhaseRecords>();
   const open = (owner: Owner, phase: Phase, brief: string | undefined): void => {
     const named = { phase_id: owner.id, name: phase.name, archived: owner.archive ? (true as const) : undefined };
-    stories.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: ledger.revertAfterArchiving(owner) });
+    groups.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: ledger.revertAfterArchiving(owner) });
   };
   for (const archived of archivedPhases(layout, view.warn)) open(archived, archived.phase, archived.brief);
   for (const phase of view.plan.phases) open({ id: phase.id }, phase, view.plan.brief(phase.id));
-  // Two clones may each have archived the same record.
-  const all = new Map([...ownedRecords(layout, view)].reverse().map((owned) => [owned.record.id, owned]));
-  for (const { record, owner } of all.values()) {
-    const key = ownerKey(owner ?? { id: record.phase ?? '', archive: 'removed' });
-    if (!stories.get(key)?.records.push(record) && isEntry(record))
-      stories.set(key, { named: { phase_id: owner?.id ?? record.phase, name: record.name }, records: [record] });
+  const all = recordsByPhase(project, view);
+  for (const { record, owner, key } of all) {
+    const group = groups.get(key);
+    if (group) group.records.push(record);
+    else if (isAttempt(record))
+      groups.set(key, { named: { phase_id: owner?.id ?? record.phase, name: record.name }, records: [record] });
   }
-  return { stories: [...stories.values()], entries: [...all.values()].map(({ record }) => record).filter(isEntry) };
+  return { groups: [...groups.values()], attempts: all.map(({ record }) => record).filter(isAttempt) };
 }
 
-function describeLanded({ named, phase, brief, records }: Story, entry: AttemptEntry): LandedPhase {
-  const { date, executor, attempt, summary, approvals, marks, files, files_total = files.length } = entry;
+function describeLanded({ named, phase, brief, records }: PhaseRecords, landing: AttemptEntry): LandedPhase {
+  const { date, executor, attempt, summary, approvals, marks, files, files_total = files.length } = landing;
   const why = (phase?.description || brief)?.trim().split(/\n\s*\n/)[0];
   return {
-    ...{ ...named, date, executor, attempt, summary, approvals, marks },
+    ...named,
+    ...{ date, executor, attempt, summary, approvals, marks },
     why: why && shorten(why, 400),
-    covers: phase?.settings?.covers,
+    covers: phase?.covers,
     files_changed: files_total,
-    repaired: repairsIn(entry),
-    usage: usageOf(records.filter(isEntry)),
+    repaired: repairsIn(landing),
+    usage: usageOf(records.filter(isAttempt)),
   };
 }
 
-function describeUndone({ named, records, lateRevert }: Story, landing: AttemptEntry): Report['undone'][number] {
+function describeUndone({ named, records, lateRevert }: PhaseRecords, landing: AttemptEntry): Report['undone'][number] {
   const since = records.slice(records.indexOf(landing));
   const line =
     lateRevert ??
@@ -98,36 +115,36 @@ function describeUndone({ named, records, lateRevert }: Story, landing: AttemptE
     : { ...named, how: 'rewound or reopened' };
 }
 
-function totalsOf(entries: readonly AttemptEntry[]): Report['totals'] {
-  const dates = entries.map(({ date }) => date).sort();
-  const seconds = entries.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
+function totalsOf(attempts: readonly AttemptEntry[]): Report['totals'] {
+  const dates = attempts.map(({ date }) => date).sort();
+  const seconds = attempts.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
   return {
-    attempts: entries.length,
-    reported: entries.filter(({ usage }) => usage).length,
+    attempts: attempts.length,
+    reported: attempts.filter(({ usage }) => usage).length,
     first: dates[0],
     last: dates.at(-1),
     check_seconds: Math.round(seconds * 100) / 100,
-    usage: usageOf(entries),
+    usage: usageOf(attempts),
   };
 }
 
-async function tell(ledger: Ledger, view: View, story: Story, report: Report): Promise<void> {
-  const { named, phase, records } = story;
-  const entries = records.filter(isEntry);
-  const landings = entries.filter(({ outcome }) => outcome === 'completed');
+async function addToReport(ledger: Ledger, view: View, group: PhaseRecords, report: Report): Promise<void> {
+  const { named, phase, records } = group;
+  const attempts = records.filter(isAttempt);
+  const landings = attempts.filter(({ outcome }) => outcome === 'completed');
   const last = landings.at(-1);
   // Removing a phase from the plan does not take its work off the base.
-  const undone = last && describeUndone(story, last);
-  const isInForce = phase && !story.lateRevert ? phase.status === 'completed' : undone?.how !== 'reverted';
-  const entry = isInForce ? await ledger.inForce(landings) : undefined;
-  if (entry) report.landed.push(describeLanded(story, entry));
+  const undone = last && describeUndone(group, last);
+  const isInForce = phase && !group.lateRevert ? phase.status === 'completed' : undone?.how !== 'reverted';
+  const landing = isInForce ? await ledger.inForce(landings) : undefined;
+  if (landing) report.landed.push(describeLanded(group, landing));
   else if (undone) report.undone.push(undone);
-  const problems = entry && openProblems(entry);
+  const problems = landing && openProblems(landing);
   if (problems) report.problems.push({ ...named, problems });
-  for (const { outcome, date, executor, attempt, error } of entries)
+  for (const { outcome, date, executor, attempt, error } of attempts)
     if (outcome === 'failed')
       report.failures.push({ ...named, date, executor, attempt, error: error && shorten(error, 400) });
-  if (!phase || entry || isSession(phase)) return;
+  if (!phase || landing || isSession(phase)) return;
   const { status, blocker } = phase;
   if (!isFinished(phase)) {
     const locked = isLocked(phase, view.rules) || undefined;
@@ -145,15 +162,15 @@ export const report = defineOperation({
     const view = await readAndWarn(project, call);
     for (const warning of unknownCovers(view, view.plan.phases)) call.warn(warning);
     const ledger = Ledger.of(project, view);
-    const { stories, entries } = storiesOf(project, view, ledger);
+    const { groups, attempts } = groupByPhase(project, view, ledger);
     const report: Report = {
       name: view.rules.name,
       requirements: await requirementsOf(project, view, ledger),
       ...{ landed: [], undone: [], closed: [], remaining: [], problems: [], failures: [] },
       questions: [...openQuestions(project, view).values()].flat().map(describeQuestion),
-      totals: totalsOf(entries),
+      totals: totalsOf(attempts),
     };
-    for (const story of stories) await tell(ledger, view, story, report);
+    for (const group of groups) await addToReport(ledger, view, group, report);
     for (const list of [report.landed, report.failures]) list.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
     return report;
   },

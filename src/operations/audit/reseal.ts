@@ -1,3 +1,4 @@
+// `audit reseal`: a person vouches for records whose seals a rebase or a squash lost.
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../engine/base.js';
 import { commitOnBase } from '../../engine/commit-on-base.js';

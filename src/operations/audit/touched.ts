@@ -1,3 +1,4 @@
+// Whether an attempt changed a path. A large record lists only its first files, so Git is asked for the rest.
 import { posix, resolve } from 'node:path';
 import { BaseHistory } from '../../attempt/base-history.js';
 import { workOfCommit } from '../../attempt/find-work.js';

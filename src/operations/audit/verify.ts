@@ -1,3 +1,4 @@
+// `audit verify`: checks the audit log and the completed phases against Git's history.
 import { z } from 'zod';
 import { loadLocked, requirePlan } from '../../engine/view.js';
 import { countRecords } from '../../files/audit/totals.js';
@@ -42,16 +43,16 @@ function recordFaults({ findings, commits, logged, sealedBy }: Evidence): AuditF
   );
 }
 
-/** Entries that went before a squash left no trace in the history, but the log's totals and the plan still count them. */
-function uncounted({ totals, records, plan, findings }: Evidence): AuditFault[] {
+/** Records that were removed before a squash left no trace in the history, but the log's totals and the plan still count them. */
+function recordsLostInSquash({ totals, records, plan, findings }: Evidence): AuditFault[] {
   if (!totals || findings.removed.length > 0) return [];
-  const entries = [...new Map(records.map((record) => [record.id, record])).values()].filter(
+  const logged = [...new Map(records.map((record) => [record.id, record])).values()].filter(
     (record) => record.type === 'attempt',
   );
-  const present = countRecords(entries);
+  const present = countRecords(logged);
   if (totals.completed <= present.completed && totals.failed <= present.failed) return [];
   return (plan?.phases ?? []).flatMap(({ id, status, attempts }): AuditFault[] => {
-    const own = entries.filter(({ phase }) => phase === id);
+    const own = logged.filter(({ phase }) => phase === id);
     const { completed, failed } = countRecords(own);
     const lacksLanding = totals.completed > present.completed && status === 'completed' && completed === 0;
     const lacksFailure =
@@ -110,7 +111,7 @@ export const verifyAudit = defineOperation({
           `This is a shallow clone: ${unchecked} of ${records.length} records, and the merges before its first commit, could not be checked. Run: git fetch --unshallow`,
         );
       }
-      const faults = [...recordFaults(evidence), ...uncounted(evidence), ...(await missingMerges(evidence))];
+      const faults = [...recordFaults(evidence), ...recordsLostInSquash(evidence), ...(await missingMerges(evidence))];
       if (faults.length > 0) throw failure(faults, findings.verified, (await withLostSeals(evidence)).length > 0);
       const phases = new Map(records.map(({ id, phase }) => [id, phase]));
       return {

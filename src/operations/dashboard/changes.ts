@@ -1,3 +1,4 @@
+// The dashboard's panel for one phase, with its changed files and their patches.
 import { z } from 'zod';
 import { outOfScope } from '../../attempt/commit-work.js';
 import { phaseId, text } from '../../engine/arguments.js';

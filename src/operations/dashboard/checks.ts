@@ -1,3 +1,4 @@
+// The dashboard's view of a phase's checks.
 import { z } from 'zod';
 import { sameCode } from '../../attempt/review.js';
 import { phaseId } from '../../engine/arguments.js';
@@ -28,15 +29,15 @@ export type Checks = {
   marks?: readonly string[];
   /** When the output was written, if it is left from an attempt that has ended. */
   left_at?: string;
-  /** Why there is no verdict on the phase as it is now. */
+  /** Why there is no result for the phase as it is now. */
   out_of_date?: string;
 };
 
-/** The commit that a verdict speaks for, and why that is not enough, if it is not. */
-async function standingOf(project: Project, call: Call, attempt: Attempt, check: CheckRun) {
+/** The commit that a result speaks for, and why that is not enough, if it is not. */
+async function coverageOf(project: Project, call: Call, attempt: Attempt, check: CheckRun) {
   const checked = check.work ?? check.commit;
   const head = (await project.checkout.tipOf(attempt.branch)) ?? checked;
-  // A verdict holds for any commit with the same code, such as a merge of the base's records.
+  // A result holds for any commit with the same code, such as a merge of the base's records.
   if (!(await sameCode(project, checked, head)))
     return { commit: checked, out_of_date: `Commit ${head.slice(0, 12)} came after these checks.` };
   const { plan, rules } = await readProject(project, call);
@@ -67,7 +68,7 @@ export const boardChecks = defineOperation({
     const { results, failure, proof, marks, logged_at } = check;
     return {
       running,
-      ...(await standingOf(project, call, attempt, check)),
+      ...(await coverageOf(project, call, attempt, check)),
       results,
       output: written === logged_at ? output : undefined,
       failure: results.every(({ passed }) => passed) || written !== logged_at ? failure?.message : undefined,

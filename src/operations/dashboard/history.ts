@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { defineOperation } from '../define.js';
-import { type TurnRow, turnRow } from '../history/get-history.js';
+import { describeSession, type TurnRow, turnRow } from '../history/get-history.js';
 import { damageWarnings, openHistory } from '../history/open.js';
 
 export type TurnInFull = TurnRow & { capsules: string[] };
@@ -14,16 +14,14 @@ export const boardHistory = defineOperation({
   whole: () => true,
   async run({ session, limit = Number.POSITIVE_INFINITY }, project, call) {
     const history = await openHistory(project, call);
-    const recent = history.recentTurns(limit, session);
+    const recent = history.recentEntries(limit, session);
     if (recent?.damaged) damageWarnings(history.tree(session)).forEach(call.warn);
     const sessions = history.listSessions(Number.POSITIVE_INFINITY);
     return {
       sessions: sessions.map(({ id, created, turns, current }) => ({ id, created, turns, current })),
-      session: recent?.session ?? null,
-      head: recent?.head ?? null,
-      total: recent?.total ?? 0,
+      ...describeSession(recent),
       turns: (recent?.turns ?? []).map(
-        (turn): TurnInFull => ({ ...turnRow(turn), capsules: turn.capsules.map((capsule) => capsule.text) }),
+        (entry): TurnInFull => ({ ...turnRow(entry), capsules: entry.capsules.map((capsule) => capsule.text) }),
       ),
     };
   },

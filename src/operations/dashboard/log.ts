@@ -1,3 +1,4 @@
+// The dashboard's view of what an agent printed.
 import { z } from 'zod';
 import { phaseId } from '../../engine/arguments.js';
 import { shorten } from '../../engine/reply-size.js';

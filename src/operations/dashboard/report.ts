@@ -3,22 +3,17 @@ import { shorten } from '../../engine/reply-size.js';
 import { readProject, type View } from '../../engine/view.js';
 import { outlineOf } from '../../files/requirements.js';
 import type { Usage } from '../../plan/audit-record.js';
-import { ownerKey } from '../../plan/lineage.js';
 import { addUsage } from '../../plan/usage.js';
-import { ownedRecords } from '../../store/phase-records.js';
-import { report } from '../audit/report.js';
+import { recordsByPhase, report } from '../audit/report.js';
 import { defineOperation } from '../define.js';
 
 /** What the finished attempts of one phase took, failed and undone ones too. */
 export type Cost = { phase_id: string; name: string; attempts: number; check_seconds: number; usage: Usage };
 
-function costsOf({ layout }: Project, view: View): Cost[] {
+function costsOf(project: Project, view: View): Cost[] {
   const costs = new Map<string, Cost>();
-  // Two clones may each have archived the same record.
-  const all = new Map([...ownedRecords(layout, view)].map((owned) => [owned.record.id, owned]));
-  for (const { record, owner } of all.values()) {
+  for (const { record, owner, key } of recordsByPhase(project, view).reverse()) {
     if (record.type !== 'attempt') continue;
-    const key = ownerKey(owner ?? { id: record.phase, archive: 'removed' });
     const phase_id = owner?.id ?? record.phase;
     const cost = costs.get(key) ?? { phase_id, name: record.name, attempts: 0, check_seconds: 0, usage: {} };
     cost.attempts++;

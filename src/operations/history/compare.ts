@@ -1,18 +1,19 @@
+// Reading the history: its latest entries, for `get_history` and the dashboard, and how two of them differ.
 import type { Project } from '../../engine/project.js';
 import { changesBetween } from '../../git/commits.js';
 import { hasCommit } from '../../git/replay.js';
-import { type PhaseDifference, passage, phaseDifferences } from '../../history/difference.js';
-import { findTurn, type Tree } from '../../history/tree.js';
-import type { Turn } from '../../history/turn.js';
-import { requireTurns } from './open.js';
+import { type PhaseDifference, pathBetween, phaseDifferences } from '../../history/difference.js';
+import { findEntry, type Tree } from '../../history/tree.js';
+import type { HistoryEntry } from '../../history/turn.js';
+import { requireEntries } from './open.js';
 
-type Named = { id: string; label: string };
+type EntryName = { id: string; label: string };
 
 export type Comparison = {
-  a: Named;
-  b: Named;
+  a: EntryName;
+  b: EntryName;
   /** Where their lines part. */
-  ancestor?: Named;
+  ancestor?: EntryName;
   only_a: number;
   only_b: number;
   phases: PhaseDifference[];
@@ -20,7 +21,11 @@ export type Comparison = {
   files?: string[];
 };
 
-async function filesBetween({ checkout, layout }: Project, a: Turn, b: Turn): Promise<string[] | undefined> {
+async function filesBetween(
+  { checkout, layout }: Project,
+  a: HistoryEntry,
+  b: HistoryEntry,
+): Promise<string[] | undefined> {
   if (!a.base || !b.base) return undefined;
   if (!(await hasCommit(checkout, a.base)) || !(await hasCommit(checkout, b.base))) return undefined;
   const isControl = layout.controlTest();
@@ -28,23 +33,23 @@ async function filesBetween({ checkout, layout }: Project, a: Turn, b: Turn): Pr
   return paths.filter((path) => !isControl(path)).map(layout.fromTop);
 }
 
-/** How two turns differ. With one name, the other turn is the head. */
+/** How two entries differ. With one name, the other entry is the head. */
 export async function compareTurns(
   tree: Tree | undefined,
   names: readonly string[],
   project?: Project,
 ): Promise<Comparison> {
-  const whole = requireTurns(tree);
-  const [a, b] = [findTurn(whole, names[0] ?? whole.head), findTurn(whole, names[1] ?? whole.head)];
-  const way = passage(whole, a.id, b.id);
-  const named = ({ id, label }: Turn): Named => ({ id, label });
+  const whole = requireEntries(tree);
+  const [a, b] = [findEntry(whole, names[0] ?? whole.head), findEntry(whole, names[1] ?? whole.head)];
+  const between = pathBetween(whole, a.id, b.id);
+  const named = ({ id, label }: HistoryEntry): EntryName => ({ id, label });
   return {
     a: named(a),
     b: named(b),
-    ancestor: way.ancestor && named(way.ancestor),
-    only_a: way.left.length,
-    only_b: way.entered.length,
-    phases: phaseDifferences(way),
+    ancestor: between.ancestor && named(between.ancestor),
+    only_a: between.left.length,
+    only_b: between.entered.length,
+    phases: phaseDifferences(between),
     files: project && (await filesBetween(project, a, b)),
   };
 }

@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { rowsThatFit } from '../../engine/fit-rows.js';
 import { shorten, sizeOf } from '../../engine/reply-size.js';
-import type { Turn } from '../../history/turn.js';
+import type { Tree } from '../../history/tree.js';
+import type { HistoryEntry } from '../../history/turn.js';
 import { LIMITS } from '../../plan/limits.js';
 import { defineOperation } from '../define.js';
 import { type Comparison, compareTurns } from './compare.js';
 import { damageWarnings, openHistory } from './open.js';
 
-const USUAL_TURNS = 50;
+const USUAL_ENTRIES = 50;
 
 export type TurnRow = {
   id: string;
@@ -17,7 +18,7 @@ export type TurnRow = {
   timestamp: string;
   checkpoint?: true;
   capsule?: true;
-  /** The merge commit of the phase that this turn landed. */
+  /** The merge commit of the phase that this entry landed. */
   landed?: string;
   /** For a rewind: the head that it left. */
   abandoned?: string;
@@ -33,7 +34,16 @@ export type HistoryReply = {
   truncated?: string;
 };
 
-export function turnRow({ id, parent, label, timestamp, checkpoints, capsules, landed, abandoned }: Turn): TurnRow {
+export function turnRow({
+  id,
+  parent,
+  label,
+  timestamp,
+  checkpoints,
+  capsules,
+  landed,
+  abandoned,
+}: HistoryEntry): TurnRow {
   return {
     id,
     parent: parent ?? null,
@@ -44,6 +54,16 @@ export function turnRow({ id, parent, label, timestamp, checkpoints, capsules, l
     landed: landed?.commit,
     abandoned,
   };
+}
+
+/** The latest entries of a tree that was read whole, as `get_history` lists them. */
+export function listEntries({ session, head, turns }: Tree, limit = turns.length) {
+  return { session, head: head ?? null, total: turns.length, turns: turns.slice(-limit).map(turnRow) };
+}
+
+/** What a reply says of a session's end, which is absent before the first entry. */
+export function describeSession(recent: { session: string; head?: string; total: number } | undefined) {
+  return { session: recent?.session ?? null, head: recent?.head ?? null, total: recent?.total ?? 0 };
 }
 
 export const getHistory = defineOperation({
@@ -59,26 +79,24 @@ export const getHistory = defineOperation({
       .optional()
       .describe('Two turn ids or labels'),
   }),
-  whole: ({ limit = 0 }) => limit > USUAL_TURNS,
-  rest: `A limit over ${USUAL_TURNS} gives the reply whole.`,
-  async run({ session, limit = USUAL_TURNS, compare }, project, call): Promise<HistoryReply> {
+  whole: ({ limit = 0 }) => limit > USUAL_ENTRIES,
+  rest: `A limit over ${USUAL_ENTRIES} gives the reply whole.`,
+  async run({ session, limit = USUAL_ENTRIES, compare }, project, call): Promise<HistoryReply> {
     const history = await openHistory(project, call);
-    const recent = history.recentTurns(limit, session);
+    const recent = history.recentEntries(limit, session);
     const tree = compare || recent?.damaged ? history.treeJoining(compare ?? [], session) : undefined;
     damageWarnings(tree).forEach(call.warn);
     const reply: HistoryReply = {
-      session: recent?.session ?? null,
-      head: recent?.head ?? null,
-      total: recent?.total ?? 0,
+      ...describeSession(recent),
       turns: [],
       compare: compare && (await compareTurns(tree, compare, project)),
     };
-    // The oldest turns give way, where cutting the reply would drop the newest.
-    const room = limit > USUAL_TURNS ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
+    // The oldest entries give way, where cutting the reply would drop the newest.
+    const room = limit > USUAL_ENTRIES ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
     reply.turns = rowsThatFit(recent?.turns.toReversed() ?? [], turnRow, room).reverse();
     const earlier = reply.total - reply.turns.length;
     if (earlier > 0)
-      reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_TURNS + 1)} lists all.`;
+      reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_ENTRIES + 1)} lists all.`;
     return reply;
   },
 });

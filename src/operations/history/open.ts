@@ -1,3 +1,4 @@
+// Opening the history, and the operations that list, begin, continue and prune its sessions.
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { load } from '../../engine/view.js';
@@ -20,7 +21,7 @@ export async function openHistory(project: Project, call: Call): Promise<History
   return requireHistory(project, reading.documents.spec?.rules ?? DEFAULT_RULES);
 }
 
-export function requireTurns(tree: Tree | undefined): Tree & { head: string } {
+export function requireEntries(tree: Tree | undefined): Tree & { head: string } {
   if (tree?.head !== undefined) return { ...tree, head: tree.head };
   const hint = 'Make a checkpoint first, or take up an earlier session with: phaseline history continue';
   throw new Refusal('INVALID_ARGUMENT', 'This history session has no turns yet.', hint);

@@ -1,3 +1,4 @@
+// `revert_phase`: takes one landing off the base, or also those that depend on it, by a new commit.
 import { withOtherClones } from '../../attempt/elsewhere.js';
 import type { Ledger, PhaseLandings } from '../../attempt/ledger.js';
 import type { Transaction } from '../../engine/transaction.js';

@@ -9,7 +9,7 @@ import { changesBetween } from '../../git/commits.js';
 import { isMergeOrSquashOf } from '../../git/log.js';
 import { replayAll } from '../../git/replay-all.js';
 import { readStatus } from '../../git/status.js';
-import type { Passage } from '../../history/difference.js';
+import type { HistoryPath } from '../../history/difference.js';
 import type { WorkMove } from '../../history/turn.js';
 import type { DirectCode, MovedPhase } from '../../landing/direct-change.js';
 import { AGAIN, advice } from '../../plan/advice.js';
@@ -109,7 +109,7 @@ async function workOfMove(
   );
 }
 
-type Moves = Pick<Passage, 'moves'> & Partial<Passage>;
+type Moves = Pick<HistoryPath, 'moves'> & Partial<HistoryPath>;
 
 /** The change that each move makes to the code. All are looked up side by side, to share their Git processes. */
 async function changesOf(tx: Transaction, ledger: Ledger, base: string, { moves, left = [], entered = [] }: Moves) {

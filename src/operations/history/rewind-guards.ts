@@ -1,5 +1,6 @@
+// What a rewind refuses.
 import type { Transaction } from '../../engine/transaction.js';
-import type { Passage } from '../../history/difference.js';
+import type { HistoryPath } from '../../history/difference.js';
 import { advice, toolNamed, type Words } from '../../plan/advice.js';
 import { isDeniedByPerson } from '../../plan/gates.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
@@ -17,8 +18,8 @@ function runningConflict(id: string, why: string): Refusal {
   return rewindConflict(`Phase "${id}" is running, and ${why}.`, hint, { phase_id: id });
 }
 
-/** Refuses a passage that the history cannot vouch for, or that would get round a branch or a person's denial. */
-export function requirePassable(tx: Transaction, { left, entered, changes, undone, redone }: Passage): void {
+/** Refuses a path that the history cannot vouch for, or that would disturb a running or parked phase or override a person's denial. */
+export function requireRewindable(tx: Transaction, { left, entered, changes, undone, redone }: HistoryPath): void {
   const torn = [...left, ...entered].find(({ result }) => result === undefined);
   if (torn) {
     const message = `The record of turn ${torn.id} (${torn.label}) is damaged, so what it changed is not known.`;
@@ -49,7 +50,7 @@ export function requirePassable(tx: Transaction, { left, entered, changes, undon
 }
 
 /** Refuses when a running phase builds, however indirectly, on work that goes or on a phase that opens again. */
-export function requireNoRunningDependent(tx: Transaction, before: Plan, { undone }: Passage): void {
+export function requireNoRunningDependent(tx: Transaction, before: Plan, { undone }: HistoryPath): void {
   const going = new Set(undone.map(({ phase }) => phase));
   for (const { phase } of runningAttempts(tx.state)) {
     const needed = new Set(before.byId.get(phase.id)?.depends_on);

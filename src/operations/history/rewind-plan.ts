@@ -1,19 +1,22 @@
 import { unmergedBranch } from '../../attempt/status-change.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { refuseLoosenings } from '../../engine/ways-round.js';
-import type { Passage } from '../../history/difference.js';
+import type { HistoryPath } from '../../history/difference.js';
 import { isDeniedByPerson, isLocked } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
-import { fieldsOf, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
+import { APPROVAL_KEYS, fieldsOf, type Phase, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { recordsNewestFirst } from '../../store/archives.js';
-import { APPROVAL_KEYS, type Replayed, type ReplayedFields, replay, same } from './replay.js';
+import { isSame, type ReplayedFields, type ReplayedPhase, replayOnPlan } from './replay.js';
 import { rewindConflict } from './rewind-guards.js';
 
 /** Something that a rewind leaves as it is. */
 export type Kept = { phase: string; why: string };
 
-const VERDICTS = new Map([
+export type PlanChanges = { edits: PlanEdit[]; kept: Kept[] };
+
+/** A phase's approval status after each action of the log. */
+const APPROVAL_AFTER = new Map([
   ['approved', 'approved'],
   ['approved for later', 'approved'],
   ['denied', 'denied'],
@@ -24,30 +27,30 @@ function linksOf({ depends_on, parent }: ReplayedFields): string[] {
   return [depends_on, parent].flat().filter((id) => typeof id === 'string');
 }
 
-/** Works out the edits that take the plan along a passage, without loosening a rule or losing a person's work. */
+/** Works out the edits that take the plan along a path, without loosening a rule or losing a person's work. */
 class PlanRewind {
   readonly kept: Kept[] = [];
-  private readonly phases: Map<string, Replayed>;
+  private readonly phases: Map<string, ReplayedPhase>;
   private readonly edited: Map<string, Set<string>>;
-  private lastWords: Map<string | undefined, string> | undefined;
+  private approvals: Map<string | undefined, string> | undefined;
 
   constructor(
     private readonly tx: Transaction,
-    private readonly way: Passage,
+    private readonly path: HistoryPath,
   ) {
-    ({ phases: this.phases, edited: this.edited } = replay(tx.plan, way));
+    ({ phases: this.phases, edited: this.edited } = replayOnPlan(tx.plan, path));
   }
 
   async edits(): Promise<PlanEdit[]> {
     for (const [id, replayed] of this.phases) {
       const current = this.tx.plan.byId.get(id);
-      this.holdVerdict(id, replayed.fields, current);
-      if (current) this.holdChecks(replayed.fields, current);
-      if (current) await this.holdStatus(replayed.fields, current);
+      this.keepApproval(id, replayed.fields, current);
+      if (current) this.keepChecks(replayed.fields, current);
+      if (current) await this.keepStatus(replayed.fields, current);
       const why = current && replayed.removedAs && (await this.reasonToStay(replayed, current));
       if (why) this.stay(id, replayed, why);
       const keys = [...(this.edited.get(id) ?? [])].filter((key) => !APPROVAL_KEYS.includes(key));
-      const differing = keys.filter((key) => current && same(replayed.fields[key], fieldsOf(current)[key]));
+      const differing = keys.filter((key) => current && isSame(replayed.fields[key], fieldsOf(current)[key]));
       if (differing.length > 0 && !why)
         this.kept.push({ phase: id, why: `keeps the ${differing.join(', ')} that it was given since` });
     }
@@ -55,32 +58,32 @@ class PlanRewind {
     return [...this.phases].flatMap(([id, replayed]) => this.editFor(id, replayed));
   }
 
-  /** What a person last said of the phase, by the audit log, which also knows of verdicts typed by hand. */
-  private lastWord(id: string): string | undefined {
-    if (!this.lastWords) {
-      this.lastWords = new Map();
+  /** The approval status that a person last gave the phase, by the audit log, which also knows of approvals typed by hand. */
+  private loggedApproval(id: string): string | undefined {
+    if (!this.approvals) {
+      this.approvals = new Map();
       for (const record of recordsNewestFirst(this.tx.project.layout, this.tx.log?.records ?? [])) {
-        const verdict = record.type === 'decision' && record.via !== 'agent' && VERDICTS.get(record.action);
-        if (verdict && !this.lastWords.has(record.phase)) this.lastWords.set(record.phase, verdict);
+        const approval = record.type === 'decision' && record.via !== 'agent' && APPROVAL_AFTER.get(record.action);
+        if (approval && !this.approvals.has(record.phase)) this.approvals.set(record.phase, approval);
       }
     }
-    return this.lastWords.get(id);
+    return this.approvals.get(id);
   }
 
-  /** A person's denial stays, and a verdict of theirs comes back only if it is still their last word. */
-  private holdVerdict(id: string, fields: ReplayedFields, current: Phase | undefined): void {
+  /** A person's denial stays, and an approval or a denial comes back only if it is still their latest. */
+  private keepApproval(id: string, fields: ReplayedFields, current: Phase | undefined): void {
     const now: ReplayedFields = current ? fieldsOf(current) : {};
-    if (APPROVAL_KEYS.every((key) => same(fields[key], now[key]))) return;
+    if (APPROVAL_KEYS.every((key) => isSame(fields[key], now[key]))) return;
     const status = fields.approval_status ?? 'unreviewed';
     const overruled =
-      status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.lastWord(id) ?? status) !== status;
+      status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.loggedApproval(id) ?? status) !== status;
     if (!isDeniedByPerson(current) && !overruled) return;
     for (const key of APPROVAL_KEYS) fields[key] = now[key];
     this.kept.push({ phase: id, why: `stays ${now.approval_status ?? 'unreviewed'}, as a person decided` });
   }
 
   /** Only a person can take a check or a gate off a phase, so an agent cannot do that by going back to before it was added. */
-  private holdChecks(fields: ReplayedFields, current: Phase): void {
+  private keepChecks(fields: ReplayedFields, current: Phase): void {
     const then = [fields.verify].flat();
     const weakened = [
       ...(current.verify.every((command) => then.includes(command)) ? [] : (['verify'] as const)),
@@ -94,13 +97,13 @@ class PlanRewind {
     }
   }
 
-  private async holdStatus(fields: ReplayedFields, current: Phase): Promise<void> {
+  private async keepStatus(fields: ReplayedFields, current: Phase): Promise<void> {
     const { id, status } = current;
-    if (this.way.redone.some(({ phase }) => phase === id)) {
+    if (this.path.redone.some(({ phase }) => phase === id)) {
       fields.status = 'completed';
       return;
     }
-    // It runs on another machine, or is an item under discussion, and the passage says nothing of that.
+    // It runs on another machine, or is an item under discussion, and the path says nothing of that.
     if (status === 'in_progress' && !this.phases.get(id)?.moved) fields.status = status;
     if (fields.status === status) return;
     const closes = fields.status === 'completed' || fields.status === 'skipped';
@@ -117,18 +120,18 @@ class PlanRewind {
   }
 
   private async reasonToStay(
-    { fields, removedAs = {}, failed }: Replayed,
+    { fields, removedAs = {}, failed }: ReplayedPhase,
     current: Phase,
   ): Promise<string | undefined> {
     if (failed || current.attempts > 0) return 'it has failed attempts';
     if (await unmergedBranch(this.tx.project, this.tx, current)) return 'it has a branch';
     if (isDeniedByPerson(current)) return 'a person denied it';
-    const changed = Object.keys({ ...fields, ...removedAs }).filter((key) => !same(fields[key], removedAs[key]));
+    const changed = Object.keys({ ...fields, ...removedAs }).filter((key) => !isSame(fields[key], removedAs[key]));
     if (changed.includes('approval_status')) return 'a person decided on it';
     return changed.length > 0 ? `its ${changed.join(', ')} was edited by hand` : undefined;
   }
 
-  private stay(id: string, replayed: Replayed, why: string): void {
+  private stay(id: string, replayed: ReplayedPhase, why: string): void {
     replayed.removedAs = undefined;
     this.kept.push({ phase: id, why: `stays in the plan: ${why}` });
   }
@@ -148,7 +151,7 @@ class PlanRewind {
     }
   }
 
-  private editFor(id: string, { fields, removedAs }: Replayed): PlanEdit[] {
+  private editFor(id: string, { fields, removedAs }: ReplayedPhase): PlanEdit[] {
     const current = this.tx.plan.byId.get(id);
     if (removedAs) return current ? [{ op: 'remove', id }] : [];
     // A link may lead to a phase that was since removed by hand.
@@ -160,7 +163,7 @@ class PlanRewind {
       parent: fields.parent && exists(fields.parent) ? fields.parent : null,
     };
     const now: ReplayedFields = current ? fieldsOf(current) : {};
-    const changed = Object.keys({ ...wanted, ...now }).filter((key) => !same(wanted[key], now[key]));
+    const changed = Object.keys({ ...wanted, ...now }).filter((key) => !isSame(wanted[key], now[key]));
     const changes = Object.fromEntries(changed.map((key) => [key, wanted[key] ?? null]));
     if (!current) return [{ op: 'add', phase: changes as PhaseFields }];
     return changed.length > 0 ? [{ op: 'set', id, fields: changes }] : [];
@@ -168,7 +171,7 @@ class PlanRewind {
 }
 
 /** Finished phases that the history does not know to have landed, and that build on work which goes. */
-function leftStanding({ plan }: Transaction, { undone }: Passage): Kept[] {
+function completedDependents({ plan }: Transaction, { undone }: HistoryPath): Kept[] {
   const open = new Set(undone.map(({ phase }) => phase).filter((id) => plan.byId.get(id)?.status !== 'completed'));
   return plan.phases.flatMap(({ id, status, depends_on }) => {
     const gone = status === 'completed' && depends_on.find((other) => open.has(other));
@@ -176,11 +179,11 @@ function leftStanding({ plan }: Transaction, { undone }: Passage): Kept[] {
   });
 }
 
-/** Edits the transaction's plan, and returns the edits with what was left as it is. */
-export async function rewindPlan(tx: Transaction, way: Passage): Promise<{ edits: PlanEdit[]; kept: Kept[] }> {
-  const rewind = new PlanRewind(tx, way);
+/** Takes the transaction's plan along a path on which no phase is renamed. */
+export async function rewindStretch(tx: Transaction, path: HistoryPath): Promise<PlanChanges> {
+  const rewind = new PlanRewind(tx, path);
   const edits = await rewind.edits();
-  const sessions = new Set(way.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
+  const sessions = new Set(path.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
   const before = tx.plan;
   try {
     tx.edit(edits);
@@ -188,13 +191,13 @@ export async function rewindPlan(tx: Transaction, way: Passage): Promise<{ edits
     if (!(error instanceof Refusal && error.code === 'INVALID_ARGUMENT')) throw error;
     throw rewindConflict(error.message, 'A later edit of PLAN.md is in the way. Take it back, then rewind again.');
   }
-  // Work that comes back goes through the checks, and a verdict comes back only as a person's last word.
-  const redone = new Set<string | undefined>(way.redone.map(({ phase }) => phase));
+  // Work that comes back goes through the checks, and `keepApproval` has judged the approvals.
+  const redone = new Set<string | undefined>(path.redone.map(({ phase }) => phase));
   refuseLoosenings(
     tx,
     before,
     ({ phase, key }) => key === 'approval_status' || (key === 'status' && redone.has(phase)),
   );
   for (const id of sessions) tx.followSession(id);
-  return { edits, kept: [...rewind.kept, ...leftStanding(tx, way)] };
+  return { edits, kept: [...rewind.kept, ...completedDependents(tx, path)] };
 }

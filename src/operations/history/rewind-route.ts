@@ -1,22 +1,23 @@
+// `rewind`: takes the plan and the code to another history entry, by a new commit that passes the checks and gates.
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
-import { type Passage, passage } from '../../history/difference.js';
-import { findTurn, lineTo, type Tree } from '../../history/tree.js';
-import type { Turn, WorkMove } from '../../history/turn.js';
+import { type HistoryPath, pathBetween } from '../../history/difference.js';
+import { findEntry, lineTo, type Tree } from '../../history/tree.js';
+import type { HistoryEntry, WorkMove } from '../../history/turn.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import { digest, some } from '../../plan/names.js';
 import { decisionTag, searchLog } from '../../store/log-search.js';
-import { damageWarnings, openHistory, requireHistory, requireTurns } from './open.js';
+import { damageWarnings, openHistory, requireEntries, requireHistory } from './open.js';
 import { rewindConflict } from './rewind-guards.js';
 
-/** The way from the head of the history to a turn. */
-export type Route = { tree: Tree & { head: string }; target: Turn; way: Passage };
+/** The way from the head of the history to an entry. */
+export type Route = { tree: Tree & { head: string }; target: HistoryEntry; path: HistoryPath };
 
 function routeIn(found: Tree | undefined, name: string): Route {
-  const tree = requireTurns(found);
-  const target = findTurn(tree, name);
-  return { tree, target, way: passage(tree, tree.head, target.id) };
+  const tree = requireEntries(found);
+  const target = findEntry(tree, name);
+  return { tree, target, path: pathBetween(tree, tree.head, target.id) };
 }
 
 /** The route as it is when a rewind is asked for. It takes no lock. */
@@ -27,13 +28,13 @@ export async function askedRoute(project: Project, call: Call, name: string): Pr
 /** The route as it is now. Work that has landed since the rewind was asked for is not the caller's to lose unseen. */
 export function currentRoute(tx: Transaction, asked: Route): Route {
   const history = requireHistory(tx.project, tx.rules);
-  const { session, turn } = history.head() ?? {};
-  const isSame = session === asked.tree.session && turn === asked.tree.head;
+  const { session, entry } = history.head() ?? {};
+  const isSame = session === asked.tree.session && entry === asked.tree.head;
   const route = isSame ? asked : routeIn(history.treeJoining([asked.target.id]), asked.target.id);
   damageWarnings(route.tree).forEach(tx.warn);
   const isAsked = ({ commit, undone }: WorkMove): boolean =>
-    asked.way.moves.some((move) => move.commit === commit && move.undone === undone);
-  const others = isSame ? [] : route.way.moves.filter((move) => !isAsked(move)).map(({ phase }) => phase);
+    asked.path.moves.some((move) => move.commit === commit && move.undone === undone);
+  const others = isSame ? [] : route.path.moves.filter((move) => !isAsked(move)).map(({ phase }) => phase);
   if (others.length === 0) return route;
   throw rewindConflict(
     `The work of ${some(others.map((id) => `"${id}"`))} reached or left the base while the rewind waited, and the rewind would take that back too.`,
@@ -55,14 +56,14 @@ export function loggedRewinds(tx: Transaction): Set<string> {
 }
 
 /**
- * The head from which this rewind has reached the base already, though it is no turn yet: its pull request was merged,
+ * The head from which this rewind has reached the base already, though it is no entry yet: its pull request was merged,
  * or its process died after the push.
  */
 export function publishedFrom(tx: Transaction, route: Route): string | undefined {
   if (!tx.rules.remote) return undefined;
   const { tree } = route;
   const [logged, line] = [loggedRewinds(tx), lineTo(tree, tree.head)];
-  // A rewind that is a turn has settled all that was written before it.
+  // A rewind that is an entry has settled all that was written before it.
   const settled = tree.turns.findLast(({ abandoned }) => abandoned !== undefined);
   const since = settled ? line.slice(line.indexOf(settled)) : line;
   return since.findLast(({ id }) => logged.has(lineIdOf(route, id)))?.id;

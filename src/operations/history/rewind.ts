@@ -5,7 +5,7 @@ import { text } from '../../engine/arguments.js';
 import { saveComments } from '../../engine/save-comments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { rewindTrailers } from '../../files/audit/seal.js';
-import { type Passage, passage } from '../../history/difference.js';
+import { type HistoryPath, pathBetween } from '../../history/difference.js';
 import type { DirectChange, Progress, Proposal } from '../../landing/direct-change.js';
 import { landDirect } from '../../landing/direct-pipeline.js';
 import { AGAIN, advice } from '../../plan/advice.js';
@@ -16,9 +16,9 @@ import { commandFor } from '../../plan/shell-words.js';
 import { directRemoteOf } from '../../team/direct.js';
 import { defineOperation } from '../define.js';
 import { movedPhases, rewindCode } from './rewind-code.js';
-import { requireNoRunningDependent, requirePassable } from './rewind-guards.js';
+import { requireNoRunningDependent, requireRewindable } from './rewind-guards.js';
 import type { Kept } from './rewind-plan.js';
-import { retracePlan } from './rewind-revisions.js';
+import { rewindPlan } from './rewind-revisions.js';
 import { askedRoute, currentRoute, lineIdOf, loggedRewinds, publishedFrom, type Route } from './rewind-route.js';
 
 /** With a `status`, the rewind is not made yet. */
@@ -34,7 +34,7 @@ export type Rewind = Progress & {
   removed: string[];
   files: string[];
   kept: Kept[];
-  /** Rewinding to this turn takes the rewind back. */
+  /** Rewinding to this entry takes the rewind back. */
   previous_head: string;
   dry_run?: true;
   already?: true;
@@ -49,7 +49,7 @@ function describe({ label, undone, redone, changed, added, removed }: Rewind): s
 }
 
 /** A repeated complete_phase must name the merge that is in force again, while attempt numbers go on from the last. */
-function noteRedone(tx: Transaction, { entered }: Passage): void {
+function noteRedone(tx: Transaction, { entered }: HistoryPath): void {
   for (const { landed, result } of entered) {
     if (!landed) continue;
     const { phase, commit } = landed;
@@ -67,15 +67,15 @@ function emptyReply({ tree, target }: Route): Rewind {
 /** `pushedFrom` is the head from which the base has the rewind already, so that only this clone has yet to follow. */
 async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string): Promise<Proposal<Rewind>> {
   const route = currentRoute(tx, asked);
-  const { tree, target, way } = route;
-  requirePassable(tx, way);
-  const from = way.moves.length > 0 ? (pushedFrom ?? publishedFrom(tx, route)) : undefined;
-  const remaining = from ? passage(tree, tree.head, from) : way;
+  const { tree, target, path } = route;
+  requireRewindable(tx, path);
+  const from = path.moves.length > 0 ? (pushedFrom ?? publishedFrom(tx, route)) : undefined;
+  const remaining = from ? pathBetween(tree, tree.head, from) : path;
   const ledger = Ledger.of(tx.project, tx);
   const phases = await movedPhases(tx, ledger, remaining.moves);
   const before = tx.plan;
-  const { edits, kept } = await retracePlan(tx, way);
-  requireNoRunningDependent(tx, before, way);
+  const { edits, kept } = await rewindPlan(tx, path);
+  requireNoRunningDependent(tx, before, path);
   const code = remaining.moves.length > 0 ? await rewindCode(tx, ledger, remaining) : undefined;
 
   const edited = (...ops: PlanEdit['op'][]): string[] => [
@@ -83,14 +83,14 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
   ];
   const reply: Rewind = {
     ...emptyReply(route),
-    undone: [...new Set(way.undone.map(({ phase }) => phase))],
-    redone: [...new Set(way.redone.map(({ phase }) => phase))],
+    undone: [...new Set(path.undone.map(({ phase }) => phase))],
+    redone: [...new Set(path.redone.map(({ phase }) => phase))],
     changed: edited('set', 'rename', 'move'),
     added: edited('add'),
     removed: edited('remove'),
     files: code?.files ?? [],
     kept,
-    already: way.left.length + way.entered.length === 0 || undefined,
+    already: path.left.length + path.entered.length === 0 || undefined,
   };
   const candidate = code && {
     ...code,
@@ -104,7 +104,7 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
     const line = { action: 'rewound', note: [describe(reply), remark].filter(Boolean).join('; ') };
     if (code) tx.decide({ ...line, id: lineIdOf(route) });
     else if (!from || !loggedRewinds(tx).has(lineIdOf(route, from))) tx.decide(line);
-    noteRedone(tx, way);
+    noteRedone(tx, path);
     saveComments(tx, before.bytes);
     const head = newId();
     tx.turn = { id: head, parent: target.id, label: `rewind to ${target.label}` };
@@ -125,7 +125,7 @@ export const rewind = defineOperation({
       noun: 'rewind',
       key: to,
       dryRun: dry_run,
-      movesCode: asked.way.moves.length > 0,
+      movesCode: asked.path.moves.length > 0,
       propose: (tx) => proposeRewind(tx, asked),
       async afterPush(tx, pushed) {
         const { head, previous_head } = (await proposeRewind(tx, asked, pushed.previous_head)).record();

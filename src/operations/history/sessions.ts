@@ -37,7 +37,7 @@ export const continueSession = defineOperation({
     const history = await openHistory(project, call);
     return project.exclusively(call, async () => ({
       session: history.continueSession(session),
-      head: history.head()?.turn ?? null,
+      head: history.head()?.entry ?? null,
     }));
   },
 });

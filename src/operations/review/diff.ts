@@ -1,3 +1,4 @@
+// `diff`: what a person is asked to approve. That is a phase's work, or its plan if it has not started.
 import { z } from 'zod';
 import { ControlChanges } from '../../attempt/control-changes.js';
 import { briefOf } from '../../attempt/describe-phase.js';
