@@ -1,3 +1,4 @@
+/** Turns the arguments that a caller sent into an operation's input, and has the fields that many inputs share. */
 import { z } from 'zod';
 import { normaliseBoolean } from '../files/spellings.js';
 import { usageOf } from '../plan/advice.js';
@@ -6,7 +7,6 @@ import { LIMITS } from '../plan/limits.js';
 import { Refusal } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
 import { maskSecrets, stripEscapes } from '../system/secrets.js';
-import type { Operation } from './operation.js';
 
 export const phaseId = z.string().min(1, 'must not be empty');
 export const text = z.string().refine((value) => stripEscapes(value).trim() !== '', 'must not be blank');
@@ -27,13 +27,13 @@ export interface InputSchema {
   [keyword: string]: unknown;
 }
 
-/** Every agent pays to read the schemas. A call that breaks one of these is refused with the reason. */
+/** Left out of the listed schemas, to save agents' tokens. A call that breaks one is still refused with the reason. */
 const UNLISTED = ['minLength', 'minItems', 'minimum', 'maximum', 'propertyNames', 'additionalProperties'];
 
 const schemas = new WeakMap<z.ZodObject, InputSchema>();
 
 /** The input as JSON Schema, in the plain subset that every client takes. */
-export function inputSchemaOf({ input }: Pick<Operation, 'input'>): InputSchema {
+export function inputSchemaOf({ input }: { input: z.ZodObject }): InputSchema {
   let schema = schemas.get(input);
   if (!schema) {
     const { $schema: _dialect, ...rest } = z.toJSONSchema(input, {
@@ -84,7 +84,7 @@ function isLeftOut(key: string, value: unknown, schema: InputSchema | undefined)
   return key === 'cursor' || schema?.enum !== undefined || ['integer', 'boolean'].includes(schema?.type ?? '');
 }
 
-/** Takes what models send for what they mean: a number or lines for a text, a JSON string for a list, yes for true. */
+/** Converts what models send to what they mean: a number or lines for a text, a JSON string for a list, yes for true. */
 function coerce(value: unknown, schema: InputSchema | undefined): unknown {
   switch (schema?.type) {
     case 'string':
@@ -143,7 +143,7 @@ function describeIssue(issue: z.core.$ZodIssue, known: readonly string[]): strin
 }
 
 export function parseArguments<Input extends z.ZodObject>(
-  operation: Pick<Operation<Input>, 'name' | 'input'>,
+  operation: { name: string; input: Input },
   args: unknown,
 ): z.output<Input> {
   const schema = inputSchemaOf(operation);

@@ -1,3 +1,4 @@
+/** Moves the base when another checkout has it, and detaches the root meanwhile. */
 import { branchRef } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
 import { readStatus } from '../git/status.js';

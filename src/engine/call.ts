@@ -5,6 +5,7 @@ import type { Channel } from '../plan/phase.js';
 import { diskRefusal, isDiskFull } from '../system/disk.js';
 import { HeldLocks } from '../system/lock-order.js';
 
+/** A person's answer to `ask`. */
 export type Answer = { approve: boolean; note?: string };
 
 /** Who is calling, and what their face can do. */
@@ -35,7 +36,7 @@ export class Call {
   /** Why phases were chosen or refused, for the history under `--debug`. */
   readonly reasons: string[] = [];
   readonly locks = new HeldLocks();
-  /** Phases whose worktree this call has to close before it answers. */
+  /** Phases whose worktree this call has to remove before it answers. */
   readonly closes = new Set<string>();
 
   constructor(
@@ -68,7 +69,7 @@ export class Call {
     return this.caller.via !== 'agent';
   }
 
-  /** The same call, made on someone else's word. */
+  /** The same call in another's name, such as the person's who answered `ask`. */
   as(caller: Caller): Call {
     return new Call(this.tool, this.args, caller, this.lateHooks);
   }

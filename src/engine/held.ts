@@ -79,7 +79,7 @@ async function documentsAt(project: Project, commit: string): Promise<Documents>
   return { spec, plan: plan && foldPlan(plan, merged).plan };
 }
 
-/** Has the held changes give way to what the commits from `from` to `to` set. */
+/** Drops or updates the held changes whose keys the commits from `from` to `to` have set. */
 export async function followCommits(project: Project, held: Held, from: string, to: string): Promise<Held> {
   if (from === to) return held;
   const [old, now] = await Promise.all([documentsAt(project, from), documentsAt(project, to)]);
@@ -112,7 +112,7 @@ function loosenings(
     },
     state.removed,
   );
-  // What a branch says of its own phase is true whatever the file says, and `corrections` sees to that.
+  // `corrections` already undoes these, since a phase with a branch has its status from the local state.
   const isCorrected = (change: HeldChange): boolean => {
     const stage = attemptOf(state, change.phase ?? '')?.stage;
     if (stage === 'running') return isRemoval(change) || change.key === 'status';
@@ -120,6 +120,9 @@ function loosenings(
   };
   return [...ofRules, ...ofPlan.filter((change) => !isCorrected(change) && keep(change))];
 }
+
+const isAmong = (changes: readonly HeldChange[]) => (change: HeldChange) =>
+  changes.some((other) => isSameKey(other, change));
 
 function linesOf({ phase, notes }: HeldChange): HandEdit[] {
   return notes.map((note) => ({ phase, action: CHANGED, note: `${phase ? '' : 'SPEC.md: '}${note}${WAITS}` }));
@@ -135,7 +138,7 @@ function heldInLog({ documents }: Reading, state: State, key: string): AuditReco
   return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
 }
 
-/** What was in force at the last look. On a branch that is new to us, that of the attempts' base, or else the commit. */
+/** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
 async function lastInForce(project: Project, state: State, key: string, good: Documents, commit?: string) {
   if (copiesOf(state, key).head) return inForce(good, heldOn(state, key));
   // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
@@ -152,7 +155,7 @@ function removedSince(state: State, before: Documents, now: PlanDocument | undef
   return [...(state.removed ?? []).filter(({ id }) => !now?.byId.has(id)), ...gone];
 }
 
-/** Those of a branch's changes whose key no commit has set, from when they were last looked at up to `at`. */
+/** Those of a branch's changes whose key no commit has set, from their last comparison up to the commit `at`. */
 async function uncommitted(project: Project, list: Withdrawn | undefined, at?: string): Promise<readonly HeldChange[]> {
   if (!list?.at || !at || list.at === at || list.changes.length === 0) return list?.changes ?? [];
   const [from, to] = await Promise.all([documentsAt(project, list.at), documentsAt(project, at)]);
@@ -176,7 +179,7 @@ export function afterDecision(state: State, { key, changes }: Held, approved: bo
   return {
     ...state,
     held: withoutChanges(held, (change) => approved && changes.some((other) => isSameChange(other, change))),
-    withdrawn: withoutChanges(state.withdrawn, (change) => changes.some((other) => isSameKey(other, change))),
+    withdrawn: withoutChanges(state.withdrawn, isAmong(changes)),
   };
 }
 
@@ -204,12 +207,12 @@ export async function holdLoosenings(
     plan: documents.plan && !isValid(documents.plan) ? good.plan : documents.plan,
   };
   const earlier = known?.changes ?? [];
-  const isAmong = (changes: readonly HeldChange[]) => (change: HeldChange) =>
-    changes.some((other) => isSameKey(other, change));
   const isLogged = (change: HeldChange): boolean =>
     linesOf(change).some(({ phase, note }) =>
       logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
     );
+
+  // Which loosenings wait: all while an agent is at work, and otherwise those that nobody has decided on.
   const withdrawn = await uncommitted(
     project,
     state.withdrawn?.find((list) => list.key === key),
@@ -226,6 +229,8 @@ export async function holdLoosenings(
   for (const change of carried)
     if (change.phase !== undefined && !before.plan?.byId.has(change.phase) && !isAmong(changes)(change))
       changes.push(change);
+
+  // A commit on the base that sets the same key accepts the change.
   let held: Held = { key, at, front: frontOf(before.spec), changes };
   const from = known?.at ?? attemptInRoot(state)?.controls_from;
   const since = from || copiesOf(state, key).head;
@@ -234,6 +239,8 @@ export async function holdLoosenings(
     const accepted = { ...inForce(now, held), log: documents.log };
     held = { ...held, changes: loosenings(project, state, { before: accepted, now }, waiting, isAmong(held.changes)) };
   }
+
+  // What has left the files without a decision is remembered, in case it comes back.
   const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
   const removed = isAtWork ? removedSince(state, before, inForce(now, held).plan) : [];
   const isGone = (change: HeldChange): boolean => !held.changes.some((other) => isSameChange(other, change));

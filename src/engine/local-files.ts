@@ -1,3 +1,4 @@
+/** What stays out of our commits: control files that Git ignores, and secrets that were typed into one. */
 import { existsSync, rmSync } from 'node:fs';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { keptOutOfGit } from '../git/ignored.js';

@@ -31,6 +31,9 @@ import { committedDocument, holdLoosenings } from './held.js';
 import { gitPathOf, type Project } from './project.js';
 import { asMerged } from './record-files.js';
 
+/** What edits to the plan are judged by. */
+type Judged = Omit<PlanChange, 'before' | 'now'>;
+
 /** Whether the log has the edit already, or a decision on its phase that may have made it. */
 function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
   if (record.type !== 'decision' || record.phase !== phase) return false;
@@ -45,7 +48,7 @@ async function looserThanCommitted(
   project: Project,
   commit: string,
   { spec, plan, log }: Documents,
-  judged: Omit<PlanChange, 'before' | 'now'>,
+  judged: Judged,
 ): Promise<HandEdit[]> {
   const committed = <K extends Kind>(kind: K) => committedDocument(project, commit, kind);
   const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
@@ -60,12 +63,12 @@ async function looserThanCommitted(
 }
 
 /** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */
-async function editsBeforeFirstLook(
+async function editsWithoutGoodCopy(
   project: Project,
   { good, documents }: Reading,
   state: State,
   head: string | undefined,
-  judged: Omit<PlanChange, 'before' | 'now'>,
+  judged: Judged,
 ): Promise<HandEdit[]> {
   const { checkout } = project;
   const spec = !good.spec && documents.spec && isValid(documents.spec) ? documents.spec : undefined;
@@ -89,9 +92,6 @@ export function hasNews({ documents, good, found }: Reading): boolean {
 export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): StoreName {
   return goodCopy(key, 'plan', `.lost-${name}`);
 }
-
-export const lostPath = (project: Project, ...name: Parameters<typeof lostCopy>): string =>
-  project.store.path(lostCopy(...name));
 
 /** The good copy, in base64, of the archive that grew last. */
 export const grownArchive = ({ store }: Project, key: string) => store.text(goodCopy(key, 'log', '.grown'));
@@ -124,7 +124,7 @@ function lostRecords(
   const grown = grownArchive(project, key).read();
   const moved = grown ? gone(readArchive('', Buffer.from(grown, 'base64'))) : [];
   if (moved.length === 0) return { count, bytes: good.log.bytes };
-  // Records outside the section are read first.
+  // Records outside the log's section are read as its oldest, which these are.
   const { layout } = good.log;
   const text = textOfParts({ ...layout, after: `${layout.after}\n\n${renderRecords(moved)}` });
   return { count: count + moved.length, bytes: encodeText(text, layout.encoding) };
@@ -134,10 +134,12 @@ function lostRecords(
 async function settleMissing(
   project: Project,
   reading: Reading,
+  state: State,
   copies: Copies,
   head: string | undefined,
-  isOnPhaseBranch: boolean,
 ): Promise<void> {
+  const branch = await project.checkout.branch();
+  const isOnPhaseBranch = runningAttempts(state).some((attempt) => attempt.branch === branch);
   for (const kind of KINDS) {
     if (reading.found[kind] || !head) continue;
     const path = gitPathOf(project, kind);
@@ -148,10 +150,49 @@ async function settleMissing(
       reading.broken[kind] = undefined;
     } else if (!copies.head && kind !== 'plan' && !reading.good[kind] && reading.found.plan) {
       const committed = project.files.tryParse(kind, await fileAt(project.checkout, head, path));
-      if (committed) Object.assign(reading.documents, { [kind]: committed });
-      if (committed) reading.broken[kind] = `${FILE_NAMES[kind]} was deleted.`;
+      if (!committed) continue;
+      Object.assign(reading.documents, { [kind]: committed });
+      reading.broken[kind] = `${FILE_NAMES[kind]} was deleted.`;
     }
   }
+}
+
+/** What one comparison of the files with their good copies works from. Both sides are as in force. */
+interface Comparison {
+  key: string;
+  head: string | undefined;
+  /** HEAD at the last comparison. */
+  lastHead: string | undefined;
+  good: Documents;
+  documents: Documents;
+  /** PLAN.md as it is on disk. */
+  planBytes: Buffer | undefined;
+  judged: Judged;
+}
+
+/** The hand edits to the plan, and what is missing from it if Git put it back. That is kept for `restore`. */
+async function comparePlans(
+  project: Project,
+  comparison: Comparison,
+): Promise<{ edits: HandEdit[]; missing?: string }> {
+  const { key, head, lastHead, good, documents, planBytes, judged } = comparison;
+  const [before, now] = [good.plan, documents.plan];
+  if (!before || !now || !isValid(now) || before === now) return { edits: [] };
+  const differing = differingPhases(before, now, judged.running);
+  const typed = (): HandEdit[] => planEdits({ ...judged, before, now });
+  if (!head || differing.length === 0) return { edits: typed() };
+  const path = gitPathOf(project, 'plan');
+  if (await touchedSince(project.checkout, lastHead ?? head, head, path)) {
+    // A pull brings another clone's changes together with that clone's own log of them.
+    const isPulled = documents.log?.records.at(-1)?.id !== good.log?.records.at(-1)?.id;
+    return {
+      edits: isPulled ? await looserThanCommitted(project, head, { ...documents, spec: undefined }, judged) : typed(),
+    };
+  }
+  if (!sameBytes(await fileAt(project.checkout, head, path), planBytes)) return { edits: typed() };
+  writeAtomically(project.store.path(lostCopy(key, 'plan')), before.bytes);
+  writeAtomically(project.store.path(lostCopy(key, 'plan-after')), now.bytes);
+  return { edits: typed(), missing: `changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md` };
 }
 
 /**
@@ -159,61 +200,43 @@ async function settleMissing(
  * renews the good copies. The caller holds the lock.
  */
 export async function observe(project: Project, reading: Reading, known: State, key: string): Promise<State> {
-  const { checkout } = project;
-  const head = await checkout.resolve('HEAD');
+  const head = await project.checkout.resolve('HEAD');
   const copies = copiesOf(known, key);
-  const branch = await checkout.branch();
-  await settleMissing(
-    project,
-    reading,
-    copies,
-    head,
-    runningAttempts(known).some((attempt) => attempt.branch === branch),
-  );
+  await settleMissing(project, reading, known, copies, head);
   const seen = await asMerged(project, reading, known);
   const { state, lines } = await holdLoosenings(project, seen, known, key);
-  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, heldOn(state, key))];
-  const rules = documents.spec?.rules ?? DEFAULT_RULES;
-  const running = new Set(runningAttempts(state).map((attempt) => attempt.phase.id));
-  const edits: HandEdit[] =
-    good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, rules) : [];
-  const judged = { rules, running, removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]) };
-  const firstLook = { ...reading, documents: inForce(reading.documents, heldOn(state, key)) };
-  edits.push(...lines, ...(await editsBeforeFirstLook(project, firstLook, state, head, judged)));
-  const missing: string[] = [];
-  if (good.plan && documents.plan && isValid(documents.plan) && good.plan !== documents.plan) {
-    const differing = differingPhases(good.plan, documents.plan, running);
-    const path = gitPathOf(project, 'plan');
-    const committed = head && differing.length > 0 && (await touchedSince(checkout, copies.head ?? head, head, path));
-    // A pull brings another clone's changes together with that clone's own log of them.
-    const pulled = committed && documents.log?.records.at(-1)?.id !== good.log?.records.at(-1)?.id;
-    const found = pulled
-      ? await looserThanCommitted(project, head, { ...documents, spec: undefined }, judged)
-      : planEdits({ ...judged, before: good.plan, now: documents.plan });
-    edits.push(...found);
-    if (
-      head &&
-      differing.length > 0 &&
-      !committed &&
-      sameBytes(await fileAt(checkout, head, path), reading.documents.plan?.bytes)
-    ) {
-      missing.push(`changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md`);
-      writeAtomically(lostPath(project, key, 'plan'), good.plan.bytes);
-      writeAtomically(lostPath(project, key, 'plan-after'), documents.plan.bytes);
-    }
-  }
+  const held = heldOn(state, key);
+  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, held)];
+  const judged: Judged = {
+    rules: documents.spec?.rules ?? DEFAULT_RULES,
+    running: new Set(runningAttempts(state).map((attempt) => attempt.phase.id)),
+    removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]),
+  };
+
+  const ofSpec =
+    good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, judged.rules) : [];
+  const ofNewFiles = await editsWithoutGoodCopy(
+    project,
+    { ...reading, documents: inForce(reading.documents, held) },
+    state,
+    head,
+    judged,
+  );
+  const planBytes = reading.documents.plan?.bytes;
+  const ofPlan = await comparePlans(project, { key, head, lastHead: copies.head, good, documents, planBytes, judged });
+  const edits = [...ofSpec, ...lines, ...ofNewFiles, ...ofPlan.edits];
+
   const lost = lostRecords(project, seen, key);
-  if (lost) {
-    missing.push(`${lost.count} of the records in AGENTS.md`);
-    writeAtomically(lostPath(project, key, 'log'), lost.bytes);
-  }
-  const warning = `State went missing, as after git checkout, stash, reset or rebase: ${missing.join(', and ')}. To bring it back, run: phaseline restore`;
+  if (lost) writeAtomically(project.store.path(lostCopy(key, 'log')), lost.bytes);
+  const missing = [ofPlan.missing, lost && `${lost.count} of the records in AGENTS.md`].filter(Boolean).join(', and ');
+  const put_back = missing
+    ? `State went missing, as after git checkout, stash, reset or rebase: ${missing}. To bring it back, run: phaseline restore`
+    : copies.put_back;
+
   // A crash before the good copies are renewed makes us see the same edits again.
   const seenNow = new Set(edits.map((edit) => JSON.stringify(edit)));
   const hand_edits = [...copies.hand_edits.filter((edit) => !seenNow.has(JSON.stringify(edit))), ...edits];
-  project.state.write(
-    withCopies(state, { key, head, hand_edits, put_back: missing.length > 0 ? warning : copies.put_back }),
-  );
+  project.state.write(withCopies(state, { key, head, hand_edits, put_back }));
   project.files.saveGood(key, reading.good, reading.documents);
   for (const kind of KINDS) {
     const document = reading.documents[kind];

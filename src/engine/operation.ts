@@ -1,3 +1,4 @@
+/** An operation, and `perform`, which runs one for any face. */
 import type { z } from 'zod';
 import type { JsonObject } from '../plan/json.js';
 import type { Call } from './call.js';

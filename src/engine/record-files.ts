@@ -1,3 +1,4 @@
+/** Shows the record files of merged pull requests as part of the plan and the log, until a write copies them in. */
 import { appendRecords } from '../files/audit/log-file.js';
 import { breaksOwnSeal } from '../files/audit/record.js';
 import { foldedInto, foldPlan, inForce } from '../files/merge/fold.js';
@@ -9,7 +10,7 @@ import type { Documents, Reading } from '../store/control-files.js';
 import { runningAttempts, type State } from '../store/state.js';
 import type { Project } from './project.js';
 
-/** What merged pull requests have told the base, and the three files here may not say yet. */
+/** What merged pull requests have recorded, and the control files may not say yet. */
 export type Merged = {
   /** Oldest first. */
   files: readonly RecordFile[];
@@ -24,12 +25,12 @@ export async function recordFileNamesAt({ checkout, layout }: Project, commit: s
   return (await namesAt(checkout, commit, layout.archivePath())).filter(idOfRecordFile).sort();
 }
 
-/** Those of the named files that a commit holds; by default, all. `spoiled` hears of one that cannot be read. */
+/** Those of the named files that a commit holds; by default, all. `onUnreadable` is told of each that cannot be read. */
 export async function recordFilesAt(
   project: Project,
   commit: string,
   names?: readonly string[],
-  spoiled?: (name: string) => void,
+  onUnreadable?: (name: string) => void,
 ): Promise<RecordFile[]> {
   const { checkout, layout } = project;
   const wanted = names ?? (await recordFileNamesAt(project, commit));
@@ -37,7 +38,7 @@ export async function recordFilesAt(
   const blobs = await blobsAt(checkout, commit, paths);
   return wanted.flatMap((name, index) => {
     const file = blobs[index] && readRecordFile(name, blobs[index]);
-    if (blobs[index] && !file) spoiled?.(name);
+    if (blobs[index] && !file) onUnreadable?.(name);
     return file ?? [];
   });
 }

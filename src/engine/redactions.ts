@@ -112,11 +112,7 @@ export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): voi
     );
   replaceRecords(tx, redactions, (record) => {
     const versions = redactions.get(record.id);
-    const isValid = versions?.valid.has(digestOf(record));
-    return isValid
-      ? record
-      : versions?.ended.has(digestOf(record))
-        ? redacted.find(({ id }) => id === record.id)
-        : undefined;
+    if (versions?.valid.has(digestOf(record))) return record;
+    return versions?.ended.has(digestOf(record)) ? redacted.find(({ id }) => id === record.id) : undefined;
   });
 }

@@ -1,3 +1,4 @@
+/** Cuts a reply to its size limit, and pages long lists. */
 import type { JsonObject } from '../plan/json.js';
 import { LIMITS } from '../plan/limits.js';
 
@@ -73,7 +74,7 @@ function fitFields(fields: JsonObject, bytes: number, cut: Set<string>): JsonObj
   return Object.fromEntries(Object.entries(fitted).filter(([, inner]) => sizeOf(inner) < 150));
 }
 
-/** What comes with a brief, and how much room it keeps before the brief gives way too. */
+/** The fields that are cut before a `brief` is, down to so many bytes. */
 const BACKGROUND = { beside: 'brief', keys: ['covers', 'dependencies', 'commits', 'changed_files'], bytes: 2500 };
 const LONGEST_NOTE = 300;
 

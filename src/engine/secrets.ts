@@ -74,7 +74,7 @@ export function maskArguments<Input extends object>(
   return [{ ...input, secret: parsed.secret } as Input, { ...input, secret: MASK }];
 }
 
-/** For a caller that has no view of the project: the forge tokens that hooks, checks and `teardown` are given. */
+/** `pass_env`, for a caller that has no view of the project. */
 export function passEnvOf(project: Project): readonly string[] {
   return project.rulesOnDisk()?.pass_env ?? [];
 }

@@ -1,3 +1,4 @@
+/** `transact`: the one way to change the control files, the local state and the repository together. */
 import { History } from '../history/history.js';
 import type { PhaseChange } from '../history/turn.js';
 import { turnsAfter } from '../history/write-turn.js';
@@ -17,11 +18,11 @@ import { Transaction } from './transaction.js';
 import { loadLocked, observeLastEdits, requirePlan, requireReadable } from './view.js';
 
 export interface TransactOptions {
-  /** Make the three files from the templates where they are missing. */
+  /** Make the control files from the templates where they are missing. */
   create?: boolean;
-  /** False for a step on the way, which is no turn of the history. */
+  /** False for an intermediate step, which gets no history entry. */
   turn?: boolean;
-  /** A file that is readable but invalid gives way to its good copy too, and what Git took away is no hand edit. */
+  /** For `restore`: an invalid file is replaced by its good copy too, and what Git took away is not logged as a hand edit. */
   restoring?: boolean;
 }
 
@@ -46,6 +47,7 @@ function planChanges(tx: Transaction, before: Plan): PhaseChange[] {
   return [...ids].flatMap((id) => changeOf(id, before.byId.get(id), tx.plan.byId.get(id)));
 }
 
+/** Writes the intent and carries it out. Without `acted`, it only repairs the files, and makes no history entry. */
 async function commit(
   tx: Transaction,
   before: Plan,
@@ -113,7 +115,7 @@ export function preview<T>(project: Project, call: Call, body: (tx: Transaction)
 }
 
 /**
- * Changes the three files, the local state and the repository together. Under the lock, `body` works out what to change
+ * Changes the control files, the local state and the repository together. Under the lock, `body` works out what to change
  * and moves nothing; then that is recorded as an intent and carried out. `body` may be run more than once.
  */
 export async function transact<T extends JsonObject | undefined>(

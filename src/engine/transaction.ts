@@ -41,9 +41,9 @@ export class Transaction implements View {
   readonly hidden: string[] = [];
   /** What `put` has collected. */
   readonly notes: Record<string, string | null> = {};
-  /** What the history turn has beyond the call and its changes. Setting it makes a turn even if nothing else changed. */
+  /** What the history entry has beyond the call and its changes. Setting it makes an entry even if nothing changed. */
   turn: Partial<TurnInput> | undefined;
-  /** In a batch, each landing after the first is a turn of its own, so that a rewind can stop between them. */
+  /** In a batch, each landing after the first is a history entry of its own, so that a rewind can stop between them. */
   readonly laterTurns: Omit<TurnInput, 'changes'>[] = [];
   /** Set to drop the draft: nothing is carried out, and the body's result is still returned. */
   abandoned = false;
@@ -101,7 +101,7 @@ export class Transaction implements View {
     this.following.push(...steps);
   }
 
-  /** The commit point first. Where none was named, recording the intent is it. */
+  /** The commit point first. If none was named, an empty step stands in, so writing the intent decides. */
   get steps(): Step[] {
     if (!this.commitPoint && this.following.length === 0) return [];
     return [this.commitPoint ?? { do: 'setRefs', updates: [], reason: 'recorded' }, ...this.following];

@@ -1,4 +1,3 @@
-/** What a call writes into the three files is masked. This finds a secret that got there in another way. */
 import { commitsHold } from '../git/grep.js';
 import { keptOutOfGit } from '../git/ignored.js';
 import { Refusal } from '../plan/refusal.js';
@@ -7,7 +6,7 @@ import { sureSecrets } from '../system/secret-values.js';
 import { gitPathOf, type Project } from './project.js';
 import type { View } from './view.js';
 
-/** Refuses files that hold a secret which the base does not. */
+/** Refuses files that hold a secret which the base does not. What a call writes is masked, so someone typed it. */
 export async function requireNoSecretIn(
   { checkout }: Project,
   baseTip: string,
@@ -27,7 +26,7 @@ export async function requireNoSecretIn(
     }
 }
 
-/** The same for the three files, before any time is spent on work that would have to commit them. */
+/** The same for the control files, before any time is spent on work that would have to commit them. */
 export function requireNoSecretTyped(project: Project, view: View, baseTip: string): Promise<void> {
   const files = KINDS.flatMap((kind) => {
     const bytes = view[kind]?.bytes;

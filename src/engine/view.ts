@@ -1,3 +1,4 @@
+/** Reads the project: the control files as they are in force, with the local state. */
 import type { LogDocument } from '../files/audit/log-file.js';
 import { editPlan } from '../files/plan/edit.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
@@ -31,21 +32,23 @@ export interface View {
   readonly state: State;
   /** The loosenings that wait for a person. */
   readonly held: readonly HeldChange[];
-  /** Passes on what turns out to be wrong while the project is looked at. */
+  /** Adds a warning to the reply. */
   warn(message: Words): void;
 }
 
-/** The three files and the local state, as they are on disk. */
+/** The control files and the local state, as they are on disk. */
 export interface Loaded {
   /** The branch whose good copies apply. */
   key: string;
   reading: Reading;
   state: State;
+  /** What merged pull requests have recorded, and the files do not say yet. */
   merged: Merged;
-  /** Whether a write folds that into the files. On a pull request's own branch nothing is merged yet. */
+  /** Whether a write copies `merged` into the files. It does so on the base only. */
   folds: boolean;
 }
 
+/** The branch whose good copies apply. On a phase's branch in the root, that is the phase's base. */
 async function keyOf(project: Project, state: State): Promise<string> {
   const branch = await project.checkout.branch();
   if (state.detached && (await project.checkout.isDetachedAt(state.detached.at))) return state.detached.base;
@@ -71,8 +74,8 @@ export async function loadLocked(project: Project): Promise<Loaded> {
 }
 
 /**
- * Takes in what was saved while the last attempt was ending, which is still of the time when an agent was at work. If that
- * cannot be done now, the next call does it. The caller holds the lock.
+ * Takes in what was saved while the last attempt was ending, since a loosening in that is still an agent's. If that cannot
+ * be done now, the next call does it. The caller holds the lock.
  */
 export async function observeLastEdits(project: Project, call: Call, key: string): Promise<void> {
   try {
@@ -119,7 +122,7 @@ export function invalidPlan(problems: readonly Problem[]): Refusal {
   return new Refusal('PLAN_INVALID', message + more, hint, { problems });
 }
 
-/** A safety key that is misspelt, or has a bad value, may be meant to hold back the very work that asks to land. */
+/** Refuses when a key such as `verify` is misspelt or has a bad value: it may have been meant to stop this landing. */
 export function requireSafetyKeys({ spec, plan }: Partial<Pick<View, 'spec' | 'plan'>>): void {
   const mistakes = [...(spec?.warnings ?? []), ...(plan?.warnings ?? [])].filter(({ stopsLanding }) => stopsLanding);
   if (mistakes.length > 0) throw invalidPlan(mistakes);
@@ -144,9 +147,9 @@ export function requirePlan(project: Project, { plan, spec }: Documents): PlanDo
   );
 }
 
-export type Correction = { edit: PlanEdit; phase: string; note: string };
+type Correction = { edit: PlanEdit; phase: string; note: string };
 
-/** Where the file disagrees with the attempts that have a branch, which are what is true. */
+/** The edits that make PLAN.md agree with the live attempts. Where the two differ, the attempts are right. */
 export function corrections(plan: PlanDocument, state: State): Correction[] {
   return state.attempts.flatMap(({ phase: fields, stage, branch, team }): Correction[] => {
     // Another machine owns the phase, so the file is right.
@@ -198,14 +201,8 @@ function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings
   let plan = requirePlan(project, documents);
   const fixes = corrections(plan, loaded.state);
   const { disputed }: BriefedPlan = plan;
-  if (fixes.length > 0)
-    plan = Object.assign(
-      editPlan(
-        plan,
-        fixes.map(({ edit }) => edit),
-      ),
-      { disputed },
-    );
+  const edits = fixes.map(({ edit }) => edit);
+  if (edits.length > 0) plan = Object.assign(editPlan(plan, edits), { disputed });
   const held = heldOn(loaded.state, loaded.key);
   const fallback = ' Its last good copy is used until it is fixed, or until the next write restores it.';
   const warnings = [

@@ -1,3 +1,4 @@
+/** Keeps an agent's tools from making a change that would be held if it were typed into PLAN.md. */
 import { describeHeld, type HeldChange, planLoosenings } from '../plan/held.js';
 import { some } from '../plan/names.js';
 import type { BriefedPlan } from '../plan/readiness.js';
@@ -5,16 +6,14 @@ import { Refusal } from '../plan/refusal.js';
 import { attemptOf, runningAttempts } from '../store/state.js';
 import type { Transaction } from './transaction.js';
 
-/** Keeps an agent's tools from making a change that would wait for a person if it were typed into PLAN.md. */
-
-function wayRoundRefusal(ways: readonly string[]): Refusal {
+function looseningRefusal(ways: readonly string[]): Refusal {
   const message = `While an agent is at work, only a person may loosen a gate: ${some(ways, 3, '; ')}.`;
   return new Refusal('APPROVAL_REQUIRED', message, 'Leave it as it is, and tell the person what should change.');
 }
 
 /** With an attempt running, a call that is not a person's may not get round a gate. */
 export function refuseWayRound({ call, loaded }: Transaction, ways: readonly string[]): void {
-  if (ways.length > 0 && !call.isPerson && runningAttempts(loaded.state).length > 0) throw wayRoundRefusal(ways);
+  if (ways.length > 0 && !call.isPerson && runningAttempts(loaded.state).length > 0) throw looseningRefusal(ways);
 }
 
 /**
@@ -36,5 +35,5 @@ export function refuseLoosenings(
   const widened = changes.filter(
     ({ phase = '', key }) => key === 'file_scope' && (attemptOf(state, phase) || before.byId.get(phase)?.attempts),
   );
-  if (widened.length > 0) throw wayRoundRefusal(describeHeld(widened));
+  if (widened.length > 0) throw looseningRefusal(describeHeld(widened));
 }

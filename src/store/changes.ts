@@ -1,3 +1,4 @@
+/** Changes to the control files as plain data, so that an intent can hold them and recovery can apply them again. */
 import { isDeepStrictEqual } from 'node:util';
 import { writerOf } from '../files/audit/archive.js';
 import { appendRecords } from '../files/audit/log-file.js';

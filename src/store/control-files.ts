@@ -29,7 +29,7 @@ const READERS: { [K in Kind]: (bytes: Buffer, previous?: DocumentOf[K]) => Docum
   log: readLog,
 };
 
-/** The three files as they were found at one moment. */
+/** The control files as they were found at one moment. */
 export interface Reading {
   /** The bytes on disk. */
   found: Partial<Record<Kind, Buffer>>;
@@ -49,7 +49,7 @@ export function goodCopy(branch: string, kind: Kind, ending = ''): StoreName {
   return `good/${slugOf(branch)}/${FILE_NAMES[kind]}${ending}`;
 }
 
-/** Reads the three files and keeps their last good copies. Parsing is cached by content, never by time or size. */
+/** Reads the control files and keeps their last good copies. Parsing is cached by content, never by time or size. */
 export class ControlFiles {
   readonly former: FormerEncodings;
   private readonly recent: { [K in Kind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };

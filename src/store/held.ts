@@ -1,27 +1,25 @@
+/**
+ * SPEC.md and PLAN.md as they are in force: the working files, with the earlier value in the place of each held change.
+ * Calls work from these and commits hold these. The working files are never written from them.
+ */
 import { isDeepStrictEqual } from 'node:util';
 import { decodeControlFile, openControlText } from '../files/control-text.js';
 import { encodeText } from '../files/encoding.js';
 import { setTopKeys } from '../files/front-matter.js';
 import { parseFrontMatter } from '../files/front-matter-block.js';
 import { editPlan } from '../files/plan/edit.js';
-import { settingKey } from '../files/plan/phase-fields.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
 import { readSpec, SPEC_FILE, type SpecDocument } from '../files/spec/spec-file.js';
 import { ruleKey } from '../files/spellings.js';
 import { YamlEditor } from '../files/yaml/editor.js';
 import { type HeldChange, isRemoval } from '../plan/held.js';
-import type { Json, JsonObject } from '../plan/json.js';
-import type { Phase, PhaseFields, PlanEdit } from '../plan/phase.js';
+import type { Json } from '../plan/json.js';
+import type { PhaseFields, PlanEdit } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import type { BriefedPlan } from '../plan/readiness.js';
 import { DEFAULT_RULES, RULE_NAMES, type Rules } from '../plan/rules.js';
 import { type Documents, isValid } from './control-files.js';
 import type { Held } from './state.js';
-
-/**
- * SPEC.md and PLAN.md as they are in force: the working files, with the earlier value in the place of each loosening that
- * waits for a person. Calls work from these and commits hold these. The working files are never written from them.
- */
 
 function partsOf({ bytes }: SpecDocument) {
   const { text, encoding } = decodeControlFile(SPEC_FILE, bytes);
@@ -49,7 +47,7 @@ function specInForce(spec: SpecDocument, { changes, front }: Held): SpecDocument
   const edited = unlessUnreadable(() => {
     const old = readSpec(encodeText(earlier, encoding)).rules;
     const differing = RULE_NAMES.filter((name) => !isDeepStrictEqual(old[name], rules[name]));
-    // `land: squash` says both.
+    // `land: squash` also sets `merge_style`, so replacing it must write that key out.
     if (differing.includes('land') && rules.merge_style !== DEFAULT_RULES.merge_style) differing.push('merge_style');
     const [editor, matter] = [new YamlEditor(earlier, true), parseFrontMatter(SPEC_FILE, earlier)];
     const values = new Map<string, Json | undefined>(differing.map((name) => [name, rules[name]]));
@@ -60,15 +58,8 @@ function specInForce(spec: SpecDocument, { changes, front }: Held): SpecDocument
   return { ...spec, rules, bytes: edited?.bytes ?? encodeText(earlier, encoding) };
 }
 
-/** The fields under the spellings that the phase has for them. */
-function asSpelled(phase: Phase | undefined, fields: JsonObject): Record<string, Json> {
-  const spelled = (key: string): string =>
-    Object.keys(phase?.extra ?? {}).find((own) => settingKey(own) === key) ?? key;
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [spelled(key), value ?? null]));
-}
-
 /** The edits that put the values in force into the plan. */
-export function keepingEdits(plan: PlanDocument, changes: readonly HeldChange[]): PlanEdit[] {
+function keepingEdits(plan: PlanDocument, changes: readonly HeldChange[]): PlanEdit[] {
   const exists = (id: Json | undefined): boolean =>
     plan.byId.has(String(id)) || changes.some((change) => isRemoval(change) && change.phase === id);
   return changes.flatMap((change): PlanEdit[] => {
@@ -80,7 +71,7 @@ export function keepingEdits(plan: PlanDocument, changes: readonly HeldChange[])
       ...(kept.parent && !exists(kept.parent) && { parent: null }),
     };
     if (isRemoval(change)) return [{ op: 'add', phase: fields as PhaseFields }];
-    return [{ op: 'set', id, fields: asSpelled(plan.byId.get(id), fields) }];
+    return [{ op: 'set', id, fields: fields as Record<string, Json> }];
   });
 }
 
@@ -101,7 +92,8 @@ function planInForce(plan: PlanDocument, { changes }: Held): PlanDocument & Brie
   return Object.assign(edited.withHead(edited.head), { disputed });
 }
 
-function remembering<Document extends object>(make: (document: Document, held: Held) => Document) {
+/** Caches by document, for as long as the same changes are held. */
+function cached<Document extends object>(make: (document: Document, held: Held) => Document) {
   const known = new WeakMap<Document, { held: Held; result: Document }>();
   return (document: Document | undefined, held: Held): Document | undefined => {
     if (!document) return undefined;
@@ -112,7 +104,7 @@ function remembering<Document extends object>(make: (document: Document, held: H
   };
 }
 
-const [specOf, planOf] = [remembering(specInForce), remembering(planInForce)];
+const [specOf, planOf] = [cached(specInForce), cached(planInForce)];
 
 export function inForce(documents: Documents, held: Held | undefined): Documents {
   return held ? { ...documents, spec: specOf(documents.spec, held), plan: planOf(documents.plan, held) } : documents;

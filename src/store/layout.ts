@@ -57,7 +57,7 @@ export class Layout {
     throw new Refusal('INVALID_ARGUMENT', message, 'Replace the link with a real folder or file.');
   }
 
-  /** The three files as Git names them, with the files that they are links to. */
+  /** The control files as Git names them, with the files that they are links to. */
   controlPaths(): string[] {
     const paths = KINDS.flatMap((kind) => [
       this.prefix + FILE_NAMES[kind],
@@ -70,7 +70,7 @@ export class Layout {
     return `${this.prefix}${AUDIT_DIR}/${name}`;
   }
 
-  /** A test for Git's paths: one of the three files or an audit archive. */
+  /** A test for Git's paths: a control file or an audit archive. */
   controlTest(): (path: string) => boolean {
     const paths = this.controlPaths();
     const archives = this.archivePath();

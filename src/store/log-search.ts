@@ -1,3 +1,4 @@
+/** Finds a few records in a long log. A tag is a piece of a record's text, and only archives with the tag are parsed. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readArchive, writerOf } from '../files/audit/archive.js';
@@ -13,11 +14,6 @@ import { partsIn, SPLIT, Splits, withParts } from '../plan/splits.js';
 import { archiveBytes, archiveNames } from './archives.js';
 import type { Layout } from './layout.js';
 import type { PlanAndLog } from './phase-records.js';
-
-/**
- * Finds a few records in a long log. A tag is a piece of a record's text, so an archive is parsed only if it has one
- * that is looked for.
- */
 
 const OF_REVIEW = /\*\*review [a-z]+\*\* phase (`+)[^`].*?(?<!`)\1(?!`)/;
 const TAGS = new RegExp(`${OF_REVIEW.source}|\\*\\*[a-z ]+\\*\\*|Phase \`.+ completed|${LABELS.covers}:`, 'g');

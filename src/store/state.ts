@@ -11,7 +11,7 @@ import { text, texts } from './attempt/text.js';
 import { LocalStore, type StoreFile } from './local-store.js';
 
 const attempt = z.object({
-  /** Becomes the id of its audit entry. */
+  /** Becomes the id of its audit record. */
   id: text,
   /** The phase as it stood at the start, in case an editor saves a buffer that lacks it. */
   phase: z.custom<PhaseFields>((fields) => isJsonObject(fields) && typeof fields.id === 'string'),
@@ -51,7 +51,7 @@ const attempt = z.object({
   /** Set once the phase is claimed on the remote. */
   team: z
     .object({
-      /** The entry of the landing that is being pushed, when the log is local and the commit lacks it. */
+      /** The audit record of the landing that is being pushed, when the log is local and the commit lacks it. */
       entry: z.custom<AttemptEntry>(isJsonObject).optional(),
       /** Who took the claim over. */
       lost: text.optional(),
@@ -150,7 +150,7 @@ export type Copies = Readonly<z.output<typeof copies>>;
 export type Held = Readonly<z.output<typeof held>>;
 /** The loosenings that were held on one branch, and left its files without a decision. */
 export type Withdrawn = Readonly<z.output<typeof withdrawn>>;
-/** What is local to one checkout, and so is not in the three files. */
+/** What is local to one checkout, and so is not in the control files. */
 export type State = Readonly<z.output<typeof stateSchema>>;
 
 const EMPTY: State = { format: 1, revision: 0, attempts: [], closing: [], copies: [], owed: [], new_archives: [] };

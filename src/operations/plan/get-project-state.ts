@@ -73,7 +73,7 @@ export type ProjectState = {
 interface Overview {
   rules: Rules;
   counts: ProjectState['counts'];
-  /** Unfinished phases, open sessions, their open items, then what is finished. */
+  /** Running phases first. Then the unfinished phases, sessions and items, and then the finished ones in that order. */
   order: Phase[];
   progress: Map<string, { done: number; total: number }>;
   /** The unfinished phases that cover requirements. */
@@ -88,6 +88,11 @@ const MOST_HELD = 10;
 
 const overviews = new WeakMap<Plan, Overview>();
 
+function rankOf(plan: Plan, phase: Phase): number {
+  if (phase.status === 'in_progress' && !isSession(phase)) return 0;
+  return (isFinished(phase) ? 4 : 1) + (isItem(plan, phase) ? 2 : Number(isSession(phase)));
+}
+
 function overviewOf({ plan, rules }: View): Overview {
   const known = overviews.get(plan);
   if (known?.rules === rules) return known;
@@ -97,14 +102,12 @@ function overviewOf({ plan, rules }: View): Overview {
   const progress: Overview['progress'] = new Map();
   for (const phase of plan.phases) {
     counts[phase.status]++;
-    const item = isItem(plan, phase);
-    const kind = item ? 2 : Number(isSession(phase));
-    ranks[phase.status === 'in_progress' && !isSession(phase) ? 0 : (isFinished(phase) ? 4 : 1) + kind]?.push(phase);
-    if (!item || phase.parent === undefined) continue;
+    ranks[rankOf(plan, phase)]?.push(phase);
+    if (!isItem(plan, phase) || phase.parent === undefined) continue;
     const { done, total } = progress.get(phase.parent) ?? { done: 0, total: 0 };
     progress.set(phase.parent, { done: done + Number(isFinished(phase)), total: total + 1 });
   }
-  const covering = plan.phases.filter((phase) => phase.settings?.covers && !isFinished(phase));
+  const covering = plan.phases.filter((phase) => phase.covers && !isFinished(phase));
   const overview = { rules, counts, order: ranks.flat(), progress, covering, rows: new Map() };
   overviews.set(plan, overview);
   return overview;

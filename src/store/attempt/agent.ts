@@ -11,24 +11,24 @@ export const usage = z
   })
   .partial();
 
-/** It holds only in the folder where it began. `reported` is what it had used in all when it last said so. */
+/** An agent's session, which can be resumed only in `cwd`. `reported` is its total usage when it last said so. */
 const session = z.object({ agent: text, id: text, cwd: text, reported: usage });
 
-/** A run of an agent that has not been booked to its end. Its output is in the attempt's log, from byte `from` on. */
+/** A turn whose usage is not all counted yet. Its output is in the attempt's log, from byte `from` on. */
 const turn = z.object({
   agent: text,
   role: z.enum(['work', 'review']),
   model: text.optional(),
   from: z.number(),
   began: z.number(),
-  /** The attempt's usage and the resumed session as they were before it, so that booking it again counts it once. */
+  /** The attempt's usage and the resumed session as they were before it, so that reading it again counts it once. */
   before: usage,
   resumed: session.optional(),
 });
 
 export type OpenTurn = z.output<typeof turn>;
 
-/** `briefs` ends with the one that was given last, and `answers` has the ids of their lines in the log. */
+/** What the agent was given. `briefs` ends with the one that was given last, and `answers` has the ids of their lines in the log. */
 const given = z.object({
   briefs: z.array(z.object({ digest: text, text })).readonly(),
   covers: z.array(z.object({ name: text, digest: text })).readonly(),

@@ -30,7 +30,7 @@ const checkRun = z.object({
   marks: texts.optional(),
   commands: texts,
   results: z.array(checkResult).readonly(),
-  /** `of` names the work and the terms that it is the verdict on, and `reported` says whether a caller has heard it. */
+  /** `of` identifies the work and the checks that failed, and `reported` says whether a caller has been told. */
   failure: failure.extend({ of: text.optional(), reported: z.boolean() }).optional(),
 });
 

@@ -4,7 +4,7 @@ import { usage } from './agent.js';
 import { text } from './text.js';
 
 const round = z.object({
-  /** Of its line in the log. Reviews of an earlier release have none. */
+  /** Of its line in the log. */
   id: text.optional(),
   status: z.enum(['approved', 'denied']),
   commit: text,
@@ -15,13 +15,13 @@ const round = z.object({
   note: text.optional(),
 });
 
-/** One verdict of a person on a phase's work. */
+/** One decision of a person on a phase's work. */
 export type Round = z.output<typeof round>;
 
 const review = round.extend({
   /** A digest of the checks that were in force, so that weakening them afterwards needs another review. */
   gates: text,
-  /** Digests of the root's control files, which land with the commit. Reviews of an earlier release have none. */
+  /** Digests of the root's control files, which land with the commit. */
   controls: z.object({ plan: text, spec: text, log: text }).partial().optional(),
 });
 
@@ -35,13 +35,13 @@ const heard = z.object({
   digest: text,
 });
 
-/** What people have said of an attempt, and what waits for their word. */
+/** What people have said of an attempt, and what waits for their decision. */
 export const reviewFields = {
   review: review.optional(),
   /** Those before it, oldest first, also of earlier attempts. */
   earlier_reviews: z.array(round).readonly().optional(),
   review_wanted: z.object({ commit: text, why: text, at: text }).optional(),
   heard: heard.optional(),
-  /** What a `complete_phase` that did not land had reported for the entry. */
+  /** What a `complete_phase` that did not land had reported for the audit record. */
   reported: z.object({ problems: text.optional(), usage: usage.optional() }).optional(),
 };
