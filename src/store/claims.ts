@@ -1,7 +1,7 @@
 /** The schemas of a claim and of the remote's state as last fetched. */
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import { type AttemptEntry, SANDBOX_LEVELS } from '../plan/audit-record.js';
 import { CHANNELS } from '../plan/phase.js';
 import { usage } from './attempt/agent.js';
 import { checkResult } from './attempt/checks.js';
@@ -12,6 +12,7 @@ function claimFields() {
   const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
   const texts = z.array(z.string());
   const [text, count] = [z.string().optional(), z.int().min(0).max(1e9)];
+  // A field that is missing here would be dropped from the record on its way through the remote.
   const entry = z.object({
     type: z.literal('attempt'),
     id: z.string().regex(/^[0-9a-f]{12}$/),
@@ -21,6 +22,7 @@ function claimFields() {
     attempt: count,
     outcome: z.enum(['completed', 'failed']),
     executor: z.string(),
+    sandbox: z.enum(SANDBOX_LEVELS).optional(),
     summary: text,
     problems: text,
     error: text,
@@ -41,7 +43,7 @@ function claimFields() {
     ),
     saved_ref: z.string().regex(/^\S+$/).optional(),
     trash: text,
-  });
+  } satisfies Record<Exclude<keyof AttemptEntry, 'merged_as' | 'seal'>, z.ZodType>);
   return z.object({
     /** The project's folder in the repository. */
     project: z.string(),

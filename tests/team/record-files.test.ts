@@ -444,3 +444,16 @@ test('a log that Git ignores stays out of the record file, and gets the entry fr
   expect(sync(clones[0]).completed).toEqual(['a']);
   expect([logOf(clones[0]), refsOf(origin)]).toEqual([['a completed'], ['refs/heads/main']]);
 });
+
+test('an audit record that is taken from a claim still names its sandbox', async () => {
+  const { origin, clones } = createTeam(1, {
+    phases: ['a'],
+    rules: { land: 'push' },
+    files: { '.gitignore': 'AGENTS.md\n' },
+  });
+  const [clone] = clones;
+  clone.cli(['run', '--', process.execPath, '-e', "require('fs').writeFileSync('a.txt', 'a')"]);
+  mergePullRequest(origin, 'feature/a', '--squash');
+  expect(sync(clone).completed).toEqual(['a']);
+  expect(clone.cli(['audit', '--json']).json.records).toMatchObject([{ phase: 'a', sandbox: 'none' }]);
+});
