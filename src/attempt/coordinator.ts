@@ -10,8 +10,6 @@ export type Handover = { head?: string; from?: string };
 export interface Coordinator {
   /** Fetches and merges what they have landed and claimed. */
   refresh(): Promise<void>;
-  /** Brings `claimsElsewhere` up to date as far as it can. A read never waits for that; a decision does. */
-  fetchClaims(purpose: 'read' | 'decision'): Promise<void>;
   /** Makes a phase this clone's, then has `open` start it. If that is refused, the phase is given back. */
   claim<T>(request: StartRequest, open: (id?: string, handover?: Handover) => Promise<T>): Promise<T>;
   /** Lets them have an attempt's commits. Undefined when there is nobody to tell. */
@@ -33,7 +31,6 @@ const nothing = async (): Promise<undefined> => undefined;
 /** For a project that has no other clones. */
 export const SOLO: Coordinator = {
   refresh: nothing,
-  fetchClaims: nothing,
   claim: ({ phase_id }, open) => open(phase_id),
   shareWork: nothing,
   shareOutcome: nothing,

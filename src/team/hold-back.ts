@@ -16,7 +16,7 @@ import { changesBetween, fileAt, isAncestor } from '../git/commits.js';
 import { commitsIn, commitsMentioning } from '../git/log.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { unlessUnreadable } from '../plan/problem.js';
-import { HELD_BACK, recordsNewestFirst } from '../store/archives.js';
+import { recordsNewestFirst } from '../store/archives.js';
 import { withControlsFrom } from '../store/state.js';
 import { sameBytes } from '../system/disk.js';
 import { openBase } from './move-base.js';
@@ -25,6 +25,9 @@ import { OWN_COMMIT } from './plan-commit.js';
 import { unsentChanges } from './record-commit.js';
 import type { Remote } from './remote.js';
 import { auditFilesAt } from './settle.js';
+
+/** The refs that keep the commits which a reset took off the local base. */
+export const HELD_BACK = 'refs/phaseline/held-back/';
 
 async function allRecordsAt(project: Project, commit: string): Promise<AuditRecord[]> {
   return (await auditFilesAt(project, commit)).flatMap((bytes) => unlessUnreadable(() => readArchive('', bytes)) ?? []);

@@ -18,16 +18,11 @@ import { ifReachable, publishAttempt } from './share.js';
 import { sharePlan, syncBase } from './sync.js';
 
 function remoteCoordinator(remote: Remote): Coordinator {
-  const { project, call } = remote;
+  const { project } = remote;
   const lockedIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.talk(work));
   const shareOutcome = async (): Promise<void> => void (await lockedIfReachable(() => syncBase(remote, false)));
   return {
     refresh: async () => void (await remote.talk(() => pull(remote))),
-    async fetchClaims(purpose) {
-      if (purpose === 'read') return fetchClaimsForRead(remote);
-      const refusal = await refusalOf(remote.talk(() => remote.fetch()));
-      if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
-    },
     claim(request, open) {
       const here = request.phase_id === undefined ? undefined : attemptOf(project.state.read(), request.phase_id);
       // Re-entering what runs here needs no network.
@@ -54,7 +49,7 @@ function remoteCoordinator(remote: Remote): Coordinator {
   };
 }
 
-/** The one place that tells a team's project from one that a single clone works. */
+/** Starting, completing and failing go through this, and so never ask whether there is a remote. */
 export async function modeOf(project: Project, call: Call, view: View): Promise<Mode> {
   const remote = await Remote.of(project, call, view);
   const byPullRequest = view.rules.land === 'push';
@@ -63,11 +58,8 @@ export async function modeOf(project: Project, call: Call, view: View): Promise<
     publisher() {
       if (remote) return remotePublisher(remote, byPullRequest);
       if (!byPullRequest) return LOCAL_PUBLISHER;
-      throw new Refusal(
-        'PLAN_INVALID',
-        'SPEC.md has land: push, but no remote to push to.',
-        'Add "remote: origin" to it.',
-      );
+      const hint = 'Add "remote: origin" to it.';
+      throw new Refusal('PLAN_INVALID', 'SPEC.md has land: push, but no remote to push to.', hint);
     },
   };
 }
@@ -79,11 +71,17 @@ export async function coordinatorOf(project: Project, call: Call): Promise<Coord
 /** The project, with the phases that run on other clones in progress. */
 export async function readWithOtherClones(project: Project, call: Call): ReturnType<typeof readProject> {
   const view = await readProject(project, call);
-  await (await modeOf(project, call, view)).coordinator.fetchClaims('read');
+  const remote = await Remote.of(project, call, view);
+  if (remote) await fetchClaimsForRead(remote);
   return withOtherClones(project, view);
 }
 
 /** Before a decision that another clone's claim would forbid. A broken plan is the transaction's to report. */
 export async function learnClaims(project: Project, call: Call): Promise<void> {
-  await refusalOf(coordinatorOf(project, call).then((coordinator) => coordinator.fetchClaims('decision')));
+  const fetchClaims = async (view: View): Promise<void> => {
+    const remote = await Remote.of(project, call, view);
+    const refusal = remote && (await refusalOf(remote.talk(() => remote.fetch())));
+    if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
+  };
+  await refusalOf(readProject(project, call).then(fetchClaims));
 }

@@ -35,14 +35,14 @@ export async function openBase(tx: Transaction, base: string): Promise<LocalBase
     const changes = await changesBetween(checkout, tip, commit);
     const paths = changes.map(({ path }) => path);
     // Git removes a record file that is gone; all other control files are the transaction's to write.
-    const spared = changes.filter(({ path, kind }) => kind !== 'D' || !idOfRecordFile(basename(path)));
+    const remaining = changes.filter(({ path, kind }) => kind !== 'D' || !idOfRecordFile(basename(path)));
     requireClearWay(project, status, paths);
     tx.commitAt({
       do: 'advance',
       branch: base,
       from: tip,
       to: commit,
-      controls: spared.map(({ path }) => path).filter(project.layout.controlTest()),
+      controls: remaining.map(({ path }) => path).filter(project.layout.controlTest()),
     });
   }
   return { tip, status, moveTo };

@@ -15,11 +15,10 @@ import type { Remote } from './remote.js';
 import { updateClaims } from './settle.js';
 
 async function commitPlanChanges(remote: Remote): Promise<void> {
-  const body = async (tx: Transaction): Promise<Record<string, never>> => {
-    if (!(await hasPlanEdits(tx, await requireTip(tx.project, remote.base)))) return {};
+  const body = async (tx: Transaction): Promise<undefined> => {
+    if (!(await hasPlanEdits(tx, await requireTip(tx.project, remote.base)))) return;
     const local = await openBase(tx, remote.base);
     await local.moveTo(await commitPlanEdits(tx, local));
-    return {};
   };
   await transact(remote.project, remote.call, body, { turn: false });
 }
@@ -31,20 +30,24 @@ async function isAheadOnlyInControls(remote: Remote, ours: string): Promise<bool
   return (await unpushedCommits(remote, ours)).length === 0;
 }
 
-/** Fetches, merges and pushes until both sides agree. Unless `everything`, a person's own commits and edits stay here. */
-export async function syncBase(remote: Remote, everything: boolean): Promise<{ completed: string[]; pushed: boolean }> {
+/** Fetches, merges and pushes until both sides agree. Only `withOwnWork` sends a person's commits and edits. */
+export async function syncBase(
+  remote: Remote,
+  withOwnWork: boolean,
+): Promise<{ completed: string[]; pushed: boolean }> {
   const { project } = remote;
   const completed: string[] = [];
   for (let round = 0; round < 50; round++) {
     completed.push(...(await pull(remote)));
-    if (everything) await commitPlanChanges(remote);
+    if (withOwnWork) await commitPlanChanges(remote);
     const [ours, theirs] = [await requireTip(project, remote.base), remote.fetched.tip];
-    const held = ours !== theirs && !everything && !(await isAheadOnlyInControls(remote, ours));
-    if (held)
+    const staysHere = ours !== theirs && !withOwnWork && !(await isAheadOnlyInControls(remote, ours));
+    if (staysHere)
       remote.call.warn(
         `${remote.base} has commits here that "${remote.name}" lacks, so the record was not pushed. phaseline sync pushes both.`,
       );
-    const result = ours === theirs || held ? undefined : await remote.push([{ ref: branchRef(remote.base), to: ours }]);
+    const result =
+      ours === theirs || staysHere ? undefined : await remote.push([{ ref: branchRef(remote.base), to: ours }]);
     if (result?.outcome === 'raced') continue;
     if (result?.outcome === 'declined') await afterDeclinedPush(remote, ours, result.output);
     if (result?.outcome === 'pushed') remote.remember({ tip: ours });
