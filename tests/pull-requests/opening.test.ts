@@ -31,7 +31,8 @@ test('without a forge, the command that is given opens it, whatever the name hol
   const name = `-it's "$(touch x)" \`touch x\`; a\\b`;
   const [clone] = createTeam(1, { phases: [parallel('a', { name })], rules: { land: 'push' } }).clones;
   const { title, body, command } = (await publish(clone, 'a')).pull_request;
-  expect([title, body]).toEqual([name, expect.stringContaining('Did a')]);
+  expect(title).toEqual(name);
+  expect(body).toEqual(expect.stringContaining('Did a'));
   const bin = tempFolder();
   writeFileSync(join(bin, 'gh'), '#!/bin/sh\nprintf "%s\\n" "$@"; shift 9; cat "$1"', { mode: 0o755 });
   const env = { PATH: bin + delimiter + process.env.PATH };

@@ -38,7 +38,8 @@ test('each trouble is named, and what was heard before stays', async () => {
   const endless = [200, [{ id: 1, body: 'More' }], { 'x-total-count': '9999' }];
   forge.trouble = ({ url }) => (url.pathname.endsWith('issues/1/comments') ? endless : undefined);
   const synced = await reply(clone, 'sync');
-  expect([problemOf(synced), synced.pull_requests]).toMatchObject([expect.stringContaining('100 pages'), heard]);
+  expect(problemOf(synced)).toContain('100 pages');
+  expect(synced.pull_requests).toMatchObject(heard);
   forge.close();
   expect(await printed(clone, 'sync')).toContain('ECONNREFUSED');
   expect(await printed(clone, 'start', 'a', '--resume')).toContain('> Rename it. CI printed [masked]');
@@ -53,11 +54,9 @@ test('without a token the branch is pushed, and a later sync opens the pull requ
   expect(origin.git('show', 'feature/a:a.txt')).toBe('a');
   clone.env.GITEA_TOKEN = `${TOKEN}\nuser=ann`;
   const output = await printed(clone, 'sync');
-  expect([output.includes('holds more than a token'), output.includes(TOKEN), forge.requests]).toEqual([
-    true,
-    false,
-    [],
-  ]);
+  expect(output.includes('holds more than a token')).toEqual(true);
+  expect(output.includes(TOKEN)).toEqual(false);
+  expect(forge.requests).toEqual([]);
   clone.env.GITEA_TOKEN = ` ${TOKEN}\r\n`;
   expect((await reply(clone, 'sync')).pull_requests).toMatchObject([{ phase_id: 'a', number: 1 }]);
 });
@@ -67,10 +66,12 @@ test('run goes on while the forge is away, and opens what is missing when it is 
   forge.trouble = () => [429, '', { 'retry-after': '3600' }];
   const agent = scripted();
   const { published, warnings } = await reply(clones[0], ...agent.args());
-  expect([published, warnings.join()]).toEqual([['a', 'b'], expect.stringContaining('rate limit')]);
+  expect(published).toEqual(['a', 'b']);
+  expect(warnings.join()).toEqual(expect.stringContaining('rate limit'));
   forge.trouble = () => undefined;
   await reply(clones[0], ...agent.args());
-  expect([forge.pulls.length, agent.calls().length]).toEqual([2, 2]);
+  expect(forge.pulls.length).toEqual(2);
+  expect(agent.calls().length).toEqual(2);
 });
 
 test("the token follows a renamed repository, and never leaves the remote's host", async () => {

@@ -102,16 +102,15 @@ test.each([false, true])(
     expect((await ann.refused('complete_phase', { phase_id: 'a', summary: 'Mine' })).code).toBe('CLAIM_LOST');
 
     const { saved_ref, attempts } = await ann.call('fail_phase', { phase_id: 'a', error_log: 'Lost it' });
-    expect([clones[0].git('show', `${saved_ref}:late.txt`), attempts]).toEqual(['late', 0]);
+    expect(clones[0].git('show', `${saved_ref}:late.txt`)).toEqual('late');
+    expect(attempts).toEqual(0);
     sync(clones[0]);
     expect(origin.git('ls-tree', '--name-only', 'main')).not.toContain('late.txt');
     expect(clones[0].read('PLAN.md')).toContain('status: completed');
     expect(clones[0].read('AGENTS.md')).toContain('taken over');
-    expect([clones[0].git('status', '--porcelain'), clones[0].branches(), refsOf(origin)]).toEqual([
-      '',
-      ['main'],
-      ['refs/heads/main'],
-    ]);
+    expect(clones[0].git('status', '--porcelain')).toEqual('');
+    expect(clones[0].branches()).toEqual(['main']);
+    expect(refsOf(origin)).toEqual(['refs/heads/main']);
   },
 );
 
@@ -146,7 +145,8 @@ test('a parked phase can be picked up on another clone, without what was never c
   await ann.call('update_phase', { phase_id: 'a', status: 'pending' });
   sync(clones[0]);
   await bob.work('a');
-  expect([clones[1].has('done.txt'), clones[1].has('.env')]).toEqual([true, false]);
+  expect(clones[1].has('done.txt')).toEqual(true);
+  expect(clones[1].has('.env')).toEqual(false);
 });
 
 test('a base that moves during the checks is merged and verified again', async () => {
@@ -221,9 +221,9 @@ test('a process killed after the remote took its landing finishes it on the next
 
   const { json } = clone.cli(['complete', 'a', '-s', 'Once', '--json']);
   expect(json).toMatchObject({ status: 'completed', merge_commit: origin.git('rev-parse', 'main') });
-  expect([clone.git('status', '--porcelain'), clone.branches(), clone.read('AGENTS.md').match(/Once/g).length]).toEqual(
-    ['', ['main'], 1],
-  );
+  expect(clone.git('status', '--porcelain')).toBe('');
+  expect(clone.branches()).toEqual(['main']);
+  expect(clone.read('AGENTS.md').match(/Once/g)).toHaveLength(1);
 });
 
 test('status shows a claim at once when the remote is a folder, and never waits for any other', () => {

@@ -119,7 +119,8 @@ test.each([
   clones[0].cli(scripted("console.log('VERDICT: question - Which port?')").args());
   const agent = scripted();
   clones[1].cli(agent.args());
-  expect([agent.noted('calls'), statuses(clones[1]).z]).toEqual([false, 'blocked']);
+  expect(agent.noted('calls')).toEqual(false);
+  expect(statuses(clones[1]).z).toEqual('blocked');
   clones[0].cli(['answer', 'a', '8080']);
   expect(clones[1].cli(agent.args('--json')).json.completed).toContain('z');
 });

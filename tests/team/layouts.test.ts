@@ -20,7 +20,8 @@ test('clones that rotate the audit log at the same time keep every record once',
   for (const clone of [...clones, clones[0]]) sync(clone);
   for (const clone of clones) expect(clone.git('status', '--porcelain')).toBe('');
   const { records } = origin.clone().cli(['audit', '--json']).json;
-  expect([records.length, new Set(records.map(({ id }) => id)).size]).toEqual([47, 47]);
+  expect(records.length).toEqual(47);
+  expect(new Set(records.map(({ id }) => id)).size).toEqual(47);
   expectSoundLog(origin);
 });
 
@@ -53,7 +54,8 @@ test('projects in one repository have claims of their own', async () => {
   await web.call('commit_phase', { phase_id: 'a', commit_message: 'Page' });
   await web.call('complete_phase', { phase_id: 'a', summary: 'Page' });
   expect(origin.git('grep', '-l', 'status: completed', 'main').split('\n')).toHaveLength(2);
-  expect([clones[0].git('status', '--porcelain'), refsOf(origin)]).toEqual(['', ['refs/heads/main']]);
+  expect(clones[0].git('status', '--porcelain')).toEqual('');
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
 });
 
 test("a rewind, and a person's own pull and push, reach the other clones", async () => {
@@ -105,6 +107,7 @@ test('several servers on one clone, and another clone, each get a phase of their
     return (await agent.call('complete_phase', { phase_id, summary: 'Done' })).phase_id;
   };
   const done = await Promise.all((await agentsOf([clones[0], ...clones])).map(work));
-  expect([done.sort(), refsOf(origin)]).toEqual([['a', 'b', 'c'], ['refs/heads/main']]);
+  expect(done.sort()).toEqual(['a', 'b', 'c']);
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
   expectSoundLog(origin);
 });

@@ -83,8 +83,10 @@ test.each([false, true])(
     const reply = run(clone, 'complete', 'a', '-s', 'Once');
     expect(reply.status).toBe('completed');
     const saved = reply.warnings.join().match(/refs\/phaseline\/attempts\/a\/\d+/)[0];
-    expect([clone.git('show', `${saved}:a.txt`), clone.git('rev-parse', `${saved}^`)]).toEqual(['unsaved', commit]);
-    expect([clone.git('status', '--porcelain'), clone.branches()]).toEqual(['', ['main']]);
+    expect(clone.git('show', `${saved}:a.txt`)).toEqual('unsaved');
+    expect(clone.git('rev-parse', `${saved}^`)).toEqual(commit);
+    expect(clone.git('status', '--porcelain')).toEqual('');
+    expect(clone.branches()).toEqual(['main']);
   },
 );
 
@@ -110,10 +112,12 @@ test('a remote that keeps every branch, and declines main in pre-receive, still 
   expect(commitOne(bob, 'a', 'good.txt').published).toBe(true);
   bob.write('more.txt', '');
   const { status, branch } = run(bob, 'complete', 'a', '-s', 'Good');
-  expect([status, origin.git('rev-parse', 'feature/a')]).toEqual(['waiting', commit]);
+  expect(status).toEqual('waiting');
+  expect(origin.git('rev-parse', 'feature/a')).toEqual(commit);
   mergePullRequest(origin, branch, '--no-ff');
   expect(sync(ann).completed).toEqual(['a']);
-  expect([ann.has('more.txt'), ann.has('bad.txt')]).toEqual([true, false]);
+  expect(ann.has('more.txt')).toEqual(true);
+  expect(ann.has('bad.txt')).toEqual(false);
 });
 
 test("a phase's branch that a person pushed by hand is carried on", () => {

@@ -115,7 +115,8 @@ test("a run spends no attempt on a person's unpushed commit, and lands the same 
   clone.write('draft.txt', 'not ready\n');
   clone.commitAll('A draft');
   const { status, stdout, stderr } = clone.cli(agent.args('--wait', '0'));
-  expect([status, stdout + stderr]).toEqual([1, expect.stringContaining('phaseline sync')]);
+  expect(status).toEqual(1);
+  expect(stdout + stderr).toEqual(expect.stringContaining('phaseline sync'));
   expect(pushedPaths(origin)).not.toContain('draft.txt');
   expect(clone.cli(['show', 'a', '--json']).json.attempts).toBe(0);
   sync(clone);

@@ -18,13 +18,16 @@ describe.each([
     const agent = scripted(ASKING);
     ask(clones[0]);
     const { unfinished } = clones[1].cli(agent.args('--json')).json;
-    expect([unfinished[0].message, agent.noted('a')]).toEqual([expect.stringContaining('Which port?'), false]);
+    expect(unfinished[0].message).toEqual(expect.stringContaining('Which port?'));
+    expect(agent.noted('a')).toEqual(false);
     expect(clones[1].cli(['start', '--json']).json.error.code).toBe('NOTHING_AVAILABLE');
     expect(clones[answering].cli(['answer', 'a', '8080']).status).toBe(0);
     expect(clones[1].cli(agent.args('--json')).json.completed).toEqual(['a']);
     for (const clone of clones) {
       sync(clone);
-      expect([statuses(clone).a, count(clone, 'asked'), count(clone, 'answered')]).toEqual(['completed', 1, 1]);
+      expect(statuses(clone).a).toEqual('completed');
+      expect(count(clone, 'asked')).toEqual(1);
+      expect(count(clone, 'answered')).toEqual(1);
       expect(clone.read('PLAN.md')).not.toContain('blocker');
     }
     expectSoundLog(origin);
@@ -42,7 +45,8 @@ test('a question travels although the base is protected, and is logged once', ()
   expect(clones[0].cli(agent.args('--json')).json.published).toEqual(['a']);
   mergePullRequest(origin, 'feature/a', '--no-ff');
   sync(clones[1]);
-  expect([statuses(clones[1]).a, count(clones[1], 'asked')]).toEqual(['completed', 1]);
+  expect(statuses(clones[1]).a).toEqual('completed');
+  expect(count(clones[1], 'asked')).toEqual(1);
 });
 
 test('a phase that is set going without an answer is free in every clone', () => {

@@ -1,45 +1,17 @@
 // @module-tag slow
+
 import { expect, test } from 'vitest';
-import { createTeam, mergePullRequest, protectMain, refsOf, sync } from './team.js';
-
-const WAYS = ['--no-ff', '--squash', '--rebase'];
-
-async function protectedTeam(phases, { rules = { land: 'push' }, files } = {}) {
-  const { origin, clones } = createTeam(2, { phases, rules, files });
-  protectMain(origin);
-  const [ann, bob] = await Promise.all(clones.map((clone) => clone.agent()));
-  return { origin, clones, ann, bob };
-}
-
-function statuses(repo) {
-  const { phases } = repo.cli(['status', '--json']).json;
-  return Object.fromEntries(phases.map(({ id, status }) => [id, status]));
-}
-
-function logOf(repo) {
-  const { stdout } = repo.cli(['audit', '--format', 'json']);
-  const parsed = JSON.parse(stdout);
-  return (parsed.records ?? parsed).map(({ phase, outcome, action }) => `${phase} ${outcome ?? action}`);
-}
-
-const mergedAs = (repo) => repo.cli(['audit', '--json']).json.records.map(({ merged_as }) => merged_as);
-
-function verified(repo) {
-  const { json } = repo.cli(['audit', 'verify', '--json']);
-  expect(json.error).toBeUndefined();
-  return json;
-}
-
-const recordFiles = (repo, ref) => repo.git('ls-tree', '-r', '--name-only', ref).match(/pull-.*/g) ?? [];
-
-function expectLevel(origin, clones) {
-  for (const clone of clones) {
-    expect(sync(clone).warnings).toBeUndefined();
-    expect(clone.git('rev-parse', 'main')).toBe(origin.git('rev-parse', 'main'));
-    verified(clone);
-  }
-  expect(refsOf(origin)).toEqual(['refs/heads/main']);
-}
+import {
+  expectLevel,
+  logOf,
+  mergedAs,
+  protectedTeam,
+  recordFiles,
+  statuses,
+  verified,
+  WAYS,
+} from './protected-base.js';
+import { createTeam, mergePullRequest, refsOf, sync } from './team.js';
 
 test.each(WAYS)('three open pull requests merge with %s, and a fresh clone sees and verifies them', async (how) => {
   const phases = ['a', { id: 'b', parallel: true }, 'c', { id: 'd', depends_on: ['a', 'b', 'c'] }];
@@ -56,7 +28,9 @@ test.each(WAYS)('three open pull requests merge with %s, and a fresh clone sees 
   expect(logOf(fresh)).toEqual(['a completed', 'b completed', 'c completed']);
   expect(mergedAs(fresh)).toEqual([a, b, c]);
   const { verified: count, rewritten } = verified(fresh);
-  expect([count, rewritten, fresh.git('status', '--porcelain')]).toEqual([3, undefined, '']);
+  expect(count).toEqual(3);
+  expect(rewritten).toEqual(undefined);
+  expect(fresh.git('status', '--porcelain')).toEqual('');
   expect(fresh.cli(['diff', 'b']).stdout).toContain('+b');
 
   expect(sync(clones[1]).completed).toEqual(['a', 'b', 'c']);
@@ -93,7 +67,8 @@ test.each(
     ]) {
       await bob.work('a', files, { resume: true });
       const { status, warnings } = await bob.call('complete_phase', { phase_id: 'a', summary });
-      expect([status, warnings]).toEqual(['waiting', undefined]);
+      expect(status).toEqual('waiting');
+      expect(warnings).toEqual(undefined);
     }
     expect(recordFiles(origin, 'feature/a')).toHaveLength(parallel ? 1 : 2);
     origin.git('merge-base', '--is-ancestor', suggestion, 'feature/a');
@@ -107,91 +82,6 @@ test.each(
     expectLevel(origin, clones);
   },
 );
-
-test.each([{ land: 'push' }, {}])('failures, approvals and plan edits ride along under %o', async (rules) => {
-  const phases = ['a', { id: 'b', requires_approval: true }, 'gone'];
-  const { origin, clones, ann, bob } = await protectedTeam(phases, { rules });
-  await ann.work('a', { 'bad.txt': '' });
-  await ann.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
-  await ann.call('add_phases', { phases: [{ id: 'new', name: 'New', parallel: true }] });
-  clones[0].edit('PLAN.md', /^ {2}- id: "gone"\n.*\n/m, '');
-  clones[0].write('PLAN.md', `${clones[0].read('PLAN.md')}\n## new\n\nBy Ann\n\`\`\`json\n{}\n\`\`\`\n`);
-  expect(clones[0].cli(['approve', 'b']).status).toBe(0);
-  expect(sync(clones[0]).warnings.join()).toContain('will go with its next pull request');
-  expect(clones[0].git('rev-parse', 'main')).toBe(origin.git('rev-parse', 'main'));
-  verified(clones[0]);
-
-  await bob.call('add_phases', { phases: [{ id: 'other', name: 'Other' }] });
-  clones[1].write('PLAN.md', `${clones[1].read('PLAN.md')}\n## other\n\nBy Bob\n`);
-  clones[1].commitAll('Plan by hand');
-  await bob.land('other');
-  await ann.land('new');
-  expect(refsOf(origin).filter((ref) => ref.startsWith('refs/heads/phaseline'))).toEqual([]);
-  for (const id of ['other', 'new']) {
-    mergePullRequest(origin, `feature/${id}`, '--squash');
-    sync(clones[0]);
-  }
-
-  const fresh = origin.clone();
-  expect(statuses(fresh)).toEqual({ a: 'failed', b: 'pending', new: 'completed', other: 'completed' });
-  expect(logOf(fresh)).toEqual(expect.arrayContaining(['a failed', 'b approved', 'new completed']));
-  verified(fresh);
-  expectLevel(origin, [...clones, fresh]);
-  for (const clone of [...clones, fresh])
-    expect(
-      clone
-        .read('PLAN.md')
-        .match(/By \w+/g)
-        .sort(),
-    ).toEqual(['By Ann', 'By Bob']);
-  expect((await (await fresh.agent()).work('b')).status).toBe('in_progress');
-});
-
-test('a pull request that is turned down completes nothing, and what rode on it takes the next', async () => {
-  const { origin, clones, ann, bob } = await protectedTeam(['a', 'b']);
-  await ann.call('update_phase', { phase_id: 'b', description: 'Mine' });
-  await ann.land('a');
-  await ann.work('a', {}, { resume: true });
-  const failed = await ann.call('fail_phase', { phase_id: 'a', error_log: 'Turned down' });
-  expect(failed.commits.map(({ subject }) => subject)).toEqual(['Did a']);
-  expect((await bob.land('a', { 'second.txt': '' })).warnings).toBeUndefined();
-  await ann.land('b');
-  for (const id of ['a', 'b']) mergePullRequest(origin, `feature/${id}`, '--rebase');
-  const fresh = origin.clone();
-  expect(logOf(fresh).filter((line) => line[0] === 'a')).toEqual(['a failed', 'a completed']);
-  expect(statuses(fresh)).toEqual({ a: 'completed', b: 'completed' });
-  expect(fresh.cli(['show', 'b']).stdout).toContain('Mine');
-  verified(fresh);
-  expectLevel(origin, clones);
-});
-
-test('of two edits the later wins, in whatever order they are merged', async () => {
-  const { origin, clones, ann, bob } = await protectedTeam(['a', 'b', 'c']);
-  for (const id of ['a', 'b']) {
-    await ann.call('update_phase', { phase_id: 'c', description: `With ${id}` });
-    await ann.land(id);
-  }
-  const late = origin.clone();
-  for (const id of ['b', 'a']) {
-    mergePullRequest(origin, `feature/${id}`, '--squash');
-    sync(clones[1]);
-  }
-  expectLevel(origin, [...clones, late]);
-  for (const agent of [ann, bob, await late.agent()])
-    expect((await agent.call('get_phase', { phase_id: 'c' })).description).toBe('With b');
-});
-
-test('edits that together make a cycle are left out, and both phases are completed', async () => {
-  const { origin, ann, bob } = await protectedTeam(['a', 'b', 'x', 'y']);
-  await ann.call('update_phase', { phase_id: 'x', depends_on: ['y'] });
-  await bob.call('update_phase', { phase_id: 'y', depends_on: ['x'] });
-  await ann.land('a');
-  await bob.land('b');
-  for (const id of ['a', 'b']) mergePullRequest(origin, `feature/${id}`, '--squash');
-  const fresh = origin.clone();
-  expect(statuses(fresh)).toMatchObject({ a: 'completed', b: 'completed' });
-  expect(sync(fresh).warnings.join()).toMatch(/phase "b" would make it invalid/);
-});
 
 test('a reopened phase stays open, and its second pull request completes it again', async () => {
   const { origin, clones, ann } = await protectedTeam(['a', 'b']);
@@ -222,10 +112,8 @@ test.each(['PLAN.md', 'AGENTS.md', '*.md'])(
     for (const branch of ['fold', 'feature/b']) mergePullRequest(origin, branch, '--squash');
     origin.git('branch', '-D', 'fold');
     const fresh = origin.clone();
-    expect([statuses(fresh), logOf(fresh)]).toEqual([
-      { a: 'completed', b: 'completed' },
-      ['a completed', 'b completed'],
-    ]);
+    expect(statuses(fresh)).toEqual({ a: 'completed', b: 'completed' });
+    expect(logOf(fresh)).toEqual(['a completed', 'b completed']);
     verified(fresh);
     sync(clones[0]);
     expectLevel(origin, clones);
@@ -241,83 +129,6 @@ test('putting the folded files back with Git loses nothing and is no hand edit',
   expect((await ann.call('get_project_state')).warnings).toEqual([]);
   expectLevel(origin, clones);
   expect(logOf(clones[0])).toEqual(['a completed']);
-});
-
-test('a rewind on a protected base gets a branch, and the clone is level again once that is squashed', async () => {
-  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
-  await ann.call('checkpoint', { label: 'start' });
-  await ann.land('a');
-  mergePullRequest(origin, 'feature/a', '--squash');
-  for (const clone of clones) sync(clone);
-  const { files, branch } = await ann.call('rewind', { to: 'start' });
-  expect(files).toEqual(['a.txt']);
-  await ann.land('b');
-  expect(origin.git('diff', '--name-only', 'main', 'feature/b')).not.toMatch(/PLAN|AGENTS/);
-  for (const each of [branch, 'feature/b']) mergePullRequest(origin, each, '--squash');
-  origin.git('branch', '-D', branch);
-  expectLevel(origin, clones);
-  for (const repo of [...clones, origin.clone()]) expect(statuses(repo)).toEqual({ a: 'pending', b: 'completed' });
-  verified(origin.clone());
-});
-
-test.each(['--no-ff', '--squash'])('a git revert that is merged with %s opens the phase again', async (how) => {
-  const { origin, clones, ann } = await protectedTeam(['a', 'b']);
-  await ann.land('b');
-  mergePullRequest(origin, 'feature/b', '--squash');
-  await ann.call('add_phases', { phases: [{ id: 'rider', name: 'Rider' }] });
-  await ann.land('a');
-  const merged = mergePullRequest(origin, 'feature/a', '--squash');
-  sync(clones[0]);
-  const person = origin.clone();
-  person.git('revert', '--no-edit', merged);
-  person.git('push', '-q', 'origin', 'main:revert');
-  mergePullRequest(origin, 'revert', how);
-  sync(clones[0]);
-  // The squash drops the message by which a revert is known. The next pull request brings back what it removed.
-  if (how === '--squash') {
-    await ann.call('add_phases', { phases: [{ id: 'next', name: 'Next' }] });
-    await ann.land('next');
-    mergePullRequest(origin, 'feature/next', how);
-  }
-  for (const repo of [clones[0], origin.clone()]) {
-    expect(statuses(repo)).toMatchObject({ a: 'pending', b: 'completed', rider: 'pending' });
-    verified(repo);
-  }
-});
-
-test.each(WAYS)('revert_phase undoes a pull request that was merged with %s', async (how) => {
-  const { origin, clones, ann } = await protectedTeam(['a']);
-  await ann.work('a', { 'one.txt': '1' });
-  await ann.call('commit_phase', { phase_id: 'a', commit_message: 'One' });
-  clones[0].write('two.txt', '2');
-  await ann.call('complete_phase', { phase_id: 'a', summary: 'Two' });
-  const merged = mergePullRequest(origin, 'feature/a', how);
-  sync(clones[0]);
-  expect((await ann.call('complete_phase', { phase_id: 'a', summary: 'Two' })).merge_commit).toBe(merged);
-  mergePullRequest(origin, (await ann.call('revert_phase', { phase_id: 'a' })).branch, '--squash');
-  sync(clones[0]);
-  for (const repo of [clones[0], origin.clone()]) {
-    expect([statuses(repo).a, repo.has('one.txt'), repo.has('two.txt')]).toEqual(['pending', false, false]);
-    verified(repo);
-  }
-});
-
-test('a rename, a move and an archive ride along, and the id can be used again', async () => {
-  const { origin, clones, ann } = await protectedTeam(['a', 'b', 'c']);
-  await ann.land('a');
-  mergePullRequest(origin, 'feature/a', '--squash');
-  sync(clones[0]);
-  for (const words of [['archive'], ['rename', 'c', 'd'], ['move', 'd', '--before', 'b']])
-    expect(clones[0].cli(words), words.join()).toMatchObject({ status: 0 });
-  await ann.land('b');
-  mergePullRequest(origin, 'feature/b', '--squash');
-  await ann.call('add_phases', { phases: [{ id: 'a', name: 'Another' }] });
-  await ann.land('d');
-  mergePullRequest(origin, 'feature/d', '--squash');
-  const fresh = origin.clone();
-  expect(statuses(fresh)).toEqual({ d: 'completed', b: 'completed', a: 'pending' });
-  expectLevel(origin, [...clones, fresh]);
-  expect(fresh.read('PLAN.md').match(/(?<=id: "?)\w/g)).toEqual(['d', 'b', 'a']);
 });
 
 test('a shallow clone and a sparse one see the phase completed', async () => {
@@ -357,7 +168,8 @@ test('audit verify finds a record file that was altered, removed, made up, or me
     expect(altered.cli([command, '--json']).json.warnings.join()).toContain('typed or changed by hand');
   expect(faultsAfter((repo) => [repo.git('rm', '-q', a), repo.commitAll('Remove')])[0]).toEqual(['removed']);
   const [kinds, counts] = faultsAfter((repo) => repo.write(b, `${origin.git('show', `feature/b:${b}`)}\n`));
-  expect([kinds.includes('invented'), counts]).toEqual([true, false]);
+  expect(kinds.includes('invented')).toEqual(true);
+  expect(counts).toEqual(false);
   expect(faultsAfter((repo) => repo.git('cherry-pick', 'origin/feature/b'))[0]).toEqual(['missing_merge']);
 });
 
@@ -440,9 +252,11 @@ test('a log that Git ignores stays out of the record file, and gets the entry fr
   await ann.land('a');
   mergePullRequest(origin, 'feature/a', '--squash');
   const fresh = origin.clone();
-  expect([statuses(fresh), logOf(fresh)]).toEqual([{ a: 'completed' }, []]);
+  expect(statuses(fresh)).toEqual({ a: 'completed' });
+  expect(logOf(fresh)).toEqual([]);
   expect(sync(clones[0]).completed).toEqual(['a']);
-  expect([logOf(clones[0]), refsOf(origin)]).toEqual([['a completed'], ['refs/heads/main']]);
+  expect(logOf(clones[0])).toEqual(['a completed']);
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
 });
 
 test('an audit record that is taken from a claim still names its sandbox', async () => {

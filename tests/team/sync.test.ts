@@ -45,7 +45,8 @@ test('sync works while a sequential phase runs in the root, and does not publish
   expect(origin.git('ls-tree', '--name-only', 'main')).not.toContain('a.txt');
   await ann.call('complete_phase', { phase_id: 'a', summary: 'A' });
   expect((await ann.call('get_project_state')).counts).toMatchObject({ completed: 2, total: 3 });
-  expect([clones[0].git('status', '--porcelain'), clones[0].read('b.txt')]).toEqual(['', 'b\n']);
+  expect(clones[0].git('status', '--porcelain')).toEqual('');
+  expect(clones[0].read('b.txt')).toEqual('b\n');
 });
 
 test.each([
@@ -57,7 +58,8 @@ test.each([
   const before = origin.git('rev-parse', 'main');
   const agent = await clones[0].agent();
   expect(await agent.land('a')).toMatchObject({ status: 'waiting', branch: 'feature/a' });
-  expect([origin.git('rev-parse', 'main'), origin.git('show', 'feature/a:a.txt')]).toEqual([before, 'a']);
+  expect(origin.git('rev-parse', 'main')).toEqual(before);
+  expect(origin.git('show', 'feature/a:a.txt')).toEqual('a');
   expect(sync(clones[1])).toMatchObject({ waiting: ['a'], completed: [] });
   expect((await agent.call('complete_phase', { phase_id: 'a', summary: 'Again' })).status).toBe('waiting');
   expect((await agent.refused('start_phase', { phase_id: 'b' })).code).toBe('DEPENDENCIES_UNMET');
@@ -84,7 +86,9 @@ test('a protected base gets a branch for a pull request, and every clone learns 
   mergePullRequest(origin, 'feature/a', '--squash');
   for (const clone of clones) {
     const { completed, warnings } = sync(clone);
-    expect([completed, warnings, refsOf(origin)]).toEqual([['a'], undefined, ['refs/heads/main']]);
+    expect(completed).toEqual(['a']);
+    expect(warnings).toEqual(undefined);
+    expect(refsOf(origin)).toEqual(['refs/heads/main']);
     expect(clone.read('PLAN.md')).toContain('status: completed');
   }
   expect(clones[0].read('AGENTS.md')).toBe(clones[1].read('AGENTS.md'));
@@ -134,7 +138,8 @@ test("a waiting phase is resumed elsewhere with its reviewer's commit, and can b
 
   await ann.work('a', {}, { resume: true });
   const { saved_ref } = await ann.call('fail_phase', { phase_id: 'a', error_log: 'Turned down' });
-  expect([clones[0].git('show', `${saved_ref}:review.txt`), refsOf(origin)]).toEqual(['review', ['refs/heads/main']]);
+  expect(clones[0].git('show', `${saved_ref}:review.txt`)).toEqual('review');
+  expect(refsOf(origin)).toEqual(['refs/heads/main']);
 });
 
 test('a waiting phase that shares no history with a new base does not stop the others', async () => {
@@ -147,5 +152,6 @@ test('a waiting phase that shares no history with a new base does not stop the o
   other.commitAll('Start again');
   other.git('push', '-qf', 'origin', 'anew:main');
   const { status, warnings } = origin.clone().cli(['start', 'b', '--json']).json;
-  expect([status, warnings.join()]).toEqual(['in_progress', expect.stringContaining('could not be told')]);
+  expect(status).toEqual('in_progress');
+  expect(warnings.join()).toEqual(expect.stringContaining('could not be told'));
 });

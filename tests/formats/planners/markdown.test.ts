@@ -39,7 +39,8 @@ describe('importing from Spec Kit', () => {
   it('takes dependencies from line order, [P] and "depends on", and scopes from paths', () => {
     const [setup, cart] = [{ category: 'Phase 1: Setup' }, { category: 'Phase 3.1: Cart' }];
     const { format, source, phases, notes } = readPlanner(folderWith({ 'specs/001-shop/tasks.md': FEATURE }));
-    expect([format, source]).toEqual(['spec-kit', '001-shop']);
+    expect(format).toEqual('spec-kit');
+    expect(source).toEqual('001-shop');
     expect(phases).toStrictEqual([
       { id: 'T001', name: 'Create the project', status: 'completed', ...setup },
       {
@@ -115,7 +116,8 @@ describe('importing a Markdown checklist', () => {
   it('turns a prose PLAN.md into a valid plan, to which importing it again adds nothing', () => {
     const edits = read(PLAN).phases.map((phase) => ({ op: 'add', phase }));
     const plan = editPlan(readPlan(Buffer.from(PLAN)), edits);
-    expect([plan.problems, plan.warnings]).toEqual([[], []]);
+    expect(plan.problems).toEqual([]);
+    expect(plan.warnings).toEqual([]);
     expect(reconcile(plan, read(plan.bytes).phases, 'PLAN')).toEqual({
       add: [],
       present: ['schema', 'api', 'api.write-tests'],

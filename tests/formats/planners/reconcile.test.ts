@@ -39,7 +39,8 @@ describe('importing into a plan that has phases', () => {
 
   it('knows renumbered tasks by their text', () => {
     const { add, present } = reconcile(planOf(cart), named('Research', ...cart.map(({ name }) => name)), 'cart');
-    expect([add, present]).toEqual([[{ id: 'cart-1', name: 'Research' }], ['1', '2', '3']]);
+    expect(add).toEqual([{ id: 'cart-1', name: 'Research' }]);
+    expect(present).toEqual(['1', '2', '3']);
   });
 
   it('accounts for every task, and adds nothing the second time', () => {

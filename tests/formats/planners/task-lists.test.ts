@@ -23,7 +23,8 @@ describe('importing from Kiro', () => {
   it('keeps ids, nests by number, follows the waves, and waits for nothing optional', () => {
     const { format, source, phases } = readPlanner(folderWith({ '.kiro/specs/login/tasks.md': TASKS }));
     const optional = { priority: 'low', optional: true };
-    expect([format, source]).toEqual(['kiro', 'login']);
+    expect(format).toEqual('kiro');
+    expect(source).toEqual('login');
     expect(phases).toStrictEqual([
       { id: '1', name: 'Set up', status: 'completed', description: '- _Requirements: 1.1_' },
       { id: '2', name: 'Build', status: 'in_progress', depends_on: ['2.1', '2.10'] },

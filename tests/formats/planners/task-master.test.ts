@@ -46,7 +46,8 @@ describe('importing from Task Master', () => {
     });
     for (const path of ['', '.taskmaster', '.taskmaster/tasks']) {
       const { source, notes } = readPlanner(join(dir, path));
-      expect([source, notes]).toEqual(['auth', [expect.stringContaining('--tag: master (1)')]]);
+      expect(source).toEqual('auth');
+      expect(notes).toEqual([expect.stringContaining('--tag: master (1)')]);
     }
     expect(readPlanner(dir, { tag: 'master', parallel: true }).phases).toEqual([
       { id: '1', name: 'Task 1', parallel: true },
