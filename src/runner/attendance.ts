@@ -12,7 +12,7 @@ import { awakeSince } from '../system/awake.js';
 import { statOf } from '../system/trash.js';
 import { checksLock } from '../workspace/activity.js';
 import { changedFiles } from '../workspace/changes.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { isOfRun, runLock } from './marks.js';
 
 /** A time far ahead is a wrong clock, and must not count as recent for ever. */
@@ -28,7 +28,7 @@ async function isAttended(project: Project, view: View, attempt: Attempt, patien
   if (attempt.review_wanted || isOfRun(project, attempt)) return false;
   if (isWithin(patience, Date.parse(attempt.active_at))) return true;
   const files = await changedFiles(project, view, attempt);
-  return files.some((file) => isWithin(patience, statOf(join(workspaceOf(project, attempt), file))?.mtimeMs));
+  return files.some((file) => isWithin(patience, statOf(join(workspaceFor(project, attempt).folder, file))?.mtimeMs));
 }
 
 /** The running phases that will end by themselves. `patience` is in milliseconds. */

@@ -1,8 +1,6 @@
 import type { Usage } from '../plan/audit-record.js';
 import { addUsage, dollars, tokensOf } from '../plan/usage.js';
 
-export type Limits = { dollars?: number; tokens?: number };
-
 /** The least part of the budget that an agent is started with. */
 const SMALLEST_SHARE = 0.02;
 
@@ -13,7 +11,7 @@ export class Budget {
   private readonly shares = new Map<string, number>();
 
   constructor(
-    readonly limits: Limits,
+    private readonly limits: { dollars?: number; tokens?: number },
     private readonly jobs: number,
     private readonly onSpent: (message: string) => void,
   ) {}

@@ -1,9 +1,10 @@
+// What a run tells the face that shows it.
 import type { Queue } from '../attempt/queue-view.js';
 import type { Usage } from '../plan/audit-record.js';
 import type { Refusal } from '../plan/refusal.js';
 import type { Protection } from './protection.js';
 
-/** How a run's turn at one phase ended. */
+/** How a job ended. */
 export type Ending =
   | { kind: 'completed'; merge_commit?: string }
   | { kind: 'failed'; error: string; locked: boolean }
@@ -34,7 +35,7 @@ export type Halt = {
 export type RunEvent =
   | ({ type: 'protection' } & Protection)
   | { type: 'doing'; phase_id: string; message: string }
-  /** What the agent is at within that, and what the phase has used in this run. */
+  /** The agent's latest step, and what the phase has used in this run. */
   | { type: 'activity'; phase_id: string; activity?: string; usage?: Usage }
   | { type: 'ended'; phase_id: string; ending: Ending; milliseconds: number; usage?: Usage; log?: string }
   /** For phases that other processes run; an empty list ends the wait. */

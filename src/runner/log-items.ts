@@ -1,7 +1,7 @@
 import type { Usage } from '../plan/audit-record.js';
-import type { News } from './agents/agent.js';
+import type { AgentEvent } from './agents/agent.js';
 import { PLAIN } from './agents/command.js';
-import { newsIn, type Reader, Transcript } from './agents/transcript.js';
+import { eventsIn, type Reader, Transcript } from './agents/transcript.js';
 import { headingIn } from './log.js';
 
 export type LogItem =
@@ -29,11 +29,11 @@ export class LogItems {
       return [...this.flush(), { is: 'heading', text: heading.title, attempt: this.attempt, date: heading.date }];
     }
     if (this.reader.isPlain) return [{ is: 'raw', text: line }];
-    const news = newsIn(this.reader, line);
-    const resumed = news.flatMap((each) => (each.is === 'session' && this.sessions.get(each.id ?? '')) || []).at(0);
+    const events = eventsIn(this.reader, line);
+    const resumed = events.flatMap((each) => (each.is === 'session' && this.sessions.get(each.id ?? '')) || []).at(0);
     if (resumed && !this.transcript.session) this.transcript = new Transcript(this.reader, resumed);
-    for (const each of news) this.transcript.take(each);
-    return [...news.flatMap((each) => this.itemsOf(each)), ...this.ending()];
+    for (const each of events) this.transcript.take(each);
+    return [...events.flatMap((each) => this.itemsOf(each)), ...this.ending()];
   }
 
   /** A message that came in pieces. */
@@ -43,13 +43,13 @@ export class LogItems {
     return text ? [{ is: 'said', text }] : [];
   }
 
-  private itemsOf(news: News): LogItem[] {
-    if (news.is === 'said' && news.continues) this.message += news.text;
+  private itemsOf(event: AgentEvent): LogItem[] {
+    if (event.is === 'said' && event.continues) this.message += event.text;
     // Stack traces, which Gemini CLI prints at every retry.
-    else if (news.is === 'stray') return /^(\s|}?$)/.test(news.text) ? [] : [news];
-    else if ('text' in news) return [...this.flush(), { is: news.is, text: news.text }];
-    else if (news.is === 'retry') return [{ is: 'mishap', text: news.trouble.message }];
-    else if (news.is === 'failed') return [...this.flush(), { is: 'failed', text: news.message }];
+    else if (event.is === 'stray') return /^(\s|}?$)/.test(event.text) ? [] : [event];
+    else if ('text' in event) return [...this.flush(), { is: event.is, text: event.text }];
+    else if (event.is === 'retry') return [{ is: 'mishap', text: event.error.message }];
+    else if (event.is === 'failed') return [...this.flush(), { is: 'failed', text: event.message }];
     return [];
   }
 

@@ -1,7 +1,9 @@
+// The files of a run's agents: the log of what they print, and what they are given to read.
 import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { now, type Project } from '../engine/project.js';
+import { writeAtomically } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { maskValues } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
@@ -13,9 +15,16 @@ const HEADING = /^=== (\S+Z) \[(\w+)\] (.*)$/;
 const CHUNK = 2 ** 20;
 const LONGEST_LINE = 2 ** 24;
 
-/** All that agents printed in one attempt, each run under a heading. */
+/** All that agents printed in one attempt, each turn under a heading. */
 export function agentLog(project: Project, id: string, attempt: number): string {
   return project.phaseFile('logs', id, `.agent-${attempt}.log`);
+}
+
+/** Writes a file for an agent to read, outside its workspace, and gives its path. */
+export function writeAgentFile(project: Project, id: string, ending: string, text: string): string {
+  const path = project.phaseFile('runs', id, ending);
+  writeAtomically(path, text);
+  return path;
 }
 
 /** The attempts that have a log, in order. */

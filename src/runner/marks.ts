@@ -1,20 +1,21 @@
+// A run's progress on a phase, as the local store has it, and the lock that says a run is at work on the phase.
 import { z } from 'zod';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { type Report, report, saidIn } from '../landing/report.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
+import { phaseFile, type StoreFile } from '../store/local-store.js';
 import { type Attempt, attemptOf } from '../store/state.js';
-import { StoredFile } from '../store/stored-file.js';
 import { removeDeadDrafts } from '../store/sweep.js';
 import { Lock } from '../system/lock.js';
-import type { Crew } from './crew.js';
 
+/** What an agent is called back for. `doing` is shown while it works. */
 const request = z.object({ title: z.string(), text: z.string(), doing: z.string() });
 
 const offer = report.omit({ phase_id: true, executor_name: true }).strip();
 
-/** What may be part of the work, but lies outside the workspace or its branch. */
+/** A change that may be part of the work, but lies outside the workspace or its branch. */
 const stray = z.object({
   kind: z.enum(['file', 'copy', 'head', 'branch', 'stash']),
   name: z.string(),
@@ -55,7 +56,7 @@ const progress = z
   })
   .partial();
 
-const markSchema = progress.extend({
+const stored = progress.extend({
   attempt: z.string(),
   executor: z.string(),
   has_reviewer: z.boolean().optional(),
@@ -63,49 +64,50 @@ const markSchema = progress.extend({
   offer: offer.optional(),
 });
 
-export type Offer = z.output<typeof offer>;
+export type AgentReport = z.output<typeof offer>;
 export type FirstRun = z.output<typeof firstRun>;
 export type Stray = z.output<typeof stray>;
-export type Request = z.output<typeof request>;
+export type FollowUp = z.output<typeof request>;
 /** How far a run has got with an attempt. */
 export type Progress = z.output<typeof progress>;
 
-/** Marks an attempt as a run's, so that a later run can pick it up after a review, an obstacle or `kill -9`. */
-export type RunMark = z.output<typeof markSchema>;
+type StoredProgress = z.output<typeof stored>;
 
 /** Held by a run for as long as it works on the phase. */
 export function runLock(project: Project, id: string): Lock {
   return new Lock('run', project.phaseFile('locks', id, '.run'), () => removeDeadDrafts(project.layout));
 }
 
-export function markFile(project: Project, id: string): StoredFile<RunMark> {
-  const loss = `If a run left phase "${id}" running, park it for the next: ${commandFor('update --status pending', id)}`;
-  return new StoredFile(project.phaseFile('runs', id, '.json'), markSchema, loss);
+/** From it, a later run picks the attempt up after a review, an obstacle or `kill -9`. */
+export function progressFile(project: Project, id: string): StoreFile<StoredProgress> {
+  return project.store.json(phaseFile('runs', id, '.json'), stored);
 }
 
-export function writeMark({ project, roster }: Crew, { id, phase, executor }: Attempt, progress: Progress): void {
-  markFile(project, phase.id).write({ ...progress, attempt: id, executor, has_reviewer: Boolean(roster.reviewer) });
+/** Gives the warning, if it was damaged. */
+export function setAsideDamagedProgress(project: Project, id: string): string[] {
+  const loss = `If a run left phase "${id}" running, park it for the next: ${commandFor('update --status pending', id)}`;
+  return progressFile(project, id).setAsideIfDamaged(loss);
 }
 
 /** Undefined when no run began this attempt, or someone has taken it over since. */
-export function markOn(project: Project, attempt: Attempt): RunMark | undefined {
-  const mark = markFile(project, attempt.phase.id).read();
-  return mark?.attempt === attempt.id && mark.executor === attempt.executor ? mark : undefined;
+export function storedProgress(project: Project, attempt: Attempt): StoredProgress | undefined {
+  const found = progressFile(project, attempt.phase.id).read();
+  return found?.attempt === attempt.id && found.executor === attempt.executor ? found : undefined;
 }
 
-/** Whether a run began the attempt, also one that died before it could mark it. */
+/** Whether a run began the attempt, also one that died before it could store any progress. */
 export function isOfRun(project: Project, attempt: Attempt): boolean {
-  return attempt.by_run === true || markOn(project, attempt) !== undefined;
+  return attempt.by_run === true || storedProgress(project, attempt) !== undefined;
 }
 
 /** An agent that completes a run's phase by itself would get round the inspection and the reviewer, so the run takes its report instead. */
 export function leaveToRun(project: Project, call: Call, given: Report): void {
   const { phase_id: id } = given;
-  const mark = call.isPerson || call.caller.isRun ? undefined : markFile(project, id).read();
-  // Not `markOn`: the agent may have resumed the phase under another name.
-  const isOurs = (mark?.in_turn || mark?.has_reviewer) && mark.attempt === attemptOf(project.state.read(), id)?.id;
+  const found = call.isPerson || call.caller.isRun ? undefined : progressFile(project, id).read();
+  // Not `storedProgress`: the agent may have resumed the phase under another name.
+  const isOurs = (found?.in_turn || found?.has_reviewer) && found.attempt === attemptOf(project.state.read(), id)?.id;
   if (!isOurs || !runLock(project, id).holder()) return;
-  markFile(project, id).write({ ...mark, offer: offer.parse({ ...given, ...saidIn(given) }) });
+  progressFile(project, id).write({ ...found, offer: offer.parse({ ...given, ...saidIn(given) }) });
   const message = `Phase "${id}" belongs to a run, which looks at the work before it lands.`;
   throw new Refusal('ALREADY_RUNNING', message, 'End now. The run has your report, and does the rest.');
 }

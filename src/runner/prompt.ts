@@ -1,9 +1,13 @@
+// What an agent reads at the start of a turn, and the commands that it is allowed.
 import { answersText, sectionsText } from '../attempt/briefing.js';
 import type { Started } from '../attempt/describe-start.js';
 import { feedbackText } from '../attempt/feedback.js';
 import { dependenciesText, workText } from '../attempt/handover.js';
+import type { Project } from '../engine/project.js';
 import { paragraphs } from '../plan/names.js';
-import type { Request } from './marks.js';
+import { shellWord } from '../plan/shell-words.js';
+import { writeAgentFile } from './log.js';
+import type { FollowUp } from './marks.js';
 
 const HOW_TO_END = `End your last message with one line in one of these forms, with your own words after the dash:
 1. "VERDICT: done - a short summary of the whole phase", when the work is complete. It is then committed, checked and merged.
@@ -35,19 +39,40 @@ function part(title: string, body: unknown): string[] {
 const bullets = (items: readonly string[] = []): string => items.map((item) => `- ${item}`).join('\n');
 const joined = (parts: readonly string[]): string => `${parts.join('\n\n')}\n`;
 
-export interface Briefing {
+const LOOKING = ['git status', 'git diff', 'git log', 'git show', 'ls'];
+/** A command that every program's rules can name as it is. */
+const SIMPLE = /^[\w./-]+(?: [\w@+=:./-]+)*$/;
+
+/**
+ * The commands that an agent may run, and the checks as it is told of them. The programs' rules take a line of shell
+ * apart, each in its own way, so such a check is put in a script that one rule can name.
+ */
+export function allowedFor(
+  project: Project,
+  { phase_id, verify = [] }: Started,
+): { commands: string[]; checks: string[] } {
+  const runnable = verify.map((check, at) => {
+    if (SIMPLE.test(check) || process.platform === 'win32') return check;
+    const script = writeAgentFile(project, phase_id, `.check-${at + 1}.sh`, `${check}\n`);
+    return `sh ${shellWord(script)}`;
+  });
+  const checks = verify.map((check, at) => (runnable[at] === check ? check : `${check}\n  Run it as: ${runnable[at]}`));
+  return { commands: [...runnable, ...LOOKING], checks };
+}
+
+interface PromptParts {
   started: Started;
   /** The checks, as the agent can run them. */
   checks: readonly string[];
   /** What it is called back for. */
-  request?: Request;
+  request?: FollowUp;
   resolution?: string;
   /** Whether its session has had the brief, as it is now. */
   isBriefed: boolean;
 }
 
 /** What an agent reads on stdin. */
-export function promptFor({ started, checks, request, resolution, isBriefed }: Briefing): string {
+export function promptFor({ started, checks, request, resolution, isBriefed }: PromptParts): string {
   const { phase_id, name, brief, attempt, previous_attempts, resumed } = started;
   const asked = request ? part(request.title, request.text) : [];
   if (isBriefed)

@@ -1,3 +1,4 @@
+// A run's dealings with pull requests: asking the forge for feedback, and what follows from it.
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { claimOn, isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
 import type { Project } from '../engine/project.js';
@@ -8,44 +9,41 @@ import { commandFor } from '../plan/shell-words.js';
 import type { Claim } from '../store/claims.js';
 import { followPullRequests, waitingClaims } from '../team/follow.js';
 import { Remote } from '../team/remote.js';
-import { type Crew, callFor } from './crew.js';
+import { REPAIR_PULL_REQUEST } from './follow-ups.js';
 import type { Progress } from './marks.js';
+import type { Run } from './run.js';
 
 /** Milliseconds between questions to the forge, which counts them. */
 const ASK_EVERY = 60_000;
 
-/** A run's ear at the forge. */
-export class PullRequests {
+export class ForgePoller {
   private next = 0;
   private limitedUntil = 0;
   /** How many jobs had ended when the forge was last asked. */
   private askedAfter = 0;
 
-  constructor(private readonly crew: Crew) {}
+  constructor(private readonly run: Run) {}
 
   /** Asks the forge when that is due. With `isLast`, the run is about to end, and any job since makes it due. */
-  async listen(view: View, ended: number, isLast = false): Promise<boolean> {
-    const { project, tell } = this.crew;
+  async poll(view: View, ended: number, isLast = false): Promise<boolean> {
+    const { project } = this.run;
     const isDue = Date.now() >= this.next || (isLast && ended > this.askedAfter);
-    const call = callFor(this.crew);
+    const call = this.run.call();
     const remote =
       view.rules.forge && isDue && Date.now() >= this.limitedUntil && (await Remote.of(project, call, view));
     if (!remote) return false;
     const failure = await remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
     [this.next, this.askedAfter] = [Date.now() + ASK_EVERY, ended];
     this.limitedUntil = Date.parse(String(failure?.details.retry_at)) || 0;
-    for (const message of call.warnings) tell({ type: 'warning', message });
+    this.run.warn(...call.warnings);
     return true;
   }
+}
 
-  /** The phases whose pull requests have feedback that no agent has had. */
-  toRepair(view: View): Phase[] {
-    const { project } = this.crew;
-    const due = view.rules.forge
-      ? claimsElsewhere(project, view).filter((claim) => isDueForRepair(project, claim))
-      : [];
-    return due.flatMap(({ phase }) => view.plan.byId.get(phase) ?? []);
-  }
+/** The phases whose pull requests have feedback that no agent has had. */
+export function phasesWithFeedback(project: Project, view: View): Phase[] {
+  const due = view.rules.forge ? claimsElsewhere(project, view).filter((claim) => isDueForRepair(project, claim)) : [];
+  return due.flatMap(({ phase }) => view.plan.byId.get(phase) ?? []);
 }
 
 /** The feedback that will count as answered when the phase is next completed. */
@@ -53,15 +51,9 @@ export function feedbackInHand(project: Project, id: string): string[] {
   return claimOn(project, id)?.pull_request?.in_hand ?? [];
 }
 
-export const REPAIR = {
-  title: 'Your pull request needs a repair',
-  text: 'Your work is in a pull request, and in the current directory. See to the feedback on it.',
-  doing: 'repairs its pull request',
-};
-
 /** A repair begins from what was said of the whole phase, which stands unless the agent says more. */
 export function progressOfRepair(project: Project, id: string): Progress {
-  return { summary: claimOn(project, id)?.entry?.summary, request: REPAIR };
+  return { summary: claimOn(project, id)?.entry?.summary, request: REPAIR_PULL_REQUEST };
 }
 
 /** Why a run leaves a phase's pull request as it is. */

@@ -1,3 +1,5 @@
+// What a person does in the root during a run. The plan and the rules are the root's files, so while it is on another
+// branch or in the middle of a rebase, nothing starts or lands. Agents that are at work go on.
 import { baseOf, requireRootOnBase, requireWorkTree } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
@@ -7,12 +9,7 @@ import { runningAttempts } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
 import { unpushedOnBase } from '../team/outgoing.js';
 import { Remote } from '../team/remote.js';
-import { type Crew, callFor } from './crew.js';
-
-/**
- * What a person does in their checkout during a run. The plan and the rules are the root's files, so while the root is
- * on another branch or in the middle of a rebase, nothing starts or lands. Agents that are at work go on.
- */
+import type { Run } from './run.js';
 
 /** How often a phase is tried again for a root that was back before we looked. */
 const MOST_RACES = 3;
@@ -46,20 +43,15 @@ export class RootWatch {
   private readonly races = new Map<string, number>();
   private readonly own = new WeakSet<Refusal>();
 
-  /** `patience` is how many milliseconds the root is waited for, once no agent is at work. */
-  constructor(
-    private readonly crew: Crew,
-    private readonly patience: number,
-    private readonly giveUp: (message: string, hint: string) => void,
-  ) {}
+  constructor(private readonly run: Run) {}
 
   private async away(): Promise<Refusal | undefined> {
-    return this.seen && rootAway(this.crew.project, this.seen.base);
+    return this.seen && rootAway(this.run.project, this.seen.base);
   }
 
   /** What `read` gives, or while the root is away, the plan and the rules as they last were. */
   async look(read: () => Promise<View>): Promise<View> {
-    const { project } = this.crew;
+    const { project } = this.run;
     const view = (await this.away()) ? undefined : await read();
     if (this.seen && (!view || (await this.away()))) return { ...this.seen.view, state: project.state.read() };
     const fresh = view ?? (await read());
@@ -68,22 +60,23 @@ export class RootWatch {
     return fresh;
   }
 
-  /** Whether nothing may start. When the wait is up, the run is given up. */
+  /** Whether nothing may start. The run halts once it has been idle for `--wait`. */
   async mustWait(isBusy: boolean): Promise<boolean> {
     const refusal = await this.away();
     if (!refusal || isBusy) this.awaySince = undefined;
     if (!refusal) return false;
-    const { message, hint } = refusal.worded(this.crew.wording);
-    this.crew.tell({ type: 'warning', message: `${message} No phase starts or lands meanwhile.` });
+    const { message, hint } = refusal.worded(this.run.options.wording);
+    this.run.warn(`${message} No phase starts or lands meanwhile.`);
     if (isBusy) return true;
     this.awaySince ??= Date.now();
-    if (awakeSince(this.awaySince) >= this.patience) this.giveUp(`${message} All work is kept for the next run.`, hint);
+    if (awakeSince(this.awaySince) >= this.run.patience)
+      this.run.halt ??= { reason: 'root', message: `${message} All work is kept for the next run.`, hint };
     return true;
   }
 
   private async dirtyAmong(files: readonly string[]): Promise<string[]> {
     if (files.length === 0) return [];
-    const { checkout, layout } = this.crew.project;
+    const { checkout, layout } = this.run.project;
     const dirty = (await readStatus(checkout)).entries.map(({ path }) => layout.fromTop(path));
     return files.filter(within(dirty));
   }
@@ -95,13 +88,13 @@ export class RootWatch {
       this.behindPush.add(id);
       this.idleSince = undefined;
       const way = `Send them with phaseline sync or git push, or take them off ${this.seen.base}.`;
-      this.crew.tell({ type: 'warning', message: `No phase lands while you have unpushed commits. ${way}` });
+      this.run.warn(`No phase lands while you have unpushed commits. ${way}`);
       return this.waiting(id, refusal, way);
     }
     const away = await this.away();
     const files =
       code === 'DIRTY_TREE' && details.in_root && Array.isArray(details.files) ? details.files.map(String) : [];
-    if (!away && files.length === 0 && !(details.root_away && this.seen && !isRootInUse(this.crew.project)))
+    if (!away && files.length === 0 && !(details.root_away && this.seen && !isRootInUse(this.run.project)))
       return refusal;
     const dirty = away ? [] : await this.dirtyAmong(files).catch(() => files);
     const races = away || dirty.length > 0 ? 0 : (this.races.get(id) ?? 0) + 1;
@@ -110,7 +103,9 @@ export class RootWatch {
     this.held.set(id, dirty);
     const cause = away ?? refusal;
     const way =
-      cause.code === 'DIRTY_TREE' ? 'Commit or undo your changes to them.' : cause.worded(this.crew.wording).hint;
+      cause.code === 'DIRTY_TREE'
+        ? 'Commit or undo your changes to them.'
+        : cause.worded(this.run.options.wording).hint;
     return this.waiting(id, cause, way);
   }
 
@@ -134,11 +129,11 @@ export class RootWatch {
   }
 
   private async releasePushed(): Promise<string[]> {
-    const { crew, seen } = this;
+    const { run, seen } = this;
     if (this.behindPush.size === 0 || !seen) return [];
-    const remote = await Remote.of(crew.project, callFor(crew), seen.view);
+    const remote = await Remote.of(run.project, run.call(), seen.view);
     // The run's jobs and its looks at the plan do the fetching.
-    if (remote) remote.fetched = crew.project.lastFetch.read() ?? remote.fetched;
+    if (remote) remote.fetched = run.project.lastFetch.read() ?? remote.fetched;
     if (remote && (await unpushedOnBase(remote)).length > 0) return [];
     const free = [...this.behindPush];
     this.behindPush.clear();
@@ -149,6 +144,6 @@ export class RootWatch {
   awaitsPush(): boolean {
     if (this.behindPush.size === 0) return false;
     this.idleSince ??= Date.now();
-    return awakeSince(this.idleSince) < this.patience;
+    return awakeSince(this.idleSince) < this.run.patience;
   }
 }

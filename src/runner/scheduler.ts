@@ -9,21 +9,23 @@ import { readyPhases } from '../plan/readiness.js';
 import { Refusal, type RefusalCode, refusalOf } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { attemptOf, runningAttempts } from '../store/state.js';
-import type { Release } from '../system/lock.js';
 import { coordinatorOf } from '../team/mode.js';
 import { attendedPhases, wouldFree } from './attendance.js';
-import { type Crew, callFor, isWindingDown } from './crew.js';
 import type { Ending } from './events.js';
-import { type Found, Job } from './job.js';
-import { isOfRun, markFile, runLock } from './marks.js';
-import { PullRequests } from './pull-requests.js';
+import { Job } from './job.js';
+import { runJob } from './lifecycle.js';
+import { isOfRun, runLock, setAsideDamagedProgress } from './marks.js';
+import { chooseNext, type StartReason } from './next-phase.js';
+import { ForgePoller, phasesWithFeedback } from './pull-requests.js';
+import { FAILING_BASE_HINT } from './repairs.js';
 import { RootWatch } from './root-watch.js';
-import type { Worker } from './roster.js';
-import { FAILING_BASE_HINT } from './setback.js';
+import type { Run } from './run.js';
 import { openWork } from './unfinished.js';
+import type { Worker } from './workers.js';
 
 /** How often in a row a start may lose a race before that counts as a lasting refusal. */
 const MOST_RACES = 5;
+const MOST_IN_A_ROW = 3;
 const FRUITLESS_HINT = 'No attempt was spent. See to its quota, its login and its arguments, then run again.';
 /** Refusals that every other phase would meet too, each perhaps after a long wait. */
 const OF_THE_PROJECT: readonly RefusalCode[] = [
@@ -34,89 +36,85 @@ const OF_THE_PROJECT: readonly RefusalCode[] = [
   'REPO_BUSY',
   'WRITE_FAILED',
 ];
-const MOST_IN_A_ROW = 3;
-/** Milliseconds between looks at the plan while no agent can work. */
-const DOZE = 10_000;
+/** Milliseconds between looks at the plan: as a rule, when each is a fetch, and at most during a back-off. */
+const INTERVAL = { usual: 400, fetching: 2000, backOff: 10_000 };
 
-/** Keeps up to `jobs` phases under way until none is left that it could start. */
+/** Keeps up to `--jobs` phases under way until none is left that it could start. */
 export class Scheduler {
   readonly endings: { phase_id: string; ending: Ending }[] = [];
   /** Phases that this run does not try again, and why. */
   readonly setAside = new Map<string, Refusal>();
-  private readonly active = new Map<string, { alone: boolean; done: Promise<void> }>();
+  private readonly jobs = new Map<string, { parallel: boolean; done: Promise<void> }>();
   private readonly races = new Map<string, number>();
   /** How often each phase's agent has failed without changing anything. */
-  private readonly fruitless = new Map<string, number>();
-  /** When the first of the phases that were last passed over for a resting agent can start. */
-  private restEnds: number | undefined;
+  private readonly misses = new Map<string, number>();
+  private backOffEnds: number | undefined;
   private wake: () => void = () => {};
-  private readonly pullRequests: PullRequests;
+  private readonly forge: ForgePoller;
   private readonly root: RootWatch;
 
-  constructor(
-    private readonly crew: Crew,
-    private readonly jobs: number,
-    /** Milliseconds of silence after which someone else's phase counts as abandoned. */
-    private readonly patience: number,
-  ) {
-    this.pullRequests = new PullRequests(crew);
-    this.root = new RootWatch(crew, patience, (message, hint) => {
-      crew.halt ??= { reason: 'root', message, hint };
+  constructor(private readonly run: Run) {
+    this.forge = new ForgePoller(run);
+    this.root = new RootWatch(run);
+  }
+
+  /** The plan and the rules to go by. With `fetching`, the team's remote is asked first. */
+  look(fetching = false): Promise<View> {
+    const { run } = this;
+    const { project } = run;
+    return this.root.look(async () => {
+      const call = run.call();
+      const warn = (message: Words): void => run.warn(call.word(message));
+      await project.recover(call);
+      const coordinator = await coordinatorOf(project, call);
+      const refusal = fetching && (await refusalOf(coordinator.refresh()));
+      if (refusal) call.warn(refusal.message);
+      const view = await readProject(project, call);
+      const damaged = view.state.attempts.flatMap(({ phase }) => setAsideDamagedProgress(project, phase.id));
+      for (const message of [...damaged, ...call.warnings, ...view.warnings]) warn(message);
+      return { ...view, warn };
     });
   }
 
-  /** With `fetching`, the team's remote is asked first. */
-  look(fetching = false): Promise<View> {
-    return this.root.look(() => this.read(fetching));
-  }
-
-  private async read(fetching: boolean): Promise<View> {
-    const { project, tell } = this.crew;
-    const call = callFor(this.crew);
-    const warn = (message: Words): void => tell({ type: 'warning', message: call.word(message) });
-    await project.recover(call);
-    const coordinator = await coordinatorOf(project, call);
-    const refusal = fetching && (await refusalOf(coordinator.refresh()));
-    if (refusal) call.warn(refusal.message);
-    const view = await readProject(project, call);
-    for (const { phase } of view.state.attempts) markFile(project, phase.id).setAsideIfDamaged().forEach(warn);
-    for (const message of [...call.warnings, ...view.warnings]) warn(message);
-    return { ...view, warn };
-  }
-
-  async run(): Promise<void> {
-    const { signal } = this.crew.project.stopping;
-    signal.addEventListener('abort', () => this.wake());
-    while (!isWindingDown(this.crew) && !(this.isHopeless() && this.active.size === 0)) {
-      const [busy, ended] = [this.active.size > 0, this.endings.length];
-      let interval = 400;
-      try {
-        if (!(await this.root.mustWait(busy)) && this.active.size < this.jobs && !this.isHopeless()) {
-          for (const id of await this.root.release()) this.setAside.delete(id);
-          const view = await this.look(!busy);
-          if (view.rules.remote && !busy) interval = 2000;
-          if (!busy) await this.pullRequests.listen(view, ended);
-          if (await this.launchNext(view)) continue;
-          if (!busy && (await this.pullRequests.listen(view, ended, true))) continue;
-          if (!busy) this.crew.tell({ type: 'resting', until: this.restEnds });
-          if (!busy && this.restEnds) interval = Math.min(DOZE, Math.max(50, this.restEnds - Date.now()));
-          // What was seen while a job was ending may be out of date.
-          else if (!busy && !(await this.isWorthWaiting(view))) break;
-        }
-      } catch (error) {
+  async work(): Promise<void> {
+    const { run } = this;
+    run.project.stopping.signal.addEventListener('abort', () => this.wake());
+    while (!run.isWindingDown && !(this.isHopeless() && this.jobs.size === 0)) {
+      const [isBusy, ended] = [this.jobs.size > 0, this.endings.length];
+      const interval = await this.round(isBusy, ended).catch((error) => {
         // Agents at work are not dropped for a plan that someone is halfway through editing.
-        if (!busy && !this.restEnds && !signal.aborted) throw error;
-        this.crew.tell({ type: 'warning', message: asRefusal(error).message });
-      }
-      if (this.endings.length === ended && !signal.aborted) await this.pause(interval);
+        if (!isBusy && !this.backOffEnds && !run.isInterrupted) throw error;
+        run.warn(asRefusal(error).message);
+        return INTERVAL.usual;
+      });
+      if (interval === 'finished') break;
+      if (interval > 0 && this.endings.length === ended && !run.isInterrupted) await this.pause(interval);
     }
-    await Promise.all([...this.active.values()].map(({ done }) => done));
+    await Promise.all([...this.jobs.values()].map(({ done }) => done));
     const last = this.endings.at(-1)?.ending;
     if (last?.kind !== 'fruitless' || !this.isHopeless()) return;
     const message = `${MOST_IN_A_ROW} times in a row, an agent failed without changing anything: ${last.error}`;
-    this.crew.halt ??= { reason: 'failing', message, hint: FRUITLESS_HINT };
+    run.halt ??= { reason: 'failing', message, hint: FRUITLESS_HINT };
   }
 
+  /** Starts a job if one can start, and gives the milliseconds until the next round. */
+  private async round(isBusy: boolean, ended: number): Promise<number | 'finished'> {
+    const { run, root, forge } = this;
+    if ((await root.mustWait(isBusy)) || this.jobs.size >= run.jobs || this.isHopeless()) return INTERVAL.usual;
+    for (const id of await root.release()) this.setAside.delete(id);
+    const view = await this.look(!isBusy);
+    if (!isBusy) await forge.poll(view, ended);
+    if (await this.startNext(view)) return 0;
+    // What was seen while a job was ending may be out of date, so only an idle round ends the run.
+    if (isBusy) return INTERVAL.usual;
+    if (await forge.poll(view, ended, true)) return 0;
+    run.emit({ type: 'resting', until: this.backOffEnds });
+    if (this.backOffEnds) return Math.min(INTERVAL.backOff, Math.max(50, this.backOffEnds - Date.now()));
+    if (!(await this.isWorthWaiting(view))) return 'finished';
+    return view.rules.remote ? INTERVAL.fetching : INTERVAL.usual;
+  }
+
+  /** Whether the last few jobs all ended in a way that the next would too. */
   private isHopeless(): boolean {
     const isInVain = ({ ending }: { ending: Ending }): boolean =>
       ending.kind === 'fruitless' ||
@@ -132,119 +130,122 @@ export class Scheduler {
   }
 
   private async isWorthWaiting(view: View): Promise<boolean> {
-    const { project, tell } = this.crew;
-    const attended = await attendedPhases(project, view, this.patience);
+    const { project, patience } = this.run;
+    const attended = await attendedPhases(project, view, patience);
     const open = openWork(view.plan).filter(({ id }) => !this.setAside.has(id));
     const worth = attended.size > 0 && (await wouldFree(project, view, attended, open));
-    tell({ type: 'waiting', phases: worth ? [...attended] : [], queue: queueOf(project) });
+    this.run.emit({ type: 'waiting', phases: worth ? [...attended] : [], queue: queueOf(project) });
     // Whatever changed while we looked may have freed a phase.
     return worth || this.root.awaitsPush() || project.state.read().revision !== view.state.revision;
   }
 
-  private async launchNext(view: View): Promise<boolean> {
-    const { project } = this.crew;
-    if ([...this.active.values()].some(({ alone }) => alone)) return false;
-    this.restEnds = undefined;
-    const isFree = (id: string): boolean => !this.active.has(id) && !this.setAside.has(id);
-    for (const attempt of runningAttempts(view.state)) {
-      const phase = view.plan.byId.get(attempt.phase.id);
-      const ours = phase && isFree(phase.id) && !attempt.review_wanted && isOfRun(project, attempt);
-      const worker = ours && this.workerFor(view, phase);
-      if (worker && (await this.launch(phase, worker, 'left running'))) return true;
-    }
+  private availabilityOf(worker: Worker) {
+    const { backOff } = this.run;
+    return { worker, agent: worker.agent.name, isFree: backOff.isFree(worker), until: backOff.until(worker) };
+  }
+
+  /** The phases as `chooseNext` takes them. One whose agent is not installed is set aside. */
+  private describe(view: View, phases: readonly Phase[], reason: StartReason) {
+    return phases.flatMap((phase) => {
+      const { id, parallel } = phase;
+      if (this.jobs.has(id) || this.setAside.has(id)) return [];
+      try {
+        const workers = this.run.workers.choicesFor(phase).map((worker) => this.availabilityOf(worker));
+        const session = attemptOf(view.state, id)?.session?.agent;
+        return { phase, parallel, reason, workers, session, misses: this.misses.get(id) ?? 0 };
+      } catch (error) {
+        this.setAside.set(id, asRefusal(error));
+        return [];
+      }
+    });
+  }
+
+  private async startNext(view: View): Promise<boolean> {
+    const { project, patience, workers } = this.run;
     const neighbours = new Neighbours(project, view);
     const running = runningAttempts(view.state);
-    if (running.some(({ alone }) => alone)) return false;
-    let attended: Set<string> | undefined;
-    // Trying the others first tells a phase that the agent cannot do from an agent that can do nothing.
-    const misses = ({ id }: Phase): number => this.fruitless.get(id) ?? 0;
-    const toRepair = this.pullRequests.toRepair(view);
+    const left = running
+      .filter((attempt) => !attempt.review_wanted && isOfRun(project, attempt))
+      .flatMap(({ phase }) => view.plan.byId.get(phase.id) ?? []);
     const ready = readyPhases(view.plan, view.rules).filter(({ id }) => !neighbours.isRunning(id));
-    for (const phase of [...toRepair, ...ready].toSorted((a, b) => misses(a) - misses(b))) {
-      const worker = isFree(phase.id) && !neighbours.isAsking(phase.id) && this.workerFor(view, phase);
-      const found = toRepair.includes(phase) ? 'published' : 'ready';
-      if (!worker) continue;
-      if (!phase.parallel && running.length + this.active.size > 0) {
-        // Nothing lesser starts, so that the sequential phase gets its turn, unless that turn will never come.
-        attended ??= await attendedPhases(project, view, this.patience);
-        if (running.every((attempt) => attended?.has(attempt.phase.id))) return false;
-      } else if (!(await neighbours.fileConflict(phase)) && (await this.launch(phase, worker, found))) return true;
+    const open = [
+      ...this.describe(view, left, 'left running'),
+      ...this.describe(view, phasesWithFeedback(project, view), 'feedback'),
+      ...this.describe(view, ready, 'ready'),
+    ].filter(({ phase, reason }) => reason === 'left running' || !neighbours.isAsking(phase.id));
+    // This may ask Git, and matters only to a sequential phase.
+    const attended = open.every(({ parallel }) => parallel) ? undefined : await attendedPhases(project, view, patience);
+
+    const { starts, backOffEnds } = chooseNext({
+      open,
+      jobs: [...this.jobs.values()],
+      running: running.map(({ alone, phase }) => ({ alone: Boolean(alone), isAttended: !!attended?.has(phase.id) })),
+      reviewer: workers.reviewer && this.availabilityOf(workers.reviewer),
+    });
+
+    this.backOffEnds = backOffEnds;
+    for (const { phase: chosen, worker: available } of starts) {
+      const { phase, reason } = chosen;
+      if (reason !== 'left running' && (await neighbours.fileConflict(phase))) continue;
+      if (await this.start(new Job(this.run, phase, available.worker), reason)) return true;
     }
     return false;
   }
 
-  /** Of the workers that are not resting, the one that has a session on the phase, or else the first. */
-  private workerFor(view: View, phase: Phase): Worker | undefined {
-    const { roster, rests } = this.crew;
-    try {
-      const choices = roster.choicesFor(phase);
-      const { reviewer } = roster;
-      const free = reviewer && !rests.isFree(reviewer) ? [] : choices.filter((worker) => rests.isFree(worker));
-      const known = attemptOf(view.state, phase.id)?.session?.agent;
-      if (free.length > 0) return free.find(({ agent }) => agent.name === known) ?? free[0];
-      const until = Math.max(
-        Math.min(...choices.map((worker) => rests.until(worker))),
-        reviewer ? rests.until(reviewer) : 0,
-      );
-      this.restEnds = Math.min(this.restEnds ?? until, until);
-    } catch (error) {
-      this.setAside.set(phase.id, asRefusal(error));
-    }
-    return undefined;
-  }
-
   /** Returns once the phase is claimed or refused, so that the next choice takes it into account. */
-  private async launch(phase: Phase, worker: Worker, found: Found): Promise<boolean> {
-    const { project, rests, tell } = this.crew;
-    const { id } = phase;
-    const release = isWindingDown(this.crew) ? undefined : runLock(project, id).tryAcquire();
+  private async start(job: Job, reason: StartReason): Promise<boolean> {
+    const { run, project } = job;
+    const { id, parallel } = job.phase;
+    const release = run.isWindingDown ? undefined : runLock(project, id).tryAcquire();
     if (!release) return false;
-    tell({ type: 'waiting', phases: [] });
-    tell({ type: 'resting' });
-    rests.send(worker, id);
-    const done = this.attend(id, new Job(this.crew, phase, worker), found, release);
-    this.active.set(id, { alone: !phase.parallel, done });
-    while (this.active.has(id) && attemptOf(project.state.read(), id)?.stage !== 'running') await this.pause(10);
+    run.emit({ type: 'waiting', phases: [] });
+    run.emit({ type: 'resting' });
+    run.backOff.startProbe(job.worker, id);
+    this.jobs.set(id, { parallel, done: this.finish(job, reason, release) });
+    while (this.jobs.has(id) && attemptOf(project.state.read(), id)?.stage !== 'running') await this.pause(10);
     return true;
   }
 
-  private async attend(id: string, job: Job, found: Found, release: Release): Promise<void> {
+  private async finish(job: Job, reason: StartReason, release: () => void): Promise<void> {
+    const { run } = job;
+    const { id } = job.phase;
     const began = Date.now();
-    let ending = await job.run(found).catch((error): Ending => ({ kind: 'stuck', refusal: asRefusal(error) }));
-    this.crew.rests.recall(id);
+    const result = await runJob(job, reason).catch((error): Ending => ({ kind: 'stuck', refusal: asRefusal(error) }));
+    run.backOff.endProbe(id);
     release();
+    const ending = await this.takeNote(id, result);
+    this.jobs.delete(id);
+    this.endings.push({ phase_id: id, ending });
+    const usage = run.budget.byPhase.get(id);
+    run.emit({ type: 'ended', phase_id: id, ending, milliseconds: Date.now() - began, usage, log: job.log });
+    this.wake();
+  }
+
+  /** Sets the phase aside if another job would end as this one did. Gives the ending to report. */
+  private async takeNote(id: string, ending: Ending): Promise<Ending> {
+    const { setAside, run } = this;
     const races = ending.kind === 'overtaken' ? (this.races.get(id) ?? 0) + 1 : 0;
     this.races.set(id, races);
-    if (ending.kind === 'overtaken' && races >= MOST_RACES) ending = { ...ending, kind: 'stuck' };
-    if (ending.kind === 'stuck') {
-      ending = { kind: 'stuck', refusal: await this.root.hold(id, ending.refusal) };
-      this.setAside.set(id, ending.refusal);
+    if (ending.kind === 'stuck' || (ending.kind === 'overtaken' && races >= MOST_RACES)) {
+      const refusal = await this.root.hold(id, ending.refusal);
+      setAside.set(id, refusal);
+      return { kind: 'stuck', refusal };
     }
-    if (ending.kind === 'base fails')
-      this.setAside.set(id, new Refusal('VERIFY_FAILED', ending.error.split('\n')[0] ?? '', FAILING_BASE_HINT));
     if (ending.kind === 'completed') {
       // What landed has passed, so the base is mended.
-      for (const other of this.crew.metFailingBase)
-        if (this.setAside.get(other)?.code === 'VERIFY_FAILED') this.setAside.delete(other);
-      this.crew.metFailingBase.clear();
-    }
-    if (ending.kind === 'fruitless') {
-      const misses = (this.fruitless.get(id) ?? 0) + 1;
-      this.fruitless.set(id, misses);
+      for (const other of run.metFailingBase) if (setAside.get(other)?.code === 'VERIFY_FAILED') setAside.delete(other);
+      run.metFailingBase.clear();
+    } else if (ending.kind === 'base fails') {
+      setAside.set(id, new Refusal('VERIFY_FAILED', ending.error.split('\n')[0] ?? '', FAILING_BASE_HINT));
+    } else if (ending.kind === 'fruitless') {
+      const misses = (this.misses.get(id) ?? 0) + 1;
+      this.misses.set(id, misses);
       const message = `${misses} times, an agent failed at phase "${id}" without changing anything.`;
-      if (misses >= MOST_IN_A_ROW) this.setAside.set(id, new Refusal('AGENT_FAILED', message, FRUITLESS_HINT));
-    }
-    if (ending.kind === 'left') {
+      if (misses >= MOST_IN_A_ROW) setAside.set(id, new Refusal('AGENT_FAILED', message, FRUITLESS_HINT));
+    } else if (ending.kind === 'left') {
       const message = `Phase "${id}" is now ${ending.status}, which this run did not do, so it was left alone.`;
-      this.setAside.set(
-        id,
-        new Refusal('INVALID_TRANSITION', message, `See where it stands: ${commandFor('show', id)}`),
-      );
+      setAside.set(id, new Refusal('INVALID_TRANSITION', message, `See where it stands: ${commandFor('show', id)}`));
     }
-    this.active.delete(id);
-    this.endings.push({ phase_id: id, ending });
-    const usage = this.crew.budget.byPhase.get(id);
-    this.crew.tell({ type: 'ended', phase_id: id, ending, milliseconds: Date.now() - began, usage, log: job.log });
-    this.wake();
+    return ending;
   }
 }

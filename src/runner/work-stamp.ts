@@ -1,3 +1,4 @@
+// Tells whether a turn changed anything, without reading the files.
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import { digest } from '../plan/names.js';
@@ -5,14 +6,14 @@ import { FILE_NAMES } from '../store/control-files.js';
 import type { Attempt } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { changedFiles } from '../workspace/changes.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 
 /** `stamp` differs once anything more has been done to the attempt's `files`, and `controls` once one of the three has. */
-type Look = { files: string[]; stamp: string; controls: string };
+type WorkStamp = { files: string[]; stamp: string; controls: string };
 
-export async function lookAtWork(project: Project, attempt: Attempt): Promise<Look> {
+export async function stampOfWork(project: Project, attempt: Attempt): Promise<WorkStamp> {
   const files = await changedFiles(project, { warn: () => {} }, attempt);
-  const stats = files.map((file) => statOf(join(workspaceOf(project, attempt), file)));
+  const stats = files.map((file) => statOf(join(workspaceFor(project, attempt).folder, file)));
   const tip = await project.checkout.tipOf(attempt.branch);
   // A worktree's copies never land.
   const controls = attempt.worktree

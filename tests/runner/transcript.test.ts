@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { PLAIN } from '../../src/runner/agents/command.js';
 import { ADAPTERS } from '../../src/runner/agents/index.js';
+import { serviceErrorIn } from '../../src/runner/agents/service-errors.js';
 import { Transcript } from '../../src/runner/agents/transcript.js';
-import { troubleIn } from '../../src/runner/agents/trouble.js';
+import { BackOff } from '../../src/runner/back-off.js';
 import { Budget } from '../../src/runner/budget.js';
 import { LogItems } from '../../src/runner/log-items.js';
 import { ENDINGS } from '../../src/runner/prompt.js';
-import { Rests } from '../../src/runner/rests.js';
 import { OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../src/runner/verdict.js';
 
 /** What the real programs printed against a scripted model, less the fields that nothing reads. */
@@ -64,15 +64,15 @@ describe("the programs' output", () => {
     ['gemini-no-login', '41', 'login'],
     ['opencode-429', '1', 'limit'],
     ['opencode-401', '1', 'login'],
-  ])('%s with exit %s is trouble of the kind %s', (name, exit, kind) => {
-    expect(read(name).trouble(exit)?.is).toBe(kind);
+  ])('%s with exit %s is a service error of the kind %s', (name, exit, kind) => {
+    expect(read(name).serviceError(exit)?.is).toBe(kind);
   });
 
   test('states when a limit ends', () => {
-    expect(read('claude-limit').trouble('1').until).toBe(1_798_238_418_000);
-    expect(read('codex-limit').trouble('1').until).toBe(new Date(2026, 11, 29, 0, 10).getTime());
+    expect(read('claude-limit').serviceError('1').until).toBe(1_798_238_418_000);
+    expect(read('codex-limit').serviceError('1').until).toBe(new Date(2026, 11, 29, 0, 10).getTime());
     const now = new Date(2026, 0, 1, 22, 0).getTime();
-    const minutes = (text) => (troubleIn(`Usage limit. ${text}`, undefined, now).until - now) / 60_000;
+    const minutes = (text) => (serviceErrorIn(`Usage limit. ${text}`, undefined, now).until - now) / 60_000;
     const texts = [
       'Try again at 10:36 PM.',
       'resets 3am (UTC)',
@@ -83,7 +83,7 @@ describe("the programs' output", () => {
     expect(texts.map(minutes)).toEqual([37, 301, 1.5, 62.5, -1]);
   });
 
-  test("is not taken for trouble in the model's own words, and may be of any shape", () => {
+  test("is not taken for a service error in the model's own words, and may be of any shape", () => {
     const transcript = new Transcript(ADAPTERS.get('codex'));
     const said = { type: 'item.completed', item: { type: 'agent_message', text: 'Error: 429 usage limit' } };
     const odd = [
@@ -93,7 +93,7 @@ describe("the programs' output", () => {
     ];
     for (const event of [said, ...odd, { type: 'thread.started', thread_id: '--help' }])
       transcript.add(JSON.stringify(event));
-    expect([transcript.trouble('1'), transcript.usage, transcript.session]).toEqual([undefined, {}, undefined]);
+    expect([transcript.serviceError('1'), transcript.usage, transcript.session]).toEqual([undefined, {}, undefined]);
   });
 });
 
@@ -143,21 +143,21 @@ describe('a verdict', () => {
   });
 });
 
-test('a rest doubles while the limit stands, keeps to a stated reset, and lets one phase try first', () => {
-  const [rests, worker, limit] = [new Rests(), { agent: { name: 'claude' } }, { is: 'limit' }];
-  expect([0, 1000, 15_000, 45_000].map((now) => rests.begin(worker, limit, now))).toEqual([
+test('a back-off doubles while the limit stands, keeps to a stated reset, and lets one phase try first', () => {
+  const [backOff, worker] = [new BackOff(), { agent: { name: 'claude' } }];
+  expect([0, 1000, 15_000, 45_000].map((now) => backOff.begin(worker, undefined, now))).toEqual([
     15_000, 15_000, 45_000, 105_000,
   ]);
-  expect(rests.begin(worker, { ...limit, until: 9e6 }, 105_000)).toBe(9e6);
-  rests.end(worker, 200_000);
-  expect([rests.isFree(worker, 9e6 - 1), rests.isFree(worker, 9e6)]).toEqual([false, true]);
-  rests.send(worker, 'a');
-  expect(rests.isFree(worker, 9e6)).toBe(false);
-  rests.open(worker, 9e6);
-  expect(rests.isFree(worker, 9e6)).toBe(true);
-  expect(rests.begin(worker, { ...limit, until: 9e6 + 1200 }, 9e6)).toBe(9e6 + 240_000);
-  rests.end(worker, 1e7);
-  expect(rests.begin(worker, limit, 1e7)).toBe(1e7 + 15_000);
+  expect(backOff.begin(worker, 9e6, 105_000)).toBe(9e6);
+  backOff.reset(worker, 200_000);
+  expect([backOff.isFree(worker, 9e6 - 1), backOff.isFree(worker, 9e6)]).toEqual([false, true]);
+  backOff.startProbe(worker, 'a');
+  expect(backOff.isFree(worker, 9e6)).toBe(false);
+  backOff.answered(worker, 9e6);
+  expect(backOff.isFree(worker, 9e6)).toBe(true);
+  expect(backOff.begin(worker, 9e6 + 1200, 9e6)).toBe(9e6 + 240_000);
+  backOff.reset(worker, 1e7);
+  expect(backOff.begin(worker, undefined, 1e7)).toBe(1e7 + 15_000);
 });
 
 test('agents that run side by side share what is left of a budget', () => {

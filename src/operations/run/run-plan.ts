@@ -1,57 +1,27 @@
-import { join } from 'node:path';
+// `phaseline run`: checks what would refuse all work, lets the scheduler work, and sums up.
 import { claimsElsewhere } from '../../attempt/elsewhere.js';
 import { openQuestions } from '../../attempt/questions.js';
 import { baseOf } from '../../engine/base.js';
 import type { Project } from '../../engine/project.js';
 import { learnSecrets } from '../../engine/secrets.js';
 import { requireNoSecretTyped } from '../../engine/typed-secrets.js';
-import { requireSafetyKeys, type View } from '../../engine/view.js';
+import { loadLocked, requireSafetyKeys, type View } from '../../engine/view.js';
 import { RunMemory } from '../../landing/checks/memory.js';
-import type { Wording } from '../../plan/advice.js';
 import type { SandboxLevel, Usage } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { describeHeld } from '../../plan/held.js';
 import { some } from '../../plan/names.js';
-import { Refusal } from '../../plan/refusal.js';
-import { Budget } from '../../runner/budget.js';
-import { type Crew, callFor } from '../../runner/crew.js';
-import type { Ending, Halt, RunEvent } from '../../runner/events.js';
+import { refusalOf } from '../../plan/refusal.js';
+import type { Ending, Halt } from '../../runner/events.js';
 import { askAboutDamage } from '../../runner/inspection/halt.js';
 import { inspectLeftTurns } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
-import { whileRunning } from '../../runner/presence.js';
 import { protectionFor } from '../../runner/protection.js';
-import { Rests } from '../../runner/rests.js';
-import { Roster, type Staffing } from '../../runner/roster.js';
+import { Run, type RunOptions } from '../../runner/run.js';
 import { Scheduler } from '../../runner/scheduler.js';
 import { openWork, type Unfinished, unfinishedOf } from '../../runner/unfinished.js';
 import { attemptOf } from '../../store/state.js';
-import { askPerson } from '../phase/ask-person.js';
-import { completePhase } from '../phase/complete-phase.js';
-import { failPhase } from '../phase/fail-phase.js';
-import { startPhase } from '../phase/start-phase.js';
-import { updatePhase } from '../plan/update-phase.js';
-import { diff } from '../review/diff.js';
-
-export interface RunOptions extends Staffing {
-  jobs?: number;
-  executor?: string;
-  /** Seconds that the agent may take each time. */
-  timeout?: number;
-  /** Seconds of silence after which an agent is ended; 0 for never. */
-  idle?: number;
-  /** How often an attempt's work goes back to its agent. */
-  repairs?: number;
-  /** How a plain command says that it is done. */
-  verdict?: Crew['verdict'];
-  /** In US dollars. */
-  budget?: number;
-  maxTokens?: number;
-  /** Seconds of silence after which someone else's phase is no longer waited for. */
-  wait?: number;
-  wording?: Wording;
-  onEvent?(event: RunEvent): void;
-}
+import { isAlive, processName } from '../../system/process-name.js';
 
 export type RunSummary = {
   /** Nothing is left but what other runs, clones or pull requests hold. */
@@ -87,37 +57,27 @@ export type RunSummary = {
   warnings: string[];
 };
 
-/** An adapter tells of every step, so half an hour without one is a hang. A command may rightly print nothing. */
-const FOR_ADAPTERS = { repairs: 2, idle: 1800 };
-const FOR_A_COMMAND = { repairs: 0, idle: 0 };
-
-function crewFor(project: Project, options: RunOptions, tell: Crew['tell']): Crew {
-  const limits = { dollars: options.budget, tokens: options.maxTokens };
-  const roster = new Roster(project, options, limits, (message) => tell({ type: 'warning', message }));
-  const usual = roster.workers[0].agent.isPlain ? FOR_A_COMMAND : FOR_ADAPTERS;
-  const { jobs = 1, repairs = usual.repairs, idle = usual.idle, timeout, verdict, wording } = options;
-  if (verdict === 'exit' && usual === FOR_ADAPTERS) {
-    const message = '--verdict exit is for a plain command: an --agent exits 0 when it gives up, too.';
-    throw new Refusal('INVALID_ARGUMENT', message, 'Leave out --verdict.');
+/**
+ * Does a run's work with the run noted in the local state. An agent then counts as at work between two phases too, so
+ * that an old PLAN.md which is saved just then reopens nothing.
+ */
+async function whileNoted(run: Run, work: () => Promise<void>): Promise<void> {
+  const [{ project }, call] = [run, run.call()];
+  const self = processName();
+  const note = (change: (runs: string[]) => string[]): Promise<void> =>
+    project.exclusively(call, async () => {
+      // What was typed until now is judged by who was at work until now.
+      await refusalOf(loadLocked(project));
+      const state = project.state.read();
+      const runs = change((state.runs ?? []).filter((name) => isAlive(name) !== false));
+      project.state.write({ ...state, runs: runs.length > 0 ? runs : undefined });
+    });
+  await note((runs) => [...runs, self]);
+  try {
+    await work();
+  } finally {
+    await note((runs) => runs.filter((_, at) => at !== runs.indexOf(self)));
   }
-  const crew: Crew = {
-    ...{ project, roster, repairs, idle, timeout, verdict, wording, tell },
-    operations: {
-      start: startPhase,
-      complete: completePhase,
-      fail: failPhase,
-      ask: askPerson,
-      update: updatePhase,
-      diff,
-    },
-    executor: options.executor?.trim() || undefined,
-    rests: new Rests(),
-    metFailingBase: new Set(),
-    budget: new Budget(limits, jobs, (message) => {
-      crew.halt ??= { reason: 'budget', message, hint: 'Run again to go on. Each run has a budget of its own.' };
-    }),
-  };
-  return crew;
 }
 
 function uncheckedIn({ plan, rules }: View): string | undefined {
@@ -129,38 +89,33 @@ function uncheckedIn({ plan, rules }: View): string | undefined {
 
 /** Works the plan with agents. Aborting `project.stopping` ends them and parks their phases. */
 export async function runPlan(project: Project, options: RunOptions): Promise<RunSummary> {
-  const { jobs = 1, wait = 60, wording, onEvent } = options;
   const began = Date.now();
-  const warnings = new Set<string>();
-  const crew = crewFor(project, options, (event) => {
-    if (event.type === 'warning' && warnings.size === warnings.add(event.message).size) return;
-    onEvent?.(event);
-  });
-  const scheduler = new Scheduler(crew, jobs, wait * 1000);
+  const run = new Run(project, options);
+  const scheduler = new Scheduler(run);
   const first = await scheduler.look();
   // What would refuse the work is refused now, while someone is there to read it.
   requireSafetyKeys(first);
   learnSecrets(project);
   const baseTip = await project.checkout.tipOf(await baseOf(project, first));
   if (baseTip) await requireNoSecretTyped(project, first, baseTip);
-  for (const phase of openWork(first.plan)) crew.roster.choicesFor(phase);
-  const protection = await protectionFor(first.rules, crew.roster.workers[0].agent);
-  crew.tell({ type: 'protection', ...protection });
+  for (const phase of openWork(first.plan)) run.workers.choicesFor(phase);
+  const protection = await protectionFor(first.rules, run.workers.first.agent);
+  run.emit({ type: 'protection', ...protection });
   const unchecked = uncheckedIn(first);
-  if (unchecked) crew.tell({ type: 'warning', message: unchecked });
+  if (unchecked) run.warn(unchecked);
   new RunMemory(project).forgetFailures();
-  await inspectLeftTurns(crew);
-  await askAboutDamage(crew);
-  await whileRunning(project, callFor(crew), () => scheduler.run());
-  await askAboutDamage(crew);
+  await inspectLeftTurns(run);
+  await askAboutDamage(run);
+  await whileNoted(run, () => scheduler.work());
+  await askAboutDamage(run);
 
   const view = await scheduler.look();
   const interrupted = project.stopping.signal.aborted;
-  const wentOutside = crew.halt?.reason === 'outside';
+  const wentOutside = run.halt?.reason === 'outside';
   const errors = new Map(
     scheduler.endings.flatMap(({ phase_id, ending }) => ('error' in ending ? [[phase_id, ending.error] as const] : [])),
   );
-  const unfinished = (await unfinishedOf(project, view, scheduler.setAside, wording)).map((left) => ({
+  const unfinished = (await unfinishedOf(project, view, scheduler.setAside, options.wording)).map((left) => ({
     ...left,
     error: errors.get(left.phase_id),
   }));
@@ -176,7 +131,7 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   return {
     ok: !interrupted && !wentOutside && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
     interrupted,
-    halted: open.length > 0 || wentOutside ? crew.halt : undefined,
+    halted: open.length > 0 || wentOutside ? run.halt : undefined,
     unchecked,
     sandbox: protection.level,
     held: describeHeld(view.held),
@@ -191,9 +146,9 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
     unfinished,
     remaining: open.length,
     seconds: Math.round((Date.now() - began) / 100) / 10,
-    usage: crew.budget.total,
-    usage_by_phase: Object.fromEntries(crew.budget.byPhase),
-    logs: join(project.layout.stateDir, 'logs'),
-    warnings: [...warnings],
+    usage: run.budget.total,
+    usage_by_phase: Object.fromEntries(run.budget.byPhase),
+    logs: project.store.path('logs'),
+    warnings: [...run.warnings],
   };
 }

@@ -1,9 +1,10 @@
+// Defines `Agent`, the seam behind which each agent program has its adapter.
 import type { Usage } from '../../plan/audit-record.js';
 import type { OpenTurn } from '../../store/attempt/agent.js';
 import type { Needs } from '../../workspace/confinement.js';
-import type { Trouble } from './trouble.js';
+import type { ServiceError } from './service-errors.js';
 
-/** What one run of an agent is allowed to do. */
+/** What one turn is allowed to do. */
 export interface Task {
   role: OpenTurn['role'];
   cwd: string;
@@ -25,18 +26,18 @@ export interface Task {
 }
 
 /** What an agent's output tells, in the same terms for every program. */
-export type News =
+export type AgentEvent =
   | { is: 'session'; id?: string; model?: string }
   /** With `continues`, the text is a further piece of the message before. */
   | { is: 'said'; text: string; continues?: boolean }
   | { is: 'did'; text: string }
   /** A tool failed or was denied. */
   | { is: 'mishap'; text: string }
-  /** Of one request, which may be told more than once; or, without `request`, of the whole run. */
+  /** Of one request, which may be told more than once; or, without `request`, of the whole turn. */
   | { is: 'used'; usage: Usage; request?: string }
   | { is: 'session used'; usage: Usage }
   /** The program tries again by itself. */
-  | { is: 'retry'; trouble: Trouble }
+  | { is: 'retry'; error: ServiceError }
   | { is: 'reset'; at: number }
   | { is: 'ended'; words?: string }
   | { is: 'failed'; message: string; status?: number; spent?: boolean }
@@ -56,8 +57,8 @@ export interface Agent<Event = never> {
   hasOwnSandbox?: boolean;
   needs?(): Needs;
   launch(task: Task): { command: string | string[]; env?: Record<string, string> };
-  read?(event: Event): News[];
-  readText?(line: string): News | undefined;
+  read?(event: Event): AgentEvent[];
+  readText?(line: string): AgentEvent | undefined;
 }
 
 export function flag(name: string, value: string | number | undefined): string[] {
@@ -65,7 +66,7 @@ export function flag(name: string, value: string | number | undefined): string[]
 }
 
 /** A tool call in a few words: its name, and the argument that says most. */
-export function toolCall(name: string, input: Record<string, unknown> = {}): News {
+export function toolCall(name: string, input: Record<string, unknown> = {}): AgentEvent {
   const subject = ['command', 'file_path', 'filePath', 'pattern', 'path', 'dir_path', 'url', 'query', 'description']
     .map((key) => input[key])
     .find((value) => typeof value === 'string');

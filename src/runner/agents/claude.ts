@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Usage } from '../../plan/audit-record.js';
 import { homeFolder } from '../../system/home-folder.js';
-import { type Agent, flag, type News, toolCall } from './agent.js';
+import { type Agent, type AgentEvent, flag, toolCall } from './agent.js';
 import { hostsInSettings, hostsOf } from './service.js';
+import { serviceErrorIn } from './service-errors.js';
 import { verdictSchema, verdictWords } from './structured.js';
-import { troubleIn } from './trouble.js';
 
 type Tokens = Partial<
   Record<'input_tokens' | 'cache_creation_input_tokens' | 'cache_read_input_tokens' | 'output_tokens', number>
@@ -47,10 +47,10 @@ function usageOf(tokens: Tokens | undefined): Usage {
   return { input_tokens: input_tokens + (written ?? 0) + (read ?? 0), output_tokens: tokens.output_tokens };
 }
 
-function readMessage({ type, message, parent_tool_use_id }: Message): News[] {
+function readMessage({ type, message, parent_tool_use_id }: Message): AgentEvent[] {
   // The program words its own errors as messages too.
   if (message.model === '<synthetic>') return [];
-  const news = message.content.flatMap((block): News | News[] => {
+  const events = message.content.flatMap((block): AgentEvent | AgentEvent[] => {
     // It hands in structured output with a tool.
     const verdict = block.type === 'tool_use' && block.name === 'StructuredOutput' && verdictWords(block.input);
     if (verdict && !parent_tool_use_id) return { is: 'said', text: verdict };
@@ -59,10 +59,10 @@ function readMessage({ type, message, parent_tool_use_id }: Message): News[] {
       return { is: 'mishap', text: block.content };
     return block.type === 'text' && type === 'assistant' && !parent_tool_use_id ? { is: 'said', text: block.text } : [];
   });
-  return message.id ? [...news, { is: 'used', request: message.id, usage: usageOf(message.usage) }] : news;
+  return message.id ? [...events, { is: 'used', request: message.id, usage: usageOf(message.usage) }] : events;
 }
 
-function readResult(event: Result): News[] {
+function readResult(event: Result): AgentEvent[] {
   const { is_error, subtype, result, errors, api_error_status } = event;
   const message = result || errors?.join('\n') || subtype;
   return [
@@ -124,10 +124,8 @@ export const claude: Agent<Event> = {
       case 'system': {
         if (event.subtype === 'init') return [{ is: 'session', id: event.session_id, model: event.model }];
         if (event.subtype !== 'api_retry' || !event.error_status) return [];
-        const trouble = troubleIn(`${event.error} (${event.error_status})`, event.error_status);
-        return trouble
-          ? [{ is: 'retry', trouble: { ...trouble, until: Date.now() + (event.retry_delay_ms ?? 0) } }]
-          : [];
+        const error = serviceErrorIn(`${event.error} (${event.error_status})`, event.error_status);
+        return error ? [{ is: 'retry', error: { ...error, until: Date.now() + (event.retry_delay_ms ?? 0) } }] : [];
       }
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeFolder } from '../../system/home-folder.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { type Agent, flag, type News } from './agent.js';
+import { type Agent, type AgentEvent, flag } from './agent.js';
 import { hostsInSettings, hostsOf } from './service.js';
 import { verdictSchema, verdictWords } from './structured.js';
 
@@ -18,13 +18,13 @@ type Event =
   | { type: 'turn.failed'; error: { message: string } }
   | { type: 'error'; message: string };
 
-function begun(item: Item): News[] {
+function begun(item: Item): AgentEvent[] {
   if (item.type === 'command_execution')
     return [{ is: 'did', text: `run ${item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, '$2')}` }];
   return item.type === 'mcp_tool_call' ? [{ is: 'did', text: `${item.server} ${item.tool}` }] : [];
 }
 
-function finished(item: Item): News[] {
+function finished(item: Item): AgentEvent[] {
   if (item.type === 'agent_message')
     return [{ is: 'said', text: verdictWords(ifPossible(() => JSON.parse(item.text))) ?? item.text }];
   if (item.type === 'file_change')

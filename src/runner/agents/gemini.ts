@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { homeFolder } from '../../system/home-folder.js';
-import { type Agent, flag, type News, type Task, toolCall } from './agent.js';
+import { type Agent, type AgentEvent, flag, type Task, toolCall } from './agent.js';
 import { hostsOf } from './service.js';
-import { troubleIn } from './trouble.js';
+import { serviceErrorIn } from './service-errors.js';
 
 type Stats = { input_tokens?: number; output_tokens?: number; models?: Record<string, unknown> };
 
@@ -44,7 +44,7 @@ function policyFor(task: Task): string {
   return stringify({ rule });
 }
 
-function readResult({ status, error, stats = {} }: Extract<Event, { type: 'result' }>): News[] {
+function readResult({ status, error, stats = {} }: Extract<Event, { type: 'result' }>): AgentEvent[] {
   return [
     // At the start, the model may still be "auto".
     { is: 'session', model: Object.keys(stats.models ?? {}).join(', ') },
@@ -103,7 +103,7 @@ export const gemini: Agent<Event> = {
     }
   },
   readText(line) {
-    const trouble = /^Attempt \d+ failed/.test(line) && troubleIn(line);
-    return trouble ? { is: 'retry', trouble } : undefined;
+    const error = /^Attempt \d+ failed/.test(line) && serviceErrorIn(line);
+    return error ? { is: 'retry', error } : undefined;
   },
 };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeFolder } from '../../system/home-folder.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { type Agent, flag, type News, type Task, toolCall } from './agent.js';
+import { type Agent, type AgentEvent, flag, type Task, toolCall } from './agent.js';
 import { hostsInSettings, hostsOf } from './service.js';
 
 type Step = {
@@ -42,9 +42,9 @@ function permissionsFor({ role, commands, isStrict }: Task): object {
   };
 }
 
-function readStep({ id, reason, cost, tokens: { input, output, reasoning = 0, cache } }: Step): News[] {
+function readStep({ id, reason, cost, tokens: { input, output, reasoning = 0, cache } }: Step): AgentEvent[] {
   const input_tokens = input + (cache?.read ?? 0) + (cache?.write ?? 0);
-  const used: News = {
+  const used: AgentEvent = {
     is: 'used',
     request: id,
     usage: { input_tokens, output_tokens: output + reasoning, cost_usd: cost },
@@ -52,13 +52,13 @@ function readStep({ id, reason, cost, tokens: { input, output, reasoning = 0, ca
   return reason === 'stop' ? [used, { is: 'ended' }] : [used];
 }
 
-function readFailure({ name, data = {} }: Failure): News[] {
-  const failed: News = { is: 'failed', message: `${name}: ${data.message ?? ''}`, status: data.statusCode };
+function readFailure({ name, data = {} }: Failure): AgentEvent[] {
+  const failed: AgentEvent = { is: 'failed', message: `${name}: ${data.message ?? ''}`, status: data.statusCode };
   const seconds = Number(data.responseHeaders?.['retry-after']);
   return seconds > 0 ? [{ is: 'reset', at: Date.now() + seconds * 1000 }, failed] : [failed];
 }
 
-function readPart(event: Event): News[] {
+function readPart(event: Event): AgentEvent[] {
   switch (event.type) {
     case 'text':
       return [{ is: 'said', text: event.part.text }];

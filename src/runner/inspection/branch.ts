@@ -1,3 +1,4 @@
+// Work that an agent did on a detached HEAD or on a branch of its own.
 import type { Project } from '../../engine/project.js';
 import { branchRef, type Checkout } from '../../git/checkout.js';
 import { isAncestor } from '../../git/commits.js';

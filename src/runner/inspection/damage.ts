@@ -1,3 +1,4 @@
+// What an agent's Git commands did to other branches, other checkouts and remotes. Only a person can judge that.
 import { isAbsolute, resolve } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { branchRef, Checkout } from '../../git/checkout.js';
@@ -7,6 +8,7 @@ import { type GitCommand, operandsOf } from '../../git/trace.js';
 import { ownerOf } from '../../git/worktrees.js';
 import { some } from '../../plan/names.js';
 import type { Attempt } from '../../store/state.js';
+import { workspaceFor } from '../../workspace/select.js';
 import { quotable } from '../verdict.js';
 import { CHANGING_FILES, COMMITTING, type Snapshot, SWITCHING } from './snapshot.js';
 
@@ -94,7 +96,7 @@ async function movedRefs(
   return found;
 }
 
-/** What an agent's Git commands did to other branches, other checkouts and remotes. Only a person can judge that. */
+/** Each act in words, such as "deleted main, at 1a2b3c". */
 export async function damageBy(
   project: Project,
   attempt: Attempt,
@@ -103,7 +105,7 @@ export async function damageBy(
 ): Promise<string[]> {
   const ran = commands.filter((command) => !isDryRun(command));
   if (ran.length === 0) return [];
-  const own = attempt.worktree ?? project.checkout.top;
+  const own = workspaceFor(project, attempt).top;
   const done = ran.filter(({ code }) => code === 0);
   // A scratch worktree that the agent made itself is its own.
   const isOthers = (top: string): boolean => {

@@ -1,3 +1,4 @@
+// The inspection after a turn. A snapshot says what changed outside the workspace, and Git's trace whether the agent did it.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Project } from '../../engine/project.js';
@@ -6,25 +7,17 @@ import { some } from '../../plan/names.js';
 import { type Attempt, runningAttempts } from '../../store/state.js';
 import { statOf } from '../../system/trash.js';
 import { attachPruned } from '../../workspace/pruned.js';
-import { checkoutOf } from '../../workspace/workspace.js';
-import { type Crew, callFor } from '../crew.js';
-import type { Desk } from '../desk.js';
-import { markFile, markOn, type Offer, runLock, type Stray } from '../marks.js';
+import { workspaceFor } from '../../workspace/select.js';
+import type { Job } from '../job.js';
+import { type AgentReport, progressFile, runLock, type Stray, storedProgress } from '../marks.js';
 import { rootAway } from '../root-watch.js';
-import { type Order, Turn, type TurnEnd } from '../turn.js';
+import type { Run } from '../run.js';
+import { Turn, type TurnEnd, type TurnOptions } from '../turn.js';
 import { inspectBranches } from './branch.js';
 import { restoreConfig } from './config.js';
 import { damageBy } from './damage.js';
 import { haltForDamage } from './halt.js';
-import {
-  commandsOf,
-  openSnapshots,
-  type Snapshot,
-  snapshotFile,
-  takeSnapshot,
-  turnFiles,
-  turnsFolder,
-} from './snapshot.js';
+import { commandsOf, openSnapshots, type Snapshot, snapshotFile, takeSnapshot, turnFiles } from './snapshot.js';
 import { inspectStash, keepStashCommands, pinStashes, type StashFindings, unpinStashes } from './stash.js';
 import { straysInCopies, straysInRoot, withStrays } from './strays.js';
 
@@ -33,13 +26,13 @@ const MIXED_BY_STASH =
   "Its work got mixed up with someone else's through git stash, which all checkouts share. Do not use git stash.";
 
 /** Looks at the turns of other phases that are still under way, since this one is about to land. */
-export async function inspectOpenTurns(crew: Crew): Promise<void> {
-  const { project } = crew;
+export async function inspectOpenTurns(run: Run): Promise<void> {
+  const { project } = run;
   for (const attempt of runningAttempts(project.state.read())) {
     const before = snapshotFile(project, attempt).read();
     if (!before) continue;
     const damage = await damageBy(project, attempt, before, commandsOf(project, before));
-    if (damage.length > 0) haltForDamage(crew, before, damage);
+    if (damage.length > 0) haltForDamage(run, before, damage);
   }
 }
 
@@ -55,16 +48,15 @@ function sweepTurns(project: Project): void {
 type Inspected = { commands: GitCommand[]; stash: StashFindings; hasDamage: boolean; warn(what: string): void };
 
 /** The part that holds whether or not the attempt goes on: other branches and checkouts, the settings and the stash. */
-async function inspectRepository(crew: Crew, before: Snapshot, isConfined: boolean): Promise<Inspected> {
-  const { project } = crew;
+async function inspectRepository(run: Run, before: Snapshot, isConfined: boolean): Promise<Inspected> {
+  const { project } = run;
   const { attempt } = before;
-  const warn = (what: string): void =>
-    crew.tell({ type: 'warning', message: `${attempt.executor}, in phase "${attempt.phase.id}", ${what}` });
-  await attachPruned(project, callFor(crew));
+  const warn = (what: string): void => run.warn(`${attempt.executor}, in phase "${attempt.phase.id}", ${what}`);
+  await attachPruned(project, run.call());
   // In the sandbox, nothing but a push can have taken effect.
   const commands = commandsOf(project, before).filter(({ name }) => !isConfined || name === 'push');
   const damage = await damageBy(project, attempt, before, commands);
-  if (damage.length > 0) haltForDamage(crew, before, damage);
+  if (damage.length > 0) haltForDamage(run, before, damage);
   const keys = await restoreConfig(project, before, commands);
   if (keys.length > 0) warn(`changed Git's settings, which were put back: ${some(keys)}.`);
   const stash = await inspectStash(project, attempt, before, commands);
@@ -81,15 +73,15 @@ async function closeTurn(project: Project, before: Snapshot, commands: readonly 
 }
 
 /** Compares what lies outside the workspace with the snapshot, mends what is safe to mend, and notes the rest. */
-async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfined: boolean): Promise<boolean> {
-  const { crew, phase } = desk;
-  const { project } = crew;
-  const { commands, stash, hasDamage, warn } = await inspectRepository(crew, before, isConfined);
-  if (stash.isMixed) desk.note({ spoiled: MIXED_BY_STASH });
-  if (hasDamage) desk.note({ summary: undefined });
-  const checkout = desk.attempt && (attempt.worktree ? await checkoutOf(project, attempt) : project.checkout);
+async function inspect(job: Job, attempt: Attempt, before: Snapshot, isConfined: boolean): Promise<boolean> {
+  const { run, project, phase } = job;
+  const workspace = workspaceFor(project, attempt);
+  const { commands, stash, hasDamage, warn } = await inspectRepository(run, before, isConfined);
+  if (stash.isMixed) job.note({ spoiled: MIXED_BY_STASH });
+  if (hasDamage) job.note({ summary: undefined });
+  const checkout = job.attempt && (workspace.isRoot ? project.checkout : await workspace.checkout());
   if (checkout) {
-    const { broughtFrom, left } = await project.holdPhase(callFor(crew), phase.id, () =>
+    const { broughtFrom, left } = await project.holdPhase(run.call(), phase.id, () =>
       inspectBranches(project, { attempt, checkout }, before, commands),
     );
     if (broughtFrom) warn(`worked on ${broughtFrom}. That work is now on ${attempt.branch}.`);
@@ -97,7 +89,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
       ...stash.left.map(({ commit }): Stray => ({ kind: 'stash', name: commit })),
       ...left.map((name): Stray => ({ kind: 'branch', name })),
     ];
-    if (attempt.worktree) {
+    if (!workspace.isRoot) {
       if ((await checkout.branch()) !== attempt.branch)
         strays.push({ kind: 'head', name: attempt.branch, recurs: true });
       strays.push(...straysInCopies(project, checkout, before));
@@ -105,7 +97,7 @@ async function inspect(desk: Desk, attempt: Attempt, before: Snapshot, isConfine
       if (!isConfined && !(await rootAway(project, attempt.base)))
         strays.push(...(await straysInRoot(project, phase, attempt, before)));
     }
-    desk.note({ strays: withStrays(desk.progress.strays ?? [], strays) });
+    job.note({ strays: withStrays(job.progress.strays ?? [], strays) });
   }
   await closeTurn(project, before, commands);
   return hasDamage;
@@ -116,48 +108,49 @@ function wasConfined({ worktree, sandbox = 'none' }: Attempt): boolean {
 }
 
 /** Inspects a turn that a killed run never saw the end of. */
-export async function inspectKilledTurn(desk: Desk, attempt: Attempt): Promise<void> {
-  const before = snapshotFile(desk.crew.project, attempt).read();
-  if (before) await inspect(desk, attempt, before, wasConfined(attempt));
+export async function inspectKilledTurn(job: Job, attempt: Attempt): Promise<void> {
+  const before = snapshotFile(job.project, attempt).read();
+  if (before) await inspect(job, attempt, before, wasConfined(attempt));
 }
 
 /** The same where someone has parked or ended the attempt since. */
-export async function inspectLeftTurns(crew: Crew): Promise<void> {
-  const { project } = crew;
+export async function inspectLeftTurns(run: Run): Promise<void> {
+  const { project } = run;
   for (const before of openSnapshots(project)) {
     const { id, phase } = before.attempt;
     const live = project.state.read().attempts.find((attempt) => attempt.id === id);
     if (live?.stage === 'running' || runLock(project, phase.id).holder()) continue;
-    const { commands, stash } = await inspectRepository(crew, before, wasConfined(live ?? before.attempt));
-    const mark = live && markOn(project, live);
-    if (mark && stash.isMixed) markFile(project, phase.id).write({ ...mark, spoiled: MIXED_BY_STASH });
+    const { commands, stash } = await inspectRepository(run, before, wasConfined(live ?? before.attempt));
+    const progress = live && storedProgress(project, live);
+    if (progress && stash.isMixed) progressFile(project, phase.id).write({ ...progress, spoiled: MIXED_BY_STASH });
     await closeTurn(project, before, commands);
   }
 }
 
 /**
  * Runs an agent, and then finds what it did outside its workspace and branch. Git's own trace tells that from a person's
- * doing. `offer` is what the agent tried to complete the phase with.
+ * doing. `report` is what the agent tried to complete the phase with.
  */
 export async function inspectedTurn(
-  desk: Desk,
+  job: Job,
   attempt: Attempt,
-  order: Order,
-): Promise<{ end: TurnEnd; offer?: Offer; hasDamage: boolean }> {
-  const { project } = desk.crew;
-  mkdirSync(turnsFolder(project), { recursive: true, mode: 0o700 });
+  options: TurnOptions,
+): Promise<{ end: TurnEnd; report?: AgentReport; hasDamage: boolean }> {
+  const { project } = job;
+  // Snapshots hold Git's settings, so the folder is its owner's alone.
+  mkdirSync(project.store.path('turns'), { recursive: true, mode: 0o700 });
   const before = await takeSnapshot(project, attempt);
   writeFileSync(before.trace, '', { mode: 0o600 });
   snapshotFile(project, attempt).write(before);
   await pinStashes(project, attempt, before);
-  desk.note({ in_turn: true });
-  const turn = new Turn(desk.crew, attempt, {
-    ...order,
+  job.note({ in_turn: true });
+  const turn = new Turn(job.run, attempt, {
+    ...options,
     env: { GIT_TRACE2_EVENT: before.trace },
     writable: [before.trace],
   });
   const end = await turn.take();
-  const offer = markFile(project, attempt.phase.id).read()?.offer;
-  desk.note({ in_turn: undefined });
-  return { end, offer, hasDamage: await inspect(desk, attempt, before, turn.isConfined) };
+  const report = progressFile(project, attempt.phase.id).read()?.offer;
+  job.note({ in_turn: undefined });
+  return { end, report, hasDamage: await inspect(job, attempt, before, turn.isConfined) };
 }

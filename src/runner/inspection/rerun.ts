@@ -1,3 +1,5 @@
+// A plain command has no session, so asking it about files in the root runs all of it again. Those files may be a
+// person's, which must not change what lands: unless the command claims one of them, its second run is taken back.
 import { join } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import { hasObject } from '../../git/blobs.js';
@@ -10,24 +12,19 @@ import { resetFiles, resetHead, resetIndex } from '../../git/staging.js';
 import { runStep } from '../../git/steps/steps.js';
 import { slugOf } from '../../plan/names.js';
 import type { Attempt } from '../../store/state.js';
-import { checkoutOf, uncommittedWork } from '../../workspace/workspace.js';
-import { callFor } from '../crew.js';
-import type { Desk } from '../desk.js';
+import { workspaceFor } from '../../workspace/select.js';
+import { uncommittedWork } from '../../workspace/workspace.js';
+import { OF_STRAYS } from '../follow-ups.js';
+import type { Job } from '../job.js';
 import type { FirstRun } from '../marks.js';
-import { OF_STRAYS } from '../requests.js';
 import { stampOf, uncommittedInRoot } from './snapshot.js';
-
-/**
- * A plain command has no session, so asking it about files in the root runs all of it again. Those files may be a
- * person's, which must not change what lands: unless the command claims one of them, its second run is taken back.
- */
 
 async function treeOf(project: Project, attempt: Attempt, checkout: Checkout): Promise<string> {
   return snapshotTree(checkout, { entries: await uncommittedWork(project, attempt, checkout) });
 }
 
 async function workspaceAtRest(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
-  const checkout = await checkoutOf(project, attempt);
+  const checkout = await workspaceFor(project, attempt).checkout();
   return checkout && (await checkout.branch()) === attempt.branch && !(await checkout.unfinished())
     ? checkout
     : undefined;
@@ -38,16 +35,16 @@ async function rootRefs({ checkout }: Project): Promise<string> {
 }
 
 /** Saves the workspace if the coming turn is only such a question. The caller knows that it brings no other news. */
-export async function saveFirstRun(desk: Desk, attempt: Attempt): Promise<void> {
-  const { project } = desk.crew;
-  const { request, summary, strays = [] } = desk.progress;
+export async function saveFirstRun(job: Job, attempt: Attempt): Promise<void> {
+  const { project } = job;
+  const { request, summary, strays = [] } = job.progress;
   const asked = strays.filter(({ stage }) => stage === 'asked');
-  if (!desk.worker.agent.isPlain || request?.title !== OF_STRAYS || summary === undefined) return;
+  if (!job.worker.agent.isPlain || request?.title !== OF_STRAYS || summary === undefined) return;
   const checkout = asked.every(({ kind }) => kind === 'file') && (await workspaceAtRest(project, attempt));
   const head = checkout && (await checkout.resolve('HEAD'));
   if (!checkout || !head) return;
   const files = Object.fromEntries(asked.map(({ name }) => [name, stampOf(join(project.checkout.top, name)).content]));
-  desk.note({
+  job.note({
     first_run: { head, tree: await treeOf(project, attempt, checkout), files, root: await rootRefs(project) },
   });
 }
@@ -83,13 +80,11 @@ async function takeBack(project: Project, attempt: Attempt, first: FirstRun): Pr
  * Whether there was a second run, also in a run that was killed, and it counts for nothing. What it changed is then kept
  * in a ref, and the work is handed in as it was.
  */
-export async function takeBackSecondRun(desk: Desk, attempt: Attempt): Promise<boolean> {
-  const { crew, phase, progress } = desk;
+export async function takeBackSecondRun(job: Job, attempt: Attempt): Promise<boolean> {
+  const { run, project, phase, progress } = job;
   const { first_run } = progress;
   if (!first_run) return false;
-  const isVoid = await crew.project.holdPhase(callFor(crew), phase.id, () =>
-    takeBack(crew.project, attempt, first_run),
-  );
-  desk.note({ first_run: undefined, ...(isVoid && { request: undefined }) });
+  const isVoid = await project.holdPhase(run.call(), phase.id, () => takeBack(project, attempt, first_run));
+  job.note({ first_run: undefined, ...(isVoid && { request: undefined }) });
   return isVoid;
 }

@@ -1,5 +1,5 @@
+// What lies outside an agent's workspace and branch before a turn, and the Git commands that it ran in the turn.
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../engine/project.js';
@@ -10,11 +10,11 @@ import { readRefs } from '../../git/refs.js';
 import { readStatus } from '../../git/status.js';
 import { commandsIn, type GitCommand } from '../../git/trace.js';
 import { isJsonObject } from '../../plan/json.js';
+import type { StoreFile } from '../../store/local-store.js';
 import type { Attempt } from '../../store/state.js';
-import { StoredFile } from '../../store/stored-file.js';
 import { readIfThere } from '../../system/disk.js';
-import { ifPossible } from '../../system/if-possible.js';
 import { statOf } from '../../system/trash.js';
+import { workspaceFor } from '../../workspace/select.js';
 import { LogLines } from '../log.js';
 
 const fileStamp = z.object({ written: z.number(), content: z.string() });
@@ -35,7 +35,6 @@ const snapshot = z.object({
   root: z.record(z.string(), fileStamp),
 });
 
-/** What lies outside an agent's workspace and branch, as it was before a turn. */
 export type Snapshot = z.output<typeof snapshot>;
 export type Stash = z.output<typeof stash>;
 
@@ -57,26 +56,20 @@ const WRITING = new Set([
 
 const MOST_HASHED = 2 ** 20;
 
-/** The traces and the snapshots, each named for its attempt. They hold Git's settings, so the folder is its owner's alone. */
-export function turnsFolder(project: Project): string {
-  return join(project.layout.stateDir, 'turns');
-}
-
 const SNAPSHOT = '.before.json';
-const fileAt = (path: string): StoredFile<Snapshot> =>
-  new StoredFile(path, snapshot, 'What that agent did outside its workspace is not known.');
 
 /** There is one while a turn is under way, and after a run that was killed in one. */
-export function snapshotFile(project: Project, { id }: Attempt): StoredFile<Snapshot> {
-  return fileAt(join(turnsFolder(project), id + SNAPSHOT));
+export function snapshotFile({ store }: Project, { id }: Attempt): StoreFile<Snapshot> {
+  return store.json(`turns/${id}${SNAPSHOT}`, snapshot);
 }
 
-export function turnFiles(project: Project): string[] {
-  return (ifPossible(() => readdirSync(turnsFolder(project))) ?? []).map((name) => join(turnsFolder(project), name));
+/** The traces and the snapshots, each named for its attempt. */
+export function turnFiles({ store }: Project): string[] {
+  return store.list('turns').map((name) => store.path(name));
 }
 
-export function openSnapshots(project: Project): Snapshot[] {
-  return turnFiles(project).flatMap((path) => (path.endsWith(SNAPSHOT) && fileAt(path).read()) || []);
+export function openSnapshots({ store }: Project): Snapshot[] {
+  return store.list('turns').flatMap((name) => (name.endsWith(SNAPSHOT) && store.json(name, snapshot).read()) || []);
 }
 
 export function stampOf(file: string): z.output<typeof fileStamp> {
@@ -100,9 +93,9 @@ export async function takeSnapshot(project: Project, attempt: Attempt): Promise<
     readRefs(checkout),
     readReflog(checkout, STASH),
     readConfig(checkout),
-    attempt.worktree ? uncommittedInRoot(project) : {},
+    workspaceFor(project, attempt).isRoot ? {} : uncommittedInRoot(project),
   ]);
-  const trace = join(turnsFolder(project), `${attempt.id}-${at}.jsonl`);
+  const trace = project.store.path(`turns/${attempt.id}-${at}.jsonl`);
   const checkouts = [checkout, ...checkout.siblings()].map(({ top }) => resolve(top));
   return { attempt, at, trace, checkouts, refs, stashes, config: origins, root };
 }

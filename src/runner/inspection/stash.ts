@@ -1,3 +1,4 @@
+// All checkouts share one stash. This finds what an agent took from it or dropped, and puts back what it can.
 import { readFileSync } from 'node:fs';
 import type { Project } from '../../engine/project.js';
 import { commitTree } from '../../git/build.js';

@@ -1,3 +1,4 @@
+// Strays: changes that may be part of the work but lie outside its workspace or branch. The agent is asked about them.
 import { join } from 'node:path';
 import { requireTip } from '../../engine/base.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
@@ -11,11 +12,11 @@ import { shellWord } from '../../plan/shell-words.js';
 import type { Attempt } from '../../store/state.js';
 import { readIfThere, sameBytes } from '../../system/disk.js';
 import { statOf } from '../../system/trash.js';
-import { checkoutOf } from '../../workspace/workspace.js';
-import type { Desk } from '../desk.js';
+import { workspaceFor } from '../../workspace/select.js';
+import { afterStrays } from '../follow-ups.js';
+import type { Job } from '../job.js';
 import { agentLog, LogLines } from '../log.js';
 import type { Stray } from '../marks.js';
-import { afterStrays } from '../requests.js';
 import { hasOwnCommits } from './branch.js';
 import { type Snapshot, uncommittedInRoot } from './snapshot.js';
 
@@ -91,7 +92,7 @@ async function standing(project: Project, attempt: Attempt, strays: readonly Str
   const open = strays.filter(({ stage }) => stage !== 'disowned');
   if (open.length === 0) return [];
   const [root, stashes] = await Promise.all([uncommittedInRoot(project), readReflog(project.checkout, STASH)]);
-  const checkout = await checkoutOf(project, attempt);
+  const checkout = await workspaceFor(project, attempt).checkout();
   const stands = async ({ kind, name }: Stray): Promise<boolean> => {
     if (kind === 'file') return Object.hasOwn(root, name);
     if (kind === 'stash') return stashes.some(({ commit }) => commit === name);
@@ -136,21 +137,21 @@ function straysText(project: Project, attempt: Attempt, strays: readonly Stray[]
 
 /** Before work lands, the agent is asked about its strays, which spends no repair. One that it repeats is for a person. */
 export async function askAboutStrays(
-  desk: Desk,
+  job: Job,
   attempt: Attempt,
 ): Promise<{ of: 'agent' } | { of: 'person'; question: string } | undefined> {
-  const { project } = desk.crew;
-  const all = desk.progress.strays ?? [];
+  const { project } = job;
+  const all = job.progress.strays ?? [];
   const strays = await standing(project, attempt, all);
   if (strays.length === 0) return undefined;
   const repeated = strays.filter(({ stage }) => stage === 'repeated');
   const at = (stage: Stray['stage'], those: readonly Stray[]): Stray[] =>
     all.map((stray) => (those.includes(stray) ? { ...stray, stage } : stray));
   if (repeated.length === 0) {
-    desk.note({ strays: at('asked', strays), request: afterStrays(straysText(project, attempt, strays, true)) });
+    job.note({ strays: at('asked', strays), request: afterStrays(straysText(project, attempt, strays, true)) });
     return { of: 'agent' };
   }
-  desk.note({ strays: at('disowned', repeated) });
+  job.note({ strays: at('disowned', repeated) });
   const where = straysText(project, attempt, repeated, false);
   return { of: 'person', question: `Part of the work may be missing. ${where} How should it go on?` };
 }

@@ -6,27 +6,27 @@ import type { Attempt } from '../store/state.js';
 import { awakeSince, awakeTime } from '../system/awake.js';
 import { GENTLE_SECONDS } from '../system/shell.js';
 import { statOf } from '../system/trash.js';
-import { workspaceOf } from '../workspace/workspace.js';
+import { workspaceFor } from '../workspace/select.js';
 import { Transcript } from './agents/transcript.js';
-import { type Crew, callFor } from './crew.js';
 import { agentLog, LogLines, readerNamed } from './log.js';
+import type { Run } from './run.js';
 
 /** A turn is booked at least this often: an agent that makes no calls of its own would look abandoned to everyone else. */
 export const BOOKING_INTERVAL = 30_000;
 
 /** Reads a turn's output, and books what it used to the attempt and to the run. Booking again changes nothing. */
-export class Tally {
+export class UsageMeter {
   readonly transcript: Transcript;
   private readonly lines: LogLines;
   private booked: Usage;
 
   constructor(
-    private readonly crew: Crew,
+    private readonly run: Run,
     private readonly attempt: Attempt,
     private readonly turn: OpenTurn,
   ) {
     this.transcript = new Transcript(readerNamed(turn.agent), turn.resumed?.reported);
-    this.lines = new LogLines(agentLog(crew.project, attempt.phase.id, attempt.number), turn.from);
+    this.lines = new LogLines(agentLog(run.project, attempt.phase.id, attempt.number), turn.from);
     this.booked = attempt.usage ?? {};
   }
 
@@ -48,17 +48,17 @@ export class Tally {
   }
 
   private async record(milliseconds: number, open: OpenTurn | undefined): Promise<void> {
-    const { crew, attempt, turn, transcript } = this;
+    const { run, attempt, turn, transcript } = this;
     const isWork = turn.role === 'work';
     const seconds = Math.max(0, Math.round(milliseconds / 100) / 10);
     const model = isWork && transcript.hasBegun ? (transcript.model ?? turn.model) : undefined;
     const usage = addUsage(turn.before, { ...transcript.usage, seconds, model });
     const id = transcript.hasBegun ? transcript.session : turn.resumed?.id;
-    const cwd = workspaceOf(crew.project, attempt);
+    const cwd = workspaceFor(run.project, attempt).folder;
     const session = id ? { agent: turn.agent, id, cwd, reported: transcript.reported } : undefined;
     const fields = { usage, turn: open, ...(isWork && session && { session }) };
-    await crew.project.annotate(callFor(crew), attempt, fields);
-    crew.budget.add(
+    await run.project.annotate(run.call(), attempt, fields);
+    run.budget.add(
       attempt.phase.id,
       mergeFigures(usage, this.booked, (now, before) => now - before),
     );
@@ -67,16 +67,16 @@ export class Tally {
 }
 
 /** Books the turn that a killed run left open. Its agent has had a few seconds to tell what it used. */
-export async function settleOpenTurn(crew: Crew, attempt: Attempt): Promise<void> {
+export async function bookKilledTurn(run: Run, attempt: Attempt): Promise<void> {
   const { turn, phase, number } = attempt;
   if (!turn) return;
-  const tally = new Tally(crew, attempt, turn);
+  const meter = new UsageMeter(run, attempt, turn);
   const gone = awakeTime() + (readerNamed(turn.agent).isPlain ? 0 : GENTLE_SECONDS * 1000);
-  for (tally.read(); !tally.transcript.end && awakeTime() < gone; tally.read()) await sleep(100);
-  tally.read(true);
+  for (meter.read(); !meter.transcript.end && awakeTime() < gone; meter.read()) await sleep(100);
+  meter.read(true);
   const booked = ((attempt.usage?.seconds ?? 0) - (turn.before.seconds ?? 0)) * 1000;
-  const untilLastOutput = (statOf(agentLog(crew.project, phase.id, number))?.mtimeMs ?? 0) - turn.began;
+  const untilLastOutput = (statOf(agentLog(run.project, phase.id, number))?.mtimeMs ?? 0) - turn.began;
   // It cannot have worked for longer after the last booking, so any more is a sleep that only the dead run knew of.
   const most = booked + BOOKING_INTERVAL + GENTLE_SECONDS * 1000;
-  await tally.close(Math.max(booked, Math.min(untilLastOutput, most)));
+  await meter.close(Math.max(booked, Math.min(untilLastOutput, most)));
 }

@@ -1,5 +1,5 @@
 /** Why an agent could not work, when that is no fault of the work. A `limit` passes by itself, as an outage does. */
-export type Trouble = { is: 'limit' | 'login'; message: string; until?: number };
+export type ServiceError = { is: 'limit' | 'login'; message: string; until?: number };
 
 const LOGIN =
   /not (?:logged|signed) in|(?:log|sign) ?in again|\/login|unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|ProviderAuth|api[ _-]?key|missing environment variable|token (?:has )?expired/i;
@@ -32,7 +32,7 @@ function atClock(text: string, now: number): number | undefined {
 }
 
 /** Judges a program's own error, never the words of its model. Undefined for any other kind of error. */
-export function troubleIn(message: string, known?: number, now = Date.now()): Trouble | undefined {
+export function serviceErrorIn(message: string, known?: number, now = Date.now()): ServiceError | undefined {
   const status = known ?? Number(/(?:status|error):? \(?([45]\d\d)\b/i.exec(message)?.[1]);
   const passes = [402, 408, 429].includes(status) || status >= 500;
   if (status === 401) return { is: 'login', message };
