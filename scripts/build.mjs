@@ -29,6 +29,14 @@ const withoutAjv = {
   },
 };
 
+// phaseline gives gray-matter its own engines, so the default ones (js-yaml 3, and `eval`) would only slow the start.
+const withoutMatterEngines = {
+  name: 'without-matter-engines',
+  setup({ onLoad }) {
+    onLoad({ filter: /gray-matter[\\/]lib[\\/]engines\.js$/ }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 // The guard uses a few functions of modules that import far more. It drops every module of which it uses nothing,
 // and loads these only when they are called.
 const ON_DEMAND = {
@@ -36,6 +44,7 @@ const ON_DEMAND = {
   'node:child_process': ['spawnSync'],
   'node:crypto': ['createHash', 'randomBytes'],
 };
+// Other packages stay outside its bundle.
 const IN_GUARD = ['shlex', 'unbash'];
 const onlyWhatIsUsed = {
   name: 'only-what-is-used',
@@ -70,7 +79,7 @@ const forLauncher = {
 };
 
 const bundles = await Promise.all([
-  build({ ...forLauncher, entryPoints: ['src/cli/main.ts'], plugins: [shakeZod, withoutAjv] }),
+  build({ ...forLauncher, entryPoints: ['src/cli/main.ts'], plugins: [shakeZod, withoutAjv, withoutMatterEngines] }),
   build({ ...forLauncher, entryPoints: { guard: 'src/cli/guard-main.ts' }, plugins: [onlyWhatIsUsed] }),
   // The sandbox's launcher loads its optional library only under `strict`.
   build({ ...forNode, entryPoints: { confine: 'src/system/confinement/main.ts' }, packages: 'external' }),

@@ -37,7 +37,7 @@ export async function handIn(job: Job, attempt: Attempt): JobStep {
   if (!running || (await stampOfWork(project, running)).files.length === 0) {
     const phase = phaseOf((await run.read()).plan, job.phase.id);
     // A person may have edited the control files meanwhile, so only with the agent's word do they count as its work.
-    const isAllowed = phase.settings?.allow_empty || (job.saidDone && job.editedControlFiles);
+    const isAllowed = phase.allow_empty || (job.saidDone && job.editedControlFiles);
     if (!isAllowed) return questionFrom(job, paragraphs(job.lastWords, job.saidDone && NOTHING_CHANGED));
   } else if (run.workers.reviewer) {
     const opinion = await review(job, run.workers.reviewer, attempt);

@@ -7,7 +7,7 @@ import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { Claim } from '../store/claims.js';
-import { followPullRequests, waitingClaims } from '../team/follow.js';
+import { followAllPullRequests } from '../team/follow.js';
 import { Remote } from '../team/remote.js';
 import { REPAIR_PULL_REQUEST } from './follow-ups.js';
 import type { Progress } from './marks.js';
@@ -32,7 +32,7 @@ export class ForgePoller {
     const remote =
       view.rules.forge && isDue && Date.now() >= this.limitedUntil && (await Remote.of(project, call, view));
     if (!remote) return false;
-    const failure = await remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
+    const failure = await followAllPullRequests(remote, view);
     [this.next, this.askedAfter] = [Date.now() + ASK_EVERY, ended];
     this.limitedUntil = Date.parse(String(failure?.details.retry_at)) || 0;
     this.run.warn(...call.warnings);

@@ -132,8 +132,6 @@ export class RootWatch {
     const { run, seen } = this;
     if (this.behindPush.size === 0 || !seen) return [];
     const remote = await Remote.of(run.project, run.call(), seen.view);
-    // The run's jobs and its looks at the plan do the fetching.
-    if (remote) remote.fetched = run.project.lastFetch.read() ?? remote.fetched;
     if (remote && (await unpushedOnBase(remote)).length > 0) return [];
     const free = [...this.behindPush];
     this.behindPush.clear();

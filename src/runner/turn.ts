@@ -7,7 +7,7 @@ import { awakeTime } from '../system/awake.js';
 import { runCommand, type ShellResult } from '../system/shell.js';
 import { confined } from '../workspace/confinement.js';
 import { workspaceFor } from '../workspace/select.js';
-import { variablesOf } from '../workspace/workspace.js';
+import { variablesOf, type Workspace } from '../workspace/workspace.js';
 import type { ServiceError } from './agents/service-errors.js';
 import { agentLog, keyOf, writeAgentFile, writeHeading } from './log.js';
 import { protectionFor, weakerOf } from './protection.js';
@@ -45,6 +45,7 @@ const INTERVAL = 200;
 export class Turn {
   /** Whether the sandbox kept the agent from writing in the root and in the Git directory. */
   isConfined = false;
+  private readonly workspace: Workspace;
   private readonly ending = new AbortController();
   private endedFor: 'winding down' | 'silence' | 'retries' | undefined;
 
@@ -52,7 +53,9 @@ export class Turn {
     private readonly run: Run,
     private readonly attempt: Attempt,
     private readonly options: TurnOptions,
-  ) {}
+  ) {
+    this.workspace = workspaceFor(run.project, attempt);
+  }
 
   async take(): Promise<TurnEnd> {
     const { run, attempt, options } = this;
@@ -61,7 +64,7 @@ export class Turn {
     const { role, commands, session, worker } = options;
     const { agent, model, args } = worker;
     const { id } = attempt.phase;
-    const [cwd, log] = [workspaceFor(project, attempt).folder, agentLog(project, id, attempt.number)];
+    const [cwd, log] = [this.workspace.folder, agentLog(project, id, attempt.number)];
     const title = `${agent.name} ${options.title}`;
     run.emit({ type: 'doing', phase_id: id, message: title });
     const file = (ending: string, text: string): string => writeAgentFile(project, id, ending, text);
@@ -70,7 +73,7 @@ export class Turn {
     const isReview = role === 'review';
     const weakest = weakerOf(level, attempt.sandbox);
     if (!isReview && weakest !== attempt.sandbox) await project.annotate(run.call(), attempt, { sandbox: weakest });
-    this.isConfined = level !== 'none' && attempt.worktree !== undefined;
+    this.isConfined = level !== 'none' && !this.workspace.isRoot;
     const dollars = budget.share(id);
     try {
       const { command, env } = agent.launch({
@@ -81,16 +84,8 @@ export class Turn {
       });
       const site = await this.siteFor(rules, level, env);
       const from = writeHeading(log, agent, title) + Buffer.byteLength(`$ ${[command].flat().join(' ')}\n`);
-      const before = attempt.usage ?? {};
-      const meter = new UsageMeter(run, attempt, {
-        agent: keyOf(agent),
-        role,
-        model,
-        from,
-        began: Date.now(),
-        before,
-        resumed: session,
-      });
+      const begun = { from, began: Date.now(), before: attempt.usage ?? {}, resumed: session };
+      const meter = new UsageMeter(run, attempt, { agent: keyOf(agent), role, model, ...begun });
       await meter.book();
       const running = runCommand(command, {
         ...site,
@@ -115,10 +110,10 @@ export class Turn {
     const { attempt, options } = this;
     const { project } = this.run;
     const env = {
-      ...(await workspaceFor(project, attempt).agentVariables()),
+      ...(await this.workspace.agentVariables()),
       ...{ ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...options.env, ...own },
     };
-    const site = { cwd: workspaceFor(project, attempt).folder, env, passEnv: rules.pass_env };
+    const site = { cwd: this.workspace.folder, env, passEnv: rules.pass_env };
     if (level === 'none') return site;
     const strictly = level === 'strict' && {
       needs: options.worker.agent.needs?.(),
@@ -143,7 +138,7 @@ export class Turn {
         booked = { at: awakeTime(), known: known() };
       }
       if (transcript.hasBegun && !options.worker.agent.isPlain) run.backOff.answered(options.worker);
-      const activity = transcript.activity?.replaceAll(`${workspaceFor(run.project, this.attempt).folder}/`, '');
+      const activity = transcript.activity?.replaceAll(`${this.workspace.folder}/`, '');
       run.emit({ type: 'activity', phase_id, activity, usage: run.budget.byPhase.get(phase_id) });
       // A program that has yet to get an answer loses nothing if its retries are cut short.
       const isStalled = transcript.retries.length >= 2 || (transcript.retries[0]?.until ?? 0) > Date.now() + 60_000;

@@ -56,7 +56,7 @@ export class Workers {
   }
 
   /** The workers that may do the phase, the preferred one first. */
-  choicesFor({ id, settings: { agent: name, model } = {} }: Phase): readonly Worker[] {
+  choicesFor({ id, agent: name, model }: Phase): readonly Worker[] {
     const { first, all } = this;
     const agent = ADAPTERS.get(name ?? first.agent.name);
     if (first.agent.isPlain) {
