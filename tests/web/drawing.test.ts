@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { draw, neighbourhood } from '../../src/web/page/graph-layout.js';
-import { readPatch } from '../../src/web/page/patch.js';
-import { tracksOf } from '../../src/web/page/tracks.js';
+import { readPatch } from '../../src/web/page/diff/patch.js';
+import { draw, neighbourhood } from '../../src/web/page/views/graph-layout.js';
+import { tracksOf } from '../../src/web/page/views/history-layout.js';
 import { Repo } from '../support/repo.js';
 
 test("Git's patch is read by file, whatever the names and lines look like", () => {

@@ -1,4 +1,6 @@
-import { currentRoute, linkTo, linkToPhase, VIEWS } from './route.js';
+// The page's keys, and where they move the focus.
+
+import { currentRoute, linkTo, linkToPhase, VIEWS } from './state/route.js';
 
 type Direction = readonly [x: number, y: number];
 

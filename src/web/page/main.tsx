@@ -1,21 +1,33 @@
+// The page: its header, the open view and the side panel.
+
 import { type JSX, render } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Board, Card } from '../../operations/review/board.js';
-import { useActionWarnings } from './action.js';
-import { AuditView } from './audit-view.js';
-import { BoardView } from './board-view.js';
-import { bestMatchFirst, isClosed, matching } from './card.js';
-import { drawable, GraphView } from './graph-view.js';
-import { HistoryView } from './history-view.js';
-import { ItemPanel } from './item-panel.js';
 import { focusPhase, onFocus, onKey } from './keyboard.js';
-import { addressOf, type Live, useLive } from './live.js';
-import { Panel } from './panel.js';
-import { count, Empty, Matches, Notice, PlanIds, ProblemNotice, Progress, type Tone, Warnings } from './parts.js';
-import { QueueView } from './queue-view.js';
-import { ReportView } from './report-view.js';
-import { linkTo, type Route, useRoute, VIEWS } from './route.js';
-import { SessionsView } from './sessions-view.js';
+import { ItemPanel } from './panel/item.js';
+import { PhasePanel } from './panel/phase.js';
+import { addressOf, type Live, useActionWarnings, useLive } from './state/api.js';
+import { linkTo, type Route, useRoute, VIEWS } from './state/route.js';
+import { AuditView } from './views/audit.js';
+import { BoardView } from './views/board.js';
+import { drawable, GraphView } from './views/graph.js';
+import { HistoryView } from './views/history.js';
+import { QueueView } from './views/queue.js';
+import { ReportView } from './views/report.js';
+import { SessionsView } from './views/sessions.js';
+import {
+  count,
+  Empty,
+  figure,
+  Matches,
+  Notice,
+  PlanIds,
+  ProblemNotice,
+  Progress,
+  type Tone,
+  Warnings,
+} from './widgets/basics.js';
+import { bestMatchFirst, isClosed, matching } from './widgets/card.js';
 
 const NO_CARDS: Card[] = [];
 
@@ -36,7 +48,7 @@ function CurrentView({ route, cards, search }: { route: Route; cards: Card[]; se
   return <GraphView cards={phases} found={own} selected={route.phase} />;
 }
 
-function pulseOf({ data, problem }: Live<Board>): [string, Tone] {
+function connectionOf({ data, problem }: Live<Board>): [string, Tone] {
   if (problem) return [problem.code === 'OFFLINE' ? 'offline' : 'out of date', 'bad'];
   return data ? ['live', 'done'] : ['connecting', 'plain'];
 }
@@ -44,7 +56,7 @@ function pulseOf({ data, problem }: Live<Board>): [string, Tone] {
 function Title(live: Live<Board>): JSX.Element {
   const board = live.data;
   const phases = board?.cards.filter(({ lane }) => lane) ?? [];
-  const [pulse, tone] = pulseOf(live);
+  const [pulse, tone] = connectionOf(live);
   return (
     <div class="title">
       <img src={addressOf('/icon.svg')} alt="" width="26" height="26" />
@@ -66,7 +78,7 @@ function OpenPhase({ id, cards }: { id: string; cards: readonly Card[] }): JSX.E
   return card?.kind && (card.session || isUndecided || !hasWork) ? (
     <ItemPanel card={card} cards={cards} />
   ) : (
-    <Panel id={id} card={card} />
+    <PhasePanel id={id} card={card} />
   );
 }
 
@@ -96,7 +108,7 @@ function App(): JSX.Element {
           {VIEWS.map((view, index) => (
             <a key={view} href={linkTo({ view })} aria-current={view === route.view} title={`Key: ${index + 1}`}>
               {view}
-              {view === 'queue' && asking > 0 && <b>{asking.toLocaleString('en')}</b>}
+              {view === 'queue' && asking > 0 && <b>{figure(asking)}</b>}
             </a>
           ))}
         </nav>

@@ -1,14 +1,14 @@
+// The panel of a review session or of one of its items, and a session's next step.
+
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Card } from '../../operations/review/board.js';
-import { useAction } from './action.js';
-import { DecisionBadge } from './card.js';
-import { useDraft } from './draft.js';
-import { useLive } from './live.js';
-import { PanelFrame } from './panel-frame.js';
-import { ChangedNotice, PhaseLink, ProblemNotice } from './parts.js';
-import { linkToPhase } from './route.js';
-import { openPhase, WayOn } from './way-on.js';
+import type { Card } from '../../../operations/review/board.js';
+import { useAction, useLive } from '../state/api.js';
+import { useDraft } from '../state/draft.js';
+import { linkToPhase } from '../state/route.js';
+import { ChangedNotice, count, type Fact, FactList, PhaseLink, ProblemNotice } from '../widgets/basics.js';
+import { DecisionBadge, isClosed } from '../widgets/card.js';
+import { PanelFrame } from './frame.js';
 
 const CHOICES = { approve: 'Approve now', later: 'For later', deny: 'Deny', skip: 'Skip', block: 'Block' };
 
@@ -76,6 +76,11 @@ export function ItemPanel({ card, cards }: ItemProps): JSX.Element {
   const { data, problem } = useLive('item', { phase_id: card.id });
   const session = card.session ? card : (cards.find(({ id }) => id === card.parent) as Card);
   const isHeld = session.session?.status === 'paused' || session.session?.status === 'cancelled';
+  const parent: Fact = [
+    card.session ? 'opened from' : 'session',
+    card.parent !== undefined && <PhaseLink id={card.parent} />,
+  ];
+  const fields = (data?.fields ?? []).map(([label, text]): Fact => [label.replaceAll('_', ' '), text || ' ']);
   return (
     <PanelFrame
       noun={card.session ? 'Session' : 'Item'}
@@ -86,23 +91,62 @@ export function ItemPanel({ card, cards }: ItemProps): JSX.Element {
       decision={data && card.item && !isHeld && <ItemDecision card={card} session={session} seen={data.seen} />}
     >
       {data?.prose && <p class="prose">{data.prose}</p>}
-      <dl class="facts">
-        {card.parent !== undefined && (
-          <div>
-            <dt>{card.session ? 'opened from' : 'session'}</dt>
-            <dd>
-              <PhaseLink id={card.parent} />
-            </dd>
-          </div>
-        )}
-        {data?.fields.map(([label, text]) => (
-          <div key={label}>
-            <dt>{label.replaceAll('_', ' ')}</dt>
-            <dd>{text}</dd>
-          </div>
-        ))}
-      </dl>
-      {(card.session || isHeld) && <WayOn card={session} cards={cards} />}
+      <FactList facts={[parent, ...fields]} />
+      {(card.session || isHeld) && <SessionStep card={session} cards={cards} />}
     </PanelFrame>
+  );
+}
+
+const openPhase = (id?: string): void => void location.assign(linkToPhase(id));
+
+function whatIsLeft(open: readonly Card[]): string {
+  const approved = open.filter(({ approval, status }) => approval === 'approved' && status !== 'blocked').length;
+  return [
+    'No item waits for a decision.',
+    approved > 0 && `Open until an agent has done them: ${approved}.`,
+    open.length > approved && `Blocked, being worked on or waiting for another: ${open.length - approved}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Where a session stands, and the step that takes it further. */
+export function SessionStep({ card, cards }: { card: Card; cards: readonly Card[] }): JSX.Element | null {
+  const { send, problem } = useAction();
+  const { status, waiting = [], paused_for } = card.session ?? {};
+  if (status === 'cancelled') return <p>{card.note ? `Cancelled: ${card.note}` : 'Cancelled.'}</p>;
+  if (paused_for !== undefined) {
+    return (
+      <p>
+        Paused until <PhaseLink id={paused_for} /> is finished.
+      </p>
+    );
+  }
+  if (waiting.length > 0) {
+    return (
+      <p class="way-on">
+        <button type="button" class="primary" onClick={() => openPhase(waiting[0])}>
+          Review one by one
+        </button>
+        Waiting for a decision: {count(waiting.length, 'item')}.
+      </p>
+    );
+  }
+  const open = cards.filter((each) => each.item && each.parent === card.id && !isClosed(each));
+  if (open.length > 0) return <p>{whatIsLeft(open)}</p>;
+  const holdsParent = cards.some(({ session }) => session?.paused_for === card.id);
+  if (!holdsParent && card.status === 'completed') return <p>Every item is closed.</p>;
+  return (
+    <div class="way-on">
+      <button
+        type="button"
+        class="primary"
+        onClick={(click) => send(click, 'complete_session', { session_file: card.id })}
+      >
+        Finish the session
+      </button>
+      No item is open.{holdsParent && ' Finishing it resumes the session that it came from.'}
+      <ProblemNotice problem={problem} />
+    </div>
   );
 }

@@ -1,15 +1,17 @@
-import type { JSX } from 'preact';
-import type { Card } from '../../operations/review/board.js';
-import { Ago, Badge, count, OutsideLink, type Tone } from './parts.js';
-import { PULL_REQUEST_TONES } from './pull-request.js';
-import { currentRoute, linkToPhase } from './route.js';
-import { searchFor } from './search.js';
+// A phase as a card, its status in a word, and the search and order of cards.
 
+import type { JSX } from 'preact';
+import type { Card } from '../../../operations/review/board.js';
+import { currentRoute, linkToPhase } from '../state/route.js';
+import { searchFor } from '../state/search.js';
+import { Ago, Badge, count, listed, OutsideLink, type Tone } from './basics.js';
+
+export const PULL_REQUEST_TONES = { open: 'ready', merged: 'done', closed: 'bad' } as const;
 const REQUESTS = { review: 'review wanted', approval: 'approval wanted', unlock: 'locked', answer: 'answer wanted' };
 const SESSION_TONES = { active: 'running', paused: 'person', completed: 'done', cancelled: 'plain' } as const;
 
 /** Where a phase stands, in a word or two. */
-export function standingOf({ asks, status, attempt, approval, lane, session, item }: Card): [string, Tone] {
+export function statusLabel({ asks, status, attempt, approval, lane, session, item }: Card): [string, Tone] {
   if (session) return [session.status, SESSION_TONES[session.status]];
   if (asks) return [REQUESTS[asks], asks === 'unlock' ? 'bad' : 'person'];
   if (status === 'completed') return [status, 'done'];
@@ -24,8 +26,8 @@ export function standingOf({ asks, status, attempt, approval, lane, session, ite
   return lane === 'ready' ? ['ready', 'ready'] : ['waiting', 'plain'];
 }
 
-export function Standing({ card }: { card: Card }): JSX.Element {
-  const [label, tone] = standingOf(card);
+export function StatusBadge({ card }: { card: Card }): JSX.Element {
+  const [label, tone] = statusLabel(card);
   return <Badge tone={tone}>{label}</Badge>;
 }
 
@@ -51,7 +53,7 @@ export function matching(cards: readonly Card[], search: string): readonly Card[
       card.name,
       card.category,
       card.attempt?.executor,
-      standingOf(card)[0],
+      statusLabel(card)[0],
       card.item?.decision,
       card.note,
       ...(card.questions ?? []).map(({ question }) => question),
@@ -87,11 +89,16 @@ function Remark({ card: { asks, attempt, waits_for, held_by, note, finished } }:
     );
   if (held_by !== undefined) return <span class="remark">{`no room while ${held_by} runs`}</span>;
   if (!waits_for) return null;
-  const more = waits_for.length > 3 ? ` and ${waits_for.length - 3} more` : '';
-  return <span class="remark">{`after ${waits_for.slice(0, 3).join(', ')}${more}`}</span>;
+  return <span class="remark">{`after ${listed(waits_for, 3)}`}</span>;
 }
 
-function PullRequest({ number, url, state, failed_checks, comments }: NonNullable<Card['pull_request']>): JSX.Element {
+function PullRequestLink({
+  number,
+  url,
+  state,
+  failed_checks,
+  comments,
+}: NonNullable<Card['pull_request']>): JSX.Element {
   return (
     <p class="badges pull-request">
       <OutsideLink url={url}>{`Pull request #${number}`}</OutsideLink>
@@ -105,17 +112,11 @@ function PullRequest({ number, url, state, failed_checks, comments }: NonNullabl
 /** On the board, the lane says these already. */
 const SAID_BY_LANE = ['waiting', 'ready', 'running', 'completed'];
 
+type CardProps = { card: Card; row?: boolean; next?: boolean };
+
 /** A phase as a tile of the board, or as a `row` of a list. `next` marks the item that a session offers next. */
-export function PhaseCard({
-  card,
-  row = false,
-  next = false,
-}: {
-  card: Card;
-  row?: boolean;
-  next?: boolean;
-}): JSX.Element {
-  const [label, tone] = standingOf(card);
+export function PhaseCard({ card, row = false, next = false }: CardProps): JSX.Element {
+  const [label, tone] = statusLabel(card);
   const failures = isClosed(card) ? undefined : card.failures;
   const isSaid = (!row && SAID_BY_LANE.includes(label)) || (label === 'failed' && failures);
   const link = (
@@ -136,7 +137,7 @@ export function PhaseCard({
   return (
     <div class="with-link">
       {link}
-      <PullRequest {...card.pull_request} />
+      <PullRequestLink {...card.pull_request} />
     </div>
   );
 }

@@ -1,14 +1,16 @@
+// The Sessions view: review sessions and their items.
+
 import type { JSX } from 'preact';
-import type { Card } from '../../operations/review/board.js';
-import { byPriority, isClosed, PhaseCard, Standing } from './card.js';
-import { count, Empty, Matches, Paged, PhaseLink, Progress } from './parts.js';
-import { WayOn } from './way-on.js';
+import type { Card } from '../../../operations/review/board.js';
+import { SessionStep } from '../panel/item.js';
+import { count, Empty, Matches, Paged, PhaseLink, Progress } from '../widgets/basics.js';
+import { byPriority, isClosed, PhaseCard, StatusBadge } from '../widgets/card.js';
 
 const openFirst = (a: Card, b: Card): number => Number(isClosed(a)) - Number(isClosed(b));
 const isActive = ({ session }: Card): number => Number(session?.status === 'active');
 
 /** Those that wait for a decision come first, in the order of the walk. */
-function inTurn(items: readonly Card[], { session }: Card): Card[] {
+function inReviewOrder(items: readonly Card[], { session }: Card): Card[] {
   const places = new Map(session?.waiting.map((id, at) => [id, at]));
   const placeOf = ({ id }: Card): number => places.get(id) ?? places.size;
   return items.toSorted((a, b) => placeOf(a) - placeOf(b) || openFirst(a, b) || byPriority(a, b));
@@ -46,7 +48,7 @@ export function SessionsView({ cards, found }: { cards: readonly Card[]; found: 
         {({ session, items, shown }) => (
           <section key={session.id} class="group" aria-label={session.name}>
             <h2>
-              {session.name} <Standing card={session} />
+              {session.name} <StatusBadge card={session} />
               <Progress done={items.filter(isClosed).length} total={items.length} />
             </h2>
             <p class="quiet">
@@ -58,8 +60,8 @@ export function SessionsView({ cards, found }: { cards: readonly Card[]; found: 
                 </>
               )}
             </p>
-            <WayOn card={session} cards={cards} />
-            <Paged items={inTurn(shown, session)} step={20}>
+            <SessionStep card={session} cards={cards} />
+            <Paged items={inReviewOrder(shown, session)} step={20}>
               {(item) => <PhaseCard key={item.id} card={item} next={item.id === session.session?.waiting[0]} row />}
             </Paged>
           </section>

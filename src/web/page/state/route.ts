@@ -1,8 +1,10 @@
+// Which view and which phase are open, as the address says.
+
 import { useEffect, useState } from 'preact/hooks';
 
 export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
 
-export type View = (typeof VIEWS)[number];
+type View = (typeof VIEWS)[number];
 export type Route = { view: View; phase?: string };
 
 export function currentRoute(): Route {

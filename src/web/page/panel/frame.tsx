@@ -1,11 +1,13 @@
+// The frame of the side panel, which shows a phase, a review session or an item.
+
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Card } from '../../operations/review/board.js';
-import { Standing } from './card.js';
-import type { Problem } from './live.js';
-import { ProblemNotice } from './parts.js';
-import { Questions } from './questions.js';
-import { linkToPhase } from './route.js';
+import type { Card } from '../../../operations/review/board.js';
+import type { Problem } from '../state/api.js';
+import { linkToPhase } from '../state/route.js';
+import { ProblemNotice } from '../widgets/basics.js';
+import { StatusBadge } from '../widgets/card.js';
+import { Questions } from '../widgets/questions.js';
 
 interface FrameProps {
   noun: 'Phase' | 'Session' | 'Item';
@@ -26,7 +28,7 @@ export function PanelFrame({ noun, id, name, card, badge, problem, decision, chi
     <aside class="panel" aria-label={`${noun} ${id}`}>
       <header>
         <div>
-          <span class="id">{id}</span> {card && <Standing card={card} />} {badge}
+          <span class="id">{id}</span> {card && <StatusBadge card={card} />} {badge}
           <h2>{name ?? card?.name}</h2>
         </div>
         <a class="close" href={linkToPhase()} aria-label="Close" title="Close (Esc)">

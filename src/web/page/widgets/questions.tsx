@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import type { OpenQuestion } from '../../attempt/questions.js';
-import type { Card } from '../../operations/review/board.js';
-import { useAction } from './action.js';
-import { useDraft } from './draft.js';
-import { Ago, ProblemNotice } from './parts.js';
+import type { OpenQuestion } from '../../../attempt/questions.js';
+import type { Card } from '../../../operations/review/board.js';
+import { useAction } from '../state/api.js';
+import { useDraft } from '../state/draft.js';
+import { Ago, ProblemNotice } from './basics.js';
 
 function Question({ question_id, question, options = [], asked_by, asked_at }: OpenQuestion): JSX.Element {
   const [answer, setAnswer] = useDraft(`answer ${question_id}`, '');

@@ -1,8 +1,10 @@
+// The Queue view: all that waits for a person.
+
 import type { JSX } from 'preact';
-import type { Card } from '../../operations/review/board.js';
-import { byPriority, PhaseCard } from './card.js';
-import { count, Empty, Matches, Paged, PhaseLink } from './parts.js';
-import { Questions } from './questions.js';
+import type { Card } from '../../../operations/review/board.js';
+import { count, Empty, Group, Matches, Paged, PhaseLink } from '../widgets/basics.js';
+import { byPriority, PhaseCard } from '../widgets/card.js';
+import { Questions } from '../widgets/questions.js';
 
 const GROUPS = [
   { asks: 'answer', title: 'Questions', about: 'The agent gets your answer with its next prompt or call.' },
@@ -47,17 +49,14 @@ export function QueueView({ cards, found }: { cards: readonly Card[]; found: rea
       {groups
         .filter(({ own }) => own.length > 0)
         .map(({ asks, title, about, own }) => (
-          <section key={asks} class="group" aria-label={title}>
-            <h2>
-              {title} <small>{own.length.toLocaleString('en')}</small>
-            </h2>
+          <Group key={asks} title={title} size={own.length}>
             <p class="quiet">{about}</p>
             <Paged items={own.sort(pressingFirst)}>
               {(card) =>
                 asks === 'answer' ? <Asking key={card.id} card={card} /> : <PhaseCard key={card.id} card={card} row />
               }
             </Paged>
-          </section>
+          </Group>
         ))}
     </div>
   );

@@ -1,8 +1,35 @@
+// The Board view: a lane for each stage, and the merge queue.
+
 import type { JSX } from 'preact';
-import type { Card, Lane } from '../../operations/review/board.js';
-import { byPriority, PhaseCard } from './card.js';
-import { LandingQueue } from './landing-queue.js';
-import { Paged } from './parts.js';
+import type { Card, Lane } from '../../../operations/review/board.js';
+import { time } from '../../../plan/usage.js';
+import { useLive } from '../state/api.js';
+import { figure, Paged, PhaseLink } from '../widgets/basics.js';
+import { byPriority, PhaseCard } from '../widgets/card.js';
+
+function LandingQueue(): JSX.Element | null {
+  const queue = useLive('landing_queue').data?.queue;
+  if (!queue) return null;
+  const { checking, behind, waiting } = queue;
+  return (
+    <section class="landing" aria-label="Landing queue">
+      <strong>Landing queue</strong>
+      {checking && (
+        <p>
+          Checking {checking.phases.join(', ')} for {time(checking.seconds)}: <code>{checking.command}</code>
+        </p>
+      )}
+      {behind && <p>{behind} has the team's turn.</p>}
+      <ol>
+        {waiting.map(({ phase_id, seconds }) => (
+          <li key={phase_id}>
+            <PhaseLink id={phase_id} /> <span class="quiet">has waited {time(seconds)}</span>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
 
 const LANES: readonly { lane: Lane; title: string; empty: string }[] = [
   { lane: 'waiting', title: 'Waiting', empty: 'Nothing is held up.' },
@@ -31,7 +58,7 @@ export function BoardView({ cards, searching }: { cards: readonly Card[]; search
           <section key={lane} class={`lane ${lane}`} aria-label={title}>
             <h2>
               <i class="dot" />
-              {title} <small>{own.length.toLocaleString('en')}</small>
+              {title} <small>{figure(own.length)}</small>
             </h2>
             {lane === 'running' && cards.some(isLanding) && <LandingQueue />}
             <Paged items={own} step={25}>

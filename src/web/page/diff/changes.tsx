@@ -1,11 +1,12 @@
+// A phase's changed files, each of which opens to its diff.
+
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ChangedFile, Changes as FileLists } from '../../operations/dashboard/changes.js';
-import type { Comments } from './comments.js';
-import { Diff } from './diff.js';
-import { addressOf, type Live, type Read } from './live.js';
-import { Badge, count, More, Notice, ProblemNotice } from './parts.js';
-import { nameOf } from './patch.js';
+import type { ChangedFile, Changes as FileLists } from '../../../operations/dashboard/changes.js';
+import { addressOf, type Live, type Read } from '../state/api.js';
+import { Badge, count, figure, More, Notice, ProblemNotice } from '../widgets/basics.js';
+import { Diff } from './file-diff.js';
+import { type Comments, nameOf } from './patch.js';
 
 type Group = keyof FileLists;
 
@@ -21,7 +22,7 @@ function FileLine({ file }: { file: ChangedFile }): JSX.Element {
         <Badge>binary</Badge>
       ) : (
         <>
-          <ins>+{file.added.toLocaleString('en')}</ins> <del>−{file.removed.toLocaleString('en')}</del>
+          <ins>+{figure(file.added)}</ins> <del>−{figure(file.removed)}</del>
         </>
       )}{' '}
       {(file.change === 'added' || file.change === 'deleted') && <Badge>{file.change}</Badge>}{' '}

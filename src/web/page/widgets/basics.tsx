@@ -1,13 +1,21 @@
+// The small elements from which every view is built.
+
 import { type ComponentChildren, createContext, type JSX } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import type { Problem } from './live.js';
-import { linkToPhase } from './route.js';
+import type { Problem } from '../state/api.js';
+import { linkToPhase } from '../state/route.js';
 
 export type Tone = 'plain' | 'ready' | 'running' | 'person' | 'done' | 'bad';
 type Parent = { children: ComponentChildren };
 
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+export const figure = (number: number): string => number.toLocaleString('en');
+
+export const count = (number: number, noun: string): string => `${figure(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+/** The first few ids of a list. */
+export function listed(ids: readonly string[], most = 5): string {
+  return ids.slice(0, most).join(', ') + (ids.length > most ? ` and ${ids.length - most} more` : '');
+}
 
 export function Badge({ tone = 'plain', children }: Parent & { tone?: Tone }): JSX.Element {
   return <span class={`badge ${tone}`}>{children}</span>;
@@ -42,6 +50,36 @@ export function ProblemNotice({ problem }: { problem?: Problem }): JSX.Element |
   );
 }
 
+/** A titled part of a view, with the number of things in it. */
+export function Group({ title, size, children }: Parent & { title: string; size: number }): JSX.Element {
+  return (
+    <section class="group" aria-label={title}>
+      <h2>
+        {title} <small>{figure(size)}</small>
+      </h2>
+      {children}
+    </section>
+  );
+}
+
+export type Fact = [label: string, value: ComponentChildren];
+
+/** Those of the facts that have a value. */
+export function FactList({ facts, look = 'facts' }: { facts: readonly Fact[]; look?: string }): JSX.Element {
+  return (
+    <dl class={look}>
+      {facts
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
 export function Empty({ title, children }: Partial<Parent> & { title: string }): JSX.Element {
   return (
     <div class="empty">
@@ -54,7 +92,7 @@ export function Empty({ title, children }: Partial<Parent> & { title: string }):
 /** How much of a list a search has left. */
 export function Matches({ found, among }: { found: number; among: string }): JSX.Element {
   if (found === 0) return <Empty title="No match">{`0 of ${among} found.`}</Empty>;
-  return <p class="quiet" role="status">{`${found.toLocaleString('en')} of ${among} found.`}</p>;
+  return <p class="quiet" role="status">{`${figure(found)} of ${among} found.`}</p>;
 }
 
 export function Warnings({ of: warnings = [] }: { of?: readonly string[] }): JSX.Element {
@@ -100,7 +138,7 @@ export function Progress({ done, total }: { done: number; total: number }): JSX.
   return (
     <span class="progress">
       <progress value={done} max={total || 1} aria-label="Finished" />
-      {done.toLocaleString('en')} of {total.toLocaleString('en')}
+      {figure(done)} of {figure(total)}
     </span>
   );
 }
@@ -122,7 +160,7 @@ export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): J
   return (
     <>
       {items.slice(0, shown).map(children)}
-      {left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({left.toLocaleString('en')} left)</More>}
+      {left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({figure(left)} left)</More>}
     </>
   );
 }

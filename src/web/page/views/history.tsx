@@ -1,10 +1,12 @@
+// The History view: a history session's entries, drawn as a tree.
+
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { TurnInFull } from '../../operations/dashboard/history.js';
-import { useLive } from './live.js';
-import { Ago, Badge, count, Empty, Matches, More, Paged, ProblemNotice, Warnings } from './parts.js';
-import { searchFor } from './search.js';
-import { type TrackRow, tracksOf } from './tracks.js';
+import type { TurnInFull } from '../../../operations/dashboard/history.js';
+import { useLive } from '../state/api.js';
+import { searchFor } from '../state/search.js';
+import { Ago, Badge, count, Empty, Matches, More, Paged, ProblemNotice, Warnings } from '../widgets/basics.js';
+import { type TrackRow, tracksOf } from './history-layout.js';
 
 const HEIGHT = 34;
 const xOf = (track: number): number => 8 + track * 16;

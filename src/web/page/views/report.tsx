@@ -1,13 +1,30 @@
+// The Report view: totals, requirements, costs, and what landed, failed or is left.
+
 import type { JSX } from 'preact';
-import type { Named } from '../../operations/audit/report.js';
-import type { Card } from '../../operations/review/board.js';
-import { dollars, spent, time } from '../../plan/usage.js';
-import { PhaseCard } from './card.js';
-import { Costs } from './costs.js';
-import { type Read, useLive } from './live.js';
-import { Ago, Badge, count, Matches, Paged, PhaseLink, ProblemNotice, type Tone, Warnings } from './parts.js';
-import { linkTo } from './route.js';
-import { searchFor } from './search.js';
+import { useState } from 'preact/hooks';
+import type { Named } from '../../../operations/audit/report.js';
+import type { Cost } from '../../../operations/dashboard/report.js';
+import type { Card } from '../../../operations/review/board.js';
+import { dollars, spent, time, tokensOf } from '../../../plan/usage.js';
+import { type Read, useLive } from '../state/api.js';
+import { linkTo } from '../state/route.js';
+import { searchFor } from '../state/search.js';
+import {
+  Ago,
+  Badge,
+  count,
+  FactList,
+  figure,
+  Group,
+  Matches,
+  More,
+  Paged,
+  PhaseLink,
+  ProblemNotice,
+  type Tone,
+  Warnings,
+} from '../widgets/basics.js';
+import { PhaseCard } from '../widgets/card.js';
 
 type Report = Read<'report'>;
 type Requirement = Report['requirements'][number];
@@ -83,14 +100,9 @@ function EntryRow({ phase_id, name, archived, badge, date, lines }: Entry): JSX.
   );
 }
 
-function RequirementRow({
-  name,
-  path,
-  state,
-  phases,
-  text,
-  byId,
-}: Requirement & { byId: ReadonlyMap<string, Card> }): JSX.Element {
+type RequirementProps = Requirement & { byId: ReadonlyMap<string, Card> };
+
+function RequirementRow({ name, path, state, phases, text, byId }: RequirementProps): JSX.Element {
   const { tone, means } = STATES[state];
   const phase = (id: string): JSX.Element => {
     const card = byId.get(id);
@@ -119,29 +131,78 @@ function RequirementRow({
   );
 }
 
+/** What nobody reported is not zero. */
+const UNKNOWN = '–';
+
+function Figures({ attempts, check_seconds, usage }: Omit<Cost, 'phase_id' | 'name'>): JSX.Element {
+  return (
+    <>
+      <td class="wide">{figure(attempts)}</td>
+      <td>{usage.seconds === undefined ? UNKNOWN : time(usage.seconds)}</td>
+      <td>{check_seconds > 0 ? time(check_seconds) : UNKNOWN}</td>
+      <td class="wide">{tokensOf(usage) > 0 ? figure(tokensOf(usage)) : UNKNOWN}</td>
+      <td>{usage.cost_usd === undefined ? UNKNOWN : dollars(usage.cost_usd)}</td>
+    </>
+  );
+}
+
+const dearestFirst = ({ usage: a }: Cost, { usage: b }: Cost): number =>
+  (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || (b.seconds ?? 0) - (a.seconds ?? 0);
+
+function Costs({ costs, totals }: { costs: readonly Cost[]; totals: Report['totals'] }): JSX.Element | null {
+  const [shown, setShown] = useState(20);
+  if (costs.length === 0) return null;
+  return (
+    <section class="group" aria-label="Time and cost">
+      <h2>Time and cost</h2>
+      <p class="quiet">
+        {`Failed and undone attempts count too. Agents gave figures for ${totals.reported} of ${count(totals.attempts, 'finished attempt')}.`}
+      </p>
+      <table class="costs">
+        <thead>
+          <tr>
+            <th>Phase</th>
+            <th class="wide">Attempts</th>
+            <th>Agent</th>
+            <th>Checks</th>
+            <th class="wide">Tokens</th>
+            <th>Cost</th>
+          </tr>
+        </thead>
+        <tbody>
+          <tr class="total">
+            <td>All phases</td>
+            <Figures {...totals} />
+          </tr>
+          {costs
+            .toSorted(dearestFirst)
+            .slice(0, shown)
+            .map((cost) => (
+              <tr key={`${cost.phase_id} ${cost.name}`}>
+                <td>
+                  <PhaseLink id={cost.phase_id} /> <span class="wide">{cost.name}</span>
+                </td>
+                <Figures {...cost} />
+              </tr>
+            ))}
+        </tbody>
+      </table>
+      {costs.length > shown && <More onClick={() => setShown(shown * 2)}>Show more ({costs.length - shown} left)</More>}
+    </section>
+  );
+}
+
 function Overview({ landed, remaining, failures, requirements, totals: { usage } }: Report): JSX.Element {
   const done = requirements.filter(({ state }) => state === 'done').length;
   const figures = {
-    Landed: landed.length.toLocaleString('en'),
-    Left: remaining.length.toLocaleString('en'),
-    Failures: failures.length.toLocaleString('en'),
+    Landed: figure(landed.length),
+    Left: figure(remaining.length),
+    Failures: figure(failures.length),
     Requirements: requirements.length > 0 && `${done} of ${requirements.length}`,
     "Agents' time": usage.seconds !== undefined && time(usage.seconds),
     Cost: usage.cost_usd !== undefined && dollars(usage.cost_usd),
   };
-  return (
-    <dl class="figures">
-      {Object.entries(figures).map(
-        ([label, figure]) =>
-          figure && (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>{figure}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <FactList facts={Object.entries(figures)} look="figures" />;
 }
 
 export function ReportView({ search, cards }: { search: string; cards: readonly Card[] }): JSX.Element {
@@ -175,24 +236,18 @@ export function ReportView({ search, cards }: { search: string; cards: readonly 
         {search.trim() ? <Matches found={found} among={count(total, 'row')} /> : <Overview {...data} />}
       </div>
       {requirements.length > 0 && (
-        <section class="group" aria-label="Requirements">
-          <h2>
-            Requirements <small>{requirements.length}</small>
-          </h2>
+        <Group title="Requirements" size={requirements.length}>
           <p class="quiet">The headings of SPEC.md. Open one for its text and its phases.</p>
           <Paged items={requirements}>
             {(each) => <RequirementRow key={each.path ?? each.name} {...each} byId={byId} />}
           </Paged>
-        </section>
+        </Group>
       )}
       <Costs costs={data.costs.filter(({ phase_id, name }) => matches(phase_id, name))} totals={data.totals} />
       {lists.map(
         ({ title, entries }) =>
           entries.length > 0 && (
-            <section key={title} class="group" aria-label={title}>
-              <h2>
-                {title} <small>{entries.length.toLocaleString('en')}</small>
-              </h2>
+            <Group key={title} title={title} size={entries.length}>
               {title === 'Open questions' && (
                 <a class="link" href={linkTo({ view: 'queue' })}>
                   Answer them in the Queue
@@ -201,7 +256,7 @@ export function ReportView({ search, cards }: { search: string; cards: readonly 
               <Paged items={entries} step={10}>
                 {(entry, at) => <EntryRow key={at} {...entry} />}
               </Paged>
-            </section>
+            </Group>
           ),
       )}
     </div>

@@ -1,8 +1,11 @@
+// The Audit view: attempts and decisions, newest first.
+
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AttemptEntry, AuditRecord, Decision } from '../../plan/audit-record.js';
-import { spent } from '../../plan/usage.js';
-import { useLive } from './live.js';
+import type { AttemptEntry, AuditRecord, Decision } from '../../../plan/audit-record.js';
+import { spent } from '../../../plan/usage.js';
+import { useLive } from '../state/api.js';
+import { searchFor } from '../state/search.js';
 import {
   Ago,
   Badge,
@@ -15,8 +18,7 @@ import {
   ProblemNotice,
   type Tone,
   Warnings,
-} from './parts.js';
-import { searchFor } from './search.js';
+} from '../widgets/basics.js';
 
 /** A record as it is shown, which is also all that a search looks at. */
 interface Shown {

@@ -1,5 +1,7 @@
+// Which phases the graph shows, and where.
+
 import { Graph, layout, type Point } from '@dagrejs/dagre';
-import type { Card } from '../../operations/review/board.js';
+import type { Card } from '../../../operations/review/board.js';
 
 export const NODE = { width: 184, height: 58 };
 
@@ -20,7 +22,7 @@ function shapeOf(cards: readonly Card[]): Shape {
 }
 
 /** By phase, how many of its dependencies and of its dependents are not drawn. */
-export type Cuts = Map<string, { before: number; after: number }>;
+type Cuts = Map<string, { before: number; after: number }>;
 
 function linksOf({ ids, edges }: Shape): Map<string, { before: string[]; after: string[] }> {
   const links = new Map(ids.map((id) => [id, { before: [] as string[], after: [] as string[] }]));

@@ -1,11 +1,13 @@
+// The Graph view: phases and their dependencies.
+
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Card, Lane } from '../../operations/review/board.js';
-import { phaseLinkProps, standingOf } from './card.js';
+import type { Card, Lane } from '../../../operations/review/board.js';
+import { count, Empty, figure } from '../widgets/basics.js';
+import { phaseLinkProps, statusLabel } from '../widgets/card.js';
 import { draw, NODE, neighbourhood, type Shape } from './graph-layout.js';
-import { count, Empty } from './parts.js';
 
-const LIVELY: readonly Lane[] = ['running', 'person', 'ready'];
+const ACTIVE_LANES: readonly Lane[] = ['running', 'person', 'ready'];
 
 interface GraphProps {
   cards: readonly Card[];
@@ -25,8 +27,8 @@ function centresOf({ cards, found, selected }: GraphProps): { centres: string[];
   const ids = (some: readonly Card[]): string[] => some.map(({ id }) => id);
   if (found) return { centres: ids(found), about: 'found' };
   if (cards.some(({ id }) => id === selected)) return { centres: [selected as string], about: '' };
-  const lively = LIVELY.flatMap((lane) => cards.filter((card) => card.lane === lane));
-  if (lively.length > 0) return { centres: ids(lively), about: 'that run, can run or need you' };
+  const active = ACTIVE_LANES.flatMap((lane) => cards.filter((card) => card.lane === lane));
+  if (active.length > 0) return { centres: ids(active), about: 'that run, can run or need you' };
   return {
     centres: ids([cards.find(({ lane }) => lane === 'waiting') ?? cards.at(-1)].flatMap((card) => card ?? [])),
     about: '',
@@ -40,7 +42,7 @@ function caption(
 ): string {
   if (drawn.size === all && about !== 'found') return `${count(all, 'phase')}. Work flows from left to right.`;
   const shown = centres.filter((id) => drawn.has(id)).length;
-  const share = `${shown < centres.length ? `${shown} of the` : 'all'} ${centres.length.toLocaleString('en')}`;
+  const share = `${shown < centres.length ? `${shown} of the` : 'all'} ${figure(centres.length)}`;
   const focus = about ? `with ${share} ${about}` : `around ${centres[0]}`;
   const rest = drawn.size < all ? ' +N counts neighbours that are not drawn. Search, or open a phase, to move.' : '';
   return `${drawn.size} of ${count(all, 'phase')}, ${focus}.${rest}`;
@@ -99,7 +101,7 @@ export function GraphView(props: GraphProps): JSX.Element {
           {cards.map((card) => {
             const place = places.get(card.id);
             if (!place) return null;
-            const [label, tone] = standingOf(card);
+            const [label, tone] = statusLabel(card);
             const marks = `${card.id === focus.centres[0] ? ' centre' : ''}${wanted?.has(card) === false ? ' faded' : ''}`;
             const box = { left: place.x, top: place.y, ...NODE };
             return (

@@ -1,12 +1,48 @@
+// A person's decision on a phase: the form, and what comes of it.
+
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Card } from '../../operations/review/board.js';
-import { useAction } from './action.js';
-import { type Comments, noteWith, placeOf, written } from './comments.js';
-import { useDraft } from './draft.js';
-import type { act, Read } from './live.js';
-import { outcomeOf, whereApprovedNotesGo } from './outcome.js';
-import { ChangedNotice, count, Notice, ProblemNotice } from './parts.js';
+import type { Card } from '../../../operations/review/board.js';
+import { type Comments, noteWith, placeOf, written } from '../diff/patch.js';
+import { type act, type Read, useAction } from '../state/api.js';
+import { useDraft } from '../state/draft.js';
+import { ChangedNotice, count, listed, Notice, ProblemNotice } from '../widgets/basics.js';
+
+/** The decision that holds now, in a word, and what comes of it. */
+type Outcome = { status: 'approved' | 'denied'; word: string; next: string };
+
+function whereApprovedNotesGo({ next: { dependents } }: Read<'panel'>): string {
+  return dependents.length > 0
+    ? `to the audit log, and to the agents of ${listed(dependents)}`
+    : 'only to the audit log, since no phase builds on this one';
+}
+
+function afterReview({ phase: { running }, changes, next: { by_run, frees } }: Read<'panel'>): string {
+  if (changes.uncommitted.length > 0)
+    return 'The review does not cover the uncommitted changes, and lapses once they are committed.';
+  const who = by_run
+    ? 'Next, phaseline run lands it. If the run has ended, start it again.'
+    : `Next, it lands when ${running?.executor} completes the phase, or when you run phaseline complete.`;
+  return frees.length > 0 ? `${who} That frees ${listed(frees)}.` : who;
+}
+
+function outcomeOf(data: Read<'panel'>, isReview: boolean): Outcome | undefined {
+  const { review, review_lapsed, approval_status, approval_lapsed, approved_via, cannot_start } = data.phase;
+  if (isReview) {
+    if (!review || review_lapsed) return undefined;
+    const noted = review.note ? ` Your note goes ${whereApprovedNotesGo(data)}.` : '';
+    if (review.status === 'approved') return { status: 'approved', word: 'Approved.', next: afterReview(data) + noted };
+    const next = data.next.by_run
+      ? 'Next, phaseline run gives the note to its agent. If the run has ended, start it again.'
+      : 'The agent gets the note when it next commits, completes or resumes the phase.';
+    return { status: 'denied', word: 'Changes requested.', next };
+  }
+  if (approval_status === 'denied')
+    return { status: 'denied', word: 'Denied.', next: 'It cannot start until it is approved.' };
+  if (approval_status !== 'approved' || approval_lapsed || approved_via === 'agent') return undefined;
+  const next = cannot_start?.message ?? 'Next, an agent or phaseline run can start it.';
+  return { status: 'approved', word: 'Approved.', next };
+}
 
 /** All of them, since a line may have left the diff, or be in a file that is closed. */
 function Drafted({ comments }: { comments: Comments }): JSX.Element | null {
