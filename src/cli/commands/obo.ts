@@ -5,12 +5,17 @@ import type { z } from 'zod';
 import type { Operation, Reply } from '../../engine/operation.js';
 import { readJson } from '../../formats/json-text.js';
 import { bytesOf } from '../../formats/planners/input.js';
-import { setItemApproval } from '../../operations/obo/approve.js';
 import { completeChildSession, completeSession } from '../../operations/obo/close.js';
 import { createChildSession, createSession, mergeItems } from '../../operations/obo/create.js';
-import { markBlocked, markComplete, markInProgress, markSkip } from '../../operations/obo/mark.js';
-import { nextItem } from '../../operations/obo/next.js';
-import { getItem, impliedSession, listItems, listSessions, sessionStatus } from '../../operations/obo/read.js';
+import { markBlocked, markComplete, markInProgress, markSkip, setItemApproval } from '../../operations/obo/items.js';
+import {
+  getItem,
+  impliedSession,
+  listItems,
+  listSessions,
+  nextItem,
+  sessionStatus,
+} from '../../operations/obo/read.js';
 import { updateField } from '../../operations/obo/update-field.js';
 import { approvalOf } from '../../operations/obo/wording.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';

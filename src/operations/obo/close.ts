@@ -1,3 +1,5 @@
+// The operations that complete or cancel a review session.
+
 import { z } from 'zod';
 import { cancelSession } from '../../attempt/status-change.js';
 import { now } from '../../engine/project.js';
@@ -10,14 +12,21 @@ import { handleOf, itemIdIn, type Session, sessionsOf, tallyOf } from '../../pla
 import { resumeParent } from '../../plan/session-edits.js';
 import { maskSecrets } from '../../system/secrets.js';
 import { transacting } from '../define.js';
-import { base, defineReviewOperation, handle, ofSession, sessionOf, wayTo } from './find.js';
-import { pausedRefusal } from './next.js';
+import {
+  BASE_DIR_ARG,
+  defineReviewOperation,
+  pausedRefusal,
+  reviewTool,
+  SESSION_ARGS,
+  sessionName,
+  sessionOf,
+} from './find.js';
 
 function complete(tx: Transaction, session: Session, resolution?: string): void {
   const { id, parent, status, phase } = session;
   if (status === 'paused') throw pausedRefusal(tx.call, session);
   if (status === 'cancelled') {
-    const hint = advice`Adding items with ${wayTo(tx.call, 'merge_items', 'merge')} opens it again.`;
+    const hint = advice`Adding items with ${reviewTool(tx.call, 'merge_items', 'merge')} opens it again.`;
     throw new Refusal('INVALID_TRANSITION', `The session "${id}" was cancelled.`, hint);
   }
   const open = session.items.filter((item) => !isFinished(item));
@@ -42,7 +51,7 @@ export const completeSession = defineReviewOperation({
   name: 'obo_complete_session',
   description: 'Close a session whose items are all completed or skipped.',
   idempotent: true,
-  input: z.strictObject(ofSession),
+  input: z.strictObject(SESSION_ARGS),
   run: transacting(async ({ session_file }, tx) => {
     const session = sessionOf(tx.plan, tx.call, session_file);
     complete(tx, session);
@@ -52,14 +61,18 @@ export const completeSession = defineReviewOperation({
   }),
 });
 
-const childInput = z.strictObject({ ...base, child_session_file: handle, resolution: z.string().optional() });
-const disposingInput = childInput.extend({ disposition: z.enum(['completed', 'cancelled']).optional() });
+const childInput = z.strictObject({
+  ...BASE_DIR_ARG,
+  child_session_file: sessionName,
+  resolution: z.string().optional(),
+});
+const oboeChildInput = childInput.extend({ disposition: z.enum(['completed', 'cancelled']).optional() });
 
-const finishChild = transacting(async (given: z.output<typeof disposingInput>, tx) => {
+const finishChild = transacting(async (given: z.output<typeof oboeChildInput>, tx) => {
   const { child_session_file, resolution, disposition = 'completed' } = given;
   const child = sessionOf(tx.plan, tx.call, child_session_file);
   if (!sessionsOf(tx.plan).has(child.parent ?? '')) {
-    const hint = advice`Close it with ${wayTo(tx.call, 'complete_session', 'complete-session')}.`;
+    const hint = advice`Close it with ${reviewTool(tx.call, 'complete_session', 'complete-session')}.`;
     throw new Refusal('INVALID_ARGUMENT', `The session "${child.id}" has no parent session in the plan.`, hint);
   }
   if (disposition === 'cancelled') cancel(tx, child, resolution, resolution);
@@ -84,18 +97,18 @@ export const completeChildSession = defineReviewOperation({
   run: finishChild,
 });
 
-export const disposeOfChildSession = defineReviewOperation({
+export const oboeCompleteChild = defineReviewOperation({
   ...completeChildSession,
   name: 'oboe_complete_child_session',
-  input: disposingInput,
+  input: oboeChildInput,
   run: finishChild,
 });
 
-export const cancelReview = defineReviewOperation({
+export const oboeCancelSession = defineReviewOperation({
   name: 'oboe_cancel_session',
   description: 'Give a session up. Its open items stay in PLAN.md as they are.',
   idempotent: true,
-  input: z.strictObject({ ...ofSession, cancel_reason: z.string().optional() }),
+  input: z.strictObject({ ...SESSION_ARGS, cancel_reason: z.string().optional() }),
   run: transacting(async ({ session_file, cancel_reason }, tx) => {
     const session = sessionOf(tx.plan, tx.call, session_file);
     cancel(tx, session, cancel_reason && maskSecrets(cancel_reason));

@@ -1,3 +1,5 @@
+// The operations that open a review session, or add items to one.
+
 import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { now } from '../../engine/project.js';
@@ -12,16 +14,29 @@ import { handleOf, idInHandle, itemIdIn, type Session } from '../../plan/session
 import { didYouMean } from '../../plan/suggest.js';
 import { quoted } from '../../plan/validate.js';
 import { transacting } from '../define.js';
-import { base, defineReviewOperation, handle, itemOf, ofSession, sessionOf, wayTo } from './find.js';
-import { moveItem } from './mark.js';
-import { pausedRefusal } from './next.js';
+import {
+  BASE_DIR_ARG,
+  defineReviewOperation,
+  itemOf,
+  pausedRefusal,
+  reviewTool,
+  SESSION_ARGS,
+  sessionName,
+  sessionOf,
+} from './find.js';
+import { moveItem } from './items.js';
 
 const items = z.array(z.looseObject({}));
-const opening = { ...base, title: text, description: z.string().optional(), session_filename: z.string().optional() };
-type Opening = { title: string; description?: string; items: Record<string, unknown>[]; session_filename?: string };
+const NEW_SESSION_ARGS = {
+  ...BASE_DIR_ARG,
+  title: text,
+  description: z.string().optional(),
+  session_filename: z.string().optional(),
+};
+type NewSession = { title: string; description?: string; items: Record<string, unknown>[]; session_filename?: string };
 
-/** Adds items below the session's last one. Approvals that come with them are nobody's decision yet, so an agent's. */
-function addItems(tx: Transaction, session: Session, given: Opening['items']): void {
+/** Adds items below the session's last one. Approvals that come with them count as an agent's, so they open no gate. */
+function addItems(tx: Transaction, session: Session, given: NewSession['items']): void {
   const present = session.items.map(({ id }) => id);
   const exists = (id: string): boolean => tx.plan.byId.has(id);
   const phases = readItems(given as Json[], { session: session.id, present, via: 'agent', exists });
@@ -42,7 +57,7 @@ function addItems(tx: Transaction, session: Session, given: Opening['items']): v
 function freeId(tx: Transaction, wanted: string | undefined): string {
   const named = idInHandle(wanted ?? '');
   if (tx.plan.byId.has(named)) {
-    const hint = advice`Add to it with ${wayTo(tx.call, 'merge_items', 'merge')}, or choose another name.`;
+    const hint = advice`Add to it with ${reviewTool(tx.call, 'merge_items', 'merge')}, or choose another name.`;
     throw new Refusal('INVALID_ARGUMENT', `The plan has "${named}" already.`, hint);
   }
   if (named) return named;
@@ -52,7 +67,7 @@ function freeId(tx: Transaction, wanted: string | undefined): string {
   }
 }
 
-function openSession(tx: Transaction, given: Opening, links: JsonObject = {}): Session {
+function openSession(tx: Transaction, given: NewSession, links: JsonObject = {}): Session {
   const { title, description } = given;
   const id = freeId(tx, given.session_filename);
   const phase = { id, name: title, kind: 'session', description: description || undefined, created: now(), ...links };
@@ -62,7 +77,7 @@ function openSession(tx: Transaction, given: Opening, links: JsonObject = {}): S
   return sessionOf(tx.plan, tx.call, id);
 }
 
-async function create(given: Opening, tx: Transaction) {
+async function create(given: NewSession, tx: Transaction) {
   const { id, status } = openSession(tx, given);
   const path = tx.project.files.pathOf('plan');
   return { session_file: handleOf(id), path, title: given.title, items_created: given.items.length, status };
@@ -73,7 +88,7 @@ export const createSession = defineReviewOperation({
   description:
     'Open a session in PLAN.md to put findings to a person one by one. Give an overview, then loop: obo_next, ask, record the decision.',
   input: z.strictObject({
-    ...opening,
+    ...NEW_SESSION_ARGS,
     items: items.describe(
       'Each: title, description, category, depends_on, file_scope, and 1-5 scores urgency, importance, effort, dependencies',
     ),
@@ -84,7 +99,7 @@ export const createSession = defineReviewOperation({
 export const mergeItems = defineReviewOperation({
   name: 'obo_merge_items',
   description: 'Add items, as for a new session, to one that exists. A closed session opens again.',
-  input: z.strictObject({ ...ofSession, items }),
+  input: z.strictObject({ ...SESSION_ARGS, items }),
   run: transacting(async ({ session_file, items: given }, tx) => {
     const before = sessionOf(tx.plan, tx.call, session_file);
     if (before.status === 'cancelled' && given.length > 0) {
@@ -107,12 +122,17 @@ export const mergeItems = defineReviewOperation({
 export const createChildSession = defineReviewOperation({
   name: 'obo_create_child_session',
   description: 'Open a nested session. It pauses its parent, and blocks parent_item_id, until it is finished.',
-  input: z.strictObject({ parent_session_file: handle, ...opening, items, parent_item_id: z.string().optional() }),
+  input: z.strictObject({
+    parent_session_file: sessionName,
+    ...NEW_SESSION_ARGS,
+    items,
+    parent_item_id: z.string().optional(),
+  }),
   run: transacting(async ({ parent_session_file, parent_item_id, ...given }, tx) => {
     const parent = sessionOf(tx.plan, tx.call, parent_session_file);
     if (parent.status === 'paused') throw pausedRefusal(tx.call, parent);
     if (parent.status === 'cancelled') {
-      const hint = advice`Open a new one with ${wayTo(tx.call, 'create', 'create')}.`;
+      const hint = advice`Open a new one with ${reviewTool(tx.call, 'create', 'create')}.`;
       throw new Refusal('INVALID_TRANSITION', `The session "${parent.id}" was cancelled.`, hint);
     }
     const origin = parent_item_id ? itemOf(parent, tx.call, parent_item_id) : undefined;

@@ -1,3 +1,5 @@
+// The arguments that Oboe's tools share, and finding the session or the item that they name.
+
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../../engine/call.js';
@@ -11,17 +13,25 @@ import type { JsonObject } from '../../plan/json.js';
 import { some } from '../../plan/names.js';
 import type { Phase, Plan } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { findItem, idInHandle, itemIdIn, SESSION_STATUSES, type Session, sessionsOf } from '../../plan/session.js';
+import {
+  findItem,
+  handleOf,
+  idInHandle,
+  itemIdIn,
+  SESSION_STATUSES,
+  type Session,
+  sessionsOf,
+} from '../../plan/session.js';
 import { didYouMean } from '../../plan/suggest.js';
 import { quoted } from '../../plan/validate.js';
 import { runningAttempts } from '../../store/state.js';
 import { coordinatorOf, learnClaims } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 
-export const handle = z.string().min(1);
-export const base = { base_dir: z.string().optional() };
-export const ofSession = { ...base, session_file: handle };
-export const ofItem = { ...ofSession, item_id: z.string().min(1) };
+export const sessionName = z.string().min(1);
+export const BASE_DIR_ARG = { base_dir: z.string().optional() };
+export const SESSION_ARGS = { ...BASE_DIR_ARG, session_file: sessionName };
+export const ITEM_ARGS = { ...SESSION_ARGS, item_id: z.string().min(1) };
 
 async function requireOwnProject(project: Project, folder: string): Promise<void> {
   const root = resolve(project.root, folder);
@@ -53,7 +63,7 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
 }
 
 /** A review tool, in the family of names that this caller uses, with the command that does the same. */
-export function wayTo(call: Call, tool: string, command: string): Advice {
+export function reviewTool(call: Call, tool: string, command: string): Advice {
   return new Advice([
     { is: 'review tool', name: `${call.tool.startsWith('oboe_') ? 'oboe' : 'obo'}_${tool}`, command },
   ]);
@@ -73,7 +83,7 @@ export function sessionOf(plan: Plan, call: Call, given: string): Session {
   const session = sessions.get(given) ?? sessions.get(given.replace(/\.json$/, '')) ?? sessions.get(id);
   if (session) return session;
   const why = plan.byId.has(id) ? ' That phase has no "kind: session".' : didYouMean(id, sessions.keys());
-  const hint = advice`${wayTo(call, 'list_sessions', 'sessions')} lists them.`;
+  const hint = advice`${reviewTool(call, 'list_sessions', 'sessions')} lists them.`;
   throw new Refusal('PHASE_NOT_FOUND', `There is no session ${quoted(given)}.${why}`, hint);
 }
 
@@ -93,11 +103,21 @@ export function itemOf(session: Session, call: Call, itemId: string): Phase {
   if (item) return item;
   const ids = some(session.items.map(({ id }) => String(itemIdIn(session.id, id))));
   const message = `The session "${session.id}" has no item ${quoted(itemId)}. It has: ${ids || 'none'}.`;
-  throw new Refusal('PHASE_NOT_FOUND', message, advice`${wayTo(call, 'list_items', 'list')} lists them.`);
+  throw new Refusal('PHASE_NOT_FOUND', message, advice`${reviewTool(call, 'list_items', 'list')} lists them.`);
 }
 
 export type ItemAddress = { session_file: string; item_id: string };
 
 export function itemAt(plan: Plan, call: Call, { session_file, item_id }: ItemAddress): Phase {
   return itemOf(sessionOf(plan, call, session_file), call, item_id);
+}
+
+export function pausedRefusal(call: Call, { id, activeChild = '' }: Session): Refusal {
+  const child = handleOf(activeChild);
+  return new Refusal(
+    'INVALID_TRANSITION',
+    `The session "${id}" is paused for its child session "${activeChild}".`,
+    advice`Go through ${child}, then finish it with ${reviewTool(call, 'complete_child_session', 'complete-child')}.`,
+    { active_child_session: child },
+  );
 }

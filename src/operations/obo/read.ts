@@ -1,31 +1,70 @@
+// The operations that read review sessions and their items.
+
 import { z } from 'zod';
+import { nextCursor } from '../../engine/arguments.js';
+import { rowsThatFit } from '../../engine/fit-rows.js';
 import { pageStart } from '../../engine/paging.js';
+import { fitReply, sizeOf } from '../../engine/reply-size.js';
+import { transact } from '../../engine/transact.js';
+import { readAndWarn, type View } from '../../engine/view.js';
 import { linksOf, sessionRecord, sessionRow } from '../../formats/oboe/records.js';
 import { readItemStatus } from '../../formats/oboe/values.js';
+import type { JsonObject } from '../../plan/json.js';
+import { LIMITS } from '../../plan/limits.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
-import { byScore, handleOf, itemStatus, sessionsOf, tallyOf } from '../../plan/session.js';
-import { describeItem, describeWithBrief, pageOf, paging } from './describe.js';
+import { byScore, handleOf, itemStatus, offeredItems, type Session, sessionsOf, tallyOf } from '../../plan/session.js';
+import { describeItem, describeWithBrief, type ItemDetails, progressOf } from './describe.js';
 import {
-  base,
+  BASE_DIR_ARG,
   defineReviewOperation,
+  ITEM_ARGS,
   itemOf,
-  ofItem,
-  ofSession,
+  pausedRefusal,
   readIfPlanned,
   readSession,
+  SESSION_ARGS,
   sessionFilter,
+  sessionOf,
 } from './find.js';
+import { moveItem } from './items.js';
+
+const PAGE_ARGS = { limit: z.int().min(1).optional(), cursor: nextCursor.optional() };
+
+/** A list that a person could go through comes whole, although that passes the usual size of a reply. */
+const WHOLE = { rows: 60, bytes: 40_000 };
+const PAGE_BYTES = LIMITS.replyBytes - 1000;
+
+/** One page of a list: all of it, `limit` rows, or as many as fit a reply. */
+function pageOf<T, Row extends JsonObject>(
+  all: readonly T[],
+  describe: (entry: T) => Row,
+  from: number,
+  limit?: number,
+): { rows: Row[]; total: number; next_cursor?: string; truncated?: string } {
+  let rows = all.slice(from, from + (limit ?? WHOLE.rows)).map(describe);
+  if (limit === undefined && (all.length > WHOLE.rows || sizeOf(rows) > WHOLE.bytes)) {
+    const fitting = rowsThatFit(rows, (row) => row, PAGE_BYTES, 0);
+    rows =
+      fitting.length > 0
+        ? fitting
+        : rows.slice(0, 1).map((row) => fitReply(row, 'Pass limit to get rows whole.') as Row);
+  }
+  const next = from + rows.length;
+  if (next >= all.length) return { rows, total: all.length };
+  const truncated = `${rows.length} of ${all.length}. Pass next_cursor as cursor for more, or a larger limit.`;
+  return { rows, total: all.length, next_cursor: String(next), truncated };
+}
 
 export const listSessions = defineReviewOperation({
   name: 'obo_list_sessions',
   description: 'List the one-by-one review sessions.',
   readOnly: true,
   input: z.strictObject({
-    ...base,
+    ...BASE_DIR_ARG,
     status_filter: z.string().optional().describe('active, paused, completed, cancelled or incomplete'),
-    ...paging,
+    ...PAGE_ARGS,
   }),
   whole: () => true,
   async run({ status_filter, limit, cursor }, project, call) {
@@ -59,7 +98,7 @@ export const sessionStatus = defineReviewOperation({
   name: 'obo_session_status',
   description: "Count a session's items by status, approval and category.",
   readOnly: true,
-  input: z.strictObject(ofSession),
+  input: z.strictObject(SESSION_ARGS),
   async run({ session_file }, project, call) {
     const { view, session } = await readSession(project, call, session_file);
     const tally = tallyOf(session, view.rules);
@@ -87,7 +126,7 @@ export const getSession = defineReviewOperation({
   name: 'oboe_get_session',
   description: "A session's title, dates and links, without its items.",
   readOnly: true,
-  input: z.strictObject(ofSession),
+  input: z.strictObject(SESSION_ARGS),
   async run({ session_file }, project, call) {
     const record = sessionRecord((await readSession(project, call, session_file)).session);
     const { completed_at = null, cancelled_at = null, cancel_reason = null } = record;
@@ -99,7 +138,7 @@ export const listItems = defineReviewOperation({
   name: 'obo_list_items',
   description: "List a session's items, highest priority first.",
   readOnly: true,
-  input: z.strictObject({ ...ofSession, status_filter: z.string().optional(), ...paging }),
+  input: z.strictObject({ ...SESSION_ARGS, status_filter: z.string().optional(), ...PAGE_ARGS }),
   whole: () => true,
   async run({ session_file, status_filter, limit, cursor }, project, call) {
     const wanted = status_filter && status_filter !== 'all' && readItemStatus('status_filter', status_filter);
@@ -115,10 +154,61 @@ export const getItem = defineReviewOperation({
   name: 'obo_get_item',
   description: 'Get one item.',
   readOnly: true,
-  input: z.strictObject(ofItem),
+  input: z.strictObject(ITEM_ARGS),
   rest: 'PLAN.md has all of it.',
   async run({ session_file, item_id }, project, call) {
     const { view, session } = await readSession(project, call, session_file);
     return describeWithBrief(view, itemOf(session, call, item_id));
+  },
+});
+
+type NothingNext = { message: string; blocked?: number; waiting?: number; active_child_session?: null };
+
+function nextIn(view: View, session: Session): ItemDetails | NothingNext {
+  if (session.status === 'cancelled') return { message: 'The session was cancelled.' };
+  const [item] = offeredItems(view.plan, view.rules, session);
+  if (item) return describeWithBrief(view, item);
+  const { open, blocked } = tallyOf(session, view.rules);
+  if (open === 0) return { message: 'No item is left: all are completed or skipped.' };
+  const waiting = open - blocked;
+  const message = `No item can be taken up now: ${blocked} blocked, ${waiting} waiting for a dependency or an unlock.`;
+  return { message, blocked, waiting, active_child_session: null };
+}
+
+export const nextItem = defineReviewOperation({
+  name: 'obo_next',
+  description: 'The next item to put to the person: the best in progress, else pending, else deferred.',
+  readOnly: true,
+  input: z.strictObject(SESSION_ARGS),
+  rest: 'PLAN.md has all of it.',
+  async run({ session_file }, project, call) {
+    const { view, session } = await readSession(project, call, session_file);
+    if (session.status === 'paused') throw pausedRefusal(call, session);
+    return nextIn(view, session);
+  },
+});
+
+/** In Oboe 0.3 a pause is an answer, not a refusal, and the item can be taken up in the same call. */
+export const oboeNextItem = defineReviewOperation({
+  name: 'oboe_next',
+  description: nextItem.description,
+  idempotent: true,
+  input: z.strictObject({ ...SESSION_ARGS, mark_in_progress: z.boolean().optional() }),
+  rest: 'PLAN.md has all of it.',
+  async run({ session_file, mark_in_progress }, project, call) {
+    const answer = (view: View) => {
+      const session = sessionOf(view.plan, call, session_file);
+      const progress = progressOf(tallyOf(session, view.rules));
+      if (session.status !== 'paused') return { ...nextIn(view, session), progress };
+      const { message, hint, details } = pausedRefusal(call, session);
+      return { status: 'paused', message, ...details, action_required: hint };
+    };
+    if (!mark_in_progress) return answer(await readAndWarn(project, call));
+    return transact(project, call, async (tx) => {
+      const session = sessionOf(tx.plan, call, session_file);
+      const [item] = session.status === 'active' ? offeredItems(tx.plan, tx.rules, session) : [];
+      if (item) await moveItem(tx, item, 'in_progress');
+      return answer(tx);
+    });
   },
 });

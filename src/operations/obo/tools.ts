@@ -1,11 +1,11 @@
+// The review tools, under our names and under those of Oboe 0.3.
+
 import { z } from 'zod';
 import type { Operation } from '../../engine/operation.js';
-import { setItemApproval } from './approve.js';
-import { cancelReview, completeChildSession, completeSession, disposeOfChildSession } from './close.js';
+import { completeChildSession, completeSession, oboeCancelSession, oboeCompleteChild } from './close.js';
 import { createChildSession, createSession, mergeItems } from './create.js';
-import { markBlocked, markComplete, markDeferred, markInProgress, markSkip } from './mark.js';
-import { nextItem, takeNextItem } from './next.js';
-import { getItem, getSession, listItems, listSessions, sessionStatus } from './read.js';
+import { markBlocked, markComplete, markDeferred, markInProgress, markSkip, setItemApproval } from './items.js';
+import { getItem, getSession, listItems, listSessions, nextItem, oboeNextItem, sessionStatus } from './read.js';
 import { trimSessions } from './trim.js';
 import { updateField } from './update-field.js';
 
@@ -40,11 +40,11 @@ function withAlias(tool: Operation, name: string, alias: string): Operation {
 const CHANGED = new Map<Operation, Operation>([
   [createSession, withAlias(createSession, 'session_filename', 'session_file')],
   [createChildSession, withAlias(createChildSession, 'session_filename', 'session_file')],
-  [nextItem, takeNextItem],
+  [nextItem, oboeNextItem],
   [markInProgress, { ...markInProgress, description: 'Mark the item under discussion.' }],
   [markComplete, { ...markComplete, description: 'Close an item that has no branch.' }],
   [setItemApproval, withAlias(setItemApproval, 'note', 'approval_note')],
-  [completeChildSession, disposeOfChildSession],
+  [completeChildSession, oboeCompleteChild],
 ]);
 
 function renamed(tool: Operation): Operation {
@@ -57,6 +57,6 @@ export const OBOE_TOOLS: readonly Operation[] = [
   ...OBO_TOOLS.map((tool) => renamed(CHANGED.get(tool) ?? tool)),
   getSession,
   markDeferred,
-  cancelReview,
+  oboeCancelSession,
   trimSessions,
 ];

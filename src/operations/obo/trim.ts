@@ -8,9 +8,9 @@ import { badValue } from '../../formats/oboe/values.js';
 import { newId, some } from '../../plan/names.js';
 import { fieldsOf, type Phase } from '../../plan/phase.js';
 import { handleOf, type Session, sessionsOf } from '../../plan/session.js';
-import { base, defineReviewOperation, readIfPlanned, sessionFilter } from './find.js';
+import { BASE_DIR_ARG, defineReviewOperation, readIfPlanned, sessionFilter } from './find.js';
 
-type Choice = { dropped: Session[]; retained: Session[]; held: Record<string, string> };
+type Selection = { dropped: Session[]; retained: Session[]; held: Record<string, string> };
 
 function createdBefore(before: string | undefined): (session: Session) => boolean {
   if (!before || before.trim().toLowerCase() === 'now') return () => true;
@@ -34,7 +34,7 @@ async function reasonToKeep(project: Project, view: View, session: Session): Pro
   return undefined;
 }
 
-async function choose(project: Project, view: View, wanted: (session: Session) => boolean): Promise<Choice> {
+async function choose(project: Project, view: View, wanted: (session: Session) => boolean): Promise<Selection> {
   const all = [...sessionsOf(view.plan).values()];
   const held = new Map<string, string>();
   const going = new Map<string, Session>();
@@ -57,7 +57,7 @@ async function choose(project: Project, view: View, wanted: (session: Session) =
   return { dropped, retained: all.filter(({ id }) => !going.has(id)), held: Object.fromEntries(held) };
 }
 
-function report({ dropped, retained, held }: Choice, dry_run: boolean) {
+function report({ dropped, retained, held }: Selection, dry_run: boolean) {
   return {
     status: 'ok',
     action: dry_run ? 'dry_run' : 'trimmed',
@@ -76,7 +76,7 @@ export const trimSessions = defineReviewOperation({
   destructive: true,
   idempotent: true,
   input: z.strictObject({
-    ...base,
+    ...BASE_DIR_ARG,
     before: z.string().optional().describe('Only sessions created before this ISO date, or "now"'),
     status_filter: z.string().optional().describe('Default: completed'),
     dry_run: z.boolean().optional(),

@@ -27,8 +27,8 @@ import { quoted } from '../../plan/validate.js';
 import { maskSecrets } from '../../system/secrets.js';
 import { isBlank } from '../plan/phase-input.js';
 import { changeFields } from '../plan/update-phase.js';
-import { defineReviewOperation, itemAt, ofItem, wayTo } from './find.js';
-import { moveItem } from './mark.js';
+import { defineReviewOperation, ITEM_ARGS, itemAt, reviewTool } from './find.js';
+import { moveItem } from './items.js';
 
 function notSettable(field: string): Refusal {
   const hint =
@@ -80,7 +80,7 @@ async function change(tx: Transaction, item: Phase, field: string, value: Json):
   if (key !== 'approval_mode') return changeFields(tx, item, fieldsFor(tx, item, field, value));
   const mode = readChoice(key, value, APPROVAL_MODES);
   if (item.approval_status === 'approved') return tx.set(item.id, { approval_mode: mode === 'delayed' ? mode : null });
-  const hint = advice`Approve it with ${wayTo(tx.call, 'set_approval', 'approve')}, which takes the mode too.`;
+  const hint = advice`Approve it with ${reviewTool(tx.call, 'set_approval', 'approve')}, which takes the mode too.`;
   throw new Refusal('INVALID_ARGUMENT', 'Only an approved item has an approval_mode.', hint);
 }
 
@@ -89,7 +89,7 @@ export const updateField = defineReviewOperation({
   description: 'Change one field of an item, such as title, urgency, status or depends_on. An empty value clears it.',
   idempotent: true,
   // Clients differ on unions, so the schema names the usual form and lists are accepted too.
-  input: z.strictObject({ ...ofItem, field: text, value: z.unknown().meta({ type: 'string' }).nonoptional() }),
+  input: z.strictObject({ ...ITEM_ARGS, field: text, value: z.unknown().meta({ type: 'string' }).nonoptional() }),
   run: ({ field, value, ...address }, project, call) =>
     askingPerson(project, call, () =>
       transact(project, call, async (tx) => {

@@ -1,3 +1,5 @@
+// A person's walk through the items that wait for a decision, for `obo review` and the dashboard.
+
 import { z } from 'zod';
 import { isGated, type Verdict } from '../../attempt/approval.js';
 import { readAndWarn, type View } from '../../engine/view.js';
@@ -5,11 +7,9 @@ import { holdsApproval, substanceOf } from '../../plan/gates.js';
 import { isFinished, type Phase } from '../../plan/phase.js';
 import { type ItemStatus, offeredItems, type Session } from '../../plan/session.js';
 import { attemptOf } from '../../store/state.js';
-import { judgeItem } from './approve.js';
 import { describeItem, type ItemDetails } from './describe.js';
-import { defineReviewOperation, itemAt, ofItem, ofSession, readSession } from './find.js';
-import { markBlocked, markSkip } from './mark.js';
-import { pausedRefusal } from './next.js';
+import { defineReviewOperation, ITEM_ARGS, itemAt, pausedRefusal, readSession, SESSION_ARGS } from './find.js';
+import { markBlocked, markSkip, recordItemApproval } from './items.js';
 
 function awaitsDecision(view: View, item: Phase): boolean {
   if (attemptOf(view.state, item.id)?.stage === 'running') return false;
@@ -38,7 +38,7 @@ export const itemsToDecide = defineReviewOperation({
   name: 'obo_items_to_decide',
   description: "The items that wait for a person's decision, best first, and the item `show` in full.",
   readOnly: true,
-  input: z.strictObject({ ...ofSession, show: z.string().optional() }),
+  input: z.strictObject({ ...SESSION_ARGS, show: z.string().optional() }),
   whole: () => true,
   async run({ session_file, show }, project, call) {
     const { view, session } = await readSession(project, call, session_file);
@@ -76,7 +76,7 @@ export const decideItem = defineReviewOperation({
     'Approve an item for now or for later, deny and so skip it, skip it or block it. It replaces an earlier decision.',
   idempotent: true,
   input: z.strictObject({
-    ...ofItem,
+    ...ITEM_ARGS,
     decision: z.enum(['approve', 'later', 'deny', 'skip', 'block']),
     note: z.string().optional(),
     seen: z.string().optional(),
@@ -93,7 +93,13 @@ export const decideItem = defineReviewOperation({
         later: 'deferred',
         deny: 'skipped',
       };
-      await judgeItem(project, call, address, { ...VERDICTS[decision], note: note || undefined, seen }, next[decision]);
+      await recordItemApproval(
+        project,
+        call,
+        address,
+        { ...VERDICTS[decision], note: note || undefined, seen },
+        next[decision],
+      );
     }
     return { item_id: address.item_id, outcome: OUTCOMES[decision] };
   },

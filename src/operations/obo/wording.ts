@@ -1,9 +1,9 @@
-import { canonicalKey } from '../../files/plan/phase-fields.js';
+import { phaseKeyName } from '../../files/spellings.js';
 import { itemKey } from '../../formats/oboe/values.js';
+import { phaseKey } from '../../plan/phase.js';
 import type { ItemDetails } from './describe.js';
 
-/** An item in the words that the terminal and the dashboard both use. */
-
+/** An item's approval, as the terminal and the dashboard word it. */
 export function approvalOf({ approval_status, approval_mode, approval_lapsed }: ItemDetails): string {
   if (approval_lapsed) return 'lapsed';
   return approval_mode === 'delayed' ? `${approval_status} for later` : approval_status;
@@ -23,7 +23,8 @@ function inWords(value: unknown): string {
 
 /** An item's own key may look like one of a phase's, such as `verify`; a reviewer must not take it for that. */
 function labelOf(key: string): string {
-  return `${key}${canonicalKey(key) && !itemKey(key) ? ' (no effect)' : ''}`;
+  const name = phaseKeyName(key);
+  return `${key}${name && !phaseKey(name).lenient && !itemKey(key) ? ' (no effect)' : ''}`;
 }
 
 /** What an item says beyond its heading and its prose. */

@@ -1,3 +1,5 @@
+// The dashboard's board: a card for each phase, with its lane and what it asks of a person.
+
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
@@ -58,17 +60,17 @@ export type Card = {
 type Finish = { date: string; rank: number };
 
 /** What is worked out once for all cards. */
-interface Scene {
+interface BoardFacts {
   view: View;
   attempts: ReadonlyMap<string, RunningRow>;
   questions: ReadonlyMap<string, Question[]>;
-  holders: ReadonlyMap<string, string>;
+  blockers: ReadonlyMap<string, string>;
   finishes: ReadonlyMap<string, Finish>;
 }
 
 export type Board = { name: string; base: string; cards: Card[]; warnings: string[] };
 
-function requestOf({ plan, rules }: View, phase: Phase, attempt: RunningRow | undefined): Card['asks'] {
+function askOf({ plan, rules }: View, phase: Phase, attempt: RunningRow | undefined): Card['asks'] {
   if (attempt && attempt.state !== 'parked') return attempt.state === 'awaiting review' ? 'review' : undefined;
   if (isFinished(phase) || isSession(phase)) return undefined;
   if (isLocked(phase, rules)) return 'unlock';
@@ -96,16 +98,16 @@ function noteOf(phase: Phase): string | undefined {
 }
 
 /** For each phase that the plan lets start but `status` does not offer, the running one that is in its way. */
-async function holdersOf(neighbours: Neighbours, view: View): Promise<Map<string, string>> {
+async function blockersOf(neighbours: Neighbours, view: View): Promise<Map<string, string>> {
   const available = new Set((await neighbours.available(Number.POSITIVE_INFINITY)).phases);
   const running = runningAttempts(view.state)[0];
-  const holders = new Map<string, string>();
+  const blockers = new Map<string, string>();
   for (const phase of readyPhases(view.plan, view.rules)) {
     if (available.has(phase) || neighbours.isRunning(phase.id) || neighbours.isAsking(phase.id)) continue;
-    const holder = (!running?.alone && (await neighbours.fileConflict(phase))?.id) || running?.phase.id;
-    if (holder !== undefined) holders.set(phase.id, holder);
+    const blocker = (!running?.alone && (await neighbours.fileConflict(phase))?.id) || running?.phase.id;
+    if (blocker !== undefined) blockers.set(phase.id, blocker);
   }
-  return holders;
+  return blockers;
 }
 
 /** Further back, the archives would cost more to read than the order is worth. */
@@ -134,7 +136,7 @@ function pullRequestIn(project: Project, id: string): Card['pull_request'] {
   return { number, url, state, failed_checks: count('failed check'), comments: count('comment', 'changes requested') };
 }
 
-function partInSession(view: View, phase: Phase): Pick<Card, 'kind' | 'session' | 'item'> {
+function sessionFieldsOf(view: View, phase: Phase): Pick<Card, 'kind' | 'session' | 'item'> {
   const session = sessionsOf(view.plan).get(phase.id);
   if (session) {
     const { status, activeChild: paused_for } = session;
@@ -146,11 +148,11 @@ function partInSession(view: View, phase: Phase): Pick<Card, 'kind' | 'session' 
   return { kind: 'item', item: { status: itemStatus(phase, view.rules), decision } };
 }
 
-function cardOf(project: Project, { view, ...scene }: Scene, phase: Phase): Card {
+function cardOf(project: Project, { view, ...facts }: BoardFacts, phase: Phase): Card {
   const { id } = phase;
   const unmet = isFinished(phase) ? [] : unmetDependencies(view.plan, phase);
-  const [attempt, questions] = [scene.attempts.get(id), scene.questions.get(id)];
-  const request = requestOf(view, phase, attempt);
+  const [attempt, questions] = [facts.attempts.get(id), facts.questions.get(id)];
+  const request = askOf(view, phase, attempt);
   const note = questions?.[0]?.text ?? noteOf(phase);
   const card: Card = {
     id,
@@ -161,7 +163,7 @@ function cardOf(project: Project, { view, ...scene }: Scene, phase: Phase): Card
     score: priorityScore(phase),
     depends_on: phase.depends_on.length > 0 ? phase.depends_on : undefined,
     waits_for: unmet.length > 0 ? unmet.map((other) => other.id) : undefined,
-    held_by: scene.holders.get(id),
+    held_by: facts.blockers.get(id),
     failures: phase.attempts || undefined,
     approval: phase.approval_status === 'unreviewed' ? undefined : phase.approval_status,
     category: phase.category && shorten(phase.category, 40),
@@ -169,8 +171,8 @@ function cardOf(project: Project, { view, ...scene }: Scene, phase: Phase): Card
     parent: phase.parent,
     attempt,
     pull_request: attempt && view.rules.remote ? pullRequestIn(project, id) : undefined,
-    finished: isFinished(phase) ? scene.finishes.get(id) : undefined,
-    ...partInSession(view, phase),
+    finished: isFinished(phase) ? facts.finishes.get(id) : undefined,
+    ...sessionFieldsOf(view, phase),
   };
   card.lane = laneOf(view, phase, card);
   return card;
@@ -187,17 +189,17 @@ export const board = defineOperation({
     const queue = queueOf(project);
     const here = view.state.attempts.map((attempt) => describeRunning(project, attempt, queue));
     const neighbours = new Neighbours(project, view);
-    const scene: Scene = {
+    const facts: BoardFacts = {
       view,
       attempts: new Map([...here, ...describeElsewhere(project, view)].map((row) => [row.id, row])),
       questions: neighbours.questions,
-      holders: await holdersOf(neighbours, view),
+      blockers: await blockersOf(neighbours, view),
       finishes: finishesOf(project, view),
     };
     return {
       name: view.rules.name ?? basename(project.root),
       base: await baseOf(project, view),
-      cards: view.plan.phases.map((phase) => cardOf(project, scene, phase)),
+      cards: view.plan.phases.map((phase) => cardOf(project, facts, phase)),
       warnings: view.warnings,
     };
   },
