@@ -36,8 +36,8 @@ const MOST_DIGESTS = 40;
 
 export const briefDigest = (brief: string): string => digest(squeeze(brief), 10);
 
-function sectionsOf({ spec }: View, { settings }: Phase): Section[] {
-  return [...new Set(settings?.covers?.flatMap((name) => outlineOf(spec).named(name)))];
+function sectionsOf({ spec }: View, { covers }: Phase): Section[] {
+  return [...new Set(covers?.flatMap((name) => outlineOf(spec).named(name)))];
 }
 
 export function coveredSections(view: View, phase: Phase): CoveredSection[] {

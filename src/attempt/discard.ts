@@ -13,13 +13,14 @@ import type { Phase, Status } from '../plan/phase.js';
 import { latestUsage } from '../plan/usage.js';
 import { type Attempt, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
-import { type Shelf, shelve } from '../workspace/shelve.js';
+import { shelve } from '../workspace/shelve.js';
+import type { SavedWork } from '../workspace/workspace.js';
 import { trashOf } from '../workspace/workspace.js';
 import { outOfScope } from './commit-work.js';
 import { entryFor, recordMessage } from './entry.js';
 import { notify } from './notify.js';
 import { freeRef, noteFinish } from './past.js';
-import { describePutAway, type PutAway } from './put-away.js';
+import { describeSavedWork, type PutAway } from './put-away.js';
 import { sameCode } from './review.js';
 
 export type Failed = Partial<PutAway> & {
@@ -54,8 +55,8 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   const { id } = running.phase;
   const { number, ref: saved_ref } = await freeRef(project, tx, id, running.number);
   const attempt = { ...running, number };
-  const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${id}, attempt ${attempt.number}`);
-  const { baseTip, snapshot, files } = shelf;
+  const saved = await shelve(tx, attempt, `Uncommitted work of phase ${id}, attempt ${attempt.number}`);
+  const { baseTip, snapshot, files } = saved;
 
   const before = tx.phase(id);
   const weakened = weakenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
@@ -67,7 +68,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   if (isExcused) tx.warn('The base fails its checks too, so no attempt was spent.');
   const phase = tx.setStatus(before, 'failed', isExcused ? {} : { attempts: before.attempts + 1 });
   const outside = outOfScope(phase, tx.rules, files);
-  const trash = shelf.root?.nested.length ? trashOf(attempt) : undefined;
+  const trash = saved.root?.nested.length ? trashOf(attempt) : undefined;
   const entry = entryFor(tx, phase, attempt, {
     outcome: 'failed',
     error,
@@ -82,7 +83,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   });
   tx.record([entry]);
 
-  const status = shelf.root?.status ?? (await readStatus(project.checkout)).entries;
+  const status = saved.root?.status ?? (await readStatus(project.checkout)).entries;
   const { commit, controls } = await commitWithControlFiles(tx, {
     code: baseTip,
     parents: [baseTip],
@@ -99,19 +100,19 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   // Twice, because Git can die between two refs, and the work must be saved before anything is removed.
   tx.commitAt(move.do === 'setRefs' ? { ...move, updates: [...move.updates, saving] } : move);
   tx.follow({ do: 'setRefs', updates: [saving], reason: 'save' });
-  await workspaceFor(tx.project, attempt).vacate(tx, { ...shelf, baseTip: commit }, controls, false);
+  await workspaceFor(tx.project, attempt).vacate(tx, { ...saved, baseTip: commit }, controls, false);
   tx.turn = { base: commit };
 
   const locked = isLocked(phase, tx.rules);
   const next = nextAfterFailure(tx, phase);
-  const putAway = await describePutAway(tx, attempt, shelf, saved_ref);
+  const listing = await describeSavedWork(tx, attempt, saved, saved_ref);
   const reply = {
     phase_id: id,
     status: 'failed',
     attempts: phase.attempts,
     locked,
     saved_ref,
-    ...putAway,
+    ...listing,
     next,
   } as const;
   noteFinish(tx, id, { attempt: attempt.number, reply, error: digest(error) });
@@ -123,24 +124,24 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   return reply;
 }
 
-/** The step that keeps shelved work under the attempt's ref. */
+/** The step that keeps saved work under the attempt's ref. */
 export async function keepShelved(
   tx: Transaction,
   attempt: Attempt,
-  shelf: Shelf,
+  saved: SavedWork,
 ): Promise<{ ref: string; step: Step }> {
   const { id } = attempt.phase;
   const { ref } = await freeRef(tx.project, tx, id, attempt.number);
-  return { ref, step: { do: 'setRefs', updates: [{ ref, to: shelf.snapshot }], reason: `abandon ${attempt.branch}` } };
+  return { ref, step: { do: 'setRefs', updates: [{ ref, to: saved.snapshot }], reason: `abandon ${attempt.branch}` } };
 }
 
 /** Clears away an attempt that another clone took over. Its work is saved; the phase and its count are not ours. */
 export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed> {
   const { id, status, attempts } = tx.phase(attempt.phase.id);
-  const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${id}`);
-  const { ref, step } = await keepShelved(tx, attempt, shelf);
+  const saved = await shelve(tx, attempt, `Uncommitted work of phase ${id}`);
+  const { ref, step } = await keepShelved(tx, attempt, saved);
   tx.commitAt(step);
-  await workspaceFor(tx.project, attempt).vacate(tx, shelf, [], false);
+  await workspaceFor(tx.project, attempt).vacate(tx, saved, [], false);
   tx.state = withoutAttempt(tx.state, id);
   const next = `${attempt.team?.lost} has the phase now, so this does not count as a failure. Take another phase.`;
   return {
@@ -149,7 +150,7 @@ export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed
     attempts,
     locked: false,
     saved_ref: ref,
-    ...(await describePutAway(tx, attempt, shelf, ref)),
+    ...(await describeSavedWork(tx, attempt, saved, ref)),
     next,
   };
 }

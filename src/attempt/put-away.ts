@@ -4,7 +4,7 @@ import { readCommits } from '../git/log.js';
 import { advice, toolNamed } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
-import type { Shelf } from '../workspace/shelve.js';
+import type { SavedWork } from '../workspace/workspace.js';
 import { isGuarded } from './own-commits.js';
 
 export type ShelvedCommit = { commit: string; subject: string; author: string; by_commit_phase: boolean };
@@ -16,11 +16,11 @@ export type PutAway = { commits: ShelvedCommit[]; files: string[]; get_back?: st
 export async function commitsOf(
   project: Project,
   attempt: Attempt,
-  shelf: Pick<Shelf, 'baseTip'> & Partial<Shelf>,
+  saved: Pick<SavedWork, 'baseTip'> & Partial<SavedWork>,
 ): Promise<ShelvedCommit[]> {
-  const tips = [shelf.tip, shelf.head].flatMap((tip) => (tip && tip !== shelf.baseTip ? tip : []));
+  const tips = [saved.tip, saved.head].flatMap((tip) => (tip && tip !== saved.baseTip ? tip : []));
   if (tips.length === 0) return [];
-  const walk = { revisions: [...tips, `^${shelf.baseTip}`], topoOrder: true };
+  const walk = { revisions: [...tips, `^${saved.baseTip}`], topoOrder: true };
   const commits = await readCommits(project.checkout, walk, 'Phaseline-Work');
   // An earlier release wrote no trailer, but noted how far the branch held only its own commits.
   const guarded = new Set<string>();
@@ -36,11 +36,16 @@ export async function commitsOf(
 }
 
 /** Lists what goes to `ref`, and warns of commits that a person may have made in the root, unaware of the phase. */
-export async function describePutAway(tx: Transaction, attempt: Attempt, shelf: Shelf, ref: string): Promise<PutAway> {
-  const { files } = shelf;
-  const commits = await commitsOf(tx.project, attempt, shelf);
+export async function describeSavedWork(
+  tx: Transaction,
+  attempt: Attempt,
+  saved: SavedWork,
+  ref: string,
+): Promise<PutAway> {
+  const { files } = saved;
+  const commits = await commitsOf(tx.project, attempt, saved);
   const others = commits.filter(({ by_commit_phase }) => !by_commit_phase);
-  if (shelf.root && others.length > 0) {
+  if (saved.root && others.length > 0) {
     const named = some(others.map(({ commit, subject, author }) => `${commit.slice(0, 12)} "${subject}" by ${author}`));
     tx.warnings.push(
       advice`Commits that ${toolNamed('commit_phase')} did not make left the root with the phase: ${named}. They are in ${ref}. To get one back, run: git cherry-pick <commit>`,

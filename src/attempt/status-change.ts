@@ -20,10 +20,10 @@ import { type Session, sessionsOf } from '../plan/session.js';
 import { resumeParent } from '../plan/session-edits.js';
 import { canMove, invalidTransition } from '../plan/transitions.js';
 import { attemptOf } from '../store/state.js';
-import { park } from '../workspace/shelve.js';
+import { park } from '../workspace/park.js';
 import { claimsElsewhere } from './elsewhere.js';
 import { pastAttempts } from './past.js';
-import { describePutAway } from './put-away.js';
+import { describeSavedWork } from './put-away.js';
 
 /** The branch that holds an unfinished phase's work, also when this checkout has no record of the attempt. */
 export async function unmergedBranch(project: Project, view: View, phase: Phase): Promise<string | undefined> {
@@ -133,8 +133,8 @@ export async function decideStatus(
   const attempt = attemptOf(tx.state, phase.id);
   if (!attempt && (status === 'skipped' || status === 'blocked')) requireNotElsewhere(tx, phase);
   if (attempt?.stage === 'running') {
-    const shelf = await park(tx, attempt);
-    if (shelf.root) await describePutAway(tx, attempt, shelf, attempt.branch);
+    const saved = await park(tx, attempt);
+    if (saved.root) await describeSavedWork(tx, attempt, saved, attempt.branch);
     // A run tells of that in its own way.
     if (!tx.call.caller.isRun)
       tx.warnings.push(advice`Its work is parked on ${attempt.branch}; ${toolNamed('start_phase')} picks it up there.`);

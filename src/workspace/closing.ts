@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
+import { NeedsPhase } from '../engine/restart.js';
 import type { Transaction } from '../engine/transaction.js';
 import { runStep } from '../git/steps/steps.js';
 import { unlinkSubmodules, unsharedCommits } from '../git/submodule-clones.js';
@@ -10,23 +12,17 @@ import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { readTickets } from '../store/queue.js';
 import type { Closing } from '../store/state.js';
+import { attemptOf } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
-import { isDiskFull } from '../system/disk.js';
+import { isDiskFull, writeAtomically } from '../system/disk.js';
 import { isAlive } from '../system/process-name.js';
+import { stopChecks, stopFile } from './activity.js';
 import { asIdle, isReusable } from './idle.js';
 import { Trash } from './keeper.js';
 import { leftoversOf } from './leftovers.js';
 import { keepDetachedCommits } from './off-branch.js';
 import { workspaceFor } from './select.js';
 import { WarmWorktree } from './worktree-setup.js';
-
-/** Has the worktree removed, or wiped for reuse, once the transaction is done. Teardown can be slow, so it runs outside the lock. */
-export function scheduleClosing(
-  tx: Transaction,
-  closing: Omit<Closing, 'reuse' | 'teardown' | 'seconds' | 'closer' | 'since'>,
-): void {
-  workspaceFor(tx.project, closing.attempt).release(tx, { drop_tip: undefined, ...closing });
-}
 
 /** Moves the submodules' repositories to the trash if they hold anything that no other does. */
 async function keepSubmodules(
@@ -104,7 +100,7 @@ async function carryOut(project: Project, call: Call, removal: Closing): Promise
 }
 
 /** Carries out the removals of one phase, if it has any. The caller holds the phase's lock. */
-export async function finishRemovalsOf(project: Project, call: Call, id: string): Promise<string | undefined> {
+async function finishRemovalsOf(project: Project, call: Call, id: string): Promise<string | undefined> {
   let trash: string | undefined;
   for (const removal of project.state.read().closing) {
     const { phase, worktree } = removal.attempt;
@@ -140,4 +136,22 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     }
   }
   return trash ? { trash } : {};
+}
+
+/**
+ * Declares that a transaction will change the phase's workspace. Unless the call has the phase's lock, the transaction
+ * starts again once its `setup` and its checks are stopped, its last worktree is gone and its lock is taken.
+ */
+export function requirePhaseLock({ project, call, state }: Transaction, id: string): void {
+  if (project.holdsPhase(call, id)) return;
+  const stopSetup = attemptOf(state, id)?.prepared === false ? stopFile(project, id, 'setup') : undefined;
+  throw new NeedsPhase((work) => {
+    if (stopSetup) writeAtomically(stopSetup, '');
+    return project.holdPhase(call, id, async () => {
+      if (stopSetup) rmSync(stopSetup, { force: true });
+      await stopChecks(project, call, id);
+      await finishRemovalsOf(project, call, id);
+      return work();
+    });
+  });
 }

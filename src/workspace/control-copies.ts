@@ -1,3 +1,4 @@
+// The control files on a phase's branch, which never land: only the root's copies count.
 import { basename, join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import { gitPathOf, type Project } from '../engine/project.js';
@@ -7,7 +8,6 @@ import { idOfRecordFile } from '../files/merge/record-file.js';
 import { buildTree, commitTree } from '../git/build.js';
 import { branchRef, type Checkout } from '../git/checkout.js';
 import { changesBetween, fileAt, mergeBase, parentsOf } from '../git/commits.js';
-import { restorePaths } from '../git/staging.js';
 import { runStep } from '../git/steps/steps.js';
 import { advice, toolNamed } from '../plan/advice.js';
 import type { Rules } from '../plan/rules.js';
@@ -41,9 +41,9 @@ export function keepControlCopy(project: Project, call: Call, checkout: Checkout
  * Returns the attempt, with a note if the change was to `verify`.
  */
 export async function saveControlCopies(
-  project: Project,
+  { project, attempt }: Workspace,
   call: Call,
-  { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
+  checkout: Checkout,
   paths: readonly string[],
   original: string,
 ): Promise<Attempt> {
@@ -58,19 +58,6 @@ export async function saveControlCopies(
     }
   }
   return rewrote ? project.annotate(call, attempt, { rewrote }) : attempt;
-}
-
-/** Saves a worktree's uncommitted changes to the control files, and puts its copies back. */
-export async function revertControlCopies(
-  project: Project,
-  call: Call,
-  workspace: { attempt: Attempt; checkout: Checkout },
-  paths: readonly string[],
-  commit: string,
-): Promise<Attempt> {
-  const attempt = await saveControlCopies(project, call, workspace, paths, commit);
-  await restorePaths(workspace.checkout, commit, paths);
-  return attempt;
 }
 
 /**

@@ -19,9 +19,9 @@ import { takeBaseControlFiles, withControlsOf } from './control-copies.js';
 import { planTrashCleanup } from './keeper.js';
 import { requireNothingOffBranch } from './off-branch.js';
 import { signParked } from './sign-parked.js';
-import { pathsOf } from './unsaved-work.js';
 import {
   type BaseMove,
+  pathsOf,
   type Release,
   type RemoteLanding,
   type SavedWork,

@@ -1,125 +1,147 @@
-import { requireRootOnBase, requireTip } from '../engine/base.js';
+// Saves all of an attempt's work in one commit, so that its workspace can be vacated.
+import { posix } from 'node:path';
+import { requireRootOnBase } from '../engine/base.js';
 import { absorbControlFiles } from '../engine/control-commit.js';
+import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { agentTrailers } from '../files/audit/seal.js';
 import { composeMessage } from '../files/commit-message.js';
-import { branchRef, type Checkout } from '../git/checkout.js';
+import { commitTree } from '../git/build.js';
+import type { Checkout } from '../git/checkout.js';
+import { changesBetween, type FileChange, isAncestor, mergeTrees, ownChanges } from '../git/commits.js';
+import { type SnapshotRecipe, snapshotCommit } from '../git/snapshot.js';
+import { bare, type CheckoutStatus, readStatus, within } from '../git/status.js';
 import { some } from '../plan/names.js';
-import { Refusal } from '../plan/refusal.js';
-import { type Attempt, withAttempt } from '../store/state.js';
+import type { Attempt } from '../store/state.js';
+import { requirePhaseLock } from './closing.js';
 import { keepControlCopy } from './control-copies.js';
 import { baselineOf } from './dropped-base.js';
-import { setSecretsApart } from './parked-secrets.js';
-import { seize } from './seize.js';
 import { workspaceFor } from './select.js';
-import { signParked } from './sign-parked.js';
-import { codeChanges, inspect, leftoversInRoot, pathsOf, recipeInRoot, recipeOf, save } from './unsaved-work.js';
-import { requireAtRest, type SavedWork } from './workspace.js';
+import { pathsOf, requireReadableNames, type SavedWork, sortEntries, sparedBy, type Uncommitted } from './workspace.js';
 
-export type Shelf = SavedWork;
-
-/** Looks at a workspace, and says what in it is work. */
-type Inspector = typeof inspect;
-
-async function shelveRoot(tx: Transaction, attempt: Attempt, message: string, look: Inspector): Promise<Shelf> {
-  const { project } = tx;
-  const { checkout, layout } = project;
-  const baseTip = await requireTip(project, attempt.base);
-  seize(tx, attempt.phase.id);
-  const tip = await checkout.tipOf(attempt.branch);
-  const found = await look(project, attempt, checkout, baseTip);
-  const saved = await save(found, await recipeInRoot(project, attempt, found, baseTip), tip, message);
-  const changes = await codeChanges(project, baseTip, saved.snapshot);
-  const root = leftoversInRoot(project, attempt, found, changes);
-  const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
-  const staying = [...submodules].filter((path) => !root.nested.includes(path)).map(layout.fromTop);
-  if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
-  await absorbControlFiles(tx, attempt.controls_from, baseTip);
-  return { baseTip, tip, ...saved, files: pathsOf(changes).map(layout.fromTop), submodules: submodules.size > 0, root };
+/** A workspace as it was found. */
+export interface UnsavedWork extends Uncommitted {
+  checkout: Checkout;
+  status: CheckoutStatus;
+  head: string;
+  merging: string | undefined;
+  /** Files of secrets that were set apart from the work. */
+  secrets?: readonly string[];
 }
 
-/** Without a workspace, all that is left of the attempt is its branch. */
-async function shelveElsewhere(
-  tx: Transaction,
-  attempt: Attempt,
-  worktree: Checkout | undefined,
-  message: string,
-  look: Inspector,
-): Promise<Shelf> {
-  const { project } = tx;
-  const baseTip = await requireRootOnBase(project, attempt.base);
-  seize(tx, attempt.phase.id);
-  const tip = await project.checkout.tipOf(attempt.branch);
-  const found = worktree && (await look(project, attempt, worktree, baseTip));
-  const saved = found
-    ? await save(found, recipeOf(found), tip, message)
-    : { snapshot: tip ?? baseTip, undoable: false };
-  for (const { path, unstaged } of found?.controls ?? []) {
-    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, tx.call, found.checkout, path);
+type Recipe = Required<SnapshotRecipe>;
+type Snapshot = Pick<SavedWork, 'snapshot' | 'undoable'>;
+
+/** What is being saved: the attempt's branch at `tip`, if that still exists, under the commit message `message`. */
+type Saving = { attempt: Attempt; baseTip: string; tip: string | undefined; message: string };
+
+async function readUnsaved(project: Project, { attempt, baseTip }: Saving, checkout: Checkout): Promise<UnsavedWork> {
+  const status = await readStatus(checkout, { ignored: checkout === project.checkout });
+  requireReadableNames(project, checkout, status.entries);
+  const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
+  return { checkout, status, head, merging, ...sortEntries(project, attempt, status.entries) };
+}
+
+/** All the work, without what was ignored at the start, and with the control files as they were committed. */
+function recipeOf({ work, controls, spared, head, merging }: UnsavedWork): Recipe {
+  return {
+    entries: work.filter(({ nested }) => !nested),
+    without: pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')),
+    take: { commit: merging ?? head, paths: pathsOf(controls.filter(({ staged }) => staged !== '.')) },
+  };
+}
+
+async function commitUnsaved(found: UnsavedWork, recipe: Recipe, saving: Saving): Promise<Snapshot> {
+  const { checkout, head, merging } = found;
+  const { tip, message } = saving;
+  if (tip && !(await isAncestor(checkout, tip, head))) {
+    // HEAD has left the branch, so its files lack the branch's own work. A clash keeps both sides, between markers.
+    const { snapshot } = await commitUnsaved(found, recipe, { ...saving, tip: undefined });
+    const { tree } = await mergeTrees(checkout, tip, snapshot).catch(() => ({ tree: `${snapshot}^{tree}` }));
+    const both = await commitTree(checkout, tree, [tip, snapshot], message, { unsigned: true });
+    return { snapshot: both, undoable: false };
   }
-  const changes = await codeChanges(
-    project,
-    await baselineOf(project, attempt, baseTip, saved.snapshot),
-    saved.snapshot,
-  );
+  const parents = [...new Set([head, merging ?? head])];
+  const isClean = recipe.entries.length + recipe.without.length + recipe.take.paths.length === 0;
+  if (isClean && parents.length === 1) return { snapshot: head, undoable: false };
+  const onlyStaged = recipe.entries.some(({ staged, unstaged }) => 'AMT'.includes(staged) && unstaged !== '.');
+  return {
+    snapshot: await snapshotCommit(checkout, recipe, parents, message),
+    undoable: head === tip && !merging && !onlyStaged,
+  };
+}
+
+async function codeChanges({ checkout, layout }: Project, from: string, snapshot: string): Promise<FileChange[]> {
+  const isControl = layout.controlTest();
+  return (await ownChanges(checkout, from, snapshot)).filter(({ path }) => !isControl(path));
+}
+
+/** The root switches from the snapshot to the base, which must touch neither control files nor once-ignored ones. */
+async function saveInRoot(tx: Transaction, saving: Saving, found: UnsavedWork): Promise<SavedWork> {
+  const { project } = tx;
+  const { attempt, baseTip, tip } = saving;
+  const [isSpared, isControl] = [sparedBy(project, attempt), project.layout.controlTest()];
+  const recipe = recipeOf(found);
+  const added = (await ownChanges(found.checkout, baseTip, found.head)).filter(({ kind }) => kind === 'A');
+  const differing = pathsOf(await changesBetween(found.checkout, found.head, baseTip));
+  const without = [...recipe.without, ...pathsOf(added).filter(isSpared)];
+  const take = { commit: baseTip, paths: [...recipe.take.paths, ...differing.filter(isControl)] };
+  const saved = await commitUnsaved(found, { ...recipe, without, take }, saving);
+  const changes = await codeChanges(project, baseTip, saved.snapshot);
+
+  // A switch leaves behind the attempt's nested repositories, and what its own ignore rules hid.
+  const nested = pathsOf([
+    ...found.work.filter((entry) => entry.nested),
+    ...changes.filter(({ submodule, kind }) => submodule && kind === 'A'),
+  ]);
+  const isNew = (path: string): boolean => !isSpared(path) && !isControl(path) && !attempt.ignored.some(within([path]));
+  const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
+  const hidden = rulesChanged ? found.status.ignored.map(bare).filter(isNew) : [];
+  const root = { status: found.status.entries, leftovers: [...nested, ...hidden, ...(found.secrets ?? [])], nested };
+
+  const { fromTop } = project.layout;
+  const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
+  const staying = [...submodules].filter((path) => !nested.includes(path)).map(fromTop);
+  if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
+  await absorbControlFiles(tx, attempt.controls_from, baseTip);
+  return { baseTip, tip, ...saved, files: pathsOf(changes).map(fromTop), submodules: submodules.size > 0, root };
+}
+
+/** From a worktree. Without one, all that is left of the attempt is its branch. */
+async function saveOutsideRoot(
+  { project, call }: Transaction,
+  saving: Saving,
+  found?: UnsavedWork,
+): Promise<SavedWork> {
+  const { attempt, baseTip, tip } = saving;
+  const saved = found
+    ? await commitUnsaved(found, recipeOf(found), saving)
+    : { snapshot: tip ?? baseTip, undoable: false };
+  for (const { path, unstaged } of found?.controls ?? [])
+    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, call, found.checkout, path);
+  const baseline = await baselineOf(project, attempt, baseTip, saved.snapshot);
+  const changes = await codeChanges(project, baseline, saved.snapshot);
   const submodules = [...changes, ...(found?.work ?? [])].some(({ submodule }) => submodule);
   return { baseTip, tip, head: found?.head, ...saved, files: pathsOf(changes).map(project.layout.fromTop), submodules };
 }
 
-/** Saves an attempt's commits and uncommitted work in a commit. Nothing in the workspace changes. */
+/** Nothing in the workspace changes, and no ref moves. `narrow` may leave files out of the work. */
 export async function shelve(
   tx: Transaction,
   running: Attempt,
   subject: string,
-  look: Inspector = inspect,
-): Promise<Shelf> {
-  const message = composeMessage({ subject, trailers: agentTrailers(running.executor) }, tx.rules.commit_style);
+  narrow = async (found: UnsavedWork): Promise<UnsavedWork> => found,
+): Promise<SavedWork> {
+  const { project } = tx;
   // A file that was ignored at the start is spared even if the attempt was allowed to commit it.
   const attempt = { ...running, allowed: [] };
-  const workspace = workspaceFor(tx.project, attempt);
+  const workspace = workspaceFor(project, attempt);
   const checkout = await workspace.checkout();
-  if (checkout) await requireAtRest(tx.project, attempt, checkout);
-  else await workspace.requireNothingStranded();
-  return checkout === tx.project.checkout
-    ? shelveRoot(tx, attempt, message, look)
-    : shelveElsewhere(tx, attempt, checkout, message, look);
-}
-
-export function vacate(
-  tx: Transaction,
-  attempt: Attempt,
-  saved: SavedWork,
-  controls: readonly string[],
-  keepBranch: boolean,
-): Promise<void> {
-  return workspaceFor(tx.project, attempt).vacate(tx, saved, controls, keepBranch);
-}
-
-/** A locked key must not keep work from being saved. The next start signs what it takes up. */
-async function signIfPossible(tx: Transaction, shelf: Shelf): Promise<Shelf> {
-  if (shelf.snapshot === shelf.tip) return shelf;
-  try {
-    return { ...shelf, snapshot: await signParked(tx.project.checkout, shelf.snapshot) };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tx.warnings.push('The parked work could not be signed. It is saved, and nothing unsigned of it will land.');
-    return shelf;
-  }
-}
-
-/** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
-export async function park(tx: Transaction, attempt: Attempt): Promise<Shelf> {
-  const look: Inspector = async (...where) => setSecretsApart(tx, attempt, await inspect(...where));
-  const shelf = await signIfPossible(tx, await shelve(tx, attempt, `Park phase ${attempt.phase.id}`, look));
-  const { tip, snapshot } = shelf;
-  const updates = [{ ref: branchRef(attempt.branch), from: tip, to: snapshot }];
-  tx.commitAt({ do: 'setRefs', updates, reason: `park ${attempt.branch}` });
-  const workspace = workspaceFor(tx.project, attempt);
-  await workspace.vacate(tx, shelf, [], true);
-  const parked_work = tip && shelf.undoable ? { tip: snapshot, parent: tip } : undefined;
-  // A worktree that stays will be another phase's.
-  const worktree = tx.rules.reuse_worktrees ? undefined : attempt.worktree;
-  tx.state = withAttempt(tx.state, { ...attempt, stage: 'parked', worktree, parked_work, review_wanted: undefined });
-  if (shelf.root) tx.afterwards.push(() => workspace.reportTrash(tx.call));
-  return shelf;
+  await (checkout ? workspace.requireAtRest(checkout) : workspace.requireNothingStranded());
+  const baseTip = await (checkout ? workspace.requireBaseTip() : requireRootOnBase(project, attempt.base));
+  requirePhaseLock(tx, attempt.phase.id);
+  const message = composeMessage({ subject, trailers: agentTrailers(attempt.executor) }, tx.rules.commit_style);
+  const saving = { attempt, baseTip, tip: await project.checkout.tipOf(attempt.branch), message };
+  const found = checkout && (await narrow(await readUnsaved(project, saving, checkout)));
+  return found && workspace.isRoot ? saveInRoot(tx, saving, found) : saveOutsideRoot(tx, saving, found);
 }

@@ -1,11 +1,10 @@
-import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import type { FileChange } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
 import { copySubmoduleCommit, updateSubmodule } from '../git/submodule-clones.js';
 import { AGAIN, ALLOW, advice } from '../plan/advice.js';
-import { slugOf, some } from '../plan/names.js';
+import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Attempt } from '../store/state.js';
 import { allowedBy } from './workspace.js';
@@ -21,29 +20,7 @@ export function requireCleanSubmodules(project: Project, attempt: Attempt, statu
   throw new Refusal('DIRTY_TREE', `Submodules have uncommitted changes: ${some(files)}.`, hint, { files });
 }
 
-function moved(changes: readonly FileChange[]): FileChange[] {
-  return changes.filter(({ submodule, kind }) => submodule && kind !== 'D');
-}
-
-/** Gives the root's submodules the commits that a worktree's point at, before that worktree goes. */
-export async function handOverSubmodules(
-  project: Project,
-  call: Call,
-  { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
-  changes: readonly FileChange[],
-): Promise<void> {
-  for (const change of attempt.worktree ? moved(changes) : []) {
-    await copySubmoduleCommit(
-      checkout,
-      project.checkout,
-      change,
-      `refs/phaseline/${slugOf(attempt.phase.id)}/${attempt.number}`,
-    );
-    call.warn(
-      `The phase moves the submodule ${project.layout.fromTop(change.path)}. Once it has landed, run in the root: git submodule update --init`,
-    );
-  }
-}
+export const movesSubmodule = ({ submodule, kind }: FileChange): boolean => Boolean(submodule) && kind !== 'D';
 
 /** Moves submodules to where a merge of the base put them. One left behind would be committed as a step back. */
 export async function followSubmodules(
@@ -51,7 +28,7 @@ export async function followSubmodules(
   checkout: Checkout,
   incoming: readonly FileChange[],
 ): Promise<void> {
-  for (const change of moved(incoming)) {
+  for (const change of incoming.filter(movesSubmodule)) {
     if (checkout !== project.checkout)
       await copySubmoduleCommit(project.checkout, checkout, change, 'refs/phaseline/base');
     await updateSubmodule(checkout, change.path);

@@ -9,7 +9,7 @@ import type { Checkout } from '../git/checkout.js';
 import { type FileChange, isAncestor } from '../git/commits.js';
 import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
 import { worktreeAt } from '../git/worktrees.js';
-import { AGAIN, advice, CALL, START_RESUMING } from '../plan/advice.js';
+import { AGAIN, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
@@ -137,11 +137,21 @@ export abstract class Workspace {
   /** Once it is vacated: tells of the trash, unless the removal of a worktree does, and gives its path. */
   abstract reportTrash(call: Call): string | undefined;
 
+  /** Refuses in the middle of a rebase or the like. A merge of the base is the agent's to conclude, and may go on. */
+  async requireAtRest(checkout: Checkout): Promise<void> {
+    const unfinished = await checkout.unfinished();
+    if (!unfinished) return;
+    const { base, bridge } = this.attempt;
+    const [merging, baseTip] = [await checkout.resolve('MERGE_HEAD'), await this.project.checkout.tipOf(base)];
+    const isOfBase = merging && (merging === bridge || (baseTip && (await isAncestor(checkout, merging, baseTip))));
+    if (unfinished !== 'merge' || !isOfBase) throw busyRefusal(checkout.top, unfinished);
+  }
+
   /** The checkout, on the attempt's branch and fit to commit in. */
   async requireCheckout(): Promise<Checkout> {
-    const { project, attempt } = this;
+    const { attempt } = this;
     const checkout = this.requireAnyCheckout();
-    await requireAtRest(project, attempt, checkout);
+    await this.requireAtRest(checkout);
     const branch = await checkout.branch();
     if (branch === attempt.branch) return checkout;
     await requireNothingOffBranch(attempt, checkout);
@@ -167,6 +177,10 @@ export function workspaceOf(project: Project, attempt: Attempt): string {
   return attempt.worktree ? join(attempt.worktree, project.layout.prefix.replace(/\/$/, '')) : project.root;
 }
 
+export function pathsOf(files: readonly { path: string }[]): string[] {
+  return files.map(({ path }) => path);
+}
+
 /** Where an attempt's leftovers go, relative to the root. */
 export function trashOf(attempt: Attempt): string {
   return `.phaseline/trash/${slugOf(attempt.phase.id)}-${attempt.number}`;
@@ -177,51 +191,10 @@ export function variablesOf(project: Project, attempt: Attempt): Record<string, 
   return { PHASELINE_PHASE: attempt.phase.id, PHASELINE_ROOT: project.root, PHASELINE_SLOT: String(attempt.slot) };
 }
 
-/** Where an attempt's `setup` and `teardown` run. */
-export function siteOf(project: Project, attempt: Attempt, seconds: number): CommandSite {
-  const log = project.phaseFile('logs', attempt.phase.id, '.setup.log');
-  return {
-    cwd: workspaceOf(project, attempt),
-    env: variablesOf(project, attempt),
-    passEnv: passEnvOf(project),
-    log,
-    seconds,
-    signal: project.stopping.signal,
-  };
-}
-
 /** The checkout that holds the attempt's files; undefined when its worktree is gone or the root has left its branch. */
 export async function checkoutOf(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
   if (attempt.worktree) return worktreeAt(project.checkout, attempt.worktree);
   return (await project.checkout.branch()) === attempt.branch ? project.checkout : undefined;
-}
-
-/** Refuses in the middle of a rebase or the like. A merge of the base is the agent's to conclude, and may go on. */
-export async function requireAtRest(project: Project, attempt: Attempt, checkout: Checkout): Promise<void> {
-  const unfinished = await checkout.unfinished();
-  if (!unfinished) return;
-  const [merging, base] = [await checkout.resolve('MERGE_HEAD'), await project.checkout.tipOf(attempt.base)];
-  const isOfBase = merging && (merging === attempt.bridge || (base && (await isAncestor(checkout, merging, base))));
-  if (unfinished === 'merge' && isOfBase) return;
-  throw busyRefusal(checkout.top, unfinished);
-}
-
-/** The attempt's checkout, on its branch and fit to commit in. */
-export async function requireCheckout(project: Project, attempt: Attempt): Promise<Checkout> {
-  const checkout = attempt.worktree ? worktreeAt(project.checkout, attempt.worktree) : project.checkout;
-  if (!checkout) {
-    const hint = advice`${CALL} ${START_RESUMING} to rebuild it from the branch.`;
-    throw new Refusal(
-      'WRONG_WORKSPACE',
-      `The worktree of phase "${attempt.phase.id}" is gone from ${attempt.worktree}.`,
-      hint,
-    );
-  }
-  await requireAtRest(project, attempt, checkout);
-  const branch = await checkout.branch();
-  if (branch === attempt.branch) return checkout;
-  await requireNothingOffBranch(attempt, checkout);
-  throw wrongBranch(checkout.top, branch, attempt.branch);
 }
 
 /** A test for the paths that the agent has named in `allow`, as they are or by a pattern. */

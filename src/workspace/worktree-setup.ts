@@ -26,8 +26,8 @@ import { Isolation } from './isolation.js';
 import { Trash } from './keeper.js';
 import { stampsOf, WarmCheckout } from './setup.js';
 import { installInputs, planOf, projectIn, toolchainInstalls } from './setup-plan.js';
-import { pathsOf } from './unsaved-work.js';
 import type { SetupRenewal, Workspace } from './workspace.js';
+import { pathsOf } from './workspace.js';
 
 const RECORD = 'phaseline-setup.json';
 

@@ -10,8 +10,10 @@ import { changesBetween, type FileChange, mergeBase } from '../git/commits.js';
 import { restorePaths } from '../git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../git/status.js';
 import type { Placement } from '../git/steps/enter.js';
+import { copySubmoduleCommit } from '../git/submodule-clones.js';
 import { ownerOf, worktreeAt } from '../git/worktrees.js';
 import { advice, CALL, START_RESUMING } from '../plan/advice.js';
+import { slugOf } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
@@ -27,10 +29,10 @@ import { Isolation } from './isolation.js';
 import { reservePlace, worktreePath } from './places.js';
 import { projectIn } from './setup-plan.js';
 import { signParked } from './sign-parked.js';
-import { handOverSubmodules } from './submodules.js';
-import { pathsOf } from './unsaved-work.js';
+import { movesSubmodule } from './submodules.js';
 import {
   type BaseMove,
+  pathsOf,
   type Release,
   type RemoteLanding,
   type SavedWork,
@@ -165,17 +167,16 @@ export class WorktreeWorkspace extends Workspace {
   ): Promise<Attempt> {
     // What a merge has staged is the base's.
     const paths = pathsOf(changes.filter(({ unstaged }) => !merging || unstaged !== '.'));
-    const workspace = { attempt: this.attempt, checkout: this.requireAnyCheckout() };
-    const attempt = await saveControlCopies(this.project, call, workspace, paths, merging ?? head);
-    await restorePaths(workspace.checkout, merging ?? head, paths);
+    const checkout = this.requireAnyCheckout();
+    const attempt = await saveControlCopies(this, call, checkout, paths, merging ?? head);
+    await restorePaths(checkout, merging ?? head, paths);
     return attempt;
   }
 
   async keepControlEdits(call: Call, paths: readonly string[], { head, baseTip }: Tips): Promise<Attempt> {
-    const { project, attempt } = this;
-    if (paths.length === 0) return attempt;
+    if (paths.length === 0) return this.attempt;
     const checkout = this.requireAnyCheckout();
-    return saveControlCopies(project, call, { attempt, checkout }, paths, await mergeBase(checkout, baseTip, head));
+    return saveControlCopies(this, call, checkout, paths, await mergeBase(checkout, baseTip, head));
   }
 
   async settleControlFiles(
@@ -207,13 +208,15 @@ export class WorktreeWorkspace extends Workspace {
       .filter((path) => (file_scope.length === 0 || inScope(file_scope, path)) && !inScope(allowed, path));
   }
 
-  handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
-    return handOverSubmodules(
-      this.project,
-      call,
-      { attempt: this.attempt, checkout: this.requireAnyCheckout() },
-      changes,
-    );
+  async handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
+    const { project, attempt } = this;
+    const ref = `refs/phaseline/${slugOf(attempt.phase.id)}/${attempt.number}`;
+    for (const change of changes.filter(movesSubmodule)) {
+      await copySubmoduleCommit(this.requireAnyCheckout(), project.checkout, change, ref);
+      call.warn(
+        `The phase moves the submodule ${project.layout.fromTop(change.path)}. Once it has landed, run in the root: git submodule update --init`,
+      );
+    }
   }
 
   renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {

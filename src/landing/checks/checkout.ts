@@ -37,20 +37,13 @@ interface CheckedOut {
   unstable: string[];
 }
 
-/** A checkout that the checks or `setup` have changed. `untracked` are the files that they wrote, and Git does not ignore. */
-export type ChangedCheckout = Pick<CheckedOut, 'commit' | 'folder' | 'unstable'> & {
-  checkout: Checkout;
-  untracked: string[];
-};
-
 /** The checkout, ready for checks. */
 export interface Held {
   isolation: Isolation;
   failedInstalls: WarmCheckout['failedInstalls'];
   /** Whether a change to any file may break its set-up. */
   setupReadsCode: boolean;
-  /** Ends a run of the checks. Undefined if it holds the commit's files as they were. */
-  finish(wasCutShort: boolean): Promise<ChangedCheckout | undefined>;
+  /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
   release(wasCutShort: boolean): Promise<Effects>;
 }
 
@@ -236,18 +229,11 @@ export class CleanCheckout {
     if (setupReadsCode)
       this.amend(warm, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
     if (!(await warm.runSetup(plan.build, options))) return undefined;
-    const finish = (wasCutShort: boolean) => this.finish(found, wasCutShort);
-    const release = async (cut: boolean) => {
-      const changed = await finish(cut);
-      return changed ? effectsIn(project, changed) : NO_TRACES;
-    };
-    return { isolation, failedInstalls: warm.failedInstalls, setupReadsCode, finish, release };
+    const release = (wasCutShort: boolean): Promise<Effects> => this.release(found, wasCutShort);
+    return { isolation, failedInstalls: warm.failedInstalls, setupReadsCode, release };
   }
 
-  private async finish(
-    { warm, commit, folder, unstable }: CheckedOut,
-    wasCutShort: boolean,
-  ): Promise<ChangedCheckout | undefined> {
+  private async release({ warm, commit, folder, unstable }: CheckedOut, wasCutShort: boolean): Promise<Effects> {
     const { checkout } = warm;
     const { extras, untracked, changed } = await extrasIn(warm);
     const builds = buildsAmong(this.path, extras);
@@ -256,7 +242,9 @@ export class CleanCheckout {
     const isKnown = within([...builds, ...(noteOf(warm).install?.made ?? [])]);
     const written = untracked.filter((path) => !isKnown(path));
     const isUnchanged = changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit;
-    return isUnchanged ? undefined : { checkout, commit, folder, untracked: written, unstable };
+    return isUnchanged
+      ? NO_TRACES
+      : effectsIn(this.project, { checkout, commit, folder, untracked: written, unstable });
   }
 
   async drop(): Promise<void> {

@@ -20,7 +20,7 @@ import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { type Attempt, attemptOf } from '../../store/state.js';
 import { coordinatorOf, modeOf } from '../../team/mode.js';
-import { bringSecretsBack } from '../../workspace/parked-secrets.js';
+import { bringSecretsBack } from '../../workspace/park.js';
 import { workspaceFor } from '../../workspace/select.js';
 import { prepareWorktree } from '../../workspace/worktree-setup.js';
 import { defineOperation } from '../define.js';

@@ -1,21 +1,28 @@
-/** Files of secrets stay out of a parked phase's commit. They wait in the trash, and come back when it is resumed. */
+// Parks an attempt: its work goes onto its branch, and its workspace is freed. Files of secrets stay out of that
+// commit. They wait in the trash, and come back when the phase is resumed.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
+import { branchRef } from '../git/checkout.js';
 import { fileAt } from '../git/commits.js';
 import { isNew } from '../git/status.js';
 import { digest, some } from '../plan/names.js';
+import { Refusal } from '../plan/refusal.js';
 import { keepText } from '../store/patch-files.js';
 import type { Attempt } from '../store/state.js';
+import { withAttempt } from '../store/state.js';
 import { readIfThere } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { headOf } from '../system/secret-files.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { setAside, statOf } from '../system/trash.js';
-import type { Inspection } from './unsaved-work.js';
+import { workspaceFor } from './select.js';
+import { shelve, type UnsavedWork } from './shelve.js';
+import { signParked } from './sign-parked.js';
+import type { SavedWork } from './workspace.js';
 import { trashOf, type Workspace } from './workspace.js';
 
 /** `path` is Git's, and `trash` is relative to the root. */
@@ -26,7 +33,7 @@ const parkedFile = ({ store }: Project, { id }: Attempt) => store.json(`parked/$
 const digestOf = (file: string): string => digest(ifPossible(() => readIfThere(file))?.toString('base64') ?? '');
 
 /** The workspace as if its new files of secrets were no part of the work. Clearing it moves those to the trash. */
-export async function setSecretsApart(tx: Transaction, attempt: Attempt, found: Inspection): Promise<Inspection> {
+async function setSecretsApart(tx: Transaction, attempt: Attempt, found: UnsavedWork): Promise<UnsavedWork> {
   const { project } = tx;
   const { checkout, merging } = found;
   const secrets = found.work.filter((entry) => {
@@ -52,7 +59,38 @@ export async function setSecretsApart(tx: Transaction, attempt: Attempt, found: 
   return { ...found, work, spared: [...found.spared, ...secrets], secrets: files.map(({ path }) => path) };
 }
 
-/** Puts them back in the attempt's workspace. It replaces nothing there, and is safe to repeat. */
+/** A locked key must not keep work from being saved. The next start signs what it takes up. */
+async function signIfPossible(tx: Transaction, saved: SavedWork): Promise<SavedWork> {
+  if (saved.snapshot === saved.tip) return saved;
+  try {
+    return { ...saved, snapshot: await signParked(tx.project.checkout, saved.snapshot) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    tx.warnings.push('The parked work could not be signed. It is saved, and nothing unsigned of it will land.');
+    return saved;
+  }
+}
+
+/** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
+export async function park(tx: Transaction, attempt: Attempt): Promise<SavedWork> {
+  const unsigned = await shelve(tx, attempt, `Park phase ${attempt.phase.id}`, (found) =>
+    setSecretsApart(tx, attempt, found),
+  );
+  const saved = await signIfPossible(tx, unsigned);
+  const { tip, snapshot } = saved;
+  const updates = [{ ref: branchRef(attempt.branch), from: tip, to: snapshot }];
+  tx.commitAt({ do: 'setRefs', updates, reason: `park ${attempt.branch}` });
+  const workspace = workspaceFor(tx.project, attempt);
+  await workspace.vacate(tx, saved, [], true);
+  const parked_work = tip && saved.undoable ? { tip: snapshot, parent: tip } : undefined;
+  // A worktree that stays will be another phase's.
+  const worktree = tx.rules.reuse_worktrees ? undefined : attempt.worktree;
+  tx.state = withAttempt(tx.state, { ...attempt, stage: 'parked', worktree, parked_work, review_wanted: undefined });
+  if (saved.root) tx.afterwards.push(() => workspace.reportTrash(tx.call));
+  return saved;
+}
+
+/** Puts the parked files of secrets back. It replaces nothing there, and is safe to repeat. */
 export function bringSecretsBack({ project, attempt, top }: Workspace, call: Call): void {
   const file = parkedFile(project, attempt);
   for (const { path, trash, digest } of file.read() ?? []) {

@@ -1,1 +1,0 @@
-export { withControlsOf } from './control-copies.js';
