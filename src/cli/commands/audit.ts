@@ -30,8 +30,7 @@ export function addCommands(program: CliCommand): void {
     .examples('report > report.md', 'report --json')
     .does((cli) => cli.run(report, {}, reportAsMarkdown));
   const audit = program
-    .command('audit')
-    .description('Show who did what, from AGENTS.md and its archives.')
+    .add('audit', 'Show who did what, from AGENTS.md and its archives.')
     .option('--phase <id>', 'only this phase')
     .option('--executor <name>', 'only the attempts and decisions of this agent or person')
     .option('--since <when>', 'from this date, time or age, such as 2026-03-01 or 7d')
@@ -46,35 +45,37 @@ export function addCommands(program: CliCommand): void {
       return cli.run(listAudit, args, FORMATS[format as keyof typeof FORMATS]);
     });
   audit
-    .command('verify')
-    .description(
+    .add(
+      'verify',
       'Check the log against Git. Exit 1 if a record was altered, removed or invented, or a merge is missing.',
     )
     .examples('audit verify')
     .does((cli) => cli.run(verifyAudit, {}, renderVerification));
   audit
-    .command('replay')
-    .argument('<id>', 'a phase, or the id of its entry')
-    .description(
+    .add(
+      'replay',
       "Repeat a landing's checks and proof in a clean checkout. It prints the commands first, and exits 1 if they fail.",
     )
+    .argument('<id>', 'a phase, or the id of its entry')
     .option('--dry-run', 'only print the commands')
     .examples('audit replay api --dry-run', 'audit replay api')
     .does(runReplay);
   audit
-    .command('redact')
-    .argument('<id>', "a record's id, or a phase for all of its records")
-    .argument('<text>', "what to take out; - reads it from stdin, which keeps it out of the shell's history")
-    .description(
+    .add(
+      'redact',
       "Take a secret out of the log, as a person. It is logged and committed, and the log still verifies. Git's history keeps the old text.",
     )
+    .argument('<id>', "a record's id, or a phase for all of its records")
+    .argument('<text>', "what to take out; - reads it from stdin, which keeps it out of the shell's history")
     .examples('audit redact 3f2a9c1b7d4e hunter2', 'audit redact api - < leaked.txt')
     .does(async (cli, id, text) =>
       cli.run(redactAudit, { id, secret: text === '-' ? await streamText(process.stdin) : text }, renderRedacted),
     );
   audit
-    .command('reseal')
-    .description('Accept, as a person, the entries whose seals a rebase or a squash lost. It is logged and committed.')
+    .add(
+      'reseal',
+      'Accept, as a person, the entries whose seals a rebase or a squash lost. It is logged and committed.',
+    )
     .option('--dry-run', 'only list them')
     .examples('audit reseal --dry-run')
     .does((cli) => cli.run(resealAudit, cli.flags, renderResealed));

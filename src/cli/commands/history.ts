@@ -6,9 +6,9 @@ import type { Reply } from '../../engine/operation.js';
 import type { Project } from '../../engine/project.js';
 import { historyAsJson, historyAsMarkdown, historyInfo } from '../../formats/history-report.js';
 import { readTree } from '../../history/read-tree.js';
-import type { Tree } from '../../history/tree.js';
+import { emptyTree, type Tree } from '../../history/tree.js';
 import { compareTurns } from '../../operations/history/compare.js';
-import { getHistory, turnRow } from '../../operations/history/get-history.js';
+import { getHistory, listEntries } from '../../operations/history/get-history.js';
 import { damageWarnings, openHistory } from '../../operations/history/open.js';
 import { prune } from '../../operations/history/prune.js';
 import { continueSession, listHistorySessions, newSession } from '../../operations/history/sessions.js';
@@ -32,7 +32,7 @@ export function addCommands(program: CliCommand): void {
     .does((cli) => {
       const { file, session, limit } = cli.flags;
       if (file === undefined) return cli.run(getHistory, { session, limit }, renderTurns);
-      return withTree(cli, (tree) => listing(tree, limit ?? 50), renderTurns);
+      return withTree(cli, (tree) => listEntries(tree, limit ?? 50), renderTurns);
     });
   history
     .add('tree', 'Draw the turns with their branches; the active one is starred.')
@@ -40,7 +40,7 @@ export function addCommands(program: CliCommand): void {
     .does((cli) =>
       withTree(
         cli,
-        (tree) => listing(tree),
+        (tree) => listEntries(tree),
         (_, tree) => renderTree(tree),
       ),
     );
@@ -112,12 +112,7 @@ async function openTree(cli: Invocation): Promise<{ tree: Tree; project?: Projec
   if (file !== undefined) return { tree: readTree(file) };
   const { project, caller } = await cli.open(true);
   const history = await openHistory(project, new Call('history', {}, caller));
-  const empty = { head: undefined, turns: [], byId: new Map(), statuses: [], carried: [], damagedLines: [] };
-  return { tree: history.tree(session) ?? { ...empty, session: history.session() }, project };
-}
-
-function listing({ session, head, turns }: Tree, limit = turns.length) {
-  return { session, head: head ?? null, total: turns.length, turns: turns.slice(-limit).map(turnRow) };
+  return { tree: history.tree(session) ?? emptyTree(history.session()), project };
 }
 
 /** Prints a reply that is made from the whole tree, and warns of the lines that could not be read. */

@@ -30,8 +30,7 @@ const EVERY_ROW = { limit: LIMITS.phases };
 
 export function addCommands(program: CliCommand): void {
   const obo = program
-    .command('obo')
-    .description('Go through findings one by one, in review sessions.')
+    .add('obo', 'Go through findings one by one, in review sessions.')
     .option('-s, --session <session>', "the session's file name or id (default: the one that is open)")
     .option('-b, --base-dir <dir>', 'the same as --root')
     .examples('obo create --title "Security review" -i items.json', 'obo review')

@@ -6,8 +6,7 @@ import { projectOptions } from '../flags.js';
 export function addCommands(program: CliCommand): void {
   const sets: ToolSet[] = ['all', 'core', 'oboe'];
   program
-    .command('serve')
-    .description('Serve the tools to an MCP client over stdio.')
+    .add('serve', 'Serve the tools to an MCP client over stdio.')
     .examples('serve --tools core')
     .addOption(
       new Option('--tools <set>', "all: with archive and the obo_* tools; core: without; oboe: Oboe 0.3's names alone")

@@ -14,8 +14,7 @@ function readPort(text: string): number {
 
 export function addCommands(program: CliCommand): void {
   program
-    .command('ui')
-    .description('Serve a live page with the board, the graph, diffs and approvals, to this machine only.')
+    .add('ui', 'Serve a live page with the board, the graph, diffs and approvals, to this machine only.')
     .option('--port <number>', 'the port to listen on; without it, or with 0, a free one', readPort)
     .examples('ui --port 4800')
     .does(async (cli) => {
