@@ -1,5 +1,8 @@
 import type { Operation } from '../engine/operation.js';
-import { HISTORY_TOOLS } from './history/tools.js';
+import { checkpoint } from './history/checkpoint.js';
+import { getHistory } from './history/get-history.js';
+import { revertPhase } from './history/revert-phase.js';
+import { rewind } from './history/rewind.js';
 import { OBO_TOOLS, OBOE_TOOLS } from './obo/tools.js';
 import { askPerson } from './phase/ask-person.js';
 import { commitPhase } from './phase/commit-phase.js';
@@ -26,7 +29,10 @@ const CORE_TOOLS: readonly Operation[] = [
   revisePlan,
   askPerson,
   setApproval,
-  ...HISTORY_TOOLS,
+  getHistory,
+  checkpoint,
+  rewind,
+  revertPhase,
 ];
 
 /** What `serve --tools` can offer. */

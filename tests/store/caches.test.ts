@@ -1,6 +1,7 @@
 // @module-tag slow
 import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { openProject } from '../../src/index.js';
 import { Repo } from '../support/repo.js';
 
 test('a hand edit that keeps the size and the time of the file is seen, and committed', async () => {
@@ -23,6 +24,25 @@ test('a hand edit that keeps the size and the time of the file is seen, and comm
   await editUnseen('SPEC.md', 'exit 0', 'exit 1');
   await agent.work('b', { 'b.txt': 'b\n' });
   expect((await agent.refused('complete_phase', { phase_id: 'b', summary: 'Done' })).code).toBe('VERIFY_FAILED');
+});
+
+test('the rows of an unchanged plan follow a change of the rules', async () => {
+  const repo = Repo.create({ phases: ['a'], rules: { require_approval: false } });
+  const agent = await repo.agent();
+  expect((await agent.call('get_project_state')).phases[0]).not.toHaveProperty('approval');
+
+  repo.edit('SPEC.md', 'false', 'true');
+
+  expect((await agent.call('get_project_state')).phases[0].approval).toBe('required');
+});
+
+test('a program that changes a reply does not change the next one', async () => {
+  const project = await openProject({ root: Repo.create({ phases: ['a'] }).root });
+  const first = await project.getProjectState();
+  first.phases[0].status = 'completed';
+  first.counts.total = 0;
+
+  expect(await project.getProjectState()).toMatchObject({ phases: [{ status: 'pending' }], counts: { total: 1 } });
 });
 
 const DELETIONS = {
