@@ -8,7 +8,6 @@ import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { type FileChange, isAncestor } from '../git/commits.js';
 import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
-import { worktreeAt } from '../git/worktrees.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
@@ -172,11 +171,6 @@ export abstract class Workspace {
   }
 }
 
-/** The directory that the agent works in. */
-export function workspaceOf(project: Project, attempt: Attempt): string {
-  return attempt.worktree ? join(attempt.worktree, project.layout.prefix.replace(/\/$/, '')) : project.root;
-}
-
 export function pathsOf(files: readonly { path: string }[]): string[] {
   return files.map(({ path }) => path);
 }
@@ -189,12 +183,6 @@ export function trashOf(attempt: Attempt): string {
 /** What `verify`, `setup` and the other commands are told. */
 export function variablesOf(project: Project, attempt: Attempt): Record<string, string> {
   return { PHASELINE_PHASE: attempt.phase.id, PHASELINE_ROOT: project.root, PHASELINE_SLOT: String(attempt.slot) };
-}
-
-/** The checkout that holds the attempt's files; undefined when its worktree is gone or the root has left its branch. */
-export async function checkoutOf(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
-  if (attempt.worktree) return worktreeAt(project.checkout, attempt.worktree);
-  return (await project.checkout.branch()) === attempt.branch ? project.checkout : undefined;
 }
 
 /** A test for the paths that the agent has named in `allow`, as they are or by a pattern. */

@@ -224,9 +224,11 @@ export class WorktreeWorkspace extends Workspace {
   }
 
   async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<readonly StatusEntry[]> {
-    const { checkout } = this.project;
-    const [{ entries }, changes] = await Promise.all([readStatus(checkout), changesBetween(checkout, baseTip, head)]);
-    requireClearWay(this.project, entries, pathsOf(changes));
+    const { checkout, layout } = this.project;
+    const { entries } = await readStatus(checkout);
+    // Usually only the control files have changed, and those are never in the way.
+    if (!pathsOf(entries).every(layout.controlTest()))
+      requireClearWay(this.project, entries, pathsOf(await changesBetween(checkout, baseTip, head)));
     return entries;
   }
 
