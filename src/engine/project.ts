@@ -6,14 +6,12 @@ import { ruleLoosenings } from '../plan/held.js';
 import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
-import { type Fetched, lastFetchIn } from '../store/claims.js';
 import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
 import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
 import { type LocalStore, phaseFile, type StoreFile } from '../store/local-store.js';
 import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from '../store/state.js';
-import type { StoredFile } from '../store/stored-file.js';
 import { hasLeftovers, removeDeadDrafts, sweep } from '../store/sweep.js';
 import { diskRefusal, followLinks, readControlFile, readIfThere } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
@@ -38,7 +36,6 @@ export class Project {
   readonly files: ControlFiles;
   readonly store: LocalStore;
   readonly state: StateFile;
-  readonly lastFetch: StoredFile<Fetched>;
   readonly journal: Journal;
   /** Every write takes this. Projects in one checkout share it, as they share its index. */
   readonly lock: Lock;
@@ -59,7 +56,6 @@ export class Project {
     this.files = new ControlFiles(layout.root, layout.store, layout.checkout);
     this.store = layout.store;
     this.state = new StateFile(layout.store);
-    this.lastFetch = lastFetchIn(layout.stateDir);
     this.journal = new Journal(layout, this.files, this.state);
     const shared = join(this.checkout.gitDir, 'phaseline');
     this.lock = this.lockAt('project', join(shared, 'lock'));
@@ -130,6 +126,11 @@ export class Project {
     } catch (error) {
       if (this.journal.isOpen() || !diskRefusal(error)) throw error;
     }
+  }
+
+  /** Whether a transaction is half done, and no process is at it. */
+  isInterrupted(): boolean {
+    return this.journal.isOpen() && !this.lock.holder();
   }
 
   /** Finishes or undoes what a dead process left. With nothing to do, it takes no lock. */

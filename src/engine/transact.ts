@@ -90,8 +90,8 @@ async function commit(
     ),
   };
   const turn = dir && pending ? { dir, pending, later: turnsAfter(pending, later) } : undefined;
-  const intent = { format: 1, label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.notes, turn } as const;
-  await project.journal.carryOut(intent, { reading, draft }, call.warn);
+  const intent = { label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.storeFiles, turn };
+  await project.journal.carryOut({ format: 1, ...intent }, { reading, draft }, call.warn);
   if (state.just_ended) await observeLastEdits(project, call, key);
   for (const warning of [...tx.warnings, ...heldWarning(heldOn(project.state.read(), key))]) call.warn(warning);
 }

@@ -40,7 +40,7 @@ export class Transaction implements View {
   /** Folders to keep out of Git's sight. */
   readonly hidden: string[] = [];
   /** What `put` has collected. */
-  readonly notes: Record<string, string | null> = {};
+  readonly storeFiles: Record<string, string | null> = {};
   /** What the history entry has beyond the call and its changes. Setting it makes an entry even if nothing changed. */
   turn: Partial<TurnInput> | undefined;
   /** In a batch, each landing after the first is a history entry of its own, so that a rewind can stop between them. */
@@ -109,7 +109,7 @@ export class Transaction implements View {
 
   /** Writes a file of the local store along with the rest; null removes it. */
   put<T>({ name, codec }: StoreFile<T>, value: T | null): void {
-    this.notes[name] = value === null ? null : codec.print(value);
+    this.storeFiles[name] = value === null ? null : codec.print(value);
   }
 
   phase(id: string): Phase {

@@ -28,8 +28,6 @@ export function realPath(path: string): string {
 export class Layout {
   /** The root relative to the top level: '' or a path with a trailing slash. */
   readonly prefix: string;
-  /** The project's own folder in the Git directory. */
-  readonly stateDir: string;
   readonly store: LocalStore;
 
   constructor(
@@ -38,8 +36,7 @@ export class Layout {
   ) {
     const way = inside(checkout.top, root);
     this.prefix = way ? `${way}/` : '';
-    this.stateDir = join(checkout.gitDir, 'phaseline', ...(way ? ['projects', slugOf(way)] : []));
-    this.store = new LocalStore(this.stateDir);
+    this.store = new LocalStore(join(checkout.gitDir, 'phaseline', ...(way ? ['projects', slugOf(way)] : [])));
   }
 
   /** A path of Git's, as the project sees it. */

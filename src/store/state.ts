@@ -8,7 +8,7 @@ import { agentFields } from './attempt/agent.js';
 import { checkFields } from './attempt/checks.js';
 import { gateFields, gates } from './attempt/gates.js';
 import { text, texts } from './attempt/text.js';
-import { LocalStore, type StoreFile } from './local-store.js';
+import type { LocalStore, StoreFile } from './local-store.js';
 
 const attempt = z.object({
   /** Becomes the id of its audit record. */
@@ -163,11 +163,9 @@ export function stateIn(store: LocalStore): State {
 /** `state.json`. A missing one is the empty state, and each write counts `revision` up. */
 export class StateFile {
   readonly file: StoreFile<State>;
-  readonly path: string;
 
-  constructor(store: LocalStore | string) {
-    this.file = (typeof store === 'string' ? new LocalStore(store) : store).json('state.json', stateSchema);
-    this.path = this.file.path;
+  constructor(store: LocalStore) {
+    this.file = store.json('state.json', stateSchema);
   }
 
   read(): State {
