@@ -29,9 +29,6 @@ export type Dependency = {
 /** Commits come newest first. */
 export type WorkSoFar = { commits: { commit: string; subject: string }[]; changed_files: readonly string[] };
 
-export const landingInForce = (project: Project, view: View, landings: readonly AttemptEntry[]) =>
-  Ledger.of(project, view).inForce(landings);
-
 export async function dependenciesOf(project: Project, view: View, phase: Phase): Promise<Dependency[]> {
   const needed = phase.depends_on.flatMap((id) => view.plan.byId.get(id) ?? []);
   const completed = needed.filter(({ status }) => status === 'completed').map(({ id }) => id);

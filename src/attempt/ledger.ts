@@ -52,6 +52,11 @@ export class Ledger {
     return this.readLog().records;
   }
 
+  /** The phase that a record of `records` belongs to now. */
+  ownerOf(record: AttemptEntry): Owner | undefined {
+    return this.readLog().owners.get(record);
+  }
+
   /** The phases of the plan and its archives that have landed; the one that landed last comes first. */
   phases(): PhaseLandings[] {
     return this.readLog().phases.filter(({ id, archive }) => archive || this.view.plan?.byId.has(id));
@@ -122,7 +127,7 @@ export class Ledger {
 
   /** One pass back through the whole log. `followedBy` has each landing after which came something that could undo it. */
   private readonly readLog = lazy(() => {
-    const records: AttemptEntry[] = [];
+    const owners = new Map<AttemptEntry, Owner | undefined>();
     const phases = new Map<string, PhaseLandings>();
     const followedBy = new Map<string, Undoing>();
     // By phase, what the log says between the record at hand and that phase's next landing.
@@ -130,7 +135,7 @@ export class Ledger {
     let isRewound = false;
     for (const { record, owner } of ownedRecords(this.project.layout, this.view)) {
       const isLanding = record.type === 'attempt' && record.outcome === 'completed';
-      if (isLanding) records.push(record);
+      if (isLanding) owners.set(record, owner);
       isRewound ||= record.type === 'decision' && record.action === 'rewound';
       if (!owner) continue;
       const key = ownerKey(owner);
@@ -152,6 +157,6 @@ export class Ledger {
       phase.records.unshift(record);
       phases.set(key, phase);
     }
-    return { records, phases: [...phases.values()], followedBy };
+    return { records: [...owners.keys()], owners, phases: [...phases.values()], followedBy };
   });
 }

@@ -1,11 +1,8 @@
 // A phase's past attempts: how the last one ended, their audit records, and the number of the next.
 import { z } from 'zod';
-import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
-import { readTrailers } from '../files/audit/seal.js';
-import { commitsMentioning } from '../git/log.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { isJsonObject, type JsonObject } from '../plan/json.js';
 import { isSameOwner, withOwners } from '../plan/lineage.js';
@@ -95,24 +92,4 @@ export type PastAttempt = Pick<
 export function describeAttempt(record: AttemptEntry): PastAttempt {
   const { attempt, outcome, date, executor, error, summary, saved_ref, commit } = record;
   return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
-}
-
-/** The latest commit of the base that landed the phase, and that no rewind has undone. */
-export async function landingOf(
-  project: Project,
-  view: View,
-  id: string,
-): Promise<{ commit: string; attempt?: number } | undefined> {
-  const tip = await requireTip(project, await baseOf(project, view));
-  const isUndone = new Map<string, boolean>();
-  // A merge and its commit of the records tell of the same attempt.
-  const passed = new Set<number | undefined>();
-  for (const { commit, message } of await commitsMentioning(project.checkout, tip, 'Phaseline-')) {
-    const { phase, attempt, outcome, rewound = [] } = readTrailers(message);
-    for (const landing of rewound) if (!isUndone.has(landing.commit)) isUndone.set(landing.commit, landing.undone);
-    if (phase !== id || outcome !== 'completed' || passed.has(attempt)) continue;
-    if (!isUndone.get(commit)) return { commit, attempt };
-    passed.add(attempt);
-  }
-  return undefined;
 }

@@ -13,40 +13,40 @@ function countOf(tokens: Json | undefined): number {
 }
 
 export function historyInfo(tree: Tree) {
-  const { session, created, head, turns, carried, statuses } = tree;
+  const { session, created, head, entries, carried, statuses } = tree;
   const capsulesOf = (some: readonly HistoryEntry[]): Capsule[] => [
     ...carried,
     ...some.flatMap(({ capsules }) => capsules),
   ];
-  const capsules = capsulesOf(turns);
+  const capsules = capsulesOf(entries);
   const latest = capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined);
   const latestOfPhase = new Map(capsules.map((capsule) => [capsule.phase, capsule]));
   const isActive = (each: Capsule) => each === (each.phase === undefined ? latest : latestOfPhase.get(each.phase));
-  const parents = new Set(turns.map(({ parent }) => parent));
+  const parents = new Set(entries.map(({ parent }) => parent));
   return {
     session,
     created,
     head: head ?? null,
-    turns: turns.length,
+    turns: entries.length,
     /** How many ends the tree has. */
-    branches: turns.filter(({ id }) => !parents.has(id)).length,
-    checkpoints: turns.flatMap(({ checkpoints }) => checkpoints),
+    branches: entries.filter(({ id }) => !parents.has(id)).length,
+    checkpoints: entries.flatMap(({ checkpoints }) => checkpoints),
     refusals: statuses.filter(({ status }) => status === 'refused').length,
     model: tree.model ?? null,
     /** The sum of the counts that entries gave. */
-    tokens: turns.reduce((sum, { tokens }) => sum + countOf(tokens), 0),
+    tokens: entries.reduce((sum, { tokens }) => sum + countOf(tokens), 0),
     /** `active` marks those that come back: the latest of the current line, and each phase's latest. */
     capsules: capsules.map((capsule) => ({ ...capsule, active: isActive(capsule) })),
   };
 }
 
-export function historyAsJson({ session, created, model, head, turns, statuses, carried }: Tree): JsonObject {
+export function historyAsJson({ session, created, model, head, entries, statuses, carried }: Tree): JsonObject {
   return {
     session,
     created,
     model: model ?? null,
     head: head ?? null,
-    turns: turns.map((entry) => ({ ...entry, parent: entry.parent ?? null })),
+    turns: entries.map((entry) => ({ ...entry, parent: entry.parent ?? null })),
     statuses: statuses.map(({ seen: _headHint, ...status }) => status),
     carried,
   };
@@ -97,7 +97,7 @@ export function historyAsMarkdown(tree: Tree): string {
     `- Refused calls: ${refusals}`,
     ...field('Tokens', tokens || undefined),
     ...tree.carried.flatMap(capsuleLines),
-    ...tree.turns.flatMap((entry) => entryLines(entry, placeOf(entry))),
+    ...tree.entries.flatMap((entry) => entryLines(entry, placeOf(entry))),
   ];
   return `${lines.join('\n')}\n`;
 }

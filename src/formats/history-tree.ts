@@ -12,14 +12,14 @@ const WIDEST = 60;
 export function layOutTree(tree: Tree): TreeRow[] {
   const current = new Set(lineTo(tree, tree.head ?? ''));
   const children = new Map<string | undefined, HistoryEntry[]>();
-  for (const entry of tree.turns) addTo(children, entry.parent, entry);
+  for (const entry of tree.entries) addTo(children, entry.parent, entry);
   const waiting: { entry: HistoryEntry; lines: string; below: string }[] = [];
   const branchOut = (parent: string | undefined, column: string): void => {
-    const turns = children.get(parent) ?? [];
-    const straight = turns.find((entry) => current.has(entry)) ?? turns.at(-1);
+    const entries = children.get(parent) ?? [];
+    const straight = entries.find((entry) => current.has(entry)) ?? entries.at(-1);
     if (straight) waiting.push({ entry: straight, lines: column, below: column });
     const below = column.length < WIDEST ? `${column}│ ` : column;
-    for (const entry of turns.toReversed())
+    for (const entry of entries.toReversed())
       if (entry !== straight) waiting.push({ entry, lines: `${column}├─`, below });
   };
   const rows: TreeRow[] = [];

@@ -93,30 +93,31 @@ export class History {
     if (id === undefined) return undefined;
     return this.read(id, (file) => {
       const records: JsonObject[] = [];
-      let entries = 0;
+      let count = 0;
       let damaged = false;
       for (const { bytes } of file.backward()) {
         const record = parseLine(bytes);
-        if (isClosing(record) && ++entries > limit) break;
+        if (isClosing(record) && ++count > limit) break;
         if (!record) damaged ||= String(bytes).trim() !== '';
         else if (record.type !== 'status') records.push(record);
       }
       const builder = new TreeBuilder(true);
       for (const record of records.reverse()) builder.add(record);
       const head = lastEntry(file);
-      const { turns } = builder.finish(id);
-      return { session: id, head: head?.turnId, total: head?.links.count ?? 0, turns, damaged };
+      const { entries } = builder.finish(id);
+      return { session: id, head: head?.turnId, total: head?.links.count ?? 0, entries, damaged };
     });
   }
 
   /** Enough of a session to hold the named entries, the head and the ways between them. Mostly that is only its end. */
   treeJoining(names: readonly string[], session?: string): Tree | undefined {
-    for (const limit of [200, 5000]) {
+    const total = this.recentEntries(0, session)?.total ?? 0;
+    for (const limit of [200, 5000].filter((each) => each < total)) {
       const recent = this.recentEntries(limit, session);
-      if (!recent?.head || recent.damaged || recent.total <= limit) break;
-      const { head, turns } = recent;
-      const byId = new Map(turns.map((entry) => [entry.id, entry]));
-      const tree = { ...emptyTree(recent.session), head, turns, byId };
+      if (!recent?.head || recent.damaged) break;
+      const { head, entries } = recent;
+      const byId = new Map(entries.map((entry) => [entry.id, entry]));
+      const tree = { ...emptyTree(recent.session), head, entries, byId };
       const isJoined = (name: string): boolean => {
         const entry = entryOrCheckpoint(tree, name);
         return entry !== undefined && commonAncestor(tree, head, entry.id) !== undefined;

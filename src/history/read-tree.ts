@@ -44,7 +44,7 @@ export function readTree(path: string): Tree {
     throw new Refusal('INVALID_ARGUMENT', `Cannot read the history file ${path}: ${error.message}.`, HINT);
   }
   const tree = builder.finish(basename(path, '.jsonl'));
-  if (!builder.meta && tree.turns.length === 0 && !blank) {
+  if (!builder.meta && tree.entries.length === 0 && !blank) {
     const message = `${path} has no history records: no line is a \`meta\` record or a turn.`;
     throw new Refusal('INVALID_ARGUMENT', message, HINT);
   }

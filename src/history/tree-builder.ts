@@ -44,13 +44,13 @@ export class TreeBuilder {
   finish(name: string): Omit<Tree, 'damagedLines'> {
     const { byId, meta, statuses } = this;
     for (const id of this.unclosed) byId.delete(id);
-    const turns = [...byId.values()];
+    const entries = [...byId.values()];
     return {
       session: idOf(meta?.sessionId) ?? name,
       created: timeOf(meta?.created) || undefined,
-      model: turns.findLast(({ model }) => model)?.model ?? stringOf(meta?.model),
-      head: turns.at(-1)?.id,
-      turns,
+      model: entries.findLast(({ model }) => model)?.model ?? stringOf(meta?.model),
+      head: entries.at(-1)?.id,
+      entries,
       byId,
       statuses,
       carried: carriedBy(meta),

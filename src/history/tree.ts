@@ -13,7 +13,7 @@ export type Tree = {
   /** The active entry. */
   head: string | undefined;
   /** In the order written, so a parent comes before its children. */
-  turns: readonly HistoryEntry[];
+  entries: readonly HistoryEntry[];
   byId: ReadonlyMap<string, HistoryEntry>;
   /** The `status` records, such as refusals, as written. */
   statuses: readonly JsonObject[];
@@ -24,10 +24,10 @@ export type Tree = {
 };
 
 export function emptyTree(session: string): Tree {
-  return { session, head: undefined, turns: [], byId: new Map(), statuses: [], carried: [], damagedLines: [] };
+  return { session, head: undefined, entries: [], byId: new Map(), statuses: [], carried: [], damagedLines: [] };
 }
 
-type Entries = Pick<Tree, 'turns' | 'byId'>;
+type Entries = Pick<Tree, 'entries' | 'byId'>;
 
 /** The entries from the root to `id`, both included; empty if there is no such entry. */
 export function lineTo({ byId }: Entries, id: string): HistoryEntry[] {
@@ -50,22 +50,24 @@ export function commonAncestor(tree: Entries, a: string, b: string): HistoryEntr
   return route(tree, a, b).ancestor;
 }
 
-export function entryOrCheckpoint({ turns, byId }: Entries, name: string): HistoryEntry | undefined {
+export function entryOrCheckpoint({ entries, byId }: Entries, name: string): HistoryEntry | undefined {
   const wanted = name.trim();
-  return byId.get(wanted) ?? turns.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted));
+  return (
+    byId.get(wanted) ?? entries.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted))
+  );
 }
 
 /**
  * By id, else the latest checkpoint of that name, else the latest entry of that label, else the start of an id. Names
  * come before prefixes so that a checkpoint called `1` or `db` is never mistaken for one.
  */
-export function findEntry({ turns, byId }: Entries, name: string): HistoryEntry {
+export function findEntry({ entries, byId }: Entries, name: string): HistoryEntry {
   const wanted = name.trim();
   const named =
-    entryOrCheckpoint({ turns, byId }, wanted) ?? turns.findLast(({ label }) => wanted !== '' && label === wanted);
+    entryOrCheckpoint({ entries, byId }, wanted) ?? entries.findLast(({ label }) => wanted !== '' && label === wanted);
   if (named) return named;
   // A shorter prefix is more likely a mistyped name, and a rewind must not go to an entry by chance.
-  const [first, ...others] = wanted.length < 4 ? [] : turns.filter(({ id }) => id.startsWith(wanted));
+  const [first, ...others] = wanted.length < 4 ? [] : entries.filter(({ id }) => id.startsWith(wanted));
   if (first && others.length === 0) return first;
   const shown = JSON.stringify(wanted.slice(0, 100));
   if (first) {
@@ -73,7 +75,7 @@ export function findEntry({ turns, byId }: Entries, name: string): HistoryEntry 
     const message = `${others.length + 1} turn ids start with ${shown}, such as ${ids}.`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Give more of the id.');
   }
-  const labels = turns.flatMap(({ checkpoints }) => checkpoints);
+  const labels = entries.flatMap(({ checkpoints }) => checkpoints);
   const message = `No turn or checkpoint is called ${shown}.${didYouMean(wanted, labels)}`;
   const hint = advice`List them with ${toolNamed('get_history')} or \`phaseline history tree\`.`;
   throw new Refusal('INVALID_ARGUMENT', message, hint);

@@ -44,7 +44,7 @@ describe('turns', () => {
       ]),
     ]);
     expect(history.tree()).toMatchObject({ session: meta.sessionId, head: second, model: 'm' });
-    expect(history.tree().turns[1]).toMatchObject({
+    expect(history.tree().entries[1]).toMatchObject({
       ...entryInput('two', kept),
       parent: first,
       checkpoints: ['v1'],
@@ -61,7 +61,7 @@ describe('turns', () => {
     refuse(['a is locked']);
     refuse();
     expect(history.head().entry).toBe(turn);
-    expect(history.tree().turns).toMatchObject([{ id: turn, decisions: [] }]);
+    expect(history.tree().entries).toMatchObject([{ id: turn, decisions: [] }]);
     expect(history.tree().statuses.map(({ error }) => error.code)).toEqual(Array(3).fill('PHASE_LOCKED'));
   });
 
@@ -71,13 +71,13 @@ describe('turns', () => {
     const phases = Array.from({ length: 10_000 }, (_, id) => ({ id, name: long }));
     add('one', { args: { phases, phase_id: 'a' }, result: { ...phases } });
     expect(statSync(file()).size).toBeLessThan(12_000);
-    expect(history.tree().turns[0].args.phase_id).toBe('a');
+    expect(history.tree().entries[0].args.phase_id).toBe('a');
     add('two', {
       changes: [{ id: 'a', before: null, after: { name: long } }],
       checkpoint: { label: 'c', capsule: long },
     });
     expect(history.latestCapsule().text === long).toBe(true);
-    expect(history.recentEntries(1).turns[0].changes[0].after.name === long).toBe(true);
+    expect(history.recentEntries(1).entries[0].changes[0].after.name === long).toBe(true);
   });
 
   test('a directory that is a file reads as empty and refuses writes', () => {
@@ -100,7 +100,7 @@ describe('turns', () => {
     note('for api', 'api');
     const late = note('late');
     add('rewind', { parent: early });
-    expect(history.tree().turns.at(-1)).toMatchObject({ parent: early, abandoned: late });
+    expect(history.tree().entries.at(-1)).toMatchObject({ parent: early, abandoned: late });
     expect(history.latestCapsule()).toEqual({
       text: 'early',
       label: 'early',
@@ -134,16 +134,16 @@ describe('turns', () => {
       const tree = history.tree();
       const latest = (turns, phase) =>
         turns.flatMap((turn) => turn.capsules).findLast((one) => one.phase === phase)?.text;
-      expect(tree.turns.map(({ id }) => id)).toEqual(ids);
+      expect(tree.entries.map(({ id }) => id)).toEqual(ids);
       expect(history.recentEntries(5)).toEqual({
         damaged: tree.damagedLines.length > 0 && expect.any(Boolean),
         session: tree.session,
         head: ids.at(-1),
         total: ids.length,
-        turns: tree.turns.slice(-5),
+        entries: tree.entries.slice(-5),
       });
       expect(history.latestCapsule()?.text).toBe(latest(lineTo(tree, tree.head)));
-      for (let n = 0; n <= 20; n++) expect(history.latestCapsule(`p${n}`)?.text).toBe(latest(tree.turns, `p${n}`));
+      for (let n = 0; n <= 20; n++) expect(history.latestCapsule(`p${n}`)?.text).toBe(latest(tree.entries, `p${n}`));
     };
     fc.assert(fc.property(fc.array(step, { maxLength: 80, size: 'max' }), fc.constantFrom(...edits), check), {
       seed: 5,

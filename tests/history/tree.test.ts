@@ -42,7 +42,7 @@ describe("another tool's file", () => {
       model: 'm2',
       head: 'bbbb3',
       damagedLines: [],
-      turns: [
+      entries: [
         { id: 'aaaa1', parent: undefined, label: 'Add a café page', tool: 'write', args: { path: 'a' } },
         {
           parent: 'aaaa1',
@@ -100,7 +100,7 @@ describe("another tool's file", () => {
   });
 
   test('an empty file is an empty tree', () => {
-    expect(read('\n')).toMatchObject({ head: undefined, turns: [] });
+    expect(read('\n')).toMatchObject({ head: undefined, entries: [] });
   });
 
   test('a file that is no history is refused', () => {
@@ -132,7 +132,7 @@ describe('finding the way', () => {
   test('between the lines of a tree 100,000 turns deep', () => {
     const turns = Array.from({ length: 100_000 }, (_, n) => ({ id: `${n}`, parent: n > 0 ? `${n - 1}` : undefined }));
     turns.push({ id: 'fork', parent: '99997' });
-    const tree = { turns, byId: new Map(turns.map((turn) => [turn.id, turn])) };
+    const tree = { entries: turns, byId: new Map(turns.map((turn) => [turn.id, turn])) };
     const { ancestor, undone, redone } = route(tree, '99999', 'fork');
     expect([ancestor.id, ids(undone), ids(redone)]).toEqual(['99997', ['99999', '99998'], ['fork']]);
     expect(commonAncestor(tree, '5', 'fork').id).toBe('5');

@@ -21,9 +21,10 @@ import type { AuditRecord } from '../../plan/audit-record.js';
 import type { HandEdit } from '../../plan/hand-edits.js';
 import type { Plan } from '../../plan/phase.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
-import { archiveBytes, HELD_BACK, recordFileNames, recordsNewestFirst } from '../../store/archives.js';
+import { archiveBytes, recordFileNames, recordsNewestFirst } from '../../store/archives.js';
 import type { Documents } from '../../store/control-files.js';
 import { copiesOf, runningAttempts } from '../../store/state.js';
+import { HELD_BACK } from '../../team/hold-back.js';
 import { type RecordsAt, recordReader, sealingCommits } from './commits.js';
 
 export type AuditFault = {
@@ -81,7 +82,7 @@ async function ownSeals(
   records: readonly AuditRecord[],
 ): Promise<Seal[]> {
   const intact = new Set(records.map((record) => `${record.id} ${digestOf(record)}`));
-  // Where a reviewer removed the record file, `sync` wrote the same entry again, with the commit that merged it.
+  // Where a reviewer removed the record file, `sync` wrote the same record again, with the commit that merged it.
   const rewritten = new Map(
     records.flatMap((record) =>
       record.type === 'attempt' && record.merged_as && record.seal === digestOf(record)

@@ -5,14 +5,13 @@ import { inseparable } from '../../attempt/find-work.js';
 import { Ledger } from '../../attempt/ledger.js';
 import type { Call } from '../../engine/call.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
-import { readProject, type View } from '../../engine/view.js';
+import { readProject } from '../../engine/view.js';
 import { fileAt } from '../../git/commits.js';
 import { CleanChecks, requireFinished, type Watch } from '../../landing/checks/clean.js';
 import { type Thesis, tryProof } from '../../landing/checks/proof.js';
 import type { AttemptEntry, CheckResult, Proof } from '../../plan/audit-record.js';
 import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
-import { ownedRecords } from '../../store/phase-records.js';
 import { Lock } from '../../system/lock.js';
 import { defineOperation } from '../define.js';
 
@@ -29,24 +28,21 @@ export type Replay = {
 };
 
 /** A completed record, named by its id or its phase, and the first and the last record of the batch that it landed in. */
-function batchOf(project: Project, view: View, id: string): Record<'entry' | 'first' | 'last', AttemptEntry> {
-  const owned = [...ownedRecords(project.layout, view)].flatMap(({ record, owner }) =>
-    record.type === 'attempt' && record.outcome === 'completed' ? { record, owner } : [],
-  );
-  const landed = owned.map(({ record }) => record);
-  const at = owned.findIndex(({ record, owner }) => [record.id, record.phase, owner?.id].includes(id));
-  const entry = landed[at];
-  if (!entry)
+function batchOf(ledger: Ledger, id: string): Record<'record' | 'first' | 'last', AttemptEntry> {
+  const landed = ledger.records();
+  const at = landed.findIndex((record) => [record.id, record.phase, ledger.ownerOf(record)?.id].includes(id));
+  const record = landed[at];
+  if (!record)
     throw new Refusal(
       'INVALID_ARGUMENT',
       `The audit log has no landing of a phase, or with an entry id, "${id}".`,
       'To list them: phaseline audit',
     );
-  const { checked_with = [], phase } = entry;
+  const { checked_with = [], phase } = record;
   const batch = landed
     .slice(Math.max(0, at - checked_with.length), at + checked_with.length + 1)
-    .filter((other) => other === entry || (checked_with.includes(other.phase) && other.checked_with?.includes(phase)));
-  return { entry, first: batch.at(-1) ?? entry, last: batch[0] ?? entry };
+    .filter((other) => other === record || (checked_with.includes(other.phase) && other.checked_with?.includes(phase)));
+  return { record, first: batch.at(-1) ?? record, last: batch[0] ?? record };
 }
 
 async function rulesAt(project: Project, commit: string): Promise<Rules | undefined> {
@@ -88,22 +84,22 @@ export const replayAudit = defineOperation({
   async run({ id, dry_run }, project, call): Promise<Replay> {
     const view = await readProject(project, call);
     const ledger = Ledger.of(project, view);
-    const { entry, first, last } = batchOf(project, view, id);
-    const [own, start, end] = await Promise.all([ledger.workOf(entry), ledger.workOf(first), ledger.workOf(last)]);
+    const { record, first, last } = batchOf(ledger, id);
+    const [own, start, end] = await Promise.all([ledger.workOf(record), ledger.workOf(first), ledger.workOf(last)]);
     const commit = end.work?.commit ?? end.carrier;
     if (!commit || !own.carrier)
       throw new Refusal(
         'INVALID_ARGUMENT',
-        `The landing of phase "${entry.phase}" is not on the base here.`,
+        `The landing of phase "${record.phase}" is not on the base here.`,
         'Fetch it, or switch to the branch that has it.',
       );
     const [base, work] = [(start.work ?? start.likely)?.from, (own.work ?? own.likely)?.to];
-    const checks = entry.checks.map(({ command }) => command);
-    const tests = entry.proof?.tests.map((test) => posix.join(project.layout.prefix, test));
-    const thesis = tests && base && work ? { phase: entry.phase, base, work, tests, commands: checks } : undefined;
+    const checks = record.checks.map(({ command }) => command);
+    const tests = record.proof?.tests.map((test) => posix.join(project.layout.prefix, test));
+    const thesis = tests && base && work ? { phase: record.phase, base, work, tests, commands: checks } : undefined;
     if (!own.work || (tests && !thesis))
       call.warn(
-        `${inseparable(entry, own.carrier)} That commit is checked${tests && !thesis ? ', and the proof is left out' : ''}.`,
+        `${inseparable(record, own.carrier)} That commit is checked${tests && !thesis ? ', and the proof is left out' : ''}.`,
       );
     const rules = (await rulesAt(project, commit)) ?? view.rules;
     const { setup, teardown } = checks.length > 0 ? rules : DEFAULT_RULES;
@@ -111,10 +107,10 @@ export const replayAudit = defineOperation({
       setup: setup ?? [],
       installs: (!setup && checks.length > 0) || undefined,
       checks,
-      proof: thesis && entry.proof,
+      proof: thesis && record.proof,
       teardown,
     };
-    const replay = { id: entry.id, phase_id: entry.phase, commit, commands };
+    const replay = { id: record.id, phase_id: record.phase, commit, commands };
     return dry_run ? replay : repeatAfresh(project, call, rules, replay, thesis);
   },
 });

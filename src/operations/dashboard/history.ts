@@ -20,7 +20,7 @@ export const boardHistory = defineOperation({
     return {
       sessions: sessions.map(({ id, created, turns, current }) => ({ id, created, turns, current })),
       ...describeSession(recent),
-      turns: (recent?.turns ?? []).map(
+      turns: (recent?.entries ?? []).map(
         (entry): TurnInFull => ({ ...turnRow(entry), capsules: entry.capsules.map((capsule) => capsule.text) }),
       ),
     };

@@ -57,8 +57,8 @@ export function turnRow({
 }
 
 /** The latest entries of a tree that was read whole, as `get_history` lists them. */
-export function listEntries({ session, head, turns }: Tree, limit = turns.length) {
-  return { session, head: head ?? null, total: turns.length, turns: turns.slice(-limit).map(turnRow) };
+export function listEntries({ session, head, entries }: Tree, limit = entries.length) {
+  return { session, head: head ?? null, total: entries.length, turns: entries.slice(-limit).map(turnRow) };
 }
 
 /** What a reply says of a session's end, which is absent before the first entry. */
@@ -93,7 +93,7 @@ export const getHistory = defineOperation({
     };
     // The oldest entries give way, where cutting the reply would drop the newest.
     const room = limit > USUAL_ENTRIES ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
-    reply.turns = rowsThatFit(recent?.turns.toReversed() ?? [], turnRow, room).reverse();
+    reply.turns = rowsThatFit(recent?.entries.toReversed() ?? [], turnRow, room).reverse();
     const earlier = reply.total - reply.turns.length;
     if (earlier > 0)
       reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_ENTRIES + 1)} lists all.`;

@@ -16,7 +16,6 @@ import { AGAIN, advice } from '../../plan/advice.js';
 import type { AttemptEntry } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
-import { searchLandings } from '../../store/log-search.js';
 import { statOf } from '../../system/trash.js';
 import { rewindConflict } from './rewind-guards.js';
 
@@ -32,25 +31,16 @@ export function wasReviewed({ approvals }: AttemptEntry): boolean {
   return approvals.some(({ kind }) => kind === 'review');
 }
 
-/** What the gates need to know of each move. A history entry names a phase by the id that it had then. */
-export function movedPhases(tx: Transaction, ledger: Ledger, moves: readonly WorkMove[]): Promise<MovedPhase[]> {
-  const all = searchLandings(
-    tx.project.layout,
-    tx,
-    moves.map(({ phase }) => phase),
-  );
-  const describe = async (move: WorkMove): Promise<MovedPhase> => {
-    const { phase, undone, entry } = move;
-    const landings = all.filter(
-      ({ record }) => record.type === 'attempt' && (entry ? record.id === entry : record.phase === phase),
-    );
-    const ids = [phase, ...landings.flatMap(({ owner }) => (owner && !owner.archive ? owner.id : []))];
-    const reviewed = landings.some(({ record }) => record.type === 'attempt' && wasReviewed(record));
-    // Where it is not known which of the phase's landings this is, a review of any counts.
-    const own = reviewed && landings.length > 1 ? await recordOf(ledger, move) : undefined;
-    return { phase, ids: [...new Set(ids)], undone, wasReviewed: own ? wasReviewed(own) : reviewed };
-  };
-  return Promise.all(moves.map(describe));
+/** What the gates need to know of a move. A history entry names a phase by the id that it had then. */
+export async function movedPhase(ledger: Ledger, move: WorkMove): Promise<MovedPhase> {
+  const { phase, undone, entry } = move;
+  const records = ledger.records().filter((record) => (entry ? record.id === entry : record.phase === phase));
+  const owners = records.map((record) => ledger.ownerOf(record));
+  const ids = [phase, ...owners.flatMap((owner) => (owner && !owner.archive ? owner.id : []))];
+  const reviewed = records.some(wasReviewed);
+  // Where it is not known which of the phase's landings this is, a review of any counts.
+  const own = reviewed && records.length > 1 ? await recordOf(ledger, move) : undefined;
+  return { phase, ids: [...new Set(ids)], undone, wasReviewed: own ? wasReviewed(own) : reviewed };
 }
 
 function onlyPartOfPullRequest({ phase, commit }: Pick<WorkMove, 'phase' | 'commit'>): Refusal {

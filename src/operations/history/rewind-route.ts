@@ -64,7 +64,7 @@ export function publishedFrom(tx: Transaction, route: Route): string | undefined
   const { tree } = route;
   const [logged, line] = [loggedRewinds(tx), lineTo(tree, tree.head)];
   // A rewind that is an entry has settled all that was written before it.
-  const settled = tree.turns.findLast(({ abandoned }) => abandoned !== undefined);
+  const settled = tree.entries.findLast(({ abandoned }) => abandoned !== undefined);
   const since = settled ? line.slice(line.indexOf(settled)) : line;
   return since.findLast(({ id }) => logged.has(lineIdOf(route, id)))?.id;
 }

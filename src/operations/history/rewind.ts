@@ -15,7 +15,7 @@ import { type PlanEdit, subjectsOf } from '../../plan/phase.js';
 import { commandFor } from '../../plan/shell-words.js';
 import { directRemoteOf } from '../../team/direct.js';
 import { defineOperation } from '../define.js';
-import { movedPhases, rewindCode } from './rewind-code.js';
+import { movedPhase, rewindCode } from './rewind-code.js';
 import { requireNoRunningDependent, requireRewindable } from './rewind-guards.js';
 import type { Kept } from './rewind-plan.js';
 import { rewindPlan } from './rewind-revisions.js';
@@ -72,7 +72,7 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
   const from = path.moves.length > 0 ? (pushedFrom ?? publishedFrom(tx, route)) : undefined;
   const remaining = from ? pathBetween(tree, tree.head, from) : path;
   const ledger = Ledger.of(tx.project, tx);
-  const phases = await movedPhases(tx, ledger, remaining.moves);
+  const phases = await Promise.all(remaining.moves.map((move) => movedPhase(ledger, move)));
   const before = tx.plan;
   const { edits, kept } = await rewindPlan(tx, path);
   requireNoRunningDependent(tx, before, path);
