@@ -1,8 +1,9 @@
+// What common shell commands do to files, judged from their words.
 import { basename } from 'node:path';
 import type { SimpleCommand } from './shell-line.js';
 
 /** The words of a command that name what it changes. Some may be no path at all. */
-export interface Changes {
+interface FileEffect {
   /** Files that get text which is typed in the line. */
   written: string[];
   /** Files, folders and patterns that are changed in any other way. */
@@ -65,7 +66,7 @@ function touchedBy({ words, fedBy = [] }: SimpleCommand, isFolder: (word: string
 }
 
 /** What a common shell command does to files, judged from its words. */
-export function changesOf(command: SimpleCommand, isFolder: (word: string) => boolean): Changes {
+export function changesOf(command: SimpleCommand, isFolder: (word: string) => boolean): FileEffect {
   const { words, outputs, fedBy = [] } = command;
   if (isTyping(words)) return { written: outputs, touched: [] };
   const isTyped = programOf(words) === 'tee' && isTyping(fedBy);

@@ -1,5 +1,5 @@
 /** What a Git command does to branches, judged from its words. `HEAD` is the current branch, and `*` every one. */
-export interface Effect {
+export interface BranchEffect {
   /** The branches that it moves or deletes, here or on a remote. */
   moves?: string[];
   /** The word after `reset`: it moves nothing if that is a path, or where the branch already is. */
@@ -45,14 +45,14 @@ const fetchedInto = ({ operands }: Words): string[] =>
     .filter((word) => word.includes(':'))
     .map(targetOf);
 
-function committing(...onlyStaging: string[]): (words: Words) => Effect {
+function committing(...onlyStaging: string[]): (words: Words) => BranchEffect {
   return ({ has }) => {
     if (has('--abort', '--quit', '--dry-run', '--show-current-patch')) return {};
     return has(...onlyStaging) ? { stages: true } : { moves: ['HEAD'] };
   };
 }
 
-function entering({ has, operands, paths }: Words): Effect {
+function entering({ has, operands, paths }: Words): BranchEffect {
   const [name = ''] = operands;
   if (has('-B', '-C', '--force-create')) return { moves: [name], enters: name };
   if (has('--detach', '-d')) return { enters: '' };
@@ -61,7 +61,7 @@ function entering({ has, operands, paths }: Words): Effect {
   return operands.length === 1 && paths.length === 0 && !has('-p', '--patch') ? { enters: name, orPath: true } : {};
 }
 
-const COMMANDS: Record<string, (words: Words) => Effect> = {
+const COMMANDS: Record<string, (words: Words) => BranchEffect> = {
   commit: committing(),
   merge: committing('--squash'),
   am: committing(),
@@ -102,7 +102,7 @@ const HARMLESS =
   /^(?:status|diff|log|show|add|rm|mv|grep|blame|stash|restore|tag|config|remote|worktree|ls-.*|rev-.*|)$/;
 
 /** Undefined for a command that is not known, and so may be an alias. */
-export function effectOf([command = '', ...args]: readonly string[]): Effect | undefined {
+export function effectOf([command = '', ...args]: readonly string[]): BranchEffect | undefined {
   const words = wordsOf(args);
   if (HARMLESS.test(command) || args.includes('--help') || args.includes('-h')) return {};
   return Object.hasOwn(COMMANDS, command) ? COMMANDS[command]?.(words) : undefined;

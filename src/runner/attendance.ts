@@ -1,3 +1,4 @@
+// Whether the phases that others run are still being worked on, and so are worth waiting for.
 import { join } from 'node:path';
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { Neighbours } from '../attempt/neighbours.js';
@@ -21,7 +22,7 @@ function isWithin(patience: number, time = 0): boolean {
 }
 
 /** Whether someone is at work on the attempt: a process holds it, or it or one of its files changed lately. */
-async function isAttended(project: Project, view: View, attempt: Attempt, patience: number): Promise<boolean> {
+async function isActive(project: Project, view: View, attempt: Attempt, patience: number): Promise<boolean> {
   const { id } = attempt.phase;
   if ([runLock(project, id), checksLock(project, id), project.phaseLock(id)].some((lock) => lock.holder())) return true;
   if (readTickets(project.layout).some(({ phase }) => phase === id)) return true;
@@ -34,34 +35,34 @@ async function isAttended(project: Project, view: View, attempt: Attempt, patien
 /** The running phases that will end by themselves. `patience` is in milliseconds. */
 export async function attendedPhases(project: Project, view: View, patience: number): Promise<Set<string>> {
   const attempts = runningAttempts(view.state);
-  const attended = await Promise.all(attempts.map((attempt) => isAttended(project, view, attempt, patience)));
+  const active = await Promise.all(attempts.map((attempt) => isActive(project, view, attempt, patience)));
   const elsewhere = claimsElsewhere(project, view).filter(
     ({ stage, active_at }) => stage === 'running' && isWithin(patience, Date.parse(active_at)),
   );
   return new Set([
-    ...attempts.filter((_attempt, at) => attended[at]).map(({ phase }) => phase.id),
+    ...attempts.filter((_attempt, at) => active[at]).map(({ phase }) => phase.id),
     ...elsewhere.map(({ phase }) => phase),
   ]);
 }
 
-/** Whether one of `phases` could start once the attended ones have landed. */
+/** Whether one of `phases` could start once the active ones have landed. */
 export async function wouldFree(
   project: Project,
   view: View,
-  attended: ReadonlySet<string>,
+  active: ReadonlySet<string>,
   phases: readonly Phase[],
 ): Promise<boolean> {
   const { plan, rules, state } = view;
-  const attempts = state.attempts.filter(({ phase }) => !attended.has(phase.id));
+  const attempts = state.attempts.filter(({ phase }) => !active.has(phase.id));
   const neighbours = new Neighbours(project, { ...view, state: { ...state, attempts } });
   for (const phase of phases) {
     if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running' || neighbours.isRunning(phase.id))
       continue;
-    if (unmetDependencies(plan, phase).some(({ id }) => !attended.has(id))) continue;
+    if (unmetDependencies(plan, phase).some(({ id }) => !active.has(id))) continue;
     const obstacle = obstacleOf(plan, rules, phase)?.().code;
     if ((obstacle && obstacle !== 'DEPENDENCIES_UNMET') || awaitsApproval(plan, rules, phase)) continue;
     const rival = await neighbours.fileConflict(phase);
-    if (rival && attended.has(rival.id)) return true;
+    if (rival && active.has(rival.id)) return true;
     if (!(await refusalOf(neighbours.requireRoomFor(phase)))) return true;
   }
   return false;

@@ -15,7 +15,7 @@ import type { Attempt } from '../store/state.js';
 import { changesAsked } from './follow-ups.js';
 import { inspectOpenTurns } from './inspection/inspect.js';
 import { askAboutStrays } from './inspection/strays.js';
-import type { Closing, Job, JobStep } from './job.js';
+import type { Job, JobOutcome, JobStep } from './job.js';
 import { reviewPromptFor } from './prompt.js';
 import { afterRefusal } from './repairs.js';
 import { Turn } from './turn.js';
@@ -69,7 +69,7 @@ async function commitForReview({ run, project, progress }: Job, attempt: Attempt
 }
 
 /** Has a second agent read the work, unless it has approved this very work already. */
-async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'approved' | Closing | undefined> {
+async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'approved' | JobOutcome | undefined> {
   const { run, project } = job;
   const refusal = await commitForReview(job, uncommitted);
   if (refusal) return afterRefusal(job, refusal);

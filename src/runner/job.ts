@@ -9,22 +9,25 @@ import type { Phase } from '../plan/phase.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import type { ServiceError } from './agents/service-errors.js';
 import type { Ending } from './events.js';
-import { type FollowUp, type Progress, progressFile } from './marks.js';
+import { type FollowUp, type JobProgress, progressFile } from './marks.js';
 import type { Run } from './run.js';
 import { quotable } from './verdict.js';
 import type { Worker } from './workers.js';
 
+/** Why a phase gets a job: it is free to start, an earlier job left it running, or its pull request has feedback. */
+export type StartReason = 'ready' | 'left running' | 'feedback';
+
 /** What is to become of the attempt: `faulty` fails it, and one that is `gone` was ended by someone else. */
-export type Closing = Ending | { kind: 'faulty'; error: string } | { kind: 'gone' };
+export type JobOutcome = Ending | { kind: 'faulty'; error: string } | { kind: 'gone' };
 
 /** A step of a job gives undefined if the job goes on. */
-export type JobStep = Promise<Closing | undefined>;
+export type JobStep = Promise<JobOutcome | undefined>;
 
 export class Job {
   readonly project: Project;
   executor: string;
   /** Stored with the attempt, so that a later run can go on from it. */
-  progress: Progress = {};
+  progress: JobProgress = {};
   /** These three are set once the phase has started. `started` is kept up with new answers and briefs. */
   started!: Started;
   attemptId: string | undefined;
@@ -53,7 +56,7 @@ export class Job {
     return attempt?.stage === 'running' && attempt.id === this.attemptId ? attempt : undefined;
   }
 
-  note(change: Progress): undefined {
+  note(change: JobProgress): undefined {
     const { attempt } = this;
     this.progress = { ...this.progress, ...change };
     if (!attempt) return;
@@ -78,19 +81,19 @@ export class Job {
   }
 
   /** Has the next turn repair the work. With no repair left, the attempt fails with `error`. */
-  repair(request: FollowUp, cause: string, error: string): Closing | undefined {
+  repair(request: FollowUp, cause: string, error: string): JobOutcome | undefined {
     const { repaired = [] } = this.progress;
     if (repaired.length >= this.run.repairs) return { kind: 'faulty', error };
     return this.note({ request, repaired: [...repaired, cause] });
   }
 
   /** For a run that winds down. */
-  parked(): Closing {
+  parked(): JobOutcome {
     return { kind: 'parked', why: this.run.halt?.message };
   }
 
   /** A limit or an outage starts the worker's back-off, and a missing login halts the run. Neither costs an attempt. */
-  afterServiceError(worker: Worker, error: ServiceError): Closing {
+  afterServiceError(worker: Worker, error: ServiceError): JobOutcome {
     const { name } = worker.agent;
     const told = quotable(error.message.trim().split('\n')[0] ?? '', 300);
     if (error.is === 'limit') {

@@ -15,10 +15,9 @@ import { goOnAfter, REPAIR_PULL_REQUEST } from './follow-ups.js';
 import { handIn } from './hand-in.js';
 import { inspectKilledTurn } from './inspection/inspect.js';
 import { takeBackSecondRun } from './inspection/rerun.js';
-import type { Closing, Job } from './job.js';
+import type { Job, JobOutcome, StartReason } from './job.js';
 import { agentLog } from './log.js';
-import { isHandedIn, isOfRun, type Progress, progressFile, storedProgress } from './marks.js';
-import type { StartReason } from './next-phase.js';
+import { isHandedIn, isOfRun, type JobProgress, progressFile, storedProgress } from './marks.js';
 import { feedbackInHand, progressOfRepair } from './pull-requests.js';
 import { rootAway } from './root-watch.js';
 import { bookKilledTurn } from './usage-meter.js';
@@ -61,13 +60,13 @@ export async function runJob(job: Job, reason: StartReason): Promise<Ending> {
   await inspectKilledTurn(job, attempt);
   await takeBackSecondRun(job, attempt);
 
-  const ending = await close(job, keepingPullRequest(job, await workUntilClosing(job)));
+  const ending = await close(job, keepingPullRequest(job, await workUntilOutcome(job)));
   if (attemptOf(project.state.read(), id)?.id !== attempt.id) progressFile(project, id).remove();
   return ending;
 }
 
 /** Where an earlier job left the attempt. What a person has done since may call for the agent again. */
-function progressAfter(project: Project, earlier: Attempt | undefined): Progress {
+function progressAfter(project: Project, earlier: Attempt | undefined): JobProgress {
   const stored = earlier && storedProgress(project, earlier);
   if (!stored) return {};
   const { summary, request, repaired, conflicts, question, parked, extras, strays, spoiled, first_run } = stored;
@@ -90,7 +89,7 @@ async function afterRefusedStart(job: Job, refusal: Refusal): Promise<Ending> {
 }
 
 /** The agent works, the work is handed in, and what is wrong with it goes back to the agent. */
-async function workUntilClosing(job: Job): Promise<Closing> {
+async function workUntilOutcome(job: Job): Promise<JobOutcome> {
   const { run, project } = job;
   for (;;) {
     const { attempt, progress } = job;
@@ -101,36 +100,36 @@ async function workUntilClosing(job: Job): Promise<Closing> {
     if (away) return { kind: 'stuck', refusal: away };
     await attachPruned(project, run.call());
     if (progress.spoiled) return { kind: 'faulty', error: progress.spoiled };
-    const closing = await (isHandedIn(progress) ? handIn : takeWorkTurn)(job, attempt);
-    if (closing) return closing;
+    const outcome = await (isHandedIn(progress) ? handIn : takeWorkTurn)(job, attempt);
+    if (outcome) return outcome;
   }
 }
 
 /** Failing a phase deletes its branch, and so closes its pull request. That is for a person to decide. */
-function keepingPullRequest(job: Job, closing: Closing): Closing {
+function keepingPullRequest(job: Job, outcome: JobOutcome): JobOutcome {
   const { pull_request } = job.started;
-  if (closing.kind !== 'faulty' || !pull_request || job.attempt?.team?.lost) return closing;
-  const question = `The repair of ${pull_request.url} failed. How should it go on?\n${quotable(closing.error, 1000)}`;
+  if (outcome.kind !== 'faulty' || !pull_request || job.attempt?.team?.lost) return outcome;
+  const question = `The repair of ${pull_request.url} failed. How should it go on?\n${quotable(outcome.error, 1000)}`;
   job.note({ summary: undefined, repaired: undefined, spoiled: undefined });
   return { kind: 'question', question };
 }
 
-async function close(job: Job, closing: Closing): Promise<Ending> {
-  if (closing.kind === 'completed' || closing.kind === 'published') return closing;
-  if (closing.kind === 'gone' || !job.attempt) return endedByOthers(job);
-  switch (closing.kind) {
+async function close(job: Job, outcome: JobOutcome): Promise<Ending> {
+  if (outcome.kind === 'completed' || outcome.kind === 'published') return outcome;
+  if (outcome.kind === 'gone' || !job.attempt) return endedByOthers(job);
+  switch (outcome.kind) {
     case 'faulty':
-      return fail(job, closing.error);
+      return fail(job, outcome.error);
     case 'base fails':
-      return parkForBase(job, closing.error);
+      return parkForBase(job, outcome.error);
     case 'parked':
-      return park(job, closing, { status: 'pending', reason: closing.why ?? 'phaseline run was stopped' });
+      return park(job, outcome, { status: 'pending', reason: outcome.why ?? 'phaseline run was stopped' });
     case 'fruitless':
-      return park(job, closing, { status: 'pending', reason: `${closing.error.split('\n')[0]} It changed nothing.` });
+      return park(job, outcome, { status: 'pending', reason: `${outcome.error.split('\n')[0]} It changed nothing.` });
     case 'question':
-      return ask(job, closing.question);
+      return ask(job, outcome.question);
     default:
-      return closing;
+      return outcome;
   }
 }
 

@@ -1,12 +1,11 @@
 // The files of a run's agents: the log of what they print, and what they are given to read.
-import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { now, type Project } from '../engine/project.js';
 import { writeAtomically } from '../system/disk.js';
-import { ifPossible } from '../system/if-possible.js';
 import { maskValues } from '../system/secrets.js';
-import { statOf } from '../system/trash.js';
+import { namesIn, readPart, statOf } from '../system/trash.js';
 import { PLAIN } from './agents/command.js';
 import { ADAPTERS } from './agents/index.js';
 import type { Reader } from './agents/transcript.js';
@@ -30,7 +29,7 @@ export function writeAgentFile(project: Project, id: string, ending: string, tex
 /** The attempts that have a log, in order. */
 export function loggedAttempts(project: Project, id: string): number[] {
   const stem = project.phaseFile('logs', id, '.agent-');
-  return (ifPossible(() => readdirSync(dirname(stem))) ?? [])
+  return namesIn(dirname(stem))
     .filter((name) => name.startsWith(basename(stem)))
     .flatMap((name) => /^(\d+)\.log$/.exec(name.slice(basename(stem).length))?.[1] ?? [])
     .map(Number)
@@ -72,7 +71,7 @@ export class LogLines {
   *fresh(toEnd = false): Generator<string> {
     const size = statOf(this.path)?.size ?? 0;
     while (this.offset < size) {
-      const bytes = this.read(Math.min(CHUNK, size - this.offset));
+      const bytes = readPart(this.path, this.offset, Math.min(CHUNK, size - this.offset));
       if (bytes.length === 0) break;
       this.offset += bytes.length;
       const lines = (this.partial + this.decoder.write(bytes)).split(/\r?\n/);
@@ -82,14 +81,5 @@ export class LogLines {
     if (!toEnd || !this.partial) return;
     yield maskValues(this.partial);
     this.partial = '';
-  }
-
-  private read(length: number): Buffer {
-    const [file, buffer] = [openSync(this.path, 'r'), Buffer.allocUnsafe(length)];
-    try {
-      return buffer.subarray(0, readSync(file, buffer, 0, length, this.offset));
-    } finally {
-      closeSync(file);
-    }
   }
 }

@@ -69,7 +69,7 @@ export type FirstRun = z.output<typeof firstRun>;
 export type Stray = z.output<typeof stray>;
 export type FollowUp = z.output<typeof request>;
 /** How far a run has got with an attempt. */
-export type Progress = z.output<typeof progress>;
+export type JobProgress = z.output<typeof progress>;
 
 type StoredProgress = z.output<typeof stored>;
 
@@ -113,6 +113,6 @@ export function leaveToRun(project: Project, call: Call, given: Report): void {
 }
 
 /** Whether only the landing is left. */
-export function isHandedIn({ summary, request }: Progress): boolean {
+export function isHandedIn({ summary, request }: JobProgress): boolean {
   return summary !== undefined && !request;
 }

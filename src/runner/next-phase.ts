@@ -1,7 +1,5 @@
 // The scheduler's choice of what starts next, as a pure function.
-
-/** Why a phase gets a job: it is free to start, an earlier job left it running, or its pull request has feedback. */
-export type StartReason = 'ready' | 'left running' | 'feedback';
+import type { StartReason } from './job.js';
 
 /** A worker's back-off. It may be not free although `until` has passed, while another phase probes its service. */
 export type Availability = { agent: string; isFree: boolean; until: number };
@@ -23,8 +21,8 @@ export interface Workload<Phase extends OpenPhase> {
   open: readonly Phase[];
   /** This run's jobs. */
   jobs: readonly { parallel: boolean }[];
-  /** The attempts that run in this clone, whoever has them. One that `isAttended` will end by itself. */
-  running: readonly { alone: boolean; isAttended: boolean }[];
+  /** The attempts that run in this clone, whoever has them. One that `isActive` will end by itself. */
+  running: readonly { alone: boolean; isActive: boolean }[];
   reviewer?: Availability;
 }
 
@@ -51,7 +49,7 @@ export function chooseNext<Phase extends OpenPhase>(workload: Workload<Phase>): 
     } else if (phase.reason === 'left running' || phase.parallel || running.length + jobs.length === 0)
       next.starts.push({ phase, worker });
     // Nothing of lower priority starts while a sequential phase waits to be alone, unless it would wait for ever.
-    else if (running.every(({ isAttended }) => isAttended)) break;
+    else if (running.every(({ isActive }) => isActive)) break;
   }
   return next;
 }

@@ -10,7 +10,7 @@ import type { Claim } from '../store/claims.js';
 import { followAllPullRequests } from '../team/follow.js';
 import { Remote } from '../team/remote.js';
 import { REPAIR_PULL_REQUEST } from './follow-ups.js';
-import type { Progress } from './marks.js';
+import type { JobProgress } from './marks.js';
 import type { Run } from './run.js';
 
 /** Milliseconds between questions to the forge, which counts them. */
@@ -52,7 +52,7 @@ export function feedbackInHand(project: Project, id: string): string[] {
 }
 
 /** A repair begins from what was said of the whole phase, which stands unless the agent says more. */
-export function progressOfRepair(project: Project, id: string): Progress {
+export function progressOfRepair(project: Project, id: string): JobProgress {
   return { summary: claimOn(project, id)?.entry?.summary, request: REPAIR_PULL_REQUEST };
 }
 

@@ -1,7 +1,7 @@
 // What follows when a landing is refused: a repair by the agent, a failed attempt, or a wait for someone else.
 import type { Refusal } from '../plan/refusal.js';
 import { NEW_BRIEF, repairOf } from './follow-ups.js';
-import type { Closing, Job } from './job.js';
+import type { Job, JobOutcome } from './job.js';
 
 /** Conflicts and changes of the brief are no fault of the agent, so each is counted apart from repairs. */
 const MOST_FREE_TURNS = 3;
@@ -9,7 +9,7 @@ const MOST_FREE_TURNS = 3;
 export const FAILING_BASE_HINT =
   'No attempt was spent. Mend the base or the machine, with the help of phaseline doctor --checks, then run again. If a later phase is the cure, have the others depend on it.';
 
-export function afterRefusal(job: Job, refusal: Refusal): Closing | undefined {
+export function afterRefusal(job: Job, refusal: Refusal): JobOutcome | undefined {
   const { run } = job;
   const { code, message, details } = refusal;
   const { conflicts = 0, repaired = [] } = job.progress;

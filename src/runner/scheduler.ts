@@ -12,10 +12,10 @@ import { attemptOf, runningAttempts } from '../store/state.js';
 import { coordinatorOf } from '../team/mode.js';
 import { attendedPhases, wouldFree } from './attendance.js';
 import type { Ending } from './events.js';
-import { Job } from './job.js';
+import { Job, type StartReason } from './job.js';
 import { runJob } from './lifecycle.js';
 import { isOfRun, runLock, setAsideDamagedProgress } from './marks.js';
-import { chooseNext, type StartReason } from './next-phase.js';
+import { chooseNext } from './next-phase.js';
 import { ForgePoller, phasesWithFeedback } from './pull-requests.js';
 import { FAILING_BASE_HINT } from './repairs.js';
 import { RootWatch } from './root-watch.js';
@@ -131,10 +131,10 @@ export class Scheduler {
 
   private async isWorthWaiting(view: View): Promise<boolean> {
     const { project, patience } = this.run;
-    const attended = await attendedPhases(project, view, patience);
+    const active = await attendedPhases(project, view, patience);
     const open = openWork(view.plan).filter(({ id }) => !this.setAside.has(id));
-    const worth = attended.size > 0 && (await wouldFree(project, view, attended, open));
-    this.run.emit({ type: 'waiting', phases: worth ? [...attended] : [], queue: queueOf(project) });
+    const worth = active.size > 0 && (await wouldFree(project, view, active, open));
+    this.run.emit({ type: 'waiting', phases: worth ? [...active] : [], queue: queueOf(project) });
     // Whatever changed while we looked may have freed a phase.
     return worth || this.root.awaitsPush() || project.state.read().revision !== view.state.revision;
   }
@@ -174,12 +174,12 @@ export class Scheduler {
       ...this.describe(view, ready, 'ready'),
     ].filter(({ phase, reason }) => reason === 'left running' || !neighbours.isAsking(phase.id));
     // This may ask Git, and matters only to a sequential phase.
-    const attended = open.every(({ parallel }) => parallel) ? undefined : await attendedPhases(project, view, patience);
+    const active = open.every(({ parallel }) => parallel) ? undefined : await attendedPhases(project, view, patience);
 
     const { starts, backOffEnds } = chooseNext({
       open,
       jobs: [...this.jobs.values()],
-      running: running.map(({ alone, phase }) => ({ alone: Boolean(alone), isAttended: !!attended?.has(phase.id) })),
+      running: running.map(({ alone, phase }) => ({ alone: Boolean(alone), isActive: !!active?.has(phase.id) })),
       reviewer: workers.reviewer && this.availabilityOf(workers.reviewer),
     });
 

@@ -1,3 +1,4 @@
+// The part of a run's summary that says why phases are still open.
 import { claimsElsewhere, holderOf } from '../attempt/elsewhere.js';
 import { Neighbours } from '../attempt/neighbours.js';
 import { openQuestions } from '../attempt/questions.js';

@@ -1,7 +1,7 @@
 import { maskSecrets, stripEscapes } from '../system/secrets.js';
 import { ENDINGS } from './prompt.js';
 
-export type Verdict<Kind extends string> = { is: Kind; text: string };
+export type AgentVerdict<Kind extends string> = { is: Kind; text: string };
 
 export const OF_WORK = ['done', 'gave up', 'question'] as const;
 export const OF_REVIEW = ['approve', 'changes'] as const;
@@ -37,7 +37,7 @@ export function verdictIn<Kind extends string>(
   output: string,
   kinds: readonly Kind[],
   isPlain = false,
-): Verdict<Kind> | undefined {
+): AgentVerdict<Kind> | undefined {
   const words = ownWords(output);
   const holding = kinds.filter((kind) => !LETTING_THROUGH.includes(kind));
   const atStart = lastVerdict(words, kinds, LINE_START);

@@ -9,7 +9,7 @@ import { serviceErrorIn } from './agents/service-errors.js';
 import { afterBreak, afterNews, VERDICT_WANTED } from './follow-ups.js';
 import { inspectedTurn } from './inspection/inspect.js';
 import { saveFirstRun, takeBackSecondRun } from './inspection/rerun.js';
-import type { Closing, Job, JobStep } from './job.js';
+import type { Job, JobOutcome, JobStep } from './job.js';
 import type { AgentReport } from './marks.js';
 import { allowedFor, promptFor } from './prompt.js';
 import type { TurnEnd } from './turn.js';
@@ -119,7 +119,7 @@ async function followVerdict(job: Job, words: string, report?: AgentReport, isDo
 }
 
 /** A program with sessions is asked once more. A command would only do it all again. */
-function withoutVerdict(job: Job, words: string): Closing | undefined {
+function withoutVerdict(job: Job, words: string): JobOutcome | undefined {
   const { isPlain, name } = job.worker.agent;
   const wasAsked = job.progress.request?.title === VERDICT_WANTED.title;
   if (!isPlain && !wasAsked) {
@@ -132,7 +132,7 @@ function withoutVerdict(job: Job, words: string): Closing | undefined {
 }
 
 /** Puts the agent's words to a person. */
-export function questionFrom({ worker }: Job, words: string): Closing {
+export function questionFrom({ worker }: Job, words: string): JobOutcome {
   const question = quotable(words, LONGEST_QUESTION) || `${worker.agent.name} changed nothing, and did not say why.`;
   return { kind: 'question', question };
 }

@@ -30,14 +30,8 @@ export function awakeSince(date: number): number {
   return sleeps.reduce((time, { from, to }) => time - Math.max(0, to - Math.max(from, date)), last.date - date);
 }
 
-export interface Deadline {
-  /** Starts the count again, as a limit on silence does at each sign of life. */
-  renew(): void;
-  cancel(): void;
-}
-
-/** `setTimeout` by this clock. `milliseconds` may be infinite. */
-export function afterAwake(milliseconds: number, expire: () => void): Deadline {
+/** `setTimeout` by this clock. `milliseconds` may be infinite, and `renew` starts the count again. */
+export function afterAwake(milliseconds: number, expire: () => void): { renew(): void; cancel(): void } {
   let began = awakeTime();
   let timer: NodeJS.Timeout;
   const wait = (left: number): void => {

@@ -1,7 +1,9 @@
+// Names a process so that another can tell whether it still lives, and finds the processes that we started.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { ifPossible } from './if-possible.js';
+import { namesIn } from './trash.js';
 
 export const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/stat');
 
@@ -63,9 +65,7 @@ export function processIds(): string[] {
 /** Whether a process is known to have the file open. */
 export function isOpenAnywhere(realPath: string): boolean {
   return processIds().some((pid) =>
-    ifPossible(() => readdirSync(`/proc/${pid}/fd`))?.some(
-      (fd) => ifPossible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === realPath,
-    ),
+    namesIn(`/proc/${pid}/fd`).some((fd) => ifPossible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === realPath),
   );
 }
 

@@ -1,10 +1,11 @@
-/** Reads the secrets out of settings files: .env, and JSON, YAML, TOML, INI and the like. */
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+// Reads the secrets out of settings files: .env, and JSON, YAML, TOML, INI and the like.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { statementsIn } from '../formats/shell-line.js';
 import { ifPossible } from './if-possible.js';
 import { learnOrdinary, learnSettings, type Setting } from './secret-values.js';
 import { EXAMPLE_FILE } from './secrets.js';
-import { statOf } from './trash.js';
+import { namesIn, readPart, statOf } from './trash.js';
 
 const ENV_FILE = /^(?:\.env(?:\..+)?|.+\.env|\.envrc)$/;
 /** Often committed, and then as public as an example. */
@@ -14,17 +15,13 @@ const PAIR =
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*(?:=>|[:=](?!\/\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{["'][^\s,]*))/g;
 /** In a .env, a value may hold blanks and commas, and a quoted one several lines. */
 const ENV_LINE = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*=(?:[ \t]*(["'`])([\s\S]*?)\2|(.*?)(?:[ \t]#|$))/gm;
-/** A value as a shell reads it: quoted and bare parts in a row, with backslashes. */
-const SHELL_LINE = /^[ \t]*(?:export +)?(\w+)=((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\\.|[^\s"'\\])+)/gm;
-const SHELL_PART = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
+const SHELL_ASSIGNMENT = /^[ \t]*(?:export +)?(\w+)=(.+)/gm;
 const NETRC = /\b(password)[ \t]+([^\s=:]\S*)/g;
 
-function unquote(word: string): string {
-  return word.replace(
-    SHELL_PART,
-    (_all, double?: string, single?: string, escaped?: string) =>
-      double?.replace(/\\([$"`\\])/g, '$1') ?? single ?? escaped ?? '',
-  );
+/** A variable as a shell would set it from a .env. */
+function sourced([, name = '', value]: RegExpMatchArray): Setting[] {
+  const [statement] = statementsIn(`export X=${value}`);
+  return statement?.isPlain ? [[name, statement.words[1]?.slice('X='.length) ?? '']] : [];
 }
 
 function settingsIn(name: string, text: string): Setting[] {
@@ -37,8 +34,7 @@ function settingsIn(name: string, text: string): Setting[] {
       text.matchAll(ENV_LINE),
       ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare?.trim() ?? ''],
     );
-    const sourced = Array.from(text.matchAll(SHELL_LINE), ([, key = '', word = '']): Setting => [key, unquote(word)]);
-    return [...lines, ...sourced, ...pairs];
+    return [...lines, ...[...text.matchAll(SHELL_ASSIGNMENT)].flatMap(sourced), ...pairs];
   }
   if (/netrc$/.test(name)) return Array.from(text.matchAll(NETRC), ([, key = '', value = '']) => [key, value]);
   if (name === '.pgpass') return text.split('\n').map((line) => ['password', line.split(':').slice(4).join(':')]);
@@ -49,7 +45,7 @@ function settingsIn(name: string, text: string): Setting[] {
 
 const stamps = new Map<string, string>();
 
-/** Takes in a file's secrets, if it has changed since it was last read. */
+/** Learns a file's secrets, if it has changed since it was last read. */
 export function learnFile(path: string): void {
   ifPossible(() => {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -64,19 +60,15 @@ export function learnFile(path: string): void {
   });
 }
 
-/** Takes in the .env files among these paths of a folder. */
+/** Learns the .env files among these paths of a folder. */
 export function learnEnvFiles(folder: string, paths: readonly string[] = namesIn(folder)): void {
   for (const path of paths) if (path.includes('.env') && ENV_FILE.test(basename(path))) learnFile(join(folder, path));
-}
-
-function namesIn(folder: string): string[] {
-  return ifPossible(() => readdirSync(folder)) ?? [];
 }
 
 const HOLDS_PACKAGES = /^(?:apps|packages|services)$/;
 const MOST_PACKAGES = 100;
 
-/** Takes in a checkout's .env files, and those of its parts that have a usual one: api/.env, apps/api/.env.local. */
+/** Learns a checkout's .env files, and those of its parts that have a usual one: api/.env, apps/api/.env.local. */
 export function learnWorkspace(top: string): void {
   const entries = ifPossible(() => readdirSync(top, { withFileTypes: true })) ?? [];
   const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
@@ -96,12 +88,5 @@ export const HEAD_BYTES = 8192;
 
 /** As much of a file as tells whether it holds secrets. */
 export function headOf(file: string): Buffer | undefined {
-  if (!statOf(file)?.isFile()) return undefined;
-  const handle = openSync(file, 'r');
-  try {
-    const head = Buffer.alloc(HEAD_BYTES);
-    return head.subarray(0, readSync(handle, head));
-  } finally {
-    closeSync(handle);
-  }
+  return statOf(file)?.isFile() ? readPart(file, 0, HEAD_BYTES) : undefined;
 }

@@ -1,4 +1,4 @@
-/** Tells a value that a generator made from one that somebody typed as a stand-in. */
+// Tells a value that a generator made from one that somebody typed as a stand-in.
 
 /** Whether a stretch of it mixes letters and digits as no word or version does. */
 export function isRandom(value: string, length: number): boolean {

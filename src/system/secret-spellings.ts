@@ -1,4 +1,4 @@
-/** The ways in which a program may print a secret. */
+// The ways in which a program may print a secret.
 import { ifPossible } from './if-possible.js';
 
 /** What stands before it, such as `user:`, shifts it by up to two bytes. The letters that it shares are left out. */

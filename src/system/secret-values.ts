@@ -1,4 +1,4 @@
-/** Which values are secrets: those of our environment, and those of the settings files that this process has read. */
+// Which values are secrets: those of our environment, and those of the settings files that this process has read.
 import { existsSync } from 'node:fs';
 import { ifPossible } from './if-possible.js';
 import { isPlainWords, isRandom, looksGenerated } from './secret-looks.js';
@@ -123,7 +123,7 @@ export function learnOrdinary(values: readonly string[]): void {
   known = undefined;
 }
 
-/** Takes in what has changed in our environment. */
+/** Learns what has changed in our environment. */
 export function learnEnvironment(): void {
   for (const [name, value = ''] of Object.entries(process.env)) {
     if (seen.get(name) !== value) learn([name, value]);

@@ -1,3 +1,4 @@
+// Masks secrets in text, by their value and by their shape.
 import { knownSecrets } from './secret-values.js';
 
 export const MASK = '[masked]';

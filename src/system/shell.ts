@@ -1,3 +1,4 @@
+// Runs the commands of checks, `setup` and agents: with a time limit, a masked log, and no process left behind.
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import {
   appendFileSync,
@@ -7,15 +8,15 @@ import {
   fstatSync,
   mkdirSync,
   openSync,
-  readSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { newId } from '../plan/names.js';
 import { afterAwake, awakeTime } from './awake.js';
-import { blotLog } from './blot-log.js';
+import { maskLog } from './blot-log.js';
 import { boundLog } from './bounded-log.js';
 import { cleanEnvironment } from './environment.js';
 import { withheldTokens } from './forge-token.js';
@@ -25,6 +26,7 @@ import { learnWorkspace } from './secret-files.js';
 import { learnEnvironment } from './secret-values.js';
 import { maskCertain, maskSecrets, stripEscapes } from './secrets.js';
 import { relayStdout } from './stdout-relay.js';
+import { readPart } from './trash.js';
 
 export interface ShellOptions {
   cwd: string;
@@ -99,27 +101,18 @@ function launch(command: string | readonly string[], options: ShellOptions, file
 
 function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   if (pid === undefined) return;
-  try {
-    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
-    else process.kill(-pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+  // It may have ended already.
+  else ifPossible(() => process.kill(-pid, signal));
 }
 
 /** The last `bytes` of a log from `start` on, fit to be shown or committed. */
 export function tailOf(path: string, bytes: number, start = 0): string {
-  const file = openSync(path, 'r');
-  try {
-    const { size } = fstatSync(file);
-    // Secrets are masked over a wider window, so that the cut cannot hide the start of one.
-    const from = Math.max(start, size - bytes - 16_384);
-    const buffer = Buffer.alloc(Math.max(0, size - from));
-    readSync(file, buffer, 0, buffer.length, from);
-    return maskSecrets(stripEscapes(buffer.toString())).trimEnd().slice(-bytes);
-  } finally {
-    closeSync(file);
-  }
+  const { size } = statSync(path);
+  // Secrets are masked over a wider window, so that the cut cannot hide the start of one.
+  const from = Math.max(start, size - bytes - 16_384);
+  const text = String(readPart(path, from, Math.max(0, size - from)));
+  return maskSecrets(stripEscapes(text)).trimEnd().slice(-bytes);
 }
 
 /** Runs `work` with a signal that is aborted once `isStopped`, or when any process makes `stopFile`. */
@@ -191,7 +184,7 @@ export async function runCommand(command: string | readonly string[], options: S
   // The command may have written a .env of its own.
   learnWorkspace(options.cwd);
   const output = passed ? '' : tailOf(options.log, 3000, start);
-  ifPossible(() => blotLog(options.log, heading));
+  ifPossible(() => maskLog(options.log, heading));
   return {
     ended: interrupted ?? (passed ? 'passed' : 'failed'),
     how: interrupted === 'timed out' ? `timed out after ${options.seconds} s` : how,

@@ -1,15 +1,12 @@
+// What is done to a log while its command writes it: telling stdout from stderr, and keeping it small.
 import { appendFileSync, closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { ifPossible } from './if-possible.js';
 
-export interface StdoutRelay {
-  /** The descriptor for the command's stdout. */
-  file: number;
-  /** Passes on the rest, and says whether there was anything but white space. */
-  end(): boolean;
-}
-
-/** Gives a command a file of its own for stdout, and adds what comes there to the log as it comes. */
-export function relayStdout(path: string, log: string): StdoutRelay {
+/**
+ * Gives a command a `file` of its own for stdout, and adds what comes there to the log as it comes. `end` passes on the
+ * rest, and says whether there was anything but white space.
+ */
+export function relayStdout(path: string, log: string): { file: number; end(): boolean } {
   const [file, buffer] = [openSync(path, 'a+', 0o600), Buffer.allocUnsafe(2 ** 16)];
   // Without a name, it is gone however we end.
   rmSync(path);

@@ -1,5 +1,18 @@
-import { cpSync, lstatSync, mkdirSync, renameSync, rmSync, type Stats } from 'node:fs';
+// Looks at files that may not be there, and moves them out of the way.
+import {
+  closeSync,
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  type Stats,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { ifPossible } from './if-possible.js';
 
 /** `lstat` that takes a file in a folder's place for "not there". */
 export function statOf(path: string): Stats | undefined {
@@ -8,6 +21,21 @@ export function statOf(path: string): Stats | undefined {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
     throw error;
+  }
+}
+
+/** A folder that is gone or cannot be read has no names. */
+export function namesIn(folder: string): string[] {
+  return ifPossible(() => readdirSync(folder)) ?? [];
+}
+
+/** Up to `length` bytes of a file, from the offset `from`. */
+export function readPart(path: string, from: number, length: number): Buffer {
+  const [file, buffer] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
+  try {
+    return buffer.subarray(0, readSync(file, buffer, 0, length, from));
+  } finally {
+    closeSync(file);
   }
 }
 

@@ -79,7 +79,7 @@ function feedUnwatchedCommand(changes: readonly Change[], top: Folder): boolean 
     ...(changes.some(({ path }) => SOURCE.test(path)) ? programs : []),
   ]);
   const values = [...lists.matchAll(/\b(?:set\s*\(|list\s*\(\s*APPEND\b)\s*(\w+)([^)]*)/gi)];
-  const namesIn = (text: string): string[] => {
+  const wordsIn = (text: string): string[] => {
     const names = new Set(text.match(/[\w.+-]+/g));
     for (const name of names)
       for (const [, variable, value = ''] of values)
@@ -91,7 +91,7 @@ function feedUnwatchedCommand(changes: readonly Change[], top: Folder): boolean 
     .filter((call) => /\bOUTPUT\b/.test(call))
     .some((call) => {
       const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|OUTPUT|WORKING_DIRECTORY) )/);
-      const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(namesIn);
+      const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(wordsIn);
       const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
       return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
     });

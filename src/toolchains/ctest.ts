@@ -1,8 +1,5 @@
-// CTest runs tests inside the build, where what one run wrote could pass for the next run's output.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPossible } from '../system/if-possible.js';
-import { statOf } from '../system/trash.js';
+import { namesIn, statOf } from '../system/trash.js';
 import type { Folder } from './folder.js';
 
 /** It is made anew when a run of CTest begins. */
@@ -14,7 +11,7 @@ export function writtenByTests({ path }: Folder): string[] {
   const began = statOf(join(path, LOG))?.birthtimeMs;
   if (!began) return [];
   const under = (dir: string): string[] =>
-    (ifPossible(() => readdirSync(join(path, dir))) ?? []).flatMap((name) => {
+    namesIn(join(path, dir)).flatMap((name) => {
       const stats = CMAKES_OWN.test(name) ? undefined : statOf(join(path, dir, name));
       if (!stats) return [];
       if (stats.isDirectory()) return stats.birthtimeMs >= began ? dir + name : under(`${dir}${name}/`);

@@ -1,15 +1,12 @@
-// With -I or -E, Python ignores PYTHONPATH, and so the module that makes it import from the checkout under test.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ifPossible } from '../system/if-possible.js';
+import { namesIn } from '../system/trash.js';
 import { Folder } from './folder.js';
 import type { CheckSite } from './toolchain.js';
 
 /** Installing and building import none of the project. */
 const ISOLATED = /\bpython[\d.]*(?: -[A-Za-z]+)*? -[bBdOPqsuv]*[IE](?![A-Za-z]*(?: -[A-Za-z]+)* (?:pip|venv|build)\b)/;
-
-const namesIn = (folder: string): string[] => ifPossible(() => readdirSync(folder)) ?? [];
 
 /** The folders from which packages were installed into a venv, by path or as editable. */
 function localSourcesOf(venv: string): string[] {

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { inScope } from '../plan/scope.js';
 import { shellWord } from '../plan/shell-words.js';
@@ -6,7 +6,7 @@ import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { readTemplate } from '../system/package.js';
 import { findPrograms } from '../system/programs.js';
-import { statOf } from '../system/trash.js';
+import { namesIn, statOf } from '../system/trash.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
 import { foldersAbove, isInTestFolder, isSample } from './paths.js';
 import { leakOfIsolatedPython } from './python-isolated.js';
@@ -103,7 +103,7 @@ function importGuard({ folder, root, others, scratch }: CheckSite): string {
   );
   // `setup.py develop` leaves the package's version and entry points beside the root's code.
   for (const from of sources.map((source) => join(root, folder.wayTo(source))))
-    for (const name of ifPossible(() => readdirSync(from)) ?? [])
+    for (const name of namesIn(from))
       if (name.endsWith('.egg-info')) cpSync(join(from, name), join(guard, name), { recursive: true });
   return guard;
 }

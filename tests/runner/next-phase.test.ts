@@ -32,11 +32,11 @@ describe('a sequential phase', () => {
   });
 
   test('holds back the phases after it while others are about to end', () => {
-    expect(order(open, { running: [{ alone: false, isAttended: true }] })).toEqual(['a']);
+    expect(order(open, { running: [{ alone: false, isActive: true }] })).toEqual(['a']);
   });
 
   test('holds nothing back for an attempt that nobody works on', () => {
-    expect(order(open, { running: [{ alone: false, isAttended: false }] })).toEqual(['a', 'b']);
+    expect(order(open, { running: [{ alone: false, isActive: false }] })).toEqual(['a', 'b']);
   });
 
   test('lets no other start while it has a job', () => {
@@ -45,7 +45,7 @@ describe('a sequential phase', () => {
 
   test('is picked up when it was left running, and nothing starts beside it', () => {
     const left = phase('left', { parallel: false, reason: 'left running' });
-    expect(order([phase('a'), left], { running: [{ alone: true, isAttended: false }] })).toEqual(['left']);
+    expect(order([phase('a'), left], { running: [{ alone: true, isActive: false }] })).toEqual(['left']);
   });
 });
 

@@ -1,7 +1,7 @@
 import { readIfThere } from '../../system/disk.js';
 import { ifPossible } from '../../system/if-possible.js';
 
-/** The hosts of these addresses, each with its port. */
+/** For the sandbox: the hosts of these addresses, each with its port. */
 export function hostsOf(...addresses: (string | undefined)[]): string[] {
   return addresses.flatMap((address) => {
     const url = ifPossible(() => new URL(address ?? ''));

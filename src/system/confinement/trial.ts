@@ -1,3 +1,4 @@
+// Finds out whether the sandbox works on this machine, by trying it.
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,7 +6,7 @@ import { runCommand } from '../shell.js';
 import { launcherFor, type Policy } from './policy.js';
 
 /** Writes in a folder like a worktree, and tries to in the one that holds it. */
-async function attempt(strict: Policy['strict']): Promise<string | undefined> {
+async function probe(strict: Policy['strict']): Promise<string | undefined> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') return 'there is one only for Linux and macOS';
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'phaseline-trial-')));
   try {
@@ -14,13 +15,8 @@ async function attempt(strict: Policy['strict']): Promise<string | undefined> {
     const sandbox = launcherFor({ writable: [cwd], readOnly: [root], strict });
     const options = { cwd, env: {}, log: join(root, 'log'), seconds: 120, sandbox };
     const { ended, how, output } = await runCommand('touch ../outside 2>/dev/null; touch inside', options);
-    if (ended !== 'passed')
-      return (
-        output
-          .split('\n')
-          .at(-1)
-          ?.replace(/^sandbox: |\.$/g, '') || how
-      );
+    const lastLine = output.split('\n').at(-1) ?? '';
+    if (ended !== 'passed') return lastLine.replace(/^sandbox: |\.$/g, '') || how;
     if (!existsSync(join(cwd, 'inside'))) return `a write in ${tmpdir()} did not arrive`;
     return existsSync(join(root, 'outside')) ? 'it let a forbidden write through' : undefined;
   } finally {
@@ -28,7 +24,7 @@ async function attempt(strict: Policy['strict']): Promise<string | undefined> {
   }
 }
 
-const trials = new Map<string, Promise<string | undefined>>();
+const probes = new Map<string, Promise<string | undefined>>();
 
 /**
  * Why the sandbox does not work on this machine; undefined if it does. With `domains`, it is the strict one. Only a
@@ -36,10 +32,10 @@ const trials = new Map<string, Promise<string | undefined>>();
  */
 export async function sandboxFault(domains?: readonly string[]): Promise<string | undefined> {
   const key = JSON.stringify(domains ?? null);
-  const trial = trials.get(key) ?? attempt(domains && { domains, hidden: [] }).catch((error: Error) => error.message);
-  trials.set(key, trial);
-  const fault = await trial;
-  if (fault) trials.delete(key);
+  const result = probes.get(key) ?? probe(domains && { domains, hidden: [] }).catch((error: Error) => error.message);
+  probes.set(key, result);
+  const fault = await result;
+  if (fault) probes.delete(key);
   return fault;
 }
 
