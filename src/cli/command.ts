@@ -1,10 +1,10 @@
 // How a command is declared: its usage, its examples, and what it does.
 
 import { Command } from 'commander';
-import type { Invocation } from './invocation.js';
+import type { CliContext } from './context.js';
 
 /** What a command does. `words` are its arguments. */
-export type Action = (cli: Invocation, ...words: string[]) => Promise<unknown>;
+export type Action = (cli: CliContext, ...words: string[]) => Promise<unknown>;
 
 export class CliCommand extends Command {
   override createCommand(name?: string): CliCommand {
@@ -24,8 +24,8 @@ export class CliCommand extends Command {
   /** The engine is loaded only here, so that `serve` can answer its client before that. */
   does(action: Action): this {
     return this.action(async () => {
-      const { Invocation } = await import('./invocation.js');
-      await action(new Invocation(this), ...this.args);
+      const { CliContext } = await import('./context.js');
+      await action(new CliContext(this), ...this.args);
     });
   }
 }

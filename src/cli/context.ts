@@ -21,7 +21,7 @@ const SAME_FOR_ALL = ['init', 'start', 'commit', 'complete', 'fail', 'sync', 'as
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-export class Invocation {
+export class CliContext {
   /** The command's own flags, spelled as the arguments of operations are: `--dry-run` is `dry_run`. */
   readonly flags: OptionValues;
   readonly wantsJson: boolean;

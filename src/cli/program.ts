@@ -104,8 +104,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     if (word !== '--version') (await loadCommands(word ?? 'status'))(program);
     await program.parseAsync(argv, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError))
-      return new (await import('./invocation.js')).Invocation(program).fail(error);
+    if (!(error instanceof CommanderError)) return new (await import('./context.js')).CliContext(program).fail(error);
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     if (error.exitCode === 0 || !argv.includes('--json')) return;
     printJson(new Refusal('INVALID_ARGUMENT', error.message.replace(/^error: /, ''), 'Add --help for usage.'));

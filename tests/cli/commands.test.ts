@@ -47,7 +47,8 @@ describe('the command line', () => {
     const approve = () => /phaseline (approve .*)/.exec(repo.cli(['diff', 'a']).stdout)[1].split(' ');
     const stale = approve();
     repo.cli(['update', 'a', '--name', 'Other']);
-    expect([repo.cli(stale).status, repo.cli(approve()).status]).toEqual([1, 0]);
+    expect(repo.cli(stale).status).toBe(1);
+    expect(repo.cli(approve()).status).toBe(0);
     expect(repo.cli(['approve', 'b', '--later', '--json']).json).toMatchObject({
       status: 'deferred',
       approved_via: 'cli',

@@ -71,8 +71,10 @@ test('a .git that takes no writes is laid to a sandbox, and another file is not'
     fromDisk('EROFS', "read-only file system, mkdir '/shop/.git/phaseline'"),
     fromDisk('EACCES', "permission denied, mkdir '/shop/.git/phaseline'"),
     gitFailure(['add'], { code: 128, stdout: Buffer.alloc(0), stderr }),
-  ])
-    expect([code, message]).toEqual(['WRITE_FAILED', expect.stringContaining('sandbox')]);
+  ]) {
+    expect(code).toBe('WRITE_FAILED');
+    expect(message).toContain('sandbox');
+  }
   expect(fromDisk('EACCES', "permission denied, open '/shop/PLAN.md'").message).not.toContain('sandbox');
   const denied = { code: 128, stdout: Buffer.alloc(0), stderr: 'remote: error: Read-only file system' };
   expect(gitFailure(['push'], denied).message).not.toContain('sandbox');

@@ -17,8 +17,8 @@ import { type Verification, verifyAudit } from '../../operations/audit/verify.js
 import { counted, some } from '../../plan/names.js';
 import { inside } from '../../store/layout.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { formatOption, limitOption } from '../flags.js';
-import type { Invocation } from '../invocation.js';
 import { colour, oneLine, plain } from '../terminal/output.js';
 
 export function addCommands(program: CliCommand): void {
@@ -88,7 +88,7 @@ const FORMATS = {
 };
 
 /** A path is taken from the working directory, as Git takes it, unless only the root has it. */
-async function locatePath(cli: Invocation, typed: string): Promise<string> {
+async function locatePath(cli: CliContext, typed: string): Promise<string> {
   const { root } = (await cli.open(true)).project;
   const [here, there] = [resolve(typed), resolve(root, typed)];
   return existsSync(here) || !existsSync(there) ? (inside(root, here) === undefined ? typed : here) : typed;
@@ -157,7 +157,7 @@ function renderResults({ checks = [], proof }: Replay): string {
 }
 
 /** The commands come from the log, which anyone may have written, so they are shown before any of them runs. */
-async function runReplay(cli: Invocation, id: string): Promise<unknown> {
+async function runReplay(cli: CliContext, id: string): Promise<unknown> {
   if (cli.flags.dry_run) return cli.run(replayAudit, { id, dry_run: true }, renderCommands);
   const { project, caller } = await cli.open(true);
   const plan = await perform(replayAudit, { id, dry_run: true }, () => project, caller);

@@ -11,7 +11,7 @@ import { paragraphs } from '../../plan/names.js';
 import { APPROVAL_MODES } from '../../plan/phase.js';
 import { answerCommand } from '../../plan/questions.js';
 import type { CliCommand } from '../command.js';
-import type { Invocation } from '../invocation.js';
+import type { CliContext } from '../context.js';
 import { bold, colour, oneLine, plain } from '../terminal/output.js';
 import { questionLines } from '../views/phase.js';
 
@@ -60,7 +60,7 @@ export function addCommands(program: CliCommand): void {
 
 type Decision = 'approved' | 'denied';
 
-function decide(cli: Invocation, decision: Decision, phase_id: string | undefined): Promise<unknown> {
+function decide(cli: CliContext, decision: Decision, phase_id: string | undefined): Promise<unknown> {
   const { note, mode, seen, rules } = cli.flags;
   if (rules && (phase_id !== undefined || mode)) cli.wrongUsage('--rules takes no phase and no mode');
   if (rules) return cli.run(decideRules, { approved: decision === 'approved', note, seen }, renderRules);

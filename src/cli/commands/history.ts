@@ -16,8 +16,8 @@ import type { JsonObject } from '../../plan/json.js';
 import { counted } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { formatOption, limitOption } from '../flags.js';
-import type { Invocation } from '../invocation.js';
 import { askLine, confirm } from '../terminal/input.js';
 import { lines, oneLine, print, printWarnings } from '../terminal/output.js';
 import { renderComparison, renderInfo, renderTree, renderTurns, sessionLine } from '../views/history.js';
@@ -107,7 +107,7 @@ function addSessionCommands(history: CliCommand): void {
 }
 
 /** The session that the options name. A file needs no project. */
-async function openTree(cli: Invocation): Promise<{ tree: Tree; project?: Project }> {
+async function openTree(cli: CliContext): Promise<{ tree: Tree; project?: Project }> {
   const { file, session } = cli.command.optsWithGlobals<{ file?: string; session?: string }>();
   if (file !== undefined) return { tree: readTree(file) };
   const { project, caller } = await cli.open(true);
@@ -117,7 +117,7 @@ async function openTree(cli: Invocation): Promise<{ tree: Tree; project?: Projec
 
 /** Prints a reply that is made from the whole tree, and warns of the lines that could not be read. */
 async function withTree<T extends JsonObject>(
-  cli: Invocation,
+  cli: CliContext,
   replyOf: (tree: Tree, project?: Project) => T | Promise<T>,
   render: (reply: T, tree: Tree) => string,
 ): Promise<void> {
@@ -129,7 +129,7 @@ async function withTree<T extends JsonObject>(
 
 const NO_SESSIONS = 'There is no history session yet.';
 
-async function pickSession(cli: Invocation): Promise<string | undefined> {
+async function pickSession(cli: CliContext): Promise<string | undefined> {
   const { sessions } = await cli.quietly(listHistorySessions, {});
   if (sessions.length === 0) throw new Refusal('INVALID_ARGUMENT', NO_SESSIONS, 'The first change begins one.');
   if (!cli.wantsJson)
@@ -157,7 +157,7 @@ function renderAttempts(verb: string, attempts: Reply<typeof prune>['kept_attemp
   return rows.length > 0 ? [`${verb} ${counted(rows.length, 'saved attempt')} of that age:`, ...rows] : [];
 }
 
-async function pruneHistory(cli: Invocation): Promise<void> {
+async function pruneHistory(cli: CliContext): Promise<void> {
   const { older_than, yes, dry_run } = cli.flags;
   const asking = cli.canAsk && !dry_run;
   const reply = await cli.run(prune, { older_than, drop_attempts: yes, dry_run }, (pruned) => {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { followLogs, type LogItem } from '../../operations/run/agent-logs.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { wholeNumber } from '../flags.js';
-import type { Invocation } from '../invocation.js';
 import { bold, clip, colour, indent, oneLine, plain } from '../terminal/output.js';
 import { usageLine } from '../views/cost.js';
 
@@ -44,7 +44,7 @@ function render(item: LogItem): string {
 }
 
 /** Prints what the agents did in a phase. With `--json`, each item is a line. */
-async function showLogs(cli: Invocation, id: string): Promise<void> {
+async function showLogs(cli: CliContext, id: string): Promise<void> {
   const { follow, ...choice } = cli.flags;
   const { project, caller } = await cli.open(true);
   let isPipeOpen = true;

@@ -5,7 +5,7 @@ import type { ItemDetails } from '../../operations/obo/describe.js';
 import { decideItem, itemsToDecide } from '../../operations/obo/walk.js';
 import { approvalOf, otherFields } from '../../operations/obo/wording.js';
 import { Refusal } from '../../plan/refusal.js';
-import type { Invocation } from '../invocation.js';
+import type { CliContext } from '../context.js';
 import { askLine } from '../terminal/input.js';
 import { bold, colour, indent, oneLine, plain, printJson, printWarnings } from '../terminal/output.js';
 
@@ -102,7 +102,7 @@ function unknownAnswer(word: string): Refusal {
 }
 
 /** Walks through the items that wait for a decision. The plan is read afresh for each, and each answer is written at once. */
-export async function reviewItems(cli: Invocation, session_file: string): Promise<void> {
+export async function reviewItems(cli: CliContext, session_file: string): Promise<void> {
   const output = cli.wantsJson ? process.stderr : process.stdout;
   const say = (text: string): boolean => output.write(`${text}\n`);
   const look = (show?: string) => cli.quietly(itemsToDecide, { session_file, show });

@@ -22,7 +22,7 @@ import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { CliCommand } from '../command.js';
-import type { Invocation } from '../invocation.js';
+import type { CliContext } from '../context.js';
 import { bold, colour, oneLine, table } from '../terminal/output.js';
 import { renderItem, reviewItems } from './obo-review.js';
 
@@ -127,13 +127,13 @@ function withTitle(command: CliCommand): CliCommand {
 }
 
 /** The session in `--session`, else the only one that it can mean. With `child`, one that its parent waits for. */
-async function chosenSession(cli: Invocation, child = false): Promise<string> {
+async function chosenSession(cli: CliContext, child = false): Promise<string> {
   const { session } = cli.command.optsWithGlobals<{ session?: string }>();
   return session ?? impliedSession((await cli.quietly(listSessions, EVERY_ROW)).sessions, child);
 }
 
 async function runInSession<Input extends z.ZodObject, Output extends JsonObject>(
-  cli: Invocation,
+  cli: CliContext,
   operation: Operation<Input, Output>,
   args: object,
   render: (reply: Output) => string,
@@ -151,7 +151,7 @@ async function readItemsFile(file: string): Promise<JsonObject> {
   throw new Refusal('INVALID_ARGUMENT', `${name} holds no list of items.`, hint);
 }
 
-async function newSession({ flags }: Invocation): Promise<Record<string, unknown>> {
+async function newSession({ flags }: CliContext): Promise<Record<string, unknown>> {
   const { title, description, items } = await readItemsFile(flags.input_file);
   return { title: flags.title ?? title, description: flags.description ?? description, items };
 }

@@ -9,8 +9,8 @@ import { AGENT_NAMES } from '../../plan/agent-programs.js';
 import { some } from '../../plan/names.js';
 import type { Ending, RunEvent } from '../../runner/events.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { amount, list, wholeNumber } from '../flags.js';
-import type { Invocation } from '../invocation.js';
 import { LiveLines } from '../terminal/live.js';
 import { bold, colour, duration, oneLine, print, printWarnings } from '../terminal/output.js';
 import { spent } from '../views/cost.js';
@@ -140,7 +140,7 @@ function showEvent(live: LiveLines, event: RunEvent): void {
   }
 }
 
-async function runAgents(cli: Invocation, ...words: string[]): Promise<void> {
+async function runAgents(cli: CliContext, ...words: string[]): Promise<void> {
   const flags = cli.command.opts();
   if (words.length === 0 && !flags.agent?.length)
     cli.wrongUsage('name an agent, as in --agent claude, or give a command after --');

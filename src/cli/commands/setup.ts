@@ -4,13 +4,14 @@ import type { OptionValues } from 'commander';
 import type { Reply } from '../../engine/operation.js';
 import { agentVariable } from '../../engine/person.js';
 import { conversionOf } from '../../operations/plan/convert-plan.js';
+import { CLIENT_NAMES } from '../../operations/setup/clients/clients.js';
 import { type Diagnosis, doctor } from '../../operations/setup/doctor/doctor.js';
 import { init } from '../../operations/setup/init.js';
 import { counted, paragraphs } from '../../plan/names.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { list, projectOptions } from '../flags.js';
 import { runGuard } from '../guard.js';
-import type { Invocation } from '../invocation.js';
 import { askLine } from '../terminal/input.js';
 import { colour, errorColour, oneLine, plain, print, section, table } from '../terminal/output.js';
 import { phaseLines } from './import-export.js';
@@ -19,7 +20,11 @@ export function addCommands(program: CliCommand): void {
   program
     .add('init', 'Set a repository up, and connect an agent.')
     .description('Add what is missing of SPEC.md, PLAN.md and AGENTS.md. What is there stays as it is.')
-    .option('--client <name>', 'connect claude, codex, gemini, opencode, cursor or vscode (repeatable)', list)
+    .option(
+      '--client <name>',
+      `connect ${CLIENT_NAMES.slice(0, -1).join(', ')} or ${CLIENT_NAMES.at(-1)} (repeatable)`,
+      list,
+    )
     .option('--guard', 'have Claude Code, Codex and Gemini CLI run phaseline guard before they edit')
     .option('--convert', 'give a PLAN.md of prose its list of phases, keeping its text')
     .examples('init --client claude --guard', 'init --root .    # one package of a monorepo')
@@ -41,7 +46,7 @@ export function addCommands(program: CliCommand): void {
     .does((cli) => runDoctor(cli, cli.flags));
 }
 
-async function runInit(cli: Invocation): Promise<void> {
+async function runInit(cli: CliContext): Promise<void> {
   const { client, guard, convert } = cli.flags;
   const asksPerson = cli.canAsk && !agentVariable();
   const args = { clients: client, guard, convert: convert ?? (asksPerson && (await offerConversion(cli))) };
@@ -52,7 +57,7 @@ async function runInit(cli: Invocation): Promise<void> {
 }
 
 /** Shows a person the phases that a PLAN.md of prose would get, and asks whether it shall. */
-async function offerConversion(cli: Invocation): Promise<boolean> {
+async function offerConversion(cli: CliContext): Promise<boolean> {
   const conversion = conversionOf((await cli.open(true)).project);
   if ('reason' in conversion) return false;
   const { phases, notes } = conversion;
@@ -110,7 +115,7 @@ function renderDiagnosis({ findings }: Diagnosis): string {
   );
 }
 
-async function runDoctor(cli: Invocation, flags: OptionValues): Promise<void> {
+async function runDoctor(cli: CliContext, flags: OptionValues): Promise<void> {
   let told = '';
   const progress = (message: string): void => {
     // Setup tells of each command a second time.

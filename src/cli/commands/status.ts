@@ -11,8 +11,8 @@ import { paragraphs } from '../../plan/names.js';
 import { STATUSES } from '../../plan/phase.js';
 import type { Refusal } from '../../plan/refusal.js';
 import type { CliCommand } from '../command.js';
+import type { CliContext } from '../context.js';
 import { wholeNumber } from '../flags.js';
-import type { Invocation } from '../invocation.js';
 import { canRedraw } from '../terminal/live.js';
 import { bold, type Cell, colour, duration, oneLine, plain, section, since, table } from '../terminal/output.js';
 import { questionLines, statusCell } from '../views/phase.js';
@@ -79,7 +79,7 @@ function queueLines({ checking, behind, waiting }: Queue): string {
   const time = (seconds: number): string => duration(seconds * 1000);
   const lines = [
     checking && `checking ${checking.phases.join(', ')}: ${checking.command}, for ${time(checking.seconds)}`,
-    behind && `${behind} has the team's turn`,
+    behind && `${behind} holds the lease on the base`,
     waiting.length > 0 &&
       `waiting: ${waiting.map(({ phase_id, seconds }) => `${phase_id} (${time(seconds)})`).join(', ')}`,
   ];
@@ -144,7 +144,7 @@ function renderRefusal(refusal: Refusal): string {
 }
 
 /** Repeats the status until Ctrl-C. A terminal is redrawn; a pipe gets the reply again whenever it changes. */
-async function watchState(cli: Invocation, args: { status?: string }): Promise<void> {
+async function watchState(cli: CliContext, args: { status?: string }): Promise<void> {
   const { project, caller } = await cli.open(true);
   // With `patience`, the caller counts as long-lived, so a team's remote is fetched in the background.
   const watcher = { ...caller, patience: 45_000 };

@@ -28,12 +28,13 @@ import { CLIENT_NAMES, CLIENTS, type Client, clientNamed } from './clients/clien
 import { ClientChanges, configOf, type FileOutcome } from './clients/connect.js';
 import { withInstructions } from './clients/instructions.js';
 import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/rules.js';
-import { type Proposal, proposeRules } from './propose/rules.js';
+import { type ProposedRules, proposeRules } from './propose/rules.js';
 
+const CONNECT_STEP = `Connect your agent: phaseline init --client ${CLIENT_NAMES[0]} (or ${CLIENT_NAMES.slice(1).join(', ')})`;
 const ORDER = ['spec', 'plan', 'log'] as const;
 
 /** A blank file with no good copy behind it was only ever a placeholder. */
-async function fillPlaceholders(project: Project, call: Call, proposal: Proposal): Promise<void> {
+async function fillPlaceholders(project: Project, call: Call, proposal: ProposedRules): Promise<void> {
   const { found, documents } = (await load(project, call)).reading;
   const templates = missingFiles(project, documents, proposal);
   for (const kind of ['spec', 'plan'] as const) {
@@ -50,20 +51,20 @@ function amend(tx: Transaction, kind: Kind, bytes: Buffer | undefined): void {
 }
 
 /** A SPEC.md of prose alone, with the rules above it. One that has front matter is as its owner wants it. */
-function withRules({ bytes }: SpecDocument, proposal: Proposal): Buffer | undefined {
+function withRules({ bytes }: SpecDocument, proposal: ProposedRules): Buffer | undefined {
   const { text, encoding } = decodeText('SPEC.md', bytes);
   if (Object.keys(proposal).length === 0 || readFrontMatter('SPEC.md', text).bodyStart > 0) return undefined;
   return encodeText(withNewRules(text, proposal), encoding);
 }
 
-function addWhatIsMissing(tx: Transaction, proposal: Proposal): undefined {
+function addWhatIsMissing(tx: Transaction, proposal: ProposedRules): undefined {
   const { spec, log }: Documents = tx.loaded.reading.documents;
   const fresh = missingFiles(tx.project, {}, proposal).spec;
   amend(tx, 'spec', spec ? withRules(spec, proposal) : Buffer.from(fresh ?? '', 'base64'));
   amend(tx, 'log', log && withInstructions(log));
 }
 
-async function notesOn(project: Project, { rules }: View, proposal: Proposal, folder: Folder): Promise<string[]> {
+async function notesOn(project: Project, { rules }: View, proposal: ProposedRules, folder: Folder): Promise<string[]> {
   const notes = [
     ...checkPrograms(folder, rules),
     ...checkTestRunners(project, rules),
@@ -181,9 +182,7 @@ export const init = defineOperation({
       left_out: left_out.filter(({ command }) => !verify.includes(command)),
       notes: [...converted, ...(await notesOn(project, view, proposal, folder)), ...clientChanges.notes],
       next: [
-        ...(connected
-          ? []
-          : ['Connect your agent: phaseline init --client claude (or codex, gemini, opencode, cursor, vscode)']),
+        ...(connected ? [] : [CONNECT_STEP]),
         ...(await gitSteps(project, view, clientChanges)),
         ...(verify.length > 0 ? ['See that the checks pass, and catch broken code: phaseline doctor --checks'] : []),
         planStep(view),

@@ -2,12 +2,12 @@
 import type { RootContent } from 'hast';
 import { common, createLowlight } from 'lowlight';
 
-export type Token = { text: string; kind?: string };
+export type SyntaxToken = { text: string; kind?: string };
 
 const lowlight = createLowlight(common);
 lowlight.registerAlias({ xml: ['vue', 'svelte', 'htm'], json: ['jsonl', 'json5'], ini: ['cfg'] });
 
-function tokensIn(nodes: readonly RootContent[], outer?: string): Token[] {
+function tokensIn(nodes: readonly RootContent[], outer?: string): SyntaxToken[] {
   return nodes.flatMap((node) => {
     if (node.type === 'text') return { text: node.value, kind: outer };
     return node.type === 'element' ? tokensIn(node.children, String(node.properties.className).split(',')[0]) : [];
@@ -15,10 +15,10 @@ function tokensIn(nodes: readonly RootContent[], outer?: string): Token[] {
 }
 
 /** The tokens of each line; undefined for a language that is not known. */
-export function colour(path: string, lines: readonly string[]): Token[][] | undefined {
+export function colour(path: string, lines: readonly string[]): SyntaxToken[][] | undefined {
   const language = path.split(/[./]/).at(-1)?.toLowerCase() ?? '';
   if (!lowlight.registered(language)) return undefined;
-  const rows: Token[][] = [[]];
+  const rows: SyntaxToken[][] = [[]];
   for (const { text, kind } of tokensIn(lowlight.highlight(language, lines.join('\n')).children)) {
     for (const [at, piece] of text.split('\n').entries()) {
       if (at > 0) rows.push([]);

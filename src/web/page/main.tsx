@@ -7,7 +7,7 @@ import { focusPhase, onFocus, onKey } from './keyboard.js';
 import { ItemPanel } from './panel/item.js';
 import { PhasePanel } from './panel/phase.js';
 import { addressOf, type Live, useActionWarnings, useLive } from './state/api.js';
-import { linkTo, type Route, useRoute, VIEWS } from './state/route.js';
+import { linkTo, type PageRoute, useRoute, VIEWS } from './state/route.js';
 import { AuditView } from './views/audit.js';
 import { BoardView } from './views/board.js';
 import { drawable, GraphView } from './views/graph.js';
@@ -31,7 +31,7 @@ import { bestMatchFirst, isClosed, matching } from './widgets/card.js';
 
 const NO_CARDS: Card[] = [];
 
-function CurrentView({ route, cards, search }: { route: Route; cards: Card[]; search: string }): JSX.Element {
+function CurrentView({ route, cards, search }: { route: PageRoute; cards: Card[]; search: string }): JSX.Element {
   const found = useMemo(() => matching(cards, search), [cards, search]);
   const searching = found !== cards;
   if (route.view === 'audit') return <AuditView search={search} />;
@@ -94,7 +94,7 @@ function App(): JSX.Element {
     document.title = `${asking > 0 ? `(${asking}) ` : ''}${board ? `${board.name} · ` : ''}phaseline`;
   }, [asking, board?.name]);
   // Closing the panel returns the keyboard to the phase that it showed.
-  const [lastOpen, setLastOpen] = useState<Route>();
+  const [lastOpen, setLastOpen] = useState<PageRoute>();
   useEffect(() => {
     if (!route.phase && lastOpen?.phase && lastOpen.view === route.view) focusPhase(lastOpen.phase);
     setLastOpen(route);

@@ -66,7 +66,8 @@ test('a CLAUDE.md that is AGENTS.md imports nothing, and a long one gets our lin
   symlinkSync('AGENTS.md', repo.path('CLAUDE.md'));
   repo.cli(ALL);
   expect(repo.read('CLAUDE.md')).toMatch(/^---\ntitle: Ours\n---\n\n## Working with phaseline\n/);
-  expect([repo.read('AGENTS.md').endsWith(`\n\n${own}`), repo.read('AGENTS.md').includes('@')]).toEqual([true, false]);
+  expect(repo.read('AGENTS.md').endsWith(`\n\n${own}`)).toBe(true);
+  expect(repo.read('AGENTS.md').includes('@')).toBe(false);
   expect(findings(repo, 'warning', 'error')).toEqual([]);
 });
 

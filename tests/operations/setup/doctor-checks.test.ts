@@ -48,7 +48,8 @@ test("fails for a check that tests the root's code", () => {
 
 test('fails when the base does, and tries every command there', () => {
   const { status, checks, problems } = tried({ verify: ['echo broken; false', ofWeb] });
-  expect([status, problems]).toEqual([1, [expect.stringMatching(/^error: The base fails.*broken$/s)]]);
+  expect(status).toBe(1);
+  expect(problems).toEqual([expect.stringMatching(/^error: The base fails.*broken$/s)]);
   expect(checks).toMatchObject({ base: [{ passed: false }, { passed: true }], languages: [] });
 });
 

@@ -15,7 +15,8 @@ describe('doctor', () => {
     repo.cli(['init', '--client', 'claude,codex']);
     repo.cli(['start', 'a']);
     const { status, stdout } = repo.cli(['doctor', '--fix']);
-    expect([status, stdout]).toEqual([0, expect.stringContaining('No problems.')]);
+    expect(status).toBe(0);
+    expect(stdout).toEqual(expect.stringContaining('No problems.'));
     expect(repo.has('.phaseline/worktrees/a')).toBe(true);
   });
 
@@ -68,11 +69,14 @@ describe('doctor', () => {
     repo.write('.phaseline/trash/a-1/kept', 'kept');
 
     expect(repo.cli(['doctor']).stdout).toContain('doctor --fix');
-    expect([repo.has(place('clean')), repo.has(scratch), repo.branches().length]).toEqual([true, true, 7]);
+    expect(repo.has(place('clean'))).toBe(true);
+    expect(repo.has(scratch)).toBe(true);
+    expect(repo.branches().length).toBe(7);
     repo.cli(['doctor', '--fix']);
     expect(ids.filter((id) => repo.has(place(id)))).toEqual(['dirty', 'secret']);
     expect(repo.branches()).toEqual(['feature/ahead', 'feature/dirty', 'feature/my-own', 'feature/secret', 'main']);
-    expect([repo.has(scratch), repo.has('.phaseline/trash/a-1/kept')]).toEqual([false, true]);
+    expect(repo.has(scratch)).toBe(false);
+    expect(repo.has('.phaseline/trash/a-1/kept')).toBe(true);
     expect(problemsIn(repo).some(({ fixable }) => fixable)).toBe(false);
   });
 

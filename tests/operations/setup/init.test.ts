@@ -87,7 +87,8 @@ describe('init', () => {
     const repo = Repo.create({ files: { 'packages/api/go.mod': 'module api\n' } });
     const api = repo.at('packages/api');
     expect(api.cli(['init']).stdout).toContain('phaseline init --root .');
-    expect([repo.has('PLAN.md'), api.has('PLAN.md')]).toEqual([true, false]);
+    expect(repo.has('PLAN.md')).toBe(true);
+    expect(api.has('PLAN.md')).toBe(false);
     expect(api.cli(['init', '--root', '.', '--json']).json).toMatchObject({
       root: api.root,
       verify: ['go test ./...'],
@@ -100,7 +101,8 @@ describe('init', () => {
     const repo = Repo.create({ files: { '.mcp.json': '{"mcpServers": ' } });
     expect(repo.cli(['init', '--client', 'cursr']).stderr).toContain('Did you mean "cursor"?');
     expect(repo.cli(['init', '--client', 'claude']).status).toBe(1);
-    expect([bare.has('PLAN.md'), repo.git('status', '--porcelain')]).toEqual([false, '']);
+    expect(bare.has('PLAN.md')).toBe(false);
+    expect(repo.git('status', '--porcelain')).toBe('');
   });
 });
 

@@ -1,4 +1,4 @@
-// The MCP clients that `init` can connect. A client is one entry of `CLIENTS`; no other file knows one by name.
+// The MCP clients that `init` can connect. A client is one entry of `CLIENTS`.
 
 import type { Project } from '../../../engine/project.js';
 import { Refusal } from '../../../plan/refusal.js';
@@ -27,7 +27,7 @@ export interface Client {
   hasOneList?: true;
   /** It may start the server outside the project. */
   needsFullPath?: true;
-  requirements?(context: Context): Requirement[];
+  settings?(context: Context): NeededSetting[];
   /** What a person must do when they first start it. */
   firstUse?: string;
   /** How a person lets it work in a folder outside the project. */
@@ -54,7 +54,7 @@ export interface Hook {
 }
 
 /** A setting that a client needs beside the server's entry. `init` adds it, and `doctor` warns when it is missing. */
-export interface Requirement {
+export interface NeededSetting {
   /** By default, the file that has the server's entry. */
   file?: string;
   gives: string;
@@ -87,8 +87,8 @@ export const CLIENTS: readonly Client[] = [
     title: 'Claude Code',
     file: '.mcp.json',
     key: 'mcpServers',
-    requirements({ project }) {
-      const allow: Requirement = {
+    settings({ project }) {
+      const allow: NeededSetting = {
         ...allowsTools(this.title),
         file: '.claude/settings.json',
         add: (file) => file.list(['permissions'], 'allow', [`mcp__${SERVER}`]),
@@ -107,14 +107,12 @@ export const CLIENTS: readonly Client[] = [
       projectVariable: 'CLAUDE_PROJECT_DIR',
     },
   },
-  { name: 'cursor', title: 'Cursor', file: '.cursor/mcp.json', key: 'mcpServers', needsFullPath: true },
-  { name: 'vscode', title: 'VS Code', file: '.vscode/mcp.json', key: 'servers', required: { type: 'stdio' } },
   {
     name: 'codex',
     title: 'Codex',
     file: '.codex/config.toml',
     key: 'mcp_servers',
-    requirements({ project, rules }) {
+    settings({ project, rules }) {
       const entry = [this.key, SERVER];
       const needed = instructionBytes(readIfThere(project.files.pathOf('log')));
       return [
@@ -160,7 +158,7 @@ export const CLIENTS: readonly Client[] = [
     title: 'Gemini CLI',
     file: '.gemini/settings.json',
     key: 'mcpServers',
-    requirements({ rules, worktrees }) {
+    settings({ rules, worktrees }) {
       const entry = [this.key, SERVER];
       const env = Object.fromEntries(secretVariables(rules).map((name) => [name, `\${${name}:-}`]));
       return [
@@ -202,7 +200,7 @@ export const CLIENTS: readonly Client[] = [
     key: 'mcp',
     required: { type: 'local' },
     hasOneList: true,
-    requirements: () => [
+    settings: () => [
       {
         gives: 'names its schema',
         without: 'OpenCode will add $schema itself, and a phase does not start beside that change',
@@ -211,6 +209,8 @@ export const CLIENTS: readonly Client[] = [
     ],
     allowFolder: 'allow it under permission.external_directory',
   },
+  { name: 'cursor', title: 'Cursor', file: '.cursor/mcp.json', key: 'mcpServers', needsFullPath: true },
+  { name: 'vscode', title: 'VS Code', file: '.vscode/mcp.json', key: 'servers', required: { type: 'stdio' } },
 ];
 
 export const CLIENT_NAMES = CLIENTS.map(({ name }) => name);

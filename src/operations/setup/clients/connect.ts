@@ -1,4 +1,4 @@
-// Reading and writing a client's settings: the server's entry, its other requirements, and the guard's hook.
+// Reading and writing a client's files: the server's entry, the other settings that it needs, and the guard's hook.
 
 import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
@@ -9,7 +9,7 @@ import { Refusal } from '../../../plan/refusal.js';
 import type { Rules } from '../../../plan/rules.js';
 import { followLinks, readIfThere, requireWritable, sameBytes, writeAtomically } from '../../../system/disk.js';
 import { namedWorktreeFolder } from '../../../workspace/places.js';
-import { type Client, type Hook, type Requirement, SERVER } from './clients.js';
+import { type Client, type Hook, type NeededSetting, SERVER } from './clients.js';
 import { ConfigFile } from './config/config-file.js';
 import { guardCommand, launcherFor, type ServerEntry } from './launcher.js';
 
@@ -80,9 +80,9 @@ export function outsideFolderNote(project: Project, rules: Rules, { title, allow
   return `${title} needs leave to work in ${folder}, which is outside the project: ${allowFolder}.`;
 }
 
-export function requirementsOf(project: Project, rules: Rules, client: Client): Required<Requirement>[] {
-  const all = client.requirements?.({ project, rules, worktrees: worktreesOf(project, rules) }) ?? [];
-  return all.map((requirement) => ({ file: configOf(project, client), ...requirement }));
+export function settingsNeeded(project: Project, rules: Rules, client: Client): Required<NeededSetting>[] {
+  const all = client.settings?.({ project, rules, worktrees: worktreesOf(project, rules) }) ?? [];
+  return all.map((setting) => ({ file: configOf(project, client), ...setting }));
 }
 
 type Draft = { before?: Buffer; after?: Buffer; details: string[]; personal?: boolean };
@@ -112,7 +112,7 @@ export class ClientChanges {
     return draft;
   }
 
-  private edit(file: string, detail: string, add: Requirement['add']): Draft {
+  private edit(file: string, detail: string, add: NeededSetting['add']): Draft {
     return this.change(file, detail, (bytes) => {
       const config = new ConfigFile(file, bytes);
       const text = add(config);
@@ -133,7 +133,7 @@ export class ClientChanges {
     const all = [...args, ...(known.includes('serve') ? known.slice(known.indexOf('serve')) : ['serve'])];
     const detail = `${client.title} runs: ${[command, ...all].join(' ')}`;
     this.change(file, detail, (bytes) => withServer(client, bytes, { command, args: all }, file)).personal = !portable;
-    for (const { file, gives, add } of requirementsOf(this.project, this.rules, client)) this.edit(file, gives, add);
+    for (const { file, gives, add } of settingsNeeded(this.project, this.rules, client)) this.edit(file, gives, add);
     this.note(note, client.firstUse, outsideFolderNote(this.project, this.rules, client));
   }
 

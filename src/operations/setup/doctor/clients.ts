@@ -10,7 +10,7 @@ import { findPrograms } from '../../../system/programs.js';
 import { statOf } from '../../../system/trash.js';
 import { CLIENT_NAMES, CLIENTS, type Client } from '../clients/clients.js';
 import { ConfigFile } from '../clients/config/config-file.js';
-import { configOf, configuredServer, installedGuard, outsideFolderNote, requirementsOf } from '../clients/connect.js';
+import { configOf, configuredServer, installedGuard, outsideFolderNote, settingsNeeded } from '../clients/connect.js';
 import type { ServerEntry } from '../clients/launcher.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
@@ -50,7 +50,7 @@ function checkClient(project: Project, rules: Rules | undefined, client: Client)
   if (!server) return checkGuard(project, client, false);
   const flaw = flawOf(project.root, server) ?? (lacksServe(server) && 'starts phaseline without "serve"');
   if (flaw) return [error(`${config} ${flaw}.`, fix), ...checkGuard(project, client, false)];
-  const lacks = (rules ? requirementsOf(project, rules, client) : []).flatMap(({ file, without, add }) => {
+  const lacks = (rules ? settingsNeeded(project, rules, client) : []).flatMap(({ file, without, add }) => {
     const settings = new ConfigFile(file, read(file));
     return add(settings) === settings.text ? [] : warning(`${file}: ${without}.`, fix);
   });

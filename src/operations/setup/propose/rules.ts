@@ -10,7 +10,7 @@ import { DEPENDENCY_FOLDER, packagesIn, TOOLCHAINS } from '../../../toolchains/i
 import { projectIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
 import { type LeftOut, proposeChecks } from './checks.js';
 
-export type Proposal = {
+export type ProposedRules = {
   verify?: string[];
   setup?: string[];
   copy?: string[];
@@ -33,14 +33,14 @@ async function localFiles({ checkout, layout }: Project): Promise<string[]> {
 /** Rules for SPEC.md, from the project's own manifests and CI settings. */
 export async function proposeRules(
   project: Project,
-): Promise<{ rules: Proposal; left_out: LeftOut[]; folder: Folder }> {
+): Promise<{ rules: ProposedRules; left_out: LeftOut[]; folder: Folder }> {
   const [folder, copy] = await Promise.all([projectIn(project, project.checkout), localFiles(project)]);
   const { verify, left_out } = await proposeChecks(folder);
   const shared_files = packagesIn(folder).flatMap(({ toolchain: { lockfiles = [] }, folder: home, dir, isSample }) =>
     lockfiles.flatMap((name) => (!isSample && home.has(name) ? posix.join(dir, name) : [])),
   );
   const lists = { verify, setup: toolchainInstalls(folder, project.root), copy, shared_files };
-  const rules: Proposal = Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+  const rules: ProposedRules = Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
   return {
     rules: { ...rules, ...(usesCommitlint(project.root) && { commit_style: 'conventional' }) },
     left_out,

@@ -2,7 +2,7 @@
 
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { colour, Token } from '../colours.js';
+import type { colour, SyntaxToken } from '../colours.js';
 import { addressOf } from '../state/api.js';
 import { Paged } from '../widgets/basics.js';
 import {
@@ -32,7 +32,7 @@ function hunksOf(lines: readonly PatchLine[]): PatchLine[][] {
 }
 
 /** The tokens of a file's lines, once they are known. Each side of a hunk is read as one text. */
-function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<PatchLine, Token[]> {
+function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<PatchLine, SyntaxToken[]> {
   const [colours, setColours] = useState<Colours>();
   useEffect(() => {
     loading ??= import(addressOf('/colours.js'));
@@ -40,7 +40,7 @@ function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<Patc
     loading.then(setColours, () => {});
   }, []);
   return useMemo(() => {
-    const tokens = new Map<PatchLine, Token[]>();
+    const tokens = new Map<PatchLine, SyntaxToken[]>();
     if (!colours || lines.length > MOST.lines || lines.some(({ text }) => text.length > MOST.line)) return tokens;
     const sides = hunksOf(lines).flatMap((hunk) =>
       ['added', 'removed'].map((other) => hunk.filter(({ kind }) => kind !== other)),
@@ -54,7 +54,7 @@ function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<Patc
   }, [colours, path, lines]);
 }
 
-function Code({ text, tokens }: { text: string; tokens?: Token[] }): JSX.Element {
+function Code({ text, tokens }: { text: string; tokens?: SyntaxToken[] }): JSX.Element {
   return useMemo(
     () => (
       <code>

@@ -3,7 +3,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Card } from '../../../operations/review/board.js';
-import type { Problem } from '../state/api.js';
+import type { ApiError } from '../state/api.js';
 import { linkToPhase } from '../state/route.js';
 import { ProblemNotice } from '../widgets/basics.js';
 import { StatusBadge } from '../widgets/card.js';
@@ -15,7 +15,7 @@ interface FrameProps {
   name?: string;
   card?: Card;
   badge?: ComponentChildren;
-  problem?: Problem;
+  problem?: ApiError;
   /** Stays in sight below the children, which scroll. */
   decision: ComponentChildren;
   children: ComponentChildren;

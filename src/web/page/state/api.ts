@@ -5,24 +5,24 @@ import type { Reply } from '../../../engine/operation.js';
 import type { ACTIONS, READS } from '../../api.js';
 
 export type Read<Name extends keyof typeof READS> = Reply<(typeof READS)[Name]> & { warnings: string[] };
-export type Problem = { code: string; message: string; hint: string };
+export type ApiError = { code: string; message: string; hint: string };
 /** When a read starts to fail, `data` is the last answer that it gave. */
-export type Live<Data> = { data?: Data; problem?: Problem };
+export type Live<Data> = { data?: Data; problem?: ApiError };
 
 const PAUSE = 300;
 const PAUSE_WHILE_HIDDEN = 3000;
 const TIMEOUT = 5000;
-const OFFLINE: Problem = {
+const OFFLINE: ApiError = {
   code: 'OFFLINE',
   message: 'phaseline ui is not answering.',
   hint: 'Run it again, and open the new address that it prints.',
 };
-const SILENT: Problem = {
+const SILENT: ApiError = {
   code: 'OFFLINE',
   message: 'phaseline ui has not answered for a while.',
   hint: 'It may be suspended or busy. The page goes on as soon as it answers.',
 };
-const RESTARTED: Problem = {
+const RESTARTED: ApiError = {
   code: 'OFFLINE',
   message: 'phaseline ui was restarted, and this address no longer works.',
   hint: 'Open the new address that it printed.',
@@ -51,7 +51,7 @@ export function useLive<Name extends keyof typeof READS>(
     const { signal } = leaving;
     let etag = '';
     let timer: number | undefined;
-    const lose = (problem: Problem): void => {
+    const lose = (problem: ApiError): void => {
       etag = '';
       if (!signal.aborted) setLive(({ data }) => ({ data, problem }));
     };

@@ -5,14 +5,14 @@ import { useEffect, useState } from 'preact/hooks';
 export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
 
 type View = (typeof VIEWS)[number];
-export type Route = { view: View; phase?: string };
+export type PageRoute = { view: View; phase?: string };
 
-export function currentRoute(): Route {
+export function currentRoute(): PageRoute {
   const params = new URLSearchParams(location.hash.slice(1));
   return { view: VIEWS.find((view) => params.has(view)) ?? 'board', phase: params.get('phase') || undefined };
 }
 
-export function linkTo({ view, phase }: Route): string {
+export function linkTo({ view, phase }: PageRoute): string {
   return phase === undefined ? `#${view}` : `#${view}&${new URLSearchParams({ phase })}`;
 }
 
@@ -21,7 +21,7 @@ export function linkToPhase(phase?: string): string {
   return linkTo({ view: currentRoute().view, phase });
 }
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
     const follow = (): void => setRoute(currentRoute());

@@ -2,7 +2,7 @@
 
 import { type ComponentChildren, createContext, type JSX } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import type { Problem } from '../state/api.js';
+import type { ApiError } from '../state/api.js';
 import { linkToPhase } from '../state/route.js';
 
 export type Tone = 'plain' | 'ready' | 'running' | 'person' | 'done' | 'bad';
@@ -40,7 +40,7 @@ export function ChangedNotice({ what, onSeen }: { what: string; onSeen(): void }
   );
 }
 
-export function ProblemNotice({ problem }: { problem?: Problem }): JSX.Element | null {
+export function ProblemNotice({ problem }: { problem?: ApiError }): JSX.Element | null {
   if (!problem) return null;
   return (
     <Notice tone="bad">

@@ -3,14 +3,14 @@ import { decodeText, type Encoding, encodeText } from '../../../../files/encodin
 import { checkInputSize } from '../../../../formats/json-text.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../../plan/json.js';
 import { JSON_SYNTAX } from './json.js';
-import type { Syntax } from './syntax.js';
+import type { ConfigSyntax } from './syntax.js';
 import { TOML_SYNTAX } from './toml.js';
 
 /** One of a client's files, most of which are JSON or TOML. An edit gives a new text, in which every other byte is as it was. */
 export class ConfigFile {
   readonly text: string;
   private readonly encoding: Encoding;
-  private readonly syntax: Syntax;
+  private readonly syntax: ConfigSyntax;
 
   constructor(
     readonly file: string,

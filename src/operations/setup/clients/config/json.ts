@@ -4,7 +4,7 @@ import { getNodeValue, type Node, stripComments } from 'jsonc-parser';
 import { lineEndOf } from '../../../../files/encoding.js';
 import { jsonTree, malformed } from '../../../../formats/json-text.js';
 import { isJsonObject, type Json } from '../../../../plan/json.js';
-import { literal, positionAt, type Syntax, splice } from './syntax.js';
+import { type ConfigSyntax, literal, positionAt, splice } from './syntax.js';
 
 /** When a key is repeated, clients take the last. */
 function valueOfKey(object: Node, key: string): Node | undefined {
@@ -59,7 +59,7 @@ function withRoot(text: string): string {
   return `${text}${/[^\r\n]$/.test(text) ? eol : ''}{}${eol}`;
 }
 
-export const JSON_SYNTAX: Syntax = {
+export const JSON_SYNTAX: ConfigSyntax = {
   tableAt(file, text, path) {
     const table = objectsAlong(file, withRoot(text), path)[path.length];
     return table && structuredClone(getNodeValue(table));

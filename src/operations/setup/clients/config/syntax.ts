@@ -1,7 +1,7 @@
 import type { Json } from '../../../../plan/json.js';
 
 /** What a configuration language must do for us. Each method refuses a broken file. */
-export type Syntax = {
+export type ConfigSyntax = {
   /** The table at `path`, or undefined where there is none yet. */
   tableAt(file: string, text: string, path: string[]): unknown;
   /** Sets keys of the table at `path`, creating it if need be. */

@@ -6,7 +6,7 @@ import { lineEndOf } from '../../../../files/encoding.js';
 import { malformed } from '../../../../formats/json-text.js';
 import { isJsonObject } from '../../../../plan/json.js';
 import { Refusal } from '../../../../plan/refusal.js';
-import { literal, positionAt, type Syntax, splice } from './syntax.js';
+import { type ConfigSyntax, literal, positionAt, splice } from './syntax.js';
 
 /** A `[header]` or a `key = value` in TOML text. smol-toml gives values but no offsets. */
 type Entry = {
@@ -122,7 +122,7 @@ function withValue(text: string, table: string[], key: string, value: string): s
   return `${text}${gap}[${table.join('.')}]${eol}${pair(table.length)}${eol}`;
 }
 
-export const TOML_SYNTAX: Syntax = {
+export const TOML_SYNTAX: ConfigSyntax = {
   tableAt(file, text, path) {
     let table: unknown = readToml(file, text);
     for (const [index, key] of path.entries()) {
