@@ -1,3 +1,4 @@
+/** Decodes a control file, and refuses one that is too large, emptied, binary or in conflict. */
 import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../plan/limits.js';
 import { describeProblem, type Problem } from '../plan/problem.js';

@@ -1,19 +1,19 @@
 /** Reads a key's value from its YAML node, as the key's type in the table says, and warns of mistyped keys. */
 import type { Json } from '../plan/json.js';
-import type { Key, KeyType, Syntax } from '../plan/key.js';
+import type { Key, KeyType, ValueSyntax } from '../plan/key.js';
 import { LEAST_FACTORS, PHASE_KEYS, PRIORITY_LEVELS, type Priority } from '../plan/phase.js';
 import { SPEC_KEYS } from '../plan/rules.js';
 import { didYouMean, nearest } from '../plan/suggest.js';
 import { quoted } from '../plan/validate.js';
 import { leavesProject } from '../plan/validate-path.js';
-import type { Note } from './lines.js';
+import type { PlacedProblem } from './lines.js';
 import { normaliseBoolean, speller, squash } from './spellings.js';
 import { isEmpty, isNull, itemsOf, pairsOf, resolve, toJson, type YamlNode } from './yaml/nodes.js';
 
 /** Reads one key's value. What is wrong with it goes to `problems`, and the value is then absent. */
-type Reader<T> = (node: YamlNode, key: string, problems: Note[]) => T | undefined;
+type Reader<T> = (node: YamlNode, key: string, problems: PlacedProblem[]) => T | undefined;
 
-export function reject(problems: Note[], node: YamlNode, message: string): undefined {
+export function reject(problems: PlacedProblem[], node: YamlNode, message: string): undefined {
   problems.push({ offset: node.start, message });
   return undefined;
 }
@@ -131,7 +131,7 @@ const readPriority: Reader<Priority> = (node, key, problems) => {
   return factors;
 };
 
-const READERS: Record<Exclude<Syntax['is'], 'choice' | 'whole number'>, Reader<Json>> = {
+const READERS: Record<Exclude<ValueSyntax['is'], 'choice' | 'whole number'>, Reader<Json>> = {
   text: readText,
   'non-empty text': readText,
   texts: readTexts,
@@ -176,7 +176,7 @@ const SAFETY_KEYS = [SPEC_KEYS, PHASE_KEYS].flatMap((table) =>
 );
 
 /** Warnings about a key. Those about a safety key stop every landing. */
-export function aboutKey(key: string, notes: readonly Note[]): Note[] {
+export function keyWarnings(key: string, notes: readonly PlacedProblem[]): PlacedProblem[] {
   if (!SAFETY_KEYS.includes(key)) return [...notes];
   return notes.map((note) => ({
     ...note,
@@ -189,17 +189,17 @@ export function aboutKey(key: string, notes: readonly Note[]): Note[] {
 const OTHER_WORDS = /^(?:projects?|product|lang|score|prose|brand)$/i;
 
 /** A warning for an unknown key that is probably a known one, mistyped. */
-export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[]): Note[] {
+export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[]): PlacedProblem[] {
   const [, glued = ''] = /^(\w+):/.exec(key) ?? [];
   if (known.includes(glued))
-    return aboutKey(glued, [
+    return keyWarnings(glued, [
       { offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` },
     ]);
   const typed = key.toLowerCase().replace(/(?<=^verify)[_-]?(?:command|cmd)s?$/, '');
   const match = OTHER_WORDS.test(typed) ? undefined : nearest(typed, known);
   // Short words are two edits away from many others: `date` is no misspelling of `name`.
   if (match === undefined || (match.length < 7 && typed !== match && !isOneSlipFrom(typed, match))) return [];
-  return aboutKey(match, [
+  return keyWarnings(match, [
     { offset: keyNode.start, message: `The key ${quoted(key)} has no effect. Did you mean "${match}"?` },
   ]);
 }

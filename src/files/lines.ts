@@ -1,7 +1,8 @@
+/** Walks the lines and headings of a Markdown text, and turns offsets into lines and columns. */
 import { type Problem, Unreadable } from '../plan/problem.js';
 
 /** A problem that knows its offset in a text, but not yet its line. */
-export type Note = { offset: number; message: string; stopsLanding?: true };
+export type PlacedProblem = { offset: number; message: string; stopsLanding?: true };
 
 const isBreak = (code: number): boolean => code === 10 || code === 13;
 
@@ -49,7 +50,7 @@ export function withLineEnds(text: string, lineBreak: string): string {
 }
 
 /** The notes in file order, with lines and columns, in one pass over the text. */
-export function toProblems(file: string, text: string, notes: readonly Note[]): Problem[] {
+export function toProblems(file: string, text: string, notes: readonly PlacedProblem[]): Problem[] {
   let line = 1;
   let start = 0;
   let end = lineEnd(text, 0);
@@ -65,6 +66,6 @@ export function toProblems(file: string, text: string, notes: readonly Note[]): 
     });
 }
 
-export function unreadableAt(file: string, text: string, note: Note): Unreadable {
+export function unreadableAt(file: string, text: string, note: PlacedProblem): Unreadable {
   return new Unreadable(toProblems(file, text, [note])[0] as Problem);
 }

@@ -32,3 +32,23 @@ export function refuseConflictMarkers(file: string, text: string, lines: Iterabl
     throw unreadableAt(file, text, { offset: line.start, message });
   }
 }
+
+export type Heading = { level: number; title: string; start: number; next: number };
+
+const LONGEST_TITLE = 1000;
+
+export function* headingsOf(text: string): Generator<Heading> {
+  let paragraph: Line | undefined;
+  for (const line of proseLines(text, 0)) {
+    const isShort = line.text.length <= LONGEST_TITLE;
+    const atx = isShort ? /^ {0,3}(#{1,6})(?:\s+(.*))?$/.exec(line.text) : null;
+    const underline = /^ {0,3}(?:(=+)|-+)\s*$/.exec(line.text);
+    if (atx) {
+      const title = (atx[2] ?? '').replace(/\s#+\s*$/, '');
+      yield { level: atx[1]?.length ?? 1, title, start: line.start, next: line.next };
+    } else if (underline && paragraph?.next === line.start) {
+      yield { level: underline[1] ? 1 : 2, title: paragraph.text, start: paragraph.start, next: line.next };
+    }
+    paragraph = isShort && !atx && !underline && /^ {0,3}(?![-*+] |>)\S/.test(line.text) ? line : undefined;
+  }
+}

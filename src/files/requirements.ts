@@ -1,8 +1,10 @@
+/** The headings of SPEC.md, which a phase's `covers` names. */
+import { addTo } from '../plan/lists.js';
 import { digest } from '../plan/names.js';
 import { squeeze } from './audit/quoting.js';
 import { decodeControlFile, openControlText } from './control-text.js';
 import { withLineEnds } from './lines.js';
-import { headingsOf } from './plan/briefs.js';
+import { headingsOf } from './markdown.js';
 import { SPEC_FILE, type SpecDocument } from './spec/spec-file.js';
 
 /** A heading of SPEC.md, with all that stands under it. */
@@ -101,7 +103,7 @@ export class Outline {
     const index = new Map<string, Section[]>();
     for (const section of this.sections) {
       const ways = pathOf(section).map((_, from, path) => spell(path.slice(from).join(' > ')));
-      for (const way of new Set(ways)) if (way && !index.get(way)?.push(section)) index.set(way, [section]);
+      for (const way of new Set(ways)) if (way) addTo(index, way, section);
     }
     return index;
   }

@@ -1,6 +1,6 @@
 /** The schemas of the front matter of SPEC.md and PLAN.md in its plain spelling, from which `schemas/` is generated. */
 import * as z from 'zod';
-import type { Key, Syntax } from '../plan/key.js';
+import type { Key, ValueSyntax } from '../plan/key.js';
 import { LIMITS } from '../plan/limits.js';
 import { LEAST_FACTORS, PHASE_KEY_NAMES, PRIORITY_LEVELS, phaseKey } from '../plan/phase.js';
 import { FORMAT_VERSION, LONGEST_TIMEOUT, SPEC_KEYS } from '../plan/rules.js';
@@ -26,7 +26,7 @@ const SCHEMAS = {
   version: z.int().min(1).max(FORMAT_VERSION),
 };
 
-function schemaOf(type: Syntax): z.ZodType {
+function schemaOf(type: ValueSyntax): z.ZodType {
   if (type.is === 'choice') return z.enum(type.names);
   if (type.is !== 'whole number') return SCHEMAS[type.is];
   return type.most === undefined ? z.int().min(type.least) : z.int().min(type.least).max(type.most);

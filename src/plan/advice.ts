@@ -1,3 +1,4 @@
+/** Hints that name a tool or an argument, which each face words in its own terms. */
 import { commandFor } from './shell-words.js';
 
 /** The tools that advice can point to. */
@@ -14,10 +15,10 @@ export type Tool =
   | 'obo_next'
   | 'obo_*';
 
-/** What only a person may do about a phase. */
+/** Something that only a person may do about a phase, and that an agent is told to ask for. */
 export type Favour = 'approve' | 'review' | 'unlock' | 'reconsider' | 'widen';
 
-/** A part of some advice that depends on how its reader uses phaseline. */
+/** A part of a hint that each face words its own way: a tool's name for an agent, a command for a terminal. */
 export type Term =
   | { is: 'tool'; name: Tool; resume?: boolean }
   | { is: 'review tool'; name: string; command: string }

@@ -1,3 +1,4 @@
+/** What the audit log holds: a record of each attempt, and a line for any other event. */
 import type { Channel } from './phase.js';
 
 /** `retry` counts the runs after the first, when it took more than one. */
@@ -51,7 +52,7 @@ export type AttemptEntry = {
   marks?: readonly string[];
   /** The digest of the brief that it was last given. The commit that adds the entry has the plan with that brief. */
   brief?: string;
-  /** What it was given that the plan no longer said at its end. */
+  /** Briefs that the agent was given, and that were changed before the attempt ended. */
   earlier_briefs?: readonly string[];
   /** The sections of SPEC.md that it was given. */
   covers?: readonly { name: string; digest: string }[];
@@ -62,7 +63,7 @@ export type AttemptEntry = {
   trash?: string;
   /** The base commit that took the work through a pull request, perhaps by squash. */
   merged_as?: string;
-  /** The record's own digest, which outlives any commit message. Format 1 began without it. */
+  /** The record's own digest, which outlives any commit message. Older records lack it. */
   seal?: string;
 };
 

@@ -1,3 +1,4 @@
+/** The checks and gates that a phase must pass, and whether a person's approval of it holds. */
 import { digest } from './names.js';
 import type { Phase } from './phase.js';
 import { looserRule, type RuleName, type Rules } from './rules.js';
@@ -9,7 +10,7 @@ export type Gates = {
   review: boolean;
   enforce: boolean;
   shared_files: readonly string[];
-  /** These are absent in attempts that an earlier release began. */
+  /** A stored attempt may lack these. */
   prove?: readonly string[];
   protect?: readonly string[];
   /** Whether a change to the checks themselves needs a review. */
@@ -30,7 +31,7 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
   };
 }
 
-/** The gates as the keys that would set them, in the order in which their weakenings are told. */
+/** The gates as the keys that would set them, in the order in which their loosenings are listed. */
 function asRules({ verify, review, enforce, shared_files, prove, protect = [], protects_checks, clean }: Gates) {
   return {
     verify,
@@ -56,7 +57,7 @@ export function checksFor(rules: Rules, phase: Phase): Rules['checks'] | undefin
   return verify.length > 0 ? rules.checks : undefined;
 }
 
-/** What the entry of a landing says of the keys that let more through than the defaults. */
+/** The marks on a landing's audit record for keys that let more through than the defaults. */
 export function laxMarks(rules: Rules, phase: Phase): string[] {
   const { protects_checks } = gatesOf(rules, phase);
   const isInWorkspace = checksFor(rules, phase) === 'workspace';

@@ -1,4 +1,4 @@
-/** Finds the faults in the links between phases: duplicate ids, unknown ids and cycles. */
+/** The graph of phases: its faults, its waves and critical path, and the edits that keep its links right. */
 import { LIMITS } from './limits.js';
 import type { Phase } from './phase.js';
 import { didYouMean } from './suggest.js';

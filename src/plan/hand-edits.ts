@@ -1,5 +1,13 @@
 import { needsApproval } from './gates.js';
-import { escapedHolds, looserAsNew, looserRules, looserValue, removalNote, widensScope } from './loosening.js';
+import {
+  escapedHolds,
+  looserAsNew,
+  looserRules,
+  looserValue,
+  removalNote,
+  scopeNote,
+  widensScope,
+} from './loosening.js';
 import { PHASE_KEY_NAMES, type Phase, STATUSES, type Status } from './phase.js';
 import { type BriefedPlan, dependentsOf, holdOn } from './readiness.js';
 import type { Rules } from './rules.js';
@@ -54,8 +62,7 @@ function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
   ].map((note) => loosened(now.id, note));
   if (before.status !== now.status && !running) edits.unshift(statusEdit(change, before, now));
   if (running ? before.file_scope.join('\0') !== now.file_scope.join('\0') : widensScope(rules, before, now)) {
-    const note = `file_scope is now ${now.file_scope.join(', ') || 'empty'}`;
-    edits.push({ ...loosened(now.id, note), warn: rules.scope === 'enforce' });
+    edits.push({ ...loosened(now.id, scopeNote(now)), warn: rules.scope === 'enforce' });
   }
   const approval = now.approval_status ?? 'unreviewed';
   const vouched = before.approved_via === 'agent' && now.approved_via !== 'agent' && approval === 'approved';

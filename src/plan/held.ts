@@ -3,11 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from './gates.js';
 import type { JsonObject } from './json.js';
 import type { NamesWith } from './key.js';
-import { looserValue, widensScope, withProjectGates } from './loosening.js';
+import { escapedHolds, looserValue, scopeNote, widensScope, withProjectGates } from './loosening.js';
 import { digest } from './names.js';
 import {
   fieldsOf,
-  isFinished,
   isSession,
   PHASE_KEY_NAMES,
   type PHASE_KEYS,
@@ -32,7 +31,7 @@ export type HeldChange = {
   notes: string[];
 };
 
-/** The rules and the plan of one moment. */
+/** One version of SPEC.md's rules and of the plan. */
 export type Terms = { rules: Rules; plan: Plan | undefined };
 
 export const isSameKey = (a: HeldChange, b: Pick<HeldChange, 'phase' | 'key'>): boolean =>
@@ -75,7 +74,7 @@ interface PlanVersions {
   isHeld(id: string, key: PhaseKeyName): boolean;
 }
 
-/** Whether the phase has something to get past. A review item is closed without the project's checks. */
+/** Whether the phase has a check or a gate. A review item is closed without the project's checks. */
 function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
   if (isSession(phase)) return false;
   const { verify, review, prove = [] } = gatesOf(rules, phase);
@@ -83,7 +82,7 @@ function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
   return checks.length > 0 || review || needsApproval(phase, rules) || holdOn(plan, rules, phase) !== undefined;
 }
 
-/** What skipping or removing a phase does for those that wait for it, if only a person could have let it go on. */
+/** If the phase waits for a person: a note on the dependents that skipping or removing it sets free. */
 function freesDependents({ before, now, rules }: PlanVersions, phase: Phase): string | undefined {
   const hold = holdOn(before, rules, phase);
   const isLeft = ({ id }: Phase): boolean => now.byId.has(id);
@@ -102,13 +101,8 @@ function statusNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
 }
 
 function dependencyNotes(before: Phase, now: Phase, { before: plan, rules, isHeld }: PlanVersions): string[] {
-  return before.depends_on.flatMap((id) => {
-    const dependency = now.depends_on.includes(id) ? undefined : plan.byId.get(id);
-    if (!dependency || isFinished(dependency)) return [];
-    // A person who opens the gate has not agreed that the phase goes first.
-    const hold = holdOn(plan, rules, dependency) ?? (isHeld(now.id, 'depends_on') && 'is not finished');
-    return hold ? `no longer depends on "${id}", which ${hold}` : [];
-  });
+  // A person who approves the dependency has not agreed that the phase goes first, so a held change stays held.
+  return escapedHolds(plan, rules, before, now, isHeld(now.id, 'depends_on') ? 'is not finished' : undefined);
 }
 
 function approvalNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
@@ -138,9 +132,7 @@ const JUDGES: Partial<Record<PhaseKeyName, Judge>> = {
   status: statusNotes,
   depends_on: dependencyNotes,
   file_scope: (before, now, { rules }) =>
-    widensScope(rules, before, { ...now, status: before.status })
-      ? [`file_scope is now ${now.file_scope.join(', ') || 'empty'}`]
-      : [],
+    widensScope(rules, before, { ...now, status: before.status }) ? [scopeNote(now)] : [],
   approval_status: approvalNotes,
   kind: becoming('a session', (_plan, phase) => isSession(phase)),
   parent: becoming('a review item', isItem),
@@ -193,12 +185,12 @@ function valuesIn({ rules, plan }: Terms, { phase: id, key }: HeldChange): JsonO
   return phase && phaseValues(phase, key);
 }
 
-/** Whether the terms have the value that the change typed. */
+/** Whether this version has the change's new value. */
 export function isTypedIn(terms: Terms, change: HeldChange): boolean {
   return isDeepStrictEqual(valuesIn(terms, change), change.typed);
 }
 
-/** Whether the key of the change has the same value at both moments. */
+/** Whether the key of the change has the same value in both versions. */
 export function isUntouched(change: HeldChange, from: Terms, to: Terms): boolean {
   return isDeepStrictEqual(valuesIn(from, change), valuesIn(to, change));
 }

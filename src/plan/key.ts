@@ -1,20 +1,20 @@
-/** What a row of the tables of keys says. SPEC.md's table is in `rules.ts`, and a phase's in `phase.ts`. */
+/** What a row of the tables of keys says: its type, its traits and how it loosens. SPEC.md's table is in `rules.ts`, and a phase's in `phase.ts`. */
 
 /** How a value is typed. Each kind has a reader and a JSON schema. */
-export type Syntax =
+export type ValueSyntax =
   | { is: 'text' | 'non-empty text' | 'texts' | 'id' | 'ids' | 'paths' | 'paths or []' }
   | { is: 'boolean' | 'boolean or text' | 'text or mapping' | 'seconds' | 'kilobytes' | 'priority' | 'version' }
   | { is: 'whole number'; least: number; most?: number }
   | { is: 'choice'; names: readonly string[]; synonyms?: Readonly<Record<string, string>> };
 
-export type KeyType<Value> = Syntax & {
+export type KeyType<Value> = ValueSyntax & {
   /** What is wrong with a value that was read, as a message. */
   faultOf?(value: Value, key: string): string | undefined;
   /** Never set: it only carries the type of the value. */
   value?: Value;
 };
 
-type Texts = readonly string[];
+export type Texts = readonly string[];
 
 export const TEXT: KeyType<string> = { is: 'text' };
 export const TEXTS: KeyType<Texts> = { is: 'texts' };

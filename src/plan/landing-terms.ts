@@ -1,4 +1,5 @@
 import type { HeldChange } from './held.js';
+import type { Texts } from './key.js';
 import type { Phase } from './phase.js';
 import type { Rules } from './rules.js';
 import { isExclusion } from './scope/compiled.js';
@@ -10,8 +11,6 @@ export interface LandingTerms {
   /** The scope as it is typed, while a change to it waits for a person. The work must fit this too. */
   typedScope?: Pick<Phase, 'file_scope'> & Pick<Rules, 'shared_files'>;
 }
-
-type Texts = readonly string[];
 
 /** An exclusion would take away from what the earlier globs cover. */
 const withGlobs = (kept: Texts, typed: Texts = []): string[] => [

@@ -1,11 +1,10 @@
-import type { AuditRecord, Decision } from './audit-record.js';
-import { JSON_STRING } from './json.js';
-import type { Plan } from './phase.js';
-
 /**
  * A sealed record keeps the id that its phase had then. Renames and archivings are lines of the log, which readers
  * follow to tell whose a record is.
  */
+import type { AuditRecord, Decision } from './audit-record.js';
+import { JSON_STRING } from './json.js';
+import type { Plan } from './phase.js';
 
 /** A phase as it is known now: by its id in the plan, or in the named archive. */
 export type Owner = { id: string; archive?: string };
@@ -18,7 +17,7 @@ export type Rename = { from: string; to: string };
 type Line = Pick<Decision, 'action' | 'phase' | 'note'>;
 
 const RENAMED = new RegExp(`^from (${JSON_STRING.source})`, 'u');
-/** Well within what a line of the log keeps. */
+/** Well under the length at which a log line's note is cut. */
 const IDS_BYTES = 700;
 
 export function renameLine(from: string, to: string, reason?: string): Line {
@@ -79,8 +78,8 @@ function lastHolders(newestFirst: Iterable<AuditRecord>): Owners {
   return last;
 }
 
-/** Where two clones gave one phase different ids, a merge kept one. For each of the others, that phase. */
-function outvoted(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, Owner> {
+/** When two clones rename one phase differently, a merge keeps one id. This maps each other id to the phase. */
+function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, Owner> {
   const owners = new Owners();
   const removed = new Set<string | undefined>();
   const renames: (Rename & { owner: Owner })[] = [];
@@ -109,7 +108,7 @@ export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan
   const isKnown = (id: string): boolean => owners.has(id) || !plan || plan.byId.has(id);
   const instead = (id: string): Owner | undefined => {
     if (!plan || isKnown(id)) return undefined;
-    lost ??= outvoted(newestFirst(), plan);
+    lost ??= losingIds(newestFirst(), plan);
     return lost.get(id);
   };
   const ownerOf = (id: string): Owner | undefined => {

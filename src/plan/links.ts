@@ -20,7 +20,7 @@ export function relink({ phases }: Plan, successorsOf: Successors, parentsOf = s
   });
 }
 
-/** Edits that keep approvals in force across a change that only spells the same links another way. */
+/** Edits that keep approvals in force across a change that only renames or drops the ids in `depends_on`. */
 export function carryApprovals(before: BriefedPlan, after: BriefedPlan): ListEdit[] {
   return before.phases.flatMap((old): ListEdit[] => {
     const { id, approved_for } = old;

@@ -8,3 +8,10 @@ export function without<T>(items: readonly T[], others: readonly T[]): T[] {
     return count <= 0;
   });
 }
+
+/** Adds an item to the list under a key. */
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

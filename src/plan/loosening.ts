@@ -1,3 +1,4 @@
+/** Notes on how a change of SPEC.md or of a phase lets more land, and the hand edits that the audit log records. */
 import type { AuditRecord } from './audit-record.js';
 import { gatesOf, isDeniedByPerson } from './gates.js';
 import { DEFAULT_FIELDS, isFinished, PHASE_KEY_NAMES, type Phase, type PhaseKeyName, phaseKey } from './phase.js';
@@ -48,16 +49,21 @@ export function widensScope(rules: Rules, before: Phase, now: Phase): boolean {
   return now.file_scope.length === 0 || pathLeftOut(now.file_scope, before.file_scope) !== undefined;
 }
 
-/** The dependencies that the phase has dropped, and that only a person could have let go on. `plan` has them still. */
-export function escapedHolds(plan: BriefedPlan, rules: Rules, before: Phase, now: Phase): string[] {
+export const scopeNote = ({ file_scope }: Phase): string => `file_scope is now ${file_scope.join(', ') || 'empty'}`;
+
+/**
+ * A note for each dependency that the phase has dropped, and that waits for a person. `plan` has them still. With
+ * `otherwise`, every unfinished one counts, for that reason.
+ */
+export function escapedHolds(plan: BriefedPlan, rules: Rules, before: Phase, now: Phase, otherwise?: string): string[] {
   return before.depends_on.flatMap((id) => {
     const dependency = now.depends_on.includes(id) ? undefined : plan.byId.get(id);
-    const hold = dependency && holdOn(plan, rules, dependency);
-    return hold ? `no longer depends on "${id}", which ${hold}` : [];
+    const reason = dependency && !isFinished(dependency) && (holdOn(plan, rules, dependency) ?? otherwise);
+    return reason ? `no longer depends on "${id}", which ${reason}` : [];
   });
 }
 
-/** What is lost with a phase, and would not come back with a new one of its id. */
+/** The gates, checks and failures that go when the phase is removed, and that a new phase of its id would lack. */
 export function removalNote(rules: Rules, phase: Phase): string | undefined {
   if (phase.status === 'completed') return undefined;
   const own = [
@@ -75,7 +81,7 @@ export function removalNote(rules: Rules, phase: Phase): string | undefined {
   return parts.some(Boolean) ? REMOVED + parts.filter(Boolean).join(', ') : undefined;
 }
 
-/** The latest such note on each phase, among lines of the log and edits that are still to become lines. */
+/** Each phase's latest `removalNote`, among log lines and hand edits that are not logged yet. */
 export function removalsIn(lines: readonly (AuditRecord | { phase?: string; note?: string })[]): Map<string, string> {
   const removals = new Map<string, string>();
   for (const line of lines) {

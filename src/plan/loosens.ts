@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Texts } from './key.js';
 import { pathLeftOut } from './scope.js';
 
 /** How a change of one key can let more land or leak. */
@@ -8,8 +9,6 @@ export interface Loosens<Value> {
   /** Each way in which `now` lets more through than `before`. None means that it is the same or stricter. */
   notes(key: string, before: Value, now: Value): string[];
 }
-
-type Texts = readonly string[];
 
 /** For a key of which no change can be shown to be stricter. The note leaves out the values, which may hold a secret. */
 export const ANY_CHANGE: Loosens<unknown> = {

@@ -1,3 +1,4 @@
+/** Which phases may start, best first, and the refusal for one that may not. */
 import type { Phase, Priority, PriorityFactors } from './phase.js';
 
 export const DEFAULT_FACTORS: PriorityFactors = { urgency: 3, importance: 3, effort: 3, dependencies: 1 };

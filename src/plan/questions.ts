@@ -1,13 +1,12 @@
+/** Questions and their answers are lines of the audit log, and are kept nowhere else. */
 import type { Decision } from './audit-record.js';
 import { JSON_STRING } from './json.js';
 import type { OwnedRecord, Owner } from './lineage.js';
 import type { Channel, Phase } from './phase.js';
 import { commandFor } from './shell-words.js';
 
-/** Questions and their answers are lines of the audit log, and are kept nowhere else. */
-
 export const ASKED = 'asked';
-/** By `run`. The question is also the phase's blocker, and lapses when the phase is set going without an answer. */
+/** By `run`. The question is also the phase's blocker, and lapses if the phase is unblocked without an answer. */
 export const ASKED_AND_BLOCKED = 'asked and blocked';
 export const ANSWERED = 'answered';
 /** By a part of a split phase. It is still one question, so one answer serves every part. */
@@ -37,7 +36,7 @@ export function questionNote(text: string, options: readonly string[] = []): str
   return options.length > 0 ? `${text} Options: ${options.map((option) => JSON.stringify(option)).join(', ')}` : text;
 }
 
-export function readQuestionNote(note: string): Pick<Question, 'text' | 'options'> {
+function readQuestionNote(note: string): Pick<Question, 'text' | 'options'> {
   const [, text, list] = WITH_OPTIONS.exec(note) ?? [];
   return text && list
     ? { text, options: list.match(JSON_STRING)?.map((option) => JSON.parse(option)) }

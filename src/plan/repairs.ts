@@ -1,6 +1,6 @@
 import type { AttemptEntry } from './audit-record.js';
 
-/** `run` notes under an entry's `problems` what it had the agent repair. That is over once the work has landed. */
+// `run` lists its repairs under an audit record's `problems`. They are solved, so later phases are not warned of them.
 
 const LEAD = 'Repaired in place after: ';
 /** It is the last paragraph. */

@@ -1,6 +1,7 @@
+/** How reviews and repairs are written in the audit log, and read back. */
 import type { Decision } from './audit-record.js';
 
-/** Each review of a phase's work is a line of the audit log, which keeps its note whole. */
+// Each review of a phase's work is a log line, whose note is never cut.
 
 export const REVIEW_ACTIONS = {
   approved: 'review approved',

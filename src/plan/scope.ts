@@ -1,3 +1,4 @@
+/** What a list of globs covers, and whether two such lists overlap. */
 import { Cache } from './cache.js';
 import { contains, isExclusion, scopeOf } from './scope/compiled.js';
 import { overlapOf, startApart } from './scope/overlap.js';

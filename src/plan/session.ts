@@ -1,3 +1,4 @@
+/** Review sessions: how they and their items are read from the plan, and the edits that keep their statuses in step. */
 import { isLocked } from './gates.js';
 import { isFinished, isSession, type Phase, type Plan } from './phase.js';
 import { priorityScore } from './priority.js';

@@ -3,10 +3,10 @@ import { JSON_STRING } from './json.js';
 import type { OwnedRecord } from './lineage.js';
 import type { Plan } from './phase.js';
 
-/** A split is a line of the log that names the parts. What a person said of the whole holds for each of them. */
+// A split is a log line that names the parts. A person's answers and reviews of the whole apply to each part.
 
 export const SPLIT = 'split';
-/** Never written. For a reader, a line of this kind follows a split for each part, and so is traced through renames. */
+/** Never written. `withParts` adds one such line for each part of a split, so that later renames of the part are followed. */
 const PART = 'split off';
 const IDS_A_LINE = 8;
 const PARTS = new RegExp(`^into (?:${JSON_STRING.source}(?:, )?)+`, 'u');

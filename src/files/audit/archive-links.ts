@@ -1,3 +1,4 @@
+/** What the audit section says of its archives: a paragraph of links, and a table of their last attempts. */
 import { squeeze } from './quoting.js';
 import type { Totals } from './totals.js';
 

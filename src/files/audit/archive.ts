@@ -1,3 +1,4 @@
+/** The files in `.phaseline/audit/` to which older records move. */
 import { createHash } from 'node:crypto';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { unlessUnreadable } from '../../plan/problem.js';
@@ -7,7 +8,7 @@ import { AUDIT_DIR } from './archive-links.js';
 import { markCopies, readBlocks, recordsIn } from './blocks.js';
 import { readLines } from './log-parts.js';
 import { digestOf } from './record.js';
-import { renderRecords, sitsTight } from './render.js';
+import { needsNoGap, renderRecords } from './render.js';
 import { countRecords, type Totals } from './totals.js';
 
 export type Archive = { name: string; bytes: Buffer };
@@ -25,7 +26,7 @@ export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[]
   return recordsIn(blocks);
 }
 
-/** Who adds to an archive that grows. Nobody else does, so no two histories change one file. */
+/** The clone that appends to a growing archive. No other does, so two branches never change the same file. */
 export function writerOf(name: string): string | undefined {
   return /-([0-9a-f]{8})-\d+\.md$/.exec(name)?.[1];
 }
@@ -52,7 +53,7 @@ export function archiveOf(records: readonly AuditRecord[], earlier: Totals, tag?
   };
 }
 
-/** Adds the records that an archive lacks. Undefined if it was spoiled, so that they would not read back. */
+/** Adds the records that an archive lacks. Undefined if it is damaged, so that they would not read back. */
 export function extendArchive({ name, bytes }: Archive, records: readonly AuditRecord[]): Archive | undefined {
   return unlessUnreadable(() => {
     const held = readArchive(name, bytes);
@@ -60,7 +61,7 @@ export function extendArchive({ name, bytes }: Archive, records: readonly AuditR
     const added = records.filter((record) => !digests.has(digestOf(record)));
     if (added.length === 0) return { name, bytes };
     const { text, lineEnd, encoding } = readLines(name, bytes);
-    const gap = sitsTight(held.at(-1), added[0]) ? '\n' : '\n\n';
+    const gap = needsNoGap(held.at(-1), added[0]) ? '\n' : '\n\n';
     const grown = encodeText(text.trimEnd() + withLineEnds(gap + renderRecords(added), lineEnd), encoding);
     return readArchive(name, grown).length === held.length + added.length ? { name, bytes: grown } : undefined;
   });

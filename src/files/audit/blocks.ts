@@ -1,7 +1,8 @@
+/** Cuts the lines of a log into blocks: records, our links to the archives, and people's paragraphs. */
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type ArchiveLinks, LINKS_START, readLinks } from './archive-links.js';
 import { readTable, TABLE_START } from './archive-table.js';
-import { joinLines, type LogLine, markComments } from './lines.js';
+import { joinLines, markComments, type SavedLine } from './lines.js';
 import { DECISION_END, ENTRY_END, isHandwritten, parseRecord, type ReadRecord } from './parse-record.js';
 import { digestOf } from './record.js';
 import { LABELS } from './render.js';
@@ -32,13 +33,13 @@ const FIELD = new RegExp(`^[-*+] +\\**(?:${Object.values(LABELS).join('|')})\\**
 const INDENTED = /^\s/;
 const LISTED = /^(?:\s|[-*+] )/;
 
-function nextFilled(lines: readonly LogLine[], from: number): number {
+function nextFilled(lines: readonly SavedLine[], from: number): number {
   let at = from;
   while (lines[at]?.text === '') at++;
   return at;
 }
 
-function recordStarting(lines: readonly LogLine[], at: number, strict: boolean): AuditRecord['type'] | undefined {
+function recordStarting(lines: readonly SavedLine[], at: number, strict: boolean): AuditRecord['type'] | undefined {
   const line = lines[at];
   if (!line || line.fenced) return undefined;
   const { text } = line;
@@ -55,7 +56,7 @@ function recordStarting(lines: readonly LogLine[], at: number, strict: boolean):
 }
 
 /** Past the lines of one kind, and the blank lines between them. */
-function endOfRun(lines: readonly LogLine[], from: number, belongs: (text: string) => boolean): number {
+function endOfRun(lines: readonly SavedLine[], from: number, belongs: (text: string) => boolean): number {
   let end = from;
   for (let at = nextFilled(lines, end); at < lines.length; at = nextFilled(lines, end)) {
     if (!belongs(lines[at]?.text ?? '') || recordStarting(lines, at, false)) break;
@@ -64,7 +65,7 @@ function endOfRun(lines: readonly LogLine[], from: number, belongs: (text: strin
   return end;
 }
 
-function endOfEntry(lines: readonly LogLine[], start: number): number {
+function endOfEntry(lines: readonly SavedLine[], start: number): number {
   for (let at = start + 1; at < lines.length && !recordStarting(lines, at, true); at++) {
     // A field added after the closing comment would still show as part of the entry.
     if (ENTRY_END.test(lines[at]?.text ?? '')) return endOfRun(lines, at + 1, (text) => FIELD.test(text));
@@ -73,20 +74,20 @@ function endOfEntry(lines: readonly LogLine[], start: number): number {
   return endOfRun(lines, start + 1, (text) => LISTED.test(text));
 }
 
-function endOfDecision(lines: readonly LogLine[], start: number): number {
+function endOfDecision(lines: readonly SavedLine[], start: number): number {
   let end = start + 1;
   while (INDENTED.test(lines[end]?.text ?? '')) end++;
   return end;
 }
 
-function endOfParagraph(lines: readonly LogLine[], start: number, strict: boolean): number {
+function endOfParagraph(lines: readonly SavedLine[], start: number, strict: boolean): number {
   let end = start + 1;
   while (end < lines.length && lines[end]?.text !== '' && !recordStarting(lines, end, strict)) end++;
   return end;
 }
 
 /** Cuts lines into blocks. Blank lines after the last block are left out. */
-export function readBlocks(lines: readonly LogLine[], { strict, known }: BlockOptions): (Block & { line: number })[] {
+export function readBlocks(lines: readonly SavedLine[], { strict, known }: BlockOptions): (Block & { line: number })[] {
   const commentOpen = markComments(lines);
   const blocks: (Block & { line: number })[] = [];
   let end = 0;

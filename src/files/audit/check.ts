@@ -40,7 +40,7 @@ export function checkRecords(records: readonly AuditRecord[], seals: readonly Se
     const all = [...versions.values()];
     const original = intact ?? all[0];
     if (!original) continue;
-    // A record that was typed over a copy of another bears that one's seal.
+    // A record that was made by editing a copy of another has that one's seal, and counts as invented.
     const isAltered = digest !== undefined || (breaksOwnSeal(original) && !digests.has(original.seal));
     if (intact) found.verified++;
     else if (isAltered) found.altered.push(original);

@@ -1,8 +1,8 @@
 /** A line of a Markdown file. `text` has no line end; `raw` is as saved. */
-export type LogLine = { raw: string; text: string; number: number; fenced: boolean };
+export type SavedLine = { raw: string; text: string; number: number; fenced: boolean };
 
 /** A run of empty lines is one item, so that a file of nothing else takes no memory. */
-export function splitLines(text: string): LogLine[] {
+export function splitLines(text: string): SavedLine[] {
   let next = 1;
   return (text.match(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]+/g) ?? []).map((raw) => {
     const line = { raw, text: raw.trimEnd(), number: next, fenced: false };
@@ -18,7 +18,7 @@ function countLineEnds(text: string): number {
   return count;
 }
 
-export function joinLines(lines: readonly LogLine[]): string {
+export function joinLines(lines: readonly SavedLine[]): string {
   return lines.map(({ raw }) => raw).join('');
 }
 
@@ -30,7 +30,7 @@ const FENCE_CLOSE = /^ {0,3}(`{3,}|~{3,})$/;
  * Marks the lines of code blocks. A fence that never closes is taken for a slip, so that it cannot swallow the log;
  * the first such fence is returned.
  */
-export function markFences(lines: readonly LogLine[]): string | undefined {
+export function markFences(lines: readonly SavedLine[]): string | undefined {
   const unclosed: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const fence = FENCE_OPEN.exec(lines[at]?.text ?? '')?.[1];
@@ -48,7 +48,7 @@ export function markFences(lines: readonly LogLine[]): string | undefined {
 }
 
 /** Marks the lines of comments like code: a record that a reader cannot see is not there. True if one stays open. */
-export function markComments(lines: readonly LogLine[]): boolean {
+export function markComments(lines: readonly SavedLine[]): boolean {
   let open = false;
   for (const line of lines) {
     open ||= !line.fenced && /^ {0,3}<!--(?!.*-->)/.test(line.text);

@@ -1,3 +1,4 @@
+/** AGENTS.md as a document: reading it, appending records, and the instructions around them. */
 import type { AuditRecord } from '../../plan/audit-record.js';
 import type { Problem } from '../../plan/problem.js';
 import { encodeText } from '../encoding.js';
@@ -6,7 +7,7 @@ import { AUDIT_DIR } from './archive-links.js';
 import { recordsIn } from './blocks.js';
 import { type LogParts, readLogParts, textOfParts } from './log-parts.js';
 import { settleRecord } from './record.js';
-import { closingOf, linksIn, recordBlock, rotate, TITLE, withSection, withTotals } from './section.js';
+import { commentCloser, linksIn, recordBlock, rotate, TITLE, withSection, withTotals } from './section.js';
 import { rotateWithin, type SizeLimit, sectionSize } from './size-limit.js';
 import { countRecords } from './totals.js';
 
@@ -51,7 +52,7 @@ export function appendRecords(
   const start = doc ?? readLog(Buffer.from(`${TITLE}\n`));
   const added = unseen(records, start.records).map(settleRecord);
   const old = withSection(start.layout);
-  const grown = [...old.blocks, ...closingOf(old.blocks, old.lineEnd)];
+  const grown = [...old.blocks, ...commentCloser(old.blocks, old.lineEnd)];
   for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
   const { blocks, archives } = limit ? rotateWithin(grown, old.lineEnd, limit) : rotate(grown, old.lineEnd);
   const shrunk = sectionSize(blocks, old.lineEnd) < sectionSize(grown, old.lineEnd);

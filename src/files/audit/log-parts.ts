@@ -1,9 +1,10 @@
+/** Splits AGENTS.md into its front matter, the audit section, and the text around that. */
 import { type Problem, Unreadable } from '../../plan/problem.js';
 import { decodeControlFile } from '../control-text.js';
 import { type Encoding, lineEndOf } from '../encoding.js';
 import { type Block, markCopies, ownRecord, readBlocks, recordsIn } from './blocks.js';
 import { type Header, readHeader } from './header.js';
-import { joinLines, type LogLine, markFences, splitLines } from './lines.js';
+import { joinLines, markFences, type SavedLine, splitLines } from './lines.js';
 import { isHandwritten, type ReadRecord } from './parse-record.js';
 
 export const LOG_FILE = 'AGENTS.md';
@@ -54,10 +55,10 @@ export function readLines(file: string, bytes: Buffer) {
   return { text, lines, encoding, lineEnd: lineEndOf(text), openFence };
 }
 
-function findSection(lines: readonly LogLine[], expected: boolean): { begin: number; end: number } | undefined {
+function findSection(lines: readonly SavedLine[], expected: boolean): { begin: number; end: number } | undefined {
   const markers = lines.filter(({ text }) => MARKER.test(text));
   const [begin, end, extra] = markers.filter(({ fenced }) => !fenced);
-  const fault = (line: LogLine, message: string): Unreadable => unreadable(LOG_FILE, line.number, message);
+  const fault = (line: SavedLine, message: string): Unreadable => unreadable(LOG_FILE, line.number, message);
   if (!begin) {
     if (!expected || !markers[0]) return undefined;
     throw fault(markers[0], 'the audit section is inside a code block. Close the code fence above it.');

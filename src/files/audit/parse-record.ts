@@ -1,3 +1,4 @@
+/** Reads an audit record or a log line back from Markdown, and tells whether a person changed it. */
 import { createHash } from 'node:crypto';
 import {
   type AttemptEntry,
@@ -9,7 +10,7 @@ import {
 } from '../../plan/audit-record.js';
 import { CHANNELS, type Channel } from '../../plan/phase.js';
 import { SLOT } from './quoting.js';
-import { type Item, recordItemsOf, textOf, wordingOf } from './record-items.js';
+import { type RecordItem, recordItemsOf, textOf, wordingOf } from './record-items.js';
 import { LABELS, recordLines, USAGE_UNITS } from './render.js';
 
 /** A record as read from a file. One that phaseline cannot have written keeps its whole text in `handwritten`. */
@@ -32,11 +33,11 @@ function channelIn(shape: string): Channel {
   return CHANNELS.find((channel) => channel === named) ?? 'hand';
 }
 
-type Field = { item: Item; nested: Item[] };
+type Field = { item: RecordItem; nested: RecordItem[] };
 
-function fieldsOf(items: readonly Item[]): Map<string, Field> {
+function fieldsOf(items: readonly RecordItem[]): Map<string, Field> {
   const fields = new Map<string, Field>();
-  let nested: Item[] = [];
+  let nested: RecordItem[] = [];
   for (const item of items) {
     if (item.kind === 'nested') nested.push(item);
     if (item.kind !== 'bullet') continue;
@@ -47,7 +48,7 @@ function fieldsOf(items: readonly Item[]): Map<string, Field> {
   return fields;
 }
 
-function checkOf({ shape, values }: Item): CheckResult {
+function checkOf({ shape, values }: RecordItem): CheckResult {
   const retry = / on retry (\d+)/.exec(shape)?.[1];
   return withoutUndefined({
     command: values[0] ?? '',
@@ -57,7 +58,7 @@ function checkOf({ shape, values }: Item): CheckResult {
   });
 }
 
-function usageOf({ shape, values: [model] }: Item): Usage {
+function usageOf({ shape, values: [model] }: RecordItem): Usage {
   const figures = Object.entries(USAGE_UNITS).flatMap(([key, unit]) => {
     const figure = new RegExp(` (\\d+(?:\\.\\d+)?) ${unit}(?:,|$)`).exec(shape)?.[1];
     return figure === undefined ? [] : [[key, Number(figure)]];
@@ -65,9 +66,9 @@ function usageOf({ shape, values: [model] }: Item): Usage {
   return withoutUndefined({ ...Object.fromEntries(figures), model });
 }
 
-function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry {
+function entryOf(items: readonly RecordItem[], fallbackId: () => string): AttemptEntry {
   const fields = fieldsOf(items);
-  const nested = (label: string): Item[] => fields.get(label)?.nested ?? [];
+  const nested = (label: string): RecordItem[] => fields.get(label)?.nested ?? [];
   const spans = (label: string): string[] => nested(label).flatMap(({ values }) => values);
   const text = (label: string): string | undefined => {
     const item = fields.get(label)?.item;
@@ -114,7 +115,7 @@ function entryOf(items: readonly Item[], fallbackId: () => string): AttemptEntry
   };
 }
 
-function decisionOf(items: readonly Item[], fallbackId: () => string): Decision {
+function decisionOf(items: readonly RecordItem[], fallbackId: () => string): Decision {
   const { shape = '', values = [] } = items[0] ?? {};
   const leads = shape.split(SLOT).slice(0, -1);
   const after = (lead: string): string | undefined => values[leads.findIndex((words) => words.endsWith(lead))];

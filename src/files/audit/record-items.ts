@@ -1,7 +1,7 @@
 import { readSpans, squeeze, unspell } from './quoting.js';
 
 /** A heading, list item or paragraph of a record, free of what formatters change: wrapping, indents, bullets. */
-export type Item = {
+export type RecordItem = {
   kind: 'text' | 'bullet' | 'nested';
   shape: string;
   values: string[];
@@ -9,8 +9,8 @@ export type Item = {
   quote: string[];
 };
 
-export function recordItemsOf(lines: readonly string[]): Item[] {
-  const items: { kind: Item['kind']; parts: string[]; quote: string[] }[] = [];
+export function recordItemsOf(lines: readonly string[]): RecordItem[] {
+  const items: { kind: RecordItem['kind']; parts: string[]; quote: string[] }[] = [];
   let open = false;
   for (const line of lines) {
     const last = items.at(-1);
@@ -28,13 +28,13 @@ export function recordItemsOf(lines: readonly string[]): Item[] {
 }
 
 /** The text of a field, whether in a code span or in a block. */
-export function textOf({ quote, values }: Item): string | undefined {
+export function textOf({ quote, values }: RecordItem): string | undefined {
   return quote.length > 2 ? unspell(quote.slice(1, -1).join('\n')) : values[0];
 }
 
 /** Everything that a reader sees of the items, in a form that can be compared. */
-export function wordingOf(items: readonly Item[]): string {
-  const seen = ({ kind, shape, values, quote }: Item): string =>
+export function wordingOf(items: readonly RecordItem[]): string {
+  const seen = ({ kind, shape, values, quote }: RecordItem): string =>
     JSON.stringify([kind, shape, values.map(squeeze), squeeze(unspell(quote.join(' ')))]);
   return items.map(seen).join('\n');
 }

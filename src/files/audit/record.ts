@@ -1,3 +1,4 @@
+/** Makes a record fit for the log: masks its secrets, cuts it to size, and seals it with its digest. */
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
@@ -36,7 +37,7 @@ export function cleanLine(text: string): string {
   return onOneLine(cleanProse(text));
 }
 
-/** A name keeps its words, also one that is somebody's password. */
+/** Masks only what is certainly a secret, since a name may be an ordinary word that is also someone's password. */
 function cleanName(text: string): string {
   return onOneLine(clean(text, (plain) => maskShapes(maskCertain(plain))));
 }
@@ -152,7 +153,7 @@ function settleEntry(entry: AttemptEntry): AttemptEntry {
   let scaled = whole;
   for (const scale of SCALES) {
     scaled = scaleEntry(whole, scale);
-    // No digest gives way, since a change to its section would then go unnoticed.
+    // `covers` is not counted or shrunk: without its digest, a change to a section of SPEC.md would go unnoticed.
     if (Buffer.byteLength(recordLines({ ...scaled, covers: undefined }).join('\n')) <= ENTRY_BYTES) break;
   }
   return scaled;
@@ -182,7 +183,7 @@ export function settleRecord<T extends AuditRecord>(record: T): T {
   // What is masked depends on the environment, and a sealed record must read the same in every one.
   if (record.seal !== undefined && record.seal === digestOf(record)) return record;
   let current: AuditRecord = record;
-  // A cut can leave something that looks like a secret, and a mask can outgrow the room; both die out quickly.
+  // A cut can leave something that looks like a secret, and a mask can make a text too long. A few rounds settle both.
   for (let round = 0; round < 8; round++) {
     const next: AuditRecord = current.type === 'attempt' ? settleEntry(current) : settleDecision(current);
     if (isDeepStrictEqual(next, current)) break;

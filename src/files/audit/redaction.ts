@@ -1,4 +1,4 @@
-/** Takes text out of a sealed record. A line of the log names the versions that this ends, and the one that follows. */
+/** Takes text out of a sealed record. A log line names the digests that are replaced, and the new one. */
 import { isDeepStrictEqual } from 'node:util';
 import type { AuditRecord, Decision } from '../../plan/audit-record.js';
 import { unlessUnreadable } from '../../plan/problem.js';
@@ -17,7 +17,7 @@ const GAP = '[redacted]';
 const WORDS =
   /^(?:summary|problems|error|note|name|executor|by|model|command|marks|earlier_briefs|files|out_of_scope|tests)$/;
 
-/** Digests of one record: those that a redaction made and none has ended since, and those that one has ended. */
+/** The digests of one record's versions: `valid` ones were made by a redaction, and `ended` ones were replaced by one. */
 export type Versions = { valid: Set<string>; ended: Set<string> };
 
 export function redactionLine(id: string, ended: Iterable<string>, digest: string): Pick<Decision, 'action' | 'note'> {
@@ -25,7 +25,7 @@ export function redactionLine(id: string, ended: Iterable<string>, digest: strin
   return { action: REDACTED, note: `${id} from ${from.join(' ')} to ${digest}` };
 }
 
-/** By record id, what people's lines of the log say. */
+/** The redactions that people have logged, by record id. */
 export function redactionsIn(records: readonly AuditRecord[]): Map<string, Versions> {
   const byId = new Map<string, Versions>();
   for (const line of records) {

@@ -130,7 +130,7 @@ export function recordLines(record: AuditRecord): string[] {
 }
 
 /** Decisions in a row make one list; everything else is set apart by a blank line. */
-export function sitsTight(previous: AuditRecord | undefined, next: AuditRecord | undefined): boolean {
+export function needsNoGap(previous: AuditRecord | undefined, next: AuditRecord | undefined): boolean {
   return previous?.type === 'decision' && next?.type === 'decision';
 }
 
@@ -138,7 +138,7 @@ export function renderRecords(records: readonly AuditRecord[]): string {
   return records
     .map(
       (record, at) =>
-        `${at === 0 || sitsTight(records[at - 1], record) ? '' : '\n'}${recordLines(record).join('\n')}\n`,
+        `${at === 0 || needsNoGap(records[at - 1], record) ? '' : '\n'}${recordLines(record).join('\n')}\n`,
     )
     .join('');
 }

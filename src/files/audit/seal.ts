@@ -1,3 +1,4 @@
+/** The `Phaseline-*` trailers of a commit message. */
 import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
 import { stripEscapes } from '../../system/secrets.js';
 import { fitInLog } from './fit.js';
@@ -5,7 +6,7 @@ import { isHandwritten } from './parse-record.js';
 import { onOneLine, spellOut, squeeze, unspell } from './quoting.js';
 import { breaksOwnSeal, cleanProse, digestOf, settleRecord } from './record.js';
 
-/** A commit's word that the log holds a record with this id and this content. */
+/** A commit trailer which says that the log holds a record with this id and this content. */
 export type Seal = { id: string; digest: string; phase?: string };
 
 /** A landing that a rewind took off the base or put back. */

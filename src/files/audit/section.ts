@@ -1,3 +1,4 @@
+/** Edits the audit section of AGENTS.md, and moves its oldest records to archives when it is full. */
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { type Archive, archiveOf } from './archive.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks } from './archive-links.js';
@@ -5,16 +6,16 @@ import { renderTable } from './archive-table.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
 import { setTotals } from './header.js';
 import { BEGIN_MARKER, END_MARKER, LOG_FILE, type LogParts } from './log-parts.js';
-import { recordLines, sitsTight } from './render.js';
+import { needsNoGap, recordLines } from './render.js';
 import { countRecords, NO_TOTALS, type Totals } from './totals.js';
 
 export type Rotated = { blocks: readonly Block[]; archives: Archive[] };
 
-/** Of records alone: people's notes never move, so counting them would only make many tiny archives. */
+/** The room for records. People's notes never move, so counting them would only make many tiny archives. */
 const SECTION_BYTES = 15_000;
 const ARCHIVE_BYTES = 64_000;
 
-/** Of a file that phaseline makes. */
+/** The title of an AGENTS.md that phaseline makes. */
 export const TITLE = '# Notes for agents';
 export const INTRODUCTION = [
   '## Audit log',
@@ -44,14 +45,14 @@ export function withTotals(layout: LogParts, totals: Totals): LogParts {
 }
 
 /** A comment that a note leaves open would hide whatever is added after it. */
-export function closingOf(blocks: readonly Block[], lineEnd: string): Block[] {
+export function commentCloser(blocks: readonly Block[], lineEnd: string): Block[] {
   const last = blocks.at(-1);
   return last?.leavesCommentOpen ? [{ lead: '', text: `-->${lineEnd}` }] : [];
 }
 
 export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd }: LogParts): Block {
   const text = recordLines(record).join(lineEnd) + lineEnd;
-  const lead = sitsTight(previous?.record, record) ? '' : lineEnd;
+  const lead = needsNoGap(previous?.record, record) ? '' : lineEnd;
   return { lead, text, record };
 }
 

@@ -7,7 +7,7 @@ import { linksIn, type Rotated, sizeOf, withLinks, withoutBlocks } from './secti
 import { countRecords } from './totals.js';
 
 export type SizeLimit = {
-  /** Of the whole section. */
+  /** The most that the whole section may take. */
   bytes: number;
   /** The archive to add to, and the tag for a new one when there is none or it is full. */
   open?: Archive;

@@ -1,3 +1,4 @@
+/** The running totals in the front matter of AGENTS.md. */
 import type { AuditRecord } from '../../plan/audit-record.js';
 
 export type Totals = { completed: number; failed: number; decisions: number };

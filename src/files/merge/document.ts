@@ -1,3 +1,4 @@
+/** Merges a Markdown file such as SPEC.md: its front matter by key, and its prose by line. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '../../plan/json.js';
 import { Unreadable } from '../../plan/problem.js';

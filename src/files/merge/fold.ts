@@ -1,3 +1,4 @@
+/** Applies the record files of merged pull requests to the plan. */
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { setFrontMatterValues } from '../front-matter.js';
 import { PLAN_FILE } from '../plan/phase-list.js';
@@ -17,7 +18,7 @@ export function foldedInto(plan: PlanDocument): Set<string> {
   return new Set(FOLDED.exec(plan.head)?.[1]?.match(/\w+/g));
 }
 
-/** A forge that rebases keeps the file that a repair removed. */
+/** Without the files that a later one replaces. A forge that merges by rebase keeps those on the base. */
 export function inForce(files: readonly RecordFile[]): RecordFile[] {
   const replaced = new Set(files.flatMap(({ replaces }) => replaces));
   return files.filter(({ id }) => !replaced.has(id));
@@ -33,7 +34,7 @@ function onlyItsStatus(file: RecordFile): PlanChanges {
   return { phases: [{ name: file.phase, from: { status: from }, to: { status: to } }], prose: [] };
 }
 
-/** What is left of a file whose pull request was reverted: all that merely rode along. */
+/** What is left of a file whose pull request was reverted: the other changes that it carried. */
 export function withoutItsStatus(file: RecordFile): RecordFile {
   const phases = file.plan.phases.map((edit) => {
     const { status: _status, ...rest } = edit.to ?? {};
@@ -42,7 +43,7 @@ export function withoutItsStatus(file: RecordFile): RecordFile {
   return { ...file, plan: { ...file.plan, phases } };
 }
 
-/** The plan with what it lacks of the files, which come oldest first. `logged` tells of the plan's own renames. */
+/** The plan with what it lacks of the files, which come oldest first. `logged` has the renames made in this clone. */
 export function foldPlan(
   plan: PlanDocument,
   files: readonly RecordFile[],

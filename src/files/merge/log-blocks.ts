@@ -2,9 +2,8 @@ import { type Block, ownRecord, recordsIn } from '../audit/blocks.js';
 import { squeeze } from '../audit/quoting.js';
 import { digestOf } from '../audit/record.js';
 import { redactionsIn } from '../audit/redaction.js';
-import { sitsTight } from '../audit/render.js';
-
-export type Sides<T> = { ancestor: T | undefined; ours: T; theirs: T };
+import { needsNoGap } from '../audit/render.js';
+import type { Sides } from './text.js';
 
 /** A block, and the key of the one that it followed. */
 type Placed = { block: Block; after: string | undefined };
@@ -80,7 +79,7 @@ export function mergeBlocks(sides: Sides<readonly Block[]>, lineEnd: string) {
       continue;
     }
     if (block.record) ids.add(block.record.id);
-    const usualLead = sitsTight(blocks.at(-1)?.record, block.record) ? '' : lineEnd;
+    const usualLead = needsNoGap(blocks.at(-1)?.record, block.record) ? '' : lineEnd;
     blocks.push(after === previous ? block : { ...block, lead: usualLead });
     previous = key;
   }

@@ -4,7 +4,7 @@ import { readHeader } from '../audit/header.js';
 import { type LogDocument, readLog } from '../audit/log-file.js';
 import { LOG_FILE, type LogParts, textOfParts } from '../audit/log-parts.js';
 import {
-  closingOf,
+  commentCloser,
   linksIn,
   recordBlock,
   withLinks,
@@ -15,9 +15,9 @@ import {
 import { countRecords, NO_TOTALS } from '../audit/totals.js';
 import { encodeText } from '../encoding.js';
 import { withLineEnds } from '../lines.js';
-import { mergeBlocks, type Sides } from './log-blocks.js';
+import { mergeBlocks } from './log-blocks.js';
 import { mergeLinks } from './log-links.js';
-import { mergeText } from './text.js';
+import { mergeText, type Sides } from './text.js';
 
 const ownRecordsIn = (blocks: readonly Block[]) => recordsIn(blocks.filter(ownRecord));
 
@@ -60,7 +60,7 @@ function withoutArchived(merged: readonly Block[], sides: Sides<LogParts>, archi
 
 function withTheirRecords({ ours, theirs }: Sides<LogParts>): Block[] {
   const ids = new Set(recordsIn(ours.blocks).map(({ id }) => id));
-  const blocks = [...ours.blocks, ...closingOf(ours.blocks, ours.lineEnd)];
+  const blocks = [...ours.blocks, ...commentCloser(ours.blocks, ours.lineEnd)];
   for (const record of ownRecordsIn(theirs.blocks)) {
     if (!ids.has(record.id)) blocks.push(recordBlock(record, blocks.at(-1), ours));
   }

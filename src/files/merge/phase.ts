@@ -1,5 +1,8 @@
+/** Merges the phases of a plan as data, following each side's renames. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
+import { addTo } from '../../plan/lists.js';
 import { DEFAULT_FIELDS, fieldsOf, type Phase, type Plan } from '../../plan/phase.js';
 import { type Clash, type Fields, mergeFields } from '../field-merge.js';
 import { flatFields, isSamePhase } from '../plan/phase-fields.js';
@@ -28,7 +31,7 @@ function mergeOrder(ancestor: Plan | undefined, ours: Plan, theirs: Plan, kept: 
   let neighbour: string | undefined;
   for (const id of other.byId.keys()) {
     if (lead.byId.has(id)) neighbour = id;
-    else if (!followers.get(neighbour)?.push(id)) followers.set(neighbour, [id]);
+    else addTo(followers, neighbour, id);
   }
   const groups: string[][] = [];
   let waiting = followers.get(undefined) ?? [];

@@ -1,7 +1,9 @@
+/** The difference between two plans, as a record file stores it, and how it is applied to a third. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
-import type { PhaseFields, PlanEdit } from '../../plan/phase.js';
-import { DEFAULT_FIELDS } from '../../plan/phase.js';
+import { addTo } from '../../plan/lists.js';
+import { isDefault, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { encodeText } from '../encoding.js';
 import { fieldsBetween } from '../field-merge.js';
 import { withLineEnds } from '../lines.js';
@@ -29,7 +31,7 @@ export type PlanChanges = {
 
 /** Those values that are not the default. */
 function valuesOf(plan: PlanDocument): Map<string, Values> {
-  const isSet = ([key, value]: [string, Json]): boolean => !isDeepStrictEqual(value, DEFAULT_FIELDS[key]);
+  const isSet = ([key, value]: [string, Json]): boolean => !isDefault(key, value);
   return new Map(plan.phases.map((phase) => [phase.id, Object.fromEntries([...flatFields(phase)].filter(isSet))]));
 }
 
@@ -72,20 +74,20 @@ export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanCh
 }
 
 /** Changes in the order that they were made. Those that are not `due` are in the plan already. */
-export type Dated = { changes: PlanChanges; due: boolean };
+export type OrderedChanges = { changes: PlanChanges; due: boolean };
 
 /**
  * Pull requests are merged in any order, yet every clone must end with the same plan. So of two changes to one value the
  * later wins, whichever came first. A value that none of them wrote is a person's, and stays.
  */
-class Writes {
+class WriteLog {
   private readonly byKey = new Map<string, { at: number; value: unknown; due: boolean }[]>();
 
   note(key: string, at: number, value: unknown, due: boolean): void {
-    this.byKey.set(key, [...(this.byKey.get(key) ?? []), { at, value, due }]);
+    addTo(this.byKey, key, { at, value, due });
   }
 
-  /** Whether the plan has a later write already. Its author's has, even before it is merged. */
+  /** Whether the plan has a later write already. The plan of that write's author has it before the merge. */
   isOutdated(key: string, at: number, now: unknown): boolean {
     return (
       this.byKey.get(key)?.some((write) => write.at > at && (!write.due || isDeepStrictEqual(write.value, now))) ??
@@ -99,15 +101,15 @@ class Writes {
 }
 
 /** Applies changes to a plan's values and prose, as data. */
-class Applying {
+class PlanPatcher {
   readonly clashes: string[] = [];
-  private readonly writes = new Writes();
+  private readonly writes = new WriteLog();
   private phases: Map<string, Values>;
   private prose: Map<string, string> | undefined;
 
   constructor(
     private readonly plan: PlanDocument,
-    all: readonly Dated[],
+    all: readonly OrderedChanges[],
   ) {
     this.phases = valuesOf(plan);
     all.forEach(({ changes, due }, at) => {
@@ -127,7 +129,7 @@ class Applying {
   }
 
   private valueFor(id: string, key: string, [now, from, to]: readonly [Json, Json, Json], at: number): Json {
-    // A clone that had not heard of the merge yet may have told of an older status later. Only a reopening undoes it.
+    // A clone that had not heard of the merge yet may have recorded an older status later. Only a reopening undoes it.
     if (key === 'status' && to === 'completed') return this.writes.isOutdated(`${id}\0\0reopened`, at, now) ? now : to;
     if (isDeepStrictEqual(now, to) || this.writes.isOutdated(`${id}\0${key}`, at, now)) return now;
     if (isDeepStrictEqual(now, from)) return to;
@@ -221,7 +223,10 @@ function inOrder(plan: PlanDocument, ids: readonly string[]): PlanDocument {
 }
 
 /** The plan with the changes that are due. `clashes` name what it had changed too, and so kept. */
-export function applyPlanChanges(plan: PlanDocument, all: readonly Dated[]): { plan: PlanDocument; clashes: string[] } {
-  const applying = new Applying(plan, all);
-  return { plan: applying.result(), clashes: applying.clashes };
+export function applyPlanChanges(
+  plan: PlanDocument,
+  all: readonly OrderedChanges[],
+): { plan: PlanDocument; clashes: string[] } {
+  const patcher = new PlanPatcher(plan, all);
+  return { plan: patcher.result(), clashes: patcher.clashes };
 }

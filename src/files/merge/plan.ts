@@ -1,7 +1,7 @@
+/** Merges the text of PLAN.md, keeping both sides' comments and layout. */
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf } from '../../plan/json.js';
-import type { PhaseFields, PlanEdit } from '../../plan/phase.js';
-import { DEFAULT_FIELDS } from '../../plan/phase.js';
+import { isDefault, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
 import { lostComments, withComments } from '../comments.js';
 import { encodeText } from '../encoding.js';
 import { type Clash, type Fields, fieldsBetween } from '../field-merge.js';
@@ -16,8 +16,8 @@ import { parseYaml } from '../yaml/parse.js';
 import { ifReadable, inLineEndsOf, mergeDocuments } from './document.js';
 import { mergePhases } from './phase.js';
 import { assemble, reindent, sectionsOf } from './plan-sections.js';
-import { type Sides, withSameIds } from './renames.js';
-import { mergeText } from './text.js';
+import { withSameIds } from './renames.js';
+import { mergeText, type Sides } from './text.js';
 
 type Phases = ReadonlyMap<string, Fields>;
 
@@ -40,7 +40,7 @@ function withMembers(plan: PlanDocument, phases: Phases): PlanDocument {
   let after: string | undefined;
   for (const [id, fields] of phases) {
     if (!plan.byId.has(id)) {
-      const given = [...fields].filter(([key, value]) => !isDeepStrictEqual(value, DEFAULT_FIELDS[key]));
+      const given = [...fields].filter(([key, value]) => !isDefault(key, value));
       edits.push({ op: 'add', phase: Object.fromEntries(given) as PhaseFields, after });
     }
     after = id;
@@ -71,7 +71,7 @@ function readsAs(section: string, fields: Fields): boolean {
 }
 
 /** All sides have the merged values by now, so only comments and layout are left to merge, phase by phase. */
-function mergeList({ ancestor, ours, theirs }: Sides, plain: PlanDocument, phases: Phases): string {
+function mergeList({ ancestor, ours, theirs }: Sides<PlanDocument>, plain: PlanDocument, phases: Phases): string {
   const align = (plan?: PlanDocument): PlanDocument | undefined => plan && ifReadable(() => withValues(plan, phases));
   const [was, other] = [sectionReader(align(ancestor), plain), sectionReader(align(theirs), plain)];
   const mine = sectionReader(plain, plain);
@@ -109,7 +109,7 @@ function hasPhases(plan: PlanDocument, phases: Phases): boolean {
 const isWellKeyed = (plan: PlanDocument): boolean => plan.byId.size === plan.list.entries.length;
 
 /** Their changes to other top-level keys, for when the text around the list cannot be merged apart from it. */
-function unmergedKeys({ ancestor, ours, theirs }: Sides): Clash[] {
+function unmergedKeys({ ancestor, ours, theirs }: Sides<PlanDocument>): Clash[] {
   const keysOf = (plan?: PlanDocument): Fields =>
     new Map(entriesOf(readFrontMatter(PLAN_FILE, plan?.head ?? '').data).filter(([key]) => squash(key) !== 'phases'));
   const mine = keysOf(ours);
@@ -118,7 +118,7 @@ function unmergedKeys({ ancestor, ours, theirs }: Sides): Clash[] {
     .filter((clash) => !isDeepStrictEqual(clash.ours, clash.theirs));
 }
 
-function mergeChanged(sides: Sides): { plan: PlanDocument; clashes: Clash[] } {
+function mergeChanged(sides: Sides<PlanDocument>): { plan: PlanDocument; clashes: Clash[] } {
   const { ancestor, ours, theirs } = sides;
   const { phases, clashes } = mergePhases(ancestor, ours, theirs);
   const plain = withMembers(withValues(ours, phases), phases);

@@ -6,9 +6,9 @@ import { readArchive } from '../audit/archive.js';
 import { renderRecords } from '../audit/render.js';
 import type { PlanChanges } from './plan-changes.js';
 
-/** What one pull request has to tell the plan and the log. Each has a file of its own, so no two conflict. */
+/** One pull request's audit records and changes to the plan. Each has a file of its own, so no two conflict. */
 export type RecordFile = {
-  /** That of the phase's entry. */
+  /** The id of the phase's audit record. */
   id: string;
   phase: string;
   /** Who wrote it. */
@@ -65,7 +65,7 @@ export function renderRecordFile({ id, records, replaces, plan, ...about }: Reco
   return Buffer.from(`${text.trimEnd()}\n`);
 }
 
-/** Undefined when it is spoiled. */
+/** Undefined when it is damaged. */
 export function readRecordFile(name: string, bytes: Buffer): RecordFile | undefined {
   const [, json = '', rest = ''] = /^```json\s*$(.*?)^```\s*$(.*)/ms.exec(String(bytes)) ?? [];
   const header = headerSchema.safeParse(ifPossible(() => JSON.parse(json))).data;

@@ -4,12 +4,10 @@ import { type Rename, renameIn } from '../../plan/lineage.js';
 import { fieldsBetween } from '../field-merge.js';
 import { editPlan } from '../plan/edit.js';
 import type { PlanDocument } from '../plan/plan-file.js';
-import type { Dated, PlanChanges } from './plan-changes.js';
+import type { OrderedChanges, PlanChanges } from './plan-changes.js';
 
-/**
- * A record file tells of a rename as one phase gone and another new, and other pull requests may still use the old id.
- * The log's lines say which are the same phase.
- */
+// A record file stores a rename as one phase removed and another added, and other pull requests may still use the old
+// id. The `renamed` log lines say which are the same phase.
 
 type PhaseEdit = PlanChanges['phases'][number];
 type Values = NonNullable<PhaseEdit['to']>;
@@ -65,14 +63,14 @@ function asOneEdit(gone: PhaseEdit, come: PhaseEdit): PhaseEdit {
 /** The plan with the renames that are due, and the changes with each phase under the id that it then has. */
 export function followRenames(
   start: PlanDocument,
-  dated: readonly Dated[],
+  dated: readonly OrderedChanges[],
   records: readonly AuditRecord[],
-): [PlanDocument, readonly Dated[]] {
+): [PlanDocument, readonly OrderedChanges[]] {
   const renames = records.flatMap((record) => renameIn(record) ?? []);
   if (renames.length === 0) return [start, dated];
   const pairs = dated.map(({ changes }) => pairsIn(changes, renames));
   let plan = start;
-  let all: Dated[] = [];
+  let all: OrderedChanges[] = [];
   const respell = (idOf: (id: string) => string): void => {
     all = all.map(({ changes, due }) => ({ changes: respelled(changes, idOf), due }));
   };

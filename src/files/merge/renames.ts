@@ -5,8 +5,7 @@ import type { Clash } from '../field-merge.js';
 import { editPlan } from '../plan/edit.js';
 import type { PlanDocument } from '../plan/plan-file.js';
 import { ifReadable } from './document.js';
-
-export type Sides = { ancestor: PlanDocument | undefined; ours: PlanDocument; theirs: PlanDocument };
+import type { Sides } from './text.js';
 
 /** The phases that only `plan` has, by their words. Words that several have name none. */
 function onlyIn(plan: Plan, other: Plan): Map<string, Phase | undefined> {
@@ -39,7 +38,7 @@ function editsFor(other: Plan, renames: readonly Rename[]): PlanEdit[] {
  * The three sides with each one's renames made in all, so that a change under an old id finds its phase. Where both
  * renamed a phase, our id stands.
  */
-export function withSameIds(sides: Sides): { sides: Sides; clashes: Clash[] } {
+export function withSameIds(sides: Sides<PlanDocument>): { sides: Sides<PlanDocument>; clashes: Clash[] } {
   const { ancestor, ours, theirs } = sides;
   if (!ancestor) return { sides, clashes: [] };
   const [ourRenames, theirRenames] = [renamesIn(ours, ancestor), renamesIn(theirs, ancestor)];

@@ -1,6 +1,9 @@
+/** A three-way merge by line that never writes conflict markers. */
 import { diffIndices } from 'node-diff3';
 import { lineEndOf } from '../encoding.js';
 import { withLineEnds } from '../lines.js';
+
+export type Sides<T> = { ancestor: T | undefined; ours: T; theirs: T };
 
 /** Lines `start` to `end` of the ancestor became `lines`, which begin at line `at` of their side. */
 type Hunk = { start: number; end: number; at: number; lines: readonly string[] };

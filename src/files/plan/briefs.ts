@@ -1,36 +1,20 @@
+/** Finds each phase's brief: the prose under the heading that names the phase. */
+import { addTo } from '../../plan/lists.js';
 import type { Phase, Plan } from '../../plan/phase.js';
 import { decodePart, type Encoding, sizeOfPart } from '../encoding.js';
 import { withLineEnds } from '../lines.js';
-import { type Line, proseLines } from '../markdown.js';
+import { type Heading, headingsOf } from '../markdown.js';
 
-export type Heading = { level: number; title: string; start: number; next: number };
 /** The phases that a heading names; a lower rank is a surer match. */
 type Match = { ids: readonly string[]; rank: number };
 
 /** `start` and `end` are offsets in the bytes of the prose; the heading's count characters. */
-export type Section = { heading: Heading; start: number; end: number };
-export type Briefs = ReadonlyMap<string, Section>;
+export type BriefSection = { heading: Heading; start: number; end: number };
+export type Briefs = ReadonlyMap<string, BriefSection>;
 
 const RANKS = 4;
-/** Further than any heading of a phase's own. */
+/** Ranks a heading named by `brief_from` below any that names the phase itself. */
 const BORROWED = 8 * RANKS;
-const LONGEST_TITLE = 1000;
-
-export function* headingsOf(text: string): Generator<Heading> {
-  let paragraph: Line | undefined;
-  for (const line of proseLines(text, 0)) {
-    const isShort = line.text.length <= LONGEST_TITLE;
-    const atx = isShort ? /^ {0,3}(#{1,6})(?:\s+(.*))?$/.exec(line.text) : null;
-    const underline = /^ {0,3}(?:(=+)|-+)\s*$/.exec(line.text);
-    if (atx) {
-      const title = (atx[2] ?? '').replace(/\s#+\s*$/, '');
-      yield { level: atx[1]?.length ?? 1, title, start: line.start, next: line.next };
-    } else if (underline && paragraph?.next === line.start) {
-      yield { level: underline[1] ? 1 : 2, title: paragraph.text, start: paragraph.start, next: line.next };
-    }
-    paragraph = isShort && !atx && !underline && /^ {0,3}(?![-*+] |>)\S/.test(line.text) ? line : undefined;
-  }
-}
 
 function fold(title: string): string {
   const bare = title
@@ -57,9 +41,9 @@ export function matcherFor({ phases, byId }: Plan): (title: string) => Match | u
   const stages = new Map<string, string[]>();
   for (const { id, name } of phases) {
     const stage = unmarked(fold(name));
-    if (stage && !stages.get(stage)?.push(id)) stages.set(stage, [id]);
-    if (!ids.get(fold(id))?.push(id)) ids.set(fold(id), [id]);
-    if (!names.get(fold(name))?.push(id)) names.set(fold(name), [id]);
+    if (stage) addTo(stages, stage, id);
+    addTo(ids, fold(id), id);
+    addTo(names, fold(name), id);
   }
   const named = (text: string, index: Map<string, string[]>, rank: number): Match | undefined => {
     const found = text === '' ? undefined : index.get(text);
@@ -98,7 +82,7 @@ function ownHeadings(headings: Iterable<Heading>, plan: Plan): Map<number, strin
   const borrowers = new Map<string, string[]>();
   for (const phase of plan.phases) {
     const title = borrowedTitle(phase);
-    if (title && !borrowers.get(title)?.push(phase.id)) borrowers.set(title, [phase.id]);
+    if (title) addTo(borrowers, title, phase.id);
   }
   const offer = (ids: readonly string[], start: number, distance: number): void => {
     for (const id of ids) {
@@ -114,7 +98,7 @@ function ownHeadings(headings: Iterable<Heading>, plan: Plan): Map<number, strin
     if (borrowers.size > 0) offer(borrowers.get(fold(title)) ?? [], start, BORROWED + depth);
   }
   const owners = new Map<number, string[]>();
-  for (const [id, { start }] of best) if (!owners.get(start)?.push(id)) owners.set(start, [id]);
+  for (const [id, { start }] of best) addTo(owners, start, id);
   return owners;
 }
 
@@ -122,14 +106,14 @@ function ownHeadings(headings: Iterable<Heading>, plan: Plan): Map<number, strin
 export function indexBriefs(prose: Buffer, encoding: Encoding, plan: Plan): Briefs {
   const text = decodePart(prose, encoding);
   const owners = ownHeadings(headingsOf(text), plan);
-  const sections = new Map<string, Section>();
+  const sections = new Map<string, BriefSection>();
   let [characters, bytes] = [0, 0];
   const advanceTo = (offset: number): number => {
     bytes += sizeOfPart(text.slice(characters, offset), encoding);
     characters = offset;
     return bytes;
   };
-  let open: Section | undefined;
+  let open: BriefSection | undefined;
   for (const heading of headingsOf(text)) {
     const ids = owners.get(heading.start);
     if (open && (ids || heading.level <= open.heading.level)) {
@@ -143,7 +127,7 @@ export function indexBriefs(prose: Buffer, encoding: Encoding, plan: Plan): Brie
   return sections;
 }
 
-export function briefAt(prose: Buffer, encoding: Encoding, section: Section | undefined): string | undefined {
+export function briefAt(prose: Buffer, encoding: Encoding, section: BriefSection | undefined): string | undefined {
   const text = section ? decodePart(prose.subarray(section.start, section.end), encoding) : '';
   return (
     withLineEnds(text, '\n')

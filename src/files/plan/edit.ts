@@ -1,3 +1,4 @@
+/** Applies `PlanEdit`s to the text of PLAN.md, and checks the result by reading it again. */
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
 import { relink } from '../../plan/links.js';
@@ -6,7 +7,7 @@ import { quoted } from '../../plan/validate.js';
 import { fieldsBetween } from '../field-merge.js';
 import { checkDepth, checkedEdit } from '../front-matter.js';
 import { parseBlock } from '../front-matter-block.js';
-import type { Note } from '../lines.js';
+import type { PlacedProblem } from '../lines.js';
 import { phaseKeyName } from '../spellings.js';
 import { type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
 import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
@@ -26,7 +27,7 @@ function realChanges(item: YamlNode, changes: KeyChanges): KeyChanges {
   const values = new Map(pairsOf(item, identifyKey).map(({ key, value }) => [identifyKey(key), value]));
   const isReal = ([key, value]: [string, Json | undefined]): boolean => {
     if (value === undefined) return values.has(key);
-    const problems: Note[] = [];
+    const problems: PlacedProblem[] = [];
     const before = readField(key, values.get(key), problems);
     return !isDeepStrictEqual(before, readField(key, fromJson(value), problems)) || problems.length > 0;
   };
@@ -77,7 +78,7 @@ function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean)
 }
 
 /** Edits that give back their old values to the phases that inherit from an edited one through `<<`. */
-function pinsFor({ list }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
+function restoreInherited({ list }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
   const pins: ListEdit[] = [];
   list.entries.forEach(({ phase }, index) => {
     const wanted = intended[index];
@@ -104,7 +105,7 @@ function editList(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument 
       entries.length === intended.length && entries.every(({ phase }, index) => isSamePhase(phase, intended[index]));
     if (isIntended(result)) return result;
     if (!plan.head.includes('<<')) return undefined;
-    const pinned = write(result, pinsFor(result, intended), oneLine).result;
+    const pinned = write(result, restoreInherited(result, intended), oneLine).result;
     return isIntended(pinned) ? new PlanDocument(pinned.bytes, pinned.head, plan.encoding, plan) : undefined;
   });
 }

@@ -1,10 +1,17 @@
+/** Parses the items of a block list in batches, reusing those whose text is unchanged. */
 import { YamlFault, YamlOverLimit } from '../yaml/faults.js';
 import type { List, YamlNode } from '../yaml/nodes.js';
 import { type Anchors, checkExpansion, type Parsed, parseYaml } from '../yaml/parse.js';
 import { type PhaseReading, readPhase } from './phase-fields.js';
 
 /** An item of the phase list. Its offsets count from its own start, so it can be reused wherever its lines move. */
-export type Entry = PhaseReading & { source: string; end: number; defines: Anchors; uses: Anchors; expansion: number };
+export type ListItem = PhaseReading & {
+  source: string;
+  end: number;
+  defines: Anchors;
+  uses: Anchors;
+  expansion: number;
+};
 
 /** What the YAML above the list hands down to its items, and where it ends. */
 type Above = Pick<Parsed, 'defines' | 'expansion'> & { end: number };
@@ -17,13 +24,13 @@ const MOST_NOTES = 500_000;
 /** A slice keeps its whole parent alive, which would be one copy of the file for each edit. */
 export const detached = (text: string): string => ` ${text}`.slice(1);
 
-function entryOf(source: string, item: YamlNode, start: number, { defines, uses, expansion }: Parsed): Entry {
+function entryOf(source: string, item: YamlNode, start: number, { defines, uses, expansion }: Parsed): ListItem {
   const { phase, problems, warnings, places } = readPhase(item, start);
   return { phase, problems, warnings, places, source, end: item.end - start, defines, uses, expansion };
 }
 
 /** Parses items together. If they have anchors or aliases, nothing: each entry must know its own. */
-function parseEntries(sources: readonly string[], anchors: Anchors): Entry[] | undefined {
+function parseEntries(sources: readonly string[], anchors: Anchors): ListItem[] | undefined {
   const text = detached(sources.join(''));
   const parsed = parseYaml(text, 0, anchors, 1);
   const items = parsed.root?.kind === 'list' ? parsed.root.items : [];
@@ -39,7 +46,7 @@ function parseEntries(sources: readonly string[], anchors: Anchors): Entry[] | u
 }
 
 /** A fault is pinned to one item, so that it reads the same however the items were batched. */
-function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => number): Entry[] | undefined {
+function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => number): ListItem[] | undefined {
   try {
     return parseEntries(sources, anchors);
   } catch (error) {
@@ -50,37 +57,26 @@ function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => 
 }
 
 /** The item of an entry in an block list, with the file's offsets. */
-export function itemOf(entry: Entry, start: number): YamlNode {
+export function itemOf(entry: ListItem, start: number): YamlNode {
   return (parseYaml(entry.source, start, entry.uses, 1).root as List).items[0] as YamlNode;
 }
 
-/** Finds earlier entries by their text: first where the last one was found, and only then through an index. */
-function recaller(entries: readonly Entry[]): (source: string) => Entry | undefined {
-  let next = 0;
-  let misses = 0;
-  let indexes: Map<string, number> | undefined;
-  return (source) => {
-    let index: number | undefined = next;
-    if (entries[next]?.source !== source) {
-      if (entries[next + 1]?.source === source) index = next + 1;
-      else if (misses++ === 0) return undefined;
-      else {
-        indexes ??= new Map(entries.map((entry, at) => [entry.source, at]));
-        index = indexes.get(source);
-      }
-    }
-    if (index === undefined) return undefined;
-    next = index + 1;
-    return entries[index];
-  };
+/** For each source, the earlier item with that text. Most are where they were, which spares the index. */
+function knownItems(sources: readonly string[], previous: readonly ListItem[]): (ListItem | undefined)[] {
+  let bySource: Map<string, ListItem> | undefined;
+  return sources.map((source, at) => {
+    if (previous[at]?.source === source) return previous[at];
+    bySource ??= new Map(previous.map((item) => [item.source, item]));
+    return bySource.get(source);
+  });
 }
 
-function usesSameAnchors({ uses }: Entry, anchors: Anchors): boolean {
+function usesSameAnchors({ uses }: ListItem, anchors: Anchors): boolean {
   return uses.size === 0 || [...uses].every(([name, anchor]) => anchors.get(name) === anchor);
 }
 
 /** Where the run of unknown items that begins at `from` ends, or fills a batch. */
-function batchEnd(sources: readonly string[], known: readonly (Entry | undefined)[], from: number): number {
+function batchEnd(sources: readonly string[], known: readonly (ListItem | undefined)[], from: number): number {
   let to = from + 1;
   for (let size = 0; to < sources.length && !known[to]; to++) {
     size += (sources[to] as string).length;
@@ -90,14 +86,14 @@ function batchEnd(sources: readonly string[], known: readonly (Entry | undefined
 }
 
 /** Reads the items of a block list from their lines, parsing only those that `previous` does not have. */
-export function readEntries(sources: readonly string[], above: Above, previous: readonly Entry[]): Entry[] {
-  const known = previous.length > 0 ? sources.map(recaller(previous)) : [];
+export function readEntries(sources: readonly string[], above: Above, previous: readonly ListItem[]): ListItem[] {
+  const known = previous.length > 0 ? knownItems(sources, previous) : [];
   const anchors = new Map(above.defines);
-  const entries: Entry[] = [];
+  const entries: ListItem[] = [];
   let { expansion } = above;
   let singlyUntil = 0;
   let notes = 0;
-  const take = (entry: Entry): void => {
+  const take = (entry: ListItem): void => {
     entries.push(entry);
     if (entry.defines.size > 0) for (const [name, anchor] of entry.defines) anchors.set(name, anchor);
     expansion += entry.expansion;

@@ -1,10 +1,11 @@
 import type { JsonObject } from '../../plan/json.js';
+import { addTo } from '../../plan/lists.js';
 import { setTopKeys } from '../front-matter.js';
 import { columnOf } from '../lines.js';
 import type { YamlEditor } from '../yaml/editor.js';
 import { type Mapping, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { renderInline, renderItem } from '../yaml/render.js';
-import { type Entry, itemOf } from './entries.js';
+import { itemOf, type ListItem } from './entries.js';
 import { phasesPair } from './phase-list.js';
 import type { PlanDocument } from './plan-file.js';
 import { fieldsOfRow, type Row } from './rows.js';
@@ -15,8 +16,9 @@ export type EditedList = { flow: boolean; root?: Mapping; item(index: number): Y
 export function outlinedList({ list: { entries, starts } }: PlanDocument, indent: number): EditedList {
   return {
     flow: false,
-    item: (index) => itemOf(entries[index] as Entry, starts[index] as number),
-    spans: () => starts.map((start, index) => ({ start: start + indent, end: start + (entries[index] as Entry).end })),
+    item: (index) => itemOf(entries[index] as ListItem, starts[index] as number),
+    spans: () =>
+      starts.map((start, index) => ({ start: start + indent, end: start + (entries[index] as ListItem).end })),
   };
 }
 
@@ -55,10 +57,8 @@ export function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedL
   const inserted = new Map<number, string[]>();
   let kept = -1;
   for (const row of rows) {
-    if (row.index === undefined) {
-      const text = render(fieldsOfRow(row));
-      if (!inserted.get(kept)?.push(text)) inserted.set(kept, [text]);
-    } else if (row.removed) {
+    if (row.index === undefined) addTo(inserted, kept, render(fieldsOfRow(row)));
+    else if (row.removed) {
       removed.add(row.index);
       if (list.root) editor.discard(list.item(row.index));
     } else kept = row.index;

@@ -10,16 +10,16 @@ import {
   phaseKey,
 } from '../../plan/phase.js';
 import { quoted } from '../../plan/validate.js';
-import { aboutKey, nearMiss, readersOf, readText, reject, sameKeyTwice, textItems } from '../field-readers.js';
-import type { Note } from '../lines.js';
+import { keyWarnings, nearMiss, readersOf, readText, reject, sameKeyTwice, textItems } from '../field-readers.js';
+import type { PlacedProblem } from '../lines.js';
 import { phaseKeyName } from '../spellings.js';
 import { fromJson, isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from '../yaml/nodes.js';
 
 /** One item of the phase list. Without a usable id it has problems and no phase. */
 export type PhaseReading = {
   phase: Phase | undefined;
-  problems: readonly Note[];
-  warnings: readonly Note[];
+  problems: readonly PlacedProblem[];
+  warnings: readonly PlacedProblem[];
   /** The offsets of the values that can be at fault in the plan as a whole. */
   places: Partial<Record<'id' | 'parent' | 'depends_on', number[]>>;
 };
@@ -44,7 +44,7 @@ export function settingKey(key: string): PhaseKeyName | undefined {
 export const identifyKey = (key: string): string => phaseKeyName(key) ?? key;
 
 /** What a key means when it has this value, or none. */
-export function readField(key: string, node: YamlNode | undefined, problems: Note[]): Json | undefined {
+export function readField(key: string, node: YamlNode | undefined, problems: PlacedProblem[]): Json | undefined {
   const name = phaseKeyName(key);
   if (name === undefined) return node && toJson(node);
   // An id or a name may be the text `null`.
@@ -58,12 +58,12 @@ export function readsAsTyped(key: string, value: Json): boolean {
   return isDeepStrictEqual(phase && flatFields(phase).get(key), value);
 }
 
-function countedFrom(origin: number, notes: readonly Note[]): readonly Note[] {
+function relativeTo(origin: number, notes: readonly PlacedProblem[]): readonly PlacedProblem[] {
   return notes.length === 0 ? NONE : notes.map((note) => ({ ...note, offset: note.offset - origin }));
 }
 
 /** `src/a, src/b` without brackets is one path, which would match nothing and so hide every conflict. */
-function listsInOneText(scope: YamlNode): Note[] {
+function listsInOneText(scope: YamlNode): PlacedProblem[] {
   return textItems(scope).flatMap((item) => {
     const text = readText(item, 'file_scope', []) ?? '';
     if (!/^[^{]*, /.test(text)) return [];
@@ -73,7 +73,7 @@ function listsInOneText(scope: YamlNode): Note[] {
 }
 
 /** Warnings of a value that YAML reads, but not as it was probably meant. */
-function surprisesIn(name: PhaseKeyName, value: YamlNode): readonly Note[] {
+function surprisesIn(name: PhaseKeyName, value: YamlNode): readonly PlacedProblem[] {
   if (name === 'file_scope') return listsInOneText(value);
   if (value.kind !== 'scalar' || !value.cut || (name !== 'name' && name !== 'description')) return NONE;
   const message = `This ${name} ends at the "#", which starts a comment. To keep the rest, put it all in quotes.`;
@@ -82,12 +82,12 @@ function surprisesIn(name: PhaseKeyName, value: YamlNode): readonly Note[] {
 
 /** The offsets in the result count from `origin`. */
 export function readPhase(node: YamlNode, origin = 0): PhaseReading {
-  const problems: Note[] = [];
-  const warnings: Note[] = [];
+  const problems: PlacedProblem[] = [];
+  const warnings: PlacedProblem[] = [];
   const places: PhaseReading['places'] = {};
   if (resolve(node).kind !== 'mapping') {
     reject(problems, node, 'A phase needs an id and a name. Write "- id: my-id" and, under it, "name: My name".');
-    return { phase: undefined, problems: countedFrom(origin, problems), warnings, places };
+    return { phase: undefined, problems: relativeTo(origin, problems), warnings, places };
   }
   const fields: Record<string, Json | undefined> = { id: undefined, name: undefined, ...DEFAULT_FIELDS };
   const extra: [string, Json][] = [];
@@ -98,9 +98,9 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
       extra.push([key, toJson(value)]);
       warnings.push(...nearMiss(key, keyNode, SUGGESTED));
     } else if (phaseKey(name).lenient) {
-      const notes: Note[] = [];
+      const notes: PlacedProblem[] = [];
       const field = readField(name, value, notes);
-      warnings.push(...aboutKey(name, notes));
+      warnings.push(...keyWarnings(name, notes));
       if (notes.length > 0) extra.push([name, toJson(value)]);
       else if (field !== undefined) {
         fields[name] = field;
@@ -126,8 +126,8 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   fields.extra = Object.fromEntries(extra);
   return {
     phase: id === undefined ? undefined : (fields as Phase),
-    problems: countedFrom(origin, problems),
-    warnings: countedFrom(origin, warnings),
+    problems: relativeTo(origin, problems),
+    warnings: relativeTo(origin, warnings),
     places,
   };
 }

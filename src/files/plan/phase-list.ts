@@ -1,23 +1,24 @@
+/** Reads the `phases` list of PLAN.md, parsing as little of it as a change allows. */
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../plan/limits.js';
 import type { Phase } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { aboutKey, nearMiss, reject } from '../field-readers.js';
+import { keyWarnings, nearMiss, reject } from '../field-readers.js';
 import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter-block.js';
-import { lengthAt, lineStart, type Note, nextLine, skipComments } from '../lines.js';
+import { lengthAt, lineStart, nextLine, type PlacedProblem, skipComments } from '../lines.js';
 import { ruleKey, squash } from '../spellings.js';
 import { YamlFault, YamlOverLimit } from '../yaml/faults.js';
 import { isNull, itemsOf, type Pair, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from '../yaml/parse.js';
-import { detached, type Entry, readEntries } from './entries.js';
+import { detached, type ListItem, readEntries } from './entries.js';
 import { readPhase } from './phase-fields.js';
 
 export const PLAN_FILE = 'PLAN.md';
 
-type Top = { hasPhaseList: boolean; problems: Note[]; warnings: Note[] };
+type Top = { hasPhaseList: boolean; problems: PlacedProblem[]; warnings: PlacedProblem[] };
 
 export type PhaseList = Top & {
-  entries: Entry[];
+  entries: ListItem[];
   /** Where each entry's offsets count from. */
   starts: number[];
   /** Set for a block list, whose entries are parsed apart from the rest. */
@@ -60,7 +61,7 @@ function readTop(root: YamlNode | undefined): Top {
       reject(top.warnings, keyNode, `The key "${key}" has no effect. Did you mean "phases"?`);
     } else if (!value.anchor && !/^(?:name|format|scope|history|copy)$/.test(ruleKey(key) ?? 'name')) {
       const message = `The key "${key}" has no effect here. It belongs in SPEC.md, or inside a phase.`;
-      top.warnings.push(...aboutKey(ruleKey(key) ?? key, [{ offset: keyNode.start, message }]));
+      top.warnings.push(...keyWarnings(ruleKey(key) ?? key, [{ offset: keyNode.start, message }]));
     } else top.warnings.push(...nearMiss(key, keyNode, ['phases']));
   }
   return top;
@@ -178,7 +179,7 @@ function readPatched(text: string, { head: old, list }: Previous): PhaseList | u
   if (bounds.pop() !== oldEnd + shift || bounds.length > MOST_ITEMS_PATCHED) return undefined;
   const replaced = entries.slice(from, to);
   const sources = bounds.map((at, index) => text.slice(at, bounds[index + 1] ?? oldEnd + shift));
-  let fresh: Entry[];
+  let fresh: ListItem[];
   try {
     fresh = readEntries(sources, { defines: NO_ANCHORS, expansion: 0, end: start }, replaced);
   } catch (error) {

@@ -4,8 +4,8 @@ import type { Problem } from '../../plan/problem.js';
 import { checkSize, decodeControlFile, openControlText } from '../control-text.js';
 import { decodePart, type Encoding, encodeText, sizeOfPart } from '../encoding.js';
 import type { FrontMatterBlock } from '../front-matter-block.js';
-import { type Note, toProblems } from '../lines.js';
-import { type Briefs, borrowedTitle, briefAt, indexBriefs, type Section } from './briefs.js';
+import { type PlacedProblem, toProblems } from '../lines.js';
+import { type BriefSection, type Briefs, borrowedTitle, briefAt, indexBriefs } from './briefs.js';
 import { detached } from './entries.js';
 import { type PhaseList, PLAN_FILE, readPhaseList } from './phase-list.js';
 
@@ -78,13 +78,13 @@ export class PlanDocument implements Plan {
   }
 
   /** Where the heading that names the phase stands, and the prose under it. */
-  section(id: string): Section | undefined {
+  section(id: string): BriefSection | undefined {
     this.#briefs ??= indexBriefs(this.#prose, this.encoding, this);
     return this.#briefs.get(id);
   }
 
   /** A section as it was typed, with its heading. */
-  textOf({ heading, start, end }: Section, prose: string): string {
+  textOf({ heading, start, end }: BriefSection, prose: string): string {
     return prose.slice(heading.start, heading.next) + decodePart(this.#prose.subarray(start, end), this.encoding);
   }
 
@@ -104,7 +104,7 @@ export class PlanDocument implements Plan {
     );
   }
 
-  private notes(kind: 'problems' | 'warnings'): Note[] {
+  private notes(kind: 'problems' | 'warnings'): PlacedProblem[] {
     const { entries, starts } = this.list;
     const notes = [...this.list[kind]];
     entries.forEach((entry, index) => {
@@ -114,7 +114,7 @@ export class PlanDocument implements Plan {
     return notes;
   }
 
-  private graphNotes(): Note[] {
+  private graphNotes(): PlacedProblem[] {
     if (this.#faults.length === 0) return [];
     const { entries, starts } = this.list;
     const entryIndexes = entries.flatMap(({ phase }, index) => (phase ? [index] : []));

@@ -1,7 +1,8 @@
 import { digest } from '../../plan/names.js';
 import type { ListEdit } from '../../plan/phase.js';
+import type { Heading } from '../markdown.js';
 import { applySplices } from '../yaml/splices.js';
-import { type Heading, matcherFor } from './briefs.js';
+import { matcherFor } from './briefs.js';
 import type { PlanDocument } from './plan-file.js';
 
 /** The title with each whole-word mention of `from` in turn replaced. */

@@ -1,6 +1,7 @@
+/** Adds, removes and moves the items of the phase list, in the style in which the list is written. */
 import { entriesOf, type Json, type JsonObject } from '../../plan/json.js';
 import type { ListEdit } from '../../plan/phase.js';
-import type { Entry } from './entries.js';
+import type { ListItem } from './entries.js';
 import { identifyKey } from './phase-fields.js';
 
 /** What a batch of edits does to one item of the phase list. */
@@ -19,7 +20,7 @@ function change(row: Row, fields: JsonObject): void {
 }
 
 /** The net effect of the edits, in the order of the resulting list. Rows are linked, so that inserting is cheap. */
-export function rowsAfter(entries: readonly Entry[], edits: readonly ListEdit[]): Row[] {
+export function rowsAfter(entries: readonly ListItem[], edits: readonly ListEdit[]): Row[] {
   const named = new Set(edits.flatMap((edit) => (edit.op === 'add' ? [edit.phase.id, edit.after] : [edit.id])));
   const byId = new Map<string, Row>();
   const head: Row = { index: undefined, changes: undefined, removed: false, next: undefined };

@@ -2,9 +2,9 @@ import type { Key } from '../../plan/key.js';
 import type { Problem } from '../../plan/problem.js';
 import { DEFAULT_RULES, RULE_NAMES, type Rules, SPEC_KEYS } from '../../plan/rules.js';
 import { decodeControlFile, openControlText } from '../control-text.js';
-import { aboutKey, nearMiss, readersOf, reject, sameKeyTwice } from '../field-readers.js';
+import { keyWarnings, nearMiss, readersOf, reject, sameKeyTwice } from '../field-readers.js';
 import { parseBlock } from '../front-matter-block.js';
-import { type Note, toProblems } from '../lines.js';
+import { type PlacedProblem, toProblems } from '../lines.js';
 import { ruleKey } from '../spellings.js';
 import { isNull, pairsOf } from '../yaml/nodes.js';
 
@@ -25,8 +25,8 @@ export function readSpec(bytes: Buffer): SpecDocument {
   const { text } = decodeControlFile(SPEC_FILE, bytes);
   const root = parseBlock(SPEC_FILE, text, openControlText(SPEC_FILE, text));
   const rules: Record<string, unknown> = { ...DEFAULT_RULES };
-  const problems: Note[] = [];
-  const warnings: Note[] = [];
+  const problems: PlacedProblem[] = [];
+  const warnings: PlacedProblem[] = [];
   const given = new Map<string, string>();
   for (const { key, keyNode, value } of root ? pairsOf(root, (name) => ruleKey(name) ?? name) : []) {
     const known = ruleKey(key);
@@ -34,10 +34,10 @@ export function readSpec(bytes: Buffer): SpecDocument {
     else if (given.has(known)) reject(problems, keyNode, sameKeyTwice(key, given.get(known) as string));
     else {
       given.set(known, key);
-      const notes: Note[] = [];
+      const notes: PlacedProblem[] = [];
       const rule = isNull(value) ? undefined : READERS[known](value, known, notes);
       const { lenient }: Key = SPEC_KEYS[known];
-      if (lenient) warnings.push(...aboutKey(known, notes));
+      if (lenient) warnings.push(...keyWarnings(known, notes));
       else problems.push(...notes);
       if (rule !== undefined && notes.length === 0) rules[known] = rule;
     }

@@ -1,4 +1,5 @@
-import { lineEnd, lineStart, type Note } from '../lines.js';
+/** YAML errors, and plain advice for the usual typing mistakes. */
+import { lineEnd, lineStart, type PlacedProblem } from '../lines.js';
 
 /** YAML that does not parse. */
 export class YamlFault extends Error {
@@ -53,7 +54,7 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/^ *(-)\w+:/d, 'A space is missing after this dash.'],
 ];
 
-function slipIn(text: string, start: number): Note | undefined {
+function slipIn(text: string, start: number): PlacedProblem | undefined {
   const line = text.slice(start, lineEnd(text, start));
   for (const [pattern, message] of SLIPS) {
     const column = pattern.exec(line)?.indices?.[1]?.[0];
@@ -62,7 +63,7 @@ function slipIn(text: string, start: number): Note | undefined {
   return undefined;
 }
 
-function missingQuotes(text: string, start: number): Note | undefined {
+function missingQuotes(text: string, start: number): PlacedProblem | undefined {
   const line = text.slice(start, lineEnd(text, start));
   if (line.length > LONGEST_EXPLAINED_LINE) return undefined;
   const [, key = '', value = ''] = KEY_AND_VALUE.exec(line.replace(/\s#.*/, '').trimEnd()) ?? [];
@@ -72,7 +73,7 @@ function missingQuotes(text: string, start: number): Note | undefined {
 }
 
 /** Says what the person should change, where the parser's own words would not. */
-export function explain(text: string, { offset, message, certain }: YamlFault): Note {
+export function explain(text: string, { offset, message, certain }: YamlFault): PlacedProblem {
   if (certain) return { offset, message };
   const start = lineStart(text, offset);
   const above = lineStart(text, Math.max(0, start - (text.endsWith('\r\n', start) ? 2 : 1)));

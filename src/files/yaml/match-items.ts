@@ -1,4 +1,5 @@
 import type { Json } from '../../plan/json.js';
+import { addTo } from '../../plan/lists.js';
 
 export type ItemChanges = {
   removed: Set<number>;
@@ -11,10 +12,7 @@ export type ItemChanges = {
 export function matchItems(keys: readonly string[], values: readonly Json[]): ItemChanges {
   const changes: ItemChanges = { removed: new Set(), replaced: new Map(), inserted: new Map() };
   const positions = new Map<string, number[]>();
-  for (let index = keys.length - 1; index >= 0; index--) {
-    const key = keys[index] as string;
-    if (!positions.get(key)?.push(index)) positions.set(key, [index]);
-  }
+  for (let index = keys.length - 1; index >= 0; index--) addTo(positions, keys[index] as string, index);
   let next = 0;
   let pending: Json[] = [];
   const settle = (kept: number): void => {

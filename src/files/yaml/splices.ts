@@ -1,3 +1,4 @@
+/** Text replacements that add and remove the members of a YAML collection, and keep its comments. */
 import { lineEndOf } from '../encoding.js';
 import { columnOf, lengthAt, lineEnd, lineStart, nextLine } from '../lines.js';
 import type { Span } from './nodes.js';

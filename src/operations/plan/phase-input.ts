@@ -4,7 +4,7 @@ import { parseIfJson, paths } from '../../engine/arguments.js';
 import { shorten } from '../../engine/reply-size.js';
 import { normaliseStatus } from '../../files/spellings.js';
 import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
-import type { NamesWith, Syntax, ValueOf } from '../../plan/key.js';
+import type { NamesWith, ValueOf, ValueSyntax } from '../../plan/key.js';
 import {
   PHASE_KEY_NAMES,
   type PHASE_KEYS,
@@ -30,7 +30,7 @@ type Arguments<Of extends Group> = {
   [Name in NamesWith<typeof PHASE_KEYS, { argument: Of }>]: z.ZodOptional<z.ZodType<Given<Name>, Given<Name>>>;
 };
 
-function argumentFor(type: Syntax): z.ZodType {
+function argumentFor(type: ValueSyntax): z.ZodType {
   switch (type.is) {
     case 'texts':
     case 'ids':

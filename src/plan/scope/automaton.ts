@@ -1,5 +1,5 @@
 import { ANY, type CharSet, codeOf, has, inBothCases } from './char-set.js';
-import type { Token } from './tokens.js';
+import type { GlobToken } from './tokens.js';
 
 /**
  * A state of a nondeterministic automaton. Following all states at once never backtracks, so no pattern can make
@@ -23,7 +23,7 @@ function state(next: MatchState[], set?: CharSet): MatchState {
 
 export const END = state([]);
 
-export function automatonOf(tokens: readonly Token[], ignoreCase: boolean, then: MatchState = END): MatchState {
+export function automatonOf(tokens: readonly GlobToken[], ignoreCase: boolean, then: MatchState = END): MatchState {
   return tokens.reduceRight<MatchState>((next, token) => {
     if (typeof token === 'string') {
       const set: CharSet = [[codeOf(token), codeOf(token)]];

@@ -1,3 +1,4 @@
+/** Reads a glob pattern into tokens: literal characters, sets of characters, and choices. */
 /** Code points, as inclusive ranges. */
 export type CharSet = readonly (readonly [low: number, high: number])[];
 

@@ -1,8 +1,9 @@
+/** Finds a path that two scopes both cover, whether or not the file exists. */
 import { acceptsAnyRest, afterCharacter, END, type MatchState, settle } from './automaton.js';
 import { type CharSet, codeOf, DOT, has, SLASH } from './char-set.js';
 
 /** Steps left for one question. Below zero, a search that found nothing has proved nothing. */
-export type Budget = { left: number };
+export type SearchBudget = { left: number };
 
 /** The paths of any `inclusions` automaton that no `exclusions` automaton accepts. */
 export type Exemption = { inclusions: readonly MatchState[]; exclusions: readonly MatchState[] };
@@ -25,7 +26,7 @@ export function commonPath(
   a: MatchState,
   b: MatchState,
   exemptions: readonly Exemption[],
-  budget: Budget,
+  budget: SearchBudget,
 ): string | undefined {
   const avoid = exemptions.flatMap(({ inclusions, exclusions }) => [settle(inclusions), settle(exclusions)]);
   const queue: Step[] = [{ a: settle([a]), b: settle([b]), avoid, name: '', path: '' }];
@@ -74,7 +75,7 @@ function follow(step: Step, code: number): Step | undefined {
 }
 
 /** One of each kind of character that can come next, the likeliest in a real path first. */
-function candidates({ a, b }: Step, avoided: readonly MatchState[], budget: Budget): number[] {
+function candidates({ a, b }: Step, avoided: readonly MatchState[], budget: SearchBudget): number[] {
   const setsOf = (states: readonly MatchState[]): CharSet[] => states.flatMap(({ set }) => (set ? [set] : []));
   const [setsA, setsB] = [setsOf(a), setsOf(b)];
   const sets = [...setsA, ...setsB, ...setsOf(avoided)];

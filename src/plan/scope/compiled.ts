@@ -1,3 +1,4 @@
+/** A list of patterns, with its exclusions, compiled to globs and cached. */
 import { fold, type Glob, globsOf } from './glob.js';
 import type { Dialect } from './tokens.js';
 
@@ -5,7 +6,7 @@ const MAX_PATTERN_LENGTH = 2048;
 const MAX_SCOPE_SIZE = 300_000;
 const MAX_CACHE_SIZE = 1_000_000;
 
-/** A glob, and how many of the scope's exclusions come before it and so leave it alone. */
+/** A glob, and how many of the scope's exclusions come before it and so do not apply to it. */
 export type Inclusion = { glob: Glob; spared: number };
 
 export type Scope = {

@@ -1,5 +1,5 @@
 import { has, SLASH } from './char-set.js';
-import { ANY_DIRECTORIES, ANYTHING_UNDER, type Token } from './tokens.js';
+import { ANY_DIRECTORIES, ANYTHING_UNDER, type GlobToken } from './tokens.js';
 
 /** The literal text that a name starts with, and ends with. If it is `whole`, that is all of it. */
 type Name = { start: string; end: string; whole: boolean };
@@ -7,13 +7,13 @@ type Name = { start: string; end: string; whole: boolean };
 /** The names that every match of a glob has at a known distance from the start of its path, and from the end. */
 export type FixedNames = { first: readonly Name[]; last: readonly Name[] };
 
-function maySpanNames(token: Token): boolean {
+function maySpanNames(token: GlobToken): boolean {
   if (typeof token === 'string') return token === '/';
   return 'set' in token ? has(token.set, SLASH) : token.options.some((option) => option.some(maySpanNames));
 }
 
 /** Reads names until their depth is no longer known. `edge` is the one such token that is sure to end a name. */
-function outlinesOf(tokens: readonly Token[], edge: Token): string[][] {
+function outlinesOf(tokens: readonly GlobToken[], edge: GlobToken): string[][] {
   const names: string[][] = [];
   let name: string[] = [];
   for (const token of tokens) {
@@ -27,7 +27,7 @@ function outlinesOf(tokens: readonly Token[], edge: Token): string[][] {
   return [...names, name];
 }
 
-export function fixedNamesOf(tokens: readonly Token[], fold: (text: string) => string): FixedNames {
+export function fixedNamesOf(tokens: readonly GlobToken[], fold: (text: string) => string): FixedNames {
   const nameOf = (outline: readonly string[]): Name => {
     const parts = fold(outline.join('')).split('*');
     return { start: parts[0] ?? '', end: parts.at(-1) ?? '', whole: parts.length === 1 };

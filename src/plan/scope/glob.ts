@@ -1,7 +1,16 @@
 import { accepts, automatonOf, type MatchState } from './automaton.js';
 import { looksLikeFile } from './file-names.js';
 import { type FixedNames, fixedNamesOf } from './fixed-names.js';
-import { ANY_DIRECTORIES, ANYTHING_UNDER, type Dialect, GLOBSTAR, ONE, STAR, type Token, tokenize } from './tokens.js';
+import {
+  ANY_DIRECTORIES,
+  ANYTHING_UNDER,
+  type Dialect,
+  GLOBSTAR,
+  type GlobToken,
+  ONE,
+  STAR,
+  tokenize,
+} from './tokens.js';
 
 const MAX_ALTERNATIVES = 64;
 const MAX_EXPANDED_TOKENS = 8192;
@@ -17,7 +26,7 @@ export class Glob {
   #names: FixedNames | undefined;
 
   constructor(
-    private readonly tokens: readonly Token[],
+    private readonly tokens: readonly GlobToken[],
     private readonly ignoreCase: boolean,
     /** Whether it was written as a directory, with `/` or `/**` at its end. */
     readonly directory = false,
@@ -44,7 +53,7 @@ export class Glob {
   pathAtAnyDepth(filler: string): { start: string; rest: string } | undefined {
     const at = this.tokens.findIndex((token) => typeof token !== 'string');
     if (this.tokens[at] !== ANY_DIRECTORIES) return undefined;
-    const spell = (token: Token): string => {
+    const spell = (token: GlobToken): string => {
       if (token === ANYTHING_UNDER) return this.directory ? `/${filler}` : '';
       return typeof token === 'string' ? token : token === ANY_DIRECTORIES ? '' : filler;
     };
@@ -54,7 +63,7 @@ export class Glob {
 
   /** The same glob with `[id]` read only as the name it spells, which makes the better example. */
   get asTyped(): Glob {
-    const tokens = this.tokens.flatMap((token): Token[] =>
+    const tokens = this.tokens.flatMap((token): GlobToken[] =>
       isGroup(token) && token.typed ? [...token.typed] : [token],
     );
     return tokens.length === this.tokens.length ? this : new Glob(tokens, this.ignoreCase, this.directory);
@@ -87,8 +96,8 @@ export function globsOf(pattern: string, dialect: Dialect): { globs: Glob[]; siz
 }
 
 /** Spells braces out as far as the limit allows. The rest stay choices, which the automaton follows all at once. */
-function expand(tokens: Token[], limit: number): Token[][] {
-  const done: Token[][] = [];
+function expand(tokens: GlobToken[], limit: number): GlobToken[][] {
+  const done: GlobToken[][] = [];
   const waiting = [tokens];
   for (let current = waiting.shift(); current; current = waiting.shift()) {
     const room = limit - done.length - waiting.length;
@@ -100,9 +109,9 @@ function expand(tokens: Token[], limit: number): Token[][] {
   return done;
 }
 
-function globOf(alternative: readonly Token[], { wide, ignoreCase }: Dialect): Glob {
+function globOf(alternative: readonly GlobToken[], { wide, ignoreCase }: Dialect): Glob {
   const segments = segmentsOf(alternative);
-  const tokens: Token[] = [];
+  const tokens: GlobToken[] = [];
   for (const [index, segment] of segments.entries()) {
     const last = index === segments.length - 1;
     if (!isGlobstar(segment)) tokens.push(...withinName(segment, wide), ...(last ? [] : ['/']));
@@ -121,14 +130,14 @@ function globOf(alternative: readonly Token[], { wide, ignoreCase }: Dialect): G
 }
 
 /** The names between slashes, with `.` and `..` resolved and a trailing slash read as `/**`. */
-function segmentsOf(tokens: readonly Token[]): Token[][] {
-  const typed: Token[][] = [[]];
+function segmentsOf(tokens: readonly GlobToken[]): GlobToken[][] {
+  const typed: GlobToken[][] = [[]];
   for (const token of tokens) {
     if (token === '/') typed.push([]);
     else typed.at(-1)?.push(token);
   }
-  const segments: Token[][] = [];
-  const add = (segment: Token[]) => {
+  const segments: GlobToken[][] = [];
+  const add = (segment: GlobToken[]) => {
     if (!isGlobstar(segment) || !isGlobstar(segments.at(-1))) segments.push(segment);
   };
   for (const [index, segment] of typed.entries()) {
@@ -141,38 +150,38 @@ function segmentsOf(tokens: readonly Token[]): Token[][] {
 }
 
 /** Tools disagree on whether `src/**.ts` reaches into directories, so an inclusion does and an exemption does not. */
-function withinName(segment: readonly Token[], wide: boolean): Token[] {
-  return segment.flatMap((token, index): Token[] => {
+function withinName(segment: readonly GlobToken[], wide: boolean): GlobToken[] {
+  return segment.flatMap((token, index): GlobToken[] => {
     if (token === GLOBSTAR) return [wide && index === 0 ? GLOBSTAR : STAR];
     return [isGroup(token) ? { ...token, options: token.options.map((option) => withinGroup(option, wide)) } : token];
   });
 }
 
-function withinGroup(option: readonly Token[], wide: boolean): Token[] {
-  return option.flatMap((token, index): Token[] => {
+function withinGroup(option: readonly GlobToken[], wide: boolean): GlobToken[] {
+  return option.flatMap((token, index): GlobToken[] => {
     if (wide && token === '/' && (option[index - 1] === GLOBSTAR || option[index + 1] === GLOBSTAR)) return [];
     return withinName([token], wide);
   });
 }
 
-function isGroup(token: Token): token is Extract<Token, { options: unknown }> {
+function isGroup(token: GlobToken): token is Extract<GlobToken, { options: unknown }> {
   return typeof token !== 'string' && 'options' in token;
 }
 
-function isGlobstar(segment: readonly Token[] | undefined): boolean {
+function isGlobstar(segment: readonly GlobToken[] | undefined): boolean {
   return segment?.length === 1 && segment[0] === GLOBSTAR;
 }
 
-function isWildcard(token: Token): boolean {
+function isWildcard(token: GlobToken): boolean {
   if (typeof token === 'string') return false;
   return isGroup(token) ? token.options.some((option) => option.some(isWildcard)) : token === ONE || !!token.repeat;
 }
 
-function outlineOf(tokens: readonly Token[]): string {
+function outlineOf(tokens: readonly GlobToken[]): string {
   return tokens.map((token) => (typeof token === 'string' ? token : '*')).join('');
 }
 
-function sizeOf(tokens: readonly Token[]): number {
+function sizeOf(tokens: readonly GlobToken[]): number {
   let size = 1;
   for (const token of tokens) size += isGroup(token) ? token.options.reduce((sum, one) => sum + sizeOf(one), 0) : 1;
   return size;

@@ -1,4 +1,5 @@
-import { type Budget, commonPath, type Exemption, FILLER } from './common-path.js';
+import { addTo } from '../lists.js';
+import { commonPath, type Exemption, FILLER, type SearchBudget } from './common-path.js';
 import { contains, type Inclusion, type Scope } from './compiled.js';
 import { wantOtherNames } from './fixed-names.js';
 import type { Glob } from './glob.js';
@@ -25,7 +26,7 @@ function mayMeet(a: Glob, b: Glob): boolean {
 }
 
 export function overlapOf(a: Scope, b: Scope, shared: Scope, ignoreCase: boolean): string | undefined {
-  const budget: Budget = { left: STEPS };
+  const budget: SearchBudget = { left: STEPS };
   const overlaps = (path: string) =>
     contains(a, path, ignoreCase) && contains(b, path, ignoreCase) && !contains(shared, path, ignoreCase);
   const sharedRuns = runsOf(shared);
@@ -103,9 +104,7 @@ function goesThrough({ outline, directory }: Glob, name: string): boolean {
 /** The scope's globs, grouped by the exclusions that apply to them. */
 function runsOf({ inclusions }: Scope): [spared: number, Glob[]][] {
   const runs = new Map<number, Glob[]>();
-  for (const { glob, spared } of inclusions) {
-    if (!runs.get(spared)?.push(glob)) runs.set(spared, [glob]);
-  }
+  for (const { glob, spared } of inclusions) addTo(runs, spared, glob);
   return [...runs];
 }
 

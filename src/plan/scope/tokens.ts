@@ -1,13 +1,13 @@
 import { ANY, type CharSet, codeOf, inBothCases, NAME, outside } from './char-set.js';
 
-export type Group = { options: readonly Token[][]; repeat?: boolean; brace?: boolean; typed?: string };
+export type Group = { options: readonly GlobToken[][]; repeat?: boolean; brace?: boolean; typed?: string };
 /** A literal character, one of a set, or a choice. A repeated set may be absent; a repeated choice may not. */
-export type Token = string | { set: CharSet; repeat?: boolean } | Group;
+export type GlobToken = string | { set: CharSet; repeat?: boolean } | Group;
 
-export const ONE: Token = { set: NAME };
-export const STAR: Token = { set: NAME, repeat: true };
+export const ONE: GlobToken = { set: NAME };
+export const STAR: GlobToken = { set: NAME, repeat: true };
 /** `**` as typed. What it means depends on its neighbours, which are known once braces are expanded. */
-export const GLOBSTAR: Token = { set: ANY, repeat: true };
+export const GLOBSTAR: GlobToken = { set: ANY, repeat: true };
 
 export type Dialect = {
   ignoreCase: boolean;
@@ -15,7 +15,7 @@ export type Dialect = {
   wide: boolean;
 };
 
-const NOTHING: Token = { options: [] };
+const NOTHING: GlobToken = { options: [] };
 const MAX_DEPTH = 32;
 const MAX_RANGE_VALUES = 1000;
 const MAX_CLASS_LENGTH = 256;
@@ -39,7 +39,7 @@ const POSIX_CLASSES = new Map(
   }),
 );
 
-export function optional(...tokens: Token[]): Group {
+export function optional(...tokens: GlobToken[]): Group {
   return { options: [[], tokens] };
 }
 
@@ -47,13 +47,13 @@ export const ANY_DIRECTORIES = optional(GLOBSTAR, '/');
 export const ANYTHING_UNDER = optional('/', GLOBSTAR);
 
 /** Reads a pattern in which a backslash is an escape. Whatever is not well formed is literal text. */
-export function tokenize(pattern: string, dialect: Dialect): Token[] {
+export function tokenize(pattern: string, dialect: Dialect): GlobToken[] {
   const hasWildcard = /[*?]/.test(pattern);
   let rangeValuesLeft = MAX_RANGE_VALUES;
 
-  function sequence(text: string, depth: number): Token[] {
+  function sequence(text: string, depth: number): GlobToken[] {
     if (depth > MAX_DEPTH) return [dialect.wide ? GLOBSTAR : NOTHING];
-    const tokens: Token[] = [];
+    const tokens: GlobToken[] = [];
     for (let at = 0; at < text.length; ) {
       const [read, length] = next(text, at, depth);
       for (const token of read) tokens.push(token);
@@ -62,7 +62,7 @@ export function tokenize(pattern: string, dialect: Dialect): Token[] {
     return tokens;
   }
 
-  function next(text: string, at: number, depth: number): [Token[], number] {
+  function next(text: string, at: number, depth: number): [GlobToken[], number] {
     const char = String.fromCodePoint(text.codePointAt(at) ?? 0);
     if (char === ESCAPE) return [[text.charAt(at + 1)], 2];
     const extglob = text[at + 1] === '(' && '@?*+!'.includes(char);
@@ -84,14 +84,14 @@ export function tokenize(pattern: string, dialect: Dialect): Token[] {
     return [[stars > 1 ? GLOBSTAR : STAR], stars];
   }
 
-  function choice(kind: string, options: Token[][], crossesDirectories: boolean): Token {
+  function choice(kind: string, options: GlobToken[][], crossesDirectories: boolean): GlobToken {
     if (kind === '!') return dialect.wide ? { set: crossesDirectories ? ANY : NAME, repeat: true } : NOTHING;
     if (kind === '?') return optional({ options });
     if (kind === '*') return optional({ options, repeat: true });
     return { options, repeat: kind === '+', brace: kind === '{' };
   }
 
-  function rangeOf(text: string): Token | undefined {
+  function rangeOf(text: string): GlobToken | undefined {
     const [, from, to, by] = /^(-?\d+|\p{L})\.\.(-?\d+|\p{L})(?:\.\.-?(\d+))?$/u.exec(text) ?? [];
     if (from === undefined || to === undefined || /\d/.test(from) !== /\d/.test(to)) return undefined;
     const numeric = /\d/.test(from);
@@ -108,7 +108,7 @@ export function tokenize(pattern: string, dialect: Dialect): Token[] {
     return { options: Array.from({ length: count }, (_, index) => [...spell(first + index * step)]), brace: true };
   }
 
-  function characterClass(brackets: string): Token {
+  function characterClass(brackets: string): GlobToken {
     const negated = /^.[!^]/.test(brackets);
     const body = brackets.slice(negated ? 2 : 1, -1).replaceAll(ESCAPE, '');
     const listed = membersOf(body.replace(/\[:([a-z]+):\]/g, (all, name) => POSIX_CLASSES.get(name) ?? all));
@@ -123,7 +123,7 @@ export function tokenize(pattern: string, dialect: Dialect): Token[] {
   return sequence(pattern, 0);
 }
 
-function anyNumber(): Token[] {
+function anyNumber(): GlobToken[] {
   const set = membersOf('0-9');
   return [optional('-'), { set }, { set, repeat: true }];
 }
