@@ -12,6 +12,7 @@ import { Refusal, refusalOf } from '../plan/refusal.js';
 import { repairsNote } from '../plan/repairs.js';
 import { commandFor } from '../plan/shell-words.js';
 import type { Attempt } from '../store/state.js';
+import { changedFiles } from '../workspace/changes.js';
 import { changesAsked } from './follow-ups.js';
 import { inspectOpenTurns } from './inspection/inspect.js';
 import { askAboutStrays } from './inspection/strays.js';
@@ -34,7 +35,7 @@ export async function handIn(job: Job, attempt: Attempt): JobStep {
   if (strays) return strays.of === 'person' ? questionFrom(job, strays.question) : undefined;
 
   const running = job.attempt;
-  if (!running || (await stampOfWork(project, running)).files.length === 0) {
+  if (!running || (await changedFiles(project, { warn: () => {} }, running)).length === 0) {
     const phase = phaseOf((await run.read()).plan, job.phase.id);
     // A person may have edited the control files meanwhile, so only with the agent's word do they count as its work.
     const isAllowed = phase.allow_empty || (job.saidDone && job.editedControlFiles);
@@ -89,7 +90,7 @@ async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'
   if (end.is === 'service error') return job.afterServiceError(worker, end.error);
 
   const by = worker.model ? `${worker.agent.name} (${worker.model})` : worker.agent.name;
-  if ((await stampOfWork(project, attempt)).stamp !== before.stamp) {
+  if ((await stampOfWork(project, attempt)) !== before) {
     const hint = `See what changed (${commandFor('diff', job.phase.id)}). The next run has it reviewed again.`;
     const message = `The workspace changed while ${by} reviewed it, so the review does not count.`;
     return afterRefusal(job, new Refusal('DIRTY_TREE', message, hint));

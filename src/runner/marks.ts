@@ -7,8 +7,7 @@ import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { phaseFile, type StoreFile } from '../store/local-store.js';
 import { type Attempt, attemptOf } from '../store/state.js';
-import { removeDeadDrafts } from '../store/sweep.js';
-import { Lock } from '../system/lock.js';
+import type { Lock } from '../system/lock.js';
 
 /** What an agent is called back for. `doing` is shown while it works. */
 const request = z.object({ title: z.string(), text: z.string(), doing: z.string() });
@@ -75,7 +74,7 @@ type StoredProgress = z.output<typeof stored>;
 
 /** Held by a run for as long as it works on the phase. */
 export function runLock(project: Project, id: string): Lock {
-  return new Lock('run', project.phaseFile('locks', id, '.run'), () => removeDeadDrafts(project.layout));
+  return project.lockAt('run', project.phaseFile('locks', id, '.run'));
 }
 
 /** From it, a later run picks the attempt up after a review, an obstacle or `kill -9`. */

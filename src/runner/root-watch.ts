@@ -5,7 +5,7 @@ import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { readStatus, within } from '../git/status.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
-import { runningAttempts } from '../store/state.js';
+import { attemptInRoot } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
 import { unpushedOnBase } from '../team/outgoing.js';
 import { Remote } from '../team/remote.js';
@@ -17,7 +17,7 @@ const KEPT = 'Its work is kept and no attempt was spent: this run or the next go
 
 /** Whether it was phaseline that took the root off the base. */
 function isRootInUse({ state }: Project): boolean {
-  return state.read().detached !== undefined || runningAttempts(state.read()).some(({ worktree }) => !worktree);
+  return state.read().detached !== undefined || attemptInRoot(state.read()) !== undefined;
 }
 
 /** Why the root's files are not those of the base just now, if they are not. */

@@ -8,16 +8,16 @@ import { statOf } from '../system/trash.js';
 import { changedFiles } from '../workspace/changes.js';
 import { workspaceFor } from '../workspace/select.js';
 
-/** `stamp` differs once anything more has been done to the attempt's `files`, and `controls` once one of the three has. */
-type WorkStamp = { files: string[]; stamp: string; controls: string };
-
-export async function stampOfWork(project: Project, attempt: Attempt): Promise<WorkStamp> {
+/** It differs once anything more has been done to the attempt's work. */
+export async function stampOfWork(project: Project, attempt: Attempt): Promise<string> {
   const files = await changedFiles(project, { warn: () => {} }, attempt);
   const stats = files.map((file) => statOf(join(workspaceFor(project, attempt).folder, file)));
   const tip = await project.checkout.tipOf(attempt.branch);
-  // A worktree's copies never land.
-  const controls = attempt.worktree
-    ? ''
-    : digest(Object.values(FILE_NAMES).map((name) => statOf(join(project.root, name))?.mtimeMs));
-  return { files, controls, stamp: digest([tip, files, stats.map((stat) => [stat?.mtimeMs, stat?.size, stat?.mode])]) };
+  return digest([tip, files, stats.map((stat) => [stat?.mtimeMs, stat?.size, stat?.mode])]);
+}
+
+/** It differs once one of them is written. A worktree's copies never land, and so do not count. */
+export function stampOfControlFiles(project: Project, attempt: Attempt): string {
+  if (!workspaceFor(project, attempt).isRoot) return '';
+  return digest(Object.values(FILE_NAMES).map((name) => statOf(join(project.root, name))?.mtimeMs));
 }

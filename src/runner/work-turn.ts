@@ -14,7 +14,7 @@ import type { AgentReport } from './marks.js';
 import { allowedFor, promptFor } from './prompt.js';
 import type { TurnEnd } from './turn.js';
 import { OF_WORK, quotable, summaryIn, triesVerdict, verdictIn } from './verdict.js';
-import { stampOfWork } from './work-stamp.js';
+import { stampOfControlFiles, stampOfWork } from './work-stamp.js';
 
 const LONGEST_SUBJECT = 100;
 const LONGEST_QUESTION = 1000;
@@ -32,7 +32,7 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
   const isBriefed = session !== undefined && session.id === job.briefedSession;
   const prompt = promptFor({ started, checks, request, resolution: job.phase.resolution, isBriefed });
   const title = request?.doing ?? `works on attempt ${attempt.number}`;
-  const before = await stampOfWork(project, attempt);
+  const before = { work: await stampOfWork(project, attempt), controls: stampOfControlFiles(project, attempt) };
   if (!hasNews) await saveFirstRun(job, attempt);
 
   const options = { worker, role: 'work', title, prompt, commands, session } as const;
@@ -44,8 +44,7 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
   if (!after || (await takeBackSecondRun(job, after))) return undefined;
   if (hasDamage || job.progress.spoiled || end.is === 'cut short') return undefined;
   if (end.is === 'service error') return job.afterServiceError(worker, end.error);
-  const now = await stampOfWork(project, after);
-  job.editedControlFiles ||= now.controls !== before.controls;
+  job.editedControlFiles ||= stampOfControlFiles(project, after) !== before.controls;
   if (end.is === 'answered')
     return followVerdict(job, end.words, report, isPlain && (run.options.verdict === 'exit' || !end.hasStdout));
   // A script may pass on the exit code of the call that we refused.
@@ -55,7 +54,7 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
     await project.annotate(run.call(), after, { session: undefined });
     return undefined;
   }
-  return afterBrokenTurn(job, end, now.stamp !== before.stamp);
+  return afterBrokenTurn(job, end, (await stampOfWork(project, after)) !== before.work);
 }
 
 /** The agent reads no reply, so what has changed goes into its next prompt, which is then a whole one. */

@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { blotLog } from '../../src/system/blot-log.js';
+import { maskLog } from '../../src/system/blot-log.js';
 import { withheldTokens } from '../../src/system/forge-token.js';
 import { learnFile } from '../../src/system/secret-files.js';
 import { holdsSecret, learnSettings } from '../../src/system/secret-values.js';
@@ -126,12 +126,12 @@ test("a password that is the database's name too is not masked", () => {
   expect(maskSecrets('the bookshop opens')).toBe('the bookshop opens');
 });
 
-test('a blotted log keeps its length, and its events stay JSON', () => {
+test('a masked log keeps its length, and its events stay JSON', () => {
   learnSettings([['PASSWORD', 'sällskap99']]);
   const event = { url: 'http://localhost:3000', to: 'a@b', text: 'TOKEN=abc123def"quoted" sällskap99', n: 12 };
   const text = `${'.'.repeat(4 * 2 ** 20 - 5)}sällskap99\n${JSON.stringify(event)}\nAPI_KEY=open5esame\n`;
   const log = fileWith('log', text);
-  blotLog(log, 0);
+  maskLog(log, 0);
   expect(statSync(log).size).toBe(Buffer.byteLength(text));
   const [long, json, plain] = readFileSync(log, 'utf8').split('\n');
   expect([long.slice(-12), plain]).toEqual(['.[masked***]', 'API_KEY=[masked**]']);

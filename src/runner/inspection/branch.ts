@@ -8,6 +8,7 @@ import { trySwitch } from '../../git/staging.js';
 import { runStep } from '../../git/steps/steps.js';
 import { type GitCommand, operandsOf } from '../../git/trace.js';
 import type { Attempt } from '../../store/state.js';
+import { workspaceFor } from '../../workspace/select.js';
 import { type Snapshot, SWITCHING } from './snapshot.js';
 
 export type BranchFindings = {
@@ -46,7 +47,7 @@ export async function inspectBranches(
   const made = await madeBranches(project, before, commands);
   const [found, head] = [await checkout.branch(), await checkout.resolve('HEAD')];
   // In the root, it may be a person who switched.
-  const isAgents = attempt.worktree !== undefined || commands.some(({ name }) => SWITCHING.includes(name));
+  const isAgents = !workspaceFor(project, attempt).isRoot || commands.some(({ name }) => SWITCHING.includes(name));
   let broughtFrom: string | undefined;
   if (head && isAgents && !(await checkout.unfinished())) {
     const only = made.length === 1 && head === before.refs[branchRef(branch)] ? made[0] : undefined;
