@@ -1,3 +1,4 @@
+/** Finds the ways in which work changes its own checks: their scripts, their settings, or the tests that were there. */
 import { posix } from 'node:path';
 import type { Project } from '../engine/project.js';
 import { roughText } from '../files/encoding.js';
@@ -5,6 +6,7 @@ import { type ChangedProject, type ChangedScript, LARGEST_SCRIPT, Trail } from '
 import { holdsTests, testChanges } from '../formats/test-changes.js';
 import { blobsAt, pathsAt } from '../git/blobs.js';
 import type { FileChange } from '../git/commits.js';
+import { batched, lazy } from '../plan/lazy.js';
 import { without } from '../plan/lists.js';
 import { digest } from '../plan/names.js';
 import { inScope } from '../plan/scope.js';
@@ -33,27 +35,15 @@ const VERBS: Record<string, string> = { A: 'added', D: 'deleted' };
 /** Reads a commit's files by the project's paths. Those that are asked for at once cost one process. */
 function readerAt({ checkout, layout }: Project, commit: () => Promise<string>): ChangedProject['after'] {
   const texts = new Map<string, Promise<string | undefined>>();
-  let batch: { paths: string[]; blobs: Promise<(Buffer | undefined)[]> } | undefined;
+  const blobOf = batched(async (paths: string[]) => blobsAt(checkout, await commit(), paths));
+  const read = async (inGit: string): Promise<string | undefined> => {
+    const bytes = /^\.\.|^\/|\n/.test(inGit) ? undefined : await blobOf(inGit);
+    return bytes && roughText(bytes.subarray(0, LARGEST_SCRIPT));
+  };
   return (path) => {
-    const inGit = posix.join(layout.prefix, path);
-    if (/^\.\.|^\/|\n/.test(inGit)) return Promise.resolve(undefined);
-    if (!texts.has(path)) {
-      const paths: string[] = batch?.paths ?? [];
-      batch ??= {
-        paths,
-        blobs: commit().then((at) => {
-          batch = undefined;
-          return blobsAt(checkout, at, paths);
-        }),
-      };
-      const at = paths.push(inGit) - 1;
-      const textOf = (bytes: Buffer | undefined) => bytes && roughText(bytes.subarray(0, LARGEST_SCRIPT));
-      texts.set(
-        path,
-        batch.blobs.then((blobs) => textOf(blobs[at])),
-      );
-    }
-    return texts.get(path) as Promise<string | undefined>;
+    const text = texts.get(path) ?? read(posix.join(layout.prefix, path));
+    texts.set(path, text);
+    return text;
   };
 }
 
@@ -62,8 +52,7 @@ class Comparison implements ChangedProject {
   readonly changed: ReadonlyMap<string, string>;
   readonly before: ChangedProject['before'];
   readonly after: ChangedProject['after'];
-  private start: Promise<string> | undefined;
-  private oldTests: Promise<string[]> | undefined;
+  private readonly from = lazy(() => this.work.from());
 
   constructor(
     private readonly project: Project,
@@ -72,13 +61,8 @@ class Comparison implements ChangedProject {
     const isControl = project.layout.controlTest();
     const code = work.changes.filter(({ path, submodule }) => !isControl(path) && !submodule);
     this.changed = new Map(code.map(({ path, kind }) => [project.layout.fromTop(path), kind]));
-    this.before = readerAt(project, () => this.from());
+    this.before = readerAt(project, this.from);
     this.after = readerAt(project, async () => work.to);
-  }
-
-  private from(): Promise<string> {
-    this.start ??= this.work.from();
-    return this.start;
   }
 
   private isTestFile(path: string): boolean {
@@ -94,13 +78,10 @@ class Comparison implements ChangedProject {
     return [...this.changed.keys()].some((path) => isCode(path) && !this.isTestFile(path));
   }
 
-  private testsBefore(): Promise<string[]> {
-    const { checkout, layout } = this.project;
-    this.oldTests ??= this.from()
-      .then((commit) => pathsAt(checkout, commit))
-      .then((paths) => paths.map(layout.fromTop).filter((path) => this.mayHoldTests(path)));
-    return this.oldTests;
-  }
+  private readonly testsBefore = lazy(async () => {
+    const paths = await pathsAt(this.project.checkout, await this.from());
+    return paths.map(this.project.layout.fromTop).filter((path) => this.mayHoldTests(path));
+  });
 
   /** A check may run the product itself, or a file of tests, and to change those is the work. */
   private async isOnlyRun({ path, part, isNew, isShell }: ChangedScript): Promise<boolean> {
@@ -109,7 +90,7 @@ class Comparison implements ChangedProject {
     return isNew || (!isShell && holdsTests(path, await this.before(path)));
   }
 
-  async ofScripts(): Promise<CheckChange[]> {
+  async inScripts(): Promise<CheckChange[]> {
     const { verify, own = [] } = this.work;
     const changes: CheckChange[] = [];
     for (const commands of [verify, without(own, verify)]) {
@@ -125,7 +106,7 @@ class Comparison implements ChangedProject {
     return changes;
   }
 
-  async ofSettings(): Promise<CheckChange[]> {
+  async inSettings(): Promise<CheckChange[]> {
     if (this.work.verify.length + (this.work.own?.length ?? 0) === 0) return [];
     const readers = TOOLCHAINS.flatMap(({ settings = [] }) => settings);
     const changes: CheckChange[] = [];
@@ -145,7 +126,7 @@ class Comparison implements ChangedProject {
     return changes;
   }
 
-  async ofTests(): Promise<CheckChange[]> {
+  async inTests(): Promise<CheckChange[]> {
     const files = [...this.changed]
       .filter(([path]) => this.mayHoldTests(path))
       .map(async ([path, kind]) => {
@@ -165,8 +146,8 @@ class Comparison implements ChangedProject {
 export async function changesToChecks(project: Project, work: CheckedWork): Promise<CheckChange[]> {
   const comparison = new Comparison(project, work);
   if (comparison.changed.size === 0) return [];
-  if (work.movesPhases && comparison.changesProductCode) return comparison.ofScripts();
-  return (await Promise.all([comparison.ofScripts(), comparison.ofSettings(), comparison.ofTests()])).flat();
+  if (work.movesPhases && comparison.changesProductCode) return comparison.inScripts();
+  return (await Promise.all([comparison.inScripts(), comparison.inSettings(), comparison.inTests()])).flat();
 }
 
 /** Those of the changes that a person has to see, in words. */

@@ -19,7 +19,7 @@ import { workspaceFor } from '../workspace/select.js';
 import { pathsOf } from '../workspace/unsaved-work.js';
 import { requireReadableNames, sortEntries } from '../workspace/workspace.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
-import { dangersIn, unsafeRefusal } from './file-guards.js';
+import { type AttemptCheckout, dangersIn, unsafeRefusal } from './file-guards.js';
 import { noteGuarded } from './own-commits.js';
 
 export interface Committed {
@@ -54,9 +54,8 @@ function requirePrepared({ prepared, phase }: Attempt): void {
 }
 
 async function leaveOutSpared(
-  project: Project,
+  { project, checkout }: AttemptCheckout,
   call: Call,
-  checkout: Checkout,
   spared: readonly StatusEntry[],
 ): Promise<void> {
   if (spared.length === 0) return;
@@ -87,16 +86,17 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const { work, controls, spared } = sortEntries(project, running, entries);
   const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
 
+  const at = { project, attempt: running, checkout };
   requireReadableNames(project, checkout, work);
-  requireDecided(project, checkout, work);
-  if (merging) await requireNoMarkers(project, running, checkout, work, merging);
+  requireDecided(at, work);
+  if (merging) await requireNoMarkers(at, work, merging);
   // What a merge has staged is the base's.
   const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
-  const dangers = await dangersIn(project, running, checkout, added, work);
+  const dangers = await dangersIn(at, added, work);
   if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 
   const attempt = await workspace.leaveOutControlFiles(call, controls, { head, merging });
-  await leaveOutSpared(project, call, checkout, spared);
+  await leaveOutSpared(at, call, spared);
   for (const { path } of work.filter((entry) => entry.dirtyInside))
     call.warn(
       `The submodule ${fromTop(path)} has uncommitted changes, which are left out. Commit them inside it first.`,

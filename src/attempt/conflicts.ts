@@ -1,27 +1,18 @@
-/** Keeps a merge conflict that is not resolved from being committed. */
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { fileAt } from '../git/commits.js';
 import type { StatusEntry } from '../git/status.js';
 import { AGAIN, ALLOW, advice, type Words } from '../plan/advice.js';
-import { LIMITS } from '../plan/limits.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Attempt } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { allowedBy } from '../workspace/workspace.js';
+import { type AttemptCheckout, bytesOnDisk } from './file-guards.js';
 
 function markersIn(bytes: Buffer | undefined): number {
   if (!bytes || (!bytes.includes('<<<<<<<') && !bytes.includes('>>>>>>>')) || bytes.includes(0)) return 0;
   return bytes.toString('latin1').match(/^(?:<{7}|>{7})(?: |\r?$)/gm)?.length ?? 0;
-}
-
-function bytesOf(checkout: Checkout, path: string): Buffer | undefined {
-  const file = join(checkout.top, path);
-  const stats = statOf(file);
-  return stats?.isFile() && stats.size <= LIMITS.newFileBytes ? readFileSync(file) : undefined;
 }
 
 export function conflictRefusal(project: Project, message: string, paths: readonly string[], hint: Words): Refusal {
@@ -31,16 +22,14 @@ export function conflictRefusal(project: Project, message: string, paths: readon
 
 /** Refuses files with more conflict markers than `base` has in them. */
 export async function requireNoMarkers(
-  project: Project,
-  attempt: Attempt,
-  checkout: Checkout,
+  { project, attempt, checkout }: AttemptCheckout,
   files: readonly { path: string }[],
   base: string,
 ): Promise<void> {
   const isAllowed = allowedBy(project, attempt);
   const marked: string[] = [];
   for (const { path } of files) {
-    const count = markersIn(bytesOf(checkout, path));
+    const count = markersIn(bytesOnDisk(checkout, path));
     if (count > 0 && !isAllowed(path) && count > markersIn(await fileAt(checkout, base, path))) marked.push(path);
   }
   const hint = advice`Edit them to what both sides need, without the <<<<<<< and >>>>>>> lines, then ${AGAIN}. Name a file ${ALLOW} if its markers are meant.`;
@@ -49,7 +38,7 @@ export async function requireNoMarkers(
 
 /** Git writes markers only into a text that both sides have. */
 function wasMarked(checkout: Checkout, { path, conflict }: StatusEntry): boolean {
-  return (conflict === 'UU' || conflict === 'AA') && bytesOf(checkout, path)?.includes(0) === false;
+  return (conflict === 'UU' || conflict === 'AA') && bytesOnDisk(checkout, path)?.includes(0) === false;
 }
 
 function isUntouchedSinceMerge(checkout: Checkout, path: string): boolean {
@@ -59,7 +48,7 @@ function isUntouchedSinceMerge(checkout: Checkout, path: string): boolean {
 }
 
 /** A conflict that leaves no markers (a binary file, a deletion) counts as resolved only once someone has acted on it. */
-export function requireDecided(project: Project, checkout: Checkout, entries: readonly StatusEntry[]): void {
+export function requireDecided({ project, checkout }: AttemptCheckout, entries: readonly StatusEntry[]): void {
   const undecided = entries
     .filter((entry) => entry.conflict && !wasMarked(checkout, entry) && isUntouchedSinceMerge(checkout, entry.path))
     .map(({ path }) => path);

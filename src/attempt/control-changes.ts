@@ -5,7 +5,9 @@ import { decodeControlFile } from '../files/control-text.js';
 import { editPlan } from '../files/plan/edit.js';
 import { fileAt } from '../git/commits.js';
 import { patchOfTexts } from '../git/text-patch.js';
+import { Cache } from '../plan/cache.js';
 import { substanceOf } from '../plan/gates.js';
+import { lazy } from '../plan/lazy.js';
 import { digest } from '../plan/names.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { type Documents, FILE_NAMES, isValid, KINDS, type Kind } from '../store/control-files.js';
@@ -14,14 +16,17 @@ import { type Attempt, heldOn } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
 import type { Workspace } from '../workspace/workspace.js';
 
+/** The dashboard asks about the same commit again and again. */
+const lastRead = new Cache<Documents>(1);
+
 /**
- * Every landing commits the root's copies of the three files. So what they say beyond the base lands with the phase,
+ * Every landing commits the root's copies of the control files. So what they say beyond the base lands with the phase,
  * though no commit of its branch need hold it.
  */
 export class ControlChanges {
   private readonly workspace: Workspace;
   private readonly now: Documents;
-  private committed: Promise<Documents> | undefined;
+  private readonly base = lazy(async () => documentsAt(this.project, await this.workspace.controlFilesBase()));
 
   constructor(
     private readonly project: Project,
@@ -78,11 +83,6 @@ export class ControlChanges {
     return KINDS.filter((kind) => kind !== 'plan' || this.workspace.isRoot);
   }
 
-  private base(): Promise<Documents> {
-    this.committed ??= this.workspace.controlFilesBase().then((commit) => documentsAt(this.project, commit));
-    return this.committed;
-  }
-
   private async lands(kind: Kind): Promise<boolean> {
     if (!this.now[kind]) return false;
     return (
@@ -109,17 +109,13 @@ export class ControlChanges {
   }
 }
 
-/** The page asks about the same commit again and again. */
-let lastRead: { key: string; documents: Documents } | undefined;
-
-async function documentsAt(project: Project, commit: string): Promise<Documents> {
-  const key = `${commit} ${project.root}`;
-  if (lastRead?.key === key) return lastRead.documents;
+function documentsAt(project: Project, commit: string): Promise<Documents> {
   const read = async <K extends Kind>(kind: K) =>
     project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
-  const [plan, spec, log] = await Promise.all([read('plan'), read('spec'), read('log')]);
-  lastRead = { key, documents: { plan, spec, log } };
-  return lastRead.documents;
+  return lastRead.getOr(`${commit} ${project.root}`, async () => {
+    const [plan, spec, log] = await Promise.all([read('plan'), read('spec'), read('log')]);
+    return { plan, spec, log };
+  });
 }
 
 function textOf(documents: Documents, kind: Kind): string {

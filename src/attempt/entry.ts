@@ -1,3 +1,4 @@
+/** Writes the audit record of an attempt that ends, and the message of the commit that holds it. */
 import { now } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { attemptTrailers, quoteForCommit } from '../files/audit/seal.js';
@@ -19,12 +20,8 @@ function approvalsOf(
   { review, agent_review }: Attempt,
   last: string | undefined,
 ): AttemptEntry['approvals'] {
-  const {
-    approval_status,
-    approved_via: via = 'hand',
-    approved_by: by = via === 'agent' ? 'an agent' : 'a person',
-    approval_note: note,
-  } = phase;
+  const { approval_status, approved_via: via = 'hand', approval_note: note } = phase;
+  const by = phase.approved_by ?? (via === 'agent' ? 'an agent' : 'a person');
   return [
     ...(approval_status === 'approved' ? [{ kind: 'approval', by, via, note } as const] : []),
     ...(agent_review
@@ -36,7 +33,7 @@ function approvalsOf(
   ];
 }
 
-/** The audit entry for an attempt that ends now. The ending's `usage` is added to what `run` has booked. */
+/** The ending's `usage` is added to what `run` has counted. */
 export function entryFor(
   view: View,
   phase: Phase,
@@ -62,7 +59,7 @@ export function entryFor(
   };
 }
 
-/** The message of the commit that puts an entry on the base, and no code. */
+/** The message of the commit that puts an audit record on the base, and no code. */
 export function recordMessage(entry: AttemptEntry): Message {
   const { phase, attempt, outcome, summary, saved_ref, merged_as } = entry;
   const trailers = attemptTrailers(entry);

@@ -1,9 +1,11 @@
 /** The file guards: what should stay out of history, such as secrets, dependency folders and very large files. */
-import { readlinkSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Project } from '../engine/project.js';
-import type { Checkout } from '../git/checkout.js';
+import { Checkout } from '../git/checkout.js';
+import { commitsHold } from '../git/grep.js';
 import { isIgnoredAsFolder } from '../git/ignored.js';
+import { within } from '../git/status.js';
 import { filteredSize, filterOf, stagedSize } from '../git/stored-size.js';
 import { declaredSubmodules } from '../git/submodules.js';
 import { ALLOW, advice } from '../plan/advice.js';
@@ -12,12 +14,20 @@ import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { inside } from '../store/layout.js';
 import type { Attempt } from '../store/state.js';
+import { ifPossible } from '../system/if-possible.js';
 import { headOf } from '../system/secret-files.js';
+import { sureSecrets } from '../system/secret-values.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { statOf } from '../system/trash.js';
 import { DEPENDENCY_FOLDER } from '../toolchains/index.js';
+import { workspaceFor } from '../workspace/select.js';
 import { allowedBy } from '../workspace/workspace.js';
-import { type Written, withSecretWritten } from './written-secrets.js';
+
+/** An attempt, and the checkout whose files are judged. */
+export type AttemptCheckout = { project: Project; attempt: Attempt; checkout: Checkout };
+
+/** A file as it is on disk, or with `bytes`, as a commit has it. */
+export type WrittenFile = { path: string; bytes?: Buffer };
 
 export interface AddedFile {
   path: string;
@@ -32,7 +42,17 @@ export interface AddedFile {
 }
 
 /** Something that should stay out of history. For a dependency folder, `path` is the folder. */
-export type Danger = { path: string; why: string };
+type Danger = { path: string; why: string };
+
+const HOLDS_SECRET = 'holds the value of a secret';
+/** No larger file is searched for secrets. */
+const LARGEST_SEARCHED = 2 ** 24;
+
+/** Undefined for what is no regular file, or has more than `limit` bytes. */
+export function bytesOnDisk({ top }: Checkout, path: string, limit = LIMITS.newFileBytes): Buffer | undefined {
+  const stats = statOf(join(top, path));
+  return stats?.isFile() && stats.size <= limit ? ifPossible(() => readFileSync(join(top, path))) : undefined;
+}
 
 /** A rule such as `venv/` matches no link, so one to this machine's own folder of that name would be committed. */
 async function standsForIgnoredFolder(checkout: Checkout, path: string): Promise<boolean> {
@@ -77,27 +97,57 @@ async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | u
   return head && looksLikeSecretFile(path, head) ? { path, why: 'looks like a secret' } : undefined;
 }
 
-const HOLDS_SECRET = 'holds the value of a secret';
+/** Whether a settings file was there for the attempt, from a person or from `setup`, and is not of its own making. */
+function wasGiven({ project, attempt }: AttemptCheckout, file: string): boolean {
+  const top = Checkout.around(dirname(file))?.top;
+  if (top !== workspaceFor(project, attempt).top) return top === project.checkout.top;
+  return within(attempt.ignored)(relative(top, file).replaceAll(sep, '/'));
+}
 
-/** `written` are all files that the work wrote, new or not. */
+/** Whether the base holds a secret, or did when the branch took the base in. */
+async function isOnBase({ project, attempt }: AttemptCheckout, spellings: readonly string[]): Promise<boolean> {
+  const tips = [await project.checkout.tipOf(attempt.base), attempt.based_on, attempt.controls_from];
+  const known = tips.flatMap((tip) => tip || []);
+  return commitsHold(project.checkout, known, spellings);
+}
+
+/** The files that hold the value of a known secret which the base does not. Git is asked only once one is found. */
+async function withSecretValue(at: AttemptCheckout, files: readonly WrittenFile[]): Promise<string[]> {
+  const secrets = new Set(sureSecrets((file) => wasGiven(at, file)));
+  const [found, confirmed] = [new Set<string>(), new Set<string[]>()];
+  for (const { path, bytes } of files) {
+    const content = secrets.size > 0 && (bytes ?? bytesOnDisk(at.checkout, path, LARGEST_SEARCHED));
+    if (!content) continue;
+    for (const spellings of secrets) {
+      if (!spellings.some((spelling) => content.includes(spelling))) continue;
+      if (!confirmed.has(spellings) && (await isOnBase(at, spellings))) secrets.delete(spellings);
+      else {
+        confirmed.add(spellings);
+        found.add(path);
+      }
+    }
+  }
+  return [...found];
+}
+
+/** `written` are all files that the work wrote, new or not. What the agent has allowed is no danger. */
 export async function dangersIn(
-  project: Project,
-  attempt: Attempt,
-  checkout: Checkout,
+  at: AttemptCheckout,
   added: readonly AddedFile[],
-  written: readonly Written[],
+  written: readonly WrittenFile[],
 ): Promise<Danger[]> {
+  const { project, attempt, checkout } = at;
   const isAllowed = allowedBy(project, attempt);
   const dangers = new Map<string, Danger>();
   for (const file of added) {
     const danger = !isAllowed(file.path) && (await dangerOf(checkout, file));
     if (danger) dangers.set(danger.path, danger);
   }
-  const refused = [...dangers.keys()];
-  const rest = written.filter(
-    ({ path }) => !refused.some((each) => path === each || path.startsWith(each.replace(/\/?$/, '/'))),
+  const isRefused = within([...dangers.keys()]);
+  const holding = await withSecretValue(
+    at,
+    written.filter(({ path }) => !isRefused(path) && !isAllowed(path)),
   );
-  const holding = await withSecretWritten(project, { attempt, checkout }, rest);
   return [...dangers.values(), ...holding.map((path) => ({ path, why: HOLDS_SECRET }))];
 }
 

@@ -7,14 +7,14 @@ import type { Attempt } from '../store/state.js';
 import { runCommand } from '../system/shell.js';
 import { variablesOf } from '../workspace/workspace.js';
 
-export type Event = 'review_wanted' | 'landed' | 'failed' | 'locked' | 'question';
+type NotifyEvent = 'review_wanted' | 'landed' | 'failed' | 'locked' | 'question';
 
 /** Runs the `notify` command. A slow one goes on in the background, and a failing one is only a warning. */
 export async function notify(
   project: Project,
   call: Call,
   rules: Rules,
-  event: Event,
+  event: NotifyEvent,
   attempt: Attempt | { phase: { id: string; name?: string } },
   details: JsonObject,
 ): Promise<void> {
@@ -33,23 +33,15 @@ export async function notify(
   };
   const input = `${JSON.stringify({ ...about, ...details })}\n`;
   const log = project.phaseFile('logs', phase.id, '.notify.log');
-  const sending = Promise.all(
-    rules.notify.map(async (command) => {
-      const options = {
-        cwd: project.root,
-        env,
-        log,
-        seconds: 20,
-        input,
-        leaveChildren: true,
-        // The person's own command, in their checkout, may well talk to the forge.
-        passEnv: 'all' as const,
-      };
-      const result = await runCommand(command, { ...options, bounded: true, signal: project.stopping.signal });
-      if (result.ended !== 'passed')
-        call.warn(`The notify command "${command}" failed (${result.how}). ${result.output.slice(-300)}`.trim());
-    }),
-  ).catch((error: unknown) => call.warn(`The notify command could not be run: ${error}`));
+  // The person's own command, in their checkout, may well talk to the forge.
+  const site = { cwd: project.root, env, log, seconds: 20, passEnv: 'all', signal: project.stopping.signal } as const;
+  const send = async (command: string): Promise<void> => {
+    const { ended, how, output } = await runCommand(command, { ...site, input, leaveChildren: true, bounded: true });
+    if (ended !== 'passed') call.warn(`The notify command "${command}" failed (${how}). ${output.slice(-300)}`.trim());
+  };
+  const sending = Promise.all(rules.notify.map(send)).catch((error: unknown) =>
+    call.warn(`The notify command could not be run: ${error}`),
+  );
   project.track(sending);
   await Promise.race([sending, sleep(1500, undefined, { ref: false })]);
 }

@@ -14,8 +14,15 @@ import { HEAD_BYTES } from '../system/secret-files.js';
 import { secretValues, sureSecrets } from '../system/secret-values.js';
 import { maskValues } from '../system/secrets.js';
 import { workspaceFor } from '../workspace/select.js';
-import { type AddedFile, dangersIn, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
-import type { Written } from './written-secrets.js';
+import type { Tips } from '../workspace/workspace.js';
+import {
+  type AddedFile,
+  type AttemptCheckout,
+  dangersIn,
+  isLargeOnDisk,
+  unsafeRefusal,
+  type WrittenFile,
+} from './file-guards.js';
 
 /** Bytes, of one old version and of all. Beyond them, a version is judged by its name and its size. */
 const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];
@@ -34,23 +41,18 @@ export function noteGuarded(project: Project, attempt: Attempt, from: string, to
   if (isGuarded(project, attempt, from)) guardedFile(project, attempt).write(to);
 }
 
-type Files = { added: AddedFile[]; written: Written[] };
+type Files = { added: AddedFile[]; written: WrittenFile[] };
 
-/**
- * Every version of the files that a range's commits added or wrote. A file may have been deleted again, emptied, or given to Git
- * LFS after its first commit, and is still whole in that one.
- */
-async function filesInHistory(checkout: Checkout, range: string): Promise<Files> {
-  const all = await versionsIn(checkout, range);
+/** Every version of the files that a branch's commits wrote. One that was deleted later is still whole in its commit. */
+async function filesInHistory(checkout: Checkout, { baseTip, head }: Tips): Promise<Files> {
+  const all = await versionsIn(checkout, `${baseTip}..${head}`);
   const added = new Set(all.filter(({ kind }) => kind === 'A').map(({ path }) => path));
   const ofAdded = all.filter(({ path }) => added.has(path));
   const versions = [...ofAdded, ...(sureSecrets().length > 0 ? all.filter(({ path }) => !added.has(path)) : [])];
-  const sizes = await objectSizes(
-    checkout,
-    versions.map(({ blob }) => blob),
-  );
+  const blobs = versions.map(({ blob }) => blob);
+  const sizes = await objectSizes(checkout, blobs);
   let room = MOST_OPENED;
-  const opened = versions.flatMap(({ blob }, at) => {
+  const opened = blobs.flatMap((blob, at) => {
     const size = sizes[at] ?? 0;
     if (size > LARGEST_OPENED || size > room) return [];
     room -= size;
@@ -69,73 +71,55 @@ async function filesInHistory(checkout: Checkout, range: string): Promise<Files>
 }
 
 /** How many of the branch's commits phaseline did not make. */
-export async function unmarkedCommits(
-  project: Project,
-  attempt: Attempt,
-  baseTip: string,
-  head: string,
-): Promise<number> {
+export async function unmarkedCommits({ project, attempt }: AttemptCheckout, { baseTip, head }: Tips): Promise<number> {
   if (isGuarded(project, attempt, head)) return 0;
   const walk = { revisions: [`${baseTip}..${head}`], merges: false, notMentioning: `Phaseline-Work: ${attempt.id}` };
   return (await listCommits(project.checkout, walk)).length;
 }
 
 /** The commits with a known secret in their message. A trailer of ours vouches for none, since an amend keeps it. */
-async function withSecretInMessage(checkout: Checkout, attempt: Attempt, range: string): Promise<string[]> {
-  const tells = (text: string): boolean => maskValues(text) !== text;
+async function withSecretInMessage({ project, attempt, checkout }: AttemptCheckout, tips: Tips): Promise<string[]> {
+  if (secretValues().length === 0 || isGuarded(project, attempt, tips.head)) return [];
+  const hasSecret = (text: string): boolean => maskValues(text) !== text;
   // Our own messages hold these names unmasked.
-  const names = [attempt.branch, attempt.phase.id, attempt.base].filter(tells);
-  const wordsOf = (message: string): string =>
-    names.reduce(
-      (rest, name) => rest.replaceAll(name, ''),
-      message.replace(/^Phaseline-[\w-]+: .*$|\[masked\*+\]/gm, ''),
-    );
-  const commits = secretValues().length > 0 ? await commitsMentioning(checkout, range, '') : [];
-  return commits.filter(({ message }) => tells(wordsOf(message))).map(({ commit }) => commit.slice(0, 12));
+  const names = [attempt.branch, attempt.phase.id, attempt.base].filter(hasSecret);
+  const ours = /^Phaseline-[\w-]+: .*$|\[masked\*+\]/gm;
+  return (await commitsMentioning(checkout, `${tips.baseTip}..${tips.head}`, ''))
+    .filter(({ message }) =>
+      hasSecret(names.reduce((rest, name) => rest.replaceAll(name, ''), message.replace(ours, ''))),
+    )
+    .map(({ commit }) => commit.slice(0, 12));
 }
 
-type Range = { baseTip: string; head: string };
-
-async function refusalFor(
-  project: Project,
-  { attempt, checkout }: { attempt: Attempt; checkout: Checkout },
-  { baseTip, head }: Range,
-  { added, written }: Files,
-): Promise<Refusal | undefined> {
-  const dangers = await dangersIn(project, attempt, checkout, added, written);
-  const telling = isGuarded(project, attempt, head)
-    ? []
-    : await withSecretInMessage(checkout, attempt, `${baseTip}..${head}`);
-  if (dangers.length + telling.length === 0) return undefined;
-  const start = (await mergeBase(checkout, baseTip, head)).slice(0, 12);
-  if (dangers.length === 0) {
-    const hint = advice`Undo the branch's commits with git reset ${start} (it keeps your files), and ${AGAIN}.`;
-    return new Refusal('UNSAFE_FILES', `The messages of these commits hold a secret: ${some(telling)}.`, hint, {
-      files: [],
-    });
-  }
-  const undo = `They are in the branch's commits. Undo those with git reset ${start} (it keeps your files)`;
-  return unsafeRefusal(project, dangers, undo);
+async function refusalFor(at: AttemptCheckout, tips: Tips, { added, written }: Files): Promise<Refusal | undefined> {
+  const [dangers, commits] = [await dangersIn(at, added, written), await withSecretInMessage(at, tips)];
+  if (dangers.length + commits.length === 0) return undefined;
+  const start = await mergeBase(at.checkout, tips.baseTip, tips.head);
+  const reset = `git reset ${start.slice(0, 12)} (it keeps your files)`;
+  if (dangers.length > 0)
+    return unsafeRefusal(at.project, dangers, `They are in the branch's commits. Undo those with ${reset}`);
+  const message = `The messages of these commits hold a secret: ${some(commits)}.`;
+  return new Refusal('UNSAFE_FILES', message, advice`Undo the branch's commits with ${reset}, and ${AGAIN}.`, {
+    files: [],
+  });
 }
 
-/** An agent may commit with Git itself, past the guards of `commit_phase`, and a landing publishes every commit. */
+/** A landing publishes every commit of the branch. `changes` are what they come to together. */
 export async function requireSafeCommits(
-  project: Project,
-  work: { attempt: Attempt; checkout: Checkout },
-  range: Range,
+  at: AttemptCheckout,
+  tips: Tips,
   changes: readonly FileChange[],
 ): Promise<void> {
-  const { attempt, checkout } = work;
+  const { project, attempt, checkout } = at;
   const added = changes.filter(({ kind }) => kind === 'A');
-  const isPlain = isGuarded(project, attempt, range.head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));
-  const past: Files = isPlain
-    ? { added: [], written: [] }
-    : await filesInHistory(checkout, `${range.baseTip}..${range.head}`);
+  const isPlain = isGuarded(project, attempt, tips.head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));
+  const past: Files = isPlain ? { added: [], written: [] } : await filesInHistory(checkout, tips);
   // For the size, what Git stores counts.
   const stored = new Set(past.added.map(({ path }) => path));
-  const files = [...added.map((file) => (stored.has(file.path) ? { ...file, storedBytes: 0 } : file)), ...past.added];
-  const written = [...changes.filter(({ kind }) => kind !== 'D'), ...past.written];
-  const refusal = await refusalFor(project, work, range, { added: files, written });
+  const refusal = await refusalFor(at, tips, {
+    added: [...added.map((file) => (stored.has(file.path) ? { ...file, storedBytes: 0 } : file)), ...past.added],
+    written: [...changes.filter(({ kind }) => kind !== 'D'), ...past.written],
+  });
   if (refusal) throw refusal;
 }
 
@@ -143,9 +127,8 @@ export async function requireSafeCommits(
 export async function unsafeCommitsRefusal(
   project: Project,
   attempt: Attempt,
-  range: Range,
+  tips: Tips,
 ): Promise<Refusal | undefined> {
   const checkout = (await workspaceFor(project, attempt).checkout()) ?? project.checkout;
-  const files = await filesInHistory(checkout, `${range.baseTip}..${range.head}`);
-  return refusalFor(project, { attempt, checkout }, range, files);
+  return refusalFor({ project, attempt, checkout }, tips, await filesInHistory(checkout, tips));
 }

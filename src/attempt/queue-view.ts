@@ -1,3 +1,4 @@
+/** The merge queue as replies and progress lines show it. */
 import type { Project } from '../engine/project.js';
 import { some } from '../plan/names.js';
 import { readTickets } from '../store/queue.js';
@@ -5,13 +6,13 @@ import { readTickets } from '../store/queue.js';
 export type Queue = {
   /** `seconds` is how long `command` has run. */
   checking?: { phases: readonly string[]; command: string; seconds: number };
-  /** In team mode: the clone that has the turn which this one waits for. */
+  /** In a team: the clone whose lease this one waits for. */
   behind?: string;
   waiting: { phase_id: string; seconds: number }[];
 };
 
 /** A line of progress gives its time in steps of so many seconds, since each change of it is printed. */
-const PULSE = 30;
+const PROGRESS_STEP = 30;
 
 function secondsSince(time: number): number {
   return Math.max(0, Math.floor((Date.now() - time) / 1000));
@@ -30,9 +31,13 @@ export function queueOf({ layout }: Project): Queue | undefined {
   return { checking, behind: tickets.find(({ behind }) => behind)?.behind, waiting };
 }
 
+export function waitingForLease(holder: string): string {
+  return `Waiting for the lease of ${holder} to end`;
+}
+
 /** What holds a phase up, in a line. Undefined if it is not in the queue. */
 export function placeIn({ checking, behind, waiting }: Queue, id: string): string | undefined {
-  const seconds = checking ? checking.seconds - (checking.seconds % PULSE) : 0;
+  const seconds = checking ? checking.seconds - (checking.seconds % PROGRESS_STEP) : 0;
   const time = seconds > 0 ? `, ${seconds} s so far` : '';
   if (checking?.phases.includes(id)) {
     const others = checking.phases.filter((other) => other !== id);
@@ -41,6 +46,6 @@ export function placeIn({ checking, behind, waiting }: Queue, id: string): strin
     return `Running ${checking.command}${company}${time}${line}`;
   }
   if (!waiting.some(({ phase_id }) => phase_id === id)) return undefined;
-  if (behind) return `Waiting for the turn of ${behind} to end`;
+  if (behind) return waitingForLease(behind);
   return `Waiting for another phase to land${checking ? `: ${checking.command} runs for ${some(checking.phases)}${time}` : ''}`;
 }

@@ -1,3 +1,4 @@
+/** The rounds of review that a phase has had, what they asked for, and how much of that its agent has been told. */
 import type { Project } from '../engine/project.js';
 import { sizeOf } from '../engine/reply-size.js';
 import type { View } from '../engine/view.js';
@@ -13,10 +14,8 @@ import { type Attempt, attemptOf } from '../store/state.js';
 import { isGenuine } from './questions.js';
 import { digestOfWork } from './work-digest.js';
 
-/** The rounds of review that a phase has had, what they asked for, and how much of that its agent has heard. */
-
 /**
- * Oldest first: the rounds that led to each landing, by its entry's id, and those since the last. `withdrawn` has the
+ * Oldest first: the rounds that led to each landing, by its audit record's id, and those since the last. `withdrawn` has the
  * ids of those that a person took back.
  */
 export type LoggedRounds = { landed: Map<string, Round[]>; since: Round[]; withdrawn: string[] };
@@ -31,7 +30,7 @@ function addRecord(rounds: LoggedRounds, record: AuditRecord): void {
   }
 }
 
-const stillDenied = (rounds: readonly Round[]): Round[] =>
+const sinceLastApproval = (rounds: readonly Round[]): Round[] =>
   rounds.slice(rounds.findLastIndex(({ status }) => status === 'approved') + 1);
 
 /** The parts of a split phase have the denials that were open on the whole. */
@@ -45,7 +44,7 @@ export function loggedRounds({ layout }: Project, view: View, ids: readonly stri
   const splits = new Splits(view.plan);
   for (const { record, owner } of searchReviews(layout, view, ids)) {
     const split = splits.pass({ record, owner });
-    if (split) of(split.part).since.push(...stillDenied(of(split.whole).since));
+    if (split) of(split.part).since.push(...sinceLastApproval(of(split.whole).since));
     else if (owner && !owner.archive) for (const id of splits.heirsOf(owner.id)) addRecord(of(id), record);
   }
   return new Map(ids.map((id) => [id, of(id)]));
@@ -56,7 +55,7 @@ export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly Ro
   return review ? [...earlier_reviews, review] : earlier_reviews;
 }
 
-/** Saying the same again is logged, but is no new round. */
+/** A review that repeats the last one is logged, but is no new round. */
 export function isRepeatOf(
   last: Round | undefined,
   { status, commit, work, note }: Omit<Round, 'by' | 'via'>,
@@ -102,7 +101,7 @@ export function withLoggedRounds(project: Project, view: View, attempt: Attempt)
   return logged.length > 0 ? { ...attempt, earlier_reviews: logged } : attempt;
 }
 
-/** The rounds of the work that is under way, or else of the landing whose entry has this id. */
+/** The rounds of the work that is under way, or else of the landing whose audit record has this id. */
 export function roundsOfPhase(project: Project, view: View, id: string, landing?: string): readonly Round[] {
   const attempt = attemptOf(view.state, id);
   if (attempt) return roundsOf(attempt);
@@ -110,7 +109,7 @@ export function roundsOfPhase(project: Project, view: View, id: string, landing?
   return (landing ? logged?.landed.get(landing) : logged?.since) ?? [];
 }
 
-/** The log has only the start of its hash, and this clone may not have it. */
+/** The commit that was reviewed, if this clone has it. The log has only the start of its hash. */
 export function commitOfRound({ checkout }: Project, { commit }: Round): Promise<string | undefined> {
   return resolveCommit(checkout, `${commit}`);
 }
@@ -123,7 +122,7 @@ export function describeRound({ status, commit, by, via, note }: Round): ReviewR
 
 /** The denials that no approval has followed. */
 export function openDenials(attempt: Attempt): readonly Round[] {
-  return stillDenied(roundsOf(attempt));
+  return sinceLastApproval(roundsOf(attempt));
 }
 
 /** Each note once, oldest first. A later round only adds to the end of the text. */
@@ -176,7 +175,7 @@ export function unheardChanges(attempt: Attempt): string {
 
 export type ReviewNews = { review_note?: string; review_pages_left?: number };
 
-/** The next of what is unheard, all of it or one page, and what the attempt has heard with that. */
+/** Gives the notes that the agent has yet to get, whole or one page of them, and the attempt's `heard` after that. */
 export async function tellOfChanges(
   project: Project,
   attempt: Attempt,

@@ -6,7 +6,7 @@ import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
 import { standingDenial, whyLapsed, whyUnanswered } from './review.js';
 
-/** Why the attempt's latest review says nothing of it any more, if that is so. */
+/** Why the attempt's latest approval or denial no longer applies to its work, if it does not. */
 export async function lapseOf(
   project: Project,
   rules: Rules,

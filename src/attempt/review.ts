@@ -1,3 +1,4 @@
+/** The review gate: when work needs a person's review, whether the latest one covers it, and which denial still stands. */
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
 import { sizeOf } from '../engine/reply-size.js';
@@ -21,6 +22,16 @@ import { notify } from './notify.js';
 import { commitOfRound, notesText, openDenials, roundsOf, unheardChanges } from './review-rounds.js';
 import { digestOfCommit } from './work-digest.js';
 
+/** The commit that an attempt wants to land, and the rules that it is judged by. */
+export interface Submission {
+  rules: Rules;
+  phase: Phase;
+  attempt: Attempt;
+  head: string;
+  baseTip: string;
+}
+
+/** Whether two commits differ in nothing but the control files. */
 export async function sameCode(project: Project, a: string, b: string): Promise<boolean> {
   const isControl = project.layout.controlTest();
   return (await changesBetween(project.checkout, a, b)).every(({ path }) => isControl(path));
@@ -49,7 +60,7 @@ export async function isReviewedWork(
   return false;
 }
 
-/** A digest of the checks that a review is given under. */
+/** A digest of how the checks were weakened during the attempt. A review covers only what was so at its time. */
 export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): string {
   return digest([weakenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
 }
@@ -88,7 +99,7 @@ export function reasonForReview(
   return reasons.join(', and ') || (gates.review ? 'require_review is on' : undefined);
 }
 
-/** The same, with what the attempt's branch does to the checks as it is now. */
+/** The same, counting the changes to the checks that the attempt's branch has now. */
 export async function reasonForReviewNow(
   project: Project,
   { rules, phase, attempt }: Omit<Submission, 'head' | 'baseTip'>,
@@ -99,23 +110,6 @@ export async function reasonForReviewNow(
   return reasonForReview(rules, phase, attempt, files, checkChanges) ?? attempt.review_wanted?.why;
 }
 
-/** The commit that an attempt wants to land, and the rules that it is judged by. */
-export interface Submission {
-  rules: Rules;
-  phase: Phase;
-  attempt: Attempt;
-  head: string;
-  baseTip: string;
-}
-
-/** The latest review, if it is of this very work. */
-async function currentReview(
-  project: Project,
-  { attempt: { review }, head, baseTip }: Submission,
-): Promise<Attempt['review']> {
-  return review && (await isReviewedWork(project, review.commit, head, baseTip)) ? review : undefined;
-}
-
 /** Whether the submission has the very changes that a denial was given on. */
 async function isDeniedWork(project: Project, { head, baseTip }: Submission, denial: Round): Promise<boolean> {
   if (denial.work) return denial.work === (await digestOfCommit(project, baseTip, head));
@@ -123,8 +117,8 @@ async function isDeniedWork(project: Project, { head, baseTip }: Submission, den
 }
 
 /**
- * The denial that the agent has yet to hear, or the work to answer. In the root, the answer may be an edit of a control
- * file, with no commit. That may be a person's edit too, so it counts only where the work goes back to a person.
+ * The latest denial, if the agent has not been told of it or has not changed the work. In the root, an edit of a control
+ * file is such a change. It may be a person's edit too, so it counts only where the work needs a review anyway.
  */
 export async function standingDenial(project: Project, submission: Submission): Promise<Round | undefined> {
   const { attempt } = submission;
@@ -140,7 +134,7 @@ export async function standingDenial(project: Project, submission: Submission): 
   return isEdited && (await reasonInRules(project, submission)) ? undefined : denials.at(-1);
 }
 
-/** Why work that differs from what was last denied is still no answer to a denial, so that a person must look again. */
+/** Why a person must look again although the work differs from what was last denied, if they must. */
 export async function whyUnanswered(project: Project, submission: Submission): Promise<string | undefined> {
   const { attempt, head, baseTip } = submission;
   const denials = roundsOf(attempt).filter(({ status }) => status === 'denied');
@@ -165,7 +159,7 @@ function quotedNotes(attempt: Attempt): string | undefined {
   return notes && sizeOf(notes) <= LONGEST_QUOTED ? notes : undefined;
 }
 
-/** Work that a person has sent back is not checked until its agent has heard that, and has changed it. */
+/** Denied work is not checked until its agent has been told of the denial, and has changed the work. */
 export async function requireNotDenied(project: Project, submission: Submission): Promise<void> {
   const { phase, attempt, head } = submission;
   // Typed into PLAN.md, or given in another clone.
@@ -185,9 +179,9 @@ export async function requireNotDenied(project: Project, submission: Submission)
 
 /** Why the latest review does not cover all that would land now, if it does not. */
 export async function whyLapsed(project: Project, submission: Submission): Promise<string | undefined> {
-  const { rules, phase, attempt } = submission;
-  const review = await currentReview(project, submission);
-  if (!review) return 'the work changed after it';
+  const { rules, phase, attempt, head, baseTip } = submission;
+  const { review } = attempt;
+  if (!review || !(await isReviewedWork(project, review.commit, head, baseTip))) return 'the work changed after it';
   if (review.gates !== gatesDigest(rules, phase, attempt)) return 'its checks changed after it';
   const unseen = review.controls ? await new ControlChanges(project, attempt).beyond(review.controls) : [];
   return unseen.length > 0 ? `${some(unseen)} changed after it, and would land with the phase` : undefined;

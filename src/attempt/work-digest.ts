@@ -1,3 +1,7 @@
+/**
+ * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
+ * and another attempt that makes the same changes has the same one.
+ */
 import type { Project } from '../engine/project.js';
 import { mergeBase } from '../git/commits.js';
 import { patchOfUncommitted, stablePatch } from '../git/text-patch.js';
@@ -7,11 +11,6 @@ import type { Attempt } from '../store/state.js';
 import { baselineOf } from '../workspace/dropped-base.js';
 import { workspaceFor } from '../workspace/select.js';
 import { uncommittedWork } from '../workspace/workspace.js';
-
-/**
- * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
- * and another attempt that makes the same changes has the same one.
- */
 
 /** Line numbers and blob ids follow the base. Of a binary file, the new blob's id is all that a patch has. */
 function digestOfPatch(patch: string): string {

@@ -1,16 +1,17 @@
+/** Keeps the order of locks for a transaction that finds out only on its way which phase it has to lock. */
 import { despitePruning } from '../git/pruned.js';
 import type { Call } from './call.js';
 
 type Hold = <T>(work: () => Promise<T>) => Promise<T>;
 
-/** Thrown where a phase's lock turns out to be needed under a lock of a later rank. `hold` takes it. */
+/** Aborts a transaction, as a database does to avoid a deadlock. Nothing has changed. `hold` takes the lock that it lacked. */
 export class NeedsPhase extends Error {
   constructor(readonly hold: Hold) {
     super("A phase's lock was needed where it cannot be taken.");
   }
 }
 
-/** Runs `work`, which takes locks of a later rank; if it needs a phase's, lets go of those and starts again with that. */
+/** Runs `work`, which takes locks of a later rank than a phase's. If it is aborted, takes the phase's first and repeats it. */
 export async function restarting<T>(call: Call, work: () => Promise<T>): Promise<T> {
   for (let hold: Hold = (free) => free(); ; ) {
     try {

@@ -1,3 +1,4 @@
+/** Works out from their text what checks run: the shell scripts, package.json scripts and Makefile targets that they start. */
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { roughText } from '../files/encoding.js';
@@ -47,7 +48,7 @@ async function makefileIn(read: Read, { files, folder }: Invocation & { is: 'rec
   return undefined;
 }
 
-/** Follows what commands start, through shell scripts, package.json and Makefiles, and notes what of it the work changed. */
+/** All that some commands start. `found` has the part of it that the work changed. */
 export class Trail {
   readonly found: ChangedScript[] = [];
   /** `from` says whether it was reached through a package.json, or else through a shell script. */

@@ -1,3 +1,4 @@
+/** Finds the existing tests that some work deletes, switches off or weakens, from the text of the changed files. */
 import { posix } from 'node:path';
 import { without } from '../plan/lists.js';
 import { some } from '../plan/names.js';
@@ -11,7 +12,7 @@ export type TestFile = { path: string; before?: string; after?: string; isTestFi
 
 export type TestChange = { path: string; text: string };
 
-/** `body` has its lines without white space, and `assertions` counts those of its file. */
+/** `from`, `headEnd` and `to` are offsets in its file. `body` has its lines without white space. `assertions` counts the file's. */
 type Test = {
   name: string;
   path: string;
@@ -22,16 +23,19 @@ type Test = {
   assertions: number;
 };
 /** What switches a test off. Without an `owner`, it stands outside any test. */
-type Marker = { path: string; owner?: string; text: string; isFocus: boolean };
+type SkipMarker = { path: string; owner?: string; text: string; isFocus: boolean };
 /** `text` has no comments. */
-type Reading = { path: string; text: string; tests: Test[]; markers: Marker[]; assertions: number };
+type ParsedFile = { path: string; text: string; tests: Test[]; markers: SkipMarker[]; assertions: number };
+/** `successors` says what became of each test. */
+type Comparison = { before: ParsedFile[]; after: ParsedFile[]; successors: Map<Test, Test> };
 
 const C_COMMENTS = /^[ \t]*\/\/.*$|^[ \t]*\/\*[\s\S]*?\*\//gm;
 const SHELL: TestSyntax = { start: /^@test "([^"]*)"/gm, skip: /^[ \t]*(?:skip|exit 0)\b/gm, comments: HASH_COMMENTS };
 const ASSERTION = /assert|expect|\bcheck\w*\(|\bthrow\b|\braise\b|\bexit\(1\)/gi;
 const ANNOTATION = /^\s*(?:@|#?\[)/;
 const RETURN = /^return(?:0|undefined)?;?$/;
-const IDLE = /^(?:pass|\.\.\.|end|assert(?:\.ok|True|!)?\(?true\)?;?|expect\(true\)\.toBe(?:Truthy)?\((?:true)?\);?)$/i;
+const NO_OP =
+  /^(?:pass|\.\.\.|end|assert(?:\.ok|True|!)?\(?true\)?;?|expect\(true\)\.toBe(?:Truthy)?\((?:true)?\);?)$/i;
 /** In any language. */
 const NEVER = /^[ \t]*if ?\(?(?:false|False|0)\b/gm;
 const TRAILING_COMMENT = /[ \t](?:#|\/\/) .*|[ \t](?:#|\/\/)[A-Z].*|\/\* .*?\*\//g;
@@ -63,7 +67,7 @@ function endOf(text: string, headEnd: number, indent: number): number {
   return text.length;
 }
 
-function read(path: string, source = ''): Reading {
+function parse(path: string, source = ''): ParsedFile {
   const { start, skip, focus, comments = C_COMMENTS } = toolchainOf(path)?.tests ?? SHELL;
   const text = source.replaceAll('\r', '').replace(comments, '');
   const assertions = text.match(ASSERTION)?.length ?? 0;
@@ -77,18 +81,10 @@ function read(path: string, source = ''): Reading {
       .replace(/^.*(?:[{:]|\bdo)[ \t]*\n/, '')
       .split('\n');
     const body = lines.map((line) => line.replace(/\s|"|'/g, '')).filter((line) => /\w|\.\.\./.test(line));
-    const name = match.slice(1).findLast((group) => group !== undefined) ?? '';
-    return {
-      name: name.replace(/\(\)?$/, ''),
-      path,
-      from: startOf(text, lineStart, indent),
-      headEnd,
-      to,
-      body,
-      assertions,
-    };
+    const name = (match.slice(1).findLast((group) => group !== undefined) ?? '').replace(/\(\)?$/, '');
+    return { name, path, from: startOf(text, lineStart, indent), headEnd, to, body, assertions };
   });
-  const markersOf = (pattern: RegExp | undefined, isFocus: boolean): Marker[] =>
+  const markersOf = (pattern: RegExp | undefined, isFocus: boolean): SkipMarker[] =>
     [...(pattern ? text.matchAll(pattern) : [])].map(({ 0: found, index }) => {
       // With its condition, but not with a test's name, which may change.
       const [rest = ''] = /^[^\n'"`]*/.exec(text.slice(index + found.length, index + found.length + 200)) ?? [];
@@ -101,7 +97,7 @@ function read(path: string, source = ''): Reading {
 
 /** Whether a file is tests itself, and not only what runs them. */
 export function holdsTests(path: string, text: string | undefined): boolean {
-  const { tests, assertions } = read(path, text);
+  const { tests, assertions } = parse(path, text);
   return tests.length + assertions > 0;
 }
 
@@ -111,37 +107,37 @@ function isRenamed(was: Test, is: Test): boolean {
   return is.body.length === 0 && is.path === was.path && is.assertions === was.assertions;
 }
 
-const isIdle = ({ body }: Test): boolean => body.every((line) => IDLE.test(line)) || RETURN.test(body[0] ?? '');
+const checksNothing = ({ body }: Test): boolean => body.every((line) => NO_OP.test(line)) || RETURN.test(body[0] ?? '');
 
 const isPassedOver = (path: string): boolean =>
   toolchainOf(path)?.tests?.passedOver?.test(posix.basename(path)) === true;
 
 /** What became of each test: the one of its name in its file, or in another, or one that is mostly its lines. */
-function follow(before: readonly Test[], after: readonly Test[]): Map<Test, Test> {
-  const [heirs, free] = [new Map<Test, Test>(), new Set(after)];
+function matchTests(before: readonly Test[], after: readonly Test[]): Map<Test, Test> {
+  const [successors, free] = [new Map<Test, Test>(), new Set(after)];
   const pairBy = (keyOf: (test: Test) => string): void => {
     const byKey = new Map<string, Test[]>();
     for (const test of free) byKey.set(keyOf(test), [...(byKey.get(keyOf(test)) ?? []), test]);
     for (const test of before) {
-      const heir = heirs.has(test) ? undefined : byKey.get(keyOf(test))?.shift();
-      if (heir && free.delete(heir)) heirs.set(test, heir);
+      const successor = successors.has(test) ? undefined : byKey.get(keyOf(test))?.shift();
+      if (successor && free.delete(successor)) successors.set(test, successor);
     }
   };
   pairBy(({ path, name, body }) => [path, name, ...body].join('\0'));
   pairBy(({ path, name }) => `${path}\0${name}`);
   pairBy(({ name }) => name);
   for (const test of before) {
-    const heir = heirs.has(test) ? undefined : [...free].find((other) => isRenamed(test, other));
-    if (heir && free.delete(heir)) heirs.set(test, heir);
+    const successor = successors.has(test) ? undefined : [...free].find((other) => isRenamed(test, other));
+    if (successor && free.delete(successor)) successors.set(test, successor);
   }
-  return heirs;
+  return successors;
 }
 
-/** The markers that are new, on what is not. */
-function newMarkers(before: readonly Reading[], after: readonly Reading[], heirs: ReadonlyMap<Test, Test>): Marker[] {
-  const formerNames = new Map([...heirs].map(([was, is]) => [`${is.path}\0${is.name}`, was.name]));
-  const withOldTests = new Set([...before, ...heirs.values()].map(({ path }) => path));
-  const keyOf = ({ text, isFocus }: Marker, owner = ''): string => `${isFocus ? '' : owner}\0${text}`;
+/** New markers on tests or files that were there before. */
+function newMarkers({ before, after, successors }: Comparison): SkipMarker[] {
+  const formerNames = new Map([...successors].map(([was, is]) => [`${is.path}\0${is.name}`, was.name]));
+  const withOldTests = new Set([...before, ...successors.values()].map(({ path }) => path));
+  const keyOf = ({ text, isFocus }: SkipMarker, owner = ''): string => `${isFocus ? '' : owner}\0${text}`;
   const known = before.flatMap(({ markers }) => markers.map((marker) => keyOf(marker, marker.owner)));
   return after
     .flatMap(({ markers }) => markers)
@@ -155,7 +151,7 @@ function newMarkers(before: readonly Reading[], after: readonly Reading[], heirs
     });
 }
 
-function textOf(test: Test, { text, tests }: Reading): TestText {
+function textOf(test: Test, { text, tests }: ParsedFile): TestText {
   let [body, at] = ['', test.headEnd];
   for (const { from, to } of tests.filter((inner) => inner.from >= test.headEnd && inner.from < test.to)) {
     if (from >= at) body += text.slice(at, from);
@@ -165,13 +161,13 @@ function textOf(test: Test, { text, tests }: Reading): TestText {
 }
 
 /** The tests that still run, and check less. */
-function weakened(before: readonly Reading[], after: readonly Reading[], heirs: ReadonlyMap<Test, Test>): Test[] {
-  const textsOf = (readings: readonly Reading[]): string[] => readings.map(({ text }) => text);
+function weakened({ before, after, successors }: Comparison): Test[] {
+  const textsOf = (files: readonly ParsedFile[]): string[] => files.map(({ text }) => text);
   const isWeaker = weakeningIn(textsOf(before), textsOf(after));
   const files = new Map(after.map((file) => [file.path, file]));
   return before.flatMap((file) =>
     file.tests.flatMap((was) => {
-      const is = heirs.get(was);
+      const is = successors.get(was);
       const now = is && files.get(is.path);
       return is && now && isWeaker(textOf(was, file), textOf(is, now)) ? is : [];
     }),
@@ -188,19 +184,19 @@ function byFile(verb: string, tests: readonly { path: string; name?: string }[])
 }
 
 /**
- * The existing tests that some work deletes, switches off or weakens. Adding, renaming, editing and moving them is none of
- * these, so long as they go to a file of a test's name and to a folder that `hadTests`, where the runner will find them.
+ * Adding, renaming, editing and moving tests is no such change, so long as they go where the test runner will find them:
+ * to a file with a test's name, in a folder that `hadTests`.
  */
 export async function testChanges(
   files: readonly TestFile[],
   hadTests: (folder: string) => Promise<boolean>,
 ): Promise<TestChange[]> {
-  const version = (side: 'before' | 'after'): Reading[] =>
-    files.flatMap((file) => (file[side] === undefined ? [] : read(file.path, file[side])));
+  const version = (side: 'before' | 'after'): ParsedFile[] =>
+    files.flatMap((file) => (file[side] === undefined ? [] : parse(file.path, file[side])));
   const isTestFile = new Set(files.flatMap((file) => (file.isTestFile ? file.path : [])));
   const before = version('before').filter(({ path, tests }) => tests.length > 0 || isTestFile.has(path));
   const after = version('after');
-  const heirs = follow(
+  const successors = matchTests(
     before.flatMap(({ tests }) => tests),
     after.flatMap(({ tests }) => tests),
   );
@@ -216,31 +212,27 @@ export async function testChanges(
     const isCopy = (file: TestFile): boolean =>
       file.before === undefined && (file.after === was?.before || posix.basename(file.path) === posix.basename(path));
     const copy = now || tests.length > 0 ? undefined : files.find(isCopy)?.path;
-    const gone = tests.filter((test) => !heirs.has(test));
+    const gone = tests.filter((test) => !successors.has(test));
     if (!now && !copy && gone.length === tests.length) changes.push({ path, text: `deleted the test ${path}` });
     else changes.push(...byFile('deleted', gone));
     if (now && tests.length === 0 && now.assertions < assertions)
       changes.push({ path, text: `took assertions out of ${path}` });
-    for (const to of new Set([copy ?? path, ...tests.map((test) => heirs.get(test)?.path ?? path)]))
+    for (const to of new Set([copy ?? path, ...tests.map((test) => successors.get(test)?.path ?? path)]))
       if (!(await isFound(path, to)))
         changes.push({ path, text: `moved tests from ${path} to ${to}, where they may not be run` });
   }
-  const emptied = [...heirs].flatMap(([was, is]) => (isIdle(is) && !isIdle(was) ? is : []));
-  // Where the later of two namesakes replaces the earlier, an empty one is as good as a skip.
-  const kept = new Set(heirs.values());
+  const emptied = [...successors].flatMap(([was, is]) => (checksNothing(is) && !checksNothing(was) ? is : []));
+  // In some languages a later test of the same name replaces the earlier, so an empty one is as good as a skip.
+  const kept = new Set(successors.values());
+  const hides = (test: Test, siblings: readonly Test[]): boolean =>
+    !kept.has(test) && siblings.some((other) => kept.has(other) && other.name === test.name);
   const hiding = after.flatMap(({ tests }) =>
-    tests.filter(
-      (test) =>
-        test.body.length > 0 &&
-        isIdle(test) &&
-        !kept.has(test) &&
-        tests.some((other) => kept.has(other) && other.name === test.name),
-    ),
+    tests.filter((test) => test.body.length > 0 && checksNothing(test) && hides(test, tests)),
   );
-  const marked = newMarkers(before, after, heirs).map(({ path, owner, isFocus }) => ({
+  const marked = newMarkers({ before, after, successors }).map(({ path, owner, isFocus }) => ({
     path,
     name: isFocus ? undefined : owner,
   }));
-  const weaker = weakened(before, after, heirs).filter((test) => !emptied.includes(test));
+  const weaker = weakened({ before, after, successors }).filter((test) => !emptied.includes(test));
   return [...changes, ...byFile('switched off', [...emptied, ...hiding, ...marked]), ...byFile('weakened', weaker)];
 }

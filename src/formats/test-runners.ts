@@ -1,12 +1,12 @@
+/** Finds the test runners that would also run the copies of the tests in phase worktrees. */
 import { Folder } from '../toolchains/folder.js';
 
-/** A test runner that would also run the copies of the tests in phase worktrees. */
-export type Trespasser = { runner: string; fix: string };
+type RunnerFix = { runner: string; fix: string };
 
 const SCRIPT_ENDINGS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'];
 
 /** Judged from the runners' settings; nothing is run. `worktrees` is relative to `dir`, with forward slashes. */
-export function runnersEntering(dir: string, worktrees: string): Trespasser[] {
+export function runnersEntering(dir: string, worktrees: string): RunnerFix[] {
   const folder = new Folder(dir);
   const top = worktrees.split('/')[0] as string;
   const json = folder.json('package.json');
@@ -17,7 +17,7 @@ export function runnersEntering(dir: string, worktrees: string): Trespasser[] {
       .find((name) => folder.has(name));
     return { file, text: `${file ? folder.text(file) : ''}\n${scripts}` };
   };
-  const found: Trespasser[] = [];
+  const found: RunnerFix[] = [];
 
   const vitest = settingsOf('vitest.config', 'vite.config');
   const anchored = /\b(?:include:\s*\[\s*['"`](?!\*\*)|dir:|--dir\b)/;

@@ -22,8 +22,6 @@ import { followSubmodules } from '../workspace/submodules.js';
 import type { Rewritten } from './checks/rewritten.js';
 import { type Candidate, type Landing, MOST_RECHECKS, type Work } from './landing.js';
 
-export type { Candidate };
-
 export type Unmerged = Submission & { checkout: Checkout };
 
 export function baseMergeMessage({ base, branch, executor }: Attempt, rules: Rules): string {

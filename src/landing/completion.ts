@@ -1,8 +1,7 @@
-/** The replies of `complete_phase`, and what a landing leaves behind for a repeated call and for the history. */
+/** The replies of `complete_phase`, and the last step of a landing, which leaves the reply behind for a repeated call. */
 
-import { Ledger } from '../attempt/ledger.js';
 import { Neighbours } from '../attempt/neighbours.js';
-import { lastFinish, noteFinish } from '../attempt/past.js';
+import { noteFinish } from '../attempt/past.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -41,7 +40,7 @@ export type Waiting = {
 /** The landing goes on, and the same call joins it again. */
 export type Verifying = { phase_id: string; status: 'verifying'; next: string };
 
-/** Lets a member's field be read before `status` has been looked at. */
+/** Lets any field of the union be read before `status` has been looked at. */
 type Readable<T, Key extends PropertyKey = T extends unknown ? keyof T : never> = T extends unknown
   ? T & { [Absent in Exclude<Key, keyof T>]?: undefined }
   : never;
@@ -76,11 +75,4 @@ export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit:
     });
   else tx.turn = turn;
   noteFinish(tx, phase.id, { attempt: number, reply });
-}
-
-export async function alreadyCompleted(project: Project, view: View, id: string): Promise<Landed> {
-  const { reply } = lastFinish(project, id) ?? {};
-  const known =
-    reply?.status === 'completed' ? reply : { merge_commit: (await Ledger.of(project, view).commitOf(id))?.commit };
-  return { ...known, phase_id: id, status: 'completed', already: true, available: await availableNow(project, view) };
 }

@@ -1,3 +1,4 @@
+/** Defines a direct change: one to the base's code that no workspace holds, such as a revert or a rewind. */
 import type { Transaction } from '../engine/transaction.js';
 import type { Message } from '../files/commit-message.js';
 import type { StatusEntry } from '../git/status.js';
@@ -5,8 +6,6 @@ import type { Words } from '../plan/advice.js';
 import type { CheckResult } from '../plan/audit-record.js';
 import type { JsonObject } from '../plan/json.js';
 import type { TakeLease } from './publisher.js';
-
-/** A direct change is a change to the base's code that no workspace holds, such as a revert or a rewind. */
 
 /** Code that is to follow the base's tip. No ref points at it. */
 export interface DirectCode {
@@ -38,7 +37,7 @@ export interface Proposal<Reply> {
   candidate?: DirectCandidate;
   /** What would change. */
   reply: Reply;
-  /** Adds the lines of the log, which end with `remark`, and the turn. Gives the reply for a change that is made. */
+  /** Adds the lines of the log, which end with `remark`, and the history entry. Gives the reply for a change that is made. */
   record(remark?: string): Reply;
 }
 

@@ -6,7 +6,7 @@ import { some } from '../plan/names.js';
 import type { Plan } from '../plan/phase.js';
 import type { DirectCandidate, MovedPhase } from './direct-change.js';
 
-function moving(phases: readonly MovedPhase[], why: string): string | undefined {
+function describeMoved(phases: readonly MovedPhase[], why: string): string | undefined {
   const [first] = phases;
   if (!first) return undefined;
   const ids = phases.filter(({ undone }) => undone === first.undone).map(({ phase }) => `"${phase}"`);
@@ -30,7 +30,9 @@ export async function reasonForPerson(
     return versions.length > 0 ? versions.some((phase) => gatesOf(rules, phase).review) : gatesOf(rules).review;
   };
   const reviewed = phases.filter(({ wasReviewed }) => wasReviewed);
-  const why = moving(phases.filter(needsReview), 'which needs review') ?? moving(reviewed, 'which a person reviewed');
+  const why =
+    describeMoved(phases.filter(needsReview), 'which needs review') ??
+    describeMoved(reviewed, 'which a person reviewed');
   if (why || !gatesOf(rules).protects_checks) return why;
   const changes = await changesBetween(project.checkout, tip, tree);
   const work = {

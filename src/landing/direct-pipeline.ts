@@ -1,4 +1,6 @@
 /** How a direct change lands: the landing slot, the gates, the checks, and a commit if nothing has moved meanwhile. */
+
+import { waitingForLease } from '../attempt/queue-view.js';
 import type { Call } from '../engine/call.js';
 import { commitOnBase } from '../engine/commit-on-base.js';
 import { patiently } from '../engine/patience.js';
@@ -27,9 +29,11 @@ type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefin
 /** A candidate that has passed. `terms` is a digest of all that the checks relied on. */
 type Checked = { candidate: DirectCandidate; terms?: string; checks: readonly CheckResult[] };
 
+type WithProgress<Reply> = Reply & Progress;
+
 const MOST_TRIES = 20;
 
-/** A run that was told to stop. It is no verdict, so the next call does not hear of it. */
+/** The refusal of a change that was stopped. Nothing has failed, so it is not kept for the next call. */
 class Interrupted extends Refusal {}
 
 function termsOf(rules: Rules, candidate: DirectCandidate | undefined): string | undefined {
@@ -44,11 +48,11 @@ class DirectLanding<Reply extends JsonObject> {
     private readonly remoteOf: RemoteOf,
   ) {}
 
-  async foresee(): Promise<Reply> {
+  async dryRun(): Promise<Reply> {
     return (await preview(this.project, this.call, (tx) => this.propose(tx))).reply;
   }
 
-  async run(): Promise<Reply & Progress> {
+  async run(): Promise<WithProgress<Reply>> {
     const { project, call, change } = this;
     const planOnly = change.movesCode ? undefined : await this.commitHere();
     if (planOnly) return planOnly;
@@ -58,7 +62,7 @@ class DirectLanding<Reply extends JsonObject> {
       this.requireNotStopped('REPO_BUSY');
       const remote = await this.remoteOf(project, call);
       const keepWaiting = (holder: string): boolean => {
-        call.progress(`Waiting for the turn of ${holder} to end`);
+        call.progress(waitingForLease(holder));
         return true;
       };
       if (remote) await slot.waitForLease(remote.takeTurn, keepWaiting);
@@ -75,12 +79,10 @@ class DirectLanding<Reply extends JsonObject> {
   }
 
   /** Undefined when something that the checks relied on has moved meanwhile. */
-  private async tryToLand(remote: DirectRemote | undefined): Promise<(Reply & Progress) | undefined> {
+  private async tryToLand(remote: DirectRemote | undefined): Promise<WithProgress<Reply> | undefined> {
     await remote?.refresh();
-    const { candidate, reply, rules } = await preview(this.project, this.call, async (tx) => ({
-      ...(await this.propose(tx)),
-      rules: tx.rules,
-    }));
+    const propose = async (tx: Transaction) => ({ ...(await this.propose(tx)), rules: tx.rules });
+    const { candidate, reply, rules } = await preview(this.project, this.call, propose);
     if (!candidate) return this.commitHere();
     const checked = { candidate, terms: termsOf(rules, candidate), checks: await this.check(rules, candidate) };
     this.requireNotStopped('VERIFY_FAILED');
@@ -116,7 +118,7 @@ class DirectLanding<Reply extends JsonObject> {
   }
 
   /** Puts the whole change into the transaction, if it is still the one that was checked, or still needs no commit. */
-  private async build(tx: Transaction, checked?: Checked): Promise<(Reply & Progress) | undefined> {
+  private async build(tx: Transaction, checked?: Checked): Promise<WithProgress<Reply> | undefined> {
     const { candidate, record } = await this.propose(tx);
     tx.abandoned = termsOf(tx.rules, candidate) !== checked?.terms;
     if (tx.abandoned) return undefined;
@@ -125,7 +127,7 @@ class DirectLanding<Reply extends JsonObject> {
     return { ...reply, checks: checked.checks, commit: await commitOnBase(tx, candidate) };
   }
 
-  private commitHere(checked?: Checked): Promise<(Reply & Progress) | undefined> {
+  private commitHere(checked?: Checked): Promise<WithProgress<Reply> | undefined> {
     return transact(this.project, this.call, (tx) => this.build(tx, checked));
   }
 
@@ -133,10 +135,10 @@ class DirectLanding<Reply extends JsonObject> {
     remote: DirectRemote,
     checked: Checked,
     reply: Reply,
-  ): Promise<(Reply & Progress) | undefined> {
+  ): Promise<WithProgress<Reply> | undefined> {
     const { project, call, change } = this;
     const { candidate, checks } = checked;
-    let built: { reply?: Reply & Progress; warnings: Words[] } | undefined;
+    let built: { reply?: WithProgress<Reply>; warnings: Words[] } | undefined;
     const published = await remote.publish(candidate, async () => {
       // Hand edits are logged for real first, or the preview and the catching up would each log them.
       await transact(project, call, async () => ({}));
@@ -154,7 +156,7 @@ class DirectLanding<Reply extends JsonObject> {
   }
 
   /** The remote has the commit, so whatever goes wrong here is no refusal. */
-  private async afterPush(pushed: Reply & Progress): Promise<Reply & Progress> {
+  private async afterPush(pushed: WithProgress<Reply>): Promise<WithProgress<Reply>> {
     const { afterPush, noun } = this.change;
     if (!afterPush) return pushed;
     const reply = await orRefusal(transact(this.project, this.call, (tx) => afterPush(tx, pushed)));
@@ -172,18 +174,18 @@ class DirectLanding<Reply extends JsonObject> {
   }
 }
 
-/** Takes a direct change to the base. When a client's patience runs out it goes on, and the same call collects it. */
+/** Takes a direct change to the base. It may outlast the client's time-out, and the same call then joins it. */
 export function landDirect<Reply extends JsonObject>(
   project: Project,
   call: Call,
   change: DirectChange<Reply>,
   remoteOf: RemoteOf,
-): Promise<Reply & Progress> {
-  if (change.dryRun) return new DirectLanding(project, call, change, remoteOf).foresee();
-  return patiently<Reply & Progress>(project, call, {
+): Promise<WithProgress<Reply>> {
+  if (change.dryRun) return new DirectLanding(project, call, change, remoteOf).dryRun();
+  return patiently<WithProgress<Reply>>(project, call, {
     key: `${change.noun} ${change.key}`,
-    async run(own, _heard, missed) {
-      // A failure that nobody heard is told once too, and not found again by another run of the checks.
+    async run(own, _isAwaited, missed) {
+      // A failure that nobody was waiting for is told once too, and not found again by another run of the checks.
       const earlier = await missed?.catch((error: unknown) => {
         if (!(error instanceof Interrupted)) throw error;
       });

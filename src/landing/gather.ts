@@ -67,27 +67,27 @@ export async function gather(landing: Landing, view: View): Promise<Work | undef
     committedChanges(project, baseTip, tip).catch(() => []),
   ]);
   const { checkout, status } = committed;
-  const head = (await checkout.resolve('HEAD')) ?? baseTip;
-  if (await followRewrittenBase(landing, { ...terms, attempt: committed.attempt, checkout, head, baseTip }))
-    return undefined;
+  const tips = { head: (await checkout.resolve('HEAD')) ?? baseTip, baseTip };
+  if (await followRewrittenBase(landing, { ...terms, attempt: committed.attempt, checkout, ...tips })) return undefined;
 
   const isControl = project.layout.controlTest();
-  const all = await committedChanges(project, baseTip, head);
+  const all = await committedChanges(project, baseTip, tips.head);
   const changes = all.filter(({ path }) => !isControl(path));
   const strays = all.map(({ path }) => path).filter(isControl);
-  const attempt = await workspaceFor(project, committed.attempt).keepControlEdits(call, strays, { head, baseTip });
+  const attempt = await workspaceFor(project, committed.attempt).keepControlEdits(call, strays, tips);
   if (changes.length === 0) await requireRightWorkspace(project, terms.phase, attempt);
   requireCleanSubmodules(project, attempt, status);
-  await requireSafeCommits(project, { attempt, checkout }, { baseTip, head }, changes);
+  const at = { project, attempt, checkout };
+  await requireSafeCommits(at, tips, changes);
   await requireNoSecretTyped(project, view, baseTip);
-  await requireNoMarkers(project, attempt, checkout, changes, baseTip);
+  await requireNoMarkers(at, changes, baseTip);
   const files = changes.map(({ path }) => project.layout.fromTop(path));
   const outside = requireInScope(terms, files);
-  const submission = { ...terms, attempt, head, baseTip };
+  const submission = { ...terms, attempt, ...tips };
   await requireNotDenied(project, submission);
   await workspaceFor(project, attempt).handOverSubmodules(call, changes);
   if (landing.checked && committed.files.length > 0) noteChangeUnderChecks(landing, committed.files);
-  const unmarked = await unmarkedCommits(project, attempt, baseTip, head);
+  const unmarked = await unmarkedCommits(at, tips);
   const submodules = changes.some((change) => change.submodule);
   const marks = (await checkChangesOf(project, submission)).map(({ text }) => text);
   return { ...submission, checkout, status, files, outside, marks, strays, submodules, unmarked };

@@ -2,9 +2,7 @@
 import { hasNewBrief } from '../attempt/briefing.js';
 import { entryFor, recordMessage } from '../attempt/entry.js';
 import { freeRef } from '../attempt/past.js';
-import type { Call } from '../engine/call.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
-import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { attemptTrailers, unmarkedTrailers } from '../files/audit/seal.js';
 import { buildTree, commitTree } from '../git/build.js';
@@ -12,14 +10,14 @@ import type { StatusEntry } from '../git/status.js';
 import type { AttemptEntry } from '../plan/audit-record.js';
 import { laxMarks } from '../plan/gates.js';
 import { landingTerms } from '../plan/landing-terms.js';
-import { some } from '../plan/names.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
 import { baseMergeMessage } from './candidate.js';
-import { type Batch, termsOf, topOf, type Verified, type Work } from './landing.js';
+import { warnOfMisplaced } from './close.js';
+import { type Batch, termsOf, topOf, type Verified } from './landing.js';
 
 /** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
-async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
+async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
   const { project } = tx;
   const { baseTip, commit } = candidate;
   const attempt = attemptOf(tx.state, candidate.phase.id);
@@ -34,23 +32,11 @@ async function unmoved(tx: Transaction, candidate: Verified): Promise<Verified |
   return { ...candidate, attempt };
 }
 
-export async function warnOfMisplaced(
-  project: Project,
-  call: Call,
-  { phase, attempt }: Work,
-  rootStatus?: readonly StatusEntry[],
-): Promise<void> {
-  if (phase.file_scope.length === 0) return;
-  const misplaced = await workspaceFor(project, attempt).misplacedFiles(phase, rootStatus);
-  if (misplaced.length > 0)
-    call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(misplaced)}.`);
-}
-
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
 export type Built = { work: Verified; commit: string; controls: string[]; entry: AttemptEntry };
 
 /** The merge of the base that a member would have made itself: the code that was checked, and the base's control files. */
-async function mergeFor(
+async function baseMergeFor(
   { project: { checkout }, rules }: Transaction,
   work: Verified,
   stacked: string,
@@ -69,7 +55,7 @@ async function buildLanding(
   const { attempt, files, report, evidence, member } = work;
   const phase = tx.phase(work.phase.id);
   const onto = before?.commit ?? work.baseTip;
-  const code = before && member ? await mergeFor(tx, work, member.stacked, before) : work.commit;
+  const code = before && member ? await baseMergeFor(tx, work, member.stacked, before) : work.commit;
   const isSquash = tx.rules.merge_style === 'squash';
   const hasCommits = code !== onto;
   const saved_ref = isSquash && hasCommits ? (await freeRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
@@ -106,13 +92,12 @@ async function buildLanding(
  * Undefined when overtaken.
  */
 export async function buildLandings(tx: Transaction, batch: Batch): Promise<[Built, ...Built[]] | undefined> {
-  const live = await Promise.all(batch.map((work) => unmoved(tx, work)));
+  const live = await Promise.all(batch.map((work) => ifUnmoved(tx, work)));
   const [first, ...members] = live.filter((work) => work !== undefined);
   if (!first || live.includes(undefined)) return undefined;
-  const { project, call } = tx;
   const tips = { baseTip: first.baseTip, head: topOf(batch) };
-  const status = await workspaceFor(project, first.attempt).requireClearRoot(first.status, tips);
-  await warnOfMisplaced(project, call, first, status);
+  const status = await workspaceFor(tx.project, first.attempt).requireClearRoot(first.status, tips);
+  await warnOfMisplaced(tx, first, status);
   const built: [Built, ...Built[]] = [await buildLanding(tx, first, status)];
   for (const member of members) built.push(await buildLanding(tx, member, [], built.at(-1)));
   return built;

@@ -1,3 +1,4 @@
+/** What an agent says of its work when it completes a phase. */
 import { z } from 'zod';
 import { allow, phaseId, text, usage } from '../engine/arguments.js';
 import type { Call } from '../engine/call.js';
@@ -7,7 +8,6 @@ import { latestUsage } from '../plan/usage.js';
 import { attemptOf } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
 
-/** What the agent says of its work. */
 export const report = z.strictObject({
   phase_id: phaseId,
   summary: text.describe('What was done, for the audit log'),
@@ -33,7 +33,7 @@ export function withEarlierReport(project: Project, given: Report): Report {
   return { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
 }
 
-/** Keeps for the entry what a refused call reported. Its problems count only if the work was up for review. */
+/** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
 export async function keepReport(
   { project, call, report, checked }: { project: Project; call: Call; report: Report; checked: boolean },
   { code }: Refusal,

@@ -14,8 +14,6 @@ import { checksLog, type Failed, type Outcome } from './checks/run.js';
 import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified } from './landing.js';
 import { saidIn } from './report.js';
 
-export type { Batch };
-
 /** What the checks found, short of a refusal. It is empty after a run that was stopped, or that does not count. */
 export interface Verification {
   /** The phases that passed. */

@@ -40,21 +40,16 @@ async function commitAll(
   const view = await readPastMistakes(project, call);
   const running = await allowFiles(project, call, requireRunning(view, phase_id, 'in_progress', 'commit_phase'), allow);
   const phase = phaseOf(view.plan, phase_id);
-  const { attempt, commit, files } = await commitWork(
-    project,
-    call,
-    running,
-    withTrailers(commit_message, workTrailers(running)),
-  );
+  const message = withTrailers(commit_message, workTrailers(running));
+  const { attempt, commit, files } = await commitWork(project, call, running, message);
   if (!commit) await requireRightWorkspace(project, phase, attempt);
 
   const outside = outOfScope(phase, view.rules, files);
   const consequence =
-    view.rules.scope === 'enforce' ? 'The phase cannot land with these.' : 'The audit entry will name them.';
+    view.rules.scope === 'enforce' ? 'The phase cannot land with these.' : 'The audit record will name them.';
   if (outside.length > 0) call.warn(`Changed outside file_scope: ${some(outside)}. ${consequence}`);
   await new Neighbours(project, view).warnOfDrift(call, phase_id);
-  const { review } = attempt;
-  if (review?.status === 'approved' && commit)
+  if (attempt.review?.status === 'approved' && commit)
     call.warn('The review was for an earlier commit, and does not cover this one.');
 
   const published = await (await modeOf(project, call, view)).coordinator.shareWork(view, attempt);
@@ -71,32 +66,34 @@ async function commitAll(
   });
 }
 
+/** Starts the commit, or joins the one that is under way. A slow Git hook may outlast the client's time-out. */
+function commitOrJoin(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
+  const { phase_id } = args;
+  const next = advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`;
+  return patiently<Reply>(project, call, {
+    key: `commit ${attemptOf(project.state.read(), phase_id)?.id} ${digest(args)}`,
+    async run(own, _isAwaited, missed) {
+      // What ended while nobody waited is told now: a hook's rejection always, and a commit unless there is a newer one.
+      const earlier = await missed;
+      const reply = await project.holdPhase(own, phase_id, () => commitAll(args, project, own));
+      return reply.committed ? reply : (earlier ?? reply);
+    },
+    meanwhile: () => ({
+      phase_id,
+      status: 'committing',
+      committed: false,
+      commit: null,
+      files: [],
+      next: call.word(next),
+    }),
+  });
+}
+
 export const commitPhase = defineOperation({
   name: 'commit_phase',
   description:
     "Commit everything in a running phase's workspace, but for the plan files. Use this rather than git commit.",
   input,
   rest: 'git show lists every file.',
-  run: (args, project, call) =>
-    withNews(project, call, args.phase_id, () =>
-      patiently<Reply>(project, call, {
-        key: `commit ${attemptOf(project.state.read(), args.phase_id)?.id} ${digest(args)}`,
-        async run(own, _heard, missed) {
-          // A hook's rejection that nobody heard is reported first, and such a commit unless there is a newer one.
-          const earlier = await missed;
-          const reply = await project.holdPhase(own, args.phase_id, () => commitAll(args, project, own));
-          return reply.committed ? reply : (earlier ?? reply);
-        },
-        meanwhile: () => ({
-          phase_id: args.phase_id,
-          status: 'committing',
-          committed: false,
-          commit: null,
-          files: [],
-          next: call.word(
-            advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`,
-          ),
-        }),
-      }),
-    ),
+  run: (args, project, call) => withNews(project, call, args.phase_id, () => commitOrJoin(args, project, call)),
 });
