@@ -23,7 +23,7 @@ async function countingAgent(parallel) {
 
 test.each([
   ['the root', false, { start: 2, commit: 3, complete: 10, fail: 13 }],
-  ['a worktree', true, { start: 2, commit: 3, complete: 16, fail: 16 }],
+  ['a worktree', true, { start: 2, commit: 3, complete: 15, fail: 16 }],
 ])('the Git processes of an attempt in %s', async (_where, parallel, expected) => {
   const { agent, count } = await countingAgent(parallel);
   const start = await count(() => agent.work('a', { 'a.txt': '' }));
