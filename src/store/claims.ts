@@ -1,12 +1,9 @@
-/** The schemas of a claim and of the remote's state as last fetched. */
-import { join } from 'node:path';
 import { z } from 'zod';
 import { type AttemptEntry, SANDBOX_LEVELS } from '../plan/audit-record.js';
 import { CHANNELS } from '../plan/phase.js';
 import { usage } from './attempt/agent.js';
 import { checkResult } from './attempt/checks.js';
 import type { LocalStore, StoreFile } from './local-store.js';
-import { StoredFile } from './stored-file.js';
 
 function claimFields() {
   const hash = z.string().regex(/^[0-9a-f]{40,64}$/);
@@ -110,12 +107,4 @@ export type Fetched = z.output<typeof fetchedSchema>;
 
 export function lastFetch({ store }: { store: LocalStore }): StoreFile<Fetched> {
   return store.json('remote.json', fetchedSchema);
-}
-
-export function lastFetchIn(folder: string): StoredFile<Fetched> {
-  return new StoredFile(
-    join(folder, 'remote.json'),
-    fetchedSchema,
-    "phaseline sync fetches other clones' claims again.",
-  );
 }

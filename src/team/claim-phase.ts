@@ -183,8 +183,7 @@ export function claimPhase<T>(
         return await open(phase.id, { head, from });
       } catch (error) {
         // A start that broke off past its commit point is finished by the next call, and needs its claim then.
-        const brokeOff = project.journal.isOpen() && !project.lock.holder();
-        if (brokeOff || attemptOf(project.state.read(), phase.id)?.stage === 'running') throw error;
+        if (project.isInterrupted() || attemptOf(project.state.read(), phase.id)?.stage === 'running') throw error;
         await undo?.();
         await giveBack(remote, phase.id, before);
         if (!(error instanceof Refusal && LOST_RACE.includes(error.code))) throw error;

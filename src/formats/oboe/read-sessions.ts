@@ -5,8 +5,7 @@ import { type Channel, isSession, type PhaseFields, type Plan } from '../../plan
 import { Refusal } from '../../plan/refusal.js';
 import { idInHandle, SESSION_STATUSES } from '../../plan/session.js';
 import { WRITTEN_STATUS } from '../../plan/session-edits.js';
-import { readJson } from '../json-text.js';
-import { bytesOf, isFile, isFolder, namesIn, textIn } from '../planners/input.js';
+import { isFile, isFolder, jsonIn, namesIn, textIn } from '../planners/input.js';
 import { ImportNotes, type Reconciled } from '../planners/notes.js';
 import { readItems } from './read-items.js';
 import { badValue, ownFields, readChoice, readList, readWords, within } from './values.js';
@@ -20,7 +19,7 @@ function isSessionRecord(value: Json): value is JsonObject {
 }
 
 function sessionsInFile(file: string): SessionSource[] {
-  const json = readJson(file, bytesOf(file));
+  const json = jsonIn(file);
   const records: readonly Json[] = Array.isArray(json) ? json : [json];
   if (!records.every(isSessionRecord)) return [];
   return records.map((record) => {

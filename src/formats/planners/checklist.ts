@@ -1,6 +1,7 @@
 /** Reads a Markdown checklist, or in a file without checkboxes its lists or headings. */
 import type { ImportDraft, ImportedTask } from './draft.js';
 import {
+  addUnder,
   PRIORITY,
   plainTitle,
   statedDependencies,
@@ -74,21 +75,17 @@ export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = 
     // 1.1 belongs to 1, indented or not.
     const outer = /^(.+)\./.exec(typed?.id ?? '')?.[1];
     const parent = tasks.get(item.parent)?.id ?? (outer && typedIds.has(outer) ? outer : undefined);
-    const heading = item.section && plainTitle(item.section.text);
     const slug = idFromWords(title.replace(PRIORITY, ''));
-    let id = typed?.id ?? (parent ? subtaskId(parent, slug) : slug);
-    if (draft.tasks.has(id) && heading && !parent) id = `${idFromWords(heading)}.${id}`;
-    const task = draft.add({
-      id,
+    const fields = {
+      id: typed?.id ?? (parent ? subtaskId(parent, slug) : slug),
       name: typed?.name ?? title,
       status: statusOfEntry(item.entry, draft),
       heading: item.entry.kind === 'heading' ? item.entry.text : undefined,
       optional: item.entry.optional,
       description: item.body,
-      priority: PRIORITY.exec(title)?.[1],
-      category: parent || (item.section?.depth === 1 && item.section === outline.entries[0]) ? undefined : heading,
       parent,
-    });
+    };
+    const task = addUnder(item.section, fields, outline, draft);
     tasks.set(item, task);
     if (typed) typedIds.set(task.id, typedIds.size);
   }

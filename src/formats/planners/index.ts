@@ -2,12 +2,11 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { PhaseFields } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { readJson } from '../json-text.js';
 import { backlogFolderIn, isBacklogTask, readBacklog, readBacklogFiles } from './backlog.js';
 import { isBeads, readBeads } from './beads.js';
 import { ImportDraft } from './draft.js';
 import { withoutFrontMatter } from './front-matter.js';
-import { bytesOf, isFile, isFolder, namesIn, textIn } from './input.js';
+import { isFile, isFolder, jsonIn, namesIn, textIn } from './input.js';
 import { type MarkdownFormat, type ReadBy, readMarkdown } from './markdown.js';
 import { leaveBriefsInPlace } from './own-briefs.js';
 import { phasesOf } from './phases.js';
@@ -36,7 +35,7 @@ function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: I
     return { format: 'beads', source: 'beads' };
   }
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text)) {
-    const json = readJson(file, bytesOf(file));
+    const json = jsonIn(file);
     if (isRalph(json)) return { format: 'ralph', source: readRalph(json, draft) };
     return { format: 'task-master', source: readTaskMaster(file, json, tag, draft) };
   }

@@ -1,12 +1,14 @@
 /** Reads the files of an import, with a refusal for each that is missing, too large or in an unknown encoding. */
+
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { convert, encodingNamed } from '../../files/convert.js';
 import { decodeText, encodingProblem, refuseEncoding, unicodeText } from '../../files/encoding.js';
+import type { Json } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { checkInputSize } from '../json-text.js';
+import { checkInputSize, readJson } from '../json-text.js';
 
 const importing = new AsyncLocalStorage<{ encoding?: string }>();
 
@@ -53,4 +55,8 @@ export function bytesOf(file: string): Buffer {
 /** With `\n` for every line end, and without the colour codes of text pasted from a terminal. */
 export function textIn(file: string): string {
   return stripVTControlCharacters(decodeText(file, bytesOf(file)).text).replace(/\r\n?/g, '\n');
+}
+
+export function jsonIn(file: string): Json {
+  return readJson(file, bytesOf(file));
 }

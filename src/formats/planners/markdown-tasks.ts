@@ -1,8 +1,10 @@
 /** What the Markdown formats read from an entry: its text, status, title, dependencies and paths. */
+
 import { counted } from '../../plan/names.js';
 import type { Status } from '../../plan/phase.js';
-import type { ImportDraft } from './draft.js';
+import type { ImportDraft, ImportedTask } from './draft.js';
 import { type Outline, type OutlineEntry, sectionOf } from './outline.js';
+import { idFromWords } from './wording.js';
 
 /** An entry that was taken for a task, with the lines under it that belong to no other task. */
 export type TaskEntry = {
@@ -63,6 +65,24 @@ export function taskEntriesOf(
   if (prose > 0) notes.add(TEXT_LEFT_OUT, counted(prose, 'line'));
   for (const [item, body] of bodies) item.body = dedented(body);
   return [...bodies.keys()];
+}
+
+/** Adds a task that stands under the heading `section`, which becomes its category and tells two of one id apart. */
+export function addUnder(
+  section: OutlineEntry | undefined,
+  task: ImportedTask,
+  { entries }: Outline,
+  draft: ImportDraft,
+): ImportedTask {
+  const heading = section && !task.parent ? plainTitle(section.text) : undefined;
+  const isFileTitle = section?.depth === 1 && section === entries[0];
+  const id = heading && draft.tasks.has(task.id) ? `${idFromWords(heading)}.${task.id}` : task.id;
+  return draft.add({
+    ...task,
+    id,
+    priority: PRIORITY.exec(task.name)?.[1],
+    category: isFileTitle ? undefined : heading,
+  });
 }
 
 export function statusOfEntry({ mark, text, line }: OutlineEntry, { notes }: ImportDraft): Status {

@@ -1,7 +1,7 @@
 /** Reads a plan of "Phase N" headings or rows, which is also the form of GSD and superpowers. */
 import type { Status } from '../../plan/phase.js';
 import type { ImportDraft, ImportedTask } from './draft.js';
-import { PRIORITY, plainTitle, statusOfEntry, type TaskEntry, taskEntriesOf } from './markdown-tasks.js';
+import { addUnder, plainTitle, statusOfEntry, type TaskEntry, taskEntriesOf } from './markdown-tasks.js';
 import { listedFiles } from './named-paths.js';
 import type { Outline, OutlineEntry } from './outline.js';
 import { type HeadingFields, headingFieldsOf } from './stage-fields.js';
@@ -162,24 +162,19 @@ export function readProse(phases: ProsePhase[], outline: Outline, style: Style, 
   const tasks = phases.map((phase): ImportedTask => {
     const entry = entries.get(phase.heading ?? phase.item);
     const parent = entry?.parent && ids.get(entry.parent);
-    const { section } = entry ?? {};
-    const group = section && plainTitle(section.text);
-    const own = identityOf(phase, style);
-    let id = parent && !style.byNumber ? subtaskId(parent, own.id) : own.id;
-    if (draft.tasks.has(id) && group && !parent) id = `${idFromWords(group)}.${id}`;
-    const isTitle = section?.depth === 1 && section === outline.entries[0];
+    const { id, name } = identityOf(phase, style);
     const description = descriptionOf(phase, entry);
-    const task = draft.add({
-      id,
-      name: own.name,
+    const own = {
+      id: parent && !style.byNumber ? subtaskId(parent, id) : id,
+      name,
       heading: phase.heading?.mark ? undefined : phase.heading?.text,
       status: statusOf(phase, fields.get(phase.heading), draft),
       description,
-      priority: PRIORITY.exec(own.name)?.[1],
-      category: parent || isTitle || style.byNumber ? undefined : group,
       parent,
       scope: style.listsFiles ? listedFiles(description) : [],
-    });
+    };
+    const task = addUnder(entry?.section, own, outline, draft);
+    if (style.byNumber) task.category = undefined;
     ids.set(entry, task.id);
     return task;
   });

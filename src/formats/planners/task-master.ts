@@ -4,9 +4,8 @@ import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { Refusal } from '../../plan/refusal.js';
 import { didYouMean } from '../../plan/suggest.js';
 import { ifPossible } from '../../system/if-possible.js';
-import { readJson } from '../json-text.js';
 import type { ImportDraft, ImportedTask } from './draft.js';
-import { bytesOf, isFile } from './input.js';
+import { isFile, jsonIn } from './input.js';
 import { labelledTexts, listOf, oneLine, textOf } from './wording.js';
 
 const TEXT_FIELDS = {
@@ -40,7 +39,7 @@ function tagsOf(json: Json): Map<string, readonly Json[]> {
 /** The tag that Task Master itself would show. */
 function currentTag(file: string): string | undefined {
   const stateFile = join(dirname(file), '..', 'state.json');
-  const state = ifPossible(() => readJson(stateFile, bytesOf(stateFile)));
+  const state = ifPossible(() => jsonIn(stateFile));
   return isJsonObject(state) ? textOf(state.currentTag) : undefined;
 }
 

@@ -4,10 +4,9 @@ import { z } from 'zod';
 import { now, type Project } from '../../engine/project.js';
 import { readAndWarn, type View } from '../../engine/view.js';
 import { toCsv } from '../../formats/csv.js';
-import { readJson } from '../../formats/json-text.js';
 import { planAsMermaid } from '../../formats/mermaid.js';
 import { sessionFile, sessionRow } from '../../formats/oboe/records.js';
-import { bytesOf, isFile, isFolder } from '../../formats/planners/input.js';
+import { isFile, isFolder, jsonIn } from '../../formats/planners/input.js';
 import { isJsonObject, type Json } from '../../plan/json.js';
 import { slugOf } from '../../plan/names.js';
 import { fieldsOf, type Phase } from '../../plan/phase.js';
@@ -67,7 +66,7 @@ const WRITERS = {
 function otherRows(folder: string, written: ReadonlySet<string>): Json[] {
   const path = join(folder, 'index.json');
   if (!isFile(path)) return [];
-  const index = readJson(path, bytesOf(path));
+  const index = jsonIn(path);
   if (!isJsonObject(index) || !Array.isArray(index.sessions))
     throw new Refusal('INVALID_ARGUMENT', `${path} is not Oboe's index, and was not touched.`, 'Name another folder.');
   return index.sessions.filter((row) => !written.has(row?.file) && isFile(join(folder, String(row?.file))));
@@ -88,7 +87,7 @@ function write(project: Project, files: readonly [string, string][]): string[] {
   const ours = KINDS.map((kind) => followLinks(project.files.pathOf(kind)));
   const unfit = files.find(([path]) => isFolder(path) || ours.includes(followLinks(path)));
   if (unfit) {
-    const what = isFolder(unfit[0]) ? 'a folder' : "one of the project's three files";
+    const what = isFolder(unfit[0]) ? 'a folder' : "one of the project's control files";
     throw new Refusal('INVALID_ARGUMENT', `${unfit[0]} is ${what}.`, 'Name another file in --out.');
   }
   for (const [path, text] of files) {
