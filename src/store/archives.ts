@@ -38,9 +38,6 @@ export function recordFileNames(layout: Layout, withSkipped = true): string[] {
   return namesIn(join(layout.root, AUDIT_DIR), withSkipped ? skippedNames(layout) : []).filter(idOfRecordFile);
 }
 
-/** Keeps the commits that a protected base did not take. They seal their records until a pull request has. */
-export const HELD_BACK = 'refs/phaseline/held-back/';
-
 export function archiveBytes(layout: Layout, name: string): Buffer | undefined {
   const onDisk = readControlFile(join(layout.root, AUDIT_DIR, name));
   return (

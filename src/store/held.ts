@@ -5,13 +5,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decodeControlFile, openControlText } from '../files/control-text.js';
 import { encodeText } from '../files/encoding.js';
-import { setTopKeys } from '../files/front-matter.js';
-import { parseFrontMatter } from '../files/front-matter-block.js';
+import { setRules } from '../files/front-matter.js';
 import { editPlan } from '../files/plan/edit.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
 import { readSpec, SPEC_FILE, type SpecDocument } from '../files/spec/spec-file.js';
-import { ruleKey } from '../files/spellings.js';
-import { YamlEditor } from '../files/yaml/editor.js';
 import { type HeldChange, isRemoval } from '../plan/held.js';
 import type { Json } from '../plan/json.js';
 import type { PhaseFields, PlanEdit } from '../plan/phase.js';
@@ -49,10 +46,8 @@ function specInForce(spec: SpecDocument, { changes, front }: Held): SpecDocument
     const differing = RULE_NAMES.filter((name) => !isDeepStrictEqual(old[name], rules[name]));
     // `land: squash` also sets `merge_style`, so replacing it must write that key out.
     if (differing.includes('land') && rules.merge_style !== DEFAULT_RULES.merge_style) differing.push('merge_style');
-    const [editor, matter] = [new YamlEditor(earlier, true), parseFrontMatter(SPEC_FILE, earlier)];
     const values = new Map<string, Json | undefined>(differing.map((name) => [name, rules[name]]));
-    setTopKeys(editor, values, matter, { identify: (key) => ruleKey(key) ?? key, isText: () => false });
-    const result = readSpec(encodeText(editor.finish(matter.root), encoding));
+    const result = readSpec(encodeText(setRules(SPEC_FILE, earlier, values), encoding));
     return RULE_NAMES.every((name) => isDeepStrictEqual(result.rules[name], rules[name])) ? result : undefined;
   });
   return { ...spec, rules, bytes: edited?.bytes ?? encodeText(earlier, encoding) };
