@@ -12,7 +12,6 @@ const MODULES = [
   'files/schemas',
   'mcp/prompts',
   'plan/phase',
-  'plan/phase-keys',
   'plan/refusal',
   'plan/rules',
   'plan/transitions',

@@ -43,7 +43,7 @@ type PhaseTraits<Value> = Traits<Value> & {
   required?: true;
   /**
    * How a change lets more land: never; by the two values alone; as SPEC.md's `rule` does, which the key overrides or
-   * adds to; together `with` another key; or in a way that takes the whole plan to tell, which `held.ts` then judges.
+   * adds to; together `with` another key; or in a way that takes the whole plan to tell, which needs one of the `JUDGES` of held changes.
    */
   loosens:
     | 'never'
@@ -202,8 +202,6 @@ export type PhaseKeyName = keyof typeof PHASE_KEYS;
 export type Phase = ValuesOf<typeof PHASE_KEYS> & {
   /** As typed: the keys that phaseline does not know, and the lenient ones whose value it cannot read. */
   readonly extra: JsonObject;
-  /** @deprecated Read the key from the phase itself. */
-  readonly settings?: Pick<ValuesOf<typeof PHASE_KEYS>, 'covers' | 'agent' | 'model' | 'allow_empty' | 'prove'>;
 };
 
 export const PHASE_KEY_NAMES = Object.keys(PHASE_KEYS) as PhaseKeyName[];
@@ -260,7 +258,7 @@ export function isDefault(key: string, value: unknown): boolean {
 }
 
 /** The phase as flat fields, without the defaults (but always with its status). */
-export function fieldsOf({ extra, settings: _read, ...known }: Phase): PhaseFields {
+export function fieldsOf({ extra, ...known }: Phase): PhaseFields {
   const given = entriesOf(known).filter(([key, value]) => key === 'status' || !isDefault(key, value));
   return { ...(Object.fromEntries(given) as PhaseFields), ...extra };
 }

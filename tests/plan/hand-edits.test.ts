@@ -52,6 +52,7 @@ test.each([
   [{ prove: ['t/'] }, ['a'], ['a', 'b, prove: []'], 'b: added, and for it prove was turned off'],
   [{ prove: ['t/'] }, ['a'], ['a, prove: []'], 'a: prove was turned off'],
   [{}, ['a'], ['a', 'b, require_review: false, prove: []']],
+  [{}, ['a'], ['a, allow_empty: true'], 'a: allow_empty was turned on'],
   [{}, ['a', 'b, require_review: true, verify: [make]'], ['a'], 'b: removed with require_review; verify "make"'],
   [{}, ['a', 'b, attempts: 2'], ['a'], 'b: removed after 2 failed attempts'],
   [{}, ['a', 'b, approval_status: denied'], ['a'], 'b: removed with a denial'],

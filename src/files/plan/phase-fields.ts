@@ -30,17 +30,6 @@ const NONE: readonly never[] = [];
 /** A slip in a lenient key that bears on nothing is likelier to be a key of the person's own, such as `agents`. */
 const SUGGESTED = PHASE_KEY_NAMES.filter((name) => !phaseKey(name).lenient || phaseKey(name).loosens !== 'never');
 
-/** @deprecated Use `phaseKeyName`. */
-export function canonicalKey(key: string): PhaseKeyName | undefined {
-  return settingKey(key) ? undefined : phaseKeyName(key);
-}
-
-/** @deprecated Use `phaseKeyName`. */
-export function settingKey(key: string): PhaseKeyName | undefined {
-  const name = phaseKeyName(key);
-  return name && phaseKey(name).lenient ? name : undefined;
-}
-
 export const identifyKey = (key: string): string => phaseKeyName(key) ?? key;
 
 /** What a key means when it has this value, or none. */
@@ -102,10 +91,7 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
       const field = readField(name, value, notes);
       warnings.push(...keyWarnings(name, notes));
       if (notes.length > 0) extra.push([name, toJson(value)]);
-      else if (field !== undefined) {
-        fields[name] = field;
-        fields.settings = { ...(fields.settings as object), [name]: field };
-      }
+      else if (field !== undefined) fields[name] = field;
     } else if (given.has(name)) reject(problems, keyNode, sameKeyTwice(key, given.get(name) as string));
     else if (!isEmpty(value)) {
       given.set(name, key);
@@ -133,7 +119,7 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
 }
 
 /** Every key that has a value, known or not. */
-export function flatFields({ extra, settings: _read, ...known }: Phase): Map<string, Json> {
+export function flatFields({ extra, ...known }: Phase): Map<string, Json> {
   return new Map(entriesOf({ ...known, ...extra }).filter(([, value]) => value !== null));
 }
 

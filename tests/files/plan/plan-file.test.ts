@@ -119,6 +119,19 @@ describe('reading a plan', () => {
     expect(Object.getPrototypeOf(phase.extra)).toBe(Object.prototype);
   });
 
+  it('only warns of a lenient key that holds something of its own, and keeps that through an edit', () => {
+    const text = planOf('id: a, name: A, Model: {tier: 2}, Covers: Login, allow_empty: sometimes');
+    const plan = read(text);
+    expect(plan.problems).toEqual([]);
+    expect(located(plan.warnings)).toEqual([expect.stringContaining('model'), expect.stringContaining('allow_empty')]);
+    expect(plan.phases[0]).toMatchObject({
+      covers: ['Login'],
+      extra: { model: { tier: 2 }, allow_empty: 'sometimes' },
+    });
+    expect(plan.phases[0]).not.toHaveProperty('model');
+    expect(editPlan(plan, [set('a', { covers: 'Cart' })]).text).toBe(text.replace('Login', 'Cart'));
+  });
+
   it('follows anchors, aliases and merge keys', () => {
     const plan = read(
       fenced(`one: &one {parallel: yes, category: x, dependsOn: [a]}
