@@ -1,11 +1,11 @@
 /** Reads Backlog.md: a folder of Markdown files, one for each task. */
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { FAILSAFE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+import { frontMatterOf } from '../../files/front-matter-block.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { type ImportDraft, type ImportedTask, knownStatus } from './draft.js';
-import { frontMatterOf } from './front-matter.js';
 import { isFile, isFolder, namesIn, textIn } from './input.js';
 import { listOf, oneLine, textOf } from './wording.js';
 

@@ -1,11 +1,11 @@
 /** Finds out which planner's format a file or a folder is in, and reads it as phases. */
 import { basename, dirname, join, resolve } from 'node:path';
+import { withoutFrontMatter } from '../../files/front-matter-block.js';
 import type { PhaseFields } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { backlogFolderIn, isBacklogTask, readBacklog, readBacklogFiles } from './backlog.js';
 import { isBeads, readBeads } from './beads.js';
 import { ImportDraft } from './draft.js';
-import { withoutFrontMatter } from './front-matter.js';
 import { isFile, isFolder, jsonIn, namesIn, textIn } from './input.js';
 import { type MarkdownFormat, type ReadBy, readMarkdown } from './markdown.js';
 import { leaveBriefsInPlace } from './own-briefs.js';
