@@ -1,3 +1,5 @@
+// Reads Git's unified diff.
+
 /** One file's part of a patch. `path` is Git's, afterwards; `from` is where a renamed file was. */
 export type PatchFile = {
   path: string;

@@ -29,7 +29,7 @@ export function emptyTree(session: string): Tree {
 
 type Entries = Pick<Tree, 'entries' | 'byId'>;
 
-/** The entries from the root to `id`, both included; empty if there is no such entry. */
+/** An entry's line: the entries from the root to it, both included; empty if there is no such entry. */
 export function lineTo({ byId }: Entries, id: string): HistoryEntry[] {
   const line: HistoryEntry[] = [];
   for (let entry = byId.get(id); entry; entry = entry.parent === undefined ? undefined : byId.get(entry.parent))

@@ -91,7 +91,7 @@ export const getHistory = defineOperation({
       turns: [],
       compare: compare && (await compareTurns(tree, compare, project)),
     };
-    // The oldest entries give way, where cutting the reply would drop the newest.
+    // Drop the oldest entries here, since cutting the reply later would drop the newest.
     const room = limit > USUAL_ENTRIES ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
     reply.turns = rowsThatFit(recent?.entries.toReversed() ?? [], turnRow, room).reverse();
     const earlier = reply.total - reply.turns.length;

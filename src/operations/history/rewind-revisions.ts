@@ -28,7 +28,7 @@ function through(path: HistoryPath, steps: readonly PathStep[]): HistoryPath {
   return pathThrough(path.ancestor, left, entered);
 }
 
-/** An archive is final, and another clone's rename is no entry here. Past either, the entries' ids name other phases. */
+/** Refuses to go back past an archiving, or past another clone's rename. The ids in older entries name other phases now. */
 function requireSameIds(tx: Transaction, steps: readonly PathStep[]): void {
   const refuse = (why: string): Refusal =>
     rewindConflict(why, 'Rewind to a later turn, or undo the work with git revert or a new phase.');

@@ -56,14 +56,14 @@ export function loggedRewinds(tx: Transaction): Set<string> {
 }
 
 /**
- * The head from which this rewind has reached the base already, though it is no entry yet: its pull request was merged,
+ * The head from which this rewind has reached the base already, though the history lacks it: its pull request was merged,
  * or its process died after the push.
  */
 export function publishedFrom(tx: Transaction, route: Route): string | undefined {
   if (!tx.rules.remote) return undefined;
   const { tree } = route;
   const [logged, line] = [loggedRewinds(tx), lineTo(tree, tree.head)];
-  // A rewind that is an entry has settled all that was written before it.
+  // An earlier rewind that the history has accounts for all that was written before it.
   const settled = tree.entries.findLast(({ abandoned }) => abandoned !== undefined);
   const since = settled ? line.slice(line.indexOf(settled)) : line;
   return since.findLast(({ id }) => logged.has(lineIdOf(route, id)))?.id;

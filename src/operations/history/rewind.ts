@@ -28,7 +28,7 @@ export type Rewind = Progress & {
   /** Phases whose landed work goes, latest first, and those whose work comes back. */
   undone: string[];
   redone: string[];
-  /** Phases whose entries in PLAN.md change. */
+  /** Phases whose fields in PLAN.md change. */
   changed: string[];
   added: string[];
   removed: string[];
