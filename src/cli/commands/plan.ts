@@ -1,6 +1,7 @@
 // The commands that edit and mend the plan.
 
 import type { PhaseDetails } from '../../attempt/describe-phase.js';
+import type { Reply } from '../../engine/operation.js';
 import { addPhases } from '../../operations/plan/add-phases.js';
 import { type Archived, archive } from '../../operations/plan/archive.js';
 import { restore } from '../../operations/plan/restore.js';
@@ -20,11 +21,9 @@ export function addCommands(program: CliCommand): void {
       `add api "REST API" --depends-on schema --parallel --file-scope 'src/{api,auth}/**'`,
     )
     .does((cli, id, name) =>
-      cli.run(
-        addPhases,
-        { phases: [{ id, ...fieldsOf({ ...cli.flags, name }) }] },
-        ({ total }) => `${colour.green('Added')} ${bold(id)}. The plan has ${counted(total, 'phase')}.`,
-      ),
+      cli.run(addPhases, { phases: [{ id, ...fieldsOf({ ...cli.flags, name }) }] }, ({ total }) => {
+        return `${colour.green('Added')} ${bold(id)}. The plan has ${counted(total, 'phase')}.`;
+      }),
     );
   withFieldFlags(program.add('update <id>', "Change a phase's fields or status.").option('--name <text>', 'a new name'))
     .description("Change a phase's fields. An empty value clears one. A new status parks a running phase.")
@@ -68,22 +67,12 @@ export function addCommands(program: CliCommand): void {
   program
     .add('validate', 'Check the three files, and list every problem.')
     .examples('validate')
-    .does((cli) =>
-      cli.run(
-        validate,
-        {},
-        ({ files, phases }) => `${colour.green('✓')} ${files.join(', ')}: valid, ${counted(phases, 'phase')}`,
-      ),
-    );
+    .does((cli) => cli.run(validate, {}, renderValid));
   program
     .add('restore', 'Bring back a broken or lost control file.')
     .description('Bring back the last good copy of a broken file, or the state that git checkout, stash or reset took.')
     .examples('restore')
-    .does((cli) =>
-      cli.run(restore, {}, ({ restored }) =>
-        restored.length > 0 ? `${colour.green('Restored')} ${restored.join(', ')}` : 'Nothing to restore.',
-      ),
-    );
+    .does((cli) => cli.run(restore, {}, renderRestored));
 }
 
 function withFieldFlags(command: CliCommand): CliCommand {
@@ -125,6 +114,14 @@ function partOf(word: string): { id?: string; name?: string } {
 
 function freedLine(freed: readonly string[] = []): string {
   return freed.length > 0 ? `\nThat frees ${named(freed)}.` : '';
+}
+
+function renderValid({ files, phases }: Reply<typeof validate>): string {
+  return `${colour.green('✓')} ${files.join(', ')}: valid, ${counted(phases, 'phase')}`;
+}
+
+function renderRestored({ restored }: Reply<typeof restore>): string {
+  return restored.length > 0 ? `${colour.green('Restored')} ${restored.join(', ')}` : 'Nothing to restore.';
 }
 
 function renderUpdate({ freed, ...phase }: PhaseDetails & { freed?: string[] }): string {

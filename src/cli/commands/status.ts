@@ -14,7 +14,7 @@ import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
 import { wholeNumber } from '../flags.js';
 import { canRedraw } from '../terminal/live.js';
-import { bold, type Cell, colour, duration, oneLine, plain, section, since, table } from '../terminal/output.js';
+import { bold, type Cell, colour, duration, lines, oneLine, plain, section, since, table } from '../terminal/output.js';
 import { questionLines, statusCell } from '../views/phase.js';
 import { COMMAND_WORDING } from '../wording.js';
 
@@ -77,34 +77,30 @@ function runningRow(row: RunningRow): Cell[] {
 
 function queueLines({ checking, behind, waiting }: Queue): string {
   const time = (seconds: number): string => duration(seconds * 1000);
-  const lines = [
-    checking && `checking ${checking.phases.join(', ')}: ${checking.command}, for ${time(checking.seconds)}`,
-    behind && `${behind} holds the lease on the base`,
-    waiting.length > 0 &&
-      `waiting: ${waiting.map(({ phase_id, seconds }) => `${phase_id} (${time(seconds)})`).join(', ')}`,
-  ];
-  return lines.flatMap((line) => (line ? oneLine(line) : [])).join('\n');
+  const tickets = waiting.map(({ phase_id, seconds }) => `${phase_id} (${time(seconds)})`);
+  return lines(
+    checking && oneLine(`checking ${checking.phases.join(', ')}: ${checking.command}, for ${time(checking.seconds)}`),
+    behind && oneLine(`${behind} holds the lease on the base`),
+    tickets.length > 0 && oneLine(`waiting: ${tickets.join(', ')}`),
+  );
 }
 
 function staleLines({ stale_requirements = [], more_stale }: ProjectState): string {
-  const more = more_stale ? [`and ${more_stale} more; phaseline report lists them`] : [];
-  return section(
-    'Changed in SPEC.md since they landed, so stale',
-    [...stale_requirements.map(oneLine), ...more].join('\n'),
-  );
+  const more = more_stale && `and ${more_stale} more; phaseline report lists them`;
+  return section('Changed in SPEC.md since they landed, so stale', lines(...stale_requirements.map(oneLine), more));
 }
 
 function heldLines({ held }: ProjectState): string {
   if (!held) return '';
-  const lines = [
+  const text = lines(
     ...held.changes.map(oneLine),
-    ...(held.more ? [`and ${held.more} more`] : []),
+    held.more && `and ${held.more} more`,
     colour.dim('To look:   git diff HEAD -- SPEC.md PLAN.md'),
     colour.dim(`To accept: phaseline approve --rules --seen ${held.seen}`),
     colour.dim('To undo:   phaseline deny --rules'),
     colour.dim('Your own commit of it on the base accepts it too.'),
-  ];
-  return section('Loosened while an agent was at work, so not in force', lines.join('\n'));
+  );
+  return section('Loosened while an agent was at work, so not in force', text);
 }
 
 /** With `height`, phases that do not fit are left out. */
@@ -127,11 +123,11 @@ function renderState(state: ProjectState, status?: string, height = Number.POSIT
     oneLine(row.name),
     remark(row, state),
   ]);
-  const lines = table(rows, [2, 3]);
-  if (shown.length < phases.length) lines.push(colour.dim('… and more'));
-  else if (next_cursor) lines.push(colour.dim(`… and more: add --all, or --cursor ${next_cursor}`));
-  if (phases.length === 0 && status) lines.push(`No phase is ${oneLine(status)}.`);
-  return paragraphs(heading(state).join('\n'), lines.join('\n'), foot);
+  const list = table(rows, [2, 3]);
+  if (shown.length < phases.length) list.push(colour.dim('… and more'));
+  else if (next_cursor) list.push(colour.dim(`… and more: add --all, or --cursor ${next_cursor}`));
+  if (phases.length === 0 && status) list.push(`No phase is ${oneLine(status)}.`);
+  return paragraphs(heading(state).join('\n'), list.join('\n'), foot);
 }
 
 /** The alternate screen, with no cursor, and back. */

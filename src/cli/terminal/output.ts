@@ -33,7 +33,7 @@ export function bold(text: unknown): string {
 }
 
 /** The parts that have something to say, one to a line. */
-export function lines(...parts: (string | false | undefined)[]): string {
+export function lines(...parts: (string | false | 0 | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
 }
 

@@ -11,7 +11,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
 import { paragraphs } from '../../plan/names.js';
 import type { Status } from '../../plan/phase.js';
 import { answerCommand } from '../../plan/questions.js';
-import { bold, colour, indent, oneLine, type Painted, plain, section, table } from '../terminal/output.js';
+import { bold, colour, indent, lines, oneLine, type Painted, plain, section, table } from '../terminal/output.js';
 
 /** Each has a mark of its own, so that nothing depends on colour. */
 const LOOKS: Record<Status | 'locked', [mark: string, paint: Painted['paint']]> = {
@@ -57,7 +57,7 @@ export function attemptLines(attempts: readonly PastAttempt[]): string {
     const how = undone
       ? colour.yellow(`undone (${undone})`)
       : (outcome === 'failed' ? colour.red : colour.green)(oneLine(outcome));
-    const words = [error ?? summary, saved_ref && `Its work is in ${saved_ref}`].filter(Boolean).join('\n');
+    const words = lines(error ?? summary, saved_ref && `Its work is in ${saved_ref}`);
     return `#${attempt} ${how} ${colour.dim(oneLine(`${date}, ${executor}`))}\n${indent(plain(words))}`;
   };
   return attempts.map(describe).join('\n');
@@ -78,16 +78,12 @@ export function phaseHeading(phase: PhaseDetails): string {
 export function questionLines(questions: readonly OpenQuestion[] = [], more = 0): string {
   const describe = ({ phase_id, question_id, question, options }: OpenQuestion, at: number): string => {
     const isOldest = questions.findIndex((other) => other.phase_id === phase_id) === at;
-    return [
-      `${bold(phase_id)} ${oneLine(question)}`,
-      options && `Options: ${oneLine(options.join(' | '))}`,
-      colour.dim(oneLine(answerCommand(isOldest ? phase_id : question_id))),
-    ]
-      .filter(Boolean)
-      .join('\n  ');
+    const how = colour.dim(oneLine(answerCommand(isOldest ? phase_id : question_id)));
+    const details = lines(options && `Options: ${oneLine(options.join(' | '))}`, how);
+    return `${bold(phase_id)} ${oneLine(question)}\n${indent(details)}`;
   };
-  const rest = more > 0 ? [`and ${more} more; phaseline report lists them`] : [];
-  return section('Questions', [...questions.map(describe), ...rest].join('\n'));
+  const rest = more && `and ${more} more; phaseline report lists them`;
+  return section('Questions', lines(...questions.map(describe), rest));
 }
 
 /** What passed between a phase's agents and the person: earlier briefs, questions and answers. */
