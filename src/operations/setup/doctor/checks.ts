@@ -176,7 +176,6 @@ export async function tryChecks(
     };
   const tip = await requireTip(project, await baseOf(project, view));
   const watch: Watch = { signal: project.stopping.signal, starting: ({ command }) => call.progress(`  ${command}`) };
-  const waiting = (): void => call.progress('Waiting for a phase to land');
   const test = async (): Promise<ChecksTrial> => {
     new RunMemory(project).forget();
     const checks = new CleanChecks(project, call, rules, watch, {});
@@ -186,6 +185,7 @@ export async function tryChecks(
     if (await trial.passesOnBase()) await trial.breakEachLanguage();
     return trial;
   };
-  const { findings, trial } = await project.landingSlot.hold(call.locks, test, { wait: Infinity, waiting });
+  if (project.landingSlot.holder()) call.progress('Waiting for a phase to land');
+  const { findings, trial } = await project.landingSlot.hold(call.locks, test, { wait: Infinity });
   return { findings, trial };
 }

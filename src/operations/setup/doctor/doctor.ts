@@ -95,7 +95,7 @@ function checkInterrupted(project: Project, call: Call): Finding[] {
   };
   const unclosed = project.state.read().closing.filter(({ attempt }) => !project.phaseLock(attempt.phase.id).holder());
   const messages = [
-    ...(project.journal.isOpen() && !project.lock.holder() ? ['An operation was interrupted.'] : []),
+    ...(project.isInterrupted() ? ['An operation was interrupted.'] : []),
     ...unclosed.map(({ attempt }) => `The removal of the worktree ${attempt.worktree} was interrupted.`),
   ];
   const findings = messages.map((message) => warning(message, 'Any other command finishes or undoes it.', repair));
@@ -128,7 +128,7 @@ async function checkProject(
   if (checkup.findings.some(({ check, level, fixed }) => check === 'encoding' && level === 'error' && !fixed)) return;
   await checkup.check('operations', () => checkInterrupted(project, call));
   // Halfway through an operation, every other finding could be false; and reading would finish it unasked.
-  if (project.journal.isOpen() && !project.lock.holder()) return;
+  if (project.isInterrupted()) return;
   await checkup.check('files', () => checkFiles(project, call));
   const view = await readProject(project, call).catch(() => undefined);
   if (view) {

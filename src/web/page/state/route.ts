@@ -4,8 +4,8 @@ import { useEffect, useState } from 'preact/hooks';
 
 export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
 
-type View = (typeof VIEWS)[number];
-export type PageRoute = { view: View; phase?: string };
+type ViewName = (typeof VIEWS)[number];
+export type PageRoute = { view: ViewName; phase?: string };
 
 export function currentRoute(): PageRoute {
   const params = new URLSearchParams(location.hash.slice(1));
