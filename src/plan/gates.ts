@@ -18,6 +18,9 @@ export type Gates = {
   clean?: boolean;
 };
 
+/** The gates that are either on or off. */
+export const GATE_FLAGS = ['require_approval', 'require_review'] as const;
+
 export function gatesOf(rules: Rules, phase?: Phase): Gates {
   return {
     verify: [...new Set([...rules.verify, ...(phase?.verify ?? [])])],

@@ -18,3 +18,8 @@ export function objectsIn(list: Json | undefined): JsonObject[] {
 
 /** A string as JSON spells it in a note of the log. */
 export const JSON_STRING = /"(?:[^"\\\p{Cc}]|\\["\\]|\\u[0-9a-f]{4})*"/gu;
+
+/** Whether a value is what leaving the key out means anyway. */
+export function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
+}

@@ -5,7 +5,9 @@ import type { Transaction } from '../../engine/transaction.js';
 import { refuseLoosenings, refuseWayRound } from '../../engine/ways-round.js';
 import { normaliseBoolean, phaseKeyName } from '../../files/spellings.js';
 import { advice, calling, toolNamed, type Words } from '../../plan/advice.js';
+import { GATE_FLAGS } from '../../plan/gates.js';
 import type { Json } from '../../plan/json.js';
+import { isBlank } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { looserAsNew, removalsIn } from '../../plan/loosening.js';
 import { some } from '../../plan/names.js';
@@ -13,7 +15,7 @@ import { isDefault, type PhaseFields, phaseKey } from '../../plan/phase.js';
 import { describeProblem } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
 import { defineOperation, transacting } from '../define.js';
-import { GATE_FLAGS, hintedFields, isBlank, planFields, readPriority, statusNamed } from './phase-input.js';
+import { hintedFields, planFields, readPriority, statusNamed } from './phase-input.js';
 
 type GivenPhase = { id: string; name: string } & Record<string, unknown>;
 

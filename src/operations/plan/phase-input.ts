@@ -68,9 +68,6 @@ export const hintedFields = Object.fromEntries(
   }),
 ) as Pick<Arguments<'plan' | 'gate'>, NamesWith<typeof PHASE_KEYS, { hint: string }>>;
 
-/** The gates that are either on or off. */
-export const GATE_FLAGS = ['require_approval', 'require_review'] as const;
-
 export function readPriority(given: unknown): Json {
   const value = parseIfJson(given);
   if (value === '') return null;
@@ -88,7 +85,4 @@ export function statusNamed(given: string): Status {
   throw new Refusal('INVALID_ARGUMENT', `"${shorten(given, 60)}" is not a status.`, hint);
 }
 
-/** Whether a value is what leaving the key out means anyway. */
-export function isBlank(value: unknown): boolean {
-  return value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
-}
+export { isBlank } from '../../plan/json.js';

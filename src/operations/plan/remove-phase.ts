@@ -12,12 +12,12 @@ import { Refusal } from '../../plan/refusal.js';
 import { commandFor } from '../../plan/shell-words.js';
 
 /** A new phase of the same id would come without the gates, the checks and the failures of this one. */
-function requireNothingShed(tx: Transaction, phase: Phase): void {
+function requireNoGatesLost(tx: Transaction, phase: Phase): void {
   if (isLocked(phase, tx.rules)) throw lockedRefusal(phase);
   // A scope is judged if the phase is added again.
-  const shed = removalNote({ ...tx.rules, scope: 'warn' }, phase);
-  if (!shed && !tx.state.owed.some((owed) => owed.phase === phase.id)) return;
-  const message = `Only a person may remove phase "${phase.id}": it would be ${shed ?? 'rid of checks that it still owes'}.`;
+  const lost = removalNote({ ...tx.rules, scope: 'warn' }, phase);
+  if (!lost && !tx.state.owed.some((owed) => owed.phase === phase.id)) return;
+  const message = `Only a person may remove phase "${phase.id}": it would be ${lost ?? 'rid of checks that it still owes'}.`;
   const hint = advice`Set it to skipped with ${toolNamed('update_phase')}, or ask the person to run: ${commandFor('remove', phase.id)}`;
   throw new Refusal('INVALID_ARGUMENT', message, hint);
 }
@@ -35,7 +35,7 @@ export async function removePhase(tx: Transaction, phase: Phase, reason?: string
     const hint = advice`Set it to skipped with ${toolNamed('update_phase')}, which keeps the branch.`;
     throw new Refusal('INVALID_TRANSITION', `Phase "${id}" has work on ${branch}, which is not merged.`, hint);
   }
-  if (!tx.call.isPerson) requireNothingShed(tx, phase);
+  if (!tx.call.isPerson) requireNoGatesLost(tx, phase);
   warnOfFreed(tx, phase, id, 'removing');
   const before = tx.plan;
   const links = relink(
@@ -46,6 +46,6 @@ export async function removePhase(tx: Transaction, phase: Phase, reason?: string
   tx.edit([...links, { op: 'remove', id }]);
   saveComments(tx, before.bytes);
   tx.decide({ action: 'removed', phase: id, note: reason });
-  const shed = removalNote(tx.rules, phase);
-  if (shed) tx.decide({ action: 'checks changed', phase: id, note: shed });
+  const lost = removalNote(tx.rules, phase);
+  if (lost) tx.decide({ action: 'checks changed', phase: id, note: lost });
 }

@@ -50,7 +50,7 @@ export type Revision = {
 /** The one argument that each action takes beside the id. */
 const ARGUMENTS = { split: 'into', rename: 'to', move: 'before' } as const;
 
-function requireFitting(given: z.output<typeof input>): void {
+function requireArgumentsOfAction(given: z.output<typeof input>): void {
   const { action, into = [], to } = given;
   for (const [other, key] of Object.entries(ARGUMENTS)) {
     if (other === action || !given[key]?.length) continue;
@@ -61,7 +61,7 @@ function requireFitting(given: z.output<typeof input>): void {
   if (action === 'rename' && !to) throw new Refusal('INVALID_ARGUMENT', 'A rename needs the new id.', 'Pass it as to.');
 }
 
-function nextTo({ plan }: Transaction, id: string): string | null {
+function idAfter({ plan }: Transaction, id: string): string | null {
   return plan.phases[plan.phases.findIndex((phase) => phase.id === id) + 1]?.id ?? null;
 }
 
@@ -69,7 +69,7 @@ function move(tx: Transaction, { id }: Phase, before: string | undefined, reason
   if (before !== undefined) tx.phase(before);
   if (before === id)
     throw new Refusal('INVALID_ARGUMENT', `Phase "${id}" cannot go before itself.`, 'Name another phase.');
-  if (nextTo(tx, id) === (before ?? null)) return;
+  if (idAfter(tx, id) === (before ?? null)) return;
   tx.edit([{ op: 'move', id, before }]);
   const place = before === undefined ? 'to the end' : `before "${before}"`;
   tx.decide({ action: 'moved', phase: id, note: reason ? `${place}: ${reason}` : place });
@@ -104,10 +104,10 @@ async function revise(tx: Transaction, given: z.output<typeof input>): Promise<R
   const { action, phase_id, into = [], to = '', before, reason } = given;
   const { plan } = tx;
   const phase = tx.phase(phase_id);
-  const reply = { action, phase_id, was_before: nextTo(tx, phase_id) };
+  const reply = { action, phase_id, was_before: idAfter(tx, phase_id) };
   if (action === 'move') {
     move(tx, phase, before || undefined, reason);
-    return { ...reply, before: nextTo(tx, phase_id) };
+    return { ...reply, before: idAfter(tx, phase_id) };
   }
   if (isSession(phase) || isItem(plan, phase)) {
     const message = `"${phase_id}" belongs to a review session, which goes by its ids.`;
@@ -138,7 +138,7 @@ export const revisePlan = defineOperation({
   destructive: true,
   input,
   async run(given, project, call): Promise<Revision> {
-    requireFitting(given);
+    requireArgumentsOfAction(given);
     if (given.action !== 'move') await learnClaims(project, call);
     return transact(project, call, async (tx) => alreadyDone(tx, given) ?? revise(tx, given));
   },

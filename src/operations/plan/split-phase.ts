@@ -7,7 +7,7 @@ import { parseArguments, phaseId, text } from '../../engine/arguments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { fieldsBetween } from '../../files/field-merge.js';
 import { isLocked } from '../../plan/gates.js';
-import { entriesOf } from '../../plan/json.js';
+import { entriesOf, isBlank } from '../../plan/json.js';
 import { relink } from '../../plan/links.js';
 import { looserGates, widensScope } from '../../plan/loosening.js';
 import { some } from '../../plan/names.js';
@@ -16,7 +16,7 @@ import { lockedRefusal } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { splitLines } from '../../plan/splits.js';
 import { requireNewIds, toFields } from './add-phases.js';
-import { gateFields, isBlank, planFields } from './phase-input.js';
+import { gateFields, planFields } from './phase-input.js';
 
 /** What a part may say of itself. All else is as the phase had it. */
 const partSchema = z.strictObject({
@@ -73,7 +73,7 @@ function editsFor(tx: Transaction, phase: Phase, parts: readonly PhaseFields[]):
   ];
 }
 
-function holdToGates(tx: Transaction, phase: Phase, id: string): void {
+function requireSameGates(tx: Transaction, phase: Phase, id: string): void {
   const part = tx.phase(id);
   const looser = looserGates(tx.rules, phase, part);
   if (widensScope(tx.rules, phase, part)) looser.push('the enforced file_scope was widened');
@@ -114,7 +114,7 @@ export async function splitPhase(tx: Transaction, phase: Phase, given: readonly 
   const others = tx.state.owed.filter((each) => each !== owed);
   if (owed) tx.state = { ...tx.state, owed: [...others, ...ids.map((id) => ({ ...owed, phase: id }))] };
   tx.decide(...splitLines(phase.id, ids, reason));
-  for (const id of ids) holdToGates(tx, phase, id);
+  for (const id of ids) requireSameGates(tx, phase, id);
   tx.warnings.push(
     ...unknownCovers(
       tx,
