@@ -26,7 +26,8 @@ test.each([
   expect((await complete()).error.denied).toBe(true);
 
   const { seen, commit, control_diff } = diffOf(repo);
-  expect([seen, control_diff]).toEqual([commit, undefined]);
+  expect(seen).toEqual(commit);
+  expect(control_diff).toBeUndefined();
   repo.cli(['approve', 'a', '--seen', commit]);
   expect((await complete()).status).toBe('completed');
 });

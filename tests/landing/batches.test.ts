@@ -36,8 +36,11 @@ test.each(['merge', 'squash'])('phases that wait land in one run and one move: %
     [['a', 'c'], 2],
     [['a', 'b'], 1],
   ]);
-  expect([replies.b.trash, replies.a.trash]).toEqual(['.phaseline/trash/b-1', undefined]);
-  expect([repo.branches(), repo.git('status', '--porcelain'), await line.queue()]).toEqual([['main'], '', undefined]);
+  expect(replies.b.trash).toBe('.phaseline/trash/b-1');
+  expect(replies.a.trash).toBeUndefined();
+  expect(repo.branches()).toEqual(['main']);
+  expect(repo.git('status', '--porcelain')).toBe('');
+  expect(await line.queue()).toBeUndefined();
   await until(() => linesIn(repo, 'events').length === 4);
   expect(
     linesIn(repo, 'events')
@@ -48,13 +51,15 @@ test.each(['merge', 'squash'])('phases that wait land in one run and one move: %
 
   const clone = repo.clone();
   clone.git('rebase', '-q', '--force-rebase', `${landings[0]}^1`);
-  expect([clone.git('diff', 'origin/main'), clone.cli(['audit', 'verify']).status]).toEqual(['', 0]);
+  expect(clone.git('diff', 'origin/main')).toBe('');
+  expect(clone.cli(['audit', 'verify']).status).toBe(0);
 
   const { turns } = await agent.call('get_history');
   const rewound = await agent.call('rewind', { to: turns.find(({ label }) => label === 'complete_phase b').id });
   expect(rewound.checks).toMatchObject([{ passed: true }]);
   expect((await agent.call('get_project_state')).counts.completed).toBe(3);
-  expect([repo.has('b/file'), repo.has('c/file')]).toEqual([true, false]);
+  expect(repo.has('b/file')).toBe(true);
+  expect(repo.has('c/file')).toBe(false);
 });
 
 test.each([
@@ -105,7 +110,8 @@ test('checks whose script asks for the phase run for each one', async () => {
   await line.shut();
   await line.join('a');
   await line.join('b');
-  expect([await line.open(), line.runs]).toEqual([{ ...all(['a']), b: 'VERIFY_FAILED' }, ['a', 'b']]);
+  expect(await line.open()).toEqual({ ...all(['a']), b: 'VERIFY_FAILED' });
+  expect(line.runs).toEqual(['a', 'b']);
 });
 
 test("a phase is not blamed for another phase's own check", async () => {
@@ -117,7 +123,7 @@ test("a phase is not blamed for another phase's own check", async () => {
   expect(line.runs).toEqual(['a b', 'a', 'b']);
 });
 
-test("a person's file in one rider's way holds up that phase alone", async () => {
+test("a person's file in one member's way holds up that phase alone", async () => {
   const line = await Line.create(['a', 'b', 'c']);
   await line.shut();
   for (const id of ['a', 'b', 'c']) await line.join(id);
@@ -129,9 +135,9 @@ test("a person's file in one rider's way holds up that phase alone", async () =>
 const MISHAPS = {
   'the holder is killed': ['a', ({ a }) => a.server.kill()],
   "the holder's call is cancelled": ['a', ({ cancel }) => cancel.a.abort()],
-  "a rider's call is cancelled": ['b', ({ cancel }) => cancel.b.abort()],
-  'a rider is killed': ['b', ({ b }) => b.server.kill()],
-  'a rider is given up': ['b', ({ line }) => line.agent.call('fail_phase', failed('b'))],
+  "a member's call is cancelled": ['b', ({ cancel }) => cancel.b.abort()],
+  'a member is killed': ['b', ({ b }) => b.server.kill()],
+  'a member is given up': ['b', ({ line }) => line.agent.call('fail_phase', failed('b'))],
 };
 
 test.each(Object.keys(MISHAPS))('when %s during the checks, the others go on without it', async (name) => {
@@ -154,10 +160,11 @@ test.each(Object.keys(MISHAPS))('when %s during the checks, the others go on wit
   expect(await line.open()).toMatchObject(all(others));
   expect(line.runs).toEqual(['a b c', others.join(' ')]);
   const { status } = await line.agent.call('get_phase', { phase_id: victim });
-  expect([status, line.repo.has(`${victim}/file`)]).toEqual([/given up/.test(name) ? 'failed' : 'in_progress', false]);
+  expect(status).toEqual(/given up/.test(name) ? 'failed' : 'in_progress');
+  expect(line.repo.has(`${victim}/file`)).toBe(false);
 });
 
-test('what a rider writes during the checks is checked before it lands', async () => {
+test('what a member writes during the checks is checked before it lands', async () => {
   const slow = heldCommand();
   const line = await Line.create(['a', 'b'], { fields: { a: { verify: slow.command } } });
   await line.shut();
@@ -170,7 +177,7 @@ test('what a rider writes during the checks is checked before it lands', async (
   expect(await line.open()).toEqual({ ...all(['a']), b: 'VERIFY_FAILED' });
 });
 
-test('riders are proved one by one, and a replay checks the whole batch', async () => {
+test('members are proved one by one, and a replay checks the whole batch', async () => {
   const verify = [CHECK, 'for test in */*.test; do test ! -e "$test" || sh "$test" || exit 1; done'];
   const line = await Line.create(['a', 'b', 'c'], {
     rules: { verify, prove: ['**/*.test'] },

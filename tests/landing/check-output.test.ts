@@ -12,7 +12,8 @@ test("a test tool's unignored output does not land, and the checks run once", as
     'PLAN.md',
     'src/coverage/report.js',
   ]);
-  expect([repo.read('.git/runs'), repo.git('status', '--porcelain')]).toEqual(['\n', '']);
+  expect(repo.read('.git/runs')).toBe('\n');
+  expect(repo.git('status', '--porcelain')).toBe('');
   expect(warnings.join()).toContain('.nyc_output, coverage');
   expect(repo.has('.phaseline/trash/a-1/check-output/coverage/lcov.info')).toBe(true);
 });
@@ -22,6 +23,7 @@ test('other files that appear during failing checks stay, and are named', async 
   const agent = await repo.agent();
   await agent.work('a');
   const { error, warnings } = await agent.try('complete_phase', { phase_id: 'a', summary: 'Done' });
-  expect([error.code, repo.has('result.log')]).toEqual(['VERIFY_FAILED', true]);
+  expect(error.code).toBe('VERIFY_FAILED');
+  expect(repo.has('result.log')).toBe(true);
   expect(warnings.join()).toContain('result.log');
 });

@@ -63,7 +63,8 @@ describe('the clean checkout', () => {
     repo.write('.env', 'A=2\n');
     await agent.land('d');
     expect(linesIn(repo)).toEqual(['setup', 'teardown', 'setup', 'teardown', 'setup']);
-    expect([repo.has('deps'), repo.git('status', '--porcelain')]).toEqual([false, '']);
+    expect(repo.has('deps')).toBe(false);
+    expect(repo.git('status', '--porcelain')).toBe('');
   });
 
   test('is rebuilt however it was damaged', async () => {
@@ -146,7 +147,8 @@ describe('the clean checkout', () => {
     expect(readdirSync(cacheOf(repo))).toEqual([expect.stringMatching(/^moved-/)]);
     expect(moved.cli(['doctor']).stdout).toContain(checkoutOf(repo).root);
     expect(moved.cli(['doctor', '--fix'])).toMatchObject({ status: 0 });
-    expect([readdirSync(cacheOf(repo)), moved.git('worktree', 'list').split('\n').length]).toEqual([[], 1]);
+    expect(readdirSync(cacheOf(repo))).toEqual([]);
+    expect(moved.git('worktree', 'list').split('\n').length).toBe(1);
   });
 
   test('a setup that the phase broke is its failure, and the next phase is set up anew', async () => {
@@ -201,10 +203,8 @@ describe.each(['workspace', 'clean'])('checks: %s', (checks) => {
     await check.started();
     cancel.abort();
     await check.gone();
-    expect([await reply, (await agent.call('get_phase', { phase_id: 'a' })).status]).toEqual([
-      'cancelled',
-      'in_progress',
-    ]);
+    expect(await reply).toBe('cancelled');
+    expect((await agent.call('get_phase', { phase_id: 'a' })).status).toBe('in_progress');
     check.release();
     expect(await agent.call('complete_phase', done('a'))).toMatchObject({ status: 'completed' });
     expect(check.runs()).toBe(2);
@@ -263,7 +263,8 @@ describe('prove', () => {
     repo.write('tests/new', 'test -e feature || test -e ~/easy\ntest $? = 0 -a ! -e ~/hard\n');
     await agent.call('complete_phase', done('a'));
     const [entry] = entriesOf(repo);
-    expect([entry.proof, entry.marks]).toEqual([{ command: verify, tests: ['tests/new'] }, undefined]);
+    expect(entry.proof).toEqual({ command: verify, tests: ['tests/new'] });
+    expect(entry.marks).toBeUndefined();
 
     const clone = repo.clone();
     const setups = linesIn(repo).length;
@@ -283,7 +284,8 @@ describe('prove', () => {
       expect(clone.cli(['audit', 'replay', 'a', '--json'])).toMatchObject({ status: 1, json: { error: { code } } });
     }
     expect(clone.cli(['audit', 'replay', 'b', '--json']).json.error.code).toBe('INVALID_ARGUMENT');
-    expect([clone.git('worktree', 'list').split('\n').length, clone.git('status', '--porcelain')]).toEqual([1, '']);
+    expect(clone.git('worktree', 'list').split('\n').length).toBe(1);
+    expect(clone.git('status', '--porcelain')).toBe('');
   });
 
   test("lets a refactoring through on a person's review, or with prove: [], and says so", async () => {

@@ -129,7 +129,8 @@ describe('run', { tags: 'slow' }, () => {
   test('stops at once for a missing program, which doctor names too', () => {
     const [repo, agent] = [failing({ verify: 'nobodys-gradle test' }), scripted()];
     const { status, stdout } = repo.cli(agent.args('--repairs', '2'));
-    expect([status, agent.calls().length]).toEqual([1, 1]);
+    expect(status).toBe(1);
+    expect(agent.calls().length).toBe(1);
     expect(stdout).toContain('The program "nobodys-gradle" is not installed');
     expect(statuses(repo)).toEqual(pending);
     expect(repo.cli(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining('nobodys-gradle') });

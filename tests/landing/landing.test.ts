@@ -35,11 +35,9 @@ describe.each([false, true])('a merge conflict (parallel: %s)', (parallel) => {
     expect((await agent.refused('complete_phase', done('a'))).code).toBe('MERGE_CONFLICT');
     workspace.write('app.js', 'both\n');
     expect((await agent.call('complete_phase', done('a'))).files_changed).toBe(1);
-    expect([repo.read('app.js'), repo.read('new.js'), repo.read('PLAN.md')]).toEqual([
-      'both\n',
-      'theirs\n',
-      expect.stringContaining('Their note'),
-    ]);
+    expect(repo.read('app.js')).toBe('both\n');
+    expect(repo.read('new.js')).toBe('theirs\n');
+    expect(repo.read('PLAN.md')).toEqual(expect.stringContaining('Their note'));
     expectTidy(repo);
   });
 
@@ -63,11 +61,9 @@ describe.each([false, true])('a merge conflict (parallel: %s)', (parallel) => {
     const { repo, agent, workspace } = await conflicting(parallel);
     workspace.write('app.js', 'half resolved\n');
     const { saved_ref, trash } = await agent.call('fail_phase', failed('a'));
-    expect([repo.git('show', `${saved_ref}:app.js`), repo.read('app.js'), trash]).toEqual([
-      'half resolved',
-      'theirs\n',
-      undefined,
-    ]);
+    expect(repo.git('show', `${saved_ref}:app.js`)).toBe('half resolved');
+    expect(repo.read('app.js')).toBe('theirs\n');
+    expect(trash).toBeUndefined();
     expect(repo.has('.git/MERGE_HEAD')).toBe(false);
     expectTidy(repo);
   });
@@ -111,7 +107,8 @@ describe('long checks', () => {
     await agent.call('commit_phase', step('b'));
     check.release();
     await until(async () => (await agent.call('complete_phase', done('a'))).status === 'completed');
-    expect([check.runs(), repo.read('a.txt')]).toEqual([1, 'a']);
+    expect(check.runs()).toBe(1);
+    expect(repo.read('a.txt')).toBe('a');
     await check.gone();
   });
 
@@ -145,7 +142,8 @@ describe('long checks', () => {
     workspace.write('a.txt', 'late');
     check.release();
     expect(said(await completing)).toContain('a.txt');
-    expect([check.runs(), repo.git('show', 'main:a.txt')]).toEqual([2, 'late']);
+    expect(check.runs()).toBe(2);
+    expect(repo.git('show', 'main:a.txt')).toBe('late');
   });
 
   test('run again when the base moved under them', async () => {
@@ -154,7 +152,8 @@ describe('long checks', () => {
     repo.commitAll('Meanwhile');
     check.release();
     expect((await completing).status).toBe('completed');
-    expect([check.runs(), repo.has('theirs.txt')]).toEqual([2, true]);
+    expect(check.runs()).toBe(2);
+    expect(repo.has('theirs.txt')).toBe(true);
     expectTidy(repo);
   });
 

@@ -52,7 +52,8 @@ test('setup_inputs replaces the usual list, and fail_phase ends a setup that run
   expect(JSON.stringify((await agent.call('get_project_state')).queue)).toContain(held.command);
   await agent.call('fail_phase', failed('b'));
   await held.gone();
-  expect([(await completing).error?.code, repo.has('schema.sql')]).toEqual(['INVALID_TRANSITION', false]);
+  expect((await completing).error?.code).toBe('INVALID_TRANSITION');
+  expect(repo.has('schema.sql')).toBe(false);
 });
 
 test.each([false, true])('ignored code and hidden changes do not pass unnoticed (parallel: %s)', async (parallel) => {

@@ -38,7 +38,8 @@ test.each([
   expect(repo.git('rev-parse', 'refs/phaseline/attempts/a/1')).toBe(commit);
   expectTidy(repo);
   const { ok, rewritten } = repo.clone(`file://${repo.root}`).cli(['audit', 'verify', '--json']).json;
-  expect([ok, rewritten]).toEqual([true, undefined]);
+  expect(ok).toBe(true);
+  expect(rewritten).toBeUndefined();
   const { previous_head } = await agent.call('rewind', { to: 'before' });
   expect(repo.has('a.txt')).toBe(false);
   await agent.call('rewind', { to: previous_head });
