@@ -93,7 +93,7 @@ async function createBranch(remote: Remote, branch: string, head: string): Promi
   return () => deleteRefs(checkout, [{ ref: branchRef(branch), commit: head }]).catch(() => {});
 }
 
-/** Deals with what other clones have done to a phase, before it is judged. Returns whether anything changed here. */
+/** Applies another clone's takeover or failure of a phase, before it is claimed. Returns whether anything changed here. */
 async function applyRemoteOutcome(remote: Remote, view: View, { id }: Phase): Promise<boolean> {
   const [local, claim] = [attemptOf(view.state, id), remote.claimOn(id)];
   if (local?.team?.lost) {

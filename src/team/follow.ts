@@ -159,7 +159,7 @@ export function followAllPullRequests(remote: Remote, view: View): Promise<Refus
 }
 
 /** A phase that was merged during its repair is finished, and waits all the same. */
-export function waitingClaims(remote: Remote, view: View): KnownClaim[] {
+function waitingClaims(remote: Remote, view: View): KnownClaim[] {
   return remote.fetched.claims.filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);
     if (claim.stage !== 'published' || !phase || finalRecordOf(remote, view, claim)) return false;

@@ -48,7 +48,7 @@ const sharedSchema = z.lazy(() =>
         seal: z.string().optional(),
       }),
     ),
-    /** Questions that blocked their phase, until it was set going without an answer. */
+    /** Questions that blocked their phase, until someone unblocked it without answering. */
     lapsed: z.array(z.string()),
     /** Pairs of a line's phase and an earlier id of it, for clones that do not know of a rename or a split. */
     formerly: z.array(z.tuple([z.string(), z.string()])).optional(),
