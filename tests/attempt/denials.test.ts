@@ -76,7 +76,8 @@ test('work that changed only before the agent heard of the denial goes back to t
   workspace.write('a.txt', 'wrong, and more\n');
   expect(said(await agent.call('commit_phase', step('a')))).toContain(NOTE);
   const refusal = await refused();
-  expect([refusal.denied, refusal.message]).toEqual([undefined, expect.stringContaining('has not changed since')]);
+  expect(refusal.denied).toBe(undefined);
+  expect(refusal.message).toEqual(expect.stringContaining('has not changed since'));
   expect(repo.cli(['diff', 'a']).stdout).toContain('It needs a review');
   repo.cli(['approve', 'a']);
   await agent.call('complete_phase', done('a'));

@@ -30,7 +30,8 @@ test.each([false, true])(
     if (committed) repo.commitAll('All of it');
     else expect((await agent.call('commit_phase', step('a'))).files).toEqual(['.gitignore']);
     await agent.call('fail_phase', failed('a'));
-    expect([repo.read('.env'), repo.read('cache/data')]).toEqual(['KEY=1', '1']);
+    expect(repo.read('.env')).toBe('KEY=1');
+    expect(repo.read('cache/data')).toBe('1');
     expectTidy(repo);
   },
 );
@@ -45,7 +46,8 @@ describe.each([false, true])('parallel: %s', (parallel) => {
     workspace.git('init', '-q', 'nested');
     const { trash } = await agent.call('fail_phase', failed('a'));
     expect(hidden.map((path) => repo.read(`${trash}/${path}`))).toEqual(hidden);
-    expect([repo.has(`${trash}/nested/.git`), repo.read('settings.json')]).toEqual([true, 'old']);
+    expect(repo.has(`${trash}/nested/.git`)).toBe(true);
+    expect(repo.read('settings.json')).toBe('old');
     expectTidy(repo);
   });
 
@@ -85,7 +87,8 @@ describe.each([false, true])('parallel: %s', (parallel) => {
       .split('\n')
       .filter((line) => !line.endsWith('.md'));
     expect(tree).toEqual(['100644 file/x', '100644 folder', '100644 link/x', '120000 linked', '100755 run.sh']);
-    expect([trash, lstatSync(repo.path('link')).isSymbolicLink()]).toEqual([undefined, tool === 'fail_phase']);
+    expect(trash).toBe(undefined);
+    expect(lstatSync(repo.path('link')).isSymbolicLink()).toEqual(tool === 'fail_phase');
     expectTidy(repo);
   });
 
@@ -123,10 +126,8 @@ describe.each([false, true])('parallel: %s', (parallel) => {
     const commit = workspace.at('vendor').commitAll('Fix');
     const reply = await agent.call('complete_phase', done('a'));
     if (parallel) repo.git(.../git (submodule.*)/.exec(said(reply))[1].split(' '));
-    expect([repo.git('rev-parse', 'main:vendor'), repo.at('vendor').git('show', `${commit}:fix.js`)]).toEqual([
-      commit,
-      'fix',
-    ]);
+    expect(repo.git('rev-parse', 'main:vendor')).toBe(commit);
+    expect(repo.at('vendor').git('show', `${commit}:fix.js`)).toBe('fix');
     expectTidy(repo);
   });
 

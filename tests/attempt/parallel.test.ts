@@ -139,11 +139,9 @@ test('setup and teardown run in each worktree, with a slot that no other running
   expect(b.has('deps/x')).toBe(true);
   expect((await agent.call('complete_phase', done('a'))).trash).toBeUndefined();
   const { trash } = await agent.call('fail_phase', failed('b'));
-  expect([repo.read(`${trash}/.env.test`), repo.has(`${trash}/deps`), repo.read('.env.test')]).toEqual([
-    'A=2',
-    false,
-    'A=1',
-  ]);
+  expect(repo.read(`${trash}/.env.test`)).toBe('A=2');
+  expect(repo.has(`${trash}/deps`)).toBe(false);
+  expect(repo.read('.env.test')).toBe('A=1');
   await agent.land('c');
   const lines = ['up a 1 a', 'up b 2 b', 'down a 1 a', 'down b 2 b', 'up c 1 c', 'down c 1 c'];
   expect(repo.read(log)).toBe(lines.map((line) => `${line} project\n`).join(''));

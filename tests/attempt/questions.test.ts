@@ -210,7 +210,8 @@ test("a person's command on an agent's phase takes no news from the agent", slow
 
   repo.edit('PLAN.md', 'New', 'Newer');
   const complete = () => repo.cli(['complete', 'a', '--summary', 'Done', '--json']).json;
-  expect([complete().error.code, complete().status]).toEqual(['BRIEF_CHANGED', 'completed']);
+  expect(complete().error.code).toBe('BRIEF_CHANGED');
+  expect(complete().status).toBe('completed');
 });
 
 test('a long answer comes whole, however long its question was', slow, async () => {

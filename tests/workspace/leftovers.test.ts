@@ -17,8 +17,10 @@ test.each([
   workspace.write('data/results.csv', 'a day of work');
 
   const trash = repo.at((await agent.call(tool, { phase_id: 'a', ...args })).trash);
-  expect([trash.read('settings.json'), trash.read('data/results.csv')]).toEqual(['mine', 'a day of work']);
-  expect([trash.has('data/seed'), trash.has('node_modules')]).toEqual([false, false]);
+  expect(trash.read('settings.json')).toBe('mine');
+  expect(trash.read('data/results.csv')).toBe('a day of work');
+  expect(trash.has('data/seed')).toBe(false);
+  expect(trash.has('node_modules')).toBe(false);
 });
 
 test('a file in scope that was written in the root instead of the worktree is named at the landing', async () => {
@@ -29,4 +31,23 @@ test('a file in scope that was written in the root instead of the worktree is na
   const { warnings } = await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
   expect(warnings).toEqual([expect.stringContaining('src/two.js')]);
   expect(repo.git('status', '--porcelain')).toBe('?? src/two.js');
+});
+
+test("an agent that takes a phase over from a run is not blamed for the root's earlier changes", {
+  tags: 'slow',
+}, async () => {
+  const repo = Repo.create({
+    phases: [{ id: 'a', parallel: true, file_scope: ['src'] }],
+    rules: { require_review: true },
+  });
+  repo.write('src/earlier.js', '');
+  repo.cli(['run', '--wait', '0', '--', 'sh', '-c', 'mkdir src && echo work > src/one.js']);
+  const agent = await repo.agent();
+  expect(await agent.call('start_phase', { phase_id: 'a', resume: true })).toMatchObject({
+    changed_files: ['src/one.js'],
+  });
+  repo.write('src/later.js', '');
+  expect(repo.cli(['approve', 'a']).status).toBe(0);
+  const { warnings } = await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
+  expect(warnings).toEqual([expect.stringMatching(/not in its worktree: src\/later\.js\.$/)]);
 });

@@ -37,7 +37,8 @@ test.each([
 
   repo.write('.env', 'newer');
   const second = await start('b');
-  expect([second.root, runs()]).toEqual([first.root, ['setup a 1']]);
+  expect(second.root).toBe(first.root);
+  expect(runs()).toEqual(['setup a 1']);
   const tracked = repo.git('ls-tree', '--name-only', 'main').split('\n');
   expect(readdirSync(second.root).sort()).toEqual([...tracked, '.env', '.git', 'node_modules'].sort());
   expect(readdirSync(second.path('node_modules'))).toEqual(['left', 'right']);
@@ -50,7 +51,9 @@ test.each([
   await agent.call('update_phase', { phase_id: 'a', status: 'pending' });
   await agent.call('complete_phase', done('b'));
   const again = await start('a');
-  expect([again.root, again.git('status', '-s'), runs().length]).toEqual([first.root, '?? a.txt', 1]);
+  expect(again.root).toBe(first.root);
+  expect(again.git('status', '-s')).toBe('?? a.txt');
+  expect(runs().length).toBe(1);
 });
 
 test('setup runs again after an edit to its output, a deletion from it, or a change of its inputs', async () => {
@@ -87,17 +90,16 @@ test('what is written or committed in an idle worktree is kept, and reaches no p
   const idle = repo.at('.phaseline/worktrees/slot-1');
   idle.write('late.txt', 'late');
   const second = await start('b', { 'b.txt': '' });
-  expect([second.has('late.txt'), idle.has('.'), repo.read('.phaseline/trash/a-1/late.txt')]).toEqual([
-    false,
-    false,
-    'late',
-  ]);
+  expect(second.has('late.txt')).toBe(false);
+  expect(idle.has('.')).toBe(false);
+  expect(repo.read('.phaseline/trash/a-1/late.txt')).toBe('late');
   expect(runs()).toContain('teardown a 1');
   await agent.call('complete_phase', done('b'));
   const commit = second.commitAll('By a person');
   const third = await agent.work('c');
   expect(said(third)).toContain('yours to remove');
-  expect([third.workspace === second.root, second.git('rev-parse', 'HEAD')]).toEqual([false, commit]);
+  expect(third.workspace).not.toBe(second.root);
+  expect(second.git('rev-parse', 'HEAD')).toBe(commit);
 });
 
 test('a base that comes to track a file among the output of setup gets a new worktree', async () => {
@@ -122,8 +124,11 @@ test('submodules and the post-checkout hook start afresh, and a conflicted merge
   expect((await agent.refused('complete_phase', done('a'))).code).toBe('MERGE_CONFLICT');
   await agent.call('fail_phase', failed('a'));
   const second = await start('b');
-  expect([second.root, runs().length, second.git('status', '-s')]).toEqual([first.root, 1, '']);
-  expect([second.read('README.md'), second.read('vendor/README.md')]).toEqual(['theirs', '# Project\n']);
+  expect(second.root).toBe(first.root);
+  expect(runs().length).toBe(1);
+  expect(second.git('status', '-s')).toBe('');
+  expect(second.read('README.md')).toBe('theirs');
+  expect(second.read('vendor/README.md')).toBe('# Project\n');
   expect(second.at('vendor').branches()).not.toContain('side');
   expect(second.read('hook.local')).toMatch(/^0+\n$/);
   expect(second.has(second.git('rev-parse', '--git-path', 'MERGE_HEAD'))).toBe(false);
@@ -140,7 +145,8 @@ test('a running phase is found again without the local state, and nobody takes i
     slot: 2,
   });
   const { trash } = await agent.call('complete_phase', done('b'));
-  expect([repo.read('b.txt'), filesIn(repo.path(trash))]).toEqual(['work', { 'b.local': 'notes' }]);
+  expect(repo.read('b.txt')).toBe('work');
+  expect(filesIn(repo.path(trash))).toEqual({ 'b.local': 'notes' });
 });
 
 test('idle worktrees move with the project, doctor knows them, and they go with the key', async () => {
@@ -180,8 +186,6 @@ test('under clean checks, phases that land together each leave a worktree for th
   const count = runs().length;
   const next = [await start('c'), await start('d')];
   expect(next.map(({ root }) => root).sort()).toEqual(first.map(({ root }) => root));
-  expect([runs().length, next.every((worktree) => worktree.has('a.txt') && worktree.has('b.txt'))]).toEqual([
-    count,
-    true,
-  ]);
+  expect(runs().length).toEqual(count);
+  expect(next.every((worktree) => worktree.has('a.txt') && worktree.has('b.txt'))).toBe(true);
 });

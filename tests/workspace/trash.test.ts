@@ -237,7 +237,8 @@ describe('in the root', () => {
     run(installing('left'));
     await write(repo, { '.gitignore': IGNORED, ...PATCH, ...BUILD });
     expect(await end(tool, args)).toEqual(PATCH);
-    expect([repo.has('node_modules'), repo.has('target')]).toEqual([false, false]);
+    expect(repo.has('node_modules')).toBe(false);
+    expect(repo.has('target')).toBe(false);
   });
 
   test('a build alone leaves no trash', async () => {
