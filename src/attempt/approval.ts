@@ -1,3 +1,4 @@
+// Records a decision at a gate: the approval of a phase before it starts, or the review of its work before it lands.
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -27,7 +28,7 @@ export interface Verdict {
   status: ApprovalStatus;
   mode?: ApprovalMode;
   note?: string;
-  /** What the person was shown: a commit, or the digest of the phase. The verdict is refused if that has changed. */
+  /** What the person was shown: a commit, or the digest of the phase. The decision is refused if that has changed. */
   seen?: string;
 }
 
@@ -53,6 +54,7 @@ function noteOfReview(tx: Transaction, typed = ''): string | undefined {
 
 const UNDECIDED = { approval_status: null, approval_note: null, approved_by: null, approved_via: null };
 
+/** Adds a round of review to the attempt, and its line to the log. */
 async function recordReview(
   tx: Transaction,
   phase: Phase,
@@ -63,7 +65,7 @@ async function recordReview(
   const note = noteOfReview(tx, typed);
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const controls = new ControlChanges(project, attempt);
-  // A denial lets nothing land, so the commit alone will do for it.
+  // A denial lets nothing land, so it may name just the commit, without the changes to the control files.
   if (seen !== undefined && (status === 'approved' || !commit.startsWith(seen)))
     requireAsSeen(phase, seen, await controls.seenWith(commit));
   const unnamed = seen === undefined && status === 'approved' ? await controls.beyond() : [];
@@ -81,7 +83,7 @@ async function recordReview(
   const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
   const { review: last } = attempt;
   const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests(), by: nameOf(tx) };
-  // Saying the same again does not take back what was said with it.
+  // A repeated decision keeps its round, and so the note that came with it.
   const isSame = last !== undefined && status !== 'unreviewed' && isRepeatOf(last, { status, ...said });
   const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
   const id = newId();
@@ -97,10 +99,10 @@ async function recordReview(
   tx.state = withAttempt(tx.state, { ...attempt, ...reviews, review_wanted: undefined });
 }
 
-/** Whether only a person's word will do for this phase just now. */
+/** Whether the phase is at a gate that only a person can open. */
 export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
   const attempt = attemptOf(state, phase.id);
-  // What its files call for is known once it has tried to land.
+  // Whether its changed files need a review is known only once it has tried to land.
   if (attempt?.stage === 'running') return Boolean(attempt.review_wanted ?? reasonForReview(rules, phase, attempt, []));
   if (isSession(phase) || phase.status === 'completed') return false;
   // An item can close without a commit to review; its approval then stands in for the review.
@@ -126,19 +128,38 @@ function sessionRefusal({ id }: Phase): Refusal {
   return new Refusal('INVALID_TRANSITION', message, `A person goes through them: ${commandFor('obo review -s', id)}`);
 }
 
-/**
- * Records a verdict in the caller's name, with its line in the audit log. A person's verdict on a running phase is its
- * review. An agent's can shut a gate, but never lifts a person's denial. The phase's status is the caller's business.
- */
-export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verdict): Promise<Phase> {
-  const { status, mode, note, seen } = verdict;
+/** Writes the decision into PLAN.md. `substance` is the digest of the phase that it was made on. */
+function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }: Verdict, substance: string): Phase {
   const { isPerson, caller } = tx.call;
-  if (isSession(phase)) throw sessionRefusal(phase);
   // An item's approval is immediate unless it says otherwise.
   const writtenMode = mode === 'immediate' && isItem(tx.plan, phase) ? null : (mode ?? null);
+  // An agent's approval does not replace a person's.
+  if (!isPerson && status === 'approved' && holdsApproval(phase, () => tx.plan.brief(phase.id)))
+    return mode ? tx.set(phase.id, { approval_mode: writtenMode }) : phase;
+  const [decided, approved] = [status !== 'unreviewed', status === 'approved'];
+  const guarded = needsApproval(phase, tx.rules) || gatesOf(tx.rules, phase).review;
+  return tx.set(phase.id, {
+    approval_status: decided ? status : null,
+    approval_mode: approved ? writtenMode : null,
+    approval_note: note ?? null,
+    approved_at: approved ? now() : null,
+    approved_by: decided && isPerson ? nameOf(tx) : null,
+    approved_via: decided ? caller.via : null,
+    approved_for: approved && isPerson && guarded ? substance : null,
+  });
+}
+
+/**
+ * Records a decision in the caller's name, with its line in the audit log. A person's decision on a running phase is its
+ * review. An agent's can shut a gate, but never lifts a person's denial. The phase's status is the caller's business.
+ */
+export async function recordVerdict(tx: Transaction, phase: Phase, decision: Verdict): Promise<Phase> {
+  const { status, mode, note, seen } = decision;
+  const { isPerson } = tx.call;
+  if (isSession(phase)) throw sessionRefusal(phase);
   const attempt = attemptOf(tx.state, phase.id);
   if (isPerson && attempt?.stage === 'running') {
-    await recordReview(tx, phase, attempt, verdict);
+    await recordReview(tx, phase, attempt, decision);
     if (status === 'approved' && note?.trim() && !dependentsOf(tx.plan, phase.id))
       tx.warnings.push(
         `No phase depends on "${phase.id}", so the note goes only to the audit log. To ask for changes: ${commandFor('deny', phase.id)}`,
@@ -178,36 +199,23 @@ export async function recordVerdict(tx: Transaction, phase: Phase, verdict: Verd
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
     );
   }
-  if (!isPerson && status === 'approved' && holdsApproval(phase, () => tx.plan.brief(phase.id))) {
-    return mode ? tx.set(phase.id, { approval_mode: writtenMode }) : phase;
-  }
-  const [decided, approved] = [status !== 'unreviewed', status === 'approved'];
-  const guarded = needsApproval(phase, tx.rules) || gatesOf(tx.rules, phase).review;
-  return tx.set(phase.id, {
-    approval_status: decided ? status : null,
-    approval_mode: approved ? writtenMode : null,
-    approval_note: note ?? null,
-    approved_at: approved ? now() : null,
-    approved_by: decided && isPerson ? nameOf(tx) : null,
-    approved_via: decided ? caller.via : null,
-    approved_for: approved && isPerson && guarded ? substance : null,
-  });
+  return setApprovalFields(tx, phase, decision, substance);
 }
 
-/** Records a verdict, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
-export async function applyVerdict(tx: Transaction, id: string, verdict: Verdict): Promise<PhaseDetails> {
+/** Records a decision, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
+export async function applyVerdict(tx: Transaction, id: string, decision: Verdict): Promise<PhaseDetails> {
   const before = tx.phase(id);
-  const phase = await recordVerdict(tx, before, verdict);
-  if (verdict.status === 'denied' && phase.status === 'completed')
+  const phase = await recordVerdict(tx, before, decision);
+  if (decision.status === 'denied' && phase.status === 'completed')
     tx.warnings.push(`Phase "${id}" is completed already, and a denial does not undo that. A rewind does.`);
-  const claim = verdict.status === 'denied' && claimsElsewhere(tx.project, tx).find((its) => its.phase === id);
+  const claim = decision.status === 'denied' && claimsElsewhere(tx.project, tx).find((its) => its.phase === id);
   if (claim && claim.stage === 'running' && phase.approval_status === 'denied')
     tx.warnings.push(
       `${holderOf(claim)} has phase "${id}", and can land it until the denial gets there. Deny it there${claim.checkout ? '' : ', or run phaseline sync'}.`,
     );
-  if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && verdict.status === 'approved') {
-    if (verdict.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');
-    else if (phase.status === 'deferred' && (verdict.mode || before.approval_mode === 'delayed'))
+  if (attemptOf(tx.state, id)?.stage !== 'running' && !isFinished(phase) && decision.status === 'approved') {
+    if (decision.mode === 'delayed') await decideStatus(tx, phase, 'deferred', 'update_phase');
+    else if (phase.status === 'deferred' && (decision.mode || before.approval_mode === 'delayed'))
       await decideStatus(tx, phase, 'pending', 'update_phase');
   }
   return describePhase(tx.project, tx, tx.phase(id));

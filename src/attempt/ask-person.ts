@@ -1,3 +1,4 @@
+// Asks the person through the client's own form, when a call stops at a gate.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../engine/call.js';
 import { personOf } from '../engine/person.js';
@@ -58,9 +59,9 @@ export async function askIfGated(
   const answered = ask(question).then(async (answer) => {
     if (!answer) return undefined;
     const person = call.as({ via: 'elicitation', name: await personOf(project) });
-    const verdict = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
+    const decision = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
     const details = await transact(project, person, (tx) =>
-      applyVerdict(tx, id, { ...verdict, note: answer.note && maskSecrets(answer.note), seen }),
+      applyVerdict(tx, id, { ...decision, note: answer.note && maskSecrets(answer.note), seen }),
     );
     for (const warning of person.warnings) call.warn(warning);
     return details;

@@ -1,3 +1,4 @@
+// Begins an attempt, re-enters a running one, or takes a start back.
 import { baseOf, requireTip } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
@@ -22,22 +23,17 @@ import { requireNotBeside } from './elsewhere.js';
 import { Neighbours } from './neighbours.js';
 import { numberFor } from './past.js';
 
-async function newAttempt(
-  tx: Transaction,
-  phase: Phase,
-  base: string,
-): Promise<Omit<Attempt, 'executor' | 'slot' | 'alone'>> {
+/** What is decided anew at each start, for a parked attempt too. */
+type Placed = Pick<Attempt, 'stage' | 'executor' | 'base' | 'slot' | 'worktree' | 'alone' | 'active_at'>;
+
+async function newAttempt(tx: Transaction, phase: Phase, placed: Placed): Promise<Attempt> {
   const { project, rules } = tx;
-  const started_at = now();
   return {
     id: newId(),
     phase: fieldsOf(phase),
     number: await numberFor(project, tx, phase),
-    stage: 'running',
-    started_at,
-    active_at: started_at,
+    started_at: placed.active_at,
     branch: branchOf(phase.id, rules.branch_prefix),
-    base,
     prepared: false,
     controls_from: '',
     ignored: [],
@@ -45,6 +41,7 @@ async function newAttempt(
     root_dirty: [],
     allowed: [],
     gates: tx.state.owed.find((owed) => owed.phase === phase.id)?.gates ?? gatesOf(rules, phase),
+    ...placed,
   };
 }
 
@@ -82,53 +79,59 @@ async function openWorkspace(tx: Transaction, attempt: Attempt, baseTip: string)
     ? (attempt.based_on ?? (attempt.controls_from || (await mergeBase(checkout, baseTip, branchTip))))
     : baseTip;
   tx.afterwards.push(async () => sweepLogs(layout));
-  return workspaceFor(tx.project, { ...attempt, branch, controls_from: baseTip, based_on }).open(
-    tx,
-    baseTip,
-    branchTip,
-  );
+  const workspace = workspaceFor(tx.project, { ...attempt, branch, controls_from: baseTip, based_on });
+  return workspace.open(tx, baseTip, branchTip);
+}
+
+/** Decides between the root and a worktree. */
+async function place(tx: Transaction, phase: Phase, executor: string): Promise<Placed> {
+  const { workspace } = tx.rules;
+  const base = await baseFor(tx, phase);
+  const inWorktree = phase.parallel || workspace === 'worktree' || (workspace === 'auto' && !!tx.call.caller.isRun);
+  const slot = freeSlot(tx, phase.id, inWorktree);
+  const worktree = inWorktree ? worktreePath(tx, phase.id, slot) : undefined;
+  return { stage: 'running', executor, base, slot, worktree, alone: !phase.parallel, active_at: now() };
+}
+
+/** A branch that exists already is the phase's own only when `adopting`. */
+async function openNew(tx: Transaction, attempt: Attempt, adopting: boolean): Promise<Attempt> {
+  const { project } = tx;
+  const adopted = adopting && (await adopt(project, attempt));
+  if (adopted) return adopted;
+  const baseTip = await workspaceFor(project, attempt).requireStartingPoint();
+  const branch = await freeBranch(tx, attempt);
+  if (!adopting && (await project.checkout.tipOf(branch))) {
+    const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${branch} <new name>`;
+    throw new Refusal('BRANCH_EXISTS', `The branch ${branch} exists already, and was not touched.`, hint);
+  }
+  return openWorkspace(tx, { ...attempt, branch }, baseTip);
+}
+
+async function reopen(tx: Transaction, attempt: Attempt): Promise<Attempt> {
+  return openWorkspace(tx, attempt, await workspaceFor(tx.project, attempt).requireStartingPoint());
 }
 
 /**
- * Guards, then a workspace: for a new attempt, or for a parked one on its branch. `adopting` takes a branch that the
- * local state does not know of for the phase's own: that state was deleted, or the work came from another clone.
+ * Starts a new attempt, or a parked one on its branch. `adopting` takes a branch that the local store does not know of
+ * for the phase's own: the store was deleted, or the work came from another clone.
  */
-export async function begin(tx: Transaction, phase: Phase, executor: string, adopting: boolean): Promise<Attempt> {
+export async function beginAttempt(
+  tx: Transaction,
+  phase: Phase,
+  executor: string,
+  adopting: boolean,
+): Promise<Attempt> {
   const { project, rules } = tx;
   requireNotBeside(project, tx, phase.id);
   const obstacle = obstacleOf(tx.plan, rules, phase);
   if (obstacle) throw obstacle();
   await new Neighbours(project, tx).requireRoomFor(phase);
   if (tx.state.closing.some(({ attempt }) => attempt.phase.id === phase.id)) requirePhaseLock(tx, phase.id);
-  const base = await baseFor(tx, phase);
+  const placed = await place(tx, phase, executor);
   const parked = attemptOf(tx.state, phase.id);
-  const draft = parked ?? (await newAttempt(tx, phase, base));
-  const inWorktree =
-    phase.parallel || rules.workspace === 'worktree' || (rules.workspace === 'auto' && !!tx.call.caller.isRun);
-  const placed = {
-    stage: 'running',
-    executor,
-    base,
-    slot: freeSlot(tx, phase.id, inWorktree),
-    alone: !phase.parallel,
-    active_at: now(),
-  } as const;
-  let attempt: Attempt = {
-    ...draft,
-    ...placed,
-    worktree: inWorktree ? worktreePath(tx, phase.id, placed.slot) : undefined,
-  };
-  const adopted = adopting && !parked ? await adopt(project, attempt) : undefined;
-  if (adopted) attempt = adopted;
-  else {
-    const baseTip = await workspaceFor(project, attempt).requireStartingPoint();
-    if (!parked) attempt = { ...attempt, branch: await freeBranch(tx, attempt) };
-    if (!parked && !adopting && (await project.checkout.tipOf(attempt.branch))) {
-      const hint = advice`If it holds this phase's work, ${RESUME}. Otherwise rename it: git branch -m ${attempt.branch} <new name>`;
-      throw new Refusal('BRANCH_EXISTS', `The branch ${attempt.branch} exists already, and was not touched.`, hint);
-    }
-    attempt = await openWorkspace(tx, attempt, baseTip);
-  }
+  const attempt = parked
+    ? await reopen(tx, { ...parked, ...placed })
+    : await openNew(tx, await newAttempt(tx, phase, placed), adopting);
   if (phase.parallel && phase.file_scope.length === 0) {
     tx.warnings.push(`Phase "${phase.id}" has no file_scope, so conflicts with other phases cannot be foreseen.`);
   }
@@ -138,7 +141,11 @@ export async function begin(tx: Transaction, phase: Phase, executor: string, ado
 }
 
 /** Takes a running attempt over, and gives it a workspace or a base if its own is gone. */
-export async function reenter(tx: Transaction, running: Attempt, executor: string | undefined): Promise<Attempt> {
+export async function reenterAttempt(
+  tx: Transaction,
+  running: Attempt,
+  executor: string | undefined,
+): Promise<Attempt> {
   const base = (await tx.project.checkout.tipOf(running.base)) ? running.base : await baseOf(tx.project, tx);
   const attempt = { ...running, base, executor: executor ?? running.executor, active_at: now() };
   if (attempt.executor !== running.executor)
@@ -150,11 +157,11 @@ export async function reenter(tx: Transaction, running: Attempt, executor: strin
     return { ...attempt, root_dirty: (await readStatus(tx.project.checkout)).entries.map(({ path }) => path) };
   }
   await workspace.requireNothingStranded();
-  return openWorkspace(tx, attempt, await workspace.requireStartingPoint());
+  return reopen(tx, attempt);
 }
 
 /** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */
-export async function takeBack(
+export async function undoStart(
   project: Project,
   call: Call,
   attempt: Attempt,

@@ -1,3 +1,5 @@
+// Tracks what a phase's agent has been told: its brief, the sections of SPEC.md that it covers, answers and denials.
+// What has changed since is news, which the next reply for the phase delivers.
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { shorten, sizeOf } from '../engine/reply-size.js';
@@ -10,15 +12,14 @@ import type { JsonObject } from '../plan/json.js';
 import { counted, digest, paragraphs } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import type { Question } from '../plan/questions.js';
-import { Refusal, refusalOf } from '../plan/refusal.js';
+import { orRefusal, Refusal, refusalOf } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { briefOf } from './describe-phase.js';
 import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
 import { changesAsked, type ReviewNews, tellOfChanges } from './review-rounds.js';
 
-/** What an attempt has been given of its brief, the spec and a person's words, and what it has yet to hear. */
-
+/** What the attempt has been told so far. */
 type Given = NonNullable<Attempt['given']>;
 
 export type CoveredSection = { name: string; text: string };
@@ -30,8 +31,9 @@ export type News = ReviewNews & {
   answers?: AnsweredQuestion[];
 };
 
+/** How much of an earlier brief an audit record quotes. */
 const LONGEST_KEPT = 3000;
-/** With more, a subsection is judged by the digest of the heading that was named. */
+/** Beyond this many covered sections, only those that the phase names get a digest, and not their subsections. */
 const MOST_DIGESTS = 40;
 
 export const briefDigest = (brief: string): string => digest(squeeze(brief), 10);
@@ -50,7 +52,7 @@ function coverDigests(view: View, phase: Phase): Given['covers'] {
   return (all.length > MOST_DIGESTS ? named : all).map(({ key, digest }) => ({ name: key, digest }));
 }
 
-/** What an attempt knows once it has been told everything. Of its briefs, the first and the last few are kept. */
+/** The record of an attempt that has just been told everything. Of its briefs, the first and the last few are kept. */
 export function givenNow(view: View, phase: Phase, questions: readonly Question[], before?: Given): Given {
   const text = briefOf(view, phase);
   const brief = { digest: briefDigest(text), text: shorten(text, LONGEST_KEPT) };
@@ -86,11 +88,11 @@ export function unheardAnswers(questions: readonly Question[], attempt: Attempt 
 /** A prompt and a terminal have room for all of a reviewer's comments; a reply has one page. */
 export const takesWholeNotes = ({ caller }: Call): boolean => caller.isRun === true || caller.wording !== undefined;
 
-/** Which news is only shown, and so is still to be heard. */
-type Unheard = { brief?: boolean; denial?: boolean };
+/** Which news is only shown this time, and so is still to be delivered. */
+type OnlyShown = { brief?: boolean; denial?: boolean };
 
 /** What the attempt has not been told, which counts as told from now on. A run gets every open denial each time. */
-export async function takeNews(project: Project, call: Call, known: Attempt, again: Unheard = {}): Promise<News> {
+export async function takeNews(project: Project, call: Call, known: Attempt, onlyShown: OnlyShown = {}): Promise<News> {
   const view = await readPastMistakes(project, call);
   const phase = view.plan.byId.get(known.phase.id);
   if (!phase) return {};
@@ -106,9 +108,9 @@ export async function takeNews(project: Project, call: Call, known: Attempt, aga
     ...(attempt.given && hasNewCovers(view, phase, attempt.given) && { covers: coveredSections(view, phase) }),
     ...(answers.length > 0 && { answers }),
   };
-  if (attempt === live && !again.brief && (isChanged || answers.length > 0 || !attempt.given))
+  if (attempt === live && !onlyShown.brief && (isChanged || answers.length > 0 || !attempt.given))
     await project.annotate(call, attempt, { given: givenNow(view, phase, questions, attempt.given) });
-  if (attempt === live && !again.denial && told.heard !== attempt.heard)
+  if (attempt === live && !onlyShown.denial && told.heard !== attempt.heard)
     await project.annotate(call, attempt, { heard: told.heard });
   return news;
 }
@@ -161,7 +163,7 @@ function announce(call: Call, id: string, news: News): void {
 }
 
 /**
- * Adds what the phase's agent has yet to hear to the reply, or to the refusal, which it throws. `attempt` is as it was
+ * Adds the news to the reply, or to the refusal, which it throws. `attempt` is as it was
  * before the work. `run` calls for an agent that reads no reply, and passes news on itself.
  */
 export async function addNews<T extends JsonObject>(
@@ -169,7 +171,7 @@ export async function addNews<T extends JsonObject>(
   call: Call,
   attempt: Attempt | undefined,
   result: T | Refusal,
-  again = false,
+  isPreview = false,
 ): Promise<T & News> {
   const refusal = result instanceof Refusal ? result : undefined;
   if (attempt?.stage !== 'running' || call.caller.isRun) {
@@ -179,15 +181,15 @@ export async function addNews<T extends JsonObject>(
   const { id } = attempt.phase;
   // A landing that goes on in the background must still stop for a new brief.
   const goesOn = !(result instanceof Refusal) && result.status === 'verifying';
-  // A person who looks in on an agent's phase does not hear for it, unless they were stopped to read the brief.
+  // News shown to a person is still due to the phase's agent, unless that person was refused for the new brief.
   const isVisitor = call.isPerson && call.caller.name !== attempt.executor;
-  const unheard = {
-    brief: again || goesOn || (isVisitor && refusal?.code !== 'BRIEF_CHANGED'),
-    denial: again || goesOn || isVisitor,
+  const onlyShown = {
+    brief: isPreview || goesOn || (isVisitor && refusal?.code !== 'BRIEF_CHANGED'),
+    denial: isPreview || goesOn || isVisitor,
   };
   let news: News = {};
   // News that cannot be read now waits for the next reply.
-  await refusalOf(takeNews(project, call, attempt, unheard).then((taken) => (news = forReply(taken))));
+  await refusalOf(takeNews(project, call, attempt, onlyShown).then((taken) => (news = forReply(taken))));
   announce(call, id, news);
   announceChanges(call, id, news, refusal);
   if (!(result instanceof Refusal)) return { ...result, ...news };
@@ -200,14 +202,13 @@ export async function withNews<T extends JsonObject>(
   call: Call,
   id: string,
   work: () => Promise<T>,
-  again = false,
+  isPreview = false,
 ): Promise<T & News> {
   const attempt = attemptOf(project.state.read(), id);
-  const working = work();
-  return addNews(project, call, attempt, (await refusalOf(working)) ?? (await working), again);
+  return addNews(project, call, attempt, await orRefusal(work()), isPreview);
 }
 
-/** For a tool that a planner calls on another agent's phase too: its reply has the news, which is still to be heard. */
+/** For a tool that a planner calls on another agent's phase too: its reply shows the news, which stays due. */
 export function showingNews<Input extends { phase_id?: string }, T extends JsonObject>(
   run: (input: Input, project: Project, call: Call) => Promise<T>,
 ): (input: Input, project: Project, call: Call) => Promise<T & News> {
@@ -217,7 +218,7 @@ export function showingNews<Input extends { phase_id?: string }, T extends JsonO
   };
 }
 
-/** For the entry. The brief that the plan has is committed with it, so only other texts are kept. */
+/** For the audit record. The brief that the plan has is committed with it, so only other texts are kept. */
 export function briefingOf(
   view: View,
   phase: Phase,

@@ -14,7 +14,7 @@ import { briefOf } from './describe-phase.js';
 /** Without `text` where the history lacks it, as after a squash or in a shallow clone. */
 export type BriefGiven = { attempt: number; digest?: string; text?: string };
 
-/** The brief as it stood in the commit that added the entry, if that is the one that the entry names. */
+/** The brief as it stood in the commit that added the audit record, if it has the digest that the record names. */
 async function committedBrief(project: Project, view: View, entry: AttemptEntry): Promise<string | undefined> {
   const { checkout, layout } = project;
   const tip = await checkout.tipOf(await baseOf(project, view));

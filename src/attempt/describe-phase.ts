@@ -1,3 +1,4 @@
+// A phase and its running attempt, as replies give them.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { hasLapsed, isLocked } from '../plan/gates.js';

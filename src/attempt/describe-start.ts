@@ -1,3 +1,4 @@
+// The reply of `start_phase`: all that an agent needs to begin.
 import { onlyFilled } from '../engine/reply-size.js';
 import type { Transaction } from '../engine/transaction.js';
 import { History } from '../history/history.js';
@@ -48,7 +49,7 @@ export type Started = Partial<WorkSoFar> &
     next: string;
   };
 
-/** Notes on the attempt that it has been given all this. */
+/** Also saves the attempt, with a note of what it has now been told. */
 export async function describeStart(tx: Transaction, begun: Attempt, resumed: boolean): Promise<Started> {
   const { project, rules } = tx;
   const attempt = withLoggedRounds(project, tx, begun);
@@ -56,7 +57,7 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
   const { verify } = gatesOf(rules, phase);
   const history = project.historyDir(rules);
   const questions = questionsOf(project, tx, phase.id);
-  // A run may only have the landing left, in which case its agent reads nothing.
+  // A run that resumes may have only the landing left, and then no agent reads this reply.
   const isRead = !tx.call.caller.isRun || !attempt.given;
   const given = isRead ? givenNow(tx, phase, questions, attempt.given) : attempt.given;
   const told = await tellOfChanges(project, attempt, { whole: takesWholeNotes(tx.call), fromStart: true });

@@ -20,10 +20,10 @@ import { outOfScope } from './commit-work.js';
 import { entryFor, recordMessage } from './entry.js';
 import { notify } from './notify.js';
 import { freeRef, noteFinish } from './past.js';
-import { describeSavedWork, type PutAway } from './put-away.js';
+import { describeSavedWork, type SavedListing } from './put-away.js';
 import { sameCode } from './review.js';
 
-export type Failed = Partial<PutAway> & {
+export type Failed = Partial<SavedListing> & {
   phase_id: string;
   /** `failed`, unless another clone had taken the phase over. */
   status: Status;
@@ -124,7 +124,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   return reply;
 }
 
-/** The step that keeps saved work under the attempt's ref. */
+/** A free ref for the attempt's saved work, and the step that sets it. */
 export async function keepShelved(
   tx: Transaction,
   attempt: Attempt,

@@ -14,7 +14,7 @@ import { changedFiles } from '../workspace/changes.js';
 import { claimsElsewhere } from './elsewhere.js';
 import { openQuestions } from './questions.js';
 
-interface Neighbour {
+interface RunningPhase {
   id: string;
   scope: readonly string[];
   changed(): Promise<readonly string[]>;
@@ -28,10 +28,10 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
   };
 }
 
-/** The phases running here and on other clones, as they bear on what else may start. Git is asked about their files only when it matters. */
+/** Git is asked which files the running phases have changed only when their scopes do not settle a question. */
 export class Neighbours {
   private readonly attempts: Attempt[];
-  private readonly others: Neighbour[];
+  private readonly others: RunningPhase[];
   private asking: ReadonlyMap<string, Question[]> | undefined;
   private readonly matching: () => Promise<{ ignoreCase: boolean }>;
 

@@ -1,3 +1,4 @@
+// Ends an attempt that will not land: saves its work to a ref, says how to get that back, and clears its workspace.
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readCommits } from '../git/log.js';
@@ -10,7 +11,7 @@ import { isGuarded } from './own-commits.js';
 export type ShelvedCommit = { commit: string; subject: string; author: string; by_commit_phase: boolean };
 
 /** What left the workspace with an attempt. */
-export type PutAway = { commits: ShelvedCommit[]; files: string[]; get_back?: string };
+export type SavedListing = { commits: ShelvedCommit[]; files: string[]; get_back?: string };
 
 /** An attempt's own commits, newest first. Merges only bring in what is listed anyway, or what the base has. */
 export async function commitsOf(
@@ -22,7 +23,7 @@ export async function commitsOf(
   if (tips.length === 0) return [];
   const walk = { revisions: [...tips, `^${saved.baseTip}`], topoOrder: true };
   const commits = await readCommits(project.checkout, walk, 'Phaseline-Work');
-  // An earlier release wrote no trailer, but noted how far the branch held only its own commits.
+  // A stored attempt's commits may lack the trailer. Those that the file guards have seen are ours too.
   const guarded = new Set<string>();
   return commits.flatMap(({ commit, parents, author, subject, trailer }) => {
     const wasGuarded = guarded.has(commit) || isGuarded(project, attempt, commit);
@@ -41,7 +42,7 @@ export async function describeSavedWork(
   attempt: Attempt,
   saved: SavedWork,
   ref: string,
-): Promise<PutAway> {
+): Promise<SavedListing> {
   const { files } = saved;
   const commits = await commitsOf(tx.project, attempt, saved);
   const others = commits.filter(({ by_commit_phase }) => !by_commit_phase);

@@ -1,3 +1,4 @@
+// Reads agents' questions, and their answers, from the audit log.
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -30,6 +31,7 @@ export type OpenQuestion = {
 
 export type AnsweredQuestion = { question: string; answer: string; by?: string; via: Channel };
 
+/** Whether phaseline wrote the line: one that was typed into AGENTS.md is no question and no answer. */
 export function isGenuine(line: Decision): boolean {
   return line.seal !== undefined && !isHandwritten(line) && !breaksOwnSeal(line);
 }

@@ -26,7 +26,7 @@ export function claimedIds({ project, rules }: Transaction): Set<string> {
   );
 }
 
-/** An agent at work, and a claim, know the phase by its id. */
+/** Refuses while the phase is running or claimed, since its agent and its claim know it by its id. */
 export function requireAtRest(tx: Transaction, { id }: Phase, verb: string): void {
   const refusal = (why: string, hint: Words): Refusal =>
     new Refusal('ALREADY_RUNNING', `Phase "${id}" cannot be ${verb}: ${why}.`, hint, { phase_id: id });
@@ -78,12 +78,12 @@ export async function renamePhase(tx: Transaction, phase: Phase, to: string, rea
   const branch = await renameBranch(tx, phase, to);
   const before = tx.plan;
   tx.edit([{ op: 'rename', id: from, to }]);
-  const robbed = before.phases.find(({ id }) => {
+  const affected = before.phases.find(({ id }) => {
     const brief = before.brief(id);
     return brief !== undefined && brief !== tx.plan.brief(id === from ? to : id);
   });
-  if (robbed) {
-    const message = `With the id ${quoted(to)}, the headings of PLAN.md would give "${robbed.id}" another brief.`;
+  if (affected) {
+    const message = `With the id ${quoted(to)}, the headings of PLAN.md would give "${affected.id}" another brief.`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Choose another id, or change the headings first.');
   }
   tx.edit(carryApprovals(before, tx.plan));

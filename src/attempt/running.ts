@@ -1,3 +1,4 @@
+// The attempts that are running, here and in other clones, and which phases can start beside them.
 import type { View } from '../engine/view.js';
 import { advice, CALL, calling, START_RESUMING } from '../plan/advice.js';
 import type { Status } from '../plan/phase.js';

@@ -1,3 +1,4 @@
+// Changes a phase's status by decision rather than by work: skipping, deferring, blocking, closing without a branch.
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
@@ -60,7 +61,7 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
   }
 }
 
-/** What is skipped counts as met, so an agent can start what a person meant to hold back. */
+/** A skipped dependency counts as met, so by skipping, an agent could start what a person meant to hold back. */
 export function warnOfFreed(tx: Transaction, held: Phase, skipped: string, act = 'skipping'): void {
   const hold = !tx.call.isPerson && holdOn(tx.plan, tx.rules, held);
   const freed = hold && dependentsOf(tx.plan, skipped);
@@ -112,7 +113,7 @@ function requireNotElsewhere(tx: Transaction, { id }: Phase): void {
   throw new Refusal('ALREADY_RUNNING', message, hint, { phase_id: id });
 }
 
-/** Moves a phase to a status by decision rather than by work. Gates and locks hold, and a running phase is parked. */
+/** Gates and locks still hold, and a running phase is parked. */
 export async function decideStatus(
   tx: Transaction,
   phase: Phase,

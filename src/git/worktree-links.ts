@@ -22,7 +22,7 @@ export function linkOf(top: string): string | undefined {
 }
 
 /** Whether the worktree at `top` and this Git directory name each other. */
-export function arePaired(top: string, gitDir: string): boolean {
+function arePaired(top: string, gitDir: string): boolean {
   return isSame(linkOf(top), gitDir) && isSame(pathIn(join(gitDir, 'gitdir')), join(top, '.git'));
 }
 

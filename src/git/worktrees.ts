@@ -16,7 +16,7 @@ export function markOwner(checkout: Checkout, root: string): void {
   writeFileSync(join(checkout.gitDir, OWNER_FILE), root);
 }
 
-export const LOCK_REASON = 'in use by phaseline';
+const LOCK_REASON = 'in use by phaseline';
 
 /**
  * Keeps `git worktree prune` from dropping the record where the folder cannot be seen, as in a container. This is the

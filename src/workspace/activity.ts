@@ -1,3 +1,4 @@
+// Lets one call stop another's checks or `setup`, in whichever process they run.
 import { writeFileSync } from 'node:fs';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
@@ -8,7 +9,7 @@ export function checksLock(project: Project, id: string): Lock {
   return new Lock('checks', project.phaseFile('locks', id, '.checks'));
 }
 
-/** Making this file ends a phase's checks or its `setup`, in whichever process they run. */
+/** Making this file stops them. */
 export function stopFile(project: Project, id: string, what: 'checks' | 'setup'): string {
   return project.phaseFile('locks', id, what === 'checks' ? '.stop' : '.stop-setup');
 }

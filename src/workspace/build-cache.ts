@@ -1,4 +1,4 @@
-// Finds what someone may have written by hand inside a build cache. A hand writes text, and not where the tool does.
+// Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ifPossible } from '../system/if-possible.js';
@@ -19,7 +19,7 @@ function isText(file: string): boolean {
   return size > 0 && size <= LARGEST_TEXT && !ifPossible(() => readFileSync(file).includes(0));
 }
 
-/** The files and repositories in the build cache at `folder` that its tools cannot be expected to make again. */
+/** What someone may have written in the build cache at `folder`: repositories, and text where its tools write none. */
 export function writtenByHand(top: string, folder: string): string[] {
   const builder = builderOf(join(top, folder));
   const patterns = [BOOKKEEPING, ...(builder ? [builder] : TOOLCHAINS).flatMap(({ generated }) => generated ?? [])];

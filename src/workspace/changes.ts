@@ -1,3 +1,4 @@
+// The files that an attempt has changed: committed, uncommitted, or ignored and so not landing.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { type FileChange, ownChanges } from '../git/commits.js';

@@ -123,9 +123,9 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     if (call.args.phase_id !== id && readTickets(project.layout).some(({ phase }) => phase === id)) continue;
     const own = call.closes.delete(id);
     // A removal is its owner's to finish and to report, unless that process has died or given up.
-    const attended = !givenUp.has(attempt.id) && isAlive(closer) !== false && awakeSince(since) < 5000;
+    const isOwnerAtIt = !givenUp.has(attempt.id) && isAlive(closer) !== false && awakeSince(since) < 5000;
     const holder = own ? undefined : project.phaseLock(id).holder();
-    if (!own && (attended || (holder && isAlive(holder) !== false))) continue;
+    if (!own && (isOwnerAtIt || (holder && isAlive(holder) !== false))) continue;
     try {
       const moved = await project.holdPhase(call, id, () => finishRemovalsOf(project, call, id));
       if (own) trash = moved;

@@ -22,7 +22,7 @@ export interface Needs {
   domains: readonly string[];
   /** The folders that it keeps its sessions in. */
   folders: readonly string[];
-  /** Its own among the person's keys, if they lie outside those folders. */
+  /** Its own among the person's credentials, if they lie outside those folders. */
   logins?: readonly string[];
   /** What in those folders makes it run commands. It would do so outside the sandbox, when the person next starts it. */
   settings: readonly string[];
@@ -42,7 +42,7 @@ export interface Confinement {
 const NO_NEEDS: Needs = { domains: [], folders: [], settings: [], variables: /^$/ };
 
 /** A folder that is not there cannot be mounted. */
-function made(folder: string): string {
+function ensureFolder(folder: string): string {
   ifPossible(() => mkdirSync(folder, { recursive: true }));
   return folder;
 }
@@ -68,12 +68,12 @@ function repositoryBesides(own: Checkout, project: Project, rules: Rules): strin
     join(own.top, '.git'),
     join(project.root, '.phaseline'),
     namedWorktreeFolder(project.root, rules),
-    made(join(homeFolder('.cache', 'XDG_CACHE_HOME'), 'phaseline', 'checks')),
+    ensureFolder(join(homeFolder('.cache', 'XDG_CACHE_HOME'), 'phaseline', 'checks')),
   ];
 }
 
 async function cachesFor(project: Project, own: Checkout): Promise<string[]> {
-  for (const { caches } of toolchainsIn(await projectIn(project, own))) caches?.().forEach(made);
+  for (const { caches } of toolchainsIn(await projectIn(project, own))) caches?.().forEach(ensureFolder);
   const common = [homeFolder('.cache', 'XDG_CACHE_HOME'), homeFolder('Library/Caches')];
   return [...common, ...TOOLCHAINS.flatMap(({ caches }) => caches?.() ?? [])];
 }
@@ -89,7 +89,7 @@ export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
 ): Promise<Site & { sandbox: string[] }> {
   const own = Checkout.around(site.cwd) ?? project.checkout;
   // A build may be kept in the checkout's own Git directory.
-  const scratch = made(join(own.gitDir, 'phaseline-scratch'));
+  const scratch = ensureFolder(join(own.gitDir, 'phaseline-scratch'));
   const open: Policy = {
     writable: real([own.top, scratch, ...writable]),
     readOnly: real([...repositoryBesides(own, project, rules), ...(onlyReads ? [own.top] : [])]),
@@ -99,7 +99,7 @@ export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
   const isOwn = (path: string): boolean =>
     needs.logins?.includes(path) || needs.folders.some((folder) => dirname(path) === folder);
   const policy: Policy = {
-    writable: real([...open.writable, ...needs.folders.map(made), ...(await cachesFor(project, own))]),
+    writable: real([...open.writable, ...needs.folders.map(ensureFolder), ...(await cachesFor(project, own))]),
     // The home may itself lie in a temporary folder.
     readOnly: real([...open.readOnly, ...needs.settings.filter(existsSync), homedir()]).filter((path) => path !== '/'),
     strict: {

@@ -1,3 +1,4 @@
+// The `copy` key: brings the root's ignored files, such as .env, into a warm checkout.
 import { chmodSync, cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
@@ -60,7 +61,7 @@ function guardSecrets(path: string): void {
   if (looksLikeSecretFile(path, Buffer.alloc(0))) ifPossible(() => chmodSync(path, stats.mode & 0o700));
 }
 
-/** Brings what `copy` names into a new worktree, and gives the files that it brought. */
+/** Brings what `copy` names into the checkout, and gives the files that it brought. */
 export async function copyInto(
   project: Project,
   call: Call,

@@ -1,4 +1,3 @@
-// Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
 import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { within } from '../git/status.js';
@@ -12,8 +11,8 @@ import { MOST_EDITS, writtenByHand } from './build-cache.js';
 /** File times move in steps of up to this many milliseconds. */
 const CLOCK_STEP = 10;
 
-/** Each names a folder in place of its files when they all go the same way. */
-export interface Sorted {
+/** A folder stands for its files where they are all kept, or all disposable. */
+interface Sorted {
   kept: string[];
   disposable: string[];
 }
@@ -45,7 +44,7 @@ function listingOf(top: string, folder: string, listing = new Map<string, Stats>
   return listing;
 }
 
-/** When a package manager ended an install, and the folders of packages into which it did. */
+/** A receipt is the file that a package manager writes last. Gives when installs ended, and the folders they went into. */
 function installsIn(listing: ReadonlyMap<string, Stats>): { times: number[]; homes: string[] } {
   const [ends, firsts] = [new Map<string, number>(), [] as number[]];
   for (const [path, stats] of listing) {

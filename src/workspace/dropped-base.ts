@@ -1,3 +1,4 @@
+// Finds what a reset or a rebase took off the base after an attempt's branch had taken it in.
 import type { Project } from '../engine/project.js';
 import { branchRef } from '../git/checkout.js';
 import { isAncestor } from '../git/commits.js';
@@ -44,8 +45,8 @@ export async function withdrawnCommits(
 }
 
 /**
- * What a reset or a rebase took off the base after the attempt's branch had taken it in. Unless phaseline alone has
- * moved the branch, the agent may have taken in more than was noted.
+ * Undefined if the branch holds nothing that the base has lost. `onlyNoted` trusts the attempt's `based_on`, which is
+ * quicker, but an agent that merged the base itself may have taken in more.
  */
 export async function droppedBase(
   project: Project,

@@ -1,3 +1,4 @@
+// Under `reuse_worktrees`, a wiped worktree stays idle until a phase takes it, or it is retired.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
@@ -22,10 +23,10 @@ export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing
   return !isBusy && ((await worktree.unfinished()) ?? 'merge') === 'merge';
 }
 
-/** A wiped worktree as it waits. Should it be removed after all, only what `setup` made may go unsaved. */
-export function asIdle(closing: Closing, made: readonly string[]): Closing {
-  const attempt = { ...closing.attempt, ignored: made, copied: [] };
-  return { ...closing, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
+/** An idle worktree is stored as the removal that would retire it. That saves all but what `setup` made. */
+export function asIdle(removal: Closing, made: readonly string[]): Closing {
+  const attempt = { ...removal.attempt, ignored: made, copied: [] };
+  return { ...removal, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
 }
 
 /** Has an idle worktree removed after this call. One that someone has taken for their own is only forgotten. */
@@ -46,7 +47,7 @@ async function retire(
 }
 
 /** Whether an idle worktree is as it was left, and can be switched to `commit` with what `setup` made in it. */
-async function isFit(tx: Transaction, idle: Closing, commit: string): Promise<boolean> {
+async function canServe(tx: Transaction, idle: Closing, commit: string): Promise<boolean> {
   const path = idle.attempt.worktree ?? '';
   const worktree = dirname(path) === worktreeFolder(tx) ? worktreeAt(tx.project.checkout, path) : undefined;
   if (
@@ -68,7 +69,7 @@ async function isFit(tx: Transaction, idle: Closing, commit: string): Promise<bo
 /** Takes the worktree that has been idle for the shortest time, and retires those that are unfit for `commit`. */
 export async function takeIdle(tx: Transaction, commit: string): Promise<Closing | undefined> {
   for (const idle of tx.rules.reuse_worktrees ? (tx.state.idle ?? []).toReversed() : []) {
-    if (await isFit(tx, idle, commit).catch(() => false)) {
+    if (await canServe(tx, idle, commit).catch(() => false)) {
       tx.state = { ...tx.state, idle: tx.state.idle?.filter((other) => other !== idle) };
       return idle;
     }
@@ -84,7 +85,7 @@ export function unwantedIdle(project: Project): readonly Closing[] {
   return project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
 }
 
-/** Hands those to `closeWorktrees`. */
+/** Schedules their removal. */
 export async function retireUnwanted(project: Project, call: Call): Promise<void> {
   if (unwantedIdle(project).length === 0) return;
   await project.exclusively(call, async () => {

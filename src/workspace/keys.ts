@@ -1,5 +1,4 @@
-// What the strict sandbox hides: the person's credentials, in files and in variables.
-
+// Works out what an agent or a check may write and reach, and which of the person's credentials are hidden from it.
 import { join } from 'node:path';
 import { AGENT_PROGRAMS } from '../plan/agent-programs.js';
 import { readIfThere } from '../system/disk.js';

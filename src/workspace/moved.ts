@@ -1,3 +1,4 @@
+// Repairs the links between Git and the phases' worktrees, after the project has moved or Git has pruned them.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Call } from '../engine/call.js';

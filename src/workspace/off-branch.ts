@@ -1,3 +1,4 @@
+// Keeps the commits that an agent made on a detached HEAD, or on another branch, from being lost.
 import { join } from 'node:path';
 import { wrongBranch } from '../engine/base.js';
 import type { Call } from '../engine/call.js';

@@ -1,3 +1,4 @@
+// Picks an attempt's slot, worktree path and branch, so that they clash with no other phase's.
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Transaction } from '../engine/transaction.js';
@@ -17,7 +18,7 @@ function othersThan({ state }: Transaction, id: string): Attempt[] {
   return [...state.attempts, ...state.closing.map(({ attempt }) => attempt)].filter(({ phase }) => phase.id !== id);
 }
 
-function unfitFolder({ rules }: Transaction, why: string): Refusal {
+function folderRefusal({ rules }: Transaction, why: string): Refusal {
   return new Refusal(
     'INVALID_ARGUMENT',
     `worktree_dir (${rules.worktree_dir}) ${why}.`,
@@ -36,10 +37,10 @@ export function worktreeFolder(tx: Transaction): string {
   const folder = realPath(typed);
   const way = inside(root, folder);
   if (way === undefined && inside(root, typed) !== undefined)
-    throw unfitFolder(tx, 'leads out of the project through a symbolic link');
-  if (inside(folder, root) !== undefined) throw unfitFolder(tx, 'holds the project itself');
+    throw folderRefusal(tx, 'leads out of the project through a symbolic link');
+  if (inside(folder, root) !== undefined) throw folderRefusal(tx, 'holds the project itself');
   if (inside(checkout.commonDir, folder) !== undefined || OUR_FOLDER.test(way ?? ''))
-    throw unfitFolder(tx, 'is used by Git or phaseline');
+    throw folderRefusal(tx, 'is used by Git or phaseline');
   return folder;
 }
 
@@ -53,7 +54,7 @@ function slotPath(tx: Transaction, slot: number): string {
   return join(worktreeFolder(tx), `slot-${slot}`);
 }
 
-/** The lowest slot that no worktree has. Under `reuse_worktrees`, one that the local state has lost still counts. */
+/** The lowest slot that no worktree has. Under `reuse_worktrees`, one that the local store has lost still counts. */
 export function freeSlot(tx: Transaction, id: string, inWorktree: boolean): number {
   const taken = new Set([...runningAttempts(tx.state), ...formerAttempts(tx.state)].map(({ slot }) => slot));
   const isThere = (path: string): boolean => statOf(path) !== undefined || isTaken(tx, id, path);
@@ -74,12 +75,12 @@ export function worktreePath(tx: Transaction, id: string, slot: number): string 
  * Checks a `worktree_dir` of the person's choosing, and hides it from Git. It may hold no code, and nothing of anyone
  * else's where a new attempt's worktree is to go: that would be taken for a stale folder and set aside.
  */
-export async function reservePlace(tx: Transaction, path: string, isNew: boolean): Promise<void> {
+export async function reserveWorktreePath(tx: Transaction, path: string, isNew: boolean): Promise<void> {
   const { checkout, layout } = tx.project;
   const folder = dirname(path);
   const way = inside(checkout.top, folder);
   if (way?.startsWith(`${layout.prefix}.phaseline/`)) return;
-  if (way && (await hasTrackedFiles(checkout, way))) throw unfitFolder(tx, 'holds files of the project');
+  if (way && (await hasTrackedFiles(checkout, way))) throw folderRefusal(tx, 'holds files of the project');
   if (isNew && statOf(path)) {
     const message = `${path} is where the phase's worktree goes, and something else is there. It was not touched.`;
     throw new Refusal('DIRTY_TREE', message, 'Move it, or name another worktree_dir in SPEC.md.');

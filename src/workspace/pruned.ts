@@ -9,7 +9,6 @@ import { lockWorktree, markOwner } from '../git/worktrees.js';
 import { type Attempt, runningAttempts } from '../store/state.js';
 
 /** A worktree that was not locked loses its record to a `git worktree prune` that cannot see it, as in a container. */
-
 type Pruned = { attempt: Attempt; top: string; gitDir: string };
 
 const SCRATCH = 'phaseline-attaching';

@@ -1,3 +1,4 @@
+// A workspace's submodules as its work lands. Each worktree has clones of its own.
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import type { FileChange } from '../git/commits.js';

@@ -26,7 +26,7 @@ import type { Variables } from '../toolchains/toolchain.js';
 import { saveControlCopies, takeBaseControlFiles } from './control-copies.js';
 import { takeIdle } from './idle.js';
 import { Isolation } from './isolation.js';
-import { reservePlace, worktreePath } from './places.js';
+import { reserveWorktreePath, worktreePath } from './places.js';
 import { projectIn } from './setup-plan.js';
 import { signParked } from './sign-parked.js';
 import { movesSubmodule } from './submodules.js';
@@ -108,7 +108,7 @@ export class WorktreeWorkspace extends Workspace {
   private async add(tx: Transaction, placement: Placement): Promise<string> {
     const { project, attempt, top } = this;
     const path = worktreePath(tx, attempt.phase.id, attempt.slot);
-    await reservePlace(tx, path, placement.was === undefined);
+    await reserveWorktreePath(tx, path, placement.was === undefined);
     const stale = statOf(path) && freePath(project.layout.local(trashOf(attempt), 'stale-folder'));
     const former = top === path || statOf(top) ? undefined : top;
     if (stale) tx.warnings.push(`A stale folder was in the worktree's place, and was moved to ${stale}.`);

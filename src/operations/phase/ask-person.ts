@@ -1,3 +1,4 @@
+// The `ask_person` operation: an agent's question, and the client's form that may answer it at once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { unheardAnswers, withNews } from '../../attempt/briefing.js';
@@ -58,7 +59,7 @@ function noteFor({ question, options = [] }: z.output<typeof input>, call: Call)
   return settleNote(ASKED, questionNote(kept, choices)) ?? '';
 }
 
-/** The same words are one question until their answer has been heard. */
+/** The same words count as the same question until its answer has been delivered. */
 function askedBefore(tx: Transaction, id: string, note: string): Question | undefined {
   const all = questionsOf(tx.project, tx, id);
   const live = [...stillOpen(tx.phase(id), all), ...unheardAnswers(all, attemptOf(tx.state, id))];
@@ -66,7 +67,7 @@ function askedBefore(tx: Transaction, id: string, note: string): Question | unde
 }
 
 /** Logs the question. An agent of `run` has ended by now, so its phase is parked until there is an answer. */
-async function put(tx: Transaction, id: string, note: string): Promise<{ question: Question; isNew: boolean }> {
+async function logQuestion(tx: Transaction, id: string, note: string): Promise<{ question: Question; isNew: boolean }> {
   const phase = tx.phase(id);
   if (isFinished(phase)) {
     const message = `Phase "${id}" is ${phase.status}, so no agent would hear the answer.`;
@@ -104,9 +105,9 @@ async function askInClient(project: Project, call: Call, question: Question): Pr
 async function ask(args: z.output<typeof input>, project: Project, call: Call): Promise<Asked> {
   const { phase_id } = args;
   const note = noteFor(args, call);
-  let asked!: Awaited<ReturnType<typeof put>>;
+  let asked!: Awaited<ReturnType<typeof logQuestion>>;
   await transact(project, call, async (tx) => {
-    asked = await put(tx, phase_id, note);
+    asked = await logQuestion(tx, phase_id, note);
     return { phase_id };
   });
   const { question, isNew } = asked;

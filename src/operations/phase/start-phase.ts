@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { askingPerson } from '../../attempt/ask-person.js';
-import { begin, reenter, takeBack } from '../../attempt/begin.js';
+import { beginAttempt, reenterAttempt, undoStart } from '../../attempt/begin.js';
 import { choosePhase } from '../../attempt/choose.js';
 import type { Handover, StartRequest } from '../../attempt/coordinator.js';
 import { describeStart, type Started } from '../../attempt/describe-start.js';
@@ -32,8 +32,10 @@ const input = z.strictObject({
   resume: z.boolean().optional().describe('Re-enter or take over a running phase'),
 });
 
+/** `before` is the phase as it was, and `hadWork` says whether its branch may hold earlier work. */
 type Opened = { reply: Started; attempt: Attempt; before: Phase; hadWork: boolean };
 
+/** The transaction of a start. `named` is the executor, if the caller gave one. */
 async function open(
   tx: Transaction,
   request: StartRequest,
@@ -53,7 +55,9 @@ async function open(
   }
   const adopting = handover?.head !== undefined || resume;
   const begun =
-    known?.stage === 'running' ? await reenter(tx, known, named) : await begin(tx, before, executor, adopting);
+    known?.stage === 'running'
+      ? await reenterAttempt(tx, known, named)
+      : await beginAttempt(tx, before, executor, adopting);
   const attempt = { ...begun, by_run: tx.call.caller.isRun, ...(handover && { team: {} }) };
   if (handover?.from)
     tx.decide({ action: 'taken over', phase: before.id, by: attempt.executor, note: `from ${handover.from}` });
@@ -68,32 +72,15 @@ async function prepare(project: Project, call: Call, { attempt, before, hadWork 
     if (attemptOf(state, before.id)?.prepared === false)
       await prepareWorktree(workspaceFor(project, attempt), call, rules);
   } catch (error) {
-    await takeBack(project, call, attempt, before, hadWork);
+    await undoStart(project, call, attempt, before, hadWork);
     throw error;
   }
 }
 
-async function start(
-  { phase_id, executor_name, resume = false }: z.output<typeof input>,
-  project: Project,
-  call: Call,
-): Promise<Started> {
-  const named = executor_name?.trim() || undefined;
-  const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', resume };
-  await returnToBase(project, call);
-  const view = await readProject(project, call);
-  const { coordinator } = await modeOf(project, call, view);
-  // Feature branches each add to the plan and the log, and meet in a person's own rebase or merge.
-  if (view.rules.base_branch === 'HEAD') await project.exclusively(call, () => installMergeDriver(project));
-  if (phase_id !== undefined) requireNotTakenOver(attemptOf(project.state.read(), phase_id));
-  let opened!: Opened;
-  const reply = await coordinator.claim(request, (id, handover) =>
-    transact(project, call, async (tx) => {
-      opened = await open(tx, { ...request, phase_id: id }, named, handover);
-      return opened.reply;
-    }),
-  );
-  const { id, prepared } = opened.attempt;
+/** Runs the post-checkout hook and `setup`, which may outlast the client's time-out. */
+function finishPreparing(project: Project, call: Call, opened: Opened): Promise<Started> {
+  const { reply, attempt } = opened;
+  const { id, prepared } = attempt;
   return patiently<Started>(project, call, {
     key: `setup ${id}`,
     async run(own) {
@@ -119,6 +106,29 @@ async function start(
       return { ...reply, setup: 'running', next };
     },
   });
+}
+
+async function start(
+  { phase_id, executor_name, resume = false }: z.output<typeof input>,
+  project: Project,
+  call: Call,
+): Promise<Started> {
+  const named = executor_name?.trim() || undefined;
+  const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', resume };
+  await returnToBase(project, call);
+  const view = await readProject(project, call);
+  const { coordinator } = await modeOf(project, call, view);
+  // Feature branches each add to the plan and the log, and meet in a person's own rebase or merge.
+  if (view.rules.base_branch === 'HEAD') await project.exclusively(call, () => installMergeDriver(project));
+  if (phase_id !== undefined) requireNotTakenOver(attemptOf(project.state.read(), phase_id));
+  let opened!: Opened;
+  const reply = await coordinator.claim(request, (id, handover) =>
+    transact(project, call, async (tx) => {
+      opened = await open(tx, { ...request, phase_id: id }, named, handover);
+      return opened.reply;
+    }),
+  );
+  return finishPreparing(project, call, { ...opened, reply });
 }
 
 /** Only once the workspace is open again can it be asked what is in it. */
