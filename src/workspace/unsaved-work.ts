@@ -1,1 +1,0 @@
-export { pathsOf } from './workspace.js';
