@@ -10,7 +10,7 @@ import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { load, readProject, type View } from '../../engine/view.js';
 import { decodeText, encodeText, unicodeText } from '../../files/encoding.js';
-import { readFrontMatter } from '../../files/front-matter.js';
+import { readFrontMatter } from '../../files/front-matter-block.js';
 import type { SpecDocument } from '../../files/spec/spec-file.js';
 import { readStatus } from '../../git/status.js';
 import { some } from '../../plan/names.js';

@@ -5,6 +5,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { baseOf } from '../../../engine/base.js';
 import { locate } from '../../../engine/locate.js';
 import { roughText } from '../../../files/encoding.js';
+import { findBlock } from '../../../files/front-matter-block.js';
 import { effectOf } from '../../../formats/git-commands.js';
 import { readShellLine } from '../../../formats/shell-line.js';
 import {
@@ -22,6 +23,7 @@ import { DEFAULT_RULES } from '../../../plan/rules.js';
 import { inside, type Layout, realPath } from '../../../store/layout.js';
 import type { Attempt, State } from '../../../store/state.js';
 import { readIfThere } from '../../../system/disk.js';
+import { ifPossible } from '../../../system/if-possible.js';
 import { actionsIn, type ToolAction } from './hook-event.js';
 
 /** The nearest folder that exists. */
@@ -29,8 +31,11 @@ function folderOf(path: string): string {
   return (existsSync(path) && statSync(path).isDirectory()) || dirname(path) === path ? path : folderOf(dirname(path));
 }
 
+/** All of the text where the block is broken, as by conflict markers: the guard must still find its keys there. */
 function frontMatterOf(path: string): string {
-  return /^\s*---[ \t]*[\r\n](.*?)^---/ms.exec(roughText(readIfThere(path) ?? Buffer.alloc(0)))?.[1] ?? '';
+  const text = roughText(readIfThere(path) ?? Buffer.alloc(0));
+  const { start = 0, end } = ifPossible(() => findBlock(path, text) ?? { start: 0, end: 0 }) ?? {};
+  return text.slice(start, end);
 }
 
 /** A project as the guard sees it. It runs before every edit, so it takes no lock and loads no parser or schema. */
