@@ -16,7 +16,7 @@ import { LiveLines } from './terminal/live.js';
 import { errorColour, oneLine, plain, print, printJson, printWarnings } from './terminal/output.js';
 import { COMMAND_WORDING } from './wording.js';
 
-/** Commands that allow a person no more than an agent, and so are not worth a question. */
+/** These do the same for a person as for an agent, so they never ask who is at the terminal. */
 const SAME_FOR_ALL = ['init', 'start', 'commit', 'complete', 'fail', 'sync', 'ask', 'checkpoint'];
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);

@@ -4,7 +4,7 @@ export function badCursor(): McpError {
   return new McpError(ErrorCode.InvalidParams, 'The cursor is no nextCursor of this list. List again without one.');
 }
 
-/** A list of one page has given out no cursor. */
+/** For a list that always fits one page, where any cursor is wrong. */
 export function requireNoCursor(params: { cursor?: string } | undefined): void {
   if (params?.cursor) throw badCursor();
 }

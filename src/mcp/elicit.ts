@@ -13,7 +13,7 @@ async function fill(server: Server, message: string, form: Form): Promise<NonNul
 
 const typed = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined;
 
-/** The box has no default, since a client may fill that in by itself. */
+/** The checkbox has no default, since a client may fill that in by itself. */
 async function askToApprove(server: Server, question: string): Promise<Answer | undefined> {
   const { approve, note } = await fill(server, question, {
     properties: {

@@ -59,7 +59,7 @@ export async function serve(set: ToolSet, options: ProjectOptions): Promise<void
     if (project && existsSync(project.startedIn ? project.root : project.files.pathOf('plan'))) return project;
     const found = await (await import('../engine/project.js')).Project.open({
       ...options,
-      // The process goes along when its folder is renamed.
+      // If the folder was renamed, the process is still in it.
       cwd: existsSync(cwd) ? cwd : '.',
       clientRoot: () => clientRoot(server),
     });

@@ -45,7 +45,7 @@ function mayUseRemote({ name, readOnly }: Operation): boolean {
   return !LOCAL_TOOLS.includes(name) && !(readOnly && name.startsWith('obo'));
 }
 
-/** Outside a repository there is none. An unreadable SPEC.md may name one. */
+/** False outside a repository. True for an unreadable SPEC.md, since that may name a remote. */
 async function hasRemote(open: () => Promise<Project>): Promise<boolean> {
   const project = await open().catch(() => undefined);
   const rules = project?.rulesOnDisk();
@@ -61,7 +61,7 @@ const MAY_NEED_VARIABLES: readonly RefusalCode[] = [
   'FORGE_FAILED',
 ];
 
-/** The refusal with a word on the environment, where the client strips it. Undefined for any other reply. */
+/** Adds to a refusal's hint that the client withholds environment variables. Undefined for any other reply. */
 function withEnvironmentClue(json: JsonObject, client = ''): JsonObject | undefined {
   const { error } = json;
   const clue = CLIENTS.find(({ withholds }) => withholds?.mcpName.test(client))?.withholds?.advice;

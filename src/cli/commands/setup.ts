@@ -56,7 +56,7 @@ async function runInit(cli: CliContext): Promise<void> {
   if (/^y/i.test(answer ?? '')) await runDoctor(cli, { checks: true });
 }
 
-/** Shows a person the phases that a PLAN.md of prose would get, and asks whether it shall. */
+/** Shows a person the phases that a PLAN.md of prose would get, and asks whether to add them. */
 async function offerConversion(cli: CliContext): Promise<boolean> {
   const conversion = conversionOf((await cli.open(true)).project);
   if ('reason' in conversion) return false;
@@ -118,7 +118,7 @@ function renderDiagnosis({ findings }: Diagnosis): string {
 async function runDoctor(cli: CliContext, flags: OptionValues): Promise<void> {
   let told = '';
   const progress = (message: string): void => {
-    // Setup tells of each command a second time.
+    // "Running …" comes from `setup`, and repeats a command that was just shown.
     if (message === told || message.startsWith('Running ') || cli.wantsJson) return;
     told = message;
     process.stderr.write(`${errorColour.dim(oneLine(message))}\n`);

@@ -22,7 +22,7 @@ function figuresOf({ since, cost }: Row): string {
 
 /**
  * Spinner lines at the foot of a terminal, one for each thing under way. In a pipe, each change is a plain line, and one
- * that lasts is told again at growing intervals.
+ * that lasts is printed again at growing intervals.
  */
 export class LiveLines {
   private readonly rows = new Map<string, Row>();

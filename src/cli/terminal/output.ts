@@ -20,7 +20,7 @@ export function plain(text: unknown): string {
 
 /** Users' text, made safe for one line of a terminal. */
 export function oneLine(text: unknown): string {
-  // A mark that turns the direction of writing would turn the rest of the row too.
+  // A bidirectional control character would reverse the rest of the row too.
   return plain(text)
     .replace(/[\u202a-\u202e\u2066-\u2069]/g, '')
     .replace(/\s+/g, ' ')

@@ -63,7 +63,7 @@ export function attemptLines(attempts: readonly PastAttempt[]): string {
   return attempts.map(describe).join('\n');
 }
 
-/** A key of that name in PLAN.md is the person's own, and has no feedback. */
+/** Without `feedback`, the value is a `pull_request` key that a person wrote in PLAN.md. */
 export function pullRequestSection(news: PullRequestNews | undefined): string {
   if (!news?.feedback) return section('Pull request', valueText(news));
   const standing = news.seen ? `${news.state}, as of ${news.seen}` : 'phaseline sync asks how it stands';

@@ -25,7 +25,7 @@ export function describeItem({ plan, rules, state }: View, item: Phase): ItemDet
     ...itemRecord(item, rules),
     phase_id: item.id,
     approved_via: item.approved_via,
-    // Beside a decision, a name that only came with the item must not pass for whoever made it.
+    // An `approved_by` that came with the item as its own key must not look like the name of whoever decided.
     ...((item.approved_by || item.approved_via) && { approved_by: item.approved_by }),
     ...(hasLapsed(item, () => plan.brief(item.id)) && { approval_lapsed: true }),
     ...(unmet.length > 0 && { waits_for: unmet.map(({ id }) => id) }),

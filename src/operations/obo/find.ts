@@ -55,14 +55,14 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
       const running = (): number => runningAttempts(project.state.read()).length;
       const before = running();
       const reply = await operation.run(input, project, call);
-      // The team hears of an item that a decision has parked.
+      // If the decision parked a running item, the other clones must learn of it.
       if (running() < before) await (await coordinatorOf(project, call)).shareOutcome();
       return reply;
     },
   });
 }
 
-/** A review tool, in the family of names that this caller uses, with the command that does the same. */
+/** Names a review tool in advice: as `obo_…` or `oboe_…`, whichever this caller uses, or as its command. */
 export function reviewTool(call: Call, tool: string, command: string): Advice {
   return new Advice([
     { is: 'review tool', name: `${call.tool.startsWith('oboe_') ? 'oboe' : 'obo'}_${tool}`, command },

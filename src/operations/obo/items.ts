@@ -119,7 +119,7 @@ export const markDeferred = defineReviewOperation({
   },
 });
 
-/** A status that a verdict's own line in the audit log accounts for. */
+/** The status that an approval or a denial implies, and that therefore needs no log line of its own. */
 function impliedStatus({ status, mode }: Verdict): ItemStatus {
   if (status === 'denied') return 'skipped';
   return mode === 'delayed' ? 'deferred' : 'pending';
@@ -137,7 +137,7 @@ async function setStatusAfter(
   else if (status) await moveItem(tx, tx.phase(id), status);
 }
 
-/** Records a verdict on an item. Where a gate needs a person and the client can ask one, the verdict is theirs. */
+/** Approves or denies an item. Where a gate needs a person and the client can ask one, their answer decides. */
 export async function recordItemApproval(
   project: Project,
   call: Call,

@@ -43,7 +43,7 @@ async function choose(project: Project, view: View, wanted: (session: Session) =
     if (why) held.set(handleOf(session.id), why);
     else for (const { id } of phasesIn(session)) going.set(id, session);
   }
-  // A session that something staying refers to stays too, and may hold back others in its turn.
+  // A session stays if a phase that stays refers to it. Its own phases may then keep further sessions.
   const staying = view.plan.phases.filter(({ id }) => !going.has(id));
   for (const { id, depends_on, parent } of staying) {
     for (const needed of [...depends_on, parent ?? '']) {

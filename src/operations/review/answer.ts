@@ -23,7 +23,7 @@ import { defineOperation } from '../define.js';
 
 export type Answered = OpenQuestion & {
   answer: string;
-  /** The phase's. */
+  /** The phase's status. */
   status: Status;
   open_questions: OpenQuestion[];
   already?: true;

@@ -110,7 +110,7 @@ async function blockersOf(neighbours: Neighbours, view: View): Promise<Map<strin
   return blockers;
 }
 
-/** Further back, the archives would cost more to read than the order is worth. */
+/** How many finished phases are ordered by date. Going further back would mean reading more archives. */
 const MOST_FINISHES = 500;
 const finishesByLog = new WeakMap<object, Map<string, Finish>>();
 
@@ -205,7 +205,7 @@ export const board = defineOperation({
   },
 });
 
-/** Apart from the board, whose answer would otherwise change with every second that a check runs. */
+/** Separate from the board, whose answer would otherwise change with every second that a check runs. */
 export const boardQueue = defineOperation({
   name: 'landing_queue',
   description: 'What is being checked, and who waits to land.',

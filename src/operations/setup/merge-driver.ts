@@ -77,7 +77,7 @@ function mergeLogFiles(sides: Sides): { bytes: Buffer; clashes: string[] } {
   return { bytes: log.bytes, clashes: clashed ? ['both sides changed the same lines of prose'] : [] };
 }
 
-/** Merges as Git asks a driver to, into the file `ours`. Returns the true clashes, for which ours was kept. */
+/** Merges as Git asks a driver to, into the file `ours`. Returns the conflicts, in each of which our side was kept. */
 export async function runMergeDriver(
   kind: DrivenKind,
   ancestor: string,

@@ -49,9 +49,9 @@ export function configuredServer(client: Client, bytes: Buffer, file = client.fi
   return typeof command === 'string' ? { command, args: args.map(String) } : undefined;
 }
 
-/** Another program may have a cli.js with a guard of its own. */
+/** Matches phaseline's guard only, since another program may have a cli.js with a `guard` command. */
 const RUNS_GUARD = /(?:phaseline\S*|[^.]\/dist\/cli\.js["']?) guard\b/;
-/** A line that someone has added to is theirs to keep. */
+/** A hook's command as `init` writes it. One that a person has extended is left alone. */
 const AS_WRITTEN = /^(?!\w+=)[^;&|]* guard(?: \|\| exit \$\(\(.*\)\))?$/;
 
 /** The shell line with which the client runs the guard, if it does. */

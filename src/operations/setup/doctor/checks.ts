@@ -34,7 +34,7 @@ async function dropCleanCheckout(project: Project, call: Call, rules: Rules): Pr
   }
 }
 
-/** What a landing has found out about the base as it is now. */
+/** A check that an earlier landing saw fail on the base's current commit. */
 async function baseFailure(project: Project, call: Call, view: View): Promise<Finding[]> {
   const { rules } = view;
   const commit = await project.checkout.tipOf(await baseOf(project, view));
@@ -74,7 +74,7 @@ export async function checkChecks(project: Project, call: Call, view: View): Pro
   return findings.length > 0 ? findings : [ok('in a clean checkout; phaseline doctor --checks tries them')];
 }
 
-/** What came of testing the checks themselves. */
+/** The results of `doctor --checks`. */
 export type TrialResults = {
   /** Each command on the base as it is. */
   base: { command: string; passed: boolean; seconds: number }[];
@@ -179,7 +179,7 @@ export async function tryChecks(
   const test = async (): Promise<ChecksTrial> => {
     new RunMemory(project).forget();
     const checks = new CleanChecks(project, call, rules, watch, {});
-    // Nothing that an earlier run left may decide this one.
+    // Start from an empty checkout, so that nothing left by an earlier run affects the result.
     await checks.checkout.drop();
     const trial = new ChecksTrial(checks, call, rules.verify, tip);
     if (await trial.passesOnBase()) await trial.breakEachLanguage();

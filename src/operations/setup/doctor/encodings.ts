@@ -74,7 +74,7 @@ function checkFile(project: Project, name: string, named: string | undefined): F
   return [{ ...found(reading + rest, fix), repair }];
 }
 
-/** The three files and the audit archives that are not Unicode. */
+/** The control files and the audit archives that are not Unicode. */
 export function checkEncodings(project: Project, typed: string | undefined): Finding[] {
   const named = typed === undefined ? undefined : encodingNamed(typed);
   const names = [...Object.values(FILE_NAMES), ...archiveNames(project.layout).map((name) => `${AUDIT_DIR}/${name}`)];

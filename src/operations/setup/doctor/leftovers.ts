@@ -99,7 +99,7 @@ function phasesByBranch({ plan, rules }: View): Map<string, Phase> {
   return new Map(plan.phases.map((phase) => [branchOf(phase.id, rules.branch_prefix), phase]));
 }
 
-/** What would go with the worktree. Its branch stays, and keeps its commits. */
+/** What removing the worktree would lose, if anything. Its branch stays, and keeps its commits. */
 async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> {
   const unfinished = await worktree.unfinished();
   if (unfinished) return `an unfinished ${unfinished}`;

@@ -28,7 +28,7 @@ const NO_CHECK =
 
 const NEEDS_MORE =
   /\b(?:playwright|cypress|karma|wdio|puppeteer|docker|podman|sudo|apt-get|curl|wget|codecov|coveralls|publish|deploy|upload|semantic-release|migrate reset|valgrind|xvfb-run|git (?:-\S+ (?:\S+ )?)*(?:push|tag|commit))\b|--watch(?![=A])|--browser\b/;
-/** The one obstacle that may be put up with. */
+/** The one obstacle that is accepted, where a package would otherwise have no check. */
 export const INSTALLS = 'it installs tools';
 
 const wordsOf = (line: string): string[] => commandsIn(line, '.')[0]?.words ?? [];
@@ -48,7 +48,7 @@ export function classify(line: string): Pick<CheckCommand, 'kind' | 'toolchain'>
   const script = /^(?:(?:ba)?sh )?((?:[\w.-]+\/)+[\w.-]+|[\w.-]+\.sh)(?: |$)/.exec(command)?.[1];
   const name = (toolchain?.task?.exec(command)?.[1] ?? posix.parse(script ?? '').name).replaceAll('_', '-');
   const kind = NO_CHECK.test(name) ? undefined : KINDS.find((each) => TASKS[each].test(name));
-  // A package's tests may need its build. A Makefile's build is its tests' prerequisite if they do, and else a release's.
+  // A package's tests may need its build. Make runs a build that the tests need by itself, so any other is for a release.
   const isWanted = kind !== 'build' || (toolchain && toolchain !== make);
   return byToolchain(command) ?? (kind && isWanted ? { kind, toolchain } : undefined);
 }

@@ -11,7 +11,7 @@ import { hasTestName, isInTestFolder, isSample, mayBeHelper } from '../../../too
 /** A language's source in one package. An `isMinor` one is a few files with no manifest, such as a maintainer's scripts. */
 export type Source = { language: string; dir: string; files: string[]; isMinor: boolean };
 
-/** A check that only stumbles over its own broken settings has not seen the code. */
+/** Settings and scripts are no product code: a check that fails on its own broken settings says nothing about that. */
 const TOOLING = /(?:^|\/)(?:\.[^/]*|[\w.-]*\.conf(?:ig)?\.\w+)$|(?:^|\/)(?:scripts|tools|ci|build)\//;
 
 function isProductCode(path: string): boolean {
@@ -75,8 +75,8 @@ function namedBy({ words, cwd }: Command, { toolchain }: Package, files: readonl
 }
 
 /**
- * Whether these test commands, between them, run all of a package's tests. What they exclude is not wanted, unless CI
- * `hasOthers`, which may run it.
+ * Whether these test commands, between them, run all of a package's tests. A file that they exclude counts as left out on
+ * purpose, unless CI `hasOthers`: further test commands, which may be the ones that run it.
  */
 export function runAllTests(commands: readonly Command[], each: Package, hasOthers: boolean): boolean {
   const lines = commands.map(({ words }) => words);

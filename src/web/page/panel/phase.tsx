@@ -73,7 +73,7 @@ function Facts({ phase, usage }: { phase: PhaseInFull; usage: Usage }): JSX.Elem
   return <FactList facts={facts} />;
 }
 
-/** A key of that name in PLAN.md is the person's own, and has no feedback. */
+/** Without `feedback`, the value is a `pull_request` key that a person wrote in PLAN.md. */
 function PullRequest({ news }: { news?: PullRequestNews }): JSX.Element | null {
   if (!Array.isArray(news?.feedback)) return null;
   const { url, number, state, seen, feedback } = news;
