@@ -1,9 +1,9 @@
 /** The local store: all that only this clone knows. `CONTENTS` lists it, and no other name compiles. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { slugOf } from '../plan/names.js';
-import { readIfThere, removeIfThere, writeAtomically } from '../system/disk.js';
+import { readIfThere, writeAtomically } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
 import { setAside } from '../system/trash.js';
 
@@ -106,7 +106,7 @@ export class StoreFile<T> {
   }
 
   remove(): void {
-    removeIfThere(this.path);
+    rmSync(this.path, { force: true });
   }
 
   isDamaged(): boolean {

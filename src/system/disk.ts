@@ -1,4 +1,3 @@
-/** Reads files that may be missing, replaces them in one step, and turns disk errors into refusals. */
 import {
   accessSync,
   close,
@@ -25,7 +24,6 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { AGAIN, advice } from '../plan/advice.js';
 import { LIMITS } from '../plan/limits.js';
 import { Refusal } from '../plan/refusal.js';
-import { ifPossible } from './if-possible.js';
 import { processName } from './process-name.js';
 import { readOnlyRefusal } from './sandbox.js';
 import { statOf } from './trash.js';
@@ -167,25 +165,10 @@ export function letGo(file: number): void {
   setImmediate(() => close(file, () => {}));
 }
 
-/** Keeps the file open while `drop` replaces or deletes it, so that `letGo` frees it. Windows would refuse. */
-function freeingLater(path: string, drop: () => void): void {
-  const old =
-    process.platform !== 'win32' && statOf(path)?.isFile() ? ifPossible(() => openSync(path, 'r')) : undefined;
-  try {
-    drop();
-  } finally {
-    if (old !== undefined) letGo(old);
-  }
-}
-
-export function removeIfThere(path: string): void {
-  freeingLater(path, () => rmSync(path, { force: true }));
-}
-
 export interface WriteOptions {
   /** Where to draft the file, so that a crash leaves nothing in the working tree. Default: beside it. */
   scratch?: string;
-  /** Flush to the disk, and keep the mode and the owner. */
+  /** For files that people own: flush to disk, and keep the mode and the owner. */
   durable?: boolean;
   /** Asked just before the rename; false leaves the file as it is. */
   unchanged?: () => boolean;
@@ -211,9 +194,13 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
       rmSync(draft);
       return false;
     }
-    // After `unchanged`, nothing may come before the rename.
-    if (unchanged) renameOver(draft, path);
-    else freeingLater(path, () => renameOver(draft, path));
+    const replaced =
+      unchanged || process.platform === 'win32' || !statOf(path)?.isFile() ? undefined : openSync(path, 'r');
+    try {
+      renameOver(draft, path);
+    } finally {
+      if (replaced !== undefined) letGo(replaced);
+    }
     return true;
   } catch (error) {
     rmSync(draft, { force: true });
