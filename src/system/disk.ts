@@ -1,3 +1,4 @@
+/** Reads files that may be missing, replaces them in one step, and turns disk errors into refusals. */
 import {
   accessSync,
   close,

@@ -10,8 +10,6 @@ import { hasGitChild } from './processes.js';
 export interface LockOptions {
   /** Milliseconds to wait before `REPO_BUSY`. */
   wait?: number;
-  /** Called now and then while waiting. */
-  waiting?: () => void;
 }
 
 export type Release = () => void;
@@ -188,12 +186,8 @@ export class Lock {
     });
   }
 
-  async acquire(held: HeldLocks, { wait = 40_000, waiting }: LockOptions = {}): Promise<Release> {
-    const keepWaiting = (): boolean => {
-      waiting?.();
-      return true;
-    };
-    return (await this.waitInLine(held, wait, waiting && keepWaiting)) as Release;
+  async acquire(held: HeldLocks, { wait = 40_000 }: LockOptions = {}): Promise<Release> {
+    return (await this.waitInLine(held, wait)) as Release;
   }
 
   /** Waits with no time limit. Undefined once `keepWaiting`, which is asked now and then, says no. */
