@@ -18,7 +18,7 @@ import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './ph
 import { PLAN_FILE } from './phase-list.js';
 import { PlanDocument } from './plan-file.js';
 import { retitle, withoutBriefs } from './prose-edit.js';
-import { fieldsOfRow, type Row, rowsAfter } from './rows.js';
+import { type ListChanges, netChanges } from './rows.js';
 
 const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => phaseKeyName(key) !== undefined };
 
@@ -48,33 +48,35 @@ function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
 }
 
 /** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
-function listFor(plan: PlanDocument, rows: readonly Row[]): EditedList {
+function listFor(plan: PlanDocument, { changed, removed }: ListChanges): EditedList {
   const { entries, outline } = plan.list;
-  const touchesAnchor = (row: Row): boolean =>
-    (row.removed || row.changes !== undefined) && (entries[row.index ?? -1]?.defines.size ?? 0) > 0;
-  const keepsAnItem = rows.some((row) => row.index !== undefined && !row.removed);
-  if (outline && keepsAnItem && !rows.some(touchesAnchor)) return outlinedList(plan, outline.indent);
+  const touchesAnchor = [...changed.keys(), ...removed].some((index) => entries[index]?.defines.size);
+  if (outline && removed.size < entries.length && !touchesAnchor) return outlinedList(plan, outline.indent);
   return wholeList(parseBlock(PLAN_FILE, plan.head, plan.block));
 }
 
+function withMembersChanged(phases: (Phase | undefined)[], { removed, added }: ListChanges): (Phase | undefined)[] {
+  if (removed.size === 0 && added.size === 0) return phases;
+  const after = (index: number) => (added.get(index) ?? []).map((fields) => readPhase(fromJson(fields)).phase);
+  return [...after(-1), ...phases.flatMap((phase, index) => [...(removed.has(index) ? [] : [phase]), ...after(index)])];
+}
+
+/** The edited plan, and the phases that it should have. */
 function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean) {
-  const rows = rowsAfter(plan.list.entries, edits);
-  const list = listFor(plan, rows);
+  const net = netChanges(plan.list.entries, edits);
+  const list = listFor(plan, net);
   const editor = new YamlEditor(plan.head, oneLine);
-  const intended = rows
-    .filter((row) => !row.removed)
-    .map((row) => {
-      if (row.index === undefined) return readPhase(fromJson(fieldsOfRow(row))).phase;
-      if (!row.changes) return plan.list.entries[row.index]?.phase;
-      const item = list.item(row.index);
-      const changes = realChanges(item, row.changes);
-      if (item.kind === 'mapping') editor.setKeys(item, changes, PHASE_KEY_RULES);
-      else if (changes.size > 0) editor.override(item, changes);
-      return intendedPhase(item, changes);
-    });
-  changeList(editor, plan, list, rows);
+  const phases = plan.list.entries.map(({ phase }) => phase);
+  for (const [index, given] of net.changed) {
+    const item = list.item(index);
+    const changes = realChanges(item, given);
+    if (item.kind === 'mapping') editor.setKeys(item, changes, PHASE_KEY_RULES);
+    else if (changes.size > 0) editor.override(item, changes);
+    phases[index] = intendedPhase(item, changes);
+  }
+  changeList(editor, plan, list, net);
   const head = editor.finish(list.root);
-  return { result: head === plan.head ? plan : plan.withHead(head), intended };
+  return { result: head === plan.head ? plan : plan.withHead(head), intended: withMembersChanged(phases, net) };
 }
 
 /** Edits that give back their old values to the phases that inherit from an edited one through `<<`. */

@@ -8,7 +8,7 @@ import { renderInline, renderItem } from '../yaml/render.js';
 import { itemOf, type ListItem } from './entries.js';
 import { phasesPair } from './phase-list.js';
 import type { PlanDocument } from './plan-file.js';
-import { fieldsOfRow, type Row } from './rows.js';
+import type { ListChanges } from './rows.js';
 
 /** The phase list as far as an edit needs it parsed. */
 export type EditedList = { flow: boolean; root?: Mapping; item(index: number): YamlNode; spans(): Span[] };
@@ -42,10 +42,15 @@ function rendererFor(editor: YamlEditor, list: EditedList, spans: readonly Span[
 }
 
 /** Adds and removes phases. */
-export function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedList, rows: readonly Row[]): void {
-  if (rows.every((row) => row.index !== undefined && !row.removed)) return;
-  if (rows.every((row) => row.index === undefined || row.removed)) {
-    const phases = rows.filter((row) => !row.removed).map(fieldsOfRow);
+export function changeList(
+  editor: YamlEditor,
+  plan: PlanDocument,
+  list: EditedList,
+  { removed, added }: ListChanges,
+): void {
+  if (removed.size === 0 && added.size === 0) return;
+  if (removed.size === plan.list.entries.length) {
+    const phases = [...added.values()].flat();
     const pair = phasesPair(list.root);
     if (!pair || !list.root) setTopKeys(editor, new Map([['phases', phases]]), { block: plan.block, root: list.root });
     else if (!plan.list.problems.length) editor.replace(editor.slotOf(list.root, pair), phases);
@@ -53,15 +58,12 @@ export function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedL
   }
   const spans = list.spans();
   const render = rendererFor(editor, list, spans);
-  const removed = new Set<number>();
   const inserted = new Map<number, string[]>();
   let kept = -1;
-  for (const row of rows) {
-    if (row.index === undefined) addTo(inserted, kept, render(fieldsOfRow(row)));
-    else if (row.removed) {
-      removed.add(row.index);
-      if (list.root) editor.discard(list.item(row.index));
-    } else kept = row.index;
+  for (const index of spans.keys()) {
+    if (!removed.has(index)) kept = index;
+    else if (list.root) editor.discard(list.item(index));
+    for (const fields of added.get(index) ?? []) addTo(inserted, kept, render(fields));
   }
   editor.changeMembers(list.flow, spans, { removed, inserted });
 }

@@ -1,14 +1,7 @@
 /** Reads one item of the phase list into a `Phase`. */
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../plan/json.js';
-import {
-  DEFAULT_FIELDS,
-  PHASE_KEY_NAMES,
-  PHASE_KEYS,
-  type Phase,
-  type PhaseKeyName,
-  phaseKey,
-} from '../../plan/phase.js';
+import { DEFAULT_FIELDS, PHASE_KEY_NAMES, PHASE_KEYS, type Phase, phaseKey } from '../../plan/phase.js';
 import { quoted } from '../../plan/validate.js';
 import { keyWarnings, nearMiss, readersOf, readText, reject, sameKeyTwice, textItems } from '../field-readers.js';
 import type { PlacedProblem } from '../lines.js';
@@ -25,10 +18,12 @@ export type PhaseReading = {
 };
 
 const READERS = readersOf(PHASE_KEYS);
+const REQUIRED = PHASE_KEY_NAMES.filter((name) => phaseKey(name).required);
+const LENIENT = new Set(PHASE_KEY_NAMES.filter((name) => phaseKey(name).lenient));
 const NONE: readonly never[] = [];
 
 /** A slip in a lenient key that bears on nothing is likelier to be a key of the person's own, such as `agents`. */
-const SUGGESTED = PHASE_KEY_NAMES.filter((name) => !phaseKey(name).lenient || phaseKey(name).loosens !== 'never');
+const SUGGESTED = PHASE_KEY_NAMES.filter((name) => !LENIENT.has(name) || phaseKey(name).loosens !== 'never');
 
 export const identifyKey = (key: string): string => phaseKeyName(key) ?? key;
 
@@ -37,7 +32,7 @@ export function readField(key: string, node: YamlNode | undefined, problems: Pla
   const name = phaseKeyName(key);
   if (name === undefined) return node && toJson(node);
   // An id or a name may be the text `null`.
-  const isAbsent = !node || (phaseKey(name).required ? isEmpty(node) : isNull(node));
+  const isAbsent = !node || (REQUIRED.includes(name) ? isEmpty(node) : isNull(node));
   return (isAbsent ? undefined : READERS[name](node, name, problems)) ?? DEFAULT_FIELDS[name];
 }
 
@@ -61,14 +56,6 @@ function listsInOneText(scope: YamlNode): PlacedProblem[] {
   });
 }
 
-/** Warnings of a value that YAML reads, but not as it was probably meant. */
-function surprisesIn(name: PhaseKeyName, value: YamlNode): readonly PlacedProblem[] {
-  if (name === 'file_scope') return listsInOneText(value);
-  if (value.kind !== 'scalar' || !value.cut || (name !== 'name' && name !== 'description')) return NONE;
-  const message = `This ${name} ends at the "#", which starts a comment. To keep the rest, put it all in quotes.`;
-  return [{ offset: value.start, message }];
-}
-
 /** The offsets in the result count from `origin`. */
 export function readPhase(node: YamlNode, origin = 0): PhaseReading {
   const problems: PlacedProblem[] = [];
@@ -86,7 +73,7 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
     if (name === undefined) {
       extra.push([key, toJson(value)]);
       warnings.push(...nearMiss(key, keyNode, SUGGESTED));
-    } else if (phaseKey(name).lenient) {
+    } else if (LENIENT.has(name)) {
       const notes: PlacedProblem[] = [];
       const field = readField(name, value, notes);
       warnings.push(...keyWarnings(name, notes));
@@ -97,16 +84,21 @@ export function readPhase(node: YamlNode, origin = 0): PhaseReading {
       given.set(name, key);
       const field = readField(name, value, problems);
       if (field !== undefined) fields[name] = field;
-      warnings.push(...surprisesIn(name, value));
+      if (name === 'file_scope') warnings.push(...listsInOneText(value));
+      if (value.kind === 'scalar' && value.cut && (name === 'name' || name === 'description')) {
+        const fix = 'To keep the rest, put it all in quotes.';
+        reject(warnings, value, `This ${name} ends at the "#", which starts a comment. ${fix}`);
+      }
       if (name === 'id' || name === 'parent' || name === 'depends_on') {
         places[name] = textItems(value).map((item) => item.start - origin);
       }
     }
   }
   const { id } = fields;
-  const subject = typeof id === 'string' ? `Phase ${quoted(id)}` : 'This phase';
-  for (const key of ['id', 'name']) {
-    if (!given.has(key)) reject(problems, node, `${subject} is missing its ${key}. Add a line "${key}: ...".`);
+  for (const key of REQUIRED) {
+    if (given.has(key)) continue;
+    const subject = typeof id === 'string' ? `Phase ${quoted(id)}` : 'This phase';
+    reject(problems, node, `${subject} is missing its ${key}. Add a line "${key}: ...".`);
   }
   fields.name ??= id;
   fields.extra = Object.fromEntries(extra);

@@ -45,16 +45,24 @@ export class PlanDocument implements Plan {
     this.hasPhaseList = this.list.hasPhaseList;
     const phases: Phase[] = [];
     const byId = new Map<string, Phase>();
-    for (const { phase } of this.list.entries) {
-      if (!phase) continue;
+    const [problems, warnings] = [[...this.list.problems], [...this.list.warnings]];
+    const inFile = (note: PlacedProblem, index: number) => ({
+      ...note,
+      offset: note.offset + (this.list.starts[index] ?? 0),
+    });
+    this.list.entries.forEach((item, index) => {
+      const { phase } = item;
+      if (item.problems.length > 0) for (const note of item.problems) problems.push(inFile(note, index));
+      if (item.warnings.length > 0) for (const note of item.warnings) warnings.push(inFile(note, index));
+      if (!phase) return;
       phases.push(phase);
       if (!byId.has(phase.id)) byId.set(phase.id, phase);
-    }
+    });
     this.phases = phases;
     this.byId = byId;
     this.#faults = previous && haveSameGraph(previous.phases, phases) ? previous.#faults : validateGraph(phases);
-    this.problems = toProblems(PLAN_FILE, text, this.notes('problems').concat(this.graphNotes()));
-    this.warnings = toProblems(PLAN_FILE, text, this.notes('warnings'));
+    this.problems = toProblems(PLAN_FILE, text, problems.concat(this.graphNotes()));
+    this.warnings = toProblems(PLAN_FILE, text, warnings);
     if (previous && this.hasBriefsOf(previous)) this.#briefs = previous.#briefs;
   }
 
@@ -102,16 +110,6 @@ export class PlanDocument implements Plan {
     return (
       this.phases.length === other.phases.length && this.phases.every(isNamedAlike) && this.#prose.equals(other.#prose)
     );
-  }
-
-  private notes(kind: 'problems' | 'warnings'): PlacedProblem[] {
-    const { entries, starts } = this.list;
-    const notes = [...this.list[kind]];
-    entries.forEach((entry, index) => {
-      if (entry[kind].length === 0) return;
-      for (const note of entry[kind]) notes.push({ ...note, offset: note.offset + (starts[index] ?? 0) });
-    });
-    return notes;
   }
 
   private graphNotes(): PlacedProblem[] {

@@ -1,1 +1,0 @@
-export { frontMatterOf, withoutFrontMatter } from '../../files/front-matter-block.js';
