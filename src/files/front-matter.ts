@@ -10,8 +10,6 @@ import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from './yaml/ed
 import { toJson } from './yaml/nodes.js';
 import { renderPair } from './yaml/render.js';
 
-export { readFrontMatter };
-
 /** Sets keys at the top level of the front matter, which is created if need be. */
 export function setTopKeys(editor: YamlEditor, changes: KeyChanges, { block, root }: FrontMatter, rules?: KeyRules) {
   if (root) {
