@@ -3,7 +3,7 @@ import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
 import { cleanProse } from '../files/audit/record.js';
-import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval, substanceOf } from '../plan/gates.js';
+import { approvalDigest, gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from '../plan/gates.js';
 import { digest, newId, some } from '../plan/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../plan/phase.js';
 import { deniedRefusal, dependentsOf, isItem } from '../plan/readiness.js';
@@ -20,11 +20,11 @@ import { claimsElsewhere, holderOf } from './elsewhere.js';
 import { gatesDigest, reasonForReview } from './review.js';
 import { claimedWork, denyClaimedWork } from './review-elsewhere.js';
 import { isRepeatOf, loggedRounds, roundsOf } from './review-rounds.js';
-import { lapseOf } from './review-standing.js';
+import { whyReviewLapsed } from './review-standing.js';
 import { decideStatus } from './status-change.js';
 import { digestOfWork } from './work-digest.js';
 
-export interface Verdict {
+export interface GateDecision {
   status: ApprovalStatus;
   mode?: ApprovalMode;
   note?: string;
@@ -59,7 +59,7 @@ async function recordReview(
   tx: Transaction,
   phase: Phase,
   attempt: Attempt,
-  { status, note: typed, seen }: Verdict,
+  { status, note: typed, seen }: GateDecision,
 ): Promise<void> {
   const { project } = tx;
   const note = noteOfReview(tx, typed);
@@ -110,15 +110,19 @@ export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
 }
 
 /** Whether a person has approved the phase as it is now, or while it runs, its latest commit under today's checks. */
-export async function hasPersonsWord(project: Project, { plan, rules, state }: View, phase: Phase): Promise<boolean> {
+export async function isApprovedByPerson(
+  project: Project,
+  { plan, rules, state }: View,
+  phase: Phase,
+): Promise<boolean> {
   const attempt = attemptOf(state, phase.id);
   if (attempt?.stage !== 'running') return holdsApproval(phase, () => plan.brief(phase.id));
   const { review } = attempt;
   if (review?.status !== 'approved' || review.commit !== (await project.checkout.tipOf(attempt.branch))) return false;
-  return !(await lapseOf(project, rules, phase, attempt));
+  return !(await whyReviewLapsed(project, rules, phase, attempt));
 }
 
-export function requireSoundVerdict({ status, mode }: Verdict): void {
+export function requireValidDecision({ status, mode }: GateDecision): void {
   if (!mode || status === 'approved') return;
   throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
 }
@@ -129,7 +133,12 @@ function sessionRefusal({ id }: Phase): Refusal {
 }
 
 /** Writes the decision into PLAN.md. `substance` is the digest of the phase that it was made on. */
-function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }: Verdict, substance: string): Phase {
+function setApprovalFields(
+  tx: Transaction,
+  phase: Phase,
+  { status, mode, note }: GateDecision,
+  substance: string,
+): Phase {
   const { isPerson, caller } = tx.call;
   // An item's approval is immediate unless it says otherwise.
   const writtenMode = mode === 'immediate' && isItem(tx.plan, phase) ? null : (mode ?? null);
@@ -153,7 +162,7 @@ function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }
  * Records a decision in the caller's name, with its line in the audit log. A person's decision on a running phase is its
  * review. An agent's can shut a gate, but never lifts a person's denial. The phase's status is the caller's business.
  */
-export async function recordVerdict(tx: Transaction, phase: Phase, decision: Verdict): Promise<Phase> {
+export async function recordDecision(tx: Transaction, phase: Phase, decision: GateDecision): Promise<Phase> {
   const { status, mode, note, seen } = decision;
   const { isPerson } = tx.call;
   if (isSession(phase)) throw sessionRefusal(phase);
@@ -167,7 +176,7 @@ export async function recordVerdict(tx: Transaction, phase: Phase, decision: Ver
     // A denial from PLAN.md or from another clone holds the landing, and the review takes its place.
     return isDeniedByPerson(phase) ? tx.set(phase.id, UNDECIDED) : phase;
   }
-  const substance = substanceOf(phase, tx.plan.brief(phase.id));
+  const substance = approvalDigest(phase, tx.plan.brief(phase.id));
   requireAsSeen(phase, seen, substance);
   const action = status === 'unreviewed' ? 'approval withdrawn' : status;
   const line = {
@@ -194,7 +203,7 @@ export async function recordVerdict(tx: Transaction, phase: Phase, decision: Ver
   else if (claim) await denyClaimedWork(tx, claim, noteOfReview(tx, note));
   else if (isPerson && status === 'unreviewed' && loggedRounds(tx.project, tx, [phase.id]).get(phase.id)?.since.length)
     tx.decide({ action: REVIEW_ACTIONS.unreviewed, phase: phase.id, note: reviewNote({ commit: '', note }) });
-  if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await hasPersonsWord(tx.project, tx, phase))) {
+  if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await isApprovedByPerson(tx.project, tx, phase))) {
     tx.warnings.push(
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
     );
@@ -203,9 +212,9 @@ export async function recordVerdict(tx: Transaction, phase: Phase, decision: Ver
 }
 
 /** Records a decision, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */
-export async function applyVerdict(tx: Transaction, id: string, decision: Verdict): Promise<PhaseDetails> {
+export async function applyDecision(tx: Transaction, id: string, decision: GateDecision): Promise<PhaseDetails> {
   const before = tx.phase(id);
-  const phase = await recordVerdict(tx, before, decision);
+  const phase = await recordDecision(tx, before, decision);
   if (decision.status === 'denied' && phase.status === 'completed')
     tx.warnings.push(`Phase "${id}" is completed already, and a denial does not undo that. A rewind does.`);
   const claim = decision.status === 'denied' && claimsElsewhere(tx.project, tx).find((its) => its.phase === id);

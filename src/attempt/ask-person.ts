@@ -6,7 +6,7 @@ import type { Project } from '../engine/project.js';
 import { shorten } from '../engine/reply-size.js';
 import { transact } from '../engine/transact.js';
 import { readProject, type View } from '../engine/view.js';
-import { substanceOf } from '../plan/gates.js';
+import { approvalDigest } from '../plan/gates.js';
 import { some } from '../plan/names.js';
 import type { ApprovalMode } from '../plan/phase.js';
 import { phaseOf } from '../plan/readiness.js';
@@ -15,7 +15,7 @@ import { commandFor } from '../plan/shell-words.js';
 import { attemptOf } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
 import { changedFiles } from '../workspace/changes.js';
-import { applyVerdict, hasPersonsWord, isGated } from './approval.js';
+import { applyDecision, isApprovedByPerson, isGated } from './approval.js';
 import { ControlChanges } from './control-changes.js';
 import type { PhaseDetails } from './describe-phase.js';
 import { reasonForReviewNow } from './review.js';
@@ -32,7 +32,10 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
       phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`,
       phase.verify.length > 0 && `Runs: ${some(phase.verify)}`,
     ].filter(Boolean);
-    return { question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500), seen: substanceOf(phase, brief) };
+    return {
+      question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500),
+      seen: approvalDigest(phase, brief),
+    };
   }
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const files = await changedFiles(project, view, attempt);
@@ -54,14 +57,14 @@ export async function askIfGated(
   if (!ask) return undefined;
   const view = await readProject(project, call);
   const phase = phaseOf(view.plan, id);
-  if (!isGated(view, phase) || (await hasPersonsWord(project, view, phase))) return undefined;
+  if (!isGated(view, phase) || (await isApprovedByPerson(project, view, phase))) return undefined;
   const { question, seen } = await questionAbout(project, view, id);
   const answered = ask(question).then(async (answer) => {
     if (!answer) return undefined;
     const person = call.as({ via: 'elicitation', name: await personOf(project) });
     const decision = answer.approve ? ({ status: 'approved', mode } as const) : ({ status: 'denied' } as const);
     const details = await transact(project, person, (tx) =>
-      applyVerdict(tx, id, { ...decision, note: answer.note && maskSecrets(answer.note), seen }),
+      applyDecision(tx, id, { ...decision, note: answer.note && maskSecrets(answer.note), seen }),
     );
     for (const warning of person.warnings) call.warn(warning);
     return details;
@@ -78,7 +81,7 @@ export async function askAtGate(project: Project, call: Call, { code, details }:
 }
 
 /** Runs `work`; if it stops at a gate and the person then answers, runs it once more. */
-export function askingPerson<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
+export function withGatePrompt<T>(project: Project, call: Call, work: () => Promise<T>): Promise<T> {
   return work().catch(async (error: unknown) => {
     if (error instanceof Refusal && (await askAtGate(project, call, error))) return work();
     throw error;

@@ -11,17 +11,17 @@ import { AGAIN, advice, RESUME } from '../plan/advice.js';
 import { gatesOf } from '../plan/gates.js';
 import { branchOf, newId } from '../plan/names.js';
 import { fieldsOf, type Phase } from '../plan/phase.js';
-import { obstacleOf } from '../plan/readiness.js';
+import { whyNotReady } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../store/state.js';
 import { sweepLogs } from '../store/sweep.js';
-import { closeWorktrees, requirePhaseLock } from '../workspace/closing.js';
+import { finishWorktreeRemovals, requirePhaseLock } from '../workspace/closing.js';
 import { park } from '../workspace/park.js';
 import { freeBranch, freeSlot, worktreePath } from '../workspace/places.js';
 import { workspaceFor } from '../workspace/select.js';
-import { requireNotBeside } from './elsewhere.js';
-import { Neighbours } from './neighbours.js';
-import { numberFor } from './past.js';
+import { requireNotInOtherCheckout } from './elsewhere.js';
+import { RunningPhases } from './neighbours.js';
+import { nextAttemptNumber } from './past.js';
 
 /** What is decided anew at each start, for a parked attempt too. */
 type Placed = Pick<Attempt, 'stage' | 'executor' | 'base' | 'slot' | 'worktree' | 'alone' | 'active_at'>;
@@ -31,7 +31,7 @@ async function newAttempt(tx: Transaction, phase: Phase, placed: Placed): Promis
   return {
     id: newId(),
     phase: fieldsOf(phase),
-    number: await numberFor(project, tx, phase),
+    number: await nextAttemptNumber(project, tx, phase),
     started_at: placed.active_at,
     branch: branchOf(phase.id, rules.branch_prefix),
     prepared: false,
@@ -122,10 +122,10 @@ export async function beginAttempt(
   adopting: boolean,
 ): Promise<Attempt> {
   const { project, rules } = tx;
-  requireNotBeside(project, tx, phase.id);
-  const obstacle = obstacleOf(tx.plan, rules, phase);
+  requireNotInOtherCheckout(project, tx, phase.id);
+  const obstacle = whyNotReady(tx.plan, rules, phase);
   if (obstacle) throw obstacle();
-  await new Neighbours(project, tx).requireRoomFor(phase);
+  await new RunningPhases(project, tx).requireRoomFor(phase);
   if (tx.state.closing.some(({ attempt }) => attempt.phase.id === phase.id)) requirePhaseLock(tx, phase.id);
   const placed = await place(tx, phase, executor);
   const parked = attemptOf(tx.state, phase.id);
@@ -180,5 +180,5 @@ export async function undoStart(
     tx.setStatus(tx.phase(id), before.status === 'in_progress' ? 'pending' : before.status);
     return { phase_id: id };
   });
-  await closeWorktrees(project, call);
+  await finishWorktreeRemovals(project, call);
 }

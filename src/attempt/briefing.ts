@@ -3,11 +3,11 @@
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { shorten, sizeOf } from '../engine/reply-size.js';
-import { readPastMistakes, type View } from '../engine/view.js';
+import { readDespiteMistakes, type View } from '../engine/view.js';
 import { squeeze } from '../files/audit/quoting.js';
-import { outlineOf, type Section } from '../files/requirements.js';
+import { outlineOf, type SpecSection } from '../files/requirements.js';
 import { AGAIN, advice, calling, type Words } from '../plan/advice.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import type { JsonObject } from '../plan/json.js';
 import { counted, digest, paragraphs } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
@@ -17,7 +17,7 @@ import { commandFor } from '../plan/shell-words.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { briefOf } from './describe-phase.js';
 import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
-import { changesAsked, type ReviewNews, tellOfChanges } from './review-rounds.js';
+import { changesAsked, nextReviewNotes, type ReviewNews } from './review-rounds.js';
 
 /** What the attempt has been told so far. */
 type Given = NonNullable<Attempt['given']>;
@@ -38,7 +38,7 @@ const MOST_DIGESTS = 40;
 
 export const briefDigest = (brief: string): string => digest(squeeze(brief), 10);
 
-function sectionsOf({ spec }: View, { covers }: Phase): Section[] {
+function sectionsOf({ spec }: View, { covers }: Phase): SpecSection[] {
   return [...new Set(covers?.flatMap((name) => outlineOf(spec).named(name)))];
 }
 
@@ -75,13 +75,13 @@ export function hasNewBrief(view: View, phase: Phase, { given }: Attempt): boole
   return given.briefs.at(-1)?.digest !== briefDigest(briefOf(view, phase)) || hasNewCovers(view, phase, given);
 }
 
-export function requireBriefHeard(view: View, phase: Phase, attempt: Attempt): void {
+export function requireCurrentBrief(view: View, phase: Phase, attempt: Attempt): void {
   if (!hasNewBrief(view, phase, attempt)) return;
   const message = `The brief of phase "${phase.id}" has changed since it was given, so the work has not landed.`;
   throw new Refusal('BRIEF_CHANGED', message, advice`Read the new text, make the work fit it, and ${AGAIN}.`);
 }
 
-export function unheardAnswers(questions: readonly Question[], attempt: Attempt | undefined): Question[] {
+export function undeliveredAnswers(questions: readonly Question[], attempt: Attempt | undefined): Question[] {
   return questions.filter(({ answer }) => answer && !attempt?.given?.answers.includes(answer.id));
 }
 
@@ -93,15 +93,15 @@ type OnlyShown = { brief?: boolean; denial?: boolean };
 
 /** What the attempt has not been told, which counts as told from now on. A run gets every open denial each time. */
 export async function takeNews(project: Project, call: Call, known: Attempt, onlyShown: OnlyShown = {}): Promise<News> {
-  const view = await readPastMistakes(project, call);
+  const view = await readDespiteMistakes(project, call);
   const phase = view.plan.byId.get(known.phase.id);
   if (!phase) return {};
   const live = attemptOf(view.state, phase.id);
   const attempt = live?.id === known.id ? live : known;
   const questions = questionsOf(project, view, phase.id);
-  const answers = describeAnswers(unheardAnswers(questions, attempt));
+  const answers = describeAnswers(undeliveredAnswers(questions, attempt));
   const isChanged = hasNewBrief(view, phase, attempt);
-  const told = await tellOfChanges(project, attempt, { whole: takesWholeNotes(call) });
+  const told = await nextReviewNotes(project, attempt, { whole: takesWholeNotes(call) });
   const news: News = {
     ...(call.caller.isRun ? { review_note: changesAsked(attempt) } : told.news),
     ...(isChanged && { brief_changed: true, brief: briefOf(view, phase) }),
@@ -109,9 +109,9 @@ export async function takeNews(project: Project, call: Call, known: Attempt, onl
     ...(answers.length > 0 && { answers }),
   };
   if (attempt === live && !onlyShown.brief && (isChanged || answers.length > 0 || !attempt.given))
-    await project.annotate(call, attempt, { given: givenNow(view, phase, questions, attempt.given) });
+    await project.updateAttempt(call, attempt, { given: givenNow(view, phase, questions, attempt.given) });
   if (attempt === live && !onlyShown.denial && told.heard !== attempt.heard)
-    await project.annotate(call, attempt, { heard: told.heard });
+    await project.updateAttempt(call, attempt, { heard: told.heard });
   return news;
 }
 
@@ -223,7 +223,7 @@ export function briefingOf(
   view: View,
   phase: Phase,
   attempt: Attempt,
-): Pick<AttemptEntry, 'brief' | 'earlier_briefs' | 'covers'> {
+): Pick<AttemptRecord, 'brief' | 'earlier_briefs' | 'covers'> {
   const { briefs, covers } = attempt.given ?? givenNow(view, phase, []);
   const current = briefDigest(briefOf(view, phase));
   const earlier = briefs.filter(({ digest }) => digest !== current).map(({ text }) => text || '(empty)');

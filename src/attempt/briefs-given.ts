@@ -4,7 +4,7 @@ import type { View } from '../engine/view.js';
 import { readPlan } from '../files/plan/plan-file.js';
 import { fileAt } from '../git/commits.js';
 import { commitAdding } from '../git/log.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import type { Phase } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { attemptOf } from '../store/state.js';
@@ -15,7 +15,7 @@ import { briefOf } from './describe-phase.js';
 export type BriefGiven = { attempt: number; digest?: string; text?: string };
 
 /** The brief as it stood in the commit that added the audit record, if it has the digest that the record names. */
-async function committedBrief(project: Project, view: View, entry: AttemptEntry): Promise<string | undefined> {
+async function committedBrief(project: Project, view: View, entry: AttemptRecord): Promise<string | undefined> {
   const { checkout, layout } = project;
   const tip = await checkout.tipOf(await baseOf(project, view));
   const controls = layout.controlPaths();
@@ -38,7 +38,7 @@ export async function briefsGiven(
   project: Project,
   view: View,
   phase: Phase,
-  past: readonly AttemptEntry[],
+  past: readonly AttemptRecord[],
 ): Promise<BriefGiven[]> {
   const today = briefDigest(briefOf(view, phase));
   const given: BriefGiven[] = [];

@@ -5,14 +5,14 @@ import type { Transaction } from '../engine/transaction.js';
 import { refuseLoosenings } from '../engine/ways-round.js';
 import { GATE_FLAGS, isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';
-import { escapedHolds, looserGates, widensScope } from '../plan/loosening.js';
+import { droppedGateNotes, looserGates, widensScope } from '../plan/loosening.js';
 import { some } from '../plan/names.js';
 import { isFinished, type Phase } from '../plan/phase.js';
 import { describeProblem } from '../plan/problem.js';
 import { isItem, lockedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
-import { Neighbours } from './neighbours.js';
+import { RunningPhases } from './neighbours.js';
 
 /** An item can be closed by a decision alone, so making a phase one would be a way round its checks. */
 function changeParent(tx: Transaction, before: Phase, phase: Phase): void {
@@ -66,13 +66,13 @@ export async function changeFields(
   if (dropped.length > 0)
     tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
   refuseLoosenings(tx, plan);
-  const escaped = escapedHolds(tx.plan, tx.rules, before, phase);
+  const escaped = droppedGateNotes(tx.plan, tx.rules, before, phase);
   tx.warnings.push(...escaped.map((note) => `Phase "${id}" ${note}.`));
   if (widensScope(tx.rules, before, phase)) tx.warnings.push(`The enforced file_scope of phase "${id}" was widened.`);
   const attempt = attemptOf(tx.state, id);
   const binds = attempt !== undefined || (tx.rules.scope === 'enforce' && before.file_scope.length > 0);
   if (binds && !isDeepStrictEqual(before.file_scope, phase.file_scope)) {
-    if (attempt?.stage === 'running') await new Neighbours(tx.project, tx).requireNoFileConflict(phase);
+    if (attempt?.stage === 'running') await new RunningPhases(tx.project, tx).requireNoFileConflict(phase);
     const [from, to] = [before, phase].map(({ file_scope }) => file_scope.join(', ') || 'none');
     tx.decide({ action: 'scope changed', phase: id, note: `file_scope ${from} → ${to}${because}` });
   }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Project } from '../engine/project.js';
 import { roughText } from '../files/encoding.js';
-import { type ChangedProject, type ChangedScript, LARGEST_SCRIPT, Trail } from '../formats/check-scripts.js';
+import { type ChangedProject, type ChangedScript, CheckScripts, LARGEST_SCRIPT } from '../formats/check-scripts.js';
 import { holdsTests, testChanges } from '../formats/test-changes.js';
 import { blobsAt, pathsAt } from '../git/blobs.js';
 import type { FileChange } from '../git/commits.js';
@@ -94,7 +94,7 @@ class Comparison implements ChangedProject {
     const { verify, own = [] } = this.work;
     const changes: CheckChange[] = [];
     for (const commands of [verify, without(own, verify)]) {
-      for (const script of (await Trail.of(commands, this)).found) {
+      for (const script of (await CheckScripts.of(commands, this)).found) {
         const { path, part, isNew } = script;
         const verb = isNew ? 'added' : (VERBS[part ? '' : (this.changed.get(path) ?? '')] ?? 'changed');
         const text = `${verb} ${part ? `"${part}" in ` : ''}${path}, which verify runs`;

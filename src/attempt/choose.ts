@@ -1,7 +1,7 @@
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
-import { AN_ID, advice, askFavour, toolNamed, type Words } from '../plan/advice.js';
+import { AN_ID, advice, askPersonTo, toolNamed, type Words } from '../plan/advice.js';
 import { isLocked } from '../plan/gates.js';
 import { some } from '../plan/names.js';
 import { isFinished, isSession, type Phase } from '../plan/phase.js';
@@ -19,7 +19,7 @@ import {
 import { Refusal } from '../plan/refusal.js';
 import { runningAttempts } from '../store/state.js';
 import { claimsElsewhere } from './elsewhere.js';
-import { Neighbours } from './neighbours.js';
+import { RunningPhases } from './neighbours.js';
 import { openQuestions } from './questions.js';
 
 const ids = (phases: readonly { id: string }[]): string =>
@@ -29,7 +29,7 @@ const ids = (phases: readonly { id: string }[]): string =>
   );
 
 /** Why no phase can start, and what would change that. */
-export function whyNothing(project: Project, view: View): { cause: string; next: Words } {
+export function whyNothingCanStart(project: Project, view: View): { cause: string; next: Words } {
   const { plan, rules, state } = view;
   const running = runningAttempts(state).map(({ phase }) => phase);
   const elsewhere = claimsElsewhere(project, view).map(({ phase }) => ({ id: phase }));
@@ -61,7 +61,7 @@ export function whyNothing(project: Project, view: View): { cause: string; next:
   if (locked[0])
     return {
       cause: `Locked after too many failures: ${ids(locked)}.`,
-      next: askFavour('unlock', locked[0].id),
+      next: askPersonTo('unlock', locked[0].id),
     };
   const waiting = open.filter(
     (phase) =>
@@ -71,7 +71,7 @@ export function whyNothing(project: Project, view: View): { cause: string; next:
   if (unapproved[0])
     return {
       cause: `Waiting for approval: ${ids(unapproved)}.`,
-      next: askFavour('approve', unapproved[0].id),
+      next: askPersonTo('approve', unapproved[0].id),
     };
   if (waiting[0])
     return {
@@ -98,7 +98,7 @@ export async function choosePhase(project: Project, call: Call, view: View, resu
       advice`Name the one to resume by ${AN_ID}.`,
     );
   }
-  const neighbours = new Neighbours(project, view);
+  const neighbours = new RunningPhases(project, view);
   const [best] = (await neighbours.available(1)).phases;
   if (project.options.debug) {
     const ready = readyPhases(view.plan, view.rules);
@@ -113,6 +113,6 @@ export async function choosePhase(project: Project, call: Call, view: View, resu
     call.reasons.push(`Chose "${best.id}": the best available phase, with priority score ${priorityScore(best)}.`);
     return best;
   }
-  const { cause, next } = whyNothing(project, view);
+  const { cause, next } = whyNothingCanStart(project, view);
   throw new Refusal('NOTHING_AVAILABLE', `No phase can start now. ${cause}`, next);
 }

@@ -16,7 +16,7 @@ import type { Rules } from '../plan/rules.js';
 import { inScope } from '../plan/scope.js';
 import type { Attempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
-import { pathsOf, requireReadableNames, sortEntries } from '../workspace/workspace.js';
+import { classifyStatus, pathsOf, requireReadableNames } from '../workspace/workspace.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
 import { type AttemptCheckout, dangersIn, unsafeRefusal } from './file-guards.js';
 import { noteGuarded } from './own-commits.js';
@@ -43,7 +43,7 @@ export async function allowFiles(
   const local = (path: string): string =>
     isAbsolute(path) ? relative(workspaceFor(project, attempt).folder, path).replaceAll(sep, '/') : path;
   const allowed = [...new Set([...attempt.allowed, ...allow.map(local)])];
-  return allowed.length === attempt.allowed.length ? attempt : project.annotate(call, attempt, { allowed });
+  return allowed.length === attempt.allowed.length ? attempt : project.updateAttempt(call, attempt, { allowed });
 }
 
 function requirePrepared({ prepared, phase }: Attempt): void {
@@ -82,7 +82,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const checkout = await workspace.requireCheckout();
   requirePrepared(running);
   const { entries } = await readStatus(checkout);
-  const { work, controls, spared } = sortEntries(project, running, entries);
+  const { work, controls, spared } = classifyStatus(project, running, entries);
   const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
 
   const at = { project, attempt: running, checkout };

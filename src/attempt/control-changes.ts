@@ -1,4 +1,4 @@
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { instructionsIn, withInstructionsOf } from '../files/audit/instructions.js';
 import { decodeControlFile } from '../files/control-text.js';
@@ -6,11 +6,11 @@ import { editPlan } from '../files/plan/edit.js';
 import { fileAt } from '../git/commits.js';
 import { patchOfTexts } from '../git/text-patch.js';
 import { Cache } from '../plan/cache.js';
-import { substanceOf } from '../plan/gates.js';
+import { approvalDigest } from '../plan/gates.js';
 import { lazy } from '../plan/lazy.js';
 import { digest } from '../plan/names.js';
 import type { PlanEdit } from '../plan/phase.js';
-import { type Documents, FILE_NAMES, isValid, KINDS, type Kind } from '../store/control-files.js';
+import { CONTROL_KINDS, type ControlKind, type Documents, FILE_NAMES, isValid } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import { type Attempt, heldOn } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
@@ -37,16 +37,16 @@ export class ControlChanges {
   }
 
   /** What a review keeps of the files, to tell later whether it covers them. */
-  digests(): Partial<Record<Kind, string>> {
+  digests(): Partial<Record<ControlKind, string>> {
     return Object.fromEntries(this.reviewed().map((kind) => [kind, digestOf(this.now, kind)]));
   }
 
-  differingFrom(digests: Partial<Record<Kind, string>>): Kind[] {
+  differingFrom(digests: Partial<Record<ControlKind, string>>): ControlKind[] {
     return this.reviewed().filter((kind) => digestOf(this.now, kind) !== digests[kind]);
   }
 
   /** The names of the changed files that a review with these digests does not cover. */
-  async beyond(covered: Partial<Record<Kind, string>> = {}): Promise<string[]> {
+  async beyond(covered: Partial<Record<ControlKind, string>> = {}): Promise<string[]> {
     const names: string[] = [];
     for (const kind of this.differingFrom(covered))
       if (digestOf(this.now, kind) !== digestOf(await this.base(), kind) && (await this.lands(kind)))
@@ -55,7 +55,7 @@ export class ControlChanges {
   }
 
   /** The names of the files that read differently than at a review, an edit that was taken back included. */
-  async changedSince(digests: Partial<Record<Kind, string>>): Promise<string[]> {
+  async changedSince(digests: Partial<Record<ControlKind, string>>): Promise<string[]> {
     const names: string[] = [];
     for (const kind of this.differingFrom(digests)) if (await this.lands(kind)) names.push(FILE_NAMES[kind]);
     return names;
@@ -79,20 +79,20 @@ export class ControlChanges {
   }
 
   /** Beside a worktree, others go on planning, and its own copy of the plan never lands. */
-  private reviewed(): Kind[] {
-    return KINDS.filter((kind) => kind !== 'plan' || this.workspace.isRoot);
+  private reviewed(): ControlKind[] {
+    return CONTROL_KINDS.filter((kind) => kind !== 'plan' || this.workspace.isRoot);
   }
 
-  private async lands(kind: Kind): Promise<boolean> {
+  private async lands(kind: ControlKind): Promise<boolean> {
     if (!this.now[kind]) return false;
     return (
       (await this.base())[kind] !== undefined ||
-      !(await isLocal(this.project, await this.workspace.controlFilesBase(), kind))
+      !(await isIgnoredControlFile(this.project, await this.workspace.controlFilesBase(), kind))
     );
   }
 
   /** The base's text with phaseline's own writing brought up to date; undefined when only that differs. */
-  private before(base: Documents, kind: Kind): string | undefined {
+  private before(base: Documents, kind: ControlKind): string | undefined {
     const { log } = this.now;
     if (kind !== 'log') return textOf(kind === 'plan' ? { plan: this.withRunning(base) } : base, kind);
     if (!log || digestOf(base, kind) === digestOf(this.now, kind)) return undefined;
@@ -110,7 +110,7 @@ export class ControlChanges {
 }
 
 function documentsAt(project: Project, commit: string): Promise<Documents> {
-  const read = async <K extends Kind>(kind: K) =>
+  const read = async <K extends ControlKind>(kind: K) =>
     project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
   return lastRead.getOr(`${commit} ${project.root}`, async () => {
     const [plan, spec, log] = await Promise.all([read('plan'), read('spec'), read('log')]);
@@ -118,15 +118,15 @@ function documentsAt(project: Project, commit: string): Promise<Documents> {
   });
 }
 
-function textOf(documents: Documents, kind: Kind): string {
+function textOf(documents: Documents, kind: ControlKind): string {
   const bytes = documents[kind]?.bytes;
   return bytes ? decodeControlFile(FILE_NAMES[kind], bytes).text.replace(/\r\n/g, '\n') : '';
 }
 
 /** Of the plan, what its phases ask for counts. Statuses and decisions have their own lines in the log. */
-function digestOf(documents: Documents, kind: Kind): string {
+function digestOf(documents: Documents, kind: ControlKind): string {
   const { plan, log } = documents;
   if (kind === 'spec') return digest(textOf(documents, kind));
   if (kind === 'log') return digest(log ? instructionsIn(log) : '');
-  return digest(plan?.phases.map((phase) => [phase.id, substanceOf(phase, plan.brief(phase.id))]) ?? []);
+  return digest(plan?.phases.map((phase) => [phase.id, approvalDigest(phase, plan.brief(phase.id))]) ?? []);
 }

@@ -4,14 +4,14 @@ import type { Attempt } from '../store/state.js';
 export type StartRequest = { phase_id?: string; executor: string; resume: boolean };
 
 /** Given with a claim: earlier work to go on from, and whose it was. */
-export type Handover = { head?: string; from?: string };
+export type TakenOverWork = { head?: string; from?: string };
 
 /** How one call keeps in step with the other clones that work the plan. */
 export interface Coordinator {
   /** Fetches and merges what they have landed and claimed. */
   refresh(): Promise<void>;
   /** Makes a phase this clone's, then has `open` start it. If that is refused, the phase is given back. */
-  claim<T>(request: StartRequest, open: (id?: string, handover?: Handover) => Promise<T>): Promise<T>;
+  claim<T>(request: StartRequest, open: (id?: string, handover?: TakenOverWork) => Promise<T>): Promise<T>;
   /** Lets them have an attempt's commits. Undefined when there is nobody to tell. */
   shareWork(view: View, attempt: Attempt): Promise<boolean | undefined>;
   /** Tells them that an attempt has ended or changed. */

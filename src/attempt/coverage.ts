@@ -1,10 +1,10 @@
 // The state of each requirement of SPEC.md: which phases cover it, and whether their work was for its present text.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
-import { type Outline, outlineOf, type Section } from '../files/requirements.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import { outlineOf, type SpecOutline, type SpecSection } from '../files/requirements.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { addTo } from '../plan/lazy.js';
-import { type Owner, ownerKey } from '../plan/lineage.js';
+import { ownerKey, type RecordOwner } from '../plan/lineage.js';
 import { isFinished, type Phase } from '../plan/phase.js';
 import { didYouMean } from '../plan/suggest.js';
 import { archivedPhases } from '../store/archived-phases.js';
@@ -38,14 +38,18 @@ export function unknownCovers({ spec }: View, phases: readonly Phase[], most = 1
 }
 
 /** The digests of the sections that a record names, and whose headings have been renamed or removed since. */
-function digestsOfLostHeadings(outline: Outline, { covers = [] }: AttemptEntry): string[] {
+function digestsOfLostHeadings(outline: SpecOutline, { covers = [] }: AttemptRecord): string[] {
   return covers.flatMap(({ name, digest }) => (outline.named(name).length === 0 ? digest : []));
 }
 
 /** Whether each section that a record names is as it was given. A renamed one is among those that its phase has `covered` now. */
-function freshnessOf(outline: Outline, record: AttemptEntry, covered: readonly Section[] = []): Map<Section, boolean> {
+function freshnessOf(
+  outline: SpecOutline,
+  record: AttemptRecord,
+  covered: readonly SpecSection[] = [],
+): Map<SpecSection, boolean> {
   const { covers = [] } = record;
-  const freshness = new Map<Section, boolean>();
+  const freshness = new Map<SpecSection, boolean>();
   for (const { name, digest } of covers)
     for (const section of outline.named(name))
       freshness.set(section, freshness.get(section) || section.digest === digest);
@@ -56,7 +60,7 @@ function freshnessOf(outline: Outline, record: AttemptEntry, covered: readonly S
 }
 
 /** A subsection without a digest of its own goes by the heading above it. Undefined when none was recorded. */
-function isFresh(freshness: ReadonlyMap<Section, boolean>, section: Section | undefined): boolean | undefined {
+function isFresh(freshness: ReadonlyMap<SpecSection, boolean>, section: SpecSection | undefined): boolean | undefined {
   return section && (freshness.get(section) ?? isFresh(freshness, section.parent));
 }
 
@@ -66,8 +70,8 @@ function stateOf(covers: readonly Cover[]): Requirement['state'] {
   return covers.length > 0 ? 'done' : 'uncovered';
 }
 
-function landingsWithCovers({ layout }: Project, view: View): Map<string, AttemptEntry[]> {
-  const landings = new Map<string, AttemptEntry[]>();
+function landingsWithCovers({ layout }: Project, view: View): Map<string, AttemptRecord[]> {
+  const landings = new Map<string, AttemptRecord[]>();
   for (const { record, owner } of searchLog(layout, view, [COVERING]))
     if (record.type === 'attempt' && owner) addTo(landings, ownerKey(owner), record);
   return landings;
@@ -81,11 +85,11 @@ export async function requirementsOf(
   landings = landingsWithCovers(project, view),
 ): Promise<Requirement[]> {
   const outline = outlineOf(view.spec);
-  const all: (Owner & { phase: Phase })[] = [
+  const all: (RecordOwner & { phase: Phase })[] = [
     ...archivedPhases(project.layout, view.warn).filter((owner) => !ledger.revertAfterArchiving(owner)),
     ...view.plan.phases.map((phase) => ({ id: phase.id, phase })),
   ];
-  const covers = new Map<Section, Cover[]>();
+  const covers = new Map<SpecSection, Cover[]>();
   for (const covering of all) {
     const { phase } = covering;
     if (!phase.covers || phase.status === 'skipped') continue;
@@ -96,7 +100,7 @@ export async function requirementsOf(
     for (const section of covered) addTo(covers, section, { phase, fresh: freshness && isFresh(freshness, section) });
   }
   // From the end, since a heading that only groups others is as far along as the least of them.
-  const below = new Map<Section | undefined, Requirement['state'][]>();
+  const below = new Map<SpecSection | undefined, Requirement['state'][]>();
   const requirements = outline.sections.toReversed().flatMap((section) => {
     const own = covers.get(section) ?? [];
     const grouped =
@@ -114,7 +118,7 @@ export async function requirementsOf(
 export async function staleRequirements(project: Project, view: View): Promise<string[]> {
   const landings = landingsWithCovers(project, view);
   const outline = outlineOf(view.spec);
-  const hasChanged = (record: AttemptEntry): boolean =>
+  const hasChanged = (record: AttemptRecord): boolean =>
     digestsOfLostHeadings(outline, record).length > 0 || [...freshnessOf(outline, record).values()].includes(false);
   if (![...landings.values()].some((records) => records.some(hasChanged))) return [];
   const requirements = await requirementsOf(project, view, Ledger.of(project, view), landings);

@@ -9,8 +9,8 @@ import { type Attempt, attemptOf } from '../store/state.js';
 import { checksLock } from '../workspace/activity.js';
 import { workspaceFor } from '../workspace/select.js';
 import { type ClaimElsewhere, claimsElsewhere } from './elsewhere.js';
-import { type PullRequestNews, pullRequestOf, standingOf } from './feedback.js';
-import { type Queue, queueOf } from './queue-view.js';
+import { type PullRequestReply, pullRequestOf, pullRequestSummary } from './feedback.js';
+import { type QueueStatus, queueOf } from './queue-view.js';
 import { notesText, openDenials } from './review-rounds.js';
 
 export type RunningRow = {
@@ -40,7 +40,7 @@ export type RunningRow = {
   pull_request?: string;
 };
 
-function stateOf(project: Project, attempt: Attempt, queue: Queue | undefined): RunningRow['state'] {
+function stateOf(project: Project, attempt: Attempt, queue: QueueStatus | undefined): RunningRow['state'] {
   if (attempt.stage === 'parked') return 'parked';
   if (!attempt.prepared) return 'setting up';
   const { id } = attempt.phase;
@@ -51,7 +51,7 @@ function stateOf(project: Project, attempt: Attempt, queue: Queue | undefined): 
   return attempt.check?.failure ? 'checks failed' : undefined;
 }
 
-export function describeRunning(project: Project, attempt: Attempt, queue: Queue | undefined): RunningRow {
+export function describeRunning(project: Project, attempt: Attempt, queue: QueueStatus | undefined): RunningRow {
   const { phase, executor, number, branch, started_at, active_at } = attempt;
   return {
     id: phase.id,
@@ -77,7 +77,7 @@ export type PhaseDetails = JsonObject &
     locked: boolean;
     priority_score: number;
     running?: RunningRow;
-    pull_request?: PullRequestNews;
+    pull_request?: PullRequestReply;
     review?: Omit<NonNullable<Attempt['review']>, 'gates'>;
   };
 
@@ -122,7 +122,7 @@ function describeClaim(project: Project, claim: ClaimElsewhere): RunningRow {
   const state = claim.stage === 'published' ? 'awaiting pull request' : undefined;
   const news = state && pullRequestOf(project, id);
   const row = { id, phase_id: id, executor, machine, attempt, branch, started_at, last_activity, file_scope };
-  return { ...row, state, pull_request: news && standingOf(news) };
+  return { ...row, state, pull_request: news && pullRequestSummary(news) };
 }
 
 export function describeElsewhere(project: Project, view: View): RunningRow[] {

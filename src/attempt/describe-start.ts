@@ -11,7 +11,7 @@ import { workspaceFor } from '../workspace/select.js';
 import { type CoveredSection, coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from './briefing.js';
 import { unknownCovers } from './coverage.js';
 import { briefOf } from './describe-phase.js';
-import { type PullRequestNews, pullRequestOf } from './feedback.js';
+import { type PullRequestReply, pullRequestOf } from './feedback.js';
 import { type Dependency, dependenciesOf, type WorkSoFar } from './handover.js';
 import { describeAttempt, type PastAttempt, pastAttempts } from './past.js';
 import {
@@ -21,7 +21,7 @@ import {
   type OpenQuestion,
   questionsOf,
 } from './questions.js';
-import { type ReviewNews, tellOfChanges, withLoggedRounds } from './review-rounds.js';
+import { nextReviewNotes, type ReviewNews, withLoggedRounds } from './review-rounds.js';
 
 export type Started = Partial<WorkSoFar> &
   ReviewNews & {
@@ -43,7 +43,7 @@ export type Started = Partial<WorkSoFar> &
     slot?: number;
     resumed?: boolean;
     approval_note?: string;
-    pull_request?: PullRequestNews;
+    pull_request?: PullRequestReply;
     capsule?: Capsule;
     setup?: 'running';
     next: string;
@@ -60,7 +60,7 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
   // A run that resumes may have only the landing left, and then no agent reads this reply.
   const isRead = !tx.call.caller.isRun || !attempt.given;
   const given = isRead ? givenNow(tx, phase, questions, attempt.given) : attempt.given;
-  const told = await tellOfChanges(project, attempt, { whole: takesWholeNotes(tx.call), fromStart: true });
+  const told = await nextReviewNotes(project, attempt, { whole: takesWholeNotes(tx.call), fromStart: true });
   // A run's agent hears of a denial when its turn begins.
   tx.state = withAttempt(tx.state, { ...attempt, given, heard: tx.call.caller.isRun ? attempt.heard : told.heard });
   const more = morePages(told.news);

@@ -5,21 +5,21 @@ import type { Transaction } from '../engine/transaction.js';
 import { settleRecord } from '../files/audit/record.js';
 import { readStatus } from '../git/status.js';
 import type { Step } from '../git/steps/steps.js';
-import { advice, askFavour, toolNamed } from '../plan/advice.js';
+import { advice, askPersonTo, toolNamed } from '../plan/advice.js';
 import type { Usage } from '../plan/audit-record.js';
-import { gatesOf, isLocked, weakenings } from '../plan/gates.js';
+import { gateLoosenings, gatesOf, isLocked } from '../plan/gates.js';
 import { counted, digest } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
 import { latestUsage } from '../plan/usage.js';
 import { type Attempt, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
-import { shelve } from '../workspace/shelve.js';
+import { saveWork } from '../workspace/shelve.js';
 import type { SavedWork } from '../workspace/workspace.js';
 import { trashOf } from '../workspace/workspace.js';
 import { outOfScope } from './commit-work.js';
-import { entryFor, recordMessage } from './entry.js';
+import { auditRecordFor, recordMessage } from './entry.js';
 import { notify } from './notify.js';
-import { freeRef, noteFinish } from './past.js';
+import { freeAttemptRef, noteFinish } from './past.js';
 import { describeSavedWork, type SavedListing } from './put-away.js';
 import { sameCode } from './review.js';
 
@@ -36,7 +36,7 @@ export type Failed = Partial<SavedListing> & {
 };
 
 export function nextAfterFailure({ call, rules }: Transaction, phase: Phase): string {
-  if (isLocked(phase, rules)) return call.word(advice`The phase is locked. ${askFavour('unlock', phase.id)}`);
+  if (isLocked(phase, rules)) return call.word(advice`The phase is locked. ${askPersonTo('unlock', phase.id)}`);
   const left = rules.max_attempts - phase.attempts;
   return call.word(
     advice`${toolNamed('start_phase')} retries it, with this error at hand (${counted(left, 'attempt')} left).`,
@@ -53,13 +53,13 @@ export async function isBaseToBlame(project: Project, { check, base }: Attempt):
 export async function discard(tx: Transaction, running: Attempt, error: string, usage?: Usage): Promise<Failed> {
   const { project } = tx;
   const { id } = running.phase;
-  const { number, ref: saved_ref } = await freeRef(project, tx, id, running.number);
+  const { number, ref: saved_ref } = await freeAttemptRef(project, tx, id, running.number);
   const attempt = { ...running, number };
-  const saved = await shelve(tx, attempt, `Uncommitted work of phase ${id}, attempt ${attempt.number}`);
+  const saved = await saveWork(tx, attempt, `Uncommitted work of phase ${id}, attempt ${attempt.number}`);
   const { baseTip, snapshot, files } = saved;
 
   const before = tx.phase(id);
-  const weakened = weakenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
+  const weakened = gateLoosenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
   tx.state = {
     ...withoutAttempt(tx.state, id),
     owed: [...tx.state.owed, ...(weakened ? [{ phase: id, gates: attempt.gates }] : [])],
@@ -69,7 +69,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   const phase = tx.setStatus(before, 'failed', isExcused ? {} : { attempts: before.attempts + 1 });
   const outside = outOfScope(phase, tx.rules, files);
   const trash = saved.root?.nested.length ? trashOf(attempt) : undefined;
-  const entry = entryFor(tx, phase, attempt, {
+  const entry = auditRecordFor(tx, phase, attempt, {
     outcome: 'failed',
     error,
     problems: attempt.reported?.problems,
@@ -101,7 +101,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   tx.commitAt(move.do === 'setRefs' ? { ...move, updates: [...move.updates, saving] } : move);
   tx.follow({ do: 'setRefs', updates: [saving], reason: 'save' });
   await workspaceFor(tx.project, attempt).vacate(tx, { ...saved, baseTip: commit }, controls, false);
-  tx.turn = { base: commit };
+  tx.historyEntry = { base: commit };
 
   const locked = isLocked(phase, tx.rules);
   const next = nextAfterFailure(tx, phase);
@@ -125,21 +125,21 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
 }
 
 /** A free ref for the attempt's saved work, and the step that sets it. */
-export async function keepShelved(
+export async function refForSavedWork(
   tx: Transaction,
   attempt: Attempt,
   saved: SavedWork,
 ): Promise<{ ref: string; step: Step }> {
   const { id } = attempt.phase;
-  const { ref } = await freeRef(tx.project, tx, id, attempt.number);
+  const { ref } = await freeAttemptRef(tx.project, tx, id, attempt.number);
   return { ref, step: { do: 'setRefs', updates: [{ ref, to: saved.snapshot }], reason: `abandon ${attempt.branch}` } };
 }
 
 /** Clears away an attempt that another clone took over. Its work is saved; the phase and its count are not ours. */
 export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed> {
   const { id, status, attempts } = tx.phase(attempt.phase.id);
-  const saved = await shelve(tx, attempt, `Uncommitted work of phase ${id}`);
-  const { ref, step } = await keepShelved(tx, attempt, saved);
+  const saved = await saveWork(tx, attempt, `Uncommitted work of phase ${id}`);
+  const { ref, step } = await refForSavedWork(tx, attempt, saved);
   tx.commitAt(step);
   await workspaceFor(tx.project, attempt).vacate(tx, saved, [], false);
   tx.state = withoutAttempt(tx.state, id);

@@ -84,7 +84,7 @@ export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'pl
 }
 
 /** Unlike another clone's, such an attempt cannot be taken over: its branch and its workspace are in use right here. */
-export function requireNotBeside(project: Project, view: View, id: string): void {
+export function requireNotInOtherCheckout(project: Project, view: View, id: string): void {
   const claim = claimsOfOtherCheckouts(project, view).find(({ phase }) => phase === id);
   if (!claim) return;
   const hint = `Take another phase, or work on this one from ${claim.checkout}.`;

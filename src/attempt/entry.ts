@@ -3,7 +3,7 @@ import { now } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { attemptTrailers, quoteForCommit } from '../files/audit/seal.js';
 import type { Message } from '../files/commit-message.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import type { Phase } from '../plan/phase.js';
 import { addUsage } from '../plan/usage.js';
 import type { Attempt } from '../store/state.js';
@@ -19,7 +19,7 @@ function approvalsOf(
   phase: Phase,
   { review, agent_review }: Attempt,
   last: string | undefined,
-): AttemptEntry['approvals'] {
+): AttemptRecord['approvals'] {
   const { approval_status, approved_via: via = 'hand', approval_note: note } = phase;
   const by = phase.approved_by ?? (via === 'agent' ? 'an agent' : 'a person');
   return [
@@ -34,12 +34,12 @@ function approvalsOf(
 }
 
 /** The ending's `usage` is added to what `run` has counted. */
-export function entryFor(
+export function auditRecordFor(
   view: View,
   phase: Phase,
   attempt: Attempt,
-  ending: Pick<AttemptEntry, 'outcome' | 'files'> & Partial<AttemptEntry>,
-): AttemptEntry {
+  ending: Pick<AttemptRecord, 'outcome' | 'files'> & Partial<AttemptRecord>,
+): AttemptRecord {
   const { covers, ...briefing } = briefingOf(view, phase, attempt);
   return {
     type: 'attempt',
@@ -60,7 +60,7 @@ export function entryFor(
 }
 
 /** The message of the commit that puts an audit record on the base, and no code. */
-export function recordMessage(entry: AttemptEntry): Message {
+export function recordMessage(entry: AttemptRecord): Message {
   const { phase, attempt, outcome, summary, saved_ref, merged_as } = entry;
   const trailers = attemptTrailers(entry);
   if (outcome === 'failed')

@@ -5,7 +5,7 @@ import type { Project } from '../engine/project.js';
 import { Checkout } from '../git/checkout.js';
 import { commitsHold } from '../git/grep.js';
 import { isIgnoredAsFolder } from '../git/ignored.js';
-import { within } from '../git/status.js';
+import { underAnyOf } from '../git/status.js';
 import { filteredSize, filterOf, stagedSize } from '../git/stored-size.js';
 import { declaredSubmodules } from '../git/submodules.js';
 import { ALLOW, advice } from '../plan/advice.js';
@@ -101,7 +101,7 @@ async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | u
 function wasGiven({ project, attempt }: AttemptCheckout, file: string): boolean {
   const top = Checkout.around(dirname(file))?.top;
   if (top !== workspaceFor(project, attempt).top) return top === project.checkout.top;
-  return within(attempt.ignored)(relative(top, file).replaceAll(sep, '/'));
+  return underAnyOf(attempt.ignored)(relative(top, file).replaceAll(sep, '/'));
 }
 
 /** Whether the base holds a secret, or did when the branch took the base in. */
@@ -143,7 +143,7 @@ export async function dangersIn(
     const danger = !isAllowed(file.path) && (await dangerOf(checkout, file));
     if (danger) dangers.set(danger.path, danger);
   }
-  const isRefused = within([...dangers.keys()]);
+  const isRefused = underAnyOf([...dangers.keys()]);
   const holding = await withSecretValue(
     at,
     written.filter(({ path }) => !isRefused(path) && !isAllowed(path)),

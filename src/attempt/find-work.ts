@@ -7,7 +7,7 @@ import { blobsNamed } from '../git/blobs.js';
 import { changesBetween, isAncestor, mergeTrees } from '../git/commits.js';
 import { readCommits } from '../git/log.js';
 import { replayChange } from '../git/replay.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { batched, lazy } from '../plan/lazy.js';
 import { recordFileNames } from '../store/archives.js';
 import type { BaseHistory, MarkedCommit } from './base-history.js';
@@ -27,7 +27,7 @@ export type WorkSearch = {
 export const workOfCommit = (commit: string): LandedWork => ({ commit, from: `${commit}^1`, to: commit });
 
 /** Says why a search found a carrier but no work. */
-export function inseparable({ phase }: AttemptEntry, carrier: string): string {
+export function inseparable({ phase }: AttemptRecord, carrier: string): string {
   return `The history was rewritten, and the work of phase "${phase}" cannot be told from other changes in or before commit ${carrier.slice(0, 12)}.`;
 }
 
@@ -69,7 +69,7 @@ export class WorkFinder {
   /** `landed` gives every completed record of the log. */
   constructor(
     private readonly history: BaseHistory,
-    private readonly landed: () => readonly AttemptEntry[],
+    private readonly landed: () => readonly AttemptRecord[],
   ) {}
 
   private readonly recordFiles = lazy(() => new Set(recordFileNames(this.history.project.layout).map(idOfRecordFile)));
@@ -77,7 +77,7 @@ export class WorkFinder {
   private readonly blob = batched((names: string[]) => blobsNamed(this.history.project.checkout, names));
 
   /** `original` is the landing as phaseline made it, which a clone keeps for a while after a squash. */
-  async find(record: AttemptEntry, original: string | undefined): Promise<WorkSearch> {
+  async find(record: AttemptRecord, original: string | undefined): Promise<WorkSearch> {
     const { history } = this;
     const pullRequest = await this.inPullRequest(record);
     if (pullRequest?.work) return pullRequest;
@@ -94,7 +94,7 @@ export class WorkFinder {
   }
 
   /** The work of the pull request that carried the record. `isWhole`: it is one commit, with what reviewers added. */
-  async inPullRequest(record: AttemptEntry): Promise<(WorkSearch & { isWhole: boolean }) | undefined> {
+  async inPullRequest(record: AttemptRecord): Promise<(WorkSearch & { isWhole: boolean }) | undefined> {
     const { history } = this;
     const merged = this.recordFiles().has(record.id) && (await history.pullRequests()).get(record.id);
     if (!merged || merged.isRoot) return undefined;
@@ -113,7 +113,7 @@ export class WorkFinder {
   }
 
   /** Tries what may be left of a landing after a rebase or a squash, from the surest trace to the least sure. */
-  private async afterRewrite(record: AttemptEntry, landing?: MarkedCommit, original?: string): Promise<WorkSearch> {
+  private async afterRewrite(record: AttemptRecord, landing?: MarkedCommit, original?: string): Promise<WorkSearch> {
     const { history } = this;
     const logged = await history.firstLogged();
     const carrier = logged.get(record.id)?.commit ?? landing?.commit;
@@ -136,7 +136,7 @@ export class WorkFinder {
   }
 
   /** The commits that phaseline made for the attempt, as one change. A rebase may have put others between them. */
-  private async inOwnCommits(record: AttemptEntry, carrier: string): Promise<LandedWork | undefined> {
+  private async inOwnCommits(record: AttemptRecord, carrier: string): Promise<LandedWork | undefined> {
     const [first, ...later] = (await this.history.marked())
       .filter(({ work, message }) => work === record.id && message.split('Phaseline-Work: ').length === 2)
       .reverse();
@@ -152,7 +152,7 @@ export class WorkFinder {
   }
 
   /** The work, if it changes the files that the record names and no others. */
-  private async ifFitting({ files, files_total }: AttemptEntry, work: LandedWork): Promise<LandedWork | undefined> {
+  private async ifFitting({ files, files_total }: AttemptRecord, work: LandedWork): Promise<LandedWork | undefined> {
     const { layout } = this.history.project;
     const isControl = layout.controlTest();
     const changes = await this.history.changes(work);

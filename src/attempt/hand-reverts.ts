@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { baseOf } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
-import { absorbControlFiles } from '../engine/control-commit.js';
+import { mergeInControlFiles } from '../engine/control-commit.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { preview, transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -12,14 +12,14 @@ import { commitsIn } from '../git/log.js';
 import { replayChange } from '../git/replay.js';
 import { type GitRevert, revertsIn, undoneBy } from '../git/reverts.js';
 import type { WorkMove } from '../history/turn.js';
-import type { AttemptEntry, Decision } from '../plan/audit-record.js';
+import type { AttemptRecord, Decision } from '../plan/audit-record.js';
 import { dependentsAmong } from '../plan/builds-on.js';
 import { digest, some } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
 import { recordsNewestFirst } from '../store/archives.js';
-import { copiesOf } from '../store/state.js';
+import { lastComparison } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { BaseHistory, type FirstLogged } from './base-history.js';
 import { archivedNote, Ledger, type PhaseLandings } from './ledger.js';
@@ -45,7 +45,7 @@ async function withTarget(
 }
 
 /** Whether undoing the record's work would change no code. */
-async function isGone(ledger: Ledger, record: AttemptEntry): Promise<boolean> {
+async function isGone(ledger: Ledger, record: AttemptRecord): Promise<boolean> {
   const { work } = await ledger.workOf(record);
   if (!work) return false;
   const { project, tip } = await ledger.history();
@@ -99,7 +99,7 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
   const { commit, author, authoredAt } = revert;
   const date = toTheSecond(authoredAt * 1000);
   // A landing also carries the plan and the log, which Git took back with it.
-  await absorbControlFiles(tx, commit, `${commit}^1`);
+  await mergeInControlFiles(tx, commit, `${commit}^1`);
   const known = new Set(Array.from(recordsNewestFirst(tx.project.layout, tx.log?.records ?? []), ({ id }) => id));
   const reverts: WorkMove[] = [];
   const phases: string[] = [];
@@ -117,10 +117,10 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
       reverts.push(moveOf(landing, revert.target.commit, undone));
     }
   }
-  const putBack = copiesOf(tx.loaded.state, tx.loaded.key).put_back;
+  const putBack = lastComparison(tx.loaded.state, tx.loaded.key).put_back;
   if (putBack && tx.warnings.includes(putBack)) tx.warnings.splice(tx.warnings.indexOf(putBack), 1);
   for (const move of reverts) warnOf(tx, move, commit);
-  tx.turn = { tool: 'git revert', args: { commit }, label: `git revert ${some(phases)}`, reverts };
+  tx.historyEntry = { tool: 'git revert', args: { commit }, label: `git revert ${some(phases)}`, reverts };
   return { phases };
 }
 
@@ -153,7 +153,7 @@ async function recordReverts(project: Project, call: Call, tip: string, seen: st
 async function noteSeen(project: Project, call: Call, path: string, tip: string): Promise<void> {
   try {
     // Under the lock, whose next holder removes the draft of a write that was killed.
-    await project.exclusively(call, async () => writeAtomically(path, tip));
+    await project.withLock(call, async () => writeAtomically(path, tip));
   } catch (error) {
     call.putOffWrite(error);
   }

@@ -1,7 +1,7 @@
 // What an agent is told of work that came before: that of its phase's dependencies, and its own attempt's so far.
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { paragraphs, some } from '../plan/names.js';
 import type { Phase, Status } from '../plan/phase.js';
 import { openProblems } from '../plan/repairs.js';
@@ -10,7 +10,7 @@ import type { Attempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
 import { baselineOf } from '../workspace/dropped-base.js';
 import { Ledger } from './ledger.js';
-import { commitsOf } from './put-away.js';
+import { attemptCommits } from './put-away.js';
 import { loggedRounds, notesText } from './review-rounds.js';
 
 /** What a phase that came before has left. One that was finished without a landing has no files. */
@@ -32,7 +32,7 @@ export type WorkSoFar = { commits: { commit: string; subject: string }[]; change
 export async function dependenciesOf(project: Project, view: View, phase: Phase): Promise<Dependency[]> {
   const needed = phase.depends_on.flatMap((id) => view.plan.byId.get(id) ?? []);
   const completed = needed.filter(({ status }) => status === 'completed').map(({ id }) => id);
-  const landings = new Map(completed.map((id): [string, AttemptEntry[]] => [id, []]));
+  const landings = new Map(completed.map((id): [string, AttemptRecord[]] => [id, []]));
   for (const { record, owner } of searchLandings(project.layout, view, completed))
     if (record.type === 'attempt' && owner && !owner.archive) landings.get(owner.id)?.push(record);
   const reviews = loggedRounds(project, view, completed);
@@ -52,7 +52,7 @@ export async function dependenciesOf(project: Project, view: View, phase: Phase)
 export async function workSoFar(project: Project, view: View, attempt: Attempt): Promise<WorkSoFar> {
   const [base, tip] = [await project.checkout.tipOf(attempt.base), await project.checkout.tipOf(attempt.branch)];
   const from = base && tip && (await baselineOf(project, attempt, base, tip));
-  const commits = from ? await commitsOf(project, attempt, { tip, baseTip: from }) : [];
+  const commits = from ? await attemptCommits(project, attempt, { tip, baseTip: from }) : [];
   return {
     commits: commits.map(({ commit, subject }) => ({ commit, subject })),
     changed_files: await changedFiles(project, view, attempt),

@@ -2,9 +2,9 @@
 import { baseOf, requireTip } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
-import type { AttemptEntry, Decision } from '../plan/audit-record.js';
+import type { AttemptRecord, Decision } from '../plan/audit-record.js';
 import { lazy } from '../plan/lazy.js';
-import { type Owner, ownerKey } from '../plan/lineage.js';
+import { ownerKey, type RecordOwner } from '../plan/lineage.js';
 import { decisionTag, searchLog } from '../store/log-search.js';
 import { ownedRecords, type PlanAndLog } from '../store/phase-records.js';
 import { BaseHistory } from './base-history.js';
@@ -14,10 +14,10 @@ import { originalLanding } from './past.js';
 export type Undoing = 'reverted' | 'rewound';
 
 /** What the audit log says of one phase that has landed. `id` is the one that it has now, in the plan or in `archive`. */
-export type PhaseLandings = Owner & {
+export type PhaseLandings = RecordOwner & {
   /** Oldest first. */
-  records: AttemptEntry[];
-  last: AttemptEntry;
+  records: AttemptRecord[];
+  last: AttemptRecord;
   /** The ids that it has had since its last landing. */
   ids: string[];
   /** Whether the last landing was reverted, and not put back. */
@@ -25,7 +25,7 @@ export type PhaseLandings = Owner & {
 };
 
 /** The line for a `git revert` of an archived phase names it in its note, since the id may be another's by now. */
-export const archivedNote = ({ id, archive }: Owner, how = ''): string => `"${id}" of ${archive}, ${how}`;
+export const archivedNote = ({ id, archive }: RecordOwner, how = ''): string => `"${id}" of ${archive}, ${how}`;
 
 /**
  * Joins the audit log to Git's history. It reads each only when a question needs it, and once, so make one for a call
@@ -48,12 +48,12 @@ export class Ledger {
   readonly finder = lazy(async () => new WorkFinder(await this.history(), () => this.records()));
 
   /** Every completed record, newest first. */
-  records(): readonly AttemptEntry[] {
+  records(): readonly AttemptRecord[] {
     return this.readLog().records;
   }
 
   /** The phase that a record of `records` belongs to now. */
-  ownerOf(record: AttemptEntry): Owner | undefined {
+  ownerOf(record: AttemptRecord): RecordOwner | undefined {
     return this.readLog().owners.get(record);
   }
 
@@ -63,7 +63,7 @@ export class Ledger {
   }
 
   /** Where a record's work is on the base. Ask for many side by side, so that they share their Git processes. */
-  async workOf(record: AttemptEntry): Promise<WorkSearch> {
+  async workOf(record: AttemptRecord): Promise<WorkSearch> {
     return (await this.finder()).find(record, originalLanding(this.project, record));
   }
 
@@ -82,7 +82,7 @@ export class Ledger {
   }
 
   /** Of a completed phase's landings, oldest first, the one that is on the base: a rewind can bring an earlier one back. */
-  async inForce(records: readonly AttemptEntry[]): Promise<AttemptEntry | undefined> {
+  async inForce(records: readonly AttemptRecord[]): Promise<AttemptRecord | undefined> {
     const last = records.at(-1);
     if (!last || records.length === 1 || !this.undoings().some(({ action }) => action === 'rewound')) return last;
     const landing = await this.commitOf(last.phase);
@@ -109,7 +109,7 @@ export class Ledger {
   }
 
   /** The log line, if a `git revert` has taken an archived phase's work off the base. */
-  revertAfterArchiving({ id, archive }: Owner): Decision | undefined {
+  revertAfterArchiving({ id, archive }: RecordOwner): Decision | undefined {
     const prefix = archivedNote({ id, archive });
     const line = archive
       ? this.undoings().findLast(({ phase, note }) => !phase && note?.startsWith(prefix))
@@ -127,7 +127,7 @@ export class Ledger {
 
   /** One pass back through the whole log. `followedBy` has each landing after which came something that could undo it. */
   private readonly readLog = lazy(() => {
-    const owners = new Map<AttemptEntry, Owner | undefined>();
+    const owners = new Map<AttemptRecord, RecordOwner | undefined>();
     const phases = new Map<string, PhaseLandings>();
     const followedBy = new Map<string, Undoing>();
     // By phase, what the log says between the record at hand and that phase's next landing.

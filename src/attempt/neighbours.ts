@@ -6,7 +6,7 @@ import { AN_ID, advice, calling } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import type { Question } from '../plan/questions.js';
-import { obstacleOf, readyPhases } from '../plan/readiness.js';
+import { readyPhases, whyNotReady } from '../plan/readiness.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { inScope, scopeOverlap } from '../plan/scope.js';
 import { type Attempt, runningAttempts } from '../store/state.js';
@@ -29,7 +29,7 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
 }
 
 /** Git is asked which files the running phases have changed only when their scopes do not settle a question. */
-export class Neighbours {
+export class RunningPhases {
   private readonly attempts: Attempt[];
   private readonly others: RunningPhase[];
   private asking: ReadonlyMap<string, Question[]> | undefined;
@@ -125,7 +125,7 @@ export class Neighbours {
 
   /** What a start of the phase would be refused with, by the plan or for want of room. */
   async refusalToStart(phase: Phase): Promise<Refusal | undefined> {
-    return obstacleOf(this.view.plan, this.view.rules, phase)?.() ?? refusalOf(this.requireRoomFor(phase));
+    return whyNotReady(this.view.plan, this.view.rules, phase)?.() ?? refusalOf(this.requireRoomFor(phase));
   }
 
   /** The best phases that could start right now, and whether there may be more. */

@@ -5,7 +5,7 @@ import type { JsonObject } from '../plan/json.js';
 import type { Rules } from '../plan/rules.js';
 import type { Attempt } from '../store/state.js';
 import { runCommand } from '../system/shell.js';
-import { variablesOf } from '../workspace/workspace.js';
+import { phaseVariables } from '../workspace/workspace.js';
 
 type NotifyEvent = 'review_wanted' | 'landed' | 'failed' | 'locked' | 'question';
 
@@ -21,7 +21,7 @@ export async function notify(
   if (rules.notify.length === 0) return;
   const { phase } = attempt;
   const begun = 'number' in attempt ? attempt : undefined;
-  const env = begun ? variablesOf(project, begun) : { PHASELINE_PHASE: phase.id, PHASELINE_ROOT: project.root };
+  const env = begun ? phaseVariables(project, begun) : { PHASELINE_PHASE: phase.id, PHASELINE_ROOT: project.root };
   const about = {
     event,
     phase_id: phase.id,

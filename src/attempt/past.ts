@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { isJsonObject, type JsonObject } from '../plan/json.js';
 import { isSameOwner, withOwners } from '../plan/lineage.js';
 import { attemptRef } from '../plan/names.js';
@@ -32,7 +32,7 @@ export function lastFinish(project: Project, id: string): Finish | undefined {
 }
 
 /** The commit that this clone landed the attempt as. */
-export function originalLanding(project: Project, { id, phase, attempt }: AttemptEntry): string | undefined {
+export function originalLanding(project: Project, { id, phase, attempt }: AttemptRecord): string | undefined {
   const finish = lastFinish(project, phase);
   return finish?.attempt === attempt && (finish.entry ?? id) === id ? finish.reply.merge_commit?.toString() : undefined;
 }
@@ -44,10 +44,10 @@ export function noteFinish(tx: Transaction, id: string, finish: Finish): void {
 }
 
 /** A phase's finished attempts, oldest first, under whatever ids it had. Archives are opened only for a phase that is known to have some. */
-export function pastAttempts(project: Project, view: View, phase: Phase, thorough = false): AttemptEntry[] {
+export function pastAttempts(project: Project, view: View, phase: Phase, thorough = false): AttemptRecord[] {
   const latest = view.log?.records ?? [];
   const known = thorough || phase.attempts > 0 || lastFinish(project, phase.id) !== undefined;
-  const records = new Map<string, AttemptEntry>();
+  const records = new Map<string, AttemptRecord>();
   const owned = known ? ownedRecords(project.layout, view) : withOwners(() => latest.toReversed(), view.plan);
   for (const { record, owner } of owned) {
     if (record.type !== 'attempt' || !isSameOwner(owner, { id: phase.id })) continue;
@@ -61,7 +61,7 @@ export function pastAttempts(project: Project, view: View, phase: Phase, thoroug
  * The first attempt number from `least` on whose ref is free, so that a phase never uses one twice. The refs of an
  * earlier phase with this id take no number: the new one goes beside them.
  */
-export async function freeRef(project: Project, view: View, id: string, least: number) {
+export async function freeAttemptRef(project: Project, view: View, id: string, least: number) {
   let holders: number | undefined;
   for (let number = least; ; number++) {
     const ref = attemptRef(id, number);
@@ -73,23 +73,23 @@ export async function freeRef(project: Project, view: View, id: string, least: n
 }
 
 /** The number of a phase's next attempt. */
-export async function numberFor(project: Project, view: View, phase: Phase): Promise<number> {
+export async function nextAttemptNumber(project: Project, view: View, phase: Phase): Promise<number> {
   const logged = Math.max(phase.attempts, pastAttempts(project, view, phase).at(-1)?.attempt ?? 0);
   const noted = lastFinish(project, phase.id)?.attempt ?? 0;
   const used = noted > logged && earlierHolders(project.layout, view, phase.id) === 0 ? noted : logged;
-  return (await freeRef(project, view, phase.id, used + 1)).number;
+  return (await freeAttemptRef(project, view, phase.id, used + 1)).number;
 }
 
 /** An earlier attempt, as a reply tells of it. */
 export type PastAttempt = Pick<
-  AttemptEntry,
+  AttemptRecord,
   'attempt' | 'outcome' | 'date' | 'executor' | 'error' | 'summary' | 'saved_ref' | 'commit'
 > & {
   /** How its landing was taken off the base. */
   undone?: 'reverted' | 'rewound';
 };
 
-export function describeAttempt(record: AttemptEntry): PastAttempt {
+export function describeAttempt(record: AttemptRecord): PastAttempt {
   const { attempt, outcome, date, executor, error, summary, saved_ref, commit } = record;
   return { attempt, outcome, date, executor, error, summary, saved_ref, commit };
 }

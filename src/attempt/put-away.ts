@@ -8,17 +8,17 @@ import type { Attempt } from '../store/state.js';
 import type { SavedWork } from '../workspace/workspace.js';
 import { isGuarded } from './own-commits.js';
 
-export type ShelvedCommit = { commit: string; subject: string; author: string; by_commit_phase: boolean };
+export type SavedCommit = { commit: string; subject: string; author: string; by_commit_phase: boolean };
 
 /** What left the workspace with an attempt. */
-export type SavedListing = { commits: ShelvedCommit[]; files: string[]; get_back?: string };
+export type SavedListing = { commits: SavedCommit[]; files: string[]; get_back?: string };
 
 /** An attempt's own commits, newest first. Merges only bring in what is listed anyway, or what the base has. */
-export async function commitsOf(
+export async function attemptCommits(
   project: Project,
   attempt: Attempt,
   saved: Pick<SavedWork, 'baseTip'> & Partial<SavedWork>,
-): Promise<ShelvedCommit[]> {
+): Promise<SavedCommit[]> {
   const tips = [saved.tip, saved.head].flatMap((tip) => (tip && tip !== saved.baseTip ? tip : []));
   if (tips.length === 0) return [];
   const walk = { revisions: [...tips, `^${saved.baseTip}`], topoOrder: true };
@@ -44,7 +44,7 @@ export async function describeSavedWork(
   ref: string,
 ): Promise<SavedListing> {
   const { files } = saved;
-  const commits = await commitsOf(tx.project, attempt, saved);
+  const commits = await attemptCommits(tx.project, attempt, saved);
   const others = commits.filter(({ by_commit_phase }) => !by_commit_phase);
   if (saved.root && others.length > 0) {
     const named = some(others.map(({ commit, subject, author }) => `${commit.slice(0, 12)} "${subject}" by ${author}`));

@@ -12,10 +12,10 @@ import {
   INHERITED,
   inheritedNote,
   isBlockedBy,
+  QUESTION_ACTIONS,
   type Question,
   questionsIn,
   stillOpen,
-  TALK,
 } from '../plan/questions.js';
 import { Splits } from '../plan/splits.js';
 import { decisionTag, searchLog } from '../store/log-search.js';
@@ -32,14 +32,14 @@ export type OpenQuestion = {
 export type AnsweredQuestion = { question: string; answer: string; by?: string; via: Channel };
 
 /** Whether phaseline wrote the line: one that was typed into AGENTS.md is no question and no answer. */
-export function isGenuine(line: Decision): boolean {
+export function isSealedLine(line: Decision): boolean {
   return line.seal !== undefined && !isHandwritten(line) && !breaksOwnSeal(line);
 }
 
 /** The questions of the phases in the plan, oldest first. */
 export function allQuestions({ layout }: Project, view: View): Question[] {
-  const found = searchLog(layout, view, TALK.map(decisionTag));
-  const questions = questionsIn(found, isGenuine);
+  const found = searchLog(layout, view, QUESTION_ACTIONS.map(decisionTag));
+  const questions = questionsIn(found, isSealedLine);
   const splits = new Splits(view.plan);
   for (const each of found) splits.pass(each);
   const held = questions.flatMap((question) =>

@@ -3,7 +3,7 @@ import type { Project } from '../engine/project.js';
 import { some } from '../plan/names.js';
 import { readTickets } from '../store/queue.js';
 
-export type Queue = {
+export type QueueStatus = {
   /** `seconds` is how long `command` has run. */
   checking?: { phases: readonly string[]; command: string; seconds: number };
   /** In a team: the clone whose lease this one waits for. */
@@ -19,7 +19,7 @@ function secondsSince(time: number): number {
 }
 
 /** What is being checked, and who waits to land. Undefined when nothing is, and nobody does. */
-export function queueOf({ layout }: Project): Queue | undefined {
+export function queueOf({ layout }: Project): QueueStatus | undefined {
   const tickets = readTickets(layout);
   const now = tickets.find(({ checking }) => checking)?.checking;
   const waiting = tickets
@@ -36,7 +36,7 @@ export function waitingForLease(holder: string): string {
 }
 
 /** What holds a phase up, in a line. Undefined if it is not in the queue. */
-export function placeIn({ checking, behind, waiting }: Queue, id: string): string | undefined {
+export function queueProgress({ checking, behind, waiting }: QueueStatus, id: string): string | undefined {
   const seconds = checking ? checking.seconds - (checking.seconds % PROGRESS_STEP) : 0;
   const time = seconds > 0 ? `, ${seconds} s so far` : '';
   if (checking?.phases.includes(id)) {

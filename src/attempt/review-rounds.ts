@@ -8,21 +8,21 @@ import { LIMITS } from '../plan/limits.js';
 import { digest, paragraphs } from '../plan/names.js';
 import { REVIEW_ACTIONS, readReviewNote } from '../plan/reviews.js';
 import { Splits } from '../plan/splits.js';
-import type { Round } from '../store/attempt/reviews.js';
+import type { StoredRound } from '../store/attempt/reviews.js';
 import { searchReviews } from '../store/log-search.js';
 import { type Attempt, attemptOf } from '../store/state.js';
-import { isGenuine } from './questions.js';
+import { isSealedLine } from './questions.js';
 import { digestOfWork } from './work-digest.js';
 
 /**
  * Oldest first: the rounds that led to each landing, by its audit record's id, and those since the last. `withdrawn` has the
  * ids of those that a person took back.
  */
-export type LoggedRounds = { landed: Map<string, Round[]>; since: Round[]; withdrawn: string[] };
+export type LoggedRounds = { landed: Map<string, StoredRound[]>; since: StoredRound[]; withdrawn: string[] };
 
 function addRecord(rounds: LoggedRounds, record: AuditRecord): void {
   if (record.type === 'attempt') rounds.landed.set(record.id, rounds.since.splice(0));
-  else if (isGenuine(record)) {
+  else if (isSealedLine(record)) {
     const { id, action, by = 'a person', via } = record;
     const status = (['approved', 'denied'] as const).find((each) => REVIEW_ACTIONS[each] === action);
     if (status) rounds.since.push({ id, status, by, via, ...readReviewNote(record) });
@@ -30,7 +30,7 @@ function addRecord(rounds: LoggedRounds, record: AuditRecord): void {
   }
 }
 
-const sinceLastApproval = (rounds: readonly Round[]): Round[] =>
+const sinceLastApproval = (rounds: readonly StoredRound[]): StoredRound[] =>
   rounds.slice(rounds.findLastIndex(({ status }) => status === 'approved') + 1);
 
 /** The parts of a split phase have the denials that were open on the whole. */
@@ -51,14 +51,14 @@ export function loggedRounds({ layout }: Project, view: View, ids: readonly stri
 }
 
 /** Oldest first, with those of earlier attempts. */
-export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly Round[] {
+export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly StoredRound[] {
   return review ? [...earlier_reviews, review] : earlier_reviews;
 }
 
 /** A review that repeats the last one is logged, but is no new round. */
 export function isRepeatOf(
-  last: Round | undefined,
-  { status, commit, work, note }: Omit<Round, 'by' | 'via'>,
+  last: StoredRound | undefined,
+  { status, commit, work, note }: Omit<StoredRound, 'by' | 'via'>,
 ): boolean {
   return last?.status === status && last.commit === commit && last.work === work && (!note || note === last.note);
 }
@@ -72,7 +72,7 @@ export function withLoggedDenials(project: Project, view: View, attempt: Attempt
   const { since = [], withdrawn = [] } = loggedRounds(project, view, [id]).get(id) ?? {};
   const known = roundsOf(attempt);
   const kept = known.filter((round) => !withdrawn.includes(idOf(round)));
-  const isKnown = (round: Round): boolean => known.some((each) => each.id === round.id);
+  const isKnown = (round: StoredRound): boolean => known.some((each) => each.id === round.id);
   // An earlier release kept only the latest round, and not its id.
   const old = since.findLastIndex(({ status, commit }) =>
     known.some((each) => !each.id && each.status === status && commit && each.commit.startsWith(commit)),
@@ -102,7 +102,7 @@ export function withLoggedRounds(project: Project, view: View, attempt: Attempt)
 }
 
 /** The rounds of the work that is under way, or else of the landing whose audit record has this id. */
-export function roundsOfPhase(project: Project, view: View, id: string, landing?: string): readonly Round[] {
+export function roundsOfPhase(project: Project, view: View, id: string, landing?: string): readonly StoredRound[] {
   const attempt = attemptOf(view.state, id);
   if (attempt) return roundsOf(attempt);
   const logged = loggedRounds(project, view, [id]).get(id);
@@ -110,23 +110,23 @@ export function roundsOfPhase(project: Project, view: View, id: string, landing?
 }
 
 /** The commit that was reviewed, if this clone has it. The log has only the start of its hash. */
-export function commitOfRound({ checkout }: Project, { commit }: Round): Promise<string | undefined> {
+export function commitOfRound({ checkout }: Project, { commit }: StoredRound): Promise<string | undefined> {
   return resolveCommit(checkout, `${commit}`);
 }
 
-export type ReviewRound = Pick<Round, 'status' | 'commit' | 'by' | 'via' | 'note'>;
+export type ReviewRound = Pick<StoredRound, 'status' | 'commit' | 'by' | 'via' | 'note'>;
 
-export function describeRound({ status, commit, by, via, note }: Round): ReviewRound {
+export function describeRound({ status, commit, by, via, note }: StoredRound): ReviewRound {
   return { status, commit, by, via, note };
 }
 
 /** The denials that no approval has followed. */
-export function openDenials(attempt: Attempt): readonly Round[] {
+export function openDenials(attempt: Attempt): readonly StoredRound[] {
   return sinceLastApproval(roundsOf(attempt));
 }
 
 /** Each note once, oldest first. A later round only adds to the end of the text. */
-export function notesText(rounds: readonly Round[]): string {
+export function notesText(rounds: readonly StoredRound[]): string {
   const noted = rounds.filter(({ note }, at) => note && rounds.findIndex((other) => other.note === note) === at);
   return paragraphs(
     ...noted.map(({ status, commit, by, note }, at) => {
@@ -163,10 +163,10 @@ export function pagesOf(text: string): string[] {
   return pages;
 }
 
-const idOf = (round: Round | undefined): string => round?.id ?? round?.commit ?? '';
+const idOf = (round: StoredRound | undefined): string => round?.id ?? round?.commit ?? '';
 
 /** The part of `changesAsked` that the agent has yet to get. */
-export function unheardChanges(attempt: Attempt): string {
+export function unsentReviewNotes(attempt: Attempt): string {
   const [denials, text, { heard }] = [openDenials(attempt), changesAsked(attempt) ?? '', attempt];
   if (!heard || heard.digest !== digest([idOf(denials[0]), text.slice(0, heard.length)])) return text;
   // A new denial that adds no words asks for the same again.
@@ -176,13 +176,13 @@ export function unheardChanges(attempt: Attempt): string {
 export type ReviewNews = { review_note?: string; review_pages_left?: number };
 
 /** Gives the notes that the agent has yet to get, whole or one page of them, and the attempt's `heard` after that. */
-export async function tellOfChanges(
+export async function nextReviewNotes(
   project: Project,
   attempt: Attempt,
   { whole, fromStart = false }: { whole: boolean; fromStart?: boolean },
 ): Promise<{ news: ReviewNews; heard: Attempt['heard'] }> {
   const [denials, text] = [openDenials(attempt), changesAsked(attempt) ?? ''];
-  const unheard = fromStart ? text : unheardChanges(attempt);
+  const unheard = fromStart ? text : unsentReviewNotes(attempt);
   if (!unheard) return { news: {}, heard: attempt.heard };
   const [page = '', ...left] = whole ? [unheard] : pagesOf(unheard);
   const length = text.length - unheard.length + page.length;

@@ -7,7 +7,7 @@ import type { Attempt } from '../store/state.js';
 import { standingDenial, whyLapsed, whyUnanswered } from './review.js';
 
 /** Why the attempt's latest approval or denial no longer applies to its work, if it does not. */
-export async function lapseOf(
+export async function whyReviewLapsed(
   project: Project,
   rules: Rules,
   phase: Phase,

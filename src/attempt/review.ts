@@ -4,22 +4,22 @@ import { now, type Project } from '../engine/project.js';
 import { sizeOf } from '../engine/reply-size.js';
 import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../git/commits.js';
 import { hasCommit } from '../git/replay.js';
-import { advice, askFavour, calling, toolNamed } from '../plan/advice.js';
+import { advice, askPersonTo, calling, toolNamed } from '../plan/advice.js';
 import { Cache } from '../plan/cache.js';
-import { gatesOf, isDeniedByPerson, protectedAmong, weakenings } from '../plan/gates.js';
+import { gateLoosenings, gatesOf, isDeniedByPerson, protectedAmong } from '../plan/gates.js';
 import { digest, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
 import { deniedRefusal } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
-import type { Round } from '../store/attempt/reviews.js';
+import type { StoredRound } from '../store/attempt/reviews.js';
 import type { Attempt } from '../store/state.js';
 import { committedChanges } from '../workspace/changes.js';
 import { workspaceFor } from '../workspace/select.js';
 import { type CheckChange, changesToChecks, reviewableAmong } from './check-changes.js';
 import { ControlChanges } from './control-changes.js';
 import { notify } from './notify.js';
-import { commitOfRound, notesText, openDenials, roundsOf, unheardChanges } from './review-rounds.js';
+import { commitOfRound, notesText, openDenials, roundsOf, unsentReviewNotes } from './review-rounds.js';
 import { digestOfCommit } from './work-digest.js';
 
 /** The commit that an attempt wants to land, and the rules that it is judged by. */
@@ -62,7 +62,7 @@ export async function isReviewedWork(
 
 /** A digest of how the checks were weakened during the attempt. A review covers only what was so at its time. */
 export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): string {
-  return digest([weakenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
+  return digest([gateLoosenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
 }
 
 /** Two commits and the checks decide the answer, so it can be kept. */
@@ -87,7 +87,7 @@ export function reasonForReview(
   checkChanges: readonly CheckChange[] = [],
 ): string | undefined {
   const gates = gatesOf(rules, phase);
-  const weaker = weakenings(attempt.gates, gates);
+  const weaker = gateLoosenings(attempt.gates, gates);
   const guarded = new Set([attempt.gates, gates].flatMap(({ protect }) => protectedAmong(protect, files)));
   const ofChecks = attempt.gates.protects_checks || gates.protects_checks ? reviewableAmong(checkChanges) : [];
   const reasons = [
@@ -111,7 +111,7 @@ export async function reasonForReviewNow(
 }
 
 /** Whether the submission has the very changes that a denial was given on. */
-async function isDeniedWork(project: Project, { head, baseTip }: Submission, denial: Round): Promise<boolean> {
+async function isDeniedWork(project: Project, { head, baseTip }: Submission, denial: StoredRound): Promise<boolean> {
   if (denial.work) return denial.work === (await digestOfCommit(project, baseTip, head));
   return (await hasCommit(project.checkout, denial.commit)) && isReviewedWork(project, denial.commit, head, baseTip);
 }
@@ -120,10 +120,10 @@ async function isDeniedWork(project: Project, { head, baseTip }: Submission, den
  * The latest denial, if the agent has not been told of it or has not changed the work. In the root, an edit of a control
  * file is such a change. It may be a person's edit too, so it counts only where the work needs a review anyway.
  */
-export async function standingDenial(project: Project, submission: Submission): Promise<Round | undefined> {
+export async function standingDenial(project: Project, submission: Submission): Promise<StoredRound | undefined> {
   const { attempt } = submission;
   const denials = openDenials(attempt);
-  if (unheardChanges(attempt)) return denials.at(-1);
+  if (unsentReviewNotes(attempt)) return denials.at(-1);
   const matches = await Promise.all(denials.map((denial) => isDeniedWork(project, submission, denial)));
   if (!matches.includes(true)) return undefined;
   const controls = attempt.review?.controls;
@@ -166,7 +166,7 @@ export async function requireNotDenied(project: Project, submission: Submission)
   if (isDeniedByPerson(phase)) throw deniedRefusal(phase);
   const denial = await standingDenial(project, submission);
   if (!denial) return;
-  const [notes, unheard] = [quotedNotes(attempt), unheardChanges(attempt) !== ''];
+  const [notes, unheard] = [quotedNotes(attempt), unsentReviewNotes(attempt) !== ''];
   const isUnseen = !notes && !unheard && notesText(openDenials(attempt)) !== '';
   const again = isUnseen ? advice` ${toolNamed('get_phase')} has their comments.` : '';
   throw new Refusal(
@@ -214,9 +214,9 @@ export async function askForReview(project: Project, call: Call, submission: Sub
   const { rules, phase, attempt, head } = submission;
   const { review } = attempt;
   if (attempt.review_wanted?.commit !== head) {
-    const live = await project.annotate(call, attempt, { review_wanted: { commit: head, why, at: now() } });
+    const live = await project.updateAttempt(call, attempt, { review_wanted: { commit: head, why, at: now() } });
     if (live.review?.id !== review?.id)
-      return void (await project.annotate(call, attempt, { review_wanted: undefined }));
+      return void (await project.updateAttempt(call, attempt, { review_wanted: undefined }));
     await notify(project, call, rules, 'review_wanted', attempt, { commit: head, reason: why });
   }
   const since =
@@ -225,7 +225,7 @@ export async function askForReview(project: Project, call: Call, submission: Sub
   throw new Refusal(
     'REVIEW_REQUIRED',
     `Commit ${head.slice(0, 12)} of phase "${phase.id}" needs a person's review: ${why}.${since}${asked ? ` The last review asked: ${asked}` : ''}`,
-    askFavour('review', phase.id),
+    askPersonTo('review', phase.id),
     { phase_id: phase.id, commit: head },
   );
 }

@@ -27,7 +27,7 @@ export function claimedIds({ project, rules }: Transaction): Set<string> {
 }
 
 /** Refuses while the phase is running or claimed, since its agent and its claim know it by its id. */
-export function requireAtRest(tx: Transaction, { id }: Phase, verb: string): void {
+export function requireNotRunning(tx: Transaction, { id }: Phase, verb: string): void {
   const refusal = (why: string, hint: Words): Refusal =>
     new Refusal('ALREADY_RUNNING', `Phase "${id}" cannot be ${verb}: ${why}.`, hint, { phase_id: id });
   const claim = claimsElsewhere(tx.project, tx).find(({ phase }) => phase === id);
@@ -73,7 +73,7 @@ async function renameBranch(tx: Transaction, phase: Phase, to: string): Promise<
 /** Gives a phase another id. Its links, heading, approval, parked work and records follow. */
 export async function renamePhase(tx: Transaction, phase: Phase, to: string, reason?: string): Promise<void> {
   const { id: from } = phase;
-  requireAtRest(tx, phase, 'renamed');
+  requireNotRunning(tx, phase, 'renamed');
   requireFreeId(tx, from, to);
   const branch = await renameBranch(tx, phase, to);
   const before = tx.plan;

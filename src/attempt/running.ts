@@ -4,10 +4,10 @@ import { advice, CALL, calling, START_RESUMING } from '../plan/advice.js';
 import type { Status } from '../plan/phase.js';
 import { phaseOf } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
-import { invalidTransition, type Mover, wayToStart } from '../plan/transitions.js';
+import { invalidTransition, type MovedBy, wayToStart } from '../plan/transitions.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 
-export function requireRunning(view: View, id: string, to: Status, by: Mover | 'commit_phase'): Attempt {
+export function requireRunning(view: View, id: string, to: Status, by: MovedBy | 'commit_phase'): Attempt {
   const phase = phaseOf(view.plan, id);
   const attempt = attemptOf(view.state, id);
   if (attempt?.stage === 'running') return attempt;

@@ -2,8 +2,8 @@
 import { now, type Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { View } from '../engine/view.js';
-import { refuseWayRound } from '../engine/ways-round.js';
-import { advice, askFavour, calling, START_RESUMING, toolNamed } from '../plan/advice.js';
+import { refuseGateBypass } from '../engine/ways-round.js';
+import { advice, askPersonTo, calling, START_RESUMING, toolNamed } from '../plan/advice.js';
 import { decidedByPerson, gatesOf, holdsApproval, isLocked } from '../plan/gates.js';
 import type { Json } from '../plan/json.js';
 import { branchOf } from '../plan/names.js';
@@ -13,8 +13,8 @@ import {
   awaitsApproval,
   deniedRefusal,
   dependentsOf,
-  holdOn,
   lockedRefusal,
+  whyPersonNeeded,
 } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { type Session, sessionsOf } from '../plan/session.js';
@@ -49,7 +49,7 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
   if (gated) throw approvalRefusal(tx.plan, phase);
   if (gatesOf(tx.rules, phase).review && !holdsApproval(phase, () => tx.plan.brief(phase.id))) {
     const message = `Phase "${phase.id}" needs a person's review before it is completed.`;
-    throw new Refusal('REVIEW_REQUIRED', message, askFavour('approve', phase.id), { phase_id: phase.id });
+    throw new Refusal('REVIEW_REQUIRED', message, askPersonTo('approve', phase.id), { phase_id: phase.id });
   }
   if (phase.verify.length > 0) {
     const message = `Phase "${phase.id}" has checks of its own, which have not run.`;
@@ -63,10 +63,10 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
 
 /** A skipped dependency counts as met, so by skipping, an agent could start what a person meant to hold back. */
 export function warnOfFreed(tx: Transaction, held: Phase, skipped: string, act = 'skipping'): void {
-  const hold = !tx.call.isPerson && holdOn(tx.plan, tx.rules, held);
+  const hold = !tx.call.isPerson && whyPersonNeeded(tx.plan, tx.rules, held);
   const freed = hold && dependentsOf(tx.plan, skipped);
   if (!freed) return;
-  refuseWayRound(tx, [`"${held.id}" ${hold}, and ${act} "${skipped}" would free ${freed}`]);
+  refuseGateBypass(tx, [`"${held.id}" ${hold}, and ${act} "${skipped}" would free ${freed}`]);
   tx.warnings.push(
     `"${held.id}" ${hold}, and ${act} "${skipped}" frees what depended on it: ${freed}. Tell the person.`,
   );

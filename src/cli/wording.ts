@@ -1,5 +1,5 @@
 import { agentVariable } from '../engine/person.js';
-import { type Favour, TOOL_WORDING, type Tool, type Wording } from '../plan/advice.js';
+import { type PersonAction, TOOL_WORDING, type Tool, type Wording } from '../plan/advice.js';
 import { commandFor } from '../plan/shell-words.js';
 
 const COMMANDS: Record<Tool, string> = {
@@ -16,7 +16,7 @@ const COMMANDS: Record<Tool, string> = {
   'obo_*': 'obo',
 };
 
-const FOR_A_PERSON: Record<Favour, (id: string) => string> = {
+const FOR_A_PERSON: Record<PersonAction, (id: string) => string> = {
   approve: (id) => `To approve it, run: ${commandFor('approve', id)}`,
   review: (id) => `Look at it (${commandFor('diff', id)}), then run: ${commandFor('approve', id)}`,
   unlock: (id) => `To allow more attempts, run: ${commandFor('unlock', id)}`,

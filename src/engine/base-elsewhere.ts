@@ -3,9 +3,9 @@ import { branchRef } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
 import { readStatus } from '../git/status.js';
 import type { Step } from '../git/steps/steps.js';
-import { busyRefusal, requireClearWay } from './base.js';
+import { busyRefusal, requireNoChangesInTheWay } from './base.js';
 import type { Call } from './call.js';
-import { absorbControlFiles } from './control-commit.js';
+import { mergeInControlFiles } from './control-commit.js';
 import type { Project } from './project.js';
 import { transact } from './transact.js';
 import type { Transaction } from './transaction.js';
@@ -28,7 +28,7 @@ export async function movingBase(
   const unfinished = await other.unfinished();
   if (unfinished) throw busyRefusal(other.top, unfinished);
   const paths = (await changesBetween(other, from, to)).map(({ path }) => path);
-  requireClearWay(project, (await readStatus(other)).entries, paths, other);
+  requireNoChangesInTheWay(project, (await readStatus(other)).entries, paths, other);
   return { do: 'advance', branch: base, from, to, controls: [], top: other.top };
 }
 
@@ -51,8 +51,8 @@ async function reattach(tx: Transaction): Promise<undefined> {
   if (tip && (await checkout.isDetachedAt(at))) {
     if ((await checkout.siblingOn(base)) || (await checkout.unfinished())) return;
     const paths = (await changesBetween(checkout, at, tip)).map(({ path }) => path);
-    requireClearWay(project, (await readStatus(checkout)).entries, paths);
-    await absorbControlFiles(tx, at, tip);
+    requireNoChangesInTheWay(project, (await readStatus(checkout)).entries, paths);
+    await mergeInControlFiles(tx, at, tip);
     tx.commitAt({ do: 'reattach', branch: base, from: at, to: tip, controls: paths.filter(layout.controlTest()) });
   }
   tx.state = { ...tx.state, detached: undefined };
@@ -60,5 +60,5 @@ async function reattach(tx: Transaction): Promise<undefined> {
 
 /** Puts a root that we left detached back on the base, if that is free and nobody has moved the root since. */
 export async function returnToBase(project: Project, call: Call): Promise<void> {
-  if (project.state.read().detached) await transact(project, call, reattach, { turn: false });
+  if (project.state.read().detached) await transact(project, call, reattach, { inHistory: false });
 }

@@ -3,19 +3,19 @@ import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from '../git/checkout.js';
 import { renamedTo } from '../git/refs.js';
-import { type StatusEntry, within } from '../git/status.js';
+import { type StatusEntry, underAnyOf } from '../git/status.js';
 import { AGAIN, advice, START_RESUMING } from '../plan/advice.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { shellWord } from '../plan/shell-words.js';
-import type { State } from '../store/state.js';
+import type { LocalState } from '../store/state.js';
 import type { Project } from './project.js';
 
 /** The branch that phases start from and land on. */
 export async function baseOf(
   { checkout }: Pick<Project, 'checkout'>,
-  { rules, state }: { rules: Pick<Rules, 'base_branch'>; state: State },
+  { rules, state }: { rules: Pick<Rules, 'base_branch'>; state: LocalState },
 ): Promise<string> {
   const { base_branch: named } = rules;
   if (named && named !== 'HEAD')
@@ -28,7 +28,7 @@ export async function baseOf(
 }
 
 /** The base, if the root is detached at its tip, and so has its files. */
-export async function detachedBase(project: Project, state: State): Promise<string | undefined> {
+export async function detachedBase(project: Project, state: LocalState): Promise<string | undefined> {
   const base = await baseOf(project, { rules: project.rulesOnDisk() ?? DEFAULT_RULES, state });
   return (await project.checkout.isDetachedOn(base)) ? base : undefined;
 }
@@ -117,7 +117,7 @@ export function requireWorkTree({ checkout }: Project): void {
  * Refuses when a person's changes in the root, or in an `other` checkout, are in the way of the given paths. Git itself
  * misses a deletion. Only the root's control files are ours to merge.
  */
-export function requireClearWay(
+export function requireNoChangesInTheWay(
   project: Project,
   status: readonly StatusEntry[],
   paths: readonly string[],
@@ -125,7 +125,7 @@ export function requireClearWay(
 ): void {
   const isControl = project.layout.controlTest();
   const dirty = status.map(({ path }) => path).filter((path) => other || !isControl(path));
-  const [isChanging, isDirty] = [within(paths), within(dirty)];
+  const [isChanging, isDirty] = [underAnyOf(paths), underAnyOf(dirty)];
   const files = [...new Set([...dirty.filter(isChanging), ...paths.filter(isDirty)])].map(project.layout.fromTop);
   if (files.length === 0) return;
   const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${some(files, 20)}.`;
@@ -134,7 +134,7 @@ export function requireClearWay(
 }
 
 /** The bases of live attempts that are gone, each with the name that it has now. */
-export async function renamedBases({ checkout }: Project, state: State): Promise<Map<string, string>> {
+export async function renamedBases({ checkout }: Project, state: LocalState): Promise<Map<string, string>> {
   const renames = new Map<string, string>();
   for (const base of new Set(state.attempts.map((attempt) => attempt.base))) {
     const name = (await checkout.tipOf(base)) ? undefined : await renamedTo(checkout, base);
@@ -144,7 +144,7 @@ export async function renamedBases({ checkout }: Project, state: State): Promise
 }
 
 /** Makes the attempts, and the good copies that hand edits are judged by, follow a renamed base. The caller holds the lock. */
-export async function followRenamedBases(project: Project): Promise<State> {
+export async function followRenamedBases(project: Project): Promise<LocalState> {
   const state = project.state.read();
   const renames = await renamedBases(project, state);
   if (renames.size === 0) return state;

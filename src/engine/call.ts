@@ -6,7 +6,7 @@ import { diskRefusal, isDiskFull } from '../system/disk.js';
 import { HeldLocks } from '../system/lock-order.js';
 
 /** A person's answer to `ask`. */
-export type Answer = { approve: boolean; note?: string };
+export type Confirmation = { approve: boolean; note?: string };
 
 /** Who is calling, and what their face can do. */
 export interface Caller {
@@ -25,7 +25,7 @@ export interface Caller {
   signal?: AbortSignal;
   progress?(message: string): void;
   /** Puts a yes-or-no question to the person. Undefined when they did not answer. */
-  ask?(question: string): Promise<Answer | undefined>;
+  ask?(question: string): Promise<Confirmation | undefined>;
   /** The same for a question that is answered in words. */
   inquire?(question: string, options?: readonly string[]): Promise<string | undefined>;
 }
@@ -37,7 +37,7 @@ export class Call {
   readonly reasons: string[] = [];
   readonly locks = new HeldLocks();
   /** Phases whose worktree this call has to remove before it answers. */
-  readonly closes = new Set<string>();
+  readonly removals = new Set<string>();
 
   constructor(
     readonly tool: string,

@@ -11,6 +11,6 @@ export async function commitOnBase(
   const { base, tip, tree, status, message } = change;
   const { commit, controls } = await commitWithControlFiles(tx, { code: tree, parents: [tip], status, message });
   tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
-  tx.turn = { ...tx.turn, base: commit };
+  tx.historyEntry = { ...tx.historyEntry, base: commit };
   return commit;
 }

@@ -13,9 +13,9 @@ import type { StatusEntry } from '../git/status.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { archiveBytes, archivedRecords, recordFileNames, unarchived } from '../store/archives.js';
 import type { Incoming } from '../store/changes.js';
-import { FILE_NAMES, KINDS } from '../store/control-files.js';
+import { CONTROL_KINDS, FILE_NAMES } from '../store/control-files.js';
 import { inside } from '../store/layout.js';
-import { keepText } from '../store/patch-files.js';
+import { keepBackup } from '../store/patch-files.js';
 import { heldOn, withHeld } from '../store/state.js';
 import { followLinks } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
@@ -65,7 +65,7 @@ function archivedHere(tx: Transaction, { ancestor }: Incoming): string[] {
 }
 
 /** Merges into the root's copies whatever the commits from `from` to `to` did to the control files. */
-export async function absorbControlFiles(tx: Transaction, from: string, to: string): Promise<void> {
+export async function mergeInControlFiles(tx: Transaction, from: string, to: string): Promise<void> {
   const { checkout, layout } = tx.project;
   const isControl = layout.controlTest();
   const all = (await changesBetween(checkout, from, to)).filter(({ path }) => isControl(path));
@@ -84,7 +84,7 @@ export async function absorbControlFiles(tx: Transaction, from: string, to: stri
   const isBackwards = hasRecordFile && (await isAncestor(checkout, to, from));
   for (const { path } of changed) {
     if (isBackwards && idOfRecordFile(basename(path))) continue;
-    const kind = KINDS.find((each) => gitPathOf(tx.project, each) === path);
+    const kind = CONTROL_KINDS.find((each) => gitPathOf(tx.project, each) === path);
     const bytes = await fileAt(checkout, to, path);
     if (kind) {
       incoming.theirs[kind] = bytes?.toString('base64');
@@ -132,7 +132,7 @@ function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [
 
 function threeFiles(tx: Transaction): NewFile[] {
   const { checkout, files, layout } = tx.project;
-  return KINDS.flatMap((kind): NewFile[] => {
+  return CONTROL_KINDS.flatMap((kind): NewFile[] => {
     const bytes = tx.documents[kind]?.bytes;
     const own = files.pathOf(kind);
     const path = inside(checkout.top, followLinks(own));
@@ -206,7 +206,7 @@ export async function commitWithControlFiles(
       controls.includes(path) && 'AM'.includes(staged) && unstaged !== '.' && (await fileAt(checkout, '', path));
     if (bytes)
       tx.warnings.push(
-        `${path} had another version staged, which is kept in ${keepText(layout, basename(path), bytes)}.`,
+        `${path} had another version staged, which is kept in ${keepBackup(layout, basename(path), bytes)}.`,
       );
   }
   const tree = await buildTree(checkout, { from: code, take: { commit: parents[0], paths: strays }, files });

@@ -1,17 +1,17 @@
 import { foldPlan } from '../files/merge/fold.js';
-import { gatesOf, holdsApproval, needsApproval, substanceOf } from '../plan/gates.js';
+import { approvalDigest, gatesOf, holdsApproval, needsApproval } from '../plan/gates.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { isItem } from '../plan/readiness.js';
 import { mergeOf } from '../store/changes.js';
-import { FILE_NAMES, isValid, KINDS, type Reading } from '../store/control-files.js';
-import { copiesOf } from '../store/state.js';
-import type { Merged } from './record-files.js';
+import { CONTROL_KINDS, FILE_NAMES, type FilesOnDisk, isValid } from '../store/control-files.js';
+import { lastComparison } from '../store/state.js';
+import type { MergedRecords } from './record-files.js';
 import type { Transaction } from './transaction.js';
 import { corrections, outsideWarnings } from './view.js';
 
 /** Puts the good copy in the place of each file that is readable but invalid. */
-export function distrustInvalid({ documents, good, broken }: Reading): void {
-  for (const kind of KINDS) {
+export function distrustInvalid({ documents, good, broken }: FilesOnDisk): void {
+  for (const kind of CONTROL_KINDS) {
     const document = documents[kind];
     if (!document || isValid(document) || !good[kind]) continue;
     broken[kind] = `${FILE_NAMES[kind]} was invalid.`;
@@ -20,7 +20,7 @@ export function distrustInvalid({ documents, good, broken }: Reading): void {
 }
 
 /** Writes into the plan and the log what merged pull requests have recorded. */
-export function foldRecordFiles(tx: Transaction, { files, records }: Merged): void {
+export function foldRecordFiles(tx: Transaction, { files, records }: MergedRecords): void {
   const { plan, warnings } = foldPlan(tx.plan, files, tx.log?.records);
   tx.warnings.push(...warnings);
   if (plan !== tx.plan) tx.apply(mergeOf('plan', tx.plan.bytes, plan.bytes, 'a merged pull request'));
@@ -31,7 +31,7 @@ export function foldRecordFiles(tx: Transaction, { files, records }: Merged): vo
 export function takeInHandEdits(tx: Transaction): void {
   const { key, state, folds } = tx.loaded;
   if (folds) foldRecordFiles(tx, tx.loaded.merged);
-  const handEdits = copiesOf(state, key).hand_edits;
+  const handEdits = lastComparison(state, key).hand_edits;
   const fixes = corrections(tx.plan, state);
   const byHand = { via: 'hand', by: undefined } as const;
   tx.warnings.push(...outsideWarnings(tx.loaded), ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`));
@@ -52,7 +52,7 @@ export function takeInHandEdits(tx: Transaction): void {
     if (!(retyped.has(id) ? gated || approved_via : gated && !approved_for && holdsApproval(phase, () => '')))
       return [];
     const via = retyped.has(id) ? 'hand' : (approved_via ?? 'hand');
-    const fields = { approved_via: via, approved_for: gated ? substanceOf(phase, plan.brief(id)) : null };
+    const fields = { approved_via: via, approved_for: gated ? approvalDigest(phase, plan.brief(id)) : null };
     return [{ op: 'set', id, fields: via === approved_via ? fields : { ...fields, approved_by: null } }];
   });
   tx.edit(stamps);

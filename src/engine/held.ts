@@ -14,8 +14,8 @@ import {
   isTypedIn,
   isUntouched,
   planLoosenings,
+  type RulesAndPlan,
   ruleLoosenings,
-  type Terms,
 } from '../plan/held.js';
 import { isSameOwner } from '../plan/lineage.js';
 import { removalNote } from '../plan/loosening.js';
@@ -24,17 +24,17 @@ import type { Phase, PlanEdit } from '../plan/phase.js';
 import { ACCEPT_HINT } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
-import { type Documents, isValid, type Kind, type Reading } from '../store/control-files.js';
+import { type ControlKind, type Documents, type FilesOnDisk, isValid } from '../store/control-files.js';
 import { frontOf, inForce, rulesInForce } from '../store/held.js';
 import { ownedRecords } from '../store/phase-records.js';
 import {
   attemptInRoot,
   attemptOf,
-  copiesOf,
-  type Held,
+  type HeldOnBranch,
   heldOn,
+  type LocalState,
+  lastComparison,
   runningAttempts,
-  type State,
   type Withdrawn,
   withHeld,
   withWithdrawn,
@@ -46,26 +46,31 @@ import { recordFilesAt } from './record-files.js';
 const WAITS = '; this waits for a person';
 export const ACCEPTED = 'loosening approved';
 
-export function isAgentAtWork(state: State): boolean {
+export function isAgentAtWork(state: LocalState): boolean {
   return runningAttempts(state).length > 0 || state.just_ended === true || (state.runs ?? []).some(isAlive);
 }
 
 /** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
-async function acceptedCommit({ checkout }: Project, state: State, key: string): Promise<string | undefined> {
+async function acceptedCommit({ checkout }: Project, state: LocalState, key: string): Promise<string | undefined> {
   return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
 }
 
 /** Whether what is held must be worked out again, although the files are as they were. */
-export async function isHeldInDoubt(project: Project, reading: Reading, state: State, key: string): Promise<boolean> {
+export async function isHeldInDoubt(
+  project: Project,
+  reading: FilesOnDisk,
+  state: LocalState,
+  key: string,
+): Promise<boolean> {
   const held = heldOn(state, key);
   if (state.just_ended) return true;
   return held ? held.at !== (await acceptedCommit(project, state, key)) : heldInLog(reading, state, key).length > 0;
 }
 
-const termsOf = ({ spec, plan }: Documents): Terms => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
+const termsOf = ({ spec, plan }: Documents): RulesAndPlan => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
 
 /** A commit's version of a file, if it has a valid one. */
-export async function committedDocument<K extends Kind>(project: Project, commit: string, kind: K) {
+export async function committedDocument<K extends ControlKind>(project: Project, commit: string, kind: K) {
   const document = project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
   return document && isValid(document) ? document : undefined;
 }
@@ -80,7 +85,12 @@ async function documentsAt(project: Project, commit: string): Promise<Documents>
 }
 
 /** Drops or updates the held changes whose keys the commits from `from` to `to` have set. */
-export async function followCommits(project: Project, held: Held, from: string, to: string): Promise<Held> {
+export async function followCommits(
+  project: Project,
+  held: HeldOnBranch,
+  from: string,
+  to: string,
+): Promise<HeldOnBranch> {
   if (from === to) return held;
   const [old, now] = await Promise.all([documentsAt(project, from), documentsAt(project, to)]);
   const front = now.spec && frontOf(now.spec) !== frontOf(old.spec) ? frontOf(now.spec) : held.front;
@@ -90,7 +100,7 @@ export async function followCommits(project: Project, held: Held, from: string, 
 /** The loosenings from `before` to `now`, of which `keep` picks those that count. */
 function loosenings(
   project: Project,
-  state: State,
+  state: LocalState,
   { before, now }: { before: Documents; now: Documents },
   earlier: readonly HeldChange[],
   keep: (change: HeldChange) => boolean,
@@ -132,15 +142,15 @@ function linesOf({ phase, notes }: HeldChange): HandEdit[] {
  * Where the local state knows nothing of the branch, the log stands in for it: gives the lines that say what was held
  * since a person last approved.
  */
-function heldInLog({ documents }: Reading, state: State, key: string): AuditRecord[] {
-  const records = copiesOf(state, key).head ? [] : (documents.log?.records ?? []);
+function heldInLog({ documents }: FilesOnDisk, state: LocalState, key: string): AuditRecord[] {
+  const records = lastComparison(state, key).head ? [] : (documents.log?.records ?? []);
   const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
   return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
 }
 
 /** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
-async function lastInForce(project: Project, state: State, key: string, good: Documents, commit?: string) {
-  if (copiesOf(state, key).head) return inForce(good, heldOn(state, key));
+async function lastInForce(project: Project, state: LocalState, key: string, good: Documents, commit?: string) {
+  if (lastComparison(state, key).head) return inForce(good, heldOn(state, key));
   // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
   const base = runningAttempts(state)[0]?.base ?? (state.just_ended ? state.copies.at(-1)?.key : undefined);
   if (base !== undefined && base !== key) return inForce(project.files.read(base).good, heldOn(state, base));
@@ -148,7 +158,7 @@ async function lastInForce(project: Project, state: State, key: string, good: Do
 }
 
 /** Phases with gates of their own that are removed while an agent is at work, in case they come back without them. */
-function removedSince(state: State, before: Documents, now: PlanDocument | undefined): Phase[] {
+function removedSince(state: LocalState, before: Documents, now: PlanDocument | undefined): Phase[] {
   const gone = (before.plan?.phases ?? []).filter(
     (phase) => now && !now.byId.has(phase.id) && removalNote(termsOf(before).rules, phase),
   );
@@ -174,7 +184,7 @@ function withoutChanges<List extends Withdrawn>(
 }
 
 /** The state once a person has decided on what a branch holds. An approval counts wherever the same change is held. */
-export function afterDecision(state: State, { key, changes }: Held, approved: boolean): State {
+export function afterDecision(state: LocalState, { key, changes }: HeldOnBranch, approved: boolean): LocalState {
   const { held } = withHeld(state, key, undefined);
   return {
     ...state,
@@ -190,10 +200,10 @@ export function afterDecision(state: State, { key, changes }: Held, approved: bo
  */
 export async function holdLoosenings(
   project: Project,
-  reading: Reading,
-  earlierState: State,
+  reading: FilesOnDisk,
+  earlierState: LocalState,
   key: string,
-): Promise<{ state: State; lines: HandEdit[] }> {
+): Promise<{ state: LocalState; lines: HandEdit[] }> {
   const { good, documents } = reading;
   const isAtWork = isAgentAtWork(earlierState);
   const state = { ...earlierState, just_ended: undefined };
@@ -231,9 +241,9 @@ export async function holdLoosenings(
       changes.push(change);
 
   // A commit on the base that sets the same key accepts the change.
-  let held: Held = { key, at, front: frontOf(before.spec), changes };
+  let held: HeldOnBranch = { key, at, front: frontOf(before.spec), changes };
   const from = known?.at ?? attemptInRoot(state)?.controls_from;
-  const since = from || copiesOf(state, key).head;
+  const since = from || lastComparison(state, key).head;
   if (changes.length > 0 && at && since && at !== since) {
     held = await followCommits(project, held, since, at);
     const accepted = { ...inForce(now, held), log: documents.log };
@@ -256,7 +266,7 @@ export async function holdLoosenings(
 }
 
 /** What every reply says while something is held. */
-export function heldWarning(held: Held | undefined): string[] {
+export function heldWarning(held: HeldOnBranch | undefined): string[] {
   if (!held) return [];
   const what = some(describeHeld(held.changes), 5, '; ');
   return [`Loosened while an agent was at work, and so without effect: ${what}. ${ACCEPT_HINT}`];
@@ -266,7 +276,10 @@ export function heldWarning(held: Held | undefined): string[] {
  * A call works from the values in force, so what it writes to a held key settles that key. Gives the edits to make, and
  * what is still held after them.
  */
-export function settleByEdits(held: Held, edits: readonly PlanEdit[]): { held: Held; edits: PlanEdit[] } {
+export function settleByEdits(
+  held: HeldOnBranch,
+  edits: readonly PlanEdit[],
+): { held: HeldOnBranch; edits: PlanEdit[] } {
   let { changes } = held;
   const whole = edits.map((edit): PlanEdit => {
     const id = edit.op === 'add' ? edit.phase.id : edit.id;

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { keptOutOfGit } from '../git/ignored.js';
 import { archiveNames } from '../store/archives.js';
-import { KINDS, type Kind } from '../store/control-files.js';
+import { CONTROL_KINDS, type ControlKind } from '../store/control-files.js';
 import { attemptInRoot } from '../store/state.js';
 import { readIfThere, writeAtomically } from '../system/disk.js';
 import { gitPathOf, type Project } from './project.js';
@@ -13,11 +13,11 @@ const HIDE_ALL = '# Written by phaseline, because Git ignores the log.\n*\n';
 const SUBJECTS = { plan: 'the plan', spec: 'the spec', log: 'the log' };
 
 /** Whether a person keeps this file out of Git, by ignoring it while it is untracked. */
-export async function isLocal(project: Project, commit: string, kind: Kind): Promise<boolean> {
+export async function isIgnoredControlFile(project: Project, commit: string, kind: ControlKind): Promise<boolean> {
   return (await keptOutOfGit(project.checkout, commit, [gitPathOf(project, kind)])).length > 0;
 }
 
-export function localWarning(project: Project, kind: Kind): string {
+export function ignoredControlWarning(project: Project, kind: ControlKind): string {
   const path = project.layout.fromTop(gitPathOf(project, kind));
   return `Git ignores ${path}, so ${SUBJECTS[kind]} is local: no commit holds it, and other clones do not get it.`;
 }
@@ -42,8 +42,8 @@ export async function leaveOut(
   // A phase in the root may have changed the ignore rules, which count only if its work lands.
   const inRoot = code === base ? attemptInRoot(tx.loaded.state) : undefined;
   const local = await keptOutOfGit(project.checkout, base, paths, inRoot?.ignored);
-  const kinds = KINDS.filter((kind) => local.includes(gitPathOf(project, kind)));
-  tx.warnings.push(...kinds.map((kind) => localWarning(project, kind)));
+  const kinds = CONTROL_KINDS.filter((kind) => local.includes(gitPathOf(project, kind)));
+  tx.warnings.push(...kinds.map((kind) => ignoredControlWarning(project, kind)));
   tx.afterwards.push(() => {
     const rule = hidingRule(project);
     const found = readIfThere(rule)?.toString();

@@ -14,17 +14,24 @@ import { fieldsOf, type Plan } from '../plan/phase.js';
 import { DEFAULT_RULES } from '../plan/rules.js';
 import { unarchived } from '../store/archives.js';
 import {
+  CONTROL_KINDS,
+  type ControlKind,
   type Documents,
   FILE_NAMES,
+  type FilesOnDisk,
   goodCopy,
   isValid,
-  KINDS,
-  type Kind,
-  type Reading,
 } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import type { StoreName } from '../store/local-store.js';
-import { type Copies, copiesOf, heldOn, runningAttempts, type State, withCopies } from '../store/state.js';
+import {
+  heldOn,
+  type LastComparison,
+  type LocalState,
+  lastComparison,
+  runningAttempts,
+  withComparison,
+} from '../store/state.js';
 import { sameBytes, writeAtomically } from '../system/disk.js';
 import { baseOf } from './base.js';
 import { committedDocument, holdLoosenings } from './held.js';
@@ -50,7 +57,7 @@ async function looserThanCommitted(
   { spec, plan, log }: Documents,
   judged: Judged,
 ): Promise<HandEdit[]> {
-  const committed = <K extends Kind>(kind: K) => committedDocument(project, commit, kind);
+  const committed = <K extends ControlKind>(kind: K) => committedDocument(project, commit, kind);
   const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
   const edits = [
     ...(spec && oldSpec ? ruleEdits(oldSpec.rules, spec.rules) : []),
@@ -65,8 +72,8 @@ async function looserThanCommitted(
 /** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */
 async function editsWithoutGoodCopy(
   project: Project,
-  { good, documents }: Reading,
-  state: State,
+  { good, documents }: FilesOnDisk,
+  state: LocalState,
   head: string | undefined,
   judged: Judged,
 ): Promise<HandEdit[]> {
@@ -80,8 +87,8 @@ async function editsWithoutGoodCopy(
 }
 
 /** Whether the files differ from what phaseline last saw of them. */
-export function hasNews({ documents, good, found }: Reading): boolean {
-  return KINDS.some((kind) => {
+export function differsFromGoodCopies({ documents, good, found }: FilesOnDisk): boolean {
+  return CONTROL_KINDS.some((kind) => {
     const document = documents[kind];
     if (!found[kind]) return good[kind] !== undefined;
     return document !== undefined && isValid(document) && !sameBytes(document.bytes, good[kind]?.bytes);
@@ -109,7 +116,7 @@ function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>):
 /** How many records are gone since the good copy, and a log that holds them. */
 function lostRecords(
   project: Project,
-  { good, documents }: Reading,
+  { good, documents }: FilesOnDisk,
   key: string,
 ): { count: number; bytes: Buffer } | undefined {
   if (!good.log || !documents.log || good.log === documents.log) return undefined;
@@ -133,14 +140,14 @@ function lostRecords(
 /** A missing file is restored, unless a person's commit removed it; one that we never saw may still be in Git. */
 async function settleMissing(
   project: Project,
-  reading: Reading,
-  state: State,
-  copies: Copies,
+  reading: FilesOnDisk,
+  state: LocalState,
+  copies: LastComparison,
   head: string | undefined,
 ): Promise<void> {
   const branch = await project.checkout.branch();
   const isOnPhaseBranch = runningAttempts(state).some((attempt) => attempt.branch === branch);
-  for (const kind of KINDS) {
+  for (const kind of CONTROL_KINDS) {
     if (reading.found[kind] || !head) continue;
     const path = gitPathOf(project, kind);
     if (reading.good[kind] && copies.head && (await touchedSince(project.checkout, copies.head, head, path))) {
@@ -199,9 +206,14 @@ async function comparePlans(
  * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
  * renews the good copies. The caller holds the lock.
  */
-export async function observe(project: Project, reading: Reading, known: State, key: string): Promise<State> {
+export async function noticeHandEdits(
+  project: Project,
+  reading: FilesOnDisk,
+  known: LocalState,
+  key: string,
+): Promise<LocalState> {
   const head = await project.checkout.resolve('HEAD');
-  const copies = copiesOf(known, key);
+  const copies = lastComparison(known, key);
   await settleMissing(project, reading, known, copies, head);
   const seen = await asMerged(project, reading, known);
   const { state, lines } = await holdLoosenings(project, seen, known, key);
@@ -236,9 +248,9 @@ export async function observe(project: Project, reading: Reading, known: State, 
   // A crash before the good copies are renewed makes us see the same edits again.
   const seenNow = new Set(edits.map((edit) => JSON.stringify(edit)));
   const hand_edits = [...copies.hand_edits.filter((edit) => !seenNow.has(JSON.stringify(edit))), ...edits];
-  project.state.write(withCopies(state, { key, head, hand_edits, put_back }));
+  project.state.write(withComparison(state, { key, head, hand_edits, put_back }));
   project.files.saveGood(key, reading.good, reading.documents);
-  for (const kind of KINDS) {
+  for (const kind of CONTROL_KINDS) {
     const document = reading.documents[kind];
     if (!document || isValid(document)) Object.assign(reading.good, { [kind]: document });
   }

@@ -25,7 +25,7 @@ const tasksByProject = new WeakMap<Project, Map<string, Task>>();
 /** Tasks that ended while nobody was waiting, kept for the call that comes for the result. */
 const uncollected = new Map<string, Task>();
 
-export async function patiently<T>(project: Project, call: Call, work: LongWork<T>): Promise<T> {
+export async function runOrJoin<T>(project: Project, call: Call, work: LongWork<T>): Promise<T> {
   const { patience, signal } = call.caller;
   if (patience === undefined) return work.run(call, () => true);
   const tasks = tasksByProject.get(project) ?? new Map<string, Task>();

@@ -12,7 +12,7 @@ import { fitReply } from './reply-size.js';
 import { runHooksPatiently } from './run-hooks.js';
 import { maskArguments, maskRefusal, maskReply, warnOfMaskedPlanText } from './secrets.js';
 
-export type Outcome<Output = JsonObject> = {
+export type CallOutcome<Output = JsonObject> = {
   /** What a tool or `--json` answers: the reply or the error object, cut to size. */
   json: JsonObject;
   warnings: string[];
@@ -32,7 +32,7 @@ export async function perform<Input extends z.ZodObject, Output extends JsonObje
   args: unknown,
   open: () => Project | Promise<Project>,
   caller: Caller,
-): Promise<Outcome<Output>> {
+): Promise<CallOutcome<Output>> {
   let call: Call | undefined;
   let project: Project | undefined;
   try {

@@ -6,7 +6,7 @@ import { ruleLoosenings } from '../plan/held.js';
 import type { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { toTheSecond } from '../plan/time.js';
-import { ControlFiles, FILE_NAMES, type Kind } from '../store/control-files.js';
+import { ControlFiles, type ControlKind, FILE_NAMES } from '../store/control-files.js';
 import { rulesInForce } from '../store/held.js';
 import { Journal } from '../store/journal.js';
 import { inside, type Layout } from '../store/layout.js';
@@ -86,7 +86,7 @@ export class Project {
     return call.locks.has(this.phaseLock(id).path);
   }
 
-  holdPhase<T>(call: Call, id: string, work: () => Promise<T>): Promise<T> {
+  withPhaseLock<T>(call: Call, id: string, work: () => Promise<T>): Promise<T> {
     if (this.holdsPhase(call, id)) return work();
     return this.phaseLock(id).hold(call.locks, async () => {
       // The last holder may have died in the middle of a Git command.
@@ -105,7 +105,7 @@ export class Project {
   }
 
   /** Runs `work` under the lock, once any interrupted operation is out of the way. */
-  exclusively<T>(call: Call, work: () => Promise<T>): Promise<T> {
+  withLock<T>(call: Call, work: () => Promise<T>): Promise<T> {
     return this.lock.hold(call.locks, async () => {
       await sweep(this.checkout);
       this.setAside(call, this.state.file, STATE_LOST);
@@ -122,7 +122,7 @@ export class Project {
   /** Mends under the lock. That can wait for a disk that takes no writes, unless a transaction is half done. */
   private async mend(call: Call, more?: () => void): Promise<void> {
     try {
-      await this.exclusively(call, async () => more?.());
+      await this.withLock(call, async () => more?.());
     } catch (error) {
       if (this.journal.isOpen() || !diskRefusal(error)) throw error;
     }
@@ -144,8 +144,8 @@ export class Project {
   }
 
   /** Notes something about a live attempt that is not kept in the control files. */
-  annotate(call: Call, attempt: Attempt, fields: Partial<Attempt>): Promise<Attempt> {
-    return this.exclusively(call, async () => {
+  updateAttempt(call: Call, attempt: Attempt, fields: Partial<Attempt>): Promise<Attempt> {
+    return this.withLock(call, async () => {
       const state = this.state.read();
       const live = attemptOf(state, attempt.phase.id);
       if (live?.id !== attempt.id) return attempt;
@@ -206,7 +206,7 @@ export function now(): string {
 }
 
 /** The path under which Git holds a control file's text. */
-export function gitPathOf(project: Project, kind: Kind): string {
+export function gitPathOf(project: Project, kind: ControlKind): string {
   const path = project.files.pathOf(kind);
   return inside(project.checkout.top, followLinks(path)) ?? project.layout.prefix + FILE_NAMES[kind];
 }

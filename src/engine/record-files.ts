@@ -1,17 +1,17 @@
 /** Shows the record files of merged pull requests as part of the plan and the log, until a write copies them in. */
 import { appendRecords } from '../files/audit/log-file.js';
 import { breaksOwnSeal } from '../files/audit/record.js';
-import { foldedInto, foldPlan, inForce } from '../files/merge/fold.js';
+import { foldedInto, foldPlan, notReplaced } from '../files/merge/fold.js';
 import { idOfRecordFile, idsIn, type RecordFile, readRecordFile } from '../files/merge/record-file.js';
 import { blobsAt, namesAt } from '../git/blobs.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { archiveBytes, archiveNames, recordFileNames } from '../store/archives.js';
-import type { Documents, Reading } from '../store/control-files.js';
-import { runningAttempts, type State } from '../store/state.js';
+import type { Documents, FilesOnDisk } from '../store/control-files.js';
+import { type LocalState, runningAttempts } from '../store/state.js';
 import type { Project } from './project.js';
 
 /** What merged pull requests have recorded, and the control files may not say yet. */
-export type Merged = {
+export type MergedRecords = {
   /** Oldest first. */
   files: readonly RecordFile[];
   /** Those that the log lacks. */
@@ -19,7 +19,7 @@ export type Merged = {
   warnings: readonly string[];
 };
 
-const NOTHING: Merged = { files: [], records: [], warnings: [] };
+const NOTHING: MergedRecords = { files: [], records: [], warnings: [] };
 
 export async function recordFileNamesAt({ checkout, layout }: Project, commit: string): Promise<string[]> {
   return (await namesAt(checkout, commit, layout.archivePath())).filter(idOfRecordFile).sort();
@@ -53,7 +53,7 @@ export async function findMerged(
   documents: Documents,
   names: string[],
   commit: string,
-): Promise<Merged> {
+): Promise<MergedRecords> {
   const [logged, folded] = [loggedIds(project, documents), documents.plan && foldedInto(documents.plan)];
   const ids = names.map((name) => idOfRecordFile(name) ?? '');
   if (ids.every((id) => logged.has(id) && folded?.has(id))) return NOTHING;
@@ -62,21 +62,21 @@ export async function findMerged(
   const files = await recordFilesAt(project, commit, names, (name) =>
     warnings.push(`.phaseline/audit/${name} cannot be read, so what it records is left out. Get it back from Git.`),
   );
-  for (const { id, records } of inForce(files))
+  for (const { id, records } of notReplaced(files))
     if (records.some(breaksOwnSeal))
       warnings.push(
         `.phaseline/audit/pull-*-${id}.md was typed or changed by hand, so the log leaves out a record of it. Run: phaseline audit verify`,
       );
-  const records = inForce(files)
+  const records = notReplaced(files)
     .flatMap((file) => file.records)
     .filter((record) => record.seal && !breaksOwnSeal(record) && !logged.has(record.id) && logged.add(record.id));
   return { files, records, warnings };
 }
 
-const lastFound = new WeakMap<Project, { key: string; documents: Documents; merged: Merged }>();
+const lastFound = new WeakMap<Project, { key: string; documents: Documents; merged: MergedRecords }>();
 
 /** Starts no process unless there is a record file that the plan or the log lacks. */
-export async function mergedSince(project: Project, documents: Documents, state: State): Promise<Merged> {
+export async function mergedSince(project: Project, documents: Documents, state: LocalState): Promise<MergedRecords> {
   const names = recordFileNames(project.layout, Boolean(documents.spec?.rules.remote));
   if (names.length === 0) return NOTHING;
   const branch = await project.checkout.branch();
@@ -92,10 +92,10 @@ export async function mergedSince(project: Project, documents: Documents, state:
   return merged;
 }
 
-const shown = new WeakMap<Merged, Pick<Documents, 'plan' | 'log'>>();
+const shown = new WeakMap<MergedRecords, Pick<Documents, 'plan' | 'log'>>();
 
 /** The documents as they will be once a write has folded that in. Nothing is archived, since nothing is written. */
-export function withMerged(documents: Documents, merged: Merged): Documents {
+export function withMerged(documents: Documents, merged: MergedRecords): Documents {
   const { plan, log } = documents;
   const { files, records } = merged;
   if (files.length === 0) return documents;
@@ -108,7 +108,7 @@ export function withMerged(documents: Documents, merged: Merged): Documents {
 }
 
 /** For telling a hand edit. Git may take back what was folded in, which changes nothing, since it is folded in again. */
-export async function asMerged(project: Project, reading: Reading, state: State): Promise<Reading> {
+export async function asMerged(project: Project, reading: FilesOnDisk, state: LocalState): Promise<FilesOnDisk> {
   const fold = async (documents: Documents) => withMerged(documents, await mergedSince(project, documents, state));
   return { ...reading, good: await fold(reading.good), documents: await fold(reading.documents) };
 }

@@ -9,7 +9,7 @@ import type { AuditRecord, Decision } from '../plan/audit-record.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { readReviewNote } from '../plan/reviews.js';
 import { archiveBytes, archiveNames, recordFileNames } from '../store/archives.js';
-import type { Round } from '../store/attempt/reviews.js';
+import type { StoredRound } from '../store/attempt/reviews.js';
 import type { Incoming } from '../store/changes.js';
 import type { Transaction } from './transaction.js';
 
@@ -21,7 +21,7 @@ const isCopyOf = (note: string, value: unknown): boolean =>
   typeof value === 'string' && squeeze(cleanLine(value)) === squeeze(note);
 
 function redactRounds(tx: Transaction, line: Decision): void {
-  const follow = <R extends Round>(round: R): R =>
+  const follow = <R extends StoredRound>(round: R): R =>
     round.id === line.id ? { ...round, by: line.by ?? round.by, note: readReviewNote(line).note } : round;
   const attempts = tx.state.attempts.map((attempt) => ({
     ...attempt,

@@ -1,7 +1,7 @@
 import { type LateHook, runLateHook } from '../git/late-hooks.js';
 import { newId } from '../plan/names.js';
 import type { Call } from './call.js';
-import { patiently } from './patience.js';
+import { runOrJoin } from './patience.js';
 import type { Project } from './project.js';
 
 /** Runs the hooks that a call's transactions put off, in order. What they follow is done, so a failure is a warning. */
@@ -17,7 +17,7 @@ export async function runHooks(project: Project, call: Call, hooks: LateHook[] =
 export async function runHooksPatiently(project: Project, call: Call): Promise<void> {
   const hooks = call.lateHooks.splice(0);
   if (hooks.length === 0) return;
-  await patiently(project, call, {
+  await runOrJoin(project, call, {
     key: `hooks ${newId()}`,
     run: (own) => runHooks(project, own, hooks),
     meanwhile: (doing) => call.warn(`${doing}, which goes on after this reply.`),

@@ -3,7 +3,7 @@ import { lineEndOf } from '../files/encoding.js';
 import { setFrontMatterValues } from '../files/front-matter.js';
 import type { Json } from '../plan/json.js';
 import type { Encoded } from '../store/changes.js';
-import { type Documents, FILE_NAMES, KINDS } from '../store/control-files.js';
+import { CONTROL_KINDS, type Documents, FILE_NAMES } from '../store/control-files.js';
 import { readTemplate } from '../system/package.js';
 import type { Project } from './project.js';
 
@@ -23,7 +23,7 @@ export function withNewRules(text: string, rules: Record<string, Json>): string 
 /** The templates for whichever of the three files are missing, with `rules` set in a new SPEC.md. */
 export function missingFiles(project: Project, documents: Documents, rules: Record<string, Json> = {}): Encoded {
   const encoded: Encoded = {};
-  for (const kind of KINDS.filter((each) => !documents[each])) {
+  for (const kind of CONTROL_KINDS.filter((each) => !documents[each])) {
     const template = readTemplate(FILE_NAMES[kind]);
     const text = kind === 'spec' ? withNewRules(template, { name: basename(project.root), ...rules }) : template;
     encoded[kind] = Buffer.from(text).toString('base64');

@@ -1,18 +1,18 @@
 /** `transact`: the one way to change the control files, the local state and the repository together. */
 import { History } from '../history/history.js';
 import type { PhaseChange } from '../history/turn.js';
-import { turnsAfter } from '../history/write-turn.js';
+import { entriesAfter } from '../history/write-turn.js';
 import type { Json, JsonObject } from '../plan/json.js';
 import { fieldsOf, type Phase, type Plan, subjectsOf } from '../plan/phase.js';
-import { KINDS } from '../store/control-files.js';
-import { copiesOf, heldOn } from '../store/state.js';
+import { CONTROL_KINDS } from '../store/control-files.js';
+import { heldOn, lastComparison } from '../store/state.js';
 import { followLinks, requireWritable, sameBytes } from '../system/disk.js';
 import { baseOf } from './base.js';
 import type { Call } from './call.js';
 import { distrustInvalid, takeInHandEdits } from './hand-edits.js';
 import { heldWarning, isAgentAtWork } from './held.js';
 import type { Project } from './project.js';
-import { restarting } from './restart.js';
+import { retryWithPhaseLock } from './restart.js';
 import { missingFiles } from './templates.js';
 import { Transaction } from './transaction.js';
 import { loadLocked, observeLastEdits, requirePlan, requireReadable } from './view.js';
@@ -21,7 +21,7 @@ export interface TransactOptions {
   /** Make the control files from the templates where they are missing. */
   create?: boolean;
   /** False for an intermediate step, which gets no history entry. */
-  turn?: boolean;
+  inHistory?: boolean;
   /** For `restore`: an invalid file is replaced by its good copy too, and what Git took away is not logged as a hand edit. */
   restoring?: boolean;
 }
@@ -57,18 +57,21 @@ async function commit(
 ): Promise<void> {
   const { project, call, draft } = tx;
   const { key, reading } = tx.loaded;
-  const changed = KINDS.filter(
+  const changed = CONTROL_KINDS.filter(
     (kind) => draft.documents[kind] && !sameBytes(draft.documents[kind]?.bytes, reading.found[kind]),
   );
   if (!acted && changed.length === 0) return;
   for (const kind of changed) requireWritable(followLinks(project.files.pathOf(kind)));
   if (tx.hidden.length > 0) project.layout.hide(tx.hidden);
   const all = planChanges(tx, before);
-  const later = tx.laterTurns.map((turn) => ({ ...turn, changes: all.filter(({ id }) => id === turn.landed?.phase) }));
+  const later = tx.laterEntries.map((turn) => ({
+    ...turn,
+    changes: all.filter(({ id }) => id === turn.landed?.phase),
+  }));
   const changes = all.filter((change) => !later.some((turn) => turn.changes.includes(change)));
   const subject = result.phase_id ?? call.args.phase_id ?? (changes.length === 1 ? changes[0]?.id : undefined);
   const label = typeof subject === 'string' ? `${call.tool} ${subject}` : call.tool;
-  const dir = acted && options.turn !== false ? project.historyDir(tx.rules) : undefined;
+  const dir = acted && options.inHistory !== false ? project.historyDir(tx.rules) : undefined;
   const pending =
     dir &&
     new History(dir).prepare({
@@ -79,7 +82,7 @@ async function commit(
       changes,
       base: await project.checkout.tipOf(await baseOf(project, tx)),
       decisions: project.options.debug ? call.reasons : undefined,
-      ...tx.turn,
+      ...tx.historyEntry,
     });
   const state = {
     ...tx.state,
@@ -89,7 +92,7 @@ async function commit(
       (name) => !tx.committedArchives.has(name),
     ),
   };
-  const turn = dir && pending ? { dir, pending, later: turnsAfter(pending, later) } : undefined;
+  const turn = dir && pending ? { dir, pending, later: entriesAfter(pending, later) } : undefined;
   const intent = { label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.storeFiles, turn };
   await project.journal.carryOut({ format: 1, ...intent }, { reading, draft }, call.warn);
   if (state.just_ended) await observeLastEdits(project, call, key);
@@ -105,13 +108,15 @@ async function openTransaction(project: Project, call: Call, options: TransactOp
   if (options.create) tx.apply({ create: missingFiles(project, tx.draft.documents) });
   requirePlan(project, tx.draft.documents);
   project.layout.hide([], project.historyDir(tx.rules));
-  if (!options.restoring || !copiesOf(loaded.state, loaded.key).put_back) takeInHandEdits(tx);
+  if (!options.restoring || !lastComparison(loaded.state, loaded.key).put_back) takeInHandEdits(tx);
   return tx;
 }
 
 /** What a transaction would come to. Nothing is carried out. */
 export function preview<T>(project: Project, call: Call, body: (tx: Transaction) => Promise<T>): Promise<T> {
-  return restarting(call, () => project.exclusively(call, async () => body(await openTransaction(project, call, {}))));
+  return retryWithPhaseLock(call, () =>
+    project.withLock(call, async () => body(await openTransaction(project, call, {}))),
+  );
 }
 
 /**
@@ -129,10 +134,11 @@ export async function transact<T extends JsonObject | undefined>(
     const { plan, log, state } = tx;
     const result = await body(tx);
     const edited = !plan.bytes.equals(tx.plan.bytes) || log !== tx.log || state !== tx.state;
-    if (!tx.abandoned) await commit(tx, plan, edited || tx.steps.length > 0 || tx.turn !== undefined, options, result);
+    if (!tx.abandoned)
+      await commit(tx, plan, edited || tx.steps.length > 0 || tx.historyEntry !== undefined, options, result);
     return [tx, result];
   };
-  const [tx, result] = await restarting(call, () => project.exclusively(call, carryOut));
+  const [tx, result] = await retryWithPhaseLock(call, () => project.withLock(call, carryOut));
   for (const work of tx.abandoned ? [] : tx.afterwards) await work();
   return result;
 }

@@ -5,7 +5,7 @@ import { sectionSize } from '../files/audit/size-limit.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
 import type { SpecDocument } from '../files/spec/spec-file.js';
 import type { Step } from '../git/steps/steps.js';
-import type { TurnInput } from '../history/turn.js';
+import type { HistoryEntryInput } from '../history/turn.js';
 import { AGAIN, advice, type Words } from '../plan/advice.js';
 import type { AuditRecord, Decision } from '../plan/audit-record.js';
 import type { HeldChange } from '../plan/held.js';
@@ -17,11 +17,11 @@ import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
 import { followItems, statusFields } from '../plan/session-edits.js';
 import { limitFor } from '../store/archives.js';
-import { applyChange, type Change, type Draft } from '../store/changes.js';
+import { applyChange, type ControlDraft, type DraftChange } from '../store/changes.js';
 import type { Documents } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import type { StoreFile } from '../store/local-store.js';
-import { heldOn, type State, withHeld } from '../store/state.js';
+import { heldOn, type LocalState, withHeld } from '../store/state.js';
 import type { Call } from './call.js';
 import { settleByEdits } from './held.js';
 import { grownArchive } from './observe.js';
@@ -32,9 +32,9 @@ const KB = 1000;
 
 /** What an operation means to change. It is a view of the project as it will be; nothing is written until it ends. */
 export class Transaction implements View {
-  state: State;
-  draft: Draft;
-  readonly changes: Change[] = [];
+  state: LocalState;
+  draft: ControlDraft;
+  readonly changes: DraftChange[] = [];
   private commitPoint: Step | undefined;
   private readonly following: Step[] = [];
   /** Folders to keep out of Git's sight. */
@@ -42,9 +42,9 @@ export class Transaction implements View {
   /** What `put` has collected. */
   readonly storeFiles: Record<string, string | null> = {};
   /** What the history entry has beyond the call and its changes. Setting it makes an entry even if nothing changed. */
-  turn: Partial<TurnInput> | undefined;
+  historyEntry: Partial<HistoryEntryInput> | undefined;
   /** In a batch, each landing after the first is a history entry of its own, so that a rewind can stop between them. */
-  readonly laterTurns: Omit<TurnInput, 'changes'>[] = [];
+  readonly laterEntries: Omit<HistoryEntryInput, 'changes'>[] = [];
   /** Set to drop the draft: nothing is carried out, and the body's result is still returned. */
   abandoned = false;
   /** Audit archives that a commit of this transaction holds. */
@@ -116,7 +116,7 @@ export class Transaction implements View {
     return phaseOf(this.plan, id);
   }
 
-  apply(change: Change): void {
+  apply(change: DraftChange): void {
     this.draft = applyChange(this.project.files, this.draft, change);
     this.changes.push(change);
   }

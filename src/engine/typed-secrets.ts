@@ -1,7 +1,7 @@
 import { commitsHold } from '../git/grep.js';
 import { keptOutOfGit } from '../git/ignored.js';
 import { Refusal } from '../plan/refusal.js';
-import { KINDS } from '../store/control-files.js';
+import { CONTROL_KINDS } from '../store/control-files.js';
 import { sureSecrets } from '../system/secret-values.js';
 import { gitPathOf, type Project } from './project.js';
 import type { View } from './view.js';
@@ -28,7 +28,7 @@ export async function requireNoSecretIn(
 
 /** The same for the control files, before any time is spent on work that would have to commit them. */
 export function requireNoSecretTyped(project: Project, view: View, baseTip: string): Promise<void> {
-  const files = KINDS.flatMap((kind) => {
+  const files = CONTROL_KINDS.flatMap((kind) => {
     const bytes = view[kind]?.bytes;
     return bytes ? { path: gitPathOf(project, kind), bytes } : [];
   });

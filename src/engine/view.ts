@@ -11,17 +11,17 @@ import { describeProblem, type Problem } from '../plan/problem.js';
 import type { BriefedPlan } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../plan/rules.js';
-import { type Documents, FILE_NAMES, KINDS, type Reading } from '../store/control-files.js';
+import { CONTROL_KINDS, type Documents, FILE_NAMES, type FilesOnDisk } from '../store/control-files.js';
 import { inForce } from '../store/held.js';
 import { readSettled } from '../store/patch-files.js';
-import { copiesOf, heldOn, type State } from '../store/state.js';
+import { heldOn, type LocalState, lastComparison } from '../store/state.js';
 import { diskRefusal } from '../system/disk.js';
 import { baseOf, detachedBase, followRenamedBases, renamedBases } from './base.js';
 import type { Call } from './call.js';
 import { heldWarning, isHeldInDoubt } from './held.js';
-import { hasNews, observe } from './observe.js';
+import { differsFromGoodCopies, noticeHandEdits } from './observe.js';
 import type { Project } from './project.js';
-import { type Merged, mergedSince, withMerged } from './record-files.js';
+import { type MergedRecords, mergedSince, withMerged } from './record-files.js';
 
 /** The project at one moment. Its plan and rules are those in force: a loosening that waits for a person is not in them. */
 export interface View {
@@ -29,7 +29,7 @@ export interface View {
   readonly rules: Rules;
   readonly spec: SpecDocument | undefined;
   readonly log: LogDocument | undefined;
-  readonly state: State;
+  readonly state: LocalState;
   /** The loosenings that wait for a person. */
   readonly held: readonly HeldChange[];
   /** Adds a warning to the reply. */
@@ -40,16 +40,16 @@ export interface View {
 export interface Loaded {
   /** The branch whose good copies apply. */
   key: string;
-  reading: Reading;
-  state: State;
+  reading: FilesOnDisk;
+  state: LocalState;
   /** What merged pull requests have recorded, and the files do not say yet. */
-  merged: Merged;
+  merged: MergedRecords;
   /** Whether a write copies `merged` into the files. It does so on the base only. */
   folds: boolean;
 }
 
 /** The branch whose good copies apply. On a phase's branch in the root, that is the phase's base. */
-async function keyOf(project: Project, state: State): Promise<string> {
+async function keyOf(project: Project, state: LocalState): Promise<string> {
   const branch = await project.checkout.branch();
   if (state.detached && (await project.checkout.isDetachedAt(state.detached.at))) return state.detached.base;
   if (branch === undefined)
@@ -57,7 +57,12 @@ async function keyOf(project: Project, state: State): Promise<string> {
   return state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
 }
 
-async function withRecordFiles(project: Project, key: string, reading: Reading, state: State): Promise<Loaded> {
+async function withRecordFiles(
+  project: Project,
+  key: string,
+  reading: FilesOnDisk,
+  state: LocalState,
+): Promise<Loaded> {
   const merged = await mergedSince(project, reading.documents, state);
   const rules = inForce(reading.documents, heldOn(state, key)).spec?.rules ?? DEFAULT_RULES;
   const folds = merged.files.length > 0 && key === (await baseOf(project, { rules, state }));
@@ -69,8 +74,13 @@ export async function loadLocked(project: Project): Promise<Loaded> {
   const state = await followRenamedBases(project);
   const key = await keyOf(project, state);
   const reading = await readSettled(project.files, key);
-  const isAsKnown = !hasNews(reading) && !(await isHeldInDoubt(project, reading, state, key));
-  return withRecordFiles(project, key, reading, isAsKnown ? state : await observe(project, reading, state, key));
+  const isAsKnown = !differsFromGoodCopies(reading) && !(await isHeldInDoubt(project, reading, state, key));
+  return withRecordFiles(
+    project,
+    key,
+    reading,
+    isAsKnown ? state : await noticeHandEdits(project, reading, state, key),
+  );
 }
 
 /**
@@ -80,7 +90,7 @@ export async function loadLocked(project: Project): Promise<Loaded> {
 export async function observeLastEdits(project: Project, call: Call, key: string): Promise<void> {
   try {
     const [reading, state] = [project.files.read(key), project.state.read()];
-    if (hasNews(reading)) await observe(project, reading, state, key);
+    if (differsFromGoodCopies(reading)) await noticeHandEdits(project, reading, state, key);
     else project.state.write({ ...state, just_ended: undefined });
   } catch (error) {
     if (!(error instanceof Refusal)) call.putOffWrite(error);
@@ -93,13 +103,13 @@ async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
   const key = await keyOf(project, state);
   const reading = project.files.read(key);
   const isAsKnown =
-    !hasNews(reading) &&
+    !differsFromGoodCopies(reading) &&
     (await renamedBases(project, state)).size === 0 &&
     !(await isHeldInDoubt(project, reading, state, key));
   if (isAsKnown && !project.journal.isOpen() && project.state.read() === state)
     return withRecordFiles(project, key, reading, state);
   try {
-    return await project.exclusively(call, () => loadLocked(project));
+    return await project.withLock(call, () => loadLocked(project));
   } catch (error) {
     // A full or read-only disk does not stop a read.
     if (!diskRefusal(error)) throw error;
@@ -128,8 +138,8 @@ export function requireSafetyKeys({ spec, plan }: Partial<Pick<View, 'spec' | 'p
   if (mistakes.length > 0) throw invalidPlan(mistakes);
 }
 
-export function requireReadable({ documents, broken }: Reading): void {
-  for (const kind of KINDS) {
+export function requireReadable({ documents, broken }: FilesOnDisk): void {
+  for (const kind of CONTROL_KINDS) {
     if (!broken[kind] || documents[kind]) continue;
     const hint = `There is no good copy to fall back on. Fix ${FILE_NAMES[kind]}, or get it back from Git.`;
     throw new Refusal('PLAN_INVALID', broken[kind], hint);
@@ -150,7 +160,7 @@ export function requirePlan(project: Project, { plan, spec }: Documents): PlanDo
 type Correction = { edit: PlanEdit; phase: string; note: string };
 
 /** The edits that make PLAN.md agree with the live attempts. Where the two differ, the attempts are right. */
-export function corrections(plan: PlanDocument, state: State): Correction[] {
+export function corrections(plan: PlanDocument, state: LocalState): Correction[] {
   return state.attempts.flatMap(({ phase: fields, stage, branch, team }): Correction[] => {
     // Another machine owns the phase, so the file is right.
     if (team?.lost) return [];
@@ -173,7 +183,7 @@ export function corrections(plan: PlanDocument, state: State): Correction[] {
 
 /** What a caller should hear about changes made outside. */
 export function outsideWarnings({ key, state }: Loaded): string[] {
-  const { hand_edits, put_back } = copiesOf(state, key);
+  const { hand_edits, put_back } = lastComparison(state, key);
   const edits = hand_edits.filter((edit) => edit.warn).map(describeHandEdit);
   return [...(state.set_aside ?? []), ...(put_back ? [put_back] : []), ...edits];
 }
@@ -184,7 +194,7 @@ export async function readProject(project: Project, call: Call): Promise<View & 
 }
 
 /** For work that writes nothing to PLAN.md. While that has a mistake, its last good copy stands in, with a warning. */
-export async function readPastMistakes(project: Project, call: Call): Promise<View & { isStandIn: boolean }> {
+export async function readDespiteMistakes(project: Project, call: Call): Promise<View & { isStandIn: boolean }> {
   const loaded = await load(project, call);
   const { documents, good } = loaded.reading;
   const [mistake] = documents.plan?.problems ?? [];
@@ -206,12 +216,12 @@ function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings
   const held = heldOn(loaded.state, loaded.key);
   const fallback = ' Its last good copy is used until it is fixed, or until the next write restores it.';
   const warnings = [
-    ...KINDS.flatMap((kind) => (broken[kind] ? [broken[kind] + (documents[kind] ? fallback : '')] : [])),
+    ...CONTROL_KINDS.flatMap((kind) => (broken[kind] ? [broken[kind] + (documents[kind] ? fallback : '')] : [])),
     ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`),
     ...outsideWarnings(loaded),
     ...heldWarning(held),
     ...loaded.merged.warnings,
-    ...KINDS.flatMap((kind) => documents[kind]?.warnings.slice(0, 5).map(describeProblem) ?? []),
+    ...CONTROL_KINDS.flatMap((kind) => documents[kind]?.warnings.slice(0, 5).map(describeProblem) ?? []),
   ];
   return {
     plan,

@@ -12,7 +12,7 @@ function looseningRefusal(ways: readonly string[]): Refusal {
 }
 
 /** With an attempt running, a call that is not a person's may not get round a gate. */
-export function refuseWayRound({ call, loaded }: Transaction, ways: readonly string[]): void {
+export function refuseGateBypass({ call, loaded }: Transaction, ways: readonly string[]): void {
   if (ways.length > 0 && !call.isPerson && runningAttempts(loaded.state).length > 0) throw looseningRefusal(ways);
 }
 
@@ -30,7 +30,7 @@ export function refuseLoosenings(
   // A tool reopens a landed phase only by taking its work out.
   const plans = { before, now: tx.plan, rules: tx.rules, hasLanded: () => false, isHeld: () => false };
   const changes = planLoosenings(plans, state.removed).filter((change) => !isEarned(change));
-  refuseWayRound(tx, describeHeld(changes));
+  refuseGateBypass(tx, describeHeld(changes));
   // An agent can park or fail its own phase, so the scope of one that has begun stays bound with nothing running.
   const widened = changes.filter(
     ({ phase = '', key }) => key === 'file_scope' && (attemptOf(state, phase) || before.byId.get(phase)?.attempts),

@@ -8,11 +8,11 @@ import { headingsOf } from './markdown.js';
 import { SPEC_FILE, type SpecDocument } from './spec/spec-file.js';
 
 /** A heading of SPEC.md, with all that stands under it. */
-export type Section = {
+export type SpecSection = {
   name: string;
   /** The name, or where another heading has the same, the way to it: `Orders > Errors`. */
   key: string;
-  parent?: Section;
+  parent?: SpecSection;
   /** The spec's title, which is no requirement itself. */
   isTitle: boolean;
   /** With its subsections. */
@@ -28,17 +28,17 @@ function withoutComments(text: string): string {
   return text.replace(/^ {0,3}<!--(?:(?!<!--)[\s\S])*?-->/gm, (comment) => comment.replace(/[^\n]/g, ' '));
 }
 
-function pathOf({ name, parent }: Pick<Section, 'name' | 'parent'>): string[] {
+function pathOf({ name, parent }: Pick<SpecSection, 'name' | 'parent'>): string[] {
   return parent && !parent.isTitle ? [...pathOf(parent), name] : [name];
 }
 
-function readSections(bytes: Buffer): Section[] {
+function readSections(bytes: Buffer): SpecSection[] {
   const { text: whole } = decodeControlFile(SPEC_FILE, bytes);
   const body = withLineEnds(whole.slice(openControlText(SPEC_FILE, whole)?.bodyStart ?? 0), '\n');
   const visible = withoutComments(body);
   const headings = [...headingsOf(visible)].filter(({ title }) => title.trim() !== '');
-  const above: { level: number; section: Section }[] = [];
-  const sections = headings.map(({ level, title, next }, at): Section => {
+  const above: { level: number; section: SpecSection }[] = [];
+  const sections = headings.map(({ level, title, next }, at): SpecSection => {
     while ((above.at(-1)?.level ?? 0) >= level) above.pop();
     let after = at + 1;
     while ((headings[after]?.level ?? 0) > level) after++;
@@ -77,13 +77,13 @@ const unnumbered = (name: string): string => asAnchor(plainly(name).replace(/^\d
 const SPELLINGS = [squeeze, plainly, asAnchor, unnumbered];
 
 /** The headings of a spec, in its order. */
-export class Outline {
-  private readonly indexes: Map<string, Section[]>[] = [];
+export class SpecOutline {
+  private readonly indexes: Map<string, SpecSection[]>[] = [];
 
-  constructor(readonly sections: readonly Section[]) {}
+  constructor(readonly sections: readonly SpecSection[]) {}
 
   /** The headings that a name in `covers` means: several if they read alike, and none if it is mistyped. */
-  named(name: string): readonly Section[] {
+  named(name: string): readonly SpecSection[] {
     for (const [at, spell] of SPELLINGS.entries()) {
       this.indexes[at] ??= this.indexBy(spell);
       const found = this.indexes[at].get(spell(name));
@@ -93,14 +93,14 @@ export class Outline {
   }
 
   /** The sections and all their subsections. */
-  within(sections: readonly Section[]): Section[] {
+  within(sections: readonly SpecSection[]): SpecSection[] {
     const found = new Set(sections);
     for (const section of this.sections) if (section.parent && found.has(section.parent)) found.add(section);
     return [...found];
   }
 
-  private indexBy(spell: (name: string) => string): Map<string, Section[]> {
-    const index = new Map<string, Section[]>();
+  private indexBy(spell: (name: string) => string): Map<string, SpecSection[]> {
+    const index = new Map<string, SpecSection[]>();
     for (const section of this.sections) {
       const ways = pathOf(section).map((_, from, path) => spell(path.slice(from).join(' > ')));
       for (const way of new Set(ways)) if (way) addTo(index, way, section);
@@ -109,11 +109,11 @@ export class Outline {
   }
 }
 
-const outlines = new WeakMap<SpecDocument, Outline>();
+const outlines = new WeakMap<SpecDocument, SpecOutline>();
 
-export function outlineOf(spec: SpecDocument | undefined): Outline {
-  if (!spec) return new Outline([]);
-  const outline = outlines.get(spec) ?? new Outline(readSections(spec.bytes));
+export function outlineOf(spec: SpecDocument | undefined): SpecOutline {
+  if (!spec) return new SpecOutline([]);
+  const outline = outlines.get(spec) ?? new SpecOutline(readSections(spec.bytes));
   outlines.set(spec, outline);
   return outline;
 }

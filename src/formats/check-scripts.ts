@@ -7,7 +7,7 @@ import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, jsonIn } from '../toolchains/folder.js';
 import { foldersAbove } from '../toolchains/paths.js';
 import { includesOf, Makefile } from './makefile.js';
-import { type Command, commandsIn, type Invocation } from './shell-commands.js';
+import { type Command, commandsIn, type ScriptCall } from './shell-commands.js';
 
 type Read = (path: string) => Promise<string | undefined>;
 
@@ -37,7 +37,7 @@ function isCalled(script: string, name: string): boolean {
 }
 
 /** The first of the files that is there, with those that it includes. */
-async function makefileIn(read: Read, { files, folder }: Invocation & { is: 'recipes' }) {
+async function makefileIn(read: Read, { files, folder }: ScriptCall & { is: 'recipes' }) {
   for (const path of files) {
     const text = await read(path);
     if (text === undefined) continue;
@@ -49,7 +49,7 @@ async function makefileIn(read: Read, { files, folder }: Invocation & { is: 'rec
 }
 
 /** All that some commands start. `found` has the part of it that the work changed. */
-export class Trail {
+export class CheckScripts {
   readonly found: ChangedScript[] = [];
   /** `from` says whether it was reached through a package.json, or else through a shell script. */
   readonly commands: (Command & { from?: Origin })[] = [];
@@ -63,15 +63,15 @@ export class Trail {
   private constructor(private readonly project: ChangedProject) {}
 
   /** This reads text, so it misses what only a run would show. */
-  static async of(commands: readonly string[], project: ChangedProject): Promise<Trail> {
-    const trail = new Trail(project);
+  static async of(commands: readonly string[], project: ChangedProject): Promise<CheckScripts> {
+    const trail = new CheckScripts(project);
     for (const command of commands) await trail.follow(command, '.');
     return trail;
   }
 
   /** All that the commands run in a folder. */
-  static in(folder: string, commands: readonly string[]): Promise<Trail> {
-    return Trail.of(commands, { changed: new Map(), before: scriptsIn(folder), after: scriptsIn(folder) });
+  static in(folder: string, commands: readonly string[]): Promise<CheckScripts> {
+    return CheckScripts.of(commands, { changed: new Map(), before: scriptsIn(folder), after: scriptsIn(folder) });
   }
 
   private async follow(text: string, cwd: string, home = cwd, from?: Origin): Promise<void> {
@@ -90,7 +90,7 @@ export class Trail {
     return this.seen.size < this.seen.add(key.join('\0')).size;
   }
 
-  private async file({ path, shell }: Invocation & { is: 'file' }, cwd: string, from?: Origin): Promise<void> {
+  private async file({ path, shell }: ScriptCall & { is: 'file' }, cwd: string, from?: Origin): Promise<void> {
     if (!this.isFirstVisit(path)) return;
     const [kind, text = ''] = [this.project.changed.get(path), await this.project.after(path)];
     const isShell = shell || path.endsWith('.sh') || /^#!.*\b(?:ba|da|k|z)?sh\b/.test(text);
@@ -107,7 +107,7 @@ export class Trail {
     return [...this.project.changed].some(([path, its]) => its === kind && fits(posix.parse(path).name));
   }
 
-  private async recipes(invocation: Invocation & { is: 'recipes' }): Promise<void> {
+  private async recipes(invocation: ScriptCall & { is: 'recipes' }): Promise<void> {
     const { files, folder, goals, isJust } = invocation;
     if (!this.isFirstVisit(...files, ...goals)) return;
     const { changed, before, after } = this.project;
@@ -128,11 +128,11 @@ export class Trail {
   }
 
   /** Of a monorepo's packages, only those in which something changed are looked at. */
-  private foldersOf({ folder, packages }: Invocation & { is: 'scripts' }): Iterable<string> {
+  private foldersOf({ folder, packages }: ScriptCall & { is: 'scripts' }): Iterable<string> {
     return packages ? new Set([...this.project.changed.keys()].flatMap(foldersAbove)) : [folder];
   }
 
-  private async scripts(folder: string, { names, packages }: Invocation & { is: 'scripts' }): Promise<void> {
+  private async scripts(folder: string, { names, packages }: ScriptCall & { is: 'scripts' }): Promise<void> {
     const path = posix.join(folder, 'package.json');
     this.files.push(path);
     const now = packageIn(await this.project.after(path));

@@ -1,6 +1,6 @@
 // A whole history session as `history info` and `history export` give it.
 import { quotedBlock, span } from '../files/audit/quoting.js';
-import { lineTo, type Tree } from '../history/tree.js';
+import { type HistoryTree, lineTo } from '../history/tree.js';
 import type { Capsule, HistoryEntry } from '../history/turn.js';
 import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
 
@@ -12,7 +12,7 @@ function countOf(tokens: Json | undefined): number {
   return counts.find(([key]) => /^total/i.test(key))?.[1] ?? counts.reduce((sum, [, count]) => sum + count, 0);
 }
 
-export function historyInfo(tree: Tree) {
+export function historyInfo(tree: HistoryTree) {
   const { session, created, head, entries, carried, statuses } = tree;
   const capsulesOf = (some: readonly HistoryEntry[]): Capsule[] => [
     ...carried,
@@ -40,7 +40,7 @@ export function historyInfo(tree: Tree) {
   };
 }
 
-export function historyAsJson({ session, created, model, head, entries, statuses, carried }: Tree): JsonObject {
+export function historyAsJson({ session, created, model, head, entries, statuses, carried }: HistoryTree): JsonObject {
   return {
     session,
     created,
@@ -83,7 +83,7 @@ function entryLines(entry: HistoryEntry, place: string): string[] {
 }
 
 /** Every entry in the order written. All text is quoted, since the file may be anyone's. */
-export function historyAsMarkdown(tree: Tree): string {
+export function historyAsMarkdown(tree: HistoryTree): string {
   const { session, created, model, turns, tokens, refusals } = historyInfo(tree);
   const current = new Set(lineTo(tree, tree.head ?? ''));
   const placeOf = (entry: HistoryEntry): string =>

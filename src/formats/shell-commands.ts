@@ -4,7 +4,7 @@ import { JUSTFILES, MAKEFILES } from '../toolchains/make.js';
 import { readShellLine } from './shell-line.js';
 
 /** What one simple command of a shell line does, as far as that leads to more of the project's scripts. */
-export type Invocation =
+export type ScriptCall =
   | { is: 'file'; path: string; shell?: boolean }
   /** Scripts of a package.json; a name may end in `*`. `packages` picks among the workspaces, and is empty for all. */
   | { is: 'scripts'; folder: string; names: string[]; packages?: string[] }
@@ -12,7 +12,7 @@ export type Invocation =
   | { is: 'recipes'; folder: string; files: string[]; goals: string[]; isJust: boolean };
 
 /** One simple command. `words` lack wrappers such as `npx`, and `program` is what the shell has to find. */
-export type Command = { words: string[]; program: string; cwd: string; starts: Invocation[] };
+export type Command = { words: string[]; program: string; cwd: string; starts: ScriptCall[] };
 
 /** A script's way of saying "beside me". */
 const OWN_FOLDER = /\$\(dirname +"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)/g;
@@ -36,7 +36,7 @@ function readOptions(args: readonly string[], option: RegExp): { values: string[
 
 const operands = (args: readonly string[]): string[] => args.filter((word) => !word.startsWith('-'));
 
-function packageManager(tool: string, args: readonly string[], cwd: string): Invocation[] {
+function packageManager(tool: string, args: readonly string[], cwd: string): ScriptCall[] {
   const folders = readOptions(args, /^(?:--prefix|--dir|--cwd|-C)$/);
   const picked = readOptions(folders.rest, tool === 'npm' ? /^(?:-w|--workspace)$/ : /^(?:-F|--filter|workspace)$/);
   const words = operands(picked.rest).filter((word) => !/^(?:workspaces|foreach|run|run-script)$/.test(word));
@@ -44,11 +44,11 @@ function packageManager(tool: string, args: readonly string[], cwd: string): Inv
   const inAll = picked.rest.some((word) => /^(?:--workspaces|-ws|-r|--recursive|workspaces)$/.test(word));
   const folder = posix.join(cwd, folders.values.at(-1) ?? '');
   const packages = inAll || picked.values.length > 0 ? picked.values : undefined;
-  const scripts: Invocation = { is: 'scripts', folder, names: [name === 't' ? 'test' : name], packages };
+  const scripts: ScriptCall = { is: 'scripts', folder, names: [name === 't' ? 'test' : name], packages };
   return tool === 'bun' ? [scripts, { is: 'file', path: posix.join(folder, name) }] : [scripts];
 }
 
-function recipes(isJust: boolean, args: readonly string[], cwd: string): Invocation {
+function recipes(isJust: boolean, args: readonly string[], cwd: string): ScriptCall {
   const folders = readOptions(args, /^(?:-C|--directory)$/);
   const named = readOptions(folders.rest, /^(?:-f|--file|--justfile)$/);
   const folder = posix.join(cwd, folders.values.at(-1) ?? '').replace(/\/$/, '');
@@ -57,11 +57,11 @@ function recipes(isJust: boolean, args: readonly string[], cwd: string): Invocat
   return { is: 'recipes', folder, files: files.map((name) => posix.join(folder, name)), goals, isJust };
 }
 
-function invocationsOf([program = '', ...args]: readonly string[], cwd: string): Invocation[] {
+function invocationsOf([program = '', ...args]: readonly string[], cwd: string): ScriptCall[] {
   const tool = posix.basename(program);
-  const files = (paths: readonly string[], shell?: boolean): Invocation[] =>
+  const files = (paths: readonly string[], shell?: boolean): ScriptCall[] =>
     paths.map((path) => ({ is: 'file', path: posix.join(cwd, path), shell }));
-  const scripts = (names: string[], packages?: string[]): Invocation[] => [
+  const scripts = (names: string[], packages?: string[]): ScriptCall[] => [
     { is: 'scripts', folder: cwd, names, packages },
   ];
   if (/^(?:npm|pnpm|yarn|bun)$/.test(tool)) return packageManager(tool, args, cwd);
@@ -102,6 +102,6 @@ export function commandsIn(text: string, start: string, home = start): Command[]
   });
 }
 
-function invocationsIn(text: string, cwd: string): Invocation[] {
+function invocationsIn(text: string, cwd: string): ScriptCall[] {
   return commandsIn(text, cwd).flatMap(({ starts }) => starts);
 }

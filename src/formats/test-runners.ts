@@ -6,7 +6,7 @@ type RunnerFix = { runner: string; fix: string };
 const SCRIPT_ENDINGS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'];
 
 /** Judged from the runners' settings; nothing is run. `worktrees` is relative to `dir`, with forward slashes. */
-export function runnersEntering(dir: string, worktrees: string): RunnerFix[] {
+export function runnersThatEnterWorktrees(dir: string, worktrees: string): RunnerFix[] {
   const folder = new Folder(dir);
   const top = worktrees.split('/')[0] as string;
   const json = folder.json('package.json');

@@ -1,9 +1,9 @@
 // Short questions to Git from code that cannot wait for a promise. A failure is a no.
 import { ifPossible } from '../system/if-possible.js';
-import { gitAtOnce } from './run.js';
+import { gitSync } from './run.js';
 
 function ask(cwd: string, ...args: string[]): string | undefined {
-  return ifPossible(() => String(gitAtOnce(cwd, args)).trim());
+  return ifPossible(() => String(gitSync(cwd, args)).trim());
 }
 
 /** The tracked files that match the pathspecs, relative to the top level. */

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ifPossible } from '../system/if-possible.js';
-import { needsWatching, tryWatched } from './killed.js';
-import { outwaitPruning } from './pruned.js';
+import { takesLocks, tryTraced } from './killed.js';
+import { waitForGc } from './pruned.js';
 import { type GitOptions, type GitResult, gitFailure, tryGit } from './run.js';
 
 function readLine(file: string): string | undefined {
@@ -50,8 +50,8 @@ export class Checkout {
   }
 
   async try(args: readonly string[], options?: GitOptions): Promise<GitResult> {
-    await outwaitPruning(this.commonDir, args);
-    return needsWatching(args, options) ? tryWatched(this, args, options) : tryGit(this.top, args, options);
+    await waitForGc(this.commonDir, args);
+    return takesLocks(args, options) ? tryTraced(this, args, options) : tryGit(this.top, args, options);
   }
 
   /** Git's output without its last line end; a failure is a refusal. */

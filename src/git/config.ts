@@ -16,13 +16,13 @@ export interface GitConfig {
   origins: readonly Origin[];
 }
 
-interface Reading {
+interface CachedConfig {
   files: string[];
   contents: string;
   config: GitConfig;
 }
 
-const readings = new Map<string, Reading>();
+const readings = new Map<string, CachedConfig>();
 
 function contentsOf(files: readonly string[]): string {
   return files.map((file) => (existsSync(file) ? readFileSync(file, 'utf8') : '')).join('\0');

@@ -5,7 +5,7 @@ import { Checkout } from './checkout.js';
 import { readConfig } from './config.js';
 import { type GitResult, outputOf } from './run.js';
 import { abandonScratch, scratchPath } from './scratch.js';
-import { mark } from './staging.js';
+import { setIndexFlag } from './staging.js';
 
 /** `top` is relative to the Git directory, so that it holds when the project is moved. `staged` is a tree. */
 type HookNote = { top: string; hidden: string[]; branch?: string; head?: string; staged?: string };
@@ -18,7 +18,7 @@ async function tagged(checkout: Checkout, tag: 'H' | 'S', paths: readonly string
 }
 
 async function reveal(checkout: Checkout, hidden: readonly string[]): Promise<void> {
-  await mark(checkout, '--no-skip-worktree', await tagged(checkout, 'S', hidden));
+  await setIndexFlag(checkout, '--no-skip-worktree', await tagged(checkout, 'S', hidden));
 }
 
 /** Clears up after a commit that died in its hooks, one of which may have had all the work in a stash just then. */
@@ -56,7 +56,7 @@ export async function guardHooks(
   const file = scratchPath(checkout, 'hooks');
   try {
     writeFileSync(file, JSON.stringify(note));
-    await mark(checkout, '--skip-worktree', hidden);
+    await setIndexFlag(checkout, '--skip-worktree', hidden);
     let result = await commit(isSparse ? ['core.sparseCheckout=false'] : []);
     await reveal(checkout, hidden);
     // A hook that stages one of them by name fails on the mark.

@@ -4,10 +4,10 @@ import { readIfThere } from '../system/disk.js';
 import { withScratchIndex } from './build.js';
 import type { Checkout } from './checkout.js';
 import { fileAt } from './commits.js';
-import { within } from './status.js';
+import { underAnyOf } from './status.js';
 
 /** The usual index spells out each path after its length. What is not found so may be tracked all the same. */
-export function shows(index: Buffer | undefined, path: string): boolean {
+export function indexHasPath(index: Buffer | undefined, path: string): boolean {
   const name = Buffer.from(`${path}\0`);
   return index?.includes(Buffer.concat([Buffer.of(name.length - 1), name])) ?? false;
 }
@@ -23,11 +23,11 @@ export async function keptOutOfGit(
   formerly: readonly string[] = [],
 ): Promise<string[]> {
   const index = readIfThere(join(checkout.gitDir, 'index'));
-  const unsure = paths.filter((path) => !shows(index, path));
+  const unsure = paths.filter((path) => !indexHasPath(index, path));
   if (unsure.length === 0) return [];
   const input = unsure.map((path) => `./${path}\0`).join('');
   const ignored = String((await checkout.try(['check-ignore', '-z', '--stdin'], { input })).stdout).split('\0');
-  const isIgnored = within([...ignored.map((path) => path.slice(2)), ...formerly]);
+  const isIgnored = underAnyOf([...ignored.map((path) => path.slice(2)), ...formerly]);
   const out: string[] = [];
   for (const path of unsure.filter(isIgnored)) if (!(await fileAt(checkout, commit, path))) out.push(path);
   return out;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import { literal } from './pathspec.js';
-import { mark } from './staging.js';
+import { setIndexFlag } from './staging.js';
 
 export interface IndexFile {
   path: string;
@@ -37,9 +37,9 @@ export async function hiddenChanges(checkout: Checkout): Promise<string[]> {
 }
 
 /** Has Git look at these files again. It takes one flag at a time. */
-export async function watchAgain(checkout: Checkout, files: readonly IndexFile[]): Promise<void> {
+export async function clearIndexFlags(checkout: Checkout, files: readonly IndexFile[]): Promise<void> {
   const paths = files.filter(({ unwatched }) => unwatched).map(({ path }) => path);
-  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await mark(checkout, flag, paths);
+  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await setIndexFlag(checkout, flag, paths);
 }
 
 /** The tracked files, or `all` that Git does not ignore. */

@@ -69,16 +69,12 @@ export async function clearKilledLocks(known: Checkout, trace: string, pid: numb
   }
 }
 
-export function needsWatching(args: readonly string[], options?: GitOptions): boolean {
+export function takesLocks(args: readonly string[], options?: GitOptions): boolean {
   return TAKES_LOCKS.test(args[0] ?? '') && !options?.env?.GIT_INDEX_FILE;
 }
 
 /** Runs a command that takes locks. Git keeps a trace meanwhile, which is what proves a stale lock to be ours. */
-export async function tryWatched(
-  checkout: Checkout,
-  args: readonly string[],
-  options?: GitOptions,
-): Promise<GitResult> {
+export async function tryTraced(checkout: Checkout, args: readonly string[], options?: GitOptions): Promise<GitResult> {
   const trace = scratchPath(checkout, 'trace');
   try {
     const result = await tryGit(checkout.top, args, { ...options, env: { ...options?.env, GIT_TRACE2_EVENT: trace } });

@@ -22,12 +22,12 @@ function isPruning(commonDir: string): boolean {
  * Holds a command that makes objects or moves refs until such a gc has ended. That decides first what is unreachable
  * and deletes it later, so a branch that moved in between would be left pointing at nothing.
  */
-export async function outwaitPruning(commonDir: string, [command = '']: readonly string[]): Promise<void> {
+export async function waitForGc(commonDir: string, [command = '']: readonly string[]): Promise<void> {
   while (WRITES.test(command) && isPruning(commonDir)) await sleep(100);
 }
 
 /** Does `work` again when Git misses an object. It must make its objects anew, and be safe to repeat. */
-export async function despitePruning<T>(work: () => Promise<T>): Promise<T> {
+export async function retryIfPruned<T>(work: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();

@@ -14,7 +14,7 @@ const FETCH_SILENCE = 8000;
 const PUSH_SILENCE = 30_000;
 const HOOK_SILENCE = 600_000;
 
-export interface Link {
+export interface RemoteLink {
   checkout: Checkout;
   remote: string;
   /** Inherited by whatever Git starts, so that it can be found and ended. */
@@ -28,14 +28,14 @@ function withoutProgress(text: string): string {
   return maskSecrets(lines.join('\n')).trim().slice(-1500);
 }
 
-function unreachable({ remote }: Link, result: GitResult): Refusal {
+function unreachable({ remote }: RemoteLink, result: GitResult): Refusal {
   const cause = result.timedOut ? 'did not answer in time' : `could not be reached: ${withoutProgress(result.stderr)}`;
   const hint = advice`Your work is kept here. Check the network and your credentials (phaseline never prompts) with: git fetch ${remote}. Then ${AGAIN}.`;
   return new Refusal('REMOTE_UNREACHABLE', `The remote "${remote}" ${cause}`, hint);
 }
 
 /** Makes local refs mirror the remote's. With `aside`, the user's remote-tracking branches are left as they are. */
-export async function fetchRefs(link: Link, refspecs: readonly string[], { aside = false } = {}): Promise<void> {
+export async function fetchRefs(link: RemoteLink, refspecs: readonly string[], { aside = false } = {}): Promise<void> {
   const quiet = ['--no-tags', '--no-write-fetch-head', '--no-auto-maintenance', '--no-recurse-submodules'];
   const flags = ['--prune', '--progress', ...quiet, ...(aside ? ['--refmap='] : [])];
   const args = ['fetch', ...flags, '--', link.remote, ...refspecs];
@@ -60,7 +60,7 @@ export interface RefPush {
 export type PushResult = { outcome: 'pushed' } | { outcome: 'raced' | 'declined'; refs: string[]; output: string };
 
 /** Pushes all of the refs or none. The user's pre-push hook runs when a branch is among them. */
-export async function pushRefs(link: Link, pushes: readonly RefPush[]): Promise<PushResult> {
+export async function pushRefs(link: RemoteLink, pushes: readonly RefPush[]): Promise<PushResult> {
   const { checkout, remote, env } = link;
   const code = pushes.some(({ ref, to }) => to && ref.startsWith('refs/heads/'));
   const hooked = code && mayHaveHooks(checkout, await readConfig(checkout), ['pre-push']);
@@ -113,7 +113,7 @@ export async function refsUnder(folder: string, prefix: string, timeout?: number
 }
 
 /** The folder of a remote that is a repository on this machine's disk. */
-export async function folderOf(checkout: Checkout, remote: string): Promise<string | undefined> {
+export async function localRemoteFolder(checkout: Checkout, remote: string): Promise<string | undefined> {
   const url = (await readConfig(checkout)).get(`remote.${remote}.url`) ?? remote;
   if (/^[\\/]{2}/.test(url)) return undefined;
   const folder = resolve(checkout.top, url.replace(/^file:\/\//, ''));
@@ -122,7 +122,7 @@ export async function folderOf(checkout: Checkout, remote: string): Promise<stri
 
 /** The newest commit of `commit`'s history that the remote's branch once had, if a forced push has since dropped it. */
 export async function droppedFrom(
-  { checkout, remote }: Pick<Link, 'checkout' | 'remote'>,
+  { checkout, remote }: Pick<RemoteLink, 'checkout' | 'remote'>,
   branch: string,
   commit: string,
 ): Promise<string | undefined> {

@@ -112,7 +112,7 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
 }
 
 /** For a short read on behalf of code that cannot wait. */
-export function gitAtOnce(cwd: string, args: readonly string[]): Buffer {
+export function gitSync(cwd: string, args: readonly string[]): Buffer {
   gitEnvironment ??= neverPrompting();
   const { status, stdout, stderr, error } = spawnSync('git', args, {
     cwd,

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
 import type { GitOptions } from './run.js';
-import { type StatusEntry, within } from './status.js';
+import { type StatusEntry, underAnyOf } from './status.js';
 
 /** How many paths go on a command line, which is short on Windows. */
 export const MOST_ARGUMENTS = 20;
@@ -13,7 +13,7 @@ function nulList(paths: readonly string[]): string {
 }
 
 /** Sets or clears one of the index's flags on these paths. */
-export async function mark(checkout: Checkout, flag: string, paths: readonly string[]): Promise<void> {
+export async function setIndexFlag(checkout: Checkout, flag: string, paths: readonly string[]): Promise<void> {
   if (paths.length > 0) await checkout.git(['update-index', flag, '-z', '--stdin'], { input: nulList(paths) });
 }
 
@@ -21,7 +21,7 @@ export async function mark(checkout: Checkout, flag: string, paths: readonly str
 export async function stage(checkout: Checkout, entries: readonly StatusEntry[], options?: GitOptions): Promise<void> {
   const changed = entries.filter((entry) => entry.unstaged !== '.');
   // A folder that became a file or a link takes its old contents with it, and naming those is an error.
-  const replaced = within(changed.filter((entry) => entry.unstaged === '?').map((entry) => entry.path));
+  const replaced = underAnyOf(changed.filter((entry) => entry.unstaged === '?').map((entry) => entry.path));
   const paths = changed.filter((entry) => entry.unstaged !== 'D' || !replaced(entry.path)).map((entry) => entry.path);
   if (paths.length === 0) return;
   const args = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];

@@ -34,7 +34,7 @@ function after(line: string, fields: number): string {
 
 function parseEntry(line: string): StatusEntry {
   if (line[0] === '?') {
-    return { path: bare(line.slice(2)), staged: '.', unstaged: '?', nested: line.endsWith('/') };
+    return { path: withoutSlash(line.slice(2)), staged: '.', unstaged: '?', nested: line.endsWith('/') };
   }
   if (line[0] === 'u') return { path: after(line, 10), staged: 'U', unstaged: 'U', conflict: line.slice(2, 4) };
   const entry = { path: after(line, 8), staged: line.charAt(2), unstaged: line.charAt(3) };
@@ -80,8 +80,8 @@ export function isNew(entry: StatusEntry): boolean {
 }
 
 /** A test for "is one of these paths, or lies under one". */
-export function within(paths: readonly string[]): (path: string) => boolean {
-  const known = new Set(paths.map(bare));
+export function underAnyOf(paths: readonly string[]): (path: string) => boolean {
+  const known = new Set(paths.map(withoutSlash));
   return (path) => {
     for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
       if (known.has(path.slice(0, end))) return true;
@@ -91,6 +91,6 @@ export function within(paths: readonly string[]): (path: string) => boolean {
 }
 
 /** Without the slash that Git puts after a folder. */
-export function bare(path: string): string {
+export function withoutSlash(path: string): string {
   return path.replace(/\/$/, '');
 }

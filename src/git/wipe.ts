@@ -2,8 +2,8 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../system/trash.js';
 import type { Checkout } from './checkout.js';
-import { GITLINK, indexFiles, watchAgain } from './index-files.js';
-import { bare, within } from './status.js';
+import { clearIndexFlags, GITLINK, indexFiles } from './index-files.js';
+import { underAnyOf, withoutSlash } from './status.js';
 
 const WHOLLY = { recursive: true, force: true };
 
@@ -18,7 +18,7 @@ function removeModules({ gitDir }: Checkout): void {
 
 /** Deletes these paths of the checkout at `top`, but for what is at or under those `kept`. */
 export function removeAllBut(top: string, paths: readonly string[], kept: readonly string[]): void {
-  const isKept = within(kept);
+  const isKept = underAnyOf(kept);
   const remove = (path: string): void => {
     if (isKept(path)) return;
     if (kept.some((its) => its.startsWith(`${path}/`)) && statOf(join(top, path))?.isDirectory())
@@ -40,7 +40,7 @@ export async function wipeWorktree(
   isClean = false,
 ): Promise<void> {
   const files = isClean ? [] : await indexFiles(worktree);
-  await watchAgain(worktree, files);
+  await clearIndexFlags(worktree, files);
   for (const { path, mode } of files) if (mode === GITLINK) rmSync(join(worktree.top, path), WHOLLY);
   removeModules(worktree);
   await worktree.git(['update-ref', '--no-deref', 'HEAD', commit], { hooks: true });
@@ -50,6 +50,6 @@ export async function wipeWorktree(
     await worktree.git(['reset', '-q', '--hard', '--no-recurse-submodules'], { hooks: true });
   }
   // Without ignore rules, this lists ignored files and empty folders too.
-  removeAllBut(worktree.top, (await worktree.list(['ls-files', '-o', '--directory', '-z'])).map(bare), kept);
+  removeAllBut(worktree.top, (await worktree.list(['ls-files', '-o', '--directory', '-z'])).map(withoutSlash), kept);
   rmSync(join(worktree.gitDir, 'logs', 'HEAD'), { force: true });
 }

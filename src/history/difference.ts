@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../plan/json.js';
-import { route, type Tree } from './tree.js';
+import { type HistoryTree, route } from './tree.js';
 import type { EntryLanding, HistoryEntry, PhaseChange, WorkMove } from './turn.js';
 
 /** What happens on the way from one entry to another. */
@@ -38,7 +38,7 @@ function netMoves(moves: readonly WorkMove[]): WorkMove[] {
 }
 
 /** A rewind's entry stands for its parent, so passing through one changes nothing. */
-export function pathBetween(tree: Tree, from: string, to: string): HistoryPath {
+export function pathBetween(tree: HistoryTree, from: string, to: string): HistoryPath {
   const way = route(tree, from, to);
   const isWork = (entry: HistoryEntry): boolean => entry.abandoned === undefined;
   return pathThrough(way.ancestor, way.undone.filter(isWork), way.redone.filter(isWork));

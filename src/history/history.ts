@@ -10,9 +10,9 @@ import { carriedBy, textOf } from './read-record.js';
 import { readTree } from './read-tree.js';
 import { isClosing, metaRecord } from './records.js';
 import { firstRecord, type SessionSummary, Sessions } from './sessions.js';
-import { commonAncestor, emptyTree, entryOrCheckpoint, type Tree } from './tree.js';
+import { commonAncestor, emptyTree, entryOrCheckpoint, type HistoryTree } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
-import type { Capsule, PendingTurn, TurnInput } from './turn.js';
+import type { Capsule, HistoryEntryInput, PendingEntry } from './turn.js';
 import { abridgeEntry, missingRecords, statusRecords } from './write-turn.js';
 
 /**
@@ -27,7 +27,7 @@ export class History {
   }
 
   /** Gives the entry its id and its place. Writes nothing. */
-  prepare(input: TurnInput): PendingTurn {
+  prepare(input: HistoryEntryInput): PendingEntry {
     const session = this.sessions.currentOrFirst();
     const { parent, offset } = this.read(session, (file) => ({
       parent: input.parent === undefined ? lastEntry(file) : findClosing(file, input.parent),
@@ -49,7 +49,7 @@ export class History {
   }
 
   /** Safe to run again after a crash at any point. */
-  append(entry: PendingTurn): void {
+  append(entry: PendingEntry): void {
     this.write(entry.session, { timestamp: entry.timestamp, locked: true }, (file) => missingRecords(file, entry));
     if (!this.sessions.pointed()) this.sessions.point(this.sessions.current() ?? entry.session);
   }
@@ -110,7 +110,7 @@ export class History {
   }
 
   /** Enough of a session to hold the named entries, the head and the ways between them. Mostly that is only its end. */
-  treeJoining(names: readonly string[], session?: string): Tree | undefined {
+  treeJoining(names: readonly string[], session?: string): HistoryTree | undefined {
     const total = this.recentEntries(0, session)?.total ?? 0;
     for (const limit of [200, 5000].filter((each) => each < total)) {
       const recent = this.recentEntries(limit, session);
@@ -128,7 +128,7 @@ export class History {
   }
 
   /** A whole session, by default the current one. Nothing if there is no session yet. */
-  tree(session?: string): Tree | undefined {
+  tree(session?: string): HistoryTree | undefined {
     const id = this.sessionFor(session);
     return id === undefined ? undefined : readTree(this.sessions.fileOf(id));
   }

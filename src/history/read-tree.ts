@@ -5,7 +5,7 @@ import { byteLines } from '../files/convert.js';
 import { decodeText, encodingProblem, refuseEncoding } from '../files/encoding.js';
 import { Refusal } from '../plan/refusal.js';
 import { Jsonl, parseLine } from './jsonl.js';
-import type { Tree } from './tree.js';
+import type { HistoryTree } from './tree.js';
 import { TreeBuilder } from './tree-builder.js';
 
 /** Up to this size a file is read whole, and may be in the UTF-16 that a shell's redirection gave it. */
@@ -13,7 +13,7 @@ const SMALL_FILE = 8 * 1024 * 1024;
 const HINT = 'Give a history file with one JSON record on each line; `phaseline history list` shows the ones here.';
 
 /** Reads a whole history file, ours or another tool's. */
-export function readTree(path: string): Tree {
+export function readTree(path: string): HistoryTree {
   const builder = new TreeBuilder();
   const damagedLines: number[] = [];
   let number = 0;

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '../plan/json.js';
-import type { Capsule, PendingTurn } from './turn.js';
+import type { Capsule, PendingEntry } from './turn.js';
 
 export const GENERATOR = 'phaseline';
 
@@ -30,7 +30,7 @@ export function metaRecord(sessionId: string, created: string, model?: string, c
   return carried.length > 0 ? { ...meta, carried } : meta;
 }
 
-export function entryRecords(entry: PendingTurn, links: Links, abandoned?: string): JsonObject[] {
+export function entryRecords(entry: PendingEntry, links: Links, abandoned?: string): JsonObject[] {
   const { turnId, parentTurnId, timestamp, input } = entry;
   const { tool, args, result, label, changes, base, landed, reverts, checkpoint, decisions = [] } = input;
   const record = (type: string, fields: JsonObject) => ({ type, turnId, parentTurnId, timestamp, ...fields });

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../plan/json.js';
 import { addToEntry, carriedBy, idOf, stringOf, textOf, timeOf } from './read-record.js';
 import { GENERATOR } from './records.js';
-import type { Tree } from './tree.js';
+import type { HistoryTree } from './tree.js';
 import type { HistoryEntry } from './turn.js';
 
 const ENTRY_RECORDS = new Set(['user', 'assistant', 'tool_result', 'checkpoint', 'capsule']);
@@ -41,7 +41,7 @@ export class TreeBuilder {
     }
   }
 
-  finish(name: string): Omit<Tree, 'damagedLines'> {
+  finish(name: string): Omit<HistoryTree, 'damagedLines'> {
     const { byId, meta, statuses } = this;
     for (const id of this.unclosed) byId.delete(id);
     const entries = [...byId.values()];

@@ -5,7 +5,7 @@ import { Refusal } from '../plan/refusal.js';
 import { didYouMean } from '../plan/suggest.js';
 import type { Capsule, HistoryEntry } from './turn.js';
 
-export type Tree = {
+export type HistoryTree = {
   session: string;
   created?: string;
   /** The model that was named last. */
@@ -23,11 +23,11 @@ export type Tree = {
   damagedLines: readonly number[];
 };
 
-export function emptyTree(session: string): Tree {
+export function emptyTree(session: string): HistoryTree {
   return { session, head: undefined, entries: [], byId: new Map(), statuses: [], carried: [], damagedLines: [] };
 }
 
-type Entries = Pick<Tree, 'entries' | 'byId'>;
+type Entries = Pick<HistoryTree, 'entries' | 'byId'>;
 
 /** An entry's line: the entries from the root to it, both included; empty if there is no such entry. */
 export function lineTo({ byId }: Entries, id: string): HistoryEntry[] {

@@ -11,7 +11,7 @@ export type EntryLanding = { phase: string; commit: string; entry?: string };
 export type WorkMove = EntryLanding & { undone: boolean };
 
 /** What a call gives for its entry. */
-export type TurnInput = {
+export type HistoryEntryInput = {
   /** The entry's id, when the reply has to name it. */
   id?: string;
   tool: string;
@@ -31,7 +31,7 @@ export type TurnInput = {
 };
 
 /** An entry that is decided but perhaps not yet written. Plain JSON, so that it can wait in an intent record. */
-export type PendingTurn = {
+export type PendingEntry = {
   session: string;
   turnId: string;
   parentTurnId: string | null;
@@ -40,7 +40,7 @@ export type PendingTurn = {
   timestamp: string;
   /** The file's size when the entry was prepared: none of its records can be before that. */
   offset: number;
-  input: TurnInput;
+  input: HistoryEntryInput;
 };
 
 /** A hand-over note. One with a `phase` belongs to that phase, any other to its line of the tree. */

@@ -5,18 +5,18 @@ import { abridge, abridgeText } from './abridge.js';
 import { type Jsonl, parseLine } from './jsonl.js';
 import { type ClosingAt, closingAt, headHintFor, lastEntry, walkPhases } from './lookup.js';
 import { entryRecords, isClosing, type Links, type Pointer } from './records.js';
-import type { PendingTurn, TurnInput } from './turn.js';
+import type { HistoryEntryInput, PendingEntry } from './turn.js';
 
 const MAX_DECISIONS = 100;
 
 /** What is kept of an entry. Changes and capsules are needed whole; the rest is only for people to read. */
-export function abridgeEntry({ args, result, label, decisions, ...whole }: TurnInput): TurnInput {
+export function abridgeEntry({ args, result, label, decisions, ...whole }: HistoryEntryInput): HistoryEntryInput {
   const kept = { ...whole, args: abridge(args), result: abridge(result), label: abridgeText(label) };
   return decisions ? { ...kept, decisions: abridgeDecisions(decisions) } : kept;
 }
 
 /** The entry's records that the file does not have yet: all of them, unless an earlier try was cut short. */
-export function missingRecords(file: Jsonl, entry: PendingTurn): JsonObject[] {
+export function missingRecords(file: Jsonl, entry: PendingEntry): JsonObject[] {
   const head = lastEntry(file);
   if (head?.turnId === entry.turnId) return [];
   let written = 0;
@@ -46,7 +46,7 @@ export function statusRecords(
   ];
 }
 
-function linksOf(file: Jsonl, entry: PendingTurn, head: ClosingAt | undefined): Links {
+function linksOf(file: Jsonl, entry: PendingEntry, head: ClosingAt | undefined): Links {
   const { turnId, parentTurnId, parentOffset, offset, input } = entry;
   const parent = parentTurnId === null ? undefined : closingAt(file, [parentTurnId, parentOffset]);
   const links = { count: (head?.links.count ?? 0) + 1, capsule: parent?.links.capsule, phases: head?.links.phases };
@@ -63,7 +63,7 @@ function abridgeDecisions(decisions: readonly string[]): string[] {
 }
 
 /** Entries that are written right after one that is itself still pending. */
-export function turnsAfter(before: PendingTurn, [input, ...rest]: readonly TurnInput[]): PendingTurn[] {
+export function entriesAfter(before: PendingEntry, [input, ...rest]: readonly HistoryEntryInput[]): PendingEntry[] {
   if (!input) return [];
   const entry = {
     ...before,
@@ -72,5 +72,5 @@ export function turnsAfter(before: PendingTurn, [input, ...rest]: readonly TurnI
     parentOffset: before.offset,
     input: abridgeEntry(input),
   };
-  return [entry, ...turnsAfter(entry, rest)];
+  return [entry, ...entriesAfter(entry, rest)];
 }

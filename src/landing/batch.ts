@@ -13,18 +13,18 @@ import { workspaceFor } from '../workspace/select.js';
 import { uncommittedWork } from '../workspace/workspace.js';
 import { areForOnePhase } from './checks/clean.js';
 import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified, type Work } from './landing.js';
-import type { Report } from './report.js';
+import type { CompletionReport } from './report.js';
 import { unreportedFailure } from './verdict.js';
 
 /** A ticket's `offer`: all that its call gathered, and on which terms. */
 type OfferedWork = {
   terms: string;
-  report: Report;
+  report: CompletionReport;
   work: Omit<Work, 'rules' | 'phase' | 'attempt' | 'checkout' | 'status'>;
 };
 
 /** A phase that can join a batch, as the leader sees it. */
-type Member = Candidate & { report: Report; ticket: string };
+type Member = Candidate & { report: CompletionReport; ticket: string };
 
 export function hasChecksForOnePhase(project: Project, work: Work): Promise<boolean> {
   return areForOnePhase(checksOf(work), workspaceFor(project, work.attempt).folder);

@@ -74,7 +74,7 @@ export async function mergeIn(
 export async function mergeBaseIn({ project, call }: Landing, work: Work): Promise<Candidate> {
   const { attempt, baseTip } = work;
   const commit = await mergeIn(project, work, baseTip);
-  if (attempt.based_on !== baseTip) await project.annotate(call, attempt, { based_on: baseTip });
+  if (attempt.based_on !== baseTip) await project.updateAttempt(call, attempt, { based_on: baseTip });
   return { ...work, commit };
 }
 

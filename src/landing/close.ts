@@ -4,7 +4,7 @@ import { lastFinish } from '../attempt/past.js';
 import type { View } from '../engine/view.js';
 import type { StatusEntry } from '../git/status.js';
 import { some } from '../plan/names.js';
-import { closeWorktrees } from '../workspace/closing.js';
+import { finishWorktreeRemovals } from '../workspace/closing.js';
 import { workspaceFor } from '../workspace/select.js';
 import type { Landed, Waiting } from './completion.js';
 import { availableNow } from './completion.js';
@@ -26,12 +26,16 @@ export async function warnOfMisplaced(
 }
 
 /** The last step of a landing: removes the worktree, and runs `notify`. */
-export async function close(landing: Landing, batch: Batch, published: Landed | Waiting): Promise<Landed | Waiting> {
+export async function closeLanding(
+  landing: Landing,
+  batch: Batch,
+  published: Landed | Waiting,
+): Promise<Landed | Waiting> {
   const { project, call } = landing;
   const [own] = batch;
   warnOfScope(landing, own);
   for (const mark of own.evidence.marks ?? []) call.warn(`The audit record notes: ${mark}.`);
-  const closed = await closeWorktrees(project, call);
+  const closed = await finishWorktreeRemovals(project, call);
   const tell = ({ rules, attempt, commit, report: { summary } }: Verified): Promise<void> => {
     if (published.status === 'waiting')
       return notify(project, call, rules, 'review_wanted', attempt, { commit, reason: published.next, summary });
@@ -54,6 +58,6 @@ export async function closeCompleted(landing: Landing, view: View, offered: Work
   if (!offered || attempt !== offered.attempt.number) return completed;
   warnOfScope(landing, offered);
   await warnOfMisplaced(landing, offered);
-  call.closes.add(id);
-  return { ...completed, already: undefined, ...(await closeWorktrees(project, call)) };
+  call.removals.add(id);
+  return { ...completed, already: undefined, ...(await finishWorktreeRemovals(project, call)) };
 }

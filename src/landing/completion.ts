@@ -1,6 +1,6 @@
 /** The replies of `complete_phase`, and the last step of a landing, which leaves the reply behind for a repeated call. */
 
-import { Neighbours } from '../attempt/neighbours.js';
+import { RunningPhases } from '../attempt/neighbours.js';
 import { noteFinish } from '../attempt/past.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -22,7 +22,7 @@ export type Landed = {
 };
 
 /** What a person needs to open a pull request themselves. */
-export type ToOpen = { title: string; body: string; command: string };
+export type PullRequestToOpen = { title: string; body: string; command: string };
 
 /** The verified branch was pushed for a pull request. */
 export type Waiting = {
@@ -31,7 +31,7 @@ export type Waiting = {
   branch: string;
   commit?: string;
   /** With `forge`, the one that was opened. */
-  pull_request?: Readable<{ number: number; url: string } | ToOpen>;
+  pull_request?: Readable<{ number: number; url: string } | PullRequestToOpen>;
   forge_error?: RefusalText;
   next: string;
   trash?: string;
@@ -53,7 +53,7 @@ export function describeLanding(id: string, commit: string, files: number): Omit
 }
 
 export async function availableNow(project: Project, view: View): Promise<string[]> {
-  return (await new Neighbours(project, view).available(20)).phases.map(({ id }) => id);
+  return (await new RunningPhases(project, view).available(20)).phases.map(({ id }) => id);
 }
 
 /** After a squash, the step that keeps the branch's own commits. It must come before the branch goes. */
@@ -65,14 +65,14 @@ export function keepCommits(ref: string | undefined, verified: string): Step[] {
 export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit: string, files: number): void {
   const reply = describeLanding(phase.id, commit, files);
   const turn = { base: commit, landed: { phase: phase.id, commit } };
-  if (tx.turn?.landed)
-    tx.laterTurns.push({
+  if (tx.historyEntry?.landed)
+    tx.laterEntries.push({
       ...turn,
       tool: 'complete_phase',
       args: { phase_id: phase.id },
       result: reply,
       label: `complete_phase ${phase.id}`,
     });
-  else tx.turn = turn;
+  else tx.historyEntry = turn;
   noteFinish(tx, phase.id, { attempt: number, reply });
 }

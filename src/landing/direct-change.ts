@@ -32,7 +32,7 @@ export interface DirectCandidate extends DirectCode {
 }
 
 /** The change as it would be made just now. */
-export interface Proposal<Reply> {
+export interface ChangePreview<Reply> {
   /** Undefined when the base needs no commit. */
   candidate?: DirectCandidate;
   /** What would change. */
@@ -42,7 +42,7 @@ export interface Proposal<Reply> {
 }
 
 /** What the pipeline adds to a reply. `waiting`: on `branch`, for a pull request. */
-export type Progress = {
+export type DirectProgress = {
   status?: 'verifying' | 'waiting';
   checks?: readonly CheckResult[];
   commit?: string;
@@ -59,11 +59,11 @@ export interface DirectChange<Reply extends JsonObject> {
   /** False where it is expected to need no commit, and so need not wait for the landing slot. */
   movesCode: boolean;
   /** Works the change out, or refuses it. It may edit the transaction, and is called anew for every step. */
-  propose(tx: Transaction): Promise<Proposal<Reply>>;
+  propose(tx: Transaction): Promise<ChangePreview<Reply>>;
   /** Once the commit has come back from the remote, records what only this clone keeps. */
-  afterPush?(tx: Transaction, reply: Reply & Progress): Promise<Reply & Progress>;
+  afterPush?(tx: Transaction, reply: Reply & DirectProgress): Promise<Reply & DirectProgress>;
   /** Whether a change that was made while nobody waited answers this call too. */
-  isAnsweredBy(earlier: Reply & Progress): Promise<boolean>;
+  isAnsweredBy(earlier: Reply & DirectProgress): Promise<boolean>;
   /** The reply while the checks run. */
   meanwhile: Reply;
   hints: { checksFailed: string; onceMerged: Words };
@@ -74,7 +74,7 @@ export interface DirectRemote {
   name: string;
   /** Takes in what the remote has. */
   refresh(): Promise<void>;
-  takeTurn: TakeLease;
+  takeLease: TakeLease;
   /**
    * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
    * none, or when the base has moved.

@@ -3,7 +3,7 @@
 import { waitingForLease } from '../attempt/queue-view.js';
 import type { Call } from '../engine/call.js';
 import { commitOnBase } from '../engine/commit-on-base.js';
-import { patiently } from '../engine/patience.js';
+import { runOrJoin } from '../engine/patience.js';
 import type { Project } from '../engine/project.js';
 import { runHooks } from '../engine/run-hooks.js';
 import { preview, transact } from '../engine/transact.js';
@@ -18,7 +18,7 @@ import { digest } from '../plan/names.js';
 import { orRefusal, Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
 import { checkDirect, remarkOnChecks } from './checks/direct.js';
-import type { DirectCandidate, DirectChange, DirectRemote, Progress, Proposal } from './direct-change.js';
+import type { ChangePreview, DirectCandidate, DirectChange, DirectProgress, DirectRemote } from './direct-change.js';
 import { reasonForPerson } from './direct-gate.js';
 import { isStopped } from './landing.js';
 import { LandingSlot } from './queue.js';
@@ -29,7 +29,7 @@ type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefin
 /** A candidate that has passed. `terms` is a digest of all that the checks relied on. */
 type Checked = { candidate: DirectCandidate; terms?: string; checks: readonly CheckResult[] };
 
-type WithProgress<Reply> = Reply & Progress;
+type WithProgress<Reply> = Reply & DirectProgress;
 
 const MOST_TRIES = 20;
 
@@ -65,7 +65,7 @@ class DirectLanding<Reply extends JsonObject> {
         call.progress(waitingForLease(holder));
         return true;
       };
-      if (remote) await slot.waitForLease(remote.takeTurn, keepWaiting);
+      if (remote) await slot.waitForLease(remote.takeLease, keepWaiting);
       this.requireNotStopped('REPO_BUSY');
       for (let tries = 0; tries < MOST_TRIES; tries++) {
         const reply = await this.tryToLand(remote);
@@ -90,7 +90,7 @@ class DirectLanding<Reply extends JsonObject> {
   }
 
   /** The change, once it has passed the gates. */
-  private async propose(tx: Transaction): Promise<Proposal<Reply>> {
+  private async propose(tx: Transaction): Promise<ChangePreview<Reply>> {
     const before = tx.plan;
     const proposal = await this.change.propose(tx);
     const { candidate } = proposal;
@@ -182,7 +182,7 @@ export function landDirect<Reply extends JsonObject>(
   remoteOf: RemoteOf,
 ): Promise<WithProgress<Reply>> {
   if (change.dryRun) return new DirectLanding(project, call, change, remoteOf).dryRun();
-  return patiently<WithProgress<Reply>>(project, call, {
+  return runOrJoin<WithProgress<Reply>>(project, call, {
     key: `${change.noun} ${change.key}`,
     async run(own, _isAwaited, missed) {
       // A failure that nobody was waiting for is told once too, and not found again by another run of the checks.

@@ -1,5 +1,5 @@
 /** The first step of a landing: commits what is left in the workspace, and holds the work to the guards. */
-import { requireBriefHeard } from '../attempt/briefing.js';
+import { requireCurrentBrief } from '../attempt/briefing.js';
 import { allowFiles, outOfScope, requireRightWorkspace } from '../attempt/commit-work.js';
 import { requireNoMarkers } from '../attempt/conflicts.js';
 import { claimsElsewhere, holderOf } from '../attempt/elsewhere.js';
@@ -8,7 +8,7 @@ import { checkChangesOf, requireNotDenied } from '../attempt/review.js';
 import { requireRunning } from '../attempt/running.js';
 import { requireNoSecretTyped } from '../engine/typed-secrets.js';
 import { requireSafetyKeys, type View } from '../engine/view.js';
-import { advice, askFavour } from '../plan/advice.js';
+import { advice, askPersonTo } from '../plan/advice.js';
 import { type LandingTerms, landingTerms } from '../plan/landing-terms.js';
 import { some } from '../plan/names.js';
 import { ACCEPT_HINT, phaseOf } from '../plan/readiness.js';
@@ -28,7 +28,7 @@ function requireInScope({ rules, phase, typedScope }: LandingTerms, files: reado
   if (rules.scope !== 'enforce') return outside;
   if (outside.length > 0) {
     const message = `Phase "${phase.id}" changed files outside its file_scope (${some(phase.file_scope)}): ${some(outside, 20)}.`;
-    const hint = advice`Undo those changes. ${askFavour('widen', phase.id)}`;
+    const hint = advice`Undo those changes. ${askPersonTo('widen', phase.id)}`;
     throw new Refusal('SCOPE_VIOLATION', message, hint, { files: outside });
   }
   const excluded = typedScope ? outOfScope({ ...phase, ...typedScope }, { ...rules, ...typedScope }, files) : [];
@@ -49,7 +49,7 @@ async function requireCompletable({ project, call, report }: Landing, view: View
   const workspace = workspaceFor(project, attempt);
   if (!workspace.isRoot) await workspace.requireBaseTip();
   requireSafetyKeys(view);
-  requireBriefHeard(view, phaseOf(view.plan, id), attempt);
+  requireCurrentBrief(view, phaseOf(view.plan, id), attempt);
   return allowFiles(project, call, attempt, report.allow);
 }
 

@@ -5,18 +5,18 @@ import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import type { StatusEntry } from '../git/status.js';
 import { advice, calling } from '../plan/advice.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { gatesOf, isDeniedByPerson } from '../plan/gates.js';
 import type { LandingTerms } from '../plan/landing-terms.js';
 import { digest } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import type { Report } from './report.js';
+import type { CompletionReport } from './report.js';
 
 /** One call of `complete_phase`. */
 export interface Landing {
   readonly project: Project;
   readonly call: Call;
-  readonly report: Report;
+  readonly report: CompletionReport;
   /** Whether any caller is waiting for the result just now. */
   isAwaited(): boolean;
   /** Whether this call has run the checks, and how often the workspace changed under them. */
@@ -49,8 +49,8 @@ export type Candidate = Work & { commit: string };
 
 /** A candidate that has passed its checks, and what its audit record says of them. */
 export type Verified = Candidate & {
-  report: Report;
-  evidence: Pick<AttemptEntry, 'checks' | 'checked_with' | 'proof' | 'marks'>;
+  report: CompletionReport;
+  evidence: Pick<AttemptRecord, 'checks' | 'checked_with' | 'proof' | 'marks'>;
   /** For a member of a batch: its ticket, and the commit that has its work on top of those before it. */
   member?: { ticket: string; stacked: string };
 };

@@ -1,14 +1,14 @@
 /** Builds the commits that land a batch, with its audit records and its change to the plan. */
 import { hasNewBrief } from '../attempt/briefing.js';
-import { entryFor, recordMessage } from '../attempt/entry.js';
-import { freeRef } from '../attempt/past.js';
+import { auditRecordFor, recordMessage } from '../attempt/entry.js';
+import { freeAttemptRef } from '../attempt/past.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
 import type { Transaction } from '../engine/transaction.js';
 import { attemptTrailers, unmarkedTrailers } from '../files/audit/seal.js';
 import { buildTree, commitTree } from '../git/build.js';
 import type { StatusEntry } from '../git/status.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
-import { laxMarks } from '../plan/gates.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
+import { looseRuleMarks } from '../plan/gates.js';
 import { landingTerms } from '../plan/landing-terms.js';
 import { attemptOf, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
@@ -33,14 +33,14 @@ async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified
 }
 
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
-export type Built = { work: Verified; commit: string; controls: string[]; entry: AttemptEntry };
+export type LandingCommit = { work: Verified; commit: string; controls: string[]; entry: AttemptRecord };
 
 /** The merge of the base that a member would have made itself: the code that was checked, and the base's control files. */
 async function baseMergeFor(
   { project: { checkout }, rules }: Transaction,
   work: Verified,
   stacked: string,
-  before: Built,
+  before: LandingCommit,
 ): Promise<string> {
   const tree = await buildTree(checkout, { from: stacked, take: { commit: before.commit, paths: before.controls } });
   return commitTree(checkout, tree, [work.head, before.commit], baseMergeMessage(work.attempt, rules));
@@ -50,17 +50,18 @@ async function buildLanding(
   tx: Transaction,
   work: Verified,
   status: readonly StatusEntry[],
-  before?: Built,
-): Promise<Built> {
+  before?: LandingCommit,
+): Promise<LandingCommit> {
   const { attempt, files, report, evidence, member } = work;
   const phase = tx.phase(work.phase.id);
   const onto = before?.commit ?? work.baseTip;
   const code = before && member ? await baseMergeFor(tx, work, member.stacked, before) : work.commit;
   const isSquash = tx.rules.merge_style === 'squash';
   const hasCommits = code !== onto;
-  const saved_ref = isSquash && hasCommits ? (await freeRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
-  const marks = [...(work.marks ?? []), ...(evidence.marks ?? []), ...laxMarks(work.rules, work.phase)];
-  const entry = entryFor(tx, phase, attempt, {
+  const saved_ref =
+    isSquash && hasCommits ? (await freeAttemptRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
+  const marks = [...(work.marks ?? []), ...(evidence.marks ?? []), ...looseRuleMarks(work.rules, work.phase)];
+  const entry = auditRecordFor(tx, phase, attempt, {
     outcome: 'completed',
     executor: report.executor_name ?? attempt.executor,
     summary: report.summary,
@@ -91,14 +92,17 @@ async function buildLanding(
  * Builds the landings one on the other, with the plan and the log as they will be after each. No ref moves.
  * Undefined when overtaken.
  */
-export async function buildLandings(tx: Transaction, batch: Batch): Promise<[Built, ...Built[]] | undefined> {
+export async function buildLandings(
+  tx: Transaction,
+  batch: Batch,
+): Promise<[LandingCommit, ...LandingCommit[]] | undefined> {
   const live = await Promise.all(batch.map((work) => ifUnmoved(tx, work)));
   const [first, ...members] = live.filter((work) => work !== undefined);
   if (!first || live.includes(undefined)) return undefined;
   const tips = { baseTip: first.baseTip, head: topOf(batch) };
   const status = await workspaceFor(tx.project, first.attempt).requireClearRoot(first.status, tips);
   await warnOfMisplaced(tx, first, status);
-  const built: [Built, ...Built[]] = [await buildLanding(tx, first, status)];
+  const built: [LandingCommit, ...LandingCommit[]] = [await buildLanding(tx, first, status)];
   for (const member of members) built.push(await buildLanding(tx, member, [], built.at(-1)));
   return built;
 }

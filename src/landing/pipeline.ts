@@ -11,25 +11,25 @@ import { askForReview, reviewOwed } from '../attempt/review.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { runHooks } from '../engine/run-hooks.js';
 import { readProject, type View } from '../engine/view.js';
-import { despitePruning } from '../git/pruned.js';
+import { retryIfPruned } from '../git/pruned.js';
 import { advice, calling } from '../plan/advice.js';
 import { checksFor } from '../plan/gates.js';
 import { digest } from '../plan/names.js';
 import { phaseOf } from '../plan/readiness.js';
 import { orRefusal, Refusal } from '../plan/refusal.js';
 import { attemptOf } from '../store/state.js';
-import type { Release } from '../system/lock.js';
+import type { Unlock } from '../system/lock.js';
 import { checksLock, stopFile } from '../workspace/activity.js';
 import { isStillWaiting, offerOf, withMembersLocked } from './batch.js';
 import { commitRewritten, mergeBaseIn } from './candidate.js';
-import { close, closeCompleted } from './close.js';
+import { closeCompleted, closeLanding } from './close.js';
 import type { Landed, Waiting } from './completion.js';
 import { gather } from './gather.js';
 import { type Batch, type Candidate, type Landing, requireNotStopped, termsOf, type Work } from './landing.js';
 import type { Publisher } from './publisher.js';
 import { LandingSlot, OwnTicket } from './queue.js';
-import { keepReport, saidIn } from './report.js';
-import { noteRun, refuseFailure, unreportedFailure, type Verification } from './verdict.js';
+import { keepReport, shownToReviewer } from './report.js';
+import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verdict.js';
 import { verifyClean } from './verify-clean.js';
 import { earlierPass, verifyInWorkspace } from './verify-in-workspace.js';
 
@@ -44,11 +44,11 @@ const MOST_TRIES = 100;
 /** After so many batches that could not be published, the phase lands alone. */
 const MOST_BATCHES = 3;
 
-export class Pipeline {
+export class LandingPipeline {
   private readonly id: string;
   private readonly slot: LandingSlot;
   private readonly ticket: OwnTicket;
-  private releasePhase: Release | undefined;
+  private releasePhase: Unlock | undefined;
   /** The work that this call's ticket has offered for another call's batch. */
   private offered: Work | undefined;
   private batchesLeft = MOST_BATCHES;
@@ -65,7 +65,7 @@ export class Pipeline {
   async run(): Promise<Landed | Waiting> {
     try {
       for (let tries = 0; tries < MOST_TRIES; tries++) {
-        const reply = await despitePruning(() => this.tryToLand().finally(() => this.unlockPhase()));
+        const reply = await retryIfPruned(() => this.tryToLand().finally(() => this.unlockPhase()));
         if (reply !== AGAIN) return reply;
       }
       const hint = advice`${calling('complete_phase')} again.`;
@@ -119,7 +119,7 @@ export class Pipeline {
     await this.slot.release();
 
     // Close: remove the worktree, and run `notify`.
-    return close(landing, batch, published);
+    return closeLanding(landing, batch, published);
   }
 
   /** Takes in what other clones have done, which may need the locks of other phases. Then locks this one and reads. */
@@ -147,7 +147,7 @@ export class Pipeline {
   }
 
   /** True if the call has the slot and any lease that it needs. Otherwise it waits for one of them, and gives false. */
-  private async takeSlot(work: Work, { takeTurn }: Publisher): Promise<boolean> {
+  private async takeSlot(work: Work, { takeLease: takeTurn }: Publisher): Promise<boolean> {
     const { landing, slot, ticket } = this;
     const hasSlot = slot.tryTake();
     const takeLease = slot.hasLease || checksFor(work.rules, work.phase) !== 'clean' ? undefined : takeTurn;
@@ -172,7 +172,7 @@ export class Pipeline {
   }
 
   /** Refuses a candidate that fails. Gives no batch when something has changed meanwhile. */
-  private async verify(candidate: Candidate, takesMembers: boolean): Promise<Verification> {
+  private async verify(candidate: Candidate, takesMembers: boolean): Promise<VerifyResult> {
     const { landing, ticket } = this;
     const { project, call, report } = landing;
     const where = checksFor(candidate.rules, candidate.phase);
@@ -217,7 +217,7 @@ export class Pipeline {
     const submission = { ...candidate, head: candidate.commit };
     const why = await reviewOwed(project, submission);
     if (!why) return true;
-    await project.annotate(call, candidate.attempt, { said: saidIn(report) });
+    await project.updateAttempt(call, candidate.attempt, { said: shownToReviewer(report) });
     await askForReview(project, call, submission, why);
     return false;
   }

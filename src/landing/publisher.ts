@@ -6,10 +6,10 @@ import { availableNow, describeLanding, keepCommits, type Landed, noteLanding, t
 import type { Batch, Landing } from './landing.js';
 import { buildLandings } from './merge-commit.js';
 
-export type EndTurn = () => Promise<void>;
+export type ReleaseLease = () => Promise<void>;
 
 /** Waits until no other clone is checking work for the base. Undefined once `keepWaiting` says no. */
-export type TakeLease = (keepWaiting: (holder: string) => boolean) => Promise<EndTurn | undefined>;
+export type TakeLease = (keepWaiting: (holder: string) => boolean) => Promise<ReleaseLease | undefined>;
 
 /** Where verified work goes. */
 export interface Publisher {
@@ -19,7 +19,7 @@ export interface Publisher {
   waiting?(view: View, id: string): Waiting | undefined | Promise<Waiting | undefined>;
   /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
   requireUsableBase?(): Promise<void>;
-  takeTurn?: TakeLease;
+  takeLease?: TakeLease;
   /**
    * Gives the reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved
    * after the checks, or `one by one`, since the phases cannot go together.

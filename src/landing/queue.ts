@@ -1,25 +1,25 @@
 /** The merge queue, as one call takes part in it: the landing slot that it waits for, and the ticket that others see. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { placeIn, type Queue, queueOf } from '../attempt/queue-view.js';
+import { type QueueStatus, queueOf, queueProgress } from '../attempt/queue-view.js';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import { newId } from '../plan/names.js';
 import { readTickets, removeDeadTickets, type Ticket, ticketFile } from '../store/queue.js';
 import { ifPossible } from '../system/if-possible.js';
-import type { Release } from '../system/lock.js';
+import type { Unlock } from '../system/lock.js';
 import { stoppable } from '../system/shell.js';
 import { stopFile } from '../workspace/activity.js';
-import type { Watch } from './checks/clean.js';
+import type { CheckObserver } from './checks/clean.js';
 import { isStopped } from './landing.js';
-import type { EndTurn, TakeLease } from './publisher.js';
+import type { ReleaseLease, TakeLease } from './publisher.js';
 
 /** How long a leader waits for calls that are still gathering their work, in milliseconds. */
 const GATHERING_GRACE = 5000;
 
 /** A call's hold on the landing slot and, in a team, on the lease. Every wait ends early once the call is stopped. */
 export class LandingSlot {
-  private releaseSlot: Release | undefined;
-  private releaseLease: EndTurn | undefined;
+  private releaseSlot: Unlock | undefined;
+  private releaseLease: ReleaseLease | undefined;
 
   constructor(
     private readonly project: Project,
@@ -73,7 +73,7 @@ export class OwnTicket {
     private readonly project: Project,
     private readonly call: Call,
     private readonly phase: string,
-    private readonly progressIn = (queue: Queue): string | undefined => placeIn(queue, phase),
+    private readonly progressIn = (queue: QueueStatus): string | undefined => queueProgress(queue, phase),
   ) {}
 
   show(status: Omit<Ticket, 'format' | 'id' | 'phase' | 'since'>): void {
@@ -102,9 +102,9 @@ export class OwnTicket {
   }
 
   /** Runs checks, and shows each command on the ticket. They stop with the call or the attempt, or once `isObsolete`. */
-  async showingChecks<T>(run: (watch: Watch) => Promise<T>, isObsolete = (): boolean => false): Promise<T> {
+  async showingChecks<T>(run: (watch: CheckObserver) => Promise<T>, isObsolete = (): boolean => false): Promise<T> {
     const { project, call, phase } = this;
-    const starting: Watch['starting'] = (what) =>
+    const starting: CheckObserver['starting'] = (what) =>
       this.show({ stage: 'landing', checking: { ...what, since: Date.now() } });
     const mustStop = (): boolean => isStopped(project, call) || isObsolete();
     const result = await stoppable(mustStop, stopFile(project, phase, 'checks'), (signal) => run({ signal, starting }));

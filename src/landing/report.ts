@@ -8,7 +8,7 @@ import { latestUsage } from '../plan/usage.js';
 import { attemptOf } from '../store/state.js';
 import { maskSecrets } from '../system/secrets.js';
 
-export const report = z.strictObject({
+export const completionReport = z.strictObject({
   phase_id: phaseId,
   summary: text.describe('What was done, for the audit log'),
   executor_name: z.string().optional(),
@@ -17,10 +17,10 @@ export const report = z.strictObject({
   usage,
 });
 
-export type Report = z.output<typeof report>;
+export type CompletionReport = z.output<typeof completionReport>;
 
 /** What a person who is asked about the work is shown of the report. */
-export function saidIn({ summary, problems }: Report): { summary: string; problems?: string } {
+export function shownToReviewer({ summary, problems }: CompletionReport): { summary: string; problems?: string } {
   return { summary: maskSecrets(summary), problems: problems && maskSecrets(problems) };
 }
 
@@ -28,19 +28,19 @@ export function saidIn({ summary, problems }: Report): { summary: string; proble
  * The report, with what an earlier call gave for the attempt and this one leaves out. Figures are totals, so a later
  * one replaces an earlier one.
  */
-export function withEarlierReport(project: Project, given: Report): Report {
+export function withEarlierReport(project: Project, given: CompletionReport): CompletionReport {
   const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
   return { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
 }
 
 /** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
 export async function keepReport(
-  { project, call, report, checked }: { project: Project; call: Call; report: Report; checked: boolean },
+  { project, call, report, checked }: { project: Project; call: Call; report: CompletionReport; checked: boolean },
   { code }: Refusal,
 ): Promise<void> {
   const attempt = attemptOf(project.state.read(), report.phase_id);
   const isAtGate = code === 'REVIEW_REQUIRED';
   if (!attempt || !(isAtGate || checked) || (report.problems ?? report.usage) === undefined) return;
-  const problems = isAtGate ? saidIn(report).problems : attempt.reported?.problems;
-  await project.annotate(call, attempt, { reported: { problems, usage: report.usage } });
+  const problems = isAtGate ? shownToReviewer(report).problems : attempt.reported?.problems;
+  await project.updateAttempt(call, attempt, { reported: { problems, usage: report.usage } });
 }

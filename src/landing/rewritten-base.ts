@@ -60,7 +60,7 @@ async function mergeRewrite(
   const bridge = await commitTree(checkout, `${start}^{tree}`, [isMerged ? earlier : dropped], subject, {
     unsigned: true,
   });
-  await project.annotate(call, attempt, { bridge });
+  await project.updateAttempt(call, attempt, { bridge });
   return { head: await mergeIn(project, work, bridge), bridge };
 }
 
@@ -104,6 +104,6 @@ export async function followRewrittenBase(landing: Landing, work: Unmerged): Pro
     tip = await commitTree(checkout, `${head}^{tree}`, [tip], composeMessage(message, rules.commit_style));
   }
   await updateRef(checkout, branchRef(attempt.branch), tip, { from: head, reason: 'follow the base' });
-  await project.annotate(call, attempt, { based_on: baseTip, bridge: undefined });
+  await project.updateAttempt(call, attempt, { based_on: baseTip, bridge: undefined });
   return true;
 }

@@ -5,26 +5,26 @@ import { advice, calling, toolNamed, type Words } from '../plan/advice.js';
 import { digest, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
-import type { CheckRun, Failure } from '../store/attempt/checks.js';
+import type { CheckFailure, CheckRun } from '../store/attempt/checks.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { statOf } from '../system/trash.js';
-import { IF_ONLY_THERE } from './checks/base.js';
+import { CLEAN_CHECKOUT_HINT } from './checks/base.js';
 import type { Rewritten } from './checks/rewritten.js';
-import { checksLog, type Failed, type Outcome } from './checks/run.js';
+import { type CheckOutcome, checksLog, type FailedOutcome } from './checks/run.js';
 import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified } from './landing.js';
-import { saidIn } from './report.js';
+import { shownToReviewer } from './report.js';
 
 /** What the checks found, short of a refusal. It is empty after a run that was stopped, or that does not count. */
-export interface Verification {
+export interface VerifyResult {
   /** The phases that passed. */
   batch?: Batch;
   /** The first phase behind them, which fails on top of them. */
-  culprit?: { work: Verified; outcome: Failed };
+  culprit?: { work: Verified; outcome: FailedOutcome };
   /** What the checks made of the leader's tracked files. */
   rewritten?: Rewritten;
 }
 
-function hintFor({ code, lacked = [], base, missing }: Failure, id: string): Words {
+function hintFor({ code, lacked = [], base, missing }: CheckFailure, id: string): Words {
   if (code === 'PROOF_FAILED')
     return advice`Add a test that fails without the change, and ${calling('complete_phase')} again. For a change that no test can show, ask the person to run: ${commandFor('approve', id)} (or to put prove: [] on the phase).`;
   const clue =
@@ -35,12 +35,12 @@ function hintFor({ code, lacked = [], base, missing }: Failure, id: string): Wor
     const mend = missing
       ? `Ask the person to install "${missing}"`
       : 'If this phase is to mend that, do; otherwise ask the person to';
-    return advice`${clue}${mend}, and ${calling('complete_phase')} again. phaseline doctor --checks tries the checks on the base. ${missing ? '' : `${IF_ONLY_THERE} `}The phase is still running, and giving up spends no attempt.`;
+    return advice`${clue}${mend}, and ${calling('complete_phase')} again. phaseline doctor --checks tries the checks on the base. ${missing ? '' : `${CLEAN_CHECKOUT_HINT} `}The phase is still running, and giving up spends no attempt.`;
   }
   return advice`${clue}The phase is still running. Fix it and ${calling('complete_phase')} again, or give up with ${toolNamed('fail_phase')}.`;
 }
 
-function refusalFor(failure: Failure, id: string): Refusal {
+function refusalFor(failure: CheckFailure, id: string): Refusal {
   const { lacked = [], base, missing } = failure;
   const details = {
     ...(lacked.length > 0 && { files: lacked }),
@@ -50,13 +50,13 @@ function refusalFor(failure: Failure, id: string): Refusal {
   return new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hintFor(failure, id), details);
 }
 
-export function loggedAt(project: Project, id: string): number | undefined {
+export function checksLogTime(project: Project, id: string): number | undefined {
   return statOf(checksLog(project, id))?.mtimeMs;
 }
 
 /** When the log was written, if it is of this run. One that was only remembered, or never began, wrote none. */
-function logTimeOf(project: Project, { phase, check, started_at }: Attempt, results: Outcome['results']) {
-  const time = loggedAt(project, phase.id);
+function logTimeOf(project: Project, { phase, check, started_at }: Attempt, results: CheckOutcome['results']) {
+  const time = checksLogTime(project, phase.id);
   if (!time || time < Date.parse(started_at)) return undefined;
   return time === check?.logged_at && digest(results) !== digest(check.results) ? undefined : time;
 }
@@ -65,7 +65,7 @@ function logTimeOf(project: Project, { phase, check, started_at }: Attempt, resu
 export async function noteRun(
   { project, call, report }: Landing,
   candidate: Candidate & Partial<Verified>,
-  { results, failure }: Outcome,
+  { results, failure }: CheckOutcome,
   { reported = false, commit = candidate.commit } = {},
 ): Promise<void> {
   const marks = [...(candidate.marks ?? []), ...(candidate.evidence?.marks ?? [])];
@@ -79,18 +79,22 @@ export async function noteRun(
     results,
     failure: failure && { ...failure, of: termsOf(candidate, candidate.commit), reported },
   };
-  await project.annotate(call, candidate.attempt, { check, said: saidIn(candidate.report ?? report) });
+  await project.updateAttempt(call, candidate.attempt, { check, said: shownToReviewer(candidate.report ?? report) });
 }
 
 /** Notes a failure of this call's own phase, and refuses it. It returns only if the attempt has ended meanwhile. */
-export async function refuseFailure(landing: Landing, candidate: Candidate, outcome: Failed): Promise<undefined> {
+export async function refuseFailure(
+  landing: Landing,
+  candidate: Candidate,
+  outcome: FailedOutcome,
+): Promise<undefined> {
   const { id } = candidate.phase;
   await noteRun(landing, candidate, outcome, { reported: landing.isAwaited() });
   if (attemptOf(landing.project.state.read(), id)) throw refusalFor(outcome.failure, id);
 }
 
 /** A failure of this very work that no caller has been told of: it was found by another call, or after the reply. */
-export function unreportedFailure(work: Submission): Failed | undefined {
+export function unreportedFailure(work: Submission): FailedOutcome | undefined {
   const { results = [], failure } = work.attempt.check ?? {};
   return failure?.reported === false && failure.of === termsOf(work, work.head) ? { results, failure } : undefined;
 }

@@ -8,7 +8,7 @@ import { hasChecksForOnePhase, mayBeBatched, membersAmong, stack, ticketsOf } fr
 import { withResultOnBase } from './checks/base.js';
 import { type CheckRequest, CleanChecks, type CleanOutcome } from './checks/clean.js';
 import { prove } from './checks/proof.js';
-import { checksLog, type Failed, type Outcome } from './checks/run.js';
+import { type CheckOutcome, checksLog, type FailedOutcome } from './checks/run.js';
 import {
   type Batch,
   type Candidate,
@@ -19,7 +19,7 @@ import {
   type Verified,
 } from './landing.js';
 import type { OwnTicket } from './queue.js';
-import { noteRun, refuseFailure, type Verification } from './verdict.js';
+import { noteRun, refuseFailure, type VerifyResult } from './verdict.js';
 
 function requestFor(batch: Batch): CheckRequest {
   return {
@@ -31,7 +31,7 @@ function requestFor(batch: Batch): CheckRequest {
 }
 
 /** One phase's share of a run of all the checks of a batch. */
-function resultsFor(work: Candidate, { results }: Outcome): Outcome['results'] {
+function resultsFor(work: Candidate, { results }: CheckOutcome): CheckOutcome['results'] {
   return results.filter(({ command }) => checksOf(work).includes(command));
 }
 
@@ -65,8 +65,8 @@ async function lackedBy({ project, checkout: clean }: CleanChecks, { attempt }: 
 async function blame(
   checks: CleanChecks,
   work: Verified,
-  outcome: CleanOutcome & Failed,
-): Promise<Verification['culprit']> {
+  outcome: CleanOutcome & FailedOutcome,
+): Promise<VerifyResult['culprit']> {
   const results = resultsFor(work, outcome);
   const isAlone = !work.member && !outcome.rewritten;
   if (!isAlone && !outcome.failure.code && results.every(({ passed }) => passed)) return undefined;
@@ -87,7 +87,7 @@ class BatchRun {
   isObsolete = (): boolean =>
     this.running.length > 0 && ticketsOf(this.landing.project, this.running).length < this.running.length;
 
-  async verify(checks: CleanChecks, candidate: Candidate, takesMembers: boolean): Promise<Verification> {
+  async verify(checks: CleanChecks, candidate: Candidate, takesMembers: boolean): Promise<VerifyResult> {
     const { landing } = this;
     const proved = await prove(checks, candidate, candidate.commit);
     if (!proved) return this.stopped(checks, candidate);
@@ -125,8 +125,8 @@ class BatchRun {
   }
 
   /** Finds the longest start of the stack that passes: all of it in one run, or else by halving. */
-  private async bisect(checks: CleanChecks, leader: Verified, members: readonly Verified[]): Promise<Verification> {
-    const found: Verification = {};
+  private async bisect(checks: CleanChecks, leader: Verified, members: readonly Verified[]): Promise<VerifyResult> {
+    const found: VerifyResult = {};
     let [passing, failing] = [0, members.length + 2];
     for (let size = members.length + 1; size > passing; size = Math.floor((passing + failing) / 2)) {
       this.running = members.slice(0, size - 1);
@@ -146,7 +146,7 @@ class BatchRun {
   }
 
   /** What a check printed before it was stopped may say why it hung. */
-  private stopped(checks: CleanChecks, leader: Candidate): Verification {
+  private stopped(checks: CleanChecks, leader: Candidate): VerifyResult {
     keepLog(checks, leader, checks.lastLog);
     return {};
   }
@@ -157,7 +157,7 @@ export async function verifyClean(
   ticket: OwnTicket,
   candidate: Candidate,
   takesMembers: boolean,
-): Promise<Verification> {
+): Promise<VerifyResult> {
   const { project, call } = landing;
   if (candidate.rules.checks !== 'clean')
     call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');

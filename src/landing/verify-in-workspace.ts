@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sameCode } from '../attempt/review.js';
 import type { Project } from '../engine/project.js';
-import { Trail } from '../formats/check-scripts.js';
+import { CheckScripts } from '../formats/check-scripts.js';
 import type { Checkout } from '../git/checkout.js';
 import { hiddenChanges } from '../git/index-files.js';
 import { reflogOf } from '../git/replay.js';
@@ -14,18 +14,21 @@ import { orRefusal, Refusal } from '../plan/refusal.js';
 import { ignoredWork, isToolOutput } from '../workspace/ignored-work.js';
 import { Isolation } from '../workspace/isolation.js';
 import { workspaceFor } from '../workspace/select.js';
-import { projectIn } from '../workspace/setup-plan.js';
+import { projectFolderIn } from '../workspace/setup-plan.js';
 import { hasChecksForOnePhase } from './batch.js';
 import { clearCheckOutput } from './check-output.js';
 import { withResultOnBase } from './checks/base.js';
-import { CleanChecks, type Watch } from './checks/clean.js';
-import { checksLog, type Failed, type Outcome, runChecks } from './checks/run.js';
+import { type CheckObserver, CleanChecks } from './checks/clean.js';
+import { type CheckOutcome, checksLog, type FailedOutcome, runChecks } from './checks/run.js';
 import { type Candidate, checksOf, type Landing, MOST_RECHECKS, requireNotStopped } from './landing.js';
 import type { OwnTicket } from './queue.js';
-import { noteRun, refuseFailure, type Verification } from './verdict.js';
+import { noteRun, refuseFailure, type VerifyResult } from './verdict.js';
 
 /** The results of the attempt's last run, if that passed the same checks on the same code. */
-export async function earlierPass(project: Project, candidate: Candidate): Promise<Outcome['results'] | undefined> {
+export async function earlierPass(
+  project: Project,
+  candidate: Candidate,
+): Promise<CheckOutcome['results'] | undefined> {
   const { check } = candidate.attempt;
   const isPass = check && !check.failure && check.commands.join('\0') === checksOf(candidate).join('\0');
   return isPass && (await sameCode(project, check.commit, candidate.commit)) ? check.results : undefined;
@@ -51,7 +54,7 @@ async function lookForHiddenChanges({ project, call }: Landing, candidate: Candi
     .filter((path) => !isControl(path))
     .map(project.layout.fromTop);
   if (hidden.length === 0) return;
-  const scripts = (await Trail.in(workspaceFor(project, candidate.attempt).folder, checksOf(candidate))).files;
+  const scripts = (await CheckScripts.in(workspaceFor(project, candidate.attempt).folder, checksOf(candidate))).files;
   const guarded = protectedAmong(candidate.rules.protect, hidden);
   const files = [...new Set([...hidden.filter((path) => scripts.includes(path)), ...guarded])];
   const unmark = 'git update-index --no-skip-worktree FILE && git update-index --no-assume-unchanged FILE';
@@ -67,8 +70,8 @@ async function lookForHiddenChanges({ project, call }: Landing, candidate: Candi
 async function runInWorkspace(
   landing: Landing,
   candidate: Candidate,
-  { signal, starting }: Watch,
-): Promise<Outcome | undefined> {
+  { signal, starting }: CheckObserver,
+): Promise<CheckOutcome | undefined> {
   const { project, call } = landing;
   const { checkout, rules, commit, phase } = candidate;
   const phases = [phase.id];
@@ -85,7 +88,7 @@ async function runInWorkspace(
 
   const [commands, log] = [checksOf(candidate), checksLog(project, phase.id)];
   const site = workspace.commandSite(rules.verify_timeout);
-  const isolation = new Isolation(project, checkout, await projectIn(project, checkout), false);
+  const isolation = new Isolation(project, checkout, await projectFolderIn(project, checkout), false);
   const env = { ...(await isolation.forChecks(commands)), ...site.env };
   return runChecks(
     project,
@@ -100,10 +103,10 @@ async function compareWithBase(
   { project, call }: Landing,
   ticket: OwnTicket,
   candidate: Candidate,
-  failed: Failed,
-): Promise<Failed> {
+  failed: FailedOutcome,
+): Promise<FailedOutcome> {
   const forOnePhase = await hasChecksForOnePhase(project, candidate);
-  const compare = (watch: Watch): Promise<Failed | undefined> =>
+  const compare = (watch: CheckObserver): Promise<FailedOutcome | undefined> =>
     withResultOnBase(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, failed, true);
   const compared = await orRefusal(ticket.showingChecks(compare));
   return !compared || compared instanceof Refusal ? failed : compared;
@@ -113,7 +116,7 @@ export async function verifyInWorkspace(
   landing: Landing,
   ticket: OwnTicket,
   candidate: Candidate,
-): Promise<Verification> {
+): Promise<VerifyResult> {
   const { project, call, report } = landing;
   const switches = await switchesOf(candidate.checkout);
   const outcome = await ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));

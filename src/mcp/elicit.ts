@@ -1,6 +1,6 @@
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { ElicitRequestFormParams, ElicitResult } from '@modelcontextprotocol/sdk/types.js';
-import type { Answer, Caller } from '../engine/call.js';
+import type { Caller, Confirmation } from '../engine/call.js';
 
 type Form = Omit<ElicitRequestFormParams['requestedSchema'], 'type'>;
 
@@ -14,7 +14,7 @@ async function fill(server: Server, message: string, form: Form): Promise<NonNul
 const typed = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined;
 
 /** The checkbox has no default, since a client may fill that in by itself. */
-async function askToApprove(server: Server, question: string): Promise<Answer | undefined> {
+async function askToApprove(server: Server, question: string): Promise<Confirmation | undefined> {
   const { approve, note } = await fill(server, question, {
     properties: {
       approve: { type: 'boolean', title: 'Approve', description: 'No denies it, or asks for changes' },

@@ -8,10 +8,10 @@ import type { Transaction } from '../engine/transaction.js';
 import { dropDeadCheckout } from '../landing/checks/direct.js';
 import type { JsonObject } from '../plan/json.js';
 import { lastFetch } from '../store/claims.js';
-import { closeWorktrees } from '../workspace/closing.js';
-import { retireUnwanted } from '../workspace/idle.js';
-import { followMove } from '../workspace/moved.js';
-import { attachPruned } from '../workspace/pruned.js';
+import { finishWorktreeRemovals } from '../workspace/closing.js';
+import { retireUnwantedWorktrees } from '../workspace/idle.js';
+import { relinkMovedWorktrees } from '../workspace/moved.js';
+import { attachPrunedWorktrees } from '../workspace/pruned.js';
 
 const CLAIMS_LOST = "phaseline sync fetches other clones' claims again.";
 
@@ -19,8 +19,8 @@ const CLAIMS_LOST = "phaseline sync fetches other clones' claims again.";
 async function tidy(project: Project, call: Call): Promise<JsonObject> {
   await noticeReverts(project, call);
   await dropDeadCheckout(project, call);
-  await retireUnwanted(project, call);
-  return closeWorktrees(project, call);
+  await retireUnwantedWorktrees(project, call);
+  return finishWorktreeRemovals(project, call);
 }
 
 /** Adds to an operation the housekeeping that every call does. */
@@ -31,8 +31,8 @@ export function defineOperation<Input extends z.ZodObject, Output extends JsonOb
     ...operation,
     async before(project, call) {
       await project.setAsideIfDamaged(call, lastFetch(project), CLAIMS_LOST);
-      await followMove(project, call);
-      await attachPruned(project, call);
+      await relinkMovedWorktrees(project, call);
+      await attachPrunedWorktrees(project, call);
       await tidy(project, call);
     },
     after: tidy,

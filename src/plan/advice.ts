@@ -16,7 +16,7 @@ export type Tool =
   | 'obo_*';
 
 /** Something that only a person may do about a phase, and that an agent is told to ask for. */
-export type Favour = 'approve' | 'review' | 'unlock' | 'reconsider' | 'widen';
+export type PersonAction = 'approve' | 'review' | 'unlock' | 'reconsider' | 'widen';
 
 /** A part of a hint that each face words its own way: a tool's name for an agent, a command for a terminal. */
 export type Term =
@@ -27,12 +27,12 @@ export type Term =
   /** The rest are whole sentences. */
   | { is: 'start'; id: string; first: boolean }
   | { is: 'usage'; tool: string; takes: string }
-  | { is: 'favour'; favour: Favour; id: string };
+  | { is: 'favour'; favour: PersonAction; id: string };
 
 /** How one face words the terms. */
 export type Wording = (term: Term) => string;
 
-const FAVOURS: Record<Favour, (id: string) => string> = {
+const FAVOURS: Record<PersonAction, (id: string) => string> = {
   approve: (id) => `Ask the person to run this; it is theirs to run, not an agent's: ${commandFor('approve', id)}`,
   review: (id) =>
     `Ask the person to look (${commandFor('diff', id)}) and to run this, which is theirs to run, not an agent's: ${commandFor('approve', id)}`,
@@ -101,6 +101,6 @@ export const AN_ID = only({ is: 'id' });
 export const START_RESUMING = only({ is: 'tool', name: 'start_phase', resume: true });
 export const toolNamed = (name: Tool): Advice => only({ is: 'tool', name });
 export const calling = (name: Tool): Advice => advice`${CALL} ${toolNamed(name)}`;
-export const startIt = (id: string, first = false): Advice => only({ is: 'start', id, first });
+export const startHint = (id: string, first = false): Advice => only({ is: 'start', id, first });
 export const usageOf = (tool: string, takes: string): Advice => only({ is: 'usage', tool, takes });
-export const askFavour = (favour: Favour, id: string): Advice => only({ is: 'favour', favour, id });
+export const askPersonTo = (favour: PersonAction, id: string): Advice => only({ is: 'favour', favour, id });

@@ -21,7 +21,7 @@ export const SANDBOX_LEVELS = ['none', 'auto', 'strict'] as const;
 export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
 
 /** One finished attempt. */
-export type AttemptEntry = {
+export type AttemptRecord = {
   type: 'attempt';
   /** 12 hex digits, unique across clones. */
   id: string;
@@ -81,4 +81,4 @@ export type Decision = {
   seal?: string;
 };
 
-export type AuditRecord = AttemptEntry | Decision;
+export type AuditRecord = AttemptRecord | Decision;

@@ -48,7 +48,7 @@ function asRules({ verify, review, enforce, shared_files, prove, protect = [], p
 }
 
 /** Each way in which `now` lets more through than `before`. */
-export function weakenings(before: Gates, now: Gates): string[] {
+export function gateLoosenings(before: Gates, now: Gates): string[] {
   const [old, fresh] = [asRules(before), asRules(now)];
   return (Object.keys(old) as RuleName[]).flatMap((name) => looserRule(name, old, fresh));
 }
@@ -61,7 +61,7 @@ export function checksFor(rules: Rules, phase: Phase): Rules['checks'] | undefin
 }
 
 /** The marks on a landing's audit record for keys that let more through than the defaults. */
-export function laxMarks(rules: Rules, phase: Phase): string[] {
+export function looseRuleMarks(rules: Rules, phase: Phase): string[] {
   const { protects_checks } = gatesOf(rules, phase);
   const isInWorkspace = checksFor(rules, phase) === 'workspace';
   return [
@@ -84,7 +84,7 @@ export function isLocked(phase: Phase, rules: Rules): boolean {
 }
 
 /** A digest of what a person agrees to in approving a phase. Its status and priority are not part of that. */
-export function substanceOf(phase: Phase, brief: string | undefined): string {
+export function approvalDigest(phase: Phase, brief: string | undefined): string {
   const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
   const { name, description, file_scope, depends_on, verify } = phase;
   return digest([words(name), words(description), words(brief), file_scope, depends_on, verify], 10);
@@ -99,7 +99,9 @@ export function decidedByPerson(phase: Phase): boolean {
 
 export function hasLapsed(phase: Phase, brief: () => string | undefined): boolean {
   return (
-    phase.approval_status === 'approved' && !!phase.approved_for && phase.approved_for !== substanceOf(phase, brief())
+    phase.approval_status === 'approved' &&
+    !!phase.approved_for &&
+    phase.approved_for !== approvalDigest(phase, brief())
   );
 }
 

@@ -1,6 +1,6 @@
 import { needsApproval } from './gates.js';
 import {
-  escapedHolds,
+  droppedGateNotes,
   looserAsNew,
   looserRules,
   looserValue,
@@ -9,7 +9,7 @@ import {
   widensScope,
 } from './loosening.js';
 import { PHASE_KEY_NAMES, type Phase, STATUSES, type Status } from './phase.js';
-import { type BriefedPlan, dependentsOf, holdOn } from './readiness.js';
+import { type BriefedPlan, dependentsOf, whyPersonNeeded } from './readiness.js';
 import type { Rules } from './rules.js';
 
 /** A change made outside phaseline that belongs in the audit log. */
@@ -47,7 +47,7 @@ const loosened = (phase: string | undefined, note: string): HandEdit => ({ phase
 function statusEdit({ before: plan, now: current, rules }: PlanChange, before: Phase, now: Phase): HandEdit {
   const note = statusNote(before.status, now.status);
   if (before.status === 'completed') return loosened(now.id, `reopened: ${note}`);
-  const hold = now.status === 'skipped' && holdOn(plan, rules, before);
+  const hold = now.status === 'skipped' && whyPersonNeeded(plan, rules, before);
   const freed = hold && dependentsOf(current, now.id);
   if (freed) return loosened(now.id, `${note}, although it ${hold}, which frees ${freed}`);
   return { phase: now.id, action: CHANGED, note, warn: false };
@@ -58,7 +58,7 @@ function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
   const running = change.running.has(now.id);
   const edits = [
     ...PHASE_KEY_NAMES.flatMap((name) => looserValue(rules, name, before, now)),
-    ...escapedHolds(change.before, rules, before, now),
+    ...droppedGateNotes(change.before, rules, before, now),
   ].map((note) => loosened(now.id, note));
   if (before.status !== now.status && !running) edits.unshift(statusEdit(change, before, now));
   if (running ? before.file_scope.join('\0') !== now.file_scope.join('\0') : widensScope(rules, before, now)) {

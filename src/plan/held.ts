@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from './gates.js';
 import type { JsonObject } from './json.js';
 import type { NamesWith } from './key.js';
-import { escapedHolds, looserValue, scopeNote, widensScope, withProjectGates } from './loosening.js';
+import { droppedGateNotes, looserValue, scopeNote, widensScope, withProjectGates } from './loosening.js';
 import { digest } from './names.js';
 import {
   fieldsOf,
@@ -15,7 +15,7 @@ import {
   type Plan,
   phaseKey,
 } from './phase.js';
-import { type BriefedPlan, dependentsOf, holdOn, isItem } from './readiness.js';
+import { type BriefedPlan, dependentsOf, isItem, whyPersonNeeded } from './readiness.js';
 import { looserRule, RULE_NAMES, type RuleName, type Rules } from './rules.js';
 
 /** A loosening that a file has, and that has no effect until a person accepts it. */
@@ -32,7 +32,7 @@ export type HeldChange = {
 };
 
 /** One version of SPEC.md's rules and of the plan. */
-export type Terms = { rules: Rules; plan: Plan | undefined };
+export type RulesAndPlan = { rules: Rules; plan: Plan | undefined };
 
 export const isSameKey = (a: HeldChange, b: Pick<HeldChange, 'phase' | 'key'>): boolean =>
   a.phase === b.phase && a.key === b.key;
@@ -79,12 +79,14 @@ function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
   if (isSession(phase)) return false;
   const { verify, review, prove = [] } = gatesOf(rules, phase);
   const checks = isItem(plan, phase) ? phase.verify : [...verify, ...prove];
-  return checks.length > 0 || review || needsApproval(phase, rules) || holdOn(plan, rules, phase) !== undefined;
+  return (
+    checks.length > 0 || review || needsApproval(phase, rules) || whyPersonNeeded(plan, rules, phase) !== undefined
+  );
 }
 
 /** If the phase waits for a person: a note on the dependents that skipping or removing it sets free. */
 function freesDependents({ before, now, rules }: PlanVersions, phase: Phase): string | undefined {
-  const hold = holdOn(before, rules, phase);
+  const hold = whyPersonNeeded(before, rules, phase);
   const isLeft = ({ id }: Phase): boolean => now.byId.has(id);
   const freed = hold && dependentsOf({ ...before, phases: before.phases.filter(isLeft) }, phase.id);
   return freed ? `although it ${hold}, which frees ${freed}` : undefined;
@@ -102,7 +104,7 @@ function statusNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
 
 function dependencyNotes(before: Phase, now: Phase, { before: plan, rules, isHeld }: PlanVersions): string[] {
   // A person who approves the dependency has not agreed that the phase goes first, so a held change stays held.
-  return escapedHolds(plan, rules, before, now, isHeld(now.id, 'depends_on') ? 'is not finished' : undefined);
+  return droppedGateNotes(plan, rules, before, now, isHeld(now.id, 'depends_on') ? 'is not finished' : undefined);
 }
 
 function approvalNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
@@ -179,19 +181,19 @@ export function planLoosenings(plans: PlanVersions, removed: readonly Phase[] = 
   return [...gone, ...changed];
 }
 
-function valuesIn({ rules, plan }: Terms, { phase: id, key }: HeldChange): JsonObject | undefined {
+function valuesIn({ rules, plan }: RulesAndPlan, { phase: id, key }: HeldChange): JsonObject | undefined {
   if (id === undefined) return ruleValues(rules, key);
   const phase = plan?.byId.get(id);
   return phase && phaseValues(phase, key);
 }
 
 /** Whether this version has the change's new value. */
-export function isTypedIn(terms: Terms, change: HeldChange): boolean {
+export function isTypedIn(terms: RulesAndPlan, change: HeldChange): boolean {
   return isDeepStrictEqual(valuesIn(terms, change), change.typed);
 }
 
 /** Whether the key of the change has the same value in both versions. */
-export function isUntouched(change: HeldChange, from: Terms, to: Terms): boolean {
+export function isUntouched(change: HeldChange, from: RulesAndPlan, to: RulesAndPlan): boolean {
   return isDeepStrictEqual(valuesIn(from, change), valuesIn(to, change));
 }
 
@@ -199,7 +201,7 @@ export function isUntouched(change: HeldChange, from: Terms, to: Terms): boolean
  * What is still held once the base has gone from one commit to another. A value that a commit sets is in force from then
  * on. phaseline's own commits have only values that were in force already, so they accept nothing.
  */
-export function afterCommits(changes: readonly HeldChange[], from: Terms, to: Terms): HeldChange[] {
+export function afterCommits(changes: readonly HeldChange[], from: RulesAndPlan, to: RulesAndPlan): HeldChange[] {
   return changes.flatMap((change) => {
     if (isUntouched(change, from, to)) return change;
     const kept = valuesIn(to, change);

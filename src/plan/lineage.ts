@@ -7,10 +7,10 @@ import { JSON_STRING } from './json.js';
 import type { Plan } from './phase.js';
 
 /** A phase as it is known now: by its id in the plan, or in the named archive. */
-export type Owner = { id: string; archive?: string };
+export type RecordOwner = { id: string; archive?: string };
 
 /** `owner` is absent for a record of no phase, or of one that was removed and whose id a rename has taken. */
-export type OwnedRecord = { record: AuditRecord; owner: Owner | undefined };
+export type OwnedRecord = { record: AuditRecord; owner: RecordOwner | undefined };
 
 export type Rename = { from: string; to: string };
 
@@ -54,13 +54,13 @@ export function idsFreedBy(record: AuditRecord): string[] {
 }
 
 /** Whom each id stood for, at the point that a walk back through the log has reached. */
-class Owners extends Map<string, Owner | undefined> {
-  of(id: string): Owner | undefined {
+class Owners extends Map<string, RecordOwner | undefined> {
+  of(id: string): RecordOwner | undefined {
     return this.has(id) ? this.get(id) : { id };
   }
 
   /** `instead` gives the owner of an id that lost to another clone's. */
-  pass(record: AuditRecord, instead?: (id: string) => Owner | undefined): void {
+  pass(record: AuditRecord, instead?: (id: string) => RecordOwner | undefined): void {
     const rename = renameIn(record);
     if (rename) this.set(rename.from, instead?.(rename.to) ?? this.of(rename.to)).set(rename.to, undefined);
     const { archive, ids = [] } = archivingIn(record) ?? {};
@@ -79,10 +79,10 @@ function lastHolders(newestFirst: Iterable<AuditRecord>): Owners {
 }
 
 /** When two clones rename one phase differently, a merge keeps one id. This maps each other id to the phase. */
-function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, Owner> {
+function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, RecordOwner> {
   const owners = new Owners();
   const removed = new Set<string | undefined>();
-  const renames: (Rename & { owner: Owner })[] = [];
+  const renames: (Rename & { owner: RecordOwner })[] = [];
   for (const record of newestFirst) {
     if (record.type === 'decision' && ['removed', 'split'].includes(record.action)) removed.add(record.phase);
     const rename = renameIn(record);
@@ -90,7 +90,7 @@ function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, 
     if (rename && owner) renames.push({ ...rename, owner });
     owners.pass(record);
   }
-  const isKept = ({ owner }: { owner: Owner }): boolean => owner.archive !== undefined || plan.byId.has(owner.id);
+  const isKept = ({ owner }: { owner: RecordOwner }): boolean => owner.archive !== undefined || plan.byId.has(owner.id);
   return new Map(
     renames.flatMap((lost) => {
       const kept =
@@ -104,14 +104,14 @@ function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, 
 export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan | undefined): Generator<OwnedRecord> {
   const owners = new Owners();
   let last: Owners | undefined;
-  let lost: Map<string, Owner> | undefined;
+  let lost: Map<string, RecordOwner> | undefined;
   const isKnown = (id: string): boolean => owners.has(id) || !plan || plan.byId.has(id);
-  const instead = (id: string): Owner | undefined => {
+  const instead = (id: string): RecordOwner | undefined => {
     if (!plan || isKnown(id)) return undefined;
     lost ??= losingIds(newestFirst(), plan);
     return lost.get(id);
   };
-  const ownerOf = (id: string): Owner | undefined => {
+  const ownerOf = (id: string): RecordOwner | undefined => {
     if (isKnown(id)) return owners.of(id);
     // A clone that had not heard of a rename went on under the old id.
     last ??= lastHolders(newestFirst());
@@ -124,8 +124,8 @@ export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan
   }
 }
 
-export function isSameOwner(a: Owner | undefined, b: Owner): boolean {
+export function isSameOwner(a: RecordOwner | undefined, b: RecordOwner): boolean {
   return a?.id === b.id && a.archive === b.archive;
 }
 
-export const ownerKey = ({ id, archive = '' }: Owner): string => `${archive}/${id}`;
+export const ownerKey = ({ id, archive = '' }: RecordOwner): string => `${archive}/${id}`;

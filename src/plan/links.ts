@@ -1,4 +1,4 @@
-import { substanceOf } from './gates.js';
+import { approvalDigest } from './gates.js';
 import { isFinished, type ListEdit, type Phase, type Plan } from './phase.js';
 import { type BriefedPlan, unmetDependencies } from './readiness.js';
 
@@ -25,8 +25,8 @@ export function carryApprovals(before: BriefedPlan, after: BriefedPlan): ListEdi
   return before.phases.flatMap((old): ListEdit[] => {
     const { id, approved_for } = old;
     const phase = after.byId.get(id);
-    if (!phase || phase === old || !approved_for || approved_for !== substanceOf(old, before.brief(id))) return [];
-    return [{ op: 'set', id, fields: { approved_for: substanceOf(phase, after.brief(id)) } }];
+    if (!phase || phase === old || !approved_for || approved_for !== approvalDigest(old, before.brief(id))) return [];
+    return [{ op: 'set', id, fields: { approved_for: approvalDigest(phase, after.brief(id)) } }];
   });
 }
 

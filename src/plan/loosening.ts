@@ -2,7 +2,7 @@
 import type { AuditRecord } from './audit-record.js';
 import { gatesOf, isDeniedByPerson } from './gates.js';
 import { DEFAULT_FIELDS, isFinished, PHASE_KEY_NAMES, type Phase, type PhaseKeyName, phaseKey } from './phase.js';
-import { type BriefedPlan, holdOn } from './readiness.js';
+import { type BriefedPlan, whyPersonNeeded } from './readiness.js';
 import { looserRule, RULE_NAMES, type Rules } from './rules.js';
 import { pathLeftOut } from './scope.js';
 
@@ -55,10 +55,16 @@ export const scopeNote = ({ file_scope }: Phase): string => `file_scope is now $
  * A note for each dependency that the phase has dropped, and that waits for a person. `plan` has them still. With
  * `otherwise`, every unfinished one counts, for that reason.
  */
-export function escapedHolds(plan: BriefedPlan, rules: Rules, before: Phase, now: Phase, otherwise?: string): string[] {
+export function droppedGateNotes(
+  plan: BriefedPlan,
+  rules: Rules,
+  before: Phase,
+  now: Phase,
+  otherwise?: string,
+): string[] {
   return before.depends_on.flatMap((id) => {
     const dependency = now.depends_on.includes(id) ? undefined : plan.byId.get(id);
-    const reason = dependency && !isFinished(dependency) && (holdOn(plan, rules, dependency) ?? otherwise);
+    const reason = dependency && !isFinished(dependency) && (whyPersonNeeded(plan, rules, dependency) ?? otherwise);
     return reason ? `no longer depends on "${id}", which ${reason}` : [];
   });
 }

@@ -1,7 +1,7 @@
 /** Questions and their answers are lines of the audit log, and are kept nowhere else. */
 import type { Decision } from './audit-record.js';
 import { JSON_STRING } from './json.js';
-import type { OwnedRecord, Owner } from './lineage.js';
+import type { OwnedRecord, RecordOwner } from './lineage.js';
 import type { Channel, Phase } from './phase.js';
 import { commandFor } from './shell-words.js';
 
@@ -11,23 +11,23 @@ export const ASKED_AND_BLOCKED = 'asked and blocked';
 export const ANSWERED = 'answered';
 /** By a part of a split phase. It is still one question, so one answer serves every part. */
 export const INHERITED = 'inherited';
-export const TALK = [ASKED, ASKED_AND_BLOCKED, ANSWERED, INHERITED];
+export const QUESTION_ACTIONS = [ASKED, ASKED_AND_BLOCKED, ANSWERED, INHERITED];
 
 /** What a line of the log keeps of a question with its options, or of an answer. */
-export const TALK_BYTES = 4000;
+export const QUESTION_BYTES = 4000;
 
-export type Answer = { id: string; text: string; by?: string; via: Channel; date: string };
+export type LoggedAnswer = { id: string; text: string; by?: string; via: Channel; date: string };
 
 export type Question = {
   id: string;
-  owner: Owner;
+  owner: RecordOwner;
   text: string;
   options?: readonly string[];
   by?: string;
   date: string;
   blocks: boolean;
   /** The latest. */
-  answer?: Answer;
+  answer?: LoggedAnswer;
 };
 
 const WITH_OPTIONS = new RegExp(`^(.+) Options: ((?:${JSON_STRING.source}, )*${JSON_STRING.source})$`, 'su');
@@ -52,7 +52,7 @@ export function answerNote(question: Question, text: string): string {
 }
 
 /** A program's answer counts as an agent's, and never replaces a person's. */
-export function mayReplace(earlier: Answer | undefined, via: Channel): boolean {
+export function mayReplace(earlier: LoggedAnswer | undefined, via: Channel): boolean {
   return via !== 'agent' || !earlier || earlier.via === 'agent';
 }
 
@@ -62,8 +62,8 @@ export function mayReplace(earlier: Answer | undefined, via: Channel): boolean {
  */
 export function questionsIn(oldestFirst: readonly OwnedRecord[], isGenuine: (line: Decision) => boolean): Question[] {
   const asked = new Map<string, Omit<Question, 'owner'>>();
-  const held = new Map<string, { id: string; owner: Owner }>();
-  const answers = new Map<string, Answer>();
+  const held = new Map<string, { id: string; owner: RecordOwner }>();
+  const answers = new Map<string, LoggedAnswer>();
   for (const { record, owner } of oldestFirst) {
     if (record.type !== 'decision') continue;
     const { id, action, note = '', by, via, date } = record;

@@ -1,4 +1,4 @@
-import { AN_ID, advice, askFavour, calling, toolNamed } from './advice.js';
+import { AN_ID, advice, askPersonTo, calling, toolNamed } from './advice.js';
 import { hasLapsed, holdsApproval, isDeniedByPerson, isLocked, needsApproval } from './gates.js';
 import { counted, some } from './names.js';
 import { isFinished, isSession, type Phase, type Plan } from './phase.js';
@@ -43,12 +43,12 @@ export function unmetDependencies(plan: Plan, phase: Phase): Phase[] {
 
 export function lockedRefusal({ id, attempts }: Phase): Refusal {
   const message = `Phase "${id}" is locked after ${counted(attempts, 'failed attempt')}.`;
-  return new Refusal('PHASE_LOCKED', message, askFavour('unlock', id));
+  return new Refusal('PHASE_LOCKED', message, askPersonTo('unlock', id));
 }
 
 export function deniedRefusal({ id, approval_note }: Phase): Refusal {
   const message = `Phase "${id}" was denied${approval_note ? `: ${approval_note}` : '.'}`;
-  return new Refusal('APPROVAL_DENIED', message, askFavour('reconsider', id));
+  return new Refusal('APPROVAL_DENIED', message, askPersonTo('reconsider', id));
 }
 
 export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
@@ -56,7 +56,7 @@ export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
   if (hasLapsed(phase, () => plan.brief(phase.id))) why = ' It was approved, but has changed since.';
   else if (phase.approval_status === 'approved') why = " An agent's approval is recorded, but does not count.";
   const message = `Phase "${phase.id}" needs a person's approval.${why}`;
-  return new Refusal('APPROVAL_REQUIRED', message, askFavour('approve', phase.id), { phase_id: phase.id });
+  return new Refusal('APPROVAL_REQUIRED', message, askPersonTo('approve', phase.id), { phase_id: phase.id });
 }
 
 function dependencyRefusal(phase: Phase, unmet: readonly Phase[]): Refusal {
@@ -73,7 +73,7 @@ export function awaitsApproval(plan: BriefedPlan, rules: Rules, phase: Phase): b
 }
 
 /** Why only a person can let the phase start, if that is so. */
-export function holdOn(plan: BriefedPlan, rules: Rules, phase: Phase): string | undefined {
+export function whyPersonNeeded(plan: BriefedPlan, rules: Rules, phase: Phase): string | undefined {
   if (isFinished(phase) || isSession(phase)) return undefined;
   if (isLocked(phase, rules)) return 'is locked';
   if (isDeniedByPerson(phase)) return 'was denied';
@@ -88,7 +88,7 @@ export function dependentsOf(plan: Plan, id: string): string {
 }
 
 /** What in the plan itself keeps a phase from starting. The refusal is made on demand, since plans can be large. */
-export function obstacleOf(plan: BriefedPlan, rules: Rules, phase: Phase): (() => Refusal) | undefined {
+export function whyNotReady(plan: BriefedPlan, rules: Rules, phase: Phase): (() => Refusal) | undefined {
   if (isSession(phase)) {
     const message = `"${phase.id}" is a review session, which holds items and is not started itself.`;
     return () => new Refusal('INVALID_TRANSITION', message, advice`${calling('obo_next')} for its next item.`);
@@ -116,7 +116,7 @@ export function readyPhases(plan: BriefedPlan, rules: Rules): readonly Phase[] {
   const offered = (phase: Phase): boolean =>
     !isItem(plan, phase) || (phase.approval_status === 'approved' && !isCancelledItem(plan, phase));
   const ready = bestFirst(
-    plan.phases.filter((phase) => !isFinished(phase) && offered(phase) && !obstacleOf(plan, rules, phase)),
+    plan.phases.filter((phase) => !isFinished(phase) && offered(phase) && !whyNotReady(plan, rules, phase)),
   );
   readyLists.set(plan, { rules, ready });
   return ready;

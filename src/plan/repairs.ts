@@ -1,4 +1,4 @@
-import type { AttemptEntry } from './audit-record.js';
+import type { AttemptRecord } from './audit-record.js';
 
 // `run` lists its repairs under an audit record's `problems`. They are solved, so later phases are not warned of them.
 
@@ -10,10 +10,10 @@ export function repairsNote(causes: readonly string[]): string | undefined {
   return causes.length > 0 ? `${LEAD}${causes.join(', ')}.` : undefined;
 }
 
-export function repairsIn({ problems }: AttemptEntry): string[] | undefined {
+export function repairsIn({ problems }: AttemptRecord): string[] | undefined {
   return NOTE.exec(problems ?? '')?.[1]?.split(', ');
 }
 
-export function openProblems({ problems }: AttemptEntry): string | undefined {
+export function openProblems({ problems }: AttemptRecord): string | undefined {
   return problems?.replace(NOTE, '') || undefined;
 }

@@ -91,9 +91,9 @@ export function itemStatus(item: Phase, rules: Rules): ItemStatus {
   return isLocked(item, rules) ? 'blocked' : 'pending';
 }
 
-export type Tally = Record<ItemStatus | 'total' | 'open' | 'done', number>;
+export type ItemCounts = Record<ItemStatus | 'total' | 'open' | 'done', number>;
 
-export function tallyOf({ items }: Session, rules: Rules): Tally {
+export function countItems({ items }: Session, rules: Rules): ItemCounts {
   const counts = { pending: 0, in_progress: 0, deferred: 0, blocked: 0, completed: 0, skipped: 0 };
   for (const item of items) counts[itemStatus(item, rules)]++;
   const done = counts.completed + counts.skipped;

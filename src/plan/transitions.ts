@@ -1,14 +1,14 @@
-import { advice, startIt, toolNamed, type Words } from './advice.js';
+import { advice, startHint, toolNamed, type Words } from './advice.js';
 import { isJsonObject } from './json.js';
 import { type Phase, STATUSES, type Status } from './phase.js';
 import { Refusal } from './refusal.js';
 
-export type Mover = 'start_phase' | 'complete_phase' | 'fail_phase' | 'update_phase' | 'obo_*' | 'rewind';
+export type MovedBy = 'start_phase' | 'complete_phase' | 'fail_phase' | 'update_phase' | 'obo_*' | 'rewind';
 
 export interface Transition {
   from: readonly Status[];
   to: readonly Status[];
-  by: Mover;
+  by: MovedBy;
   note: string;
 }
 
@@ -45,14 +45,14 @@ export const TRANSITIONS: readonly Transition[] = [
   { from: ['completed'], to: ['pending'], by: 'rewind', note: 'Or by hand.' },
 ];
 
-export function canMove(from: Status, to: Status, by: Mover): boolean {
+export function canMove(from: Status, to: Status, by: MovedBy): boolean {
   return TRANSITIONS.some((row) => row.by === by && row.from.includes(from) && row.to.includes(to));
 }
 
 /** What it takes to get a phase running. */
 export function wayToStart({ id, status }: Phase): Words {
   if (status === 'completed') return 'Add a new phase for further work, or use rewind to undo this one.';
-  if (canMove(status, 'in_progress', 'start_phase')) return startIt(id, true);
+  if (canMove(status, 'in_progress', 'start_phase')) return startHint(id, true);
   return advice`Set it to pending with ${toolNamed('update_phase')}, then start "${id}".`;
 }
 
@@ -61,7 +61,7 @@ function wayForward(phase: Phase, to: Status): Words {
   return advice`Use ${toolNamed(to === 'failed' ? 'fail_phase' : 'complete_phase')}.`;
 }
 
-export function invalidTransition(phase: Phase, to: Status, by: Mover): Refusal {
+export function invalidTransition(phase: Phase, to: Status, by: MovedBy): Refusal {
   const blocker = isJsonObject(phase.blocker) ? phase.blocker.summary : phase.blocker;
   const why = phase.status === 'blocked' && typeof blocker === 'string' && blocker ? ` (${blocker})` : '';
   const mover = by === 'rewind' ? by : toolNamed(by);

@@ -1,11 +1,11 @@
 // Whether the phases that others run are still being worked on, and so are worth waiting for.
 import { join } from 'node:path';
 import { claimsElsewhere } from '../attempt/elsewhere.js';
-import { Neighbours } from '../attempt/neighbours.js';
+import { RunningPhases } from '../attempt/neighbours.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { isFinished, type Phase } from '../plan/phase.js';
-import { awaitsApproval, obstacleOf, unmetDependencies } from '../plan/readiness.js';
+import { awaitsApproval, unmetDependencies, whyNotReady } from '../plan/readiness.js';
 import { refusalOf } from '../plan/refusal.js';
 import { readTickets } from '../store/queue.js';
 import { type Attempt, attemptOf, runningAttempts } from '../store/state.js';
@@ -33,7 +33,7 @@ async function isActive(project: Project, view: View, attempt: Attempt, patience
 }
 
 /** The running phases that will end by themselves. `patience` is in milliseconds. */
-export async function attendedPhases(project: Project, view: View, patience: number): Promise<Set<string>> {
+export async function activePhases(project: Project, view: View, patience: number): Promise<Set<string>> {
   const attempts = runningAttempts(view.state);
   const active = await Promise.all(attempts.map((attempt) => isActive(project, view, attempt, patience)));
   const elsewhere = claimsElsewhere(project, view).filter(
@@ -54,12 +54,12 @@ export async function wouldFree(
 ): Promise<boolean> {
   const { plan, rules, state } = view;
   const attempts = state.attempts.filter(({ phase }) => !active.has(phase.id));
-  const neighbours = new Neighbours(project, { ...view, state: { ...state, attempts } });
+  const neighbours = new RunningPhases(project, { ...view, state: { ...state, attempts } });
   for (const phase of phases) {
     if (isFinished(phase) || attemptOf(state, phase.id)?.stage === 'running' || neighbours.isRunning(phase.id))
       continue;
     if (unmetDependencies(plan, phase).some(({ id }) => !active.has(id))) continue;
-    const obstacle = obstacleOf(plan, rules, phase)?.().code;
+    const obstacle = whyNotReady(plan, rules, phase)?.().code;
     if ((obstacle && obstacle !== 'DEPENDENCIES_UNMET') || awaitsApproval(plan, rules, phase)) continue;
     const rival = await neighbours.fileConflict(phase);
     if (rival && active.has(rival.id)) return true;

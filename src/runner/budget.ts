@@ -5,7 +5,7 @@ import { addUsage, dollars, tokensOf } from '../plan/usage.js';
 const SMALLEST_SHARE = 0.02;
 
 /** What one run has spent, and what it may. */
-export class Budget {
+export class RunBudget {
   total: Usage = {};
   readonly byPhase = new Map<string, Usage>();
   private readonly shares = new Map<string, number>();

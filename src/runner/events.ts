@@ -1,11 +1,11 @@
 // What a run tells the face that shows it.
-import type { Queue } from '../attempt/queue-view.js';
+import type { QueueStatus } from '../attempt/queue-view.js';
 import type { Usage } from '../plan/audit-record.js';
 import type { Refusal } from '../plan/refusal.js';
-import type { Protection } from './protection.js';
+import type { SandboxStatus } from './protection.js';
 
 /** How a job ended. */
-export type Ending =
+export type JobEnding =
   | { kind: 'completed'; merge_commit?: string }
   | { kind: 'failed'; error: string; locked: boolean }
   | { kind: 'awaiting review' }
@@ -33,13 +33,13 @@ export type Halt = {
 };
 
 export type RunEvent =
-  | ({ type: 'protection' } & Protection)
+  | ({ type: 'protection' } & SandboxStatus)
   | { type: 'doing'; phase_id: string; message: string }
   /** The agent's latest step, and what the phase has used in this run. */
   | { type: 'activity'; phase_id: string; activity?: string; usage?: Usage }
-  | { type: 'ended'; phase_id: string; ending: Ending; milliseconds: number; usage?: Usage; log?: string }
+  | { type: 'ended'; phase_id: string; ending: JobEnding; milliseconds: number; usage?: Usage; log?: string }
   /** For phases that other processes run; an empty list ends the wait. */
-  | { type: 'waiting'; phases: string[]; queue?: Queue }
+  | { type: 'waiting'; phases: string[]; queue?: QueueStatus }
   /** No agent can work before `until`; without it, the wait is over. */
-  | { type: 'resting'; until?: number }
+  | { type: 'back-off'; until?: number }
   | { type: 'warning'; message: string };

@@ -60,7 +60,7 @@ async function commitForReview({ run, project, progress }: Job, attempt: Attempt
   const [call, { id }] = [run.call(attempt.executor), attempt.phase];
   const report = { phase_id: id, summary: progress.summary ?? '' };
   const refusal = await refusalOf(
-    project.holdPhase(call, id, async () => {
+    project.withPhaseLock(call, id, async () => {
       const allowed = await allowFiles(project, call, attempt, progress.extras?.allow);
       return commitEverything({ project, call, report }, await readProject(project, call), allowed);
     }),
@@ -101,6 +101,6 @@ async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'
     return { kind: 'fruitless', error: `The reviewer ${by} gave no verdict.\n${quotable(end.words, 1000)}` };
   const { is, text } = verdict;
   if (is === 'changes') return job.repair(changesAsked(text), 'review', `${by} asked for changes: ${text}`);
-  await project.annotate(run.call(), attempt, { agent_review: { by, commit: head, note: text || undefined } });
+  await project.updateAttempt(run.call(), attempt, { agent_review: { by, commit: head, note: text || undefined } });
   return 'approved';
 }

@@ -2,13 +2,13 @@
 import type { z } from 'zod';
 import type { Started } from '../attempt/describe-start.js';
 import type { Operation } from '../engine/operation.js';
-import { type Outcome, perform } from '../engine/perform.js';
+import { type CallOutcome, perform } from '../engine/perform.js';
 import type { Project } from '../engine/project.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Phase } from '../plan/phase.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import type { ServiceError } from './agents/service-errors.js';
-import type { Ending } from './events.js';
+import type { JobEnding } from './events.js';
 import { type FollowUp, type JobProgress, progressFile } from './marks.js';
 import type { Run } from './run.js';
 import { quotable } from './verdict.js';
@@ -18,7 +18,7 @@ import type { Worker } from './workers.js';
 export type StartReason = 'ready' | 'left running' | 'feedback';
 
 /** What is to become of the attempt: `faulty` fails it, and one that is `gone` was ended by someone else. */
-export type JobOutcome = Ending | { kind: 'faulty'; error: string } | { kind: 'gone' };
+export type JobOutcome = JobEnding | { kind: 'faulty'; error: string } | { kind: 'gone' };
 
 /** A step of a job gives undefined if the job goes on. */
 export type JobStep = Promise<JobOutcome | undefined>;
@@ -73,7 +73,7 @@ export class Job {
     operation: Operation<Input, Output>,
     args: JsonObject,
     project = this.project,
-  ): Promise<Outcome<Output>> {
+  ): Promise<CallOutcome<Output>> {
     const caller = { ...this.run.caller(this.executor), progress: (message: string) => this.doing(message) };
     const outcome = await perform(operation, { phase_id: this.phase.id, ...args }, () => project, caller);
     this.run.warn(...outcome.warnings);

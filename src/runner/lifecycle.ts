@@ -9,8 +9,8 @@ import { updatePhase } from '../operations/plan/update-phase.js';
 import type { JsonObject } from '../plan/json.js';
 import type { Refusal, RefusalCode } from '../plan/refusal.js';
 import { type Attempt, attemptOf } from '../store/state.js';
-import { attachPruned } from '../workspace/pruned.js';
-import type { Ending } from './events.js';
+import { attachPrunedWorktrees } from '../workspace/pruned.js';
+import type { JobEnding } from './events.js';
 import { goOnAfter, REPAIR_PULL_REQUEST } from './follow-ups.js';
 import { handIn } from './hand-in.js';
 import { inspectKilledTurn } from './inspection/inspect.js';
@@ -34,7 +34,7 @@ const RACES: readonly RefusalCode[] = [
 ];
 
 /** The caller holds the phase's run lock. */
-export async function runJob(job: Job, reason: StartReason): Promise<Ending> {
+export async function runJob(job: Job, reason: StartReason): Promise<JobEnding> {
   const { run, project } = job;
   const { id } = job.phase;
   const earlier = attemptOf(project.state.read(), id);
@@ -77,7 +77,7 @@ function progressAfter(project: Project, earlier: Attempt | undefined): JobProgr
   return { ...lasting, question, request, extras, summary: stands ? summary : undefined };
 }
 
-async function afterRefusedStart(job: Job, refusal: Refusal): Promise<Ending> {
+async function afterRefusedStart(job: Job, refusal: Refusal): Promise<JobEnding> {
   const { run, project } = job;
   if (RACES.includes(refusal.code)) return { kind: 'overtaken', refusal };
   if (!run.isInterrupted) return { kind: 'stuck', refusal };
@@ -98,7 +98,7 @@ async function workUntilOutcome(job: Job): Promise<JobOutcome> {
     if (run.isInterrupted) return job.parked();
     const away = await rootAway(project, attempt.base);
     if (away) return { kind: 'stuck', refusal: away };
-    await attachPruned(project, run.call());
+    await attachPrunedWorktrees(project, run.call());
     if (progress.spoiled) return { kind: 'faulty', error: progress.spoiled };
     const outcome = await (isHandedIn(progress) ? handIn : takeWorkTurn)(job, attempt);
     if (outcome) return outcome;
@@ -114,7 +114,7 @@ function keepingPullRequest(job: Job, outcome: JobOutcome): JobOutcome {
   return { kind: 'question', question };
 }
 
-async function close(job: Job, outcome: JobOutcome): Promise<Ending> {
+async function close(job: Job, outcome: JobOutcome): Promise<JobEnding> {
   if (outcome.kind === 'completed' || outcome.kind === 'published') return outcome;
   if (outcome.kind === 'gone' || !job.attempt) return endedByOthers(job);
   switch (outcome.kind) {
@@ -133,7 +133,7 @@ async function close(job: Job, outcome: JobOutcome): Promise<Ending> {
   }
 }
 
-async function fail(job: Job, error: string): Promise<Ending> {
+async function fail(job: Job, error: string): Promise<JobEnding> {
   const { attempt } = job;
   const lost = attempt?.team?.lost;
   if (attempt && !lost && (await isBaseToBlame(job.project, attempt)))
@@ -148,12 +148,12 @@ async function fail(job: Job, error: string): Promise<Ending> {
 }
 
 /** The work stays handed in, so the next job checks it before any agent is called. */
-function parkForBase(job: Job, error: string): Promise<Ending> {
+function parkForBase(job: Job, error: string): Promise<JobEnding> {
   job.note({ request: undefined, repaired: undefined });
   return park(job, { kind: 'base fails', error }, { status: 'pending', reason: error.split('\n')[0] ?? '' });
 }
 
-async function ask(job: Job, question: string): Promise<Ending> {
+async function ask(job: Job, question: string): Promise<JobEnding> {
   job.note({ question });
   const ending = await park(job, { kind: 'question', question }, { question }, askPerson);
   // An answer that came meanwhile leaves the phase running. It is the next job that passes it on.
@@ -161,7 +161,12 @@ async function ask(job: Job, question: string): Promise<Ending> {
   return isAnswered ? park(job, { kind: 'parked' }, { status: 'pending' }) : ending;
 }
 
-async function park(job: Job, ending: Ending, args: JsonObject, operation: Operation = updatePhase): Promise<Ending> {
+async function park(
+  job: Job,
+  ending: JobEnding,
+  args: JsonObject,
+  operation: Operation = updatePhase,
+): Promise<JobEnding> {
   job.doing('Parking');
   job.note({ parked: true });
   // Our own project may be stopping, and would cut teardown short.
@@ -170,7 +175,7 @@ async function park(job: Job, ending: Ending, args: JsonObject, operation: Opera
 }
 
 /** The attempt was ended by the agent itself, or by a person. */
-async function endedByOthers({ run, phase }: Job): Promise<Ending> {
+async function endedByOthers({ run, phase }: Job): Promise<JobEnding> {
   const { plan, rules } = await run.read();
   const { status = 'removed', attempts = 0 } = plan.byId.get(phase.id) ?? {};
   if (status === 'completed') return { kind: 'completed' };

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
-import { type Report, report, saidIn } from '../landing/report.js';
+import { type CompletionReport, completionReport, shownToReviewer } from '../landing/report.js';
 import { Refusal } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { phaseFile, type StoreFile } from '../store/local-store.js';
@@ -12,7 +12,7 @@ import type { Lock } from '../system/lock.js';
 /** What an agent is called back for. `doing` is shown while it works. */
 const request = z.object({ title: z.string(), text: z.string(), doing: z.string() });
 
-const offer = report.omit({ phase_id: true, executor_name: true }).strip();
+const offer = completionReport.omit({ phase_id: true, executor_name: true }).strip();
 
 /** A change that may be part of the work, but lies outside the workspace or its branch. */
 const stray = z.object({
@@ -100,13 +100,13 @@ export function isOfRun(project: Project, attempt: Attempt): boolean {
 }
 
 /** An agent that completes a run's phase by itself would get round the inspection and the reviewer, so the run takes its report instead. */
-export function leaveToRun(project: Project, call: Call, given: Report): void {
+export function leaveToRun(project: Project, call: Call, given: CompletionReport): void {
   const { phase_id: id } = given;
   const found = call.isPerson || call.caller.isRun ? undefined : progressFile(project, id).read();
   // Not `storedProgress`: the agent may have resumed the phase under another name.
   const isOurs = (found?.in_turn || found?.has_reviewer) && found.attempt === attemptOf(project.state.read(), id)?.id;
   if (!isOurs || !runLock(project, id).holder()) return;
-  progressFile(project, id).write({ ...found, offer: offer.parse({ ...given, ...saidIn(given) }) });
+  progressFile(project, id).write({ ...found, offer: offer.parse({ ...given, ...shownToReviewer(given) }) });
   const message = `Phase "${id}" belongs to a run, which looks at the work before it lands.`;
   throw new Refusal('ALREADY_RUNNING', message, 'End now. The run has your report, and does the rest.');
 }

@@ -5,19 +5,19 @@ import { requireStrictSandbox } from '../workspace/confinement.js';
 import type { Agent } from './agents/agent.js';
 
 /** What the sandbox does for an agent on this machine. `fix` is given where the machine is why it does nothing. */
-export type Protection = { level: SandboxLevel; text: string; fix?: string };
+export type SandboxStatus = { level: SandboxLevel; text: string; fix?: string };
 
 export function weakerOf(level: SandboxLevel, other: SandboxLevel = level): SandboxLevel {
   return SANDBOX_LEVELS.indexOf(level) < SANDBOX_LEVELS.indexOf(other) ? level : other;
 }
 
-const told = (level: SandboxLevel, what: string): Protection => ({ level, text: `Sandbox: ${level}. ${what}` });
+const told = (level: SandboxLevel, what: string): SandboxStatus => ({ level, text: `Sandbox: ${level}. ${what}` });
 
 /** Tries the sandbox that the rules ask for. Under `strict`, one that does not work is a refusal. */
-export async function protectionFor(
+export async function sandboxStatusFor(
   rules: Rules,
   agent: Pick<Agent, 'name' | 'isPlain' | 'hasOwnSandbox'> = { name: 'An --agent program' },
-): Promise<Protection> {
+): Promise<SandboxStatus> {
   const isInRoot = rules.workspace === 'root';
   if (rules.sandbox === 'off') return told('none', 'SPEC.md has sandbox: off.');
   if (rules.sandbox === 'strict') {

@@ -1,6 +1,6 @@
 // A run's dealings with pull requests: asking the forge for feedback, and what follows from it.
 import { claimsElsewhere } from '../attempt/elsewhere.js';
-import { claimOn, isDueForRepair, MOST_REPAIRS, pullRequestOf, standingOf } from '../attempt/feedback.js';
+import { claimOn, isDueForRepair, MOST_REPAIRS, pullRequestOf, pullRequestSummary } from '../attempt/feedback.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import type { Phase } from '../plan/phase.js';
@@ -59,7 +59,7 @@ export function progressOfRepair(project: Project, id: string): JobProgress {
 /** Why a run leaves a phase's pull request as it is. */
 export function whyItWaits(project: Project, { phase: id, branch, pull_request }: Claim): Refusal {
   const news = pullRequestOf(project, id, false);
-  const message = `Phase "${id}" waits for its pull request: ${news ? standingOf(news) : branch}.`;
+  const message = `Phase "${id}" waits for its pull request: ${news ? pullRequestSummary(news) : branch}.`;
   const waits = (hint: string): Refusal => new Refusal('ALREADY_RUNNING', message, hint);
   const resume = commandFor('start --resume', id);
   if (news?.state === 'closed') return waits(`Reopen it; or ${resume}, then complete the phase anew or fail it.`);

@@ -3,7 +3,7 @@
 import { baseOf, requireRootOnBase, requireWorkTree } from '../engine/base.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
-import { readStatus, within } from '../git/status.js';
+import { readStatus, underAnyOf } from '../git/status.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { attemptInRoot } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
@@ -78,7 +78,7 @@ export class RootWatch {
     if (files.length === 0) return [];
     const { checkout, layout } = this.run.project;
     const dirty = (await readStatus(checkout)).entries.map(({ path }) => layout.fromTop(path));
-    return files.filter(within(dirty));
+    return files.filter(underAnyOf(dirty));
   }
 
   /** For a job that got stuck. If that is the person's doing, the phase is held, and the refusal says so. */

@@ -5,7 +5,7 @@ import { readProject, type View } from '../engine/view.js';
 import type { Wording } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
 import { BackOff } from './back-off.js';
-import { Budget } from './budget.js';
+import { RunBudget } from './budget.js';
 import type { Halt, RunEvent } from './events.js';
 import { type WorkerOptions, Workers } from './workers.js';
 
@@ -29,7 +29,7 @@ export interface RunOptions extends WorkerOptions {
 
 export class Run {
   readonly workers: Workers;
-  readonly budget: Budget;
+  readonly budget: RunBudget;
   readonly backOff = new BackOff();
   readonly warnings = new Set<string>();
   /** The phases whose checks have failed on the base too, since the last landing. */
@@ -59,7 +59,7 @@ export class Run {
     // An adapter tells of every step, so half an hour without one is a hang. A command may rightly print nothing.
     this.idle = options.idle ?? (isPlain ? 0 : 1800);
     this.patience = (options.wait ?? 60) * 1000;
-    this.budget = new Budget({ dollars: options.budget, tokens: options.maxTokens }, this.jobs, (message) => {
+    this.budget = new RunBudget({ dollars: options.budget, tokens: options.maxTokens }, this.jobs, (message) => {
       this.halt ??= { reason: 'budget', message, hint: 'Run again to go on. Each run has a budget of its own.' };
     });
   }

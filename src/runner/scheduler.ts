@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Neighbours } from '../attempt/neighbours.js';
+import { RunningPhases } from '../attempt/neighbours.js';
 import { queueOf } from '../attempt/queue-view.js';
 import { asRefusal } from '../engine/perform.js';
 import { readProject, type View } from '../engine/view.js';
@@ -10,8 +10,8 @@ import { Refusal, type RefusalCode, refusalOf } from '../plan/refusal.js';
 import { commandFor } from '../plan/shell-words.js';
 import { attemptOf, runningAttempts } from '../store/state.js';
 import { coordinatorOf } from '../team/mode.js';
-import { attendedPhases, wouldFree } from './attendance.js';
-import type { Ending } from './events.js';
+import { activePhases, wouldFree } from './attendance.js';
+import type { JobEnding } from './events.js';
 import { Job, type StartReason } from './job.js';
 import { runJob } from './lifecycle.js';
 import { isOfRun, runLock, setAsideDamagedProgress } from './marks.js';
@@ -41,7 +41,7 @@ const INTERVAL = { usual: 400, fetching: 2000, backOff: 10_000 };
 
 /** Keeps up to `--jobs` phases under way until none is left that it could start. */
 export class Scheduler {
-  readonly endings: { phase_id: string; ending: Ending }[] = [];
+  readonly endings: { phase_id: string; ending: JobEnding }[] = [];
   /** Phases that this run does not try again, and why. */
   readonly setAside = new Map<string, Refusal>();
   private readonly jobs = new Map<string, { parallel: boolean; done: Promise<void> }>();
@@ -108,7 +108,7 @@ export class Scheduler {
     // What was seen while a job was ending may be out of date, so only an idle round ends the run.
     if (isBusy) return INTERVAL.usual;
     if (await forge.poll(view, ended, true)) return 0;
-    run.emit({ type: 'resting', until: this.backOffEnds });
+    run.emit({ type: 'back-off', until: this.backOffEnds });
     if (this.backOffEnds) return Math.min(INTERVAL.backOff, Math.max(50, this.backOffEnds - Date.now()));
     if (!(await this.isWorthWaiting(view))) return 'finished';
     return view.rules.remote ? INTERVAL.fetching : INTERVAL.usual;
@@ -116,7 +116,7 @@ export class Scheduler {
 
   /** Whether the last few jobs all ended in a way that the next would too. */
   private isHopeless(): boolean {
-    const isInVain = ({ ending }: { ending: Ending }): boolean =>
+    const isInVain = ({ ending }: { ending: JobEnding }): boolean =>
       ending.kind === 'fruitless' ||
       (ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code) && !this.root.caused(ending.refusal));
     return this.endings.slice(-MOST_IN_A_ROW).filter(isInVain).length === MOST_IN_A_ROW;
@@ -131,7 +131,7 @@ export class Scheduler {
 
   private async isWorthWaiting(view: View): Promise<boolean> {
     const { project, patience } = this.run;
-    const active = await attendedPhases(project, view, patience);
+    const active = await activePhases(project, view, patience);
     const open = openWork(view.plan).filter(({ id }) => !this.setAside.has(id));
     const worth = active.size > 0 && (await wouldFree(project, view, active, open));
     this.run.emit({ type: 'waiting', phases: worth ? [...active] : [], queue: queueOf(project) });
@@ -162,7 +162,7 @@ export class Scheduler {
 
   private async startNext(view: View): Promise<boolean> {
     const { project, patience, workers } = this.run;
-    const neighbours = new Neighbours(project, view);
+    const neighbours = new RunningPhases(project, view);
     const running = runningAttempts(view.state);
     const left = running
       .filter((attempt) => !attempt.review_wanted && isOfRun(project, attempt))
@@ -174,7 +174,7 @@ export class Scheduler {
       ...this.describe(view, ready, 'ready'),
     ].filter(({ phase, reason }) => reason === 'left running' || !neighbours.isAsking(phase.id));
     // This may ask Git, and matters only to a sequential phase.
-    const active = open.every(({ parallel }) => parallel) ? undefined : await attendedPhases(project, view, patience);
+    const active = open.every(({ parallel }) => parallel) ? undefined : await activePhases(project, view, patience);
 
     const { starts, backOffEnds } = chooseNext({
       open,
@@ -199,7 +199,7 @@ export class Scheduler {
     const release = run.isWindingDown ? undefined : runLock(project, id).tryAcquire();
     if (!release) return false;
     run.emit({ type: 'waiting', phases: [] });
-    run.emit({ type: 'resting' });
+    run.emit({ type: 'back-off' });
     run.backOff.startProbe(job.worker, id);
     this.jobs.set(id, { parallel, done: this.finish(job, reason, release) });
     while (this.jobs.has(id) && attemptOf(project.state.read(), id)?.stage !== 'running') await this.pause(10);
@@ -210,7 +210,9 @@ export class Scheduler {
     const { run } = job;
     const { id } = job.phase;
     const began = Date.now();
-    const result = await runJob(job, reason).catch((error): Ending => ({ kind: 'stuck', refusal: asRefusal(error) }));
+    const result = await runJob(job, reason).catch(
+      (error): JobEnding => ({ kind: 'stuck', refusal: asRefusal(error) }),
+    );
     run.backOff.endProbe(id);
     release();
     const ending = await this.takeNote(id, result);
@@ -222,7 +224,7 @@ export class Scheduler {
   }
 
   /** Sets the phase aside if another job would end as this one did. Gives the ending to report. */
-  private async takeNote(id: string, ending: Ending): Promise<Ending> {
+  private async takeNote(id: string, ending: JobEnding): Promise<JobEnding> {
     const { setAside, run } = this;
     const races = ending.kind === 'overtaken' ? (this.races.get(id) ?? 0) + 1 : 0;
     this.races.set(id, races);

@@ -5,12 +5,12 @@ import type { OpenTurn } from '../store/attempt/agent.js';
 import type { Attempt } from '../store/state.js';
 import { awakeTime } from '../system/awake.js';
 import { runCommand, type ShellResult } from '../system/shell.js';
-import { confined } from '../workspace/confinement.js';
+import { inSandbox } from '../workspace/confinement.js';
 import { workspaceFor } from '../workspace/select.js';
-import { variablesOf, type Workspace } from '../workspace/workspace.js';
+import { phaseVariables, type Workspace } from '../workspace/workspace.js';
 import type { ServiceError } from './agents/service-errors.js';
 import { agentLog, keyOf, writeAgentFile, writeHeading } from './log.js';
-import { protectionFor, weakerOf } from './protection.js';
+import { sandboxStatusFor, weakerOf } from './protection.js';
 import type { Run } from './run.js';
 import { BOOKING_INTERVAL, UsageMeter } from './usage-meter.js';
 import { OF_REVIEW, OF_WORK, quotable, verdictIn } from './verdict.js';
@@ -69,10 +69,11 @@ export class Turn {
     run.emit({ type: 'doing', phase_id: id, message: title });
     const file = (ending: string, text: string): string => writeAgentFile(project, id, ending, text);
     const { rules } = await run.read();
-    const { level } = await protectionFor(rules, agent);
+    const { level } = await sandboxStatusFor(rules, agent);
     const isReview = role === 'review';
     const weakest = weakerOf(level, attempt.sandbox);
-    if (!isReview && weakest !== attempt.sandbox) await project.annotate(run.call(), attempt, { sandbox: weakest });
+    if (!isReview && weakest !== attempt.sandbox)
+      await project.updateAttempt(run.call(), attempt, { sandbox: weakest });
     this.isConfined = level !== 'none' && !this.workspace.isRoot;
     const dollars = budget.share(id);
     try {
@@ -111,7 +112,7 @@ export class Turn {
     const { project } = this.run;
     const env = {
       ...(await this.workspace.agentVariables()),
-      ...{ ...variablesOf(project, attempt), PHASELINE_AGENT: attempt.executor, ...options.env, ...own },
+      ...{ ...phaseVariables(project, attempt), PHASELINE_AGENT: attempt.executor, ...options.env, ...own },
     };
     const site = { cwd: this.workspace.folder, env, passEnv: rules.pass_env };
     if (level === 'none') return site;
@@ -119,7 +120,7 @@ export class Turn {
       needs: options.worker.agent.needs?.(),
       onlyReads: options.role === 'review',
     };
-    return confined(project, rules, site, { level, writable: options.writable, ...strictly });
+    return inSandbox(project, rules, site, { level, writable: options.writable, ...strictly });
   }
 
   /** Follows the output until the agent has ended. */

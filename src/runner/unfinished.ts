@@ -1,6 +1,6 @@
 // The part of a run's summary that says why phases are still open.
 import { claimsElsewhere, holderOf } from '../attempt/elsewhere.js';
-import { Neighbours } from '../attempt/neighbours.js';
+import { RunningPhases } from '../attempt/neighbours.js';
 import { openQuestions } from '../attempt/questions.js';
 import type { Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
@@ -71,7 +71,7 @@ async function reasonFor(project: Project, view: View, phase: Phase): Promise<Re
     const hint = `To let it go on: ${commandFor('update --status pending', id)}`;
     return new Refusal('INVALID_TRANSITION', `Phase "${id}" is blocked: ${phase.blocker}`, hint);
   }
-  return new Neighbours(project, view).refusalToStart(phase);
+  return new RunningPhases(project, view).refusalToStart(phase);
 }
 
 /** Why the open phases are still open. `known` has what this run itself met. */

@@ -57,7 +57,7 @@ export class UsageMeter {
     const cwd = workspaceFor(run.project, attempt).folder;
     const session = id ? { agent: turn.agent, id, cwd, reported: transcript.reported } : undefined;
     const fields = { usage, turn: open, ...(isWork && session && { session }) };
-    await run.project.annotate(run.call(), attempt, fields);
+    await run.project.updateAttempt(run.call(), attempt, fields);
     run.budget.add(
       attempt.phase.id,
       mergeFigures(usage, this.booked, (now, before) => now - before),

@@ -1,5 +1,5 @@
 // One turn of the agent that does a phase's work: what it is told, and what follows from the way it ends.
-import { takeNews, unheardAnswers } from '../attempt/briefing.js';
+import { takeNews, undeliveredAnswers } from '../attempt/briefing.js';
 import { questionsOf } from '../attempt/questions.js';
 import { paragraphs } from '../plan/names.js';
 import { questionNote, stillOpen } from '../plan/questions.js';
@@ -51,7 +51,7 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
   if (report && end.why === 'crash') return followVerdict(job, end.words, report);
   if (session && end.why === 'crash' && !end.hasBegun) {
     // The session is lost, or belongs to another folder.
-    await project.annotate(run.call(), after, { session: undefined });
+    await project.updateAttempt(run.call(), after, { session: undefined });
     return undefined;
   }
   return afterBrokenTurn(job, end, (await stampOfWork(project, after)) !== before.work);
@@ -104,7 +104,7 @@ async function followVerdict(job: Job, words: string, report?: AgentReport, isDo
   const asked = questionsOf(project, await run.read(), phase.id);
   const [open] = stillOpen(phase, asked);
   if (open) return { kind: 'question', question: questionNote(open.text, open.options) };
-  if (unheardAnswers(asked, attempt).length > 0) return job.note({ request: undefined, summary: undefined });
+  if (undeliveredAnswers(asked, attempt).length > 0) return job.note({ request: undefined, summary: undefined });
 
   if (verdict?.is === 'question') return questionFrom(job, verdict.text);
   if (!verdict && (!isDoneByExit || triesVerdict(words))) return withoutVerdict(job, words);

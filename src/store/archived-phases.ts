@@ -2,14 +2,14 @@ import { isPlanArchive } from '../files/audit/archive.js';
 import { AUDIT_DIR } from '../files/audit/log-file.js';
 import { readPlan } from '../files/plan/plan-file.js';
 import type { Words } from '../plan/advice.js';
-import type { Owner } from '../plan/lineage.js';
+import type { RecordOwner } from '../plan/lineage.js';
 import type { Phase } from '../plan/phase.js';
 import { unlessUnreadable } from '../plan/problem.js';
 import { archiveBytes, auditFolderNames } from './archives.js';
 import type { Layout } from './layout.js';
 
 /** `archive` is the name of its file in `AUDIT_DIR`. */
-export type ArchivedPhase = Required<Owner> & { phase: Phase; brief: string | undefined };
+export type ArchivedPhase = Required<RecordOwner> & { phase: Phase; brief: string | undefined };
 
 /** The files that `archive` made, oldest first. */
 export function planArchiveNames(layout: Layout): string[] {

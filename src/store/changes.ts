@@ -9,10 +9,17 @@ import { mergeSpecs } from '../files/merge/spec.js';
 import { editPlan } from '../files/plan/edit.js';
 import type { AuditRecord } from '../plan/audit-record.js';
 import { fieldsOf, type PlanEdit } from '../plan/phase.js';
-import { type ControlFiles, type Documents, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
+import {
+  CONTROL_KINDS,
+  type ControlFiles,
+  type ControlKind,
+  type Documents,
+  FILE_NAMES,
+  type FilesOnDisk,
+} from './control-files.js';
 
 /** Files by kind, in base64, so that they fit in an intent record. */
-export type Encoded = Partial<Record<Kind, string>>;
+export type Encoded = Partial<Record<ControlKind, string>>;
 
 /** Another copy's changes, to be merged in. */
 export type Incoming = {
@@ -30,14 +37,14 @@ export type Incoming = {
 export type StoredLimit = { bytes: number; tag: string; writer: string; open?: { name: string; text: string } };
 
 /** A change to the control files as plain data. Applying one twice is the same as applying it once. */
-export type Change =
+export type DraftChange =
   | { edits: readonly PlanEdit[] }
   | { records: readonly AuditRecord[]; limit?: StoredLimit }
   | { incoming: Incoming }
   /** Text for files that are missing. */
   | { create: Encoded };
 
-export interface Draft {
+export interface ControlDraft {
   documents: Documents;
   archives: ReadonlyMap<string, Buffer>;
   /** Where an incoming change and ours could not both hold. */
@@ -48,10 +55,10 @@ function decode(text: string | undefined): Buffer | undefined {
   return text === undefined ? undefined : Buffer.from(text, 'base64');
 }
 
-function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): Draft {
+function mergeIncoming(files: ControlFiles, draft: ControlDraft, incoming: Incoming): ControlDraft {
   const documents = { ...draft.documents };
   const clashes = [...draft.clashes];
-  const side = <K extends Kind>(kind: K, from: Encoded) => files.tryParse(kind, decode(from[kind]));
+  const side = <K extends ControlKind>(kind: K, from: Encoded) => files.tryParse(kind, decode(from[kind]));
   const clash = (what: string): number => clashes.push(`${what}; ours was kept, and theirs is in ${incoming.source}.`);
   const [plan, spec, log] = [
     side('plan', incoming.theirs),
@@ -78,7 +85,7 @@ function mergeIncoming(files: ControlFiles, draft: Draft, incoming: Incoming): D
     if (merged.clashed) clash('AGENTS.md: both sides changed the same lines');
   }
   const theirs = { plan, spec, log };
-  for (const kind of KINDS) {
+  for (const kind of CONTROL_KINDS) {
     const [name, sent] = [FILE_NAMES[kind], decode(incoming.theirs[kind])];
     if (sent?.length && !theirs[kind]) clash(`Their ${name} is unreadable`);
     else if (sent && theirs[kind]?.bytes.equals(sent) === false)
@@ -96,20 +103,20 @@ function withMissing(documents: Documents, others: Documents): Documents {
   return { plan: documents.plan ?? others.plan, spec: documents.spec ?? others.spec, log: documents.log ?? others.log };
 }
 
-function limitIn({ archives }: Draft, { open, writer, ...limit }: StoredLimit): SizeLimit {
+function limitIn({ archives }: ControlDraft, { open, writer, ...limit }: StoredLimit): SizeLimit {
   const own = [...archives].findLast(([name]) => writerOf(name) === writer);
   const [name, bytes] = own ?? [open?.name, decode(open?.text)];
   return { ...limit, open: name && bytes ? { name, bytes } : undefined };
 }
 
-export function applyChange(files: ControlFiles, draft: Draft, change: Change): Draft {
+export function applyChange(files: ControlFiles, draft: ControlDraft, change: DraftChange): ControlDraft {
   const { documents } = draft;
   if ('incoming' in change) return mergeIncoming(files, draft, change.incoming);
   if ('edits' in change) {
     return { ...draft, documents: { ...documents, plan: documents.plan && editPlan(documents.plan, change.edits) } };
   }
   if ('create' in change) {
-    const made = <K extends Kind>(kind: K) => files.tryParse(kind, decode(change.create[kind]));
+    const made = <K extends ControlKind>(kind: K) => files.tryParse(kind, decode(change.create[kind]));
     return {
       ...draft,
       documents: withMissing(documents, { plan: made('plan'), spec: made('spec'), log: made('log') }),
@@ -120,11 +127,11 @@ export function applyChange(files: ControlFiles, draft: Draft, change: Change): 
   return { ...draft, documents: { ...documents, log }, archives: new Map([...draft.archives, ...added]) };
 }
 
-export function applyChanges(files: ControlFiles, documents: Documents, changes: readonly Change[]): Draft {
+export function applyChanges(files: ControlFiles, documents: Documents, changes: readonly DraftChange[]): ControlDraft {
   // With the last record in, all are; earlier ones may have moved on to an archive and must not be added again.
   const last = changes.flatMap((change) => ('records' in change ? change.records : [])).at(-1);
   const logged = documents.log?.records.some((record) => record.id === last?.id);
-  let draft: Draft = { documents, archives: new Map(), clashes: [] };
+  let draft: ControlDraft = { documents, archives: new Map(), clashes: [] };
   // The plan was written before the log, and after a rename the same edits could hit another phase.
   if (logged && changes.some((change) => 'edits' in change && change.edits.some(({ op }) => op === 'rename')))
     return draft;
@@ -134,7 +141,7 @@ export function applyChanges(files: ControlFiles, documents: Documents, changes:
 }
 
 /** What is left of interrupted changes: a value that differs from the good copy is written already, or is a person's. */
-export function sparingHandEdits({ good, documents }: Reading, changes: readonly Change[]): Change[] {
+export function sparingHandEdits({ good, documents }: FilesOnDisk, changes: readonly DraftChange[]): DraftChange[] {
   const spare = (edit: PlanEdit): PlanEdit[] => {
     const id = edit.op === 'add' ? edit.phase.id : edit.id;
     const [before, now] = [good.plan, documents.plan].map((plan) => plan?.byId.get(id));
@@ -150,7 +157,7 @@ export function sparingHandEdits({ good, documents }: Reading, changes: readonly
 }
 
 /** Another version of one file, to be merged in. */
-export function mergeOf(kind: Kind, ancestor: Buffer | undefined, theirs: Buffer, source: string): Change {
+export function mergeOf(kind: ControlKind, ancestor: Buffer | undefined, theirs: Buffer, source: string): DraftChange {
   const side = (bytes?: Buffer): Encoded => ({ [kind]: bytes?.toString('base64') });
   return { incoming: { ancestor: side(ancestor), theirs: side(theirs), archives: {}, archived: [], source } };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type AttemptEntry, SANDBOX_LEVELS } from '../plan/audit-record.js';
+import { type AttemptRecord, SANDBOX_LEVELS } from '../plan/audit-record.js';
 import { CHANNELS } from '../plan/phase.js';
 import { usage } from './attempt/agent.js';
 import { checkResult } from './attempt/checks.js';
@@ -40,7 +40,7 @@ function claimFields() {
     ),
     saved_ref: z.string().regex(/^\S+$/).optional(),
     trash: text,
-  } satisfies Record<Exclude<keyof AttemptEntry, 'merged_as' | 'seal'>, z.ZodType>);
+  } satisfies Record<Exclude<keyof AttemptRecord, 'merged_as' | 'seal'>, z.ZodType>);
   return z.object({
     /** The project's folder in the repository. */
     project: z.string(),
@@ -63,7 +63,7 @@ function claimFields() {
     /** The branch there was published for a pull request, and may be merged at any moment. Only verified work moves it. */
     offered: z.boolean().optional(),
     /** The audit record of a failed attempt, or the one to write once a published phase is merged. */
-    entry: (entry as z.ZodType<AttemptEntry>).optional(),
+    entry: (entry as z.ZodType<AttemptRecord>).optional(),
     /** For `failed`: the phase's count of failures. */
     failures: count.optional(),
     /** The forge's pull request for the branch. It is here so that every clone knows what has been answered. */
@@ -100,11 +100,11 @@ const fetchedSchema = z.lazy(() =>
 
 /** A clone's hold on a phase: the message of the commit that a ref on the remote points at. */
 export type Claim = z.output<typeof claimSchema>;
-export type UnsignedClaim = Omit<Claim, 'project' | 'machine' | 'clone'>;
-export type KnownClaim = Claim & { commit: string };
+export type ClaimFields = Omit<Claim, 'project' | 'machine' | 'clone'>;
+export type CommittedClaim = Claim & { commit: string };
 /** What the remote held when we last looked. Reads answer from this, and never wait for the network. */
-export type Fetched = z.output<typeof fetchedSchema>;
+export type RemoteState = z.output<typeof fetchedSchema>;
 
-export function lastFetch({ store }: { store: LocalStore }): StoreFile<Fetched> {
+export function lastFetch({ store }: { store: LocalStore }): StoreFile<RemoteState> {
   return store.json('remote.json', fetchedSchema);
 }

@@ -11,9 +11,9 @@ import { FormerEncodings } from './former-encodings.js';
 import type { LocalStore, StoreName } from './local-store.js';
 
 export const FILE_NAMES = { plan: 'PLAN.md', spec: 'SPEC.md', log: 'AGENTS.md' } as const;
-export const KINDS = ['plan', 'spec', 'log'] as const;
+export const CONTROL_KINDS = ['plan', 'spec', 'log'] as const;
 
-export type Kind = (typeof KINDS)[number];
+export type ControlKind = (typeof CONTROL_KINDS)[number];
 
 export interface DocumentOf {
   plan: PlanDocument;
@@ -23,36 +23,36 @@ export interface DocumentOf {
 
 export type Documents = Partial<DocumentOf>;
 
-const READERS: { [K in Kind]: (bytes: Buffer, previous?: DocumentOf[K]) => DocumentOf[K] } = {
+const READERS: { [K in ControlKind]: (bytes: Buffer, previous?: DocumentOf[K]) => DocumentOf[K] } = {
   plan: readPlan,
   spec: readSpec,
   log: readLog,
 };
 
 /** The control files as they were found at one moment. */
-export interface Reading {
+export interface FilesOnDisk {
   /** The bytes on disk. */
-  found: Partial<Record<Kind, Buffer>>;
+  found: Partial<Record<ControlKind, Buffer>>;
   good: Documents;
   /** What to work from: the file, or its last good copy when the file is unreadable. */
   documents: Documents;
   /** Why a file is unreadable. */
-  broken: Partial<Record<Kind, string>>;
+  broken: Partial<Record<ControlKind, string>>;
 }
 
-export function isValid(document: DocumentOf[Kind]): boolean {
+export function isValid(document: DocumentOf[ControlKind]): boolean {
   return !('problems' in document) || document.problems.length === 0;
 }
 
 /** The name of a last good copy in the local store; with an `ending`, of a file that goes with it. */
-export function goodCopy(branch: string, kind: Kind, ending = ''): StoreName {
+export function goodCopy(branch: string, kind: ControlKind, ending = ''): StoreName {
   return `good/${slugOf(branch)}/${FILE_NAMES[kind]}${ending}`;
 }
 
 /** Reads the control files and keeps their last good copies. Parsing is cached by content, never by time or size. */
 export class ControlFiles {
   readonly former: FormerEncodings;
-  private readonly recent: { [K in Kind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };
+  private readonly recent: { [K in ControlKind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };
 
   constructor(
     private readonly root: string,
@@ -62,39 +62,41 @@ export class ControlFiles {
     this.former = new FormerEncodings(checkout);
   }
 
-  pathOf(kind: Kind): string {
+  pathOf(kind: ControlKind): string {
     return join(this.root, FILE_NAMES[kind]);
   }
 
-  goodPath(key: string, kind: Kind): string {
+  goodPath(key: string, kind: ControlKind): string {
     return this.store.path(goodCopy(key, kind));
   }
 
   /** Of every branch. */
   goodCopies(): Buffer[] {
     const folders = this.store.list('good').map((name) => this.store.path(name));
-    return folders.flatMap((folder) => KINDS.flatMap((kind) => readIfThere(join(folder, FILE_NAMES[kind])) ?? []));
+    return folders.flatMap((folder) =>
+      CONTROL_KINDS.flatMap((kind) => readIfThere(join(folder, FILE_NAMES[kind])) ?? []),
+    );
   }
 
-  private remember<K extends Kind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
+  private remember<K extends ControlKind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
     const recent: DocumentOf[K][] = this.recent[kind];
     if (!recent.includes(document)) recent.splice(0, recent.length, document, ...recent.slice(0, 1));
     return document;
   }
 
-  parse<K extends Kind>(kind: K, bytes: Buffer): DocumentOf[K] {
+  parse<K extends ControlKind>(kind: K, bytes: Buffer): DocumentOf[K] {
     const recent: DocumentOf[K][] = this.recent[kind];
     return recent.find((known) => known.bytes.equals(bytes)) ?? this.remember(kind, READERS[kind](bytes, recent[0]));
   }
 
   /** For a stored version, which may be from before a conversion. Undefined for text that is missing or unreadable. */
-  tryParse<K extends Kind>(kind: K, bytes: Buffer | undefined): DocumentOf[K] | undefined {
+  tryParse<K extends ControlKind>(kind: K, bytes: Buffer | undefined): DocumentOf[K] | undefined {
     const recent: DocumentOf[K][] = this.recent[kind];
     const known = recent.find((document) => sameBytes(document.bytes, bytes));
     return known ?? (bytes && unlessUnreadable(() => this.parse(kind, this.former.read(FILE_NAMES[kind], bytes))));
   }
 
-  private readOne<K extends Kind>(reading: Reading, key: string, kind: K): void {
+  private readOne<K extends ControlKind>(reading: FilesOnDisk, key: string, kind: K): void {
     const name = FILE_NAMES[kind];
     const likely = this.recent[kind].map((document) => document.bytes);
     const bytes = readControlFile(this.pathOf(kind), likely);
@@ -119,9 +121,9 @@ export class ControlFiles {
   }
 
   /** `key` names the branch whose good copies apply. */
-  read(key: string): Reading {
-    const reading: Reading = { found: {}, good: {}, documents: {}, broken: {} };
-    for (const kind of KINDS) this.readOne(reading, key, kind);
+  read(key: string): FilesOnDisk {
+    const reading: FilesOnDisk = { found: {}, good: {}, documents: {}, broken: {} };
+    for (const kind of CONTROL_KINDS) this.readOne(reading, key, kind);
     if (reading.documents.plan?.hasPhaseList === false && reading.good.plan?.phases.length) {
       reading.broken.plan = 'PLAN.md line 1, column 1: the front matter with the list of phases is gone.';
       reading.documents.plan = reading.good.plan;
@@ -130,7 +132,7 @@ export class ControlFiles {
   }
 
   saveGood(key: string, before: Documents, now: Documents): void {
-    for (const kind of KINDS) {
+    for (const kind of CONTROL_KINDS) {
       const document = now[kind];
       if (!document || !isValid(document) || sameBytes(document.bytes, before[kind]?.bytes)) continue;
       this.remember(kind, document);

@@ -16,7 +16,7 @@ import { unlessUnreadable } from '../plan/problem.js';
 import type { BriefedPlan } from '../plan/readiness.js';
 import { DEFAULT_RULES, RULE_NAMES, type Rules } from '../plan/rules.js';
 import { type Documents, isValid } from './control-files.js';
-import type { Held } from './state.js';
+import type { HeldOnBranch } from './state.js';
 
 function partsOf({ bytes }: SpecDocument) {
   const { text, encoding } = decodeControlFile(SPEC_FILE, bytes);
@@ -36,7 +36,7 @@ export function rulesInForce(rules: Rules, changes: readonly HeldChange[]): Rule
 }
 
 /** The earlier front matter stays byte for byte, but for the values that have taken effect since. */
-function specInForce(spec: SpecDocument, { changes, front }: Held): SpecDocument {
+function specInForce(spec: SpecDocument, { changes, front }: HeldOnBranch): SpecDocument {
   const rules = rulesInForce(spec.rules, changes);
   if (rules === spec.rules) return spec;
   const { body, encoding } = partsOf(spec);
@@ -70,7 +70,7 @@ function keepingEdits(plan: PlanDocument, changes: readonly HeldChange[]): PlanE
   });
 }
 
-function planInForce(plan: PlanDocument, { changes }: Held): PlanDocument & BriefedPlan {
+function planInForce(plan: PlanDocument, { changes }: HeldOnBranch): PlanDocument & BriefedPlan {
   const edits = isValid(plan) ? keepingEdits(plan, changes) : [];
   if (edits.length === 0) return plan;
   const whole = editPlan(plan, edits);
@@ -88,9 +88,9 @@ function planInForce(plan: PlanDocument, { changes }: Held): PlanDocument & Brie
 }
 
 /** Caches by document, for as long as the same changes are held. */
-function cached<Document extends object>(make: (document: Document, held: Held) => Document) {
-  const known = new WeakMap<Document, { held: Held; result: Document }>();
-  return (document: Document | undefined, held: Held): Document | undefined => {
+function cached<Document extends object>(make: (document: Document, held: HeldOnBranch) => Document) {
+  const known = new WeakMap<Document, { held: HeldOnBranch; result: Document }>();
+  return (document: Document | undefined, held: HeldOnBranch): Document | undefined => {
     if (!document) return undefined;
     const last = known.get(document);
     const result = last?.held === held ? last.result : make(document, held);
@@ -101,6 +101,6 @@ function cached<Document extends object>(make: (document: Document, held: Held) 
 
 const [specOf, planOf] = [cached(specInForce), cached(planInForce)];
 
-export function inForce(documents: Documents, held: Held | undefined): Documents {
+export function inForce(documents: Documents, held: HeldOnBranch | undefined): Documents {
   return held ? { ...documents, spec: specOf(documents.spec, held), plan: planOf(documents.plan, held) } : documents;
 }

@@ -2,17 +2,17 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { isStep, runStep, type Step, settleCommitPoint } from '../git/steps/steps.js';
 import { History } from '../history/history.js';
-import type { PendingTurn } from '../history/turn.js';
+import type { PendingEntry } from '../history/turn.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { isJsonObject } from '../plan/json.js';
 import { Refusal } from '../plan/refusal.js';
 import { diskRefusal, isDiskFull, sameBytes, writeAtomically } from '../system/disk.js';
-import { applyChanges, type Change, sparingHandEdits } from './changes.js';
-import { type ControlFiles, KINDS } from './control-files.js';
+import { applyChanges, type DraftChange, sparingHandEdits } from './changes.js';
+import { CONTROL_KINDS, type ControlFiles } from './control-files.js';
 import type { Layout } from './layout.js';
 import type { StoreFile, StoreName } from './local-store.js';
 import { type PatchTarget, type Prepared, patchFiles, readSettled, reapplyAfterStaleSave } from './patch-files.js';
-import { type StateFile, stateSchema, withCopies } from './state.js';
+import { type StateFile, stateSchema, withComparison } from './state.js';
 
 const CHANGE_KEYS = ['edits', 'records', 'incoming', 'create'];
 
@@ -25,7 +25,7 @@ const intentSchema = z.lazy(() =>
     /** The first step is the commit point: before it the operation is undone, after it finished. */
     steps: z.array(z.custom<Step>(isStep)).readonly(),
     changes: z
-      .array(z.custom<Change>((change) => isJsonObject(change) && CHANGE_KEYS.some((key) => change[key])))
+      .array(z.custom<DraftChange>((change) => isJsonObject(change) && CHANGE_KEYS.some((key) => change[key])))
       .readonly(),
     state: stateSchema,
     /** Files of the local store, by name; null removes one. */
@@ -33,8 +33,8 @@ const intentSchema = z.lazy(() =>
     turn: z
       .object({
         dir: z.string(),
-        pending: z.custom<PendingTurn>(isJsonObject),
-        later: z.array(z.custom<PendingTurn>(isJsonObject)).optional(),
+        pending: z.custom<PendingEntry>(isJsonObject),
+        later: z.array(z.custom<PendingEntry>(isJsonObject)).optional(),
       })
       .optional(),
   }),
@@ -76,7 +76,7 @@ export class Journal {
       else writeAtomically(path, text);
     }
     this.stateFile.write(
-      withCopies(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
+      withComparison(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
     );
     try {
       const { turn } = intent;
@@ -111,7 +111,7 @@ export class Journal {
 
   private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
     const { found } = this.files.read(key);
-    return KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
+    return CONTROL_KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
   }
 
   async carryOut(intent: Intent, prepared: Prepared, warn: Warn): Promise<void> {

@@ -6,7 +6,7 @@ import { slugOf } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { followLinks, readIfThere, writeAtomically } from '../system/disk.js';
 import { ifPossible } from '../system/if-possible.js';
-import { FILE_NAMES, KINDS } from './control-files.js';
+import { CONTROL_KINDS, FILE_NAMES } from './control-files.js';
 import { LocalStore } from './local-store.js';
 
 const HISTORY_FILES = [`${'[0-9a-f]'.repeat(12)}.jsonl`, 'current-session'];
@@ -56,7 +56,7 @@ export class Layout {
 
   /** The control files as Git names them, with the files that they are links to. */
   controlPaths(): string[] {
-    const paths = KINDS.flatMap((kind) => [
+    const paths = CONTROL_KINDS.flatMap((kind) => [
       this.prefix + FILE_NAMES[kind],
       inside(this.checkout.top, followLinks(join(this.root, FILE_NAMES[kind]))) ?? [],
     ]);

@@ -8,8 +8,8 @@ import { AGAIN, advice, type Words } from '../plan/advice.js';
 import { digest } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { followLinks, letGo, readIfThere, readWhole, sameBytes, writeAtomically } from '../system/disk.js';
-import { applyChanges, type Change, type Draft, mergeOf, sparingHandEdits } from './changes.js';
-import { type ControlFiles, FILE_NAMES, KINDS, type Kind, type Reading } from './control-files.js';
+import { applyChanges, type ControlDraft, type DraftChange, mergeOf, sparingHandEdits } from './changes.js';
+import { CONTROL_KINDS, type ControlFiles, type ControlKind, FILE_NAMES, type FilesOnDisk } from './control-files.js';
 import type { Layout } from './layout.js';
 
 /** What an editor saved to a file that we had just replaced, once it has finished. */
@@ -66,10 +66,10 @@ export interface PatchTarget {
 }
 
 /** A result that was worked out already, and the files that it was worked out from. */
-export type Prepared = { reading: Reading; draft: Draft };
+export type Prepared = { reading: FilesOnDisk; draft: ControlDraft };
 
 /** Keeps text that is about to be replaced, and returns where, relative to the root. */
-export function keepText(layout: Layout, name: string, bytes: Buffer): string {
+export function keepBackup(layout: Layout, name: string, bytes: Buffer): string {
   const day = new Date().toISOString().slice(0, 10);
   const path = `.phaseline/broken/${day}-${digest(bytes.toString('latin1'), 8)}-${name}`;
   writeAtomically(layout.local(path), bytes, { scratch: layout.store.dir, durable: true });
@@ -77,10 +77,10 @@ export function keepText(layout: Layout, name: string, bytes: Buffer): string {
 }
 
 /** Reads the files, giving an editor that has truncated one a moment to finish writing it. */
-export async function readSettled(files: ControlFiles, key: string): Promise<Reading> {
+export async function readSettled(files: ControlFiles, key: string): Promise<FilesOnDisk> {
   let reading = files.read(key);
   for (const wait of [5, 20, 60]) {
-    if (!KINDS.some((kind) => reading.broken[kind])) break;
+    if (!CONTROL_KINDS.some((kind) => reading.broken[kind])) break;
     await sleep(wait);
     reading = files.read(key);
   }
@@ -90,12 +90,12 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Rea
 async function takeLateSave(
   target: PatchTarget,
   key: string,
-  kind: Kind,
+  kind: ControlKind,
   found: Buffer | undefined,
   late: Buffer,
 ): Promise<void> {
   if (late.length === 0) return;
-  const source = keepText(target.layout, FILE_NAMES[kind], late);
+  const source = keepBackup(target.layout, FILE_NAMES[kind], late);
   if (unicodeText(late) === undefined)
     return target.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
   await patchFiles(target, key, [mergeOf(kind, found, late, source)]);
@@ -105,11 +105,11 @@ async function takeLateSave(
 export async function patchFiles(
   target: PatchTarget,
   key: string,
-  changes: readonly Change[],
+  changes: readonly DraftChange[],
   prepared?: Prepared,
 ): Promise<void> {
   const { layout, files } = target;
-  const replaced: (Replaced & { kind: Kind })[] = [];
+  const replaced: (Replaced & { kind: ControlKind })[] = [];
   try {
     for (let round = 0; round < 200; round++) {
       const reading = round === 0 && prepared ? prepared.reading : await readSettled(files, key);
@@ -119,10 +119,10 @@ export async function patchFiles(
         if (!sameBytes(readIfThere(path), bytes))
           writeAtomically(path, bytes, { scratch: layout.store.dir, durable: true });
       }
-      const written = KINDS.every((kind) => {
+      const written = CONTROL_KINDS.every((kind) => {
         const [found, bytes, why] = [reading.found[kind], draft.documents[kind]?.bytes, reading.broken[kind]];
         if (!bytes || sameBytes(bytes, found)) return true;
-        const kept = why && found?.length ? keepText(layout, FILE_NAMES[kind], found) : undefined;
+        const kept = why && found?.length ? keepBackup(layout, FILE_NAMES[kind], found) : undefined;
         const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, layout.store.dir);
         if (!done) return false;
         replaced.push({ kind, ...done });
@@ -150,7 +150,7 @@ export async function patchFiles(
 export async function reapplyAfterStaleSave(
   target: PatchTarget,
   key: string,
-  changes: readonly Change[],
+  changes: readonly DraftChange[],
   { reading, draft }: Prepared,
 ): Promise<void> {
   const edits = changes.filter((change) => 'edits' in change);

@@ -28,7 +28,7 @@ const statusesSchema = z.object({ pull_requests: z.array(status) });
 /** One item of feedback on a pull request. */
 export type Remark = z.output<typeof remark>;
 /** What the forge last said of a phase's pull request. Reads answer from this, and never wait for the network. */
-export type Heard = z.output<typeof status>;
+export type PullRequestStatus = z.output<typeof status>;
 
 export function pullRequestStatuses({ store }: { store: LocalStore }): StoreFile<z.output<typeof statusesSchema>> {
   return store.json('pull-requests.json', statusesSchema);

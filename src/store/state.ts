@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import type { HandEdit } from '../plan/hand-edits.js';
 import type { HeldChange } from '../plan/held.js';
 import { isJsonObject } from '../plan/json.js';
@@ -52,7 +52,7 @@ const attempt = z.object({
   team: z
     .object({
       /** The audit record of the landing that is being pushed, when the log is local and the commit lacks it. */
-      entry: z.custom<AttemptEntry>(isJsonObject).optional(),
+      entry: z.custom<AttemptRecord>(isJsonObject).optional(),
       /** Who took the claim over. */
       lost: text.optional(),
       /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
@@ -143,63 +143,63 @@ export const stateSchema = z.object({
 /** An attempt that has a branch. Paths are relative to the top level of its checkout. */
 export type Attempt = Readonly<z.output<typeof attempt>>;
 /** A worktree whose attempt is over, and which is still to be torn down. */
-export type Closing = Readonly<z.output<typeof closing>>;
+export type WorktreeRemoval = Readonly<z.output<typeof closing>>;
 /** What was noticed when one branch's files were last compared with their good copies. */
-export type Copies = Readonly<z.output<typeof copies>>;
+export type LastComparison = Readonly<z.output<typeof copies>>;
 /** The loosenings in one branch's working files that wait for a person. */
-export type Held = Readonly<z.output<typeof held>>;
+export type HeldOnBranch = Readonly<z.output<typeof held>>;
 /** The loosenings that were held on one branch, and left its files without a decision. */
 export type Withdrawn = Readonly<z.output<typeof withdrawn>>;
 /** What is local to one checkout, and so is not in the control files. */
-export type State = Readonly<z.output<typeof stateSchema>>;
+export type LocalState = Readonly<z.output<typeof stateSchema>>;
 
-const EMPTY: State = { format: 1, revision: 0, attempts: [], closing: [], copies: [], owed: [], new_archives: [] };
+const EMPTY: LocalState = { format: 1, revision: 0, attempts: [], closing: [], copies: [], owed: [], new_archives: [] };
 
 /** The state of another checkout of the repository, from that checkout's store. */
-export function stateIn(store: LocalStore): State {
+export function stateIn(store: LocalStore): LocalState {
   return store.json('state.json', stateSchema).read() ?? EMPTY;
 }
 
 /** `state.json`. A missing one is the empty state, and each write counts `revision` up. */
 export class StateFile {
-  readonly file: StoreFile<State>;
+  readonly file: StoreFile<LocalState>;
 
   constructor(store: LocalStore) {
     this.file = store.json('state.json', stateSchema);
   }
 
-  read(): State {
+  read(): LocalState {
     return this.file.read() ?? EMPTY;
   }
 
-  write(state: State): void {
+  write(state: LocalState): void {
     this.file.write({ ...state, revision: state.revision + 1 });
   }
 }
 
-export function attemptOf(state: State, id: string): Attempt | undefined {
+export function attemptOf(state: LocalState, id: string): Attempt | undefined {
   return state.attempts.find((attempt) => attempt.phase.id === id);
 }
 
-export function runningAttempts(state: State): Attempt[] {
+export function runningAttempts(state: LocalState): Attempt[] {
   return state.attempts.filter((attempt) => attempt.stage === 'running');
 }
 
 /** The running attempt whose workspace is the root. */
-export function attemptInRoot(state: State): Attempt | undefined {
+export function attemptInRoot(state: LocalState): Attempt | undefined {
   return runningAttempts(state).find(({ worktree }) => !worktree);
 }
 
 /** The attempts that are over, and whose worktrees and slots are still there. */
-export function formerAttempts({ closing, idle = [] }: State): Attempt[] {
+export function formerAttempts({ closing, idle = [] }: LocalState): Attempt[] {
   return [...closing, ...idle].map(({ attempt }) => attempt);
 }
 
-export function withoutAttempt(state: State, id: string): State {
+export function withoutAttempt(state: LocalState, id: string): LocalState {
   return { ...state, attempts: state.attempts.filter((attempt) => attempt.phase.id !== id) };
 }
 
-export function withAttempt(state: State, attempt: Attempt): State {
+export function withAttempt(state: LocalState, attempt: Attempt): LocalState {
   const known = attemptOf(state, attempt.phase.id);
   return {
     ...state,
@@ -208,20 +208,20 @@ export function withAttempt(state: State, attempt: Attempt): State {
 }
 
 /** Moves the attempts that took their control files from one commit to the commit that replaces it. */
-export function withControlsFrom(state: State, from: string, to: string): State {
+export function withControlsFrom(state: LocalState, from: string, to: string): LocalState {
   const attempts = state.attempts.map((each) => (each.controls_from === from ? { ...each, controls_from: to } : each));
   return { ...state, attempts };
 }
 
-export function copiesOf(state: State, key: string): Copies {
+export function lastComparison(state: LocalState, key: string): LastComparison {
   return state.copies.find((known) => known.key === key) ?? { key, hand_edits: [] };
 }
 
-export function withCopies(state: State, copies: Copies): State {
+export function withComparison(state: LocalState, copies: LastComparison): LocalState {
   return { ...state, copies: [...state.copies.filter(({ key }) => key !== copies.key), copies] };
 }
 
-export function heldOn(state: State, key: string): Held | undefined {
+export function heldOn(state: LocalState, key: string): HeldOnBranch | undefined {
   return state.held?.find((known) => known.key === key);
 }
 
@@ -231,10 +231,10 @@ function withList<List extends Withdrawn>(lists: readonly List[] = [], key: stri
   return all.length > 0 ? all : undefined;
 }
 
-export function withHeld(state: State, key: string, held: Held | undefined): State {
+export function withHeld(state: LocalState, key: string, held: HeldOnBranch | undefined): LocalState {
   return { ...state, held: withList(state.held, key, held) };
 }
 
-export function withWithdrawn(state: State, list: Withdrawn): State {
+export function withWithdrawn(state: LocalState, list: Withdrawn): LocalState {
   return { ...state, withdrawn: withList(state.withdrawn, list.key, list) };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../plan/refusal.js';
 import { awakeSince, awakeTime } from './awake.js';
-import type { HeldLocks, Rank } from './lock-order.js';
+import type { HeldLocks, LockRank } from './lock-order.js';
 import { isAlive, makerOf, processName } from './process-name.js';
 import { hasGitChild } from './processes.js';
 
@@ -12,7 +12,7 @@ export interface LockOptions {
   wait?: number;
 }
 
-export type Release = () => void;
+export type Unlock = () => void;
 
 /** A holder that we cannot see (another container) counts as dead after this long without a sign of life. */
 const SILENCE_LIMIT = 60_000;
@@ -79,7 +79,7 @@ export class Lock {
 
   /** `abandoned` is called on taking a lock that its last holder never gave back. */
   constructor(
-    readonly rank: Rank,
+    readonly rank: LockRank,
     readonly path: string,
     private readonly abandoned?: () => void,
   ) {
@@ -97,12 +97,12 @@ export class Lock {
   }
 
   /** Takes the lock if it is free and nobody is waiting for it. That cannot deadlock, so any order will do. */
-  tryAcquire(held?: HeldLocks): Release | undefined {
+  tryAcquire(held?: HeldLocks): Unlock | undefined {
     const release = this.waitersBefore('~') === 0 ? this.take() : undefined;
     return release && held ? held.add(this.path, this.rank, release) : release;
   }
 
-  private take(): Release | undefined {
+  private take(): Unlock | undefined {
     if (this.holder()) return undefined;
     const name = processName();
     const leftBehind = existsSync(this.path);
@@ -136,7 +136,7 @@ export class Lock {
     }).length;
   }
 
-  private async waitInQueue(wait: number, keepWaiting?: () => boolean): Promise<Release | undefined> {
+  private async waitInQueue(wait: number, keepWaiting?: () => boolean): Promise<Unlock | undefined> {
     const began = awakeTime();
     const ticket = `${Date.now()}_${processName()}`;
     mkdirSync(join(this.queue, ticket), { recursive: true });
@@ -159,11 +159,11 @@ export class Lock {
     }
   }
 
-  private async waitInLine(held: HeldLocks, wait: number, keepWaiting?: () => boolean): Promise<Release | undefined> {
+  private async waitInLine(held: HeldLocks, wait: number, keepWaiting?: () => boolean): Promise<Unlock | undefined> {
     held.requireOrder(this.rank);
     // Callers in this process line up in memory, so only one of them polls.
     const before = Lock.lines.get(this.path);
-    let leave: Release = () => {};
+    let leave: Unlock = () => {};
     const turn = new Promise<void>((resolve) => {
       leave = () => {
         if (Lock.lines.get(this.path) === turn) Lock.lines.delete(this.path);
@@ -171,7 +171,7 @@ export class Lock {
       };
     });
     Lock.lines.set(this.path, turn);
-    let release: Release | undefined;
+    let release: Unlock | undefined;
     try {
       if (await waitFor(before, keepWaiting))
         release = this.tryAcquire() ?? (await this.waitInQueue(wait, keepWaiting));
@@ -186,12 +186,12 @@ export class Lock {
     });
   }
 
-  async acquire(held: HeldLocks, { wait = 40_000 }: LockOptions = {}): Promise<Release> {
-    return (await this.waitInLine(held, wait)) as Release;
+  async acquire(held: HeldLocks, { wait = 40_000 }: LockOptions = {}): Promise<Unlock> {
+    return (await this.waitInLine(held, wait)) as Unlock;
   }
 
   /** Waits with no time limit. Undefined once `keepWaiting`, which is asked now and then, says no. */
-  acquireWhile(held: HeldLocks, keepWaiting: () => boolean): Promise<Release | undefined> {
+  acquireWhile(held: HeldLocks, keepWaiting: () => boolean): Promise<Unlock | undefined> {
     return this.waitInLine(held, Number.POSITIVE_INFINITY, keepWaiting);
   }
 

@@ -1,11 +1,11 @@
 /** Brings this clone up to date with the remote: its base, and the attempts that have landed there or were taken over. */
 
-import { keepShelved } from '../attempt/discard.js';
+import { refForSavedWork } from '../attempt/discard.js';
 import { holderOf } from '../attempt/elsewhere.js';
 import { sameCode } from '../attempt/review.js';
 import { requireTip } from '../engine/base.js';
-import { absorbControlFiles, commitWithControlFiles } from '../engine/control-commit.js';
-import { localWarning } from '../engine/local-files.js';
+import { commitWithControlFiles, mergeInControlFiles } from '../engine/control-commit.js';
+import { ignoredControlWarning } from '../engine/local-files.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import { readTrailers, sealTrailer } from '../files/audit/seal.js';
@@ -21,10 +21,10 @@ import { Refusal } from '../plan/refusal.js';
 import { recordFileNames } from '../store/archives.js';
 import { type Attempt, attemptOf, withControlsFrom, withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
-import { shelve } from '../workspace/shelve.js';
+import { saveWork } from '../workspace/shelve.js';
 import type { SavedWork } from '../workspace/workspace.js';
 import { addMergedToHistory, completeMerged } from './merged.js';
-import { openBase } from './move-base.js';
+import { openLocalBase } from './move-base.js';
 import { commitPlanEdits, hasPlanEdits, OWN_COMMIT, PLAN_TRAILER } from './plan-commit.js';
 import { exchangeQuestions, unblockAnswered } from './questions.js';
 import type { Remote } from './remote.js';
@@ -41,7 +41,7 @@ async function requireMergeBase(remote: Remote, ours: string, theirs: string): P
 /** Merges the remote's control files into the root's. A clash is logged, so that the clone whose value lost can find out. */
 async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, theirs: string): Promise<void> {
   const known = tx.draft.clashes.length;
-  await absorbControlFiles(tx, fork, theirs);
+  await mergeInControlFiles(tx, fork, theirs);
   const problems = [...(tx.draft.documents.spec?.problems ?? []), ...tx.plan.problems].map(({ message }) => message);
   if (problems.length > 0) {
     throw new Refusal(
@@ -56,7 +56,7 @@ async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, 
 /** Brings the remote's base into ours: by fast-forward, or by a merge in which the control files merge by meaning. */
 async function mergeRemoteBase(tx: Transaction, remote: Remote, theirs: string): Promise<string> {
   const { checkout, layout } = tx.project;
-  const local = await openBase(tx, remote.base);
+  const local = await openLocalBase(tx, remote.base);
   const fork = await requireMergeBase(remote, local.tip, theirs);
   if (fork === theirs) return local.tip;
   // Edits that no commit holds yet must not be the merge's own, which a rebase would drop.
@@ -122,14 +122,18 @@ async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: str
   tx.follow(...keepCommits(saved_ref, verified));
   tx.state = withoutAttempt(tx.state, phase.id);
   if (later) {
-    const { ref, step } = await keepShelved(tx, { ...attempt, number: attempt.number + Number(!!saved_ref) }, later);
+    const { ref, step } = await refForSavedWork(
+      tx,
+      { ...attempt, number: attempt.number + Number(!!saved_ref) },
+      later,
+    );
     tx.follow(step);
     tx.warnings.push(`Phase "${phase.id}" had already landed. What was done since has not, and is saved in ${ref}.`);
   }
   await workspaceFor(project, attempt).vacateLanded(tx, { verified, baseTip: tip, submodules }, later);
   if (attempt.team?.entry) {
     tx.record([attempt.team.entry]);
-    tx.warnings.push(localWarning(project, 'log'));
+    tx.warnings.push(ignoredControlWarning(project, 'log'));
   }
   noteLanding(tx, attempt, commit, files);
 }
@@ -149,7 +153,7 @@ async function endAllLanded(tx: Transaction, remote: Remote, theirs: string, pus
     if (!wentOn) ending.push([each]);
     // A transaction can wait for one workspace only, so any further one is left to the next.
     else if (!ending.some(([, later]) => later))
-      ending.push([each, await shelve(tx, attempt, `Work on phase ${id} after it landed`)]);
+      ending.push([each, await saveWork(tx, attempt, `Work on phase ${id} after it landed`)]);
     tx.setStatus(tx.phase(id), 'completed');
   }
   const tip = await mergeRemoteBase(tx, remote, theirs);
@@ -170,7 +174,7 @@ export async function catchUp(remote: Remote): Promise<void> {
       continue;
     }
     const claim = remote.claimOn(phase.id);
-    await project.annotate(remote.call, attempt, {
+    await project.updateAttempt(remote.call, attempt, {
       team: { lost: claim ? holderOf(claim) : 'another clone' },
       active_at: attempt.active_at,
     });
@@ -186,9 +190,9 @@ export async function catchUp(remote: Remote): Promise<void> {
   if (!tip || tip === ours) return;
   if (ours && (await isAncestor(checkout, tip, ours))) return remote.requireNothingDropped(ours);
   await transact(project, remote.call, async (tx) => ({ base: await mergeRemoteBase(tx, remote, tip) }), {
-    turn: false,
+    inHistory: false,
   });
-  await transact(project, remote.call, (tx) => squashPlanCommits(tx, remote.base, tip), { turn: false });
+  await transact(project, remote.call, (tx) => squashPlanCommits(tx, remote.base, tip), { inHistory: false });
 }
 
 /** The caller holds the remote's lock. */

@@ -1,12 +1,12 @@
 /** Claims a phase on the remote before it starts, taking over any work that another clone has published. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { choosePhase } from '../attempt/choose.js';
-import type { Handover, StartRequest } from '../attempt/coordinator.js';
+import type { StartRequest, TakenOverWork } from '../attempt/coordinator.js';
 import { abandon } from '../attempt/discard.js';
 import { holderOf, isOwnClaim } from '../attempt/elsewhere.js';
 import { isDueForRepair } from '../attempt/feedback.js';
-import { Neighbours } from '../attempt/neighbours.js';
-import { numberFor } from '../attempt/past.js';
+import { RunningPhases } from '../attempt/neighbours.js';
+import { nextAttemptNumber } from '../attempt/past.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { now } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
@@ -17,9 +17,9 @@ import { deleteRefs, updateRef } from '../git/refs.js';
 import { advice, calling, RESUME } from '../plan/advice.js';
 import { branchOf } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
-import { obstacleOf, phaseOf } from '../plan/readiness.js';
+import { phaseOf, whyNotReady } from '../plan/readiness.js';
 import { Refusal } from '../plan/refusal.js';
-import type { KnownClaim } from '../store/claims.js';
+import type { CommittedClaim } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
 import { fetchAndCatchUp, pull } from './catch-up.js';
 import { followPullRequests, withFeedbackInHand } from './follow.js';
@@ -33,7 +33,7 @@ const MOST_ROUNDS = 60;
 const LOST_RACE = ['FILE_CONFLICT', 'INVALID_TRANSITION', 'PHASE_LOCKED', 'ALREADY_RUNNING'];
 
 async function requireClaimable(remote: Remote, view: View, phase: Phase, resume: boolean): Promise<void> {
-  const obstacle = obstacleOf(view.plan, view.rules, phase);
+  const obstacle = whyNotReady(view.plan, view.rules, phase);
   if (obstacle) throw obstacle();
   const claim = remote.claimOn(phase.id);
   if (claim?.stage === 'published' && !resume && !finalRecordOf(remote, view, claim)) {
@@ -58,7 +58,7 @@ async function requireClaimable(remote: Remote, view: View, phase: Phase, resume
       advice`Name another phase, or update phaseline. To replace the claim, ${RESUME}.`,
     );
   }
-  await new Neighbours(remote.project, view).requireRoomFor(phase);
+  await new RunningPhases(remote.project, view).requireRoomFor(phase);
 }
 
 /** Fetches the pull request's feedback first. A run resumes only what needs a repair, and never takes a phase over. */
@@ -71,7 +71,7 @@ async function mayResume(remote: Remote, { id }: Phase, { resume }: StartRequest
 }
 
 /** The work of a claim that is changing hands, with what reviewers added to its branch. */
-async function workOf(remote: Remote, claim: KnownClaim): Promise<{ head?: string; pushed?: string }> {
+async function workOf(remote: Remote, claim: CommittedClaim): Promise<{ head?: string; pushed?: string }> {
   const pushed = claim.stage === 'published' && claim.pushed ? await remote.fetchBranch(claim.branch) : claim.pushed;
   const grown = pushed && claim.head && (await isAncestor(remote.project.checkout, claim.head, pushed));
   return grown ? { head: pushed, pushed } : { head: claim.head, pushed: pushed && claim.pushed };
@@ -110,7 +110,7 @@ async function applyRemoteOutcome(remote: Remote, view: View, { id }: Phase): Pr
 }
 
 /** Our claim on a phase, which carries on the work of the one that it replaces unless that attempt has ended. */
-async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<KnownClaim> {
+async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<CommittedClaim> {
   const { project } = remote;
   const [local, before] = [attemptOf(view.state, phase.id), remote.claimOn(phase.id)];
   const goesOn = before && (local || !finalRecordOf(remote, view, before));
@@ -119,7 +119,7 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
     phase: phase.id,
     stage: 'running',
     executor,
-    attempt: local?.number ?? (await numberFor(project, view, phase)),
+    attempt: local?.number ?? (await nextAttemptNumber(project, view, phase)),
     branch: before && pushed ? before.branch : (local?.branch ?? branchOf(phase.id, remote.prefix)),
     started_at: now(),
     active_at: now(),
@@ -133,7 +133,7 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
 }
 
 /** Puts back the claim that ours replaced. Failing that, the phase looks taken to the others, so the caller is warned. */
-async function giveBack(remote: Remote, id: string, before: KnownClaim | undefined): Promise<void> {
+async function giveBack(remote: Remote, id: string, before: CommittedClaim | undefined): Promise<void> {
   const failure = await remote.swapClaim(id, before).then(
     (result) => result.outcome !== 'pushed' && result.output,
     (error: Error) => error.message,
@@ -148,10 +148,10 @@ async function giveBack(remote: Remote, id: string, before: KnownClaim | undefin
 export function claimPhase<T>(
   remote: Remote,
   request: StartRequest,
-  open: (id: string, handover?: Handover) => Promise<T>,
+  open: (id: string, handover?: TakenOverWork) => Promise<T>,
 ): Promise<T> {
   const { project } = remote;
-  return remote.talk(async () => {
+  return remote.withLock(async () => {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await sleep(Math.random() * Math.min(round * 40, 200));
       await pull(remote);

@@ -2,7 +2,7 @@
 import type { Project } from '../engine/project.js';
 import type { ListedRef } from '../git/remote.js';
 import { slugOf } from '../plan/names.js';
-import { claimSchema, type Fetched, type KnownClaim } from '../store/claims.js';
+import { type CommittedClaim, claimSchema, type RemoteState } from '../store/claims.js';
 import { ifPossible } from '../system/if-possible.js';
 
 export const CLAIMS = 'refs/phaseline/claims/';
@@ -19,8 +19,8 @@ export function readClaims(
   project: Project,
   { base, prefix }: Branches,
   refs: readonly ListedRef[],
-): Pick<Fetched, 'claims' | 'unreadable'> {
-  const claims: KnownClaim[] = [];
+): Pick<RemoteState, 'claims' | 'unreadable'> {
+  const claims: CommittedClaim[] = [];
   const unreadable: [name: string, commit: string][] = [];
   for (const { ref, commit, parents, body } of refs) {
     const claim = claimSchema.safeParse(ifPossible(() => JSON.parse(body))).data;

@@ -46,12 +46,12 @@ export async function directRemoteOf(project: Project, call: Call): Promise<Dire
   const byPullRequest = rules.land === 'push';
   return {
     name: remote.name,
-    refresh: async () => void (await remote.talk(() => pull(remote))),
+    refresh: async () => void (await remote.withLock(() => pull(remote))),
     // The lease only saves checks that a push of another clone would waste.
-    takeTurn: async (keepWaiting) =>
+    takeLease: async (keepWaiting) =>
       byPullRequest || rules.verify.length === 0 ? async () => {} : takeLease(remote, keepWaiting),
     publish: (candidate, build) =>
-      remote.talk(async () => {
+      remote.withLock(async () => {
         await requireBasePushed(remote);
         const commit = await build();
         if (!commit) return undefined;

@@ -1,9 +1,9 @@
 /** Reads a pull request's failed checks and comments as feedback that is safe to store and to show. */
-import { heardOf } from '../attempt/feedback.js';
+import { lastStatusOf } from '../attempt/feedback.js';
 import type { Project } from '../engine/project.js';
 import { shorten } from '../engine/reply-size.js';
 import { isAncestor } from '../git/commits.js';
-import { codeOf } from '../landing/checks/memory.js';
+import { codeDigest } from '../landing/checks/memory.js';
 import { digest } from '../plan/names.js';
 import type { Claim } from '../store/claims.js';
 import type { Remark } from '../store/pull-requests.js';
@@ -44,10 +44,10 @@ export async function readFeedback(project: Project, forge: Forge, claim: Claim,
   if (pull.state === 'merged') return [];
   // A forge takes a moment to notice a push, and the checks of the commit before it are out of date.
   const head = claim.pushed && (await isAncestor(project.checkout, pull.head, claim.pushed)) ? claim.pushed : pull.head;
-  const checks = await forge.failedChecks({ ...pull, head }, heardOf(project, claim)?.remarks ?? []);
+  const checks = await forge.failedChecks({ ...pull, head }, lastStatusOf(project, claim)?.remarks ?? []);
   const comments = await forge.comments(pull);
   // Each completion makes a new commit, if only for its record. A check that fails on the same code is the same feedback.
-  const code = head === claim.head && checks.length > 0 ? await codeOf(project, head) : head;
+  const code = head === claim.head && checks.length > 0 ? await codeDigest(project, head) : head;
   return [
     ...(pull.state === 'closed' ? [closedRemark(pull)] : []),
     ...checks.map((check) => checkRemark(check, code)),

@@ -1,17 +1,17 @@
 /** Opens the pull requests of published phases on the forge, and follows what becomes of them. */
 import { isDeepStrictEqual } from 'node:util';
-import { answeredIn, pullRequestOf, standingOf, unanswered } from '../attempt/feedback.js';
+import { answeredIn, pullRequestOf, pullRequestSummary, unanswered } from '../attempt/feedback.js';
 import { now } from '../engine/project.js';
 import { shorten } from '../engine/reply-size.js';
 import type { View } from '../engine/view.js';
 import { recordLines } from '../files/audit/render.js';
 import { isAncestor } from '../git/commits.js';
-import type { ToOpen, Waiting } from '../landing/completion.js';
+import type { PullRequestToOpen, Waiting } from '../landing/completion.js';
 import { digest } from '../plan/names.js';
 import { isFinished } from '../plan/phase.js';
 import { Refusal, refusalOf } from '../plan/refusal.js';
 import { shellWord } from '../plan/shell-words.js';
-import type { Claim, KnownClaim } from '../store/claims.js';
+import type { Claim, CommittedClaim } from '../store/claims.js';
 import { phaseFile } from '../store/local-store.js';
 import { pullRequestStatuses } from '../store/pull-requests.js';
 import { stripEscapes } from '../system/secrets.js';
@@ -41,7 +41,7 @@ function requestFor({ base }: Remote, { phase, branch, entry }: Claim): NewPullR
 }
 
 /** For a project without `forge`. The body goes by file, so that the command stays whole when a reply is cut to size. */
-function commandToOpen(remote: Remote, claim: Claim): ToOpen {
+function commandToOpen(remote: Remote, claim: Claim): PullRequestToOpen {
   const { branch, base, title, body } = requestFor(remote, claim);
   const file = remote.project.store.text(phaseFile('pull-requests', claim.phase, '.md'));
   file.write(`${body}\n`);
@@ -90,7 +90,7 @@ function hasStatus(error: unknown, ...statuses: number[]): boolean {
 }
 
 /** Brings the body up to date unless someone has edited it, and notes the pull request in the claim. */
-async function linkToClaim(remote: Remote, forge: Forge, claim: KnownClaim, pull: PullRequest): Promise<void> {
+async function linkToClaim(remote: Remote, forge: Forge, claim: CommittedClaim, pull: PullRequest): Promise<void> {
   const { number, url } = pull;
   const before = claim.pull_request;
   const isKnown = before?.number === number;
@@ -112,7 +112,7 @@ async function linkToClaim(remote: Remote, forge: Forge, claim: KnownClaim, pull
   if (!isDeepStrictEqual(linked, before)) await remote.amendClaim(claim, { pull_request: linked });
 }
 
-async function follow(remote: Remote, forge: Forge, claim: KnownClaim, mayOpen: boolean): Promise<void> {
+async function follow(remote: Remote, forge: Forge, claim: CommittedClaim, mayOpen: boolean): Promise<void> {
   const { project } = remote;
   const pull = await findOrOpen(remote, forge, claim, mayOpen);
   if (!pull) return;
@@ -130,13 +130,13 @@ async function follow(remote: Remote, forge: Forge, claim: KnownClaim, mayOpen: 
  */
 export async function followPullRequests(
   remote: Remote,
-  claims: readonly KnownClaim[],
+  claims: readonly CommittedClaim[],
   mayOpen = true,
 ): Promise<Refusal | undefined> {
   const { project, call, name, forge: kind } = remote;
   if (!kind) return undefined;
   let forge: Forge | undefined;
-  const followOne = async (claim: KnownClaim): Promise<void> => {
+  const followOne = async (claim: CommittedClaim): Promise<void> => {
     forge ??= await (await import('./forge/connect.js')).connect(project, name, kind);
     await follow(remote, forge, claim, mayOpen);
   };
@@ -155,11 +155,11 @@ export async function followPullRequests(
 
 /** The same for all phases that wait for a pull request. */
 export function followAllPullRequests(remote: Remote, view: View): Promise<Refusal | undefined> {
-  return remote.talk(() => followPullRequests(remote, waitingClaims(remote, view)));
+  return remote.withLock(() => followPullRequests(remote, waitingClaims(remote, view)));
 }
 
 /** A phase that was merged during its repair is finished, and waits all the same. */
-function waitingClaims(remote: Remote, view: View): KnownClaim[] {
+function waitingClaims(remote: Remote, view: View): CommittedClaim[] {
   return remote.fetched.claims.filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);
     if (claim.stage !== 'published' || !phase || finalRecordOf(remote, view, claim)) return false;
@@ -183,7 +183,7 @@ export function withFeedbackInHand({ project, call }: Remote, before: Claim): Cl
 
 /** Opens the pull request of a branch that has been pushed, or says how to. Adds that to the reply. */
 export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiting> {
-  return remote.talk(async () => {
+  return remote.withLock(async () => {
     const claim = remote.claimOn(waiting.phase_id);
     if (claim?.stage !== 'published') return waiting;
     if (!remote.forge)
@@ -192,7 +192,7 @@ export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiti
     const failure = await followPullRequests(remote, [claim]);
     const pull = pullRequestOf(remote.project, claim.phase);
     const where = pull
-      ? `The phase is completed once its pull request is merged: ${standingOf(pull)}`
+      ? `The phase is completed once its pull request is merged: ${pullRequestSummary(pull)}`
       : 'Its pull request is not open yet; phaseline sync opens it.';
     return {
       ...waiting,

@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import { requireTip } from '../engine/base.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -19,7 +19,7 @@ import { unlessUnreadable } from '../plan/problem.js';
 import { recordsNewestFirst } from '../store/archives.js';
 import { withControlsFrom } from '../store/state.js';
 import { sameBytes } from '../system/disk.js';
-import { openBase } from './move-base.js';
+import { openLocalBase } from './move-base.js';
 import { COMMITS_BRANCH } from './outgoing.js';
 import { OWN_COMMIT } from './plan-commit.js';
 import { unsentChanges } from './record-commit.js';
@@ -59,7 +59,7 @@ async function planReset(tx: Transaction, base: string, theirs: string): Promise
   const isOurs = commits.every((commit) => OWN_COMMIT.test(commit.message) || redacts(commit));
   // The rules travel in no record file, so a person's commit of them stays a commit.
   if (!isOurs && paths.includes(gitPathOf(project, 'spec'))) return false;
-  await openBase(tx, base);
+  await openLocalBase(tx, base);
   const sealed = new Set(commits.flatMap(({ message }) => readTrailers(message).seals).map(({ id }) => id));
   const records = [...recordsNewestFirst(layout, tx.log?.records ?? [])];
   // A commit of ours is kept only if the seal of an audit record needs it.
@@ -85,8 +85,9 @@ export async function resetLocalBase(remote: Remote): Promise<boolean> {
   const { project, call, base, fetched } = remote;
   const { tip } = fetched;
   if (!tip || tip === (await project.checkout.tipOf(base))) return false;
-  return (await transact(project, call, async (tx) => ({ moved: await planReset(tx, base, tip) }), { turn: false }))
-    .moved;
+  return (
+    await transact(project, call, async (tx) => ({ moved: await planReset(tx, base, tip) }), { inHistory: false })
+  ).moved;
 }
 
 /** A person's own commits, or a rewind's, need a pull request. */
@@ -109,7 +110,7 @@ async function warnOfUnsent({ project, call, name, base }: Remote): Promise<void
   if (records.length + plan.phases.length + plan.prose.length > 0 || plan.order)
     call.warn(`${refused}, so this clone's records and edits of the plan will go with its next pull request.`);
   const spec = await fileAt(project.checkout, tip, gitPathOf(project, 'spec'));
-  if (view.spec && !sameBytes(view.spec.bytes, spec) && !(await isLocal(project, tip, 'spec')))
+  if (view.spec && !sameBytes(view.spec.bytes, spec) && !(await isIgnoredControlFile(project, tip, 'spec')))
     call.warn(
       `${refused}, and no phase's pull request changes SPEC.md. To share your edits of it, commit it and sync.`,
     );

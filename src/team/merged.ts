@@ -6,26 +6,26 @@ import { findMergeOfBranch } from '../attempt/find-work.js';
 import { noteFinish } from '../attempt/past.js';
 import { requireTip } from '../engine/base.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { recordFileNamesAt, recordFilesAt } from '../engine/record-files.js';
 import { transact } from '../engine/transact.js';
 import { readProject } from '../engine/view.js';
-import { completes, inForce } from '../files/merge/fold.js';
+import { completesItsPhase, notReplaced } from '../files/merge/fold.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import { isAncestor, mergeBase } from '../git/commits.js';
 import { describeLanding } from '../landing/completion.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { isFinished } from '../plan/phase.js';
 import { Refusal } from '../plan/refusal.js';
 import { recordFileNames } from '../store/archives.js';
-import type { KnownClaim } from '../store/claims.js';
+import type { CommittedClaim } from '../store/claims.js';
 import { attemptOf } from '../store/state.js';
 import { resetLocalBase } from './hold-back.js';
-import { openBase } from './move-base.js';
+import { openLocalBase } from './move-base.js';
 import type { Remote } from './remote.js';
 import { finalRecordOf } from './settle.js';
 
-async function mergedAs(remote: Remote, claim: KnownClaim): Promise<string | undefined> {
+async function mergedAs(remote: Remote, claim: CommittedClaim): Promise<string | undefined> {
   const { tip } = remote.fetched;
   if (!tip || !claim.head) return undefined;
   // Every clone must name the same commit, since each may write the audit record.
@@ -54,23 +54,25 @@ export async function addMergedToHistory(remote: Remote, known: readonly string[
   if (!fetched.tip || names.length === 0) return [];
   const history = new BaseHistory(project, fetched.tip);
   const completed: string[] = [];
-  for (const { id, phase, records } of inForce(await recordFilesAt(project, fetched.tip, names)).filter(completes)) {
+  for (const { id, phase, records } of notReplaced(await recordFilesAt(project, fetched.tip, names)).filter(
+    completesItsPhase,
+  )) {
     const name = names.find((each) => idOfRecordFile(each) === id) ?? '';
     const commit = (await history.pullRequests()).get(id)?.commit;
     const entry = [...records, ...fetched.claims.map((claim) => claim.entry)].find(
-      (record): record is AttemptEntry => record?.id === id,
+      (record): record is AttemptRecord => record?.id === id,
     );
     await transact(project, call, async (tx) => {
       tx.put(markerOf(name), '');
       // A log that is local is in no record file.
-      if (entry && (await isLocal(project, fetched.tip ?? 'HEAD', 'log'))) tx.record([entry]);
+      if (entry && (await isIgnoredControlFile(project, fetched.tip ?? 'HEAD', 'log'))) tx.record([entry]);
       if (entry && commit)
         noteFinish(tx, phase, {
           attempt: entry.attempt,
           reply: describeLanding(phase, commit, entry.files_total ?? entry.files.length),
         });
       const changes = [{ id: phase, before: { status: 'pending' }, after: { status: 'completed' } }];
-      tx.turn = {
+      tx.historyEntry = {
         base: await requireTip(project, remote.base),
         landed: commit ? { phase, commit } : undefined,
         changes,
@@ -108,10 +110,10 @@ export async function completeMerged(remote: Remote): Promise<string[]> {
 }
 
 /** Commits to the local base the audit record of an attempt, which so far only a claim has carried. */
-export async function commitFinalRecord(remote: Remote, entry: AttemptEntry, failures = 0): Promise<void> {
+export async function commitFinalRecord(remote: Remote, entry: AttemptRecord, failures = 0): Promise<void> {
   const { phase: id, outcome, merged_as } = entry;
   await transact(remote.project, remote.call, async (tx) => {
-    const local = await openBase(tx, remote.base);
+    const local = await openLocalBase(tx, remote.base);
     const phase = tx.phase(id);
     if (outcome === 'completed') tx.setStatus(phase, 'completed');
     else if (phase.status === 'pending' || phase.status === 'in_progress') tx.setStatus(phase, 'failed');
@@ -124,7 +126,7 @@ export async function commitFinalRecord(remote: Remote, entry: AttemptEntry, fai
       message: recordMessage(entry),
     });
     await local.moveTo(commit);
-    tx.turn = { base: commit, landed: merged_as ? { phase: id, commit: merged_as } : undefined };
+    tx.historyEntry = { base: commit, landed: merged_as ? { phase: id, commit: merged_as } : undefined };
     return { phase_id: id, status: outcome, merge_commit: merged_as };
   });
   // The phase is about to start. It may go by pull request, and so must not be built on that commit.

@@ -19,10 +19,10 @@ import { sharePlan, syncBase } from './sync.js';
 
 function remoteCoordinator(remote: Remote): Coordinator {
   const { project } = remote;
-  const lockedIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.talk(work));
+  const lockedIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.withLock(work));
   const shareOutcome = async (): Promise<void> => void (await lockedIfReachable(() => syncBase(remote, false)));
   return {
-    refresh: async () => void (await remote.talk(() => pull(remote))),
+    refresh: async () => void (await remote.withLock(() => pull(remote))),
     claim(request, open) {
       const here = request.phase_id === undefined ? undefined : attemptOf(project.state.read(), request.phase_id);
       // Re-entering what runs here needs no network.
@@ -34,7 +34,7 @@ function remoteCoordinator(remote: Remote): Coordinator {
     sharePlan: () => lockedIfReachable(() => sharePlan(remote)),
     shareQuestions: () => lockedIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
     betweenLandings: (work) =>
-      remote.talk(async () => {
+      remote.withLock(async () => {
         // A call that was killed may have pushed one.
         const isInDoubt = project.state.read().attempts.some(({ team }) => team?.pushing);
         if (isInDoubt) await refusalOf(fetchAndCatchUp(remote));
@@ -77,10 +77,10 @@ export async function readWithOtherClones(project: Project, call: Call): ReturnT
 }
 
 /** Before a decision that another clone's claim would forbid. A broken plan is the transaction's to report. */
-export async function learnClaims(project: Project, call: Call): Promise<void> {
+export async function fetchClaimsForDecision(project: Project, call: Call): Promise<void> {
   const fetchClaims = async (view: View): Promise<void> => {
     const remote = await Remote.of(project, call, view);
-    const refusal = remote && (await refusalOf(remote.talk(() => remote.fetch())));
+    const refusal = remote && (await refusalOf(remote.withLock(() => remote.fetch())));
     if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
   };
   await refusalOf(readProject(project, call).then(fetchClaims));

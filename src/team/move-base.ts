@@ -1,8 +1,8 @@
 /** Moves the local base outside a landing, and commits edits of the control files on it. */
 import { basename } from 'node:path';
-import { requireClearWay, requireRootOnBase, requireTip } from '../engine/base.js';
+import { requireNoChangesInTheWay, requireRootOnBase, requireTip } from '../engine/base.js';
 import { movingBase } from '../engine/base-elsewhere.js';
-import { absorbControlFiles } from '../engine/control-commit.js';
+import { mergeInControlFiles } from '../engine/control-commit.js';
 import type { Transaction } from '../engine/transaction.js';
 import { idOfRecordFile } from '../files/merge/record-file.js';
 import { changesBetween } from '../git/commits.js';
@@ -18,13 +18,13 @@ export interface LocalBase {
 }
 
 /** The local base, ready to be moved, whether the root is on it or on a running phase's branch. */
-export async function openBase(tx: Transaction, base: string): Promise<LocalBase> {
+export async function openLocalBase(tx: Transaction, base: string): Promise<LocalBase> {
   const { project } = tx;
   const { checkout } = project;
   const branch = await checkout.branch();
   const inRoot = runningAttempts(tx.state).find((attempt) => !attempt.worktree && attempt.branch === branch);
   const tip = inRoot ? await requireTip(project, base) : await requireRootOnBase(project, base);
-  if (inRoot) await absorbControlFiles(tx, inRoot.controls_from, tip);
+  if (inRoot) await mergeInControlFiles(tx, inRoot.controls_from, tip);
   const status = (await readStatus(checkout)).entries;
   async function moveTo(commit: string): Promise<void> {
     if (inRoot) {
@@ -36,7 +36,7 @@ export async function openBase(tx: Transaction, base: string): Promise<LocalBase
     const paths = changes.map(({ path }) => path);
     // Git removes a record file that is gone; all other control files are the transaction's to write.
     const remaining = changes.filter(({ path, kind }) => kind !== 'D' || !idOfRecordFile(basename(path)));
-    requireClearWay(project, status, paths);
+    requireNoChangesInTheWay(project, status, paths);
     tx.commitAt({
       do: 'advance',
       branch: base,

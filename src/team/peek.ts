@@ -1,14 +1,14 @@
 /** Fetches other clones' claims for a read, which must not wait for the network. */
 import { now, type Project } from '../engine/project.js';
-import { folderOf, refsUnder } from '../git/remote.js';
-import { type Fetched, lastFetch } from '../store/claims.js';
+import { localRemoteFolder, refsUnder } from '../git/remote.js';
+import { lastFetch, type RemoteState } from '../store/claims.js';
 import { ifPossible } from '../system/if-possible.js';
 import { Lock } from '../system/lock.js';
 import { CLAIMS, readClaims } from './claim.js';
 import type { Remote } from './remote.js';
 
 /** Keeps what `read` finds, unless another call has fetched meanwhile. A remote that is read in place gives no tip. */
-async function rememberIfLatest(remote: Remote, read: () => Promise<Fetched>): Promise<void> {
+async function rememberIfLatest(remote: Remote, read: () => Promise<RemoteState>): Promise<void> {
   const file = lastFetch(remote.project);
   const before = file.read();
   const fetched = await read();
@@ -37,8 +37,8 @@ function fetchInBackground(remote: Remote): void {
  */
 export async function fetchClaimsForRead(remote: Remote): Promise<void> {
   const { project, call, name } = remote;
-  const folder = await folderOf(project.checkout, name);
-  const inPlace = async (path: string): Promise<Fetched> => ({
+  const folder = await localRemoteFolder(project.checkout, name);
+  const inPlace = async (path: string): Promise<RemoteState> => ({
     at: now(),
     ...readClaims(project, remote, await refsUnder(path, CLAIMS, 1000)),
   });

@@ -1,11 +1,11 @@
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { commitWithControlFiles } from '../engine/control-commit.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { gitPathOf } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { editPlan } from '../files/plan/edit.js';
 import { fileAt } from '../git/commits.js';
-import { KINDS } from '../store/control-files.js';
+import { CONTROL_KINDS } from '../store/control-files.js';
 import { runningAttempts } from '../store/state.js';
 import { sameBytes } from '../system/disk.js';
 import type { LocalBase } from './move-base.js';
@@ -21,10 +21,11 @@ export async function hasPlanEdits(tx: Transaction, commit: string): Promise<boo
     ...runningAttempts(tx.state).map(({ phase }) => phase.id),
     ...claimsElsewhere(project, tx).map(({ phase }) => phase),
   ];
-  for (const kind of KINDS) {
+  for (const kind of CONTROL_KINDS) {
     const ours = tx.documents[kind]?.bytes;
     const committed = await fileAt(project.checkout, commit, gitPathOf(project, kind));
-    if (!ours || sameBytes(ours, committed) || (!committed && (await isLocal(project, commit, kind)))) continue;
+    if (!ours || sameBytes(ours, committed) || (!committed && (await isIgnoredControlFile(project, commit, kind))))
+      continue;
     const plan = kind === 'plan' ? project.files.tryParse(kind, committed) : undefined;
     const edits = running
       .filter((id) => tx.plan.byId.get(id)?.status === 'in_progress')

@@ -3,14 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { claimsElsewhere } from '../attempt/elsewhere.js';
 import { unsafeCommitsRefusal } from '../attempt/own-commits.js';
 import { requireNotTakenOver } from '../attempt/running.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { preview, transact } from '../engine/transact.js';
 import { readProject } from '../engine/view.js';
 import { settleRecord } from '../files/audit/record.js';
 import { branchRef } from '../git/checkout.js';
 import { availableNow, describeLanding } from '../landing/completion.js';
 import type { Batch } from '../landing/landing.js';
-import type { Built } from '../landing/merge-commit.js';
+import type { LandingCommit } from '../landing/merge-commit.js';
 import { buildLandings } from '../landing/merge-commit.js';
 import type { Publisher } from '../landing/publisher.js';
 import { attemptOf } from '../store/state.js';
@@ -24,7 +24,7 @@ import { releaseClaims } from './settle.js';
 import { endClaims, ifReachable, publishAttempt } from './share.js';
 import { takeLease } from './turn.js';
 
-type Landings = readonly [Built, ...Built[]];
+type Landings = readonly [LandingCommit, ...LandingCommit[]];
 type Published = Awaited<ReturnType<Publisher['publish']>>;
 
 /** Works the landings out without carrying them out, so that the project's lock is free while the remote is asked. */
@@ -40,11 +40,15 @@ async function previewLandings(remote: Remote, batch: Batch): Promise<Landings |
 }
 
 /** Noted before the push, so that any later call which finds the landing on the remote can end the attempt. */
-async function notePushing({ project, call }: Remote, { work, commit, entry }: Built, place: number): Promise<void> {
+async function notePushing(
+  { project, call }: Remote,
+  { work, commit, entry }: LandingCommit,
+  place: number,
+): Promise<void> {
   const { attempt, files, submodules } = work;
-  const local = (await isLocal(project, commit, 'log')) ? settleRecord(entry) : undefined;
+  const local = (await isIgnoredControlFile(project, commit, 'log')) ? settleRecord(entry) : undefined;
   const pushing = { commit, verified: work.commit, files: files.length, submodules, saved_ref: entry.saved_ref, place };
-  await project.annotate(call, attempt, { team: { entry: local, pushing } });
+  await project.updateAttempt(call, attempt, { team: { entry: local, pushing } });
 }
 
 /**
@@ -91,8 +95,8 @@ export function remotePublisher(remote: Remote, byPullRequest: boolean): Publish
 
   return {
     takesBatches: !byPullRequest,
-    takeTurn: byPullRequest ? undefined : (keepWaiting) => takeLease(remote, keepWaiting),
-    requireUsableBase: () => remote.talk(() => requireBasePushed(remote)),
+    takeLease: byPullRequest ? undefined : (keepWaiting) => takeLease(remote, keepWaiting),
+    requireUsableBase: () => remote.withLock(() => requireBasePushed(remote)),
     waiting(view, id) {
       if (attemptOf(view.state, id)) return undefined;
       const claim = claimsElsewhere(remote.project, view).find(({ phase }) => phase === id);
@@ -100,7 +104,7 @@ export function remotePublisher(remote: Remote, byPullRequest: boolean): Publish
       return claim?.stage === 'published' ? openPullRequest(remote, waitingReply(remote, claim)) : undefined;
     },
     async publish(_landing, batch) {
-      const published = await remote.talk(() => publish(batch));
+      const published = await remote.withLock(() => publish(batch));
       const isWaiting = typeof published === 'object' && published.status === 'waiting';
       return isWaiting ? openPullRequest(remote, published) : published;
     },

@@ -6,12 +6,12 @@ import { settleRecord } from '../files/audit/record.js';
 import type { Waiting } from '../landing/completion.js';
 import type { Candidate } from '../landing/landing.js';
 import { AGAIN, advice, calling } from '../plan/advice.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Claim } from '../store/claims.js';
 import { withoutAttempt } from '../store/state.js';
 import { workspaceFor } from '../workspace/select.js';
-import { shelve } from '../workspace/shelve.js';
+import { saveWork } from '../workspace/shelve.js';
 import { resetLocalBase } from './hold-back.js';
 import { commitRecordFile } from './record-commit.js';
 import type { Remote } from './remote.js';
@@ -33,7 +33,7 @@ export function waitingReply(
 export async function publishBranch(
   remote: Remote,
   work: Candidate,
-  entry: AttemptEntry,
+  entry: AttemptRecord,
 ): Promise<Waiting | 'overtaken'> {
   const { project } = remote;
   const { attempt } = work;
@@ -60,7 +60,7 @@ export async function publishBranch(
     );
   }
   return transact(project, remote.call, async (tx) => {
-    const shelf = await shelve(tx, attempt, `Uncommitted work of phase ${claim.phase}`);
+    const shelf = await saveWork(tx, attempt, `Uncommitted work of phase ${claim.phase}`);
     if (shelf.snapshot !== claim.head && !(await sameCode(project, shelf.snapshot, claim.head ?? ''))) {
       throw new Refusal(
         'DIRTY_TREE',

@@ -4,7 +4,7 @@
  * copies those that it lacks into its own log.
  */
 import { z } from 'zod';
-import { allQuestions, isGenuine } from '../attempt/questions.js';
+import { allQuestions, isSealedLine } from '../attempt/questions.js';
 import { loggedRounds, withLoggedDenials } from '../attempt/review-rounds.js';
 import type { Project } from '../engine/project.js';
 import { transact } from '../engine/transact.js';
@@ -22,9 +22,9 @@ import {
   INHERITED,
   inheritedNote,
   isBlockedBy,
+  QUESTION_ACTIONS,
   type Question,
   questionNote,
-  TALK,
 } from '../plan/questions.js';
 import { Refusal } from '../plan/refusal.js';
 import { isReviewAction, REVIEW_ACTIONS } from '../plan/reviews.js';
@@ -40,7 +40,7 @@ const sharedSchema = z.lazy(() =>
         type: z.literal('decision'),
         id: z.string().regex(/^[0-9a-f]{12}$/),
         date: z.iso.datetime(),
-        action: z.enum([...TALK, ...Object.values(REVIEW_ACTIONS)]),
+        action: z.enum([...QUESTION_ACTIONS, ...Object.values(REVIEW_ACTIONS)]),
         phase: z.string().optional(),
         by: z.string().optional(),
         via: z.enum(CHANNELS),
@@ -79,9 +79,12 @@ function linesToShare(project: Project, view: View, shared: SharedLines): { line
   for (const [id, { since }] of loggedRounds(project, view, open))
     if (since.some(({ status }) => status === 'denied')) reviewed.add(id);
   const phasesOf = phasesFor(project, view, shared);
-  const found = [...searchLog(layout, view, TALK.map(decisionTag)), ...searchReviews(layout, view, [...reviewed])];
+  const found = [
+    ...searchLog(layout, view, QUESTION_ACTIONS.map(decisionTag)),
+    ...searchReviews(layout, view, [...reviewed]),
+  ];
   return found.flatMap(({ record, owner }) =>
-    record.type === 'decision' && (TALK.includes(record.action) || isReviewAction(record.action))
+    record.type === 'decision' && (QUESTION_ACTIONS.includes(record.action) || isReviewAction(record.action))
       ? { line: record, isOpen: owner !== undefined && !owner.archive && hasOpen(phasesOf(owner.id)) }
       : [],
   );
@@ -93,7 +96,7 @@ function newLines(project: Project, view: View, shared: SharedLines): Decision[]
   if (lines.length === 0) return [];
   const known = new Set(linesToShare(project, view, shared).map(({ line }) => line.id));
   const phasesOf = phasesFor(project, view, shared);
-  return lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isGenuine(line));
+  return lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isSealedLine(line));
 }
 
 /** The attempts that a denial in the log changes, with that change. */
@@ -153,12 +156,14 @@ function withOwnLines(project: Project, view: View, shared: SharedLines): Shared
   const own = linesToShare(project, view, shared);
   const over = new Set(own.flatMap(({ line, isOpen }) => (isOpen ? [] : line.id)));
   const there = new Set(shared.lines.map(({ id }) => id));
-  const added = own.flatMap(({ line }) => (!over.has(line.id) && !there.has(line.id) && isGenuine(line) ? line : []));
+  const added = own.flatMap(({ line }) =>
+    !over.has(line.id) && !there.has(line.id) && isSealedLine(line) ? line : [],
+  );
   const lapsed = lapsedHere(project, view).filter((id) => !shared.lapsed.includes(id));
   const ours = new Map(own.map(({ line }) => [line.id, line]));
   const lines = shared.lines.map((line) => {
     const copy = ours.get(line.id);
-    return copy && copy.seal !== line.seal && isGenuine(copy) && isRedactionOf(line, copy) ? copy : line;
+    return copy && copy.seal !== line.seal && isSealedLine(copy) && isRedactionOf(line, copy) ? copy : line;
   });
   if (added.length + lapsed.length === 0 && lines.every((line) => shared.lines.includes(line))) return undefined;
   const next = [...lines.filter(({ id }) => !over.has(id)), ...added];
@@ -187,7 +192,7 @@ async function applyShared({ project, call }: Remote, shared: SharedLines): Prom
   const view = await readProject(project, call);
   const news = [newLines(project, view, shared), resolvedBlockers(project, view, shared), newlyDenied(project, view)];
   if (news.flat().length === 0) return view;
-  await transact(project, call, async (tx) => void copyIntoLog(tx, shared), { turn: false });
+  await transact(project, call, async (tx) => void copyIntoLog(tx, shared), { inHistory: false });
   return readProject(project, call);
 }
 

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import { cloneId } from '../attempt/elsewhere.js';
 import { noteRevert } from '../attempt/reverts.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import { recordFileNamesAt, recordFilesAt } from '../engine/record-files.js';
 import { preview } from '../engine/transact.js';
@@ -14,7 +14,7 @@ import { breaksOwnSeal, sealRecord } from '../files/audit/record.js';
 import { agentTrailers } from '../files/audit/seal.js';
 import { composeMessage } from '../files/commit-message.js';
 import { foldPlan } from '../files/merge/fold.js';
-import { changesOfPlan, type PlanChanges } from '../files/merge/plan-changes.js';
+import { changesOfPlan, type PlanDiff } from '../files/merge/plan-changes.js';
 import {
   idOfRecordFile,
   type RecordFile,
@@ -28,7 +28,7 @@ import { buildTree, commitTree, type NewFile } from '../git/build.js';
 import { changesBetween, fileAt, mergeBase } from '../git/commits.js';
 import { commitsIn, pathsByCommit } from '../git/log.js';
 import type { Candidate } from '../landing/landing.js';
-import type { AttemptEntry, AuditRecord } from '../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord } from '../plan/audit-record.js';
 import { newId } from '../plan/names.js';
 import type { PlanEdit } from '../plan/phase.js';
 import { planArchiveNames } from '../store/archived-phases.js';
@@ -57,7 +57,7 @@ export async function unsentChanges(
     .reverse();
   return {
     plan: changesOfPlan(known, editPlan(plan, asKnown)),
-    records: (await isLocal(project, commit, 'log')) ? [] : records,
+    records: (await isIgnoredControlFile(project, commit, 'log')) ? [] : records,
   };
 }
 
@@ -75,14 +75,19 @@ async function earlierFiles(project: Project, { baseTip, commit }: Candidate): P
 }
 
 /** Always sets the phase's status, even if the base has it completed already, since it may have been reopened. */
-function withCompletion(id: string, changes: PlanChanges, earlier: PlanChanges | undefined): PlanChanges {
+function withCompletion(id: string, changes: PlanDiff, earlier: PlanDiff | undefined): PlanDiff {
   const phases = [...(earlier?.phases ?? []), ...changes.phases];
   if (!changes.phases.some(({ name, to }) => name === id && to?.status === 'completed'))
     phases.push({ name: id, from: { status: null }, to: { status: 'completed' } });
   return { phases, prose: [...(earlier?.prose ?? []), ...changes.prose], order: changes.order ?? earlier?.order };
 }
 
-async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptEntry, tree: string): Promise<RecordFile> {
+async function recordFileFor(
+  tx: Transaction,
+  work: Candidate,
+  entry: AttemptRecord,
+  tree: string,
+): Promise<RecordFile> {
   const { project } = tx;
   const { baseTip, commit } = work;
   tx.setStatus(tx.phase(entry.phase), 'completed');
@@ -90,7 +95,9 @@ async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptEnt
   const [last, clone] = [earlier.at(-1), cloneId(project).slice(0, 6)];
   const replaces = earlier.map(({ id }) => id);
   const carried = [...(last?.records ?? []), ...changes.records].filter(({ id }) => !replaces.includes(id));
-  const records: AuditRecord[] = (await isLocal(project, baseTip, 'log')) ? [] : [...carried, entry].map(sealRecord);
+  const records: AuditRecord[] = (await isIgnoredControlFile(project, baseTip, 'log'))
+    ? []
+    : [...carried, entry].map(sealRecord);
   return {
     id: entry.id,
     phase: entry.phase,
@@ -147,7 +154,7 @@ async function withRemoteControls({ project, fetched }: Remote, { baseTip, commi
  * The last commit of a pull request. It leaves the plan and the log as the base has them, and adds one file with the
  * phase's audit record and all else that this clone has not sent to the base. No ref moves.
  */
-export async function commitRecordFile(remote: Remote, work: Candidate, entry: AttemptEntry): Promise<string> {
+export async function commitRecordFile(remote: Remote, work: Candidate, entry: AttemptRecord): Promise<string> {
   const { project, call } = remote;
   const from = await withRemoteControls(remote, work);
   return preview(project, call, async (tx) => {

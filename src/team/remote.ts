@@ -5,27 +5,27 @@ import { cloneId, isOwnClaim, noteMachine } from '../attempt/elsewhere.js';
 import { baseOf } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import { now, type Project } from '../engine/project.js';
-import { restarting } from '../engine/restart.js';
+import { retryWithPhaseLock } from '../engine/restart.js';
 import type { View } from '../engine/view.js';
 import { commitMessageOnly } from '../git/build.js';
 import { branchRef } from '../git/checkout.js';
 import {
   droppedFrom,
   fetchRefs,
-  type Link,
   type PushResult,
   pushRefs,
   type RefPush,
+  type RemoteLink,
   refsUnder,
 } from '../git/remote.js';
 import { newId } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import type { Rules } from '../plan/rules.js';
-import { type Claim, type Fetched, type KnownClaim, lastFetch, type UnsignedClaim } from '../store/claims.js';
+import { type Claim, type ClaimFields, type CommittedClaim, lastFetch, type RemoteState } from '../store/claims.js';
 import { Lock } from '../system/lock.js';
 import { killMarked } from '../system/processes.js';
 import { maskSecrets } from '../system/secrets.js';
-import { closeWorktrees } from '../workspace/closing.js';
+import { finishWorktreeRemovals } from '../workspace/closing.js';
 import { CLAIMS, claimName, readClaims } from './claim.js';
 
 /** The questions and answers that the clones share, on the remote and as last fetched. */
@@ -36,7 +36,7 @@ export class Remote {
   /** Held from a fetch until all that depends on it has been pushed. */
   readonly lock: Lock;
   /** The remote's base and claims, as last fetched or pushed. */
-  fetched: Fetched;
+  fetched: RemoteState;
 
   private constructor(
     readonly project: Project,
@@ -58,7 +58,7 @@ export class Remote {
   }
 
   /** Runs `work` under the remote's lock, perhaps more than once. */
-  async talk<T>(work: () => Promise<T>): Promise<T> {
+  async withLock<T>(work: () => Promise<T>): Promise<T> {
     const { project, call } = this;
     const resume = (): Promise<T> => {
       // Other calls of this clone may have claimed or released phases since this one last held the lock.
@@ -66,15 +66,15 @@ export class Remote {
       return work();
     };
     try {
-      return await restarting(call, () => this.lock.hold(call.locks, resume, { wait: 120_000 }));
+      return await retryWithPhaseLock(call, () => this.lock.hold(call.locks, resume, { wait: 120_000 }));
     } finally {
       // What was fetched may have ended an attempt. A caller that holds a phase closes its worktree itself.
-      if (call.closes.size > 0 && !call.locks.inTheWayOf('phase')) await closeWorktrees(project, call);
+      if (call.removals.size > 0 && !call.locks.inTheWayOf('phase')) await finishWorktreeRemovals(project, call);
     }
   }
 
   /** An ssh that is left waiting must not outlive a time-out, or us. */
-  private async withLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
+  private async withLink<T>(work: (link: RemoteLink) => Promise<T>): Promise<T> {
     const mark = newId();
     const end = (): void => killMarked(`PHASELINE_LINK=${mark}`);
     const { signal } = this.project.stopping;
@@ -90,7 +90,7 @@ export class Remote {
   }
 
   /** Reads the remote's base and claims into local refs. A read in the `background` has refs of its own. */
-  async read(background = false): Promise<Fetched> {
+  async read(background = false): Promise<RemoteState> {
     const local = `refs/phaseline/${background ? 'glance' : 'remote'}/`;
     // A pattern, unlike a name, may match nothing, as on a remote that is still empty.
     const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
@@ -101,7 +101,7 @@ export class Remote {
     return { at: now(), tip: await checkout.resolve(`${local}heads/${this.base}`), ...claims };
   }
 
-  remember(changes: Partial<Fetched>): void {
+  remember(changes: Partial<RemoteState>): void {
     this.fetched = { ...this.fetched, ...changes };
     lastFetch(this.project).write(this.fetched);
   }
@@ -126,11 +126,11 @@ export class Remote {
     return this.withLink((link) => pushRefs(link, pushes));
   }
 
-  claimOn(id: string): KnownClaim | undefined {
+  claimOn(id: string): CommittedClaim | undefined {
     return this.fetched.claims.find(({ phase }) => phase === id);
   }
 
-  ownClaimOn(id: string): KnownClaim | undefined {
+  ownClaimOn(id: string): CommittedClaim | undefined {
     const claim = this.claimOn(id);
     return claim && isOwnClaim(this.project, claim) ? claim : undefined;
   }
@@ -156,7 +156,7 @@ export class Remote {
   /** Replaces the claim that we last saw on a phase, or removes those on some, together with `also`. All of it happens or none. */
   async swapClaim(
     phases: string | readonly string[],
-    next: KnownClaim | undefined,
+    next: CommittedClaim | undefined,
     also: readonly RefPush[] = [],
     expect?: string,
   ): Promise<PushResult> {
@@ -183,7 +183,7 @@ export class Remote {
   }
 
   /** Makes the commit for a claim in this clone's name. Nothing is pushed. */
-  commitClaim(fields: UnsignedClaim): Promise<KnownClaim> {
+  commitClaim(fields: ClaimFields): Promise<CommittedClaim> {
     noteMachine(this.project);
     return this.commitFor({
       ...fields,
@@ -195,11 +195,11 @@ export class Remote {
   }
 
   /** Adds to a claim, which stays its owner's. Nothing happens if it has changed meanwhile. */
-  async amendClaim(claim: KnownClaim, fields: Partial<UnsignedClaim>): Promise<void> {
+  async amendClaim(claim: CommittedClaim, fields: Partial<ClaimFields>): Promise<void> {
     await this.swapClaim(claim.phase, await this.commitFor({ ...claim, ...fields }));
   }
 
-  private async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<KnownClaim> {
+  private async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<CommittedClaim> {
     const message = `phaseline claim\n\n${JSON.stringify(claim)}`;
     return { ...claim, commit: await commitMessageOnly(this.project.checkout, message, claim.head) };
   }

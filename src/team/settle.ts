@@ -1,15 +1,15 @@
 /** Tells whether a claim's attempt has ended, and releases or replaces the claim once it has. */
 import { lastFinish, pastAttempts } from '../attempt/past.js';
-import { isLocal } from '../engine/local-files.js';
+import { isIgnoredControlFile } from '../engine/local-files.js';
 import { gitPathOf, type Project } from '../engine/project.js';
 import type { View } from '../engine/view.js';
 import { isPlanArchive } from '../files/audit/archive.js';
 import { idsIn } from '../files/merge/record-file.js';
 import { blobsAt, namesAt } from '../git/blobs.js';
-import type { AttemptEntry } from '../plan/audit-record.js';
+import type { AttemptRecord } from '../plan/audit-record.js';
 import { isFinished } from '../plan/phase.js';
 import { recordsNewestFirst } from '../store/archives.js';
-import type { KnownClaim, UnsignedClaim } from '../store/claims.js';
+import type { ClaimFields, CommittedClaim } from '../store/claims.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import type { Remote } from './remote.js';
 import { endClaims, publishAttempt } from './share.js';
@@ -27,12 +27,12 @@ export async function recordIdsAt(project: Project, commit: string): Promise<Set
 }
 
 /** The audit record in this clone that ended a claim's attempt, if it has ended. */
-export function finalRecordOf(remote: Remote, view: View, claim: KnownClaim): AttemptEntry | undefined {
+export function finalRecordOf(remote: Remote, view: View, claim: CommittedClaim): AttemptRecord | undefined {
   const phase = view.plan.byId.get(claim.phase);
   // Another clone may have renamed the phase while its pull request was open.
   if (!phase && claim.entry)
     return [...recordsNewestFirst(remote.project.layout, view.log?.records ?? [])].find(
-      (record): record is AttemptEntry => record.id === claim.entry?.id,
+      (record): record is AttemptRecord => record.id === claim.entry?.id,
     );
   const past = phase ? pastAttempts(remote.project, view, phase, isFinished(phase)) : [];
   if (claim.entry) return past.find(({ id }) => id === claim.entry?.id);
@@ -41,7 +41,12 @@ export function finalRecordOf(remote: Remote, view: View, claim: KnownClaim): At
   return finished >= claim.attempt ? past.findLast(({ attempt }) => attempt === finished) : undefined;
 }
 
-function isOutdated(claim: KnownClaim | undefined, view: View, attempt: Attempt, head: string | undefined): boolean {
+function isOutdated(
+  claim: CommittedClaim | undefined,
+  view: View,
+  attempt: Attempt,
+  head: string | undefined,
+): boolean {
   const scope = view.plan.byId.get(attempt.phase.id)?.file_scope ?? [];
   return (
     claim?.stage !== attempt.stage ||
@@ -51,25 +56,27 @@ function isOutdated(claim: KnownClaim | undefined, view: View, attempt: Attempt,
 }
 
 /** Whether the remote's base has that record. A protected one may lack it, even when ours is at the same commit. */
-async function isRecorded(remote: Remote, ending: AttemptEntry | undefined): Promise<boolean> {
+async function isRecorded(remote: Remote, ending: AttemptRecord | undefined): Promise<boolean> {
   const { project, fetched, base } = remote;
   const { tip } = fetched;
   const isLevel = tip === (await project.checkout.tipOf(base));
   if (!tip || !ending || (!isLevel && ending.outcome === 'failed')) return isLevel;
-  return (await recordIdsAt(project, tip)).has(ending.id) || (isLevel && (await isLocal(project, tip, 'log')));
+  return (
+    (await recordIdsAt(project, tip)).has(ending.id) || (isLevel && (await isIgnoredControlFile(project, tip, 'log')))
+  );
 }
 
 /** A phase whose pull request was merged during a repair is finished too, but its claim holds the later work. */
-function isClosedByHand({ project }: Remote, view: View, claim: KnownClaim): boolean {
+function isClosedByHand({ project }: Remote, view: View, claim: CommittedClaim): boolean {
   const phase = view.plan.byId.get(claim.phase);
   if (!phase || !isFinished(phase)) return false;
-  const isMerged = ({ outcome, attempt }: AttemptEntry): boolean =>
+  const isMerged = ({ outcome, attempt }: AttemptRecord): boolean =>
     outcome === 'completed' && attempt === claim.attempt;
   return claim.stage !== 'published' || !pastAttempts(project, view, phase, true).some(isMerged);
 }
 
 /** What should take the place of a claim that has no attempt here: itself, another, or nothing. */
-async function replacementFor(remote: Remote, view: View, claim: KnownClaim): Promise<UnsignedClaim | undefined> {
+async function replacementFor(remote: Remote, view: View, claim: CommittedClaim): Promise<ClaimFields | undefined> {
   const phase = view.plan.byId.get(claim.phase);
   const isOwn = remote.ownClaimOn(claim.phase) !== undefined;
   if (!isOwn && !claim.entry) return claim;

@@ -7,7 +7,7 @@ import { isAncestor } from '../git/commits.js';
 import type { PushResult, RefPush } from '../git/remote.js';
 import { advice, toolNamed } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
-import type { KnownClaim, UnsignedClaim } from '../store/claims.js';
+import type { ClaimFields, CommittedClaim } from '../store/claims.js';
 import type { Attempt } from '../store/state.js';
 import { changedFiles } from '../workspace/changes.js';
 import { refusalToPush } from './outgoing.js';
@@ -16,7 +16,7 @@ import type { Remote } from './remote.js';
 const MOST_FILES = 2000;
 
 /** What a local attempt's claim should say. Parked work that was never committed stays on this machine. */
-export async function claimFor(remote: Remote, view: View, attempt: Attempt): Promise<UnsignedClaim> {
+export async function claimFor(remote: Remote, view: View, attempt: Attempt): Promise<ClaimFields> {
   const { project } = remote;
   const { phase, stage, executor, number, branch, started_at } = attempt;
   const held = remote.claimOn(phase.id);
@@ -41,7 +41,7 @@ export async function claimFor(remote: Remote, view: View, attempt: Attempt): Pr
  * Pushes a claim together with its branch. The branch is replaced only if it is as this claim last left it. If the
  * claim has none yet and the name is taken by other work, the branch gets another name there.
  */
-export async function pushWithBranch(remote: Remote, claim: UnsignedClaim): Promise<PushResult> {
+export async function pushWithBranch(remote: Remote, claim: ClaimFields): Promise<PushResult> {
   const { phase, head, pushed } = claim;
   if (claim.offered && claim.stage !== 'published') return remote.swapClaim(phase, await remote.commitClaim(claim));
   const push = async (branch: string, expect?: string): Promise<PushResult> => {
@@ -80,7 +80,7 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
       advice`Phase "${id}" was taken over by ${rival ? holderOf(rival) : 'another clone'}, so this work cannot land from here. ${toolNamed('fail_phase')} saves it and clears the workspace.`,
     );
     if (!attempt.team)
-      await remote.project.annotate(remote.call, attempt, { team: { lost: rival && holderOf(rival) } });
+      await remote.project.updateAttempt(remote.call, attempt, { team: { lost: rival && holderOf(rival) } });
     return false;
   }
   const whole = await claimFor(remote, view, attempt);
@@ -97,7 +97,8 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
         `The remote did not take the branch ${claim.branch} (${output}). The work is published with the claim, so it can be resumed elsewhere.`,
       );
   }
-  if (result.outcome === 'pushed' && !attempt.team) await remote.project.annotate(remote.call, attempt, { team: {} });
+  if (result.outcome === 'pushed' && !attempt.team)
+    await remote.project.updateAttempt(remote.call, attempt, { team: {} });
   return result.outcome === 'pushed' && !refusal;
 }
 
@@ -107,8 +108,8 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
  */
 export async function endClaims(
   remote: Remote,
-  claims: readonly KnownClaim[],
-  next: KnownClaim | undefined,
+  claims: readonly CommittedClaim[],
+  next: CommittedClaim | undefined,
   also: readonly RefPush[] = [],
 ): Promise<PushResult> {
   const ids = claims.map(({ phase }) => phase);

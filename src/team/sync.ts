@@ -8,7 +8,7 @@ import { branchRef } from '../git/checkout.js';
 import { Refusal } from '../plan/refusal.js';
 import { pull } from './catch-up.js';
 import { afterDeclinedPush } from './hold-back.js';
-import { openBase } from './move-base.js';
+import { openLocalBase } from './move-base.js';
 import { unpushedCommits } from './outgoing.js';
 import { commitPlanEdits, hasPlanEdits } from './plan-commit.js';
 import type { Remote } from './remote.js';
@@ -17,10 +17,10 @@ import { updateClaims } from './settle.js';
 async function commitPlanChanges(remote: Remote): Promise<void> {
   const body = async (tx: Transaction): Promise<undefined> => {
     if (!(await hasPlanEdits(tx, await requireTip(tx.project, remote.base)))) return;
-    const local = await openBase(tx, remote.base);
+    const local = await openLocalBase(tx, remote.base);
     await local.moveTo(await commitPlanEdits(tx, local));
   };
-  await transact(remote.project, remote.call, body, { turn: false });
+  await transact(remote.project, remote.call, body, { inHistory: false });
 }
 
 /** Whether the local base is ahead only in the control files. Commits whose code cancels out are still a person's. */

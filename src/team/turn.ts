@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitMessageOnly } from '../git/build.js';
 import { refsUnder } from '../git/remote.js';
-import type { EndTurn } from '../landing/publisher.js';
+import type { ReleaseLease } from '../landing/publisher.js';
 import { newId, slugOf } from '../plan/names.js';
 import { refusalOf } from '../plan/refusal.js';
 import { awakeTime } from '../system/awake.js';
@@ -31,7 +31,7 @@ async function holderOf(
   return lease && { commit: lease.commit, machine: machine.slice(0, 100), isDead: isAlive(process) === false };
 }
 
-function holdLease(remote: Remote, ref: string, first: string): EndTurn {
+function holdLease(remote: Remote, ref: string, first: string): ReleaseLease {
   let held = Promise.resolve(first);
   const renew = async (expect: string): Promise<string> => {
     const to = await leaseCommit(remote);
@@ -55,7 +55,7 @@ function holdLease(remote: Remote, ref: string, first: string): EndTurn {
 export async function takeLease(
   remote: Remote,
   keepWaiting: (holder: string) => boolean,
-): Promise<EndTurn | undefined> {
+): Promise<ReleaseLease | undefined> {
   const name = slugOf(remote.base);
   const [ref, to] = [LEASES + name, await leaseCommit(remote)];
   let seen = { commit: '', since: 0 };

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { writtenByTests } from './ctest.js';
 import type { Folder } from './folder.js';
-import { asWhole, type Change, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
+import { asWhole, type ChangedFile, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from './toolchain.js';
 
 const SOURCE = /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/;
 const BUILD_FILE = /(?:^|\/)(?:CMakeLists\.txt|CMake\w*Presets\.json)$|\.cmake(?:\.in)?$/;
@@ -71,7 +71,7 @@ function selectionInLists(text: string): Selection {
 }
 
 /** Whether a command that writes a file uses what has changed, and its DEPENDS does not say so. */
-function feedUnwatchedCommand(changes: readonly Change[], top: Folder): boolean {
+function feedUnwatchedCommand(changes: readonly ChangedFile[], top: Folder): boolean {
   const lists = top.text(...top.files.filter((path) => BUILD_FILE.test(path))).replace(HASH_COMMENTS, '');
   const programs = [...lists.matchAll(/\badd_executable\s*\(\s*([\w.+-]+)/gi)].map(([, name = '']) => name);
   const changed = new Set([

@@ -6,7 +6,7 @@ import { homeFolder } from '../system/home-folder.js';
 import { ifPossible } from '../system/if-possible.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from './folder.js';
 import { foldersAbove } from './paths.js';
-import { asWhole, type Change, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
+import { asWhole, type ChangedFile, matchesOf, type Selection, type Toolchain, type Variables } from './toolchain.js';
 
 const SOURCE = /\.rs$/;
 /** Code takes these in only through `include_str!`, which Cargo watches. */
@@ -57,7 +57,7 @@ function entriesOf(path: string) {
 }
 
 /** Cargo watches the files that the compiler opened. A new one may clash with a module, and any macro may read data. */
-function sourcesAround(changes: readonly Change[], { files }: Folder): string[] {
+function sourcesAround(changes: readonly ChangedFile[], { files }: Folder): string[] {
   const sources = files.filter((path) => SOURCE.test(path));
   if (changes.some(({ path }) => !SOURCE.test(path) && !PROSE.test(path))) return sources;
   const crates = new Set(files.flatMap((path) => (posix.basename(path) === 'Cargo.toml' ? posix.dirname(path) : [])));

@@ -7,7 +7,7 @@ import { Cache } from '../plan/cache.js';
 import { type Attempt, attemptOf } from '../store/state.js';
 import { baselineOf } from './dropped-base.js';
 import { workspaceFor } from './select.js';
-import { sortEntries } from './workspace.js';
+import { classifyStatus } from './workspace.js';
 
 /** Two commits decide the answer, so it can be kept. */
 const knownChanges = new Cache<FileChange[]>(64);
@@ -40,7 +40,7 @@ export async function changedFiles(
   ]);
   // What a merge of the base has staged is the base's doing.
   const merging = (await checkout?.unfinished()) === 'merge';
-  const work = sortEntries(project, attempt, status?.entries ?? []).work.filter(
+  const work = classifyStatus(project, attempt, status?.entries ?? []).work.filter(
     ({ unstaged }) => !merging || unstaged !== '.',
   );
   const isControl = project.layout.controlTest();

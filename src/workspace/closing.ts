@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
-import { NeedsPhase } from '../engine/restart.js';
+import { PhaseLockNeeded } from '../engine/restart.js';
 import type { Transaction } from '../engine/transaction.js';
 import { runStep } from '../git/steps/steps.js';
 import { unlinkSubmodules, unsharedCommits } from '../git/submodule-clones.js';
@@ -11,7 +11,7 @@ import { removeWorktree } from '../git/worktrees.js';
 import { some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
 import { readTickets } from '../store/queue.js';
-import type { Closing } from '../store/state.js';
+import type { WorktreeRemoval } from '../store/state.js';
 import { attemptOf } from '../store/state.js';
 import { awakeSince } from '../system/awake.js';
 import { isDiskFull, writeAtomically } from '../system/disk.js';
@@ -29,7 +29,7 @@ async function keepSubmodules(
   project: Project,
   call: Call,
   { checkout, trash }: WarmWorktree,
-  removal: Closing,
+  removal: WorktreeRemoval,
 ): Promise<void> {
   const unshared = await unsharedCommits(project.checkout, checkout);
   if (!removal.keep_modules && unshared.length === 0) return;
@@ -46,8 +46,8 @@ async function emptyWorktree(
   project: Project,
   call: Call,
   warm: WarmWorktree,
-  removal: Closing,
-): Promise<Closing | undefined> {
+  removal: WorktreeRemoval,
+): Promise<WorktreeRemoval | undefined> {
   const { checkout, trash } = warm;
   const tearDown = (): Promise<void> => {
     if (removal.reuse === 'wanted') warm.markUnready();
@@ -76,7 +76,7 @@ async function emptyWorktree(
 }
 
 /** Removes the worktree, or leaves it idle. Gives the trash, if anything went there. */
-async function carryOut(project: Project, call: Call, removal: Closing): Promise<string | undefined> {
+async function carryOut(project: Project, call: Call, removal: WorktreeRemoval): Promise<string | undefined> {
   const { attempt, drop_tip } = removal;
   const workspace = workspaceFor(project, attempt);
   const checkout = await workspace.checkout();
@@ -84,7 +84,7 @@ async function carryOut(project: Project, call: Call, removal: Closing): Promise
   const trash = warm?.trash ?? new Trash(workspace, call);
   const idle = warm && (await emptyWorktree(project, call, warm, removal));
   if (!warm) trash.keep('worktree', workspace.top);
-  await project.exclusively(call, async () => {
+  await project.withLock(call, async () => {
     if (!idle) await removeWorktree(project.checkout, workspace.top);
     if (drop_tip) await runStep(project.checkout, { do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
     const state = project.state.read();
@@ -113,7 +113,7 @@ async function finishRemovalsOf(project: Project, call: Call, id: string): Promi
 const givenUp = new Set<string>();
 
 /** Removes the worktrees that this call released, and any that a dead process left. */
-export async function closeWorktrees(project: Project, call: Call): Promise<{ trash?: string }> {
+export async function finishWorktreeRemovals(project: Project, call: Call): Promise<{ trash?: string }> {
   let trash: string | undefined;
   for (const { attempt, closer, since } of project.state.read().closing) {
     const { id } = attempt.phase;
@@ -121,13 +121,13 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
     if (call.locks.inTheWayOf('phase') && !project.holdsPhase(call, id)) continue;
     // A phase that landed in another's batch has a call of its own in the queue, which should hear what was left.
     if (call.args.phase_id !== id && readTickets(project.layout).some(({ phase }) => phase === id)) continue;
-    const own = call.closes.delete(id);
+    const own = call.removals.delete(id);
     // A removal is its owner's to finish and to report, unless that process has died or given up.
     const isOwnerAtIt = !givenUp.has(attempt.id) && isAlive(closer) !== false && awakeSince(since) < 5000;
     const holder = own ? undefined : project.phaseLock(id).holder();
     if (!own && (isOwnerAtIt || (holder && isAlive(holder) !== false))) continue;
     try {
-      const moved = await project.holdPhase(call, id, () => finishRemovalsOf(project, call, id));
+      const moved = await project.withPhaseLock(call, id, () => finishRemovalsOf(project, call, id));
       if (own) trash = moved;
       givenUp.delete(attempt.id);
     } catch (error) {
@@ -145,9 +145,9 @@ export async function closeWorktrees(project: Project, call: Call): Promise<{ tr
 export function requirePhaseLock({ project, call, state }: Transaction, id: string): void {
   if (project.holdsPhase(call, id)) return;
   const stopSetup = attemptOf(state, id)?.prepared === false ? stopFile(project, id, 'setup') : undefined;
-  throw new NeedsPhase((work) => {
+  throw new PhaseLockNeeded((work) => {
     if (stopSetup) writeAtomically(stopSetup, '');
-    return project.holdPhase(call, id, async () => {
+    return project.withPhaseLock(call, id, async () => {
       if (stopSetup) rmSync(stopSetup, { force: true });
       await stopChecks(project, call, id);
       await finishRemovalsOf(project, call, id);

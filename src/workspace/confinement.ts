@@ -14,10 +14,10 @@ import { TOOLCHAINS, toolchainsIn } from '../toolchains/index.js';
 import { credentialPaths, credentialVariables } from './keys.js';
 import { namedWorktreeFolder } from './places.js';
 import type { CommandSite } from './setup.js';
-import { projectIn } from './setup-plan.js';
+import { projectFolderIn } from './setup-plan.js';
 
 /** What a program needs under `strict`, besides its workspace. */
-export interface Needs {
+export interface SandboxNeeds {
   /** Where its service is. */
   domains: readonly string[];
   /** The folders that it keeps its sessions in. */
@@ -30,16 +30,16 @@ export interface Needs {
   variables: RegExp;
 }
 
-export interface Confinement {
+export interface SandboxOptions {
   level: 'auto' | 'strict';
-  needs?: Needs;
+  needs?: SandboxNeeds;
   /** Further paths that it may write. */
   writable?: readonly string[];
   /** It may not write in its workspace either. */
   onlyReads?: boolean;
 }
 
-const NO_NEEDS: Needs = { domains: [], folders: [], settings: [], variables: /^$/ };
+const NO_NEEDS: SandboxNeeds = { domains: [], folders: [], settings: [], variables: /^$/ };
 
 /** A folder that is not there cannot be mounted. */
 function ensureFolder(folder: string): string {
@@ -73,7 +73,7 @@ function repositoryBesides(own: Checkout, project: Project, rules: Rules): strin
 }
 
 async function cachesFor(project: Project, own: Checkout): Promise<string[]> {
-  for (const { caches } of toolchainsIn(await projectIn(project, own))) caches?.().forEach(ensureFolder);
+  for (const { caches } of toolchainsIn(await projectFolderIn(project, own))) caches?.().forEach(ensureFolder);
   const common = [homeFolder('.cache', 'XDG_CACHE_HOME'), homeFolder('Library/Caches')];
   return [...common, ...TOOLCHAINS.flatMap(({ caches }) => caches?.() ?? [])];
 }
@@ -81,11 +81,11 @@ async function cachesFor(project: Project, own: Checkout): Promise<string[]> {
 const real = (paths: readonly string[]): string[] => [...new Set(paths.map(realPath))];
 
 /** The site, with its commands in the sandbox. */
-export async function confined<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
+export async function inSandbox<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
   project: Project,
   rules: Rules,
   site: Site,
-  { level, needs = NO_NEEDS, writable = [], onlyReads }: Confinement,
+  { level, needs = NO_NEEDS, writable = [], onlyReads }: SandboxOptions,
 ): Promise<Site & { sandbox: string[] }> {
   const own = Checkout.around(site.cwd) ?? project.checkout;
   // A build may be kept in the checkout's own Git directory.

@@ -12,7 +12,7 @@ import { runStep } from '../git/steps/steps.js';
 import { advice, toolNamed } from '../plan/advice.js';
 import type { Rules } from '../plan/rules.js';
 import { FILE_NAMES } from '../store/control-files.js';
-import { keepText } from '../store/patch-files.js';
+import { keepBackup } from '../store/patch-files.js';
 import type { Attempt } from '../store/state.js';
 import { readIfThere } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
@@ -28,7 +28,7 @@ function verifyIn({ files }: Project, kind: 'plan' | 'spec', id: string, bytes: 
 export function keepControlCopy(project: Project, call: Call, checkout: Checkout, path: string): Buffer | undefined {
   const file = join(checkout.top, path);
   const bytes = statOf(file)?.isFile() ? readIfThere(file) : undefined;
-  const kept = bytes ? `It is saved as ${keepText(project.layout, basename(path), bytes)}. ` : '';
+  const kept = bytes ? `It is saved as ${keepBackup(project.layout, basename(path), bytes)}. ` : '';
   const name = project.layout.fromTop(path);
   call.warn(
     advice`${name} was changed in the worktree, but only the root's copy counts. ${kept}Use ${toolNamed('update_phase')} or ${toolNamed('add_phases')}.`,
@@ -57,7 +57,7 @@ export async function saveControlCopies(
       if (before !== verifyIn(project, kind, attempt.phase.id, bytes)) rewrote = FILE_NAMES[kind];
     }
   }
-  return rewrote ? project.annotate(call, attempt, { rewrote }) : attempt;
+  return rewrote ? project.updateAttempt(call, attempt, { rewrote }) : attempt;
 }
 
 /**

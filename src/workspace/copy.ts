@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
-import { bare, readStatus } from '../git/status.js';
+import { readStatus, withoutSlash } from '../git/status.js';
 import { some } from '../plan/names.js';
 import { inScope } from '../plan/scope.js';
 import { inside, realPath } from '../store/layout.js';
@@ -25,7 +25,7 @@ async function filesToCopy(project: Project, call: Call, typed: readonly string[
   const absent = typed.filter((pattern) => !literal.has(pattern) && !globs.includes(pattern));
   if (absent.length > 0) call.warn(`copy names ${some(absent)}, which the root does not have.`);
   const ignored = globs.length > 0 ? (await readStatus(checkout, { ignored: true })).ignored : [];
-  const matched = ignored.map(bare).filter((path) => inScope(globs, layout.fromTop(path)));
+  const matched = ignored.map(withoutSlash).filter((path) => inScope(globs, layout.fromTop(path)));
   const isOurs = (path: string): boolean => /^(?:$|(?:\.git|\.phaseline)(?:\/|$))/.test(layout.fromTop(path));
   return [...new Set([...literal.values(), ...matched])].filter((path) => path !== '' && !isOurs(path));
 }

@@ -1,6 +1,6 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { within } from '../git/status.js';
+import { underAnyOf } from '../git/status.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
 import { Folder } from '../toolchains/folder.js';
@@ -85,7 +85,7 @@ function patchesIn(listing: ReadonlyMap<string, Stats>): Set<string> | undefined
 
 function judgeOfBuild(top: string, folder: string): Judge {
   const kept = writtenByHand(top, folder);
-  const [isKept, holders] = [within(kept), new Set(kept.flatMap(foldersAbove))];
+  const [isKept, holders] = [underAnyOf(kept), new Set(kept.flatMap(foldersAbove))];
   return (path) => (holders.has(path) ? undefined : !isKept(path));
 }
 

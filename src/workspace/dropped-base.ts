@@ -8,7 +8,7 @@ import { worktreeAt } from '../git/worktrees.js';
 import type { Attempt } from '../store/state.js';
 
 /** A former tip of the base that a branch was built on, and the commits that the base lost with it, oldest first. */
-export type Dropped = { tip: string; own: string[]; others: string[] };
+export type DroppedCommits = { tip: string; own: string[]; others: string[] };
 
 /** How Git's reflog says that a commit was made on the spot, rather than taken in. */
 const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):/;
@@ -53,7 +53,7 @@ export async function droppedBase(
   attempt: Attempt,
   { head, baseTip }: { head: string; baseTip: string },
   onlyNoted: boolean,
-): Promise<Dropped | undefined> {
+): Promise<DroppedCommits | undefined> {
   const { checkout } = project;
   const { based_on = attempt.controls_from } = attempt;
   if (onlyNoted && (await isAncestor(checkout, based_on, baseTip))) return undefined;

@@ -6,15 +6,15 @@ import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { changesBetween } from '../git/commits.js';
-import { bare, readStatus, within } from '../git/status.js';
+import { readStatus, underAnyOf, withoutSlash } from '../git/status.js';
 import { lockedBy, unlockWorktree, worktreeAt } from '../git/worktrees.js';
-import type { Closing, State } from '../store/state.js';
+import type { LocalState, WorktreeRemoval } from '../store/state.js';
 import { statOf } from '../system/trash.js';
 import { worktreeFolder } from './places.js';
 import { digestOfGitSettings, lastSetupIn } from './worktree-setup.js';
 
 /** Whether a worktree whose attempt is over can be made as good as new. */
-export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing): Promise<boolean> {
+export async function isReusable(worktree: Checkout, { reuse, attempt }: WorktreeRemoval): Promise<boolean> {
   const setup = reuse === 'wanted' && attempt.prepared ? lastSetupIn(worktree) : undefined;
   if (!setup?.commit || setup.settings !== digestOfGitSettings(worktree)) return false;
   const isBusy =
@@ -24,7 +24,7 @@ export async function isReusable(worktree: Checkout, { reuse, attempt }: Closing
 }
 
 /** An idle worktree is stored as the removal that would retire it. That saves all but what `setup` made. */
-export function asIdle(removal: Closing, made: readonly string[]): Closing {
+export function asIdle(removal: WorktreeRemoval, made: readonly string[]): WorktreeRemoval {
   const attempt = { ...removal.attempt, ignored: made, copied: [] };
   return { ...removal, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
 }
@@ -32,10 +32,10 @@ export function asIdle(removal: Closing, made: readonly string[]): Closing {
 /** Has an idle worktree removed after this call. One that someone has taken for their own is only forgotten. */
 async function retire(
   { checkout }: Project,
-  state: State,
-  idle: Closing,
+  state: LocalState,
+  idle: WorktreeRemoval,
   warn: (message: string) => void,
-): Promise<State> {
+): Promise<LocalState> {
   const rest = { ...state, idle: state.idle?.filter((other) => other !== idle) };
   const path = idle.attempt.worktree ?? '';
   const worktree = worktreeAt(checkout, path);
@@ -47,7 +47,7 @@ async function retire(
 }
 
 /** Whether an idle worktree is as it was left, and can be switched to `commit` with what `setup` made in it. */
-async function canServe(tx: Transaction, idle: Closing, commit: string): Promise<boolean> {
+async function canServe(tx: Transaction, idle: WorktreeRemoval, commit: string): Promise<boolean> {
   const path = idle.attempt.worktree ?? '';
   const worktree = dirname(path) === worktreeFolder(tx) ? worktreeAt(tx.project.checkout, path) : undefined;
   if (
@@ -61,13 +61,13 @@ async function canServe(tx: Transaction, idle: Closing, commit: string): Promise
     readStatus(worktree, { ignored: true }),
     changesBetween(worktree, idle.saved, commit),
   ]);
-  const [isMade, isIncoming] = [within(made), within(incoming.map((change) => change.path))];
-  const isClean = [...entries.map((entry) => entry.path), ...ignored.map(bare)].every(isMade);
+  const [isMade, isIncoming] = [underAnyOf(made), underAnyOf(incoming.map((change) => change.path))];
+  const isClean = [...entries.map((entry) => entry.path), ...ignored.map(withoutSlash)].every(isMade);
   return isClean && !incoming.some((change) => isMade(change.path)) && !made.some(isIncoming);
 }
 
 /** Takes the worktree that has been idle for the shortest time, and retires those that are unfit for `commit`. */
-export async function takeIdle(tx: Transaction, commit: string): Promise<Closing | undefined> {
+export async function takeIdle(tx: Transaction, commit: string): Promise<WorktreeRemoval | undefined> {
   for (const idle of tx.rules.reuse_worktrees ? (tx.state.idle ?? []).toReversed() : []) {
     if (await canServe(tx, idle, commit).catch(() => false)) {
       tx.state = { ...tx.state, idle: tx.state.idle?.filter((other) => other !== idle) };
@@ -79,18 +79,18 @@ export async function takeIdle(tx: Transaction, commit: string): Promise<Closing
 }
 
 /** The idle worktrees, once SPEC.md has `reuse_worktrees` no more. A SPEC.md that is half typed says nothing. */
-export function unwantedIdle(project: Project): readonly Closing[] {
+export function unwantedWorktrees(project: Project): readonly WorktreeRemoval[] {
   const { idle = [] } = project.state.read();
   if (idle.length === 0) return [];
   return project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
 }
 
 /** Schedules their removal. */
-export async function retireUnwanted(project: Project, call: Call): Promise<void> {
-  if (unwantedIdle(project).length === 0) return;
-  await project.exclusively(call, async () => {
+export async function retireUnwantedWorktrees(project: Project, call: Call): Promise<void> {
+  if (unwantedWorktrees(project).length === 0) return;
+  await project.withLock(call, async () => {
     let state = project.state.read();
-    for (const idle of unwantedIdle(project)) state = await retire(project, state, idle, call.warn);
+    for (const idle of unwantedWorktrees(project)) state = await retire(project, state, idle, call.warn);
     project.state.write(state);
   });
 }

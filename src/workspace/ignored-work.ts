@@ -1,7 +1,7 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../engine/project.js';
-import { readStatus, within } from '../git/status.js';
+import { readStatus, underAnyOf } from '../git/status.js';
 import type { Attempt } from '../store/state.js';
 import { ifPossible } from '../system/if-possible.js';
 import { statOf } from '../system/trash.js';
@@ -50,8 +50,8 @@ export async function ignoredWork(project: Project, attempt: Attempt): Promise<s
   const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout) return [];
   const { fromTop } = project.layout;
-  const [wasThere, isControl] = [within(attempt.ignored), project.layout.controlTest()];
-  const isMade = within(lastSetupIn(checkout)?.made ?? []);
+  const [wasThere, isControl] = [underAnyOf(attempt.ignored), project.layout.controlTest()];
+  const isMade = underAnyOf(lastSetupIn(checkout)?.made ?? []);
   const found = (await readStatus(checkout, { ignored: true })).ignored.flatMap((path) => {
     if (isControl(path) || /(?:^|\/)\.phaseline\//.test(path)) return [];
     if (!path.endsWith('/') || isToolOutput(path)) return wasThere(path) ? [] : [path];

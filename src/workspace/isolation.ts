@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Project } from '../engine/project.js';
-import { Trail } from '../formats/check-scripts.js';
+import { CheckScripts } from '../formats/check-scripts.js';
 import type { Checkout } from '../git/checkout.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { Refusal } from '../plan/refusal.js';
@@ -80,7 +80,7 @@ export class Isolation {
 
   /** Refuses where no variable can keep the commands to this checkout. */
   async forChecks(commands: readonly string[]): Promise<Variables> {
-    const site = this.site((await Trail.in(this.folder.path, commands)).shell.join('\n'));
+    const site = this.site((await CheckScripts.in(this.folder.path, commands)).shell.join('\n'));
     const [leak] = this.toolchains.flatMap((toolchain) => toolchain.leak?.(site) ?? []);
     if (!leak) return this.variables(site);
     throw new Refusal(

@@ -4,9 +4,9 @@ import type { Project } from '../engine/project.js';
 import type { Checkout } from '../git/checkout.js';
 import { GITLINK, type IndexFile, indexFiles } from '../git/index-files.js';
 import { resetIndex } from '../git/staging.js';
-import { bare, within } from '../git/status.js';
+import { underAnyOf, withoutSlash } from '../git/status.js';
 import { submodulesOf } from '../git/submodules.js';
-import type { Closing } from '../store/state.js';
+import type { WorktreeRemoval } from '../store/state.js';
 import { readIfThere, sameBytes } from '../system/disk.js';
 import { statOf } from '../system/trash.js';
 import { sortIgnored, writtenAt } from './disposable.js';
@@ -38,7 +38,7 @@ interface Leftovers {
   isClean: boolean;
 }
 
-export async function leftoversOf(project: Project, warm: WarmWorktree, removal: Closing): Promise<Leftovers> {
+export async function leftoversOf(project: Project, warm: WarmWorktree, removal: WorktreeRemoval): Promise<Leftovers> {
   const { attempt, saved } = removal;
   const { checkout } = warm;
   const isAtSaved = (await checkout.resolve('HEAD')) === saved;
@@ -47,7 +47,7 @@ export async function leftoversOf(project: Project, warm: WarmWorktree, removal:
   if (removal.drop_tip === undefined || isMidway) await resetIndex(checkout, saved);
   const [{ entries, ignored }, index] = await Promise.all([warm.status(), indexFiles(checkout)]);
   const made = await warm.made(index);
-  const [isMade, wasThere] = [within(made), within(attempt.ignored)];
+  const [isMade, wasThere] = [underAnyOf(made), underAnyOf(attempt.ignored)];
   const isNew = (path: string): boolean => !wasThere(path) && !isMade(path);
 
   const changed = entries.filter(({ unstaged, staged }) =>
@@ -59,11 +59,11 @@ export async function leftoversOf(project: Project, warm: WarmWorktree, removal:
   });
   const written = attempt.ignored
     .filter((path) => !isMade(path))
-    .flatMap((path) => writtenSince(checkout, bare(path), attempt.prepared_at));
+    .flatMap((path) => writtenSince(checkout, withoutSlash(path), attempt.prepared_at));
   const kept = [
     ...changed.map(({ path }) => path).filter(isNew),
     ...editedCopies.filter((path) => !isMade(path)),
-    ...sortIgnored(checkout.top, [...ignored.map(bare).filter(isNew), ...written]).kept,
+    ...sortIgnored(checkout.top, [...ignored.map(withoutSlash).filter(isNew), ...written]).kept,
     ...unseenByStatus(checkout, index),
   ];
   for (const { path, checkout: inner } of submodulesOf(checkout))

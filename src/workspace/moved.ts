@@ -38,9 +38,9 @@ function movesIn(project: Project): Move[] {
 }
 
 /** Finds the worktrees again after the project's folder was renamed, moved or copied. */
-export async function followMove(project: Project, call: Call): Promise<void> {
+export async function relinkMovedWorktrees(project: Project, call: Call): Promise<void> {
   if (movesIn(project).length === 0) return;
-  await project.exclusively(call, async () => {
+  await project.withLock(call, async () => {
     for (const { attempt, top, gitDir } of movesIn(project)) {
       const worktree = await relink(top, gitDir, project.store.dir);
       const placed = (other: Attempt): Attempt =>

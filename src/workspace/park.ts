@@ -11,7 +11,7 @@ import { fileAt } from '../git/commits.js';
 import { isNew } from '../git/status.js';
 import { digest, some } from '../plan/names.js';
 import { Refusal } from '../plan/refusal.js';
-import { keepText } from '../store/patch-files.js';
+import { keepBackup } from '../store/patch-files.js';
 import type { Attempt } from '../store/state.js';
 import { withAttempt } from '../store/state.js';
 import { readIfThere } from '../system/disk.js';
@@ -20,7 +20,7 @@ import { headOf } from '../system/secret-files.js';
 import { looksLikeSecretFile } from '../system/secrets.js';
 import { setAside, statOf } from '../system/trash.js';
 import { workspaceFor } from './select.js';
-import { shelve, type UnsavedWork } from './shelve.js';
+import { saveWork, type UnsavedWork } from './shelve.js';
 import { signParked } from './sign-parked.js';
 import type { SavedWork } from './workspace.js';
 import { trashOf, type Workspace } from './workspace.js';
@@ -44,7 +44,7 @@ async function setSecretsApart(tx: Transaction, attempt: Attempt, found: Unsaved
   if (secrets.length === 0) return found;
   for (const { path, staged, unstaged } of secrets) {
     const bytes = staged === 'A' && unstaged === 'M' && (await fileAt(checkout, '', path));
-    const kept = bytes && keepText(project.layout, basename(path), bytes);
+    const kept = bytes && keepBackup(project.layout, basename(path), bytes);
     if (kept) tx.warnings.push(`${path} had another version staged, which is kept in ${kept}.`);
   }
   const trash = trashOf(attempt);
@@ -73,7 +73,7 @@ async function signIfPossible(tx: Transaction, saved: SavedWork): Promise<SavedW
 
 /** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
 export async function park(tx: Transaction, attempt: Attempt): Promise<SavedWork> {
-  const unsigned = await shelve(tx, attempt, `Park phase ${attempt.phase.id}`, (found) =>
+  const unsigned = await saveWork(tx, attempt, `Park phase ${attempt.phase.id}`, (found) =>
     setSecretsApart(tx, attempt, found),
   );
   const saved = await signIfPossible(tx, unsigned);

@@ -43,9 +43,9 @@ async function attach({ checkout, store, root }: Project, { attempt, top, gitDir
 }
 
 /** Gives each running phase's worktree its record back, with its uncommitted work in place. */
-export async function attachPruned(project: Project, call: Call): Promise<void> {
+export async function attachPrunedWorktrees(project: Project, call: Call): Promise<void> {
   if ((await prunedIn(project)).length === 0) return;
-  await project.exclusively(call, async () => {
+  await project.withLock(call, async () => {
     for (const pruned of await prunedIn(project)) {
       await attach(project, pruned);
       call.warn(

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { requireRootAttached, requireTip } from '../engine/base.js';
 import { movingBase, noteDetaching } from '../engine/base-elsewhere.js';
 import type { Call } from '../engine/call.js';
-import { absorbControlFiles } from '../engine/control-commit.js';
+import { mergeInControlFiles } from '../engine/control-commit.js';
 import { transact } from '../engine/transact.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
@@ -106,10 +106,10 @@ export class RootWorkspace extends Workspace {
     if (!tip || tip === attempt.controls_from || !(await this.checkout())) return false;
     const absorb = async (tx: Transaction): Promise<undefined> => {
       const live = attemptOf(tx.state, attempt.phase.id) ?? attempt;
-      await absorbControlFiles(tx, live.controls_from, tip);
+      await mergeInControlFiles(tx, live.controls_from, tip);
       tx.state = withAttempt(tx.state, { ...live, controls_from: tip });
     };
-    await transact(project, call, absorb, { turn: false });
+    await transact(project, call, absorb, { inHistory: false });
     return true;
   }
 

@@ -21,7 +21,7 @@ export interface SetupPlan {
 }
 
 /** The project's folder in a checkout, for toolchains to look at. */
-export async function projectIn(
+export async function projectFolderIn(
   { layout }: Project,
   checkout: Checkout,
   which: 'tracked' | 'all' = 'all',

@@ -1,7 +1,7 @@
 // Saves all of an attempt's work in one commit, so that its workspace can be vacated.
 import { posix } from 'node:path';
 import { requireRootOnBase } from '../engine/base.js';
-import { absorbControlFiles } from '../engine/control-commit.js';
+import { mergeInControlFiles } from '../engine/control-commit.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
 import { agentTrailers } from '../files/audit/seal.js';
@@ -10,14 +10,21 @@ import { commitTree } from '../git/build.js';
 import type { Checkout } from '../git/checkout.js';
 import { changesBetween, type FileChange, isAncestor, mergeTrees, ownChanges } from '../git/commits.js';
 import { type SnapshotRecipe, snapshotCommit } from '../git/snapshot.js';
-import { bare, type CheckoutStatus, readStatus, within } from '../git/status.js';
+import { type CheckoutStatus, readStatus, underAnyOf, withoutSlash } from '../git/status.js';
 import { some } from '../plan/names.js';
 import type { Attempt } from '../store/state.js';
 import { requirePhaseLock } from './closing.js';
 import { keepControlCopy } from './control-copies.js';
 import { baselineOf } from './dropped-base.js';
 import { workspaceFor } from './select.js';
-import { pathsOf, requireReadableNames, type SavedWork, sortEntries, sparedBy, type Uncommitted } from './workspace.js';
+import {
+  classifyStatus,
+  pathsOf,
+  requireReadableNames,
+  type SavedWork,
+  sparedBy,
+  type Uncommitted,
+} from './workspace.js';
 
 /** A workspace as it was found. */
 export interface UnsavedWork extends Uncommitted {
@@ -39,7 +46,7 @@ async function readUnsaved(project: Project, { attempt, baseTip }: Saving, check
   const status = await readStatus(checkout, { ignored: checkout === project.checkout });
   requireReadableNames(project, checkout, status.entries);
   const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
-  return { checkout, status, head, merging, ...sortEntries(project, attempt, status.entries) };
+  return { checkout, status, head, merging, ...classifyStatus(project, attempt, status.entries) };
 }
 
 /** All the work, without what was ignored at the start, and with the control files as they were committed. */
@@ -94,16 +101,17 @@ async function saveInRoot(tx: Transaction, saving: Saving, found: UnsavedWork): 
     ...found.work.filter((entry) => entry.nested),
     ...changes.filter(({ submodule, kind }) => submodule && kind === 'A'),
   ]);
-  const isNew = (path: string): boolean => !isSpared(path) && !isControl(path) && !attempt.ignored.some(within([path]));
+  const isNew = (path: string): boolean =>
+    !isSpared(path) && !isControl(path) && !attempt.ignored.some(underAnyOf([path]));
   const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
-  const hidden = rulesChanged ? found.status.ignored.map(bare).filter(isNew) : [];
+  const hidden = rulesChanged ? found.status.ignored.map(withoutSlash).filter(isNew) : [];
   const root = { status: found.status.entries, leftovers: [...nested, ...hidden, ...(found.secrets ?? [])], nested };
 
   const { fromTop } = project.layout;
   const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
   const staying = [...submodules].filter((path) => !nested.includes(path)).map(fromTop);
   if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
-  await absorbControlFiles(tx, attempt.controls_from, baseTip);
+  await mergeInControlFiles(tx, attempt.controls_from, baseTip);
   return { baseTip, tip, ...saved, files: pathsOf(changes).map(fromTop), submodules: submodules.size > 0, root };
 }
 
@@ -126,7 +134,7 @@ async function saveOutsideRoot(
 }
 
 /** Nothing in the workspace changes, and no ref moves. `narrow` may leave files out of the work. */
-export async function shelve(
+export async function saveWork(
   tx: Transaction,
   running: Attempt,
   subject: string,

@@ -7,7 +7,7 @@ import { passEnvOf } from '../engine/secrets.js';
 import type { Transaction } from '../engine/transaction.js';
 import type { Checkout } from '../git/checkout.js';
 import { type FileChange, isAncestor } from '../git/commits.js';
-import { isNew, readStatus, type StatusEntry, within } from '../git/status.js';
+import { isNew, readStatus, type StatusEntry, underAnyOf } from '../git/status.js';
 import { AGAIN, advice } from '../plan/advice.js';
 import { slugOf, some } from '../plan/names.js';
 import type { Phase } from '../plan/phase.js';
@@ -162,7 +162,7 @@ export abstract class Workspace {
     const { project, attempt } = this;
     return {
       cwd: this.folder,
-      env: variablesOf(project, attempt),
+      env: phaseVariables(project, attempt),
       passEnv: passEnvOf(project),
       log: project.phaseFile('logs', attempt.phase.id, '.setup.log'),
       seconds,
@@ -181,7 +181,7 @@ export function trashOf(attempt: Attempt): string {
 }
 
 /** What `verify`, `setup` and the other commands are told. */
-export function variablesOf(project: Project, attempt: Attempt): Record<string, string> {
+export function phaseVariables(project: Project, attempt: Attempt): Record<string, string> {
   return { PHASELINE_PHASE: attempt.phase.id, PHASELINE_ROOT: project.root, PHASELINE_SLOT: String(attempt.slot) };
 }
 
@@ -192,7 +192,7 @@ export function allowedBy({ layout }: Project, { allowed }: Attempt): (path: str
 
 /** A test for paths that were ignored when the attempt began, and that nobody has asked to commit. */
 export function sparedBy(project: Project, attempt: Attempt): (path: string) => boolean {
-  const [wasIgnored, isAllowed] = [within(attempt.ignored), allowedBy(project, attempt)];
+  const [wasIgnored, isAllowed] = [underAnyOf(attempt.ignored), allowedBy(project, attempt)];
   return (path) => wasIgnored(path) && !isAllowed(path);
 }
 
@@ -203,7 +203,7 @@ export interface Uncommitted {
   spared: StatusEntry[];
 }
 
-export function sortEntries(project: Project, attempt: Attempt, entries: readonly StatusEntry[]): Uncommitted {
+export function classifyStatus(project: Project, attempt: Attempt, entries: readonly StatusEntry[]): Uncommitted {
   const [isControl, isSpared] = [project.layout.controlTest(), sparedBy(project, attempt)];
   const sorted: Uncommitted = { work: [], controls: [], spared: [] };
   for (const entry of entries) {
@@ -220,7 +220,7 @@ export async function uncommittedWork(
   attempt: Attempt,
   checkout: Checkout | undefined,
 ): Promise<StatusEntry[]> {
-  return sortEntries(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
+  return classifyStatus(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
 }
 
 /** A name that is not UTF-8 cannot be handed back to Git, so its file would be passed over without a word. */

@@ -8,7 +8,7 @@ import { changesBetween } from '../git/commits.js';
 import { readConfig } from '../git/config.js';
 import { hasIgnoredFiles, type IndexFile, indexFiles } from '../git/index-files.js';
 import { restorePaths } from '../git/staging.js';
-import { bare, type CheckoutStatus, isNew, readStatus, type StatusEntry, within } from '../git/status.js';
+import { type CheckoutStatus, isNew, readStatus, type StatusEntry, underAnyOf, withoutSlash } from '../git/status.js';
 import { checkOutSubmodules } from '../git/worktrees.js';
 import { advice, calling, type Words } from '../plan/advice.js';
 import { digest, some } from '../plan/names.js';
@@ -25,7 +25,7 @@ import { copyInto } from './copy.js';
 import { Isolation } from './isolation.js';
 import { Trash } from './keeper.js';
 import { stampsOf, WarmCheckout } from './setup.js';
-import { installInputs, planOf, projectIn, toolchainInstalls } from './setup-plan.js';
+import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import type { SetupRenewal, Workspace } from './workspace.js';
 import { pathsOf } from './workspace.js';
 
@@ -111,8 +111,8 @@ export class WarmWorktree extends WarmCheckout {
   /** What `setup` made, but for paths in which Git has come to track something. */
   async made(index?: readonly IndexFile[]): Promise<string[]> {
     const made = this.last?.made ?? [];
-    const tracked = made.length > 0 ? pathsOf(index ?? (await indexFiles(this.checkout))).filter(within(made)) : [];
-    return made.filter((path) => !tracked.some(within([path])));
+    const tracked = made.length > 0 ? pathsOf(index ?? (await indexFiles(this.checkout))).filter(underAnyOf(made)) : [];
+    return made.filter((path) => !tracked.some(underAnyOf([path])));
   }
 
   /** Why the last run does not hold for these commands and this commit, if it does not. */
@@ -135,7 +135,8 @@ export class WarmWorktree extends WarmCheckout {
     const inputs = paths.filter(installInputs(project, rules));
     const code = paths.filter((path) => !isControl(path));
     const mayBeBuilt = inputs.length === 0 && code.length > 0 && !rules.setup_inputs;
-    const isBuilt = mayBeBuilt && planOf(rules.setup, rules, await projectIn(project, this.checkout)).build.length > 0;
+    const isBuilt =
+      mayBeBuilt && planOf(rules.setup, rules, await projectFolderIn(project, this.checkout)).build.length > 0;
     return (isBuilt ? code : inputs).map(project.layout.fromTop);
   }
 
@@ -196,13 +197,13 @@ export class WarmWorktree extends WarmCheckout {
       return { ...before, done: true };
     }
     const stampOf = (path: string): string => digest(stampsOf(this.checkout, [path]));
-    const earlier = new Map(before.ignored.map(bare).map((path) => [path, stampOf(path)]));
+    const earlier = new Map(before.ignored.map(withoutSlash).map((path) => [path, stampOf(path)]));
     const noteOutput = async (done: boolean): Promise<CheckoutStatus> => {
       const after = await this.contents(copied);
       const touched = after.ignored
-        .map(bare)
+        .map(withoutSlash)
         .filter((path) => !earlier.has(path) || earlier.get(path) !== stampOf(path));
-      const made = touched.filter((path) => !foreign.some(within([path])));
+      const made = touched.filter((path) => !foreign.some(underAnyOf([path])));
       const adapted = made.filter((path) => earlier.has(path));
       const wroteElsewhere = made.length < touched.length || after.entries.length > before.entries.length;
       const partial = begun.partial || this.failedInstalls.size > 0 || wroteElsewhere;
@@ -232,7 +233,7 @@ async function defaultInstalls(
   rules: Rules,
 ): Promise<DefaultInstalls | undefined> {
   if (rules.setup || !attempt.by_run) return undefined;
-  const folder = await projectIn(project, checkout, 'tracked');
+  const folder = await projectFolderIn(project, checkout, 'tracked');
   const commands = toolchainInstalls(folder, project.root);
   // With nothing to install, link or copy, there will be no changes to look for.
   if (commands.length + toolchainsIn(folder).length + rules.copy.length === 0) return undefined;
@@ -284,7 +285,7 @@ export async function prepareWorktree(workspace: Workspace, call: Call, rules: R
     if (defaults) ignored.push(...(await disownChanges(checkout, defaults.before, entries)));
     return { done, ignored, copied };
   });
-  await project.annotate(call, attempt, {
+  await project.updateAttempt(call, attempt, {
     ...prepared,
     prepared: done,
     prepared_at: Date.now() + 1,
@@ -309,12 +310,12 @@ export async function renewWorktreeSetup(
   announce(warm.site.log);
   call.warn(`setup was run again before the checks, because ${why}.`);
   await warm.undo(rules);
-  const foreign = (await warm.contents(attempt.copied)).ignored.map(bare);
+  const foreign = (await warm.contents(attempt.copied)).ignored.map(withoutSlash);
   const copied = [...new Set([...attempt.copied, ...(await copyInto(project, call, checkout, rules.copy))])];
   const { done, ignored } = await warm.install(run, copied, foreign);
-  const wasOurs = within(attempt.ignored);
-  const ours = ignored.filter((path) => wasOurs(path) || !foreign.some(within([path])));
-  const renewed = await project.annotate(call, attempt, {
+  const wasOurs = underAnyOf(attempt.ignored);
+  const ours = ignored.filter((path) => wasOurs(path) || !foreign.some(underAnyOf([path])));
+  const renewed = await project.updateAttempt(call, attempt, {
     ignored: [...new Set([...attempt.ignored, ...ours])],
     copied,
   });

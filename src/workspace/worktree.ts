@@ -1,7 +1,7 @@
 // A worktree as a workspace. The root stays on the base meanwhile, and the worktree's control files never land.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { requireClearWay, requireRootOnBase } from '../engine/base.js';
+import { requireNoChangesInTheWay, requireRootOnBase } from '../engine/base.js';
 import type { Call } from '../engine/call.js';
 import type { Project } from '../engine/project.js';
 import type { Transaction } from '../engine/transaction.js';
@@ -9,7 +9,7 @@ import { Checkout } from '../git/checkout.js';
 import { changesBetween, type FileChange, mergeBase } from '../git/commits.js';
 import { restorePaths } from '../git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../git/status.js';
-import type { Placement } from '../git/steps/enter.js';
+import type { BranchMove } from '../git/steps/enter.js';
 import { copySubmoduleCommit } from '../git/submodule-clones.js';
 import { ownerOf, worktreeAt } from '../git/worktrees.js';
 import { advice, CALL, START_RESUMING } from '../plan/advice.js';
@@ -27,7 +27,7 @@ import { saveControlCopies, takeBaseControlFiles } from './control-copies.js';
 import { takeIdle } from './idle.js';
 import { Isolation } from './isolation.js';
 import { reserveWorktreePath, worktreePath } from './places.js';
-import { projectIn } from './setup-plan.js';
+import { projectFolderIn } from './setup-plan.js';
 import { signParked } from './sign-parked.js';
 import { movesSubmodule } from './submodules.js';
 import {
@@ -105,7 +105,7 @@ export class WorktreeWorkspace extends Workspace {
   }
 
   /** Plans a new worktree, and gives its path. That is worked out again, since the project may have been moved. */
-  private async add(tx: Transaction, placement: Placement): Promise<string> {
+  private async add(tx: Transaction, placement: BranchMove): Promise<string> {
     const { project, attempt, top } = this;
     const path = worktreePath(tx, attempt.phase.id, attempt.slot);
     await reserveWorktreePath(tx, path, placement.was === undefined);
@@ -126,7 +126,7 @@ export class WorktreeWorkspace extends Workspace {
       return true;
     // Under `run`, the toolchains' own installs stand in for a missing `setup`.
     if (!call.caller.isRun || rules.setup) return false;
-    return packagesIn(await projectIn(this.project, checkout, 'tracked')).length > 0;
+    return packagesIn(await projectFolderIn(this.project, checkout, 'tracked')).length > 0;
   }
 
   async adopt(): Promise<Attempt | undefined> {
@@ -143,7 +143,7 @@ export class WorktreeWorkspace extends Workspace {
   async agentVariables(): Promise<Variables> {
     const { project } = this;
     const checkout = await this.checkout();
-    return checkout ? new Isolation(project, checkout, await projectIn(project, checkout), false).forAgent() : {};
+    return checkout ? new Isolation(project, checkout, await projectFolderIn(project, checkout), false).forAgent() : {};
   }
 
   liveControlFiles(): string[] {
@@ -228,7 +228,7 @@ export class WorktreeWorkspace extends Workspace {
     const { entries } = await readStatus(checkout);
     // Usually only the control files have changed, and those are never in the way.
     if (!pathsOf(entries).every(layout.controlTest()))
-      requireClearWay(this.project, entries, pathsOf(await changesBetween(checkout, baseTip, head)));
+      requireNoChangesInTheWay(this.project, entries, pathsOf(await changesBetween(checkout, baseTip, head)));
     return entries;
   }
 
@@ -252,7 +252,7 @@ export class WorktreeWorkspace extends Workspace {
       ...tx.state,
       closing: [...tx.state.closing, { ...removal, closer: processName(), since: Date.now() }],
     };
-    tx.call.closes.add(attempt.phase.id);
+    tx.call.removals.add(attempt.phase.id);
   }
 
   async vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void> {

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { clip, table } from '../../src/cli/terminal/output.js';
 import { COMMAND_WORDING } from '../../src/cli/wording.js';
-import { AGAIN, advice, CALL, START_RESUMING, startIt, toolNamed, word } from '../../src/plan/advice.js';
+import { AGAIN, advice, CALL, START_RESUMING, startHint, toolNamed, word } from '../../src/plan/advice.js';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 
@@ -135,7 +135,7 @@ test('columns line up around wide characters, and give way on a narrow screen', 
 });
 
 test.each([
-  [startIt('my phase', true), 'Call start_phase for "my phase" first.', "First run: phaseline start 'my phase'"],
+  [startHint('my phase', true), 'Call start_phase for "my phase" first.', "First run: phaseline start 'my phase'"],
   [
     advice`${toolNamed('get_project_state')} lists the ids.`,
     'get_project_state lists the ids.',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Trail } from '../../src/formats/check-scripts.js';
+import { CheckScripts } from '../../src/formats/check-scripts.js';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 
@@ -7,7 +7,7 @@ const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 async function found(command, changes, files = {}) {
   const after = { ...files, ...changes };
   const kindOf = (path) => (after[path] === undefined ? 'D' : path in files ? 'M' : 'A');
-  const trail = await Trail.of([command], {
+  const trail = await CheckScripts.of([command], {
     changed: new Map(Object.keys(changes).map((path) => [path, kindOf(path)])),
     before: async (path) => files[path],
     after: async (path) => after[path],

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runnersEntering } from '../../src/formats/test-runners.js';
+import { runnersThatEnterWorktrees } from '../../src/formats/test-runners.js';
 import { tempFolder, writeFile } from '../support/repo.js';
 
 const script = (line, more = {}) => ({ 'package.json': JSON.stringify({ scripts: { test: line }, ...more }) });
@@ -21,5 +21,5 @@ test.each([
 ])('%j lets %j into the worktrees', (files, runners) => {
   const folder = tempFolder();
   for (const [name, text] of Object.entries(files)) writeFile(join(folder, name), text);
-  expect(runnersEntering(folder, '.phaseline/worktrees').map(({ runner }) => runner)).toEqual(runners);
+  expect(runnersThatEnterWorktrees(folder, '.phaseline/worktrees').map(({ runner }) => runner)).toEqual(runners);
 });

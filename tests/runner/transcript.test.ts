@@ -5,7 +5,7 @@ import { ADAPTERS } from '../../src/runner/agents/index.js';
 import { serviceErrorIn } from '../../src/runner/agents/service-errors.js';
 import { Transcript } from '../../src/runner/agents/transcript.js';
 import { BackOff } from '../../src/runner/back-off.js';
-import { Budget } from '../../src/runner/budget.js';
+import { RunBudget } from '../../src/runner/budget.js';
 import { LogItems } from '../../src/runner/log-items.js';
 import { ENDINGS } from '../../src/runner/prompt.js';
 import { OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../src/runner/verdict.js';
@@ -162,7 +162,7 @@ test('a back-off doubles while the limit stands, keeps to a stated reset, and le
 
 test('agents that run side by side share what is left of a budget', () => {
   const spent = [];
-  const budget = new Budget({ dollars: 8 }, 2, (message) => spent.push(message));
+  const budget = new RunBudget({ dollars: 8 }, 2, (message) => spent.push(message));
   expect([budget.share('a'), budget.share('b')]).toEqual([4, 4]);
   budget.add('a', { cost_usd: 3 });
   budget.release('a');

@@ -6,11 +6,11 @@ import type { Reply } from '../../engine/operation.js';
 import type { Project } from '../../engine/project.js';
 import { historyAsJson, historyAsMarkdown, historyInfo } from '../../formats/history-report.js';
 import { readTree } from '../../history/read-tree.js';
-import { emptyTree, type Tree } from '../../history/tree.js';
-import { compareTurns } from '../../operations/history/compare.js';
+import { emptyTree, type HistoryTree } from '../../history/tree.js';
+import { compareEntries } from '../../operations/history/compare.js';
 import { getHistory, listEntries } from '../../operations/history/get-history.js';
 import { damageWarnings, openHistory } from '../../operations/history/open.js';
-import { prune } from '../../operations/history/prune.js';
+import { pruneSessions } from '../../operations/history/prune.js';
 import { continueSession, listHistorySessions, newSession } from '../../operations/history/sessions.js';
 import type { JsonObject } from '../../plan/json.js';
 import { counted } from '../../plan/names.js';
@@ -54,7 +54,7 @@ export function addCommands(program: CliCommand): void {
       'Show the phases and files that differ between two turns or checkpoints; b is the head by default.',
     )
     .examples('history compare with-rest with-graphql')
-    .does((cli, ...names) => withTree(cli, (tree, project) => compareTurns(tree, names, project), renderComparison));
+    .does((cli, ...names) => withTree(cli, (tree, project) => compareEntries(tree, names, project), renderComparison));
   history
     .add('export', 'Print a whole session as Markdown or JSON.')
     .addOption(formatOption('md', 'json'))
@@ -107,7 +107,7 @@ function addSessionCommands(history: CliCommand): void {
 }
 
 /** The session that the options name. A file needs no project. */
-async function openTree(cli: CliContext): Promise<{ tree: Tree; project?: Project }> {
+async function openTree(cli: CliContext): Promise<{ tree: HistoryTree; project?: Project }> {
   const { file, session } = cli.command.optsWithGlobals<{ file?: string; session?: string }>();
   if (file !== undefined) return { tree: readTree(file) };
   const { project, caller } = await cli.open(true);
@@ -118,8 +118,8 @@ async function openTree(cli: CliContext): Promise<{ tree: Tree; project?: Projec
 /** Prints a reply that is made from the whole tree, and warns of the lines that could not be read. */
 async function withTree<T extends JsonObject>(
   cli: CliContext,
-  replyOf: (tree: Tree, project?: Project) => T | Promise<T>,
-  render: (reply: T, tree: Tree) => string,
+  replyOf: (tree: HistoryTree, project?: Project) => T | Promise<T>,
+  render: (reply: T, tree: HistoryTree) => string,
 ): Promise<void> {
   const { tree, project } = await openTree(cli);
   const [reply, warnings] = [await replyOf(tree, project), damageWarnings(tree)];
@@ -150,7 +150,7 @@ async function pickSession(cli: CliContext): Promise<string | undefined> {
   }
 }
 
-function renderAttempts(verb: string, attempts: Reply<typeof prune>['kept_attempts']): string[] {
+function renderAttempts(verb: string, attempts: Reply<typeof pruneSessions>['kept_attempts']): string[] {
   const rows = attempts.map(
     ({ ref, commit, date }) => `  ${oneLine(`${commit.slice(0, 12)} ${date.slice(0, 10)} ${ref}`)}`,
   );
@@ -160,7 +160,7 @@ function renderAttempts(verb: string, attempts: Reply<typeof prune>['kept_attemp
 async function pruneHistory(cli: CliContext): Promise<void> {
   const { older_than, yes, dry_run } = cli.flags;
   const asking = cli.canAsk && !dry_run;
-  const reply = await cli.run(prune, { older_than, drop_attempts: yes, dry_run }, (pruned) => {
+  const reply = await cli.run(pruneSessions, { older_than, drop_attempts: yes, dry_run }, (pruned) => {
     const { sessions, dropped_attempts, kept_attempts } = pruned;
     const deleted = `${dry_run ? 'Would delete' : 'Deleted'} ${counted(sessions.length, 'history session')}: ${sessions.join(', ')}`;
     return [
@@ -173,7 +173,7 @@ async function pruneHistory(cli: CliContext): Promise<void> {
   const only = reply?.kept_attempts.map(({ ref }) => ref) ?? [];
   if (!asking || only.length === 0) return;
   if (!(await confirm('They are the only copy of that work. Drop them? (y/N) '))) return print('They were kept.');
-  await cli.run(prune, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
+  await cli.run(pruneSessions, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
     return `Dropped ${counted(dropped_attempts.length, 'saved attempt')}.`;
   });
 }

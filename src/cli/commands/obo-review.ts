@@ -3,7 +3,7 @@
 import { createInterface } from 'node:readline';
 import type { ItemDetails } from '../../operations/obo/describe.js';
 import { decideItem, itemsToDecide } from '../../operations/obo/walk.js';
-import { approvalOf, otherFields } from '../../operations/obo/wording.js';
+import { approvalLabel, otherFields } from '../../operations/obo/wording.js';
 import { Refusal } from '../../plan/refusal.js';
 import type { CliContext } from '../context.js';
 import { askLine } from '../terminal/input.js';
@@ -87,7 +87,7 @@ export function renderItem(item: ItemDetails): string {
   const prose = [item.description, item.brief].filter(Boolean).map(plain).join('\n\n');
   return [
     bold(`#${id} ${title}`),
-    oneLine(`${status} · ${approvalOf(item)}${by} · ${category ?? 'General'}`),
+    oneLine(`${status} · ${approvalLabel(item)}${by} · ${category ?? 'General'}`),
     colour.dim(`score ${priority_score}: ${scores}`),
     ...(prose ? ['', indent(prose), ''] : []),
     ...otherFields(item).map(([label, text]) => `${colour.dim(`${oneLine(label)}:`)} ${oneLine(text)}`),

@@ -17,7 +17,7 @@ import {
   sessionStatus,
 } from '../../operations/obo/read.js';
 import { updateField } from '../../operations/obo/update-field.js';
-import { approvalOf } from '../../operations/obo/wording.js';
+import { approvalLabel } from '../../operations/obo/wording.js';
 import { isJsonObject, type JsonObject } from '../../plan/json.js';
 import { LIMITS } from '../../plan/limits.js';
 import { Refusal } from '../../plan/refusal.js';
@@ -180,7 +180,7 @@ function renderSessions({ sessions }: Reply<typeof listSessions>): string {
 
 function renderItems({ items }: Reply<typeof listItems>): string {
   if (items.length === 0) return 'No items.';
-  const rows = items.map((item) => [item.id, item.priority_score, item.status, approvalOf(item), item.title]);
+  const rows = items.map((item) => [item.id, item.priority_score, item.status, approvalLabel(item), item.title]);
   return columns(['ID', 'SCORE', 'STATUS', 'APPROVAL', 'TITLE'], rows);
 }
 

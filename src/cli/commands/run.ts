@@ -3,17 +3,17 @@
 import { constants } from 'node:os';
 import { relative } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { placeIn } from '../../attempt/queue-view.js';
+import { queueProgress } from '../../attempt/queue-view.js';
 import { runPlan } from '../../operations/run/run-plan.js';
 import { AGENT_NAMES } from '../../plan/agent-programs.js';
 import { some } from '../../plan/names.js';
-import type { Ending, RunEvent } from '../../runner/events.js';
+import type { JobEnding, RunEvent } from '../../runner/events.js';
 import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
 import { amount, list, wholeNumber } from '../flags.js';
 import { LiveLines } from '../terminal/live.js';
 import { bold, colour, duration, oneLine, print, printWarnings } from '../terminal/output.js';
-import { spent } from '../views/cost.js';
+import { costOrTokens } from '../views/cost.js';
 import { gist, renderSummary } from '../views/run-summary.js';
 
 export function addCommands(program: CliCommand): void {
@@ -66,7 +66,7 @@ function budget(value: string): number {
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-function endingLine(id: string, ending: Ending, time: string, log: string | undefined): string {
+function endingLine(id: string, ending: JobEnding, time: string, log: string | undefined): string {
   switch (ending.kind) {
     case 'completed':
       return `${colour.green('✓')} ${id} completed in ${time}`;
@@ -106,7 +106,7 @@ function backOffLine(until: number): string {
 function waitingLine({ phases, queue }: RunEvent & { type: 'waiting' }): string | undefined {
   if (phases.length === 0) return undefined;
   const [checked] = queue?.checking?.phases ?? [];
-  const place = queue && checked !== undefined && placeIn(queue, checked);
+  const place = queue && checked !== undefined && queueProgress(queue, checked);
   return `Waiting for ${some(phases)}, running elsewhere${place ? `. ${checked}: ${place}` : ''}`;
 }
 
@@ -119,20 +119,20 @@ function showEvent(live: LiveLines, event: RunEvent): void {
       live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
       break;
     case 'activity':
-      live.detail(`phase ${event.phase_id}`, event.activity, spent(event.usage));
+      live.detail(`phase ${event.phase_id}`, event.activity, costOrTokens(event.usage));
       break;
     case 'waiting':
       live.set('waiting', waitingLine(event));
       break;
-    case 'resting':
-      live.set('resting', event.until === undefined ? undefined : backOffLine(event.until));
+    case 'back-off':
+      live.set('back-off', event.until === undefined ? undefined : backOffLine(event.until));
       break;
     case 'warning':
       live.erase();
       printWarnings([event.message]);
       break;
     case 'ended': {
-      const took = [duration(event.milliseconds), spent(event.usage)].filter(Boolean).join(', ');
+      const took = [duration(event.milliseconds), costOrTokens(event.usage)].filter(Boolean).join(', ');
       live.erase();
       live.set(`phase ${event.phase_id}`, undefined);
       print(endingLine(bold(event.phase_id), event.ending, took, event.log));

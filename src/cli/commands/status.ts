@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from 'commander';
 import type { RunningRow } from '../../attempt/describe-phase.js';
-import type { Queue } from '../../attempt/queue-view.js';
+import type { QueueStatus } from '../../attempt/queue-view.js';
 import { perform } from '../../engine/perform.js';
-import { getProjectState, type PhaseRow, type ProjectState } from '../../operations/plan/get-project-state.js';
+import { getProjectState, type PlanRow, type ProjectState } from '../../operations/plan/get-project-state.js';
 import { LIMITS } from '../../plan/limits.js';
 import { paragraphs } from '../../plan/names.js';
 import { STATUSES } from '../../plan/phase.js';
@@ -50,7 +50,7 @@ function heading({ name, base, counts, remote_seen }: ProjectState): string[] {
   return [`${title}  ${bar} ${done}/${counts.total} done`, parts.join(colour.dim(' · '))];
 }
 
-function remark(row: PhaseRow, { available, running }: ProjectState): Cell {
+function remark(row: PlanRow, { available, running }: ProjectState): Cell {
   const say = (text: string, paint: (text: string) => string): Cell => ({ text: oneLine(text), paint });
   if (row.progress) return say(`review session, ${row.progress}`, colour.dim);
   if (row.locked) return say('needs unlocking', colour.red);
@@ -75,7 +75,7 @@ function runningRow(row: RunningRow): Cell[] {
   ];
 }
 
-function queueLines({ checking, behind, waiting }: Queue): string {
+function queueLines({ checking, behind, waiting }: QueueStatus): string {
   const time = (seconds: number): string => duration(seconds * 1000);
   const tickets = waiting.map(({ phase_id, seconds }) => `${phase_id} (${time(seconds)})`);
   return lines(

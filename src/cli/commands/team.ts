@@ -1,7 +1,7 @@
 // sync and merge-driver.
 
 import { Argument } from 'commander';
-import { standingOf } from '../../attempt/feedback.js';
+import { pullRequestSummary } from '../../attempt/feedback.js';
 import type { Reply } from '../../engine/operation.js';
 import { sync } from '../../operations/exchange/sync.js';
 import { type DrivenKind, runMergeDriver, setUpMergeDriver } from '../../operations/setup/merge-driver.js';
@@ -41,7 +41,7 @@ function waitingLine(id: string, { pull_requests }: Reply<typeof sync>): string 
   const news = pull_requests?.find(({ phase_id }) => phase_id === id);
   if (!news) return `${id} waits for its pull request.`;
   if (news.feedback.length === 0 && news.state !== 'merged') return `${id} waits for its pull request: ${news.url}`;
-  return `${id}: ${standingOf(news)}. See: ${commandFor('show', id)}`;
+  return `${id}: ${pullRequestSummary(news)}. See: ${commandFor('show', id)}`;
 }
 
 function renderSync(reply: Reply<typeof sync>): string {

@@ -4,7 +4,7 @@ import { sectionsText } from '../../attempt/briefing.js';
 import type { Started } from '../../attempt/describe-start.js';
 import type { Failed } from '../../attempt/discard.js';
 import { dependenciesText, workText } from '../../attempt/handover.js';
-import type { ShelvedCommit } from '../../attempt/put-away.js';
+import type { SavedCommit } from '../../attempt/put-away.js';
 import type { Reply } from '../../engine/operation.js';
 import type { Completion } from '../../landing/completion.js';
 import { commitPhase } from '../../operations/phase/commit-phase.js';
@@ -115,7 +115,7 @@ function renderCompletion(completion: Completion): string {
   return said.join('\n');
 }
 
-function renderShelved({ commit, subject, author, by_commit_phase }: ShelvedCommit): string {
+function renderShelved({ commit, subject, author, by_commit_phase }: SavedCommit): string {
   const mark = by_commit_phase ? '' : colour.yellow(`  (by ${oneLine(author)}, not through phaseline)`);
   return `${commit.slice(0, 12)} ${oneLine(subject)}${mark}`;
 }

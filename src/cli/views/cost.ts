@@ -6,7 +6,7 @@ import { dollars, tokensOf } from '../../plan/usage.js';
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 /** The cost, or else the tokens; nothing when neither was reported. */
-export function spent(usage: Usage = {}): string {
+export function costOrTokens(usage: Usage = {}): string {
   if (usage.cost_usd) return dollars(usage.cost_usd);
   return tokensOf(usage) > 0 ? `${COMPACT.format(tokensOf(usage))} tokens` : '';
 }

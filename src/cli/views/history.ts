@@ -4,9 +4,9 @@ import type { historyInfo } from '../../formats/history-report.js';
 import { layOutTree } from '../../formats/history-tree.js';
 import type { PhaseDifference } from '../../history/difference.js';
 import type { SessionSummary } from '../../history/sessions.js';
-import type { Tree } from '../../history/tree.js';
+import type { HistoryTree } from '../../history/tree.js';
 import type { Comparison } from '../../operations/history/compare.js';
-import { type TurnRow, turnRow } from '../../operations/history/get-history.js';
+import { type EntryRow, entryRow } from '../../operations/history/get-history.js';
 import type { Json } from '../../plan/json.js';
 import { counted, some } from '../../plan/names.js';
 import { bold, colour, oneLine, plain } from '../terminal/output.js';
@@ -19,7 +19,7 @@ function minuteOf(timestamp: string): string {
   return oneLine(time).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, '$1 $2Z');
 }
 
-function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: TurnRow): string {
+function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: EntryRow): string {
   const notes = [
     checkpoint && 'checkpoint',
     capsule && 'capsule',
@@ -31,17 +31,17 @@ function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned
   return [colour.yellow(oneLine(id)), colour.dim(minuteOf(timestamp)), name, note].filter(Boolean).join('  ');
 }
 
-export function renderTurns({ head, total, turns }: { head: string | null; total: number; turns: TurnRow[] }): string {
+export function renderTurns({ head, total, turns }: { head: string | null; total: number; turns: EntryRow[] }): string {
   const earlier = total - turns.length;
   const lines = turns.map((row) => `${row.id === head ? '*' : ' '} ${turnLine(row)}`);
   if (earlier > 0) lines.unshift(colour.dim(`  ${counted(earlier, 'earlier turn')}; phaseline history tree shows all`));
   return lines.join('\n') || NO_TURNS;
 }
 
-export function renderTree(tree: Tree): string {
-  const rows = layOutTree(tree).map(({ turn, lines, current }) => {
+export function renderTree(tree: HistoryTree): string {
+  const rows = layOutTree(tree).map(({ entry: turn, lines, current }) => {
     const mark = turn.id === tree.head ? colour.green(colour.bold('*')) : current ? '●' : '○';
-    return `${lines}${mark} ${turnLine(turnRow(turn))}`;
+    return `${lines}${mark} ${turnLine(entryRow(turn))}`;
   });
   return rows.join('\n') || NO_TURNS;
 }

@@ -2,7 +2,7 @@
 
 import { answersText } from '../../attempt/briefing.js';
 import type { PhaseDetails } from '../../attempt/describe-phase.js';
-import { feedbackText, type PullRequestNews } from '../../attempt/feedback.js';
+import { feedbackText, type PullRequestReply } from '../../attempt/feedback.js';
 import type { PastAttempt } from '../../attempt/past.js';
 import type { OpenQuestion } from '../../attempt/questions.js';
 import type { ReviewRound } from '../../attempt/review-rounds.js';
@@ -64,7 +64,7 @@ export function attemptLines(attempts: readonly PastAttempt[]): string {
 }
 
 /** Without `feedback`, the value is a `pull_request` key that a person wrote in PLAN.md. */
-export function pullRequestSection(news: PullRequestNews | undefined): string {
+export function pullRequestSection(news: PullRequestReply | undefined): string {
   if (!news?.feedback) return section('Pull request', valueText(news));
   const standing = news.seen ? `${news.state}, as of ${news.seen}` : 'phaseline sync asks how it stands';
   return section('Pull request', plain(paragraphs(`${news.url} (${standing})`, feedbackText(news))));

@@ -6,7 +6,7 @@ import { ACCEPT_HINT } from '../../plan/readiness.js';
 import { commandFor } from '../../plan/shell-words.js';
 import type { Unfinished } from '../../runner/unfinished.js';
 import { bold, clip, colour, duration, oneLine, plain, section, table } from '../terminal/output.js';
-import { spent, usageLine } from './cost.js';
+import { costOrTokens, usageLine } from './cost.js';
 
 const MOST_LEFTOVERS = 20;
 const MOST_LANDED = 50;
@@ -38,7 +38,7 @@ function landed({ completed, usage_by_phase }: RunSummary): string {
   const usageOf = new Map(Object.entries(usage_by_phase));
   const rows = completed.slice(0, MOST_LANDED).map((id) => {
     const usage = usageOf.get(id);
-    return [oneLine(id), usage?.seconds === undefined ? '' : duration(usage.seconds * 1000), spent(usage)];
+    return [oneLine(id), usage?.seconds === undefined ? '' : duration(usage.seconds * 1000), costOrTokens(usage)];
   });
   const more = completed.length > MOST_LANDED ? [`and ${completed.length - MOST_LANDED} more`] : [];
   return section('Landed', [...table(rows), ...more].join('\n'));

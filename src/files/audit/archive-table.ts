@@ -1,4 +1,4 @@
-import type { AttemptEntry } from '../../plan/audit-record.js';
+import type { AttemptRecord } from '../../plan/audit-record.js';
 import { span } from './quoting.js';
 
 /** Padded to the width of its links, the table would be half as large again. */
@@ -14,7 +14,7 @@ function cell(text: string): string {
   return span(short).replaceAll('|', '{U+007C}');
 }
 
-export function rowOf({ date, phase, name, attempt, outcome }: AttemptEntry, link: string): string[] {
+export function rowOf({ date, phase, name, attempt, outcome }: AttemptRecord, link: string): string[] {
   const row = `| ${date} | ${cell(phase)} | ${cell(name)} | [${attempt}, ${outcome}](${link}) |`;
   return ROW.test(row) ? [row] : [];
 }

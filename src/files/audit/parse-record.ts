@@ -1,7 +1,7 @@
 /** Reads an audit record or a log line back from Markdown, and tells whether a person changed it. */
 import { createHash } from 'node:crypto';
 import {
-  type AttemptEntry,
+  type AttemptRecord,
   type AuditRecord,
   type CheckResult,
   type Decision,
@@ -66,7 +66,7 @@ function usageOf({ shape, values: [model] }: RecordItem): Usage {
   return withoutUndefined({ ...Object.fromEntries(figures), model });
 }
 
-function entryOf(items: readonly RecordItem[], fallbackId: () => string): AttemptEntry {
+function entryOf(items: readonly RecordItem[], fallbackId: () => string): AttemptRecord {
   const fields = fieldsOf(items);
   const nested = (label: string): RecordItem[] => fields.get(label)?.nested ?? [];
   const spans = (label: string): string[] => nested(label).flatMap(({ values }) => values);

@@ -1,8 +1,8 @@
 /** Makes a record fit for the log: masks its secrets, cuts it to size, and seals it with its digest. */
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
-import { ANSWERED, TALK, TALK_BYTES } from '../../plan/questions.js';
+import type { AttemptRecord, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
+import { ANSWERED, QUESTION_ACTIONS, QUESTION_BYTES } from '../../plan/questions.js';
 import { isReviewAction } from '../../plan/reviews.js';
 import { toTheSecond } from '../../plan/time.js';
 import { maskCertain, maskSecrets, maskShapes, stripEscapes } from '../../system/secrets.js';
@@ -60,7 +60,7 @@ function cleanUsage({ model = '', seconds, input_tokens, output_tokens, cost_usd
   return Object.keys(usage).length > 0 ? usage : undefined;
 }
 
-function cleanEntry(entry: AttemptEntry): AttemptEntry {
+function cleanEntry(entry: AttemptRecord): AttemptRecord {
   return {
     ...entry,
     name: cleanName(entry.name),
@@ -100,12 +100,12 @@ function firstOf(items: readonly string[], count: number, noun = 'files'): reado
   return [...items.slice(0, count - 1), `[... ${items.length - count + 1} more ${noun} ...]`];
 }
 
-function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
+function scaleEntry(entry: AttemptRecord, scale: number): AttemptRecord {
   const count = (full: number): number => Math.ceil(full * scale);
   const path = (text: string): string => cut(text, 1000 * scale, 0.5) ?? '';
   const files = entry.files.slice(0, count(MAX_FILES)).map(path);
   const total = Math.max(entry.files_total ?? 0, entry.files.length);
-  return withoutUndefined<AttemptEntry>({
+  return withoutUndefined<AttemptRecord>({
     type: 'attempt',
     id: entry.id,
     date: toTheSecond(entry.date),
@@ -148,7 +148,7 @@ function scaleEntry(entry: AttemptEntry, scale: number): AttemptEntry {
   });
 }
 
-function settleEntry(entry: AttemptEntry): AttemptEntry {
+function settleEntry(entry: AttemptRecord): AttemptRecord {
   const whole = cleanEntry(entry);
   let scaled = whole;
   for (const scale of SCALES) {
@@ -162,7 +162,10 @@ function settleEntry(entry: AttemptEntry): AttemptEntry {
 /** An agent reads an answer from the log, so that keeps its lines. A review's comments are kept whole. */
 export function settleNote(action: string, note = ''): string | undefined {
   if (isReviewAction(action)) return cleanProse(note) || undefined;
-  return cut((action === ANSWERED ? cleanProse : cleanLine)(note), TALK.includes(action) ? TALK_BYTES : 1000);
+  return cut(
+    (action === ANSWERED ? cleanProse : cleanLine)(note),
+    QUESTION_ACTIONS.includes(action) ? QUESTION_BYTES : 1000,
+  );
 }
 
 function settleDecision(decision: Decision): Decision {

@@ -1,4 +1,4 @@
-import type { AttemptEntry, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord, CheckResult, Decision, Usage } from '../../plan/audit-record.js';
 import { quotedBlock, span } from './quoting.js';
 
 /** The label of each field of an entry. Entries are read back by these words, so they are part of the format. */
@@ -75,7 +75,7 @@ function usageLine({ model, ...figures }: Usage = {}): string[] {
   return parts.length > 0 ? [`- ${LABELS.usage}: ${parts.join(', ')}`] : [];
 }
 
-function entryLines(entry: AttemptEntry): string[] {
+function entryLines(entry: AttemptRecord): string[] {
   const unlisted = entry.files_total === undefined ? [] : [`and ${entry.files_total - entry.files.length} more`];
   const checks = entry.checks.map((check) => `${span(check.command)} ${checkOutcome(check)}`);
   const { checked_with, proof } = entry;

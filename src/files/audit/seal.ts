@@ -1,5 +1,5 @@
 /** The `Phaseline-*` trailers of a commit message. */
-import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord } from '../../plan/audit-record.js';
 import { stripEscapes } from '../../system/secrets.js';
 import { fitInLog } from './fit.js';
 import { isHandwritten } from './parse-record.js';
@@ -38,7 +38,7 @@ export function sealTrailer({ id, digest, phase }: Seal): string {
   return `Phaseline-Entry: ${id} ${digest}${phase === undefined ? '' : ` ${onOneLine(phase)}`}`;
 }
 
-export function attemptTrailers(entry: AttemptEntry): string[] {
+export function attemptTrailers(entry: AttemptRecord): string[] {
   return [
     `Phaseline-Phase: ${onOneLine(entry.phase)}`,
     `Phaseline-Attempt: ${entry.attempt}`,

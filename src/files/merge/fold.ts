@@ -4,7 +4,7 @@ import { setFrontMatterValues } from '../front-matter.js';
 import { PLAN_FILE } from '../plan/phase-list.js';
 import type { PlanDocument } from '../plan/plan-file.js';
 import { FOLDED_KEY, ifReadable } from './document.js';
-import { applyPlanChanges, type PlanChanges } from './plan-changes.js';
+import { applyPlanChanges, type PlanDiff } from './plan-changes.js';
 import type { RecordFile } from './record-file.js';
 import { followRenames } from './record-renames.js';
 
@@ -19,18 +19,18 @@ export function foldedInto(plan: PlanDocument): Set<string> {
 }
 
 /** Without the files that a later one replaces. A forge that merges by rebase keeps those on the base. */
-export function inForce(files: readonly RecordFile[]): RecordFile[] {
+export function notReplaced(files: readonly RecordFile[]): RecordFile[] {
   const replaced = new Set(files.flatMap(({ replaces }) => replaces));
   return files.filter(({ id }) => !replaced.has(id));
 }
 
 /** Whether it is a phase's own pull request that brought the file, and not a revert's. */
-export function completes({ phase, plan }: RecordFile): boolean {
+export function completesItsPhase({ phase, plan }: RecordFile): boolean {
   return plan.phases.some(({ name, to }) => name === phase && to?.status === 'completed');
 }
 
-function onlyItsStatus(file: RecordFile): PlanChanges {
-  const [from, to] = completes(file) ? [null, 'completed'] : ['completed', null];
+function onlyItsStatus(file: RecordFile): PlanDiff {
+  const [from, to] = completesItsPhase(file) ? [null, 'completed'] : ['completed', null];
   return { phases: [{ name: file.phase, from: { status: from }, to: { status: to } }], prose: [] };
 }
 
@@ -50,7 +50,7 @@ export function foldPlan(
   logged: readonly AuditRecord[] = [],
 ): { plan: PlanDocument; warnings: string[] } {
   const folded = foldedInto(plan);
-  const standing = inForce(files);
+  const standing = notReplaced(files);
   const due = standing.filter(({ id }) => !folded.has(id));
   const warnings: string[] = [];
   if (files.every(({ id }) => folded.has(id)) || plan.problems.length > 0) return { plan, warnings };

@@ -20,7 +20,7 @@ type Values = Readonly<Record<string, Json>>;
 type Edited<T> = { name: string; from: T | null; to: T | null; follows?: string };
 
 /** How one plan differs from another, in a form that can be applied to a third. Comments and layout are no part of it. */
-export type PlanChanges = {
+export type PlanDiff = {
   /** By id, the fields that changed. */
   phases: Edited<Values>[];
   /** By heading, the parts of the prose. */
@@ -62,7 +62,7 @@ function editsBetween<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<stri
 const differing = (before: Values, after: Values): Values =>
   fieldsBetween(new Map(entriesOf(before)), new Map(entriesOf(after)));
 
-export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanChanges {
+export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanDiff {
   const shared = (plan: PlanDocument, other: PlanDocument) => [...plan.byId.keys()].filter((id) => other.byId.has(id));
   return {
     phases: editsBetween(valuesOf(before), valuesOf(after)).map(({ from, to, ...place }) =>
@@ -74,7 +74,7 @@ export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanCh
 }
 
 /** Changes in the order that they were made. Those that are not `due` are in the plan already. */
-export type OrderedChanges = { changes: PlanChanges; due: boolean };
+export type OrderedChanges = { changes: PlanDiff; due: boolean };
 
 /**
  * Pull requests are merged in any order, yet every clone must end with the same plan. So of two changes to one value the

@@ -4,7 +4,7 @@ import { unlessUnreadable } from '../../plan/problem.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { readArchive } from '../audit/archive.js';
 import { renderRecords } from '../audit/render.js';
-import type { PlanChanges } from './plan-changes.js';
+import type { PlanDiff } from './plan-changes.js';
 
 /** One pull request's audit records and changes to the plan. Each has a file of its own, so no two conflict. */
 export type RecordFile = {
@@ -17,7 +17,7 @@ export type RecordFile = {
   commits: number;
   /** The ids of the files that the pull request had before its repairs. */
   replaces: readonly string[];
-  plan: PlanChanges;
+  plan: PlanDiff;
   records: readonly AuditRecord[];
 };
 

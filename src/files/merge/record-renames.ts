@@ -4,12 +4,12 @@ import { type Rename, renameIn } from '../../plan/lineage.js';
 import { fieldsBetween } from '../field-merge.js';
 import { editPlan } from '../plan/edit.js';
 import type { PlanDocument } from '../plan/plan-file.js';
-import type { OrderedChanges, PlanChanges } from './plan-changes.js';
+import type { OrderedChanges, PlanDiff } from './plan-changes.js';
 
 // A record file stores a rename as one phase removed and another added, and other pull requests may still use the old
 // id. The `renamed` log lines say which are the same phase.
 
-type PhaseEdit = PlanChanges['phases'][number];
+type PhaseEdit = PlanDiff['phases'][number];
 type Values = NonNullable<PhaseEdit['to']>;
 
 /** The ids that the phase got later, and then those that other clones gave it. */
@@ -23,7 +23,7 @@ function otherIdsOf(id: string, renames: readonly Rename[], forwardOnly = false)
   return [...ids].slice(1);
 }
 
-function respelled(changes: PlanChanges, idOf: (id: string) => string): PlanChanges {
+function respelled(changes: PlanDiff, idOf: (id: string) => string): PlanDiff {
   const link = (value: Json): Json =>
     Array.isArray(value) ? [...new Set(value.map(link))] : typeof value === 'string' ? idOf(value) : value;
   const values = (fields: Values | null): Values | null =>
@@ -46,7 +46,7 @@ function respelled(changes: PlanChanges, idOf: (id: string) => string): PlanChan
   };
 }
 
-function pairsIn({ phases }: PlanChanges, renames: readonly Rename[]): { gone: PhaseEdit; come: PhaseEdit }[] {
+function pairsIn({ phases }: PlanDiff, renames: readonly Rename[]): { gone: PhaseEdit; come: PhaseEdit }[] {
   return phases.flatMap((gone) => {
     const later = gone.to ? [] : otherIdsOf(gone.name, renames, true);
     const come = later.length > 0 && phases.find(({ name, from }) => !from && later.includes(name));

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../../plan/json.js';
 import type { ApprovalMode, ApprovalStatus, Phase, PriorityFactors } from '../../plan/phase.js';
 import { factorsOf, priorityScore } from '../../plan/priority.js';
 import type { Rules } from '../../plan/rules.js';
-import { handleOf, type ItemStatus, itemIdIn, itemStatus, type Session, tallyOf } from '../../plan/session.js';
+import { countItems, handleOf, type ItemStatus, itemIdIn, itemStatus, type Session } from '../../plan/session.js';
 import { keptIn, ownKeysOf } from './values.js';
 
 export type ItemRecord = JsonObject &
@@ -86,7 +86,7 @@ export function sessionFile(session: Session, rules: Rules): JsonObject {
 
 /** A session's line in a list, and in Oboe's index.json. */
 export function sessionRow(session: Session, rules: Rules) {
-  const { pending, in_progress, deferred, blocked, open } = tallyOf(session, rules);
+  const { pending, in_progress, deferred, blocked, open } = countItems(session, rules);
   const { parent_session_file, active_child_session } = linksOf(session);
   const { created } = session.phase.extra;
   return {

@@ -7,7 +7,7 @@ import { type GitResult, gitFailure } from '../run.js';
 import { resetPaths } from '../staging.js';
 import { checkoutAt } from '../worktrees.js';
 import { leftFilesUnwritten, undoHalfCheckout } from './half-checkout.js';
-import { holds, setRefs } from './refs.js';
+import { refContains, setRefs } from './refs.js';
 import { defineStep } from './step.js';
 
 /** The refusal for a checkout that Git would not make. */
@@ -71,12 +71,13 @@ export const advance = defineStep((text) => ({ ...move(text), top: text.optional
   async run(root, step) {
     const { from, to } = step;
     const ref = branchRef(step.branch);
-    if (await holds(root, ref, to)) return;
+    if (await refContains(root, ref, to)) return;
     if (!(await isAheadOfBranch(root, step))) await fastForward(root, step);
     if (await isAheadOfBranch(root, step))
       await setRefs.run(root, { updates: [{ ref, from, to }], reason: 'fast-forward' });
   },
-  happened: async (root, step) => (await holds(root, branchRef(step.branch), step.to)) || isAheadOfBranch(root, step),
+  happened: async (root, step) =>
+    (await refContains(root, branchRef(step.branch), step.to)) || isAheadOfBranch(root, step),
   async undo(root, step, since) {
     const checkout = await holderOf(root, step);
     if (checkout) await undoMove(checkout, step, since);

@@ -12,11 +12,11 @@ import { deleteBranch } from './refs.js';
 import { defineStep } from './step.js';
 
 /** Where a branch is to stand, and where it stood; without `was` it is new. */
-export type Placement = { branch: string; at: string; was?: string };
+export type BranchMove = { branch: string; at: string; was?: string };
 
 const placement = (text: z.ZodString) => ({ branch: text, at: text, was: text.optional() });
 
-async function putBack(root: Checkout, { branch, at, was }: Placement): Promise<void> {
+async function putBack(root: Checkout, { branch, at, was }: BranchMove): Promise<void> {
   if (was === undefined) await deleteBranch.run(root, { branch, tip: at });
   else if (was !== at && (await root.tipOf(branch)) === at) await root.git(['update-ref', branchRef(branch), was, at]);
 }

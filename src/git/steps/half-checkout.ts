@@ -5,7 +5,7 @@ import type { Checkout } from '../checkout.js';
 import { changesBetween, type FileChange, fileAt } from '../commits.js';
 import type { GitResult } from '../run.js';
 import { removeFile, restorePaths } from '../staging.js';
-import { readStatus, within } from '../status.js';
+import { readStatus, underAnyOf } from '../status.js';
 
 /** `git switch` moves HEAD even when it could not write a file. */
 export function leftFilesUnwritten({ stderr }: GitResult): boolean {
@@ -57,7 +57,7 @@ export async function undoHalfCheckout(
 ): Promise<void> {
   const { entries } = await readStatus(root);
   const dirty = new Set(entries.map((entry) => entry.path));
-  const spared = within(spare);
+  const spared = underAnyOf(spare);
   const changes = (await changesBetween(root, from, to)).filter(({ path, submodule }) => !submodule && !spared(path));
   // An added file may be one that Git ignores, and so does not list.
   const written = changes.filter(({ path, kind }) => {

@@ -5,7 +5,7 @@ import type { Checkout } from '../checkout.js';
 import { changesBetween } from '../commits.js';
 import { tryCheckout } from '../late-hooks.js';
 import { removeFile, resetPaths } from '../staging.js';
-import { readStatus, within } from '../status.js';
+import { readStatus, underAnyOf } from '../status.js';
 import { checkoutFailure } from './advance.js';
 import { checkoutDebris, leftFilesUnwritten, removeBareFolders, undoHalfCheckout } from './half-checkout.js';
 import { defineStep } from './step.js';
@@ -29,7 +29,7 @@ type Leave = z.output<z.ZodObject<ReturnType<typeof leaveFields>>>;
 /** Whatever stands in the way of the switch is not in the snapshot, so it is kept in the trash. */
 async function clearTheWay(root: Checkout, { controls, trash }: Leave, target: string): Promise<void> {
   const dirty = new Set((await readStatus(root)).entries.map((entry) => entry.path));
-  const isControl = within(controls);
+  const isControl = underAnyOf(controls);
   const changes = (await changesBetween(root, 'HEAD', target)).filter(({ path }) => !isControl(path));
   const blocked = changes.filter(({ path, kind, submodule }) => !submodule && (dirty.has(path) || kind === 'A'));
   const debris = await checkoutDebris(root, target, blocked);

@@ -6,7 +6,7 @@ import { gitFailure } from '../run.js';
 import { resetPaths } from '../staging.js';
 import { defineStep } from './step.js';
 
-export async function holds(root: Checkout, ref: string, commit: string): Promise<boolean> {
+export async function refContains(root: Checkout, ref: string, commit: string): Promise<boolean> {
   const tip = await root.resolve(ref);
   return tip !== undefined && isAncestor(root, commit, tip);
 }
@@ -19,12 +19,12 @@ export const setRefs = defineStep(
       let input = '';
       for (const { ref, from, to } of updates) {
         const tip = await root.resolve(ref);
-        if (tip !== from && (await holds(root, ref, to))) continue;
+        if (tip !== from && (await refContains(root, ref, to))) continue;
         input += from ? `update ${ref} ${to} ${from}\n` : `create ${ref} ${to}\n`;
       }
       if (input) await root.git(['update-ref', '-m', `phaseline: ${reason}`, '--stdin'], { input, hooks: true });
     },
-    happened: async (root, { updates: [first] }) => first === undefined || holds(root, first.ref, first.to),
+    happened: async (root, { updates: [first] }) => first === undefined || refContains(root, first.ref, first.to),
   },
 );
 

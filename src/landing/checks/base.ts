@@ -1,11 +1,11 @@
 /** Finds out whether a failure is the base's, and not the work's. */
 import type { Submission } from '../../attempt/review.js';
-import type { Failure } from '../../store/attempt/checks.js';
+import type { CheckFailure } from '../../store/attempt/checks.js';
 import type { CleanChecks } from './clean.js';
-import { type Failed, failedCommand } from './run.js';
+import { type FailedOutcome, failedCommand } from './run.js';
 
 /** The end of a failure's output without folders and times, by which two failures can be compared. */
-function fingerprintOf({ message }: Failure): string {
+function fingerprintOf({ message }: CheckFailure): string {
   const end = message.split('\n').slice(-10).join('\n');
   return end.replace(/\S*[\\/]\S*|[\d.]+/g, '');
 }
@@ -18,9 +18,9 @@ function fingerprintOf({ message }: Failure): string {
 export async function withResultOnBase(
   checks: CleanChecks,
   { rules, phase, baseTip }: Submission,
-  outcome: Failed,
+  outcome: FailedOutcome,
   alike = false,
-): Promise<Failed | undefined> {
+): Promise<FailedOutcome | undefined> {
   const { results, failure } = outcome;
   const failed = failedCommand(outcome);
   const commands = rules.verify.slice(0, failure.code === 'SETUP_FAILED' ? 1 : rules.verify.indexOf(failed ?? '') + 1);
@@ -42,5 +42,5 @@ export async function withResultOnBase(
 }
 
 /** The base may pass where its owner works, and fail only in the clean checkout. */
-export const IF_ONLY_THERE =
+export const CLEAN_CHECKOUT_HINT =
   "If they pass in the project's own folder, the clean checkout lacks something (see copy and setup in SPEC.md) or minds the dot in its path (set XDG_CACHE_HOME). A project that cannot build elsewhere needs checks: workspace.";

@@ -3,7 +3,7 @@ import { lutimesSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileChange } from '../../git/commits.js';
-import { within } from '../../git/status.js';
+import { underAnyOf } from '../../git/status.js';
 import { ifPossible } from '../../system/if-possible.js';
 import { statOf } from '../../system/trash.js';
 import type { Folder } from '../../toolchains/folder.js';
@@ -25,7 +25,7 @@ function buildsUnder(top: string, path: string, depth: number): string[] {
 /** The incremental builds among a checkout's untracked paths. Git may list a build's files, and not its folder. */
 export function buildsAmong(top: string, extras: readonly string[]): string[] {
   const around = [...new Set(extras.flatMap(foldersAbove))].filter((path) => builderOf(join(top, path)));
-  const isFound = within(around);
+  const isFound = underAnyOf(around);
   return [...around, ...extras.flatMap((path) => (isFound(path) ? [] : buildsUnder(top, path, DEPTH)))];
 }
 

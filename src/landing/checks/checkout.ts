@@ -5,7 +5,7 @@ import type { Project } from '../../engine/project.js';
 import type { Checkout } from '../../git/checkout.js';
 import { changesBetween, changesOnDisk } from '../../git/commits.js';
 import { resetHard, restorePaths } from '../../git/staging.js';
-import { bare, type StatusEntry, within } from '../../git/status.js';
+import { type StatusEntry, underAnyOf, withoutSlash } from '../../git/status.js';
 import { removeAllBut } from '../../git/wipe.js';
 import { checkOutSubmodules, worktreeAt } from '../../git/worktrees.js';
 import { digest } from '../../plan/names.js';
@@ -16,10 +16,10 @@ import type { Folder } from '../../toolchains/folder.js';
 import { copyInto } from '../../workspace/copy.js';
 import { Isolation } from '../../workspace/isolation.js';
 import { type CommandSite, type SetupOptions, WarmCheckout } from '../../workspace/setup.js';
-import { installInputs, planOf, projectIn, toolchainInstalls } from '../../workspace/setup-plan.js';
+import { installInputs, planOf, projectFolderIn, toolchainInstalls } from '../../workspace/setup-plan.js';
 import { buildsAmong, outliveSecondOf, stillTrusted } from './builds.js';
 import { type CheckoutNote, cleanCheckoutPath, keptCheckout, makeCheckout, noteIn, removeCheckout } from './home.js';
-import { type Effects, effectsIn, NO_TRACES } from './rewritten.js';
+import { type CheckEffects, effectsIn, NO_EFFECTS } from './rewritten.js';
 
 /** The `PHASELINE_SLOT` of the clean checkout, far from those of the phases. */
 const SLOT = '99';
@@ -38,13 +38,13 @@ interface CheckedOut {
 }
 
 /** The checkout, ready for checks. */
-export interface Held {
+export interface ReadyCheckout {
   isolation: Isolation;
   failedInstalls: WarmCheckout['failedInstalls'];
   /** Whether a change to any file may break its set-up. */
   setupReadsCode: boolean;
   /** Ends a run of the checks. Gives what they and `setup` have done to the commit's files. */
-  release(wasCutShort: boolean): Promise<Effects>;
+  release(wasCutShort: boolean): Promise<CheckEffects>;
 }
 
 /** What the checkout holds besides its commit. */
@@ -54,7 +54,7 @@ async function extrasIn(
   const { entries, ignored } = await warm.status();
   const untracked = entries.filter(({ unstaged }) => unstaged === '?').map(({ path }) => path);
   return {
-    extras: [...ignored, ...untracked].map(bare),
+    extras: [...ignored, ...untracked].map(withoutSlash),
     untracked,
     changed: entries.filter(({ unstaged }) => unstaged !== '?'),
   };
@@ -146,7 +146,10 @@ export class CleanCheckout {
     if (built_at) await outliveSecondOf(built_at);
     this.amend(warm, { commit, built_at: undefined, ...(!holds && { install: undefined }) });
     await resetHard(checkout, commit);
-    const [{ extras, changed }, folder] = await Promise.all([extrasIn(warm), projectIn(project, checkout, 'tracked')]);
+    const [{ extras, changed }, folder] = await Promise.all([
+      extrasIn(warm),
+      projectFolderIn(project, checkout, 'tracked'),
+    ]);
     if (changed.some(({ submodule }) => submodule)) return undefined;
     const ofSetup = (rules.setup_inputs && noteOf(warm).install?.builds) ?? [];
     const isControl = project.layout.controlTest();
@@ -168,7 +171,7 @@ export class CleanCheckout {
     return {
       warm,
       commit,
-      folder: await projectIn(this.project, checkout, 'tracked'),
+      folder: await projectFolderIn(this.project, checkout, 'tracked'),
       extras: [],
       builds: [],
       unstable,
@@ -181,7 +184,7 @@ export class CleanCheckout {
     if (!install || digest(install.commands) !== digest(commands)) return false;
     if (!install.builds.every((path) => builds.includes(path)) || !warm.resetToInventory(install.made)) return false;
     removeAllBut(this.path, extras, [...install.made, ...builds]);
-    return (await copyInto(this.project, this.call, warm.checkout, this.rules.copy)).every(within(install.copied));
+    return (await copyInto(this.project, this.call, warm.checkout, this.rules.copy)).every(underAnyOf(install.copied));
   }
 
   /** Notes what the install made, unless it changed tracked files: the next commit would undo that. */
@@ -194,14 +197,14 @@ export class CleanCheckout {
     if (!this.rules.setup_inputs) await restorePaths(warm.checkout, commit, paths);
     else if (paths.length > 0) return;
     const builds = buildsAmong(this.path, extras);
-    const isBuild = within(builds);
-    const made = extras.filter((path) => !isBuild(path) && !found.builds.some(within([path])));
+    const isBuild = underAnyOf(builds);
+    const made = extras.filter((path) => !isBuild(path) && !found.builds.some(underAnyOf([path])));
     warm.takeInventory(made);
     this.amend(warm, { install: { commands, recipe: this.recipeFor(copied), made, copied, builds } });
   }
 
   /** Brings the checkout to the commit, and sets it up. Undefined when it was stopped. A `setup` that fails is a refusal. */
-  async hold(commit: string, watch: Pick<SetupOptions, 'signal' | 'starting'>): Promise<Held | undefined> {
+  async prepare(commit: string, watch: Pick<SetupOptions, 'signal' | 'starting'>): Promise<ReadyCheckout | undefined> {
     const { project, call, rules } = this;
     let moved: CheckedOut | undefined;
     // Whatever Git finds wrong with it, a new one is the cure.
@@ -229,21 +232,21 @@ export class CleanCheckout {
     if (setupReadsCode)
       this.amend(warm, { teardown: rules.teardown, install: install && { ...install, is_followed: true } });
     if (!(await warm.runSetup(plan.build, options))) return undefined;
-    const release = (wasCutShort: boolean): Promise<Effects> => this.release(found, wasCutShort);
+    const release = (wasCutShort: boolean): Promise<CheckEffects> => this.release(found, wasCutShort);
     return { isolation, failedInstalls: warm.failedInstalls, setupReadsCode, release };
   }
 
-  private async release({ warm, commit, folder, unstable }: CheckedOut, wasCutShort: boolean): Promise<Effects> {
+  private async release({ warm, commit, folder, unstable }: CheckedOut, wasCutShort: boolean): Promise<CheckEffects> {
     const { checkout } = warm;
     const { extras, untracked, changed } = await extrasIn(warm);
     const builds = buildsAmong(this.path, extras);
     // A compiler that was killed may have left half a file that looks up to date.
     if (builds.length > 0 && !wasCutShort) this.amend(warm, { built_at: Date.now() });
-    const isKnown = within([...builds, ...(noteOf(warm).install?.made ?? [])]);
+    const isKnown = underAnyOf([...builds, ...(noteOf(warm).install?.made ?? [])]);
     const written = untracked.filter((path) => !isKnown(path));
     const isUnchanged = changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit;
     return isUnchanged
-      ? NO_TRACES
+      ? NO_EFFECTS
       : effectsIn(this.project, { checkout, commit, folder, untracked: written, unstable });
   }
 

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
-import { Trail } from '../../formats/check-scripts.js';
+import { CheckScripts } from '../../formats/check-scripts.js';
 import { changesBetween } from '../../git/commits.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import { digest, some } from '../../plan/names.js';
@@ -11,24 +11,31 @@ import type { Rules } from '../../plan/rules.js';
 import type { Ticket } from '../../store/queue.js';
 import { readIfThere } from '../../system/disk.js';
 import { installInputs } from '../../workspace/setup-plan.js';
-import { CleanCheckout, type Held } from './checkout.js';
-import { codeOf, RunMemory } from './memory.js';
-import { addedByWork, type Effects, NO_TRACES, oneOfEachKind, rewrittenOf, type Traces } from './rewritten.js';
-import { type Outcome, runChecks } from './run.js';
+import { CleanCheckout, type ReadyCheckout } from './checkout.js';
+import { CheckCache, codeDigest } from './memory.js';
+import {
+  type AddedAndDeleted,
+  addedByWork,
+  type CheckEffects,
+  NO_EFFECTS,
+  oneOfEachKind,
+  rewrittenOf,
+} from './rewritten.js';
+import { type CheckOutcome, runChecks } from './run.js';
 
 /** One run: some commands, on a commit that holds the work of some phases on `base`. */
 export type CheckRequest = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
 
 /** `log` is absent for a run that was only remembered. */
-export type CleanOutcome = Outcome & { log?: string };
+export type CleanOutcome = CheckOutcome & { log?: string };
 
 /** A pass counts for the commit only if the run has left its files as they were. */
 async function judgeEffects(
   project: Project,
   commit: string,
-  effects: Effects,
-  onBase: Traces,
-): Promise<Pick<Outcome, 'failure' | 'rewritten'>> {
+  effects: CheckEffects,
+  onBase: AddedAndDeleted,
+): Promise<Pick<CheckOutcome, 'failure' | 'rewritten'>> {
   const added = addedByWork(effects, onBase).map(project.layout.fromTop);
   if (added.length > 0) {
     const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
@@ -42,15 +49,15 @@ async function judgeEffects(
 
 /** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
 export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
-  const { shell, programs } = await Trail.in(folder, commands);
+  const { shell, programs } = await CheckScripts.in(folder, commands);
   return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
 }
 
-function ranAllOf({ commands }: CheckRequest, { results }: Outcome): boolean {
+function ranAllOf({ commands }: CheckRequest, { results }: CheckOutcome): boolean {
   return commands.every((wanted) => results.some(({ command }) => command === wanted));
 }
 
-export interface Watch {
+export interface CheckObserver {
   signal: AbortSignal;
   starting(checking: Omit<NonNullable<Ticket['checking']>, 'since'>): void;
 }
@@ -60,23 +67,23 @@ export class CleanChecks {
   readonly checkout: CleanCheckout;
   /** The file with the output of the latest command. */
   lastLog: string | undefined;
-  private readonly memory: RunMemory | undefined;
+  private readonly memory: CheckCache | undefined;
   private readonly codes = new Map<string, string>();
 
   constructor(
     readonly project: Project,
     call: Call,
     private readonly rules: Rules,
-    private readonly watch: Watch,
+    private readonly watch: CheckObserver,
     private readonly use: { purpose?: string; path?: string; forOnePhase?: boolean },
   ) {
     const { purpose, path } = use;
     this.checkout = new CleanCheckout(project, call, rules, purpose, path);
-    this.memory = purpose ? undefined : new RunMemory(project);
+    this.memory = purpose ? undefined : new CheckCache(project);
   }
 
   private async keyOf({ commit, commands, phases }: CheckRequest, kind: 'pass' | 'failure'): Promise<string> {
-    const code = this.codes.get(commit) ?? (await codeOf(this.project, commit));
+    const code = this.codes.get(commit) ?? (await codeDigest(this.project, commit));
     this.codes.set(commit, code);
     return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.isForOnePhase && phases], 40);
   }
@@ -88,7 +95,7 @@ export class CleanChecks {
   }
 
   /** The last run of these commands on this code, if it was remembered to fail. */
-  async recallFailure(request: CheckRequest): Promise<Outcome | undefined> {
+  async recallFailure(request: CheckRequest): Promise<CheckOutcome | undefined> {
     return this.memory?.runsOf(await this.keyOf(request, 'failure'))[0];
   }
 
@@ -101,18 +108,18 @@ export class CleanChecks {
     return remembered ? { results: remembered } : this.runAfresh(request);
   }
 
-  private starting(checking: Parameters<Watch['starting']>[0]): void {
+  private starting(checking: Parameters<CheckObserver['starting']>[0]): void {
     this.lastLog = checking.log;
     this.watch.starting(checking);
   }
 
   /** The checkout with the commit, or the outcome of a `setup` that fails. */
-  private async hold({ commit, phases }: CheckRequest): Promise<Held | CleanOutcome | undefined> {
+  private async hold({ commit, phases }: CheckRequest): Promise<ReadyCheckout | CleanOutcome | undefined> {
     const { log } = this.checkout.site('setup');
     const starting = (command: string): void => this.starting({ phases, command, log });
     starting('git checkout');
     try {
-      return await this.checkout.hold(commit, { signal: this.watch.signal, starting });
+      return await this.checkout.prepare(commit, { signal: this.watch.signal, starting });
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'SETUP_FAILED')) throw error;
       const missing = error.details.missing_program as string | undefined;
@@ -121,7 +128,7 @@ export class CleanChecks {
   }
 
   /** The checks may do without a toolchain's own install, unless it is the work that broke it. */
-  private async holdInstalled(request: CheckRequest): Promise<Held | CleanOutcome | undefined> {
+  private async holdInstalled(request: CheckRequest): Promise<ReadyCheckout | CleanOutcome | undefined> {
     const { commit, base } = request;
     const held = await this.hold(request);
     if (!held || 'results' in held || held.failedInstalls.size === 0 || !base) return held;
@@ -168,7 +175,7 @@ export class CleanChecks {
   }
 
   /** What the checks leave behind on the base. The log stays that of the run before. */
-  private async tracesOn(base: CheckRequest): Promise<Traces | undefined> {
+  private async tracesOn(base: CheckRequest): Promise<AddedAndDeleted | undefined> {
     const runs = [...(this.memory?.runsOf(await this.keyOf(base, 'pass')) ?? []), await this.recallFailure(base)];
     const known = runs.find((run) => run?.traces && ranAllOf(base, run))?.traces;
     if (known) return known;
@@ -177,7 +184,7 @@ export class CleanChecks {
     const outcome = await this.runAfresh(base, true);
     if (!outcome) return undefined;
     if (output) writeFileSync(log, output);
-    return outcome.traces ?? NO_TRACES;
+    return outcome.traces ?? NO_EFFECTS;
   }
 
   /** For a run on the base's code: there, and only there, a failure is remembered too. */

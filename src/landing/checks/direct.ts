@@ -3,15 +3,15 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
-import { Trail } from '../../formats/check-scripts.js';
+import { CheckScripts } from '../../formats/check-scripts.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { pathsOutside } from '../../toolchains/index.js';
 import { stopFile } from '../../workspace/activity.js';
-import { projectIn } from '../../workspace/setup-plan.js';
+import { projectFolderIn } from '../../workspace/setup-plan.js';
 import { OwnTicket } from '../queue.js';
 import { CleanCheckout } from './checkout.js';
 import { type CheckRequest, CleanChecks } from './clean.js';
-import type { Outcome } from './run.js';
+import type { CheckOutcome } from './run.js';
 
 const PURPOSE = 'direct';
 
@@ -27,11 +27,11 @@ function placesOf({ root, checkout: { top } }: Project): { inside: string; besid
 }
 
 async function placeFor(project: Project, commands: readonly string[]): Promise<string> {
-  const { commands: run } = await Trail.in(project.root, commands);
+  const { commands: run } = await CheckScripts.in(project.root, commands);
   const leavesRepository = ({ cwd, words }: (typeof run)[number]): boolean =>
     ['.', ...words].some((word) => posix.join(project.layout.prefix, cwd, word).startsWith('../'));
   const needsNeighbours =
-    run.some(leavesRepository) || pathsOutside(await projectIn(project, project.checkout)).length > 0;
+    run.some(leavesRepository) || pathsOutside(await projectFolderIn(project, project.checkout)).length > 0;
   return placesOf(project)[needsNeighbours ? 'beside' : 'inside'];
 }
 
@@ -57,7 +57,7 @@ export async function checkDirect(
   call: Call,
   rules: Rules,
   request: CheckRequest,
-): Promise<Outcome | undefined> {
+): Promise<CheckOutcome | undefined> {
   const id = request.phases.at(-1) ?? '';
   rmSync(stopFile(project, id, 'checks'), { force: true });
   const ticket = new OwnTicket(project, call, id, ({ checking }) => checking && `Running ${checking.command}`);

@@ -71,7 +71,7 @@ export function keptCheckout({ checkout, store }: Project): Checkout | undefined
 
 export async function removeCheckout(project: Project, call: Call, path: string): Promise<void> {
   rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  await project.exclusively(call, () => removeWorktree(project.checkout, path));
+  await project.withLock(call, () => removeWorktree(project.checkout, path));
 }
 
 function openCache(): string[] {
@@ -96,7 +96,7 @@ export async function makeCheckout(project: Project, call: Call, path: string, c
   const others = dirname(path) === cacheFolder() ? openCache().map((name) => join(cacheFolder(), name)) : [path];
   for (const other of others)
     if (other === path || !existsSync(linkOf(other) ?? other)) await removeCheckout(project, call, other);
-  const checkout = await project.exclusively(call, () =>
+  const checkout = await project.withLock(call, () =>
     addEmptyWorktree(project.checkout, path, ['--detach', path, commit]),
   );
   lockWorktree(checkout);

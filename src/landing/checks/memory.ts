@@ -7,7 +7,7 @@ import { checkResult, failure } from '../../store/attempt/checks.js';
 import { texts } from '../../store/attempt/text.js';
 import type { StoreFile } from '../../store/local-store.js';
 import { foldersAbove } from '../../toolchains/paths.js';
-import type { Outcome } from './run.js';
+import type { CheckOutcome } from './run.js';
 
 const MOST_RUNS = 100;
 
@@ -25,7 +25,7 @@ const memorySchema = z.lazy(() =>
 );
 
 /** A digest of a commit's tree without the control files, which every landing changes. */
-export async function codeOf({ checkout, layout }: Project, commit: string): Promise<string> {
+export async function codeDigest({ checkout, layout }: Project, commit: string): Promise<string> {
   const isControl = layout.controlTest();
   // Git opens only the folders that are named, and gives every other one as its hash.
   const above = [...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove);
@@ -37,7 +37,7 @@ export async function codeOf({ checkout, layout }: Project, commit: string): Pro
 }
 
 /** The latest runs in the clean checkout. Only the holder of the landing slot adds to them. */
-export class RunMemory {
+export class CheckCache {
   private readonly file: StoreFile<z.output<typeof memorySchema>>;
 
   constructor({ store }: Project) {
@@ -49,13 +49,13 @@ export class RunMemory {
   }
 
   /** Newest first. */
-  runsOf(key: string): Outcome[] {
+  runsOf(key: string): CheckOutcome[] {
     return this.runs
       .filter((run) => run.key === key)
       .map(({ results, failure, traces }) => ({ results, failure, traces }));
   }
 
-  add(key: string, { results, failure, traces }: Outcome): void {
+  add(key: string, { results, failure, traces }: CheckOutcome): void {
     this.file.write({ runs: [{ key, results, failure, traces }, ...this.runs].slice(0, MOST_RUNS) });
   }
 

@@ -2,15 +2,15 @@
 import { isApproved, type Submission } from '../../attempt/review.js';
 import { buildTree, commitTree } from '../../git/build.js';
 import { changesBetween, mergeTrees } from '../../git/commits.js';
-import type { AttemptEntry, Proof } from '../../plan/audit-record.js';
+import type { AttemptRecord, Proof } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { some } from '../../plan/names.js';
 import { inScope } from '../../plan/scope.js';
-import type { Failure } from '../../store/attempt/checks.js';
+import type { CheckFailure } from '../../store/attempt/checks.js';
 import type { CleanChecks } from './clean.js';
 import { failedCommand } from './run.js';
 
-export interface Thesis {
+export interface ProofRequest {
   phase: string;
   base: string;
   /** A commit or tree with the phase's work on the base. */
@@ -26,7 +26,7 @@ type ProofResult = { proof?: Proof; doubt?: string; lack?: string };
 /** Runs the checks on the base's code with the phase's tests. Undefined when they were stopped. */
 export async function tryProof(
   checks: CleanChecks,
-  { phase, base, work, tests, commands }: Thesis,
+  { phase, base, work, tests, commands }: ProofRequest,
 ): Promise<ProofResult | undefined> {
   const { checkout, layout } = checks.project;
   if (commands.length === 0) return { lack: 'there is no verify command to run its tests' };
@@ -54,7 +54,7 @@ export async function prove(
   checks: CleanChecks,
   submission: Submission,
   commit: string,
-): Promise<(Pick<AttemptEntry, 'proof' | 'marks'> & { failure?: Failure }) | undefined> {
+): Promise<(Pick<AttemptRecord, 'proof' | 'marks'> & { failure?: CheckFailure }) | undefined> {
   const { checkout, layout } = checks.project;
   const { rules, phase, baseTip } = submission;
   const { prove: globs = [], verify: commands } = gatesOf(rules, phase);

@@ -11,10 +11,10 @@ import { checkOutputAround, DEPENDENCY_FOLDER, isCode } from '../../toolchains/i
 export type Rewritten = { tree: string; files: readonly string[] };
 
 /** The files that a run has added, of kinds that the project commits, and the tracked ones that it has deleted. */
-export type Traces = { added: readonly string[]; deleted: readonly string[] };
+export type AddedAndDeleted = { added: readonly string[]; deleted: readonly string[] };
 
 /** What the checks and `setup` have done to a commit's files. `tree` has the tracked ones as they left them. */
-export type Effects = Traces & { tree?: string };
+export type CheckEffects = AddedAndDeleted & { tree?: string };
 
 /** A checkout after its checks. `untracked` are the files that they or `setup` wrote, and Git does not ignore. */
 export interface AfterChecks {
@@ -27,9 +27,9 @@ export interface AfterChecks {
   unstable: readonly string[];
 }
 
-export const NO_TRACES: Traces = { added: [], deleted: [] };
+export const NO_EFFECTS: AddedAndDeleted = { added: [], deleted: [] };
 
-export async function effectsIn({ layout }: Project, after: AfterChecks): Promise<Effects> {
+export async function effectsIn({ layout }: Project, after: AfterChecks): Promise<CheckEffects> {
   const { checkout, commit, folder, untracked, unstable } = after;
   const isControl = layout.controlTest();
   const changed = (await changesOnDisk(checkout, commit)).filter(
@@ -57,7 +57,7 @@ export function oneOfEachKind(paths: readonly string[]): string[] {
 }
 
 /** The added files of which the checks leave none alike on the base. */
-export function addedByWork({ added }: Traces, onBase: Traces): string[] {
+export function addedByWork({ added }: AddedAndDeleted, onBase: AddedAndDeleted): string[] {
   const routine = new Set(onBase.added.map(kindOf));
   return added.filter((path) => !routine.has(kindOf(path)));
 }
@@ -66,8 +66,8 @@ export function addedByWork({ added }: Traces, onBase: Traces): string[] {
 export async function rewrittenOf(
   { checkout, layout }: Project,
   commit: string,
-  { tree: left, deleted }: Effects,
-  onBase: Traces,
+  { tree: left, deleted }: CheckEffects,
+  onBase: AddedAndDeleted,
 ): Promise<Rewritten | undefined> {
   if (!left) return undefined;
   const paths = deleted.filter((path) => onBase.deleted.includes(path));

@@ -4,13 +4,13 @@ import { dirname } from 'node:path';
 import type { Project } from '../../engine/project.js';
 import type { CheckResult } from '../../plan/audit-record.js';
 import type { Rules } from '../../plan/rules.js';
-import type { Failure } from '../../store/attempt/checks.js';
+import type { CheckFailure } from '../../store/attempt/checks.js';
 import { readTickets } from '../../store/queue.js';
 import { missingProgramIn } from '../../system/programs.js';
 import { runCommand, type ShellResult, tailOf } from '../../system/shell.js';
-import { confined, requireStrictSandbox } from '../../workspace/confinement.js';
+import { inSandbox, requireStrictSandbox } from '../../workspace/confinement.js';
 import type { CommandSite } from '../../workspace/setup.js';
-import type { Rewritten, Traces } from './rewritten.js';
+import type { AddedAndDeleted, Rewritten } from './rewritten.js';
 
 /** The output of a phase's latest checks. */
 export function checksLog(project: Project, id: string): string {
@@ -28,17 +28,17 @@ export function checkOutput(project: Project, id: string, bytes: number): string
 }
 
 /** What came of one run of some checks. One that changed the commit's files is a `failure`, though each of them passed. */
-export type Outcome = {
+export type CheckOutcome = {
   results: readonly CheckResult[];
-  failure?: Failure;
+  failure?: CheckFailure;
   rewritten?: Rewritten;
-  traces?: Traces;
+  traces?: AddedAndDeleted;
   timedOut?: boolean;
 };
 
-export type Failed = Outcome & { failure: Failure };
+export type FailedOutcome = CheckOutcome & { failure: CheckFailure };
 
-export function failedCommand({ results }: Outcome): string | undefined {
+export function failedCommand({ results }: CheckOutcome): string | undefined {
   return results.find(({ passed }) => !passed)?.command;
 }
 
@@ -62,14 +62,14 @@ export async function runChecks(
   rules: Rules,
   where: CommandSite,
   { commands, keepGoing, starting }: RunOptions,
-): Promise<Outcome | undefined> {
+): Promise<CheckOutcome | undefined> {
   const isStrict = rules.sandbox === 'strict';
   if (isStrict) await requireStrictSandbox(rules);
-  const site = isStrict ? await confined(project, rules, where, { level: 'strict' }) : where;
+  const site = isStrict ? await inSandbox(project, rules, where, { level: 'strict' }) : where;
   mkdirSync(dirname(site.log), { recursive: true });
   writeFileSync(site.log, '');
   const results: CheckResult[] = [];
-  const outcome: Outcome = { results };
+  const outcome: CheckOutcome = { results };
   for (const command of commands) {
     starting(command);
     const run = (): Promise<ShellResult> => runCommand(command, { ...site, bounded: true });

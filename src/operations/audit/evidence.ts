@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { BaseHistory, type FirstLogged, type MarkedCommit } from '../../attempt/base-history.js';
 import { baseOf } from '../../engine/base.js';
 import type { Call } from '../../engine/call.js';
-import { isLocal, localWarning } from '../../engine/local-files.js';
+import { ignoredControlWarning, isIgnoredControlFile } from '../../engine/local-files.js';
 import type { Project } from '../../engine/project.js';
 import { withMerged } from '../../engine/record-files.js';
 import type { Loaded } from '../../engine/view.js';
@@ -15,7 +15,7 @@ import { isRedactionOf, redactionsIn, type Versions } from '../../files/audit/re
 import { resealedIn } from '../../files/audit/reseal.js';
 import type { Seal } from '../../files/audit/seal.js';
 import type { Totals } from '../../files/audit/totals.js';
-import { inForce } from '../../files/merge/fold.js';
+import { notReplaced } from '../../files/merge/fold.js';
 import { readRecordFile } from '../../files/merge/record-file.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import type { HandEdit } from '../../plan/hand-edits.js';
@@ -23,7 +23,7 @@ import type { Plan } from '../../plan/phase.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { archiveBytes, recordFileNames, recordsNewestFirst } from '../../store/archives.js';
 import type { Documents } from '../../store/control-files.js';
-import { copiesOf, runningAttempts } from '../../store/state.js';
+import { lastComparison, runningAttempts } from '../../store/state.js';
 import { HELD_BACK } from '../../team/hold-back.js';
 import { type RecordsAt, recordReader, sealingCommits } from './commits.js';
 
@@ -110,7 +110,7 @@ function carriedRecords({ layout }: Project): AuditRecord[] {
     const bytes = archiveBytes(layout, name);
     return (bytes && readRecordFile(name, bytes)) ?? [];
   });
-  return inForce(files).flatMap(({ records }) => records);
+  return notReplaced(files).flatMap(({ records }) => records);
 }
 
 /** The commit whose history the root's copy of the log must match. The copy is only as new as where it came from. */
@@ -207,8 +207,8 @@ export async function gatherEvidence(project: Project, call: Call, loaded: Loade
   const tip = await tipFor(project, call, loaded, rules);
   const history = tip ? new BaseHistory(project, tip) : undefined;
   const sealing = await findSeals(project, history, records);
-  const isLogLocal = tip !== undefined && (await isLocal(project, tip, 'log'));
-  if (isLogLocal) call.warn(`${localWarning(project, 'log')} Records that no commit seals were not checked.`);
+  const isLogLocal = tip !== undefined && (await isIgnoredControlFile(project, tip, 'log'));
+  if (isLogLocal) call.warn(`${ignoredControlWarning(project, 'log')} Records that no commit seals were not checked.`);
   const checked = records
     .filter(({ id }) => !isLogLocal || sealing.sealedBy.has(id))
     .filter((record) => sealing.horizon.digests.get(record.id) !== digestOf(record));
@@ -221,7 +221,7 @@ export async function gatherEvidence(project: Project, call: Call, loaded: Loade
     carried: new Set(carried.map(({ id }) => id)),
     totals: log?.layout.header.totals,
     findings: checkRecords(checked, await afterRedactions(sealing, checked)),
-    handEdits: copiesOf(loaded.state, loaded.key).hand_edits,
+    handEdits: lastComparison(loaded.state, loaded.key).hand_edits,
     unchecked: records.length - checked.length,
     isLogLocal,
   };

@@ -6,10 +6,10 @@ import { AUDIT_DIR } from '../../files/audit/log-file.js';
 import { roughText } from '../../files/encoding.js';
 import { pathsChangedBy } from '../../git/batch.js';
 import { fileAt } from '../../git/commits.js';
-import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord } from '../../plan/audit-record.js';
 import { isNoteOfCompletion } from '../../plan/hand-edits.js';
 import { addTo, lazy } from '../../plan/lazy.js';
-import { idsFreedBy, type Owner, ownerKey, renameIn, withOwners } from '../../plan/lineage.js';
+import { idsFreedBy, ownerKey, type RecordOwner, renameIn, withOwners } from '../../plan/lineage.js';
 import { branchOf } from '../../plan/names.js';
 import { isSession, type Phase, type Plan } from '../../plan/phase.js';
 import { archivedPhases } from '../../store/archived-phases.js';
@@ -32,7 +32,7 @@ function workMarks({ message }: MarkedCommit): string[] {
 }
 
 /** After a rebase or a squash the hashes are gone. Then some commit, up to the one with the record, must hold its work. */
-async function survivalTest(history: BaseHistory, { logged, commits }: Evidence, records: readonly AttemptEntry[]) {
+async function survivalTest(history: BaseHistory, { logged, commits }: Evidence, records: readonly AttemptRecord[]) {
   const { checkout, layout } = history.project;
   const graph = await history.graph();
   const marks = new Map((await history.marked()).map((each) => [each.commit, workMarks(each)]));
@@ -43,7 +43,7 @@ async function survivalTest(history: BaseHistory, { logged, commits }: Evidence,
     .filter(({ commit, committedAt }) => carriers.has(commit) || marks.has(commit) || committedAt * 1000 >= earliest);
   const changed = await pathsChangedBy(checkout, candidates);
 
-  return async ({ id, files, date }: AttemptEntry, carrier: string): Promise<boolean> => {
+  return async ({ id, files, date }: AttemptRecord, carrier: string): Promise<boolean> => {
     const paths = new Set(files.map((file) => posix.join(layout.prefix, file)));
     const before = await history.ancestors(carrier);
     const holdsWork = ({ commit, committedAt }: (typeof candidates)[number]): boolean => {
@@ -66,7 +66,7 @@ async function survivalTest(history: BaseHistory, { logged, commits }: Evidence,
 async function recordsWithoutMerge(
   history: BaseHistory,
   evidence: Evidence,
-  completed: readonly AttemptEntry[],
+  completed: readonly AttemptRecord[],
 ): Promise<AuditFault[]> {
   const { commits, horizon, logged, sealedBy, plan, isLogLocal } = evidence;
   const merges = commits.filter(
@@ -76,7 +76,7 @@ async function recordsWithoutMerge(
   const landed = new Set(
     merges.flatMap(({ phase, seals }) => seals.filter((seal) => seal.phase === phase).map(({ id }) => id)),
   );
-  const doubtful: AttemptEntry[] = [];
+  const doubtful: AttemptRecord[] = [];
   for (const record of completed) {
     const { id, merged_as, commit } = record;
     // In a shallow clone, a pull request may have been merged before the cut and recorded after it.
@@ -86,7 +86,7 @@ async function recordsWithoutMerge(
     if (!(await history.contains(merged_as ?? commit))) doubtful.push(record);
   }
   const survives = lazy(() => survivalTest(history, evidence, doubtful));
-  const isRewritten = async (record: AttemptEntry): Promise<boolean> => {
+  const isRewritten = async (record: AttemptRecord): Promise<boolean> => {
     const { id, seal, files, phase } = record;
     if (!seal) return sealedBy.get(id) === 'person';
     const carrier = sealedBy.has(id) && logged.get(id)?.commit;
@@ -94,7 +94,7 @@ async function recordsWithoutMerge(
     // A squash of a landing with its rewind leaves nothing of either.
     return files.length === 0 || plan?.byId.get(phase)?.status !== 'completed' || (await survives())(record, carrier);
   };
-  const missing: AttemptEntry[] = [];
+  const missing: AttemptRecord[] = [];
   for (const record of doubtful) if (!(await isRewritten(record))) missing.push(record);
   return missing.map(({ id, phase, attempt }) => ({
     kind: 'missing_merge',
@@ -110,7 +110,7 @@ async function recordsWithoutMerge(
  */
 function undoneTest(
   { commits, records }: Evidence,
-  completed: readonly AttemptEntry[],
+  completed: readonly AttemptRecord[],
 ): (ids: readonly string[]) => boolean {
   const byHand = records.flatMap((record) =>
     record.type === 'decision' && record.via === 'hand' && record.phase && BY_GIT_REVERT.includes(record.action)
@@ -161,11 +161,11 @@ async function wasMergedByHand(history: BaseHistory, branches: readonly string[]
 }
 
 /** The phases that should have a merge, each with its records. Archiving one does not excuse it. */
-function completedPhases({ layout }: Project, { plan, records }: Evidence): (Owner & { own: AuditRecord[] })[] {
+function completedPhases({ layout }: Project, { plan, records }: Evidence): (RecordOwner & { own: AuditRecord[] })[] {
   const owned = new Map<string, AuditRecord[]>();
   for (const { record, owner } of withOwners(() => records.toReversed(), plan))
     if (owner) addTo(owned, ownerKey(owner), record);
-  const all: (Owner & { phase: Phase })[] = [
+  const all: (RecordOwner & { phase: Phase })[] = [
     ...(plan?.phases ?? []).map((phase) => ({ id: phase.id, phase })),
     ...archivedPhases(layout),
   ];
@@ -182,7 +182,7 @@ function completedPhases({ layout }: Project, { plan, records }: Evidence): (Own
 async function phasesWithoutMerge(
   history: BaseHistory,
   evidence: Evidence,
-  completed: readonly AttemptEntry[],
+  completed: readonly AttemptRecord[],
 ): Promise<AuditFault[]> {
   const { project } = history;
   const { records, commits, handEdits, rules } = evidence;

@@ -14,8 +14,8 @@ import type { AuditRecord } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { quoted } from '../../plan/validate.js';
-import { keepText } from '../../store/patch-files.js';
-import { openBase } from '../../team/move-base.js';
+import { keepBackup } from '../../store/patch-files.js';
+import { openLocalBase } from '../../team/move-base.js';
 import { defineOperation } from '../define.js';
 import { type Evidence, gatherEvidence, originalOf } from './evidence.js';
 
@@ -67,14 +67,14 @@ async function recordsNamed(evidence: Evidence, id: string): Promise<RecordVersi
 function keepTyped(tx: Transaction, block: string, sealed: AuditRecord, text: string): void {
   const known = recordLines(sealed).join('\n');
   if (block.split(/\s+/).every((word) => known.includes(word) || word.includes(text))) return;
-  const kept = keepText(tx.project.layout, `${sealed.id}.md`, Buffer.from(block.replaceAll(text, '[redacted]')));
+  const kept = keepBackup(tx.project.layout, `${sealed.id}.md`, Buffer.from(block.replaceAll(text, '[redacted]')));
   tx.warnings.push(`Record ${sealed.id} had been edited by hand. That version is kept in ${kept}.`);
 }
 
 async function redactAll(tx: Transaction, id: string, text: string): Promise<Redacted> {
   const { project, call } = tx;
   const { checkout, layout } = project;
-  const { tip, status, moveTo } = await openBase(tx, await baseOf(project, tx));
+  const { tip, status, moveTo } = await openLocalBase(tx, await baseOf(project, tx));
   const evidence = await gatherEvidence(project, call, tx.loaded);
   const found = await recordsNamed(evidence, id);
   const holding = found.filter(({ sealed }) => holdsText(sealed, text));
@@ -114,7 +114,7 @@ async function redactAll(tx: Transaction, id: string, text: string): Promise<Red
   const message = { subject: 'Redact the audit log', trailers };
   const { commit } = await commitWithControlFiles(tx, { code, parents: [tip], status, message });
   await moveTo(commit);
-  tx.turn = { base: commit };
+  tx.historyEntry = { base: commit };
   const note = tx.rules.remote ? `${NOTE} phaseline sync sends the redaction to the team.` : NOTE;
   return { redacted: holding.map(({ record }) => ({ id: record.id, phase: record.phase })), commit, also_in, note };
 }

@@ -7,9 +7,9 @@ import type { Call } from '../../engine/call.js';
 import { gitPathOf, type Project } from '../../engine/project.js';
 import { readProject } from '../../engine/view.js';
 import { fileAt } from '../../git/commits.js';
-import { CleanChecks, requireFinished, type Watch } from '../../landing/checks/clean.js';
-import { type Thesis, tryProof } from '../../landing/checks/proof.js';
-import type { AttemptEntry, CheckResult, Proof } from '../../plan/audit-record.js';
+import { type CheckObserver, CleanChecks, requireFinished } from '../../landing/checks/clean.js';
+import { type ProofRequest, tryProof } from '../../landing/checks/proof.js';
+import type { AttemptRecord, CheckResult, Proof } from '../../plan/audit-record.js';
 import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../plan/rules.js';
 import { Lock } from '../../system/lock.js';
@@ -28,7 +28,7 @@ export type Replay = {
 };
 
 /** A completed record, named by its id or its phase, and the first and the last record of the batch that it landed in. */
-function batchOf(ledger: Ledger, id: string): Record<'record' | 'first' | 'last', AttemptEntry> {
+function batchOf(ledger: Ledger, id: string): Record<'record' | 'first' | 'last', AttemptRecord> {
   const landed = ledger.records();
   const at = landed.findIndex((record) => [record.id, record.phase, ledger.ownerOf(record)?.id].includes(id));
   const record = landed[at];
@@ -50,7 +50,7 @@ async function rulesAt(project: Project, commit: string): Promise<Rules | undefi
   return bytes && project.files.tryParse('spec', bytes)?.rules;
 }
 
-async function repeat(checks: CleanChecks, replay: Replay, thesis: Thesis | undefined): Promise<Replay> {
+async function repeat(checks: CleanChecks, replay: Replay, thesis: ProofRequest | undefined): Promise<Replay> {
   const { commit, commands, phase_id } = replay;
   const hint = 'Compare this machine and its tools with those that landed it. Nothing was changed.';
   const { results, failure } = requireFinished(
@@ -65,8 +65,14 @@ async function repeat(checks: CleanChecks, replay: Replay, thesis: Thesis | unde
 }
 
 /** In a checkout of its own, so that it holds up no landing and trusts no earlier run. */
-function repeatAfresh(project: Project, call: Call, rules: Rules, replay: Replay, thesis?: Thesis): Promise<Replay> {
-  const watch: Watch = {
+function repeatAfresh(
+  project: Project,
+  call: Call,
+  rules: Rules,
+  replay: Replay,
+  thesis?: ProofRequest,
+): Promise<Replay> {
+  const watch: CheckObserver = {
     signal: project.stopping.signal,
     starting: ({ command }) => call.progress(`Running ${command}`),
   };

@@ -4,7 +4,7 @@ import { shorten } from '../../engine/reply-size.js';
 import { span, spellOut, squeeze } from '../../files/audit/quoting.js';
 import { counted, paragraphs, some } from '../../plan/names.js';
 import { spent, time } from '../../plan/usage.js';
-import type { LandedPhase, Named, Report } from './report.js';
+import type { LandedPhase, NamedPhase, Report } from './report.js';
 
 /** A page shows so many of each kind; `--json` has all. */
 const MOST = 100;
@@ -19,7 +19,7 @@ function escaped(text: string): string {
 const day = (date: string): string => escaped(date.slice(0, 10));
 const commas = (...parts: (string | false | 0 | undefined)[]): string => parts.filter(Boolean).join(', ');
 const afterColon = (text: string | undefined): string => (text ? `: ${escaped(text)}` : '');
-const title = ({ phase_id, name, archived }: Named): string =>
+const title = ({ phase_id, name, archived }: NamedPhase): string =>
   `${span(phase_id)} ${escaped(name)}${archived ? ' (archived)' : ''}`;
 
 /** Of past things, the newest are kept. */

@@ -6,9 +6,9 @@ import { describeQuestion, type OpenQuestion, openQuestions } from '../../attemp
 import type { Project } from '../../engine/project.js';
 import { shorten } from '../../engine/reply-size.js';
 import { readAndWarn, type View } from '../../engine/view.js';
-import type { AttemptEntry, AuditRecord, Decision, Usage } from '../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord, Decision, Usage } from '../../plan/audit-record.js';
 import { isLocked } from '../../plan/gates.js';
-import { type OwnedRecord, type Owner, ownerKey } from '../../plan/lineage.js';
+import { type OwnedRecord, ownerKey, type RecordOwner } from '../../plan/lineage.js';
 import { isFinished, isSession, type Phase, type Status } from '../../plan/phase.js';
 import { isItem } from '../../plan/readiness.js';
 import { openProblems, repairsIn } from '../../plan/repairs.js';
@@ -18,10 +18,10 @@ import { ownedRecords } from '../../store/phase-records.js';
 import { defineOperation } from '../define.js';
 
 /** A phase under the id that it has now. */
-export type Named = { phase_id: string; name: string; archived?: true };
+export type NamedPhase = { phase_id: string; name: string; archived?: true };
 
-export type LandedPhase = Named &
-  Pick<AttemptEntry, 'date' | 'executor' | 'attempt' | 'summary' | 'approvals' | 'marks'> & {
+export type LandedPhase = NamedPhase &
+  Pick<AttemptRecord, 'date' | 'executor' | 'attempt' | 'summary' | 'approvals' | 'marks'> & {
     /** The first paragraph of its brief. */
     why?: string;
     covers?: readonly string[];
@@ -38,23 +38,25 @@ export type Report = {
   requirements: Requirement[];
   landed: LandedPhase[];
   /** Work that landed and is no longer in force. */
-  undone: (Named & { how: 'reverted' | 'rewound or reopened' } & Partial<Pick<Decision, 'date' | 'by' | 'note'>>)[];
+  undone: (NamedPhase & { how: 'reverted' | 'rewound or reopened' } & Partial<
+      Pick<Decision, 'date' | 'by' | 'note'>
+    >)[];
   /** Skipped, or completed without a landing. */
-  closed: (Named & { status: Status })[];
-  remaining: (Named & { status: Status; locked?: true; blocker?: string })[];
+  closed: (NamedPhase & { status: Status })[];
+  remaining: (NamedPhase & { status: Status; locked?: true; blocker?: string })[];
   /** What the agents said was wrong or left open in the work that is in force. */
-  problems: (Named & { problems: string })[];
+  problems: (NamedPhase & { problems: string })[];
   questions: OpenQuestion[];
-  failures: (Named & Pick<AttemptEntry, 'date' | 'executor' | 'attempt' | 'error'>)[];
+  failures: (NamedPhase & Pick<AttemptRecord, 'date' | 'executor' | 'attempt' | 'error'>)[];
   /** Of every finished attempt, failed and undone ones too. `reported` counts those whose agent gave figures. */
   totals: { attempts: number; reported: number; first?: string; last?: string; check_seconds: number; usage: Usage };
 };
 
 /** A phase and its records, oldest first. `phase` is absent for one that was removed, and `lateRevert` came after its archiving. */
-type PhaseRecords = { named: Named; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
+type PhaseRecords = { named: NamedPhase; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
 
-const isAttempt = (record: AuditRecord): record is AttemptEntry => record.type === 'attempt';
-const usageOf = (attempts: readonly AttemptEntry[]): Usage =>
+const isAttempt = (record: AuditRecord): record is AttemptRecord => record.type === 'attempt';
+const usageOf = (attempts: readonly AttemptRecord[]): Usage =>
   attempts.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
 
 /** The log, oldest first, with a key for each record's phase, even for one that was removed. */
@@ -72,10 +74,10 @@ function groupByPhase(
   project: Project,
   view: View,
   ledger: Ledger,
-): { groups: PhaseRecords[]; attempts: AttemptEntry[] } {
+): { groups: PhaseRecords[]; attempts: AttemptRecord[] } {
   const { layout } = project;
   const groups = new Map<string, PhaseRecords>();
-  const open = (owner: Owner, phase: Phase, brief: string | undefined): void => {
+  const open = (owner: RecordOwner, phase: Phase, brief: string | undefined): void => {
     const named = { phase_id: owner.id, name: phase.name, archived: owner.archive ? (true as const) : undefined };
     groups.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: ledger.revertAfterArchiving(owner) });
   };
@@ -91,7 +93,7 @@ function groupByPhase(
   return { groups: [...groups.values()], attempts: all.map(({ record }) => record).filter(isAttempt) };
 }
 
-function describeLanded({ named, phase, brief, records }: PhaseRecords, landing: AttemptEntry): LandedPhase {
+function describeLanded({ named, phase, brief, records }: PhaseRecords, landing: AttemptRecord): LandedPhase {
   const { date, executor, attempt, summary, approvals, marks, files, files_total = files.length } = landing;
   const why = (phase?.description || brief)?.trim().split(/\n\s*\n/)[0];
   return {
@@ -105,7 +107,10 @@ function describeLanded({ named, phase, brief, records }: PhaseRecords, landing:
   };
 }
 
-function describeUndone({ named, records, lateRevert }: PhaseRecords, landing: AttemptEntry): Report['undone'][number] {
+function describeUndone(
+  { named, records, lateRevert }: PhaseRecords,
+  landing: AttemptRecord,
+): Report['undone'][number] {
   const since = records.slice(records.indexOf(landing));
   const line =
     lateRevert ??
@@ -115,7 +120,7 @@ function describeUndone({ named, records, lateRevert }: PhaseRecords, landing: A
     : { ...named, how: 'rewound or reopened' };
 }
 
-function totalsOf(attempts: readonly AttemptEntry[]): Report['totals'] {
+function totalsOf(attempts: readonly AttemptRecord[]): Report['totals'] {
   const dates = attempts.map(({ date }) => date).sort();
   const seconds = attempts.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
   return {

@@ -8,7 +8,7 @@ import type { Project } from '../../engine/project.js';
 import type { View } from '../../engine/view.js';
 import { ownChanges } from '../../git/commits.js';
 import { isFullHash } from '../../git/log.js';
-import type { AttemptEntry, AuditRecord } from '../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord } from '../../plan/audit-record.js';
 import { lazy } from '../../plan/lazy.js';
 import { Refusal } from '../../plan/refusal.js';
 import { inside, realPath } from '../../store/layout.js';
@@ -32,12 +32,12 @@ export function touchTest(
   const wanted = `${fromTop}/`.normalize();
   const matches = (path: string): boolean => fromTop === '' || `${path}/`.normalize().startsWith(wanted);
   const isControl = layout.controlTest();
-  const listsAllFiles = ({ files, files_total = 0 }: AttemptEntry): boolean => files_total <= files.length;
+  const listsAllFiles = ({ files, files_total = 0 }: AttemptRecord): boolean => files_total <= files.length;
   const ledger = new Ledger(project, { log }, () => 'HEAD');
   const branches = new BaseHistory(project, '--branches');
 
   /** All that an attempt changed: as it landed, or between its own commit and the base that it ended on. */
-  async function changesOf(record: AttemptEntry): Promise<{ path: string }[] | undefined> {
+  async function changesOf(record: AttemptRecord): Promise<{ path: string }[] | undefined> {
     const history = await ledger.history();
     const merge = await history.commit(record.merged_as);
     if (merge) return history.changes(workOfCommit(merge.commit));
@@ -50,7 +50,7 @@ export function touchTest(
       ? ownChanges(checkout, `${sealing.commit}^1`, record.commit)
       : undefined;
   }
-  const changesIfKnown = (record: AttemptEntry) => changesOf(record).catch(unlessRefusal);
+  const changesIfKnown = (record: AttemptRecord) => changesOf(record).catch(unlessRefusal);
   // The landings are looked up side by side, to share their Git processes.
   const landings = lazy(() => {
     const long = ledger.records().filter((record) => !listsAllFiles(record));

@@ -98,7 +98,7 @@ export const verifyAudit = defineOperation({
   input: z.strictObject({}),
   whole: () => true,
   run: (_input, project, call) =>
-    project.exclusively(call, async (): Promise<Verification> => {
+    project.withLock(call, async (): Promise<Verification> => {
       const loaded = await loadLocked(project);
       const { documents, broken, found } = loaded.reading;
       if (!documents.log && !documents.plan && !broken.plan && !broken.log) requirePlan(project, documents);

@@ -23,15 +23,15 @@ export type ChangedFile = Omit<PatchFile, 'patch'> & {
   out_of_scope?: true;
 };
 
-export type Changes = Record<'committed' | 'controls' | 'uncommitted' | 'since_review', ChangedFile[]>;
+export type ChangedFileLists = Record<'committed' | 'controls' | 'uncommitted' | 'since_review', ChangedFile[]>;
 
-function patchesOf(work: PhaseDiff): Record<keyof Changes, string> {
+function patchesOf(work: PhaseDiff): Record<keyof ChangedFileLists, string> {
   const { diff: committed, control_diff: controls = '', uncommitted = '' } = work;
   return { committed, controls, uncommitted, since_review: work.since_review?.diff ?? '' };
 }
 
 /** Every file of a phase's diff, with what a reviewer should know of it. */
-export function changesOf({ layout }: Project, { plan, rules, state }: View, work: PhaseDiff): Changes {
+export function changesOf({ layout }: Project, { plan, rules, state }: View, work: PhaseDiff): ChangedFileLists {
   const phase = phaseOf(plan, work.phase_id);
   const protect = [...(rules.protect ?? []), ...(attemptOf(state, phase.id)?.gates.protect ?? [])];
   const list = (whole: string, isWork = true): ChangedFile[] => {

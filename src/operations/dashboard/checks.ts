@@ -6,7 +6,7 @@ import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import { readProject } from '../../engine/view.js';
 import { checkOutput, liveLog } from '../../landing/checks/run.js';
-import { loggedAt } from '../../landing/verdict.js';
+import { checksLogTime } from '../../landing/verdict.js';
 import type { CheckResult, Proof } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { digest } from '../../plan/names.js';
@@ -18,7 +18,7 @@ import { defineOperation } from '../define.js';
 const OUTPUT_BYTES = 64 * 1024;
 
 /** All of it is of one run. */
-export type Checks = {
+export type ChecksView = {
   running: boolean;
   commit?: string;
   results: readonly CheckResult[];
@@ -52,12 +52,12 @@ export const boardChecks = defineOperation({
   readOnly: true,
   input: z.strictObject({ phase_id: phaseId }),
   whole: () => true,
-  async run({ phase_id }, project, call): Promise<Checks> {
+  async run({ phase_id }, project, call): Promise<ChecksView> {
     const running = (checksLock(project, phase_id).holder() ?? liveLog(project, phase_id)) !== undefined;
     const attempt = attemptOf(project.state.read(), phase_id);
     const output = checkOutput(project, phase_id, OUTPUT_BYTES);
     if (running) return { running, results: [], output: liveLog(project, phase_id) && output };
-    const written = loggedAt(project, phase_id) ?? 0;
+    const written = checksLogTime(project, phase_id) ?? 0;
     if (!attempt) return { running, results: [], output, left_at: output && new Date(written).toISOString() };
     const { check } = attempt;
     // The log outlives an attempt, and a retry must not show the last one's output as its own.

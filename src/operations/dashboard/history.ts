@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { defineOperation } from '../define.js';
-import { describeSession, type TurnRow, turnRow } from '../history/get-history.js';
+import { describeSession, type EntryRow, entryRow } from '../history/get-history.js';
 import { damageWarnings, openHistory } from '../history/open.js';
 
-export type TurnInFull = TurnRow & { capsules: string[] };
+export type EntryInFull = EntryRow & { capsules: string[] };
 
 export const boardHistory = defineOperation({
   name: 'turns',
@@ -21,7 +21,7 @@ export const boardHistory = defineOperation({
       sessions: sessions.map(({ id, created, turns, current }) => ({ id, created, turns, current })),
       ...describeSession(recent),
       turns: (recent?.entries ?? []).map(
-        (entry): TurnInFull => ({ ...turnRow(entry), capsules: entry.capsules.map((capsule) => capsule.text) }),
+        (entry): EntryInFull => ({ ...entryRow(entry), capsules: entry.capsules.map((capsule) => capsule.text) }),
       ),
     };
   },

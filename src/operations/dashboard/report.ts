@@ -8,10 +8,10 @@ import { recordsByPhase, report } from '../audit/report.js';
 import { defineOperation } from '../define.js';
 
 /** What the finished attempts of one phase took, failed and undone ones too. */
-export type Cost = { phase_id: string; name: string; attempts: number; check_seconds: number; usage: Usage };
+export type PhaseCost = { phase_id: string; name: string; attempts: number; check_seconds: number; usage: Usage };
 
-function costsOf(project: Project, view: View): Cost[] {
-  const costs = new Map<string, Cost>();
+function costsOf(project: Project, view: View): PhaseCost[] {
+  const costs = new Map<string, PhaseCost>();
   for (const { record, owner, key } of recordsByPhase(project, view).reverse()) {
     if (record.type !== 'attempt') continue;
     const phase_id = owner?.id ?? record.phase;

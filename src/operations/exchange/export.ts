@@ -13,10 +13,10 @@ import { fieldsOf, type Phase } from '../../plan/phase.js';
 import { priorityScore } from '../../plan/priority.js';
 import { Refusal } from '../../plan/refusal.js';
 import { handleOf, type Session, sessionsOf } from '../../plan/session.js';
-import { KINDS } from '../../store/control-files.js';
+import { CONTROL_KINDS } from '../../store/control-files.js';
 import { followLinks } from '../../system/disk.js';
 import { defineOperation } from '../define.js';
-import { sessionOf } from '../obo/find.js';
+import { requireSession } from '../obo/find.js';
 
 export type Exported = { format: string; text?: string; files?: string[] };
 
@@ -84,7 +84,7 @@ function oboeFolder(view: View, sessions: readonly Session[], folder: string): [
 }
 
 function write(project: Project, files: readonly [string, string][]): string[] {
-  const ours = KINDS.map((kind) => followLinks(project.files.pathOf(kind)));
+  const ours = CONTROL_KINDS.map((kind) => followLinks(project.files.pathOf(kind)));
   const unfit = files.find(([path]) => isFolder(path) || ours.includes(followLinks(path)));
   if (unfit) {
     const what = isFolder(unfit[0]) ? 'a folder' : "one of the project's control files";
@@ -116,7 +116,7 @@ export const exportPlan = defineOperation({
       throw new Refusal('INVALID_ARGUMENT', '--session goes only with --format oboe.', 'Leave it out.');
     }
     const sessions =
-      session === undefined ? [...sessionsOf(view.plan).values()] : [sessionOf(view.plan, call, session)];
+      session === undefined ? [...sessionsOf(view.plan).values()] : [requireSession(view.plan, call, session)];
     if (sessions.length === 0)
       throw new Refusal('PHASE_NOT_FOUND', 'The plan has no review session.', 'Export its phases with --format json.');
     if (out !== undefined && !isFile(out) && (isFolder(out) || !/\.json$/i.test(out)))

@@ -24,7 +24,7 @@ export const sync = defineOperation({
         'Add "remote: origin" to the front matter of SPEC.md.',
       );
     const before = await project.checkout.tipOf(remote.base);
-    const { completed, pushed } = await remote.talk(() => syncBase(remote, true));
+    const { completed, pushed } = await remote.withLock(() => syncBase(remote, true));
     const view = await readProject(project, call);
     const failure = await followAllPullRequests(remote, view);
     const claims = claimsElsewhere(project, view);

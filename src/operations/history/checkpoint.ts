@@ -39,7 +39,7 @@ export const checkpoint = defineOperation({
       const history = requireHistory(project, tx.rules);
       const phase = phase_id && tx.phase(phase_id).id;
       const id = newId();
-      tx.turn = {
+      tx.historyEntry = {
         id,
         label,
         checkpoint: { label, capsule: capsule?.trim() ? capsule : undefined, phase, model, tokens },

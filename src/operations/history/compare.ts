@@ -3,7 +3,7 @@ import type { Project } from '../../engine/project.js';
 import { changesBetween } from '../../git/commits.js';
 import { hasCommit } from '../../git/replay.js';
 import { type PhaseDifference, pathBetween, phaseDifferences } from '../../history/difference.js';
-import { findEntry, type Tree } from '../../history/tree.js';
+import { findEntry, type HistoryTree } from '../../history/tree.js';
 import type { HistoryEntry } from '../../history/turn.js';
 import { requireEntries } from './open.js';
 
@@ -34,8 +34,8 @@ async function filesBetween(
 }
 
 /** How two entries differ. With one name, the other entry is the head. */
-export async function compareTurns(
-  tree: Tree | undefined,
+export async function compareEntries(
+  tree: HistoryTree | undefined,
   names: readonly string[],
   project?: Project,
 ): Promise<Comparison> {

@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { text } from '../../engine/arguments.js';
 import { rowsThatFit } from '../../engine/fit-rows.js';
 import { shorten, sizeOf } from '../../engine/reply-size.js';
-import type { Tree } from '../../history/tree.js';
+import type { HistoryTree } from '../../history/tree.js';
 import type { HistoryEntry } from '../../history/turn.js';
 import { LIMITS } from '../../plan/limits.js';
 import { defineOperation } from '../define.js';
-import { type Comparison, compareTurns } from './compare.js';
+import { type Comparison, compareEntries } from './compare.js';
 import { damageWarnings, openHistory } from './open.js';
 
 const USUAL_ENTRIES = 50;
 
-export type TurnRow = {
+export type EntryRow = {
   id: string;
   parent: string | null;
   label: string;
@@ -29,12 +29,12 @@ export type HistoryReply = {
   head: string | null;
   total: number;
   /** The latest, oldest first. */
-  turns: TurnRow[];
+  turns: EntryRow[];
   compare?: Comparison;
   truncated?: string;
 };
 
-export function turnRow({
+export function entryRow({
   id,
   parent,
   label,
@@ -43,7 +43,7 @@ export function turnRow({
   capsules,
   landed,
   abandoned,
-}: HistoryEntry): TurnRow {
+}: HistoryEntry): EntryRow {
   return {
     id,
     parent: parent ?? null,
@@ -57,8 +57,8 @@ export function turnRow({
 }
 
 /** The latest entries of a tree that was read whole, as `get_history` lists them. */
-export function listEntries({ session, head, entries }: Tree, limit = entries.length) {
-  return { session, head: head ?? null, total: entries.length, turns: entries.slice(-limit).map(turnRow) };
+export function listEntries({ session, head, entries }: HistoryTree, limit = entries.length) {
+  return { session, head: head ?? null, total: entries.length, turns: entries.slice(-limit).map(entryRow) };
 }
 
 /** What a reply says of a session's end, which is absent before the first entry. */
@@ -89,11 +89,11 @@ export const getHistory = defineOperation({
     const reply: HistoryReply = {
       ...describeSession(recent),
       turns: [],
-      compare: compare && (await compareTurns(tree, compare, project)),
+      compare: compare && (await compareEntries(tree, compare, project)),
     };
     // Drop the oldest entries here, since cutting the reply later would drop the newest.
     const room = limit > USUAL_ENTRIES ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
-    reply.turns = rowsThatFit(recent?.entries.toReversed() ?? [], turnRow, room).reverse();
+    reply.turns = rowsThatFit(recent?.entries.toReversed() ?? [], entryRow, room).reverse();
     const earlier = reply.total - reply.turns.length;
     if (earlier > 0)
       reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_ENTRIES + 1)} lists all.`;

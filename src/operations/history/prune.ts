@@ -24,7 +24,7 @@ async function savedBefore({ checkout, layout }: Project, log: View['log'], time
   return old.reverse();
 }
 
-export const prune = defineOperation({
+export const pruneSessions = defineOperation({
   name: 'history_prune',
   description: 'Delete old history sessions, never the current one, and list or drop the saved attempts of that age.',
   destructive: true,
@@ -37,7 +37,7 @@ export const prune = defineOperation({
   whole: () => true,
   async run({ older_than, drop_attempts = false, only, dry_run = false }, project, call) {
     const time = readTime('--older-than', older_than).first;
-    return project.exclusively(call, async () => {
+    return project.withLock(call, async () => {
       const { spec, log } = (await loadLocked(project)).reading.documents;
       const dir = project.historyDir({ ...DEFAULT_RULES, history: spec?.rules.history || true });
       const sessions = dir ? new History(dir).prune(new Date(time), dry_run) : [];

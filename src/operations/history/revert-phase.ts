@@ -5,7 +5,7 @@ import { phaseId } from '../../engine/arguments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { readProject } from '../../engine/view.js';
 import { rewindTrailers } from '../../files/audit/seal.js';
-import type { DirectCandidate, DirectChange, Progress, Proposal } from '../../landing/direct-change.js';
+import type { ChangePreview, DirectCandidate, DirectChange, DirectProgress } from '../../landing/direct-change.js';
 import { landDirect } from '../../landing/direct-pipeline.js';
 import { advice, toolNamed } from '../../plan/advice.js';
 import { slugOf, some } from '../../plan/names.js';
@@ -15,7 +15,7 @@ import { defineOperation } from '../define.js';
 import { chooseRevert } from './revert-choice.js';
 import { rewindCode, wasReviewed } from './rewind-code.js';
 
-export type Revert = Omit<Progress, 'status'> & {
+export type Revert = Omit<DirectProgress, 'status'> & {
   phase_id: string;
   /** `waiting`: on `branch`, for a pull request. */
   status: 'pending' | 'completed' | 'verifying' | 'waiting';
@@ -28,7 +28,7 @@ export type Revert = Omit<Progress, 'status'> & {
 
 const AFTERWARDS = advice`The phase can be started again. If it is no longer wanted, skip it with ${toolNamed('update_phase')}.`;
 
-async function proposeRevert(tx: Transaction, id: string, withDependents: boolean): Promise<Proposal<Revert>> {
+async function proposeRevert(tx: Transaction, id: string, withDependents: boolean): Promise<ChangePreview<Revert>> {
   const ledger = Ledger.of(tx.project, tx);
   const chosen = chooseRevert(tx, ledger, id, withDependents);
   if (!chosen) {
@@ -55,7 +55,7 @@ async function proposeRevert(tx: Transaction, id: string, withDependents: boolea
       const note = [each !== id && `with ${id}`, remark].filter(Boolean).join('; ');
       noteRevert(tx, each, true, note ? { note } : {});
     }
-    tx.turn = { reverts: moves };
+    tx.historyEntry = { reverts: moves };
     return { ...reply, status: 'pending', next: tx.call.word(AFTERWARDS) };
   }
   return { candidate, reply, record };

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { inseparable, type LandedWork, workOfCommit } from '../../attempt/find-work.js';
 import type { Ledger } from '../../attempt/ledger.js';
-import { baseOf, requireClearWay, requireRootOnBase } from '../../engine/base.js';
+import { baseOf, requireNoChangesInTheWay, requireRootOnBase } from '../../engine/base.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { buildTree } from '../../git/build.js';
 import { changesBetween } from '../../git/commits.js';
@@ -13,21 +13,21 @@ import type { HistoryPath } from '../../history/difference.js';
 import type { WorkMove } from '../../history/turn.js';
 import type { DirectCode, MovedPhase } from '../../landing/direct-change.js';
 import { AGAIN, advice } from '../../plan/advice.js';
-import type { AttemptEntry } from '../../plan/audit-record.js';
+import type { AttemptRecord } from '../../plan/audit-record.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { statOf } from '../../system/trash.js';
 import { rewindConflict } from './rewind-guards.js';
 
 /** The record that a landing made: by the landing's own trailers while this clone has it, else the phase's only one. */
-async function recordOf(ledger: Ledger, { commit, phase }: WorkMove): Promise<AttemptEntry | undefined> {
+async function recordOf(ledger: Ledger, { commit, phase }: WorkMove): Promise<AttemptRecord | undefined> {
   const records = ledger.records().filter((record) => record.phase === phase);
   const { attempt } = (await (await ledger.history()).commit(commit)) ?? {};
   const fitting = records.filter((record) => attempt === undefined || record.attempt === attempt);
   return records.find(({ merged_as }) => merged_as === commit) ?? (fitting.length === 1 ? fitting[0] : undefined);
 }
 
-export function wasReviewed({ approvals }: AttemptEntry): boolean {
+export function wasReviewed({ approvals }: AttemptRecord): boolean {
   return approvals.some(({ kind }) => kind === 'review');
 }
 
@@ -52,10 +52,10 @@ function onlyPartOfPullRequest({ phase, commit }: Pick<WorkMove, 'phase' | 'comm
 }
 
 /** `mergedAs`: the work is the commit that this record names as its pull request's merge, which is yet to be checked. */
-type FoundWork = { work: LandedWork; mergedAs?: AttemptEntry };
+type FoundWork = { work: LandedWork; mergedAs?: AttemptRecord };
 
 /** The work of a move that names its audit record, as those of a revert do. */
-async function workOfRecord(ledger: Ledger, record: AttemptEntry): Promise<FoundWork | Refusal> {
+async function workOfRecord(ledger: Ledger, record: AttemptRecord): Promise<FoundWork | Refusal> {
   const { carrier, work, likely } = await ledger.workOf(record);
   if (work) return { work, mergedAs: work.to === record.merged_as ? record : undefined };
   return rewindConflict(
@@ -147,7 +147,7 @@ export async function rewindCode(tx: Transaction, ledger: Ledger, moves: Moves):
   const standing = changes
     .filter(({ path, kind }) => kind === 'A' && statOf(join(checkout.top, path))?.isDirectory() === false)
     .map(({ path }) => ({ path, staged: '.', unstaged: '?' }));
-  requireClearWay(project, [...status, ...standing], files);
+  requireNoChangesInTheWay(project, [...status, ...standing], files);
   const tree = await buildTree(checkout, { from: code, take: { commit: tip, paths: paths.filter(isControl) } });
   return { base, tip, tree, files: files.map(layout.fromTop), status };
 }

@@ -3,7 +3,7 @@ import type { Call } from '../../engine/call.js';
 import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { type HistoryPath, pathBetween } from '../../history/difference.js';
-import { findEntry, lineTo, type Tree } from '../../history/tree.js';
+import { findEntry, type HistoryTree, lineTo } from '../../history/tree.js';
 import type { HistoryEntry, WorkMove } from '../../history/turn.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import { digest, some } from '../../plan/names.js';
@@ -12,9 +12,9 @@ import { damageWarnings, openHistory, requireEntries, requireHistory } from './o
 import { rewindConflict } from './rewind-guards.js';
 
 /** The way from the head of the history to an entry. */
-export type Route = { tree: Tree & { head: string }; target: HistoryEntry; path: HistoryPath };
+export type Route = { tree: HistoryTree & { head: string }; target: HistoryEntry; path: HistoryPath };
 
-function routeIn(found: Tree | undefined, name: string): Route {
+function routeIn(found: HistoryTree | undefined, name: string): Route {
   const tree = requireEntries(found);
   const target = findEntry(tree, name);
   return { tree, target, path: pathBetween(tree, tree.head, target.id) };

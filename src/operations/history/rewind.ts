@@ -6,7 +6,7 @@ import { saveComments } from '../../engine/save-comments.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { rewindTrailers } from '../../files/audit/seal.js';
 import { type HistoryPath, pathBetween } from '../../history/difference.js';
-import type { DirectChange, Progress, Proposal } from '../../landing/direct-change.js';
+import type { ChangePreview, DirectChange, DirectProgress } from '../../landing/direct-change.js';
 import { landDirect } from '../../landing/direct-pipeline.js';
 import { AGAIN, advice } from '../../plan/advice.js';
 import { isJsonObject } from '../../plan/json.js';
@@ -22,7 +22,7 @@ import { rewindPlan } from './rewind-revisions.js';
 import { askedRoute, currentRoute, lineIdOf, loggedRewinds, publishedFrom, type Route } from './rewind-route.js';
 
 /** With a `status`, the rewind is not made yet. */
-export type Rewind = Progress & {
+export type Rewind = DirectProgress & {
   to: string;
   label: string;
   /** Phases whose landed work goes, latest first, and those whose work comes back. */
@@ -65,7 +65,7 @@ function emptyReply({ tree, target }: Route): Rewind {
 }
 
 /** `pushedFrom` is the head from which the base has the rewind already, so that only this clone has yet to follow. */
-async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string): Promise<Proposal<Rewind>> {
+async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string): Promise<ChangePreview<Rewind>> {
   const route = currentRoute(tx, asked);
   const { tree, target, path } = route;
   requireRewindable(tx, path);
@@ -107,7 +107,7 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
     noteRedone(tx, path);
     saveComments(tx, before.bytes);
     const head = newId();
-    tx.turn = { id: head, parent: target.id, label: `rewind to ${target.label}` };
+    tx.historyEntry = { id: head, parent: target.id, label: `rewind to ${target.label}` };
     return { ...reply, head };
   }
   return { candidate, reply, record };

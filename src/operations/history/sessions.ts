@@ -22,7 +22,7 @@ export const newSession = defineOperation({
     const { reading, state } = await load(project, call);
     const failed = reading.documents.plan?.phases.filter(({ status }) => status === 'failed') ?? [];
     const phases = new Set([...state.attempts.map(({ phase }) => phase), ...failed].map(({ id }) => id));
-    return project.exclusively(call, async () => {
+    return project.withLock(call, async () => {
       const previous = history.head()?.session;
       return { session: history.startSession(model, [...phases]), previous };
     });
@@ -35,7 +35,7 @@ export const continueSession = defineOperation({
   input: z.strictObject({ session: text }),
   async run({ session }, project, call) {
     const history = await openHistory(project, call);
-    return project.exclusively(call, async () => ({
+    return project.withLock(call, async () => ({
       session: history.continueSession(session),
       head: history.head()?.entry ?? null,
     }));

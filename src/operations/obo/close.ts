@@ -8,7 +8,7 @@ import { advice } from '../../plan/advice.js';
 import { some } from '../../plan/names.js';
 import { isFinished } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
-import { handleOf, itemIdIn, type Session, sessionsOf, tallyOf } from '../../plan/session.js';
+import { countItems, handleOf, itemIdIn, type Session, sessionsOf } from '../../plan/session.js';
 import { resumeParent } from '../../plan/session-edits.js';
 import { maskSecrets } from '../../system/secrets.js';
 import { transacting } from '../define.js';
@@ -16,10 +16,10 @@ import {
   BASE_DIR_ARG,
   defineReviewOperation,
   pausedRefusal,
+  requireSession,
   reviewTool,
   SESSION_ARGS,
   sessionName,
-  sessionOf,
 } from './find.js';
 
 function complete(tx: Transaction, session: Session, resolution?: string): void {
@@ -53,9 +53,9 @@ export const completeSession = defineReviewOperation({
   idempotent: true,
   input: z.strictObject(SESSION_ARGS),
   run: transacting(async ({ session_file }, tx) => {
-    const session = sessionOf(tx.plan, tx.call, session_file);
+    const session = requireSession(tx.plan, tx.call, session_file);
     complete(tx, session);
-    const { completed, skipped, total } = tallyOf(session, tx.rules);
+    const { completed, skipped, total } = countItems(session, tx.rules);
     const closed = { session_file: handleOf(session.id), session_status: 'completed' };
     return { status: 'ok', action: 'session_completed', ...closed, completed, skipped, total };
   }),
@@ -70,14 +70,14 @@ const oboeChildInput = childInput.extend({ disposition: z.enum(['completed', 'ca
 
 const finishChild = transacting(async (given: z.output<typeof oboeChildInput>, tx) => {
   const { child_session_file, resolution, disposition = 'completed' } = given;
-  const child = sessionOf(tx.plan, tx.call, child_session_file);
+  const child = requireSession(tx.plan, tx.call, child_session_file);
   if (!sessionsOf(tx.plan).has(child.parent ?? '')) {
     const hint = advice`Close it with ${reviewTool(tx.call, 'complete_session', 'complete-session')}.`;
     throw new Refusal('INVALID_ARGUMENT', `The session "${child.id}" has no parent session in the plan.`, hint);
   }
   if (disposition === 'cancelled') cancel(tx, child, resolution, resolution);
   else complete(tx, child, resolution);
-  const parent = sessionOf(tx.plan, tx.call, child.parent ?? '');
+  const parent = requireSession(tx.plan, tx.call, child.parent ?? '');
   return {
     status: 'ok',
     action: `child_${disposition}`,
@@ -110,14 +110,14 @@ export const oboeCancelSession = defineReviewOperation({
   idempotent: true,
   input: z.strictObject({ ...SESSION_ARGS, cancel_reason: z.string().optional() }),
   run: transacting(async ({ session_file, cancel_reason }, tx) => {
-    const session = sessionOf(tx.plan, tx.call, session_file);
+    const session = requireSession(tx.plan, tx.call, session_file);
     cancel(tx, session, cancel_reason && maskSecrets(cancel_reason));
     return {
       status: 'ok',
       action: 'session_cancelled',
       session_file: handleOf(session.id),
       session_status: 'cancelled',
-      open_items_remaining: tallyOf(session, tx.rules).open,
+      open_items_remaining: countItems(session, tx.rules).open,
       cancel_reason: cancel_reason ?? null,
     };
   }),

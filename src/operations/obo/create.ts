@@ -19,10 +19,10 @@ import {
   defineReviewOperation,
   itemOf,
   pausedRefusal,
+  requireSession,
   reviewTool,
   SESSION_ARGS,
   sessionName,
-  sessionOf,
 } from './find.js';
 import { moveItem } from './items.js';
 
@@ -72,9 +72,9 @@ function openSession(tx: Transaction, given: NewSession, links: JsonObject = {})
   const id = freeId(tx, given.session_filename);
   const phase = { id, name: title, kind: 'session', description: description || undefined, created: now(), ...links };
   tx.edit([{ op: 'add', phase }]);
-  addItems(tx, sessionOf(tx.plan, tx.call, id), given.items);
+  addItems(tx, requireSession(tx.plan, tx.call, id), given.items);
   tx.decide({ action: 'session opened', phase: id, note: title });
-  return sessionOf(tx.plan, tx.call, id);
+  return requireSession(tx.plan, tx.call, id);
 }
 
 async function create(given: NewSession, tx: Transaction) {
@@ -101,13 +101,13 @@ export const mergeItems = defineReviewOperation({
   description: 'Add items, as for a new session, to one that exists. A closed session opens again.',
   input: z.strictObject({ ...SESSION_ARGS, items }),
   run: transacting(async ({ session_file, items: given }, tx) => {
-    const before = sessionOf(tx.plan, tx.call, session_file);
+    const before = requireSession(tx.plan, tx.call, session_file);
     if (before.status === 'cancelled' && given.length > 0) {
       tx.set(before.id, { status: null, cancelled_at: null, cancel_reason: null });
       tx.decide({ action: 'session reopened', phase: before.id });
     }
     addItems(tx, before, given);
-    const session = sessionOf(tx.plan, tx.call, before.id);
+    const session = requireSession(tx.plan, tx.call, before.id);
     return {
       status: 'ok',
       action: 'merged',
@@ -129,7 +129,7 @@ export const createChildSession = defineReviewOperation({
     parent_item_id: z.string().optional(),
   }),
   run: transacting(async ({ parent_session_file, parent_item_id, ...given }, tx) => {
-    const parent = sessionOf(tx.plan, tx.call, parent_session_file);
+    const parent = requireSession(tx.plan, tx.call, parent_session_file);
     if (parent.status === 'paused') throw pausedRefusal(tx.call, parent);
     if (parent.status === 'cancelled') {
       const hint = advice`Open a new one with ${reviewTool(tx.call, 'create', 'create')}.`;

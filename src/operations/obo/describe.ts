@@ -5,7 +5,7 @@ import { type ItemRecord, itemRecord } from '../../formats/oboe/records.js';
 import { hasLapsed, isLocked } from '../../plan/gates.js';
 import { type Channel, isFinished, type Phase } from '../../plan/phase.js';
 import { unmetDependencies } from '../../plan/readiness.js';
-import type { Tally } from '../../plan/session.js';
+import type { ItemCounts } from '../../plan/session.js';
 import { attemptOf } from '../../store/state.js';
 
 export type ItemDetails = ItemRecord & {
@@ -39,6 +39,6 @@ export function describeWithBrief(view: View, item: Phase): ItemDetails {
   return { ...describeItem(view, item), ...(brief && { brief }) };
 }
 
-export function progressOf({ completed, total, open }: Tally) {
+export function progressOf({ completed, total, open }: ItemCounts) {
   return { completed, total, remaining: open };
 }

@@ -25,7 +25,7 @@ import {
 import { didYouMean } from '../../plan/suggest.js';
 import { quoted } from '../../plan/validate.js';
 import { runningAttempts } from '../../store/state.js';
-import { coordinatorOf, learnClaims } from '../../team/mode.js';
+import { coordinatorOf, fetchClaimsForDecision } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 
 export const sessionName = z.string().min(1);
@@ -51,7 +51,7 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
     async run(input, project, call) {
       if (typeof input.base_dir === 'string') await requireOwnProject(project, input.base_dir);
       if (operation.readOnly) return operation.run(input, project, call);
-      if (input.item_id !== undefined) await learnClaims(project, call);
+      if (input.item_id !== undefined) await fetchClaimsForDecision(project, call);
       const running = (): number => runningAttempts(project.state.read()).length;
       const before = running();
       const reply = await operation.run(input, project, call);
@@ -77,7 +77,7 @@ export function readIfPlanned(project: Project, call: Call): Promise<View | unde
   });
 }
 
-export function sessionOf(plan: Plan, call: Call, given: string): Session {
+export function requireSession(plan: Plan, call: Call, given: string): Session {
   const sessions = sessionsOf(plan);
   const id = idInHandle(given);
   const session = sessions.get(given) ?? sessions.get(given.replace(/\.json$/, '')) ?? sessions.get(id);
@@ -89,7 +89,7 @@ export function sessionOf(plan: Plan, call: Call, given: string): Session {
 
 export async function readSession(project: Project, call: Call, given: string) {
   const view = await readAndWarn(project, call);
-  return { view, session: sessionOf(view.plan, call, given) };
+  return { view, session: requireSession(view.plan, call, given) };
 }
 
 export function sessionFilter(given: string | undefined): (session: Session) => boolean {
@@ -109,7 +109,7 @@ export function itemOf(session: Session, call: Call, itemId: string): Phase {
 export type ItemAddress = { session_file: string; item_id: string };
 
 export function itemAt(plan: Plan, call: Call, { session_file, item_id }: ItemAddress): Phase {
-  return itemOf(sessionOf(plan, call, session_file), call, item_id);
+  return itemOf(requireSession(plan, call, session_file), call, item_id);
 }
 
 export function pausedRefusal(call: Call, { id, activeChild = '' }: Session): Refusal {

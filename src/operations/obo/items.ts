@@ -1,8 +1,8 @@
 // The operations that set an item's status or approval.
 
 import { z } from 'zod';
-import { recordVerdict, requireSoundVerdict, type Verdict } from '../../attempt/approval.js';
-import { askIfGated, askingPerson } from '../../attempt/ask-person.js';
+import { type GateDecision, recordDecision, requireValidDecision } from '../../attempt/approval.js';
+import { askIfGated, withGatePrompt } from '../../attempt/ask-person.js';
 import { decideStatus } from '../../attempt/status-change.js';
 import { text } from '../../engine/arguments.js';
 import type { Call } from '../../engine/call.js';
@@ -14,10 +14,10 @@ import { itemRecord } from '../../formats/oboe/records.js';
 import { readItemStatus } from '../../formats/oboe/values.js';
 import type { Json, JsonObject } from '../../plan/json.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES, type Phase } from '../../plan/phase.js';
-import { type ItemStatus, type Tally, tallyOf } from '../../plan/session.js';
+import { countItems, type ItemCounts, type ItemStatus } from '../../plan/session.js';
 import { attemptOf } from '../../store/state.js';
 import { progressOf } from './describe.js';
-import { defineReviewOperation, ITEM_ARGS, type ItemAddress, itemAt, sessionOf } from './find.js';
+import { defineReviewOperation, ITEM_ARGS, type ItemAddress, itemAt, requireSession } from './find.js';
 
 type StatusDetails = { fields?: Record<string, Json>; note?: string };
 
@@ -44,15 +44,15 @@ function mark<T extends JsonObject>(
   address: ItemAddress,
   action: ItemStatus,
   move: StatusDetails,
-  more: (tally: Tally) => T,
+  more: (tally: ItemCounts) => T,
 ) {
   const { item_id, session_file } = address;
-  return askingPerson(project, call, () =>
+  return withGatePrompt(project, call, () =>
     transact(project, call, async (tx) => {
       const { id } = await moveItem(tx, itemAt(tx.plan, call, address), action, move);
-      const session = sessionOf(tx.plan, call, session_file);
+      const session = requireSession(tx.plan, call, session_file);
       const marked = { status: 'ok', item_id, phase_id: id, action, session_status: session.status } as const;
-      return { ...marked, ...more(tallyOf(session, tx.rules)) };
+      return { ...marked, ...more(countItems(session, tx.rules)) };
     }),
   );
 }
@@ -120,7 +120,7 @@ export const markDeferred = defineReviewOperation({
 });
 
 /** The status that an approval or a denial implies, and that therefore needs no log line of its own. */
-function impliedStatus({ status, mode }: Verdict): ItemStatus {
+function impliedStatus({ status, mode }: GateDecision): ItemStatus {
   if (status === 'denied') return 'skipped';
   return mode === 'delayed' ? 'deferred' : 'pending';
 }
@@ -128,7 +128,7 @@ function impliedStatus({ status, mode }: Verdict): ItemStatus {
 async function setStatusAfter(
   tx: Transaction,
   id: string,
-  verdict: Verdict,
+  verdict: GateDecision,
   asked: ItemStatus | undefined,
 ): Promise<void> {
   const defers = verdict.mode === 'delayed' && attemptOf(tx.state, id)?.stage !== 'running';
@@ -142,16 +142,16 @@ export async function recordItemApproval(
   project: Project,
   call: Call,
   address: ItemAddress,
-  verdict: Verdict,
+  verdict: GateDecision,
   lifecycle?: string,
 ) {
-  requireSoundVerdict(verdict);
+  requireValidDecision(verdict);
   const asked = lifecycle ? readItemStatus('lifecycle_status', lifecycle) : undefined;
   const item = call.caller.ask && itemAt((await readProject(project, call)).plan, call, address);
   const answered = item && verdict.status === 'approved' && (await askIfGated(project, call, item.id, verdict.mode));
   return transact(project, call, async (tx) => {
     const { id } = itemAt(tx.plan, call, address);
-    if (!answered) await recordVerdict(tx, tx.phase(id), verdict);
+    if (!answered) await recordDecision(tx, tx.phase(id), verdict);
     const overruled =
       answered &&
       (answered.running ? answered.running.state === 'changes requested' : answered.approval_status === 'denied');

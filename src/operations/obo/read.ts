@@ -14,7 +14,15 @@ import { LIMITS } from '../../plan/limits.js';
 import { some } from '../../plan/names.js';
 import { Refusal } from '../../plan/refusal.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
-import { byScore, handleOf, itemStatus, offeredItems, type Session, sessionsOf, tallyOf } from '../../plan/session.js';
+import {
+  byScore,
+  countItems,
+  handleOf,
+  itemStatus,
+  offeredItems,
+  type Session,
+  sessionsOf,
+} from '../../plan/session.js';
 import { describeItem, describeWithBrief, type ItemDetails, progressOf } from './describe.js';
 import {
   BASE_DIR_ARG,
@@ -24,9 +32,9 @@ import {
   pausedRefusal,
   readIfPlanned,
   readSession,
+  requireSession,
   SESSION_ARGS,
   sessionFilter,
-  sessionOf,
 } from './find.js';
 import { moveItem } from './items.js';
 
@@ -101,7 +109,7 @@ export const sessionStatus = defineReviewOperation({
   input: z.strictObject(SESSION_ARGS),
   async run({ session_file }, project, call) {
     const { view, session } = await readSession(project, call, session_file);
-    const tally = tallyOf(session, view.rules);
+    const tally = countItems(session, view.rules);
     const approval = { unreviewed: 0, approved: 0, denied: 0 };
     const categories = new Map<string, { total: number; completed: number }>();
     for (const { approval_status = 'unreviewed', category = 'General', status } of session.items) {
@@ -168,7 +176,7 @@ function nextIn(view: View, session: Session): ItemDetails | NothingNext {
   if (session.status === 'cancelled') return { message: 'The session was cancelled.' };
   const [item] = offeredItems(view.plan, view.rules, session);
   if (item) return describeWithBrief(view, item);
-  const { open, blocked } = tallyOf(session, view.rules);
+  const { open, blocked } = countItems(session, view.rules);
   if (open === 0) return { message: 'No item is left: all are completed or skipped.' };
   const waiting = open - blocked;
   const message = `No item can be taken up now: ${blocked} blocked, ${waiting} waiting for a dependency or an unlock.`;
@@ -197,15 +205,15 @@ export const oboeNextItem = defineReviewOperation({
   rest: 'PLAN.md has all of it.',
   async run({ session_file, mark_in_progress }, project, call) {
     const answer = (view: View) => {
-      const session = sessionOf(view.plan, call, session_file);
-      const progress = progressOf(tallyOf(session, view.rules));
+      const session = requireSession(view.plan, call, session_file);
+      const progress = progressOf(countItems(session, view.rules));
       if (session.status !== 'paused') return { ...nextIn(view, session), progress };
       const { message, hint, details } = pausedRefusal(call, session);
       return { status: 'paused', message, ...details, action_required: hint };
     };
     if (!mark_in_progress) return answer(await readAndWarn(project, call));
     return transact(project, call, async (tx) => {
-      const session = sessionOf(tx.plan, call, session_file);
+      const session = requireSession(tx.plan, call, session_file);
       const [item] = session.status === 'active' ? offeredItems(tx.plan, tx.rules, session) : [];
       if (item) await moveItem(tx, item, 'in_progress');
       return answer(tx);

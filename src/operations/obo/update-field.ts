@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { recordVerdict } from '../../attempt/approval.js';
-import { askingPerson } from '../../attempt/ask-person.js';
+import { recordDecision } from '../../attempt/approval.js';
+import { withGatePrompt } from '../../attempt/ask-person.js';
 import { parseIfJson, text } from '../../engine/arguments.js';
 import { transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
@@ -76,7 +76,7 @@ function fieldsFor(tx: Transaction, item: Phase, field: string, value: Json): Re
 async function change(tx: Transaction, item: Phase, field: string, value: Json): Promise<Phase> {
   const key = itemKey(field);
   if (key === 'status') return moveItem(tx, item, readItemStatus(key, value));
-  if (key === 'approval_status') return recordVerdict(tx, item, { status: readChoice(key, value, APPROVAL_STATUSES) });
+  if (key === 'approval_status') return recordDecision(tx, item, { status: readChoice(key, value, APPROVAL_STATUSES) });
   if (key !== 'approval_mode') return changeFields(tx, item, fieldsFor(tx, item, field, value));
   const mode = readChoice(key, value, APPROVAL_MODES);
   if (item.approval_status === 'approved') return tx.set(item.id, { approval_mode: mode === 'delayed' ? mode : null });
@@ -91,7 +91,7 @@ export const updateField = defineReviewOperation({
   // Clients differ on unions, so the schema names the usual form and lists are accepted too.
   input: z.strictObject({ ...ITEM_ARGS, field: text, value: z.unknown().meta({ type: 'string' }).nonoptional() }),
   run: ({ field, value, ...address }, project, call) =>
-    askingPerson(project, call, () =>
+    withGatePrompt(project, call, () =>
       transact(project, call, async (tx) => {
         const item = await change(tx, itemAt(tx.plan, call, address), field, value as Json);
         const record = itemRecord(item, tx.rules);

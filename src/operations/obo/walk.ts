@@ -1,9 +1,9 @@
 // A person's walk through the items that wait for a decision, for `obo review` and the dashboard.
 
 import { z } from 'zod';
-import { isGated, type Verdict } from '../../attempt/approval.js';
+import { type GateDecision, isGated } from '../../attempt/approval.js';
 import { readAndWarn, type View } from '../../engine/view.js';
-import { holdsApproval, substanceOf } from '../../plan/gates.js';
+import { approvalDigest, holdsApproval } from '../../plan/gates.js';
 import { isFinished, type Phase } from '../../plan/phase.js';
 import { type ItemStatus, offeredItems, type Session } from '../../plan/session.js';
 import { attemptOf } from '../../store/state.js';
@@ -31,7 +31,7 @@ export function showItem(view: View, phase: Phase) {
     brief,
     ...(phase.verify.length > 0 && { runs: phase.verify }),
   };
-  return { item, seen: substanceOf(phase, brief) };
+  return { item, seen: approvalDigest(phase, brief) };
 }
 
 export const itemsToDecide = defineReviewOperation({
@@ -68,7 +68,7 @@ const VERDICTS = {
   approve: { status: 'approved', mode: 'immediate' },
   later: { status: 'approved', mode: 'delayed' },
   deny: { status: 'denied' },
-} satisfies Record<string, Verdict>;
+} satisfies Record<string, GateDecision>;
 
 export const decideItem = defineReviewOperation({
   name: 'obo_decide',

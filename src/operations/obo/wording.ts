@@ -4,7 +4,7 @@ import { phaseKey } from '../../plan/phase.js';
 import type { ItemDetails } from './describe.js';
 
 /** An item's approval, as the terminal and the dashboard word it. */
-export function approvalOf({ approval_status, approval_mode, approval_lapsed }: ItemDetails): string {
+export function approvalLabel({ approval_status, approval_mode, approval_lapsed }: ItemDetails): string {
   if (approval_lapsed) return 'lapsed';
   return approval_mode === 'delayed' ? `${approval_status} for later` : approval_status;
 }

@@ -1,7 +1,7 @@
 // The `ask_person` operation: an agent's question, and the client's form that may answer it at once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { unheardAnswers, withNews } from '../../attempt/briefing.js';
+import { undeliveredAnswers, withNews } from '../../attempt/briefing.js';
 import { notify } from '../../attempt/notify.js';
 import { logAnswer, questionsOf } from '../../attempt/questions.js';
 import { decideStatus } from '../../attempt/status-change.js';
@@ -20,10 +20,10 @@ import {
   ASKED,
   ASKED_AND_BLOCKED,
   answerCommand,
+  QUESTION_BYTES,
   type Question,
   questionNote,
   stillOpen,
-  TALK_BYTES,
 } from '../../plan/questions.js';
 import { Refusal } from '../../plan/refusal.js';
 import { attemptOf } from '../../store/state.js';
@@ -54,7 +54,7 @@ function noteFor({ question, options = [] }: z.output<typeof input>, call: Call)
   if (listed > OPTIONS_BYTES)
     throw new Refusal('LIMIT_EXCEEDED', `The options are over ${OPTIONS_BYTES} bytes.`, 'Give fewer, or shorter ones.');
   const whole = cleanLine(question);
-  const kept = fitInLog(whole, TALK_BYTES - listed);
+  const kept = fitInLog(whole, QUESTION_BYTES - listed);
   if (kept !== whole) call.warn('The question is long, so its middle was left out.');
   return settleNote(ASKED, questionNote(kept, choices)) ?? '';
 }
@@ -62,7 +62,7 @@ function noteFor({ question, options = [] }: z.output<typeof input>, call: Call)
 /** The same words count as the same question until its answer has been delivered. */
 function askedBefore(tx: Transaction, id: string, note: string): Question | undefined {
   const all = questionsOf(tx.project, tx, id);
-  const live = [...stillOpen(tx.phase(id), all), ...unheardAnswers(all, attemptOf(tx.state, id))];
+  const live = [...stillOpen(tx.phase(id), all), ...undeliveredAnswers(all, attemptOf(tx.state, id))];
   return live.find(({ text, options }) => questionNote(text, options) === note);
 }
 

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { withNews } from '../../attempt/briefing.js';
 import { allowFiles, commitWork, outOfScope, requireRightWorkspace } from '../../attempt/commit-work.js';
-import { Neighbours } from '../../attempt/neighbours.js';
+import { RunningPhases } from '../../attempt/neighbours.js';
 import { requireRunning } from '../../attempt/running.js';
 import { allow, phaseId, text } from '../../engine/arguments.js';
 import type { Call } from '../../engine/call.js';
-import { patiently } from '../../engine/patience.js';
+import { runOrJoin } from '../../engine/patience.js';
 import { now, type Project } from '../../engine/project.js';
 import { transact } from '../../engine/transact.js';
-import { readPastMistakes } from '../../engine/view.js';
+import { readDespiteMistakes } from '../../engine/view.js';
 import { workTrailers } from '../../files/audit/seal.js';
 import { withTrailers } from '../../files/commit-message.js';
 import { advice, calling } from '../../plan/advice.js';
@@ -37,7 +37,7 @@ async function commitAll(
   project: Project,
   call: Call,
 ): Promise<Reply> {
-  const view = await readPastMistakes(project, call);
+  const view = await readDespiteMistakes(project, call);
   const running = await allowFiles(project, call, requireRunning(view, phase_id, 'in_progress', 'commit_phase'), allow);
   const phase = phaseOf(view.plan, phase_id);
   const message = withTrailers(commit_message, workTrailers(running));
@@ -48,7 +48,7 @@ async function commitAll(
   const consequence =
     view.rules.scope === 'enforce' ? 'The phase cannot land with these.' : 'The audit record will name them.';
   if (outside.length > 0) call.warn(`Changed outside file_scope: ${some(outside)}. ${consequence}`);
-  await new Neighbours(project, view).warnOfDrift(call, phase_id);
+  await new RunningPhases(project, view).warnOfDrift(call, phase_id);
   if (attempt.review?.status === 'approved' && commit)
     call.warn('The review was for an earlier commit, and does not cover this one.');
 
@@ -56,7 +56,7 @@ async function commitAll(
 
   const reply = { phase_id, committed: commit !== undefined, commit: commit ?? null, files, published };
   if (view.isStandIn) {
-    if (commit) await project.annotate(call, attempt, { review_wanted: undefined });
+    if (commit) await project.updateAttempt(call, attempt, { review_wanted: undefined });
     return reply;
   }
   return transact(project, call, async (tx) => {
@@ -70,12 +70,12 @@ async function commitAll(
 function commitOrJoin(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
   const { phase_id } = args;
   const next = advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`;
-  return patiently<Reply>(project, call, {
+  return runOrJoin<Reply>(project, call, {
     key: `commit ${attemptOf(project.state.read(), phase_id)?.id} ${digest(args)}`,
     async run(own, _isAwaited, missed) {
       // What ended while nobody waited is told now: a hook's rejection always, and a commit unless there is a newer one.
       const earlier = await missed;
-      const reply = await project.holdPhase(own, phase_id, () => commitAll(args, project, own));
+      const reply = await project.withPhaseLock(own, phase_id, () => commitAll(args, project, own));
       return reply.committed ? reply : (earlier ?? reply);
     },
     meanwhile: () => ({

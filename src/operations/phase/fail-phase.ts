@@ -13,7 +13,7 @@ import type { Usage } from '../../plan/audit-record.js';
 import { digest } from '../../plan/names.js';
 import { attemptOf } from '../../store/state.js';
 import { modeOf } from '../../team/mode.js';
-import { closeWorktrees } from '../../workspace/closing.js';
+import { finishWorktreeRemovals } from '../../workspace/closing.js';
 import { workspaceFor } from '../../workspace/select.js';
 import { defineOperation } from '../define.js';
 
@@ -42,7 +42,10 @@ async function giveUp(
   const live = attemptOf(view.state, phase_id);
   const end = async (): Promise<Failed> => {
     const reply = await transact(project, call, (tx) => fail(tx, phase_id, error_log, used));
-    const { trash = live && workspaceFor(project, live).reportTrash(call) } = await closeWorktrees(project, call);
+    const { trash = live && workspaceFor(project, live).reportTrash(call) } = await finishWorktreeRemovals(
+      project,
+      call,
+    );
     return { ...reply, ...(trash && { trash }) };
   };
   if (live) return coordinator.shareEnding(end);

@@ -3,7 +3,7 @@ import { hasNewBrief } from '../../attempt/briefing.js';
 import { type BriefGiven, briefsGiven } from '../../attempt/briefs-given.js';
 import { briefOf, describePhase, type PhaseDetails } from '../../attempt/describe-phase.js';
 import { Ledger } from '../../attempt/ledger.js';
-import { Neighbours } from '../../attempt/neighbours.js';
+import { RunningPhases } from '../../attempt/neighbours.js';
 import { describeAttempt, type PastAttempt, pastAttempts } from '../../attempt/past.js';
 import {
   type AnsweredQuestion,
@@ -13,7 +13,7 @@ import {
   questionsOf,
 } from '../../attempt/questions.js';
 import { describeRound, notesText, pagesOf, type ReviewRound, roundsOfPhase } from '../../attempt/review-rounds.js';
-import { lapseOf } from '../../attempt/review-standing.js';
+import { whyReviewLapsed } from '../../attempt/review-standing.js';
 import { nextCursor, phaseId } from '../../engine/arguments.js';
 import type { Call } from '../../engine/call.js';
 import { pageStart } from '../../engine/paging.js';
@@ -62,7 +62,7 @@ async function whyNotStart(
   phase: Phase,
 ): Promise<PhaseInFull['cannot_start']> {
   if (attemptOf(view.state, phase.id)?.stage === 'running' || phase.status === 'completed') return undefined;
-  const refusal = await new Neighbours(project, view).refusalToStart(phase);
+  const refusal = await new RunningPhases(project, view).refusalToStart(phase);
   return refusal && { ...refusal.worded(call.caller.wording), ...refusal.details };
 }
 
@@ -106,7 +106,7 @@ export const getPhase = defineOperation({
       ...pageOfNotes(call, notesText(rounds), cursor),
       previous_attempts: past.map((entry) => ({ ...describeAttempt(entry), undone: undone?.get(entry.id) })),
       changed_files: attempt ? await changedFiles(project, view, attempt) : (landed?.files ?? []),
-      review_lapsed: attempt && (await lapseOf(project, view.rules, phase, attempt)),
+      review_lapsed: attempt && (await whyReviewLapsed(project, view.rules, phase, attempt)),
       last_check: attempt?.check?.failure?.message,
       submitted: attempt?.said && { ...attempt.said, checks: attempt.check?.results ?? [] },
       cannot_start: await whyNotStart(project, call, view, phase),

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { askingPerson } from '../../attempt/ask-person.js';
+import { withGatePrompt } from '../../attempt/ask-person.js';
 import { beginAttempt, reenterAttempt, undoStart } from '../../attempt/begin.js';
 import { choosePhase } from '../../attempt/choose.js';
-import type { Handover, StartRequest } from '../../attempt/coordinator.js';
+import type { StartRequest, TakenOverWork } from '../../attempt/coordinator.js';
 import { describeStart, type Started } from '../../attempt/describe-start.js';
 import { workSoFar } from '../../attempt/handover.js';
 import { requireNotTakenOver } from '../../attempt/running.js';
 import { phaseId } from '../../engine/arguments.js';
 import { returnToBase } from '../../engine/base-elsewhere.js';
 import type { Call } from '../../engine/call.js';
-import { patiently } from '../../engine/patience.js';
+import { runOrJoin } from '../../engine/patience.js';
 import type { Project } from '../../engine/project.js';
 import { runHooks } from '../../engine/run-hooks.js';
 import { transact } from '../../engine/transact.js';
@@ -40,7 +40,7 @@ async function open(
   tx: Transaction,
   request: StartRequest,
   named: string | undefined,
-  handover?: Handover,
+  handover?: TakenOverWork,
 ): Promise<Opened> {
   const { phase_id, executor, resume } = request;
   const before = phase_id === undefined ? await choosePhase(tx.project, tx.call, tx, resume) : tx.phase(phase_id);
@@ -81,13 +81,13 @@ async function prepare(project: Project, call: Call, { attempt, before, hadWork 
 function finishPreparing(project: Project, call: Call, opened: Opened): Promise<Started> {
   const { reply, attempt } = opened;
   const { id, prepared } = attempt;
-  return patiently<Started>(project, call, {
+  return runOrJoin<Started>(project, call, {
     key: `setup ${id}`,
     async run(own) {
       const hooks = call.lateHooks.splice(0);
       if (prepared && hooks.length === 0) return reply;
       try {
-        await project.holdPhase(own, reply.phase_id, async () => {
+        await project.withPhaseLock(own, reply.phase_id, async () => {
           await runHooks(project, own, hooks);
           if (!prepared) await prepare(project, own, opened);
         });
@@ -119,7 +119,7 @@ async function start(
   const view = await readProject(project, call);
   const { coordinator } = await modeOf(project, call, view);
   // Feature branches each add to the plan and the log, and meet in a person's own rebase or merge.
-  if (view.rules.base_branch === 'HEAD') await project.exclusively(call, () => installMergeDriver(project));
+  if (view.rules.base_branch === 'HEAD') await project.withLock(call, () => installMergeDriver(project));
   if (phase_id !== undefined) requireNotTakenOver(attemptOf(project.state.read(), phase_id));
   let opened!: Opened;
   const reply = await coordinator.claim(request, (id, handover) =>
@@ -147,5 +147,5 @@ export const startPhase = defineOperation({
   input,
   rest: 'The whole brief is in PLAN.md, what it covers in SPEC.md, and the rest in get_phase of each phase.',
   run: async (args, project, call) =>
-    withWorkSoFar(project, call, await askingPerson(project, call, () => start(args, project, call))),
+    withWorkSoFar(project, call, await withGatePrompt(project, call, () => start(args, project, call))),
 });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { unknownCovers } from '../../attempt/coverage.js';
 import { phaseId, text } from '../../engine/arguments.js';
 import type { Transaction } from '../../engine/transaction.js';
-import { refuseLoosenings, refuseWayRound } from '../../engine/ways-round.js';
+import { refuseGateBypass, refuseLoosenings } from '../../engine/ways-round.js';
 import { normaliseBoolean, phaseKeyName } from '../../files/spellings.js';
 import { advice, calling, toolNamed, type Words } from '../../plan/advice.js';
 import { GATE_FLAGS } from '../../plan/gates.js';
@@ -82,7 +82,7 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
   const looser = phases.flatMap(({ id }) =>
     looserAsNew(tx.rules, tx.phase(id), removals).map((note) => ({ phase: id, note })),
   );
-  refuseWayRound(
+  refuseGateBypass(
     tx,
     looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`),
   );

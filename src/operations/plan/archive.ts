@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { claimedIds } from '../../attempt/revision.js';
 import { baseOf } from '../../engine/base.js';
 import { commitWithControlFiles } from '../../engine/control-commit.js';
-import { isLocal, localWarning } from '../../engine/local-files.js';
+import { ignoredControlWarning, isIgnoredControlFile } from '../../engine/local-files.js';
 import { preview, transact } from '../../engine/transact.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { AUDIT_DIR } from '../../files/audit/log-file.js';
@@ -18,7 +18,7 @@ import { Refusal } from '../../plan/refusal.js';
 import { sessionsOf } from '../../plan/session.js';
 import { planArchiveNames } from '../../store/archived-phases.js';
 import { coordinatorOf } from '../../team/mode.js';
-import { openBase } from '../../team/move-base.js';
+import { openLocalBase } from '../../team/move-base.js';
 import { PLAN_TRAILER } from '../../team/plan-commit.js';
 import { defineOperation } from '../define.js';
 
@@ -81,11 +81,11 @@ function moveOut(tx: Transaction, going: ReadonlySet<string>): string {
 
 async function archiveFinished(tx: Transaction, dryRun: boolean): Promise<Archived> {
   const { project } = tx;
-  const base = await openBase(tx, await baseOf(project, tx));
+  const base = await openLocalBase(tx, await baseOf(project, tx));
   const { going, kept } = choose(tx);
   const reply = { archived: [...going], kept, remaining: tx.plan.phases.length - going.size };
-  if (going.size > 0 && (await isLocal(project, base.tip, 'plan'))) {
-    const message = `${localWarning(project, 'plan')} An archive would commit its phases.`;
+  if (going.size > 0 && (await isIgnoredControlFile(project, base.tip, 'plan'))) {
+    const message = `${ignoredControlWarning(project, 'plan')} An archive would commit its phases.`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Track PLAN.md first, or delete its finished phases by hand.');
   }
   if (dryRun && tx.rules.remote)
@@ -93,12 +93,13 @@ async function archiveFinished(tx: Transaction, dryRun: boolean): Promise<Archiv
   if (dryRun) return { ...reply, dry_run: true };
   if (going.size === 0) return reply;
   const file = moveOut(tx, going);
-  if (await isLocal(project, base.tip, 'log')) tx.warnings.push(`${file} is local too, as the log's archives are.`);
+  if (await isIgnoredControlFile(project, base.tip, 'log'))
+    tx.warnings.push(`${file} is local too, as the log's archives are.`);
   const subject = `Archive ${counted(going.size, 'finished phase')}`;
   const recipe = { code: base.tip, parents: [base.tip] as const, status: base.status };
   const { commit } = await commitWithControlFiles(tx, { ...recipe, message: { subject, trailers: [PLAN_TRAILER] } });
   await base.moveTo(commit);
-  tx.turn = { base: commit };
+  tx.historyEntry = { base: commit };
   return { ...reply, file, commit };
 }
 

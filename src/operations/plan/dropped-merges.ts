@@ -1,4 +1,4 @@
-import { absorbControlFiles } from '../../engine/control-commit.js';
+import { mergeInControlFiles } from '../../engine/control-commit.js';
 import type { Project } from '../../engine/project.js';
 import type { Transaction } from '../../engine/transaction.js';
 import { branchRef, type Checkout } from '../../git/checkout.js';
@@ -46,7 +46,7 @@ export async function restoreDroppedMerges(tx: Transaction): Promise<void> {
     if (restored.includes(merge) || (await changesBetween(checkout, `${merge}^2`, merge)).length === 0) continue;
     const isKept = (await asAuthored(`${merge}^1..${merge}^2`)).some((commit) => present.has(commit));
     if (!isKept && !fromThisBranch.has(merge)) continue;
-    if (isKept || (await seemsPresent(tx.project, merge))) await absorbControlFiles(tx, `${merge}^1`, merge);
+    if (isKept || (await seemsPresent(tx.project, merge))) await mergeInControlFiles(tx, `${merge}^1`, merge);
     else {
       const look = `git diff ${merge.slice(0, 12)}^! -- '*.md'`;
       tx.call.warn(

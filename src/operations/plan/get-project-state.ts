@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { whyNothing } from '../../attempt/choose.js';
+import { whyNothingCanStart } from '../../attempt/choose.js';
 import { staleRequirements, unknownCovers } from '../../attempt/coverage.js';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
-import { Neighbours } from '../../attempt/neighbours.js';
+import { RunningPhases } from '../../attempt/neighbours.js';
 import { describeQuestion, type OpenQuestion } from '../../attempt/questions.js';
-import type { Queue } from '../../attempt/queue-view.js';
+import type { QueueStatus } from '../../attempt/queue-view.js';
 import { queueOf } from '../../attempt/queue-view.js';
 import { nextCursor } from '../../engine/arguments.js';
 import { baseOf } from '../../engine/base.js';
@@ -14,7 +14,7 @@ import { shorten, sizeOf } from '../../engine/reply-size.js';
 import type { View } from '../../engine/view.js';
 import { History } from '../../history/history.js';
 import type { Capsule } from '../../history/turn.js';
-import { advice, START_RESUMING, startIt, toolNamed, type Words } from '../../plan/advice.js';
+import { advice, START_RESUMING, startHint, toolNamed, type Words } from '../../plan/advice.js';
 import { isLocked } from '../../plan/gates.js';
 import { describeHeld, digestOfHeld, type HeldChange } from '../../plan/held.js';
 import { LIMITS } from '../../plan/limits.js';
@@ -29,7 +29,7 @@ import { readWithOtherClones } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 import { statusNamed } from './phase-input.js';
 
-export type PhaseRow = {
+export type PlanRow = {
   id: string;
   name: string;
   status: Status;
@@ -47,13 +47,13 @@ export type ProjectState = {
   name?: string;
   base: string;
   counts: Record<Status | 'total', number>;
-  phases: PhaseRow[];
+  phases: PlanRow[];
   next_cursor?: string;
   available: string[];
   more_available?: true;
   parallel_groups: string[][];
   running: RunningRow[];
-  queue?: Queue;
+  queue?: QueueStatus;
   /** The oldest of those that wait for a person. */
   questions?: OpenQuestion[];
   more_questions?: number;
@@ -79,7 +79,7 @@ interface Overview {
   /** The unfinished phases that cover requirements. */
   covering: Phase[];
   /** The rows that have been listed, with their sizes. */
-  rows: Map<Phase, { row: PhaseRow; size: number }>;
+  rows: Map<Phase, { row: PlanRow; size: number }>;
 }
 
 const MOST_QUESTIONS = 8;
@@ -113,9 +113,9 @@ function overviewOf({ plan, rules }: View): Overview {
   return overview;
 }
 
-function rowOf(view: View, phase: Phase): PhaseRow {
+function rowOf(view: View, phase: Phase): PlanRow {
   const { plan, rules } = view;
-  const row: PhaseRow = { id: phase.id, name: shorten(phase.name, 100), status: phase.status };
+  const row: PlanRow = { id: phase.id, name: shorten(phase.name, 100), status: phase.status };
   if (isSession(phase)) {
     const { done, total } = overviewOf(view).progress.get(phase.id) ?? { done: 0, total: 0 };
     return { ...row, kind: 'session', progress: `${done}/${total}` };
@@ -131,7 +131,7 @@ function rowOf(view: View, phase: Phase): PhaseRow {
   return row;
 }
 
-const sized = (row: PhaseRow) => ({ row, size: sizeOf(row) });
+const sized = (row: PlanRow) => ({ row, size: sizeOf(row) });
 
 function shortened(capsule: Capsule): Capsule {
   if (capsule.text.length <= 3000) return capsule;
@@ -161,11 +161,11 @@ function nextStep(project: Project, view: View, running: readonly RunningRow[], 
   const waiting = running.find((row) => row.state === 'awaiting review');
   if (waiting)
     return `"${waiting.id}" waits for a person's review: ${commandFor('diff', waiting.id)}, then ${commandFor('approve', waiting.id)}`;
-  if (available[0] !== undefined) return startIt(available[0]);
+  if (available[0] !== undefined) return startHint(available[0]);
   const [first] = running;
   if (first)
     return advice`Finish "${first.id}" with ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}; ${START_RESUMING} re-enters it.`;
-  const { cause, next } = whyNothing(project, view);
+  const { cause, next } = whyNothingCanStart(project, view);
   return advice`${cause} ${next}`;
 }
 
@@ -183,7 +183,7 @@ export const getProjectState = defineOperation({
   async run({ status, limit = 50, cursor }, project, call): Promise<ProjectState> {
     const view = await readWithOtherClones(project, call);
     for (const warning of view.warnings) call.warn(warning);
-    const neighbours = new Neighbours(project, view);
+    const neighbours = new RunningPhases(project, view);
     const { phases: startable, more } = await neighbours.available(20);
     const available = startable.map(({ id }) => id);
     const queue = queueOf(project);

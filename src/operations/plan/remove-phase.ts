@@ -1,4 +1,4 @@
-import { requireAtRest } from '../../attempt/revision.js';
+import { requireNotRunning } from '../../attempt/revision.js';
 import { unmergedBranch, warnOfFreed } from '../../attempt/status-change.js';
 import { saveComments } from '../../engine/save-comments.js';
 import type { Transaction } from '../../engine/transaction.js';
@@ -29,7 +29,7 @@ export async function removePhase(tx: Transaction, phase: Phase, reason?: string
     const hint = 'To clear finished phases from the plan, run: phaseline archive';
     throw new Refusal('INVALID_TRANSITION', `Phase "${id}" is completed, and stays on record.`, hint);
   }
-  requireAtRest(tx, phase, 'removed');
+  requireNotRunning(tx, phase, 'removed');
   const branch = await unmergedBranch(tx.project, tx, phase);
   if (branch) {
     const hint = advice`Set it to skipped with ${toolNamed('update_phase')}, which keeps the branch.`;

@@ -8,7 +8,7 @@ import { isAncestor } from '../../git/commits.js';
 import type { AuditRecord } from '../../plan/audit-record.js';
 import { recordsNewestFirst } from '../../store/archives.js';
 import { mergeOf } from '../../store/changes.js';
-import { FILE_NAMES, KINDS } from '../../store/control-files.js';
+import { CONTROL_KINDS, FILE_NAMES } from '../../store/control-files.js';
 import { readIfThere, sameBytes } from '../../system/disk.js';
 import { defineOperation } from '../define.js';
 import { restoreDroppedMerges } from './dropped-merges.js';
@@ -36,7 +36,9 @@ export const restore = defineOperation({
       call,
       async (tx) => {
         const { key, reading } = tx.loaded;
-        const restored = new Set<string>(KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]));
+        const restored = new Set<string>(
+          CONTROL_KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]),
+        );
         const [plan, ancestor, log] = (['plan', 'plan-after', 'log'] as const).map((name) => {
           const file = project.store.text(lostCopy(key, name));
           const bytes = readIfThere(file.path);
@@ -45,7 +47,7 @@ export const restore = defineOperation({
         });
         const before = tx.draft.documents;
         await restoreDroppedMerges(tx);
-        for (const kind of KINDS)
+        for (const kind of CONTROL_KINDS)
           if (!sameBytes(before[kind]?.bytes, tx.draft.documents[kind]?.bytes)) restored.add(FILE_NAMES[kind]);
         if (plan && ancestor) {
           tx.apply(mergeOf('plan', ancestor, plan, 'the copy from before'));
@@ -60,7 +62,7 @@ export const restore = defineOperation({
         if (records.length > 0) tx.append(records);
         await warnOfMissingWork(tx, records);
         if (records.length > 0) restored.add(FILE_NAMES.log);
-        if (restored.size > 0) tx.turn = {};
+        if (restored.size > 0) tx.historyEntry = {};
         return { restored: [...restored] };
       },
       { restoring: true },

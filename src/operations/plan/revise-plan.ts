@@ -12,7 +12,7 @@ import { isFinished, isSession, type Phase } from '../../plan/phase.js';
 import { type BriefedPlan, isItem } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { splitNote } from '../../plan/splits.js';
-import { learnClaims } from '../../team/mode.js';
+import { fetchClaimsForDecision } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 import { removePhase } from './remove-phase.js';
 import { readParts, splitPhase } from './split-phase.js';
@@ -139,7 +139,7 @@ export const revisePlan = defineOperation({
   input,
   async run(given, project, call): Promise<Revision> {
     requireArgumentsOfAction(given);
-    if (given.action !== 'move') await learnClaims(project, call);
+    if (given.action !== 'move') await fetchClaimsForDecision(project, call);
     return transact(project, call, async (tx) => alreadyDone(tx, given) ?? revise(tx, given));
   },
 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { unknownCovers } from '../../attempt/coverage.js';
 import { handDownQuestions } from '../../attempt/questions.js';
-import { requireAtRest } from '../../attempt/revision.js';
+import { requireNotRunning } from '../../attempt/revision.js';
 import { unmergedBranch } from '../../attempt/status-change.js';
 import { parseArguments, phaseId, text } from '../../engine/arguments.js';
 import type { Transaction } from '../../engine/transaction.js';
@@ -98,7 +98,7 @@ export async function splitPhase(tx: Transaction, phase: Phase, given: readonly 
     const hint = `Give the id "${phase.id}" to the part that carries that work on.`;
     const branch = await unmergedBranch(tx.project, tx, phase);
     if (branch) throw new Refusal('INVALID_TRANSITION', `Phase "${phase.id}" has work on ${branch}.`, hint);
-    requireAtRest(tx, phase, 'split');
+    requireNotRunning(tx, phase, 'split');
   }
   requireNewIds(tx, keeper < 0 ? ids : ids.toSpliced(keeper, 1));
   const parts = given.map((part, at) => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { applyVerdict, requireSoundVerdict, type Verdict } from '../../attempt/approval.js';
+import { applyDecision, type GateDecision, requireValidDecision } from '../../attempt/approval.js';
 import { showingNews } from '../../attempt/briefing.js';
 import { changeFields } from '../../attempt/change-fields.js';
 import { unknownCovers } from '../../attempt/coverage.js';
@@ -15,14 +15,14 @@ import { freedSince } from '../../plan/links.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../plan/phase.js';
 import { Refusal } from '../../plan/refusal.js';
 import { attemptOf } from '../../store/state.js';
-import { coordinatorOf, learnClaims } from '../../team/mode.js';
+import { coordinatorOf, fetchClaimsForDecision } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 import { gateFields, planFields, readPriority, stateFields, statusNamed } from './phase-input.js';
 
 /** The approval fields are one verdict, as in `set_approval`: a note alone could pass for the words of a person. */
-function verdictOf({ status, mode, note }: Partial<Verdict>): Verdict | undefined {
+function verdictOf({ status, mode, note }: Partial<GateDecision>): GateDecision | undefined {
   if (status) {
-    requireSoundVerdict({ status, mode });
+    requireValidDecision({ status, mode });
     return { status, mode, note: note || undefined };
   }
   if (!mode && !note) return undefined;
@@ -50,7 +50,7 @@ export const updatePhase = defineOperation({
   run: showingNews(async ({ approval_status, approval_mode, approval_note, ...input }, project, call) => {
     const { phase_id, status: typed, reason, priority, ...given } = input;
     const verdict = verdictOf({ status: approval_status, mode: approval_mode, note: approval_note });
-    if (typed !== undefined || approval_status === 'denied') await learnClaims(project, call);
+    if (typed !== undefined || approval_status === 'denied') await fetchClaimsForDecision(project, call);
     let concernsTeam = false;
     const reply = await transact(project, call, async (tx) => {
       const { plan } = tx;
@@ -79,7 +79,7 @@ export const updatePhase = defineOperation({
       if (Object.keys(fields).length > 0) await changeFields(tx, tx.phase(phase_id), fields, reason);
       if (given.covers) tx.warnings.push(...unknownCovers(tx, [tx.phase(phase_id)]));
       const details = await (verdict
-        ? applyVerdict(tx, phase_id, verdict)
+        ? applyDecision(tx, phase_id, verdict)
         : describePhase(project, tx, tx.phase(phase_id)));
       const freed = status === 'skipped' && freedSince(plan, tx.plan).flatMap(({ id }) => (id === phase_id ? [] : id));
       return { ...details, ...(freed && { freed }) };

@@ -3,7 +3,7 @@ import { unknownCovers } from '../../attempt/coverage.js';
 import { invalidPlan, load, readProject, requirePlan } from '../../engine/view.js';
 import { describeProblem, type Problem, Unreadable } from '../../plan/problem.js';
 import { Refusal } from '../../plan/refusal.js';
-import { type Documents, FILE_NAMES, KINDS } from '../../store/control-files.js';
+import { CONTROL_KINDS, type Documents, FILE_NAMES } from '../../store/control-files.js';
 import { readControlFile } from '../../system/disk.js';
 import { defineOperation } from '../define.js';
 
@@ -22,7 +22,7 @@ export const validate = defineOperation({
   async run(_input, project, call) {
     const documents: Documents = {};
     const problems: Problem[] = [];
-    for (const kind of KINDS) {
+    for (const kind of CONTROL_KINDS) {
       const bytes = readControlFile(project.files.pathOf(kind));
       try {
         const document = bytes && project.files.parse(kind, bytes);
@@ -38,7 +38,7 @@ export const validate = defineOperation({
     }
     if (problems.length > 0) throw refusalFor(problems);
     const { broken } = (await load(project, call)).reading;
-    const gone = KINDS.flatMap((kind) =>
+    const gone = CONTROL_KINDS.flatMap((kind) =>
       broken[kind]
         ? [{ file: FILE_NAMES[kind], line: 1, column: 1, message: `${broken[kind]} phaseline restore brings it back.` }]
         : [],
@@ -50,7 +50,7 @@ export const validate = defineOperation({
     return {
       valid: true,
       phases: plan.phases.length,
-      files: KINDS.filter((kind) => documents[kind]).map((kind) => FILE_NAMES[kind]),
+      files: CONTROL_KINDS.filter((kind) => documents[kind]).map((kind) => FILE_NAMES[kind]),
     };
   },
 });

@@ -3,8 +3,8 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../attempt/describe-phase.js';
-import { type PullRequestNews, pullRequestOf } from '../../attempt/feedback.js';
-import { Neighbours } from '../../attempt/neighbours.js';
+import { type PullRequestReply, pullRequestOf } from '../../attempt/feedback.js';
+import { RunningPhases } from '../../attempt/neighbours.js';
 import { describeQuestion, type OpenQuestion } from '../../attempt/questions.js';
 import { queueOf } from '../../attempt/queue-view.js';
 import { baseOf } from '../../engine/base.js';
@@ -15,7 +15,7 @@ import { isLocked } from '../../plan/gates.js';
 import { isFinished, isSession, type Phase, type Status } from '../../plan/phase.js';
 import { priorityScore } from '../../plan/priority.js';
 import type { Question } from '../../plan/questions.js';
-import { awaitsApproval, isItem, obstacleOf, readyPhases, unmetDependencies } from '../../plan/readiness.js';
+import { awaitsApproval, isItem, readyPhases, unmetDependencies, whyNotReady } from '../../plan/readiness.js';
 import { type ItemStatus, itemStatus, type SessionStatus, sessionsOf } from '../../plan/session.js';
 import { ownedRecords } from '../../store/phase-records.js';
 import { runningAttempts } from '../../store/state.js';
@@ -23,7 +23,7 @@ import { readWithOtherClones } from '../../team/mode.js';
 import { defineOperation } from '../define.js';
 import { describeItem } from '../obo/describe.js';
 import { waitingIn } from '../obo/walk.js';
-import { approvalOf } from '../obo/wording.js';
+import { approvalLabel } from '../obo/wording.js';
 
 export type Lane = 'waiting' | 'ready' | 'running' | 'person' | 'done';
 
@@ -49,7 +49,7 @@ export type Card = {
   kind?: 'session' | 'item';
   parent?: string;
   attempt?: RunningRow;
-  pull_request?: Pick<PullRequestNews, 'number' | 'url' | 'state'> & { failed_checks: number; comments: number };
+  pull_request?: Pick<PullRequestReply, 'number' | 'url' | 'state'> & { failed_checks: number; comments: number };
   /** For the phases that were finished last. The latest has rank 0. */
   finished?: Finish;
   /** `waiting` has the items that wait for a decision, best first. */
@@ -84,7 +84,7 @@ function laneOf({ plan, rules }: View, phase: Phase, card: Card): Lane | undefin
   if (card.asks === 'approval' && (card.waits_for || phase.status === 'blocked')) return 'waiting';
   if (card.asks) return 'person';
   if (phase.status === 'in_progress' || card.attempt?.machine) return 'running';
-  return card.held_by !== undefined || obstacleOf(plan, rules, phase) ? 'waiting' : 'ready';
+  return card.held_by !== undefined || whyNotReady(plan, rules, phase) ? 'waiting' : 'ready';
 }
 
 function noteOf(phase: Phase): string | undefined {
@@ -98,7 +98,7 @@ function noteOf(phase: Phase): string | undefined {
 }
 
 /** For each phase that the plan lets start but `status` does not offer, the running one that is in its way. */
-async function blockersOf(neighbours: Neighbours, view: View): Promise<Map<string, string>> {
+async function blockersOf(neighbours: RunningPhases, view: View): Promise<Map<string, string>> {
   const available = new Set((await neighbours.available(Number.POSITIVE_INFINITY)).phases);
   const running = runningAttempts(view.state)[0];
   const blockers = new Map<string, string>();
@@ -144,7 +144,7 @@ function sessionFieldsOf(view: View, phase: Phase): Pick<Card, 'kind' | 'session
   }
   if (!isItem(view.plan, phase)) return {};
   const item = describeItem(view, phase);
-  const decision = item.approval_status === 'unreviewed' ? undefined : approvalOf(item);
+  const decision = item.approval_status === 'unreviewed' ? undefined : approvalLabel(item);
   return { kind: 'item', item: { status: itemStatus(phase, view.rules), decision } };
 }
 
@@ -188,7 +188,7 @@ export const board = defineOperation({
     const view = await readWithOtherClones(project, call);
     const queue = queueOf(project);
     const here = view.state.attempts.map((attempt) => describeRunning(project, attempt, queue));
-    const neighbours = new Neighbours(project, view);
+    const neighbours = new RunningPhases(project, view);
     const facts: BoardFacts = {
       view,
       attempts: new Map([...here, ...describeElsewhere(project, view)].map((row) => [row.id, row])),

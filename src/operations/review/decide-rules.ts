@@ -6,7 +6,7 @@ import { ACCEPT_HINT } from '../../plan/readiness.js';
 import { Refusal } from '../../plan/refusal.js';
 import { mergeOf } from '../../store/changes.js';
 import { FILE_NAMES } from '../../store/control-files.js';
-import { keepText } from '../../store/patch-files.js';
+import { keepBackup } from '../../store/patch-files.js';
 import { heldOn } from '../../store/state.js';
 import { defineOperation, transacting } from '../define.js';
 
@@ -19,7 +19,7 @@ function putBack(tx: Transaction): string[] {
     const [from, to] = [typed[kind]?.bytes, wanted[kind]?.bytes];
     if (!from || !to || from.equals(to)) return [];
     tx.apply(mergeOf(kind, from, to, 'the rules in force'));
-    return keepText(tx.project.layout, FILE_NAMES[kind], from);
+    return keepBackup(tx.project.layout, FILE_NAMES[kind], from);
   });
 }
 

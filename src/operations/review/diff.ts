@@ -16,7 +16,7 @@ import { readProject, type View } from '../../engine/view.js';
 import { mergeBase } from '../../git/commits.js';
 import { patchBetween, patchOfUncommitted } from '../../git/text-patch.js';
 import { Cache } from '../../plan/cache.js';
-import { substanceOf } from '../../plan/gates.js';
+import { approvalDigest } from '../../plan/gates.js';
 import type { JsonObject } from '../../plan/json.js';
 import { fieldsOf, type Phase } from '../../plan/phase.js';
 import { phaseOf } from '../../plan/readiness.js';
@@ -145,7 +145,7 @@ export const diff = defineOperation({
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);
     const attempt = attemptOf(view.state, phase_id);
-    const substance = substanceOf(phase, view.plan.brief(phase_id));
+    const substance = approvalDigest(phase, view.plan.brief(phase_id));
     const commit = attempt && (await project.checkout.tipOf(attempt.branch));
     if (attempt && commit)
       return { phase_id, seen: substance, ...(await liveWork(project, view, phase, attempt, commit)) };

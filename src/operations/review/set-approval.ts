@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { applyVerdict, requireSoundVerdict } from '../../attempt/approval.js';
+import { applyDecision, requireValidDecision } from '../../attempt/approval.js';
 import { askIfGated } from '../../attempt/ask-person.js';
 import { showingNews } from '../../attempt/briefing.js';
 import { openDenials } from '../../attempt/review-rounds.js';
@@ -25,10 +25,10 @@ export const setApproval = defineOperation({
   }),
   run: showingNews(async ({ phase_id, approval_status: status, approval_mode: mode, note, seen }, project, call) => {
     const verdict = { status, mode, note, seen };
-    requireSoundVerdict(verdict);
+    requireValidDecision(verdict);
     const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
     if (answered) return answered;
-    const record = () => transact(project, call, (tx) => applyVerdict(tx, phase_id, verdict));
+    const record = () => transact(project, call, (tx) => applyDecision(tx, phase_id, verdict));
     const attempt = attemptOf(project.state.read(), phase_id);
     const isForTeam = attempt?.team
       ? status === 'denied' || openDenials(attempt).length > 0

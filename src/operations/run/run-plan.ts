@@ -6,17 +6,17 @@ import type { Project } from '../../engine/project.js';
 import { learnSecrets } from '../../engine/secrets.js';
 import { requireNoSecretTyped } from '../../engine/typed-secrets.js';
 import { loadLocked, requireSafetyKeys, type View } from '../../engine/view.js';
-import { RunMemory } from '../../landing/checks/memory.js';
+import { CheckCache } from '../../landing/checks/memory.js';
 import type { SandboxLevel, Usage } from '../../plan/audit-record.js';
 import { gatesOf } from '../../plan/gates.js';
 import { describeHeld } from '../../plan/held.js';
 import { some } from '../../plan/names.js';
 import { refusalOf } from '../../plan/refusal.js';
-import type { Ending, Halt } from '../../runner/events.js';
+import type { Halt, JobEnding } from '../../runner/events.js';
 import { askAboutDamage } from '../../runner/inspection/halt.js';
 import { inspectLeftTurns } from '../../runner/inspection/inspect.js';
 import { runLock } from '../../runner/marks.js';
-import { protectionFor } from '../../runner/protection.js';
+import { sandboxStatusFor } from '../../runner/protection.js';
 import { Run, type RunOptions } from '../../runner/run.js';
 import { Scheduler } from '../../runner/scheduler.js';
 import { openWork, type Unfinished, unfinishedOf } from '../../runner/unfinished.js';
@@ -65,7 +65,7 @@ async function whileNoted(run: Run, work: () => Promise<void>): Promise<void> {
   const [{ project }, call] = [run, run.call()];
   const self = processName();
   const note = (change: (runs: string[]) => string[]): Promise<void> =>
-    project.exclusively(call, async () => {
+    project.withLock(call, async () => {
       // What was typed until now is judged by who was at work until now.
       await refusalOf(loadLocked(project));
       const state = project.state.read();
@@ -99,11 +99,11 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const baseTip = await project.checkout.tipOf(await baseOf(project, first));
   if (baseTip) await requireNoSecretTyped(project, first, baseTip);
   for (const phase of openWork(first.plan)) run.workers.choicesFor(phase);
-  const protection = await protectionFor(first.rules, run.workers.first.agent);
+  const protection = await sandboxStatusFor(first.rules, run.workers.first.agent);
   run.emit({ type: 'protection', ...protection });
   const unchecked = uncheckedIn(first);
   if (unchecked) run.warn(unchecked);
-  new RunMemory(project).forgetFailures();
+  new CheckCache(project).forgetFailures();
   await inspectLeftTurns(run);
   await askAboutDamage(run);
   await whileNoted(run, () => scheduler.work());
@@ -122,7 +122,7 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const open = openWork(view.plan);
   const elsewhere = new Set(claimsElsewhere(project, view).map(({ phase }) => phase));
   const asking = openQuestions(project, view);
-  const ended = (kind: Ending['kind']): string[] =>
+  const ended = (kind: JobEnding['kind']): string[] =>
     scheduler.endings.filter(({ ending }) => ending.kind === kind).map(({ phase_id }) => phase_id);
   const heldBy = (code: string): string[] =>
     unfinished.filter((left) => left.code === code).map(({ phase_id }) => phase_id);

@@ -16,7 +16,7 @@ import { readStatus } from '../../git/status.js';
 import { some } from '../../plan/names.js';
 import { DEFAULT_RULES } from '../../plan/rules.js';
 import { mergeOf } from '../../store/changes.js';
-import { type Documents, FILE_NAMES, type Kind } from '../../store/control-files.js';
+import { type ControlKind, type Documents, FILE_NAMES } from '../../store/control-files.js';
 import { realPath } from '../../store/layout.js';
 import { runningAttempts } from '../../store/state.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../system/disk.js';
@@ -46,7 +46,7 @@ async function fillPlaceholders(project: Project, call: Call, proposal: Proposed
 }
 
 /** Goes in as a merge, so that an editor's save at the same moment survives. */
-function amend(tx: Transaction, kind: Kind, bytes: Buffer | undefined): void {
+function amend(tx: Transaction, kind: ControlKind, bytes: Buffer | undefined): void {
   if (bytes) tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
 }
 
@@ -156,10 +156,10 @@ export const init = defineOperation({
   async run({ clients = [], guard = false, convert }, project, call) {
     const clientChanges = planClientChanges(project, clients, guard);
     const { rules: proposal, left_out, folder } = await proposeRules(project);
-    const bytesOf = (kind: Kind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
+    const bytesOf = (kind: ControlKind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
     const before = ORDER.map(bytesOf);
     await fillPlaceholders(project, call, proposal);
-    await transact(project, call, async (tx) => addWhatIsMissing(tx, proposal), { create: true, turn: false });
+    await transact(project, call, async (tx) => addWhatIsMissing(tx, proposal), { create: true, inHistory: false });
     const converted = convert ? await convertPlan(project, call) : [];
     clientChanges.write();
 

@@ -1,7 +1,7 @@
 // Defines `Agent`, the seam behind which each agent program has its adapter.
 import type { Usage } from '../../plan/audit-record.js';
 import type { OpenTurn } from '../../store/attempt/agent.js';
-import type { Needs } from '../../workspace/confinement.js';
+import type { SandboxNeeds } from '../../workspace/confinement.js';
 import type { ServiceError } from './service-errors.js';
 
 /** What one turn is allowed to do. */
@@ -55,7 +55,7 @@ export interface Agent<Event = never> {
   statuses?: Record<string, number>;
   /** It runs its commands in a sandbox of its own. */
   hasOwnSandbox?: boolean;
-  needs?(): Needs;
+  needs?(): SandboxNeeds;
   launch(task: Task): { command: string | string[]; env?: Record<string, string> };
   read?(event: Event): AgentEvent[];
   readText?(line: string): AgentEvent | undefined;

@@ -6,7 +6,7 @@ import type { GitCommand } from '../../git/trace.js';
 import { some } from '../../plan/names.js';
 import { type Attempt, runningAttempts } from '../../store/state.js';
 import { statOf } from '../../system/trash.js';
-import { attachPruned } from '../../workspace/pruned.js';
+import { attachPrunedWorktrees } from '../../workspace/pruned.js';
 import { workspaceFor } from '../../workspace/select.js';
 import type { Job } from '../job.js';
 import { type AgentReport, progressFile, runLock, type Stray, storedProgress } from '../marks.js';
@@ -52,7 +52,7 @@ async function inspectRepository(run: Run, before: Snapshot, isConfined: boolean
   const { project } = run;
   const { attempt } = before;
   const warn = (what: string): void => run.warn(`${attempt.executor}, in phase "${attempt.phase.id}", ${what}`);
-  await attachPruned(project, run.call());
+  await attachPrunedWorktrees(project, run.call());
   // In the sandbox, nothing but a push can have taken effect.
   const commands = commandsOf(project, before).filter(({ name }) => !isConfined || name === 'push');
   const damage = await damageBy(project, attempt, before, commands);
@@ -81,7 +81,7 @@ async function inspect(job: Job, attempt: Attempt, before: Snapshot, isConfined:
   if (hasDamage) job.note({ summary: undefined });
   const checkout = job.attempt && (workspace.isRoot ? project.checkout : await workspace.checkout());
   if (checkout) {
-    const { broughtFrom, left } = await project.holdPhase(run.call(), phase.id, () =>
+    const { broughtFrom, left } = await project.withPhaseLock(run.call(), phase.id, () =>
       inspectBranches(project, { attempt, checkout }, before, commands),
     );
     if (broughtFrom) warn(`worked on ${broughtFrom}. That work is now on ${attempt.branch}.`);

@@ -84,7 +84,7 @@ export async function takeBackSecondRun(job: Job, attempt: Attempt): Promise<boo
   const { run, project, phase, progress } = job;
   const { first_run } = progress;
   if (!first_run) return false;
-  const isVoid = await project.holdPhase(run.call(), phase.id, () => takeBack(project, attempt, first_run));
+  const isVoid = await project.withPhaseLock(run.call(), phase.id, () => takeBack(project, attempt, first_run));
   job.note({ first_run: undefined, ...(isVoid && { request: undefined }) });
   return isVoid;
 }

@@ -34,7 +34,7 @@ const checkRun = z.object({
   failure: failure.extend({ of: text.optional(), reported: z.boolean() }).optional(),
 });
 
-export type Failure = z.output<typeof failure>;
+export type CheckFailure = z.output<typeof failure>;
 export type CheckRun = z.output<typeof checkRun>;
 
 /** How an attempt has fared in its checks. */

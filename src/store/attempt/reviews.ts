@@ -16,7 +16,7 @@ const round = z.object({
 });
 
 /** One decision of a person on a phase's work. */
-export type Round = z.output<typeof round>;
+export type StoredRound = z.output<typeof round>;
 
 const review = round.extend({
   /** A digest of the checks that were in force, so that weakening them afterwards needs another review. */

@@ -5,20 +5,20 @@ import { baseOf, requireTip } from '../../../engine/base.js';
 import type { Call } from '../../../engine/call.js';
 import type { Project } from '../../../engine/project.js';
 import type { View } from '../../../engine/view.js';
-import { Trail } from '../../../formats/check-scripts.js';
+import { CheckScripts } from '../../../formats/check-scripts.js';
 import { pathsAt } from '../../../git/blobs.js';
 import { buildTree, commitTree } from '../../../git/build.js';
-import { IF_ONLY_THERE } from '../../../landing/checks/base.js';
+import { CLEAN_CHECKOUT_HINT } from '../../../landing/checks/base.js';
 import { CleanCheckout } from '../../../landing/checks/checkout.js';
-import { CleanChecks, type CleanOutcome, requireFinished, type Watch } from '../../../landing/checks/clean.js';
+import { type CheckObserver, CleanChecks, type CleanOutcome, requireFinished } from '../../../landing/checks/clean.js';
 import { keptCheckout } from '../../../landing/checks/home.js';
-import { RunMemory } from '../../../landing/checks/memory.js';
+import { CheckCache } from '../../../landing/checks/memory.js';
 import { counted, some } from '../../../plan/names.js';
 import { Refusal } from '../../../plan/refusal.js';
 import type { Rules } from '../../../plan/rules.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { isProductSource } from '../../../toolchains/paths.js';
-import { projectIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
+import { projectFolderIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
 import { type Source, sourcesIn } from '../propose/source-files.js';
 import { error, type Finding, note, ok, warning } from './finding.js';
 import { checkPrograms } from './rules.js';
@@ -27,7 +27,7 @@ async function dropCleanCheckout(project: Project, call: Call, rules: Rules): Pr
   const release = project.landingSlot.tryAcquire(call.locks);
   if (!release) throw new Refusal('REPO_BUSY', 'A phase is landing just now.', 'Try again later.');
   try {
-    new RunMemory(project).forget();
+    new CheckCache(project).forget();
     await new CleanCheckout(project, call, rules).drop();
   } finally {
     release();
@@ -52,7 +52,7 @@ async function baseFailure(project: Project, call: Call, view: View): Promise<Fi
 /** What can be told of the checks without running them. */
 export async function checkChecks(project: Project, call: Call, view: View): Promise<Finding[]> {
   const { rules } = view;
-  const folder = await projectIn(project, project.checkout);
+  const folder = await projectFolderIn(project, project.checkout);
   const findings = [...checkPrograms(folder, rules), ...(await baseFailure(project, call, view))];
   const installs = rules.setup || rules.verify.length === 0 ? [] : toolchainInstalls(folder, project.root);
   if (installs.length > 0)
@@ -119,7 +119,7 @@ class ChecksTrial {
     if (log) copyFileSync(log, kept);
     const fix = failure.missing
       ? `Install ${failure.missing}, or put it on PATH.`
-      : `Mend the base or the checks. ${IF_ONLY_THERE}`;
+      : `Mend the base or the checks. ${CLEAN_CHECKOUT_HINT}`;
     const others = failed.length > 1 ? `\nThese fail too: ${some(failed.slice(1))}.` : '';
     this.findings.push(error(`The base fails. ${failure.message}${others}`, `${fix} The whole output is in ${kept}`));
     return false;
@@ -129,7 +129,7 @@ class ChecksTrial {
     const { checkout, layout, root } = this.checks.project;
     const paths = await pathsAt(checkout, this.tip);
     const project = new Folder(checkout.top, '.', paths).at(layout.prefix);
-    const scripts = (await Trail.in(root, this.commands)).files.filter((path) => !isProductSource(path));
+    const scripts = (await CheckScripts.in(root, this.commands)).files.filter((path) => !isProductSource(path));
     return sourcesIn(
       project,
       project.files.filter((path) => !scripts.includes(path)),
@@ -175,9 +175,12 @@ export async function tryChecks(
       findings: [error('No check sees the code: SPEC.md has no verify.', 'Set one, as in: verify: [npm test]')],
     };
   const tip = await requireTip(project, await baseOf(project, view));
-  const watch: Watch = { signal: project.stopping.signal, starting: ({ command }) => call.progress(`  ${command}`) };
+  const watch: CheckObserver = {
+    signal: project.stopping.signal,
+    starting: ({ command }) => call.progress(`  ${command}`),
+  };
   const test = async (): Promise<ChecksTrial> => {
-    new RunMemory(project).forget();
+    new CheckCache(project).forget();
     const checks = new CleanChecks(project, call, rules, watch, {});
     // Start from an empty checkout, so that nothing left by an earlier run affects the result.
     await checks.checkout.drop();

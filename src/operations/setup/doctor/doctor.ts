@@ -9,7 +9,7 @@ import { Project, type ProjectOptions } from '../../../engine/project.js';
 import { readProject } from '../../../engine/view.js';
 import { setConfigIn } from '../../../git/config.js';
 import type { Wording } from '../../../plan/advice.js';
-import { closeWorktrees } from '../../../workspace/closing.js';
+import { finishWorktreeRemovals } from '../../../workspace/closing.js';
 import { validate } from '../../plan/validate.js';
 import { checkChecks, type TrialResults, tryChecks } from './checks.js';
 import { checkClients } from './clients.js';
@@ -91,7 +91,7 @@ function checkWorkTree({ checkout, root }: Project): Finding[] {
 function checkInterrupted(project: Project, call: Call): Finding[] {
   const repair = async (): Promise<void> => {
     await project.recover(call);
-    await closeWorktrees(project, call);
+    await finishWorktreeRemovals(project, call);
   };
   const unclosed = project.state.read().closing.filter(({ attempt }) => !project.phaseLock(attempt.phase.id).holder());
   const messages = [
@@ -136,7 +136,7 @@ async function checkProject(
     await checkup.check('phases', () => checkPhases(project, view));
     await checkup.check('idle worktrees', () => checkIdleWorktrees(project, call));
     // Under the lock, a phase that is just starting cannot look like an orphan.
-    await project.exclusively(call, async () => {
+    await project.withLock(call, async () => {
       const locked = { ...view, state: project.state.read() };
       await checkup.check('worktrees', () => checkWorktrees(project, locked));
       await checkup.check('branches', () => checkBranches(project, locked));

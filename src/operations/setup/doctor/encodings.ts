@@ -11,7 +11,7 @@ import { describeProblem } from '../../../plan/problem.js';
 import { Refusal } from '../../../plan/refusal.js';
 import { archiveNames } from '../../../store/archives.js';
 import { FILE_NAMES } from '../../../store/control-files.js';
-import { keepText } from '../../../store/patch-files.js';
+import { keepBackup } from '../../../store/patch-files.js';
 import {
   followLinks,
   readControlFile,
@@ -36,7 +36,7 @@ function utf8Lines(bytes: Buffer, test: (line: Buffer) => boolean): string[] {
 function replace({ layout, files }: Project, path: string, found: Buffer, converted: Buffer, from: string): string {
   requireWritable(path);
   layout.hide([]);
-  const kept = keepText(layout, basename(path), found);
+  const kept = keepBackup(layout, basename(path), found);
   files.former.add(from);
   const unchanged = (): boolean => sameBytes(readIfThere(path), found);
   if (writeAtomically(path, converted, { scratch: layout.store.dir, durable: true, unchanged })) return kept;

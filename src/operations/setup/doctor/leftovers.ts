@@ -27,8 +27,8 @@ import { inside, realPath } from '../../../store/layout.js';
 import { type Attempt, formerAttempts, runningAttempts } from '../../../store/state.js';
 import { isRunning } from '../../../system/process-name.js';
 import { statOf } from '../../../system/trash.js';
-import { closeWorktrees } from '../../../workspace/closing.js';
-import { retireUnwanted, unwantedIdle } from '../../../workspace/idle.js';
+import { finishWorktreeRemovals } from '../../../workspace/closing.js';
+import { retireUnwantedWorktrees, unwantedWorktrees } from '../../../workspace/idle.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
 const LARGE_TRASH = 100 * 2 ** 20;
@@ -157,11 +157,12 @@ export async function checkWorktrees(project: Project, view: View): Promise<Find
 export function checkIdleWorktrees(project: Project, call: Call): Finding[] {
   const paths = (project.state.read().idle ?? []).flatMap(({ attempt }) => attempt.worktree ?? []);
   if (paths.length === 0) return [];
-  if (unwantedIdle(project).length === 0) {
+  if (unwantedWorktrees(project).length === 0) {
     const existing = paths.filter((path) => worktreeAt(project.checkout, path));
     return existing.length > 0 ? [ok(`kept for the next phases: ${some(existing)}`)] : [];
   }
-  const repair = (): Promise<unknown> => retireUnwanted(project, call).then(() => closeWorktrees(project, call));
+  const repair = (): Promise<unknown> =>
+    retireUnwantedWorktrees(project, call).then(() => finishWorktreeRemovals(project, call));
   return [
     warning(`reuse_worktrees is off, and these are left: ${some(paths)}.`, 'Any other command removes them.', repair),
   ];

@@ -3,7 +3,7 @@
 import type { Project } from '../../../engine/project.js';
 import { gitVersion, identityOf } from '../../../git/config.js';
 import type { Rules } from '../../../plan/rules.js';
-import { protectionFor } from '../../../runner/protection.js';
+import { sandboxStatusFor } from '../../../runner/protection.js';
 import { findPrograms } from '../../../system/programs.js';
 import { error, type Finding, note, ok } from './finding.js';
 
@@ -24,7 +24,7 @@ export async function checkGit(): Promise<Finding[]> {
 }
 
 export async function checkSandbox(rules: Rules): Promise<Finding[]> {
-  const { level, text, fix } = await protectionFor(rules);
+  const { level, text, fix } = await sandboxStatusFor(rules);
   return [(level === 'none' ? note : ok)(text.replace(/^Sandbox: /, ''), fix)];
 }
 

@@ -5,7 +5,7 @@ import type { Project } from '../../../engine/project.js';
 import type { View } from '../../../engine/view.js';
 import { isSession } from '../../../plan/phase.js';
 import { commandFor } from '../../../plan/shell-words.js';
-import { attendedPhases } from '../../../runner/attendance.js';
+import { activePhases } from '../../../runner/attendance.js';
 import { type Attempt, attemptOf, runningAttempts } from '../../../store/state.js';
 import { workspaceFor } from '../../../workspace/select.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
@@ -42,7 +42,7 @@ async function checkAttempt(project: Project, attempt: Attempt, attended: boolea
 
 export async function checkPhases(project: Project, view: View): Promise<Finding[]> {
   const running = runningAttempts(view.state);
-  const attended = await attendedPhases(project, view, ABANDONED_AFTER);
+  const attended = await activePhases(project, view, ABANDONED_AFTER);
   const findings: Finding[] = [];
   for (const attempt of running)
     findings.push(...(await checkAttempt(project, attempt, attended.has(attempt.phase.id))));

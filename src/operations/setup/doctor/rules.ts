@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { Project } from '../../../engine/project.js';
 import { missingPrograms } from '../../../formats/missing-programs.js';
 import { commandsIn } from '../../../formats/shell-commands.js';
-import { runnersEntering } from '../../../formats/test-runners.js';
+import { runnersThatEnterWorktrees } from '../../../formats/test-runners.js';
 import { readConfig } from '../../../git/config.js';
 import type { Rules } from '../../../plan/rules.js';
 import { inside } from '../../../store/layout.js';
@@ -16,7 +16,7 @@ import { error, type Finding, note, warning } from './finding.js';
 /** For each test runner that would find the tests in phase worktrees, the line that stops it. */
 export function checkTestRunners({ root }: Project, { worktree_dir }: Rules): Finding[] {
   const folder = inside(root, resolve(root, worktree_dir));
-  return (folder ? runnersEntering(root, folder) : []).map(({ runner, fix }) =>
+  return (folder ? runnersThatEnterWorktrees(root, folder) : []).map(({ runner, fix }) =>
     warning(
       `While parallel phases run, ${runner} in the root can also find the tests in ${folder}.`,
       `${fix} (or set worktree_dir in SPEC.md to a folder outside the project)`,

@@ -17,11 +17,11 @@ import {
 } from '../../../git/blocking.js';
 import { Checkout } from '../../../git/checkout.js';
 import { mayBeIgnored } from '../../../git/ignore-rules.js';
-import { shows } from '../../../git/ignored.js';
+import { indexHasPath } from '../../../git/ignored.js';
 import type { JsonObject } from '../../../plan/json.js';
 import { DEFAULT_RULES } from '../../../plan/rules.js';
 import { inside, type Layout, realPath } from '../../../store/layout.js';
-import type { Attempt, State } from '../../../store/state.js';
+import type { Attempt, LocalState } from '../../../store/state.js';
 import { readIfThere } from '../../../system/disk.js';
 import { ifPossible } from '../../../system/if-possible.js';
 import { actionsIn, type ToolAction } from './hook-event.js';
@@ -40,7 +40,7 @@ function frontMatterOf(path: string): string {
 
 /** A project as the guard sees it. It runs before every edit, so it takes no lock and loads no parser or schema. */
 class GuardedProject {
-  private readonly state: State;
+  private readonly state: LocalState;
   private readonly attempts: Attempt[];
 
   private constructor(
@@ -144,7 +144,7 @@ class Guard {
     const branch = await this.branchOf(checkout);
     // A rebase detaches HEAD, and its conflicts must be mended.
     if (running.some((phase) => phase.top === top && (branch ?? phase.branch) === phase.branch)) return undefined;
-    const isTracked = shows(readIfThere(join(checkout.gitDir, 'index')), file);
+    const isTracked = indexHasPath(readIfThere(join(checkout.gitDir, 'index')), file);
     const isIgnored = (): boolean =>
       checkouts.some((each) => mayBeIgnored(each, inside(each.top, path) ?? '') && isIgnoredSync(each.top, path));
     // What is written where a worktree used to be is ignored too, but would be lost.

@@ -1,7 +1,7 @@
 // What a command of CI's or of the project's own checks, and whether it can run in a clean checkout.
 
 import { posix } from 'node:path';
-import { Trail } from '../../../formats/check-scripts.js';
+import { CheckScripts } from '../../../formats/check-scripts.js';
 import { missingPrograms } from '../../../formats/missing-programs.js';
 import { commandsIn } from '../../../formats/shell-commands.js';
 import { inFolder } from '../../../plan/shell-words.js';
@@ -68,12 +68,12 @@ export function toolOf(line: string): string {
   return names.slice(0, 2).join(' ') || (words[0] ?? '');
 }
 
-export function trailOf(project: Folder, { dir, line }: CheckCommand): Promise<Trail> {
-  return Trail.in(project.path, [inFolder(dir, line)]);
+export function trailOf(project: Folder, { dir, line }: CheckCommand): Promise<CheckScripts> {
+  return CheckScripts.in(project.path, [inFolder(dir, line)]);
 }
 
 /** Says so if the commands need more than a checkout, such as a browser or a container. */
-export function outsideNeedOf(trail: Trail): string | undefined {
+export function outsideNeedOf(trail: CheckScripts): string | undefined {
   const [more] = NEEDS_MORE.exec(trail.shell.join('\n').replace(/^\s*#.*/gm, '')) ?? [];
   return more && `it runs ${more}`;
 }
@@ -83,7 +83,7 @@ export async function obstacleTo(project: Folder, check: CheckCommand): Promise<
   const trail = await trailOf(project, check);
   const text = trail.commands.map(({ words, program }) => [program, ...words].join(' ')).join('\n');
   // A package's own tools come with its install, and a script may define commands of its own.
-  const isOfMachine = ({ from, words, program }: Trail['commands'][number]): boolean =>
+  const isOfMachine = ({ from, words, program }: CheckScripts['commands'][number]): boolean =>
     from === 'package' ? /^(?:bun|deno|cargo|go)$/.test(program) : !from || byToolchain(words.join(' ')) !== undefined;
   const [missing] = missingPrograms(trail.commands.filter(isOfMachine), project);
   const need = outsideNeedOf(trail);

@@ -7,7 +7,7 @@ import { readStatus } from '../../../git/status.js';
 import { isJsonObject } from '../../../plan/json.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { DEPENDENCY_FOLDER, packagesIn, TOOLCHAINS } from '../../../toolchains/index.js';
-import { projectIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
+import { projectFolderIn, toolchainInstalls } from '../../../workspace/setup-plan.js';
 import { type LeftOut, proposeChecks } from './checks.js';
 
 export type ProposedRules = {
@@ -34,7 +34,7 @@ async function localFiles({ checkout, layout }: Project): Promise<string[]> {
 export async function proposeRules(
   project: Project,
 ): Promise<{ rules: ProposedRules; left_out: LeftOut[]; folder: Folder }> {
-  const [folder, copy] = await Promise.all([projectIn(project, project.checkout), localFiles(project)]);
+  const [folder, copy] = await Promise.all([projectFolderIn(project, project.checkout), localFiles(project)]);
   const { verify, left_out } = await proposeChecks(folder);
   const shared_files = packagesIn(folder).flatMap(({ toolchain: { lockfiles = [] }, folder: home, dir, isSample }) =>
     lockfiles.flatMap((name) => (!isSample && home.has(name) ? posix.join(dir, name) : [])),

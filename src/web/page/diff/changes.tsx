@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ChangedFile, Changes as FileLists } from '../../../operations/dashboard/changes.js';
+import type { ChangedFile, ChangedFileLists as FileLists } from '../../../operations/dashboard/changes.js';
 import { addressOf, type Live, type Read } from '../state/api.js';
 import { Badge, count, figure, More, Notice, ProblemNotice } from '../widgets/basics.js';
 import { Diff } from './file-diff.js';

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AttemptEntry, CheckResult } from '../../../plan/audit-record.js';
+import type { AttemptRecord, CheckResult } from '../../../plan/audit-record.js';
 import { spent } from '../../../plan/usage.js';
 import type { LogItem } from '../../../runner/log-items.js';
 import { type Read, useLive } from '../state/api.js';
@@ -79,7 +79,7 @@ function CheckBadges({ results, isOld }: { results: readonly CheckResult[]; isOl
 }
 
 /** What shows that the checks mean something, and what casts doubt on them. */
-function Evidence({ proof, marks }: Pick<AttemptEntry, 'proof' | 'marks'>): JSX.Element {
+function Evidence({ proof, marks }: Pick<AttemptRecord, 'proof' | 'marks'>): JSX.Element {
   return (
     <>
       {proof && (
@@ -124,7 +124,7 @@ export function Checks({ id }: { id: string }): JSX.Element | null {
   );
 }
 
-export function AgentSummary({ summary, problems }: Pick<AttemptEntry, 'summary' | 'problems'>): JSX.Element {
+export function AgentSummary({ summary, problems }: Pick<AttemptRecord, 'summary' | 'problems'>): JSX.Element {
   return (
     <>
       {summary && <p class="prose">{summary}</p>}

@@ -1,7 +1,7 @@
 // The panel of a phase.
 
 import type { ComponentChildren, JSX } from 'preact';
-import type { PullRequestNews } from '../../../attempt/feedback.js';
+import type { PullRequestReply } from '../../../attempt/feedback.js';
 import type { PhaseInFull } from '../../../operations/phase/get-phase.js';
 import type { Card } from '../../../operations/review/board.js';
 import type { Usage } from '../../../plan/audit-record.js';
@@ -74,7 +74,7 @@ function Facts({ phase, usage }: { phase: PhaseInFull; usage: Usage }): JSX.Elem
 }
 
 /** Without `feedback`, the value is a `pull_request` key that a person wrote in PLAN.md. */
-function PullRequest({ news }: { news?: PullRequestNews }): JSX.Element | null {
+function PullRequest({ news }: { news?: PullRequestReply }): JSX.Element | null {
   if (!Array.isArray(news?.feedback)) return null;
   const { url, number, state, seen, feedback } = news;
   return (

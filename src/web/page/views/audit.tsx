@@ -2,7 +2,7 @@
 
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AttemptEntry, AuditRecord, Decision } from '../../../plan/audit-record.js';
+import type { AttemptRecord, AuditRecord, Decision } from '../../../plan/audit-record.js';
 import { spent } from '../../../plan/usage.js';
 import { useLive } from '../state/api.js';
 import { searchFor } from '../state/search.js';
@@ -35,7 +35,7 @@ interface Shown {
 /** The filters of `phaseline audit`, each with an example. */
 const FILTERS = { phase: 'an id', executor: 'a name', path: 'src/', since: '7d', until: '2030-01-31' };
 
-function showAttempt(entry: AttemptEntry, undone: string | undefined): Shown {
+function showAttempt(entry: AttemptRecord, undone: string | undefined): Shown {
   const { executor, attempt, files, files_total = files.length, usage, problems } = entry;
   return {
     record: entry,

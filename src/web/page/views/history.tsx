@@ -2,7 +2,7 @@
 
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { TurnInFull } from '../../../operations/dashboard/history.js';
+import type { EntryInFull } from '../../../operations/dashboard/history.js';
 import { useLive } from '../state/api.js';
 import { searchFor } from '../state/search.js';
 import { Ago, Badge, count, Empty, Matches, More, Paged, ProblemNotice, Warnings } from '../widgets/basics.js';
@@ -11,7 +11,7 @@ import { type TrackRow, tracksOf } from './history-layout.js';
 const HEIGHT = 34;
 const xOf = (track: number): number => 8 + track * 16;
 
-function Rails({ row, width }: { row: TrackRow<TurnInFull>; width: number }): JSX.Element {
+function Rails({ row, width }: { row: TrackRow<EntryInFull>; width: number }): JSX.Element {
   const [x, middle] = [xOf(row.track), HEIGHT / 2];
   const strokes = [
     ...row.passing.map((track) => `M${xOf(track)},0V${HEIGHT}`),
@@ -26,7 +26,7 @@ function Rails({ row, width }: { row: TrackRow<TurnInFull>; width: number }): JS
   );
 }
 
-function Turn({ row, width, isHead }: { row: TrackRow<TurnInFull>; width: number; isHead: boolean }): JSX.Element {
+function Turn({ row, width, isHead }: { row: TrackRow<EntryInFull>; width: number; isHead: boolean }): JSX.Element {
   const { id, parent, label, checkpoint, capsules, landed, timestamp } = row.turn;
   const onward = [...row.passing, ...(parent === null ? [] : [row.track])];
   return (
@@ -71,7 +71,7 @@ export function HistoryView({ search }: { search: string }): JSX.Element | null 
     .filter(({ turn }) => matches(turn.id, turn.label, turn.landed, turn.checkpoint && 'checkpoint', ...turn.capsules))
     .map((row) => ({ ...row, turn: { ...row.turn, parent: null }, track: 0, joining: [], passing: [] }));
   const width = xOf((searching ? found : all).reduce((most, { track }) => Math.max(most, track), 0)) + 8;
-  const turn = (row: TrackRow<TurnInFull>): JSX.Element => (
+  const turn = (row: TrackRow<EntryInFull>): JSX.Element => (
     <Turn key={row.turn.id} row={row} width={width} isHead={row.turn.id === data.head} />
   );
   const isCurrent = data.sessions.some(({ id, current }) => current && id === data.session);

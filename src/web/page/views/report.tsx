@@ -2,8 +2,8 @@
 
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Named } from '../../../operations/audit/report.js';
-import type { Cost } from '../../../operations/dashboard/report.js';
+import type { NamedPhase } from '../../../operations/audit/report.js';
+import type { PhaseCost } from '../../../operations/dashboard/report.js';
 import type { Card } from '../../../operations/review/board.js';
 import { dollars, spent, time, tokensOf } from '../../../plan/usage.js';
 import { type Read, useLive } from '../state/api.js';
@@ -38,7 +38,7 @@ const STATES: Record<Requirement['state'], { tone: Tone; means?: string }> = {
 };
 
 /** One phase in one list of the report. */
-type Entry = Named & { badge?: string; date?: string; lines: (string | false | undefined)[] };
+type Entry = NamedPhase & { badge?: string; date?: string; lines: (string | false | undefined)[] };
 
 function listsOf({ questions, problems, landed, undone, closed, remaining, failures }: Report): [string, Entry[]][] {
   const landing = (each: Report['landed'][number]): Entry => ({
@@ -134,7 +134,7 @@ function RequirementRow({ name, path, state, phases, text, byId }: RequirementPr
 /** What nobody reported is not zero. */
 const UNKNOWN = '–';
 
-function Figures({ attempts, check_seconds, usage }: Omit<Cost, 'phase_id' | 'name'>): JSX.Element {
+function Figures({ attempts, check_seconds, usage }: Omit<PhaseCost, 'phase_id' | 'name'>): JSX.Element {
   return (
     <>
       <td class="wide">{figure(attempts)}</td>
@@ -146,10 +146,10 @@ function Figures({ attempts, check_seconds, usage }: Omit<Cost, 'phase_id' | 'na
   );
 }
 
-const dearestFirst = ({ usage: a }: Cost, { usage: b }: Cost): number =>
+const dearestFirst = ({ usage: a }: PhaseCost, { usage: b }: PhaseCost): number =>
   (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || (b.seconds ?? 0) - (a.seconds ?? 0);
 
-function Costs({ costs, totals }: { costs: readonly Cost[]; totals: Report['totals'] }): JSX.Element | null {
+function Costs({ costs, totals }: { costs: readonly PhaseCost[]; totals: Report['totals'] }): JSX.Element | null {
   const [shown, setShown] = useState(20);
   if (costs.length === 0) return null;
   return (
