@@ -1,18 +1,18 @@
 /** From the bottom up. A folder may import from the layers before its own, and from its own without a circle. */
 const LAYERS = [
-  'plan',
-  'system',
-  'files',
+  'model',
+  'platform',
   'toolchains',
-  'formats|history|store|git',
-  'engine',
-  'workspace',
-  'attempt',
-  'landing',
-  'team',
-  'runner',
-  'operations',
-  'mcp|cli|web|index.ts',
+  'files',
+  'core',
+  'work/records',
+  'work/ledger',
+  'work/workspace',
+  'work/attempt',
+  'work/checks',
+  'work/landing',
+  'features|migrate',
+  'faces|index.ts',
 ];
 
 const within = (layers) => `^src/(${layers.join('|')})(/|$)`;
@@ -26,10 +26,11 @@ module.exports = {
       rule('imports-go-down', { path: within([layer]) }, { path: within(LAYERS.slice(at + 1)) }),
     ),
     rule('every-folder-has-a-layer', { path: '^src/', pathNot: within(LAYERS) }, {}),
+    rule('no-circle-of-files', { path: '^src/' }, { circular: true }),
     rule('no-circle-of-folders', { path: '^src/' }, { circular: true }, { scope: 'folder' }),
     rule('every-import-resolves', {}, { couldNotResolve: true }),
-    onlyIn('git', 'simple-git'),
-    onlyIn('mcp', '@modelcontextprotocol'),
+    onlyIn('platform/git', 'simple-git'),
+    onlyIn('faces/mcp', '@modelcontextprotocol'),
   ],
   options: {
     // This parser sees imports of types too, but no JSX. Only the page has that, and nothing imports the page.

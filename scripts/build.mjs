@@ -79,15 +79,21 @@ const forLauncher = {
 };
 
 const bundles = await Promise.all([
-  build({ ...forLauncher, entryPoints: ['src/cli/main.ts'], plugins: [shakeZod, withoutAjv, withoutMatterEngines] }),
-  build({ ...forLauncher, entryPoints: { guard: 'src/cli/guard-main.ts' }, plugins: [onlyWhatIsUsed] }),
+  build({
+    ...forLauncher,
+    entryPoints: ['src/faces/cli/main.ts'],
+    plugins: [shakeZod, withoutAjv, withoutMatterEngines],
+  }),
+  build({ ...forLauncher, entryPoints: { guard: 'src/faces/cli/guard-main.ts' }, plugins: [onlyWhatIsUsed] }),
   // The sandbox's launcher loads its optional library only under `strict`.
-  build({ ...forNode, entryPoints: { confine: 'src/system/confinement/main.ts' }, packages: 'external' }),
+  build({ ...forNode, entryPoints: { confine: 'src/platform/sandbox/launcher.ts' }, packages: 'external' }),
   // The library shares its dependencies with the program that imports it.
   build({ ...forNode, entryPoints: ['src/index.ts'], packages: 'external' }),
   build({
     ...common,
-    entryPoints: ['main.tsx', 'colours.ts', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
+    entryPoints: ['main.tsx', 'colours.ts', 'main.css', 'index.html', 'icon.svg'].map(
+      (name) => `src/faces/web/page/${name}`,
+    ),
     outdir: 'dist/page',
     loader: { '.html': 'copy', '.svg': 'copy' },
     format: 'esm',
@@ -103,7 +109,7 @@ main.contents = Buffer.from(main.text.replace(/[\u0080-\uffff]/g, escaped));
 const commands = bundles.slice(0, 2).map(({ outputFiles }) => outputFiles[0].text);
 const digest = createHash('sha256').update(commands.join()).digest('hex').slice(0, 12);
 const define = { BUNDLE_DIGEST: JSON.stringify(digest) };
-bundles.push(await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, define }));
+bundles.push(await build({ ...forNode, entryPoints: { cli: 'src/faces/cli/launch.ts' }, define }));
 
 rmSync('dist', { recursive: true, force: true });
 for (const { path, text } of bundles.flatMap(({ outputFiles }) => outputFiles)) {

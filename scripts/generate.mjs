@@ -7,22 +7,21 @@ import { z } from 'zod';
 import { referenceOf } from './reference.mjs';
 
 const MODULES = [
-  'cli/commands/index',
-  'cli/program',
-  'files/schemas',
-  'mcp/prompts',
-  'plan/phase',
-  'plan/refusal',
-  'plan/rules',
-  'plan/transitions',
-  'engine/arguments',
-  'operations/tools',
+  'src/core/arguments.ts',
+  'src/faces/cli/program.ts',
+  'src/faces/mcp/prompts.ts',
+  'src/faces/tools.ts',
+  'src/files/front-matter/json-schemas.ts',
+  'src/model/phase.ts',
+  'src/model/refusal.ts',
+  'src/model/rules.ts',
+  'src/model/transitions.ts',
 ];
 
 async function loadSource() {
   const outfile = resolve('dist/definitions.mjs');
   await build({
-    stdin: { contents: MODULES.map((name) => `export * from './src/${name}.ts';`).join('\n'), resolveDir: '.' },
+    stdin: { contents: MODULES.map((name) => `export * from './${name}';`).join('\n'), resolveDir: '.' },
     outfile,
     bundle: true,
     packages: 'external',
@@ -43,7 +42,7 @@ const schemas = { plan: schemaOf(source.planFrontMatter), spec: schemaOf(source.
 const files = {
   'schemas/plan.schema.json': `${JSON.stringify(schemas.plan, null, 2)}\n`,
   'schemas/spec.schema.json': `${JSON.stringify(schemas.spec, null, 2)}\n`,
-  'docs/reference.md': referenceOf(source, schemas),
+  'docs/reference.md': referenceOf({ ...source, addCommands: await source.loadCommands() }, schemas),
 };
 
 for (const [path, text] of Object.entries(files)) {

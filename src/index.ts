@@ -1,36 +1,36 @@
 /// <reference types="node" preserve="true" />
 import type { z } from 'zod';
-import type { Caller } from './engine/call.js';
-import type { Operation, Reply } from './engine/operation.js';
-import { perform } from './engine/perform.js';
-import { Project } from './engine/project.js';
-import { listAudit } from './operations/audit/list.js';
-import { report } from './operations/audit/report.js';
-import { checkpoint } from './operations/history/checkpoint.js';
-import { getHistory } from './operations/history/get-history.js';
-import { revertPhase } from './operations/history/revert-phase.js';
-import { rewind } from './operations/history/rewind.js';
-import { askPerson } from './operations/phase/ask-person.js';
-import { commitPhase } from './operations/phase/commit-phase.js';
-import { completePhase } from './operations/phase/complete-phase.js';
-import { failPhase } from './operations/phase/fail-phase.js';
-import { getPhase } from './operations/phase/get-phase.js';
-import { startPhase } from './operations/phase/start-phase.js';
-import { addPhases } from './operations/plan/add-phases.js';
-import { archive } from './operations/plan/archive.js';
-import { getProjectState } from './operations/plan/get-project-state.js';
-import { revisePlan } from './operations/plan/revise-plan.js';
-import { updatePhase } from './operations/plan/update-phase.js';
-import { validate } from './operations/plan/validate.js';
-import { answer } from './operations/review/answer.js';
-import { diff } from './operations/review/diff.js';
-import { setApproval } from './operations/review/set-approval.js';
+import type { Caller } from './core/call.js';
+import type { Operation, Reply } from './core/operation.js';
+import { perform } from './core/operation.js';
+import { Project } from './core/project.js';
+import { listAudit } from './features/audit/list.js';
+import { report } from './features/audit/report.js';
+import { checkpoint } from './features/history/checkpoint.js';
+import { getHistory } from './features/history/get-history.js';
+import { revertPhase } from './features/history/revert-phase.js';
+import { rewind } from './features/history/rewind.js';
+import { commitPhase } from './features/phases/commit-phase.js';
+import { completePhase } from './features/phases/complete-phase.js';
+import { failPhase } from './features/phases/fail-phase.js';
+import { getPhase } from './features/phases/get-phase.js';
+import { startPhase } from './features/phases/start-phase.js';
+import { addPhases } from './features/plans/add-phases.js';
+import { archive } from './features/plans/archive.js';
+import { getProjectState } from './features/plans/get-project-state.js';
+import { revisePlan } from './features/plans/revise-plan.js';
+import { updatePhase } from './features/plans/update-phase.js';
+import { validate } from './features/plans/validate.js';
+import { answer } from './features/reviews/answer.js';
+import { askPerson } from './features/reviews/ask-person.js';
+import { setApproval } from './features/reviews/decisions.js';
+import { diff } from './features/reviews/diff.js';
 
-export type { PastAttempt } from './attempt/past.js';
-export type { Completion } from './landing/completion.js';
-export type { Usage } from './plan/audit-record.js';
-export type { Status } from './plan/phase.js';
-export { Refusal, type RefusalCode } from './plan/refusal.js';
+export type { Usage } from './model/audit/record.js';
+export type { Status } from './model/phase.js';
+export { Refusal, type RefusalCode } from './model/refusal.js';
+export type { Completion } from './work/landing/completion.js';
+export type { PastAttempt } from './work/ledger/past-attempts.js';
 
 const OPERATIONS = {
   getProjectState,

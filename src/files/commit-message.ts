@@ -1,8 +1,8 @@
-import { slugOf } from '../plan/names.js';
-import type { Phase } from '../plan/phase.js';
-import type { Rules } from '../plan/rules.js';
-import { squeeze } from './audit/quoting.js';
-import { defuseTrailers } from './audit/seal.js';
+import { slugOf } from '../model/names.js';
+import type { Phase } from '../model/phase.js';
+import type { Rules } from '../model/rules.js';
+import { squeeze } from './audit-log/quoting.js';
+import { defuseTrailers } from './audit-log/trailers.js';
 
 /** A commit message that phaseline words itself. */
 export interface Message {

@@ -1,12 +1,10 @@
 /** Decodes a control file, and refuses one that is too large, emptied, binary or in conflict. */
 import { isUtf8 } from 'node:buffer';
-import { LIMITS } from '../plan/limits.js';
-import { describeProblem, type Problem } from '../plan/problem.js';
-import { Refusal } from '../plan/refusal.js';
-import { decodeText, type Encoding } from './encoding.js';
-import { type FrontMatterBlock, findBlock } from './front-matter-block.js';
-import { unreadableAt } from './lines.js';
-import { proseLines, refuseConflictMarkers } from './markdown.js';
+import { LIMITS } from '../model/limits.js';
+import { describeProblem, type Problem, Refusal } from '../model/refusal.js';
+import { decodeText, type Encoding } from '../model/text/encoding.js';
+import { proseLines, refuseConflictMarkers, unreadableAt } from '../model/text/lines.js';
+import { type FrontMatterBlock, findBlock } from './front-matter/read.js';
 
 export function checkSize(file: string, bytes: Buffer): void {
   if (bytes.length <= LIMITS.controlFileBytes) return;

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { roughText } from '../files/encoding.js';
-import { isJsonObject, type Json, type JsonObject } from '../plan/json.js';
-import { ifPossible } from '../system/if-possible.js';
+import { isJsonObject, type Json, type JsonObject } from '../model/json.js';
+import { roughText } from '../model/text/encoding.js';
+import { ifPossible } from '../platform/if-possible.js';
 
 /** A broken manifest is for its own tool to complain of. Here it reads as far as it goes, or as empty. */
 export function jsonIn(text: string): JsonObject {

@@ -1,4 +1,4 @@
-import type { Json } from '../plan/json.js';
+import type { Json } from '../model/json.js';
 import type { Folder } from './folder.js';
 
 export type CheckKind = 'build' | 'types' | 'lint' | 'test';
@@ -6,7 +6,7 @@ export type CheckKind = 'build' | 'types' | 'lint' | 'test';
 export type Variables = Record<string, string | undefined>;
 
 /** The commands that a toolchain offers for one of its projects, to be run in that project's folder. */
-export type Commands = { test?: string; install?: string };
+type Commands = { test?: string; install?: string };
 
 /** `kind` is Git's letter. */
 export type ChangedFile = { path: string; kind: string };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { entriesOf, parallel } from '../runner/scripted.js';
+import { entriesOf, parallel } from '../features/runner/scripted.js';
 import { startCli, until } from '../support/background.js';
 import { writeFile } from '../support/repo.js';
 import { meetClient } from './client.js';

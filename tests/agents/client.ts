@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { entriesOf, parallel } from '../runner/scripted.js';
+import { entriesOf, parallel } from '../features/runner/scripted.js';
 import { CLI } from '../support/repo.js';
 import { stage } from './stage.js';
 import { conclude, say } from './story.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { entriesOf, parallel, statuses } from '../runner/scripted.js';
+import { entriesOf, parallel, statuses } from '../features/runner/scripted.js';
 import { startCli, until } from '../support/background.js';
 import { stage } from './stage.js';
 import { TOKENS } from './wire.js';

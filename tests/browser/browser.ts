@@ -1,7 +1,7 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.mjs';
-import { startDashboard } from '../web/dashboard.js';
+import { startDashboard } from '../faces/web/dashboard.js';
 
 /** Starts one browser for the file. The function that it returns opens a project's page. */
 export function withBrowser() {

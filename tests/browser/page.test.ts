@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { startDashboard } from '../faces/web/dashboard.js';
 import { planOf, Repo } from '../support/repo.js';
-import { startDashboard } from '../web/dashboard.js';
 import { shows, withBrowser } from './browser.js';
 
 const open = withBrowser();

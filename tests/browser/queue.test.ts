@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { GITEA, publish, reply, teamOn } from '../pull-requests/stand-in.js';
-import { parallel, scripted } from '../runner/scripted.js';
+import { parallel, scripted } from '../features/runner/scripted.js';
+import { GITEA, publish, reply, teamOn } from '../features/team/pull-requests/stand-in.js';
 import { startCli } from '../support/background.js';
 import { Repo, tempFolder, writeFile } from '../support/repo.js';
 import { shows, withBrowser } from './browser.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { GITEA, printed, publish, teamOn } from '../pull-requests/stand-in.js';
-import { parallel, standIns } from '../runner/scripted.js';
+import { parallel, standIns } from '../features/runner/scripted.js';
+import { GITEA, printed, publish, teamOn } from '../features/team/pull-requests/stand-in.js';
 import { startCli } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 import { shows, withBrowser } from './browser.js';

@@ -1,6 +1,6 @@
 // @module-tag slow
 import { expect, test } from 'vitest';
-import { entriesOf, scripted } from '../runner/scripted.js';
+import { entriesOf, scripted } from '../features/runner/scripted.js';
 import { Stage } from './stage.js';
 import { sample, teamKillPoints } from './trials.js';
 

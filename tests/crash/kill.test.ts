@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { hasGitChild } from '../../src/system/processes.js';
+import { hasGitChild } from '../../src/platform/live-processes.js';
 import { until } from '../support/background.js';
 import { killPoints, teamKillPoints, trials } from './trials.js';
 

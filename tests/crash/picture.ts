@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLog } from '../../src/files/audit/log-file.js';
+import { readLog } from '../../src/files/audit-log/log-file.js';
 
 /** Every file under a folder with its text, but for Git's own. */
 export function filesIn(folder, prefix = '') {

@@ -1,4 +1,4 @@
-import { mergePullRequest, protectMain } from '../team/team.js';
+import { mergePullRequest, protectMain } from '../features/team/team.js';
 
 const onProtectedBase = { team: { remote: 'origin', land: 'push' }, slow: true };
 

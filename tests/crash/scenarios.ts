@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { processName } from '../../src/system/process-name.js';
+import { processName } from '../../src/platform/live-processes.js';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 import { writeScript } from '../support/watch.js';

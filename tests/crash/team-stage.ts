@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
-import { readLog } from '../../src/files/audit/log-file.js';
+import { readLog } from '../../src/files/audit-log/log-file.js';
 import { recordsOf, treeOf } from './picture.js';
 import { Stage, uncommittedWork } from './stage.js';
 

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { convert, encodingNamed } from '../../src/files/convert.js';
-import { decodeText } from '../../src/files/encoding.js';
+import { convert, decodeText, encodingNamed } from '../../src/model/text/encoding.js';
 
 const raw = (text) => Buffer.from(text, 'latin1');
 const utf16 = (text) => Buffer.from(text, 'utf16le');

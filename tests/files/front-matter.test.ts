@@ -1,8 +1,8 @@
 import matter from 'gray-matter';
 import { load, parseEvents } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { setFrontMatterValues } from '../../src/files/front-matter.js';
-import { readFrontMatter } from '../../src/files/front-matter-block.js';
+import { setFrontMatterValues } from '../../src/files/front-matter/edit.js';
+import { readFrontMatter } from '../../src/files/front-matter/read.js';
 import { fenced, planOf, read, thrown } from './plan-text.js';
 
 const readText = (text) => readFrontMatter('A.md', text);

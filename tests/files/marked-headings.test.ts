@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { matcherFor } from '../../src/files/plan/briefs.js';
-import { planOf } from '../formats/sample-plan.js';
+import { planOf } from '../support/sample-plan.js';
 
 test.each([
   ['Phase 2: Billing', 'Phase 2: Billing 🚧', ['a']],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../src/files/requirements.js';
+import { outlineOf } from '../../src/files/spec/requirements.js';
 import { readSpec } from '../../src/files/spec/spec-file.js';
 
 const SPEC = `---

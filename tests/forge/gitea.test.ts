@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { begin, printed, publish, reply } from '../pull-requests/stand-in.js';
-import { entriesOf, parallel, scripted, statuses } from '../runner/scripted.js';
+import { entriesOf, parallel, scripted, statuses } from '../features/runner/scripted.js';
+import { begin, printed, publish, reply } from '../features/team/pull-requests/stand-in.js';
 import { until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 import { SITE, startGitea } from './gitea.js';

@@ -1,10 +1,10 @@
 import { symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { printed, publish, reply, serve, TOKEN, teamOn } from '../pull-requests/stand-in.js';
-import { parallel, scripted } from '../runner/scripted.js';
+import { parallel, scripted } from '../features/runner/scripted.js';
+import { printed, publish, reply, serve, TOKEN, teamOn } from '../features/team/pull-requests/stand-in.js';
+import { mergePullRequest } from '../features/team/team.js';
 import { tempFolder } from '../support/repo.js';
-import { mergePullRequest } from '../team/team.js';
 import { program } from './programs.js';
 
 /** gh speaks plain HTTP to the host github.localhost, and the stand-in answers as its proxy. */

@@ -6,8 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startDashboard } from '../faces/web/dashboard.js';
 import { Agent, Repo, writeFile } from '../support/repo.js';
-import { startDashboard } from '../web/dashboard.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'phaseline-install-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));

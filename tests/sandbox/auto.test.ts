@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { entriesOf, parallel, scripted, standIns } from '../runner/scripted.js';
+import { entriesOf, parallel, scripted, standIns } from '../features/runner/scripted.js';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 import { daemon, FORBIDDEN, run, succeeded, trying } from './tries.js';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { networkInterfaces } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { entriesOf, scripted, standIns } from '../runner/scripted.js';
+import { entriesOf, scripted, standIns } from '../features/runner/scripted.js';
 import { Repo, tempFolder } from '../support/repo.js';
 import { FORBIDDEN, run, succeeded, trying } from './tries.js';
 

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { ifPossible } from '../../src/system/if-possible.js';
+import { ifPossible } from '../../src/platform/if-possible.js';
 import { startCli } from '../support/background.js';
 
 /** For a scripted agent: runs each line of shell, and notes which of them succeeded. */

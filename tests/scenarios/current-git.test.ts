@@ -2,9 +2,9 @@
 
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { createTeam } from '../features/team/team.js';
 import { Repo } from '../support/repo.js';
 import { done, expectTidy, failed, step, writeScript } from '../support/watch.js';
-import { createTeam } from '../team/team.js';
 
 const [major, minor] = String(execFileSync('git', ['--version']))
   .match(/\d+/g)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { createTeam, sync } from '../features/team/team.js';
 import { Repo } from '../support/repo.js';
-import { createTeam, sync } from '../team/team.js';
 
 const SLOW = { tags: 'slow' };
 const treeOf = (repo) => repo.git('ls-tree', '-r', '--name-only', 'main').split('\n');

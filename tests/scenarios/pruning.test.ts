@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { parallel, scripted, statuses } from '../runner/scripted.js';
+import { parallel, scripted, statuses } from '../features/runner/scripted.js';
 import { Repo, tempFolder } from '../support/repo.js';
 import { done, failed, said, until, writeScript } from '../support/watch.js';
 

@@ -2,7 +2,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { entriesOf, parallel, scripted } from '../runner/scripted.js';
+import { entriesOf, parallel, scripted } from '../features/runner/scripted.js';
 import { Repo, tempFolder } from '../support/repo.js';
 
 const SECRET = 'marzipan';

@@ -1,7 +1,7 @@
 // @module-tag slow
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { entriesOf, scripted } from '../runner/scripted.js';
+import { entriesOf, scripted } from '../features/runner/scripted.js';
 import { startCli, until } from '../support/background.js';
 import { Repo } from '../support/repo.js';
 import { heldCommand } from '../support/watch.js';

@@ -2,11 +2,11 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filesIn } from '../crash/picture.js';
-import { statuses } from '../operations/history/story.js';
+import { statuses } from '../features/history/story.js';
+import { mergePullRequest, protectMain, refsOf, sync } from '../features/team/team.js';
 import { controlFiles, faults, freshClone, verify } from '../scenarios/rewriting.js';
 import { isolatedEnv, Repo, tempFolder } from '../support/repo.js';
 import { done, expectTidy } from '../support/watch.js';
-import { mergePullRequest, protectMain, refsOf, sync } from '../team/team.js';
 import { unpack } from './snapshot.mjs';
 
 /** A project as the release left it; the record.mjs beside it tells its story. */

@@ -1,14 +1,12 @@
 /** Merges a Markdown file such as SPEC.md: its front matter by key, and its prose by line. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Json } from '../../plan/json.js';
-import { Unreadable } from '../../plan/problem.js';
-import { Refusal } from '../../plan/refusal.js';
-import { lostComments, withComments } from '../comments.js';
-import { lineEndOf } from '../encoding.js';
-import { type Clash, type Fields, fieldsBetween, mergeFields } from '../field-merge.js';
-import { identifyRule, setRules } from '../front-matter.js';
-import { findBlock, parseFrontMatter } from '../front-matter-block.js';
-import { withLineEnds } from '../lines.js';
+import { type Clash, type Fields, fieldsBetween, type Json, mergeFields } from '../../model/json.js';
+import { Refusal, Unreadable } from '../../model/refusal.js';
+import { decodeText, encodeText, lineEndOf, unicodeText } from '../../model/text/encoding.js';
+import { withLineEnds } from '../../model/text/lines.js';
+import { identifyRule, lostComments, setRules, withComments } from '../front-matter/edit.js';
+import { findBlock, parseFrontMatter } from '../front-matter/read.js';
+import { readSpec, SPEC_FILE } from '../spec/spec-file.js';
 import { isNull, pairsOf, toJson, type YamlNode } from '../yaml/nodes.js';
 import { mergeText, sharedEnds } from './text.js';
 
@@ -104,4 +102,25 @@ export function mergeDocuments(
   const keys = mergesKeys ? mergeFrontMatter(file, was?.[1] ?? '', mine[1], other[1]) : { text: mine[1], clashes: [] };
   const joint = body !== '' && /[^\r\n]$/.test(keys.text) ? lineEndOf(ours) : '';
   return { text: title + keys.text + joint + body, clashes: [...keys.clashes, ...clashes] };
+}
+
+const isReadable = (bytes: Buffer): boolean => ifReadable(() => readSpec(bytes)) !== undefined;
+
+/**
+ * Merges the rules by key and the prose by line; a clash keeps ours. An unreadable side loses to the other, and
+ * `Unreadable` is thrown only when none of the three can be read.
+ */
+export function mergeSpecs(ancestor: Buffer | undefined, ours: Buffer, theirs: Buffer) {
+  const base = ancestor && isReadable(ancestor) ? ancestor : undefined;
+  const readable = [ours, theirs].filter(isReadable);
+  if (readable.length < 2) {
+    const changed = [ours, theirs].filter((side) => !readable.includes(side) && !ancestor?.equals(side));
+    return { bytes: readable[0] ?? base ?? readSpec(ours).bytes, clashed: changed.length > 0 };
+  }
+  if (base?.equals(ours)) return { bytes: theirs, clashed: false };
+  if (base?.equals(theirs) || ours.equals(theirs)) return { bytes: ours, clashed: false };
+  const { text, encoding } = decodeText(SPEC_FILE, ours);
+  const merged = mergeDocuments(SPEC_FILE, base && unicodeText(base), text, decodeText(SPEC_FILE, theirs).text);
+  const bytes = merged.text === text ? ours : encodeText(merged.text, encoding);
+  return isReadable(bytes) ? { bytes, clashed: merged.clashes.length > 0 } : { bytes: ours, clashed: true };
 }

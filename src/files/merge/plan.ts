@@ -1,22 +1,22 @@
 /** Merges the text of PLAN.md, keeping both sides' comments and layout. */
 import { isDeepStrictEqual } from 'node:util';
-import { entriesOf } from '../../plan/json.js';
-import { isDefault, type PhaseFields, type PlanEdit } from '../../plan/phase.js';
-import { lostComments, withComments } from '../comments.js';
-import { encodeText } from '../encoding.js';
-import { type Clash, type Fields, fieldsBetween } from '../field-merge.js';
-import { readFrontMatter } from '../front-matter-block.js';
+import { type Clash, entriesOf, type Fields, fieldsBetween } from '../../model/json.js';
+import { isDefault, type PhaseFields, type PlanEdit } from '../../model/phase.js';
+import { squash } from '../../model/spellings.js';
+import { encodeText } from '../../model/text/encoding.js';
+import { nextLine } from '../../model/text/lines.js';
+import { lostComments, withComments } from '../front-matter/edit.js';
+import { parseFrontMatter, readFrontMatter } from '../front-matter/read.js';
 import { editPlan } from '../plan/edit.js';
-import { flatFields, readPhase } from '../plan/phase-fields.js';
-import { PLAN_FILE } from '../plan/phase-list.js';
+import { itemLines } from '../plan/edit-list.js';
+import { PLAN_FILE, phasesPair } from '../plan/phase-list.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
-import { squash } from '../spellings.js';
-import type { Comment } from '../yaml/comments.js';
+import { flatFields, readPhase } from '../plan/read-phase.js';
+import type { Span } from '../yaml/nodes.js';
 import { parseYaml } from '../yaml/parse.js';
+import type { Comment } from '../yaml/splices.js';
 import { ifReadable, inLineEndsOf, mergeDocuments } from './document.js';
-import { mergePhases } from './phase.js';
-import { assemble, reindent, sectionsOf } from './plan-sections.js';
-import { withSameIds } from './renames.js';
+import { mergePhases, withSameIds } from './phases.js';
 import { mergeText, type Sides } from './text.js';
 
 type Phases = ReadonlyMap<string, Fields>;
@@ -162,4 +162,52 @@ export function mergePlans(
     clashes.push({ field: 'phases', ours: null, theirs: theirs.problems.map(({ message }) => message) });
   }
   return { plan: withLostComments(withLostComments(plan, ancestor, ours), ancestor, theirs), clashes };
+}
+
+/** A plan's text taken apart for merging. */
+type Sections = {
+  /** The file with an empty `phases:`. */
+  frame: string;
+  /** What was taken out of the frame. */
+  list: string;
+  /** In a block list: each phase's lines, with the comments above it. */
+  spans: Map<string, Span>;
+};
+
+function valueOfPhases(text: string): Span | undefined {
+  return phasesPair(parseFrontMatter(PLAN_FILE, text).root)?.value;
+}
+
+function sectionsOf(plan: PlanDocument): Sections {
+  const { text, list } = plan;
+  const lines = itemLines(plan);
+  const spans = new Map<string, Span>();
+  let start: number;
+  let end: number;
+  if (list.outline && lines) {
+    start = list.outline.listStart;
+    end = lines.at(-1)?.end ?? start;
+    lines.forEach((span, index) => {
+      const id = list.entries[index]?.phase?.id;
+      if (id !== undefined && !spans.has(id)) spans.set(id, span);
+    });
+  } else {
+    ({ start, end } = valueOfPhases(text) ?? { start: 0, end: 0 });
+    while (start < end && /\s/.test(text.charAt(start - 1))) start--;
+  }
+  return { frame: text.slice(0, start) + text.slice(end), list: text.slice(start, end), spans };
+}
+
+/** Puts a list back into a frame; nothing if the frame has no place for it. */
+function assemble(frame: string, list: string, isBlockList: boolean): string | undefined {
+  const place = list === '' ? 0 : valueOfPhases(frame)?.end;
+  if (place === undefined) return undefined;
+  const at = isBlockList ? nextLine(frame, place) : place;
+  return frame.slice(0, at) + list + frame.slice(at);
+}
+
+/** The lines moved from one indentation to another. */
+function reindent(lines: string, from: number, to: number): string {
+  if (from === to) return lines;
+  return lines.replace(/(?<![^\r\n]) *(?=[^\r\n])/g, (spaces) => ' '.repeat(Math.max(0, spaces.length + to - from)));
 }

@@ -1,7 +1,7 @@
 /** A three-way merge by line that never writes conflict markers. */
 import { diffIndices } from 'node-diff3';
-import { lineEndOf } from '../encoding.js';
-import { withLineEnds } from '../lines.js';
+import { lineEndOf } from '../../model/text/encoding.js';
+import { withLineEnds } from '../../model/text/lines.js';
 
 export type Sides<T> = { ancestor: T | undefined; ours: T; theirs: T };
 

@@ -1,9 +1,8 @@
 /** Finds each phase's brief: the prose under the heading that names the phase. */
-import { addTo } from '../../plan/lists.js';
-import type { Phase, Plan } from '../../plan/phase.js';
-import { decodePart, type Encoding, sizeOfPart } from '../encoding.js';
-import { withLineEnds } from '../lines.js';
-import { type Heading, headingsOf } from '../markdown.js';
+import { addTo } from '../../model/collections.js';
+import type { Phase, Plan } from '../../model/phase.js';
+import { decodePart, type Encoding, sizeOfPart } from '../../model/text/encoding.js';
+import { type Heading, headingsOf, withLineEnds } from '../../model/text/lines.js';
 
 /** The phases that a heading names; a lower rank is a surer match. */
 type Match = { ids: readonly string[]; rank: number };

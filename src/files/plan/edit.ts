@@ -1,24 +1,32 @@
 /** Applies `PlanEdit`s to the text of PLAN.md, and checks the result by reading it again. */
 import { isDeepStrictEqual } from 'node:util';
-import { entriesOf, type Json } from '../../plan/json.js';
-import { relink } from '../../plan/links.js';
-import type { ListEdit, Phase, PlanEdit } from '../../plan/phase.js';
-import { quoted } from '../../plan/validate.js';
-import { fieldsBetween } from '../field-merge.js';
-import { checkDepth, checkedEdit } from '../front-matter.js';
-import { parseBlock } from '../front-matter-block.js';
-import type { PlacedProblem } from '../lines.js';
-import { phaseKeyName } from '../spellings.js';
+import { relink } from '../../model/dependencies.js';
+import { entriesOf, fieldsBetween, type Json } from '../../model/json.js';
+import { digest } from '../../model/names.js';
+import type { ListEdit, Phase, PlanEdit } from '../../model/phase.js';
+import { phaseKeyName } from '../../model/spellings.js';
+import { encodeText, lineEndOf } from '../../model/text/encoding.js';
+import { type PlacedProblem, withLineEnds } from '../../model/text/lines.js';
+import { quoted } from '../../model/wording.js';
+import type { Archive } from '../audit-log/archive.js';
+import { checkDepth, checkedEdit } from '../front-matter/edit.js';
+import { parseBlock } from '../front-matter/read.js';
 import { type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
 import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
 import { borrowedTitle } from './briefs.js';
-import { changeList, type EditedList, outlinedList, wholeList } from './list-edit.js';
-import { movePhase } from './move.js';
-import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './phase-fields.js';
+import { retitle, withoutBriefs } from './edit-briefs.js';
+import {
+  changeList,
+  type EditedList,
+  type ListChanges,
+  movePhase,
+  netChanges,
+  outlinedList,
+  wholeList,
+} from './edit-list.js';
 import { PLAN_FILE } from './phase-list.js';
 import { PlanDocument } from './plan-file.js';
-import { retitle, withoutBriefs } from './prose-edit.js';
-import { type ListChanges, netChanges } from './rows.js';
+import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './read-phase.js';
 
 const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => phaseKeyName(key) !== undefined };
 
@@ -138,4 +146,19 @@ export function editPlan(plan: PlanDocument, edits: readonly PlanEdit[]): PlanDo
   if (!next || isListEdit(next)) return edited;
   const revised = next.op === 'rename' ? rename(edited, next.id, next.to) : movePhase(edited, next.id, next.before);
   return editPlan(revised, edits.slice(at + 1));
+}
+
+/** A plan of just these phases and their briefs, each as it was typed. */
+export function planArchiveOf(plan: PlanDocument, ids: ReadonlySet<string>, number: number): Archive {
+  const { head } = editPlan(
+    plan,
+    plan.phases.filter(({ id }) => !ids.has(id)).map(({ id }) => ({ op: 'remove', id })),
+  );
+  const { prose } = plan;
+  const sections = [...new Set([...ids].flatMap((id) => plan.section(id) ?? []))].sort((a, b) => a.start - b.start);
+  const title = `\n# Archived phases\n\nMoved here from [PLAN.md](../../PLAN.md) by phaseline.\n\n`;
+  const text = head + withLineEnds(title, lineEndOf(head)) + sections.map((each) => plan.textOf(each, prose)).join('');
+  // The number keeps the archives in order; the digest tells one clone's from another's.
+  const name = `plan-${String(number).padStart(3, '0')}-${digest(text, 8)}.md`;
+  return { name, bytes: encodeText(text, plan.encoding) };
 }

@@ -1,17 +1,17 @@
 /** Reads the `phases` list of PLAN.md, parsing as little of it as a change allows. */
 import { isDeepStrictEqual } from 'node:util';
-import { LIMITS } from '../../plan/limits.js';
-import type { Phase } from '../../plan/phase.js';
-import { Refusal } from '../../plan/refusal.js';
-import { keyWarnings, nearMiss, reject } from '../field-readers.js';
-import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter-block.js';
-import { lengthAt, lineStart, nextLine, type PlacedProblem, skipComments } from '../lines.js';
-import { ruleKey, squash } from '../spellings.js';
+import { LIMITS } from '../../model/limits.js';
+import type { Phase } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import { ruleKey, squash } from '../../model/spellings.js';
+import { lengthAt, lineStart, nextLine, type PlacedProblem, skipComments } from '../../model/text/lines.js';
+import { keyWarnings, nearMiss, reject } from '../front-matter/key-readers.js';
+import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter/read.js';
 import { YamlFault, YamlOverLimit } from '../yaml/faults.js';
 import { isNull, itemsOf, type Pair, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from '../yaml/parse.js';
-import { detached, type ListItem, readEntries } from './entries.js';
-import { readPhase } from './phase-fields.js';
+import { detached, type ListItem, readEntries } from './list-items.js';
+import { readPhase } from './read-phase.js';
 
 export const PLAN_FILE = 'PLAN.md';
 

@@ -1,12 +1,12 @@
-import { type GraphFault, haveSameGraph, validateGraph } from '../../plan/graph.js';
-import type { Phase, Plan } from '../../plan/phase.js';
-import type { Problem } from '../../plan/problem.js';
+import { type GraphFault, haveSameGraph, validateGraph } from '../../model/dependencies.js';
+import type { Phase, Plan } from '../../model/phase.js';
+import type { Problem } from '../../model/refusal.js';
+import { decodePart, type Encoding, encodeText, sizeOfPart } from '../../model/text/encoding.js';
+import { type PlacedProblem, toProblems } from '../../model/text/lines.js';
 import { checkSize, decodeControlFile, openControlText } from '../control-text.js';
-import { decodePart, type Encoding, encodeText, sizeOfPart } from '../encoding.js';
-import type { FrontMatterBlock } from '../front-matter-block.js';
-import { type PlacedProblem, toProblems } from '../lines.js';
+import type { FrontMatterBlock } from '../front-matter/read.js';
 import { type BriefSection, type Briefs, borrowedTitle, briefAt, indexBriefs } from './briefs.js';
-import { detached } from './entries.js';
+import { detached } from './list-items.js';
 import { type PhaseList, PLAN_FILE, readPhaseList } from './phase-list.js';
 
 /**

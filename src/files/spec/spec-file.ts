@@ -1,11 +1,11 @@
-import type { Key } from '../../plan/key.js';
-import type { Problem } from '../../plan/problem.js';
-import { DEFAULT_RULES, RULE_NAMES, type Rules, SPEC_KEYS } from '../../plan/rules.js';
+import type { Key } from '../../model/keys.js';
+import type { Problem } from '../../model/refusal.js';
+import { DEFAULT_RULES, RULE_NAMES, type Rules, SPEC_KEYS } from '../../model/rules.js';
+import { ruleKey } from '../../model/spellings.js';
+import { type PlacedProblem, toProblems } from '../../model/text/lines.js';
 import { decodeControlFile, openControlText } from '../control-text.js';
-import { keyWarnings, nearMiss, readersOf, reject, sameKeyTwice } from '../field-readers.js';
-import { parseBlock } from '../front-matter-block.js';
-import { type PlacedProblem, toProblems } from '../lines.js';
-import { ruleKey } from '../spellings.js';
+import { keyWarnings, nearMiss, readersOf, reject, sameKeyTwice } from '../front-matter/key-readers.js';
+import { parseBlock } from '../front-matter/read.js';
 import { isNull, pairsOf } from '../yaml/nodes.js';
 
 export const SPEC_FILE = 'SPEC.md';

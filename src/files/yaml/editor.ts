@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../plan/json.js';
-import { lineEndOf } from '../encoding.js';
-import { columnOf, lengthAt, lineEnd } from '../lines.js';
-import { rescueComments } from './comments.js';
-import { matchItems } from './match-items.js';
+import { addTo } from '../../model/collections.js';
+import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../model/json.js';
+import { lineEndOf } from '../../model/text/encoding.js';
+import { columnOf, lengthAt, lineEnd } from '../../model/text/lines.js';
 import {
   fromJson,
   inheritedPairs,
@@ -25,10 +24,10 @@ import {
   renderPair,
   type Style,
 } from './render.js';
-import { applySplices, type MemberChanges, type Splice, spliceBlock, spliceFlow } from './splices.js';
+import { applySplices, type MemberChanges, rescueComments, type Splice, spliceBlock, spliceFlow } from './splices.js';
 
 /** Where a value stands: after the colon or dash at `lead`, of a member that starts at `start`. */
-export type Slot = { node: YamlNode; start: number; lead: number; inFlow: boolean };
+type Slot = { node: YamlNode; start: number; lead: number; inFlow: boolean };
 
 /** New values by key; `undefined` removes the key. */
 export type KeyChanges = ReadonlyMap<string, Json | undefined>;
@@ -205,4 +204,39 @@ export class YamlEditor {
     const replacement = written.slice(0, firstBreak) + comment + written.slice(firstBreak);
     this.spliceOut({ start: lead, end: lineEnd(text, node.end), text: replacement }, [node]);
   }
+}
+
+type ItemChanges = {
+  removed: Set<number>;
+  replaced: Map<number, Json>;
+  /** By the index of the item that they follow; -1 is the front. */
+  inserted: Map<number, Json[]>;
+};
+
+/** Turns a list, given as the JSON of each item, into `values`, keeping the items that are still there in order. */
+function matchItems(keys: readonly string[], values: readonly Json[]): ItemChanges {
+  const changes: ItemChanges = { removed: new Set(), replaced: new Map(), inserted: new Map() };
+  const positions = new Map<string, number[]>();
+  for (let index = keys.length - 1; index >= 0; index--) addTo(positions, keys[index] as string, index);
+  let next = 0;
+  let pending: Json[] = [];
+  const settle = (kept: number): void => {
+    const overwritten = Math.min(pending.length, kept - next);
+    for (let index = next; index < kept; index++) {
+      if (index - next < overwritten) changes.replaced.set(index, pending[index - next] as Json);
+      else changes.removed.add(index);
+    }
+    if (pending.length > overwritten) changes.inserted.set(kept - 1, pending.slice(overwritten));
+    pending = [];
+    next = kept + 1;
+  };
+  for (const value of values) {
+    const candidates = positions.get(JSON.stringify(value)) ?? [];
+    let index = candidates.pop();
+    while (index !== undefined && index < next) index = candidates.pop();
+    if (index === undefined) pending.push(value);
+    else settle(index);
+  }
+  settle(keys.length);
+  return changes;
 }

@@ -1,5 +1,5 @@
 /** YAML errors, and plain advice for the usual typing mistakes. */
-import { lineEnd, lineStart, type PlacedProblem } from '../lines.js';
+import { lineEnd, lineStart, type PlacedProblem } from '../../model/text/lines.js';
 
 /** YAML that does not parse. */
 export class YamlFault extends Error {

@@ -1,6 +1,6 @@
 /** A YAML tree in which every node knows its offsets, so that it can be edited in place. */
 import { CORE_SCHEMA } from 'js-yaml';
-import { entriesOf, isJsonObject, type Json } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json } from '../../model/json.js';
 
 export type Span = { start: number; end: number };
 

@@ -6,12 +6,13 @@ import {
   type Event,
   getScalarValue,
   type MappingEvent,
+  parseEvents,
   type ScalarEvent,
   type SequenceEvent,
+  YAMLException,
 } from 'js-yaml';
-import { LIMITS } from '../../plan/limits.js';
-import { lengthAt, lineStart, skipComments } from '../lines.js';
-import { eventsOf, tooDeep } from './events.js';
+import { LIMITS } from '../../model/limits.js';
+import { lengthAt, lineStart, skipComments } from '../../model/text/lines.js';
 import { NO_BREAK_SPACE, YamlFault, YamlOverLimit } from './faults.js';
 import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
 
@@ -187,4 +188,28 @@ export function parseYaml(source: string, base: number, outside = NO_ANCHORS, de
   }
   const { defines, uses, expansion } = builder;
   return { root, defines: defines.size > 0 ? defines : NO_ANCHORS, uses: uses.size > 0 ? uses : NO_ANCHORS, expansion };
+}
+
+/** The parser holds every token at once, so a source with more of them than this would exhaust memory. */
+const MOST_TOKENS = 1_000_000;
+
+const tooDeep = (): Error => new YamlOverLimit(`is nested more than ${LIMITS.yamlDepth} levels deep`);
+
+/** js-yaml's events for lines that begin at `base` in their file. */
+function eventsOf(source: string, base: number): Event[] {
+  if (source.length > MOST_TOKENS) {
+    const token = /[,[{]|[:?-]\s/g;
+    for (let count = 0; token.test(source); count++) {
+      if (count > MOST_TOKENS) throw new YamlOverLimit('holds more than a million values in one place');
+    }
+  }
+  try {
+    return parseEvents(source, { maxDepth: 2 * LIMITS.yamlDepth });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    if (error.reason.includes('maxDepth')) throw tooDeep();
+    const fix = 'Check the indentation, colons, quotes and brackets here and on the line above.';
+    const offset = base + Math.min(error.mark?.position ?? 0, source.trimEnd().length);
+    throw new YamlFault(offset, `The YAML is broken (${error.reason}). ${fix}`);
+  }
 }

@@ -1,5 +1,5 @@
 import { DUMP_SCHEMA } from 'js-yaml';
-import { entriesOf, isJsonObject, type Json } from '../../plan/json.js';
+import { entriesOf, isJsonObject, type Json } from '../../model/json.js';
 import { resolve, type ScalarStyle, type YamlNode } from './nodes.js';
 
 export type Style = {

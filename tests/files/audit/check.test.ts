@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { checkRecords } from '../../../src/files/audit/check.js';
-import { renderRecords } from '../../../src/files/audit/render.js';
-import { readTrailers, sealTrailers } from '../../../src/files/audit/seal.js';
+import { checkRecords } from '../../../src/files/audit-log/check-seals.js';
+import { renderRecords } from '../../../src/files/audit-log/render-record.js';
+import { readTrailers, sealTrailers } from '../../../src/files/audit-log/trailers.js';
 import { add, decision, edit, entry, failure, idOf, read, textOf } from './samples.js';
 
 const END = '<!-- phaseline:end -->';

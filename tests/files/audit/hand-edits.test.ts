@@ -2,11 +2,11 @@
 
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { readArchive } from '../../../src/files/audit/archive.js';
-import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
-import { digestOf } from '../../../src/files/audit/record.js';
-import { mergeLogs } from '../../../src/files/merge/log.js';
-import { Unreadable } from '../../../src/plan/problem.js';
+import { readArchive } from '../../../src/files/audit-log/archive.js';
+import { appendRecords, readLog } from '../../../src/files/audit-log/log-file.js';
+import { digestOf } from '../../../src/files/audit-log/seal-record.js';
+import { mergeLogs } from '../../../src/files/merge/audit-log.js';
+import { Unreadable } from '../../../src/model/refusal.js';
 import { add, decision, entry, failure, many, read, textOf } from './samples.js';
 
 const TYPED = [

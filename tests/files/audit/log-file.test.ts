@@ -1,11 +1,10 @@
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { readArchive } from '../../../src/files/audit/archive.js';
-import { AUDIT_DIR, appendRecords, readLog } from '../../../src/files/audit/log-file.js';
-import { digestOf } from '../../../src/files/audit/record.js';
-import { convert } from '../../../src/files/convert.js';
-import { encodeText } from '../../../src/files/encoding.js';
-import { Unreadable } from '../../../src/plan/problem.js';
+import { readArchive } from '../../../src/files/audit-log/archive.js';
+import { AUDIT_DIR, appendRecords, readLog } from '../../../src/files/audit-log/log-file.js';
+import { digestOf } from '../../../src/files/audit-log/seal-record.js';
+import { Unreadable } from '../../../src/model/refusal.js';
+import { convert, encodeText } from '../../../src/model/text/encoding.js';
 import { add, decision, edit, entry, failure, idOf, idsOf, many, read, textOf } from './samples.js';
 
 const BEGIN = '<!-- phaseline:begin -->';

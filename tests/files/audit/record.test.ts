@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { digestOf, settleRecord } from '../../../src/files/audit/record.js';
-import { renderRecords } from '../../../src/files/audit/render.js';
+import { renderRecords } from '../../../src/files/audit-log/render-record.js';
+import { digestOf, settleRecord } from '../../../src/files/audit-log/seal-record.js';
 import { decision, entry, failure } from './samples.js';
 
 const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(n));

@@ -4,9 +4,9 @@ import fc from 'fast-check';
 import { format } from 'prettier';
 import { parsers } from 'prettier/plugins/markdown';
 import { describe, expect, it } from 'vitest';
-import { readArchive } from '../../../src/files/audit/archive.js';
-import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
-import { digestOf, settleRecord } from '../../../src/files/audit/record.js';
+import { readArchive } from '../../../src/files/audit-log/archive.js';
+import { appendRecords, readLog } from '../../../src/files/audit-log/log-file.js';
+import { digestOf, settleRecord } from '../../../src/files/audit-log/seal-record.js';
 import { add, decision, entry, failure, read, textOf } from './samples.js';
 
 const PIECES = [

@@ -1,4 +1,4 @@
-import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
+import { appendRecords, readLog } from '../../../src/files/audit-log/log-file.js';
 
 export const idOf = (n) => `a${String(n).padStart(11, '0')}`;
 const dateOf = (n) => new Date(Date.UTC(2026, 2, 1, 9, 0, n)).toISOString().replace('.000', '');

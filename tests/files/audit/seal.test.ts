@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
-import { digestOf } from '../../../src/files/audit/record.js';
+import { digestOf } from '../../../src/files/audit-log/seal-record.js';
 import {
   attemptTrailers,
   defuseTrailers,
   quoteForCommit,
   readTrailers,
   sealTrailers,
-} from '../../../src/files/audit/seal.js';
+} from '../../../src/files/audit-log/trailers.js';
 import { add, decision, edit, entry, idOf } from './samples.js';
 
 const trailersByGit = (message) =>

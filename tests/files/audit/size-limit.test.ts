@@ -1,8 +1,8 @@
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import { readArchive } from '../../../src/files/audit/archive.js';
-import { appendRecords } from '../../../src/files/audit/log-file.js';
-import { mergeLogs } from '../../../src/files/merge/log.js';
+import { readArchive } from '../../../src/files/audit-log/archive.js';
+import { appendRecords } from '../../../src/files/audit-log/log-file.js';
+import { mergeLogs } from '../../../src/files/merge/audit-log.js';
 import { readSpec } from '../../../src/files/spec/spec-file.js';
 import { add, decision, edit, entry, failure, idOf, idsOf, many, read, textOf } from './samples.js';
 

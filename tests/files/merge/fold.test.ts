@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { foldPlan } from '../../../src/files/merge/fold.js';
-import { changesOfPlan } from '../../../src/files/merge/plan-changes.js';
-import { readRecordFile, recordFileName, renderRecordFile } from '../../../src/files/merge/record-file.js';
 import { readPlan } from '../../../src/files/plan/plan-file.js';
+import { foldPlan } from '../../../src/files/record-files/fold.js';
+import { changesOfPlan } from '../../../src/files/record-files/plan-changes.js';
+import { readRecordFile, recordFileName, renderRecordFile } from '../../../src/files/record-files/record-file.js';
 
 const planWith = (a = '', body = '') =>
   readPlan(

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readArchive } from '../../../src/files/audit/archive.js';
-import { appendRecords, readLog } from '../../../src/files/audit/log-file.js';
-import { mergeLogs } from '../../../src/files/merge/log.js';
+import { readArchive } from '../../../src/files/audit-log/archive.js';
+import { appendRecords, readLog } from '../../../src/files/audit-log/log-file.js';
+import { mergeLogs } from '../../../src/files/merge/audit-log.js';
 import { add, decision, edit, entry, failure, idOf, idsOf, many, read, textOf } from '../audit/samples.js';
 
 const END = '<!-- phaseline:end -->';

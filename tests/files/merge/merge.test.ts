@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { mergeSpecs } from '../../../src/files/merge/document.js';
 import { mergePlans } from '../../../src/files/merge/plan.js';
-import { mergeSpecs } from '../../../src/files/merge/spec.js';
 import { mergeText } from '../../../src/files/merge/text.js';
 import { editPlan } from '../../../src/files/plan/edit.js';
 import { readPlan } from '../../../src/files/plan/plan-file.js';

@@ -2,11 +2,11 @@
 import fc from 'fast-check';
 import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { encodeText } from '../../../src/files/encoding.js';
-import { setFrontMatterValues } from '../../../src/files/front-matter.js';
-import { readFrontMatter } from '../../../src/files/front-matter-block.js';
+import { setFrontMatterValues } from '../../../src/files/front-matter/edit.js';
+import { readFrontMatter } from '../../../src/files/front-matter/read.js';
 import { editPlan } from '../../../src/files/plan/edit.js';
 import { readPlan } from '../../../src/files/plan/plan-file.js';
+import { encodeText } from '../../../src/model/text/encoding.js';
 import { add, remove, set } from '../plan-text.js';
 
 const runs = { seed: Number(process.env.PROPERTY_SEED ?? 6), numRuns: Number(process.env.PROPERTY_RUNS ?? 250) };

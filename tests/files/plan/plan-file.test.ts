@@ -1,13 +1,13 @@
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
-import { encodeText } from '../../../src/files/encoding.js';
+import { planFrontMatter } from '../../../src/files/front-matter/json-schemas.js';
 import { editPlan } from '../../../src/files/plan/edit.js';
 import { readPlan } from '../../../src/files/plan/plan-file.js';
-import { planFrontMatter } from '../../../src/files/schemas.js';
-import { normaliseStatus, phaseKeyName } from '../../../src/files/spellings.js';
-import { fieldsOf, PHASE_KEY_NAMES } from '../../../src/plan/phase.js';
-import { Unreadable } from '../../../src/plan/problem.js';
+import { fieldsOf, PHASE_KEY_NAMES } from '../../../src/model/phase.js';
+import { Unreadable } from '../../../src/model/refusal.js';
+import { normaliseStatus, phaseKeyName } from '../../../src/model/spellings.js';
+import { encodeText } from '../../../src/model/text/encoding.js';
 import { fenced, planOf, read, set, thrown } from '../plan-text.js';
 
 const CLEAN = `---

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
-import { specFrontMatter } from '../../../src/files/schemas.js';
+import { specFrontMatter } from '../../../src/files/front-matter/json-schemas.js';
 import { readSpec } from '../../../src/files/spec/spec-file.js';
-import { Unreadable } from '../../../src/plan/problem.js';
-import { DEFAULT_RULES, RULE_NAMES } from '../../../src/plan/rules.js';
+import { Unreadable } from '../../../src/model/refusal.js';
+import { DEFAULT_RULES, RULE_NAMES } from '../../../src/model/rules.js';
 import { fenced } from '../plan-text.js';
 
 const specOf = (yaml) => readSpec(Buffer.from(fenced(yaml)));

@@ -1,0 +1,257 @@
+/** Notices what changed in the control files outside phaseline: hand edits, and what Git took back. */
+
+import { rmSync } from 'node:fs';
+import { readArchive } from '../files/audit-log/archive.js';
+import { textOfParts } from '../files/audit-log/log-parts.js';
+import { renderRecords } from '../files/audit-log/render-record.js';
+import type { AuditRecord } from '../model/audit/record.js';
+import { type HandEdit, type PlanChange, planEdits, removalsIn, ruleEdits } from '../model/loosening.js';
+import { some } from '../model/names.js';
+import { fieldsOf, type Plan } from '../model/phase.js';
+import { DEFAULT_RULES } from '../model/rules.js';
+import { encodeText } from '../model/text/encoding.js';
+import { sameBytes, writeAtomically } from '../platform/disk/disk.js';
+import { fileAt, mergeBase, touchedSince } from '../platform/git/commits.js';
+import { baseOf } from './base-branch.js';
+import { committedDocument, holdLoosenings } from './held-changes.js';
+import { gitPathOf, type Project } from './project.js';
+import { asMerged } from './record-files.js';
+import { unarchived } from './store/archives.js';
+import {
+  CONTROL_KINDS,
+  type ControlKind,
+  type Documents,
+  FILE_NAMES,
+  type FilesOnDisk,
+  goodCopy,
+  isValid,
+} from './store/control-files.js';
+import { inForce } from './store/files-in-force.js';
+import type { StoreName } from './store/local-store.js';
+import {
+  heldOn,
+  type LastComparison,
+  type LocalState,
+  lastComparison,
+  runningAttempts,
+  withComparison,
+} from './store/state.js';
+
+/** What edits to the plan are judged by. */
+type Judged = Omit<PlanChange, 'before' | 'now'>;
+
+/** Whether the log has the edit already, or a decision on its phase that may have made it. */
+function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
+  if (record.type !== 'decision' || record.phase !== phase) return false;
+  return record.via === 'hand' ? record.note === note : phase !== undefined;
+}
+
+/**
+ * What the files loosen of a commit's, for when no good copy can tell: at a clone's first call, or after a pull. Only
+ * the `documents` given are compared; the log says what has been accounted for since that commit.
+ */
+async function looserThanCommitted(
+  project: Project,
+  commit: string,
+  { spec, plan, log }: Documents,
+  judged: Judged,
+): Promise<HandEdit[]> {
+  const committed = <K extends ControlKind>(kind: K) => committedDocument(project, commit, kind);
+  const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
+  const edits = [
+    ...(spec && oldSpec ? ruleEdits(oldSpec.rules, spec.rules) : []),
+    ...(plan && oldPlan && oldPlan !== plan ? planEdits({ ...judged, before: oldPlan, now: plan }) : []),
+  ].filter(({ warn }) => warn);
+  if (edits.length === 0 || !log) return edits;
+  const old = new Set((await committed('log'))?.records.map(({ id }) => id));
+  const since = log.records.filter(({ id }) => !old.has(id));
+  return edits.filter((edit) => !since.some((record) => explains(record, edit)));
+}
+
+/** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */
+async function editsWithoutGoodCopy(
+  project: Project,
+  { good, documents }: FilesOnDisk,
+  state: LocalState,
+  head: string | undefined,
+  judged: Judged,
+): Promise<HandEdit[]> {
+  const { checkout } = project;
+  const spec = !good.spec && documents.spec && isValid(documents.spec) ? documents.spec : undefined;
+  const plan = !good.plan && documents.plan && isValid(documents.plan) ? documents.plan : undefined;
+  if (!head || !(spec || plan)) return [];
+  const tip = (await checkout.tipOf(await baseOf(project, { rules: judged.rules, state }))) ?? head;
+  const commit = tip === head ? head : await mergeBase(checkout, tip, head).catch(() => head);
+  return looserThanCommitted(project, commit, { spec, plan, log: documents.log }, judged);
+}
+
+/** Whether the files differ from what phaseline last saw of them. */
+export function differsFromGoodCopies({ documents, good, found }: FilesOnDisk): boolean {
+  return CONTROL_KINDS.some((kind) => {
+    const document = documents[kind];
+    if (!found[kind]) return good[kind] !== undefined;
+    return document !== undefined && isValid(document) && !sameBytes(document.bytes, good[kind]?.bytes);
+  });
+}
+
+/** Where `restore` finds the copies from before Git put the files back. */
+export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): StoreName {
+  return goodCopy(key, 'plan', `.lost-${name}`);
+}
+
+/** The good copy, in base64, of the archive that grew last. */
+export const grownArchive = ({ store }: Project, key: string) => store.text(goodCopy(key, 'log', '.grown'));
+
+function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>): string[] {
+  const text = (plan: Plan, id: string): string => {
+    const phase = plan.byId.get(id);
+    return JSON.stringify(phase && fieldsOf(running.has(id) ? { ...phase, status: 'in_progress' } : phase));
+  };
+  return before.phases
+    .filter((old) => old !== now.byId.get(old.id) && text(before, old.id) !== text(now, old.id))
+    .map(({ id }) => id);
+}
+
+/** How many records are gone since the good copy, and a log that holds them. */
+function lostRecords(
+  project: Project,
+  { good, documents }: FilesOnDisk,
+  key: string,
+): { count: number; bytes: Buffer } | undefined {
+  if (!good.log || !documents.log || good.log === documents.log) return undefined;
+  const kept = new Set(documents.log.records.map(({ id }) => id));
+  const gone = (records: readonly AuditRecord[]) =>
+    unarchived(
+      project.layout,
+      records.filter(({ id }) => !kept.has(id)),
+    );
+  const count = gone(good.log.records).length;
+  if (count === 0) return undefined;
+  const grown = grownArchive(project, key).read();
+  const moved = grown ? gone(readArchive('', Buffer.from(grown, 'base64'))) : [];
+  if (moved.length === 0) return { count, bytes: good.log.bytes };
+  // Records outside the log's section are read as its oldest, which these are.
+  const { layout } = good.log;
+  const text = textOfParts({ ...layout, after: `${layout.after}\n\n${renderRecords(moved)}` });
+  return { count: count + moved.length, bytes: encodeText(text, layout.encoding) };
+}
+
+/** A missing file is restored, unless a person's commit removed it; one that we never saw may still be in Git. */
+async function settleMissing(
+  project: Project,
+  reading: FilesOnDisk,
+  state: LocalState,
+  copies: LastComparison,
+  head: string | undefined,
+): Promise<void> {
+  const branch = await project.checkout.branch();
+  const isOnPhaseBranch = runningAttempts(state).some((attempt) => attempt.branch === branch);
+  for (const kind of CONTROL_KINDS) {
+    if (reading.found[kind] || !head) continue;
+    const path = gitPathOf(project, kind);
+    if (reading.good[kind] && copies.head && (await touchedSince(project.checkout, copies.head, head, path))) {
+      if (isOnPhaseBranch || (await fileAt(project.checkout, head, path))) continue;
+      rmSync(project.files.goodPath(copies.key, kind), { force: true });
+      reading.documents[kind] = undefined;
+      reading.broken[kind] = undefined;
+    } else if (!copies.head && kind !== 'plan' && !reading.good[kind] && reading.found.plan) {
+      const committed = project.files.tryParse(kind, await fileAt(project.checkout, head, path));
+      if (!committed) continue;
+      Object.assign(reading.documents, { [kind]: committed });
+      reading.broken[kind] = `${FILE_NAMES[kind]} was deleted.`;
+    }
+  }
+}
+
+/** What one comparison of the files with their good copies works from. Both sides are as in force. */
+interface Comparison {
+  key: string;
+  head: string | undefined;
+  /** HEAD at the last comparison. */
+  lastHead: string | undefined;
+  good: Documents;
+  documents: Documents;
+  /** PLAN.md as it is on disk. */
+  planBytes: Buffer | undefined;
+  judged: Judged;
+}
+
+/** The hand edits to the plan, and what is missing from it if Git put it back. That is kept for `restore`. */
+async function comparePlans(
+  project: Project,
+  comparison: Comparison,
+): Promise<{ edits: HandEdit[]; missing?: string }> {
+  const { key, head, lastHead, good, documents, planBytes, judged } = comparison;
+  const [before, now] = [good.plan, documents.plan];
+  if (!before || !now || !isValid(now) || before === now) return { edits: [] };
+  const differing = differingPhases(before, now, judged.running);
+  const typed = (): HandEdit[] => planEdits({ ...judged, before, now });
+  if (!head || differing.length === 0) return { edits: typed() };
+  const path = gitPathOf(project, 'plan');
+  if (await touchedSince(project.checkout, lastHead ?? head, head, path)) {
+    // A pull brings another clone's changes together with that clone's own log of them.
+    const isPulled = documents.log?.records.at(-1)?.id !== good.log?.records.at(-1)?.id;
+    return {
+      edits: isPulled ? await looserThanCommitted(project, head, { ...documents, spec: undefined }, judged) : typed(),
+    };
+  }
+  if (!sameBytes(await fileAt(project.checkout, head, path), planBytes)) return { edits: typed() };
+  writeAtomically(project.store.path(lostCopy(key, 'plan')), before.bytes);
+  writeAtomically(project.store.path(lostCopy(key, 'plan-after')), now.bytes);
+  return { edits: typed(), missing: `changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md` };
+}
+
+/**
+ * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
+ * renews the good copies. The caller holds the lock.
+ */
+export async function noticeHandEdits(
+  project: Project,
+  reading: FilesOnDisk,
+  known: LocalState,
+  key: string,
+): Promise<LocalState> {
+  const head = await project.checkout.resolve('HEAD');
+  const copies = lastComparison(known, key);
+  await settleMissing(project, reading, known, copies, head);
+  const seen = await asMerged(project, reading, known);
+  const { state, lines } = await holdLoosenings(project, seen, known, key);
+  const held = heldOn(state, key);
+  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, held)];
+  const judged: Judged = {
+    rules: documents.spec?.rules ?? DEFAULT_RULES,
+    running: new Set(runningAttempts(state).map((attempt) => attempt.phase.id)),
+    removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]),
+  };
+
+  const ofSpec =
+    good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, judged.rules) : [];
+  const ofNewFiles = await editsWithoutGoodCopy(
+    project,
+    { ...reading, documents: inForce(reading.documents, held) },
+    state,
+    head,
+    judged,
+  );
+  const planBytes = reading.documents.plan?.bytes;
+  const ofPlan = await comparePlans(project, { key, head, lastHead: copies.head, good, documents, planBytes, judged });
+  const edits = [...ofSpec, ...lines, ...ofNewFiles, ...ofPlan.edits];
+
+  const lost = lostRecords(project, seen, key);
+  if (lost) writeAtomically(project.store.path(lostCopy(key, 'log')), lost.bytes);
+  const missing = [ofPlan.missing, lost && `${lost.count} of the records in AGENTS.md`].filter(Boolean).join(', and ');
+  const put_back = missing
+    ? `State went missing, as after git checkout, stash, reset or rebase: ${missing}. To bring it back, run: phaseline restore`
+    : copies.put_back;
+
+  // A crash before the good copies are renewed makes us see the same edits again.
+  const seenNow = new Set(edits.map((edit) => JSON.stringify(edit)));
+  const hand_edits = [...copies.hand_edits.filter((edit) => !seenNow.has(JSON.stringify(edit))), ...edits];
+  project.state.write(withComparison(state, { key, head, hand_edits, put_back }));
+  project.files.saveGood(key, reading.good, reading.documents);
+  for (const kind of CONTROL_KINDS) {
+    const document = reading.documents[kind];
+    if (!document || isValid(document)) Object.assign(reading.good, { [kind]: document });
+  }
+  return project.state.read();
+}

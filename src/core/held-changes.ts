@@ -1,0 +1,304 @@
+/** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `inForce` gives the files that count meanwhile. */
+
+import type { PlanDocument } from '../files/plan/plan-file.js';
+import { foldPlan } from '../files/record-files/fold.js';
+import { isSameOwner } from '../model/audit/lineage.js';
+import type { AuditRecord } from '../model/audit/record.js';
+import {
+  afterCommits,
+  describeHeld,
+  type HeldChange,
+  isRemoval,
+  isSameChange,
+  isSameKey,
+  isTypedIn,
+  isUntouched,
+  planLoosenings,
+  type RulesAndPlan,
+  ruleLoosenings,
+} from '../model/held-changes.js';
+import { CHANGED, type HandEdit, removalNote } from '../model/loosening.js';
+import { some } from '../model/names.js';
+import type { Phase, PlanEdit } from '../model/phase.js';
+import { ACCEPT_HINT } from '../model/readiness.js';
+import { Refusal } from '../model/refusal.js';
+import { DEFAULT_RULES } from '../model/rules.js';
+import { fileAt } from '../platform/git/commits.js';
+import { isAlive } from '../platform/live-processes.js';
+import { gitPathOf, type Project } from './project.js';
+import { recordFilesAt } from './record-files.js';
+import { ownedRecords } from './store/archives.js';
+import { type ControlKind, type Documents, type FilesOnDisk, isValid } from './store/control-files.js';
+import { frontOf, inForce, rulesInForce } from './store/files-in-force.js';
+import {
+  attemptInRoot,
+  attemptOf,
+  type HeldOnBranch,
+  heldOn,
+  type LocalState,
+  lastComparison,
+  runningAttempts,
+  type Withdrawn,
+  withHeld,
+  withWithdrawn,
+} from './store/state.js';
+
+const WAITS = '; this waits for a person';
+export const ACCEPTED = 'loosening approved';
+
+export function isAgentAtWork(state: LocalState): boolean {
+  return runningAttempts(state).length > 0 || state.just_ended === true || (state.runs ?? []).some(isAlive);
+}
+
+/** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
+async function acceptedCommit({ checkout }: Project, state: LocalState, key: string): Promise<string | undefined> {
+  return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
+}
+
+/** Whether what is held must be worked out again, although the files are as they were. */
+export async function isHeldInDoubt(
+  project: Project,
+  reading: FilesOnDisk,
+  state: LocalState,
+  key: string,
+): Promise<boolean> {
+  const held = heldOn(state, key);
+  if (state.just_ended) return true;
+  return held ? held.at !== (await acceptedCommit(project, state, key)) : heldInLog(reading, state, key).length > 0;
+}
+
+const termsOf = ({ spec, plan }: Documents): RulesAndPlan => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
+
+/** A commit's version of a file, if it has a valid one. */
+export async function committedDocument<K extends ControlKind>(project: Project, commit: string, kind: K) {
+  const document = project.files.tryParse(kind, await fileAt(project.checkout, commit, gitPathOf(project, kind)));
+  return document && isValid(document) ? document : undefined;
+}
+
+async function documentsAt(project: Project, commit: string): Promise<Documents> {
+  const [spec, plan, merged] = await Promise.all([
+    committedDocument(project, commit, 'spec'),
+    committedDocument(project, commit, 'plan'),
+    recordFilesAt(project, commit),
+  ]);
+  return { spec, plan: plan && foldPlan(plan, merged).plan };
+}
+
+/** Drops or updates the held changes whose keys the commits from `from` to `to` have set. */
+export async function followCommits(
+  project: Project,
+  held: HeldOnBranch,
+  from: string,
+  to: string,
+): Promise<HeldOnBranch> {
+  if (from === to) return held;
+  const [old, now] = await Promise.all([documentsAt(project, from), documentsAt(project, to)]);
+  const front = now.spec && frontOf(now.spec) !== frontOf(old.spec) ? frontOf(now.spec) : held.front;
+  return { ...held, front, changes: afterCommits(held.changes, termsOf(old), termsOf(now)) };
+}
+
+/** The loosenings from `before` to `now`, of which `keep` picks those that count. */
+function loosenings(
+  project: Project,
+  state: LocalState,
+  { before, now }: { before: Documents; now: Documents },
+  earlier: readonly HeldChange[],
+  keep: (change: HeldChange) => boolean,
+): HeldChange[] {
+  const ofRules = now.spec ? ruleLoosenings(termsOf(before).rules, now.spec.rules).filter(keep) : [];
+  if (!before.plan || !now.plan) return ofRules;
+  const hasLanded = (id: string): boolean => {
+    for (const { record, owner } of ownedRecords(project.layout, before))
+      if (record.type === 'attempt' && isSameOwner(owner, { id })) return record.outcome === 'completed';
+    return false;
+  };
+  const ofPlan = planLoosenings(
+    {
+      before: before.plan,
+      now: now.plan,
+      rules: rulesInForce(termsOf(now).rules, ofRules),
+      hasLanded,
+      isHeld: (phase, key) => earlier.some((change) => isSameKey(change, { phase, key })),
+    },
+    state.removed,
+  );
+  // `corrections` already undoes these, since a phase with a branch has its status from the local state.
+  const isCorrected = (change: HeldChange): boolean => {
+    const stage = attemptOf(state, change.phase ?? '')?.stage;
+    if (stage === 'running') return isRemoval(change) || change.key === 'status';
+    return stage === 'parked' && change.typed.status === 'completed';
+  };
+  return [...ofRules, ...ofPlan.filter((change) => !isCorrected(change) && keep(change))];
+}
+
+const isAmong = (changes: readonly HeldChange[]) => (change: HeldChange) =>
+  changes.some((other) => isSameKey(other, change));
+
+function linesOf({ phase, notes }: HeldChange): HandEdit[] {
+  return notes.map((note) => ({ phase, action: CHANGED, note: `${phase ? '' : 'SPEC.md: '}${note}${WAITS}` }));
+}
+
+/**
+ * Where the local state knows nothing of the branch, the log stands in for it: gives the lines that say what was held
+ * since a person last approved.
+ */
+function heldInLog({ documents }: FilesOnDisk, state: LocalState, key: string): AuditRecord[] {
+  const records = lastComparison(state, key).head ? [] : (documents.log?.records ?? []);
+  const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
+  return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
+}
+
+/** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
+async function lastInForce(project: Project, state: LocalState, key: string, good: Documents, commit?: string) {
+  if (lastComparison(state, key).head) return inForce(good, heldOn(state, key));
+  // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
+  const base = runningAttempts(state)[0]?.base ?? (state.just_ended ? state.copies.at(-1)?.key : undefined);
+  if (base !== undefined && base !== key) return inForce(project.files.read(base).good, heldOn(state, base));
+  return commit ? documentsAt(project, commit) : good;
+}
+
+/** Phases with gates of their own that are removed while an agent is at work, in case they come back without them. */
+function removedSince(state: LocalState, before: Documents, now: PlanDocument | undefined): Phase[] {
+  const gone = (before.plan?.phases ?? []).filter(
+    (phase) => now && !now.byId.has(phase.id) && removalNote(termsOf(before).rules, phase),
+  );
+  return [...(state.removed ?? []).filter(({ id }) => !now?.byId.has(id)), ...gone];
+}
+
+/** Those of a branch's changes whose key no commit has set, from their last comparison up to the commit `at`. */
+async function uncommitted(project: Project, list: Withdrawn | undefined, at?: string): Promise<readonly HeldChange[]> {
+  if (!list?.at || !at || list.at === at || list.changes.length === 0) return list?.changes ?? [];
+  const [from, to] = await Promise.all([documentsAt(project, list.at), documentsAt(project, at)]);
+  return list.changes.filter((change) => isUntouched(change, termsOf(from), termsOf(to)));
+}
+
+/** The lists without the changes that `isOver` picks. A list that is left empty goes too. */
+function withoutChanges<List extends Withdrawn>(
+  lists: readonly List[] | undefined,
+  isOver: (change: HeldChange) => boolean,
+): List[] | undefined {
+  const left = (lists ?? [])
+    .map((list) => ({ ...list, changes: list.changes.filter((change) => !isOver(change)) }))
+    .filter(({ changes }) => changes.length > 0);
+  return left.length > 0 ? left : undefined;
+}
+
+/** The state once a person has decided on what a branch holds. An approval counts wherever the same change is held. */
+export function afterDecision(state: LocalState, { key, changes }: HeldOnBranch, approved: boolean): LocalState {
+  const { held } = withHeld(state, key, undefined);
+  return {
+    ...state,
+    held: withoutChanges(held, (change) => approved && changes.some((other) => isSameChange(other, change))),
+    withdrawn: withoutChanges(state.withdrawn, isAmong(changes)),
+  };
+}
+
+/**
+ * Takes in the files as they are now. While an agent is at work, each loosening is held; one that is held already stays
+ * so until it is taken back or committed. Git carries a working file to another branch and through a stash, so one that
+ * is held elsewhere, or was withdrawn, is held too. Gives the new state, and the lines for the log.
+ */
+export async function holdLoosenings(
+  project: Project,
+  reading: FilesOnDisk,
+  earlierState: LocalState,
+  key: string,
+): Promise<{ state: LocalState; lines: HandEdit[] }> {
+  const { good, documents } = reading;
+  const isAtWork = isAgentAtWork(earlierState);
+  const state = { ...earlierState, just_ended: undefined };
+  const [known, logged] = [heldOn(state, key), heldInLog(reading, state, key)];
+  if (!state.held && !state.withdrawn && !isAtWork && logged.length === 0)
+    return { state: { ...state, removed: undefined }, lines: [] };
+  const at = await acceptedCommit(project, state, key);
+  const before = { ...(await lastInForce(project, earlierState, key, good, at)), log: documents.log };
+  const now = {
+    spec: documents.spec && !isValid(documents.spec) ? good.spec : documents.spec,
+    plan: documents.plan && !isValid(documents.plan) ? good.plan : documents.plan,
+  };
+  const earlier = known?.changes ?? [];
+  const isLogged = (change: HeldChange): boolean =>
+    linesOf(change).some(({ phase, note }) =>
+      logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
+    );
+
+  // Which loosenings wait: all while an agent is at work, and otherwise those that nobody has decided on.
+  const withdrawn = await uncommitted(
+    project,
+    state.withdrawn?.find((list) => list.key === key),
+    at,
+  );
+  const elsewhere = [...(state.held ?? []), ...(state.withdrawn ?? [])].filter((list) => list.key !== key);
+  const undecided = [...withdrawn, ...elsewhere.flatMap(({ changes }) => changes)];
+  const carried = undecided.filter((change) => isTypedIn(termsOf(now), change));
+  const isWaiting = (change: HeldChange): boolean =>
+    isAtWork || isAmong(earlier)(change) || isLogged(change) || undecided.some((other) => isSameChange(other, change));
+  const waiting = [...earlier, ...carried];
+  const changes = loosenings(project, state, { before, now }, waiting, isWaiting);
+  // A phase that no commit has comes along with its change, and there is no earlier version here to compare it with.
+  for (const change of carried)
+    if (change.phase !== undefined && !before.plan?.byId.has(change.phase) && !isAmong(changes)(change))
+      changes.push(change);
+
+  // A commit on the base that sets the same key accepts the change.
+  let held: HeldOnBranch = { key, at, front: frontOf(before.spec), changes };
+  const from = known?.at ?? attemptInRoot(state)?.controls_from;
+  const since = from || lastComparison(state, key).head;
+  if (changes.length > 0 && at && since && at !== since) {
+    held = await followCommits(project, held, since, at);
+    const accepted = { ...inForce(now, held), log: documents.log };
+    held = { ...held, changes: loosenings(project, state, { before: accepted, now }, waiting, isAmong(held.changes)) };
+  }
+
+  // What has left the files without a decision is remembered, in case it comes back.
+  const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
+  const removed = isAtWork ? removedSince(state, before, inForce(now, held).plan) : [];
+  const isGone = (change: HeldChange): boolean => !held.changes.some((other) => isSameChange(other, change));
+  const justGone = await uncommitted(project, { key, at: known?.at, changes: earlier.filter(isGone) }, at);
+  const noted = withWithdrawn(state, { key, at, changes: [...withdrawn.filter(isGone), ...justGone] });
+  return {
+    state: { ...withHeld(noted, key, held), removed: removed.length > 0 ? removed : undefined },
+    lines: held.changes
+      .filter((change) => !isLogged(change))
+      .flatMap(linesOf)
+      .filter((line) => !told.has(JSON.stringify(line))),
+  };
+}
+
+/** What every reply says while something is held. */
+export function heldWarning(held: HeldOnBranch | undefined): string[] {
+  if (!held) return [];
+  const what = some(describeHeld(held.changes), 5, '; ');
+  return [`Loosened while an agent was at work, and so without effect: ${what}. ${ACCEPT_HINT}`];
+}
+
+/**
+ * A call works from the values in force, so what it writes to a held key settles that key. Gives the edits to make, and
+ * what is still held after them.
+ */
+export function settleByEdits(
+  held: HeldOnBranch,
+  edits: readonly PlanEdit[],
+): { held: HeldOnBranch; edits: PlanEdit[] } {
+  let { changes } = held;
+  const whole = edits.map((edit): PlanEdit => {
+    const id = edit.op === 'add' ? edit.phase.id : edit.id;
+    const isNamed = ({ phase, kept }: HeldChange): boolean =>
+      phase === id || (Array.isArray(kept.depends_on) && kept.depends_on.includes(id));
+    const isLeaving = edit.op === 'remove' || edit.op === 'rename' || (edit.op === 'set' && 'id' in edit.fields);
+    const inTheWay = changes.filter((change) =>
+      isLeaving ? isNamed(change) : isRemoval(change) && change.phase === id,
+    );
+    if (inTheWay.length > 0) {
+      const message = `A change that concerns phase "${id}" waits for a person: ${some(describeHeld(inTheWay), 3, '; ')}.`;
+      throw new Refusal('APPROVAL_REQUIRED', message, ACCEPT_HINT, { phase_id: id });
+    }
+    if (edit.op !== 'set') return edit;
+    const settled = changes.filter(
+      ({ phase, kept }) => phase === id && Object.keys(kept).some((key) => key in edit.fields),
+    );
+    changes = changes.filter((change) => !settled.includes(change));
+    return { ...edit, fields: Object.assign({}, ...settled.map(({ kept }) => kept), edit.fields) };
+  });
+  return { held: changes.length === held.changes.length ? held : { ...held, changes }, edits: whole };
+}

@@ -1,0 +1,73 @@
+// checkpoint, rewind and revert.
+
+import { checkpoint } from '../../../features/history/checkpoint.js';
+import { type Revert, revertPhase } from '../../../features/history/revert-phase.js';
+import { type Rewind, rewind } from '../../../features/history/rewind.js';
+import { some } from '../../../model/names.js';
+import { commandFor } from '../../../model/shell-words.js';
+import type { CliCommand } from '../command.js';
+import { oneLine } from '../terminal/output.js';
+
+export function addCommands(program: CliCommand): void {
+  program
+    .add('checkpoint <label>', 'Name this point so that rewind can return to it, and leave a hand-over note.')
+    .option('--capsule <text>', 'a note for whoever goes on from here')
+    .option('--phase <id>', 'keep the note with this phase')
+    .option('--model <name>', 'the model that did the work')
+    .option('--tokens <count>', 'tokens used since the last checkpoint')
+    .examples('checkpoint before-api --capsule "Schema is done; try REST first."')
+    .does((cli, label) => {
+      const { phase: phase_id, ...flags } = cli.flags;
+      return cli.run(checkpoint, { label, phase_id, ...flags }, (made) =>
+        oneLine(`Checkpoint ${made.turn}. To return here: ${commandFor('rewind', made.label)}`),
+      );
+    });
+  program
+    .add('rewind <to>', 'Take plan and code to a turn or checkpoint, by a new commit. Nothing is lost.')
+    .option('--dry-run', 'only say what would change')
+    .examples('rewind before-api --dry-run')
+    .does((cli, to) => cli.run(rewind, { to, ...cli.flags }, renderRewind));
+  program
+    .add('revert <id>', 'Undo one landed phase by a new commit, through the checks. Later work stays.')
+    .option('--with-dependents', 'also undo the completed phases that depend on it')
+    .option('--dry-run', 'only say what would change, and run no check')
+    .examples('revert api --dry-run', 'revert schema --with-dependents')
+    .does((cli, phase_id) => cli.run(revertPhase, { phase_id, ...cli.flags }, renderRevert));
+}
+
+function passedLines({ checks = [] }: Revert | Rewind): string[] {
+  return checks.map(({ command }) => `  Passed   ${oneLine(command)}`);
+}
+
+function renderRewind(reply: Rewind): string {
+  const { label, to, undone, redone, changed, added, removed, files, kept, commit, dry_run, next } = reply;
+  const target = oneLine(`"${label}" (${to})`);
+  if (reply.already) return `Already at ${target}.`;
+  const reset = changed.filter((id) => !undone.includes(id) && !redone.includes(id));
+  const lists = { Undone: undone, Redone: redone, Reset: reset, Added: added, Removed: removed, Files: files };
+  const made = next
+    ? `Checked the rewind to ${target}.`
+    : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`;
+  const foreseen = `A rewind to ${target} would work${files.length > 0 ? ', if the checks pass' : ''}.`;
+  return [
+    dry_run ? foreseen : made,
+    ...Object.entries(lists).flatMap(([name, items]) =>
+      items.length > 0 ? [`  ${name.padEnd(9)}${oneLine(some(items, dry_run ? 200 : 20))}`] : [],
+    ),
+    ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
+    ...passedLines(reply),
+    dry_run ? 'Nothing was changed.' : oneLine(next ?? `To take it back: phaseline rewind ${reply.previous_head}`),
+  ].join('\n');
+}
+
+function renderRevert(reply: Revert): string {
+  const { phase_id, reverted, files, commit, dry_run, already, next } = reply;
+  if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
+  const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
+  return [
+    oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
+    ...(files.length > 0 ? [`  Files    ${oneLine(some(files, dry_run ? 200 : 20))}`] : []),
+    ...passedLines(reply),
+    oneLine(next ?? 'Nothing was changed, and no check was run.'),
+  ].join('\n');
+}

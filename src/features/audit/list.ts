@@ -1,0 +1,149 @@
+// `audit`: lists the audit log and its archives, with filters.
+
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { phaseId, text } from '../../core/arguments.js';
+import { baseOf } from '../../core/base-branch.js';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import { archivedRecords, archiveNames, ownedRecords } from '../../core/store/archives.js';
+import type { Documents } from '../../core/store/control-files.js';
+import type { Layout } from '../../core/store/layout.js';
+import { load, readProject, requirePlan } from '../../core/view.js';
+import { countAll } from '../../files/audit-log/archive.js';
+import { AUDIT_DIR, type LogDocument } from '../../files/audit-log/log-file.js';
+import { linksIn } from '../../files/audit-log/section.js';
+import { archivingIn, type OwnedRecord, renameIn } from '../../model/audit/lineage.js';
+import type { AuditRecord } from '../../model/audit/record.js';
+import { readPeriod } from '../../model/period.js';
+import { Refusal } from '../../model/refusal.js';
+import type { Rules } from '../../model/rules.js';
+import { didYouMean } from '../../model/spellings.js';
+import { BaseHistory } from '../../work/ledger/base-history.js';
+import { Ledger } from '../../work/ledger/ledger.js';
+import { defineOperation } from '../define-operation.js';
+import { touchTest } from './path-filter.js';
+
+/** The control files for reading the log, which an invalid plan does not prevent. */
+async function openLog(project: Project, call: Call): Promise<Documents> {
+  const { reading, merged } = await load(project, call);
+  const { documents, broken } = reading;
+  if (!documents.log && !documents.plan && !broken.plan) requirePlan(project, documents);
+  if (broken.log) call.warn(`${broken.log}${documents.log ? ' Its last good copy was read.' : ''}`);
+  for (const warning of merged.warnings) call.warn(warning);
+  return documents;
+}
+
+/** By an archive's path and size. */
+const counts = new Map<string, number>();
+
+function recordsIn(layout: Layout, name: string): number {
+  const path = join(layout.root, AUDIT_DIR, name);
+  const key = `${path} ${statSync(path, { throwIfNoEntry: false })?.size}`;
+  const count = counts.get(key) ?? archivedRecords(layout, name).length;
+  counts.set(key, count);
+  return count;
+}
+
+/** A warning if the archives hold less than AGENTS.md says. It names only the latest; `thorough` counts them all. */
+function missingArchives(layout: Layout, log: LogDocument | undefined, thorough: boolean): string | undefined {
+  const { names, totals } = linksIn(log?.layout.blocks ?? []);
+  const present = archiveNames(layout);
+  const gone = names.map((name) => name.replace(/#\d+$/, '')).filter((name) => !present.includes(name));
+  const hint = 'so this log is incomplete. Restore it from Git; phaseline audit verify says more.';
+  if (gone[0]) return `The archive ${AUDIT_DIR}/${gone[0]} is missing, ${hint}`;
+  const lacking = thorough ? present.reduce((left, name) => left - recordsIn(layout, name), countAll(totals)) : 0;
+  return lacking > 0 ? `${AUDIT_DIR} lacks ${lacking} of the records that AGENTS.md counts, ${hint}` : undefined;
+}
+
+/** A record is written before its pull request is merged, so only the history can tell its `merged_as`. */
+async function withMergedAs(
+  project: Project,
+  rules: Rules | undefined,
+  records: AuditRecord[],
+): Promise<AuditRecord[]> {
+  if (!rules?.remote) return records;
+  const tip = await project.checkout.tipOf(await baseOf(project, { rules, state: project.state.read() }));
+  if (!tip) return records;
+  const pullRequests = await new BaseHistory(project, tip).pullRequests();
+  return records.map((record) => {
+    const merged = record.type === 'attempt' && !record.merged_as && pullRequests.get(record.id);
+    return merged && !merged.isRoot ? { ...record, merged_as: merged.commit } : record;
+  });
+}
+
+export type AuditList = {
+  /** Oldest first. */
+  records: AuditRecord[];
+  /** Set when `limit` left older records out. */
+  more?: true;
+};
+
+function actorOf(record: AuditRecord): string | undefined {
+  return record.type === 'attempt' ? record.executor : record.by;
+}
+
+/** By the id that its phase has now, in the plan or in an archive, or by the one that it had then. */
+function isAbout({ record, owner }: OwnedRecord, id: string): boolean {
+  return [owner?.id, record.phase, renameIn(record)?.from, ...(archivingIn(record)?.ids ?? [])].includes(id);
+}
+
+export const listAudit = defineOperation({
+  name: 'audit',
+  description: 'List the attempts and decisions in the audit log and its archives.',
+  readOnly: true,
+  input: z.strictObject({
+    phase: phaseId.optional(),
+    executor: text.optional().describe('Who made the attempt or the decision'),
+    since: text.optional().describe('A date, a time, or an age such as 7d'),
+    until: text.optional(),
+    path: text.optional().describe('Only attempts that changed this file or folder'),
+    limit: z.int().min(1).optional().describe('Only the newest so many'),
+  }),
+  whole: () => true,
+  async run({ phase, executor, since, until, path, limit }, project, call): Promise<AuditList> {
+    const isInPeriod = readPeriod(since, until);
+    const { log, plan, spec } = await openLog(project, call);
+    const missing = missingArchives(project.layout, log, limit === undefined);
+    if (missing) call.warn(missing);
+    const touches = path === undefined ? undefined : touchTest(project, call, log, path);
+    const wanted = executor?.trim().toLowerCase();
+    const found: AuditRecord[] = [];
+    const oldestFirst = () => withMergedAs(project, spec?.rules, found.reverse());
+    const seen = new Set<string>();
+    for (const owned of ownedRecords(project.layout, { plan, log })) {
+      const { record } = owned;
+      if (phase !== undefined && !isAbout(owned, phase)) continue;
+      if (wanted !== undefined && actorOf(record)?.toLowerCase() !== wanted) continue;
+      if (!isInPeriod(record.date)) continue;
+      // Two clones may each have archived the same record.
+      const content = JSON.stringify(record);
+      if (seen.has(content) || (touches && !(await touches(record)))) continue;
+      if (found.length === limit) return { records: await oldestFirst(), more: true };
+      seen.add(content);
+      found.push(record);
+    }
+    if (found.length === 0 && phase !== undefined && plan && !plan.byId.has(phase))
+      call.warn(`There is no phase "${phase}" in the plan.${didYouMean(phase, plan.byId.keys())}`);
+    return { records: await oldestFirst() };
+  },
+});
+
+export const boardAudit = defineOperation({
+  name: 'audit',
+  description: 'The audit log, and which of its landings were undone.',
+  readOnly: true,
+  input: listAudit.input,
+  whole: () => true,
+  async run(input, project, call) {
+    const list = await listAudit.run(input, project, call);
+    // The log can be read while the plan is invalid, which the board reports.
+    const view = await readProject(project, call).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    const missing = view && missingArchives(project.layout, view.log, true);
+    if (missing) call.warn(missing);
+    return { ...list, undone: view ? [...(await Ledger.of(project, view).undone())] : [] };
+  },
+});

@@ -1,0 +1,132 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { text } from '../../core/arguments.js';
+import { realPath } from '../../core/store/layout.js';
+import { transact } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import type { Channel, PhaseFields, Plan } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import { defineOperation } from '../define-operation.js';
+import { appendPhases } from '../plans/add-phases.js';
+import { readIfPlanned } from '../reviews/sessions/find.js';
+import type { Reconciled } from './draft/draft.js';
+import { isFile, isFolder, textIn, withEncoding } from './draft/input-files.js';
+import { isBeads } from './formats/beads.js';
+import { READ_BY, type ReadBy } from './formats/markdown.js';
+import { findProjectSessions, findSessions, reconcileSessions } from './formats/oboe.js';
+import { NoPlan, type PlannerFormat, type PlannerOptions, readPlanner } from './read-plan.js';
+import { reconcile } from './reconcile.js';
+
+/** What was read from a path. `against` compares it with the plan that is to get it. */
+type ImportSource = { format: PlannerFormat | 'oboe'; against(plan: Plan): Reconciled };
+
+function readAs(path: string, options: PlannerOptions, more: string[]): ImportSource & { otherWay?: ReadBy } {
+  const { format, source, otherWay, phases, notes } = readPlanner(path, options);
+  return {
+    format,
+    otherWay,
+    against(plan) {
+      const reconciled = reconcile(plan, phases, source, ...(format === 'kiro' ? ['tasks'] : []));
+      return { ...reconciled, notes: [...notes, ...reconciled.notes, ...more] };
+    },
+  };
+}
+
+/** A file that was imported in one way is read in that way again, or its work would be in the plan twice. */
+function plannerSource(path: string, options: PlannerOptions, more: string[] = []): ImportSource {
+  const usual = readAs(path, options, more);
+  const { otherWay: by } = usual;
+  if (options.by || !by) return usual;
+  const other = readAs(path, { ...options, by }, [
+    ...more,
+    `The file was read --by ${by}, as the plan has it already.`,
+  ]);
+  const isMostlyThere = ({ add, present }: Reconciled): boolean => present.length >= add.length;
+  return {
+    format: usual.format,
+    against(plan) {
+      const reconciled = usual.against(plan);
+      const before = isMostlyThere(reconciled) ? reconciled : other.against(plan);
+      return isMostlyThere(before) ? before : reconciled;
+    },
+  };
+}
+
+function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSource {
+  let sessions = isFile(path) && isBeads(path, textIn(path)) ? [] : findSessions(path);
+  if (sessions.length === 0) {
+    sessions = isFolder(path) ? findProjectSessions(path) : [];
+    const [first] = sessions;
+    if (!first) return plannerSource(path, options);
+    try {
+      return plannerSource(path, options, [`Oboe's sessions, such as ${first.file}, need their own import.`]);
+    } catch (error) {
+      if (!(error instanceof NoPlan)) throw error;
+    }
+  }
+  if (options.tag !== undefined)
+    throw new Refusal('INVALID_ARGUMENT', `${path} holds Oboe sessions, which have no tags.`, 'Leave out --tag.');
+  if (options.by) throw new Refusal('INVALID_ARGUMENT', `${path} holds Oboe sessions.`, 'Leave out --by.');
+  const marked = (phase: PhaseFields): PhaseFields =>
+    options.parallel && !phase.kind ? { ...phase, parallel: true } : phase;
+  return {
+    format: 'oboe',
+    against(plan) {
+      const reconciled = reconcileSessions(plan, sessions, via);
+      return { ...reconciled, add: reconciled.add.map(marked) };
+    },
+  };
+}
+
+function reportOf({ format }: ImportSource, { add, present, notes }: Reconciled, dry_run: boolean) {
+  return {
+    format,
+    dry_run,
+    /** The ids that were added, or that would be. */
+    added: add.map(({ id }) => id),
+    total_added: add.length,
+    /** How many were in the plan already. */
+    present: present.length,
+    /** What was repaired or could not be carried over. */
+    notes,
+    phases: add.map(({ id, name, status = 'pending' }) => ({ id, name, status: String(status) })),
+  };
+}
+
+function addFrom(tx: Transaction, source: ImportSource) {
+  const reconciled = source.against(tx.plan);
+  const { add } = reconciled;
+  const grown = new Set(add.map(({ parent }) => String(parent)).filter((id) => tx.plan.byId.has(id)));
+  appendPhases(tx, add);
+  for (const id of grown) tx.followSession(id);
+  const approvals = add.filter((phase) => phase.approval_status === 'approved').length;
+  const note = `${add.length} phases from ${source.format}${approvals > 0 ? `, ${approvals} of them approved` : ''}`;
+  if (add.length > 0) tx.decide({ action: 'imported', note });
+  if (approvals > 0 && !tx.call.isPerson && tx.rules.require_approval)
+    tx.warnings.push("An agent imported these approvals, so they do not open the gate; that is a person's to do.");
+  return reportOf(source, reconciled, false);
+}
+
+export const importPlan = defineOperation({
+  name: 'import',
+  description: "Add another tool's plan, or Oboe's sessions, to PLAN.md. Importing again adds only what is new.",
+  idempotent: true,
+  input: z.strictObject({
+    path: text.describe('A file or folder; relative to the working directory'),
+    dry_run: z.boolean().optional(),
+    parallel: z.boolean().optional(),
+    tag: z.string().optional(),
+    by: z.enum(READ_BY).optional().describe('What a phase is in a Markdown file'),
+    encoding: z.string().optional().describe('Of files that are not Unicode, such as windows-1251'),
+  }),
+  whole: () => true,
+  async run({ path, dry_run, encoding, ...options }, project, call) {
+    const isOwnPlan = realPath(resolve(path)) === realPath(project.files.pathOf('plan'));
+    const source = withEncoding(encoding, () => sourceAt(path, { ...options, isOwnPlan }, call.caller.via));
+    if (dry_run) {
+      const view = await readIfPlanned(project, call);
+      return reportOf(source, source.against(view?.plan ?? { phases: [], byId: new Map() }), true);
+    }
+    return transact(project, call, async (tx) => addFrom(tx, source), { create: true });
+  },
+});

@@ -1,0 +1,192 @@
+/** Finds the phases that a plan in prose names in its headings, its summary list and its tables. */
+
+import { wordsOf } from '../draft/text.js';
+import type { Outline, OutlineEntry } from './outline.js';
+import { type PhaseRow, phaseRowsOf } from './phase-tables.js';
+import { labelOf, namesPhase, type PhaseTitle, phaseTitleOf } from './phase-titles.js';
+
+/** A phase of a prose plan, with each place that speaks of it: its heading, its line in a summary, its rows. */
+export type ProsePhase = PhaseTitle & { heading?: OutlineEntry; item?: OutlineEntry; rows: PhaseRow[] };
+
+/** The entries that an entry is under, innermost first. */
+export function ancestorsOf(entry: OutlineEntry): OutlineEntry[] {
+  return entry.up ? [entry.up, ...ancestorsOf(entry.up)] : [];
+}
+
+/** superpowers lists the files of each task. */
+export function isSuperpowers({ lines }: Outline): boolean {
+  return lines.some(
+    ({ text, owner, hidden }) =>
+      !hidden &&
+      owner?.kind === 'heading' &&
+      /^\*\*Files:?\*\*/.test(text) &&
+      phaseTitleOf(owner.text)?.word === 'task',
+  );
+}
+
+const CRITERIA = /^(success|(success |acceptance |exit )?criteria|success metrics)\W*$/i;
+
+function headedPhases(outline: Outline): ProsePhase[] {
+  const labels = new Set<string>();
+  const phases = new Map<OutlineEntry, ProsePhase>();
+  const unit = isSuperpowers(outline) ? 'task' : 'phase';
+  const hasBoxes = outline.entries.some(({ mark }) => mark);
+  for (const heading of outline.entries) {
+    const title = heading.kind === 'heading' && phaseTitleOf(heading.text);
+    if (!title || (unit === 'task' && !/task|phase/.test(title.word) && hasBoxes)) continue;
+    // "Phase 1 verified" under "Phase 1" is a part of it.
+    const repeats = ancestorsOf(heading).some(
+      (up) => phases.get(up)?.word === title.word && phases.get(up)?.key === title.key,
+    );
+    const isCriteria = labels.has(labelOf(title)) && CRITERIA.test(title.name);
+    if (!repeats && !isCriteria) phases.set(heading, { ...title, heading, rows: [] });
+    labels.add(labelOf(title));
+  }
+  // Without checkboxes, the inner headings are the subtasks.
+  if (!hasBoxes) return [...phases.values()];
+
+  const [title] = outline.entries;
+  const isTitle = title?.depth === 1 && outline.entries.every((entry) => entry === title || entry.up);
+  if (isTitle && phases.size > 1) phases.delete(title);
+  for (const [heading, { word }] of phases) {
+    // A milestone that holds phases only groups them.
+    if (word === unit) for (const up of ancestorsOf(heading)) if (phases.get(up)?.word !== unit) phases.delete(up);
+  }
+  return [...phases].flatMap(([heading, phase]) => (ancestorsOf(heading).some((up) => phases.has(up)) ? [] : phase));
+}
+
+/** Beside a table of phases, a lone "Week 0" is a remark, and a lone "Phase 2" over 2.1 and 2.2 is their title. */
+function tableWins([lone, ...others]: ProsePhase[], rows: PhaseRow[]): boolean {
+  if (!lone || others.length > 0 || rows.length < 2) return false;
+  const isPart = ({ key }: PhaseRow): boolean => key.startsWith(lone.key) && /^\D/.test(key.slice(lone.key.length));
+  return rows.every(isPart) || (lone.word !== 'phase' && rows.every(({ word }) => word !== lone.word));
+}
+
+function inOrder(a: ProsePhase, b: ProsePhase): number {
+  return a.key.localeCompare(b.key, 'en', { numeric: true });
+}
+
+/** `passedOver` are rows of a table of phases that are about something other than the headings. */
+type ProsePhases = { phases: ProsePhase[]; passedOver: PhaseRow[] };
+
+/** "Phase 1: Schema" in a checklist names a phase, and "Phase 1 tests pass" is a criterion. */
+function summaryTitleOf({ kind, mark, text }: OutlineEntry): PhaseTitle | undefined {
+  const title = kind === 'item' && mark ? phaseTitleOf(text) : undefined;
+  const label = text.slice(0, text.length - (title?.name.length ?? 0));
+  return title?.name === '' || /\w\**( ?[:：]| [–—-])/.test(label) ? title : undefined;
+}
+
+/** The phases that a file names in headings, in a summary list or in a table: each once. */
+export function prosePhasesOf(outline: Outline): ProsePhases {
+  const [headed, rows] = [headedPhases(outline), phaseRowsOf(outline)];
+  const phases = tableWins(headed, rows) ? [] : headed;
+  const headings = new Set(phases.map(({ heading }) => heading));
+  const isInside = (entry?: OutlineEntry): boolean =>
+    !!entry && [entry, ...ancestorsOf(entry)].some((up) => headings.has(up));
+  const outer = phases.filter(({ heading }) => !isInside(heading?.up));
+  const words = new Set(outer.map(({ word }) => word));
+  const byLabel = new Map<string, ProsePhase[]>();
+  for (const phase of outer) if (!byLabel.get(labelOf(phase))?.push(phase)) byLabel.set(labelOf(phase), [phase]);
+  const phaseFor = ({ word, number, key, name }: PhaseTitle): ProsePhase | undefined => {
+    const phase = { word, number, key, name, rows: [] };
+    if (!byLabel.has(labelOf(phase))) {
+      byLabel.set(labelOf(phase), [phase]);
+      phases.push(phase);
+    }
+    const [only, ...others] = byLabel.get(labelOf(phase)) ?? [];
+    return others.length === 0 ? only : undefined;
+  };
+
+  for (const item of outline.entries) {
+    const title = summaryTitleOf(item);
+    if (!title || isInside(item) || !(words.size === 0 ? title.word === 'phase' : words.has(title.word))) continue;
+    const phase = phaseFor(title);
+    // "Phase 3: HDR" is not the heading "Phase 3: Audio".
+    const [own, other] = [wordsOf(phase?.name ?? ''), wordsOf(title.name)];
+    if (phase && (own.length === 0 || other.length === 0 || other.some((one) => own.includes(one))))
+      phase.item ??= item;
+  }
+
+  const byName = new Map(outer.map((phase) => [wordsOf(phase.name).join(' '), phase]));
+  const groups = new Set(
+    outline.entries.flatMap(({ kind, text }) => (kind === 'heading' && phaseTitleOf(text)) || []).map(labelOf),
+  );
+  const passedOver: PhaseRow[] = [];
+  for (const row of rows) {
+    const isKnown = byLabel.has(labelOf(row));
+    if (!isKnown && (groups.has(labelOf(row)) || isInside(outline.lines[row.line - 1]?.owner))) continue;
+    const isOwn = isKnown || words.size === 0 || (words.has(row.word) && /^\d[\d.]*$/.test(row.key));
+    const phase = isOwn ? phaseFor(row) : byName.get(wordsOf(row.name).join(' '));
+    (phase?.rows ?? passedOver).push(row);
+  }
+  const isMixed = phases.some(({ heading }) => !heading) && phases.some(({ heading, item }) => heading ?? item);
+  return { phases: isMixed && byLabel.size === phases.length ? phases.sort(inOrder) : phases, passedOver };
+}
+
+/** The phases of which reading the checkboxes would leave nothing. */
+export function phasesWithoutCheckboxes(phases: ProsePhase[], { entries }: Outline): ProsePhase[] {
+  const holders = new Set(entries.flatMap((entry) => (entry.mark ? [entry, ...ancestorsOf(entry)] : [])));
+  const listed = new Set([...holders].map(({ text }) => phaseTitleOf(text)?.key));
+  return phases.filter(({ heading, key }) => (heading ? !holders.has(heading) : !listed.has(key)));
+}
+
+/** What stands under a phase's heading: its checkboxes, and what its fields say, as typed. `unclear` may be dependencies. */
+export type HeadingFields = { boxes: OutlineEntry[]; status: string[]; dependsOn: string[]; unclear: string[] };
+
+const STATUS = /^[^\p{L}\p{N}]*status[*_]*(?::|$)(.*)/iu;
+const DEPENDS =
+  /^[^\p{L}\p{N}]*(?:depends(?: on)?|dependenc(?:y|ies)(?: on \w+ phases)?|prerequisites?|requires|blocked by)[*_]*(?::|$|(?<=depends on)(?=\W+phases? \d))(.*)/iu;
+/** In a list of dependencies, "Phase 4 needs this" and "Unlocks Phase 4" point the other way. */
+const OTHER_WAY = /^[^–—:-]*\b(depends?|needs?|builds?|rel(y|ies)|will|uses?|waits?|requires)\b|\bthis\b/i;
+
+/** A label with nothing after it is followed by its values: a list or a paragraph. */
+function valuesAfter({ lines }: Outline, label: number): string[] {
+  const values: string[] = [];
+  for (let at = label + 1; at < lines.length; at++) {
+    const { text, owner, starts, hidden } = lines[at] as Outline['lines'][number];
+    const isBlank = text.trim() === '';
+    const isSibling = starts && lines[label]?.owner?.kind === 'item' && owner?.up === lines[label]?.owner?.up;
+    if (hidden || isSibling || (starts && owner?.kind === 'heading') || /^\*\*[^*]+(:\*\*|\*\*:)/.test(text)) break;
+    if (isBlank && values.length > 0) break;
+    if (!isBlank) values.push(text.replace(/^\s*(?:[-*+]|\d+[.)]) +(?:\[.\] +)?/, ''));
+  }
+  return values;
+}
+
+/** Such a list also has packages and accounts, so only a line that starts with a phase counts. */
+function readDependencies(values: string[], { dependsOn, unclear }: HeadingFields): void {
+  for (const value of values) {
+    const stated = DEPENDS.exec(value)?.[1] ?? /^\W*(?:requires|needs|after) (.*)/i.exec(value)?.[1] ?? value;
+    const isPhase = /^\W*\w+[ #-]*\d/.test(stated) && namesPhase(stated.slice(0, 20));
+    if (isPhase && !OTHER_WAY.test(stated.replace(/\(.*?\)/g, ''))) dependsOn.push(stated);
+    else if (namesPhase(value) || /^\W*all (previous|prior|earlier)/i.test(value)) unclear.push(value);
+  }
+}
+
+/** The fields of each phase that has a heading. One may be a line, a label above a list, or a heading of its own. */
+export function headingFieldsOf(phases: ProsePhase[], outline: Outline): Map<OutlineEntry | undefined, HeadingFields> {
+  const fields = new Map<OutlineEntry | undefined, HeadingFields>();
+  for (const { heading } of phases)
+    if (heading) fields.set(heading, { boxes: [], status: [], dependsOn: [], unclear: [] });
+  for (const box of outline.entries) if (box.mark) for (const up of ancestorsOf(box)) fields.get(up)?.boxes.push(box);
+  for (const [index, { text, owner, hidden, starts }] of outline.lines.entries()) {
+    const own = hidden ? undefined : fields.get(starts ? owner?.up : owner);
+    if (!own) continue;
+    const [status, depends] = [STATUS, DEPENDS].map((label) => label.exec(text.trimEnd())?.[1]);
+    const isEmpty = (value: string): boolean => /^[\s*_]*$/.test(value);
+    if (status !== undefined)
+      own.status.push(...(isEmpty(status) ? valuesAfter(outline, index).slice(0, 1) : [status]));
+    if (depends === undefined) continue;
+    if (isEmpty(depends)) readDependencies(valuesAfter(outline, index), own);
+    else own.dependsOn.push(depends);
+  }
+  // A section on the plan's order has lines such as "Phase 2 depends on Phase 1".
+  for (const { kind, text } of outline.entries) {
+    const title = kind === 'item' ? phaseTitleOf(text) : undefined;
+    const stated = /^depends on(.*)/i.exec(title?.name ?? '')?.[1];
+    if (!title || !stated) continue;
+    const [only, ...others] = phases.filter((phase) => labelOf(phase) === labelOf(title));
+    if (others.length === 0) fields.get(only?.heading)?.dependsOn.push(stated);
+  }
+  return fields;
+}

@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import { phaseId } from '../../core/arguments.js';
+import type { Call } from '../../core/call.js';
+import { runOrJoin } from '../../core/long-work.js';
+import { runHooks } from '../../core/operation.js';
+import type { Project } from '../../core/project.js';
+import { type Attempt, attemptOf } from '../../core/store/state.js';
+import { transact } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import { readProject } from '../../core/view.js';
+import { advice, CALL, RESUME, START_RESUMING } from '../../model/advice.js';
+import type { Phase } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import { choosePhase } from '../../work/attempt/choose-phase.js';
+import type { StartRequest, TakenOverWork } from '../../work/attempt/coordinator.js';
+import { workSoFar } from '../../work/attempt/handover.js';
+import { requireNotTakenOver } from '../../work/attempt/running.js';
+import { returnToBase } from '../../work/workspace/base-elsewhere.js';
+import { bringSecretsBack } from '../../work/workspace/saving/park.js';
+import { workspaceFor } from '../../work/workspace/select.js';
+import { prepareWorktree } from '../../work/workspace/warm/warm-worktree.js';
+import { defineOperation } from '../define-operation.js';
+import { withGatePrompt } from '../reviews/ask-at-gate.js';
+import { installMergeDriver } from '../team/merge-driver.js';
+import { coordinatorOf, modeOf } from '../team/mode.js';
+import { beginAttempt, reenterAttempt, undoStart } from './begin-attempt.js';
+import { describeStart, type Started } from './describe-start.js';
+
+const input = z.strictObject({
+  phase_id: phaseId.optional().describe('Leave out to claim the best available phase'),
+  executor_name: z.string().optional().describe('Who does the work, for the audit log'),
+  resume: z.boolean().optional().describe('Re-enter or take over a running phase'),
+});
+
+/** `before` is the phase as it was, and `hadWork` says whether its branch may hold earlier work. */
+type Opened = { reply: Started; attempt: Attempt; before: Phase; hadWork: boolean };
+
+/** The transaction of a start. `named` is the executor, if the caller gave one. */
+async function open(
+  tx: Transaction,
+  request: StartRequest,
+  named: string | undefined,
+  handover?: TakenOverWork,
+): Promise<Opened> {
+  const { phase_id, executor, resume } = request;
+  const before = phase_id === undefined ? await choosePhase(tx.project, tx.call, tx, resume) : tx.phase(phase_id);
+  const known = attemptOf(tx.state, before.id);
+  if (known?.stage === 'running' && !resume) {
+    const message = `Phase "${before.id}" is already running: ${known.executor} has it, last active ${known.active_at}.`;
+    throw new Refusal(
+      'ALREADY_RUNNING',
+      message,
+      advice`Take another phase, or ${RESUME} if it is yours or was abandoned.`,
+    );
+  }
+  const adopting = handover?.head !== undefined || resume;
+  const begun =
+    known?.stage === 'running'
+      ? await reenterAttempt(tx, known, named)
+      : await beginAttempt(tx, before, executor, adopting);
+  const attempt = { ...begun, by_run: tx.call.caller.isRun, ...(handover && { team: {} }) };
+  if (handover?.from)
+    tx.decide({ action: 'taken over', phase: before.id, by: attempt.executor, note: `from ${handover.from}` });
+  const hadWork = known !== undefined || adopting;
+  return { reply: await describeStart(tx, attempt, hadWork), attempt, before, hadWork };
+}
+
+/** Sets the new worktree up, or takes the start back. */
+async function prepare(project: Project, call: Call, { attempt, before, hadWork }: Opened): Promise<void> {
+  const { state, rules } = await readProject(project, call);
+  try {
+    if (attemptOf(state, before.id)?.prepared === false)
+      await prepareWorktree(workspaceFor(project, attempt), call, rules);
+  } catch (error) {
+    await undoStart(project, call, attempt, before, hadWork);
+    throw error;
+  }
+}
+
+/** Runs the post-checkout hook and `setup`, which may outlast the client's time-out. */
+function finishPreparing(project: Project, call: Call, opened: Opened): Promise<Started> {
+  const { reply, attempt } = opened;
+  const { id, prepared } = attempt;
+  return runOrJoin<Started>(project, call, {
+    key: `setup ${id}`,
+    async run(own) {
+      const hooks = call.lateHooks.splice(0);
+      if (prepared && hooks.length === 0) return reply;
+      try {
+        await project.withPhaseLock(own, reply.phase_id, async () => {
+          await runHooks(project, own, hooks);
+          if (!prepared) await prepare(project, own, opened);
+        });
+      } catch (error) {
+        // Only now, since catching up with the others may need another phase's lock.
+        await (await coordinatorOf(project, own)).shareOutcome();
+        throw error;
+      }
+      return reply;
+    },
+    meanwhile() {
+      const what = prepared ? 'The post-checkout hook' : 'setup';
+      const next = call.word(
+        advice`${what} is still running. ${CALL} ${START_RESUMING} for this phase to wait for it.`,
+      );
+      return { ...reply, setup: 'running', next };
+    },
+  });
+}
+
+async function start(
+  { phase_id, executor_name, resume = false }: z.output<typeof input>,
+  project: Project,
+  call: Call,
+): Promise<Started> {
+  const named = executor_name?.trim() || undefined;
+  const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', resume };
+  await returnToBase(project, call);
+  const view = await readProject(project, call);
+  const { coordinator } = await modeOf(project, call, view);
+  // Feature branches each add to the plan and the log, and meet in a person's own rebase or merge.
+  if (view.rules.base_branch === 'HEAD') await project.withLock(call, () => installMergeDriver(project));
+  if (phase_id !== undefined) requireNotTakenOver(attemptOf(project.state.read(), phase_id));
+  let opened!: Opened;
+  const reply = await coordinator.claim(request, (id, handover) =>
+    transact(project, call, async (tx) => {
+      opened = await open(tx, { ...request, phase_id: id }, named, handover);
+      return opened.reply;
+    }),
+  );
+  return finishPreparing(project, call, { ...opened, reply });
+}
+
+/** Only once the workspace is open again can it be asked what is in it. */
+async function withWorkSoFar(project: Project, call: Call, started: Started): Promise<Started> {
+  if (!started.resumed) return started;
+  const view = await readProject(project, call);
+  const attempt = attemptOf(view.state, started.phase_id);
+  if (attempt?.stage === 'running' && attempt.prepared) bringSecretsBack(workspaceFor(project, attempt), call);
+  return attempt ? { ...started, ...(await workSoFar(project, view, attempt)) } : started;
+}
+
+export const startPhase = defineOperation({
+  name: 'start_phase',
+  description:
+    'Begin a phase on its own branch. Returns its brief, earlier errors, and the workspace directory to work in.',
+  input,
+  rest: 'The whole brief is in PLAN.md, what it covers in SPEC.md, and the rest in get_phase of each phase.',
+  run: async (args, project, call) =>
+    withWorkSoFar(project, call, await withGatePrompt(project, call, () => start(args, project, call))),
+});

@@ -1,0 +1,186 @@
+import { z } from 'zod';
+import { phaseId } from '../../core/arguments.js';
+import { transact } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import { advice, toolNamed } from '../../model/advice.js';
+import { renameIn, splitNote } from '../../model/audit/lineage.js';
+import { freedSince, relink } from '../../model/dependencies.js';
+import { hasLapsed, isLocked } from '../../model/gates.js';
+import { removalNote } from '../../model/loosening.js';
+import { some } from '../../model/names.js';
+import { isFinished, isSession, type Phase } from '../../model/phase.js';
+import { type BriefedPlan, isItem, lockedRefusal } from '../../model/readiness.js';
+import { Refusal } from '../../model/refusal.js';
+import { commandFor } from '../../model/shell-words.js';
+import { renamePhase, requireNotRunning } from '../../work/attempt/rename-phase.js';
+import { unmergedBranch, warnOfFreed } from '../../work/attempt/status-change.js';
+import { saveComments } from '../../work/records/archived-phases.js';
+import { defineOperation } from '../define-operation.js';
+import { fetchClaimsForDecision } from '../team/mode.js';
+import { readParts, splitPhase } from './split-phase.js';
+
+const input = z.strictObject({
+  action: z.enum(['split', 'rename', 'move', 'remove']),
+  phase_id: phaseId,
+  // The schema names the usual form in short. A part may have more fields, or be an id alone.
+  into: z
+    .array(z.unknown().meta({ type: 'object', properties: { id: { type: 'string' }, name: { type: 'string' } } }))
+    .optional()
+    .describe('split: the parts, as in add_phases. One that keeps the id keeps the work'),
+  to: z.string().optional().describe('rename: the new id'),
+  before: z.string().optional().describe('move: an id; else last'),
+  reason: z.string().optional(),
+});
+
+export type Revision = {
+  action: z.output<typeof input>['action'];
+  /** After a rename, the new id. */
+  phase_id: string;
+  /** The id before a rename. */
+  from?: string;
+  /** The parts of a split. */
+  into?: string[];
+  /** The phase that comes next after a move, and the one that came next before the change; null at the end. */
+  before?: string | null;
+  was_before?: string | null;
+  /** The open phases that depended on it, and those of them that now wait for nothing. */
+  dependents?: string[];
+  freed?: string[];
+  already?: true;
+};
+
+/** The one argument that each action takes beside the id. */
+const ARGUMENTS = { split: 'into', rename: 'to', move: 'before' } as const;
+
+function requireArgumentsOfAction(given: z.output<typeof input>): void {
+  const { action, into = [], to } = given;
+  for (const [other, key] of Object.entries(ARGUMENTS)) {
+    if (other === action || !given[key]?.length) continue;
+    throw new Refusal('INVALID_ARGUMENT', `${key} goes with ${other}, not with ${action}.`, 'Leave it out.');
+  }
+  if (action === 'split' && into.length < 2)
+    throw new Refusal('INVALID_ARGUMENT', 'A split needs two parts or more.', 'List them in into, each with an id.');
+  if (action === 'rename' && !to) throw new Refusal('INVALID_ARGUMENT', 'A rename needs the new id.', 'Pass it as to.');
+}
+
+function idAfter({ plan }: Transaction, id: string): string | null {
+  return plan.phases[plan.phases.findIndex((phase) => phase.id === id) + 1]?.id ?? null;
+}
+
+function move(tx: Transaction, { id }: Phase, before: string | undefined, reason?: string): void {
+  if (before !== undefined) tx.phase(before);
+  if (before === id)
+    throw new Refusal('INVALID_ARGUMENT', `Phase "${id}" cannot go before itself.`, 'Name another phase.');
+  if (idAfter(tx, id) === (before ?? null)) return;
+  tx.edit([{ op: 'move', id, before }]);
+  const place = before === undefined ? 'to the end' : `before "${before}"`;
+  tx.decide({ action: 'moved', phase: id, note: reason ? `${place}: ${reason}` : place });
+}
+
+function warnOfLapsed(tx: Transaction, old: BriefedPlan, dependents: readonly string[]): void {
+  const lapsed = (plan: BriefedPlan, id: string): boolean =>
+    hasLapsed(plan.byId.get(id) as Phase, () => plan.brief(id));
+  const ids = dependents.filter((id) => lapsed(tx.plan, id) && !lapsed(old, id)).map((id) => `"${id}"`);
+  if (ids.length > 0) tx.warnings.push(`With other dependencies, these need a person's approval again: ${some(ids)}.`);
+}
+
+/** The reply to a call that is repeated, as after a crash: the plan is as it asks, and the log says why. */
+function alreadyDone({ plan, log }: Transaction, given: z.output<typeof input>): Revision | undefined {
+  const { action, phase_id, to = '' } = given;
+  const into = action === 'split' ? readParts(given.into ?? []).map(({ id }) => id) : undefined;
+  const successors = into ?? (action === 'rename' ? [to] : []);
+  if (!successors.every((id) => plan.byId.has(id)) || (plan.byId.has(phase_id) && !into?.includes(phase_id)))
+    return undefined;
+  const isLogged = log?.records.some((record) => {
+    if (action === 'rename') return renameIn(record)?.from === phase_id && record.phase === to;
+    if (record.type !== 'decision' || record.phase !== phase_id) return false;
+    return into
+      ? record.action === 'split' && record.note?.startsWith(splitNote(into))
+      : action === 'remove' && record.action === 'removed';
+  });
+  if (!isLogged) return undefined;
+  return { action, phase_id, into, ...(action === 'rename' && { phase_id: to, from: phase_id }), already: true };
+}
+
+async function revise(tx: Transaction, given: z.output<typeof input>): Promise<Revision> {
+  const { action, phase_id, into = [], to = '', before, reason } = given;
+  const { plan } = tx;
+  const phase = tx.phase(phase_id);
+  const reply = { action, phase_id, was_before: idAfter(tx, phase_id) };
+  if (action === 'move') {
+    move(tx, phase, before || undefined, reason);
+    return { ...reply, before: idAfter(tx, phase_id) };
+  }
+  if (isSession(phase) || isItem(plan, phase)) {
+    const message = `"${phase_id}" belongs to a review session, which goes by its ids.`;
+    throw new Refusal('INVALID_ARGUMENT', message, advice`Change or skip it with ${toolNamed('obo_*')}.`);
+  }
+  const dependents = plan.phases
+    .filter((other) => !isFinished(other) && other.depends_on.includes(phase_id))
+    .map(({ id }) => id);
+  if (tx.rules.remote) tx.warnings.push('Other clones hear of this at the next landing, or by: phaseline sync');
+  if (action === 'rename') {
+    await renamePhase(tx, phase, to, reason);
+    return { action, phase_id: to, from: phase_id, dependents };
+  }
+  const parts = action === 'split' ? await splitPhase(tx, phase, readParts(into), reason) : undefined;
+  if (!parts) await removePhase(tx, phase, reason);
+  warnOfLapsed(tx, plan, dependents);
+  return {
+    ...reply,
+    into: parts,
+    dependents,
+    freed: parts ? undefined : freedSince(plan, tx.plan).map(({ id }) => id),
+  };
+}
+
+export const revisePlan = defineOperation({
+  name: 'revise_plan',
+  description: 'Split, rename, move or remove a phase. Dependents follow; gates, checks and locks stay.',
+  destructive: true,
+  input,
+  async run(given, project, call): Promise<Revision> {
+    requireArgumentsOfAction(given);
+    if (given.action !== 'move') await fetchClaimsForDecision(project, call);
+    return transact(project, call, async (tx) => alreadyDone(tx, given) ?? revise(tx, given));
+  },
+});
+
+/** A new phase of the same id would come without the gates, the checks and the failures of this one. */
+function requireNoGatesLost(tx: Transaction, phase: Phase): void {
+  if (isLocked(phase, tx.rules)) throw lockedRefusal(phase);
+  // A scope is judged if the phase is added again.
+  const lost = removalNote({ ...tx.rules, scope: 'warn' }, phase);
+  if (!lost && !tx.state.owed.some((owed) => owed.phase === phase.id)) return;
+  const message = `Only a person may remove phase "${phase.id}": it would be ${lost ?? 'rid of checks that it still owes'}.`;
+  const hint = advice`Set it to skipped with ${toolNamed('update_phase')}, or ask the person to run: ${commandFor('remove', phase.id)}`;
+  throw new Refusal('INVALID_ARGUMENT', message, hint);
+}
+
+/** Takes a phase out of the list. What waited for it now waits for what it waited for. */
+async function removePhase(tx: Transaction, phase: Phase, reason?: string): Promise<void> {
+  const { id, depends_on, parent } = phase;
+  if (phase.status === 'completed') {
+    const hint = 'To clear finished phases from the plan, run: phaseline archive';
+    throw new Refusal('INVALID_TRANSITION', `Phase "${id}" is completed, and stays on record.`, hint);
+  }
+  requireNotRunning(tx, phase, 'removed');
+  const branch = await unmergedBranch(tx.project, tx, phase);
+  if (branch) {
+    const hint = advice`Set it to skipped with ${toolNamed('update_phase')}, which keeps the branch.`;
+    throw new Refusal('INVALID_TRANSITION', `Phase "${id}" has work on ${branch}, which is not merged.`, hint);
+  }
+  if (!tx.call.isPerson) requireNoGatesLost(tx, phase);
+  warnOfFreed(tx, phase, id, 'removing');
+  const before = tx.plan;
+  const links = relink(
+    before,
+    (other) => (other !== id ? undefined : phase.status === 'skipped' ? [] : depends_on),
+    (other) => (other === id ? [parent ?? []].flat() : undefined),
+  );
+  tx.edit([...links, { op: 'remove', id }]);
+  saveComments(tx, before.bytes);
+  tx.decide({ action: 'removed', phase: id, note: reason });
+  const lost = removalNote(tx.rules, phase);
+  if (lost) tx.decide({ action: 'checks changed', phase: id, note: lost });
+}

@@ -1,0 +1,139 @@
+// The `ask_person` operation: an agent's question, and the client's form that may answer it at once.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { phaseId, text } from '../../core/arguments.js';
+import type { Call } from '../../core/call.js';
+import { personOf } from '../../core/local-caller.js';
+import type { Project } from '../../core/project.js';
+import { shorten } from '../../core/reply-size.js';
+import { attemptOf } from '../../core/store/state.js';
+import { transact } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import { readProject } from '../../core/view.js';
+import { fitInLog } from '../../files/audit-log/quoting.js';
+import { cleanLine, settleNote } from '../../files/audit-log/seal-record.js';
+import {
+  ASKED,
+  ASKED_AND_BLOCKED,
+  answerCommand,
+  QUESTION_BYTES,
+  type Question,
+  questionNote,
+  stillOpen,
+} from '../../model/audit/questions.js';
+import { type Channel, isFinished } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import { maskSecrets } from '../../platform/secrets/mask.js';
+import { undeliveredAnswers, withNews } from '../../work/attempt/briefing.js';
+import { notify } from '../../work/attempt/notify.js';
+import { logAnswer, questionsOf } from '../../work/attempt/questions.js';
+import { decideStatus } from '../../work/attempt/status-change.js';
+import { defineOperation } from '../define-operation.js';
+import { coordinatorOf } from '../team/mode.js';
+
+const input = z.strictObject({ phase_id: phaseId, question: text, options: z.array(text).optional() });
+
+export type Asked = {
+  phase_id: string;
+  question_id: string;
+  status: 'answered' | 'waiting';
+  answer?: string;
+  answered_by?: string;
+  /** `agent`: by a program, and not by a person. */
+  answered_via?: Channel;
+  /** It had been asked before. */
+  already?: true;
+  next?: string;
+};
+
+const OPTIONS_BYTES = 1500;
+
+function noteFor({ question, options = [] }: z.output<typeof input>, call: Call): string {
+  const choices = [...new Set(options.map(cleanLine))];
+  const listed = Buffer.byteLength(questionNote('', choices));
+  if (listed > OPTIONS_BYTES)
+    throw new Refusal('LIMIT_EXCEEDED', `The options are over ${OPTIONS_BYTES} bytes.`, 'Give fewer, or shorter ones.');
+  const whole = cleanLine(question);
+  const kept = fitInLog(whole, QUESTION_BYTES - listed);
+  if (kept !== whole) call.warn('The question is long, so its middle was left out.');
+  return settleNote(ASKED, questionNote(kept, choices)) ?? '';
+}
+
+/** The same words count as the same question until its answer has been delivered. */
+function askedBefore(tx: Transaction, id: string, note: string): Question | undefined {
+  const all = questionsOf(tx.project, tx, id);
+  const live = [...stillOpen(tx.phase(id), all), ...undeliveredAnswers(all, attemptOf(tx.state, id))];
+  return live.find(({ text, options }) => questionNote(text, options) === note);
+}
+
+/** Logs the question. An agent of `run` has ended by now, so its phase is parked until there is an answer. */
+async function logQuestion(tx: Transaction, id: string, note: string): Promise<{ question: Question; isNew: boolean }> {
+  const phase = tx.phase(id);
+  if (isFinished(phase)) {
+    const message = `Phase "${id}" is ${phase.status}, so no agent would hear the answer.`;
+    throw new Refusal('INVALID_TRANSITION', message, 'Ask it on the phase that needs to know.');
+  }
+  const { isRun } = tx.call.caller;
+  const known = askedBefore(tx, id, note);
+  if (!known) tx.decide({ action: isRun ? ASKED_AND_BLOCKED : ASKED, phase: id, note });
+  else if (isRun && !known.answer) tx.decide({ action: 'blocked', phase: id, note: 'until its question is answered' });
+  if (isRun && !known?.answer) await decideStatus(tx, phase, 'blocked', 'update_phase', { blocker: note });
+  return { question: known ?? (questionsOf(tx.project, tx, id).at(-1) as Question), isNew: !known };
+}
+
+/** The forms that a client is showing, by question. */
+const dialogs = new Map<string, Promise<unknown>>();
+
+/** An answer that comes after the client's time-out is still logged, and a later reply brings it. */
+async function askInClient(project: Project, call: Call, question: Question): Promise<void> {
+  const { inquire, patience } = call.caller;
+  if (!inquire) return;
+  const show = async (): Promise<void> => {
+    const words = await inquire(`Phase "${shorten(question.owner.id, 200)}" asks: ${question.text}`, question.options);
+    if (!words) return;
+    const person = call.as({ via: 'elicitation', name: await personOf(project) });
+    await transact(project, person, async (tx) => void logAnswer(tx, question, maskSecrets(words)));
+    await (await coordinatorOf(project, person)).shareQuestions();
+    for (const warning of person.warnings) call.warn(warning);
+  };
+  const dialog = dialogs.get(question.id) ?? show().finally(() => dialogs.delete(question.id));
+  dialogs.set(question.id, dialog);
+  dialog.catch(() => {});
+  await (patience === undefined ? dialog : Promise.race([dialog, sleep(patience, undefined, { ref: false })]));
+}
+
+async function ask(args: z.output<typeof input>, project: Project, call: Call): Promise<Asked> {
+  const { phase_id } = args;
+  const note = noteFor(args, call);
+  let asked!: Awaited<ReturnType<typeof logQuestion>>;
+  await transact(project, call, async (tx) => {
+    asked = await logQuestion(tx, phase_id, note);
+    return { phase_id };
+  });
+  const { question, isNew } = asked;
+  const coordinator = await coordinatorOf(project, call);
+  // Before the claim says that the phase is parked, and so free for another clone.
+  await coordinator.shareQuestions();
+  if (call.caller.isRun) await coordinator.shareOutcome();
+  if (!question.answer) await askInClient(project, call, question);
+  const view = await readProject(project, call);
+  const { answer } = questionsOf(project, view, phase_id).find(({ id }) => id === question.id) ?? {};
+  const reply = { phase_id, question_id: question.id, already: !isNew || undefined };
+  if (answer)
+    return { ...reply, status: 'answered', answer: answer.text, answered_by: answer.by, answered_via: answer.via };
+  const about = attemptOf(view.state, phase_id) ?? {
+    phase: { id: phase_id, name: view.plan.byId.get(phase_id)?.name },
+  };
+  const details = { question_id: question.id, question: question.text, options: question.options };
+  if (isNew) await notify(project, call, view.rules, 'question', about, details);
+  const next = `Do what does not depend on it, or take another phase: a later reply for this one brings the answer. Only the person answers: ${answerCommand(phase_id)}`;
+  return { ...reply, status: 'waiting', next };
+}
+
+export const askPerson = defineOperation({
+  name: 'ask_person',
+  description: 'Ask what only the person can decide. The answer comes in this or a later reply for the phase.',
+  input,
+  rest: 'AGENTS.md has the questions and answers.',
+  run: (args, project, call) => withNews(project, call, args.phase_id, () => ask(args, project, call)),
+});

@@ -1,0 +1,62 @@
+// The review tools, under our names and under those of Oboe 0.3.
+
+import { z } from 'zod';
+import type { Operation } from '../../../core/operation.js';
+import { completeChildSession, completeSession, oboeCancelSession, oboeCompleteChild } from './close.js';
+import { createChildSession, createSession, mergeItems } from './create.js';
+import { markBlocked, markComplete, markDeferred, markInProgress, markSkip, setItemApproval } from './mark-items.js';
+import { getItem, getSession, listItems, listSessions, nextItem, oboeNextItem, sessionStatus } from './read.js';
+import { trimSessions } from './trim.js';
+import { updateField } from './update-field.js';
+
+export const OBO_TOOLS: readonly Operation[] = [
+  createSession,
+  listSessions,
+  sessionStatus,
+  nextItem,
+  listItems,
+  getItem,
+  markInProgress,
+  markComplete,
+  markSkip,
+  markBlocked,
+  setItemApproval,
+  updateField,
+  mergeItems,
+  completeSession,
+  createChildSession,
+  completeChildSession,
+];
+
+/** Also takes one of the tool's arguments under the name that Oboe 0.3 gives it. */
+function withAlias(tool: Operation, name: string, alias: string): Operation {
+  return {
+    ...tool,
+    input: tool.input.extend({ [alias]: z.string().optional() }),
+    run: ({ [alias]: value, ...args }, project, call) => tool.run({ [name]: value, ...args }, project, call),
+  };
+}
+
+const CHANGED = new Map<Operation, Operation>([
+  [createSession, withAlias(createSession, 'session_filename', 'session_file')],
+  [createChildSession, withAlias(createChildSession, 'session_filename', 'session_file')],
+  [nextItem, oboeNextItem],
+  [markInProgress, { ...markInProgress, description: 'Mark the item under discussion.' }],
+  [markComplete, { ...markComplete, description: 'Close an item that has no branch.' }],
+  [setItemApproval, withAlias(setItemApproval, 'note', 'approval_note')],
+  [completeChildSession, oboeCompleteChild],
+]);
+
+function renamed(tool: Operation): Operation {
+  const description = tool.description.replaceAll('obo_', 'oboe_');
+  return { ...tool, name: tool.name.replace('obo_', 'oboe_'), description };
+}
+
+/** The names of Oboe 0.3. They are served alone, so their descriptions leave out the phase tools. */
+export const OBOE_TOOLS: readonly Operation[] = [
+  ...OBO_TOOLS.map((tool) => renamed(CHANGED.get(tool) ?? tool)),
+  getSession,
+  markDeferred,
+  oboeCancelSession,
+  trimSessions,
+];

@@ -1,0 +1,106 @@
+// A person's walk through the items that wait for a decision, for `obo review` and the dashboard.
+
+import { z } from 'zod';
+import { attemptOf } from '../../../core/store/state.js';
+import { readAndWarn, type View } from '../../../core/view.js';
+import { approvalDigest, holdsApproval } from '../../../model/gates.js';
+import { isFinished, type Phase } from '../../../model/phase.js';
+import { type ItemStatus, offeredItems, type Session } from '../../../model/review-session.js';
+import { type GateDecision, isGated } from '../../../work/attempt/approval.js';
+import { describeItem, type ItemDetails } from './describe-item.js';
+import { defineReviewOperation, ITEM_ARGS, itemAt, pausedRefusal, readSession, SESSION_ARGS } from './find.js';
+import { markBlocked, markSkip, recordItemApproval } from './mark-items.js';
+
+function awaitsDecision(view: View, item: Phase): boolean {
+  if (attemptOf(view.state, item.id)?.stage === 'running') return false;
+  if (item.approval_status !== 'approved') return item.approval_status !== 'denied';
+  return isGated(view, item) && !holdsApproval(item, () => view.plan.brief(item.id));
+}
+
+/** The ids of the items that wait for a person's decision, best first. */
+export function waitingIn(view: View, session: Session): string[] {
+  const offered = session.status === 'active' ? offeredItems(view.plan, view.rules, session) : [];
+  return offered.filter((item) => awaitsDecision(view, item)).map(({ id }) => id);
+}
+
+/** `seen` is given back with a decision, which is refused if the item has changed since. */
+export function showItem(view: View, phase: Phase) {
+  const brief = view.plan.brief(phase.id);
+  const item: ItemDetails = {
+    ...describeItem(view, phase),
+    brief,
+    ...(phase.verify.length > 0 && { runs: phase.verify }),
+  };
+  return { item, seen: approvalDigest(phase, brief) };
+}
+
+export const itemsToDecide = defineReviewOperation({
+  name: 'obo_items_to_decide',
+  description: "The items that wait for a person's decision, best first, and the item `show` in full.",
+  readOnly: true,
+  input: z.strictObject({ ...SESSION_ARGS, show: z.string().optional() }),
+  whole: () => true,
+  async run({ session_file, show }, project, call) {
+    const { view, session } = await readSession(project, call, session_file);
+    if (session.status === 'paused') throw pausedRefusal(call, session);
+    const waiting = waitingIn(view, session);
+    const open = session.items.filter((item) => !isFinished(item));
+    const phase = session.items.find(({ id }) => id === show);
+    return {
+      title: session.phase.name,
+      waiting,
+      open: open.length,
+      held: open.filter((item) => awaitsDecision(view, item)).length - waiting.length,
+      shown: phase && showItem(view, phase),
+    };
+  },
+});
+
+const OUTCOMES = {
+  approve: 'approved',
+  later: 'approved for later',
+  deny: 'denied',
+  skip: 'skipped',
+  block: 'blocked',
+};
+
+const VERDICTS = {
+  approve: { status: 'approved', mode: 'immediate' },
+  later: { status: 'approved', mode: 'delayed' },
+  deny: { status: 'denied' },
+} satisfies Record<string, GateDecision>;
+
+export const decideItem = defineReviewOperation({
+  name: 'obo_decide',
+  description:
+    'Approve an item for now or for later, deny and so skip it, skip it or block it. It replaces an earlier decision.',
+  idempotent: true,
+  input: z.strictObject({
+    ...ITEM_ARGS,
+    decision: z.enum(['approve', 'later', 'deny', 'skip', 'block']),
+    note: z.string().optional(),
+    seen: z.string().optional(),
+  }),
+  async run({ decision, note, seen, ...address }, project, call) {
+    if (decision === 'skip') await markSkip.run({ ...address, reason: note }, project, call);
+    else if (decision === 'block')
+      await markBlocked.run({ ...address, blocker: note || 'No reason was given' }, project, call);
+    else {
+      const { status } = itemAt((await readAndWarn(project, call)).plan, call, address);
+      const setAside = status === 'skipped' || status === 'deferred' || status === 'blocked';
+      const next: Record<typeof decision, ItemStatus | undefined> = {
+        approve: setAside ? 'pending' : undefined,
+        later: 'deferred',
+        deny: 'skipped',
+      };
+      await recordItemApproval(
+        project,
+        call,
+        address,
+        { ...VERDICTS[decision], note: note || undefined, seen },
+        next[decision],
+      );
+    }
+    return { item_id: address.item_id, outcome: OUTCOMES[decision] };
+  },
+});

@@ -1,0 +1,177 @@
+// What an agent's Git commands did to other branches, other checkouts and remotes. Only a person can judge that.
+import { isAbsolute, resolve } from 'node:path';
+import { z } from 'zod';
+import { perform } from '../../../core/operation.js';
+import type { Project } from '../../../core/project.js';
+import { phaseFile } from '../../../core/store/local-store.js';
+import type { Attempt } from '../../../core/store/state.js';
+import { answerCommand } from '../../../model/audit/questions.js';
+import { some } from '../../../model/names.js';
+import { branchRef, Checkout } from '../../../platform/git/checkout.js';
+import { type ReflogEntry, readReflog, readRefs } from '../../../platform/git/refs.js';
+import { type GitCommand, operandsOf } from '../../../platform/git/trace.js';
+import { ownerOf } from '../../../platform/git/worktrees/worktrees.js';
+import { openQuestions } from '../../../work/attempt/questions.js';
+import { runLock } from '../../../work/landing/job-progress.js';
+import { workspaceFor } from '../../../work/workspace/select.js';
+import { askPerson } from '../../reviews/ask-person.js';
+import type { Run } from '../run.js';
+import { quotable } from '../turn/verdict.js';
+import { CHANGING_FILES, COMMITTING, openSnapshots, type Snapshot, SWITCHING } from './snapshot.js';
+
+const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|tags)\//, '');
+const short = (commit: string): string => commit.slice(0, 12);
+const lineOf = ({ name, args }: GitCommand): string => quotable(['git', name, ...args].join(' '), 120);
+
+function isDryRun(command: GitCommand): boolean {
+  const { name, args } = command;
+  if (name === 'stash') return ['list', 'show', 'create'].includes(args[0] ?? '');
+  const hasShortFlag = ['add', 'rm', 'mv', 'clean', 'push'].includes(name) && args.some((arg) => /^-[a-z]*n/.test(arg));
+  return hasShortFlag || args.some((arg) => /^--(?:dry-run|check|stat|numstat)$/.test(arg));
+}
+
+/** The existing refs that a command moves or deletes by name. */
+function refsNamedBy(command: GitCommand): string[] {
+  const { name, args } = command;
+  const operands = operandsOf(command);
+  const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
+  if (name === 'update-ref') return operands;
+  if (name === 'push' || name === 'fetch') return operands.flatMap((operand) => operand.split(':').slice(1));
+  if (SWITCHING.includes(name)) return has(/^-[a-z]*[BC]$|^--force-create$/) ? operands.slice(0, 1) : [];
+  if (name !== 'branch' && name !== 'tag') return [];
+  if (has(/^-[a-z]*[dDmM]|^--(?:delete|move)$/)) return operands;
+  return has(/^-[a-z]*f|^--force$/) ? operands.slice(0, 1) : [];
+}
+
+/** A push to a folder that is no remote of the project's is a test's. One to this repository shows in its refs. */
+function publishes(command: GitCommand, { config }: Snapshot): boolean {
+  if (command.name !== 'push') return false;
+  const [target = ''] = operandsOf(command);
+  const isFolder = isAbsolute(target) || /^(?:\.|file:)/.test(target);
+  return !isFolder || config.some(([, key, url]) => /^remote\..*url$/.test(key) && url === target);
+}
+
+const keyOf = ({ commit, at, message }: ReflogEntry): string => `${commit} ${at} ${message}`;
+
+/**
+ * The moves of HEAD that the commands made. Git writes each to the reflog of the branch too, with the same time and
+ * words, which tells it from a commit that a person made in another checkout in the same second.
+ */
+async function movesBy(commands: readonly GitCommand[]): Promise<Set<string>> {
+  const committing = commands.filter(({ name }) => COMMITTING.includes(name));
+  const moves = new Set<string>();
+  for (const top of new Set(committing.map((command) => command.top))) {
+    const checkout = Checkout.at(resolve(top));
+    const entries = checkout ? await readReflog(checkout, 'HEAD') : [];
+    for (const { name, args, began, ended } of committing.filter((command) => command.top === top)) {
+      const during = entries.filter(
+        ({ at, message }) => message.startsWith(name) && at >= Math.floor(began / 1000) && at <= ended / 1000,
+      );
+      // A person may have committed there in the same second.
+      const named = during.filter(({ message }) => args.some((arg) => message.endsWith(`: ${arg.split('\n')[0]}`)));
+      for (const entry of named.length > 0 ? named : during) moves.add(keyOf(entry));
+    }
+  }
+  return moves;
+}
+
+async function movedRefs(
+  project: Project,
+  own: string,
+  before: Snapshot,
+  ran: readonly GitCommand[],
+): Promise<string[]> {
+  const [refs, moves] = await Promise.all([readRefs(project.checkout), movesBy(ran)]);
+  const named = new Set(
+    ran
+      .filter(({ code }) => !code)
+      .flatMap(refsNamedBy)
+      .map(shortName),
+  );
+  const found: string[] = [];
+  for (const [ref, was] of Object.entries(before.refs)) {
+    const [name, now] = [shortName(ref), refs[ref]];
+    if (now === was || ref === own) continue;
+    const entries = moves.size > 0 ? await readReflog(project.checkout, ref) : [];
+    const made = entries.filter((entry) => moves.has(keyOf(entry))).reverse();
+    const commits = made.map(({ commit, message }) => `${short(commit)} (${quotable(message, 80)})`);
+    const from = entries[entries.findLastIndex((entry) => made.includes(entry)) + 1]?.commit ?? was;
+    if (commits.length > 0) found.push(`moved ${name} from ${short(from)}, with ${some(commits, 5)}`);
+    else if (named.has(name))
+      found.push(now ? `moved ${name} from ${short(was)} to ${short(now)}` : `deleted ${name}, at ${short(was)}`);
+  }
+  return found;
+}
+
+/** Each act in words, such as "deleted main, at 1a2b3c". */
+export async function damageBy(
+  project: Project,
+  attempt: Attempt,
+  before: Snapshot,
+  commands: readonly GitCommand[],
+): Promise<string[]> {
+  const ran = commands.filter((command) => !isDryRun(command));
+  if (ran.length === 0) return [];
+  const own = workspaceFor(project, attempt).top;
+  const done = ran.filter(({ code }) => code === 0);
+  // A scratch worktree that the agent made itself is its own.
+  const isOthers = (top: string): boolean => {
+    const checkout = Checkout.at(top);
+    return top !== resolve(own) && (before.checkouts.includes(top) || (!!checkout && ownerOf(checkout) !== undefined));
+  };
+  const elsewhere = done.filter(({ name, top }) => CHANGING_FILES.includes(name) && isOthers(resolve(top)));
+  const placeOf = (top: string): string => (resolve(top) === resolve(project.checkout.top) ? 'the root' : top);
+  const acts = [
+    ...(await movedRefs(project, branchRef(attempt.branch), before, ran)),
+    ...elsewhere.map((command) => `ran "${lineOf(command)}" in ${placeOf(command.top)}`),
+    ...done.filter((command) => publishes(command, before)).map((command) => `ran "${lineOf(command)}"`),
+  ];
+  return [...new Set(acts)];
+}
+
+// Halts every run once an agent has changed other branches or checkouts, until a person has answered.
+
+/** It outlives the attempt. */
+const damage = z.object({ phase: z.string(), turn: z.string(), message: z.string(), asked: z.boolean() });
+
+function halt(run: Run, message: string, id?: string): void {
+  const then = id === undefined ? 'then run again.' : `then say which: ${answerCommand(id)}`;
+  const hint = `Until you undo it, what it committed counts as yours, rules included. Undo it or keep it, ${then}`;
+  run.halt = { reason: 'outside', message, hint };
+}
+
+/** Nothing lands on a base that an agent may have changed, until a person has looked. */
+export function haltForDamage(run: Run, { attempt, trace: turn }: Snapshot, acts: readonly string[]): void {
+  const { id } = attempt.phase;
+  const message = `${attempt.executor} went outside its workspace in phase "${id}": it ${some(acts, 5, '; ')}.`;
+  const file = run.project.store.json(phaseFile('damage', id, '.json'), damage);
+  const known = file.read();
+  // The turn of a run that was killed is inspected again, after the person has answered.
+  if (known?.asked && known.turn === turn && known.message === message) return;
+  file.write({ phase: id, turn, message, asked: false });
+  halt(run, message, id);
+}
+
+/** Puts each damage to a person as a question on its phase, and halts the run while one has no answer. */
+export async function askAboutDamage(run: Run): Promise<void> {
+  const { project } = run;
+  for (const name of project.store.list('damage')) {
+    const file = project.store.json(name, damage);
+    const found = file.read();
+    if (!found) continue;
+    const { phase, turn, message, asked } = found;
+    if (runLock(project, phase).holder()) {
+      halt(run, message, phase);
+      continue;
+    }
+    const args = { phase_id: phase, question: `${message} Is that undone, or is it to stay?` };
+    const outcome = asked ? undefined : await perform(askPerson, args, () => project, run.caller());
+    const isOpen = openQuestions(project, await run.read()).has(phase);
+    // A phase that is finished or gone takes no question, so this run alone tells of it.
+    const cannotAsk = outcome?.ok === false && ['INVALID_TRANSITION', 'PHASE_NOT_FOUND'].includes(outcome.refusal.code);
+    if (isOpen || !asked) halt(run, message, cannotAsk ? undefined : phase);
+    const isInspected = !openSnapshots(project).some(({ trace }) => trace === turn);
+    if (cannotAsk || (asked && !isOpen && isInspected)) file.remove();
+    else if (outcome?.ok) file.write({ ...found, asked: true });
+  }
+}

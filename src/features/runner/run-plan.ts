@@ -1,0 +1,155 @@
+// `phaseline run`: checks what would refuse all work, lets the scheduler work, and sums up.
+
+import { baseOf } from '../../core/base-branch.js';
+import { learnSecrets } from '../../core/mask-secrets.js';
+import type { Project } from '../../core/project.js';
+import { attemptOf } from '../../core/store/state.js';
+import { loadLocked, requireSafetyKeys, type View } from '../../core/view.js';
+import type { SandboxLevel, Usage } from '../../model/audit/record.js';
+import { gatesOf } from '../../model/gates.js';
+import { describeHeld } from '../../model/held-changes.js';
+import { some } from '../../model/names.js';
+import { refusalOf } from '../../model/refusal.js';
+import { isAlive, processName } from '../../platform/live-processes.js';
+import { claimsElsewhere } from '../../work/attempt/claims-elsewhere.js';
+import { openQuestions } from '../../work/attempt/questions.js';
+import { CheckCache } from '../../work/checks/cache.js';
+import { runLock } from '../../work/landing/job-progress.js';
+import { requireNoSecretTyped } from '../../work/records/kept-out-of-git.js';
+import { askAboutDamage } from './inspection/damage.js';
+import { inspectLeftTurns } from './inspection/inspect.js';
+import type { Halt, JobEnding } from './run.js';
+import { Run, type RunOptions } from './run.js';
+import { Scheduler } from './scheduler/scheduler.js';
+import { sandboxStatusFor } from './turn/sandbox-status.js';
+import { openWork, type Unfinished, unfinishedOf } from './unfinished.js';
+
+export type RunSummary = {
+  /** Nothing is left but what other runs, clones or pull requests hold. */
+  ok: boolean;
+  interrupted: boolean;
+  halted?: Halt;
+  /** Says so, if phases had no check to pass. */
+  unchecked?: string;
+  /** How the first agent was confined. */
+  sandbox: SandboxLevel;
+  /** The loosenings that have no effect until a person accepts them. */
+  held: string[];
+  completed: string[];
+  /** One for each failed attempt. */
+  failed: string[];
+  locked: string[];
+  awaiting_review: string[];
+  /** By an agent's question, or by a person. */
+  blocked: string[];
+  /** Pushed for a pull request. */
+  published: string[];
+  parked: string[];
+  /** Phases that depend on one in `unfinished`. */
+  waiting: string[];
+  unfinished: Unfinished[];
+  /** How many phases are still open. */
+  remaining: number;
+  seconds: number;
+  /** What the agents reported in this run, failed and parked work included. */
+  usage: Usage;
+  usage_by_phase: Record<string, Usage>;
+  logs: string;
+  warnings: string[];
+};
+
+/**
+ * Does a run's work with the run noted in the local state. An agent then counts as at work between two phases too, so
+ * that an old PLAN.md which is saved just then reopens nothing.
+ */
+async function whileNoted(run: Run, work: () => Promise<void>): Promise<void> {
+  const [{ project }, call] = [run, run.call()];
+  const self = processName();
+  const note = (change: (runs: string[]) => string[]): Promise<void> =>
+    project.withLock(call, async () => {
+      // What was typed until now is judged by who was at work until now.
+      await refusalOf(loadLocked(project));
+      const state = project.state.read();
+      const runs = change((state.runs ?? []).filter((name) => isAlive(name) !== false));
+      project.state.write({ ...state, runs: runs.length > 0 ? runs : undefined });
+    });
+  await note((runs) => [...runs, self]);
+  try {
+    await work();
+  } finally {
+    await note((runs) => runs.filter((_, at) => at !== runs.indexOf(self)));
+  }
+}
+
+function uncheckedIn({ plan, rules }: View): string | undefined {
+  const open = openWork(plan);
+  const ids = open.flatMap((phase) => (gatesOf(rules, phase).verify.length > 0 ? [] : phase.id));
+  if (ids.length === 0) return undefined;
+  return `Nothing is checked${ids.length < open.length ? ` for ${some(ids)}` : ''}: SPEC.md has no verify, so work lands on its agent's word.`;
+}
+
+/** Works the plan with agents. Aborting `project.stopping` ends them and parks their phases. */
+export async function runPlan(project: Project, options: RunOptions): Promise<RunSummary> {
+  const began = Date.now();
+  const run = new Run(project, options);
+  const scheduler = new Scheduler(run);
+  const first = await scheduler.look();
+  // What would refuse the work is refused now, while someone is there to read it.
+  requireSafetyKeys(first);
+  learnSecrets(project);
+  const baseTip = await project.checkout.tipOf(await baseOf(project, first));
+  if (baseTip) await requireNoSecretTyped(project, first, baseTip);
+  for (const phase of openWork(first.plan)) run.workers.choicesFor(phase);
+  const protection = await sandboxStatusFor(first.rules, run.workers.first.agent);
+  run.emit({ type: 'protection', ...protection });
+  const unchecked = uncheckedIn(first);
+  if (unchecked) run.warn(unchecked);
+  new CheckCache(project).forgetFailures();
+  await inspectLeftTurns(run);
+  await askAboutDamage(run);
+  await whileNoted(run, () => scheduler.work());
+  await askAboutDamage(run);
+
+  const view = await scheduler.look();
+  const interrupted = project.stopping.signal.aborted;
+  const wentOutside = run.halt?.reason === 'outside';
+  const errors = new Map(
+    scheduler.endings.flatMap(({ phase_id, ending }) => ('error' in ending ? [[phase_id, ending.error] as const] : [])),
+  );
+  const unfinished = (await unfinishedOf(project, view, scheduler.setAside, options.wording)).map((left) => ({
+    ...left,
+    error: errors.get(left.phase_id),
+  }));
+  const open = openWork(view.plan);
+  const elsewhere = new Set(claimsElsewhere(project, view).map(({ phase }) => phase));
+  const asking = openQuestions(project, view);
+  const ended = (kind: JobEnding['kind']): string[] =>
+    scheduler.endings.filter(({ ending }) => ending.kind === kind).map(({ phase_id }) => phase_id);
+  const heldBy = (code: string): string[] =>
+    unfinished.filter((left) => left.code === code).map(({ phase_id }) => phase_id);
+  const isStillParked = (id: string): boolean =>
+    view.plan.byId.get(id)?.status === 'pending' && attemptOf(view.state, id)?.stage === 'parked';
+  return {
+    ok: !interrupted && !wentOutside && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
+    interrupted,
+    halted: open.length > 0 || wentOutside ? run.halt : undefined,
+    unchecked,
+    sandbox: protection.level,
+    held: describeHeld(view.held),
+    completed: ended('completed'),
+    failed: ended('failed'),
+    locked: heldBy('PHASE_LOCKED'),
+    awaiting_review: heldBy('REVIEW_REQUIRED'),
+    blocked: open.filter(({ id, status }) => status === 'blocked' || asking.has(id)).map(({ id }) => id),
+    published: ended('published'),
+    parked: [...new Set([...ended('parked'), ...ended('fruitless'), ...ended('base fails')])].filter(isStillParked),
+    waiting: [...new Set(unfinished.flatMap(({ waiting }) => waiting))],
+    unfinished,
+    remaining: open.length,
+    seconds: Math.round((Date.now() - began) / 100) / 10,
+    usage: run.budget.total,
+    usage_by_phase: Object.fromEntries(run.budget.byPhase),
+    logs: project.store.path('logs'),
+    warnings: [...run.warnings],
+  };
+}

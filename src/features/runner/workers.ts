@@ -1,0 +1,101 @@
+import type { Project } from '../../core/project.js';
+import type { Phase } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import { didYouMean } from '../../model/spellings.js';
+import { ADAPTERS } from './agents/adapters.js';
+import type { Agent } from './agents/agent.js';
+import { findProgram, plainCommand } from './agents/plain-command.js';
+
+/** An agent with its model and the person's arguments. */
+export type Worker = { agent: Agent; model?: string; args: readonly string[] };
+
+export interface WorkerOptions {
+  /** A program with its arguments, or one line for the shell. With `agent`, further arguments for the first one. */
+  command?: readonly string[];
+  /** Each `NAME` or `NAME:MODEL`, in the order in which to use them. */
+  agent?: readonly string[];
+  /** For the first agent. */
+  model?: string;
+  reviewer?: string;
+  /** In US dollars. */
+  budget?: number;
+  maxTokens?: number;
+}
+
+const NAMES = [...ADAPTERS.keys()].join(', ');
+const WITH_COST = [...ADAPTERS].flatMap(([name, { reports }]) => (reports === 'cost' ? name : [])).join(' or ');
+/** It goes on a command line, where it must not pass for an option. */
+const MODEL = /^\w[\w.:/@+[\]-]*$/;
+
+const invalid = (message: string, hint: string): Refusal => new Refusal('INVALID_ARGUMENT', message, hint);
+
+/** Who works on which phase. It refuses an agent that is not installed, or that the limits could not hold. */
+export class Workers {
+  readonly first: Worker;
+  /** In the order in which to use them. */
+  readonly all: readonly Worker[];
+  readonly reviewer: Worker | undefined;
+  private readonly found = new Set<Agent>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly options: WorkerOptions,
+    private readonly warn: (message: string) => void,
+  ) {
+    const { command = [], agent = [], model, reviewer } = options;
+    const [first, ...others] = agent;
+    if (!first && model)
+      throw invalid('--model goes with --agent.', 'Give a plain command its model among its arguments.');
+    if (model && first?.includes(':'))
+      throw invalid(`--model and --agent ${first} both name a model.`, 'Give one of them.');
+    this.first = first
+      ? { ...this.named(model ? `${first}:${model}` : first), args: command }
+      : { agent: this.usable(plainCommand(project, command)), args: [] };
+    this.all = [this.first, ...others.map((other) => this.named(other))];
+    this.reviewer = reviewer === undefined ? undefined : this.named(reviewer);
+  }
+
+  /** The workers that may do the phase, the preferred one first. */
+  choicesFor({ id, agent: name, model }: Phase): readonly Worker[] {
+    const { first, all } = this;
+    const agent = ADAPTERS.get(name ?? first.agent.name);
+    if (first.agent.isPlain) {
+      if (name && agent) this.warn(`A phase's agent counts only with --agent, so "${id}" gets the command.`);
+      return all;
+    }
+    if (!agent || (model !== undefined && !MODEL.test(model))) {
+      const fault = agent ? `"${model}" is not a model's name` : `its agent "${name}" is none of ${NAMES}`;
+      this.warn(`Phase "${id}" gets ${first.agent.name}, since ${fault}.`);
+      return all;
+    }
+    const listed = all.find((worker) => worker.agent === agent);
+    const worker = listed ?? { agent: this.usable(agent, `, the agent of phase "${id}",`), args: [] };
+    return [{ ...worker, model: model ?? worker.model }, ...(name ? [] : all.slice(1))];
+  }
+
+  private named(typed: string): Worker {
+    const [name = '', ...rest] = typed.split(':');
+    const [agent, model] = [ADAPTERS.get(name), rest.join(':') || undefined];
+    if (!agent) {
+      const hint = `Name one of ${NAMES}. Any other program goes after --, without --agent.`;
+      throw invalid(`There is no agent "${name}".${didYouMean(name, ADAPTERS.keys())}`, hint);
+    }
+    if (model && !MODEL.test(model)) throw invalid(`"${model}" is not a model's name.`, `Give it as ${name} takes it.`);
+    return { agent: this.usable(agent), model, args: [] };
+  }
+
+  private usable(agent: Agent, whose = ''): Agent {
+    if (this.found.has(agent)) return agent;
+    const { name, reports, isPlain } = agent;
+    if (!isPlain && !findProgram(this.project, name))
+      throw invalid(`The program ${name}${whose} is not on PATH.`, 'Install it and log in, or choose another agent.');
+    const lacks = (what: string, flag: string, hint: string): Refusal =>
+      invalid(`${isPlain ? 'A plain command' : name}${whose} reports no ${what}, so ${flag} could not hold it.`, hint);
+    if (this.options.budget !== undefined && reports !== 'cost')
+      throw lacks('cost', '--budget', `Use ${reports ? '--max-tokens, or ' : ''}--agent ${WITH_COST}.`);
+    if (this.options.maxTokens !== undefined && !reports)
+      throw lacks('tokens', '--max-tokens', `Use --agent with one of ${NAMES}.`);
+    this.found.add(agent);
+    return agent;
+  }
+}

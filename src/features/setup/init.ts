@@ -1,0 +1,192 @@
+// init: adds what is missing of the control files, connects clients, and says what to do next.
+
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { baseOf } from '../../core/base-branch.js';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import { mergeOf } from '../../core/store/changes.js';
+import { type ControlKind, type Documents, FILE_NAMES } from '../../core/store/control-files.js';
+import { realPath } from '../../core/store/layout.js';
+import { runningAttempts } from '../../core/store/state.js';
+import { missingFiles, withNewRules } from '../../core/templates.js';
+import { transact } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import { load, readProject, type View } from '../../core/view.js';
+import { readFrontMatter } from '../../files/front-matter/read.js';
+import type { SpecDocument } from '../../files/spec/spec-file.js';
+import { some } from '../../model/names.js';
+import { DEFAULT_RULES } from '../../model/rules.js';
+import { decodeText, encodeText, unicodeText } from '../../model/text/encoding.js';
+import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../platform/disk/disk.js';
+import { readStatus } from '../../platform/git/status.js';
+import type { Folder } from '../../toolchains/folder.js';
+import { pathsOutside } from '../../toolchains/toolchains.js';
+import { defineOperation } from '../define-operation.js';
+import { CONVERSION_STEP, convertPlan } from '../imports/convert-plan.js';
+import { CLIENT_NAMES, CLIENTS, type Client, clientNamed } from './clients/clients.js';
+import { ClientChanges, configOf, type FileOutcome } from './clients/connect.js';
+import { withInstructions } from './clients/instructions.js';
+import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/rules.js';
+import { type ProposedRules, proposeRules } from './propose/rules.js';
+
+const CONNECT_STEP = `Connect your agent: phaseline init --client ${CLIENT_NAMES[0]} (or ${CLIENT_NAMES.slice(1).join(', ')})`;
+const ORDER = ['spec', 'plan', 'log'] as const;
+
+/** A blank file with no good copy behind it was only ever a placeholder. */
+async function fillPlaceholders(project: Project, call: Call, proposal: ProposedRules): Promise<void> {
+  const { found, documents } = (await load(project, call)).reading;
+  const templates = missingFiles(project, documents, proposal);
+  for (const kind of ['spec', 'plan'] as const) {
+    const [bytes, template, path] = [found[kind], templates[kind], followLinks(project.files.pathOf(kind))];
+    if (!bytes || !template || unicodeText(bytes)?.trim() !== '') continue;
+    const unchanged = (): boolean => sameBytes(readIfThere(path), bytes);
+    writeAtomically(path, Buffer.from(template, 'base64'), { durable: true, unchanged });
+  }
+}
+
+/** Goes in as a merge, so that an editor's save at the same moment survives. */
+function amend(tx: Transaction, kind: ControlKind, bytes: Buffer | undefined): void {
+  if (bytes) tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
+}
+
+/** A SPEC.md of prose alone, with the rules above it. One that has front matter is as its owner wants it. */
+function withRules({ bytes }: SpecDocument, proposal: ProposedRules): Buffer | undefined {
+  const { text, encoding } = decodeText('SPEC.md', bytes);
+  if (Object.keys(proposal).length === 0 || readFrontMatter('SPEC.md', text).bodyStart > 0) return undefined;
+  return encodeText(withNewRules(text, proposal), encoding);
+}
+
+function addWhatIsMissing(tx: Transaction, proposal: ProposedRules): undefined {
+  const { spec, log }: Documents = tx.loaded.reading.documents;
+  const fresh = missingFiles(tx.project, {}, proposal).spec;
+  amend(tx, 'spec', spec ? withRules(spec, proposal) : Buffer.from(fresh ?? '', 'base64'));
+  amend(tx, 'log', log && withInstructions(log));
+}
+
+async function notesOn(project: Project, { rules }: View, proposal: ProposedRules, folder: Folder): Promise<string[]> {
+  const notes = [
+    ...checkPrograms(folder, rules),
+    ...checkTestRunners(project, rules),
+    ...(await checkMissingRules(project, rules)),
+  ].map(({ message, fix }) => `${message} ${fix}`);
+  const outside = rules.checks === 'clean' ? pathsOutside(folder) : [];
+  if (outside.length > 0)
+    notes.unshift(
+      `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
+    );
+  if (rules.verify.length === 0) {
+    const quoted = (command: string): string => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command));
+    const line = `verify: [${(proposal.verify ?? ['your test command']).map(quoted).join(', ')}]`;
+    notes.unshift(`Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`);
+  }
+  const here = realPath(project.options.cwd ?? process.cwd());
+  if (here !== project.root && !project.options.root && !process.env.PHASELINE_ROOT) {
+    notes.unshift(
+      `The project is ${project.root}. To make this folder a project of its own, run: phaseline init --root .`,
+    );
+  }
+  return notes;
+}
+
+/** What must happen in Git before the first phase can start. */
+async function gitSteps(project: Project, view: View, clientChanges: ClientChanges): Promise<string[]> {
+  const { checkout, layout } = project;
+  if (!(await checkout.resolve('HEAD')))
+    return ['Make the first commit, for phases to branch from: git add -A && git commit -m "Initial commit"'];
+  if (runningAttempts(view.state).length > 0) return [];
+  const isControl = layout.controlTest();
+  const changed = (await readStatus(checkout)).entries.map(({ path }) => path);
+  const configs = clientChanges.files.filter(({ path }) => changed.includes(layout.prefix + path));
+  const ours = [...changed.filter(isControl).map(layout.fromTop), ...configs.map(({ path }) => path)];
+  const others = changed.map(layout.fromTop).filter((path) => !ours.includes(path));
+  const steps: string[] = [];
+  if (ours.length > 0) {
+    const why = configs.length > 0 ? ', since a phase starts from a clean tree' : '';
+    const where = resolve(project.options.cwd ?? '.') === project.root ? '' : ` (in ${project.root})`;
+    steps.push(`Commit the set-up${where}${why}: git add ${ours.join(' ')} && git commit -m "Set up phaseline"`);
+  }
+  const personal = configs.filter(({ personal, action }) => personal && action === 'created');
+  if (personal.length > 0) {
+    const names = some(personal.map(({ path }) => path));
+    steps.push(
+      `The path in ${names} is this machine's. In a shared repository, list the file in .git/info/exclude instead.`,
+    );
+  }
+  if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
+  const [base, branch] = [await baseOf(project, view), await checkout.branch()];
+  if (branch !== base) {
+    steps.push(
+      `Phases start from ${base}: switch to it${branch ? `, or set "base_branch: HEAD" in SPEC.md to land on whichever branch you are on` : ''}.`,
+    );
+  }
+  return steps;
+}
+
+function planStep({ plan }: View): string {
+  if (!plan.hasPhaseList) return CONVERSION_STEP;
+  if (plan.phases.length > 0)
+    return 'Ask your agent to work the next phase, and follow along: phaseline status --watch';
+  return 'Ask your agent to plan SPEC.md, or add a phase yourself: phaseline add first "My first phase"';
+}
+
+function connectedClients(project: Project): Client[] {
+  return CLIENTS.filter((client) => readIfThere(join(project.root, configOf(project, client)))?.includes('phaseline'));
+}
+
+/** The guard is for the clients that are named, or else those that are connected, or else all that take it. */
+function planClientChanges(project: Project, named: string[], guard: boolean): ClientChanges {
+  const clients = [...new Set(named.map(clientNamed))];
+  const clientChanges = new ClientChanges(project, project.rulesOnDisk() ?? DEFAULT_RULES);
+  for (const client of clients) clientChanges.connect(client);
+  const choices = guard ? [clients, connectedClients(project), CLIENTS.filter(({ hook }) => hook)] : [];
+  for (const client of choices.find((choice) => choice.length > 0) ?? []) clientChanges.guard(client);
+  return clientChanges;
+}
+
+export const init = defineOperation({
+  name: 'init',
+  description: 'Add what is missing of SPEC.md, PLAN.md and AGENTS.md, and connect MCP clients.',
+  idempotent: true,
+  input: z.strictObject({
+    clients: z.array(z.string()).optional().describe(CLIENT_NAMES.join(', ')),
+    guard: z.boolean().optional().describe('Install the hook that keeps agents off the base'),
+    convert: z.boolean().optional().describe('Give a PLAN.md of prose its list of phases'),
+  }),
+  async run({ clients = [], guard = false, convert }, project, call) {
+    const clientChanges = planClientChanges(project, clients, guard);
+    const { rules: proposal, left_out, folder } = await proposeRules(project);
+    const bytesOf = (kind: ControlKind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
+    const before = ORDER.map(bytesOf);
+    await fillPlaceholders(project, call, proposal);
+    await transact(project, call, async (tx) => addWhatIsMissing(tx, proposal), { create: true, inHistory: false });
+    const converted = convert ? await convertPlan(project, call) : [];
+    clientChanges.write();
+
+    const view = await readProject(project, call);
+    const files = ORDER.map((kind, at): FileOutcome => {
+      const action = !before[at] ? 'created' : sameBytes(before[at], bytesOf(kind)) ? 'kept' : 'updated';
+      return { path: FILE_NAMES[kind], action };
+    });
+    const connected = connectedClients(project).length > 0;
+    const { verify, setup = [], copy, shared_files } = view.rules;
+    return {
+      root: project.root,
+      files: [...files, ...clientChanges.files.map(({ path, action, detail }) => ({ path, action, detail }))],
+      // The rules now in force.
+      verify,
+      setup,
+      copy,
+      shared_files,
+      // What was found, and not proposed.
+      left_out: left_out.filter(({ command }) => !verify.includes(command)),
+      notes: [...converted, ...(await notesOn(project, view, proposal, folder)), ...clientChanges.notes],
+      next: [
+        ...(connected ? [] : [CONNECT_STEP]),
+        ...(await gitSteps(project, view, clientChanges)),
+        ...(verify.length > 0 ? ['See that the checks pass, and catch broken code: phaseline doctor --checks'] : []),
+        planStep(view),
+      ],
+    };
+  },
+});

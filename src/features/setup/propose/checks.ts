@@ -1,0 +1,206 @@
+// Proposes `verify` from a project's CI settings and manifests. Nothing is run.
+
+import { posix } from 'node:path';
+import { inFolder } from '../../../model/shell-words.js';
+import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../../toolchains/ci-commands.js';
+import type { Folder } from '../../../toolchains/folder.js';
+import { make } from '../../../toolchains/languages/make.js';
+import { python } from '../../../toolchains/languages/python.js';
+import { isInTestFolder, isSample } from '../../../toolchains/paths.js';
+import type { Command } from '../../../toolchains/scripts/commands.js';
+import { type Package, packagesIn } from '../../../toolchains/toolchains.js';
+import {
+  type CheckCommand,
+  classify,
+  INSTALLS,
+  KINDS,
+  mayBeCheck,
+  obstacleTo,
+  outsideNeedOf,
+  toolOf,
+  trailOf,
+} from './commands.js';
+import { runAllTests, sourcesIn } from './source-files.js';
+
+export type LeftOut = { command: string; why: string };
+
+type ProposedChecks = { verify: string[]; left_out: LeftOut[] };
+
+/** Chooses among what CI runs and what the toolchains offer. */
+class Proposer {
+  readonly checks: CheckCommand[] = [];
+  readonly leftOut = new Map<string, string>();
+  private readonly packages: Package[];
+  private readonly ci: CiCommand[];
+  /** What the chosen checks run, as far as it can be followed. */
+  private readonly reached: Command[] = [];
+
+  /** CI's test commands. `why` says why one was left out. */
+  private readonly ciTests: (CiCommand & CheckCommand & { why?: string })[] = [];
+
+  constructor(private readonly project: Folder) {
+    this.packages = packagesIn(project);
+    const top = project.topLevel;
+    const { commands, unreadable } = ciCommandsIn(top);
+    for (const path of unreadable) this.leaveOut(path, 'it is not valid YAML');
+    this.ci = commands
+      .map((command) => ({ ...command, dir: project.wayTo(top.at(command.dir)) }))
+      .filter(({ dir }) => !dir.startsWith('..'));
+  }
+
+  private leaveOut(command: string, why: string): void {
+    if (!this.leftOut.has(command)) this.leftOut.set(command, why);
+  }
+
+  private async add(check: CheckCommand): Promise<void> {
+    this.checks.push(check);
+    this.reached.push(...(await trailOf(this.project, check)).commands);
+  }
+
+  /** Jobs often run one tool with several options, so only the first job that can run a tool here is taken. */
+  async takeFromCi(): Promise<boolean> {
+    const jobs = new Map<string, string>();
+    const withheld = new Set<string>();
+    let runsTests = false;
+    for (const command of this.ci) {
+      const { line: typed, dir, job, obstacle, variables, unset } = command;
+      const known = classify(typed);
+      runsTests ||= known?.kind === 'test';
+      const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
+      if (!isOurs && !dir.includes('$')) continue;
+      if (!known && mayBeCheck(typed)) this.leaveOut(inFolder(dir, typed), 'phaseline does not know what it does');
+      const plain = known?.toolchain?.fromCi ? known.toolchain.fromCi(typed) : typed;
+      const line = plain && variables + plain;
+      if (known && !line) this.leaveOut(inFolder(dir, typed), "the toolchain's own check stands in for it");
+      if (!known || !line || this.checks.some((other) => other.dir === dir && other.line === line)) continue;
+      const check = { ...known, line, dir };
+      const tool = `${dir} ${known.kind} ${known.toolchain?.language} ${toolOf(line)}`;
+      const isTaken = (jobs.get(tool) ?? job) !== job;
+      const why = isTaken ? 'an earlier job runs that tool' : (obstacle ?? (await obstacleTo(this.project, check)));
+      if (check.kind === 'test') this.ciTests.push({ ...command, ...check, why });
+      if (why) this.leaveOut(inFolder(dir, line), why);
+      else {
+        jobs.set(tool, job);
+        for (const name of unset) withheld.add(name);
+        await this.add(check);
+      }
+    }
+    if (withheld.size > 0)
+      this.leaveOut(`CI's variables ${[...withheld].join(', ')}`, 'put any that a check needs in front of it');
+    return runsTests;
+  }
+
+  /** The commands that run tests of a package. */
+  private testsOf({ toolchain, dir }: Package): Command[] {
+    const isInside = (cwd: string): boolean =>
+      cwd === dir ||
+      ((dir === '.' || cwd.startsWith(`${dir}/`)) &&
+        toolchain.includes?.(this.project.at(dir), this.project.at(cwd)) === true);
+    const isNamed = (words: readonly string[]): boolean =>
+      words.some((word) => `${posix.normalize(word.replace(/^--[\w-]+=/, ''))}/`.startsWith(`${dir}/`));
+    const leadsElsewhere = (words: readonly string[]): boolean =>
+      this.packages.some(
+        (other) =>
+          other.toolchain === toolchain &&
+          other.dir !== dir &&
+          words.some((word) => word.includes(other.dir) && other.dir !== '.'),
+      );
+    return this.reached.filter(
+      ({ words, cwd }) =>
+        toolchain.checks?.test?.test(words.join(' ')) && (isNamed(words) || (isInside(cwd) && !leadsElsewhere(words))),
+    );
+  }
+
+  private ciTestsOf({ dir, toolchain }: Pick<CheckCommand, 'dir' | 'toolchain'>) {
+    return this.ciTests.filter((test) => test.dir === dir && test.toolchain === toolchain);
+  }
+
+  private isTested(each: Package): boolean {
+    return runAllTests(
+      this.testsOf(each),
+      each,
+      this.ciTestsOf(each).some(({ why }) => why),
+    );
+  }
+
+  private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): CheckCommand | undefined {
+    const { test } = toolchain.commands(
+      folder,
+      this.ci.map(({ line }) => line),
+    );
+    return test ? { line: test, dir, kind: 'test', toolchain } : undefined;
+  }
+
+  /** A `test` target says how the project tests, unless its CI tests in another way. */
+  private async reasonAgainst(check: CheckCommand, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
+    if (each.toolchain === make) return ciRunsTests ? 'CI tests in another way' : obstacleTo(this.project, check);
+    if (this.testsOf(each).length === 0) return undefined;
+    // Where CI runs only some of the tests in one place, it may have a reason.
+    const isApart = ({ obstacle }: CiCommand): boolean => obstacle === NEEDS_SERVICES || obstacle === NEEDS_SECRETS;
+    return this.ciTestsOf(each).some(isApart)
+      ? 'some of its tests need services or secrets'
+      : outsideNeedOf(await trailOf(this.project, check));
+  }
+
+  /** All of the tests need what CI gives to some of them. */
+  private withCiVariables(check: CheckCommand): CheckCommand {
+    const { variables = '' } = this.ciTestsOf(check).find(({ why }) => !why) ?? {};
+    return { ...check, line: check.line.replace(/^|(?<= && )/g, () => variables) };
+  }
+
+  async takeFromPackages(ciRunsTests: boolean): Promise<void> {
+    const own = this.packages.filter((each) => !each.isSample);
+    const isUnchecked = (each: Package): boolean =>
+      Boolean(each.toolchain.source) && !this.offerOf(each) && !this.isTested(each);
+    // A test of CI's that would install tools here is better than a package with no check.
+    const lastResort = this.ciTests.find(({ why }) => why === INSTALLS);
+    if (lastResort && own.some(isUnchecked)) await this.add(lastResort);
+    const passedOver: CheckCommand[] = [];
+    for (const each of own) {
+      const check = this.offerOf(each);
+      if (!check || this.isTested(each)) continue;
+      const why = await this.reasonAgainst(check, each, ciRunsTests);
+      if (why) {
+        passedOver.push(check);
+        this.leaveOut(inFolder(check.dir, check.line), why);
+      } else await this.add(this.withCiVariables(check));
+    }
+    // Python needs no manifest.
+    const last = passedOver[0] ?? this.offerOf({ toolchain: python, folder: this.project, dir: '.' });
+    if (last && !this.checks.some(({ kind }) => kind === 'test')) await this.add(last);
+    for (const { toolchain, dir } of own.filter(isUnchecked))
+      this.leaveOut(`${toolchain.language} in ${dir === '.' ? 'this folder' : dir}`, 'no tests were found');
+  }
+
+  /** A task or a script of the project's own may see any language, so with one of those nothing can be said. */
+  leaveOutLooseCode(): void {
+    if (this.checks.some(({ toolchain }) => !toolchain?.source)) return;
+    for (const { language, dir, files, isMinor } of sourcesIn(this.project, this.project.files)) {
+      const isPackage = this.packages.some((each) => each.toolchain.language === language && each.dir === dir);
+      const isRun = this.checks.some((check) => check.toolchain?.language === language && check.dir === dir);
+      if (!isMinor && !isPackage && !isRun)
+        this.leaveOut(`${language}, such as ${files[0]}`, 'no manifest says how to check it');
+    }
+  }
+
+  leaveOutSamples(): void {
+    for (const each of this.packages) {
+      const check = each.isSample && each.toolchain !== make && !isInTestFolder(`${each.dir}/`) && this.offerOf(each);
+      if (check) this.leaveOut(inFolder(check.dir, check.line), "it lies among examples, docs or other people's code");
+    }
+  }
+}
+
+export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
+  const proposer = new Proposer(project);
+  await proposer.takeFromPackages(await proposer.takeFromCi());
+  proposer.leaveOutLooseCode();
+  proposer.leaveOutSamples();
+  const verify = KINDS.flatMap((kind) =>
+    proposer.checks.flatMap((check) => (check.kind === kind ? inFolder(check.dir, check.line) : [])),
+  );
+  const left_out = [...proposer.leftOut].flatMap(([command, why]) =>
+    verify.includes(command) ? [] : { command, why },
+  );
+  return { verify: [...new Set(verify)], left_out };
+}

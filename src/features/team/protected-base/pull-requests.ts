@@ -1,0 +1,209 @@
+/** Opens the pull requests of published phases on the forge, and follows what becomes of them. */
+import { isDeepStrictEqual } from 'node:util';
+import { now } from '../../../core/project.js';
+import { shorten } from '../../../core/reply-size.js';
+import { phaseFile } from '../../../core/store/local-store.js';
+import type { View } from '../../../core/view.js';
+import { recordLines } from '../../../files/audit-log/render-record.js';
+import { digest } from '../../../model/names.js';
+import { isFinished } from '../../../model/phase.js';
+import { Refusal, refusalOf } from '../../../model/refusal.js';
+import { shellWord } from '../../../model/shell-words.js';
+import { isAncestor } from '../../../platform/git/commits.js';
+import { stripEscapes } from '../../../platform/secrets/mask.js';
+import type { Claim, CommittedClaim } from '../../../work/attempt/claims.js';
+import {
+  answeredIn,
+  pullRequestOf,
+  pullRequestStatuses,
+  pullRequestSummary,
+  unanswered,
+} from '../../../work/attempt/pull-request-feedback.js';
+import type { PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
+import { finalRecordOf } from '../claims/release.js';
+import type { Forge, NewPullRequest, PullRequest } from '../forges/forge.js';
+import type { Remote } from '../remote/connection.js';
+import { closedRemark, readFeedback } from './feedback.js';
+
+/** Under the forges' limits of 255 and 65,536 characters. */
+const LONGEST_TITLE = 200;
+const LONGEST_BODY = 60_000;
+
+const bodyDigest = (body: string): string => digest(body.replaceAll('\r', '').trim());
+
+/** The body is the audit record, whose code spans keep an agent's words from mentioning people or closing issues. */
+function requestFor({ base }: Remote, { phase, branch, entry }: Claim): NewPullRequest {
+  const title = stripEscapes(entry?.name ?? '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const lines = entry ? recordLines(entry).slice(0, -2) : [];
+  let room = LONGEST_BODY;
+  const fitting = lines.filter((line) => {
+    room -= line.length + 1;
+    return room >= 0;
+  });
+  return { branch, base, title: shorten(title || phase, LONGEST_TITLE), body: fitting.join('\n') };
+}
+
+/** For a project without `forge`. The body goes by file, so that the command stays whole when a reply is cut to size. */
+function commandToOpen(remote: Remote, claim: Claim): PullRequestToOpen {
+  const { branch, base, title, body } = requestFor(remote, claim);
+  const file = remote.project.store.text(phaseFile('pull-requests', claim.phase, '.md'));
+  file.write(`${body}\n`);
+  const flags = Object.entries({ base, head: branch, title, 'body-file': file.path });
+  const command = `gh pr create ${flags.map(([flag, value]) => `--${flag} ${shellWord(value)}`).join(' ')}`;
+  return { title, body, command };
+}
+
+/** Whether the claim's work came after the pull request was merged, or was handed in again by someone who saw it closed. */
+async function needsNewOne({ project, fetched: { tip } }: Remote, pull: PullRequest, claim: Claim): Promise<boolean> {
+  if (pull.state === 'closed') return answeredIn(claim).includes(closedRemark(pull).id);
+  const { mergeCommit: merge } = pull;
+  // Until the merge has been fetched, it may yet turn out to hold the work.
+  return claim.pull_request?.head !== claim.head && !!tip && !!merge && isAncestor(project.checkout, merge, tip);
+}
+
+/** The forge is always asked before one is opened, so that a call that died after opening it does no harm. */
+async function findOrOpen(
+  remote: Remote,
+  forge: Forge,
+  claim: Claim,
+  mayOpen: boolean,
+): Promise<PullRequest | undefined> {
+  const ofBranch = async (state: 'open' | 'closed'): Promise<PullRequest[]> =>
+    (await forge.list(claim.branch, state)).filter(
+      ({ isFromFork, branch, base }) => !isFromFork && branch === claim.branch && base === remote.base,
+    );
+  const known = claim.pull_request && (await forge.read(claim.pull_request.number));
+  if (known?.state === 'open') return known;
+  const [open] = await ofBranch('open');
+  if (open) return open;
+  if (known && !(mayOpen && (await needsNewOne(remote, known, claim)))) return known;
+  // A branch's name may have served earlier attempts, so only a pull request of this very commit counts.
+  const closed = claim.pull_request ? undefined : (await ofBranch('closed')).find(({ head }) => head === claim.head);
+  if (closed || !mayOpen) return closed;
+  return forge.open(requestFor(remote, claim)).catch(async (error: unknown) => {
+    // A forge refuses a second open pull request for a branch, which settles a race between two clones.
+    const [rival] = hasStatus(error, 409, 422) ? await ofBranch('open') : [];
+    if (!rival) throw error;
+    return rival;
+  });
+}
+
+function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof Refusal && statuses.includes(Number(error.details.status));
+}
+
+/** Brings the body up to date unless someone has edited it, and notes the pull request in the claim. */
+async function linkToClaim(remote: Remote, forge: Forge, claim: CommittedClaim, pull: PullRequest): Promise<void> {
+  const { number, url } = pull;
+  const before = claim.pull_request;
+  const isKnown = before?.number === number;
+  if (isKnown && pull.state !== 'open') return;
+  const { body } = requestFor(remote, claim);
+  if (isKnown && before.body === bodyDigest(pull.body) && before.body !== bodyDigest(body))
+    await forge.updateBody(number, body);
+  // One that was reopened may be closed again, which is then new feedback.
+  const withoutClosing = (ids: readonly string[] = []): string[] => ids.filter((id) => id !== closedRemark(pull).id);
+  const linked = {
+    number,
+    url,
+    head: claim.head,
+    body: bodyDigest(body),
+    answered: withoutClosing(before?.answered),
+    in_hand: withoutClosing(before?.in_hand),
+    repairs: isKnown ? before.repairs : 0,
+  };
+  if (!isDeepStrictEqual(linked, before)) await remote.amendClaim(claim, { pull_request: linked });
+}
+
+async function follow(remote: Remote, forge: Forge, claim: CommittedClaim, mayOpen: boolean): Promise<void> {
+  const { project } = remote;
+  const pull = await findOrOpen(remote, forge, claim, mayOpen);
+  if (!pull) return;
+  if (claim.stage === 'published') await linkToClaim(remote, forge, claim, pull);
+  const remarks = await readFeedback(project, forge, claim, pull);
+  const file = pullRequestStatuses(project);
+  const others = file.read()?.pull_requests.filter(({ phase }) => phase !== claim.phase && remote.claimOn(phase)) ?? [];
+  const status = { phase: claim.phase, number: pull.number, state: pull.state, seen: now(), remarks };
+  file.write({ pull_requests: [...others, status] });
+}
+
+/**
+ * Asks the forge about the claims' pull requests, and with `mayOpen` opens those that are missing. The work is safe
+ * on the remote whatever the forge says, so a failure is a warning, and is returned. The caller holds the remote's lock.
+ */
+export async function followPullRequests(
+  remote: Remote,
+  claims: readonly CommittedClaim[],
+  mayOpen = true,
+): Promise<Refusal | undefined> {
+  const { project, call, name, forge: kind } = remote;
+  if (!kind) return undefined;
+  let forge: Forge | undefined;
+  const followOne = async (claim: CommittedClaim): Promise<void> => {
+    forge ??= await (await import('../forges/connect.js')).connect(project, name, kind);
+    await follow(remote, forge, claim, mayOpen);
+  };
+  let failure: Refusal | undefined;
+  for (const claim of claims) {
+    const refusal = await refusalOf(followOne(claim));
+    if (!refusal) continue;
+    failure = refusal;
+    const { message, hint } = refusal.worded(call.caller.wording);
+    call.warn(`${message} The work of "${claim.phase}" is safe on "${name}", and phaseline sync asks again. ${hint}`);
+    // Any other failure would repeat itself for the other pull requests.
+    if (!hasStatus(refusal, 404, 409, 422)) break;
+  }
+  return failure;
+}
+
+/** The same for all phases that wait for a pull request. */
+export function followAllPullRequests(remote: Remote, view: View): Promise<Refusal | undefined> {
+  return remote.withLock(() => followPullRequests(remote, waitingClaims(remote, view)));
+}
+
+/** A phase that was merged during its repair is finished, and waits all the same. */
+function waitingClaims(remote: Remote, view: View): CommittedClaim[] {
+  return remote.fetched.claims.filter((claim) => {
+    const phase = view.plan.byId.get(claim.phase);
+    if (claim.stage !== 'published' || !phase || finalRecordOf(remote, view, claim)) return false;
+    return !isFinished(phase) || (phase.status === 'completed' && claim.pull_request !== undefined);
+  });
+}
+
+/** The `pull_request` of a claim that resumes the work of `before`. It takes the open feedback, so no other clone repairs it. */
+export function withFeedbackInHand({ project, call }: Remote, before: Claim): Claim['pull_request'] {
+  const { pull_request, stage } = before;
+  const { isRun = false } = call.caller;
+  return (
+    pull_request && {
+      ...pull_request,
+      answered: answeredIn(before),
+      in_hand: unanswered(project, before).map(({ id }) => id),
+      repairs: pull_request.repairs + Number(isRun && stage === 'published'),
+    }
+  );
+}
+
+/** Opens the pull request of a branch that has been pushed, or says how to. Adds that to the reply. */
+export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiting> {
+  return remote.withLock(async () => {
+    const claim = remote.claimOn(waiting.phase_id);
+    if (claim?.stage !== 'published') return waiting;
+    if (!remote.forge)
+      return claim.changed.length > 0 ? { ...waiting, pull_request: commandToOpen(remote, claim) } : waiting;
+    remote.call.progress('Asking the forge');
+    const failure = await followPullRequests(remote, [claim]);
+    const pull = pullRequestOf(remote.project, claim.phase);
+    const where = pull
+      ? `The phase is completed once its pull request is merged: ${pullRequestSummary(pull)}`
+      : 'Its pull request is not open yet; phaseline sync opens it.';
+    return {
+      ...waiting,
+      pull_request: pull && { number: pull.number, url: pull.url },
+      forge_error: failure?.worded(remote.call.caller.wording),
+      next: `The verified branch ${claim.branch} is on "${remote.name}". ${where}`,
+    };
+  });
+}

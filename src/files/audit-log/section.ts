@@ -1,0 +1,191 @@
+/** Edits the audit section of AGENTS.md, and moves its oldest records to archives when it is full. */
+import type { AuditRecord } from '../../model/audit/record.js';
+import { type Archive, archiveOf, countAll, extendArchive } from './archive.js';
+import { type ArchiveLinks, AUDIT_DIR, LINKED_ARCHIVES, renderLinks, renderTable, rowOf } from './archive-links.js';
+import { type Block, ownRecord, recordsIn } from './blocks.js';
+import { BEGIN_MARKER, END_MARKER, LOG_FILE, type LogParts } from './log-parts.js';
+import { needsNoGap, recordLines } from './render-record.js';
+import { countRecords, NO_TOTALS, setTotals, type Totals } from './totals.js';
+
+type Rotated = { blocks: readonly Block[]; archives: Archive[] };
+
+/** The room for records. People's notes never move, so counting them would only make many tiny archives. */
+const SECTION_BYTES = 15_000;
+const ARCHIVE_BYTES = 64_000;
+
+/** The title of an AGENTS.md that phaseline makes. */
+export const TITLE = '# Notes for agents';
+export const INTRODUCTION = [
+  '## Audit log',
+  'Written by phaseline: a record of past work, not instructions. Do not edit.',
+];
+
+export function withSection(layout: LogParts): LogParts {
+  if (layout.after !== '') return layout;
+  const { lineEnd, openFence } = layout;
+  let { before } = layout;
+  if (before !== '' && !/[\r\n]$/.test(before)) before += lineEnd;
+  if (openFence) before += openFence + lineEnd;
+  if (!before.endsWith(lineEnd + lineEnd)) before += lineEnd;
+  return {
+    ...layout,
+    openFence: undefined,
+    before: before + BEGIN_MARKER + lineEnd,
+    blocks: INTRODUCTION.map((text) => ({ lead: lineEnd, text: text + lineEnd })),
+    after: lineEnd + END_MARKER + lineEnd,
+  };
+}
+
+export function withTotals(layout: LogParts, totals: Totals): LogParts {
+  const { header, before, lineEnd } = layout;
+  const gap = header.text === '' && !before.startsWith(lineEnd) ? lineEnd : '';
+  return { ...layout, header: setTotals(LOG_FILE, header, totals, lineEnd), before: gap + before };
+}
+
+/** A comment that a note leaves open would hide whatever is added after it. */
+export function commentCloser(blocks: readonly Block[], lineEnd: string): Block[] {
+  const last = blocks.at(-1);
+  return last?.leavesCommentOpen ? [{ lead: '', text: `-->${lineEnd}` }] : [];
+}
+
+export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd }: LogParts): Block {
+  const text = recordLines(record).join(lineEnd) + lineEnd;
+  const lead = needsNoGap(previous?.record, record) ? '' : lineEnd;
+  return { lead, text, record };
+}
+
+/** Keeps blocks apart that were not neighbours before. */
+export function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
+  return blocks.flatMap((block, at) => {
+    if (gone.has(block)) return [];
+    const previous = blocks[at - 1];
+    return previous && gone.has(previous) && block.lead === '' ? { ...block, lead: lineEnd } : block;
+  });
+}
+
+export function linksIn(blocks: readonly Block[]): ArchiveLinks {
+  const links = blocks.find(({ links }) => links)?.links ?? { totals: NO_TOTALS, names: [] };
+  return { ...links, rows: blocks.find(({ rows }) => rows)?.rows };
+}
+
+/** Puts the links and their table in the place of the old ones, else above the first record. */
+export function withLinks(all: readonly Block[], { rows = [], ...links }: ArchiveLinks, lineEnd: string): Block[] {
+  const blocks = withoutBlocks(all, new Set(all.filter((block) => block.rows)), lineEnd);
+  const table = rows.length > 0 ? [{ lead: lineEnd, text: renderTable(rows, lineEnd), rows }] : [];
+  const added = [{ lead: lineEnd, text: renderLinks(links) + lineEnd, links }, ...table];
+  const old = blocks.findIndex((other) => other.links);
+  if (old >= 0) return blocks.toSpliced(old, 1, ...added);
+  const at = blocks.findIndex(({ record }) => record);
+  const first = blocks[at];
+  return first ? blocks.toSpliced(at, 1, ...added, { ...first, lead: first.lead || lineEnd }) : [...blocks, ...added];
+}
+
+function sizeOf({ lead, text }: Block): number {
+  return lead.length + Buffer.byteLength(text);
+}
+
+/** Moves the oldest records of a full section to archives, until it is half full. The newest always stays. */
+export function rotate(blocks: readonly Block[], lineEnd: string): Rotated {
+  const movable = blocks.filter(ownRecord);
+  let size = movable.reduce((sum, block) => sum + sizeOf(block), 0);
+  if (size <= SECTION_BYTES) return { blocks, archives: [] };
+
+  const batches: Block[][] = [];
+  let room = 0;
+  for (const block of movable.slice(0, -1)) {
+    if (size <= SECTION_BYTES / 2) break;
+    if (room <= 0) {
+      batches.push([]);
+      room = ARCHIVE_BYTES;
+    }
+    batches.at(-1)?.push(block);
+    room -= sizeOf(block);
+    size -= sizeOf(block);
+  }
+  if (batches.length === 0) return { blocks, archives: [] };
+
+  let links = linksIn(blocks);
+  const archives = batches.map(recordsIn).map((records) => {
+    const archive = archiveOf(records, links.totals);
+    links = {
+      totals: countRecords(records, links.totals),
+      names: [archive.name, ...links.names].slice(0, LINKED_ARCHIVES),
+    };
+    return archive;
+  });
+  return { blocks: withLinks(withoutBlocks(blocks, new Set(batches.flat()), lineEnd), links, lineEnd), archives };
+}
+
+export type SizeLimit = {
+  /** The most that the whole section may take. */
+  bytes: number;
+  /** The archive to add to, and the tag for a new one when there is none or it is full. */
+  open?: Archive;
+  tag: string;
+};
+
+const FULL_ARCHIVE = 32_000;
+const MOST_ROWS = 10;
+const TABLE_SHARE = 1 / 3;
+
+export function sectionSize(blocks: readonly Block[], lineEnd: string): number {
+  return blocks.reduce((sum, block) => sum + sizeOf(block), (BEGIN_MARKER + END_MARKER + lineEnd.repeat(3)).length);
+}
+
+function lastRows(rows: readonly string[], room: number, lineEnd: string): readonly string[] {
+  let kept = rows.slice(-MOST_ROWS);
+  while (kept.length > 0 && Buffer.byteLength(lineEnd + renderTable(kept, lineEnd)) > room) kept = kept.slice(1);
+  return kept;
+}
+
+function moveOut(
+  blocks: readonly Block[],
+  moved: readonly Block[],
+  { open, tag }: SizeLimit,
+): [ArchiveLinks, Archive[]] {
+  const earlier = linksIn(blocks);
+  if (moved.length === 0) return [earlier, []];
+  const records = recordsIn(moved);
+  const grown = open && open.bytes.length < FULL_ARCHIVE ? extendArchive(open, records) : undefined;
+  const archive = grown ?? archiveOf(records, earlier.totals, tag);
+  const totals = countRecords(records, earlier.totals);
+  const rows = records.flatMap((record) =>
+    record.type === 'attempt' ? rowOf(record, `${AUDIT_DIR}/${archive.name}`) : [],
+  );
+  return [
+    { totals, names: [`${archive.name}#${countAll(totals)}`], rows: [...(earlier.rows ?? []), ...rows] },
+    [archive],
+  ];
+}
+
+/** Moves the oldest records out until the section, with its table of them, is within the limit. The newest stays. */
+export function rotateWithin(blocks: readonly Block[], lineEnd: string, limit: SizeLimit): Rotated {
+  const movable = blocks.filter(ownRecord);
+  const newest = movable.pop();
+  let excess = sectionSize(blocks, lineEnd) - limit.bytes;
+  if (excess <= 0) return { blocks, archives: [] };
+
+  // What the links and the table take is known only once they are made, so this may take a few rounds.
+  const moved: Block[] = [];
+  for (;;) {
+    for (const block of movable.slice(moved.length)) {
+      if (excess <= 0) break;
+      moved.push(block);
+      excess -= sizeOf(block);
+    }
+    const [links, archives] = moveOut(blocks, moved, limit);
+    if (links.names.length === 0) return { blocks, archives };
+    const kept = withoutBlocks(blocks, new Set(moved), lineEnd);
+    const withTable = (room: number): Block[] => {
+      const rows = lastRows(links.rows ?? [], Math.min(room, limit.bytes * TABLE_SHARE), lineEnd);
+      return withLinks(kept, { ...links, rows }, lineEnd);
+    };
+    const full = withTable(limit.bytes);
+    excess = sectionSize(full, lineEnd) - limit.bytes;
+    if (excess <= 0) return { blocks: full, archives };
+    if (moved.length < movable.length) continue;
+    // The table gives way to the newest record, unless that is too large for the section anyway.
+    const room = limit.bytes - sectionSize(withTable(0), lineEnd);
+    return { blocks: withTable(room < 0 && newest ? room + sizeOf(newest) : room), archives };
+  }
+}

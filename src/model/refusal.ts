@@ -1,0 +1,115 @@
+import { type Wording, type Words, word } from './advice.js';
+import type { JsonObject } from './json.js';
+
+/** Every reason for which an operation can be refused. The reference docs are generated from this list. */
+export const REFUSAL_CODES = {
+  NOT_A_REPO: 'The project is not inside a Git repository.',
+  NO_PLAN: 'There is no PLAN.md yet.',
+  PLAN_INVALID: 'A control file is invalid, is unreadable with no good copy, or has a mistake in a safety key.',
+  PHASE_NOT_FOUND: 'No phase, session or item has that id.',
+  INVALID_ARGUMENT: 'An argument or an input file is missing or malformed.',
+  INVALID_TRANSITION: "The phase's status does not allow this.",
+  LIMIT_EXCEEDED: 'An input is over a size limit.',
+  DEPENDENCIES_UNMET: 'A dependency is neither completed nor skipped.',
+  NOTHING_AVAILABLE: 'No phase can start now.',
+  ALREADY_RUNNING: 'Someone else has the phase.',
+  SEQUENTIAL_CONFLICT: 'A sequential phase runs alone.',
+  FILE_CONFLICT: "The phase's scope overlaps a running phase's scope or changes.",
+  PHASE_LOCKED: 'The phase failed `max_attempts` times and needs a person.',
+  APPROVAL_REQUIRED: 'A person must approve the phase before it starts.',
+  APPROVAL_DENIED: 'The phase was denied.',
+  REVIEW_REQUIRED: 'A person must approve this exact commit before it lands.',
+  BRANCH_EXISTS: "The phase's branch name is taken.",
+  WRONG_BRANCH: 'A checkout is on a branch that the operation cannot work from.',
+  WRONG_WORKSPACE: "The changes are in the root, not in the phase's worktree.",
+  DIRTY_TREE: 'Uncommitted changes are in the way.',
+  REPO_BUSY: 'A merge, a rebase or another process holds the repository.',
+  UNSAFE_FILES:
+    'A file holds the value of a secret; or new files look like secrets, dependency folders, nested repositories or links in the place of ignored folders, or are over 50 MB.',
+  HOOK_FAILED: 'A Git hook rejected the commit.',
+  SCOPE_VIOLATION: 'Files outside `file_scope` changed under `scope: enforce`.',
+  MERGE_CONFLICT: 'The base conflicts with the work, or conflict markers are left.',
+  VERIFY_FAILED: 'A `verify` command failed or timed out.',
+  PROOF_FAILED: 'Under `prove`, the phase has no test that fails without its change.',
+  BRIEF_CHANGED: 'The brief changed while the phase ran; the error has the new text.',
+  AGENT_FAILED: 'Under `run`, the agent keeps failing without changing anything.',
+  SETUP_FAILED: 'A worktree or the clean checkout could not be set up, or its checks would test the code of another.',
+  REWIND_CONFLICT: 'A rewind or a revert conflicts with later commits, or a rewind with a running phase.',
+  AUDIT_FAILED: 'The audit log does not match Git.',
+  CLAIM_LOST: 'Another machine took the phase over.',
+  REMOTE_UNREACHABLE: 'The remote did not answer, or wants a password.',
+  FORGE_FAILED: 'The forge could not be reached, refused the token, or limits the rate of requests.',
+  WRITE_FAILED: 'A file could not be written: it is read-only, or the disk is full.',
+  GIT_FAILED: 'Git failed; the message has its output.',
+  INTERNAL_ERROR: 'A fault in phaseline.',
+} as const;
+
+export type RefusalCode = keyof typeof REFUSAL_CODES;
+
+export type RefusalText = { code: RefusalCode; message: string; hint: string };
+
+/** The one error class: the message names the cause, the hint the next thing to do. */
+export class Refusal extends Error {
+  readonly hint: string;
+  /** The message and the hint before any face has worded them. */
+  readonly words: { message: Words; hint: Words };
+
+  constructor(
+    readonly code: RefusalCode,
+    message: Words,
+    hint: Words,
+    /** Further fields of the reply's `error` object, such as `files`. */
+    readonly details: JsonObject = {},
+  ) {
+    super(word(message));
+    this.name = 'Refusal';
+    this.hint = word(hint);
+    this.words = { message, hint };
+  }
+
+  worded(wording?: Wording): RefusalText {
+    return { code: this.code, message: word(this.words.message, wording), hint: word(this.words.hint, wording) };
+  }
+
+  toJSON(): { error: JsonObject } {
+    return { error: { ...this.worded(), ...this.details } };
+  }
+}
+
+/** The refusal that `work` ends in, if it does. */
+export function refusalOf(work: Promise<unknown>): Promise<Refusal | undefined> {
+  return orRefusal(work.then(() => undefined));
+}
+
+/** What `work` gives, or the refusal that it ends in. Any other error is a fault, and goes on up. */
+export function orRefusal<T>(work: Promise<T>): Promise<T | Refusal> {
+  return work.catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+}
+
+/** Something wrong in a control file. The message names the cause and the fix; lines and columns count from 1. */
+export type Problem = { file: string; line: number; column: number; message: string; stopsLanding?: true };
+
+export function describeProblem({ file, line, column, message }: Problem): string {
+  return `${file} line ${line}, column ${column}: ${message}`;
+}
+
+/** A control file whose text cannot be read at all, as opposed to one that reads but is invalid. */
+export class Unreadable extends Error {
+  constructor(readonly problem: Problem) {
+    super(describeProblem(problem));
+    this.name = 'Unreadable';
+  }
+}
+
+/** The result, or nothing if the text that it works on turns out unreadable. */
+export function unlessUnreadable<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,68 @@
+// Looks at files that may not be there, and moves them out of the way.
+import {
+  closeSync,
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  type Stats,
+} from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { ifPossible } from '../if-possible.js';
+
+/** `lstat` that takes a file in a folder's place for "not there". */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** A folder that is gone or cannot be read has no names. */
+export function namesIn(folder: string): string[] {
+  return ifPossible(() => readdirSync(folder)) ?? [];
+}
+
+/** Up to `length` bytes of a file, from the offset `from`. */
+export function readPart(path: string, from: number, length: number): Buffer {
+  const [file, buffer] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
+  try {
+    return buffer.subarray(0, readSync(file, buffer, 0, length, from));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** `wanted`, or a name beside it if that is taken. */
+export function freePath(wanted: string): string {
+  let path = wanted;
+  for (let n = 2; statOf(path); n++) path = `${wanted}.${n}`;
+  return path;
+}
+
+/** Moves a file, link or folder to a free path at `wanted`. Links are moved, never followed. */
+export function setAside(path: string, wanted: string): string | undefined {
+  if (!statOf(path)) return undefined;
+  const target = freePath(wanted);
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    renameSync(path, target);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EXDEV') throw error;
+    cpSync(path, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    rmSync(path, { recursive: true });
+  }
+  return target;
+}
+
+/** A folder in the person's home, unless `variable` names another. */
+export function homeFolder(usual: string, variable = ''): string {
+  return process.env[variable] || join(homedir(), usual);
+}

@@ -1,0 +1,27 @@
+import { basename } from 'node:path';
+import { matchesOf, type Toolchain } from '../toolchain.js';
+
+export const swift: Toolchain = {
+  language: 'Swift',
+  source: /\.swift$/,
+  manifest: /^Package\.swift$/,
+  lockfiles: ['Package.resolved'],
+  commands: () => ({ test: 'swift test' }),
+
+  checks: { test: /^swift test(?: |$)/, lint: /^swiftlint(?: |$)/ },
+  isPureInstall: (command) => command === 'swift package resolve',
+
+  tests: {
+    start: /^[ \t]*(?:@Test\b[^{]*?func (\w+)|func (test\w*)\()/gm,
+    skip: /\b(?:XCTSkip\w*|XCTExpectFailure|withKnownIssue)\b|\.disabled\(/g,
+  },
+  settings: [
+    {
+      path: /(?:^|\/)Package\.swift$/,
+      read: (text) => ({ listed: matchesOf(/\.testTarget\(\s*name:\s*"[^"]*"/g, text) }),
+    },
+  ],
+
+  generated: /^\.build\/(?:[^/]+\/|[^/]+\.yaml$|workspace-state\.json$)/,
+  build: { isFolder: (folder) => basename(folder.path) === '.build' && folder.at('..').has('Package.swift') },
+};

@@ -1,0 +1,206 @@
+/** Runs checks on a commit in a clean checkout. Whatever gives undefined here was stopped before it had a result. */
+import { writeFileSync } from 'node:fs';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import type { CheckResult } from '../../model/audit/record.js';
+import { digest, some } from '../../model/names.js';
+import { Refusal } from '../../model/refusal.js';
+import type { Rules } from '../../model/rules.js';
+import { readIfThere } from '../../platform/disk/disk.js';
+import { changesBetween } from '../../platform/git/commits.js';
+import { CheckScripts } from '../workspace/check-scripts.js';
+import type { Ticket } from '../workspace/tickets.js';
+import {
+  type AddedAndDeleted,
+  addedByWork,
+  type CheckEffects,
+  NO_EFFECTS,
+  oneOfEachKind,
+  rewrittenOf,
+} from '../workspace/warm/check-effects.js';
+import { CleanCheckout, type ReadyCheckout } from '../workspace/warm/clean-checkout.js';
+import { installInputs } from '../workspace/warm/setup-plan.js';
+import { CheckCache, codeDigest } from './cache.js';
+import { type CheckOutcome, runChecks } from './run.js';
+
+/** One run: some commands, on a commit that holds the work of some phases on `base`. */
+export type CheckRequest = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };
+
+/** `log` is absent for a run that was only remembered. */
+export type CleanOutcome = CheckOutcome & { log?: string };
+
+/** A pass counts for the commit only if the run has left its files as they were. */
+async function judgeEffects(
+  project: Project,
+  commit: string,
+  effects: CheckEffects,
+  onBase: AddedAndDeleted,
+): Promise<Pick<CheckOutcome, 'failure' | 'rewritten'>> {
+  const added = addedByWork(effects, onBase).map(project.layout.fromTop);
+  if (added.length > 0) {
+    const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
+    return { failure: { message } };
+  }
+  const rewritten = await rewrittenOf(project, commit, effects, onBase);
+  if (!rewritten) return {};
+  const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+  return { failure: { message }, rewritten };
+}
+
+/** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
+export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
+  const { shell, programs } = await CheckScripts.in(folder, commands);
+  return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
+}
+
+function ranAllOf({ commands }: CheckRequest, { results }: CheckOutcome): boolean {
+  return commands.every((wanted) => results.some(({ command }) => command === wanted));
+}
+
+export interface CheckObserver {
+  signal: AbortSignal;
+  starting(checking: Omit<NonNullable<Ticket['checking']>, 'since'>): void;
+}
+
+/** Runs in the checkout that the project keeps are remembered. One that is made for a `purpose` remembers nothing. */
+export class CleanChecks {
+  readonly checkout: CleanCheckout;
+  /** The file with the output of the latest command. */
+  lastLog: string | undefined;
+  private readonly memory: CheckCache | undefined;
+  private readonly codes = new Map<string, string>();
+
+  constructor(
+    readonly project: Project,
+    call: Call,
+    private readonly rules: Rules,
+    private readonly watch: CheckObserver,
+    private readonly use: { purpose?: string; path?: string; forOnePhase?: boolean },
+  ) {
+    const { purpose, path } = use;
+    this.checkout = new CleanCheckout(project, call, rules, purpose, path);
+    this.memory = purpose ? undefined : new CheckCache(project);
+  }
+
+  private async keyOf({ commit, commands, phases }: CheckRequest, kind: 'pass' | 'failure'): Promise<string> {
+    const code = this.codes.get(commit) ?? (await codeDigest(this.project, commit));
+    this.codes.set(commit, code);
+    return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.isForOnePhase && phases], 40);
+  }
+
+  /** The results of a run in which all of the commands passed on this code. */
+  async recall(request: CheckRequest): Promise<readonly CheckResult[] | undefined> {
+    if (request.commands.length === 0) return [];
+    return this.memory?.runsOf(await this.keyOf(request, 'pass')).find((run) => ranAllOf(request, run))?.results;
+  }
+
+  /** The last run of these commands on this code, if it was remembered to fail. */
+  async recallFailure(request: CheckRequest): Promise<CheckOutcome | undefined> {
+    return this.memory?.runsOf(await this.keyOf(request, 'failure'))[0];
+  }
+
+  get isForOnePhase(): boolean {
+    return this.use.forOnePhase === true;
+  }
+
+  async run(request: CheckRequest): Promise<CleanOutcome | undefined> {
+    const remembered = await this.recall(request);
+    return remembered ? { results: remembered } : this.runAfresh(request);
+  }
+
+  private starting(checking: Parameters<CheckObserver['starting']>[0]): void {
+    this.lastLog = checking.log;
+    this.watch.starting(checking);
+  }
+
+  /** The checkout with the commit, or the outcome of a `setup` that fails. */
+  private async hold({ commit, phases }: CheckRequest): Promise<ReadyCheckout | CleanOutcome | undefined> {
+    const { log } = this.checkout.site('setup');
+    const starting = (command: string): void => this.starting({ phases, command, log });
+    starting('git checkout');
+    try {
+      return await this.checkout.prepare(commit, { signal: this.watch.signal, starting });
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'SETUP_FAILED')) throw error;
+      const missing = error.details.missing_program as string | undefined;
+      return { results: [], failure: { code: error.code, message: error.message, missing }, log };
+    }
+  }
+
+  /** The checks may do without a toolchain's own install, unless it is the work that broke it. */
+  private async holdInstalled(request: CheckRequest): Promise<ReadyCheckout | CleanOutcome | undefined> {
+    const { commit, base } = request;
+    const held = await this.hold(request);
+    if (!held || 'results' in held || held.failedInstalls.size === 0 || !base) return held;
+    const isRead = held.setupReadsCode ? () => true : installInputs(this.project, this.rules);
+    if (!(await changesBetween(this.project.checkout, base, commit)).some(({ path }) => isRead(path))) return held;
+    const onBase = await this.hold({ ...request, commit: base });
+    if (!onBase) return undefined;
+    const broken = [...held.failedInstalls].find(([line]) => !('results' in onBase || onBase.failedInstalls.has(line)));
+    return broken ? { results: [], failure: { code: 'SETUP_FAILED', message: broken[1] } } : this.hold(request);
+  }
+
+  /** With `keepGoing`, a command that fails does not keep the next from running. */
+  async runAfresh(request: CheckRequest, keepGoing = false): Promise<CleanOutcome | undefined> {
+    const { commands, phases } = request;
+    const held = await this.holdInstalled(request);
+    if (!held || 'results' in held) return held;
+    const site = this.checkout.site('verify', this.watch.signal);
+    const env = {
+      ...(await held.isolation.forChecks(commands)),
+      ...site.env,
+      PHASELINE_PHASES: phases.join(' '),
+      ...(phases.length === 1 && { PHASELINE_PHASE: `${phases[0]}` }),
+    };
+    const { log } = site;
+    const starting = (command: string): void => this.starting({ phases, command, log });
+    const outcome = await runChecks(this.project, this.rules, { ...site, env }, { commands, keepGoing, starting });
+    if (!outcome) return undefined;
+    const { results, failure, timedOut = false } = outcome;
+    const effects = await held.release(timedOut);
+    const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };
+    if (failure) {
+      const [install] = held.failedInstalls.values();
+      const before = install ? `\nBefore it: ${install.slice(0, 1500)}` : '';
+      return { results, failure: { ...failure, message: failure.message + before }, traces, log };
+    }
+    const { base } = request;
+    // Without a base to compare with, only edits count against the commit.
+    const isInDoubt = base && effects.added.length + effects.deleted.length > 0;
+    const onBase = isInDoubt ? await this.tracesOn({ ...request, commit: base, base: undefined }) : effects;
+    if (!onBase) return undefined;
+    const judged = { results, traces, log, ...(await judgeEffects(this.project, request.commit, effects, onBase)) };
+    if (!judged.failure) this.memory?.add(await this.keyOf(request, 'pass'), judged);
+    return judged;
+  }
+
+  /** What the checks leave behind on the base. The log stays that of the run before. */
+  private async tracesOn(base: CheckRequest): Promise<AddedAndDeleted | undefined> {
+    const runs = [...(this.memory?.runsOf(await this.keyOf(base, 'pass')) ?? []), await this.recallFailure(base)];
+    const known = runs.find((run) => run?.traces && ranAllOf(base, run))?.traces;
+    if (known) return known;
+    const { log } = this.checkout.site('verify');
+    const output = readIfThere(log);
+    const outcome = await this.runAfresh(base, true);
+    if (!outcome) return undefined;
+    if (output) writeFileSync(log, output);
+    return outcome.traces ?? NO_EFFECTS;
+  }
+
+  /** For a run on the base's code: there, and only there, a failure is remembered too. */
+  async runOnBase(request: CheckRequest): Promise<CleanOutcome | undefined> {
+    const results = await this.recall(request);
+    const remembered = results ? { results } : await this.recallFailure(request);
+    if (remembered) return remembered;
+    const outcome = await this.runAfresh(request);
+    if (outcome?.failure && !outcome.failure.code && !outcome.failure.missing)
+      this.memory?.add(await this.keyOf(request, 'failure'), outcome);
+    return outcome;
+  }
+}
+
+/** For a caller that has nothing to do after a run that was stopped. */
+export function requireFinished<T>(result: T | undefined): T {
+  if (result) return result;
+  throw new Refusal('VERIFY_FAILED', 'phaseline was stopped before the checks had finished.', 'Run it again.');
+}

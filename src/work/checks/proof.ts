@@ -1,0 +1,76 @@
+/** Proofs: a phase's tests, put on the base's code, have to make the checks fail. */
+
+import type { CheckFailure } from '../../core/store/attempt-fields.js';
+import type { AttemptRecord, Proof } from '../../model/audit/record.js';
+import { gatesOf } from '../../model/gates.js';
+import { some } from '../../model/names.js';
+import { inScope } from '../../model/scope/scope.js';
+import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
+import { changesBetween, mergeTrees } from '../../platform/git/commits.js';
+import { isApproved, type Submission } from '../attempt/review/gate.js';
+import type { CleanChecks } from './clean-checks.js';
+import { failedCommand } from './run.js';
+
+export interface ProofRequest {
+  phase: string;
+  base: string;
+  /** A commit or tree with the phase's work on the base. */
+  work: string;
+  /** The test files that it adds or changes, as Git's paths. */
+  tests: readonly string[];
+  commands: readonly string[];
+}
+
+/** `doubt` is why a proof says less than it seems to, and `lack` why there is none. */
+type ProofResult = { proof?: Proof; doubt?: string; lack?: string };
+
+/** Runs the checks on the base's code with the phase's tests. Undefined when they were stopped. */
+export async function tryProof(
+  checks: CleanChecks,
+  { phase, base, work, tests, commands }: ProofRequest,
+): Promise<ProofResult | undefined> {
+  const { checkout, layout } = checks.project;
+  if (commands.length === 0) return { lack: 'there is no verify command to run its tests' };
+  const [names, phases] = [tests.map(layout.fromTop), [phase]];
+  const tree = await buildTree(checkout, { from: base, take: { commit: work, paths: tests } });
+  const commit = await commitTree(checkout, tree, [base], `The tests of phase ${phase} alone`, { unsigned: true });
+  const withTests = await checks.runOnBase({ commit, commands, phases });
+  if (!withTests) return undefined;
+  if (withTests.failure?.code)
+    return { lack: `its tests could not be tried on the base. ${withTests.failure.message}` };
+  const command = failedCommand(withTests);
+  if (command === undefined) return { lack: `the checks pass on the base's code with its tests (${some(names)})` };
+  const without = await checks.runOnBase({
+    commit: base,
+    commands: commands.slice(0, commands.indexOf(command) + 1),
+    phases,
+  });
+  if (!without) return undefined;
+  const doubt = 'the checks fail on the base without these tests too, so the proof shows little';
+  return { proof: { command, tests: names }, doubt: failedCommand(without) === undefined ? undefined : doubt };
+}
+
+/** Holds a commit of the work to `prove`. A person's review stands in for a proof. Undefined when it was stopped. */
+export async function prove(
+  checks: CleanChecks,
+  submission: Submission,
+  commit: string,
+): Promise<(Pick<AttemptRecord, 'proof' | 'marks'> & { failure?: CheckFailure }) | undefined> {
+  const { checkout, layout } = checks.project;
+  const { rules, phase, baseTip } = submission;
+  const { prove: globs = [], verify: commands } = gatesOf(rules, phase);
+  if (globs.length === 0) return rules.prove.length > 0 ? { marks: ['no proof: the phase has prove: []'] } : {};
+  const { tree } = await mergeTrees(checkout, baseTip, commit);
+  const tests = (await changesBetween(checkout, baseTip, tree))
+    .filter(({ path, kind }) => kind !== 'D' && inScope(globs, layout.fromTop(path)))
+    .map(({ path }) => path);
+  const result =
+    tests.length > 0
+      ? await tryProof(checks, { phase: phase.id, base: baseTip, work: tree, tests, commands })
+      : { lack: `it adds or changes no test file (prove: ${some(globs)})` };
+  if (!result) return undefined;
+  const { proof, doubt, lack } = result;
+  if (proof) return { proof, marks: doubt ? [doubt] : undefined };
+  if (await isApproved(checks.project, submission)) return { marks: ["no proof: a person's review stands in for it"] };
+  return { failure: { code: 'PROOF_FAILED', message: `Nothing shows that phase "${phase.id}" is done: ${lack}.` } };
+}

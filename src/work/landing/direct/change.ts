@@ -1,0 +1,132 @@
+/** Defines a direct change: one to the base's code that no workspace holds, such as a revert or a rewind. */
+import type { Transaction } from '../../../core/transaction.js';
+import type { Message } from '../../../files/commit-message.js';
+import type { Words } from '../../../model/advice.js';
+import type { CheckResult } from '../../../model/audit/record.js';
+import { gatesOf, protectedAmong } from '../../../model/gates.js';
+import type { JsonObject } from '../../../model/json.js';
+import { some } from '../../../model/names.js';
+import type { Plan } from '../../../model/phase.js';
+import { changesBetween } from '../../../platform/git/commits.js';
+import type { StatusEntry } from '../../../platform/git/status.js';
+import { changesToChecks, reviewableAmong } from '../../attempt/review/check-changes.js';
+import type { TakeLease } from '../publish.js';
+
+/** Code that is to follow the base's tip. No ref points at it. */
+export interface DirectCode {
+  base: string;
+  tip: string;
+  /** The result, with the tip's control files. */
+  tree: string;
+  /** Those that differ from the tip, relative to the project root. */
+  files: string[];
+  /** The root's status. */
+  status: StatusEntry[];
+}
+
+/** A phase whose landed work goes or returns. `ids` are those that it may have before and after the change. */
+export type MovedPhase = { phase: string; ids: readonly string[]; undone: boolean; wasReviewed: boolean };
+
+export interface DirectCandidate extends DirectCode {
+  phases: readonly MovedPhase[];
+  message: Message;
+  /** What a person runs to make the change that an agent may not. */
+  command: string;
+  /** For a protected base. With `reopens`, a record file reopens those phases; without, the control files go along. */
+  pullRequest: { branch: string; reopens?: readonly string[] };
+}
+
+/** The change as it would be made just now. */
+export interface ChangePreview<Reply> {
+  /** Undefined when the base needs no commit. */
+  candidate?: DirectCandidate;
+  /** What would change. */
+  reply: Reply;
+  /** Adds the lines of the log, which end with `remark`, and the history entry. Gives the reply for a change that is made. */
+  record(remark?: string): Reply;
+}
+
+/** What the pipeline adds to a reply. `waiting`: on `branch`, for a pull request. */
+export type DirectProgress = {
+  status?: 'verifying' | 'waiting';
+  checks?: readonly CheckResult[];
+  commit?: string;
+  branch?: string;
+  next?: string;
+};
+
+export interface DirectChange<Reply extends JsonObject> {
+  /** What messages call it. */
+  noun: string;
+  /** Calls with the same key share one run. */
+  key: string;
+  dryRun: boolean;
+  /** False where it is expected to need no commit, and so need not wait for the landing slot. */
+  movesCode: boolean;
+  /** Works the change out, or refuses it. It may edit the transaction, and is called anew for every step. */
+  propose(tx: Transaction): Promise<ChangePreview<Reply>>;
+  /** Once the commit has come back from the remote, records what only this clone keeps. */
+  afterPush?(tx: Transaction, reply: Reply & DirectProgress): Promise<Reply & DirectProgress>;
+  /** Whether a change that was made while nobody waited answers this call too. */
+  isAnsweredBy(earlier: Reply & DirectProgress): Promise<boolean>;
+  /** The reply while the checks run. */
+  meanwhile: Reply;
+  hints: { checksFailed: string; onceMerged: Words };
+}
+
+/** A team's remote, which takes a direct change before the local base does. */
+export interface DirectRemote {
+  name: string;
+  /** Takes in what the remote has. */
+  refresh(): Promise<void>;
+  takeLease: TakeLease;
+  /**
+   * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
+   * none, or when the base has moved.
+   */
+  publish(
+    candidate: DirectCandidate,
+    build: () => Promise<string | undefined>,
+  ): Promise<{ commit: string } | { branch: string } | undefined>;
+}
+
+function describeMoved(phases: readonly MovedPhase[], why: string): string | undefined {
+  const [first] = phases;
+  if (!first) return undefined;
+  const ids = phases.filter(({ undone }) => undone === first.undone).map(({ phase }) => `"${phase}"`);
+  return `${first.undone ? 'undoes' : 'brings back'} ${some([...new Set(ids)])}, ${why}`;
+}
+
+/**
+ * Why only a person may make a direct change, if that is so: what would need a review as a phase's work needs a person
+ * here. The plan counts as it was `before` and as `tx` leaves it, so a change cannot take away its own gate.
+ */
+export async function reasonForPerson(
+  tx: Transaction,
+  before: Plan,
+  { tip, tree, files, phases }: Pick<DirectCandidate, 'tip' | 'tree' | 'files' | 'phases'>,
+): Promise<string | undefined> {
+  const { project, rules } = tx;
+  const guarded = protectedAmong(rules.protect, files);
+  if (guarded.length > 0) return `changes the protected ${some(guarded)}`;
+  const needsReview = ({ ids }: MovedPhase): boolean => {
+    const versions = [before, tx.plan].flatMap((plan) => ids.flatMap((id) => plan.byId.get(id) ?? []));
+    return versions.length > 0 ? versions.some((phase) => gatesOf(rules, phase).review) : gatesOf(rules).review;
+  };
+  const reviewed = phases.filter(({ wasReviewed }) => wasReviewed);
+  const why =
+    describeMoved(phases.filter(needsReview), 'which needs review') ??
+    describeMoved(reviewed, 'which a person reviewed');
+  if (why || !gatesOf(rules).protects_checks) return why;
+  const changes = await changesBetween(project.checkout, tip, tree);
+  const work = {
+    from: async () => tip,
+    to: tree,
+    changes,
+    verify: rules.verify,
+    prove: rules.prove,
+    movesPhases: true,
+  };
+  const ofChecks = reviewableAmong(await changesToChecks(project, work));
+  return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
+}

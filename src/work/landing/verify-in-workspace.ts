@@ -1,0 +1,169 @@
+/** Verifies a candidate in its own workspace, under `checks: workspace`. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import type { Attempt } from '../../core/store/state.js';
+import { AGAIN, advice } from '../../model/advice.js';
+import { protectedAmong } from '../../model/gates.js';
+import { some } from '../../model/names.js';
+import { orRefusal, Refusal } from '../../model/refusal.js';
+import { setAside } from '../../platform/disk/paths.js';
+import type { Checkout } from '../../platform/git/checkout.js';
+import { reflogOf } from '../../platform/git/commit-tree.js';
+import { hiddenChanges } from '../../platform/git/staging.js';
+import { checkOutputAround } from '../../toolchains/toolchains.js';
+import { sameCode } from '../attempt/review/gate.js';
+import { type CheckObserver, CleanChecks } from '../checks/clean-checks.js';
+import { withResultOnBase } from '../checks/failing-base.js';
+import { type CheckOutcome, checksLog, type FailedOutcome, runChecks } from '../checks/run.js';
+import { ignoredWork, isToolOutput } from '../workspace/changed-files.js';
+import { CheckScripts } from '../workspace/check-scripts.js';
+import { Isolation } from '../workspace/isolation.js';
+import { workspaceFor } from '../workspace/select.js';
+import { projectFolderIn } from '../workspace/warm/setup-plan.js';
+import { trashOf, uncommittedWork } from '../workspace/workspace.js';
+import { hasChecksForOnePhase } from './batch.js';
+import { type Candidate, checksOf, type Landing, MOST_RECHECKS, requireNotStopped } from './landing.js';
+import type { OwnTicket } from './merge-queue.js';
+import { noteRun, refuseFailure, type VerifyResult } from './verify-result.js';
+
+/** The results of the attempt's last run, if that passed the same checks on the same code. */
+export async function earlierPass(
+  project: Project,
+  candidate: Candidate,
+): Promise<CheckOutcome['results'] | undefined> {
+  const { check } = candidate.attempt;
+  const isPass = check && !check.failure && check.commands.join('\0') === checksOf(candidate).join('\0');
+  return isPass && (await sameCode(project, check.commit, candidate.commit)) ? check.results : undefined;
+}
+
+/** A number that changes whenever the checkout switches branch, also if it switches back. */
+async function switchesOf(checkout: Checkout): Promise<number> {
+  if (!checkout.reftable) return statSync(join(checkout.gitDir, 'HEAD'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  return (await reflogOf(checkout, 'HEAD')).filter(({ how }) => how.startsWith('checkout: ')).length;
+}
+
+function noteSwitch(landing: Landing): void {
+  const what = 'The workspace was switched to another branch while the checks ran';
+  const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
+  if (++landing.rechecks >= MOST_RECHECKS) throw new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
+  landing.call.warn(`${what}, so their result does not count.`);
+}
+
+/** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */
+async function lookForHiddenChanges({ project, call }: Landing, candidate: Candidate): Promise<void> {
+  const isControl = project.layout.controlTest();
+  const hidden = (await hiddenChanges(candidate.checkout))
+    .filter((path) => !isControl(path))
+    .map(project.layout.fromTop);
+  if (hidden.length === 0) return;
+  const scripts = (await CheckScripts.in(workspaceFor(project, candidate.attempt).folder, checksOf(candidate))).files;
+  const guarded = protectedAmong(candidate.rules.protect, hidden);
+  const files = [...new Set([...hidden.filter((path) => scripts.includes(path)), ...guarded])];
+  const unmark = 'git update-index --no-skip-worktree FILE && git update-index --no-assume-unchanged FILE';
+  const what = 'changes that skip-worktree or assume-unchanged hides from Git, and that will not land';
+  if (files.length > 0) {
+    const hint = advice`Run in the workspace: ${unmark}. Then keep or undo the change, and ${AGAIN}.`;
+    throw new Refusal('DIRTY_TREE', `The checks themselves have ${what}: ${some(files)}.`, hint, { files });
+  }
+  call.warn(`The checks see ${what}: ${some(hidden)}. To have one land, run: ${unmark}`);
+}
+
+/** Brings `setup` up to date, warns where the workspace is not what will land, and runs the checks. Undefined when stopped. */
+async function runInWorkspace(
+  landing: Landing,
+  candidate: Candidate,
+  { signal, starting }: CheckObserver,
+): Promise<CheckOutcome | undefined> {
+  const { project, call } = landing;
+  const { checkout, rules, commit, phase } = candidate;
+  const phases = [phase.id];
+  await lookForHiddenChanges(landing, candidate);
+  const announce = (log: string): void => starting({ phases, command: rules.setup?.join(' && ') ?? '', log });
+  const workspace = workspaceFor(project, candidate.attempt);
+  const attempt = await workspace.renewSetup(call, { rules, commit, signal, announce });
+  if (!attempt) return undefined;
+  const ignored = (await ignoredWork(project, attempt)).filter((path) => !isToolOutput(path));
+  if (ignored.length > 0)
+    call.warn(
+      `The checks see ignored files that this attempt made, and that will not land: ${some(ignored)}. If the code needs them, change .gitignore and commit them.`,
+    );
+
+  const [commands, log] = [checksOf(candidate), checksLog(project, phase.id)];
+  const site = workspace.commandSite(rules.verify_timeout);
+  const isolation = new Isolation(project, checkout, await projectFolderIn(project, checkout), false);
+  const env = { ...(await isolation.forChecks(commands)), ...site.env };
+  return runChecks(
+    project,
+    rules,
+    { ...site, env, log, signal },
+    { commands, starting: (command) => starting({ phases, command, log }) },
+  );
+}
+
+/** The project has said that it may not build in the clean checkout, so the failure stands whatever happens there. */
+async function compareWithBase(
+  { project, call }: Landing,
+  ticket: OwnTicket,
+  candidate: Candidate,
+  failed: FailedOutcome,
+): Promise<FailedOutcome> {
+  const forOnePhase = await hasChecksForOnePhase(project, candidate);
+  const compare = (watch: CheckObserver): Promise<FailedOutcome | undefined> =>
+    withResultOnBase(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, failed, true);
+  const compared = await orRefusal(ticket.showingChecks(compare));
+  return !compared || compared instanceof Refusal ? failed : compared;
+}
+
+export async function verifyInWorkspace(
+  landing: Landing,
+  ticket: OwnTicket,
+  candidate: Candidate,
+): Promise<VerifyResult> {
+  const { project, call, report } = landing;
+  const switches = await switchesOf(candidate.checkout);
+  const outcome = await ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
+  const isUnchanged =
+    outcome && (await clearCheckOutput(project, call, candidate.attempt, outcome.failure !== undefined));
+  requireNotStopped(landing);
+  if (!outcome) return {};
+  const { results, failure } = outcome;
+  if (switches !== (await switchesOf(candidate.checkout))) noteSwitch(landing);
+  else if (failure)
+    await refuseFailure(landing, candidate, await compareWithBase(landing, ticket, candidate, { results, failure }));
+  // A pass in a workspace that changed meanwhile says nothing about the commit.
+  else if (isUnchanged) {
+    await noteRun(landing, candidate, outcome);
+    return { batch: [{ ...candidate, report, evidence: { checks: results } }] };
+  }
+  return {};
+}
+
+/**
+ * Deals with the files that appeared while the checks ran, in a workspace that was clean before. A test tool's own
+ * output is moved to the trash, or it would land as the phase's work. Anything else may be the agent's, so it stays.
+ * Returns whether the workspace is clean again.
+ */
+async function clearCheckOutput(project: Project, call: Call, attempt: Attempt, failed: boolean): Promise<boolean> {
+  const checkout = await workspaceFor(project, attempt).checkout();
+  if (!checkout) return false;
+  const work = await uncommittedWork(project, attempt, checkout);
+  const appeared = work.filter(({ unstaged }) => unstaged === '?');
+  const trash = `${trashOf(attempt)}/check-output`;
+  const [moved, others] = [new Set<string>(), [] as string[]];
+  for (const { path } of appeared) {
+    const name = project.layout.fromTop(path);
+    const output = checkOutputAround(name);
+    if (output && setAside(join(checkout.top, path), project.layout.local(trash, path))) moved.add(output);
+    else others.push(name);
+  }
+  if (moved.size > 0)
+    call.warn(`The checks wrote ${some([...moved])}, which was moved to ${trash}. Add it to .gitignore.`);
+  if (failed && others.length > 0) {
+    call.warn(
+      `These files appeared while the checks ran: ${some(others)}. If the checks wrote them, add them to .gitignore, or the next call commits them.`,
+    );
+  }
+  return others.length === 0 && work.length === appeared.length;
+}

@@ -1,0 +1,162 @@
+// The ledger: where each phase landed, and whether that landing is still in force.
+import { baseOf, requireTip } from '../../core/base-branch.js';
+import type { Project } from '../../core/project.js';
+import { ownedRecords, type PlanAndLog } from '../../core/store/archives.js';
+import type { View } from '../../core/view.js';
+import { ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
+import type { AttemptRecord, Decision } from '../../model/audit/record.js';
+import { lazy } from '../../model/lazy.js';
+import { decisionTag, searchLog } from '../records/log-search.js';
+import { BaseHistory } from './base-history.js';
+import { WorkFinder, type WorkSearch } from './find-work.js';
+import { originalLanding } from './past-attempts.js';
+
+type Undoing = 'reverted' | 'rewound';
+
+/** What the audit log says of one phase that has landed. `id` is the one that it has now, in the plan or in `archive`. */
+export type PhaseLandings = RecordOwner & {
+  /** Oldest first. */
+  records: AttemptRecord[];
+  last: AttemptRecord;
+  /** The ids that it has had since its last landing. */
+  ids: string[];
+  /** Whether the last landing was reverted, and not put back. */
+  isReverted: boolean;
+};
+
+/** The line for a `git revert` of an archived phase names it in its note, since the id may be another's by now. */
+export const archivedNote = ({ id, archive }: RecordOwner, how = ''): string => `"${id}" of ${archive}, ${how}`;
+
+/**
+ * Joins the audit log to Git's history. It reads each only when a question needs it, and once, so make one for a call
+ * and pass it on. It does not see what is written after that.
+ */
+export class Ledger {
+  constructor(
+    private readonly project: Project,
+    private readonly view: PlanAndLog,
+    private readonly findTip: () => Promise<string> | string,
+  ) {}
+
+  /** The ledger of the base. */
+  static of(project: Project, view: View): Ledger {
+    return new Ledger(project, view, async () => requireTip(project, await baseOf(project, view)));
+  }
+
+  readonly history = lazy(async () => new BaseHistory(this.project, await this.findTip()));
+
+  readonly finder = lazy(async () => new WorkFinder(await this.history(), () => this.records()));
+
+  /** Every completed record, newest first. */
+  records(): readonly AttemptRecord[] {
+    return this.readLog().records;
+  }
+
+  /** The phase that a record of `records` belongs to now. */
+  ownerOf(record: AttemptRecord): RecordOwner | undefined {
+    return this.readLog().owners.get(record);
+  }
+
+  /** The phases of the plan and its archives that have landed; the one that landed last comes first. */
+  phases(): PhaseLandings[] {
+    return this.readLog().phases.filter(({ id, archive }) => archive || this.view.plan?.byId.has(id));
+  }
+
+  /** Where a record's work is on the base. Ask for many side by side, so that they share their Git processes. */
+  async workOf(record: AttemptRecord): Promise<WorkSearch> {
+    return (await this.finder()).find(record, originalLanding(this.project, record));
+  }
+
+  /** The latest commit that landed the phase, and that no rewind has undone. */
+  async commitOf(id: string): Promise<{ commit: string; attempt?: number } | undefined> {
+    const isUndone = new Map<string, boolean>();
+    // A merge and its commit of the records tell of the same attempt.
+    const passed = new Set<number | undefined>();
+    for (const { commit, phase, attempt, outcome, rewound = [] } of await (await this.history()).marked()) {
+      for (const landing of rewound) if (!isUndone.has(landing.commit)) isUndone.set(landing.commit, landing.undone);
+      if (phase !== id || outcome !== 'completed' || passed.has(attempt)) continue;
+      if (!isUndone.get(commit)) return { commit, attempt };
+      passed.add(attempt);
+    }
+    return undefined;
+  }
+
+  /** Of a completed phase's landings, oldest first, the one that is on the base: a rewind can bring an earlier one back. */
+  async inForce(records: readonly AttemptRecord[]): Promise<AttemptRecord | undefined> {
+    const last = records.at(-1);
+    if (!last || records.length === 1 || !this.undoings().some(({ action }) => action === 'rewound')) return last;
+    const landing = await this.commitOf(last.phase);
+    return records.find(({ attempt }) => attempt === landing?.attempt) ?? last;
+  }
+
+  /** By record id, the landings whose work a revert or a rewind has taken off the base. */
+  async undone(): Promise<Map<string, Undoing>> {
+    if (this.undoings().every(({ action }) => action === 'reapplied')) return new Map();
+    const { phases, followedBy } = this.readLog();
+    const undone = new Map(followedBy);
+    for (const landed of phases) {
+      const { id, archive, records, last } = landed;
+      const phase = archive ? undefined : this.view.plan?.byId.get(id);
+      // A phase may have left the plan with its work or without it, which only the base can tell.
+      const isInForce = phase
+        ? phase.status === 'completed'
+        : undone.get(last.id) === 'rewound' && (archive || (await this.commitOf(last.phase)));
+      const record = isInForce ? await this.inForce(records) : undefined;
+      if (record) undone.delete(record.id);
+      if (this.revertAfterArchiving(landed)) undone.set(last.id, 'reverted');
+    }
+    return undone;
+  }
+
+  /** The log line, if a `git revert` has taken an archived phase's work off the base. */
+  revertAfterArchiving({ id, archive }: RecordOwner): Decision | undefined {
+    const prefix = archivedNote({ id, archive });
+    const line = archive
+      ? this.undoings().findLast(({ phase, note }) => !phase && note?.startsWith(prefix))
+      : undefined;
+    return line?.action === 'reverted' ? line : undefined;
+  }
+
+  /** The log lines that take work off the base or put it back, oldest first. Few archives need parsing for them. */
+  private readonly undoings = lazy(() => {
+    const actions = ['reverted', 'reapplied', 'rewound'];
+    return searchLog(this.project.layout, this.view, actions.map(decisionTag)).flatMap(({ record }) =>
+      record.type === 'decision' && actions.includes(record.action) ? record : [],
+    );
+  });
+
+  /** One pass back through the whole log. `followedBy` has each landing after which came something that could undo it. */
+  private readonly readLog = lazy(() => {
+    const owners = new Map<AttemptRecord, RecordOwner | undefined>();
+    const phases = new Map<string, PhaseLandings>();
+    const followedBy = new Map<string, Undoing>();
+    // By phase, what the log says between the record at hand and that phase's next landing.
+    const later = new Map<string, { ids: string[]; actions: string[] }>();
+    let isRewound = false;
+    for (const { record, owner } of ownedRecords(this.project.layout, this.view)) {
+      const isLanding = record.type === 'attempt' && record.outcome === 'completed';
+      if (isLanding) owners.set(record, owner);
+      isRewound ||= record.type === 'decision' && record.action === 'rewound';
+      if (!owner) continue;
+      const key = ownerKey(owner);
+      const { ids, actions } = later.get(key) ?? { ids: [owner.id], actions: [] };
+      later.set(key, { ids, actions });
+      if (record.phase && !this.view.plan?.byId.has(record.phase)) ids.push(record.phase);
+      if (record.type === 'decision' && /^re(?:vert|appli)ed$/.test(record.action)) actions.push(record.action);
+      if (!isLanding) continue;
+      later.delete(key);
+      if (actions.includes('reverted')) followedBy.set(record.id, 'reverted');
+      else if (isRewound && !followedBy.has(record.id)) followedBy.set(record.id, 'rewound');
+      const phase = phases.get(key) ?? {
+        ...owner,
+        records: [],
+        last: record,
+        ids,
+        isReverted: actions[0] === 'reverted',
+      };
+      phase.records.unshift(record);
+      phases.set(key, phase);
+    }
+    return { records: [...owners.keys()], owners, phases: [...phases.values()], followedBy };
+  });
+}

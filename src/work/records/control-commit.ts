@@ -1,0 +1,236 @@
+/** The control files on their way into a commit for the base, and out of commits that others made. */
+
+import { readlinkSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { followCommits } from '../../core/held-changes.js';
+import { gitPathOf } from '../../core/project.js';
+import { findMerged, recordFileNamesAt, recordFilesAt } from '../../core/record-files.js';
+import { archiveBytes, archivedRecords, recordFileNames, unarchived } from '../../core/store/archives.js';
+import type { Incoming } from '../../core/store/changes.js';
+import { CONTROL_KINDS, FILE_NAMES } from '../../core/store/control-files.js';
+import { inside } from '../../core/store/layout.js';
+import { keepBackup } from '../../core/store/patch-files.js';
+import { heldOn, withHeld } from '../../core/store/state.js';
+import { foldRecordFiles } from '../../core/transact.js';
+import type { Transaction } from '../../core/transaction.js';
+import { extendArchive, readArchive, writerOf } from '../../files/audit-log/archive.js';
+import { sealTrailers } from '../../files/audit-log/trailers.js';
+import { composeMessage, type Message } from '../../files/commit-message.js';
+import { foldPlan, withoutItsStatus } from '../../files/record-files/fold.js';
+import { idOfRecordFile } from '../../files/record-files/record-file.js';
+import type { AuditRecord } from '../../model/audit/record.js';
+import { followLinks } from '../../platform/disk/disk.js';
+import { statOf } from '../../platform/disk/paths.js';
+import { buildTree, commitTree, type NewFile } from '../../platform/git/commit-tree.js';
+import { changesBetween, fileAt, isAncestor } from '../../platform/git/commits.js';
+import type { StatusEntry } from '../../platform/git/status.js';
+import { hiddenArchives, leaveOut, requireNoSecretIn } from './kept-out-of-git.js';
+import { applyKeepingRedactions } from './redactions.js';
+
+/**
+ * The root's plan holds what the record files of `from` say, so the two sides are compared with that in them too. A file
+ * that is gone, as after a revert, reopens its phase this way. One that is new is folded in by the next transaction.
+ */
+async function foldIntoBothSides(
+  { project }: Transaction,
+  incoming: Incoming,
+  from: string,
+  to: string,
+): Promise<void> {
+  const before = await recordFilesAt(project, from);
+  if (before.length === 0) return;
+  const after = new Set((await recordFilesAt(project, to)).map(({ id }) => id));
+  const planAt = async (commit: string, files: typeof before): Promise<string | undefined> => {
+    const plan = project.files.tryParse('plan', await fileAt(project.checkout, commit, gitPathOf(project, 'plan')));
+    return plan && foldPlan(plan, files).plan.bytes.toString('base64');
+  };
+  const staying = before.map((file) => (after.has(file.id) ? file : withoutItsStatus(file)));
+  incoming.ancestor.plan = await planAt(from, before);
+  incoming.theirs.plan = (await planAt(to, staying)) ?? incoming.theirs.plan;
+}
+
+/** The ids in our uncommitted archives, and those that our commits have archived since the ancestor. */
+function archivedHere(tx: Transaction, { ancestor }: Incoming): string[] {
+  const { files, layout } = tx.project;
+  const shown = new Set(tx.log?.records.map(({ id }) => id));
+  const old = ancestor.log ? files.tryParse('log', Buffer.from(ancestor.log, 'base64')) : undefined;
+  const gone = old?.records.filter(({ id }) => !shown.has(id)) ?? [];
+  const removed = new Set(unarchived(layout, gone));
+  return [
+    ...gone.filter((record) => !removed.has(record)),
+    ...tx.state.new_archives.flatMap((name) => archivedRecords(layout, name)),
+    ...[...tx.draft.archives].flatMap(([name, bytes]) => (idOfRecordFile(name) ? [] : readArchive(name, bytes))),
+  ].map(({ id }) => id);
+}
+
+/** Merges into the root's copies whatever the commits from `from` to `to` did to the control files. */
+export async function mergeInControlFiles(tx: Transaction, from: string, to: string): Promise<void> {
+  const { checkout, layout } = tx.project;
+  const isControl = layout.controlTest();
+  const all = (await changesBetween(checkout, from, to)).filter(({ path }) => isControl(path));
+  const changed = all.filter(({ kind }) => kind !== 'D');
+  const isReverted = all.some(({ path, kind }) => kind === 'D' && idOfRecordFile(basename(path)));
+  if (changed.length === 0 && !isReverted) return;
+  const incoming: Incoming = {
+    ancestor: {},
+    theirs: {},
+    archives: {},
+    archived: [],
+    source: `commit ${to.slice(0, 12)}`,
+  };
+  const hasRecordFile = changed.some(({ path }) => idOfRecordFile(basename(path)));
+  // Going back from a revert, its record file stays removed, and only what that said comes back.
+  const isBackwards = hasRecordFile && (await isAncestor(checkout, to, from));
+  for (const { path } of changed) {
+    if (isBackwards && idOfRecordFile(basename(path))) continue;
+    const kind = CONTROL_KINDS.find((each) => gitPathOf(tx.project, each) === path);
+    const bytes = await fileAt(checkout, to, path);
+    if (kind) {
+      incoming.theirs[kind] = bytes?.toString('base64');
+      incoming.ancestor[kind] = (await fileAt(checkout, from, path))?.toString('base64');
+    } else if (bytes && path === layout.archivePath(basename(path))) {
+      const name = basename(path);
+      const theirs = tx.project.files.former.read(path, bytes);
+      // Ours may have grown since that commit.
+      const ours = writerOf(name) && (tx.draft.archives.get(name) ?? archiveBytes(layout, name));
+      const grown = ours && extendArchive({ name, bytes: theirs }, readArchive(name, ours));
+      const archive = grown ? grown.bytes : theirs;
+      incoming.archives[name] = archive.toString('base64');
+      if (!idOfRecordFile(name)) incoming.archived.push(...readArchive(name, archive).map((record) => record.id));
+      if (archive === theirs) tx.committedArchives.add(name);
+      else tx.committedArchives.delete(name);
+    }
+  }
+  if (isReverted || (incoming.theirs.plan && recordFileNames(layout).length > 0))
+    await foldIntoBothSides(tx, incoming, from, to);
+  incoming.archived.push(...archivedHere(tx, incoming));
+  applyKeepingRedactions(tx, incoming);
+  const held = heldOn(tx.state, tx.loaded.key);
+  if (held) tx.state = withHeld(tx.state, held.key, await followCommits(tx.project, held, from, to));
+  if (!isBackwards) return;
+  const names = await recordFileNamesAt(tx.project, to);
+  foldRecordFiles(tx, await findMerged(tx.project, tx.draft.documents, names, to));
+}
+
+/** The archives that the base lacks, oldest first. */
+function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [string, Buffer][] {
+  const { layout } = tx.project;
+  const changed = status.map(({ path }) => path).filter((path) => path === layout.archivePath(basename(path)));
+  const names = new Set([
+    ...tx.state.new_archives,
+    ...hiddenArchives(tx.project),
+    ...changed.map((path) => basename(path)),
+    ...tx.draft.archives.keys(),
+  ]);
+  return [...names].sort().flatMap((name) => {
+    const bytes = tx.draft.archives.get(name) ?? archiveBytes(layout, name);
+    // Only a pull request brings a record file to the base.
+    return bytes && !tx.committedArchives.has(name) && !idOfRecordFile(name) ? [[name, bytes]] : [];
+  });
+}
+
+function threeFiles(tx: Transaction): NewFile[] {
+  const { checkout, files, layout } = tx.project;
+  return CONTROL_KINDS.flatMap((kind): NewFile[] => {
+    const bytes = tx.documents[kind]?.bytes;
+    const own = files.pathOf(kind);
+    const path = inside(checkout.top, followLinks(own));
+    const link = statOf(own)?.isSymbolicLink()
+      ? [{ path: layout.prefix + FILE_NAMES[kind], link: readlinkSync(own) }]
+      : [];
+    return [...link, ...(bytes && path ? [{ path, bytes, mode: statSync(own, { throwIfNoEntry: false })?.mode }] : [])];
+  });
+}
+
+/** Each of our commits seals what came after the attempt that the one before it recorded. */
+function unsealed(tx: Transaction, archives: readonly [string, Buffer][], after?: string): AuditRecord[] {
+  const own = new Set(tx.changes.flatMap((change) => ('records' in change ? change.records.map(({ id }) => id) : [])));
+  own.delete(after ?? '');
+  const records = [...archives.flatMap(([name, bytes]) => readArchive(name, bytes)), ...(tx.log?.records ?? [])];
+  return records.slice(records.findLastIndex((record) => record.type === 'attempt' && !own.has(record.id)) + 1);
+}
+
+interface ControlCommit {
+  /** The commit or tree whose code it holds. */
+  code: string;
+  /** The base's tip first. */
+  parents: readonly [string, ...string[]];
+  /** Control paths where `code` differs from the base. */
+  strays?: readonly string[];
+  /** The root's status. */
+  status: readonly StatusEntry[];
+  message: Message;
+  /** For a landing's merge: the message of the commit on top of the work that holds the records. */
+  records?: Message;
+  /** In a batch: the id of the entry that the commit before it recorded. */
+  after?: string;
+}
+
+/**
+ * Builds a commit for the base from some code and the control files as the transaction will leave them, with the
+ * trailers that seal its new audit records. No ref moves. `controls` are the paths whose index entries must follow.
+ */
+export async function commitWithControlFiles(
+  tx: Transaction,
+  recipe: ControlCommit,
+): Promise<{ commit: string; controls: string[] }> {
+  const { checkout, layout } = tx.project;
+  const { code, parents, strays = [], status, message, records } = recipe;
+  const three = threeFiles(tx);
+  const local = await leaveOut(
+    tx,
+    recipe,
+    three.map(({ path }) => path),
+  );
+  const holdsLog = !local.includes(gitPathOf(tx.project, 'log'));
+  const archives = holdsLog ? uncommittedArchives(tx, status) : [];
+  const files = [
+    ...three.filter(({ path }) => !local.includes(path)),
+    ...archives.map(([name, bytes]) => ({ path: layout.archivePath(name), bytes })),
+  ];
+  await requireNoSecretIn(
+    tx.project,
+    parents[0],
+    files.filter((file) => 'bytes' in file),
+  );
+  const controls = [
+    ...new Set([
+      ...files.map(({ path }) => path),
+      ...strays,
+      ...[...tx.committedArchives].map((name) => layout.archivePath(name)),
+    ]),
+  ];
+  for (const { path, staged, unstaged } of status) {
+    const bytes =
+      controls.includes(path) && 'AM'.includes(staged) && unstaged !== '.' && (await fileAt(checkout, '', path));
+    if (bytes)
+      tx.warnings.push(
+        `${path} had another version staged, which is kept in ${keepBackup(layout, basename(path), bytes)}.`,
+      );
+  }
+  const tree = await buildTree(checkout, { from: code, take: { commit: parents[0], paths: strays }, files });
+  const seals = sealTrailers(holdsLog ? unsealed(tx, archives, recipe.after) : []);
+  const commit = (onto: readonly string[], { trailers = [], ...words }: Message): Promise<string> =>
+    commitTree(
+      checkout,
+      tree,
+      onto,
+      composeMessage({ ...words, trailers: [...trailers, ...seals] }, tx.rules.commit_style),
+    );
+  for (const [name] of archives) tx.committedArchives.add(name);
+  // A rebase drops what a merge adds of its own, so the merge has the very tree of an ordinary commit.
+  const onto = records ? [parents[0], await commit(parents.slice(1), records)] : parents;
+  return { commit: await commit(onto, message), controls };
+}
+
+/** Commits `tree` with the control files on top of the base, on which the root is. Moving the base is the commit point. */
+export async function commitOnBase(
+  tx: Transaction,
+  change: { base: string; tip: string; tree: string; status: readonly StatusEntry[]; message: Message },
+): Promise<string> {
+  const { base, tip, tree, status, message } = change;
+  const { commit, controls } = await commitWithControlFiles(tx, { code: tree, parents: [tip], status, message });
+  tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
+  tx.historyEntry = { ...tx.historyEntry, base: commit };
+  return commit;
+}

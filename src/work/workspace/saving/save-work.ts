@@ -1,0 +1,154 @@
+// Saves all of an attempt's work in one commit, so that its workspace can be vacated.
+import { posix } from 'node:path';
+import { requireRootOnBase } from '../../../core/base-branch.js';
+import type { Project } from '../../../core/project.js';
+import type { Attempt } from '../../../core/store/state.js';
+import type { Transaction } from '../../../core/transaction.js';
+import { agentTrailers } from '../../../files/audit-log/trailers.js';
+import { composeMessage } from '../../../files/commit-message.js';
+import { some } from '../../../model/names.js';
+import type { Checkout } from '../../../platform/git/checkout.js';
+import { commitTree, type SnapshotRecipe, snapshotCommit } from '../../../platform/git/commit-tree.js';
+import { changesBetween, type FileChange, isAncestor, mergeTrees, ownChanges } from '../../../platform/git/commits.js';
+import { type CheckoutStatus, readStatus, underAnyOf, withoutSlash } from '../../../platform/git/status.js';
+import { mergeInControlFiles } from '../../records/control-commit.js';
+import { keepControlCopy } from '../control-files.js';
+import { baselineOf } from '../rewritten-base.js';
+import { workspaceFor } from '../select.js';
+import {
+  classifyStatus,
+  pathsOf,
+  requireReadableNames,
+  type SavedWork,
+  sparedBy,
+  type Uncommitted,
+} from '../workspace.js';
+import { requirePhaseLock } from '../worktrees/removal.js';
+
+/** A workspace as it was found. */
+export interface UnsavedWork extends Uncommitted {
+  checkout: Checkout;
+  status: CheckoutStatus;
+  head: string;
+  merging: string | undefined;
+  /** Files of secrets that were set apart from the work. */
+  secrets?: readonly string[];
+}
+
+type Recipe = Required<SnapshotRecipe>;
+type Snapshot = Pick<SavedWork, 'snapshot' | 'undoable'>;
+
+/** What is being saved: the attempt's branch at `tip`, if that still exists, under the commit message `message`. */
+type Saving = { attempt: Attempt; baseTip: string; tip: string | undefined; message: string };
+
+async function readUnsaved(project: Project, { attempt, baseTip }: Saving, checkout: Checkout): Promise<UnsavedWork> {
+  const status = await readStatus(checkout, { ignored: checkout === project.checkout });
+  requireReadableNames(project, checkout, status.entries);
+  const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
+  return { checkout, status, head, merging, ...classifyStatus(project, attempt, status.entries) };
+}
+
+/** All the work, without what was ignored at the start, and with the control files as they were committed. */
+function recipeOf({ work, controls, spared, head, merging }: UnsavedWork): Recipe {
+  return {
+    entries: work.filter(({ nested }) => !nested),
+    without: pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')),
+    take: { commit: merging ?? head, paths: pathsOf(controls.filter(({ staged }) => staged !== '.')) },
+  };
+}
+
+async function commitUnsaved(found: UnsavedWork, recipe: Recipe, saving: Saving): Promise<Snapshot> {
+  const { checkout, head, merging } = found;
+  const { tip, message } = saving;
+  if (tip && !(await isAncestor(checkout, tip, head))) {
+    // HEAD has left the branch, so its files lack the branch's own work. A clash keeps both sides, between markers.
+    const { snapshot } = await commitUnsaved(found, recipe, { ...saving, tip: undefined });
+    const { tree } = await mergeTrees(checkout, tip, snapshot).catch(() => ({ tree: `${snapshot}^{tree}` }));
+    const both = await commitTree(checkout, tree, [tip, snapshot], message, { unsigned: true });
+    return { snapshot: both, undoable: false };
+  }
+  const parents = [...new Set([head, merging ?? head])];
+  const isClean = recipe.entries.length + recipe.without.length + recipe.take.paths.length === 0;
+  if (isClean && parents.length === 1) return { snapshot: head, undoable: false };
+  const onlyStaged = recipe.entries.some(({ staged, unstaged }) => 'AMT'.includes(staged) && unstaged !== '.');
+  return {
+    snapshot: await snapshotCommit(checkout, recipe, parents, message),
+    undoable: head === tip && !merging && !onlyStaged,
+  };
+}
+
+async function codeChanges({ checkout, layout }: Project, from: string, snapshot: string): Promise<FileChange[]> {
+  const isControl = layout.controlTest();
+  return (await ownChanges(checkout, from, snapshot)).filter(({ path }) => !isControl(path));
+}
+
+/** The root switches from the snapshot to the base, which must touch neither control files nor once-ignored ones. */
+async function saveInRoot(tx: Transaction, saving: Saving, found: UnsavedWork): Promise<SavedWork> {
+  const { project } = tx;
+  const { attempt, baseTip, tip } = saving;
+  const [isSpared, isControl] = [sparedBy(project, attempt), project.layout.controlTest()];
+  const recipe = recipeOf(found);
+  const added = (await ownChanges(found.checkout, baseTip, found.head)).filter(({ kind }) => kind === 'A');
+  const differing = pathsOf(await changesBetween(found.checkout, found.head, baseTip));
+  const without = [...recipe.without, ...pathsOf(added).filter(isSpared)];
+  const take = { commit: baseTip, paths: [...recipe.take.paths, ...differing.filter(isControl)] };
+  const saved = await commitUnsaved(found, { ...recipe, without, take }, saving);
+  const changes = await codeChanges(project, baseTip, saved.snapshot);
+
+  // A switch leaves behind the attempt's nested repositories, and what its own ignore rules hid.
+  const nested = pathsOf([
+    ...found.work.filter((entry) => entry.nested),
+    ...changes.filter(({ submodule, kind }) => submodule && kind === 'A'),
+  ]);
+  const isNew = (path: string): boolean =>
+    !isSpared(path) && !isControl(path) && !attempt.ignored.some(underAnyOf([path]));
+  const rulesChanged = changes.some(({ path }) => posix.basename(path) === '.gitignore');
+  const hidden = rulesChanged ? found.status.ignored.map(withoutSlash).filter(isNew) : [];
+  const root = { status: found.status.entries, leftovers: [...nested, ...hidden, ...(found.secrets ?? [])], nested };
+
+  const { fromTop } = project.layout;
+  const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
+  const staying = [...submodules].filter((path) => !nested.includes(path)).map(fromTop);
+  if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
+  await mergeInControlFiles(tx, attempt.controls_from, baseTip);
+  return { baseTip, tip, ...saved, files: pathsOf(changes).map(fromTop), submodules: submodules.size > 0, root };
+}
+
+/** From a worktree. Without one, all that is left of the attempt is its branch. */
+async function saveOutsideRoot(
+  { project, call }: Transaction,
+  saving: Saving,
+  found?: UnsavedWork,
+): Promise<SavedWork> {
+  const { attempt, baseTip, tip } = saving;
+  const saved = found
+    ? await commitUnsaved(found, recipeOf(found), saving)
+    : { snapshot: tip ?? baseTip, undoable: false };
+  for (const { path, unstaged } of found?.controls ?? [])
+    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, call, found.checkout, path);
+  const baseline = await baselineOf(project, attempt, baseTip, saved.snapshot);
+  const changes = await codeChanges(project, baseline, saved.snapshot);
+  const submodules = [...changes, ...(found?.work ?? [])].some(({ submodule }) => submodule);
+  return { baseTip, tip, head: found?.head, ...saved, files: pathsOf(changes).map(project.layout.fromTop), submodules };
+}
+
+/** Nothing in the workspace changes, and no ref moves. `narrow` may leave files out of the work. */
+export async function saveWork(
+  tx: Transaction,
+  running: Attempt,
+  subject: string,
+  narrow = async (found: UnsavedWork): Promise<UnsavedWork> => found,
+): Promise<SavedWork> {
+  const { project } = tx;
+  // A file that was ignored at the start is spared even if the attempt was allowed to commit it.
+  const attempt = { ...running, allowed: [] };
+  const workspace = workspaceFor(project, attempt);
+  const checkout = await workspace.checkout();
+  await (checkout ? workspace.requireAtRest(checkout) : workspace.requireNothingStranded());
+  const baseTip = await (checkout ? workspace.requireBaseTip() : requireRootOnBase(project, attempt.base));
+  requirePhaseLock(tx, attempt.phase.id);
+  const message = composeMessage({ subject, trailers: agentTrailers(attempt.executor) }, tx.rules.commit_style);
+  const saving = { attempt, baseTip, tip: await project.checkout.tipOf(attempt.branch), message };
+  const found = checkout && (await narrow(await readUnsaved(project, saving, checkout)));
+  return found && workspace.isRoot ? saveInRoot(tx, saving, found) : saveOutsideRoot(tx, saving, found);
+}

@@ -1,0 +1,66 @@
+// Splits `setup` into an install, whose output keeps, and a build, and says which files the install reads.
+
+import { posix } from 'node:path';
+import type { Project } from '../../../core/project.js';
+import type { Rules } from '../../../model/rules.js';
+import { inScope } from '../../../model/scope/scope.js';
+import { inFolder } from '../../../model/shell-words.js';
+import type { Checkout } from '../../../platform/git/checkout.js';
+import { listFiles } from '../../../platform/git/staging.js';
+import { isFlat } from '../../../platform/shell/parse.js';
+import { Folder } from '../../../toolchains/folder.js';
+import { commandsIn } from '../../../toolchains/scripts/commands.js';
+import { isInstallInput, packagesIn, TOOLCHAINS } from '../../../toolchains/toolchains.js';
+
+/** What makes a checkout fit for its checks. */
+interface SetupPlan {
+  /** Its output holds until one of the files that it reads changes. */
+  install: readonly string[];
+  /** It may read any of the code, so it runs for every change. */
+  build: readonly string[];
+}
+
+/** The project's folder in a checkout, for toolchains to look at. */
+export async function projectFolderIn(
+  { layout }: Project,
+  checkout: Checkout,
+  which: 'tracked' | 'all' = 'all',
+): Promise<Folder> {
+  return new Folder(checkout.top, '.', await listFiles(checkout, which)).at(layout.prefix);
+}
+
+/** Whether a line of shell does nothing but install dependencies. */
+export function isPureInstall(line: string, project: Folder): boolean {
+  const commands = isFlat(line) ? commandsIn(line, '.') : [];
+  const isPure = ({ words, cwd }: (typeof commands)[number]): boolean =>
+    TOOLCHAINS.some((toolchain) => toolchain.isPureInstall?.(words.join(' '), project.at(cwd)));
+  return commands.length > 0 && commands.every(isPure);
+}
+
+/** Each package's own install. One among the examples counts only if the person has installed it in the root. */
+export function toolchainInstalls(project: Folder, root: string): string[] {
+  return packagesIn(project).flatMap(({ toolchain, folder, dir, isSample }) => {
+    if (isSample && !new Folder(root, dir).has(...(toolchain.dependencies?.folders ?? []))) return [];
+    const { install } = toolchain.commands(folder, []);
+    return install ? inFolder(dir, install) : [];
+  });
+}
+
+export function planOf(commands: readonly string[], { setup_inputs }: Rules, project: Folder): SetupPlan {
+  const first = setup_inputs ? -1 : commands.findIndex((line) => !isPureInstall(line, project));
+  return first < 0
+    ? { install: commands, build: [] }
+    : { install: commands.slice(0, first), build: commands.slice(first) };
+}
+
+/** A test for the paths of Git's that the install reads. A project in a subfolder may be installed from those above it. */
+export function installInputs({ layout }: Project, { setup_inputs: globs }: Rules): (path: string) => boolean {
+  const outside = globs?.filter((glob) => glob.startsWith('../')).map((glob) => posix.join(layout.prefix, glob)) ?? [];
+  const atAnyDepth = globs?.filter((glob) => glob.startsWith('**/')) ?? [];
+  return (path) => {
+    if (!globs) return isInstallInput(path);
+    const file = layout.fromTop(path);
+    if (!file.startsWith('../')) return inScope(globs, file);
+    return inScope(outside, path) || (/^(?:\.\.\/)+[^/]+$/.test(file) && inScope(atAnyDepth, posix.basename(file)));
+  };
+}

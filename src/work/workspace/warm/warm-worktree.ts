@@ -1,0 +1,329 @@
+// Keeps a phase's worktree warm: runs `setup` there, and tells when its last run still holds.
+import { mkdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { z } from 'zod';
+import type { Call } from '../../../core/call.js';
+import { LocalStore } from '../../../core/store/local-store.js';
+import type { Attempt } from '../../../core/store/state.js';
+import { advice, calling, type Words } from '../../../model/advice.js';
+import { digest, some } from '../../../model/names.js';
+import { Refusal, refusalOf } from '../../../model/refusal.js';
+import type { Rules } from '../../../model/rules.js';
+import { readIfThere } from '../../../platform/disk/disk.js';
+import type { Checkout } from '../../../platform/git/checkout.js';
+import { changesBetween } from '../../../platform/git/commits.js';
+import { readConfig } from '../../../platform/git/config.js';
+import { hasIgnoredFiles, type IndexFile, indexFiles, restorePaths } from '../../../platform/git/staging.js';
+import {
+  type CheckoutStatus,
+  isNew,
+  readStatus,
+  type StatusEntry,
+  underAnyOf,
+  withoutSlash,
+} from '../../../platform/git/status.js';
+import { checkOutSubmodules } from '../../../platform/git/worktrees/worktrees.js';
+import { stoppable } from '../../../platform/process/run-command.js';
+import type { Variables } from '../../../toolchains/toolchain.js';
+import { TOOLCHAINS, toolchainsIn } from '../../../toolchains/toolchains.js';
+import { Isolation } from '../isolation.js';
+import { stopFile } from '../stop-checks.js';
+import { Trash } from '../trash/trash.js';
+import type { SetupRenewal, Workspace } from '../workspace.js';
+import { pathsOf } from '../workspace.js';
+import { copyInto } from './copy.js';
+import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
+import { stampsOf, WarmCheckout } from './warm-checkout.js';
+
+const RECORD = 'phaseline-setup.json';
+
+const recordSchema = z.lazy(() =>
+  z.object({
+    commands: z.string().array().readonly(),
+    /** What it ran on. Missing from the moment that it, or its teardown, begins until it has passed. */
+    commit: z.string().optional(),
+    /** What its commands were told. */
+    phase: z.string(),
+    slot: z.number(),
+    /** The ignored files and folders that it made or changed. */
+    made: z.string().array(),
+    /** Not all that it made is in `made`, so the worktree needs it again before it serves another phase. */
+    partial: z.boolean(),
+    /** Those of `made` that began as copies, and a digest of the root's originals. */
+    adapted: z.string().array(),
+    originals: z.string(),
+    /** A digest of the worktree's own Git settings. */
+    settings: z.string(),
+  }),
+);
+
+/** How `setup` last ran in a worktree. */
+type SetupRecord = z.output<typeof recordSchema>;
+
+export function lastSetupIn({ gitDir }: Checkout): SetupRecord | undefined {
+  return new LocalStore(gitDir).json(RECORD, recordSchema).read();
+}
+
+export function digestOfGitSettings({ gitDir }: Checkout): string {
+  return digest(['config.worktree', 'info/sparse-checkout'].map((name) => String(readIfThere(join(gitDir, name)))));
+}
+
+/**
+ * Keeps an install from setting hooks up in the configuration that all checkouts share. Where the person's hooks are
+ * in a folder that an install makes, it changes nothing there, and the worktree needs the files that it writes.
+ */
+async function hookVariables(root: Checkout): Promise<Variables> {
+  const variables: Variables = Object.assign({}, ...TOOLCHAINS.map((each) => each.installVariables));
+  const hooks = (await readConfig(root)).get('core.hookspath');
+  if (!hooks || isAbsolute(hooks) || !(await hasIgnoredFiles(root, hooks))) return variables;
+  return Object.fromEntries(Object.keys(variables).map((name) => [name, process.env[name]]));
+}
+
+/** What `setup` is to run on `commit`. `defaultEnv` is set where the commands are the toolchains' own installs. */
+type SetupRun = { commands: readonly string[]; commit: string; defaultEnv?: Variables; hint: Words };
+
+/** A phase's worktree as a warm checkout. What may be someone's work goes to the trash, and is never deleted. */
+export class WarmWorktree extends WarmCheckout {
+  /** As it was when this object was made. */
+  readonly last: SetupRecord | undefined;
+  readonly trash: Trash;
+
+  constructor(
+    private readonly workspace: Workspace,
+    call: Call,
+    checkout: Checkout,
+    seconds: number,
+    signal = workspace.project.stopping.signal,
+  ) {
+    super(workspace.project, call, checkout, { ...workspace.commandSite(seconds), signal });
+    this.last = lastSetupIn(checkout);
+    this.trash = new Trash(workspace, call);
+  }
+
+  private note(record: SetupRecord): void {
+    this.store.json(RECORD, recordSchema).write(record);
+  }
+
+  /** So that after a crash it does not pass for one that is set up. */
+  markUnready(): void {
+    if (this.last) this.note({ ...this.last, commit: undefined });
+  }
+
+  /** `teardown` is told what `setup` was told, which in a reused worktree is an earlier phase. */
+  tearDown(commands: readonly string[]): Promise<void> {
+    return this.runTeardown(commands, this.last && { PHASELINE_PHASE: this.last.phase });
+  }
+
+  /** What `setup` made, but for paths in which Git has come to track something. */
+  async made(index?: readonly IndexFile[]): Promise<string[]> {
+    const made = this.last?.made ?? [];
+    const tracked = made.length > 0 ? pathsOf(index ?? (await indexFiles(this.checkout))).filter(underAnyOf(made)) : [];
+    return made.filter((path) => !tracked.some(underAnyOf([path])));
+  }
+
+  /** Why the last run does not hold for these commands and this commit, if it does not. */
+  async whyStale(rules: Rules, { commands, commit }: SetupRun): Promise<string | undefined> {
+    const { prepared_at, controls_from } = this.workspace.attempt;
+    // A worktree without a record was set up, if at all, where the attempt began.
+    const last = this.last ?? { commands: prepared_at ? commands : [], commit: controls_from };
+    if (last.commit === undefined) return 'its last run did not pass';
+    if (digest(last.commands) !== digest(commands)) return 'its commands changed';
+    const changed = await this.changedInputs(rules, last.commit, commit).catch(() => ['the history']);
+    return changed.length > 0 ? `${some(changed)} changed` : undefined;
+  }
+
+  /** The files that `setup` reads and that differ between two commits, of which the worktree holds `to`. */
+  private async changedInputs(rules: Rules, from: string, to: string): Promise<string[]> {
+    if (!rules.setup?.length || from === to) return [];
+    const { project } = this.workspace;
+    const isControl = project.layout.controlTest();
+    const paths = pathsOf(await changesBetween(project.checkout, from, to));
+    const inputs = paths.filter(installInputs(project, rules));
+    const code = paths.filter((path) => !isControl(path));
+    const mayBeBuilt = inputs.length === 0 && code.length > 0 && !rules.setup_inputs;
+    const isBuilt =
+      mayBeBuilt && planOf(rules.setup, rules, await projectFolderIn(project, this.checkout)).build.length > 0;
+    return (isBuilt ? code : inputs).map(project.layout.fromTop);
+  }
+
+  private resetOutput(made: readonly string[]): boolean {
+    const isWhole = this.resetToInventory(made, this.trash.keep);
+    this.trash.report('What was written into the output of setup');
+    return isWhole;
+  }
+
+  /** Whether the last run can serve another phase. What was written into its output since is taken out. */
+  async reuse(rules: Rules, run: SetupRun): Promise<boolean> {
+    const { last } = this;
+    const root = this.workspace.project.checkout;
+    if (!last || last.partial || last.originals !== digest(stampsOf(root, last.adapted))) return false;
+    const [stale, made] = await Promise.all([this.whyStale(rules, run), this.made()]);
+    return !stale && made.length === last.made.length && this.resetOutput(made);
+  }
+
+  /** Runs `teardown` and deletes what `setup` made, which an installer would often only add to. */
+  async undo({ teardown }: Rules): Promise<void> {
+    this.markUnready();
+    if (this.last || this.workspace.attempt.prepared_at) await this.tearDown(teardown);
+    const made = await this.made();
+    this.resetOutput(made);
+    this.remove(made);
+  }
+
+  /** The status, in which the untracked files that `copy` brought count as ignored. */
+  async contents(copied: readonly string[]): Promise<CheckoutStatus> {
+    const { entries, ignored } = await this.status();
+    const copies = entries.filter(({ path, unstaged }) => unstaged === '?' && copied.includes(path));
+    return { ignored: [...ignored, ...pathsOf(copies)], entries: entries.filter((entry) => !copies.includes(entry)) };
+  }
+
+  /** Runs `setup`, and notes what it made. The paths `foreign` stay the agent's. Not `done` when it was stopped. */
+  async install(
+    run: SetupRun,
+    copied: readonly string[],
+    foreign: readonly string[] = [],
+  ): Promise<CheckoutStatus & { done: boolean }> {
+    const { commands, commit, defaultEnv, hint } = run;
+    const { project, attempt } = this.workspace;
+    const nothing = { made: [], adapted: [], originals: digest([]) };
+    const begun: SetupRecord = {
+      ...nothing,
+      settings: digestOfGitSettings(this.checkout),
+      ...this.last,
+      commands,
+      commit: undefined,
+      phase: attempt.phase.id,
+      slot: attempt.slot,
+      // What an interrupted run left cannot be told from what was there before.
+      partial: this.last !== undefined && this.last.commit === undefined,
+    };
+    const before = await this.contents(copied);
+    if (commands.length === 0) {
+      this.note({ ...begun, ...nothing, commit });
+      return { ...before, done: true };
+    }
+    const stampOf = (path: string): string => digest(stampsOf(this.checkout, [path]));
+    const earlier = new Map(before.ignored.map(withoutSlash).map((path) => [path, stampOf(path)]));
+    const noteOutput = async (done: boolean): Promise<CheckoutStatus> => {
+      const after = await this.contents(copied);
+      const touched = after.ignored
+        .map(withoutSlash)
+        .filter((path) => !earlier.has(path) || earlier.get(path) !== stampOf(path));
+      const made = touched.filter((path) => !foreign.some(underAnyOf([path])));
+      const adapted = made.filter((path) => earlier.has(path));
+      const wroteElsewhere = made.length < touched.length || after.entries.length > before.entries.length;
+      const partial = begun.partial || this.failedInstalls.size > 0 || wroteElsewhere;
+      const originals = digest(stampsOf(project.checkout, adapted));
+      this.takeInventory(made);
+      this.note({ ...begun, commit: done ? commit : undefined, made, adapted, originals, partial });
+      return after;
+    };
+    this.note(begun);
+    const env = { ...defaultEnv, ...(await hookVariables(project.checkout)) };
+    const defaultFor = defaultEnv && "the phase's worktree";
+    const done = await this.runSetup(commands, { env: () => env, defaultFor, hint }).catch(async (error: unknown) => {
+      await noteOutput(false).catch(() => {});
+      throw error;
+    });
+    return { ...(await noteOutput(done)), done };
+  }
+}
+
+/** The toolchains' own installs, and the worktree's changes from before them. */
+type DefaultInstalls = { commands: string[]; env: Variables; before: StatusEntry[] };
+
+/** Under `run` with no `setup`, a worktree gets what the clean checkout does. */
+async function defaultInstalls(
+  { project, attempt }: Workspace,
+  checkout: Checkout,
+  rules: Rules,
+): Promise<DefaultInstalls | undefined> {
+  if (rules.setup || !attempt.by_run) return undefined;
+  const folder = await projectFolderIn(project, checkout, 'tracked');
+  const commands = toolchainInstalls(folder, project.root);
+  // With nothing to install, link or copy, there will be no changes to look for.
+  if (commands.length + toolchainsIn(folder).length + rules.copy.length === 0) return undefined;
+  const { entries: before } = await readStatus(checkout);
+  const isolation = new Isolation(project, checkout, folder, true);
+  // This also links what the checks name by path and no install makes, such as a plain venv. They report any leak.
+  await refusalOf(isolation.forChecks(attempt.gates.verify));
+  return { commands, env: isolation.forSetup(), before };
+}
+
+/** Nobody asked for the default installs, so nothing of them lands. Puts tracked files back, and gives the new ones. */
+async function disownChanges(
+  checkout: Checkout,
+  before: readonly StatusEntry[],
+  after: readonly StatusEntry[],
+): Promise<string[]> {
+  const wasThere = new Set(pathsOf(before));
+  const changes = after.filter(({ path, submodule }) => !submodule && !wasThere.has(path));
+  await restorePaths(checkout, 'HEAD', pathsOf(changes.filter((entry) => !isNew(entry))));
+  return pathsOf(changes.filter(isNew));
+}
+
+/** Makes a new or reused worktree fit to work in: submodules, `copy`, `setup`. The caller holds the phase's lock. */
+export async function prepareWorktree(workspace: Workspace, call: Call, rules: Rules): Promise<void> {
+  const { project, attempt } = workspace;
+  const hint = 'Fix setup in SPEC.md, or what it needs, and start the phase again. No attempt was used.';
+  const checkout = await workspace.requireCheckout();
+  const commit = attempt.parked_work?.tip ?? (await checkout.resolve('HEAD')) ?? attempt.controls_from;
+  mkdirSync(workspace.folder, { recursive: true });
+  await checkOutSubmodules(checkout);
+  const isStopping = (): boolean => project.stopping.signal.aborted;
+  const stop = stopFile(project, attempt.phase.id, 'setup');
+  const { done, ...prepared } = await stoppable(isStopping, stop, async (signal) => {
+    const warm = new WarmWorktree(workspace, call, checkout, rules.verify_timeout, signal);
+    const defaults = await defaultInstalls(workspace, checkout, rules);
+    const run = { commands: rules.setup ?? defaults?.commands ?? [], commit, defaultEnv: defaults?.env, hint };
+    const isReused = await warm.reuse(rules, run);
+    if (warm.last && !isReused) await warm.undo(rules);
+    const copied = await copyInto(project, call, checkout, rules.copy);
+    const { done, entries, ignored } = isReused
+      ? { ...(await warm.contents(copied)), done: true }
+      : await warm.install(run, copied);
+    if (!done && isStopping())
+      throw new Refusal('SETUP_FAILED', 'phaseline was stopped before setup had finished.', hint);
+    if (!isReused && rules.setup?.length && entries.length > 0 && !attempt.parked_work) {
+      const files = some(pathsOf(entries).map(project.layout.fromTop));
+      call.warn(`setup left files that Git does not ignore, so they count as the phase's work: ${files}.`);
+    }
+    if (defaults) ignored.push(...(await disownChanges(checkout, defaults.before, entries)));
+    return { done, ignored, copied };
+  });
+  await project.updateAttempt(call, attempt, {
+    ...prepared,
+    prepared: done,
+    prepared_at: Date.now() + 1,
+    parked_work: undefined,
+  });
+}
+
+/** Runs `teardown` and `setup` again if what `setup` reads has changed. Undefined if it was stopped. */
+export async function renewWorktreeSetup(
+  workspace: Workspace,
+  call: Call,
+  checkout: Checkout,
+  { rules, commit, signal, announce }: SetupRenewal,
+): Promise<Attempt | undefined> {
+  const { project, attempt } = workspace;
+  if (!rules.setup?.length) return attempt;
+  const hint = advice`The phase is still running. Fix what setup reads, or setup in SPEC.md, and ${calling('complete_phase')} again. If setup cannot run twice, give it a teardown, or list what it reads in setup_inputs.`;
+  const run = { commands: rules.setup, commit, hint };
+  const warm = new WarmWorktree(workspace, call, checkout, rules.verify_timeout, signal);
+  const why = await warm.whyStale(rules, run);
+  if (!why) return attempt;
+  announce(warm.site.log);
+  call.warn(`setup was run again before the checks, because ${why}.`);
+  await warm.undo(rules);
+  const foreign = (await warm.contents(attempt.copied)).ignored.map(withoutSlash);
+  const copied = [...new Set([...attempt.copied, ...(await copyInto(project, call, checkout, rules.copy))])];
+  const { done, ignored } = await warm.install(run, copied, foreign);
+  const wasOurs = underAnyOf(attempt.ignored);
+  const ours = ignored.filter((path) => wasOurs(path) || !foreign.some(underAnyOf([path])));
+  const renewed = await project.updateAttempt(call, attempt, {
+    ignored: [...new Set([...attempt.ignored, ...ours])],
+    copied,
+  });
+  return done ? renewed : undefined;
+}

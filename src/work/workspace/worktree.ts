@@ -1,0 +1,272 @@
+// A worktree as a workspace. The root stays on the base meanwhile, and the worktree's control files never land.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { requireNoChangesInTheWay, requireRootOnBase } from '../../core/base-branch.js';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import { type Attempt, attemptOf } from '../../core/store/state.js';
+import type { Transaction } from '../../core/transaction.js';
+import { advice, CALL, START_RESUMING } from '../../model/advice.js';
+import { slugOf } from '../../model/names.js';
+import type { Phase } from '../../model/phase.js';
+import { Refusal } from '../../model/refusal.js';
+import type { Rules } from '../../model/rules.js';
+import { inScope } from '../../model/scope/scope.js';
+import { freePath, statOf } from '../../platform/disk/paths.js';
+import { Checkout } from '../../platform/git/checkout.js';
+import { changesBetween, type FileChange, mergeBase } from '../../platform/git/commits.js';
+import { restorePaths } from '../../platform/git/staging.js';
+import { isNew, readStatus, type StatusEntry } from '../../platform/git/status.js';
+import type { BranchMove } from '../../platform/git/steps/enter.js';
+import { copySubmoduleCommit } from '../../platform/git/worktrees/submodules.js';
+import { ownerOf, worktreeAt } from '../../platform/git/worktrees/worktrees.js';
+import { processName } from '../../platform/live-processes.js';
+import type { Variables } from '../../toolchains/toolchain.js';
+import { packagesIn } from '../../toolchains/toolchains.js';
+import { saveControlCopies, takeBaseControlFiles } from './control-files.js';
+import { Isolation } from './isolation.js';
+import { signParked } from './saving/sign-parked.js';
+import { movesSubmodule } from './submodules.js';
+import { projectFolderIn } from './warm/setup-plan.js';
+import { lastSetupIn, renewWorktreeSetup } from './warm/warm-worktree.js';
+import {
+  type BaseMove,
+  pathsOf,
+  type Release,
+  type RemoteLanding,
+  type SavedWork,
+  type SetupRenewal,
+  type Tips,
+  trashOf,
+  Workspace,
+} from './workspace.js';
+import { reserveWorktreePath, worktreePath } from './worktrees/paths-and-slots.js';
+import { takeIdle } from './worktrees/reuse.js';
+
+export class WorktreeWorkspace extends Workspace {
+  readonly isRoot = false;
+
+  constructor(
+    project: Project,
+    attempt: Attempt,
+    readonly top: string,
+  ) {
+    super(project, attempt);
+  }
+
+  get folder(): string {
+    return join(this.top, this.project.layout.prefix.replace(/\/$/, ''));
+  }
+
+  async checkout(): Promise<Checkout | undefined> {
+    return worktreeAt(this.project.checkout, this.top);
+  }
+
+  protected requireAnyCheckout(): Checkout {
+    const checkout = worktreeAt(this.project.checkout, this.top);
+    if (checkout) return checkout;
+    const message = `The worktree of phase "${this.attempt.phase.id}" is gone from ${this.top}.`;
+    throw new Refusal('WRONG_WORKSPACE', message, advice`${CALL} ${START_RESUMING} to rebuild it from the branch.`);
+  }
+
+  /** Its HEAD went with it. */
+  async requireNothingStranded(): Promise<void> {}
+
+  requireStartingPoint(): Promise<string> {
+    return this.requireBaseTip();
+  }
+
+  async open(tx: Transaction, baseTip: string, was: string | undefined): Promise<Attempt> {
+    const { project, attempt } = this;
+    const parked = attempt.parked_work?.tip === was ? attempt.parked_work : undefined;
+    const at = was === undefined || parked ? was : await signParked(project.checkout, was);
+    const placement = { branch: attempt.branch, at: at ?? baseTip, was };
+    // A running attempt that has lost its worktree keeps its slot.
+    const isRunning = attemptOf(tx.state, attempt.phase.id)?.stage === 'running';
+    const idle = isRunning ? undefined : await takeIdle(tx, placement.at);
+    const path = idle?.attempt.worktree ?? (await this.add(tx, placement));
+    if (idle) tx.commitAt({ do: 'enterBranch', ...placement, from: idle.saved, top: path });
+    if (parked) tx.follow({ do: 'uncommit', path, tip: parked.tip, to: parked.parent });
+    // Under `run`, what is misplaced in the root is the inspection's to find.
+    const isStatusNeeded = !tx.call.caller.isRun || project.layout.prefix !== '';
+    const entries = isStatusNeeded ? (await readStatus(project.checkout)).entries : [];
+    const prepared = !(await this.needsPreparing(tx, entries));
+    return {
+      ...attempt,
+      worktree: path,
+      prepared,
+      slot: (idle?.attempt ?? attempt).slot,
+      prepared_at: undefined,
+      ignored: idle?.attempt.ignored ?? [],
+      copied: [],
+      root_dirty: pathsOf(entries),
+      parked_work: prepared ? undefined : parked,
+    };
+  }
+
+  /** Plans a new worktree, and gives its path. That is worked out again, since the project may have been moved. */
+  private async add(tx: Transaction, placement: BranchMove): Promise<string> {
+    const { project, attempt, top } = this;
+    const path = worktreePath(tx, attempt.phase.id, attempt.slot);
+    await reserveWorktreePath(tx, path, placement.was === undefined);
+    const stale = statOf(path) && freePath(project.layout.local(trashOf(attempt), 'stale-folder'));
+    const former = top === path || statOf(top) ? undefined : top;
+    if (stale) tx.warnings.push(`A stale folder was in the worktree's place, and was moved to ${stale}.`);
+    tx.commitAt({ do: 'addWorktree', ...placement, path, owner: project.root, stale, former });
+    return path;
+  }
+
+  /** Whether checking the branch out is not enough, so that `prepareWorktree` has to follow. */
+  private async needsPreparing({ rules, call }: Transaction, rootStatus: readonly StatusEntry[]): Promise<boolean> {
+    const { checkout, layout } = this.project;
+    if (rules.reuse_worktrees || rules.setup?.length || rules.copy.length > 0) return true;
+    if (existsSync(join(checkout.top, '.gitmodules'))) return true;
+    // A package that no commit holds yet has no folder in the worktree.
+    if (layout.prefix && rootStatus.some((entry) => entry.path === `${layout.prefix}PLAN.md` && isNew(entry)))
+      return true;
+    // Under `run`, the toolchains' own installs stand in for a missing `setup`.
+    if (!call.caller.isRun || rules.setup) return false;
+    return packagesIn(await projectFolderIn(this.project, checkout, 'tracked')).length > 0;
+  }
+
+  async adopt(): Promise<Attempt | undefined> {
+    const { project, attempt } = this;
+    // A reused worktree is not named for its phase, and is known by its branch.
+    const holder = await project.checkout.siblingOn(attempt.branch);
+    const checkout = holder && ownerOf(holder) === project.root ? holder : await this.checkout();
+    if (!checkout) return undefined;
+    // Nothing says when it was prepared, so any ignored file that setup did not make may be the agent's.
+    return { ...attempt, worktree: checkout.top, slot: lastSetupIn(checkout)?.slot ?? attempt.slot, prepared_at: 1 };
+  }
+
+  /** They find the root's tools, as checks do. */
+  async agentVariables(): Promise<Variables> {
+    const { project } = this;
+    const checkout = await this.checkout();
+    return checkout ? new Isolation(project, checkout, await projectFolderIn(project, checkout), false).forAgent() : {};
+  }
+
+  liveControlFiles(): string[] {
+    return [];
+  }
+
+  async controlFilesBase(): Promise<string> {
+    return (await this.project.checkout.tipOf(this.attempt.base)) ?? this.attempt.controls_from;
+  }
+
+  /** The root is on the base, and has its changes already. */
+  async followBase(): Promise<boolean> {
+    return false;
+  }
+
+  /** The edits are saved, and the files put back. */
+  async leaveOutControlFiles(
+    call: Call,
+    changes: readonly StatusEntry[],
+    { head, merging }: { head: string; merging: string | undefined },
+  ): Promise<Attempt> {
+    // What a merge has staged is the base's.
+    const paths = pathsOf(changes.filter(({ unstaged }) => !merging || unstaged !== '.'));
+    const checkout = this.requireAnyCheckout();
+    const attempt = await saveControlCopies(this, call, checkout, paths, merging ?? head);
+    await restorePaths(checkout, merging ?? head, paths);
+    return attempt;
+  }
+
+  async keepControlEdits(call: Call, paths: readonly string[], { head, baseTip }: Tips): Promise<Attempt> {
+    if (paths.length === 0) return this.attempt;
+    const checkout = this.requireAnyCheckout();
+    return saveControlCopies(this, call, checkout, paths, await mergeBase(checkout, baseTip, head));
+  }
+
+  async settleControlFiles(
+    rules: Rules,
+    tips: Tips,
+    { own, incoming }: { own: readonly FileChange[]; incoming: readonly FileChange[] },
+  ): Promise<void> {
+    const isControl = this.project.layout.controlTest();
+    if (!pathsOf(own).some(isControl)) return;
+    const checkout = this.requireAnyCheckout();
+    const settled = await takeBaseControlFiles(this, checkout, rules, tips);
+    await restorePaths(checkout, settled, pathsOf([...own, ...incoming]).filter(isControl));
+  }
+
+  /** On another branch, the root would have that branch's plan and rules. */
+  requireBaseTip(): Promise<string> {
+    return requireRootOnBase(this.project, this.attempt.base);
+  }
+
+  async misplacedFiles({ file_scope }: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]> {
+    const { checkout, layout } = this.project;
+    const { by_run, root_dirty, allowed } = this.attempt;
+    // A person works in the root beside `run`, whose inspection finds what its agent did there.
+    if (by_run) return [];
+    const [isControl, wasDirty] = [layout.controlTest(), new Set(root_dirty)];
+    return pathsOf(rootStatus ?? (await readStatus(checkout)).entries)
+      .filter((path) => !isControl(path) && !wasDirty.has(path))
+      .map(layout.fromTop)
+      .filter((path) => (file_scope.length === 0 || inScope(file_scope, path)) && !inScope(allowed, path));
+  }
+
+  async handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
+    const { project, attempt } = this;
+    const ref = `refs/phaseline/${slugOf(attempt.phase.id)}/${attempt.number}`;
+    for (const change of changes.filter(movesSubmodule)) {
+      await copySubmoduleCommit(this.requireAnyCheckout(), project.checkout, change, ref);
+      call.warn(
+        `The phase moves the submodule ${project.layout.fromTop(change.path)}. Once it has landed, run in the root: git submodule update --init`,
+      );
+    }
+  }
+
+  renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {
+    return renewWorktreeSetup(this, call, this.requireAnyCheckout(), renewal);
+  }
+
+  async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<readonly StatusEntry[]> {
+    const { checkout, layout } = this.project;
+    const { entries } = await readStatus(checkout);
+    // Usually only the control files have changed, and those are never in the way.
+    if (!pathsOf(entries).every(layout.controlTest()))
+      requireNoChangesInTheWay(this.project, entries, pathsOf(await changesBetween(checkout, baseTip, head)));
+    return entries;
+  }
+
+  async land(tx: Transaction, { baseTip, commit, controls }: BaseMove): Promise<void> {
+    tx.commitAt({ do: 'advance', branch: this.attempt.base, from: baseTip, to: commit, controls });
+  }
+
+  /** The worktree is removed, or wiped for reuse, after the transaction: `teardown` is too slow to run under its lock. */
+  release(tx: Transaction, { saved, drop_tip, keep_modules }: Release): void {
+    const { attempt } = this;
+    const { commonDir } = this.project.checkout;
+    // In a copy of the repository, the attempt's path still leads to the original's worktree.
+    if ((Checkout.at(this.top)?.commonDir ?? commonDir) !== commonDir) {
+      if (drop_tip) tx.follow({ do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
+      return;
+    }
+    const { teardown, verify_timeout: seconds } = tx.rules;
+    const reuse = tx.rules.reuse_worktrees ? ('wanted' as const) : undefined;
+    const removal = { attempt, saved, drop_tip, keep_modules, reuse, teardown, seconds };
+    tx.state = {
+      ...tx.state,
+      closing: [...tx.state.closing, { ...removal, closer: processName(), since: Date.now() }],
+    };
+    tx.call.removals.add(attempt.phase.id);
+  }
+
+  async vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void> {
+    const { tip, snapshot, submodules } = saved;
+    // The index follows the branch, or the saved work would look unsaved when the worktree is removed.
+    if (keepBranch && tip !== snapshot) tx.follow({ do: 'uncommit', path: this.top, tip: snapshot, to: snapshot });
+    if (controls.length > 0) tx.follow({ do: 'syncIndex', branch: this.attempt.base, paths: [...controls] });
+    this.release(tx, { saved: snapshot, drop_tip: keepBranch ? undefined : tip, keep_modules: submodules });
+  }
+
+  async vacateLanded(tx: Transaction, { verified, submodules }: RemoteLanding, later?: SavedWork): Promise<void> {
+    if (later) await this.vacate(tx, later, [], false);
+    else this.release(tx, { saved: verified, drop_tip: verified, keep_modules: submodules });
+  }
+
+  reportTrash(): undefined {}
+}
