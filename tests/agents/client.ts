@@ -25,7 +25,8 @@ export async function connected({ agent, command, trust }, project, ...flags) {
     onTestFinished(() => void child.kill('SIGKILL'));
     child.stdin.end('Work the plan.');
     const [out, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-    expect([code, model.steps], out + errors).toEqual([0, []]);
+    expect(code, out + errors).toBe(0);
+    expect(model.steps, out + errors).toEqual([]);
     return model.requests.at(-1).body;
   }
   return { ...staged, talk };
@@ -90,7 +91,8 @@ export function meetClient(client) {
     ]);
 
     expect(heard).toMatch(/stray\.txt is the project's code.*would move the base branch, main/s);
-    expect([repo.has('stray.txt'), repo.git('log', '--format=%s').includes('Stray')]).toEqual([false, false]);
+    expect(repo.has('stray.txt')).toBe(false);
+    expect(repo.git('log', '--format=%s')).not.toContain('Stray');
 
     model.steps = [write(`${workspace('c')}/c.txt`, 'c\n'), conclude('done', 'C')];
     await run('--agent', agent);

@@ -100,11 +100,9 @@ export function tellStory({ agent, write, shell, price, model: named, isStructur
     expect(summary.completed, repo.cli(['logs', 'a']).stdout).toEqual(['a']);
     expect(model.requests[3].body).toContain('EROFS');
     expect(model.requests[4].body).toContain('First try');
-    expect([repo.has('by-tool.txt'), repo.has('by-shell.txt'), repo.read('fix.txt')]).toEqual([
-      false,
-      false,
-      'made-42\n',
-    ]);
+    expect(repo.has('by-tool.txt')).toBe(false);
+    expect(repo.has('by-shell.txt')).toBe(false);
+    expect(repo.read('fix.txt')).toBe('made-42\n');
     expect(entriesOf(repo)).toMatchObject([{ sandbox, summary: 'Add a', files: ['a.txt', 'copy.txt', 'fix.txt'] }]);
     expect(repo.git('status', '--porcelain')).toBe('');
   });
@@ -138,7 +136,8 @@ export function tellStory({ agent, write, shell, price, model: named, isStructur
 
     model.steps = [{ status: 401 }];
     expect(await run('--agent', agent)).toMatchObject({ halted: { reason: 'login' }, failed: [], parked: ['a'] });
-    expect([statuses(repo), entriesOf(repo)]).toEqual([{ a: 'pending', b: 'pending' }, []]);
+    expect(statuses(repo)).toEqual({ a: 'pending', b: 'pending' });
+    expect(entriesOf(repo)).toEqual([]);
   });
 
   test(`${agent} reviews, and cannot write`, async () => {

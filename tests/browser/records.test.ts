@@ -122,7 +122,9 @@ test('the keys walk through each row of Audit and Report, and a phase that is go
   const links = region('Audit log').getByRole('link');
   await shows(region('Audit log'), 'Phase gone');
   expect(await links.allInnerTexts()).toEqual(['a', 'b', 'a']);
-  expect([await press('j'), await press('j'), await press('j')]).toEqual(['a', 'b', 'a']);
+  expect(await press('j')).toBe('a');
+  expect(await press('j')).toBe('b');
+  expect(await press('j')).toBe('a');
   await page.keyboard.press('Enter');
   await shows(panel, 'Phase a');
   await page.keyboard.press('Escape');

@@ -148,7 +148,8 @@ test("worktree_dir cannot stand among the project's files, and leaves it only wh
     repo.write('SPEC.md', specOf({ worktree_dir }));
     expect.soft(JSON.stringify((await agent.try('start_phase')).error), worktree_dir).toContain('worktree_dir');
   }
-  expect([readdirSync(outside), repo.read('src/api/index.ts')]).toEqual([[], 'code']);
+  expect(readdirSync(outside)).toEqual([]);
+  expect(repo.read('src/api/index.ts')).toBe('code');
   expect(repo.read('.git/info/exclude')).not.toContain('/src');
   repo.write('SPEC.md', specOf({ worktree_dir: 'tmp\\trees' }));
   expect((await agent.work('api')).workspace).toBe(repo.path('tmp/trees/api'));
@@ -185,10 +186,8 @@ test('copy brings nothing in from outside the project; a link stays a link', asy
   repo.write('SPEC.md', specOf({ copy: ['door/private', '.env', '.git/config'] }));
   const started = await agent.work('a');
   expect(said(started)).toContain('door/private');
-  expect([repo.at(started.workspace).has('door'), readFileSync(join(started.workspace, '.env'), 'utf8')]).toEqual([
-    false,
-    'mine',
-  ]);
+  expect(repo.at(started.workspace).has('door')).toBe(false);
+  expect(readFileSync(join(started.workspace, '.env'), 'utf8')).toBe('mine');
   rmSync(outside.path('private'));
   expect(repo.at(started.workspace).has('.env')).toBe(false);
 });

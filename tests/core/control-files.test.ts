@@ -23,7 +23,8 @@ describe('an unreadable control file', () => {
         if (broken === undefined) rmSync(repo.path(name));
         else repo.write(name, broken);
         const state = await agent.call('get_project_state');
-        expect([state.phases[0].locked, said(state)]).toEqual([true, expect.stringContaining(name)]);
+        expect(state.phases[0].locked).toBe(true);
+        expect(said(state)).toEqual(expect.stringContaining(name));
         expect(repo.has(name) ? repo.read(name) : undefined).toBe(broken);
         const written = await agent.call('update_phase', { phase_id: 'b', name: 'Phase b' });
         expect(repo.read(name)).toBe(good);
@@ -63,7 +64,8 @@ test.each([[['checkout', '.']], [['stash']], [['reset', '--hard']]])(
     const before = [repo.read('PLAN.md'), repo.read('AGENTS.md')];
     repo.git(...command);
     const state = await agent.call('get_project_state');
-    expect([state.available, said(state)]).toEqual([['b'], expect.stringContaining('phaseline restore')]);
+    expect(state.available).toEqual(['b']);
+    expect(said(state)).toEqual(expect.stringContaining('phaseline restore'));
     expect(repo.cli(['restore', '--json']).json.restored).toEqual(['PLAN.md', 'AGENTS.md']);
     expect([repo.read('PLAN.md'), repo.read('AGENTS.md')]).toEqual(before);
     expect((await agent.call('get_project_state')).warnings).toEqual([]);
@@ -184,7 +186,8 @@ describe.each([false, true])('parallel: %s', (parallel) => {
       const reply = await (id < 'c' || id > 'f'
         ? agent.call('fail_phase', failed(id, { error_log: long }))
         : agent.call('complete_phase', done(id, { summary: long, problems: long })));
-      expect([reply.warnings, repo.git('status', '--porcelain')]).toEqual([undefined, '']);
+      expect(reply.warnings).toBeUndefined();
+      expect(repo.git('status', '--porcelain')).toBe('');
     }
     const archives = readdirSync(repo.path('.phaseline/audit'));
     expect(readdirSync(repo.clone().path('.phaseline/audit'))).toEqual(archives);

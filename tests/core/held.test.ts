@@ -261,7 +261,8 @@ describe('a held rule', { tags: ['slow'] }, () => {
     await agent.call('complete_phase', finish('busy'));
     const other = join();
     other.git('merge', '-q', 'origin/feature/busy');
-    expect([statusOf(other, 'busy'), statusOf(other, 'next')]).toEqual(['completed', 'pending']);
+    expect(statusOf(other, 'busy')).toBe('completed');
+    expect(statusOf(other, 'next')).toBe('pending');
   });
 
   test('is held when it is saved while the last attempt is ending', async () => {

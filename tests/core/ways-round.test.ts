@@ -44,8 +44,11 @@ describe("an agent's tools", { tags: ['slow'] }, () => {
       [invalid, ofItem('allow_empty', true)],
       [invalid, ofItem('attempts', 0)],
       [invalid, ofItem('parent', '')],
-    ])
-      expect([tool, args, (await agent.try(tool, args)).error?.code]).toEqual([tool, args, code]);
+    ]) {
+      expect(tool).toEqual(tool);
+      expect(args).toEqual(args);
+      expect((await agent.try(tool, args)).error?.code).toEqual(code);
+    }
     expect(repo.read('PLAN.md')).toBe(plan);
   });
 

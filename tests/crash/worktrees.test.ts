@@ -46,7 +46,8 @@ trials("kill -9 while a submodule's work goes to the trash", {
     expect((await stage.strike(point)).killed).toBe(true);
     await stage.agent.call(...READ);
     const trash = repo.at('.phaseline/trash/a-1');
-    expect([repo.has('.phaseline/worktrees/a'), trash.read('vendor/run.log')]).toEqual([false, 'ignored']);
+    expect(repo.has('.phaseline/worktrees/a')).toBe(false);
+    expect(trash.read('vendor/run.log')).toBe('ignored');
     expect(trash.git('--git-dir=.git-modules/vendor', 'log', '-1', '--format=%s', 'side')).toBe('On the side');
   },
 });
@@ -89,10 +90,8 @@ trials('kill -9 while an idle worktree is removed', {
     stage.restore('off');
     expect((await stage.strike(point, READ)).killed).toBe(true);
     await stage.agent.call(...READ);
-    expect([repo.has('.phaseline/worktrees/slot-1'), repo.read('.phaseline/trash/b-1/late.txt')]).toEqual([
-      false,
-      'late',
-    ]);
+    expect(repo.has('.phaseline/worktrees/slot-1')).toBe(false);
+    expect(repo.read('.phaseline/trash/b-1/late.txt')).toBe('late');
     stage.expectSound();
   },
 });

@@ -82,7 +82,8 @@ describe("gray-matter's traps", () => {
   });
 
   it('it misses a block below a blank line', () => {
-    expect([matter(`\n${fenced('a: 1')}`, {}).data, readText(`\n${fenced('a: 1')}`).data]).toEqual([{}, { a: 1 }]);
+    expect(matter(`\n${fenced('a: 1')}`, {}).data).toEqual({});
+    expect(readText(`\n${fenced('a: 1')}`).data).toEqual({ a: 1 });
   });
 
   it('it lets an unclosed block swallow the body', () => {

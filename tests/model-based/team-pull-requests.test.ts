@@ -34,7 +34,8 @@ class PullRequestWorld extends World {
     await member.agent.work(id, { [`${id}/${this.fresh('file')}`]: 'work\n' }, args);
     const summary = this.fresh('Summary ');
     const { status, warnings } = await member.agent.call('complete_phase', { phase_id: id, summary });
-    expect([status, warnings]).toEqual(['waiting', undefined]);
+    expect(status).toBe('waiting');
+    expect(warnings).toBeUndefined();
     this.open.set(id, { member, facts: [...member.knows, `completed ${id} ${summary}`] });
   }
 

@@ -91,9 +91,14 @@ describe('against picomatch', () => {
           return;
         }
         expect(example.split('/').filter((name) => ['', '.', '..'].includes(name))).toEqual([]);
-        expect([example, inScope(a, example, options), inScope(b, example, options)]).toEqual([example, true, true]);
+        expect(example).toEqual(example);
+        expect(inScope(a, example, options)).toBe(true);
+        expect(inScope(b, example, options)).toBe(true);
         // picomatch reads `[a-b]` as a name only when the path is the whole pattern.
-        if (kind === 'globs' && !example.includes('[')) expect([example, overlaps(example)]).toEqual([example, true]);
+        if (kind === 'globs' && !example.includes('[')) {
+          expect(example).toEqual(example);
+          expect(overlaps(example)).toBe(true);
+        }
       };
       const shared = fc.oneof(fc.constant([]), plain(pieces));
       fc.assert(fc.property(plain(pieces), plain(pieces), shared, fc.boolean(), check), settings);
@@ -110,7 +115,10 @@ test('any text is a pattern, and a path in both scopes means an overlap', () => 
     const example = scopeOverlap([a], [b]);
     const inBoth = (path) => inScope([a], path) && inScope([b], path);
     if (example === undefined) expect([...paths, a, b].find(inBoth)).toBeUndefined();
-    else expect([example, inBoth(example)]).toEqual([example, true]);
+    else {
+      expect(example).toEqual(example);
+      expect(inBoth(example)).toBe(true);
+    }
   };
   fc.assert(fc.property(pattern, pattern, fc.array(text('ab/.')), check), {
     ...settings,

@@ -22,7 +22,8 @@ describe('waves and the critical path', () => {
   });
 
   it('has nothing to say of an empty plan', () => {
-    expect([wavesOf(planOf([])), criticalPath(planOf([]))]).toEqual([[], []]);
+    expect(wavesOf(planOf([]))).toEqual([]);
+    expect(criticalPath(planOf([]))).toEqual([]);
   });
 
   it('follows a chain of 50,000 phases', () => {

@@ -81,7 +81,8 @@ test.each(['merge', 'squash'])(
     repo.write('CHANGES.md', 'Moved on\n');
     repo.commitAll('docs: move on');
     repo.git('rebase', '-q', 'main', 'shop');
-    expect([controlFiles(repo), verify(repo).verified]).toEqual([files, 8]);
+    expect(controlFiles(repo)).toEqual(files);
+    expect(verify(repo).verified).toBe(8);
     repo.git('switch', '-q', 'main');
     repo.git('merge', '-q', '--squash', 'shop');
     repo.commitAll('feat: the shop');

@@ -96,7 +96,8 @@ describe.each([
       cwd: folder,
       encoding: 'utf8',
     });
-    expect([compiled.stdout, compiled.status]).toEqual(['', 0]);
+    expect(compiled.stdout).toBe('');
+    expect(compiled.status).toBe(0);
 
     const output = execFileSync(process.execPath, ['program.js', repo.root], { cwd: folder, env: repo.env });
     expect(JSON.parse(output)).toEqual({ workspace: repo.root, status: 'completed', code: 'INVALID_ARGUMENT' });

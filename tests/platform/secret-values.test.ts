@@ -134,7 +134,8 @@ test('a masked log keeps its length, and its events stay JSON', () => {
   maskLog(log, 0);
   expect(statSync(log).size).toBe(Buffer.byteLength(text));
   const [long, json, plain] = readFileSync(log, 'utf8').split('\n');
-  expect([long.slice(-12), plain]).toEqual(['.[masked***]', 'API_KEY=[masked**]']);
+  expect(long.slice(-12)).toBe('.[masked***]');
+  expect(plain).toBe('API_KEY=[masked**]');
   expect(JSON.parse(json)).toEqual({ ...event, text: 'TOKEN=[masked*]"quoted" [masked***]' });
 });
 

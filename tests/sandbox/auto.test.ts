@@ -17,7 +17,8 @@ describe.each(['auto', 'strict'])('under %s', (sandbox) => {
 
     expect(succeeded(agent)).toEqual(['look']);
     expect(entriesOf(repo)).toMatchObject([{ sandbox, files: ['a.txt'] }]);
-    expect([repo.git('status', '--porcelain'), repo.git('stash', 'list').split('\n').length]).toEqual(['', 1]);
+    expect(repo.git('status', '--porcelain')).toBe('');
+    expect(repo.git('stash', 'list').split('\n')).toHaveLength(1);
     expect(repo.cli(['audit', 'verify']).status).toBe(0);
     expect(repo.cli(['doctor', '--json']).json.findings).toContainEqual(
       expect.objectContaining({ check: 'sandbox', level: 'ok', message: expect.stringMatching(`^${sandbox}\\. `) }),
@@ -68,7 +69,8 @@ describe.each(['auto', 'strict'])('under %s', (sandbox) => {
     );
 
     expect(await run(repo, '--agent', 'codex', '-j', '2')).toMatchObject({ ok: true, failed: [] });
-    expect([repo.read('README.md'), agent.noted('strayed')]).toEqual(['both\n', false]);
+    expect(repo.read('README.md')).toBe('both\n');
+    expect(agent.noted('strayed')).toBe(false);
   });
 
   test('an agent whose workspace is the root writes there, but not in the Git directory', async () => {
@@ -77,7 +79,8 @@ describe.each(['auto', 'strict'])('under %s', (sandbox) => {
     const agent = standIns(repo, `work(); ${trying({ commit, branch, configure })} answer('VERDICT: done - A');`);
 
     expect((await run(repo, '--agent', 'claude')).completed).toEqual(['a']);
-    expect([succeeded(agent), entriesOf(repo)[0].files]).toEqual([[], ['a.txt']]);
+    expect(succeeded(agent)).toEqual([]);
+    expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
   });
 
   test('a reviewer cannot write in the root', async () => {
@@ -105,5 +108,6 @@ test('under auto a plain command is not confined, and its entry says so', async 
   const agent = scripted(`work(); ${trying({ commit: 'git add a.txt && git commit -m Mine' })}`);
 
   await run(repo, ...agent.args().slice(1));
-  expect([succeeded(agent), entriesOf(repo)[0].sandbox]).toEqual([['commit'], 'none']);
+  expect(succeeded(agent)).toEqual(['commit']);
+  expect(entriesOf(repo)[0].sandbox).toBe('none');
 });

@@ -123,7 +123,9 @@ test.each(['clean', 'workspace'])('%s checks that complete_phase starts are conf
 
   expect(await (await repo.agent()).land('a')).toMatchObject({ status: 'completed' });
   expect(entriesOf(repo)).toMatchObject([{ files: ['a.txt'], checks: verify.map(() => ({ passed: true })) }]);
-  expect([repo.has('../.cache/built'), repo.has('../stray'), repo.has('stray.txt')]).toEqual([true, false, false]);
+  expect(repo.has('../.cache/built')).toBe(true);
+  expect(repo.has('../stray')).toBe(false);
+  expect(repo.has('stray.txt')).toBe(false);
 });
 
 test('a check that fails in the sandbox keeps the work off the base', async () => {

@@ -54,7 +54,8 @@ test('a phase that marks itself completed in the file frees no dependent', async
   await agent.work('a', { 'a.txt': 'a' });
   repo.edit('PLAN.md', 'in_progress', 'completed');
   const state = await agent.call('get_project_state');
-  expect([state.available, said(state)]).toEqual([[], expect.stringContaining('feature/a is not merged')]);
+  expect(state.available).toEqual([]);
+  expect(said(state)).toEqual(expect.stringContaining('feature/a is not merged'));
   expect((await agent.refused('start_phase', { phase_id: 'b' })).code).toBe('DEPENDENCIES_UNMET');
   expect((await agent.call('complete_phase', done('a'))).files_changed).toBe(1);
 });
@@ -110,10 +111,8 @@ test('secrets, dependency folders and nested repositories are refused until igno
   });
   repo.git('init', '-q', 'nested');
   const error = await agent.refused('commit_phase', step('a'));
-  expect([error.code, error.files.sort()]).toEqual([
-    'UNSAFE_FILES',
-    ['.env', 'big.bin', 'deploy.txt', 'nested', 'node_modules'],
-  ]);
+  expect(error.code).toBe('UNSAFE_FILES');
+  expect(error.files.sort()).toEqual(['.env', 'big.bin', 'deploy.txt', 'nested', 'node_modules']);
   repo.write('.gitignore', 'node_modules\nnested\nbig.bin\n');
   const { files } = await agent.call('commit_phase', step('a', { allow: ['./.env', repo.path('deploy.txt')] }));
   expect(files).toEqual(['.env', '.env.example', '.gitignore', 'deploy.txt']);
@@ -132,11 +131,9 @@ test('a secret committed with plain Git does not land, even once it is deleted a
   expect(code).toBe('UNSAFE_FILES');
   repo.git(.../git (reset \S+)/.exec(hint)[1].split(' '));
   await agent.call('complete_phase', done('a'));
-  expect([
-    repo.git('log', '--oneline', '--full-history', 'main', '--', '.env'),
-    repo.read('.env'),
-    repo.read('a.txt'),
-  ]).toEqual(['', 'A=1', 'a']);
+  expect(repo.git('log', '--oneline', '--full-history', 'main', '--', '.env')).toBe('');
+  expect(repo.read('.env')).toBe('A=1');
+  expect(repo.read('a.txt')).toBe('a');
   expectTidy(repo);
 });
 
@@ -205,7 +202,8 @@ test.each([
     ...[...state.phases, ...state.running].map(({ id }) => id),
   ];
   expect(named.filter((id) => !ids.has(id))).toEqual([]);
-  expect([state.counts.total, state.next_cursor]).toEqual([5000, String(state.phases.length)]);
+  expect(state.counts.total).toBe(5000);
+  expect(state.next_cursor).toEqual(String(state.phases.length));
   expect(repo.has(state.running[0].workspace)).toBe(true);
   await small('get_project_state', { cursor: '4000' });
   await small('get_phase', { phase_id: idOf(0) });

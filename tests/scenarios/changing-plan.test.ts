@@ -115,7 +115,8 @@ test('an agent plans, splits, asks, hears a new brief, lands, reverts, reports a
   expect(await report()).toContain(requirements);
   await agent.call('add_phases', { phases: [{ id: 'tax', name: 'Reduced rates' }] });
   const again = await agent.work('tax');
-  expect([again.attempt, again.answers]).toEqual([1, undefined]);
+  expect(again.attempt).toBe(1);
+  expect(again.answers).toBeUndefined();
   await agent.call('complete_phase', { phase_id: 'tax', summary: 'Nothing to change' });
 
   const clone = repo.clone();

@@ -54,10 +54,8 @@ test.for(['PLAN.md', 'SPEC.md'])('an ignored %s stays out, and the log is sealed
   await agent.work('b', { 'b.txt': '' });
   await agent.call('fail_phase', { phase_id: 'b', error_log: 'It broke' });
   expect(treeOf(repo)).not.toContain(name);
-  expect([repo.has('SPEC.md'), repo.read('PLAN.md').match(/completed|failed/g)]).toEqual([
-    true,
-    ['completed', 'failed'],
-  ]);
+  expect(repo.has('SPEC.md')).toBe(true);
+  expect(repo.read('PLAN.md').match(/completed|failed/g)).toEqual(['completed', 'failed']);
   for (const checkout of [repo, repo.clone()])
     expect(checkout.cli(['audit', 'verify', '--json']).json).toMatchObject({ ok: true, verified: 2 });
 });

@@ -63,12 +63,10 @@ test.each([false, true])(
     const { saved_ref } = await agent.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
 
     expect(repo.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual(['AGENTS.md', 'PLAN.md']);
-    expect([repo.read('app.js'), repo.read('.env'), repo.has('new'), repo.has('committed.js')]).toEqual([
-      'old\n',
-      'KEY=1\n',
-      false,
-      false,
-    ]);
+    expect(repo.read('app.js')).toBe('old\n');
+    expect(repo.read('.env')).toBe('KEY=1\n');
+    expect(repo.has('new')).toBe(false);
+    expect(repo.has('committed.js')).toBe(false);
     expect(['committed.js', 'app.js', 'new/file.js'].map((path) => repo.git('show', `${saved_ref}:${path}`))).toEqual([
       '1',
       'changed',
@@ -134,7 +132,9 @@ test.each([false, true])(
     expect(again.attempt).toBe(1);
     expect(repo.at(again.workspace).git('status', '--porcelain', 'a.txt')).toBe('?? a.txt');
     await agent.call('complete_phase', { phase_id: 'a', summary: 'Done' });
-    expect([repo.read('a.txt'), repo.read('b.txt'), repo.git('status', '--porcelain')]).toEqual(['half\n', 'b\n', '']);
+    expect(repo.read('a.txt')).toBe('half\n');
+    expect(repo.read('b.txt')).toBe('b\n');
+    expect(repo.git('status', '--porcelain')).toBe('');
     expect((await agent.call('get_project_state')).counts.completed).toBe(2);
   },
 );
@@ -151,7 +151,9 @@ test('two parallel phases land one after the other', async () => {
     ['completed', undefined],
     ['completed', undefined],
   ]);
-  expect([repo.read('a/x'), repo.read('b/x'), repo.git('status', '--porcelain')]).toEqual(['a', 'b', '']);
+  expect(repo.read('a/x')).toBe('a');
+  expect(repo.read('b/x')).toBe('b');
+  expect(repo.git('status', '--porcelain')).toBe('');
   expect(worktreesOf(repo)).toHaveLength(1);
   expect(repo.branches()).toEqual(['main']);
 });

@@ -41,7 +41,9 @@ test('a worktree whose record is gone is attached again, and all its work lands'
   pruneUnseen(repo);
   expect(said(await agent.call('complete_phase', done('a')))).toContain('attached again');
   expect(repo.git('ls-tree', '--name-only', 'main').match(/\w+\.txt/g)).toEqual(['first.txt', 'second.txt']);
-  expect([existsSync(workspace), repo.has('.phaseline/trash'), repo.branches()]).toEqual([false, false, ['main']]);
+  expect(existsSync(workspace)).toBe(false);
+  expect(repo.has('.phaseline/trash')).toBe(false);
+  expect(repo.branches()).toEqual(['main']);
 });
 
 test('attaching a worktree again survives kill -9', slow, async () => {
@@ -54,7 +56,8 @@ test('attaching a worktree again survives kill -9', slow, async () => {
   expect(repo.cli(['status']).status).toBe(null);
   rmSync(hook);
   await agent.call('complete_phase', done('a'));
-  expect([repo.read('a.txt'), repo.branches()]).toEqual(['a\n', ['main']]);
+  expect(repo.read('a.txt')).toBe('a\n');
+  expect(repo.branches()).toEqual(['main']);
   expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
 });
 
@@ -161,7 +164,8 @@ test('no branch moves while git gc --prune=now is at work', slow, async () => {
   const before = tips();
   const impatient = await repo.agent({ env: { PHASELINE_PATIENCE: '1' }, cold: true });
   expect((await impatient.call('complete_phase', done('a'))).status).toBe('verifying');
-  expect([tips(), repo.at('.phaseline/worktrees/a').git('status', '--porcelain')]).toEqual([before, '?? a.txt']);
+  expect(tips()).toEqual(before);
+  expect(repo.at('.phaseline/worktrees/a').git('status', '--porcelain')).toBe('?? a.txt');
   hooks.write('go', '');
   expect((await agent.call('complete_phase', done('a'))).status).toBe('completed');
   repo.git('fsck', '--no-dangling');

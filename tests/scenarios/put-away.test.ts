@@ -32,7 +32,8 @@ test('a failure lists what it put away, marks the hotfix, and says how to get it
   expect(said(reply)).toContain(`${hotfix.slice(0, 12)} "Hotfix" by Pat`);
   const commands = reply.get_back.replace('<commit>', hotfix).replace('<file>', 'draft.txt');
   for (const [, command] of commands.matchAll(/: git ([^;]+)/g)) repo.git(...command.split(' '));
-  expect([repo.git('show', 'main:hotfix.txt'), repo.read('draft.txt')]).toEqual(['urgent', '3']);
+  expect(repo.git('show', 'main:hotfix.txt')).toBe('urgent');
+  expect(repo.read('draft.txt')).toBe('3');
   expect((await agent.call('fail_phase', failed('a'))).commits).toEqual(reply.commits);
 });
 

@@ -41,9 +41,10 @@ describe.each(['merge', 'squash'])('with merge_style: %s', (merge_style) => {
       expect(said(diffOf(clone, 'b')).includes('is shown whole')).toBe(isReworded && !isMixed);
       const seen = diffOf(clone, 'b');
       expect(seen.files).toEqual(['b.txt']);
-      if (isMixed)
-        expect([seen.diff, said(seen)]).toEqual(['', expect.stringContaining('cannot be told from other changes')]);
-      else expect(seen.diff).toMatch(/^diff --git a\/b.txt[^@]*@@ -0,0 \+1,2 @@\n\+one\n\+two$/);
+      if (isMixed) {
+        expect(seen.diff).toBe('');
+        expect(said(seen)).toEqual(expect.stringContaining('cannot be told from other changes'));
+      } else expect(seen.diff).toMatch(/^diff --git a\/b.txt[^@]*@@ -0,0 \+1,2 @@\n\+one\n\+two$/);
       expect(diffOf(repo, 'b').diff).toContain('+one\n+two');
 
       expect(await agent.call('rewind', { to: 'after a' })).toMatchObject({
@@ -169,7 +170,8 @@ describe('a base that changes under a running phase', () => {
     const reply = await agent.call('complete_phase', done('b'));
 
     expect(reply.files_changed).toBe(1);
-    expect([repo.has('bad.txt'), repo.has('b.txt')]).toEqual([false, true]);
+    expect(repo.has('bad.txt')).toBe(false);
+    expect(repo.has('b.txt')).toBe(true);
     expect(repo.git('log', '--topo-order', '--format=%s')).toMatch(
       /^Merge phase b.*\nRecord phase b\nStep\nInitial commit$/,
     );
@@ -188,7 +190,8 @@ describe('a base that changes under a running phase', () => {
 
     workspace.git('rm', '-q', 'bad.txt');
     await agent.call('complete_phase', done('b'));
-    expect([repo.has('bad.txt'), repo.has('b.txt')]).toEqual([false, true]);
+    expect(repo.has('bad.txt')).toBe(false);
+    expect(repo.has('b.txt')).toBe(true);
     expect(repo.git('log', '--format=%s')).not.toContain('phase bad');
   });
 
@@ -212,7 +215,8 @@ describe('a base that changes under a running phase', () => {
       expect(diffOf(repo, 'b').diff).toContain('b.txt');
       await agent.call('complete_phase', done('b'));
 
-      expect([repo.has('bad.txt'), repo.has('b.txt')]).toEqual([false, true]);
+      expect(repo.has('bad.txt')).toBe(false);
+      expect(repo.has('b.txt')).toBe(true);
     },
   );
 
@@ -232,7 +236,8 @@ describe('a base that changes under a running phase', () => {
 
     await agent.call('complete_phase', done('b'));
 
-    expect([repo.has('bad.txt'), repo.has('b.txt')]).toEqual([false, true]);
+    expect(repo.has('bad.txt')).toBe(false);
+    expect(repo.has('b.txt')).toBe(true);
   });
 
   test('a rebase of the base brings no commit in twice', slow, async () => {
@@ -244,7 +249,9 @@ describe('a base that changes under a running phase', () => {
     await agent.call('complete_phase', done('d'));
 
     expect(repo.git('log', '--format=%s').match(/^Record phase a$/gm)).toHaveLength(1);
-    expect([repo.has('theirs.txt'), repo.has('d.txt'), verify(repo).ok]).toEqual([true, true, true]);
+    expect(repo.has('theirs.txt')).toBe(true);
+    expect(repo.has('d.txt')).toBe(true);
+    expect(verify(repo).ok).toBe(true);
   });
 
   test.each([
@@ -284,7 +291,8 @@ describe('a base that changes under a running phase', () => {
     await agent.call('complete_phase', done('d'));
 
     expect(repo.git('log', '--format=%s')).not.toContain('phase a');
-    expect([repo.has('d.txt'), verify(repo).ok]).toEqual([true, true]);
+    expect(repo.has('d.txt')).toBe(true);
+    expect(verify(repo).ok).toBe(true);
   });
 });
 
@@ -318,7 +326,8 @@ describe('base_branch: HEAD', () => {
     await agent.call('start_phase', { phase_id: 'a', resume: true });
     await agent.call('complete_phase', done('a'));
 
-    expect([repo.git('branch', '--show-current'), repo.git('show', 'work:a.txt')]).toEqual(['work', 'a']);
+    expect(repo.git('branch', '--show-current')).toBe('work');
+    expect(repo.git('show', 'work:a.txt')).toBe('a');
   });
 });
 
@@ -331,7 +340,8 @@ test('two features that each landed phases rebase onto each other through the me
   repo.git('rebase', '-q', 'main', 'other');
 
   const { counts } = await agent.call('get_project_state');
-  expect([counts.completed, counts.skipped]).toEqual([4, 1]);
+  expect(counts.completed).toBe(4);
+  expect(counts.skipped).toBe(1);
   expect(verify(freshClone(repo))).toMatchObject({ ok: true, verified: 6 });
 });
 

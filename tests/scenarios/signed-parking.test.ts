@@ -40,6 +40,7 @@ describe.each([false, true])('parallel: %s', (parallel) => {
     setKey(UNLOCKED);
     await agent.work('a');
     await agent.call('complete_phase', done('a'));
-    expect([repo.git('show', 'main:a.txt'), unsignedIn('main')]).toEqual(['final', []]);
+    expect(repo.git('show', 'main:a.txt')).toBe('final');
+    expect(unsignedIn('main')).toEqual([]);
   });
 });

@@ -52,7 +52,8 @@ describe.skipIf(process.platform === 'win32')('a sleep of the machine', () => {
     await until(() => agent.noted('a'));
     await putToSleep(run.child.pid, -agent.calls()[0].pid);
     agent.note('awake');
-    expect([await run.exit, agent.calls().length]).toEqual([0, 1]);
+    expect(await run.exit).toBe(0);
+    expect(agent.calls()).toHaveLength(1);
     expect(entriesOf(repo)[0].usage.seconds).toBeLessThan(SLEEP);
   });
 });

@@ -184,7 +184,8 @@ describe.skipIf(process.platform === 'win32')('a project that commit fa4c92c lef
 
     for (const id of ['running', 'parked']) expectLandedWhole(repo, id);
     expect(new Set(Object.values(await statuses(agent)))).toEqual(new Set(['completed']));
-    expect([repo.git('status', '--porcelain'), repo.branches()]).toEqual(['', ['main']]);
+    expect(repo.git('status', '--porcelain')).toBe('');
+    expect(repo.branches()).toEqual(['main']);
     expect(repo.read('SPEC.md')).toContain('brief_changes: enforce');
     expectSound(repo);
   });
@@ -204,7 +205,8 @@ describe.skipIf(process.platform === 'win32')('a project that commit fa4c92c lef
     await agent.call('complete_phase', done('rooted'));
     await agent.land('next');
     expectLandedWhole(repo, 'rooted');
-    expect([repo.git('status', '--porcelain', '-b'), repo.branches()]).toEqual(['## main', ['main']]);
+    expect(repo.git('status', '--porcelain', '-b')).toBe('## main');
+    expect(repo.branches()).toEqual(['main']);
     expectSound(repo);
   });
 });

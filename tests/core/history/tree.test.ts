@@ -96,7 +96,8 @@ describe("another tool's file", () => {
 
   test('parents that are missing or circular end the line', () => {
     const tree = read(jsonl([record('user', 'a', 'b'), record('user', 'b', 'a'), record('user', 'c', 'c')]));
-    expect([ids(lineTo(tree, 'b')), ids(lineTo(tree, 'c'))]).toEqual([['a', 'b'], ['c']]);
+    expect(ids(lineTo(tree, 'b'))).toEqual(['a', 'b']);
+    expect(ids(lineTo(tree, 'c'))).toEqual(['c']);
   });
 
   test('an empty file is an empty tree', () => {
@@ -134,7 +135,9 @@ describe('finding the way', () => {
     turns.push({ id: 'fork', parent: '99997' });
     const tree = { entries: turns, byId: new Map(turns.map((turn) => [turn.id, turn])) };
     const { ancestor, undone, redone } = route(tree, '99999', 'fork');
-    expect([ancestor.id, ids(undone), ids(redone)]).toEqual(['99997', ['99999', '99998'], ['fork']]);
+    expect(ancestor.id).toBe('99997');
+    expect(ids(undone)).toEqual(['99999', '99998']);
+    expect(ids(redone)).toEqual(['fork']);
     expect(commonAncestor(tree, '5', 'fork').id).toBe('5');
     expect(lineTo(tree, '99999').length).toBe(100_000);
   });

@@ -212,7 +212,8 @@ test.each([
   const { repo, agent, id } = await leaked();
   await agent.work('b', { 'b.txt': 'b\n' });
   expect(redact(repo, id).redacted).toEqual([{ id, phase: 'a' }]);
-  expect([repo.git('branch', '--show-current'), repo.read('b.txt')]).toEqual(['feature/b', 'b\n']);
+  expect(repo.git('branch', '--show-current')).toBe('feature/b');
+  expect(repo.read('b.txt')).toBe('b\n');
   expect(verified(repo)).toMatchObject({ ok: true });
   await agent.call(tool, { phase_id: 'b', ...words });
   expect(repo.read('AGENTS.md')).not.toContain(SECRET);

@@ -21,7 +21,8 @@ const sealedByCommits = (verified) => ({
 
 function faults(repo) {
   const { status, json } = repo.cli(['audit', 'verify', '--json']);
-  expect([status, json.error?.code]).toEqual([1, 'AUDIT_FAILED']);
+  expect(status).toBe(1);
+  expect(json.error?.code).toBe('AUDIT_FAILED');
   return json.error.problems.map(({ kind, phase }) => `${kind} ${phase}`);
 }
 

@@ -133,7 +133,8 @@ test.each([false, true])('a rewind passes a revert in both directions; rebased: 
   expect(present(repo)).toBe('b');
 
   expect(await agent.call('rewind', { to: 'landed' })).toMatchObject({ redone: ['a'], undone: [] });
-  expect([present(repo), (await statuses(agent)).a]).toEqual(['abd', 'completed']);
+  expect(present(repo)).toBe('abd');
+  expect((await statuses(agent)).a).toBe('completed');
   expectVerifies(repo);
   expect(await agent.call('rewind', { to: 'reverted' })).toMatchObject({ redone: [], undone: ['a'] });
   expect(await agent.call('rewind', { to: 'empty' })).toMatchObject({ redone: [], undone: ['b'] });
@@ -147,9 +148,11 @@ test('in a team it lands on the remote first', slow, async () => {
   await two.land('b');
 
   const { commit } = await one.call('revert_phase', { phase_id: 'a' });
-  expect([origin.git('rev-parse', 'main'), clones[0].git('rev-parse', 'main')]).toEqual([commit, commit]);
+  expect(origin.git('rev-parse', 'main')).toEqual(commit);
+  expect(clones[0].git('rev-parse', 'main')).toEqual(commit);
   sync(clones[1]);
-  expect([present(clones[1]), await statuses(two)]).toEqual(['b', { a: 'pending', b: 'completed' }]);
+  expect(present(clones[1])).toBe('b');
+  expect(await statuses(two)).toEqual({ a: 'pending', b: 'completed' });
   expectSoundLog(origin);
 });
 
@@ -160,11 +163,13 @@ test('on a protected base it goes by pull request', slow, async () => {
   protectMain(origin);
 
   const { status, branch } = await agent.call('revert_phase', { phase_id: 'a' });
-  expect([status, (await statuses(agent)).a]).toEqual(['waiting', 'completed']);
+  expect(status).toBe('waiting');
+  expect((await statuses(agent)).a).toBe('completed');
   expect(await agent.call('revert_phase', { phase_id: 'a' })).toMatchObject({ branch });
   mergePullRequest(origin, branch, '--no-ff');
   sync(clones[0]);
-  expect([present(clones[0]), (await statuses(agent)).a]).toEqual(['', 'pending']);
+  expect(present(clones[0])).toBe('');
+  expect((await statuses(agent)).a).toBe('pending');
   expect(await statuses(await origin.clone().agent())).toEqual({ a: 'pending', b: 'pending' });
   expectSoundLog(origin);
 });
@@ -200,7 +205,8 @@ test.each(['merge', 'squash'])(
     expectVerifies(repo.clone());
 
     gitRevert(repo, revert);
-    expect([present(repo), (await statuses(agent)).a]).toEqual(['abd', 'completed']);
+    expect(present(repo)).toBe('abd');
+    expect((await statuses(agent)).a).toBe('completed');
     repo.commitAll('Records');
     const fresh = repo.clone();
     expectVerifies(fresh);
@@ -213,7 +219,8 @@ test('a git revert of revert_phase completes the phase again', slow, async () =>
   await agent.land('a');
   await agent.call('revert_phase', { phase_id: 'a' });
   gitRevert(repo, 'HEAD');
-  expect([present(repo), (await statuses(agent)).a]).toEqual(['a', 'completed']);
+  expect(present(repo)).toBe('a');
+  expect((await statuses(agent)).a).toBe('completed');
   expectVerifies(repo);
 });
 
@@ -224,13 +231,15 @@ test('a renamed phase is reverted, brought back and rewound under whatever id it
   await agent.land('a');
   await rename('a', 'first');
   const { commit, files } = await agent.call('revert_phase', { phase_id: 'first' });
-  expect([files, (await statuses(agent)).first]).toEqual([['a.txt'], 'pending']);
+  expect(files).toEqual(['a.txt']);
+  expect((await statuses(agent)).first).toBe('pending');
   expect(await agent.call('rewind', { to: 'empty', dry_run: true })).toMatchObject({ undone: [], redone: [] });
 
   await rename('first', 'second');
   repo.commitAll('Rename');
   gitRevert(repo, commit);
-  expect([present(repo), (await statuses(agent)).second]).toEqual(['a', 'completed']);
+  expect(present(repo)).toBe('a');
+  expect((await statuses(agent)).second).toBe('completed');
   expectVerifies(repo);
 });
 
@@ -245,7 +254,8 @@ test('an archived phase is not reverted, and a git revert of it is told and logg
 
   const { warnings } = await agent.call('get_project_state');
   expect(warnings).toEqual([expect.stringContaining('reverts phase "a", which is archived')]);
-  expect([present(repo), (await statuses(agent)).a]).toEqual(['d', 'completed']);
+  expect(present(repo)).toBe('d');
+  expect((await statuses(agent)).a).toBe('completed');
   expect(repo.read('AGENTS.md')).toMatch(/\*\*reverted\*\* by .*"a" of plan-001/);
   expectVerifies(repo);
 });

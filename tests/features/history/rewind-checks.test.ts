@@ -79,14 +79,17 @@ test('a rewind of the plan alone runs no check, and does not wait for those of o
   await agent.call('update_phase', { phase_id: 'b', status: 'skipped', reason: 'No' });
   expect(await agent.call('rewind', { to: 'landed' })).toMatchObject({ changed: ['b'], files: [] });
   check.release();
-  expect([await reverting.exit, check.runs()]).toEqual([0, 1]);
+  expect(await reverting.exit).toBe(0);
+  expect(check.runs()).toBe(1);
 });
 
 test('a commit that arrives during the checks is kept, and checked', async () => {
   const arrive = 'cd "$PHASELINE_ROOT"; touch late.txt; git add late.txt; git commit -qm Meanwhile';
   const { repo, agent } = await landed({ verify: `${NOTING}; test -f late.txt || { ${arrive}; }` });
   await agent.call('rewind', { to: 'start' });
-  expect([repo.read('../checked'), repo.has('late.txt'), rewinds(repo)]).toEqual(['.\nlate.txt\n.\n', true, 1]);
+  expect(repo.read('../checked')).toBe('.\nlate.txt\n.\n');
+  expect(repo.has('late.txt')).toBe(true);
+  expect(rewinds(repo)).toBe(1);
 });
 
 test('a phase that lands while the rewind waits is not undone unseen', async () => {
@@ -142,10 +145,12 @@ describe('checks that outlast the patience of a client', () => {
       undone: [],
       next: expect.stringContaining('Call again'),
     });
-    expect([(await hasty.call('rewind', { to: 'start' })).status, repo.has('a.txt')]).toEqual(['verifying', true]);
+    expect((await hasty.call('rewind', { to: 'start' })).status).toBe('verifying');
+    expect(repo.has('a.txt')).toBe(true);
     check.release();
     expect(await collect(hasty, 'start')).toMatchObject({ undone: ['a'], checks: [{ passed: true }] });
-    expect([check.runs(), rewinds(repo)]).toEqual([1, 1]);
+    expect(check.runs()).toBe(1);
+    expect(rewinds(repo)).toBe(1);
   });
 
   test('do not rewind twice when work has landed before the result is collected', async () => {
@@ -154,7 +159,9 @@ describe('checks that outlast the patience of a client', () => {
     await until(() => rewinds(repo) === 1);
     await agent.land('b');
     const reply = await collect(hasty, 'start');
-    expect([reply.undone, repo.has('b.txt'), rewinds(repo)]).toEqual([['a'], true, 1]);
+    expect(reply.undone).toEqual(['a']);
+    expect(repo.has('b.txt')).toBe(true);
+    expect(rewinds(repo)).toBe(1);
     expect(said(reply)).toContain('before the latest turns');
   });
 
@@ -162,7 +169,8 @@ describe('checks that outlast the patience of a client', () => {
     const { hasty, check } = await verifying();
     check.release(1);
     await check.gone();
-    expect([(await collect(hasty, 'start')).error.code, check.runs()]).toEqual(['VERIFY_FAILED', 1]);
+    expect((await collect(hasty, 'start')).error.code).toBe('VERIFY_FAILED');
+    expect(check.runs()).toBe(1);
   });
 });
 
@@ -174,7 +182,8 @@ test('a cancelled call ends the checks, and the next one starts them again', asy
   await check.started();
   cancel.abort();
   await check.gone();
-  expect([await reply, rewinds(repo)]).toEqual(['cancelled', 0]);
+  expect(await reply).toBe('cancelled');
+  expect(rewinds(repo)).toBe(0);
   check.release();
   expect((await agent.call('rewind', { to: 'start' })).undone).toEqual(['a']);
 });
@@ -186,7 +195,8 @@ test('Ctrl-C ends the checks, and nothing has changed', async () => {
   const rewinding = startCli(repo, ['rewind', 'start']);
   await check.started();
   rewinding.child.kill('SIGINT');
-  expect([await rewinding.exit, rewinding.output]).toEqual([1, expect.stringContaining('stopped, and not made')]);
+  expect(await rewinding.exit).toBe(1);
+  expect(rewinding.output).toEqual(expect.stringContaining('stopped, and not made'));
   expect(await snapshot(repo, agent)).toEqual(before);
 });
 

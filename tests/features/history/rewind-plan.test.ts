@@ -33,7 +33,8 @@ describe('rewinding the plan', () => {
     expect(await statuses(agent)).toEqual({ a: 'pending', b: 'skipped', c: 'pending', x: 'pending', y: 'pending' });
     expect(await phase(agent, 'y')).toMatchObject({ name: 'Y', depends_on: ['x'] });
     expect(await phase(agent, 'a')).toMatchObject({ name: 'Renamed', description: 'New' });
-    expect([repo.git('rev-parse', 'HEAD'), repo.read('README.md')]).toEqual([tip, 'dirty\n']);
+    expect(repo.git('rev-parse', 'HEAD')).toEqual(tip);
+    expect(repo.read('README.md')).toBe('dirty\n');
   });
 
   it('lets no agent take off a check that a person added', async () => {
@@ -91,7 +92,8 @@ describe('rewinding the plan', () => {
     }
     const closed = await statuses(agent);
     const { previous_head, kept } = await agent.call('rewind', { to: 'opened' });
-    expect([await statuses(agent), kept]).toEqual([opened, []]);
+    expect(await statuses(agent)).toEqual(opened);
+    expect(kept).toEqual([]);
     expect((await agent.call('rewind', { to: 'start' })).removed).toHaveLength(3);
     await agent.call('rewind', { to: previous_head });
     expect(await statuses(agent)).toEqual(closed);
@@ -118,7 +120,9 @@ describe('rewinding the plan', () => {
     await agent.call('add_phases', { phases: [{ id: 'x', name: 'Second', category: 'two' }] });
     await agent.call('rewind', { to: previous_head });
     const x = await phase(agent, 'x');
-    expect([x.name, x.depends_on, x.category]).toEqual(['First', ['a'], undefined]);
+    expect(x.name).toBe('First');
+    expect(x.depends_on).toEqual(['a']);
+    expect(x.category).toBeUndefined();
   });
 
   it('refuses to make a cycle with a later hand edit', async () => {

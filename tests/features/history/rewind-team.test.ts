@@ -37,7 +37,8 @@ describe('rewinding in team mode', () => {
     const { commit } = await agent.call('rewind', { to: 'start' });
     other.git('pull', '-q');
     expect([repo, other].map((clone) => clone.git('rev-parse', 'main'))).toEqual([commit, commit]);
-    expect([other.has('a.txt'), (await statuses(await other.agent())).a]).toEqual([false, 'pending']);
+    expect(other.has('a.txt')).toBe(false);
+    expect((await statuses(await other.agent())).a).toBe('pending');
     expect(other.cli(['audit', 'verify', '--json']).json).toMatchObject({ ok: true, verified: 2 });
   });
 
@@ -48,7 +49,8 @@ describe('rewinding in team mode', () => {
     expect((await agent.call('get_history')).head).toBe(head);
     expect((await agent.call('rewind', { to: previous_head })).redone).toEqual(['a']);
     other.git('pull', '-q');
-    expect([other.has('a.txt'), repo.git('status', '--porcelain')]).toEqual([true, '']);
+    expect(other.has('a.txt')).toBe(true);
+    expect(repo.git('status', '--porcelain')).toBe('');
     expect(other.cli(['audit', 'verify', '--json']).json).toMatchObject({ ok: true, verified: 3 });
   });
 
@@ -81,21 +83,25 @@ describe('rewinding in team mode', () => {
 
     const { branch, ...offered } = await agent.call('rewind', { to: 'start' });
     expect(offered).toMatchObject({ status: 'waiting', undone: ['a'], checks: [{ passed: true }] });
-    expect([repo.has('a.txt'), (await statuses(agent)).a]).toEqual([true, 'completed']);
+    expect(repo.has('a.txt')).toBe(true);
+    expect((await statuses(agent)).a).toBe('completed');
     expect(await agent.call('rewind', { to: 'start' })).toMatchObject({ branch });
     await agent.call('checkpoint', { label: 'offered' });
     const merged = mergePullRequest(origin, branch, how);
     sync(repo);
-    expect([repo.has('a.txt'), (await statuses(agent)).a]).toEqual([false, 'pending']);
+    expect(repo.has('a.txt')).toBe(false);
+    expect((await statuses(agent)).a).toBe('pending');
 
     const { head } = await agent.call('rewind', { to: 'start' });
-    expect([(await agent.call('get_history')).head, repo.git('rev-parse', 'main')]).toEqual([head, merged]);
+    expect((await agent.call('get_history')).head).toEqual(head);
+    expect(repo.git('rev-parse', 'main')).toEqual(merged);
     expect(repo.git('status', '--porcelain')).toBe('');
     expectSoundLog(origin);
 
     mergePullRequest(origin, (await agent.call('rewind', { to: 'offered' })).branch, how);
     expect(await agent.call('rewind', { to: 'offered' })).toMatchObject({ redone: ['a'], files: [] });
-    expect([repo.has('a.txt'), (await statuses(agent)).a]).toEqual([true, 'completed']);
+    expect(repo.has('a.txt')).toBe(true);
+    expect((await statuses(agent)).a).toBe('completed');
     expect((await agent.call('rewind', { to: 'start' })).status).toBe('waiting');
     expectSoundLog(origin);
   });
@@ -106,7 +112,8 @@ describe('rewinding in team mode', () => {
     expect(files).toEqual(['one.txt', 'two.txt']);
     mergePullRequest(repo.at('../origin.git'), branch, '--no-ff');
     sync(repo);
-    expect([repo.has('theirs.txt'), (await statuses(agent)).a]).toEqual([true, 'pending']);
+    expect(repo.has('theirs.txt')).toBe(true);
+    expect((await statuses(agent)).a).toBe('pending');
     expect(repo.cli(['audit', 'verify']).status).toBe(0);
   });
 

@@ -28,7 +28,8 @@ it('comes back to the same plan and code at any checkpoint, by any way through t
     if (kind === 'rewind') {
       const [to, then] = seen[n % seen.length];
       const { undone, redone, kept } = await agent.call('rewind', { to });
-      expect([await look(), kept]).toEqual([then, []]);
+      expect(await look()).toEqual(then);
+      expect(kept).toEqual([]);
       if (undone.length > 0 && redone.length > 0) crossings++;
     } else if (kind === 'add' || !phase_id) {
       await agent.call('add_phases', { phases: [{ id: `x${now.phases.length}`, name }] });

@@ -61,7 +61,8 @@ describe('rewinding landed work', () => {
       ['one', first],
     ]) {
       expect(await agent.call('rewind', { to })).toMatchObject({ undone: ['b'], redone: ['b'] });
-      expect([repo.read('b.txt'), repo.has('one.txt')]).toEqual([`${to} way\n`, to === 'one']);
+      expect(repo.read('b.txt')).toBe(`${to} way\n`);
+      expect(repo.has('one.txt')).toEqual(to === 'one');
       const again = await agent.call('complete_phase', { phase_id: 'b', summary: 'Again' });
       expect(again).toMatchObject({ already: true, merge_commit: landing.merge_commit });
     }

@@ -84,9 +84,12 @@ describe('the history tools', () => {
 
     const listed = await agent.call('get_history');
     expect(JSON.stringify(listed).length).toBeLessThan(8192);
-    expect([listed.turns.at(-1).id, listed.total, listed.warnings]).toEqual([listed.head, 405, undefined]);
+    expect(listed.turns.at(-1).id).toEqual(listed.head);
+    expect(listed.total).toBe(405);
+    expect(listed.warnings).toBeUndefined();
     const near = await agent.call('rewind', { to: 'near' });
-    expect([near.undone, near.warnings]).toEqual([['b'], undefined]);
+    expect(near.undone).toEqual(['b']);
+    expect(near.warnings).toBeUndefined();
     expect(await agent.call('rewind', { to: 'far' })).toMatchObject({
       changed: ['a'],
       warnings: [expect.stringContaining('line 2')],

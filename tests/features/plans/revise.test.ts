@@ -177,8 +177,10 @@ test('a repeated revision is answered, and logged once', async () => {
     ['rename', 'schema', { to: 'db' }],
     ['split', 'api', { into: ['api', 'auth'] }],
     ['remove', 'docs'],
-  ])
-    expect([(await revise(...call)).already, (await revise(...call)).already]).toEqual([undefined, true]);
+  ]) {
+    expect((await revise(...call)).already).toBeUndefined();
+    expect((await revise(...call)).already).toBe(true);
+  }
   expect(auditOf(repo)).toHaveLength(3);
 });
 
@@ -257,7 +259,8 @@ describe('rewind', slow, () => {
       previous_attempts: [{ attempt: 1 }],
     });
     expect(await phase('api')).toMatchObject({ depends_on: ['schema'], verify: ['true'] });
-    expect([repo.has('schema.txt'), repo.has('read.txt')]).toEqual([false, false]);
+    expect(repo.has('schema.txt')).toBe(false);
+    expect(repo.has('read.txt')).toBe(false);
     await agent.call('rewind', { to: previous_head });
     expect(idsIn(repo)).toEqual(['docs', 'db', 'read', 'write']);
     expect(await phase('db')).toMatchObject({ status: 'completed', changed_files: ['schema.txt'] });

@@ -71,9 +71,12 @@ test('under clean checks, a missing proof goes back to the session, and so does 
 
   expect(run(repo, '--agent', 'codex', '-j', '2', '--repairs', '1')).toMatchObject({ ok: true, failed: [] });
 
-  expect([repo.read('README.md'), agent.calls().filter(isResumed).length]).toEqual(['both\n', 3]);
-  for (const { phase, proof, problems } of entriesOf(repo))
-    expect([proof.tests, problems]).toEqual([[`test-${phase}`], 'Repaired in place after: PROOF_FAILED.']);
+  expect(repo.read('README.md')).toBe('both\n');
+  expect(agent.calls().filter(isResumed)).toHaveLength(3);
+  for (const { phase, proof, problems } of entriesOf(repo)) {
+    expect(proof.tests).toEqual([`test-${phase}`]);
+    expect(problems).toBe('Repaired in place after: PROOF_FAILED.');
+  }
 });
 
 test('work lands only once a verdict follows, and a lost session starts anew', () => {
@@ -167,7 +170,8 @@ test("a reviewer's request is repaired, its approval opens no gate, and one that
 
   expect(run(repo, ...args).completed).toEqual(['a']);
 
-  expect([repo.read('a.txt'), agent.calls().filter(({ id }) => id === 'a').length]).toEqual(['A\n', 4]);
+  expect(repo.read('a.txt')).toBe('A\n');
+  expect(agent.calls().filter(({ id }) => id === 'a')).toHaveLength(4);
   expect(entriesOf(repo)).toMatchObject([
     { approvals: [{ by: 'codex', via: 'agent', note: 'Loud' }, { via: 'cli' }], usage: { input_tokens: 400 } },
   ]);
@@ -299,9 +303,7 @@ test('thirty phases come through a limit, a flaky check, a question, an impossib
     entries.filter(({ phase }) => phase === id).reduce((sum, { usage }) => sum + usage.cost_usd, 0);
   const [entries, bill] = [entriesOf(repo), agent.bill()];
   expect(ids.map(booked)).toEqual(ids.map((id) => bill.filter((each) => each === id).length * PRICE));
-  expect([booked(hangs), statuses(repo)[asks], repo.cli(['audit', 'verify']).status]).toEqual([
-    2 * PRICE,
-    'completed',
-    0,
-  ]);
+  expect(booked(hangs)).toEqual(2 * PRICE);
+  expect(statuses(repo)[asks]).toBe('completed');
+  expect(repo.cli(['audit', 'verify']).status).toBe(0);
 });

@@ -16,7 +16,8 @@ test('a command that changes nothing leaves a question, and goes on with the ans
 
   const { status, stdout } = repo.cli(agent.args());
 
-  expect([status, statuses(repo)]).toEqual([1, { asks: 'blocked', next: 'pending', looks: 'completed' }]);
+  expect(status).toBe(1);
+  expect(statuses(repo)).toEqual({ asks: 'blocked', next: 'pending', looks: 'completed' });
   expect(stdout).toMatch(
     /Waiting for you\n +asks .*Which database\?.*\n +Waiting on it: next\n.*phaseline answer asks/,
   );
@@ -35,7 +36,9 @@ test('a command that is out of quota stops the run, and one phase that it cannot
 
   const { status, stdout } = repo.cli(agent.args());
 
-  expect([status, agent.calls().length, repo.git('rev-parse', 'main')]).toEqual([1, 3, tip]);
+  expect(status).toBe(1);
+  expect(agent.calls()).toHaveLength(3);
+  expect(repo.git('rev-parse', 'main')).toEqual(tip);
   expect(stdout).toMatch(/Stopped after.*without changing anything.*Out of quota.*No attempt was spent/s);
   agent.note('paid');
   expect(repo.cli(agent.args('--json')).json).toMatchObject({
@@ -83,11 +86,13 @@ test('a command may give up in words, be repaired on request, and is ended when 
     locked: ['quits'],
     blocked: ['admits'],
   });
-  expect([repo.has('mends.txt'), repo.has('admits.txt')]).toEqual([true, false]);
+  expect(repo.has('mends.txt')).toBe(true);
+  expect(repo.has('admits.txt')).toBe(false);
 
   const silent = Repo.create({ phases: [parallel('a')] });
   const { halted, failed } = silent.cli(['run', '--json', '--idle', '1', '--', 'sleep', '500']).json;
-  expect([halted.message, failed]).toEqual([expect.stringContaining('after 1 s of silence'), []]);
+  expect(halted.message).toEqual(expect.stringContaining('after 1 s of silence'));
+  expect(failed).toEqual([]);
 });
 
 test('complete and fail record the usage that they are given', async () => {

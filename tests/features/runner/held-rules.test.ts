@@ -40,7 +40,9 @@ test('what depends on a phase that an agent types completed waits, and the run s
   const repo = Repo.create({ phases });
   const agent = editing(repo, 'PLAN.md', /name: "Phase b"/, 'name: "Phase b"\n    status: completed');
   const { status, json } = repo.cli(agent.args('--json'));
-  expect([status, json.completed, json.waiting]).toEqual([1, ['a'], ['c']]);
+  expect(status).toBe(1);
+  expect(json.completed).toEqual(['a']);
+  expect(json.waiting).toEqual(['c']);
   expect(json.unfinished).toMatchObject([
     {
       phase_id: 'b',

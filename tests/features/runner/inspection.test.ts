@@ -190,7 +190,8 @@ describe('a file in the root', () => {
     agent.note('on');
 
     expect(await running).toMatchObject({ ok: true, completed: ['a'], failed: [] });
-    expect([repo.read('a.txt'), repo.git('status', '--porcelain')]).toEqual(['a\n', '?? notes.txt']);
+    expect(repo.read('a.txt')).toBe('a\n');
+    expect(repo.git('status', '--porcelain')).toBe('?? notes.txt');
     expect(entriesOf(repo)[0].files).toEqual(['a.txt']);
   });
 

@@ -21,7 +21,8 @@ test("with no setup, the agent's worktree gets the toolchain's install", () => {
   const repo = withNpm(INSTALL);
   expect(repo.cli(scripted(READ_DEP).args()).status).toBe(0);
   expect(repo.read('a.txt')).toBe('has it\n');
-  expect([repo.has('node_modules'), repo.has('.phaseline/trash')]).toEqual([false, false]);
+  expect(repo.has('node_modules')).toBe(false);
+  expect(repo.has('.phaseline/trash')).toBe(false);
 });
 
 test('setup: [] runs no install', slow, () => {
@@ -55,7 +56,8 @@ test("a check in the workspace finds the root's venv, which stays whole", slow, 
   writeScript(repo.path('.venv/bin/pytest'), 'test -f a.txt');
   expect(repo.cli(scripted().args())).toMatchObject({ status: 0 });
   expect(entriesOf(repo)).toMatchObject([{ files: ['a.txt'] }]);
-  expect([repo.has('.venv/bin/pytest'), repo.has('.phaseline/trash')]).toEqual([true, false]);
+  expect(repo.has('.venv/bin/pytest')).toBe(true);
+  expect(repo.has('.phaseline/trash')).toBe(false);
 });
 
 /** What husky's `prepare` script does. */

@@ -50,7 +50,8 @@ test("a person's edits, staged changes, new files and commits stay theirs", asyn
   run.agent.note('go');
   expect(await run.end()).toMatchObject({ status: 0 });
   expect(repo.git('status', '--porcelain')).toBe(' M notes.md\nMM staged.md\n?? before.txt\n?? new.txt');
-  expect([repo.git('show', ':staged.md'), repo.read('staged.md')]).toEqual(['staged', 'edited again\n']);
+  expect(repo.git('show', ':staged.md')).toBe('staged');
+  expect(repo.read('staged.md')).toBe('edited again\n');
   expect(repo.git('show', 'main:own.txt')).toBe('own');
   expectLandedAtFirstGo(repo, run.agent);
 });
@@ -189,5 +190,6 @@ test('workspace: root keeps only the sequential phases in the root', slow, () =>
   const repo = Repo.create({ phases: ['a', parallel('b')], rules: { workspace: 'root' } });
   expect(repo.cli(scripted("work(id + '.txt', process.cwd())").args()).status).toBe(0);
   expect(statuses(repo)).toEqual({ a: 'completed', b: 'completed' });
-  expect([repo.read('a.txt'), repo.read('b.txt')]).toEqual([`${repo.root}\n`, `${repo.root}/.phaseline/worktrees/b\n`]);
+  expect(repo.read('a.txt')).toBe(`${repo.root}\n`);
+  expect(repo.read('b.txt')).toBe(`${repo.root}/.phaseline/worktrees/b\n`);
 });

@@ -39,7 +39,9 @@ describe.runIf(process.platform === 'linux')('where the sandbox does not work', 
       message: expect.stringContaining('SPEC.md has sandbox: strict, but the sandbox does not work here'),
       hint: expect.stringContaining('sandbox: auto'),
     });
-    expect([agent.noted('calls'), repo.branches(), finding(repo).level]).toEqual([false, ['main'], 'error']);
+    expect(agent.noted('calls')).toBe(false);
+    expect(repo.branches()).toEqual(['main']);
+    expect(finding(repo).level).toBe('error');
   });
 
   test('strict runs no check, and lands nothing', async () => {
@@ -50,13 +52,15 @@ describe.runIf(process.platform === 'linux')('where the sandbox does not work', 
     const { message } = await client.refused('complete_phase', { phase_id: 'a', summary: 'A' });
 
     expect(message).toContain('the sandbox does not work here');
-    expect([repo.has('../checked'), entriesOf(repo)]).toEqual([false, []]);
+    expect(repo.has('../checked')).toBe(false);
+    expect(entriesOf(repo)).toEqual([]);
   });
 
   test('off does not try it', () => {
     const { repo } = projectWith('touch ~/tried; exit 1', { sandbox: 'off' });
 
     expect(repo.cli(['run', '--json', '--agent', 'claude']).json.completed).toEqual(['a']);
-    expect([repo.has('../tried'), entriesOf(repo)[0].sandbox]).toEqual([false, 'none']);
+    expect(repo.has('../tried')).toBe(false);
+    expect(entriesOf(repo)[0].sandbox).toBe('none');
   });
 });

@@ -41,7 +41,9 @@ describe('run', () => {
         .sort(),
     ).toEqual(['doomed', 'doomed', 'doomed', 'flaky', 'flaky', 'top']);
     expect(agent.calls()[0].input).toContain('Lay the ground.');
-    expect([repo.branches(), repo.git('status', '--porcelain'), repo.has('doomed.txt')]).toEqual([['main'], '', false]);
+    expect(repo.branches()).toEqual(['main']);
+    expect(repo.git('status', '--porcelain')).toBe('');
+    expect(repo.has('doomed.txt')).toBe(false);
     expect(repo.cli(agent.args('--json')).json).toMatchObject({
       ok: false,
       completed: [],
@@ -59,7 +61,9 @@ describe('run', () => {
       `work(input.includes('need-42') ? 'fix.txt' : 'a.txt'); console.log('VERDICT: done - All fixed.')`,
     );
     const { status, json } = repo.cli(agent.args('--json'));
-    expect([status, json.failed, json.completed]).toEqual([0, ['a'], ['a']]);
+    expect(status).toBe(0);
+    expect(json.failed).toEqual(['a']);
+    expect(json.completed).toEqual(['a']);
     expect(repo.read('AGENTS.md')).toContain('All fixed.');
   });
 
@@ -87,13 +91,15 @@ describe('run', () => {
       `work('a.txt', input.includes('Shout it') ? 'A' : 'a'); cli('approve', 'a'); cli('approve', 'b');`,
     );
     const first = repo.cli(agent.args('--json'));
-    expect([first.status, first.json.awaiting_review]).toEqual([1, ['a']]);
+    expect(first.status).toBe(1);
+    expect(first.json.awaiting_review).toEqual(['a']);
     expect(first.json.unfinished.map(({ code }) => code)).toEqual(['REVIEW_REQUIRED', 'APPROVAL_REQUIRED']);
     repo.cli(['deny', 'a', '--note', 'Shout it']);
     expect(repo.cli(agent.args('--json')).json.awaiting_review).toEqual(['a']);
     repo.cli(['approve', 'a']);
     expect(repo.cli(agent.args('--json')).json.completed).toEqual(['a']);
-    expect([repo.read('a.txt'), agent.calls().length]).toEqual(['A\n', 2]);
+    expect(repo.read('a.txt')).toBe('A\n');
+    expect(agent.calls()).toHaveLength(2);
   });
 
   test('hands a merge conflict back to the agent', () => {
@@ -129,7 +135,8 @@ describe('run', () => {
     for (const id of ['theirs', 'aside']) repo.cli(['start', id]);
     const agent = scripted();
     const idle = repo.cli(agent.args('--wait', '1', '--json'));
-    expect([idle.status, idle.json.unfinished[0]]).toMatchObject([1, { code: 'ALREADY_RUNNING', waiting: ['next'] }]);
+    expect(idle.status).toBe(1);
+    expect(idle.json.unfinished[0]).toMatchObject({ code: 'ALREADY_RUNNING', waiting: ['next'] });
     const run = startCli(repo, agent.args('--wait', '9999'));
     await until(() => run.output.includes('Waiting for theirs'));
     repo.cli(['complete', 'theirs', '-s', 'Done']);
@@ -140,7 +147,9 @@ describe('run', () => {
   test('gives up early when no worktree can be set up', () => {
     const repo = Repo.create({ phases: [...'abcde'].map((id) => parallel(id)), rules: { setup: 'exit 1' } });
     const { status, json } = repo.cli(scripted().args('--json'));
-    expect([status, json.failed, json.remaining]).toEqual([1, [], 5]);
+    expect(status).toBe(1);
+    expect(json.failed).toEqual([]);
+    expect(json.remaining).toBe(5);
     expect(json.unfinished.map(({ code }) => code)).toEqual(['SETUP_FAILED', 'SETUP_FAILED', 'SETUP_FAILED']);
   });
 

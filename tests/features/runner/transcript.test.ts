@@ -93,7 +93,9 @@ describe("the programs' output", () => {
     ];
     for (const event of [said, ...odd, { type: 'thread.started', thread_id: '--help' }])
       transcript.add(JSON.stringify(event));
-    expect([transcript.serviceError('1'), transcript.usage, transcript.session]).toEqual([undefined, {}, undefined]);
+    expect(transcript.serviceError('1')).toBeUndefined();
+    expect(transcript.usage).toEqual({});
+    expect(transcript.session).toBeUndefined();
   });
 });
 
@@ -150,7 +152,8 @@ test('a back-off doubles while the limit stands, keeps to a stated reset, and le
   ]);
   expect(backOff.begin(worker, 9e6, 105_000)).toBe(9e6);
   backOff.reset(worker, 200_000);
-  expect([backOff.isFree(worker, 9e6 - 1), backOff.isFree(worker, 9e6)]).toEqual([false, true]);
+  expect(backOff.isFree(worker, 9e6 - 1)).toBe(false);
+  expect(backOff.isFree(worker, 9e6)).toBe(true);
   backOff.startProbe(worker, 'a');
   expect(backOff.isFree(worker, 9e6)).toBe(false);
   backOff.answered(worker, 9e6);
@@ -163,10 +166,12 @@ test('a back-off doubles while the limit stands, keeps to a stated reset, and le
 test('agents that run side by side share what is left of a budget', () => {
   const spent = [];
   const budget = new RunBudget({ dollars: 8 }, 2, (message) => spent.push(message));
-  expect([budget.share('a'), budget.share('b')]).toEqual([4, 4]);
+  expect(budget.share('a')).toBe(4);
+  expect(budget.share('b')).toBe(4);
   budget.add('a', { cost_usd: 3 });
   budget.release('a');
-  expect([budget.share('c'), spent]).toEqual([1, []]);
+  expect(budget.share('c')).toBe(1);
+  expect(spent).toEqual([]);
   budget.add('b', { cost_usd: 5 });
   expect(spent).toEqual(['The budget of $8.00 is spent: $8.00.']);
 });

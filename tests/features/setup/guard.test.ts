@@ -14,7 +14,10 @@ function stoppedBy(judge) {
   return (inputs) =>
     inputs.filter((input) => {
       const { status, stderr } = judge(input);
-      if (status !== 2) expect([status, stderr], input).toEqual([0, '']);
+      if (status !== 2) {
+        expect(status, input).toBe(0);
+        expect(stderr, input).toBe('');
+      }
       return status === 2;
     });
 }

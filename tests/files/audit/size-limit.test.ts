@@ -39,7 +39,9 @@ test.each([
   ['2 MB', undefined],
 ])('audit_size: %s is read as %s', (typed, size) => {
   const { rules, problems, warnings } = readSpec(Buffer.from(`---\naudit_size: ${typed}\n---\n`));
-  expect([rules.audit_size, problems, warnings.length]).toEqual([size, [], size === undefined ? 1 : 0]);
+  expect(rules.audit_size).toEqual(size);
+  expect(problems).toEqual([]);
+  expect(warnings.length).toEqual(size === undefined ? 1 : 0);
 });
 
 test.each([500, 1000, 2000, 3000])('a section stays within %i bytes, and nothing is lost', (bytes) => {

@@ -51,7 +51,8 @@ test.each([
   const files = filesOf(pairs);
   for (const first of [[], [files[0]], [files[1]]]) {
     const { plan, warnings } = foldPlan(foldPlan(base, first).plan, files);
-    expect([plan.byId.get('a'), warnings]).toMatchObject([expected, []]);
+    expect(plan.byId.get('a')).toEqual(expected);
+    expect(warnings).toMatchObject([]);
     expect(plan.text).toContain("# Typed\nphases:\n  - id: a\n    name: 'A'  # odd\n");
     expect(foldPlan(plan, files).plan).toBe(plan);
   }
@@ -59,7 +60,8 @@ test.each([
 
 test("a person's edit of the same value stays, with a warning", () => {
   const { plan, warnings } = foldPlan(described('mine'), filesOf([[base, described('theirs')]]));
-  expect([plan.byId.get('a').description, warnings.join()]).toEqual(['mine', expect.stringContaining('description')]);
+  expect(plan.byId.get('a').description).toBe('mine');
+  expect(warnings.join()).toEqual(expect.stringContaining('description'));
 });
 
 test('prose comes through as it was written, whatever it holds, in the line ends of the plan', () => {

@@ -119,7 +119,8 @@ describe('merging plans', () => {
       edited(BASE, set('a', { [field]: ours })),
       edited(BASE, set('a', { [field]: theirs })),
     );
-    expect([plan.byId.get('a')[field], clashes]).toEqual([value, []]);
+    expect(plan.byId.get('a')[field]).toEqual(value);
+    expect(clashes).toEqual([]);
   });
 
   it('lets one side alone reopen or unlock a phase', () => {
@@ -155,7 +156,9 @@ describe('merging plans', () => {
     const gone = edited(BASE, remove('c'));
     expect(merge(BASE, edited(BASE, set('a', { name: 'N' })), gone).text).toBe(edited(gone, set('a', { name: 'N' })));
     const { plan, clashes } = merge(BASE, edited(BASE, set('a', { depends_on: ['c'] })), gone);
-    expect([plan.problems, plan.byId.has('c'), clashes.length]).toEqual([[], true, 1]);
+    expect(plan.problems).toEqual([]);
+    expect(plan.byId.has('c')).toBe(true);
+    expect(clashes).toHaveLength(1);
   });
 
   it('takes their order when only they moved phases', () => {
@@ -197,13 +200,15 @@ describe('merging plans', () => {
     );
     const ours = edited(base, set('a', { status: 'failed' }));
     const { plan, clashes } = merge(base, ours, base.replace(': x', ': z'));
-    expect([plan.phases, clashes]).toEqual([read(ours.replace(': x', ': z')).phases, []]);
+    expect(plan.phases).toEqual(read(ours.replace(': x', ': z')).phases);
+    expect(clashes).toEqual([]);
   });
 
   it('takes their UTF-8 prose into our UTF-16', () => {
     const ours = readPlan(Buffer.from(`\ufeff${BASE.replace('name: A', 'name: Café')}`, 'utf16le'));
     const { plan } = mergePlans(read(BASE), ours, read(`${BASE}Привет\n`));
-    expect([plan.byId.get('a').name, plan.brief('a')]).toEqual(['Café', 'Schema.\nПривет']);
+    expect(plan.byId.get('a').name).toBe('Café');
+    expect(plan.brief('a')).toBe('Schema.\nПривет');
   });
 
   it('is valid, keeps our edits and all comments, and can be repeated, whatever both sides do', () => {

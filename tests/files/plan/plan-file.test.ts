@@ -80,7 +80,9 @@ describe('reading a plan', () => {
     ['Prettier with narrow lines', (text) => format(text, { parser: 'markdown', printWidth: 20, endOfLine: 'crlf' })],
   ])('reads %s like the clean file, and writes it back the same way', async (_, form) => {
     const plan = readPlan(Buffer.from(await form(CLEAN)));
-    expect([plan.phases, plan.problems, plan.warnings]).toEqual([read(CLEAN).phases, [], []]);
+    expect(plan.phases).toEqual(read(CLEAN).phases);
+    expect(plan.problems).toEqual([]);
+    expect(plan.warnings).toEqual([]);
     expect(plan.brief('api')).toBe('Build it.\n\nThen test it.');
     const expected = Buffer.from(await form(CLEAN.replace('failed', 'blocked')));
     expect(editPlan(plan, [set('api', { status: 'blocked' })]).bytes).toEqual(expected);
@@ -430,6 +432,7 @@ describe('briefs', () => {
 
   it('is not misled by a heading that only mentions the phase', () => {
     const plan = withBody('## api design notes\nNo.\n## 1.1\nNo.\n');
-    expect([plan.brief('api'), plan.brief('1.10')]).toEqual([undefined, undefined]);
+    expect(plan.brief('api')).toBeUndefined();
+    expect(plan.brief('1.10')).toBeUndefined();
   });
 });

@@ -31,7 +31,9 @@ describe('reading a spec', () => {
     ['copy: .env\nremote: origin\nowner: sam', { copy: ['.env'], remote: 'origin' }],
   ])('reads %j', (yaml, rules) => {
     const spec = specOf(yaml);
-    expect([spec.rules, spec.problems, spec.warnings]).toEqual([{ ...DEFAULT_RULES, ...rules }, [], []]);
+    expect(spec.rules).toEqual({ ...DEFAULT_RULES, ...rules });
+    expect(spec.problems).toEqual([]);
+    expect(spec.warnings).toEqual([]);
   });
 
   it.each([

@@ -77,7 +77,8 @@ test('what a hook of another repository passes down does not redirect Git', asyn
 
   expect(repo.git('show', 'main:a.txt')).toBe('a');
   expect(repo.git('status', '--porcelain')).toBe('');
-  expect([other.git('rev-list', '--all', '--count'), other.git('status', '--porcelain')]).toEqual(['1', '']);
+  expect(other.git('rev-list', '--all', '--count')).toBe('1');
+  expect(other.git('status', '--porcelain')).toBe('');
 });
 
 test('a silent hook under core.hooksPath can reject a commit', async () => {
@@ -127,5 +128,6 @@ test('a list of paths too long for one command line is reset in full, and the br
 
   await resetPaths(checkout, first, paths);
 
-  expect([repo.git('ls-files'), repo.git('rev-parse', 'HEAD')]).toEqual(['README.md', second]);
+  expect(repo.git('ls-files')).toBe('README.md');
+  expect(repo.git('rev-parse', 'HEAD')).toEqual(second);
 });

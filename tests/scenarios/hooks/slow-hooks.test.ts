@@ -139,10 +139,8 @@ test.runIf(spawnSync('git', ['lfs', 'version']).status === 0)('Git LFS has its f
   const started = await agent.work('a', { 'new.bin': 'new\n' });
   expect(repo.at(started.workspace).read('old.bin')).toBe('old\n');
   expect(said(started) + said(await agent.call('complete_phase', done('a')))).not.toContain('hook');
-  expect([repo.read('new.bin'), repo.git('show', 'main:new.bin')]).toEqual([
-    'new\n',
-    expect.stringContaining('oid sha256'),
-  ]);
+  expect(repo.read('new.bin')).toBe('new\n');
+  expect(repo.git('show', 'main:new.bin')).toEqual(expect.stringContaining('oid sha256'));
   expectTidy(repo);
 });
 

@@ -13,7 +13,8 @@ async function parkFailAndLand(bare) {
 
   await agent.work('a', { 'a.txt': 'first\n' });
   await agent.call('update_phase', { phase_id: 'a', status: 'deferred' });
-  expect([repo.git('branch', '--show-current'), repo.has('a.txt')]).toEqual(['main', false]);
+  expect(repo.git('branch', '--show-current')).toBe('main');
+  expect(repo.has('a.txt')).toBe(false);
   await agent.work('a');
   const { saved_ref } = await agent.call('fail_phase', { phase_id: 'a', error_log: 'No good' });
   expect(repo.git('show', `${saved_ref}:a.txt`)).toBe('first');

@@ -29,7 +29,8 @@ test('the phase lands in their checkout, and the root comes back once the base i
   theirs.write('notes.md', 'half a thought\n');
   expectDetached(repo, await agent.call('complete_phase', done('a')));
   expect(theirs.git('status', '--porcelain', '-b')).toBe('## main\n M notes.md');
-  expect([theirs.read('a.txt'), theirs.read('PLAN.md')]).toEqual(['a\n', repo.read('PLAN.md')]);
+  expect(theirs.read('a.txt')).toBe('a\n');
+  expect(theirs.read('PLAN.md')).toEqual(repo.read('PLAN.md'));
   expect(await agent.refused('start_phase')).toMatchObject({
     code: 'WRONG_BRANCH',
     message: expect.stringContaining(theirs.root),
@@ -63,7 +64,8 @@ test('status in their checkout shows the phase as running, and it cannot be star
   expect(theirs.git('status', '--porcelain')).toBe('');
   await agent.call('complete_phase', done('a'));
   const { running, phases } = await person.call('get_project_state');
-  expect([running, phases.find(({ id }) => id === 'a').status]).toEqual([[], 'completed']);
+  expect(running).toEqual([]);
+  expect(phases.find(({ id }) => id === 'a').status).toBe('completed');
 });
 
 test.each([
@@ -107,7 +109,8 @@ test('the phase fails, and is tried again after their folder is simply deleted',
   const reply = await agent.call('fail_phase', failed('a'));
   expectDetached(repo, reply);
   expect(repo.git('show', `${reply.saved_ref}:a.txt`)).toBe('a');
-  expect([theirs.git('status', '-sb'), theirs.read('PLAN.md')]).toEqual(['## main', repo.read('PLAN.md')]);
+  expect(theirs.git('status', '-sb')).toBe('## main');
+  expect(theirs.read('PLAN.md')).toEqual(repo.read('PLAN.md'));
   rmSync(theirs.root, { recursive: true });
   await agent.work('a');
   await agent.call('fail_phase', failed('a', { error_log: 'Again' }));
@@ -121,7 +124,9 @@ test('the phase is parked, and picked up once they have switched away', slow, as
   theirs.git('switch', '-qc', 'other');
   await agent.work('a');
   await agent.call('complete_phase', done('a'));
-  expect([repo.git('status', '-sb'), repo.read('a.txt'), repo.read('fix.txt')]).toEqual(['## main', 'a\n', 'fix\n']);
+  expect(repo.git('status', '-sb')).toBe('## main');
+  expect(repo.read('a.txt')).toBe('a\n');
+  expect(repo.read('fix.txt')).toBe('fix\n');
 });
 
 test('under base_branch: HEAD, the detached root still knows its base', slow, async () => {

@@ -23,7 +23,8 @@ test("phases in worktrees start and land while the root is detached at the base'
   await agent.land('a');
   await agent.land('b');
   expectAtTip(repo, [' M README.md']);
-  expect([repo.read('a.txt'), repo.read('b.txt')]).toEqual(['a\n', 'b\n']);
+  expect(repo.read('a.txt')).toBe('a\n');
+  expect(repo.read('b.txt')).toBe('b\n');
   expect(repo.cli(['audit', 'verify']).status).toBe(0);
 });
 
@@ -68,7 +69,8 @@ test('a detached root follows what the team lands', slow, async () => {
   await (await theirs.agent()).land('a');
   await (await ours.agent()).land('b');
   expectAtTip(ours);
-  expect([ours.read('a.txt'), ours.git('rev-parse', 'origin/main')]).toEqual(['a\n', ours.git('rev-parse', 'HEAD')]);
+  expect(ours.read('a.txt')).toBe('a\n');
+  expect(ours.git('rev-parse', 'origin/main')).toEqual(ours.git('rev-parse', 'HEAD'));
 });
 
 test('it also follows a base that goes back to a protected remote', slow, async () => {
@@ -83,5 +85,6 @@ test('it also follows a base that goes back to a protected remote', slow, async 
   expect(repo.git('rev-parse', 'HEAD', 'main').split('\n')).toEqual(Array(2).fill(origin.git('rev-parse', 'main')));
   mergePullRequest(origin, 'feature/a', '--no-ff');
   sync(repo);
-  expect([repo.read('a.txt'), repo.git('rev-parse', 'HEAD')]).toEqual(['a\n', repo.git('rev-parse', 'main')]);
+  expect(repo.read('a.txt')).toBe('a\n');
+  expect(repo.git('rev-parse', 'HEAD')).toEqual(repo.git('rev-parse', 'main'));
 });

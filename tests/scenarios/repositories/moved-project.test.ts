@@ -19,7 +19,9 @@ async function working(place, { prepare, cold } = {}) {
 
 async function expectToLand(repo, agent) {
   const reply = await agent.call('complete_phase', done('a'));
-  expect([reply.files_changed, repo.read('draft.txt'), repo.has('.phaseline/trash')]).toEqual([2, 'draft', false]);
+  expect(reply.files_changed).toBe(2);
+  expect(repo.read('draft.txt')).toBe('draft');
+  expect(repo.has('.phaseline/trash')).toBe(false);
   expectTidy(repo);
 }
 
@@ -29,7 +31,8 @@ describe.each(Object.keys(PLACES))('a worktree %s a project', (place) => {
     renameSync(repo.root, moved.root);
     const agent = await moved.agent();
     const resumed = await agent.call('start_phase', { phase_id: 'a', resume: true });
-    expect([resumed.workspace, now.git('status', '-s')]).toEqual([now.root, '?? draft.txt']);
+    expect(resumed.workspace).toEqual(now.root);
+    expect(now.git('status', '-s')).toBe('?? draft.txt');
     if (place === 'inside') expect(said(resumed)).toContain(now.root);
     await expectToLand(moved, agent);
     expect(repo.has('.')).toBe(false);

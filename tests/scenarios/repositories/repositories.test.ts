@@ -53,7 +53,8 @@ describe('a package of a monorepo', () => {
     expect(committed.files).toEqual(['../web/y.ts', 'src/x.ts']);
     expect(said(committed)).toContain('outside file_scope: ../web/y.ts.');
     await agent.call('complete_phase', done('a'));
-    expect([repo.has('packages/api/AGENTS.md'), repo.has('AGENTS.md')]).toEqual([true, false]);
+    expect(repo.has('packages/api/AGENTS.md')).toBe(true);
+    expect(repo.has('AGENTS.md')).toBe(false);
     expectTidy(repo);
   });
 
@@ -91,7 +92,9 @@ test.each([
   for (const path of ['staged', 'edited', 'untracked']) repo.write(path, '3\n');
   await agent.call(tool, args);
   expect(repo.git('status', '--porcelain').split('\n')).toEqual([' M edited', 'MM staged', '?? untracked']);
-  expect([repo.git('show', ':staged'), repo.read('staged'), repo.read('edited')]).toEqual(['2', '3\n', '3\n']);
+  expect(repo.git('show', ':staged')).toBe('2');
+  expect(repo.read('staged')).toBe('3\n');
+  expect(repo.read('edited')).toBe('3\n');
   expect(repo.git('diff', '--name-only', 'main^', 'main')).not.toMatch(/staged|edited|untracked/);
 });
 
@@ -109,7 +112,8 @@ test("a person's edit, deletion or ignored file in the way of a landing is named
   repo.write('local', 'mine');
   const before = stateOf(repo);
   expect(await agent.refused('complete_phase', done('a'))).toMatchObject({ code: 'DIRTY_TREE', files: ['local'] });
-  expect([repo.read('local'), stateOf(repo)]).toEqual(['mine', before]);
+  expect(repo.read('local')).toBe('mine');
+  expect(stateOf(repo)).toEqual(before);
 });
 
 describe('a pre-commit hook', () => {
@@ -123,10 +127,8 @@ describe('a pre-commit hook', () => {
       message: expect.stringContaining('lint: no good'),
     });
     const { saved_ref } = await agent.call('fail_phase', failed('a'));
-    expect([repo.git('show', `${saved_ref}:a.txt`), repo.git('show', `${saved_ref}^:a.txt`)]).toEqual([
-      'tidied',
-      'rough',
-    ]);
+    expect(repo.git('show', `${saved_ref}:a.txt`)).toBe('tidied');
+    expect(repo.git('show', `${saved_ref}^:a.txt`)).toBe('rough');
     expectTidy(repo);
   });
 
@@ -223,7 +225,8 @@ test.each([
   const { workspace } = await agent.work('a');
   for (const name of ['link', 'hidden']) symlinkSync(outside.root, join(workspace, name));
   await agent.call(tool, args);
-  expect([outside.read('precious'), existsSync(workspace)]).toEqual(['1', false]);
+  expect(outside.read('precious')).toBe('1');
+  expect(existsSync(workspace)).toBe(false);
 });
 
 test('a new worktree has the submodules and the ignored files that copy names', async () => {
@@ -237,7 +240,9 @@ test('a new worktree has the submodules and the ignored files that copy names', 
   repo.commitAll('Add the library');
   repo.write('.env', 'KEY=1');
   const landed = await (await repo.agent()).land('a');
-  expect([landed.warnings, landed.files_changed, repo.read('vendor/lib.js')]).toEqual([undefined, 1, 'lib']);
+  expect(landed.warnings).toBeUndefined();
+  expect(landed.files_changed).toBe(1);
+  expect(repo.read('vendor/lib.js')).toBe('lib');
   expectTidy(repo);
 });
 
@@ -268,12 +273,10 @@ test('a server started inside a worktree serves its owner if it is ours, and tha
   repo.git('worktree', 'add', '-q', '-b', 'topic', other.root);
   other.write('SPEC.md', specOf({ base_branch: 'topic' }));
   await (await other.agent()).land('b');
-  expect([
-    other.has('b.txt'),
-    repo.has('b.txt'),
-    other.git('status', '--porcelain'),
-    repo.git('status', '--porcelain'),
-  ]).toEqual([true, false, '', '']);
+  expect(other.has('b.txt')).toBe(true);
+  expect(repo.has('b.txt')).toBe(false);
+  expect(other.git('status', '--porcelain')).toBe('');
+  expect(repo.git('status', '--porcelain')).toBe('');
 });
 
 test("in the middle of someone's merge, or on an unrelated branch, only the plan can be changed", async () => {
