@@ -47,7 +47,7 @@ export const CONTROL_KINDS = ['plan', 'spec', 'log'] as const;
 
 export type ControlKind = (typeof CONTROL_KINDS)[number];
 
-interface DocumentOf {
+export interface DocumentOf {
   plan: PlanDocument;
   spec: SpecDocument;
   log: LogDocument;
