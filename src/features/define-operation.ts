@@ -38,6 +38,10 @@ export function defineOperation<Input extends z.ZodObject, Output extends JsonOb
   };
 }
 
+/** An operation that only reads, and whose reply is never cut. */
+export const defineQuery: typeof defineOperation = (operation) =>
+  defineOperation({ ...operation, readOnly: true, whole: () => true });
+
 /** The `run` of an operation that is one transaction and nothing else. */
 export function transacting<Input, Output extends JsonObject>(
   body: (input: Input, tx: Transaction) => Promise<Output>,

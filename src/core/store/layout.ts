@@ -67,6 +67,11 @@ export class Layout {
     return `${this.prefix}${AUDIT_DIR}/${name}`;
   }
 
+  /** The same with the folder of the audit archives. */
+  controlAndArchivePaths(): string[] {
+    return [...this.controlPaths(), this.archivePath()];
+  }
+
   /** A test for Git's paths: a control file or an audit archive. */
   controlTest(): (path: string) => boolean {
     const paths = this.controlPaths();
