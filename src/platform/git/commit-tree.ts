@@ -21,7 +21,8 @@ export async function withScratchIndex<T>(
   const folder = scratchPath(checkout, 'index');
   mkdirSync(folder);
   try {
-    const config = ['core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
+    // This index is deleted straight away, so only the objects need to reach the disk.
+    const config = ['core.fsync=committed', 'core.splitIndex=false', 'core.fsmonitor=false', 'core.safecrlf=false'];
     return await work({ env: { GIT_INDEX_FILE: join(folder, 'index') }, config }, folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
