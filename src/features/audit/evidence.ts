@@ -1,4 +1,5 @@
 // The commits that seal this project's audit records, and the audit log as a commit holds it.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { baseOf } from '../../core/base-branch.js';
@@ -12,13 +13,14 @@ import type { Loaded } from '../../core/view.js';
 import { readArchive } from '../../files/audit-log/archive.js';
 import { type AuditFindings, checkRecords, resealedIn } from '../../files/audit-log/check-seals.js';
 import { isHandwritten } from '../../files/audit-log/parse-record.js';
-import { isRedactionOf, redactionsIn, type Versions } from '../../files/audit-log/redaction.js';
+import { isRedactionOf, redactionsIn } from '../../files/audit-log/redaction.js';
 import { digestOf } from '../../files/audit-log/seal-record.js';
 import type { Totals } from '../../files/audit-log/totals.js';
 import type { Seal } from '../../files/audit-log/trailers.js';
 import { notReplaced } from '../../files/record-files/fold.js';
 import { idOfRecordFile, idsIn, readRecordFile } from '../../files/record-files/record-file.js';
 import type { AuditRecord } from '../../model/audit/record.js';
+import { Cache } from '../../model/collections.js';
 import type { HandEdit } from '../../model/loosening.js';
 import type { Plan } from '../../model/phase.js';
 import { DEFAULT_RULES, type Rules } from '../../model/rules.js';
@@ -37,11 +39,8 @@ async function readRecordsAt(project: Project, commit: string): Promise<AuditRec
   const log = files.tryParse('log', await fileAt(checkout, commit, gitPathOf(project, 'log')));
   const records = [...(log?.records ?? [])];
   const names = (await namesAt(checkout, commit, layout.archivePath())).filter((name) => name.endsWith('.md'));
-  const blobs = await blobsAt(
-    checkout,
-    commit,
-    names.map((name) => layout.archivePath(name)),
-  );
+  const paths = names.map((name) => layout.archivePath(name));
+  const blobs = await blobsAt(checkout, commit, paths);
   for (const [index, name] of names.entries()) {
     const [path, blob] = [layout.archivePath(name), blobs[index]];
     // A file that is encrypted, or kept in LFS, shows its records only through Git's filters.
@@ -53,25 +52,11 @@ async function readRecordsAt(project: Project, commit: string): Promise<AuditRec
   return records;
 }
 
-/** Reads each commit's audit log once. */
-function recordReader(project: Project): RecordsAt {
-  const known = new Map<string, Promise<AuditRecord[]>>();
-  return (commit) => {
-    const records = known.get(commit) ?? readRecordsAt(project, commit);
-    known.set(commit, records);
-    return records;
-  };
-}
-
 /**
  * This project's sealing commits, newest first. A repository may hold several projects, and trailers do not name
  * theirs, so a commit belongs to the one whose log it changed. `recorded` are the ids in this project's log.
  */
-async function sealingCommits(
-  history: BaseHistory,
-  recorded: ReadonlySet<string>,
-  recordsAt: RecordsAt,
-): Promise<MarkedCommit[]> {
+async function sealingCommits(history: BaseHistory, recorded: ReadonlySet<string>, recordsAt: RecordsAt) {
   const { project } = history;
   const commits = (await history.marked()).filter(({ seals }) => seals.length > 0);
   const ownLogs = new Set([gitPathOf(project, 'log'), project.layout.prefix + FILE_NAMES.log]);
@@ -101,24 +86,13 @@ async function sealingCommits(
   return own;
 }
 
-// Compares the audit log with Git's history: which records are sealed, by what, and which do not match their seals.
-
-export type AuditFault = {
-  kind: 'altered' | 'removed' | 'invented' | 'missing_merge' | 'unreadable';
-  phase?: string;
-  /** The record's id. */
-  id?: string;
-  message: string;
-};
-
 /** What vouches for a record: a commit's trailer, its own digest as it was first committed, or a person. */
 export type SealKind = 'commit' | 'record' | 'person';
 
 /** What Git and the control files say. */
-export interface Evidence {
+export interface Evidence extends Sealing {
   /** Absent before the first commit. */
   history: BaseHistory | undefined;
-  recordsAt: RecordsAt;
   plan: Plan | undefined;
   rules: Rules;
   records: readonly AuditRecord[];
@@ -126,37 +100,15 @@ export interface Evidence {
   carried: ReadonlySet<string>;
   /** As AGENTS.md counts them. */
   totals: Totals | undefined;
-  /** Newest first. */
-  commits: readonly MarkedCommit[];
-  logged: ReadonlyMap<string, FirstLogged>;
-  sealedBy: ReadonlyMap<string, SealKind>;
-  /** By id, the versions of the records that a person has redacted. */
-  redactions: ReadonlyMap<string, Versions>;
-  /** The seals that were found, before any redaction took their place. */
-  seals: readonly Seal[];
   findings: AuditFindings;
   /** Seen by a read, and not in the log yet. */
   handEdits: readonly HandEdit[];
-  /** The commits at which a shallow clone's history is cut, and by id the digests of the records that they hold. */
-  horizon: { commits: readonly string[]; digests: ReadonlyMap<string, string> };
   unchecked: number;
   isLogLocal: boolean;
 }
 
-/** Where a shallow clone's history is cut, and the records that were already there. */
-async function horizonOf(history: BaseHistory | undefined, recordsAt: RecordsAt) {
-  const isShallow = history && existsSync(join(history.project.checkout.commonDir, 'shallow'));
-  const graph = isShallow ? [...(await history.graph())] : [];
-  const commits = graph.flatMap(([commit, { parents }]) => (parents.length === 0 ? commit : []));
-  return { commits, records: (await Promise.all(commits.map(recordsAt))).flat() };
-}
-
 /** The seals that records bore when they were first committed. One that did not fit its record then never sealed it. */
-async function ownSeals(
-  recordsAt: RecordsAt,
-  logged: Iterable<[string, FirstLogged]>,
-  records: readonly AuditRecord[],
-): Promise<Seal[]> {
+async function ownSeals(recordsAt: RecordsAt, logged: [string, FirstLogged][], records: readonly AuditRecord[]) {
   const intact = new Set(records.map((record) => `${record.id} ${digestOf(record)}`));
   // Where a reviewer removed the record file, `sync` wrote the same record again, with the commit that merged it.
   const rewritten = new Map(
@@ -170,12 +122,11 @@ async function ownSeals(
   for (const [id, { commit, seal }] of logged) {
     if (!seal) continue;
     const digest = rewritten.get(seal) ?? seal;
-    if (intact.has(`${id} ${digest}`)) {
-      seals.push({ id, digest });
-      continue;
-    }
-    const original = (await recordsAt(commit)).find((record) => record.id === id && digestOf(record) === digest);
-    if (original) seals.push({ id, digest, phase: original.phase });
+    const isIntact = intact.has(`${id} ${digest}`);
+    const held = isIntact ? [] : await recordsAt(commit);
+    const original = held.find((record) => record.id === id && digestOf(record) === digest);
+    if (isIntact) seals.push({ id, digest });
+    else if (original) seals.push({ id, digest, phase: original.phase });
   }
   return seals;
 }
@@ -199,13 +150,11 @@ async function tipFor(project: Project, call: Call, { key, state }: Loaded, rule
   return head;
 }
 
-type Sealing = Pick<Evidence, 'commits' | 'logged' | 'seals' | 'redactions' | 'recordsAt'>;
+type Sealing = Awaited<ReturnType<typeof findSeals>>;
 
 /** A record as it was first committed under one of its seals. Undefined where the history no longer has that. */
-export async function originalOf(
-  { commits, logged, seals, recordsAt }: Sealing,
-  id: string,
-): Promise<AuditRecord | undefined> {
+export async function originalOf(evidence: Sealing, id: string): Promise<AuditRecord | undefined> {
+  const { commits, logged, seals, recordsAt } = evidence;
   const digests = new Set(seals.filter((seal) => seal.id === id).map(({ digest }) => digest));
   const sealing = commits.findLast((commit) => commit.seals.some((seal) => seal.id === id));
   for (const commit of new Set([logged.get(id)?.commit, sealing?.commit])) {
@@ -240,9 +189,10 @@ function allRecords({ layout }: Project, log: Documents['log'], carried: readonl
   return [...inLog, ...carried.filter((record) => ![record.id, digestOf(record)].includes(known.get(record.id) ?? ''))];
 }
 
-/** Finds what vouches for each record. The first kind that has a seal for it counts. */
+/** Finds what vouches for each record, before any redaction. The first kind that has a seal for it counts. */
 async function findSeals(project: Project, history: BaseHistory | undefined, records: readonly AuditRecord[]) {
-  const recordsAt = recordReader(project);
+  const logs = new Cache<AuditRecord[]>(Infinity);
+  const recordsAt: RecordsAt = (commit) => logs.getOr(commit, () => readRecordsAt(project, commit));
   const present = new Set(records.map(({ id }) => id));
   const commits = history ? await sealingCommits(history, present, recordsAt) : [];
   const logged = (await history?.firstLogged()) ?? new Map<string, FirstLogged>();
@@ -255,8 +205,12 @@ async function findSeals(project: Project, history: BaseHistory | undefined, rec
   const sealsOf = (marked: readonly MarkedCommit[]): Seal[] => marked.flatMap((commit) => commit.seals);
   add('commit', sealsOf(commits));
 
-  const cut = await horizonOf(history, recordsAt);
-  const older = new Map(cut.records.filter(({ id }) => !sealedBy.has(id)).map((each) => [each.id, digestOf(each)]));
+  const isShallow = history && existsSync(join(project.checkout.commonDir, 'shallow'));
+  const cut = isShallow
+    ? [...(await history.graph())].flatMap(([commit, { parents }]) => (parents[0] ? [] : commit))
+    : [];
+  const atCut = (await Promise.all(cut.map(recordsAt))).flat();
+  const older = new Map(atCut.filter(({ id }) => !sealedBy.has(id)).map((each) => [each.id, digestOf(each)]));
   const needsSeal = (id: string): boolean => !sealedBy.has(id) && !older.has(id);
   const resealed = resealedIn(records).filter(({ id }) => needsSeal(id));
   add('person', resealed);
@@ -267,7 +221,8 @@ async function findSeals(project: Project, history: BaseHistory | undefined, rec
     const waiting = sealsOf(heldBack).filter(({ id }) => present.has(id) && needsSeal(id));
     add('commit', waiting);
   }
-  const horizon = { commits: cut.commits, digests: older };
+  // Where a shallow clone's history is cut, and by id the digests of the records that were already there.
+  const horizon = { commits: cut, digests: older };
   return { recordsAt, commits, logged, sealedBy, seals, horizon, redactions: redactionsIn(records) };
 }
 

@@ -1,4 +1,3 @@
-// The audit log as `audit --format` prints it.
 import { isHandwritten } from '../../files/audit-log/parse-record.js';
 import { renderRecords } from '../../files/audit-log/render-record.js';
 import type { AuditRecord } from '../../model/audit/record.js';

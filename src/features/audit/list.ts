@@ -1,7 +1,7 @@
 // `audit`: lists the audit log and its archives, with filters.
 
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { z } from 'zod';
 import { phaseId, text } from '../../core/arguments.js';
 import { baseOf } from '../../core/base-branch.js';
@@ -9,21 +9,86 @@ import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { archivedRecords, archiveNames, ownedRecords } from '../../core/store/archives.js';
 import type { Documents } from '../../core/store/control-files.js';
-import type { Layout } from '../../core/store/layout.js';
-import { load, readProject, requirePlan } from '../../core/view.js';
+import { inside, type Layout, realPath } from '../../core/store/layout.js';
+import { load, readProject, requirePlan, type View } from '../../core/view.js';
 import { countAll } from '../../files/audit-log/archive.js';
 import { AUDIT_DIR, type LogDocument } from '../../files/audit-log/log-file.js';
 import { linksIn } from '../../files/audit-log/section.js';
 import { archivingIn, type OwnedRecord, renameIn } from '../../model/audit/lineage.js';
-import type { AuditRecord } from '../../model/audit/record.js';
+import type { AttemptRecord, AuditRecord } from '../../model/audit/record.js';
+import { lazy } from '../../model/lazy.js';
 import { readPeriod } from '../../model/period.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
 import { didYouMean } from '../../model/spellings.js';
+import { ownChanges } from '../../platform/git/commits.js';
+import { isFullHash } from '../../platform/git/log.js';
 import { BaseHistory } from '../../work/ledger/base-history.js';
+import { workOfCommit } from '../../work/ledger/find-work.js';
 import { Ledger } from '../../work/ledger/ledger.js';
 import { defineOperation } from '../define-operation.js';
-import { touchTest } from './path-filter.js';
+
+/**
+ * A test for "this attempt changed that file, or something in that folder". The path is relative to the root. A large
+ * record lists only its first files, so Git is asked for the rest.
+ */
+function touchTest(project: Project, call: Call, log: View['log'], typed: string) {
+  const { checkout, layout } = project;
+  const absolute = resolve(project.root, typed.replaceAll('\\', '/'));
+  const fromTop = inside(checkout.top, absolute) ?? inside(checkout.top, realPath(absolute));
+  if (fromTop === undefined)
+    throw new Refusal(
+      'INVALID_ARGUMENT',
+      `${typed} is outside the repository.`,
+      'Give a file or folder in the project.',
+    );
+  const wanted = `${fromTop}/`.normalize();
+  const matches = (path: string): boolean => fromTop === '' || `${path}/`.normalize().startsWith(wanted);
+  const isControl = layout.controlTest();
+  const listsAllFiles = ({ files, files_total = 0 }: AttemptRecord): boolean => files_total <= files.length;
+  const ledger = new Ledger(project, { log }, () => 'HEAD');
+  const branches = new BaseHistory(project, '--branches');
+
+  /** All that an attempt changed: as it landed, or between its own commit and the base that it ended on. */
+  async function changesOf(record: AttemptRecord): Promise<{ path: string }[] | undefined> {
+    const history = await ledger.history();
+    const merge = await history.commit(record.merged_as);
+    if (merge) return history.changes(workOfCommit(merge.commit));
+    if (record.outcome === 'completed') {
+      const { likely, work = likely } = await ledger.workOf(record);
+      return work && history.changes(work);
+    }
+    const sealing = (await branches.marked()).findLast(({ seals }) => seals.some(({ id }) => id === record.id));
+    return sealing && record.commit && isFullHash(record.commit)
+      ? ownChanges(checkout, `${sealing.commit}^1`, record.commit)
+      : undefined;
+  }
+  const changesIfKnown = (record: AttemptRecord) => changesOf(record).catch(unlessRefusal);
+  // The landings are looked up side by side, to share their Git processes.
+  const landings = lazy(() => {
+    const long = ledger.records().filter((record) => !listsAllFiles(record));
+    return Promise.all(long.map(async (record) => ({ id: record.id, changes: await changesIfKnown(record) })));
+  });
+
+  return async (record: AuditRecord): Promise<boolean> => {
+    if (record.type !== 'attempt') return false;
+    if (record.files.some((file) => matches(posix.join(layout.prefix, file)))) return true;
+    if (listsAllFiles(record)) return false;
+    const changes =
+      record.outcome === 'completed'
+        ? (await landings()).find(({ id }) => id === record.id)?.changes
+        : await changesIfKnown(record);
+    if (changes) return changes.some(({ path }) => matches(path) && !isControl(path));
+    call.warn(
+      `Attempt ${record.attempt} of phase "${record.phase}" lists ${record.files.length} of its ${record.files_total} files, and its commits are not in this clone, or cannot be told from others since the history was rewritten.`,
+    );
+    return false;
+  };
+}
+
+function unlessRefusal(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
+}
 
 /** The control files for reading the log, which an invalid plan does not prevent. */
 async function openLog(project: Project, call: Call): Promise<Documents> {
@@ -58,11 +123,7 @@ function missingArchives(layout: Layout, log: LogDocument | undefined, thorough:
 }
 
 /** A record is written before its pull request is merged, so only the history can tell its `merged_as`. */
-async function withMergedAs(
-  project: Project,
-  rules: Rules | undefined,
-  records: AuditRecord[],
-): Promise<AuditRecord[]> {
+async function withMergedAs(project: Project, rules: Rules | undefined, records: AuditRecord[]) {
   if (!rules?.remote) return records;
   const tip = await project.checkout.tipOf(await baseOf(project, { rules, state: project.state.read() }));
   if (!tip) return records;
@@ -79,10 +140,6 @@ export type AuditList = {
   /** Set when `limit` left older records out. */
   more?: true;
 };
-
-function actorOf(record: AuditRecord): string | undefined {
-  return record.type === 'attempt' ? record.executor : record.by;
-}
 
 /** By the id that its phase has now, in the plan or in an archive, or by the one that it had then. */
 function isAbout({ record, owner }: OwnedRecord, id: string): boolean {
@@ -115,7 +172,8 @@ export const listAudit = defineOperation({
     for (const owned of ownedRecords(project.layout, { plan, log })) {
       const { record } = owned;
       if (phase !== undefined && !isAbout(owned, phase)) continue;
-      if (wanted !== undefined && actorOf(record)?.toLowerCase() !== wanted) continue;
+      const actor = record.type === 'attempt' ? record.executor : record.by;
+      if (wanted !== undefined && actor?.toLowerCase() !== wanted) continue;
       if (!isInPeriod(record.date)) continue;
       // Two clones may each have archived the same record.
       const content = JSON.stringify(record);
@@ -131,17 +189,12 @@ export const listAudit = defineOperation({
 });
 
 export const boardAudit = defineOperation({
-  name: 'audit',
+  ...listAudit,
   description: 'The audit log, and which of its landings were undone.',
-  readOnly: true,
-  input: listAudit.input,
-  whole: () => true,
   async run(input, project, call) {
     const list = await listAudit.run(input, project, call);
     // The log can be read while the plan is invalid, which the board reports.
-    const view = await readProject(project, call).catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-    });
+    const view = await readProject(project, call).catch(unlessRefusal);
     const missing = view && missingArchives(project.layout, view.log, true);
     if (missing) call.warn(missing);
     return { ...list, undone: view ? [...(await Ledger.of(project, view).undone())] : [] };

@@ -38,16 +38,12 @@ async function recordsNamed(evidence: Evidence, id: string): Promise<RecordVersi
   const { records, findings } = evidence;
   const isNamed = (each: { id: string; phase?: string }): boolean => each.id === id || each.phase === id;
   const named = new Map(records.filter(isNamed).map((record) => [record.id, record]));
-  if (named.size === 0 && findings.removed.some(isNamed)) {
+  if (named.size === 0) {
     const hint = 'Put it back with phaseline restore or from Git, then redact it.';
-    throw new Refusal('AUDIT_FAILED', `The record of ${quoted(id)} was removed from the log.`, hint);
+    throw findings.removed.some(isNamed)
+      ? new Refusal('AUDIT_FAILED', `The record of ${quoted(id)} was removed from the log.`, hint)
+      : new Refusal('PHASE_NOT_FOUND', `The log has no record or phase ${quoted(id)}.`, 'phaseline audit lists them.');
   }
-  if (named.size === 0)
-    throw new Refusal(
-      'PHASE_NOT_FOUND',
-      `The log has no record or phase ${quoted(id)}.`,
-      'phaseline audit lists them.',
-    );
   const faulty = new Set([...findings.altered, ...findings.invented].map((record) => record.id));
   const found: RecordVersions[] = [];
   for (const record of named.values()) {

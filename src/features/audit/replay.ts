@@ -1,4 +1,3 @@
-// `audit replay`: runs a landing's checks and its proof again, in a clean checkout.
 import { posix } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../../core/call.js';
@@ -45,40 +44,24 @@ function batchOf(ledger: Ledger, id: string): Record<'record' | 'first' | 'last'
   return { record, first: batch.at(-1) ?? record, last: batch[0] ?? record };
 }
 
-async function rulesAt(project: Project, commit: string): Promise<Rules | undefined> {
-  const bytes = await fileAt(project.checkout, commit, gitPathOf(project, 'spec'));
-  return bytes && project.files.tryParse('spec', bytes)?.rules;
-}
-
-async function repeat(checks: CleanChecks, replay: Replay, thesis: ProofRequest | undefined): Promise<Replay> {
-  const { commit, commands, phase_id } = replay;
-  const hint = 'Compare this machine and its tools with those that landed it. Nothing was changed.';
-  const { results, failure } = requireFinished(
-    await checks.run({ commit, commands: commands.checks, phases: [phase_id] }),
-  );
-  if (failure) throw new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hint);
-  const { proof, lack } = thesis
-    ? requireFinished(await tryProof(checks, thesis))
-    : { proof: undefined, lack: undefined };
-  if (lack) throw new Refusal('PROOF_FAILED', `The proof of phase "${phase_id}" does not hold: ${lack}.`, hint);
-  return { ...replay, checks: results, proof };
-}
-
 /** In a checkout of its own, so that it holds up no landing and trusts no earlier run. */
-function repeatAfresh(
-  project: Project,
-  call: Call,
-  rules: Rules,
-  replay: Replay,
-  thesis?: ProofRequest,
-): Promise<Replay> {
+function repeat(project: Project, call: Call, rules: Rules, replay: Replay, thesis?: ProofRequest): Promise<Replay> {
+  const { commit, commands, phase_id } = replay;
   const watch: CheckObserver = {
     signal: project.stopping.signal,
     starting: ({ command }) => call.progress(`Running ${command}`),
   };
   const checks = new CleanChecks(project, call, rules, watch, { purpose: 'replay' });
+  const hint = 'Compare this machine and its tools with those that landed it. Nothing was changed.';
+  async function run(): Promise<Replay> {
+    const ran = requireFinished(await checks.run({ commit, commands: commands.checks, phases: [phase_id] }));
+    if (ran.failure) throw new Refusal(ran.failure.code ?? 'VERIFY_FAILED', ran.failure.message, hint);
+    const { proof, lack } = (thesis && requireFinished(await tryProof(checks, thesis))) ?? {};
+    if (lack) throw new Refusal('PROOF_FAILED', `The proof of phase "${phase_id}" does not hold: ${lack}.`, hint);
+    return { ...replay, checks: ran.results, proof };
+  }
   const lock = new Lock('checks', project.store.path('replay-lock'));
-  return lock.hold(call.locks, () => repeat(checks, replay, thesis).finally(() => checks.checkout.drop()));
+  return lock.hold(call.locks, () => run().finally(() => checks.checkout.drop()));
 }
 
 export const replayAudit = defineOperation({
@@ -107,7 +90,8 @@ export const replayAudit = defineOperation({
       call.warn(
         `${inseparable(record, own.carrier)} That commit is checked${tests && !thesis ? ', and the proof is left out' : ''}.`,
       );
-    const rules = (await rulesAt(project, commit)) ?? view.rules;
+    const spec = await fileAt(project.checkout, commit, gitPathOf(project, 'spec'));
+    const rules = (spec && project.files.tryParse('spec', spec)?.rules) ?? view.rules;
     const { setup, teardown } = checks.length > 0 ? rules : DEFAULT_RULES;
     const commands = {
       setup: setup ?? [],
@@ -117,6 +101,6 @@ export const replayAudit = defineOperation({
       teardown,
     };
     const replay = { id: record.id, phase_id: record.phase, commit, commands };
-    return dry_run ? replay : repeatAfresh(project, call, rules, replay, thesis);
+    return dry_run ? replay : repeat(project, call, rules, replay, thesis);
   },
 });

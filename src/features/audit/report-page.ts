@@ -24,12 +24,7 @@ const title = ({ phase_id, name, archived }: NamedPhase): string =>
   `${span(phase_id)} ${escaped(name)}${archived ? ' (archived)' : ''}`;
 
 /** Of past things, the newest are kept. */
-function list<T>(
-  heading: string,
-  items: readonly T[],
-  line: (item: T) => string,
-  keep: 'first' | 'last' = 'last',
-): string {
+function list<T>(heading: string, items: readonly T[], line: (item: T) => string, keep?: 'first'): string {
   if (items.length === 0) return '';
   const shown = (keep === 'first' ? items.slice(0, MOST) : items.slice(-MOST)).map((item) => `- ${line(item)}`);
   const left = items.length - shown.length;

@@ -1,13 +1,15 @@
 // `report`: what landed and why, what is open, and what it cost. The dashboard's version adds detail.
+
 import { z } from 'zod';
+import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { shorten } from '../../core/reply-size.js';
 import { ownedRecords } from '../../core/store/archives.js';
-import { readAndWarn, readProject, type View } from '../../core/view.js';
+import { readAndWarn, type View } from '../../core/view.js';
 import { outlineOf } from '../../files/spec/requirements.js';
-import { type OwnedRecord, ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
+import { ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
 import { openProblems, repairsIn } from '../../model/audit/notes.js';
-import type { AttemptRecord, AuditRecord, Decision, Usage } from '../../model/audit/record.js';
+import type { AttemptRecord, Decision, Usage } from '../../model/audit/record.js';
 import { addUsage } from '../../model/audit/usage.js';
 import { isLocked } from '../../model/gates.js';
 import { isFinished, isSession, type Phase, type Status } from '../../model/phase.js';
@@ -53,48 +55,45 @@ export type Report = {
   totals: { attempts: number; reported: number; first?: string; last?: string; check_seconds: number; usage: Usage };
 };
 
-/** A phase and its records, oldest first. `phase` is absent for one that was removed, and `lateRevert` came after its archiving. */
-type PhaseRecords = { named: NamedPhase; phase?: Phase; brief?: string; records: AuditRecord[]; lateRevert?: Decision };
+/**
+ * A phase and its attempts, oldest first. `phase` is absent for one that was removed. `revert` came after its last
+ * landing, and `lateRevert` after its archiving.
+ */
+type PhaseRecords = { named: NamedPhase; phase?: Phase; brief?: string; attempts: AttemptRecord[] } & Reverts;
+type Reverts = { revert?: Decision; lateRevert?: Decision };
 
-const isAttempt = (record: AuditRecord): record is AttemptRecord => record.type === 'attempt';
+const checkSeconds = (attempts: readonly AttemptRecord[]): number =>
+  attempts.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
 const usageOf = (attempts: readonly AttemptRecord[]): Usage =>
   attempts.reduce((sum: Usage, { usage }) => addUsage(sum, usage), {});
 
-/** The log, oldest first, with a key for each record's phase, even for one that was removed. */
-function recordsByPhase({ layout }: Project, view: View): (OwnedRecord & { key: string })[] {
-  // Two clones may each have archived the same record.
-  const distinct = new Map([...ownedRecords(layout, view)].reverse().map((owned) => [owned.record.id, owned]));
-  return Array.from(distinct.values(), ({ record, owner }) => ({
-    record,
-    owner,
-    key: ownerKey(owner ?? { id: record.phase ?? '', archive: 'removed' }),
-  }));
-}
-
-function groupByPhase(
-  project: Project,
-  view: View,
-  ledger: Ledger,
-): { groups: PhaseRecords[]; attempts: AttemptRecord[] } {
-  const { layout } = project;
+/** `groupOf` has every attempt of the log, oldest first. */
+function groupByPhase({ layout }: Project, view: View, ledger: Ledger) {
   const groups = new Map<string, PhaseRecords>();
   const open = (owner: RecordOwner, phase: Phase, brief: string | undefined): void => {
     const named = { phase_id: owner.id, name: phase.name, archived: owner.archive ? (true as const) : undefined };
-    groups.set(ownerKey(owner), { named, phase, brief, records: [], lateRevert: ledger.revertAfterArchiving(owner) });
+    groups.set(ownerKey(owner), { named, phase, brief, attempts: [], lateRevert: ledger.revertAfterArchiving(owner) });
   };
   for (const archived of archivedPhases(layout, view.warn)) open(archived, archived.phase, archived.brief);
   for (const phase of view.plan.phases) open({ id: phase.id }, phase, view.plan.brief(phase.id));
-  const all = recordsByPhase(project, view);
-  for (const { record, owner, key } of all) {
-    const group = groups.get(key);
-    if (group) group.records.push(record);
-    else if (isAttempt(record))
-      groups.set(key, { named: { phase_id: owner?.id ?? record.phase, name: record.name }, records: [record] });
+  // Two clones may each have archived the same record.
+  const distinct = new Map([...ownedRecords(layout, view)].reverse().map((owned) => [owned.record.id, owned]));
+  const groupOf = new Map<AttemptRecord, PhaseRecords>();
+  for (const { record, owner } of distinct.values()) {
+    const key = ownerKey(owner ?? { id: record.phase ?? '', archive: 'removed' });
+    let group = groups.get(key);
+    if (record.type === 'attempt') {
+      group ??= { named: { phase_id: owner?.id ?? record.phase, name: record.name }, attempts: [] };
+      group.attempts.push(record);
+      if (record.outcome === 'completed') group.revert = undefined;
+      groups.set(key, group);
+      groupOf.set(record, group);
+    } else if (group && record.action === 'reverted') group.revert ??= record;
   }
-  return { groups: [...groups.values()], attempts: all.map(({ record }) => record).filter(isAttempt) };
+  return { groups: groups.values(), groupOf };
 }
 
-function describeLanded({ named, phase, brief, records }: PhaseRecords, landing: AttemptRecord): LandedPhase {
+function describeLanded({ named, phase, brief, attempts }: PhaseRecords, landing: AttemptRecord): LandedPhase {
   const { date, executor, attempt, summary, approvals, marks, files, files_total = files.length } = landing;
   const why = (phase?.description || brief)?.trim().split(/\n\s*\n/)[0];
   return {
@@ -104,47 +103,34 @@ function describeLanded({ named, phase, brief, records }: PhaseRecords, landing:
     covers: phase?.covers,
     files_changed: files_total,
     repaired: repairsIn(landing),
-    usage: usageOf(records.filter(isAttempt)),
+    usage: usageOf(attempts),
   };
-}
-
-function describeUndone(
-  { named, records, lateRevert }: PhaseRecords,
-  landing: AttemptRecord,
-): Report['undone'][number] {
-  const since = records.slice(records.indexOf(landing));
-  const line =
-    lateRevert ??
-    since.find((record): record is Decision => record.type === 'decision' && record.action === 'reverted');
-  return line
-    ? { ...named, how: 'reverted', date: line.date, by: line.by, note: line.note }
-    : { ...named, how: 'rewound or reopened' };
 }
 
 function totalsOf(attempts: readonly AttemptRecord[]): Report['totals'] {
   const dates = attempts.map(({ date }) => date).sort();
-  const seconds = attempts.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
   return {
     attempts: attempts.length,
     reported: attempts.filter(({ usage }) => usage).length,
     first: dates[0],
     last: dates.at(-1),
-    check_seconds: Math.round(seconds * 100) / 100,
+    check_seconds: Math.round(checkSeconds(attempts) * 100) / 100,
     usage: usageOf(attempts),
   };
 }
 
 async function addToReport(ledger: Ledger, view: View, group: PhaseRecords, report: Report): Promise<void> {
-  const { named, phase, records } = group;
-  const attempts = records.filter(isAttempt);
+  const { named, phase, attempts, lateRevert } = group;
+  const revert = lateRevert ?? group.revert;
   const landings = attempts.filter(({ outcome }) => outcome === 'completed');
-  const last = landings.at(-1);
   // Removing a phase from the plan does not take its work off the base.
-  const undone = last && describeUndone(group, last);
-  const isInForce = phase && !group.lateRevert ? phase.status === 'completed' : undone?.how !== 'reverted';
+  const isInForce = phase && !lateRevert ? phase.status === 'completed' : !revert;
   const landing = isInForce ? await ledger.inForce(landings) : undefined;
   if (landing) report.landed.push(describeLanded(group, landing));
-  else if (undone) report.undone.push(undone);
+  else if (landings.length > 0) {
+    const how = revert ? 'reverted' : 'rewound or reopened';
+    report.undone.push({ ...named, how, ...(revert && { date: revert.date, by: revert.by, note: revert.note }) });
+  }
   const problems = landing && openProblems(landing);
   if (problems) report.problems.push({ ...named, problems });
   for (const { outcome, date, executor, attempt, error } of attempts)
@@ -158,60 +144,55 @@ async function addToReport(ledger: Ledger, view: View, group: PhaseRecords, repo
   } else if (!named.archived && !isItem(view.plan, phase)) report.closed.push({ ...named, status });
 }
 
+async function readReport(project: Project, call: Call) {
+  const view = await readAndWarn(project, call);
+  for (const warning of unknownCovers(view, view.plan.phases)) call.warn(warning);
+  const ledger = Ledger.of(project, view);
+  const { groups, groupOf } = groupByPhase(project, view, ledger);
+  const report: Report = {
+    name: view.rules.name,
+    requirements: await requirementsOf(project, view, ledger),
+    ...{ landed: [], undone: [], closed: [], remaining: [], problems: [], failures: [] },
+    questions: [...openQuestions(project, view).values()].flat().map(describeQuestion),
+    totals: totalsOf([...groupOf.keys()]),
+  };
+  for (const group of groups) await addToReport(ledger, view, group, report);
+  for (const list of [report.landed, report.failures]) list.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
+  return { report, view, latestFirst: new Set([...groupOf.values()].reverse()) };
+}
+
 export const report = defineOperation({
   name: 'report',
   description: 'Sum up the project: what landed and why, what is open, what it cost, and each requirement of SPEC.md.',
   readOnly: true,
   input: z.strictObject({}),
   whole: () => true,
-  async run(_input, project, call): Promise<Report> {
-    const view = await readAndWarn(project, call);
-    for (const warning of unknownCovers(view, view.plan.phases)) call.warn(warning);
-    const ledger = Ledger.of(project, view);
-    const { groups, attempts } = groupByPhase(project, view, ledger);
-    const report: Report = {
-      name: view.rules.name,
-      requirements: await requirementsOf(project, view, ledger),
-      ...{ landed: [], undone: [], closed: [], remaining: [], problems: [], failures: [] },
-      questions: [...openQuestions(project, view).values()].flat().map(describeQuestion),
-      totals: totalsOf(attempts),
-    };
-    for (const group of groups) await addToReport(ledger, view, group, report);
-    for (const list of [report.landed, report.failures]) list.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
-    return report;
-  },
+  run: async (_input, project, call): Promise<Report> => (await readReport(project, call)).report,
 });
 
 /** What the finished attempts of one phase took, failed and undone ones too. */
 export type PhaseCost = { phase_id: string; name: string; attempts: number; check_seconds: number; usage: Usage };
 
-function costsOf(project: Project, view: View): PhaseCost[] {
-  const costs = new Map<string, PhaseCost>();
-  for (const { record, owner, key } of recordsByPhase(project, view).reverse()) {
-    if (record.type !== 'attempt') continue;
-    const phase_id = owner?.id ?? record.phase;
-    const cost = costs.get(key) ?? { phase_id, name: record.name, attempts: 0, check_seconds: 0, usage: {} };
-    cost.attempts++;
-    for (const { seconds } of record.checks) cost.check_seconds += seconds;
-    costs.set(key, { ...cost, usage: addUsage(cost.usage, record.usage) });
-  }
-  return [...costs.values()];
-}
-
 export const boardReport = defineOperation({
-  name: 'report',
+  ...report,
   description: 'The report, with the text of each requirement and the cost of each phase.',
-  readOnly: true,
-  input: report.input,
-  whole: () => true,
-  async run(input, project, call) {
-    const whole = await report.run(input, project, call);
-    const view = await readProject(project, call);
+  async run(_input, project, call) {
+    const { report, view, latestFirst } = await readReport(project, call);
     const sections = outlineOf(view.spec).sections.filter(({ isTitle }) => !isTitle);
-    const requirements = whole.requirements.map((each, at) => ({
+    const requirements = report.requirements.map((each, at) => ({
       ...each,
       text: shorten(sections[at]?.text ?? '', 20_000),
     }));
-    return { ...whole, requirements, costs: costsOf(project, view) };
+    const costs = Array.from(latestFirst, ({ named: { phase_id }, attempts }): PhaseCost => {
+      const own = attempts.toReversed();
+      return {
+        phase_id,
+        name: own[0]?.name ?? '',
+        attempts: own.length,
+        check_seconds: checkSeconds(own),
+        usage: usageOf(own),
+      };
+    });
+    return { ...report, requirements, costs };
   },
 });

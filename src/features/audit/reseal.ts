@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../core/base-branch.js';
 import { preview, transact } from '../../core/transact.js';
-import type { Transaction } from '../../core/transaction.js';
 import { resealings } from '../../files/audit-log/check-seals.js';
 import { Refusal } from '../../model/refusal.js';
 import { readStatus } from '../../platform/git/status.js';
@@ -11,19 +10,6 @@ import { defineOperation } from '../define-operation.js';
 import { gatherEvidence, withLostSeals } from './evidence.js';
 
 export type Resealed = { resealed: { id: string; phase?: string }[]; commit?: string; dry_run?: true };
-
-async function resealAll(tx: Transaction, dryRun: boolean): Promise<Resealed> {
-  const { project, call } = tx;
-  const base = await baseOf(project, tx);
-  const tip = await requireRootOnBase(project, base);
-  const records = await withLostSeals(await gatherEvidence(project, call, tx.loaded));
-  const resealed = records.map(({ id, phase }) => ({ id, phase }));
-  if (dryRun || records.length === 0) return { resealed, dry_run: dryRun || undefined };
-  tx.decide(...resealings(records));
-  const status = (await readStatus(project.checkout)).entries;
-  const message = { subject: 'Reseal the audit log' };
-  return { resealed, commit: await commitOnBase(tx, { base, tip, tree: tip, status, message }) };
-}
 
 export const resealAudit = defineOperation({
   name: 'audit_reseal',
@@ -37,6 +23,16 @@ export const resealAudit = defineOperation({
       const message = `Only a person may vouch for audit records. This shell is an agent's: ${call.caller.name}.`;
       throw new Refusal('APPROVAL_REQUIRED', message, 'Ask the person to run: phaseline audit reseal');
     }
-    return (dry_run ? preview : transact)(project, call, (tx) => resealAll(tx, dry_run));
+    return (dry_run ? preview : transact)(project, call, async (tx): Promise<Resealed> => {
+      const base = await baseOf(project, tx);
+      const tip = await requireRootOnBase(project, base);
+      const records = await withLostSeals(await gatherEvidence(project, call, tx.loaded));
+      const resealed = records.map(({ id, phase }) => ({ id, phase }));
+      if (dry_run || records.length === 0) return { resealed, dry_run: dry_run || undefined };
+      tx.decide(...resealings(records));
+      const status = (await readStatus(project.checkout)).entries;
+      const message = { subject: 'Reseal the audit log' };
+      return { resealed, commit: await commitOnBase(tx, { base, tip, tree: tip, status, message }) };
+    });
   },
 });

@@ -1,11 +1,233 @@
 // `audit verify`: checks the audit log and the completed phases against Git's history.
+import { posix } from 'node:path';
 import { z } from 'zod';
+import { gitPathOf, type Project } from '../../core/project.js';
 import { loadLocked, requirePlan } from '../../core/view.js';
+import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { countRecords } from '../../files/audit-log/totals.js';
+import { idsFreedBy, ownerKey, type RecordOwner, renameIn, withOwners } from '../../model/audit/lineage.js';
+import type { AttemptRecord, AuditRecord } from '../../model/audit/record.js';
+import { addTo, lazy } from '../../model/lazy.js';
+import { isNoteOfCompletion } from '../../model/loosening.js';
+import { branchOf } from '../../model/names.js';
+import { isSession, type Phase, type Plan } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
+import { roughText } from '../../model/text/encoding.js';
+import { fileAt } from '../../platform/git/commits.js';
+import { pathsChangedBy } from '../../platform/git/replay-all.js';
+import type { BaseHistory, MarkedCommit } from '../../work/ledger/base-history.js';
+import { archivedPhases } from '../../work/records/archived-phases.js';
 import { defineOperation } from '../define-operation.js';
-import { type AuditFault, type Evidence, gatherEvidence, type SealKind, withLostSeals } from './evidence.js';
-import { missingMerges } from './missing-merges.js';
+import { type Evidence, gatherEvidence, type SealKind, withLostSeals } from './evidence.js';
+
+type AuditFault = {
+  kind: 'altered' | 'removed' | 'invented' | 'missing_merge' | 'unreadable';
+  phase?: string;
+  /** The record's id. */
+  id?: string;
+  message: string;
+};
+
+/** `completed` has each record of a landing once. */
+type Landings = Evidence & { history: BaseHistory; completed: readonly AttemptRecord[] };
+
+/** The actions under which the log records that a phase was closed by a decision. */
+const CLOSING = ['completed', 'session completed'];
+/** Those for a person's own `git revert` of a landing, and of that revert. Neither has a trailer. */
+const BY_GIT_REVERT = ['reverted', 'reapplied'];
+
+/** The ids of the records whose work a commit says that it holds. A squash may have several. */
+function workMarks({ message }: MarkedCommit): string[] {
+  const [, ...body] = message.trim().split(/\n\s*\n/);
+  return Array.from((body.at(-1) ?? '').matchAll(/^Phaseline-Work: (\S+)/gm), ([, id = '']) => id);
+}
+
+/** After a rebase or a squash the hashes are gone. Then some commit, up to the one with the record, must hold its work. */
+async function survivalTest({ history, logged, commits }: Landings, records: readonly AttemptRecord[]) {
+  const { checkout, layout } = history.project;
+  const graph = await history.graph();
+  const marks = new Map((await history.marked()).map((each) => [each.commit, workMarks(each)]));
+  const carriers = new Set(records.map(({ id }) => logged.get(id)?.commit));
+  const earliest = records.reduce((least, { date }) => Math.min(least, Date.parse(date) || least), Infinity);
+  const candidates = [...graph]
+    .map(([commit, rest]) => ({ commit, ...rest }))
+    .filter(({ commit, committedAt }) => carriers.has(commit) || marks.has(commit) || committedAt * 1000 >= earliest);
+  const changed = await pathsChangedBy(checkout, candidates);
+
+  return async ({ id, files, date }: AttemptRecord, carrier: string): Promise<boolean> => {
+    const paths = new Set(files.map((file) => posix.join(layout.prefix, file)));
+    const before = await history.ancestors(carrier);
+    const holdsWork = ({ commit, committedAt }: (typeof candidates)[number]): boolean => {
+      if (!before.has(commit) || !changed.get(commit)?.some((path) => paths.has(path))) return false;
+      const ids = marks.get(commit) ?? [];
+      // A pull request's repair may have added nothing to the work of the record that it replaced.
+      if (commit === carrier || ids.some((each) => each === id || logged.get(each)?.replacedBy === id)) return true;
+      // A commit that was rewritten is younger than the record.
+      return ids.length === 0 && committedAt * 1000 >= Date.parse(date);
+    };
+    if (candidates.some(holdsWork)) return true;
+    // In a squash of several phases, a later one may have removed all that this one added.
+    const isSingle = commits.some(({ commit, isSquashed }) => commit === carrier && !isSquashed);
+    const isMerge = (graph.get(carrier)?.parents.length ?? 0) > 1;
+    return !isSingle && !isMerge && changed.get(carrier)?.every(layout.controlTest()) === false;
+  };
+}
+
+/** Completed records whose work is not in the history. Saved refs and failed attempts' commits are never asked for. */
+async function recordsWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
+  const { history, completed, commits, horizon, logged, sealedBy, plan, isLogLocal } = evidence;
+  const merges = commits.filter(
+    ({ commit, parents, outcome }) =>
+      outcome === 'completed' && (parents.length > 1 || horizon.commits.includes(commit)),
+  );
+  const landed = new Set(
+    merges.flatMap(({ phase, seals }) => seals.filter((seal) => seal.phase === phase).map(({ id }) => id)),
+  );
+  const doubtful: AttemptRecord[] = [];
+  for (const record of completed) {
+    const { id, merged_as, commit } = record;
+    // In a shallow clone, a pull request may have been merged before the cut and recorded after it.
+    const isKnown = merged_as ? horizon.commits.length > 0 : landed.has(id) || horizon.digests.has(id);
+    // No commit carries a record of a local log, so nothing shows where a squash put its work.
+    if (isKnown || (isLogLocal && !sealedBy.has(id))) continue;
+    if (!(await history.contains(merged_as ?? commit))) doubtful.push(record);
+  }
+  const survives = lazy(() => survivalTest(evidence, doubtful));
+  const isRewritten = async (record: AttemptRecord): Promise<boolean> => {
+    const { id, seal, files, phase } = record;
+    if (!seal) return sealedBy.get(id) === 'person';
+    const carrier = sealedBy.has(id) && logged.get(id)?.commit;
+    if (!carrier) return false;
+    // A squash of a landing with its rewind leaves nothing of either.
+    return files.length === 0 || plan?.byId.get(phase)?.status !== 'completed' || (await survives())(record, carrier);
+  };
+  const faults: AuditFault[] = [];
+  for (const record of doubtful) {
+    const { id, phase, attempt } = record;
+    const message = `Phase "${phase}": entry ${id} says that attempt ${attempt} landed, but its merge is missing.`;
+    if (!(await isRewritten(record))) faults.push({ kind: 'missing_merge', phase, id, message });
+  }
+  return faults;
+}
+
+/**
+ * A test for "every landing of the phase that had these ids was taken off by a rewind or a revert, and not put back". Counted, since
+ * a rebase changes hashes.
+ */
+function undoneTest({ commits, records, completed }: Landings): (ids: readonly string[]) => boolean {
+  const byHand = records.flatMap((record) =>
+    record.type === 'decision' && record.via === 'hand' && record.phase && BY_GIT_REVERT.includes(record.action)
+      ? { phase: record.phase, undone: record.action === 'reverted' }
+      : [],
+  );
+  const rewound = [...commits.flatMap(({ rewound = [] }) => rewound), ...byHand];
+  return (ids) => {
+    const own = rewound.filter(({ phase }) => ids.includes(phase));
+    const landings = own.length > 0 ? completed.filter(({ phase }) => ids.includes(phase)).length : 1;
+    return own.reduce((inForce, { undone }) => inForce + (undone ? -1 : 1), landings) <= 0;
+  };
+}
+
+/** Statuses and most ids are ASCII, so a fresh clone need not know what encoding an old plan was in. */
+function statusesIn({ files }: Project, bytes: Buffer | undefined): Plan | undefined {
+  const rough = bytes && !bytes.includes(0) ? files.tryParse('plan', Buffer.from(roughText(bytes))) : undefined;
+  return rough?.phases.every(({ id }) => !id.includes('\ufffd')) ? rough : files.tryParse('plan', bytes);
+}
+
+/** A test for "one of phaseline's commits holds the phase unfinished": the latest, or the first that holds it at all. */
+function wasOpenTest(project: Project, commits: readonly string[]): (id: string) => Promise<boolean> {
+  const path = gitPathOf(project, 'plan');
+  const plans = new Map<number, Map<string, boolean>>();
+  const isOpenAt = async (index: number, id: string): Promise<boolean | undefined> => {
+    const commit = commits[index];
+    if (commit && !plans.has(index)) {
+      const plan = statusesIn(project, await fileAt(project.checkout, commit, path));
+      plans.set(index, new Map(plan?.phases.map((phase) => [phase.id, phase.status !== 'completed'])));
+    }
+    return plans.get(index)?.get(id);
+  };
+  return async (id) => {
+    for (let [newer, older] = [0, commits.length]; newer < older; ) {
+      const index = newer === 0 ? 0 : (newer + older) >> 1;
+      const isOpen = await isOpenAt(index, id);
+      if (isOpen) return true;
+      if (isOpen === undefined) older = index;
+      else newer = index + 1;
+    }
+    return false;
+  };
+}
+
+async function wasMergedByHand(history: BaseHistory, branches: readonly string[]): Promise<boolean> {
+  const namesOne = (word: string): boolean => branches.some((branch) => `/${word}`.endsWith(`/${branch}`));
+  return (await history.merges()).some(({ message }) => message.split(/[\s']/).some(namesOne));
+}
+
+/** The phases that should have a merge, each with its records. Archiving one does not excuse it. */
+function completedPhases({ layout }: Project, { plan, records }: Evidence): (RecordOwner & { own: AuditRecord[] })[] {
+  const owned = new Map<string, AuditRecord[]>();
+  for (const { record, owner } of withOwners(() => records.toReversed(), plan))
+    if (owner) addTo(owned, ownerKey(owner), record);
+  const all: (RecordOwner & { phase: Phase })[] = [
+    ...(plan?.phases ?? []).map((phase) => ({ id: phase.id, phase })),
+    ...archivedPhases(layout),
+  ];
+  const sessions = new Set(all.filter(({ phase }) => isSession(phase)).map(ownerKey));
+  return all
+    .filter(({ phase }) => phase.status === 'completed' && !isSession(phase))
+    .filter(
+      ({ phase: { parent }, archive }) => parent === undefined || !sessions.has(ownerKey({ id: parent, archive })),
+    )
+    .map(({ id, archive }) => ({ id, archive, own: owned.get(ownerKey({ id, archive })) ?? [] }));
+}
+
+/** Phases that are marked completed although nothing landed and nobody decided so. */
+async function phasesWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
+  const { history, completed, records, commits, handEdits, rules } = evidence;
+  const { project } = history;
+  const isUndone = undoneTest(evidence);
+  const landed = new Set(
+    [...completed, ...commits].flatMap(({ outcome, phase }) => (outcome === 'completed' ? phase : [])),
+  );
+  const reused = new Set(records.flatMap(idsFreedBy));
+  const typed = new Set(handEdits.filter(({ note }) => isNoteOfCompletion(note)).map(({ phase }) => phase));
+  // After a squash, the commits that brought records stand in for phaseline's own.
+  const sealing = new Set(commits.map(({ commit }) => commit));
+  const carriers = new Set(Array.from(evidence.logged.values(), ({ commit }) => commit));
+  const inSealing = wasOpenTest(project, [...sealing]);
+  const inCarriers = wasOpenTest(project, [...carriers].filter((commit) => !sealing.has(commit)).reverse());
+  const wasOpen = async (id: string): Promise<boolean> => (await inSealing(id)) || inCarriers(id);
+  const faults: AuditFault[] = [];
+  for (const { id, archive, own } of completedPhases(project, evidence)) {
+    const decisions = own.filter((record) => record.type === 'decision');
+    const attempts = own.filter((record) => record.type === 'attempt');
+    if (decisions.some(({ action, via }) => via !== 'hand' && CLOSING.includes(action))) continue;
+    const ids = [id, ...own.flatMap((record) => [record.phase ?? id, renameIn(record)?.from ?? id])];
+    // Commits know a phase by its id alone, so they do not count once another has had it.
+    const isSole = !reused.has(id);
+    const hasLanded = attempts.some(({ outcome }) => outcome === 'completed') || (isSole && landed.has(id));
+    const seenOpen =
+      attempts.length > 0 || decisions.some(({ note }) => isNoteOfCompletion(note)) || (!archive && typed.has(id));
+    const undone = isUndone(ids);
+    if (!undone && (hasLanded || !(seenOpen || (isSole && (await wasOpen(id)))))) continue;
+    const branches = [...new Set(ids)].map((each) => branchOf(each, rules.branch_prefix));
+    if (await wasMergedByHand(history, branches)) continue;
+    const why = undone ? 'a rewind undid its merge' : 'its merge is missing, and no entry or decision closed it';
+    const where = archive ? ` in ${AUDIT_DIR}/${archive}` : '';
+    const message = `Phase "${id}" is marked completed${where}, but ${why}.`;
+    faults.push({ kind: 'missing_merge', phase: id, message });
+  }
+  return faults;
+}
+
+/** Finds work which the log or the plan calls completed, and which Git does not have. */
+async function missingMerges({ history, ...evidence }: Evidence): Promise<AuditFault[]> {
+  if (!history) return [];
+  const attempts = evidence.records.filter((record) => record.type === 'attempt');
+  const byId = new Map(attempts.filter(({ outcome }) => outcome === 'completed').map((each) => [each.id, each]));
+  const landings = { ...evidence, history, completed: [...byId.values()] };
+  return [...(await recordsWithoutMerge(landings)), ...(await phasesWithoutMerge(landings))];
+}
 
 export type Verification = {
   ok: true;
@@ -31,12 +253,8 @@ function recordFaults({ findings, commits, logged, sealedBy }: Evidence): AuditF
     const commit = sealedBy.has(id) && (sealedIn.get(id) ?? logged.get(id)?.commit);
     const original = commit ? `commit ${commit.slice(0, 12)} has the original` : 'it does not match its own seal';
     const subject = phase === undefined ? 'Record' : `Phase "${phase}": record`;
-    return {
-      kind,
-      phase,
-      id,
-      message: `${subject} ${id} was ${kind}; ${kind === 'invented' ? 'no commit seals it' : original}.`,
-    };
+    const message = `${subject} ${id} was ${kind}; ${kind === 'invented' ? 'no commit seals it' : original}.`;
+    return { kind, phase, id, message };
   };
   return (['altered', 'removed', 'invented'] as const).flatMap((kind) =>
     findings[kind].map((record) => fault(kind, record)),

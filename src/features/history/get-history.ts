@@ -32,15 +32,10 @@ export type Comparison = {
   files?: string[];
 };
 
-async function filesBetween(
-  { checkout, layout }: Project,
-  a: HistoryEntry,
-  b: HistoryEntry,
-): Promise<string[] | undefined> {
-  if (!a.base || !b.base) return undefined;
-  if (!(await hasCommit(checkout, a.base)) || !(await hasCommit(checkout, b.base))) return undefined;
+async function filesBetween({ checkout, layout }: Project, a?: string, b?: string): Promise<string[] | undefined> {
+  if (!a || !b || !(await hasCommit(checkout, a)) || !(await hasCommit(checkout, b))) return undefined;
   const isControl = layout.controlTest();
-  const paths = (await changesBetween(checkout, a.base, b.base)).map(({ path }) => path);
+  const paths = (await changesBetween(checkout, a, b)).map(({ path }) => path);
   return paths.filter((path) => !isControl(path)).map(layout.fromTop);
 }
 
@@ -61,7 +56,7 @@ export async function compareEntries(
     only_a: between.left.length,
     only_b: between.entered.length,
     phases: phaseDifferences(between),
-    files: project && (await filesBetween(project, a, b)),
+    files: project && (await filesBetween(project, a.base, b.base)),
   };
 }
 
@@ -80,26 +75,15 @@ export type EntryRow = {
   abandoned?: string;
 };
 
-type HistoryReply = {
-  session: string | null;
-  head: string | null;
-  total: number;
+type HistoryReply = ReturnType<typeof describeSession> & {
   /** The latest, oldest first. */
   turns: EntryRow[];
   compare?: Comparison;
   truncated?: string;
 };
 
-export function entryRow({
-  id,
-  parent,
-  label,
-  timestamp,
-  checkpoints,
-  capsules,
-  landed,
-  abandoned,
-}: HistoryEntry): EntryRow {
+export function entryRow(entry: HistoryEntry): EntryRow {
+  const { id, parent, label, timestamp, checkpoints, capsules, landed, abandoned } = entry;
   return {
     id,
     parent: parent ?? null,

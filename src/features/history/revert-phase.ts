@@ -1,5 +1,3 @@
-// `revert_phase`: takes one landing off the base, or also those that depend on it, by a new commit.
-
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import { runningAttempts } from '../../core/store/state.js';
@@ -15,7 +13,7 @@ import { commandFor } from '../../model/shell-words.js';
 import { withOtherClones } from '../../work/attempt/claims-elsewhere.js';
 import type { ChangePreview, DirectCandidate, DirectChange, DirectProgress } from '../../work/landing/direct/change.js';
 import { landDirect } from '../../work/landing/direct/land.js';
-import { Ledger, type PhaseLandings } from '../../work/ledger/ledger.js';
+import { Ledger } from '../../work/ledger/ledger.js';
 import { moveOf, noteRevert } from '../../work/ledger/reverts.js';
 import { archivedPhases } from '../../work/records/archived-phases.js';
 import { defineOperation } from '../define-operation.js';
@@ -36,21 +34,13 @@ function requireNothingRunsOn(tx: Transaction, id: string, dependents: readonly 
   if (inRoot) throw new Refusal('SEQUENTIAL_CONFLICT', `Phase "${inRoot.phase.id}" has the root checkout.`, END_IT);
 }
 
-function requireUnarchived({ project, plan }: Transaction, id: string): void {
-  const archived = plan.byId.has(id) ? undefined : archivedPhases(project.layout).findLast((each) => each.id === id);
-  if (!archived) return;
-  const message = `Phase "${id}" has left the plan for the archive ${archived.archive}.`;
-  throw new Refusal('PHASE_NOT_FOUND', message, 'Add a phase that takes its work out.');
-}
-
 /** The phases that go, with the landings that they have, latest first. Undefined if the phase was reverted already. */
-function chooseRevert(
-  tx: Transaction,
-  ledger: Ledger,
-  id: string,
-  withDependents: boolean,
-): { ids: string[]; landings: PhaseLandings[] } | undefined {
-  requireUnarchived(tx, id);
+function chooseRevert(tx: Transaction, ledger: Ledger, id: string, withDependents: boolean) {
+  const archived = !tx.plan.byId.has(id) && archivedPhases(tx.project.layout).findLast((each) => each.id === id);
+  if (archived) {
+    const message = `Phase "${id}" has left the plan for the archive ${archived.archive}.`;
+    throw new Refusal('PHASE_NOT_FOUND', message, 'Add a phase that takes its work out.');
+  }
   const { status } = tx.phase(id);
   const latest = new Map(ledger.phases().flatMap((each) => (each.archive ? [] : [[each.id, each] as const])));
   if (status !== 'completed' && latest.get(id)?.isReverted) return undefined;

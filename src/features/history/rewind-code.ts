@@ -1,13 +1,19 @@
-// The code's side of a rewind or a revert: finds each landing's work, and takes it off the base or puts it back.
+// What a rewind refuses, and the code's side of it or of a revert: takes each landing off the base or puts it back.
+
 import { join } from 'node:path';
 import { baseOf, requireNoChangesInTheWay, requireRootOnBase } from '../../core/base-branch.js';
 import type { WorkMove } from '../../core/history/entry.js';
 import type { HistoryPath } from '../../core/history/tree.js';
+import { attemptOf, runningAttempts } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
-import { AGAIN, advice } from '../../model/advice.js';
+import { AGAIN, advice, toolNamed, type Words } from '../../model/advice.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
+import { isDeniedByPerson } from '../../model/gates.js';
+import { isJsonObject, type JsonObject } from '../../model/json.js';
 import { some } from '../../model/names.js';
-import { Refusal } from '../../model/refusal.js';
+import { isFinished, type Plan } from '../../model/phase.js';
+import { orRefusal, Refusal } from '../../model/refusal.js';
+import { commandFor } from '../../model/shell-words.js';
 import { statOf } from '../../platform/disk/paths.js';
 import { buildTree } from '../../platform/git/commit-tree.js';
 import { changesBetween } from '../../platform/git/commits.js';
@@ -17,7 +23,60 @@ import { readStatus } from '../../platform/git/status.js';
 import type { DirectCode, MovedPhase } from '../../work/landing/direct/change.js';
 import { inseparable, type LandedWork, workOfCommit } from '../../work/ledger/find-work.js';
 import type { Ledger } from '../../work/ledger/ledger.js';
-import { rewindConflict } from './rewind-guards.js';
+
+export function rewindConflict(message: string, hint: Words, details?: JsonObject): Refusal {
+  return new Refusal('REWIND_CONFLICT', `${message} Nothing was changed.`, hint, details);
+}
+
+function runningConflict(id: string, why: string): Refusal {
+  const hint = advice`End it with ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}, or park it with ${toolNamed('update_phase')} (status: pending), then rewind.`;
+  return rewindConflict(`Phase "${id}" is running, and ${why}.`, hint, { phase_id: id });
+}
+
+/** Refuses a path that the history cannot vouch for, or that would disturb a running or parked phase or override a person's denial. */
+export function requireRewindable(tx: Transaction, { left, entered, changes, undone, redone }: HistoryPath): void {
+  const torn = [...left, ...entered].find(({ result }) => result === undefined);
+  if (torn) {
+    const message = `The record of turn ${torn.id} (${torn.label}) is damaged, so what it changed is not known.`;
+    throw rewindConflict(message, 'Rewind to a later turn, or undo the work with git revert.');
+  }
+  const touched = new Set<unknown>([
+    ...changes.map(({ id }) => id),
+    ...left.map(({ tool, args }) => tool === 'commit_phase' && isJsonObject(args) && args.phase_id),
+  ]);
+  for (const { phase, worktree } of runningAttempts(tx.state)) {
+    if (touched.has(phase.id)) throw runningConflict(phase.id, 'the rewind would change it');
+    if (!worktree && undone.length + redone.length > 0) throw runningConflict(phase.id, 'has the root checkout');
+  }
+  for (const { phase: id } of redone) {
+    const [phase, parked] = [tx.plan.byId.get(id), attemptOf(tx.state, id)];
+    if (parked) {
+      const message = `Phase "${id}" would be completed again, but has other work parked on ${parked.branch}.`;
+      throw rewindConflict(
+        message,
+        advice`Take it up with ${toolNamed('start_phase')}, end it with ${toolNamed('fail_phase')}, which saves it, then rewind.`,
+      );
+    }
+    if (isDeniedByPerson(phase) && !tx.call.isPerson) {
+      const hint = `Ask the person to make this rewind, or to run: ${commandFor('approve', id)}`;
+      throw rewindConflict(`The work of phase "${id}" would come back, but a person has denied it since.`, hint);
+    }
+  }
+}
+
+/** Refuses when a running phase builds, however indirectly, on work that goes or on a phase that opens again. */
+export function requireNoRunningDependent(tx: Transaction, before: Plan, { undone }: HistoryPath): void {
+  const going = new Set(undone.map(({ phase }) => phase));
+  for (const { phase } of runningAttempts(tx.state)) {
+    const needed = new Set(before.byId.get(phase.id)?.depends_on);
+    for (const id of needed) {
+      const [was, is] = [before.byId.get(id), tx.plan.byId.get(id)];
+      if (going.has(id) || (was && is && isFinished(was) && !isFinished(is)))
+        throw runningConflict(phase.id, `depends on "${id}", which the rewind would undo`);
+      for (const further of was?.depends_on ?? []) needed.add(further);
+    }
+  }
+}
 
 /** The record that a landing made: by the landing's own trailers while this clone has it, else the phase's only one. */
 async function recordOf(ledger: Ledger, { commit, phase }: WorkMove): Promise<AttemptRecord | undefined> {
@@ -55,10 +114,10 @@ function onlyPartOfPullRequest({ phase, commit }: Pick<WorkMove, 'phase' | 'comm
 type FoundWork = { work: LandedWork; mergedAs?: AttemptRecord };
 
 /** The work of a move that names its audit record, as those of a revert do. */
-async function workOfRecord(ledger: Ledger, record: AttemptRecord): Promise<FoundWork | Refusal> {
+async function workOfRecord(ledger: Ledger, record: AttemptRecord): Promise<FoundWork> {
   const { carrier, work, likely } = await ledger.workOf(record);
   if (work) return { work, mergedAs: work.to === record.merged_as ? record : undefined };
-  return rewindConflict(
+  throw rewindConflict(
     carrier
       ? inseparable(record, carrier)
       : `The landing of phase "${record.phase}" is not on the base, as after a reset.`,
@@ -70,12 +129,7 @@ async function workOfRecord(ledger: Ledger, record: AttemptRecord): Promise<Foun
 }
 
 /** `byForge`: someone else made the move's commit, by merging a pull request. */
-async function workOfMove(
-  ledger: Ledger,
-  move: WorkMove,
-  base: string,
-  byForge: boolean,
-): Promise<FoundWork | Refusal> {
+async function workOfMove(ledger: Ledger, move: WorkMove, base: string, byForge: boolean): Promise<FoundWork> {
   const { phase, commit, entry } = move;
   const named = entry && ledger.records().find(({ id }) => id === entry);
   if (named) return workOfRecord(ledger, named);
@@ -83,14 +137,14 @@ async function workOfMove(
   const records = entry ? [] : ledger.records().filter((record) => record.phase === phase);
   const pullRequests = await Promise.all(records.map((record) => finder.inPullRequest(record)));
   // Of a pull request that was rebased, the commit that brought its record file holds none of the work.
-  if (pullRequests.some((found) => found?.carrier === commit && !found.isWhole)) return onlyPartOfPullRequest(move);
+  if (pullRequests.some((found) => found?.carrier === commit && !found.isWhole)) throw onlyPartOfPullRequest(move);
   if (!entry && (await history.contains(commit)))
     return { work: workOfCommit(commit), mergedAs: records.find(({ merged_as }) => byForge && merged_as === commit) };
   // The commit has left the base, so the history was rewritten or reset.
   const record = await recordOf(ledger, move);
   const { carrier, work } = record ? await finder.find(record, record.merged_as ? undefined : commit) : {};
   if (work) return { work };
-  return rewindConflict(
+  throw rewindConflict(
     record && carrier
       ? inseparable(record, carrier)
       : `The merge of phase "${phase}" (${commit.slice(0, 12)}) is no longer on ${base}, as after a reset.`,
@@ -108,12 +162,12 @@ async function changesOf(tx: Transaction, ledger: Ledger, base: string, { moves,
   const history = await ledger.history();
   const lookUp = async (move: WorkMove) => {
     const found = await workOfMove(ledger, move, base, byForge.has(move.commit));
-    return { move, found, merge: 'work' in found ? await history.commit(found.mergedAs?.merged_as) : undefined };
+    return { ...found, move, merge: await history.commit(found.mergedAs?.merged_as) };
   };
   const changes = [];
-  for (const { move, found, merge } of await Promise.all(moves.map(lookUp))) {
+  for (const found of await Promise.all(moves.map((move) => orRefusal(lookUp(move))))) {
     if (found instanceof Refusal) throw found;
-    const { work, mergedAs } = found;
+    const { move, work, mergedAs, merge } = found;
     // A pull request may have changed nothing, or have been rebased. Undoing that one commit would undo the wrong thing.
     if (mergedAs?.files.length === 0) continue;
     if (mergedAs && merge && !(await isMergeOrSquashOf(tx.project.checkout, merge, mergedAs.commit)))

@@ -1,15 +1,20 @@
 // The plan's side of a rewind: plays the entries' changes over the plan, and keeps what a person did since.
+
 import { isDeepStrictEqual } from 'node:util';
-import type { HistoryPath } from '../../core/history/tree.js';
+import type { HistoryEntry } from '../../core/history/entry.js';
+import { type HistoryPath, pathThrough } from '../../core/history/tree.js';
 import { recordsNewestFirst } from '../../core/store/archives.js';
 import type { Transaction } from '../../core/transaction.js';
+import { idsFreedBy, renameIn } from '../../model/audit/lineage.js';
 import { isDeniedByPerson, isLocked } from '../../model/gates.js';
-import type { Json, JsonObject } from '../../model/json.js';
+import { isJsonObject, type Json, type JsonObject } from '../../model/json.js';
+import { lazy } from '../../model/lazy.js';
 import { APPROVAL_KEYS, fieldsOf, type Phase, type PhaseFields, type Plan, type PlanEdit } from '../../model/phase.js';
-import { Refusal } from '../../model/refusal.js';
+import { Refusal, refusalOf } from '../../model/refusal.js';
 import { refuseLoosenings } from '../../work/attempt/refuse-loosenings.js';
+import { renamePhase } from '../../work/attempt/rename-phase.js';
 import { unmergedBranch } from '../../work/attempt/status-change.js';
-import { rewindConflict } from './rewind-guards.js';
+import { rewindConflict } from './rewind-code.js';
 
 type ReplayedFields = Record<string, Json | undefined>;
 
@@ -22,6 +27,8 @@ type ReplayedPhase = {
   failed?: boolean;
   /** Whether its status changes on the way. */
   moved?: boolean;
+  /** The fields that did not follow, since they were edited by hand. */
+  edited?: Set<string>;
 };
 
 function isSame(a: Json | undefined, b: Json | undefined): boolean {
@@ -33,52 +40,49 @@ function notRunning(fields: JsonObject, kind = fields.kind): ReplayedFields {
   return fields.status === 'in_progress' && kind !== 'session' ? { ...fields, status: 'pending' } : { ...fields };
 }
 
-/** Sets each field that still holds what the change found there. Any other was edited by hand, and stays. */
-function applyChange(phase: ReplayedPhase, found: JsonObject, wanted: JsonObject, stays: (key: string) => void): void {
+/** Sets each field that still holds what the change found there. Any other was edited by hand, stays, and is returned. */
+function applyChange(phase: ReplayedPhase, found: JsonObject, wanted: JsonObject): string[] {
   const { fields } = phase;
   const [before, after] = [notRunning(found, fields.kind), notRunning(wanted, fields.kind)];
   const fits = (key: string): boolean => !(key in before) || isSame(fields[key], before[key]);
   phase.moved ||= 'status' in after;
   // The approval's keys are one decision, so they go back together or not at all.
   const approvalFits = APPROVAL_KEYS.every(fits);
+  const staying: string[] = [];
   for (const [key, value] of Object.entries(after)) {
     if (key === 'attempts') phase.failed = true;
     else if (APPROVAL_KEYS.includes(key) ? approvalFits : fits(key)) fields[key] = value;
-    else if (!isSame(fields[key], value)) stays(key);
+    else if (!isSame(fields[key], value)) staying.push(key);
   }
+  return staying;
 }
 
-/** Plays a path's changes over the plan as it is now. `edited` has, by phase, the fields that did not follow. */
-function replayOnPlan(
-  plan: Plan,
-  { changes }: HistoryPath,
-): { phases: Map<string, ReplayedPhase>; edited: Map<string, Set<string>> } {
+/** Plays a path's changes over the plan as it is now. */
+function replayOnPlan(plan: Plan, { changes }: HistoryPath): Map<string, ReplayedPhase> {
   const phases = new Map<string, ReplayedPhase>();
-  const edited = new Map<string, Set<string>>();
   for (const { id, before, after } of changes) {
     const current = plan.byId.get(id);
-    const phase = phases.get(id) ?? (current && { fields: notRunning(fieldsOf(current)) });
+    const phase: ReplayedPhase | undefined = phases.get(id) ?? (current && { fields: notRunning(fieldsOf(current)) });
     if (phase) phases.set(id, phase);
     if (!after) {
       if (phase && before) phase.removedAs = notRunning(before);
     } else if (before) {
-      if (phase)
-        applyChange(phase, before, after, (key) => edited.set(id, (edited.get(id) ?? new Set<string>()).add(key)));
+      if (phase) phase.edited = new Set([...(phase.edited ?? []), ...applyChange(phase, before, after)]);
     } else if (!phase) phases.set(id, { fields: notRunning(after) });
     else if (phase.removedAs) {
       // Both lines added a phase of this id, so the one turns into the other.
       const blank = Object.fromEntries(Object.keys({ ...phase.removedAs, ...after }).map((key) => [key, null]));
-      applyChange(phase, { ...blank, ...phase.removedAs }, { ...blank, ...after }, () => {});
+      applyChange(phase, { ...blank, ...phase.removedAs }, { ...blank, ...after });
       phase.removedAs = undefined;
     }
   }
-  return { phases, edited };
+  return phases;
 }
 
 /** Something that a rewind leaves as it is. */
 export type Kept = { phase: string; why: string };
 
-export type PlanChanges = { edits: PlanEdit[]; kept: Kept[] };
+type PlanChanges = { edits: PlanEdit[]; kept: Kept[] };
 
 /** A phase's approval status after each action of the log. */
 const APPROVAL_AFTER = new Map([
@@ -96,14 +100,12 @@ function linksOf({ depends_on, parent }: ReplayedFields): string[] {
 class PlanRewind {
   readonly kept: Kept[] = [];
   private readonly phases: Map<string, ReplayedPhase>;
-  private readonly edited: Map<string, Set<string>>;
-  private approvals: Map<string | undefined, string> | undefined;
 
   constructor(
     private readonly tx: Transaction,
     private readonly path: HistoryPath,
   ) {
-    ({ phases: this.phases, edited: this.edited } = replayOnPlan(tx.plan, path));
+    this.phases = replayOnPlan(tx.plan, path);
   }
 
   async edits(): Promise<PlanEdit[]> {
@@ -114,7 +116,7 @@ class PlanRewind {
       if (current) await this.keepStatus(replayed.fields, current);
       const why = current && replayed.removedAs && (await this.reasonToStay(replayed, current));
       if (why) this.stay(id, replayed, why);
-      const keys = [...(this.edited.get(id) ?? [])].filter((key) => !APPROVAL_KEYS.includes(key));
+      const keys = [...(replayed.edited ?? [])].filter((key) => !APPROVAL_KEYS.includes(key));
       const differing = keys.filter((key) => current && isSame(replayed.fields[key], fieldsOf(current)[key]));
       if (differing.length > 0 && !why)
         this.kept.push({ phase: id, why: `keeps the ${differing.join(', ')} that it was given since` });
@@ -123,17 +125,15 @@ class PlanRewind {
     return [...this.phases].flatMap(([id, replayed]) => this.editFor(id, replayed));
   }
 
-  /** The approval status that a person last gave the phase, by the audit log, which also knows of approvals typed by hand. */
-  private loggedApproval(id: string): string | undefined {
-    if (!this.approvals) {
-      this.approvals = new Map();
-      for (const record of recordsNewestFirst(this.tx.project.layout, this.tx.log?.records ?? [])) {
-        const approval = record.type === 'decision' && record.via !== 'agent' && APPROVAL_AFTER.get(record.action);
-        if (approval && !this.approvals.has(record.phase)) this.approvals.set(record.phase, approval);
-      }
+  /** The approval status that a person last gave each phase, by the audit log, which also knows of approvals typed by hand. */
+  private readonly approvals = lazy(() => {
+    const latest = new Map<string | undefined, string>();
+    for (const record of recordsNewestFirst(this.tx.project.layout, this.tx.log?.records ?? [])) {
+      const approval = record.type === 'decision' && record.via !== 'agent' && APPROVAL_AFTER.get(record.action);
+      if (approval && !latest.has(record.phase)) latest.set(record.phase, approval);
     }
-    return this.approvals.get(id);
-  }
+    return latest;
+  });
 
   /** A person's denial stays, and an approval or a denial comes back only if it is still their latest. */
   private keepApproval(id: string, fields: ReplayedFields, current: Phase | undefined): void {
@@ -141,7 +141,7 @@ class PlanRewind {
     if (APPROVAL_KEYS.every((key) => isSame(fields[key], now[key]))) return;
     const status = fields.approval_status ?? 'unreviewed';
     const overruled =
-      status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.loggedApproval(id) ?? status) !== status;
+      status !== 'unreviewed' && fields.approved_via !== 'agent' && (this.approvals().get(id) ?? status) !== status;
     if (!isDeniedByPerson(current) && !overruled) return;
     for (const key of APPROVAL_KEYS) fields[key] = now[key];
     this.kept.push({ phase: id, why: `stays ${now.approval_status ?? 'unreviewed'}, as a person decided` });
@@ -184,10 +184,7 @@ class PlanRewind {
     this.kept.push({ phase: id, why });
   }
 
-  private async reasonToStay(
-    { fields, removedAs = {}, failed }: ReplayedPhase,
-    current: Phase,
-  ): Promise<string | undefined> {
+  private async reasonToStay({ fields, removedAs = {}, failed }: ReplayedPhase, current: Phase) {
     if (failed || current.attempts > 0) return 'it has failed attempts';
     if (await unmergedBranch(this.tx.project, this.tx, current)) return 'it has a branch';
     if (isDeniedByPerson(current)) return 'a person denied it';
@@ -245,7 +242,7 @@ function completedDependents({ plan }: Transaction, { undone }: HistoryPath): Ke
 }
 
 /** Takes the transaction's plan along a path on which no phase is renamed. */
-export async function rewindStretch(tx: Transaction, path: HistoryPath): Promise<PlanChanges> {
+async function rewindStretch(tx: Transaction, path: HistoryPath): Promise<PlanChanges> {
   const rewind = new PlanRewind(tx, path);
   const edits = await rewind.edits();
   const sessions = new Set(path.changes.map(({ id }) => tx.plan.byId.get(id)?.parent));
@@ -265,4 +262,74 @@ export async function rewindStretch(tx: Transaction, path: HistoryPath): Promise
   );
   for (const id of sessions) tx.followSession(id);
   return { edits, kept: [...rewind.kept, ...completedDependents(tx, path)] };
+}
+
+/** What the reply of `revise_plan` tells a rewind. */
+type Revision = { phase_id: string; from?: string; before?: string | null; was_before?: string | null };
+
+function revisionOf({ tool, result }: HistoryEntry): Revision | undefined {
+  return tool === 'revise_plan' && isJsonObject(result) && !result.already ? (result as Revision) : undefined;
+}
+
+/** Refuses to go back past an archiving, or past another clone's rename. The ids in older entries name other phases now. */
+function requireSameIds(tx: Transaction, entries: readonly HistoryEntry[]): void {
+  const refuse = (why: string): Refusal =>
+    rewindConflict(why, 'Rewind to a later turn, or undo the work with git revert or a new phase.');
+  if (entries.some(({ tool }) => tool === 'archive')) throw refuse('A rewind cannot go back past an archive.');
+  const revisions = entries.flatMap((entry) => revisionOf(entry) ?? []);
+  const own = new Set(revisions.flatMap(({ from, phase_id }) => (from ? [from, phase_id] : [])));
+  const touchedAt = new Map<string, number>();
+  for (const { changes, timestamp } of entries)
+    for (const { id } of changes) touchedAt.set(id, Math.min(Date.parse(timestamp), touchedAt.get(id) ?? Infinity));
+  if (touchedAt.size === 0) return;
+  for (const record of recordsNewestFirst(tx.project.layout, tx.log?.records ?? [])) {
+    const isSince = (id: string): boolean => {
+      const time = touchedAt.get(id);
+      // The log's times are cut to the second, so within one it counts whether the id is still there.
+      return time !== undefined && Date.parse(record.date) > time - (tx.plan.byId.has(id) ? 0 : 1000);
+    };
+    const isReplayed = (id: string): boolean => renameIn(record) !== undefined && (own.has(id) || tx.plan.byId.has(id));
+    const gone = idsFreedBy(record).find((id) => isSince(id) && !isReplayed(id));
+    if (gone !== undefined && record.type === 'decision')
+      throw refuse(`Phase "${gone}" has been ${record.action} since.`);
+  }
+}
+
+async function replayRename(tx: Transaction, from: string, to: string): Promise<PlanEdit[]> {
+  const phase = tx.plan.byId.get(from);
+  if (!phase) return [];
+  const refusal = await refusalOf(renamePhase(tx, phase, to, 'by a rewind'));
+  if (refusal)
+    throw rewindConflict(`The rewind would rename "${from}" to "${to}". ${refusal.message}`, 'Rewind to another turn.');
+  return [{ op: 'rename', id: from, to }];
+}
+
+/** The entries do not hold the order of the list, but a revision's reply says where its phase stood. */
+function replayMove(tx: Transaction, { phase_id: id, ...places }: Revision, isLeft: boolean): PlanEdit[] {
+  const before = isLeft ? places.was_before : places.before;
+  const { plan } = tx;
+  const edits: PlanEdit[] = before === undefined ? [] : [{ op: 'move', id, before: before ?? undefined }];
+  tx.edit(edits);
+  return tx.plan === plan ? [] : edits;
+}
+
+/** Takes the plan along a path, from one revision to the next, since each stretch has ids of its own. */
+export async function rewindPlan(tx: Transaction, path: HistoryPath): Promise<PlanChanges> {
+  const entries = [...path.left, ...path.entered];
+  requireSameIds(tx, entries);
+  const done: PlanChanges[] = [];
+  const left: HistoryEntry[] = [];
+  const entered: HistoryEntry[] = [];
+  const finishStretch = () => rewindStretch(tx, pathThrough(path.ancestor, left.splice(0), entered.splice(0)));
+  for (const [index, entry] of entries.entries()) {
+    const [revision, isLeft] = [revisionOf(entry), index < path.left.length];
+    if (!revision?.from) (isLeft ? left : entered).push(entry);
+    if (!revision) continue;
+    done.push(await finishStretch());
+    const { from, phase_id: to } = revision;
+    const renaming = from && (isLeft ? replayRename(tx, to, from) : replayRename(tx, from, to));
+    done.push({ edits: renaming ? await renaming : replayMove(tx, revision, isLeft), kept: [] });
+  }
+  done.push(await finishStretch());
+  return { edits: done.flatMap(({ edits }) => edits), kept: done.flatMap(({ kept }) => kept) };
 }

@@ -2,10 +2,8 @@
 
 import { z } from 'zod';
 import { text } from '../../core/arguments.js';
-import type { Call } from '../../core/call.js';
 import type { HistoryEntry, WorkMove } from '../../core/history/entry.js';
 import { findEntry, type HistoryPath, type HistoryTree, lineTo, pathBetween } from '../../core/history/tree.js';
-import type { Project } from '../../core/project.js';
 import type { Transaction } from '../../core/transaction.js';
 import { rewindTrailers } from '../../files/audit-log/trailers.js';
 import { AGAIN, advice } from '../../model/advice.js';
@@ -21,10 +19,9 @@ import { saveComments } from '../../work/records/archived-phases.js';
 import { decisionTag, searchLog } from '../../work/records/log-search.js';
 import { defineOperation } from '../define-operation.js';
 import { directRemoteOf } from '../team/shared-base/publishers.js';
-import { movedPhase, rewindCode } from './rewind-code.js';
-import { requireNoRunningDependent, requireRewindable, rewindConflict } from './rewind-guards.js';
+import { movedPhase, requireNoRunningDependent, requireRewindable, rewindCode, rewindConflict } from './rewind-code.js';
 import type { Kept } from './rewind-plan.js';
-import { rewindPlan } from './rewind-renames.js';
+import { rewindPlan } from './rewind-plan.js';
 import { damageWarnings, openHistory, requireEntries, requireHistory } from './sessions.js';
 
 /** The way from the head of the history to an entry. */
@@ -36,11 +33,6 @@ function routeIn(found: HistoryTree | undefined, name: string): Route {
   return { tree, target, path: pathBetween(tree, tree.head, target.id) };
 }
 
-/** The route as it is when a rewind is asked for. It takes no lock. */
-async function askedRoute(project: Project, call: Call, name: string): Promise<Route> {
-  return routeIn((await openHistory(project, call)).treeJoining([name]), name);
-}
-
 /** The route as it is now. Work that has landed since the rewind was asked for is not the caller's to lose unseen. */
 function currentRoute(tx: Transaction, asked: Route): Route {
   const history = requireHistory(tx.project, tx.rules);
@@ -50,7 +42,7 @@ function currentRoute(tx: Transaction, asked: Route): Route {
   damageWarnings(route.tree).forEach(tx.warn);
   const isAsked = ({ commit, undone }: WorkMove): boolean =>
     asked.path.moves.some((move) => move.commit === commit && move.undone === undone);
-  const others = isSame ? [] : route.path.moves.filter((move) => !isAsked(move)).map(({ phase }) => phase);
+  const others = route.path.moves.filter((move) => !isAsked(move)).map(({ phase }) => phase);
   if (others.length === 0) return route;
   throw rewindConflict(
     `The work of ${some(others.map((id) => `"${id}"`))} reached or left the base while the rewind waited, and the rewind would take that back too.`,
@@ -184,7 +176,7 @@ export const rewind = defineOperation({
   destructive: true,
   input: z.strictObject({ to: text.describe('Turn id or label'), dry_run: z.boolean().optional() }),
   async run({ to, dry_run = false }, project, call): Promise<Rewind> {
-    const asked = await askedRoute(project, call, to);
+    const asked = routeIn((await openHistory(project, call)).treeJoining([to]), to);
     const change: DirectChange<Rewind> = {
       noun: 'rewind',
       key: to,

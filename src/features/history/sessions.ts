@@ -78,12 +78,10 @@ export const continueSession = defineOperation({
   },
 });
 
-type SavedAttempt = { ref: string; commit: string; date: string };
-
 /** Found through the audit log, which knows when each failed, and which are this project's. */
-async function savedBefore({ checkout, layout }: Project, log: View['log'], time: number): Promise<SavedAttempt[]> {
+async function savedBefore({ checkout, layout }: Project, log: View['log'], time: number) {
   const refs = new Map(Object.entries(await listRefs(checkout, 'refs/phaseline/attempts/')));
-  const old: SavedAttempt[] = [];
+  const old: { ref: string; commit: string; date: string }[] = [];
   for (const record of refs.size > 0 ? recordsNewestFirst(layout, log?.records ?? []) : []) {
     if (record.type !== 'attempt') continue;
     const { saved_ref: ref, commit, date } = record;
