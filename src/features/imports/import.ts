@@ -4,52 +4,38 @@ import { text } from '../../core/arguments.js';
 import { realPath } from '../../core/store/layout.js';
 import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
-import type { Channel, PhaseFields, Plan } from '../../model/phase.js';
+import type { Channel, Plan } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import { defineOperation } from '../define-operation.js';
 import { appendPhases } from '../plans/add-phases.js';
 import { readIfPlanned } from '../reviews/sessions/find.js';
-import type { Reconciled } from './draft/draft.js';
+import { type Origin, READ_BY, type Reconciled } from './draft/draft.js';
 import { isFile, isFolder, textIn, withEncoding } from './draft/input-files.js';
-import { isBeads } from './formats/beads.js';
-import { READ_BY, type ReadBy } from './formats/markdown.js';
+import { isBeads } from './formats/json-tasks.js';
 import { findProjectSessions, findSessions, reconcileSessions } from './formats/oboe.js';
-import { NoPlan, type PlannerFormat, type PlannerOptions, readPlanner } from './read-plan.js';
+import { NoPlan, type PlannerOptions, readPlanner } from './read-plan.js';
 import { reconcile } from './reconcile.js';
 
 /** What was read from a path. `against` compares it with the plan that is to get it. */
-type ImportSource = { format: PlannerFormat | 'oboe'; against(plan: Plan): Reconciled };
-
-function readAs(path: string, options: PlannerOptions, more: string[]): ImportSource & { otherWay?: ReadBy } {
-  const { format, source, otherWay, phases, notes } = readPlanner(path, options);
-  return {
-    format,
-    otherWay,
-    against(plan) {
-      const reconciled = reconcile(plan, phases, source, ...(format === 'kiro' ? ['tasks'] : []));
-      return { ...reconciled, notes: [...notes, ...reconciled.notes, ...more] };
-    },
-  };
-}
+type ImportSource = { format: Origin['format'] | 'oboe'; against(plan: Plan): Reconciled };
 
 /** A file that was imported in one way is read in that way again, or its work would be in the plan twice. */
-function plannerSource(path: string, options: PlannerOptions, more: string[] = []): ImportSource {
-  const usual = readAs(path, options, more);
-  const { otherWay: by } = usual;
-  if (options.by || !by) return usual;
-  const other = readAs(path, { ...options, by }, [
-    ...more,
-    `The file was read --by ${by}, as the plan has it already.`,
-  ]);
+function plannerSource(path: string, options: PlannerOptions, ...more: string[]): ImportSource {
+  const usual = readPlanner(path, options);
+  const by = options.by ? undefined : usual.otherWay;
+  const other = by && readPlanner(path, { ...options, by });
   const isMostlyThere = ({ add, present }: Reconciled): boolean => present.length >= add.length;
-  return {
-    format: usual.format,
-    against(plan) {
-      const reconciled = usual.against(plan);
-      const before = isMostlyThere(reconciled) ? reconciled : other.against(plan);
-      return isMostlyThere(before) ? before : reconciled;
-    },
-  };
+  function against(plan: Plan): Reconciled {
+    const compare = ({ format, source, phases, notes }: typeof usual, ...last: string[]): Reconciled => {
+      const reconciled = reconcile(plan, phases, source, ...(format === 'kiro' ? ['tasks'] : []));
+      return { ...reconciled, notes: [...notes, ...reconciled.notes, ...more, ...last] };
+    };
+    const reconciled = compare(usual);
+    if (!other || isMostlyThere(reconciled)) return reconciled;
+    const before = compare(other, `The file was read --by ${by}, as the plan has it already.`);
+    return isMostlyThere(before) ? before : reconciled;
+  }
+  return { format: usual.format, against };
 }
 
 function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSource {
@@ -59,7 +45,7 @@ function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSo
     const [first] = sessions;
     if (!first) return plannerSource(path, options);
     try {
-      return plannerSource(path, options, [`Oboe's sessions, such as ${first.file}, need their own import.`]);
+      return plannerSource(path, options, `Oboe's sessions, such as ${first.file}, need their own import.`);
     } catch (error) {
       if (!(error instanceof NoPlan)) throw error;
     }
@@ -67,15 +53,7 @@ function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSo
   if (options.tag !== undefined)
     throw new Refusal('INVALID_ARGUMENT', `${path} holds Oboe sessions, which have no tags.`, 'Leave out --tag.');
   if (options.by) throw new Refusal('INVALID_ARGUMENT', `${path} holds Oboe sessions.`, 'Leave out --by.');
-  const marked = (phase: PhaseFields): PhaseFields =>
-    options.parallel && !phase.kind ? { ...phase, parallel: true } : phase;
-  return {
-    format: 'oboe',
-    against(plan) {
-      const reconciled = reconcileSessions(plan, sessions, via);
-      return { ...reconciled, add: reconciled.add.map(marked) };
-    },
-  };
+  return { format: 'oboe', against: (plan) => reconcileSessions(plan, sessions, via, options.parallel) };
 }
 
 function reportOf({ format }: ImportSource, { add, present, notes }: Reconciled, dry_run: boolean) {

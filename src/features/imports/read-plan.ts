@@ -6,22 +6,23 @@ import { readPhase } from '../../files/plan/read-phase.js';
 import { fromJson } from '../../files/yaml/nodes.js';
 import type { PhaseFields } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
-import { ImportDraft, type ImportedTask } from './draft/draft.js';
+import {
+  abridgedName,
+  ImportDraft,
+  type ImportedTask,
+  type Origin,
+  phasesOf,
+  type ReadBy,
+  wordsOf,
+} from './draft/draft.js';
 import { isFile, isFolder, jsonIn, namesIn, textIn } from './draft/input-files.js';
-import { wordsOf } from './draft/text.js';
-import { abridgedName, phasesOf } from './draft/to-phases.js';
 import { backlogFolderIn, isBacklogTask, readBacklog, readBacklogFiles } from './formats/backlog.js';
-import { isBeads, readBeads } from './formats/beads.js';
-import { type MarkdownFormat, type ReadBy, readMarkdown } from './formats/markdown.js';
-import { isRalph, readRalph } from './formats/ralph.js';
-import { readTaskMaster, taskMasterFileIn } from './formats/task-master.js';
-import { TEXT_LEFT_OUT } from './markdown/entries.js';
+import { isBeads, isRalph, readBeads, readRalph, readTaskMaster, taskMasterFileIn } from './formats/json-tasks.js';
+import { readMarkdown } from './formats/markdown.js';
+import { TEXT_LEFT_OUT } from './markdown/outline.js';
 
-export type PlannerFormat = 'task-master' | 'backlog' | 'beads' | 'ralph' | MarkdownFormat;
 /** `isOwnPlan`: the file is the PLAN.md that gets the phases, so neither its front matter nor its prose is left behind. */
 export type PlannerOptions = { parallel?: boolean; tag?: string; by?: ReadBy; isOwnPlan?: boolean };
-/** `source` is a name for `reconcile`, the same however the path was spelled: the tag, the feature or the file. */
-type Origin = { format: PlannerFormat; source: string; otherWay?: ReadBy };
 type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
 
 const FORMATS =
@@ -34,14 +35,10 @@ export class NoPlan extends Refusal {}
 
 function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: ImportDraft): Origin {
   const text = textIn(file);
-  if (isBeads(file, text)) {
-    readBeads(file, text, draft);
-    return { format: 'beads', source: 'beads' };
-  }
+  if (isBeads(file, text)) return readBeads(file, text, draft);
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text)) {
     const json = jsonIn(file);
-    if (isRalph(json)) return { format: 'ralph', source: readRalph(json, draft) };
-    return { format: 'task-master', source: readTaskMaster(file, json, tag, draft) };
+    return isRalph(json) ? readRalph(json, draft) : readTaskMaster(file, json, tag, draft);
   }
   if (text.includes('\0')) throw new Refusal('INVALID_ARGUMENT', `${file} is not a text file.`, FORMATS);
   const conflict = text.split('\n').findIndex((line) => line.startsWith('<<<<<<< '));
@@ -50,10 +47,7 @@ function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: I
   }
   // A plan of phases may have an id, a title and a status too.
   const isPhased = by !== undefined || (/^#+ \W*phase \d/im.test(text) && !/^id *: *['"]?\w+-\d/m.test(text));
-  if (isBacklogTask(text) && !isPhased) {
-    readBacklogFiles(join(dirname(file), '..'), [file], draft);
-    return { format: 'backlog', source: 'backlog' };
-  }
+  if (isBacklogTask(text) && !isPhased) return readBacklogFiles(join(dirname(file), '..'), [file], draft);
   const body = withoutFrontMatter(text);
   if (body !== text && !isOwnPlan) draft.notes.add('Front matter was not carried over', basename(file));
   const origin = readMarkdown(file, body, by, draft);
@@ -87,9 +81,7 @@ function readFolder(folder: string, options: PlannerOptions, draft: ImportDraft)
     const hint = `Import one at a time, such as ${dirname(first)}.`;
     throw new Refusal('INVALID_ARGUMENT', `${folder} holds ${length} ${kind}.`, hint);
   }
-  if (first !== backlog) return readFile(first, options, draft);
-  readBacklog(first, draft);
-  return { format: 'backlog', source: 'backlog' };
+  return first === backlog ? readBacklog(first, draft) : readFile(first, options, draft);
 }
 
 /** Reads another tool's plan as phases that form a valid plan. `notes` says what was repaired or left out. */

@@ -1,9 +1,9 @@
 /** Matches imported phases with those that the plan has, so that importing again adds only what is new. */
+import { addTo } from '../../model/collections.js';
 import { LIMITS } from '../../model/limits.js';
 import type { Phase, PhaseFields, Plan } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
-import { ImportNotes, type Reconciled } from './draft/draft.js';
-import { idFromWords, listOf, textOf, wordsOf } from './draft/text.js';
+import { ImportNotes, idFromWords, listOf, type Reconciled, textOf, wordsOf } from './draft/draft.js';
 import { phaseTitleOf, withoutState } from './markdown/phase-titles.js';
 
 /** From an imported id to the phase that it already is. */
@@ -54,21 +54,16 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
   const [prefix = ''] = prefixes;
   const matches: Matches = new Map();
   const claimed = new Set<Phase>();
-  const match = (find: (phase: PhaseFields) => Phase | undefined): void => {
+  const match = (find: (phase: PhaseFields) => Phase | undefined, same?: typeof areAlike): void => {
     for (const phase of imported) {
       const found = matches.has(phase.id) ? undefined : find(phase);
-      if (!found || claimed.has(found)) continue;
+      if (!found || claimed.has(found) || same?.(phase, found) === false) continue;
       matches.set(phase.id, found);
       claimed.add(found);
     }
   };
-  const matchById = (same: (a: Described, b: Described) => boolean): void => {
-    for (const start of prefixes) {
-      match((phase) => {
-        const other = existing.byId.get(start + phase.id);
-        return other && same(phase, other) ? other : undefined;
-      });
-    }
+  const matchById = (same: typeof areAlike): void => {
+    for (const start of prefixes) match(({ id }) => existing.byId.get(start + id), same);
   };
   // A heading such as "Phase 2: Billing" may have been ticked off since, in words that are part of its id.
   const byTitle = new Map(existing.phases.filter(({ id }) => id.startsWith(prefix)).map((one) => [titleKey(one), one]));
@@ -83,10 +78,8 @@ function matchesUnder(prefixes: string[], existing: Plan, imported: PhaseFields[
   matchById((a, b) => fingerprint(a) === fingerprint(b));
   // A renumbered task is known by its text.
   const byText = new Map<string, Phase[]>();
-  for (const phase of existing.phases.filter((other) => other.id.startsWith(prefix) && !claimed.has(other))) {
-    const key = fingerprint(phase);
-    if (!byText.get(key)?.push(phase)) byText.set(key, [phase]);
-  }
+  for (const phase of existing.phases)
+    if (phase.id.startsWith(prefix) && !claimed.has(phase)) addTo(byText, fingerprint(phase), phase);
   match((phase) => byText.get(fingerprint(phase))?.shift());
   matchById(areAlike);
   match((phase) => byTitle.get(titleKey(phase)));
@@ -116,20 +109,15 @@ function prefixesFor(sources: string[], { phases }: Plan, imported: PhaseFields[
 }
 
 /** The prefix under which most of the source is in the plan, else the first under which all its ids are free. */
-function bestPrefix(
-  prefixes: string[],
-  existing: Plan,
-  imported: PhaseFields[],
-): { position: number; matches: Matches } {
+function bestPrefix(prefixes: string[], existing: Plan, imported: PhaseFields[]) {
   const earlier = prefixes.flatMap((prefix, position) => {
     const matches = matchesUnder(prefixes.slice(position), existing, imported);
-    return matches
-      ? { position, matches, inPlace: [...matches].filter(([id, it]) => it.id === prefix + id).length }
-      : [];
+    if (!matches) return [];
+    return { position, matches, inPlace: [...matches].filter(([id, it]) => it.id === prefix + id).length };
   });
   const [best] = earlier.sort((a, b) => b.matches.size - a.matches.size || b.inPlace - a.inPlace);
   const free = prefixes.findIndex((prefix) => imported.every(({ id }) => !existing.byId.has(prefix + id)));
-  return best ?? { position: free, matches: new Map() };
+  return best ?? { position: free, matches: new Map<string, Phase>() };
 }
 
 /**

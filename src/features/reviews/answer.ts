@@ -39,17 +39,7 @@ function nothingAsked({ id, status }: Phase, last: Question | undefined): Refusa
   return new Refusal('INVALID_TRANSITION', `Phase "${id}" has no open question.`, hint);
 }
 
-function requireWhole(question: Question, words: string): void {
-  const note = answerNote(question, words);
-  if (settleNote(ANSWERED, note) === cleanProse(note)) return;
-  const hint = "Put the details in the phase's brief, which reaches the agent too, and answer in a few lines.";
-  throw new Refusal('LIMIT_EXCEEDED', 'The answer is over the 4 KB that the log keeps of one.', hint);
-}
-
-async function give(
-  { phase_id: id, answer }: { phase_id: string; answer: string },
-  tx: Transaction,
-): Promise<Answered> {
+async function give(tx: Transaction, id: string, answer: string): Promise<Answered> {
   const all = allQuestions(tx.project, tx);
   const named = tx.plan.byId.has(id) ? undefined : all.find((question) => question.id === id);
   const phase = tx.phase(named?.owner.id ?? id);
@@ -63,7 +53,11 @@ async function give(
   const open = stillOpen(phase, own);
   const question = named ?? open[0] ?? own.findLast((each) => each.answer?.text === words);
   if (!question) throw nothingAsked(phase, own.at(-1));
-  requireWhole(question, words);
+  const note = answerNote(question, words);
+  if (settleNote(ANSWERED, note) !== cleanProse(note)) {
+    const hint = "Put the details in the phase's brief, which reaches the agent too, and answer in a few lines.";
+    throw new Refusal('LIMIT_EXCEEDED', 'The answer is over the 4 KB that the log keeps of one.', hint);
+  }
   // A person who repeats a program's answer makes it their own.
   const isConfirmed = tx.call.isPerson && question.answer?.via === 'agent';
   const already = (question.answer?.text === words && !isConfirmed) || undefined;
@@ -88,7 +82,7 @@ export const answer = defineOperation({
     const coordinator = await coordinatorOf(project, call);
     // The question may be another clone's.
     await coordinator.shareQuestions();
-    const reply = await transact(project, call, (tx) => give(input, tx));
+    const reply = await transact(project, call, (tx) => give(tx, input.phase_id, input.answer));
     await coordinator.shareQuestions();
     return reply;
   },

@@ -32,10 +32,8 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
       phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`,
       phase.verify.length > 0 && `Runs: ${some(phase.verify)}`,
     ].filter(Boolean);
-    return {
-      question: shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500),
-      seen: approvalDigest(phase, brief),
-    };
+    const question = shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500);
+    return { question, seen: approvalDigest(phase, brief) };
   }
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const files = await changedFiles(project, view, attempt);

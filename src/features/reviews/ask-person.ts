@@ -59,13 +59,6 @@ function noteFor({ question, options = [] }: z.output<typeof input>, call: Call)
   return settleNote(ASKED, questionNote(kept, choices)) ?? '';
 }
 
-/** The same words count as the same question until its answer has been delivered. */
-function askedBefore(tx: Transaction, id: string, note: string): Question | undefined {
-  const all = questionsOf(tx.project, tx, id);
-  const live = [...stillOpen(tx.phase(id), all), ...undeliveredAnswers(all, attemptOf(tx.state, id))];
-  return live.find(({ text, options }) => questionNote(text, options) === note);
-}
-
 /** Logs the question. An agent of `run` has ended by now, so its phase is parked until there is an answer. */
 async function logQuestion(tx: Transaction, id: string, note: string): Promise<{ question: Question; isNew: boolean }> {
   const phase = tx.phase(id);
@@ -74,7 +67,10 @@ async function logQuestion(tx: Transaction, id: string, note: string): Promise<{
     throw new Refusal('INVALID_TRANSITION', message, 'Ask it on the phase that needs to know.');
   }
   const { isRun } = tx.call.caller;
-  const known = askedBefore(tx, id, note);
+  // The same words count as the same question until its answer has been delivered.
+  const all = questionsOf(tx.project, tx, id);
+  const live = [...stillOpen(phase, all), ...undeliveredAnswers(all, attemptOf(tx.state, id))];
+  const known = live.find(({ text, options }) => questionNote(text, options) === note);
   if (!known) tx.decide({ action: isRun ? ASKED_AND_BLOCKED : ASKED, phase: id, note });
   else if (isRun && !known.answer) tx.decide({ action: 'blocked', phase: id, note: 'until its question is answered' });
   if (isRun && !known?.answer) await decideStatus(tx, phase, 'blocked', 'update_phase', { blocker: note });

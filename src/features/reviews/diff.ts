@@ -1,4 +1,3 @@
-// `diff`: what a person is asked to approve. That is a phase's work, or its plan if it has not started.
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import { requireTip } from '../../core/base-branch.js';
@@ -63,21 +62,15 @@ function patch(project: Project, from: string, to: string): Promise<string> {
   return patches.getOr(key, () => patchBetween(project.checkout, from, to, controlsOf(project)));
 }
 
-async function sinceReview(
-  project: Project,
-  attempt: Attempt,
-  start: string,
-  commit: string,
-  controls?: ControlChanges,
-) {
+/** What has changed since the last round, which may have been on an earlier attempt, whose work a ref keeps. */
+async function sinceReview(project: Project, attempt: Attempt, start: string, tip: string, controls?: ControlChanges) {
   const seen = attempt.review?.controls;
   const control_files = seen && controls ? await controls.changedSince(seen) : [];
-  // The last round may have been on an earlier attempt, whose work a ref keeps.
   const last = roundsOf(attempt).at(-1);
   const earlier = last && (await commitOfRound(project, last));
-  if (!earlier || (earlier === commit && control_files.length === 0)) return undefined;
+  if (!earlier || (earlier === tip && control_files.length === 0)) return undefined;
   const reviewed = await reviewedOn(project, earlier, start);
-  return reviewed ? { commit: earlier, diff: await patch(project, reviewed, commit), control_files } : undefined;
+  return reviewed ? { commit: earlier, diff: await patch(project, reviewed, tip), control_files } : undefined;
 }
 
 /** The work of an attempt that has a branch. */
@@ -115,11 +108,8 @@ async function pastWork(project: Project, view: View, phase: Phase): Promise<Par
     const remark = likely ? ' That commit changes the same files, and is shown whole.' : '';
     if (!work) view.warn(inseparable(landed, carrier) + remark);
     const shown = work ?? likely;
-    return {
-      commit: shown?.commit ?? carrier,
-      files: landed.files,
-      diff: shown ? await patch(project, shown.from, shown.to) : '',
-    };
+    const diff = shown ? await patch(project, shown.from, shown.to) : '';
+    return { commit: shown?.commit ?? carrier, files: landed.files, diff };
   }
   const last = past.at(-1);
   const saved = last?.saved_ref && (await project.checkout.resolve(last.saved_ref));
@@ -144,11 +134,10 @@ export const diff = defineOperation({
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);
     const attempt = attemptOf(view.state, phase_id);
-    const substance = approvalDigest(phase, view.plan.brief(phase_id));
+    const seen = approvalDigest(phase, view.plan.brief(phase_id));
     const commit = attempt && (await project.checkout.tipOf(attempt.branch));
-    if (attempt && commit)
-      return { phase_id, seen: substance, ...(await liveWork(project, view, phase, attempt, commit)) };
-    const planned = { phase_id, seen: substance, phase: { ...fieldsOf(phase), brief: briefOf(view, phase) } };
+    if (attempt && commit) return { phase_id, seen, ...(await liveWork(project, view, phase, attempt, commit)) };
+    const planned = { phase_id, seen, phase: { ...fieldsOf(phase), brief: briefOf(view, phase) } };
     return { ...planned, files: [], diff: '', ...(await pastWork(project, view, phase)) };
   },
 });

@@ -5,9 +5,16 @@ import { frontMatterOf } from '../../../files/front-matter/read.js';
 import { isJsonObject, type JsonObject } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
 import { ifPossible } from '../../../platform/if-possible.js';
-import { type ImportDraft, type ImportedTask, knownStatus } from '../draft/draft.js';
+import {
+  type ImportDraft,
+  type ImportedTask,
+  knownStatus,
+  listOf,
+  type Origin,
+  oneLine,
+  textOf,
+} from '../draft/draft.js';
 import { isFile, isFolder, namesIn, textIn } from '../draft/input-files.js';
-import { listOf, oneLine, textOf } from '../draft/text.js';
 
 const FOLDERS = ['tasks', 'completed', 'drafts'];
 const KEPT = ['labels', 'assignee', 'references'];
@@ -97,16 +104,13 @@ function resolveIds(tasks: ImportedTask[], prefix: string): void {
   }
 }
 
-export function readBacklogFiles(root: string, files: string[], draft: ImportDraft): void {
+export function readBacklogFiles(root: string, files: string[], draft: ImportDraft): Origin {
   const { compare } = new Intl.Collator('en', { numeric: true });
   const taskFiles = files
     .flatMap((file) => readTaskFile(root, file, draft) ?? [])
     .sort((a, b) => Number(a.folder === 'drafts') - Number(b.folder === 'drafts') || compare(a.id, b.id));
-  const config = configIn(
-    join(root, 'config.yml'),
-    join(root, 'config.yaml'),
-    join(dirname(resolve(root)), ROOT_CONFIG),
-  );
+  const inRoot = ['config.yml', 'config.yaml'].map((name) => join(root, name));
+  const config = configIn(...inRoot, join(dirname(resolve(root)), ROOT_CONFIG));
   const statuses = listOf(config.statuses).map((status) => status.toLowerCase());
   for (const { folder, id, fields, body } of taskFiles) {
     const typed = textOf(fields.status);
@@ -134,14 +138,16 @@ export function readBacklogFiles(root: string, files: string[], draft: ImportDra
     });
   }
   resolveIds([...draft.tasks.values()], textOf(config.task_prefix) || 'task');
+  return { format: 'backlog', source: 'backlog' };
 }
 
-export function readBacklog(root: string, draft: ImportDraft): void {
+export function readBacklog(root: string, draft: ImportDraft): Origin {
   const folders = FOLDERS.map((name) => join(root, name));
-  readBacklogFiles(root, folders.flatMap(markdownUnder).filter(isFile), draft);
+  const origin = readBacklogFiles(root, folders.flatMap(markdownUnder).filter(isFile), draft);
   for (const path of folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))) {
     if (isFolder(path)) draft.notes.add('Folders not read', relative(root, path));
   }
   const archived = ['tasks', 'drafts'].flatMap((name) => markdownUnder(join(root, 'archive', name))).length;
   if (archived > 0) draft.notes.add('Left out, because their ids get used again', `${archived} in archive/`);
+  return origin;
 }

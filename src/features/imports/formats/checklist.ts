@@ -1,16 +1,19 @@
-/** Reads a Markdown checklist, or in a file without checkboxes its lists or headings. */
+/** Reads Markdown checklists: a plain one (or, without checkboxes, lists or headings), Kiro's and Spec Kit's. */
 import type { ImportDraft, ImportedTask } from '../draft/draft.js';
-import { idFromWords, subtaskId } from '../draft/text.js';
+import { idFromWords, subtaskId } from '../draft/draft.js';
 import {
   addUnder,
+  type Outline,
+  type OutlineEntry,
   PRIORITY,
+  pathsIn,
   plainTitle,
+  sectionOf,
   statedDependencies,
   statusOfEntry,
   type TaskEntry,
   taskEntriesOf,
-} from '../markdown/entries.js';
-import { type Outline, type OutlineEntry, sectionOf } from '../markdown/outline.js';
+} from '../markdown/outline.js';
 
 const ID = /(?:[A-Z]{1,8}-?)?\d+(?:\.\d+)*[a-z]?\b/;
 const LEADING_ID = new RegExp(`^\\[?(${ID.source})([\\].:)]*) +(?:[–—-] +)?(?=\\S)`);
@@ -94,5 +97,111 @@ export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = 
     // With ids as plain as `3`, "after 3 failures" must not read as a dependency.
     const text = `${task.name}\n${task.description}`.replace(/\b(after|requires)\b(?![*:\s]+[A-Z]+-?\d)/gi, '');
     task.dependsOn = statedDependencies(text, ID, typedIds);
+  }
+}
+
+/** Started and queued. */
+const KIRO_MARKS: Record<string, string> = { '-': '/', '~': ' ' };
+/** The star follows the box, or in some files the number. */
+const OPTIONAL = /^\\?\* +(?=\d)|(?<=^\d[\d.]*)\*(?= )/;
+
+export function isKiro(path: string, { entries }: Outline): boolean {
+  const tasks = entries.filter(({ mark, text }) => mark && /^(\\?\* +)?\d/.test(text));
+  const cites = ({ text }: OutlineEntry): boolean => /^[_*]Requirements:/.test(text);
+  const isSign =
+    /\.kiro[\\/]specs[\\/]/.test(path) || entries.some(cites) || tasks.some(({ text }) => OPTIONAL.test(text));
+  return tasks.length > 0 && isSign;
+}
+
+/** The "Task Dependency Graph" is JSON in a fence: waves of tasks, each of which follows the one before. */
+function linkWaves({ lines }: Outline, { tasks, notes }: ImportDraft): void {
+  const code = lines.flatMap(({ text, hidden }) => (hidden ? text : [])).join('\n');
+  const [, graph = ''] = /"waves"\s*:([^`]*)/.exec(code) ?? [];
+  let before: string[] = [];
+  for (const [, list = ''] of graph.matchAll(/"tasks"\s*:\s*\[([^\]]*)\]/g)) {
+    const wave = (list.match(/[\w.]+/g) ?? []).flatMap((id) => {
+      if (!tasks.has(id)) notes.add('The dependency graph names unknown tasks', id);
+      return tasks.get(id) ?? [];
+    });
+    for (const task of wave) task.follows = before;
+    const required = wave.filter(({ optional }) => !optional);
+    if (required.length > 0) before = required.map(({ id }) => id);
+  }
+}
+
+/** A numbered checklist, with marks of its own. */
+export function readKiro(outline: Outline, draft: ImportDraft): void {
+  for (const entry of outline.entries) {
+    if (!entry.mark) continue;
+    entry.mark = KIRO_MARKS[entry.mark] ?? entry.mark;
+    entry.optional = OPTIONAL.test(entry.text);
+    entry.text = entry.text.replace(OPTIONAL, '');
+  }
+  readChecklist(outline, draft);
+  for (const task of draft.tasks.values()) {
+    const [, stated = ''] = /_Depends:([^_\n]*)/.exec(task.description ?? '') ?? [];
+    task.dependsOn?.push(...(stated.match(/\d+(\.\d+)*/g) ?? []));
+    if (!task.optional || task.status !== 'pending') continue;
+    task.priority = 'low';
+    draft.notes.add('Optional tasks have a low priority, and nothing waits for them', task.id);
+  }
+  linkWaves(outline, draft);
+}
+
+const SPEC_KIT_ID = /T(?:\d{3,}[A-Za-z]?(?:[.-]\d{1,2}(?!\d))?|XXX)/;
+const TASK = new RegExp(`^((?:\\[\\w+\\] *)*)[*~\`[]*(${SPEC_KIT_ID.source})(?!\\w)[*~\`\\]:.]*\\s*(.*)`, 's');
+const TAGS = /^(?:\[[\w ,+-]{1,24}\](?!\() *)*/;
+
+/** Early files make each task a heading, with no checkbox. */
+function taskTest({ entries }: Outline): (entry: OutlineEntry) => boolean {
+  const isCheckbox = (entry: OutlineEntry): boolean => entry.mark !== undefined && TASK.test(entry.text);
+  return entries.some(isCheckbox) ? isCheckbox : (entry) => entry.kind === 'heading' && TASK.test(entry.text);
+}
+
+/** A checklist that mentions one such id in passing is still a checklist. */
+export function isSpecKit(outline: Outline): boolean {
+  const tasks = outline.entries.filter(taskTest(outline));
+  const boxes = outline.entries.filter(({ mark, up }) => mark && up?.mark === undefined);
+  return tasks.length > 2 || (tasks.length > 0 && tasks.length * 2 > boxes.length);
+}
+
+function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft): ImportedTask {
+  const [, early = '', id = '', rest = ''] = TASK.exec(title) ?? [];
+  const text = plainTitle(rest).replace(/^[–—-] +|(~~|\*\*)$/g, '');
+  const tags = early + (TAGS.exec(text)?.[0] ?? '');
+  const name = (early + text).replace(/\[P\] */, '').trim();
+  const files = body.split('\n').filter((line) => /^[-* ]*(files?|paths?|location)\W*:/i.test(line));
+  let phase = section;
+  while (phase && !/^\W*phase\b/i.test(phase.text)) phase = phase.up;
+  return {
+    id,
+    name,
+    status: statusOfEntry(entry, draft),
+    description: body,
+    category: plainTitle((phase ?? (section?.depth === 1 ? undefined : section))?.text ?? ''),
+    parallel: tags.includes('[P]') || text.endsWith('[P]'),
+    scope: pathsIn([name, ...files].join('\n')),
+  };
+}
+
+/** Tasks run in line order, except that a run of `[P]` tasks under one heading runs together. */
+export function readSpecKit(outline: Outline, draft: ImportDraft): void {
+  type Step = { ids: string[]; after: string[]; parallel?: boolean; section?: OutlineEntry };
+  const steps = new Map<TaskEntry | undefined, Step>();
+  const tasks = new Map<TaskEntry | undefined, ImportedTask>();
+  for (const item of taskEntriesOf(outline, taskTest(outline), draft)) {
+    const task = draft.add({ ...taskOf(item, draft), parent: tasks.get(item.parent)?.id });
+    tasks.set(item, task);
+    let step = steps.get(item.parent);
+    if (!step?.parallel || !task.parallel || step.section !== item.section) {
+      step = { ids: [], after: step?.ids ?? [], parallel: task.parallel, section: item.section };
+      steps.set(item.parent, step);
+    }
+    step.ids.push(task.id);
+    task.follows = step.after;
+  }
+  const order = new Map([...draft.tasks.keys()].map((id, index) => [id, index]));
+  for (const task of draft.tasks.values()) {
+    task.dependsOn = statedDependencies(`${task.name}\n${task.description}`, SPEC_KIT_ID, order);
   }
 }

@@ -1,11 +1,17 @@
-/** Reads Oboe's session files. */
 import { basename, dirname, join } from 'node:path';
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../../model/json.js';
 import { type Channel, isSession, type PhaseFields, type Plan } from '../../../model/phase.js';
 import { Refusal } from '../../../model/refusal.js';
 import { idInHandle, SESSION_STATUSES, WRITTEN_STATUS } from '../../../model/review-session.js';
-import { readItems } from '../../reviews/oboe/read-items.js';
-import { badValue, ownFields, readChoice, readList, readWords, within } from '../../reviews/oboe/values.js';
+import {
+  badValue,
+  phaseWith,
+  readChoice,
+  readItems,
+  readList,
+  readWords,
+  within,
+} from '../../reviews/oboe/read-items.js';
 import { ImportNotes, type Reconciled } from '../draft/draft.js';
 import { isFile, isFolder, jsonIn, namesIn, textIn } from '../draft/input-files.js';
 
@@ -71,12 +77,7 @@ function sessionFields({ id, record }: SessionSource, exists: (id: string) => bo
     child_session_files: children.every((child) => exists(idInHandle(child))) ? null : children,
     active_child_session: active_child_session ? idInHandle(String(active_child_session)) : null,
   };
-  return {
-    id,
-    name: readWords('title', title ?? '').trim() ? String(title) : id,
-    ...Object.fromEntries(entriesOf(fields).filter(([, value]) => value !== null)),
-    ...ownFields(entriesOf(own)),
-  };
+  return phaseWith(id, readWords('title', title ?? '').trim() ? String(title) : id, fields, entriesOf(own));
 }
 
 function requireSameSession(plan: Plan, { id, record }: SessionSource): void {
@@ -88,7 +89,7 @@ function requireSameSession(plan: Plan, { id, record }: SessionSource): void {
 }
 
 /** What Oboe's sessions add to a plan. Sessions and items that are there already stay as they are. */
-export function reconcileSessions(plan: Plan, sources: readonly SessionSource[], via: Channel): Reconciled {
+export function reconcileSessions(plan: Plan, sources: SessionSource[], via: Channel, parallel = false): Reconciled {
   const notes = new ImportNotes();
   const sessions = new Set(sources.map(({ id }) => id));
   const exists = (id: string): boolean => sessions.has(id) || plan.byId.has(id);
@@ -109,7 +110,7 @@ export function reconcileSessions(plan: Plan, sources: readonly SessionSource[],
   for (const phase of phases) {
     const there = plan.byId.get(phase.id);
     if (!there && add.has(phase.id)) notes.add('Found twice, and read from the first file', phase.id);
-    else if (!there) add.set(phase.id, phase);
+    else if (!there) add.set(phase.id, parallel && !phase.kind ? { ...phase, parallel } : phase);
     if (!there) continue;
     present.push(phase.id);
     const left = 'Left as they are in the plan, though the source';

@@ -1,9 +1,97 @@
 /** Finds the phases that a plan in prose names in its headings, its summary list and its tables. */
 
-import { wordsOf } from '../draft/text.js';
+import { addTo } from '../../../model/collections.js';
+import { wordsOf } from '../draft/draft.js';
 import type { Outline, OutlineEntry } from './outline.js';
-import { type PhaseRow, phaseRowsOf } from './phase-tables.js';
-import { labelOf, namesPhase, type PhaseTitle, phaseTitleOf } from './phase-titles.js';
+import { plainTitle } from './outline.js';
+import { keyOf, labelOf, namesPhase, type PhaseTitle, phaseTitleOf } from './phase-titles.js';
+
+/** A row of a table of phases. `title` is its Phase cell as typed, and `text` the other cells under their headers. */
+type PhaseRow = PhaseTitle & {
+  line: number;
+  title: string;
+  /** Undefined when the table has no such column. */
+  status?: string;
+  dependsOn: string;
+  text: string;
+};
+type Table = { header: string[]; rows: { line: number; cells: string[] }[] };
+
+const RULE = /^[\s|:]*-[\s|:-]*$/;
+const PHASE = /^(phase|milestone|sprint|fase)s?( ?(#|no\.?|number|name|id))?$/i;
+const COUNT = /^(#|no\.?|id|order|)$/i;
+const TIME = /^(weeks?|days?|dates?|when|time\w*|quarter|version|release)$/i;
+const EFFORT = /^(duration|effort|est|hours|size|priority|owner)/i;
+const NAME = /^((phase )?(name|title)|focus|theme)$/i;
+const DELIVERS = /deliver|goal|scope|objective|outcome|descri|summary|what|ship|feature|work|content/i;
+const STATUS = /^(status|state|done\??|progress)$/i;
+const TICK_ALONE = /^\W*(✅|✔|✓|\[x\]|done|completed?)\W*$/i;
+const DEPENDS = /^(depend|prereq|requires|blocked by|after)/i;
+const NUMBERED =
+  /^[^\p{L}\p{N}]*((?:[A-Z]{1,3}-?)?\d+(?:[.–-]\d+)*[a-zA-Z]?|[A-Z](?=$|[.:]| [–—-]))(?!\w)[\s:.)–—-]*(.*)/su;
+
+function cellsOf(line: string): string[] {
+  const cells = line.replace(/^\s*\||(?<!\\)\|\s*$/g, '').split(/(?<!\\)\|/);
+  return cells.map((cell) => cell.replaceAll('\\|', '|').trim());
+}
+
+function tablesOf({ lines }: Outline): Table[] {
+  const tables: Table[] = [];
+  let open: Table | undefined;
+  for (const [index, { text, hidden }] of lines.entries()) {
+    const above = lines[index - 1]?.text ?? '';
+    if (hidden || !text.includes('|')) open = undefined;
+    else if (open) open.rows.push({ line: index + 1, cells: cellsOf(text) });
+    else if (RULE.test(text) && above.includes('|')) {
+      open = { header: cellsOf(above).map((cell) => cell.replace(/[*_`]/g, '')), rows: [] };
+      tables.push(open);
+    }
+  }
+  return tables;
+}
+
+function numbered(cell: string): { word?: string; number?: string; name: string } {
+  const plain = plainTitle(cell).replace(/^\[(.*)\]\(.*\)$/, '$1');
+  const [, number, name = plain] = NUMBERED.exec(plain) ?? [];
+  return phaseTitleOf(plain) ?? { number, name };
+}
+
+/** Nothing, unless the rows are phases: a list of tasks or risks has its Phase column further right. */
+function rowsOf({ header, rows }: Table): PhaseRow[] {
+  const column = (pattern: RegExp): number => header.findIndex((cell) => pattern.test(cell));
+  const [phase, count, depends] = [column(PHASE), column(COUNT), column(DEPENDS)];
+  const mayLead = (cell: string): boolean => [COUNT, STATUS, TIME].some((pattern) => pattern.test(cell));
+  if (phase < 0 || !header.slice(0, phase).every(mayLead)) return [];
+  const word = PHASE.exec(header[phase] as string)?.[1]?.toLowerCase() as string;
+  const ticked = (at: number): boolean => rows.some(({ cells }) => at !== phase && TICK_ALONE.test(cells[at] ?? ''));
+  const status = [column(STATUS), ...[...header.keys()].filter(ticked)].find((at) => at >= 0);
+  const others = [...header.keys()].filter((at) => at !== phase && at !== status && at !== count);
+  const under = (pattern: RegExp): number | undefined => others.find((at) => pattern.test(header[at] as string));
+  const mayName = (at: number): boolean =>
+    at > phase && at !== depends && !TIME.test(header[at] as string) && !EFFORT.test(header[at] as string);
+  const naming = under(NAME) ?? under(DELIVERS) ?? others.find(mayName) ?? -1;
+
+  const found: PhaseRow[] = [];
+  let unnumbered = 0;
+  for (const { line, cells } of rows) {
+    const filled = [...others, ...[...cells.keys()].slice(header.length)].filter((at) =>
+      /[\p{L}\p{N}]/u.test(cells[at] ?? ''),
+    );
+    const text = filled.map((at) => (header[at] ? `${header[at]}: ${cells[at]}` : cells[at])).join('\n');
+    // A row with no phase goes on with the one above.
+    const title = cells[phase] || (text && found.at(-1)?.title);
+    if (!title || /^\W*(total|sum)\W*$/i.test(title)) continue;
+    const own = numbered(title);
+    const typed = own.number ?? numbered(cells[count] ?? '').number;
+    if (typed === undefined) unnumbered++;
+    const number = typed ?? own.name;
+    const name = /\p{L}{2}/u.test(own.name.replace(/\(.*\)/, '')) ? own.name : plainTitle(cells[naming] ?? '');
+    const said = { status: status === undefined ? undefined : (cells[status] ?? ''), dependsOn: cells[depends] ?? '' };
+    found.push({ word: own.word ?? word, number, key: keyOf(number), name, line, title, text, ...said });
+  }
+  const isPlan = word === 'phase' && (status !== undefined || under(/deliver|goal|scope/i) !== undefined);
+  return unnumbered * 2 < found.length || isPlan ? found : [];
+}
 
 /** A phase of a prose plan, with each place that speaks of it: its heading, its line in a summary, its rows. */
 export type ProsePhase = PhaseTitle & { heading?: OutlineEntry; item?: OutlineEntry; rows: PhaseRow[] };
@@ -66,9 +154,6 @@ function inOrder(a: ProsePhase, b: ProsePhase): number {
   return a.key.localeCompare(b.key, 'en', { numeric: true });
 }
 
-/** `passedOver` are rows of a table of phases that are about something other than the headings. */
-type ProsePhases = { phases: ProsePhase[]; passedOver: PhaseRow[] };
-
 /** "Phase 1: Schema" in a checklist names a phase, and "Phase 1 tests pass" is a criterion. */
 function summaryTitleOf({ kind, mark, text }: OutlineEntry): PhaseTitle | undefined {
   const title = kind === 'item' && mark ? phaseTitleOf(text) : undefined;
@@ -76,9 +161,9 @@ function summaryTitleOf({ kind, mark, text }: OutlineEntry): PhaseTitle | undefi
   return title?.name === '' || /\w\**( ?[:：]| [–—-])/.test(label) ? title : undefined;
 }
 
-/** The phases that a file names in headings, in a summary list or in a table: each once. */
-export function prosePhasesOf(outline: Outline): ProsePhases {
-  const [headed, rows] = [headedPhases(outline), phaseRowsOf(outline)];
+/** The phases that a file names in headings, in a summary list or in a table, and the rows that match none. */
+export function prosePhasesOf(outline: Outline): { phases: ProsePhase[]; passedOver: PhaseRow[] } {
+  const [headed, rows] = [headedPhases(outline), tablesOf(outline).flatMap(rowsOf)];
   const phases = tableWins(headed, rows) ? [] : headed;
   const headings = new Set(phases.map(({ heading }) => heading));
   const isInside = (entry?: OutlineEntry): boolean =>
@@ -86,7 +171,7 @@ export function prosePhasesOf(outline: Outline): ProsePhases {
   const outer = phases.filter(({ heading }) => !isInside(heading?.up));
   const words = new Set(outer.map(({ word }) => word));
   const byLabel = new Map<string, ProsePhase[]>();
-  for (const phase of outer) if (!byLabel.get(labelOf(phase))?.push(phase)) byLabel.set(labelOf(phase), [phase]);
+  for (const phase of outer) addTo(byLabel, labelOf(phase), phase);
   const phaseFor = ({ word, number, key, name }: PhaseTitle): ProsePhase | undefined => {
     const phase = { word, number, key, name, rows: [] };
     if (!byLabel.has(labelOf(phase))) {
@@ -133,8 +218,8 @@ export function phasesWithoutCheckboxes(phases: ProsePhase[], { entries }: Outli
 /** What stands under a phase's heading: its checkboxes, and what its fields say, as typed. `unclear` may be dependencies. */
 export type HeadingFields = { boxes: OutlineEntry[]; status: string[]; dependsOn: string[]; unclear: string[] };
 
-const STATUS = /^[^\p{L}\p{N}]*status[*_]*(?::|$)(.*)/iu;
-const DEPENDS =
+const STATUS_LABEL = /^[^\p{L}\p{N}]*status[*_]*(?::|$)(.*)/iu;
+const DEPENDS_LABEL =
   /^[^\p{L}\p{N}]*(?:depends(?: on)?|dependenc(?:y|ies)(?: on \w+ phases)?|prerequisites?|requires|blocked by)[*_]*(?::|$|(?<=depends on)(?=\W+phases? \d))(.*)/iu;
 /** In a list of dependencies, "Phase 4 needs this" and "Unlocks Phase 4" point the other way. */
 const OTHER_WAY = /^[^–—:-]*\b(depends?|needs?|builds?|rel(y|ies)|will|uses?|waits?|requires)\b|\bthis\b/i;
@@ -156,7 +241,7 @@ function valuesAfter({ lines }: Outline, label: number): string[] {
 /** Such a list also has packages and accounts, so only a line that starts with a phase counts. */
 function readDependencies(values: string[], { dependsOn, unclear }: HeadingFields): void {
   for (const value of values) {
-    const stated = DEPENDS.exec(value)?.[1] ?? /^\W*(?:requires|needs|after) (.*)/i.exec(value)?.[1] ?? value;
+    const stated = DEPENDS_LABEL.exec(value)?.[1] ?? /^\W*(?:requires|needs|after) (.*)/i.exec(value)?.[1] ?? value;
     const isPhase = /^\W*\w+[ #-]*\d/.test(stated) && namesPhase(stated.slice(0, 20));
     if (isPhase && !OTHER_WAY.test(stated.replace(/\(.*?\)/g, ''))) dependsOn.push(stated);
     else if (namesPhase(value) || /^\W*all (previous|prior|earlier)/i.test(value)) unclear.push(value);
@@ -172,7 +257,7 @@ export function headingFieldsOf(phases: ProsePhase[], outline: Outline): Map<Out
   for (const [index, { text, owner, hidden, starts }] of outline.lines.entries()) {
     const own = hidden ? undefined : fields.get(starts ? owner?.up : owner);
     if (!own) continue;
-    const [status, depends] = [STATUS, DEPENDS].map((label) => label.exec(text.trimEnd())?.[1]);
+    const [status, depends] = [STATUS_LABEL, DEPENDS_LABEL].map((label) => label.exec(text.trimEnd())?.[1]);
     const isEmpty = (value: string): boolean => /^[\s*_]*$/.test(value);
     if (status !== undefined)
       own.status.push(...(isEmpty(status) ? valuesAfter(outline, index).slice(0, 1) : [status]));

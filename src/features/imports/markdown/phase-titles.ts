@@ -1,7 +1,7 @@
 /** Reads a title such as "Phase 3: Search (done)": its number, its name and its status. */
 import type { Status } from '../../../model/phase.js';
 import { knownStatus } from '../draft/draft.js';
-import { plainTitle, statedDependencies } from './entries.js';
+import { plainTitle, statedDependencies } from './outline.js';
 
 /** What a title such as "Phase 7.1: Billing" is made of. `key` is the same for 07.1 and 7.1. */
 export type PhaseTitle = { word: string; number: string; key: string; name: string };

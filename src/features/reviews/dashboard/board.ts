@@ -8,7 +8,6 @@ import { shorten } from '../../../core/reply-size.js';
 import { ownedRecords } from '../../../core/store/archives.js';
 import { runningAttempts } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
-import type { Question } from '../../../model/audit/questions.js';
 import { isLocked } from '../../../model/gates.js';
 import { isFinished, isSession, type Phase, type Status } from '../../../model/phase.js';
 import {
@@ -63,15 +62,6 @@ export type Card = {
 };
 
 type Finish = { date: string; rank: number };
-
-/** What is worked out once for all cards. */
-interface BoardFacts {
-  view: View;
-  attempts: ReadonlyMap<string, RunningRow>;
-  questions: ReadonlyMap<string, Question[]>;
-  blockers: ReadonlyMap<string, string>;
-  finishes: ReadonlyMap<string, Finish>;
-}
 
 export type Board = { name: string; base: string; cards: Card[]; warnings: string[] };
 
@@ -153,34 +143,40 @@ function sessionFieldsOf(view: View, phase: Phase): Pick<Card, 'kind' | 'session
   return { kind: 'item', item: { status: itemStatus(phase, view.rules), decision } };
 }
 
-function cardOf(project: Project, { view, ...facts }: BoardFacts, phase: Phase): Card {
-  const { id } = phase;
-  const unmet = isFinished(phase) ? [] : unmetDependencies(view.plan, phase);
-  const [attempt, questions] = [facts.attempts.get(id), facts.questions.get(id)];
-  const request = askOf(view, phase, attempt);
-  const note = questions?.[0]?.text ?? noteOf(phase);
-  const card: Card = {
-    id,
-    name: shorten(phase.name, 200),
-    status: phase.status,
-    asks: questions && request !== 'review' && request !== 'unlock' ? 'answer' : request,
-    questions: questions?.map(describeQuestion),
-    score: priorityScore(phase),
-    depends_on: phase.depends_on.length > 0 ? phase.depends_on : undefined,
-    waits_for: unmet.length > 0 ? unmet.map((other) => other.id) : undefined,
-    held_by: facts.blockers.get(id),
-    failures: phase.attempts || undefined,
-    approval: phase.approval_status === 'unreviewed' ? undefined : phase.approval_status,
-    category: phase.category && shorten(phase.category, 40),
-    note: note && shorten(note, 200),
-    parent: phase.parent,
-    attempt,
-    pull_request: attempt && view.rules.remote ? pullRequestIn(project, id) : undefined,
-    finished: isFinished(phase) ? facts.finishes.get(id) : undefined,
-    ...sessionFieldsOf(view, phase),
-  };
-  card.lane = laneOf(view, phase, card);
-  return card;
+async function cardsOf(project: Project, view: View): Promise<Card[]> {
+  const queue = queueOf(project);
+  const here = view.state.attempts.map((attempt) => describeRunning(project, attempt, queue));
+  const attempts = new Map([...here, ...describeElsewhere(project, view)].map((row) => [row.id, row]));
+  const neighbours = new RunningPhases(project, view);
+  const [blockers, finishes] = [await blockersOf(neighbours, view), finishesOf(project, view)];
+  return view.plan.phases.map((phase) => {
+    const { id } = phase;
+    const unmet = isFinished(phase) ? [] : unmetDependencies(view.plan, phase);
+    const [attempt, questions] = [attempts.get(id), neighbours.questions.get(id)];
+    const request = askOf(view, phase, attempt);
+    const note = questions?.[0]?.text ?? noteOf(phase);
+    const card: Card = {
+      id,
+      name: shorten(phase.name, 200),
+      status: phase.status,
+      asks: questions && request !== 'review' && request !== 'unlock' ? 'answer' : request,
+      questions: questions?.map(describeQuestion),
+      score: priorityScore(phase),
+      depends_on: phase.depends_on.length > 0 ? phase.depends_on : undefined,
+      waits_for: unmet.length > 0 ? unmet.map((other) => other.id) : undefined,
+      held_by: blockers.get(id),
+      failures: phase.attempts || undefined,
+      approval: phase.approval_status === 'unreviewed' ? undefined : phase.approval_status,
+      category: phase.category && shorten(phase.category, 40),
+      note: note && shorten(note, 200),
+      parent: phase.parent,
+      attempt,
+      pull_request: attempt && view.rules.remote ? pullRequestIn(project, id) : undefined,
+      finished: isFinished(phase) ? finishes.get(id) : undefined,
+      ...sessionFieldsOf(view, phase),
+    };
+    return { ...card, lane: laneOf(view, phase, card) };
+  });
 }
 
 export const board = defineOperation({
@@ -191,22 +187,9 @@ export const board = defineOperation({
   whole: () => true,
   async run(_input, project, call): Promise<Board> {
     const view = await readWithOtherClones(project, call);
-    const queue = queueOf(project);
-    const here = view.state.attempts.map((attempt) => describeRunning(project, attempt, queue));
-    const neighbours = new RunningPhases(project, view);
-    const facts: BoardFacts = {
-      view,
-      attempts: new Map([...here, ...describeElsewhere(project, view)].map((row) => [row.id, row])),
-      questions: neighbours.questions,
-      blockers: await blockersOf(neighbours, view),
-      finishes: finishesOf(project, view),
-    };
-    return {
-      name: view.rules.name ?? basename(project.root),
-      base: await baseOf(project, view),
-      cards: view.plan.phases.map((phase) => cardOf(project, facts, phase)),
-      warnings: view.warnings,
-    };
+    const cards = await cardsOf(project, view);
+    const name = view.rules.name ?? basename(project.root);
+    return { name, base: await baseOf(project, view), cards, warnings: view.warnings };
   },
 });
 

@@ -11,7 +11,7 @@ import {
   type Session,
 } from '../../../model/review-session.js';
 import type { Rules } from '../../../model/rules.js';
-import { keptIn, ownKeysOf } from './values.js';
+import { keptIn, ownKeysOf } from './read-items.js';
 
 export type ItemRecord = JsonObject &
   PriorityFactors & {

@@ -12,8 +12,7 @@ import { handleOf, idInHandle, itemIdIn, type Session } from '../../../model/rev
 import { didYouMean } from '../../../model/spellings.js';
 import { quoted } from '../../../model/wording.js';
 import { transacting } from '../../define-operation.js';
-import { readItems } from '../oboe/read-items.js';
-import { FACTORS, isPhaseKey, itemKey } from '../oboe/values.js';
+import { FACTORS, isPhaseKey, itemKey, readItems } from '../oboe/read-items.js';
 import {
   BASE_DIR_ARG,
   defineReviewOperation,

@@ -7,8 +7,8 @@ import { type Channel, isFinished, type Phase, phaseKey } from '../../../model/p
 import { unmetDependencies } from '../../../model/readiness.js';
 import type { ItemCounts } from '../../../model/review-session.js';
 import { phaseKeyName } from '../../../model/spellings.js';
+import { itemKey } from '../oboe/read-items.js';
 import { type ItemRecord, itemRecord } from '../oboe/records.js';
-import { itemKey } from '../oboe/values.js';
 
 export type ItemDetails = ItemRecord & {
   /** What `start_phase` and the other phase tools call it. */

@@ -26,7 +26,7 @@ import { didYouMean } from '../../../model/spellings.js';
 import { quoted } from '../../../model/wording.js';
 import { defineOperation } from '../../define-operation.js';
 import { coordinatorOf, fetchClaimsForDecision } from '../../team/mode.js';
-import { readChoice } from '../oboe/values.js';
+import { readChoice } from '../oboe/read-items.js';
 
 export const sessionName = z.string().min(1);
 export const BASE_DIR_ARG = { base_dir: z.string().optional() };
@@ -64,9 +64,8 @@ export function defineReviewOperation<Input extends z.ZodObject, Output extends 
 
 /** Names a review tool in advice: as `obo_…` or `oboe_…`, whichever this caller uses, or as its command. */
 export function reviewTool(call: Call, tool: string, command: string): Advice {
-  return new Advice([
-    { is: 'review tool', name: `${call.tool.startsWith('oboe_') ? 'oboe' : 'obo'}_${tool}`, command },
-  ]);
+  const name = `${call.tool.startsWith('oboe_') ? 'oboe' : 'obo'}_${tool}`;
+  return new Advice([{ is: 'review tool', name, command }]);
 }
 
 /** Undefined where there is no PLAN.md yet. */
@@ -114,10 +113,7 @@ export function itemAt(plan: Plan, call: Call, { session_file, item_id }: ItemAd
 
 export function pausedRefusal(call: Call, { id, activeChild = '' }: Session): Refusal {
   const child = handleOf(activeChild);
-  return new Refusal(
-    'INVALID_TRANSITION',
-    `The session "${id}" is paused for its child session "${activeChild}".`,
-    advice`Go through ${child}, then finish it with ${reviewTool(call, 'complete_child_session', 'complete-child')}.`,
-    { active_child_session: child },
-  );
+  const message = `The session "${id}" is paused for its child session "${activeChild}".`;
+  const hint = advice`Go through ${child}, then finish it with ${reviewTool(call, 'complete_child_session', 'complete-child')}.`;
+  return new Refusal('INVALID_TRANSITION', message, hint, { active_child_session: child });
 }

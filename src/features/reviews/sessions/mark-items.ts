@@ -14,20 +14,15 @@ import { countItems, type ItemCounts, type ItemStatus } from '../../../model/rev
 import { type GateDecision, recordDecision, requireValidDecision } from '../../../work/attempt/approval.js';
 import { decideStatus } from '../../../work/attempt/status-change.js';
 import { askIfGated, withGatePrompt } from '../ask-at-gate.js';
+import { readItemStatus } from '../oboe/read-items.js';
 import { itemRecord } from '../oboe/records.js';
-import { readItemStatus } from '../oboe/values.js';
 import { progressOf } from './describe-item.js';
 import { defineReviewOperation, ITEM_ARGS, type ItemAddress, itemAt, requireSession } from './find.js';
 
-type StatusDetails = { fields?: Record<string, Json>; note?: string };
+type Move = { fields?: Record<string, Json>; note?: string };
 
 /** Gives an item a status by decision, with its line in the audit log. Marking an open item in progress is no decision, and is not logged. */
-export async function moveItem(
-  tx: Transaction,
-  item: Phase,
-  status: ItemStatus,
-  move: StatusDetails = {},
-): Promise<Phase> {
+export async function moveItem(tx: Transaction, item: Phase, status: ItemStatus, move: Move = {}): Promise<Phase> {
   const { bytes } = tx.plan;
   const moved = await decideStatus(tx, item, status, 'obo_*', move.fields);
   const reopened = item.status === 'completed' || item.status === 'skipped';
@@ -38,23 +33,21 @@ export async function moveItem(
   return moved;
 }
 
-function mark<T extends JsonObject>(
-  project: Project,
-  call: Call,
-  address: ItemAddress,
+/** The `run` of a tool that gives an item a status. `reply` is what its reply adds, from the counts afterwards. */
+function marking<Input extends ItemAddress, More extends JsonObject>(
   action: ItemStatus,
-  move: StatusDetails,
-  more: (tally: ItemCounts) => T,
+  moveFor: (input: Input, call: Call) => Move & { reply(tally: ItemCounts): More },
 ) {
-  const { item_id, session_file } = address;
-  return withGatePrompt(project, call, () =>
-    transact(project, call, async (tx) => {
-      const { id } = await moveItem(tx, itemAt(tx.plan, call, address), action, move);
-      const session = requireSession(tx.plan, call, session_file);
-      const marked = { status: 'ok', item_id, phase_id: id, action, session_status: session.status } as const;
-      return { ...marked, ...more(countItems(session, tx.rules)) };
-    }),
-  );
+  return (input: Input, project: Project, call: Call) => {
+    const move = moveFor(input, call);
+    const mark = async (tx: Transaction) => {
+      const { id } = await moveItem(tx, itemAt(tx.plan, call, input), action, move);
+      const session = requireSession(tx.plan, call, input.session_file);
+      const marked = { status: 'ok', item_id: input.item_id, phase_id: id, action } as const;
+      return { ...marked, session_status: session.status, ...move.reply(countItems(session, tx.rules)) };
+    };
+    return withGatePrompt(project, call, () => transact(project, call, mark));
+  };
 }
 
 export const markInProgress = defineReviewOperation({
@@ -62,8 +55,7 @@ export const markInProgress = defineReviewOperation({
   description: 'Mark the item under discussion. To change code for it, call start_phase with its phase_id.',
   idempotent: true,
   input: z.strictObject(ITEM_ARGS),
-  run: (address, project, call) =>
-    mark(project, call, address, 'in_progress', {}, ({ in_progress }) => ({ total_in_progress: in_progress })),
+  run: marking('in_progress', () => ({ reply: ({ in_progress }) => ({ total_in_progress: in_progress }) })),
 });
 
 export const markComplete = defineReviewOperation({
@@ -71,13 +63,14 @@ export const markComplete = defineReviewOperation({
   description: 'Close an item that has no branch. One that was started needs complete_phase.',
   idempotent: true,
   input: z.strictObject({ ...ITEM_ARGS, resolution: z.string() }),
-  run({ resolution, ...address }, project, call) {
-    const move = { fields: { resolution: resolution || null }, note: resolution };
-    return mark(project, call, address, 'completed', move, (tally) => ({
+  run: marking('completed', ({ resolution }, { tool }) => ({
+    fields: { resolution: resolution || null },
+    note: resolution,
+    reply: (tally) => ({
       resolution,
-      progress: call.tool.startsWith('oboe_') ? progressOf(tally) : `${tally.completed}/${tally.total}`,
-    }));
-  },
+      progress: tool.startsWith('oboe_') ? progressOf(tally) : `${tally.completed}/${tally.total}`,
+    }),
+  })),
 });
 
 export const markSkip = defineReviewOperation({
@@ -85,13 +78,11 @@ export const markSkip = defineReviewOperation({
   description: 'Close an item without acting on it.',
   idempotent: true,
   input: z.strictObject({ ...ITEM_ARGS, reason: z.string().optional() }),
-  run({ reason, ...address }, project, call) {
-    const move = { fields: { skip_reason: reason || null }, note: reason };
-    return mark(project, call, address, 'skipped', move, ({ skipped }) => ({
-      reason: reason ?? null,
-      total_skipped: skipped,
-    }));
-  },
+  run: marking('skipped', ({ reason }) => ({
+    fields: { skip_reason: reason || null },
+    note: reason,
+    reply: ({ skipped }) => ({ reason: reason ?? null, total_skipped: skipped }),
+  })),
 });
 
 export const markBlocked = defineReviewOperation({
@@ -99,13 +90,11 @@ export const markBlocked = defineReviewOperation({
   description: 'Set an item aside, saying what blocks it.',
   idempotent: true,
   input: z.strictObject({ ...ITEM_ARGS, blocker: text }),
-  run({ blocker, ...address }, project, call) {
-    const move = { fields: { blocker, blocked_at: now() }, note: blocker };
-    return mark(project, call, address, 'blocked', move, ({ blocked }) => ({
-      blocker: { summary: blocker },
-      total_blocked: blocked,
-    }));
-  },
+  run: marking('blocked', ({ blocker }) => ({
+    fields: { blocker, blocked_at: now() },
+    note: blocker,
+    reply: ({ blocked }) => ({ blocker: { summary: blocker }, total_blocked: blocked }),
+  })),
 });
 
 export const markDeferred = defineReviewOperation({
@@ -113,40 +102,29 @@ export const markDeferred = defineReviewOperation({
   description: 'Put an item off. It is offered again once nothing else is left.',
   idempotent: true,
   input: z.strictObject({ ...ITEM_ARGS, reason: z.string().optional(), deferred_until: z.string().optional() }),
-  run({ reason, deferred_until = null, ...address }, project, call) {
-    const move = { fields: { defer_reason: reason || null, deferred_until: deferred_until || null }, note: reason };
-    return mark(project, call, address, 'deferred', move, () => ({ reason: reason ?? null, deferred_until }));
-  },
+  run: marking('deferred', ({ reason, deferred_until = null }) => ({
+    fields: { defer_reason: reason || null, deferred_until: deferred_until || null },
+    note: reason,
+    reply: () => ({ reason: reason ?? null, deferred_until }),
+  })),
 });
 
-/** The status that an approval or a denial implies, and that therefore needs no log line of its own. */
-function impliedStatus({ status, mode }: GateDecision): ItemStatus {
-  if (status === 'denied') return 'skipped';
-  return mode === 'delayed' ? 'deferred' : 'pending';
-}
-
-async function setStatusAfter(
-  tx: Transaction,
-  id: string,
-  verdict: GateDecision,
-  asked: ItemStatus | undefined,
-): Promise<void> {
-  const defers = verdict.mode === 'delayed' && attemptOf(tx.state, id)?.stage !== 'running';
-  const status = asked ?? (defers ? 'deferred' : undefined);
-  if (status === impliedStatus(verdict)) await decideStatus(tx, tx.phase(id), status, 'obo_*');
+async function setStatusAfter(tx: Transaction, id: string, verdict: GateDecision, asked?: ItemStatus): Promise<void> {
+  const isDelayed = verdict.mode === 'delayed';
+  const status = asked ?? (isDelayed && attemptOf(tx.state, id)?.stage !== 'running' ? 'deferred' : undefined);
+  // The status that an approval or a denial implies needs no log line of its own.
+  const approved = isDelayed ? 'deferred' : 'pending';
+  const implied = verdict.status === 'denied' ? 'skipped' : approved;
+  if (status === implied) await decideStatus(tx, tx.phase(id), status, 'obo_*');
   else if (status) await moveItem(tx, tx.phase(id), status);
 }
 
+type ItemDecision = ItemAddress & { lifecycle_status?: string };
+
 /** Approves or denies an item. Where a gate needs a person and the client can ask one, their answer decides. */
-export async function recordItemApproval(
-  project: Project,
-  call: Call,
-  address: ItemAddress,
-  verdict: GateDecision,
-  lifecycle?: string,
-) {
+export async function approveItem(project: Project, call: Call, address: ItemDecision, verdict: GateDecision) {
   requireValidDecision(verdict);
-  const asked = lifecycle ? readItemStatus('lifecycle_status', lifecycle) : undefined;
+  const asked = address.lifecycle_status ? readItemStatus('lifecycle_status', address.lifecycle_status) : undefined;
   const item = call.caller.ask && itemAt((await readProject(project, call)).plan, call, address);
   const answered = item && verdict.status === 'approved' && (await askIfGated(project, call, item.id, verdict.mode));
   return transact(project, call, async (tx) => {
@@ -186,6 +164,6 @@ export const setItemApproval = defineReviewOperation({
     note: z.string().optional(),
     lifecycle_status: z.string().optional().describe('A status to set too, such as skipped'),
   }),
-  run: ({ approval_status: status, approval_mode: mode, note, lifecycle_status, ...address }, project, call) =>
-    recordItemApproval(project, call, address, { status, mode, note: note || undefined }, lifecycle_status),
+  run: ({ approval_status: status, approval_mode: mode, note, ...address }, project, call) =>
+    approveItem(project, call, address, { status, mode, note: note || undefined }),
 });

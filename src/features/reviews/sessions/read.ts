@@ -1,5 +1,3 @@
-// The operations that read review sessions and their items.
-
 import { z } from 'zod';
 import { nextCursor } from '../../../core/arguments.js';
 import { fitReply, pageStart, rowsThatFit, sizeOf } from '../../../core/reply-size.js';
@@ -19,8 +17,8 @@ import {
   sessionsOf,
 } from '../../../model/review-session.js';
 import { DEFAULT_RULES } from '../../../model/rules.js';
+import { readItemStatus } from '../oboe/read-items.js';
 import { linksOf, sessionRecord, sessionRow } from '../oboe/records.js';
-import { readItemStatus } from '../oboe/values.js';
 import { describeItem, describeWithBrief, type ItemDetails, progressOf } from './describe-item.js';
 import {
   BASE_DIR_ARG,
@@ -43,24 +41,16 @@ const WHOLE = { rows: 60, bytes: 40_000 };
 const PAGE_BYTES = LIMITS.replyBytes - 1000;
 
 /** One page of a list: all of it, `limit` rows, or as many as fit a reply. */
-function pageOf<T, Row extends JsonObject>(
-  all: readonly T[],
-  describe: (entry: T) => Row,
-  from: number,
-  limit?: number,
-): { rows: Row[]; total: number; next_cursor?: string; truncated?: string } {
+function pageOf<T, Row extends JsonObject>(all: T[], describe: (entry: T) => Row, from: number, limit?: number) {
   let rows = all.slice(from, from + (limit ?? WHOLE.rows)).map(describe);
   if (limit === undefined && (all.length > WHOLE.rows || sizeOf(rows) > WHOLE.bytes)) {
     const fitting = rowsThatFit(rows, (row) => row, PAGE_BYTES, 0);
-    rows =
-      fitting.length > 0
-        ? fitting
-        : rows.slice(0, 1).map((row) => fitReply(row, 'Pass limit to get rows whole.') as Row);
+    const cutToFit = (row: Row): Row => fitReply(row, 'Pass limit to get rows whole.') as Row;
+    rows = fitting.length > 0 ? fitting : rows.slice(0, 1).map(cutToFit);
   }
   const next = from + rows.length;
-  if (next >= all.length) return { rows, total: all.length };
   const truncated = `${rows.length} of ${all.length}. Pass next_cursor as cursor for more, or a larger limit.`;
-  return { rows, total: all.length, next_cursor: String(next), truncated };
+  return { rows, total: all.length, ...(next < all.length && { next_cursor: String(next), truncated }) };
 }
 
 export const listSessions = defineReviewOperation({

@@ -4,18 +4,15 @@ import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { advice } from '../../../model/advice.js';
 import { decidedByPerson } from '../../../model/gates.js';
-import type { Json } from '../../../model/json.js';
+import { isBlank, type Json } from '../../../model/json.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES, type Phase } from '../../../model/phase.js';
 import { factorsOf } from '../../../model/readiness.js';
 import { Refusal } from '../../../model/refusal.js';
 import { quoted } from '../../../model/wording.js';
 import { maskSecrets } from '../../../platform/secrets/mask.js';
 import { recordDecision } from '../../../work/attempt/approval.js';
-import { isBlank } from '../../plans/phase-arguments.js';
 import { changeFields } from '../../plans/update-phase.js';
 import { withGatePrompt } from '../ask-at-gate.js';
-import { readLinks, readParallel } from '../oboe/read-items.js';
-import { itemRecord } from '../oboe/records.js';
 import {
   badValue,
   isFreeKey,
@@ -24,9 +21,12 @@ import {
   readChoice,
   readFactor,
   readItemStatus,
+  readLinks,
   readList,
+  readParallel,
   readWords,
-} from '../oboe/values.js';
+} from '../oboe/read-items.js';
+import { itemRecord } from '../oboe/records.js';
 import { defineReviewOperation, ITEM_ARGS, itemAt, reviewTool } from './find.js';
 import { moveItem } from './mark-items.js';
 

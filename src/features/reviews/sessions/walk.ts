@@ -5,11 +5,11 @@ import { attemptOf } from '../../../core/store/state.js';
 import { readAndWarn, type View } from '../../../core/view.js';
 import { approvalDigest, holdsApproval } from '../../../model/gates.js';
 import { isFinished, type Phase } from '../../../model/phase.js';
-import { type ItemStatus, offeredItems, type Session } from '../../../model/review-session.js';
-import { type GateDecision, isGated } from '../../../work/attempt/approval.js';
+import { offeredItems, type Session } from '../../../model/review-session.js';
+import { isGated } from '../../../work/attempt/approval.js';
 import { describeItem, type ItemDetails } from './describe-item.js';
 import { defineReviewOperation, ITEM_ARGS, itemAt, pausedRefusal, readSession, SESSION_ARGS } from './find.js';
-import { markBlocked, markSkip, recordItemApproval } from './mark-items.js';
+import { approveItem, markBlocked, markSkip } from './mark-items.js';
 
 function awaitsDecision(view: View, item: Phase): boolean {
   if (attemptOf(view.state, item.id)?.stage === 'running') return false;
@@ -26,11 +26,8 @@ export function waitingIn(view: View, session: Session): string[] {
 /** `seen` is given back with a decision, which is refused if the item has changed since. */
 export function showItem(view: View, phase: Phase) {
   const brief = view.plan.brief(phase.id);
-  const item: ItemDetails = {
-    ...describeItem(view, phase),
-    brief,
-    ...(phase.verify.length > 0 && { runs: phase.verify }),
-  };
+  const runs = phase.verify.length > 0 && { runs: phase.verify };
+  const item: ItemDetails = { ...describeItem(view, phase), brief, ...runs };
   return { item, seen: approvalDigest(phase, brief) };
 }
 
@@ -56,19 +53,12 @@ export const itemsToDecide = defineReviewOperation({
   },
 });
 
-const OUTCOMES = {
-  approve: 'approved',
-  later: 'approved for later',
-  deny: 'denied',
-  skip: 'skipped',
-  block: 'blocked',
-};
-
+/** What each decision is called afterwards, and the status that it gives the item. */
 const VERDICTS = {
-  approve: { status: 'approved', mode: 'immediate' },
-  later: { status: 'approved', mode: 'delayed' },
-  deny: { status: 'denied' },
-} satisfies Record<string, GateDecision>;
+  approve: { outcome: 'approved', next: 'pending', status: 'approved', mode: 'immediate' },
+  later: { outcome: 'approved for later', next: 'deferred', status: 'approved', mode: 'delayed' },
+  deny: { outcome: 'denied', next: 'skipped', status: 'denied' },
+} as const;
 
 export const decideItem = defineReviewOperation({
   name: 'obo_decide',
@@ -82,25 +72,18 @@ export const decideItem = defineReviewOperation({
     seen: z.string().optional(),
   }),
   async run({ decision, note, seen, ...address }, project, call) {
-    if (decision === 'skip') await markSkip.run({ ...address, reason: note }, project, call);
-    else if (decision === 'block')
-      await markBlocked.run({ ...address, blocker: note || 'No reason was given' }, project, call);
-    else {
-      const { status } = itemAt((await readAndWarn(project, call)).plan, call, address);
-      const setAside = status === 'skipped' || status === 'deferred' || status === 'blocked';
-      const next: Record<typeof decision, ItemStatus | undefined> = {
-        approve: setAside ? 'pending' : undefined,
-        later: 'deferred',
-        deny: 'skipped',
-      };
-      await recordItemApproval(
-        project,
-        call,
-        address,
-        { ...VERDICTS[decision], note: note || undefined, seen },
-        next[decision],
-      );
+    const { item_id } = address;
+    if (decision === 'skip' || decision === 'block') {
+      const marked = await (decision === 'skip'
+        ? markSkip.run({ ...address, reason: note }, project, call)
+        : markBlocked.run({ ...address, blocker: note || 'No reason was given' }, project, call));
+      return { item_id, outcome: marked.action };
     }
-    return { item_id: address.item_id, outcome: OUTCOMES[decision] };
+    const { outcome, next, ...verdict } = VERDICTS[decision];
+    const { status } = itemAt((await readAndWarn(project, call)).plan, call, address);
+    const setAside = status === 'skipped' || status === 'deferred' || status === 'blocked';
+    const lifecycle_status = setAside || decision !== 'approve' ? next : undefined;
+    await approveItem(project, call, { ...address, lifecycle_status }, { ...verdict, note: note || undefined, seen });
+    return { item_id, outcome };
   },
 });

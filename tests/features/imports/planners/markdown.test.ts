@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { pathsIn } from '../../../../src/features/imports/markdown/entries.js';
+import { pathsIn } from '../../../../src/features/imports/markdown/outline.js';
 import { readPlanner } from '../../../../src/features/imports/read-plan.js';
 import { reconcile } from '../../../../src/features/imports/reconcile.js';
 import { editPlan } from '../../../../src/files/plan/edit.js';
