@@ -1,14 +1,13 @@
 // Defines `Job`: a run's work on one phase, and what it remembers from one turn to the next.
 import type { z } from 'zod';
-import type { Operation } from '../../core/operation.js';
-import { type CallOutcome, perform } from '../../core/operation.js';
+import { type CallOutcome, type Operation, perform } from '../../core/operation.js';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { JsonObject } from '../../model/json.js';
 import type { Phase } from '../../model/phase.js';
 import { type FollowUp, type JobProgress, progressFile } from '../../work/landing/job-progress.js';
 import type { Started } from '../phases/describe-start.js';
-import type { ServiceError } from './agents/service-errors.js';
+import type { ServiceError } from './agents/agent.js';
 import type { JobEnding, Run } from './run.js';
 import { quotable } from './turn/verdict.js';
 import type { Worker } from './workers.js';

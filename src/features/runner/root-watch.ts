@@ -41,7 +41,8 @@ export class RootWatch {
   private readonly behindPush = new Set<string>();
   private idleSince: number | undefined;
   private readonly races = new Map<string, number>();
-  private readonly own = new WeakSet<Refusal>();
+  /** The refusals that came from `hold`, which say nothing about how other phases will fare. */
+  readonly own = new WeakSet<Refusal>();
 
   constructor(private readonly run: Run) {}
 
@@ -102,11 +103,8 @@ export class RootWatch {
     if (races > MOST_RACES) return refusal;
     this.held.set(id, dirty);
     const cause = away ?? refusal;
-    const way =
-      cause.code === 'DIRTY_TREE'
-        ? 'Commit or undo your changes to them.'
-        : cause.worded(this.run.options.wording).hint;
-    return this.waiting(id, cause, way);
+    const { hint } = cause.worded(this.run.options.wording);
+    return this.waiting(id, cause, cause.code === 'DIRTY_TREE' ? 'Commit or undo your changes to them.' : hint);
   }
 
   private waiting(id: string, cause: Refusal, way: string): Refusal {
@@ -115,26 +113,17 @@ export class RootWatch {
     return told;
   }
 
-  /** Whether a refusal came from `hold`, and so says nothing about how other phases will fare. */
-  caused(refusal: Refusal): boolean {
-    return this.own.has(refusal);
-  }
-
   /** The held phases whose way is clear now. The root is on the base. */
   async release(): Promise<string[]> {
     const dirty = await this.dirtyAmong([...this.held.values()].flat());
     const free = [...this.held].filter(([, files]) => !files.some((file) => dirty.includes(file))).map(([id]) => id);
     for (const id of free) this.held.delete(id);
-    return [...free, ...(await this.releasePushed())];
-  }
-
-  private async releasePushed(): Promise<string[]> {
-    const { run, seen } = this;
-    if (this.behindPush.size === 0 || !seen) return [];
+    const { run, seen, behindPush } = this;
+    if (behindPush.size === 0 || !seen) return free;
     const remote = await Remote.of(run.project, run.call(), seen.view);
-    if (remote && (await unpushedOnBase(remote)).length > 0) return [];
-    const free = [...this.behindPush];
-    this.behindPush.clear();
+    if (remote && (await unpushedOnBase(remote)).length > 0) return free;
+    free.push(...behindPush);
+    behindPush.clear();
     return free;
   }
 

@@ -5,7 +5,7 @@ import { learnSecrets } from '../../core/mask-secrets.js';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { loadLocked, requireSafetyKeys, type View } from '../../core/view.js';
-import type { SandboxLevel, Usage } from '../../model/audit/record.js';
+import type { SandboxLevel } from '../../model/audit/record.js';
 import { gatesOf } from '../../model/gates.js';
 import { describeHeld } from '../../model/held-changes.js';
 import { some } from '../../model/names.js';
@@ -18,45 +18,16 @@ import { runLock } from '../../work/landing/job-progress.js';
 import { requireNoSecretTyped } from '../../work/records/kept-out-of-git.js';
 import { askAboutDamage } from './inspection/damage.js';
 import { inspectLeftTurns } from './inspection/inspect.js';
-import type { Halt, JobEnding } from './run.js';
-import { Run, type RunOptions } from './run.js';
+import { type JobEnding, Run, type RunOptions } from './run.js';
+import { openWork } from './scheduler/active-phases.js';
 import { Scheduler } from './scheduler/scheduler.js';
 import { sandboxStatusFor } from './turn/sandbox-status.js';
-import { openWork, type Unfinished, unfinishedOf } from './unfinished.js';
+import { unfinishedOf } from './unfinished.js';
 
-export type RunSummary = {
-  /** Nothing is left but what other runs, clones or pull requests hold. */
-  ok: boolean;
-  interrupted: boolean;
-  halted?: Halt;
-  /** Says so, if phases had no check to pass. */
-  unchecked?: string;
-  /** How the first agent was confined. */
-  sandbox: SandboxLevel;
-  /** The loosenings that have no effect until a person accepts them. */
-  held: string[];
-  completed: string[];
-  /** One for each failed attempt. */
-  failed: string[];
-  locked: string[];
-  awaiting_review: string[];
-  /** By an agent's question, or by a person. */
-  blocked: string[];
-  /** Pushed for a pull request. */
-  published: string[];
-  parked: string[];
-  /** Phases that depend on one in `unfinished`. */
-  waiting: string[];
-  unfinished: Unfinished[];
-  /** How many phases are still open. */
-  remaining: number;
-  seconds: number;
-  /** What the agents reported in this run, failed and parked work included. */
-  usage: Usage;
-  usage_by_phase: Record<string, Usage>;
-  logs: string;
-  warnings: string[];
-};
+/** `unchecked` says so if phases had no check to pass, and `sandbox` is how the first agent was confined. */
+type Outset = { began: number; unchecked?: string; sandbox: SandboxLevel };
+
+export type RunSummary = Awaited<ReturnType<typeof summaryOf>>;
 
 /**
  * Does a run's work with the run noted in the local state. An agent then counts as at work between two phases too, so
@@ -109,17 +80,15 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   await askAboutDamage(run);
   await whileNoted(run, () => scheduler.work());
   await askAboutDamage(run);
+  return summaryOf(run, scheduler, { began, unchecked, sandbox: protection.level });
+}
 
+async function summaryOf(run: Run, scheduler: Scheduler, { began, unchecked, sandbox }: Outset) {
+  const { project } = run;
   const view = await scheduler.look();
-  const interrupted = project.stopping.signal.aborted;
+  const interrupted = run.isInterrupted;
   const wentOutside = run.halt?.reason === 'outside';
-  const errors = new Map(
-    scheduler.endings.flatMap(({ phase_id, ending }) => ('error' in ending ? [[phase_id, ending.error] as const] : [])),
-  );
-  const unfinished = (await unfinishedOf(project, view, scheduler.setAside, options.wording)).map((left) => ({
-    ...left,
-    error: errors.get(left.phase_id),
-  }));
+  const unfinished = await unfinishedOf(run, view, scheduler);
   const open = openWork(view.plan);
   const elsewhere = new Set(claimsElsewhere(project, view).map(({ phase }) => phase));
   const asking = openQuestions(project, view);
@@ -130,23 +99,28 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   const isStillParked = (id: string): boolean =>
     view.plan.byId.get(id)?.status === 'pending' && attemptOf(view.state, id)?.stage === 'parked';
   return {
+    /** Nothing is left but what other runs, clones or pull requests hold. */
     ok: !interrupted && !wentOutside && open.every(({ id }) => elsewhere.has(id) || runLock(project, id).holder()),
     interrupted,
     halted: open.length > 0 || wentOutside ? run.halt : undefined,
     unchecked,
-    sandbox: protection.level,
+    sandbox,
+    /** The loosenings that have no effect until a person accepts them. */
     held: describeHeld(view.held),
     completed: ended('completed'),
+    /** One for each failed attempt. */
     failed: ended('failed'),
     locked: heldBy('PHASE_LOCKED'),
     awaiting_review: heldBy('REVIEW_REQUIRED'),
     blocked: open.filter(({ id, status }) => status === 'blocked' || asking.has(id)).map(({ id }) => id),
     published: ended('published'),
     parked: [...new Set([...ended('parked'), ...ended('fruitless'), ...ended('base fails')])].filter(isStillParked),
+    /** Phases that depend on one in `unfinished`. */
     waiting: [...new Set(unfinished.flatMap(({ waiting }) => waiting))],
     unfinished,
     remaining: open.length,
     seconds: Math.round((Date.now() - began) / 100) / 10,
+    /** What the agents reported in this run, failed and parked work included. */
     usage: run.budget.total,
     usage_by_phase: Object.fromEntries(run.budget.byPhase),
     logs: project.store.path('logs'),

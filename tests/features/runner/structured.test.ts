@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { Transcript } from '../../../src/features/runner/agents/agent.js';
 import { claude } from '../../../src/features/runner/agents/claude.js';
 import { codex } from '../../../src/features/runner/agents/codex.js';
-import { Transcript } from '../../../src/features/runner/agents/transcript.js';
 import { OF_REVIEW, OF_WORK, verdictIn } from '../../../src/features/runner/turn/verdict.js';
 
 const ENDINGS = {

@@ -1,14 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ADAPTERS } from '../../../src/features/runner/agents/adapters.js';
-import { PLAIN } from '../../../src/features/runner/agents/plain-command.js';
-import { serviceErrorIn } from '../../../src/features/runner/agents/service-errors.js';
-import { Transcript } from '../../../src/features/runner/agents/transcript.js';
-import { BackOff } from '../../../src/features/runner/back-off.js';
-import { RunBudget } from '../../../src/features/runner/budget.js';
+import { ADAPTERS, PLAIN } from '../../../src/features/runner/agents/adapters.js';
+import { serviceErrorIn, Transcript } from '../../../src/features/runner/agents/agent.js';
 import { LogItems } from '../../../src/features/runner/logs/show-log.js';
-import { ENDINGS } from '../../../src/features/runner/turn/prompt.js';
-import { OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../../src/features/runner/turn/verdict.js';
+import { RunBudget } from '../../../src/features/runner/run.js';
+import { ENDINGS, OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../../src/features/runner/turn/verdict.js';
+import { BackOff } from '../../../src/features/runner/workers.js';
 
 /** What the real programs printed against a scripted model, less the fields that nothing reads. */
 const linesOf = (name) => readFileSync(new URL(`captured/${name}.txt`, import.meta.url), 'utf8').split('\n');

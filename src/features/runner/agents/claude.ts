@@ -1,17 +1,7 @@
 import { join } from 'node:path';
 import type { Usage } from '../../../model/audit/record.js';
 import { homeFolder } from '../../../platform/disk/paths.js';
-import {
-  type Agent,
-  type AgentEvent,
-  flag,
-  hostsInSettings,
-  hostsOf,
-  toolCall,
-  verdictSchema,
-  verdictWords,
-} from './agent.js';
-import { serviceErrorIn } from './service-errors.js';
+import { type Agent, type AgentEvent, flag, hostsIn, serviceErrorIn, toolCall, verdictWords } from './agent.js';
 
 type Tokens = Partial<
   Record<'input_tokens' | 'cache_creation_input_tokens' | 'cache_read_input_tokens' | 'output_tokens', number>
@@ -81,36 +71,24 @@ function readResult(event: Result): AgentEvent[] {
   ];
 }
 
-const SETTINGS = [
-  'settings.json',
-  '.claude.json',
-  'CLAUDE.md',
-  'agents',
-  'commands',
-  'hooks',
-  'local',
-  'plugins',
-  'skills',
-];
+const SETTINGS = ['settings.json', '.claude.json', 'CLAUDE.md'];
+const EXTENSIONS = ['agents', 'commands', 'hooks', 'local', 'plugins', 'skills'];
+const DOMAINS = ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'];
 
-/** Claude Code. */
 export const claude: Agent<Event> = {
   name: 'claude',
   reports: 'cost',
   needs() {
     const home = homeFolder('.claude', 'CLAUDE_CONFIG_DIR');
     return {
-      domains: [
-        ...['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'],
-        ...[...hostsOf(process.env.ANTHROPIC_BASE_URL), ...hostsInSettings(join(home, 'settings.json'))],
-      ],
+      domains: [...DOMAINS, ...hostsIn(['ANTHROPIC_BASE_URL'], join(home, 'settings.json'))],
       folders: [home],
       logins: [homeFolder('.claude.json')],
-      settings: SETTINGS.map((name) => join(home, name)),
+      settings: [...SETTINGS, ...EXTENSIONS].map((name) => join(home, name)),
       variables: /^(?:ANTHROPIC|CLAUDE)_/,
     };
   },
-  launch({ role, commands, isStrict, verdicts, args, model, session, dollars }) {
+  launch({ role, commands, isStrict, schema, args, model, session, dollars }) {
     const rules = isStrict ? ['Bash'] : commands.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
     const rights =
       role === 'review'
@@ -118,8 +96,7 @@ export const claude: Agent<Event> = {
         : ['--permission-mode', 'acceptEdits', '--disallowedTools', 'mcp__phaseline', '--allowedTools', ...rules];
     return {
       command: [
-        ...['claude', '-p', ...rights, '--output-format', 'stream-json', '--verbose'],
-        ...flag('--json-schema', verdictSchema(verdicts)),
+        ...['claude', '-p', ...rights, '--output-format', 'stream-json', '--verbose', '--json-schema', schema],
         ...[...flag('--model', model), ...flag('--resume', session), ...flag('--max-budget-usd', dollars), ...args],
       ],
       // Its ten retries take three minutes, in which another agent could work.
@@ -127,24 +104,16 @@ export const claude: Agent<Event> = {
     };
   },
   read(event) {
-    switch (event.type) {
-      case 'system': {
-        if (event.subtype === 'init') return [{ is: 'session', id: event.session_id, model: event.model }];
-        if (event.subtype !== 'api_retry' || !event.error_status) return [];
-        const error = serviceErrorIn(`${event.error} (${event.error_status})`, event.error_status);
-        return error ? [{ is: 'retry', error: { ...error, until: Date.now() + (event.retry_delay_ms ?? 0) } }] : [];
-      }
-      case 'rate_limit_event': {
-        const { status, resetsAt } = event.rate_limit_info;
-        return status === 'rejected' && resetsAt ? [{ is: 'reset', at: resetsAt * 1000 }] : [];
-      }
-      case 'assistant':
-      case 'user':
-        return readMessage(event);
-      case 'result':
-        return readResult(event);
-      default:
-        return [];
+    if (event.type === 'assistant' || event.type === 'user') return readMessage(event);
+    if (event.type === 'result') return readResult(event);
+    if (event.type === 'rate_limit_event') {
+      const { status, resetsAt } = event.rate_limit_info;
+      return status === 'rejected' && resetsAt ? [{ is: 'reset', at: resetsAt * 1000 }] : [];
     }
+    if (event.type !== 'system') return [];
+    if (event.subtype === 'init') return [{ is: 'session', id: event.session_id, model: event.model }];
+    if (event.subtype !== 'api_retry' || !event.error_status) return [];
+    const error = serviceErrorIn(`${event.error} (${event.error_status})`, event.error_status);
+    return error ? [{ is: 'retry', error: { ...error, until: Date.now() + (event.retry_delay_ms ?? 0) } }] : [];
   },
 };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeFolder } from '../../../platform/disk/paths.js';
 import { ifPossible } from '../../../platform/if-possible.js';
-import { type Agent, type AgentEvent, flag, hostsInSettings, hostsOf, verdictSchema, verdictWords } from './agent.js';
+import { type Agent, type AgentEvent, flag, hostsIn, verdictWords } from './agent.js';
 
 type Item =
   | { type: 'agent_message'; text: string }
@@ -31,6 +31,8 @@ function finished(item: Item): AgentEvent[] {
   return [{ is: 'mishap', text: `exit ${item.exit_code}\n${item.aggregated_output ?? ''}` }];
 }
 
+const DOMAINS = ['api.openai.com', 'auth.openai.com', 'chatgpt.com'];
+
 /** Codex. Its sandbox decides what a command may touch, so it needs no list of commands. */
 export const codex: Agent<Event> = {
   name: 'codex',
@@ -39,49 +41,31 @@ export const codex: Agent<Event> = {
   needs() {
     const home = homeFolder('.codex', 'CODEX_HOME');
     return {
-      domains: [
-        ...['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
-        ...[...hostsOf(process.env.OPENAI_BASE_URL), ...hostsInSettings(join(home, 'config.toml'))],
-      ],
+      domains: [...DOMAINS, ...hostsIn(['OPENAI_BASE_URL'], join(home, 'config.toml'))],
       folders: [home],
       settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'rules'].map((name) => join(home, name)),
       variables: /^(?:OPENAI|CODEX)_/,
     };
   },
-  launch: ({ role, isStrict, verdicts, args, model, session, file }) => ({
+  launch: ({ role, isStrict, schema, args, model, session, file }) => ({
     command: [
+      ...['codex', 'exec', '--json'],
       // Its own sandbox would keep its commands from the caches and from sandbox_domains.
-      ...[
-        'codex',
-        'exec',
-        '--json',
-        '-s',
-        isStrict ? 'danger-full-access' : role === 'review' ? 'read-only' : 'workspace-write',
-      ],
-      ...flag('--output-schema', file('.schema.json', verdictSchema(verdicts))),
+      ...flag('-s', isStrict ? 'danger-full-access' : role === 'review' ? 'read-only' : 'workspace-write'),
+      ...flag('--output-schema', file('.schema.json', schema)),
       // A server needs a command even to be turned off.
       ...['-c', 'approval_policy="never"', '-c', 'mcp_servers.phaseline={command="phaseline",enabled=false}'],
       ...[...flag('--model', model), ...args, ...flag('resume', session), '-'],
     ],
   }),
   read(event) {
-    switch (event.type) {
-      case 'thread.started':
-        return [{ is: 'session', id: event.thread_id }];
-      case 'item.started':
-        return begun(event.item);
-      case 'item.completed':
-        return finished(event.item);
-      case 'turn.completed': {
-        const { input_tokens, output_tokens } = event.usage ?? {};
-        return [{ is: 'session used', usage: { input_tokens, output_tokens } }, { is: 'ended' }];
-      }
-      case 'turn.failed':
-        return [{ is: 'failed', message: event.error.message }];
-      case 'error':
-        return [{ is: 'stray', text: event.message }];
-      default:
-        return [];
-    }
+    if (event.type === 'thread.started') return [{ is: 'session', id: event.thread_id }];
+    if (event.type === 'item.started') return begun(event.item);
+    if (event.type === 'item.completed') return finished(event.item);
+    if (event.type === 'turn.failed') return [{ is: 'failed', message: event.error.message }];
+    if (event.type === 'error') return [{ is: 'stray', text: event.message }];
+    if (event.type !== 'turn.completed') return [];
+    const { input_tokens, output_tokens } = event.usage ?? {};
+    return [{ is: 'session used', usage: { input_tokens, output_tokens } }, { is: 'ended' }];
   },
 };

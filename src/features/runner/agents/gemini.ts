@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { homeFolder } from '../../../platform/disk/paths.js';
-import { type Agent, type AgentEvent, flag, hostsOf, type Task, toolCall } from './agent.js';
-import { serviceErrorIn } from './service-errors.js';
+import { type Agent, type AgentEvent, flag, hostsIn, serviceErrorIn, type Task, toolCall } from './agent.js';
 
 type Stats = { input_tokens?: number; output_tokens?: number; models?: Record<string, unknown> };
 
@@ -19,28 +18,22 @@ const SHELL = 'run_shell_command';
 const FILE_COMMANDS = String.raw`(?:rm|mv|mkdir) [\w ./-]+"`;
 const LEAVING = String.raw`(?:rm|mv|mkdir)[^"]*(?: /|\.\.| \.git\b| -[a-z]*t)`;
 
+const SETTINGS = ['settings.json', 'trustedFolders.json', '.env', 'GEMINI.md', 'commands', 'extensions', 'policies'];
+
 const ownFolder = (): string => join(homeFolder('', 'GEMINI_CLI_HOME'), '.gemini');
 
-function workRules({ commands, isStrict }: Task): object[] {
+const deny = (toolName: unknown, mcpName?: string) => ({ toolName, mcpName, decision: 'deny', priority: 999 });
+
+function rulesFor({ role, commands, isStrict }: Task): object[] {
+  if (role === 'review') return [deny('*', '*'), deny([SHELL, 'write_file', 'replace'])];
   // No rule can allow every line of shell, so its mode allows all. With these tools its service would reach any host.
-  if (isStrict) return [{ toolName: ['web_fetch', 'google_web_search'], decision: 'deny', priority: 999 }];
+  if (isStrict) return [deny('*', 'phaseline'), deny(['web_fetch', 'google_web_search'])];
   return [
+    deny('*', 'phaseline'),
     { toolName: SHELL, commandPrefix: commands, decision: 'allow', priority: 3 },
     { toolName: SHELL, commandRegex: LEAVING, decision: 'deny', priority: 2 },
     { toolName: SHELL, commandRegex: FILE_COMMANDS, decision: 'allow', priority: 1 },
   ];
-}
-
-function policyFor(task: Task): string {
-  const ours = { toolName: '*', mcpName: 'phaseline', decision: 'deny', priority: 999 };
-  const rule =
-    task.role === 'review'
-      ? [
-          { ...ours, mcpName: '*' },
-          { toolName: [SHELL, 'write_file', 'replace'], decision: 'deny', priority: 999 },
-        ]
-      : [ours, ...workRules(task)];
-  return stringify({ rule });
 }
 
 function readResult({ status, error, stats = {} }: Extract<Event, { type: 'result' }>): AgentEvent[] {
@@ -52,7 +45,6 @@ function readResult({ status, error, stats = {} }: Extract<Event, { type: 'resul
   ];
 }
 
-/** Gemini CLI. */
 export const gemini: Agent<Event> = {
   name: 'gemini',
   reports: 'tokens',
@@ -61,21 +53,19 @@ export const gemini: Agent<Event> = {
   needs: () => ({
     domains: [
       ...['generativelanguage', 'cloudcode-pa', 'oauth2', 'aiplatform'].map((name) => `${name}.googleapis.com`),
-      ...hostsOf(process.env.GOOGLE_GEMINI_BASE_URL, process.env.GOOGLE_VERTEX_BASE_URL),
+      ...hostsIn(['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL']),
     ],
     folders: [ownFolder()],
-    settings: ['settings.json', 'trustedFolders.json', '.env', 'GEMINI.md', 'commands', 'extensions', 'policies'].map(
-      (name) => join(ownFolder(), name),
-    ),
+    settings: SETTINGS.map((name) => join(ownFolder(), name)),
     variables: /^GEMINI_|^GOOGLE_API_KEY$/,
   }),
   launch(task) {
     const { role, args, model, session } = task;
-    // A policy on the command line takes the place of the person's own, so those are named too.
-    const theirs = join(ownFolder(), 'policies');
+    const ours = task.file('.toml', stringify({ rule: rulesFor(task) }));
     return {
       command: [
-        ...['gemini', '--skip-trust', '--policy', task.file('.toml', policyFor(task)), '--policy', theirs],
+        // A policy on the command line takes the place of the person's own, so those are named too.
+        ...['gemini', '--skip-trust', '--policy', ours, '--policy', join(ownFolder(), 'policies')],
         ...(args.some((arg) => /^(-y|--yolo|--approval-mode(=.*)?)$/.test(arg))
           ? []
           : ['--approval-mode', role === 'review' ? 'default' : task.isStrict ? 'yolo' : 'auto_edit']),
@@ -84,22 +74,13 @@ export const gemini: Agent<Event> = {
     };
   },
   read(event) {
-    switch (event.type) {
-      case 'init':
-        return [{ is: 'session', id: event.session_id, model: event.model }];
-      case 'message':
-        return event.role === 'assistant' ? [{ is: 'said', text: event.content, continues: event.delta }] : [];
-      case 'tool_use':
-        return [toolCall(event.tool_name, event.parameters)];
-      case 'tool_result':
-        return event.error ? [{ is: 'mishap', text: event.error.message }] : [];
-      case 'error':
-        return [{ is: 'stray', text: event.message }];
-      case 'result':
-        return readResult(event);
-      default:
-        return [];
-    }
+    if (event.type === 'init') return [{ is: 'session', id: event.session_id, model: event.model }];
+    if (event.type === 'message' && event.role === 'assistant')
+      return [{ is: 'said', text: event.content, continues: event.delta }];
+    if (event.type === 'tool_use') return [toolCall(event.tool_name, event.parameters)];
+    if (event.type === 'tool_result' && event.error) return [{ is: 'mishap', text: event.error.message }];
+    if (event.type === 'error') return [{ is: 'stray', text: event.message }];
+    return event.type === 'result' ? readResult(event) : [];
   },
   readText(line) {
     const error = /^Attempt \d+ failed/.test(line) && serviceErrorIn(line);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeFolder } from '../../../platform/disk/paths.js';
 import { ifPossible } from '../../../platform/if-possible.js';
-import { type Agent, type AgentEvent, flag, hostsInSettings, hostsOf, type Task, toolCall } from './agent.js';
+import { type Agent, type AgentEvent, flag, hostsIn, type Task, toolCall } from './agent.js';
 
 type Step = {
   id: string;
@@ -43,11 +43,8 @@ function permissionsFor({ role, commands, isStrict }: Task): object {
 
 function readStep({ id, reason, cost, tokens: { input, output, reasoning = 0, cache } }: Step): AgentEvent[] {
   const input_tokens = input + (cache?.read ?? 0) + (cache?.write ?? 0);
-  const used: AgentEvent = {
-    is: 'used',
-    request: id,
-    usage: { input_tokens, output_tokens: output + reasoning, cost_usd: cost },
-  };
+  const usage = { input_tokens, output_tokens: output + reasoning, cost_usd: cost };
+  const used: AgentEvent = { is: 'used', request: id, usage };
   return reason === 'stop' ? [used, { is: 'ended' }] : [used];
 }
 
@@ -58,23 +55,17 @@ function readFailure({ name, data = {} }: Failure): AgentEvent[] {
 }
 
 function readPart(event: Event): AgentEvent[] {
-  switch (event.type) {
-    case 'text':
-      return [{ is: 'said', text: event.part.text }];
-    case 'tool_use': {
-      const { input, error } = event.part.state;
-      return [toolCall(event.part.tool, input), ...(error ? [{ is: 'mishap', text: error } as const] : [])];
-    }
-    case 'step_finish':
-      return readStep(event.part);
-    case 'error':
-      return readFailure(event.error);
-    default:
-      return [];
-  }
+  if (event.type === 'text') return [{ is: 'said', text: event.part.text }];
+  if (event.type === 'step_finish') return readStep(event.part);
+  if (event.type === 'error') return readFailure(event.error);
+  if (event.type !== 'tool_use') return [];
+  const { input, error } = event.part.state;
+  return [toolCall(event.part.tool, input), ...(error ? [{ is: 'mishap', text: error } as const] : [])];
 }
 
-/** OpenCode. */
+const DOMAINS = ['opencode.ai', 'models.dev'];
+const PROVIDERS = ['api.anthropic.com', 'api.openai.com', 'generativelanguage.googleapis.com', 'openrouter.ai'];
+
 export const opencode: Agent<Event> = {
   name: 'opencode',
   reports: 'cost',
@@ -82,17 +73,7 @@ export const opencode: Agent<Event> = {
     const config = join(homeFolder('.config', 'XDG_CONFIG_HOME'), 'opencode');
     const files = ['opencode.json', 'opencode.jsonc'].map((name) => join(config, name));
     return {
-      domains: [
-        ...[
-          'opencode.ai',
-          'models.dev',
-          'api.anthropic.com',
-          'api.openai.com',
-          'generativelanguage.googleapis.com',
-          'openrouter.ai',
-        ],
-        ...[...hostsOf(process.env.ANTHROPIC_BASE_URL, process.env.OPENAI_BASE_URL), ...files.flatMap(hostsInSettings)],
-      ],
+      domains: [...DOMAINS, ...PROVIDERS, ...hostsIn(['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'], ...files)],
       folders: [
         ...[config, join(homeFolder('.local/share', 'XDG_DATA_HOME'), 'opencode')],
         join(homeFolder('.local/state', 'XDG_STATE_HOME'), 'opencode'),

@@ -2,12 +2,11 @@
 import { isAbsolute, resolve } from 'node:path';
 import { z } from 'zod';
 import { perform } from '../../../core/operation.js';
-import type { Project } from '../../../core/project.js';
 import { phaseFile } from '../../../core/store/local-store.js';
-import type { Attempt } from '../../../core/store/state.js';
 import { answerCommand } from '../../../model/audit/questions.js';
 import { some } from '../../../model/names.js';
 import { branchRef, Checkout } from '../../../platform/git/checkout.js';
+import { type Origin, readConfig, setConfigIn } from '../../../platform/git/config.js';
 import { type ReflogEntry, readReflog, readRefs } from '../../../platform/git/refs.js';
 import { type GitCommand, operandsOf } from '../../../platform/git/trace.js';
 import { ownerOf } from '../../../platform/git/worktrees/worktrees.js';
@@ -17,7 +16,7 @@ import { workspaceFor } from '../../../work/workspace/select.js';
 import { askPerson } from '../../reviews/ask-person.js';
 import type { Run } from '../run.js';
 import { quotable } from '../turn/verdict.js';
-import { CHANGING_FILES, COMMITTING, openSnapshots, type Snapshot, SWITCHING } from './snapshot.js';
+import { CHANGING_FILES, COMMITTING, type Inspection, openSnapshots, type Snapshot, SWITCHING } from './snapshot.js';
 
 const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|tags)\//, '');
 const short = (commit: string): string => commit.slice(0, 12);
@@ -75,23 +74,13 @@ async function movesBy(commands: readonly GitCommand[]): Promise<Set<string>> {
   return moves;
 }
 
-async function movedRefs(
-  project: Project,
-  own: string,
-  before: Snapshot,
-  ran: readonly GitCommand[],
-): Promise<string[]> {
+async function movedRefs({ project, attempt, before }: Inspection, ran: readonly GitCommand[]): Promise<string[]> {
   const [refs, moves] = await Promise.all([readRefs(project.checkout), movesBy(ran)]);
-  const named = new Set(
-    ran
-      .filter(({ code }) => !code)
-      .flatMap(refsNamedBy)
-      .map(shortName),
-  );
+  const named = new Set(ran.flatMap((command) => (command.code ? [] : refsNamedBy(command).map(shortName))));
   const found: string[] = [];
   for (const [ref, was] of Object.entries(before.refs)) {
     const [name, now] = [shortName(ref), refs[ref]];
-    if (now === was || ref === own) continue;
+    if (now === was || ref === branchRef(attempt.branch)) continue;
     const entries = moves.size > 0 ? await readReflog(project.checkout, ref) : [];
     const made = entries.filter((entry) => moves.has(keyOf(entry))).reverse();
     const commits = made.map(({ commit, message }) => `${short(commit)} (${quotable(message, 80)})`);
@@ -104,12 +93,8 @@ async function movedRefs(
 }
 
 /** Each act in words, such as "deleted main, at 1a2b3c". */
-export async function damageBy(
-  project: Project,
-  attempt: Attempt,
-  before: Snapshot,
-  commands: readonly GitCommand[],
-): Promise<string[]> {
+async function damageBy(turn: Inspection): Promise<string[]> {
+  const { project, attempt, before, commands } = turn;
   const ran = commands.filter((command) => !isDryRun(command));
   if (ran.length === 0) return [];
   const own = workspaceFor(project, attempt).top;
@@ -122,16 +107,14 @@ export async function damageBy(
   const elsewhere = done.filter(({ name, top }) => CHANGING_FILES.includes(name) && isOthers(resolve(top)));
   const placeOf = (top: string): string => (resolve(top) === resolve(project.checkout.top) ? 'the root' : top);
   const acts = [
-    ...(await movedRefs(project, branchRef(attempt.branch), before, ran)),
+    ...(await movedRefs(turn, ran)),
     ...elsewhere.map((command) => `ran "${lineOf(command)}" in ${placeOf(command.top)}`),
     ...done.filter((command) => publishes(command, before)).map((command) => `ran "${lineOf(command)}"`),
   ];
   return [...new Set(acts)];
 }
 
-// Halts every run once an agent has changed other branches or checkouts, until a person has answered.
-
-/** It outlives the attempt. */
+/** It outlives the attempt, and halts every run until a person has answered. */
 const damage = z.object({ phase: z.string(), turn: z.string(), message: z.string(), asked: z.boolean() });
 
 function halt(run: Run, message: string, id?: string): void {
@@ -140,16 +123,20 @@ function halt(run: Run, message: string, id?: string): void {
   run.halt = { reason: 'outside', message, hint };
 }
 
-/** Nothing lands on a base that an agent may have changed, until a person has looked. */
-export function haltForDamage(run: Run, { attempt, trace: turn }: Snapshot, acts: readonly string[]): void {
+/** Nothing lands on a base that an agent may have changed, until a person has looked. Says whether there is damage. */
+export async function haltOnDamage(run: Run, inspection: Inspection): Promise<boolean> {
+  const acts = await damageBy(inspection);
+  if (acts.length === 0) return false;
+  const { attempt, trace: turn } = inspection.before;
   const { id } = attempt.phase;
   const message = `${attempt.executor} went outside its workspace in phase "${id}": it ${some(acts, 5, '; ')}.`;
   const file = run.project.store.json(phaseFile('damage', id, '.json'), damage);
   const known = file.read();
   // The turn of a run that was killed is inspected again, after the person has answered.
-  if (known?.asked && known.turn === turn && known.message === message) return;
+  if (known?.asked && known.turn === turn && known.message === message) return true;
   file.write({ phase: id, turn, message, asked: false });
   halt(run, message, id);
+  return true;
 }
 
 /** Puts each damage to a person as a question on its phase, and halts the run while one has no answer. */
@@ -174,4 +161,39 @@ export async function askAboutDamage(run: Run): Promise<void> {
     if (cannotAsk || (asked && !isOpen && isInspected)) file.remove();
     else if (outcome?.ok) file.write({ ...found, asked: true });
   }
+}
+
+const WRITING_FLAG = /^--(?:unset|unset-all|add|replace-all)$/;
+const WRITING_VERB = /^(?:set|unset)$/;
+
+function sets(command: GitCommand, key: string): boolean {
+  const { name, args, code } = command;
+  const [lower, operands] = [key.toLowerCase(), operandsOf(command).map((operand) => operand.toLowerCase())];
+  const [verb = '', ...rest] = operands;
+  if (code) return false;
+  if (name === 'init') return lower.startsWith('core.');
+  if (name === 'remote')
+    return /^(?:add|rename|remove|rm|set-)/.test(verb) && rest.some((remote) => lower.startsWith(`remote.${remote}.`));
+  if (name !== 'config' || verb === 'get' || args.some((arg) => arg.startsWith('--get'))) return false;
+  if (args.some((arg) => arg.endsWith('-section'))) return operands.some((section) => lower.startsWith(`${section}.`));
+  const at = args.findIndex((arg) => arg.toLowerCase() === lower);
+  // With nothing after it, a key is only read.
+  return at >= 0 && (at < args.length - 1 || WRITING_VERB.test(verb) || args.some((arg) => WRITING_FLAG.test(arg)));
+}
+
+/** Puts back the settings that an agent's Git commands changed, which every checkout shares. Gives their keys. */
+export async function restoreConfig({ project: { checkout }, before, commands }: Inspection): Promise<string[]> {
+  if (commands.length === 0) return [];
+  const { origins: now } = await readConfig(checkout);
+  const restored = new Set<string>();
+  const settings = new Map([...before.config, ...now].map((origin) => [`${origin[1]} ${origin[0]}`, origin]));
+  for (const [file, key] of settings.values()) {
+    const valuesIn = (all: readonly Origin[]): string[] =>
+      all.flatMap((origin) => (origin[0] === file && origin[1] === key ? origin[2] : []));
+    const was = valuesIn(before.config);
+    if (JSON.stringify(was) === JSON.stringify(valuesIn(now)) || !commands.some((each) => sets(each, key))) continue;
+    await setConfigIn(checkout, file, key, was);
+    restored.add(key);
+  }
+  return [...restored];
 }

@@ -3,22 +3,28 @@ import { join } from 'node:path';
 import { requireTip } from '../../../core/base-branch.js';
 import { gitPathOf, type Project } from '../../../core/project.js';
 import type { Attempt } from '../../../core/store/state.js';
-import { some } from '../../../model/names.js';
+import { slugOf, some } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
 import { inScope } from '../../../model/scope/scope.js';
 import { shellWord } from '../../../model/shell-words.js';
 import { readIfThere, sameBytes } from '../../../platform/disk/disk.js';
 import { statOf } from '../../../platform/disk/paths.js';
-import type { Checkout } from '../../../platform/git/checkout.js';
-import { fileAt, mergeBase } from '../../../platform/git/commits.js';
-import { readReflog, STASH } from '../../../platform/git/refs.js';
-import type { Stray } from '../../../work/landing/job-progress.js';
+import { branchRef, type Checkout } from '../../../platform/git/checkout.js';
+import { commitTree, snapshotTree } from '../../../platform/git/commit-tree.js';
+import { changesBetween, fileAt, isAncestor, mergeBase } from '../../../platform/git/commits.js';
+import { commitsOnlyOf } from '../../../platform/git/log.js';
+import { hasObject } from '../../../platform/git/objects.js';
+import { readReflog, readRefs, STASH } from '../../../platform/git/refs.js';
+import { resetFiles, resetHead, resetIndex, trySwitch } from '../../../platform/git/staging.js';
+import { runStep } from '../../../platform/git/steps/run-step.js';
+import { operandsOf } from '../../../platform/git/trace.js';
+import type { FirstRun, Stray } from '../../../work/landing/job-progress.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
+import { uncommittedWork } from '../../../work/workspace/workspace.js';
 import type { Job } from '../job.js';
-import { agentLog, LogLines } from '../logs/log-file.js';
-import { afterStrays } from '../turn/follow-ups.js';
-import { hasOwnCommits } from './branches.js';
-import { type Snapshot, uncommittedInRoot } from './snapshot.js';
+import { agentLog, LogLines } from '../logs/show-log.js';
+import { afterStrays, OF_STRAYS } from '../turn/prompt.js';
+import { type Inspection, SWITCHING, stampOf, uncommittedInRoot } from './snapshot.js';
 
 /** The files among `paths` that the agent's output names by their place in the root. */
 function namedInLog(project: Project, attempt: Attempt, paths: readonly string[]): Set<string> {
@@ -34,42 +40,22 @@ function namedInLog(project: Project, attempt: Attempt, paths: readonly string[]
  * The files in the root that changed in a turn, and may be the agent's. Nothing on disk says who wrote a file, so a
  * stray only `recurs` where a person is unlikely: it was written again with the same content.
  */
-export async function straysInRoot(
-  project: Project,
-  phase: Phase,
-  attempt: Attempt,
-  { root: before }: Snapshot,
-): Promise<Stray[]> {
-  const changed = Object.entries(await uncommittedInRoot(project)).filter(
-    ([path, { written }]) => before[path]?.written !== written,
-  );
-  const isScoped = (path: string): boolean => inScope(phase.file_scope, project.layout.fromTop(path));
-  const outside = phase.file_scope.length === 0 ? [] : changed.map(([path]) => path).filter((path) => !isScoped(path));
+export async function straysInRoot({ project, attempt, before }: Inspection, { file_scope }: Phase): Promise<Stray[]> {
+  const now = Object.entries(await uncommittedInRoot(project));
+  const changed = now.filter(([path, { written }]) => before.root[path]?.written !== written);
+  const isScoped = (path: string) => file_scope.length === 0 || inScope(file_scope, project.layout.fromTop(path));
+  const outside = changed.map(([path]) => path).filter((path) => !isScoped(path));
   const named = namedInLog(project, attempt, outside);
   return changed
     .filter(([path]) => !outside.includes(path) || named.has(path))
-    .map(([name, { content }]) => ({
-      kind: 'file',
-      name,
-      recurs: before[name]?.content === content,
-    }));
+    .map(([name, { content }]) => ({ kind: 'file', name, recurs: before.root[name]?.content === content }));
 }
 
 /** The worktree's copies of SPEC.md and AGENTS.md that were written in a turn. A status typed into its PLAN.md is no work. */
-export function straysInCopies(project: Project, checkout: Checkout, { at }: Snapshot): Stray[] {
+export function straysInCopies({ project, before }: Inspection, checkout: Checkout): Stray[] {
   return [gitPathOf(project, 'spec'), gitPathOf(project, 'log')]
-    .filter((path) => (statOf(join(checkout.top, path))?.mtimeMs ?? 0) > at)
+    .filter((path) => (statOf(join(checkout.top, path))?.mtimeMs ?? 0) > before.at)
     .map((name) => ({ kind: 'copy', name }));
-}
-
-async function differsFromBase(
-  project: Project,
-  { base }: Attempt,
-  checkout: Checkout,
-  path: string,
-): Promise<boolean> {
-  const fork = await mergeBase(checkout, await requireTip(project, base), 'HEAD');
-  return !sameBytes(await fileAt(checkout, fork, path), readIfThere(join(checkout.top, path)));
 }
 
 /** Adds a turn's findings. What the agent was `asked` about in that turn, and then left alone, is not its work. */
@@ -97,9 +83,13 @@ async function standing(project: Project, attempt: Attempt, strays: readonly Str
     if (kind === 'file') return Object.hasOwn(root, name);
     if (kind === 'stash') return stashes.some(({ commit }) => commit === name);
     if (kind === 'head') return (await checkout?.branch()) !== attempt.branch;
-    if (kind === 'copy') return checkout !== undefined && differsFromBase(project, attempt, checkout, name);
-    const tip = await project.checkout.tipOf(name);
-    return tip !== undefined && hasOwnCommits(project, attempt, tip);
+    if (kind === 'branch') {
+      const tip = await project.checkout.tipOf(name);
+      return tip !== undefined && hasOwnCommits(project, attempt, tip);
+    }
+    if (!checkout) return false;
+    const fork = await mergeBase(checkout, await requireTip(project, attempt.base), 'HEAD');
+    return !sameBytes(await fileAt(checkout, fork, name), readIfThere(join(checkout.top, name)));
   };
   const answers = await Promise.all(open.map(stands));
   return open.filter((_, at) => answers[at]);
@@ -136,10 +126,7 @@ function straysText(project: Project, attempt: Attempt, strays: readonly Stray[]
 }
 
 /** Before work lands, the agent is asked about its strays, which spends no repair. One that it repeats is for a person. */
-export async function askAboutStrays(
-  job: Job,
-  attempt: Attempt,
-): Promise<{ of: 'agent' } | { of: 'person'; question: string } | undefined> {
+export async function askAboutStrays(job: Job, attempt: Attempt): Promise<{ forPerson?: string } | undefined> {
   const { project } = job;
   const all = job.progress.strays ?? [];
   const strays = await standing(project, attempt, all);
@@ -149,9 +136,132 @@ export async function askAboutStrays(
     all.map((stray) => (those.includes(stray) ? { ...stray, stage } : stray));
   if (repeated.length === 0) {
     job.note({ strays: at('asked', strays), request: afterStrays(straysText(project, attempt, strays, true)) });
-    return { of: 'agent' };
+    return {};
   }
   job.note({ strays: at('disowned', repeated) });
   const where = straysText(project, attempt, repeated, false);
-  return { of: 'person', question: `Part of the work may be missing. ${where} How should it go on?` };
+  return { forPerson: `Part of the work may be missing. ${where} How should it go on?` };
+}
+
+/** Whether the phase's branch can move forward to `head` and so gain only what the agent made in this turn. */
+async function isOwnWork({ project: { checkout }, attempt, before }: Inspection, head: string): Promise<boolean> {
+  const tip = (await checkout.tipOf(attempt.branch)) ?? before.refs[branchRef(attempt.branch)];
+  if (!tip || !(await isAncestor(checkout, tip, head))) return false;
+  const known = [tip, (await checkout.tipOf(attempt.base)) ?? tip];
+  const gained = await commitsOnlyOf(checkout, head, known);
+  return gained.length === (await commitsOnlyOf(checkout, head, [...known, ...Object.values(before.refs)])).length;
+}
+
+async function madeBranches({ project, before, commands }: Inspection): Promise<string[]> {
+  const naming = commands.filter(({ name, code }) => !code && [...SWITCHING, 'branch'].includes(name));
+  const refs = naming.length > 0 ? await readRefs(project.checkout) : {};
+  const ofPhases = project.state.read().attempts.map(({ branch }) => branch);
+  return [...new Set(naming.flatMap(operandsOf))].filter(
+    (name) => refs[branchRef(name)] && !before.refs[branchRef(name)] && !ofPhases.includes(name),
+  );
+}
+
+/** Where the work was that is now on the phase's branch, and the agent's branches with commits that the phase lacks. */
+type BranchFindings = { broughtFrom?: string; left: string[] };
+
+/** Brings along what an agent did on a detached HEAD or a branch of its own, where that needs no merge. */
+export async function inspectBranches(turn: Inspection, checkout: Checkout): Promise<BranchFindings> {
+  const { project, attempt, before, commands } = turn;
+  const { branch } = attempt;
+  const made = await madeBranches(turn);
+  const [found, head] = [await checkout.branch(), await checkout.resolve('HEAD')];
+  // In the root, it may be a person who switched.
+  const isAgents = !workspaceFor(project, attempt).isRoot || commands.some(({ name }) => SWITCHING.includes(name));
+  let broughtFrom: string | undefined;
+  if (head && isAgents && !(await checkout.unfinished())) {
+    const only = made.length === 1 && head === before.refs[branchRef(branch)] ? made[0] : undefined;
+    const [from, to] =
+      found === branch ? [only, only && (await checkout.tipOf(only))] : [found ?? 'a detached HEAD', head];
+    const isNew = found === branch ? to !== head : !before.refs[branchRef(found ?? '')];
+    if (to && isNew && (await isOwnWork(turn, to)) && (await trySwitch(checkout, branch, to))) broughtFrom = from;
+  }
+  const left: string[] = [];
+  for (const name of made) {
+    const tip = await checkout.tipOf(name);
+    if (tip && (await hasOwnCommits(project, attempt, tip))) left.push(name);
+    else if (tip) await runStep(project.checkout, { do: 'deleteBranch', branch: name, tip });
+  }
+  return { broughtFrom, left };
+}
+
+/** Whether `tip` has commits that neither the phase nor its base has. */
+async function hasOwnCommits({ checkout }: Project, { branch, base }: Attempt, tip: string): Promise<boolean> {
+  const known = [await checkout.tipOf(branch), await checkout.tipOf(base)].flatMap((commit) => commit ?? []);
+  return (await commitsOnlyOf(checkout, tip, known)).length > 0;
+}
+
+// A plain command has no session, so asking it about files in the root runs all of it again. Those files may be a
+// person's, which must not change what lands: unless the command claims one of them, its second run is taken back.
+
+async function treeOf(project: Project, attempt: Attempt, checkout: Checkout): Promise<string> {
+  return snapshotTree(checkout, { entries: await uncommittedWork(project, attempt, checkout) });
+}
+
+async function workspaceAtRest(project: Project, attempt: Attempt): Promise<Checkout | undefined> {
+  const checkout = await workspaceFor(project, attempt).checkout();
+  const isOnBranch = checkout && (await checkout.branch()) === attempt.branch;
+  return isOnBranch && !(await checkout.unfinished()) ? checkout : undefined;
+}
+
+async function rootRefs({ checkout }: Project): Promise<string> {
+  return `${await checkout.resolve('HEAD')} ${await checkout.resolve(STASH)}`;
+}
+
+/** Saves the workspace if the coming turn is only such a question. The caller knows that it brings no other news. */
+export async function saveFirstRun(job: Job, attempt: Attempt): Promise<void> {
+  const { project } = job;
+  const { request, summary, strays = [] } = job.progress;
+  const asked = strays.filter(({ stage }) => stage === 'asked');
+  if (!job.worker.agent.isPlain || request?.title !== OF_STRAYS || summary === undefined) return;
+  const checkout = asked.every(({ kind }) => kind === 'file') && (await workspaceAtRest(project, attempt));
+  const head = checkout && (await checkout.resolve('HEAD'));
+  if (!checkout || !head) return;
+  const files = Object.fromEntries(asked.map(({ name }) => [name, stampOf(join(project.checkout.top, name)).content]));
+  const tree = await treeOf(project, attempt, checkout);
+  job.note({ first_run: { head, tree, files, root: await rootRefs(project) } });
+}
+
+/** Whether one of the files is now in the workspace: as it was in the root, or changed while the root's change was undone. */
+async function claimsFile(project: Project, checkout: Checkout, first: FirstRun, tree: string): Promise<boolean> {
+  const [changes, root] = await Promise.all([changesBetween(checkout, first.tree, tree), uncommittedInRoot(project)]);
+  // A person's commit or stash cleans the root too.
+  const mayBeUndone = (await rootRefs(project)) === first.root;
+  return changes.some(
+    ({ path }) =>
+      Object.hasOwn(first.files, path) &&
+      (stampOf(join(checkout.top, path)).content === first.files[path] || (mayBeUndone && !Object.hasOwn(root, path))),
+  );
+}
+
+async function takeBack(project: Project, attempt: Attempt, first: FirstRun): Promise<boolean> {
+  const checkout = await workspaceAtRest(project, attempt);
+  if (!checkout || !(await hasObject(checkout, first.tree))) return false;
+  const [head = first.head, tree] = [await checkout.resolve('HEAD'), await treeOf(project, attempt, checkout)];
+  if (head === first.head && tree === first.tree) return true;
+  if (await claimsFile(project, checkout, first, tree)) return false;
+  const to = await commitTree(checkout, tree, [head], 'A second run of the command', { unsigned: true });
+  const ref = `refs/phaseline/reruns/${slugOf(attempt.phase.id)}/${to.slice(0, 12)}`;
+  await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to }], reason: 'rerun' });
+  await resetIndex(checkout, tree);
+  await resetFiles(checkout, first.tree);
+  await resetHead(checkout, first.head);
+  return true;
+}
+
+/**
+ * Whether there was a second run, also in a run that was killed, and it counts for nothing. What it changed is then kept
+ * in a ref, and the work is handed in as it was.
+ */
+export async function takeBackSecondRun(job: Job, attempt: Attempt): Promise<boolean> {
+  const { run, project, phase, progress } = job;
+  const { first_run } = progress;
+  if (!first_run) return false;
+  const isVoid = await project.withPhaseLock(run.call(), phase.id, () => takeBack(project, attempt, first_run));
+  job.note({ first_run: undefined, ...(isVoid && { request: undefined }) });
+  return isVoid;
 }

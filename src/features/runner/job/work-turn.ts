@@ -1,21 +1,25 @@
 // One turn of the agent that does a phase's work: what it is told, and what follows from the way it ends.
 
+import { join } from 'node:path';
+import type { Project } from '../../../core/project.js';
+import { FILE_NAMES } from '../../../core/store/control-files.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { questionNote, stillOpen } from '../../../model/audit/questions.js';
-import { paragraphs } from '../../../model/names.js';
+import { digest, paragraphs } from '../../../model/names.js';
+import { statOf } from '../../../platform/disk/paths.js';
 import { takeNews, undeliveredAnswers } from '../../../work/attempt/briefing.js';
 import { questionsOf } from '../../../work/attempt/questions.js';
 import type { AgentReport } from '../../../work/landing/job-progress.js';
+import { changedFiles } from '../../../work/workspace/changed-files.js';
+import { workspaceFor } from '../../../work/workspace/select.js';
 import { coordinatorOf } from '../../team/mode.js';
-import { serviceErrorIn } from '../agents/service-errors.js';
+import { serviceErrorIn } from '../agents/agent.js';
 import { inspectedTurn } from '../inspection/inspect.js';
-import { saveFirstRun, takeBackSecondRun } from '../inspection/rerun.js';
+import { saveFirstRun, takeBackSecondRun } from '../inspection/strays.js';
 import type { Job, JobOutcome, JobStep } from '../job.js';
-import { afterBreak, afterNews, VERDICT_WANTED } from '../turn/follow-ups.js';
-import { allowedFor, promptFor } from '../turn/prompt.js';
+import { afterBreak, afterNews, allowedFor, promptFor, VERDICT_WANTED } from '../turn/prompt.js';
 import type { TurnEnd } from '../turn/turn.js';
 import { OF_WORK, quotable, summaryIn, triesVerdict, verdictIn } from '../turn/verdict.js';
-import { stampOfControlFiles, stampOfWork } from './work-stamp.js';
 
 const LONGEST_SUBJECT = 100;
 const LONGEST_QUESTION = 1000;
@@ -29,9 +33,9 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
   const { isPlain, name } = worker.agent;
   const canResume = !isPlain && attempt.session?.agent === name && attempt.session.cwd === started.workspace;
   const session = canResume ? attempt.session : undefined;
-  const { commands, checks } = isPlain ? { commands: [], checks: started.verify ?? [] } : allowedFor(project, started);
+  const { commands, checks } = isPlain ? { commands: [], checks: started.verify ?? [] } : allowedFor(job);
   const isBriefed = session !== undefined && session.id === job.briefedSession;
-  const prompt = promptFor({ started, checks, request, resolution: job.phase.resolution, isBriefed });
+  const prompt = promptFor(job, checks, isBriefed);
   const title = request?.doing ?? `works on attempt ${attempt.number}`;
   const before = { work: await stampOfWork(project, attempt), controls: stampOfControlFiles(project, attempt) };
   if (!hasNews) await saveFirstRun(job, attempt);
@@ -70,11 +74,8 @@ async function passOnNews(job: Job, attempt: Attempt): Promise<boolean> {
   return true;
 }
 
-async function afterBrokenTurn(
-  job: Job,
-  { why, error, words }: TurnEnd & { is: 'broke' },
-  hasChanged: boolean,
-): JobStep {
+async function afterBrokenTurn(job: Job, end: TurnEnd & { is: 'broke' }, hasChanged: boolean): JobStep {
+  const { why, error, words } = end;
   const { run, worker } = job;
   const { isPlain } = worker.agent;
   if (why === 'timeout') return { kind: 'faulty', error };
@@ -135,4 +136,18 @@ function withoutVerdict(job: Job, words: string): JobOutcome | undefined {
 export function questionFrom({ worker }: Job, words: string): JobOutcome {
   const question = quotable(words, LONGEST_QUESTION) || `${worker.agent.name} changed nothing, and did not say why.`;
   return { kind: 'question', question };
+}
+
+/** It differs once anything more has been done to the attempt's work. */
+export async function stampOfWork(project: Project, attempt: Attempt): Promise<string> {
+  const files = await changedFiles(project, { warn: () => {} }, attempt);
+  const stats = files.map((file) => statOf(join(workspaceFor(project, attempt).folder, file)));
+  const tip = await project.checkout.tipOf(attempt.branch);
+  return digest([tip, files, stats.map((stat) => [stat?.mtimeMs, stat?.size, stat?.mode])]);
+}
+
+/** It differs once one of them is written. A worktree's copies never land, and so do not count. */
+export function stampOfControlFiles(project: Project, attempt: Attempt): string {
+  if (!workspaceFor(project, attempt).isRoot) return '';
+  return digest(Object.values(FILE_NAMES).map((name) => statOf(join(project.root, name))?.mtimeMs));
 }

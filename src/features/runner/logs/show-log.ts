@@ -1,15 +1,89 @@
+// The files of a run's agents: what they are given to read, and the log of what they print.
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { Call, type Caller } from '../../../core/call.js';
-import type { Project } from '../../../core/project.js';
+import { now, type Project } from '../../../core/project.js';
 import { readProject } from '../../../core/view.js';
 import type { Usage } from '../../../model/audit/record.js';
 import { isLocked } from '../../../model/gates.js';
 import { isFinished } from '../../../model/phase.js';
 import { phaseOf } from '../../../model/readiness.js';
 import { Refusal } from '../../../model/refusal.js';
-import type { AgentEvent } from '../agents/agent.js';
-import { PLAIN } from '../agents/plain-command.js';
-import { eventsIn, type Reader, Transcript } from '../agents/transcript.js';
-import { agentLog, headingIn, LogLines, loggedAttempts } from './log-file.js';
+import { writeAtomically } from '../../../platform/disk/disk.js';
+import { namesIn, readPart, statOf } from '../../../platform/disk/paths.js';
+import { maskValues } from '../../../platform/secrets/mask.js';
+import { ADAPTERS, PLAIN } from '../agents/adapters.js';
+import { type AgentEvent, eventsIn, type Reader, Transcript } from '../agents/agent.js';
+
+const HEADING = /^=== (\S+Z) \[(\w+)\] (.*)$/;
+const CHUNK = 2 ** 20;
+const LONGEST_LINE = 2 ** 24;
+
+/** All that agents printed in one attempt, each turn under a heading. */
+export function agentLog(project: Project, id: string, attempt: number): string {
+  return project.phaseFile('logs', id, `.agent-${attempt}.log`);
+}
+
+/** Writes a file for an agent to read, outside its workspace, and gives its path. */
+export function writeAgentFile(project: Project, id: string, ending: string, text: string): string {
+  const path = project.phaseFile('runs', id, ending);
+  writeAtomically(path, text);
+  return path;
+}
+
+/** The attempts that have a log, in order. */
+export function loggedAttempts(project: Project, id: string): number[] {
+  const stem = project.phaseFile('logs', id, '.agent-');
+  return namesIn(dirname(stem))
+    .filter((name) => name.startsWith(basename(stem)))
+    .flatMap((name) => /^(\d+)\.log$/.exec(name.slice(basename(stem).length))?.[1] ?? [])
+    .map(Number)
+    .sort((a, b) => a - b);
+}
+
+export function readerNamed(name: string): Reader {
+  return ADAPTERS.get(name) ?? PLAIN;
+}
+
+/** The name under which a reader is found again. A plain command may be called claude too. */
+export function keyOf(reader: Reader): string {
+  return reader.isPlain ? PLAIN.name : reader.name;
+}
+
+/** Gives the log's size with it. */
+export function writeHeading(log: string, reader: Reader, title: string): number {
+  mkdirSync(dirname(log), { recursive: true });
+  appendFileSync(log, `${statOf(log)?.size ? '\n' : ''}=== ${now()} [${keyOf(reader)}] ${title}\n`);
+  return statOf(log)?.size ?? 0;
+}
+
+/** Reads a log while it grows. */
+export class LogLines {
+  private readonly decoder = new StringDecoder();
+  private partial = '';
+
+  constructor(
+    private readonly path: string,
+    public offset = 0,
+  ) {}
+
+  /** The lines that have been completed since the last call; with `toEnd`, an unfinished one too. */
+  *fresh(toEnd = false): Generator<string> {
+    const size = statOf(this.path)?.size ?? 0;
+    while (this.offset < size) {
+      const bytes = readPart(this.path, this.offset, Math.min(CHUNK, size - this.offset));
+      if (bytes.length === 0) break;
+      this.offset += bytes.length;
+      const lines = (this.partial + this.decoder.write(bytes)).split(/\r?\n/);
+      this.partial = (lines.pop() ?? '').slice(-LONGEST_LINE);
+      for (const line of lines) yield maskValues(line);
+    }
+    if (!toEnd || !this.partial) return;
+    yield maskValues(this.partial);
+    this.partial = '';
+  }
+}
 
 export type LogItem =
   | { is: 'heading'; text: string; attempt: number; date: string }
@@ -28,12 +102,12 @@ export class LogItems {
   constructor(private readonly attempt: number) {}
 
   of(line: string): LogItem[] {
-    const heading = headingIn(line);
-    if (heading) {
-      this.reader = heading.reader;
-      this.transcript = new Transcript(heading.reader);
+    const [, date, key = '', text = ''] = HEADING.exec(line) ?? [];
+    if (date) {
+      this.reader = readerNamed(key);
+      this.transcript = new Transcript(this.reader);
       this.hasEnded = false;
-      return [...this.flush(), { is: 'heading', text: heading.title, attempt: this.attempt, date: heading.date }];
+      return [...this.flush(), { is: 'heading', text, attempt: this.attempt, date }];
     }
     if (this.reader.isPlain) return [{ is: 'raw', text: line }];
     const events = eventsIn(this.reader, line);

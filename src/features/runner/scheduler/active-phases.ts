@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Project } from '../../../core/project.js';
 import { type Attempt, attemptOf, runningAttempts } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
-import { isFinished, type Phase } from '../../../model/phase.js';
-import { awaitsApproval, unmetDependencies, whyNotReady } from '../../../model/readiness.js';
+import { isFinished, isSession, type Phase, type Plan } from '../../../model/phase.js';
+import { awaitsApproval, isItem, unmetDependencies, whyNotReady } from '../../../model/readiness.js';
 import { refusalOf } from '../../../model/refusal.js';
 import { awakeSince } from '../../../platform/awake-clock.js';
 import { statOf } from '../../../platform/disk/paths.js';
@@ -15,6 +15,13 @@ import { changedFiles } from '../../../work/workspace/changed-files.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { checksLock } from '../../../work/workspace/stop-checks.js';
 import { readTickets } from '../../../work/workspace/tickets.js';
+
+/** Review sessions, and those of their items that nobody has approved, are decisions rather than work. */
+export function openWork(plan: Plan): Phase[] {
+  const isWork = (phase: Phase): boolean =>
+    !isSession(phase) && (!isItem(plan, phase) || phase.approval_status === 'approved');
+  return plan.phases.filter((phase) => !isFinished(phase) && isWork(phase));
+}
 
 /** A time far ahead is a wrong clock, and must not count as recent for ever. */
 function isWithin(patience: number, time = 0): boolean {
@@ -39,19 +46,12 @@ export async function activePhases(project: Project, view: View, patience: numbe
   const elsewhere = claimsElsewhere(project, view).filter(
     ({ stage, active_at }) => stage === 'running' && isWithin(patience, Date.parse(active_at)),
   );
-  return new Set([
-    ...attempts.filter((_attempt, at) => active[at]).map(({ phase }) => phase.id),
-    ...elsewhere.map(({ phase }) => phase),
-  ]);
+  const here = attempts.filter((_attempt, at) => active[at]).map(({ phase }) => phase.id);
+  return new Set([...here, ...elsewhere.map(({ phase }) => phase)]);
 }
 
 /** Whether one of `phases` could start once the active ones have landed. */
-export async function wouldFree(
-  project: Project,
-  view: View,
-  active: ReadonlySet<string>,
-  phases: readonly Phase[],
-): Promise<boolean> {
+export async function wouldFree(project: Project, view: View, active: Set<string>, phases: Phase[]): Promise<boolean> {
   const { plan, rules, state } = view;
   const attempts = state.attempts.filter(({ phase }) => !active.has(phase.id));
   const neighbours = new RunningPhases(project, { ...view, state: { ...state, attempts } });

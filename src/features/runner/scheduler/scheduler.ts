@@ -7,19 +7,20 @@ import type { Phase } from '../../../model/phase.js';
 import { readyPhases } from '../../../model/readiness.js';
 import { Refusal, type RefusalCode, refusalOf } from '../../../model/refusal.js';
 import { commandFor } from '../../../model/shell-words.js';
+import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
+import { isDueForRepair } from '../../../work/attempt/pull-request-feedback.js';
 import { queueOf } from '../../../work/attempt/queue-status.js';
 import { RunningPhases } from '../../../work/attempt/running.js';
 import { isOfRun, runLock, setAsideDamagedProgress } from '../../../work/landing/job-progress.js';
 import { coordinatorOf } from '../../team/mode.js';
-import { FAILING_BASE_HINT } from '../job/hand-in.js';
-import { runJob } from '../job/run-job.js';
+import { followAllPullRequests } from '../../team/protected-base/pull-requests.js';
+import { Remote } from '../../team/remote/connection.js';
+import { FAILING_BASE_HINT, runJob } from '../job/run-job.js';
 import { Job, type StartReason } from '../job.js';
-import { ForgePoller, phasesWithFeedback } from '../pull-requests.js';
 import { RootWatch } from '../root-watch.js';
 import type { JobEnding, Run } from '../run.js';
-import { openWork } from '../unfinished.js';
 import type { Worker } from '../workers.js';
-import { activePhases, wouldFree } from './active-phases.js';
+import { activePhases, openWork, wouldFree } from './active-phases.js';
 import { chooseNext } from './next-phase.js';
 
 /** How often in a row a start may lose a race before that counts as a lasting refusal. */
@@ -37,6 +38,8 @@ const OF_THE_PROJECT: readonly RefusalCode[] = [
 ];
 /** Milliseconds between looks at the plan: as a rule, when each is a fetch, and at most during a back-off. */
 const INTERVAL = { usual: 400, fetching: 2000, backOff: 10_000 };
+/** Milliseconds between questions to the forge, which counts them. */
+const ASK_EVERY = 60_000;
 
 /** Keeps up to `--jobs` phases under way until none is left that it could start. */
 export class Scheduler {
@@ -49,11 +52,11 @@ export class Scheduler {
   private readonly misses = new Map<string, number>();
   private backOffEnds: number | undefined;
   private wake: () => void = () => {};
-  private readonly forge: ForgePoller;
+  /** When the forge is next asked, until when it refuses us, and how many jobs had ended when it was last asked. */
+  private forge = { next: 0, limitedUntil: 0, askedAfter: 0 };
   private readonly root: RootWatch;
 
   constructor(private readonly run: Run) {
-    this.forge = new ForgePoller(run);
     this.root = new RootWatch(run);
   }
 
@@ -98,26 +101,41 @@ export class Scheduler {
 
   /** Starts a job if one can start, and gives the milliseconds until the next round. */
   private async round(isBusy: boolean, ended: number): Promise<number | 'finished'> {
-    const { run, root, forge } = this;
+    const { run, root } = this;
     if ((await root.mustWait(isBusy)) || this.jobs.size >= run.jobs || this.isHopeless()) return INTERVAL.usual;
     for (const id of await root.release()) this.setAside.delete(id);
     const view = await this.look(!isBusy);
-    if (!isBusy) await forge.poll(view, ended);
+    if (!isBusy) await this.pollForge(view, ended);
     if (await this.startNext(view)) return 0;
     // What was seen while a job was ending may be out of date, so only an idle round ends the run.
     if (isBusy) return INTERVAL.usual;
-    if (await forge.poll(view, ended, true)) return 0;
+    if (await this.pollForge(view, ended, true)) return 0;
     run.emit({ type: 'back-off', until: this.backOffEnds });
     if (this.backOffEnds) return Math.min(INTERVAL.backOff, Math.max(50, this.backOffEnds - Date.now()));
     if (!(await this.isWorthWaiting(view))) return 'finished';
     return view.rules.remote ? INTERVAL.fetching : INTERVAL.usual;
   }
 
+  /** Asks the forge when that is due. With `isLast`, the run is about to end, and any job since makes it due. */
+  private async pollForge(view: View, ended: number, isLast = false): Promise<boolean> {
+    const { run, forge } = this;
+    const now = Date.now();
+    const isDue = now >= forge.limitedUntil && (now >= forge.next || (isLast && ended > forge.askedAfter));
+    const call = run.call();
+    const remote = view.rules.forge && isDue && (await Remote.of(run.project, call, view));
+    if (!remote) return false;
+    const failure = await followAllPullRequests(remote, view);
+    const limitedUntil = Date.parse(String(failure?.details.retry_at)) || 0;
+    this.forge = { next: Date.now() + ASK_EVERY, limitedUntil, askedAfter: ended };
+    run.warn(...call.warnings);
+    return true;
+  }
+
   /** Whether the last few jobs all ended in a way that the next would too. */
   private isHopeless(): boolean {
     const isInVain = ({ ending }: { ending: JobEnding }): boolean =>
       ending.kind === 'fruitless' ||
-      (ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code) && !this.root.caused(ending.refusal));
+      (ending.kind === 'stuck' && OF_THE_PROJECT.includes(ending.refusal.code) && !this.root.own.has(ending.refusal));
     return this.endings.slice(-MOST_IN_A_ROW).filter(isInVain).length === MOST_IN_A_ROW;
   }
 
@@ -166,10 +184,13 @@ export class Scheduler {
     const left = running
       .filter((attempt) => !attempt.review_wanted && isOfRun(project, attempt))
       .flatMap(({ phase }) => view.plan.byId.get(phase.id) ?? []);
+    const withFeedback = (view.rules.forge ? claimsElsewhere(project, view) : [])
+      .filter((claim) => isDueForRepair(project, claim))
+      .flatMap(({ phase }) => view.plan.byId.get(phase) ?? []);
     const ready = readyPhases(view.plan, view.rules).filter(({ id }) => !neighbours.isRunning(id));
     const open = [
       ...this.describe(view, left, 'left running'),
-      ...this.describe(view, phasesWithFeedback(project, view), 'feedback'),
+      ...this.describe(view, withFeedback, 'feedback'),
       ...this.describe(view, ready, 'ready'),
     ].filter(({ phase, reason }) => reason === 'left running' || !neighbours.isAsking(phase.id));
     // This may ask Git, and matters only to a sequential phase.
@@ -209,9 +230,7 @@ export class Scheduler {
     const { run } = job;
     const { id } = job.phase;
     const began = Date.now();
-    const result = await runJob(job, reason).catch(
-      (error): JobEnding => ({ kind: 'stuck', refusal: asRefusal(error) }),
-    );
+    const result = await runJob(job, reason).catch((error) => ({ kind: 'stuck', refusal: asRefusal(error) }) as const);
     run.backOff.endProbe(id);
     release();
     const ending = await this.takeNote(id, result);

@@ -1,26 +1,15 @@
 // What an agent reads at the start of a turn, and the commands that it is allowed.
 
-import type { Project } from '../../../core/project.js';
 import { paragraphs } from '../../../model/names.js';
+import type { Refusal, RefusalCode } from '../../../model/refusal.js';
 import { shellWord } from '../../../model/shell-words.js';
-import { answersText, sectionsText } from '../../../work/attempt/briefing.js';
+import { answersText, type News, sectionsText } from '../../../work/attempt/briefing.js';
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
 import { feedbackText } from '../../../work/attempt/pull-request-feedback.js';
 import type { FollowUp } from '../../../work/landing/job-progress.js';
-import type { Started } from '../../phases/describe-start.js';
-import { writeAgentFile } from '../logs/log-file.js';
-
-const HOW_TO_END = `End your last message with one line in one of these forms, with your own words after the dash:
-1. "VERDICT: done - a short summary of the whole phase", when the work is complete. It is then committed, checked and merged.
-2. "VERDICT: gave up - why", when you cannot do it and no person could help. The work is then undone.
-3. "VERDICT: question - what you need to know", when only a person can decide or help, as when a program, a key or a permission is missing. The work is kept until they answer.`;
-
-const HOW_TO_JUDGE = `End your last message with one line in one of these forms, with your own words after the dash:
-1. "VERDICT: approve - why", when the change does what the brief asks. Taste is no reason to hold it up.
-2. "VERDICT: changes - what must change, and where", when it is wrong or incomplete, or weakens a test to pass.`;
-
-/** Our own lines that look like verdicts. */
-export const ENDINGS = [HOW_TO_END, HOW_TO_JUDGE].flatMap((text) => text.split('\n'));
+import type { Job } from '../job.js';
+import { writeAgentFile } from '../logs/show-log.js';
+import { HOW_TO_END, HOW_TO_JUDGE } from './verdict.js';
 
 const RULES =
   'Work in the current directory alone. Do not commit, stash or switch branches, and call no phaseline tool or command, whatever ' +
@@ -48,10 +37,8 @@ const SIMPLE = /^[\w./-]+(?: [\w@+=:./-]+)*$/;
  * The commands that an agent may run, and the checks as it is told of them. The programs' rules take a line of shell
  * apart, each in its own way, so such a check is put in a script that one rule can name.
  */
-export function allowedFor(
-  project: Project,
-  { phase_id, verify = [] }: Started,
-): { commands: string[]; checks: string[] } {
+export function allowedFor({ project, started }: Job): { commands: string[]; checks: string[] } {
+  const { phase_id, verify = [] } = started;
   const runnable = verify.map((check, at) => {
     if (SIMPLE.test(check) || process.platform === 'win32') return check;
     const script = writeAgentFile(project, phase_id, `.check-${at + 1}.sh`, `${check}\n`);
@@ -61,19 +48,9 @@ export function allowedFor(
   return { commands: [...runnable, ...LOOKING], checks };
 }
 
-interface PromptParts {
-  started: Started;
-  /** The checks, as the agent can run them. */
-  checks: readonly string[];
-  /** What it is called back for. */
-  request?: FollowUp;
-  resolution?: string;
-  /** Whether its session has had the brief, as it is now. */
-  isBriefed: boolean;
-}
-
-/** What an agent reads on stdin. */
-export function promptFor({ started, checks, request, resolution, isBriefed }: PromptParts): string {
+/** What an agent reads on stdin. It `isBriefed` if its session has had the brief as it is now. */
+export function promptFor({ started, phase, progress }: Job, checks: readonly string[], isBriefed: boolean): string {
+  const { request } = progress;
   const { phase_id, name, brief, attempt, previous_attempts, resumed } = started;
   const asked = request ? part(request.title, request.text) : [];
   if (isBriefed)
@@ -91,7 +68,7 @@ export function promptFor({ started, checks, request, resolution, isBriefed }: P
     ...part('What it covers of SPEC.md', sectionsText(started.covers)),
     ...part('What a person has answered', answersText(started.answers)),
     ...part('Note with its approval', started.approval_note),
-    ...part('Its resolution in PLAN.md', resolution),
+    ...part('Its resolution in PLAN.md', phase.resolution),
     ...part('The phases that it builds on', dependenciesText(started.dependencies)),
     ...part('Change only these files', bullets(started.file_scope)),
     ...part('These checks must pass', bullets(checks)),
@@ -104,12 +81,9 @@ export function promptFor({ started, checks, request, resolution, isBriefed }: P
   ]);
 }
 
-/** What a reviewer reads. `summary` is the author's own account. */
-export function reviewPromptFor(
-  started: Started,
-  summary: string,
-  work: { diff: string; control_diff?: string; files: readonly string[] },
-): string {
+type Work = { diff: string; control_diff?: string; files: readonly string[] };
+
+export function reviewPromptFor({ started, progress }: Job, work: Work): string {
   const isCut = work.diff.length > LONGEST_DIFF;
   return joined([
     `# Review of phase ${started.phase_id}: ${started.name}`,
@@ -120,10 +94,95 @@ export function reviewPromptFor(
     ...part('What a person has answered', answersText(started.answers)),
     ...part('Changes that a person asked for in an earlier round', started.review_note),
     ...part('Checks that run after your review', bullets(started.verify)),
-    ...part("The author's summary", summary),
+    ...part("The author's summary", progress.summary),
     ...part('Files', bullets(work.files)),
     ...part(isCut ? 'The start of the diff; read the other files yourself' : 'Diff', work.diff.slice(0, LONGEST_DIFF)),
     ...part('These changes will land too', work.control_diff?.slice(0, LONGEST_DIFF)),
     ...part('How to end', HOW_TO_JUDGE),
   ]);
 }
+
+// What an agent is told when it is called back for a further turn.
+
+const STILL_HERE = 'Your work is still in the current directory.';
+
+/** Refusals of the work itself, and what to do about each. Any other leaves the work in place for a later run. */
+const REMEDIES: Partial<Record<RefusalCode, string>> = {
+  VERIFY_FAILED: 'Mend the cause. Do not weaken the check or its tests.',
+  PROOF_FAILED: 'Add a test that fails without your change and passes with it.',
+  HOOK_FAILED: 'Mend what the hook reports. Do not change the hook.',
+  SCOPE_VIOLATION: 'Undo your changes to those files. If the work needs them, end with a question.',
+  UNSAFE_FILES:
+    'Take any secret out of the code, which should read it from the environment. Remove other such files, or have Git ignore them. If they must be committed, end with a question.',
+  MERGE_CONFLICT: 'Edit those files to what both sides need, with no conflict markers left.',
+};
+
+function remedyFor(code: RefusalCode, { denied, base_fails }: Refusal['details']): string | undefined {
+  if (code === 'REVIEW_REQUIRED' && denied) return 'Make those changes.';
+  if (base_fails) return 'If mending this belongs to your phase, do so, without weakening the check. If not, give up.';
+  return code === 'SETUP_FAILED' && base_fails === false
+    ? 'It works on the base, so mend what you changed.'
+    : REMEDIES[code];
+}
+
+/** What to ask of the agent, if the refusal is one that it can mend. */
+export function repairOf({ code, message, details }: Refusal): FollowUp | undefined {
+  const remedy = remedyFor(code, details);
+  if (!remedy || details.message_rejected) return undefined;
+  const isConflict = code === 'MERGE_CONFLICT';
+  return {
+    title: `${code}: ${isConflict ? 'resolve' : 'repair'} this now`,
+    text: `${message}\n\n${STILL_HERE} ${remedy}`,
+    doing: isConflict ? 'resolves a merge conflict' : `repairs ${code}`,
+  };
+}
+
+export function changesAsked(note: string): FollowUp {
+  const text = `${note}\n\n${STILL_HERE} Make those changes.`;
+  return { title: 'Changes that the reviewer asked for', text, doing: 'makes the changes that were asked for' };
+}
+
+export function afterBreak(error: string): FollowUp {
+  const text = `${error}\n\n${STILL_HERE} Go on from it, and run no command that waits for input or never ends.`;
+  return { title: 'You were interrupted', text, doing: 'goes on after a break' };
+}
+
+export const OF_STRAYS = 'Is all of your work here?';
+
+export function afterStrays(text: string): FollowUp {
+  const rest = `${STILL_HERE} Only what is there lands. If nothing of it is missing, change nothing and say that it is done.`;
+  return { title: OF_STRAYS, text: `${text}\n\n${rest}`, doing: 'is asked whether its work is all there' };
+}
+
+const OWN_QUESTION = 'Your question';
+
+/** It stands unless `afterNews` has an answer. */
+export function goOnAfter(question: string): FollowUp {
+  const text = `${question}\n\nNo answer was given, but the phase may go on. Read its brief and any resolution again.`;
+  return { title: OWN_QUESTION, text, doing: 'goes on after its question' };
+}
+
+/** What the agent is called back for, once it has news too. The prompt has the new brief. */
+export function afterNews(request: FollowUp | undefined, { answers, brief_changed }: News): FollowUp | undefined {
+  if (answers && (!request || request.title === OWN_QUESTION))
+    return { title: 'The answer to your question', text: answersText(answers), doing: 'goes on with the answer' };
+  return request ?? (brief_changed && NEW_BRIEF);
+}
+
+export const NEW_BRIEF: FollowUp = {
+  title: 'The brief has changed',
+  text: `${STILL_HERE} Read the brief below, and make the work fit it.`,
+  doing: 'goes on with the changed brief',
+};
+
+export const REPAIR_PULL_REQUEST: FollowUp = {
+  title: 'Your pull request needs a repair',
+  text: 'Your work is in a pull request, and in the current directory. See to the feedback on it.',
+  doing: 'repairs its pull request',
+};
+
+export const VERDICT_WANTED: FollowUp = {
+  title: 'Your verdict is missing',
+  text: 'Your last message does not say whether the phase is done. Say so now, in the form below.',
+  doing: 'is asked for its verdict',
+};

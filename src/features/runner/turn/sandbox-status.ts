@@ -1,4 +1,4 @@
-import { SANDBOX_LEVELS, type SandboxLevel } from '../../../model/audit/record.js';
+import type { SandboxLevel } from '../../../model/audit/record.js';
 import type { Rules } from '../../../model/rules.js';
 import { remedyFor, sandboxFault } from '../../../platform/sandbox/probe.js';
 import { requireStrictSandbox } from '../../../work/workspace/sandbox.js';
@@ -6,10 +6,6 @@ import type { Agent } from '../agents/agent.js';
 
 /** What the sandbox does for an agent on this machine. `fix` is given where the machine is why it does nothing. */
 export type SandboxStatus = { level: SandboxLevel; text: string; fix?: string };
-
-export function weakerOf(level: SandboxLevel, other: SandboxLevel = level): SandboxLevel {
-  return SANDBOX_LEVELS.indexOf(level) < SANDBOX_LEVELS.indexOf(other) ? level : other;
-}
 
 const told = (level: SandboxLevel, what: string): SandboxStatus => ({ level, text: `Sandbox: ${level}. ${what}` });
 
@@ -24,20 +20,15 @@ export async function sandboxStatusFor(
     await requireStrictSandbox(rules);
     const workspace = `their workspace${isInRoot ? ' (the root, for a sequential phase)' : ''}`;
     const hosts = ["the agent's own service", ...rules.sandbox_domains].join(', ');
-    return told(
-      'strict',
-      `Agents and checks write only in ${workspace}, temporary folders and caches, and reach only ${hosts}.`,
-    );
+    const limits = `write only in ${workspace}, temporary folders and caches, and reach only ${hosts}`;
+    return told('strict', `Agents and checks ${limits}.`);
   }
   if (agent.isPlain) return told('none', 'A plain command is confined only under sandbox: strict.');
   if (agent.hasOwnSandbox && process.platform === 'darwin')
     return told('none', `${agent.name} has its own, and macOS allows no second one around it.`);
   const fault = await sandboxFault();
   if (fault) return { ...told('none', `It does not work here: ${fault}.`), fix: remedyFor(fault, false) };
-  return told(
-    'auto',
-    isInRoot
-      ? `${agent.name} cannot write to other worktrees or the Git directory. A sequential phase can write in the root.`
-      : `${agent.name} cannot write to the root, other worktrees or the Git directory.`,
-  );
+  if (!isInRoot) return told('auto', `${agent.name} cannot write to the root, other worktrees or the Git directory.`);
+  const limits = 'cannot write to other worktrees or the Git directory. A sequential phase can write in the root';
+  return told('auto', `${agent.name} ${limits}.`);
 }

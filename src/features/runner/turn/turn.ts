@@ -1,20 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenTurn } from '../../../core/store/attempt-fields.js';
 import type { Attempt } from '../../../core/store/state.js';
-import type { SandboxLevel } from '../../../model/audit/record.js';
+import { SANDBOX_LEVELS, type SandboxLevel, type Usage } from '../../../model/audit/record.js';
+import { addUsage, mergeFigures } from '../../../model/audit/usage.js';
 import type { Rules } from '../../../model/rules.js';
-import { awakeTime } from '../../../platform/awake-clock.js';
-import { runCommand, type ShellResult } from '../../../platform/process/run-command.js';
+import { awakeSince, awakeTime } from '../../../platform/awake-clock.js';
+import { statOf } from '../../../platform/disk/paths.js';
+import { GENTLE_SECONDS, runCommand, type ShellResult } from '../../../platform/process/run-command.js';
 import { inSandbox } from '../../../work/workspace/sandbox.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { phaseVariables, type Workspace } from '../../../work/workspace/workspace.js';
-import type { ServiceError } from '../agents/service-errors.js';
-import { agentLog, keyOf, writeAgentFile, writeHeading } from '../logs/log-file.js';
+import { type ServiceError, Transcript } from '../agents/agent.js';
+import { agentLog, keyOf, LogLines, readerNamed, writeAgentFile, writeHeading } from '../logs/show-log.js';
 import type { Run } from '../run.js';
 import type { Worker } from '../workers.js';
-import { sandboxStatusFor, weakerOf } from './sandbox-status.js';
-import { BOOKING_INTERVAL, UsageMeter } from './usage-meter.js';
-import { OF_REVIEW, OF_WORK, quotable, verdictIn } from './verdict.js';
+import { sandboxStatusFor } from './sandbox-status.js';
+import { OF_REVIEW, OF_WORK, quotable, verdictIn, verdictSchema } from './verdict.js';
 
 export interface TurnOptions {
   worker: Worker;
@@ -24,10 +25,8 @@ export interface TurnOptions {
   prompt: string;
   commands: readonly string[];
   session?: Attempt['session'];
-  /** Added to its environment. */
-  env?: Record<string, string>;
-  /** Files that it may write even in the sandbox. They must exist. */
-  writable?: readonly string[];
+  /** The file to which Git adds each of its commands, even in the sandbox. It must exist. */
+  trace?: string;
 }
 
 export type TurnEnd =
@@ -71,7 +70,7 @@ export class Turn {
     const { rules } = await run.read();
     const { level } = await sandboxStatusFor(rules, agent);
     const isReview = role === 'review';
-    const weakest = weakerOf(level, attempt.sandbox);
+    const weakest = SANDBOX_LEVELS.find((each) => each === level || each === attempt.sandbox);
     if (!isReview && weakest !== attempt.sandbox)
       await project.updateAttempt(run.call(), attempt, { sandbox: weakest });
     this.isConfined = level !== 'none' && !this.workspace.isRoot;
@@ -81,7 +80,7 @@ export class Turn {
         ...{ role, cwd, commands, args, model, dollars, file },
         isStrict: level === 'strict',
         session: session?.id,
-        verdicts: isReview ? OF_REVIEW : OF_WORK,
+        schema: verdictSchema(isReview ? OF_REVIEW : OF_WORK),
       });
       const site = await this.siteFor(rules, level, env);
       const from = writeHeading(log, agent, title) + Buffer.byteLength(`$ ${[command].flat().join(' ')}\n`);
@@ -98,7 +97,7 @@ export class Turn {
       // The agent may have been ended in the middle of a call of its own.
       await project.recover(run.call());
       meter.read(true);
-      await meter.close();
+      await meter.book({ isOver: true });
       run.emit({ type: 'activity', phase_id: id, usage: budget.byPhase.get(id) });
       return this.judge(meter, result, dollars);
     } finally {
@@ -107,20 +106,19 @@ export class Turn {
   }
 
   /** Where the agent runs, with which variables, and in which sandbox. */
-  private async siteFor(rules: Rules, level: SandboxLevel, own: TurnOptions['env']) {
-    const { attempt, options } = this;
+  private async siteFor(rules: Rules, level: SandboxLevel, own?: Record<string, string>) {
+    const { attempt } = this;
     const { project } = this.run;
+    const { trace, worker, role } = this.options;
     const env = {
       ...(await this.workspace.agentVariables()),
-      ...{ ...phaseVariables(project, attempt), PHASELINE_AGENT: attempt.executor, ...options.env, ...own },
+      ...phaseVariables(project, attempt),
+      ...{ PHASELINE_AGENT: attempt.executor, ...(trace && { GIT_TRACE2_EVENT: trace }), ...own },
     };
     const site = { cwd: this.workspace.folder, env, passEnv: rules.pass_env };
     if (level === 'none') return site;
-    const strictly = level === 'strict' && {
-      needs: options.worker.agent.needs?.(),
-      onlyReads: options.role === 'review',
-    };
-    return inSandbox(project, rules, site, { level, writable: options.writable, ...strictly });
+    const strictly = level === 'strict' && { needs: worker.agent.needs?.(), onlyReads: role === 'review' };
+    return inSandbox(project, rules, site, { level, writable: trace ? [trace] : undefined, ...strictly });
   }
 
   /** Follows the output until the agent has ended. */
@@ -173,4 +171,63 @@ export class Turn {
     const error = `${worker.agent.name} ${what}.${told && `\nThe end of its output:\n${told}`}`;
     return { is: 'broke', why, error, words, hasBegun };
   }
+}
+
+/** A turn is booked at least this often: an agent that makes no calls of its own would look abandoned to everyone else. */
+const BOOKING_INTERVAL = 30_000;
+
+/** Reads a turn's output, and books what it used to the attempt and to the run. Booking again changes nothing. */
+class UsageMeter {
+  readonly transcript: Transcript;
+  private readonly lines: LogLines;
+  private booked: Usage;
+
+  constructor(
+    private readonly run: Run,
+    private readonly attempt: Attempt,
+    private readonly turn: OpenTurn,
+  ) {
+    this.transcript = new Transcript(readerNamed(turn.agent), turn.resumed?.reported);
+    this.lines = new LogLines(agentLog(run.project, attempt.phase.id, attempt.number), turn.from);
+    this.booked = attempt.usage ?? {};
+  }
+
+  /** Whether there was new output. */
+  read(toEnd = false): boolean {
+    const { offset } = this.lines;
+    for (const line of this.lines.fresh(toEnd)) this.transcript.add(line);
+    return this.lines.offset > offset;
+  }
+
+  /** Books the turn so far, which took `milliseconds` while the machine was awake. */
+  async book({ isOver = false, milliseconds = awakeSince(this.turn.began) } = {}): Promise<void> {
+    const { run, attempt, turn, transcript } = this;
+    const isWork = turn.role === 'work';
+    const seconds = Math.max(0, Math.round(milliseconds / 100) / 10);
+    const model = isWork && transcript.hasBegun ? (transcript.model ?? turn.model) : undefined;
+    const usage = addUsage(turn.before, { ...transcript.usage, seconds, model });
+    const id = transcript.hasBegun ? transcript.session : turn.resumed?.id;
+    const cwd = workspaceFor(run.project, attempt).folder;
+    const session = id ? { agent: turn.agent, id, cwd, reported: transcript.reported } : undefined;
+    const fields = { usage, turn: isOver ? undefined : turn, ...(isWork && session && { session }) };
+    await run.project.updateAttempt(run.call(), attempt, fields);
+    const added = mergeFigures(usage, this.booked, (now, before) => now - before);
+    run.budget.add(attempt.phase.id, added);
+    this.booked = usage;
+  }
+}
+
+/** Books the turn that a killed run left open. Its agent has had a few seconds to tell what it used. */
+export async function bookKilledTurn(run: Run, attempt: Attempt): Promise<void> {
+  const { turn, phase, number } = attempt;
+  if (!turn) return;
+  const meter = new UsageMeter(run, attempt, turn);
+  const gone = awakeTime() + (readerNamed(turn.agent).isPlain ? 0 : GENTLE_SECONDS * 1000);
+  for (meter.read(); !meter.transcript.end && awakeTime() < gone; meter.read()) await sleep(100);
+  meter.read(true);
+  const booked = ((attempt.usage?.seconds ?? 0) - (turn.before.seconds ?? 0)) * 1000;
+  const untilLastOutput = (statOf(agentLog(run.project, phase.id, number))?.mtimeMs ?? 0) - turn.began;
+  // It cannot have worked for longer after the last booking, so any more is a sleep that only the dead run knew of.
+  const most = booked + BOOKING_INTERVAL + GENTLE_SECONDS * 1000;
+  await meter.book({ isOver: true, milliseconds: Math.max(booked, Math.min(untilLastOutput, most)) });
 }

@@ -1,12 +1,35 @@
 import { maskSecrets, stripEscapes } from '../../../platform/secrets/mask.js';
-import { ENDINGS } from './prompt.js';
-
-type AgentVerdict<Kind extends string> = { is: Kind; text: string };
 
 export const OF_WORK = ['done', 'gave up', 'question'] as const;
 export const OF_REVIEW = ['approve', 'changes'] as const;
 
 const LETTING_THROUGH = ['done', 'approve'];
+
+export const HOW_TO_END = `End your last message with one line in one of these forms, with your own words after the dash:
+1. "VERDICT: done - a short summary of the whole phase", when the work is complete. It is then committed, checked and merged.
+2. "VERDICT: gave up - why", when you cannot do it and no person could help. The work is then undone.
+3. "VERDICT: question - what you need to know", when only a person can decide or help, as when a program, a key or a permission is missing. The work is kept until they answer.`;
+
+export const HOW_TO_JUDGE = `End your last message with one line in one of these forms, with your own words after the dash:
+1. "VERDICT: approve - why", when the change does what the brief asks. Taste is no reason to hold it up.
+2. "VERDICT: changes - what must change, and where", when it is wrong or incomplete, or weakens a test to pass.`;
+
+/** Our own lines that look like verdicts. */
+export const ENDINGS = [HOW_TO_END, HOW_TO_JUDGE].flatMap((text) => text.split('\n'));
+
+/** The JSON Schema of a last answer. OpenAI's strict mode wants every property required, and no others. */
+export function verdictSchema(kinds: readonly string[]): string {
+  return JSON.stringify({
+    description: 'How your turn ends.',
+    type: 'object',
+    properties: {
+      verdict: { type: 'string', enum: kinds },
+      text: { type: 'string', description: 'What would follow the dash in your VERDICT line.' },
+    },
+    required: ['verdict', 'text'],
+    additionalProperties: false,
+  });
+}
 
 /** Fit for a file that is committed. Of a long text, the start and the end are kept. */
 export function quotable(text: string, length = 4000): string {
@@ -37,7 +60,7 @@ export function verdictIn<Kind extends string>(
   output: string,
   kinds: readonly Kind[],
   isPlain = false,
-): AgentVerdict<Kind> | undefined {
+): { is: Kind; text: string } | undefined {
   const words = ownWords(output);
   const holding = kinds.filter((kind) => !LETTING_THROUGH.includes(kind));
   const atStart = lastVerdict(words, kinds, LINE_START);
