@@ -1,15 +1,14 @@
 // The files that an attempt has changed: committed, uncommitted, or ignored and so not landing.
 
-import { readdirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
 import { Cache } from '../../model/collections.js';
-import { statOf } from '../../platform/disk/paths.js';
+import { namesIn, statOf } from '../../platform/disk/paths.js';
 import { type FileChange, ownChanges } from '../../platform/git/commits.js';
 import { readStatus, underAnyOf } from '../../platform/git/status.js';
-import { ifPossible } from '../../platform/if-possible.js';
 import { DEPENDENCY_FOLDER } from '../../toolchains/toolchains.js';
 import { baselineOf } from './rewritten-base.js';
 import { workspaceFor } from './select.js';
@@ -26,11 +25,8 @@ export function committedChanges(project: Project, base: string, tip: string): P
 }
 
 /** The files that an attempt has really changed, committed or not, relative to the project. */
-export async function changedFiles(
-  project: Project,
-  { warn }: Pick<View, 'warn'>,
-  attempt: Attempt,
-): Promise<string[]> {
+export async function changedFiles(project: Project, view: Pick<View, 'warn'>, attempt: Attempt): Promise<string[]> {
+  const { id } = attempt.phase;
   const [base, tip] = [await project.checkout.tipOf(attempt.base), await project.checkout.tipOf(attempt.branch)];
   const checkout =
     attempt.stage === 'running' && attempt.prepared ? await workspaceFor(project, attempt).checkout() : undefined;
@@ -39,10 +35,8 @@ export async function changedFiles(
     checkout &&
       readStatus(checkout).catch((error: Error) => {
         // Its owner may have ended the attempt, and be removing the worktree just now.
-        if (attemptOf(project.state.read(), attempt.phase.id)?.stage !== 'running') return undefined;
-        warn(
-          `Only the committed changes of phase "${attempt.phase.id}" are known. In ${checkout.top}, ${error.message}`,
-        );
+        if (attemptOf(project.state.read(), id)?.stage === 'running')
+          view.warn(`Only the committed changes of phase "${id}" are known. In ${checkout.top}, ${error.message}`);
         return undefined;
       }),
   ]);
@@ -81,8 +75,8 @@ function filesIn(top: string, folder: string, isNew: (path: string, stats: Stats
     if (!stats?.isDirectory()) {
       if (stats && isNew(path, stats)) files.push(path);
     } else if (paths.length < MOST_SEEN && !statOf(join(top, path, '.git'))) {
-      const names = ifPossible(() => readdirSync(join(top, path))) ?? [];
-      paths.push(...names.slice(0, MOST_SEEN).map((name) => `${path}/${name}`));
+      const names = namesIn(join(top, path)).slice(0, MOST_SEEN);
+      paths.push(...names.map((name) => `${path}/${name}`));
     }
   }
   return files.length > MOST_NAMED ? [folder] : files;

@@ -71,7 +71,12 @@ export class CheckScripts {
 
   /** All that the commands run in a folder. */
   static in(folder: string, commands: readonly string[]): Promise<CheckScripts> {
-    return CheckScripts.of(commands, { changed: new Map(), before: scriptsIn(folder), after: scriptsIn(folder) });
+    const read: Read = async (path) => {
+      const stats = ifPossible(() => statSync(join(folder, path)));
+      const bytes = stats?.isFile() && stats.size <= LARGEST_SCRIPT ? readIfThere(join(folder, path)) : undefined;
+      return bytes && roughText(bytes);
+    };
+    return CheckScripts.of(commands, { changed: new Map(), before: read, after: read });
   }
 
   private async follow(text: string, cwd: string, home = cwd, from?: Origin): Promise<void> {
@@ -150,13 +155,4 @@ export class CheckScripts {
       if (typeof line === 'string') await this.follow(line, folder, folder, 'package');
     }
   }
-}
-
-/** A reader of the files in a folder that are small enough to be scripts. */
-function scriptsIn(folder: string): Read {
-  return async (path) => {
-    const stats = ifPossible(() => statSync(join(folder, path)));
-    const bytes = stats?.isFile() && stats.size <= LARGEST_SCRIPT ? readIfThere(join(folder, path)) : undefined;
-    return bytes && roughText(bytes);
-  };
 }

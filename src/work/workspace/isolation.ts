@@ -83,10 +83,7 @@ export class Isolation {
     const site = this.site((await CheckScripts.in(this.folder.path, commands)).shell.join('\n'));
     const [leak] = this.toolchains.flatMap((toolchain) => toolchain.leak?.(site) ?? []);
     if (!leak) return this.variables(site);
-    throw new Refusal(
-      'SETUP_FAILED',
-      `The checks were not run, because they would not test this code. ${leak.cause}`,
-      advice`${leak.fix} Then ${AGAIN}.`,
-    );
+    const message = `The checks were not run, because they would not test this code. ${leak.cause}`;
+    throw new Refusal('SETUP_FAILED', message, advice`${leak.fix} Then ${AGAIN}.`);
   }
 }

@@ -6,6 +6,7 @@ import { reflogOf } from '../../platform/git/commit-tree.js';
 import { isAncestor } from '../../platform/git/commits.js';
 import { commitsIn, commitsMentioning, listCommits } from '../../platform/git/log.js';
 import { worktreeAt } from '../../platform/git/worktrees/worktrees.js';
+import type { Tips } from './workspace.js';
 
 /** A former tip of the base that a branch was built on, and the commits that the base lost with it, oldest first. */
 type DroppedCommits = { tip: string; own: string[]; others: string[] };
@@ -33,15 +34,12 @@ async function formerTipsIn({ checkout }: Project, attempt: Attempt, range: stri
 }
 
 /** Every commit up to `head` that the base had and has lost, but for the attempt's own. */
-export async function withdrawnCommits(
-  project: Project,
-  attempt: Attempt,
-  { head, baseTip }: { head: string; baseTip: string },
-): Promise<string[]> {
-  const tips = await formerTipsIn(project, attempt, `${baseTip}..${head}`);
-  if (tips.length === 0) return [];
-  const own = await madeFor(project, attempt, `${baseTip}..${head}`);
-  return (await commitsIn(project.checkout, ...tips, `^${baseTip}`)).filter((commit) => !own.has(commit));
+export async function withdrawnCommits(project: Project, attempt: Attempt, tips: Tips): Promise<string[]> {
+  const range = `${tips.baseTip}..${tips.head}`;
+  const former = await formerTipsIn(project, attempt, range);
+  if (former.length === 0) return [];
+  const own = await madeFor(project, attempt, range);
+  return (await commitsIn(project.checkout, ...former, `^${tips.baseTip}`)).filter((commit) => !own.has(commit));
 }
 
 /**
@@ -51,7 +49,7 @@ export async function withdrawnCommits(
 export async function droppedBase(
   project: Project,
   attempt: Attempt,
-  { head, baseTip }: { head: string; baseTip: string },
+  { head, baseTip }: Tips,
   onlyNoted: boolean,
 ): Promise<DroppedCommits | undefined> {
   const { checkout } = project;
@@ -59,10 +57,8 @@ export async function droppedBase(
   if (onlyNoted && (await isAncestor(checkout, based_on, baseTip))) return undefined;
   const [tip] = await formerTipsIn(project, attempt, `${baseTip}..${head}`);
   if (!tip) return undefined;
-  const [lost, own] = [
-    await commitsIn(checkout, `${baseTip}..${tip}`),
-    await madeFor(project, attempt, `${baseTip}..${tip}`),
-  ];
+  const lost = await commitsIn(checkout, `${baseTip}..${tip}`);
+  const own = await madeFor(project, attempt, `${baseTip}..${tip}`);
   const others = lost.filter((commit) => !own.has(commit));
   return others.length > 0 ? { tip, own: lost.filter((commit) => own.has(commit)), others } : undefined;
 }

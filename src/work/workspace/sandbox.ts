@@ -44,11 +44,6 @@ function credentialPaths(): string[] {
   ];
 }
 
-/** The names of the variables that hold a key. */
-function credentialVariables(): string[] {
-  return Object.entries(process.env).flatMap(([name, value = '']) => (holdsSecret(name, value) ? name : []));
-}
-
 /** What a program needs under `strict`, besides its workspace. */
 export interface SandboxNeeds {
   /** Where its service is. */
@@ -84,11 +79,8 @@ function ensureFolder(folder: string): string {
 export async function requireStrictSandbox({ sandbox_domains }: Rules): Promise<void> {
   const fault = await sandboxFault(sandbox_domains);
   if (!fault) return;
-  throw new Refusal(
-    'SETUP_FAILED',
-    `SPEC.md has sandbox: strict, but the sandbox does not work here: ${fault}.`,
-    `${remedyFor(fault, true)} Or have a person set sandbox: auto.`,
-  );
+  const message = `SPEC.md has sandbox: strict, but the sandbox does not work here: ${fault}.`;
+  throw new Refusal('SETUP_FAILED', message, `${remedyFor(fault, true)} Or have a person set sandbox: auto.`);
 }
 
 /** All of the repository but one checkout's files, with the folders in which further checkouts will be made. */
@@ -140,9 +132,9 @@ export async function inSandbox<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
       domains: [...needs.domains, ...rules.sandbox_domains],
     },
   };
-  const withheld = credentialVariables().filter(
-    (name) => !needs.variables.test(name) && !rules.pass_env.includes(name),
-  );
+  const isWithheld = (name: string): boolean =>
+    holdsSecret(name, process.env[name] ?? '') && !needs.variables.test(name) && !rules.pass_env.includes(name);
+  const withheld = Object.keys(process.env).filter(isWithheld);
   const env = { ...site.env, ...Object.fromEntries(withheld.map((name) => [name, undefined])) };
   return { ...site, env, sandbox: launcherFor(policy, env) };
 }

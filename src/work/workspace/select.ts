@@ -6,6 +6,5 @@ import { WorktreeWorkspace } from './worktree.js';
 
 /** The version of `Workspace` that an attempt has. It holds no state of its own, so make it where it is needed. */
 export function workspaceFor(project: Project, attempt: Attempt): Workspace {
-  const { worktree } = attempt;
-  return worktree ? new WorktreeWorkspace(project, attempt, worktree) : new RootWorkspace(project, attempt);
+  return attempt.worktree ? new WorktreeWorkspace(project, attempt) : new RootWorkspace(project, attempt);
 }

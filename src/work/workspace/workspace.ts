@@ -1,4 +1,6 @@
 // Defines `Workspace`, the folder and branch in which an attempt works. Its versions are in root.ts and worktree.ts.
+
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { busyRefusal, wrongBranch } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
@@ -13,11 +15,13 @@ import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
 import { inScope } from '../../model/scope/scope.js';
 import { statOf } from '../../platform/disk/paths.js';
-import type { Checkout } from '../../platform/git/checkout.js';
+import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { type FileChange, isAncestor } from '../../platform/git/commits.js';
+import { resetPaths, restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry, underAnyOf } from '../../platform/git/status.js';
+import { runStep } from '../../platform/git/steps/run-step.js';
 import type { Variables } from '../../toolchains/toolchain.js';
-import { requireNothingOffBranch } from './off-branch-commits.js';
+import { withControlsOf } from './control-files.js';
 import type { CommandSite } from './warm/warm-checkout.js';
 
 /** An attempt's commits and uncommitted changes in one commit, and what it takes to clear them out of its workspace. */
@@ -44,28 +48,35 @@ export type Tips = { head: string; baseTip: string };
 export type BaseMove = { baseTip: string; verified: string; commit: string; controls: string[] };
 
 /** `saved` holds all that may be deleted. The branch goes too if it is still at `drop_tip`. */
-export type Release = { saved: string; drop_tip: string | undefined; keep_modules: boolean };
+export type Release = { saved: string; drop_tip: string | undefined; keep_modules?: boolean };
 
 /** The remote's base, now at `baseTip`, has taken the `verified` work. */
 export type RemoteLanding = { verified: string; baseTip: string; submodules: boolean };
+
+/** What the branch has changed, and what the base has. */
+type BothSides = { own: readonly FileChange[]; incoming: readonly FileChange[] };
 
 /** `announce` hears of the log before `setup` runs. */
 export type SetupRenewal = { rules: Rules; commit: string; signal: AbortSignal; announce(log: string): void };
 
 /**
  * Where an attempt works. `workspaceFor` gives the version that an attempt has. A method that takes a transaction only
- * plans its steps, and one that gives an attempt gives it as it is afterwards.
+ * plans its steps, and one that gives an attempt gives it as it is afterwards. What only one version needs does nothing here.
  */
 export abstract class Workspace {
+  /** Whether it is the person's own checkout. */
+  readonly isRoot: boolean;
+  /** The top level of its checkout. */
+  readonly top: string;
+
   constructor(
     readonly project: Project,
     readonly attempt: Attempt,
-  ) {}
+  ) {
+    this.isRoot = !attempt.worktree;
+    this.top = attempt.worktree || project.checkout.top;
+  }
 
-  /** Whether it is the person's own checkout. */
-  abstract readonly isRoot: boolean;
-  /** The top level of its checkout. */
-  abstract readonly top: string;
   /** The project's folder in it, where the agent works. */
   abstract readonly folder: string;
 
@@ -73,8 +84,6 @@ export abstract class Workspace {
   abstract checkout(): Promise<Checkout | undefined>;
   /** The checkout, on whichever branch. */
   protected abstract requireAnyCheckout(): Checkout;
-  /** For a workspace without a checkout: refuses while commits that its branch lacks would be left behind. */
-  abstract requireNothingStranded(): Promise<void>;
 
   // Starting
 
@@ -84,57 +93,111 @@ export abstract class Workspace {
   abstract open(tx: Transaction, baseTip: string, branchTip: string | undefined): Promise<Attempt>;
   /** Takes over a checkout that is on the branch already, although the local store does not know of it. */
   abstract adopt(): Promise<Attempt | undefined>;
+
   /** What an agent's commands need in order to load this workspace's code. */
-  abstract agentVariables(): Promise<Variables>;
+  async agentVariables(): Promise<Variables> {
+    return {};
+  }
 
   // The control files, of which only the root's copies count
 
-  /** Git's paths of those that are in use here, and that a commit must leave alone. */
-  abstract liveControlFiles(): string[];
   /** The base commit against which changes to the root's copies are judged. */
   abstract controlFilesBase(): Promise<string>;
-  /** Takes in what the base has changed in them since. Returns whether it had moved. */
-  abstract followBase(call: Call): Promise<boolean>;
   /** Keeps their uncommitted `changes` out of the commit that is about to be made on `head`. */
-  abstract leaveOutControlFiles(
-    call: Call,
-    changes: readonly StatusEntry[],
-    commits: { head: string; merging: string | undefined },
-  ): Promise<Attempt>;
-  /** Saves what the branch's own commits did to these `paths`, if that would be lost otherwise. */
-  abstract keepControlEdits(call: Call, paths: readonly string[], tips: Tips): Promise<Attempt>;
-  /** Before a merge of the base, which must not clash in them. Either side has changed the files given. */
-  abstract settleControlFiles(
-    rules: Rules,
-    tips: Tips,
-    changed: { own: readonly FileChange[]; incoming: readonly FileChange[] },
-  ): Promise<void>;
+  abstract leaveOutControlFiles(call: Call, changes: StatusEntry[], head: string, merging?: string): Promise<Attempt>;
+
+  /** Takes in what the base has changed in them since. Returns whether it had moved. */
+  async followBase(_call: Call): Promise<boolean> {
+    return false;
+  }
+
+  /** Saves what the branch's own commits did to these paths, if that would be lost otherwise. */
+  async keepControlEdits(_call: Call, _paths: readonly string[], _tips: Tips): Promise<Attempt> {
+    return this.attempt;
+  }
+
+  /** Gives the branch the base's, so that a merge cannot clash in them. The root's are uncommitted, and must not be touched at all. */
+  async settleControlFiles(rules: Rules, { head, baseTip }: Tips, { own, incoming }: BothSides): Promise<void> {
+    const { project, attempt, isRoot } = this;
+    const isControl = project.layout.controlTest();
+    const paths = pathsOf([...own, ...incoming]).filter(isControl);
+    if (!(isRoot ? paths : pathsOf(own)).some(isControl)) return;
+    const checkout = this.requireAnyCheckout();
+    const settled = await withControlsOf({ project, rules }, head, baseTip);
+    const updates = [{ ref: branchRef(attempt.branch), from: head, to: settled }];
+    if (settled !== head) await runStep(checkout, { do: 'setRefs', updates, reason: 'control files' });
+    await (isRoot ? resetPaths : restorePaths)(checkout, settled, paths);
+  }
 
   // Landing
 
   /** The base's tip, if the root's state lets work land from here. */
   abstract requireBaseTip(): Promise<string>;
-  /** New changes in the root that fit the phase, and so were probably meant for this workspace. */
-  abstract misplacedFiles(phase: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]>;
-  /** Gives the root's submodules the commits that these changes point at. */
-  abstract handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void>;
-  /** Runs `setup` again if what it reads has changed. The caller holds the checks lock. Undefined when it was stopped. */
-  abstract renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined>;
-  /** The root's status, given the workspace's `own`. Refuses if a person's changes are in the way of landing `head`. */
-  abstract requireClearRoot(own: readonly StatusEntry[], tips: Tips): Promise<readonly StatusEntry[]>;
   /** Moves the base, as the commit point, and leaves the root on it. `release` follows. */
   abstract land(tx: Transaction, move: BaseMove): Promise<void>;
 
+  /** New changes in the root that fit the phase, and so were probably meant for this workspace. */
+  async misplacedFiles(_phase: Phase, _rootStatus?: readonly StatusEntry[]): Promise<string[]> {
+    return [];
+  }
+
+  /** Gives the root's submodules the commits that these changes point at. */
+  async handOverSubmodules(_call: Call, _changes: readonly FileChange[]): Promise<void> {}
+
+  /** Runs `setup` again if what it reads has changed. The caller holds the checks lock. Undefined when it was stopped. */
+  async renewSetup(_call: Call, _renewal: SetupRenewal): Promise<Attempt | undefined> {
+    return this.attempt;
+  }
+
+  /** The root's status, given the workspace's `own`. Refuses if a person's changes are in the way of the landing. */
+  async requireClearRoot(own: readonly StatusEntry[], _tips: Tips): Promise<readonly StatusEntry[]> {
+    return own;
+  }
+
   // Ending
 
-  /** Gives up the branch, and the worktree if it is one. */
-  abstract release(tx: Transaction, release: Release): void;
   /** Clears saved work out, and releases the workspace. `controls` are the control files that the base has changed. */
-  abstract vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void>;
+  abstract vacate(tx: Transaction, saved: SavedWork, controls: string[], keepBranch: boolean): Promise<void>;
   /** The same, for work that has landed on the remote. `later` is what was done here since. */
   abstract vacateLanded(tx: Transaction, landing: RemoteLanding, later?: SavedWork): Promise<void>;
-  /** Once it is vacated: tells of the trash, unless the removal of a worktree does, and gives its path. */
-  abstract reportTrash(call: Call): string | undefined;
+
+  /** Gives up the branch, and the worktree if it is one. */
+  release(tx: Transaction, { drop_tip }: Release): void {
+    if (drop_tip) tx.follow({ do: 'deleteBranch', branch: this.attempt.branch, tip: drop_tip });
+  }
+
+  /** Once it is vacated: tells of the trash, and gives its path. The removal of a worktree does that itself. */
+  reportTrash(call: Call): string | undefined {
+    const trash = trashOf(this.attempt);
+    if (!this.isRoot || !existsSync(this.project.layout.local(trash))) return undefined;
+    call.warn(`What Git does not hold of phase "${this.attempt.phase.id}" was moved to ${trash}.`);
+    return trash;
+  }
+
+  /** For a workspace without a checkout. A worktree's HEAD went with it. */
+  async requireNothingStranded(): Promise<void> {
+    if (this.isRoot) await this.requireNothingOffBranch(this.project.checkout);
+  }
+
+  /** Refuses when HEAD has commits that neither the attempt's branch nor its base has: a plain switch would drop them. */
+  private async requireNothingOffBranch(checkout: Checkout): Promise<void> {
+    const { branch, base } = this.attempt;
+    const head = await checkout.resolve('HEAD');
+    const [tip, baseTip] = [await checkout.tipOf(branch), await checkout.tipOf(base)];
+    if (!head || (await checkout.unfinished())) return;
+    for (const known of [tip, baseTip]) if (known && (await isAncestor(checkout, head, known))) return;
+    const found = await checkout.branch();
+    const isAhead = !tip || (await isAncestor(checkout, tip, head));
+    const command = isAhead
+      ? `git switch -C ${branch}`
+      : `git switch ${branch} && git merge --no-edit ${head.slice(0, 12)}`;
+    const { code, message } = wrongBranch(checkout.top, found, branch);
+    // In the root, it may be a person who went to a branch of their own.
+    const unless =
+      found && this.isRoot && tip ? `If they are not the phase's, leave them with git switch ${branch}. ` : '';
+    const hint = `${unless}To bring them along, run there: ${command}`;
+    throw new Refusal(code, `${message} It has commits that the phase lacks.`, hint);
+  }
 
   /** Refuses in the middle of a rebase or the like. A merge of the base is the agent's to conclude, and may go on. */
   async requireAtRest(checkout: Checkout): Promise<void> {
@@ -148,13 +211,23 @@ export abstract class Workspace {
 
   /** The checkout, on the attempt's branch and fit to commit in. */
   async requireCheckout(): Promise<Checkout> {
-    const { attempt } = this;
     const checkout = this.requireAnyCheckout();
     await this.requireAtRest(checkout);
     const branch = await checkout.branch();
-    if (branch === attempt.branch) return checkout;
-    await requireNothingOffBranch(attempt, checkout);
-    throw wrongBranch(checkout.top, branch, attempt.branch);
+    if (branch === this.attempt.branch) return checkout;
+    await this.requireNothingOffBranch(checkout);
+    throw wrongBranch(checkout.top, branch, this.attempt.branch);
+  }
+
+  /** A name that is not UTF-8 cannot be handed back to Git, so its file would be passed over without a word. */
+  requireReadableNames(entries: readonly StatusEntry[]): void {
+    const files = entries
+      .filter(({ path, unstaged }) => path.includes('\ufffd') && !'.D'.includes(unstaged))
+      .filter(({ path }) => !statOf(join(this.top, path)))
+      .map(({ path }) => this.project.layout.fromTop(path));
+    if (files.length === 0) return;
+    const hint = advice`Rename them, or stage them yourself with git add -A, then ${AGAIN}.`;
+    throw new Refusal('UNSAFE_FILES', `These file names are not UTF-8: ${some(files)}.`, hint, { files });
   }
 
   /** Where its `setup` and `teardown` run. */
@@ -196,12 +269,8 @@ export function sparedBy(project: Project, attempt: Attempt): (path: string) => 
   return (path) => wasIgnored(path) && !isAllowed(path);
 }
 
-export interface Uncommitted {
-  work: StatusEntry[];
-  controls: StatusEntry[];
-  /** No longer ignored, but ignored when the attempt began. */
-  spared: StatusEntry[];
-}
+/** `spared` are no longer ignored, but were when the attempt began. */
+export type Uncommitted = Record<'work' | 'controls' | 'spared', StatusEntry[]>;
 
 export function classifyStatus(project: Project, attempt: Attempt, entries: readonly StatusEntry[]): Uncommitted {
   const [isControl, isSpared] = [project.layout.controlTest(), sparedBy(project, attempt)];
@@ -221,15 +290,4 @@ export async function uncommittedWork(
   checkout: Checkout | undefined,
 ): Promise<StatusEntry[]> {
   return classifyStatus(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
-}
-
-/** A name that is not UTF-8 cannot be handed back to Git, so its file would be passed over without a word. */
-export function requireReadableNames({ layout }: Project, checkout: Checkout, entries: readonly StatusEntry[]): void {
-  const files = entries
-    .filter(({ path, unstaged }) => path.includes('\ufffd') && !'.D'.includes(unstaged))
-    .filter(({ path }) => !statOf(join(checkout.top, path)))
-    .map(({ path }) => layout.fromTop(path));
-  if (files.length === 0) return;
-  const hint = advice`Rename them, or stage them yourself with git add -A, then ${AGAIN}.`;
-  throw new Refusal('UNSAFE_FILES', `These file names are not UTF-8: ${some(files)}.`, hint, { files });
 }

@@ -1,20 +1,22 @@
 // A worktree as a workspace. The root stays on the base meanwhile, and the worktree's control files never land.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { requireNoChangesInTheWay, requireRootOnBase } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
-import type { Project } from '../../core/project.js';
+import { gitPathOf, type Project } from '../../core/project.js';
+import { FILE_NAMES } from '../../core/store/control-files.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
+import { isPlanArchive } from '../../files/audit-log/archive.js';
+import { idOfRecordFile } from '../../files/record-files/record-file.js';
 import { advice, CALL, START_RESUMING } from '../../model/advice.js';
 import { slugOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
-import type { Rules } from '../../model/rules.js';
 import { inScope } from '../../model/scope/scope.js';
 import { freePath, statOf } from '../../platform/disk/paths.js';
 import { Checkout } from '../../platform/git/checkout.js';
-import { changesBetween, type FileChange, mergeBase } from '../../platform/git/commits.js';
+import { changesBetween, type FileChange, fileAt, mergeBase } from '../../platform/git/commits.js';
 import { restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../platform/git/status.js';
 import type { BranchMove } from '../../platform/git/steps/enter.js';
@@ -23,12 +25,12 @@ import { ownerOf, worktreeAt } from '../../platform/git/worktrees/worktrees.js';
 import { processName } from '../../platform/live-processes.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { packagesIn } from '../../toolchains/toolchains.js';
-import { saveControlCopies, takeBaseControlFiles } from './control-files.js';
+import { keepControlCopy } from './control-files.js';
 import { Isolation } from './isolation.js';
 import { signParked } from './saving/sign-parked.js';
 import { movesSubmodule } from './submodules.js';
 import { projectFolderIn } from './warm/setup-plan.js';
-import { lastSetupIn, renewWorktreeSetup } from './warm/warm-worktree.js';
+import { lastSetupIn, WarmWorktree } from './warm/warm-worktree.js';
 import {
   type BaseMove,
   pathsOf,
@@ -43,17 +45,13 @@ import {
 import { reserveWorktreePath, worktreePath } from './worktrees/paths-and-slots.js';
 import { takeIdle } from './worktrees/reuse.js';
 
+function verifyIn({ files }: Project, kind: 'plan' | 'spec', id: string, bytes: Buffer | undefined): string {
+  const verify =
+    kind === 'spec' ? files.tryParse(kind, bytes)?.rules.verify : files.tryParse(kind, bytes)?.byId.get(id)?.verify;
+  return JSON.stringify(verify ?? []);
+}
+
 export class WorktreeWorkspace extends Workspace {
-  readonly isRoot = false;
-
-  constructor(
-    project: Project,
-    attempt: Attempt,
-    readonly top: string,
-  ) {
-    super(project, attempt);
-  }
-
   get folder(): string {
     return join(this.top, this.project.layout.prefix.replace(/\/$/, ''));
   }
@@ -68,9 +66,6 @@ export class WorktreeWorkspace extends Workspace {
     const message = `The worktree of phase "${this.attempt.phase.id}" is gone from ${this.top}.`;
     throw new Refusal('WRONG_WORKSPACE', message, advice`${CALL} ${START_RESUMING} to rebuild it from the branch.`);
   }
-
-  /** Its HEAD went with it. */
-  async requireNothingStranded(): Promise<void> {}
 
   requireStartingPoint(): Promise<string> {
     return this.requireBaseTip();
@@ -140,55 +135,45 @@ export class WorktreeWorkspace extends Workspace {
   }
 
   /** They find the root's tools, as checks do. */
-  async agentVariables(): Promise<Variables> {
+  override async agentVariables(): Promise<Variables> {
     const { project } = this;
     const checkout = await this.checkout();
     return checkout ? new Isolation(project, checkout, await projectFolderIn(project, checkout), false).forAgent() : {};
-  }
-
-  liveControlFiles(): string[] {
-    return [];
   }
 
   async controlFilesBase(): Promise<string> {
     return (await this.project.checkout.tipOf(this.attempt.base)) ?? this.attempt.controls_from;
   }
 
-  /** The root is on the base, and has its changes already. */
-  async followBase(): Promise<boolean> {
-    return false;
-  }
-
   /** The edits are saved, and the files put back. */
-  async leaveOutControlFiles(
-    call: Call,
-    changes: readonly StatusEntry[],
-    { head, merging }: { head: string; merging: string | undefined },
-  ): Promise<Attempt> {
+  async leaveOutControlFiles(call: Call, changes: StatusEntry[], head: string, merging?: string): Promise<Attempt> {
     // What a merge has staged is the base's.
     const paths = pathsOf(changes.filter(({ unstaged }) => !merging || unstaged !== '.'));
-    const checkout = this.requireAnyCheckout();
-    const attempt = await saveControlCopies(this, call, checkout, paths, merging ?? head);
-    await restorePaths(checkout, merging ?? head, paths);
+    const attempt = await this.saveControlCopies(call, paths, merging ?? head);
+    await restorePaths(this.requireAnyCheckout(), merging ?? head, paths);
     return attempt;
   }
 
-  async keepControlEdits(call: Call, paths: readonly string[], { head, baseTip }: Tips): Promise<Attempt> {
+  override async keepControlEdits(call: Call, paths: readonly string[], { head, baseTip }: Tips): Promise<Attempt> {
     if (paths.length === 0) return this.attempt;
-    const checkout = this.requireAnyCheckout();
-    return saveControlCopies(this, call, checkout, paths, await mergeBase(checkout, baseTip, head));
+    return this.saveControlCopies(call, paths, await mergeBase(this.requireAnyCheckout(), baseTip, head));
   }
 
-  async settleControlFiles(
-    rules: Rules,
-    tips: Tips,
-    { own, incoming }: { own: readonly FileChange[]; incoming: readonly FileChange[] },
-  ): Promise<void> {
-    const isControl = this.project.layout.controlTest();
-    if (!pathsOf(own).some(isControl)) return;
+  /** The attempt gets a note if `verify` was changed since `original`. */
+  private async saveControlCopies(call: Call, paths: readonly string[], original: string): Promise<Attempt> {
+    const { project, attempt } = this;
     const checkout = this.requireAnyCheckout();
-    const settled = await takeBaseControlFiles(this, checkout, rules, tips);
-    await restorePaths(checkout, settled, pathsOf([...own, ...incoming]).filter(isControl));
+    let rewrote: string | undefined;
+    // A branch that is back from its pull request has what phaseline added for that, and gets it anew.
+    for (const path of paths.filter((each) => !idOfRecordFile(basename(each)) && !isPlanArchive(basename(each)))) {
+      const bytes = keepControlCopy(project, call, this.top, path);
+      for (const kind of ['plan', 'spec'] as const) {
+        if (path !== gitPathOf(project, kind)) continue;
+        const before = verifyIn(project, kind, attempt.phase.id, await fileAt(checkout, original, path));
+        if (before !== verifyIn(project, kind, attempt.phase.id, bytes)) rewrote = FILE_NAMES[kind];
+      }
+    }
+    return rewrote ? project.updateAttempt(call, attempt, { rewrote }) : attempt;
   }
 
   /** On another branch, the root would have that branch's plan and rules. */
@@ -196,7 +181,7 @@ export class WorktreeWorkspace extends Workspace {
     return requireRootOnBase(this.project, this.attempt.base);
   }
 
-  async misplacedFiles({ file_scope }: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]> {
+  override async misplacedFiles({ file_scope }: Phase, rootStatus?: readonly StatusEntry[]): Promise<string[]> {
     const { checkout, layout } = this.project;
     const { by_run, root_dirty, allowed } = this.attempt;
     // A person works in the root beside `run`, whose inspection finds what its agent did there.
@@ -208,7 +193,7 @@ export class WorktreeWorkspace extends Workspace {
       .filter((path) => (file_scope.length === 0 || inScope(file_scope, path)) && !inScope(allowed, path));
   }
 
-  async handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
+  override async handOverSubmodules(call: Call, changes: readonly FileChange[]): Promise<void> {
     const { project, attempt } = this;
     const ref = `refs/phaseline/${slugOf(attempt.phase.id)}/${attempt.number}`;
     for (const change of changes.filter(movesSubmodule)) {
@@ -219,11 +204,13 @@ export class WorktreeWorkspace extends Workspace {
     }
   }
 
-  renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {
-    return renewWorktreeSetup(this, call, this.requireAnyCheckout(), renewal);
+  override async renewSetup(call: Call, renewal: SetupRenewal): Promise<Attempt | undefined> {
+    const [checkout, { rules, signal }] = [this.requireAnyCheckout(), renewal];
+    if (!rules.setup?.length) return this.attempt;
+    return new WarmWorktree(this, call, checkout, rules.verify_timeout, signal).renew(rules.setup, renewal);
   }
 
-  async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<readonly StatusEntry[]> {
+  override async requireClearRoot(_own: readonly StatusEntry[], { head, baseTip }: Tips): Promise<StatusEntry[]> {
     const { checkout, layout } = this.project;
     const { entries } = await readStatus(checkout);
     // Usually only the control files have changed, and those are never in the way.
@@ -237,29 +224,28 @@ export class WorktreeWorkspace extends Workspace {
   }
 
   /** The worktree is removed, or wiped for reuse, after the transaction: `teardown` is too slow to run under its lock. */
-  release(tx: Transaction, { saved, drop_tip, keep_modules }: Release): void {
+  override release(tx: Transaction, release: Release): void {
     const { attempt } = this;
+    const { saved, drop_tip, keep_modules = false } = release;
     const { commonDir } = this.project.checkout;
     // In a copy of the repository, the attempt's path still leads to the original's worktree.
     if ((Checkout.at(this.top)?.commonDir ?? commonDir) !== commonDir) {
-      if (drop_tip) tx.follow({ do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
+      super.release(tx, release);
       return;
     }
     const { teardown, verify_timeout: seconds } = tx.rules;
     const reuse = tx.rules.reuse_worktrees ? ('wanted' as const) : undefined;
     const removal = { attempt, saved, drop_tip, keep_modules, reuse, teardown, seconds };
-    tx.state = {
-      ...tx.state,
-      closing: [...tx.state.closing, { ...removal, closer: processName(), since: Date.now() }],
-    };
+    const closing = [...tx.state.closing, { ...removal, closer: processName(), since: Date.now() }];
+    tx.state = { ...tx.state, closing };
     tx.call.removals.add(attempt.phase.id);
   }
 
-  async vacate(tx: Transaction, saved: SavedWork, controls: readonly string[], keepBranch: boolean): Promise<void> {
+  async vacate(tx: Transaction, saved: SavedWork, controls: string[], keepBranch: boolean): Promise<void> {
     const { tip, snapshot, submodules } = saved;
     // The index follows the branch, or the saved work would look unsaved when the worktree is removed.
     if (keepBranch && tip !== snapshot) tx.follow({ do: 'uncommit', path: this.top, tip: snapshot, to: snapshot });
-    if (controls.length > 0) tx.follow({ do: 'syncIndex', branch: this.attempt.base, paths: [...controls] });
+    if (controls.length > 0) tx.follow({ do: 'syncIndex', branch: this.attempt.base, paths: controls });
     this.release(tx, { saved: snapshot, drop_tip: keepBranch ? undefined : tip, keep_modules: submodules });
   }
 
@@ -267,6 +253,4 @@ export class WorktreeWorkspace extends Workspace {
     if (later) await this.vacate(tx, later, [], false);
     else this.release(tx, { saved: verified, drop_tip: verified, keep_modules: submodules });
   }
-
-  reportTrash(): undefined {}
 }

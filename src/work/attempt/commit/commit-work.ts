@@ -16,10 +16,10 @@ import { changesBetween } from '../../../platform/git/commits.js';
 import { untrack } from '../../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { workspaceFor } from '../../workspace/select.js';
-import { classifyStatus, pathsOf, requireReadableNames } from '../../workspace/workspace.js';
+import { classifyStatus, pathsOf } from '../../workspace/workspace.js';
 import { noteGuarded } from './branch-guards.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
-import { type AttemptCheckout, dangersIn, unsafeRefusal } from './file-guards.js';
+import { dangersIn, unsafeRefusal } from './file-guards.js';
 
 export interface Committed {
   attempt: Attempt;
@@ -52,19 +52,6 @@ function requirePrepared({ prepared, phase }: Attempt): void {
   throw new Refusal('SETUP_FAILED', `The setup of phase "${phase.id}" was interrupted.`, hint);
 }
 
-async function leaveOutSpared(
-  { project, checkout }: AttemptCheckout,
-  call: Call,
-  spared: readonly StatusEntry[],
-): Promise<void> {
-  if (spared.length === 0) return;
-  await untrack(checkout, pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')));
-  const names = some(pathsOf(spared).map(project.layout.fromTop));
-  call.warn(
-    advice`Left out, since they were ignored when the attempt began: ${names}. Name them ${ALLOW} to commit them.`,
-  );
-}
-
 /** A submodule's own uncommitted changes are nothing that a commit here could hold. */
 function isOnlyDirtyInside({ dirtyInside, movedInside, staged }: StatusEntry): boolean {
   return dirtyInside === true && !movedInside && staged === '.';
@@ -86,7 +73,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
 
   const at = { project, attempt: running, checkout };
-  requireReadableNames(project, checkout, work);
+  workspace.requireReadableNames(work);
   requireDecided(at, work);
   if (merging) await requireNoMarkers(at, work, merging);
   // What a merge has staged is the base's.
@@ -94,8 +81,14 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const dangers = await dangersIn(at, added, work);
   if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 
-  const attempt = await workspace.leaveOutControlFiles(call, controls, { head, merging });
-  await leaveOutSpared(at, call, spared);
+  const attempt = await workspace.leaveOutControlFiles(call, controls, head, merging);
+  if (spared.length > 0) {
+    await untrack(checkout, pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')));
+    const names = some(pathsOf(spared).map(fromTop));
+    call.warn(
+      advice`Left out, since they were ignored when the attempt began: ${names}. Name them ${ALLOW} to commit them.`,
+    );
+  }
   for (const { path } of work.filter((entry) => entry.dirtyInside))
     call.warn(
       `The submodule ${fromTop(path)} has uncommitted changes, which are left out. Commit them inside it first.`,
@@ -103,14 +96,9 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const nothing = { attempt, checkout, status: entries, files: [], hooked: false };
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
-  const made = await commitIndex(
-    project.checkout,
-    checkout,
-    message,
-    work,
-    workspace.liveControlFiles(),
-    passEnvOf(project),
-  );
+  // The root's control files are in use, and a commit must leave them alone.
+  const live = workspace.isRoot ? [...project.layout.controlPaths(), project.layout.archivePath()] : [];
+  const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);
   const isKnown = !made.hooked && !merging && work.every(isPlainChange);

@@ -1,18 +1,17 @@
 // Parks an attempt: its work goes onto its branch, and its workspace is freed. Files of secrets stay out of that
 // commit. They wait in the trash, and come back when the phase is resumed.
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { keepBackup } from '../../../core/store/patch-files.js';
-import type { Attempt } from '../../../core/store/state.js';
-import { withAttempt } from '../../../core/store/state.js';
+import { type Attempt, withAttempt } from '../../../core/store/state.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { digest, some } from '../../../model/names.js';
-import { Refusal } from '../../../model/refusal.js';
+import { orRefusal, Refusal } from '../../../model/refusal.js';
 import { readIfThere } from '../../../platform/disk/disk.js';
-import { setAside, statOf } from '../../../platform/disk/paths.js';
+import { namesIn, setAside, statOf } from '../../../platform/disk/paths.js';
 import { branchRef } from '../../../platform/git/checkout.js';
 import { fileAt } from '../../../platform/git/commits.js';
 import { isNew } from '../../../platform/git/status.js';
@@ -20,8 +19,7 @@ import { ifPossible } from '../../../platform/if-possible.js';
 import { looksLikeSecretFile } from '../../../platform/secrets/mask.js';
 import { headOf } from '../../../platform/secrets/settings-files.js';
 import { workspaceFor } from '../select.js';
-import type { SavedWork } from '../workspace.js';
-import { trashOf, type Workspace } from '../workspace.js';
+import { type SavedWork, trashOf, type Workspace } from '../workspace.js';
 import { saveWork, type UnsavedWork } from './save-work.js';
 import { signParked } from './sign-parked.js';
 
@@ -62,13 +60,10 @@ async function setSecretsApart(tx: Transaction, attempt: Attempt, found: Unsaved
 /** A locked key must not keep work from being saved. The next start signs what it takes up. */
 async function signIfPossible(tx: Transaction, saved: SavedWork): Promise<SavedWork> {
   if (saved.snapshot === saved.tip) return saved;
-  try {
-    return { ...saved, snapshot: await signParked(tx.project.checkout, saved.snapshot) };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tx.warnings.push('The parked work could not be signed. It is saved, and nothing unsigned of it will land.');
-    return saved;
-  }
+  const snapshot = await orRefusal(signParked(tx.project.checkout, saved.snapshot));
+  if (!(snapshot instanceof Refusal)) return { ...saved, snapshot };
+  tx.warnings.push('The parked work could not be signed. It is saved, and nothing unsigned of it will land.');
+  return saved;
 }
 
 /** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
@@ -97,7 +92,7 @@ export function bringSecretsBack({ project, attempt, top }: Workspace, call: Cal
     const folder = dirname(project.layout.local(trash, path));
     const target = join(top, path);
     // The trash gives a file another ending if its name is taken.
-    const names = (ifPossible(() => readdirSync(folder)) ?? []).filter((name) => name.startsWith(basename(path)));
+    const names = namesIn(folder).filter((name) => name.startsWith(basename(path)));
     const kept = names.map((name) => join(folder, name)).find((each) => digestOf(each) === digest);
     if (!kept || digestOf(target) === digest) continue;
     if (statOf(target))

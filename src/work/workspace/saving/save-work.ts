@@ -15,14 +15,7 @@ import { mergeInControlFiles } from '../../records/control-commit.js';
 import { keepControlCopy } from '../control-files.js';
 import { baselineOf } from '../rewritten-base.js';
 import { workspaceFor } from '../select.js';
-import {
-  classifyStatus,
-  pathsOf,
-  requireReadableNames,
-  type SavedWork,
-  sparedBy,
-  type Uncommitted,
-} from '../workspace.js';
+import { classifyStatus, pathsOf, type SavedWork, sparedBy, type Uncommitted } from '../workspace.js';
 import { requirePhaseLock } from '../worktrees/removal.js';
 
 /** A workspace as it was found. */
@@ -40,13 +33,6 @@ type Snapshot = Pick<SavedWork, 'snapshot' | 'undoable'>;
 
 /** What is being saved: the attempt's branch at `tip`, if that still exists, under the commit message `message`. */
 type Saving = { attempt: Attempt; baseTip: string; tip: string | undefined; message: string };
-
-async function readUnsaved(project: Project, { attempt, baseTip }: Saving, checkout: Checkout): Promise<UnsavedWork> {
-  const status = await readStatus(checkout, { ignored: checkout === project.checkout });
-  requireReadableNames(project, checkout, status.entries);
-  const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
-  return { checkout, status, head, merging, ...classifyStatus(project, attempt, status.entries) };
-}
 
 /** All the work, without what was ignored at the start, and with the control files as they were committed. */
 function recipeOf({ work, controls, spared, head, merging }: UnsavedWork): Recipe {
@@ -115,17 +101,14 @@ async function saveInRoot(tx: Transaction, saving: Saving, found: UnsavedWork): 
 }
 
 /** From a worktree. Without one, all that is left of the attempt is its branch. */
-async function saveOutsideRoot(
-  { project, call }: Transaction,
-  saving: Saving,
-  found?: UnsavedWork,
-): Promise<SavedWork> {
+async function saveOutsideRoot(tx: Transaction, saving: Saving, found?: UnsavedWork): Promise<SavedWork> {
+  const { project, call } = tx;
   const { attempt, baseTip, tip } = saving;
   const saved = found
     ? await commitUnsaved(found, recipeOf(found), saving)
     : { snapshot: tip ?? baseTip, undoable: false };
   for (const { path, unstaged } of found?.controls ?? [])
-    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, call, found.checkout, path);
+    if (found && !(found.merging && unstaged === '.')) keepControlCopy(project, call, found.checkout.top, path);
   const baseline = await baselineOf(project, attempt, baseTip, saved.snapshot);
   const changes = await codeChanges(project, baseline, saved.snapshot);
   const submodules = [...changes, ...(found?.work ?? [])].some(({ submodule }) => submodule);
@@ -149,6 +132,10 @@ export async function saveWork(
   requirePhaseLock(tx, attempt.phase.id);
   const message = composeMessage({ subject, trailers: agentTrailers(attempt.executor) }, tx.rules.commit_style);
   const saving = { attempt, baseTip, tip: await project.checkout.tipOf(attempt.branch), message };
-  const found = checkout && (await narrow(await readUnsaved(project, saving, checkout)));
-  return found && workspace.isRoot ? saveInRoot(tx, saving, found) : saveOutsideRoot(tx, saving, found);
+  if (!checkout) return saveOutsideRoot(tx, saving);
+  const status = await readStatus(checkout, { ignored: workspace.isRoot });
+  workspace.requireReadableNames(status.entries);
+  const [head = baseTip, merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
+  const found = await narrow({ checkout, status, head, merging, ...classifyStatus(project, attempt, status.entries) });
+  return (workspace.isRoot ? saveInRoot : saveOutsideRoot)(tx, saving, found);
 }

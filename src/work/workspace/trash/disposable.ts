@@ -1,6 +1,7 @@
 // Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
 import { readdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
+import { addTo } from '../../../model/collections.js';
 import { statOf } from '../../../platform/disk/paths.js';
 import { underAnyOf } from '../../../platform/git/status.js';
 import { ifPossible } from '../../../platform/if-possible.js';
@@ -29,8 +30,8 @@ function isText(file: string): boolean {
   return size > 0 && size <= LARGEST_TEXT && !ifPossible(() => readFileSync(file).includes(0));
 }
 
-/** What someone may have written in the build cache at `folder`: repositories, and text where its tools write none. */
-function writtenByHand(top: string, folder: string): string[] {
+/** Keeps what someone may have written in the build cache at `folder`: repositories, and text where its tools write none. */
+function judgeOfBuild(top: string, folder: string): Judge {
   const builder = builderOf(join(top, folder));
   const patterns = [BOOKKEEPING, ...(builder ? [builder] : TOOLCHAINS).flatMap(({ generated }) => generated ?? [])];
   const isGenerated = (way: string): boolean =>
@@ -47,23 +48,21 @@ function writtenByHand(top: string, folder: string): string[] {
         if (statOf(join(top, path, '.git'))) repositories.push(path);
         else visit(`${way}/`);
       } else if (entry.isFile() && isText(join(top, path))) {
-        const kind = `${dir.split('/')[0]}/${posix.extname(way)}`;
-        if (!kinds.get(kind)?.push(path)) kinds.set(kind, [path]);
+        addTo(kinds, `${dir.split('/')[0]}/${posix.extname(way)}`, path);
       }
     }
   };
   visit('');
-  return [...repositories, ...[...kinds.values()].filter(({ length }) => length <= MOST_EDITS).flat()];
+  const kept = [...repositories, ...[...kinds.values()].filter(({ length }) => length <= MOST_EDITS).flat()];
+  const [isKept, holders] = [underAnyOf(kept), new Set(kept.flatMap(foldersAbove))];
+  return (path) => (holders.has(path) ? undefined : !isKept(path));
 }
 
 /** File times move in steps of up to this many milliseconds. */
 const CLOCK_STEP = 10;
 
 /** A folder stands for its files where they are all kept, or all disposable. */
-interface Sorted {
-  kept: string[];
-  disposable: string[];
-}
+type Sorted = Record<'kept' | 'disposable', string[]>;
 
 /** Says whether a file is disposable. Of a folder it may say nothing, to be asked about each entry. */
 type Judge = (path: string, stats: Stats) => boolean | undefined;
@@ -82,14 +81,16 @@ function entriesOf(top: string, folder: string): string[] | undefined {
   return ifPossible(() => readdirSync(join(top, folder)))?.map((name) => `${folder}/${name}`);
 }
 
-/** All that lies under a folder, but for caches. */
-function listingOf(top: string, folder: string, listing = new Map<string, Stats>()): Map<string, Stats> {
-  for (const path of entriesOf(top, folder) ?? []) {
-    const stats = isDependencyCache(path) ? undefined : ifPossible(() => statOf(join(top, path)));
-    if (stats) listing.set(path, stats);
-    if (stats?.isDirectory()) listingOf(top, path, listing);
-  }
-  return listing;
+type Entry = [path: string, stats: Stats];
+
+/** All that is at or under `paths`. Of a folder that `isOpened` turns down, only the folder itself. */
+export function walk(top: string, paths: readonly string[], isOpened?: (...entry: Entry) => boolean): Entry[] {
+  return paths.flatMap((path): Entry[] => {
+    const stats = ifPossible(() => statOf(join(top, path)));
+    if (!stats) return [];
+    const inner = stats.isDirectory() && isOpened?.(path, stats) !== false ? entriesOf(top, path) : undefined;
+    return [[path, stats], ...walk(top, inner ?? [], isOpened)];
+  });
 }
 
 /** A receipt is the file that a package manager writes last. Gives when installs ended, and the folders they went into. */
@@ -131,19 +132,14 @@ function patchesIn(listing: ReadonlyMap<string, Stats>): Set<string> | undefined
   return new Set(interim.length > MOST_EDITS ? later : [...later, ...interim]);
 }
 
-function judgeOfBuild(top: string, folder: string): Judge {
-  const kept = writtenByHand(top, folder);
-  const [isKept, holders] = [underAnyOf(kept), new Set(kept.flatMap(foldersAbove))];
-  return (path) => (holders.has(path) ? undefined : !isKept(path));
-}
-
 /** The judge of all that is in a dependency folder or a build cache. Nothing for any other folder. */
 function judgeOf(top: string, folder: string): Judge | undefined {
   const isDependencies = DEPENDENCY_FOLDER.test(folder);
   if (!isDependencies && !isBuildCache(join(top, folder))) return undefined;
   if (isDependencies && isDependencyCache(folder)) return () => true;
   if (!isDependencies && builderOf(join(top, folder))) return judgeOfBuild(top, folder);
-  const listing = listingOf(top, folder);
+  const found = walk(top, entriesOf(top, folder) ?? [], (path) => !isDependencyCache(path));
+  const listing = new Map(found.filter(([path]) => !isDependencyCache(path)));
   // A virtual environment calls itself a cache too, whatever its name, and may hold a patch.
   if (!isDependencies && ![...listing.keys()].some((path) => DEPENDENCY_FOLDER.test(path)))
     return judgeOfBuild(top, folder);

@@ -1,6 +1,5 @@
 // Where clean checkouts are kept, how they are made and removed, and what is noted about each.
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../../../core/call.js';
@@ -10,6 +9,7 @@ import { realPath } from '../../../core/store/layout.js';
 import { LocalStore, type StoreFile } from '../../../core/store/local-store.js';
 import { digest, slugOf } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
+import { homeFolder } from '../../../platform/disk/paths.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
 import { linkOf } from '../../../platform/git/worktrees/links.js';
 import {
@@ -56,7 +56,7 @@ export function noteIn(store: LocalStore): StoreFile<CheckoutNote> {
 
 /** Outside the project, or tools that search the folders above would find the root's dependencies and settings. */
 function cacheFolder(): string {
-  return realPath(join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'phaseline', 'checks'));
+  return realPath(join(homeFolder('.cache', 'XDG_CACHE_HOME'), 'phaseline', 'checks'));
 }
 
 /** Where a new clean checkout of the project goes. One for another `purpose` is not kept. */
@@ -66,11 +66,8 @@ export function cleanCheckoutPath({ root, store }: Project, purpose = ''): strin
 
 /** The checkout that the project keeps. A process with another environment may have put it elsewhere. */
 export function keptCheckout({ checkout, store }: Project): Checkout | undefined {
-  return checkout
-    .siblings(NOTE)
-    .find(
-      (other) => worktreeAt(checkout, other.top) && noteIn(new LocalStore(other.gitDir)).read()?.project === store.dir,
-    );
+  const isOurs = ({ gitDir }: Checkout): boolean => noteIn(new LocalStore(gitDir)).read()?.project === store.dir;
+  return checkout.siblings(NOTE).find((other) => worktreeAt(checkout, other.top) && isOurs(other));
 }
 
 export async function removeCheckout(project: Project, call: Call, path: string): Promise<void> {
@@ -87,11 +84,8 @@ function openCache(): string[] {
     return readdirSync(cacheFolder());
   } catch (error) {
     const hint = 'Make that folder writable, or name another in XDG_CACHE_HOME where phaseline is started.';
-    throw new Refusal(
-      'WRITE_FAILED',
-      `The clean checkout cannot be made in ${cacheFolder()}: ${(error as Error).message}.`,
-      hint,
-    );
+    const message = `The clean checkout cannot be made in ${cacheFolder()}: ${(error as Error).message}.`;
+    throw new Refusal('WRITE_FAILED', message, hint);
   }
 }
 

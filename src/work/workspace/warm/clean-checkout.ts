@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { digest } from '../../../model/names.js';
@@ -7,14 +7,17 @@ import { refusalOf } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { statOf } from '../../../platform/disk/paths.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
+import { treeOnDisk } from '../../../platform/git/commit-tree.js';
 import { changesBetween, changesOnDisk } from '../../../platform/git/commits.js';
 import { resetHard, restorePaths } from '../../../platform/git/staging.js';
-import { type StatusEntry, underAnyOf, withoutSlash } from '../../../platform/git/status.js';
+import { underAnyOf, withoutSlash } from '../../../platform/git/status.js';
 import { removeAllBut } from '../../../platform/git/worktrees/wipe.js';
 import { checkOutSubmodules, worktreeAt } from '../../../platform/git/worktrees/worktrees.js';
 import type { Folder } from '../../../toolchains/folder.js';
+import { checkOutputAround, DEPENDENCY_FOLDER } from '../../../toolchains/toolchains.js';
 import { Isolation } from '../isolation.js';
-import { type CheckEffects, effectsIn, NO_EFFECTS } from './check-effects.js';
+import { pathsOf } from '../workspace.js';
+import { type CheckEffects, NO_EFFECTS } from './check-effects.js';
 import {
   type CheckoutNote,
   cleanCheckoutPath,
@@ -23,7 +26,6 @@ import {
   noteIn,
   removeCheckout,
 } from './clean-checkout-cache.js';
-import { copyInto } from './copy.js';
 import { buildsAmong, outliveSecondOf, stillTrusted } from './incremental-builds.js';
 import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import { type CommandSite, type SetupOptions, WarmCheckout } from './warm-checkout.js';
@@ -55,16 +57,11 @@ export interface ReadyCheckout {
 }
 
 /** What the checkout holds besides its commit. */
-async function extrasIn(
-  warm: WarmCheckout,
-): Promise<{ extras: string[]; untracked: string[]; changed: StatusEntry[] }> {
+async function extrasIn(warm: WarmCheckout) {
   const { entries, ignored } = await warm.status();
-  const untracked = entries.filter(({ unstaged }) => unstaged === '?').map(({ path }) => path);
-  return {
-    extras: [...ignored, ...untracked].map(withoutSlash),
-    untracked,
-    changed: entries.filter(({ unstaged }) => unstaged !== '?'),
-  };
+  const untracked = pathsOf(entries.filter(({ unstaged }) => unstaged === '?'));
+  const changed = entries.filter(({ unstaged }) => unstaged !== '?');
+  return { extras: [...ignored, ...untracked].map(withoutSlash), untracked, changed };
 }
 
 const noteOf = (warm: WarmCheckout): Partial<CheckoutNote> => noteIn(warm.store).read() ?? {};
@@ -110,12 +107,8 @@ export class CleanCheckout {
   }
 
   private amend(warm: WarmCheckout, fields: Partial<CheckoutNote>): void {
-    noteIn(warm.store).write({
-      project: this.purpose ?? this.project.store.dir,
-      teardown: [],
-      ...noteOf(warm),
-      ...fields,
-    });
+    const project = this.purpose ?? this.project.store.dir;
+    noteIn(warm.store).write({ project, teardown: [], ...noteOf(warm), ...fields });
   }
 
   /** Changes when `setup` has to run again, whatever the commit. */
@@ -174,15 +167,9 @@ export class CleanCheckout {
     this.amend(warm, {});
     await checkOutSubmodules(checkout);
     this.amend(warm, { commit });
-    const unstable = (await changesOnDisk(checkout, commit)).map(({ path }) => path);
-    return {
-      warm,
-      commit,
-      folder: await projectFolderIn(this.project, checkout, 'tracked'),
-      extras: [],
-      builds: [],
-      unstable,
-    };
+    const unstable = pathsOf(await changesOnDisk(checkout, commit));
+    const folder = await projectFolderIn(this.project, checkout, 'tracked');
+    return { warm, commit, folder, extras: [], builds: [], unstable };
   }
 
   /** Clears away all but the last install and the builds. False if that install is not as it was left. */
@@ -191,7 +178,7 @@ export class CleanCheckout {
     if (!install || digest(install.commands) !== digest(commands)) return false;
     if (!install.builds.every((path) => builds.includes(path)) || !warm.resetToInventory(install.made)) return false;
     removeAllBut(this.path, extras, [...install.made, ...builds]);
-    return (await copyInto(this.project, this.call, warm.checkout, this.rules.copy)).every(underAnyOf(install.copied));
+    return (await warm.copyIn(this.rules)).every(underAnyOf(install.copied));
   }
 
   /** Notes what the install made, unless it changed tracked files: the next commit would undo that. */
@@ -212,7 +199,7 @@ export class CleanCheckout {
 
   /** Brings the checkout to the commit, and sets it up. Undefined when it was stopped. A `setup` that fails is a refusal. */
   async prepare(commit: string, watch: Pick<SetupOptions, 'signal' | 'starting'>): Promise<ReadyCheckout | undefined> {
-    const { project, call, rules } = this;
+    const { project, rules } = this;
     let moved: CheckedOut | undefined;
     // Whatever Git finds wrong with it, a new one is the cure.
     if (this.checkout) await refusalOf(this.move(this.open(this.checkout), commit).then((found) => (moved = found)));
@@ -221,16 +208,13 @@ export class CleanCheckout {
     mkdirSync(warm.site.cwd, { recursive: true });
     const plan = planOf(rules.setup ?? toolchainInstalls(folder, project.root), rules, folder);
     const isolation = new Isolation(project, warm.checkout, folder, true);
-    const options = {
-      ...watch,
-      env: () => isolation.forSetup(),
-      defaultFor: rules.setup ? undefined : 'the clean checkout',
-    };
+    const defaultFor = rules.setup ? undefined : 'the clean checkout';
+    const options = { ...watch, env: () => isolation.forSetup(), defaultFor };
     if (!(await this.reuseInstall(found, plan.install))) {
       await this.tearDown(warm);
       this.amend(warm, { install: undefined, teardown: rules.teardown });
       if (moved) removeAllBut(this.path, (await extrasIn(warm)).extras, found.builds);
-      const copied = await copyInto(project, call, warm.checkout, rules.copy);
+      const copied = await warm.copyIn(rules);
       if (!(await warm.runSetup(plan.install, options))) return undefined;
       if (warm.failedInstalls.size === 0) await this.noteInstall(found, plan.install, copied);
     }
@@ -251,10 +235,24 @@ export class CleanCheckout {
     if (builds.length > 0 && !wasCutShort) this.amend(warm, { built_at: Date.now() });
     const isKnown = underAnyOf([...builds, ...(noteOf(warm).install?.made ?? [])]);
     const written = untracked.filter((path) => !isKnown(path));
-    const isUnchanged = changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit;
-    return isUnchanged
-      ? NO_EFFECTS
-      : effectsIn(this.project, { checkout, commit, folder, untracked: written, unstable });
+    if (changed.length + written.length === 0 && (await checkout.resolve('HEAD')) === commit) return NO_EFFECTS;
+
+    const { layout } = this.project;
+    const isControl = layout.controlTest();
+    const rewritten = (await changesOnDisk(checkout, commit)).filter(
+      ({ path, submodule }) => !submodule && !isControl(path) && !unstable.includes(path),
+    );
+    const committed = new Set(written.length > 0 ? folder.files.map((path) => posix.extname(path)) : []);
+    const mayBeSource = (path: string): boolean =>
+      posix.extname(path) !== '' &&
+      committed.has(posix.extname(path)) &&
+      !DEPENDENCY_FOLDER.test(path) &&
+      !checkOutputAround(layout.fromTop(path));
+    return {
+      added: written.filter(mayBeSource),
+      deleted: pathsOf(rewritten.filter(({ kind }) => kind === 'D')),
+      tree: rewritten.length > 0 ? await treeOnDisk(checkout, commit, pathsOf(rewritten)) : undefined,
+    };
   }
 
   async drop(): Promise<void> {

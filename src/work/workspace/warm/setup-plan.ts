@@ -12,14 +12,6 @@ import { Folder } from '../../../toolchains/folder.js';
 import { commandsIn } from '../../../toolchains/scripts/commands.js';
 import { isInstallInput, packagesIn, TOOLCHAINS } from '../../../toolchains/toolchains.js';
 
-/** What makes a checkout fit for its checks. */
-interface SetupPlan {
-  /** Its output holds until one of the files that it reads changes. */
-  install: readonly string[];
-  /** It may read any of the code, so it runs for every change. */
-  build: readonly string[];
-}
-
 /** The project's folder in a checkout, for toolchains to look at. */
 export async function projectFolderIn(
   { layout }: Project,
@@ -46,11 +38,13 @@ export function toolchainInstalls(project: Folder, root: string): string[] {
   });
 }
 
+/** The output of `install` holds until a file that it reads changes. `build` may read any code, so it runs for every change. */
+type SetupPlan = Record<'install' | 'build', readonly string[]>;
+
 export function planOf(commands: readonly string[], { setup_inputs }: Rules, project: Folder): SetupPlan {
   const first = setup_inputs ? -1 : commands.findIndex((line) => !isPureInstall(line, project));
-  return first < 0
-    ? { install: commands, build: [] }
-    : { install: commands.slice(0, first), build: commands.slice(first) };
+  const end = first < 0 ? commands.length : first;
+  return { install: commands.slice(0, end), build: commands.slice(end) };
 }
 
 /** A test for the paths of Git's that the install reads. A project in a subfolder may be installed from those above it. */

@@ -1,24 +1,30 @@
-// Defines `WarmCheckout`: a worktree that keeps its installs between uses. It runs `setup` and `teardown`, and keeps an
-// inventory of what `setup` made. When that is still good is up to its two users: a phase's worktree, which may hold
-// someone's work, and the clean checkout, which never does.
-import { existsSync, readdirSync, rmSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+// Defines `WarmCheckout`: a worktree that keeps its installs between uses. It runs `copy`, `setup` and `teardown`, and
+// keeps an inventory of what `setup` made. When that is still good is up to its two users: a phase's worktree, which may
+// hold someone's work, and the clean checkout, which never does.
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, type Stats, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
+import { inside, realPath } from '../../../core/store/layout.js';
 import { LocalStore, type StoreFile } from '../../../core/store/local-store.js';
 import type { Words } from '../../../model/advice.js';
+import { some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
+import type { Rules } from '../../../model/rules.js';
+import { inScope } from '../../../model/scope/scope.js';
 import { statOf } from '../../../platform/disk/paths.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
-import { type CheckoutStatus, readStatus } from '../../../platform/git/status.js';
+import { type CheckoutStatus, readStatus, withoutSlash } from '../../../platform/git/status.js';
 import { ignoredInSubmodules } from '../../../platform/git/worktrees/submodules.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import { missingProgramIn } from '../../../platform/process/programs.js';
 import { runCommand, type ShellOptions } from '../../../platform/process/run-command.js';
+import { looksLikeSecretFile } from '../../../platform/secrets/mask.js';
+import { learnFile } from '../../../platform/secrets/settings-files.js';
 import type { Variables } from '../../../toolchains/toolchain.js';
 import { RECEIPT } from '../../../toolchains/toolchains.js';
-import { workAmongInstalled } from '../trash/disposable.js';
+import { walk, workAmongInstalled } from '../trash/disposable.js';
 
 /** Where, and how, the project's commands run. */
 export type CommandSite = Pick<ShellOptions, 'cwd' | 'env' | 'log' | 'seconds' | 'signal' | 'passEnv'>;
@@ -36,17 +42,14 @@ export interface SetupOptions {
   starting?(command: string): void;
 }
 
-/** For each path, a text that changes when the file is written. */
-type Stamps = Map<string, string>;
-
 const inventorySchema = z.custom<[string, string][]>((json) => Array.isArray(json) && json.every(Array.isArray));
 
 function inventoryFile(store: LocalStore): StoreFile<[string, string][]> {
   return store.json('phaseline-made.json', inventorySchema);
 }
 
-/** Every file and folder that `setup` made in a checkout, as it left them. */
-export function inventoryOf({ gitDir }: Checkout): Stamps {
+/** Every file and folder that `setup` made in a checkout, with a text that changes when the file is written. */
+export function inventoryOf({ gitDir }: Checkout): Map<string, string> {
   return new Map(inventoryFile(new LocalStore(gitDir)).read());
 }
 
@@ -55,20 +58,56 @@ function stampOf(stats: Stats): string {
   return stats.isDirectory() ? 'folder' : `${stats.mode} ${stats.size} ${stats.mtimeMs}`;
 }
 
-/** Goes through `paths`, and into each folder for which `visit` says so. */
-function walk(top: string, paths: readonly string[], visit: (path: string, stamp: string) => boolean): void {
-  for (const path of paths) {
-    const stats = ifPossible(() => statOf(`${top}/${path}`));
-    if (!stats || !visit(path, stampOf(stats)) || !stats.isDirectory()) continue;
-    const inner = (ifPossible(() => readdirSync(`${top}/${path}`)) ?? []).map((name) => `${path}/${name}`);
-    walk(top, inner, visit);
-  }
+export function stampsOf({ top }: Checkout, paths: readonly string[]): [string, string][] {
+  return [...new Map(walk(top, paths).map(([path, stats]) => [path, stampOf(stats)]))];
 }
 
-export function stampsOf({ top }: Checkout, paths: readonly string[]): [string, string][] {
-  const stamps: Stamps = new Map();
-  walk(top, paths, (path, stamp) => Boolean(stamps.set(path, stamp)));
-  return [...stamps];
+/** The root's files that `copy` names, as Git's paths. */
+async function filesToCopy(project: Project, call: Call, typed: readonly string[]): Promise<string[]> {
+  const { checkout, layout, root } = project;
+  const literal = new Map<string, string>();
+  for (const pattern of typed) {
+    const path = join(root, pattern.replaceAll('\\', '/'));
+    if (statOf(path)) literal.set(pattern, inside(checkout.top, path) ?? '');
+  }
+  const globs = typed.filter((pattern) => !literal.has(pattern) && /[*?[{]/.test(pattern));
+  const absent = typed.filter((pattern) => !literal.has(pattern) && !globs.includes(pattern));
+  if (absent.length > 0) call.warn(`copy names ${some(absent)}, which the root does not have.`);
+  const ignored = globs.length > 0 ? (await readStatus(checkout, { ignored: true })).ignored : [];
+  const matched = ignored.map(withoutSlash).filter((path) => inScope(globs, layout.fromTop(path)));
+  const isOurs = (path: string): boolean => /^(?:$|(?:\.git|\.phaseline)(?:\/|$))/.test(layout.fromTop(path));
+  return [...new Set([...literal.values(), ...matched])].filter((path) => path !== '' && !isOurs(path));
+}
+
+function filesUnder(top: string, path: string): string[] {
+  if (!statOf(join(top, path))?.isDirectory()) return [path];
+  const names = readdirSync(join(top, path), { recursive: true, encoding: 'utf8' });
+  // Beyond this it is a dependency folder, whose files nobody edits.
+  return names.length > 200 ? [] : names.map((name) => `${path}/${name.replaceAll('\\', '/')}`);
+}
+
+function liesIn({ top }: Checkout, path: string): boolean {
+  return inside(top, realPath(join(top, path))) !== undefined;
+}
+
+/** A relative link would point elsewhere from the worktree: one to a file of ours is copied as that file. */
+function copyOne(root: Checkout, worktree: Checkout, path: string): void {
+  const [source, target] = [join(root.top, path), join(worktree.top, path)];
+  const real = realPath(source);
+  if (!statOf(source)?.isSymbolicLink() || (liesIn(root, path) && statOf(real)?.isFile())) {
+    cpSync(real, target, { recursive: true, force: false, verbatimSymlinks: true });
+    return;
+  }
+  mkdirSync(dirname(target), { recursive: true });
+  symlinkSync(real, target, statOf(real)?.isDirectory() ? 'junction' : 'file');
+}
+
+/** The copy of a file of secrets is its owner's alone. Others keep their modes: a container may have to read them. */
+function guardSecrets(path: string): void {
+  const stats = statOf(path);
+  if (!stats?.isFile()) return;
+  learnFile(path);
+  if (looksLikeSecretFile(path, Buffer.alloc(0))) ifPossible(() => chmodSync(path, stats.mode & 0o700));
 }
 
 export class WarmCheckout {
@@ -78,8 +117,8 @@ export class WarmCheckout {
   readonly failedInstalls = new Map<string, string>();
 
   constructor(
-    project: Project,
-    private readonly call: Call,
+    readonly project: Project,
+    readonly call: Call,
     readonly checkout: Checkout,
     readonly site: CommandSite,
   ) {
@@ -90,6 +129,25 @@ export class WarmCheckout {
   async status(): Promise<CheckoutStatus> {
     const { entries, ignored } = await readStatus(this.checkout, { ignored: true, thorough: true });
     return { entries, ignored: [...ignored, ...(await ignoredInSubmodules(this.checkout))] };
+  }
+
+  /** Brings the root's ignored files that `copy` names, such as .env, into the checkout, and gives them. */
+  async copyIn({ copy }: Rules): Promise<string[]> {
+    const { project, call, checkout } = this;
+    const root = project.checkout;
+    return (await filesToCopy(project, call, copy)).flatMap((path) => {
+      if (!liesIn(root, dirname(path)) || !liesIn(checkout, dirname(path))) {
+        const name = project.layout.fromTop(path);
+        call.warn(`copy names ${name}, which a link leads out of the project. It was not copied.`);
+        return [];
+      }
+      const there = statOf(join(checkout.top, path));
+      if (there && !(there.isDirectory() && statOf(join(root.top, path))?.isDirectory())) return [];
+      copyOne(root, checkout, path);
+      const files = filesUnder(root.top, path);
+      for (const file of files) guardSecrets(join(checkout.top, file));
+      return files;
+    });
   }
 
   /** False when it was stopped. A command of SPEC.md that fails is a refusal; a toolchain's own is only warned of. */
@@ -119,14 +177,11 @@ export class WarmCheckout {
 
   /** A command that fails is only warned of. */
   async runTeardown(commands: readonly string[], env?: Variables): Promise<void> {
-    const { call, site } = this;
+    const { call } = this;
+    const site = { ...this.site, env: { ...this.site.env, ...env }, bounded: true };
     for (const command of existsSync(site.cwd) ? commands : []) {
       call.progress(`Running ${command}`);
-      const { ended, how, output } = await runCommand(command, {
-        ...site,
-        env: { ...site.env, ...env },
-        bounded: true,
-      });
+      const { ended, how, output } = await runCommand(command, site);
       if (ended !== 'passed')
         call.warn(`The teardown command "${command}" failed (${how}). ${output.slice(-300)}`.trim());
     }
@@ -145,15 +200,12 @@ export class WarmCheckout {
     if (made.length === 0) return true;
     const { top } = this.checkout;
     const inventory = inventoryOf(this.checkout);
-    const added: string[] = [];
-    const changed: string[] = [];
-    let same = 0;
-    walk(top, made, (path, stamp) => {
-      const known = inventory.get(path);
-      if (known === stamp) same++;
-      else (known ? changed : added).push(path);
-      return known === stamp;
-    });
+    const isSame = (path: string, stats: Stats): boolean => inventory.get(path) === stampOf(stats);
+    const found = walk(top, made, isSame);
+    const written = found.flatMap(([path, stats]) => (isSame(path, stats) ? [] : path));
+    const added = written.filter((path) => !inventory.has(path));
+    const changed = written.filter((path) => inventory.has(path));
+    const same = found.length - written.length;
     if (keep) for (const path of workAmongInstalled(top, added, changed)) keep(path);
     // Receipts go last: after a crash, they still tell whose the rest is.
     this.remove([...added, ...changed].sort((a, b) => Number(RECEIPT.test(a)) - Number(RECEIPT.test(b))));

@@ -6,6 +6,7 @@ import type { Call } from '../../../core/call.js';
 import { LocalStore } from '../../../core/store/local-store.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { advice, calling, type Words } from '../../../model/advice.js';
+import { without } from '../../../model/collections.js';
 import { digest, some } from '../../../model/names.js';
 import { Refusal, refusalOf } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
@@ -14,14 +15,7 @@ import type { Checkout } from '../../../platform/git/checkout.js';
 import { changesBetween } from '../../../platform/git/commits.js';
 import { readConfig } from '../../../platform/git/config.js';
 import { hasIgnoredFiles, type IndexFile, indexFiles, restorePaths } from '../../../platform/git/staging.js';
-import {
-  type CheckoutStatus,
-  isNew,
-  readStatus,
-  type StatusEntry,
-  underAnyOf,
-  withoutSlash,
-} from '../../../platform/git/status.js';
+import { type CheckoutStatus, isNew, readStatus, underAnyOf, withoutSlash } from '../../../platform/git/status.js';
 import { checkOutSubmodules } from '../../../platform/git/worktrees/worktrees.js';
 import { stoppable } from '../../../platform/process/run-command.js';
 import type { Variables } from '../../../toolchains/toolchain.js';
@@ -29,9 +23,7 @@ import { TOOLCHAINS, toolchainsIn } from '../../../toolchains/toolchains.js';
 import { Isolation } from '../isolation.js';
 import { stopFile } from '../stop-checks.js';
 import { Trash } from '../trash/trash.js';
-import type { SetupRenewal, Workspace } from '../workspace.js';
-import { pathsOf } from '../workspace.js';
-import { copyInto } from './copy.js';
+import { pathsOf, type SetupRenewal, type Workspace } from '../workspace.js';
 import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import { stampsOf, WarmCheckout } from './warm-checkout.js';
 
@@ -82,6 +74,9 @@ async function hookVariables(root: Checkout): Promise<Variables> {
 /** What `setup` is to run on `commit`. `defaultEnv` is set where the commands are the toolchains' own installs. */
 type SetupRun = { commands: readonly string[]; commit: string; defaultEnv?: Variables; hint: Words };
 
+/** The worktree's status. Not `done` when `setup` was stopped. */
+type Contents = CheckoutStatus & { done: boolean };
+
 /** A phase's worktree as a warm checkout. What may be someone's work goes to the trash, and is never deleted. */
 export class WarmWorktree extends WarmCheckout {
   /** As it was when this object was made. */
@@ -89,11 +84,11 @@ export class WarmWorktree extends WarmCheckout {
   readonly trash: Trash;
 
   constructor(
-    private readonly workspace: Workspace,
+    readonly workspace: Workspace,
     call: Call,
     checkout: Checkout,
     seconds: number,
-    signal = workspace.project.stopping.signal,
+    signal: AbortSignal = workspace.project.stopping.signal,
   ) {
     super(workspace.project, call, checkout, { ...workspace.commandSite(seconds), signal });
     this.last = lastSetupIn(checkout);
@@ -122,7 +117,7 @@ export class WarmWorktree extends WarmCheckout {
   }
 
   /** Why the last run does not hold for these commands and this commit, if it does not. */
-  async whyStale(rules: Rules, { commands, commit }: SetupRun): Promise<string | undefined> {
+  private async whyStale(rules: Rules, { commands, commit }: SetupRun): Promise<string | undefined> {
     const { prepared_at, controls_from } = this.workspace.attempt;
     // A worktree without a record was set up, if at all, where the attempt began.
     const last = this.last ?? { commands: prepared_at ? commands : [], commit: controls_from };
@@ -135,7 +130,7 @@ export class WarmWorktree extends WarmCheckout {
   /** The files that `setup` reads and that differ between two commits, of which the worktree holds `to`. */
   private async changedInputs(rules: Rules, from: string, to: string): Promise<string[]> {
     if (!rules.setup?.length || from === to) return [];
-    const { project } = this.workspace;
+    const { project } = this;
     const isControl = project.layout.controlTest();
     const paths = pathsOf(await changesBetween(project.checkout, from, to));
     const inputs = paths.filter(installInputs(project, rules));
@@ -153,16 +148,15 @@ export class WarmWorktree extends WarmCheckout {
   }
 
   /** Whether the last run can serve another phase. What was written into its output since is taken out. */
-  async reuse(rules: Rules, run: SetupRun): Promise<boolean> {
+  private async reuse(rules: Rules, run: SetupRun): Promise<boolean> {
     const { last } = this;
-    const root = this.workspace.project.checkout;
-    if (!last || last.partial || last.originals !== digest(stampsOf(root, last.adapted))) return false;
+    if (!last || last.partial || last.originals !== digest(stampsOf(this.project.checkout, last.adapted))) return false;
     const [stale, made] = await Promise.all([this.whyStale(rules, run), this.made()]);
     return !stale && made.length === last.made.length && this.resetOutput(made);
   }
 
   /** Runs `teardown` and deletes what `setup` made, which an installer would often only add to. */
-  async undo({ teardown }: Rules): Promise<void> {
+  private async undo({ teardown }: Rules): Promise<void> {
     this.markUnready();
     if (this.last || this.workspace.attempt.prepared_at) await this.tearDown(teardown);
     const made = await this.made();
@@ -171,18 +165,14 @@ export class WarmWorktree extends WarmCheckout {
   }
 
   /** The status, in which the untracked files that `copy` brought count as ignored. */
-  async contents(copied: readonly string[]): Promise<CheckoutStatus> {
+  private async contents(copied: readonly string[], done = true): Promise<Contents> {
     const { entries, ignored } = await this.status();
     const copies = entries.filter(({ path, unstaged }) => unstaged === '?' && copied.includes(path));
-    return { ignored: [...ignored, ...pathsOf(copies)], entries: entries.filter((entry) => !copies.includes(entry)) };
+    return { ignored: [...ignored, ...pathsOf(copies)], entries: without(entries, copies), done };
   }
 
-  /** Runs `setup`, and notes what it made. The paths `foreign` stay the agent's. Not `done` when it was stopped. */
-  async install(
-    run: SetupRun,
-    copied: readonly string[],
-    foreign: readonly string[] = [],
-  ): Promise<CheckoutStatus & { done: boolean }> {
+  /** Runs `setup`, and notes what it made. The paths `foreign` stay the agent's. */
+  private async install(run: SetupRun, copied: readonly string[], foreign: string[] = []): Promise<Contents> {
     const { commands, commit, defaultEnv, hint } = run;
     const { project, attempt } = this.workspace;
     const nothing = { made: [], adapted: [], originals: digest([]) };
@@ -200,12 +190,12 @@ export class WarmWorktree extends WarmCheckout {
     const before = await this.contents(copied);
     if (commands.length === 0) {
       this.note({ ...begun, ...nothing, commit });
-      return { ...before, done: true };
+      return before;
     }
     const stampOf = (path: string): string => digest(stampsOf(this.checkout, [path]));
     const earlier = new Map(before.ignored.map(withoutSlash).map((path) => [path, stampOf(path)]));
-    const noteOutput = async (done: boolean): Promise<CheckoutStatus> => {
-      const after = await this.contents(copied);
+    const noteOutput = async (done: boolean): Promise<Contents> => {
+      const after = await this.contents(copied, done);
       const touched = after.ignored
         .map(withoutSlash)
         .filter((path) => !earlier.has(path) || earlier.get(path) !== stampOf(path));
@@ -225,105 +215,81 @@ export class WarmWorktree extends WarmCheckout {
       await noteOutput(false).catch(() => {});
       throw error;
     });
-    return { ...(await noteOutput(done)), done };
+    return noteOutput(done);
   }
-}
 
-/** The toolchains' own installs, and the worktree's changes from before them. */
-type DefaultInstalls = { commands: string[]; env: Variables; before: StatusEntry[] };
+  /** Under `run` with no `setup`, it gets the toolchains' own installs, as the clean checkout does. `before` is its status. */
+  private async defaultInstalls(rules: Rules) {
+    const { project, checkout } = this;
+    const { by_run, gates } = this.workspace.attempt;
+    if (rules.setup || !by_run) return undefined;
+    const folder = await projectFolderIn(project, checkout, 'tracked');
+    const commands = toolchainInstalls(folder, project.root);
+    // With nothing to install, link or copy, there will be no changes to look for.
+    if (commands.length + toolchainsIn(folder).length + rules.copy.length === 0) return undefined;
+    const before = new Set(pathsOf((await readStatus(checkout)).entries));
+    const isolation = new Isolation(project, checkout, folder, true);
+    // This also links what the checks name by path and no install makes, such as a plain venv. They report any leak.
+    await refusalOf(isolation.forChecks(gates.verify));
+    return { commands, env: isolation.forSetup(), before };
+  }
 
-/** Under `run` with no `setup`, a worktree gets what the clean checkout does. */
-async function defaultInstalls(
-  { project, attempt }: Workspace,
-  checkout: Checkout,
-  rules: Rules,
-): Promise<DefaultInstalls | undefined> {
-  if (rules.setup || !attempt.by_run) return undefined;
-  const folder = await projectFolderIn(project, checkout, 'tracked');
-  const commands = toolchainInstalls(folder, project.root);
-  // With nothing to install, link or copy, there will be no changes to look for.
-  if (commands.length + toolchainsIn(folder).length + rules.copy.length === 0) return undefined;
-  const { entries: before } = await readStatus(checkout);
-  const isolation = new Isolation(project, checkout, folder, true);
-  // This also links what the checks name by path and no install makes, such as a plain venv. They report any leak.
-  await refusalOf(isolation.forChecks(attempt.gates.verify));
-  return { commands, env: isolation.forSetup(), before };
-}
+  /** Runs `copy`, and `setup` unless its last run can serve. Gives what the attempt has to note. */
+  async prepare(rules: Rules, commit: string): Promise<Partial<Attempt>> {
+    const { project, attempt } = this.workspace;
+    const hint = 'Fix setup in SPEC.md, or what it needs, and start the phase again. No attempt was used.';
+    const defaults = await this.defaultInstalls(rules);
+    const run = { commands: rules.setup ?? defaults?.commands ?? [], commit, defaultEnv: defaults?.env, hint };
+    const isReused = await this.reuse(rules, run);
+    if (this.last && !isReused) await this.undo(rules);
+    const copied = await this.copyIn(rules);
+    const { done, entries, ignored } = await (isReused ? this.contents(copied) : this.install(run, copied));
+    if (!done && project.stopping.signal.aborted)
+      throw new Refusal('SETUP_FAILED', 'phaseline was stopped before setup had finished.', hint);
+    if (!isReused && rules.setup?.length && entries.length > 0 && !attempt.parked_work) {
+      const files = some(pathsOf(entries).map(project.layout.fromTop));
+      this.call.warn(`setup left files that Git does not ignore, so they count as the phase's work: ${files}.`);
+    }
+    if (defaults) {
+      // Nobody asked for the default installs, so nothing of them lands.
+      const changes = entries.filter(({ path, submodule }) => !submodule && !defaults.before.has(path));
+      await restorePaths(this.checkout, 'HEAD', pathsOf(changes.filter((entry) => !isNew(entry))));
+      ignored.push(...pathsOf(changes.filter(isNew)));
+    }
+    return { ignored, copied, prepared: done };
+  }
 
-/** Nobody asked for the default installs, so nothing of them lands. Puts tracked files back, and gives the new ones. */
-async function disownChanges(
-  checkout: Checkout,
-  before: readonly StatusEntry[],
-  after: readonly StatusEntry[],
-): Promise<string[]> {
-  const wasThere = new Set(pathsOf(before));
-  const changes = after.filter(({ path, submodule }) => !submodule && !wasThere.has(path));
-  await restorePaths(checkout, 'HEAD', pathsOf(changes.filter((entry) => !isNew(entry))));
-  return pathsOf(changes.filter(isNew));
+  /** Runs `teardown` and `setup` again if what `setup` reads has changed. Undefined if it was stopped. */
+  async renew(commands: readonly string[], { rules, commit, announce }: SetupRenewal): Promise<Attempt | undefined> {
+    const { project, attempt } = this.workspace;
+    const hint = advice`The phase is still running. Fix what setup reads, or setup in SPEC.md, and ${calling('complete_phase')} again. If setup cannot run twice, give it a teardown, or list what it reads in setup_inputs.`;
+    const run = { commands, commit, hint };
+    const why = await this.whyStale(rules, run);
+    if (!why) return attempt;
+    announce(this.site.log);
+    this.call.warn(`setup was run again before the checks, because ${why}.`);
+    await this.undo(rules);
+    const foreign = (await this.contents(attempt.copied)).ignored.map(withoutSlash);
+    const copied = [...new Set([...attempt.copied, ...(await this.copyIn(rules))])];
+    const after = await this.install(run, copied, foreign);
+    const wasOurs = underAnyOf(attempt.ignored);
+    const ours = after.ignored.filter((path) => wasOurs(path) || !foreign.some(underAnyOf([path])));
+    const ignored = [...new Set([...attempt.ignored, ...ours])];
+    const renewed = await project.updateAttempt(this.call, attempt, { ignored, copied });
+    return after.done ? renewed : undefined;
+  }
 }
 
 /** Makes a new or reused worktree fit to work in: submodules, `copy`, `setup`. The caller holds the phase's lock. */
 export async function prepareWorktree(workspace: Workspace, call: Call, rules: Rules): Promise<void> {
   const { project, attempt } = workspace;
-  const hint = 'Fix setup in SPEC.md, or what it needs, and start the phase again. No attempt was used.';
   const checkout = await workspace.requireCheckout();
   const commit = attempt.parked_work?.tip ?? (await checkout.resolve('HEAD')) ?? attempt.controls_from;
   mkdirSync(workspace.folder, { recursive: true });
   await checkOutSubmodules(checkout);
-  const isStopping = (): boolean => project.stopping.signal.aborted;
   const stop = stopFile(project, attempt.phase.id, 'setup');
-  const { done, ...prepared } = await stoppable(isStopping, stop, async (signal) => {
-    const warm = new WarmWorktree(workspace, call, checkout, rules.verify_timeout, signal);
-    const defaults = await defaultInstalls(workspace, checkout, rules);
-    const run = { commands: rules.setup ?? defaults?.commands ?? [], commit, defaultEnv: defaults?.env, hint };
-    const isReused = await warm.reuse(rules, run);
-    if (warm.last && !isReused) await warm.undo(rules);
-    const copied = await copyInto(project, call, checkout, rules.copy);
-    const { done, entries, ignored } = isReused
-      ? { ...(await warm.contents(copied)), done: true }
-      : await warm.install(run, copied);
-    if (!done && isStopping())
-      throw new Refusal('SETUP_FAILED', 'phaseline was stopped before setup had finished.', hint);
-    if (!isReused && rules.setup?.length && entries.length > 0 && !attempt.parked_work) {
-      const files = some(pathsOf(entries).map(project.layout.fromTop));
-      call.warn(`setup left files that Git does not ignore, so they count as the phase's work: ${files}.`);
-    }
-    if (defaults) ignored.push(...(await disownChanges(checkout, defaults.before, entries)));
-    return { done, ignored, copied };
-  });
-  await project.updateAttempt(call, attempt, {
-    ...prepared,
-    prepared: done,
-    prepared_at: Date.now() + 1,
-    parked_work: undefined,
-  });
-}
-
-/** Runs `teardown` and `setup` again if what `setup` reads has changed. Undefined if it was stopped. */
-export async function renewWorktreeSetup(
-  workspace: Workspace,
-  call: Call,
-  checkout: Checkout,
-  { rules, commit, signal, announce }: SetupRenewal,
-): Promise<Attempt | undefined> {
-  const { project, attempt } = workspace;
-  if (!rules.setup?.length) return attempt;
-  const hint = advice`The phase is still running. Fix what setup reads, or setup in SPEC.md, and ${calling('complete_phase')} again. If setup cannot run twice, give it a teardown, or list what it reads in setup_inputs.`;
-  const run = { commands: rules.setup, commit, hint };
-  const warm = new WarmWorktree(workspace, call, checkout, rules.verify_timeout, signal);
-  const why = await warm.whyStale(rules, run);
-  if (!why) return attempt;
-  announce(warm.site.log);
-  call.warn(`setup was run again before the checks, because ${why}.`);
-  await warm.undo(rules);
-  const foreign = (await warm.contents(attempt.copied)).ignored.map(withoutSlash);
-  const copied = [...new Set([...attempt.copied, ...(await copyInto(project, call, checkout, rules.copy))])];
-  const { done, ignored } = await warm.install(run, copied, foreign);
-  const wasOurs = underAnyOf(attempt.ignored);
-  const ours = ignored.filter((path) => wasOurs(path) || !foreign.some(underAnyOf([path])));
-  const renewed = await project.updateAttempt(call, attempt, {
-    ignored: [...new Set([...attempt.ignored, ...ours])],
-    copied,
-  });
-  return done ? renewed : undefined;
+  const prepare = (signal: AbortSignal) =>
+    new WarmWorktree(workspace, call, checkout, rules.verify_timeout, signal).prepare(rules, commit);
+  const outcome = await stoppable(() => project.stopping.signal.aborted, stop, prepare);
+  await project.updateAttempt(call, attempt, { ...outcome, prepared_at: Date.now() + 1, parked_work: undefined });
 }

@@ -2,8 +2,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { inside, realPath } from '../../../core/store/layout.js';
-import type { Attempt } from '../../../core/store/state.js';
-import { formerAttempts, runningAttempts } from '../../../core/store/state.js';
+import { type Attempt, formerAttempts, runningAttempts } from '../../../core/store/state.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { clashes, slugOf, standInFor } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
@@ -19,11 +18,8 @@ function othersThan({ state }: Transaction, id: string): Attempt[] {
 }
 
 function folderRefusal({ rules }: Transaction, why: string): Refusal {
-  return new Refusal(
-    'INVALID_ARGUMENT',
-    `worktree_dir (${rules.worktree_dir}) ${why}.`,
-    'Name a folder of its own in SPEC.md.',
-  );
+  const message = `worktree_dir (${rules.worktree_dir}) ${why}.`;
+  return new Refusal('INVALID_ARGUMENT', message, 'Name a folder of its own in SPEC.md.');
 }
 
 export function namedWorktreeFolder(root: string, { worktree_dir }: Transaction['rules']): string {

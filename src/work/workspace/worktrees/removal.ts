@@ -5,12 +5,13 @@ import { PhaseLockNeeded } from '../../../core/lock-retry.js';
 import type { Project } from '../../../core/project.js';
 import { attemptOf, type WorktreeRemoval } from '../../../core/store/state.js';
 import type { Transaction } from '../../../core/transaction.js';
-import { some } from '../../../model/names.js';
+import { slugOf, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import { awakeSince } from '../../../platform/awake-clock.js';
 import { isDiskFull, readIfThere, sameBytes, writeAtomically } from '../../../platform/disk/disk.js';
 import { statOf } from '../../../platform/disk/paths.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
+import { isUnreferenced } from '../../../platform/git/refs.js';
 import { GITLINK, type IndexFile, indexFiles, resetIndex } from '../../../platform/git/staging.js';
 import { underAnyOf, withoutSlash } from '../../../platform/git/status.js';
 import { runStep } from '../../../platform/git/steps/run-step.js';
@@ -19,14 +20,13 @@ import { unlinkSubmodules, unsharedCommits } from '../../../platform/git/worktre
 import { wipeWorktree } from '../../../platform/git/worktrees/wipe.js';
 import { removeWorktree } from '../../../platform/git/worktrees/worktrees.js';
 import { isAlive } from '../../../platform/live-processes.js';
-import { keepDetachedCommits } from '../off-branch-commits.js';
 import { workspaceFor } from '../select.js';
 import { stopChecks, stopFile } from '../stop-checks.js';
 import { readTickets } from '../tickets.js';
 import { sortIgnored, writtenAt } from '../trash/disposable.js';
 import { Trash } from '../trash/trash.js';
 import { WarmWorktree } from '../warm/warm-worktree.js';
-import { asIdle, isReusable } from './reuse.js';
+import { isReusable } from './reuse.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
 function unseenByStatus({ top }: Checkout, index: readonly IndexFile[]): string[] {
@@ -44,19 +44,13 @@ function writtenSince(worktree: Checkout, path: string, since: number | undefine
   return readdirSync(join(worktree.top, path)).flatMap((name) => writtenSince(worktree, `${path}/${name}`, since));
 }
 
-/** What a worktree holds besides the commit that saved its work. */
-interface Leftovers {
-  /** What may be someone's work: neither the output of `setup` or `copy`, nor disposable. */
-  kept: string[];
-  /** What `setup` made. */
-  made: string[];
-  /** Its index and tracked files are the commit's, with no flag and no submodule. */
-  isClean: boolean;
-}
-
-async function leftoversOf(project: Project, warm: WarmWorktree, removal: WorktreeRemoval): Promise<Leftovers> {
+/**
+ * What a worktree holds besides the commit that saved its work. `kept` may be someone's work, and `made` is the output of
+ * `setup`. It `isClean` if its index and tracked files are the commit's, with no flag and no submodule.
+ */
+async function leftoversOf(warm: WarmWorktree, removal: WorktreeRemoval) {
   const { attempt, saved } = removal;
-  const { checkout } = warm;
+  const { project, checkout } = warm;
   const isAtSaved = (await checkout.resolve('HEAD')) === saved;
   const isMidway = !isAtSaved || (await checkout.unfinished()) !== undefined;
   // Parking moves the branch to the saved commit and leaves the index behind.
@@ -88,13 +82,22 @@ async function leftoversOf(project: Project, warm: WarmWorktree, removal: Worktr
   return { kept, made, isClean: !isMidway && isPlain && entries.length + kept.length === 0 };
 }
 
+/** Gives a ref to each commit that was left on a detached HEAD. Only the worktree's reflog knows them, and that goes with it. */
+async function keepDetachedCommits({ project, call, checkout: worktree }: WarmWorktree, id: string): Promise<void> {
+  const reflog = String(readIfThere(join(worktree.gitDir, 'logs', 'HEAD')) ?? '');
+  // A reused worktree's reflog begins with our own move from where it stood idle.
+  const moves = reflog.slice(reflog.indexOf('\n') + 1);
+  for (const [, commit = ''] of [...moves.matchAll(/\tcheckout: moving from ([0-9a-f]{40,}) to /g)].reverse()) {
+    if (!(await isUnreferenced(worktree, commit))) continue;
+    const ref = `refs/phaseline/detached/${slugOf(id)}/${commit.slice(0, 12)}`;
+    await runStep(project.checkout, { do: 'setRefs', updates: [{ ref, to: commit }], reason: 'detached' });
+    call.warn(`Phase "${id}" left commits on a detached HEAD, which are not part of it. They are kept in ${ref}.`);
+  }
+}
+
 /** Moves the submodules' repositories to the trash if they hold anything that no other does. */
-async function keepSubmodules(
-  project: Project,
-  call: Call,
-  { checkout, trash }: WarmWorktree,
-  removal: WorktreeRemoval,
-): Promise<void> {
+async function keepSubmodules(warm: WarmWorktree, removal: WorktreeRemoval): Promise<void> {
+  const { project, call, checkout, trash } = warm;
   const unshared = await unsharedCommits(project.checkout, checkout);
   if (!removal.keep_modules && unshared.length === 0) return;
   await unlinkSubmodules(checkout);
@@ -106,30 +109,27 @@ async function keepSubmodules(
 }
 
 /** Saves all that only the worktree holds. Gives it as an idle one if it was then wiped, and is to stay. */
-async function emptyWorktree(
-  project: Project,
-  call: Call,
-  warm: WarmWorktree,
-  removal: WorktreeRemoval,
-): Promise<WorktreeRemoval | undefined> {
-  const { checkout, trash } = warm;
+async function emptyWorktree(warm: WarmWorktree, removal: WorktreeRemoval): Promise<WorktreeRemoval | undefined> {
+  const { call, checkout, trash } = warm;
   const tearDown = (): Promise<void> => {
     if (removal.reuse === 'wanted') warm.markUnready();
     return warm.tearDown(removal.teardown);
   };
   const stays = await isReusable(checkout, removal);
   if (!stays) await tearDown();
-  const { kept, made, isClean } = await leftoversOf(project, warm, removal);
+  const { kept, made, isClean } = await leftoversOf(warm, removal);
   for (const path of kept) trash.keep(path);
   warm.resetToInventory(made, trash.keep);
-  await keepDetachedCommits(project, call, checkout, removal.attempt);
-  await keepSubmodules(project, call, warm, removal);
+  await keepDetachedCommits(warm, removal.attempt.phase.id);
+  await keepSubmodules(warm, removal);
   if (!stays) return undefined;
   try {
     await unlinkSubmodules(checkout);
     // A Git that was killed is no reason to throw the setup away.
     await wipeWorktree(checkout, removal.saved, made, isClean).catch(() => wipeWorktree(checkout, removal.saved, made));
-    return asIdle(removal, made);
+    // An idle worktree is stored as the removal that would retire it. That saves all but what `setup` made.
+    const attempt = { ...removal.attempt, ignored: made, copied: [] };
+    return { ...removal, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
   } catch (error) {
     // The next call tries again, when there may be room.
     if (isDiskFull(error) || (error instanceof Refusal && error.code === 'WRITE_FAILED')) throw error;
@@ -146,7 +146,7 @@ async function carryOut(project: Project, call: Call, removal: WorktreeRemoval):
   const checkout = await workspace.checkout();
   const warm = checkout && new WarmWorktree(workspace, call, checkout, removal.seconds);
   const trash = warm?.trash ?? new Trash(workspace, call);
-  const idle = warm && (await emptyWorktree(project, call, warm, removal));
+  const idle = warm && (await emptyWorktree(warm, removal));
   if (!warm) trash.keep('worktree', workspace.top);
   await project.withLock(call, async () => {
     if (!idle) await removeWorktree(project.checkout, workspace.top);

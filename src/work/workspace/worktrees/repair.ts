@@ -1,10 +1,11 @@
 // Repairs the links between Git and the phases' worktrees, after the project has moved or Git has pruned them.
-import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { realPath } from '../../../core/store/layout.js';
 import { type Attempt, formerAttempts, runningAttempts } from '../../../core/store/state.js';
+import { namesIn } from '../../../platform/disk/paths.js';
 import { Checkout } from '../../../platform/git/checkout.js';
 import { resetFiles } from '../../../platform/git/staging.js';
 import { gitDirFor, linkOf, relink } from '../../../platform/git/worktrees/links.js';
@@ -15,18 +16,18 @@ import {
   markOwner,
   ownerOf,
 } from '../../../platform/git/worktrees/worktrees.js';
-import { ifPossible } from '../../../platform/if-possible.js';
 import { workspaceFor } from '../select.js';
 
-type Move = { attempt: Attempt; top: string; gitDir: string };
+/** An attempt's worktree, and Git's record of it. */
+type Link = { attempt: Attempt; top: string; gitDir: string };
 
 /** Where the attempt's worktree is now, if the project has moved: it came along, or it stayed where it was. */
-function moveOf({ checkout, root }: Project, attempt: Attempt): Move[] {
+function moveOf({ checkout, root }: Project, attempt: Attempt): Link[] {
   const { worktree } = attempt;
   const standing = worktree && Checkout.at(worktree);
   if (!worktree || (standing && standing.commonDir === checkout.commonDir && ownerOf(standing) === root)) return [];
   const admin = join(checkout.commonDir, 'worktrees');
-  for (const name of ifPossible(() => readdirSync(admin)) ?? []) {
+  for (const name of namesIn(admin)) {
     const gitDir = join(admin, name);
     const owner = ownerOf({ gitDir });
     // An owner that is still in this repository is another project, or the original of this copy.
@@ -38,10 +39,9 @@ function moveOf({ checkout, root }: Project, attempt: Attempt): Move[] {
   return [];
 }
 
-function movesIn(project: Project): Move[] {
+function movesIn(project: Project): Link[] {
   const state = project.state.read();
-  const attempts = [...runningAttempts(state), ...formerAttempts(state)];
-  return attempts.flatMap((attempt) => moveOf(project, attempt));
+  return [...runningAttempts(state), ...formerAttempts(state)].flatMap((attempt) => moveOf(project, attempt));
 }
 
 /** Finds the worktrees again after the project's folder was renamed, moved or copied. */
@@ -67,14 +67,12 @@ export async function relinkMovedWorktrees(project: Project, call: Call): Promis
   });
 }
 
-/** A worktree that was not locked loses its record to a `git worktree prune` that cannot see it, as in a container. */
-type Pruned = { attempt: Attempt; top: string; gitDir: string };
-
 const SCRATCH = 'phaseline-attaching';
 const WHOLLY = { recursive: true, force: true };
 
-async function prunedIn({ checkout, state }: Project): Promise<Pruned[]> {
-  const pruned: Pruned[] = [];
+/** A worktree that was not locked loses its record to a `git worktree prune` that cannot see it, as in a container. */
+async function prunedIn({ checkout, state }: Project): Promise<Link[]> {
+  const pruned: Link[] = [];
   for (const attempt of runningAttempts(state.read())) {
     const { worktree: top, branch } = attempt;
     const gitDir = top && linkOf(top);
@@ -88,7 +86,7 @@ async function prunedIn({ checkout, state }: Project): Promise<Pruned[]> {
 }
 
 /** Git makes a record for a scratch folder. It takes the lost one's place in one rename, and no file of the phase is touched. */
-async function attach({ checkout, store, root }: Project, { attempt, top, gitDir }: Pruned): Promise<void> {
+async function attach({ checkout, store, root }: Project, { attempt, top, gitDir }: Link): Promise<void> {
   const scratch = store.path(SCRATCH);
   for (const stale of [scratch, join(dirname(gitDir), SCRATCH)]) rmSync(stale, WHOLLY);
   const worktree = await addEmptyWorktree(checkout, scratch, [scratch, attempt.branch]);

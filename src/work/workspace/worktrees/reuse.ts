@@ -23,22 +23,11 @@ export async function isReusable(worktree: Checkout, { reuse, attempt }: Worktre
   return !isBusy && ((await worktree.unfinished()) ?? 'merge') === 'merge';
 }
 
-/** An idle worktree is stored as the removal that would retire it. That saves all but what `setup` made. */
-export function asIdle(removal: WorktreeRemoval, made: readonly string[]): WorktreeRemoval {
-  const attempt = { ...removal.attempt, ignored: made, copied: [] };
-  return { ...removal, attempt, drop_tip: undefined, keep_modules: false, reuse: 'idle', since: 0 };
-}
-
 /** Has an idle worktree removed after this call. One that someone has taken for their own is only forgotten. */
-async function retire(
-  { checkout }: Project,
-  state: LocalState,
-  idle: WorktreeRemoval,
-  warn: (message: string) => void,
-): Promise<LocalState> {
+async function retire(root: Checkout, state: LocalState, idle: WorktreeRemoval, warn: Call['warn']) {
   const rest = { ...state, idle: state.idle?.filter((other) => other !== idle) };
   const path = idle.attempt.worktree ?? '';
-  const worktree = worktreeAt(checkout, path);
+  const worktree = worktreeAt(root, path);
   if (!statOf(path) || (await worktree?.isDetachedAt(idle.saved))) return { ...rest, closing: [...rest.closing, idle] };
   if (!worktree) return rest;
   unlockWorktree(worktree);
@@ -50,12 +39,8 @@ async function retire(
 async function canServe(tx: Transaction, idle: WorktreeRemoval, commit: string): Promise<boolean> {
   const path = idle.attempt.worktree ?? '';
   const worktree = dirname(path) === worktreeFolder(tx) ? worktreeAt(tx.project.checkout, path) : undefined;
-  if (
-    !worktree ||
-    !(await worktree.isDetachedAt(idle.saved)) ||
-    !(await isReusable(worktree, { ...idle, reuse: 'wanted' }))
-  )
-    return false;
+  if (!worktree || !(await worktree.isDetachedAt(idle.saved))) return false;
+  if (!(await isReusable(worktree, { ...idle, reuse: 'wanted' }))) return false;
   const made = idle.attempt.ignored;
   const [{ entries, ignored }, incoming] = await Promise.all([
     readStatus(worktree, { ignored: true }),
@@ -73,7 +58,7 @@ export async function takeIdle(tx: Transaction, commit: string): Promise<Worktre
       tx.state = { ...tx.state, idle: tx.state.idle?.filter((other) => other !== idle) };
       return idle;
     }
-    tx.state = await retire(tx.project, tx.state, idle, (message) => tx.warnings.push(message));
+    tx.state = await retire(tx.project.checkout, tx.state, idle, (message) => tx.warnings.push(message));
   }
   return undefined;
 }
@@ -81,8 +66,7 @@ export async function takeIdle(tx: Transaction, commit: string): Promise<Worktre
 /** The idle worktrees, once SPEC.md has `reuse_worktrees` no more. A SPEC.md that is half typed says nothing. */
 export function unwantedWorktrees(project: Project): readonly WorktreeRemoval[] {
   const { idle = [] } = project.state.read();
-  if (idle.length === 0) return [];
-  return project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
+  return idle.length > 0 && project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
 }
 
 /** Schedules their removal. */
@@ -90,7 +74,7 @@ export async function retireUnwantedWorktrees(project: Project, call: Call): Pro
   if (unwantedWorktrees(project).length === 0) return;
   await project.withLock(call, async () => {
     let state = project.state.read();
-    for (const idle of unwantedWorktrees(project)) state = await retire(project, state, idle, call.warn);
+    for (const idle of unwantedWorktrees(project)) state = await retire(project.checkout, state, idle, call.warn);
     project.state.write(state);
   });
 }
