@@ -3,8 +3,7 @@ import { phaseId, text } from '../../core/arguments.js';
 import type { Transaction } from '../../core/transaction.js';
 import { advice, calling, toolNamed, type Words } from '../../model/advice.js';
 import { GATE_FLAGS } from '../../model/gates.js';
-import type { Json } from '../../model/json.js';
-import { isBlank } from '../../model/json.js';
+import { isBlank, type Json } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { looserAsNew, removalsIn } from '../../model/loosening.js';
 import { some } from '../../model/names.js';
@@ -52,39 +51,28 @@ export function requireNewIds(tx: Transaction, ids: readonly string[]): void {
   }
   const seen = new Set<string>();
   const taken = ids.filter((id) => tx.plan.byId.has(id) || seen.size === seen.add(id).size);
-  if (taken.length > 0) {
-    throw new Refusal(
-      'INVALID_ARGUMENT',
-      `Duplicate ${taken.length === 1 ? 'id' : 'ids'}: ${some(taken.map((id) => `"${id}"`))} would be in the plan twice.`,
-      advice`Choose other ids, or change the phases with ${toolNamed('update_phase')}.`,
-    );
-  }
+  if (taken.length === 0) return;
+  const message = `Duplicate ${taken.length === 1 ? 'id' : 'ids'}: ${some(taken.map((id) => `"${id}"`))} would be in the plan twice.`;
+  const hint = advice`Choose other ids, or change the phases with ${toolNamed('update_phase')}.`;
+  throw new Refusal('INVALID_ARGUMENT', message, hint);
 }
 
 /** Adds phases whose fields are ready to be written. Ids must be new. */
 export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): void {
-  requireNewIds(
-    tx,
-    phases.map(({ id }) => id),
-  );
+  const ids = phases.map(({ id }) => id);
+  requireNewIds(tx, ids);
   const { plan } = tx;
   const known = plan.warnings.length;
   tx.edit(phases.map((phase) => ({ op: 'add', phase })));
   tx.warnings.push(...tx.plan.warnings.slice(known, known + 5).map(describeProblem));
-  tx.warnings.push(
-    ...unknownCovers(
-      tx,
-      phases.map(({ id }) => tx.phase(id)),
-    ),
-  );
+  const added = ids.map((id) => tx.phase(id));
+  tx.warnings.push(...unknownCovers(tx, added));
   const removals = removalsIn(tx.log?.records ?? []);
-  const looser = phases.flatMap(({ id }) =>
-    looserAsNew(tx.rules, tx.phase(id), removals).map((note) => ({ phase: id, note })),
+  const looser = added.flatMap((each) =>
+    looserAsNew(tx.rules, each, removals).map((note) => ({ phase: each.id, note })),
   );
-  refuseGateBypass(
-    tx,
-    looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`),
-  );
+  const bypasses = looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`);
+  refuseGateBypass(tx, bypasses);
   refuseLoosenings(tx, plan);
   tx.decide(...looser.map((line) => ({ action: 'checks changed', ...line })));
   tx.warnings.push(...looser.map(({ phase, note }) => `Phase "${phase}" was ${note}.`));

@@ -4,17 +4,16 @@ import { baseOf } from '../../core/base-branch.js';
 import type { Capsule } from '../../core/history/entry.js';
 import { History } from '../../core/history/history.js';
 import type { Project } from '../../core/project.js';
-import { pageStart, shorten, sizeOf } from '../../core/reply-size.js';
+import { pageStart, rowsThatFit, shorten, sizeOf } from '../../core/reply-size.js';
 import { runningAttempts } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
 import { advice, START_RESUMING, startHint, toolNamed, type Words } from '../../model/advice.js';
 import type { Question } from '../../model/audit/questions.js';
 import { isLocked } from '../../model/gates.js';
-import { describeHeld, digestOfHeld, type HeldChange } from '../../model/held-changes.js';
+import { describeHeld, digestOfHeld } from '../../model/held-changes.js';
 import { LIMITS } from '../../model/limits.js';
 import { isFinished, isSession, type Phase, type Plan, STATUSES, type Status } from '../../model/phase.js';
 import { awaitsApproval, isItem, unmetDependencies } from '../../model/readiness.js';
-import type { Rules } from '../../model/rules.js';
 import { commandFor } from '../../model/shell-words.js';
 import { whyNothingCanStart } from '../../work/attempt/choose-phase.js';
 import { lastFetch } from '../../work/attempt/claims.js';
@@ -68,37 +67,24 @@ export type ProjectState = {
   next: string;
 };
 
-/** What follows from the plan and the rules alone, and so is worked out once for each version of them. */
-interface Overview {
-  rules: Rules;
-  counts: ProjectState['counts'];
-  /** Running phases first. Then the unfinished phases, sessions and items, and then the finished ones in that order. */
-  order: Phase[];
-  progress: Map<string, { done: number; total: number }>;
-  /** The unfinished phases that cover requirements. */
-  covering: Phase[];
-  /** The rows that have been listed, with their sizes. */
-  rows: Map<Phase, { row: PlanRow; size: number }>;
-}
-
 const MOST_QUESTIONS = 8;
 const MOST_STALE = 10;
 const MOST_HELD = 10;
 
-const overviews = new WeakMap<Plan, Overview>();
+const overviews = new WeakMap<Plan, ReturnType<typeof overviewOf>>();
 
+/** Running phases first. Then the unfinished phases, sessions and items, and then the finished ones in that order. */
 function rankOf(plan: Plan, phase: Phase): number {
   if (phase.status === 'in_progress' && !isSession(phase)) return 0;
   return (isFinished(phase) ? 4 : 1) + (isItem(plan, phase) ? 2 : Number(isSession(phase)));
 }
 
-function overviewOf({ plan, rules }: View): Overview {
-  const known = overviews.get(plan);
-  if (known?.rules === rules) return known;
+/** What follows from the plan and the rules alone, and so is worked out once for each version of them. */
+function overviewOf({ plan, rules }: View) {
   const none = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   const counts = { ...none, total: plan.phases.length };
   const ranks: Phase[][] = [[], [], [], [], [], [], []];
-  const progress: Overview['progress'] = new Map();
+  const progress = new Map<string, { done: number; total: number }>();
   for (const phase of plan.phases) {
     counts[phase.status]++;
     ranks[rankOf(plan, phase)]?.push(phase);
@@ -107,16 +93,13 @@ function overviewOf({ plan, rules }: View): Overview {
     progress.set(phase.parent, { done: done + Number(isFinished(phase)), total: total + 1 });
   }
   const covering = plan.phases.filter((phase) => phase.covers && !isFinished(phase));
-  const overview = { rules, counts, order: ranks.flat(), progress, covering, rows: new Map() };
-  overviews.set(plan, overview);
-  return overview;
+  return { rules, counts, order: ranks.flat(), progress, covering, rows: new Map<Phase, PlanRow>() };
 }
 
-function rowOf(view: View, phase: Phase): PlanRow {
-  const { plan, rules } = view;
+function rowOf({ plan, rules }: View, phase: Phase): PlanRow {
   const row: PlanRow = { id: phase.id, name: shorten(phase.name, 100), status: phase.status };
   if (isSession(phase)) {
-    const { done, total } = overviewOf(view).progress.get(phase.id) ?? { done: 0, total: 0 };
+    const { done, total } = overviews.get(plan)?.progress.get(phase.id) ?? { done: 0, total: 0 };
     return { ...row, kind: 'session', progress: `${done}/${total}` };
   }
   if (isFinished(phase)) return row;
@@ -130,31 +113,17 @@ function rowOf(view: View, phase: Phase): PlanRow {
   return row;
 }
 
-const sized = (row: PlanRow) => ({ row, size: sizeOf(row) });
-
 function shortened(capsule: Capsule): Capsule {
   if (capsule.text.length <= 3000) return capsule;
   return { ...capsule, text: `${shorten(capsule.text, 3000)} (cut; phaseline history info has all of it)` };
 }
 
-function firstQuestions(all: readonly Question[]): Pick<ProjectState, 'questions' | 'more_questions'> {
-  const short = (question: Question): Question => ({ ...question, text: shorten(question.text, 600) });
-  const questions = all.slice(0, MOST_QUESTIONS).map(short).map(describeQuestion);
-  return all.length > 0 ? { questions, more_questions: all.length - questions.length || undefined } : {};
+/** The first items of a list as a reply gives them, and how many more there are. Nothing of an empty list. */
+function firstOf<Item, Row>(all: readonly Item[], most: number, describe: (item: Item) => Row): [Row[]?, number?] {
+  return all.length > 0 ? [all.slice(0, most).map(describe), all.length > most ? all.length - most : undefined] : [];
 }
 
-function firstStale(all: readonly string[]): Pick<ProjectState, 'stale_requirements' | 'more_stale'> {
-  const stale_requirements = all.slice(0, MOST_STALE).map((name) => shorten(name, 100));
-  return all.length > 0 ? { stale_requirements, more_stale: all.length - stale_requirements.length || undefined } : {};
-}
-
-function firstHeld(held: readonly HeldChange[]): Pick<ProjectState, 'held'> {
-  const all = describeHeld(held);
-  const changes = all.slice(0, MOST_HELD).map((change) => shorten(change, 200));
-  return all.length > 0
-    ? { held: { changes, more: all.length - changes.length || undefined, seen: digestOfHeld(held) } }
-    : {};
-}
+const shortQuestion = (asked: Question): OpenQuestion => describeQuestion({ ...asked, text: shorten(asked.text, 600) });
 
 function nextStep(project: Project, view: View, running: readonly RunningRow[], available: readonly string[]): Words {
   const waiting = running.find((row) => row.state === 'awaiting review');
@@ -194,40 +163,48 @@ export const getProjectState = defineOperation({
         );
     const history = project.historyDir(view.rules);
     const capsule = history ? new History(history).latestCapsule() : undefined;
-    const { counts, order, covering, rows } = overviewOf(view);
+    const known = overviews.get(view.plan);
+    const overview = known?.rules === view.rules ? known : overviewOf(view);
+    overviews.set(view.plan, overview);
+    const { counts, order, covering, rows } = overview;
     const asking = neighbours.questions;
     for (const warning of unknownCovers(view, covering, 3)) call.warn(warning);
     const wanted = status && statusNamed(status);
     const listed = wanted ? order.filter((phase) => phase.status === wanted) : order;
     const from = pageStart(call, cursor, listed.length, order.length);
+    const [questions, more_questions] = firstOf([...asking.values()].flat(), MOST_QUESTIONS, shortQuestion);
+    const [changes, moreHeld] = firstOf(describeHeld(view.held), MOST_HELD, (change) => shorten(change, 200));
+    const base = await baseOf(project, view);
+    const parallel_groups = await neighbours.parallelGroups(startable, 4);
+    const stale = await staleRequirements(project, view);
+    const [stale_requirements, more_stale] = firstOf(stale, MOST_STALE, (name) => shorten(name, 100));
     const state: ProjectState = {
       name: view.rules.name,
-      base: await baseOf(project, view),
+      base,
       counts,
       phases: [],
       available,
       more_available: more || undefined,
-      parallel_groups: await neighbours.parallelGroups(startable, 4),
+      parallel_groups,
       running: [...here, ...describeElsewhere(project, view)],
       queue,
-      ...firstQuestions([...asking.values()].flat()),
-      ...firstHeld(view.held),
-      ...firstStale(await staleRequirements(project, view)),
+      ...(questions && { questions, more_questions }),
+      ...(changes && { held: { changes, more: moreHeld, seen: digestOfHeld(view.held) } }),
+      ...(stale_requirements && { stale_requirements, more_stale }),
       remote_seen: view.rules.remote && (lastFetch(project).read()?.at ?? 'never; phaseline sync looks'),
       capsule: capsule && shortened(capsule),
       warnings: [...call.warnings],
       next: call.word(nextStep(project, view, here, available)),
     };
     // Rows take whatever room is left. Under pressure only three are given, which cutting the reply never drops.
-    let room = limit > 50 ? Number.POSITIVE_INFINITY : LIMITS.replyBytes - sizeOf(state) - 40;
-    for (const phase of listed.slice(from, from + limit)) {
-      const plain = rows.get(phase) ?? sized(rowOf(view, phase));
-      rows.set(phase, plain);
-      const { row, size } = asking.has(phase.id) ? sized({ ...plain.row, asks: true }) : plain;
-      room -= size + 1;
-      if (room < 0 && state.phases.length >= 3) break;
-      state.phases.push(row);
-    }
+    const describe = (phase: Phase): PlanRow => {
+      const row = rows.get(phase) ?? rowOf(view, phase);
+      rows.set(phase, row);
+      return asking.has(phase.id) ? { ...row, asks: true } : row;
+    };
+    const page = listed.slice(from, from + limit);
+    state.phases =
+      limit > 50 ? page.map(describe) : rowsThatFit(page, describe, LIMITS.replyBytes - sizeOf(state) - 40);
     const end = from + state.phases.length;
     return end < listed.length ? { ...state, next_cursor: String(end) } : state;
   },

@@ -15,12 +15,11 @@ export const graph = defineOperation({
   async run({ format }, project, call) {
     const { plan, rules } = await readAndWarn(project, call);
     return {
-      phases: plan.phases
-        .filter((phase) => !isSession(phase))
-        .map((phase) => {
-          const { id, name, status, depends_on, parallel } = phase;
-          return { id, name, status, depends_on, parallel, locked: isLocked(phase, rules) || undefined };
-        }),
+      phases: plan.phases.flatMap((phase) => {
+        const { id, name, status, depends_on, parallel } = phase;
+        const locked = isLocked(phase, rules) || undefined;
+        return isSession(phase) ? [] : { id, name, status, depends_on, parallel, locked };
+      }),
       /** Ids by dependency level: each depends only on earlier waves. */
       waves: wavesOf(plan),
       critical_path: criticalPath(plan),

@@ -1,4 +1,3 @@
-/** A phase's keys as arguments of the tools. */
 import { z } from 'zod';
 import { parseIfJson, paths } from '../../core/arguments.js';
 import { shorten } from '../../core/reply-size.js';
@@ -31,23 +30,12 @@ type Arguments<Of extends Group> = {
 };
 
 function argumentFor(type: ValueSyntax): z.ZodType {
-  switch (type.is) {
-    case 'texts':
-    case 'ids':
-    case 'paths':
-      return paths;
-    case 'boolean':
-      return z.boolean();
-    case 'whole number':
-      return z.int().min(type.least);
-    case 'choice':
-      return z.enum(type.names);
-    case 'priority':
-      // Clients differ on unions, so the schema names the usual form and the other is accepted too.
-      return z.unknown().meta({ type: 'string' });
-    default:
-      return z.string();
-  }
+  if (type.is === 'texts' || type.is === 'ids' || type.is === 'paths') return paths;
+  if (type.is === 'boolean') return z.boolean();
+  if (type.is === 'whole number') return z.int().min(type.least);
+  if (type.is === 'choice') return z.enum(type.names);
+  // Clients differ on unions, so the schema names the usual form and the other is accepted too.
+  return type.is === 'priority' ? z.unknown().meta({ type: 'string' }) : z.string();
 }
 
 /** The tools' arguments for one group of a phase's keys. */

@@ -24,47 +24,42 @@ async function warnOfMissingWork(tx: Transaction, records: readonly AuditRecord[
   }
 }
 
+async function restoreAll(tx: Transaction) {
+  const { project } = tx;
+  const { key, reading } = tx.loaded;
+  const restored = new Set(CONTROL_KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]));
+  const [plan, ancestor, log] = (['plan', 'plan-after', 'log'] as const).map((name) => {
+    const file = project.store.text(lostCopy(key, name));
+    const bytes = readIfThere(file.path);
+    if (bytes) tx.put(file, null);
+    return bytes;
+  });
+  const before = tx.draft.documents;
+  await restoreDroppedMerges(tx);
+  for (const kind of CONTROL_KINDS)
+    if (!sameBytes(before[kind]?.bytes, tx.draft.documents[kind]?.bytes)) restored.add(FILE_NAMES[kind]);
+  if (plan && ancestor) {
+    tx.apply(mergeOf('plan', ancestor, plan, 'the copy from before'));
+    requirePlan(project, tx.draft.documents);
+    restored.add(FILE_NAMES.plan);
+  }
+  const restoredArchives = [...tx.draft.archives].flatMap(([name, bytes]) => readArchive(name, bytes));
+  const held = log ? recordsNewestFirst(project.layout, [...restoredArchives, ...(tx.log?.records ?? [])]) : [];
+  const present = new Set(Array.from(held, ({ id }) => id));
+  const records = project.files.tryParse('log', log)?.records.filter(({ id }) => !present.has(id)) ?? [];
+  // As they were: a new seal would vouch for them.
+  if (records.length > 0) tx.append(records);
+  await warnOfMissingWork(tx, records);
+  if (records.length > 0) restored.add(FILE_NAMES.log);
+  if (restored.size > 0) tx.historyEntry = {};
+  return { restored: [...restored] };
+}
+
 export const restore = defineOperation({
   name: 'restore',
   description:
     'Bring back the last good copy of a broken control file, or the state that git checkout, stash, reset or rebase took away.',
   idempotent: true,
   input: z.strictObject({}),
-  run: (_input, project, call) =>
-    transact(
-      project,
-      call,
-      async (tx) => {
-        const { key, reading } = tx.loaded;
-        const restored = new Set<string>(
-          CONTROL_KINDS.filter((kind) => reading.broken[kind]).map((kind) => FILE_NAMES[kind]),
-        );
-        const [plan, ancestor, log] = (['plan', 'plan-after', 'log'] as const).map((name) => {
-          const file = project.store.text(lostCopy(key, name));
-          const bytes = readIfThere(file.path);
-          if (bytes) tx.put(file, null);
-          return bytes;
-        });
-        const before = tx.draft.documents;
-        await restoreDroppedMerges(tx);
-        for (const kind of CONTROL_KINDS)
-          if (!sameBytes(before[kind]?.bytes, tx.draft.documents[kind]?.bytes)) restored.add(FILE_NAMES[kind]);
-        if (plan && ancestor) {
-          tx.apply(mergeOf('plan', ancestor, plan, 'the copy from before'));
-          requirePlan(project, tx.draft.documents);
-          restored.add(FILE_NAMES.plan);
-        }
-        const restoredArchives = [...tx.draft.archives].flatMap(([name, bytes]) => readArchive(name, bytes));
-        const held = log ? recordsNewestFirst(project.layout, [...restoredArchives, ...(tx.log?.records ?? [])]) : [];
-        const present = new Set(Array.from(held, ({ id }) => id));
-        const records = project.files.tryParse('log', log)?.records.filter(({ id }) => !present.has(id)) ?? [];
-        // As they were: a new seal would vouch for them.
-        if (records.length > 0) tx.append(records);
-        await warnOfMissingWork(tx, records);
-        if (records.length > 0) restored.add(FILE_NAMES.log);
-        if (restored.size > 0) tx.historyEntry = {};
-        return { restored: [...restored] };
-      },
-      { restoring: true },
-    ),
+  run: (_input, project, call) => transact(project, call, restoreAll, { restoring: true }),
 });

@@ -126,12 +126,8 @@ async function revise(tx: Transaction, given: z.output<typeof input>): Promise<R
   const parts = action === 'split' ? await splitPhase(tx, phase, readParts(into), reason) : undefined;
   if (!parts) await removePhase(tx, phase, reason);
   warnOfLapsed(tx, plan, dependents);
-  return {
-    ...reply,
-    into: parts,
-    dependents,
-    freed: parts ? undefined : freedSince(plan, tx.plan).map(({ id }) => id),
-  };
+  const freed = parts ? undefined : freedSince(plan, tx.plan).map(({ id }) => id);
+  return { ...reply, into: parts, dependents, freed };
 }
 
 export const revisePlan = defineOperation({

@@ -18,12 +18,7 @@ import { requireNewIds, toFields } from './add-phases.js';
 import { gateFields, planFields } from './phase-arguments.js';
 
 /** What a part may say of itself. All else is as the phase had it. */
-const partSchema = z.strictObject({
-  id: phaseId,
-  name: text.optional(),
-  ...planFields,
-  ...gateFields,
-});
+const partSchema = z.strictObject({ id: phaseId, name: text.optional(), ...planFields, ...gateFields });
 
 type Part = z.output<typeof partSchema>;
 
@@ -60,12 +55,9 @@ function editsFor(tx: Transaction, phase: Phase, parts: readonly PhaseFields[]):
   const heir = parts[at] as PhaseFields;
   const others = parts.toSpliced(at, 1);
   const fields = fieldsBetween(new Map(entriesOf(fieldsOf(phase))), new Map(entriesOf(heir)));
+  const replacedBy = (next: string[]) => (id: string) => (id === phase.id ? next : undefined);
   return [
-    ...relink(
-      tx.plan,
-      (id) => (id === phase.id ? ids : undefined),
-      (id) => (id === phase.id ? [heir.id] : undefined),
-    ),
+    ...relink(tx.plan, replacedBy(ids), replacedBy([heir.id])),
     { op: 'set', id: phase.id, fields },
     ...others.map((part, index): PlanEdit => ({ op: 'add', phase: part, after: (others[index - 1] ?? heir).id })),
     ...ids.slice(0, at).map((id): PlanEdit => ({ op: 'move', id, before: heir.id })),
@@ -114,11 +106,7 @@ export async function splitPhase(tx: Transaction, phase: Phase, given: readonly 
   if (owed) tx.state = { ...tx.state, owed: [...others, ...ids.map((id) => ({ ...owed, phase: id }))] };
   tx.decide(...splitLines(phase.id, ids, reason));
   for (const id of ids) requireSameGates(tx, phase, id);
-  tx.warnings.push(
-    ...unknownCovers(
-      tx,
-      given.flatMap(({ id, covers }) => (covers ? tx.phase(id) : [])),
-    ),
-  );
+  const covering = given.flatMap(({ id, covers }) => (covers ? tx.phase(id) : []));
+  tx.warnings.push(...unknownCovers(tx, covering));
   return ids;
 }

@@ -4,8 +4,7 @@ import { attemptOf } from '../../core/store/state.js';
 import { transact } from '../../core/transact.js';
 import { freedSince } from '../../model/dependencies.js';
 import { GATE_FLAGS } from '../../model/gates.js';
-import type { Json } from '../../model/json.js';
-import { isBlank } from '../../model/json.js';
+import { isBlank, type Json } from '../../model/json.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import { applyDecision, type GateDecision, requireValidDecision } from '../../work/attempt/approval.js';
@@ -57,9 +56,8 @@ export const updatePhase = defineOperation({
       const before = tx.phase(phase_id);
       const wasRunning = attemptOf(tx.state, phase_id)?.stage === 'running';
       concernsTeam = wasRunning && (typed ?? given.file_scope) !== undefined;
-      const fields: Record<string, Json> = Object.fromEntries(
-        Object.entries(given).map(([key, value]) => [key, isBlank(value) ? null : value]),
-      );
+      const fields: Record<string, Json> = {};
+      for (const [key, value] of Object.entries(given)) fields[key] = isBlank(value) ? null : value;
       if (priority !== undefined) fields.priority = readPriority(priority);
       if (typed === undefined && !verdict && Object.keys(fields).length === 0) {
         const hint = 'Pass status, or a field such as name, depends_on or file_scope.';

@@ -46,10 +46,7 @@ export const validate = defineOperation({
     const plan = requirePlan(project, documents);
     if (!plan.hasPhaseList) call.warn('PLAN.md has no list of phases yet. Add some, or run: phaseline import PLAN.md');
     unknownCovers(await readProject(project, call), plan.phases).forEach(call.warn);
-    return {
-      valid: true,
-      phases: plan.phases.length,
-      files: CONTROL_KINDS.filter((kind) => documents[kind]).map((kind) => FILE_NAMES[kind]),
-    };
+    const files = CONTROL_KINDS.filter((kind) => documents[kind]).map((kind) => FILE_NAMES[kind]);
+    return { valid: true, phases: plan.phases.length, files };
   },
 });

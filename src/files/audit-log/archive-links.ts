@@ -1,13 +1,12 @@
 /** What the audit section says of its archives: a paragraph of links, and a table of their last attempts. */
 
-import type { AttemptRecord } from '../../model/audit/record.js';
+import type { AuditRecord } from '../../model/audit/record.js';
 import { span, squeeze } from './quoting.js';
 import type { Totals } from './totals.js';
 
 export const AUDIT_DIR = '.phaseline/audit';
 export const LINKED_ARCHIVES = 3;
 
-/** What the section says about the archives. */
 export type ArchiveLinks = {
   /** How much they hold. */
   totals: Totals;
@@ -47,8 +46,10 @@ function cell(text: string): string {
   return span(short).replaceAll('|', '{U+007C}');
 }
 
-export function rowOf({ date, phase, name, attempt, outcome }: AttemptRecord, link: string): string[] {
-  const row = `| ${date} | ${cell(phase)} | ${cell(name)} | [${attempt}, ${outcome}](${link}) |`;
+export function rowOf(record: AuditRecord, archive: string): string[] {
+  if (record.type !== 'attempt') return [];
+  const { date, phase, name, attempt, outcome } = record;
+  const row = `| ${date} | ${cell(phase)} | ${cell(name)} | [${attempt}, ${outcome}](${AUDIT_DIR}/${archive}) |`;
   return ROW.test(row) ? [row] : [];
 }
 
@@ -65,12 +66,7 @@ export function renderTable(rows: readonly string[], lineEnd: string): string {
 
 /** The rows, however they were padded. Undefined unless the table is ours: one that a person added to is theirs. */
 export function readTable(lines: readonly string[]): string[] | undefined {
-  const unpadded = (line: string): string =>
-    line
-      .split('|')
-      .map((text) => text.trim())
-      .join(' | ')
-      .trim();
-  const [start, head, , ...rows] = lines.map(unpadded);
+  const cells = lines.map((line) => line.split('|').map((text) => text.trim()));
+  const [start, head, , ...rows] = cells.map((row) => row.join(' | ').trim());
   return start === TABLE_START && head === HEAD[0] && rows.every((row) => ROW.test(row)) ? rows : undefined;
 }

@@ -21,7 +21,7 @@ export function isPlanArchive(name: string): boolean {
 export function readArchive(name: string, bytes: Buffer): readonly AuditRecord[] {
   if (isPlanArchive(name)) return [];
   const { lines } = readLines(`${AUDIT_DIR}/${name}`, bytes);
-  const blocks = readBlocks(lines, { strict: false });
+  const blocks = readBlocks(lines, 'inside');
   markCopies(blocks);
   return recordsIn(blocks);
 }
@@ -37,11 +37,8 @@ export function countAll({ completed, failed, decisions }: Totals): number {
 
 /** A new archive. `tag` is given for one that will grow: its writer, and which of theirs it is. */
 export function archiveOf(records: readonly AuditRecord[], earlier: Totals, tag?: string): Archive {
-  const latest =
-    records
-      .map(({ date }) => date)
-      .sort()
-      .at(-1) ?? '';
+  const dates = records.map(({ date }) => date);
+  const latest = dates.sort().at(-1) ?? '';
   // The running count keeps archives of the same second in order; the hash tells one clone's from another's.
   const count = String(countAll(countRecords(records, earlier))).padStart(6, '0');
   const hash = createHash('sha256').update(records.map(digestOf).join()).digest('hex').slice(0, 12);

@@ -15,12 +15,10 @@ export type Block = {
   leavesCommentOpen?: boolean;
 };
 
-type BlockOptions = {
-  /** Outside the section, only what is in our exact form counts as a record. */
-  strict: boolean;
-  /** Records already parsed, by their text. */
-  known?: ReadonlyMap<string, ReadRecord | undefined>;
-};
+export type FoundBlock = Block & { line: number };
+
+/** Records already parsed, by their text. */
+type Known = ReadonlyMap<string, ReadRecord | undefined>;
 
 const OUR_HEADING = /^### Phase `.*` (?:completed|failed) \(attempt \d+\)$/;
 const OUR_DECISION = /^[-*+] +\d{4}-\d\d-\d\dT[\d:]+Z (?:\*\*|`)/;
@@ -72,28 +70,18 @@ function endOfEntry(lines: readonly SavedLine[], start: number): number {
   return endOfRun(lines, start + 1, (text) => LISTED.test(text));
 }
 
-function endOfDecision(lines: readonly SavedLine[], start: number): number {
-  let end = start + 1;
-  while (INDENTED.test(lines[end]?.text ?? '')) end++;
-  return end;
-}
-
-function endOfParagraph(lines: readonly SavedLine[], start: number, strict: boolean): number {
-  let end = start + 1;
-  while (end < lines.length && lines[end]?.text !== '' && !recordStarting(lines, end, strict)) end++;
-  return end;
-}
-
-/** Cuts lines into blocks. Blank lines after the last block are left out. */
-export function readBlocks(lines: readonly SavedLine[], { strict, known }: BlockOptions): (Block & { line: number })[] {
+/** Outside the section, only what is in our exact form is a record. Blank lines after the last block are left out. */
+export function readBlocks(lines: readonly SavedLine[], place: 'inside' | 'outside', known?: Known): FoundBlock[] {
+  const strict = place === 'outside';
   const commentOpen = markComments(lines);
-  const blocks: (Block & { line: number })[] = [];
+  const blocks: FoundBlock[] = [];
   let end = 0;
   for (let start = nextFilled(lines, 0); start < lines.length; start = nextFilled(lines, end)) {
     const lead = joinLines(lines.slice(end, start));
     const type = recordStarting(lines, start, strict);
-    if (type === undefined) end = endOfParagraph(lines, start, strict);
-    else end = type === 'attempt' ? endOfEntry(lines, start) : endOfDecision(lines, start);
+    end = type === 'attempt' ? endOfEntry(lines, start) : start + 1;
+    if (type === 'decision') while (INDENTED.test(lines[end]?.text ?? '')) end++;
+    if (type === undefined) while (lines[end]?.text && !recordStarting(lines, end, strict)) end++;
     const own = lines.slice(start, end);
     const text = joinLines(own);
     const words = own.map((line) => line.text);
@@ -135,16 +123,9 @@ export function splitLines(text: string): SavedLine[] {
   let next = 1;
   return (text.match(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]+/g) ?? []).map((raw) => {
     const line = { raw, text: raw.trimEnd(), number: next, fenced: false };
-    next += line.text === '' ? countLineEnds(raw) : 1;
+    next += raw[0] === '\n' || raw[0] === '\r' ? raw.replace(/\r\n/g, '\n').length : 1;
     return line;
   });
-}
-
-function countLineEnds(text: string): number {
-  let count = 0;
-  for (let at = 0; at < text.length; at++)
-    if (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n')) count++;
-  return count;
 }
 
 export function joinLines(lines: readonly SavedLine[]): string {

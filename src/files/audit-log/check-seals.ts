@@ -17,10 +17,7 @@ export type AuditFindings = {
 };
 
 /** Each id's distinct items, by digest, in the order given. */
-function versionsById<T extends { id: string }>(
-  items: readonly T[],
-  digest: (item: T) => string,
-): Map<string, Map<string, T>> {
+function versionsById<T extends { id: string }>(items: readonly T[], digest: (item: T) => string) {
   const byId = new Map<string, Map<string, T>>();
   for (const item of items) byId.set(item.id, (byId.get(item.id) ?? new Map<string, T>()).set(digest(item), item));
   return byId;

@@ -5,18 +5,17 @@ import { encodeText } from '../../model/text/encoding.js';
 import type { Archive } from './archive.js';
 import { AUDIT_DIR } from './archive-links.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
-import { isMarker, type LogParts, readLogParts, textOfParts } from './log-parts.js';
+import { type LogParts, MARKER, readLogParts, textOfParts } from './log-parts.js';
 import { settleRecord } from './seal-record.js';
 import {
-  commentCloser,
   INTRODUCTION,
   linksIn,
-  recordBlock,
   rotate,
   rotateWithin,
   type SizeLimit,
   sectionSize,
   TITLE,
+  withRecords,
   withSection,
   withTotals,
 } from './section.js';
@@ -34,24 +33,14 @@ export interface LogDocument {
   layout: LogParts;
 }
 
-function documentOf(bytes: Buffer, layout: LogParts, warnings: readonly Problem[]): LogDocument {
+function documentOf(bytes: Buffer, { layout, warnings }: Pick<LogDocument, 'layout' | 'warnings'>): LogDocument {
   const records = [...layout.outside, ...recordsIn(layout.blocks)];
   return { bytes, hasSection: layout.after !== '', records, warnings, layout };
 }
 
-function parseLog(bytes: Buffer, previous: LogDocument | undefined): LogDocument {
-  const { layout, warnings } = readLogParts(bytes, previous?.layout);
-  return documentOf(bytes, layout, warnings);
-}
-
 /** Reads AGENTS.md. What is unchanged since `previous` is not parsed again. */
 export function readLog(bytes: Buffer, previous?: LogDocument): LogDocument {
-  return previous?.bytes.equals(bytes) ? previous : parseLog(bytes, previous);
-}
-
-function unseen(records: readonly AuditRecord[], present: readonly AuditRecord[]): AuditRecord[] {
-  const ids = new Set(present.map(({ id }) => id));
-  return records.filter(({ id }) => !ids.has(id) && ids.add(id));
+  return previous?.bytes.equals(bytes) ? previous : documentOf(bytes, readLogParts(bytes, previous?.layout));
 }
 
 /** Adds records at the end of the section, which is made if need be. The archives belong in `AUDIT_DIR`. */
@@ -61,10 +50,10 @@ export function appendRecords(
   limit?: SizeLimit,
 ): { log: LogDocument; archives: Archive[] } {
   const start = doc ?? readLog(Buffer.from(`${TITLE}\n`));
-  const added = unseen(records, start.records).map(settleRecord);
+  const ids = new Set(start.records.map(({ id }) => id));
+  const added = records.filter(({ id }) => !ids.has(id) && ids.add(id)).map(settleRecord);
   const old = withSection(start.layout);
-  const grown = [...old.blocks, ...commentCloser(old.blocks, old.lineEnd)];
-  for (const record of added) grown.push(recordBlock(record, grown.at(-1), old));
+  const grown = withRecords(old, added);
   const { blocks, archives } = limit ? rotateWithin(grown, old.lineEnd, limit) : rotate(grown, old.lineEnd);
   const shrunk = sectionSize(blocks, old.lineEnd) < sectionSize(grown, old.lineEnd);
   if (start.hasSection && !shrunk && added.length + archives.length === 0) return { log: start, archives };
@@ -72,10 +61,9 @@ export function appendRecords(
   const totals = countRecords(added, old.header.totals ?? countRecords(start.records, linksIn(old.blocks).totals));
   const layout = withTotals({ ...old, blocks }, totals);
   const bytes = encodeText(textOfParts(layout), layout.encoding);
-  const log = documentOf(bytes, layout, []);
   // Warnings carry line numbers, and notes that became neighbours may read differently.
   const reread = start.warnings.length > 0 || archives.length > 0 || shrunk;
-  return { log: reread ? parseLog(bytes, log) : log, archives };
+  return { log: documentOf(bytes, reread ? readLogParts(bytes, layout) : { layout, warnings: [] }), archives };
 }
 
 function isNote(block: Block): boolean {
@@ -85,7 +73,7 @@ function isNote(block: Block): boolean {
 /** All of AGENTS.md that phaseline did not write: the instructions, and notes between the records. */
 export function instructionsIn({ layout: { header, before, blocks, after } }: LogDocument): string {
   const notes = blocks.filter(isNote).map(({ text }) => text);
-  const withoutMarkers = (text: string): string => text.replace(/^.+$/gm, (line) => (isMarker(line) ? '' : line));
+  const withoutMarkers = (text: string): string => text.replace(/^.+$/gm, (line) => (MARKER.test(line) ? '' : line));
   const text = [withoutTotals(header), withoutMarkers(before), ...notes, withoutMarkers(after)]
     .map((part) => part.replace(/\r\n/g, '\n').replace(/^\n+|\n+$/g, ''))
     .filter(Boolean)
@@ -100,8 +88,6 @@ export function withInstructionsOf({ layout: old }: LogDocument, { layout: now }
   const kept = now.blocks.filter((block) => !isNote(block) || isIn(old.blocks, block));
   const gone = old.blocks.filter((block) => isNote(block) && !isIn(now.blocks, block));
   const { totals } = now.header;
-  return textOfParts({
-    ...(totals ? withTotals(withSection(old), totals) : withSection(old)),
-    blocks: [...kept, ...gone],
-  });
+  const parts = totals ? withTotals(withSection(old), totals) : withSection(old);
+  return textOfParts({ ...parts, blocks: [...kept, ...gone] });
 }

@@ -4,6 +4,7 @@ import { type Encoding, lineEndOf } from '../../model/text/encoding.js';
 import { decodeControlFile } from '../control-text.js';
 import {
   type Block,
+  type FoundBlock,
   joinLines,
   markCopies,
   markFences,
@@ -37,12 +38,8 @@ export type LogParts = {
 };
 
 const MOST_WARNINGS = 10;
-const MARKER = /^<!--\s*phaseline:(begin|end)\s*-->$/;
+export const MARKER = /^<!--\s*phaseline:(begin|end)\s*-->$/;
 const CONFLICT = /^(?:<{7}(?: |$)|>{7} )/;
-
-export function isMarker(line: string): boolean {
-  return MARKER.test(line);
-}
 
 function unreadable(file: string, line: number, message: string): Unreadable {
   return new Unreadable({ file, line, column: 1, message });
@@ -80,7 +77,7 @@ function findSection(lines: readonly SavedLine[], expected: boolean): { begin: n
   return { begin: lines.indexOf(begin), end: lines.indexOf(end) };
 }
 
-function warningsAbout(blocks: readonly (Block & { line: number })[]): Problem[] {
+function warningsAbout(blocks: readonly FoundBlock[]): Problem[] {
   const seen = new Set<string>();
   return blocks.flatMap(({ record, line }) => {
     if (!record) return [];
@@ -100,9 +97,9 @@ export function readLogParts(bytes: Buffer, previous?: LogParts): { layout: LogP
   const { begin = lines.length, end = lines.length } = findSection(lines, header.totals !== undefined) ?? {};
   const known = new Map(previous?.blocks.filter(ownRecord).map(({ text, record }) => [text, record]));
   const section = lines.slice(begin + 1, end);
-  const above = readBlocks(lines.slice(lineCount, begin), { strict: true });
-  const blocks = readBlocks(section, { strict: false, known });
-  const below = readBlocks(lines.slice(end + 1), { strict: true });
+  const above = readBlocks(lines.slice(lineCount, begin), 'outside');
+  const blocks = readBlocks(section, 'inside', known);
+  const below = readBlocks(lines.slice(end + 1), 'outside');
   markCopies([...blocks, ...above, ...below]);
   const filled = section.findLastIndex(({ text }) => text !== '') + 1;
   const layout = {

@@ -32,10 +32,8 @@ function channelIn(shape: string): Channel {
   return CHANNELS.find((channel) => channel === named) ?? 'hand';
 }
 
-type Field = { item: RecordItem; nested: RecordItem[] };
-
-function fieldsOf(items: readonly RecordItem[]): Map<string, Field> {
-  const fields = new Map<string, Field>();
+function fieldsOf(items: readonly RecordItem[]) {
+  const fields = new Map<string, { item: RecordItem; nested: RecordItem[] }>();
   let nested: RecordItem[] = [];
   for (const item of items) {
     if (item.kind === 'nested') nested.push(item);
@@ -69,10 +67,7 @@ function entryOf(items: readonly RecordItem[], fallbackId: () => string): Attemp
   const fields = fieldsOf(items);
   const nested = (label: string): RecordItem[] => fields.get(label)?.nested ?? [];
   const spans = (label: string): string[] => nested(label).flatMap(({ values }) => values);
-  const text = (label: string): string | undefined => {
-    const item = fields.get(label)?.item;
-    return item && textOf(item);
-  };
+  const text = (label: string): string | undefined => textOf(fields.get(label)?.item);
   const heading = items[0]?.shape ?? '';
   const [, id = fallbackId(), seal] = items.map(({ shape }) => ENTRY_END.exec(shape)).find(Boolean) ?? [];
   const spansIfAny = (label: string): string[] | undefined => (fields.has(label) ? spans(label) : undefined);
@@ -170,7 +165,7 @@ export function recordItemsOf(lines: readonly string[]): RecordItem[] {
 }
 
 /** The text of a field, whether in a code span or in a block. */
-function textOf({ quote, values }: RecordItem): string | undefined {
+function textOf({ quote = [], values = [] }: Partial<RecordItem> = {}): string | undefined {
   return quote.length > 2 ? unspell(quote.slice(1, -1).join('\n')) : values[0];
 }
 

@@ -47,26 +47,20 @@ function mapWords(value: unknown, other: unknown, change: Change, key = ''): unk
   if (typeof value !== 'object' || value === null) return value;
   const others = Object(other) as Record<string, unknown>;
   if (Array.isArray(value)) return value.map((item, at) => mapWords(item, others[at], change, key));
-  return Object.fromEntries(
-    Object.entries(value).map(([name, field]) => [name, mapWords(field, others[name], change, name)]),
-  );
+  const fields = Object.entries(value).map(([name, field]) => [name, mapWords(field, others[name], change, name)]);
+  return Object.fromEntries(fields);
 }
 
 /** A formatter may have changed the amount of white space. */
 function patternOf(text: string): RegExp {
-  return new RegExp(
-    squeeze(text)
-      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-      .replaceAll(' ', '\\s+'),
-  );
+  const literal = squeeze(text).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(literal.replaceAll(' ', '\\s+'));
 }
 
 export function holdsText(record: AuditRecord, text: string): boolean {
   const holds = (words: string): boolean => words.split(GAP).some((part) => patternOf(text).test(part));
-  return !isDeepStrictEqual(
-    mapWords(record, record, (words) => (holds(words) ? '' : words)),
-    mapWords(record, record, String),
-  );
+  const emptied = mapWords(record, record, (words) => (holds(words) ? '' : words));
+  return !isDeepStrictEqual(emptied, mapWords(record, record, String));
 }
 
 /** The record without `text`, sealed anew. Whatever else someone has taken out of it, as `edited` shows, stays out. */
@@ -93,10 +87,8 @@ function isLeftOf(whole: string, redacted: string): boolean {
 
 /** Whether a record differs from its original only by gaps. So a forged line can hide words, but can change none. */
 export function isRedactionOf(original: AuditRecord, record: AuditRecord): boolean {
-  const filled = mapWords(record, original, (words, whole) =>
-    isLeftOf(squeeze(whole), squeeze(words)) ? whole : words,
-  );
-  return digestOf(filled as AuditRecord) === digestOf(original);
+  const fill: Change = (words, whole) => (isLeftOf(squeeze(whole), squeeze(words)) ? whole : words);
+  return digestOf(mapWords(record, original, fill) as AuditRecord) === digestOf(original);
 }
 
 /** A log, an archive or a record file with some records replaced, and each of those only once. All else stays as it is. */
@@ -108,7 +100,7 @@ export function withRecordsReplaced(
   if (!file) return bytes;
   const written = new Set<string>();
   let [result, read] = ['', 0];
-  for (const { lead, text, record } of readBlocks(file.lines, { strict: false })) {
+  for (const { lead, text, record } of readBlocks(file.lines, 'inside')) {
     const next = record && replacementOf(record, text);
     read += lead.length + text.length;
     if (!next) result += lead + text;

@@ -27,18 +27,23 @@ export const LABELS = {
   trash: 'Leftovers moved to',
 } as const;
 
-function field(label: string, text: string | undefined, otherwise?: string): string[] {
-  if (text === undefined) return otherwise ? [`- ${label}: ${otherwise}`] : [];
-  return [`- ${label}: ${span(text)}`];
+/** What follows the label of a field, on its line and under it. Nothing leaves the field out. */
+type Written = string[] | undefined;
+
+const words = (text: string): Written => [` ${text}`];
+const nested = (items: readonly string[]): string[] => items.map((item) => `  - ${item}`);
+
+function list(items: readonly string[] = [], otherwise?: string): Written {
+  if (items.length > 0) return ['', ...nested(items)];
+  return otherwise ? words(otherwise) : undefined;
 }
 
-function prose(label: string, text: string | undefined, otherwise?: string): string[] {
-  return text?.includes('\n') ? [`- ${label}:`, ...quotedBlock(text)] : field(label, text, otherwise);
+function plain(value: string | readonly string[] | undefined): Written {
+  return typeof value === 'string' ? words(span(value)) : list(value?.map(span));
 }
 
-function list(label: string, items: readonly string[], otherwise?: string): string[] {
-  if (items.length === 0) return field(label, undefined, otherwise);
-  return [`- ${label}:`, ...items.map((item) => `  - ${item}`)];
+function prose(text: string | undefined): Written {
+  return text?.includes('\n') ? ['', ...quotedBlock(text)] : plain(text);
 }
 
 function optional(lead: string, text: string | undefined): string {
@@ -66,56 +71,44 @@ export const USAGE_UNITS = {
   cost_usd: 'USD',
 } as const;
 
-function usageLine({ model, ...figures }: Usage = {}): string[] {
+function usageWords({ model, ...figures }: Usage = {}): Written {
   const parts = Object.entries(USAGE_UNITS).flatMap(([key, unit]) => {
     const figure = figures[key as keyof typeof USAGE_UNITS];
     return figure === undefined ? [] : [`${figure} ${unit}`];
   });
   if (model) parts.push(`model ${span(model)}`);
-  return parts.length > 0 ? [`- ${LABELS.usage}: ${parts.join(', ')}`] : [];
+  return parts.length > 0 ? words(parts.join(', ')) : undefined;
 }
 
+function writeField(entry: AttemptRecord, key: keyof typeof LABELS): Written {
+  const { problems, files, files_total, checks, checked_with, proof, covers, approvals } = entry;
+  if (key === 'date') return words(plainDate(entry.date));
+  if (key === 'problems' && problems === undefined && entry.outcome === 'completed') return words('none');
+  if (key === 'summary' || key === 'problems' || key === 'error') return prose(entry[key]);
+  if (key === 'files') {
+    const unlisted = files_total === undefined ? [] : [`and ${files_total - files.length} more`];
+    return list([...files.map(span), ...unlisted], 'no changes');
+  }
+  if (key === 'checks') return list(checks.map(checkItem), 'none run');
+  if (key === 'checked_with') return checked_with && list(checked_with.map(span), 'no other phase');
+  if (key === 'proof')
+    return proof && [` ${span(proof.command)} fails on the base with these tests:`, ...nested(proof.tests.map(span))];
+  if (key === 'covers') return list(covers?.map(({ name, digest }) => `${span(name)} as ${span(digest)}`));
+  if (key === 'usage') return usageWords(entry.usage);
+  if (key === 'approvals')
+    return list(approvals.map(({ kind, by, via, note }) => `${kind} by ${span(by)} via ${via}${optional(': ', note)}`));
+  return plain(entry[key]);
+}
+
+const checkItem = (check: CheckResult): string => `${span(check.command)} ${checkOutcome(check)}`;
+
 function entryLines(entry: AttemptRecord): string[] {
-  const unlisted = entry.files_total === undefined ? [] : [`and ${entry.files_total - entry.files.length} more`];
-  const checks = entry.checks.map((check) => `${span(check.command)} ${checkOutcome(check)}`);
-  const { checked_with, proof } = entry;
-  const covers = (entry.covers ?? []).map(({ name, digest }) => `${span(name)} as ${span(digest)}`);
-  const approvals = entry.approvals.map(
-    ({ kind, by, via, note }) => `${kind} by ${span(by)} via ${via}${optional(': ', note)}`,
-  );
-  return [
-    `### Phase ${span(entry.phase)} ${entry.outcome} (attempt ${entry.attempt})`,
-    '',
-    ...field(LABELS.name, entry.name),
-    `- ${LABELS.date}: ${plainDate(entry.date)}`,
-    ...field(LABELS.executor, entry.executor),
-    ...field(LABELS.sandbox, entry.sandbox),
-    ...prose(LABELS.summary, entry.summary),
-    ...prose(LABELS.problems, entry.problems, entry.outcome === 'completed' ? 'none' : undefined),
-    ...prose(LABELS.error, entry.error),
-    ...field(LABELS.commit, entry.commit),
-    ...field(LABELS.merged_as, entry.merged_as),
-    ...list(LABELS.files, [...entry.files.map(span), ...unlisted], 'no changes'),
-    ...list(LABELS.out_of_scope, (entry.out_of_scope ?? []).map(span)),
-    ...list(LABELS.checks, checks, 'none run'),
-    ...(checked_with ? list(LABELS.checked_with, checked_with.map(span), 'no other phase') : []),
-    ...(proof
-      ? [
-          `- ${LABELS.proof}: ${span(proof.command)} fails on the base with these tests:`,
-          ...proof.tests.map((test) => `  - ${span(test)}`),
-        ]
-      : []),
-    ...list(LABELS.marks, (entry.marks ?? []).map(span)),
-    ...field(LABELS.brief, entry.brief),
-    ...list(LABELS.earlier_briefs, (entry.earlier_briefs ?? []).map(span)),
-    ...list(LABELS.covers, covers),
-    ...usageLine(entry.usage),
-    ...list(LABELS.approvals, approvals),
-    ...field(LABELS.saved_ref, entry.saved_ref),
-    ...field(LABELS.trash, entry.trash),
-    '',
-    `<!-- entry ${idAndSeal(entry)} -->`,
-  ];
+  const fields = Object.entries(LABELS).flatMap(([key, label]) => {
+    const [beside, ...under] = writeField(entry, key as keyof typeof LABELS) ?? [];
+    return beside === undefined ? [] : [`- ${label}:${beside}`, ...under];
+  });
+  const heading = `### Phase ${span(entry.phase)} ${entry.outcome} (attempt ${entry.attempt})`;
+  return [heading, '', ...fields, '', `<!-- entry ${idAndSeal(entry)} -->`];
 }
 
 function decisionLine(decision: Decision): string {
@@ -135,10 +128,6 @@ export function needsNoGap(previous: AuditRecord | undefined, next: AuditRecord 
 }
 
 export function renderRecords(records: readonly AuditRecord[]): string {
-  return records
-    .map(
-      (record, at) =>
-        `${at === 0 || needsNoGap(records[at - 1], record) ? '' : '\n'}${recordLines(record).join('\n')}\n`,
-    )
-    .join('');
+  const gapAt = (at: number): string => (at === 0 || needsNoGap(records[at - 1], records[at]) ? '' : '\n');
+  return records.map((record, at) => `${gapAt(at)}${recordLines(record).join('\n')}\n`).join('');
 }

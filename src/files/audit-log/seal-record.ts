@@ -1,9 +1,10 @@
 /** Makes a record fit for the log: masks its secrets, cuts it to size, and seals it with its digest. */
-import { createHash } from 'node:crypto';
+
 import { isDeepStrictEqual } from 'node:util';
 import { isReviewAction } from '../../model/audit/notes.js';
 import { ANSWERED, QUESTION_ACTIONS, QUESTION_BYTES } from '../../model/audit/questions.js';
 import type { AttemptRecord, AuditRecord, CheckResult, Decision, Usage } from '../../model/audit/record.js';
+import { digest } from '../../model/names.js';
 import { toTheSecond } from '../../model/wording.js';
 import { maskCertain, maskSecrets, maskShapes, stripEscapes } from '../../platform/secrets/mask.js';
 import { type ReadRecord, recordItemsOf, withoutUndefined, wordingOf } from './parse-record.js';
@@ -23,10 +24,8 @@ export function cleanProse(text: string): string {
 
 function clean(text: string, mask: (text: string) => string): string {
   const lines = mask(stripEscapes(text).replace(/\p{Cs}/gu, '\ufffd')).split('\n');
-  return lines
-    .map((line) => line.trimEnd())
-    .join('\n')
-    .trim();
+  const trimmed = lines.map((line) => line.trimEnd());
+  return trimmed.join('\n').trim();
 }
 
 const onOneLine = (text: string): string => text.replace(/[\n\t]+ */g, ' ');
@@ -77,11 +76,7 @@ function cleanEntry(entry: AttemptRecord): AttemptRecord {
     earlier_briefs: entry.earlier_briefs?.map(cleanLine),
     covers: entry.covers?.map((section) => ({ ...section, name: cleanName(section.name) })),
     usage: entry.usage && cleanUsage(entry.usage),
-    approvals: entry.approvals.map((given) => ({
-      ...given,
-      by: cleanName(given.by),
-      note: cleanLine(given.note ?? ''),
-    })),
+    approvals: entry.approvals.map((each) => ({ ...each, by: cleanName(each.by), note: cleanLine(each.note ?? '') })),
   };
 }
 
@@ -101,7 +96,9 @@ function firstOf(items: readonly string[], count: number, noun = 'files'): reado
 function scaleEntry(entry: AttemptRecord, scale: number): AttemptRecord {
   const count = (full: number): number => Math.ceil(full * scale);
   const path = (text: string): string => cut(text, 1000 * scale, 0.5) ?? '';
+  const command = (text: string): string => cut(text, 600 * scale) ?? '';
   const files = entry.files.slice(0, count(MAX_FILES)).map(path);
+  const { proof } = entry;
   const total = Math.max(entry.files_total ?? 0, entry.files.length);
   return withoutUndefined<AttemptRecord>({
     type: 'attempt',
@@ -121,15 +118,9 @@ function scaleEntry(entry: AttemptRecord, scale: number): AttemptRecord {
     files,
     files_total: total > files.length ? total : undefined,
     out_of_scope: entry.out_of_scope?.length ? firstOf(entry.out_of_scope, count(30)).map(path) : undefined,
-    checks: firstChecks(entry.checks, count(30)).map((check) => ({
-      ...check,
-      command: cut(check.command, 600 * scale) ?? '',
-    })),
+    checks: firstChecks(entry.checks, count(30)).map((check) => ({ ...check, command: command(check.command) })),
     checked_with: entry.checked_with && firstOf(entry.checked_with, count(30), 'phases').map(path),
-    proof: entry.proof && {
-      command: cut(entry.proof.command, 600 * scale) ?? '',
-      tests: firstOf(entry.proof.tests, count(20)).map(path),
-    },
+    proof: proof && { command: command(proof.command), tests: firstOf(proof.tests, count(20)).map(path) },
     marks: entry.marks?.length ? firstOf(entry.marks, count(20), 'marks').map(path) : undefined,
     brief: cut(entry.brief, 80),
     earlier_briefs: entry.earlier_briefs?.map((brief) => cut(brief, 3000 * scale) ?? ''),
@@ -160,10 +151,8 @@ function settleEntry(entry: AttemptRecord): AttemptRecord {
 /** An agent reads an answer from the log, so that keeps its lines. A review's comments are kept whole. */
 export function settleNote(action: string, note = ''): string | undefined {
   if (isReviewAction(action)) return cleanProse(note) || undefined;
-  return cut(
-    (action === ANSWERED ? cleanProse : cleanLine)(note),
-    QUESTION_ACTIONS.includes(action) ? QUESTION_BYTES : 1000,
-  );
+  const text = action === ANSWERED ? cleanProse(note) : cleanLine(note);
+  return cut(text, QUESTION_ACTIONS.includes(action) ? QUESTION_BYTES : 1000);
 }
 
 function settleDecision(decision: Decision): Decision {
@@ -218,5 +207,5 @@ export function digestOf(record: AuditRecord): string {
     handwritten === undefined
       ? canonical({ ...record, seal: undefined })
       : wordingOf(recordItemsOf(handwritten.split('\n')));
-  return createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 20);
+  return digest(content, 20);
 }

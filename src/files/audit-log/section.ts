@@ -1,7 +1,7 @@
 /** Edits the audit section of AGENTS.md, and moves its oldest records to archives when it is full. */
 import type { AuditRecord } from '../../model/audit/record.js';
 import { type Archive, archiveOf, countAll, extendArchive } from './archive.js';
-import { type ArchiveLinks, AUDIT_DIR, LINKED_ARCHIVES, renderLinks, renderTable, rowOf } from './archive-links.js';
+import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks, renderTable, rowOf } from './archive-links.js';
 import { type Block, ownRecord, recordsIn } from './blocks.js';
 import { BEGIN_MARKER, END_MARKER, LOG_FILE, type LogParts } from './log-parts.js';
 import { needsNoGap, recordLines } from './render-record.js';
@@ -42,20 +42,20 @@ export function withTotals(layout: LogParts, totals: Totals): LogParts {
   return { ...layout, header: setTotals(LOG_FILE, header, totals, lineEnd), before: gap + before };
 }
 
-/** A comment that a note leaves open would hide whatever is added after it. */
-export function commentCloser(blocks: readonly Block[], lineEnd: string): Block[] {
-  const last = blocks.at(-1);
-  return last?.leavesCommentOpen ? [{ lead: '', text: `-->${lineEnd}` }] : [];
-}
-
-export function recordBlock(record: AuditRecord, previous: Block | undefined, { lineEnd }: LogParts): Block {
-  const text = recordLines(record).join(lineEnd) + lineEnd;
-  const lead = needsNoGap(previous?.record, record) ? '' : lineEnd;
-  return { lead, text, record };
+export function withRecords({ blocks, lineEnd }: LogParts, records: readonly AuditRecord[]): Block[] {
+  const grown = [...blocks];
+  // A comment that a note leaves open would hide whatever is added after it.
+  if (blocks.at(-1)?.leavesCommentOpen) grown.push({ lead: '', text: `-->${lineEnd}` });
+  for (const record of records) {
+    const lead = needsNoGap(grown.at(-1)?.record, record) ? '' : lineEnd;
+    grown.push({ lead, text: recordLines(record).join(lineEnd) + lineEnd, record });
+  }
+  return grown;
 }
 
 /** Keeps blocks apart that were not neighbours before. */
-export function withoutBlocks(blocks: readonly Block[], gone: ReadonlySet<Block>, lineEnd: string): Block[] {
+export function withoutBlocks(blocks: readonly Block[], removed: readonly Block[], lineEnd: string): Block[] {
+  const gone = new Set(removed);
   return blocks.flatMap((block, at) => {
     if (gone.has(block)) return [];
     const previous = blocks[at - 1];
@@ -70,7 +70,8 @@ export function linksIn(blocks: readonly Block[]): ArchiveLinks {
 
 /** Puts the links and their table in the place of the old ones, else above the first record. */
 export function withLinks(all: readonly Block[], { rows = [], ...links }: ArchiveLinks, lineEnd: string): Block[] {
-  const blocks = withoutBlocks(all, new Set(all.filter((block) => block.rows)), lineEnd);
+  const oldTables = all.filter((block) => block.rows);
+  const blocks = withoutBlocks(all, oldTables, lineEnd);
   const table = rows.length > 0 ? [{ lead: lineEnd, text: renderTable(rows, lineEnd), rows }] : [];
   const added = [{ lead: lineEnd, text: renderLinks(links) + lineEnd, links }, ...table];
   const old = blocks.findIndex((other) => other.links);
@@ -80,40 +81,33 @@ export function withLinks(all: readonly Block[], { rows = [], ...links }: Archiv
   return first ? blocks.toSpliced(at, 1, ...added, { ...first, lead: first.lead || lineEnd }) : [...blocks, ...added];
 }
 
-function sizeOf({ lead, text }: Block): number {
-  return lead.length + Buffer.byteLength(text);
+function sizeOf(blocks: readonly Block[]): number {
+  return blocks.reduce((sum, { lead, text }) => sum + lead.length + Buffer.byteLength(text), 0);
+}
+
+/** The fewest blocks from the start that take so many bytes. */
+function oldest(blocks: readonly Block[], bytes: number): Block[] {
+  let [count, size] = [0, 0];
+  while (count < blocks.length && size < bytes) size += sizeOf([blocks[count++] as Block]);
+  return blocks.slice(0, count);
 }
 
 /** Moves the oldest records of a full section to archives, until it is half full. The newest always stays. */
 export function rotate(blocks: readonly Block[], lineEnd: string): Rotated {
-  const movable = blocks.filter(ownRecord);
-  let size = movable.reduce((sum, block) => sum + sizeOf(block), 0);
-  if (size <= SECTION_BYTES) return { blocks, archives: [] };
-
-  const batches: Block[][] = [];
-  let room = 0;
-  for (const block of movable.slice(0, -1)) {
-    if (size <= SECTION_BYTES / 2) break;
-    if (room <= 0) {
-      batches.push([]);
-      room = ARCHIVE_BYTES;
-    }
-    batches.at(-1)?.push(block);
-    room -= sizeOf(block);
-    size -= sizeOf(block);
+  const own = blocks.filter(ownRecord);
+  const size = sizeOf(own);
+  if (size <= SECTION_BYTES || own.length === 1) return { blocks, archives: [] };
+  const moved = oldest(own.slice(0, -1), size - SECTION_BYTES / 2);
+  const archives: Archive[] = [];
+  let { totals, names } = linksIn(blocks);
+  for (const left = [...moved]; left.length > 0; ) {
+    const records = recordsIn(left.splice(0, oldest(left, ARCHIVE_BYTES).length));
+    const archive = archiveOf(records, totals);
+    archives.push(archive);
+    totals = countRecords(records, totals);
+    names = [archive.name, ...names].slice(0, LINKED_ARCHIVES);
   }
-  if (batches.length === 0) return { blocks, archives: [] };
-
-  let links = linksIn(blocks);
-  const archives = batches.map(recordsIn).map((records) => {
-    const archive = archiveOf(records, links.totals);
-    links = {
-      totals: countRecords(records, links.totals),
-      names: [archive.name, ...links.names].slice(0, LINKED_ARCHIVES),
-    };
-    return archive;
-  });
-  return { blocks: withLinks(withoutBlocks(blocks, new Set(batches.flat()), lineEnd), links, lineEnd), archives };
+  return { blocks: withLinks(withoutBlocks(blocks, moved, lineEnd), { totals, names }, lineEnd), archives };
 }
 
 export type SizeLimit = {
@@ -129,55 +123,36 @@ const MOST_ROWS = 10;
 const TABLE_SHARE = 1 / 3;
 
 export function sectionSize(blocks: readonly Block[], lineEnd: string): number {
-  return blocks.reduce((sum, block) => sum + sizeOf(block), (BEGIN_MARKER + END_MARKER + lineEnd.repeat(3)).length);
+  return sizeOf(blocks) + (BEGIN_MARKER + END_MARKER + lineEnd.repeat(3)).length;
 }
 
-function lastRows(rows: readonly string[], room: number, lineEnd: string): readonly string[] {
-  let kept = rows.slice(-MOST_ROWS);
-  while (kept.length > 0 && Buffer.byteLength(lineEnd + renderTable(kept, lineEnd)) > room) kept = kept.slice(1);
-  return kept;
-}
-
-function moveOut(
-  blocks: readonly Block[],
-  moved: readonly Block[],
-  { open, tag }: SizeLimit,
-): [ArchiveLinks, Archive[]] {
-  const earlier = linksIn(blocks);
-  if (moved.length === 0) return [earlier, []];
-  const records = recordsIn(moved);
+function moveOut(earlier: ArchiveLinks, records: AuditRecord[], { open, tag }: SizeLimit): [ArchiveLinks, Archive[]] {
+  if (records.length === 0) return [earlier, []];
   const grown = open && open.bytes.length < FULL_ARCHIVE ? extendArchive(open, records) : undefined;
   const archive = grown ?? archiveOf(records, earlier.totals, tag);
   const totals = countRecords(records, earlier.totals);
-  const rows = records.flatMap((record) =>
-    record.type === 'attempt' ? rowOf(record, `${AUDIT_DIR}/${archive.name}`) : [],
-  );
-  return [
-    { totals, names: [`${archive.name}#${countAll(totals)}`], rows: [...(earlier.rows ?? []), ...rows] },
-    [archive],
-  ];
+  const rows = [...(earlier.rows ?? []), ...records.flatMap((record) => rowOf(record, archive.name))];
+  return [{ totals, names: [`${archive.name}#${countAll(totals)}`], rows }, [archive]];
 }
 
 /** Moves the oldest records out until the section, with its table of them, is within the limit. The newest stays. */
 export function rotateWithin(blocks: readonly Block[], lineEnd: string, limit: SizeLimit): Rotated {
   const movable = blocks.filter(ownRecord);
-  const newest = movable.pop();
+  const newest = movable.splice(-1);
   let excess = sectionSize(blocks, lineEnd) - limit.bytes;
   if (excess <= 0) return { blocks, archives: [] };
 
   // What the links and the table take is known only once they are made, so this may take a few rounds.
-  const moved: Block[] = [];
+  let moved: Block[] = [];
   for (;;) {
-    for (const block of movable.slice(moved.length)) {
-      if (excess <= 0) break;
-      moved.push(block);
-      excess -= sizeOf(block);
-    }
-    const [links, archives] = moveOut(blocks, moved, limit);
+    moved = moved.concat(oldest(movable.slice(moved.length), excess));
+    const [links, archives] = moveOut(linksIn(blocks), recordsIn(moved), limit);
     if (links.names.length === 0) return { blocks, archives };
-    const kept = withoutBlocks(blocks, new Set(moved), lineEnd);
+    const kept = withoutBlocks(blocks, moved, lineEnd);
     const withTable = (room: number): Block[] => {
-      const rows = lastRows(links.rows ?? [], Math.min(room, limit.bytes * TABLE_SHARE), lineEnd);
+      const most = Math.min(room, limit.bytes * TABLE_SHARE);
+      const rows = (links.rows ?? []).slice(-MOST_ROWS);
+      while (rows.length > 0 && Buffer.byteLength(lineEnd + renderTable(rows, lineEnd)) > most) rows.shift();
       return withLinks(kept, { ...links, rows }, lineEnd);
     };
     const full = withTable(limit.bytes);
@@ -186,6 +161,6 @@ export function rotateWithin(blocks: readonly Block[], lineEnd: string, limit: S
     if (moved.length < movable.length) continue;
     // The table gives way to the newest record, unless that is too large for the section anyway.
     const room = limit.bytes - sectionSize(withTable(0), lineEnd);
-    return { blocks: withTable(room < 0 && newest ? room + sizeOf(newest) : room), archives };
+    return { blocks: withTable(room < 0 ? room + sizeOf(newest) : room), archives };
   }
 }

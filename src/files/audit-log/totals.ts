@@ -44,11 +44,8 @@ export function withoutTotals({ text }: Header): string {
 }
 
 /** Every call that logs sets the totals, so those that stand as we wrote them are changed without parsing. */
-function withPlainTotals(
-  { text, hasFormat, totals: old }: Header,
-  totals: Totals,
-  lineEnd: string,
-): string | undefined {
+function withPlainTotals(header: Header, totals: Totals, lineEnd: string): string | undefined {
+  const { text, hasFormat, totals: old } = header;
   if (!hasFormat || !old) return undefined;
   let edited = text;
   for (const [kind, key] of Object.entries(KEYS) as [keyof Totals, string][]) {
@@ -67,9 +64,6 @@ export function setTotals(file: string, header: Header, totals: Totals, lineEnd:
     [KEYS.decisions]: totals.decisions,
   };
   const fresh = ['---', ...Object.entries(values).map(([key, value]) => `${key}: ${value}`), '---', ''];
-  const text =
-    header.text === ''
-      ? fresh.join(lineEnd)
-      : (withPlainTotals(header, totals, lineEnd) ?? setFrontMatterValues(file, withoutRepeats(header.text), values));
-  return { text, hasFormat: true, totals };
+  const plain = header.text === '' ? fresh.join(lineEnd) : withPlainTotals(header, totals, lineEnd);
+  return { text: plain ?? setFrontMatterValues(file, withoutRepeats(header.text), values), hasFormat: true, totals };
 }

@@ -67,10 +67,8 @@ export function rewindTrailers(landings: readonly Rewound[]): string[] {
 
 /** Our trailers in the last paragraph of a commit message. As for Git, the subject is never one. */
 export function readTrailers(message: string): Trailers {
-  const lines = message
-    .trim()
-    .split('\n')
-    .map((line) => line.trimEnd());
+  const typed = message.trim().split('\n');
+  const lines = typed.map((line) => line.trimEnd());
   const trailers: Trailers = { seals: [] };
   if (!lines.includes('')) return trailers;
   const paragraph = lines.slice(lines.lastIndexOf('') + 1).join('\n');
@@ -82,10 +80,8 @@ export function readTrailers(message: string): Trailers {
     if (key === 'Work') trailers.work = value;
     if (key === 'Unmarked') trailers.unmarked = Number(value);
     const [, commit, of] = ((key === 'Undone' || key === 'Redone') && /^([0-9a-f]{40,}) (.+)$/.exec(value)) || [];
-    if (commit && of) {
-      trailers.rewound ??= [];
-      trailers.rewound.push({ commit, phase: unspell(of), undone: key === 'Undone' });
-    }
+    if (commit && of)
+      trailers.rewound = [...(trailers.rewound ?? []), { commit, phase: unspell(of), undone: key === 'Undone' }];
     const [, id, digest, phase] = (key === 'Entry' && /^([\w-]+) ([0-9a-f]{16,})(?: (.+))?$/.exec(value)) || [];
     if (id && digest) trailers.seals.push(phase ? { id, digest, phase: unspell(phase) } : { id, digest });
   }

@@ -10,15 +10,7 @@ import { squeeze } from '../audit-log/quoting.js';
 import { redactionsIn } from '../audit-log/redaction.js';
 import { needsNoGap } from '../audit-log/render-record.js';
 import { digestOf } from '../audit-log/seal-record.js';
-import {
-  commentCloser,
-  linksIn,
-  recordBlock,
-  withLinks,
-  withoutBlocks,
-  withSection,
-  withTotals,
-} from '../audit-log/section.js';
+import { linksIn, withLinks, withoutBlocks, withRecords, withSection, withTotals } from '../audit-log/section.js';
 import { countRecords, NO_TOTALS, readHeader, type Totals, totalsFrom } from '../audit-log/totals.js';
 import { mergeText, type Sides } from './text.js';
 
@@ -55,19 +47,10 @@ function comparable({ layout }: LogDocument, target: LogParts): LogParts {
 function withoutArchived(merged: readonly Block[], sides: Sides<LogParts>, archived: (id: string) => boolean): Block[] {
   const { lineEnd } = sides.ours;
   const isStale = (block: Block): boolean => ownRecord(block) !== undefined && archived(block.record?.id ?? '');
-  const kept = withoutBlocks(merged, new Set(merged.filter(isStale)), lineEnd);
+  const kept = withoutBlocks(merged, merged.filter(isStale), lineEnd);
   const views = eachSide(sides, ({ blocks }) => ({ ...linksIn(blocks), stale: recordsIn(blocks.filter(isStale)) }));
   const links = mergeLinks(views.ancestor, views.ours, views.theirs);
   return Object.values(links.totals).some((count) => count > 0) ? withLinks(kept, links, lineEnd) : kept;
-}
-
-function withTheirRecords({ ours, theirs }: Sides<LogParts>): Block[] {
-  const ids = new Set(recordsIn(ours.blocks).map(({ id }) => id));
-  const blocks = [...ours.blocks, ...commentCloser(ours.blocks, ours.lineEnd)];
-  for (const record of ownRecordsIn(theirs.blocks)) {
-    if (!ids.has(record.id)) blocks.push(recordBlock(record, blocks.at(-1), ours));
-  }
-  return blocks;
 }
 
 function logOf(layout: LogParts, previous: LogDocument): LogDocument {
@@ -112,7 +95,9 @@ export function mergeLogs(
     return { log: whole, clashed: section.clashed || [header, before, after].some(({ lost }) => lost.length > 0) };
 
   // Two sound edits can make an unsound whole: one key twice, or two stray fences with records between them.
-  const recordsOnly = { ...sides.ours, blocks: withoutArchived(withTheirRecords(sides), sides, archived) };
+  const ids = new Set(recordsIn(sides.ours.blocks).map(({ id }) => id));
+  const missing = ownRecordsIn(sides.theirs.blocks).filter(({ id }) => !ids.has(id));
+  const recordsOnly = { ...sides.ours, blocks: withoutArchived(withRecords(sides.ours, missing), sides, archived) };
   return { log: soundLogOf(body, ours) ?? logOf(recordsOnly, ours), clashed: true };
 }
 
