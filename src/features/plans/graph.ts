@@ -3,15 +3,13 @@ import { readAndWarn } from '../../core/view.js';
 import { criticalPath, wavesOf } from '../../model/dependencies.js';
 import { isLocked } from '../../model/gates.js';
 import { isSession } from '../../model/phase.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 import { planAsMermaid } from './mermaid.js';
 
-export const graph = defineOperation({
+export const graph = defineQuery({
   name: 'graph',
   description: 'The dependency graph, with its waves of parallel work and its critical path.',
-  readOnly: true,
   input: z.strictObject({ format: z.enum(['text', 'mermaid']).optional() }),
-  whole: () => true,
   async run({ format }, project, call) {
     const { plan, rules } = await readAndWarn(project, call);
     return {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { decodeControlFile } from '../../files/control-text.js';
 import { readControlFile } from '../../platform/disk/disk.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 
 export const CONTROL_FILES = {
   'SPEC.md': 'What to build, and the rules',
@@ -10,12 +10,10 @@ export const CONTROL_FILES = {
   'AGENTS.md': 'How to work here, and the audit log',
 };
 
-export const readFile = defineOperation({
+export const readFile = defineQuery({
   name: 'read_file',
   description: 'The text of one of the three files in the root; empty when it does not exist.',
-  readOnly: true,
   input: z.strictObject({ name: z.enum(Object.keys(CONTROL_FILES)) }),
-  whole: () => true,
   async run({ name }, project) {
     const bytes = readControlFile(join(project.root, name));
     return { text: bytes ? decodeControlFile(name, bytes).text : '' };

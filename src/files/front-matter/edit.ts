@@ -5,16 +5,21 @@ import { LIMITS } from '../../model/limits.js';
 import { Refusal, unlessUnreadable } from '../../model/refusal.js';
 import { ruleKey } from '../../model/spellings.js';
 import { lineEndOf } from '../../model/text/encoding.js';
-import { asWritten, type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
+import { asWritten, type KeyChanges, YamlEditor } from '../yaml/editor.js';
 import { toJson } from '../yaml/nodes.js';
 import { renderPair } from '../yaml/render.js';
 import { applySplices, type Comment, commentsIn, insertion } from '../yaml/splices.js';
-import { type FrontMatter, findBlock, parseFrontMatter, readFrontMatter } from './read.js';
+import { type FrontMatter, findBlock, parseBlock, parseFrontMatter, readFrontMatter } from './read.js';
 
 /** Sets keys at the top level of the front matter, which is created if need be. */
-export function setTopKeys(editor: YamlEditor, changes: KeyChanges, { block, root }: FrontMatter, rules?: KeyRules) {
+export function setTopKeys(
+  editor: YamlEditor,
+  changes: KeyChanges,
+  { block, root }: FrontMatter,
+  asRules = false,
+): void {
   if (root) {
-    editor.setKeys(root, changes, rules);
+    editor.setKeys(root, changes, asRules ? identifyRule : undefined);
     return;
   }
   const { lineBreak } = editor.style;
@@ -30,7 +35,7 @@ export const identifyRule = (key: string): string => ruleKey(key) ?? key;
 /** Sets top-level keys under whatever spelling the file has for SPEC.md's. The caller must check the result. */
 export function setRules(file: string, text: string, changes: KeyChanges): string {
   const [editor, frontMatter] = [new YamlEditor(text, true), parseFrontMatter(file, text)];
-  setTopKeys(editor, changes, frontMatter, { identify: identifyRule, isText: () => false });
+  setTopKeys(editor, changes, frontMatter, true);
   return editor.finish(frontMatter.root);
 }
 
@@ -59,7 +64,7 @@ export function checkedEdit<T>(file: string, wanted: () => string, attempt: (one
   throw new Refusal('PLAN_INVALID', message, `Edit ${file} by hand: ${wanted()}.`);
 }
 
-function withoutNulls(data: JsonObject): JsonObject {
+export function withoutNulls(data: JsonObject): Record<string, Json> {
   return Object.fromEntries(entriesOf(data).filter(([, value]) => value !== null));
 }
 
@@ -79,24 +84,20 @@ export function setFrontMatterValues(file: string, text: string, values: Record<
   });
 }
 
-/** Everything in the front matter that could be a comment. Telling for sure takes a parse. */
-function possibleComments(file: string, text: string): Comment[] {
+/** Without a parse, this is everything that could be a comment. */
+function commentsOf(file: string, text: string, parses: boolean): Comment[] {
   const block = findBlock(file, text);
-  return block ? commentsIn(text, block, []) : [];
-}
-
-function commentsOf(file: string, text: string): Comment[] {
-  const { block, root } = parseFrontMatter(file, text);
+  const root = parses ? parseBlock(file, text, block) : undefined;
   return block ? commentsIn(text, block, root ? [root] : []) : [];
 }
 
 /** The comments that a side wrote since the ancestor, and that the merged text lacks. */
 export function lostComments(file: string, ancestor: string, side: string, merged: string): Comment[] {
-  const lostAmong = (find: typeof commentsOf): Comment[] => {
-    const known = new Set([...find(file, ancestor), ...find(file, merged)].map(({ text }) => text));
-    return find(file, side).filter(({ text }) => !known.has(text));
+  const lost = (parses: boolean): Comment[] => {
+    const known = new Set([ancestor, merged].flatMap((text) => commentsOf(file, text, parses)).map(({ text }) => text));
+    return commentsOf(file, side, parses).filter(({ text }) => !known.has(text));
   };
-  return lostAmong(possibleComments).length === 0 ? [] : lostAmong(commentsOf);
+  return lost(false).length === 0 ? [] : lost(true);
 }
 
 /** Adds each comment on a line of its own, at the start of the line at its offset. */

@@ -74,9 +74,8 @@ function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Reader<numb
 
 const readKilobytes: Reader<number> = (node, key, problems) => {
   const [, number] = /^\+?(\d{1,9}(?:\.\d*)?|\.\d+) ?(?:k|kb|kib)?$/i.exec(scalarText(node)) ?? [];
-  return number
-    ? Number(number)
-    : reject(problems, node, `${key} must be a size in KB, such as 2, not ${describe(node)}.`);
+  if (number) return Number(number);
+  return reject(problems, node, `${key} must be a size in KB, such as 2, not ${describe(node)}.`);
 };
 
 function oneOf<T extends string>(names: readonly T[], synonyms?: Readonly<Record<string, T>>): Reader<T> {
@@ -177,11 +176,8 @@ const SAFETY_KEYS = [SPEC_KEYS, PHASE_KEYS].flatMap((table) =>
 /** Warnings about a key. Those about a safety key stop every landing. */
 export function keyWarnings(key: string, notes: readonly PlacedProblem[]): PlacedProblem[] {
   if (!SAFETY_KEYS.includes(key)) return [...notes];
-  return notes.map((note) => ({
-    ...note,
-    message: `${note.message} Nothing lands until this is mended.`,
-    stopsLanding: true,
-  }));
+  const more = 'Nothing lands until this is mended.';
+  return notes.map((note) => ({ ...note, message: `${note.message} ${more}`, stopsLanding: true }));
 }
 
 /** Keys that front matter often has, and that only happen to be a letter away from one of ours. */
@@ -190,17 +186,13 @@ const OTHER_WORDS = /^(?:projects?|product|lang|score|prose|brand)$/i;
 /** A warning for an unknown key that is probably a known one, mistyped. */
 export function nearMiss(key: string, keyNode: YamlNode, known: readonly string[]): PlacedProblem[] {
   const [, glued = ''] = /^(\w+):/.exec(key) ?? [];
-  if (known.includes(glued))
-    return keyWarnings(glued, [
-      { offset: keyNode.start, message: `${quoted(key)} has no effect. Put a space after the colon.` },
-    ]);
+  const warning = (about: string, message: string) => keyWarnings(about, [{ offset: keyNode.start, message }]);
+  if (known.includes(glued)) return warning(glued, `${quoted(key)} has no effect. Put a space after the colon.`);
   const typed = key.toLowerCase().replace(/(?<=^verify)[_-]?(?:command|cmd)s?$/, '');
   const match = OTHER_WORDS.test(typed) ? undefined : nearest(typed, known);
   // Short words are two edits away from many others: `date` is no misspelling of `name`.
   if (match === undefined || (match.length < 7 && typed !== match && !isOneSlipFrom(typed, match))) return [];
-  return keyWarnings(match, [
-    { offset: keyNode.start, message: `The key ${quoted(key)} has no effect. Did you mean "${match}"?` },
-  ]);
+  return warning(match, `The key ${quoted(key)} has no effect. Did you mean "${match}"?`);
 }
 
 /** One letter more, fewer or different, or two neighbours swapped. */

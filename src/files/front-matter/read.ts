@@ -14,6 +14,8 @@ import { parseYaml } from '../yaml/parse.js';
 /** The YAML between the fences is whole lines from `start` to `end`. */
 export type FrontMatterBlock = { language: string; opening: number; start: number; end: number; bodyStart: number };
 
+type Parse<T> = (yaml: string) => T;
+
 const MOST_TITLE_LINES = 10;
 const MOST_LINES_JUDGED = 40;
 const CODE_FENCE = /^ ?(?:```|~~~)/;
@@ -54,11 +56,8 @@ function looksLikeData(text: string, from: number, to: number, above: Line | und
   if (above) {
     if (!isClosed || !opensAtOnce || underlinesTitle) return false;
     const isInner = (line: Line): boolean => line !== first && /^[\s-]/.test(line.text);
-    return (
-      hasOurKey(first) ||
-      /^\{\s*(?:"|$)/.test(first.text) ||
-      lines.every((line) => hasLowerCaseKey(line) || isInner(line))
-    );
+    if (hasOurKey(first) || /^\{\s*(?:"|$)/.test(first.text)) return true;
+    return lines.every((line) => hasLowerCaseKey(line) || isInner(line));
   }
   if (hasLowerCaseKey(first) || /^\s*(?:\{|- +\{?id:)/.test(first.text)) return true;
   if (opensAtOnce && (KEY.test(first.text) || /^\s*[a-z<]/.test(first.text))) return true;
@@ -107,12 +106,7 @@ const rejoinBlanks = (yaml: string): string => yaml.replace(/(\s{64})#/g, '$1');
  * What `parse` makes of a block's YAML, whose offsets count from `block.start`. Nothing for a block of comments alone.
  * A fault of the YAML becomes `Unreadable`, with the file's name and line.
  */
-export function readBlock<T>(
-  file: string,
-  text: string,
-  block: FrontMatterBlock,
-  parse: (yaml: string) => T,
-): T | undefined {
+export function readBlock<T>(file: string, text: string, block: FrontMatterBlock, parse: Parse<T>): T | undefined {
   const { language, opening, start, end } = block;
   const asData = (source: string) => ({ parsed: parse(rejoinBlanks(source.slice(1))) });
   const asCode = (): never => {
@@ -162,10 +156,7 @@ export function readFrontMatter(file: string, text: string): { data: JsonObject;
 }
 
 /** The front matter of another tool's file, if it has any. `parse` gets YAML whose lines have the file's numbers. */
-export function frontMatterOf<T>(
-  text: string,
-  parse: (yaml: string) => T,
-): { data: Partial<T>; body: string } | undefined {
+export function frontMatterOf<T>(text: string, parse: Parse<T>): { data: Partial<T>; body: string } | undefined {
   return unlessUnreadable(() => {
     const block = firstBlock('', text);
     if (!block) return undefined;

@@ -12,13 +12,9 @@ import { needsNoGap } from '../audit-log/render-record.js';
 import { digestOf } from '../audit-log/seal-record.js';
 import { linksIn, withLinks, withoutBlocks, withRecords, withSection, withTotals } from '../audit-log/section.js';
 import { countRecords, NO_TOTALS, readHeader, type Totals, totalsFrom } from '../audit-log/totals.js';
-import { mergeText, type Sides } from './text.js';
+import { eachSide, mergeText, type Sides } from './text.js';
 
 const ownRecordsIn = (blocks: readonly Block[]) => recordsIn(blocks.filter(ownRecord));
-
-function eachSide<T, U>({ ancestor, ours, theirs }: Sides<T>, map: (side: T) => U): Sides<U> {
-  return { ancestor: ancestor && map(ancestor), ours: map(ours), theirs: map(theirs) };
-}
 
 /** With no ancestor, the lines that both sides have stand in for it, so that neither side's text is lost or doubled. */
 function mergeProse({ ancestor, ours, theirs }: Sides<string>) {

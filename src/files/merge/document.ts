@@ -8,7 +8,7 @@ import { identifyRule, lostComments, setRules, withComments } from '../front-mat
 import { findBlock, parseFrontMatter } from '../front-matter/read.js';
 import { readSpec, SPEC_FILE } from '../spec/spec-file.js';
 import { isNull, pairsOf, toJson, type YamlNode } from '../yaml/nodes.js';
-import { mergeText, sharedEnds } from './text.js';
+import { mergeText, type Sides, sharedEnds } from './text.js';
 
 type Merged = { text: string; clashes: Clash[] };
 
@@ -45,11 +45,6 @@ function fieldsIn(file: string, text: string): Fields {
   return new Map(pairs.map(({ key, value }) => [identifyRule(key), asTyped(value)]));
 }
 
-function withFields(file: string, text: string, fields: Fields): string {
-  const changes = Object.entries(fieldsBetween(fieldsIn(file, text), fields));
-  return setRules(file, text, new Map(changes.map(([key, value]) => [key, value ?? undefined])));
-}
-
 /** The text above the front matter, the front matter with its fences, and the body. */
 function partsOf(file: string, text: string): [title: string, frontMatter: string, body: string] {
   const { opening = 0, bodyStart = 0 } = findBlock(file, text) ?? {};
@@ -60,20 +55,19 @@ function partsOf(file: string, text: string): [title: string, frontMatter: strin
 function mergeFrontMatter(file: string, ancestor: string, ours: string, theirs: string): Merged {
   if (theirs === ancestor || theirs === ours) return { text: ours, clashes: [] };
   if (ours === ancestor) return { text: theirs, clashes: [] };
-  const { fields, clashes } = mergeFields(
-    fieldsIn(file, ancestor),
-    fieldsIn(file, ours),
-    fieldsIn(file, theirs),
-    joinFolded,
-  );
-  const align = (text: string): string => withFields(file, text, fields);
+  const read = (text: string): Fields => fieldsIn(file, text);
+  const { fields, clashes } = mergeFields(read(ancestor), read(ours), read(theirs), joinFolded);
+  const align = (text: string): string => {
+    const changes = Object.entries(fieldsBetween(read(text), fields));
+    return setRules(file, text, new Map(changes.map(([key, value]) => [key, value ?? undefined])));
+  };
   const candidates = [
     () => (ancestor === '' ? align(ours || theirs) : mergeText(align(ancestor), align(ours), align(theirs)).text),
     () => align(ours),
   ];
   for (const candidate of candidates) {
     const text = ifReadable(candidate);
-    if (text === undefined || !ifReadable(() => isDeepStrictEqual(fieldsIn(file, text), fields))) continue;
+    if (text === undefined || !ifReadable(() => isDeepStrictEqual(read(text), fields))) continue;
     const offset = findBlock(file, text)?.end;
     if (offset === undefined) return { text, clashes };
     const lost = lostComments(file, ancestor, theirs, text).map((comment) => ({ ...comment, offset }));
@@ -83,13 +77,7 @@ function mergeFrontMatter(file: string, ancestor: string, ours: string, theirs: 
 }
 
 /** Merges a Markdown file's top-level keys by value, and its prose by line. All three texts must be readable. */
-export function mergeDocuments(
-  file: string,
-  ancestor: string | undefined,
-  ours: string,
-  theirs: string,
-  mergesKeys = true,
-): Merged {
+export function mergeDocuments(file: string, { ancestor, ours, theirs }: Sides<string>, mergesKeys = true): Merged {
   const was = ancestor === undefined ? undefined : partsOf(file, inLineEndsOf(ours, ancestor));
   const [mine, other] = [partsOf(file, ours), partsOf(file, inLineEndsOf(ours, theirs))];
   const clashes: Clash[] = [];
@@ -120,7 +108,8 @@ export function mergeSpecs(ancestor: Buffer | undefined, ours: Buffer, theirs: B
   if (base?.equals(ours)) return { bytes: theirs, clashed: false };
   if (base?.equals(theirs) || ours.equals(theirs)) return { bytes: ours, clashed: false };
   const { text, encoding } = decodeText(SPEC_FILE, ours);
-  const merged = mergeDocuments(SPEC_FILE, base && unicodeText(base), text, decodeText(SPEC_FILE, theirs).text);
+  const texts = { ancestor: base && unicodeText(base), ours: text, theirs: decodeText(SPEC_FILE, theirs).text };
+  const merged = mergeDocuments(SPEC_FILE, texts);
   const bytes = merged.text === text ? ours : encodeText(merged.text, encoding);
   return isReadable(bytes) ? { bytes, clashed: merged.clashes.length > 0 } : { bytes: ours, clashed: true };
 }

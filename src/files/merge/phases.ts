@@ -5,12 +5,25 @@ import type { Rename } from '../../model/audit/lineage.js';
 import { addTo } from '../../model/collections.js';
 import { type Clash, entriesOf, type Fields, type Json, mergeFields } from '../../model/json.js';
 import { digest } from '../../model/names.js';
-import { DEFAULT_FIELDS, fieldsOf, isFinished, type Phase, type Plan, type PlanEdit } from '../../model/phase.js';
+import {
+  DEFAULT_FIELDS,
+  fieldsOf,
+  isDefault,
+  isFinished,
+  type Phase,
+  type PhaseFields,
+  type Plan,
+  type PlanEdit,
+} from '../../model/phase.js';
 import { editPlan } from '../plan/edit.js';
 import type { PlanDocument } from '../plan/plan-file.js';
 import { flatFields, isSamePhase } from '../plan/read-phase.js';
 import { ifReadable } from './document.js';
 import type { Sides } from './text.js';
+
+export function withoutDefaults(fields: Fields): PhaseFields {
+  return Object.fromEntries([...fields].filter(([key, value]) => !isDefault(key, value))) as PhaseFields;
+}
 
 function settle(field: string, ours: Json, theirs: Json): Json | undefined {
   if (field === 'attempts') return Math.max(Number(ours), Number(theirs));
@@ -79,10 +92,8 @@ export function mergePhases(ancestor: Plan | undefined, ours: Plan, theirs: Plan
       if (phase && !kept.has(phase.id)) keepRemoved(phase);
     }
   }
-  return {
-    phases: new Map(mergeOrder(ancestor, ours, theirs, kept).map((id) => [id, kept.get(id) as Fields])),
-    clashes,
-  };
+  const order = mergeOrder(ancestor, ours, theirs, kept);
+  return { phases: new Map(order.map((id) => [id, kept.get(id) as Fields])), clashes };
 }
 
 /** The phases that only `plan` has, by their words. Words that several have name none. */

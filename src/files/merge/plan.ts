@@ -1,10 +1,12 @@
 /** Merges the text of PLAN.md, keeping both sides' comments and layout. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { type Clash, entriesOf, type Fields, fieldsBetween } from '../../model/json.js';
-import { isDefault, type PhaseFields, type PlanEdit } from '../../model/phase.js';
+import type { PlanEdit } from '../../model/phase.js';
 import { squash } from '../../model/spellings.js';
 import { encodeText } from '../../model/text/encoding.js';
 import { nextLine } from '../../model/text/lines.js';
+import { ifPossible } from '../../platform/if-possible.js';
 import { lostComments, withComments } from '../front-matter/edit.js';
 import { parseFrontMatter, readFrontMatter } from '../front-matter/read.js';
 import { editPlan } from '../plan/edit.js';
@@ -16,10 +18,11 @@ import type { Span } from '../yaml/nodes.js';
 import { parseYaml } from '../yaml/parse.js';
 import type { Comment } from '../yaml/splices.js';
 import { ifReadable, inLineEndsOf, mergeDocuments } from './document.js';
-import { mergePhases, withSameIds } from './phases.js';
-import { mergeText, type Sides } from './text.js';
+import { mergePhases, withoutDefaults, withSameIds } from './phases.js';
+import { eachSide, mergeText, type Sides } from './text.js';
 
 type Phases = ReadonlyMap<string, Fields>;
+type Merged = { plan: PlanDocument; clashes: Clash[] };
 
 const reread = (text: string, like: PlanDocument): PlanDocument =>
   text === like.text ? like : readPlan(encodeText(text, like.encoding), like);
@@ -39,10 +42,7 @@ function withMembers(plan: PlanDocument, phases: Phases): PlanDocument {
   const edits: PlanEdit[] = [...plan.byId.keys()].filter((id) => !phases.has(id)).map((id) => ({ op: 'remove', id }));
   let after: string | undefined;
   for (const [id, fields] of phases) {
-    if (!plan.byId.has(id)) {
-      const given = [...fields].filter(([key, value]) => !isDefault(key, value));
-      edits.push({ op: 'add', phase: Object.fromEntries(given) as PhaseFields, after });
-    }
+    if (!plan.byId.has(id)) edits.push({ op: 'add', phase: withoutDefaults(fields), after });
     after = id;
   }
   return editPlan(plan, edits);
@@ -52,7 +52,7 @@ function withMembers(plan: PlanDocument, phases: Phases): PlanDocument {
 function sectionReader(plan: PlanDocument | undefined, ours: PlanDocument): (id: string) => string | undefined {
   const [from, to] = [plan?.list.outline?.indent, ours.list.outline?.indent];
   if (!plan || from === undefined || to === undefined) return () => undefined;
-  const { spans } = sectionsOf(plan);
+  const spans = spansOf(plan);
   return (id) => {
     const span = spans.get(id);
     return span && reindent(inLineEndsOf(ours.head, plan.head.slice(span.start, span.end)), from, to);
@@ -60,14 +60,10 @@ function sectionReader(plan: PlanDocument | undefined, ours: PlanDocument): (id:
 }
 
 function readsAs(section: string, fields: Fields): boolean {
-  try {
-    const { root } = parseYaml(section, 0);
-    const [item, second] = root?.kind === 'list' ? root.items : [];
-    const { phase, problems } = item && !second ? readPhase(item) : {};
-    return phase !== undefined && problems?.length === 0 && isDeepStrictEqual(flatFields(phase), fields);
-  } catch {
-    return false;
-  }
+  const root = ifPossible(() => parseYaml(section, 0).root);
+  const [item, second] = root?.kind === 'list' ? root.items : [];
+  const { phase, problems } = item && !second ? readPhase(item) : {};
+  return phase !== undefined && problems?.length === 0 && isDeepStrictEqual(flatFields(phase), fields);
 }
 
 /** All sides have the merged values by now, so only comments and layout are left to merge, phase by phase. */
@@ -89,7 +85,7 @@ function withLostComments(plan: PlanDocument, ancestor: PlanDocument | undefined
   const lost = lostComments(PLAN_FILE, ancestor?.text ?? '', side.text, plan.text);
   const end = plan.block?.end;
   if (lost.length === 0 || end === undefined) return plan;
-  const [owners, places] = [[...sectionsOf(side).spans], sectionsOf(plan).spans];
+  const [owners, places] = [[...spansOf(side)], spansOf(plan)];
   let next = 0;
   const place = ({ offset, text }: Comment): Comment => {
     while ((owners[next]?.[1].end ?? Number.POSITIVE_INFINITY) <= offset) next++;
@@ -99,10 +95,8 @@ function withLostComments(plan: PlanDocument, ancestor: PlanDocument | undefined
 }
 
 function hasPhases(plan: PlanDocument, phases: Phases): boolean {
-  return (
-    plan.byId.size === phases.size &&
-    [...plan.byId].every(([id, phase]) => isDeepStrictEqual(flatFields(phase), phases.get(id)))
-  );
+  if (plan.byId.size !== phases.size) return false;
+  return [...plan.byId].every(([id, phase]) => isDeepStrictEqual(flatFields(phase), phases.get(id)));
 }
 
 /** Whether every item is a phase with an id of its own, so that the list can be put together by id. */
@@ -118,15 +112,15 @@ function unmergedKeys({ ancestor, ours, theirs }: Sides<PlanDocument>): Clash[] 
     .filter((clash) => !isDeepStrictEqual(clash.ours, clash.theirs));
 }
 
-function mergeChanged(sides: Sides<PlanDocument>): { plan: PlanDocument; clashes: Clash[] } {
+function mergeChanged(sides: Sides<PlanDocument>): Merged {
   const { ancestor, ours, theirs } = sides;
   const { phases, clashes } = mergePhases(ancestor, ours, theirs);
   const plain = withMembers(withValues(ours, phases), phases);
   const isBlockList = plain.list.outline !== undefined;
   const own = sectionsOf(plain);
-  const frames = ifReadable(() =>
-    mergeDocuments(PLAN_FILE, ancestor && sectionsOf(ancestor).frame, own.frame, sectionsOf(theirs).frame),
-  );
+  const frameOf = (plan: PlanDocument): string => (plan === plain ? own : sectionsOf(plan)).frame;
+  const planned = { ...sides, ours: plain };
+  const frames = ifReadable(() => mergeDocuments(PLAN_FILE, eachSide(planned, frameOf)));
   const lists = isBlockList && isWellKeyed(plain) ? [mergeList(sides, plain, phases), own.list] : [own.list];
   for (const list of lists) {
     const text = frames && ifReadable(() => assemble(frames.text, list, isBlockList));
@@ -134,7 +128,7 @@ function mergeChanged(sides: Sides<PlanDocument>): { plan: PlanDocument; clashes
     if (frames && plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...frames.clashes] };
   }
   for (const clash of unmergedKeys(sides)) clashes.push(clash);
-  const prose = mergeDocuments(PLAN_FILE, ancestor?.text, plain.text, theirs.text, false);
+  const prose = mergeDocuments(PLAN_FILE, { ancestor: ancestor?.text, ours: plain.text, theirs: theirs.text }, false);
   const plan = ifReadable(() => reread(prose.text, plain));
   if (plan && hasPhases(plan, phases)) return { plan, clashes: [...clashes, ...prose.clashes] };
   return { plan: plain, clashes: [...clashes, { field: 'prose', ours: plain.text, theirs: theirs.text }] };
@@ -144,11 +138,7 @@ function mergeChanged(sides: Sides<PlanDocument>): { plan: PlanDocument; clashes
  * Three-way by phase and field, never with conflict markers. A clash keeps ours, but an edit beats a removal. A clash
  * has the field `phase` when one side removed the phase, and `prose` when both changed the same lines of the body.
  */
-export function mergePlans(
-  ancestor: PlanDocument | undefined,
-  ours: PlanDocument,
-  theirs: PlanDocument,
-): { plan: PlanDocument; clashes: Clash[] } {
+export function mergePlans(ancestor: PlanDocument | undefined, ours: PlanDocument, theirs: PlanDocument): Merged {
   if (ancestor?.bytes.equals(ours.bytes)) return { plan: theirs, clashes: [] };
   if (ancestor?.bytes.equals(theirs.bytes) || ours.bytes.equals(theirs.bytes)) return { plan: ours, clashes: [] };
   const isUnchanged = ({ text }: PlanDocument): boolean =>
@@ -164,38 +154,27 @@ export function mergePlans(
   return { plan: withLostComments(withLostComments(plan, ancestor, ours), ancestor, theirs), clashes };
 }
 
-/** A plan's text taken apart for merging. */
-type Sections = {
-  /** The file with an empty `phases:`. */
-  frame: string;
-  /** What was taken out of the frame. */
-  list: string;
-  /** In a block list: each phase's lines, with the comments above it. */
-  spans: Map<string, Span>;
-};
-
 function valueOfPhases(text: string): Span | undefined {
   return phasesPair(parseFrontMatter(PLAN_FILE, text).root)?.value;
 }
 
-function sectionsOf(plan: PlanDocument): Sections {
+/** A plan's text taken apart: the `list`, and the `frame` that is left, with an empty `phases:`. */
+function sectionsOf(plan: PlanDocument): { frame: string; list: string } {
   const { text, list } = plan;
-  const lines = itemLines(plan);
+  const lines = list.outline && { start: list.outline.listStart, end: itemLines(plan)?.at(-1)?.end as number };
+  let { start, end } = lines ?? valueOfPhases(text) ?? { start: 0, end: 0 };
+  while (!lines && start < end && /\s/.test(text.charAt(start - 1))) start--;
+  return { frame: text.slice(0, start) + text.slice(end), list: text.slice(start, end) };
+}
+
+/** In a block list: each phase's lines, with the comments above it. */
+function spansOf(plan: PlanDocument): Map<string, Span> {
   const spans = new Map<string, Span>();
-  let start: number;
-  let end: number;
-  if (list.outline && lines) {
-    start = list.outline.listStart;
-    end = lines.at(-1)?.end ?? start;
-    lines.forEach((span, index) => {
-      const id = list.entries[index]?.phase?.id;
-      if (id !== undefined && !spans.has(id)) spans.set(id, span);
-    });
-  } else {
-    ({ start, end } = valueOfPhases(text) ?? { start: 0, end: 0 });
-    while (start < end && /\s/.test(text.charAt(start - 1))) start--;
-  }
-  return { frame: text.slice(0, start) + text.slice(end), list: text.slice(start, end), spans };
+  itemLines(plan)?.forEach((span, index) => {
+    const id = plan.list.entries[index]?.phase?.id;
+    if (id !== undefined && !spans.has(id)) spans.set(id, span);
+  });
+  return spans;
 }
 
 /** Puts a list back into a frame; nothing if the frame has no place for it. */

@@ -5,6 +5,10 @@ import { withLineEnds } from '../../model/text/lines.js';
 
 export type Sides<T> = { ancestor: T | undefined; ours: T; theirs: T };
 
+export function eachSide<T extends object, U>({ ancestor, ours, theirs }: Sides<T>, map: (side: T) => U): Sides<U> {
+  return { ancestor: ancestor && map(ancestor), ours: map(ours), theirs: map(theirs) };
+}
+
 /** Lines `start` to `end` of the ancestor became `lines`, which begin at line `at` of their side. */
 type Hunk = { start: number; end: number; at: number; lines: readonly string[] };
 
@@ -23,10 +27,8 @@ const removesText = ({ start, end }: Hunk, ancestor: readonly string[]) => !ance
 function hunksOf(ancestor: readonly string[], side: readonly string[]): Hunk[] {
   const filled = (lines: readonly string[]): number[] => lines.flatMap((line, index) => (isBlank(line) ? [] : [index]));
   const [left, right] = [filled(ancestor), filled(side)];
-  const changes = diffIndices(
-    left.map((index) => ancestor[index]),
-    right.map((index) => side[index]),
-  );
+  const textOf = (lines: readonly string[]): string[] => lines.filter((line) => !isBlank(line));
+  const changes = diffIndices(textOf(ancestor), textOf(side));
   const hunks: Hunk[] = [];
   let [start, at] = [0, 0];
   const upTo = (matched: number, sideMatched: number): void => {
@@ -46,12 +48,6 @@ function hunksOf(ancestor: readonly string[], side: readonly string[]): Hunk[] {
   return hunks;
 }
 
-function isSubsequence(part: readonly string[], whole: readonly string[]): boolean {
-  let found = 0;
-  for (const line of whole) if (line === part[found]) found++;
-  return found >= part.length;
-}
-
 /** Whether our hunks around theirs already make their change, as they do when a merge is repeated. */
 function isAlreadyMade(theirs: Hunk, nearby: readonly Hunk[], ancestor: readonly string[]): boolean {
   for (let line = theirs.start; line < theirs.end; line++) {
@@ -60,15 +56,9 @@ function isAlreadyMade(theirs: Hunk, nearby: readonly Hunk[], ancestor: readonly
   const added = theirs.lines.filter((line) => !isBlank(line));
   const ourLines = nearby.flatMap(({ lines }) => lines);
   if (added.length === 0 && removesText(theirs, ancestor)) return ourLines.every(isBlank);
-  return nearby.length > 0 && isSubsequence(added, ourLines);
-}
-
-/** The hunk with the blank lines around it. */
-function reach({ start, end }: Hunk, ancestor: readonly string[]): [number, number] {
-  let [from, to] = [start, end];
-  while (from > 0 && isBlank(ancestor[from - 1] as string)) from--;
-  while (to < ancestor.length && isBlank(ancestor[to] as string)) to++;
-  return [from, to];
+  let found = 0;
+  for (const line of ourLines) if (line === added[found]) found++;
+  return nearby.length > 0 && found === added.length;
 }
 
 /** Their hunk without the blank lines at its edges that ours also changed, which are no reason for a clash. */
@@ -87,7 +77,10 @@ function placeHunks(ancestor: readonly string[], ours: readonly Hunk[], theirs: 
   const shiftAfter = (hunk?: Hunk): number => (hunk ? hunk.at + hunk.lines.length - hunk.end : 0);
   let first = 0;
   for (const whole of theirs) {
-    const [from, to] = reach(whole, ancestor);
+    // A hunk reaches over the blank lines around it.
+    let { start: from, end: to } = whole;
+    while (from > 0 && isBlank(ancestor[from - 1] as string)) from--;
+    while (to < ancestor.length && isBlank(ancestor[to] as string)) to++;
     while ((ours[first]?.end ?? from) < from) first++;
     let last = first;
     while ((ours[last]?.start ?? to + 1) <= to) last++;

@@ -1,8 +1,10 @@
 /** Finds each phase's brief: the prose under the heading that names the phase. */
+
 import { addTo } from '../../model/collections.js';
 import type { Phase, Plan } from '../../model/phase.js';
 import { decodePart, type Encoding, sizeOfPart } from '../../model/text/encoding.js';
 import { type Heading, headingsOf, withLineEnds } from '../../model/text/lines.js';
+import { squeeze } from '../audit-log/quoting.js';
 
 /** The phases that a heading names; a lower rank is a surer match. */
 type Match = { ids: readonly string[]; rank: number };
@@ -16,14 +18,8 @@ const RANKS = 4;
 const BORROWED = 8 * RANKS;
 
 function fold(title: string): string {
-  const bare = title
-    .replace(/\\(?=[^\w\s])|[`*]/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
-  return bare
-    .replace(/^_+(.+?)_+$/, '$1')
-    .normalize()
-    .toLowerCase();
+  const bare = squeeze(title.replace(/\\(?=[^\w\s])|[`*]/g, '')).replace(/^_+(.+?)_+$/, '$1');
+  return bare.normalize().toLowerCase();
 }
 
 /** People go on marking a heading such as "Phase 2: Billing" with a tick, a box or "(done)". */
@@ -126,11 +122,10 @@ export function indexBriefs(prose: Buffer, encoding: Encoding, plan: Plan): Brie
   return sections;
 }
 
+/** The first line keeps its indentation. */
+export const trimSection = (text: string): string => text.replace(/^\s*\n/, '').trimEnd();
+
 export function briefAt(prose: Buffer, encoding: Encoding, section: BriefSection | undefined): string | undefined {
   const text = section ? decodePart(prose.subarray(section.start, section.end), encoding) : '';
-  return (
-    withLineEnds(text, '\n')
-      .replace(/^\s*\n/, '')
-      .trimEnd() || undefined
-  );
+  return trimSection(withLineEnds(text, '\n')) || undefined;
 }

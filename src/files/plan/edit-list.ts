@@ -34,7 +34,7 @@ function change(row: Row, fields: JsonObject): void {
   for (const [key, value] of entriesOf(fields)) row.changes.set(identifyKey(key), value ?? undefined);
 }
 
-function firstRowAfter(entries: readonly ListItem[], edits: readonly ListEdit[]): Row | undefined {
+export function netChanges(entries: readonly ListItem[], edits: readonly ListEdit[]): ListChanges {
   const named = new Set(edits.flatMap((edit) => (edit.op === 'add' ? [edit.phase.id, edit.after] : [edit.id])));
   const byId = new Map<string, Row>();
   const head: Row = { changes: new Map() };
@@ -65,13 +65,10 @@ function firstRowAfter(entries: readonly ListItem[], edits: readonly ListEdit[])
       if (typeof edit.fields.id === 'string' && byId.delete(id)) byId.set(edit.fields.id, row);
     }
   }
-  return head.next;
-}
 
-export function netChanges(entries: readonly ListItem[], edits: readonly ListEdit[]): ListChanges {
   const net: ListChanges = { changed: new Map(), removed: new Set(), added: new Map() };
   let above = -1;
-  for (let row = firstRowAfter(entries, edits); row; row = row.next) {
+  for (let row = head.next; row; row = row.next) {
     const { index, changes, removed } = row;
     above = index ?? above;
     if (index === undefined) {
@@ -85,16 +82,21 @@ export function netChanges(entries: readonly ListItem[], edits: readonly ListEdi
 /** The phase list as far as an edit needs it parsed. */
 export type EditedList = { flow: boolean; root?: Mapping; item(index: number): YamlNode; spans(): Span[] };
 
-export function outlinedList({ list: { entries, starts } }: PlanDocument, indent: number): EditedList {
+/** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
+export function listFor(plan: PlanDocument, { changed, removed }: ListChanges): EditedList {
+  const { entries, starts, outline } = plan.list;
+  const touchesAnchor = [...changed.keys(), ...removed].some((index) => entries[index]?.defines.size);
+  if (!outline || removed.size >= entries.length || touchesAnchor) return wholeList(plan);
   return {
     flow: false,
     item: (index) => itemOf(entries[index] as ListItem, starts[index] as number),
     spans: () =>
-      starts.map((start, index) => ({ start: start + indent, end: start + (entries[index] as ListItem).end })),
+      starts.map((at, index) => ({ start: at + outline.indent, end: at + (entries[index] as ListItem).end })),
   };
 }
 
-export function wholeList(root: Mapping | undefined): EditedList {
+function wholeList({ head, block }: PlanDocument): EditedList {
+  const root = parseBlock(PLAN_FILE, head, block);
   const value = phasesPair(root)?.value;
   const list = value && resolve(value);
   const { flow = false, items = [], spans = [] } = list?.kind === 'list' ? list : {};
@@ -113,13 +115,8 @@ function rendererFor(editor: YamlEditor, list: EditedList, spans: readonly Span[
   return (fields) => renderItem(fields, style, indent, undefined, gap);
 }
 
-/** Adds and removes phases. */
-export function changeList(
-  editor: YamlEditor,
-  plan: PlanDocument,
-  list: EditedList,
-  { removed, added }: ListChanges,
-): void {
+export function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedList, net: ListChanges): void {
+  const { removed, added } = net;
   if (removed.size === 0 && added.size === 0) return;
   if (removed.size === plan.list.entries.length) {
     const phases = [...added.values()].flat();
@@ -151,13 +148,7 @@ export function itemLines({ head, list: { outline, entries, starts } }: PlanDocu
   });
 }
 
-/** The places that items can swap. The blank lines and commas between them stay where they are. */
-function placesOf(plan: PlanDocument): Span[] {
-  const { head, block } = plan;
-  const lines = itemLines(plan);
-  if (!lines) return wholeList(parseBlock(PLAN_FILE, head, block)).spans();
-  return lines.map(({ start, end }) => ({ start: start + lengthAt(/\s*[\r\n]/y, head, start), end }));
-}
+const BLANK = /\s*[\r\n]/y;
 
 /** Moves a phase's text as it was typed: before another phase, else to the end. */
 export function movePhase(plan: PlanDocument, id: string, before: string | undefined): PlanDocument {
@@ -168,7 +159,9 @@ export function movePhase(plan: PlanDocument, id: string, before: string | undef
   const order = [...entries.keys()].toSpliced(from, 1).toSpliced(to > from ? to - 1 : to, 0, from);
   const wanted = (): string => `move the phase ${quoted(id)} ${before ? `before ${quoted(before)}` : 'to the end'}`;
   return checkedEdit(PLAN_FILE, wanted, () => {
-    const places = placesOf(plan);
+    // The blank lines and commas between the items stay where they are.
+    const lines = itemLines(plan)?.map(({ start, end }) => ({ start: start + lengthAt(BLANK, plan.head, start), end }));
+    const places = lines ?? wholeList(plan).spans();
     const texts = places.map(({ start, end }) => plan.head.slice(start, end));
     const swaps = places.map((place, at) => ({ ...place, text: texts[order[at] as number] as string }));
     const moved = plan.withHead(applySplices(plan.head, swaps));

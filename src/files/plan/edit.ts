@@ -6,29 +6,19 @@ import { digest } from '../../model/names.js';
 import type { ListEdit, Phase, PlanEdit } from '../../model/phase.js';
 import { phaseKeyName } from '../../model/spellings.js';
 import { encodeText, lineEndOf } from '../../model/text/encoding.js';
+import type { Heading } from '../../model/text/lines.js';
 import { type PlacedProblem, withLineEnds } from '../../model/text/lines.js';
 import { quoted } from '../../model/wording.js';
 import type { Archive } from '../audit-log/archive.js';
 import { checkDepth, checkedEdit } from '../front-matter/edit.js';
-import { parseBlock } from '../front-matter/read.js';
-import { type KeyChanges, type KeyRules, YamlEditor } from '../yaml/editor.js';
+import { type KeyChanges, YamlEditor } from '../yaml/editor.js';
 import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
-import { borrowedTitle } from './briefs.js';
-import { retitle, withoutBriefs } from './edit-briefs.js';
-import {
-  changeList,
-  type EditedList,
-  type ListChanges,
-  movePhase,
-  netChanges,
-  outlinedList,
-  wholeList,
-} from './edit-list.js';
+import { applySplices } from '../yaml/splices.js';
+import { borrowedTitle, matcherFor } from './briefs.js';
+import { changeList, type ListChanges, listFor, movePhase, netChanges } from './edit-list.js';
 import { PLAN_FILE } from './phase-list.js';
 import { PlanDocument } from './plan-file.js';
 import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './read-phase.js';
-
-const PHASE_KEY_RULES: KeyRules = { identify: identifyKey, isText: (key) => phaseKeyName(key) !== undefined };
 
 /** The changes that alter what the phase means. Removing a key that is there always counts. */
 function realChanges(item: YamlNode, changes: KeyChanges): KeyChanges {
@@ -55,14 +45,6 @@ function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
   return readPhase({ ...changed, pairs: [...kept, ...changed.pairs] }).phase;
 }
 
-/** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
-function listFor(plan: PlanDocument, { changed, removed }: ListChanges): EditedList {
-  const { entries, outline } = plan.list;
-  const touchesAnchor = [...changed.keys(), ...removed].some((index) => entries[index]?.defines.size);
-  if (outline && removed.size < entries.length && !touchesAnchor) return outlinedList(plan, outline.indent);
-  return wholeList(parseBlock(PLAN_FILE, plan.head, plan.block));
-}
-
 function withMembersChanged(phases: (Phase | undefined)[], { removed, added }: ListChanges): (Phase | undefined)[] {
   if (removed.size === 0 && added.size === 0) return phases;
   const after = (index: number) => (added.get(index) ?? []).map((fields) => readPhase(fromJson(fields)).phase);
@@ -78,7 +60,7 @@ function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean)
   for (const [index, given] of net.changed) {
     const item = list.item(index);
     const changes = realChanges(item, given);
-    if (item.kind === 'mapping') editor.setKeys(item, changes, PHASE_KEY_RULES);
+    if (item.kind === 'mapping') editor.setKeys(item, changes, identifyKey, (key) => phaseKeyName(key) !== undefined);
     else if (changes.size > 0) editor.override(item, changes);
     phases[index] = intendedPhase(item, changes);
   }
@@ -89,13 +71,11 @@ function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean)
 
 /** Edits that give back their old values to the phases that inherit from an edited one through `<<`. */
 function restoreInherited({ list }: PlanDocument, intended: readonly (Phase | undefined)[]): ListEdit[] {
-  const pins: ListEdit[] = [];
-  list.entries.forEach(({ phase }, index) => {
+  return list.entries.flatMap(({ phase }, index): ListEdit[] => {
     const wanted = intended[index];
-    if (!phase || !wanted || phase.id !== wanted.id || isSamePhase(phase, wanted)) return;
-    pins.push({ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) });
+    if (!phase || !wanted || phase.id !== wanted.id || isSamePhase(phase, wanted)) return [];
+    return [{ op: 'set', id: phase.id, fields: fieldsBetween(flatFields(phase), flatFields(wanted)) }];
   });
-  return pins;
 }
 
 function describeEdit(edit: ListEdit): string {
@@ -129,10 +109,8 @@ function rename(plan: PlanDocument, from: string, to: string): PlanDocument {
   if (!retitled) return renamed;
   const borrowers = plan.phases.filter((phase) => borrowedTitle(phase) && plan.section(phase.id) === section);
   const fields = { brief_from: retitled.title };
-  return editList(
-    retitled.plan,
-    borrowers.map(({ id }) => ({ op: 'set', id: id === from ? to : id, fields })),
-  );
+  const edits = borrowers.map(({ id }): ListEdit => ({ op: 'set', id: id === from ? to : id, fields }));
+  return editList(retitled.plan, edits);
 }
 
 const isListEdit = (edit: PlanEdit): edit is ListEdit => edit.op !== 'rename' && edit.op !== 'move';
@@ -150,10 +128,8 @@ export function editPlan(plan: PlanDocument, edits: readonly PlanEdit[]): PlanDo
 
 /** A plan of just these phases and their briefs, each as it was typed. */
 export function planArchiveOf(plan: PlanDocument, ids: ReadonlySet<string>, number: number): Archive {
-  const { head } = editPlan(
-    plan,
-    plan.phases.filter(({ id }) => !ids.has(id)).map(({ id }) => ({ op: 'remove', id })),
-  );
+  const removals = plan.phases.flatMap(({ id }): PlanEdit[] => (ids.has(id) ? [] : [{ op: 'remove', id }]));
+  const { head } = editPlan(plan, removals);
   const { prose } = plan;
   const sections = [...new Set([...ids].flatMap((id) => plan.section(id) ?? []))].sort((a, b) => a.start - b.start);
   const title = `\n# Archived phases\n\nMoved here from [PLAN.md](../../PLAN.md) by phaseline.\n\n`;
@@ -161,4 +137,47 @@ export function planArchiveOf(plan: PlanDocument, ids: ReadonlySet<string>, numb
   // The number keeps the archives in order; the digest tells one clone's from another's.
   const name = `plan-${String(number).padStart(3, '0')}-${digest(text, 8)}.md`;
   return { name, bytes: encodeText(text, plan.encoding) };
+}
+
+/** The title with each whole-word mention of `from` in turn replaced. */
+function replacements(title: string, from: string, to: string, flags: string): string[] {
+  const literal = from.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  const mentions = title.matchAll(new RegExp(`(?<![\\p{L}\\p{N}]-?)${literal}(?!-?[\\p{L}\\p{N}])`, flags));
+  return [...mentions].map(({ index, 0: word }) => title.slice(0, index) + to + title.slice(index + word.length));
+}
+
+/** Makes a heading name the phase that `plan` now calls `to`. Nothing if it does so as it is, by the phase's name. */
+function retitle(plan: PlanDocument, heading: Heading, from: string, to: string) {
+  const old = heading.title.trim();
+  const match = matcherFor(plan);
+  const titles = [...replacements(old, from, to, 'gu'), old, ...replacements(old, from, to, 'giu')];
+  const fitting = titles.find((each) => match(each)?.ids.includes(to));
+  // A heading that it only borrows stays as it is.
+  if (fitting === old || (!fitting && plan.section(to)?.heading.start === heading.start)) return undefined;
+  const title = fitting ?? `\`${to}\``;
+  const { prose } = plan;
+  const start = prose.indexOf(old, heading.start);
+  return { plan: plan.withProse(applySplices(prose, [{ start, end: start + old.length, text: title }])), title };
+}
+
+/** Takes out the briefs that go with their phases. */
+function withoutBriefs(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument {
+  const removals = edits.filter((edit) => edit.op === 'remove');
+  const going = new Set(removals.flatMap(({ id, brief }) => (brief && brief === briefDigest(plan, id) ? id : [])));
+  if (going.size === 0) return plan;
+  const sections = new Set([...going].flatMap((id) => plan.section(id) ?? []));
+  for (const { id } of plan.phases) {
+    const needed = !going.has(id) && plan.section(id);
+    if (needed) sections.delete(needed);
+  }
+  const { prose } = plan;
+  const cuts = [...sections].map((section) => {
+    const { start } = section.heading;
+    return { start, end: start + plan.textOf(section, prose).length, text: '' };
+  });
+  return plan.withProse(applySplices(prose, cuts));
+}
+
+export function briefDigest(plan: PlanDocument, id: string): string {
+  return digest([plan.section(id)?.heading.title, plan.brief(id)]);
 }

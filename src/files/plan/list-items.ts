@@ -5,16 +5,7 @@ import { type Anchors, checkExpansion, type Parsed, parseYaml } from '../yaml/pa
 import { type PhaseReading, readPhase } from './read-phase.js';
 
 /** An item of the phase list. Its offsets count from its own start, so it can be reused wherever its lines move. */
-export type ListItem = PhaseReading & {
-  source: string;
-  end: number;
-  defines: Anchors;
-  uses: Anchors;
-  expansion: number;
-};
-
-/** What the YAML above the list hands down to its items, and where it ends. */
-type Above = Pick<Parsed, 'defines' | 'expansion'> & { end: number };
+export type ListItem = PhaseReading & Omit<Parsed, 'root'> & { source: string; end: number };
 
 /** Each call of the parser has a fixed cost, and holds all its tokens in memory. */
 const BATCH_CHARACTERS = 32_000;
@@ -24,36 +15,22 @@ const MOST_NOTES = 500_000;
 /** A slice keeps its whole parent alive, which would be one copy of the file for each edit. */
 export const detached = (text: string): string => ` ${text}`.slice(1);
 
-function entryOf(source: string, item: YamlNode, start: number, { defines, uses, expansion }: Parsed): ListItem {
-  const { phase, problems, warnings, places } = readPhase(item, start);
-  return { phase, problems, warnings, places, source, end: item.end - start, defines, uses, expansion };
-}
-
 /** Parses items together. If they have anchors or aliases, nothing: each entry must know its own. */
 function parseEntries(sources: readonly string[], anchors: Anchors): ListItem[] | undefined {
   const text = detached(sources.join(''));
-  const parsed = parseYaml(text, 0, anchors, 1);
-  const items = parsed.root?.kind === 'list' ? parsed.root.items : [];
+  const { root, defines, uses, expansion } = parseYaml(text, 0, anchors, 1);
+  const items = root?.kind === 'list' ? root.items : [];
   if (items.length !== sources.length)
     throw new YamlFault(0, 'This item of the list cannot be read. Check its indentation.');
-  if (items.length > 1 && parsed.defines.size + parsed.uses.size > 0) return undefined;
-  let end = 0;
+  if (items.length > 1 && defines.size + uses.size > 0) return undefined;
+  let next = 0;
   return items.map((item, index) => {
-    const start = end;
-    end += (sources[index] as string).length;
-    return entryOf(text.slice(start, end), item, start, parsed);
+    const start = next;
+    next += (sources[index] as string).length;
+    const { phase, problems, warnings, places } = readPhase(item, start);
+    const [source, end] = [text.slice(start, next), item.end - start];
+    return { phase, problems, warnings, places, source, end, defines, uses, expansion };
   });
-}
-
-/** A fault is pinned to one item, so that it reads the same however the items were batched. */
-function parseBatch(sources: readonly string[], anchors: Anchors, offset: () => number): ListItem[] | undefined {
-  try {
-    return parseEntries(sources, anchors);
-  } catch (error) {
-    if (!(error instanceof YamlFault)) throw error;
-    if (sources.length > 1) return undefined;
-    throw new YamlFault(offset() + error.offset, error.message, error.certain);
-  }
 }
 
 /** The item of an entry in an block list, with the file's offsets. */
@@ -71,10 +48,6 @@ function knownItems(sources: readonly string[], previous: readonly ListItem[]): 
   });
 }
 
-function usesSameAnchors({ uses }: ListItem, anchors: Anchors): boolean {
-  return uses.size === 0 || [...uses].every(([name, anchor]) => anchors.get(name) === anchor);
-}
-
 /** Where the run of unknown items that begins at `from` ends, or fills a batch. */
 function batchEnd(sources: readonly string[], known: readonly (ListItem | undefined)[], from: number): number {
   let to = from + 1;
@@ -85,8 +58,12 @@ function batchEnd(sources: readonly string[], known: readonly (ListItem | undefi
   return to;
 }
 
-/** Reads the items of a block list from their lines, parsing only those that `previous` does not have. */
-export function readEntries(sources: readonly string[], above: Above, previous: readonly ListItem[]): ListItem[] {
+/** What the YAML above the list hands down to its items, and the items that need not be parsed again. */
+type Inherited = Pick<Parsed, 'defines' | 'expansion'> & { previous: readonly ListItem[] };
+
+/** Reads the items of a block list, each of which goes from one of the bounds to the next. */
+export function readEntries(text: string, bounds: readonly number[], { previous, ...above }: Inherited): ListItem[] {
+  const sources = bounds.slice(1).map((end, index) => text.slice(bounds[index], end));
   const known = previous.length > 0 ? knownItems(sources, previous) : [];
   const anchors = new Map(above.defines);
   const entries: ListItem[] = [];
@@ -104,15 +81,20 @@ export function readEntries(sources: readonly string[], above: Above, previous: 
   while (entries.length < sources.length) {
     const from = entries.length;
     const entry = known[from];
-    if (entry && usesSameAnchors(entry, anchors)) {
+    if (entry && (entry.uses.size === 0 || [...entry.uses].every(([name, anchor]) => anchors.get(name) === anchor))) {
       take(entry);
       continue;
     }
     const to = from < singlyUntil ? from + 1 : batchEnd(sources, known, from);
-    const offset = (): number => above.end + sources.slice(0, from).join('').length;
-    const batch = parseBatch(sources.slice(from, to), anchors, offset);
-    if (batch) batch.forEach(take);
-    else singlyUntil = to;
+    try {
+      parseEntries(sources.slice(from, to), anchors)?.forEach(take);
+    } catch (error) {
+      if (!(error instanceof YamlFault)) throw error;
+      // A fault is pinned to one item, so that it reads the same however the items were batched.
+      const offset = (bounds[from] as number) + error.offset;
+      if (to === from + 1) throw new YamlFault(offset, error.message, error.certain);
+    }
+    if (entries.length === from) singlyUntil = to;
   }
   return entries;
 }

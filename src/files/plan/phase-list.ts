@@ -1,13 +1,15 @@
 /** Reads the `phases` list of PLAN.md, parsing as little of it as a change allows. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../model/limits.js';
 import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import { ruleKey, squash } from '../../model/spellings.js';
 import { lengthAt, lineStart, nextLine, type PlacedProblem, skipComments } from '../../model/text/lines.js';
+import { ifPossible } from '../../platform/if-possible.js';
 import { keyWarnings, nearMiss, reject } from '../front-matter/key-readers.js';
 import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter/read.js';
-import { YamlFault, YamlOverLimit } from '../yaml/faults.js';
+import { YamlFault } from '../yaml/faults.js';
 import { isNull, itemsOf, type Pair, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { type Anchors, NO_ANCHORS, type Parsed, parseYaml } from '../yaml/parse.js';
 import { detached, type ListItem, readEntries } from './list-items.js';
@@ -93,12 +95,7 @@ function parseFrame(source: string, base: number): Parsed | undefined {
 }
 
 /** Reads the usual block list item by item, which bounds memory and lets unchanged items be reused. */
-function readOutlined(
-  yaml: string,
-  text: string,
-  block: FrontMatterBlock,
-  previous?: PhaseList,
-): PhaseList | undefined {
+function readOutlined(text: string, block: FrontMatterBlock, yaml: string, previous?: PhaseList) {
   const opening = LIST_OPENING.exec(yaml);
   if (!opening) return undefined;
   const afterKey = block.start + opening.index + opening[0].length;
@@ -106,8 +103,8 @@ function readOutlined(
   if (dash >= block.end || lengthAt(/-\s/y, text, dash) === 0) return undefined;
   const first = lineStart(text, dash);
   const indent = dash - first;
-  const starts = splitItems(text, first, indent, block.end);
-  const listEnd = starts.pop() as number;
+  const bounds = splitItems(text, first, indent, block.end);
+  const [starts, listEnd] = [bounds.slice(0, -1), bounds.at(-1) as number];
 
   const head = detached(`${text.slice(block.start, dash)}- {}\n`);
   const frame = parseFrame(head + text.slice(listEnd, block.end), block.start);
@@ -119,9 +116,8 @@ function readOutlined(
   }
   const anchors = previous?.outline?.head === head ? previous.outline.anchors : parseFrame(head, 0)?.defines;
   if (!anchors) return undefined;
-  const sources = starts.map((start, index) => text.slice(start, starts[index + 1] ?? listEnd));
-  const above = { defines: anchors, expansion: frame.expansion, end: first };
-  const entries = readEntries(sources, above, previous?.entries ?? []);
+  const inherited = { defines: anchors, expansion: frame.expansion, previous: previous?.entries ?? [] };
+  const entries = readEntries(text, bounds, inherited);
   return { ...top, entries, starts, outline: { indent, listStart: nextLine(text, afterKey), listEnd, head, anchors } };
 }
 
@@ -151,10 +147,8 @@ function changedSpan(old: string, text: string): Span {
   const most = Math.min(old.length, text.length);
   const start = sharedLength(most, (from, to) => old.slice(from, to) === text.slice(from, to));
   const tail = (whole: string, from: number, to: number): string => whole.slice(whole.length - to, whole.length - from);
-  return {
-    start,
-    end: old.length - sharedLength(most - start, (from, to) => tail(old, from, to) === tail(text, from, to)),
-  };
+  const sameTail = sharedLength(most - start, (from, to) => tail(old, from, to) === tail(text, from, to));
+  return { start, end: old.length - sameTail };
 }
 
 /** An edit seldom touches more items than this, and a full reading is better at finding those that only moved. */
@@ -176,25 +170,16 @@ function readPatched(text: string, { head: old, list }: Previous): PhaseList | u
   if (start === undefined || oldEnd <= changed.end || to - from > MOST_ITEMS_PATCHED) return undefined;
   const shift = text.length - old.length;
   const bounds = splitItems(text, start, outline.indent, oldEnd + shift);
-  if (bounds.pop() !== oldEnd + shift || bounds.length > MOST_ITEMS_PATCHED) return undefined;
+  if (bounds.at(-1) !== oldEnd + shift || bounds.length - 1 > MOST_ITEMS_PATCHED) return undefined;
   const replaced = entries.slice(from, to);
-  const sources = bounds.map((at, index) => text.slice(at, bounds[index + 1] ?? oldEnd + shift));
-  let fresh: ListItem[];
-  try {
-    fresh = readEntries(sources, { defines: NO_ANCHORS, expansion: 0, end: start }, replaced);
-  } catch (error) {
-    if (error instanceof YamlFault || error instanceof YamlOverLimit) return undefined;
-    throw error;
-  }
-  if ([...replaced, ...fresh].some(({ defines }) => defines.size > 0)) return undefined;
+  const fresh = ifPossible(() => readEntries(text, bounds, { defines: NO_ANCHORS, expansion: 0, previous: replaced }));
+  if (!fresh || [...replaced, ...fresh].some(({ defines }) => defines.size > 0)) return undefined;
   checkCount(entries.length - replaced.length + fresh.length);
+  const later = starts.slice(to).map((at) => at + shift);
   return {
     ...list,
     entries: entries.toSpliced(from, to - from, ...fresh),
-    starts: starts.slice(0, from).concat(
-      bounds,
-      starts.slice(to).map((at) => at + shift),
-    ),
+    starts: starts.slice(0, from).concat(bounds.slice(0, -1), later),
     outline: { ...outline, listEnd: outline.listEnd + shift },
   };
 }
@@ -206,7 +191,7 @@ type Previous = { head: string; list: PhaseList; byId: ReadonlyMap<string, Phase
 export function readPhaseList(text: string, block: FrontMatterBlock | undefined, previous?: Previous): PhaseList {
   const list =
     (block && previous && readPatched(text, previous)) ??
-    (block && readBlock(PLAN_FILE, text, block, (yaml) => readOutlined(yaml, text, block, previous?.list))) ??
+    (block && readBlock(PLAN_FILE, text, block, (yaml) => readOutlined(text, block, yaml, previous?.list))) ??
     readWhole(text, block);
   const known = previous?.list.entries;
   list.entries.forEach((entry, index) => {

@@ -46,11 +46,9 @@ export class PlanDocument implements Plan {
     const phases: Phase[] = [];
     const byId = new Map<string, Phase>();
     const [problems, warnings] = [[...this.list.problems], [...this.list.warnings]];
-    const inFile = (note: PlacedProblem, index: number) => ({
-      ...note,
-      offset: note.offset + (this.list.starts[index] ?? 0),
-    });
-    this.list.entries.forEach((item, index) => {
+    const { entries, starts } = this.list;
+    const inFile = (note: PlacedProblem, index: number) => ({ ...note, offset: note.offset + (starts[index] ?? 0) });
+    entries.forEach((item, index) => {
       const { phase } = item;
       if (item.problems.length > 0) for (const note of item.problems) problems.push(inFile(note, index));
       if (item.warnings.length > 0) for (const note of item.warnings) warnings.push(inFile(note, index));
@@ -76,7 +74,6 @@ export class PlanDocument implements Plan {
     return decodePart(this.#prose, this.encoding);
   }
 
-  /** The plan with another front matter above the same prose. */
   withHead(head: string): PlanDocument {
     return new PlanDocument(Buffer.concat([encodeText(head, this.encoding), this.#prose]), head, this.encoding, this);
   }
@@ -107,9 +104,8 @@ export class PlanDocument implements Plan {
       const was = other.phases[at];
       return phase.id === was?.id && phase.name === was.name && borrowedTitle(phase) === borrowedTitle(was);
     };
-    return (
-      this.phases.length === other.phases.length && this.phases.every(isNamedAlike) && this.#prose.equals(other.#prose)
-    );
+    const { phases } = this;
+    return phases.length === other.phases.length && phases.every(isNamedAlike) && this.#prose.equals(other.#prose);
   }
 
   private graphNotes(): PlacedProblem[] {

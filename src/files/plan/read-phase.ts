@@ -1,4 +1,3 @@
-/** Reads one item of the phase list into a `Phase`. */
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json } from '../../model/json.js';
 import { DEFAULT_FIELDS, PHASE_KEY_NAMES, PHASE_KEYS, type Phase, phaseKey } from '../../model/phase.js';

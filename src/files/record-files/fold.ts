@@ -2,13 +2,13 @@
 
 import { type Rename, renameIn } from '../../model/audit/lineage.js';
 import type { AuditRecord } from '../../model/audit/record.js';
-import { entriesOf, fieldsBetween, type Json } from '../../model/json.js';
+import { entriesOf, type Json } from '../../model/json.js';
 import { setFrontMatterValues } from '../front-matter/edit.js';
 import { FOLDED_KEY, ifReadable } from '../merge/document.js';
 import { editPlan } from '../plan/edit.js';
 import { PLAN_FILE } from '../plan/phase-list.js';
 import type { PlanDocument } from '../plan/plan-file.js';
-import { applyPlanChanges, type OrderedChanges, type PlanDiff } from './plan-changes.js';
+import { differing, type OrderedChanges, type PlanDiff, PlanPatcher, type Values } from './plan-changes.js';
 import type { RecordFile } from './record-file.js';
 
 const FOLDED = new RegExp(`(?:^|[{,]\\s*)["']?${FOLDED_KEY}["']?\\s*:[\\s"'>|+-]*((?:[0-9a-f]{12}\\s*)*)`, 'm');
@@ -62,12 +62,13 @@ export function foldPlan(
     const known = standing.filter((file) => folded.has(file.id) || now.includes(file));
     const all = known.map((file) => ({ changes: changesOf(file), due: now.includes(file) }));
     const records = [...known.flatMap((file) => file.records), ...logged];
-    const result = ifReadable(() => applyPlanChanges(...followRenames(to, all, records)));
-    if (result?.plan.problems.length !== 0) return undefined;
+    const patcher = ifReadable(() => new PlanPatcher(...followRenames(to, all, records)));
+    const result = ifReadable(() => patcher?.result());
+    if (!patcher || result?.problems.length !== 0) return undefined;
     for (const { id } of now) folded.add(id);
-    for (const what of result.clashes.slice(0, 5))
+    for (const what of patcher.clashes.slice(0, 5))
       warnings.push(`A merged pull request changed ${what}, and so did PLAN.md, whose version is kept.`);
-    return result.plan;
+    return result;
   }
 
   // Two sound changes can make an unsound whole, as with a cycle. The phase is completed all the same.
@@ -90,7 +91,6 @@ export function foldPlan(
 // id. The `renamed` log lines say which are the same phase.
 
 type PhaseEdit = PlanDiff['phases'][number];
-type Values = NonNullable<PhaseEdit['to']>;
 
 /** The ids that the phase got later, and then those that other clones gave it. */
 function otherIdsOf(id: string, renames: readonly Rename[], forwardOnly = false): string[] {
@@ -106,24 +106,15 @@ function otherIdsOf(id: string, renames: readonly Rename[], forwardOnly = false)
 function respelled(changes: PlanDiff, idOf: (id: string) => string): PlanDiff {
   const link = (value: Json): Json =>
     Array.isArray(value) ? [...new Set(value.map(link))] : typeof value === 'string' ? idOf(value) : value;
-  const values = (fields: Values | null): Values | null =>
-    fields &&
-    Object.fromEntries(
-      entriesOf(fields).map(([key, value]) => [
-        key,
-        ['id', 'depends_on', 'parent'].includes(key) ? link(value) : value,
-      ]),
-    );
-  return {
-    ...changes,
-    phases: changes.phases.map(({ name, from, to, follows }) => ({
-      name: idOf(name),
-      from: values(from),
-      to: values(to),
-      follows: follows && idOf(follows),
-    })),
-    order: changes.order?.map(idOf),
-  };
+  const linked = ([key, value]: [string, Json]) => [key, /^(?:id|depends_on|parent)$/.test(key) ? link(value) : value];
+  const values = (fields: Values | null): Values | null => fields && Object.fromEntries(entriesOf(fields).map(linked));
+  const phases = changes.phases.map(({ name, from, to, follows }) => ({
+    name: idOf(name),
+    from: values(from),
+    to: values(to),
+    follows: follows && idOf(follows),
+  }));
+  return { ...changes, phases, order: changes.order?.map(idOf) };
 }
 
 function pairsIn({ phases }: PlanDiff, renames: readonly Rename[]): { gone: PhaseEdit; come: PhaseEdit }[] {
@@ -136,8 +127,8 @@ function pairsIn({ phases }: PlanDiff, renames: readonly Rename[]): { gone: Phas
 
 /** What else changed in a phase that was renamed. */
 function asOneEdit(gone: PhaseEdit, come: PhaseEdit): PhaseEdit {
-  const [was, now] = [new Map(entriesOf({ ...gone.from, id: come.name })), new Map(entriesOf(come.to ?? {}))];
-  return { name: come.name, from: fieldsBetween(now, was), to: fieldsBetween(was, now) };
+  const [was, now] = [{ ...gone.from, id: come.name }, come.to ?? {}];
+  return { name: come.name, from: differing(now, was), to: differing(was, now) };
 }
 
 /** The plan with the renames that are due, and the changes with each phase under the id that it then has. */

@@ -3,16 +3,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addTo } from '../../model/collections.js';
 import { entriesOf, fieldsBetween, type Json } from '../../model/json.js';
-import { isDefault, type PhaseFields, type PlanEdit } from '../../model/phase.js';
+import type { PhaseFields, PlanEdit } from '../../model/phase.js';
 import { encodeText } from '../../model/text/encoding.js';
 import { proseLines, withLineEnds } from '../../model/text/lines.js';
+import { withoutNulls } from '../front-matter/edit.js';
 import { inLineEndsOf } from '../merge/document.js';
+import { withoutDefaults } from '../merge/phases.js';
 import { mergeText } from '../merge/text.js';
 import { editPlan } from '../plan/edit.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
 import { flatFields } from '../plan/read-phase.js';
 
-type Values = Readonly<Record<string, Json>>;
+export type Values = Readonly<Record<string, Json>>;
 
 /** `from: null` adds the thing, `to: null` removes it. A new one `follows` another, or comes first. */
 type Edited<T> = { name: string; from: T | null; to: T | null; follows?: string };
@@ -27,10 +29,8 @@ export type PlanDiff = {
   order?: string[];
 };
 
-/** Those values that are not the default. */
 function valuesOf(plan: PlanDocument): Map<string, Values> {
-  const isSet = ([key, value]: [string, Json]): boolean => !isDefault(key, value);
-  return new Map(plan.phases.map((phase) => [phase.id, Object.fromEntries([...flatFields(phase)].filter(isSet))]));
+  return new Map(plan.phases.map((phase) => [phase.id, withoutDefaults(flatFields(phase)) as Values]));
 }
 
 /** The prose cut at every heading. What comes before the first has the name ''. */
@@ -57,7 +57,7 @@ function editsBetween<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<stri
   return [...kept, ...[...before].flatMap(([name, from]) => (after.has(name) ? [] : { name, from, to: null }))];
 }
 
-const differing = (before: Values, after: Values): Values =>
+export const differing = (before: Values, after: Values): Values =>
   fieldsBetween(new Map(entriesOf(before)), new Map(entriesOf(after)));
 
 export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanDiff {
@@ -75,33 +75,14 @@ export function changesOfPlan(before: PlanDocument, after: PlanDocument): PlanDi
 export type OrderedChanges = { changes: PlanDiff; due: boolean };
 
 /**
+ * Applies the changes that are due to a plan's values and prose, as data.
  * Pull requests are merged in any order, yet every clone must end with the same plan. So of two changes to one value the
  * later wins, whichever came first. A value that none of them wrote is a person's, and stays.
  */
-class WriteLog {
-  private readonly byKey = new Map<string, { at: number; value: unknown; due: boolean }[]>();
-
-  note(key: string, at: number, value: unknown, due: boolean): void {
-    addTo(this.byKey, key, { at, value, due });
-  }
-
-  /** Whether the plan has a later write already. The plan of that write's author has it before the merge. */
-  isOutdated(key: string, at: number, now: unknown): boolean {
-    return (
-      this.byKey.get(key)?.some((write) => write.at > at && (!write.due || isDeepStrictEqual(write.value, now))) ??
-      false
-    );
-  }
-
-  wroteEarlier(key: string, at: number, value: unknown): boolean {
-    return this.byKey.get(key)?.some((write) => write.at <= at && isDeepStrictEqual(write.value, value)) ?? false;
-  }
-}
-
-/** Applies changes to a plan's values and prose, as data. */
-class PlanPatcher {
+export class PlanPatcher {
+  /** What the plan had changed too, and so kept. */
   readonly clashes: string[] = [];
-  private readonly writes = new WriteLog();
+  private readonly writes = new Map<string, { at: number; value: unknown; due: boolean }[]>();
   private phases: Map<string, Values>;
   private prose: Map<string, string> | undefined;
 
@@ -111,11 +92,12 @@ class PlanPatcher {
   ) {
     this.phases = valuesOf(plan);
     all.forEach(({ changes, due }, at) => {
-      for (const { name, to } of changes.prose) this.writes.note(`\0${name}`, at, to, due);
+      const note = (key: string, value: unknown): void => addTo(this.writes, key, { at, value, due });
+      for (const { name, to } of changes.prose) note(`\0${name}`, to);
       for (const { name, from, to } of changes.phases) {
-        if (from?.status === 'completed') this.writes.note(`${name}\0\0reopened`, at, true, due);
-        if (!to) this.writes.note(`${name}\0`, at, null, due);
-        for (const [key, value] of entriesOf(to ?? {})) this.writes.note(`${name}\0${key}`, at, value, due);
+        if (from?.status === 'completed') note(`${name}\0\0reopened`, true);
+        if (!to) note(`${name}\0`, null);
+        for (const [key, value] of entriesOf(to ?? {})) note(`${name}\0${key}`, value);
       }
     });
     all.forEach(({ changes: { phases, prose, order }, due }, at) => {
@@ -126,17 +108,27 @@ class PlanPatcher {
     });
   }
 
+  /** Whether the plan has a later write already. The plan of that write's author has it before the merge. */
+  private isOutdated(key: string, at: number, now: unknown): boolean {
+    const later = this.writes.get(key)?.filter((write) => write.at > at) ?? [];
+    return later.some(({ due, value }) => !due || isDeepStrictEqual(value, now));
+  }
+
+  private wroteEarlier(key: string, at: number, value: unknown): boolean {
+    return this.writes.get(key)?.some((write) => write.at <= at && isDeepStrictEqual(write.value, value)) ?? false;
+  }
+
   private valueFor(id: string, key: string, [now, from, to]: readonly [Json, Json, Json], at: number): Json {
     // A clone that had not heard of the merge yet may have recorded an older status later. Only a reopening undoes it.
-    if (key === 'status' && to === 'completed') return this.writes.isOutdated(`${id}\0\0reopened`, at, now) ? now : to;
-    if (isDeepStrictEqual(now, to) || this.writes.isOutdated(`${id}\0${key}`, at, now)) return now;
+    if (key === 'status' && to === 'completed') return this.isOutdated(`${id}\0\0reopened`, at, now) ? now : to;
+    if (isDeepStrictEqual(now, to) || this.isOutdated(`${id}\0${key}`, at, now)) return now;
     if (isDeepStrictEqual(now, from)) return to;
     if (key === 'attempts') return Math.max(Number(now), Number(to));
     if (key === 'status') {
       if (now === 'completed' || (now === 'in_progress' && (to === 'failed' || to === null))) return now;
       if (now === 'in_progress') return to;
     }
-    if (this.writes.wroteEarlier(`${id}\0${key}`, at, now)) return to;
+    if (this.wroteEarlier(`${id}\0${key}`, at, now)) return to;
     this.clashes.push(`${key} of phase "${id}"`);
     return now;
   }
@@ -144,17 +136,13 @@ class PlanPatcher {
   private editPhase({ name: id, from, to, follows }: Edited<Values>, at: number): void {
     const now = this.phases.get(id);
     if (!now) {
-      if (to && !from && !this.writes.isOutdated(`${id}\0`, at, undefined))
+      if (to && !from && !this.isOutdated(`${id}\0`, at, undefined))
         this.phases = inserted(this.phases, id, to, follows);
     } else if (to) {
-      const values = entriesOf(to).map(([key, value]): [string, Json] => [
-        key,
-        this.valueFor(id, key, [now[key] ?? null, from?.[key] ?? null, value], at),
-      ]);
-      this.phases.set(
-        id,
-        Object.fromEntries([...new Map([...entriesOf(now), ...values])].filter(([, v]) => v !== null)),
-      );
+      const values = new Map(entriesOf(now));
+      for (const [key, value] of entriesOf(to))
+        values.set(key, this.valueFor(id, key, [now[key] ?? null, from?.[key] ?? null, value], at));
+      this.phases.set(id, withoutNulls(Object.fromEntries(values)));
     } else if (isDeepStrictEqual({ ...now, status: null }, { ...from, status: null })) this.phases.delete(id);
     else this.clashes.push(`phase "${id}"`);
   }
@@ -163,9 +151,9 @@ class PlanPatcher {
     this.prose ??= proseOf(this.plan);
     const now = this.prose.get(name);
     const says = (text: string | null): boolean => now?.trimEnd() === text?.trimEnd();
-    if (now === (to ?? undefined) || this.writes.isOutdated(`\0${name}`, at, now)) return;
+    if (now === (to ?? undefined) || this.isOutdated(`\0${name}`, at, now)) return;
     if (now === undefined && from === null) this.prose = inserted(this.prose, name, to ?? '', follows);
-    else if (says(from) || says(to) || this.writes.wroteEarlier(`\0${name}`, at, now)) {
+    else if (says(from) || says(to) || this.wroteEarlier(`\0${name}`, at, now)) {
       if (to === null) this.prose.delete(name);
       else this.prose.set(name, to);
     } else if (from?.trimEnd() !== to?.trimEnd()) {
@@ -218,13 +206,4 @@ function inOrder(plan: PlanDocument, ids: readonly string[]): PlanDocument {
     else moves.push({ op: 'move', id, before: ids[index + 1] });
   }
   return editPlan(plan, moves);
-}
-
-/** The plan with the changes that are due. `clashes` name what it had changed too, and so kept. */
-export function applyPlanChanges(
-  plan: PlanDocument,
-  all: readonly OrderedChanges[],
-): { plan: PlanDocument; clashes: string[] } {
-  const patcher = new PlanPatcher(plan, all);
-  return { plan: patcher.result(), clashes: patcher.clashes };
 }

@@ -26,9 +26,9 @@ export const REPLACES_LINE = /^\+ {2}"id": "(\w+)",\s+\+ {2}"replaces": "([0-9a-
 
 const headerSchema = z.lazy(() => {
   const edited = <T extends z.ZodType>(value: T) =>
-    z
-      .object({ name: z.string(), from: value.nullable(), to: value.nullable(), follows: z.string().optional() })
-      .array();
+    z.array(
+      z.object({ name: z.string(), from: value.nullable(), to: value.nullable(), follows: z.string().optional() }),
+    );
   return z.object({
     phase: z.string(),
     clone: z.string(),
@@ -69,13 +69,10 @@ export function renderRecordFile({ id, records, replaces, plan, ...about }: Reco
 export function readRecordFile(name: string, bytes: Buffer): RecordFile | undefined {
   const [, json = '', rest = ''] = /^```json\s*$(.*?)^```\s*$(.*)/ms.exec(String(bytes)) ?? [];
   const header = headerSchema.safeParse(ifPossible(() => JSON.parse(json))).data;
-  const [id, records] = [
-    idOfRecordFile(name),
-    unlessUnreadable(() => (rest.trim() ? readArchive(name, Buffer.from(rest)) : [])),
-  ];
-  return id && header && records
-    ? { ...header, id, replaces: header.replaces.match(/\w+/g) ?? [], records }
-    : undefined;
+  const id = idOfRecordFile(name);
+  const records = unlessUnreadable(() => (rest.trim() ? readArchive(name, Buffer.from(rest)) : []));
+  if (!id || !header || !records) return undefined;
+  return { ...header, id, replaces: header.replaces.match(/\w+/g) ?? [], records };
 }
 
 /** The ids of the records in the text of a log, found without parsing it. */

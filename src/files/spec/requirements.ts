@@ -1,9 +1,11 @@
 /** The headings of SPEC.md, which a phase's `covers` names. */
+
 import { addTo } from '../../model/collections.js';
 import { digest } from '../../model/names.js';
 import { headingsOf, withLineEnds } from '../../model/text/lines.js';
 import { squeeze } from '../audit-log/quoting.js';
 import { decodeControlFile, openControlText } from '../control-text.js';
+import { trimSection } from '../plan/briefs.js';
 import { SPEC_FILE, type SpecDocument } from './spec-file.js';
 
 /** A heading of SPEC.md, with all that stands under it. */
@@ -41,10 +43,7 @@ function readSections(bytes: Buffer): SpecSection[] {
     while ((above.at(-1)?.level ?? 0) >= level) above.pop();
     let after = at + 1;
     while ((headings[after]?.level ?? 0) > level) after++;
-    const text = body
-      .slice(next, headings[after]?.start)
-      .replace(/^\s*\n/, '')
-      .trimEnd();
+    const text = trimSection(body.slice(next, headings[after]?.start));
     const name = squeeze(title);
     const section = {
       name,

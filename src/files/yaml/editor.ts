@@ -32,14 +32,8 @@ type Slot = { node: YamlNode; start: number; lead: number; inFlow: boolean };
 /** New values by key; `undefined` removes the key. */
 export type KeyChanges = ReadonlyMap<string, Json | undefined>;
 
-export type KeyRules = {
-  /** The one name of all the spellings of a key. */
-  identify(key: string): string;
-  /** Whether the key's values are text as typed, so that `007` already is "007". */
-  isText(key: string): boolean;
-};
-
-const EXACT_KEYS: KeyRules = { identify: (key) => key, isText: () => false };
+const exactly = (key: string): string => key;
+const noKey = (_key: string): boolean => false;
 
 /** The value as it reads back once written. */
 export const asWritten = (value: Json): Json => toJson(fromJson(value));
@@ -76,16 +70,13 @@ export class YamlEditor {
   }
 
   /** A splice that takes `gone` out of the text, but not the comments among them. */
-  private spliceOut(splice: Splice, gone: readonly YamlNode[]): void {
-    this.splices.push(...rescueComments(this.text, splice, gone), splice);
+  private spliceOut(splice: Splice, gone: readonly YamlNode[] | undefined): void {
+    this.splices.push(...(gone ? rescueComments(this.text, splice, gone) : []), splice);
   }
 
   /** `gone` are the nodes of the removed members. Without it, their comments go with them. */
   changeMembers(flow: boolean, members: readonly Span[], changes: MemberChanges, gone?: readonly YamlNode[]): void {
-    for (const splice of (flow ? spliceFlow : spliceBlock)(this.text, members, changes)) {
-      if (gone) this.spliceOut(splice, gone);
-      else this.splices.push(splice);
-    }
+    for (const splice of (flow ? spliceFlow : spliceBlock)(this.text, members, changes)) this.spliceOut(splice, gone);
   }
 
   slotOf(mapping: Mapping, { keyNode, value }: Pair): Slot {
@@ -99,7 +90,8 @@ export class YamlEditor {
     return flow && key?.kind === 'scalar' && key.style === 'double' ? { ...this.style, quoted: true } : this.style;
   }
 
-  setKeys(mapping: Mapping, changes: KeyChanges, { identify, isText } = EXACT_KEYS): void {
+  /** `identify` gives the one name of a key's spellings. Where `isText`, values are as typed: `007` already is "007". */
+  setKeys(mapping: Mapping, changes: KeyChanges, identify = exactly, isText = noKey): void {
     const { flow, pairs } = mapping;
     const indexes = new Map(pairs.map((pair, index) => [identify(pair.key), index]));
     const inherited = new Set(inheritedPairs(mapping, identify).map((pair) => identify(pair.key)));
@@ -206,16 +198,13 @@ export class YamlEditor {
   }
 }
 
-type ItemChanges = {
-  removed: Set<number>;
-  replaced: Map<number, Json>;
-  /** By the index of the item that they follow; -1 is the front. */
-  inserted: Map<number, Json[]>;
-};
-
 /** Turns a list, given as the JSON of each item, into `values`, keeping the items that are still there in order. */
-function matchItems(keys: readonly string[], values: readonly Json[]): ItemChanges {
-  const changes: ItemChanges = { removed: new Set(), replaced: new Map(), inserted: new Map() };
+function matchItems(keys: readonly string[], values: readonly Json[]) {
+  const changes = {
+    removed: new Set<number>(),
+    replaced: new Map<number, Json>(),
+    inserted: new Map<number, Json[]>(),
+  };
   const positions = new Map<string, number[]>();
   for (let index = keys.length - 1; index >= 0; index--) addTo(positions, keys[index] as string, index);
   let next = 0;

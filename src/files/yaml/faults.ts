@@ -21,13 +21,10 @@ export const NO_BREAK_SPACE = 'A no-break space stands here. Replace it with an 
 const LONGEST_EXPLAINED_LINE = 2000;
 const KEY_AND_VALUE = /^ *((?:- +)*(?:[\w.-]+(?: [\w.-]+)*: +)?)(\S.*)$/;
 const QUOTED = /^(?:"(?:[^"\\]|\\[\\"/ntu])*"|'(?:[^']|'')*')$/;
+const NEEDS_QUOTES = /^[@`%*!,]|^[>|&?-] *\S+ |^>=|: |:$|^\[.*\] *\S|^\{\{|^(["']).*\1./;
 
 function quote(text: string): string {
   return /["\\]/.test(text) ? `'${text.replaceAll("'", "''")}'` : `"${text}"`;
-}
-
-function needsQuotes(value: string): boolean {
-  return !QUOTED.test(value) && /^[@`%*!,]|^[>|&?-] *\S+ |^>=|: |:$|^\[.*\] *\S|^\{\{|^(["']).*\1./.test(value);
 }
 
 /** The value as it should have been typed, if quotes are what it lacks. */
@@ -39,9 +36,9 @@ function quotedForm(value: string): string | undefined {
     return fixed.join() === typed.join() ? undefined : `[${fixed.join(', ')}]`;
   }
   if (/^\{(?!\{).*\}$/.test(value)) return undefined;
-  if (/^"[^"]*\\[^"]*"$/.test(value) && !QUOTED.test(value)) return quote(value.slice(1, -1));
-  if (/^'.*'$/.test(value) && !QUOTED.test(value)) return quote(value.slice(1, -1));
-  return needsQuotes(value) ? quote(value) : undefined;
+  if (QUOTED.test(value)) return undefined;
+  if (/^"[^"]*\\[^"]*"$|^'.*'$/.test(value)) return quote(value.slice(1, -1));
+  return NEEDS_QUOTES.test(value) ? quote(value) : undefined;
 }
 
 /** Slips that the parser notices only later, or does not name. The group is the slip itself. */

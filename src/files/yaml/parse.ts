@@ -20,14 +20,8 @@ import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, 
 type Anchor = { node: Value; size: number; height: number };
 export type Anchors = ReadonlyMap<string, Anchor>;
 
-export type Parsed = {
-  root: YamlNode | undefined;
-  defines: Anchors;
-  /** The anchors that were taken from outside the source. */
-  uses: Anchors;
-  /** How many characters the aliases stand for. */
-  expansion: number;
-};
+/** `uses` are the anchors taken from outside the source, and `expansion` is how many characters aliases stand for. */
+export type Parsed = { root: YamlNode | undefined; defines: Anchors; uses: Anchors; expansion: number };
 
 export const NO_ANCHORS: Anchors = new Map();
 

@@ -16,27 +16,17 @@ const INDICATOR = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^<<|\s$|: |:$| #/;
 /** Also what YAML 1.2 readers with other number ranges would take for a number. */
 const NUMERIC = /^[+.]?\d[\d._]*(?:e[-+]?\d+)?$/i;
 
-function needsEscapes(text: string): boolean {
-  return text.search(INVISIBLE) >= 0;
-}
-
 function doubleQuoted(text: string): string {
   return JSON.stringify(text).replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function fitsPlain(text: string, inFlow: boolean): boolean {
-  return text !== '' && !INDICATOR.test(text) && !(inFlow && /[,[\]{}]/.test(text));
-}
-
-function readsAsText(text: string): boolean {
-  return !NUMERIC.test(text) && DUMP_SCHEMA.checkImplicitScalarTag(text) === DUMP_SCHEMA.defaultScalarTag;
-}
-
 /** Text on one line, quoted like the value that it replaces where that is possible. */
 function renderText(text: string, style: Style, inFlow: boolean, like: ScalarStyle = 'plain'): string {
-  if (like === 'double' || style.quoted || needsEscapes(text)) return doubleQuoted(text);
+  if (like === 'double' || style.quoted || text.search(INVISIBLE) >= 0) return doubleQuoted(text);
   if (like === 'single') return `'${text.replaceAll("'", "''")}'`;
-  return fitsPlain(text, inFlow) && readsAsText(text) ? text : doubleQuoted(text);
+  if (text === '' || INDICATOR.test(text) || (inFlow && /[,[\]{}]/.test(text))) return doubleQuoted(text);
+  const readsAsText = !NUMERIC.test(text) && DUMP_SCHEMA.checkImplicitScalarTag(text) === DUMP_SCHEMA.defaultScalarTag;
+  return readsAsText ? text : doubleQuoted(text);
 }
 
 export function renderInline(value: Json, style: Style, inFlow: boolean, like?: ScalarStyle): string {
@@ -65,7 +55,7 @@ export function renderNode(node: YamlNode, style: Style): string {
 
 function blockScalar(text: string, style: Style, indent: number): string | undefined {
   if (style.oneLine || !text.includes('\n') || /^\s|\n\n$|[ \t](?:\n|$)/.test(text)) return undefined;
-  if (needsEscapes(text.replace(/[\n\t]/g, ''))) return undefined;
+  if (text.replace(/[\n\t]/g, '').search(INVISIBLE) >= 0) return undefined;
   const lines = text.replace(/\n$/, '').split('\n');
   const header = text.endsWith('\n') ? '|' : '|-';
   return [header, ...lines.map((line) => line && ' '.repeat(indent) + line)].join(style.lineBreak);

@@ -1,4 +1,3 @@
-/** Text replacements that add and remove the members of a YAML collection, and keep its comments. */
 import { lineEndOf } from '../../model/text/encoding.js';
 import { columnOf, lengthAt, lineEnd, lineStart, nextLine } from '../../model/text/lines.js';
 import { nodesIn, type Span, type YamlNode } from './nodes.js';
