@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { entriesOf, type Json } from '../../model/json.js';
+import { entriesOf, type Json, type JsonObject } from '../../model/json.js';
 import { DEFAULT_FIELDS, PHASE_KEY_NAMES, PHASE_KEYS, type Phase, phaseKey } from '../../model/phase.js';
 import { phaseKeyName } from '../../model/spellings.js';
 import type { PlacedProblem } from '../../model/text/lines.js';
@@ -124,4 +124,16 @@ export function flatFields({ extra, ...known }: Phase): Map<string, Json> {
 
 export function isSamePhase(a: Phase | undefined, b: Phase | undefined): boolean {
   return a === b || (a !== undefined && b !== undefined && isDeepStrictEqual(flatFields(a), flatFields(b)));
+}
+
+/** Stored fields as a phase has them now. Earlier versions stored the lenient keys as typed: `Login` for `[Login]`. */
+export function asRead(stored: JsonObject): Record<string, Json> {
+  const fields = entriesOf(stored).map(([key, value]): [string, Json] => {
+    const name = phaseKeyName(key);
+    if (!name || !LENIENT.has(name)) return [key, value];
+    const notes: PlacedProblem[] = [];
+    const read = readField(name, fromJson(value), notes) ?? null;
+    return [name, notes.length > 0 ? value : read];
+  });
+  return Object.fromEntries(fields);
 }

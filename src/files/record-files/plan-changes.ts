@@ -12,7 +12,7 @@ import { withoutDefaults } from '../merge/phases.js';
 import { mergeText } from '../merge/text.js';
 import { editPlan } from '../plan/edit.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
-import { flatFields } from '../plan/read-phase.js';
+import { asRead, flatFields } from '../plan/read-phase.js';
 
 export type Values = Readonly<Record<string, Json>>;
 
@@ -97,12 +97,13 @@ export class PlanPatcher {
       for (const { name, from, to } of changes.phases) {
         if (from?.status === 'completed') note(`${name}\0\0reopened`, true);
         if (!to) note(`${name}\0`, null);
-        for (const [key, value] of entriesOf(to ?? {})) note(`${name}\0${key}`, value);
+        for (const [key, value] of entriesOf(asRead(to ?? {}))) note(`${name}\0${key}`, value);
       }
     });
     all.forEach(({ changes: { phases, prose, order }, due }, at) => {
       if (!due) return;
-      for (const edit of phases) this.editPhase(edit, at);
+      for (const { from, to, ...place } of phases)
+        this.editPhase({ ...place, from: from && asRead(from), to: to && asRead(to) }, at);
       for (const edit of prose) this.editProse(edit, at);
       if (order) this.reorder(order);
     });
