@@ -6,7 +6,7 @@ import { baseOf } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { mergeOf } from '../../core/store/changes.js';
-import { type ControlKind, type Documents, FILE_NAMES } from '../../core/store/control-files.js';
+import { type ControlKind, FILE_NAMES } from '../../core/store/control-files.js';
 import { realPath } from '../../core/store/layout.js';
 import { runningAttempts } from '../../core/store/state.js';
 import { missingFiles, withNewRules } from '../../core/templates.js';
@@ -24,11 +24,10 @@ import type { Folder } from '../../toolchains/folder.js';
 import { pathsOutside } from '../../toolchains/toolchains.js';
 import { defineOperation } from '../define-operation.js';
 import { CONVERSION_STEP, convertPlan } from '../imports/convert-plan.js';
-import { CLIENT_NAMES, CLIENTS, type Client, clientNamed } from './clients/clients.js';
+import { CLIENT_NAMES, CLIENTS, type Client, clientNamed, withInstructions } from './clients/clients.js';
 import { ClientChanges, configOf, type FileOutcome } from './clients/connect.js';
-import { withInstructions } from './clients/instructions.js';
-import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/rules.js';
-import { type ProposedRules, proposeRules } from './propose/rules.js';
+import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/checks.js';
+import { type ProposedRules, proposeRules } from './propose/checks.js';
 
 const CONNECT_STEP = `Connect your agent: phaseline init --client ${CLIENT_NAMES[0]} (or ${CLIENT_NAMES.slice(1).join(', ')})`;
 const ORDER = ['spec', 'plan', 'log'] as const;
@@ -45,11 +44,6 @@ async function fillPlaceholders(project: Project, call: Call, proposal: Proposed
   }
 }
 
-/** Goes in as a merge, so that an editor's save at the same moment survives. */
-function amend(tx: Transaction, kind: ControlKind, bytes: Buffer | undefined): void {
-  if (bytes) tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
-}
-
 /** A SPEC.md of prose alone, with the rules above it. One that has front matter is as its owner wants it. */
 function withRules({ bytes }: SpecDocument, proposal: ProposedRules): Buffer | undefined {
   const { text, encoding } = decodeText('SPEC.md', bytes);
@@ -57,36 +51,32 @@ function withRules({ bytes }: SpecDocument, proposal: ProposedRules): Buffer | u
   return encodeText(withNewRules(text, proposal), encoding);
 }
 
-function addWhatIsMissing(tx: Transaction, proposal: ProposedRules): undefined {
-  const { spec, log }: Documents = tx.loaded.reading.documents;
+async function addWhatIsMissing(tx: Transaction, proposal: ProposedRules): Promise<undefined> {
+  const { spec, log } = tx.loaded.reading.documents;
+  // Each goes in as a merge, so that an editor's save at the same moment survives.
+  const amend = (kind: ControlKind, bytes: Buffer | undefined): void =>
+    bytes && tx.apply(mergeOf(kind, tx.draft.documents[kind]?.bytes, bytes, 'the template'));
   const fresh = missingFiles(tx.project, {}, proposal).spec;
-  amend(tx, 'spec', spec ? withRules(spec, proposal) : Buffer.from(fresh ?? '', 'base64'));
-  amend(tx, 'log', log && withInstructions(log));
+  amend('spec', spec ? withRules(spec, proposal) : Buffer.from(fresh ?? '', 'base64'));
+  amend('log', log && withInstructions(log));
 }
 
 async function notesOn(project: Project, { rules }: View, proposal: ProposedRules, folder: Folder): Promise<string[]> {
-  const notes = [
-    ...checkPrograms(folder, rules),
-    ...checkTestRunners(project, rules),
-    ...(await checkMissingRules(project, rules)),
-  ].map(({ message, fix }) => `${message} ${fix}`);
-  const outside = rules.checks === 'clean' ? pathsOutside(folder) : [];
-  if (outside.length > 0)
-    notes.unshift(
-      `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
-    );
-  if (rules.verify.length === 0) {
-    const quoted = (command: string): string => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command));
-    const line = `verify: [${(proposal.verify ?? ['your test command']).map(quoted).join(', ')}]`;
-    notes.unshift(`Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`);
-  }
+  const findings = [...checkPrograms(folder, rules), ...checkTestRunners(project, rules)];
+  findings.push(...(await checkMissingRules(project, rules)));
   const here = realPath(project.options.cwd ?? process.cwd());
-  if (here !== project.root && !project.options.root && !process.env.PHASELINE_ROOT) {
-    notes.unshift(
+  const isBelowRoot = here !== project.root && !project.options.root && !process.env.PHASELINE_ROOT;
+  const quoted = (command: string): string => (/^[\w ./-]+$/.test(command) ? command : JSON.stringify(command));
+  const line = `verify: [${(proposal.verify ?? ['your test command']).map(quoted).join(', ')}]`;
+  const outside = rules.checks === 'clean' ? pathsOutside(folder) : [];
+  return [
+    isBelowRoot &&
       `The project is ${project.root}. To make this folder a project of its own, run: phaseline init --root .`,
-    );
-  }
-  return notes;
+    rules.verify.length === 0 && `Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`,
+    outside.length > 0 &&
+      `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
+    ...findings.map(({ message, fix }) => `${message} ${fix}`),
+  ].filter((note) => note !== false);
 }
 
 /** What must happen in Git before the first phase can start. */
@@ -106,20 +96,13 @@ async function gitSteps(project: Project, view: View, clientChanges: ClientChang
     const where = resolve(project.options.cwd ?? '.') === project.root ? '' : ` (in ${project.root})`;
     steps.push(`Commit the set-up${where}${why}: git add ${ours.join(' ')} && git commit -m "Set up phaseline"`);
   }
-  const personal = configs.filter(({ personal, action }) => personal && action === 'created');
-  if (personal.length > 0) {
-    const names = some(personal.map(({ path }) => path));
-    steps.push(
-      `The path in ${names} is this machine's. In a shared repository, list the file in .git/info/exclude instead.`,
-    );
-  }
+  const personal = configs.flatMap(({ path, personal, action }) => (personal && action === 'created' ? path : []));
+  const advice = 'In a shared repository, list the file in .git/info/exclude instead.';
+  if (personal.length > 0) steps.push(`The path in ${some(personal)} is this machine's. ${advice}`);
   if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
   const [base, branch] = [await baseOf(project, view), await checkout.branch()];
-  if (branch !== base) {
-    steps.push(
-      `Phases start from ${base}: switch to it${branch ? `, or set "base_branch: HEAD" in SPEC.md to land on whichever branch you are on` : ''}.`,
-    );
-  }
+  const orElse = branch ? ', or set "base_branch: HEAD" in SPEC.md to land on whichever branch you are on' : '';
+  if (branch !== base) steps.push(`Phases start from ${base}: switch to it${orElse}.`);
   return steps;
 }
 
@@ -159,7 +142,7 @@ export const init = defineOperation({
     const bytesOf = (kind: ControlKind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
     const before = ORDER.map(bytesOf);
     await fillPlaceholders(project, call, proposal);
-    await transact(project, call, async (tx) => addWhatIsMissing(tx, proposal), { create: true, inHistory: false });
+    await transact(project, call, (tx) => addWhatIsMissing(tx, proposal), { create: true, inHistory: false });
     const converted = convert ? await convertPlan(project, call) : [];
     clientChanges.write();
 

@@ -12,9 +12,8 @@ export function runnersThatEnterWorktrees(dir: string, worktrees: string): Runne
   const json = folder.json('package.json');
   const scripts = Object.values(json.scripts ?? {}).join('\n');
   const settingsOf = (...stems: string[]): { file?: string; text: string } => {
-    const file = stems
-      .flatMap((stem) => SCRIPT_ENDINGS.map((end) => `${stem}.${end}`))
-      .find((name) => folder.has(name));
+    const names = stems.flatMap((stem) => SCRIPT_ENDINGS.map((end) => `${stem}.${end}`));
+    const file = names.find((name) => folder.has(name));
     return { file, text: `${file ? folder.text(file) : ''}\n${scripts}` };
   };
   const found: RunnerFix[] = [];

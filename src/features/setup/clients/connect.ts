@@ -1,17 +1,21 @@
 // Reading and writing a client's files: the server's entry, the other settings that it needs, and the guard's hook.
 
 import { existsSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Project } from '../../../core/project.js';
-import { type JsonObject, objectsIn } from '../../../model/json.js';
+import { inside, realPath } from '../../../core/store/layout.js';
+import { isJsonObject, type JsonObject, objectsIn } from '../../../model/json.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
+import { shellWord } from '../../../model/shell-words.js';
 import { followLinks, readIfThere, requireWritable, sameBytes, writeAtomically } from '../../../platform/disk/disk.js';
+import { packageRoot } from '../../../platform/own-package.js';
+import { findPrograms } from '../../../platform/process/programs.js';
+import { Folder } from '../../../toolchains/folder.js';
 import { namedWorktreeFolder } from '../../../work/workspace/worktrees/paths-and-slots.js';
 import { type Client, type Hook, type NeededSetting, SERVER } from './clients.js';
-import { ConfigFile } from './config/config-file.js';
-import { guardCommand, launcherFor, type ServerEntry } from './launcher.js';
+import { type ConfigFile, configFile } from './config-file.js';
 
 export type FileOutcome = { path: string; action: 'created' | 'updated' | 'kept'; detail?: string };
 
@@ -21,16 +25,11 @@ export function configOf({ root }: Project, { file, otherFile }: Client): string
 }
 
 /** The client's configuration with our server in it. Every other byte stays as it is. */
-export function withServer(
-  client: Client,
-  existing: Buffer | undefined,
-  entry: ServerEntry,
-  file = client.file,
-): Buffer {
+export function withServer(client: Client, old: Buffer | undefined, entry: ServerEntry, file = client.file): Buffer {
   const { key, required, hasOneList } = client;
   const { command, args } = entry;
   const spelled = hasOneList ? { command: [command, ...args] } : { command, args };
-  const config = new ConfigFile(file, existing);
+  const config = configFile(file, old);
   const server = config.table([key, SERVER]);
   if (server?.url ?? server?.httpUrl) {
     const message = `${file} already has a remote server named "${SERVER}".`;
@@ -44,7 +43,7 @@ export function withServer(
 
 /** The command with which the client starts phaseline, if it has one. */
 export function configuredServer(client: Client, bytes: Buffer, file = client.file): ServerEntry | undefined {
-  const server = new ConfigFile(file, bytes).table([client.key, SERVER]);
+  const server = configFile(file, bytes).table([client.key, SERVER]);
   const [command, ...args] = [server?.command, Array.isArray(server?.args) ? server.args : []].flat();
   return typeof command === 'string' ? { command, args: args.map(String) } : undefined;
 }
@@ -114,7 +113,7 @@ export class ClientChanges {
 
   private edit(file: string, detail: string, add: NeededSetting['add']): Draft {
     return this.change(file, detail, (bytes) => {
-      const config = new ConfigFile(file, bytes);
+      const config = configFile(file, bytes);
       const text = add(config);
       return text === config.text ? bytes : config.encode(text);
     });
@@ -158,4 +157,72 @@ export class ClientChanges {
     for (const [file, { before, after }] of this.drafts)
       if (after && !sameBytes(before, after)) writeAtomically(this.pathOf(file), after, { durable: true });
   }
+}
+
+// The commands with which a client starts this copy of phaseline: as its server, and as its guard.
+
+export type ServerEntry = { command: string; args: string[] };
+
+/** How to start this copy of phaseline. It never names the npm registry, where the name is not ours. */
+type Launcher = ServerEntry & {
+  /** Whether it works in a teammate's clone too. */
+  portable: boolean;
+  note?: string;
+};
+
+const SCRIPT = 'dist/cli.js';
+
+/** npm puts these on PATH for one command only. */
+const isLasting = (program: string): boolean => basename(dirname(program)) !== '.bin';
+
+function installedInProject({ root, checkout }: Project, home: string): string | undefined {
+  for (let folder = root; inside(checkout.top, folder) !== undefined; folder = dirname(folder)) {
+    const place = join(folder, 'node_modules', 'phaseline');
+    if (realPath(place) === home) return join(place, SCRIPT);
+    if (folder === checkout.top) break;
+  }
+  return undefined;
+}
+
+/** The Git or tarball URL from which npx filled its cache. */
+function npxSource(home: string): string | undefined {
+  const { dependencies } = new Folder(dirname(dirname(home))).json('package.json');
+  const source = isJsonObject(dependencies) ? String(dependencies.phaseline) : '';
+  return /^(?:git[+:]|github:|gitlab:|bitbucket:|https?:)/.test(source) ? source : undefined;
+}
+
+function launcherFor(project: Project, client: Client): Launcher {
+  const home = realPath(packageRoot());
+  const script = join(home, SCRIPT);
+  // A link on PATH outlives an upgrade of Node; the file behind it may not.
+  const isThisNode = (path: string): boolean => isLasting(path) && realPath(path) === realPath(process.execPath);
+  const node = findPrograms('node', project.root).find(isThisNode) ?? process.execPath;
+  const local = installedInProject(project, home);
+  if (local && client.needsFullPath) return { command: node, args: [local], portable: false };
+  if (local) return { command: 'node', args: [relative(project.root, local).split(sep).join('/')], portable: true };
+  const global = findPrograms('phaseline', project.root).find(isLasting);
+  if (global && realPath(global) === script) return { command: 'phaseline', args: [], portable: true };
+  const byPath = { command: node, args: [script], portable: false };
+  if (!home.split(sep).includes('_npx')) return byPath;
+  const source = npxSource(home);
+  if (source && process.platform !== 'win32') {
+    const args = ['--yes', `--package=${source}`, 'phaseline'];
+    const note =
+      'npx looks at the source each time the server starts. An installed phaseline starts sooner, and offline.';
+    return { command: 'npx', args, portable: !source.startsWith('git+file:'), note };
+  }
+  const note = "The entry points into npx's cache. If you clear that, run init again, or install phaseline for good.";
+  return { ...byPath, note };
+}
+
+/** The shell line with which a client's hook runs the guard. On Windows that may be Git Bash, so paths have slashes. */
+function guardCommand({ command, args }: ServerEntry, { projectVariable, stopsOnAnyError }: Hook): string {
+  const words = [command, ...args].map((word) =>
+    projectVariable && word.endsWith(SCRIPT) && !isAbsolute(word)
+      ? `"$${projectVariable}"/${shellWord(word)}`
+      : shellWord(word.split(sep).join('/')),
+  );
+  // Otherwise a phaseline that is not installed would stop all of the client's tools.
+  const onlyRefusals = stopsOnAnyError && process.platform !== 'win32';
+  return `${words.join(' ')} guard${onlyRefusals ? ' || exit $(($? == 2 ? 2 : 1))' : ''}`;
 }

@@ -1,32 +1,73 @@
-// Findings about the project's checks: what shows without running them, and with `--checks`, whether they see broken code.
+// Findings about the rules and the checks in SPEC.md. `init` gives some of them too, as notes.
 
 import { copyFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { baseOf, requireTip } from '../../../core/base-branch.js';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
+import { inside } from '../../../core/store/layout.js';
 import type { View } from '../../../core/view.js';
 import { counted, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { buildTree, commitTree } from '../../../platform/git/commit-tree.js';
+import { readConfig } from '../../../platform/git/config.js';
 import { pathsAt } from '../../../platform/git/objects.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { isProductSource } from '../../../toolchains/paths.js';
+import { commandsIn } from '../../../toolchains/scripts/commands.js';
 import { CheckCache } from '../../../work/checks/cache.js';
-import {
-  type CheckObserver,
-  CleanChecks,
-  type CleanOutcome,
-  requireFinished,
-} from '../../../work/checks/clean-checks.js';
+import { CleanChecks, type CleanOutcome, requireFinished } from '../../../work/checks/clean-checks.js';
 import { CLEAN_CHECKOUT_HINT } from '../../../work/checks/failing-base.js';
 import { CheckScripts } from '../../../work/workspace/check-scripts.js';
 import { CleanCheckout } from '../../../work/workspace/warm/clean-checkout.js';
 import { keptCheckout } from '../../../work/workspace/warm/clean-checkout-cache.js';
-import { projectFolderIn, toolchainInstalls } from '../../../work/workspace/warm/setup-plan.js';
-import { type Source, sourcesIn } from '../propose/source-files.js';
-import { error, type Finding, note, ok, warning } from './finding.js';
-import { checkPrograms } from './rules.js';
+import { isPureInstall, projectFolderIn, toolchainInstalls } from '../../../work/workspace/warm/setup-plan.js';
+import { usesCommitlint } from '../propose/checks.js';
+import { missingPrograms, type Source, sourcesIn } from '../propose/commands.js';
+import { runnersThatEnterWorktrees } from '../test-runners.js';
+import { error, type Finding, note, ok, orOk, warning } from './finding.js';
+
+/** For each test runner that would find the tests in phase worktrees, the line that stops it. */
+export function checkTestRunners({ root }: Project, { worktree_dir }: Rules): Finding[] {
+  const folder = inside(root, resolve(root, worktree_dir));
+  return (folder ? runnersThatEnterWorktrees(root, folder) : []).map(({ runner, fix }) =>
+    warning(
+      `While parallel phases run, ${runner} in the root can also find the tests in ${folder}.`,
+      `${fix} (or set worktree_dir in SPEC.md to a folder outside the project)`,
+    ),
+  );
+}
+
+/** The programs that `setup` and `verify` start and this machine lacks. */
+export function checkPrograms(project: Folder, { setup = [], verify }: Rules): Finding[] {
+  // A script may define its own commands, and an earlier one may provide a later one's program.
+  const firsts = [...setup, ...verify].flatMap((line) => commandsIn(line, '.').slice(0, 1));
+  const mayProvide = setup.some((line) => !isPureInstall(line, project) || /\bpip3? /.test(line));
+  return missingPrograms(firsts, project).map((name) => {
+    const fix = `Install ${name}, or have setup in SPEC.md provide it.`;
+    return (mayProvide ? warning : error)(`The checks need ${name}, which is not on PATH, so nothing can land.`, fix);
+  });
+}
+
+/** Rules that SPEC.md lacks, and that would fit this project. */
+export async function checkMissingRules({ root, checkout }: Project, rules: Rules): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  if (rules.commit_style !== 'conventional' && usesCommitlint(root)) {
+    const message = "The project uses commitlint, which phaseline's own commits would not pass.";
+    findings.push(warning(message, 'In the front matter of SPEC.md, set: commit_style: conventional'));
+  }
+  const url =
+    rules.remote && !rules.forge && ((await readConfig(checkout)).get(`remote.${rules.remote}.url`) ?? rules.remote);
+  if (/^(?:\w+:\/\/)?(?:[^@/]*@)?github\.com[:/]/i.test(url || '')) {
+    const message =
+      'The remote is on GitHub. For a phase that goes by pull request, phaseline can open that, and bring back its checks and comments.';
+    findings.push(note(message, 'In the front matter of SPEC.md, set: forge: github'));
+  }
+  return findings;
+}
+
+const SET_VERIFY = 'Set one, as in: verify: [npm test]';
 
 async function dropCleanCheckout(project: Project, call: Call, rules: Rules): Promise<void> {
   const release = project.landingSlot.tryAcquire(call.locks);
@@ -62,21 +103,14 @@ export async function checkChecks(project: Project, call: Call, view: View): Pro
   const installs = rules.setup || rules.verify.length === 0 ? [] : toolchainInstalls(folder, project.root);
   if (installs.length > 0)
     findings.push(note(`SPEC.md has no setup, so the clean checkout gets the toolchains' own: ${installs.join('; ')}`));
-  if (rules.verify.length === 0) findings.push(note('SPEC.md has no verify.', 'Set one, as in: verify: [npm test]'));
-  else if (rules.checks === 'workspace')
-    findings.push(
-      note(
-        "Checks run in the agent's own folder, with files that will not land.",
-        'Take checks: workspace out of SPEC.md.',
-      ),
-    );
+  const own = "Checks run in the agent's own folder, with files that will not land.";
+  if (rules.verify.length === 0) findings.push(note('SPEC.md has no verify.', SET_VERIFY));
+  else if (rules.checks === 'workspace') findings.push(note(own, 'Take checks: workspace out of SPEC.md.'));
   const kept = keptCheckout(project);
   const fix = 'If checks fail only there, phaseline doctor --fix drops it, and the next landing makes a new one.';
-  if (kept)
-    findings.push(
-      note(`The clean checkout is kept in ${kept.top}.`, fix, () => dropCleanCheckout(project, call, rules)),
-    );
-  return findings.length > 0 ? findings : [ok('in a clean checkout; phaseline doctor --checks tries them')];
+  const drop = (): Promise<void> => dropCleanCheckout(project, call, rules);
+  if (kept) findings.push(note(`The clean checkout is kept in ${kept.top}.`, fix, drop));
+  return orOk(findings, 'in a clean checkout; phaseline doctor --checks tries them');
 }
 
 /** The results of `doctor --checks`. */
@@ -90,110 +124,77 @@ export type TrialResults = {
 /** A syntax error in any language. PHP would print it as text without its tag. */
 const BROKEN = Buffer.from('<?php ) phaseline doctor --checks has broken this file on purpose (\n');
 
-const titleOf = ({ language, dir }: Source): string => (dir === '.' ? language : `${language} in ${dir}`);
+/** What the commands did on the base as it is. */
+function findingsOnBase(project: Project, { results, failure, rewritten, log }: CleanOutcome): Finding[] {
+  const passing = results.filter(({ passed }) => passed);
+  const findings = passing.map(({ command, seconds }) => ok(`"${command}" passes on the base, in ${seconds} s`));
+  if (rewritten) {
+    const message = `On the base, the checks or setup change tracked files: ${some(rewritten.files)}.`;
+    return [...findings, warning(message, 'Run them and commit the result, or the next phase gets that as its work.')];
+  }
+  if (!failure) return findings;
+  const failed = results.flatMap(({ command, passed }) => (passed ? [] : `"${command}"`));
+  const kept = project.store.path('logs/.doctor.log');
+  if (log) copyFileSync(log, kept);
+  const fix = failure.missing
+    ? `Install ${failure.missing}, or put it on PATH.`
+    : `Mend the base or the checks. ${CLEAN_CHECKOUT_HINT}`;
+  const others = failed.length > 1 ? `\nThese fail too: ${some(failed.slice(1))}.` : '';
+  return [...findings, error(`The base fails. ${failure.message}${others}`, `${fix} The whole output is in ${kept}`)];
+}
+
+async function sourcesAt({ checkout, layout, root }: Project, tip: string, rules: Rules): Promise<Source[]> {
+  const project = new Folder(checkout.top, '.', await pathsAt(checkout, tip)).at(layout.prefix);
+  const scripts = (await CheckScripts.in(root, rules.verify)).files.filter((path) => !isProductSource(path));
+  const files = project.files.filter((path) => !scripts.includes(path));
+  return sourcesIn(project, files);
+}
+
+type Trial = { findings: Finding[]; trial?: TrialResults };
 
 /** Runs the checks on the base, and on copies of it in which one language's source is broken. */
-class ChecksTrial {
-  readonly findings: Finding[] = [];
-  readonly trial: TrialResults = { base: [], languages: [] };
+async function runTrial(project: Project, call: Call, rules: Rules, tip: string): Promise<Trial> {
+  const { checkout, layout, stopping } = project;
+  new CheckCache(project).forget();
+  const starting = ({ command }: { command: string }): void => call.progress(`  ${command}`);
+  const checks = new CleanChecks(project, call, rules, { signal: stopping.signal, starting }, {});
+  const run = async (commit: string, what: string): Promise<CleanOutcome> => {
+    call.progress(`Checking ${what}`);
+    return requireFinished(await checks.runAfresh({ commit, commands: rules.verify, phases: [] }, true));
+  };
+  // Start from an empty checkout, so that nothing left by an earlier run affects the result.
+  await checks.checkout.drop();
+  const onBase = await run(tip, 'the base');
+  const findings = findingsOnBase(project, onBase);
+  const base = onBase.results.map(({ command, passed, seconds }) => ({ command, passed, seconds }));
+  const trial: TrialResults = { base, languages: [] };
+  if (onBase.failure && !onBase.rewritten) return { findings, trial };
 
-  constructor(
-    private readonly checks: CleanChecks,
-    private readonly call: Call,
-    private readonly commands: readonly string[],
-    private readonly tip: string,
-  ) {}
-
-  private async run(commit: string, what: string): Promise<CleanOutcome> {
-    this.call.progress(`Checking ${what}`);
-    return requireFinished(await this.checks.runAfresh({ commit, commands: this.commands, phases: [] }, true));
+  const sources = await sourcesAt(project, tip, rules);
+  if (sources.length === 0) findings.push(note('The base has no source code to break.'));
+  for (const { language, dir, files, isMinor } of sources) {
+    const title = dir === '.' ? language : `${language} in ${dir}`;
+    const broken = files.map((path) => ({ path: layout.prefix + path, bytes: BROKEN }));
+    const tree = await buildTree(checkout, { from: tip, files: broken });
+    const commit = await commitTree(checkout, tree, [tip], 'Break the source', { unsigned: true });
+    const { results, failure } = await run(commit, `with ${title} broken`);
+    const seen_by = failure?.code ? ['setup'] : results.flatMap(({ command, passed }) => (passed ? [] : command));
+    trial.languages.push({ language, folder: dir, files: files.length, seen_by });
+    const what = `${title} (${counted(files.length, 'file')})`;
+    const blind = `No check sees ${what}: all pass with ${some(files, 3)} broken.`;
+    const fix = 'Add a command that builds or tests it to verify in SPEC.md.';
+    const seers = seen_by.map((command) => `"${command}"`).join(', ');
+    findings.push(seers ? ok(`${what} is seen by ${seers}`) : (isMinor ? warning : error)(blind, fix));
   }
-
-  async passesOnBase(): Promise<boolean> {
-    const { results, failure, rewritten, log } = await this.run(this.tip, 'the base');
-    this.trial.base = results.map(({ command, passed, seconds }) => ({ command, passed, seconds }));
-    for (const { command, passed, seconds } of results)
-      if (passed) this.findings.push(ok(`"${command}" passes on the base, in ${seconds} s`));
-    if (rewritten) {
-      const message = `On the base, the checks or setup change tracked files: ${some(rewritten.files)}.`;
-      this.findings.push(warning(message, 'Run them and commit the result, or the next phase gets that as its work.'));
-    }
-    if (!failure || rewritten) return true;
-    const failed = results.flatMap(({ command, passed }) => (passed ? [] : `"${command}"`));
-    const kept = this.checks.project.store.path('logs/.doctor.log');
-    if (log) copyFileSync(log, kept);
-    const fix = failure.missing
-      ? `Install ${failure.missing}, or put it on PATH.`
-      : `Mend the base or the checks. ${CLEAN_CHECKOUT_HINT}`;
-    const others = failed.length > 1 ? `\nThese fail too: ${some(failed.slice(1))}.` : '';
-    this.findings.push(error(`The base fails. ${failure.message}${others}`, `${fix} The whole output is in ${kept}`));
-    return false;
-  }
-
-  private async sources(): Promise<Source[]> {
-    const { checkout, layout, root } = this.checks.project;
-    const paths = await pathsAt(checkout, this.tip);
-    const project = new Folder(checkout.top, '.', paths).at(layout.prefix);
-    const scripts = (await CheckScripts.in(root, this.commands)).files.filter((path) => !isProductSource(path));
-    return sourcesIn(
-      project,
-      project.files.filter((path) => !scripts.includes(path)),
-    );
-  }
-
-  /** The commands that fail without the source, `setup` among them. */
-  private async failingWithout(source: Source): Promise<string[]> {
-    const { checkout, layout } = this.checks.project;
-    const files = source.files.map((path) => ({ path: layout.prefix + path, bytes: BROKEN }));
-    const tree = await buildTree(checkout, { from: this.tip, files });
-    const commit = await commitTree(checkout, tree, [this.tip], 'Break the source', { unsigned: true });
-    const { results, failure } = await this.run(commit, `with ${titleOf(source)} broken`);
-    return failure?.code ? ['setup'] : results.flatMap(({ command, passed }) => (passed ? [] : command));
-  }
-
-  async breakEachLanguage(): Promise<void> {
-    const sources = await this.sources();
-    if (sources.length === 0) this.findings.push(note('The base has no source code to break.'));
-    for (const source of sources) {
-      const seen_by = await this.failingWithout(source);
-      this.trial.languages.push({ language: source.language, folder: source.dir, files: source.files.length, seen_by });
-      const what = `${titleOf(source)} (${counted(source.files.length, 'file')})`;
-      const blind = `No check sees ${what}: all pass with ${some(source.files, 3)} broken.`;
-      this.findings.push(
-        seen_by.length > 0
-          ? ok(`${what} is seen by ${seen_by.map((command) => `"${command}"`).join(', ')}`)
-          : (source.isMinor ? warning : error)(blind, 'Add a command that builds or tests it to verify in SPEC.md.'),
-      );
-    }
-  }
+  return { findings, trial };
 }
 
 /** `doctor --checks`. It has the landing slot, since it works in the clean checkout. */
-export async function tryChecks(
-  project: Project,
-  call: Call,
-  view: View,
-): Promise<{ findings: Finding[]; trial?: TrialResults }> {
+export async function tryChecks(project: Project, call: Call, view: View): Promise<Trial> {
   const { rules } = view;
   if (rules.verify.length === 0)
-    return {
-      findings: [error('No check sees the code: SPEC.md has no verify.', 'Set one, as in: verify: [npm test]')],
-    };
+    return { findings: [error('No check sees the code: SPEC.md has no verify.', SET_VERIFY)] };
   const tip = await requireTip(project, await baseOf(project, view));
-  const watch: CheckObserver = {
-    signal: project.stopping.signal,
-    starting: ({ command }) => call.progress(`  ${command}`),
-  };
-  const test = async (): Promise<ChecksTrial> => {
-    new CheckCache(project).forget();
-    const checks = new CleanChecks(project, call, rules, watch, {});
-    // Start from an empty checkout, so that nothing left by an earlier run affects the result.
-    await checks.checkout.drop();
-    const trial = new ChecksTrial(checks, call, rules.verify, tip);
-    if (await trial.passesOnBase()) await trial.breakEachLanguage();
-    return trial;
-  };
   if (project.landingSlot.holder()) call.progress('Waiting for a phase to land');
-  const { findings, trial } = await project.landingSlot.hold(call.locks, test, { wait: Infinity });
-  return { findings, trial };
+  return project.landingSlot.hold(call.locks, () => runTrial(project, call, rules, tip), { wait: Infinity });
 }

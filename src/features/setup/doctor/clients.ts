@@ -9,9 +9,15 @@ import { statOf } from '../../../platform/disk/paths.js';
 import { findPrograms } from '../../../platform/process/programs.js';
 import { readShellLine } from '../../../platform/shell/parse.js';
 import { CLIENT_NAMES, CLIENTS, type Client } from '../clients/clients.js';
-import { ConfigFile } from '../clients/config/config-file.js';
-import { configOf, configuredServer, installedGuard, outsideFolderNote, settingsNeeded } from '../clients/connect.js';
-import type { ServerEntry } from '../clients/launcher.js';
+import { configFile } from '../clients/config-file.js';
+import {
+  configOf,
+  configuredServer,
+  installedGuard,
+  outsideFolderNote,
+  type ServerEntry,
+  settingsNeeded,
+} from '../clients/connect.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
 /** Why the command would not start this program. */
@@ -34,7 +40,7 @@ function lacksServe({ command, args }: ServerEntry): boolean {
 function checkGuard({ root }: Project, client: Client, isConnected: boolean): Finding[] {
   const { name, title, hook } = client;
   const bytes = hook && readIfThere(join(root, hook.file));
-  const line = hook && bytes?.includes('guard') && installedGuard(hook, new ConfigFile(hook.file, bytes));
+  const line = hook && bytes?.includes('guard') && installedGuard(hook, configFile(hook.file, bytes));
   const fix = `phaseline init --client ${name} --guard`;
   if (!line) return hook && isConnected ? [note(`Nothing stops ${title} from writing straight to the base.`, fix)] : [];
   const [command = '', ...args] = readShellLine(line.replace(/\$CLAUDE_PROJECT_DIR\b/, '.'))[0]?.words ?? [];
@@ -51,7 +57,7 @@ function checkClient(project: Project, rules: Rules | undefined, client: Client)
   const flaw = flawOf(project.root, server) ?? (lacksServe(server) && 'starts phaseline without "serve"');
   if (flaw) return [error(`${config} ${flaw}.`, fix), ...checkGuard(project, client, false)];
   const lacks = (rules ? settingsNeeded(project, rules, client) : []).flatMap(({ file, without, add }) => {
-    const settings = new ConfigFile(file, read(file));
+    const settings = configFile(file, read(file));
     return add(settings) === settings.text ? [] : warning(`${file}: ${without}.`, fix);
   });
   const outside = rules && outsideFolderNote(project, rules, client);

@@ -1,17 +1,25 @@
-// doctor: the order of its checks, and those of the repository and the control files.
+// doctor: the order of its checks, and those of the machine, the repository, the control files and the running phases.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { bareRefusal } from '../../../core/base-branch.js';
+import { bareRefusal, baseOf, requireRootOnBase, requireTip } from '../../../core/base-branch.js';
 import { Call } from '../../../core/call.js';
 import { asRefusal } from '../../../core/operation.js';
 import { Project, type ProjectOptions } from '../../../core/project.js';
-import { readProject } from '../../../core/view.js';
+import { type Attempt, attemptOf, runningAttempts } from '../../../core/store/state.js';
+import { readProject, type View } from '../../../core/view.js';
 import type { Wording } from '../../../model/advice.js';
-import { setConfigIn } from '../../../platform/git/config.js';
+import { isSession } from '../../../model/phase.js';
+import type { Rules } from '../../../model/rules.js';
+import { commandFor } from '../../../model/shell-words.js';
+import { gitVersion, identityOf, setConfigIn } from '../../../platform/git/config.js';
+import { findPrograms } from '../../../platform/process/programs.js';
+import { workspaceFor } from '../../../work/workspace/select.js';
 import { finishWorktreeRemovals } from '../../../work/workspace/worktrees/removal.js';
 import { validate } from '../../plans/validate.js';
-import { checkChecks, type TrialResults, tryChecks } from './checks.js';
+import { activePhases } from '../../runner/scheduler/active-phases.js';
+import { sandboxStatusFor } from '../../runner/turn/sandbox-status.js';
+import { checkChecks, checkMissingRules, checkTestRunners, type TrialResults, tryChecks } from './checks.js';
 import { checkClients } from './clients.js';
 import { checkEncodings } from './encodings.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
@@ -23,9 +31,6 @@ import {
   checkTrash,
   checkWorktrees,
 } from './leftovers.js';
-import { checkGit, checkIdentity, checkNode, checkSandbox } from './machine.js';
-import { checkBase, checkPhases } from './phases.js';
-import { checkMissingRules, checkTestRunners } from './rules.js';
 
 type Reported = Omit<Finding, 'repair'> & { check: string; fixable?: true; fixed?: true };
 
@@ -51,24 +56,21 @@ class Checkup {
   readonly findings: Reported[] = [];
   trial: TrialResults | undefined;
 
-  constructor(
-    private readonly fixing: boolean,
-    readonly wording?: Wording,
-  ) {}
+  constructor(readonly options: DoctorOptions) {}
 
   /** A check that throws is a finding too, and the others go on. */
   async check(check: string, look: () => Finding[] | Promise<Finding[]>): Promise<void> {
     try {
       for (const finding of await look()) this.findings.push({ check, ...(await this.repair(finding)) });
     } catch (thrown) {
-      const { message, hint } = asRefusal(thrown).worded(this.wording);
+      const { message, hint } = asRefusal(thrown).worded(this.options.wording);
       this.findings.push({ check, level: 'error', message, fix: hint });
     }
   }
 
   private async repair({ repair, ...finding }: Finding): Promise<Omit<Reported, 'check'>> {
     if (!repair) return finding;
-    if (!this.fixing) return { ...finding, fixable: true };
+    if (!this.options.fix) return { ...finding, fixable: true };
     try {
       const told = [finding.message];
       await repair((sentence) => told.push(sentence));
@@ -115,12 +117,9 @@ async function checkFiles(project: Project, call: Call): Promise<Finding[]> {
   return orOk(findings, `${files.join(', ')}; phases: ${phases}`);
 }
 
-async function checkProject(
-  checkup: Checkup,
-  project: Project,
-  { encoding, checks, progress }: DoctorOptions,
-): Promise<void> {
-  const call = new Call('doctor', {}, { via: 'cli', wording: checkup.wording, progress });
+async function checkProject(checkup: Checkup, project: Project): Promise<void> {
+  const { encoding, checks, wording, progress } = checkup.options;
+  const call = new Call('doctor', {}, { via: 'cli', wording, progress });
   await checkup.check('identity', () => checkIdentity(project));
   await checkup.check('git lock', () => checkGitLocks(project));
   await checkup.check('encoding', () => checkEncodings(project, encoding));
@@ -142,9 +141,8 @@ async function checkProject(
       await checkup.check('branches', () => checkBranches(project, locked));
     });
     await checkup.check('sandbox', () => checkSandbox(view.rules));
-    await checkup.check('test runner', () =>
-      orOk(checkTestRunners(project, view.rules), 'none found that would enter phase worktrees'),
-    );
+    const noRunner = 'none found that would enter phase worktrees';
+    await checkup.check('test runner', () => orOk(checkTestRunners(project, view.rules), noRunner));
     await checkup.check('checks', async () => {
       if (!checks) return checkChecks(project, call, view);
       const { findings, trial } = await tryChecks(project, call, view);
@@ -163,18 +161,86 @@ async function checkProject(
 
 /** Checks the machine and the project. It is no operation, since it also reports where there is no project to open. */
 export async function doctor(options: ProjectOptions, flags: DoctorOptions = {}): Promise<Diagnosis> {
-  const checkup = new Checkup(flags.fix ?? false, flags.wording);
-  await checkup.check('node', checkNode);
+  const checkup = new Checkup(flags);
+  await checkup.check('node', () => checkVersion('Node', process.versions.node, '20'));
   await checkup.check('git', checkGit);
   const hasGit = checkup.findings.at(-1)?.level === 'ok';
   await checkup.check('repository', async () => {
     const project = await Project.open(options);
     await checkup.check('repository', () => checkWorkTree(project));
     // Git answers little in a repository that it takes for bare.
-    if (hasGit && !project.checkout.bareSetting()) await checkProject(checkup, project, flags);
+    if (hasGit && !project.checkout.bareSetting()) await checkProject(checkup, project);
     await checkup.check('client', () => checkClients(project, project.rulesOnDisk()));
     return [];
   });
   const { findings } = checkup;
   return { ok: findings.every(({ level, fixed }) => level !== 'error' || fixed), findings, checks: checkup.trial };
+}
+
+function checkVersion(name: string, version: string, least: string): Finding[] {
+  if (version.localeCompare(least, 'en', { numeric: true }) >= 0) return [ok(`${name} ${version}`)];
+  return [error(`${name} ${version} is too old.`, `Install ${name} ${least} or later.`)];
+}
+
+async function checkGit(): Promise<Finding[]> {
+  const git = findPrograms('git', '.').length > 0 ? await gitVersion() : undefined;
+  if (git?.version) return checkVersion('Git', git.version, '2.39');
+  const message = git ? `Git does not run: ${git.error}` : 'Git is not on PATH.';
+  return [error(message, 'Install Git 2.39 or later.')];
+}
+
+async function checkSandbox(rules: Rules): Promise<Finding[]> {
+  const { level, text, fix } = await sandboxStatusFor(rules);
+  return [(level === 'none' ? note : ok)(text.replace(/^Sandbox: /, ''), fix)];
+}
+
+async function checkIdentity({ checkout }: Project): Promise<Finding[]> {
+  const identity = await identityOf(checkout);
+  if (identity) return [ok(identity)];
+  const fix = 'git config user.name "Your Name" && git config user.email you@example.com';
+  return [error('Git does not know who you are, so it cannot commit.', fix)];
+}
+
+const ABANDONED_AFTER = 60 * 60_000;
+
+/** Throws the refusal that a start would meet. */
+async function checkBase(project: Project, view: View): Promise<Finding[]> {
+  const base = await baseOf(project, view);
+  const rootIsAtWork = runningAttempts(view.state).some(({ worktree }) => !worktree);
+  await (rootIsAtWork ? requireTip(project, base) : requireRootOnBase(project, base));
+  const { base_branch: named = base } = view.rules;
+  if (named === base || named === 'HEAD') return [ok(base)];
+  const message = `SPEC.md names the base ${named}, which was renamed to ${base}. Only this clone can know that.`;
+  return [warning(message, `In SPEC.md, set: base_branch: ${base}`)];
+}
+
+async function checkAttempt(project: Project, attempt: Attempt, attended: boolean): Promise<Finding[]> {
+  const { phase, worktree, branch, executor, active_at } = attempt;
+  const resume = commandFor('start --resume', phase.id);
+  if (!(await workspaceFor(project, attempt).checkout())) {
+    const cause = worktree ? `its worktree ${worktree} is gone` : `the root has left its branch ${branch}`;
+    const fix = worktree ? `Rebuild it from its branch: ${resume}` : `git switch ${branch}`;
+    return [error(`Phase "${phase.id}" is running, but ${cause}.`, fix)];
+  }
+  if (attempt.review_wanted) {
+    const fix = `${commandFor('diff', phase.id)}, then ${commandFor('approve', phase.id)}`;
+    return [note(`Phase "${phase.id}" waits for a review.`, fix)];
+  }
+  if (attended) return [];
+  const message = `Phase "${phase.id}" looks abandoned: ${executor} has it, last active ${active_at}.`;
+  return [warning(message, `Take it over (${resume}), or park it: ${commandFor('update --status pending', phase.id)}`)];
+}
+
+async function checkPhases(project: Project, view: View): Promise<Finding[]> {
+  const running = runningAttempts(view.state);
+  const attended = await activePhases(project, view, ABANDONED_AFTER);
+  const findings: Finding[] = [];
+  for (const attempt of running)
+    findings.push(...(await checkAttempt(project, attempt, attended.has(attempt.phase.id))));
+  for (const phase of view.rules.remote ? [] : view.plan.phases) {
+    if (phase.status !== 'in_progress' || isSession(phase) || phase.parent || attemptOf(view.state, phase.id)) continue;
+    const message = `Phase "${phase.id}" is marked in_progress, but is not running here.`;
+    findings.push(warning(message, commandFor('start --resume', phase.id)));
+  }
+  return orOk(findings, running.length > 0 ? `${running.length} running, none abandoned` : 'none running');
 }

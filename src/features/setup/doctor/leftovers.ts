@@ -6,7 +6,7 @@ import { baseOf } from '../../../core/base-branch.js';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
-import { type Attempt, formerAttempts, runningAttempts } from '../../../core/store/state.js';
+import { formerAttempts, runningAttempts } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
 import { branchOf, some } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
@@ -73,8 +73,7 @@ export function checkTrash({ root }: Project): Finding[] {
   const bytes = sizeOf(folder);
   const size = bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
   const message = `.phaseline/trash holds ${size} that Git has no copy of.`;
-  const fix = 'Take what you need from it, and delete the rest yourself.';
-  return [bytes > LARGE_TRASH ? warning(message, fix) : note(message, fix)];
+  return [(bytes > LARGE_TRASH ? warning : note)(message, 'Take what you need from it, and delete the rest yourself.')];
 }
 
 /** Never repaired: only a person can know that no Git command still counts on the lock. */
@@ -89,10 +88,6 @@ export function checkGitLocks({ checkout, state }: Project): Finding[] {
     return ageOf(path) > STALE_LOCK ? error(message, fix) : warning(message, fix);
   });
   return orOk(findings, 'free');
-}
-
-function attemptsInUse({ state }: View): Attempt[] {
-  return [...state.attempts, ...state.closing.map(({ attempt }) => attempt)];
 }
 
 function phasesByBranch({ plan, rules }: View): Map<string, Phase> {
@@ -163,9 +158,8 @@ export function checkIdleWorktrees(project: Project, call: Call): Finding[] {
   }
   const repair = (): Promise<unknown> =>
     retireUnwantedWorktrees(project, call).then(() => finishWorktreeRemovals(project, call));
-  return [
-    warning(`reuse_worktrees is off, and these are left: ${some(paths)}.`, 'Any other command removes them.', repair),
-  ];
+  const message = `reuse_worktrees is off, and these are left: ${some(paths)}.`;
+  return [warning(message, 'Any other command removes them.', repair)];
 }
 
 async function orphanedBranch(project: Project, base: string, branch: string, phase: Phase): Promise<Finding> {
@@ -184,12 +178,12 @@ async function orphanedBranch(project: Project, base: string, branch: string, ph
 
 export async function checkBranches(project: Project, view: View): Promise<Finding[]> {
   const [base, phases] = [await baseOf(project, view), phasesByBranch(view)];
-  const used = new Set([base, ...attemptsInUse(view).map(({ branch }) => branch)]);
-  const all = await listBranches(project.checkout);
+  const attempts = [...view.state.attempts, ...view.state.closing.map(({ attempt }) => attempt)];
+  const used = new Set([base, ...attempts.map(({ branch }) => branch)]);
   const findings: Finding[] = [];
   const unknown: string[] = [];
   const prefix = view.rules.branch_prefix;
-  for (const branch of all.filter((name) => !used.has(name))) {
+  for (const branch of (await listBranches(project.checkout)).filter((name) => !used.has(name))) {
     const phase = phases.get(branch);
     if (phase) findings.push(await orphanedBranch(project, base, branch, phase));
     else if (prefix && branch.startsWith(prefix)) unknown.push(branch);

@@ -1,13 +1,14 @@
 // The guard: it objects to an agent's edit outside a workspace, and to a Git command that would move the base.
 
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { baseOf } from '../../../core/base-branch.js';
 import { locate } from '../../../core/locate.js';
 import { inside, type Layout, realPath } from '../../../core/store/layout.js';
 import type { Attempt, LocalState } from '../../../core/store/state.js';
 import { findBlock } from '../../../files/front-matter/read.js';
-import type { JsonObject } from '../../../model/json.js';
+import { isJsonObject, type JsonObject } from '../../../model/json.js';
 import { DEFAULT_RULES } from '../../../model/rules.js';
 import { roughText } from '../../../model/text/encoding.js';
 import { readIfThere } from '../../../platform/disk/disk.js';
@@ -21,9 +22,10 @@ import {
 import { Checkout } from '../../../platform/git/checkout.js';
 import { indexHasPath, mayBeIgnored } from '../../../platform/git/ignored.js';
 import { ifPossible } from '../../../platform/if-possible.js';
+import { changesOf, touchedByGit } from '../../../platform/shell/file-effects.js';
 import { effectOf } from '../../../platform/shell/git-effects.js';
-import { readShellLine } from '../../../platform/shell/parse.js';
-import { actionsIn, type ToolAction } from './hook-event.js';
+import { readShellLine, type SimpleCommand } from '../../../platform/shell/parse.js';
+import { CLIENTS } from '../clients/clients.js';
 
 /** The nearest folder that exists. */
 function folderOf(path: string): string {
@@ -40,37 +42,15 @@ function frontMatterOf(path: string): string {
 /** A project as the guard sees it. It runs before every edit, so it takes no lock and loads no parser or schema. */
 class GuardedProject {
   private readonly state: LocalState;
-  private readonly attempts: Attempt[];
+  readonly attempts: Attempt[];
 
-  private constructor(
+  constructor(
     readonly layout: Layout,
     /** The checkout from which it was found: the root's, or a worktree. */
     readonly checkout: Checkout,
   ) {
     this.state = JSON.parse(layout.store.text('state.json').read() ?? '{"attempts":[]}');
     this.attempts = this.state.attempts.filter(({ stage }) => stage === 'running');
-  }
-
-  /** The project that a folder belongs to, if any. */
-  static async at(folder: string, root?: string): Promise<GuardedProject | undefined> {
-    const checkout = Checkout.around(folder);
-    if (!checkout) return undefined;
-    const { layout } = await locate({ cwd: folder, root });
-    // --root and PHASELINE_ROOT name a project wherever the folder is.
-    if (layout.checkout.commonDir !== checkout.commonDir) return undefined;
-    const isOurs =
-      existsSync(layout.store.path('good')) || /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
-    return isOurs ? new GuardedProject(layout, checkout) : undefined;
-  }
-
-  /** The running phases, each with the top level and the branch of its workspace. */
-  get running(): { id: string; top: string; branch: string }[] {
-    const { top } = this.layout.checkout;
-    return this.attempts.map(({ phase, worktree = top, branch }) => ({
-      id: phase.id,
-      top: worktree,
-      branch,
-    }));
   }
 
   /** The base, and any other branch that a running phase is to land on. */
@@ -83,8 +63,10 @@ class GuardedProject {
 
   /** Where the agent may work. */
   nextStep(): string {
-    const places = this.running.map(
-      ({ id, top, branch }) => `${join(top, this.layout.prefix, '.')} (phase "${id}", on ${branch})`,
+    const { checkout, prefix } = this.layout;
+    const places = this.attempts.map(
+      ({ phase, worktree = checkout.top, branch }) =>
+        `${join(worktree, prefix, '.')} (phase "${phase.id}", on ${branch})`,
     );
     const start = 'call start_phase (or run phaseline start), and work in the workspace that it returns';
     return places.length > 0
@@ -115,8 +97,15 @@ class Guard {
   ) {}
 
   private async projectAt(folder: string): Promise<GuardedProject | undefined> {
-    const project = await GuardedProject.at(folder, this.root);
-    return project && (this.root || this.repositories.includes(project.checkout.commonDir)) ? project : undefined;
+    const checkout = Checkout.around(folder);
+    if (!checkout) return undefined;
+    const { layout } = await locate({ cwd: folder, root: this.root });
+    // --root and PHASELINE_ROOT name a project wherever the folder is.
+    if (layout.checkout.commonDir !== checkout.commonDir) return undefined;
+    const isOurs =
+      existsSync(layout.store.path('good')) || /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
+    const project = isOurs ? new GuardedProject(layout, checkout) : undefined;
+    return this.root || this.repositories.includes(checkout.commonDir) ? project : undefined;
   }
 
   private async branchOf(checkout: Checkout): Promise<string | undefined> {
@@ -135,14 +124,15 @@ class Guard {
       project = await this.projectAt(folder);
       folder = dirname(checkout.top);
     }
-    const { layout, checkout, running } = project;
+    const { layout, checkout, attempts } = project;
     const { top } = checkout;
     const file = inside(top, path);
     const isControl = layout.controlTest();
     if (!file?.startsWith(layout.prefix) || /(?:^|\/)\.git(?:\/|$)/.test(file) || isControl(file)) return undefined;
     const branch = await this.branchOf(checkout);
     // A rebase detaches HEAD, and its conflicts must be mended.
-    if (running.some((phase) => phase.top === top && (branch ?? phase.branch) === phase.branch)) return undefined;
+    const here = attempts.filter(({ worktree = layout.checkout.top }) => worktree === top);
+    if (here.some((attempt) => (branch ?? attempt.branch) === attempt.branch)) return undefined;
     const isTracked = indexHasPath(readIfThere(join(checkout.gitDir, 'index')), file);
     const isIgnored = (): boolean =>
       checkouts.some((each) => mayBeIgnored(each, inside(each.top, path) ?? '') && isIgnoredSync(each.top, path));
@@ -191,10 +181,8 @@ export async function guard(event: JsonObject, root?: string): Promise<string | 
   const actions = actionsIn(event, cwd);
   if (actions.length === 0) return undefined;
   const places = [cwd, process.cwd(), process.env.CLAUDE_PROJECT_DIR ?? cwd];
-  const judge = new Guard(
-    places.map((place) => Checkout.around(realPath(place))?.commonDir),
-    root,
-  );
+  const repositories = places.map((place) => Checkout.around(realPath(place))?.commonDir);
+  const judge = new Guard(repositories, root);
   const errors: unknown[] = [];
   for (const action of actions) {
     // One action that cannot be judged does not excuse the others.
@@ -204,4 +192,91 @@ export async function guard(event: JsonObject, root?: string): Promise<string | 
   }
   if (errors.length > 0) throw errors[0];
   return undefined;
+}
+
+// Reads from a client's before-tool event which files it would edit, and which Git commands it would run.
+
+/** What a tool call is about to do. Paths are absolute. */
+type ToolAction =
+  /** With `ifTracked`, a new file is more likely output than code, and the word may be a pattern, or no path at all. */
+  { is: 'edit'; path: string; ifTracked?: boolean } | { is: 'git'; cwd: string; args: string[] };
+
+const HOOKS = CLIENTS.flatMap(({ hook }) => hook ?? []);
+const EDITORS = HOOKS.flatMap(({ editors }) => editors);
+const SHELLS = HOOKS.flatMap(({ shells, shellAliases = [] }) => [...shells, ...shellAliases]);
+const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
+
+/** The usual ways to name a folder by what the shell knows. */
+const NAMED_FOLDER = /^(?:~|\$\{?(HOME|PWD|CLAUDE_PROJECT_DIR)\}?|\$\((pwd|git rev-parse --show-toplevel)\))(?=\/|$)/;
+
+function topOf(folder: string): string {
+  return existsSync(join(folder, '.git')) || dirname(folder) === folder ? folder : topOf(dirname(folder));
+}
+
+function folderNamed(name: string, cwd: string | undefined): string | undefined {
+  if (name === 'HOME') return homedir();
+  if (name === 'CLAUDE_PROJECT_DIR') return process.env.CLAUDE_PROJECT_DIR;
+  return cwd && name.startsWith('git') ? topOf(cwd) : cwd;
+}
+
+/** Undefined where only the shell can know. */
+function pathFrom(cwd: string | undefined, word: string): string | undefined {
+  const path = word.replace(NAMED_FOLDER, (all, name, command) => folderNamed(name ?? command ?? 'HOME', cwd) ?? all);
+  return /[$`]/.test(path) || (cwd === undefined && !isAbsolute(path)) ? undefined : resolve(cwd ?? '', path);
+}
+
+function editsOf(words: readonly string[], cwd: string | undefined, ifTracked: boolean): ToolAction[] {
+  const paths = words.flatMap((word) => pathFrom(cwd, word) ?? []);
+  return paths.filter((path) => !/^\/dev\/(?:std|fd\/)/.test(path)).map((path) => ({ is: 'edit', path, ifTracked }));
+}
+
+function patched(patch: string): string[] {
+  return [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path);
+}
+
+function actionsOfGit(args: readonly string[], cwd: string | undefined): ToolAction[] {
+  const [first = '', second = ''] = args;
+  if (first === '-C') return actionsOfGit(args.slice(2), pathFrom(cwd, second));
+  if (/^--(?:git-dir|work-tree)/.test(first)) return [];
+  if (first.startsWith('-')) return actionsOfGit(args.slice(first === '-c' ? 2 : 1), cwd);
+  return cwd === undefined ? [] : [{ is: 'git', cwd, args: [...args] }, ...editsOf(touchedByGit(args), cwd, true)];
+}
+
+function actionsOfCommand(command: SimpleCommand, cwd: string | undefined, line: string): ToolAction[] {
+  const [program, args] = [basename(command.words[0] ?? '', '.exe'), command.words.slice(1)];
+  const { written, touched } = changesOf(command, (word) => existsSync(`${pathFrom(cwd, word) ?? word}/.`));
+  const script = /^(?:ba|da|z)?sh$/.test(program) && args.find((_, at) => /^-[a-z]*c$/.test(args[at - 1] ?? ''));
+  return [
+    ...editsOf([...written, ...(program === 'apply_patch' ? patched(line) : [])], cwd, false),
+    ...editsOf(touched, cwd, true),
+    ...(program === 'git' ? actionsOfGit(args, cwd) : []),
+    ...(script ? actionsOfLine(script, cwd) : []),
+  ];
+}
+
+function actionsOfLine(line: string, start: string | undefined): ToolAction[] {
+  /** The folders that each shell has been in, the latest first. */
+  const trails = new Map<number | undefined, (string | undefined)[]>([[undefined, [start]]]);
+  return readShellLine(line).flatMap((command) => {
+    const trail = trails.get(command.subshells.findLast((shell) => trails.has(shell))) ?? [];
+    const [cwd, ...before] = trail;
+    const [program = '', ...args] = command.words;
+    if (!/^(?:cd|pushd|popd)$/.test(program)) return actionsOfCommand(command, cwd, line);
+    const target = args.find((word) => !/^-./.test(word));
+    const next = target === '-' ? before[0] : target && pathFrom(cwd, target);
+    trails.set(command.subshells.at(-1), program === 'popd' ? before : [next, ...trail]);
+    return [];
+  });
+}
+
+/** The actions in a before-tool event. A shell line is judged by its text alone. */
+function actionsIn({ tool_name, tool_input }: JsonObject, cwd: string): ToolAction[] {
+  const input = isJsonObject(tool_input) ? tool_input : {};
+  const text = (...keys: string[]) => keys.map((key) => input[key]).find((value) => typeof value === 'string') ?? '';
+  const edits = (paths: string[]): ToolAction[] =>
+    paths.filter(Boolean).map((path) => ({ is: 'edit', path: resolve(cwd, path) }));
+  const tool = String(tool_name);
+  if (tool === 'apply_patch') return edits(patched(text('command', 'input')));
+  if (EDITORS.includes(tool)) return edits([text('file_path', 'notebook_path')]);
+  return SHELLS.includes(tool) ? actionsOfLine(text('command', 'cmd'), resolve(cwd, text('dir_path', 'workdir'))) : [];
 }

@@ -1,14 +1,20 @@
-// Proposes `verify` from a project's CI settings and manifests. Nothing is run.
+// Proposes `verify` and the other rules for a new SPEC.md, from a project's CI settings and manifests. Nothing is run.
 
-import { posix } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { dirname, posix } from 'node:path';
+import type { Project } from '../../../core/project.js';
+import { isJsonObject } from '../../../model/json.js';
+import type { Rules } from '../../../model/rules.js';
 import { inFolder } from '../../../model/shell-words.js';
+import { readStatus } from '../../../platform/git/status.js';
 import { type CiCommand, ciCommandsIn, NEEDS_SECRETS, NEEDS_SERVICES } from '../../../toolchains/ci-commands.js';
-import type { Folder } from '../../../toolchains/folder.js';
+import { Folder } from '../../../toolchains/folder.js';
 import { make } from '../../../toolchains/languages/make.js';
 import { python } from '../../../toolchains/languages/python.js';
 import { isInTestFolder, isSample } from '../../../toolchains/paths.js';
 import type { Command } from '../../../toolchains/scripts/commands.js';
-import { type Package, packagesIn } from '../../../toolchains/toolchains.js';
+import { DEPENDENCY_FOLDER, type Package, packagesIn, TOOLCHAINS } from '../../../toolchains/toolchains.js';
+import { projectFolderIn, toolchainInstalls } from '../../../work/workspace/warm/setup-plan.js';
 import {
   type CheckCommand,
   classify,
@@ -17,14 +23,13 @@ import {
   mayBeCheck,
   obstacleTo,
   outsideNeedOf,
+  runAllTests,
+  sourcesIn,
   toolOf,
   trailOf,
 } from './commands.js';
-import { runAllTests, sourcesIn } from './source-files.js';
 
-export type LeftOut = { command: string; why: string };
-
-type ProposedChecks = { verify: string[]; left_out: LeftOut[] };
+type ProposedChecks = { verify: string[]; left_out: { command: string; why: string }[] };
 
 /** Chooses among what CI runs and what the toolchains offer. */
 class Proposer {
@@ -98,13 +103,9 @@ class Proposer {
         toolchain.includes?.(this.project.at(dir), this.project.at(cwd)) === true);
     const isNamed = (words: readonly string[]): boolean =>
       words.some((word) => `${posix.normalize(word.replace(/^--[\w-]+=/, ''))}/`.startsWith(`${dir}/`));
+    const others = this.packages.filter((other) => other.toolchain === toolchain && ![dir, '.'].includes(other.dir));
     const leadsElsewhere = (words: readonly string[]): boolean =>
-      this.packages.some(
-        (other) =>
-          other.toolchain === toolchain &&
-          other.dir !== dir &&
-          words.some((word) => word.includes(other.dir) && other.dir !== '.'),
-      );
+      others.some((other) => words.some((word) => word.includes(other.dir)));
     return this.reached.filter(
       ({ words, cwd }) =>
         toolchain.checks?.test?.test(words.join(' ')) && (isNamed(words) || (isInside(cwd) && !leadsElsewhere(words))),
@@ -116,18 +117,13 @@ class Proposer {
   }
 
   private isTested(each: Package): boolean {
-    return runAllTests(
-      this.testsOf(each),
-      each,
-      this.ciTestsOf(each).some(({ why }) => why),
-    );
+    const hasOthers = this.ciTestsOf(each).some(({ why }) => why);
+    return runAllTests(this.testsOf(each), each, hasOthers);
   }
 
   private offerOf({ toolchain, folder, dir }: Omit<Package, 'isSample'>): CheckCommand | undefined {
-    const { test } = toolchain.commands(
-      folder,
-      this.ci.map(({ line }) => line),
-    );
+    const ciLines = this.ci.map(({ line }) => line);
+    const { test } = toolchain.commands(folder, ciLines);
     return test ? { line: test, dir, kind: 'test', toolchain } : undefined;
   }
 
@@ -199,8 +195,43 @@ export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
   const verify = KINDS.flatMap((kind) =>
     proposer.checks.flatMap((check) => (check.kind === kind ? inFolder(check.dir, check.line) : [])),
   );
-  const left_out = [...proposer.leftOut].flatMap(([command, why]) =>
-    verify.includes(command) ? [] : { command, why },
+  const leftOut = [...proposer.leftOut].map(([command, why]) => ({ command, why }));
+  return { verify: [...new Set(verify)], left_out: leftOut.filter(({ command }) => !verify.includes(command)) };
+}
+
+export type ProposedRules = Partial<Pick<Rules, 'verify' | 'setup' | 'copy' | 'shared_files' | 'commit_style'>>;
+type Proposal = Pick<ProposedChecks, 'left_out'> & { rules: ProposedRules; folder: Folder };
+
+const LOCAL_SETTINGS = /(?:^|\/)\.env(?:\.test)?(?:\.local)?$/;
+
+/** The root's ignored files that the code is likely to need. */
+async function localFiles({ checkout, layout }: Project): Promise<string[]> {
+  const patterns = [LOCAL_SETTINGS, ...TOOLCHAINS.flatMap(({ localFiles }) => localFiles ?? [])];
+  const { ignored } = await readStatus(checkout, { ignored: true });
+  const own = ignored.map(layout.fromTop).filter((path) => !path.startsWith('../') && !DEPENDENCY_FOLDER.test(path));
+  return own.filter((path) => patterns.some((each) => each.test(path)));
+}
+
+/** Rules for SPEC.md, from the project's own manifests and CI settings. */
+export async function proposeRules(project: Project): Promise<Proposal> {
+  const [folder, copy] = await Promise.all([projectFolderIn(project, project.checkout), localFiles(project)]);
+  const { verify, left_out } = await proposeChecks(folder);
+  const shared_files = packagesIn(folder).flatMap(({ toolchain: { lockfiles = [] }, folder: home, dir, isSample }) =>
+    lockfiles.flatMap((name) => (!isSample && home.has(name) ? posix.join(dir, name) : [])),
   );
-  return { verify: [...new Set(verify)], left_out };
+  const lists = { verify, setup: toolchainInstalls(folder, project.root), copy, shared_files };
+  const rules = Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+  const commit_style = usesCommitlint(project.root) && 'conventional';
+  return { rules: { ...rules, ...(commit_style && { commit_style }) }, left_out, folder };
+}
+
+/** Whether commitlint is set up in this folder or above it in the repository. */
+export function usesCommitlint(dir: string): boolean {
+  const folder = new Folder(dir);
+  const { commitlint, devDependencies } = folder.json('package.json');
+  const isInstalled =
+    isJsonObject(devDependencies) && ['commitlint', '@commitlint/cli'].some((name) => devDependencies[name]);
+  if (commitlint || isInstalled || readdirSync(dir).some((name) => /^(\.commitlintrc|commitlint\.config\.)/.test(name)))
+    return true;
+  return !folder.has('.git') && dirname(dir) !== dir && usesCommitlint(dirname(dir));
 }
