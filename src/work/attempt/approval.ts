@@ -13,13 +13,12 @@ import { Refusal } from '../../model/refusal.js';
 import { commandFor } from '../../model/shell-words.js';
 import { changedFiles } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
-import { uncommittedWork } from '../workspace/workspace.js';
+import { pathsOf, uncommittedWork } from '../workspace/workspace.js';
 import { claimedWork, claimsElsewhere, denyClaimedWork, holderOf } from './claims-elsewhere.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { ControlChanges } from './review/control-changes.js';
 import { gatesDigest, reasonForReview, whyReviewLapsed } from './review/gate.js';
-import { isRepeatOf, loggedRounds, roundsOf } from './review/rounds.js';
-import { digestOfWork } from './review/work-digest.js';
+import { digestOfWork, isRepeatOf, loggedRounds, roundsOf } from './review/rounds.js';
 import { decideStatus } from './status-change.js';
 
 export interface GateDecision {
@@ -53,14 +52,10 @@ function noteOfReview(tx: Transaction, typed = ''): string | undefined {
 const UNDECIDED = { approval_status: null, approval_note: null, approved_by: null, approved_via: null };
 
 /** Adds a round of review to the attempt, and its line to the log. */
-async function recordReview(
-  tx: Transaction,
-  phase: Phase,
-  attempt: Attempt,
-  { status, note: typed, seen }: GateDecision,
-): Promise<void> {
+async function recordReview(tx: Transaction, phase: Phase, attempt: Attempt, decision: GateDecision): Promise<void> {
+  const { status, seen } = decision;
   const { project } = tx;
-  const note = noteOfReview(tx, typed);
+  const note = noteOfReview(tx, decision.note);
   const commit = (await project.checkout.tipOf(attempt.branch)) ?? '';
   const controls = new ControlChanges(project, attempt);
   // A denial lets nothing land, so it may name just the commit, without the changes to the control files.
@@ -73,51 +68,46 @@ async function recordReview(
     );
   const checkout = await workspaceFor(project, attempt).checkout();
   const work = await uncommittedWork(project, attempt, checkout);
-  if (work.length > 0 && status === 'approved') {
-    tx.warnings.push(
-      `The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${some(work.map(({ path }) => project.layout.fromTop(path)))}.`,
-    );
-  }
+  const files = some(pathsOf(work).map(project.layout.fromTop));
+  if (work.length > 0 && status === 'approved')
+    tx.warnings.push(`The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${files}.`);
   const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
   const { review: last } = attempt;
-  const terms = { gates: gatesDigest(tx.rules, phase, attempt), controls: controls.digests(), by: nameOf(tx) };
+  const terms = {
+    gates: gatesDigest({ rules: tx.rules, phase, attempt }),
+    controls: controls.digests(),
+    by: nameOf(tx),
+  };
   // A repeated decision keeps its round, and so the note that came with it.
   const isSame = last !== undefined && status !== 'unreviewed' && isRepeatOf(last, { status, ...said });
   const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
   const id = newId();
   if (!isRepeat) tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
   const { via } = tx.call.caller;
-  const reviews =
-    status === 'unreviewed'
-      ? { review: undefined, earlier_reviews: undefined }
-      : {
-          review: { ...(isSame ? last : { id, status, ...said }), ...terms, via },
-          earlier_reviews: isSame || !last ? attempt.earlier_reviews : roundsOf(attempt),
-        };
-  tx.state = withAttempt(tx.state, { ...attempt, ...reviews, review_wanted: undefined });
+  const isWithdrawn = status === 'unreviewed';
+  const review = isWithdrawn ? undefined : { ...(isSame ? last : { id, status, ...said }), ...terms, via };
+  const earlier = isSame || !last ? attempt.earlier_reviews : roundsOf(attempt);
+  const earlier_reviews = isWithdrawn ? undefined : earlier;
+  tx.state = withAttempt(tx.state, { ...attempt, review, earlier_reviews, review_wanted: undefined });
 }
 
 /** Whether the phase is at a gate that only a person can open. */
 export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
   const attempt = attemptOf(state, phase.id);
   // Whether its changed files need a review is known only once it has tried to land.
-  if (attempt?.stage === 'running') return Boolean(attempt.review_wanted ?? reasonForReview(rules, phase, attempt, []));
+  if (attempt?.stage === 'running') return Boolean(attempt.review_wanted ?? reasonForReview({ rules, phase, attempt }));
   if (isSession(phase) || phase.status === 'completed') return false;
   // An item can close without a commit to review; its approval then stands in for the review.
   return needsApproval(phase, rules) || (isItem(plan, phase) && gatesOf(rules, phase).review);
 }
 
 /** Whether a person has approved the phase as it is now, or while it runs, its latest commit under today's checks. */
-export async function isApprovedByPerson(
-  project: Project,
-  { plan, rules, state }: View,
-  phase: Phase,
-): Promise<boolean> {
-  const attempt = attemptOf(state, phase.id);
-  if (attempt?.stage !== 'running') return holdsApproval(phase, () => plan.brief(phase.id));
+export async function isApprovedByPerson(project: Project, view: View, phase: Phase): Promise<boolean> {
+  const attempt = attemptOf(view.state, phase.id);
+  if (attempt?.stage !== 'running') return holdsApproval(phase, () => view.plan.brief(phase.id));
   const { review } = attempt;
   if (review?.status !== 'approved' || review.commit !== (await project.checkout.tipOf(attempt.branch))) return false;
-  return !(await whyReviewLapsed(project, rules, phase, attempt));
+  return !(await whyReviewLapsed(project, view.rules, phase, attempt));
 }
 
 export function requireValidDecision({ status, mode }: GateDecision): void {
@@ -125,18 +115,8 @@ export function requireValidDecision({ status, mode }: GateDecision): void {
   throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
 }
 
-function sessionRefusal({ id }: Phase): Refusal {
-  const message = `"${id}" is a review session; its items are decided one by one.`;
-  return new Refusal('INVALID_TRANSITION', message, `A person goes through them: ${commandFor('obo review -s', id)}`);
-}
-
-/** Writes the decision into PLAN.md. `substance` is the digest of the phase that it was made on. */
-function setApprovalFields(
-  tx: Transaction,
-  phase: Phase,
-  { status, mode, note }: GateDecision,
-  substance: string,
-): Phase {
+/** Writes the decision into PLAN.md. */
+function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }: GateDecision): Phase {
   const { isPerson, caller } = tx.call;
   // An item's approval is immediate unless it says otherwise.
   const writtenMode = mode === 'immediate' && isItem(tx.plan, phase) ? null : (mode ?? null);
@@ -152,7 +132,7 @@ function setApprovalFields(
     approved_at: approved ? now() : null,
     approved_by: decided && isPerson ? nameOf(tx) : null,
     approved_via: decided ? caller.via : null,
-    approved_for: approved && isPerson && guarded ? substance : null,
+    approved_for: approved && isPerson && guarded ? approvalDigest(phase, tx.plan.brief(phase.id)) : null,
   });
 }
 
@@ -162,8 +142,12 @@ function setApprovalFields(
  */
 export async function recordDecision(tx: Transaction, phase: Phase, decision: GateDecision): Promise<Phase> {
   const { status, mode, note, seen } = decision;
+  const { id } = phase;
   const { isPerson } = tx.call;
-  if (isSession(phase)) throw sessionRefusal(phase);
+  if (isSession(phase)) {
+    const message = `"${id}" is a review session; its items are decided one by one.`;
+    throw new Refusal('INVALID_TRANSITION', message, `A person goes through them: ${commandFor('obo review -s', id)}`);
+  }
   const attempt = attemptOf(tx.state, phase.id);
   if (isPerson && attempt?.stage === 'running') {
     await recordReview(tx, phase, attempt, decision);
@@ -174,14 +158,7 @@ export async function recordDecision(tx: Transaction, phase: Phase, decision: Ga
     // A denial from PLAN.md or from another clone holds the landing, and the review takes its place.
     return isDeniedByPerson(phase) ? tx.set(phase.id, UNDECIDED) : phase;
   }
-  const substance = approvalDigest(phase, tx.plan.brief(phase.id));
-  requireAsSeen(phase, seen, substance);
-  const action = status === 'unreviewed' ? 'approval withdrawn' : status;
-  const line = {
-    action: status === 'approved' && mode === 'delayed' ? 'approved for later' : action,
-    phase: phase.id,
-    note,
-  };
+  requireAsSeen(phase, seen, approvalDigest(phase, tx.plan.brief(id)));
   if (!isPerson && isDeniedByPerson(phase)) {
     if (status !== 'denied') throw deniedRefusal(phase);
     return phase;
@@ -193,7 +170,9 @@ export async function recordDecision(tx: Transaction, phase: Phase, decision: Ga
     return phase;
   }
   const isRepeat = isDeniedByPerson(phase) && phase.approved_by === nameOf(tx) && phase.approval_note === note;
-  if (status !== 'denied' || !isRepeat) tx.decide(line);
+  const approval = mode === 'delayed' ? 'approved for later' : 'approved';
+  const action = { approved: approval, denied: 'denied', unreviewed: 'approval withdrawn' }[status];
+  if (status !== 'denied' || !isRepeat) tx.decide({ action, phase: id, note });
   // An approval only lets a parked phase go on, so a denial of its work has to outlast that.
   const hasWork = async (parked: Attempt) => (await changedFiles(tx.project, tx, parked)).length > 0;
   if (isPerson && attempt && (status === 'denied' ? await hasWork(attempt) : status === 'unreviewed' && attempt.review))
@@ -206,7 +185,7 @@ export async function recordDecision(tx: Transaction, phase: Phase, decision: Ga
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,
     );
   }
-  return setApprovalFields(tx, phase, decision, substance);
+  return setApprovalFields(tx, phase, decision);
 }
 
 /** Records a decision, and the status that follows from it: a delayed approval defers, an immediate one takes up again. */

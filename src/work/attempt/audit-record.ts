@@ -7,30 +7,21 @@ import type { Message } from '../../files/commit-message.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { addUsage } from '../../model/audit/usage.js';
 import type { Phase } from '../../model/phase.js';
-import { briefingOf } from './briefing.js';
+import { briefDigest, givenNow } from './briefing.js';
+import { briefOf } from './describe-phase.js';
 
-/** A review must not seem to cover commits that came after it. */
-function reviewNote({ commit, note }: { commit: string; note?: string }, last: string | undefined): string | undefined {
-  if (commit === last) return note;
-  return `covers commit ${commit.slice(0, 12)} only${note ? `: ${note}` : ''}`;
-}
-
-function approvalsOf(
-  phase: Phase,
-  { review, agent_review }: Attempt,
-  last: string | undefined,
-): AttemptRecord['approvals'] {
+function approvalsOf(phase: Phase, { review, agent_review }: Attempt, last?: string): AttemptRecord['approvals'] {
   const { approval_status, approved_via: via = 'hand', approval_note: note } = phase;
   const by = phase.approved_by ?? (via === 'agent' ? 'an agent' : 'a person');
-  return [
-    ...(approval_status === 'approved' ? [{ kind: 'approval', by, via, note } as const] : []),
-    ...(agent_review
-      ? [{ kind: 'review', by: agent_review.by, via: 'agent', note: reviewNote(agent_review, last) } as const]
-      : []),
-    ...(review?.status === 'approved'
-      ? [{ kind: 'review', by: review.by, via: review.via, note: reviewNote(review, last) } as const]
-      : []),
-  ];
+  const reviews = [
+    ...(agent_review ? [{ ...agent_review, via: 'agent' } as const] : []),
+    ...(review?.status === 'approved' ? [review] : []),
+  ].map(({ by, via, commit, note }) => {
+    // A review must not seem to cover commits that came after it.
+    const limited = `covers commit ${commit.slice(0, 12)} only${note ? `: ${note}` : ''}`;
+    return { kind: 'review', by, via, note: commit === last ? note : limited } as const;
+  });
+  return approval_status === 'approved' ? [{ kind: 'approval', by, via, note }, ...reviews] : reviews;
 }
 
 /** The ending's `usage` is added to what `run` has counted. */
@@ -40,7 +31,10 @@ export function auditRecordFor(
   attempt: Attempt,
   ending: Pick<AttemptRecord, 'outcome' | 'files'> & Partial<AttemptRecord>,
 ): AttemptRecord {
-  const { covers, ...briefing } = briefingOf(view, phase, attempt);
+  const { briefs, covers } = attempt.given ?? givenNow(view, phase, []);
+  // The brief that the plan has is committed with the record, so only other texts are kept.
+  const current = briefDigest(briefOf(view, phase));
+  const earlier = briefs.filter(({ digest }) => digest !== current).map(({ text }) => text || '(empty)');
   return {
     type: 'attempt',
     id: attempt.id,
@@ -52,8 +46,9 @@ export function auditRecordFor(
     sandbox: attempt.sandbox,
     checks: attempt.check?.results ?? [],
     approvals: approvalsOf(phase, attempt, ending.commit),
-    ...briefing,
-    covers: ending.outcome === 'completed' ? covers : undefined,
+    brief: briefs.some(({ text }) => text) ? briefs.at(-1)?.digest : undefined,
+    earlier_briefs: earlier.length > 0 ? earlier : undefined,
+    covers: ending.outcome === 'completed' && covers.length > 0 ? covers : undefined,
     ...ending,
     usage: ending.usage ? addUsage(attempt.usage, ending.usage) : attempt.usage,
   };
@@ -62,16 +57,8 @@ export function auditRecordFor(
 /** The message of the commit that puts an audit record on the base, and no code. */
 export function recordMessage(entry: AttemptRecord): Message {
   const { phase, attempt, outcome, summary, saved_ref, merged_as } = entry;
-  const trailers = attemptTrailers(entry);
-  if (outcome === 'failed')
-    return {
-      subject: `Record failed attempt ${attempt} of phase ${phase}`,
-      body: `Its work is saved in ${saved_ref}.`,
-      trailers,
-    };
-  return {
-    subject: `Record ${merged_as ? 'the merge of ' : ''}phase ${phase}`,
-    body: quoteForCommit(summary ?? ''),
-    trailers,
-  };
+  const isFailed = outcome === 'failed';
+  const what = isFailed ? `failed attempt ${attempt} of ` : merged_as && 'the merge of ';
+  const body = isFailed ? `Its work is saved in ${saved_ref}.` : quoteForCommit(summary ?? '');
+  return { subject: `Record ${what ?? ''}phase ${phase}`, body, trailers: attemptTrailers(entry) };
 }

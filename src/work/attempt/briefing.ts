@@ -9,11 +9,10 @@ import { squeeze } from '../../files/audit-log/quoting.js';
 import { outlineOf, type SpecSection } from '../../files/spec/requirements.js';
 import { AGAIN, advice, calling, type Words } from '../../model/advice.js';
 import type { Question } from '../../model/audit/questions.js';
-import type { AttemptRecord } from '../../model/audit/record.js';
 import type { JsonObject } from '../../model/json.js';
 import { counted, digest, paragraphs } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
-import { orRefusal, Refusal, refusalOf } from '../../model/refusal.js';
+import { orRefusal, Refusal } from '../../model/refusal.js';
 import { commandFor } from '../../model/shell-words.js';
 import { briefOf } from './describe-phase.js';
 import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
@@ -139,19 +138,9 @@ export function morePages({ review_pages_left: left }: ReviewNews): Words | unde
   return advice`The reviewer's comments go on for ${counted(left, 'more page')}. ${calling('complete_phase')} for each; nothing lands before you have had them all.`;
 }
 
-function announceChanges(call: Call, id: string, news: ReviewNews, refusal: Refusal | undefined): void {
-  const { review_note } = news;
-  if (!review_note) return;
-  const fits = takesWholeNotes(call) || sizeOf(review_note) <= 300;
-  if (!refusal?.message.includes(review_note))
-    call.warn(`A person asked for changes to phase "${id}"${fits ? `: ${review_note}` : '. review_note has them.'}`);
-  const more = morePages(news);
-  if (more) call.warn(more);
-}
-
 /** A terminal shows no field that it does not know, so there the warning has the text too. */
-function announce(call: Call, id: string, news: News): void {
-  const { brief_changed, brief, covers, answers } = news;
+function announce(call: Call, id: string, news: News, refusal: Refusal | undefined): void {
+  const { brief_changed, brief, covers, answers, review_note } = news;
   const isTerminal = call.caller.wording !== undefined;
   if (brief_changed) {
     const text = isTerminal ? `It now reads:\n\n${paragraphs(brief, sectionsText(covers))}` : 'This reply has it.';
@@ -160,6 +149,12 @@ function announce(call: Call, id: string, news: News): void {
   if (answers && isTerminal) call.warn(`There is an answer for phase "${id}".\n${answersText(answers)}`);
   if (!isTerminal && sizeOf(news) > LONGEST_KEPT)
     call.warn(`This news comes once. If it was cut, read it in SPEC.md and with: ${commandFor('show', id)}`);
+  if (!review_note) return;
+  const fits = takesWholeNotes(call) || sizeOf(review_note) <= 300;
+  if (!refusal?.message.includes(review_note))
+    call.warn(`A person asked for changes to phase "${id}"${fits ? `: ${review_note}` : '. review_note has them.'}`);
+  const more = morePages(news);
+  if (more) call.warn(more);
 }
 
 /**
@@ -178,7 +173,6 @@ export async function addNews<T extends JsonObject>(
     if (result instanceof Refusal) throw result;
     return result;
   }
-  const { id } = attempt.phase;
   // A landing that goes on in the background must still stop for a new brief.
   const goesOn = !(result instanceof Refusal) && result.status === 'verifying';
   // News shown to a person is still due to the phase's agent, unless that person was refused for the new brief.
@@ -187,11 +181,10 @@ export async function addNews<T extends JsonObject>(
     brief: isPreview || goesOn || (isVisitor && refusal?.code !== 'BRIEF_CHANGED'),
     denial: isPreview || goesOn || isVisitor,
   };
-  let news: News = {};
+  const taken = await orRefusal(takeNews(project, call, attempt, onlyShown));
   // News that cannot be read now waits for the next reply.
-  await refusalOf(takeNews(project, call, attempt, onlyShown).then((taken) => (news = forReply(taken))));
-  announce(call, id, news);
-  announceChanges(call, id, news, refusal);
+  const news = taken instanceof Refusal ? {} : forReply(taken);
+  announce(call, attempt.phase.id, news, refusal);
   if (!(result instanceof Refusal)) return { ...result, ...news };
   throw new Refusal(result.code, result.words.message, result.words.hint, { ...result.details, ...news });
 }
@@ -215,21 +208,5 @@ export function showingNews<Input extends { phase_id?: string }, T extends JsonO
   return (input, project, call) => {
     const work = (): Promise<T> => run(input, project, call);
     return call.isPerson || input.phase_id === undefined ? work() : withNews(project, call, input.phase_id, work, true);
-  };
-}
-
-/** For the audit record. The brief that the plan has is committed with it, so only other texts are kept. */
-export function briefingOf(
-  view: View,
-  phase: Phase,
-  attempt: Attempt,
-): Pick<AttemptRecord, 'brief' | 'earlier_briefs' | 'covers'> {
-  const { briefs, covers } = attempt.given ?? givenNow(view, phase, []);
-  const current = briefDigest(briefOf(view, phase));
-  const earlier = briefs.filter(({ digest }) => digest !== current).map(({ text }) => text || '(empty)');
-  return {
-    brief: briefs.some(({ text }) => text) ? briefs.at(-1)?.digest : undefined,
-    earlier_briefs: earlier.length > 0 ? earlier : undefined,
-    covers: covers.length > 0 ? covers : undefined,
   };
 }

@@ -22,11 +22,10 @@ import { claimsElsewhere } from './claims-elsewhere.js';
 import { openQuestions } from './questions.js';
 import { RunningPhases } from './running.js';
 
-const ids = (phases: readonly { id: string }[]): string =>
-  some(
-    phases.map(({ id }) => `"${id}"`),
-    5,
-  );
+function ids(phases: readonly { id: string }[]): string {
+  const quoted = phases.map(({ id }) => `"${id}"`);
+  return some(quoted, 5);
+}
 
 /** Why no phase can start, and what would change that. */
 export function whyNothingCanStart(project: Project, view: View): { cause: string; next: Words } {
@@ -59,20 +58,14 @@ export function whyNothingCanStart(project: Project, view: View): { cause: strin
     };
   const locked = open.filter((phase) => isLocked(phase, rules));
   if (locked[0])
-    return {
-      cause: `Locked after too many failures: ${ids(locked)}.`,
-      next: askPersonTo('unlock', locked[0].id),
-    };
+    return { cause: `Locked after too many failures: ${ids(locked)}.`, next: askPersonTo('unlock', locked[0].id) };
   const waiting = open.filter(
     (phase) =>
       phase.approval_status !== 'denied' && phase.status !== 'blocked' && unmetDependencies(plan, phase).length === 0,
   );
   const unapproved = waiting.filter((phase) => awaitsApproval(plan, rules, phase) && !isItem(plan, phase));
   if (unapproved[0])
-    return {
-      cause: `Waiting for approval: ${ids(unapproved)}.`,
-      next: askPersonTo('approve', unapproved[0].id),
-    };
+    return { cause: `Waiting for approval: ${ids(unapproved)}.`, next: askPersonTo('approve', unapproved[0].id) };
   if (waiting[0])
     return {
       cause: `Review items wait for a decision: ${ids(waiting)}.`,
@@ -92,11 +85,8 @@ export async function choosePhase(project: Project, call: Call, view: View, resu
     running.length === 1 ? running[0] : running.find(({ worktree }) => worktree && worktree === project.startedIn);
   if (own) return phaseOf(view.plan, own.phase.id);
   if (running.length > 1) {
-    throw new Refusal(
-      'INVALID_ARGUMENT',
-      `Several phases are running: ${ids(running.map(({ phase }) => phase))}.`,
-      advice`Name the one to resume by ${AN_ID}.`,
-    );
+    const message = `Several phases are running: ${ids(running.map(({ phase }) => phase))}.`;
+    throw new Refusal('INVALID_ARGUMENT', message, advice`Name the one to resume by ${AN_ID}.`);
   }
   const neighbours = new RunningPhases(project, view);
   const [best] = (await neighbours.available(1)).phases;

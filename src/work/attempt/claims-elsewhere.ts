@@ -10,10 +10,11 @@ import { editPlan } from '../../files/plan/edit.js';
 import type { PlanDocument } from '../../files/plan/plan-file.js';
 import { REVIEW_ACTIONS, reviewNote } from '../../model/audit/notes.js';
 import { digest } from '../../model/names.js';
-import { isFinished } from '../../model/phase.js';
+import { isFinished, type PlanEdit } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
+import type { Rules } from '../../model/rules.js';
 import { type Claim, lastFetch } from './claims.js';
-import { digestOfCommit } from './review/work-digest.js';
+import { digestOfCommit } from './review/rounds.js';
 
 /** What tells this clone from every other, a copy of its folder included. */
 export function cloneId(project: Project, machine = hostname()): string {
@@ -41,10 +42,8 @@ export type ClaimElsewhere = Claim & { checkout?: string };
 const otherStores = new Map<string, LocalStore>();
 
 /** A checkout with another branch prefix works a plan of its own, whatever its phases are called. */
-function claimsOfOtherCheckouts(
-  { checkout, layout, state, store }: Project,
-  { rules, plan }: Pick<View, 'rules' | 'plan'>,
-): ClaimElsewhere[] {
+function claimsOfOtherCheckouts(project: Project, { rules, plan }: Pick<View, 'rules' | 'plan'>): ClaimElsewhere[] {
+  const { checkout, layout, state, store } = project;
   return checkout.siblings(relative(checkout.gitDir, store.path('state.json'))).flatMap((other) => {
     if (other.commonDir !== checkout.commonDir) return [];
     const folder = join(other.gitDir, relative(checkout.gitDir, store.dir));
@@ -71,10 +70,14 @@ function claimsOfOtherCheckouts(
   });
 }
 
+/** All that the team's remote held at the last fetch, this clone's too. */
+export function fetchedClaims(project: Project, { remote }: Rules): readonly Claim[] {
+  return (remote && lastFetch(project).read()?.claims) || [];
+}
+
 /** Phases that other clones or checkouts are working on, and those that wait for a pull request. */
 export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'plan'>): ClaimElsewhere[] {
-  const fetched = view.rules.remote ? (lastFetch(project).read()?.claims ?? []) : [];
-  const remote = fetched.filter(
+  const remote = fetchedClaims(project, view.rules).filter(
     (claim) => claim.stage === 'published' || (claim.stage === 'running' && !isOwnClaim(project, claim)),
   );
   const beside = claimsOfOtherCheckouts(project, view).filter(
@@ -99,30 +102,22 @@ export function holderOf({ executor, machine, checkout }: ClaimElsewhere): strin
 }
 
 /** The edited plan is kept, since reads cache by the identity of a plan. */
-const shown = new WeakMap<PlanDocument, { ids: string; plan: PlanDocument }>();
+const shown = new WeakMap<PlanDocument, { key: string; plan: PlanDocument }>();
 
 /** The view in which phases that run on other clones are in progress. PLAN.md itself is not changed. */
 export function withOtherClones<V extends View>(project: Project, view: V): V {
   const ids = claimsElsewhere(project, view).map(({ phase }) => phase);
   if (ids.length === 0) return view;
-  let known = shown.get(view.plan);
-  if (known?.ids !== ids.join('\0')) {
-    known = {
-      ids: ids.join('\0'),
-      plan: editPlan(
-        view.plan,
-        ids.map((id) => ({ op: 'set', id, fields: { status: 'in_progress' } })),
-      ),
-    };
-    shown.set(view.plan, known);
-  }
-  return { ...view, plan: known.plan };
+  const [key, known] = [ids.join('\0'), shown.get(view.plan)];
+  const edits = ids.map((id): PlanEdit => ({ op: 'set', id, fields: { status: 'in_progress' } }));
+  const plan = known?.key === key ? known.plan : editPlan(view.plan, edits);
+  shown.set(view.plan, { key, plan });
+  return { ...view, plan };
 }
 
 /** Work that this clone knows only by its claim: it runs or is parked in another, or waits as a pull request. */
 export function claimedWork({ project, rules }: Transaction, id: string): Claim | undefined {
-  const claims = rules.remote ? lastFetch(project).read()?.claims : undefined;
-  const claim = claims?.find(({ phase }) => phase === id);
+  const claim = fetchedClaims(project, rules).find(({ phase }) => phase === id);
   // A claim of our own that says running is out of date, or the attempt would be here.
   if (claim?.stage === 'running') return isOwnClaim(project, claim) ? undefined : claim;
   return claim?.changed.length ? claim : undefined;

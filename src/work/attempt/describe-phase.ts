@@ -8,10 +8,10 @@ import { type ApprovalStatus, fieldsOf, isFinished, type Phase } from '../../mod
 import { priorityScore } from '../../model/readiness.js';
 import { workspaceFor } from '../workspace/select.js';
 import { checksLock } from '../workspace/stop-checks.js';
-import { type ClaimElsewhere, claimsElsewhere } from './claims-elsewhere.js';
+import { claimsElsewhere } from './claims-elsewhere.js';
 import { type PullRequestReply, pullRequestOf, pullRequestSummary } from './pull-request-feedback.js';
 import { type QueueStatus, queueOf } from './queue-status.js';
-import { notesText, openDenials } from './review/rounds.js';
+import { describeRound, notesText, openDenials, type ReviewRound } from './review/rounds.js';
 
 export type RunningRow = {
   id: string;
@@ -23,15 +23,7 @@ export type RunningRow = {
   started_at: string;
   last_activity: string;
   /** What it is held up by, if anything. */
-  state?:
-    | 'setting up'
-    | 'verifying'
-    | 'queued'
-    | 'awaiting review'
-    | 'changes requested'
-    | 'checks failed'
-    | 'parked'
-    | 'awaiting pull request';
+  state?: ReturnType<typeof stateOf> | 'awaiting pull request';
   /** For a phase that runs on another clone. */
   machine?: string;
   file_scope?: readonly string[];
@@ -40,7 +32,7 @@ export type RunningRow = {
   pull_request?: string;
 };
 
-function stateOf(project: Project, attempt: Attempt, queue: QueueStatus | undefined): RunningRow['state'] {
+function stateOf(project: Project, attempt: Attempt, queue: QueueStatus | undefined) {
   if (attempt.stage === 'parked') return 'parked';
   if (!attempt.prepared) return 'setting up';
   const { id } = attempt.phase;
@@ -78,13 +70,12 @@ export type PhaseDetails = JsonObject &
     priority_score: number;
     running?: RunningRow;
     pull_request?: PullRequestReply;
-    review?: Omit<NonNullable<Attempt['review']>, 'gates'>;
+    review?: ReviewRound;
   };
 
 /** A phase as replies give it: its fields, unknown ones too, and what follows from them. */
 export function describePhase(project: Project, view: View, phase: Phase, forAgent = true): PhaseDetails {
   const attempt = attemptOf(view.state, phase.id);
-  const review = attempt?.review;
   // Keys of the person's own never pass for ours.
   const { error: _error, warnings: _warnings, ...fields } = fieldsOf(phase);
   const pull_request = view.rules.remote && !isFinished(phase) && pullRequestOf(project, phase.id, forAgent);
@@ -102,13 +93,7 @@ export function describePhase(project: Project, view: View, phase: Phase, forAge
     locked: isLocked(phase, view.rules),
     priority_score: priorityScore(phase),
     running: attempt && describeRunning(project, attempt, queueOf(project)),
-    review: review && {
-      status: review.status,
-      commit: review.commit,
-      by: review.by,
-      via: review.via,
-      note: review.note,
-    },
+    review: attempt?.review && describeRound(attempt.review),
   };
 }
 
@@ -117,14 +102,12 @@ export function briefOf(view: View, phase: Phase): string {
   return [phase.description, view.plan.brief(phase.id)].filter(Boolean).join('\n\n');
 }
 
-function describeClaim(project: Project, claim: ClaimElsewhere): RunningRow {
-  const { phase: id, executor, machine, attempt, branch, started_at, active_at: last_activity, file_scope } = claim;
-  const state = claim.stage === 'published' ? 'awaiting pull request' : undefined;
-  const news = state && pullRequestOf(project, id);
-  const row = { id, phase_id: id, executor, machine, attempt, branch, started_at, last_activity, file_scope };
-  return { ...row, state, pull_request: news && pullRequestSummary(news) };
-}
-
 export function describeElsewhere(project: Project, view: View): RunningRow[] {
-  return claimsElsewhere(project, view).map((claim) => describeClaim(project, claim));
+  return claimsElsewhere(project, view).map((claim) => {
+    const { phase: id, executor, machine, attempt, branch, started_at, active_at: last_activity, file_scope } = claim;
+    const state = claim.stage === 'published' ? 'awaiting pull request' : undefined;
+    const news = state && pullRequestOf(project, id);
+    const row = { id, phase_id: id, executor, machine, attempt, branch, started_at, last_activity, file_scope };
+    return { ...row, state, pull_request: news && pullRequestSummary(news) };
+  });
 }

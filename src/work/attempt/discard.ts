@@ -29,12 +29,10 @@ export type SavedCommit = { commit: string; subject: string; author: string; by_
 /** What left the workspace with an attempt. */
 type SavedListing = { commits: SavedCommit[]; files: string[]; get_back?: string };
 
+type Commits = Pick<SavedWork, 'baseTip' | 'tip' | 'head'>;
+
 /** An attempt's own commits, newest first. Merges only bring in what is listed anyway, or what the base has. */
-export async function attemptCommits(
-  project: Project,
-  attempt: Attempt,
-  saved: Pick<SavedWork, 'baseTip'> & Partial<SavedWork>,
-): Promise<SavedCommit[]> {
+export async function attemptCommits(project: Project, attempt: Attempt, saved: Commits): Promise<SavedCommit[]> {
   const tips = [saved.tip, saved.head].flatMap((tip) => (tip && tip !== saved.baseTip ? tip : []));
   if (tips.length === 0) return [];
   const walk = { revisions: [...tips, `^${saved.baseTip}`], topoOrder: true };
@@ -112,10 +110,8 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
 
   const before = tx.phase(id);
   const weakened = gateLoosenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
-  tx.state = {
-    ...withoutAttempt(tx.state, id),
-    owed: [...tx.state.owed, ...(weakened ? [{ phase: id, gates: attempt.gates }] : [])],
-  };
+  tx.state = withoutAttempt(tx.state, id);
+  if (weakened) tx.state = { ...tx.state, owed: [...tx.state.owed, { phase: id, gates: attempt.gates }] };
   const isExcused = await isBaseToBlame(project, attempt);
   if (isExcused) tx.warn('The base fails its checks too, so no attempt was spent.');
   const phase = tx.setStatus(before, 'failed', isExcused ? {} : { attempts: before.attempts + 1 });
@@ -136,18 +132,10 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   tx.record([entry]);
 
   const status = saved.root?.status ?? (await readStatus(project.checkout)).entries;
-  const { commit, controls } = await commitWithControlFiles(tx, {
-    code: baseTip,
-    parents: [baseTip],
-    status,
-    message: recordMessage(entry),
-  });
-  const move = await movingBase(project, {
-    base: attempt.base,
-    from: baseTip,
-    to: commit,
-    reason: `fail ${attempt.branch}`,
-  });
+  const record = { code: baseTip, parents: [baseTip], status, message: recordMessage(entry) } as const;
+  const { commit, controls } = await commitWithControlFiles(tx, record);
+  const reason = `fail ${attempt.branch}`;
+  const move = await movingBase(project, { base: attempt.base, from: baseTip, to: commit, reason });
   const saving = { ref: saved_ref, to: snapshot };
   // Twice, because Git can die between two refs, and the work must be saved before anything is removed.
   tx.commitAt(move.do === 'setRefs' ? { ...move, updates: [...move.updates, saving] } : move);
@@ -158,18 +146,11 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   const locked = isLocked(phase, tx.rules);
   const next = nextAfterFailure(tx, phase);
   const listing = await describeSavedWork(tx, attempt, saved, saved_ref);
-  const reply = {
-    phase_id: id,
-    status: 'failed',
-    attempts: phase.attempts,
-    locked,
-    saved_ref,
-    ...listing,
-    next,
-  } as const;
+  const { attempts } = phase;
+  const reply = { phase_id: id, status: 'failed', attempts, locked, saved_ref, ...listing, next } as const;
   noteFinish(tx, id, { attempt: attempt.number, reply, error: digest(error) });
   tx.afterwards.push(async () => {
-    const details = { error: settleRecord(entry).error, saved_ref, attempts: phase.attempts };
+    const details = { error: settleRecord(entry).error, saved_ref, attempts };
     await notify(project, tx.call, tx.rules, 'failed', attempt, details);
     if (locked) await notify(project, tx.call, tx.rules, 'locked', attempt, details);
   });
@@ -182,8 +163,7 @@ export async function refForSavedWork(
   attempt: Attempt,
   saved: SavedWork,
 ): Promise<{ ref: string; step: Step }> {
-  const { id } = attempt.phase;
-  const { ref } = await freeAttemptRef(tx.project, tx, id, attempt.number);
+  const { ref } = await freeAttemptRef(tx.project, tx, attempt.phase.id, attempt.number);
   return { ref, step: { do: 'setRefs', updates: [{ ref, to: saved.snapshot }], reason: `abandon ${attempt.branch}` } };
 }
 
@@ -196,13 +176,6 @@ export async function abandon(tx: Transaction, attempt: Attempt): Promise<Failed
   await workspaceFor(tx.project, attempt).vacate(tx, saved, [], false);
   tx.state = withoutAttempt(tx.state, id);
   const next = `${attempt.team?.lost} has the phase now, so this does not count as a failure. Take another phase.`;
-  return {
-    phase_id: id,
-    status,
-    attempts,
-    locked: false,
-    saved_ref: ref,
-    ...(await describeSavedWork(tx, attempt, saved, ref)),
-    next,
-  };
+  const listing = await describeSavedWork(tx, attempt, saved, ref);
+  return { phase_id: id, status, attempts, locked: false, saved_ref: ref, ...listing, next };
 }

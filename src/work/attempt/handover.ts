@@ -5,7 +5,7 @@ import type { View } from '../../core/view.js';
 import { openProblems } from '../../model/audit/notes.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { paragraphs, some } from '../../model/names.js';
-import type { Phase, Status } from '../../model/phase.js';
+import type { Phase } from '../../model/phase.js';
 import { Ledger } from '../ledger/ledger.js';
 import { searchLandings } from '../records/log-search.js';
 import { changedFiles } from '../workspace/changed-files.js';
@@ -14,17 +14,12 @@ import { attemptCommits } from './discard.js';
 import { loggedRounds, notesText } from './review/rounds.js';
 
 /** What a phase that came before has left. One that was finished without a landing has no files. */
-export type Dependency = {
-  phase_id: string;
-  name: string;
-  status: Status;
-  summary?: string;
-  problems?: string;
-  /** What the person who approved its work wrote with that. */
-  review_note?: string;
-  files?: readonly string[];
-  files_total?: number;
-};
+export type Dependency = Pick<Phase, 'name' | 'status'> &
+  Partial<Pick<AttemptRecord, 'summary' | 'problems' | 'files' | 'files_total'>> & {
+    phase_id: string;
+    /** What the person who approved its work wrote with that. */
+    review_note?: string;
+  };
 
 /** Commits come newest first. */
 export type WorkSoFar = { commits: { commit: string; subject: string }[]; changed_files: readonly string[] };

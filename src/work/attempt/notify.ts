@@ -22,16 +22,8 @@ export async function notify(
   const { phase } = attempt;
   const begun = 'number' in attempt ? attempt : undefined;
   const env = begun ? phaseVariables(project, begun) : { PHASELINE_PHASE: phase.id, PHASELINE_ROOT: project.root };
-  const about = {
-    event,
-    phase_id: phase.id,
-    name: phase.name,
-    attempt: begun?.number,
-    executor: begun?.executor,
-    root: project.root,
-    date: now(),
-  };
-  const input = `${JSON.stringify({ ...about, ...details })}\n`;
+  const about = { event, phase_id: phase.id, name: phase.name, attempt: begun?.number, executor: begun?.executor };
+  const input = `${JSON.stringify({ ...about, root: project.root, date: now(), ...details })}\n`;
   const log = project.phaseFile('logs', phase.id, '.notify.log');
   // The person's own command, in their checkout, may well talk to the forge.
   const site = { cwd: project.root, env, log, seconds: 20, passEnv: 'all', signal: project.stopping.signal } as const;

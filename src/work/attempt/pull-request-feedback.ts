@@ -94,9 +94,8 @@ export function pullRequestSummary({ url, state, feedback, withheld = 0 }: PullR
 }
 
 export function claimOn(project: Project, id: string): Claim | undefined {
-  return lastFetch(project)
-    .read()
-    ?.claims.find(({ phase }) => phase === id);
+  const claims = lastFetch(project).read()?.claims;
+  return claims?.find(({ phase }) => phase === id);
 }
 
 const remark = z.object({

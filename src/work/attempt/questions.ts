@@ -17,6 +17,7 @@ import {
   stillOpen,
 } from '../../model/audit/questions.js';
 import type { Decision } from '../../model/audit/record.js';
+import { addTo } from '../../model/collections.js';
 import type { Channel, Phase } from '../../model/phase.js';
 import { decisionTag, searchLog } from '../records/log-search.js';
 
@@ -56,8 +57,7 @@ export function questionsOf(project: Project, view: View, id: string): Question[
 /** Those that wait for a person, by phase. */
 export function openQuestions(project: Project, view: View): Map<string, Question[]> {
   const byPhase = new Map<string, Question[]>();
-  for (const question of allQuestions(project, view))
-    byPhase.set(question.owner.id, [...(byPhase.get(question.owner.id) ?? []), question]);
+  for (const question of allQuestions(project, view)) addTo(byPhase, question.owner.id, question);
   const open = [...byPhase].map(([id, all]) => [id, stillOpen(view.plan.byId.get(id) as Phase, all)] as const);
   return new Map(open.filter(([, questions]) => questions.length > 0));
 }

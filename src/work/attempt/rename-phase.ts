@@ -11,19 +11,12 @@ import { faultOfId, quoted } from '../../model/wording.js';
 import { branchRef } from '../../platform/git/checkout.js';
 import { listBranches } from '../../platform/git/refs.js';
 import { lastFinish, noteFinish } from '../ledger/past-attempts.js';
-import { lastFetch } from './claims.js';
-import { claimsElsewhere, holderOf } from './claims-elsewhere.js';
+import { claimsElsewhere, fetchedClaims, holderOf } from './claims-elsewhere.js';
 import { unmergedBranch } from './status-change.js';
 
 /** The ids under which the team's remote holds work, this clone's too. */
 export function claimedIds({ project, rules }: Transaction): Set<string> {
-  return new Set(
-    rules.remote
-      ? lastFetch(project)
-          .read()
-          ?.claims.map(({ phase }) => phase)
-      : [],
-  );
+  return new Set(fetchedClaims(project, rules).map(({ phase }) => phase));
 }
 
 /** Refuses while the phase is running or claimed, since its agent and its claim know it by its id. */
@@ -87,15 +80,11 @@ export async function renamePhase(tx: Transaction, phase: Phase, to: string, rea
     throw new Refusal('INVALID_ARGUMENT', message, 'Choose another id, or change the headings first.');
   }
   tx.edit(carryApprovals(before, tx.plan));
-  tx.state = {
-    ...tx.state,
-    attempts: tx.state.attempts.map((attempt) =>
-      attempt.phase.id === from
-        ? { ...attempt, phase: { ...attempt.phase, id: to }, branch: branch ?? attempt.branch }
-        : attempt,
-    ),
-    owed: tx.state.owed.map((owed) => (owed.phase === from ? { ...owed, phase: to } : owed)),
-  };
+  const parked = attemptOf(tx.state, from);
+  const moved = parked && { ...parked, phase: { ...parked.phase, id: to }, branch: branch ?? parked.branch };
+  const attempts = tx.state.attempts.map((each) => (moved && each === parked ? moved : each));
+  const owed = tx.state.owed.map((each) => (each.phase === from ? { ...each, phase: to } : each));
+  tx.state = { ...tx.state, attempts, owed };
   const finish = lastFinish(tx.project, from);
   if (finish) noteFinish(tx, to, { ...finish, reply: { ...finish.reply, phase_id: to } });
   tx.decide(renameLine(from, to, reason));

@@ -6,6 +6,7 @@ import { type Attempt, attemptOf, runningAttempts } from '../../core/store/state
 import type { View } from '../../core/view.js';
 import { AN_ID, advice, CALL, calling, START_RESUMING } from '../../model/advice.js';
 import type { Question } from '../../model/audit/questions.js';
+import { lazy } from '../../model/lazy.js';
 import { some } from '../../model/names.js';
 import type { Phase, Status } from '../../model/phase.js';
 import { phaseOf, readyPhases, whyNotReady } from '../../model/readiness.js';
@@ -45,26 +46,17 @@ export function requireNotTakenOver(attempt: Attempt | undefined): void {
   );
 }
 
-interface RunningPhase {
-  id: string;
-  scope: readonly string[];
-  changed(): Promise<readonly string[]>;
-}
-
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
+type RunningPhase = { id: string; scope: readonly string[]; changed(): Promise<readonly string[]> };
 
 /** Git is asked which files the running phases have changed only when their scopes do not settle a question. */
 export class RunningPhases {
   private readonly attempts: Attempt[];
   private readonly others: RunningPhase[];
-  private asking: ReadonlyMap<string, Question[]> | undefined;
-  private readonly matching: () => Promise<{ ignoreCase: boolean }>;
+  private readonly asking = lazy(() => openQuestions(this.project, this.view));
+  /** Linux file systems tell case apart, which spares most calls a look at the settings. */
+  private readonly matching = lazy(async () => ({
+    ignoreCase: process.platform !== 'linux' && (await readConfig(this.project.checkout)).isOn('core.ignorecase'),
+  }));
 
   constructor(
     private readonly project: Project,
@@ -74,7 +66,7 @@ export class RunningPhases {
     const here = this.attempts.map((attempt) => ({
       id: attempt.phase.id,
       scope: view.plan.byId.get(attempt.phase.id)?.file_scope ?? [],
-      changed: once(() => changedFiles(project, view, attempt)),
+      changed: lazy(() => changedFiles(project, view, attempt)),
     }));
     const elsewhere = claimsElsewhere(project, view).map(({ phase, file_scope, changed }) => ({
       id: phase,
@@ -82,16 +74,11 @@ export class RunningPhases {
       changed: async () => changed,
     }));
     this.others = [...here, ...elsewhere];
-    // Linux file systems tell case apart, which spares most calls a look at the settings.
-    this.matching = once(async () => ({
-      ignoreCase: process.platform !== 'linux' && (await readConfig(project.checkout)).isOn('core.ignorecase'),
-    }));
   }
 
   /** The open questions, by phase. */
   get questions(): ReadonlyMap<string, Question[]> {
-    this.asking ??= openQuestions(this.project, this.view);
-    return this.asking;
+    return this.asking();
   }
 
   /** A phase that waits for an answer can be started by its id, but is not offered. */
@@ -191,16 +178,11 @@ export class RunningPhases {
   /** Tells a phase of the files that another running phase has changed too, before they are a merge conflict. */
   async warnOfDrift(call: Call, id: string): Promise<void> {
     if (this.others.length < 2) return;
-    const changes = await Promise.all(
-      this.others.map(async (other) => ({ id: other.id, files: await other.changed() })),
-    );
-    const own = new Set(changes.find((other) => other.id === id)?.files);
-    for (const other of changes) {
-      const both =
-        other.id === id
-          ? []
-          : other.files.filter((path) => own.has(path) && !inScope(this.view.rules.shared_files, path));
-      if (both.length > 0)
+    const changes = await Promise.all(this.others.map((other) => other.changed()));
+    const own = new Set(changes[this.others.findIndex((other) => other.id === id)]);
+    for (const [index, other] of this.others.entries()) {
+      const both = changes[index]?.filter((path) => own.has(path) && !inScope(this.view.rules.shared_files, path));
+      if (other.id !== id && both?.length)
         call.warn(
           `The running phase "${other.id}" has also changed ${some(both)}. Whichever lands second may have to resolve a conflict.`,
         );

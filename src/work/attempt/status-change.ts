@@ -52,11 +52,8 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
   }
   if (phase.verify.length > 0) {
     const message = `Phase "${phase.id}" has checks of its own, which have not run.`;
-    throw new Refusal(
-      'INVALID_TRANSITION',
-      message,
-      advice`${calling('start_phase')}, then ${toolNamed('complete_phase')}.`,
-    );
+    const hint = advice`${calling('start_phase')}, then ${toolNamed('complete_phase')}.`;
+    throw new Refusal('INVALID_TRANSITION', message, hint);
   }
 }
 

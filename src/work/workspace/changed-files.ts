@@ -14,7 +14,7 @@ import { baselineOf } from './rewritten-base.js';
 import { workspaceFor } from './select.js';
 import { inventoryOf } from './warm/warm-checkout.js';
 import { lastSetupIn } from './warm/warm-worktree.js';
-import { classifyStatus } from './workspace.js';
+import { classifyStatus, codeAmong } from './workspace.js';
 
 /** Two commits decide the answer, so it can be kept. */
 const knownChanges = new Cache<FileChange[]>(64);
@@ -45,9 +45,7 @@ export async function changedFiles(project: Project, view: Pick<View, 'warn'>, a
   const work = classifyStatus(project, attempt, status?.entries ?? []).work.filter(
     ({ unstaged }) => !merging || unstaged !== '.',
   );
-  const isControl = project.layout.controlTest();
-  const paths = [...committed, ...work].map(({ path }) => path).filter((path) => !isControl(path));
-  return [...new Set(paths)].map(project.layout.fromTop).sort();
+  return [...new Set(codeAmong(project, [...committed, ...work]))].sort();
 }
 
 /** A folder with more new files than this is named in their place. */

@@ -14,7 +14,15 @@ import { movingBase, noteDetaching } from './base-elsewhere.js';
 import { withControlsOf } from './control-files.js';
 import { signParked } from './saving/sign-parked.js';
 import { planTrashCleanup } from './trash/trash.js';
-import { type BaseMove, pathsOf, type RemoteLanding, type SavedWork, trashOf, Workspace } from './workspace.js';
+import {
+  type BaseMove,
+  codeAmong,
+  pathsOf,
+  type RemoteLanding,
+  type SavedWork,
+  trashOf,
+  Workspace,
+} from './workspace.js';
 
 type Switch = { tip: string; snapshot: string; at: string; controls: string[]; leftovers: string[] };
 
@@ -38,10 +46,9 @@ export class RootWorkspace extends Workspace {
 
   async open(tx: Transaction, baseTip: string, was: string | undefined): Promise<Attempt> {
     const { attempt } = this;
-    const { checkout, layout } = this.project;
+    const { checkout } = this.project;
     const { entries, ignored } = await readStatus(checkout, { ignored: true });
-    const isControl = layout.controlTest();
-    const files = entries.filter(({ path }) => !isControl(path)).map(({ path }) => layout.fromTop(path));
+    const files = codeAmong(this.project, entries);
     if (files.length > 0) {
       throw new Refusal(
         'DIRTY_TREE',

@@ -248,6 +248,23 @@ export function pathsOf(files: readonly { path: string }[]): string[] {
   return files.map(({ path }) => path);
 }
 
+/** The paths among the changes that are no control files, relative to the project. */
+export function codeAmong({ layout }: Project, changes: readonly { path: string }[]): string[] {
+  const isControl = layout.controlTest();
+  return changes.flatMap(({ path }) => (isControl(path) ? [] : layout.fromTop(path)));
+}
+
+/** Git's paths of the control files and the archive. */
+export function allControlPaths({ layout }: Project): string[] {
+  return [...layout.controlPaths(), layout.archivePath()];
+}
+
+/** Undefined if the attempt's branch or its base is gone. */
+export async function tipsOf({ checkout }: Project, { branch, base }: Attempt): Promise<Tips | undefined> {
+  const [head, baseTip] = [await checkout.tipOf(branch), await checkout.tipOf(base)];
+  return head && baseTip ? { head, baseTip } : undefined;
+}
+
 /** Where an attempt's leftovers go, relative to the root. */
 export function trashOf(attempt: Attempt): string {
   return `.phaseline/trash/${slugOf(attempt.phase.id)}-${attempt.number}`;

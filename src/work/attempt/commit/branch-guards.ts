@@ -14,14 +14,7 @@ import { maskValues } from '../../../platform/secrets/mask.js';
 import { HEAD_BYTES } from '../../../platform/secrets/settings-files.js';
 import { workspaceFor } from '../../workspace/select.js';
 import type { Tips } from '../../workspace/workspace.js';
-import {
-  type AddedFile,
-  type AttemptCheckout,
-  dangersIn,
-  isLargeOnDisk,
-  unsafeRefusal,
-  type WrittenFile,
-} from './file-guards.js';
+import { type AttemptCheckout, dangersIn, type Files, isLargeOnDisk, unsafeRefusal } from './file-guards.js';
 
 /** Bytes, of one old version and of all. Beyond them, a version is judged by its name and its size. */
 const [LARGEST_OPENED, MOST_OPENED] = [2 ** 20, 2 ** 26];
@@ -39,8 +32,6 @@ export function isGuarded(project: Project, attempt: Attempt, commit: string): b
 export function noteGuarded(project: Project, attempt: Attempt, from: string, to: string): void {
   if (isGuarded(project, attempt, from)) guardedFile(project, attempt).write(to);
 }
-
-type Files = { added: AddedFile[]; written: WrittenFile[] };
 
 /** Every version of the files that a branch's commits wrote. One that was deleted later is still whole in its commit. */
 async function filesInHistory(checkout: Checkout, { baseTip, head }: Tips): Promise<Files> {
@@ -90,25 +81,20 @@ async function withSecretInMessage({ project, attempt, checkout }: AttemptChecko
     .map(({ commit }) => commit.slice(0, 12));
 }
 
-async function refusalFor(at: AttemptCheckout, tips: Tips, { added, written }: Files): Promise<Refusal | undefined> {
-  const [dangers, commits] = [await dangersIn(at, added, written), await withSecretInMessage(at, tips)];
+async function refusalFor(at: AttemptCheckout, tips: Tips, files: Files): Promise<Refusal | undefined> {
+  const [dangers, commits] = [await dangersIn(at, files), await withSecretInMessage(at, tips)];
   if (dangers.length + commits.length === 0) return undefined;
   const start = await mergeBase(at.checkout, tips.baseTip, tips.head);
   const reset = `git reset ${start.slice(0, 12)} (it keeps your files)`;
   if (dangers.length > 0)
     return unsafeRefusal(at.project, dangers, `They are in the branch's commits. Undo those with ${reset}`);
   const message = `The messages of these commits hold a secret: ${some(commits)}.`;
-  return new Refusal('UNSAFE_FILES', message, advice`Undo the branch's commits with ${reset}, and ${AGAIN}.`, {
-    files: [],
-  });
+  const hint = advice`Undo the branch's commits with ${reset}, and ${AGAIN}.`;
+  return new Refusal('UNSAFE_FILES', message, hint, { files: [] });
 }
 
 /** A landing publishes every commit of the branch. `changes` are what they come to together. */
-export async function requireSafeCommits(
-  at: AttemptCheckout,
-  tips: Tips,
-  changes: readonly FileChange[],
-): Promise<void> {
+export async function requireSafeCommits(at: AttemptCheckout, tips: Tips, changes: FileChange[]): Promise<void> {
   const { project, attempt, checkout } = at;
   const added = changes.filter(({ kind }) => kind === 'A');
   const isPlain = isGuarded(project, attempt, tips.head) && !added.some(({ path }) => isLargeOnDisk(checkout, path));

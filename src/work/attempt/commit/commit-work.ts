@@ -16,7 +16,7 @@ import { changesBetween } from '../../../platform/git/commits.js';
 import { untrack } from '../../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { workspaceFor } from '../../workspace/select.js';
-import { classifyStatus, pathsOf } from '../../workspace/workspace.js';
+import { allControlPaths, classifyStatus, pathsOf } from '../../workspace/workspace.js';
 import { noteGuarded } from './branch-guards.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
 import { dangersIn, unsafeRefusal } from './file-guards.js';
@@ -46,12 +46,6 @@ export async function allowFiles(
   return allowed.length === attempt.allowed.length ? attempt : project.updateAttempt(call, attempt, { allowed });
 }
 
-function requirePrepared({ prepared, phase }: Attempt): void {
-  if (prepared) return;
-  const hint = advice`${CALL} ${START_RESUMING} to run it again.`;
-  throw new Refusal('SETUP_FAILED', `The setup of phase "${phase.id}" was interrupted.`, hint);
-}
-
 /** A submodule's own uncommitted changes are nothing that a commit here could hold. */
 function isOnlyDirtyInside({ dirtyInside, movedInside, staged }: StatusEntry): boolean {
   return dirtyInside === true && !movedInside && staged === '.';
@@ -67,7 +61,10 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const { fromTop } = project.layout;
   const workspace = workspaceFor(project, running);
   const checkout = await workspace.requireCheckout();
-  requirePrepared(running);
+  if (!running.prepared) {
+    const hint = advice`${CALL} ${START_RESUMING} to run it again.`;
+    throw new Refusal('SETUP_FAILED', `The setup of phase "${running.phase.id}" was interrupted.`, hint);
+  }
   const { entries } = await readStatus(checkout);
   const { work, controls, spared } = classifyStatus(project, running, entries);
   const [head = 'HEAD', merging] = [await checkout.resolve('HEAD'), await checkout.resolve('MERGE_HEAD')];
@@ -78,7 +75,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (merging) await requireNoMarkers(at, work, merging);
   // What a merge has staged is the base's.
   const added = work.filter((entry) => isNew(entry) && !(merging && entry.unstaged === '.'));
-  const dangers = await dangersIn(at, added, work);
+  const dangers = await dangersIn(at, { added, written: work });
   if (dangers.length > 0) throw unsafeRefusal(project, dangers);
 
   const attempt = await workspace.leaveOutControlFiles(call, controls, head, merging);
@@ -97,7 +94,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
   // The root's control files are in use, and a commit must leave them alone.
-  const live = workspace.isRoot ? [...project.layout.controlPaths(), project.layout.archivePath()] : [];
+  const live = workspace.isRoot ? allControlPaths(project) : [];
   const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);

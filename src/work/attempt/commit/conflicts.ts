@@ -21,11 +21,8 @@ export function conflictRefusal(project: Project, message: string, paths: readon
 }
 
 /** Refuses files with more conflict markers than `base` has in them. */
-export async function requireNoMarkers(
-  { project, attempt, checkout }: AttemptCheckout,
-  files: readonly { path: string }[],
-  base: string,
-): Promise<void> {
+export async function requireNoMarkers(at: AttemptCheckout, files: { path: string }[], base: string): Promise<void> {
+  const { project, attempt, checkout } = at;
   const isAllowed = allowedBy(project, attempt);
   const marked: string[] = [];
   for (const { path } of files) {

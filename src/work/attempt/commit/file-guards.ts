@@ -12,7 +12,7 @@ import { statOf } from '../../../platform/disk/paths.js';
 import { Checkout } from '../../../platform/git/checkout.js';
 import { isIgnoredAsFolder } from '../../../platform/git/ignored.js';
 import { commitsHold, filteredSize, filterOf, stagedSize } from '../../../platform/git/objects.js';
-import { underAnyOf } from '../../../platform/git/status.js';
+import { type StatusEntry, underAnyOf } from '../../../platform/git/status.js';
 import { declaredSubmodules } from '../../../platform/git/submodules.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import { sureSecrets } from '../../../platform/secrets/known-values.js';
@@ -26,19 +26,18 @@ import { allowedBy } from '../../workspace/workspace.js';
 export type AttemptCheckout = { project: Project; attempt: Attempt; checkout: Checkout };
 
 /** A file as it is on disk, or with `bytes`, as a commit has it. */
-export type WrittenFile = { path: string; bytes?: Buffer };
+type WrittenFile = { path: string; bytes?: Buffer };
 
-export interface AddedFile {
+interface AddedFile extends Partial<StatusEntry> {
   path: string;
-  nested?: boolean;
-  submodule?: boolean;
-  /** As in Git's status: `.` when the index holds what will be committed. */
-  unstaged?: string;
   /** The size of its largest blob, for a file that is committed. */
   storedBytes?: number;
   /** Its first bytes, for a version that Git's history holds. */
   head?: Buffer;
 }
+
+/** `written` are all files that some work wrote, new or not. */
+export type Files = { added: AddedFile[]; written: WrittenFile[] };
 
 /** Something that should stay out of history. For a dependency folder, `path` is the folder. */
 type Danger = { path: string; why: string };
@@ -67,10 +66,8 @@ export function isLargeOnDisk(checkout: Checkout, path: string): boolean {
 }
 
 /** Why the file is too large, if it is. What counts is what Git stores, which under Git LFS is only a pointer. */
-async function whyTooLarge(
-  checkout: Checkout,
-  { path, unstaged, storedBytes }: AddedFile,
-): Promise<string | undefined> {
+async function whyTooLarge(checkout: Checkout, file: AddedFile): Promise<string | undefined> {
+  const { path, unstaged, storedBytes } = file;
   const why = 'over 50 MB';
   const judge = (bytes: number): string | undefined => (bytes > LIMITS.newFileBytes ? why : undefined);
   if (storedBytes === undefined ? !isLargeOnDisk(checkout, path) : !judge(storedBytes)) return undefined;
@@ -85,8 +82,7 @@ async function dangerOf(checkout: Checkout, file: AddedFile): Promise<Danger | u
   const { path } = file;
   const folder = DEPENDENCY_FOLDER.exec(path)?.[0];
   if (folder) return { path: folder, why: 'a dependency folder' };
-  const isRepository = file.nested || file.submodule;
-  if (isRepository)
+  if (file.nested || file.submodule)
     return declaredSubmodules(checkout).includes(path) ? undefined : { path, why: 'a nested repository' };
   if (await standsForIgnoredFolder(checkout, path))
     return { path, why: 'a link in the place of an ignored folder; a rule that ends in / does not match it' };
@@ -129,12 +125,8 @@ async function withSecretValue(at: AttemptCheckout, files: readonly WrittenFile[
   return [...found];
 }
 
-/** `written` are all files that the work wrote, new or not. What the agent has allowed is no danger. */
-export async function dangersIn(
-  at: AttemptCheckout,
-  added: readonly AddedFile[],
-  written: readonly WrittenFile[],
-): Promise<Danger[]> {
+/** What the agent has allowed is no danger. */
+export async function dangersIn(at: AttemptCheckout, { added, written }: Files): Promise<Danger[]> {
   const { project, attempt, checkout } = at;
   const isAllowed = allowedBy(project, attempt);
   const dangers = new Map<string, Danger>();
@@ -143,10 +135,8 @@ export async function dangersIn(
     if (danger) dangers.set(danger.path, danger);
   }
   const isRefused = underAnyOf([...dangers.keys()]);
-  const holding = await withSecretValue(
-    at,
-    written.filter(({ path }) => !isRefused(path) && !isAllowed(path)),
-  );
+  const others = written.filter(({ path }) => !isRefused(path) && !isAllowed(path));
+  const holding = await withSecretValue(at, others);
   return [...dangers.values(), ...holding.map((path) => ({ path, why: HOLDS_SECRET }))];
 }
 

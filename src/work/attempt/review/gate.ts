@@ -15,26 +15,21 @@ import type { Rules } from '../../../model/rules.js';
 import { hasCommit } from '../../../platform/git/commit-tree.js';
 import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../../../platform/git/commits.js';
 import { committedChanges } from '../../workspace/changed-files.js';
-import { workspaceFor } from '../../workspace/select.js';
+import { codeAmong, type Tips, tipsOf } from '../../workspace/workspace.js';
 import { notify } from '../notify.js';
 import { type CheckChange, changesToChecks, reviewableAmong } from './check-changes.js';
 import { ControlChanges } from './control-changes.js';
-import { commitOfRound, notesText, openDenials, roundsOf, unsentReviewNotes } from './rounds.js';
-import { digestOfCommit } from './work-digest.js';
+import { commitOfRound, digestOfCommit, notesText, openDenials, roundsOf, unsentReviewNotes } from './rounds.js';
 
-/** The commit that an attempt wants to land, and the rules that it is judged by. */
-export interface Submission {
-  rules: Rules;
-  phase: Phase;
-  attempt: Attempt;
-  head: string;
-  baseTip: string;
-}
+/** An attempt, and the rules that it is judged by. */
+type Terms = { rules: Rules; phase: Phase; attempt: Attempt };
+
+/** With the commit that it wants to land. */
+export type Submission = Terms & Tips;
 
 /** Whether two commits differ in nothing but the control files. */
 export async function sameCode(project: Project, a: string, b: string): Promise<boolean> {
-  const isControl = project.layout.controlTest();
-  return (await changesBetween(project.checkout, a, b)).every(({ path }) => isControl(path));
+  return codeAmong(project, await changesBetween(project.checkout, a, b)).length === 0;
 }
 
 /** Whether `head` is the reviewed commit, with nothing on top but clean merges of the base and its control files. */
@@ -45,7 +40,6 @@ export async function isReviewedWork(
   baseTip: string,
 ): Promise<boolean> {
   const { checkout } = project;
-  const isControl = project.layout.controlTest();
   for (let at = head, steps = 0; steps < 200; steps++) {
     if (at === reviewed) return true;
     // With no work of its own, the branch just follows the base.
@@ -54,14 +48,14 @@ export async function isReviewedWork(
     if (!first || (second && !(await isAncestor(checkout, second, baseTip)))) return false;
     const expected = second ? (await mergeTrees(checkout, first, second)).tree : first;
     const changes = await changesBetween(checkout, expected, at);
-    if ((!second && changes.length === 0) || !changes.every(({ path }) => isControl(path))) return false;
+    if ((!second && changes.length === 0) || codeAmong(project, changes).length > 0) return false;
     at = first;
   }
   return false;
 }
 
 /** A digest of how the checks were weakened during the attempt. A review covers only what was so at its time. */
-export function gatesDigest(rules: Rules, phase: Phase, attempt: Attempt): string {
+export function gatesDigest({ rules, phase, attempt }: Terms): string {
   return digest([gateLoosenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
 }
 
@@ -79,17 +73,12 @@ export function checkChangesOf(project: Project, submission: Submission): Promis
 }
 
 /** Why a person must see this attempt before it lands, if they must. `files` are those that it changed. */
-export function reasonForReview(
-  rules: Rules,
-  phase: Phase,
-  attempt: Attempt,
-  files: readonly string[],
-  checkChanges: readonly CheckChange[] = [],
-): string | undefined {
+export function reasonForReview(terms: Terms, files: string[] = [], changes: CheckChange[] = []): string | undefined {
+  const { rules, phase, attempt } = terms;
   const gates = gatesOf(rules, phase);
   const weaker = gateLoosenings(attempt.gates, gates);
   const guarded = new Set([attempt.gates, gates].flatMap(({ protect }) => protectedAmong(protect, files)));
-  const ofChecks = attempt.gates.protects_checks || gates.protects_checks ? reviewableAmong(checkChanges) : [];
+  const ofChecks = attempt.gates.protects_checks || gates.protects_checks ? reviewableAmong(changes) : [];
   const reasons = [
     weaker.length > 0 && `its checks were weakened since the attempt began: ${weaker.join('; ')}`,
     attempt.rewrote && `it rewrote verify in its own copy of ${attempt.rewrote}`,
@@ -100,14 +89,10 @@ export function reasonForReview(
 }
 
 /** The same, counting the changes to the checks that the attempt's branch has now. */
-export async function reasonForReviewNow(
-  project: Project,
-  { rules, phase, attempt }: Omit<Submission, 'head' | 'baseTip'>,
-  files: readonly string[],
-): Promise<string | undefined> {
-  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
-  const checkChanges = head && baseTip ? await checkChangesOf(project, { rules, phase, attempt, head, baseTip }) : [];
-  return reasonForReview(rules, phase, attempt, files, checkChanges) ?? attempt.review_wanted?.why;
+export async function reasonForReviewNow(project: Project, terms: Terms, files: string[]): Promise<string | undefined> {
+  const tips = await tipsOf(project, terms.attempt);
+  const changes = tips && (await checkChangesOf(project, { ...terms, ...tips }));
+  return reasonForReview(terms, files, changes) ?? terms.attempt.review_wanted?.why;
 }
 
 /** Whether the submission has the very changes that a denial was given on. */
@@ -127,10 +112,7 @@ async function standingDenial(project: Project, submission: Submission): Promise
   const matches = await Promise.all(denials.map((denial) => isDeniedWork(project, submission, denial)));
   if (!matches.includes(true)) return undefined;
   const controls = attempt.review?.controls;
-  const isEdited =
-    controls &&
-    workspaceFor(project, attempt).isRoot &&
-    new ControlChanges(project, attempt).differingFrom(controls).length > 0;
+  const isEdited = controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length;
   return isEdited && (await reasonInRules(project, submission)) ? undefined : denials.at(-1);
 }
 
@@ -179,10 +161,10 @@ export async function requireNotDenied(project: Project, submission: Submission)
 
 /** Why the latest review does not cover all that would land now, if it does not. */
 async function whyLapsed(project: Project, submission: Submission): Promise<string | undefined> {
-  const { rules, phase, attempt, head, baseTip } = submission;
+  const { attempt, head, baseTip } = submission;
   const { review } = attempt;
   if (!review || !(await isReviewedWork(project, review.commit, head, baseTip))) return 'the work changed after it';
-  if (review.gates !== gatesDigest(rules, phase, attempt)) return 'its checks changed after it';
+  if (review.gates !== gatesDigest(submission)) return 'its checks changed after it';
   const unseen = review.controls ? await new ControlChanges(project, attempt).beyond(review.controls) : [];
   return unseen.length > 0 ? `${some(unseen)} changed after it, and would land with the phase` : undefined;
 }
@@ -193,11 +175,8 @@ export async function isApproved(project: Project, submission: Submission): Prom
 }
 
 async function reasonInRules(project: Project, submission: Submission): Promise<string | undefined> {
-  const { rules, phase, attempt, head, baseTip } = submission;
-  const isControl = project.layout.controlTest();
-  const changes = await committedChanges(project, baseTip, head);
-  const files = changes.flatMap(({ path }) => (isControl(path) ? [] : project.layout.fromTop(path)));
-  return reasonForReview(rules, phase, attempt, files, await checkChangesOf(project, submission));
+  const changes = await committedChanges(project, submission.baseTip, submission.head);
+  return reasonForReview(submission, codeAmong(project, changes), await checkChangesOf(project, submission));
 }
 
 /** Why the work still needs a person's review, if it does. */
@@ -238,9 +217,9 @@ export async function whyReviewLapsed(
   attempt: Attempt,
 ): Promise<string | undefined> {
   if (!attempt.review || attempt.stage !== 'running') return undefined;
-  const [head, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
-  if (!head || !baseTip) return 'its branch is gone';
-  const submission = { rules, phase, attempt, head, baseTip };
+  const tips = await tipsOf(project, attempt);
+  if (!tips) return 'its branch is gone';
+  const submission = { rules, phase, attempt, ...tips };
   if (attempt.review.status === 'approved') return whyLapsed(project, submission);
   if (await standingDenial(project, submission)) return undefined;
   // What was denied may have been uncommitted, and still be.

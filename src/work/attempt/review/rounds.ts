@@ -7,12 +7,17 @@ import type { View } from '../../../core/view.js';
 import { Splits } from '../../../model/audit/lineage.js';
 import { REVIEW_ACTIONS, readReviewNote } from '../../../model/audit/notes.js';
 import type { AuditRecord } from '../../../model/audit/record.js';
+import { Cache } from '../../../model/collections.js';
 import { LIMITS } from '../../../model/limits.js';
 import { digest, paragraphs } from '../../../model/names.js';
+import { mergeBase } from '../../../platform/git/commits.js';
+import { patchOfUncommitted, stablePatch } from '../../../platform/git/patches.js';
 import { resolveCommit } from '../../../platform/git/refs.js';
 import { searchReviews } from '../../records/log-search.js';
+import { baselineOf } from '../../workspace/rewritten-base.js';
+import { workspaceFor } from '../../workspace/select.js';
+import { allControlPaths, uncommittedWork } from '../../workspace/workspace.js';
 import { isSealedLine } from '../questions.js';
-import { digestOfWork } from './work-digest.js';
 
 /**
  * Oldest first: the rounds that led to each landing, by its audit record's id, and those since the last. `withdrawn` has the
@@ -56,10 +61,8 @@ export function roundsOf({ earlier_reviews = [], review }: Attempt): readonly St
 }
 
 /** A review that repeats the last one is logged, but is no new round. */
-export function isRepeatOf(
-  last: StoredRound | undefined,
-  { status, commit, work, note }: Omit<StoredRound, 'by' | 'via'>,
-): boolean {
+export function isRepeatOf(last: StoredRound | undefined, round: Omit<StoredRound, 'by' | 'via'>): boolean {
+  const { status, commit, work, note } = round;
   return last?.status === status && last.commit === commit && last.work === work && (!note || note === last.note);
 }
 
@@ -81,13 +84,8 @@ export function withLoggedDenials(project: Project, view: View, attempt: Attempt
     (round, at) => at > old && round.status === 'denied' && !isKnown(round) && !isRepeatOf(since[at - 1], round),
   );
   const latest = news.pop();
-  if (latest)
-    return {
-      ...attempt,
-      earlier_reviews: [...kept, ...news],
-      review: { ...latest, gates: '' },
-      review_wanted: undefined,
-    };
+  const earlier_reviews = [...kept, ...news];
+  if (latest) return { ...attempt, earlier_reviews, review: { ...latest, gates: '' }, review_wanted: undefined };
   if (kept.length === known.length) return attempt;
   const review = kept.at(-1) === attempt.review ? attempt.review : undefined;
   return { ...attempt, review, earlier_reviews: kept.filter((round) => round !== review) };
@@ -151,11 +149,8 @@ export function pagesOf(text: string): string[] {
     while (sizeOf(page) > LIMITS.reviewPageBytes) page = page.slice(0, Math.floor(page.length * 0.95));
     if (page !== rest) {
       const ends = ['\n\n', '\n', ' '].map((gap) => page.lastIndexOf(gap) + gap.length);
-      page = page.slice(
-        0,
-        ends.find((end) => end > page.length / 2),
-      );
-      page = page.replace(/[\ud800-\udbff]$/, '');
+      const end = ends.find((each) => each > page.length / 2);
+      page = page.slice(0, end).replace(/[\ud800-\udbff]$/, '');
     }
     pages.push(page);
     rest = rest.slice(page.length);
@@ -192,4 +187,33 @@ export async function nextReviewNotes(
     news: { review_note: page.trim(), review_pages_left: left.length || undefined },
     heard: { denial, work, length, digest: digest([idOf(denials[0]), text.slice(0, length)]) },
   };
+}
+
+/** Line numbers and blob ids follow the base. Of a binary file, the new blob's id is all that a patch has. */
+function digestOfPatch(patch: string): string {
+  return digest(patch.replace(/^index \w+\.\.(\w+).*\nBinary files .*/gm, '$1').replace(/^(?:@@|index ).*\n/gm, ''));
+}
+
+const knownDigests = new Cache<string>(64);
+
+/**
+ * A digest of what a phase changes, much like a patch id. Committing, parking or merging the base leaves it as it is,
+ * and another attempt that makes the same changes has the same one.
+ */
+export function digestOfCommit(project: Project, baseTip: string, commit: string): Promise<string> {
+  return knownDigests.getOr(`${baseTip} ${commit} ${project.root}`, async () =>
+    digestOfPatch(await stablePatch(project.checkout, `${baseTip}...${commit}`, allControlPaths(project))),
+  );
+}
+
+/** With what is not committed yet. Undefined while the attempt has no branch. */
+export async function digestOfWork(project: Project, attempt: Attempt): Promise<string | undefined> {
+  const [tip, baseTip] = [await project.checkout.tipOf(attempt.branch), await project.checkout.tipOf(attempt.base)];
+  if (!tip || !baseTip) return undefined;
+  const baseline = await baselineOf(project, attempt, baseTip, tip);
+  const workspace = attempt.stage === 'running' ? await workspaceFor(project, attempt).checkout() : undefined;
+  const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
+  if (!workspace || entries.length === 0) return digestOfCommit(project, baseline, tip);
+  const start = await mergeBase(workspace, baseline, tip);
+  return digestOfPatch(await patchOfUncommitted(workspace, entries, allControlPaths(project), start));
 }

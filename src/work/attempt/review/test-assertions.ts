@@ -51,10 +51,7 @@ function assertionsIn({ head, body }: TestText): Assertions {
  * Gives a judge of whether a test has lost an assertion or a row of its table, with nothing as strict in its place.
  * `before` and `after` are the changed files' texts: a line that has moved to another test or to a helper is not lost.
  */
-export function weakeningIn(
-  before: readonly string[],
-  after: readonly string[],
-): (was: TestText, is: TestText) => boolean {
+export function weakeningIn(before: string[], after: string[]): (was: TestText, is: TestText) => boolean {
   const gone = new Set(without(linesOf(...before), linesOf(...after)));
   return (was, is) => {
     if (was.head === is.head && was.body === is.body) return false;

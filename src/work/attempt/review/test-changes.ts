@@ -1,6 +1,6 @@
 /** Finds the existing tests that some work deletes, switches off or weakens, from the text of the changed files. */
 import { posix } from 'node:path';
-import { without } from '../../../model/collections.js';
+import { addTo, without } from '../../../model/collections.js';
 import { some } from '../../../model/names.js';
 import { hasTestName } from '../../../toolchains/paths.js';
 import { HASH_COMMENTS, type TestSyntax } from '../../../toolchains/toolchain.js';
@@ -12,16 +12,10 @@ type TestFile = { path: string; before?: string; after?: string; isTestFile: boo
 
 type TestChange = { path: string; text: string };
 
-/** `from`, `headEnd` and `to` are offsets in its file. `body` has its lines without white space. `assertions` counts the file's. */
-type Test = {
-  name: string;
-  path: string;
-  from: number;
-  headEnd: number;
-  to: number;
-  body: string[];
-  assertions: number;
-};
+/** Offsets in a test's file. */
+type Span = { from: number; headEnd: number; to: number };
+/** `body` has its lines without white space. `assertions` counts the file's. */
+type Test = Span & { name: string; path: string; body: string[]; assertions: number };
 /** What switches a test off. Without an `owner`, it stands outside any test. */
 type SkipMarker = { path: string; owner?: string; text: string; isFocus: boolean };
 /** `text` has no comments. */
@@ -113,42 +107,41 @@ const isPassedOver = (path: string): boolean =>
   toolchainOf(path)?.tests?.passedOver?.test(posix.basename(path)) === true;
 
 /** What became of each test: the one of its name in its file, or in another, or one that is mostly its lines. */
-function matchTests(before: readonly Test[], after: readonly Test[]): Map<Test, Test> {
-  const [successors, free] = [new Map<Test, Test>(), new Set(after)];
-  const pairBy = (keyOf: (test: Test) => string): void => {
-    const byKey = new Map<string, Test[]>();
-    for (const test of free) byKey.set(keyOf(test), [...(byKey.get(keyOf(test)) ?? []), test]);
-    for (const test of before) {
-      const successor = successors.has(test) ? undefined : byKey.get(keyOf(test))?.shift();
+function matchTests(before: readonly ParsedFile[], after: readonly ParsedFile[]): Map<Test, Test> {
+  const [successors, free] = [new Map<Test, Test>(), new Set(after.flatMap(({ tests }) => tests))];
+  const pair = (find: (test: Test) => Test | undefined): void => {
+    for (const test of before.flatMap(({ tests }) => tests)) {
+      const successor = successors.has(test) ? undefined : find(test);
       if (successor && free.delete(successor)) successors.set(test, successor);
     }
+  };
+  const pairBy = (keyOf: (test: Test) => string): void => {
+    const byKey = new Map<string, Test[]>();
+    for (const test of free) addTo(byKey, keyOf(test), test);
+    pair((test) => byKey.get(keyOf(test))?.shift());
   };
   pairBy(({ path, name, body }) => [path, name, ...body].join('\0'));
   pairBy(({ path, name }) => `${path}\0${name}`);
   pairBy(({ name }) => name);
-  for (const test of before) {
-    const successor = successors.has(test) ? undefined : [...free].find((other) => isRenamed(test, other));
-    if (successor && free.delete(successor)) successors.set(test, successor);
-  }
+  pair((test) => [...free].find((other) => isRenamed(test, other)));
   return successors;
 }
 
 /** New markers on tests or files that were there before. */
-function newMarkers({ before, after, successors }: Comparison): SkipMarker[] {
+function newMarkers({ before, after, successors }: Comparison): { path: string; name?: string }[] {
   const formerNames = new Map([...successors].map(([was, is]) => [`${is.path}\0${is.name}`, was.name]));
   const withOldTests = new Set([...before, ...successors.values()].map(({ path }) => path));
   const keyOf = ({ text, isFocus }: SkipMarker, owner = ''): string => `${isFocus ? '' : owner}\0${text}`;
   const known = before.flatMap(({ markers }) => markers.map((marker) => keyOf(marker, marker.owner)));
-  return after
-    .flatMap(({ markers }) => markers)
-    .filter((marker) => {
-      const { path, owner, isFocus } = marker;
-      const former = formerNames.get(`${path}\0${owner}`);
-      if (!isFocus && (owner === undefined ? !withOldTests.has(path) : former === undefined)) return false;
-      const at = known.indexOf(keyOf(marker, former));
-      if (at >= 0) known.splice(at, 1);
-      return at < 0;
-    });
+  const markers = after.flatMap((file) => file.markers);
+  return markers.flatMap((marker) => {
+    const { path, owner, isFocus } = marker;
+    const former = formerNames.get(`${path}\0${owner}`);
+    if (!isFocus && (owner === undefined ? !withOldTests.has(path) : former === undefined)) return [];
+    const at = known.indexOf(keyOf(marker, former));
+    if (at >= 0) known.splice(at, 1);
+    return at < 0 ? { path, name: isFocus ? undefined : owner } : [];
+  });
 }
 
 function textOf(test: Test, { text, tests }: ParsedFile): TestText {
@@ -196,10 +189,7 @@ export async function testChanges(
   const isTestFile = new Set(files.flatMap((file) => (file.isTestFile ? file.path : [])));
   const before = version('before').filter(({ path, tests }) => tests.length > 0 || isTestFile.has(path));
   const after = version('after');
-  const successors = matchTests(
-    before.flatMap(({ tests }) => tests),
-    after.flatMap(({ tests }) => tests),
-  );
+  const successors = matchTests(before, after);
   const isFound = async (from: string, to: string): Promise<boolean> =>
     from === to ||
     !isTestFile.has(from) ||
@@ -229,10 +219,7 @@ export async function testChanges(
   const hiding = after.flatMap(({ tests }) =>
     tests.filter((test) => test.body.length > 0 && checksNothing(test) && hides(test, tests)),
   );
-  const marked = newMarkers({ before, after, successors }).map(({ path, owner, isFocus }) => ({
-    path,
-    name: isFocus ? undefined : owner,
-  }));
+  const marked = newMarkers({ before, after, successors });
   const weaker = weakened({ before, after, successors }).filter((test) => !emptied.includes(test));
   return [...changes, ...byFile('switched off', [...emptied, ...hiding, ...marked]), ...byFile('weakened', weaker)];
 }

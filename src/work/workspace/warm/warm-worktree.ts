@@ -23,7 +23,7 @@ import { TOOLCHAINS, toolchainsIn } from '../../../toolchains/toolchains.js';
 import { Isolation } from '../isolation.js';
 import { stopFile } from '../stop-checks.js';
 import { Trash } from '../trash/trash.js';
-import { pathsOf, type SetupRenewal, type Workspace } from '../workspace.js';
+import { codeAmong, pathsOf, type SetupRenewal, type Workspace } from '../workspace.js';
 import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import { stampsOf, WarmCheckout } from './warm-checkout.js';
 
@@ -130,15 +130,12 @@ export class WarmWorktree extends WarmCheckout {
   /** The files that `setup` reads and that differ between two commits, of which the worktree holds `to`. */
   private async changedInputs(rules: Rules, from: string, to: string): Promise<string[]> {
     if (!rules.setup?.length || from === to) return [];
-    const { project } = this;
-    const isControl = project.layout.controlTest();
-    const paths = pathsOf(await changesBetween(project.checkout, from, to));
-    const inputs = paths.filter(installInputs(project, rules));
-    const code = paths.filter((path) => !isControl(path));
-    const mayBeBuilt = inputs.length === 0 && code.length > 0 && !rules.setup_inputs;
-    const isBuilt =
-      mayBeBuilt && planOf(rules.setup, rules, await projectFolderIn(project, this.checkout)).build.length > 0;
-    return (isBuilt ? code : inputs).map(project.layout.fromTop);
+    const { project, checkout } = this;
+    const changes = await changesBetween(project.checkout, from, to);
+    const inputs = pathsOf(changes).filter(installInputs(project, rules)).map(project.layout.fromTop);
+    const code = codeAmong(project, changes);
+    if (inputs.length > 0 || code.length === 0 || rules.setup_inputs) return inputs;
+    return planOf(rules.setup, rules, await projectFolderIn(project, checkout)).build.length > 0 ? code : [];
   }
 
   private resetOutput(made: readonly string[]): boolean {
