@@ -1,10 +1,9 @@
-/** Claims a phase on the remote before it starts, taking over any work that another clone has published. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { now } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { transact } from '../../core/transact.js';
-import { readProject, type View } from '../../core/view.js';
-import { advice, calling, RESUME } from '../../model/advice.js';
+import type { View } from '../../core/view.js';
+import { advice, calling, RESUME, type Words } from '../../model/advice.js';
 import { branchOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { phaseOf, whyNotReady } from '../../model/readiness.js';
@@ -20,44 +19,30 @@ import { abandon } from '../../work/attempt/discard.js';
 import { isDueForRepair } from '../../work/attempt/pull-request-feedback.js';
 import { RunningPhases, requireNotTakenOver } from '../../work/attempt/running.js';
 import { nextAttemptNumber } from '../../work/ledger/past-attempts.js';
-import { finalRecordOf, releaseClaims } from './claims/release.js';
+import { finalRecordOf, releaseClaims } from './claims/publish.js';
 import { warnOfUnpushed } from './local-base/unpushed-commits.js';
 import { commitFinalRecord } from './protected-base/complete-merged.js';
-import { waitingReply } from './protected-base/publish-branch.js';
-import { followPullRequests, withFeedbackInHand } from './protected-base/pull-requests.js';
+import { followPullRequests, waitingReply, withFeedbackInHand } from './protected-base/pull-requests.js';
 import type { Remote } from './remote/connection.js';
 import { fetchAndCatchUp, pull } from './shared-base/catch-up.js';
 
 const MOST_ROUNDS = 60;
 const LOST_RACE = ['FILE_CONFLICT', 'INVALID_TRANSITION', 'PHASE_LOCKED', 'ALREADY_RUNNING'];
 
-async function requireClaimable(remote: Remote, view: View, phase: Phase, resume: boolean): Promise<void> {
-  const obstacle = whyNotReady(view.plan, view.rules, phase);
-  if (obstacle) throw obstacle();
-  const claim = remote.claimOn(phase.id);
-  if (claim?.stage === 'published' && !resume && !finalRecordOf(remote, view, claim)) {
-    throw new Refusal(
-      'ALREADY_RUNNING',
-      `Phase "${phase.id}" waits for its pull request. ${claim.pull_request?.url ?? waitingReply(remote, claim).next}`,
-      advice`To change the work, ${RESUME}.`,
-    );
+/** Why another claim keeps this clone from starting a phase that it does not resume: the message, and the hint. */
+function whyTaken(remote: Remote, view: View, id: string): [string, Words] | undefined {
+  const claim = remote.claimOn(id);
+  if (claim?.stage === 'published' && !finalRecordOf(remote, view, claim)) {
+    const where = claim.pull_request?.url ?? waitingReply(remote, claim).next;
+    return [`Phase "${id}" waits for its pull request. ${where}`, advice`To change the work, ${RESUME}.`];
   }
-  if (claim?.stage === 'running' && !remote.ownClaimOn(phase.id) && !resume) {
-    const message = `Phase "${phase.id}" is already running: ${holderOf(claim)} has it, last active ${claim.active_at}.`;
-    throw new Refusal(
-      'ALREADY_RUNNING',
-      message,
-      advice`Take another phase. If it was abandoned, ${RESUME} to take it over; its owner can then no longer land.`,
-    );
+  if (claim?.stage === 'running' && !remote.ownClaimOn(id)) {
+    const hint = advice`Take another phase. If it was abandoned, ${RESUME} to take it over; its owner can then no longer land.`;
+    return [`Phase "${id}" is already running: ${holderOf(claim)} has it, last active ${claim.active_at}.`, hint];
   }
-  if (!resume && remote.unreadableClaimOn(phase.id)) {
-    throw new Refusal(
-      'ALREADY_RUNNING',
-      `Phase "${phase.id}" has a claim on "${remote.name}" that this version of phaseline cannot read.`,
-      advice`Name another phase, or update phaseline. To replace the claim, ${RESUME}.`,
-    );
-  }
-  await new RunningPhases(remote.project, view).requireRoomFor(phase);
+  if (!remote.unreadableClaimOn(id)) return undefined;
+  const hint = advice`Name another phase, or update phaseline. To replace the claim, ${RESUME}.`;
+  return [`Phase "${id}" has a claim on "${remote.name}" that this version of phaseline cannot read.`, hint];
 }
 
 /** Fetches the pull request's feedback first. A run resumes only what needs a repair, and never takes a phase over. */
@@ -77,16 +62,12 @@ async function workOf(remote: Remote, claim: CommittedClaim): Promise<{ head?: s
 }
 
 /** Puts the branch of a taken-over phase here, unless one with other work has its name. Returns how to undo that. */
-async function createBranch(remote: Remote, branch: string, head: string): Promise<() => Promise<unknown>> {
-  const { checkout } = remote.project;
+async function createBranch({ checkout }: Remote, branch: string, head: string): Promise<() => Promise<unknown>> {
   const here = await checkout.tipOf(branch);
   if (here && (await isAncestor(checkout, head, here))) return async () => {};
+  const hint = `Rename it: git branch -m ${branch} <new name>`;
   if (here)
-    throw new Refusal(
-      'BRANCH_EXISTS',
-      `The branch ${branch} exists here with other work, and was not touched.`,
-      `Rename it: git branch -m ${branch} <new name>`,
-    );
+    throw new Refusal('BRANCH_EXISTS', `The branch ${branch} exists here with other work, and was not touched.`, hint);
   await updateRef(checkout, branchRef(branch), head, { from: '' });
   // A branch that has moved since is left alone.
   return () => deleteRefs(checkout, [{ ref: branchRef(branch), commit: head }]).catch(() => {});
@@ -110,7 +91,6 @@ async function applyRemoteOutcome(remote: Remote, view: View, { id }: Phase): Pr
 
 /** Our claim on a phase, which carries on the work of the one that it replaces unless that attempt has ended. */
 async function nextClaim(remote: Remote, view: View, phase: Phase, executor: string): Promise<CommittedClaim> {
-  const { project } = remote;
   const [local, before] = [attemptOf(view.state, phase.id), remote.claimOn(phase.id)];
   const goesOn = before && (local || !finalRecordOf(remote, view, before));
   const { head, pushed } = goesOn ? await workOf(remote, before) : { head: undefined, pushed: before?.pushed };
@@ -118,8 +98,8 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
     phase: phase.id,
     stage: 'running',
     executor,
-    attempt: local?.number ?? (await nextAttemptNumber(project, view, phase)),
-    branch: before && pushed ? before.branch : (local?.branch ?? branchOf(phase.id, remote.prefix)),
+    attempt: local?.number ?? (await nextAttemptNumber(remote.project, view, phase)),
+    branch: before && pushed ? before.branch : (local?.branch ?? branchOf(phase.id, remote.rules.branch_prefix)),
     started_at: now(),
     active_at: now(),
     file_scope: [...phase.file_scope],
@@ -133,14 +113,10 @@ async function nextClaim(remote: Remote, view: View, phase: Phase, executor: str
 
 /** Puts back the claim that ours replaced. Failing that, the phase looks taken to the others, so the caller is warned. */
 async function giveBack(remote: Remote, id: string, before: CommittedClaim | undefined): Promise<void> {
-  const failure = await remote.swapClaim(id, before).then(
-    (result) => result.outcome !== 'pushed' && result.output,
-    (error: Error) => error.message,
-  );
-  if (failure !== false)
-    remote.call.warn(
-      `The claim on phase "${id}" could not be given back to "${remote.name}"; phaseline sync does that later. ${failure}`,
-    );
+  const result = await remote.swapClaim(id, before).catch(({ message }: Error) => ({ output: message }));
+  if (!('output' in result)) return;
+  const what = `The claim on phase "${id}" could not be given back to "${remote.name}"`;
+  remote.call.warn(`${what}; phaseline sync does that later. ${result.output}`);
 }
 
 /** Claims a phase on the remote, then starts it here through `open`. If that is refused, the claim is given back. */
@@ -154,7 +130,7 @@ export function claimPhase<T>(
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await sleep(Math.random() * Math.min(round * 40, 200));
       await pull(remote);
-      const view = await readProject(project, remote.call);
+      const view = await remote.view();
       if (round === 0) await releaseClaims(remote, view);
       const phase =
         request.phase_id === undefined
@@ -163,7 +139,12 @@ export function claimPhase<T>(
       if (await applyRemoteOutcome(remote, view, phase)) continue;
       const local = attemptOf(view.state, phase.id);
       if (local?.stage === 'running') return open(phase.id);
-      await requireClaimable(remote, view, phase, await mayResume(remote, phase, request));
+      const resumes = await mayResume(remote, phase, request);
+      const obstacle = whyNotReady(view.plan, view.rules, phase);
+      if (obstacle) throw obstacle();
+      const taken = !resumes && whyTaken(remote, view, phase.id);
+      if (taken) throw new Refusal('ALREADY_RUNNING', ...taken);
+      await new RunningPhases(project, view).requireRoomFor(phase);
 
       await warnOfUnpushed(remote);
       const before = remote.claimOn(phase.id);
@@ -177,7 +158,7 @@ export function claimPhase<T>(
         // The phase may have landed, or a rival with an overlapping scope been claimed, since we looked.
         await fetchAndCatchUp(remote);
         if (!remote.ownClaimOn(phase.id)) continue;
-        if (head) undo = await createBranch(remote, branchOf(phase.id, remote.prefix), head);
+        if (head) undo = await createBranch(remote, branchOf(phase.id, remote.rules.branch_prefix), head);
         const from = before?.stage === 'running' && !isOwnClaim(project, before) ? holderOf(before) : undefined;
         return await open(phase.id, { head, from });
       } catch (error) {
@@ -188,10 +169,7 @@ export function claimPhase<T>(
         if (!(error instanceof Refusal && LOST_RACE.includes(error.code))) throw error;
       }
     }
-    throw new Refusal(
-      'REPO_BUSY',
-      `Other clones keep claiming first on "${remote.name}".`,
-      advice`${calling('start_phase')} again.`,
-    );
+    const message = `Other clones keep claiming first on "${remote.name}".`;
+    throw new Refusal('REPO_BUSY', message, advice`${calling('start_phase')} again.`);
   });
 }

@@ -7,7 +7,7 @@ import { readLog } from '../../files/audit-log/log-file.js';
 import { mergeLogs } from '../../files/merge/audit-log.js';
 import { mergePlans } from '../../files/merge/plan.js';
 import { readPlan } from '../../files/plan/plan-file.js';
-import { Unreadable } from '../../model/refusal.js';
+import { unlessUnreadable } from '../../model/refusal.js';
 import { shellWord } from '../../model/shell-words.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { Checkout } from '../../platform/git/checkout.js';
@@ -54,9 +54,9 @@ export const setUpMergeDriver = defineOperation({
   run: async (_input, project) => ({ installed: true, already: !(await installMergeDriver(project)) }),
 });
 
-type Sides = { ancestor: Buffer | undefined; ours: Buffer; theirs: Buffer };
+type Merged = { bytes: Buffer; clashes: string[] };
 
-function mergePlanFiles({ ancestor, ours, theirs }: Sides): { bytes: Buffer; clashes: string[] } | undefined {
+function mergePlanFiles(ancestor: Buffer | undefined, ours: Buffer, theirs: Buffer): Merged | undefined {
   const sides = [readPlan(ours), readPlan(theirs)] as const;
   if (sides.some(({ problems }) => problems.length > 0)) return undefined;
   const { plan, clashes } = mergePlans(ancestor && readPlan(ancestor), ...sides);
@@ -67,9 +67,8 @@ function mergePlanFiles({ ancestor, ours, theirs }: Sides): { bytes: Buffer; cla
   return { bytes: plan.bytes, clashes: [...described, ...plan.problems.map(({ message }) => message)] };
 }
 
-function mergeLogFiles(sides: Sides): { bytes: Buffer; clashes: string[] } {
-  const ancestor = sides.ancestor && readLog(sides.ancestor);
-  const [ours, theirs] = [readLog(sides.ours), readLog(sides.theirs)];
+function mergeLogFiles(base: Buffer | undefined, our: Buffer, their: Buffer): Merged {
+  const [ancestor, ours, theirs] = [base && readLog(base), readLog(our), readLog(their)];
   const idsOf = (log: typeof ancestor): Set<string> => new Set(log?.records.map(({ id }) => id));
   const [old, here, there] = [idsOf(ancestor), idsOf(ours), idsOf(theirs)];
   // A driver sees one file, so a record that left either side is taken to be in an archive that comes with it.
@@ -89,14 +88,10 @@ export async function runMergeDriver(
     const bytes = readFileSync(path);
     return checkout ? new FormerEncodings(checkout).tryRead(bytes) : bytes;
   });
-  const sides = base && our && their && { ancestor: base.length > 0 ? base : undefined, ours: our, theirs: their };
-  try {
-    const merged = sides && (kind === 'plan' ? mergePlanFiles(sides) : mergeLogFiles(sides));
-    if (merged) writeFileSync(ours, merged.bytes);
-    if (merged) return merged.clashes;
-  } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
-  }
+  const merge = kind === 'plan' ? mergePlanFiles : mergeLogFiles;
+  const merged = base && our && their && unlessUnreadable(() => merge(base.length > 0 ? base : undefined, our, their));
+  if (merged) writeFileSync(ours, merged.bytes);
+  if (merged) return merged.clashes;
   const isClean = checkout && (await mergeFile(checkout, ours, ancestor, theirs));
   return isClean ? [] : ['one side is not valid, so it was merged as text, and has conflict markers'];
 }

@@ -1,5 +1,4 @@
 /** Picks the `Coordinator` and the `Publisher` for a project, and defines the remote `Coordinator`. */
-
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
@@ -10,9 +9,8 @@ import { type Coordinator, SOLO } from '../../work/attempt/coordinator.js';
 import type { Mode } from '../../work/landing/pipeline.js';
 import { LOCAL_PUBLISHER } from '../../work/landing/publish.js';
 import { claimPhase } from './claim-phase.js';
-import { fetchClaimsForRead } from './claims/background-fetch.js';
 import { ifReachable, publishAttempt } from './claims/publish.js';
-import { Remote } from './remote/connection.js';
+import { fetchClaimsForRead, Remote } from './remote/connection.js';
 import { exchangeQuestions } from './remote/questions.js';
 import { fetchAndCatchUp, pull } from './shared-base/catch-up.js';
 import { remotePublisher } from './shared-base/publishers.js';
@@ -53,12 +51,11 @@ function remoteCoordinator(remote: Remote): Coordinator {
 /** Starting, completing and failing go through this, and so never ask whether there is a remote. */
 export async function modeOf(project: Project, call: Call, view: View): Promise<Mode> {
   const remote = await Remote.of(project, call, view);
-  const byPullRequest = view.rules.land === 'push';
   return {
     coordinator: remote ? remoteCoordinator(remote) : SOLO,
     publisher() {
-      if (remote) return remotePublisher(remote, byPullRequest);
-      if (!byPullRequest) return LOCAL_PUBLISHER;
+      if (remote) return remotePublisher(remote);
+      if (view.rules.land !== 'push') return LOCAL_PUBLISHER;
       const hint = 'Add "remote: origin" to it.';
       throw new Refusal('PLAN_INVALID', 'SPEC.md has land: push, but no remote to push to.', hint);
     },

@@ -1,9 +1,5 @@
-/** `phaseline sync`: exchanges the base, the plan and the claims with the remote. */
-
 import { z } from 'zod';
 import { requireTip } from '../../core/base-branch.js';
-import { transact } from '../../core/transact.js';
-import type { Transaction } from '../../core/transaction.js';
 import { readProject } from '../../core/view.js';
 import { Refusal } from '../../model/refusal.js';
 import { branchRef } from '../../platform/git/checkout.js';
@@ -11,7 +7,7 @@ import { claimsElsewhere, holderOf } from '../../work/attempt/claims-elsewhere.j
 import { pullRequestOf } from '../../work/attempt/pull-request-feedback.js';
 import { sameCode } from '../../work/attempt/review/gate.js';
 import { defineOperation } from '../define-operation.js';
-import { updateClaims } from './claims/release.js';
+import { updateClaims } from './claims/publish.js';
 import { commitPlanEdits, hasPlanEdits, openLocalBase } from './local-base/move.js';
 import { unpushedCommits } from './local-base/unpushed-commits.js';
 import { installMergeDriver } from './merge-driver.js';
@@ -20,13 +16,12 @@ import { followAllPullRequests } from './protected-base/pull-requests.js';
 import { Remote } from './remote/connection.js';
 import { pull } from './shared-base/catch-up.js';
 
-async function commitPlanChanges(remote: Remote): Promise<void> {
-  const body = async (tx: Transaction): Promise<undefined> => {
+function commitPlanChanges(remote: Remote): Promise<undefined> {
+  return remote.follow(async (tx): Promise<undefined> => {
     if (!(await hasPlanEdits(tx, await requireTip(tx.project, remote.base)))) return;
     const local = await openLocalBase(tx, remote.base);
     await local.moveTo(await commitPlanEdits(tx, local));
-  };
-  await transact(remote.project, remote.call, body, { inHistory: false });
+  });
 }
 
 /** Whether the local base is ahead only in the control files. Commits whose code cancels out are still a person's. */
@@ -57,7 +52,7 @@ export async function syncBase(
     if (result?.outcome === 'raced') continue;
     if (result?.outcome === 'declined') await afterDeclinedPush(remote, ours, result.output);
     if (result?.outcome === 'pushed') remote.remember({ tip: ours });
-    await updateClaims(remote, await readProject(project, remote.call));
+    await updateClaims(remote, await remote.view());
     return { completed, pushed: result?.outcome === 'pushed' };
   }
   throw new Refusal('REPO_BUSY', `${remote.base} keeps moving on "${remote.name}".`, 'Run phaseline sync again.');
@@ -77,12 +72,8 @@ export const sync = defineOperation({
   input: z.strictObject({}),
   async run(_input, project, call) {
     const remote = await Remote.of(project, call, await readProject(project, call));
-    if (!remote)
-      throw new Refusal(
-        'INVALID_ARGUMENT',
-        'Team mode is off, so there is nothing to sync with.',
-        'Add "remote: origin" to the front matter of SPEC.md.',
-      );
+    const hint = 'Add "remote: origin" to the front matter of SPEC.md.';
+    if (!remote) throw new Refusal('INVALID_ARGUMENT', 'Team mode is off, so there is nothing to sync with.', hint);
     const before = await project.checkout.tipOf(remote.base);
     const { completed, pushed } = await remote.withLock(() => syncBase(remote, true));
     const view = await readProject(project, call);

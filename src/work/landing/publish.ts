@@ -1,3 +1,4 @@
+import type { Project } from '../../core/project.js';
 import { attemptOf, withoutAttempt } from '../../core/store/state.js';
 import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
@@ -7,7 +8,6 @@ import type { AttemptRecord } from '../../model/audit/record.js';
 import { looseRuleMarks } from '../../model/gates.js';
 import { landingTerms } from '../../model/held-changes.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
-import type { StatusEntry } from '../../platform/git/status.js';
 import { auditRecordFor, recordMessage } from '../attempt/audit-record.js';
 import { hasNewBrief } from '../attempt/briefing.js';
 import { freeAttemptRef } from '../ledger/past-attempts.js';
@@ -39,11 +39,19 @@ export interface Publisher {
   /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
   requireUsableBase?(): Promise<void>;
   takeLease?: TakeLease;
-  /**
-   * Gives the reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved
-   * after the checks, or `one by one`, since the phases cannot go together.
-   */
-  publish(landing: Landing, batch: Batch): Promise<Landed | Waiting | 'overtaken' | 'one by one'>;
+  publish(landing: Landing, batch: Batch): Promise<Published>;
+}
+
+/**
+ * The reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved after
+ * the checks, or `one by one`, since the phases cannot go together.
+ */
+export type Published = Landed | Waiting | 'overtaken' | 'one by one';
+
+export type Landings = [LandingCommit, ...LandingCommit[]];
+
+export async function replyForLanding(project: Project, view: View, { work, commit }: LandingCommit): Promise<Landed> {
+  return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
 }
 
 async function moveLocalBase(tx: Transaction, batch: Batch): Promise<Landed | undefined> {
@@ -51,7 +59,7 @@ async function moveLocalBase(tx: Transaction, batch: Batch): Promise<Landed | un
   if (!landings) return undefined;
   const [first] = landings;
   const { commit, controls } = landings.at(-1) ?? first;
-  const { attempt, baseTip, commit: verified, files } = first.work;
+  const { attempt, baseTip, commit: verified } = first.work;
   await workspaceFor(tx.project, attempt).land(tx, { baseTip, verified, commit, controls });
   for (const { work, entry, commit: own } of landings) {
     const { commit: tip, submodules } = work;
@@ -59,10 +67,7 @@ async function moveLocalBase(tx: Transaction, batch: Batch): Promise<Landed | un
     workspaceFor(tx.project, work.attempt).release(tx, { saved: tip, drop_tip: tip, keep_modules: submodules });
     noteLanding(tx, work.attempt, own, work.files.length);
   }
-  return {
-    ...describeLanding(attempt.phase.id, first.commit, files.length),
-    available: await availableNow(tx.project, tx),
-  };
+  return replyForLanding(tx.project, tx, first);
 }
 
 /** Lands on this clone's own base. */
@@ -71,8 +76,6 @@ export const LOCAL_PUBLISHER: Publisher = {
   publish: async ({ project, call }, batch) =>
     (await transact(project, call, (tx) => moveLocalBase(tx, batch))) ?? 'overtaken',
 };
-
-/** Builds the commits that land a batch, with its audit records and its change to the plan. */
 
 /** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
 async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
@@ -93,27 +96,19 @@ async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
 export type LandingCommit = { work: Verified; commit: string; controls: string[]; entry: AttemptRecord };
 
-/** The merge of the base that a member would have made itself: the code that was checked, and the base's control files. */
-async function baseMergeFor(
-  { project: { checkout }, rules }: Transaction,
-  work: Verified,
-  stacked: string,
-  before: LandingCommit,
-): Promise<string> {
-  const tree = await buildTree(checkout, { from: stacked, take: { commit: before.commit, paths: before.controls } });
-  return commitTree(checkout, tree, [work.head, before.commit], baseMergeMessage(work.attempt, rules));
+/** For a member, the merge of the base that it would have made itself: the code that was checked, and the base's control files. */
+async function codeToLand({ project, rules }: Transaction, work: Verified, before?: LandingCommit): Promise<string> {
+  if (!before || !work.member) return work.commit;
+  const take = { commit: before.commit, paths: before.controls };
+  const tree = await buildTree(project.checkout, { from: work.member.stacked, take });
+  return commitTree(project.checkout, tree, [work.head, before.commit], baseMergeMessage(work.attempt, rules));
 }
 
-async function buildLanding(
-  tx: Transaction,
-  work: Verified,
-  status: readonly StatusEntry[],
-  before?: LandingCommit,
-): Promise<LandingCommit> {
-  const { attempt, files, report, evidence, member } = work;
+async function buildLanding(tx: Transaction, work: Verified, before?: LandingCommit): Promise<LandingCommit> {
+  const { attempt, files, report, evidence, status } = work;
   const phase = tx.phase(work.phase.id);
   const onto = before?.commit ?? work.baseTip;
-  const code = before && member ? await baseMergeFor(tx, work, member.stacked, before) : work.commit;
+  const code = await codeToLand(tx, work, before);
   const isSquash = tx.rules.merge_style === 'squash';
   const hasCommits = code !== onto;
   const saved_ref =
@@ -150,17 +145,14 @@ async function buildLanding(
  * Builds the landings one on the other, with the plan and the log as they will be after each. No ref moves.
  * Undefined when overtaken.
  */
-export async function buildLandings(
-  tx: Transaction,
-  batch: Batch,
-): Promise<[LandingCommit, ...LandingCommit[]] | undefined> {
+export async function buildLandings(tx: Transaction, batch: Batch): Promise<Landings | undefined> {
   const live = await Promise.all(batch.map((work) => ifUnmoved(tx, work)));
   const [first, ...members] = live.filter((work) => work !== undefined);
   if (!first || live.includes(undefined)) return undefined;
   const tips = { baseTip: first.baseTip, head: topOf(batch) };
   const status = await workspaceFor(tx.project, first.attempt).requireClearRoot(first.status, tips);
   await warnOfMisplaced(tx, first, status);
-  const built: [LandingCommit, ...LandingCommit[]] = [await buildLanding(tx, first, status)];
-  for (const member of members) built.push(await buildLanding(tx, member, [], built.at(-1)));
+  const built: Landings = [await buildLanding(tx, { ...first, status })];
+  for (const member of members) built.push(await buildLanding(tx, member, built.at(-1)));
   return built;
 }

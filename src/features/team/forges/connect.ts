@@ -1,4 +1,3 @@
-/** The list of forges. */
 import type { Project } from '../../../core/project.js';
 import type { ForgeName } from '../../../model/forges.js';
 import { addressOf, type ForgeAddress } from './address.js';

@@ -61,11 +61,8 @@ function transportTo({ site, host, owner, name: repository }: ForgeAddress, stop
       const response = await fetch(url, { ...init, headers, redirect: 'manual', signal: controller.signal });
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch (error) {
-      throw forgeUnreachable(
-        name,
-        causeOf(error),
-        `Check the network. If its pages are elsewhere on ${host}: ${SET_SITE}`,
-      );
+      const hint = `Check the network. If its pages are elsewhere on ${host}: ${SET_SITE}`;
+      throw forgeUnreachable(name, causeOf(error), hint);
     } finally {
       limit.cancel();
       stopping.removeEventListener('abort', abort);

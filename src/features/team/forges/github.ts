@@ -1,12 +1,16 @@
-/** The adapter for GitHub, through the person's `gh`. */
-import type { ExecFileException } from 'node:child_process';
+/** The adapter for GitHub, through the person's `gh`, which alone knows their token. */
+
+import { type ExecFileException, execFile } from 'node:child_process';
 import { z } from 'zod';
 import { paragraphs } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
+import { afterAwake } from '../../../platform/awake-clock.js';
+import { ifPossible } from '../../../platform/if-possible.js';
+import { cleanEnvironment } from '../../../platform/process/environment.js';
 import type { ForgeAddress } from './address.js';
 import type { FailedCheck, Forge, PullRequest, ReviewComment } from './forge.js';
 import * as dialect from './github-dialect.js';
-import { forgeUnreachable, RestClient, sendThrough, type Transport } from './rest-client.js';
+import { forgeUnreachable, type HttpReply, REQUEST_TIMEOUT, RestClient, type Transport } from './rest-client.js';
 
 /** A person's own settings could colour the output, or log each request. */
 const QUIET = {
@@ -35,6 +39,16 @@ const checkRuns = z.object({ check_runs: z.array(checkRun) }).transform(({ check
 const ownFields = { original_line: maybeNumber, author_association: maybeText, pull_request_review_id: maybeNumber };
 const comments = dialect.pageOf(dialect.commentReply.extend(ownFields));
 
+/** What `gh api --include` prints, whatever the status. */
+function replyIn(output: string): HttpReply | undefined {
+  const [start, status, fields = ''] = /^HTTP\/\S+ (\d{3}).*\r?\n((?:.+\r?\n)*)\r?\n/.exec(output) ?? [];
+  if (!start) return undefined;
+  const headers = new Headers();
+  for (const [, key = '', value = ''] of fields.matchAll(/^([\w-]+): (.*)/gm))
+    ifPossible(() => headers.append(key, value));
+  return { status: Number(status), headers, text: output.slice(start.length) };
+}
+
 function transportTo({ site, owner, name: repository }: ForgeAddress, stopping: AbortSignal): Transport {
   const host = new URL(site).host.replace(/^(ssh|www)\.(?=github\.com$)/, '');
   const name = `GitHub at ${host}`;
@@ -51,13 +65,27 @@ function transportTo({ site, owner, name: repository }: ForgeAddress, stopping: 
     return forgeUnreachable(name, error?.killed ? 'it did not answer in time.' : stderr || 'gh gave no answer.', hint);
   }
 
-  const gh = {
-    program: 'gh',
-    repository: `repos/${owner}/${repository}`,
-    env: { ...QUIET, GH_HOST: host },
-    refusalFor,
-  };
-  return { name, loginHint, pageSize: 'per_page=100', send: sendThrough(gh, stopping) };
+  const send: Transport['send'] = (method, path, body) =>
+    new Promise((resolve, reject) => {
+      const input = body ? ['--input', '-'] : [];
+      const args = ['api', '--include', '--method', method, ...input, `repos/${owner}/${repository}/${path}`];
+      const env = { ...cleanEnvironment(), ...QUIET, GH_HOST: host };
+      const options = { env, signal: stopping, maxBuffer: 2 ** 26, windowsHide: true };
+      const child = execFile('gh', args, options, (error, stdout, stderr) => {
+        limit.cancel();
+        const reply = replyIn(stdout);
+        // A reply that broke off has a good status too.
+        if (reply && (!error || reply.status >= 300)) resolve(reply);
+        else reject(refusalFor(error, stderr));
+      });
+      const limit = afterAwake(REQUEST_TIMEOUT, () => {
+        // A child of its own may hold the pipes open, and the callback waits for them.
+        for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+        child.kill();
+      });
+      child.stdin?.on('error', () => {}).end(body && JSON.stringify(body));
+    });
+  return { name, loginHint, pageSize: 'per_page=100', send };
 }
 
 /** The lines up to a job's last error, after which it only cleans up. A log may have expired, or be closed to the token. */

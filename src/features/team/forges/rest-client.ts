@@ -1,12 +1,8 @@
-/** A client for any forge's REST API: checked replies, whole lists, and every failure as a refusal. */
-import { type ExecFileException, execFile } from 'node:child_process';
 import type { z } from 'zod';
 import { isJsonObject } from '../../../model/json.js';
 import { Refusal } from '../../../model/refusal.js';
 import { toTheSecond } from '../../../model/wording.js';
-import { afterAwake } from '../../../platform/awake-clock.js';
 import { ifPossible } from '../../../platform/if-possible.js';
-import { cleanEnvironment } from '../../../platform/process/environment.js';
 import { maskSecrets, stripEscapes } from '../../../platform/secrets/mask.js';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH';
@@ -109,47 +105,4 @@ export class RestClient {
     const message = `${name} has more than ${MOST_PAGES} pages of ${path.split('?')[0]}, so none was used.`;
     throw new Refusal('FORGE_FAILED', message, 'Read the pull request on the forge.');
   }
-}
-
-/** A forge's own command line, which alone knows the person's token, and makes requests with `PROGRAM api`. */
-type ForgeProgram = {
-  program: string;
-  /** The path of the repository in the API. */
-  repository: string;
-  env: Record<string, string>;
-  /** Explains a run that printed no reply. */
-  refusalFor(error: ExecFileException | null, stderr: string): Refusal;
-};
-
-/** What `api --include` prints, whatever the status. */
-function replyIn(output: string): HttpReply | undefined {
-  const [start, status, fields = ''] = /^HTTP\/\S+ (\d{3}).*\r?\n((?:.+\r?\n)*)\r?\n/.exec(output) ?? [];
-  if (!start) return undefined;
-  const headers = new Headers();
-  for (const [, key = '', value = ''] of fields.matchAll(/^([\w-]+): (.*)/gm))
-    ifPossible(() => headers.append(key, value));
-  return { status: Number(status), headers, text: output.slice(start.length) };
-}
-
-export function sendThrough(cli: ForgeProgram, stopping: AbortSignal): Transport['send'] {
-  return (method, path, body) =>
-    new Promise((resolve, reject) => {
-      const input = body ? ['--input', '-'] : [];
-      const args = ['api', '--include', '--method', method, ...input, `${cli.repository}/${path}`];
-      const env = { ...cleanEnvironment(), ...cli.env };
-      const options = { env, signal: stopping, maxBuffer: 2 ** 26, windowsHide: true };
-      const child = execFile(cli.program, args, options, (error, stdout, stderr) => {
-        limit.cancel();
-        const reply = replyIn(stdout);
-        // A reply that broke off has a good status too.
-        if (reply && (!error || reply.status >= 300)) resolve(reply);
-        else reject(cli.refusalFor(error, stderr));
-      });
-      const limit = afterAwake(REQUEST_TIMEOUT, () => {
-        // A child of its own may hold the pipes open, and the callback waits for them.
-        for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
-        child.kill();
-      });
-      child.stdin?.on('error', () => {}).end(body && JSON.stringify(body));
-    });
 }

@@ -5,6 +5,7 @@ import { gitPathOf } from '../../../core/project.js';
 import { CONTROL_KINDS } from '../../../core/store/control-files.js';
 import { runningAttempts, withAttempt } from '../../../core/store/state.js';
 import type { Transaction } from '../../../core/transaction.js';
+import type { Message } from '../../../files/commit-message.js';
 import { editPlan } from '../../../files/plan/edit.js';
 import { idOfRecordFile } from '../../../files/record-files/record-file.js';
 import { sameBytes } from '../../../platform/disk/disk.js';
@@ -43,18 +44,14 @@ export async function openLocalBase(tx: Transaction, base: string): Promise<Loca
     // Git removes a record file that is gone; all other control files are the transaction's to write.
     const remaining = changes.filter(({ path, kind }) => kind !== 'D' || !idOfRecordFile(basename(path)));
     requireNoChangesInTheWay(project, status, paths);
-    tx.commitAt({
-      do: 'advance',
-      branch: base,
-      from: tip,
-      to: commit,
-      controls: remaining.map(({ path }) => path).filter(project.layout.controlTest()),
-    });
+    const controls = remaining.map(({ path }) => path).filter(project.layout.controlTest());
+    tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
   }
   return { tip, status, moveTo };
 }
 
 export const PLAN_TRAILER = 'Phaseline-Plan: updated';
+const PLAN_UPDATE: Message = { subject: 'Update the plan', trailers: [PLAN_TRAILER] };
 /** Matches the message of a commit that phaseline made of the control files. */
 export const OWN_COMMIT = /^Phaseline-(Plan|Entry): /m;
 
@@ -80,7 +77,7 @@ export async function hasPlanEdits(tx: Transaction, commit: string): Promise<boo
 }
 
 /** A commit on top of the local base with the edits of the control files that it lacks. No ref moves. */
-export async function commitPlanEdits(tx: Transaction, { tip, status }: Omit<LocalBase, 'moveTo'>): Promise<string> {
-  const message = { subject: 'Update the plan', trailers: [PLAN_TRAILER] };
+export async function commitPlanEdits(tx: Transaction, local: LocalBase, message = PLAN_UPDATE): Promise<string> {
+  const { tip, status } = local;
   return (await commitWithControlFiles(tx, { code: tip, parents: [tip], status, message })).commit;
 }

@@ -1,5 +1,4 @@
 /** What an agent's push must not take along: a person's unpushed commits, and unsafe files in any commit. */
-
 import type { Attempt } from '../../../core/store/state.js';
 import { AGAIN, advice, toolNamed } from '../../../model/advice.js';
 import { some } from '../../../model/names.js';
@@ -49,11 +48,9 @@ export async function requireBasePushed(remote: Remote): Promise<void> {
 
 /** Says so at a phase's start, when the person may still be there. */
 export async function warnOfUnpushed(remote: Remote): Promise<void> {
-  const { call, base, name } = remote;
-  if ((await unpushedOnBase(remote)).length > 0)
-    call.warn(
-      `${base} has commits here that "${name}" lacks. No phase lands until the person sends them: phaseline sync`,
-    );
+  if ((await unpushedOnBase(remote)).length === 0) return;
+  const ahead = `${remote.base} has commits here that "${remote.name}" lacks.`;
+  remote.call.warn(`${ahead} No phase lands until the person sends them: phaseline sync`);
 }
 
 /** Why an attempt's commits up to `head` have to stay in this clone, if they do. */

@@ -1,11 +1,8 @@
-/** Completes the phases whose pull requests have been merged. */
-
 import { requireTip } from '../../../core/base-branch.js';
 import { recordFileNamesAt, recordFilesAt } from '../../../core/record-files.js';
 import { recordFileNames } from '../../../core/store/archives.js';
 import { attemptOf } from '../../../core/store/state.js';
 import { transact } from '../../../core/transact.js';
-import { readProject } from '../../../core/view.js';
 import { completesItsPhase, notReplaced } from '../../../files/record-files/fold.js';
 import { idOfRecordFile } from '../../../files/record-files/record-file.js';
 import type { AttemptRecord } from '../../../model/audit/record.js';
@@ -18,10 +15,9 @@ import { describeLanding } from '../../../work/landing/completion.js';
 import { BaseHistory } from '../../../work/ledger/base-history.js';
 import { findMergeOfBranch } from '../../../work/ledger/find-work.js';
 import { noteFinish } from '../../../work/ledger/past-attempts.js';
-import { commitWithControlFiles } from '../../../work/records/control-commit.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
-import { finalRecordOf } from '../claims/release.js';
-import { openLocalBase } from '../local-base/move.js';
+import { finalRecordOf } from '../claims/publish.js';
+import { commitPlanEdits, openLocalBase } from '../local-base/move.js';
 import type { Remote } from '../remote/connection.js';
 import { resetLocalBase } from './local-commits.js';
 
@@ -54,9 +50,8 @@ export async function addMergedToHistory(remote: Remote, known: readonly string[
   if (!fetched.tip || names.length === 0) return [];
   const history = new BaseHistory(project, fetched.tip);
   const completed: string[] = [];
-  for (const { id, phase, records } of notReplaced(await recordFilesAt(project, fetched.tip, names)).filter(
-    completesItsPhase,
-  )) {
+  const files = notReplaced(await recordFilesAt(project, fetched.tip, names));
+  for (const { id, phase, records } of files.filter(completesItsPhase)) {
     const name = names.find((each) => idOfRecordFile(each) === id) ?? '';
     const commit = (await history.pullRequests()).get(id)?.commit;
     const entry = [...records, ...fetched.claims.map((claim) => claim.entry)].find(
@@ -72,11 +67,8 @@ export async function addMergedToHistory(remote: Remote, known: readonly string[
           reply: describeLanding(phase, commit, entry.files_total ?? entry.files.length),
         });
       const changes = [{ id: phase, before: { status: 'pending' }, after: { status: 'completed' } }];
-      tx.historyEntry = {
-        base: await requireTip(project, remote.base),
-        landed: commit ? { phase, commit } : undefined,
-        changes,
-      };
+      const landed = commit ? { phase, commit } : undefined;
+      tx.historyEntry = { base: await requireTip(project, remote.base), landed, changes };
       return { phase_id: phase, status: 'completed', merge_commit: commit };
     });
     completed.push(phase);
@@ -89,10 +81,9 @@ export async function addMergedToHistory(remote: Remote, known: readonly string[
  * it, and a branch that an earlier release published has none.
  */
 export async function completeMerged(remote: Remote): Promise<string[]> {
-  const { project } = remote;
   const completed: string[] = [];
   for (const claim of remote.fetched.claims.filter(({ stage }) => stage === 'published')) {
-    const view = await readProject(project, remote.call);
+    const view = await remote.view();
     const waiting = attemptOf(view.state, claim.phase) ? undefined : view.plan.byId.get(claim.phase);
     // An open phase whose audit record is in the log was completed, and then rewound or reopened.
     if (!waiting || isFinished(waiting) || finalRecordOf(remote, view, claim)) continue;
@@ -119,12 +110,7 @@ export async function commitFinalRecord(remote: Remote, entry: AttemptRecord, fa
     else if (phase.status === 'pending' || phase.status === 'in_progress') tx.setStatus(phase, 'failed');
     if (failures > phase.attempts) tx.set(id, { attempts: failures });
     tx.record([entry]);
-    const { commit } = await commitWithControlFiles(tx, {
-      code: local.tip,
-      parents: [local.tip],
-      status: local.status,
-      message: recordMessage(entry),
-    });
+    const commit = await commitPlanEdits(tx, local, recordMessage(entry));
     await local.moveTo(commit);
     tx.historyEntry = { base: commit, landed: merged_as ? { phase: id, commit: merged_as } : undefined };
     return { phase_id: id, status: outcome, merge_commit: merged_as };

@@ -1,11 +1,9 @@
 /** What becomes of commits on the local base when the remote's base is protected. */
-
 import { basename } from 'node:path';
 import { requireTip } from '../../../core/base-branch.js';
 import { gitPathOf, type Project } from '../../../core/project.js';
 import { recordsNewestFirst } from '../../../core/store/archives.js';
 import { withControlsFrom } from '../../../core/store/state.js';
-import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { readProject } from '../../../core/view.js';
 import { readArchive } from '../../../files/audit-log/archive.js';
@@ -19,7 +17,7 @@ import { branchRef } from '../../../platform/git/checkout.js';
 import { changesBetween, fileAt, isAncestor } from '../../../platform/git/commits.js';
 import { commitsIn, commitsMentioning } from '../../../platform/git/log.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
-import { auditFilesAt } from '../claims/release.js';
+import { auditFilesAt } from '../claims/publish.js';
 import { OWN_COMMIT, openLocalBase } from '../local-base/move.js';
 import { COMMITS_BRANCH } from '../local-base/unpushed-commits.js';
 import type { Remote } from '../remote/connection.js';
@@ -81,24 +79,9 @@ async function planReset(tx: Transaction, base: string, theirs: string): Promise
  * The files stay as they are, so what those commits said goes with the next pull request's record file instead.
  */
 export async function resetLocalBase(remote: Remote): Promise<boolean> {
-  const { project, call, base, fetched } = remote;
-  const { tip } = fetched;
-  if (!tip || tip === (await project.checkout.tipOf(base))) return false;
-  return (
-    await transact(project, call, async (tx) => ({ moved: await planReset(tx, base, tip) }), { inHistory: false })
-  ).moved;
-}
-
-/** A person's own commits, or a rewind's, need a pull request. */
-async function pushCommitsBranch(remote: Remote, tip: string, why: string): Promise<void> {
-  const { project, name, base, fetched } = remote;
-  // Named for its first commit, so that it grows by plain pushes, and is not used again once it has been squashed.
-  const [first = tip] = await commitsIn(project.checkout, tip, ...(fetched.tip ? [`^${fetched.tip}`] : []));
-  const branch = COMMITS_BRANCH + first.slice(0, 7);
-  const result = await remote.push([{ ref: branchRef(branch), to: tip }]);
-  const where =
-    result.outcome === 'pushed' ? `They are on the branch ${branch}, for a pull request.` : 'They stay in this clone.';
-  remote.call.warn(`"${name}" does not accept this clone's commits on ${base} (${why}). ${where}`);
+  const { tip } = remote.fetched;
+  if (!tip || tip === (await remote.checkout.tipOf(remote.base))) return false;
+  return (await remote.follow(async (tx) => ({ moved: await planReset(tx, remote.base, tip) }))).moved;
 }
 
 /** Warns of the changes to the control files that only this clone has. */
@@ -117,5 +100,14 @@ async function warnOfUnsent({ project, call, name, base }: Remote): Promise<void
 
 /** The remote has declined a push of the local base at `tip`, with `why`. Finds its commits another way there. */
 export async function afterDeclinedPush(remote: Remote, tip: string, why: string): Promise<void> {
-  await ((await resetLocalBase(remote)) ? warnOfUnsent(remote) : pushCommitsBranch(remote, tip, why));
+  if (await resetLocalBase(remote)) return warnOfUnsent(remote);
+  // A person's own commits, or a rewind's, need a pull request. Its branch is named for the first of them, so that it
+  // grows by plain pushes, and is not used again once it has been squashed.
+  const { checkout, name, base, fetched } = remote;
+  const [first = tip] = await commitsIn(checkout, tip, ...(fetched.tip ? [`^${fetched.tip}`] : []));
+  const branch = COMMITS_BRANCH + first.slice(0, 7);
+  const result = await remote.push([{ ref: branchRef(branch), to: tip }]);
+  const where =
+    result.outcome === 'pushed' ? `They are on the branch ${branch}, for a pull request.` : 'They stay in this clone.';
+  remote.call.warn(`"${name}" does not accept this clone's commits on ${base} (${why}). ${where}`);
 }

@@ -1,29 +1,86 @@
-/** Opens the pull requests of published phases on the forge, and follows what becomes of them. */
+/** Publishes phases' branches for pull requests, opens those on the forge, and follows what becomes of them. */
 import { isDeepStrictEqual } from 'node:util';
-import { now } from '../../../core/project.js';
+import { now, type Project } from '../../../core/project.js';
 import { shorten } from '../../../core/reply-size.js';
 import { phaseFile } from '../../../core/store/local-store.js';
+import { withoutAttempt } from '../../../core/store/state.js';
+import { transact } from '../../../core/transact.js';
 import type { View } from '../../../core/view.js';
 import { recordLines } from '../../../files/audit-log/render-record.js';
+import { settleRecord } from '../../../files/audit-log/seal-record.js';
+import { AGAIN, advice, calling } from '../../../model/advice.js';
 import { digest } from '../../../model/names.js';
 import { isFinished } from '../../../model/phase.js';
 import { Refusal, refusalOf } from '../../../model/refusal.js';
 import { shellWord } from '../../../model/shell-words.js';
 import { isAncestor } from '../../../platform/git/commits.js';
-import { stripEscapes } from '../../../platform/secrets/mask.js';
-import type { Claim, CommittedClaim } from '../../../work/attempt/claims.js';
+import { maskSecrets, stripEscapes } from '../../../platform/secrets/mask.js';
+import type { Claim, ClaimFields, CommittedClaim } from '../../../work/attempt/claims.js';
 import {
   answeredIn,
+  lastStatusOf,
   pullRequestOf,
   pullRequestStatuses,
   pullRequestSummary,
+  type Remark,
   unanswered,
 } from '../../../work/attempt/pull-request-feedback.js';
+import { sameCode } from '../../../work/attempt/review/gate.js';
+import { codeDigest } from '../../../work/checks/cache.js';
 import type { PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
-import { finalRecordOf } from '../claims/release.js';
-import type { Forge, NewPullRequest, PullRequest } from '../forges/forge.js';
+import type { LandingCommit } from '../../../work/landing/publish.js';
+import { saveWork } from '../../../work/workspace/saving/save-work.js';
+import { workspaceFor } from '../../../work/workspace/select.js';
+import { claimFor, finalRecordOf, hasBranchMoved, pushWithBranch } from '../claims/publish.js';
+import type { FailedCheck, Forge, NewPullRequest, PullRequest, ReviewComment } from '../forges/forge.js';
 import type { Remote } from '../remote/connection.js';
-import { closedRemark, readFeedback } from './feedback.js';
+import { resetLocalBase } from './local-commits.js';
+import { commitRecordFile } from './record-file.js';
+
+export function waitingReply(remote: Remote, { phase, branch, head, changed }: ClaimFields): Waiting {
+  const step =
+    changed.length > 0 || remote.rules.forge
+      ? `Open a pull request into ${remote.base}; once it is merged, the phase is completed, and phaseline sync brings that here.`
+      : 'It has no changes, so it needs no pull request: phaseline sync completes the phase.';
+  const next = `The verified branch ${branch} is on "${remote.name}". ${step}`;
+  return { phase_id: phase, status: 'waiting', branch, commit: head, next };
+}
+
+/** Pushes verified work for a pull request, and frees its workspace. Overtaken when the claim or the base has changed. */
+export async function publishBranch(remote: Remote, { work, entry }: LandingCommit): Promise<Waiting | 'overtaken'> {
+  const { project } = remote;
+  const { attempt } = work;
+  // Commits of the control files would make this pull request conflict with the next.
+  if (await resetLocalBase(remote)) return 'overtaken';
+  // The forge decides how the branch is merged.
+  const published = settleRecord({ ...entry, saved_ref: undefined });
+  // Without changes there is nothing to merge, unless the forge is to open a pull request for the record alone.
+  const hasPullRequest = work.files.length > 0 || remote.rules.forge !== undefined;
+  const claim = {
+    ...(await claimFor(remote, await remote.view(), attempt)),
+    stage: 'published',
+    head: hasPullRequest ? await commitRecordFile(remote, work, published) : work.commit,
+    entry: published,
+  } as const;
+  const result = await pushWithBranch(remote, claim);
+  if (result.outcome !== 'pushed') {
+    if (result.outcome === 'raced' && !hasBranchMoved(result)) return 'overtaken';
+    const message = `The remote did not take the branch ${claim.branch}: ${result.output}`;
+    const hint = advice`If someone else pushed to ${claim.branch} there, merge or rename their branch; then ${AGAIN}.`;
+    throw new Refusal(result.outcome === 'raced' ? 'BRANCH_EXISTS' : 'GIT_FAILED', message, hint);
+  }
+  return transact(project, remote.call, async (tx) => {
+    const shelf = await saveWork(tx, attempt, `Uncommitted work of phase ${claim.phase}`);
+    if (shelf.snapshot !== claim.head && !(await sameCode(project, shelf.snapshot, claim.head ?? ''))) {
+      const hint = advice`${calling('complete_phase')} again to verify and publish those changes too.`;
+      throw new Refusal('DIRTY_TREE', 'The workspace changed while its branch was pushed.', hint);
+    }
+    // No commit point is named: the remote has the work already.
+    await workspaceFor(tx.project, attempt).vacate(tx, shelf, [], false);
+    tx.state = withoutAttempt(tx.state, claim.phase);
+    return waitingReply(remote, remote.claimOn(claim.phase) ?? claim);
+  });
+}
 
 /** Under the forges' limits of 255 and 65,536 characters. */
 const LONGEST_TITLE = 200;
@@ -114,7 +171,8 @@ async function linkToClaim(remote: Remote, forge: Forge, claim: CommittedClaim, 
     in_hand: withoutClosing(before?.in_hand),
     repairs: isKnown ? before.repairs : 0,
   };
-  if (!isDeepStrictEqual(linked, before)) await remote.amendClaim(claim, { pull_request: linked });
+  if (!isDeepStrictEqual(linked, before))
+    await remote.swapClaim(claim.phase, await remote.commitFor({ ...claim, pull_request: linked }));
 }
 
 async function follow(remote: Remote, forge: Forge, claim: CommittedClaim, mayOpen: boolean): Promise<void> {
@@ -138,16 +196,14 @@ export async function followPullRequests(
   claims: readonly CommittedClaim[],
   mayOpen = true,
 ): Promise<Refusal | undefined> {
-  const { project, call, name, forge: kind } = remote;
+  const { project, call, name } = remote;
+  const kind = remote.rules.forge;
   if (!kind) return undefined;
-  let forge: Forge | undefined;
-  const followOne = async (claim: CommittedClaim): Promise<void> => {
-    forge ??= await (await import('../forges/connect.js')).connect(project, name, kind);
-    await follow(remote, forge, claim, mayOpen);
-  };
+  let forge: Promise<Forge> | undefined;
   let failure: Refusal | undefined;
   for (const claim of claims) {
-    const refusal = await refusalOf(followOne(claim));
+    forge ??= import('../forges/connect.js').then(({ connect }) => connect(project, name, kind));
+    const refusal = await refusalOf(forge.then((connected) => follow(remote, connected, claim, mayOpen)));
     if (!refusal) continue;
     failure = refusal;
     const { message, hint } = refusal.worded(call.caller.wording);
@@ -158,18 +214,14 @@ export async function followPullRequests(
   return failure;
 }
 
-/** The same for all phases that wait for a pull request. */
+/** The same for all phases that wait for a pull request. One that was merged during its repair is finished, and waits too. */
 export function followAllPullRequests(remote: Remote, view: View): Promise<Refusal | undefined> {
-  return remote.withLock(() => followPullRequests(remote, waitingClaims(remote, view)));
-}
-
-/** A phase that was merged during its repair is finished, and waits all the same. */
-function waitingClaims(remote: Remote, view: View): CommittedClaim[] {
-  return remote.fetched.claims.filter((claim) => {
+  const isWaiting = (claim: CommittedClaim): boolean => {
     const phase = view.plan.byId.get(claim.phase);
     if (claim.stage !== 'published' || !phase || finalRecordOf(remote, view, claim)) return false;
     return !isFinished(phase) || (phase.status === 'completed' && claim.pull_request !== undefined);
-  });
+  };
+  return remote.withLock(() => followPullRequests(remote, remote.fetched.claims.filter(isWaiting)));
 }
 
 /** The `pull_request` of a claim that resumes the work of `before`. It takes the open feedback, so no other clone repairs it. */
@@ -191,7 +243,7 @@ export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiti
   return remote.withLock(async () => {
     const claim = remote.claimOn(waiting.phase_id);
     if (claim?.stage !== 'published') return waiting;
-    if (!remote.forge)
+    if (!remote.rules.forge)
       return claim.changed.length > 0 ? { ...waiting, pull_request: commandToOpen(remote, claim) } : waiting;
     remote.call.progress('Asking the forge');
     const failure = await followPullRequests(remote, [claim]);
@@ -206,4 +258,50 @@ export function openPullRequest(remote: Remote, waiting: Waiting): Promise<Waiti
       next: `The verified branch ${claim.branch} is on "${remote.name}". ${where}`,
     };
   });
+}
+
+const LONGEST_TEXT = 8000;
+
+function cleaned(text: string | null | undefined, length: number): string {
+  const lines = stripEscapes(text ?? '').replace(/[\u2028\u2029]/g, '\n');
+  return shorten(maskSecrets(lines).trim(), length);
+}
+
+function checkRemark({ name, text, url }: FailedCheck, code: string): Remark {
+  return {
+    id: digest([code, digest(name)]),
+    kind: 'failed check',
+    from: cleaned(name, 200),
+    url: url && url.length < 400 && /^https?:\/\/[!-~]+$/.test(url) ? maskSecrets(url) : undefined,
+    text: cleaned(text, LONGEST_TEXT),
+  };
+}
+
+function commentRemark({ id, text, author, requestsChanges, path, line, isOutsider }: ReviewComment): Remark {
+  return {
+    id: digest([id, text]),
+    kind: requestsChanges ? 'changes requested' : 'comment',
+    from: cleaned(author, 100) || undefined,
+    at: path ? cleaned(line ? `${path}:${line}` : path, 400) : undefined,
+    text: cleaned(text, LONGEST_TEXT),
+    outsider: isOutsider || undefined,
+  };
+}
+
+const closedRemark = ({ number }: PullRequest): Remark => ({ id: `closed ${number}`, kind: 'closed', text: '' });
+
+/** A pull request's failed checks and comments, in a form that is safe to store and to show. */
+async function readFeedback(project: Project, forge: Forge, claim: Claim, pull: PullRequest): Promise<Remark[]> {
+  if (pull.state === 'merged') return [];
+  // A forge takes a moment to notice a push, and the checks of the commit before it are out of date.
+  const head = claim.pushed && (await isAncestor(project.checkout, pull.head, claim.pushed)) ? claim.pushed : pull.head;
+  const checks = await forge.failedChecks({ ...pull, head }, lastStatusOf(project, claim)?.remarks ?? []);
+  const comments = await forge.comments(pull);
+  // Each completion makes a new commit, if only for its record. A check that fails on the same code is the same feedback.
+  const code = head === claim.head && checks.length > 0 ? await codeDigest(project, head) : head;
+  return [
+    ...(pull.state === 'closed' ? [closedRemark(pull)] : []),
+    ...checks.map((check) => checkRemark(check, code)),
+    ...comments.map(commentRemark),
+  ];
 }

@@ -1,5 +1,4 @@
 /** Writes the record file that carries an audit record and edits of the plan in a pull request. */
-
 import { basename } from 'node:path';
 import { gitPathOf, type Project } from '../../../core/project.js';
 import { recordFileNamesAt, recordFilesAt } from '../../../core/record-files.js';
@@ -33,7 +32,7 @@ import type { Candidate } from '../../../work/landing/landing.js';
 import { noteRevert } from '../../../work/ledger/reverts.js';
 import { planArchiveNames } from '../../../work/records/archived-phases.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
-import { recordIdsAt } from '../claims/release.js';
+import { recordIdsAt } from '../claims/publish.js';
 import { OWN_COMMIT } from '../local-base/move.js';
 import type { Remote } from '../remote/connection.js';
 
@@ -82,16 +81,11 @@ function withCompletion(id: string, changes: PlanDiff, earlier: PlanDiff | undef
   return { phases, prose: [...(earlier?.prose ?? []), ...changes.prose], order: changes.order ?? earlier?.order };
 }
 
-async function recordFileFor(
-  tx: Transaction,
-  work: Candidate,
-  entry: AttemptRecord,
-  tree: string,
-): Promise<RecordFile> {
+async function recordFileFor(tx: Transaction, work: Candidate, entry: AttemptRecord, at: string): Promise<RecordFile> {
   const { project } = tx;
   const { baseTip, commit } = work;
   tx.setStatus(tx.phase(entry.phase), 'completed');
-  const [changes, earlier] = [await unsentChanges(project, tx, tree), await earlierFiles(project, work)];
+  const [changes, earlier] = [await unsentChanges(project, tx, at), await earlierFiles(project, work)];
   const [last, clone] = [earlier.at(-1), cloneId(project).slice(0, 6)];
   const replaces = earlier.map(({ id }) => id);
   const carried = [...(last?.records ?? []), ...changes.records].filter(({ id }) => !replaces.includes(id));
@@ -143,11 +137,8 @@ async function withRemoteControls({ project, fetched }: Remote, { baseTip, commi
   // A log that a person committed links to the archives.
   const keepsLog = touched.includes(gitPathOf(project, 'log'));
   const archives = keepsLog ? await namesAt(checkout, baseTip, layout.archivePath()) : [];
-  return withControlsOf(tree, fork, [
-    ...touched,
-    gitPathOf(project, 'spec'),
-    ...archives.map((name) => layout.archivePath(name)),
-  ]);
+  const kept = [...touched, gitPathOf(project, 'spec'), ...archives.map((name) => layout.archivePath(name))];
+  return withControlsOf(tree, fork, kept);
 }
 
 /**
@@ -165,11 +156,8 @@ export async function commitRecordFile(remote: Remote, work: Candidate, entry: A
 }
 
 /** The tree of a revert's pull request, with a record file that reopens the phases. The first is the one that was named. */
-export function withRevertRecorded(
-  { project, call }: Remote,
-  tree: string,
-  phases: readonly string[],
-): Promise<string> {
+export function withRevertRecorded(remote: Remote, tree: string, phases: readonly string[]): Promise<string> {
+  const { project, call } = remote;
   const [phase = '', ...dependents] = phases;
   const id = newId();
   return preview(project, call, async (tx) => {

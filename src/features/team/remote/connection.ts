@@ -5,17 +5,21 @@ import { baseOf } from '../../../core/base-branch.js';
 import type { Call } from '../../../core/call.js';
 import { retryWithPhaseLock } from '../../../core/lock-retry.js';
 import { now, type Project } from '../../../core/project.js';
-import type { View } from '../../../core/view.js';
+import { transact } from '../../../core/transact.js';
+import type { Transaction } from '../../../core/transaction.js';
+import { readProject, type View } from '../../../core/view.js';
+import type { JsonObject } from '../../../model/json.js';
 import { newId, slugOf } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { Lock } from '../../../platform/disk/lock.js';
-import { branchRef } from '../../../platform/git/checkout.js';
+import { branchRef, type Checkout } from '../../../platform/git/checkout.js';
 import { commitMessageOnly } from '../../../platform/git/commit-tree.js';
 import {
   droppedFrom,
   fetchRefs,
   type ListedRef,
+  localRemoteFolder,
   type PushResult,
   pushRefs,
   type RefPush,
@@ -40,7 +44,10 @@ import { finishWorktreeRemovals } from '../../../work/workspace/worktrees/remova
 export const QUESTIONS = 'refs/phaseline/questions/';
 export const FETCHED_QUESTIONS = 'refs/phaseline/remote/questions/';
 
+const CLAIMS = 'refs/phaseline/claims/';
+
 export class Remote {
+  readonly checkout: Checkout;
   /** Held from a fetch until all that depends on it has been pushed. */
   readonly lock: Lock;
   /** The remote's base and claims, as last fetched or pushed. */
@@ -51,18 +58,26 @@ export class Remote {
     readonly call: Call,
     readonly name: string,
     readonly base: string,
-    /** What the names of phases' branches start with. */
-    readonly prefix: string,
-    readonly forge: Rules['forge'],
+    readonly rules: Rules,
   ) {
+    this.checkout = project.checkout;
     this.lock = new Lock('remote', join(project.checkout.gitDir, 'phaseline', 'remote-lock'));
     this.fetched = lastFetch(project).read() ?? { at: '', claims: [] };
   }
 
   /** Undefined when team mode is off. */
   static async of(project: Project, call: Call, view: Pick<View, 'rules' | 'state'>): Promise<Remote | undefined> {
-    const { remote, branch_prefix, forge } = view.rules;
-    return remote ? new Remote(project, call, remote, await baseOf(project, view), branch_prefix, forge) : undefined;
+    const { rules } = view;
+    return rules.remote ? new Remote(project, call, rules.remote, await baseOf(project, view), rules) : undefined;
+  }
+
+  view(): Promise<View> {
+    return readProject(this.project, this.call);
+  }
+
+  /** A transaction that only keeps in step with the remote, and so gets no history entry. */
+  follow<T extends JsonObject | undefined>(body: (tx: Transaction) => Promise<T>): Promise<T> {
+    return transact(this.project, this.call, body, { inHistory: false });
   }
 
   /** Runs `work` under the remote's lock, perhaps more than once. */
@@ -88,7 +103,7 @@ export class Remote {
     const { signal } = this.project.stopping;
     signal.addEventListener('abort', end);
     try {
-      return await work({ checkout: this.project.checkout, remote: this.name, env: { PHASELINE_LINK: mark } });
+      return await work({ checkout: this.checkout, remote: this.name, env: { PHASELINE_LINK: mark } });
     } catch (error) {
       end();
       throw error;
@@ -104,9 +119,8 @@ export class Remote {
     const refspecs = [`+${branchRef(this.base)}*:${local}heads/${this.base}*`, `+${CLAIMS}*:${local}claims/*`];
     if (!background) refspecs.push(`+${QUESTIONS}*:${FETCHED_QUESTIONS}*`);
     await this.withLink((link) => fetchRefs(link, refspecs, { aside: background }));
-    const { checkout } = this.project;
-    const claims = readClaims(this.project, this, await refsUnder(checkout.top, `${local}claims/`));
-    return { at: now(), tip: await checkout.resolve(`${local}heads/${this.base}`), ...claims };
+    const found = readClaims(this, await refsUnder(this.checkout.top, `${local}claims/`));
+    return { ...found, tip: await this.checkout.resolve(`${local}heads/${this.base}`) };
   }
 
   remember(changes: Partial<RemoteState>): void {
@@ -122,7 +136,7 @@ export class Remote {
   async fetchBranch(branch: string): Promise<string | undefined> {
     const local = `refs/phaseline/remote/heads/${branch}`;
     await this.withLink((link) => fetchRefs(link, [`+${branchRef(branch)}*:${local}*`]));
-    return this.project.checkout.resolve(local);
+    return this.checkout.resolve(local);
   }
 
   /** Fetches refs that say nothing of the base or the claims, and so need no lock. */
@@ -151,8 +165,8 @@ export class Remote {
 
   /** Commits that someone removed from the remote's base on purpose must not come back with ours. */
   async requireNothingDropped(ours: string): Promise<void> {
-    const { project, name, base } = this;
-    const dropped = (await droppedFrom({ checkout: project.checkout, remote: name }, base, ours))?.slice(0, 12);
+    const { checkout, name, base } = this;
+    const dropped = (await droppedFrom({ checkout, remote: name }, base, ours))?.slice(0, 12);
     if (!dropped) return;
     throw new Refusal(
       'GIT_FAILED',
@@ -180,12 +194,9 @@ export class Remote {
         claims: [...this.fetched.claims.filter(({ phase }) => !ids.includes(phase)), ...(next ? [next] : [])],
       });
     else if (result.outcome === 'declined' && also.length === 0) {
+      const message = `The remote "${this.name}" declined the claim on "${ids.join()}": ${result.output}`;
       const hint = `Team mode needs the right to push refs under ${CLAIMS}. Without it, remove "remote" from SPEC.md.`;
-      throw new Refusal(
-        'GIT_FAILED',
-        `The remote "${this.name}" declined the claim on "${ids.join()}": ${result.output}`,
-        hint,
-      );
+      throw new Refusal('GIT_FAILED', message, hint);
     }
     return result;
   }
@@ -202,34 +213,20 @@ export class Remote {
     });
   }
 
-  /** Adds to a claim, which stays its owner's. Nothing happens if it has changed meanwhile. */
-  async amendClaim(claim: CommittedClaim, fields: Partial<ClaimFields>): Promise<void> {
-    await this.swapClaim(claim.phase, await this.commitFor({ ...claim, ...fields }));
-  }
-
-  private async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<CommittedClaim> {
+  /** The same for a claim that stays its owner's. */
+  async commitFor({ commit: _earlier, ...claim }: Claim & { commit?: string }): Promise<CommittedClaim> {
     const message = `phaseline claim\n\n${JSON.stringify(claim)}`;
-    return { ...claim, commit: await commitMessageOnly(this.project.checkout, message, claim.head) };
+    return { ...claim, commit: await commitMessageOnly(this.checkout, message, claim.head) };
   }
 }
-
-/** Where claims are on the remote, and how they are read. */
-
-export const CLAIMS = 'refs/phaseline/claims/';
 
 /** The last part of the name of a phase's claim ref. */
 function claimName(project: Project, id: string): string {
   return slugOf(project.layout.prefix + id);
 }
 
-type Branches = { base: string; prefix: string };
-
 /** This project's claims among some refs. Anyone who can push may have written them, so each is validated. */
-export function readClaims(
-  project: Project,
-  { base, prefix }: Branches,
-  refs: readonly ListedRef[],
-): Pick<RemoteState, 'claims' | 'unreadable'> {
+function readClaims({ project, base, rules }: Remote, refs: readonly ListedRef[]): RemoteState {
   const claims: CommittedClaim[] = [];
   const unreadable: [name: string, commit: string][] = [];
   for (const { ref, commit, parents, body } of refs) {
@@ -247,8 +244,44 @@ export function readClaims(
       continue;
     }
     // Only a phase's own branch is ever replaced or deleted on a claim's word.
-    const pushed = claim.branch.startsWith(prefix) ? claim.pushed : undefined;
+    const pushed = claim.branch.startsWith(rules.branch_prefix) ? claim.pushed : undefined;
     claims.push({ ...claim, pushed, entry: claim.entry && { ...claim.entry, phase: claim.phase }, commit });
   }
-  return { claims, unreadable: Object.fromEntries(unreadable) };
+  return { at: now(), claims, unreadable: Object.fromEntries(unreadable) };
+}
+
+/** Keeps what `read` finds, unless another call has fetched meanwhile. A remote that is read in place gives no tip. */
+async function rememberIfLatest(remote: Remote, read: () => Promise<RemoteState>): Promise<void> {
+  const file = lastFetch(remote.project);
+  const before = file.read();
+  const fetched = await read();
+  const release = remote.lock.tryAcquire();
+  try {
+    if (release && file.read() === before) remote.remember({ tip: before?.tip, ...fetched });
+  } finally {
+    release?.();
+  }
+}
+
+const FETCH_EVERY = 3000;
+const lastBegun = new WeakMap<Project, number>();
+
+/**
+ * Learns what it can without waiting for the network. A remote that is a folder on this machine is read at once. Any
+ * other is fetched in the background if the process stays, so that the next read knows more.
+ */
+export async function fetchClaimsForRead(remote: Remote): Promise<void> {
+  const { project, call, name } = remote;
+  const folder = await localRemoteFolder(project.checkout, name);
+  const inPlace = async (path: string) => readClaims(remote, await refsUnder(path, CLAIMS, 1000));
+  try {
+    if (folder) return await rememberIfLatest(remote, () => inPlace(folder));
+  } catch {
+    // A slow or read-only disk does not stop a read, which says how old its knowledge is.
+  }
+  const stays = call.caller.patience !== undefined || call.caller.via === 'web';
+  if (!stays || Date.now() - (lastBegun.get(project) ?? 0) < FETCH_EVERY) return;
+  lastBegun.set(project, Date.now());
+  const release = ifPossible(() => new Lock('remote', project.phaseFile('locks', 'remote', '.glance')).tryAcquire());
+  if (release) project.track(rememberIfLatest(remote, () => remote.read(true)).finally(release));
 }

@@ -6,9 +6,8 @@
 import { z } from 'zod';
 import type { Project } from '../../../core/project.js';
 import { type Attempt, attemptOf, withAttempt } from '../../../core/store/state.js';
-import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
-import { readProject, type View } from '../../../core/view.js';
+import type { View } from '../../../core/view.js';
 import { isRedactionOf } from '../../../files/audit-log/redaction.js';
 import { isReviewAction, REVIEW_ACTIONS } from '../../../model/audit/notes.js';
 import {
@@ -59,14 +58,14 @@ type SharedLines = { lines: readonly Decision[]; lapsed: readonly string[]; form
 
 const MOST_RACES = 20;
 
+const formerIds = ({ formerly = [] }: SharedLines, id: string): string[] =>
+  formerly.flatMap(([now, before]) => (now === id ? before : []));
+
 /** Gives the phases of this clone's plan that an id stands for, whichever clone has renamed or split them. */
-function phasesFor({ layout }: Project, view: View, { formerly = [] }: SharedLines): (id?: string) => Phase[] {
+function phasesFor({ layout }: Project, view: View, shared: SharedLines): (id?: string) => Phase[] {
   const heirsOf = heirsIn(layout, view);
   const here = (id: string): Phase[] => heirsOf(id).flatMap((heir) => view.plan.byId.get(heir) ?? []);
-  return (id = '') => {
-    const names = [id, ...formerly.flatMap(([now, before]) => (now === id ? before : []))];
-    return names.map(here).find((phases) => phases.length > 0) ?? [];
-  };
+  return (id = '') => [id, ...formerIds(shared, id)].map(here).find((phases) => phases.length > 0) ?? [];
 }
 
 const hasOpen = (phases: readonly Phase[]): boolean => !phases.every(isFinished);
@@ -92,11 +91,10 @@ function linesToShare(project: Project, view: View, shared: SharedLines): { line
 
 /** The lines that this clone's log lacks, of its unfinished phases. */
 function newLines(project: Project, view: View, shared: SharedLines): Decision[] {
-  const { lines } = shared;
-  if (lines.length === 0) return [];
+  if (shared.lines.length === 0) return [];
   const known = new Set(linesToShare(project, view, shared).map(({ line }) => line.id));
   const phasesOf = phasesFor(project, view, shared);
-  return lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isSealedLine(line));
+  return shared.lines.filter((line) => !known.has(line.id) && hasOpen(phasesOf(line.phase)) && isSealedLine(line));
 }
 
 /** The attempts that a denial in the log changes, with that change. */
@@ -168,15 +166,10 @@ function withOwnLines(project: Project, view: View, shared: SharedLines): Shared
   if (added.length + lapsed.length === 0 && lines.every((line) => shared.lines.includes(line))) return undefined;
   const next = [...lines.filter(({ id }) => !over.has(id)), ...added];
   const formerly = [...new Set(next.flatMap(({ phase }) => phase ?? []))].flatMap((id) => {
-    const told = (shared.formerly ?? []).flatMap(([now, before]) => (now === id ? before : []));
-    const names = new Set([...namesOf(project.layout, view, [id]).slice(1), ...told]);
+    const names = new Set([...namesOf(project.layout, view, [id]).slice(1), ...formerIds(shared, id)]);
     return [...names].map((before): [string, string] => [id, before]);
   });
-  return {
-    lines: next,
-    formerly,
-    lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed],
-  };
+  return { lines: next, formerly, lapsed: [...shared.lapsed.filter((id) => !over.has(id)), ...lapsed] };
 }
 
 const refNameOf = ({ layout }: Project): string => digest(layout.prefix);
@@ -188,19 +181,19 @@ async function fetchedLines(project: Project): Promise<{ commit: string; shared:
   return { commit: listed?.commit ?? '', shared: shared ?? { lines: [], lapsed: [] } };
 }
 
-async function applyShared({ project, call }: Remote, shared: SharedLines): Promise<View> {
-  const view = await readProject(project, call);
+async function applyShared(remote: Remote, shared: SharedLines): Promise<View> {
+  const [{ project }, view] = [remote, await remote.view()];
   const news = [newLines(project, view, shared), resolvedBlockers(project, view, shared), newlyDenied(project, view)];
   if (news.flat().length === 0) return view;
-  await transact(project, call, async (tx) => void copyIntoLog(tx, shared), { inHistory: false });
-  return readProject(project, call);
+  await remote.follow(async (tx) => void copyIntoLog(tx, shared));
+  return remote.view();
 }
 
 /** Runs before the remote's base is merged: the phase may have landed there, which would clash with its blocker here. */
 export async function unblockAnswered(remote: Remote): Promise<void> {
   const { shared } = await fetchedLines(remote.project);
   if (shared.lines.length === 0) return;
-  const view = await readProject(remote.project, remote.call);
+  const view = await remote.view();
   const phasesOf = phasesFor(remote.project, view, shared);
   const isBlocked = (id?: string): boolean => phasesOf(id).some(({ status }) => status === 'blocked');
   if (shared.lines.some(({ phase }) => isBlocked(phase))) await applyShared(remote, shared);
@@ -214,14 +207,12 @@ export async function fetchDenials(remote: Remote): Promise<void> {
 
 /** Applies the questions and answers that were last fetched, and pushes ours. The caller holds the remote's lock. */
 export async function exchangeQuestions(remote: Remote): Promise<void> {
-  const { project, call, name } = remote;
-  const { checkout } = project;
+  const { project, checkout, call, name } = remote;
   for (let round = 0; round < MOST_RACES; round++) {
     const { commit: expect, shared } = await fetchedLines(project);
     const next = withOwnLines(project, await applyShared(remote, shared), shared);
     if (!next) return;
-    const message = `phaseline questions\n\n${JSON.stringify(next)}`;
-    const to = await commitMessageOnly(checkout, message);
+    const to = await commitMessageOnly(checkout, `phaseline questions\n\n${JSON.stringify(next)}`);
     const result = await remote.push([{ ref: QUESTIONS + refNameOf(project), to, expect }]);
     if (result.outcome === 'pushed') return;
     if (result.outcome === 'declined')

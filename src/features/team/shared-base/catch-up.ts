@@ -1,5 +1,4 @@
 /** Brings this clone up to date with the remote: its base, and the attempts that have landed there or were taken over. */
-
 import { requireTip } from '../../../core/base-branch.js';
 import { recordFileNames } from '../../../core/store/archives.js';
 import { type Attempt, attemptOf, withControlsFrom, withoutAttempt } from '../../../core/store/state.js';
@@ -68,21 +67,11 @@ async function mergeRemoteBase(tx: Transaction, remote: Remote, theirs: string):
     const files = conflicts.filter((path) => !isControl(path)).map(layout.fromTop);
     if (files.length > 0) {
       const message = `Commits on ${remote.base} here conflict with those on "${remote.name}" in ${some(files)}.`;
-      throw new Refusal(
-        'MERGE_CONFLICT',
-        message,
-        advice`In the root, run git pull ${remote.name} ${remote.base} and resolve them, then ${AGAIN}.`,
-        { files },
-      );
+      const hint = advice`In the root, run git pull ${remote.name} ${remote.base} and resolve them, then ${AGAIN}.`;
+      throw new Refusal('MERGE_CONFLICT', message, hint, { files });
     }
-    const subject = `Merge local commits into ${remote.base}`;
-    const recipe = {
-      code: tree,
-      parents: [theirs, ours] as const,
-      strays: conflicts,
-      status: local.status,
-      message: { subject, trailers: [PLAN_TRAILER] },
-    };
+    const message = { subject: `Merge local commits into ${remote.base}`, trailers: [PLAN_TRAILER] };
+    const recipe = { code: tree, parents: [theirs, ours] as const, strays: conflicts, status: local.status, message };
     target = (await commitWithControlFiles(tx, recipe)).commit;
   }
   await local.moveTo(target);
@@ -101,11 +90,8 @@ async function squashPlanCommits(tx: Transaction, base: string, theirs: string):
   const commits = await commitsMentioning(checkout, `${theirs}..${tip}`, '');
   if (!commits.every(({ message }) => OWN_COMMIT.test(message))) return;
   const seals = commits.flatMap(({ message }) => readTrailers(message).seals).map(sealTrailer);
-  const message = composeMessage(
-    { subject: 'Update the plan', trailers: [PLAN_TRAILER, ...new Set(seals)] },
-    rules.commit_style,
-  );
-  const to = await commitTree(checkout, `${tip}^{tree}`, [theirs], message);
+  const message = { subject: 'Update the plan', trailers: [PLAN_TRAILER, ...new Set(seals)] };
+  const to = await commitTree(checkout, `${tip}^{tree}`, [theirs], composeMessage(message, rules.commit_style));
   tx.commitAt({ do: 'setRefs', updates: [{ ref: branchRef(base), from: tip, to }], reason: 'straighten' });
   tx.state = withControlsFrom(tx.state, tip, to);
 }
@@ -121,11 +107,8 @@ async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: str
   tx.follow(...keepCommits(saved_ref, verified));
   tx.state = withoutAttempt(tx.state, phase.id);
   if (later) {
-    const { ref, step } = await refForSavedWork(
-      tx,
-      { ...attempt, number: attempt.number + Number(!!saved_ref) },
-      later,
-    );
+    const number = attempt.number + Number(!!saved_ref);
+    const { ref, step } = await refForSavedWork(tx, { ...attempt, number }, later);
     tx.follow(step);
     tx.warnings.push(`Phase "${phase.id}" had already landed. What was done since has not, and is saved in ${ref}.`);
   }
@@ -161,8 +144,7 @@ async function endAllLanded(tx: Transaction, remote: Remote, theirs: string, pus
 
 /** Applies the last fetch: ends the attempts that have landed, marks those that were taken over, and merges the base. */
 export async function catchUp(remote: Remote): Promise<void> {
-  const { project } = remote;
-  const { checkout } = project;
+  const { project, checkout } = remote;
   const { tip } = remote.fetched;
   const pushed: Pushed[] = [];
   for (const attempt of project.state.read().attempts) {
@@ -173,10 +155,8 @@ export async function catchUp(remote: Remote): Promise<void> {
       continue;
     }
     const claim = remote.claimOn(phase.id);
-    await project.updateAttempt(remote.call, attempt, {
-      team: { lost: claim ? holderOf(claim) : 'another clone' },
-      active_at: attempt.active_at,
-    });
+    const lost = claim ? holderOf(claim) : 'another clone';
+    await project.updateAttempt(remote.call, attempt, { team: { lost }, active_at: attempt.active_at });
   }
   for (const { attempt } of pushed.sort((a, b) => (a.pushing.place ?? 0) - (b.pushing.place ?? 0))) {
     if (!tip || !attemptOf(project.state.read(), attempt.phase.id)) continue;
@@ -188,10 +168,8 @@ export async function catchUp(remote: Remote): Promise<void> {
   const ours = await checkout.tipOf(remote.base);
   if (!tip || tip === ours) return;
   if (ours && (await isAncestor(checkout, tip, ours))) return remote.requireNothingDropped(ours);
-  await transact(project, remote.call, async (tx) => ({ base: await mergeRemoteBase(tx, remote, tip) }), {
-    inHistory: false,
-  });
-  await transact(project, remote.call, (tx) => squashPlanCommits(tx, remote.base, tip), { inHistory: false });
+  await remote.follow(async (tx) => ({ base: await mergeRemoteBase(tx, remote, tip) }));
+  await remote.follow((tx) => squashPlanCommits(tx, remote.base, tip));
 }
 
 /** The caller holds the remote's lock. */

@@ -7,7 +7,7 @@ import { awakeTime } from '../../../platform/awake-clock.js';
 import { commitMessageOnly } from '../../../platform/git/commit-tree.js';
 import { refsUnder } from '../../../platform/git/remote.js';
 import { isAlive, processName } from '../../../platform/live-processes.js';
-import type { ReleaseLease } from '../../../work/landing/publish.js';
+import type { ReleaseLease, TakeLease } from '../../../work/landing/publish.js';
 import type { Remote } from '../remote/connection.js';
 
 const LEASES = 'refs/phaseline/turns/';
@@ -16,19 +16,8 @@ const FETCHED_LEASES = 'refs/phaseline/remote/turns/';
 const RENEW_EVERY = 15_000;
 const EXPIRES_AFTER = 4 * RENEW_EVERY;
 
-async function leaseCommit({ project: { checkout } }: Remote): Promise<string> {
-  const message = `phaseline turn\n\n${hostname()} ${processName()} ${newId()}`;
-  return commitMessageOnly(checkout, message);
-}
-
-async function holderOf(
-  remote: Remote,
-  name: string,
-): Promise<{ commit: string; machine: string; isDead: boolean } | undefined> {
-  await remote.fetchAside(`+${LEASES}*:${FETCHED_LEASES}*`);
-  const [lease] = await refsUnder(remote.project.checkout.top, FETCHED_LEASES + name);
-  const [machine = '', process = ''] = lease?.body.split(' ') ?? [];
-  return lease && { commit: lease.commit, machine: machine.slice(0, 100), isDead: isAlive(process) === false };
+function leaseCommit({ checkout }: Remote): Promise<string> {
+  return commitMessageOnly(checkout, `phaseline turn\n\n${hostname()} ${processName()} ${newId()}`);
 }
 
 function holdLease(remote: Remote, ref: string, first: string): ReleaseLease {
@@ -52,10 +41,7 @@ function holdLease(remote: Remote, ref: string, first: string): ReleaseLease {
  * the push's own compare-and-swap, so it may be taken from a silent holder, or done without.
  * Undefined when `keepWaiting` says to stop.
  */
-export async function takeLease(
-  remote: Remote,
-  keepWaiting: (holder: string) => boolean,
-): Promise<ReleaseLease | undefined> {
+export async function takeLease(remote: Remote, keepWaiting: (holder: string) => boolean): ReturnType<TakeLease> {
   const name = slugOf(remote.base);
   const [ref, to] = [LEASES + name, await leaseCommit(remote)];
   let seen = { commit: '', since: 0 };
@@ -63,12 +49,15 @@ export async function takeLease(
     const outcome = expect === undefined ? undefined : (await remote.push([{ ref, to, expect }])).outcome;
     if (outcome === 'pushed') return holdLease(remote, ref, to);
     if (outcome === 'declined') break;
-    const holder = await holderOf(remote, name);
-    if (holder?.commit !== seen.commit) seen = { commit: holder?.commit ?? '', since: awakeTime() };
-    expect = !holder || holder.isDead || awakeTime() - seen.since > EXPIRES_AFTER ? seen.commit : undefined;
-    races = expect === undefined ? 0 : races + 1;
-    if (!holder || expect !== undefined) continue;
-    if (!keepWaiting(holder.machine)) return undefined;
+    await remote.fetchAside(`+${LEASES}*:${FETCHED_LEASES}*`);
+    const [lease] = await refsUnder(remote.checkout.top, FETCHED_LEASES + name);
+    const [machine = '', process = ''] = lease?.body.split(' ') ?? [];
+    if (lease?.commit !== seen.commit) seen = { commit: lease?.commit ?? '', since: awakeTime() };
+    const isFree = !lease || isAlive(process) === false || awakeTime() - seen.since > EXPIRES_AFTER;
+    expect = isFree ? seen.commit : undefined;
+    races = isFree ? races + 1 : 0;
+    if (isFree) continue;
+    if (!keepWaiting(machine.slice(0, 100))) return undefined;
     await sleep(pause);
   }
   return async () => {};

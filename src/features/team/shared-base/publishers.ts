@@ -4,57 +4,40 @@ import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { attemptOf } from '../../../core/store/state.js';
 import { preview, transact } from '../../../core/transact.js';
+import type { Transaction } from '../../../core/transaction.js';
 import { readProject } from '../../../core/view.js';
 import { settleRecord } from '../../../files/audit-log/seal-record.js';
 import { composeMessage } from '../../../files/commit-message.js';
 import { Refusal } from '../../../model/refusal.js';
-import type { Rules } from '../../../model/rules.js';
 import { branchRef } from '../../../platform/git/checkout.js';
 import { commitTree } from '../../../platform/git/commit-tree.js';
 import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
 import { unsafeCommitsRefusal } from '../../../work/attempt/commit/branch-guards.js';
 import { requireNotTakenOver } from '../../../work/attempt/running.js';
-import { availableNow, describeLanding } from '../../../work/landing/completion.js';
 import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
 import type { Batch } from '../../../work/landing/landing.js';
-import { buildLandings, type LandingCommit, type Publisher } from '../../../work/landing/publish.js';
+import {
+  buildLandings,
+  type Landings,
+  type Published,
+  type Publisher,
+  replyForLanding,
+} from '../../../work/landing/publish.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
-import { endClaims, ifReachable, publishAttempt } from '../claims/publish.js';
-import { releaseClaims } from '../claims/release.js';
+import { endClaims, ifReachable, publishAttempt, releaseClaims } from '../claims/publish.js';
 import { requireBasePushed } from '../local-base/unpushed-commits.js';
-import { publishBranch, waitingReply } from '../protected-base/publish-branch.js';
-import { openPullRequest } from '../protected-base/pull-requests.js';
+import { openPullRequest, publishBranch, waitingReply } from '../protected-base/pull-requests.js';
 import { withRevertRecorded } from '../protected-base/record-file.js';
 import { Remote } from '../remote/connection.js';
 import { fetchDenials } from '../remote/questions.js';
 import { catchUp, pull } from './catch-up.js';
 import { takeLease } from './lease.js';
 
-type Landings = readonly [LandingCommit, ...LandingCommit[]];
-type Published = Awaited<ReturnType<Publisher['publish']>>;
-
-/** Works the landings out without carrying them out, so that the project's lock is free while the remote is asked. */
-async function previewLandings(remote: Remote, batch: Batch): Promise<Landings | undefined> {
-  const { project, call } = remote;
-  for (const { attempt } of batch)
-    if (!attempt.team) await publishAttempt(remote, await readProject(project, call), attempt);
-  requireNotTakenOver(attemptOf(project.state.read(), batch[0].phase.id));
-  if (!batch.every(({ phase }) => remote.ownClaimOn(phase.id))) return undefined;
-  // Hand edits are logged for real first, or the preview and the landing would each log them.
+/** Works a change out without carrying it out, so that the project's lock is free while the remote is asked. */
+async function rehearse<T>({ project, call }: Remote, build: (tx: Transaction) => Promise<T>): Promise<T> {
+  // Hand edits are logged for real first, or the preview and the catching up would each log them.
   await transact(project, call, async () => ({}));
-  return preview(project, call, (tx) => buildLandings(tx, batch));
-}
-
-/** Noted before the push, so that any later call which finds the landing on the remote can end the attempt. */
-async function notePushing(
-  { project, call }: Remote,
-  { work, commit, entry }: LandingCommit,
-  place: number,
-): Promise<void> {
-  const { attempt, files, submodules } = work;
-  const local = (await isIgnoredControlFile(project, commit, 'log')) ? settleRecord(entry) : undefined;
-  const pushing = { commit, verified: work.commit, files: files.length, submodules, saved_ref: entry.saved_ref, place };
-  await project.updateAttempt(call, attempt, { team: { entry: local, pushing } });
+  return preview(project, call, build);
 }
 
 /**
@@ -63,9 +46,14 @@ async function notePushing(
  */
 async function pushLandings(remote: Remote, landings: Landings): Promise<Published> {
   const { project, call } = remote;
-  const [{ work, commit, entry }] = landings;
   const tip = landings.at(-1)?.commit;
-  for (const [place, built] of landings.entries()) await notePushing(remote, built, place);
+  // Noted before the push, so that any later call which finds the landing on the remote can end the attempt.
+  for (const [place, { work, commit, entry }] of landings.entries()) {
+    const { attempt, files, submodules, commit: verified } = work;
+    const local = (await isIgnoredControlFile(project, commit, 'log')) ? settleRecord(entry) : undefined;
+    const pushing = { commit, verified, files: files.length, submodules, saved_ref: entry.saved_ref, place };
+    await project.updateAttempt(call, attempt, { team: { entry: local, pushing } });
+  }
   call.progress(`Pushing to ${remote.name}`);
   const claims = landings.flatMap((built) => remote.ownClaimOn(built.work.phase.id) ?? []);
   const result = await endClaims(remote, claims, undefined, [{ ref: branchRef(remote.base), to: tip }]);
@@ -74,17 +62,18 @@ async function pushLandings(remote: Remote, landings: Landings): Promise<Publish
   if (result.outcome !== 'pushed') {
     if (landings.length > 1) return 'one by one';
     call.warn(`"${remote.name}" does not accept pushes to ${remote.base}: ${result.output}`);
-    return publishBranch(remote, work, entry);
+    return publishBranch(remote, landings[0]);
   }
   remote.remember({ tip });
   await catchUp(remote);
-  const view = await readProject(project, call);
+  const view = await remote.view();
   await ifReachable(remote, () => releaseClaims(remote, view));
-  return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
+  return replyForLanding(project, view, landings[0]);
 }
 
 /** Lands on the remote's base, or under `land: push` publishes each phase's branch for a pull request. */
-export function remotePublisher(remote: Remote, byPullRequest: boolean): Publisher {
+export function remotePublisher(remote: Remote): Publisher {
+  const byPullRequest = remote.rules.land === 'push';
   async function publish(batch: Batch): Promise<Published> {
     await requireBasePushed(remote);
     // Even phaseline's own commits may hold what a hook added, or an earlier version of a file.
@@ -94,9 +83,12 @@ export function remotePublisher(remote: Remote, byPullRequest: boolean): Publish
       if (refusal) throw refusal;
     }
     await fetchDenials(remote);
-    const landings = await previewLandings(remote, batch);
+    for (const { attempt } of batch) if (!attempt.team) await publishAttempt(remote, await remote.view(), attempt);
+    requireNotTakenOver(attemptOf(remote.project.state.read(), batch[0].phase.id));
+    if (!batch.every(({ phase }) => remote.ownClaimOn(phase.id))) return 'overtaken';
+    const landings = await rehearse(remote, (tx) => buildLandings(tx, batch));
     if (!landings) return 'overtaken';
-    return byPullRequest ? publishBranch(remote, landings[0].work, landings[0].entry) : pushLandings(remote, landings);
+    return byPullRequest ? publishBranch(remote, landings[0]) : pushLandings(remote, landings);
   }
 
   return {
@@ -117,23 +109,14 @@ export function remotePublisher(remote: Remote, byPullRequest: boolean): Publish
   };
 }
 
-/** Lands on the remote first, as a phase does. The local base then follows. */
-async function pushToBase(remote: Remote, commit: string): Promise<'pushed' | 'raced' | 'declined'> {
-  const { outcome } = await remote.push([{ ref: branchRef(remote.base), to: commit }]);
-  if (outcome !== 'pushed') return outcome;
-  remote.remember({ tip: commit });
-  await catchUp(remote);
-  return outcome;
-}
-
 /** Gives the branch, which is named for its code, so that the same change is pushed once. */
-async function pushForReview(remote: Remote, rules: Rules, candidate: DirectCandidate, built: string): Promise<string> {
+async function pushForReview(remote: Remote, candidate: DirectCandidate, built: string): Promise<string> {
   const { tip, tree, message, pullRequest } = candidate;
   const branch = `${pullRequest.branch}-${tree.slice(0, 7)}`;
   if (await remote.fetchBranch(branch)) return branch;
   const recorded = pullRequest.reopens && (await withRevertRecorded(remote, tree, pullRequest.reopens));
   const commit = recorded
-    ? await commitTree(remote.project.checkout, recorded, [tip], composeMessage(message, rules.commit_style))
+    ? await commitTree(remote.project.checkout, recorded, [tip], composeMessage(message, remote.rules.commit_style))
     : built;
   const result = await remote.push([{ ref: branchRef(branch), to: commit }]);
   if (result.outcome === 'pushed') return branch;
@@ -143,25 +126,27 @@ async function pushForReview(remote: Remote, rules: Rules, candidate: DirectCand
 
 /** Where a team's reverts and rewinds go. Undefined when team mode is off. */
 export async function directRemoteOf(project: Project, call: Call): Promise<DirectRemote | undefined> {
-  const view = await readProject(project, call);
-  const { rules } = view;
-  const remote = await Remote.of(project, call, view);
+  const remote = await Remote.of(project, call, await readProject(project, call));
   if (!remote) return undefined;
-  const byPullRequest = rules.land === 'push';
+  const byPullRequest = remote.rules.land === 'push';
   return {
     name: remote.name,
-    refresh: async () => void (await remote.withLock(() => pull(remote))),
+    refresh: () => remote.withLock(() => pull(remote)),
     // The lease only saves checks that a push of another clone would waste.
-    takeLease: async (keepWaiting) =>
-      byPullRequest || rules.verify.length === 0 ? async () => {} : takeLease(remote, keepWaiting),
+    takeLease: byPullRequest || remote.rules.verify.length === 0 ? undefined : (wait) => takeLease(remote, wait),
     publish: (candidate, build) =>
       remote.withLock(async () => {
         await requireBasePushed(remote);
-        const commit = await build();
-        if (!commit) return undefined;
-        const outcome = byPullRequest ? 'declined' : await pushToBase(remote, commit);
-        if (outcome === 'declined') return { branch: await pushForReview(remote, rules, candidate, commit) };
-        return outcome === 'pushed' ? { commit } : undefined;
+        const [reply, warnings] = await rehearse(remote, async (tx) => [await build(tx), tx.warnings] as const);
+        const to = reply?.commit;
+        if (!to) return undefined;
+        const result = byPullRequest ? undefined : await remote.push([{ ref: branchRef(remote.base), to }]);
+        if (result?.outcome === 'raced') return undefined;
+        if (result?.outcome !== 'pushed') return pushForReview(remote, candidate, to);
+        remote.remember({ tip: to });
+        await catchUp(remote);
+        warnings.forEach(call.warn);
+        return reply;
       }),
   };
 }

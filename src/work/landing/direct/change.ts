@@ -78,16 +78,16 @@ export interface DirectChange<Reply extends JsonObject> {
 export interface DirectRemote {
   name: string;
   /** Takes in what the remote has. */
-  refresh(): Promise<void>;
-  takeLease: TakeLease;
+  refresh(): Promise<unknown>;
+  takeLease?: TakeLease;
   /**
-   * Pushes the commit that `build` gives to the base, or else to a branch for a pull request. Undefined when there is
-   * none, or when the base has moved.
+   * Pushes the commit that `build` makes to the base, and gives its reply; or else to a branch for a pull request, and
+   * gives its name. Undefined when there is no commit, or when the base has moved.
    */
-  publish(
+  publish<Built extends DirectProgress>(
     candidate: DirectCandidate,
-    build: () => Promise<string | undefined>,
-  ): Promise<{ commit: string } | { branch: string } | undefined>;
+    build: (tx: Transaction) => Promise<Built | undefined>,
+  ): Promise<Built | string | undefined>;
 }
 
 function describeMoved(phases: readonly MovedPhase[], why: string): string | undefined {
@@ -104,7 +104,7 @@ function describeMoved(phases: readonly MovedPhase[], why: string): string | und
 export async function reasonForPerson(
   tx: Transaction,
   before: Plan,
-  { tip, tree, files, phases }: Pick<DirectCandidate, 'tip' | 'tree' | 'files' | 'phases'>,
+  { tip, tree, files, phases }: DirectCandidate,
 ): Promise<string | undefined> {
   const { project, rules } = tx;
   const guarded = protectedAmong(rules.protect, files);
@@ -119,14 +119,8 @@ export async function reasonForPerson(
     describeMoved(reviewed, 'which a person reviewed');
   if (why || !gatesOf(rules).protects_checks) return why;
   const changes = await changesBetween(project.checkout, tip, tree);
-  const work = {
-    from: async () => tip,
-    to: tree,
-    changes,
-    verify: rules.verify,
-    prove: rules.prove,
-    movesPhases: true,
-  };
+  const { verify, prove } = rules;
+  const work = { from: async () => tip, to: tree, changes, verify, prove, movesPhases: true };
   const ofChecks = reviewableAmong(await changesToChecks(project, work));
   return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
 }

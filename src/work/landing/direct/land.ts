@@ -1,5 +1,4 @@
 /** How a direct change lands: the landing slot, the gates, the checks, and a commit if nothing has moved meanwhile. */
-
 import type { Call } from '../../../core/call.js';
 import { runOrJoin } from '../../../core/long-work.js';
 import { runHooks } from '../../../core/operation.js';
@@ -7,7 +6,7 @@ import type { Project } from '../../../core/project.js';
 import { preview, transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { requireSafetyKeys } from '../../../core/view.js';
-import { AGAIN, advice, type Words } from '../../../model/advice.js';
+import { AGAIN, advice } from '../../../model/advice.js';
 import type { CheckResult } from '../../../model/audit/record.js';
 import { gatesOf } from '../../../model/gates.js';
 import type { JsonObject } from '../../../model/json.js';
@@ -19,15 +18,21 @@ import { waitingForLease } from '../../attempt/queue-status.js';
 import { commitOnBase } from '../../records/control-commit.js';
 import { isStopped } from '../landing.js';
 import { LandingSlot } from '../merge-queue.js';
-import type { ChangePreview, DirectCandidate, DirectChange, DirectProgress, DirectRemote } from './change.js';
-import { reasonForPerson } from './change.js';
+import {
+  type ChangePreview,
+  type DirectCandidate,
+  type DirectChange,
+  type DirectProgress,
+  type DirectRemote,
+  reasonForPerson,
+} from './change.js';
 import { checkDirect, remarkOnChecks } from './verify.js';
 
 /** Undefined outside a team. */
 type RemoteOf = (project: Project, call: Call) => Promise<DirectRemote | undefined>;
 
 /** A candidate that has passed. `terms` is a digest of all that the checks relied on. */
-type Checked = { candidate: DirectCandidate; terms?: string; checks: readonly CheckResult[] };
+type Checked = { terms?: string; checks: readonly CheckResult[] };
 
 type WithProgress<Reply> = Reply & DirectProgress;
 
@@ -48,10 +53,6 @@ class DirectLanding<Reply extends JsonObject> {
     private readonly remoteOf: RemoteOf,
   ) {}
 
-  async dryRun(): Promise<Reply> {
-    return (await preview(this.project, this.call, (tx) => this.propose(tx))).reply;
-  }
-
   async run(): Promise<WithProgress<Reply>> {
     const { project, call, change } = this;
     const planOnly = change.movesCode ? undefined : await this.commitHere();
@@ -65,7 +66,7 @@ class DirectLanding<Reply extends JsonObject> {
         call.progress(waitingForLease(holder));
         return true;
       };
-      if (remote) await slot.waitForLease(remote.takeLease, keepWaiting);
+      if (remote?.takeLease) await slot.waitForLease(remote.takeLease, keepWaiting);
       this.requireNotStopped('REPO_BUSY');
       for (let tries = 0; tries < MOST_TRIES; tries++) {
         const reply = await this.tryToLand(remote);
@@ -84,13 +85,18 @@ class DirectLanding<Reply extends JsonObject> {
     const propose = async (tx: Transaction) => ({ ...(await this.propose(tx)), rules: tx.rules });
     const { candidate, reply, rules } = await preview(this.project, this.call, propose);
     if (!candidate) return this.commitHere();
-    const checked = { candidate, terms: termsOf(rules, candidate), checks: await this.check(rules, candidate) };
+    const checked = { terms: termsOf(rules, candidate), checks: await this.check(rules, candidate) };
     this.requireNotStopped('VERIFY_FAILED');
-    return remote ? this.publishTo(remote, checked, reply) : this.commitHere(checked);
+    if (!remote) return this.commitHere(checked);
+    const pushed = await remote.publish(candidate, (tx) => this.build(tx, checked));
+    if (typeof pushed !== 'string') return pushed && this.afterPush(pushed);
+    const { noun, hints } = this.change;
+    const next = advice`The checked ${noun} is on the branch ${pushed} of "${remote.name}". Open a pull request into ${candidate.base}; once it is merged, ${hints.onceMerged}.`;
+    return { ...reply, branch: pushed, status: 'waiting', checks: checked.checks, next: this.call.word(next) };
   }
 
   /** The change, once it has passed the gates. */
-  private async propose(tx: Transaction): Promise<ChangePreview<Reply>> {
+  async propose(tx: Transaction): Promise<ChangePreview<Reply>> {
     const before = tx.plan;
     const proposal = await this.change.propose(tx);
     const { candidate } = proposal;
@@ -131,30 +137,6 @@ class DirectLanding<Reply extends JsonObject> {
     return transact(this.project, this.call, (tx) => this.build(tx, checked));
   }
 
-  private async publishTo(
-    remote: DirectRemote,
-    checked: Checked,
-    reply: Reply,
-  ): Promise<WithProgress<Reply> | undefined> {
-    const { project, call, change } = this;
-    const { candidate, checks } = checked;
-    let built: { reply?: WithProgress<Reply>; warnings: Words[] } | undefined;
-    const published = await remote.publish(candidate, async () => {
-      // Hand edits are logged for real first, or the preview and the catching up would each log them.
-      await transact(project, call, async () => ({}));
-      const build = async (tx: Transaction) => ({ reply: await this.build(tx, checked), warnings: tx.warnings });
-      built = await preview(project, call, build);
-      return built.reply?.commit;
-    });
-    if (!published || !built?.reply) return undefined;
-    if ('commit' in published) {
-      built.warnings.forEach(call.warn);
-      return this.afterPush(built.reply);
-    }
-    const next = advice`The checked ${change.noun} is on the branch ${published.branch} of "${remote.name}". Open a pull request into ${candidate.base}; once it is merged, ${change.hints.onceMerged}.`;
-    return { ...reply, ...published, status: 'waiting', checks, next: call.word(next) };
-  }
-
   /** The remote has the commit, so whatever goes wrong here is no refusal. */
   private async afterPush(pushed: WithProgress<Reply>): Promise<WithProgress<Reply>> {
     const { afterPush, noun } = this.change;
@@ -181,7 +163,12 @@ export function landDirect<Reply extends JsonObject>(
   change: DirectChange<Reply>,
   remoteOf: RemoteOf,
 ): Promise<WithProgress<Reply>> {
-  if (change.dryRun) return new DirectLanding(project, call, change, remoteOf).dryRun();
+  if (change.dryRun)
+    return preview(
+      project,
+      call,
+      async (tx) => (await new DirectLanding(project, call, change, remoteOf).propose(tx)).reply,
+    );
   return runOrJoin<WithProgress<Reply>>(project, call, {
     key: `${change.noun} ${change.key}`,
     async run(own, _isAwaited, missed) {
