@@ -1,10 +1,7 @@
-// Begins an attempt, re-enters a running one, or takes a start back.
 import { baseOf, requireTip } from '../../core/base-branch.js';
-import type { Call } from '../../core/call.js';
 import { now, type Project } from '../../core/project.js';
-import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
+import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { sweepLogs } from '../../core/store/sweep.js';
-import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
 import { AGAIN, advice, RESUME } from '../../model/advice.js';
 import { gatesOf } from '../../model/gates.js';
@@ -18,10 +15,9 @@ import { readStatus } from '../../platform/git/status.js';
 import { requireNotInOtherCheckout } from '../../work/attempt/claims-elsewhere.js';
 import { RunningPhases } from '../../work/attempt/running.js';
 import { nextAttemptNumber } from '../../work/ledger/past-attempts.js';
-import { park } from '../../work/workspace/saving/park.js';
 import { workspaceFor } from '../../work/workspace/select.js';
 import { freeBranch, freeSlot, worktreePath } from '../../work/workspace/worktrees/paths-and-slots.js';
-import { finishWorktreeRemovals, requirePhaseLock } from '../../work/workspace/worktrees/removal.js';
+import { requirePhaseLock } from '../../work/workspace/worktrees/removal.js';
 
 /** What is decided anew at each start, for a parked attempt too. */
 type Placed = Pick<Attempt, 'stage' | 'executor' | 'base' | 'slot' | 'worktree' | 'alone' | 'active_at'>;
@@ -141,11 +137,7 @@ export async function beginAttempt(
 }
 
 /** Takes a running attempt over, and gives it a workspace or a base if its own is gone. */
-export async function reenterAttempt(
-  tx: Transaction,
-  running: Attempt,
-  executor: string | undefined,
-): Promise<Attempt> {
+export async function reenterAttempt(tx: Transaction, running: Attempt, executor?: string): Promise<Attempt> {
   const base = (await tx.project.checkout.tipOf(running.base)) ? running.base : await baseOf(tx.project, tx);
   const attempt = { ...running, base, executor: executor ?? running.executor, active_at: now() };
   if (attempt.executor !== running.executor)
@@ -158,27 +150,4 @@ export async function reenterAttempt(
   }
   await workspace.requireNothingStranded();
   return reopen(tx, attempt);
-}
-
-/** A start whose worktree cannot be set up is taken back; earlier work on the branch is parked again. */
-export async function undoStart(
-  project: Project,
-  call: Call,
-  attempt: Attempt,
-  before: Phase,
-  hadWork: boolean,
-): Promise<void> {
-  await transact(project, call, async (tx) => {
-    const { id } = before;
-    if (attemptOf(tx.state, id)?.id !== attempt.id) return {};
-    const tip = await project.checkout.tipOf(attempt.branch);
-    if (hadWork || !tip) await park(tx, attempt);
-    else {
-      tx.state = withoutAttempt(tx.state, id);
-      workspaceFor(project, attempt).release(tx, { saved: tip, drop_tip: tip, keep_modules: false });
-    }
-    tx.setStatus(tx.phase(id), before.status === 'in_progress' ? 'pending' : before.status);
-    return { phase_id: id };
-  });
-  await finishWorktreeRemovals(project, call);
 }

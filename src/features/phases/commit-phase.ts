@@ -31,11 +31,8 @@ type Reply = {
 };
 
 /** The caller holds the phase's lock. */
-async function commitAll(
-  { phase_id, commit_message, allow }: z.output<typeof input>,
-  project: Project,
-  call: Call,
-): Promise<Reply> {
+async function commitAll(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
+  const { phase_id, commit_message, allow } = args;
   const view = await readDespiteMistakes(project, call);
   const running = await allowFiles(project, call, requireRunning(view, phase_id, 'in_progress', 'commit_phase'), allow);
   const phase = phaseOf(view.plan, phase_id);
@@ -68,6 +65,7 @@ async function commitAll(
 /** Starts the commit, or joins the one that is under way. A slow Git hook may outlast the client's time-out. */
 function commitOrJoin(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
   const { phase_id } = args;
+  const nothing = { committed: false, commit: null, files: [] };
   const next = advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`;
   return runOrJoin<Reply>(project, call, {
     key: `commit ${attemptOf(project.state.read(), phase_id)?.id} ${digest(args)}`,
@@ -77,14 +75,7 @@ function commitOrJoin(args: z.output<typeof input>, project: Project, call: Call
       const reply = await project.withPhaseLock(own, phase_id, () => commitAll(args, project, own));
       return reply.committed ? reply : (earlier ?? reply);
     },
-    meanwhile: () => ({
-      phase_id,
-      status: 'committing',
-      committed: false,
-      commit: null,
-      files: [],
-      next: call.word(next),
-    }),
+    meanwhile: () => ({ phase_id, status: 'committing', ...nothing, next: call.word(next) }),
   });
 }
 

@@ -7,8 +7,9 @@ import { orRefusal, Refusal } from '../../model/refusal.js';
 import { addNews } from '../../work/attempt/briefing.js';
 import type { Completion } from '../../work/landing/completion.js';
 import { leaveToRun } from '../../work/landing/job-progress.js';
+import { type CompletionReport, completionReport, withEarlierReport } from '../../work/landing/landing.js';
+import { OwnTicket } from '../../work/landing/merge-queue.js';
 import { LandingPipeline } from '../../work/landing/pipeline.js';
-import { type CompletionReport, completionReport, withEarlierReport } from '../../work/landing/report.js';
 import { defineOperation } from '../define-operation.js';
 import { askAtGate } from '../reviews/ask-at-gate.js';
 import { modeOf } from '../team/mode.js';
@@ -19,7 +20,8 @@ function land(project: Project, call: Call, args: CompletionReport): Promise<Com
     key: `complete ${args.phase_id}`,
     run(own, isAwaited) {
       const report = withEarlierReport(project, args);
-      const landing = { project, call: own, report, isAwaited, checked: false, rechecks: 0 };
+      const ticket = new OwnTicket(project, own, args.phase_id);
+      const landing = { project, call: own, report, ticket, isAwaited, checked: false, rechecks: 0 };
       return new LandingPipeline(landing, (view) => modeOf(project, own, view)).run();
     },
     meanwhile: (doing) => ({

@@ -1,4 +1,3 @@
-// The dashboard's view of a phase's checks.
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import type { Call } from '../../core/call.js';
@@ -13,7 +12,7 @@ import { sameCode } from '../../work/attempt/review/gate.js';
 import { checkOutput, liveLog } from '../../work/checks/run.js';
 import { checksLogTime } from '../../work/landing/verify-result.js';
 import { checksLock } from '../../work/workspace/stop-checks.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 
 const OUTPUT_BYTES = 64 * 1024;
 
@@ -46,12 +45,10 @@ async function coverageOf(project: Project, call: Call, attempt: Attempt, check:
   return { commit: head, out_of_date: isSame ? undefined : 'The verify commands have changed since.' };
 }
 
-export const boardChecks = defineOperation({
+export const boardChecks = defineQuery({
   name: 'checks',
   description: "A phase's latest checks: the verdict, its commit and the end of the output, also while they run.",
-  readOnly: true,
   input: z.strictObject({ phase_id: phaseId }),
-  whole: () => true,
   async run({ phase_id }, project, call): Promise<ChecksView> {
     const running = (checksLock(project, phase_id).holder() ?? liveLog(project, phase_id)) !== undefined;
     const attempt = attemptOf(project.state.read(), phase_id);

@@ -14,7 +14,7 @@ import { Refusal } from '../../model/refusal.js';
 import { outOfScope } from '../../work/attempt/commit/commit-work.js';
 import { isOfRun } from '../../work/landing/job-progress.js';
 import { pastAttempts } from '../../work/ledger/past-attempts.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 import { diff, type PhaseDiff } from '../reviews/diff.js';
 import { getPhase } from './get-phase.js';
 
@@ -66,12 +66,10 @@ function changesOf({ layout }: Project, { plan, rules, state }: View, work: Phas
   };
 }
 
-export const boardPatch = defineOperation({
+export const boardPatch = defineQuery({
   name: 'patch',
   description: "One file of a phase's diff.",
-  readOnly: true,
   input: z.strictObject({ phase_id: phaseId, id: text }),
-  whole: () => true,
   async run({ phase_id, id }, project, call) {
     const patches = Object.values(patchesOf(await diff.run({ phase_id }, project, call)));
     const file = patches.flatMap(filesOfPatch).find(({ patch }) => digest(patch) === id);
@@ -91,12 +89,10 @@ function afterApproval(project: Project, { plan, state }: View, phase: Phase) {
   };
 }
 
-export const boardPanel = defineOperation({
+export const boardPanel = defineQuery({
   name: 'panel',
   description: 'One phase with its changed files: all that a person looks at before deciding.',
-  readOnly: true,
   input: diff.input,
-  whole: () => true,
   async run(input, project, call) {
     // The diff comes first: should the phase change in between, `seen` is the older, and the decision is refused.
     const work = await diff.run(input, project, call);

@@ -1,6 +1,3 @@
-// The reply of `start_phase`: all that an agent needs to begin.
-
-import type { Capsule } from '../../core/history/entry.js';
 import { History } from '../../core/history/history.js';
 import { onlyFilled } from '../../core/reply-size.js';
 import { type Attempt, withAttempt } from '../../core/store/state.js';
@@ -8,62 +5,23 @@ import type { Transaction } from '../../core/transaction.js';
 import { advice, calling, toolNamed } from '../../model/advice.js';
 import { stillOpen } from '../../model/audit/questions.js';
 import { gatesOf } from '../../model/gates.js';
-import {
-  type CoveredSection,
-  coveredSections,
-  givenNow,
-  hasNewBrief,
-  morePages,
-  takesWholeNotes,
-} from '../../work/attempt/briefing.js';
+import { coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from '../../work/attempt/briefing.js';
 import { briefOf } from '../../work/attempt/describe-phase.js';
-import { type Dependency, dependenciesOf, type WorkSoFar } from '../../work/attempt/handover.js';
-import { type PullRequestReply, pullRequestOf } from '../../work/attempt/pull-request-feedback.js';
-import {
-  type AnsweredQuestion,
-  describeAnswers,
-  describeQuestion,
-  type OpenQuestion,
-  questionsOf,
-} from '../../work/attempt/questions.js';
+import { dependenciesOf, type WorkSoFar } from '../../work/attempt/handover.js';
+import { pullRequestOf } from '../../work/attempt/pull-request-feedback.js';
+import { describeAnswers, describeQuestion, questionsOf } from '../../work/attempt/questions.js';
 import { nextReviewNotes, type ReviewNews, withLoggedRounds } from '../../work/attempt/review/rounds.js';
-import { describeAttempt, type PastAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
+import { describeAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
 import { unknownCovers } from '../../work/ledger/requirements.js';
 import { workspaceFor } from '../../work/workspace/select.js';
 
-export type Started = Partial<WorkSoFar> &
-  ReviewNews & {
-    phase_id: string;
-    name: string;
-    status: 'in_progress';
-    branch: string;
-    workspace: string;
-    attempt: number;
-    brief: string;
-    brief_changed?: true;
-    covers?: CoveredSection[];
-    answers?: AnsweredQuestion[];
-    open_questions?: OpenQuestion[];
-    dependencies?: Dependency[];
-    previous_attempts: PastAttempt[];
-    file_scope?: readonly string[];
-    verify?: readonly string[];
-    slot?: number;
-    resumed?: boolean;
-    approval_note?: string;
-    pull_request?: PullRequestReply;
-    capsule?: Capsule;
-    setup?: 'running';
-    next: string;
-  };
+export type Started = Awaited<ReturnType<typeof replyFor>> & Partial<WorkSoFar> & { setup?: 'running' };
 
 /** Also saves the attempt, with a note of what it has now been told. */
 export async function describeStart(tx: Transaction, begun: Attempt, resumed: boolean): Promise<Started> {
-  const { project, rules } = tx;
+  const { project } = tx;
   const attempt = withLoggedRounds(project, tx, begun);
   const phase = tx.phase(attempt.phase.id);
-  const { verify } = gatesOf(rules, phase);
-  const history = project.historyDir(rules);
   const questions = questionsOf(project, tx, phase.id);
   // A run that resumes may have only the landing left, and then no agent reads this reply.
   const isRead = !tx.call.caller.isRun || !attempt.given;
@@ -74,10 +32,20 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
   const more = morePages(told.news);
   if (more) tx.warnings.push(more);
   tx.warnings.push(...unknownCovers(tx, [phase]));
+  return replyFor(tx, attempt, { questions, news: told.news, resumed });
+}
+
+type News = { questions: ReturnType<typeof questionsOf>; news: ReviewNews; resumed: boolean };
+
+async function replyFor(tx: Transaction, attempt: Attempt, { questions, news, resumed }: News) {
+  const { project, rules } = tx;
+  const phase = tx.phase(attempt.phase.id);
+  const { verify } = gatesOf(rules, phase);
+  const history = project.historyDir(rules);
   return {
     phase_id: phase.id,
     name: phase.name,
-    status: 'in_progress',
+    status: 'in_progress' as const,
     branch: attempt.branch,
     workspace: workspaceFor(project, attempt).folder,
     attempt: attempt.number,
@@ -95,7 +63,7 @@ export async function describeStart(tx: Transaction, begun: Attempt, resumed: bo
     slot: attempt.worktree ? attempt.slot : undefined,
     resumed: resumed || undefined,
     approval_note: phase.approval_note,
-    ...told.news,
+    ...news,
     pull_request: rules.remote ? pullRequestOf(project, phase.id) : undefined,
     capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
     next: tx.call.word(

@@ -32,20 +32,15 @@ async function fail(tx: Transaction, id: string, error: string, used?: Usage): P
   return discard(tx, requireRunning(tx, id, 'failed', 'fail_phase'), error, used);
 }
 
-async function giveUp(
-  { phase_id, error_log, usage: used }: z.output<typeof input>,
-  project: Project,
-  call: Call,
-): Promise<Failed> {
+async function giveUp(args: z.output<typeof input>, project: Project, call: Call): Promise<Failed> {
+  const { phase_id, error_log, usage: used } = args;
   const view = await readProject(project, call);
   const { coordinator } = await modeOf(project, call, view);
   const live = attemptOf(view.state, phase_id);
   const end = async (): Promise<Failed> => {
     const reply = await transact(project, call, (tx) => fail(tx, phase_id, error_log, used));
-    const { trash = live && workspaceFor(project, live).reportTrash(call) } = await finishWorktreeRemovals(
-      project,
-      call,
-    );
+    const removed = await finishWorktreeRemovals(project, call);
+    const trash = removed.trash ?? (live && workspaceFor(project, live).reportTrash(call));
     return { ...reply, ...(trash && { trash }) };
   };
   if (live) return coordinator.shareEnding(end);

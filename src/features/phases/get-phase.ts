@@ -4,11 +4,11 @@ import { baseOf } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { onlyFilled, pageStart, sizeOf } from '../../core/reply-size.js';
-import { type Attempt, attemptOf } from '../../core/store/state.js';
+import { attemptOf } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
 import { readPlan } from '../../files/plan/plan-file.js';
 import { stillOpen } from '../../model/audit/questions.js';
-import type { AttemptRecord, CheckResult } from '../../model/audit/record.js';
+import type { AttemptRecord } from '../../model/audit/record.js';
 import type { JsonObject } from '../../model/json.js';
 import type { Phase } from '../../model/phase.js';
 import { phaseOf } from '../../model/readiness.js';
@@ -16,28 +16,18 @@ import { type RefusalText, unlessUnreadable } from '../../model/refusal.js';
 import { fileAt } from '../../platform/git/commits.js';
 import { commitAdding } from '../../platform/git/log.js';
 import { briefDigest, hasNewBrief } from '../../work/attempt/briefing.js';
-import { briefOf, describePhase, type PhaseDetails } from '../../work/attempt/describe-phase.js';
-import {
-  type AnsweredQuestion,
-  describeAnswers,
-  describeQuestion,
-  type OpenQuestion,
-  questionsOf,
-} from '../../work/attempt/questions.js';
+import { briefOf, describePhase } from '../../work/attempt/describe-phase.js';
+import { describeAnswers, describeQuestion, questionsOf } from '../../work/attempt/questions.js';
 import { whyReviewLapsed } from '../../work/attempt/review/gate.js';
-import {
-  describeRound,
-  notesText,
-  pagesOf,
-  type ReviewRound,
-  roundsOfPhase,
-} from '../../work/attempt/review/rounds.js';
+import { describeRound, notesText, pagesOf, roundsOfPhase } from '../../work/attempt/review/rounds.js';
 import { RunningPhases } from '../../work/attempt/running.js';
 import { Ledger } from '../../work/ledger/ledger.js';
-import { describeAttempt, type PastAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
+import { describeAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
 import { changedFiles } from '../../work/workspace/changed-files.js';
 import { defineOperation } from '../define-operation.js';
 import { readWithOtherClones } from '../team/mode.js';
+
+const input = z.strictObject({ phase_id: phaseId, cursor: nextCursor.optional() });
 
 /** Without `text` where the history lacks it, as after a squash or in a shallow clone. */
 type BriefGiven = { attempt: number; digest?: string; text?: string };
@@ -62,12 +52,7 @@ async function committedBrief(project: Project, view: View, entry: AttemptRecord
 }
 
 /** What the phase's attempts were given, in order, where that is not its brief of today. */
-async function briefsGiven(
-  project: Project,
-  view: View,
-  phase: Phase,
-  past: readonly AttemptRecord[],
-): Promise<BriefGiven[]> {
+async function briefsGiven(project: Project, view: View, phase: Phase, past: readonly AttemptRecord[]) {
   const today = briefDigest(briefOf(view, phase));
   const given: BriefGiven[] = [];
   for (const entry of past) {
@@ -78,47 +63,13 @@ async function briefsGiven(
   }
   const live = attemptOf(view.state, phase.id);
   const briefs = live?.given?.briefs.filter(({ digest }) => digest !== today) ?? [];
-  return [
-    ...given,
-    ...briefs.map((brief) => ({ attempt: live?.number ?? 0, ...brief, text: brief.text || '(empty)' })),
-  ];
+  for (const brief of briefs) given.push({ attempt: live?.number ?? 0, ...brief, text: brief.text || '(empty)' });
+  return given;
 }
 
-export type PhaseInFull = PhaseDetails & {
-  brief: string;
-  /** Its agent has yet to be told. Looking does not count as that, since anybody may look. */
-  brief_changed?: true;
-  /** Other texts than today's that its attempts were given. */
-  briefs_given?: BriefGiven[];
-  open_questions?: OpenQuestion[];
-  answers?: AnsweredQuestion[];
-  previous_attempts: PastAttempt[];
-  changed_files: readonly string[];
-  /** Each round of review of the present work, oldest first, also in earlier attempts. */
-  reviews?: ReviewRound[];
-  /** Where their notes are too long for one reply: the page of them that `cursor` names. */
-  review_note?: string;
-  next_cursor?: string;
-  /** Why `review` no longer holds. */
-  review_lapsed?: string;
-  last_check?: string;
-  /** What the agent said when it last asked to land, and how the checks went. */
-  submitted?: NonNullable<Attempt['said']> & { checks: readonly CheckResult[] };
-  cannot_start?: RefusalText & JsonObject;
-};
+export type PhaseInFull = Awaited<ReturnType<typeof phaseInFull>>;
 
-async function whyNotStart(
-  project: Project,
-  call: Call,
-  view: View,
-  phase: Phase,
-): Promise<PhaseInFull['cannot_start']> {
-  if (attemptOf(view.state, phase.id)?.stage === 'running' || phase.status === 'completed') return undefined;
-  const refusal = await new RunningPhases(project, view).refusalToStart(phase);
-  return refusal && { ...refusal.worded(call.caller.wording), ...refusal.details };
-}
-
-function pageOfNotes(call: Call, notes: string, cursor: string | undefined) {
+function pageOfNotes(call: Call, notes: string, cursor?: string): { review_note?: string; next_cursor?: string } {
   const pages = pagesOf(notes);
   const at = pageStart(call, cursor, pages.length, pages.length);
   // A reply may have the latest note three times, so even one page of them is given apart.
@@ -126,42 +77,49 @@ function pageOfNotes(call: Call, notes: string, cursor: string | undefined) {
   return { review_note: pages[at]?.trim(), next_cursor: at + 1 < pages.length ? String(at + 1) : undefined };
 }
 
+async function phaseInFull({ phase_id, cursor }: z.output<typeof input>, project: Project, call: Call) {
+  const view = await readWithOtherClones(project, call);
+  for (const warning of view.warnings) call.warn(warning);
+  const phase = phaseOf(view.plan, phase_id);
+  const attempt = attemptOf(view.state, phase_id);
+  const ledger = Ledger.of(project, view);
+  const past = pastAttempts(project, view, phase, phase.status === 'completed');
+  const landings = past.filter(({ outcome }) => outcome === 'completed');
+  const isPlain = landings.length <= (phase.status === 'completed' ? 1 : 0);
+  const undone = isPlain ? undefined : await ledger.undone();
+  const landed = phase.status === 'completed' ? await ledger.inForce(landings) : undefined;
+  const questions = questionsOf(project, view, phase_id);
+  const rounds = roundsOfPhase(project, view, phase_id, landed?.id);
+  const isUnderWay = attempt?.stage === 'running' || phase.status === 'completed';
+  const refusal = isUnderWay ? undefined : await new RunningPhases(project, view).refusalToStart(phase);
+  return {
+    ...describePhase(project, view, phase, !call.isPerson),
+    brief: briefOf(view, phase),
+    /** Its agent has yet to be told. Looking does not count as that, since anybody may look. */
+    brief_changed: (attempt?.stage === 'running' && hasNewBrief(view, phase, attempt)) || undefined,
+    ...onlyFilled({
+      briefs_given: await briefsGiven(project, view, phase, past),
+      open_questions: stillOpen(phase, questions).map(describeQuestion),
+      answers: describeAnswers(questions),
+      reviews: rounds.map(describeRound),
+    }),
+    ...pageOfNotes(call, notesText(rounds), cursor),
+    previous_attempts: past.map((entry) => ({ ...describeAttempt(entry), undone: undone?.get(entry.id) })),
+    changed_files: attempt ? await changedFiles(project, view, attempt) : (landed?.files ?? []),
+    review_lapsed: attempt && (await whyReviewLapsed(project, view.rules, phase, attempt)),
+    last_check: attempt?.check?.failure?.message,
+    /** What the agent said when it last asked to land, and how the checks went. */
+    submitted: attempt?.said && { ...attempt.said, checks: attempt.check?.results ?? [] },
+    cannot_start:
+      refusal && ({ ...refusal.worded(call.caller.wording), ...refusal.details } as RefusalText & JsonObject),
+  };
+}
+
 export const getPhase = defineOperation({
   name: 'get_phase',
   description: 'One phase in full: its fields, brief, attempts, changed files, and why it cannot start.',
   readOnly: true,
-  input: z.strictObject({ phase_id: phaseId, cursor: nextCursor.optional() }),
+  input,
   rest: 'The resource phaseline://phase/<id>, or phaseline show <id>, has all of it.',
-  async run({ phase_id, cursor }, project, call): Promise<PhaseInFull> {
-    const view = await readWithOtherClones(project, call);
-    for (const warning of view.warnings) call.warn(warning);
-    const phase = phaseOf(view.plan, phase_id);
-    const attempt = attemptOf(view.state, phase_id);
-    const ledger = Ledger.of(project, view);
-    const past = pastAttempts(project, view, phase, phase.status === 'completed');
-    const landings = past.filter(({ outcome }) => outcome === 'completed');
-    const isPlain = landings.length <= (phase.status === 'completed' ? 1 : 0);
-    const undone = isPlain ? undefined : await ledger.undone();
-    const landed = phase.status === 'completed' ? await ledger.inForce(landings) : undefined;
-    const questions = questionsOf(project, view, phase_id);
-    const rounds = roundsOfPhase(project, view, phase_id, landed?.id);
-    return {
-      ...describePhase(project, view, phase, !call.isPerson),
-      brief: briefOf(view, phase),
-      brief_changed: (attempt?.stage === 'running' && hasNewBrief(view, phase, attempt)) || undefined,
-      ...onlyFilled({
-        briefs_given: await briefsGiven(project, view, phase, past),
-        open_questions: stillOpen(phase, questions).map(describeQuestion),
-        answers: describeAnswers(questions),
-        reviews: rounds.map(describeRound),
-      }),
-      ...pageOfNotes(call, notesText(rounds), cursor),
-      previous_attempts: past.map((entry) => ({ ...describeAttempt(entry), undone: undone?.get(entry.id) })),
-      changed_files: attempt ? await changedFiles(project, view, attempt) : (landed?.files ?? []),
-      review_lapsed: attempt && (await whyReviewLapsed(project, view.rules, phase, attempt)),
-      last_check: attempt?.check?.failure?.message,
-      submitted: attempt?.said && { ...attempt.said, checks: attempt.check?.results ?? [] },
-      cannot_start: await whyNotStart(project, call, view, phase),
-    };
-  },
+  run: phaseInFull,
 });

@@ -4,7 +4,7 @@ import type { Call } from '../../core/call.js';
 import { runOrJoin } from '../../core/long-work.js';
 import { runHooks } from '../../core/operation.js';
 import type { Project } from '../../core/project.js';
-import { type Attempt, attemptOf } from '../../core/store/state.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
 import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
 import { readProject } from '../../core/view.js';
@@ -16,14 +16,15 @@ import type { StartRequest, TakenOverWork } from '../../work/attempt/coordinator
 import { workSoFar } from '../../work/attempt/handover.js';
 import { requireNotTakenOver } from '../../work/attempt/running.js';
 import { returnToBase } from '../../work/workspace/base-elsewhere.js';
-import { bringSecretsBack } from '../../work/workspace/saving/park.js';
+import { bringSecretsBack, park } from '../../work/workspace/saving/park.js';
 import { workspaceFor } from '../../work/workspace/select.js';
 import { prepareWorktree } from '../../work/workspace/warm/warm-worktree.js';
+import { finishWorktreeRemovals } from '../../work/workspace/worktrees/removal.js';
 import { defineOperation } from '../define-operation.js';
 import { withGatePrompt } from '../reviews/ask-at-gate.js';
 import { installMergeDriver } from '../team/merge-driver.js';
 import { coordinatorOf, modeOf } from '../team/mode.js';
-import { beginAttempt, reenterAttempt, undoStart } from './begin-attempt.js';
+import { beginAttempt, reenterAttempt } from './begin-attempt.js';
 import { describeStart, type Started } from './describe-start.js';
 
 const input = z.strictObject({
@@ -35,23 +36,18 @@ const input = z.strictObject({
 /** `before` is the phase as it was, and `hadWork` says whether its branch may hold earlier work. */
 type Opened = { reply: Started; attempt: Attempt; before: Phase; hadWork: boolean };
 
-/** The transaction of a start. `named` is the executor, if the caller gave one. */
-async function open(
-  tx: Transaction,
-  request: StartRequest,
-  named: string | undefined,
-  handover?: TakenOverWork,
-): Promise<Opened> {
-  const { phase_id, executor, resume } = request;
+/** `named` is the executor, if the caller gave one. */
+type Request = StartRequest & { named?: string };
+
+/** The transaction of a start. */
+async function open(tx: Transaction, request: Request, handover?: TakenOverWork): Promise<Opened> {
+  const { phase_id, executor, named, resume } = request;
   const before = phase_id === undefined ? await choosePhase(tx.project, tx.call, tx, resume) : tx.phase(phase_id);
   const known = attemptOf(tx.state, before.id);
   if (known?.stage === 'running' && !resume) {
     const message = `Phase "${before.id}" is already running: ${known.executor} has it, last active ${known.active_at}.`;
-    throw new Refusal(
-      'ALREADY_RUNNING',
-      message,
-      advice`Take another phase, or ${RESUME} if it is yours or was abandoned.`,
-    );
+    const hint = advice`Take another phase, or ${RESUME} if it is yours or was abandoned.`;
+    throw new Refusal('ALREADY_RUNNING', message, hint);
   }
   const adopting = handover?.head !== undefined || resume;
   const begun =
@@ -65,14 +61,29 @@ async function open(
   return { reply: await describeStart(tx, attempt, hadWork), attempt, before, hadWork };
 }
 
+/** Earlier work on the branch is parked again. */
+async function undoStart(tx: Transaction, { attempt, before, hadWork }: Opened): Promise<{ phase_id?: string }> {
+  const { id } = before;
+  if (attemptOf(tx.state, id)?.id !== attempt.id) return {};
+  const tip = await tx.project.checkout.tipOf(attempt.branch);
+  if (hadWork || !tip) await park(tx, attempt);
+  else {
+    tx.state = withoutAttempt(tx.state, id);
+    workspaceFor(tx.project, attempt).release(tx, { saved: tip, drop_tip: tip, keep_modules: false });
+  }
+  tx.setStatus(tx.phase(id), before.status === 'in_progress' ? 'pending' : before.status);
+  return { phase_id: id };
+}
+
 /** Sets the new worktree up, or takes the start back. */
-async function prepare(project: Project, call: Call, { attempt, before, hadWork }: Opened): Promise<void> {
+async function prepare(project: Project, call: Call, opened: Opened): Promise<void> {
   const { state, rules } = await readProject(project, call);
   try {
-    if (attemptOf(state, before.id)?.prepared === false)
-      await prepareWorktree(workspaceFor(project, attempt), call, rules);
+    if (attemptOf(state, opened.before.id)?.prepared === false)
+      await prepareWorktree(workspaceFor(project, opened.attempt), call, rules);
   } catch (error) {
-    await undoStart(project, call, attempt, before, hadWork);
+    await transact(project, call, (tx) => undoStart(tx, opened));
+    await finishWorktreeRemovals(project, call);
     throw error;
   }
 }
@@ -100,21 +111,16 @@ function finishPreparing(project: Project, call: Call, opened: Opened): Promise<
     },
     meanwhile() {
       const what = prepared ? 'The post-checkout hook' : 'setup';
-      const next = call.word(
-        advice`${what} is still running. ${CALL} ${START_RESUMING} for this phase to wait for it.`,
-      );
-      return { ...reply, setup: 'running', next };
+      const next = advice`${what} is still running. ${CALL} ${START_RESUMING} for this phase to wait for it.`;
+      return { ...reply, setup: 'running', next: call.word(next) };
     },
   });
 }
 
-async function start(
-  { phase_id, executor_name, resume = false }: z.output<typeof input>,
-  project: Project,
-  call: Call,
-): Promise<Started> {
+async function start(args: z.output<typeof input>, project: Project, call: Call): Promise<Started> {
+  const { phase_id, executor_name, resume = false } = args;
   const named = executor_name?.trim() || undefined;
-  const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', resume };
+  const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', named, resume };
   await returnToBase(project, call);
   const view = await readProject(project, call);
   const { coordinator } = await modeOf(project, call, view);
@@ -124,7 +130,7 @@ async function start(
   let opened!: Opened;
   const reply = await coordinator.claim(request, (id, handover) =>
     transact(project, call, async (tx) => {
-      opened = await open(tx, { ...request, phase_id: id }, named, handover);
+      opened = await open(tx, { ...request, phase_id: id }, handover);
       return opened.reply;
     }),
   );

@@ -1,4 +1,3 @@
-/** Remembers runs of the checks by the code that they ran on, so that the same code is not checked twice. */
 import { z } from 'zod';
 import type { Project } from '../../core/project.js';
 import { checkResult, failure, texts } from '../../core/store/attempt-fields.js';
@@ -10,18 +9,16 @@ import type { CheckOutcome } from './run.js';
 
 const MOST_RUNS = 100;
 
-const memorySchema = z.lazy(() =>
-  z.object({
-    runs: z.array(
-      z.object({
-        key: z.string(),
-        results: z.array(checkResult).readonly(),
-        failure: failure.optional(),
-        traces: z.object({ added: texts, deleted: texts }).optional(),
-      }),
-    ),
-  }),
-);
+const memorySchema = z.lazy(() => {
+  const traces = z.object({ added: texts, deleted: texts }).optional();
+  const run = z.object({
+    key: z.string(),
+    results: z.array(checkResult).readonly(),
+    failure: failure.optional(),
+    traces,
+  });
+  return z.object({ runs: z.array(run) });
+});
 
 /** A digest of a commit's tree without the control files, which every landing changes. */
 export async function codeDigest({ checkout, layout }: Project, commit: string): Promise<string> {
@@ -49,9 +46,7 @@ export class CheckCache {
 
   /** Newest first. */
   runsOf(key: string): CheckOutcome[] {
-    return this.runs
-      .filter((run) => run.key === key)
-      .map(({ results, failure, traces }) => ({ results, failure, traces }));
+    return this.runs.filter((run) => run.key === key);
   }
 
   add(key: string, { results, failure, traces }: CheckOutcome): void {

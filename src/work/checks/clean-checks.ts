@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import type { CheckResult } from '../../model/audit/record.js';
+import { Cache } from '../../model/collections.js';
 import { digest, some } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
@@ -13,7 +14,6 @@ import type { Ticket } from '../workspace/tickets.js';
 import {
   type AddedAndDeleted,
   addedByWork,
-  type CheckEffects,
   NO_EFFECTS,
   oneOfEachKind,
   rewrittenOf,
@@ -28,24 +28,6 @@ export type CheckRequest = { commit: string; commands: readonly string[]; phases
 
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = CheckOutcome & { log?: string };
-
-/** A pass counts for the commit only if the run has left its files as they were. */
-async function judgeEffects(
-  project: Project,
-  commit: string,
-  effects: CheckEffects,
-  onBase: AddedAndDeleted,
-): Promise<Pick<CheckOutcome, 'failure' | 'rewritten'>> {
-  const added = addedByWork(effects, onBase).map(project.layout.fromTop);
-  if (added.length > 0) {
-    const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
-    return { failure: { message } };
-  }
-  const rewritten = await rewrittenOf(project, commit, effects, onBase);
-  if (!rewritten) return {};
-  const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
-  return { failure: { message }, rewritten };
-}
 
 /** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
 export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
@@ -65,26 +47,26 @@ export interface CheckObserver {
 /** Runs in the checkout that the project keeps are remembered. One that is made for a `purpose` remembers nothing. */
 export class CleanChecks {
   readonly checkout: CleanCheckout;
+  readonly isForOnePhase: boolean;
   /** The file with the output of the latest command. */
   lastLog: string | undefined;
   private readonly memory: CheckCache | undefined;
-  private readonly codes = new Map<string, string>();
+  private readonly codes = new Cache<string>(Infinity);
 
   constructor(
     readonly project: Project,
     call: Call,
     private readonly rules: Rules,
     private readonly watch: CheckObserver,
-    private readonly use: { purpose?: string; path?: string; forOnePhase?: boolean },
+    { purpose, path, forOnePhase = false }: { purpose?: string; path?: string; forOnePhase?: boolean },
   ) {
-    const { purpose, path } = use;
+    this.isForOnePhase = forOnePhase;
     this.checkout = new CleanCheckout(project, call, rules, purpose, path);
     this.memory = purpose ? undefined : new CheckCache(project);
   }
 
   private async keyOf({ commit, commands, phases }: CheckRequest, kind: 'pass' | 'failure'): Promise<string> {
-    const code = this.codes.get(commit) ?? (await codeDigest(this.project, commit));
-    this.codes.set(commit, code);
+    const code = await this.codes.getOr(commit, () => codeDigest(this.project, commit));
     return digest([code, this.checkout.recipe, kind === 'failure' && commands, this.isForOnePhase && phases], 40);
   }
 
@@ -97,10 +79,6 @@ export class CleanChecks {
   /** The last run of these commands on this code, if it was remembered to fail. */
   async recallFailure(request: CheckRequest): Promise<CheckOutcome | undefined> {
     return this.memory?.runsOf(await this.keyOf(request, 'failure'))[0];
-  }
-
-  get isForOnePhase(): boolean {
-    return this.use.forOnePhase === true;
   }
 
   async run(request: CheckRequest): Promise<CleanOutcome | undefined> {
@@ -158,20 +136,30 @@ export class CleanChecks {
     if (!outcome) return undefined;
     const { results, failure, timedOut = false } = outcome;
     const effects = await held.release(timedOut);
-    const traces = { added: oneOfEachKind(effects.added), deleted: effects.deleted };
+    const ran = { results, traces: { added: oneOfEachKind(effects.added), deleted: effects.deleted }, log };
     if (failure) {
       const [install] = held.failedInstalls.values();
       const before = install ? `\nBefore it: ${install.slice(0, 1500)}` : '';
-      return { results, failure: { ...failure, message: failure.message + before }, traces, log };
+      return { ...ran, failure: { ...failure, message: failure.message + before } };
     }
     const { base } = request;
     // Without a base to compare with, only edits count against the commit.
     const isInDoubt = base && effects.added.length + effects.deleted.length > 0;
     const onBase = isInDoubt ? await this.tracesOn({ ...request, commit: base, base: undefined }) : effects;
     if (!onBase) return undefined;
-    const judged = { results, traces, log, ...(await judgeEffects(this.project, request.commit, effects, onBase)) };
-    if (!judged.failure) this.memory?.add(await this.keyOf(request, 'pass'), judged);
-    return judged;
+    // A pass counts for the commit only if the run has left its files as they were.
+    const added = addedByWork(effects, onBase).map(this.project.layout.fromTop);
+    if (added.length > 0) {
+      const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
+      return { ...ran, failure: { message } };
+    }
+    const rewritten = await rewrittenOf(this.project, request.commit, effects, onBase);
+    if (rewritten) {
+      const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+      return { ...ran, failure: { message }, rewritten };
+    }
+    this.memory?.add(await this.keyOf(request, 'pass'), ran);
+    return ran;
   }
 
   /** What the checks leave behind on the base. The log stays that of the run before. */

@@ -1,5 +1,3 @@
-/** Finds out whether a failure is the base's, and not the work's. */
-
 import type { CheckFailure } from '../../core/store/attempt-fields.js';
 import type { Submission } from '../attempt/review/gate.js';
 import type { CleanChecks } from './clean-checks.js';

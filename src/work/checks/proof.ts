@@ -1,5 +1,4 @@
 /** Proofs: a phase's tests, put on the base's code, have to make the checks fail. */
-
 import type { CheckFailure } from '../../core/store/attempt-fields.js';
 import type { AttemptRecord, Proof } from '../../model/audit/record.js';
 import { gatesOf } from '../../model/gates.js';
@@ -24,11 +23,11 @@ export interface ProofRequest {
 /** `doubt` is why a proof says less than it seems to, and `lack` why there is none. */
 type ProofResult = { proof?: Proof; doubt?: string; lack?: string };
 
+type Proved = Pick<AttemptRecord, 'proof' | 'marks'> & { failure?: CheckFailure };
+
 /** Runs the checks on the base's code with the phase's tests. Undefined when they were stopped. */
-export async function tryProof(
-  checks: CleanChecks,
-  { phase, base, work, tests, commands }: ProofRequest,
-): Promise<ProofResult | undefined> {
+export async function tryProof(checks: CleanChecks, request: ProofRequest): Promise<ProofResult | undefined> {
+  const { phase, base, work, tests, commands } = request;
   const { checkout, layout } = checks.project;
   if (commands.length === 0) return { lack: 'there is no verify command to run its tests' };
   const [names, phases] = [tests.map(layout.fromTop), [phase]];
@@ -40,24 +39,17 @@ export async function tryProof(
     return { lack: `its tests could not be tried on the base. ${withTests.failure.message}` };
   const command = failedCommand(withTests);
   if (command === undefined) return { lack: `the checks pass on the base's code with its tests (${some(names)})` };
-  const without = await checks.runOnBase({
-    commit: base,
-    commands: commands.slice(0, commands.indexOf(command) + 1),
-    phases,
-  });
+  const upToFailure = commands.slice(0, commands.indexOf(command) + 1);
+  const without = await checks.runOnBase({ commit: base, commands: upToFailure, phases });
   if (!without) return undefined;
   const doubt = 'the checks fail on the base without these tests too, so the proof shows little';
   return { proof: { command, tests: names }, doubt: failedCommand(without) === undefined ? undefined : doubt };
 }
 
 /** Holds a commit of the work to `prove`. A person's review stands in for a proof. Undefined when it was stopped. */
-export async function prove(
-  checks: CleanChecks,
-  submission: Submission,
-  commit: string,
-): Promise<(Pick<AttemptRecord, 'proof' | 'marks'> & { failure?: CheckFailure }) | undefined> {
+export async function prove(checks: CleanChecks, work: Submission & { commit: string }): Promise<Proved | undefined> {
   const { checkout, layout } = checks.project;
-  const { rules, phase, baseTip } = submission;
+  const { rules, phase, baseTip, commit } = work;
   const { prove: globs = [], verify: commands } = gatesOf(rules, phase);
   if (globs.length === 0) return rules.prove.length > 0 ? { marks: ['no proof: the phase has prove: []'] } : {};
   const { tree } = await mergeTrees(checkout, baseTip, commit);
@@ -71,6 +63,6 @@ export async function prove(
   if (!result) return undefined;
   const { proof, doubt, lack } = result;
   if (proof) return { proof, marks: doubt ? [doubt] : undefined };
-  if (await isApproved(checks.project, submission)) return { marks: ["no proof: a person's review stands in for it"] };
+  if (await isApproved(checks.project, work)) return { marks: ["no proof: a person's review stands in for it"] };
   return { failure: { code: 'PROOF_FAILED', message: `Nothing shows that phase "${phase.id}" is done: ${lack}.` } };
 }

@@ -1,21 +1,47 @@
-/** Batches. A call that waits for the slot offers its work on its ticket, and the leader, which has the slot, takes it along. */
-
+/**
+ * Verifies a candidate in the clean checkout, in a batch. A call that waits for the slot offers its work on its ticket,
+ * and the leader, which has the slot, takes it along.
+ */
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
 import { landingTerms } from '../../model/held-changes.js';
+import { statOf } from '../../platform/disk/paths.js';
 import { commitTree } from '../../platform/git/commit-tree.js';
 import { isAncestor, mergeTrees } from '../../platform/git/commits.js';
 import { hasNewBrief } from '../attempt/briefing.js';
 import { reviewOwed } from '../attempt/review/gate.js';
 import { isTakenOver } from '../attempt/running.js';
-import { areForOnePhase } from '../checks/clean-checks.js';
+import {
+  areForOnePhase,
+  type CheckObserver,
+  type CheckRequest,
+  CleanChecks,
+  type CleanOutcome,
+} from '../checks/clean-checks.js';
+import { withResultOnBase } from '../checks/failing-base.js';
+import { prove } from '../checks/proof.js';
+import { type CheckOutcome, checksLog } from '../checks/run.js';
+import { ignoredWork } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
 import { readTickets, type Ticket } from '../workspace/tickets.js';
 import { uncommittedWork } from '../workspace/workspace.js';
-import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified, type Work } from './landing.js';
-import type { CompletionReport } from './report.js';
-import { unreportedFailure } from './verify-result.js';
+import type { Published } from './completion.js';
+import {
+  type Batch,
+  type Candidate,
+  type CompletionReport,
+  checksOf,
+  type Landing,
+  requireNotStopped,
+  termsOf,
+  topOf,
+  type Verified,
+  type Work,
+} from './landing.js';
+import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
 
 /** A ticket's `offer`: all that its call gathered, and on which terms. */
 type OfferedWork = {
@@ -32,10 +58,9 @@ export function hasChecksForOnePhase(project: Project, work: Work): Promise<bool
 }
 
 /** Whether the work may be in a batch, as far as its rules go. What a person has yet to review cannot land with others. */
-export async function mayBeBatched(project: Project, work: Work): Promise<boolean> {
-  return (
-    work.rules.checks === 'clean' && !workspaceFor(project, work.attempt).isRoot && !(await reviewOwed(project, work))
-  );
+async function mayBeBatched(project: Project, work: Work): Promise<boolean> {
+  if (work.rules.checks !== 'clean' || workspaceFor(project, work.attempt).isRoot) return false;
+  return !(await reviewOwed(project, work));
 }
 
 /**
@@ -74,11 +99,8 @@ async function memberOf(project: Project, view: View, leader: Candidate, ticket:
 }
 
 /** Those of the tickets whose phases can land with the leader, in their order. */
-export async function membersAmong(
-  { project, call }: Landing,
-  leader: Candidate,
-  tickets: readonly Ticket[],
-): Promise<Member[]> {
+async function membersAmong(landing: Landing, leader: Candidate, tickets: readonly Ticket[]): Promise<Member[]> {
+  const { project, call } = landing;
   if (tickets.length === 0) return [];
   const view = await readProject(project, call);
   const firsts = tickets.filter(
@@ -88,32 +110,158 @@ export async function membersAmong(
   return members.filter((member) => member !== undefined);
 }
 
-/** A commit with the work on top of `below`. Undefined if they conflict, which its call learns once it has the slot. */
-export async function stack({ checkout }: Project, below: string, { head, phase }: Work): Promise<string | undefined> {
-  const { tree, conflicts } = await mergeTrees(checkout, below, head);
-  if (conflicts.length > 0) return undefined;
-  return commitTree(checkout, tree, [below, head], `Check phase ${phase.id}`, { unsigned: true });
-}
-
 /** The tickets of those of the members that still wait. */
-export function ticketsOf({ layout }: Project, members: readonly Verified[]): Ticket[] {
+function ticketsOf({ layout }: Project, members: readonly Verified[]): Ticket[] {
   return readTickets(layout).filter(({ id, offer }) => offer && members.some(({ member }) => member?.ticket === id));
 }
 
-/** Runs `work` with the members' phases locked. Undefined if one is in use, or is no longer what was checked. */
-export async function withMembersLocked<T>(
+/** Runs `work` with the members' phases locked. Overtaken if one is in use, or is no longer what was checked. */
+export async function withMembersLocked(
   landing: Landing,
-  [leader, ...members]: Batch,
-  work: () => Promise<T>,
-): Promise<T | undefined> {
+  batch: Batch,
+  work: () => Promise<Published>,
+): Promise<Published> {
+  const [leader, ...members] = batch;
   if (members.length === 0) return work();
   const { project, call } = landing;
   const releases = members.map(({ phase }) => project.phaseLock(phase.id).tryAcquire(call.locks));
   try {
-    if (releases.includes(undefined)) return undefined;
+    if (releases.includes(undefined)) return 'overtaken';
     const found = await membersAmong(landing, leader, ticketsOf(project, members));
-    return members.every(({ head }) => found.some((member) => member.head === head)) ? await work() : undefined;
+    return members.every(({ head }) => found.some((member) => member.head === head)) ? await work() : 'overtaken';
   } finally {
     for (const release of releases) release?.();
   }
+}
+
+function requestFor(batch: Batch): CheckRequest {
+  const [commands, phases] = [[...new Set(batch.flatMap(checksOf))], batch.map(({ phase }) => phase.id)];
+  return { commit: topOf(batch), commands, phases, base: batch[0].baseTip };
+}
+
+/** One phase's share of a run of all the checks of a batch. */
+function resultsFor(work: Candidate, { results }: CheckOutcome): CheckOutcome['results'] {
+  return results.filter(({ command }) => checksOf(work).includes(command));
+}
+
+/** Copies the output of a run in the clean checkout to the phase's own log. */
+function keepLog({ project }: CleanChecks, { phase }: Candidate, log: string | undefined): void {
+  if (log && statOf(log)) copyFileSync(log, checksLog(project, phase.id));
+}
+
+function asPassed(checks: CleanChecks, [leader, ...members]: Batch, outcome: CleanOutcome): Batch {
+  const withEvidence = (work: Verified): Verified => {
+    keepLog(checks, work, outcome.log);
+    const results = resultsFor(work, outcome);
+    const others = [leader, ...members].filter((other) => other !== work).map(({ phase }) => phase.id);
+    const checked_with = results.length > 0 ? others : undefined;
+    return { ...work, evidence: { ...work.evidence, checks: results, checked_with } };
+  };
+  return [withEvidence(leader), ...members.map(withEvidence)];
+}
+
+/** The workspace's ignored files that the clean checkout does not have, those that the attempt made first. */
+async function lackedBy({ project, checkout: clean }: CleanChecks, { attempt }: Candidate): Promise<string[]> {
+  const { prefix, fromTop } = project.layout;
+  const paths = new Set([...(await ignoredWork(project, attempt)), ...attempt.ignored.map(fromTop)]);
+  const workspace = workspaceFor(project, attempt).folder;
+  return [...paths]
+    .filter((path) => statOf(join(workspace, path)) && !clean.has(prefix + path) && !path.startsWith('.phaseline/'))
+    .slice(0, 20);
+}
+
+/** Nobody is blamed where only another phase's check failed, or the run changed files. That takes a run of its own. */
+async function blame(checks: CleanChecks, work: Verified, outcome: CleanOutcome): Promise<VerifyResult['culprit']> {
+  const [results, { failure }] = [resultsFor(work, outcome), outcome];
+  const isAlone = !work.member && !outcome.rewritten;
+  if (!failure || (!isAlone && !failure.code && results.every(({ passed }) => passed))) return undefined;
+  keepLog(checks, work, outcome.log);
+  return { work, outcome: { results, failure: { ...failure, lacked: await lackedBy(checks, work) } } };
+}
+
+/** Stacks the phases that wait on the leader, in their order. Undefined when a proof was stopped. */
+async function stackMembers(landing: Landing, checks: CleanChecks, leader: Verified): Promise<Verified[] | undefined> {
+  const { checkout } = landing.project;
+  const members: Verified[] = [];
+  for (const work of await membersAmong(landing, leader, await landing.ticket.othersOffering())) {
+    const below = topOf([leader, ...members]);
+    const { tree, conflicts } = await mergeTrees(checkout, below, work.head);
+    // Its own call learns of a conflict once it has the slot.
+    if (conflicts.length > 0) continue;
+    const stacked = await commitTree(checkout, tree, [below, work.head], `Check phase ${work.phase.id}`, {
+      unsigned: true,
+    });
+    const proved = await prove(checks, work);
+    if (!proved) return undefined;
+    const { failure, ...evidence } = proved;
+    if (failure) await noteRun(landing, work, { results: [], failure });
+    else members.push({ ...work, member: { ticket: work.ticket, stacked }, evidence: { checks: [], ...evidence } });
+  }
+  return members;
+}
+
+/** What a check printed before it was stopped may say why it hung. */
+function stopped(checks: CleanChecks, leader: Candidate): VerifyResult {
+  keepLog(checks, leader, checks.lastLog);
+  return {};
+}
+
+export async function verifyClean(
+  landing: Landing,
+  candidate: Candidate,
+  takesMembers: boolean,
+): Promise<VerifyResult> {
+  const { project, call, ticket } = landing;
+  // A run is of no use once one of its members has left the queue.
+  let running: readonly Verified[] = [];
+  const isObsolete = (): boolean => running.length > 0 && ticketsOf(project, running).length < running.length;
+
+  /** Finds the longest start of the stack that passes: all of it in one run, or else by halving. */
+  async function bisect(checks: CleanChecks, leader: Verified, members: readonly Verified[]): Promise<VerifyResult> {
+    const found: VerifyResult = {};
+    let [passing, failing] = [0, members.length + 2];
+    for (let size = members.length + 1; size > passing; size = Math.floor((passing + failing) / 2)) {
+      running = members.slice(0, size - 1);
+      const batch: Batch = [leader, ...running];
+      const outcome = await checks.run(requestFor(batch));
+      if (!outcome) return found.culprit ? {} : stopped(checks, leader);
+      if (outcome.failure) {
+        failing = size;
+        found.rewritten = size === 1 ? outcome.rewritten : undefined;
+        found.culprit = await blame(checks, batch.at(-1) ?? leader, outcome);
+      } else {
+        passing = size;
+        found.batch = asPassed(checks, batch, outcome);
+      }
+    }
+    return found;
+  }
+
+  async function verify(checks: CleanChecks): Promise<VerifyResult> {
+    const proved = await prove(checks, candidate);
+    if (!proved) return stopped(checks, candidate);
+    const { failure, ...evidence } = proved;
+    if (failure) return (await refuseFailure(landing, candidate, { results: [], failure })) ?? {};
+
+    const leader: Verified = { ...candidate, report: landing.report, evidence: { checks: [], ...evidence } };
+    const mayLead = takesMembers && !checks.isForOnePhase && (await mayBeBatched(project, candidate));
+    const isBatched = mayLead && !(await checks.recall(requestFor([leader])));
+    const members = isBatched ? await stackMembers(landing, checks, leader) : [];
+    if (!members) return stopped(checks, candidate);
+
+    const result = await bisect(checks, leader, members);
+    const { batch, culprit } = result;
+    if (batch) await noteRun(landing, batch[0], { results: batch[0].evidence.checks }, { commit: topOf(batch) });
+    const failed = culprit?.work === leader && (await withResultOnBase(checks, candidate, culprit.outcome));
+    if (failed) await refuseFailure(landing, candidate, failed);
+    return result;
+  }
+
+  if (candidate.rules.checks !== 'clean')
+    call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');
+  const use = { forOnePhase: await hasChecksForOnePhase(project, candidate) };
+  const run = (watch: CheckObserver) => verify(new CleanChecks(project, call, candidate.rules, watch, use));
+  const result = await ticket.showingChecks(run, isObsolete);
+  requireNotStopped(landing);
+  return result;
 }

@@ -1,20 +1,31 @@
-/** The replies of `complete_phase`, and the last step of a landing, which leaves the reply behind for a repeated call. */
+/** The end of a landing: builds its commits, publishes them, and leaves the reply behind for a repeated call. */
 
+import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
-import type { Attempt } from '../../core/store/state.js';
+import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
+import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
+import { attemptTrailers, unmarkedTrailers } from '../../files/audit-log/trailers.js';
+import type { AttemptRecord } from '../../model/audit/record.js';
+import { looseRuleMarks } from '../../model/gates.js';
+import { landingTerms } from '../../model/held-changes.js';
 import { some } from '../../model/names.js';
 import type { RefusalText } from '../../model/refusal.js';
-import type { StatusEntry } from '../../platform/git/status.js';
+import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
 import type { Step } from '../../platform/git/steps/run-step.js';
+import { auditRecordFor, recordMessage } from '../attempt/audit-record.js';
+import { hasNewBrief } from '../attempt/briefing.js';
 import { notify } from '../attempt/notify.js';
 import { RunningPhases } from '../attempt/running.js';
 import { Ledger } from '../ledger/ledger.js';
-import { lastFinish, noteFinish } from '../ledger/past-attempts.js';
+import { freeAttemptRef, lastFinish, noteFinish } from '../ledger/past-attempts.js';
+import { commitWithControlFiles } from '../records/control-commit.js';
 import { workspaceFor } from '../workspace/select.js';
 import { finishWorktreeRemovals } from '../workspace/worktrees/removal.js';
-import type { Batch, Landing, Verified, Work } from './landing.js';
+import { type Batch, type Landing, termsOf, topOf, type Verified, type Work } from './landing.js';
+import { baseMergeMessage } from './merge-base.js';
+import type { TakeLease } from './merge-queue.js';
 
 export type Landed = {
   phase_id: string;
@@ -44,6 +55,8 @@ export type Waiting = {
   trash?: string;
 };
 
+export type Finished = Landed | Waiting;
+
 /** The landing goes on, and the same call joins it again. */
 type Verifying = { phase_id: string; status: 'verifying'; next: string };
 
@@ -52,14 +65,14 @@ type Readable<T, Key extends PropertyKey = T extends unknown ? keyof T : never> 
   ? T & { [Absent in Exclude<Key, keyof T>]?: undefined }
   : never;
 
-export type Completion = Readable<Landed | Waiting | Verifying>;
+export type Completion = Readable<Finished | Verifying>;
 
 export function describeLanding(id: string, commit: string, files: number): Omit<Landed, 'available'> {
   const note = files === 0 ? 'The phase made no changes.' : undefined;
   return { phase_id: id, status: 'completed', merge_commit: commit, files_changed: files, note };
 }
 
-export async function availableNow(project: Project, view: View): Promise<string[]> {
+async function availableNow(project: Project, view: View): Promise<string[]> {
   return (await new RunningPhases(project, view).available(20)).phases.map(({ id }) => id);
 }
 
@@ -72,14 +85,8 @@ export function keepCommits(ref: string | undefined, verified: string): Step[] {
 export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit: string, files: number): void {
   const reply = describeLanding(phase.id, commit, files);
   const turn = { base: commit, landed: { phase: phase.id, commit } };
-  if (tx.historyEntry?.landed)
-    tx.laterEntries.push({
-      ...turn,
-      tool: 'complete_phase',
-      args: { phase_id: phase.id },
-      result: reply,
-      label: `complete_phase ${phase.id}`,
-    });
+  const call = { tool: 'complete_phase', args: { phase_id: phase.id }, label: `complete_phase ${phase.id}` };
+  if (tx.historyEntry?.landed) tx.laterEntries.push({ ...turn, ...call, result: reply });
   else tx.historyEntry = turn;
   noteFinish(tx, phase.id, { attempt: number, reply });
 }
@@ -88,23 +95,15 @@ function warnOfScope({ call }: Landing, { outside }: Work): void {
   if (outside.length > 0) call.warn(`Changed outside file_scope, as the audit record notes: ${some(outside)}.`);
 }
 
-export async function warnOfMisplaced(
-  { project, call }: Pick<Landing, 'project' | 'call'>,
-  { phase, attempt }: Work,
-  rootStatus?: readonly StatusEntry[],
-): Promise<void> {
-  const files =
-    phase.file_scope.length > 0 ? await workspaceFor(project, attempt).misplacedFiles(phase, rootStatus) : [];
+async function warnOfMisplaced(project: Project, call: Call, work: Work, root?: Work['status']): Promise<void> {
+  if (work.phase.file_scope.length === 0) return;
+  const files = await workspaceFor(project, work.attempt).misplacedFiles(work.phase, root);
   if (files.length > 0)
     call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(files)}.`);
 }
 
 /** The last step of a landing: removes the worktree, and runs `notify`. */
-export async function closeLanding(
-  landing: Landing,
-  batch: Batch,
-  published: Landed | Waiting,
-): Promise<Landed | Waiting> {
+export async function closeLanding(landing: Landing, batch: Batch, published: Finished): Promise<Finished> {
   const { project, call } = landing;
   const [own] = batch;
   warnOfScope(landing, own);
@@ -131,7 +130,134 @@ export async function closeCompleted(landing: Landing, view: View, offered: Work
   const completed: Landed = { ...known, phase_id: id, status: 'completed', already: true, available };
   if (!offered || attempt !== offered.attempt.number) return completed;
   warnOfScope(landing, offered);
-  await warnOfMisplaced(landing, offered);
+  await warnOfMisplaced(project, call, offered);
   call.removals.add(id);
   return { ...completed, already: undefined, ...(await finishWorktreeRemovals(project, call)) };
+}
+
+/** Where verified work goes. */
+export interface Publisher {
+  /** Whether it can land several phases at once. */
+  takesBatches: boolean;
+  /** The reply for a phase that has been published, and has yet to reach the base. */
+  waiting?(view: View, id: string): Waiting | undefined | Promise<Waiting | undefined>;
+  /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
+  requireUsableBase?(): Promise<void>;
+  takeLease?: TakeLease;
+  publish(landing: Landing, batch: Batch): Promise<Published>;
+}
+
+/**
+ * The reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved after
+ * the checks, or `one by one`, since the phases cannot go together.
+ */
+export type Published = Finished | 'overtaken' | 'one by one';
+
+export type Landings = [LandingCommit, ...LandingCommit[]];
+
+export async function replyForLanding(project: Project, view: View, { work, commit }: LandingCommit): Promise<Landed> {
+  return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
+}
+
+async function moveLocalBase(tx: Transaction, batch: Batch): Promise<Landed | undefined> {
+  const landings = await buildLandings(tx, batch);
+  if (!landings) return undefined;
+  const [first] = landings;
+  const { commit, controls } = landings.at(-1) ?? first;
+  const { attempt, baseTip, commit: verified } = first.work;
+  await workspaceFor(tx.project, attempt).land(tx, { baseTip, verified, commit, controls });
+  for (const { work, entry, commit: own } of landings) {
+    const { commit: tip, submodules } = work;
+    tx.follow(...keepCommits(entry.saved_ref, tip));
+    workspaceFor(tx.project, work.attempt).release(tx, { saved: tip, drop_tip: tip, keep_modules: submodules });
+    noteLanding(tx, work.attempt, own, work.files.length);
+  }
+  return replyForLanding(tx.project, tx, first);
+}
+
+/** Lands on this clone's own base. */
+export const LOCAL_PUBLISHER: Publisher = {
+  takesBatches: true,
+  publish: async ({ project, call }, batch) =>
+    (await transact(project, call, (tx) => moveLocalBase(tx, batch))) ?? 'overtaken',
+};
+
+/** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
+async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
+  const { project } = tx;
+  const { baseTip, commit } = candidate;
+  const attempt = attemptOf(tx.state, candidate.phase.id);
+  if (attempt?.id !== candidate.attempt.id) return undefined;
+  const phase = tx.phase(candidate.phase.id);
+  if (termsOf({ ...landingTerms(tx, phase), attempt }, commit) !== termsOf(candidate, commit)) return undefined;
+  if (hasNewBrief(tx, phase, attempt)) return undefined;
+  const workspace = workspaceFor(project, attempt);
+  if ((await workspace.requireBaseTip()) !== baseTip || (await workspace.controlFilesBase()) !== baseTip)
+    return undefined;
+  if ((await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
+  return { ...candidate, attempt };
+}
+
+/** One phase's landing. `controls` are the paths whose index entries must follow it. */
+export type LandingCommit = { work: Verified; commit: string; controls: string[]; entry: AttemptRecord };
+
+/** For a member, the merge of the base that it would have made itself: the code that was checked, and the base's control files. */
+async function codeToLand({ project, rules }: Transaction, work: Verified, before?: LandingCommit): Promise<string> {
+  if (!before || !work.member) return work.commit;
+  const take = { commit: before.commit, paths: before.controls };
+  const tree = await buildTree(project.checkout, { from: work.member.stacked, take });
+  return commitTree(project.checkout, tree, [work.head, before.commit], baseMergeMessage(work.attempt, rules));
+}
+
+async function buildLanding(tx: Transaction, work: Verified, before?: LandingCommit): Promise<LandingCommit> {
+  const { attempt, files, report, evidence, status } = work;
+  const phase = tx.phase(work.phase.id);
+  const onto = before?.commit ?? work.baseTip;
+  const code = await codeToLand(tx, work, before);
+  const isSquash = tx.rules.merge_style === 'squash';
+  const hasCommits = code !== onto;
+  const saved_ref =
+    isSquash && hasCommits ? (await freeAttemptRef(tx.project, tx, phase.id, attempt.number)).ref : undefined;
+  const marks = [...(work.marks ?? []), ...(evidence.marks ?? []), ...looseRuleMarks(work.rules, work.phase)];
+  const entry = auditRecordFor(tx, phase, attempt, {
+    outcome: 'completed',
+    executor: report.executor_name ?? attempt.executor,
+    summary: report.summary,
+    problems: report.problems,
+    commit: hasCommits ? work.head : undefined,
+    saved_ref,
+    usage: report.usage,
+    files,
+    out_of_scope: work.outside.length > 0 ? work.outside : undefined,
+    ...evidence,
+    marks: marks.length > 0 ? marks : undefined,
+  });
+  tx.state = withoutAttempt(tx.state, phase.id);
+  tx.setStatus(phase, 'completed');
+  tx.record([entry]);
+  const records = recordMessage(entry);
+  const message = { ...records, phase, subject: `${isSquash ? 'Land' : 'Merge'} phase ${phase.id}: ${entry.name}` };
+  const trailers = [...attemptTrailers(entry), ...unmarkedTrailers(work.unmarked)];
+  const shape = isSquash
+    ? { parents: [onto] as const }
+    : { parents: [onto, code] as const, records: { ...records, trailers } };
+  const recipe = { code, strays: work.strays, status, message, after: before?.entry.id, ...shape };
+  const { commit, controls } = await commitWithControlFiles(tx, recipe);
+  return { work, commit, controls: [...new Set([...(before?.controls ?? []), ...controls])], entry };
+}
+
+/**
+ * Builds the landings one on the other, with the plan and the log as they will be after each. No ref moves.
+ * Undefined when overtaken.
+ */
+export async function buildLandings(tx: Transaction, batch: Batch): Promise<Landings | undefined> {
+  const live = await Promise.all(batch.map((work) => ifUnmoved(tx, work)));
+  const [first, ...members] = live.filter((work) => work !== undefined);
+  if (!first || live.includes(undefined)) return undefined;
+  const tips = { baseTip: first.baseTip, head: topOf(batch) };
+  const status = await workspaceFor(tx.project, first.attempt).requireClearRoot(first.status, tips);
+  await warnOfMisplaced(tx.project, tx.call, first, status);
+  const built: Landings = [await buildLanding(tx, { ...first, status })];
+  for (const member of members) built.push(await buildLanding(tx, member, built.at(-1)));
+  return built;
 }

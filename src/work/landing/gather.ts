@@ -1,5 +1,4 @@
-/** Commits what an agent has left in its workspace, under a message that is made from its summary. */
-
+/** The first step of a landing: commits what is left in the workspace, and holds the work to the guards. */
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { requireSafetyKeys, type View } from '../../core/view.js';
 import { quoteForCommit, workTrailers } from '../../files/audit-log/trailers.js';
@@ -30,8 +29,7 @@ import { workspaceFor } from '../workspace/select.js';
 import { requireCleanSubmodules } from '../workspace/submodules.js';
 import { uncommittedWork } from '../workspace/workspace.js';
 import type { Landing, Work } from './landing.js';
-import { noteChangeUnderChecks } from './merge-base.js';
-import { followRewrittenBase } from './rewritten-base.js';
+import { followRewrittenBase, noteChangeUnderChecks } from './merge-base.js';
 
 type Committer = Pick<Landing, 'project' | 'call' | 'report'>;
 
@@ -40,11 +38,7 @@ const MOST_HOOK_RETRIES = 2;
 const MOST_COMMITS = 4;
 
 /** Gives a hook's rejection as a value. A formatter's hook fixes files and then fails, so those are committed again. */
-async function commitPastFormatter(
-  { project, call }: Committer,
-  attempt: Attempt,
-  message: string,
-): Promise<Committed | Refusal> {
+async function commitPastFormatter({ project, call }: Committer, attempt: Attempt, message: string) {
   for (let retries = 0; ; retries++) {
     const result = await orRefusal(commitWork(project, call, attempt, message));
     if (result instanceof Refusal && result.code !== 'HOOK_FAILED') throw result;
@@ -60,11 +54,8 @@ async function commitBySummary(landing: Committer, view: View, attempt: Attempt)
   const { project, call, report } = landing;
   const summary = maskSecrets(report.summary.trim().slice(0, 2000));
   const trailers = workTrailers({ id: attempt.id, executor: report.executor_name ?? attempt.executor });
-  const phase = phaseOf(view.plan, attempt.phase.id);
-  const conventional = composeMessage(
-    { subject: phase.name, phase, body: quoteForCommit(summary), trailers },
-    'conventional',
-  );
+  const [phase, body] = [phaseOf(view.plan, attempt.phase.id), quoteForCommit(summary)];
+  const conventional = composeMessage({ subject: phase.name, phase, body, trailers }, 'conventional');
   const messages =
     view.rules.commit_style === 'conventional' ? [conventional] : [withTrailers(summary, trailers), conventional];
   let objection: string | undefined;
@@ -98,14 +89,9 @@ export async function commitEverything(landing: Committer, view: View, attempt: 
     if (!committed.hooked) return { ...committed, files: [...files] };
     current = committed.attempt;
   }
-  throw new Refusal(
-    'HOOK_FAILED',
-    `A Git hook changes files at every commit: ${some([...files])}.`,
-    'Make the hook stage or ignore what it writes.',
-  );
+  const message = `A Git hook changes files at every commit: ${some([...files])}.`;
+  throw new Refusal('HOOK_FAILED', message, 'Make the hook stage or ignore what it writes.');
 }
-
-/** The first step of a landing: commits what is left in the workspace, and holds the work to the guards. */
 
 /** Refuses files outside the scope, if it is enforced. Otherwise gives them. */
 function requireInScope({ rules, phase, typedScope }: LandingTerms, files: readonly string[]): string[] {

@@ -7,7 +7,7 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { Refusal } from '../../model/refusal.js';
 import { commandFor } from '../../model/shell-words.js';
 import type { Lock } from '../../platform/disk/lock.js';
-import { type CompletionReport, completionReport, shownToReviewer } from './report.js';
+import { type CompletionReport, completionReport, shownToReviewer } from './landing.js';
 
 /** What an agent is called back for. `doing` is shown while it works. */
 const request = z.object({ title: z.string(), text: z.string(), doing: z.string() });

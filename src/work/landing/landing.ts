@@ -1,23 +1,63 @@
-/** What the steps of a landing hand on to each other: `Work`, then a `Candidate`, then a `Batch` of `Verified` ones. */
+/** What the steps of a landing hand on to each other: the agent's report, `Work`, a `Candidate`, a `Batch` of `Verified` ones. */
 
+import { z } from 'zod';
+import { allow, phaseId, text, usage } from '../../core/arguments.js';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
+import { attemptOf } from '../../core/store/state.js';
 import { advice, calling } from '../../model/advice.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
+import { latestUsage } from '../../model/audit/usage.js';
 import { gatesOf, isDeniedByPerson } from '../../model/gates.js';
 import type { LandingTerms } from '../../model/held-changes.js';
 import { digest } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Checkout } from '../../platform/git/checkout.js';
 import type { StatusEntry } from '../../platform/git/status.js';
+import { maskSecrets } from '../../platform/secrets/mask.js';
 import type { Submission } from '../attempt/review/gate.js';
-import type { CompletionReport } from './report.js';
+import { isStopped, type OwnTicket } from './merge-queue.js';
+
+export const completionReport = z.strictObject({
+  phase_id: phaseId,
+  summary: text.describe('What was done, for the audit log'),
+  executor_name: z.string().optional(),
+  problems: z.string().optional().describe('What went wrong or is left open'),
+  allow,
+  usage,
+});
+
+export type CompletionReport = z.output<typeof completionReport>;
+
+/** What a person who is asked about the work is shown of the report. */
+export function shownToReviewer({ summary, problems }: CompletionReport): { summary: string; problems?: string } {
+  return { summary: maskSecrets(summary), problems: problems && maskSecrets(problems) };
+}
+
+/**
+ * The report, with what an earlier call gave for the attempt and this one leaves out. Figures are totals, so a later
+ * one replaces an earlier one.
+ */
+export function withEarlierReport(project: Project, given: CompletionReport): CompletionReport {
+  const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
+  return { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
+}
+
+/** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
+export async function keepReport({ project, call, report, checked }: Landing, { code }: Refusal): Promise<void> {
+  const attempt = attemptOf(project.state.read(), report.phase_id);
+  const isAtGate = code === 'REVIEW_REQUIRED';
+  if (!attempt || !(isAtGate || checked) || (report.problems ?? report.usage) === undefined) return;
+  const problems = isAtGate ? shownToReviewer(report).problems : attempt.reported?.problems;
+  await project.updateAttempt(call, attempt, { reported: { problems, usage: report.usage } });
+}
 
 /** One call of `complete_phase`. */
 export interface Landing {
   readonly project: Project;
   readonly call: Call;
   readonly report: CompletionReport;
+  readonly ticket: OwnTicket;
   /** Whether any caller is waiting for the result just now. */
   isAwaited(): boolean;
   /** Whether this call has run the checks, and how often the workspace changed under them. */
@@ -69,10 +109,8 @@ export function checksOf({ rules, phase }: Submission): readonly string[] {
 }
 
 /** A digest of all that a result of the checks on a commit depends on, but for the base. */
-export function termsOf(
-  { rules, phase, typedScope, attempt }: LandingTerms & Pick<Submission, 'attempt'>,
-  commit: string,
-): string {
+export function termsOf(work: Omit<Submission, 'head' | 'baseTip'> & LandingTerms, commit: string): string {
+  const { rules, phase, typedScope, attempt } = work;
   return digest([
     commit,
     attempt.id,
@@ -86,11 +124,6 @@ export function termsOf(
     ...(isDeniedByPerson(phase) ? ['denied'] : []),
     ...(typedScope ? [typedScope] : []),
   ]);
-}
-
-/** Whether the process was told to stop, or the caller has cancelled. */
-export function isStopped(project: Project, call: Call): boolean {
-  return project.stopping.signal.aborted || call.caller.signal?.aborted === true;
 }
 
 export function requireNotStopped({ project, call }: Landing): void {

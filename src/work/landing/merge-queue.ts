@@ -10,11 +10,19 @@ import { type QueueStatus, queueOf, queueProgress } from '../attempt/queue-statu
 import type { CheckObserver } from '../checks/clean-checks.js';
 import { stopFile } from '../workspace/stop-checks.js';
 import { readTickets, removeDeadTickets, type Ticket, ticketFile } from '../workspace/tickets.js';
-import { isStopped } from './landing.js';
-import type { ReleaseLease, TakeLease } from './publish.js';
 
 /** How long a leader waits for calls that are still gathering their work, in milliseconds. */
 const GATHERING_GRACE = 5000;
+
+export type ReleaseLease = () => Promise<void>;
+
+/** Waits until no other clone is checking work for the base. Undefined once `keepWaiting` says no. */
+export type TakeLease = (keepWaiting: (holder: string) => boolean) => Promise<ReleaseLease | undefined>;
+
+/** Whether the process was told to stop, or the caller has cancelled. */
+export function isStopped(project: Project, call: Call): boolean {
+  return project.stopping.signal.aborted || call.caller.signal?.aborted === true;
+}
 
 /** A call's hold on the landing slot and, in a team, on the lease. Every wait ends early once the call is stopped. */
 export class LandingSlot {
@@ -37,11 +45,8 @@ export class LandingSlot {
   }
 
   async wait(keepWaiting = (): boolean => true): Promise<void> {
-    const { project, call } = this;
-    this.releaseSlot = await project.landingSlot.acquireWhile(
-      call.locks,
-      () => !isStopped(project, call) && keepWaiting(),
-    );
+    const goesOn = (): boolean => !isStopped(this.project, this.call) && keepWaiting();
+    this.releaseSlot = await this.project.landingSlot.acquireWhile(this.call.locks, goesOn);
   }
 
   async waitForLease(take: TakeLease, keepWaiting: (holder: string) => boolean): Promise<void> {

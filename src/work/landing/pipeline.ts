@@ -20,16 +20,21 @@ import type { Coordinator } from '../attempt/coordinator.js';
 import { askForReview, reviewOwed } from '../attempt/review/gate.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { checksLock, stopFile } from '../workspace/stop-checks.js';
-import { isStillWaiting, offerOf, withMembersLocked } from './batch.js';
-import type { Landed, Waiting } from './completion.js';
-import { closeCompleted, closeLanding } from './completion.js';
+import { isStillWaiting, offerOf, verifyClean, withMembersLocked } from './batch.js';
+import { closeCompleted, closeLanding, type Finished, type Publisher } from './completion.js';
 import { gather } from './gather.js';
-import { type Batch, type Candidate, type Landing, requireNotStopped, termsOf, type Work } from './landing.js';
+import {
+  type Batch,
+  type Candidate,
+  keepReport,
+  type Landing,
+  requireNotStopped,
+  shownToReviewer,
+  termsOf,
+  type Work,
+} from './landing.js';
 import { commitRewritten, mergeBaseIn } from './merge-base.js';
-import { LandingSlot, OwnTicket } from './merge-queue.js';
-import type { Publisher } from './publish.js';
-import { keepReport, shownToReviewer } from './report.js';
-import { verifyClean } from './verify-clean.js';
+import { LandingSlot } from './merge-queue.js';
 import { earlierPass, verifyInWorkspace } from './verify-in-workspace.js';
 import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
 
@@ -47,7 +52,6 @@ const MOST_BATCHES = 3;
 export class LandingPipeline {
   private readonly id: string;
   private readonly slot: LandingSlot;
-  private readonly ticket: OwnTicket;
   private releasePhase: Unlock | undefined;
   /** The work that this call's ticket has offered for another call's batch. */
   private offered: Work | undefined;
@@ -59,10 +63,9 @@ export class LandingPipeline {
   ) {
     this.id = landing.report.phase_id;
     this.slot = new LandingSlot(landing.project, landing.call);
-    this.ticket = new OwnTicket(landing.project, landing.call, this.id);
   }
 
-  async run(): Promise<Landed | Waiting> {
+  async run(): Promise<Finished> {
     try {
       for (let tries = 0; tries < MOST_TRIES; tries++) {
         const reply = await retryIfPruned(() => this.tryToLand().finally(() => this.unlockPhase()));
@@ -79,7 +82,7 @@ export class LandingPipeline {
     }
   }
 
-  private async tryToLand(): Promise<Landed | Waiting | typeof AGAIN> {
+  private async tryToLand(): Promise<Finished | typeof AGAIN> {
     const { landing, id } = this;
 
     // Guards: the phase may have landed already, in another call's batch too, or be waiting in a pull request.
@@ -124,10 +127,10 @@ export class LandingPipeline {
 
   /** Takes in what other clones have done, which may need the locks of other phases. Then locks this one and reads. */
   private async lockPhase(): Promise<{ view: View; publisher: Publisher }> {
-    const { project, call } = this.landing;
+    const { project, call, ticket } = this.landing;
     const before = await readProject(project, call);
     const phase = phaseOf(before.plan, this.id);
-    if (checksFor(before.rules, phase) === 'clean' && !this.ticket.stage) this.ticket.show({ stage: 'gathering' });
+    if (checksFor(before.rules, phase) === 'clean' && !ticket.stage) ticket.show({ stage: 'gathering' });
     const mode = await this.modeOf(before);
     const publisher = mode.publisher();
     if (phase.status !== 'completed' || attemptOf(before.state, this.id)) await mode.coordinator.refresh();
@@ -148,7 +151,8 @@ export class LandingPipeline {
 
   /** True if the call has the slot and any lease that it needs. Otherwise it waits for one of them, and gives false. */
   private async takeSlot(work: Work, { takeLease: takeTurn }: Publisher): Promise<boolean> {
-    const { landing, slot, ticket } = this;
+    const { landing, slot } = this;
+    const { ticket } = landing;
     const hasSlot = slot.tryTake();
     const takeLease = slot.hasLease || checksFor(work.rules, work.phase) !== 'clean' ? undefined : takeTurn;
     if (hasSlot && ticket.stage === 'gathering') ticket.show({ stage: 'landing' });
@@ -173,7 +177,7 @@ export class LandingPipeline {
 
   /** Refuses a candidate that fails. Gives no batch when something has changed meanwhile. */
   private async verify(candidate: Candidate, takesMembers: boolean): Promise<VerifyResult> {
-    const { landing, ticket } = this;
+    const { landing } = this;
     const { project, call, report } = landing;
     const where = checksFor(candidate.rules, candidate.phase);
     if (!where) return { batch: [{ ...candidate, report, evidence: { checks: [] } }] };
@@ -188,9 +192,7 @@ export class LandingPipeline {
     this.unlockPhase();
     landing.checked = true;
     const running =
-      where === 'clean'
-        ? verifyClean(landing, ticket, candidate, takesMembers)
-        : verifyInWorkspace(landing, ticket, candidate);
+      where === 'clean' ? verifyClean(landing, candidate, takesMembers) : verifyInWorkspace(landing, candidate);
     const { batch, culprit, rewritten } = await running.finally(releaseChecks);
 
     const now = (batch || rewritten) && (await this.ifUnchanged(candidate));
@@ -206,9 +208,8 @@ export class LandingPipeline {
     if (phaseOf(view.plan, this.id).status === 'completed' || !attemptOf(view.state, this.id)) return undefined;
     const work = await gather(this.landing, view);
     if (work?.baseTip !== candidate.baseTip || digest(work.rules) !== digest(candidate.rules)) return undefined;
-    return termsOf(work, work.head) === termsOf(candidate, candidate.commit)
-      ? { ...work, commit: work.head }
-      : undefined;
+    if (termsOf(work, work.head) !== termsOf(candidate, candidate.commit)) return undefined;
+    return { ...work, commit: work.head };
   }
 
   /** Refuses work that is owed a review. False if a person has decided just now. */
@@ -223,7 +224,7 @@ export class LandingPipeline {
   }
 
   /** Undefined when nothing was published. */
-  private async publish(publisher: Publisher, batch: Batch): Promise<Landed | Waiting | undefined> {
+  private async publish(publisher: Publisher, batch: Batch): Promise<Finished | undefined> {
     const { landing } = this;
     const result = await orRefusal(withMembersLocked(landing, batch, () => publisher.publish(landing, batch)));
     const isRefused = result instanceof Refusal;
@@ -238,7 +239,7 @@ export class LandingPipeline {
 
   private async leaveQueue(): Promise<void> {
     try {
-      this.ticket.remove();
+      this.landing.ticket.remove();
     } finally {
       await this.slot.release();
     }

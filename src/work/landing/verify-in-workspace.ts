@@ -1,10 +1,9 @@
 /** Verifies a candidate in its own workspace, under `checks: workspace`. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
-import type { Attempt } from '../../core/store/state.js';
 import { AGAIN, advice } from '../../model/advice.js';
+import type { CheckResult } from '../../model/audit/record.js';
 import { protectedAmong } from '../../model/gates.js';
 import { some } from '../../model/names.js';
 import { orRefusal, Refusal } from '../../model/refusal.js';
@@ -25,14 +24,10 @@ import { projectFolderIn } from '../workspace/warm/setup-plan.js';
 import { trashOf, uncommittedWork } from '../workspace/workspace.js';
 import { hasChecksForOnePhase } from './batch.js';
 import { type Candidate, checksOf, type Landing, MOST_RECHECKS, requireNotStopped } from './landing.js';
-import type { OwnTicket } from './merge-queue.js';
 import { noteRun, refuseFailure, type VerifyResult } from './verify-result.js';
 
 /** The results of the attempt's last run, if that passed the same checks on the same code. */
-export async function earlierPass(
-  project: Project,
-  candidate: Candidate,
-): Promise<CheckOutcome['results'] | undefined> {
+export async function earlierPass(project: Project, candidate: Candidate): Promise<readonly CheckResult[] | undefined> {
   const { check } = candidate.attempt;
   const isPass = check && !check.failure && check.commands.join('\0') === checksOf(candidate).join('\0');
   return isPass && (await sameCode(project, check.commit, candidate.commit)) ? check.results : undefined;
@@ -53,10 +48,8 @@ function noteSwitch(landing: Landing): void {
 
 /** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */
 async function lookForHiddenChanges({ project, call }: Landing, candidate: Candidate): Promise<void> {
-  const isControl = project.layout.controlTest();
-  const hidden = (await hiddenChanges(candidate.checkout))
-    .filter((path) => !isControl(path))
-    .map(project.layout.fromTop);
+  const [isControl, all] = [project.layout.controlTest(), await hiddenChanges(candidate.checkout)];
+  const hidden = all.filter((path) => !isControl(path)).map(project.layout.fromTop);
   if (hidden.length === 0) return;
   const scripts = (await CheckScripts.in(workspaceFor(project, candidate.attempt).folder, checksOf(candidate))).files;
   const guarded = protectedAmong(candidate.rules.protect, hidden);
@@ -94,21 +87,13 @@ async function runInWorkspace(
   const site = workspace.commandSite(rules.verify_timeout);
   const isolation = new Isolation(project, checkout, await projectFolderIn(project, checkout), false);
   const env = { ...(await isolation.forChecks(commands)), ...site.env };
-  return runChecks(
-    project,
-    rules,
-    { ...site, env, log, signal },
-    { commands, starting: (command) => starting({ phases, command, log }) },
-  );
+  const options = { commands, starting: (command: string) => starting({ phases, command, log }) };
+  return runChecks(project, rules, { ...site, env, log, signal }, options);
 }
 
 /** The project has said that it may not build in the clean checkout, so the failure stands whatever happens there. */
-async function compareWithBase(
-  { project, call }: Landing,
-  ticket: OwnTicket,
-  candidate: Candidate,
-  failed: FailedOutcome,
-): Promise<FailedOutcome> {
+async function compareWithBase(landing: Landing, candidate: Candidate, failed: FailedOutcome): Promise<FailedOutcome> {
+  const { project, call, ticket } = landing;
   const forOnePhase = await hasChecksForOnePhase(project, candidate);
   const compare = (watch: CheckObserver): Promise<FailedOutcome | undefined> =>
     withResultOnBase(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, failed, true);
@@ -116,22 +101,17 @@ async function compareWithBase(
   return !compared || compared instanceof Refusal ? failed : compared;
 }
 
-export async function verifyInWorkspace(
-  landing: Landing,
-  ticket: OwnTicket,
-  candidate: Candidate,
-): Promise<VerifyResult> {
-  const { project, call, report } = landing;
+export async function verifyInWorkspace(landing: Landing, candidate: Candidate): Promise<VerifyResult> {
+  const { report, ticket } = landing;
   const switches = await switchesOf(candidate.checkout);
   const outcome = await ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
-  const isUnchanged =
-    outcome && (await clearCheckOutput(project, call, candidate.attempt, outcome.failure !== undefined));
+  const isUnchanged = outcome && (await clearCheckOutput(landing, candidate, outcome.failure !== undefined));
   requireNotStopped(landing);
   if (!outcome) return {};
   const { results, failure } = outcome;
   if (switches !== (await switchesOf(candidate.checkout))) noteSwitch(landing);
   else if (failure)
-    await refuseFailure(landing, candidate, await compareWithBase(landing, ticket, candidate, { results, failure }));
+    await refuseFailure(landing, candidate, await compareWithBase(landing, candidate, { results, failure }));
   // A pass in a workspace that changed meanwhile says nothing about the commit.
   else if (isUnchanged) {
     await noteRun(landing, candidate, outcome);
@@ -145,7 +125,7 @@ export async function verifyInWorkspace(
  * output is moved to the trash, or it would land as the phase's work. Anything else may be the agent's, so it stays.
  * Returns whether the workspace is clean again.
  */
-async function clearCheckOutput(project: Project, call: Call, attempt: Attempt, failed: boolean): Promise<boolean> {
+async function clearCheckOutput({ project, call }: Landing, { attempt }: Candidate, failed: boolean): Promise<boolean> {
   const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout) return false;
   const work = await uncommittedWork(project, attempt, checkout);

@@ -1,5 +1,4 @@
 /** What becomes of the result of a landing's checks: it is noted on the attempt, and a failure is refused. */
-
 import type { Project } from '../../core/project.js';
 import type { CheckFailure, CheckRun } from '../../core/store/attempt-fields.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
@@ -12,8 +11,15 @@ import type { Submission } from '../attempt/review/gate.js';
 import { CLEAN_CHECKOUT_HINT } from '../checks/failing-base.js';
 import { type CheckOutcome, checksLog, type FailedOutcome } from '../checks/run.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';
-import { type Batch, type Candidate, checksOf, type Landing, termsOf, type Verified } from './landing.js';
-import { shownToReviewer } from './report.js';
+import {
+  type Batch,
+  type Candidate,
+  checksOf,
+  type Landing,
+  shownToReviewer,
+  termsOf,
+  type Verified,
+} from './landing.js';
 
 /** What the checks found, short of a refusal. It is empty after a run that was stopped, or that does not count. */
 export interface VerifyResult {
@@ -84,13 +90,9 @@ export async function noteRun(
 }
 
 /** Notes a failure of this call's own phase, and refuses it. It returns only if the attempt has ended meanwhile. */
-export async function refuseFailure(
-  landing: Landing,
-  candidate: Candidate,
-  outcome: FailedOutcome,
-): Promise<undefined> {
-  const { id } = candidate.phase;
-  await noteRun(landing, candidate, outcome, { reported: landing.isAwaited() });
+export async function refuseFailure(landing: Landing, work: Candidate, outcome: FailedOutcome): Promise<undefined> {
+  const { id } = work.phase;
+  await noteRun(landing, work, outcome, { reported: landing.isAwaited() });
   if (attemptOf(landing.project.state.read(), id)) throw refusalFor(outcome.failure, id);
 }
 

@@ -13,12 +13,11 @@ export const COMMITS_BRANCH = 'phaseline/commits-';
 
 /** The commits of code up to `tips` that the remote has not been sent, each as its hash and its subject. */
 export async function unpushedCommits({ project, name, fetched }: Remote, ...tips: string[]): Promise<string[]> {
-  const { checkout, layout } = project;
   if (tips.every((tip) => tip === fetched.tip)) return [];
-  return commitsChanging(checkout, tips, {
+  return commitsChanging(project.checkout, tips, {
     known: fetched.tip ? [fetched.tip] : [],
     glob: `refs/remotes/${name}/${COMMITS_BRANCH}*`,
-    without: [...layout.controlPaths(), layout.archivePath()],
+    without: project.layout.controlAndArchivePaths(),
   });
 }
 

@@ -27,8 +27,7 @@ import {
 } from '../../../work/attempt/pull-request-feedback.js';
 import { sameCode } from '../../../work/attempt/review/gate.js';
 import { codeDigest } from '../../../work/checks/cache.js';
-import type { PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
-import type { LandingCommit } from '../../../work/landing/publish.js';
+import type { LandingCommit, PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
 import { saveWork } from '../../../work/workspace/saving/save-work.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { claimFor, finalRecordOf, hasBranchMoved, pushWithBranch } from '../claims/publish.js';

@@ -7,7 +7,7 @@ import { awakeTime } from '../../../platform/awake-clock.js';
 import { commitMessageOnly } from '../../../platform/git/commit-tree.js';
 import { refsUnder } from '../../../platform/git/remote.js';
 import { isAlive, processName } from '../../../platform/live-processes.js';
-import type { ReleaseLease, TakeLease } from '../../../work/landing/publish.js';
+import type { ReleaseLease, TakeLease } from '../../../work/landing/merge-queue.js';
 import type { Remote } from '../remote/connection.js';
 
 const LEASES = 'refs/phaseline/turns/';

@@ -14,15 +14,15 @@ import { commitTree } from '../../../platform/git/commit-tree.js';
 import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
 import { unsafeCommitsRefusal } from '../../../work/attempt/commit/branch-guards.js';
 import { requireNotTakenOver } from '../../../work/attempt/running.js';
-import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
-import type { Batch } from '../../../work/landing/landing.js';
 import {
   buildLandings,
   type Landings,
   type Published,
   type Publisher,
   replyForLanding,
-} from '../../../work/landing/publish.js';
+} from '../../../work/landing/completion.js';
+import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
+import type { Batch } from '../../../work/landing/landing.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
 import { endClaims, ifReachable, publishAttempt, releaseClaims } from '../claims/publish.js';
 import { requireBasePushed } from '../local-base/unpushed-commits.js';

@@ -10,7 +10,7 @@ import type { Plan } from '../../../model/phase.js';
 import { changesBetween } from '../../../platform/git/commits.js';
 import type { StatusEntry } from '../../../platform/git/status.js';
 import { changesToChecks, reviewableAmong } from '../../attempt/review/check-changes.js';
-import type { TakeLease } from '../publish.js';
+import type { TakeLease } from '../merge-queue.js';
 
 /** Code that is to follow the base's tip. No ref points at it. */
 export interface DirectCode {

@@ -16,8 +16,7 @@ import type { Rules } from '../../../model/rules.js';
 import { commitTree } from '../../../platform/git/commit-tree.js';
 import { waitingForLease } from '../../attempt/queue-status.js';
 import { commitOnBase } from '../../records/control-commit.js';
-import { isStopped } from '../landing.js';
-import { LandingSlot } from '../merge-queue.js';
+import { isStopped, LandingSlot } from '../merge-queue.js';
 import {
   type ChangePreview,
   type DirectCandidate,

@@ -20,10 +20,8 @@ const PURPOSE = 'direct';
  * tools find the root's dependencies; beside it, a path such as `../lib` leads where it should.
  */
 function placesOf({ root, checkout: { top } }: Project): { inside: string; beside: string } {
-  return {
-    inside: join(root, '.phaseline', PURPOSE),
-    beside: join(dirname(top), `${basename(top)}.phaseline-${PURPOSE}`),
-  };
+  const beside = join(dirname(top), `${basename(top)}.phaseline-${PURPOSE}`);
+  return { inside: join(root, '.phaseline', PURPOSE), beside };
 }
 
 async function placeFor(project: Project, commands: readonly string[]): Promise<string> {
