@@ -1,5 +1,4 @@
-import type { GlobToken } from './tokens.js';
-import { ANY, type CharSet, codeOf, has, inBothCases } from './tokens.js';
+import { ANY, type CharSet, codeOf, type GlobToken, has, inBothCases } from './tokens.js';
 
 /**
  * A state of a nondeterministic automaton. Following all states at once never backtracks, so no pattern can make

@@ -13,8 +13,7 @@ export type Scope = {
   readonly id: number;
   readonly inclusions: readonly Inclusion[];
   readonly exclusions: readonly Glob[];
-  /** Every path in the scope starts with one of these. Sorted, and none starts with another. */
-  readonly prefixes: readonly string[];
+  readonly byPrefix: readonly Inclusion[];
   readonly size: number;
 };
 
@@ -68,18 +67,10 @@ function compile(patterns: readonly string[], dialect: Dialect): Scope {
     else inclusions.push(...read.globs.map((glob) => ({ glob, spared: exclusions.length })));
     if (full) break;
   }
-  return { id: scopes++, inclusions, exclusions, prefixes: prefixesOf(inclusions), size };
+  const byPrefix = inclusions.toSorted((a, b) => compare(a.glob.prefix, b.glob.prefix));
+  return { id: scopes++, inclusions, exclusions, byPrefix, size };
 }
 
-function leadingDirectory(pattern: string): string {
-  return `${/^[\p{L}\p{N}_./-]*\//u.exec(pattern.slice(0, 256))?.[0] ?? ''}**`;
-}
+const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
-function prefixesOf(inclusions: readonly Inclusion[]): string[] {
-  const prefixes: string[] = [];
-  for (const prefix of inclusions.map(({ glob }) => glob.prefix).sort()) {
-    const last = prefixes.at(-1);
-    if (last === undefined || !prefix.startsWith(last)) prefixes.push(prefix);
-  }
-  return prefixes;
-}
+const leadingDirectory = (text: string): string => `${/^[\p{L}\p{N}_./-]*\//u.exec(text.slice(0, 256))?.[0] ?? ''}**`;

@@ -45,7 +45,7 @@ export class Glob {
   }
 
   get names(): FixedNames {
-    this.#names ??= fixedNamesOf(this.tokens, (text) => fold(text, this.ignoreCase));
+    this.#names ??= fixedNamesOf(this.tokens, this.ignoreCase);
     return this.#names;
   }
 
@@ -63,9 +63,7 @@ export class Glob {
 
   /** The same glob with `[id]` read only as the name it spells, which makes the better example. */
   get asTyped(): Glob {
-    const tokens = this.tokens.flatMap((token): GlobToken[] =>
-      isGroup(token) && token.typed ? [...token.typed] : [token],
-    );
+    const tokens = this.tokens.flatMap<GlobToken>((one) => (isGroup(one) && one.typed ? [...one.typed] : one));
     return tokens.length === this.tokens.length ? this : new Glob(tokens, this.ignoreCase, this.directory);
   }
 
@@ -89,10 +87,8 @@ export function globsOf(pattern: string, dialect: Dialect): { globs: Glob[]; siz
   const separators = pattern.includes('/') ? /\\(?![[\](){}])/g : /\\/g;
   const tokens = tokenize(pattern.normalize('NFC').replace(separators, '/'), dialect);
   const alternatives = expand(tokens, Math.min(MAX_ALTERNATIVES, MAX_EXPANDED_TOKENS / sizeOf(tokens)));
-  return {
-    globs: alternatives.filter((one) => one.length > 0).map((one) => globOf(one, dialect)),
-    size: alternatives.reduce((sum, one) => sum + sizeOf(one), 0),
-  };
+  const globs = alternatives.filter((one) => one.length > 0).map((one) => globOf(one, dialect));
+  return { globs, size: sizeOfAll(alternatives) };
 }
 
 /** Spells braces out as far as the limit allows. The rest stay choices, which the automaton follows all at once. */
@@ -131,20 +127,17 @@ function globOf(alternative: readonly GlobToken[], { wide, ignoreCase }: Dialect
 
 /** The names between slashes, with `.` and `..` resolved and a trailing slash read as `/**`. */
 function segmentsOf(tokens: readonly GlobToken[]): GlobToken[][] {
-  const typed: GlobToken[][] = [[]];
-  for (const token of tokens) {
-    if (token === '/') typed.push([]);
-    else typed.at(-1)?.push(token);
-  }
   const segments: GlobToken[][] = [];
   const add = (segment: GlobToken[]) => {
     if (!isGlobstar(segment) || !isGlobstar(segments.at(-1))) segments.push(segment);
   };
-  for (const [index, segment] of typed.entries()) {
+  for (let from = 0, to = 0; to >= 0; from = to + 1) {
+    to = tokens.indexOf('/', from);
+    const segment = tokens.slice(from, to < 0 ? undefined : to);
     const text = outlineOf(segment);
     if (text === '..' && segments.length > 0 && outlineOf(segments.at(-1) ?? []) !== '..') segments.pop();
     else if (text !== '' && text !== '.') add(segment);
-    if (index === typed.length - 1 && /^\.{0,2}$/.test(text)) add([GLOBSTAR]);
+    if (to < 0 && /^\.{0,2}$/.test(text)) add([GLOBSTAR]);
   }
   return segments;
 }
@@ -182,10 +175,10 @@ function outlineOf(tokens: readonly GlobToken[]): string {
 }
 
 function sizeOf(tokens: readonly GlobToken[]): number {
-  let size = 1;
-  for (const token of tokens) size += isGroup(token) ? token.options.reduce((sum, one) => sum + sizeOf(one), 0) : 1;
-  return size;
+  return tokens.reduce((size, token) => size + (isGroup(token) ? sizeOfAll(token.options) : 1), 1);
 }
+
+const sizeOfAll = (options: readonly GlobToken[][]): number => options.reduce((sum, one) => sum + sizeOf(one), 0);
 
 // A list rather than "has a dot", because `Shop.Api`, `v1.2`, `socket.io` and `conf.d` are directories.
 const EXTENSIONS = new Set(
@@ -216,47 +209,33 @@ function maySpanNames(token: GlobToken): boolean {
   return 'set' in token ? has(token.set, SLASH) : token.options.some((option) => option.some(maySpanNames));
 }
 
-/** Reads names until their depth is no longer known. `edge` is the one such token that is sure to end a name. */
-function outlinesOf(tokens: readonly GlobToken[], edge: GlobToken): string[][] {
-  const names: string[][] = [];
-  let name: string[] = [];
-  for (const token of tokens) {
-    if (token === edge) break;
-    if (token === '/') {
-      names.push(name);
-      name = [];
-    } else if (maySpanNames(token)) return names;
-    else name.push(typeof token === 'string' ? token : '*');
-  }
-  return [...names, name];
-}
-
-function fixedNamesOf(tokens: readonly GlobToken[], fold: (text: string) => string): FixedNames {
-  const nameOf = (outline: readonly string[]): Name => {
-    const parts = fold(outline.join('')).split('*');
+function fixedNamesOf(tokens: readonly GlobToken[], ignoreCase: boolean): FixedNames {
+  const nameOf = (outline: string): Name => {
+    const parts = outline.split('*');
     return { start: parts[0] ?? '', end: parts.at(-1) ?? '', whole: parts.length === 1 };
   };
-  return {
-    first: outlinesOf(tokens, ANYTHING_UNDER).map(nameOf),
-    last: outlinesOf(tokens.toReversed(), ANY_DIRECTORIES).map((outline) => nameOf(outline.reverse())),
-  };
+  const namesIn = (part: readonly GlobToken[]): Name[] => fold(outlineOf(part), ignoreCase).split('/').map(nameOf);
+  const hidesDepth = (token: GlobToken): boolean => token !== '/' && maySpanNames(token);
+  const [from, to] = [tokens.findIndex(hidesDepth), tokens.findLastIndex(hidesDepth)];
+  const [first, last] = [namesIn(from < 0 ? tokens : tokens.slice(0, from)), namesIn(tokens.slice(to + 1)).reverse()];
+  // Only these two are sure to end the name beside them.
+  if (from >= 0 && tokens[from] !== ANYTHING_UNDER) first.pop();
+  if (to >= 0 && tokens[to] !== ANY_DIRECTORIES) last.pop();
+  return { first, last };
 }
+
+export const startAlike = (a: string, b: string): boolean => (a.length < b.length ? b.startsWith(a) : a.startsWith(b));
+const endAlike = (a: string, b: string): boolean => a.endsWith(b) || b.endsWith(a);
 
 function mayBeSame(a: Name, b: Name): boolean {
   if (a.whole) return b.whole ? a.start === b.start : a.start.startsWith(b.start) && a.end.endsWith(b.end);
-  if (b.whole) return mayBeSame(b, a);
-  return (
-    (a.start.startsWith(b.start) || b.start.startsWith(a.start)) && (a.end.endsWith(b.end) || b.end.endsWith(a.end))
-  );
+  return b.whole ? mayBeSame(b, a) : startAlike(a.start, b.start) && endAlike(a.end, b.end);
 }
 
-function differ(ours: readonly Name[], theirs: readonly Name[]): boolean {
-  for (let at = Math.min(ours.length, theirs.length) - 1; at >= 0; at--)
-    if (!mayBeSame(ours[at] as Name, theirs[at] as Name)) return true;
-  return false;
-}
+const differ = (ours: readonly Name[], theirs: readonly Name[]): boolean =>
+  ours.some((name, at) => at < theirs.length && !mayBeSame(name, theirs[at] as Name));
 
 /** The quick answer for most globs that start alike: at some depth they want different names. */
-export function wantOtherNames(a: FixedNames, b: FixedNames): boolean {
-  return differ(a.last, b.last) || differ(a.first, b.first);
+export function wantOtherNames(a: Glob, b: Glob): boolean {
+  return !endAlike(a.suffix, b.suffix) || differ(a.names.last, b.names.last) || differ(a.names.first, b.names.first);
 }

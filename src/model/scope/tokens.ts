@@ -1,4 +1,3 @@
-/** Reads a glob pattern into tokens: literal characters, sets of characters, and choices. */
 /** Code points, as inclusive ranges. */
 export type CharSet = readonly (readonly [low: number, high: number])[];
 
@@ -92,6 +91,7 @@ function optional(...tokens: GlobToken[]): Group {
 
 export const ANY_DIRECTORIES = optional(GLOBSTAR, '/');
 export const ANYTHING_UNDER = optional('/', GLOBSTAR);
+const ANY_NUMBER: GlobToken[] = [optional('-'), { set: membersOf('0-9') }, { set: membersOf('0-9'), repeat: true }];
 
 /** Reads a pattern in which a backslash is an escape. Whatever is not well formed is literal text. */
 export function tokenize(pattern: string, dialect: Dialect): GlobToken[] {
@@ -103,32 +103,32 @@ export function tokenize(pattern: string, dialect: Dialect): GlobToken[] {
     const tokens: GlobToken[] = [];
     for (let at = 0; at < text.length; ) {
       const [read, length] = next(text, at, depth);
-      for (const token of read) tokens.push(token);
+      tokens.push(read);
       at += length;
     }
     return tokens;
   }
 
-  function next(text: string, at: number, depth: number): [GlobToken[], number] {
+  function next(text: string, at: number, depth: number): [token: GlobToken, length: number] {
     const char = String.fromCodePoint(text.codePointAt(at) ?? 0);
-    if (char === ESCAPE) return [[text.charAt(at + 1)], 2];
+    if (char === ESCAPE) return [text.charAt(at + 1), 2];
     const extglob = text[at + 1] === '(' && '@?*+!'.includes(char);
     const parts = extglob ? split(text, at + 1) : char === '{' || char === '(' ? split(text, at) : undefined;
     if (parts) {
       const length = parts.join(' ').length + (extglob ? 3 : 2);
       const range = char === '{' && parts.length === 1 ? rangeOf(parts.join()) : undefined;
-      if (range) return [[range], length];
+      if (range) return [range, length];
       if (extglob || parts.length > 1) {
         const options = parts.map((part) => sequence(part, depth + 1));
-        return [[choice(char, options, parts.join().includes('/'))], length];
+        return [choice(char, options, parts.join().includes('/')), length];
       }
     }
     const brackets = char === '[' ? bracketsAt(text, at) : undefined;
-    if (brackets) return [[characterClass(brackets)], brackets.length];
-    if (char !== '*') return [[char === '?' ? ONE : char], char.length];
+    if (brackets) return [characterClass(brackets), brackets.length];
+    if (char !== '*') return [char === '?' ? ONE : char, char.length];
     let stars = 1;
     while (text[at + stars] === '*' && !(text[at + stars + 1] === '(' && split(text, at + stars + 1))) stars++;
-    return [[stars > 1 ? GLOBSTAR : STAR], stars];
+    return [stars > 1 ? GLOBSTAR : STAR, stars];
   }
 
   function choice(kind: string, options: GlobToken[][], crossesDirectories: boolean): GlobToken {
@@ -147,7 +147,7 @@ export function tokenize(pattern: string, dialect: Dialect): GlobToken[] {
     const step = (Number(by) || 1) * (first > last ? -1 : 1);
     const count = Math.floor((last - first) / step) + 1;
     if (count > rangeValuesLeft || !ends.every(Number.isSafeInteger) || from.length + to.length > 32) {
-      return dialect.wide ? { options: [numeric ? anyNumber() : [ONE]] } : NOTHING;
+      return dialect.wide ? { options: [numeric ? ANY_NUMBER : [ONE]] } : NOTHING;
     }
     rangeValuesLeft -= count;
     const width = /^0\d/.test(from) || /^0\d/.test(to) ? Math.max(from.length, to.length) : 0;
@@ -168,11 +168,6 @@ export function tokenize(pattern: string, dialect: Dialect): GlobToken[] {
   }
 
   return sequence(pattern, 0);
-}
-
-function anyNumber(): GlobToken[] {
-  const set = membersOf('0-9');
-  return [optional('-'), { set }, { set, repeat: true }];
 }
 
 function membersOf(body: string): CharSet {
