@@ -1,7 +1,6 @@
 /** Hints that name a tool or an argument, which each face words in its own terms. */
 import { commandFor } from './shell-words.js';
 
-/** The tools that advice can point to. */
 export type Tool =
   | 'get_project_state'
   | 'get_phase'
@@ -29,7 +28,6 @@ type Term =
   | { is: 'usage'; tool: string; takes: string }
   | { is: 'favour'; favour: PersonAction; id: string };
 
-/** How one face words the terms. */
 export type Wording = (term: Term) => string;
 
 const FAVOURS: Record<PersonAction, (id: string) => string> = {
@@ -43,6 +41,8 @@ const FAVOURS: Record<PersonAction, (id: string) => string> = {
   widen: (id) =>
     `If the work needs them, ask the person (ask_person). Widening is theirs to do, not an agent's: ${commandFor('update --file-scope GLOBS', id)}`,
 };
+
+const PHRASES = { call: 'call', again: 'call again', resume: 'pass resume: true', allow: 'in allow', id: 'phase_id' };
 
 /** For an agent or a program that calls tools. JSON is always worded so. */
 export const TOOL_WORDING: Wording = (term) => {
@@ -58,9 +58,7 @@ export const TOOL_WORDING: Wording = (term) => {
     case 'favour':
       return FAVOURS[term.favour](term.id);
     default:
-      return { call: 'call', again: 'call again', resume: 'pass resume: true', allow: 'in allow', id: 'phase_id' }[
-        term.is
-      ];
+      return PHRASES[term.is];
   }
 };
 

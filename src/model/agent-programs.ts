@@ -1,12 +1,9 @@
 // What phaseline knows of each agent program outside a run. Its adapter, in the runner's `agents/`, has the rest.
 
-interface AgentProgram {
-  /** The variables that it sets in the shells that it starts. */
-  variables: readonly string[];
-  /** Its login is `file`, in the folder that `variable` names or else in `folder` under the home. */
-  login: { variable: string; folder: string; file: string };
-}
-
+/**
+ * A program sets `variables` in the shells that it starts. Its login is `file`, in the folder that `variable` names or
+ * else in `folder` under the home.
+ */
 export const AGENT_PROGRAMS = {
   claude: {
     variables: ['CLAUDECODE', 'CLAUDE_CODE_CHILD_SESSION'],
@@ -24,7 +21,7 @@ export const AGENT_PROGRAMS = {
     variables: ['OPENCODE'],
     login: { variable: 'XDG_DATA_HOME', folder: '.local/share', file: 'opencode/auth.json' },
   },
-} satisfies Record<string, AgentProgram>;
+};
 
 export type AgentName = keyof typeof AGENT_PROGRAMS;
 

@@ -27,7 +27,6 @@ export function without<T>(items: readonly T[], others: readonly T[]): T[] {
   });
 }
 
-/** Adds an item to the list under a key. */
 export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   const list = lists.get(key);
   if (list) list.push(item);

@@ -1,5 +1,4 @@
-/** The graph of phases: its faults, its waves and critical path, and the edits that keep its links right. */
-
+import { isDeepStrictEqual } from 'node:util';
 import { addTo } from './collections.js';
 import { approvalDigest } from './gates.js';
 import { LIMITS } from './limits.js';
@@ -17,7 +16,9 @@ const SUGGESTION_BUDGET = 3_000_000;
 const MOST_UNKNOWN_DEPENDENCIES = 2 * LIMITS.phases;
 const LONGEST_PATH_SHOWN = 40;
 
-function suggester(ids: ReadonlyMap<string, number>): (id: string) => string {
+type Indexes = ReadonlyMap<string, number>;
+
+function suggester(ids: Indexes): (id: string) => string {
   const made = new Map<string, string>();
   let cost = 0;
   let spent = 0;
@@ -34,11 +35,7 @@ function suggester(ids: ReadonlyMap<string, number>): (id: string) => string {
 }
 
 /** Depth first with its own stack, since a chain can be as long as the plan. Cycles that share a phase are one. */
-function findCycles(
-  phases: readonly Phase[],
-  indexes: ReadonlyMap<string, number>,
-  field: 'parent' | 'depends_on',
-): GraphFault[] {
+function findCycles(phases: readonly Phase[], indexes: Indexes, field: 'parent' | 'depends_on'): GraphFault[] {
   const faults: GraphFault[] = [];
   const DONE = -1;
   /** 0 before the visit, then the depth on the path counted from 1, then DONE. */
@@ -99,15 +96,9 @@ export function validateGraph(phases: readonly Phase[]): GraphFault[] {
 
 /** Whether two lists of phases have the same faults, because they have the same ids and links. */
 export function haveSameGraph(before: readonly Phase[], after: readonly Phase[]): boolean {
-  const sameLinks = (a: Phase, b: Phase): boolean =>
-    a.id === b.id &&
-    a.parent === b.parent &&
-    a.depends_on.length === b.depends_on.length &&
-    a.depends_on.every((id, item) => id === b.depends_on[item]);
-  return (
-    before.length === after.length &&
-    before.every((phase, index) => phase === after[index] || sameLinks(phase, after[index] as Phase))
-  );
+  const sameLinks = (a: Phase, b: Phase | undefined): boolean =>
+    a === b || (a.id === b?.id && a.parent === b.parent && isDeepStrictEqual(a.depends_on, b.depends_on));
+  return before.length === after.length && before.every((phase, index) => sameLinks(phase, after[index]));
 }
 
 /** A phase's place in the graph: `after` is the dependency that holds it back longest. */
@@ -118,9 +109,7 @@ function levelsOf(phases: readonly Phase[]): Level[] {
   const byId = new Map<string, Level>(phases.map(({ id }) => [id, { id, wave: 0, waiting: 0, dependents: [] }]));
   for (const phase of phases) {
     const level = byId.get(phase.id) as Level;
-    for (const id of phase.depends_on) {
-      if (byId.get(id)?.dependents.push(level)) level.waiting++;
-    }
+    for (const id of phase.depends_on) if (byId.get(id)?.dependents.push(level)) level.waiting++;
   }
   const levels = [...byId.values()];
   const ready = levels.filter((level) => level.waiting === 0);
@@ -138,11 +127,9 @@ function levelsOf(phases: readonly Phase[]): Level[] {
 
 /** The phases by dependency level: each depends only on earlier waves. A wave keeps file order. */
 export function wavesOf(plan: Plan): string[][] {
-  const levels = levelsOf(plan.phases.filter((phase) => !isSession(phase)));
-  const count = levels.reduce((most, { wave }) => Math.max(most, wave + 1), 0);
-  const waves = Array.from({ length: count }, (): string[] => []);
-  for (const { id, wave } of levels) waves[wave]?.push(id);
-  return waves;
+  const waves = new Map<number, string[]>();
+  for (const { id, wave } of levelsOf(plan.phases.filter((phase) => !isSession(phase)))) addTo(waves, wave, id);
+  return Array.from({ length: waves.size }, (_, wave) => waves.get(wave) ?? []);
 }
 
 /** The longest chain of dependencies, first phase first; with `unfinished`, the longest in the work that is left. */
@@ -172,12 +159,10 @@ type Successors = (id: string) => readonly string[] | undefined;
 /** Edits that point `depends_on` at all the successors of a phase, and `parent` at the first. */
 export function relink({ phases }: Plan, successorsOf: Successors, parentsOf = successorsOf): ListEdit[] {
   return phases.flatMap(({ id, depends_on, parent }): ListEdit[] => {
-    const waits = depends_on.some(successorsOf) && [
-      ...new Set(depends_on.flatMap((each) => successorsOf(each) ?? each)),
-    ];
+    const waits = depends_on.some(successorsOf) && depends_on.flatMap((each) => successorsOf(each) ?? each);
     const parents = parent === undefined ? undefined : parentsOf(parent);
     const fields = {
-      ...(waits && { depends_on: waits.length > 0 ? waits : null }),
+      ...(waits && { depends_on: waits.length > 0 ? [...new Set(waits)] : null }),
       ...(parents && { parent: parents[0] ?? null }),
     };
     return waits || parents ? [{ op: 'set', id, fields }] : [];

@@ -1,14 +1,7 @@
-/** The values of the `forge` key, each with the environment variables that the forge's adapter needs. */
-
-type ForgeFacts = {
-  /** For the key's description. */
-  summary: string;
-  /** Variables that an MCP client takes for secrets, and so keeps from the server unless they are named. */
-  secrets: readonly string[];
-  /** Its other variables. */
-  settings: readonly string[];
-};
-
+/**
+ * The values of the `forge` key, each with the variables that the forge's adapter needs. An MCP client keeps the
+ * `secrets` from the server unless they are named. `summary` is for the key's description.
+ */
 export const FORGES = {
   github: {
     summary: 'GitHub through gh',
@@ -20,7 +13,7 @@ export const FORGES = {
     secrets: ['GITEA_TOKEN', 'NODE_EXTRA_CA_CERTS'],
     settings: [],
   },
-} satisfies Record<string, ForgeFacts>;
+};
 
 export type ForgeName = keyof typeof FORGES;
 export const FORGE_NAMES = Object.keys(FORGES) as [ForgeName, ...ForgeName[]];

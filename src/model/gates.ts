@@ -1,6 +1,6 @@
-/** The checks and gates that a phase must pass, and whether a person's approval of it holds. */
 import { digest } from './names.js';
 import type { Phase } from './phase.js';
+import { DEFAULT_FIELDS, PHASE_KEY_NAMES, type PhaseKeyName, phaseKey } from './phase.js';
 import { looserRule, type RuleName, type Rules } from './rules.js';
 import { inScope } from './scope/scope.js';
 
@@ -18,7 +18,6 @@ type Gates = {
   clean?: boolean;
 };
 
-/** The gates that are either on or off. */
 export const GATE_FLAGS = ['require_approval', 'require_review'] as const;
 
 export function gatesOf(rules: Rules, phase?: Phase): Gates {
@@ -62,11 +61,10 @@ export function checksFor(rules: Rules, phase: Phase): Rules['checks'] | undefin
 
 /** The marks on a landing's audit record for keys that let more through than the defaults. */
 export function looseRuleMarks(rules: Rules, phase: Phase): string[] {
-  const { protects_checks } = gatesOf(rules, phase);
   const isInWorkspace = checksFor(rules, phase) === 'workspace';
   return [
     ...(isInWorkspace ? ['checked in the workspace, not in a clean checkout (checks: workspace)'] : []),
-    ...(protects_checks ? [] : ['changes to the checks need no review (protect: [])']),
+    ...(gatesOf(rules).protects_checks ? [] : ['changes to the checks need no review (protect: [])']),
   ];
 }
 
@@ -91,18 +89,13 @@ export function approvalDigest(phase: Phase, brief: string | undefined): string 
 }
 
 /** Whether the phase's approval or denial is a person's. One without a channel was typed by hand. */
-export function decidedByPerson(phase: Phase): boolean {
-  return (
-    phase.approval_status !== undefined && phase.approval_status !== 'unreviewed' && phase.approved_via !== 'agent'
-  );
+export function decidedByPerson({ approval_status = 'unreviewed', approved_via }: Phase): boolean {
+  return approval_status !== 'unreviewed' && approved_via !== 'agent';
 }
 
 export function hasLapsed(phase: Phase, brief: () => string | undefined): boolean {
-  return (
-    phase.approval_status === 'approved' &&
-    !!phase.approved_for &&
-    phase.approved_for !== approvalDigest(phase, brief())
-  );
+  const { approval_status, approved_for } = phase;
+  return approval_status === 'approved' && !!approved_for && approved_for !== approvalDigest(phase, brief());
 }
 
 export function holdsApproval(phase: Phase, brief: () => string | undefined): boolean {
@@ -111,4 +104,28 @@ export function holdsApproval(phase: Phase, brief: () => string | undefined): bo
 
 export function isDeniedByPerson(phase: Phase | undefined): boolean {
   return phase?.approval_status === 'denied' && decidedByPerson(phase);
+}
+
+/** The keys of a phase that override SPEC.md's key of the same name, or add to it. */
+export const GATE_KEYS = PHASE_KEY_NAMES.filter((name) => {
+  const { loosens } = phaseKey(name);
+  return loosens !== 'never' && 'rule' in loosens;
+});
+
+/** The phase without checks or gates of its own. */
+export function withProjectGates(phase: Phase): Phase {
+  return { ...phase, ...Object.fromEntries(GATE_KEYS.map((name) => [name, DEFAULT_FIELDS[name]])) };
+}
+
+/** Each way in which one key of a phase lets more through, as far as its two values tell. */
+export function looserValue(rules: Rules, name: PhaseKeyName, before: Phase, now: Phase): string[] {
+  const { loosens } = phaseKey(name);
+  if (loosens === 'never') return [];
+  if ('notes' in loosens) return loosens.notes(name, before[name], now[name]);
+  if (!('rule' in loosens)) return [];
+  const { rule } = loosens;
+  const inForce = (phase: Phase): Partial<Rules> => ({
+    [rule]: rule === 'verify' ? gatesOf(rules, phase).verify : (phase[name] ?? rules[rule]),
+  });
+  return looserRule(rule, inForce(before), inForce(now));
 }

@@ -1,9 +1,10 @@
 /** Finds the loosenings between two versions of SPEC.md or PLAN.md, as changes that can be held for a person. */
+
 import { isDeepStrictEqual } from 'node:util';
-import { gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from './gates.js';
+import { gatesOf, holdsApproval, isDeniedByPerson, looserValue, needsApproval, withProjectGates } from './gates.js';
 import type { JsonObject } from './json.js';
 import type { NamesWith, Texts } from './keys.js';
-import { droppedGateNotes, looserValue, scopeNote, widensScope, withProjectGates } from './loosening.js';
+import { droppedGateNotes, type PlanPair, scopeNote, statusNote, widensScope } from './loosening.js';
 import { digest } from './names.js';
 import {
   fieldsOf,
@@ -32,7 +33,6 @@ export type HeldChange = {
   notes: string[];
 };
 
-/** One version of SPEC.md's rules and of the plan. */
 export type RulesAndPlan = { rules: Rules; plan: Plan | undefined };
 
 export const isSameKey = (a: HeldChange, b: Pick<HeldChange, 'phase' | 'key'>): boolean =>
@@ -43,18 +43,16 @@ export const isSameChange = (a: HeldChange, b: HeldChange): boolean =>
 
 export const isRemoval = ({ phase, key }: HeldChange): boolean => phase !== undefined && key === 'id';
 
-function ruleValues(rules: Rules, key: string): JsonObject {
-  return { [key]: rules[key as RuleName] ?? null };
-}
+const ruleValues = (rules: Rules, key: string): JsonObject => ({ [key]: rules[key as RuleName] ?? null });
 
-/** The key's value, and those of the keys that are judged with it. */
+/** A key, and those that are judged with it. */
+const keysWith = (key: string): PhaseKeyName[] =>
+  PHASE_KEY_NAMES.filter((name) => name === key || isDeepStrictEqual(phaseKey(name).loosens, { with: key }));
+
 function phaseValues(phase: Phase, key: string): JsonObject {
   if (key === 'id') return fieldsOf(phase);
   const fields = fieldsOf({ ...phase, extra: {} });
-  const names = PHASE_KEY_NAMES.filter(
-    (name) => name === key || isDeepStrictEqual(phaseKey(name).loosens, { with: key }),
-  );
-  return Object.fromEntries(names.map((name) => [name, fields[name] ?? null]));
+  return Object.fromEntries(keysWith(key).map((name) => [name, fields[name] ?? null]));
 }
 
 export function ruleLoosenings(before: Rules, now: Rules): HeldChange[] {
@@ -64,11 +62,7 @@ export function ruleLoosenings(before: Rules, now: Rules): HeldChange[] {
   });
 }
 
-/** Two versions of the plan, and what they are judged by. */
-interface PlanVersions {
-  before: BriefedPlan;
-  now: BriefedPlan;
-  rules: Rules;
+interface PlanVersions extends PlanPair {
   /** Whether the log has a landing of the phase. */
   hasLanded(id: string): boolean;
   /** Whether a change of this key waits for a person already. */
@@ -80,9 +74,8 @@ function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
   if (isSession(phase)) return false;
   const { verify, review, prove = [] } = gatesOf(rules, phase);
   const checks = isItem(plan, phase) ? phase.verify : [...verify, ...prove];
-  return (
-    checks.length > 0 || review || needsApproval(phase, rules) || whyPersonNeeded(plan, rules, phase) !== undefined
-  );
+  if (checks.length > 0 || review || needsApproval(phase, rules)) return true;
+  return whyPersonNeeded(plan, rules, phase) !== undefined;
 }
 
 /** If the phase waits for a person: a note on the dependents that skipping or removing it sets free. */
@@ -95,17 +88,12 @@ function freesDependents({ before, now, rules }: PlanVersions, phase: Phase): st
 
 function statusNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
   if (before.status === now.status) return [];
-  const note = `status ${before.status} → ${now.status}`;
+  const note = statusNote(before.status, now.status);
   if (before.status === 'completed') return plans.hasLanded(now.id) ? [`reopened: ${note}`] : [];
   if (now.status === 'completed')
     return isGuarded(plans.before, plans.rules, before) ? [`${note}, without its checks and gates`] : [];
   const frees = now.status === 'skipped' && freesDependents(plans, before);
   return frees ? [`${note}, ${frees}`] : [];
-}
-
-function dependencyNotes(before: Phase, now: Phase, { before: plan, rules, isHeld }: PlanVersions): string[] {
-  // A person who approves the dependency has not agreed that the phase goes first, so a held change stays held.
-  return droppedGateNotes(plan, rules, before, now, isHeld(now.id, 'depends_on') ? 'is not finished' : undefined);
 }
 
 function approvalNotes(before: Phase, now: Phase, plans: PlanVersions): string[] {
@@ -133,7 +121,9 @@ const JUDGES: Partial<Record<PhaseKeyName, Judge>> = {
   // A phase that is gone is judged by `freesDependents`.
   id: () => [],
   status: statusNotes,
-  depends_on: dependencyNotes,
+  // A person who approves the dependency has not agreed that the phase goes first, so a held change stays held.
+  depends_on: (before, now, { before: plan, rules, isHeld }) =>
+    droppedGateNotes(plan, rules, before, now, isHeld(now.id, 'depends_on') ? 'is not finished' : undefined),
   file_scope: (before, now, { rules }) =>
     widensScope(rules, before, { ...now, status: before.status }) ? [scopeNote(now)] : [],
   approval_status: approvalNotes,
@@ -143,15 +133,8 @@ const JUDGES: Partial<Record<PhaseKeyName, Judge>> = {
 
 /** A new phase is compared with itself as the project's own gates would have it. */
 function withoutExemptions(phase: Phase): Phase {
-  return {
-    ...withProjectGates(phase),
-    ...(phase.approval_status === 'approved' && {
-      approval_status: undefined,
-      approved_by: undefined,
-      approved_via: undefined,
-      approved_for: undefined,
-    }),
-  };
+  const unapproved = phase.approval_status === 'approved' && keysWith('approval_status').map((key) => [key, undefined]);
+  return { ...withProjectGates(phase), ...Object.fromEntries(unapproved || []) };
 }
 
 function phaseLoosenings(before: Phase, now: Phase, plans: PlanVersions, keys: readonly PhaseKeyName[]): HeldChange[] {
@@ -188,12 +171,10 @@ function valuesIn({ rules, plan }: RulesAndPlan, { phase: id, key }: HeldChange)
   return phase && phaseValues(phase, key);
 }
 
-/** Whether this version has the change's new value. */
 export function isTypedIn(terms: RulesAndPlan, change: HeldChange): boolean {
   return isDeepStrictEqual(valuesIn(terms, change), change.typed);
 }
 
-/** Whether the key of the change has the same value in both versions. */
 export function isUntouched(change: HeldChange, from: RulesAndPlan, to: RulesAndPlan): boolean {
   return isDeepStrictEqual(valuesIn(from, change), valuesIn(to, change));
 }
@@ -211,11 +192,9 @@ export function afterCommits(changes: readonly HeldChange[], from: RulesAndPlan,
   });
 }
 
-/** One line for each way in which the changes loosen. */
 export function describeHeld(changes: readonly HeldChange[]): string[] {
-  return changes.flatMap(({ phase, notes }) =>
-    notes.map((note) => `${phase === undefined ? 'SPEC.md' : `phase "${phase}"`}: ${note}`),
-  );
+  const where = ({ phase }: HeldChange): string => (phase === undefined ? 'SPEC.md' : `phase "${phase}"`);
+  return changes.flatMap((change) => change.notes.map((note) => `${where(change)}: ${note}`));
 }
 
 /** Names what a person was shown, so that an approval covers nothing that was typed since. */
@@ -223,7 +202,6 @@ export function digestOfHeld(changes: readonly HeldChange[]): string {
   return digest(changes.map(({ phase, key, typed }) => [phase, key, typed]));
 }
 
-/** What a landing is judged by. */
 export interface LandingTerms {
   rules: Rules;
   phase: Phase;
@@ -232,10 +210,8 @@ export interface LandingTerms {
 }
 
 /** An exclusion would take away from what the earlier globs cover. */
-const withGlobs = (kept: Texts, typed: Texts = []): string[] => [
-  ...kept,
-  ...typed.filter((glob) => !isExclusion(glob) && !kept.includes(glob)),
-];
+const withGlobs = (kept: Texts, typed: Texts = []): Texts =>
+  kept.concat(typed.filter((glob) => !isExclusion(glob) && !kept.includes(glob)));
 
 const withCommands = (kept: Texts, typed: Texts = []): string[] => [...new Set([...kept, ...typed])];
 
@@ -263,9 +239,6 @@ export function landingTerms(inForce: { rules: Rules; held: readonly HeldChange[
     ...(prove && { prove: withGlobs(phase.prove ?? rules.prove, prove) }),
   };
   const [scope, shared] = [typed(phase.id, 'file_scope'), typed(undefined, 'shared_files')];
-  const typedScope = (scope ?? shared) && {
-    file_scope: scope ?? phase.file_scope,
-    shared_files: shared ?? rules.shared_files,
-  };
-  return { rules, phase, typedScope };
+  const asTyped = { file_scope: scope ?? phase.file_scope, shared_files: shared ?? rules.shared_files };
+  return { rules, phase, typedScope: (scope ?? shared) && asTyped };
 }

@@ -20,6 +20,8 @@ export function objectsIn(list: Json | undefined): JsonObject[] {
 
 /** A string as JSON spells it in a note of the log. */
 export const JSON_STRING = /"(?:[^"\\\p{Cc}]|\\["\\]|\\u[0-9a-f]{4})*"/gu;
+export const quotedList = (texts: readonly string[]): string => texts.map((text) => JSON.stringify(text)).join(', ');
+export const stringsIn = (list = ''): string[] => (list.match(JSON_STRING) ?? []).map((each) => JSON.parse(each));
 
 /** Whether a value is what leaving the key out means anyway. */
 export function isBlank(value: unknown): boolean {

@@ -1,7 +1,6 @@
+/** What a key's row says: its type, its traits and how it loosens. A phase's table is in `phase.ts`. */
 import { isDeepStrictEqual } from 'node:util';
 import { pathLeftOut } from './scope/scope.js';
-
-/** What a row of the tables of keys says: its type, its traits and how it loosens. SPEC.md's table is in `rules.ts`, and a phase's in `phase.ts`. */
 
 /** How a value is typed. Each kind has a reader and a JSON schema. */
 export type ValueSyntax =
@@ -49,6 +48,17 @@ export type Traits<Value> = {
 
 export type Key<Value = unknown> = Traits<Value> & { type: KeyType<Value>; description: string };
 
+/** `never` is for a key that bears neither on what may land nor on what leaks. The last three are a phase's alone. */
+type Loosening<Value> = 'never' | Loosens<Value> | { rule: string } | { with: string } | { inPlan: true };
+
+export function key<Value, const Own extends Traits<NoInfer<Value>> & { loosens: Loosening<NoInfer<Value>> }>(
+  type: KeyType<Value>,
+  description: string,
+  traits: Own,
+): { type: KeyType<Value>; description: string } & Own {
+  return { type, description, ...traits };
+}
+
 export type ValueOf<Row> = Row extends { type: KeyType<infer Value> } ? Value : never;
 
 /** The object that a table's keys are read into. A key is always there if it is required or has a default. */
@@ -60,14 +70,11 @@ export type ValuesOf<Table> = Readonly<
 
 type AlwaysSet<Table> = NamesWith<Table, { default: unknown } | { required: true }>;
 
-/** The names of a table's keys that have a trait. */
 export type NamesWith<Table, Trait> = { [Name in keyof Table]: Table[Name] extends Trait ? Name : never }[keyof Table];
 
 export function defaultsOf<Value>(table: Readonly<Record<string, { type: unknown; default?: Value }>>) {
-  const defaults = Object.entries(table).flatMap(([name, key]) =>
-    key.default === undefined ? [] : [[name, key.default] as const],
-  );
-  return Object.fromEntries(defaults);
+  const rows = Object.entries(table).filter(([, row]) => row.default !== undefined);
+  return Object.fromEntries(rows.map(([name, row]) => [name, row.default]));
 }
 
 /** How a change of one key can let more land or leak. */
@@ -78,31 +85,17 @@ export interface Loosens<Value> {
   notes(key: string, before: Value, now: Value): string[];
 }
 
+/** `noteOn` gives what follows the key's name in the one note. */
+function loosensIf<Value>(when: string, noteOn: (before: Value, now: Value) => string | false): Loosens<Value> {
+  return { when, notes: (key, before, now) => [noteOn(before, now)].flatMap((note) => (note ? `${key} ${note}` : [])) };
+}
+
 /** For a key of which no change can be shown to be stricter. The note leaves out the values, which may hold a secret. */
-export const ANY_CHANGE: Loosens<unknown> = {
-  when: 'it changes at all',
-  notes: (key, before, now) => (isDeepStrictEqual(before, now) ? [] : [`${key} was changed`]),
-};
-
-export const RAISED: Loosens<number> = {
-  when: 'it is raised',
-  notes: (key, before, now) => (now > before ? [`${key} raised ${before} → ${now}`] : []),
-};
-
-export const LOWERED: Loosens<number> = {
-  when: 'it is lowered',
-  notes: (key, before, now) => (now < before ? [`${key} lowered ${before} → ${now}`] : []),
-};
-
-export const TURNED_OFF: Loosens<boolean> = {
-  when: 'it is turned off',
-  notes: (key, before, now) => (before && !now ? [`${key} was turned off`] : []),
-};
-
-export const TURNED_ON: Loosens<boolean | undefined> = {
-  when: 'it is turned on',
-  notes: (key, before, now) => (now && !before ? [`${key} was turned on`] : []),
-};
+export const ANY_CHANGE = loosensIf('it changes at all', (was, now) => !isDeepStrictEqual(was, now) && 'was changed');
+export const RAISED = loosensIf<number>('it is raised', (was, now) => now > was && `raised ${was} → ${now}`);
+export const LOWERED = loosensIf<number>('it is lowered', (was, now) => now < was && `lowered ${was} → ${now}`);
+export const TURNED_OFF = loosensIf<boolean>('it is turned off', (was, now) => was && !now && 'was turned off');
+export const TURNED_ON = loosensIf('it is turned on', (was, now) => Boolean(now) && !was && 'was turned on');
 
 export const COMMAND_REMOVED: Loosens<Texts> = {
   when: 'a command is removed or reworded',
@@ -118,14 +111,11 @@ export const ITEM_ADDED: Loosens<Texts> = {
 
 /** For globs whose files are held to more. `isOn` tells whether the key asks for anything at all. */
 export function narrowed(isOn: (globs: Texts | undefined) => boolean): Loosens<Texts | undefined> {
-  return {
-    when: 'it covers less',
-    notes(key, before, now) {
-      if (isOn(before) && !isOn(now)) return [`${key} was turned off`];
-      const path = pathLeftOut(before ?? [], now ?? []);
-      return path === undefined ? [] : [`${key} no longer covers ${path}`];
-    },
-  };
+  return loosensIf('it covers less', (before, now) => {
+    if (isOn(before) && !isOn(now)) return 'was turned off';
+    const path = pathLeftOut(before ?? [], now ?? []);
+    return path !== undefined && `no longer covers ${path}`;
+  });
 }
 
 /** For a choice whose values are given from the strictest to the loosest. */

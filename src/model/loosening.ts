@@ -1,50 +1,13 @@
 /** Notes on how a change of SPEC.md or of a phase lets more land, and the hand edits that the audit log records. */
+
 import type { AuditRecord } from './audit/record.js';
-import { gatesOf, isDeniedByPerson, needsApproval } from './gates.js';
-import {
-  DEFAULT_FIELDS,
-  isFinished,
-  PHASE_KEY_NAMES,
-  type Phase,
-  type PhaseKeyName,
-  phaseKey,
-  STATUSES,
-  type Status,
-} from './phase.js';
+import { GATE_KEYS, isDeniedByPerson, looserValue, needsApproval, withProjectGates } from './gates.js';
+import { isFinished, PHASE_KEY_NAMES, type Phase, STATUSES, type Status } from './phase.js';
 import { type BriefedPlan, dependentsOf, whyPersonNeeded } from './readiness.js';
 import { looserRule, RULE_NAMES, type Rules } from './rules.js';
 import { pathLeftOut } from './scope/scope.js';
 
 const REMOVED = 'removed ';
-
-/** Each way in which SPEC.md lets more through than it did. */
-function looserRules(before: Rules, now: Rules): string[] {
-  return RULE_NAMES.flatMap((name) => looserRule(name, before, now));
-}
-
-/** The keys of a phase that override SPEC.md's key of the same name, or add to it. */
-const GATE_KEYS = PHASE_KEY_NAMES.filter((name) => {
-  const { loosens } = phaseKey(name);
-  return loosens !== 'never' && 'rule' in loosens;
-});
-
-/** The phase without checks or gates of its own. */
-export function withProjectGates(phase: Phase): Phase {
-  return { ...phase, ...Object.fromEntries(GATE_KEYS.map((name) => [name, DEFAULT_FIELDS[name]])) };
-}
-
-/** Each way in which one key of a phase lets more through, as far as its two values tell. */
-export function looserValue(rules: Rules, name: PhaseKeyName, before: Phase, now: Phase): string[] {
-  const { loosens } = phaseKey(name);
-  if (loosens === 'never') return [];
-  if ('notes' in loosens) return loosens.notes(name, before[name], now[name]);
-  if (!('rule' in loosens)) return [];
-  const { rule } = loosens;
-  const inForce = (phase: Phase): Partial<Rules> => ({
-    [rule]: rule === 'verify' ? gatesOf(rules, phase).verify : (phase[name] ?? rules[rule]),
-  });
-  return looserRule(rule, inForce(before), inForce(now));
-}
 
 /** Each way in which a phase is held to less than it was or, if it is new, than the project's phases are. */
 export function looserGates(rules: Rules, before: Phase | undefined, now: Phase): string[] {
@@ -89,11 +52,9 @@ export function removalNote(rules: Rules, phase: Phase): string | undefined {
     phase.prove?.length && `prove ${phase.prove.join(', ')}`,
     rules.scope === 'enforce' && phase.file_scope.length > 0 && `file_scope ${phase.file_scope.join(', ')}`,
   ].filter(Boolean);
-  const parts = [
-    phase.attempts > 0 && `after ${phase.attempts} failed attempts`,
-    own.length > 0 && `with ${own.join('; ')}`,
-  ];
-  return parts.some(Boolean) ? REMOVED + parts.filter(Boolean).join(', ') : undefined;
+  const failures = phase.attempts > 0 && `after ${phase.attempts} failed attempts`;
+  const parts = [failures, own.length > 0 && `with ${own.join('; ')}`].filter(Boolean);
+  return parts.length > 0 ? REMOVED + parts.join(', ') : undefined;
 }
 
 /** Each phase's latest `removalNote`, among log lines and hand edits that are not logged yet. */
@@ -101,12 +62,9 @@ export function removalsIn(lines: readonly (AuditRecord | { phase?: string; note
   const removals = new Map<string, string>();
   for (const line of lines) {
     if (line.phase === undefined) continue;
+    const counts = !('via' in line) || line.via === 'hand' || line.action === 'checks changed';
     if ('outcome' in line) removals.delete(line.phase);
-    else if (
-      line.note?.startsWith(REMOVED) &&
-      (!('via' in line) || line.via === 'hand' || line.action === 'checks changed')
-    )
-      removals.set(line.phase, line.note);
+    else if (counts && line.note?.startsWith(REMOVED)) removals.set(line.phase, line.note);
   }
   return removals;
 }
@@ -133,7 +91,7 @@ export type HandEdit = {
 
 export const CHANGED = 'changed by hand';
 
-const statusNote = (from: Status, to: Status): string => `status ${from} → ${to}`;
+export const statusNote = (from: Status, to: Status): string => `status ${from} → ${to}`;
 
 /** Whether a line of the log records that a phase was typed `completed`. */
 export function isNoteOfCompletion(note: string | undefined): boolean {
@@ -141,10 +99,9 @@ export function isNoteOfCompletion(note: string | undefined): boolean {
 }
 
 /** Two versions of the plan, and what they are judged by. */
-export interface PlanChange {
-  before: BriefedPlan;
-  now: BriefedPlan;
-  rules: Rules;
+export type PlanPair = { before: BriefedPlan; now: BriefedPlan; rules: Rules };
+
+export interface PlanChange extends PlanPair {
   running: ReadonlySet<string>;
   /** From `removalsIn`. */
   removals: ReadonlyMap<string, string>;
@@ -184,9 +141,8 @@ function phaseEdits(change: PlanChange, before: Phase, now: Phase): HandEdit[] {
 function additionEdits({ rules, removals }: PlanChange, phase: Phase): HandEdit[] {
   const edits = looserAsNew(rules, phase, removals).map((note) => loosened(phase.id, note));
   const opensGate = needsApproval(phase, rules) && phase.approval_status === 'approved' && !phase.approved_via;
-  return opensGate
-    ? [...edits, { phase: phase.id, action: 'approved', note: phase.approval_note, approval: true }]
-    : edits;
+  if (opensGate) edits.push({ phase: phase.id, action: 'approved', note: phase.approval_note, approval: true });
+  return edits;
 }
 
 export function planEdits(change: PlanChange): HandEdit[] {
@@ -198,14 +154,13 @@ export function planEdits(change: PlanChange): HandEdit[] {
     const note = running.has(old.id) ? undefined : removalNote(rules, old);
     return note ? [loosened(old.id, note)] : [];
   });
-  return [
-    ...changed,
-    ...now.phases.flatMap((phase) => (before.byId.has(phase.id) ? [] : additionEdits(change, phase))),
-  ];
+  const added = now.phases.filter(({ id }) => !before.byId.has(id));
+  return [...changed, ...added.flatMap((phase) => additionEdits(change, phase))];
 }
 
 export function ruleEdits(before: Rules, now: Rules): HandEdit[] {
-  return looserRules(before, now).map((note) => loosened(undefined, `SPEC.md: ${note}`));
+  const notes = RULE_NAMES.flatMap((name) => looserRule(name, before, now));
+  return notes.map((note) => loosened(undefined, `SPEC.md: ${note}`));
 }
 
 export function describeHandEdit({ phase, action, note }: HandEdit): string {

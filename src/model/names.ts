@@ -1,4 +1,3 @@
-/** Digests, new ids, and the names of a phase's branch, folder and refs. */
 import { createHash, randomBytes } from 'node:crypto';
 
 export function digest(value: unknown, length = 12): string {

@@ -1,5 +1,3 @@
-// Reads Git's unified diff.
-
 /** One file's part of a patch. `path` is Git's, afterwards; `from` is where a renamed file was. */
 export type PatchFile = {
   path: string;

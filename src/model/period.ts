@@ -21,12 +21,9 @@ export function readTime(name: string, typed: string): { first: number; last: nu
   const first = Date.parse(`${day}T${minute ?? '00:00'}${second ?? ''}${/\d/.test(zone) ? zone : 'Z'}`);
   // JavaScript takes 30 February for a day in March.
   if (Number.isNaN(first) || new Date(`${day}`).toJSON()?.slice(0, 10) !== day) {
+    const message = `${name} is not a date or an age: ${JSON.stringify(typed.slice(0, 60))}.`;
     const hint = 'Give a date (2026-03-01), a time (2026-03-01T14:30Z) or an age (12h, 30d, 2w).';
-    throw new Refusal(
-      'INVALID_ARGUMENT',
-      `${name} is not a date or an age: ${JSON.stringify(typed.slice(0, 60))}.`,
-      hint,
-    );
+    throw new Refusal('INVALID_ARGUMENT', message, hint);
   }
   return { first, last: first + (second ? 1 : minute ? 60_000 : DAY) - 1 };
 }

@@ -2,6 +2,7 @@
  * A phase, and the table of its keys. `Phase`, the defaults, the reader, the JSON schema, the tools' arguments and the
  * reference follow from the table, so a new key is one new row.
  */
+
 import { AGENT_NAMES } from './agent-programs.js';
 import { entriesOf, type Json, type JsonObject } from './json.js';
 import {
@@ -11,12 +12,12 @@ import {
   FLAG,
   type Key,
   type KeyType,
+  key,
   LOWERED,
   type Loosens,
   PATHS,
   TEXT,
   TEXTS,
-  type Traits,
   TURNED_ON,
   type ValuesOf,
 } from './keys.js';
@@ -41,7 +42,7 @@ export type Priority = (typeof PRIORITY_LEVELS)[number] | Partial<PriorityFactor
 /** The least value of each factor. The most is 5. */
 export const LEAST_FACTORS: PriorityFactors = { urgency: 1, importance: 1, effort: 1, dependencies: 0 };
 
-type PhaseTraits<Value> = Traits<Value> & {
+export type PhaseKey = Key & {
   required?: true;
   /**
    * How a change lets more land: never; by the two values alone; as SPEC.md's `rule` does, which the key overrides or
@@ -49,7 +50,7 @@ type PhaseTraits<Value> = Traits<Value> & {
    */
   loosens:
     | 'never'
-    | Loosens<Value>
+    | Loosens<unknown>
     | { when: string; rule: RuleName }
     | { with: string }
     | { when: string; inPlan: true };
@@ -63,16 +64,6 @@ type PhaseTraits<Value> = Traits<Value> & {
   /** phaseline writes it, and no caller may give it to a new phase. */
   recorded?: true;
 };
-
-export type PhaseKey = Key & PhaseTraits<unknown>;
-
-function key<Value, const Own extends PhaseTraits<NoInfer<Value>>>(
-  type: KeyType<Value>,
-  description: string,
-  traits: Own,
-) {
-  return { type, description, ...traits };
-}
 
 function likeRule<Name extends 'verify' | 'prove' | 'require_approval' | 'require_review'>(rule: Name) {
   const { loosens, synonyms }: Key & { loosens: { when: string } } = SPEC_KEYS[rule];

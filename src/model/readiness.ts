@@ -54,7 +54,6 @@ export function phaseOf(plan: Plan, id: string): Phase {
   throw new Refusal('PHASE_NOT_FOUND', message, advice`${toolNamed('get_project_state')} lists the ids.`);
 }
 
-/** An item of a review session. */
 export function isItem(plan: Plan, phase: Phase): boolean {
   return phase.parent !== undefined && !isSession(phase) && plan.byId.get(phase.parent)?.kind === 'session';
 }
@@ -87,12 +86,9 @@ export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
 }
 
 function dependencyRefusal(phase: Phase, unmet: readonly Phase[]): Refusal {
-  return new Refusal(
-    'DEPENDENCIES_UNMET',
-    `Phase "${phase.id}" waits for ${some(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`,
-    advice`Finish "${unmet[0]?.id}" first, or ${calling('start_phase')} without ${AN_ID} to take a phase that is ready.`,
-    { unmet: unmet.map(({ id }) => id) },
-  );
+  const message = `Phase "${phase.id}" waits for ${some(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`;
+  const hint = advice`Finish "${unmet[0]?.id}" first, or ${calling('start_phase')} without ${AN_ID} to take a phase that is ready.`;
+  return new Refusal('DEPENDENCIES_UNMET', message, hint, { unmet: unmet.map(({ id }) => id) });
 }
 
 export function awaitsApproval(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
@@ -140,11 +136,9 @@ const readyLists = new WeakMap<Plan, { rules: Rules; ready: Phase[] }>();
 export function readyPhases(plan: BriefedPlan, rules: Rules): readonly Phase[] {
   const known = readyLists.get(plan);
   if (known?.rules === rules) return known.ready;
-  const offered = (phase: Phase): boolean =>
-    !isItem(plan, phase) || (phase.approval_status === 'approved' && !isCancelledItem(plan, phase));
-  const ready = bestFirst(
-    plan.phases.filter((phase) => !isFinished(phase) && offered(phase) && !whyNotReady(plan, rules, phase)),
-  );
+  const offered = (each: Phase): boolean =>
+    !isFinished(each) && (!isItem(plan, each) || (each.approval_status === 'approved' && !isCancelledItem(plan, each)));
+  const ready = bestFirst(plan.phases.filter((each) => offered(each) && !whyNotReady(plan, rules, each)));
   readyLists.set(plan, { rules, ready });
   return ready;
 }

@@ -76,7 +76,6 @@ export class Refusal extends Error {
   }
 }
 
-/** The refusal that `work` ends in, if it does. */
 export function refusalOf(work: Promise<unknown>): Promise<Refusal | undefined> {
   return orRefusal(work.then(() => undefined));
 }

@@ -1,4 +1,3 @@
-/** Review sessions: how they and their items are read from the plan, and the edits that keep their statuses in step. */
 import { isLocked } from './gates.js';
 import type { Json } from './json.js';
 import { isFinished, isSession, type Phase, type Plan, type PlanEdit, type Status } from './phase.js';
@@ -80,11 +79,6 @@ export function findItem({ id, items }: Session, itemId: string): Phase | undefi
   return items.find((item) => item.id === `${id}.${itemId}`) ?? items.find((item) => item.id === itemId);
 }
 
-/** The item of `parent` that the child session came from. */
-function originOf(child: Session, parent: Session): Phase | undefined {
-  return findItem(parent, linkIn(child.phase, 'parent_item_id') ?? '');
-}
-
 /** Items have no `failed`: one that can be tried again is pending, and a locked one is blocked. */
 export function itemStatus(item: Phase, rules: Rules): ItemStatus {
   if (item.status !== 'failed') return item.status;
@@ -145,7 +139,7 @@ export function resumeParent(plan: Plan, child: Session, resolution?: string): P
   if (!parent) return [];
   const awaited = parent.activeChild === child.id;
   const edits: PlanEdit[] = awaited ? [{ op: 'set', id: parent.id, fields: { active_child_session: null } }] : [];
-  const origin = originOf(child, parent);
+  const origin = findItem(parent, linkIn(child.phase, 'parent_item_id') ?? '');
   if (!origin) return edits;
   const fields = {
     ...(awaited && origin.status === 'blocked' && statusFields('pending')),

@@ -1,4 +1,5 @@
 /** The table of SPEC.md's keys. `Rules`, the defaults, the reader, the JSON schema and the reference follow from it. */
+
 import { FORGE_NAMES, FORGES } from './forges.js';
 import {
   ANY_CHANGE,
@@ -8,15 +9,14 @@ import {
   defaultsOf,
   FLAG,
   ITEM_ADDED,
-  type Key,
   type KeyType,
+  key,
   type Loosens,
   narrowed,
   PATHS,
   RAISED,
   TEXT,
   TEXTS,
-  type Traits,
   TURNED_OFF,
   TURNED_ON,
   towardsLast,
@@ -26,17 +26,6 @@ import { quoted } from './wording.js';
 
 export const FORMAT_VERSION = 1;
 export const LONGEST_TIMEOUT = 2_000_000;
-
-/** `never` is for a key that bears neither on what may land nor on what leaks. */
-type RuleTraits<Value> = Traits<Value> & { loosens: Loosens<Value> | 'never' };
-
-function key<Value, const Own extends RuleTraits<NoInfer<Value>>>(
-  type: KeyType<Value>,
-  description: string,
-  traits: Own,
-) {
-  return { type, description, ...traits };
-}
 
 /** A type whose values must pass a test, which gives what to do about one that does not. */
 function limited<Value>(type: KeyType<Value>, fixFor: (value: Value) => string | false): KeyType<Value> {
@@ -48,12 +37,9 @@ function limited<Value>(type: KeyType<Value>, fixFor: (value: Value) => string |
 }
 
 /** Git's rules for a ref's name; a leading dash would read as an option. */
-function fixForRef(name: string): string | false {
-  return (
-    (name === '@' || /^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(?:\/|$)|[/.]$/u.test(name)) &&
-    'Git does not allow that name. Leave out spaces, a leading "-", a final "." or "/", ".." and any of ~^:?*[\\'
-  );
-}
+const fixForRef = (name: string): string | false =>
+  (name === '@' || /^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(?:\/|$)|[/.]$/u.test(name)) &&
+  'Git does not allow that name. Leave out spaces, a leading "-", a final "." or "/", ".." and any of ~^:?*[\\';
 
 const REF_NAME = limited(TEXT, fixForRef);
 const REF_PREFIX = limited(TEXT, (prefix) => fixForRef(`${prefix}x`));
@@ -66,11 +52,10 @@ const VERSION = limited<number>(
   { is: 'version' },
   (version) => version > FORMAT_VERSION && 'This file is for a newer phaseline. Upgrade phaseline to read it',
 );
-const SECONDS = limited<number>({ is: 'seconds' }, (seconds) =>
-  seconds > 0
-    ? seconds > LONGEST_TIMEOUT && `Use at most ${LONGEST_TIMEOUT} seconds`
-    : 'Use a number of seconds above 0',
-);
+const SECONDS = limited<number>({ is: 'seconds' }, (seconds) => {
+  if (seconds > LONGEST_TIMEOUT) return `Use at most ${LONGEST_TIMEOUT} seconds`;
+  return !(seconds > 0) && 'Use a number of seconds above 0';
+});
 const KILOBYTES: KeyType<number> = { is: 'kilobytes' };
 const PATHS_OR_NONE: KeyType<readonly string[]> = { is: 'paths or []' };
 /** `readSpec` turns `squash` into `merge_style: squash`. */
@@ -80,6 +65,7 @@ const OFF_OR_MOVED: Loosens<boolean | string> = {
   when: 'it is turned off or moved',
   notes: (name, before, now) => (before === false && now === true ? [] : ANY_CHANGE.notes(name, before, now)),
 };
+const NO_LONGER_PUSH = towardsLast(['push', 'merge'], 'land is no longer push, so work needs no pull request');
 
 const safety = true;
 const lenient = true;
@@ -196,11 +182,7 @@ export const SPEC_KEYS = {
   land: key(
     LAND,
     'merge lands on the base; push publishes the verified branch for a pull request; squash is read as merge_style: squash.',
-    {
-      default: 'merge',
-      loosens: towardsLast(['push', 'merge'], 'land is no longer push, so work needs no pull request'),
-      safety,
-    },
+    { default: 'merge', loosens: NO_LONGER_PUSH, safety },
   ),
   forge: key(
     choice(FORGE_NAMES),
@@ -223,14 +205,13 @@ export const SPEC_KEYS = {
 /** The front matter of SPEC.md, with defaults filled in. */
 export type Rules = ValuesOf<typeof SPEC_KEYS>;
 export type RuleName = keyof typeof SPEC_KEYS;
-type RuleKey = Key & RuleTraits<unknown>;
 
 export const RULE_NAMES = Object.keys(SPEC_KEYS) as RuleName[];
 export const DEFAULT_RULES = defaultsOf<unknown>(SPEC_KEYS) as Rules;
 
 /** Each way in which one key lets more through than it did. */
 export function looserRule(name: RuleName, before: Partial<Rules>, now: Partial<Rules>): string[] {
-  const { loosens }: RuleKey = SPEC_KEYS[name];
+  const { loosens }: { loosens: Loosens<unknown> | 'never' } = SPEC_KEYS[name];
   // Without an enforced scope, no file is kept from landing anyway.
   if (loosens === 'never' || (name === 'shared_files' && before.scope !== 'enforce')) return [];
   return loosens.notes(name, before[name], now[name]);

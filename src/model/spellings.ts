@@ -1,5 +1,3 @@
-/** The ways in which people spell keys, statuses and booleans. */
-
 import { distance } from 'fastest-levenshtein';
 import type { Key } from './keys.js';
 import { PHASE_KEYS, STATUS_SYNONYMS, STATUSES } from './phase.js';
@@ -10,7 +8,6 @@ export function squash(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, '');
 }
 
-/** Finds the name that a spelling means. */
 export function speller<T extends string>(
   names: readonly T[],
   synonyms: Readonly<Record<string, T>> = {},
@@ -26,12 +23,8 @@ function keySpeller<Name extends string>(table: Readonly<Record<Name, Key>>): (t
   return speller(names, Object.fromEntries(synonyms));
 }
 
-/** The key of SPEC.md that a spelling means. */
 export const ruleKey = keySpeller(SPEC_KEYS);
-
-/** The key of a phase that a spelling means. */
 export const phaseKeyName = keySpeller(PHASE_KEYS);
-
 export const normaliseStatus = speller(STATUSES, STATUS_SYNONYMS);
 
 export function normaliseBoolean(text: string): boolean | undefined {

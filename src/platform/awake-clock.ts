@@ -33,16 +33,13 @@ export function awakeSince(date: number): number {
 /** `setTimeout` by this clock. `milliseconds` may be infinite, and `renew` starts the count again. */
 export function afterAwake(milliseconds: number, expire: () => void): { renew(): void; cancel(): void } {
   let began = awakeTime();
-  let timer: NodeJS.Timeout;
-  const wait = (left: number): void => {
-    timer = setTimeout(look, Math.min(left, 2 ** 31 - 1));
-  };
+  const wait = (left: number): NodeJS.Timeout => setTimeout(look, Math.min(left, 2 ** 31 - 1));
   const look = (): void => {
     const left = began + milliseconds - awakeTime();
-    if (left > 0) wait(left);
+    if (left > 0) timer = wait(left);
     else expire();
   };
-  wait(milliseconds);
+  let timer = wait(milliseconds);
   return {
     renew: () => {
       began = awakeTime();

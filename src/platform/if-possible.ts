@@ -6,3 +6,5 @@ export function ifPossible<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+export const errorCode = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';

@@ -4,22 +4,22 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { namesIn } from './disk/paths.js';
-import { ifPossible } from './if-possible.js';
+import { lazy } from '../model/lazy.js';
+import { errorCode, ifPossible } from './if-possible.js';
 
 const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/stat');
+const procFile = (pid: number, name: string) => ifPossible(() => readFileSync(`/proc/${pid}/${name}`, 'latin1'));
+const procLink = (pid: number, name: string) => ifPossible(() => readlinkSync(`/proc/${pid}/${name}`));
 
 /** When the process started, which tells it from a later one with its number. Undefined once it has ended. */
 function startOf(pid: number): string | undefined {
-  if (HAS_PROC) {
-    const stat = ifPossible(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
-    const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (fields) return fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields[19];
-  }
+  const stat = HAS_PROC ? procFile(pid, 'stat') : undefined;
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (fields) return fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields[19];
   try {
     process.kill(pid, 0);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return undefined;
+    if (errorCode(error) !== 'EPERM') return undefined;
   }
   return '0';
 }
@@ -28,22 +28,17 @@ export function isRunning(pid: number): boolean {
   return startOf(pid) !== undefined;
 }
 
-let self: { start: string; space: string } | undefined;
+const ownStart = lazy(() => startOf(process.pid) ?? '0');
 
-function identity(): { start: string; space: string } {
-  self ??= {
-    start: startOf(process.pid) ?? '0',
-    space: createHash('sha1')
-      .update(`${hostname()} ${ifPossible(() => readlinkSync('/proc/self/ns/pid'))}`)
-      .digest('hex')
-      .slice(0, 8),
-  };
-  return self;
-}
+/** Tells this machine and container from others. */
+const ownSpace = lazy(() => {
+  const space = `${hostname()} ${ifPossible(() => readlinkSync('/proc/self/ns/pid'))}`;
+  return createHash('sha1').update(space).digest('hex').slice(0, 8);
+});
 
 /** A name for this process that another one can check. */
 export function processName(): string {
-  return `${process.pid}-${identity().start}-${identity().space}`;
+  return `${process.pid}-${ownStart()}-${ownSpace()}`;
 }
 
 /** The process name inside the name of a draft or a scratch file. */
@@ -54,21 +49,19 @@ export function makerOf(fileName: string): string | undefined {
 /** Undefined for a process on another machine or in another container, of which we cannot know. */
 export function isAlive(name: string): boolean | undefined {
   const [pid, start, space] = name.split('-');
-  if (space !== identity().space) return undefined;
+  if (space !== ownSpace()) return undefined;
   const found = startOf(Number(pid));
   return found !== undefined && (found === start || found === '0');
 }
 
-/** The numbers of all processes. Linux only. */
-function processIds(): string[] {
-  return HAS_PROC ? readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [];
+function processIds(): number[] {
+  return HAS_PROC ? readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? Number(name) : [])) : [];
 }
 
 /** Whether a process is known to have the file open. */
 export function isOpenAnywhere(realPath: string): boolean {
-  return processIds().some((pid) =>
-    namesIn(`/proc/${pid}/fd`).some((fd) => ifPossible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === realPath),
-  );
+  const descriptorsOf = (pid: number): string[] => ifPossible(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return processIds().some((pid) => descriptorsOf(pid).some((fd) => procLink(pid, `fd/${fd}`) === realPath));
 }
 
 const CHILD_MARK = 'phaseline.parent=';
@@ -82,29 +75,17 @@ export function isChildMark(word: string): boolean {
   return word.startsWith(CHILD_MARK);
 }
 
-function ofEachProcess(file: string): [pid: number, text: string][] {
-  return processIds().map((pid) => [
-    Number(pid),
-    ifPossible(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '',
-  ]);
-}
-
 /** Ends the processes that inherited `variable`, which finds those that left their process group. Linux only. */
 export function killMarked(variable: string): void {
-  for (const [pid, environment] of ofEachProcess('environ')) {
-    if (environment.includes(variable)) ifPossible(() => process.kill(pid, 'SIGKILL'));
-  }
-}
-
-/** False for kernel threads and for processes that have ended, which have no executable. */
-function isProgram(pid: number): boolean {
-  return ifPossible(() => readlinkSync(`/proc/${pid}/exe`)) !== undefined;
+  for (const pid of processIds())
+    if (procFile(pid, 'environ')?.includes(variable)) ifPossible(() => process.kill(pid, 'SIGKILL'));
 }
 
 /** A process shows no command line while it starts another program, as a wrapper around Git does. */
 function settledLine(pid: number): string {
-  for (let wait = 1; wait < 1000 && isProgram(pid); wait *= 2) {
-    const line = ifPossible(() => readFileSync(`/proc/${pid}/cmdline`, 'latin1'));
+  // Kernel threads and processes that have ended have no executable.
+  for (let wait = 1; wait < 1000 && procLink(pid, 'exe') !== undefined; wait *= 2) {
+    const line = procFile(pid, 'cmdline');
     if (line !== '') return line ?? '';
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
   }
@@ -112,7 +93,7 @@ function settledLine(pid: number): string {
 }
 
 function commandLines(): string[] {
-  if (HAS_PROC) return ofEachProcess('cmdline').map(([pid, line]) => line || settledLine(pid));
+  if (HAS_PROC) return processIds().map((pid) => procFile(pid, 'cmdline') || settledLine(pid));
   const [program, ...args] =
     process.platform === 'win32'
       ? ['powershell', '-NoProfile', '-Command', '(Get-CimInstance Win32_Process).CommandLine']

@@ -7,14 +7,6 @@ import { statementsIn } from '../platform/shell/parse.js';
 import { entriesIn, type Folder, textsIn, valueAt } from './folder.js';
 import { TOOLCHAINS } from './toolchains.js';
 
-/** The variables that CI gives a command. */
-interface CiVariables {
-  /** Those that are set here too, as a shell line begins with them. */
-  variables: string;
-  /** The names of the others. */
-  unset: string[];
-}
-
 /** A variable that is there without a value is one that CI has, and that is not to be set here. */
 type CiEnvironment = Record<string, string | undefined>;
 
@@ -38,8 +30,8 @@ function sharedVariablesIn(...levels: (Json | undefined)[]): CiEnvironment {
 }
 
 /** For a command that runs in `dir`. A path in the repository leads into whichever checkout that is in. */
-function variablesFor(env: CiEnvironment, dir: string): CiVariables {
-  const found: CiVariables = { variables: '', unset: [] };
+function variablesFor(env: CiEnvironment, dir: string): Pick<CiCommand, 'variables' | 'unset'> {
+  const found = { variables: '', unset: [] as string[] };
   const top = ['"$PWD"', posix.relative(`/${dir}`, '/')].filter(Boolean).join('/');
   for (const [name, value] of Object.entries(env)) {
     const parts = value?.split(TOP_LEVELS);
@@ -50,8 +42,12 @@ function variablesFor(env: CiEnvironment, dir: string): CiVariables {
 }
 
 /** One command that a project's CI runs on a change. */
-export interface CiCommand extends CiVariables {
+export interface CiCommand {
   line: string;
+  /** The variables that CI gives it and that are set here too, as a shell line begins with them. */
+  variables: string;
+  /** The names of the others. */
+  unset: string[];
   /** Its folder, relative to the top level. */
   dir: string;
   job: string;
@@ -68,20 +64,18 @@ const WORKFLOW = /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const CONTROL_FLOW = /^\s*(?:if|for|while|case|function)\b|<</m;
 
 const listIn = (json: Json | undefined): Json[] => (Array.isArray(json) ? json : []);
+const stepsIn = (job: Json | undefined): Json[] => listIn(valueAt(job, 'steps'));
 
 function isRunOnChanges(triggers: Json | undefined): boolean {
   const events = [...textsIn(triggers), ...entriesIn(triggers).map(([event]) => event)];
   const isForTags = valueAt(triggers, 'push', 'tags') && !valueAt(triggers, 'push', 'branches');
-  return events.some(
-    (event) => /^(?:pull_request|merge_group|workflow_call)$/.test(event) || (event === 'push' && !isForTags),
-  );
+  if (events.includes('push') && !isForTags) return true;
+  return events.some((event) => /^(?:pull_request|merge_group|workflow_call)$/.test(event));
 }
 
 function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefined {
   const condition = `${valueAt(job, 'if') ?? ''} ${valueAt(step, 'if') ?? ''}`;
-  const tools = listIn(valueAt(job, 'steps')).map(
-    (each) => `${valueAt(each, 'uses')} ${valueAt(each, 'with', 'toolchain')}`,
-  );
+  const tools = stepsIn(job).map((each) => `${valueAt(each, 'uses')} ${valueAt(each, 'with', 'toolchain')}`);
   const system = `${valueAt(job, 'runs-on')} ${/==\s*'([^']*)'/.exec(condition)?.[1]}`;
   if (valueAt(job, 'services')) return NEEDS_SERVICES;
   if (valueAt(job, 'environment')) return 'its job deploys';
@@ -91,29 +85,21 @@ function obstacleInWorkflow(job: Json | undefined, step: Json): string | undefin
     return 'it is for another system';
   if (/nightly|miri/.test(`${tools} ${system}`)) return 'it is for a nightly compiler';
   if ([job, step].some((each) => valueAt(each, 'continue-on-error') === true)) return 'CI lets it fail';
-  return /failure\(\)|refs\/tags|github\.ref(?:_name)? ==|== '(?:schedule|release)'/.test(condition)
-    ? 'CI does not run it on every change'
-    : undefined;
+  const isRare = /failure\(\)|refs\/tags|github\.ref(?:_name)? ==|== '(?:schedule|release)'/.test(condition);
+  return isRare ? 'CI does not run it on every change' : undefined;
 }
 
 /** GitHub Actions, and the same syntax on Gitea and Forgejo. */
 function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
   if (!isRunOnChanges(valueAt(workflow, 'on'))) return [];
   return entriesIn(valueAt(workflow, 'jobs')).flatMap(([name, job]) =>
-    listIn(valueAt(job, 'steps')).flatMap((step) => {
+    stepsIn(job).flatMap((step) => {
       const defaults = [job, workflow].map((each) => valueAt(each, 'defaults', 'run'));
       const [dir = '.'] = [step, ...defaults].flatMap((each) => textsIn(valueAt(each, 'working-directory')));
       const obstacle = obstacleInWorkflow(job, step);
-      return textsIn(valueAt(step, 'run')).map((script) => ({
-        script,
-        dir,
-        job: `${file} ${name}`,
-        obstacle,
-        env: {
-          ...sharedVariablesIn(valueAt(workflow, 'env'), valueAt(job, 'env')),
-          ...variablesIn(valueAt(step, 'env')),
-        },
-      }));
+      const shared = sharedVariablesIn(valueAt(workflow, 'env'), valueAt(job, 'env'));
+      const env = { ...shared, ...variablesIn(valueAt(step, 'env')) };
+      return textsIn(valueAt(step, 'run')).map((script) => ({ script, dir, job: `${file} ${name}`, obstacle, env }));
     }),
   );
 }
@@ -121,18 +107,15 @@ function stepsOfWorkflow(workflow: Json | undefined, file: string): Step[] {
 /** GitLab's and Travis's jobs run all their lines in one shell. */
 function stepOfScripts(job: Json | undefined, name: string, config?: Json): Step[] {
   const lines = ['before_script', 'script'].flatMap((key) => [valueAt(job, key) ?? []].flat(3));
-  const obstacle = valueAt(job, 'services')
-    ? NEEDS_SERVICES
-    : valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual'
-      ? 'CI lets it fail'
-      : undefined;
+  const mayFail = valueAt(job, 'allow_failure') === true || valueAt(job, 'when') === 'manual';
+  const obstacle = valueAt(job, 'services') ? NEEDS_SERVICES : mayFail ? 'CI lets it fail' : undefined;
   const env = sharedVariablesIn(valueAt(config, 'variables'), valueAt(job, 'variables'));
   return valueAt(job, 'script') ? [{ script: textsIn(lines).join('\n'), dir: '.', job: name, obstacle, env }] : [];
 }
 
 function stepsOfCircle(config: Json | undefined): Step[] {
   return entriesIn(valueAt(config, 'jobs')).flatMap(([name, job]) =>
-    listIn(valueAt(job, 'steps')).flatMap((step) => {
+    stepsIn(job).flatMap((step) => {
       const run = valueAt(step, 'run');
       const [dir = '.'] = textsIn(valueAt(run, 'working_directory'));
       const obstacle = listIn(valueAt(job, 'docker')).length > 1 ? NEEDS_SERVICES : undefined;
@@ -154,11 +137,8 @@ function commandsOf({ script, dir: start, job, obstacle, env }: Step): CiCommand
     const [, name, value = ''] = (program === 'export' && /^(\w+)=(.*)/s.exec(operand)) || [];
     const exported = value.replace(/^\$\{?PWD\}?/, posix.join(TOP_LEVEL, dir));
     if (name) env = { ...env, ...sharedVariablesIn({ [name]: exported }) };
-    const own = `${dir} ${line}`.includes('$')
-      ? "it needs CI's variables"
-      : CONTROL_FLOW.test(script) || !isPlain
-        ? 'it is part of a longer script'
-        : undefined;
+    const inScript = CONTROL_FLOW.test(script) || !isPlain ? 'it is part of a longer script' : undefined;
+    const own = `${dir} ${line}`.includes('$') ? "it needs CI's variables" : inScript;
     return { line, ...variablesFor(env, dir), dir: dir.replace(/\/$/, ''), job, obstacle: obstacle ?? own };
   });
 }

@@ -16,7 +16,6 @@ export function tomlIn(text: string): JsonObject {
   return (ifPossible(() => parseToml(text)) ?? {}) as JsonObject;
 }
 
-/** The value under a chain of keys. */
 export function valueAt(json: Json | undefined, ...keys: string[]): Json | undefined {
   return keys.reduce((value, key) => (isJsonObject(value) ? value[key] : undefined), json);
 }

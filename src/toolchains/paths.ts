@@ -1,4 +1,3 @@
-// What a path says of a file, in any language.
 import { posix } from 'node:path';
 
 const SAMPLE_FOLDER =

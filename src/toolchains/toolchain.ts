@@ -5,9 +5,6 @@ export type CheckKind = 'build' | 'types' | 'lint' | 'test';
 
 export type Variables = Record<string, string | undefined>;
 
-/** The commands that a toolchain offers for one of its projects, to be run in that project's folder. */
-type Commands = { test?: string; install?: string };
-
 /** `kind` is Git's letter. */
 export type ChangedFile = { path: string; kind: string };
 
@@ -63,8 +60,8 @@ export interface Toolchain {
   includes?(outer: Folder, inner: Folder): boolean;
   /** Its tests are projects of their own, so a manifest in a folder of tests is no fixture. */
   hasTestProjects?: boolean;
-  /** `ci` has the commands that the project's CI runs. */
-  commands(folder: Folder, ci: readonly string[]): Commands;
+  /** What it offers to run in a project's folder. `ci` has the commands that the project's CI runs. */
+  commands(folder: Folder, ci: readonly string[]): { test?: string; install?: string };
 
   /** The commands that check code, by what they check. */
   checks?: Partial<Record<CheckKind, RegExp>>;

@@ -17,22 +17,7 @@ import { swift } from './languages/swift.js';
 import { isInTestFolder, isSample } from './paths.js';
 import type { Toolchain } from './toolchain.js';
 
-export const TOOLCHAINS: readonly Toolchain[] = [
-  make,
-  node,
-  deno,
-  python,
-  rust,
-  go,
-  c,
-  jvm,
-  dotnet,
-  ruby,
-  php,
-  elixir,
-  swift,
-  dart,
-];
+export const TOOLCHAINS = [make, node, deno, python, rust, go, c, jvm, dotnet, ruby, php, elixir, swift, dart] as const;
 
 /** A folder with a toolchain's manifest, that no project further up takes in. */
 export interface Package {
@@ -53,21 +38,18 @@ export function packagesIn(project: Folder): Package[] {
     .sort((a, b) => a.split('/').length - b.split('/').length);
   for (const toolchain of TOOLCHAINS) {
     const own = manifests.filter((path) => toolchain.manifest.test(posix.basename(path)));
-    const outer: Package[] = [];
     for (const dir of new Set(own.map(posix.dirname))) {
       const folder = project.at(dir);
       const takesItIn = (other: Package): boolean =>
         (other.dir === '.' || dir.startsWith(`${other.dir}/`)) && toolchain.includes?.(other.folder, folder) === true;
-      if (outer.some(takesItIn)) continue;
+      if (found.some((other) => other.toolchain === toolchain && takesItIn(other))) continue;
       const sample = isSample(`${dir}/`) || (isInTestFolder(`${dir}/`) && !toolchain.hasTestProjects);
-      outer.push({ toolchain, folder, dir, isSample: sample });
+      found.push({ toolchain, folder, dir, isSample: sample });
     }
-    found.push(...outer);
   }
   return found;
 }
 
-/** The toolchain whose source a file is. */
 export function toolchainOf(path: string): Toolchain | undefined {
   return TOOLCHAINS.find(({ source }) => source?.test(path));
 }
@@ -75,12 +57,10 @@ export function toolchainOf(path: string): Toolchain | undefined {
 /** Languages for which there is no toolchain go by their ending. */
 const OTHER_SOURCE = /\.(?:sh|bash|bats|lua|pl|pm|t|hs|ml|zig|jl|[rR]|erl|clj|nim|cr|f90|tcl|m)$/;
 
-/** Whether a file is source code, in any language. */
 export function isCode(path: string): boolean {
   return toolchainOf(path) !== undefined || OTHER_SOURCE.test(path);
 }
 
-/** Whether a source file sets up a toolchain's tools. */
 export function isTooling(path: string): boolean {
   return TOOLCHAINS.some(({ tooling }) => tooling?.test(posix.basename(path)));
 }
@@ -94,7 +74,6 @@ export function checkOutputAround(path: string): string | undefined {
   return patterns.flatMap((pattern) => pattern.exec(path)?.[0] ?? []).sort((a, b) => a.length - b.length)[0];
 }
 
-/** The toolchains that have source in a folder. */
 export function toolchainsIn({ files }: Folder): Toolchain[] {
   const kinds = [...new Set(files.map((path) => path.slice(path.lastIndexOf('.'))))];
   return TOOLCHAINS.filter(({ source }) => kinds.some((kind) => source?.test(kind)));
@@ -103,29 +82,21 @@ export function toolchainsIn({ files }: Folder): Toolchain[] {
 /** Whether a package manager reads the file when it installs. */
 export function isInstallInput(path: string): boolean {
   const name = posix.basename(path);
-  return TOOLCHAINS.some(
-    (toolchain) =>
-      toolchain.isPureInstall &&
-      (toolchain.manifest.test(name) || toolchain.lockfiles?.includes(name) || toolchain.installInputs?.test(path)),
-  );
+  const reads = ({ manifest, lockfiles, installInputs }: Toolchain) =>
+    manifest.test(name) || lockfiles?.includes(name) || installInputs?.test(path);
+  return TOOLCHAINS.some((toolchain) => toolchain.isPureInstall && reads(toolchain));
 }
 
-const dependencyFolders = TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.folders ?? []);
+const DEPENDENCIES = TOOLCHAINS.flatMap(({ dependencies }) => dependencies ?? []);
+const anyOf = (key: 'receipt' | 'caches'): string => DEPENDENCIES.flatMap((each) => each[key]?.source ?? []).join('|');
+const anyFolder = DEPENDENCIES.flatMap(({ folders }) => folders).join('|');
 
 /** The start of a path, up to the first folder that holds installed packages. */
-export const DEPENDENCY_FOLDER = new RegExp(
-  `^(?:.*?/)??(?:${dependencyFolders.join('|').replaceAll('.', '\\.')})(?=/|$)`,
-);
-
+export const DEPENDENCY_FOLDER = new RegExp(`^(?:.*?/)??(?:${anyFolder.replaceAll('.', '\\.')})(?=/|$)`);
 /** What a package manager writes whenever it installs. */
-export const RECEIPT = new RegExp(
-  TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.receipt?.source ?? []).join('|'),
-);
-
+export const RECEIPT = new RegExp(anyOf('receipt'));
 /** A cache inside a dependency folder. */
-export const CACHE = new RegExp(
-  `(?:^|/)(?:${TOOLCHAINS.flatMap(({ dependencies }) => dependencies?.caches?.source ?? []).join('|')})(?:/|$)`,
-);
+export const CACHE = new RegExp(`(?:^|/)(?:${anyOf('caches')})(?:/|$)`);
 
 /** A dependency by a path, as npm, Cargo, Go and Python's tools write it. */
 const BY_PATH = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)(\.\.\/[^\s"']*)/g;
@@ -133,9 +104,8 @@ const BY_PATH = /(?:file:|link:|path\s*=\s*["']|=>\s*|-e\s+)(\.\.\/[^\s"']*)/g;
 /** The dependencies that lie beside the repository, where another checkout does not have them. */
 export function pathsOutside(project: Folder): string[] {
   return packagesIn(project).flatMap(({ toolchain, folder, isSample }) => {
-    const manifests = isSample
-      ? []
-      : folder.files.filter((path) => !path.includes('/') && toolchain.manifest.test(path));
+    if (isSample) return [];
+    const manifests = folder.files.filter((path) => !path.includes('/') && toolchain.manifest.test(path));
     const paths = [...folder.text(...manifests).matchAll(BY_PATH)].map(([, path = '']) => path);
     return paths.filter((path) => folder.at(path).dir.startsWith('..'));
   });

@@ -3,7 +3,8 @@
  * follow to tell whose a record is.
  */
 
-import { JSON_STRING } from '../json.js';
+import { addTo } from '../collections.js';
+import { JSON_STRING, quotedList, stringsIn } from '../json.js';
 import type { Plan } from '../phase.js';
 import type { AuditRecord, Decision } from './record.js';
 
@@ -45,7 +46,7 @@ export function archiveLines(archive: string, ids: readonly string[]): Line[] {
 export function archivingIn(record: AuditRecord): { archive: string; ids: string[] } | undefined {
   if (record.type !== 'decision' || record.action !== 'archived') return undefined;
   const [, list, archive] = /^(".*") in (\S+)$/.exec(record.note ?? '') ?? [];
-  return list && archive ? { archive, ids: (list.match(JSON_STRING) ?? []).map((id) => JSON.parse(id)) } : undefined;
+  return list && archive ? { archive, ids: stringsIn(list) } : undefined;
 }
 
 /** The ids that the record sets free for another phase. */
@@ -92,13 +93,12 @@ function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, 
     owners.pass(record);
   }
   const isKept = ({ owner }: { owner: RecordOwner }): boolean => owner.archive !== undefined || plan.byId.has(owner.id);
-  return new Map(
-    renames.flatMap((lost) => {
-      const kept =
-        !isKept(lost) && !removed.has(lost.owner.id) && renames.find((each) => each.from === lost.from && isKept(each));
-      return kept ? [[lost.owner.id, kept.owner] as const] : [];
-    }),
-  );
+  const losers = new Map<string, RecordOwner>();
+  for (const { from, owner } of renames.filter((each) => !isKept(each) && !removed.has(each.owner.id))) {
+    const kept = renames.find((each) => each.from === from && isKept(each));
+    if (kept) losers.set(owner.id, kept.owner);
+  }
+  return losers;
 }
 
 /** The log from its newest record backwards, each with its phase. It is read only as far as is needed. */
@@ -139,31 +139,23 @@ const PART = 'split off';
 const IDS_A_LINE = 8;
 const PARTS = new RegExp(`^into (?:${JSON_STRING.source}(?:, )?)+`, 'u');
 
-const listOf = (ids: readonly string[]): string => `into ${ids.map((id) => JSON.stringify(id)).join(', ')}`;
-
 /** How the first line of a split begins. */
-export const splitNote = (ids: readonly string[]): string => listOf(ids.slice(0, IDS_A_LINE));
+export const splitNote = (ids: readonly string[]): string => `into ${quotedList(ids.slice(0, IDS_A_LINE))}`;
 
-export function splitLines(phase: string, ids: readonly string[], reason?: string) {
-  const lines: Pick<Decision, 'action' | 'phase' | 'note'>[] = [];
+export function splitLines(phase: string, ids: readonly string[], reason?: string): Line[] {
+  const lines: Line[] = [];
   for (let at = 0; at < ids.length; at += IDS_A_LINE)
     lines.push({ action: SPLIT, phase, note: splitNote(ids.slice(at)) + (reason && at === 0 ? `: ${reason}` : '') });
   return lines;
 }
 
 export function partsIn(record: AuditRecord): string[] {
-  if (record.type !== 'decision' || record.action !== SPLIT) return [];
-  const [list = ''] = PARTS.exec(record.note ?? '') ?? [];
-  return (list.match(JSON_STRING) ?? []).map((id) => JSON.parse(id));
+  return record.type === 'decision' && record.action === SPLIT ? stringsIn(PARTS.exec(record.note ?? '')?.[0]) : [];
 }
 
 export function withParts(newestFirst: readonly AuditRecord[]): AuditRecord[] {
-  return newestFirst.flatMap((record) => [
-    ...partsIn(record)
-      .reverse()
-      .map((phase) => ({ ...record, action: PART, phase })),
-    record,
-  ]);
+  const linesFor = (record: AuditRecord) => partsIn(record).map((phase) => ({ ...record, action: PART, phase }));
+  return newestFirst.flatMap((record) => [...linesFor(record).reverse(), record]);
 }
 
 /** The splits that a walk from the oldest record has passed. */
@@ -180,7 +172,7 @@ export class Splits {
     if (record.action === SPLIT) this.whole = id;
     const { whole } = this;
     if (record.action !== PART || whole === undefined || id === undefined || id === whole) return undefined;
-    this.parts.set(whole, [...(this.parts.get(whole) ?? []), id]);
+    addTo(this.parts, whole, id);
     return { whole, part: id };
   }
 

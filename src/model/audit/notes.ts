@@ -1,4 +1,3 @@
-/** How reviews and repairs are written in the audit log, and read back. */
 import type { AttemptRecord, Decision } from './record.js';
 
 // Each review of a phase's work is a log line, whose note is never cut.
@@ -9,7 +8,6 @@ export const REVIEW_ACTIONS = {
   unreviewed: 'review withdrawn',
 } as const;
 
-/** The longest note that a review may have. */
 export const REVIEW_BYTES = 64 * 1024;
 
 export function isReviewAction(action: string): boolean {

@@ -1,6 +1,6 @@
 /** Questions and their answers are lines of the audit log, and are kept nowhere else. */
 
-import { JSON_STRING } from '../json.js';
+import { JSON_STRING, quotedList, stringsIn } from '../json.js';
 import type { Channel, Phase } from '../phase.js';
 import { commandFor } from '../shell-words.js';
 import type { OwnedRecord, RecordOwner } from './lineage.js';
@@ -34,14 +34,12 @@ export type Question = {
 const WITH_OPTIONS = new RegExp(`^(.+) Options: ((?:${JSON_STRING.source}, )*${JSON_STRING.source})$`, 'su');
 
 export function questionNote(text: string, options: readonly string[] = []): string {
-  return options.length > 0 ? `${text} Options: ${options.map((option) => JSON.stringify(option)).join(', ')}` : text;
+  return options.length > 0 ? `${text} Options: ${quotedList(options)}` : text;
 }
 
 function readQuestionNote(note: string): Pick<Question, 'text' | 'options'> {
   const [, text, list] = WITH_OPTIONS.exec(note) ?? [];
-  return text && list
-    ? { text, options: list.match(JSON_STRING)?.map((option) => JSON.parse(option)) }
-    : { text: note };
+  return text && list ? { text, options: stringsIn(list) } : { text: note };
 }
 
 export function inheritedNote(question: Pick<Question, 'id'>): string {

@@ -20,7 +20,6 @@ export const SANDBOX_LEVELS = ['none', 'auto', 'strict'] as const;
 
 export type SandboxLevel = (typeof SANDBOX_LEVELS)[number];
 
-/** One finished attempt. */
 export type AttemptRecord = {
   type: 'attempt';
   /** 12 hex digits, unique across clones. */

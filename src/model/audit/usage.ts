@@ -1,4 +1,3 @@
-/** Adds up and words the time, tokens and cost that agents report. */
 import type { Usage } from './record.js';
 
 export const FIGURES = ['seconds', 'input_tokens', 'output_tokens', 'cost_usd'] as const;

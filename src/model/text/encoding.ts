@@ -58,7 +58,6 @@ export function encodeText(text: string, { charset, bom }: Encoding): Buffer {
   return charset === 'utf-16be' ? Buffer.from(raw, 'utf-16le').swap16() : Buffer.from(raw, charset);
 }
 
-/** How many bytes a part of a text takes. */
 export function sizeOfPart(part: string, { charset }: Encoding): number {
   return charset === 'utf-8' ? Buffer.byteLength(part) : part.length * 2;
 }
@@ -68,7 +67,6 @@ export function decodePart(bytes: Buffer, { charset }: Encoding): string {
   return charset === 'utf-16be' ? Buffer.from(bytes).swap16().toString('utf-16le') : bytes.toString(charset);
 }
 
-/** The line end that the text uses. */
 export function lineEndOf(text: string): string {
   return /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
 }

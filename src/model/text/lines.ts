@@ -1,4 +1,3 @@
-/** Walks the lines and headings of a Markdown text, and turns offsets into lines and columns. */
 import { type Problem, Unreadable } from '../refusal.js';
 
 /** A problem that knows its offset in a text, but not yet its line. */

@@ -1,8 +1,6 @@
-/** Reads files that may be missing, replaces them in one step, and turns disk errors into refusals. */
 import {
   accessSync,
   close,
-  closeSync,
   constants,
   existsSync,
   fchmodSync,
@@ -22,15 +20,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { AGAIN, advice } from '../../model/advice.js';
+import { AGAIN, advice, type Words } from '../../model/advice.js';
 import { LIMITS } from '../../model/limits.js';
 import { Refusal } from '../../model/refusal.js';
+import { errorCode } from '../if-possible.js';
 import { processName } from '../live-processes.js';
-import { statOf } from './paths.js';
-
-function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
+import { statOf, withFile } from './paths.js';
 
 /** What a file probably holds. */
 type Likely = readonly (Buffer | undefined)[];
@@ -60,23 +55,18 @@ export function readWhole(file: number, likely: Likely = [], size = fstatSync(fi
   }
 }
 
-export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+export const isMissing = (error: unknown): boolean => errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
 
 /** `check` sees the file before it is opened, and may throw. */
 export function readIfThere(path: string, likely?: Likely, check?: (stats: Stats) => void): Buffer | undefined {
-  let file: number | undefined;
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     check?.(stats);
-    if (!likely) return readFileSync(path);
-    file = openSync(path, 'r');
-    return readWhole(file, likely, stats.size);
+    return likely ? withFile(path, 'r', (file) => readWhole(file, likely, stats.size)) : readFileSync(path);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }
 
@@ -105,17 +95,13 @@ export function followLinks(path: string): string {
 /** A rename would replace a read-only file without complaint, so the mode is checked first. */
 export function requireWritable(path: string): void {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-  if (mode !== undefined && (mode & 0o200) === 0) {
-    throw new Refusal(
-      'WRITE_FAILED',
-      `${path} is read-only.`,
-      advice`Make it writable (chmod u+w ${basename(path)}) and ${AGAIN}.`,
-    );
-  }
+  if (mode === undefined || (mode & 0o200) !== 0) return;
+  const hint = advice`Make it writable (chmod u+w ${basename(path)}) and ${AGAIN}.`;
+  throw new Refusal('WRITE_FAILED', `${path} is read-only.`, hint);
 }
 
 export function isDiskFull(error: unknown): boolean {
-  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '');
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error));
 }
 
 /** Node's recursive mkdir says ENOENT on a read-only file system. The nearest folder that exists knows better. */
@@ -135,15 +121,12 @@ function causeOf(error: unknown): unknown {
 /** The refusal for an error of the file system that a person can mend. */
 export function diskRefusal(thrown: unknown): Refusal | undefined {
   const error = causeOf(thrown);
-  const code = codeOf(error) ?? '';
-  const message = `A file could not be used: ${(error as Error | undefined)?.message}.`;
-  if (isDiskFull(error)) return new Refusal('WRITE_FAILED', message, advice`Free some disk space and ${AGAIN}.`);
+  const { code = '', syscall = '', message: said } = (error ?? {}) as NodeJS.ErrnoException;
+  const refusal = (hint: Words) => new Refusal('WRITE_FAILED', `A file could not be used: ${said}.`, hint);
+  if (isDiskFull(error)) return refusal(advice`Free some disk space and ${AGAIN}.`);
   if (!['EACCES', 'EPERM', 'EROFS', 'EIO', 'EBUSY'].includes(code)) return undefined;
-  const isWrite = !/^(?:scandir|l?stat|read|opendir)$/.test((error as NodeJS.ErrnoException).syscall ?? '');
-  return (
-    (isWrite ? readOnlyRefusal((error as Error).message) : undefined) ??
-    new Refusal('WRITE_FAILED', message, advice`Check its permissions, and that no program holds it, then ${AGAIN}.`)
-  );
+  const readOnly = /^(?:scandir|l?stat|read|opendir)$/.test(syscall) ? undefined : readOnlyRefusal(said);
+  return readOnly ?? refusal(advice`Check its permissions, and that no program holds it, then ${AGAIN}.`);
 }
 
 /** Windows refuses to replace a file while an editor or a virus scanner has it open, usually for a moment. */
@@ -153,7 +136,7 @@ function renameOver(from: string, to: string): void {
       renameSync(from, to);
       return;
     } catch (error) {
-      if (process.platform !== 'win32' || wait > 1000 || !['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error) ?? ''))
+      if (process.platform !== 'win32' || wait > 1000 || !['EPERM', 'EBUSY', 'EACCES'].includes(errorCode(error)))
         throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
     }
@@ -180,16 +163,13 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
   const draft = join(scratch, `.${basename(path)}.${processName()}.draft`);
   for (const folder of new Set([scratch, dirname(path)])) if (!statOf(folder)) mkdirSync(folder, { recursive: true });
   try {
-    const file = openSync(draft, 'w');
-    try {
+    withFile(draft, 'w', (file) => {
       writeFileSync(file, bytes);
       const old = durable ? statSync(path, { throwIfNoEntry: false }) : undefined;
       if (old) fchmodSync(file, old.mode);
       if (old && process.getuid?.() === 0) fchownSync(file, old.uid, old.gid);
       if (durable) fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
+    });
     if (unchanged && !unchanged()) {
       rmSync(draft);
       return false;
@@ -204,7 +184,7 @@ export function writeAtomically(path: string, bytes: Buffer | string, options: W
     return true;
   } catch (error) {
     rmSync(draft, { force: true });
-    if (codeOf(error) === 'EXDEV' && options.scratch)
+    if (errorCode(error) === 'EXDEV' && options.scratch)
       return writeAtomically(path, bytes, { ...options, scratch: undefined });
     throw error;
   }

@@ -1,14 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../model/refusal.js';
 import { awakeSince, awakeTime } from '../awake-clock.js';
+import { ifPossible } from '../if-possible.js';
 import { hasGitChild, isAlive, makerOf, processName } from '../live-processes.js';
-
-interface LockOptions {
-  /** Milliseconds to wait before `REPO_BUSY`. */
-  wait?: number;
-}
+import { namesIn } from './paths.js';
 
 export type Unlock = () => void;
 
@@ -19,33 +16,13 @@ const PULSE = 1000;
 /** A waiter that has stopped polling (Ctrl-Z) loses its place after this long. */
 const TICKET_LIFE = 2000;
 
-function namesIn(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder) : [];
-  } catch {
-    return [];
-  }
-}
-
 function ageOf(path: string): number {
   return awakeSince(statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
 
-function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // Gone with its folder; there is nothing left to guard.
-  }
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // Someone else has removed or taken it.
-  }
-}
+// Either may fail, since someone else may have removed or taken the folder.
+const touch = (path: string): void => ifPossible(() => utimesSync(path, new Date(), new Date()));
+const removeIfEmpty = (folder: string): void => ifPossible(() => rmdirSync(folder));
 
 function removeDraftsOfTheDead(folder: string): void {
   for (const name of namesIn(folder)) {
@@ -158,7 +135,8 @@ export class Lock {
   }
 
   private async waitInLine(held: HeldLocks, wait: number, keepWaiting?: () => boolean): Promise<Unlock | undefined> {
-    held.requireOrder(this.rank);
+    const kept = held.inTheWayOf(this.rank);
+    if (kept) throw new Error(`A ${this.rank} lock was asked for while a ${kept} lock is held, which could deadlock.`);
     // Callers in this process line up in memory, so only one of them polls.
     const before = Lock.lines.get(this.path);
     let leave: Unlock = () => {};
@@ -184,7 +162,8 @@ export class Lock {
     });
   }
 
-  async acquire(held: HeldLocks, { wait = 40_000 }: LockOptions = {}): Promise<Unlock> {
+  /** `wait` is the milliseconds before `REPO_BUSY`. */
+  async acquire(held: HeldLocks, { wait = 40_000 } = {}): Promise<Unlock> {
     return (await this.waitInLine(held, wait)) as Unlock;
   }
 
@@ -193,7 +172,7 @@ export class Lock {
     return this.waitInLine(held, Number.POSITIVE_INFINITY, keepWaiting);
   }
 
-  async hold<T>(held: HeldLocks, work: () => Promise<T>, options?: LockOptions): Promise<T> {
+  async hold<T>(held: HeldLocks, work: () => Promise<T>, options?: { wait?: number }): Promise<T> {
     const release = await this.acquire(held, options);
     try {
       return await work();
@@ -219,11 +198,6 @@ export class HeldLocks {
   /** The rank of a held lock that may not be kept while waiting for one of `rank`. */
   inTheWayOf(rank: LockRank): LockRank | undefined {
     return [...this.ranks.values()].find((held) => RANKS.indexOf(held) >= RANKS.indexOf(rank));
-  }
-
-  requireOrder(rank: LockRank): void {
-    const held = this.inTheWayOf(rank);
-    if (held) throw new Error(`A ${rank} lock was asked for while a ${held} lock is held, which could deadlock.`);
   }
 
   /** Counts a lock as held until the function returned has released it. */

@@ -1,7 +1,7 @@
-// Looks at files that may not be there, and moves them out of the way.
 import {
   closeSync,
   cpSync,
+  type Dirent,
   lstatSync,
   mkdirSync,
   openSync,
@@ -13,14 +13,14 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ifPossible } from '../if-possible.js';
+import { errorCode, ifPossible } from '../if-possible.js';
 
 /** `lstat` that takes a file in a folder's place for "not there". */
 export function statOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    if (errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
   }
 }
@@ -30,14 +30,22 @@ export function namesIn(folder: string): string[] {
   return ifPossible(() => readdirSync(folder)) ?? [];
 }
 
-/** Up to `length` bytes of a file, from the offset `from`. */
-export function readPart(path: string, from: number, length: number): Buffer {
-  const [file, buffer] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
+export function entriesAt(folder: string): Dirent[] {
+  return ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export function withFile<T>(path: string, flags: string, work: (file: number) => T): T {
+  const file = openSync(path, flags);
   try {
-    return buffer.subarray(0, readSync(file, buffer, 0, length, from));
+    return work(file);
   } finally {
     closeSync(file);
   }
+}
+
+export function readPart(path: string, from: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return withFile(path, 'r', (file) => buffer.subarray(0, readSync(file, buffer, 0, length, from)));
 }
 
 /** `wanted`, or a name beside it if that is taken. */
@@ -55,7 +63,7 @@ export function setAside(path: string, wanted: string): string | undefined {
   try {
     renameSync(path, target);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EXDEV') throw error;
+    if (errorCode(error) !== 'EXDEV') throw error;
     cpSync(path, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
     rmSync(path, { recursive: true });
   }

@@ -26,10 +26,6 @@ export function missingProgramIn(
   if (named) return named;
   // A shell that speaks another language still has this exit code.
   const first = code === 127 ? /^(?!cd )[\w.+-]+(?= |$)/.exec(command)?.[0] : undefined;
-  return first &&
-    /^[^;&|]*$/.test(command) &&
-    output.includes(`${first}:`) &&
-    findPrograms(first, cwd, env.PATH).length === 0
-    ? first
-    : undefined;
+  if (!first || /[;&|]/.test(command) || !output.includes(`${first}:`)) return undefined;
+  return findPrograms(first, cwd, env.PATH).length === 0 ? first : undefined;
 }

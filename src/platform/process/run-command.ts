@@ -63,9 +63,6 @@ export interface ShellResult {
   hasStdout?: boolean;
 }
 
-/** The pipe on descriptor 3 closes when we die, even by `kill -9`; the watcher then ends the whole process group. */
-const watched = (ending: string): string => `(read done <&3 || { ${ending}; }) >/dev/null 2>&1 & exec "$@" 3<&-`;
-
 export const GENTLE_SECONDS = 5;
 
 /** Node's pipes are sockets, which cannot be opened as /dev/stdin. */
@@ -90,11 +87,10 @@ function launch(command: string | readonly string[], options: ShellOptions, file
   }
   const argv = typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
   const ending = options.gently ? `kill -INT 0; sleep ${GENTLE_SECONDS}; kill -9 0` : 'kill -9 0';
-  return spawn('/bin/sh', ['-c', watched(ending), 'sh', ...(options.sandbox ?? []), ...argv], {
-    ...common,
-    detached: true,
-    stdio: [...files, 'pipe'],
-  });
+  // The pipe on descriptor 3 closes when we die, even by `kill -9`; the watcher then ends the whole process group.
+  const watched = `(read done <&3 || { ${ending}; }) >/dev/null 2>&1 & exec "$@" 3<&-`;
+  const args = ['-c', watched, 'sh', ...(options.sandbox ?? []), ...argv];
+  return spawn('/bin/sh', args, { ...common, detached: true, stdio: [...files, 'pipe'] });
 }
 
 function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
@@ -120,9 +116,7 @@ export async function stoppable<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
-  const watch = setInterval(() => {
-    if (isStopped() || existsSync(stopFile)) stop.abort();
-  }, 50);
+  const watch = setInterval(() => (isStopped() || existsSync(stopFile)) && stop.abort(), 50);
   try {
     return await work(stop.signal);
   } finally {

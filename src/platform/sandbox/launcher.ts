@@ -32,10 +32,6 @@ function inner(env: Launch['env'], command: readonly string[]): string[] {
   return [...(IS_LINUX ? ['setsid'] : []), '/bin/sh', '-c', script, 'sh', ...command];
 }
 
-function open(launch: Launch, command: readonly string[]): string[] {
-  return [...(IS_LINUX ? openBubblewrap : openSeatbelt)(launch), ...inner(launch.env, command)];
-}
-
 async function closed(launch: Launch, domains: readonly string[], command: readonly string[]): Promise<string[]> {
   const { SandboxManager, SandboxRuntimeConfigSchema } = await import('@anthropic-ai/sandbox-runtime').catch(() => {
     throw new Error('the optional package @anthropic-ai/sandbox-runtime is not installed');
@@ -72,7 +68,7 @@ async function main([json = '', ...command]: readonly string[]): Promise<number>
   const cwd = process.cwd();
   const [program = '', ...args] = launch.strict
     ? await closed(launch, launch.strict.domains, command)
-    : open(launch, command);
+    : [...(IS_LINUX ? openBubblewrap : openSeatbelt)(launch), ...inner(launch.env, command)];
   const child = spawn(program, args, { cwd, detached: true, stdio: [0, 1, 2, 'pipe'] });
   const listener = (child.stdio[3] as Writable | undefined)?.on('error', () => {});
   for (const name of SIGNALS)

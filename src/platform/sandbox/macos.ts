@@ -12,11 +12,8 @@ export function openSeatbelt(policy: Policy): string[] {
  * The policy as sandbox-runtime's lists, in which a denial always wins. A read-only folder that holds a writable one
  * cannot be denied, so nothing above it is allowed.
  */
-export function fileLists({
-  writable,
-  readOnly,
-  strict,
-}: Policy): Record<'allowWrite' | 'denyWrite' | 'denyRead', string[]> {
+export function fileLists(policy: Policy): Record<'allowWrite' | 'denyWrite' | 'denyRead', string[]> {
+  const { writable, readOnly, strict } = policy;
   const undeniable = readOnly.filter((path) => writable.some((inner) => holds(path, inner)));
   return {
     allowWrite: writable.filter((path) => !undeniable.some((inner) => path === inner || holds(path, inner))),

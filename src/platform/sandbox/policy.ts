@@ -18,10 +18,7 @@ export function holds(outer: string, inner: string): boolean {
 
 /** Each path with whether it can be written, in the order in which they overrule each other. */
 export function layersOf({ writable, readOnly }: Policy): [path: string, isWritable: boolean][] {
-  const layers = new Map([
-    ...writable.map((path) => [path, true] as const),
-    ...readOnly.map((path) => [path, false] as const),
-  ]);
+  const layers = new Map([...writable, ...readOnly].map((path) => [path, !readOnly.includes(path)]));
   const sorted = [...layers].sort(([a], [b]) => a.length - b.length);
   // Another phase's worktree may vanish while it is being mounted, and the folder that holds it is enough.
   const isInReadOnly = (path: string): boolean => sorted.findLast(([outer]) => holds(outer, path))?.[1] === false;
@@ -33,8 +30,6 @@ export function launcherFor(policy: Policy, added: Record<string, string | undef
   // These may lead into the workspace, and the launcher itself is not confined.
   const { PATH, NODE_OPTIONS } = { ...process.env, ...added } as Launch['env'];
   const launch: Launch = { ...policy, env: { PATH, NODE_OPTIONS } };
-  return [
-    ...['/usr/bin/env', '-u', 'NODE_OPTIONS', `PATH=${process.env.PATH ?? ''}`],
-    ...[process.execPath, join(packageRoot(), 'dist', 'confine.js'), JSON.stringify(launch)],
-  ];
+  const env = ['/usr/bin/env', '-u', 'NODE_OPTIONS', `PATH=${process.env.PATH ?? ''}`];
+  return [...env, process.execPath, join(packageRoot(), 'dist', 'confine.js'), JSON.stringify(launch)];
 }

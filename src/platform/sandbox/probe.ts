@@ -1,4 +1,3 @@
-// Finds out whether the sandbox works on this machine, by trying it.
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -60,10 +60,8 @@ function evidenceFor(name: string, value: string, isInFile: boolean): Evidence |
     if (isRandom(value, 8)) return 'named';
     if (/\d|^\S*[a-z][A-Z!@#$%&*]\S*$/.test(value)) return 'guessed';
   }
-  if (HINTS_AT_SECRET.test(name))
-    return named(
-      isUrl ? isRandom(telling, 16) : isRandom(value, 8) || (/^(?=.*\d)\S{16,}$/.test(value) && !WORDS.test(value)),
-    );
+  const isKeyLike = (): boolean => isRandom(value, 8) || (/^(?=.*\d)\S{16,}$/.test(value) && !WORDS.test(value));
+  if (HINTS_AT_SECRET.test(name)) return named(isUrl ? isRandom(telling, 16) : isKeyLike());
   return isInFile && !NAMES_AN_ID.test(name) && !/\s/.test(value) && isRandom(telling, 16) ? 'guessed' : undefined;
 }
 
@@ -121,7 +119,6 @@ export function learnOrdinary(values: readonly string[]): void {
   known = undefined;
 }
 
-/** Learns what has changed in our environment. */
 export function learnEnvironment(): void {
   for (const [name, value = ''] of Object.entries(process.env)) {
     if (seen.get(name) !== value) learn([name, value]);
@@ -131,14 +128,6 @@ export function learnEnvironment(): void {
 
 function isOrdinary(secret: string): boolean {
   return ordinary.has(secret) && /^[A-Za-z_ -]+$/.test(secret) && !looksGenerated(secret);
-}
-
-/** A key may be printed a line at a time. */
-function formsOf(secret: string): string[] {
-  return [
-    ...spellingsOf(secret),
-    ...secret.split(/\r?\n|\\n/).filter((line) => line.length >= 20 && isRandom(line, 8)),
-  ];
 }
 
 /**
@@ -155,25 +144,20 @@ export function sureSecrets(isGiven: (file: string) => boolean = () => true): st
   return [...secrets]
     .filter(([secret, by]) => by === 'named' && secret.length >= SHORTEST_SURE && !isPlainWords(secret))
     .filter(([secret]) => !isOrdinary(secret) && !isPlaceholder(secret))
-    .map(([secret]) => formsOf(secret));
-}
-
-function sortSecrets(): KnownSecrets {
-  const found: Record<Evidence | 'words', string[]> = { named: [], guessed: [], words: [] };
-  for (const [secret, evidence] of secrets) {
-    if (isOrdinary(secret)) continue;
-    for (const spelling of formsOf(secret))
-      found[spelling === secret && PLAIN_WORD.test(secret) ? 'words' : evidence].push(spelling);
-  }
-  const sorted = (values: string[]): string[] => [...new Set(values)].sort((a, b) => b.length - a.length);
-  const { named, guessed, words } = found;
-  return { certain: sorted(named), likely: sorted([...named, ...guessed]), words: sorted(words) };
+    .map(([secret]) => spellingsOf(secret));
 }
 
 /** The same object until more is learnt. */
 export function knownSecrets(): KnownSecrets {
   if (seen.size === 0) learnEnvironment();
-  known ??= sortSecrets();
+  if (known) return known;
+  const found: Record<Evidence | 'words', string[]> = { named: [], guessed: [], words: [] };
+  for (const [secret, evidence] of secrets) {
+    for (const spelling of isOrdinary(secret) ? [] : spellingsOf(secret))
+      found[spelling === secret && PLAIN_WORD.test(secret) ? 'words' : evidence].push(spelling);
+  }
+  const sorted = (...lists: string[][]): string[] => [...new Set(lists.flat())].sort((a, b) => b.length - a.length);
+  known = { certain: sorted(found.named), likely: sorted(found.named, found.guessed), words: sorted(found.words) };
   return known;
 }
 
@@ -237,5 +221,7 @@ function spellingsOf(secret: string): string[] {
   const typed = [secret, ...inShell(secret)];
   const inJson = typed.map((text) => JSON.stringify(text).slice(1, -1));
   const inUrl = ifPossible(() => encodeURIComponent(secret)) ?? secret;
-  return [...new Set([...typed, ...inJson, inUrl, ...inBase64(secret)])];
+  // A key may be printed a line at a time.
+  const lines = secret.split(/\r?\n|\\n/).filter((line) => line.length >= 20 && isRandom(line, 8));
+  return [...new Set([...typed, ...inJson, inUrl, ...inBase64(secret)]), ...lines];
 }

@@ -1,5 +1,7 @@
 // Masks the secrets in a log that a command wrote itself. The length stays, since readers keep their place by it.
-import { closeSync, openSync, readSync, writeSync } from 'node:fs';
+
+import { readSync, writeSync } from 'node:fs';
+import { withFile } from '../disk/paths.js';
 import { knownSecrets } from './known-values.js';
 import { MASK, replaceShapes, replaceValues, replaceWords } from './mask.js';
 
@@ -29,8 +31,8 @@ function maskKeepingLength(text: string, values: readonly string[]): string {
 export function maskLog(path: string, start: number): void {
   // As Latin-1, a character is a byte, whatever the log holds.
   const values = knownSecrets().likely.map((value) => Buffer.from(value).toString('latin1'));
-  const [file, buffer] = [openSync(path, 'r+'), Buffer.allocUnsafe(PIECE)];
-  try {
+  const buffer = Buffer.allocUnsafe(PIECE);
+  withFile(path, 'r+', (file) => {
     for (let from = start; ; ) {
       const size = readSync(file, buffer, 0, PIECE, from);
       const text = buffer.toString('latin1', 0, size);
@@ -39,7 +41,5 @@ export function maskLog(path: string, start: number): void {
       if (size < PIECE) return;
       from += text.lastIndexOf('\n', PIECE - OVERLAP) + 1 || PIECE - OVERLAP;
     }
-  } finally {
-    closeSync(file);
-  }
+  });
 }

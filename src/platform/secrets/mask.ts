@@ -1,4 +1,3 @@
-// Masks secrets in text, by their value and by their shape.
 import { knownSecrets } from './known-values.js';
 
 export const MASK = '[masked]';
@@ -117,8 +116,7 @@ const WORD_END = String.raw`(?![\w/]|[.-]\w)`;
 /** Replaces the passwords that are plain words, where they stand alone. */
 export function replaceWords(text: string, hide: (secret: string) => string): string {
   const { words } = knownSecrets();
-  const alone = (any: string): RegExp =>
-    new RegExp(`(?=${any})(?:(?:${WORD_START})${any}${WORD_END}|${any}(?=@))`, 'g');
+  const alone = (any: string) => new RegExp(`(?=${any})(?:(?:${WORD_START})${any}${WORD_END}|${any}(?=@))`, 'g');
   return words.length > 0 ? text.replace(patternFor(words, alone), hide) : text;
 }
 

@@ -1,7 +1,8 @@
 // Reads the secrets out of settings files: .env, and JSON, YAML, TOML, INI and the like.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { namesIn, readPart, statOf } from '../disk/paths.js';
+import { entriesAt, namesIn, readPart, statOf } from '../disk/paths.js';
 import { ifPossible } from '../if-possible.js';
 import { statementsIn } from '../shell/parse.js';
 import { learnOrdinary, learnSettings, type Setting } from './known-values.js';
@@ -30,11 +31,9 @@ function settingsIn(name: string, text: string): Setting[] {
     return [key, unescaped ?? double ?? single ?? bare ?? ''];
   });
   if (ENV_FILE.test(name)) {
-    const lines = Array.from(
-      text.matchAll(ENV_LINE),
-      ([, key = '', , quoted, bare]): Setting => [key, quoted ?? bare?.trim() ?? ''],
-    );
-    return [...lines, ...[...text.matchAll(SHELL_ASSIGNMENT)].flatMap(sourced), ...pairs];
+    const asTyped = ([, key = '', , quoted, bare]: RegExpMatchArray): Setting => [key, quoted ?? bare?.trim() ?? ''];
+    const [lines, assignments] = [[...text.matchAll(ENV_LINE)], [...text.matchAll(SHELL_ASSIGNMENT)]];
+    return [...lines.map(asTyped), ...assignments.flatMap(sourced), ...pairs];
   }
   if (/netrc$/.test(name)) return Array.from(text.matchAll(NETRC), ([, key = '', value = '']) => [key, value]);
   if (name === '.pgpass') return text.split('\n').map((line) => ['password', line.split(':').slice(4).join(':')]);
@@ -60,7 +59,6 @@ export function learnFile(path: string): void {
   });
 }
 
-/** Learns the .env files among these paths of a folder. */
 export function learnEnvFiles(folder: string, paths: readonly string[] = namesIn(folder)): void {
   for (const path of paths) if (path.includes('.env') && ENV_FILE.test(basename(path))) learnFile(join(folder, path));
 }
@@ -70,16 +68,12 @@ const MOST_PACKAGES = 100;
 
 /** Learns a checkout's .env files, and those of its parts that have a usual one: api/.env, apps/api/.env.local. */
 export function learnWorkspace(top: string): void {
-  const entries = ifPossible(() => readdirSync(top, { withFileTypes: true })) ?? [];
-  const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  const folders = entriesAt(top).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
   const packages = folders
     .filter((name) => HOLDS_PACKAGES.test(name))
     .flatMap((name) => namesIn(join(top, name)).map((inner) => `${name}/${inner}`));
   const parts = [...folders.slice(0, MOST_PACKAGES), ...packages.slice(0, MOST_PACKAGES)];
-  learnEnvFiles(
-    top,
-    entries.map(({ name }) => name),
-  );
+  learnEnvFiles(top);
   for (const part of parts.map((name) => join(top, name)))
     if (existsSync(join(part, '.env')) || existsSync(join(part, '.env.local'))) learnEnvFiles(part);
 }

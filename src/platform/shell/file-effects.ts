@@ -1,4 +1,3 @@
-// What common shell commands do to files, judged from their words.
 import { basename } from 'node:path';
 import type { SimpleCommand } from './parse.js';
 
@@ -19,7 +18,7 @@ function editsInPlace(words: readonly string[]): boolean {
   return at >= 0 && words.slice(at).some((word) => /^-(?:[nprEl0]*i|-in-place)/.test(word));
 }
 
-/** The folders that `find` starts from, or what else a search may have been told to look in. */
+/** The folders that `find` starts from, or what another program may have been told to look in. */
 function searchedBy(words: readonly string[]): string[] {
   const args = words.slice(1);
   if (programOf(words) !== 'find') return operandsOf(args);
@@ -38,31 +37,15 @@ function transferOf(args: readonly string[], isFolder: (word: string) => boolean
 function touchedBy({ words, fedBy = [] }: SimpleCommand, isFolder: (word: string) => boolean): string[] {
   const args = words.slice(1);
   const has = (option: RegExp): boolean => args.some((word) => option.test(word));
-  switch (programOf(words)) {
-    case 'sed':
-    case 'gsed':
-    case 'perl':
-      return editsInPlace(words) ? operandsOf(args) : [];
-    case 'find':
-      return editsInPlace(words) ? searchedBy(words) : [];
-    case 'xargs':
-      return editsInPlace(words) ? searchedBy(fedBy) : [];
-    case 'cp':
-      return transferOf(args, isFolder)[1];
-    case 'mv':
-      return transferOf(args, isFolder).flat();
-    case 'patch': {
-      if (has(/^(?:--dry-run|--help|--version|-[do].*|--directory.*|--output.*)$/)) return [];
-      // Without a file of its own, it changes those that the patch names.
-      return [args.find((word, at) => /^[^-]/.test(word) && !/^-[ip]$/.test(args[at - 1] ?? '')) ?? '.'];
-    }
-    case 'rm':
-    case 'tee':
-    case 'truncate':
-      return operandsOf(args);
-    default:
-      return [];
-  }
+  const program = programOf(words);
+  if (/^(?:rm|tee|truncate)$/.test(program)) return operandsOf(args);
+  if (program === 'cp') return transferOf(args, isFolder)[1];
+  if (program === 'mv') return transferOf(args, isFolder).flat();
+  if (/^(?:g?sed|perl|find|xargs)$/.test(program) && editsInPlace(words))
+    return searchedBy(program === 'xargs' ? fedBy : words);
+  if (program !== 'patch' || has(/^(?:--dry-run|--help|--version|-[do].*|--directory.*|--output.*)$/)) return [];
+  // Without a file of its own, it changes those that the patch names.
+  return [args.find((word, at) => /^[^-]/.test(word) && !/^-[ip]$/.test(args[at - 1] ?? '')) ?? '.'];
 }
 
 /** What a common shell command does to files, judged from its words. */
@@ -70,9 +53,8 @@ export function changesOf(command: SimpleCommand, isFolder: (word: string) => bo
   const { words, outputs, fedBy = [] } = command;
   if (isTyping(words)) return { written: outputs, touched: [] };
   const isTyped = programOf(words) === 'tee' && isTyping(fedBy);
-  return isTyped
-    ? { written: [...operandsOf(words.slice(1)), ...outputs], touched: [] }
-    : { written: [], touched: [...outputs, ...touchedBy(command, isFolder)] };
+  if (isTyped) return { written: [...operandsOf(words.slice(1)), ...outputs], touched: [] };
+  return { written: [], touched: [...outputs, ...touchedBy(command, isFolder)] };
 }
 
 /** The files that a Git command changes without a commit. `args` starts with its name. */

@@ -25,12 +25,10 @@ const TAKES_VALUE = /^(?:-[osX]|--onto|--exec|--strategy(?:-option)?|--push-opti
 function wordsOf(args: readonly string[]): Words {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const own = args.slice(0, end);
-  const isGiven = (option: string): boolean =>
-    own.some(
-      (word) => word === option || (option.length === 2 && /^-[a-zA-Z]+$/.test(word) && word.includes(option[1] ?? '')),
-    );
+  const letters = own.filter((word) => /^-[a-zA-Z]+$/.test(word)).flatMap((word) => [...word.slice(1)]);
+  const given = new Set([...own, ...letters.map((letter) => `-${letter}`)]);
   return {
-    has: (...options) => options.some(isGiven),
+    has: (...options) => options.some((option) => given.has(option)),
     operands: own.filter((word, at) => !/^-./.test(word) && !TAKES_VALUE.test(own[at - 1] ?? '')),
     paths: args.slice(end + 1),
   };
@@ -39,11 +37,8 @@ function wordsOf(args: readonly string[]): Words {
 const CURRENT = /^(?:@|\$\(git (?:branch --show-current|(?:rev-parse --abbrev-ref|symbolic-ref --short) HEAD)\))$/;
 const branchIn = (ref: string): string => ref.replace(/^\+?(?:(?:refs\/)?heads\/)?/, '').replace(CURRENT, 'HEAD');
 const targetOf = (refspec: string): string => branchIn(refspec.slice(refspec.indexOf(':') + 1));
-const fetchedInto = ({ operands }: Words): string[] =>
-  operands
-    .slice(1)
-    .filter((word) => word.includes(':'))
-    .map(targetOf);
+const fetchedInto = ({ operands: [, ...refspecs] }: Words): string[] =>
+  refspecs.filter((word) => word.includes(':')).map(targetOf);
 
 function committing(...onlyStaging: string[]): (words: Words) => BranchEffect {
   return ({ has }) => {
@@ -84,12 +79,10 @@ const COMMANDS: Record<string, (words: Words) => BranchEffect> = {
     if (has('-c', '-C', '--copy')) return { moves: operands.slice(-1) };
     return has('-f', '--force') ? { moves: operands.slice(0, 1) } : {};
   },
-  'update-ref': ({ operands }) => ({
-    moves: operands
-      .filter((word) => /^(?:HEAD$|refs\/)/.test(word))
-      .slice(0, 1)
-      .map(branchIn),
-  }),
+  'update-ref'({ operands }) {
+    const ref = operands.find((word) => /^(?:HEAD$|refs\/)/.test(word));
+    return { moves: ref ? [branchIn(ref)] : [] };
+  },
   push({ has, operands: [, ...refspecs] }) {
     if (has('-n', '--dry-run')) return {};
     if (has('--all', '--branches', '--mirror')) return { moves: ['*'] };

@@ -110,21 +110,16 @@ export function statementsIn(script: string): Statement[] {
   function visit(node: SyntaxNode, source: string, inBackground = false): void {
     const add = (first: SyntaxNode, last: SyntaxNode): void => {
       const isPlain = first === last && isSingle(first) && !inBackground && !redirectsOrNests(first);
-      statements.push({
-        text: source.slice(first.pos, last.end),
-        words: first === last ? wordsOf(first) : [],
-        isPlain,
-      });
+      const words = first === last ? wordsOf(first) : [];
+      statements.push({ text: source.slice(first.pos, last.end), words, isPlain });
     };
     if (node.type === 'Statement') visit(node.command, source, node.background);
     else if (node.type === 'AndOr') {
-      let first: SyntaxNode | undefined;
+      let first = 0;
       for (const [at, command] of node.commands.entries()) {
-        if (node.operators[at] === '||') first ??= command;
-        else {
-          add(first ?? command, command);
-          first = undefined;
-        }
+        if (node.operators[at] === '||') continue;
+        add(node.commands[first] ?? command, command);
+        first = at + 1;
       }
     } else if (/^(?:Command|Pipeline|Subshell|Redirected)$/.test(node.type)) add(node, node);
     else forEachChild(node, (child) => visit(child, source));

@@ -34,10 +34,8 @@ const UNWANTED =
 function optionsFor(lists: string, ci: readonly string[]): string[] {
   const declared = [...lists.matchAll(/\boption\s*\(\s*(\w+)((?:"[^"]*"|[^")])*)\)/gi)];
   const project = /\bproject\s*\(\s*(\w+)/i.exec(lists)?.[1] ?? '';
-  const ofAllTests = new RegExp(
-    `(?:(?:^|_)(?:BUILD|ENABLE|WITH)_(?:${project}_)?(?:UNIT_?)?|^[A-Z0-9]+_)TEST(?:S|ING)?$`,
-    'i',
-  );
+  const lead = `(?:^|_)(?:BUILD|ENABLE|WITH)_(?:${project}_)?(?:UNIT_?)?|^[A-Z0-9]+_`;
+  const ofAllTests = new RegExp(`(?:${lead})TEST(?:S|ING)?$`, 'i');
   const forTests = declared.flatMap(([, name = '', rest = '']) =>
     ofAllTests.test(name) && !/\bON\s*$/i.test(rest) ? name : [],
   );
@@ -57,7 +55,7 @@ function buildFolder(folder: Folder): string {
     (/^(?:\/|\*\*\/|\*)?(?:b|\[Bb\])uild\*?\/?\*?\r?$/m.test(each.text('.gitignore')) || ignoresBuild(each.parent));
   if (ignoresBuild(folder) && folder.at('build').files.length === 0) return 'build';
   const way = folder.wayTo(projectAround(folder));
-  return `${way === '.' ? '' : `${way}/`}.phaseline/build${way === '.' ? '' : `-${folder.dir.replace(/\W+/g, '-')}`}`;
+  return way === '.' ? '.phaseline/build' : `${way}/.phaseline/build-${folder.dir.replace(/\W+/g, '-')}`;
 }
 
 function projectAround(folder: Folder): Folder {
@@ -105,14 +103,13 @@ function feedUnwatchedCommand(changes: readonly ChangedFile[], top: Folder): boo
     return [...names];
   };
   const calls = matchesOf(/(?<=\badd_custom_command\s*\()(?:"[^"]*"|[^")])*/gi, lists);
-  return calls
-    .filter((call) => /\bOUTPUT\b/.test(call))
-    .some((call) => {
-      const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|OUTPUT|WORKING_DIRECTORY) )/);
-      const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(wordsIn);
-      const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
-      return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
-    });
+  return calls.some((call) => {
+    if (!/\bOUTPUT\b/.test(call)) return false;
+    const parts = call.split(/ (?=(?:COMMAND|COMMENT|DEPENDS|MAIN_DEPENDENCY|OUTPUT|WORKING_DIRECTORY) )/);
+    const under = (keyword: RegExp): string[] => parts.filter((part) => keyword.test(part)).flatMap(wordsIn);
+    const watched = under(/^(?:DEPENDS|MAIN_DEPENDENCY)/);
+    return under(/^COMMAND/).some((name) => changed.has(name) && !watched.includes(name));
+  });
 }
 
 /** C and C++, with CMake. A plain Makefile may lack the dependencies on headers, so only CMake's builds are kept. */
@@ -124,12 +121,9 @@ export const c: Toolchain = {
   commands(folder, ci) {
     const lists = folder.text(...folder.files.filter((path) => BUILD_FILE.test(path) && path.split('/').length <= 2));
     const build = buildFolder(folder);
-    const steps = [
-      `cmake -S . -B ${build}${optionsFor(lists, ci).join('')}`,
-      `cmake --build ${build} --parallel 4`,
-      ...(DECLARES_TESTS.test(lists) ? [`ctest --test-dir ${build} --output-on-failure --no-tests=error`] : []),
-    ];
-    return { test: steps.join(' && ') };
+    const compile = `cmake -S . -B ${build}${optionsFor(lists, ci).join('')} && cmake --build ${build} --parallel 4`;
+    const ctest = `ctest --test-dir ${build} --output-on-failure --no-tests=error`;
+    return { test: DECLARES_TESTS.test(lists) ? `${compile} && ${ctest}` : compile };
   },
 
   checks: { test: /^(?:ctest|cmake --build .*(?:--target|-t) test)(?: |$)/ },

@@ -29,10 +29,8 @@ export const deno: Toolchain = {
       read(text) {
         const { test = null, exclude, tasks } = jsonIn(text);
         const checks = entriesIn(tasks).filter(([name]) => /test|lint|check/.test(name));
-        return {
-          fixed: [...(test ? [test] : []), ...textsIn(exclude)],
-          listed: checks.map((task) => JSON.stringify(task)),
-        };
+        const listed = checks.map((task) => JSON.stringify(task));
+        return { fixed: [...(test ? [test] : []), ...textsIn(exclude)], listed };
       },
     },
   ],

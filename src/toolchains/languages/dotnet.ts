@@ -18,9 +18,8 @@ export const dotnet: Toolchain = {
   commands(folder) {
     const here = folder.files.filter((path) => !path.includes('/') && (SOLUTION.test(path) || PROJECT.test(path)));
     const file = here.find((name) => SOLUTION.test(name)) ?? here[0] ?? '';
-    const hasTests = /Test\.Sdk|MSTest|xunit|nunit|TUnit|IsTestProject/i.test(
-      folder.text(...folder.files.filter((path) => PROJECT.test(path))),
-    );
+    const projects = folder.text(...folder.files.filter((path) => PROJECT.test(path)));
+    const hasTests = /Test\.Sdk|MSTest|xunit|nunit|TUnit|IsTestProject/i.test(projects);
     // `dotnet test` builds only the test projects and what they refer to.
     const named = here.length > 1 ? ` ${shellWord(file)}` : '';
     return { test: `dotnet build${named}${hasTests ? ` && dotnet test${named} --no-build` : ''}` };

@@ -3,6 +3,7 @@ import { homeFolder } from '../../platform/disk/paths.js';
 import { matchesOf, type Toolchain } from '../toolchain.js';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
+const GRADLE_CACHES = ['caches', 'daemon', 'native', 'wrapper', '.tmp'];
 
 /** Maven and Gradle. Maven leaves stale classes and resources in `target`, so only Gradle's builds are kept. */
 export const jvm: Toolchain = {
@@ -11,9 +12,7 @@ export const jvm: Toolchain = {
   manifest: /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
   caches: () => [
     homeFolder('.m2/repository'),
-    ...['caches', 'daemon', 'native', 'wrapper', '.tmp'].map((name) =>
-      join(homeFolder('.gradle', 'GRADLE_USER_HOME'), name),
-    ),
+    ...GRADLE_CACHES.map((name) => join(homeFolder('.gradle', 'GRADLE_USER_HOME'), name)),
   ],
   homeSettings: ['.m2/settings.xml', '.gradle/gradle.properties'],
   lockfiles: ['gradle.lockfile'],

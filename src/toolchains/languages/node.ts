@@ -1,9 +1,9 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { load } from 'js-yaml';
 import type { Json } from '../../model/json.js';
 import { inScope } from '../../model/scope/scope.js';
-import { homeFolder, statOf } from '../../platform/disk/paths.js';
+import { entriesAt, homeFolder, statOf } from '../../platform/disk/paths.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { entriesIn, type Folder, jsonIn, textsIn, valueAt } from '../folder.js';
 import { asWhole, type CheckSite, matchesOf, type Selection, type Toolchain } from '../toolchain.js';
@@ -33,13 +33,10 @@ const READS_NO_CODE =
 /** A package of a monorepo keeps its lockfile and `packageManager` further up. */
 function managerOf(start: Folder): { manager: Manager; home: Folder } {
   for (let home: Folder | undefined = start; home; home = home.parent) {
-    const here = home;
-    if (here !== start && !isMember(here, start) && here.has('package.json')) continue;
-    const declared = String(here.json('package.json').packageManager).split('@')[0];
-    const manager =
-      MANAGERS.find((name) => name === declared) ??
-      MANAGERS.find((name) => here.has(...LOCKFILES[name])) ??
-      (here.has('pnpm-workspace.yaml') ? 'pnpm' : undefined);
+    if (home !== start && !isMember(home, start) && home.has('package.json')) continue;
+    const declared = String(home.json('package.json').packageManager).split('@')[0];
+    const locked = MANAGERS.find((name) => home.has(...LOCKFILES[name]));
+    const manager = MANAGERS.find((name) => name === declared) ?? locked ?? (home.has('pnpm-workspace.yaml') && 'pnpm');
     if (manager) return { manager, home };
   }
   return { manager: 'npm', home: start };
@@ -83,7 +80,7 @@ function installReadsCode(folder: Folder, runsScripts: boolean): boolean {
 
 /** Where a dependency folder's packages really are. Only a link can lead out of it, and the folder may be one. */
 function linksIn(modules: string): string[] {
-  return (ifPossible(() => readdirSync(modules, { withFileTypes: true })) ?? []).flatMap((entry) => {
+  return entriesAt(modules).flatMap((entry) => {
     const path = join(modules, entry.name);
     if (entry.name.startsWith('@')) return linksIn(path);
     return entry.isSymbolicLink() ? path : [];

@@ -9,9 +9,8 @@ export const php: Toolchain = {
   logins: () => [homeFolder('.composer/auth.json')],
   lockfiles: ['composer.lock'],
   commands(folder) {
-    const phpunit = folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml')
-      ? 'vendor/bin/phpunit'
-      : undefined;
+    const hasSettings = folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml');
+    const phpunit = hasSettings ? 'vendor/bin/phpunit' : undefined;
     const hasScript = valueAt(folder.json('composer.json'), 'scripts', 'test');
     return { test: hasScript ? 'composer test' : phpunit, install: 'composer install' };
   },
@@ -26,10 +25,8 @@ export const php: Toolchain = {
     // A class map lists the project's own classes, and an install's scripts may do anything.
     const readsCode =
       /"(?:classmap|(?:optimize-autoloader|classmap-authoritative)|(?:pre|post)-(?:install|autoload)-\w+)"|"symlink"\s*:\s*false/;
-    return (
-      /^composer install(?: (?!-[oa]\b|--optimize|--classmap)-\S+)*$/.test(command) &&
-      !readsCode.test(folder.text('composer.json'))
-    );
+    const isInstall = /^composer install(?: (?!-[oa]\b|--optimize|--classmap)-\S+)*$/.test(command);
+    return isInstall && !readsCode.test(folder.text('composer.json'));
   },
 
   tests: {
@@ -42,10 +39,8 @@ export const php: Toolchain = {
       path: /(?:^|\/)phpunit(?:\.dist)?\.xml(?:\.dist)?$/,
       read(text) {
         const [suites = ''] = /<testsuites?\b[\s\S]*<\/testsuites?>/.exec(text) ?? [];
-        const fixed = [
-          ...matchesOf(/<exclude>[^<]*/g, suites),
-          ...matchesOf(/<groups>[\s\S]*<\/groups>|defaultTestSuite="[^"]*"/g, text),
-        ];
+        const groups = matchesOf(/<groups>[\s\S]*<\/groups>|defaultTestSuite="[^"]*"/g, text);
+        const fixed = [...matchesOf(/<exclude>[^<]*/g, suites), ...groups];
         return { fixed, listed: matchesOf(/<(?:directory|file)\b[^<]*/g, suites) };
       },
     },

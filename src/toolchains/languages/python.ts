@@ -24,20 +24,6 @@ function localSourcesOf(venv: string): string[] {
   });
 }
 
-/** Why checks that run Python in such a way, in `venv`, would test another checkout's code. */
-function leakOfIsolatedPython(
-  { shell, isForeign }: CheckSite,
-  venv: string | undefined,
-): { cause: string; fix: string } | undefined {
-  const [command] = ISOLATED.exec(shell) ?? [];
-  const source = command && venv && localSourcesOf(venv).find(isForeign);
-  if (!source) return undefined;
-  return {
-    cause: `"${command}" would import what ${venv} has installed from ${source}, which is another checkout.`,
-    fix: 'Take that option out of the check, or have setup in SPEC.md give each checkout a .venv of its own.',
-  };
-}
-
 const MANAGERS = [
   { name: 'uv', lockfile: 'uv.lock', install: 'uv sync --locked' },
   { name: 'poetry', lockfile: 'poetry.lock', install: 'poetry install' },
@@ -60,37 +46,32 @@ function discoveryOf(path: string, folder: Folder): string {
 }
 
 function testCommand(folder: Folder, python: string): string | undefined {
-  const settings = folder.files.filter(
-    (path) => !path.includes('/') && /\.(?:toml|cfg|ini)$|^(?:req|setup|Pip)/.test(path),
-  );
+  const isSettings = (path: string) => !path.includes('/') && /\.(?:toml|cfg|ini)$|^(?:req|setup|Pip)/.test(path);
+  const namesPytest = /pytest/.test(folder.text(...folder.files.filter(isSettings)));
   const tests = folder.files.filter((path) => TEST_FILE.test(path) && !isSample(path));
-  const isPytest =
-    folder.has('pytest.ini', 'conftest.py', 'tests/conftest.py') || /pytest/.test(folder.text(...settings));
+  const isPytest = namesPytest || folder.has('pytest.ini', 'conftest.py', 'tests/conftest.py');
   if (!isPytest && folder.has('manage.py')) return `${python} manage.py test`;
   // With no test to run, pytest fails.
-  if (tests.length === 0) return isPytest && /pytest/.test(folder.text(...settings)) ? 'pytest' : undefined;
+  if (tests.length === 0) return namesPytest ? 'pytest' : undefined;
   if (isPytest || /^def test|\bimport pytest\b/m.test(folder.text(...tests.slice(0, 50)))) return 'pytest';
   const cases = tests.filter((path) => /\bdef test/.test(folder.text(path)));
   const options = new Set((cases.length > 0 ? cases : tests).map((path) => discoveryOf(path, folder)));
   return [...options].map((each) => `${python} -m unittest discover${each}`).join(' && ');
 }
 
+const installablesIn = ({ files }: Folder) => files.filter((path) => INSTALLABLE.test(path) && !isSample(path));
+
+const BUILDS =
+  /ext-modules|setuptools[-_]rust|\.hooks\.(?!vcs)|^build\s*=|poetry\.build|editable\s*=\s*false|\{[^}]*\bpath\s*=(?![^}]*(?:editable|develop)\s*=\s*true)/m;
+
 /** Whether an editable install only points at the code. A compiled extension, or a build script, reads it. */
 function installsAsLink(folder: Folder): boolean {
-  return folder.files
-    .filter((path) => INSTALLABLE.test(path) && !isSample(path))
-    .every((path) => {
-      const text = folder.text(path);
-      if (path.endsWith('setup.py')) return !/ext_modules|cmdclass|Extension|cffi_modules/.test(text);
-      const backend = /^build-backend\s*=\s*["'](.*)["']/m.exec(text)?.[1] ?? 'setuptools';
-      const isPlain = /^(?:setuptools|hatchling|flit_core|poetry|pdm|uv_build)\b/.test(backend);
-      return (
-        isPlain &&
-        !/ext-modules|setuptools[-_]rust|\.hooks\.(?!vcs)|^build\s*=|poetry\.build|editable\s*=\s*false|\{[^}]*\bpath\s*=(?![^}]*(?:editable|develop)\s*=\s*true)/m.test(
-          text,
-        )
-      );
-    });
+  return installablesIn(folder).every((path) => {
+    const text = folder.text(path);
+    if (path.endsWith('setup.py')) return !/ext_modules|cmdclass|Extension|cffi_modules/.test(text);
+    const backend = /^build-backend\s*=\s*["'](.*)["']/m.exec(text)?.[1] ?? 'setuptools';
+    return /^(?:setuptools|hatchling|flit_core|poetry|pdm|uv_build)\b/.test(backend) && !BUILDS.test(text);
+  });
 }
 
 /** Whether pip's arguments, and the requirements files among them, copy none of the project's code. */
@@ -107,8 +88,7 @@ function installsNoCode(words: readonly string[], folder: Folder, depth = 0): bo
 
 /** The folders that the project's packages are imported from. */
 function sourceFolders(project: Folder): Folder[] {
-  const homes = project.files.filter((path) => INSTALLABLE.test(path) && !isSample(path)).map(posix.dirname);
-  return [...new Set(homes)].map((dir) => {
+  return [...new Set(installablesIn(project).map(posix.dirname))].map((dir) => {
     const home = project.at(dir);
     const isLayout = (name: string): boolean =>
       !home.has(`${name}/__init__.py`) && home.at(name).files.some((path) => /^[^/]+\/__init__\.py$/.test(path));
@@ -123,10 +103,8 @@ function importGuard({ folder, root, others, scratch }: CheckSite): string {
   const sources = sourceFolders(folder);
   mkdirSync(guard, { recursive: true });
   writeFileSync(join(guard, 'sitecustomize.py'), readTemplate('sitecustomize.py'));
-  writeFileSync(
-    join(guard, 'checkouts'),
-    [folder.top, others.join('\0'), ...sources.map(({ path }) => path)].join('\n'),
-  );
+  const checkouts = [folder.top, others.join('\0'), ...sources.map(({ path }) => path)];
+  writeFileSync(join(guard, 'checkouts'), checkouts.join('\n'));
   // `setup.py develop` leaves the package's version and entry points beside the root's code.
   for (const from of sources.map((source) => join(root, folder.wayTo(source))))
     for (const name of namesIn(from))
@@ -148,17 +126,14 @@ function venvIn(path: string): string | undefined {
   return VENVS.find((name) => new Folder(path).has(`${name}/pyvenv.cfg`));
 }
 
+const IN_PROJECT = { POETRY_VIRTUALENVS_IN_PROJECT: 'true', PIPENV_VENV_IN_PROJECT: '1', PDM_IGNORE_ACTIVE_VENV: '1' };
+
 /** The checkout's own venv if it has one; else the active one, or the root's. The guard keeps their code apart. */
 function venvVariables({ folder, root, isClean, shell, isForeign }: CheckSite, variables: Variables): Variables {
   if (isClean && MANAGERS.some(({ lockfile }) => folder.files.some((path) => posix.basename(path) === lockfile))) {
     // Each of these would install the checkout into a venv that other checkouts use.
-    const inProject = {
-      POETRY_VIRTUALENVS_IN_PROJECT: 'true',
-      PIPENV_VENV_IN_PROJECT: '1',
-      PDM_IGNORE_ACTIVE_VENV: '1',
-    };
-    if (!venvIn(folder.path)) return { ...inProject, VIRTUAL_ENV: undefined, UV_PROJECT_ENVIRONMENT: undefined };
-    return { ...inProject, ...activated(join(folder.path, '.venv'), variables), UV_PROJECT_ENVIRONMENT: undefined };
+    const venv = venvIn(folder.path) ? activated(join(folder.path, '.venv'), variables) : { VIRTUAL_ENV: undefined };
+    return { ...IN_PROJECT, ...venv, UV_PROJECT_ENVIRONMENT: undefined };
   }
   const [own, roots, active] = [venvIn(folder.path), venvIn(root), variables.VIRTUAL_ENV];
   if (own) return !active || isForeign(active) ? activated(join(folder.path, own), variables) : {};
@@ -179,23 +154,17 @@ const SCAFFOLD =
 /** Each installed package lists its files. A venv's own files are written by the time of its first `activate` script. */
 function notInstalled(folder: Folder): string[] {
   const records = folder.files.filter((path) => path.endsWith('.dist-info/RECORD'));
-  const listed = records.flatMap((record) =>
-    [...folder.text(record).matchAll(/^"?(.+?)"?,[^,]*,\d*\r?$/gm)].map(([, path = '']) =>
-      posix.join(record, '../..', path),
-    ),
+  const rowsOf = (record: string) => [...folder.text(record).matchAll(/^"?(.+?)"?,[^,]*,\d*\r?$/gm)];
+  const known = new Set(
+    records.flatMap((file) => rowsOf(file).map(([, path = '']) => posix.join(file, '../..', path))),
   );
-  const known = new Set(listed);
   const scripts = folder.files.filter((path) => /(?:^|\/)(?:bin|Scripts)\/activate/i.test(path));
   const statsOf = (path: string) => statOf(join(folder.path, path)) ?? { mtimeMs: 0, size: 0 };
   const made = Math.min(...scripts.map((path) => statsOf(path).mtimeMs));
   const isEdited = (path: string): boolean => statsOf(path).size > 0 && statsOf(path).mtimeMs > made + 500;
-  const unlisted = known.size > 0 ? folder.files.filter((path) => !known.has(path) && !SCAFFOLD.test(path)) : [];
-  return [
-    ...unlisted.filter((path) => !path.includes('.dist-info/')),
-    ...folder.files.filter(
-      (path) => !known.has(path) && (SCAFFOLD.test(path) || scripts.includes(path)) && isEdited(path),
-    ),
-  ];
+  const unknown = folder.files.filter((path) => !known.has(path));
+  const stray = known.size > 0 ? unknown.filter((path) => !SCAFFOLD.test(path) && !path.includes('.dist-info/')) : [];
+  return [...stray, ...unknown.filter((path) => (SCAFFOLD.test(path) || scripts.includes(path)) && isEdited(path))];
 }
 
 const CHOOSING = /^(?:addopts|norecursedirs|python_(?:files|classes|functions)|commands)$/;
@@ -205,20 +174,16 @@ const HARMLESS_OPTION = /^(?:-[qv]+|-r\w+|--(?:strict|tb=|color=|durations=|cov(
 function selectionOf(settings: readonly [string, string][]): Selection {
   const words = (text: string): string[] => text.split(/\s+/).filter((word) => word && !HARMLESS_OPTION.test(word));
   const paths = settings.flatMap(([key, text]) => (key === 'testpaths' ? words(text) : []));
-  const fixed = settings.flatMap(([key, text]) =>
-    CHOOSING.test(key) ? words(text).map((word) => `${key} ${word}`) : [],
-  );
+  const choosing = settings.filter(([key]) => CHOOSING.test(key));
+  const fixed = choosing.flatMap(([key, text]) => words(text).map((word) => `${key} ${word}`));
   return { fixed, listed: paths.length > 0 ? paths : undefined };
 }
 
 function selectionInIni(text: string): Selection {
-  const sections = matchesIn(/^\[(?:(?:tool:)?pytest|testenv[^\]]*)\].*\n((?:(?!\[).*\n?)*)/gm, text).join('\n');
+  const found = text.replaceAll('\r', '').matchAll(/^\[(?:(?:tool:)?pytest|testenv[^\]]*)\].*\n((?:(?!\[).*\n?)*)/gm);
+  const sections = Array.from(found, ([, body]) => body).join('\n');
   const settings = sections.replace(/^\s*[#;].*/gm, '').matchAll(/^(\w+)\s*[=:](.*(?:\n+[ \t].*)*)/gm);
   return selectionOf([...settings].map(([, key = '', value = '']) => [key, value]));
-}
-
-function matchesIn(pattern: RegExp, text: string): string[] {
-  return [...text.replaceAll('\r', '').matchAll(pattern)].map(([, group = '']) => group);
 }
 
 function selectionInToml(text: string): Selection {
@@ -313,8 +278,14 @@ export const python: Toolchain = {
   testVariables: ['DJANGO_SETTINGS_MODULE'],
   searchPaths: ['PYTHONPATH', 'MYPYPATH'],
   leak(site) {
-    const { VIRTUAL_ENV } = { ...process.env, ...venvVariables(site, process.env) };
-    return leakOfIsolatedPython(site, VIRTUAL_ENV);
+    const { VIRTUAL_ENV: venv } = { ...process.env, ...venvVariables(site, process.env) };
+    const [command] = ISOLATED.exec(site.shell) ?? [];
+    const source = command && venv && localSourcesOf(venv).find(site.isForeign);
+    if (!source) return undefined;
+    return {
+      cause: `"${command}" would import what ${venv} has installed from ${source}, which is another checkout.`,
+      fix: 'Take that option out of the check, or have setup in SPEC.md give each checkout a .venv of its own.',
+    };
   },
   isolate(site, variables) {
     if (!site.isClean) dropBytecode(site.folder);

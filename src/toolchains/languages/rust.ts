@@ -1,14 +1,14 @@
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix, resolve, sep } from 'node:path';
+import type { Json } from '../../model/json.js';
 import { inScope } from '../../model/scope/scope.js';
-import { homeFolder } from '../../platform/disk/paths.js';
-import { ifPossible } from '../../platform/if-possible.js';
+import { entriesAt, homeFolder } from '../../platform/disk/paths.js';
 import { entriesIn, Folder, textsIn, tomlIn, valueAt } from '../folder.js';
 import { foldersAbove } from '../paths.js';
 import { asWhole, type ChangedFile, matchesOf, type Selection, type Toolchain, type Variables } from '../toolchain.js';
 
 const SOURCE = /\.rs$/;
+const SWITCHES = ['test', 'doctest', 'autotests', 'harness'];
 /** Code takes these in only through `include_str!`, which Cargo watches. */
 const PROSE = /(?:^|\/)(?:README|CHANGELOG|CONTRIBUTING)\.md$/;
 
@@ -19,9 +19,8 @@ function buildFolder(project: string, variables: Variables, key: string, ...name
   const homes: string[] = [];
   for (let dir = project; dirname(dir) !== dir; dir = dirname(dir)) homes.push(join(dir, '.cargo'));
   for (const home of [...homes, variables.CARGO_HOME ?? join(homedir(), '.cargo')]) {
-    const [dir] = ['config', 'config.toml'].flatMap((name) =>
-      textsIn(valueAt(new Folder(home).toml(name), 'build', key)),
-    );
+    const settings = ['config', 'config.toml'].map((name) => new Folder(home).toml(name));
+    const [dir] = settings.flatMap((each) => textsIn(valueAt(each, 'build', key)));
     if (dir) return dir.startsWith('{') ? dir : resolve(dirname(home), dir);
   }
   return undefined;
@@ -30,30 +29,19 @@ function buildFolder(project: string, variables: Variables, key: string, ...name
 function selectionInManifest(text: string): Selection {
   const manifest = tomlIn(text);
   const targets = [manifest.package, manifest.lib, manifest.bin, manifest.test].flat();
-  const switches = [
-    ...targets.flatMap((target) =>
-      ['test', 'doctest', 'autotests', 'harness'].filter((key) => valueAt(target, key) === false),
-    ),
-    ...matchesOf(/^\s*debug-assertions\s*=.*/gm, text),
-  ];
+  const isOff = (target: Json | undefined) => SWITCHES.filter((key) => valueAt(target, key) === false);
+  const switches = [...targets.flatMap(isOff), ...matchesOf(/^\s*debug-assertions\s*=.*/gm, text)];
   const tests = [manifest.test].flat().flatMap((test) => textsIn(valueAt(test, 'required-features')));
-  const workspace = ['exclude', 'default-members'].flatMap((key) => textsIn(valueAt(manifest, 'workspace', key)));
+  const at = (...keys: string[]): string[] => textsIn(valueAt(manifest, ...keys));
   return {
-    fixed: [...switches, ...tests, ...workspace],
-    listed: [
-      ...textsIn(valueAt(manifest, 'workspace', 'members')),
-      ...textsIn(valueAt(manifest, 'features', 'default')),
-    ],
+    fixed: [...switches, ...tests, ...at('workspace', 'exclude'), ...at('workspace', 'default-members')],
+    listed: [...at('workspace', 'members'), ...at('features', 'default')],
   };
 }
 
 function selectionInConfig(text: string): Selection {
   const aliases = entriesIn(tomlIn(text).alias).map(([name, line]) => `${name} ${line}`);
   return { fixed: matchesOf(/^\s*(?:runner|rustc-wrapper|RUST_TEST_\w+)\s*=.*/gm, text), listed: aliases };
-}
-
-function entriesOf(path: string) {
-  return ifPossible(() => readdirSync(path, { withFileTypes: true })) ?? [];
 }
 
 /** Cargo watches the files that the compiler opened. A new one may clash with a module, and any macro may read data. */
@@ -124,7 +112,7 @@ export const rust: Toolchain = {
     leftovers: ({ path }) => [
       'tmp',
       ...['debug', 'release', 'debug/examples'].flatMap((dir) =>
-        entriesOf(join(path, dir)).flatMap((entry) =>
+        entriesAt(join(path, dir)).flatMap((entry) =>
           entry.isFile() && !/^\.|-[0-9a-f]{16}\b/.test(entry.name) ? `${dir}/${entry.name}` : [],
         ),
       ),

@@ -102,6 +102,4 @@ export function commandsIn(text: string, start: string, home = start): Command[]
   });
 }
 
-function invocationsIn(text: string, cwd: string): ScriptCall[] {
-  return commandsIn(text, cwd).flatMap(({ starts }) => starts);
-}
+const invocationsIn = (text: string, cwd: string): ScriptCall[] => commandsIn(text, cwd).flatMap((one) => one.starts);

@@ -6,10 +6,7 @@ type Line = { text: string; when: string };
 type Rule = { needs: string[]; recipe: Line[] };
 
 /** Whether a word of a Makefile names a file that the work has added, or deleted. */
-interface NamedFiles {
-  isAdded(word: string): boolean;
-  isDeleted(word: string): boolean;
-}
+type NamedFiles = Record<'isAdded' | 'isDeleted', (word: string) => boolean>;
 
 const ASSIGNMENT = /^(?:(?:override|export|set)\s+)*([\w.-]+)\s*(?:[:+?!]|::)?=\s*(.*)$/;
 const RULE = /^@?((?:[^:=$]|\$\([^)]*\)|\$\{[^}]*\})+)::?(?!=)([^;]*)(?:;(.*))?$/;
@@ -38,9 +35,8 @@ function withoutFunctions(line: string): string {
 }
 
 export function includesOf(text: string): string[] {
-  return [...text.matchAll(/^-?(?:include|import) +(.*)$/gm)].flatMap(([, names = '']) =>
-    wordsOf(names.replace(/["']/g, '')),
-  );
+  const lines = [...text.matchAll(/^-?(?:include|import) +(.*)$/gm)];
+  return lines.flatMap(([, names = '']) => wordsOf(names.replace(/["']/g, '')));
 }
 
 /** A Makefile or a justfile, as far as its text tells what a goal runs. Functions are not evaluated. */
@@ -139,13 +135,9 @@ export class Makefile {
 
   /** The lines of shell that the goals run. */
   shellFor(goals: readonly string[]): string[] {
-    return [...this.reached(goals)]
-      .flatMap((target) => this.rules.get(target)?.recipe ?? [])
-      .map(({ text }) =>
-        withoutFunctions(this.expand(text))
-          .replace(/^[@+-]+/, '')
-          .replaceAll('$$', '$'),
-      );
+    const lines = [...this.reached(goals)].flatMap((target) => this.rules.get(target)?.recipe ?? []);
+    const plain = lines.map(({ text }) => withoutFunctions(this.expand(text)));
+    return plain.map((line) => line.replace(/^[@+-]+/, '').replaceAll('$$', '$'));
   }
 
   /** The targets and variables that the goals use and `now` has changed, other than by adding sources, tests or libraries. */
@@ -154,16 +146,11 @@ export class Makefile {
     const onlyGrew = (before: string, after: string, isVariable = false): boolean => {
       const [was = [], is = []] = [before, after].map((text) => wordsOf(text.replace(PKG_CONFIG, '')));
       // A file's name adds to a list of its like. Anywhere else it may narrow a command to that file.
+      const endings = was.filter((word) => !word.startsWith('-')).map(endingOf);
       const joinsList = (word: string): boolean =>
-        isAdded(word) &&
-        was.some(
-          (other) =>
-            !other.startsWith('-') && endingOf(other) === endingOf(word) && (endingOf(word) !== '' || isVariable),
-        );
-      return (
-        without(was, is).every(isDeleted) &&
-        without(is, was).every((word) => joinsList(word) || LIBRARY_OPTION.test(word))
-      );
+        isAdded(word) && endings.includes(endingOf(word)) && (endingOf(word) !== '' || isVariable);
+      const mayCome = (word: string): boolean => joinsList(word) || LIBRARY_OPTION.test(word);
+      return without(was, is).every(isDeleted) && without(is, was).every(mayCome);
     };
     // A target's own variable takes the place of the Makefile's.
     const runsAdded = (line: string): boolean => wordsOf(line).some(isAdded) && !/(?<!\+)=\s/.test(line);
@@ -183,11 +170,9 @@ export class Makefile {
     const valueIn = ({ variables }: Makefile, name: string): string => texts(variables.get(name)).join(' ');
     const variables = new Set([...this.variablesFor(targets), ...now.exported]);
     const overridden = without(now.overrides(), this.overrides());
-    return [
-      ...[...targets].filter((target) => overridden.includes(target) || !isKept(target)),
-      ...[...variables].filter(
-        (name) => overridden.includes(name) || !onlyGrew(valueIn(this, name), valueIn(now, name), true),
-      ),
-    ];
+    const isSame = (name: string): boolean => onlyGrew(valueIn(this, name), valueIn(now, name), true);
+    const changed = (names: Set<string>, stays: (name: string) => boolean): string[] =>
+      [...names].filter((name) => overridden.includes(name) || !stays(name));
+    return [...changed(targets, isKept), ...changed(variables, isSame)];
   }
 }
