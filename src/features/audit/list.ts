@@ -8,7 +8,6 @@ import { baseOf } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { archivedRecords, archiveNames, ownedRecords } from '../../core/store/archives.js';
-import type { Documents } from '../../core/store/control-files.js';
 import { inside, type Layout, realPath } from '../../core/store/layout.js';
 import { load, readProject, requirePlan, type View } from '../../core/view.js';
 import { countAll } from '../../files/audit-log/archive.js';
@@ -26,7 +25,7 @@ import { isFullHash } from '../../platform/git/log.js';
 import { BaseHistory } from '../../work/ledger/base-history.js';
 import { workOfCommit } from '../../work/ledger/find-work.js';
 import { Ledger } from '../../work/ledger/ledger.js';
-import { defineOperation } from '../define-operation.js';
+import { defineOperation, defineQuery } from '../define-operation.js';
 
 /**
  * A test for "this attempt changed that file, or something in that folder". The path is relative to the root. A large
@@ -59,9 +58,8 @@ function touchTest(project: Project, call: Call, log: View['log'], typed: string
       return work && history.changes(work);
     }
     const sealing = (await branches.marked()).findLast(({ seals }) => seals.some(({ id }) => id === record.id));
-    return sealing && record.commit && isFullHash(record.commit)
-      ? ownChanges(checkout, `${sealing.commit}^1`, record.commit)
-      : undefined;
+    if (!sealing || !record.commit || !isFullHash(record.commit)) return undefined;
+    return ownChanges(checkout, `${sealing.commit}^1`, record.commit);
   }
   const changesIfKnown = (record: AttemptRecord) => changesOf(record).catch(unlessRefusal);
   // The landings are looked up side by side, to share their Git processes.
@@ -88,16 +86,6 @@ function touchTest(project: Project, call: Call, log: View['log'], typed: string
 
 function unlessRefusal(error: unknown): undefined {
   if (!(error instanceof Refusal)) throw error;
-}
-
-/** The control files for reading the log, which an invalid plan does not prevent. */
-async function openLog(project: Project, call: Call): Promise<Documents> {
-  const { reading, merged } = await load(project, call);
-  const { documents, broken } = reading;
-  if (!documents.log && !documents.plan && !broken.plan) requirePlan(project, documents);
-  if (broken.log) call.warn(`${broken.log}${documents.log ? ' Its last good copy was read.' : ''}`);
-  for (const warning of merged.warnings) call.warn(warning);
-  return documents;
 }
 
 /** By an archive's path and size. */
@@ -146,10 +134,9 @@ function isAbout({ record, owner }: OwnedRecord, id: string): boolean {
   return [owner?.id, record.phase, renameIn(record)?.from, ...(archivingIn(record)?.ids ?? [])].includes(id);
 }
 
-export const listAudit = defineOperation({
+export const listAudit = defineQuery({
   name: 'audit',
   description: 'List the attempts and decisions in the audit log and its archives.',
-  readOnly: true,
   input: z.strictObject({
     phase: phaseId.optional(),
     executor: text.optional().describe('Who made the attempt or the decision'),
@@ -158,10 +145,15 @@ export const listAudit = defineOperation({
     path: text.optional().describe('Only attempts that changed this file or folder'),
     limit: z.int().min(1).optional().describe('Only the newest so many'),
   }),
-  whole: () => true,
   async run({ phase, executor, since, until, path, limit }, project, call): Promise<AuditList> {
     const isInPeriod = readPeriod(since, until);
-    const { log, plan, spec } = await openLog(project, call);
+    // An invalid plan does not prevent reading the log.
+    const { reading, merged } = await load(project, call);
+    const { documents, broken } = reading;
+    const { log, plan, spec } = documents;
+    if (!log && !plan && !broken.plan) requirePlan(project, documents);
+    if (broken.log) call.warn(`${broken.log}${log ? ' Its last good copy was read.' : ''}`);
+    for (const warning of merged.warnings) call.warn(warning);
     const missing = missingArchives(project.layout, log, limit === undefined);
     if (missing) call.warn(missing);
     const touches = path === undefined ? undefined : touchTest(project, call, log, path);

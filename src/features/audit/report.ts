@@ -18,22 +18,12 @@ import { describeQuestion, type OpenQuestion, openQuestions } from '../../work/a
 import { Ledger } from '../../work/ledger/ledger.js';
 import { type Requirement, requirementsOf, unknownCovers } from '../../work/ledger/requirements.js';
 import { archivedPhases } from '../../work/records/archived-phases.js';
-import { defineOperation } from '../define-operation.js';
+import { defineOperation, defineQuery } from '../define-operation.js';
 
 /** A phase under the id that it has now. */
 export type NamedPhase = { phase_id: string; name: string; archived?: true };
 
-export type LandedPhase = NamedPhase &
-  Pick<AttemptRecord, 'date' | 'executor' | 'attempt' | 'summary' | 'approvals' | 'marks'> & {
-    /** The first paragraph of its brief. */
-    why?: string;
-    covers?: readonly string[];
-    files_changed: number;
-    /** What `run` sent back to the agent before it landed. */
-    repaired?: string[];
-    /** Of all its attempts. */
-    usage: Usage;
-  };
+export type LandedPhase = ReturnType<typeof describeLanded>;
 
 /** Every list of past things is oldest first. */
 export type Report = {
@@ -41,9 +31,7 @@ export type Report = {
   requirements: Requirement[];
   landed: LandedPhase[];
   /** Work that landed and is no longer in force. */
-  undone: (NamedPhase & { how: 'reverted' | 'rewound or reopened' } & Partial<
-      Pick<Decision, 'date' | 'by' | 'note'>
-    >)[];
+  undone: (NamedPhase & { how: 'reverted' | 'rewound or reopened'; date?: string; by?: string; note?: string })[];
   /** Skipped, or completed without a landing. */
   closed: (NamedPhase & { status: Status })[];
   remaining: (NamedPhase & { status: Status; locked?: true; blocker?: string })[];
@@ -93,15 +81,17 @@ function groupByPhase({ layout }: Project, view: View, ledger: Ledger) {
   return { groups: groups.values(), groupOf };
 }
 
-function describeLanded({ named, phase, brief, attempts }: PhaseRecords, landing: AttemptRecord): LandedPhase {
+function describeLanded({ named, phase, brief, attempts }: PhaseRecords, landing: AttemptRecord) {
   const { date, executor, attempt, summary, approvals, marks, files, files_total = files.length } = landing;
   const why = (phase?.description || brief)?.trim().split(/\n\s*\n/)[0];
   return {
     ...named,
     ...{ date, executor, attempt, summary, approvals, marks },
+    /** The first paragraph of its brief. */
     why: why && shorten(why, 400),
     covers: phase?.covers,
     files_changed: files_total,
+    /** What `run` sent back to the agent before it landed. */
     repaired: repairsIn(landing),
     usage: usageOf(attempts),
   };
@@ -161,12 +151,10 @@ async function readReport(project: Project, call: Call) {
   return { report, view, latestFirst: new Set([...groupOf.values()].reverse()) };
 }
 
-export const report = defineOperation({
+export const report = defineQuery({
   name: 'report',
   description: 'Sum up the project: what landed and why, what is open, what it cost, and each requirement of SPEC.md.',
-  readOnly: true,
   input: z.strictObject({}),
-  whole: () => true,
   run: async (_input, project, call): Promise<Report> => (await readReport(project, call)).report,
 });
 

@@ -1,13 +1,16 @@
 // `audit verify`: checks the audit log and the completed phases against Git's history.
+
 import { posix } from 'node:path';
 import { z } from 'zod';
+import type { Call } from '../../core/call.js';
 import { gitPathOf, type Project } from '../../core/project.js';
 import { loadLocked, requirePlan } from '../../core/view.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { countRecords } from '../../files/audit-log/totals.js';
 import { idsFreedBy, ownerKey, type RecordOwner, renameIn, withOwners } from '../../model/audit/lineage.js';
 import type { AttemptRecord, AuditRecord } from '../../model/audit/record.js';
-import { addTo, lazy } from '../../model/lazy.js';
+import { addTo } from '../../model/collections.js';
+import { lazy } from '../../model/lazy.js';
 import { isNoteOfCompletion } from '../../model/loosening.js';
 import { branchOf } from '../../model/names.js';
 import { isSession, type Phase, type Plan } from '../../model/phase.js';
@@ -17,8 +20,8 @@ import { fileAt } from '../../platform/git/commits.js';
 import { pathsChangedBy } from '../../platform/git/replay-all.js';
 import type { BaseHistory, MarkedCommit } from '../../work/ledger/base-history.js';
 import { archivedPhases } from '../../work/records/archived-phases.js';
-import { defineOperation } from '../define-operation.js';
-import { type Evidence, gatherEvidence, type SealKind, withLostSeals } from './evidence.js';
+import { defineQuery } from '../define-operation.js';
+import { type Evidence, gatherEvidence, withLostSeals } from './evidence.js';
 
 type AuditFault = {
   kind: 'altered' | 'removed' | 'invented' | 'missing_merge' | 'unreadable';
@@ -76,13 +79,11 @@ async function survivalTest({ history, logged, commits }: Landings, records: rea
 /** Completed records whose work is not in the history. Saved refs and failed attempts' commits are never asked for. */
 async function recordsWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
   const { history, completed, commits, horizon, logged, sealedBy, plan, isLogLocal } = evidence;
-  const merges = commits.filter(
-    ({ commit, parents, outcome }) =>
-      outcome === 'completed' && (parents.length > 1 || horizon.commits.includes(commit)),
-  );
-  const landed = new Set(
-    merges.flatMap(({ phase, seals }) => seals.filter((seal) => seal.phase === phase).map(({ id }) => id)),
-  );
+  const landed = new Set<string>();
+  for (const { commit, parents, outcome, phase, seals } of commits) {
+    if (outcome !== 'completed' || (parents.length < 2 && !horizon.commits.includes(commit))) continue;
+    for (const seal of seals) if (seal.phase === phase) landed.add(seal.id);
+  }
   const doubtful: AttemptRecord[] = [];
   for (const record of completed) {
     const { id, merged_as, commit } = record;
@@ -136,20 +137,16 @@ function statusesIn({ files }: Project, bytes: Buffer | undefined): Plan | undef
 
 /** A test for "one of phaseline's commits holds the phase unfinished": the latest, or the first that holds it at all. */
 function wasOpenTest(project: Project, commits: readonly string[]): (id: string) => Promise<boolean> {
-  const path = gitPathOf(project, 'plan');
-  const plans = new Map<number, Map<string, boolean>>();
-  const isOpenAt = async (index: number, id: string): Promise<boolean | undefined> => {
-    const commit = commits[index];
-    if (commit && !plans.has(index)) {
-      const plan = statusesIn(project, await fileAt(project.checkout, commit, path));
-      plans.set(index, new Map(plan?.phases.map((phase) => [phase.id, phase.status !== 'completed'])));
-    }
-    return plans.get(index)?.get(id);
-  };
+  const openIn = commits.map((commit) =>
+    lazy(async () => {
+      const plan = statusesIn(project, await fileAt(project.checkout, commit, gitPathOf(project, 'plan')));
+      return new Map(plan?.phases.map((phase) => [phase.id, phase.status !== 'completed']));
+    }),
+  );
   return async (id) => {
     for (let [newer, older] = [0, commits.length]; newer < older; ) {
       const index = newer === 0 ? 0 : (newer + older) >> 1;
-      const isOpen = await isOpenAt(index, id);
+      const isOpen = (await openIn[index]?.())?.get(id);
       if (isOpen) return true;
       if (isOpen === undefined) older = index;
       else newer = index + 1;
@@ -173,12 +170,11 @@ function completedPhases({ layout }: Project, { plan, records }: Evidence): (Rec
     ...archivedPhases(layout),
   ];
   const sessions = new Set(all.filter(({ phase }) => isSession(phase)).map(ownerKey));
-  return all
-    .filter(({ phase }) => phase.status === 'completed' && !isSession(phase))
-    .filter(
-      ({ phase: { parent }, archive }) => parent === undefined || !sessions.has(ownerKey({ id: parent, archive })),
-    )
-    .map(({ id, archive }) => ({ id, archive, own: owned.get(ownerKey({ id, archive })) ?? [] }));
+  return all.flatMap(({ id, archive, phase }) => {
+    const isItem = phase.parent !== undefined && sessions.has(ownerKey({ id: phase.parent, archive }));
+    if (phase.status !== 'completed' || isSession(phase) || isItem) return [];
+    return { id, archive, own: owned.get(ownerKey({ id, archive })) ?? [] };
+  });
 }
 
 /** Phases that are marked completed although nothing landed and nobody decided so. */
@@ -229,22 +225,6 @@ async function missingMerges({ history, ...evidence }: Evidence): Promise<AuditF
   return [...(await recordsWithoutMerge(landings)), ...(await phasesWithoutMerge(landings))];
 }
 
-export type Verification = {
-  ok: true;
-  /** How many records match their seals. */
-  verified: number;
-  /** How each of those is sealed. */
-  sealed: { id: string; phase?: string; by: SealKind }[];
-  /** The ids of those that a person has taken text out of. */
-  redacted?: string[];
-  /** Set when the history is no longer as phaseline made it. */
-  rewritten?: true;
-  /** Decisions that no commit has covered yet. */
-  unsealed: { id: string; action: string; phase?: string }[];
-  /** In a shallow clone: how many records were sealed before its history begins. */
-  unchecked?: number;
-};
-
 const MOST_NAMED = 200;
 
 function recordFaults({ findings, commits, logged, sealedBy }: Evidence): AuditFault[] {
@@ -264,9 +244,8 @@ function recordFaults({ findings, commits, logged, sealedBy }: Evidence): AuditF
 /** Records that were removed before a squash left no trace in the history, but the log's totals and the plan still count them. */
 function recordsLostInSquash({ totals, records, plan, findings }: Evidence): AuditFault[] {
   if (!totals || findings.removed.length > 0) return [];
-  const logged = [...new Map(records.map((record) => [record.id, record])).values()].filter(
-    (record) => record.type === 'attempt',
-  );
+  const distinct = new Map(records.map((record) => [record.id, record]));
+  const logged = [...distinct.values()].filter((record) => record.type === 'attempt');
   const present = countRecords(logged);
   if (totals.completed <= present.completed && totals.failed <= present.failed) return [];
   return (plan?.phases ?? []).flatMap(({ id, status, attempts }): AuditFault[] => {
@@ -309,40 +288,45 @@ function failure(faults: readonly AuditFault[], verified: number, mayReseal = fa
   return new Refusal('AUDIT_FAILED', message, hints.filter(Boolean).join('\n'), { problems: faults, verified });
 }
 
-export const verifyAudit = defineOperation({
+async function verify(project: Project, call: Call) {
+  const loaded = await loadLocked(project);
+  const { documents, broken, found } = loaded.reading;
+  if (!documents.log && !documents.plan && !broken.plan && !broken.log) requirePlan(project, documents);
+  if (broken.plan) call.warn(`${broken.plan} The statuses that it holds were not checked.`);
+  if (broken.log && found.log?.toString().trim()) throw failure([{ kind: 'unreadable', message: broken.log }], 0);
+  const evidence = await gatherEvidence(project, call, loaded);
+  const { records, findings, sealedBy, unchecked, horizon } = evidence;
+  if (horizon.commits.length > 0)
+    call.warn(
+      `This is a shallow clone: ${unchecked} of ${records.length} records, and the merges before its first commit, could not be checked. Run: git fetch --unshallow`,
+    );
+  const faults = [...recordFaults(evidence), ...recordsLostInSquash(evidence), ...(await missingMerges(evidence))];
+  if (faults.length > 0) throw failure(faults, findings.verified, (await withLostSeals(evidence)).length > 0);
+  const phases = new Map(records.map(({ id, phase }) => [id, phase]));
+  return {
+    ok: true,
+    /** How many records match their seals. */
+    verified: findings.verified,
+    sealed: [...phases].flatMap(([id, phase]) => {
+      const by = sealedBy.get(id);
+      return by ? { id, phase, by } : [];
+    }),
+    /** The ids of those that a person has taken text out of. */
+    redacted: evidence.redactions.size > 0 ? [...evidence.redactions.keys()] : undefined,
+    /** Set when the history is no longer as phaseline made it. */
+    rewritten: isRewritten(evidence) || undefined,
+    /** Decisions that no commit has covered yet. */
+    unsealed: findings.unsealed.map(({ id, action, phase }) => ({ id, action, phase })),
+    /** In a shallow clone: how many records were sealed before its history begins. */
+    unchecked: unchecked || undefined,
+  };
+}
+
+export type Verification = Awaited<ReturnType<typeof verify>>;
+
+export const verifyAudit = defineQuery({
   name: 'audit_verify',
   description: 'Check the audit log and the completed phases against the history of the base branch.',
-  readOnly: true,
   input: z.strictObject({}),
-  whole: () => true,
-  run: (_input, project, call) =>
-    project.withLock(call, async (): Promise<Verification> => {
-      const loaded = await loadLocked(project);
-      const { documents, broken, found } = loaded.reading;
-      if (!documents.log && !documents.plan && !broken.plan && !broken.log) requirePlan(project, documents);
-      if (broken.plan) call.warn(`${broken.plan} The statuses that it holds were not checked.`);
-      if (broken.log && found.log?.toString().trim()) throw failure([{ kind: 'unreadable', message: broken.log }], 0);
-      const evidence = await gatherEvidence(project, call, loaded);
-      const { records, findings, sealedBy, unchecked, horizon } = evidence;
-      if (horizon.commits.length > 0) {
-        call.warn(
-          `This is a shallow clone: ${unchecked} of ${records.length} records, and the merges before its first commit, could not be checked. Run: git fetch --unshallow`,
-        );
-      }
-      const faults = [...recordFaults(evidence), ...recordsLostInSquash(evidence), ...(await missingMerges(evidence))];
-      if (faults.length > 0) throw failure(faults, findings.verified, (await withLostSeals(evidence)).length > 0);
-      const phases = new Map(records.map(({ id, phase }) => [id, phase]));
-      return {
-        ok: true,
-        verified: findings.verified,
-        sealed: [...phases].flatMap(([id, phase]) => {
-          const by = sealedBy.get(id);
-          return by ? { id, phase, by } : [];
-        }),
-        redacted: evidence.redactions.size > 0 ? [...evidence.redactions.keys()] : undefined,
-        rewritten: isRewritten(evidence) || undefined,
-        unsealed: findings.unsealed.map(({ id, action, phase }) => ({ id, action, phase })),
-        unchecked: unchecked || undefined,
-      };
-    }),
+  run: (_input, project, call) => project.withLock(call, () => verify(project, call)),
 });

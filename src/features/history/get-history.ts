@@ -15,10 +15,10 @@ import { rowsThatFit, shorten, sizeOf } from '../../core/reply-size.js';
 import { LIMITS } from '../../model/limits.js';
 import { hasCommit } from '../../platform/git/commit-tree.js';
 import { changesBetween } from '../../platform/git/commits.js';
-import { defineOperation } from '../define-operation.js';
+import { defineOperation, defineQuery } from '../define-operation.js';
 import { damageWarnings, openHistory, requireEntries } from './sessions.js';
 
-type EntryName = { id: string; label: string };
+type EntryName = Pick<HistoryEntry, 'id' | 'label'>;
 
 export type Comparison = {
   a: EntryName;
@@ -143,12 +143,10 @@ export const getHistory = defineOperation({
 
 export type EntryInFull = EntryRow & { capsules: string[] };
 
-export const boardHistory = defineOperation({
+export const boardHistory = defineQuery({
   name: 'turns',
   description: "The history's sessions, and the latest turns of one with their hand-over notes.",
-  readOnly: true,
   input: z.strictObject({ session: text.optional(), limit: z.int().min(1).optional() }),
-  whole: () => true,
   async run({ session, limit = Number.POSITIVE_INFINITY }, project, call) {
     const history = await openHistory(project, call);
     const recent = history.recentEntries(limit, session);

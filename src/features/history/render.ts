@@ -3,8 +3,8 @@
 import type { Capsule, HistoryEntry } from '../../core/history/entry.js';
 import { type HistoryTree, lineTo } from '../../core/history/tree.js';
 import { quotedBlock, span } from '../../files/audit-log/quoting.js';
+import { addTo } from '../../model/collections.js';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.js';
-import { addTo } from '../../model/lazy.js';
 
 /** Other tools give a total, or input and output apart. */
 function countOf(tokens: Json | undefined): number {

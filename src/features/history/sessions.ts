@@ -13,7 +13,7 @@ import { readTime } from '../../model/period.js';
 import { Refusal } from '../../model/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../model/rules.js';
 import { deleteRefs, listRefs } from '../../platform/git/refs.js';
-import { defineOperation } from '../define-operation.js';
+import { defineOperation, defineQuery } from '../define-operation.js';
 
 export function requireHistory(project: Project, rules: Rules): History {
   const dir = project.historyDir(rules);
@@ -40,12 +40,10 @@ export function damageWarnings(tree: HistoryTree | undefined): string[] {
   return [`History session ${tree.session} is damaged at ${lines}; the rest was read.`];
 }
 
-export const listHistorySessions = defineOperation({
+export const listHistorySessions = defineQuery({
   name: 'history_list',
   description: 'List the history sessions, the one written to last first.',
-  readOnly: true,
   input: z.strictObject({ limit: z.int().min(1).optional() }),
-  whole: () => true,
   run: async ({ limit }, project, call) => ({ sessions: (await openHistory(project, call)).listSessions(limit) }),
 });
 

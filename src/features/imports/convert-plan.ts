@@ -3,20 +3,17 @@ import type { Project } from '../../core/project.js';
 import { transact } from '../../core/transact.js';
 import { readPlan } from '../../files/plan/plan-file.js';
 import { some } from '../../model/names.js';
-import type { PhaseFields } from '../../model/phase.js';
 import { Refusal, unlessUnreadable } from '../../model/refusal.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { appendPhases } from '../plans/add-phases.js';
-import { readPlanner } from './read-plan.js';
+import { type Imported, readPlanner } from './read-plan.js';
 
 /** What `init` says about a PLAN.md of prose alone. */
 export const CONVERSION_STEP =
   'PLAN.md has no list of phases. Make one from its text, which stays as it is: phaseline init --convert (to look first: phaseline import PLAN.md --dry-run)';
 
-type Conversion = { format: string; phases: PhaseFields[]; notes: string[] };
-
 /** What a PLAN.md of prose would be given: a phase for each heading where it has such, or else why it gets none. */
-export function conversionOf(project: Project): Conversion | { reason: string } {
+export function conversionOf(project: Project): Imported | { reason: string } {
   const path = project.files.pathOf('plan');
   const bytes = readIfThere(path);
   try {

@@ -12,7 +12,7 @@ import { Refusal } from '../../model/refusal.js';
 import { handleOf, type Session, sessionsOf } from '../../model/review-session.js';
 import { toCsv } from '../../platform/csv.js';
 import { followLinks } from '../../platform/disk/disk.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 import { planAsMermaid } from '../plans/mermaid.js';
 import { sessionFile, sessionRow } from '../reviews/oboe/records.js';
 import { requireSession } from '../reviews/sessions/find.js';
@@ -97,16 +97,14 @@ function write(project: Project, files: readonly [string, string][]): string[] {
   return files.map(([path]) => path);
 }
 
-export const exportPlan = defineOperation({
+export const exportPlan = defineQuery({
   name: 'export',
   description: "The plan as JSON, CSV or Mermaid, or its review sessions as Oboe's files.",
-  readOnly: true,
   input: z.strictObject({
     format: z.enum(['json', 'csv', 'mermaid', 'oboe']),
     session: z.string().optional().describe('For oboe: only this session'),
     out: z.string().min(1).optional().describe('A file to write; for oboe, a folder unless it ends in .json'),
   }),
-  whole: () => true,
   async run({ format, session, out }, project, call): Promise<Exported> {
     const view = await readAndWarn(project, call);
     const deliver = (text: string): Exported =>

@@ -23,7 +23,7 @@ import { TEXT_LEFT_OUT } from './markdown/outline.js';
 
 /** `isOwnPlan`: the file is the PLAN.md that gets the phases, so neither its front matter nor its prose is left behind. */
 export type PlannerOptions = { parallel?: boolean; tag?: string; by?: ReadBy; isOwnPlan?: boolean };
-type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
+export type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
 
 const FORMATS =
   'Give a Markdown plan or checklist, or the plan of Task Master, Backlog.md, Spec Kit, Kiro, GSD, beads or Ralph.';

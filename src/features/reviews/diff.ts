@@ -23,7 +23,7 @@ import { changedFiles } from '../../work/workspace/changed-files.js';
 import { baselineOf } from '../../work/workspace/rewritten-base.js';
 import { workspaceFor } from '../../work/workspace/select.js';
 import { uncommittedWork } from '../../work/workspace/workspace.js';
-import { defineOperation } from '../define-operation.js';
+import { defineQuery } from '../define-operation.js';
 
 export type PhaseDiff = {
   phase_id: string;
@@ -53,13 +53,9 @@ export type PhaseDiff = {
 /** The page asks for the same patches again and again, and their two ends decide them. */
 const patches = new Cache<string>(4);
 
-function controlsOf({ layout }: Project): string[] {
-  return [...layout.controlPaths(), layout.archivePath()];
-}
-
 function patch(project: Project, from: string, to: string): Promise<string> {
   const key = `${from} ${to} ${project.root}`;
-  return patches.getOr(key, () => patchBetween(project.checkout, from, to, controlsOf(project)));
+  return patches.getOr(key, () => patchBetween(project.checkout, from, to, project.layout.controlAndArchivePaths()));
 }
 
 /** What has changed since the last round, which may have been on an earlier attempt, whose work a ref keeps. */
@@ -79,9 +75,9 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
   const baseline = await baselineOf(project, attempt, await requireTip(project, attempt.base), commit);
   const start = await mergeBase(project.checkout, baseline, commit);
   const workspace = isRunning ? await workspaceFor(project, attempt).checkout() : undefined;
-  const work = await uncommittedWork(project, attempt, workspace);
-  const entries = work.filter(({ nested }) => !nested);
+  const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
   const files = await changedFiles(project, view, attempt);
+  const leftOut = project.layout.controlAndArchivePaths();
   const controls = isRunning ? new ControlChanges(project, attempt) : undefined;
   return {
     ...(controls && { seen: await controls.seenWith(commit) }),
@@ -92,8 +88,7 @@ async function liveWork(project: Project, view: View, phase: Phase, attempt: Att
     control_diff: (await controls?.patch()) || undefined,
     ...onlyFilled({ reviews: roundsOf(attempt).map(describeRound) }),
     since_review: await sinceReview(project, attempt, start, commit, controls),
-    uncommitted:
-      workspace && entries.length > 0 ? await patchOfUncommitted(workspace, entries, controlsOf(project)) : undefined,
+    uncommitted: workspace && entries.length > 0 ? await patchOfUncommitted(workspace, entries, leftOut) : undefined,
   };
 }
 
@@ -123,13 +118,11 @@ async function pastWork(project: Project, view: View, phase: Phase): Promise<Par
   };
 }
 
-export const diff = defineOperation({
+export const diff = defineQuery({
   name: 'diff',
   description:
     'Show what is being approved: the work of a running, parked, failed or landed phase, or the plan for one that has not started.',
-  readOnly: true,
   input: z.strictObject({ phase_id: phaseId }),
-  whole: () => true,
   async run({ phase_id }, project, call): Promise<PhaseDiff> {
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);

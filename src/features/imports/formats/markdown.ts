@@ -13,7 +13,6 @@ import {
   subtaskId,
 } from '../draft/draft.js';
 import {
-  ancestorsOf,
   type HeadingFields,
   headingFieldsOf,
   isSuperpowers,
@@ -23,6 +22,7 @@ import {
 } from '../markdown/find-phases.js';
 import {
   addUnder,
+  ancestorsOf,
   listedFiles,
   type Outline,
   type OutlineEntry,
@@ -224,16 +224,6 @@ function withBoldHeadings(outline: Outline): Outline {
   return outlineOf(outline.lines.map((line) => (isBold(line) ? `###### ${line.text}` : line.text)).join('\n'));
 }
 
-/** Says why a plain Markdown file was read by its headings or its table. */
-function noteChoice(phases: ProsePhase[], dropped: ProsePhase[], hasBoxes: boolean, { notes }: ImportDraft): void {
-  const isTable = phases.every(({ heading }) => !heading);
-  const what = isTable ? 'the table of phases' : 'headings such as "Phase 1"';
-  if (!hasBoxes) notes.add('The file has no checkboxes, so its tasks were taken from', what);
-  for (const phase of hasBoxes ? dropped : []) {
-    notes.add(`The phases were taken from ${what}, since --by checkbox would leave out`, labelOf(phase));
-  }
-}
-
 /** Reads a Markdown file by its headings or by its checkboxes. Without `by`, it takes the way that drops no phase. */
 export function readMarkdown(file: string, text: string, by: ReadBy | undefined, draft: ImportDraft): Origin {
   const [path, { name }] = [resolve(file), parse(file)];
@@ -267,7 +257,11 @@ export function readMarkdown(file: string, text: string, by: ReadBy | undefined,
 
   if (phases.length === 0) readChecklist(outline, draft, true);
   else {
-    if (!by && format === 'checklist') noteChoice(phases, dropped, hasBoxes, draft);
+    const what = phases.some(({ heading }) => heading) ? 'headings such as "Phase 1"' : 'the table of phases';
+    const isChosen = !by && format === 'checklist';
+    if (isChosen && !hasBoxes) draft.notes.add('The file has no checkboxes, so its tasks were taken from', what);
+    for (const phase of isChosen && hasBoxes ? dropped : [])
+      draft.notes.add(`The phases were taken from ${what}, since --by checkbox would leave out`, labelOf(phase));
     readProse(phases, headed, format, draft);
   }
   return { format: isTaskList ? 'checklist' : format, source, ...other };

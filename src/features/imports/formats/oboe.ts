@@ -28,9 +28,8 @@ function sessionsInFile(file: string): SessionSource[] {
   const records: readonly Json[] = Array.isArray(json) ? json : [json];
   if (!records.every(isSessionRecord)) return [];
   return records.map((record) => {
-    const handle =
-      typeof record.session_file === 'string' && record.session_file ? record.session_file : basename(file);
-    return { file, id: idInHandle(handle), record };
+    const handle = typeof record.session_file === 'string' && record.session_file;
+    return { file, id: idInHandle(handle || basename(file)), record };
   });
 }
 

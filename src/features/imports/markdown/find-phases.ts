@@ -3,7 +3,7 @@
 import { addTo } from '../../../model/collections.js';
 import { wordsOf } from '../draft/draft.js';
 import type { Outline, OutlineEntry } from './outline.js';
-import { plainTitle } from './outline.js';
+import { ancestorsOf, plainTitle } from './outline.js';
 import { keyOf, labelOf, namesPhase, type PhaseTitle, phaseTitleOf } from './phase-titles.js';
 
 /** A row of a table of phases. `title` is its Phase cell as typed, and `text` the other cells under their headers. */
@@ -95,11 +95,6 @@ function rowsOf({ header, rows }: Table): PhaseRow[] {
 
 /** A phase of a prose plan, with each place that speaks of it: its heading, its line in a summary, its rows. */
 export type ProsePhase = PhaseTitle & { heading?: OutlineEntry; item?: OutlineEntry; rows: PhaseRow[] };
-
-/** The entries that an entry is under, innermost first. */
-export function ancestorsOf(entry: OutlineEntry): OutlineEntry[] {
-  return entry.up ? [entry.up, ...ancestorsOf(entry.up)] : [];
-}
 
 /** superpowers lists the files of each task. */
 export function isSuperpowers({ lines }: Outline): boolean {

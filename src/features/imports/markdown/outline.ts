@@ -35,11 +35,14 @@ export type Outline = { entries: OutlineEntry[]; lines: OwnedLine[] };
 const ITEM = /^ *(?![-* ]{5,}$)(?:([-*+•–]|\d{1,9}[.)])(?: +|(?=\[[ xX]\]))|(?=\[[ xX]\] |[☐☑☒]))(.*)/s;
 const CHECKBOX = /^(?:[-*] +)?(?:\\?\[ *([xX]|[^\p{L}\p{N}\s\]]{1,2})? *\\?\](?![(:])|([☐☑☒])) *(.*)/su;
 
+/** The entries that an entry is under, innermost first. */
+export function ancestorsOf(entry: OutlineEntry): OutlineEntry[] {
+  return entry.up ? [entry.up, ...ancestorsOf(entry.up)] : [];
+}
+
 /** The closest heading above an entry. */
 export function sectionOf(entry: OutlineEntry): OutlineEntry | undefined {
-  let section = entry.up;
-  while (section?.kind === 'item') section = section.up;
-  return section;
+  return ancestorsOf(entry).find(({ kind }) => kind === 'heading');
 }
 
 function withCheckbox(text: string): { mark?: string; text: string } {

@@ -24,7 +24,7 @@ import { type PullRequestReply, pullRequestOf } from '../../../work/attempt/pull
 import { describeQuestion, type OpenQuestion } from '../../../work/attempt/questions.js';
 import { queueOf } from '../../../work/attempt/queue-status.js';
 import { RunningPhases } from '../../../work/attempt/running.js';
-import { defineOperation } from '../../define-operation.js';
+import { defineQuery } from '../../define-operation.js';
 import { readWithOtherClones } from '../../team/mode.js';
 import { approvalLabel, describeItem } from '../sessions/describe-item.js';
 import { waitingIn } from '../sessions/walk.js';
@@ -179,12 +179,10 @@ async function cardsOf(project: Project, view: View): Promise<Card[]> {
   });
 }
 
-export const board = defineOperation({
+export const board = defineQuery({
   name: 'board',
   description: 'Every phase in brief, with where it stands and what it asks of a person.',
-  readOnly: true,
   input: z.strictObject({}),
-  whole: () => true,
   async run(_input, project, call): Promise<Board> {
     const view = await readWithOtherClones(project, call);
     const cards = await cardsOf(project, view);
@@ -194,11 +192,9 @@ export const board = defineOperation({
 });
 
 /** Separate from the board, whose answer would otherwise change with every second that a check runs. */
-export const boardQueue = defineOperation({
+export const boardQueue = defineQuery({
   name: 'landing_queue',
   description: 'What is being checked, and who waits to land.',
-  readOnly: true,
   input: z.strictObject({}),
-  whole: () => true,
   run: async (_input, project) => ({ queue: queueOf(project) }),
 });

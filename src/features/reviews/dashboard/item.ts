@@ -4,18 +4,16 @@ import { readProject } from '../../../core/view.js';
 import { isSession } from '../../../model/phase.js';
 import { phaseOf } from '../../../model/readiness.js';
 import { briefOf } from '../../../work/attempt/describe-phase.js';
-import { defineOperation } from '../../define-operation.js';
+import { defineQuery } from '../../define-operation.js';
 import { otherFields } from '../sessions/describe-item.js';
 import { showItem } from '../sessions/walk.js';
 
 type ItemInFull = { prose: string; fields: [label: string, text: string][]; seen?: string };
 
-export const boardItem = defineOperation({
+export const boardItem = defineQuery({
   name: 'item',
   description: 'A review session, or one of its items as `obo review` shows it.',
-  readOnly: true,
   input: z.strictObject({ phase_id: phaseId }),
-  whole: () => true,
   async run({ phase_id }, project, call): Promise<ItemInFull> {
     const view = await readProject(project, call);
     const phase = phaseOf(view.plan, phase_id);

@@ -79,33 +79,31 @@ const childInput = z.strictObject({
 });
 const oboeChildInput = childInput.extend({ disposition: z.enum(['completed', 'cancelled']).optional() });
 
-const finishChild = transacting(async (given: z.output<typeof oboeChildInput>, tx) => {
-  const { child_session_file, resolution, disposition = 'completed' } = given;
-  const child = requireSession(tx.plan, tx.call, child_session_file);
-  if (!sessionsOf(tx.plan).has(child.parent ?? '')) {
-    const hint = advice`Close it with ${reviewTool(tx.call, 'complete_session', 'complete-session')}.`;
-    throw new Refusal('INVALID_ARGUMENT', `The session "${child.id}" has no parent session in the plan.`, hint);
-  }
-  if (disposition === 'cancelled') cancel(tx, child, resolution, resolution);
-  else complete(tx, child, resolution);
-  const parent = requireSession(tx.plan, tx.call, child.parent ?? '');
-  return {
-    status: 'ok',
-    action: `child_${disposition}`,
-    child_session_file: handleOf(child.id),
-    child_status: disposition,
-    parent_session_file: handleOf(parent.id),
-    parent_status: parent.status,
-    active_child_session: parent.activeChild === undefined ? null : handleOf(parent.activeChild),
-  };
-});
-
 export const completeChildSession = defineReviewOperation({
   name: 'obo_complete_child_session',
   description: 'Finish a nested session, which resumes its parent and the item that it came from.',
   idempotent: true,
   input: childInput,
-  run: finishChild,
+  run: transacting(async (given: z.output<typeof oboeChildInput>, tx) => {
+    const { child_session_file, resolution, disposition = 'completed' } = given;
+    const child = requireSession(tx.plan, tx.call, child_session_file);
+    if (!sessionsOf(tx.plan).has(child.parent ?? '')) {
+      const hint = advice`Close it with ${reviewTool(tx.call, 'complete_session', 'complete-session')}.`;
+      throw new Refusal('INVALID_ARGUMENT', `The session "${child.id}" has no parent session in the plan.`, hint);
+    }
+    if (disposition === 'cancelled') cancel(tx, child, resolution, resolution);
+    else complete(tx, child, resolution);
+    const parent = requireSession(tx.plan, tx.call, child.parent ?? '');
+    return {
+      status: 'ok',
+      action: `child_${disposition}`,
+      child_session_file: handleOf(child.id),
+      child_status: disposition,
+      parent_session_file: handleOf(parent.id),
+      parent_status: parent.status,
+      active_child_session: parent.activeChild === undefined ? null : handleOf(parent.activeChild),
+    };
+  }),
 });
 
 export const oboeCompleteChild = { ...completeChildSession, input: oboeChildInput };

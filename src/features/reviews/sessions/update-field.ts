@@ -15,6 +15,7 @@ import { changeFields } from '../../plans/update-phase.js';
 import { withGatePrompt } from '../ask-at-gate.js';
 import {
   badValue,
+  FACTORS,
   isFreeKey,
   itemKey,
   priorityOf,
@@ -40,15 +41,12 @@ function notSettable(field: string): Refusal {
 function fieldsFor(tx: Transaction, item: Phase, field: string, value: Json): Record<string, Json> {
   const key = itemKey(field);
   const orNone = (given: Json): Json => (isBlank(given) ? null : given);
+  const factor = FACTORS.find((name) => name === key);
+  if (factor) return { priority: priorityOf({ ...factorsOf(item.priority), [factor]: readFactor(factor, value) }) };
   switch (key) {
     case 'title':
       if (readWords(key, value).trim() === '') throw badValue(key, value, 'some text');
       return { name: String(value) };
-    case 'urgency':
-    case 'importance':
-    case 'effort':
-    case 'dependencies':
-      return { priority: priorityOf({ ...factorsOf(item.priority), [key]: readFactor(key, value) }) };
     case 'category':
       return { category: value === 'General' ? null : orNone(readWords(key, value)) };
     case 'approval_note':
