@@ -5,6 +5,7 @@ import type { HistoryEntry } from '../../core/history/entry.js';
 import { type HistoryPath, pathThrough } from '../../core/history/tree.js';
 import { recordsNewestFirst } from '../../core/store/archives.js';
 import type { Transaction } from '../../core/transaction.js';
+import { asRead } from '../../files/plan/read-phase.js';
 import { idsFreedBy, renameIn } from '../../model/audit/lineage.js';
 import { isDeniedByPerson, isLocked } from '../../model/gates.js';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.js';
@@ -60,7 +61,8 @@ function applyChange(phase: ReplayedPhase, found: JsonObject, wanted: JsonObject
 /** Plays a path's changes over the plan as it is now. */
 function replayOnPlan(plan: Plan, { changes }: HistoryPath): Map<string, ReplayedPhase> {
   const phases = new Map<string, ReplayedPhase>();
-  for (const { id, before, after } of changes) {
+  for (const { id, ...change } of changes) {
+    const [before, after] = [change.before, change.after].map((fields) => fields && asRead(fields));
     const current = plan.byId.get(id);
     const phase: ReplayedPhase | undefined = phases.get(id) ?? (current && { fields: notRunning(fieldsOf(current)) });
     if (phase) phases.set(id, phase);

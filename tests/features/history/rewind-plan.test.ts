@@ -1,4 +1,5 @@
 // @module-tag slow
+import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { project, refusedRewind, statuses } from './story.js';
 
@@ -35,6 +36,16 @@ describe('rewinding the plan', () => {
     expect(await phase(agent, 'a')).toMatchObject({ name: 'Renamed', description: 'New' });
     expect(repo.git('rev-parse', 'HEAD')).toEqual(tip);
     expect(repo.read('README.md')).toBe('dirty\n');
+  });
+
+  it('takes back a phase whose history entry has a lenient key as it was typed', async () => {
+    const { repo, agent } = await marked();
+    await agent.call('add_phases', { phases: [{ id: 'x', name: 'X', covers: ['Login'] }] });
+    const name = readdirSync(repo.path('.git/phaseline/history')).find((each) => each.endsWith('.jsonl'));
+    const file = `.git/phaseline/history/${name}`;
+    expect(repo.read(file)).toContain('["Login"]');
+    repo.write(file, repo.read(file).replaceAll('["Login"]', '"Login"'));
+    expect(JSON.parse(repo.cli(['rewind', 'start', '--json']).stdout)).toMatchObject({ removed: ['x'], kept: [] });
   });
 
   it('lets no agent take off a check that a person added', async () => {
