@@ -1,5 +1,4 @@
 // `rewind`: takes the plan and the code to another history entry, by a new commit that passes the checks and gates.
-
 import { z } from 'zod';
 import { text } from '../../core/arguments.js';
 import type { HistoryEntry, WorkMove } from '../../core/history/entry.js';
@@ -20,8 +19,7 @@ import { decisionTag, searchLog } from '../../work/records/log-search.js';
 import { defineOperation } from '../define-operation.js';
 import { directRemoteOf } from '../team/shared-base/publishers.js';
 import { movedPhase, requireNoRunningDependent, requireRewindable, rewindCode, rewindConflict } from './rewind-code.js';
-import type { Kept } from './rewind-plan.js';
-import { rewindPlan } from './rewind-plan.js';
+import { type Kept, rewindPlan } from './rewind-plan.js';
 import { damageWarnings, openHistory, requireEntries, requireHistory } from './sessions.js';
 
 /** The way from the head of the history to an entry. */

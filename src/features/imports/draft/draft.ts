@@ -145,7 +145,7 @@ function cutAtWord(text: string, length: number): string {
   return space > length / 2 ? cut.slice(0, space) : cut;
 }
 
-export function abridged(text: string, length: number): string {
+function abridged(text: string, length: number): string {
   return text.length <= length ? text : `${cutAtWord(text, length - 1)}…`;
 }
 

@@ -1,6 +1,5 @@
 /** Reads Markdown checklists: a plain one (or, without checkboxes, lists or headings), Kiro's and Spec Kit's. */
-import type { ImportDraft, ImportedTask } from '../draft/draft.js';
-import { idFromWords, subtaskId } from '../draft/draft.js';
+import { type ImportDraft, type ImportedTask, idFromWords, subtaskId } from '../draft/draft.js';
 import {
   addUnder,
   type Outline,
@@ -8,7 +7,6 @@ import {
   PRIORITY,
   pathsIn,
   plainTitle,
-  sectionOf,
   statedDependencies,
   statusOfEntry,
   type TaskEntry,
@@ -26,11 +24,11 @@ function readingOf({ entries, lines }: Outline, byHeading: boolean): Reading | u
   const items = entries.filter(({ kind }) => kind === 'item');
   const text = lines.filter((line) => line.text.trim() && !line.starts);
   // Lists scattered through a design document are its details, not its tasks.
-  const oneList = new Set(items.filter(({ numbered }) => numbered).map(sectionOf)).size === 1;
+  const oneList = new Set(items.filter(({ numbered }) => numbered).map(({ section }) => section)).size === 1;
   const mostlyLists = items.length >= text.length;
   const readings: Reading[] = [
     ['checkboxes', ({ mark }) => mark !== undefined],
-    ['the list of tasks or steps', (entry) => entry.kind === 'item' && TASK_LIST.test(sectionOf(entry)?.text ?? '')],
+    ['the list of tasks or steps', (entry) => entry.kind === 'item' && TASK_LIST.test(entry.section?.text ?? '')],
     ['numbered items', ({ numbered }) => numbered === true && (oneList || mostlyLists)],
     ['list items', ({ kind }) => kind === 'item' && mostlyLists],
     ['second-level headings', ({ kind, depth }) => kind === 'heading' && depth === 2],
@@ -70,14 +68,13 @@ export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = 
   ignoreDecorativeTicks(items, draft);
   // One line that starts with "1.5 GB" does not make a numbering.
   const numbered = items.filter(({ title }) => typedId(plainTitle(title))).length >= Math.min(2, items.length);
-  const tasks = new Map<TaskEntry | undefined, ImportedTask>();
   const typedIds = new Map<string, number>();
   for (const item of items) {
     const title = plainTitle(item.title);
     const typed = numbered ? typedId(title) : undefined;
     // 1.1 belongs to 1, indented or not.
     const outer = /^(.+)\./.exec(typed?.id ?? '')?.[1];
-    const parent = tasks.get(item.parent)?.id ?? (outer && typedIds.has(outer) ? outer : undefined);
+    const parent = item.parent?.id ?? (outer && typedIds.has(outer) ? outer : undefined);
     const slug = idFromWords(title.replace(PRIORITY, ''));
     const fields = {
       id: typed?.id ?? (parent ? subtaskId(parent, slug) : slug),
@@ -88,12 +85,11 @@ export function readChecklist(outline: Outline, draft: ImportDraft, byHeading = 
       description: item.body,
       parent,
     };
-    const task = addUnder(item.section, fields, outline, draft);
-    tasks.set(item, task);
-    if (typed) typedIds.set(task.id, typedIds.size);
+    item.id = addUnder(item.entry.section, fields, draft).id;
+    if (typed) typedIds.set(item.id, typedIds.size);
   }
   if (typedIds.size === 0) return;
-  for (const task of tasks.values()) {
+  for (const task of draft.tasks.values()) {
     // With ids as plain as `3`, "after 3 failures" must not read as a dependency.
     const text = `${task.name}\n${task.description}`.replace(/\b(after|requires)\b(?![*:\s]+[A-Z]+-?\d)/gi, '');
     task.dependsOn = statedDependencies(text, ID, typedIds);
@@ -165,20 +161,20 @@ export function isSpecKit(outline: Outline): boolean {
   return tasks.length > 2 || (tasks.length > 0 && tasks.length * 2 > boxes.length);
 }
 
-function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft): ImportedTask {
+function taskOf({ entry, title, body, parent }: TaskEntry, draft: ImportDraft): ImportedTask {
   const [, early = '', id = '', rest = ''] = TASK.exec(title) ?? [];
   const text = plainTitle(rest).replace(/^[–—-] +|(~~|\*\*)$/g, '');
   const tags = early + (TAGS.exec(text)?.[0] ?? '');
   const name = (early + text).replace(/\[P\] */, '').trim();
   const files = body.split('\n').filter((line) => /^[-* ]*(files?|paths?|location)\W*:/i.test(line));
-  let phase = section;
-  while (phase && !/^\W*phase\b/i.test(phase.text)) phase = phase.up;
+  const phase = entry.above.find(({ kind, text }) => kind === 'heading' && /^\W*phase\b/i.test(text));
   return {
     id,
     name,
     status: statusOfEntry(entry, draft),
     description: body,
-    category: plainTitle((phase ?? (section?.depth === 1 ? undefined : section))?.text ?? ''),
+    parent: parent?.id,
+    category: plainTitle((phase ?? (entry.section?.depth === 1 ? undefined : entry.section))?.text ?? ''),
     parallel: tags.includes('[P]') || text.endsWith('[P]'),
     scope: pathsIn([name, ...files].join('\n')),
   };
@@ -188,13 +184,12 @@ function taskOf({ entry, title, body, section }: TaskEntry, draft: ImportDraft):
 export function readSpecKit(outline: Outline, draft: ImportDraft): void {
   type Step = { ids: string[]; after: string[]; parallel?: boolean; section?: OutlineEntry };
   const steps = new Map<TaskEntry | undefined, Step>();
-  const tasks = new Map<TaskEntry | undefined, ImportedTask>();
   for (const item of taskEntriesOf(outline, taskTest(outline), draft)) {
-    const task = draft.add({ ...taskOf(item, draft), parent: tasks.get(item.parent)?.id });
-    tasks.set(item, task);
+    const task = draft.add(taskOf(item, draft));
+    item.id = task.id;
     let step = steps.get(item.parent);
-    if (!step?.parallel || !task.parallel || step.section !== item.section) {
-      step = { ids: [], after: step?.ids ?? [], parallel: task.parallel, section: item.section };
+    if (!step?.parallel || !task.parallel || step.section !== item.entry.section) {
+      step = { ids: [], after: step?.ids ?? [], parallel: task.parallel, section: item.entry.section };
       steps.set(item.parent, step);
     }
     step.ids.push(task.id);

@@ -6,8 +6,15 @@ import { paragraphs } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import { didYouMean, normaliseBoolean } from '../../../model/spellings.js';
 import { ifPossible } from '../../../platform/if-possible.js';
-import type { ImportDraft, ImportedTask, Origin } from '../draft/draft.js';
-import { labelledTexts, listOf, oneLine, textOf } from '../draft/draft.js';
+import {
+  type ImportDraft,
+  type ImportedTask,
+  labelledTexts,
+  listOf,
+  type Origin,
+  oneLine,
+  textOf,
+} from '../draft/draft.js';
 import { isFile, jsonIn } from '../draft/input-files.js';
 
 const TEXT_FIELDS = {

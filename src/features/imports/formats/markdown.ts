@@ -22,7 +22,6 @@ import {
 } from '../markdown/find-phases.js';
 import {
   addUnder,
-  ancestorsOf,
   listedFiles,
   type Outline,
   type OutlineEntry,
@@ -97,9 +96,8 @@ function identityOf(phase: ProsePhase, byNumber: boolean): { id: string; name: s
 
 function descriptionOf({ heading, item, rows }: ProsePhase, entry: TaskEntry | undefined): string {
   if (heading) return entry?.body ?? '';
-  return [item && plainTitle(entry?.title ?? ''), entry?.body, ...rows.map(({ text }) => text)]
-    .filter(Boolean)
-    .join('\n');
+  const parts = [item && plainTitle(entry?.title ?? ''), entry?.body, ...rows.map(({ text }) => text)];
+  return parts.filter(Boolean).join('\n');
 }
 
 /** Reads the "Depends on" lines and cells. Where numbers start again, one means the closest phase above. */
@@ -126,7 +124,7 @@ function linkPhases(phases: ReadPhase[], { notes }: ImportDraft): void {
 function noteAmbiguities(phases: ReadPhase[], { entries, lines }: Outline, { notes }: ImportDraft): void {
   const seen = new Set<string>();
   for (const phase of phases) {
-    const isInner = phase.heading && ancestorsOf(phase.heading).some(({ text }) => phaseTitleOf(text));
+    const isInner = phase.heading?.above.some(({ text }) => phaseTitleOf(text));
     if (seen.has(labelOf(phase)) && !isInner)
       notes.add('Several headings have one number, and each became a phase', labelOf(phase));
     seen.add(labelOf(phase));
@@ -152,8 +150,8 @@ function noteUnnumberedHeadings(phases: ProsePhase[], { entries }: Outline, { no
   const [first] = headings;
   if (!first) return;
   const last = [...headings].at(-1) ?? first;
-  const holders = new Set([...headings].flatMap(ancestorsOf));
-  const open = new Set(entries.filter(({ mark }) => mark === ' ').flatMap(ancestorsOf));
+  const holders = new Set([...headings].flatMap(({ above }) => above));
+  const open = new Set(entries.filter(({ mark }) => mark === ' ').flatMap(({ above }) => above));
   for (const entry of entries) {
     const { kind, depth, line, text } = entry;
     if (kind !== 'heading' || depth !== first.depth || entry.up !== first.up) continue;
@@ -165,18 +163,16 @@ function noteUnnumberedHeadings(phases: ProsePhase[], { entries }: Outline, { no
 }
 
 /** One task for each phase of a prose plan, with all that stands under its heading. */
-export function readProse(phases: ProsePhase[], outline: Outline, format: Origin['format'], draft: ImportDraft): void {
+function readProse(phases: ProsePhase[], outline: Outline, format: Origin['format'], draft: ImportDraft): void {
   const byNumber = format === 'gsd' || phases.every(({ heading }) => !heading);
   const read = new Set(phases.map(({ heading, item }) => heading ?? item));
   const used = new Set(phases.flatMap(({ item, rows }) => [item?.line ?? 0, ...rows.map(({ line }) => line)]));
-  const entries = new Map<OutlineEntry | undefined, TaskEntry>(
-    taskEntriesOf(outline, (entry) => read.has(entry), draft, used).map((one) => [one.entry, one]),
-  );
+  const items = taskEntriesOf(outline, (entry) => read.has(entry), draft, used);
+  const entries = new Map<OutlineEntry | undefined, TaskEntry>(items.map((one) => [one.entry, one]));
   const fields = headingFieldsOf(phases, outline);
-  const ids = new Map<TaskEntry | undefined, string>();
   const tasks = phases.map((phase): ReadPhase => {
     const entry = entries.get(phase.heading ?? phase.item);
-    const parent = entry?.parent && ids.get(entry.parent);
+    const parent = entry?.parent?.id;
     const { id, name } = identityOf(phase, byNumber);
     const description = descriptionOf(phase, entry);
     const own = {
@@ -188,9 +184,9 @@ export function readProse(phases: ProsePhase[], outline: Outline, format: Origin
       parent,
       scope: format === 'superpowers' ? listedFiles(description) : [],
     };
-    const task = addUnder(entry?.section, own, outline, draft);
+    const task = addUnder(entry?.entry.section, own, draft);
     if (byNumber) task.category = undefined;
-    ids.set(entry, task.id);
+    if (entry) entry.id = task.id;
     return { ...phase, fields: fields.get(phase.heading), task };
   });
   linkPhases(tasks, draft);

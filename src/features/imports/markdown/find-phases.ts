@@ -1,9 +1,7 @@
 /** Finds the phases that a plan in prose names in its headings, its summary list and its tables. */
-
 import { addTo } from '../../../model/collections.js';
 import { wordsOf } from '../draft/draft.js';
-import type { Outline, OutlineEntry } from './outline.js';
-import { ancestorsOf, plainTitle } from './outline.js';
+import { type Outline, type OutlineEntry, plainTitle } from './outline.js';
 import { keyOf, labelOf, namesPhase, type PhaseTitle, phaseTitleOf } from './phase-titles.js';
 
 /** A row of a table of phases. `title` is its Phase cell as typed, and `text` the other cells under their headers. */
@@ -118,7 +116,7 @@ function headedPhases(outline: Outline): ProsePhase[] {
     const title = heading.kind === 'heading' && phaseTitleOf(heading.text);
     if (!title || (unit === 'task' && !/task|phase/.test(title.word) && hasBoxes)) continue;
     // "Phase 1 verified" under "Phase 1" is a part of it.
-    const repeats = ancestorsOf(heading).some(
+    const repeats = heading.above.some(
       (up) => phases.get(up)?.word === title.word && phases.get(up)?.key === title.key,
     );
     const isCriteria = labels.has(labelOf(title)) && CRITERIA.test(title.name);
@@ -129,13 +127,13 @@ function headedPhases(outline: Outline): ProsePhase[] {
   if (!hasBoxes) return [...phases.values()];
 
   const [title] = outline.entries;
-  const isTitle = title?.depth === 1 && outline.entries.every((entry) => entry === title || entry.up);
-  if (isTitle && phases.size > 1) phases.delete(title);
+  const holdsAll = title?.isTitle && outline.entries.every((entry) => entry === title || entry.up);
+  if (holdsAll && phases.size > 1) phases.delete(title);
   for (const [heading, { word }] of phases) {
     // A milestone that holds phases only groups them.
-    if (word === unit) for (const up of ancestorsOf(heading)) if (phases.get(up)?.word !== unit) phases.delete(up);
+    if (word === unit) for (const up of heading.above) if (phases.get(up)?.word !== unit) phases.delete(up);
   }
-  return [...phases].flatMap(([heading, phase]) => (ancestorsOf(heading).some((up) => phases.has(up)) ? [] : phase));
+  return [...phases].flatMap(([heading, phase]) => (heading.above.some((up) => phases.has(up)) ? [] : phase));
 }
 
 /** Beside a table of phases, a lone "Week 0" is a remark, and a lone "Phase 2" over 2.1 and 2.2 is their title. */
@@ -161,8 +159,7 @@ export function prosePhasesOf(outline: Outline): { phases: ProsePhase[]; passedO
   const [headed, rows] = [headedPhases(outline), tablesOf(outline).flatMap(rowsOf)];
   const phases = tableWins(headed, rows) ? [] : headed;
   const headings = new Set(phases.map(({ heading }) => heading));
-  const isInside = (entry?: OutlineEntry): boolean =>
-    !!entry && [entry, ...ancestorsOf(entry)].some((up) => headings.has(up));
+  const isInside = (entry?: OutlineEntry): boolean => !!entry && [entry, ...entry.above].some((up) => headings.has(up));
   const outer = phases.filter(({ heading }) => !isInside(heading?.up));
   const words = new Set(outer.map(({ word }) => word));
   const byLabel = new Map<string, ProsePhase[]>();
@@ -205,7 +202,7 @@ export function prosePhasesOf(outline: Outline): { phases: ProsePhase[]; passedO
 
 /** The phases of which reading the checkboxes would leave nothing. */
 export function phasesWithoutCheckboxes(phases: ProsePhase[], { entries }: Outline): ProsePhase[] {
-  const holders = new Set(entries.flatMap((entry) => (entry.mark ? [entry, ...ancestorsOf(entry)] : [])));
+  const holders = new Set(entries.flatMap((entry) => (entry.mark ? [entry, ...entry.above] : [])));
   const listed = new Set([...holders].map(({ text }) => phaseTitleOf(text)?.key));
   return phases.filter(({ heading, key }) => (heading ? !holders.has(heading) : !listed.has(key)));
 }
@@ -248,7 +245,7 @@ export function headingFieldsOf(phases: ProsePhase[], outline: Outline): Map<Out
   const fields = new Map<OutlineEntry | undefined, HeadingFields>();
   for (const { heading } of phases)
     if (heading) fields.set(heading, { boxes: [], status: [], dependsOn: [], unclear: [] });
-  for (const box of outline.entries) if (box.mark) for (const up of ancestorsOf(box)) fields.get(up)?.boxes.push(box);
+  for (const box of outline.entries) if (box.mark) for (const up of box.above) fields.get(up)?.boxes.push(box);
   for (const [index, { text, owner, hidden, starts }] of outline.lines.entries()) {
     const own = hidden ? undefined : fields.get(starts ? owner?.up : owner);
     if (!own) continue;

@@ -22,6 +22,11 @@ export type OutlineEntry = {
   line: number;
   /** The item or heading that it is under. */
   up?: OutlineEntry;
+  /** All that it is under, innermost first, and the closest heading among those. */
+  above: OutlineEntry[];
+  section?: OutlineEntry;
+  /** It opens the file, at the first level. */
+  isTitle: boolean;
 };
 
 /**
@@ -34,16 +39,6 @@ export type Outline = { entries: OutlineEntry[]; lines: OwnedLine[] };
 /** Wider than Markdown's: people also type `•`, `-[x]` and a checkbox with no bullet. */
 const ITEM = /^ *(?![-* ]{5,}$)(?:([-*+•–]|\d{1,9}[.)])(?: +|(?=\[[ xX]\]))|(?=\[[ xX]\] |[☐☑☒]))(.*)/s;
 const CHECKBOX = /^(?:[-*] +)?(?:\\?\[ *([xX]|[^\p{L}\p{N}\s\]]{1,2})? *\\?\](?![(:])|([☐☑☒])) *(.*)/su;
-
-/** The entries that an entry is under, innermost first. */
-export function ancestorsOf(entry: OutlineEntry): OutlineEntry[] {
-  return entry.up ? [entry.up, ...ancestorsOf(entry.up)] : [];
-}
-
-/** The closest heading above an entry. */
-export function sectionOf(entry: OutlineEntry): OutlineEntry | undefined {
-  return ancestorsOf(entry).find(({ kind }) => kind === 'heading');
-}
 
 function withCheckbox(text: string): { mark?: string; text: string } {
   const [, typed, symbol, rest] = CHECKBOX.exec(text) ?? [];
@@ -82,11 +77,12 @@ function blocksOf(lines: string[]): { block: string; hidden: boolean }[] {
   });
 }
 
-function entryOf(text: string, line: number, block: string): OutlineEntry | undefined {
+function entryOf(text: string, line: number, block: string) {
   const [, bullet = '', rest = text.replace(/^ *#+(?: |$)| #+ *$/g, '')] = ITEM.exec(text) ?? [];
   const own = { line, ...withCheckbox(rest) };
-  if (block === 'ListItem') return { kind: 'item', depth: text.search(/\S/), numbered: /\d/.test(bullet), ...own };
-  return block.includes('Heading') ? { kind: 'heading', depth: Number(block.at(-1)), ...own } : undefined;
+  if (block === 'ListItem')
+    return { kind: 'item' as const, depth: text.search(/\S/), numbered: /\d/.test(bullet), ...own };
+  return block.includes('Heading') ? { kind: 'heading' as const, depth: Number(block.at(-1)), ...own } : undefined;
 }
 
 /** The nesting of headings and lists. Nothing inside a code fence or a comment is an entry. */
@@ -104,9 +100,17 @@ export function outlineOf(markdown: string): Outline {
     else if (block && (/Item|Rule|Comment/.test(block) || !plain[index - 1]?.trim())) {
       open = open.filter(({ kind, depth }) => kind === 'heading' || depth < indent);
     }
-    if (entry) outline.entries.push(Object.assign(entry, { up: open.at(-1) }));
-    if (entry && open.push(entry) > LIMITS.yamlDepth) {
-      throw new Refusal('LIMIT_EXCEEDED', `Line ${index + 1} is nested over ${LIMITS.yamlDepth} deep.`, 'Flatten it.');
+    if (entry) {
+      const above = open.toReversed();
+      const section = above.find(({ kind }) => kind === 'heading');
+      const placed = { ...entry, up: above[0], above, section, isTitle: entry.depth === 1 && !outline.entries[0] };
+      outline.entries.push(placed);
+      if (open.push(placed) > LIMITS.yamlDepth)
+        throw new Refusal(
+          'LIMIT_EXCEEDED',
+          `Line ${index + 1} is nested over ${LIMITS.yamlDepth} deep.`,
+          'Flatten it.',
+        );
     }
     outline.lines.push({ text: source[index] as string, owner: open.at(-1), starts: entry !== undefined, hidden });
   }
@@ -146,14 +150,8 @@ function withoutInnerFences(lines: string[]): string[] {
   });
 }
 
-/** An entry that was taken for a task, with the lines under it that belong to no other task. */
-export type TaskEntry = {
-  entry: OutlineEntry;
-  title: string;
-  body: string;
-  parent?: TaskEntry;
-  section?: OutlineEntry;
-};
+/** An entry that was taken for a task, with the lines under it that belong to no other task. `id` is that task's. */
+export type TaskEntry = { entry: OutlineEntry; title: string; body: string; parent?: TaskEntry; id?: string };
 
 export const TEXT_LEFT_OUT = 'Text outside the tasks was not carried over';
 export const PRIORITY = /[([]priority: *(\w+)[)\]]/i;
@@ -182,7 +180,7 @@ export function taskEntriesOf(
   const within = new Map<OutlineEntry | undefined, TaskEntry | undefined>();
   for (const entry of entries) {
     const parent = within.get(entry.up);
-    const item = isTask(entry) ? { entry, title: entry.text, body: '', parent, section: sectionOf(entry) } : undefined;
+    const item = isTask(entry) ? { entry, title: entry.text, body: '', parent } : undefined;
     if (item) bodies.set(item, []);
     within.set(entry, item ?? parent);
   }
@@ -208,16 +206,10 @@ export function taskEntriesOf(
 }
 
 /** Adds a task that stands under the heading `section`, which becomes its category and tells two of one id apart. */
-export function addUnder(
-  section: OutlineEntry | undefined,
-  task: ImportedTask,
-  { entries }: Outline,
-  draft: ImportDraft,
-): ImportedTask {
+export function addUnder(section: OutlineEntry | undefined, task: ImportedTask, draft: ImportDraft): ImportedTask {
   const heading = section && !task.parent ? plainTitle(section.text) : undefined;
   const id = heading && draft.tasks.has(task.id) ? `${idFromWords(heading)}.${task.id}` : task.id;
-  const isFileTitle = section?.depth === 1 && section === entries[0];
-  const category = isFileTitle ? undefined : heading;
+  const category = section?.isTitle ? undefined : heading;
   return draft.add({ ...task, id, priority: PRIORITY.exec(task.name)?.[1], category });
 }
 
