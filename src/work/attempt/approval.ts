@@ -73,11 +73,8 @@ async function recordReview(tx: Transaction, phase: Phase, attempt: Attempt, dec
     tx.warnings.push(`The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${files}.`);
   const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
   const { review: last } = attempt;
-  const terms = {
-    gates: gatesDigest({ rules: tx.rules, phase, attempt }),
-    controls: controls.digests(),
-    by: nameOf(tx),
-  };
+  const gates = gatesDigest({ rules: tx.rules, phase, attempt });
+  const terms = { gates, controls: controls.digests(), by: nameOf(tx) };
   // A repeated decision keeps its round, and so the note that came with it.
   const isSame = last !== undefined && status !== 'unreviewed' && isRepeatOf(last, { status, ...said });
   const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
@@ -115,7 +112,6 @@ export function requireValidDecision({ status, mode }: GateDecision): void {
   throw new Refusal('INVALID_ARGUMENT', 'approval_mode goes only with approval_status: approved.', 'Leave it out.');
 }
 
-/** Writes the decision into PLAN.md. */
 function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }: GateDecision): Phase {
   const { isPerson, caller } = tx.call;
   // An item's approval is immediate unless it says otherwise.

@@ -18,7 +18,6 @@ import { briefOf } from './describe-phase.js';
 import { type AnsweredQuestion, describeAnswers, questionsOf } from './questions.js';
 import { changesAsked, nextReviewNotes, type ReviewNews } from './review/rounds.js';
 
-/** What the attempt has been told so far. */
 type Given = NonNullable<Attempt['given']>;
 
 export type CoveredSection = { name: string; text: string };
@@ -127,12 +126,6 @@ export function sectionsText(sections: readonly CoveredSection[] = []): string {
   return paragraphs(...sections.map(({ name, text }) => `### ${name}\n\n${text}`));
 }
 
-/** The agent has just asked, so an answer needs the room more than its question. */
-function forReply(news: News): News {
-  const answers = news.answers?.map((each) => ({ ...each, question: shorten(each.question, 600) }));
-  return answers ? { ...news, answers } : news;
-}
-
 export function morePages({ review_pages_left: left }: ReviewNews): Words | undefined {
   if (!left) return undefined;
   return advice`The reviewer's comments go on for ${counted(left, 'more page')}. ${calling('complete_phase')} for each; nothing lands before you have had them all.`;
@@ -183,13 +176,14 @@ export async function addNews<T extends JsonObject>(
   };
   const taken = await orRefusal(takeNews(project, call, attempt, onlyShown));
   // News that cannot be read now waits for the next reply.
-  const news = taken instanceof Refusal ? {} : forReply(taken);
+  const news = taken instanceof Refusal ? {} : taken;
+  // The agent has just asked, so an answer needs the room more than its question.
+  if (news.answers) news.answers = news.answers.map((each) => ({ ...each, question: shorten(each.question, 600) }));
   announce(call, attempt.phase.id, news, refusal);
   if (!(result instanceof Refusal)) return { ...result, ...news };
   throw new Refusal(result.code, result.words.message, result.words.hint, { ...result.details, ...news });
 }
 
-/** Runs `work`, and adds the news to what comes of it. */
 export async function withNews<T extends JsonObject>(
   project: Project,
   call: Call,

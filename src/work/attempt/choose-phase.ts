@@ -27,7 +27,6 @@ function ids(phases: readonly { id: string }[]): string {
   return some(quoted, 5);
 }
 
-/** Why no phase can start, and what would change that. */
 export function whyNothingCanStart(project: Project, view: View): { cause: string; next: Words } {
   const { plan, rules, state } = view;
   const running = runningAttempts(state).map(({ phase }) => phase);

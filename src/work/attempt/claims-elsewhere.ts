@@ -80,9 +80,8 @@ export function claimsElsewhere(project: Project, view: Pick<View, 'rules' | 'pl
   const remote = fetchedClaims(project, view.rules).filter(
     (claim) => claim.stage === 'published' || (claim.stage === 'running' && !isOwnClaim(project, claim)),
   );
-  const beside = claimsOfOtherCheckouts(project, view).filter(
-    ({ phase }) => !remote.some((claim) => claim.phase === phase),
-  );
+  const isRemote = (id: string): boolean => remote.some(({ phase }) => phase === id);
+  const beside = claimsOfOtherCheckouts(project, view).filter(({ phase }) => !isRemote(phase));
   return [...remote, ...beside].filter((claim) => {
     const phase = view.plan.byId.get(claim.phase);
     return !phase || !isFinished(phase);

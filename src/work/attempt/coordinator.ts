@@ -28,7 +28,6 @@ export interface Coordinator {
 
 const nothing = async (): Promise<undefined> => undefined;
 
-/** For a project that has no other clones. */
 export const SOLO: Coordinator = {
   refresh: nothing,
   claim: ({ phase_id }, open) => open(phase_id),

@@ -73,7 +73,6 @@ export type PhaseDetails = JsonObject &
     review?: ReviewRound;
   };
 
-/** A phase as replies give it: its fields, unknown ones too, and what follows from them. */
 export function describePhase(project: Project, view: View, phase: Phase, forAgent = true): PhaseDetails {
   const attempt = attemptOf(view.state, phase.id);
   // Keys of the person's own never pass for ours.

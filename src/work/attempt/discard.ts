@@ -157,7 +157,6 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   return reply;
 }
 
-/** A free ref for the attempt's saved work, and the step that sets it. */
 export async function refForSavedWork(
   tx: Transaction,
   attempt: Attempt,

@@ -48,24 +48,19 @@ export async function workSoFar(project: Project, view: View, attempt: Attempt):
   const [base, tip] = [await project.checkout.tipOf(attempt.base), await project.checkout.tipOf(attempt.branch)];
   const from = base && tip && (await baselineOf(project, attempt, base, tip));
   const commits = from ? await attemptCommits(project, attempt, { tip, baseTip: from }) : [];
-  return {
-    commits: commits.map(({ commit, subject }) => ({ commit, subject })),
-    changed_files: await changedFiles(project, view, attempt),
-  };
+  const changed_files = await changedFiles(project, view, attempt);
+  return { commits: commits.map(({ commit, subject }) => ({ commit, subject })), changed_files };
 }
 
 export function dependenciesText(dependencies: readonly Dependency[] = []): string {
-  const describe = ({ phase_id, name, status, summary, problems, review_note, files = [] }: Dependency): string =>
-    [
-      `${phase_id}: ${name} (${status})`,
-      summary,
-      problems && `Problems: ${problems}`,
-      review_note && `Its reviewer approved it, and wrote:\n${review_note}`,
-      files.length > 0 && `Files: ${some(files, 30)}`,
-    ]
-      .filter(Boolean)
-      .join('\n');
-  return paragraphs(...dependencies.map(describe));
+  const each = dependencies.map(({ phase_id, name, status, summary, problems, review_note, files = [] }) => [
+    `${phase_id}: ${name} (${status})`,
+    summary,
+    problems && `Problems: ${problems}`,
+    review_note && `Its reviewer approved it, and wrote:\n${review_note}`,
+    files.length > 0 && `Files: ${some(files, 30)}`,
+  ]);
+  return paragraphs(...each.map((lines) => lines.filter(Boolean).join('\n')));
 }
 
 export function workText({ commits = [], changed_files = [] }: Partial<WorkSoFar>): string {

@@ -82,14 +82,12 @@ export function feedbackText({ feedback = [] }: Partial<PullRequestReply> = {}):
   return paragraphs(...each).replace(/(verdict[*_]*):/gi, '$1 :');
 }
 
-/** One line on where a pull request stands. */
 export function pullRequestSummary({ url, state, feedback, withheld = 0 }: PullRequestReply): string {
   if (state === 'closed') return `${url} was closed without being merged`;
   if (state === 'merged') return `${url} is merged, but its work has not been found on the base`;
   const checks = feedback.filter(({ kind }) => kind === 'failed check').length;
-  const counts = Object.entries({ 'failed check': checks, comment: feedback.length - checks + withheld })
-    .filter(([, count]) => count > 0)
-    .map(([noun, count]) => counted(count, noun));
+  const comments = feedback.length - checks + withheld;
+  const counts = [checks && counted(checks, 'failed check'), comments && counted(comments, 'comment')].filter(Boolean);
   return counts.length > 0 ? `${url} has ${counts.join(' and ')}` : url;
 }
 

@@ -1,4 +1,3 @@
-// Reads agents' questions, and their answers, from the audit log.
 import type { Project } from '../../core/project.js';
 import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';

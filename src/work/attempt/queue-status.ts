@@ -1,4 +1,3 @@
-/** The merge queue as replies and progress lines show it. */
 import type { Project } from '../../core/project.js';
 import { some } from '../../model/names.js';
 import { readTickets } from '../workspace/tickets.js';

@@ -76,7 +76,6 @@ export class RunningPhases {
     this.others = [...here, ...elsewhere];
   }
 
-  /** The open questions, by phase. */
   get questions(): ReadonlyMap<string, Question[]> {
     return this.asking();
   }

@@ -11,15 +11,14 @@ import { readStatus } from '../../platform/git/status.js';
 import type { Step } from '../../platform/git/steps/run-step.js';
 import { mergeInControlFiles } from '../records/control-commit.js';
 
+type Move = Record<'base' | 'from' | 'to' | 'reason', string>;
+
 /**
  * The step that moves the base while the root is on a phase's branch. A person may have checked the base out meanwhile.
  * Their checkout is fast-forwarded, since moving the ref alone would leave the reverse of the move staged there. So is
  * a root that is detached at its tip.
  */
-export async function movingBase(
-  project: Project,
-  { base, from, to, reason }: { base: string; from: string; to: string; reason: string },
-): Promise<Step> {
+export async function movingBase(project: Project, { base, from, to, reason }: Move): Promise<Step> {
   if (await project.checkout.isDetachedOn(base)) {
     const changed = (await changesBetween(project.checkout, from, to)).map(({ path }) => path);
     return { do: 'advance', branch: base, from, to, controls: changed.filter(project.layout.controlTest()) };

@@ -42,10 +42,9 @@ export async function changedFiles(project: Project, view: Pick<View, 'warn'>, a
   ]);
   // What a merge of the base has staged is the base's doing.
   const merging = (await checkout?.unfinished()) === 'merge';
-  const work = classifyStatus(project, attempt, status?.entries ?? []).work.filter(
-    ({ unstaged }) => !merging || unstaged !== '.',
-  );
-  return [...new Set(codeAmong(project, [...committed, ...work]))].sort();
+  const { work } = classifyStatus(project, attempt, status?.entries ?? []);
+  const own = work.filter(({ unstaged }) => !merging || unstaged !== '.');
+  return [...new Set(codeAmong(project, [...committed, ...own]))].sort();
 }
 
 /** A folder with more new files than this is named in their place. */
@@ -61,7 +60,6 @@ const TOOL_OUTPUT = [
   /^(?!(?:.*\/)?src\/)(?:.*\/)?(?:dist|build|out|target|obj|coverage|htmlcov|test-results)\//,
 ];
 
-/** Whether an ignored path has a name that builds, tests and editors write. */
 export function isToolOutput(path: string): boolean {
   return TOOL_OUTPUT.some((pattern) => pattern.test(path));
 }

@@ -69,7 +69,6 @@ export class CheckScripts {
     return trail;
   }
 
-  /** All that the commands run in a folder. */
   static in(folder: string, commands: readonly string[]): Promise<CheckScripts> {
     const read: Read = async (path) => {
       const stats = ifPossible(() => statSync(join(folder, path)));

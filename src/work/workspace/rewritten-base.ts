@@ -17,10 +17,8 @@ const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|ed
 /** The attempt's own among the commits of a range. A person may have merged those into the base to try them. */
 async function madeFor({ checkout }: Project, attempt: Attempt, range: string): Promise<Set<string>> {
   const worktree = attempt.worktree ? worktreeAt(checkout, attempt.worktree) : undefined;
-  const reflog = [
-    ...(await reflogOf(checkout, branchRef(attempt.branch))),
-    ...(worktree ? await reflogOf(worktree, 'HEAD') : []),
-  ];
+  const reflog = await reflogOf(checkout, branchRef(attempt.branch));
+  if (worktree) reflog.push(...(await reflogOf(worktree, 'HEAD')));
   const marked = await commitsMentioning(checkout, range, `Phaseline-Work: ${attempt.id}`);
   return new Set([...marked, ...reflog.filter(({ how }) => MADE_HERE.test(how))].map(({ commit }) => commit));
 }

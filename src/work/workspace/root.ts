@@ -27,10 +27,6 @@ import {
 type Switch = { tip: string; snapshot: string; at: string; controls: string[]; leftovers: string[] };
 
 export class RootWorkspace extends Workspace {
-  get folder(): string {
-    return this.project.root;
-  }
-
   async checkout(): Promise<Checkout | undefined> {
     const { checkout } = this.project;
     return (await checkout.branch()) === this.attempt.branch ? checkout : undefined;

@@ -75,7 +75,6 @@ function ensureFolder(folder: string): string {
   return folder;
 }
 
-/** Refuses unless the strict sandbox works here. */
 export async function requireStrictSandbox({ sandbox_domains }: Rules): Promise<void> {
   const fault = await sandboxFault(sandbox_domains);
   if (!fault) return;
@@ -97,15 +96,8 @@ function repositoryBesides(own: Checkout, project: Project, rules: Rules): strin
   ];
 }
 
-async function cachesFor(project: Project, own: Checkout): Promise<string[]> {
-  for (const { caches } of toolchainsIn(await projectFolderIn(project, own))) caches?.().forEach(ensureFolder);
-  const common = [homeFolder('.cache', 'XDG_CACHE_HOME'), homeFolder('Library/Caches')];
-  return [...common, ...TOOLCHAINS.flatMap(({ caches }) => caches?.() ?? [])];
-}
-
 const real = (paths: readonly string[]): string[] => [...new Set(paths.map(realPath))];
 
-/** The site, with its commands in the sandbox. */
 export async function inSandbox<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
   project: Project,
   rules: Rules,
@@ -121,10 +113,13 @@ export async function inSandbox<Site extends Pick<CommandSite, 'cwd' | 'env'>>(
   };
   if (level === 'auto') return { ...site, sandbox: launcherFor(open, site.env) };
 
+  for (const { caches } of toolchainsIn(await projectFolderIn(project, own))) caches?.().forEach(ensureFolder);
+  const common = [homeFolder('.cache', 'XDG_CACHE_HOME'), homeFolder('Library/Caches')];
+  const caches = [...common, ...TOOLCHAINS.flatMap((toolchain) => toolchain.caches?.() ?? [])];
   const isOwn = (path: string): boolean =>
     needs.logins?.includes(path) || needs.folders.some((folder) => dirname(path) === folder);
   const policy: Policy = {
-    writable: real([...open.writable, ...needs.folders.map(ensureFolder), ...(await cachesFor(project, own))]),
+    writable: real([...open.writable, ...needs.folders.map(ensureFolder), ...caches]),
     // The home may itself lie in a temporary folder.
     readOnly: real([...open.readOnly, ...needs.settings.filter(existsSync), homedir()]).filter((path) => path !== '/'),
     strict: {

@@ -44,7 +44,6 @@ export function removeDeadTickets({ store }: Layout): void {
   for (const name of store.list('queue')) if (isMakerAlive(name) === false) store.text(name).remove();
 }
 
-/** The file for a ticket of this process. */
 export function ticketFile({ store }: Layout, id: string): StoreFile<Ticket> {
   return store.json(`queue/${processName()}.${id}.json`, ticketSchema);
 }

@@ -18,7 +18,7 @@ import { statOf } from '../../platform/disk/paths.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { type FileChange, isAncestor } from '../../platform/git/commits.js';
 import { resetPaths, restorePaths } from '../../platform/git/staging.js';
-import { isNew, readStatus, type StatusEntry, underAnyOf } from '../../platform/git/status.js';
+import { isNew, readStatus, type StatusEntry, underAnyOf, withoutSlash } from '../../platform/git/status.js';
 import { runStep } from '../../platform/git/steps/run-step.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { withControlsOf } from './control-files.js';
@@ -41,7 +41,6 @@ export interface SavedWork {
   root?: { status: readonly StatusEntry[]; leftovers: string[]; nested: string[] };
 }
 
-/** The workspace's commit, and the base's. */
 export type Tips = { head: string; baseTip: string };
 
 /** `commit` lands the `verified` work on `baseTip`. It changes the control files `controls`. */
@@ -53,7 +52,6 @@ export type Release = { saved: string; drop_tip: string | undefined; keep_module
 /** The remote's base, now at `baseTip`, has taken the `verified` work. */
 export type RemoteLanding = { verified: string; baseTip: string; submodules: boolean };
 
-/** What the branch has changed, and what the base has. */
 type BothSides = { own: readonly FileChange[]; incoming: readonly FileChange[] };
 
 /** `announce` hears of the log before `setup` runs. */
@@ -66,8 +64,9 @@ export type SetupRenewal = { rules: Rules; commit: string; signal: AbortSignal; 
 export abstract class Workspace {
   /** Whether it is the person's own checkout. */
   readonly isRoot: boolean;
-  /** The top level of its checkout. */
+  /** The top level of its checkout, and the project's folder in it, where the agent works. */
   readonly top: string;
+  readonly folder: string;
 
   constructor(
     readonly project: Project,
@@ -75,14 +74,11 @@ export abstract class Workspace {
   ) {
     this.isRoot = !attempt.worktree;
     this.top = attempt.worktree || project.checkout.top;
+    this.folder = this.isRoot ? project.root : join(this.top, withoutSlash(project.layout.prefix));
   }
-
-  /** The project's folder in it, where the agent works. */
-  abstract readonly folder: string;
 
   /** Undefined when the worktree is gone, or the root has left the attempt's branch. */
   abstract checkout(): Promise<Checkout | undefined>;
-  /** The checkout, on whichever branch. */
   protected abstract requireAnyCheckout(): Checkout;
 
   // Starting
@@ -252,11 +248,6 @@ export function pathsOf(files: readonly { path: string }[]): string[] {
 export function codeAmong({ layout }: Project, changes: readonly { path: string }[]): string[] {
   const isControl = layout.controlTest();
   return changes.flatMap(({ path }) => (isControl(path) ? [] : layout.fromTop(path)));
-}
-
-/** Git's paths of the control files and the archive. */
-export function allControlPaths({ layout }: Project): string[] {
-  return [...layout.controlPaths(), layout.archivePath()];
 }
 
 /** Undefined if the attempt's branch or its base is gone. */

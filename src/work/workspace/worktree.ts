@@ -52,10 +52,6 @@ function verifyIn({ files }: Project, kind: 'plan' | 'spec', id: string, bytes: 
 }
 
 export class WorktreeWorkspace extends Workspace {
-  get folder(): string {
-    return join(this.top, this.project.layout.prefix.replace(/\/$/, ''));
-  }
-
   async checkout(): Promise<Checkout | undefined> {
     return worktreeAt(this.project.checkout, this.top);
   }

@@ -50,12 +50,9 @@ async function filesInHistory(checkout: Checkout, { baseTip, head }: Tips): Prom
   });
   const contents = new Map((await blobsNamed(checkout, opened)).map((bytes, at) => [opened[at], bytes]));
   const bytesOf = (blob: string): Buffer => contents.get(blob) ?? Buffer.alloc(0);
+  const startOf = (blob: string): Buffer => bytesOf(blob).subarray(0, HEAD_BYTES);
   return {
-    added: ofAdded.map(({ path, blob }, at) => ({
-      path,
-      storedBytes: sizes[at],
-      head: bytesOf(blob).subarray(0, HEAD_BYTES),
-    })),
+    added: ofAdded.map(({ path, blob }, at) => ({ path, storedBytes: sizes[at], head: startOf(blob) })),
     written: versions.map(({ path, blob }) => ({ path, bytes: bytesOf(blob) })),
   };
 }
@@ -74,11 +71,10 @@ async function withSecretInMessage({ project, attempt, checkout }: AttemptChecko
   // Our own messages hold these names unmasked.
   const names = [attempt.branch, attempt.phase.id, attempt.base].filter(hasSecret);
   const ours = /^Phaseline-[\w-]+: .*$|\[masked\*+\]/gm;
-  return (await commitsMentioning(checkout, `${tips.baseTip}..${tips.head}`, ''))
-    .filter(({ message }) =>
-      hasSecret(names.reduce((rest, name) => rest.replaceAll(name, ''), message.replace(ours, ''))),
-    )
-    .map(({ commit }) => commit.slice(0, 12));
+  const theirs = (message: string): string =>
+    names.reduce((rest, name) => rest.replaceAll(name, ''), message.replace(ours, ''));
+  const commits = await commitsMentioning(checkout, `${tips.baseTip}..${tips.head}`, '');
+  return commits.flatMap(({ commit, message }) => (hasSecret(theirs(message)) ? commit.slice(0, 12) : []));
 }
 
 async function refusalFor(at: AttemptCheckout, tips: Tips, files: Files): Promise<Refusal | undefined> {

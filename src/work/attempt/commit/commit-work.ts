@@ -1,4 +1,3 @@
-/** Commits all that is in a workspace, but for the control files and what the guards refuse. */
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import { passEnvOf } from '../../../core/mask-secrets.js';
@@ -16,7 +15,7 @@ import { changesBetween } from '../../../platform/git/commits.js';
 import { untrack } from '../../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { workspaceFor } from '../../workspace/select.js';
-import { allControlPaths, classifyStatus, pathsOf } from '../../workspace/workspace.js';
+import { classifyStatus, pathsOf } from '../../workspace/workspace.js';
 import { noteGuarded } from './branch-guards.js';
 import { requireDecided, requireNoMarkers } from './conflicts.js';
 import { dangersIn, unsafeRefusal } from './file-guards.js';
@@ -94,7 +93,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   if (!merging && work.every(isOnlyDirtyInside)) return nothing;
 
   // The root's control files are in use, and a commit must leave them alone.
-  const live = workspace.isRoot ? allControlPaths(project) : [];
+  const live = workspace.isRoot ? project.layout.controlAndArchivePaths() : [];
   const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);

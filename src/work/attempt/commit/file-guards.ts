@@ -43,7 +43,6 @@ export type Files = { added: AddedFile[]; written: WrittenFile[] };
 type Danger = { path: string; why: string };
 
 const HOLDS_SECRET = 'holds the value of a secret';
-/** No larger file is searched for secrets. */
 const LARGEST_SEARCHED = 2 ** 24;
 
 /** Undefined for what is no regular file, or has more than `limit` bytes. */
@@ -143,18 +142,14 @@ export async function dangersIn(at: AttemptCheckout, { added, written }: Files):
 /** `undo` says how to take back the commits that hold the files, if any do. */
 export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], undo?: string): Refusal {
   const values = dangers.filter(({ why }) => why === HOLDS_SECRET).length;
-  const fix = [
-    undo,
-    values > 0 && 'Take the value out, and have the code read it from the environment',
-    values < dangers.length && 'Add the new files to .gitignore or delete them',
-  ]
-    .filter(Boolean)
-    .join('. ');
+  const fixes = undo ? [undo] : [];
+  if (values > 0) fixes.push('Take the value out, and have the code read it from the environment');
+  if (values < dangers.length) fixes.push('Add the new files to .gitignore or delete them');
   const described = dangers.map(({ path, why }) => `${layout.fromTop(path)} (${why})`);
   return new Refusal(
     'UNSAFE_FILES',
     `These files should not be committed: ${some(described, 20)}.`,
-    advice`${fix}; or, if they do belong in the repository, name them ${ALLOW}.`,
+    advice`${fixes.join('. ')}; or, if they do belong in the repository, name them ${ALLOW}.`,
     { files: dangers.map(({ path }) => layout.fromTop(path)) },
   );
 }

@@ -52,7 +52,6 @@ function readerAt({ checkout, layout }: Project, commit: () => Promise<string>):
   };
 }
 
-/** Compares the two sides of a piece of work. */
 class Comparison implements ChangedProject {
   readonly changed: ReadonlyMap<string, string>;
   readonly before: ChangedProject['before'];
@@ -70,17 +69,13 @@ class Comparison implements ChangedProject {
     this.after = readerAt(project, async () => work.to);
   }
 
-  private isTestFile(path: string): boolean {
+  isTestFile(path: string): boolean {
     const isByPlace = isInTestFolder(path) && !isSample(path) && !toolchainOf(path)?.tests?.scaffolding?.test(path);
     return (isCode(path) && (hasTestName(path) || isByPlace)) || inScope(this.work.prove ?? [], path);
   }
 
   private mayHoldTests(path: string): boolean {
     return this.isTestFile(path) || toolchainOf(path)?.tests?.inline === true;
-  }
-
-  get changesProductCode(): boolean {
-    return [...this.changed.keys()].some((path) => isCode(path) && !this.isTestFile(path));
   }
 
   private readonly testsBefore = lazy(async () => {
@@ -151,7 +146,8 @@ class Comparison implements ChangedProject {
 export async function changesToChecks(project: Project, work: CheckedWork): Promise<CheckChange[]> {
   const comparison = new Comparison(project, work);
   if (comparison.changed.size === 0) return [];
-  if (work.movesPhases && comparison.changesProductCode) return comparison.inScripts();
+  const isProductCode = (path: string): boolean => isCode(path) && !comparison.isTestFile(path);
+  if (work.movesPhases && [...comparison.changed.keys()].some(isProductCode)) return comparison.inScripts();
   return (await Promise.all([comparison.inScripts(), comparison.inSettings(), comparison.inTests()])).flat();
 }
 

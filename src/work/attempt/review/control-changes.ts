@@ -91,10 +91,8 @@ export class ControlChanges {
 
   private async lands(kind: ControlKind): Promise<boolean> {
     if (!this.now[kind]) return false;
-    return (
-      (await this.base())[kind] !== undefined ||
-      !(await isIgnoredControlFile(this.project, await this.workspace.controlFilesBase(), kind))
-    );
+    if ((await this.base())[kind]) return true;
+    return !(await isIgnoredControlFile(this.project, await this.workspace.controlFilesBase(), kind));
   }
 
   /** The base's text with phaseline's own writing brought up to date; undefined when only that differs. */

@@ -27,7 +27,6 @@ type Terms = { rules: Rules; phase: Phase; attempt: Attempt };
 /** With the commit that it wants to land. */
 export type Submission = Terms & Tips;
 
-/** Whether two commits differ in nothing but the control files. */
 export async function sameCode(project: Project, a: string, b: string): Promise<boolean> {
   return codeAmong(project, await changesBetween(project.checkout, a, b)).length === 0;
 }
@@ -169,7 +168,6 @@ async function whyLapsed(project: Project, submission: Submission): Promise<stri
   return unseen.length > 0 ? `${some(unseen)} changed after it, and would land with the phase` : undefined;
 }
 
-/** Whether a person has approved this work, under these checks. */
 export async function isApproved(project: Project, submission: Submission): Promise<boolean> {
   return submission.attempt.review?.status === 'approved' && !(await whyLapsed(project, submission));
 }
@@ -179,7 +177,6 @@ async function reasonInRules(project: Project, submission: Submission): Promise<
   return reasonForReview(submission, codeAmong(project, changes), await checkChangesOf(project, submission));
 }
 
-/** Why the work still needs a person's review, if it does. */
 export async function reviewOwed(project: Project, submission: Submission): Promise<string | undefined> {
   const why = (await reasonInRules(project, submission)) ?? (await whyUnanswered(project, submission));
   return why && !(await isApproved(project, submission)) ? why : undefined;

@@ -16,7 +16,7 @@ import { resolveCommit } from '../../../platform/git/refs.js';
 import { searchReviews } from '../../records/log-search.js';
 import { baselineOf } from '../../workspace/rewritten-base.js';
 import { workspaceFor } from '../../workspace/select.js';
-import { allControlPaths, uncommittedWork } from '../../workspace/workspace.js';
+import { uncommittedWork } from '../../workspace/workspace.js';
 import { isSealedLine } from '../questions.js';
 
 /**
@@ -202,7 +202,9 @@ const knownDigests = new Cache<string>(64);
  */
 export function digestOfCommit(project: Project, baseTip: string, commit: string): Promise<string> {
   return knownDigests.getOr(`${baseTip} ${commit} ${project.root}`, async () =>
-    digestOfPatch(await stablePatch(project.checkout, `${baseTip}...${commit}`, allControlPaths(project))),
+    digestOfPatch(
+      await stablePatch(project.checkout, `${baseTip}...${commit}`, project.layout.controlAndArchivePaths()),
+    ),
   );
 }
 
@@ -215,5 +217,5 @@ export async function digestOfWork(project: Project, attempt: Attempt): Promise<
   const entries = (await uncommittedWork(project, attempt, workspace)).filter(({ nested }) => !nested);
   if (!workspace || entries.length === 0) return digestOfCommit(project, baseline, tip);
   const start = await mergeBase(workspace, baseline, tip);
-  return digestOfPatch(await patchOfUncommitted(workspace, entries, allControlPaths(project), start));
+  return digestOfPatch(await patchOfUncommitted(workspace, entries, project.layout.controlAndArchivePaths(), start));
 }

@@ -5,7 +5,6 @@ import { some } from '../../../model/names.js';
 import { hasTestName } from '../../../toolchains/paths.js';
 import { HASH_COMMENTS, type TestSyntax } from '../../../toolchains/toolchain.js';
 import { toolchainOf } from '../../../toolchains/toolchains.js';
-import { type TestText, weakeningIn } from './test-assertions.js';
 
 /** A file that may hold tests, before and after some work. `isTestFile` is false for source with tests inside. */
 type TestFile = { path: string; before?: string; after?: string; isTestFile: boolean };
@@ -144,6 +143,63 @@ function newMarkers({ before, after, successors }: Comparison): { path: string; 
   });
 }
 
+/** A test's text up to its name, with its annotations; and the rest, but for the tests inside it. */
+type TestText = { head: string; body: string };
+
+/** What a test checks, as lines without white space. */
+type Assertions = { strict: string[]; loose: string[]; rows: string[] };
+
+const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`\n]*`/g;
+/** Rust's `.expect("...")` only unwraps. */
+const ASSERTS =
+  /assert|\brefute|(?<![.\w])expect(?!ed)\w*(?:\.\w+)?\s*[({]|\.expect\(\d|\.should\b|\b(?:check|require)\.[A-Z]|\b(?:raises|warns|(?:check|verify)\w*)\(|\b(?:throw|raise)\b/i;
+const MACRO =
+  /\b(?:CHECK|REQUIRE|BOOST_(?:CHECK|TEST|REQUIRE))\w*\(|\bt\.(?:Error|Fatal)f?\(|\bt\.(?:is|not|ok|true|false|(?:deep|strict)?[eE]qual|same|throws\w*)\(/;
+/** It goes when a function stops returning an error. */
+const PASSES_ERROR_ON = /\b(?:Fatalf?|NoError)\(.*\berr\)/;
+/** It holds for any value, or for any that is there. */
+const LOOSE =
+  /\.toBe(?:Defined|Truthy)\(|\.not\.toBe(?:Null|Undefined)\(|\(expect\.anything\(\)\)|\bis not None\s*$|(?:NotNull|NotNone|NotNil|not_nil)\(|\bor True\b|\|\| true\b|assert(?:\.ok|True|!)? ?\(?true\)?;?\s*$|expect\(true\)/i;
+
+const TABLE = /\.(?:each|for)\b|parametrize|parameterized|\[(?:InlineData|TestCase|DataRow)\(|Source\(|#\[case/;
+const ROW = /^\s*(?:[[({].*[\])}],?|["'\d-].*|pytest\.param\(.*|#\[case.*)\s*$/;
+/** Go has its tables in the body. */
+const STRUCT_TABLE = /\]struct ?\{/;
+const STRUCT_ROW = /^\s*(?:"[^"]*": *)?\{.*\},\s*$/;
+
+const squeezed = (line: string): string => line.replace(/[,;]\s*$|\s|["']/g, '');
+const linesOf = (...texts: string[]): string[] =>
+  texts.flatMap((text) => text.split('\n').map(squeezed)).filter(Boolean);
+
+function asserts(line: string): boolean {
+  const code = line.replace(STRING, '""');
+  return (ASSERTS.test(code) || MACRO.test(code)) && !PASSES_ERROR_ON.test(code);
+}
+
+function assertionsIn({ head, body }: TestText): Assertions {
+  const lines = body.split('\n').filter(asserts);
+  const rows = [
+    ...(TABLE.test(head) ? head.split('\n').slice(0, -1) : []).filter((line) => ROW.test(line)),
+    ...(STRUCT_TABLE.test(body) ? body.split('\n') : []).filter((line) => STRUCT_ROW.test(line)),
+  ];
+  return {
+    strict: lines.filter((line) => !LOOSE.test(line)).map(squeezed),
+    loose: lines.filter((line) => LOOSE.test(line)).map(squeezed),
+    rows: rows.map(squeezed),
+  };
+}
+
+/** `gone` has the lines that no changed file holds any more. */
+function isWeaker(was: TestText, is: TestText, gone: ReadonlySet<string>): boolean {
+  if (was.head === is.head && was.body === is.body) return false;
+  const [old, now] = [assertionsIn(was), assertionsIn(is)];
+  const lost = (kind: keyof Assertions): boolean => without(old[kind], now[kind]).some((line) => gone.has(line));
+  const gained = (kind: keyof Assertions): boolean => without(now[kind], old[kind]).length > 0;
+  // A table that is written in another way has no rows to count.
+  if (lost('rows') && without(linesOf(is.head, is.body), linesOf(was.head, was.body)).length === 0) return true;
+  return !gained('strict') && (lost('strict') || (lost('loose') && !gained('loose')));
+}
+
 function textOf(test: Test, { text, tests }: ParsedFile): TestText {
   let [body, at] = ['', test.headEnd];
   for (const { from, to } of tests.filter((inner) => inner.from >= test.headEnd && inner.from < test.to)) {
@@ -153,16 +209,19 @@ function textOf(test: Test, { text, tests }: ParsedFile): TestText {
   return { head: text.slice(test.from, test.headEnd), body: body + text.slice(at, test.to) };
 }
 
-/** The tests that still run, and check less. */
+/**
+ * The tests that still run, and have lost an assertion or a row of their table, with nothing as strict in its place. A line
+ * that has moved to another test or to a helper is not lost.
+ */
 function weakened({ before, after, successors }: Comparison): Test[] {
-  const textsOf = (files: readonly ParsedFile[]): string[] => files.map(({ text }) => text);
-  const isWeaker = weakeningIn(textsOf(before), textsOf(after));
+  const linesIn = (files: readonly ParsedFile[]): string[] => files.flatMap(({ text }) => linesOf(text));
+  const gone = new Set(without(linesIn(before), linesIn(after)));
   const files = new Map(after.map((file) => [file.path, file]));
   return before.flatMap((file) =>
     file.tests.flatMap((was) => {
       const is = successors.get(was);
       const now = is && files.get(is.path);
-      return is && now && isWeaker(textOf(was, file), textOf(is, now)) ? is : [];
+      return is && now && isWeaker(textOf(was, file), textOf(is, now), gone) ? is : [];
     }),
   );
 }

@@ -57,10 +57,8 @@ async function commitUnsaved(found: UnsavedWork, recipe: Recipe, saving: Saving)
   const isClean = recipe.entries.length + recipe.without.length + recipe.take.paths.length === 0;
   if (isClean && parents.length === 1) return { snapshot: head, undoable: false };
   const onlyStaged = recipe.entries.some(({ staged, unstaged }) => 'AMT'.includes(staged) && unstaged !== '.');
-  return {
-    snapshot: await snapshotCommit(checkout, recipe, parents, message),
-    undoable: head === tip && !merging && !onlyStaged,
-  };
+  const snapshot = await snapshotCommit(checkout, recipe, parents, message);
+  return { snapshot, undoable: head === tip && !merging && !onlyStaged };
 }
 
 async function codeChanges({ checkout, layout }: Project, from: string, snapshot: string): Promise<FileChange[]> {

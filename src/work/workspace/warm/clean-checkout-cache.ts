@@ -49,7 +49,6 @@ const noteSchema = z.lazy(() =>
 
 export type CheckoutNote = z.output<typeof noteSchema>;
 
-/** What is known of a clean checkout, in that checkout's own store. */
 export function noteIn(store: LocalStore): StoreFile<CheckoutNote> {
   return store.json(NOTE, noteSchema);
 }

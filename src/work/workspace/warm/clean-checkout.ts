@@ -46,7 +46,6 @@ interface CheckedOut {
   unstable: string[];
 }
 
-/** The checkout, ready for checks. */
 export interface ReadyCheckout {
   isolation: Isolation;
   failedInstalls: WarmCheckout['failedInstalls'];

@@ -17,9 +17,8 @@ const DEPTH = 2;
 function buildsUnder(top: string, path: string, depth: number): string[] {
   if (DEPENDENCY_FOLDER.test(path) || !statOf(join(top, path))?.isDirectory()) return [];
   if (builderOf(join(top, path))) return [path];
-  return depth === 0
-    ? []
-    : readdirSync(join(top, path)).flatMap((name) => buildsUnder(top, `${path}/${name}`, depth - 1));
+  const names = depth > 0 ? readdirSync(join(top, path)) : [];
+  return names.flatMap((name) => buildsUnder(top, `${path}/${name}`, depth - 1));
 }
 
 /** The incremental builds among a checkout's untracked paths. Git may list a build's files, and not its folder. */

@@ -12,7 +12,6 @@ import { Folder } from '../../../toolchains/folder.js';
 import { commandsIn } from '../../../toolchains/scripts/commands.js';
 import { isInstallInput, packagesIn, TOOLCHAINS } from '../../../toolchains/toolchains.js';
 
-/** The project's folder in a checkout, for toolchains to look at. */
 export async function projectFolderIn(
   { layout }: Project,
   checkout: Checkout,
@@ -21,7 +20,6 @@ export async function projectFolderIn(
   return new Folder(checkout.top, '.', await listFiles(checkout, which)).at(layout.prefix);
 }
 
-/** Whether a line of shell does nothing but install dependencies. */
 export function isPureInstall(line: string, project: Folder): boolean {
   const commands = isFlat(line) ? commandsIn(line, '.') : [];
   const isPure = ({ words, cwd }: (typeof commands)[number]): boolean =>

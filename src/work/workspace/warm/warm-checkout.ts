@@ -7,7 +7,7 @@ import { z } from 'zod';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
-import { LocalStore, type StoreFile } from '../../../core/store/local-store.js';
+import { LocalStore } from '../../../core/store/local-store.js';
 import type { Words } from '../../../model/advice.js';
 import { some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
@@ -26,7 +26,6 @@ import type { Variables } from '../../../toolchains/toolchain.js';
 import { RECEIPT } from '../../../toolchains/toolchains.js';
 import { walk, workAmongInstalled } from '../trash/disposable.js';
 
-/** Where, and how, the project's commands run. */
 export type CommandSite = Pick<ShellOptions, 'cwd' | 'env' | 'log' | 'seconds' | 'signal' | 'passEnv'>;
 
 export interface SetupOptions {
@@ -44,9 +43,7 @@ export interface SetupOptions {
 
 const inventorySchema = z.custom<[string, string][]>((json) => Array.isArray(json) && json.every(Array.isArray));
 
-function inventoryFile(store: LocalStore): StoreFile<[string, string][]> {
-  return store.json('phaseline-made.json', inventorySchema);
-}
+const inventoryFile = (store: LocalStore) => store.json('phaseline-made.json', inventorySchema);
 
 /** Every file and folder that `setup` made in a checkout, with a text that changes when the file is written. */
 export function inventoryOf({ gitDir }: Checkout): Map<string, string> {
@@ -187,7 +184,6 @@ export class WarmCheckout {
     }
   }
 
-  /** Notes all that is at or under the paths that `setup` has `made`. */
   takeInventory(made: readonly string[]): void {
     inventoryFile(this.store).write(stampsOf(this.checkout, made));
   }

@@ -44,12 +44,10 @@ const recordSchema = z.lazy(() =>
     /** Those of `made` that began as copies, and a digest of the root's originals. */
     adapted: z.string().array(),
     originals: z.string(),
-    /** A digest of the worktree's own Git settings. */
     settings: z.string(),
   }),
 );
 
-/** How `setup` last ran in a worktree. */
 type SetupRecord = z.output<typeof recordSchema>;
 
 export function lastSetupIn({ gitDir }: Checkout): SetupRecord | undefined {

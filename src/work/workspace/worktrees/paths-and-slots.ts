@@ -59,7 +59,6 @@ export function freeSlot(tx: Transaction, id: string, inWorktree: boolean): numb
   return slot;
 }
 
-/** Where a new worktree goes. */
 export function worktreePath(tx: Transaction, id: string, slot: number): string {
   const folder = worktreeFolder(tx);
   const pooled = tx.rules.reuse_worktrees && !Checkout.at(slotPath(tx, slot));

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import { PhaseLockNeeded } from '../../../core/lock-retry.js';
@@ -21,7 +21,7 @@ import { wipeWorktree } from '../../../platform/git/worktrees/wipe.js';
 import { removeWorktree } from '../../../platform/git/worktrees/worktrees.js';
 import { isAlive } from '../../../platform/live-processes.js';
 import { workspaceFor } from '../select.js';
-import { stopChecks, stopFile } from '../stop-checks.js';
+import { checksLock, stopFile } from '../stop-checks.js';
 import { readTickets } from '../tickets.js';
 import { sortIgnored, writtenAt } from '../trash/disposable.js';
 import { Trash } from '../trash/trash.js';
@@ -152,11 +152,8 @@ async function carryOut(project: Project, call: Call, removal: WorktreeRemoval):
     if (!idle) await removeWorktree(project.checkout, workspace.top);
     if (drop_tip) await runStep(project.checkout, { do: 'deleteBranch', branch: attempt.branch, tip: drop_tip });
     const state = project.state.read();
-    project.state.write({
-      ...state,
-      closing: state.closing.filter((other) => other.attempt.worktree !== workspace.top),
-      idle: idle ? [...(state.idle ?? []), idle] : state.idle,
-    });
+    const closing = state.closing.filter((other) => other.attempt.worktree !== workspace.top);
+    project.state.write({ ...state, closing, idle: idle ? [...(state.idle ?? []), idle] : state.idle });
   });
   if (drop_tip && (await project.checkout.tipOf(attempt.branch)))
     call.warn(`The branch ${attempt.branch} has newer commits, so it was kept.`);
@@ -213,7 +210,11 @@ export function requirePhaseLock({ project, call, state }: Transaction, id: stri
     if (stopSetup) writeAtomically(stopSetup, '');
     return project.withPhaseLock(call, id, async () => {
       if (stopSetup) rmSync(stopSetup, { force: true });
-      await stopChecks(project, call, id);
+      const checks = checksLock(project, id);
+      if (checks.holder()) {
+        writeFileSync(stopFile(project, id, 'checks'), '');
+        await checks.hold(call.locks, async () => {});
+      }
       await finishRemovalsOf(project, call, id);
       return work();
     });

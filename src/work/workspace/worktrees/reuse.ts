@@ -69,7 +69,6 @@ export function unwantedWorktrees(project: Project): readonly WorktreeRemoval[] 
   return idle.length > 0 && project.rulesOnDisk()?.reuse_worktrees === false ? idle : [];
 }
 
-/** Schedules their removal. */
 export async function retireUnwantedWorktrees(project: Project, call: Call): Promise<void> {
   if (unwantedWorktrees(project).length === 0) return;
   await project.withLock(call, async () => {
