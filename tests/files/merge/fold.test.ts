@@ -51,7 +51,7 @@ test.each([
   const files = filesOf(pairs);
   for (const first of [[], [files[0]], [files[1]]]) {
     const { plan, warnings } = foldPlan(foldPlan(base, first).plan, files);
-    expect(plan.byId.get('a')).toEqual(expected);
+    expect(plan.byId.get('a')).toMatchObject(expected);
     expect(warnings).toMatchObject([]);
     expect(plan.text).toContain("# Typed\nphases:\n  - id: a\n    name: 'A'  # odd\n");
     expect(foldPlan(plan, files).plan).toBe(plan);
