@@ -4,8 +4,7 @@ import type { Problem } from '../../model/refusal.js';
 import { encodeText } from '../../model/text/encoding.js';
 import type { Archive } from './archive.js';
 import { AUDIT_DIR } from './archive-links.js';
-import { type Block, ownRecord, recordsIn } from './blocks.js';
-import { type LogParts, MARKER, readLogParts, textOfParts } from './log-parts.js';
+import { type Block, type LogParts, MARKER, ownRecord, readLogParts, recordsIn, textOfParts } from './log-parts.js';
 import { settleRecord } from './seal-record.js';
 import {
   INTRODUCTION,

@@ -2,8 +2,7 @@
 import type { AuditRecord } from '../../model/audit/record.js';
 import { type Archive, archiveOf, countAll, extendArchive } from './archive.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks, renderTable, rowOf } from './archive-links.js';
-import { type Block, ownRecord, recordsIn } from './blocks.js';
-import { BEGIN_MARKER, END_MARKER, LOG_FILE, type LogParts } from './log-parts.js';
+import { BEGIN_MARKER, type Block, END_MARKER, LOG_FILE, type LogParts, ownRecord, recordsIn } from './log-parts.js';
 import { needsNoGap, recordLines } from './render-record.js';
 import { countRecords, NO_TOTALS, setTotals, type Totals } from './totals.js';
 

@@ -7,9 +7,8 @@ import type { JsonObject } from '../../model/json.js';
 import { Refusal, unlessUnreadable } from '../../model/refusal.js';
 import { ruleKey } from '../../model/spellings.js';
 import { type Line, linesOf, nextLine, refuseConflictMarkers, unreadableAt } from '../../model/text/lines.js';
-import { explain, YamlFault, YamlOverLimit } from '../yaml/faults.js';
 import { isNull, type Mapping, toJson } from '../yaml/nodes.js';
-import { parseYaml } from '../yaml/parse.js';
+import { explain, parseYaml, YamlFault, YamlOverLimit } from '../yaml/parse.js';
 
 /** The YAML between the fences is whole lines from `start` to `end`. */
 export type FrontMatterBlock = { language: string; opening: number; start: number; end: number; bodyStart: number };

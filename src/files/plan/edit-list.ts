@@ -11,8 +11,7 @@ import type { YamlEditor } from '../yaml/editor.js';
 import { type Mapping, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { renderInline, renderItem } from '../yaml/render.js';
 import { applySplices, lineAfter } from '../yaml/splices.js';
-import { itemOf, type ListItem } from './list-items.js';
-import { PLAN_FILE, phasesPair } from './phase-list.js';
+import { itemOf, type ListItem, PLAN_FILE, phasesPair } from './phase-list.js';
 import type { PlanDocument } from './plan-file.js';
 import { identifyKey, isSamePhase } from './read-phase.js';
 

@@ -6,8 +6,7 @@ import { type PlacedProblem, toProblems } from '../../model/text/lines.js';
 import { checkSize, decodeControlFile, openControlText } from '../control-text.js';
 import type { FrontMatterBlock } from '../front-matter/read.js';
 import { type BriefSection, type Briefs, borrowedTitle, briefAt, indexBriefs } from './briefs.js';
-import { detached } from './list-items.js';
-import { type PhaseList, PLAN_FILE, readPhaseList } from './phase-list.js';
+import { detached, type PhaseList, PLAN_FILE, readPhaseList } from './phase-list.js';
 
 /**
  * A plan together with where each part of it stands in the text. The prose is kept as bytes alone: it can be most of

@@ -8,7 +8,7 @@ import { encodeText } from '../../model/text/encoding.js';
 import { proseLines, withLineEnds } from '../../model/text/lines.js';
 import { withoutNulls } from '../front-matter/edit.js';
 import { inLineEndsOf } from '../merge/document.js';
-import { withoutDefaults } from '../merge/phases.js';
+import { withoutDefaults } from '../merge/plan.js';
 import { mergeText } from '../merge/text.js';
 import { editPlan } from '../plan/edit.js';
 import { type PlanDocument, readPlan } from '../plan/plan-file.js';
