@@ -19,7 +19,6 @@ import { whyNothingCanStart } from '../../work/attempt/choose-phase.js';
 import { lastFetch } from '../../work/attempt/claims.js';
 import { describeElsewhere, describeRunning, type RunningRow } from '../../work/attempt/describe-phase.js';
 import { describeQuestion, type OpenQuestion } from '../../work/attempt/questions.js';
-import type { QueueStatus } from '../../work/attempt/queue-status.js';
 import { queueOf } from '../../work/attempt/queue-status.js';
 import { RunningPhases } from '../../work/attempt/running.js';
 import { staleRequirements, unknownCovers } from '../../work/ledger/requirements.js';
@@ -41,31 +40,7 @@ export type PlanRow = {
   progress?: string;
 };
 
-export type ProjectState = {
-  name?: string;
-  base: string;
-  counts: Record<Status | 'total', number>;
-  phases: PlanRow[];
-  next_cursor?: string;
-  available: string[];
-  more_available?: true;
-  parallel_groups: string[][];
-  running: RunningRow[];
-  queue?: QueueStatus;
-  /** The oldest of those that wait for a person. */
-  questions?: OpenQuestion[];
-  more_questions?: number;
-  /** Loosenings that were made while an agent was at work, and wait for a person. `seen` names all of them. */
-  held?: { changes: string[]; more?: number; seen: string };
-  /** Headings of SPEC.md whose text has changed since it landed. */
-  stale_requirements?: string[];
-  more_stale?: number;
-  /** In team mode: when the other clones' phases were last fetched. */
-  remote_seen?: string;
-  capsule?: Capsule;
-  warnings: string[];
-  next: string;
-};
+export type ProjectState = Awaited<ReturnType<typeof getProjectState.run>>;
 
 const MOST_QUESTIONS = 8;
 const MOST_STALE = 10;
@@ -113,14 +88,14 @@ function rowOf({ plan, rules }: View, phase: Phase): PlanRow {
   return row;
 }
 
-function shortened(capsule: Capsule): Capsule {
-  if (capsule.text.length <= 3000) return capsule;
-  return { ...capsule, text: `${shorten(capsule.text, 3000)} (cut; phaseline history info has all of it)` };
-}
-
 /** The first items of a list as a reply gives them, and how many more there are. Nothing of an empty list. */
 function firstOf<Item, Row>(all: readonly Item[], most: number, describe: (item: Item) => Row): [Row[]?, number?] {
   return all.length > 0 ? [all.slice(0, most).map(describe), all.length > most ? all.length - most : undefined] : [];
+}
+
+function shortened(capsule: Capsule): Capsule {
+  if (capsule.text.length <= 3000) return capsule;
+  return { ...capsule, text: `${shorten(capsule.text, 3000)} (cut; phaseline history info has all of it)` };
 }
 
 const shortQuestion = (asked: Question): OpenQuestion => describeQuestion({ ...asked, text: shorten(asked.text, 600) });
@@ -148,7 +123,7 @@ export const getProjectState = defineOperation({
   }),
   whole: ({ limit = 0 }) => limit > 50,
   rest: 'get_phase gives a phase whole.',
-  async run({ status, limit = 50, cursor }, project, call): Promise<ProjectState> {
+  async run({ status, limit = 50, cursor }, project, call) {
     const view = await readWithOtherClones(project, call);
     for (const warning of view.warnings) call.warn(warning);
     const neighbours = new RunningPhases(project, view);
@@ -178,19 +153,21 @@ export const getProjectState = defineOperation({
     const parallel_groups = await neighbours.parallelGroups(startable, 4);
     const stale = await staleRequirements(project, view);
     const [stale_requirements, more_stale] = firstOf(stale, MOST_STALE, (name) => shorten(name, 100));
-    const state: ProjectState = {
+    const state = {
       name: view.rules.name,
       base,
       counts,
-      phases: [],
+      phases: [] as PlanRow[],
       available,
       more_available: more || undefined,
       parallel_groups,
       running: [...here, ...describeElsewhere(project, view)],
       queue,
       ...(questions && { questions, more_questions }),
+      // Loosenings that were made while an agent was at work, and wait for a person. `seen` names all of them.
       ...(changes && { held: { changes, more: moreHeld, seen: digestOfHeld(view.held) } }),
       ...(stale_requirements && { stale_requirements, more_stale }),
+      /** In team mode: when the other clones' phases were last fetched. */
       remote_seen: view.rules.remote && (lastFetch(project).read()?.at ?? 'never; phaseline sync looks'),
       capsule: capsule && shortened(capsule),
       warnings: [...call.warnings],
@@ -206,6 +183,6 @@ export const getProjectState = defineOperation({
     state.phases =
       limit > 50 ? page.map(describe) : rowsThatFit(page, describe, LIMITS.replyBytes - sizeOf(state) - 40);
     const end = from + state.phases.length;
-    return end < listed.length ? { ...state, next_cursor: String(end) } : state;
+    return { ...state, ...(end < listed.length && { next_cursor: String(end) }) };
   },
 });

@@ -38,7 +38,6 @@ function argumentFor(type: ValueSyntax): z.ZodType {
   return type.is === 'priority' ? z.unknown().meta({ type: 'string' }) : z.string();
 }
 
-/** The tools' arguments for one group of a phase's keys. */
 function argumentsOf<Of extends Group>(group: Of): Arguments<Of> {
   const names = PHASE_KEY_NAMES.filter((name) => phaseKey(name).argument === group);
   return Object.fromEntries(names.map((name) => [name, argumentFor(phaseKey(name).type).optional()])) as Arguments<Of>;
@@ -72,5 +71,3 @@ export function statusNamed(given: string): Status {
   const hint = `Use one of: ${STATUSES.join(', ')}.`;
   throw new Refusal('INVALID_ARGUMENT', `"${shorten(given, 60)}" is not a status.`, hint);
 }
-
-export { isBlank } from '../../model/json.js';

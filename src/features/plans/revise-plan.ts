@@ -200,7 +200,7 @@ type Part = z.output<typeof partSchema>;
 
 const PARTS = { name: 'revise_plan', input: z.strictObject({ into: z.array(partSchema) }) };
 
-export function readParts(into: readonly unknown[]): Part[] {
+function readParts(into: readonly unknown[]): Part[] {
   return parseArguments(PARTS, { into: into.map((part) => (typeof part === 'object' ? part : { id: part })) }).into;
 }
 
@@ -253,7 +253,7 @@ function requireSameGates(tx: Transaction, phase: Phase, id: string): void {
 }
 
 /** Replaces a phase by its parts, and gives their ids. One that keeps the id carries on its work and its records. */
-export async function splitPhase(tx: Transaction, phase: Phase, given: readonly Part[], reason?: string) {
+async function splitPhase(tx: Transaction, phase: Phase, given: readonly Part[], reason?: string) {
   if (isFinished(phase)) {
     const message = `Phase "${phase.id}" is ${phase.status}, so there is nothing left to split.`;
     throw new Refusal('INVALID_TRANSITION', message, 'Add a new phase for further work.');

@@ -1,4 +1,4 @@
-/** Splits AGENTS.md into its front matter, the audit section, and the text around that. */
+/** Splits AGENTS.md into its front matter, the blocks of the audit section, and the text around that. */
 
 import type { AuditRecord } from '../../model/audit/record.js';
 import { type Problem, Unreadable } from '../../model/refusal.js';
@@ -120,7 +120,7 @@ export type Block = {
   leavesCommentOpen?: boolean;
 };
 
-export type FoundBlock = Block & { line: number };
+type FoundBlock = Block & { line: number };
 
 /** Records already parsed, by their text. */
 type Known = ReadonlyMap<string, ReadRecord | undefined>;
@@ -221,10 +221,10 @@ export function recordsIn(blocks: readonly Block[]): ReadRecord[] {
 }
 
 /** A line of a Markdown file. `text` has no line end; `raw` is as saved. */
-export type SavedLine = { raw: string; text: string; number: number; fenced: boolean };
+type SavedLine = { raw: string; text: string; number: number; fenced: boolean };
 
 /** A run of empty lines is one item, so that a file of nothing else takes no memory. */
-export function splitLines(text: string): SavedLine[] {
+function splitLines(text: string): SavedLine[] {
   let next = 1;
   return (text.match(/[^\r\n]+(?:\r\n?|\n)?|[\r\n]+/g) ?? []).map((raw) => {
     const line = { raw, text: raw.trimEnd(), number: next, fenced: false };
@@ -233,7 +233,7 @@ export function splitLines(text: string): SavedLine[] {
   });
 }
 
-export function joinLines(lines: readonly SavedLine[]): string {
+function joinLines(lines: readonly SavedLine[]): string {
   return lines.map(({ raw }) => raw).join('');
 }
 
@@ -245,7 +245,7 @@ const FENCE_CLOSE = /^ {0,3}(`{3,}|~{3,})$/;
  * Marks the lines of code blocks. A fence that never closes is taken for a slip, so that it cannot swallow the log;
  * the first such fence is returned.
  */
-export function markFences(lines: readonly SavedLine[]): string | undefined {
+function markFences(lines: readonly SavedLine[]): string | undefined {
   const unclosed: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const fence = FENCE_OPEN.exec(lines[at]?.text ?? '')?.[1];

@@ -45,14 +45,10 @@ function fieldsOf(items: readonly RecordItem[]) {
   return fields;
 }
 
-function checkOf({ shape, values }: RecordItem): CheckResult {
+function checkOf({ shape, values: [command = ''] }: RecordItem): CheckResult {
   const retry = / on retry (\d+)/.exec(shape)?.[1];
-  return withoutUndefined({
-    command: values[0] ?? '',
-    passed: shape.includes('passed'),
-    seconds: Number(/ (\d+(?:\.\d+)?) s$/.exec(shape)?.[1] ?? 0),
-    retry: retry === undefined ? undefined : Number(retry),
-  });
+  const seconds = Number(/ (\d+(?:\.\d+)?) s$/.exec(shape)?.[1] ?? 0);
+  return { command, passed: shape.includes('passed'), seconds, ...(retry && { retry: Number(retry) }) };
 }
 
 function usageOf({ shape, values: [model] }: RecordItem): Usage {

@@ -24,7 +24,7 @@ function describe(node: YamlNode): string {
 }
 
 /** The text as typed: `1.10` and `true` are text here. */
-export const readText: Reader<string> = (node, key, problems) => {
+const readText: Reader<string> = (node, key, problems) => {
   const value = resolve(node);
   if (value.kind === 'scalar') return value.text;
   const fix = 'If it is meant as text, put it in quotes.';
@@ -160,7 +160,6 @@ function readerOf(type: KeyType<unknown>): Reader<Json> {
   };
 }
 
-/** A reader for each key of a table. */
 export function readersOf<Name extends string>(table: Readonly<Record<Name, Key>>): Record<Name, Reader<Json>> {
   const readers = Object.entries<Key>(table).map(([name, { type }]) => [name, readerOf(type)]);
   return Object.fromEntries(readers);

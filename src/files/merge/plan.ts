@@ -19,8 +19,7 @@ import { nextLine } from '../../model/text/lines.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { lostComments, withComments } from '../front-matter/edit.js';
 import { parseFrontMatter, readFrontMatter } from '../front-matter/read.js';
-import { editPlan } from '../plan/edit.js';
-import { itemLines } from '../plan/edit-list.js';
+import { editPlan, itemLines } from '../plan/edit.js';
 import { PLAN_FILE, phasesPair } from '../plan/phase-list.js';
 import type { PlanDocument } from '../plan/plan-file.js';
 import { readPlan } from '../plan/plan-file.js';
@@ -66,7 +65,9 @@ function sectionReader(plan: PlanDocument | undefined, ours: PlanDocument): (id:
   const spans = spansOf(plan);
   return (id) => {
     const span = spans.get(id);
-    return span && reindent(inLineEndsOf(ours.head, plan.head.slice(span.start, span.end)), from, to);
+    const lines = span && inLineEndsOf(ours.head, plan.head.slice(span.start, span.end));
+    const moved = (spaces: string): string => ' '.repeat(Math.max(0, spaces.length + to - from));
+    return from === to ? lines : lines?.replace(/(?<![^\r\n]) *(?=[^\r\n])/g, moved);
   };
 }
 
@@ -196,12 +197,6 @@ function assemble(frame: string, list: string, isBlockList: boolean): string | u
   return frame.slice(0, at) + list + frame.slice(at);
 }
 
-/** The lines moved from one indentation to another. */
-function reindent(lines: string, from: number, to: number): string {
-  if (from === to) return lines;
-  return lines.replace(/(?<![^\r\n]) *(?=[^\r\n])/g, (spaces) => ' '.repeat(Math.max(0, spaces.length + to - from)));
-}
-
 export function withoutDefaults(fields: Fields): PhaseFields {
   return Object.fromEntries([...fields].filter(([key, value]) => !isDefault(key, value))) as PhaseFields;
 }
@@ -245,7 +240,7 @@ function mergeOrder(ancestor: Plan | undefined, ours: Plan, theirs: Plan, kept: 
 }
 
 /** The merged plan as data: each phase's fields by its id, in order. */
-export function mergePhases(ancestor: Plan | undefined, ours: Plan, theirs: Plan) {
+function mergePhases(ancestor: Plan | undefined, ours: Plan, theirs: Plan) {
   const kept = new Map<string, Fields>();
   const dropped = new Map<string, Phase>();
   const clashes: Clash[] = [];
@@ -299,16 +294,11 @@ function renamesIn(side: Plan, ancestor: Plan): Rename[] {
 
 const asEdit = ({ from, to }: Rename): PlanEdit => ({ op: 'rename', id: from, to });
 
-/** The other side must have just one of the two ids: the old, or the new because it did the same. */
-function editsFor(other: Plan, renames: readonly Rename[]): PlanEdit[] {
-  return renames.filter(({ from, to }) => other.byId.has(from) !== other.byId.has(to)).map(asEdit);
-}
-
 /**
  * The three sides with each one's renames made in all, so that a change under an old id finds its phase. Where both
  * renamed a phase, our id stands.
  */
-export function withSameIds(sides: Sides<PlanDocument>): { sides: Sides<PlanDocument>; clashes: Clash[] } {
+function withSameIds(sides: Sides<PlanDocument>): { sides: Sides<PlanDocument>; clashes: Clash[] } {
   const { ancestor, ours, theirs } = sides;
   if (!ancestor) return { sides, clashes: [] };
   const [ourRenames, theirRenames] = [renamesIn(ours, ancestor), renamesIn(theirs, ancestor)];
@@ -316,6 +306,9 @@ export function withSameIds(sides: Sides<PlanDocument>): { sides: Sides<PlanDocu
     const their = theirRenames.find((each) => each.from === from)?.to;
     return their === undefined || ours.byId.has(their) || theirs.byId.has(to) ? [] : { from, to, their };
   });
+  // The other side must have just one of the two ids: the old, or the new because it did the same.
+  const editsFor = ({ byId }: Plan, renames: readonly Rename[]): PlanEdit[] =>
+    renames.filter(({ from, to }) => byId.has(from) !== byId.has(to)).map(asEdit);
   const [mine, other] = [editsFor(theirs, ourRenames), editsFor(ours, theirRenames)];
   const aligned = ifReadable(() => ({
     ancestor: editPlan(ancestor, [...mine, ...other, ...rivals.map(asEdit)]),

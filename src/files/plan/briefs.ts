@@ -97,7 +97,6 @@ function ownHeadings(headings: Iterable<Heading>, plan: Plan): Map<number, strin
   return owners;
 }
 
-/** Finds, for each phase, the section of the prose whose heading names it best. */
 export function indexBriefs(prose: Buffer, encoding: Encoding, plan: Plan): Briefs {
   const text = decodePart(prose, encoding);
   const owners = ownHeadings(headingsOf(text), plan);

@@ -1,22 +1,23 @@
 /** Applies `PlanEdit`s to the text of PLAN.md, and checks the result by reading it again. */
 import { isDeepStrictEqual } from 'node:util';
+import { addTo } from '../../model/collections.js';
 import { relink } from '../../model/dependencies.js';
-import { entriesOf, fieldsBetween, type Json } from '../../model/json.js';
+import { entriesOf, fieldsBetween, type Json, type JsonObject } from '../../model/json.js';
 import { digest } from '../../model/names.js';
 import type { ListEdit, Phase, PlanEdit } from '../../model/phase.js';
 import { phaseKeyName } from '../../model/spellings.js';
 import { encodeText, lineEndOf } from '../../model/text/encoding.js';
-import type { Heading } from '../../model/text/lines.js';
-import { type PlacedProblem, withLineEnds } from '../../model/text/lines.js';
+import { columnOf, lengthAt, type PlacedProblem, withLineEnds } from '../../model/text/lines.js';
 import { quoted } from '../../model/wording.js';
 import type { Archive } from '../audit-log/archive.js';
-import { checkDepth, checkedEdit } from '../front-matter/edit.js';
+import { checkDepth, checkedEdit, setTopKeys, withoutNulls } from '../front-matter/edit.js';
+import { parseBlock } from '../front-matter/read.js';
 import { type KeyChanges, YamlEditor } from '../yaml/editor.js';
-import { fromJson, isNull, type Mapping, pairsOf, type YamlNode } from '../yaml/nodes.js';
-import { applySplices } from '../yaml/splices.js';
+import { fromJson, isNull, type Mapping, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
+import { renderInline, renderItem } from '../yaml/render.js';
+import { applySplices, lineAfter } from '../yaml/splices.js';
 import { borrowedTitle, matcherFor } from './briefs.js';
-import { changeList, type ListChanges, listFor, movePhase, netChanges } from './edit-list.js';
-import { PLAN_FILE } from './phase-list.js';
+import { itemOf, type ListItem, PLAN_FILE, phasesPair } from './phase-list.js';
 import { PlanDocument } from './plan-file.js';
 import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './read-phase.js';
 
@@ -39,12 +40,6 @@ function realChanges(item: YamlNode, changes: KeyChanges): KeyChanges {
   return new Map([...changes].filter(isReal).map(asTyped));
 }
 
-function intendedPhase(item: YamlNode, changes: KeyChanges): Phase | undefined {
-  const changed = fromJson(Object.fromEntries(changes)) as Mapping;
-  const kept = pairsOf(item, identifyKey).filter(({ key }) => !changes.has(identifyKey(key)));
-  return readPhase({ ...changed, pairs: [...kept, ...changed.pairs] }).phase;
-}
-
 function withMembersChanged(phases: (Phase | undefined)[], { removed, added }: ListChanges): (Phase | undefined)[] {
   if (removed.size === 0 && added.size === 0) return phases;
   const after = (index: number) => (added.get(index) ?? []).map((fields) => readPhase(fromJson(fields)).phase);
@@ -62,7 +57,9 @@ function write(plan: PlanDocument, edits: readonly ListEdit[], oneLine: boolean)
     const changes = realChanges(item, given);
     if (item.kind === 'mapping') editor.setKeys(item, changes, identifyKey, (key) => phaseKeyName(key) !== undefined);
     else if (changes.size > 0) editor.override(item, changes);
-    phases[index] = intendedPhase(item, changes);
+    const changed = fromJson(Object.fromEntries(changes)) as Mapping;
+    const kept = pairsOf(item, identifyKey).filter(({ key }) => !changes.has(identifyKey(key)));
+    phases[index] = readPhase({ ...changed, pairs: [...kept, ...changed.pairs] }).phase;
   }
   changeList(editor, plan, list, net);
   const head = editor.finish(list.root);
@@ -105,12 +102,22 @@ function rename(plan: PlanDocument, from: string, to: string): PlanDocument {
   const links = relink(plan, (id) => (id === from ? [to] : undefined));
   const renamed = editList(plan, [...links, { op: 'set', id: from, fields: { id: to } }]);
   const section = plan.section(from);
-  const retitled = section && retitle(renamed, section.heading, from, to);
-  if (!retitled) return renamed;
+  if (!section) return renamed;
+  const { heading } = section;
+  const old = heading.title.trim();
+  const match = matcherFor(renamed);
+  const titles = [...replacements(old, from, to, 'gu'), old, ...replacements(old, from, to, 'giu')];
+  const fitting = titles.find((each) => match(each)?.ids.includes(to));
+  // A heading stays as it is if it still names the phase, by its name, or is only borrowed.
+  if (fitting === old || (!fitting && renamed.section(to)?.heading.start === heading.start)) return renamed;
+  const title = fitting ?? `\`${to}\``;
+  const { prose } = renamed;
+  const start = prose.indexOf(old, heading.start);
+  const retitled = renamed.withProse(prose.slice(0, start) + title + prose.slice(start + old.length));
   const borrowers = plan.phases.filter((phase) => borrowedTitle(phase) && plan.section(phase.id) === section);
-  const fields = { brief_from: retitled.title };
+  const fields = { brief_from: title };
   const edits = borrowers.map(({ id }): ListEdit => ({ op: 'set', id: id === from ? to : id, fields }));
-  return editList(retitled.plan, edits);
+  return editList(retitled, edits);
 }
 
 const isListEdit = (edit: PlanEdit): edit is ListEdit => edit.op !== 'rename' && edit.op !== 'move';
@@ -146,20 +153,6 @@ function replacements(title: string, from: string, to: string, flags: string): s
   return [...mentions].map(({ index, 0: word }) => title.slice(0, index) + to + title.slice(index + word.length));
 }
 
-/** Makes a heading name the phase that `plan` now calls `to`. Nothing if it does so as it is, by the phase's name. */
-function retitle(plan: PlanDocument, heading: Heading, from: string, to: string) {
-  const old = heading.title.trim();
-  const match = matcherFor(plan);
-  const titles = [...replacements(old, from, to, 'gu'), old, ...replacements(old, from, to, 'giu')];
-  const fitting = titles.find((each) => match(each)?.ids.includes(to));
-  // A heading that it only borrows stays as it is.
-  if (fitting === old || (!fitting && plan.section(to)?.heading.start === heading.start)) return undefined;
-  const title = fitting ?? `\`${to}\``;
-  const { prose } = plan;
-  const start = prose.indexOf(old, heading.start);
-  return { plan: plan.withProse(applySplices(prose, [{ start, end: start + old.length, text: title }])), title };
-}
-
 /** Takes out the briefs that go with their phases. */
 function withoutBriefs(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument {
   const removals = edits.filter((edit) => edit.op === 'remove');
@@ -180,4 +173,155 @@ function withoutBriefs(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocu
 
 export function briefDigest(plan: PlanDocument, id: string): string {
   return digest([plan.section(id)?.heading.title, plan.brief(id)]);
+}
+
+/** The net effect of a batch of edits, by the index of each item in the file. */
+type ListChanges = {
+  changed: Map<number, KeyChanges>;
+  removed: Set<number>;
+  /** The new phases that follow an item; -1 is the front of an empty list. */
+  added: Map<number, JsonObject[]>;
+};
+
+/** An item that the edits name, or a new phase, which has no index. Rows are linked, so that inserting is cheap. */
+type Row = { index?: number; changes: Map<string, Json | undefined>; removed?: true; next?: Row };
+
+function change(row: Row, fields: JsonObject): void {
+  for (const [key, value] of entriesOf(fields)) row.changes.set(identifyKey(key), value ?? undefined);
+}
+
+function netChanges(entries: readonly ListItem[], edits: readonly ListEdit[]): ListChanges {
+  const named = new Set(edits.flatMap((edit) => (edit.op === 'add' ? [edit.phase.id, edit.after] : [edit.id])));
+  const byId = new Map<string, Row>();
+  const head: Row = { changes: new Map() };
+  let last = head;
+  const insert = (after: Row, index?: number): Row => {
+    const row: Row = { index, changes: new Map(), next: after.next };
+    after.next = row;
+    if (after === last) last = row;
+    return row;
+  };
+  entries.forEach(({ phase }, index) => {
+    if (phase && named.has(phase.id) && !byId.has(phase.id)) byId.set(phase.id, insert(last, index));
+    else if (index === entries.length - 1) insert(last, index);
+  });
+  for (const edit of edits) {
+    const id = edit.op === 'add' ? edit.phase.id : edit.id;
+    const row = byId.get(id);
+    if (edit.op === 'add' && !row) {
+      const added = insert((edit.after === undefined ? undefined : byId.get(edit.after)) ?? last);
+      change(added, { id, name: edit.phase.name });
+      change(added, edit.phase);
+      byId.set(id, added);
+    } else if (edit.op === 'remove' && row) {
+      row.removed = true;
+      byId.delete(id);
+    } else if (edit.op === 'set' && row) {
+      change(row, edit.fields);
+      if (typeof edit.fields.id === 'string' && byId.delete(id)) byId.set(edit.fields.id, row);
+    }
+  }
+
+  const net: ListChanges = { changed: new Map(), removed: new Set(), added: new Map() };
+  let above = -1;
+  for (let row = head.next; row; row = row.next) {
+    const { index, changes, removed } = row;
+    above = index ?? above;
+    if (index === undefined) {
+      if (!removed) addTo(net.added, above, withoutNulls(Object.fromEntries(changes)));
+    } else if (removed) net.removed.add(index);
+    else if (changes.size > 0) net.changed.set(index, changes);
+  }
+  return net;
+}
+
+/** The phase list as far as an edit needs it parsed. */
+type EditedList = { flow: boolean; root?: Mapping; item(index: number): YamlNode; spans(): Span[] };
+
+/** Only the touched items are parsed, unless others may refer to them or the list itself is replaced. */
+function listFor(plan: PlanDocument, { changed, removed }: ListChanges): EditedList {
+  const { entries, starts, outline } = plan.list;
+  const touchesAnchor = [...changed.keys(), ...removed].some((index) => entries[index]?.defines.size);
+  if (!outline || removed.size >= entries.length || touchesAnchor) return wholeList(plan);
+  return {
+    flow: false,
+    item: (index) => itemOf(entries[index] as ListItem, starts[index] as number),
+    spans: () =>
+      starts.map((at, index) => ({ start: at + outline.indent, end: at + (entries[index] as ListItem).end })),
+  };
+}
+
+function wholeList({ head, block }: PlanDocument): EditedList {
+  const root = parseBlock(PLAN_FILE, head, block);
+  const value = phasesPair(root)?.value;
+  const list = value && resolve(value);
+  const { flow = false, items = [], spans = [] } = list?.kind === 'list' ? list : {};
+  return { root, flow, item: (index) => items[index] as YamlNode, spans: () => spans };
+}
+
+/** Writes new phases the way the list's last one is written. */
+function rendererFor(editor: YamlEditor, list: EditedList, spans: readonly Span[]): (fields: JsonObject) => string {
+  const model = list.item(spans.length - 1);
+  const { start } = spans.at(-1) as Span;
+  const style = model.kind === 'mapping' ? editor.styleIn(model) : editor.style;
+  if (list.flow) return (fields) => renderInline(fields, style, true);
+  if (model.kind === 'mapping' && model.flow) return (fields) => `- ${renderInline(fields, style, true)}`;
+  const indent = columnOf(editor.text, start);
+  const gap = Math.max(2, columnOf(editor.text, model.start) - indent);
+  return (fields) => renderItem(fields, style, indent, undefined, gap);
+}
+
+function changeList(editor: YamlEditor, plan: PlanDocument, list: EditedList, net: ListChanges): void {
+  const { removed, added } = net;
+  if (removed.size === 0 && added.size === 0) return;
+  if (removed.size === plan.list.entries.length) {
+    const phases = [...added.values()].flat();
+    const pair = phasesPair(list.root);
+    if (!pair || !list.root) setTopKeys(editor, new Map([['phases', phases]]), { block: plan.block, root: list.root });
+    else if (!plan.list.problems.length) editor.replace(editor.slotOf(list.root, pair), phases);
+    return;
+  }
+  const spans = list.spans();
+  const render = rendererFor(editor, list, spans);
+  const inserted = new Map<number, string[]>();
+  let kept = -1;
+  for (const index of spans.keys()) {
+    if (!removed.has(index)) kept = index;
+    else if (list.root) editor.discard(list.item(index));
+    for (const fields of added.get(index) ?? []) addTo(inserted, kept, render(fields));
+  }
+  editor.changeMembers(list.flow, spans, { removed, inserted });
+}
+
+/** In a block list: each item's lines, with the comments above it. */
+export function itemLines({ head, list: { outline, entries, starts } }: PlanDocument): Span[] | undefined {
+  if (!outline) return undefined;
+  let end = outline.listStart;
+  return entries.map((entry, index) => {
+    const [start, at] = [end, starts[index] as number];
+    end = lineAfter(head, { start: at, end: at + entry.end }, outline.indent);
+    return { start, end };
+  });
+}
+
+const BLANK = /\s*[\r\n]/y;
+
+/** Moves a phase's text as it was typed: before another phase, else to the end. */
+function movePhase(plan: PlanDocument, id: string, before: string | undefined): PlanDocument {
+  const { entries } = plan.list;
+  const indexOf = (wanted: string): number => entries.findIndex(({ phase }) => phase?.id === wanted);
+  const [from, to] = [indexOf(id), before === undefined ? entries.length : indexOf(before)];
+  if (from < 0 || to < 0 || to === from || to === from + 1) return plan;
+  const order = [...entries.keys()].toSpliced(from, 1).toSpliced(to > from ? to - 1 : to, 0, from);
+  const wanted = (): string => `move the phase ${quoted(id)} ${before ? `before ${quoted(before)}` : 'to the end'}`;
+  return checkedEdit(PLAN_FILE, wanted, () => {
+    // The blank lines and commas between the items stay where they are.
+    const lines = itemLines(plan)?.map(({ start, end }) => ({ start: start + lengthAt(BLANK, plan.head, start), end }));
+    const places = lines ?? wholeList(plan).spans();
+    const texts = places.map(({ start, end }) => plan.head.slice(start, end));
+    const swaps = places.map((place, at) => ({ ...place, text: texts[order[at] as number] as string }));
+    const moved = plan.withHead(applySplices(plan.head, swaps));
+    const isIntended = order.every((was, at) => isSamePhase(moved.list.entries[at]?.phase, entries[was]?.phase));
+    return isIntended ? moved : undefined;
+  });
 }

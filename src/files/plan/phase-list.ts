@@ -191,7 +191,6 @@ function readPatched(text: string, { head: old, list }: Previous): PhaseList | u
   };
 }
 
-/** An earlier version of the plan. */
 type Previous = { head: string; list: PhaseList; byId: ReadonlyMap<string, Phase> };
 
 /** `text` is the file up to the end of its front matter. Phases that mean the same as before keep their identity. */
@@ -267,7 +266,7 @@ function batchEnd(sources: readonly string[], known: readonly (ListItem | undefi
 type Inherited = Pick<Parsed, 'defines' | 'expansion'> & { previous: readonly ListItem[] };
 
 /** Reads the items of a block list, each of which goes from one of the bounds to the next. */
-export function readEntries(text: string, bounds: readonly number[], { previous, ...above }: Inherited): ListItem[] {
+function readEntries(text: string, bounds: readonly number[], { previous, ...above }: Inherited): ListItem[] {
   const sources = bounds.slice(1).map((end, index) => text.slice(bounds[index], end));
   const known = previous.length > 0 ? knownItems(sources, previous) : [];
   const anchors = new Map(above.defines);

@@ -92,7 +92,6 @@ export class PlanDocument implements Plan {
     return prose.slice(heading.start, heading.next) + decodePart(this.#prose.subarray(start, end), this.encoding);
   }
 
-  /** The prose under the heading that names the phase. */
   brief(id: string): string | undefined {
     return briefAt(this.#prose, this.encoding, this.section(id));
   }

@@ -4,16 +4,8 @@ import { DEFAULT_FIELDS, PHASE_KEY_NAMES, PHASE_KEYS, type Phase, phaseKey } fro
 import { phaseKeyName } from '../../model/spellings.js';
 import type { PlacedProblem } from '../../model/text/lines.js';
 import { quoted } from '../../model/wording.js';
-import {
-  keyWarnings,
-  nearMiss,
-  readersOf,
-  readText,
-  reject,
-  sameKeyTwice,
-  textItems,
-} from '../front-matter/key-readers.js';
-import { fromJson, isEmpty, isNull, pairsOf, resolve, toJson, type YamlNode } from '../yaml/nodes.js';
+import { keyWarnings, nearMiss, readersOf, reject, sameKeyTwice, textItems } from '../front-matter/key-readers.js';
+import { fromJson, isEmpty, isNull, pairsOf, resolve, type Scalar, toJson, type YamlNode } from '../yaml/nodes.js';
 
 /** One item of the phase list. Without a usable id it has problems and no phase. */
 export type PhaseReading = {
@@ -56,7 +48,7 @@ function relativeTo(origin: number, notes: readonly PlacedProblem[]): readonly P
 /** `src/a, src/b` without brackets is one path, which would match nothing and so hide every conflict. */
 function listsInOneText(scope: YamlNode): PlacedProblem[] {
   return textItems(scope).flatMap((item) => {
-    const text = readText(item, 'file_scope', []) ?? '';
+    const { text } = resolve(item) as Scalar;
     if (!/^[^{]*, /.test(text)) return [];
     const message = `file_scope ${quoted(text)} is read as one path. For several, write a list: [a, b].`;
     return [{ offset: item.start, message }];

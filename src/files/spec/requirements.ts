@@ -74,7 +74,6 @@ const unnumbered = (name: string): string => asAnchor(plainly(name).replace(/^\d
 /** From the surest way of naming a heading to the loosest. */
 const SPELLINGS = [squeeze, plainly, asAnchor, unnumbered];
 
-/** The headings of a spec, in its order. */
 export class SpecOutline {
   private readonly indexes: Map<string, SpecSection[]>[] = [];
 

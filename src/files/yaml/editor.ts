@@ -11,19 +11,12 @@ import {
   type Mapping,
   nodesIn,
   type Pair,
+  resolve,
   type Span,
   toJson,
   type YamlNode,
 } from './nodes.js';
-import {
-  renderAfterKey,
-  renderFlowPair,
-  renderInline,
-  renderItem,
-  renderNode,
-  renderPair,
-  type Style,
-} from './render.js';
+import { renderAfterKey, renderFlowPair, renderInline, renderItem, renderPair, type Style } from './render.js';
 import { applySplices, type MemberChanges, rescueComments, type Splice, spliceBlock, spliceFlow } from './splices.js';
 
 /** Where a value stands: after the colon or dash at `lead`, of a member that starts at `start`. */
@@ -37,6 +30,18 @@ const noKey = (_key: string): boolean => false;
 
 /** The value as it reads back once written. */
 export const asWritten = (value: Json): Json => toJson(fromJson(value));
+
+/** A node on one line, with its aliases expanded and its numbers as typed. */
+function renderNode(node: YamlNode, style: Style): string {
+  const value = resolve(node);
+  if (value.kind === 'list') return `[${value.items.map((item) => renderNode(item, style)).join(', ')}]`;
+  if (value.kind === 'mapping') {
+    const pairs = value.pairs.map((pair) => `${renderNode(pair.keyNode, style)}: ${renderNode(pair.value, style)}`);
+    return `{${pairs.join(', ')}}`;
+  }
+  if (value.typed && /^[\w.+~<-]*$/.test(value.text)) return value.text || 'null';
+  return renderInline(value.text, style, true);
+}
 
 /** Collects the smallest changes to a text that give its parsed nodes new values. */
 export class YamlEditor {

@@ -1,3 +1,4 @@
+/** Parses YAML into nodes that know their offsets, and explains the usual typing mistakes. */
 import {
   type AliasEvent,
   CHOMPING_MODE,
@@ -15,7 +16,6 @@ import { LIMITS } from '../../model/limits.js';
 import { lengthAt, lineEnd, lineStart, type PlacedProblem, skipComments } from '../../model/text/lines.js';
 import { type Alias, type List, type Mapping, resolve, type Scalar, type Value, type YamlNode } from './nodes.js';
 
-/** YAML that does not parse. */
 export class YamlFault extends Error {
   constructor(
     readonly offset: number,
@@ -30,7 +30,7 @@ export class YamlFault extends Error {
 /** YAML that is too deep or too large; the message completes "The front matter ...". */
 export class YamlOverLimit extends Error {}
 
-export const NO_BREAK_SPACE = 'A no-break space stands here. Replace it with an ordinary space.';
+const NO_BREAK_SPACE = 'A no-break space stands here. Replace it with an ordinary space.';
 
 const LONGEST_EXPLAINED_LINE = 2000;
 const KEY_AND_VALUE = /^ *((?:- +)*(?:[\w.-]+(?: [\w.-]+)*: +)?)(\S.*)$/;

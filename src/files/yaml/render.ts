@@ -1,6 +1,6 @@
 import { DUMP_SCHEMA } from 'js-yaml';
 import { entriesOf, isJsonObject, type Json } from '../../model/json.js';
-import { resolve, type ScalarStyle, type YamlNode } from './nodes.js';
+import type { ScalarStyle } from './nodes.js';
 
 export type Style = {
   lineBreak: string;
@@ -39,18 +39,6 @@ export function renderInline(value: Json, style: Style, inFlow: boolean, like?: 
 
 export function renderFlowPair(key: string, value: Json, style: Style): string {
   return `${renderText(key, style, true)}: ${renderInline(value, style, true)}`;
-}
-
-/** A node on one line, with its aliases expanded and its numbers as typed. */
-export function renderNode(node: YamlNode, style: Style): string {
-  const value = resolve(node);
-  if (value.kind === 'list') return `[${value.items.map((item) => renderNode(item, style)).join(', ')}]`;
-  if (value.kind === 'mapping') {
-    const pairs = value.pairs.map((pair) => `${renderNode(pair.keyNode, style)}: ${renderNode(pair.value, style)}`);
-    return `{${pairs.join(', ')}}`;
-  }
-  if (value.typed && /^[\w.+~<-]*$/.test(value.text)) return value.text || 'null';
-  return renderText(value.text, style, true);
 }
 
 function blockScalar(text: string, style: Style, indent: number): string | undefined {
