@@ -81,23 +81,17 @@ const NAME: KeyType<string> = {
 };
 const PRIORITY: KeyType<Priority> = { is: 'priority' };
 const TEXT_OR_MAPPING: KeyType<string | JsonObject> = { is: 'text or mapping' };
+const meaning = (status: Status, words: string[]) => Object.fromEntries(words.map((word) => [word, status]));
 export const STATUS_SYNONYMS: Readonly<Record<string, Status>> = {
-  todo: 'pending',
-  open: 'pending',
-  planned: 'pending',
-  notstarted: 'pending',
-  doing: 'in_progress',
-  wip: 'in_progress',
-  running: 'in_progress',
-  started: 'in_progress',
-  done: 'completed',
-  complete: 'completed',
-  finished: 'completed',
+  ...meaning('pending', ['todo', 'open', 'planned', 'notstarted']),
+  ...meaning('in_progress', ['doing', 'wip', 'running', 'started']),
+  ...meaning('completed', ['done', 'complete', 'finished']),
   postponed: 'deferred',
   skip: 'skipped',
 };
 
 const FREE = { loosens: 'never' } as const;
+const PLANNED = { ...FREE, argument: 'plan' } as const;
 const PART_OF_APPROVAL = { loosens: { with: 'approval_status' }, recorded: true } as const;
 const lenient = true;
 
@@ -113,7 +107,7 @@ export const PHASE_KEYS = {
       'a phase with checks or gates is typed `completed`; one that others wait for, and that waits for a person, is `skipped`; a landed one is reopened',
     ),
   }),
-  description: key(TEXT, 'What the phase is for.', { ...FREE, argument: 'plan' }),
+  description: key(TEXT, 'What the phase is for.', PLANNED),
   depends_on: key(IDS, 'The phases that must be completed or skipped first.', {
     default: [],
     synonyms: ['dependencies', 'depends', 'deps'],
@@ -121,9 +115,8 @@ export const PHASE_KEYS = {
     argument: 'plan',
   }),
   parallel: key(FLAG, 'Run in a worktree of its own, beside other parallel phases.', {
-    ...FREE,
+    ...PLANNED,
     default: false,
-    argument: 'plan',
     hint: 'Run in its own worktree, beside others',
   }),
   file_scope: key(PATHS, 'The globs or directories that the phase changes, relative to the project root.', {
@@ -141,11 +134,10 @@ export const PHASE_KEYS = {
     hint: 'Commands that must pass before it lands',
   }),
   priority: key(PRIORITY, 'A level, or factors. The score is urgency + importance + (6 - effort) + dependencies.', {
-    ...FREE,
-    argument: 'plan',
+    ...PLANNED,
     hint: 'high, medium, low, or {"urgency","importance","effort","dependencies"} 1-5',
   }),
-  category: key(TEXT, 'A label to group phases by.', { ...FREE, argument: 'plan' }),
+  category: key(TEXT, 'A label to group phases by.', PLANNED),
   attempts: key(count(0), 'Failures since the last unlock.', { default: 0, loosens: LOWERED, recorded: true }),
   require_approval: key(FLAG, 'A person approves this phase before it starts.', {
     ...likeRule('require_approval'),
@@ -178,9 +170,8 @@ export const PHASE_KEYS = {
     lenient,
   }),
   covers: key(TEXTS, 'The headings of SPEC.md that this phase is to meet.', {
-    ...FREE,
+    ...PLANNED,
     lenient,
-    argument: 'plan',
     hint: 'SPEC.md headings',
   }),
   brief_from: key(TEXT, 'The heading whose brief this phase shares, as the parts of a split do.', { ...FREE, lenient }),
@@ -212,7 +203,6 @@ export interface Plan {
 /** A phase's keys as they are written in PLAN.md: known keys by their canonical name, unknown ones beside them. */
 export type PhaseFields = { id: string; name: string } & JsonObject;
 
-/** A change to the items of the phase list. */
 export type ListEdit =
   /** `null` removes a key. Does nothing when the phase is gone. */
   | { op: 'set'; id: string; fields: Readonly<Record<string, Json>> }

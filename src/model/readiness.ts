@@ -1,5 +1,3 @@
-/** Which phases may start, best first, and the refusal for one that may not. */
-
 import { AN_ID, advice, askPersonTo, calling, toolNamed } from './advice.js';
 import { hasLapsed, holdsApproval, isDeniedByPerson, isLocked, needsApproval } from './gates.js';
 import { counted, some } from './names.js';
@@ -29,10 +27,12 @@ export function priorityScore(phase: Phase): number {
 
 /** Highest score first, deferred phases last; ties keep their order. */
 function bestFirst(phases: readonly Phase[]): Phase[] {
-  return phases
-    .map((phase) => ({ phase, score: priorityScore(phase), late: Number(phase.status === 'deferred') }))
-    .sort((a, b) => a.late - b.late || b.score - a.score)
-    .map(({ phase }) => phase);
+  const all = phases.map((phase) => ({
+    phase,
+    score: priorityScore(phase),
+    late: Number(phase.status === 'deferred'),
+  }));
+  return all.sort((a, b) => a.late - b.late || b.score - a.score).map(({ phase }) => phase);
 }
 
 export interface BriefedPlan extends Plan {

@@ -109,7 +109,6 @@ export function offeredItems(plan: Plan, rules: Rules, session: Session): Phase[
   );
 }
 
-/** How a session's status is written on its phase. */
 export const WRITTEN_STATUS: Record<SessionStatus, Status> = {
   active: 'pending',
   paused: 'blocked',

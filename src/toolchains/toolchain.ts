@@ -145,4 +145,9 @@ export function matchesOf(pattern: RegExp, text: string): string[] {
   return [...text.matchAll(pattern)].map(([match]) => match.replace(/\s+/g, ' ').trim());
 }
 
+/** Reads a settings file by a global pattern for each part of its selection. */
+export function matching({ fixed, listed }: { fixed?: RegExp; listed?: RegExp }): (text: string) => Selection {
+  return (text) => ({ fixed: fixed && matchesOf(fixed, text), listed: listed && matchesOf(listed, text) });
+}
+
 export const HASH_COMMENTS = /^[ \t]*#.*$/gm;

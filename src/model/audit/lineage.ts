@@ -5,6 +5,7 @@
 
 import { addTo } from '../collections.js';
 import { JSON_STRING, quotedList, stringsIn } from '../json.js';
+import { lazy } from '../lazy.js';
 import type { Plan } from '../phase.js';
 import type { AuditRecord, Decision } from './record.js';
 
@@ -70,19 +71,12 @@ class Owners extends Map<string, RecordOwner | undefined> {
   }
 }
 
-/** For each id that was set free, the phase that last had it. */
-function lastHolders(newestFirst: Iterable<AuditRecord>): Owners {
+/**
+ * `last` has, for each id that was set free, the phase that last had it. When two clones rename one phase differently, a
+ * merge keeps one id, and `losers` maps each other id to the phase.
+ */
+function formerIds(newestFirst: Iterable<AuditRecord>, plan: Plan): { last: Owners; losers: Map<string, RecordOwner> } {
   const [owners, last] = [new Owners(), new Owners()];
-  for (const record of newestFirst) {
-    owners.pass(record);
-    for (const id of idsFreedBy(record)) if (!last.has(id)) last.set(id, owners.of(id));
-  }
-  return last;
-}
-
-/** When two clones rename one phase differently, a merge keeps one id. This maps each other id to the phase. */
-function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, RecordOwner> {
-  const owners = new Owners();
   const removed = new Set<string | undefined>();
   const renames: (Rename & { owner: RecordOwner })[] = [];
   for (const record of newestFirst) {
@@ -91,6 +85,7 @@ function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, 
     const owner = rename && owners.of(rename.to);
     if (rename && owner) renames.push({ ...rename, owner });
     owners.pass(record);
+    for (const id of idsFreedBy(record)) if (!last.has(id)) last.set(id, owners.of(id));
   }
   const isKept = ({ owner }: { owner: RecordOwner }): boolean => owner.archive !== undefined || plan.byId.has(owner.id);
   const losers = new Map<string, RecordOwner>();
@@ -98,25 +93,19 @@ function losingIds(newestFirst: Iterable<AuditRecord>, plan: Plan): Map<string, 
     const kept = renames.find((each) => each.from === from && isKept(each));
     if (kept) losers.set(owner.id, kept.owner);
   }
-  return losers;
+  return { last, losers };
 }
 
 /** The log from its newest record backwards, each with its phase. It is read only as far as is needed. */
 export function* withOwners(newestFirst: () => Iterable<AuditRecord>, plan: Plan | undefined): Generator<OwnedRecord> {
   const owners = new Owners();
-  let last: Owners | undefined;
-  let lost: Map<string, RecordOwner> | undefined;
   const isKnown = (id: string): boolean => owners.has(id) || !plan || plan.byId.has(id);
-  const instead = (id: string): RecordOwner | undefined => {
-    if (!plan || isKnown(id)) return undefined;
-    lost ??= losingIds(newestFirst(), plan);
-    return lost.get(id);
-  };
+  const former = lazy(() => plan && formerIds(newestFirst(), plan));
+  const instead = (id: string): RecordOwner | undefined => (isKnown(id) ? undefined : former()?.losers.get(id));
   const ownerOf = (id: string): RecordOwner | undefined => {
     if (isKnown(id)) return owners.of(id);
     // A clone that had not heard of a rename went on under the old id.
-    last ??= lastHolders(newestFirst());
-    const owner = last.of(id);
+    const owner = former()?.last.of(id);
     return (owner && !owner.archive && instead(owner.id)) || owner;
   };
   for (const record of newestFirst()) {
@@ -139,7 +128,6 @@ const PART = 'split off';
 const IDS_A_LINE = 8;
 const PARTS = new RegExp(`^into (?:${JSON_STRING.source}(?:, )?)+`, 'u');
 
-/** How the first line of a split begins. */
 export const splitNote = (ids: readonly string[]): string => `into ${quotedList(ids.slice(0, IDS_A_LINE))}`;
 
 export function splitLines(phase: string, ids: readonly string[], reason?: string): Line[] {

@@ -1,4 +1,3 @@
-/** A list of patterns, with its exclusions, compiled to globs and cached. */
 import { fold, type Glob, globsOf } from './glob.js';
 import type { Dialect } from './tokens.js';
 

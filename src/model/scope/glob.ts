@@ -1,4 +1,5 @@
-import { accepts, automatonOf, type MatchState } from './automaton.js';
+import { lazy } from '../lazy.js';
+import { accepts, automatonOf } from './automaton.js';
 import {
   ANY_DIRECTORIES,
   ANYTHING_UNDER,
@@ -22,8 +23,8 @@ export class Glob {
   readonly suffix: string;
   /** The pattern's literal text, with `*` for every other token. */
   readonly outline: string;
-  #start: MatchState | undefined;
-  #names: FixedNames | undefined;
+  readonly start = lazy(() => automatonOf(this.tokens, this.ignoreCase));
+  readonly names = lazy(() => fixedNamesOf(this.tokens, this.ignoreCase));
 
   constructor(
     private readonly tokens: readonly GlobToken[],
@@ -37,16 +38,6 @@ export class Glob {
     const wildcard = this.outline.indexOf('*');
     this.prefix = wildcard < 0 ? this.outline : this.outline.slice(0, wildcard);
     this.suffix = this.outline.slice(this.outline.lastIndexOf('*') + 1);
-  }
-
-  get start(): MatchState {
-    this.#start ??= automatonOf(this.tokens, this.ignoreCase);
-    return this.#start;
-  }
-
-  get names(): FixedNames {
-    this.#names ??= fixedNamesOf(this.tokens, this.ignoreCase);
-    return this.#names;
   }
 
   /** For a glob that matches at any depth below its prefix: a path, in two parts, with `filler` for each star. */
@@ -72,7 +63,7 @@ export class Glob {
     if (!this.ignoreCase && this.tokens.at(-1) === ANYTHING_UNDER && this.prefix.length === this.outline.length - 1) {
       return path.length === this.prefix.length || path[this.prefix.length] === '/';
     }
-    return accepts(this.start, path);
+    return accepts(this.start(), path);
   }
 }
 
@@ -237,5 +228,6 @@ const differ = (ours: readonly Name[], theirs: readonly Name[]): boolean =>
 
 /** The quick answer for most globs that start alike: at some depth they want different names. */
 export function wantOtherNames(a: Glob, b: Glob): boolean {
-  return !endAlike(a.suffix, b.suffix) || differ(a.names.last, b.names.last) || differ(a.names.first, b.names.first);
+  if (!endAlike(a.suffix, b.suffix)) return true;
+  return differ(a.names().last, b.names().last) || differ(a.names().first, b.names().first);
 }

@@ -1,5 +1,3 @@
-/** What a list of globs covers, and whether two such lists overlap. */
-
 import { addTo, Cache } from '../collections.js';
 import { acceptsAnyRest, afterCharacter, END, type MatchState, settle } from './automaton.js';
 import { contains, type Inclusion, isExclusion, type Scope, scopeOf } from './compiled.js';
@@ -163,18 +161,19 @@ function overlapOf(a: Scope, b: Scope, shared: Scope, ignoreCase: boolean): stri
     const isNear = ({ prefix }: Glob) => startAlike(prefix, x.prefix) && startAlike(prefix, y.prefix);
     const starts = (globs: readonly Glob[], from = 0) => {
       budget.left -= (globs.length - from) * COMPARISON;
-      return (budget.left < 0 ? [] : globs.slice(from).filter(isNear)).map((glob) => glob.start);
+      return (budget.left < 0 ? [] : globs.slice(from).filter(isNear)).map((glob) => glob.start());
     };
     const excluded: Exemption = [[...starts(a.exclusions, claimA.spared), ...starts(b.exclusions, claimB.spared)], []];
     const runs = [...bySpared].map(([spared, globs]): Exemption => [starts(globs), starts(shared.exclusions, spared)]);
     const exemptions = [excluded, ...runs].filter(([within]) => within.length > 0);
-    let path = commonPath(x.start, y.start, [excluded], budget);
+    let path = commonPath(x.start(), y.start(), [excluded], budget);
     // Shared files multiply the search, and seldom change its answer.
     if (path !== undefined && contains(shared, path, ignoreCase))
-      path = commonPath(x.start, y.start, exemptions, budget);
+      path = commonPath(x.start(), y.start(), exemptions, budget);
     if (path !== undefined) {
       const [typedX, typedY] = [x.asTyped, y.asTyped];
-      const better = typedX === x && typedY === y ? path : commonPath(typedX.start, typedY.start, exemptions, budget);
+      const better =
+        typedX === x && typedY === y ? path : commonPath(typedX.start(), typedY.start(), exemptions, budget);
       return natural(better ?? path, [typedX, typedY], overlaps);
     }
     if (budget.left < 0) return guess(x, y);
@@ -229,6 +228,6 @@ function natural(shortest: string, globs: readonly Glob[], overlaps: (path: stri
 
 /** With no steps left the answer is "they overlap", and the example is only a path of the narrower pattern. */
 function guess(a: Glob, b: Glob): string {
-  const { start } = a.prefix.length < b.prefix.length ? b : a;
+  const start = (a.prefix.length < b.prefix.length ? b : a).start();
   return commonPath(start, start, [], { left: STEPS / 10 }) ?? EXAMPLE;
 }

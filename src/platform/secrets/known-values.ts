@@ -192,8 +192,6 @@ function isPlainWords(value: string): boolean {
   return value.split(/[-_ .:/]/).every((word) => /^\p{L}{0,19}\d*$/u.test(word)) && !looksGenerated(value);
 }
 
-// The ways in which a program may print a secret.
-
 /** What stands before it, such as `user:`, shifts it by up to two bytes. The letters that it shares are left out. */
 function inBase64(secret: string): string[] {
   const bytes = Buffer.from(secret);

@@ -1,7 +1,6 @@
 // The one reader of shell text. It runs nothing, so a word keeps its variables and substitutions as they were typed.
 import { type CommandArgument, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 
-/** One program that a shell line starts. */
 export interface SimpleCommand {
   /** The program and its arguments, unquoted, and without wrappers such as `env` or `npx`. */
   words: string[];

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { shellWord } from '../../model/shell-words.js';
 import { homeFolder } from '../../platform/disk/paths.js';
-import { asWhole, matchesOf, type Toolchain } from '../toolchain.js';
+import { asWhole, matching, type Toolchain } from '../toolchain.js';
 
 const PROJECT = /\.(?:cs|fs|vb)proj$/;
 const SOLUTION = /\.slnx?$/;
@@ -37,12 +37,12 @@ export const dotnet: Toolchain = {
   },
   settings: [
     { path: /\.runsettings$/, read: asWhole },
-    { path: SOLUTION, read: (text) => ({ listed: matchesOf(/[^"]*test[^"]*proj"/gi, text) }) },
+    { path: SOLUTION, read: matching({ listed: /[^"]*test[^"]*proj"/gi }) },
     {
       path: /\.(?:(?:cs|fs|vb)proj|props|targets)$/,
-      read: (text) => ({
-        fixed: matchesOf(/<(?:IsTestProject>false|VSTestTestCaseFilter>[^<]*|Compile\s+Remove=[^>]*)/gi, text),
-        listed: matchesOf(/Microsoft\.NET\.Test\.Sdk|xunit\.runner\.\w+|NUnit3TestAdapter/gi, text),
+      read: matching({
+        fixed: /<(?:IsTestProject>false|VSTestTestCaseFilter>[^<]*|Compile\s+Remove=[^>]*)/gi,
+        listed: /Microsoft\.NET\.Test\.Sdk|xunit\.runner\.\w+|NUnit3TestAdapter/gi,
       }),
     },
   ],

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { homeFolder } from '../../platform/disk/paths.js';
-import { HASH_COMMENTS, matchesOf, type Toolchain } from '../toolchain.js';
+import { HASH_COMMENTS, matching, type Toolchain } from '../toolchain.js';
 
 export const elixir: Toolchain = {
   language: 'Elixir',
@@ -20,8 +20,8 @@ export const elixir: Toolchain = {
     comments: HASH_COMMENTS,
   },
   settings: [
-    { path: /(?:^|\/)test_helper\.exs$/, read: (text) => ({ fixed: matchesOf(/\b(?:exclude|autorun):.*/g, text) }) },
-    { path: /(?:^|\/)mix\.exs$/, read: (text) => ({ fixed: matchesOf(/\btest(?:_paths|_pattern)?: .*/g, text) }) },
+    { path: /(?:^|\/)test_helper\.exs$/, read: matching({ fixed: /\b(?:exclude|autorun):.*/g }) },
+    { path: /(?:^|\/)mix\.exs$/, read: matching({ fixed: /\btest(?:_paths|_pattern)?: .*/g }) },
   ],
 
   generated: /^_build\/[^/]+\/(?:lib|rel|consolidated|\.mix)\//,

@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { homeFolder } from '../../platform/disk/paths.js';
 import { isSample } from '../paths.js';
-import { matchesOf, type Toolchain } from '../toolchain.js';
+import { matching, type Toolchain } from '../toolchain.js';
 
 /** Go's build cache goes by content and lies outside the checkout, so there is no build to keep. */
 export const go: Toolchain = {
@@ -45,11 +45,8 @@ export const go: Toolchain = {
   },
   settings: [
     // `./...` stops at a folder that is a module of its own.
-    {
-      path: /(?:^|\/)go\.mod$/,
-      read: (text) => ({ fixed: matchesOf(/^module\b|^ignore\b(?: \([^)]*\)|.*)/gm, text) }),
-    },
-    { path: /(?:^|\/)go\.work$/, read: (text) => ({ listed: matchesOf(/(?<=\s)\.[\w./-]*/g, text) }) },
+    { path: /(?:^|\/)go\.mod$/, read: matching({ fixed: /^module\b|^ignore\b(?: \([^)]*\)|.*)/gm }) },
+    { path: /(?:^|\/)go\.work$/, read: matching({ listed: /(?<=\s)\.[\w./-]*/g }) },
   ],
 
   searchPaths: ['GOWORK'],

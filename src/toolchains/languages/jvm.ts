@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { homeFolder } from '../../platform/disk/paths.js';
-import { matchesOf, type Toolchain } from '../toolchain.js';
+import { matchesOf, matching, type Toolchain } from '../toolchain.js';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
 const GRADLE_CACHES = ['caches', 'daemon', 'native', 'wrapper', '.tmp'];
@@ -37,12 +37,10 @@ export const jvm: Toolchain = {
   settings: [
     {
       path: /(?:^|\/)pom\.xml$/,
-      read: (text) => ({
-        fixed: matchesOf(
+      read: matching({
+        fixed:
           /<(?:skipTests|maven\.test\.\w+(?:\.\w+)*|testFailureIgnore|testSourceDirectory)>[^<]*|(?<=(?:surefire|failsafe)-plugin<(?:(?!<\/plugin>)[\s\S])*)<configuration>[\s\S]*?<\/configuration>/g,
-          text,
-        ),
-        listed: matchesOf(/<module>[^<]*/g, text),
+        listed: /<module>[^<]*/g,
       }),
     },
     {
@@ -58,7 +56,7 @@ export const jvm: Toolchain = {
         ],
       }),
     },
-    { path: /(?:^|\/)\.mvn\/maven\.config$/, read: (text) => ({ fixed: matchesOf(/-D\S*test\S*|-f[na]\b/gi, text) }) },
+    { path: /(?:^|\/)\.mvn\/maven\.config$/, read: matching({ fixed: /-D\S*test\S*|-f[na]\b/gi }) },
   ],
 
   generated:

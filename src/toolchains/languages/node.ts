@@ -6,7 +6,7 @@ import { inScope } from '../../model/scope/scope.js';
 import { entriesAt, homeFolder, statOf } from '../../platform/disk/paths.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { entriesIn, type Folder, jsonIn, textsIn, valueAt } from '../folder.js';
-import { asWhole, type CheckSite, matchesOf, type Selection, type Toolchain } from '../toolchain.js';
+import { asWhole, type CheckSite, matching, type Selection, type Toolchain } from '../toolchain.js';
 
 const LOCKFILES = {
   pnpm: ['pnpm-lock.yaml'],
@@ -103,12 +103,10 @@ function borrowedPackage(folder: Folder, { isForeign }: CheckSite): string | und
   return undefined;
 }
 
-const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'vitest'];
-
 function selectionInManifest(text: string): Selection {
   const manifest = jsonIn(text);
-  const given = RUNNER_KEYS.filter((key) => manifest[key]);
-  return { fixed: given.map((key) => [key, manifest[key] ?? null]), listed: workspacesIn(manifest) };
+  const runners = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'vitest'].filter((key) => manifest[key]);
+  return { fixed: runners.map((key) => [key, manifest[key] ?? null]), listed: workspacesIn(manifest) };
 }
 
 function selectionInTsconfig(text: string): Selection {
@@ -198,11 +196,11 @@ export const node: Toolchain = {
     // Only its `test` key is the runner's.
     {
       path: /(?:^|\/)vite\.config\.\w+$/,
-      read: (text) => ({ fixed: matchesOf(/\btest:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}/g, text) }),
+      read: matching({ fixed: /\btest:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}/g }),
     },
     {
       path: /(?:^|\/)\.npmrc$/,
-      read: (text) => ({ fixed: matchesOf(/^\s*(?:script-shell|node-options|ignore-scripts|if-present)\b.*/gm, text) }),
+      read: matching({ fixed: /^\s*(?:script-shell|node-options|ignore-scripts|if-present)\b.*/gm }),
     },
   ],
 

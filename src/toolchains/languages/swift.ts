@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { matchesOf, type Toolchain } from '../toolchain.js';
+import { matching, type Toolchain } from '../toolchain.js';
 
 export const swift: Toolchain = {
   language: 'Swift',
@@ -15,12 +15,7 @@ export const swift: Toolchain = {
     start: /^[ \t]*(?:@Test\b[^{]*?func (\w+)|func (test\w*)\()/gm,
     skip: /\b(?:XCTSkip\w*|XCTExpectFailure|withKnownIssue)\b|\.disabled\(/g,
   },
-  settings: [
-    {
-      path: /(?:^|\/)Package\.swift$/,
-      read: (text) => ({ listed: matchesOf(/\.testTarget\(\s*name:\s*"[^"]*"/g, text) }),
-    },
-  ],
+  settings: [{ path: /(?:^|\/)Package\.swift$/, read: matching({ listed: /\.testTarget\(\s*name:\s*"[^"]*"/g }) }],
 
   generated: /^\.build\/(?:[^/]+\/|[^/]+\.yaml$|workspace-state\.json$)/,
   build: { isFolder: (folder) => basename(folder.path) === '.build' && folder.at('..').has('Package.swift') },
