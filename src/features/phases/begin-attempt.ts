@@ -62,8 +62,9 @@ async function baseFor(tx: Transaction, phase: Phase): Promise<string> {
 }
 
 /** Gives an attempt its workspace: on its branch if that exists, else on a new one from the base. */
-async function openWorkspace(tx: Transaction, attempt: Attempt, baseTip: string): Promise<Attempt> {
+async function openWorkspace(tx: Transaction, attempt: Attempt, from?: string): Promise<Attempt> {
   const { checkout, layout } = tx.project;
+  const baseTip = from ?? (await workspaceFor(tx.project, attempt).requireStartingPoint());
   const branch = await freeBranch(tx, attempt);
   const branchTip = await checkout.tipOf(branch);
   const holder = branchTip && (await checkout.siblingOn(branch));
@@ -103,10 +104,6 @@ async function openNew(tx: Transaction, attempt: Attempt, adopting: boolean): Pr
   return openWorkspace(tx, { ...attempt, branch }, baseTip);
 }
 
-async function reopen(tx: Transaction, attempt: Attempt): Promise<Attempt> {
-  return openWorkspace(tx, attempt, await workspaceFor(tx.project, attempt).requireStartingPoint());
-}
-
 /**
  * Starts a new attempt, or a parked one on its branch. `adopting` takes a branch that the local store does not know of
  * for the phase's own: the store was deleted, or the work came from another clone.
@@ -126,7 +123,7 @@ export async function beginAttempt(
   const placed = await place(tx, phase, executor);
   const parked = attemptOf(tx.state, phase.id);
   const attempt = parked
-    ? await reopen(tx, { ...parked, ...placed })
+    ? await openWorkspace(tx, { ...parked, ...placed })
     : await openNew(tx, await newAttempt(tx, phase, placed), adopting);
   if (phase.parallel && phase.file_scope.length === 0) {
     tx.warnings.push(`Phase "${phase.id}" has no file_scope, so conflicts with other phases cannot be foreseen.`);
@@ -149,5 +146,5 @@ export async function reenterAttempt(tx: Transaction, running: Attempt, executor
     return { ...attempt, root_dirty: (await readStatus(tx.project.checkout)).entries.map(({ path }) => path) };
   }
   await workspace.requireNothingStranded();
-  return reopen(tx, attempt);
+  return openWorkspace(tx, attempt);
 }

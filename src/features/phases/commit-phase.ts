@@ -15,7 +15,7 @@ import { withNews } from '../../work/attempt/briefing.js';
 import { allowFiles, commitWork, outOfScope, requireRightWorkspace } from '../../work/attempt/commit/commit-work.js';
 import { RunningPhases, requireRunning } from '../../work/attempt/running.js';
 import { defineOperation } from '../define-operation.js';
-import { modeOf } from '../team/mode.js';
+import { coordinatorOf } from '../team/mode.js';
 
 const input = z.strictObject({ phase_id: phaseId, commit_message: text, allow });
 
@@ -48,7 +48,7 @@ async function commitAll(args: z.output<typeof input>, project: Project, call: C
   if (attempt.review?.status === 'approved' && commit)
     call.warn('The review was for an earlier commit, and does not cover this one.');
 
-  const published = await (await modeOf(project, call, view)).coordinator.shareWork(view, attempt);
+  const published = await (await coordinatorOf(project, call, view)).shareWork(view, attempt);
 
   const reply = { phase_id, committed: commit !== undefined, commit: commit ?? null, files, published };
   if (view.isStandIn) {

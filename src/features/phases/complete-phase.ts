@@ -7,23 +7,18 @@ import { orRefusal, Refusal } from '../../model/refusal.js';
 import { addNews } from '../../work/attempt/briefing.js';
 import type { Completion } from '../../work/landing/completion.js';
 import { leaveToRun } from '../../work/landing/job-progress.js';
-import { type CompletionReport, completionReport, withEarlierReport } from '../../work/landing/landing.js';
-import { OwnTicket } from '../../work/landing/merge-queue.js';
+import { type CompletionReport, completionReport, Landing } from '../../work/landing/landing.js';
 import { LandingPipeline } from '../../work/landing/pipeline.js';
 import { defineOperation } from '../define-operation.js';
 import { askAtGate } from '../reviews/ask-at-gate.js';
-import { modeOf } from '../team/mode.js';
+import { publisherOf } from '../team/mode.js';
 
 /** Starts the phase's landing, or joins the one that is under way. It may outlast the client's time-out. */
 function land(project: Project, call: Call, args: CompletionReport): Promise<Completion> {
   return runOrJoin<Completion>(project, call, {
     key: `complete ${args.phase_id}`,
-    run(own, isAwaited) {
-      const report = withEarlierReport(project, args);
-      const ticket = new OwnTicket(project, own, args.phase_id);
-      const landing = { project, call: own, report, ticket, isAwaited, checked: false, rechecks: 0 };
-      return new LandingPipeline(landing, (view) => modeOf(project, own, view)).run();
-    },
+    run: (own, isAwaited) =>
+      new LandingPipeline(new Landing(project, own, args, isAwaited), (view) => publisherOf(project, own, view)).run(),
     meanwhile: (doing) => ({
       phase_id: args.phase_id,
       status: 'verifying',

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import type { Call } from '../../core/call.js';
@@ -8,10 +9,12 @@ import { readProject } from '../../core/view.js';
 import type { CheckResult, Proof } from '../../model/audit/record.js';
 import { gatesOf } from '../../model/gates.js';
 import { digest } from '../../model/names.js';
+import { tailOf } from '../../platform/process/run-command.js';
 import { sameCode } from '../../work/attempt/review/gate.js';
-import { checkOutput, liveLog } from '../../work/checks/run.js';
+import { checksLog } from '../../work/checks/run.js';
 import { checksLogTime } from '../../work/landing/verify-result.js';
 import { checksLock } from '../../work/workspace/stop-checks.js';
+import { readTickets } from '../../work/workspace/tickets.js';
 import { defineQuery } from '../define-operation.js';
 
 const OUTPUT_BYTES = 64 * 1024;
@@ -50,10 +53,12 @@ export const boardChecks = defineQuery({
   description: "A phase's latest checks: the verdict, its commit and the end of the output, also while they run.",
   input: z.strictObject({ phase_id: phaseId }),
   async run({ phase_id }, project, call): Promise<ChecksView> {
-    const running = (checksLock(project, phase_id).holder() ?? liveLog(project, phase_id)) !== undefined;
+    const live = readTickets(project.layout).find(({ checking }) => checking?.phases.includes(phase_id))?.checking?.log;
+    const running = (checksLock(project, phase_id).holder() ?? live) !== undefined;
     const attempt = attemptOf(project.state.read(), phase_id);
-    const output = checkOutput(project, phase_id, OUTPUT_BYTES);
-    if (running) return { running, results: [], output: liveLog(project, phase_id) && output };
+    const log = live ?? checksLog(project, phase_id);
+    const output = existsSync(log) ? tailOf(log, OUTPUT_BYTES) : undefined;
+    if (running) return { running, results: [], output: live && output };
     const written = checksLogTime(project, phase_id) ?? 0;
     if (!attempt) return { running, results: [], output, left_at: output && new Date(written).toISOString() };
     const { check } = attempt;

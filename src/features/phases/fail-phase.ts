@@ -15,7 +15,7 @@ import { lastFinish } from '../../work/ledger/past-attempts.js';
 import { workspaceFor } from '../../work/workspace/select.js';
 import { finishWorktreeRemovals } from '../../work/workspace/worktrees/removal.js';
 import { defineOperation } from '../define-operation.js';
-import { modeOf } from '../team/mode.js';
+import { coordinatorOf } from '../team/mode.js';
 
 const input = z.strictObject({
   phase_id: phaseId,
@@ -35,7 +35,7 @@ async function fail(tx: Transaction, id: string, error: string, used?: Usage): P
 async function giveUp(args: z.output<typeof input>, project: Project, call: Call): Promise<Failed> {
   const { phase_id, error_log, usage: used } = args;
   const view = await readProject(project, call);
-  const { coordinator } = await modeOf(project, call, view);
+  const coordinator = await coordinatorOf(project, call, view);
   const live = attemptOf(view.state, phase_id);
   const end = async (): Promise<Failed> => {
     const reply = await transact(project, call, (tx) => fail(tx, phase_id, error_log, used));

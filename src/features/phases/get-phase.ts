@@ -36,12 +36,11 @@ type BriefGiven = { attempt: number; digest?: string; text?: string };
 async function committedBrief(project: Project, view: View, entry: AttemptRecord): Promise<string | undefined> {
   const { checkout, layout } = project;
   const tip = await checkout.tipOf(await baseOf(project, view));
-  const controls = layout.controlPaths();
-  const paths = [...controls, layout.archivePath()];
+  const paths = layout.controlAndArchivePaths();
   const commit = tip && (await commitAdding(checkout, { revisions: [tip], paths }, entry.id));
   if (!commit) return undefined;
   // The first is PLAN.md, and the second the file that it may be a link to.
-  for (const path of controls.slice(0, 2)) {
+  for (const path of layout.controlPaths().slice(0, 2)) {
     const bytes = await fileAt(checkout, commit, path);
     const plan = bytes && unlessUnreadable(() => readPlan(bytes));
     const phase = plan?.byId.get(entry.phase);

@@ -1,20 +1,31 @@
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import type { Call } from '../../core/call.js';
+import { History } from '../../core/history/history.js';
 import { runOrJoin } from '../../core/long-work.js';
 import { runHooks } from '../../core/operation.js';
 import type { Project } from '../../core/project.js';
-import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
+import { onlyFilled } from '../../core/reply-size.js';
+import { type Attempt, attemptOf, withAttempt, withoutAttempt } from '../../core/store/state.js';
 import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
 import { readProject } from '../../core/view.js';
-import { advice, CALL, RESUME, START_RESUMING } from '../../model/advice.js';
+import { advice, CALL, calling, RESUME, START_RESUMING, toolNamed } from '../../model/advice.js';
+import { stillOpen } from '../../model/audit/questions.js';
+import { gatesOf } from '../../model/gates.js';
 import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
+import { coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from '../../work/attempt/briefing.js';
 import { choosePhase } from '../../work/attempt/choose-phase.js';
 import type { StartRequest, TakenOverWork } from '../../work/attempt/coordinator.js';
-import { workSoFar } from '../../work/attempt/handover.js';
+import { briefOf } from '../../work/attempt/describe-phase.js';
+import { dependenciesOf, type WorkSoFar, workSoFar } from '../../work/attempt/handover.js';
+import { pullRequestOf } from '../../work/attempt/pull-request-feedback.js';
+import { describeAnswers, describeQuestion, questionsOf } from '../../work/attempt/questions.js';
+import { nextReviewNotes, withLoggedRounds } from '../../work/attempt/review/rounds.js';
 import { requireNotTakenOver } from '../../work/attempt/running.js';
+import { describeAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
+import { unknownCovers } from '../../work/ledger/requirements.js';
 import { returnToBase } from '../../work/workspace/base-elsewhere.js';
 import { bringSecretsBack, park } from '../../work/workspace/saving/park.js';
 import { workspaceFor } from '../../work/workspace/select.js';
@@ -23,9 +34,57 @@ import { finishWorktreeRemovals } from '../../work/workspace/worktrees/removal.j
 import { defineOperation } from '../define-operation.js';
 import { withGatePrompt } from '../reviews/ask-at-gate.js';
 import { installMergeDriver } from '../team/merge-driver.js';
-import { coordinatorOf, modeOf } from '../team/mode.js';
+import { coordinatorOf } from '../team/mode.js';
 import { beginAttempt, reenterAttempt } from './begin-attempt.js';
-import { describeStart, type Started } from './describe-start.js';
+
+export type Started = Awaited<ReturnType<typeof describeStart>> & Partial<WorkSoFar> & { setup?: 'running' };
+
+/** All that an agent needs to begin. Also saves the attempt, with a note of what it has now been told. */
+async function describeStart(tx: Transaction, begun: Attempt, resumed: boolean) {
+  const { project, rules } = tx;
+  const attempt = withLoggedRounds(project, tx, begun);
+  const phase = tx.phase(attempt.phase.id);
+  const questions = questionsOf(project, tx, phase.id);
+  // A run that resumes may have only the landing left, and then no agent reads this reply.
+  const isRead = !tx.call.caller.isRun || !attempt.given;
+  const given = isRead ? givenNow(tx, phase, questions, attempt.given) : attempt.given;
+  const told = await nextReviewNotes(project, attempt, { whole: takesWholeNotes(tx.call), fromStart: true });
+  // A run's agent hears of a denial when its turn begins.
+  tx.state = withAttempt(tx.state, { ...attempt, given, heard: tx.call.caller.isRun ? attempt.heard : told.heard });
+  const more = morePages(told.news);
+  if (more) tx.warnings.push(more);
+  tx.warnings.push(...unknownCovers(tx, [phase]));
+  const { verify } = gatesOf(rules, phase);
+  const history = project.historyDir(rules);
+  return {
+    phase_id: phase.id,
+    name: phase.name,
+    status: 'in_progress' as const,
+    branch: attempt.branch,
+    workspace: workspaceFor(project, attempt).folder,
+    attempt: attempt.number,
+    brief: briefOf(tx, phase),
+    brief_changed: hasNewBrief(tx, phase, attempt) || undefined,
+    ...onlyFilled({
+      covers: coveredSections(tx, phase),
+      answers: describeAnswers(questions),
+      open_questions: stillOpen(phase, questions).map(describeQuestion),
+      dependencies: await dependenciesOf(project, tx, phase),
+    }),
+    previous_attempts: pastAttempts(project, tx, phase).map(describeAttempt),
+    file_scope: phase.file_scope.length > 0 ? phase.file_scope : undefined,
+    verify: verify.length > 0 ? verify : undefined,
+    slot: attempt.worktree ? attempt.slot : undefined,
+    resumed: resumed || undefined,
+    approval_note: phase.approval_note,
+    ...told.news,
+    pull_request: rules.remote ? pullRequestOf(project, phase.id) : undefined,
+    capsule: history ? new History(history).latestCapsule(phase.id) : undefined,
+    next: tx.call.word(
+      advice`Work in workspace. ${calling('commit_phase')} as you go, then ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}.`,
+    ),
+  };
+}
 
 const input = z.strictObject({
   phase_id: phaseId.optional().describe('Leave out to claim the best available phase'),
@@ -123,7 +182,7 @@ async function start(args: z.output<typeof input>, project: Project, call: Call)
   const request = { phase_id, executor: named ?? call.caller.name ?? 'agent', named, resume };
   await returnToBase(project, call);
   const view = await readProject(project, call);
-  const { coordinator } = await modeOf(project, call, view);
+  const coordinator = await coordinatorOf(project, call, view);
   // Feature branches each add to the plan and the log, and meet in a person's own rebase or merge.
   if (view.rules.base_branch === 'HEAD') await project.withLock(call, () => installMergeDriver(project));
   if (phase_id !== undefined) requireNotTakenOver(attemptOf(project.state.read(), phase_id));

@@ -21,10 +21,9 @@ import { RunningPhases, requireNotTakenOver } from '../../work/attempt/running.j
 import { nextAttemptNumber } from '../../work/ledger/past-attempts.js';
 import { finalRecordOf, releaseClaims } from './claims/publish.js';
 import { warnOfUnpushed } from './local-base/unpushed-commits.js';
-import { commitFinalRecord } from './protected-base/complete-merged.js';
 import { followPullRequests, waitingReply, withFeedbackInHand } from './protected-base/pull-requests.js';
 import type { Remote } from './remote/connection.js';
-import { fetchAndCatchUp, pull } from './shared-base/catch-up.js';
+import { commitFinalRecord, fetchAndCatchUp, pull } from './shared-base/catch-up.js';
 
 const MOST_ROUNDS = 60;
 const LOST_RACE = ['FILE_CONFLICT', 'INVALID_TRANSITION', 'PHASE_LOCKED', 'ALREADY_RUNNING'];

@@ -1,13 +1,11 @@
-/** Picks the `Coordinator` and the `Publisher` for a project, and defines the remote `Coordinator`. */
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
-import { Refusal, refusalOf } from '../../model/refusal.js';
+import { orRefusal, Refusal, refusalOf } from '../../model/refusal.js';
 import { withOtherClones } from '../../work/attempt/claims-elsewhere.js';
 import { type Coordinator, SOLO } from '../../work/attempt/coordinator.js';
-import { LOCAL_PUBLISHER } from '../../work/landing/completion.js';
-import type { Mode } from '../../work/landing/pipeline.js';
+import { LOCAL_PUBLISHER, type Publisher } from '../../work/landing/completion.js';
 import { claimPhase } from './claim-phase.js';
 import { ifReachable, publishAttempt } from './claims/publish.js';
 import { fetchClaimsForRead, Remote } from './remote/connection.js';
@@ -48,22 +46,17 @@ function remoteCoordinator(remote: Remote): Coordinator {
   };
 }
 
-/** Starting, completing and failing go through this, and so never ask whether there is a remote. */
-export async function modeOf(project: Project, call: Call, view: View): Promise<Mode> {
+/** Completing goes through this, and starting and failing through `coordinatorOf`, so none asks whether there is a remote. */
+export async function publisherOf(project: Project, call: Call, view: View): Promise<Publisher> {
   const remote = await Remote.of(project, call, view);
-  return {
-    coordinator: remote ? remoteCoordinator(remote) : SOLO,
-    publisher() {
-      if (remote) return remotePublisher(remote);
-      if (view.rules.land !== 'push') return LOCAL_PUBLISHER;
-      const hint = 'Add "remote: origin" to it.';
-      throw new Refusal('PLAN_INVALID', 'SPEC.md has land: push, but no remote to push to.', hint);
-    },
-  };
+  if (remote) return remotePublisher(remote);
+  if (view.rules.land !== 'push') return LOCAL_PUBLISHER;
+  throw new Refusal('PLAN_INVALID', 'SPEC.md has land: push, but no remote to push to.', 'Add "remote: origin" to it.');
 }
 
-export async function coordinatorOf(project: Project, call: Call): Promise<Coordinator> {
-  return (await modeOf(project, call, await readProject(project, call))).coordinator;
+export async function coordinatorOf(project: Project, call: Call, view?: View): Promise<Coordinator> {
+  const remote = await Remote.of(project, call, view);
+  return remote ? remoteCoordinator(remote) : SOLO;
 }
 
 /** The project, with the phases that run on other clones in progress. */
@@ -76,10 +69,7 @@ export async function readWithOtherClones(project: Project, call: Call): ReturnT
 
 /** Before a decision that another clone's claim would forbid. A broken plan is the transaction's to report. */
 export async function fetchClaimsForDecision(project: Project, call: Call): Promise<void> {
-  const fetchClaims = async (view: View): Promise<void> => {
-    const remote = await Remote.of(project, call, view);
-    const refusal = remote && (await refusalOf(remote.withLock(() => remote.fetch())));
-    if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
-  };
-  await refusalOf(readProject(project, call).then(fetchClaims));
+  const remote = await orRefusal(Remote.of(project, call));
+  const refusal = remote instanceof Remote && (await refusalOf(remote.withLock(() => remote.fetch())));
+  if (refusal) call.warn(`Other clones' claims are as last seen. ${refusal.message}`);
 }

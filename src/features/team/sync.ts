@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { requireTip } from '../../core/base-branch.js';
-import { readProject } from '../../core/view.js';
 import { Refusal } from '../../model/refusal.js';
 import { branchRef } from '../../platform/git/checkout.js';
 import { claimsElsewhere, holderOf } from '../../work/attempt/claims-elsewhere.js';
@@ -71,12 +70,12 @@ export const sync = defineOperation({
   idempotent: true,
   input: z.strictObject({}),
   async run(_input, project, call) {
-    const remote = await Remote.of(project, call, await readProject(project, call));
+    const remote = await Remote.of(project, call);
     const hint = 'Add "remote: origin" to the front matter of SPEC.md.';
     if (!remote) throw new Refusal('INVALID_ARGUMENT', 'Team mode is off, so there is nothing to sync with.', hint);
     const before = await project.checkout.tipOf(remote.base);
     const { completed, pushed } = await remote.withLock(() => syncBase(remote, true));
-    const view = await readProject(project, call);
+    const view = await remote.view();
     const failure = await followAllPullRequests(remote, view);
     const claims = claimsElsewhere(project, view);
     const waiting = claims.filter(({ stage }) => stage === 'published').map(({ phase }) => phase);

@@ -9,7 +9,6 @@ import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { changesBetween } from '../../platform/git/commits.js';
-import { CheckScripts } from '../workspace/check-scripts.js';
 import type { Ticket } from '../workspace/tickets.js';
 import {
   type AddedAndDeleted,
@@ -28,12 +27,6 @@ export type CheckRequest = { commit: string; commands: readonly string[]; phases
 
 /** `log` is absent for a run that was only remembered. */
 export type CleanOutcome = CheckOutcome & { log?: string };
-
-/** Checks that ask which phase they run for cannot serve several. `folder` holds their scripts. */
-export async function areForOnePhase(commands: readonly string[], folder: string): Promise<boolean> {
-  const { shell, programs } = await CheckScripts.in(folder, commands);
-  return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
-}
 
 function ranAllOf({ commands }: CheckRequest, { results }: CheckOutcome): boolean {
   return commands.every((wanted) => results.some(({ command }) => command === wanted));

@@ -1,30 +1,19 @@
 /** Runs a list of checks in some folder, and keeps their output. */
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Project } from '../../core/project.js';
 import type { CheckFailure } from '../../core/store/attempt-fields.js';
 import type { CheckResult } from '../../model/audit/record.js';
 import type { Rules } from '../../model/rules.js';
 import { missingProgramIn } from '../../platform/process/programs.js';
-import { runCommand, type ShellResult, tailOf } from '../../platform/process/run-command.js';
+import { runCommand, type ShellResult } from '../../platform/process/run-command.js';
 import { inSandbox, requireStrictSandbox } from '../workspace/sandbox.js';
-import { readTickets } from '../workspace/tickets.js';
 import type { AddedAndDeleted, Rewritten } from '../workspace/warm/check-effects.js';
 import type { CommandSite } from '../workspace/warm/warm-checkout.js';
 
 /** The output of a phase's latest checks. */
 export function checksLog(project: Project, id: string): string {
   return project.phaseFile('logs', id, '.verify.log');
-}
-
-/** The output of the checks that the phase is in just now. */
-export function liveLog({ layout }: Project, id: string): string | undefined {
-  return readTickets(layout).find(({ checking }) => checking?.phases.includes(id))?.checking?.log;
-}
-
-export function checkOutput(project: Project, id: string, bytes: number): string | undefined {
-  const log = liveLog(project, id) ?? checksLog(project, id);
-  return existsSync(log) ? tailOf(log, bytes) : undefined;
 }
 
 /** What came of one run of some checks. One that changed the commit's files is a `failure`, though each of them passed. */

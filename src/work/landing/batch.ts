@@ -14,13 +14,7 @@ import { isAncestor, mergeTrees } from '../../platform/git/commits.js';
 import { hasNewBrief } from '../attempt/briefing.js';
 import { reviewOwed } from '../attempt/review/gate.js';
 import { isTakenOver } from '../attempt/running.js';
-import {
-  areForOnePhase,
-  type CheckObserver,
-  type CheckRequest,
-  CleanChecks,
-  type CleanOutcome,
-} from '../checks/clean-checks.js';
+import type { CheckRequest, CleanChecks, CleanOutcome } from '../checks/clean-checks.js';
 import { withResultOnBase } from '../checks/failing-base.js';
 import { prove } from '../checks/proof.js';
 import { type CheckOutcome, checksLog } from '../checks/run.js';
@@ -28,16 +22,14 @@ import { ignoredWork } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
 import { readTickets, type Ticket } from '../workspace/tickets.js';
 import { uncommittedWork } from '../workspace/workspace.js';
-import type { Published } from './completion.js';
+import { type Published, type Publisher, topOf } from './completion.js';
 import {
   type Batch,
   type Candidate,
-  type CompletionReport,
   checksOf,
+  hasChecksForOnePhase,
   type Landing,
-  requireNotStopped,
   termsOf,
-  topOf,
   type Verified,
   type Work,
 } from './landing.js';
@@ -46,16 +38,12 @@ import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './
 /** A ticket's `offer`: all that its call gathered, and on which terms. */
 type OfferedWork = {
   terms: string;
-  report: CompletionReport;
+  report: Landing['report'];
   work: Omit<Work, 'rules' | 'phase' | 'attempt' | 'checkout' | 'status'>;
 };
 
 /** A phase that can join a batch, as the leader sees it. */
-type Member = Candidate & { report: CompletionReport; ticket: string };
-
-export function hasChecksForOnePhase(project: Project, work: Work): Promise<boolean> {
-  return areForOnePhase(checksOf(work), workspaceFor(project, work.attempt).folder);
-}
+type Member = Candidate & { report: Landing['report']; ticket: string };
 
 /** Whether the work may be in a batch, as far as its rules go. What a person has yet to review cannot land with others. */
 async function mayBeBatched(project: Project, work: Work): Promise<boolean> {
@@ -115,20 +103,17 @@ function ticketsOf({ layout }: Project, members: readonly Verified[]): Ticket[] 
   return readTickets(layout).filter(({ id, offer }) => offer && members.some(({ member }) => member?.ticket === id));
 }
 
-/** Runs `work` with the members' phases locked. Overtaken if one is in use, or is no longer what was checked. */
-export async function withMembersLocked(
-  landing: Landing,
-  batch: Batch,
-  work: () => Promise<Published>,
-): Promise<Published> {
+/** Publishes with the members' phases locked. Overtaken if one is in use, or is no longer what was checked. */
+export async function publishLocked(landing: Landing, publisher: Publisher, batch: Batch): Promise<Published> {
   const [leader, ...members] = batch;
-  if (members.length === 0) return work();
+  if (members.length === 0) return publisher.publish(landing, batch);
   const { project, call } = landing;
   const releases = members.map(({ phase }) => project.phaseLock(phase.id).tryAcquire(call.locks));
   try {
     if (releases.includes(undefined)) return 'overtaken';
     const found = await membersAmong(landing, leader, ticketsOf(project, members));
-    return members.every(({ head }) => found.some((member) => member.head === head)) ? await work() : 'overtaken';
+    if (!members.every(({ head }) => found.some((member) => member.head === head))) return 'overtaken';
+    return await publisher.publish(landing, batch);
   } finally {
     for (const release of releases) release?.();
   }
@@ -211,7 +196,7 @@ export async function verifyClean(
   candidate: Candidate,
   takesMembers: boolean,
 ): Promise<VerifyResult> {
-  const { project, call, ticket } = landing;
+  const { project, call } = landing;
   // A run is of no use once one of its members has left the queue.
   let running: readonly Verified[] = [];
   const isObsolete = (): boolean => running.length > 0 && ticketsOf(project, running).length < running.length;
@@ -259,9 +244,7 @@ export async function verifyClean(
 
   if (candidate.rules.checks !== 'clean')
     call.warn('prove needs clean checks, so they were used in spite of checks: workspace.');
-  const use = { forOnePhase: await hasChecksForOnePhase(project, candidate) };
-  const run = (watch: CheckObserver) => verify(new CleanChecks(project, call, candidate.rules, watch, use));
-  const result = await ticket.showingChecks(run, isObsolete);
-  requireNotStopped(landing);
+  const result = await landing.checkClean(candidate, verify, isObsolete);
+  landing.requireNotStopped();
   return result;
 }

@@ -1,5 +1,4 @@
 /** The end of a landing: builds its commits, publishes them, and leaves the reply behind for a repeated call. */
-
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
@@ -23,7 +22,7 @@ import { freeAttemptRef, lastFinish, noteFinish } from '../ledger/past-attempts.
 import { commitWithControlFiles } from '../records/control-commit.js';
 import { workspaceFor } from '../workspace/select.js';
 import { finishWorktreeRemovals } from '../workspace/worktrees/removal.js';
-import { type Batch, type Landing, termsOf, topOf, type Verified, type Work } from './landing.js';
+import { type Batch, type Landing, termsOf, type Verified, type Work } from './landing.js';
 import { baseMergeMessage } from './merge-base.js';
 import type { TakeLease } from './merge-queue.js';
 
@@ -139,6 +138,8 @@ export async function closeCompleted(landing: Landing, view: View, offered: Work
 export interface Publisher {
   /** Whether it can land several phases at once. */
   takesBatches: boolean;
+  /** Takes in what other clones have done. */
+  refresh?(): Promise<unknown>;
   /** The reply for a phase that has been published, and has yet to reach the base. */
   waiting?(view: View, id: string): Waiting | undefined | Promise<Waiting | undefined>;
   /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
@@ -157,6 +158,11 @@ export type Landings = [LandingCommit, ...LandingCommit[]];
 
 export async function replyForLanding(project: Project, view: View, { work, commit }: LandingCommit): Promise<Landed> {
   return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
+}
+
+/** The commit that holds the work of the whole batch. */
+export function topOf(batch: Batch): string {
+  return batch.at(-1)?.member?.stacked ?? batch[0].commit;
 }
 
 async function moveLocalBase(tx: Transaction, batch: Batch): Promise<Landed | undefined> {
@@ -184,17 +190,16 @@ export const LOCAL_PUBLISHER: Publisher = {
 
 /** The work with its attempt as it is now, if nothing that the gates and the checks relied on has moved since. */
 async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified | undefined> {
-  const { project } = tx;
   const { baseTip, commit } = candidate;
   const attempt = attemptOf(tx.state, candidate.phase.id);
   if (attempt?.id !== candidate.attempt.id) return undefined;
   const phase = tx.phase(candidate.phase.id);
   if (termsOf({ ...landingTerms(tx, phase), attempt }, commit) !== termsOf(candidate, commit)) return undefined;
   if (hasNewBrief(tx, phase, attempt)) return undefined;
-  const workspace = workspaceFor(project, attempt);
+  const workspace = workspaceFor(tx.project, attempt);
   if ((await workspace.requireBaseTip()) !== baseTip || (await workspace.controlFilesBase()) !== baseTip)
     return undefined;
-  if ((await project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
+  if ((await tx.project.checkout.tipOf(attempt.branch)) !== commit) return undefined;
   return { ...candidate, attempt };
 }
 

@@ -1,5 +1,4 @@
 /** What the steps of a landing hand on to each other: the agent's report, `Work`, a `Candidate`, a `Batch` of `Verified` ones. */
-
 import { z } from 'zod';
 import { allow, phaseId, text, usage } from '../../core/arguments.js';
 import type { Call } from '../../core/call.js';
@@ -16,7 +15,10 @@ import type { Checkout } from '../../platform/git/checkout.js';
 import type { StatusEntry } from '../../platform/git/status.js';
 import { maskSecrets } from '../../platform/secrets/mask.js';
 import type { Submission } from '../attempt/review/gate.js';
-import { isStopped, type OwnTicket } from './merge-queue.js';
+import { CleanChecks } from '../checks/clean-checks.js';
+import { CheckScripts } from '../workspace/check-scripts.js';
+import { workspaceFor } from '../workspace/select.js';
+import { isStopped, LandingSlot, OwnTicket } from './merge-queue.js';
 
 export const completionReport = z.strictObject({
   phase_id: phaseId,
@@ -34,39 +36,62 @@ export function shownToReviewer({ summary, problems }: CompletionReport): { summ
   return { summary: maskSecrets(summary), problems: problems && maskSecrets(problems) };
 }
 
-/**
- * The report, with what an earlier call gave for the attempt and this one leaves out. Figures are totals, so a later
- * one replaces an earlier one.
- */
-export function withEarlierReport(project: Project, given: CompletionReport): CompletionReport {
-  const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
-  return { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
-}
-
-/** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
-export async function keepReport({ project, call, report, checked }: Landing, { code }: Refusal): Promise<void> {
-  const attempt = attemptOf(project.state.read(), report.phase_id);
-  const isAtGate = code === 'REVIEW_REQUIRED';
-  if (!attempt || !(isAtGate || checked) || (report.problems ?? report.usage) === undefined) return;
-  const problems = isAtGate ? shownToReviewer(report).problems : attempt.reported?.problems;
-  await project.updateAttempt(call, attempt, { reported: { problems, usage: report.usage } });
-}
+/** How often the workspace may change under the checks before the call is refused. */
+const MOST_RECHECKS = 3;
 
 /** One call of `complete_phase`. */
-export interface Landing {
-  readonly project: Project;
-  readonly call: Call;
+export class Landing {
+  /** With what an earlier call gave for the attempt and this one leaves out. Figures are totals, so the latest count. */
   readonly report: CompletionReport;
+  readonly slot: LandingSlot;
   readonly ticket: OwnTicket;
-  /** Whether any caller is waiting for the result just now. */
-  isAwaited(): boolean;
-  /** Whether this call has run the checks, and how often the workspace changed under them. */
-  checked: boolean;
-  rechecks: number;
-}
+  /** Whether this call has run the checks. */
+  checked = false;
+  private rechecks = 0;
 
-/** How often the workspace may change under the checks before the call is refused. */
-export const MOST_RECHECKS = 3;
+  constructor(
+    readonly project: Project,
+    readonly call: Call,
+    given: CompletionReport,
+    /** Whether any caller is waiting for the result just now. */
+    readonly isAwaited: () => boolean,
+  ) {
+    const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
+    this.report = { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
+    this.slot = new LandingSlot(project, call);
+    this.ticket = new OwnTicket(project, call, given.phase_id);
+  }
+
+  /** Warns that the workspace changed under the checks, or refuses it if that happens every time. */
+  recheck(warning: string, refusal: Refusal): void {
+    if (++this.rechecks >= MOST_RECHECKS) throw refusal;
+    this.call.warn(warning);
+  }
+
+  /** Has `run` use the clean checkout by the work's rules, in sight of the queue. */
+  async checkClean<T>(work: Work, run: (checks: CleanChecks) => Promise<T>, isObsolete?: () => boolean): Promise<T> {
+    const { project, call, ticket } = this;
+    const use = { forOnePhase: await hasChecksForOnePhase(project, work) };
+    return ticket.showingChecks((watch) => run(new CleanChecks(project, call, work.rules, watch, use)), isObsolete);
+  }
+
+  requireNotStopped(): void {
+    if (!isStopped(this.project, this.call)) return;
+    const who = this.project.stopping.signal.aborted ? 'phaseline was stopped' : 'The call was cancelled';
+    const hint = advice`The phase is still running, and no check has failed. To go on, ${calling('complete_phase')} again.`;
+    throw new Refusal('VERIFY_FAILED', `${who} before the checks had finished.`, hint);
+  }
+
+  /** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
+  async keepReport({ code }: Refusal): Promise<void> {
+    const { project, call, report } = this;
+    const attempt = attemptOf(project.state.read(), report.phase_id);
+    const isAtGate = code === 'REVIEW_REQUIRED';
+    if (!attempt || !(isAtGate || this.checked) || (report.problems ?? report.usage) === undefined) return;
+    const problems = isAtGate ? shownToReviewer(report).problems : attempt.reported?.problems;
+    await project.updateAttempt(call, attempt, { reported: { problems, usage: report.usage } });
+  }
+}
 
 /** A phase's work, all committed and past the guards on its files and its scope. */
 export interface Work extends Submission, LandingTerms {
@@ -99,13 +124,14 @@ export type Verified = Candidate & {
 /** What lands at once: the leader, then the members. */
 export type Batch = readonly [Verified, ...Verified[]];
 
-/** The commit that holds the work of the whole batch. */
-export function topOf(batch: Batch): string {
-  return batch.at(-1)?.member?.stacked ?? batch[0].commit;
-}
-
 export function checksOf({ rules, phase }: Submission): readonly string[] {
   return gatesOf(rules, phase).verify;
+}
+
+/** Checks that ask which phase they run for cannot serve several. */
+export async function hasChecksForOnePhase(project: Project, work: Work): Promise<boolean> {
+  const { shell, programs } = await CheckScripts.in(workspaceFor(project, work.attempt).folder, checksOf(work));
+  return [...shell, ...programs].some((text) => /\bPHASELINE_PHASE\b/.test(text));
 }
 
 /** A digest of all that a result of the checks on a commit depends on, but for the base. */
@@ -124,11 +150,4 @@ export function termsOf(work: Omit<Submission, 'head' | 'baseTip'> & LandingTerm
     ...(isDeniedByPerson(phase) ? ['denied'] : []),
     ...(typedScope ? [typedScope] : []),
   ]);
-}
-
-export function requireNotStopped({ project, call }: Landing): void {
-  if (!isStopped(project, call)) return;
-  const who = project.stopping.signal.aborted ? 'phaseline was stopped' : 'The call was cancelled';
-  const hint = advice`The phase is still running, and no check has failed. To go on, ${calling('complete_phase')} again.`;
-  throw new Refusal('VERIFY_FAILED', `${who} before the checks had finished.`, hint);
 }

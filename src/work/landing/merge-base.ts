@@ -24,7 +24,7 @@ import { droppedBase } from '../workspace/rewritten-base.js';
 import { workspaceFor } from '../workspace/select.js';
 import { followSubmodules } from '../workspace/submodules.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';
-import { type Candidate, type Landing, MOST_RECHECKS, type Work } from './landing.js';
+import type { Candidate, Landing, Work } from './landing.js';
 
 type Unmerged = Submission & { checkout: Checkout };
 
@@ -75,9 +75,10 @@ export async function mergeBaseIn({ project, call }: Landing, work: Work): Promi
 /** Warns of files that changed while the checks ran, and refuses those that change every time. */
 export function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void {
   const hint = advice`If verify writes them, add them to .gitignore and remove them with git rm --cached; otherwise stop editing, and ${AGAIN}.`;
-  if (++landing.rechecks >= MOST_RECHECKS)
-    throw new Refusal('DIRTY_TREE', `These files change every time the checks run: ${some(files)}.`, hint, { files });
-  landing.call.warn(`Files changed while the checks ran (${some(files)}), so that was committed and checked again.`);
+  landing.recheck(
+    `Files changed while the checks ran (${some(files)}), so that was committed and checked again.`,
+    new Refusal('DIRTY_TREE', `These files change every time the checks run: ${some(files)}.`, hint, { files }),
+  );
 }
 
 /**

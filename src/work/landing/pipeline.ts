@@ -16,33 +16,16 @@ import { phaseOf } from '../../model/readiness.js';
 import { orRefusal, Refusal } from '../../model/refusal.js';
 import type { Unlock } from '../../platform/disk/lock.js';
 import { retryIfPruned } from '../../platform/git/gc.js';
-import type { Coordinator } from '../attempt/coordinator.js';
 import { askForReview, reviewOwed } from '../attempt/review/gate.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { checksLock, stopFile } from '../workspace/stop-checks.js';
-import { isStillWaiting, offerOf, verifyClean, withMembersLocked } from './batch.js';
+import { isStillWaiting, offerOf, publishLocked, verifyClean } from './batch.js';
 import { closeCompleted, closeLanding, type Finished, type Publisher } from './completion.js';
 import { gather } from './gather.js';
-import {
-  type Batch,
-  type Candidate,
-  keepReport,
-  type Landing,
-  requireNotStopped,
-  shownToReviewer,
-  termsOf,
-  type Work,
-} from './landing.js';
+import { type Batch, type Candidate, type Landing, shownToReviewer, termsOf, type Work } from './landing.js';
 import { commitRewritten, mergeBaseIn } from './merge-base.js';
-import { LandingSlot } from './merge-queue.js';
 import { earlierPass, verifyInWorkspace } from './verify-in-workspace.js';
 import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
-
-/** Who else works the plan, and where finished work goes. */
-export interface Mode {
-  coordinator: Coordinator;
-  publisher(): Publisher;
-}
 
 const AGAIN = undefined;
 const MOST_TRIES = 100;
@@ -51,7 +34,6 @@ const MOST_BATCHES = 3;
 
 export class LandingPipeline {
   private readonly id: string;
-  private readonly slot: LandingSlot;
   private releasePhase: Unlock | undefined;
   /** The work that this call's ticket has offered for another call's batch. */
   private offered: Work | undefined;
@@ -59,10 +41,9 @@ export class LandingPipeline {
 
   constructor(
     private readonly landing: Landing,
-    private readonly modeOf: (view: View) => Promise<Mode>,
+    private readonly publisherOf: (view: View) => Promise<Publisher>,
   ) {
     this.id = landing.report.phase_id;
-    this.slot = new LandingSlot(landing.project, landing.call);
   }
 
   async run(): Promise<Finished> {
@@ -74,7 +55,7 @@ export class LandingPipeline {
       const hint = advice`${calling('complete_phase')} again.`;
       throw new Refusal('REPO_BUSY', 'The base keeps moving while the phase is checked.', hint);
     } catch (error) {
-      if (error instanceof Refusal) await keepReport(this.landing, error);
+      if (error instanceof Refusal) await this.landing.keepReport(error);
       throw error;
     } finally {
       await this.leaveQueue();
@@ -88,7 +69,7 @@ export class LandingPipeline {
     // Guards: the phase may have landed already, in another call's batch too, or be waiting in a pull request.
     const { view, publisher } = await this.lockPhase();
     if (phaseOf(view.plan, id).status === 'completed') {
-      await this.slot.release();
+      await landing.slot.release();
       return closeCompleted(landing, view, this.offered);
     }
     const waiting = await publisher.waiting?.(view, id);
@@ -113,13 +94,13 @@ export class LandingPipeline {
 
     // Gates: a person is asked only about work that has passed its checks.
     if (!(await this.passesReview(batch[0]))) return AGAIN;
-    requireNotStopped(landing);
+    landing.requireNotStopped();
 
     // Publish. Only once the batch has landed is it true that the phase behind it fails on the base.
     const published = await this.publish(publisher, batch);
     if (!published) return AGAIN;
     if (culprit) await noteRun(landing, culprit.work, culprit.outcome);
-    await this.slot.release();
+    await landing.slot.release();
 
     // Close: remove the worktree, and run `notify`.
     return closeLanding(landing, batch, published);
@@ -131,9 +112,8 @@ export class LandingPipeline {
     const before = await readProject(project, call);
     const phase = phaseOf(before.plan, this.id);
     if (checksFor(before.rules, phase) === 'clean' && !ticket.stage) ticket.show({ stage: 'gathering' });
-    const mode = await this.modeOf(before);
-    const publisher = mode.publisher();
-    if (phase.status !== 'completed' || attemptOf(before.state, this.id)) await mode.coordinator.refresh();
+    const publisher = await this.publisherOf(before);
+    if (phase.status !== 'completed' || attemptOf(before.state, this.id)) await publisher.refresh?.();
     await runHooks(project, call);
 
     this.releasePhase = await project.phaseLock(this.id).acquire(call.locks);
@@ -151,8 +131,8 @@ export class LandingPipeline {
 
   /** True if the call has the slot and any lease that it needs. Otherwise it waits for one of them, and gives false. */
   private async takeSlot(work: Work, { takeLease: takeTurn }: Publisher): Promise<boolean> {
-    const { landing, slot } = this;
-    const { ticket } = landing;
+    const { landing } = this;
+    const { slot, ticket } = landing;
     const hasSlot = slot.tryTake();
     const takeLease = slot.hasLease || checksFor(work.rules, work.phase) !== 'clean' ? undefined : takeTurn;
     if (hasSlot && ticket.stage === 'gathering') ticket.show({ stage: 'landing' });
@@ -170,7 +150,7 @@ export class LandingPipeline {
       ticket.show({ stage: 'waiting', offer });
       await slot.wait(() => isStillWaiting(landing.project, work));
     }
-    requireNotStopped(landing);
+    landing.requireNotStopped();
     ticket.show({ stage: 'landing' });
     return false;
   }
@@ -226,7 +206,7 @@ export class LandingPipeline {
   /** Undefined when nothing was published. */
   private async publish(publisher: Publisher, batch: Batch): Promise<Finished | undefined> {
     const { landing } = this;
-    const result = await orRefusal(withMembersLocked(landing, batch, () => publisher.publish(landing, batch)));
+    const result = await orRefusal(publishLocked(landing, publisher, batch));
     const isRefused = result instanceof Refusal;
     // What is in the way of one phase of a batch must not hold up the others.
     if (isRefused && (batch.length === 1 || !['DIRTY_TREE', 'HOOK_FAILED'].includes(result.code))) throw result;
@@ -241,7 +221,7 @@ export class LandingPipeline {
     try {
       this.landing.ticket.remove();
     } finally {
-      await this.slot.release();
+      await this.landing.slot.release();
     }
   }
 }

@@ -1,4 +1,3 @@
-/** Verifies a candidate in its own workspace, under `checks: workspace`. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
@@ -13,17 +12,16 @@ import { reflogOf } from '../../platform/git/commit-tree.js';
 import { hiddenChanges } from '../../platform/git/staging.js';
 import { checkOutputAround } from '../../toolchains/toolchains.js';
 import { sameCode } from '../attempt/review/gate.js';
-import { type CheckObserver, CleanChecks } from '../checks/clean-checks.js';
+import type { CheckObserver } from '../checks/clean-checks.js';
 import { withResultOnBase } from '../checks/failing-base.js';
-import { type CheckOutcome, checksLog, type FailedOutcome, runChecks } from '../checks/run.js';
+import { type CheckOutcome, checksLog, runChecks } from '../checks/run.js';
 import { ignoredWork, isToolOutput } from '../workspace/changed-files.js';
 import { CheckScripts } from '../workspace/check-scripts.js';
 import { Isolation } from '../workspace/isolation.js';
 import { workspaceFor } from '../workspace/select.js';
 import { projectFolderIn } from '../workspace/warm/setup-plan.js';
 import { trashOf, uncommittedWork } from '../workspace/workspace.js';
-import { hasChecksForOnePhase } from './batch.js';
-import { type Candidate, checksOf, type Landing, MOST_RECHECKS, requireNotStopped } from './landing.js';
+import { type Candidate, checksOf, type Landing } from './landing.js';
 import { noteRun, refuseFailure, type VerifyResult } from './verify-result.js';
 
 /** The results of the attempt's last run, if that passed the same checks on the same code. */
@@ -37,13 +35,6 @@ export async function earlierPass(project: Project, candidate: Candidate): Promi
 async function switchesOf(checkout: Checkout): Promise<number> {
   if (!checkout.reftable) return statSync(join(checkout.gitDir, 'HEAD'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
   return (await reflogOf(checkout, 'HEAD')).filter(({ how }) => how.startsWith('checkout: ')).length;
-}
-
-function noteSwitch(landing: Landing): void {
-  const what = 'The workspace was switched to another branch while the checks ran';
-  const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
-  if (++landing.rechecks >= MOST_RECHECKS) throw new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
-  landing.call.warn(`${what}, so their result does not count.`);
 }
 
 /** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */
@@ -91,31 +82,28 @@ async function runInWorkspace(
   return runChecks(project, rules, { ...site, env, log, signal }, options);
 }
 
-/** The project has said that it may not build in the clean checkout, so the failure stands whatever happens there. */
-async function compareWithBase(landing: Landing, candidate: Candidate, failed: FailedOutcome): Promise<FailedOutcome> {
-  const { project, call, ticket } = landing;
-  const forOnePhase = await hasChecksForOnePhase(project, candidate);
-  const compare = (watch: CheckObserver): Promise<FailedOutcome | undefined> =>
-    withResultOnBase(new CleanChecks(project, call, candidate.rules, watch, { forOnePhase }), candidate, failed, true);
-  const compared = await orRefusal(ticket.showingChecks(compare));
-  return !compared || compared instanceof Refusal ? failed : compared;
-}
-
 export async function verifyInWorkspace(landing: Landing, candidate: Candidate): Promise<VerifyResult> {
-  const { report, ticket } = landing;
   const switches = await switchesOf(candidate.checkout);
-  const outcome = await ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
+  const outcome = await landing.ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
   const isUnchanged = outcome && (await clearCheckOutput(landing, candidate, outcome.failure !== undefined));
-  requireNotStopped(landing);
+  landing.requireNotStopped();
   if (!outcome) return {};
   const { results, failure } = outcome;
-  if (switches !== (await switchesOf(candidate.checkout))) noteSwitch(landing);
-  else if (failure)
-    await refuseFailure(landing, candidate, await compareWithBase(landing, candidate, { results, failure }));
-  // A pass in a workspace that changed meanwhile says nothing about the commit.
-  else if (isUnchanged) {
+  if (switches !== (await switchesOf(candidate.checkout))) {
+    const what = 'The workspace was switched to another branch while the checks ran';
+    const hint = advice`Leave it on its branch, or take checks: workspace out of SPEC.md, then ${AGAIN}.`;
+    const refusal = new Refusal('WRONG_BRANCH', `${what}, each time.`, hint);
+    landing.recheck(`${what}, so their result does not count.`, refusal);
+  } else if (failure) {
+    // The project has said that it may not build in the clean checkout, so the failure stands whatever happens there.
+    const failed = { results, failure };
+    const comparing = landing.checkClean(candidate, (checks) => withResultOnBase(checks, candidate, failed, true));
+    const compared = await orRefusal(comparing);
+    await refuseFailure(landing, candidate, !compared || compared instanceof Refusal ? failed : compared);
+  } else if (isUnchanged) {
+    // A pass in a workspace that changed meanwhile would say nothing about the commit.
     await noteRun(landing, candidate, outcome);
-    return { batch: [{ ...candidate, report, evidence: { checks: results } }] };
+    return { batch: [{ ...candidate, report: landing.report, evidence: { checks: results } }] };
   }
   return {};
 }

@@ -33,8 +33,7 @@ import { workspaceFor } from '../../../work/workspace/select.js';
 import { claimFor, finalRecordOf, hasBranchMoved, pushWithBranch } from '../claims/publish.js';
 import type { FailedCheck, Forge, NewPullRequest, PullRequest, ReviewComment } from '../forges/forge.js';
 import type { Remote } from '../remote/connection.js';
-import { resetLocalBase } from './local-commits.js';
-import { commitRecordFile } from './record-file.js';
+import { commitRecordFile, resetLocalBase } from './local-commits.js';
 
 export function waitingReply(remote: Remote, { phase, branch, head, changed }: ClaimFields): Waiting {
   const step =

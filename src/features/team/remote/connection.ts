@@ -66,9 +66,10 @@ export class Remote {
   }
 
   /** Undefined when team mode is off. */
-  static async of(project: Project, call: Call, view: Pick<View, 'rules' | 'state'>): Promise<Remote | undefined> {
-    const { rules } = view;
-    return rules.remote ? new Remote(project, call, rules.remote, await baseOf(project, view), rules) : undefined;
+  static async of(project: Project, call: Call, known?: Pick<View, 'rules' | 'state'>): Promise<Remote | undefined> {
+    const view = known ?? (await readProject(project, call));
+    if (!view.rules.remote) return undefined;
+    return new Remote(project, call, view.rules.remote, await baseOf(project, view), view.rules);
   }
 
   view(): Promise<View> {

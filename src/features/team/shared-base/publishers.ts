@@ -1,16 +1,21 @@
-/** The remote versions of `Publisher` and `DirectRemote`: how phases, reverts and rewinds reach a shared base. */
+/** How phases, reverts and rewinds reach a shared base. */
+
+import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { attemptOf } from '../../../core/store/state.js';
 import { preview, transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
-import { readProject } from '../../../core/view.js';
 import { settleRecord } from '../../../files/audit-log/seal-record.js';
 import { composeMessage } from '../../../files/commit-message.js';
-import { Refusal } from '../../../model/refusal.js';
+import { newId, slugOf } from '../../../model/names.js';
+import { Refusal, refusalOf } from '../../../model/refusal.js';
+import { awakeTime } from '../../../platform/awake-clock.js';
 import { branchRef } from '../../../platform/git/checkout.js';
-import { commitTree } from '../../../platform/git/commit-tree.js';
+import { commitMessageOnly, commitTree } from '../../../platform/git/commit-tree.js';
+import { refsUnder } from '../../../platform/git/remote.js';
+import { isAlive, processName } from '../../../platform/live-processes.js';
 import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
 import { unsafeCommitsRefusal } from '../../../work/attempt/commit/branch-guards.js';
 import { requireNotTakenOver } from '../../../work/attempt/running.js';
@@ -23,15 +28,69 @@ import {
 } from '../../../work/landing/completion.js';
 import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
 import type { Batch } from '../../../work/landing/landing.js';
+import type { ReleaseLease, TakeLease } from '../../../work/landing/merge-queue.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
 import { endClaims, ifReachable, publishAttempt, releaseClaims } from '../claims/publish.js';
 import { requireBasePushed } from '../local-base/unpushed-commits.js';
+import { withRevertRecorded } from '../protected-base/local-commits.js';
 import { openPullRequest, publishBranch, waitingReply } from '../protected-base/pull-requests.js';
-import { withRevertRecorded } from '../protected-base/record-file.js';
 import { Remote } from '../remote/connection.js';
 import { fetchDenials } from '../remote/questions.js';
 import { catchUp, pull } from './catch-up.js';
-import { takeLease } from './lease.js';
+
+/** The lease is a ref on the remote that lets one clone at a time check work for the shared base. */
+const LEASES = 'refs/phaseline/turns/';
+const FETCHED_LEASES = 'refs/phaseline/remote/turns/';
+/** A holder renews its lease this often, in milliseconds. Clocks differ, so a waiter times the expiry itself. */
+const RENEW_EVERY = 15_000;
+const EXPIRES_AFTER = 4 * RENEW_EVERY;
+
+function leaseCommit({ checkout }: Remote): Promise<string> {
+  return commitMessageOnly(checkout, `phaseline turn\n\n${hostname()} ${processName()} ${newId()}`);
+}
+
+function holdLease(remote: Remote, ref: string, first: string): ReleaseLease {
+  let held = Promise.resolve(first);
+  const renew = async (expect: string): Promise<string> => {
+    const to = await leaseCommit(remote);
+    return (await remote.push([{ ref, to, expect }])).outcome === 'pushed' ? to : expect;
+  };
+  const renewing = setInterval(() => {
+    held = held.then((expect) => renew(expect).catch(() => expect));
+  }, RENEW_EVERY).unref();
+  return async () => {
+    clearInterval(renewing);
+    // A lease that cannot be given back expires.
+    await refusalOf(remote.push([{ ref, expect: await held }]));
+  };
+}
+
+/**
+ * Waits until no other clone is checking work for the base. The lease only saves checks: what keeps the base right is
+ * the push's own compare-and-swap, so it may be taken from a silent holder, or done without.
+ * Undefined when `keepWaiting` says to stop.
+ */
+async function takeLease(remote: Remote, keepWaiting: (holder: string) => boolean): ReturnType<TakeLease> {
+  const name = slugOf(remote.base);
+  const [ref, to] = [LEASES + name, await leaseCommit(remote)];
+  let seen = { commit: '', since: 0 };
+  for (let expect: string | undefined = '', races = 0, pause = 100; races < 5; pause = Math.min(pause * 1.5, 2000)) {
+    const outcome = expect === undefined ? undefined : (await remote.push([{ ref, to, expect }])).outcome;
+    if (outcome === 'pushed') return holdLease(remote, ref, to);
+    if (outcome === 'declined') break;
+    await remote.fetchAside(`+${LEASES}*:${FETCHED_LEASES}*`);
+    const [lease] = await refsUnder(remote.checkout.top, FETCHED_LEASES + name);
+    const [machine = '', process = ''] = lease?.body.split(' ') ?? [];
+    if (lease?.commit !== seen.commit) seen = { commit: lease?.commit ?? '', since: awakeTime() };
+    const isFree = !lease || isAlive(process) === false || awakeTime() - seen.since > EXPIRES_AFTER;
+    expect = isFree ? seen.commit : undefined;
+    races = isFree ? races + 1 : 0;
+    if (isFree) continue;
+    if (!keepWaiting(machine.slice(0, 100))) return undefined;
+    await sleep(pause);
+  }
+  return async () => {};
+}
 
 /** Works a change out without carrying it out, so that the project's lock is free while the remote is asked. */
 async function rehearse<T>({ project, call }: Remote, build: (tx: Transaction) => Promise<T>): Promise<T> {
@@ -93,6 +152,7 @@ export function remotePublisher(remote: Remote): Publisher {
 
   return {
     takesBatches: !byPullRequest,
+    refresh: () => remote.withLock(() => pull(remote)),
     takeLease: byPullRequest ? undefined : (keepWaiting) => takeLease(remote, keepWaiting),
     requireUsableBase: () => remote.withLock(() => requireBasePushed(remote)),
     waiting(view, id) {
@@ -126,7 +186,7 @@ async function pushForReview(remote: Remote, candidate: DirectCandidate, built: 
 
 /** Where a team's reverts and rewinds go. Undefined when team mode is off. */
 export async function directRemoteOf(project: Project, call: Call): Promise<DirectRemote | undefined> {
-  const remote = await Remote.of(project, call, await readProject(project, call));
+  const remote = await Remote.of(project, call);
   if (!remote) return undefined;
   const byPullRequest = remote.rules.land === 'push';
   return {

@@ -13,7 +13,6 @@ import type { JsonObject } from '../../../model/json.js';
 import { digest } from '../../../model/names.js';
 import { orRefusal, Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
-import { commitTree } from '../../../platform/git/commit-tree.js';
 import { waitingForLease } from '../../attempt/queue-status.js';
 import { commitOnBase } from '../../records/control-commit.js';
 import { isStopped, LandingSlot } from '../merge-queue.js';
@@ -106,12 +105,9 @@ class DirectLanding<Reply extends JsonObject> {
     throw new Refusal('REVIEW_REQUIRED', message, `Ask the person to run: ${candidate.command}`);
   }
 
-  private async check(rules: Rules, { tip, tree, files, phases }: DirectCandidate): Promise<readonly CheckResult[]> {
+  private async check(rules: Rules, candidate: DirectCandidate): Promise<readonly CheckResult[]> {
     const { project, call, change } = this;
-    if (files.length === 0 || rules.verify.length === 0) return [];
-    const commit = await commitTree(project.checkout, tree, [tip], 'scratch', { unsigned: true });
-    const request = { commit, commands: rules.verify, phases: [...new Set(phases.map(({ phase }) => phase))] };
-    const outcome = await checkDirect(project, call, rules, request);
+    const outcome = await checkDirect(project, call, rules, candidate);
     if (!outcome) throw this.interruption('VERIFY_FAILED');
     const { results, failure } = outcome;
     if (!failure) return results;

@@ -4,14 +4,16 @@ import { basename, dirname, join, posix } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { DEFAULT_RULES, type Rules } from '../../../model/rules.js';
+import { commitTree } from '../../../platform/git/commit-tree.js';
 import { pathsOutside } from '../../../toolchains/toolchains.js';
-import { type CheckRequest, CleanChecks } from '../../checks/clean-checks.js';
+import { CleanChecks } from '../../checks/clean-checks.js';
 import type { CheckOutcome } from '../../checks/run.js';
 import { CheckScripts } from '../../workspace/check-scripts.js';
 import { stopFile } from '../../workspace/stop-checks.js';
 import { CleanCheckout } from '../../workspace/warm/clean-checkout.js';
 import { projectFolderIn } from '../../workspace/warm/setup-plan.js';
 import { OwnTicket } from '../merge-queue.js';
+import type { DirectCandidate } from './change.js';
 
 const PURPOSE = 'direct';
 
@@ -54,8 +56,11 @@ export async function checkDirect(
   project: Project,
   call: Call,
   rules: Rules,
-  request: CheckRequest,
+  change: DirectCandidate,
 ): Promise<CheckOutcome | undefined> {
+  if (change.files.length === 0 || rules.verify.length === 0) return { results: [] };
+  const commit = await commitTree(project.checkout, change.tree, [change.tip], 'scratch', { unsigned: true });
+  const request = { commit, commands: rules.verify, phases: [...new Set(change.phases.map(({ phase }) => phase))] };
   const id = request.phases.at(-1) ?? '';
   rmSync(stopFile(project, id, 'checks'), { force: true });
   const ticket = new OwnTicket(project, call, id, ({ checking }) => checking && `Running ${checking.command}`);
