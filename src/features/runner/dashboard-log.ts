@@ -1,4 +1,3 @@
-// The dashboard's view of what an agent printed.
 import { z } from 'zod';
 import { phaseId } from '../../core/arguments.js';
 import { shorten } from '../../core/reply-size.js';

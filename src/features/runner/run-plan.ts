@@ -16,13 +16,12 @@ import { openQuestions } from '../../work/attempt/questions.js';
 import { CheckCache } from '../../work/checks/cache.js';
 import { runLock } from '../../work/landing/job-progress.js';
 import { requireNoSecretTyped } from '../../work/records/kept-out-of-git.js';
-import { askAboutDamage } from './inspection/damage.js';
-import { inspectLeftTurns } from './inspection/inspect.js';
+import { askAboutDamage, inspectLeftTurns } from './inspection/inspect.js';
 import { type JobEnding, Run, type RunOptions } from './run.js';
 import { openWork } from './scheduler/active-phases.js';
 import { Scheduler } from './scheduler/scheduler.js';
-import { sandboxStatusFor } from './turn/sandbox-status.js';
 import { unfinishedOf } from './unfinished.js';
+import { sandboxStatusFor } from './workers.js';
 
 /** `unchecked` says so if phases had no check to pass, and `sandbox` is how the first agent was confined. */
 type Outset = { began: number; unchecked?: string; sandbox: SandboxLevel };

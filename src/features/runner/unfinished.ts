@@ -1,5 +1,3 @@
-// The part of a run's summary that says why phases are still open.
-
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';

@@ -1,5 +1,3 @@
-// init: adds what is missing of the control files, connects clients, and says what to do next.
-
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { baseOf } from '../../core/base-branch.js';

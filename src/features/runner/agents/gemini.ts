@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { homeFolder } from '../../../platform/disk/paths.js';
-import { type Agent, type AgentEvent, flag, hostsIn, serviceErrorIn, type Task, toolCall } from './agent.js';
+import { type Agent, flag, hostsIn, serviceErrorIn, type Task, toolCall } from './agent.js';
 
 type Stats = { input_tokens?: number; output_tokens?: number; models?: Record<string, unknown> };
 
@@ -33,15 +33,6 @@ function rulesFor({ role, commands, isStrict }: Task): object[] {
     { toolName: SHELL, commandPrefix: commands, decision: 'allow', priority: 3 },
     { toolName: SHELL, commandRegex: LEAVING, decision: 'deny', priority: 2 },
     { toolName: SHELL, commandRegex: FILE_COMMANDS, decision: 'allow', priority: 1 },
-  ];
-}
-
-function readResult({ status, error, stats = {} }: Extract<Event, { type: 'result' }>): AgentEvent[] {
-  return [
-    // At the start, the model may still be "auto".
-    { is: 'session', model: Object.keys(stats.models ?? {}).join(', ') },
-    { is: 'used', usage: { input_tokens: stats.input_tokens, output_tokens: stats.output_tokens } },
-    status === 'success' ? { is: 'ended' } : { is: 'failed', message: error?.message ?? status },
   ];
 }
 
@@ -80,7 +71,14 @@ export const gemini: Agent<Event> = {
     if (event.type === 'tool_use') return [toolCall(event.tool_name, event.parameters)];
     if (event.type === 'tool_result' && event.error) return [{ is: 'mishap', text: event.error.message }];
     if (event.type === 'error') return [{ is: 'stray', text: event.message }];
-    return event.type === 'result' ? readResult(event) : [];
+    if (event.type !== 'result') return [];
+    const { status, error, stats = {} } = event;
+    return [
+      // At the start, the model may still be "auto".
+      { is: 'session', model: Object.keys(stats.models ?? {}).join(', ') },
+      { is: 'used', usage: { input_tokens: stats.input_tokens, output_tokens: stats.output_tokens } },
+      status === 'success' ? { is: 'ended' } : { is: 'failed', message: error?.message ?? status },
+    ];
   },
   readText(line) {
     const error = /^Attempt \d+ failed/.test(line) && serviceErrorIn(line);

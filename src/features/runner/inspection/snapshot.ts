@@ -1,7 +1,7 @@
 // What lies outside an agent's workspace and branch before a turn, and the Git commands that it ran in the turn.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../../../core/project.js';
 import type { StoreFile } from '../../../core/store/local-store.js';
@@ -46,7 +46,7 @@ const snapshot = z.object({
 });
 
 export type Snapshot = z.output<typeof snapshot>;
-export type Stash = z.output<typeof stash>;
+type Stash = z.output<typeof stash>;
 
 /** A turn as it is inspected: what was there before it, and the agent's Git commands in it. */
 export type Inspection = { project: Project; attempt: Attempt; before: Snapshot; commands: readonly GitCommand[] };
@@ -59,8 +59,11 @@ const CHANGING_REFS = ['branch', 'tag', 'update-ref', 'push', 'fetch'];
 const WRITING = new Set([...CHANGING_FILES, ...CHANGING_REFS, 'config', 'remote', 'init']);
 
 const MOST_HASHED = 2 ** 20;
-
+const DAY = 86_400_000;
 const SNAPSHOT = '.before.json';
+const STASH_COMMANDS = '.stash.json';
+
+const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;
 
 /** There is one while a turn is under way, and after a run that was killed in one. */
 export function snapshotFile({ store }: Project, { id }: Attempt): StoreFile<Snapshot> {
@@ -68,9 +71,7 @@ export function snapshotFile({ store }: Project, { id }: Attempt): StoreFile<Sna
 }
 
 /** The traces and the snapshots, each named for its attempt. */
-export function turnFiles({ store }: Project): string[] {
-  return store.list('turns').map((name) => store.path(name));
-}
+const turnFiles = ({ store }: Project): string[] => store.list('turns').map((name) => store.path(name));
 
 export function openSnapshots({ store }: Project): Snapshot[] {
   return store.list('turns').flatMap((name) => (name.endsWith(SNAPSHOT) && store.json(name, snapshot).read()) || []);
@@ -92,6 +93,8 @@ export async function uncommittedInRoot({ checkout, layout }: Project): Promise<
 
 export async function takeSnapshot(project: Project, attempt: Attempt): Promise<Snapshot> {
   const { checkout } = project;
+  // Snapshots hold Git's settings, so the folder is its owner's alone.
+  mkdirSync(project.store.path('turns'), { recursive: true, mode: 0o700 });
   const at = Date.now();
   const [refs, stashes, { origins }, root] = await Promise.all([
     readRefs(checkout),
@@ -101,7 +104,31 @@ export async function takeSnapshot(project: Project, attempt: Attempt): Promise<
   ]);
   const trace = project.store.path(`turns/${attempt.id}-${at}.jsonl`);
   const checkouts = [checkout, ...checkout.siblings()].map(({ top }) => resolve(top));
-  return { attempt, at, trace, checkouts, refs, stashes, config: origins, root };
+  const before = { attempt, at, trace, checkouts, refs, stashes, config: origins, root };
+  writeFileSync(trace, '', { mode: 0o600 });
+  snapshotFile(project, attempt).write(before);
+  const commits = [...new Set(stashes.map(({ commit }) => commit))];
+  if (commits.length === 0) return before;
+  // The stashes stay reachable for the turn, so that `git gc` cannot prune one that the agent drops.
+  const pin = await commitTree(checkout, `${commits[0]}^{tree}`, commits, 'Stashes before a turn', { unsigned: true });
+  await updateRef(checkout, pinOf(attempt), pin);
+  return before;
+}
+
+/** Also deletes what turns left a day ago, unless their attempt goes on. */
+export async function dropSnapshot({ project, attempt, before, commands }: Inspection): Promise<void> {
+  const { checkout } = project;
+  if (await checkout.resolve(pinOf(attempt))) await deleteRefs(checkout, [{ ref: pinOf(attempt) }]);
+  snapshotFile(project, attempt).remove();
+  // The agents beside this one are judged by its stash commands, perhaps after the worktree that they ran in is gone.
+  const kept = commands.filter(isStashCommand);
+  if (kept.length > 0) writeAtomically(before.trace + STASH_COMMANDS, JSON.stringify(kept));
+  rmSync(before.trace, { force: true });
+  const { attempts } = project.state.read();
+  for (const file of turnFiles(project)) {
+    const isOld = Date.now() - (statOf(file)?.mtimeMs ?? Date.now()) > DAY;
+    if (isOld && !attempts.some(({ id }) => basename(file).startsWith(id))) rmSync(file, { force: true });
+  }
 }
 
 /** The agent's commands that may have changed this repository. A project's tests may run Git in many others. */
@@ -159,51 +186,25 @@ function replay(stack: Entry[], own: readonly GitCommand[], others: readonly Git
   return { isMixed, removed, ownLeft: stack.filter(({ isOwn }) => isOwn).length };
 }
 
-const KEPT = '.stash.json';
-
-/** The agents beside this one are judged by its stash commands, perhaps after the worktree that they ran in is gone. */
-export function keepStashCommands({ before, commands }: Inspection): void {
-  const kept = commands.filter(isStashCommand);
-  if (kept.length > 0) writeAtomically(before.trace + KEPT, JSON.stringify(kept));
-}
-
 /** Those of other turns since this one began, whether they are over or not. */
 function stashCommandsBeside(project: Project, { trace, at }: Snapshot): GitCommand[] {
   const open = openSnapshots(project).filter((other) => other.trace !== trace);
-  const kept = turnFiles(project).filter((file) => file.endsWith(KEPT));
+  const kept = turnFiles(project).filter((file) => file.endsWith(STASH_COMMANDS));
   return [
     ...open.flatMap((other) => commandsOf(project, other)),
     ...kept.flatMap((file) => ifPossible(() => JSON.parse(readFileSync(file, 'utf8')) as GitCommand[]) ?? []),
   ].filter((command) => isStashCommand(command) && command.ended >= at);
 }
 
-const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;
-
-/** Keeps the stashes reachable for a turn, so that `git gc` cannot prune one that the agent drops. */
-export async function pinStashes({ checkout }: Project, { attempt, stashes }: Snapshot): Promise<void> {
-  const commits = [...new Set(stashes.map(({ commit }) => commit))];
-  if (commits.length === 0) return;
-  const pin = await commitTree(checkout, `${commits[0]}^{tree}`, commits, 'Stashes before a turn', { unsigned: true });
-  await updateRef(checkout, pinOf(attempt), pin);
-}
-
-export async function unpinStashes({ checkout }: Project, attempt: Attempt): Promise<void> {
-  if (await checkout.resolve(pinOf(attempt))) await deleteRefs(checkout, [{ ref: pinOf(attempt) }]);
-}
-
-export type StashFindings = {
-  /** The workspace has someone else's changes, or someone else has taken part of the work. */
-  isMixed: boolean;
-  restored: Stash[];
-  /** The agent's own, with work that it has not taken back. */
-  left: Stash[];
-};
+/** `isMixed` work has someone else's changes, or has lost a part to them. The agent has not taken back what is `left`. */
+type StashFindings = { isMixed: boolean; left: Stash[] };
 
 /** Judges an agent's stash commands, and puts back what it dropped of others. */
-export async function inspectStash({ project, attempt, before, commands }: Inspection): Promise<StashFindings> {
+export async function inspectStash(turn: Inspection, warn: (what: string) => void): Promise<StashFindings> {
+  const { project, attempt, before, commands } = turn;
   const own = commands.filter(isStashCommand);
   const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);
-  if (own.length === 0) return { isMixed: false, restored: [], left: [] };
+  if (own.length === 0) return { isMixed: false, left: [] };
   const others = stashCommandsBeside(project, before);
   const stack = before.stashes.map((stash) => ({ ...stash, isOwn: isOwn(stash) }));
   const { isMixed, removed, ownLeft } = replay(stack, own, others);
@@ -214,7 +215,7 @@ export async function inspectStash({ project, attempt, before, commands }: Inspe
   const ofAgents = project.state.read().attempts.filter(({ worktree }) => worktree);
   const isOfPerson = (stash: Stash): boolean => !ofAgents.some((other) => isStashOf(other, stash));
   // Unless all that it removed was its own, anything that is missing may be its doing. One too many loses nothing.
-  if (!tookNewer && removed.every((entry) => entry.isOwn)) return { isMixed, restored: [], left };
+  if (!tookNewer && removed.every((entry) => entry.isOwn)) return { isMixed, left };
   const dropped = [
     ...(await droppedStashes(project.checkout, before.at)).filter(isOfPerson),
     ...before.stashes.filter((stash) => isOfPerson(stash) || removed.some(({ commit }) => commit === stash.commit)),
@@ -224,5 +225,6 @@ export async function inspectStash({ project, attempt, before, commands }: Inspe
   for (const { commit } of now) missing.delete(commit);
   const restored = dropped.filter((stash) => missing.get(stash.commit) === stash && !isOwn(stash));
   for (const stash of restored.toReversed()) await storeStash(project.checkout, stash);
-  return { isMixed: isMixed || tookNewer, restored, left };
+  for (const { message } of restored) warn(`dropped a stash, which was put back: ${message}`);
+  return { isMixed: isMixed || tookNewer, left };
 }

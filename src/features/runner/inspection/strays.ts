@@ -21,20 +21,10 @@ import { operandsOf } from '../../../platform/git/trace.js';
 import type { FirstRun, Stray } from '../../../work/landing/job-progress.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { uncommittedWork } from '../../../work/workspace/workspace.js';
-import type { Job } from '../job.js';
 import { agentLog, LogLines } from '../logs/show-log.js';
+import type { Job } from '../run.js';
 import { afterStrays, OF_STRAYS } from '../turn/prompt.js';
 import { type Inspection, SWITCHING, stampOf, uncommittedInRoot } from './snapshot.js';
-
-/** The files among `paths` that the agent's output names by their place in the root. */
-function namedInLog(project: Project, attempt: Attempt, paths: readonly string[]): Set<string> {
-  const { top } = project.checkout;
-  const named = new Set<string>();
-  if (paths.length === 0) return named;
-  for (const line of new LogLines(agentLog(project, attempt.phase.id, attempt.number)).fresh(true))
-    if (line.includes(top)) for (const path of paths) if (line.includes(join(top, path))) named.add(path);
-  return named;
-}
 
 /**
  * The files in the root that changed in a turn, and may be the agent's. Nothing on disk says who wrote a file, so a
@@ -44,18 +34,25 @@ export async function straysInRoot({ project, attempt, before }: Inspection, { f
   const now = Object.entries(await uncommittedInRoot(project));
   const changed = now.filter(([path, { written }]) => before.root[path]?.written !== written);
   const isScoped = (path: string) => file_scope.length === 0 || inScope(file_scope, project.layout.fromTop(path));
-  const outside = changed.map(([path]) => path).filter((path) => !isScoped(path));
-  const named = namedInLog(project, attempt, outside);
+  const unlikely = new Set(changed.map(([path]) => path).filter((path) => !isScoped(path)));
+  const log = new LogLines(agentLog(project, attempt.phase.id, attempt.number));
+  const { top } = project.checkout;
+  // One outside the scope counts only if the agent's output names it by its place in the root.
+  for (const line of unlikely.size > 0 ? log.fresh(true) : [])
+    if (line.includes(top)) for (const path of unlikely) if (line.includes(join(top, path))) unlikely.delete(path);
   return changed
-    .filter(([path]) => !outside.includes(path) || named.has(path))
+    .filter(([path]) => !unlikely.has(path))
     .map(([name, { content }]) => ({ kind: 'file', name, recurs: before.root[name]?.content === content }));
 }
 
-/** The worktree's copies of SPEC.md and AGENTS.md that were written in a turn. A status typed into its PLAN.md is no work. */
-export function straysInCopies({ project, before }: Inspection, checkout: Checkout): Stray[] {
-  return [gitPathOf(project, 'spec'), gitPathOf(project, 'log')]
+/** What else shows that work in a worktree went astray. */
+export async function straysOfWorktree({ project, attempt, before }: Inspection, checkout: Checkout): Promise<Stray[]> {
+  const isOnBranch = (await checkout.branch()) === attempt.branch;
+  // A status typed into its PLAN.md is no work.
+  const copies = [gitPathOf(project, 'spec'), gitPathOf(project, 'log')]
     .filter((path) => (statOf(join(checkout.top, path))?.mtimeMs ?? 0) > before.at)
-    .map((name) => ({ kind: 'copy', name }));
+    .map((name): Stray => ({ kind: 'copy', name }));
+  return isOnBranch ? copies : [{ kind: 'head', name: attempt.branch, recurs: true }, ...copies];
 }
 
 /** Adds a turn's findings. What the agent was `asked` about in that turn, and then left alone, is not its work. */
@@ -152,41 +149,38 @@ async function isOwnWork({ project: { checkout }, attempt, before }: Inspection,
   return gained.length === (await commitsOnlyOf(checkout, head, [...known, ...Object.values(before.refs)])).length;
 }
 
-async function madeBranches({ project, before, commands }: Inspection): Promise<string[]> {
-  const naming = commands.filter(({ name, code }) => !code && [...SWITCHING, 'branch'].includes(name));
-  const refs = naming.length > 0 ? await readRefs(project.checkout) : {};
-  const ofPhases = project.state.read().attempts.map(({ branch }) => branch);
-  return [...new Set(naming.flatMap(operandsOf))].filter(
-    (name) => refs[branchRef(name)] && !before.refs[branchRef(name)] && !ofPhases.includes(name),
-  );
-}
-
-/** Where the work was that is now on the phase's branch, and the agent's branches with commits that the phase lacks. */
-type BranchFindings = { broughtFrom?: string; left: string[] };
-
 /** Brings along what an agent did on a detached HEAD or a branch of its own, where that needs no merge. */
-export async function inspectBranches(turn: Inspection, checkout: Checkout): Promise<BranchFindings> {
+export async function strayBranches(
+  turn: Inspection,
+  checkout: Checkout,
+  warn: (what: string) => void,
+): Promise<Stray[]> {
   const { project, attempt, before, commands } = turn;
   const { branch } = attempt;
-  const made = await madeBranches(turn);
+  const naming = commands.filter(({ name, code }) => !code && [...SWITCHING, 'branch'].includes(name));
+  const refs = naming.length > 0 ? await readRefs(project.checkout) : {};
+  const ofPhases = project.state.read().attempts.map((each) => each.branch);
+  const made = [...new Set(naming.flatMap(operandsOf))].filter(
+    (name) => refs[branchRef(name)] && !before.refs[branchRef(name)] && !ofPhases.includes(name),
+  );
   const [found, head] = [await checkout.branch(), await checkout.resolve('HEAD')];
   // In the root, it may be a person who switched.
   const isAgents = !workspaceFor(project, attempt).isRoot || commands.some(({ name }) => SWITCHING.includes(name));
-  let broughtFrom: string | undefined;
   if (head && isAgents && !(await checkout.unfinished())) {
     const only = made.length === 1 && head === before.refs[branchRef(branch)] ? made[0] : undefined;
     const [from, to] =
       found === branch ? [only, only && (await checkout.tipOf(only))] : [found ?? 'a detached HEAD', head];
     const isNew = found === branch ? to !== head : !before.refs[branchRef(found ?? '')];
-    if (to && isNew && (await isOwnWork(turn, to)) && (await trySwitch(checkout, branch, to))) broughtFrom = from;
+    if (to && isNew && (await isOwnWork(turn, to)) && (await trySwitch(checkout, branch, to)))
+      warn(`worked on ${from}. That work is now on ${branch}.`);
   }
-  const left: string[] = [];
+  const left: Stray[] = [];
   for (const name of made) {
     const tip = await checkout.tipOf(name);
-    if (tip && (await hasOwnCommits(project, attempt, tip))) left.push(name);
+    if (tip && (await hasOwnCommits(project, attempt, tip))) left.push({ kind: 'branch', name });
     else if (tip) await runStep(project.checkout, { do: 'deleteBranch', branch: name, tip });
   }
-  return { broughtFrom, left };
+  return left;
 }
 
 /** Whether `tip` has commits that neither the phase nor its base has. */

@@ -25,12 +25,11 @@ import { askPerson } from '../../reviews/ask-person.js';
 import { diff } from '../../reviews/diff.js';
 import { inspectKilledTurn, inspectOpenTurns } from '../inspection/inspect.js';
 import { askAboutStrays, takeBackSecondRun } from '../inspection/strays.js';
-import type { Job, JobOutcome, JobStep, StartReason } from '../job.js';
 import { agentLog } from '../logs/show-log.js';
 import { rootAway } from '../root-watch.js';
-import type { JobEnding } from '../run.js';
+import type { Job, JobEnding, JobOutcome, JobStep, StartReason } from '../run.js';
 import { changesAsked, goOnAfter, NEW_BRIEF, REPAIR_PULL_REQUEST, repairOf, reviewPromptFor } from '../turn/prompt.js';
-import { bookKilledTurn, Turn } from '../turn/turn.js';
+import { bookKilledTurn, takeTurn } from '../turn/turn.js';
 import { OF_REVIEW, quotable, verdictIn } from '../turn/verdict.js';
 import type { Worker } from '../workers.js';
 import { questionFrom, stampOfWork, takeWorkTurn } from './work-turn.js';
@@ -249,7 +248,7 @@ async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'
   if (!work.ok) return afterRefusal(job, work.refusal);
   const prompt = reviewPromptFor(job, work.reply);
   const before = await stampOfWork(project, attempt);
-  const end = await new Turn(run, attempt, { worker, role: 'review', title: 'reviews', prompt, commands: [] }).take();
+  const { end } = await takeTurn({ job, attempt, worker, role: 'review', title: 'reviews', prompt, commands: [] });
   if (end.is === 'cut short' || !job.attempt) return undefined;
   if (end.is === 'service error') return job.afterServiceError(worker, end.error);
 

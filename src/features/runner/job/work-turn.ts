@@ -16,7 +16,7 @@ import { coordinatorOf } from '../../team/mode.js';
 import { serviceErrorIn } from '../agents/agent.js';
 import { inspectedTurn } from '../inspection/inspect.js';
 import { saveFirstRun, takeBackSecondRun } from '../inspection/strays.js';
-import type { Job, JobOutcome, JobStep } from '../job.js';
+import type { Job, JobOutcome, JobStep } from '../run.js';
 import { afterBreak, afterNews, allowedFor, promptFor, VERDICT_WANTED } from '../turn/prompt.js';
 import type { TurnEnd } from '../turn/turn.js';
 import { OF_WORK, quotable, summaryIn, triesVerdict, verdictIn } from '../turn/verdict.js';
@@ -40,8 +40,8 @@ export async function takeWorkTurn(job: Job, attempt: Attempt): JobStep {
   const before = { work: await stampOfWork(project, attempt), controls: stampOfControlFiles(project, attempt) };
   if (!hasNews) await saveFirstRun(job, attempt);
 
-  const options = { worker, role: 'work', title, prompt, commands, session } as const;
-  const { end, report, hasDamage } = await inspectedTurn(job, attempt, options);
+  const turn = { job, attempt, worker, role: 'work', title, prompt, commands, session } as const;
+  const { end, report, hasDamage } = await inspectedTurn(turn);
 
   const after = job.attempt;
   job.hadTurn = true;
@@ -132,7 +132,6 @@ function withoutVerdict(job: Job, words: string): JobOutcome | undefined {
   return { kind: 'question', question: paragraphs(said, `(${name} gave no verdict, so nothing landed.${how})`) };
 }
 
-/** Puts the agent's words to a person. */
 export function questionFrom({ worker }: Job, words: string): JobOutcome {
   const question = quotable(words, LONGEST_QUESTION) || `${worker.agent.name} changed nothing, and did not say why.`;
   return { kind: 'question', question };

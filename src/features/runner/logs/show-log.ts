@@ -32,7 +32,6 @@ export function writeAgentFile(project: Project, id: string, ending: string, tex
   return path;
 }
 
-/** The attempts that have a log, in order. */
 export function loggedAttempts(project: Project, id: string): number[] {
   const stem = project.phaseFile('logs', id, '.agent-');
   return namesIn(dirname(stem))
@@ -46,15 +45,10 @@ export function readerNamed(name: string): Reader {
   return ADAPTERS.get(name) ?? PLAIN;
 }
 
-/** The name under which a reader is found again. A plain command may be called claude too. */
-export function keyOf(reader: Reader): string {
-  return reader.isPlain ? PLAIN.name : reader.name;
-}
-
 /** Gives the log's size with it. */
-export function writeHeading(log: string, reader: Reader, title: string): number {
+export function writeHeading(log: string, reader: string, title: string): number {
   mkdirSync(dirname(log), { recursive: true });
-  appendFileSync(log, `${statOf(log)?.size ? '\n' : ''}=== ${now()} [${keyOf(reader)}] ${title}\n`);
+  appendFileSync(log, `${statOf(log)?.size ? '\n' : ''}=== ${now()} [${reader}] ${title}\n`);
   return statOf(log)?.size ?? 0;
 }
 
@@ -151,7 +145,6 @@ interface LogChoice {
   pause?(): Promise<boolean>;
 }
 
-/** What the agents of `run` printed in a phase. */
 export async function* followLogs(
   project: Project,
   caller: Caller,
@@ -167,10 +160,8 @@ export async function* followLogs(
   const logged = loggedAttempts(project, id);
   let attempt = choice.attempt ?? logged.at(-1);
   if ((await isOver()) && !logged.includes(attempt ?? 0)) {
-    const hint =
-      logged.length > 0
-        ? `These attempts have one: ${logged.join(', ')}.`
-        : 'Only phaseline run keeps one, in the clone where it ran.';
+    const none = 'Only phaseline run keeps one, in the clone where it ran.';
+    const hint = logged.length > 0 ? `These attempts have one: ${logged.join(', ')}.` : none;
     throw new Refusal('INVALID_ARGUMENT', `Phase "${id}" has no log${attempt ? ` of attempt ${attempt}` : ''}.`, hint);
   }
   attempt ??= 0;

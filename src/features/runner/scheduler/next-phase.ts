@@ -1,5 +1,5 @@
 // The scheduler's choice of what starts next, as a pure function.
-import type { StartReason } from '../job.js';
+import type { StartReason } from '../run.js';
 
 /** A worker's back-off. It may be not free although `until` has passed, while another phase probes its service. */
 type Availability = { agent: string; isFree: boolean; until: number };

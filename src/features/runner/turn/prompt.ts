@@ -7,8 +7,8 @@ import { answersText, type News, sectionsText } from '../../../work/attempt/brie
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
 import { feedbackText } from '../../../work/attempt/pull-request-feedback.js';
 import type { FollowUp } from '../../../work/landing/job-progress.js';
-import type { Job } from '../job.js';
 import { writeAgentFile } from '../logs/show-log.js';
+import type { Job } from '../run.js';
 import { HOW_TO_END, HOW_TO_JUDGE } from './verdict.js';
 
 const RULES =
@@ -22,10 +22,7 @@ const BEGUN_EARLIER = 'This attempt was begun earlier. What was done is still he
 
 const LONGEST_DIFF = 200_000;
 
-function part(title: string, body: unknown): string[] {
-  return body ? [`## ${title}\n\n${String(body).trim()}`] : [];
-}
-
+const part = (title: string, body: unknown): string[] => (body ? [`## ${title}\n\n${String(body).trim()}`] : []);
 const bullets = (items: readonly string[] = []): string => items.map((item) => `- ${item}`).join('\n');
 const joined = (parts: readonly string[]): string => `${parts.join('\n\n')}\n`;
 
@@ -120,21 +117,18 @@ const REMEDIES: Partial<Record<RefusalCode, string>> = {
 function remedyFor(code: RefusalCode, { denied, base_fails }: Refusal['details']): string | undefined {
   if (code === 'REVIEW_REQUIRED' && denied) return 'Make those changes.';
   if (base_fails) return 'If mending this belongs to your phase, do so, without weakening the check. If not, give up.';
-  return code === 'SETUP_FAILED' && base_fails === false
-    ? 'It works on the base, so mend what you changed.'
-    : REMEDIES[code];
+  if (code === 'SETUP_FAILED' && base_fails === false) return 'It works on the base, so mend what you changed.';
+  return REMEDIES[code];
 }
 
 /** What to ask of the agent, if the refusal is one that it can mend. */
 export function repairOf({ code, message, details }: Refusal): FollowUp | undefined {
   const remedy = remedyFor(code, details);
   if (!remedy || details.message_rejected) return undefined;
-  const isConflict = code === 'MERGE_CONFLICT';
-  return {
-    title: `${code}: ${isConflict ? 'resolve' : 'repair'} this now`,
-    text: `${message}\n\n${STILL_HERE} ${remedy}`,
-    doing: isConflict ? 'resolves a merge conflict' : `repairs ${code}`,
-  };
+  const text = `${message}\n\n${STILL_HERE} ${remedy}`;
+  if (code === 'MERGE_CONFLICT')
+    return { title: `${code}: resolve this now`, text, doing: 'resolves a merge conflict' };
+  return { title: `${code}: repair this now`, text, doing: `repairs ${code}` };
 }
 
 export function changesAsked(note: string): FollowUp {

@@ -1,5 +1,4 @@
 // The MCP clients that `init` can connect. A client is one entry of `CLIENTS`.
-
 import { join } from 'node:path';
 import type { Project } from '../../../core/project.js';
 import type { LogDocument } from '../../../files/audit-log/log-file.js';
@@ -31,7 +30,8 @@ export interface Client {
   hasOneList?: true;
   /** It may start the server outside the project. */
   needsFullPath?: true;
-  settings?(context: Context): NeededSetting[];
+  /** `worktrees` is their folder, relative to the root. */
+  settings?(project: Project, rules: Rules, worktrees: string): NeededSetting[];
   /** What a person must do when they first start it. */
   firstUse?: string;
   /** How a person lets it work in a folder outside the project. */
@@ -68,13 +68,6 @@ export interface NeededSetting {
   add(file: ConfigFile): string;
 }
 
-interface Context {
-  project: Project;
-  rules: Rules;
-  /** The folder for worktrees, relative to the root. */
-  worktrees: string;
-}
-
 const allowsTools = (title: string) => ({
   gives: "allows phaseline's tools",
   without: `${title} asks before a call of phaseline, or refuses it when nobody is there`,
@@ -91,7 +84,7 @@ export const CLIENTS: readonly Client[] = [
     title: 'Claude Code',
     file: '.mcp.json',
     key: 'mcpServers',
-    settings({ project }) {
+    settings(project) {
       const allow: NeededSetting = {
         ...allowsTools(this.title),
         file: '.claude/settings.json',
@@ -116,14 +109,12 @@ export const CLIENTS: readonly Client[] = [
     title: 'Codex',
     file: '.codex/config.toml',
     key: 'mcp_servers',
-    settings({ project, rules }) {
+    settings(project, rules) {
       const entry = [this.key, SERVER];
+      const approval = { default_tools_approval_mode: 'approve' };
       const needed = instructionBytes(readIfThere(project.files.pathOf('log')));
       return [
-        {
-          ...allowsTools(this.title),
-          add: (file) => file.setMissing(entry, { default_tools_approval_mode: 'approve' }),
-        },
+        { ...allowsTools(this.title), add: (file) => file.setMissing(entry, approval) },
         { ...passesVariables(this.title), add: (file) => file.list(entry, 'env_vars', allVariables(rules)) },
         {
           gives: 'waits for the server',
@@ -162,7 +153,7 @@ export const CLIENTS: readonly Client[] = [
     title: 'Gemini CLI',
     file: '.gemini/settings.json',
     key: 'mcpServers',
-    settings({ rules, worktrees }) {
+    settings(_project, rules, worktrees) {
       const entry = [this.key, SERVER];
       const env = Object.fromEntries(secretVariables(rules).map((name) => [name, `\${${name}:-}`]));
       return [
@@ -219,7 +210,6 @@ export const CLIENTS: readonly Client[] = [
 
 export const CLIENT_NAMES = CLIENTS.map(({ name }) => name);
 
-/** Checks a name that a person typed. */
 export function clientNamed(typed: string): Client {
   const client = CLIENTS.find(({ name }) => name === typed.trim().toLowerCase());
   if (client) return client;
@@ -240,14 +230,14 @@ function withFolderShown(text: string, folder: string): string {
 // Our instructions in AGENTS.md, and what it takes for each client to read them.
 
 /** Codex stops reading AGENTS.md here, unless it is told otherwise. */
-export const CODEX_READS = 32 * 1024;
+const CODEX_READS = 32 * 1024;
 
 const INSTRUCTIONS = /\bstart_phase\b|^#+ Working with phaseline/m;
 /** Room for the lines themselves, and for the totals that the log puts above them. */
 const INSTRUCTIONS_BYTES = 1024;
 
 /** How much of AGENTS.md has to be read to get the lines for agents; 0 where it has none. */
-export function instructionBytes(file: Buffer | undefined): number {
+function instructionBytes(file: Buffer | undefined): number {
   const at = file?.toString('latin1').search(INSTRUCTIONS) ?? -1;
   return at < 0 ? 0 : at + INSTRUCTIONS_BYTES;
 }
@@ -274,7 +264,7 @@ function importsAgentsFile(text: string): boolean {
 }
 
 /** The first file that Claude Code reads in place of AGENTS.md, unless one of them leads there. */
-export function claudeFileIn({ root, files }: Project): string | undefined {
+function claudeFileIn({ root, files }: Project): string | undefined {
   const found = CLAUDE_FILES.flatMap((name) => {
     const path = followLinks(join(root, name));
     const bytes = readIfThere(path);
@@ -284,13 +274,13 @@ export function claudeFileIn({ root, files }: Project): string | undefined {
   return found.some(({ leadsThere }) => leadsThere) ? undefined : found[0]?.name;
 }
 
-export function withLine(text: string, line: string): string {
+function withLine(text: string, line: string): string {
   const eol = lineEndOf(text);
   return `${text}${/[^\r\n]$/.test(text) ? eol : ''}${line}${eol}`;
 }
 
 /** The text of one of Claude Code's files, with an import of AGENTS.md: at its end, unless a code block is open there. */
-export function withImport({ file, text }: ConfigFile): string {
+function withImport({ file, text }: ConfigFile): string {
   const line = file.includes('/') ? '@../AGENTS.md' : '@AGENTS.md';
   const atEnd = withLine(withLine(text, ''), line);
   return importsAgentsFile(atEnd) ? atEnd : line + lineEndOf(text).repeat(2) + text;

@@ -77,12 +77,11 @@ function valueOfKey(object: Node, key: string): Node | undefined {
 /** The objects along `path`, from the root to the deepest that exists. */
 function objectsAlong(file: string, text: string, path: string[]): Node[] {
   const objects: Node[] = [];
-  let node: Node | undefined = jsonTree(file, text);
-  while (node) {
-    const key = path[objects.length - 1];
+  for (let node: Node | undefined = jsonTree(file, text); node; ) {
+    const [key, next]: (string | undefined)[] = [path[objects.length - 1], path[objects.length]];
     if (node.type !== 'object')
       throw malformedAt(file, text, node.offset, `${key ? `"${key}"` : 'the file'} must be an object`);
-    const next: string | undefined = path[objects.push(node) - 1];
+    objects.push(node);
     node = next === undefined ? undefined : valueOfKey(node, next);
   }
   return objects;

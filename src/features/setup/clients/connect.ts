@@ -19,31 +19,28 @@ import { type ConfigFile, configFile } from './config-file.js';
 
 export type FileOutcome = { path: string; action: 'created' | 'updated' | 'kept'; detail?: string };
 
-/** The file that has the client's servers. */
 export function configOf({ root }: Project, { file, otherFile }: Client): string {
   return otherFile && existsSync(join(root, otherFile)) ? otherFile : file;
 }
 
 /** The client's configuration with our server in it. Every other byte stays as it is. */
-export function withServer(client: Client, old: Buffer | undefined, entry: ServerEntry, file = client.file): Buffer {
+export function withServer(client: Client, config: ConfigFile, { command, args }: ServerEntry): string {
   const { key, required, hasOneList } = client;
-  const { command, args } = entry;
   const spelled = hasOneList ? { command: [command, ...args] } : { command, args };
-  const config = configFile(file, old);
   const server = config.table([key, SERVER]);
   if (server?.url ?? server?.httpUrl) {
-    const message = `${file} already has a remote server named "${SERVER}".`;
+    const message = `${config.file} already has a remote server named "${SERVER}".`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Rename or remove that entry, and try again.');
   }
   const current: JsonObject = server ? { args: [], ...server } : {};
   const wanted = Object.entries({ ...(!server?.type && !server?.command && required), ...spelled });
   const changes = Object.fromEntries(wanted.filter(([key, value]) => !isDeepStrictEqual(current[key], value)));
-  return config.encode(config.set([key, SERVER], changes));
+  return config.set([key, SERVER], changes);
 }
 
 /** The command with which the client starts phaseline, if it has one. */
-export function configuredServer(client: Client, bytes: Buffer, file = client.file): ServerEntry | undefined {
-  const server = configFile(file, bytes).table([client.key, SERVER]);
+export function configuredServer(client: Client, config: ConfigFile): ServerEntry | undefined {
+  const server = config.table([client.key, SERVER]);
   const [command, ...args] = [server?.command, Array.isArray(server?.args) ? server.args : []].flat();
   return typeof command === 'string' ? { command, args: args.map(String) } : undefined;
 }
@@ -80,7 +77,7 @@ export function outsideFolderNote(project: Project, rules: Rules, { title, allow
 }
 
 export function settingsNeeded(project: Project, rules: Rules, client: Client): Required<NeededSetting>[] {
-  const all = client.settings?.({ project, rules, worktrees: worktreesOf(project, rules) }) ?? [];
+  const all = client.settings?.(project, rules, worktreesOf(project, rules)) ?? [];
   return all.map((setting) => ({ file: configOf(project, client), ...setting }));
 }
 
@@ -100,23 +97,17 @@ export class ClientChanges {
     return followLinks(join(this.project.root, file));
   }
 
-  private change(file: string, detail: string, edit: (bytes?: Buffer) => Buffer | undefined): Draft {
+  private edit(file: string, detail: string, add: NeededSetting['add']): Draft {
     const before = readIfThere(this.pathOf(file));
     const draft = this.drafts.get(file) ?? { before, after: before, details: [] };
-    const after = edit(draft.after);
+    const config = configFile(file, draft.after);
+    const text = add(config);
+    const after = text === config.text ? draft.after : config.encode(text);
     const isChanged = !sameBytes(after, draft.after);
     if (isChanged) requireWritable(this.pathOf(file));
     if (isChanged || (after && draft.details.length === 0)) draft.details.push(detail);
     if (after) this.drafts.set(file, Object.assign(draft, { after }));
     return draft;
-  }
-
-  private edit(file: string, detail: string, add: NeededSetting['add']): Draft {
-    return this.change(file, detail, (bytes) => {
-      const config = configFile(file, bytes);
-      const text = add(config);
-      return text === config.text ? bytes : config.encode(text);
-    });
   }
 
   private note(...lines: (string | undefined)[]): void {
@@ -126,12 +117,11 @@ export class ClientChanges {
   connect(client: Client): void {
     const file = configOf(this.project, client);
     const { command, args, portable, note } = launcherFor(this.project, client);
-    const before = readIfThere(this.pathOf(file));
     // Flags that someone gave the server, such as --tools, stay.
-    const known = (before && configuredServer(client, before, file)?.args) ?? [];
+    const known = configuredServer(client, configFile(file, readIfThere(this.pathOf(file))))?.args ?? [];
     const all = [...args, ...(known.includes('serve') ? known.slice(known.indexOf('serve')) : ['serve'])];
     const detail = `${client.title} runs: ${[command, ...all].join(' ')}`;
-    this.change(file, detail, (bytes) => withServer(client, bytes, { command, args: all }, file)).personal = !portable;
+    this.edit(file, detail, (config) => withServer(client, config, { command, args: all })).personal = !portable;
     for (const { file, gives, add } of settingsNeeded(this.project, this.rules, client)) this.edit(file, gives, add);
     this.note(note, client.firstUse, outsideFolderNote(this.project, this.rules, client));
   }
@@ -163,12 +153,8 @@ export class ClientChanges {
 
 export type ServerEntry = { command: string; args: string[] };
 
-/** How to start this copy of phaseline. It never names the npm registry, where the name is not ours. */
-type Launcher = ServerEntry & {
-  /** Whether it works in a teammate's clone too. */
-  portable: boolean;
-  note?: string;
-};
+/** A `portable` one works in a teammate's clone too. None names the npm registry, where the name is not ours. */
+type Launcher = ServerEntry & { portable: boolean; note?: string };
 
 const SCRIPT = 'dist/cli.js';
 

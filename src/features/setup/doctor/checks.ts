@@ -113,7 +113,6 @@ export async function checkChecks(project: Project, call: Call, view: View): Pro
   return orOk(findings, 'in a clean checkout; phaseline doctor --checks tries them');
 }
 
-/** The results of `doctor --checks`. */
 export type TrialResults = {
   /** Each command on the base as it is. */
   base: { command: string; passed: boolean; seconds: number }[];
@@ -124,7 +123,6 @@ export type TrialResults = {
 /** A syntax error in any language. PHP would print it as text without its tag. */
 const BROKEN = Buffer.from('<?php ) phaseline doctor --checks has broken this file on purpose (\n');
 
-/** What the commands did on the base as it is. */
 function findingsOnBase(project: Project, { results, failure, rewritten, log }: CleanOutcome): Finding[] {
   const passing = results.filter(({ passed }) => passed);
   const findings = passing.map(({ command, seconds }) => ok(`"${command}" passes on the base, in ${seconds} s`));

@@ -1,5 +1,3 @@
-// Finds control files that are not Unicode, and converts them.
-
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import type { Project } from '../../../core/project.js';

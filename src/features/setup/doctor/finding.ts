@@ -17,7 +17,6 @@ export const note = findingAt('note');
 export const warning = findingAt('warning');
 export const error = findingAt('error');
 
-/** The findings, or word that there are none. */
 export function orOk(findings: Finding[], message: string): Finding[] {
   return findings.length > 0 ? findings : [ok(message)];
 }

@@ -39,40 +39,26 @@ function frontMatterOf(path: string): string {
   return text.slice(start, end);
 }
 
-/** A project as the guard sees it. It runs before every edit, so it takes no lock and loads no parser or schema. */
-class GuardedProject {
-  private readonly state: LocalState;
-  readonly attempts: Attempt[];
+/** A project, as found from `checkout`. The guard runs before every edit, so it takes no lock and loads no parser or schema. */
+type GuardedProject = { layout: Layout; checkout: Checkout; state: LocalState; running: Attempt[] };
 
-  constructor(
-    readonly layout: Layout,
-    /** The checkout from which it was found: the root's, or a worktree. */
-    readonly checkout: Checkout,
-  ) {
-    this.state = JSON.parse(layout.store.text('state.json').read() ?? '{"attempts":[]}');
-    this.attempts = this.state.attempts.filter(({ stage }) => stage === 'running');
-  }
+/** The base, and any other branch that a running phase is to land on. */
+async function basesOf({ layout, state, running }: GuardedProject): Promise<string[]> {
+  const rules = frontMatterOf(join(layout.root, 'SPEC.md'));
+  const base_branch = /(?:^|[{,])\s*["']?base[ _-]?branch["']?\s*:[ \t]*["']?([^\s"',}#]+)/im.exec(rules)?.[1];
+  return [await baseOf(layout, { rules: { base_branch }, state }), ...running.map(({ base }) => base)];
+}
 
-  /** The base, and any other branch that a running phase is to land on. */
-  async bases(): Promise<string[]> {
-    const rules = frontMatterOf(join(this.layout.root, 'SPEC.md'));
-    const base_branch = /(?:^|[{,])\s*["']?base[ _-]?branch["']?\s*:[ \t]*["']?([^\s"',}#]+)/im.exec(rules)?.[1];
-    const base = await baseOf(this.layout, { rules: { base_branch }, state: this.state });
-    return [base, ...this.attempts.map((attempt) => attempt.base)];
-  }
-
-  /** Where the agent may work. */
-  nextStep(): string {
-    const { checkout, prefix } = this.layout;
-    const places = this.attempts.map(
-      ({ phase, worktree = checkout.top, branch }) =>
-        `${join(worktree, prefix, '.')} (phase "${phase.id}", on ${branch})`,
-    );
-    const start = 'call start_phase (or run phaseline start), and work in the workspace that it returns';
-    return places.length > 0
-      ? `Work in ${places.slice(0, 8).join(' or ')}. For another phase, ${start}.`
-      : `No phase is running: ${start}. If the plan has no phase for this, add one with add_phases.`;
-  }
+/** Where the agent may work. */
+function nextStep({ layout: { checkout, prefix }, running }: GuardedProject): string {
+  const places = running.map(
+    ({ phase, worktree, branch }) =>
+      `${join(worktree ?? checkout.top, prefix, '.')} (phase "${phase.id}", on ${branch})`,
+  );
+  const start = 'call start_phase (or run phaseline start), and work in the workspace that it returns';
+  return places.length > 0
+    ? `Work in ${places.slice(0, 8).join(' or ')}. For another phase, ${start}.`
+    : `No phase is running: ${start}. If the plan has no phase for this, add one with add_phases.`;
 }
 
 /** The tracked files that a word of a shell line stands for, relative to the top level. */
@@ -104,8 +90,11 @@ class Guard {
     if (layout.checkout.commonDir !== checkout.commonDir) return undefined;
     const isOurs =
       existsSync(layout.store.path('good')) || /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
-    const project = isOurs ? new GuardedProject(layout, checkout) : undefined;
-    return this.root || this.repositories.includes(checkout.commonDir) ? project : undefined;
+    if (!isOurs) return undefined;
+    const state: LocalState = JSON.parse(layout.store.text('state.json').read() ?? '{"attempts":[]}');
+    const running = state.attempts.filter(({ stage }) => stage === 'running');
+    const isGuarded = this.root || this.repositories.includes(checkout.commonDir);
+    return isGuarded ? { layout, checkout, state, running } : undefined;
   }
 
   private async branchOf(checkout: Checkout): Promise<string | undefined> {
@@ -124,14 +113,14 @@ class Guard {
       project = await this.projectAt(folder);
       folder = dirname(checkout.top);
     }
-    const { layout, checkout, attempts } = project;
+    const { layout, checkout, running } = project;
     const { top } = checkout;
     const file = inside(top, path);
     const isControl = layout.controlTest();
     if (!file?.startsWith(layout.prefix) || /(?:^|\/)\.git(?:\/|$)/.test(file) || isControl(file)) return undefined;
     const branch = await this.branchOf(checkout);
     // A rebase detaches HEAD, and its conflicts must be mended.
-    const here = attempts.filter(({ worktree = layout.checkout.top }) => worktree === top);
+    const here = running.filter(({ worktree = layout.checkout.top }) => worktree === top);
     if (here.some((attempt) => (branch ?? attempt.branch) === attempt.branch)) return undefined;
     const isTracked = indexHasPath(readIfThere(join(checkout.gitDir, 'index')), file);
     const isIgnored = (): boolean =>
@@ -140,7 +129,7 @@ class Guard {
     const isInOldWorktree = layout.fromTop(file).startsWith(`${DEFAULT_RULES.worktree_dir}/`);
     const isCode = isTracked || (ifTracked ? !trackedAt(path).every(isControl) : isInOldWorktree || !isIgnored());
     if (!isCode) return undefined;
-    return `${typed} is the project's code, outside the workspace of any running phase. ${project.nextStep()}`;
+    return `${typed} is the project's code, outside the workspace of any running phase. ${nextStep(project)}`;
   }
 
   async git({ cwd, args }: ToolAction & { is: 'git' }): Promise<string | undefined> {
@@ -161,7 +150,7 @@ class Guard {
     if (!project) return undefined;
     if (stages) return this.edit({ is: 'edit', path: resolve(checkout.top, project.layout.prefix), ifTracked: true });
     const names = moves.map((name) => (name === 'HEAD' ? branch : name));
-    const base = (await project.bases()).find((name) => names.includes(name) || names.includes('*'));
+    const base = (await basesOf(project)).find((name) => names.includes(name) || names.includes('*'));
     // The first commit of a repository has to be made by hand.
     const tip = base && (await checkout.tipOf(base));
     if (!tip) return undefined;
@@ -170,7 +159,7 @@ class Guard {
       ? 'In a team, phaseline sync exchanges it with the remote. Leave to the person what that cannot do.'
       : args[0] === 'revert'
         ? 'Undo a phase with revert_phase. Leave to the person what that cannot do.'
-        : `Commit with commit_phase, and land with complete_phase; changes to the plan are committed for you. ${project.nextStep()}`;
+        : `Commit with commit_phase, and land with complete_phase; changes to the plan are committed for you. ${nextStep(project)}`;
     return `"git ${args[0]}" would move the base branch, ${base}, which takes only verified work. ${instead}`;
   }
 }
@@ -230,9 +219,7 @@ function editsOf(words: readonly string[], cwd: string | undefined, ifTracked: b
   return paths.filter((path) => !/^\/dev\/(?:std|fd\/)/.test(path)).map((path) => ({ is: 'edit', path, ifTracked }));
 }
 
-function patched(patch: string): string[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path);
-}
+const patched = (patch: string): string[] => [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => path);
 
 function actionsOfGit(args: readonly string[], cwd: string | undefined): ToolAction[] {
   const [first = '', second = ''] = args;

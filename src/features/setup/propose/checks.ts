@@ -63,14 +63,12 @@ class Proposer {
   }
 
   /** Jobs often run one tool with several options, so only the first job that can run a tool here is taken. */
-  async takeFromCi(): Promise<boolean> {
+  async takeFromCi(): Promise<void> {
     const jobs = new Map<string, string>();
     const withheld = new Set<string>();
-    let runsTests = false;
     for (const command of this.ci) {
       const { line: typed, dir, job, obstacle, variables, unset } = command;
       const known = classify(typed);
-      runsTests ||= known?.kind === 'test';
       const isOurs = dir === '.' || (this.project.at(dir).files.length > 0 && !isSample(`${dir}/`));
       if (!isOurs && !dir.includes('$')) continue;
       if (!known && mayBeCheck(typed)) this.leaveOut(inFolder(dir, typed), 'phaseline does not know what it does');
@@ -92,10 +90,8 @@ class Proposer {
     }
     if (withheld.size > 0)
       this.leaveOut(`CI's variables ${[...withheld].join(', ')}`, 'put any that a check needs in front of it');
-    return runsTests;
   }
 
-  /** The commands that run tests of a package. */
   private testsOf({ toolchain, dir }: Package): Command[] {
     const isInside = (cwd: string): boolean =>
       cwd === dir ||
@@ -128,14 +124,14 @@ class Proposer {
   }
 
   /** A `test` target says how the project tests, unless its CI tests in another way. */
-  private async reasonAgainst(check: CheckCommand, each: Package, ciRunsTests: boolean): Promise<string | undefined> {
-    if (each.toolchain === make) return ciRunsTests ? 'CI tests in another way' : obstacleTo(this.project, check);
+  private async reasonAgainst(check: CheckCommand, each: Package): Promise<string | undefined> {
+    const ciRunsTests = (): boolean => this.ci.some(({ line }) => classify(line)?.kind === 'test');
+    if (each.toolchain === make) return ciRunsTests() ? 'CI tests in another way' : obstacleTo(this.project, check);
     if (this.testsOf(each).length === 0) return undefined;
     // Where CI runs only some of the tests in one place, it may have a reason.
     const isApart = ({ obstacle }: CiCommand): boolean => obstacle === NEEDS_SERVICES || obstacle === NEEDS_SECRETS;
-    return this.ciTestsOf(each).some(isApart)
-      ? 'some of its tests need services or secrets'
-      : outsideNeedOf(await trailOf(this.project, check));
+    if (this.ciTestsOf(each).some(isApart)) return 'some of its tests need services or secrets';
+    return outsideNeedOf(await trailOf(this.project, check));
   }
 
   /** All of the tests need what CI gives to some of them. */
@@ -144,7 +140,7 @@ class Proposer {
     return { ...check, line: check.line.replace(/^|(?<= && )/g, () => variables) };
   }
 
-  async takeFromPackages(ciRunsTests: boolean): Promise<void> {
+  async takeFromPackages(): Promise<void> {
     const own = this.packages.filter((each) => !each.isSample);
     const isUnchecked = (each: Package): boolean =>
       Boolean(each.toolchain.source) && !this.offerOf(each) && !this.isTested(each);
@@ -155,7 +151,7 @@ class Proposer {
     for (const each of own) {
       const check = this.offerOf(each);
       if (!check || this.isTested(each)) continue;
-      const why = await this.reasonAgainst(check, each, ciRunsTests);
+      const why = await this.reasonAgainst(check, each);
       if (why) {
         passedOver.push(check);
         this.leaveOut(inFolder(check.dir, check.line), why);
@@ -189,7 +185,8 @@ class Proposer {
 
 export async function proposeChecks(project: Folder): Promise<ProposedChecks> {
   const proposer = new Proposer(project);
-  await proposer.takeFromPackages(await proposer.takeFromCi());
+  await proposer.takeFromCi();
+  await proposer.takeFromPackages();
   proposer.leaveOutLooseCode();
   proposer.leaveOutSamples();
   const verify = KINDS.flatMap((kind) =>
@@ -212,7 +209,6 @@ async function localFiles({ checkout, layout }: Project): Promise<string[]> {
   return own.filter((path) => patterns.some((each) => each.test(path)));
 }
 
-/** Rules for SPEC.md, from the project's own manifests and CI settings. */
 export async function proposeRules(project: Project): Promise<Proposal> {
   const [folder, copy] = await Promise.all([projectFolderIn(project, project.checkout), localFiles(project)]);
   const { verify, left_out } = await proposeChecks(folder);

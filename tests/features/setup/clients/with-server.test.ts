@@ -1,8 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { CLIENTS, clientNamed } from '../../../../src/features/setup/clients/clients.js';
-import { configuredServer, withServer } from '../../../../src/features/setup/clients/connect.js';
+import { configFile } from '../../../../src/features/setup/clients/config-file.js';
+import * as connect from '../../../../src/features/setup/clients/connect.js';
 import { encodeText } from '../../../../src/model/text/encoding.js';
 
+function withServer(client, bytes, server) {
+  const file = configFile(client.file, bytes);
+  return file.encode(connect.withServer(client, file, server));
+}
+
+const configuredServer = (client, bytes) => connect.configuredServer(client, configFile(client.file, bytes));
 const entry = { command: 'npx', args: ['phaseline', 'serve'] };
 const ARGS = '["phaseline", "serve"]';
 const merged = (client, text) => withServer(clientNamed(client), Buffer.from(text), entry).toString();
