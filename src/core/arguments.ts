@@ -1,10 +1,12 @@
 /** Turns the arguments that a caller sent into an operation's input, and has the fields that many inputs share. */
+
 import { z } from 'zod';
 import { usageOf } from '../model/advice.js';
 import { isJsonObject } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 import { Refusal } from '../model/refusal.js';
 import { didYouMean, normaliseBoolean } from '../model/spellings.js';
+import { ifPossible } from '../platform/if-possible.js';
 import { maskSecrets, stripEscapes } from '../platform/secrets/mask.js';
 
 export const phaseId = z.string().min(1, 'must not be empty');
@@ -33,27 +35,21 @@ const schemas = new WeakMap<z.ZodObject, InputSchema>();
 
 /** The input as JSON Schema, in the plain subset that every client takes. */
 export function inputSchemaOf({ input }: { input: z.ZodObject }): InputSchema {
-  let schema = schemas.get(input);
-  if (!schema) {
-    const { $schema: _dialect, ...rest } = z.toJSONSchema(input, {
-      io: 'input',
-      override({ jsonSchema }) {
-        for (const keyword of UNLISTED) delete jsonSchema[keyword];
-      },
-    });
-    schema = rest as InputSchema;
-    schemas.set(input, schema);
-  }
-  return schema;
+  const known = schemas.get(input);
+  if (known) return known;
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
+    io: 'input',
+    override({ jsonSchema }) {
+      for (const keyword of UNLISTED) delete jsonSchema[keyword];
+    },
+  });
+  schemas.set(input, schema as InputSchema);
+  return schema as InputSchema;
 }
 
 export function parseIfJson(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return ifPossible(() => JSON.parse(value)) ?? value;
 }
 
 function overLimit(message: string, hint = 'Send only the part that matters.'): Refusal {
@@ -119,12 +115,8 @@ const REPORT =
 
 export function withoutSecrets(value: unknown, inReport = false): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, inReport));
-  if (isJsonObject(value)) {
-    const entries = Object.entries(value);
-    return Object.fromEntries(
-      entries.map(([key, inner]) => [key, withoutSecrets(inner, inReport || REPORT.test(key))]),
-    );
-  }
+  const field = ([key, inner]: [string, unknown]) => [key, withoutSecrets(inner, inReport || REPORT.test(key))];
+  if (isJsonObject(value)) return Object.fromEntries(Object.entries(value).map(field));
   if (typeof value !== 'string' || !inReport) return value;
   const plain = stripEscapes(value);
   const masked = maskSecrets(plain);
@@ -152,11 +144,8 @@ export function parseArguments<Input extends z.ZodObject>(
   if (parsed.success) return parsed.data;
   const names = Object.keys(schema.properties ?? {});
   const usage = names.map((name) => (schema.required?.includes(name) ? name : `${name}?`)).join(', ');
-  const message = parsed.error.issues
-    .slice(0, 10)
-    .map((issue) => describeIssue(issue, names))
-    .join(' ');
-  throw new Refusal('INVALID_ARGUMENT', message, usageOf(operation.name, usage || 'no arguments'));
+  const issues = parsed.error.issues.slice(0, 10).map((issue) => describeIssue(issue, names));
+  throw new Refusal('INVALID_ARGUMENT', issues.join(' '), usageOf(operation.name, usage || 'no arguments'));
 }
 
 const figure = z.number().min(0).optional();

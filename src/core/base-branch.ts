@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { AGAIN, advice, START_RESUMING } from '../model/advice.js';
 import { some } from '../model/names.js';
 import { Refusal } from '../model/refusal.js';
-import { DEFAULT_RULES, type Rules } from '../model/rules.js';
+import type { Rules } from '../model/rules.js';
 import { shellWord } from '../model/shell-words.js';
 import type { Checkout } from '../platform/git/checkout.js';
 import { renamedTo } from '../platform/git/refs.js';
@@ -25,12 +25,6 @@ export async function baseOf(
   const current = state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
   if (named) return current ?? named;
   return (await checkout.target('refs/remotes/origin/HEAD'))?.replace('refs/remotes/origin/', '') ?? current ?? 'main';
-}
-
-/** The base, if the root is detached at its tip, and so has its files. */
-export async function detachedBase(project: Project, state: LocalState): Promise<string | undefined> {
-  const base = await baseOf(project, { rules: project.rulesOnDisk() ?? DEFAULT_RULES, state });
-  return (await project.checkout.isDetachedOn(base)) ? base : undefined;
 }
 
 export async function requireTip({ checkout }: Project, base: string): Promise<string> {

@@ -1,5 +1,4 @@
 /** Notices what changed in the control files outside phaseline: hand edits, and what Git took back. */
-
 import { rmSync } from 'node:fs';
 import { readArchive } from '../files/audit-log/archive.js';
 import { textOfParts } from '../files/audit-log/log-parts.js';
@@ -14,8 +13,8 @@ import { sameBytes, writeAtomically } from '../platform/disk/disk.js';
 import { fileAt, mergeBase, touchedSince } from '../platform/git/commits.js';
 import { baseOf } from './base-branch.js';
 import { committedDocument, holdLoosenings } from './held-changes.js';
-import { gitPathOf, type Project } from './project.js';
-import { asMerged } from './record-files.js';
+import { gitPathOf, type Project, type Snapshot } from './project.js';
+import { mergedSince, withMerged } from './record-files.js';
 import { unarchived } from './store/archives.js';
 import {
   CONTROL_KINDS,
@@ -28,17 +27,10 @@ import {
 } from './store/control-files.js';
 import { inForce } from './store/files-in-force.js';
 import type { StoreName } from './store/local-store.js';
-import {
-  heldOn,
-  type LastComparison,
-  type LocalState,
-  lastComparison,
-  runningAttempts,
-  withComparison,
-} from './store/state.js';
+import { heldOn, type LocalState, lastComparison, runningAttempts, withComparison } from './store/state.js';
 
-/** What edits to the plan are judged by. */
-type Judged = Omit<PlanChange, 'before' | 'now'>;
+/** What one comparison of the files with their good copies works from. `judged` is what edits to the plan are judged by. */
+type Comparison = Snapshot & { project: Project; head?: string; judged: Omit<PlanChange, 'before' | 'now'> };
 
 /** Whether the log has the edit already, or a decision on its phase that may have made it. */
 function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
@@ -48,14 +40,9 @@ function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
 
 /**
  * What the files loosen of a commit's, for when no good copy can tell: at a clone's first call, or after a pull. Only
- * the `documents` given are compared; the log says what has been accounted for since that commit.
+ * the documents given are compared; the log says what has been accounted for since that commit.
  */
-async function looserThanCommitted(
-  project: Project,
-  commit: string,
-  { spec, plan, log }: Documents,
-  judged: Judged,
-): Promise<HandEdit[]> {
+async function looserThanCommitted({ project, judged }: Comparison, commit: string, { spec, plan, log }: Documents) {
   const committed = <K extends ControlKind>(kind: K) => committedDocument(project, commit, kind);
   const [oldSpec, oldPlan] = await Promise.all([spec && committed('spec'), plan && committed('plan')]);
   const edits = [
@@ -69,23 +56,18 @@ async function looserThanCommitted(
 }
 
 /** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */
-async function editsWithoutGoodCopy(
-  project: Project,
-  { good, documents }: FilesOnDisk,
-  state: LocalState,
-  head: string | undefined,
-  judged: Judged,
-): Promise<HandEdit[]> {
+async function editsWithoutGoodCopy(comparison: Comparison): Promise<HandEdit[]> {
+  const { project, key, reading, state, head, judged } = comparison;
   const { checkout } = project;
+  const [good, documents] = [reading.good, inForce(reading.documents, heldOn(state, key))];
   const spec = !good.spec && documents.spec && isValid(documents.spec) ? documents.spec : undefined;
   const plan = !good.plan && documents.plan && isValid(documents.plan) ? documents.plan : undefined;
   if (!head || !(spec || plan)) return [];
   const tip = (await checkout.tipOf(await baseOf(project, { rules: judged.rules, state }))) ?? head;
   const commit = tip === head ? head : await mergeBase(checkout, tip, head).catch(() => head);
-  return looserThanCommitted(project, commit, { spec, plan, log: documents.log }, judged);
+  return looserThanCommitted(comparison, commit, { spec, plan, log: documents.log });
 }
 
-/** Whether the files differ from what phaseline last saw of them. */
 export function differsFromGoodCopies({ documents, good, found }: FilesOnDisk): boolean {
   return CONTROL_KINDS.some((kind) => {
     const document = documents[kind];
@@ -113,18 +95,11 @@ function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>):
 }
 
 /** How many records are gone since the good copy, and a log that holds them. */
-function lostRecords(
-  project: Project,
-  { good, documents }: FilesOnDisk,
-  key: string,
-): { count: number; bytes: Buffer } | undefined {
+function lostRecords({ project, key }: Comparison, { good, documents }: FilesOnDisk) {
   if (!good.log || !documents.log || good.log === documents.log) return undefined;
   const kept = new Set(documents.log.records.map(({ id }) => id));
-  const gone = (records: readonly AuditRecord[]) =>
-    unarchived(
-      project.layout,
-      records.filter(({ id }) => !kept.has(id)),
-    );
+  const isGone = ({ id }: AuditRecord): boolean => !kept.has(id);
+  const gone = (records: readonly AuditRecord[]) => unarchived(project.layout, records.filter(isGone));
   const count = gone(good.log.records).length;
   if (count === 0) return undefined;
   const grown = grownArchive(project, key).read();
@@ -137,13 +112,8 @@ function lostRecords(
 }
 
 /** A missing file is restored, unless a person's commit removed it; one that we never saw may still be in Git. */
-async function settleMissing(
-  project: Project,
-  reading: FilesOnDisk,
-  state: LocalState,
-  copies: LastComparison,
-  head: string | undefined,
-): Promise<void> {
+async function settleMissing(project: Project, { key, reading, state }: Snapshot, head?: string): Promise<void> {
+  const copies = lastComparison(state, key);
   const branch = await project.checkout.branch();
   const isOnPhaseBranch = runningAttempts(state).some((attempt) => attempt.branch === branch);
   for (const kind of CONTROL_KINDS) {
@@ -151,7 +121,7 @@ async function settleMissing(
     const path = gitPathOf(project, kind);
     if (reading.good[kind] && copies.head && (await touchedSince(project.checkout, copies.head, head, path))) {
       if (isOnPhaseBranch || (await fileAt(project.checkout, head, path))) continue;
-      rmSync(project.files.goodPath(copies.key, kind), { force: true });
+      rmSync(project.files.goodPath(key, kind), { force: true });
       reading.documents[kind] = undefined;
       reading.broken[kind] = undefined;
     } else if (!copies.head && kind !== 'plan' && !reading.good[kind] && reading.found.plan) {
@@ -163,39 +133,22 @@ async function settleMissing(
   }
 }
 
-/** What one comparison of the files with their good copies works from. Both sides are as in force. */
-interface Comparison {
-  key: string;
-  head: string | undefined;
-  /** HEAD at the last comparison. */
-  lastHead: string | undefined;
-  good: Documents;
-  documents: Documents;
-  /** PLAN.md as it is on disk. */
-  planBytes: Buffer | undefined;
-  judged: Judged;
-}
-
-/** The hand edits to the plan, and what is missing from it if Git put it back. That is kept for `restore`. */
-async function comparePlans(
-  project: Project,
-  comparison: Comparison,
-): Promise<{ edits: HandEdit[]; missing?: string }> {
-  const { key, head, lastHead, good, documents, planBytes, judged } = comparison;
+/** The hand edits between the plans in force, and what is missing if Git put the plan back. That is kept for `restore`. */
+async function comparePlans(comparison: Comparison, good: Documents, documents: Documents) {
+  const { project, key, reading, state, head, judged } = comparison;
   const [before, now] = [good.plan, documents.plan];
   if (!before || !now || !isValid(now) || before === now) return { edits: [] };
   const differing = differingPhases(before, now, judged.running);
   const typed = (): HandEdit[] => planEdits({ ...judged, before, now });
   if (!head || differing.length === 0) return { edits: typed() };
   const path = gitPathOf(project, 'plan');
-  if (await touchedSince(project.checkout, lastHead ?? head, head, path)) {
+  if (await touchedSince(project.checkout, lastComparison(state, key).head ?? head, head, path)) {
     // A pull brings another clone's changes together with that clone's own log of them.
     const isPulled = documents.log?.records.at(-1)?.id !== good.log?.records.at(-1)?.id;
-    return {
-      edits: isPulled ? await looserThanCommitted(project, head, { ...documents, spec: undefined }, judged) : typed(),
-    };
+    const { plan, log } = documents;
+    return { edits: isPulled ? await looserThanCommitted(comparison, head, { plan, log }) : typed() };
   }
-  if (!sameBytes(await fileAt(project.checkout, head, path), planBytes)) return { edits: typed() };
+  if (!sameBytes(await fileAt(project.checkout, head, path), reading.documents.plan?.bytes)) return { edits: typed() };
   writeAtomically(project.store.path(lostCopy(key, 'plan')), before.bytes);
   writeAtomically(project.store.path(lostCopy(key, 'plan-after')), now.bytes);
   return { edits: typed(), missing: `changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md` };
@@ -205,39 +158,30 @@ async function comparePlans(
  * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
  * renews the good copies. The caller holds the lock.
  */
-export async function noticeHandEdits(
-  project: Project,
-  reading: FilesOnDisk,
-  known: LocalState,
-  key: string,
-): Promise<LocalState> {
+export async function noticeHandEdits(project: Project, snapshot: Snapshot): Promise<LocalState> {
+  const { key, reading, state: known } = snapshot;
   const head = await project.checkout.resolve('HEAD');
   const copies = lastComparison(known, key);
-  await settleMissing(project, reading, known, copies, head);
-  const seen = await asMerged(project, reading, known);
-  const { state, lines } = await holdLoosenings(project, seen, known, key);
-  const held = heldOn(state, key);
-  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, held)];
-  const judged: Judged = {
+  await settleMissing(project, snapshot, head);
+  // Git may take back what was folded in from record files, which changes nothing, since it is folded in again.
+  const fold = async (documents: Documents) => withMerged(documents, await mergedSince(project, documents, known));
+  const seen = { ...reading, good: await fold(reading.good), documents: await fold(reading.documents) };
+  const { state, lines } = await holdLoosenings(project, { ...snapshot, reading: seen });
+  const [good, documents] = [inForce(seen.good, heldOn(known, key)), inForce(seen.documents, heldOn(state, key))];
+  const judged = {
     rules: documents.spec?.rules ?? DEFAULT_RULES,
     running: new Set(runningAttempts(state).map((attempt) => attempt.phase.id)),
     removals: removalsIn([...(documents.log?.records ?? []), ...copies.hand_edits]),
   };
+  const comparison = { project, key, reading, state, head, judged };
 
   const ofSpec =
     good.spec && (!documents.spec || isValid(documents.spec)) ? ruleEdits(good.spec.rules, judged.rules) : [];
-  const ofNewFiles = await editsWithoutGoodCopy(
-    project,
-    { ...reading, documents: inForce(reading.documents, held) },
-    state,
-    head,
-    judged,
-  );
-  const planBytes = reading.documents.plan?.bytes;
-  const ofPlan = await comparePlans(project, { key, head, lastHead: copies.head, good, documents, planBytes, judged });
+  const ofNewFiles = await editsWithoutGoodCopy(comparison);
+  const ofPlan = await comparePlans(comparison, good, documents);
   const edits = [...ofSpec, ...lines, ...ofNewFiles, ...ofPlan.edits];
 
-  const lost = lostRecords(project, seen, key);
+  const lost = lostRecords(comparison, seen);
   if (lost) writeAtomically(project.store.path(lostCopy(key, 'log')), lost.bytes);
   const missing = [ofPlan.missing, lost && `${lost.count} of the records in AGENTS.md`].filter(Boolean).join(', and ');
   const put_back = missing

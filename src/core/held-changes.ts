@@ -1,6 +1,5 @@
 /** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `inForce` gives the files that count meanwhile. */
 
-import type { PlanDocument } from '../files/plan/plan-file.js';
 import { foldPlan } from '../files/record-files/fold.js';
 import { isSameOwner } from '../model/audit/lineage.js';
 import type { AuditRecord } from '../model/audit/record.js';
@@ -19,16 +18,16 @@ import {
 } from '../model/held-changes.js';
 import { CHANGED, type HandEdit, removalNote } from '../model/loosening.js';
 import { some } from '../model/names.js';
-import type { Phase, PlanEdit } from '../model/phase.js';
+import type { PlanEdit } from '../model/phase.js';
 import { ACCEPT_HINT } from '../model/readiness.js';
 import { Refusal } from '../model/refusal.js';
 import { DEFAULT_RULES } from '../model/rules.js';
 import { fileAt } from '../platform/git/commits.js';
 import { isAlive } from '../platform/live-processes.js';
-import { gitPathOf, type Project } from './project.js';
+import { gitPathOf, type Project, type Snapshot } from './project.js';
 import { recordFilesAt } from './record-files.js';
 import { ownedRecords } from './store/archives.js';
-import { type ControlKind, type Documents, type FilesOnDisk, isValid } from './store/control-files.js';
+import { type ControlKind, type Documents, isValid } from './store/control-files.js';
 import { frontOf, inForce, rulesInForce } from './store/files-in-force.js';
 import {
   attemptInRoot,
@@ -40,8 +39,10 @@ import {
   runningAttempts,
   type Withdrawn,
   withHeld,
-  withWithdrawn,
+  withList,
 } from './store/state.js';
+
+type ChangeTest = (change: HeldChange) => boolean;
 
 const WAITS = '; this waits for a person';
 export const ACCEPTED = 'loosening approved';
@@ -51,20 +52,15 @@ export function isAgentAtWork(state: LocalState): boolean {
 }
 
 /** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
-async function acceptedCommit({ checkout }: Project, state: LocalState, key: string): Promise<string | undefined> {
+async function acceptedCommit({ checkout }: Project, { state, key }: Snapshot): Promise<string | undefined> {
   return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
 }
 
 /** Whether what is held must be worked out again, although the files are as they were. */
-export async function isHeldInDoubt(
-  project: Project,
-  reading: FilesOnDisk,
-  state: LocalState,
-  key: string,
-): Promise<boolean> {
-  const held = heldOn(state, key);
-  if (state.just_ended) return true;
-  return held ? held.at !== (await acceptedCommit(project, state, key)) : heldInLog(reading, state, key).length > 0;
+export async function isHeldInDoubt(project: Project, snapshot: Snapshot): Promise<boolean> {
+  const held = heldOn(snapshot.state, snapshot.key);
+  if (snapshot.state.just_ended) return true;
+  return held ? held.at !== (await acceptedCommit(project, snapshot)) : heldInLog(snapshot).length > 0;
 }
 
 const termsOf = ({ spec, plan }: Documents): RulesAndPlan => ({ rules: spec?.rules ?? DEFAULT_RULES, plan });
@@ -103,7 +99,7 @@ function loosenings(
   state: LocalState,
   { before, now }: { before: Documents; now: Documents },
   earlier: readonly HeldChange[],
-  keep: (change: HeldChange) => boolean,
+  keep: ChangeTest,
 ): HeldChange[] {
   const ofRules = now.spec ? ruleLoosenings(termsOf(before).rules, now.spec.rules).filter(keep) : [];
   if (!before.plan || !now.plan) return ofRules;
@@ -112,16 +108,10 @@ function loosenings(
       if (record.type === 'attempt' && isSameOwner(owner, { id })) return record.outcome === 'completed';
     return false;
   };
-  const ofPlan = planLoosenings(
-    {
-      before: before.plan,
-      now: now.plan,
-      rules: rulesInForce(termsOf(now).rules, ofRules),
-      hasLanded,
-      isHeld: (phase, key) => earlier.some((change) => isSameKey(change, { phase, key })),
-    },
-    state.removed,
-  );
+  const isHeld = (phase: string | undefined, key: string) =>
+    earlier.some((change) => isSameKey(change, { phase, key }));
+  const rules = rulesInForce(termsOf(now).rules, ofRules);
+  const ofPlan = planLoosenings({ before: before.plan, now: now.plan, rules, hasLanded, isHeld }, state.removed);
   // `corrections` already undoes these, since a phase with a branch has its status from the local state.
   const isCorrected = (change: HeldChange): boolean => {
     const stage = attemptOf(state, change.phase ?? '')?.stage;
@@ -142,27 +132,19 @@ function linesOf({ phase, notes }: HeldChange): HandEdit[] {
  * Where the local state knows nothing of the branch, the log stands in for it: gives the lines that say what was held
  * since a person last approved.
  */
-function heldInLog({ documents }: FilesOnDisk, state: LocalState, key: string): AuditRecord[] {
-  const records = lastComparison(state, key).head ? [] : (documents.log?.records ?? []);
+function heldInLog({ key, reading, state }: Snapshot): AuditRecord[] {
+  const records = lastComparison(state, key).head ? [] : (reading.documents.log?.records ?? []);
   const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
   return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
 }
 
 /** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
-async function lastInForce(project: Project, state: LocalState, key: string, good: Documents, commit?: string) {
+async function lastInForce(project: Project, { key, reading: { good }, state }: Snapshot, commit?: string) {
   if (lastComparison(state, key).head) return inForce(good, heldOn(state, key));
   // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
   const base = runningAttempts(state)[0]?.base ?? (state.just_ended ? state.copies.at(-1)?.key : undefined);
   if (base !== undefined && base !== key) return inForce(project.files.read(base).good, heldOn(state, base));
   return commit ? documentsAt(project, commit) : good;
-}
-
-/** Phases with gates of their own that are removed while an agent is at work, in case they come back without them. */
-function removedSince(state: LocalState, before: Documents, now: PlanDocument | undefined): Phase[] {
-  const gone = (before.plan?.phases ?? []).filter(
-    (phase) => now && !now.byId.has(phase.id) && removalNote(termsOf(before).rules, phase),
-  );
-  return [...(state.removed ?? []).filter(({ id }) => !now?.byId.has(id)), ...gone];
 }
 
 /** Those of a branch's changes whose key no commit has set, from their last comparison up to the commit `at`. */
@@ -173,11 +155,8 @@ async function uncommitted(project: Project, list: Withdrawn | undefined, at?: s
 }
 
 /** The lists without the changes that `isOver` picks. A list that is left empty goes too. */
-function withoutChanges<List extends Withdrawn>(
-  lists: readonly List[] | undefined,
-  isOver: (change: HeldChange) => boolean,
-): List[] | undefined {
-  const left = (lists ?? [])
+function withoutChanges<List extends Withdrawn>(lists: readonly List[] = [], isOver: ChangeTest): List[] | undefined {
+  const left = lists
     .map((list) => ({ ...list, changes: list.changes.filter((change) => !isOver(change)) }))
     .filter(({ changes }) => changes.length > 0);
   return left.length > 0 ? left : undefined;
@@ -193,41 +172,37 @@ export function afterDecision(state: LocalState, { key, changes }: HeldOnBranch,
   };
 }
 
+/** The new state, and the lines for the log. */
+type Holding = { state: LocalState; lines: HandEdit[] };
+
 /**
  * Takes in the files as they are now. While an agent is at work, each loosening is held; one that is held already stays
  * so until it is taken back or committed. Git carries a working file to another branch and through a stash, so one that
- * is held elsewhere, or was withdrawn, is held too. Gives the new state, and the lines for the log.
+ * is held elsewhere, or was withdrawn, is held too.
  */
-export async function holdLoosenings(
-  project: Project,
-  reading: FilesOnDisk,
-  earlierState: LocalState,
-  key: string,
-): Promise<{ state: LocalState; lines: HandEdit[] }> {
-  const { good, documents } = reading;
-  const isAtWork = isAgentAtWork(earlierState);
-  const state = { ...earlierState, just_ended: undefined };
-  const [known, logged] = [heldOn(state, key), heldInLog(reading, state, key)];
+export async function holdLoosenings(project: Project, snapshot: Snapshot): Promise<Holding> {
+  const { key } = snapshot;
+  const { good, documents } = snapshot.reading;
+  const isAtWork = isAgentAtWork(snapshot.state);
+  const state = { ...snapshot.state, just_ended: undefined };
+  const [known, logged] = [heldOn(state, key), heldInLog(snapshot)];
   if (!state.held && !state.withdrawn && !isAtWork && logged.length === 0)
     return { state: { ...state, removed: undefined }, lines: [] };
-  const at = await acceptedCommit(project, state, key);
-  const before = { ...(await lastInForce(project, earlierState, key, good, at)), log: documents.log };
+  const at = await acceptedCommit(project, snapshot);
+  const before = { ...(await lastInForce(project, snapshot, at)), log: documents.log };
   const now = {
     spec: documents.spec && !isValid(documents.spec) ? good.spec : documents.spec,
     plan: documents.plan && !isValid(documents.plan) ? good.plan : documents.plan,
   };
   const earlier = known?.changes ?? [];
-  const isLogged = (change: HeldChange): boolean =>
+  const isLogged: ChangeTest = (change) =>
     linesOf(change).some(({ phase, note }) =>
       logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
     );
 
   // Which loosenings wait: all while an agent is at work, and otherwise those that nobody has decided on.
-  const withdrawn = await uncommitted(
-    project,
-    state.withdrawn?.find((list) => list.key === key),
-    at,
-  );
+  const lastWithdrawn = state.withdrawn?.find((list) => list.key === key);
+  const withdrawn = await uncommitted(project, lastWithdrawn, at);
   const elsewhere = [...(state.held ?? []), ...(state.withdrawn ?? [])].filter((list) => list.key !== key);
   const undecided = [...withdrawn, ...elsewhere.flatMap(({ changes }) => changes)];
   const carried = undecided.filter((change) => isTypedIn(termsOf(now), change));
@@ -250,18 +225,22 @@ export async function holdLoosenings(
     held = { ...held, changes: loosenings(project, state, { before: accepted, now }, waiting, isAmong(held.changes)) };
   }
 
+  // Phases with gates of their own that are removed while an agent is at work may come back without them.
+  const plan = isAtWork ? inForce(now, held).plan : undefined;
+  const gone = (before.plan?.phases ?? []).filter(
+    (phase) => plan && !plan.byId.has(phase.id) && removalNote(termsOf(before).rules, phase),
+  );
+  const removed = isAtWork ? [...(state.removed ?? []).filter(({ id }) => !plan?.byId.has(id)), ...gone] : [];
+
   // What has left the files without a decision is remembered, in case it comes back.
-  const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
-  const removed = isAtWork ? removedSince(state, before, inForce(now, held).plan) : [];
   const isGone = (change: HeldChange): boolean => !held.changes.some((other) => isSameChange(other, change));
   const justGone = await uncommitted(project, { key, at: known?.at, changes: earlier.filter(isGone) }, at);
-  const noted = withWithdrawn(state, { key, at, changes: [...withdrawn.filter(isGone), ...justGone] });
+  const left = withList(state.withdrawn, key, { key, at, changes: [...withdrawn.filter(isGone), ...justGone] });
+  const told = new Set(earlier.flatMap(linesOf).map((line) => JSON.stringify(line)));
+  const lines = held.changes.filter((change) => !isLogged(change)).flatMap(linesOf);
   return {
-    state: { ...withHeld(noted, key, held), removed: removed.length > 0 ? removed : undefined },
-    lines: held.changes
-      .filter((change) => !isLogged(change))
-      .flatMap(linesOf)
-      .filter((line) => !told.has(JSON.stringify(line))),
+    state: { ...withHeld({ ...state, withdrawn: left }, key, held), removed: removed.length > 0 ? removed : undefined },
+    lines: lines.filter((line) => !told.has(JSON.stringify(line))),
   };
 }
 

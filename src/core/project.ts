@@ -11,19 +11,22 @@ import { ifPossible } from '../platform/if-possible.js';
 import type { Call } from './call.js';
 import { History } from './history/history.js';
 import { type LocateOptions, locate } from './locate.js';
-import { ControlFiles, type ControlKind, FILE_NAMES } from './store/control-files.js';
+import { ControlFiles, type ControlKind, FILE_NAMES, type FilesOnDisk } from './store/control-files.js';
 import { rulesInForce } from './store/files-in-force.js';
 import { Journal } from './store/journal.js';
 import { inside, type Layout } from './store/layout.js';
 import { type LocalStore, phaseFile, type StoreFile } from './store/local-store.js';
-import { type Attempt, attemptOf, runningAttempts, StateFile, withAttempt } from './store/state.js';
-import { hasLeftovers, removeDeadDrafts, sweep } from './store/sweep.js';
+import { type Attempt, attemptOf, type LocalState, runningAttempts, StateFile, withAttempt } from './store/state.js';
+import { leftoversIn, removeDeadDrafts, sweep } from './store/sweep.js';
 
 export interface ProjectOptions extends LocateOptions {
   /** False keeps no history, whatever SPEC.md says; a string is the directory to keep it in. */
   history?: boolean | string;
   debug?: boolean;
 }
+
+/** The control files and the local state, as they are on disk. `key` is the branch whose good copies apply. */
+export type Snapshot = { key: string; reading: FilesOnDisk; state: LocalState };
 
 const STATE_LOST =
   'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
@@ -53,13 +56,12 @@ export class Project {
   ) {
     this.root = layout.root;
     this.checkout = layout.checkout;
-    this.files = new ControlFiles(layout.root, layout.store, layout.checkout);
+    this.files = new ControlFiles(layout);
     this.store = layout.store;
     this.state = new StateFile(layout.store);
     this.journal = new Journal(layout, this.files, this.state);
-    const shared = join(this.checkout.gitDir, 'phaseline');
-    this.lock = this.lockAt('project', join(shared, 'lock'));
-    this.landingSlot = this.lockAt('landing slot', join(shared, 'landing-slot'));
+    this.lock = this.lockAt('project', join(this.checkout.gitDir, 'phaseline', 'lock'));
+    this.landingSlot = this.lockAt('landing slot', join(this.checkout.gitDir, 'phaseline', 'landing-slot'));
   }
 
   static async open(options: ProjectOptions = {}): Promise<Project> {
@@ -67,7 +69,6 @@ export class Project {
     return new Project(layout, options, worktree);
   }
 
-  /** The path of a file about one phase in the local store. */
   phaseFile(...name: Parameters<typeof phaseFile>): string {
     return this.store.path(phaseFile(...name));
   }
@@ -135,7 +136,8 @@ export class Project {
 
   /** Finishes or undoes what a dead process left. With nothing to do, it takes no lock. */
   async recover(call: Call): Promise<void> {
-    if (this.state.file.isDamaged() || this.journal.isOpen() || hasLeftovers(this.checkout)) await this.mend(call);
+    if (this.state.file.isDamaged() || this.journal.isOpen() || leftoversIn(this.checkout).length > 0)
+      await this.mend(call);
   }
 
   /** `loss` says what follows from going on without the file. */
@@ -178,15 +180,14 @@ export class Project {
     });
   }
 
+  /** The caller is about to hear the refusal itself, which matters more than its record. */
   recordRefusal(call: Call, refusal: Refusal): void {
-    try {
+    ifPossible(() => {
       const rules = this.rulesOnDisk();
       const dir = rules && this.historyDir(rules);
       const reasons = this.options.debug ? [...call.reasons, `Refused: ${refusal.message}`] : undefined;
       if (dir) new History(dir).recordRefusal(call.tool, call.args, refusal.toJSON().error, reasons);
-    } catch {
-      // The caller is about to hear the refusal itself, which matters more than its record.
-    }
+    });
   }
 
   /** Keeps track of work that goes on after a reply. */

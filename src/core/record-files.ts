@@ -7,17 +7,11 @@ import type { AuditRecord } from '../model/audit/record.js';
 import { blobsAt, namesAt } from '../platform/git/objects.js';
 import type { Project } from './project.js';
 import { archiveBytes, archiveNames, recordFileNames } from './store/archives.js';
-import type { Documents, FilesOnDisk } from './store/control-files.js';
+import type { Documents } from './store/control-files.js';
 import { type LocalState, runningAttempts } from './store/state.js';
 
-/** What merged pull requests have recorded, and the control files may not say yet. */
-export type MergedRecords = {
-  /** Oldest first. */
-  files: readonly RecordFile[];
-  /** Those that the log lacks. */
-  records: readonly AuditRecord[];
-  warnings: readonly string[];
-};
+/** What merged pull requests have recorded: their `files`, oldest first, and the `records` that the log lacks. */
+export type MergedRecords = { files: readonly RecordFile[]; records: readonly AuditRecord[]; warnings: string[] };
 
 const NOTHING: MergedRecords = { files: [], records: [], warnings: [] };
 
@@ -43,18 +37,16 @@ export async function recordFilesAt(
   });
 }
 
-function loggedIds({ layout }: Project, { log }: Documents): Set<string> {
-  const archived = archiveNames(layout).flatMap((name) => idsIn(archiveBytes(layout, name) ?? Buffer.alloc(0)));
-  return new Set([...archived, ...(log?.records.map(({ id }) => id) ?? [])]);
-}
-
 export async function findMerged(
   project: Project,
-  documents: Documents,
+  { plan, log }: Documents,
   names: string[],
   commit: string,
 ): Promise<MergedRecords> {
-  const [logged, folded] = [loggedIds(project, documents), documents.plan && foldedInto(documents.plan)];
+  const { layout } = project;
+  const archived = archiveNames(layout).flatMap((name) => idsIn(archiveBytes(layout, name) ?? Buffer.alloc(0)));
+  const logged = new Set([...archived, ...(log?.records.map(({ id }) => id) ?? [])]);
+  const folded = plan && foldedInto(plan);
   const ids = names.map((name) => idOfRecordFile(name) ?? '');
   if (ids.every((id) => logged.has(id) && folded?.has(id))) return NOTHING;
   const warnings: string[] = [];
@@ -105,10 +97,4 @@ export function withMerged(documents: Documents, merged: MergedRecords): Documen
   };
   shown.set(merged, folded);
   return { ...documents, ...folded };
-}
-
-/** For telling a hand edit. Git may take back what was folded in, which changes nothing, since it is folded in again. */
-export async function asMerged(project: Project, reading: FilesOnDisk, state: LocalState): Promise<FilesOnDisk> {
-  const fold = async (documents: Documents) => withMerged(documents, await mergedSince(project, documents, state));
-  return { ...reading, good: await fold(reading.good), documents: await fold(reading.documents) };
 }

@@ -1,5 +1,3 @@
-/** `transact`: the one way to change the control files, the local state and the repository together. */
-
 import { foldPlan } from '../files/record-files/fold.js';
 import { approvalDigest, gatesOf, holdsApproval, needsApproval } from '../model/gates.js';
 import type { Json, JsonObject } from '../model/json.js';
@@ -11,7 +9,7 @@ import type { Call } from './call.js';
 import { heldWarning, isAgentAtWork } from './held-changes.js';
 import type { PhaseChange } from './history/entry.js';
 import { History } from './history/history.js';
-import { entriesAfter } from './history/write-entry.js';
+import { entriesAfter } from './history/session-file.js';
 import { retryWithPhaseLock } from './lock-retry.js';
 import type { Project } from './project.js';
 import type { MergedRecords } from './record-files.js';
@@ -52,15 +50,14 @@ function planChanges(tx: Transaction, before: Plan): PhaseChange[] {
   return [...ids].flatMap((id) => changeOf(id, before.byId.get(id), tx.plan.byId.get(id)));
 }
 
-/** Writes the intent and carries it out. Without `acted`, it only repairs the files, and makes no history entry. */
-async function commit(
-  tx: Transaction,
-  before: Plan,
-  acted: boolean,
-  options: TransactOptions,
-  result: JsonObject = {},
-): Promise<void> {
+/** What a transaction's body starts from. */
+type Start = Pick<Transaction, 'plan' | 'log' | 'state'>;
+
+/** Writes the intent and carries it out. If the body did nothing, that only repairs the files, and makes no history entry. */
+async function commit(tx: Transaction, start: Start, inHistory: boolean, result: JsonObject = {}): Promise<void> {
   const { project, call, draft } = tx;
+  const edited = !start.plan.bytes.equals(tx.plan.bytes) || start.log !== tx.log || start.state !== tx.state;
+  const acted = edited || tx.steps.length > 0 || tx.historyEntry !== undefined;
   const { key, reading } = tx.loaded;
   const changed = CONTROL_KINDS.filter(
     (kind) => draft.documents[kind] && !sameBytes(draft.documents[kind]?.bytes, reading.found[kind]),
@@ -68,34 +65,23 @@ async function commit(
   if (!acted && changed.length === 0) return;
   for (const kind of changed) requireWritable(followLinks(project.files.pathOf(kind)));
   if (tx.hidden.length > 0) project.layout.hide(tx.hidden);
-  const all = planChanges(tx, before);
-  const later = tx.laterEntries.map((turn) => ({
-    ...turn,
-    changes: all.filter(({ id }) => id === turn.landed?.phase),
-  }));
+  const all = planChanges(tx, start.plan);
+  const changesOf = (phase?: string) => all.filter(({ id }) => id === phase);
+  const later = tx.laterEntries.map((turn) => ({ ...turn, changes: changesOf(turn.landed?.phase) }));
   const changes = all.filter((change) => !later.some((turn) => turn.changes.includes(change)));
   const subject = result.phase_id ?? call.args.phase_id ?? (changes.length === 1 ? changes[0]?.id : undefined);
   const label = typeof subject === 'string' ? `${call.tool} ${subject}` : call.tool;
-  const dir = acted && options.inHistory !== false ? project.historyDir(tx.rules) : undefined;
-  const pending =
-    dir &&
-    new History(dir).prepare({
-      tool: call.tool,
-      args: call.args,
-      result,
-      label,
-      changes,
-      base: await project.checkout.tipOf(await baseOf(project, tx)),
-      decisions: project.options.debug ? call.reasons : undefined,
-      ...tx.historyEntry,
-    });
+  const dir = acted && inHistory ? project.historyDir(tx.rules) : undefined;
+  const base = dir && (await project.checkout.tipOf(await baseOf(project, tx)));
+  const decisions = project.options.debug ? call.reasons : undefined;
+  const entry = { tool: call.tool, args: call.args, result, label, changes, base, decisions, ...tx.historyEntry };
+  const pending = dir && new History(dir).prepare(entry);
+  const archives = new Set([...tx.state.new_archives, ...draft.archives.keys()]);
   const state = {
     ...tx.state,
     set_aside: undefined,
     just_ended: (isAgentAtWork(tx.loaded.state) && !isAgentAtWork(tx.state)) || undefined,
-    new_archives: [...new Set([...tx.state.new_archives, ...draft.archives.keys()])].filter(
-      (name) => !tx.committedArchives.has(name),
-    ),
+    new_archives: [...archives].filter((name) => !tx.committedArchives.has(name)),
   };
   const turn = dir && pending ? { dir, pending, later: entriesAfter(pending, later) } : undefined;
   const intent = { label, key, steps: tx.steps, changes: tx.changes, state, notes: tx.storeFiles, turn };
@@ -117,10 +103,12 @@ async function openTransaction(project: Project, call: Call, options: TransactOp
   return tx;
 }
 
-/** What a transaction would come to. Nothing is carried out. */
-export function preview<T>(project: Project, call: Call, body: (tx: Transaction) => Promise<T>): Promise<T> {
+type Body<T> = (tx: Transaction) => Promise<T>;
+
+/** What a transaction would come to. Nothing is carried out, unless `body` commits it. */
+export function preview<T>(project: Project, call: Call, body: Body<T>, options: TransactOptions = {}): Promise<T> {
   return retryWithPhaseLock(call, () =>
-    project.withLock(call, async () => body(await openTransaction(project, call, {}))),
+    project.withLock(call, async () => body(await openTransaction(project, call, options))),
   );
 }
 
@@ -131,19 +119,16 @@ export function preview<T>(project: Project, call: Call, body: (tx: Transaction)
 export async function transact<T extends JsonObject | undefined>(
   project: Project,
   call: Call,
-  body: (tx: Transaction) => Promise<T>,
+  body: Body<T>,
   options: TransactOptions = {},
 ): Promise<T> {
-  const carryOut = async (): Promise<[Transaction, T]> => {
-    const tx = await openTransaction(project, call, options);
-    const { plan, log, state } = tx;
+  const carryOut: Body<[Transaction, T]> = async (tx) => {
+    const start = { plan: tx.plan, log: tx.log, state: tx.state };
     const result = await body(tx);
-    const edited = !plan.bytes.equals(tx.plan.bytes) || log !== tx.log || state !== tx.state;
-    if (!tx.abandoned)
-      await commit(tx, plan, edited || tx.steps.length > 0 || tx.historyEntry !== undefined, options, result);
+    if (!tx.abandoned) await commit(tx, start, options.inHistory !== false, result);
     return [tx, result];
   };
-  const [tx, result] = await retryWithPhaseLock(call, () => project.withLock(call, carryOut));
+  const [tx, result] = await preview(project, call, carryOut, options);
   for (const work of tx.abandoned ? [] : tx.afterwards) await work();
   return result;
 }

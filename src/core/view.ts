@@ -11,11 +11,11 @@ import type { BriefedPlan } from '../model/readiness.js';
 import { describeProblem, type Problem, Refusal } from '../model/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../model/rules.js';
 import { diskRefusal } from '../platform/disk/disk.js';
-import { baseOf, detachedBase, followRenamedBases, renamedBases } from './base-branch.js';
+import { baseOf, followRenamedBases, renamedBases } from './base-branch.js';
 import type { Call } from './call.js';
 import { differsFromGoodCopies, noticeHandEdits } from './hand-edits.js';
 import { heldWarning, isHeldInDoubt } from './held-changes.js';
-import type { Project } from './project.js';
+import type { Project, Snapshot } from './project.js';
 import { type MergedRecords, mergedSince, withMerged } from './record-files.js';
 import { CONTROL_KINDS, type Documents, FILE_NAMES, type FilesOnDisk } from './store/control-files.js';
 import { inForce } from './store/files-in-force.js';
@@ -31,16 +31,10 @@ export interface View {
   readonly state: LocalState;
   /** The loosenings that wait for a person. */
   readonly held: readonly HeldChange[];
-  /** Adds a warning to the reply. */
   warn(message: Words): void;
 }
 
-/** The control files and the local state, as they are on disk. */
-export interface Loaded {
-  /** The branch whose good copies apply. */
-  key: string;
-  reading: FilesOnDisk;
-  state: LocalState;
+export interface Loaded extends Snapshot {
   /** What merged pull requests have recorded, and the files do not say yet. */
   merged: MergedRecords;
   /** Whether a write copies `merged` into the files. It does so on the base only. */
@@ -51,17 +45,13 @@ export interface Loaded {
 async function keyOf(project: Project, state: LocalState): Promise<string> {
   const branch = await project.checkout.branch();
   if (state.detached && (await project.checkout.isDetachedAt(state.detached.at))) return state.detached.base;
-  if (branch === undefined)
-    return (await detachedBase(project, state)) ?? `detached-${await project.checkout.resolve('HEAD')}`;
-  return state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
+  if (branch !== undefined) return state.attempts.find((attempt) => attempt.branch === branch)?.base ?? branch;
+  // A root that is detached at the base's tip has the base's files.
+  const base = await baseOf(project, { rules: project.rulesOnDisk() ?? DEFAULT_RULES, state });
+  return (await project.checkout.isDetachedOn(base)) ? base : `detached-${await project.checkout.resolve('HEAD')}`;
 }
 
-async function withRecordFiles(
-  project: Project,
-  key: string,
-  reading: FilesOnDisk,
-  state: LocalState,
-): Promise<Loaded> {
+async function withRecordFiles(project: Project, { key, reading, state }: Snapshot): Promise<Loaded> {
   const merged = await mergedSince(project, reading.documents, state);
   const rules = inForce(reading.documents, heldOn(state, key)).spec?.rules ?? DEFAULT_RULES;
   const folds = merged.files.length > 0 && key === (await baseOf(project, { rules, state }));
@@ -72,14 +62,9 @@ async function withRecordFiles(
 export async function loadLocked(project: Project): Promise<Loaded> {
   const state = await followRenamedBases(project);
   const key = await keyOf(project, state);
-  const reading = await readSettled(project.files, key);
-  const isAsKnown = !differsFromGoodCopies(reading) && !(await isHeldInDoubt(project, reading, state, key));
-  return withRecordFiles(
-    project,
-    key,
-    reading,
-    isAsKnown ? state : await noticeHandEdits(project, reading, state, key),
-  );
+  const snapshot = { key, reading: await readSettled(project.files, key), state };
+  const isChanged = differsFromGoodCopies(snapshot.reading) || (await isHeldInDoubt(project, snapshot));
+  return withRecordFiles(project, { ...snapshot, state: isChanged ? await noticeHandEdits(project, snapshot) : state });
 }
 
 /**
@@ -89,7 +74,7 @@ export async function loadLocked(project: Project): Promise<Loaded> {
 export async function observeLastEdits(project: Project, call: Call, key: string): Promise<void> {
   try {
     const [reading, state] = [project.files.read(key), project.state.read()];
-    if (differsFromGoodCopies(reading)) await noticeHandEdits(project, reading, state, key);
+    if (differsFromGoodCopies(reading)) await noticeHandEdits(project, { key, reading, state });
     else project.state.write({ ...state, just_ended: undefined });
   } catch (error) {
     if (!(error instanceof Refusal)) call.putOffWrite(error);
@@ -100,20 +85,19 @@ export async function observeLastEdits(project: Project, call: Call, key: string
 async function loadUnlocked(project: Project, call: Call): Promise<Loaded> {
   const state = project.state.read();
   const key = await keyOf(project, state);
-  const reading = project.files.read(key);
+  const snapshot = { key, reading: project.files.read(key), state };
   const isAsKnown =
-    !differsFromGoodCopies(reading) &&
+    !differsFromGoodCopies(snapshot.reading) &&
     (await renamedBases(project, state)).size === 0 &&
-    !(await isHeldInDoubt(project, reading, state, key));
-  if (isAsKnown && !project.journal.isOpen() && project.state.read() === state)
-    return withRecordFiles(project, key, reading, state);
+    !(await isHeldInDoubt(project, snapshot));
   try {
-    return await project.withLock(call, () => loadLocked(project));
+    if (!isAsKnown || project.journal.isOpen() || project.state.read() !== state)
+      return await project.withLock(call, () => loadLocked(project));
   } catch (error) {
     // A full or read-only disk does not stop a read.
     if (!diskRefusal(error)) throw error;
-    return withRecordFiles(project, key, reading, state);
   }
+  return withRecordFiles(project, snapshot);
 }
 
 /** For a reader: the documents are those in force, with what merged pull requests have recorded. */
@@ -222,16 +206,9 @@ function viewOf(project: Project, call: Call, loaded: Loaded): View & { warnings
     ...loaded.merged.warnings,
     ...CONTROL_KINDS.flatMap((kind) => documents[kind]?.warnings.slice(0, 5).map(describeProblem) ?? []),
   ];
-  return {
-    plan,
-    rules: documents.spec?.rules ?? DEFAULT_RULES,
-    spec: documents.spec,
-    log: documents.log,
-    state: loaded.state,
-    held: held?.changes ?? [],
-    warnings,
-    warn: call.warn,
-  };
+  const { spec, log } = documents;
+  const rules = spec?.rules ?? DEFAULT_RULES;
+  return { plan, rules, spec, log, state: loaded.state, held: held?.changes ?? [], warnings, warn: call.warn };
 }
 
 /** For a reply that passes the files' warnings on as its own. */

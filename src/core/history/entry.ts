@@ -10,7 +10,6 @@ export type EntryLanding = { phase: string; commit: string; entry?: string };
 /** Landed work that is taken off the base, or put on it. */
 export type WorkMove = EntryLanding & { undone: boolean };
 
-/** What a call gives for its entry. */
 export type HistoryEntryInput = {
   /** The entry's id, when the reply has to name it. */
   id?: string;
@@ -47,19 +46,14 @@ export type PendingEntry = {
 export type Capsule = { text: string; label: string; turn: string; timestamp: string; phase?: string };
 
 /** One node of the history tree: a call that changed the project. */
-export type HistoryEntry = {
+export type HistoryEntry = Pick<HistoryEntryInput, 'label' | 'changes' | 'base' | 'landed' | 'reverts'> & {
   id: string;
   parent: string | undefined;
   timestamp: string;
-  label: string;
   tool?: string;
   /** Cut short when long, as is `result`. */
   args?: Json;
   result?: Json;
-  changes: PhaseChange[];
-  base?: string;
-  landed?: EntryLanding;
-  reverts?: WorkMove[];
   /** For a rewind: the head that it left. Its `changes` start from there, not from its parent. */
   abandoned?: string;
   /** Labels. */
@@ -92,26 +86,4 @@ export type ClosingRecord = { turnId: string; parentTurnId: string | null; label
 
 export function isClosing(record: JsonObject | undefined): record is JsonObject & ClosingRecord {
   return record?.type === 'tool_result' && typeof record.turnId === 'string' && isJsonObject(record.links);
-}
-
-export function metaRecord(sessionId: string, created: string, model?: string, carried: Capsule[] = []): JsonObject {
-  const meta = { type: 'meta', sessionId, created, model: model ?? null, generator: GENERATOR };
-  return carried.length > 0 ? { ...meta, carried } : meta;
-}
-
-export function entryRecords(entry: PendingEntry, links: Links, abandoned?: string): JsonObject[] {
-  const { turnId, parentTurnId, timestamp, input } = entry;
-  const { tool, args, result, label, changes, base, landed, reverts, checkpoint, decisions = [] } = input;
-  const record = (type: string, fields: JsonObject) => ({ type, turnId, parentTurnId, timestamp, ...fields });
-  const records = [
-    record('user', { content: label }),
-    record('assistant', { toolCalls: [{ name: tool, arguments: args }] }),
-    ...decisions.map((content) => record('loop_decision', { content })),
-  ];
-  if (checkpoint) {
-    const { label, capsule, phase, model, tokens } = checkpoint;
-    records.push(record('checkpoint', { label, model, tokens }));
-    if (capsule) records.push(record('capsule', { label, phase, content: capsule }));
-  }
-  return [...records, record('tool_result', { label, result, changes, base, landed, reverts, abandoned, links })];
 }

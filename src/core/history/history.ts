@@ -1,34 +1,59 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { constants, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join, resolve } from 'node:path';
 import { advice, toolNamed } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
 import { newId } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
+import { readIfThere } from '../../platform/disk/disk.js';
 import { abridge, abridgeText } from './abridge.js';
-import type { Capsule, HistoryEntryInput, PendingEntry } from './entry.js';
-import { isClosing, metaRecord } from './entry.js';
-import { Jsonl, parseLine } from './jsonl.js';
-import { findClosing, lastEntry, recordAt, walkPhases } from './lookup.js';
-import { carriedBy, readTree, TreeBuilder, textOf } from './read-tree.js';
-import { firstRecord, type SessionSummary, Sessions } from './sessions.js';
+import { type Capsule, GENERATOR, type HistoryEntryInput, isClosing, type PendingEntry } from './entry.js';
+import { type JsonLine, Jsonl, parseLine, withOpenFile } from './jsonl.js';
+import { carriedBy, readTree, stringOf, TreeBuilder, textOf } from './read-tree.js';
+import {
+  abridgeEntry,
+  closingAt,
+  lastEntry,
+  missingRecords,
+  recordAt,
+  statusRecords,
+  walkPhases,
+} from './session-file.js';
+import type { SessionSummary } from './sessions.js';
 import { commonAncestor, emptyTree, entryOrCheckpoint, type HistoryTree } from './tree.js';
-import { abridgeEntry, missingRecords, statusRecords } from './write-entry.js';
 
+/** `model` and `carried` are for the first record of a new file. */
+type Writing = { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] };
+
+const ID = /^[0-9a-f]{12}$/;
+/** A cache of which session was written to last. */
+const POINTER = 'current-session';
+
+export function firstRecord(lines: Iterable<JsonLine>): JsonObject | undefined {
+  for (const { bytes } of lines) {
+    const record = parseLine(bytes);
+    if (record) return record;
+  }
+  return undefined;
+}
 /**
  * A project's history: one append-only JSONL file per session. Nothing is remembered between calls, so any number of
- * processes may share it. Every method that writes needs the project's lock, except `recordRefusal`.
+ * processes may share it. Every method that writes needs the project's lock, except `recordRefusal`. The
+ * directory may be one that the user chose, so files that are not ours are left alone.
  */
 export class History {
-  private readonly sessions: Sessions;
+  private readonly dir: string;
 
   constructor(dir: string) {
-    this.sessions = new Sessions(dir);
+    this.dir = resolve(dir);
   }
 
   /** Gives the entry its id and its place. Writes nothing. */
   prepare(input: HistoryEntryInput): PendingEntry {
-    const session = this.sessions.currentOrFirst();
+    const session = this.session();
     const { parent, offset } = this.read(session, (file) => ({
-      parent: input.parent === undefined ? lastEntry(file) : findClosing(file, input.parent),
+      parent: input.parent === undefined ? lastEntry(file) : closingAt(file, [input.parent, file.size]),
       offset: file.size,
     })) ?? { offset: 0 };
     if (input.parent !== undefined && !parent) {
@@ -49,30 +74,30 @@ export class History {
   /** Safe to run again after a crash at any point. */
   append(entry: PendingEntry): void {
     this.write(entry.session, { timestamp: entry.timestamp, locked: true }, (file) => missingRecords(file, entry));
-    if (!this.sessions.pointed()) this.sessions.point(this.sessions.current() ?? entry.session);
+    if (!this.pointed()) this.point(this.current() ?? entry.session);
   }
 
   recordRefusal(tool: string, args: JsonObject, error: JsonObject, decisions?: string[]): void {
     const timestamp = new Date().toISOString();
     const fields = { status: 'refused', tool: abridgeText(tool), args: abridge(args), error: abridge(error) };
-    this.write(this.sessions.currentOrFirst(), { timestamp, locked: false }, (file) =>
+    this.write(this.session(), { timestamp, locked: false }, (file) =>
       statusRecords(file, timestamp, fields, decisions),
     );
   }
 
-  /** The session that the next entry goes to. */
+  /** Where the next entry goes. Refusals are recorded without the lock, so processes that race must arrive at one id. */
   session(): string {
-    return this.sessions.currentOrFirst();
+    return this.current() ?? createHash('sha256').update(`${hostname()}\0${this.dir}`).digest('hex').slice(0, 12);
   }
 
   head(): { session: string; entry: string | undefined } | undefined {
-    const session = this.sessions.current();
+    const session = this.current();
     return session === undefined ? undefined : { session, entry: this.read(session, lastEntry)?.turnId };
   }
 
   /** The latest capsule without a phase on the current line, or the phase's latest; else one that the session began with. */
   latestCapsule(phase?: string): Capsule | undefined {
-    return this.read(this.sessions.current(), (file) => {
+    return this.read(this.current(), (file) => {
       const links = lastEntry(file)?.links;
       const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;
       const record = pointer && recordAt(file, 'capsule', pointer)?.record;
@@ -87,9 +112,7 @@ export class History {
    * of the file: `total` counts the whole session, and `damaged` is about the lines read.
    */
   recentEntries(limit: number, session?: string) {
-    const id = this.sessionFor(session);
-    if (id === undefined) return undefined;
-    return this.read(id, (file) => {
+    return this.read(this.sessionFor(session), (file, id) => {
       const records: JsonObject[] = [];
       let count = 0;
       let damaged = false;
@@ -128,7 +151,7 @@ export class History {
   /** A whole session, by default the current one. Nothing if there is no session yet. */
   tree(session?: string): HistoryTree | undefined {
     const id = this.sessionFor(session);
-    return id === undefined ? undefined : readTree(this.sessions.fileOf(id));
+    return id === undefined ? undefined : readTree(this.fileOf(id));
   }
 
   /** Begins an empty session and makes it current. It takes over the last capsule, and those of `phases`. Returns its id. */
@@ -139,65 +162,118 @@ export class History {
       return capsule ? [{ ...capsule, phase }] : [];
     });
     this.write(id, { timestamp: this.afterAllSessions(), locked: true, model, carried }, () => []);
-    this.sessions.point(id);
+    this.point(id);
     return id;
   }
 
   /** Makes a session current, given its id or the start of it. Returns the whole id. */
   continueSession(session: string): string {
-    const id = this.sessions.find(session);
+    const id = this.find(session);
     const timestamp = this.afterAllSessions();
     // The record makes this the session written to last, so it stays current if the pointer is deleted.
     this.write(id, { timestamp, locked: true }, (file) => statusRecords(file, timestamp, { status: 'continued' }));
-    this.sessions.point(id);
+    this.point(id);
     return id;
   }
 
   /** The one written to last comes first. */
   listSessions(limit = 50): (SessionSummary & { current: boolean })[] {
-    const current = this.sessions.current();
-    const latest = this.sessions.all().slice(0, limit);
+    const current = this.current();
+    const latest = this.all().slice(0, limit);
     return latest.map((summary) => ({ ...summary, current: summary.id === current }));
   }
 
   /** Deletes the sessions last written before a time, but never the current one. Returns them. */
   prune(olderThan: Date, dryRun = false): SessionSummary[] {
-    const current = this.sessions.current();
-    const old = this.sessions.all().filter(({ id, updated }) => id !== current && new Date(updated) < olderThan);
+    const current = this.current();
+    const old = this.all().filter(({ id, updated }) => id !== current && new Date(updated) < olderThan);
     if (!dryRun) for (const { file } of old) rmSync(file, { force: true });
     return old;
   }
 
+  private fileOf(id: string): string {
+    return join(this.dir, `${id}.jsonl`);
+  }
+
+  private current(): string | undefined {
+    return this.pointed() ?? this.all()[0]?.id;
+  }
+
+  private pointed(): string | undefined {
+    const id = readIfThere(join(this.dir, POINTER))?.toString().slice(0, 12) ?? '';
+    return ID.test(id) && existsSync(this.fileOf(id)) ? id : undefined;
+  }
+
+  /** Overwrites in place, so that a reader never finds the file empty. */
+  private point(id: string): void {
+    withOpenFile(join(this.dir, POINTER), constants.O_WRONLY | constants.O_CREAT, (fd) => writeFileSync(fd, `${id}\n`));
+  }
+
+  /** The session with that id, or the only one whose id starts so. */
+  private find(name: string): string {
+    const wanted = name.trim().toLowerCase();
+    const [id, ...others] = this.ids().filter((id) => wanted !== '' && id.startsWith(wanted) && this.summary(id));
+    if (id !== undefined && others.length === 0) return id;
+    const shown = JSON.stringify(name.slice(0, 100));
+    const message = id
+      ? `${others.length + 1} history sessions start with ${shown}.`
+      : `There is no history session ${shown}.`;
+    throw new Refusal('INVALID_ARGUMENT', message, 'Take an id from `phaseline history list`.');
+  }
+
+  private ids(): string[] {
+    const names = existsSync(`${this.dir}/.`) ? readdirSync(this.dir, { withFileTypes: true }) : [];
+    return names.flatMap((entry) => (!entry.isDirectory() && /^([0-9a-f]{12})\.jsonl$/.exec(entry.name)?.[1]) || []);
+  }
+
+  /** The one written to last comes first. */
+  private all(): SessionSummary[] {
+    return this.ids()
+      .flatMap((id) => this.summary(id) ?? [])
+      .sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated) || a.id.localeCompare(b.id));
+  }
+
+  private summary(id: string): SessionSummary | undefined {
+    return this.read(id, (file) => {
+      const meta = firstRecord(file.forward());
+      if (meta?.generator !== GENERATOR) return undefined;
+      const created = stringOf(meta.created) ?? '';
+      const updated = stringOf(firstRecord(file.backward())?.timestamp) ?? created;
+      const head = lastEntry(file);
+      const turns = head?.links.count ?? 0;
+      const model = stringOf(meta.model);
+      return { id, file: this.fileOf(id), created, updated, model, turns, label: head?.label, bytes: file.size };
+    });
+  }
+
   private sessionFor(session: string | undefined): string | undefined {
-    return session === undefined ? this.sessions.current() : this.sessions.find(session);
+    return session === undefined ? this.current() : this.find(session);
   }
 
   /** Now, unless a session was written to in this very millisecond: the order of sessions must not tie. */
   private afterAllSessions(): string {
-    const latest = Date.parse(this.sessions.all()[0]?.updated ?? '');
+    const latest = Date.parse(this.all()[0]?.updated ?? '');
     return new Date(Math.max(Date.now(), latest + 1 || 0)).toISOString();
   }
 
-  private read<T>(session: string | undefined, use: (file: Jsonl) => T): T | undefined {
-    return session === undefined ? undefined : Jsonl.read(this.sessions.fileOf(session), use);
+  private read<T>(session: string | undefined, use: (file: Jsonl, session: string) => T): T | undefined {
+    return session === undefined ? undefined : Jsonl.read(this.fileOf(session), (file) => use(file, session));
   }
 
-  private write(
-    session: string,
-    { timestamp, locked, model, carried }: { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] },
-    recordsFor: (file: Jsonl) => JsonObject[],
-  ): void {
-    const path = this.sessions.fileOf(session);
+  private write(session: string, how: Writing, recordsFor: (file: Jsonl) => JsonObject[]): void {
+    const { timestamp: created, locked, model = null, carried } = how;
+    const path = this.fileOf(session);
     try {
-      if (!existsSync(path)) mkdirSync(this.sessions.dir, { recursive: true });
+      if (!existsSync(path)) mkdirSync(this.dir, { recursive: true });
       Jsonl.open(path, 'a+', (file) => {
-        const meta = firstRecord(file.forward()) ? [] : [metaRecord(session, timestamp, model, carried)];
-        file.append([...meta, ...recordsFor(file)], { repair: locked });
+        const meta = { type: 'meta', sessionId: session, created, model, generator: GENERATOR };
+        const start = firstRecord(file.forward()) ? [] : [carried?.length ? { ...meta, carried } : meta];
+        file.append([...start, ...recordsFor(file)], { repair: locked });
       });
     } catch (error) {
       if (!(error instanceof Error && 'syscall' in error)) throw error;
       const hint = 'Free some space, make it writable, or set `history` in SPEC.md to another directory or to false.';
-      throw new Refusal('WRITE_FAILED', `Cannot write the history in ${this.sessions.dir}: ${error.message}.`, hint);
+      throw new Refusal('WRITE_FAILED', `Cannot write the history in ${this.dir}: ${error.message}.`, hint);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
-import { isJsonObject, type JsonObject } from '../../model/json.js';
+import type { JsonObject } from '../../model/json.js';
 import { isMissing } from '../../platform/disk/disk.js';
+import { ifPossible } from '../../platform/if-possible.js';
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK = 2048;
@@ -12,13 +13,7 @@ export type JsonLine = { bytes: Buffer; offset: number };
 /** The line's record; nothing for a blank, torn or foreign line. */
 export function parseLine(line: Buffer | string): JsonObject | undefined {
   const text = line.toString().trim();
-  if (!text.startsWith('{')) return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  return text.startsWith('{') ? ifPossible(() => JSON.parse(text)) : undefined;
 }
 
 /** An open JSONL file, as long as it was when opened. It is read from either end, only as far as the caller goes. */

@@ -55,18 +55,19 @@ function decode(text: string | undefined): Buffer | undefined {
   return text === undefined ? undefined : Buffer.from(text, 'base64');
 }
 
+function parseAll(files: ControlFiles, encoded: Encoded): Documents {
+  return Object.fromEntries(CONTROL_KINDS.map((kind) => [kind, files.tryParse(kind, decode(encoded[kind]))]));
+}
+
 function mergeIncoming(files: ControlFiles, draft: ControlDraft, incoming: Incoming): ControlDraft {
   const documents = { ...draft.documents };
   const clashes = [...draft.clashes];
-  const side = <K extends ControlKind>(kind: K, from: Encoded) => files.tryParse(kind, decode(from[kind]));
+  const ancestor = <K extends ControlKind>(kind: K) => files.tryParse(kind, decode(incoming.ancestor[kind]));
   const clash = (what: string): number => clashes.push(`${what}; ours was kept, and theirs is in ${incoming.source}.`);
-  const [plan, spec, log] = [
-    side('plan', incoming.theirs),
-    side('spec', incoming.theirs),
-    side('log', incoming.theirs),
-  ];
+  const theirs = parseAll(files, incoming.theirs);
+  const { plan, spec, log } = theirs;
   if (plan && documents.plan) {
-    const merged = mergePlans(side('plan', incoming.ancestor), documents.plan, plan);
+    const merged = mergePlans(ancestor('plan'), documents.plan, plan);
     documents.plan = merged.plan;
     for (const { phase, field, ours, theirs } of merged.clashes) {
       const values = `ours ${JSON.stringify(ours).slice(0, 200)}, theirs ${JSON.stringify(theirs).slice(0, 200)}`;
@@ -74,17 +75,16 @@ function mergeIncoming(files: ControlFiles, draft: ControlDraft, incoming: Incom
     }
   }
   if (spec && documents.spec) {
-    const merged = mergeSpecs(side('spec', incoming.ancestor)?.bytes, documents.spec.bytes, spec.bytes);
+    const merged = mergeSpecs(ancestor('spec')?.bytes, documents.spec.bytes, spec.bytes);
     documents.spec = files.parse('spec', merged.bytes);
     if (merged.clashed) clash('SPEC.md: both sides changed the same lines');
   }
   if (log && documents.log) {
     const archived = new Set(incoming.archived);
-    const merged = mergeLogs(side('log', incoming.ancestor), documents.log, log, (id) => archived.has(id));
+    const merged = mergeLogs(ancestor('log'), documents.log, log, (id) => archived.has(id));
     documents.log = merged.log;
     if (merged.clashed) clash('AGENTS.md: both sides changed the same lines');
   }
-  const theirs = { plan, spec, log };
   for (const kind of CONTROL_KINDS) {
     const [name, sent] = [FILE_NAMES[kind], decode(incoming.theirs[kind])];
     if (sent?.length && !theirs[kind]) clash(`Their ${name} is unreadable`);
@@ -93,10 +93,9 @@ function mergeIncoming(files: ControlFiles, draft: ControlDraft, incoming: Incom
         `${name} in ${incoming.source} is not Unicode, so it was converted as doctor --fix last did. Check it.`,
       );
   }
-  const archives = Object.entries(incoming.archives).map(
-    ([name, text]) => [name, Buffer.from(text, 'base64')] as const,
-  );
-  return { documents: withMissing(documents, theirs), archives: new Map([...draft.archives, ...archives]), clashes };
+  const archives = new Map(draft.archives);
+  for (const [name, text] of Object.entries(incoming.archives)) archives.set(name, Buffer.from(text, 'base64'));
+  return { documents: withMissing(documents, theirs), archives, clashes };
 }
 
 function withMissing(documents: Documents, others: Documents): Documents {
@@ -112,16 +111,9 @@ function limitIn({ archives }: ControlDraft, { open, writer, ...limit }: StoredL
 export function applyChange(files: ControlFiles, draft: ControlDraft, change: DraftChange): ControlDraft {
   const { documents } = draft;
   if ('incoming' in change) return mergeIncoming(files, draft, change.incoming);
-  if ('edits' in change) {
+  if ('create' in change) return { ...draft, documents: withMissing(documents, parseAll(files, change.create)) };
+  if ('edits' in change)
     return { ...draft, documents: { ...documents, plan: documents.plan && editPlan(documents.plan, change.edits) } };
-  }
-  if ('create' in change) {
-    const made = <K extends ControlKind>(kind: K) => files.tryParse(kind, decode(change.create[kind]));
-    return {
-      ...draft,
-      documents: withMissing(documents, { plan: made('plan'), spec: made('spec'), log: made('log') }),
-    };
-  }
   const { log, archives } = appendRecords(documents.log, change.records, change.limit && limitIn(draft, change.limit));
   const added = archives.map(({ name, bytes }) => [name, bytes] as const);
   return { ...draft, documents: { ...documents, log }, archives: new Map([...draft.archives, ...added]) };

@@ -47,12 +47,7 @@ export const CONTROL_KINDS = ['plan', 'spec', 'log'] as const;
 
 export type ControlKind = (typeof CONTROL_KINDS)[number];
 
-export interface DocumentOf {
-  plan: PlanDocument;
-  spec: SpecDocument;
-  log: LogDocument;
-}
-
+export type DocumentOf = { plan: PlanDocument; spec: SpecDocument; log: LogDocument };
 export type Documents = Partial<DocumentOf>;
 
 const READERS: { [K in ControlKind]: (bytes: Buffer, previous?: DocumentOf[K]) => DocumentOf[K] } = {
@@ -86,28 +81,23 @@ export class ControlFiles {
   readonly former: FormerEncodings;
   private readonly recent: { [K in ControlKind]: DocumentOf[K][] } = { plan: [], spec: [], log: [] };
 
-  constructor(
-    private readonly root: string,
-    private readonly store: LocalStore,
-    checkout: Checkout,
-  ) {
-    this.former = new FormerEncodings(checkout);
+  constructor(private readonly place: { root: string; store: LocalStore; checkout: Checkout }) {
+    this.former = new FormerEncodings(place.checkout);
   }
 
   pathOf(kind: ControlKind): string {
-    return join(this.root, FILE_NAMES[kind]);
+    return join(this.place.root, FILE_NAMES[kind]);
   }
 
   goodPath(key: string, kind: ControlKind): string {
-    return this.store.path(goodCopy(key, kind));
+    return this.place.store.path(goodCopy(key, kind));
   }
 
   /** Of every branch. */
   goodCopies(): Buffer[] {
-    const folders = this.store.list('good').map((name) => this.store.path(name));
-    return folders.flatMap((folder) =>
-      CONTROL_KINDS.flatMap((kind) => readIfThere(join(folder, FILE_NAMES[kind])) ?? []),
-    );
+    const { store } = this.place;
+    const names = store.list('good').flatMap((folder) => CONTROL_KINDS.map((kind) => join(folder, FILE_NAMES[kind])));
+    return names.flatMap((name) => readIfThere(join(store.dir, name)) ?? []);
   }
 
   private remember<K extends ControlKind>(kind: K, document: DocumentOf[K]): DocumentOf[K] {
@@ -138,12 +128,9 @@ export class ControlFiles {
     reading.found[kind] = bytes;
     reading.good[kind] = good;
     reading.documents[kind] = good;
-    if (bytes === undefined) {
-      if (good) reading.broken[kind] = `${name} was deleted.`;
-      return;
-    }
+    if (!bytes && good) reading.broken[kind] = `${name} was deleted.`;
     // An empty AGENTS.md that never held anything is a place to write in.
-    if (kind === 'log' && !good && bytes.toString().trim() === '') return;
+    if (!bytes || (kind === 'log' && !good && bytes.toString().trim() === '')) return;
     try {
       reading.documents[kind] = this.parse(kind, bytes);
     } catch (error) {

@@ -15,6 +15,8 @@ import { type PatchTarget, type Prepared, patchFiles, readSettled, reapplyAfterS
 import { type StateFile, stateSchema, withComparison } from './state.js';
 
 const CHANGE_KEYS = ['edits', 'records', 'incoming', 'create'];
+const change = z.custom<DraftChange>((value) => isJsonObject(value) && CHANGE_KEYS.some((key) => value[key]));
+const pendingEntry = z.custom<PendingEntry>(isJsonObject);
 
 const intentSchema = z.lazy(() =>
   z.object({
@@ -24,19 +26,11 @@ const intentSchema = z.lazy(() =>
     key: z.string(),
     /** The first step is the commit point: before it the operation is undone, after it finished. */
     steps: z.array(z.custom<Step>(isStep)).readonly(),
-    changes: z
-      .array(z.custom<DraftChange>((change) => isJsonObject(change) && CHANGE_KEYS.some((key) => change[key])))
-      .readonly(),
+    changes: z.array(change).readonly(),
     state: stateSchema,
     /** Files of the local store, by name; null removes one. */
     notes: z.record(z.string(), z.string().nullable()),
-    turn: z
-      .object({
-        dir: z.string(),
-        pending: z.custom<PendingEntry>(isJsonObject),
-        later: z.array(z.custom<PendingEntry>(isJsonObject)).optional(),
-      })
-      .optional(),
+    turn: z.object({ dir: z.string(), pending: pendingEntry, later: z.array(pendingEntry).optional() }).optional(),
   }),
 );
 
@@ -63,10 +57,10 @@ export class Journal {
 
   private async finish(intent: Intent, warn: Warn, prepared?: Prepared): Promise<void> {
     const { layout, files } = this;
-    const { key, changes } = intent;
+    const { key, changes, turn } = intent;
     for (const step of intent.steps.slice(prepared ? 1 : 0)) await runStep(layout.checkout, step);
     const outstanding = prepared ? changes : sparingHandEdits(await readSettled(files, key), changes);
-    await patchFiles({ layout, files, warn }, key, outstanding, prepared);
+    await patchFiles({ layout, files, key, warn }, outstanding, prepared);
     // The good copies take our changes alone, so that an editor's save in between is still noticed as one.
     const good = prepared?.reading.good ?? files.read(key).good;
     files.saveGood(key, good, (prepared?.draft ?? applyChanges(files, good, changes)).documents);
@@ -75,18 +69,16 @@ export class Journal {
       if (text === null) rmSync(path, { force: true });
       else writeAtomically(path, text);
     }
-    this.stateFile.write(
-      withComparison(intent.state, { key, head: await layout.checkout.resolve('HEAD'), hand_edits: [] }),
-    );
+    const head = await layout.checkout.resolve('HEAD');
+    this.stateFile.write(withComparison(intent.state, { key, head, hand_edits: [] }));
     try {
-      const { turn } = intent;
       if (turn) for (const each of [turn.pending, ...(turn.later ?? [])]) new History(turn.dir).append(each);
     } catch (error) {
       // A rewind needs its history entry, so a full disk is waited out. A directory that cannot be written never would be.
       if (isDiskFull(error)) throw error;
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
-    if (prepared) await reapplyAfterStaleSave({ layout, files, warn }, key, changes, prepared);
+    if (prepared) await reapplyAfterStaleSave({ layout, files, key, warn }, changes, prepared);
     this.file.remove();
   }
 
@@ -133,8 +125,7 @@ export class Journal {
     const [commitPoint] = intent.steps;
     if (commitPoint && !(await this.settle(commitPoint))) {
       this.file.remove();
-      warn(advice`An interrupted ${intent.label} was undone; ${AGAIN}.`);
-      return;
+      return warn(advice`An interrupted ${intent.label} was undone; ${AGAIN}.`);
     }
     // A person may have committed the control files since, which would make a switch of branch replace them.
     const steps = intent.steps.map((step) =>
@@ -146,14 +137,13 @@ export class Journal {
       throw unfinished(intent, error);
     });
     warn(`An interrupted ${intent.label} was finished.`);
-    for (const step of intent.steps) await this.warnOfKept(step, warn);
-  }
-
-  /** The caller that would have heard of these is gone, and a person may have added to them since. */
-  private async warnOfKept(step: Step, warn: Warn): Promise<void> {
-    if (step.do === 'leaveBranch' && existsSync(step.trash)) warn(`What Git does not hold was moved to ${step.trash}.`);
-    if (step.do === 'deleteBranch' && (await this.layout.checkout.tipOf(step.branch)))
-      warn(`The branch ${step.branch} has newer commits, so it was kept.`);
+    // The caller that would have heard of these is gone, and a person may have added to them since.
+    for (const step of intent.steps) {
+      if (step.do === 'leaveBranch' && existsSync(step.trash))
+        warn(`What Git does not hold was moved to ${step.trash}.`);
+      if (step.do === 'deleteBranch' && (await this.layout.checkout.tipOf(step.branch)))
+        warn(`The branch ${step.branch} has newer commits, so it was kept.`);
+    }
   }
 }
 

@@ -12,8 +12,12 @@ import { applyChanges, type ControlDraft, type DraftChange, mergeOf, sparingHand
 import { CONTROL_KINDS, type ControlFiles, type ControlKind, FILE_NAMES, type FilesOnDisk } from './control-files.js';
 import type { Layout } from './layout.js';
 
+/** A file that we replaced: the bytes that it had, and a descriptor that is still open on those. */
+type Replaced = { kind: ControlKind; found: Buffer | undefined; old: number | undefined };
+
 /** What an editor saved to a file that we had just replaced, once it has finished. */
-async function lateSaveIn(old: number, found: Buffer | undefined): Promise<Buffer | undefined> {
+async function lateSaveIn({ old, found }: Replaced): Promise<Buffer | undefined> {
+  if (old === undefined) return undefined;
   try {
     let late = readWhole(old, [found]);
     if (sameBytes(late, found)) return undefined;
@@ -39,14 +43,11 @@ function stillHolds(path: string, found: Buffer | undefined, old: number | undef
   return statSync(path, { throwIfNoEntry: false })?.ino === ino;
 }
 
-/** The bytes that were replaced, and what an editor saved over those afterwards. */
-type Replaced = { found: Buffer | undefined; late(): Promise<Buffer | undefined> };
-
 /**
  * Replaces one file if it still holds `found`. An editor that opened it before our rename may still write to the old
  * file, so that stays open, to be looked at again.
  */
-function replaceFile(path: string, found: Buffer | undefined, bytes: Buffer, scratch: string): Replaced | false {
+function replaceFile(path: string, found: Buffer | undefined, bytes: Buffer, scratch: string) {
   // Windows cannot replace an open file, which also rules a late save out there.
   const old = found && process.platform !== 'win32' && existsSync(path) ? openSync(path, 'r') : undefined;
   let replaced = false;
@@ -56,14 +57,13 @@ function replaceFile(path: string, found: Buffer | undefined, bytes: Buffer, scr
   } finally {
     if (!replaced && old !== undefined) closeSync(old);
   }
-  return replaced && { found, late: async () => (old === undefined ? undefined : lateSaveIn(old, found)) };
+  return replaced && { found, old };
 }
 
-export interface PatchTarget {
-  layout: Layout;
-  files: ControlFiles;
-  warn(message: Words): void;
-}
+/** The files to patch, and the branch whose good copies apply. */
+export type PatchTarget = { layout: Layout; files: ControlFiles; key: string; warn(message: Words): void };
+
+type DraftChanges = readonly DraftChange[];
 
 /** A result that was worked out already, and the files that it was worked out from. */
 export type Prepared = { reading: FilesOnDisk; draft: ControlDraft };
@@ -87,29 +87,10 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Fil
   return reading;
 }
 
-async function takeLateSave(
-  target: PatchTarget,
-  key: string,
-  kind: ControlKind,
-  found: Buffer | undefined,
-  late: Buffer,
-): Promise<void> {
-  if (late.length === 0) return;
-  const source = keepBackup(target.layout, FILE_NAMES[kind], late);
-  if (unicodeText(late) === undefined)
-    return target.warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
-  await patchFiles(target, key, [mergeOf(kind, found, late, source)]);
-}
-
 /** Applies changes to the files as they are on disk now, again if an editor saves meanwhile. */
-export async function patchFiles(
-  target: PatchTarget,
-  key: string,
-  changes: readonly DraftChange[],
-  prepared?: Prepared,
-): Promise<void> {
-  const { layout, files } = target;
-  const replaced: (Replaced & { kind: ControlKind })[] = [];
+export async function patchFiles(target: PatchTarget, changes: DraftChanges, prepared?: Prepared): Promise<void> {
+  const { layout, files, key, warn } = target;
+  const replaced: Replaced[] = [];
   try {
     for (let round = 0; round < 200; round++) {
       const reading = round === 0 && prepared ? prepared.reading : await readSettled(files, key);
@@ -126,20 +107,23 @@ export async function patchFiles(
         const done = replaceFile(followLinks(files.pathOf(kind)), found, bytes, layout.store.dir);
         if (!done) return false;
         replaced.push({ kind, ...done });
-        if (why)
-          target.warn(
-            `${why} Its last good copy was restored${kept ? `, and the broken text is kept in ${kept}` : ''}.`,
-          );
+        const where = kept ? `, and the broken text is kept in ${kept}` : '';
+        if (why) warn(`${why} Its last good copy was restored${where}.`);
         return true;
       });
       if (!written) continue;
-      for (const clash of draft.clashes) target.warn(clash);
+      for (const clash of draft.clashes) warn(clash);
       return;
     }
     throw new Refusal('REPO_BUSY', 'Something keeps rewriting the control files.', advice`Stop it, then ${AGAIN}.`);
   } finally {
-    const saves = await Promise.all(replaced.map(async (file) => ({ ...file, bytes: await file.late() })));
-    for (const { kind, found, bytes } of saves) if (bytes) await takeLateSave(target, key, kind, found, bytes);
+    const saves = await Promise.all(replaced.map(async (file) => ({ ...file, late: await lateSaveIn(file) })));
+    for (const { kind, found, late } of saves) {
+      if (!late?.length) continue;
+      const source = keepBackup(layout, FILE_NAMES[kind], late);
+      if (unicodeText(late) !== undefined) await patchFiles(target, [mergeOf(kind, found, late, source)]);
+      else warn(`A save of ${FILE_NAMES[kind]} crossed ours and is not Unicode. It is kept in ${source}.`);
+    }
   }
 }
 
@@ -147,18 +131,13 @@ export async function patchFiles(
  * An editor may have read the plan before our write and saved it after. While our call is still under way, that cannot
  * be an answer to it, so our changes are made again on top of theirs.
  */
-export async function reapplyAfterStaleSave(
-  target: PatchTarget,
-  key: string,
-  changes: readonly DraftChange[],
-  { reading, draft }: Prepared,
-): Promise<void> {
+export async function reapplyAfterStaleSave(target: PatchTarget, changes: DraftChanges, { reading, draft }: Prepared) {
   const edits = changes.filter((change) => 'edits' in change);
   const onDisk = (): Buffer | undefined => readIfThere(target.files.pathOf('plan'), [draft.documents.plan?.bytes]);
   let known = draft.documents.plan?.bytes;
   for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
-    const now = await readSettled(target.files, key);
+    const now = await readSettled(target.files, target.key);
     known = now.found.plan;
-    await patchFiles(target, key, sparingHandEdits({ ...now, good: reading.documents }, edits));
+    await patchFiles(target, sparingHandEdits({ ...now, good: reading.documents }, edits));
   }
 }

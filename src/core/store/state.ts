@@ -198,10 +198,8 @@ export function withoutAttempt(state: LocalState, id: string): LocalState {
 
 export function withAttempt(state: LocalState, attempt: Attempt): LocalState {
   const known = attemptOf(state, attempt.phase.id);
-  return {
-    ...state,
-    attempts: known ? state.attempts.map((other) => (other === known ? attempt : other)) : [...state.attempts, attempt],
-  };
+  const attempts = state.attempts.map((other) => (other === known ? attempt : other));
+  return { ...state, attempts: known ? attempts : [...attempts, attempt] };
 }
 
 /** Moves the attempts that took their control files from one commit to the commit that replaces it. */
@@ -223,15 +221,11 @@ export function heldOn(state: LocalState, key: string): HeldOnBranch | undefined
 }
 
 /** Replaces one branch's list of changes. Nothing empty is stored. */
-function withList<List extends Withdrawn>(lists: readonly List[] = [], key: string, list?: List): List[] | undefined {
+export function withList<L extends Withdrawn>(lists: readonly L[] = [], key: string, list?: L): L[] | undefined {
   const all = [...lists.filter((known) => known.key !== key), ...(list?.changes.length ? [list] : [])];
   return all.length > 0 ? all : undefined;
 }
 
 export function withHeld(state: LocalState, key: string, held: HeldOnBranch | undefined): LocalState {
   return { ...state, held: withList(state.held, key, held) };
-}
-
-export function withWithdrawn(state: LocalState, list: Withdrawn): LocalState {
-  return { ...state, withdrawn: withList(state.withdrawn, list.key, list) };
 }

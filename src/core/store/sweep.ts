@@ -11,7 +11,7 @@ import { hasGitChild, isAlive, makerOf, processName } from '../../platform/live-
 import type { Layout } from './layout.js';
 
 /** Scratch files whose process has ended, and its Git commands with it. */
-function leftoversIn(checkout: Checkout): { path: string; pid: number }[] {
+export function leftoversIn(checkout: Checkout): { path: string; pid: number }[] {
   const folder = scratchFolder(checkout);
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
     const [maker, path] = [makerOf(name), join(folder, name)];
@@ -19,10 +19,6 @@ function leftoversIn(checkout: Checkout): { path: string; pid: number }[] {
     const over = maker === processName() ? isAbandoned(path) : isAlive(maker) === false && !hasGitChild(maker);
     return over ? [{ path, pid: Number.parseInt(maker, 10) }] : [];
   });
-}
-
-export function hasLeftovers(checkout: Checkout): boolean {
-  return leftoversIn(checkout).length > 0;
 }
 
 /** Clears up after dead processes: their Git locks, their half merges and commits, their scratch. The caller holds the lock. */
