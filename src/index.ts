@@ -1,8 +1,7 @@
 /// <reference types="node" preserve="true" />
 import type { z } from 'zod';
 import type { Caller } from './core/call.js';
-import type { Operation, Reply } from './core/operation.js';
-import { perform } from './core/operation.js';
+import { type Operation, perform, type Reply } from './core/operation.js';
 import { Project } from './core/project.js';
 import { listAudit } from './features/audit/list.js';
 import { report } from './features/audit/report.js';

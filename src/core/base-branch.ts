@@ -34,12 +34,10 @@ export async function requireTip({ checkout }: Project, base: string): Promise<s
     const hint = 'Make the first commit: git add -A && git commit -m "Initial commit"';
     throw new Refusal('GIT_FAILED', 'The repository has no commit yet, so there is nothing to branch from.', hint);
   }
-  if (base === 'HEAD')
-    throw new Refusal(
-      'WRONG_BRANCH',
-      'The root checkout is on a detached HEAD, so there is no branch to land on.',
-      'Switch to a branch, or make one: git switch -c NAME',
-    );
+  if (base === 'HEAD') {
+    const message = 'The root checkout is on a detached HEAD, so there is no branch to land on.';
+    throw new Refusal('WRONG_BRANCH', message, 'Switch to a branch, or make one: git switch -c NAME');
+  }
   const hint = advice`Run "git switch ${base}" if it is on a remote, or set base_branch in SPEC.md. A phase that ran on it moves to the new base by ${START_RESUMING}.`;
   throw new Refusal('WRONG_BRANCH', `The base branch "${base}" does not exist here.`, hint);
 }

@@ -1,5 +1,4 @@
 /** Tells whether a person or an agent started this process. */
-
 import { AGENT_PROGRAMS } from '../model/agent-programs.js';
 import { readConfig } from '../platform/git/config.js';
 import type { Caller } from './call.js';
@@ -22,11 +21,6 @@ export function agentVariable(): string | undefined {
   return AGENT_VARIABLES.find((name) => process.env[name]);
 }
 
-/** Claude Code's extensions set this one in a person's terminal too. Its own shells have more. */
-function isUnclear(): boolean {
-  return AGENT_VARIABLES.filter((name) => process.env[name]).join() === 'CLAUDECODE';
-}
-
 /** The name of the person at this machine, as Git knows it. */
 export async function personOf(project: Project): Promise<string> {
   const { GIT_AUTHOR_NAME, USER, USERNAME } = process.env;
@@ -43,7 +37,9 @@ export async function localCaller(
   confirm?: () => Promise<boolean>,
 ): Promise<Caller> {
   const variable = agentVariable();
-  if (variable && !(isUnclear() && (await confirm?.())))
+  // Claude Code's extensions set this one in a person's terminal too. Its own shells have more.
+  const isUnclear = AGENT_VARIABLES.filter((name) => process.env[name]).join() === 'CLAUDECODE';
+  if (variable && !(isUnclear && (await confirm?.())))
     return { via: 'agent', name: process.env.PHASELINE_AGENT || `agent (${variable})` };
   return { via, name: await personOf(project) };
 }

@@ -1,10 +1,8 @@
-/** The secrets that a project's files hold, and the masks on what goes into a call and comes out of it. */
-import { readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { JsonObject } from '../model/json.js';
 import { Refusal } from '../model/refusal.js';
 import { inScope } from '../model/scope/scope.js';
-import { statOf } from '../platform/disk/paths.js';
+import { namesIn, statOf } from '../platform/disk/paths.js';
 import { ifPossible } from '../platform/if-possible.js';
 import { learnEnvironment, learnOrdinary } from '../platform/secrets/known-values.js';
 import { MASK, maskValuesIn } from '../platform/secrets/mask.js';
@@ -22,7 +20,7 @@ function learnCopied(path: string, depth = 0): void {
   const isFolder = statOf(path)?.isDirectory();
   if (!isFolder) learnFile(path);
   if (!isFolder || depth > 1 || PASSED_OVER.test(basename(path))) return;
-  const names = ifPossible(() => readdirSync(path)) ?? [];
+  const names = namesIn(path);
   if (names.length <= MOST_ENTRIES) for (const name of names) learnCopied(join(path, name), depth + 1);
 }
 
@@ -31,29 +29,25 @@ function expand(folder: string, [first, ...rest]: readonly string[], depth = 0):
   if (first === undefined) return [folder];
   if (statOf(join(folder, first))) return expand(join(folder, first), rest, depth);
   if (!/[*?[{]/.test(first)) return [];
-  const names = (ifPossible(() => readdirSync(folder)) ?? []).filter((name) => !PASSED_OVER.test(name));
+  const names = namesIn(folder).filter((name) => !PASSED_OVER.test(name));
   const below = (parts: readonly string[]) => (name: string) => expand(join(folder, name), parts, depth + 1);
   if (first !== '**') return names.filter((name) => inScope([first], name)).flatMap(below(rest));
   const deeper = depth < 2 && names.length <= MOST_ENTRIES ? names.flatMap(below([first, ...rest])) : [];
   return [...expand(folder, rest, depth), ...deeper];
 }
 
-/** The .env files of the root's parts and of the workspaces, with those that Git listed as ignored at a start. */
-function learnWorkspaces({ root, checkout, layout, state }: Project): void {
-  const attempts = ifPossible(() => runningAttempts(state.read())) ?? [];
-  const worktrees = attempts.flatMap(({ worktree }) => (worktree ? [worktree, resolve(worktree, layout.prefix)] : []));
-  for (const folder of new Set([root, checkout.top, ...worktrees])) learnWorkspace(folder);
-  for (const { worktree = checkout.top, ignored } of attempts) learnEnvFiles(worktree, ignored);
-}
-
 /** Takes in the secrets of our environment, of the .env files and of what `copy` names. */
 export function learnSecrets(project: Project, isOverview = false): void {
-  const { root, checkout } = project;
+  const { root, checkout, layout, state } = project;
   learnEnvironment();
   // A password that is the project's own name must not spoil its paths.
   learnOrdinary(root.split(/[\\/]/));
-  if (isOverview) for (const folder of new Set([root, checkout.top])) learnEnvFiles(folder);
-  else learnWorkspaces(project);
+  const attempts = isOverview ? [] : (ifPossible(() => runningAttempts(state.read())) ?? []);
+  const worktrees = attempts.flatMap(({ worktree }) => (worktree ? [worktree, resolve(worktree, layout.prefix)] : []));
+  const learn = isOverview ? learnEnvFiles : learnWorkspace;
+  for (const folder of new Set([root, checkout.top, ...worktrees])) learn(folder);
+  // With the .env files that Git listed as ignored at a start.
+  for (const { worktree = checkout.top, ignored } of attempts) learnEnvFiles(worktree, ignored);
   for (const pattern of project.rulesOnDisk()?.copy ?? [])
     for (const path of expand(root, pattern.split(/[\\/]/))) learnCopied(path);
 }
@@ -62,16 +56,12 @@ export function learnSecrets(project: Project, isOverview = false): void {
  * A call's arguments without the project's secrets, for the operation and for the history. The argument `secret` is
  * the text that a person takes out of the log: the operation needs it as it is, and it is never recorded.
  */
-export function maskArguments<Input extends object>(
-  project: Project,
-  parsed: Input,
-  readOnly = false,
-): [Input, JsonObject] {
+export function maskArguments<In extends object>(project: Project, parsed: In, readOnly = false): [In, JsonObject] {
   // Such a read records nothing and shows no workspace's files, and it is the call that is made most.
   learnSecrets(project, readOnly && !('phase_id' in parsed));
   const input = maskValuesIn(withoutSecrets(parsed)) as JsonObject;
-  if (!('secret' in parsed)) return [input as Input, input];
-  return [{ ...input, secret: parsed.secret } as Input, { ...input, secret: MASK }];
+  if (!('secret' in parsed)) return [input as In, input];
+  return [{ ...input, secret: parsed.secret } as In, { ...input, secret: MASK }];
 }
 
 /** `pass_env`, for a caller that has no view of the project. */

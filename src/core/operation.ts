@@ -1,4 +1,3 @@
-/** An operation, and `perform`, which runs one for any face. */
 import type { z } from 'zod';
 import type { JsonObject } from '../model/json.js';
 import { newId } from '../model/names.js';
@@ -64,9 +63,8 @@ export type CallOutcome<Output = JsonObject> = {
 export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const message = process.env.PHASELINE_TRACE && error instanceof Error ? `${error.stack}` : String(error);
-  return (
-    diskRefusal(error) ?? new Refusal('INTERNAL_ERROR', message, 'Run phaseline doctor, and report this if it stays.')
-  );
+  const hint = 'Run phaseline doctor, and report this if it stays.';
+  return diskRefusal(error) ?? new Refusal('INTERNAL_ERROR', message, hint);
 }
 
 /** Runs an operation for any face. It never throws: a failure is an outcome too. */

@@ -77,27 +77,20 @@ function fitFields(fields: JsonObject, bytes: number, cut: Set<string>): JsonObj
 }
 
 /** The fields that are cut before a `brief` is, down to so many bytes. */
-const BACKGROUND = { beside: 'brief', keys: ['covers', 'dependencies', 'commits', 'changed_files'], bytes: 2500 };
+const BACKGROUND = { keys: ['covers', 'dependencies', 'commits', 'changed_files'], bytes: 2500 };
 const LONGEST_NOTE = 300;
+const THE_REST = 'Run the phaseline command without --json to see all of it.';
 
 /** Brings a reply under the size limit, and says what was cut. */
-export function fitReply(
-  reply: JsonObject,
-  rest = 'Run the phaseline command without --json to see all of it.',
-): JsonObject {
+export function fitReply(reply: JsonObject, rest = THE_REST): JsonObject {
   if (sizeOf(reply) <= LIMITS.replyBytes) return reply;
   const note = (names: string): JsonObject => ({ truncated: `Cut to fit: ${names}. ${rest}` });
   const room = LIMITS.replyBytes - sizeOf(note('')) - LONGEST_NOTE;
-  const isBackground = ([key]: [string, unknown]): boolean =>
-    BACKGROUND.beside in reply && BACKGROUND.keys.includes(key);
-  const entries = Object.entries(reply);
-  const background = Object.fromEntries(entries.filter(isBackground));
+  const isBackground = (key: string): boolean => 'brief' in reply && BACKGROUND.keys.includes(key);
+  const background = Object.fromEntries(Object.entries(reply).filter(([key]) => isBackground(key)));
+  const foreground = Object.fromEntries(Object.entries(reply).filter(([key]) => !isBackground(key)));
   const cut = new Set<string>();
-  const main = fitFields(
-    Object.fromEntries(entries.filter((entry) => !isBackground(entry))),
-    room - Math.min(sizeOf(background), BACKGROUND.bytes),
-    cut,
-  );
+  const main = fitFields(foreground, room - Math.min(sizeOf(background), BACKGROUND.bytes), cut);
   const fitted = { ...main, ...fitFields(background, room - sizeOf(main), cut) };
   let names = shorten([...cut].join(', '), LONGEST_NOTE);
   while (sizeOf(names) > LONGEST_NOTE) names = shorten(names, names.length - 10);
@@ -121,12 +114,7 @@ export function pageStart(call: Call, cursor: string | undefined, listed: number
 }
 
 /** The first rows that fit in so many bytes of a reply, and never fewer than `least`. Those after them are not described. */
-export function rowsThatFit<Item, Row>(
-  items: readonly Item[],
-  describe: (item: Item) => Row,
-  bytes: number,
-  least = 3,
-): Row[] {
+export function rowsThatFit<T, Row>(items: readonly T[], describe: (item: T) => Row, bytes: number, least = 3): Row[] {
   const rows: Row[] = [];
   let room = bytes;
   for (const item of items) {

@@ -130,11 +130,8 @@ export class Transaction implements View {
     this.apply({ edits: settled?.edits ?? edits });
     const problems = this.plan.problems.map((problem) => problem.message);
     if (problems.length === 0) return;
-    throw new Refusal(
-      'INVALID_ARGUMENT',
-      `That would make the plan invalid: ${some(problems, 20)}`,
-      advice`Correct it and ${AGAIN}; PLAN.md is unchanged.`,
-    );
+    const message = `That would make the plan invalid: ${some(problems, 20)}`;
+    throw new Refusal('INVALID_ARGUMENT', message, advice`Correct it and ${AGAIN}; PLAN.md is unchanged.`);
   }
 
   /** Sets fields of one phase; null removes one. */

@@ -133,11 +133,8 @@ export function requirePlan(project: Project, { plan, spec }: Documents): PlanDo
   const problems = [...(spec?.problems ?? []), ...(plan?.problems ?? [])];
   if (problems.length > 0) throw invalidPlan(problems);
   if (plan) return plan;
-  throw new Refusal(
-    'NO_PLAN',
-    `There is no PLAN.md in ${project.root}.`,
-    advice`To make one, use ${toolNamed('add_phases')} or run: phaseline init`,
-  );
+  const hint = advice`To make one, use ${toolNamed('add_phases')} or run: phaseline init`;
+  throw new Refusal('NO_PLAN', `There is no PLAN.md in ${project.root}.`, hint);
 }
 
 type Correction = { edit: PlanEdit; phase: string; note: string };

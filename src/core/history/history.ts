@@ -21,7 +21,7 @@ import {
   walkPhases,
 } from './session-file.js';
 import type { SessionSummary } from './sessions.js';
-import { commonAncestor, emptyTree, entryOrCheckpoint, type HistoryTree } from './tree.js';
+import { emptyTree, entryOrCheckpoint, type HistoryTree, route } from './tree.js';
 
 /** `model` and `carried` are for the first record of a new file. */
 type Writing = { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] };
@@ -77,12 +77,10 @@ export class History {
     if (!this.pointed()) this.point(this.current() ?? entry.session);
   }
 
-  recordRefusal(tool: string, args: JsonObject, error: JsonObject, decisions?: string[]): void {
+  recordRefusal(tool: string, args: JsonObject, error: JsonObject, why?: string[]): void {
     const timestamp = new Date().toISOString();
     const fields = { status: 'refused', tool: abridgeText(tool), args: abridge(args), error: abridge(error) };
-    this.write(this.session(), { timestamp, locked: false }, (file) =>
-      statusRecords(file, timestamp, fields, decisions),
-    );
+    this.write(this.session(), { timestamp, locked: false }, (file) => statusRecords(file, timestamp, fields, why));
   }
 
   /** Where the next entry goes. Refusals are recorded without the lock, so processes that race must arrive at one id. */
@@ -141,7 +139,7 @@ export class History {
       const tree = { ...emptyTree(recent.session), head, entries, byId };
       const isJoined = (name: string): boolean => {
         const entry = entryOrCheckpoint(tree, name);
-        return entry !== undefined && commonAncestor(tree, head, entry.id) !== undefined;
+        return entry !== undefined && route(tree, head, entry.id).ancestor !== undefined;
       };
       if (names.every(isJoined)) return tree;
     }
@@ -176,7 +174,6 @@ export class History {
     return id;
   }
 
-  /** The one written to last comes first. */
   listSessions(limit = 50): (SessionSummary & { current: boolean })[] {
     const current = this.current();
     const latest = this.all().slice(0, limit);

@@ -1,5 +1,4 @@
 // Reads a history file, ours or another tool's, into a tree.
-
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -7,14 +6,7 @@ import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../model
 import { Refusal } from '../../model/refusal.js';
 import { byteLines, decodeText, encodingProblem, refuseEncoding } from '../../model/text/encoding.js';
 import { abridgeText } from './abridge.js';
-import {
-  type Capsule,
-  type EntryLanding,
-  GENERATOR,
-  type HistoryEntry,
-  type PhaseChange,
-  type WorkMove,
-} from './entry.js';
+import { type Capsule, type EntryLanding, GENERATOR, type HistoryEntry, type PhaseChange } from './entry.js';
 import { Jsonl, parseLine } from './jsonl.js';
 import type { HistoryTree } from './tree.js';
 
@@ -44,7 +36,8 @@ function addToEntry(entry: HistoryEntry, record: JsonObject): void {
     if (Array.isArray(record.changes)) entry.changes = record.changes.filter(isChange);
     if (typeof record.base === 'string') entry.base = record.base;
     if (isLanding(record.landed)) entry.landed = record.landed;
-    if (Array.isArray(record.reverts)) entry.reverts = record.reverts.filter(isMove);
+    if (Array.isArray(record.reverts))
+      entry.reverts = record.reverts.filter((move) => isLanding(move) && typeof move.undone === 'boolean');
     if (typeof record.abandoned === 'string') entry.abandoned = record.abandoned;
   }
   entry.label ||= label ?? (firstLine(text) || (entry.tool ?? ''));
@@ -66,12 +59,8 @@ function isChange(value: Json): value is PhaseChange {
   return [value.before, value.after].every((side) => side === null || isJsonObject(side));
 }
 
-function isLanding(value: Json | undefined): value is EntryLanding {
+function isLanding(value: Json | undefined): value is EntryLanding & JsonObject {
   return isJsonObject(value) && typeof value.phase === 'string' && typeof value.commit === 'string';
-}
-
-function isMove(value: Json): value is WorkMove {
-  return isLanding(value) && 'undone' in value && typeof value.undone === 'boolean';
 }
 
 export function stringOf(value: Json | undefined): string | undefined {
@@ -175,7 +164,6 @@ export class TreeBuilder {
 const SMALL_FILE = 8 * 1024 * 1024;
 const HINT = 'Give a history file with one JSON record on each line; `phaseline history list` shows the ones here.';
 
-/** Reads a whole history file, ours or another tool's. */
 export function readTree(path: string): HistoryTree {
   const builder = new TreeBuilder();
   const damagedLines: number[] = [];

@@ -10,6 +10,7 @@ import { type Jsonl, parseLine } from './jsonl.js';
 const HASH_BITS = 64;
 const MAX_DECISIONS = 100;
 
+type Match = { record: JsonObject; offset: number };
 type ClosingAt = ClosingRecord & { offset: number };
 
 /** On a `status` record: before offset `size`, the last entry was `head`. It spares reading through many refusals. */
@@ -33,7 +34,7 @@ export function lastEntry(file: Jsonl): ClosingAt | undefined {
 }
 
 /** Searches on from the pointer's offset, and then from the end. */
-export function recordAt(file: Jsonl, type: string, [entryId, from]: Pointer) {
+export function recordAt(file: Jsonl, type: string, [entryId, from]: Pointer): Match | undefined {
   const [id, kind] = [Buffer.from(entryId), Buffer.from(type)];
   for (const lines of [file.forward(from), file.backward()])
     for (const { bytes, offset } of lines) {

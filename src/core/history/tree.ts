@@ -1,5 +1,4 @@
 // The history as a tree: finding an entry by name, and what changes on the path from one entry to another.
-
 import { isDeepStrictEqual } from 'node:util';
 import { advice, toolNamed } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
@@ -12,7 +11,6 @@ export type HistoryTree = {
   created?: string;
   /** The model that was named last. */
   model?: string;
-  /** The active entry. */
   head: string | undefined;
   /** In the order written, so a parent comes before its children. */
   entries: readonly HistoryEntry[];
@@ -47,16 +45,9 @@ export function route(tree: Entries, from: string, to: string) {
   return { ancestor: back[shared - 1], undone: back.slice(shared).reverse(), redone: forward.slice(shared) };
 }
 
-/** The latest entry on both lines. An entry is its own ancestor. */
-export function commonAncestor(tree: Entries, a: string, b: string): HistoryEntry | undefined {
-  return route(tree, a, b).ancestor;
-}
-
 export function entryOrCheckpoint({ entries, byId }: Entries, name: string): HistoryEntry | undefined {
-  const wanted = name.trim();
-  return (
-    byId.get(wanted) ?? entries.findLast(({ checkpoints }) => checkpoints.some((label) => label.trim() === wanted))
-  );
+  const isWanted = (label: string): boolean => label.trim() === name.trim();
+  return byId.get(name.trim()) ?? entries.findLast(({ checkpoints }) => checkpoints.some(isWanted));
 }
 
 /**
@@ -134,18 +125,12 @@ export function pathThrough(
     ...left.flatMap((entry) => movesOf(entry).toReversed()).map((move) => ({ ...move, undone: !move.undone })),
     ...entered.flatMap(movesOf),
   ]);
-  return {
-    ancestor,
-    left,
-    entered,
-    changes: [
-      ...left.flatMap(({ changes }) => changes.map(reversed).reverse()),
-      ...entered.flatMap(({ changes }) => changes),
-    ],
-    moves,
-    undone: moves.filter(({ undone }) => undone),
-    redone: moves.filter(({ undone }) => !undone),
-  };
+  const changes = [
+    ...left.flatMap(({ changes }) => changes.map(reversed).reverse()),
+    ...entered.flatMap(({ changes }) => changes),
+  ];
+  const [undone, redone] = [moves.filter(({ undone }) => undone), moves.filter(({ undone }) => !undone)];
+  return { ancestor, left, entered, changes, moves, undone, redone };
 }
 
 /** `a` and `b` hold the fields that differ, or are null where the phase does not exist. */

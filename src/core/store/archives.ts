@@ -30,9 +30,8 @@ export function auditFolderNames(layout: Layout): string[] {
 }
 
 export function archiveNames(layout: Layout): string[] {
-  return auditFolderNames(layout).filter(
-    (name) => name.endsWith('.md') && !isPlanArchive(name) && !idOfRecordFile(name),
-  );
+  const isArchive = (name: string): boolean => name.endsWith('.md') && !isPlanArchive(name) && !idOfRecordFile(name);
+  return auditFolderNames(layout).filter(isArchive);
 }
 
 /** The files that pull requests brought, oldest first. Every read asks, so one without a team spares Git the question. */
@@ -42,9 +41,8 @@ export function recordFileNames(layout: Layout, withSkipped = true): string[] {
 
 export function archiveBytes(layout: Layout, name: string): Buffer | undefined {
   const onDisk = readControlFile(join(layout.root, AUDIT_DIR, name));
-  return (
-    onDisk ?? (skippedNames(layout).includes(name) ? skippedFile(layout.checkout, layout.archivePath(name)) : undefined)
-  );
+  if (onDisk || !skippedNames(layout).includes(name)) return onDisk;
+  return skippedFile(layout.checkout, layout.archivePath(name));
 }
 
 export function archivedRecords(layout: Layout, name: string): readonly AuditRecord[] {

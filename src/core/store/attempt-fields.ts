@@ -5,14 +5,9 @@ import { CHANNELS } from '../../model/phase.js';
 export const text = z.string();
 export const texts = z.array(text).readonly();
 
+const figure = z.number();
 export const usage = z
-  .object({
-    seconds: z.number(),
-    model: text,
-    input_tokens: z.number(),
-    output_tokens: z.number(),
-    cost_usd: z.number(),
-  })
+  .object({ seconds: figure, model: text, input_tokens: figure, output_tokens: figure, cost_usd: figure })
   .partial();
 
 /** An agent's session, which can be resumed only in `cwd`. `reported` is its total usage when it last said so. */
@@ -39,26 +34,7 @@ const given = z.object({
   answers: texts,
 });
 
-/** What agents have been told and have reported of an attempt. */
-export const agentFields = {
-  /** `run` was the last to start it. */
-  by_run: z.boolean().optional(),
-  /** The weakest protection that an agent of `run` has worked on it under. */
-  sandbox: z.enum(['none', 'auto', 'strict']).optional(),
-  given: given.optional(),
-  usage: usage.optional(),
-  session: session.optional(),
-  turn: turn.optional(),
-  /** The approval of `run --reviewer`. It is kept apart from `review`, so that no gate can take it for a person's. */
-  agent_review: z.object({ by: text, commit: text, note: text.optional() }).optional(),
-};
-
-export const checkResult = z.object({
-  command: text,
-  passed: z.boolean(),
-  seconds: z.number(),
-  retry: z.number().optional(),
-});
+export const checkResult = z.object({ command: text, passed: z.boolean(), seconds: figure, retry: figure.optional() });
 
 export const failure = z.object({
   message: text,
@@ -88,13 +64,6 @@ const checkRun = z.object({
 
 export type CheckFailure = z.output<typeof failure>;
 export type CheckRun = z.output<typeof checkRun>;
-
-/** How an attempt has fared in its checks. */
-export const checkFields = {
-  check: checkRun.optional(),
-  /** What the agent said when it last asked to land, for the person who reviews it. */
-  said: z.object({ summary: text, problems: text.optional() }).optional(),
-};
 
 const round = z.object({
   /** Of its line in the log. */
@@ -128,17 +97,6 @@ const heard = z.object({
   digest: text,
 });
 
-/** What people have said of an attempt, and what waits for their decision. */
-const reviewFields = {
-  review: review.optional(),
-  /** Those before it, oldest first, also of earlier attempts. */
-  earlier_reviews: z.array(round).readonly().optional(),
-  review_wanted: z.object({ commit: text, why: text, at: text }).optional(),
-  heard: heard.optional(),
-  /** What a `complete_phase` that did not land had reported for the audit record. */
-  reported: z.object({ problems: text.optional(), usage: usage.optional() }).optional(),
-};
-
 export const gates = z.object({
   verify: texts,
   review: z.boolean(),
@@ -150,10 +108,28 @@ export const gates = z.object({
   clean: z.boolean().optional(),
 });
 
-/** What an attempt is held to, and what people have said of it. */
-export const gateFields = {
+export const attemptFields = {
   gates,
   /** The control file in whose worktree copy the phase rewrote `verify`. */
   rewrote: text.optional(),
-  ...reviewFields,
+  review: review.optional(),
+  /** Those before it, oldest first, also of earlier attempts. */
+  earlier_reviews: z.array(round).readonly().optional(),
+  review_wanted: z.object({ commit: text, why: text, at: text }).optional(),
+  heard: heard.optional(),
+  /** What a `complete_phase` that did not land had reported for the audit record. */
+  reported: z.object({ problems: text.optional(), usage: usage.optional() }).optional(),
+  check: checkRun.optional(),
+  /** What the agent said when it last asked to land, for the person who reviews it. */
+  said: z.object({ summary: text, problems: text.optional() }).optional(),
+  /** `run` was the last to start it. */
+  by_run: z.boolean().optional(),
+  /** The weakest protection that an agent of `run` has worked on it under. */
+  sandbox: z.enum(['none', 'auto', 'strict']).optional(),
+  given: given.optional(),
+  usage: usage.optional(),
+  session: session.optional(),
+  turn: turn.optional(),
+  /** The approval of `run --reviewer`. It is kept apart from `review`, so that no gate can take it for a person's. */
+  agent_review: z.object({ by: text, commit: text, note: text.optional() }).optional(),
 };

@@ -40,11 +40,8 @@ export class Layout {
   }
 
   /** A path of Git's, as the project sees it. */
-  fromTop = (path: string): string => {
-    return path.startsWith(this.prefix)
-      ? path.slice(this.prefix.length)
-      : posix.relative(`/${this.prefix}`, `/${path}`);
-  };
+  fromTop = (path: string): string =>
+    path.startsWith(this.prefix) ? path.slice(this.prefix.length) : posix.relative(`/${this.prefix}`, `/${path}`);
 
   /** An absolute path in the project, checked not to lead out of it through a link. */
   local(...parts: string[]): string {

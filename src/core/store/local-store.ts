@@ -1,10 +1,10 @@
 /** The local store: all that only this clone knows. `CONTENTS` lists it, and no other name compiles. */
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { slugOf } from '../../model/names.js';
 import { readIfThere, writeAtomically } from '../../platform/disk/disk.js';
-import { setAside } from '../../platform/disk/paths.js';
+import { namesIn, setAside } from '../../platform/disk/paths.js';
 import { ifPossible } from '../../platform/if-possible.js';
 
 /** A `durable` file is flushed to the disk when it is written. The schema of each is with the code that uses it. */
@@ -135,10 +135,8 @@ export class LocalStore {
     return join(this.dir, name);
   }
 
-  /** The files in a folder. */
   list(folder: Entry): StoreName[] {
-    const names = existsSync(this.path(folder)) ? ifPossible(() => readdirSync(this.path(folder))) : undefined;
-    return (names ?? []).map((name) => `${folder}/${name}` as const);
+    return namesIn(this.path(folder)).map((name) => `${folder}/${name}` as const);
   }
 
   text(name: StoreName): StoreFile<string> {

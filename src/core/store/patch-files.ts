@@ -131,13 +131,13 @@ export async function patchFiles(target: PatchTarget, changes: DraftChanges, pre
  * An editor may have read the plan before our write and saved it after. While our call is still under way, that cannot
  * be an answer to it, so our changes are made again on top of theirs.
  */
-export async function reapplyAfterStaleSave(target: PatchTarget, changes: DraftChanges, { reading, draft }: Prepared) {
+export async function reapplyAfterStaleSave(target: PatchTarget, changes: DraftChanges, made: Prepared): Promise<void> {
   const edits = changes.filter((change) => 'edits' in change);
-  const onDisk = (): Buffer | undefined => readIfThere(target.files.pathOf('plan'), [draft.documents.plan?.bytes]);
-  let known = draft.documents.plan?.bytes;
+  const onDisk = (): Buffer | undefined => readIfThere(target.files.pathOf('plan'), [made.draft.documents.plan?.bytes]);
+  let known = made.draft.documents.plan?.bytes;
   for (let round = 0; round < 10 && edits.length > 0 && !sameBytes(onDisk(), known); round++) {
     const now = await readSettled(target.files, target.key);
     known = now.found.plan;
-    await patchFiles(target, sparingHandEdits({ ...now, good: reading.documents }, edits));
+    await patchFiles(target, sparingHandEdits({ ...now, good: made.reading.documents }, edits));
   }
 }

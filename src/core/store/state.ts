@@ -4,8 +4,27 @@ import type { HeldChange } from '../../model/held-changes.js';
 import { isJsonObject } from '../../model/json.js';
 import type { HandEdit } from '../../model/loosening.js';
 import type { Phase, PhaseFields } from '../../model/phase.js';
-import { agentFields, checkFields, gateFields, gates, text, texts } from './attempt-fields.js';
+import { attemptFields, gates, text, texts } from './attempt-fields.js';
 import type { LocalStore, StoreFile } from './local-store.js';
+
+const pushing = z.object({
+  commit: text,
+  verified: text,
+  files: z.number(),
+  submodules: z.boolean(),
+  saved_ref: text.optional(),
+  /** Its position in its batch. */
+  place: z.number().optional(),
+});
+
+const team = z.object({
+  /** The audit record of the landing that is being pushed, when the log is local and the commit lacks it. */
+  entry: z.custom<AttemptRecord>(isJsonObject).optional(),
+  /** Who took the claim over. */
+  lost: text.optional(),
+  /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
+  pushing: pushing.optional(),
+});
 
 const attempt = z.object({
   /** Becomes the id of its audit record. */
@@ -40,32 +59,11 @@ const attempt = z.object({
   /** What was already changed in the root at the start, and so is not this agent's doing. */
   root_dirty: texts,
   allowed: texts,
-  ...gateFields,
-  ...checkFields,
-  ...agentFields,
+  ...attemptFields,
   /** The commit that parked its uncommitted work, and the one before. */
   parked_work: z.object({ tip: text, parent: text }).optional(),
   /** Set once the phase is claimed on the remote. */
-  team: z
-    .object({
-      /** The audit record of the landing that is being pushed, when the log is local and the commit lacks it. */
-      entry: z.custom<AttemptRecord>(isJsonObject).optional(),
-      /** Who took the claim over. */
-      lost: text.optional(),
-      /** A landing that is being pushed. If the remote has it, the attempt is over, whatever happened to us. */
-      pushing: z
-        .object({
-          commit: text,
-          verified: text,
-          files: z.number(),
-          submodules: z.boolean(),
-          saved_ref: text.optional(),
-          /** Its position in its batch. */
-          place: z.number().optional(),
-        })
-        .optional(),
-    })
-    .optional(),
+  team: team.optional(),
 });
 
 const closing = z.object({
@@ -145,7 +143,6 @@ export type WorktreeRemoval = Readonly<z.output<typeof closing>>;
 export type LastComparison = Readonly<z.output<typeof copies>>;
 /** The loosenings in one branch's working files that wait for a person. */
 export type HeldOnBranch = Readonly<z.output<typeof held>>;
-/** The loosenings that were held on one branch, and left its files without a decision. */
 export type Withdrawn = Readonly<z.output<typeof withdrawn>>;
 /** What is local to one checkout, and so is not in the control files. */
 export type LocalState = Readonly<z.output<typeof stateSchema>>;
@@ -182,7 +179,6 @@ export function runningAttempts(state: LocalState): Attempt[] {
   return state.attempts.filter((attempt) => attempt.stage === 'running');
 }
 
-/** The running attempt whose workspace is the root. */
 export function attemptInRoot(state: LocalState): Attempt | undefined {
   return runningAttempts(state).find(({ worktree }) => !worktree);
 }

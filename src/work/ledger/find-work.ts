@@ -35,9 +35,8 @@ export function inseparable({ phase }: AttemptRecord, carrier: string): string {
 async function holdsWorkOf({ checkout, layout }: Project, commit: string, head: string): Promise<boolean> {
   const isControl = layout.controlTest();
   const { tree, conflicts } = await mergeTrees(checkout, commit, head);
-  return (
-    conflicts.every(isControl) && (await changesBetween(checkout, commit, tree)).every(({ path }) => isControl(path))
-  );
+  if (!conflicts.every(isControl)) return false;
+  return (await changesBetween(checkout, commit, tree)).every(({ path }) => isControl(path));
 }
 
 /**
@@ -53,12 +52,8 @@ export async function findMergeOfBranch(
   const { checkout, layout } = project;
   const isMerged = await isAncestor(checkout, head, tip);
   const paths = isMerged ? [] : files.slice(0, 100).map((path) => layout.prefix + path);
-  const commits = await readCommits(checkout, {
-    revisions: [tip, `^${head}`],
-    paths,
-    firstParent: true,
-    oldestFirst: true,
-  });
+  const walk = { revisions: [tip, `^${head}`], paths, firstParent: true, oldestFirst: true };
+  const commits = await readCommits(checkout, walk);
   if (isMerged && (!commits[0] || commits[0].parents[0] === head)) return head;
   for (const { commit } of commits.slice(0, 200)) if (await holdsWorkOf(project, commit, head)) return commit;
   return isMerged ? head : undefined;
@@ -157,8 +152,7 @@ export class WorkFinder {
     const isControl = layout.controlTest();
     const changes = await this.history.changes(work);
     const changed = new Set(changes.flatMap(({ path }) => (isControl(path) ? [] : layout.fromTop(path))));
-    return changed.size === (files_total ?? files.length) && files.every((file) => changed.has(file))
-      ? work
-      : undefined;
+    const fits = changed.size === (files_total ?? files.length) && files.every((file) => changed.has(file));
+    return fits ? work : undefined;
   }
 }

@@ -110,10 +110,9 @@ export class Ledger {
 
   /** The log line, if a `git revert` has taken an archived phase's work off the base. */
   revertAfterArchiving({ id, archive }: RecordOwner): Decision | undefined {
+    if (!archive) return undefined;
     const prefix = archivedNote({ id, archive });
-    const line = archive
-      ? this.undoings().findLast(({ phase, note }) => !phase && note?.startsWith(prefix))
-      : undefined;
+    const line = this.undoings().findLast(({ phase, note }) => !phase && note?.startsWith(prefix));
     return line?.action === 'reverted' ? line : undefined;
   }
 
@@ -147,13 +146,8 @@ export class Ledger {
       later.delete(key);
       if (actions.includes('reverted')) followedBy.set(record.id, 'reverted');
       else if (isRewound && !followedBy.has(record.id)) followedBy.set(record.id, 'rewound');
-      const phase = phases.get(key) ?? {
-        ...owner,
-        records: [],
-        last: record,
-        ids,
-        isReverted: actions[0] === 'reverted',
-      };
+      const isReverted = actions[0] === 'reverted';
+      const phase = phases.get(key) ?? { ...owner, records: [], last: record, ids, isReverted };
       phase.records.unshift(record);
       phases.set(key, phase);
     }

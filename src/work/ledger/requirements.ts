@@ -4,7 +4,7 @@ import type { View } from '../../core/view.js';
 import { outlineOf, type SpecOutline, type SpecSection } from '../../files/spec/requirements.js';
 import { ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
-import { addTo } from '../../model/lazy.js';
+import { addTo } from '../../model/collections.js';
 import { isFinished, type Phase } from '../../model/phase.js';
 import { didYouMean } from '../../model/spellings.js';
 import { archivedPhases } from '../records/archived-phases.js';
@@ -43,11 +43,7 @@ function digestsOfLostHeadings(outline: SpecOutline, { covers = [] }: AttemptRec
 }
 
 /** Whether each section that a record names is as it was given. A renamed one is among those that its phase has `covered` now. */
-function freshnessOf(
-  outline: SpecOutline,
-  record: AttemptRecord,
-  covered: readonly SpecSection[] = [],
-): Map<SpecSection, boolean> {
+function freshnessOf(outline: SpecOutline, record: AttemptRecord, covered: readonly SpecSection[] = []) {
   const { covers = [] } = record;
   const freshness = new Map<SpecSection, boolean>();
   for (const { name, digest } of covers)

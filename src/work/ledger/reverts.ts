@@ -1,5 +1,4 @@
 // Records that a phase's work was reverted, and notices when a person has done that with `git revert`.
-
 import { existsSync } from 'node:fs';
 import { baseOf } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
@@ -38,11 +37,7 @@ export function noteRevert(tx: Transaction, id: string, undone: boolean, line: P
 /** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
 type RevertWithTarget = GitRevert & { brought: Set<string>; files: Set<string>; trailers: Trailers };
 
-async function withTarget(
-  { checkout, layout }: Project,
-  revert: GitRevert,
-  logged: ReadonlyMap<string, FirstLogged>,
-): Promise<RevertWithTarget> {
+async function withTarget({ checkout, layout }: Project, revert: GitRevert, logged: ReadonlyMap<string, FirstLogged>) {
   const { commit, message } = revert.target;
   const own = new Set([commit, ...(await commitsIn(checkout, `${commit}^1..${commit}`))]);
   const changes = await changesBetween(checkout, `${commit}^1`, commit);
@@ -65,11 +60,7 @@ async function isGone(ledger: Ledger, record: AttemptRecord): Promise<boolean> {
 }
 
 /** Whether the revert takes the landing's work off the base, or puts it back. Undefined if it does neither. */
-async function effectOn(
-  ledger: Ledger,
-  revert: RevertWithTarget,
-  landing: PhaseLandings,
-): Promise<boolean | undefined> {
+async function effectOn(ledger: Ledger, revert: RevertWithTarget, landing: PhaseLandings) {
   const { last, ids, archive, isReverted } = landing;
   const { trailers, brought, files, target, isUndo } = revert;
   const ours = !archive && trailers.rewound?.find(({ phase }) => ids.includes(phase));
@@ -90,21 +81,6 @@ function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): v
   );
 }
 
-/** An archive is final, so only the log says that its phase's work is gone. */
-function noteArchived(
-  tx: Transaction,
-  landing: PhaseLandings,
-  commit: string,
-  undone: boolean,
-  line: Partial<Decision>,
-): void {
-  tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
-  if (undone)
-    tx.warnings.push(
-      `Commit ${commit.slice(0, 12)} reverts phase "${landing.id}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
-    );
-}
-
 async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: string): Promise<{ phases: string[] }> {
   const { commit, author, authoredAt } = revert;
   const date = toTheSecond(authoredAt * 1000);
@@ -121,11 +97,17 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
     if (undone === undefined || known.has(id)) continue;
     const line = { id, date, by: author, via: 'hand', note: 'by git revert' } as const;
     phases.push(landing.id);
-    if (landing.archive) noteArchived(tx, landing, commit, undone, line);
-    else {
+    if (!landing.archive) {
       noteRevert(tx, landing.id, undone, line);
       reverts.push(moveOf(landing, revert.target.commit, undone));
+      continue;
     }
+    // An archive is final, so only the log says that its phase's work is gone.
+    tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
+    if (undone)
+      tx.warnings.push(
+        `Commit ${commit.slice(0, 12)} reverts phase "${landing.id}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
+      );
   }
   const putBack = lastComparison(tx.loaded.state, tx.loaded.key).put_back;
   if (putBack && tx.warnings.includes(putBack)) tx.warnings.splice(tx.warnings.indexOf(putBack), 1);
@@ -159,16 +141,6 @@ async function recordReverts(project: Project, call: Call, tip: string, seen: st
   }
 }
 
-/** Without the note the next call only looks again, so a disk that takes no writes refuses no call for it. */
-async function noteSeen(project: Project, call: Call, path: string, tip: string): Promise<void> {
-  try {
-    // Under the lock, whose next holder removes the draft of a write that was killed.
-    await project.withLock(call, async () => writeAtomically(path, tip));
-  } catch (error) {
-    call.putOffWrite(error);
-  }
-}
-
 /** Reopens the phases whose landings people have undone with `git revert` since this clone last looked. */
 export async function noticeReverts(project: Project, call: Call): Promise<void> {
   const { checkout, files } = project;
@@ -184,7 +156,9 @@ export async function noticeReverts(project: Project, call: Call): Promise<void>
       if (broken.plan || broken.spec || (await checkout.unfinished())) return;
       const isOwn = seen ? !rules.remote && isBuiltOn(tip, seen) : !documents.log?.records.length;
       if (!isOwn && key === (await baseOf(project, { rules, state }))) await recordReverts(project, call, tip, seen);
-      if (documents.plan) await noteSeen(project, call, path, tip);
+      if (!documents.plan) return;
+      // Under the lock, whose next holder removes a killed write's draft. Without the note, the next call only looks again.
+      await project.withLock(call, async () => writeAtomically(path, tip)).catch((error) => call.putOffWrite(error));
     }),
   );
 }

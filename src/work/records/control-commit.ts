@@ -1,9 +1,8 @@
 /** The control files on their way into a commit for the base, and out of commits that others made. */
-
 import { readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { followCommits } from '../../core/held-changes.js';
-import { gitPathOf } from '../../core/project.js';
+import { gitPathOf, type Project } from '../../core/project.js';
 import { findMerged, recordFileNamesAt, recordFilesAt } from '../../core/record-files.js';
 import { archiveBytes, archivedRecords, recordFileNames, unarchived } from '../../core/store/archives.js';
 import type { Incoming } from '../../core/store/changes.js';
@@ -31,12 +30,7 @@ import { applyKeepingRedactions } from './redactions.js';
  * The root's plan holds what the record files of `from` say, so the two sides are compared with that in them too. A file
  * that is gone, as after a revert, reopens its phase this way. One that is new is folded in by the next transaction.
  */
-async function foldIntoBothSides(
-  { project }: Transaction,
-  incoming: Incoming,
-  from: string,
-  to: string,
-): Promise<void> {
+async function foldIntoBothSides(project: Project, incoming: Incoming, from: string, to: string): Promise<void> {
   const before = await recordFilesAt(project, from);
   if (before.length === 0) return;
   const after = new Set((await recordFilesAt(project, to)).map(({ id }) => id));
@@ -71,25 +65,20 @@ export async function mergeInControlFiles(tx: Transaction, from: string, to: str
   const changed = all.filter(({ kind }) => kind !== 'D');
   const isReverted = all.some(({ path, kind }) => kind === 'D' && idOfRecordFile(basename(path)));
   if (changed.length === 0 && !isReverted) return;
-  const incoming: Incoming = {
-    ancestor: {},
-    theirs: {},
-    archives: {},
-    archived: [],
-    source: `commit ${to.slice(0, 12)}`,
-  };
+  const source = `commit ${to.slice(0, 12)}`;
+  const incoming: Incoming = { ancestor: {}, theirs: {}, archives: {}, archived: [], source };
   const hasRecordFile = changed.some(({ path }) => idOfRecordFile(basename(path)));
   // Going back from a revert, its record file stays removed, and only what that said comes back.
   const isBackwards = hasRecordFile && (await isAncestor(checkout, to, from));
   for (const { path } of changed) {
-    if (isBackwards && idOfRecordFile(basename(path))) continue;
+    const name = basename(path);
+    if (isBackwards && idOfRecordFile(name)) continue;
     const kind = CONTROL_KINDS.find((each) => gitPathOf(tx.project, each) === path);
     const bytes = await fileAt(checkout, to, path);
     if (kind) {
       incoming.theirs[kind] = bytes?.toString('base64');
       incoming.ancestor[kind] = (await fileAt(checkout, from, path))?.toString('base64');
-    } else if (bytes && path === layout.archivePath(basename(path))) {
-      const name = basename(path);
+    } else if (bytes && path === layout.archivePath(name)) {
       const theirs = tx.project.files.former.read(path, bytes);
       // Ours may have grown since that commit.
       const ours = writerOf(name) && (tx.draft.archives.get(name) ?? archiveBytes(layout, name));
@@ -102,7 +91,7 @@ export async function mergeInControlFiles(tx: Transaction, from: string, to: str
     }
   }
   if (isReverted || (incoming.theirs.plan && recordFileNames(layout).length > 0))
-    await foldIntoBothSides(tx, incoming, from, to);
+    await foldIntoBothSides(tx.project, incoming, from, to);
   incoming.archived.push(...archivedHere(tx, incoming));
   applyKeepingRedactions(tx, incoming);
   const held = heldOn(tx.state, tx.loaded.key);
@@ -115,13 +104,9 @@ export async function mergeInControlFiles(tx: Transaction, from: string, to: str
 /** The archives that the base lacks, oldest first. */
 function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [string, Buffer][] {
   const { layout } = tx.project;
-  const changed = status.map(({ path }) => path).filter((path) => path === layout.archivePath(basename(path)));
-  const names = new Set([
-    ...tx.state.new_archives,
-    ...hiddenArchives(tx.project),
-    ...changed.map((path) => basename(path)),
-    ...tx.draft.archives.keys(),
-  ]);
+  const changed = status.flatMap(({ path }) => (path === layout.archivePath(basename(path)) ? basename(path) : []));
+  const known = [...tx.state.new_archives, ...tx.draft.archives.keys()];
+  const names = new Set([...known, ...hiddenArchives(tx.project), ...changed]);
   return [...names].sort().flatMap((name) => {
     const bytes = tx.draft.archives.get(name) ?? archiveBytes(layout, name);
     // Only a pull request brings a record file to the base.
@@ -166,61 +151,41 @@ interface ControlCommit {
   after?: string;
 }
 
+/** `controls` are the paths whose index entries must follow. */
+type Built = { commit: string; controls: string[] };
+
 /**
  * Builds a commit for the base from some code and the control files as the transaction will leave them, with the
- * trailers that seal its new audit records. No ref moves. `controls` are the paths whose index entries must follow.
+ * trailers that seal its new audit records. No ref moves.
  */
-export async function commitWithControlFiles(
-  tx: Transaction,
-  recipe: ControlCommit,
-): Promise<{ commit: string; controls: string[] }> {
+export async function commitWithControlFiles(tx: Transaction, recipe: ControlCommit): Promise<Built> {
   const { checkout, layout } = tx.project;
   const { code, parents, strays = [], status, message, records } = recipe;
   const three = threeFiles(tx);
-  const local = await leaveOut(
-    tx,
-    recipe,
-    three.map(({ path }) => path),
-  );
+  const local = await leaveOut(tx, code, parents[0], three);
   const holdsLog = !local.includes(gitPathOf(tx.project, 'log'));
   const archives = holdsLog ? uncommittedArchives(tx, status) : [];
   const files = [
     ...three.filter(({ path }) => !local.includes(path)),
     ...archives.map(([name, bytes]) => ({ path: layout.archivePath(name), bytes })),
   ];
-  await requireNoSecretIn(
-    tx.project,
-    parents[0],
-    files.filter((file) => 'bytes' in file),
-  );
-  const controls = [
-    ...new Set([
-      ...files.map(({ path }) => path),
-      ...strays,
-      ...[...tx.committedArchives].map((name) => layout.archivePath(name)),
-    ]),
-  ];
+  await requireNoSecretIn(tx.project, parents[0], files);
+  const committed = [...tx.committedArchives].map((name) => layout.archivePath(name));
+  const controls = [...new Set([...files.map(({ path }) => path), ...strays, ...committed])];
   for (const { path, staged, unstaged } of status) {
-    const bytes =
-      controls.includes(path) && 'AM'.includes(staged) && unstaged !== '.' && (await fileAt(checkout, '', path));
-    if (bytes)
-      tx.warnings.push(
-        `${path} had another version staged, which is kept in ${keepBackup(layout, basename(path), bytes)}.`,
-      );
+    if (!controls.includes(path) || !'AM'.includes(staged) || unstaged === '.') continue;
+    const bytes = await fileAt(checkout, '', path);
+    const kept = bytes && keepBackup(layout, basename(path), bytes);
+    if (kept) tx.warnings.push(`${path} had another version staged, which is kept in ${kept}.`);
   }
   const tree = await buildTree(checkout, { from: code, take: { commit: parents[0], paths: strays }, files });
   const seals = sealTrailers(holdsLog ? unsealed(tx, archives, recipe.after) : []);
-  const commit = (onto: readonly string[], { trailers = [], ...words }: Message): Promise<string> =>
-    commitTree(
-      checkout,
-      tree,
-      onto,
-      composeMessage({ ...words, trailers: [...trailers, ...seals] }, tx.rules.commit_style),
-    );
+  const sealed = ({ trailers = [], ...words }: Message): string =>
+    composeMessage({ ...words, trailers: [...trailers, ...seals] }, tx.rules.commit_style);
   for (const [name] of archives) tx.committedArchives.add(name);
   // A rebase drops what a merge adds of its own, so the merge has the very tree of an ordinary commit.
-  const onto = records ? [parents[0], await commit(parents.slice(1), records)] : parents;
-  return { commit: await commit(onto, message), controls };
+  const onto = records ? [parents[0], await commitTree(checkout, tree, parents.slice(1), sealed(records))] : parents;
+  return { commit: await commitTree(checkout, tree, onto, sealed(message)), controls };
 }
 
 /** Commits `tree` with the control files on top of the base, on which the root is. Moving the base is the commit point. */

@@ -13,6 +13,8 @@ import { keptOutOfGit } from '../../platform/git/ignored.js';
 import { commitsHold } from '../../platform/git/objects.js';
 import { sureSecrets } from '../../platform/secrets/known-values.js';
 
+type Text = { path: string; bytes?: Buffer };
+
 const HIDE_ALL = '# Written by phaseline, because Git ignores the log.\n*\n';
 const SUBJECTS = { plan: 'the plan', spec: 'the spec', log: 'the log' };
 
@@ -36,15 +38,12 @@ export function hiddenArchives(project: Project): string[] {
   return existsSync(hidingRule(project)) ? archiveNames(project.layout) : [];
 }
 
-/** Those of the control files' paths that stay out of a commit. Warns of each. */
-export async function leaveOut(
-  tx: Transaction,
-  { code, parents: [base] }: { code: string; parents: readonly [string, ...string[]] },
-  paths: readonly string[],
-): Promise<string[]> {
+/** The paths of those control files that stay out of a commit. Warns of each. */
+export async function leaveOut(tx: Transaction, code: string, base: string, files: readonly Text[]): Promise<string[]> {
   const { project } = tx;
   // A phase in the root may have changed the ignore rules, which count only if its work lands.
   const inRoot = code === base ? attemptInRoot(tx.loaded.state) : undefined;
+  const paths = files.map(({ path }) => path);
   const local = await keptOutOfGit(project.checkout, base, paths, inRoot?.ignored);
   const kinds = CONTROL_KINDS.filter((kind) => local.includes(gitPathOf(project, kind)));
   tx.warnings.push(...kinds.map((kind) => ignoredControlWarning(project, kind)));
@@ -59,15 +58,11 @@ export async function leaveOut(
 }
 
 /** Refuses files that hold a secret which the base does not. What a call writes is masked, so someone typed it. */
-export async function requireNoSecretIn(
-  { checkout }: Project,
-  baseTip: string,
-  files: readonly { path: string; bytes: Buffer }[],
-): Promise<void> {
+export async function requireNoSecretIn({ checkout }: Project, baseTip: string, files: readonly Text[]): Promise<void> {
   for (const spellings of sureSecrets())
     for (const { path, bytes } of files) {
-      const at = spellings.map((spelling) => bytes.indexOf(spelling)).find((index) => index >= 0);
-      if (at === undefined || (await commitsHold(checkout, [baseTip], spellings))) continue;
+      const at = spellings.map((spelling) => bytes?.indexOf(spelling) ?? -1).find((index) => index >= 0);
+      if (!bytes || at === undefined || (await commitsHold(checkout, [baseTip], spellings))) continue;
       if ((await keptOutOfGit(checkout, baseTip, [path])).length > 0) continue;
       const line = bytes.toString('latin1', 0, at).split('\n').length;
       throw new Refusal(
@@ -80,9 +75,6 @@ export async function requireNoSecretIn(
 
 /** The same for the control files, before any time is spent on work that would have to commit them. */
 export function requireNoSecretTyped(project: Project, view: View, baseTip: string): Promise<void> {
-  const files = CONTROL_KINDS.flatMap((kind) => {
-    const bytes = view[kind]?.bytes;
-    return bytes ? { path: gitPathOf(project, kind), bytes } : [];
-  });
+  const files = CONTROL_KINDS.map((kind) => ({ path: gitPathOf(project, kind), bytes: view[kind]?.bytes }));
   return requireNoSecretIn(project, baseTip, files);
 }

@@ -1,8 +1,7 @@
 /** Finds a few records in a long log. A tag is a piece of a record's text, and only archives with the tag are parsed. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { PlanAndLog } from '../../core/store/archives.js';
-import { archiveBytes, archiveNames } from '../../core/store/archives.js';
+import { archiveBytes, archiveNames, type PlanAndLog } from '../../core/store/archives.js';
 import type { Layout } from '../../core/store/layout.js';
 import { readArchive, writerOf } from '../../files/audit-log/archive.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
@@ -22,6 +21,8 @@ import type { AuditRecord } from '../../model/audit/record.js';
 import type { Plan } from '../../model/phase.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 
+type Names = readonly string[];
+
 const OF_REVIEW = /\*\*review [a-z]+\*\* phase (`+)[^`].*?(?<!`)\1(?!`)/;
 const TAGS = new RegExp(`${OF_REVIEW.source}|\\*\\*[a-z ]+\\*\\*|Phase \`.+ completed|${LABELS.covers}:`, 'g');
 
@@ -37,10 +38,8 @@ function tagsOf(record: AuditRecord): string[] {
   return record.outcome === 'completed' ? [landingTag(record.phase), ...(record.covers ? [COVERING] : [])] : [];
 }
 
-type Index = { size?: number; tags: ReadonlySet<string>; records?: readonly AuditRecord[] };
-
 /** By path. An archive's name holds a digest of its records, unless it is one that grows. */
-const indexes = new Map<string, Index>();
+const indexes = new Map<string, { size?: number; tags: ReadonlySet<string>; records?: readonly AuditRecord[] }>();
 
 function archivedWith(layout: Layout, name: string, tags: readonly string[]): readonly AuditRecord[] {
   const key = `${layout.root} ${name}`;
@@ -86,7 +85,7 @@ export function heirsIn(layout: Layout, view: PlanAndLog & { plan: Plan }): (id:
 }
 
 /** The ids, then those that the phases had before, and those of the phases that they were split from. */
-export function namesOf(layout: Layout, view: PlanAndLog, ids: readonly string[]): string[] {
+export function namesOf(layout: Layout, view: PlanAndLog, ids: Names): string[] {
   const names = new Set(ids);
   for (const record of tagged(layout, view, ['renamed', SPLIT].map(decisionTag))) {
     const rename = renameIn(record);
@@ -96,23 +95,13 @@ export function namesOf(layout: Layout, view: PlanAndLog, ids: readonly string[]
   return [...names];
 }
 
-/** Like `searchLog`, for records of some phases, under any of their names. */
-function searchPhases(
-  layout: Layout,
-  view: PlanAndLog,
-  ids: readonly string[],
-  tagsFor: (id: string) => string[],
-): OwnedRecord[] {
-  if (ids.length === 0) return [];
-  return searchLog(layout, view, namesOf(layout, view, ids).flatMap(tagsFor));
-}
-
-export function searchLandings(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
-  return searchPhases(layout, view, ids, (id) => [landingTag(id)]);
+/** The phases' landings, under any of their names. With `actions`, also those decisions of their reviews. */
+export function searchLandings(layout: Layout, view: PlanAndLog, ids: Names, actions: Names = []): OwnedRecord[] {
+  const tagsFor = (id: string): string[] => [landingTag(id), ...actions.map((action) => reviewTag(action, id))];
+  return ids.length > 0 ? searchLog(layout, view, namesOf(layout, view, ids).flatMap(tagsFor)) : [];
 }
 
 /** The phases' reviews, with the landings that they led to. */
-export function searchReviews(layout: Layout, view: PlanAndLog, ids: readonly string[]): OwnedRecord[] {
-  const actions = Object.values(REVIEW_ACTIONS);
-  return searchPhases(layout, view, ids, (id) => [landingTag(id), ...actions.map((action) => reviewTag(action, id))]);
+export function searchReviews(layout: Layout, view: PlanAndLog, ids: Names): OwnedRecord[] {
+  return searchLandings(layout, view, ids, Object.values(REVIEW_ACTIONS));
 }

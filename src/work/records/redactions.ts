@@ -1,5 +1,4 @@
 /** Puts redacted records in the place of their older versions, in the log, its archives and record files. */
-
 import { archiveBytes, archiveNames, recordFileNames } from '../../core/store/archives.js';
 import type { StoredRound } from '../../core/store/attempt-fields.js';
 import type { Incoming } from '../../core/store/changes.js';
@@ -10,17 +9,15 @@ import { REDACTED, redactionsIn, withRecordsReplaced } from '../../files/audit-l
 import { cleanLine, digestOf } from '../../files/audit-log/seal-record.js';
 import { idOfRecordFile, idsIn } from '../../files/record-files/record-file.js';
 import { readReviewNote } from '../../model/audit/notes.js';
-import type { AuditRecord, Decision } from '../../model/audit/record.js';
+import type { AuditRecord } from '../../model/audit/record.js';
 import { unlessUnreadable } from '../../model/refusal.js';
-
-type Redaction = { sealed: AuditRecord; redacted: AuditRecord };
-
-const COPIED_KEYS = ['blocker', 'approval_note'] as const;
 
 const isCopyOf = (note: string, value: unknown): boolean =>
   typeof value === 'string' && squeeze(cleanLine(value)) === squeeze(note);
 
-function redactRounds(tx: Transaction, line: Decision): void {
+/** A review's note is also in its attempt, and a blocker or an approval's note in PLAN.md. They follow a redaction. */
+function redactCopies(tx: Transaction, sealed: AuditRecord, line: AuditRecord): void {
+  if (sealed.type !== 'decision' || line.type !== 'decision') return;
   const follow = <R extends StoredRound>(round: R): R =>
     round.id === line.id ? { ...round, by: line.by ?? round.by, note: readReviewNote(line).note } : round;
   const attempts = tx.state.attempts.map((attempt) => ({
@@ -29,30 +26,22 @@ function redactRounds(tx: Transaction, line: Decision): void {
     earlier_reviews: attempt.earlier_reviews?.map(follow),
   }));
   tx.state = { ...tx.state, attempts };
-}
-
-/** A review's note is also in its attempt, and a blocker or an approval's note in PLAN.md. They follow a redaction. */
-function redactCopies(tx: Transaction, changes: readonly Redaction[]): void {
-  for (const { sealed, redacted } of changes) {
-    if (sealed.type !== 'decision' || redacted.type !== 'decision') continue;
-    redactRounds(tx, redacted);
-    if (!sealed.note || !redacted.note || sealed.note === redacted.note) continue;
-    for (const phase of tx.draft.documents.plan?.phases ?? [])
-      for (const key of COPIED_KEYS)
-        if (isCopyOf(sealed.note, phase[key]))
-          tx.apply({ edits: [{ op: 'set', id: phase.id, fields: { [key]: redacted.note } }] });
-  }
+  if (!sealed.note || !line.note || sealed.note === line.note) return;
+  for (const phase of tx.draft.documents.plan?.phases ?? [])
+    for (const key of ['blocker', 'approval_note'] as const)
+      if (isCopyOf(sealed.note, phase[key]))
+        tx.apply({ edits: [{ op: 'set', id: phase.id, fields: { [key]: line.note } }] });
 }
 
 /** The archives, as the transaction will leave them. */
 function archivesOf({ project: { layout }, draft }: Transaction, more: readonly string[] = []): Map<string, Buffer> {
   const names = new Set([...archiveNames(layout), ...more, ...draft.archives.keys()]);
-  return new Map(
-    [...names].flatMap((name) => {
-      const bytes = !isPlanArchive(name) && (draft.archives.get(name) ?? archiveBytes(layout, name));
-      return bytes ? [[name, bytes] as const] : [];
-    }),
-  );
+  const archives = new Map<string, Buffer>();
+  for (const name of names) {
+    const bytes = !isPlanArchive(name) && (draft.archives.get(name) ?? archiveBytes(layout, name));
+    if (bytes) archives.set(name, bytes);
+  }
+  return archives;
 }
 
 /** Replaces records that have one of the `ids`. Gives the archives and record files that changed. */
@@ -61,10 +50,10 @@ export function replaceRecords(
   ids: ReadonlyMap<string, unknown>,
   replace: Parameters<typeof withRecordsReplaced>[1],
 ): Map<string, Buffer> {
-  const versions: Redaction[] = [];
+  const versions: [AuditRecord, AuditRecord][] = [];
   const replacementOf: typeof replace = (sealed, text) => {
     const redacted = replace(sealed, text);
-    if (redacted && digestOf(redacted) !== digestOf(sealed)) versions.push({ sealed, redacted });
+    if (redacted && digestOf(redacted) !== digestOf(sealed)) versions.push([sealed, redacted]);
     return redacted;
   };
   const changed = new Map<string, Buffer>();
@@ -78,7 +67,7 @@ export function replaceRecords(
   const archives = Object.fromEntries([...changed].map(([name, bytes]) => [name, bytes.toString('base64')]));
   const [ancestor, theirs] = [{ log: before?.toString('base64') }, { log: after?.toString('base64') }];
   tx.apply({ incoming: { ancestor, theirs, archives, archived: [], source: 'a redaction' } });
-  redactCopies(tx, versions);
+  for (const [sealed, redacted] of versions) redactCopies(tx, sealed, redacted);
   for (const name of changed.keys()) if (!idOfRecordFile(name)) tx.committedArchives.delete(name);
   return changed;
 }
@@ -93,12 +82,9 @@ function nearRedactions(files: readonly (Buffer | undefined)[]): AuditRecord[] {
 
 /** Merges another copy in. What one side has redacted stays so, also where the other has archived the old text. */
 export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): void {
-  const theirs = [incoming.theirs.log ?? '', ...Object.values(incoming.archives)];
-  const records = nearRedactions([
-    tx.log?.bytes,
-    ...archivesOf(tx).values(),
-    ...theirs.map((text) => Buffer.from(text, 'base64')),
-  ]);
+  const sent = [incoming.theirs.log ?? '', ...Object.values(incoming.archives)];
+  const theirs = sent.map((text) => Buffer.from(text, 'base64'));
+  const records = nearRedactions([tx.log?.bytes, ...archivesOf(tx).values(), ...theirs]);
   const ours = tx.log?.records ?? [];
   tx.apply({ incoming });
   const redactions = redactionsIn(records);
@@ -106,10 +92,7 @@ export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): voi
   const redacted = records.filter((record) => redactions.get(record.id)?.valid.has(digestOf(record)));
   // The merge itself has replaced those that both logs hold.
   for (const sealed of ours.filter((record) => redactions.get(record.id)?.ended.has(digestOf(record))))
-    redactCopies(
-      tx,
-      redacted.flatMap((each) => (each.id === sealed.id ? { sealed, redacted: each } : [])),
-    );
+    for (const each of redacted) if (each.id === sealed.id) redactCopies(tx, sealed, each);
   replaceRecords(tx, redactions, (record) => {
     const versions = redactions.get(record.id);
     if (versions?.valid.has(digestOf(record))) return record;

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readTree } from '../../../src/core/history/read-tree.js';
-import { commonAncestor, findEntry, lineTo, route } from '../../../src/core/history/tree.js';
+import { findEntry, lineTo, route } from '../../../src/core/history/tree.js';
 import { scratch } from './fixture.js';
 
 const meta = { type: 'meta', sessionId: 'Xy12Ab34Cd56', created: '2026-01-02T03:04:05Z', model: 'm1' };
@@ -138,7 +138,7 @@ describe('finding the way', () => {
     expect(ancestor.id).toBe('99997');
     expect(ids(undone)).toEqual(['99999', '99998']);
     expect(ids(redone)).toEqual(['fork']);
-    expect(commonAncestor(tree, '5', 'fork').id).toBe('5');
+    expect(route(tree, '5', 'fork').ancestor.id).toBe('5');
     expect(lineTo(tree, '99999').length).toBe(100_000);
   });
 });
