@@ -111,13 +111,10 @@ export interface Evidence extends Sealing {
 async function ownSeals(recordsAt: RecordsAt, logged: [string, FirstLogged][], records: readonly AuditRecord[]) {
   const intact = new Set(records.map((record) => `${record.id} ${digestOf(record)}`));
   // Where a reviewer removed the record file, `sync` wrote the same record again, with the commit that merged it.
-  const rewritten = new Map(
-    records.flatMap((record) =>
-      record.type === 'attempt' && record.merged_as && record.seal === digestOf(record)
-        ? [[digestOf({ ...record, merged_as: undefined }), record.seal] as const]
-        : [],
-    ),
-  );
+  const rewritten = new Map<string, string>();
+  for (const record of records)
+    if (record.type === 'attempt' && record.merged_as && record.seal === digestOf(record))
+      rewritten.set(digestOf({ ...record, merged_as: undefined }), record.seal);
   const seals: Seal[] = [];
   for (const [id, { commit, seal }] of logged) {
     if (!seal) continue;
@@ -206,9 +203,8 @@ async function findSeals(project: Project, history: BaseHistory | undefined, rec
   add('commit', sealsOf(commits));
 
   const isShallow = history && existsSync(join(project.checkout.commonDir, 'shallow'));
-  const cut = isShallow
-    ? [...(await history.graph())].flatMap(([commit, { parents }]) => (parents[0] ? [] : commit))
-    : [];
+  const graph = isShallow ? [...(await history.graph())] : [];
+  const cut = graph.flatMap(([commit, { parents }]) => (parents.length === 0 ? commit : []));
   const atCut = (await Promise.all(cut.map(recordsAt))).flat();
   const older = new Map(atCut.filter(({ id }) => !sealedBy.has(id)).map((each) => [each.id, digestOf(each)]));
   const needsSeal = (id: string): boolean => !sealedBy.has(id) && !older.has(id);

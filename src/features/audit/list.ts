@@ -1,5 +1,3 @@
-// `audit`: lists the audit log and its archives, with filters.
-
 import { statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { z } from 'zod';
@@ -11,7 +9,7 @@ import { archivedRecords, archiveNames, ownedRecords } from '../../core/store/ar
 import { inside, type Layout, realPath } from '../../core/store/layout.js';
 import { load, readProject, requirePlan, type View } from '../../core/view.js';
 import { countAll } from '../../files/audit-log/archive.js';
-import { AUDIT_DIR, type LogDocument } from '../../files/audit-log/log-file.js';
+import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { linksIn } from '../../files/audit-log/section.js';
 import { archivingIn, type OwnedRecord, renameIn } from '../../model/audit/lineage.js';
 import type { AttemptRecord, AuditRecord } from '../../model/audit/record.js';
@@ -99,15 +97,16 @@ function recordsIn(layout: Layout, name: string): number {
   return count;
 }
 
-/** A warning if the archives hold less than AGENTS.md says. It names only the latest; `thorough` counts them all. */
-function missingArchives(layout: Layout, log: LogDocument | undefined, thorough: boolean): string | undefined {
+/** Warns if the archives hold less than AGENTS.md says. It names only the latest; `thorough` counts them all. */
+function checkArchives({ layout }: Project, call: Call, log: View['log'], thorough: boolean): void {
   const { names, totals } = linksIn(log?.layout.blocks ?? []);
   const present = archiveNames(layout);
   const gone = names.map((name) => name.replace(/#\d+$/, '')).filter((name) => !present.includes(name));
   const hint = 'so this log is incomplete. Restore it from Git; phaseline audit verify says more.';
-  if (gone[0]) return `The archive ${AUDIT_DIR}/${gone[0]} is missing, ${hint}`;
-  const lacking = thorough ? present.reduce((left, name) => left - recordsIn(layout, name), countAll(totals)) : 0;
-  return lacking > 0 ? `${AUDIT_DIR} lacks ${lacking} of the records that AGENTS.md counts, ${hint}` : undefined;
+  if (gone[0]) call.warn(`The archive ${AUDIT_DIR}/${gone[0]} is missing, ${hint}`);
+  if (gone[0] || !thorough) return;
+  const lacking = present.reduce((left, name) => left - recordsIn(layout, name), countAll(totals));
+  if (lacking > 0) call.warn(`${AUDIT_DIR} lacks ${lacking} of the records that AGENTS.md counts, ${hint}`);
 }
 
 /** A record is written before its pull request is merged, so only the history can tell its `merged_as`. */
@@ -122,12 +121,8 @@ async function withMergedAs(project: Project, rules: Rules | undefined, records:
   });
 }
 
-export type AuditList = {
-  /** Oldest first. */
-  records: AuditRecord[];
-  /** Set when `limit` left older records out. */
-  more?: true;
-};
+/** Oldest first. `more` is set when `limit` left older records out. */
+export type AuditList = { records: AuditRecord[]; more?: true };
 
 /** By the id that its phase has now, in the plan or in an archive, or by the one that it had then. */
 function isAbout({ record, owner }: OwnedRecord, id: string): boolean {
@@ -154,8 +149,7 @@ export const listAudit = defineQuery({
     if (!log && !plan && !broken.plan) requirePlan(project, documents);
     if (broken.log) call.warn(`${broken.log}${log ? ' Its last good copy was read.' : ''}`);
     for (const warning of merged.warnings) call.warn(warning);
-    const missing = missingArchives(project.layout, log, limit === undefined);
-    if (missing) call.warn(missing);
+    checkArchives(project, call, log, limit === undefined);
     const touches = path === undefined ? undefined : touchTest(project, call, log, path);
     const wanted = executor?.trim().toLowerCase();
     const found: AuditRecord[] = [];
@@ -187,8 +181,7 @@ export const boardAudit = defineOperation({
     const list = await listAudit.run(input, project, call);
     // The log can be read while the plan is invalid, which the board reports.
     const view = await readProject(project, call).catch(unlessRefusal);
-    const missing = view && missingArchives(project.layout, view.log, true);
-    if (missing) call.warn(missing);
+    if (view) checkArchives(project, call, view.log, true);
     return { ...list, undone: view ? [...(await Ledger.of(project, view).undone())] : [] };
   },
 });

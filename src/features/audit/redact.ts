@@ -19,14 +19,8 @@ import { defineOperation } from '../define-operation.js';
 import { openLocalBase } from '../team/local-base/move.js';
 import { type Evidence, gatherEvidence, originalOf } from './evidence.js';
 
-export type Redacted = {
-  redacted: { id: string; phase?: string }[];
-  /** Absent when all of them had been redacted already. */
-  commit?: string;
-  /** Other records that hold the text. */
-  also_in?: string[];
-  note: string;
-};
+/** `commit` is absent when all had been redacted already. `also_in` are other records that hold the text. */
+export type Redacted = Awaited<ReturnType<typeof redactAll>>;
 
 const NOTE =
   "Git's history keeps the old text, in earlier commits and their messages, and so do clones and this checkout's own history. If it is a secret, change the secret.";
@@ -67,7 +61,7 @@ function keepTyped(tx: Transaction, block: string, sealed: AuditRecord, text: st
   tx.warnings.push(`Record ${sealed.id} had been edited by hand. That version is kept in ${kept}.`);
 }
 
-async function redactAll(tx: Transaction, id: string, text: string): Promise<Redacted> {
+async function redactAll(tx: Transaction, id: string, text: string) {
   const { project, call } = tx;
   const { checkout, layout } = project;
   const { tip, status, moveTo } = await openLocalBase(tx, await baseOf(project, tx));

@@ -1,5 +1,3 @@
-// The report as one page of Markdown.
-
 import { shorten } from '../../core/reply-size.js';
 import { span, spellOut, squeeze } from '../../files/audit-log/quoting.js';
 import { spent, time } from '../../model/audit/usage.js';

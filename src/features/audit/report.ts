@@ -40,7 +40,7 @@ export type Report = {
   questions: OpenQuestion[];
   failures: (NamedPhase & Pick<AttemptRecord, 'date' | 'executor' | 'attempt' | 'error'>)[];
   /** Of every finished attempt, failed and undone ones too. `reported` counts those whose agent gave figures. */
-  totals: { attempts: number; reported: number; first?: string; last?: string; check_seconds: number; usage: Usage };
+  totals: ReturnType<typeof totalsOf>;
 };
 
 /**
@@ -97,7 +97,7 @@ function describeLanded({ named, phase, brief, attempts }: PhaseRecords, landing
   };
 }
 
-function totalsOf(attempts: readonly AttemptRecord[]): Report['totals'] {
+function totalsOf(attempts: readonly AttemptRecord[]) {
   const dates = attempts.map(({ date }) => date).sort();
   return {
     attempts: attempts.length,

@@ -1,4 +1,3 @@
-// `audit reseal`: a person vouches for records whose seals a rebase or a squash lost.
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../core/base-branch.js';
 import { preview, transact } from '../../core/transact.js';

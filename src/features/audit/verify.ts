@@ -116,12 +116,10 @@ async function recordsWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
  * a rebase changes hashes.
  */
 function undoneTest({ commits, records, completed }: Landings): (ids: readonly string[]) => boolean {
-  const byHand = records.flatMap((record) =>
-    record.type === 'decision' && record.via === 'hand' && record.phase && BY_GIT_REVERT.includes(record.action)
-      ? { phase: record.phase, undone: record.action === 'reverted' }
-      : [],
-  );
-  const rewound = [...commits.flatMap(({ rewound = [] }) => rewound), ...byHand];
+  const rewound: { phase: string; undone: boolean }[] = commits.flatMap(({ rewound = [] }) => rewound);
+  for (const { via, phase, action } of records.filter((record) => record.type === 'decision'))
+    if (via === 'hand' && phase && BY_GIT_REVERT.includes(action))
+      rewound.push({ phase, undone: action === 'reverted' });
   return (ids) => {
     const own = rewound.filter(({ phase }) => ids.includes(phase));
     const landings = own.length > 0 ? completed.filter(({ phase }) => ids.includes(phase)).length : 1;
@@ -182,9 +180,8 @@ async function phasesWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
   const { history, completed, records, commits, handEdits, rules } = evidence;
   const { project } = history;
   const isUndone = undoneTest(evidence);
-  const landed = new Set(
-    [...completed, ...commits].flatMap(({ outcome, phase }) => (outcome === 'completed' ? phase : [])),
-  );
+  const landings = [...completed, ...commits].filter(({ outcome }) => outcome === 'completed');
+  const landed = new Set(landings.map(({ phase }) => phase));
   const reused = new Set(records.flatMap(idsFreedBy));
   const typed = new Set(handEdits.filter(({ note }) => isNoteOfCompletion(note)).map(({ phase }) => phase));
   // After a squash, the commits that brought records stand in for phaseline's own.
@@ -260,9 +257,8 @@ function recordsLostInSquash({ totals, records, plan, findings }: Evidence): Aud
 }
 
 function isRewritten({ records, carried, commits, sealedBy, horizon, isLogLocal }: Evidence): boolean {
-  const merged = new Set(
-    commits.filter(({ parents }) => parents.length > 1).flatMap(({ seals }) => seals.map(({ id }) => id)),
-  );
+  const merges = commits.filter(({ parents }) => parents.length > 1);
+  const merged = new Set(merges.flatMap(({ seals }) => seals.map(({ id }) => id)));
   return records.some((record) => {
     if (record.type !== 'attempt' || carried.has(record.id) || horizon.commits.length > 0) return false;
     if (isLogLocal && !sealedBy.has(record.id)) return false;

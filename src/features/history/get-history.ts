@@ -15,6 +15,7 @@ import { rowsThatFit, shorten, sizeOf } from '../../core/reply-size.js';
 import { LIMITS } from '../../model/limits.js';
 import { hasCommit } from '../../platform/git/commit-tree.js';
 import { changesBetween } from '../../platform/git/commits.js';
+import { codeAmong } from '../../work/workspace/workspace.js';
 import { defineOperation, defineQuery } from '../define-operation.js';
 import { damageWarnings, openHistory, requireEntries } from './sessions.js';
 
@@ -32,11 +33,9 @@ export type Comparison = {
   files?: string[];
 };
 
-async function filesBetween({ checkout, layout }: Project, a?: string, b?: string): Promise<string[] | undefined> {
-  if (!a || !b || !(await hasCommit(checkout, a)) || !(await hasCommit(checkout, b))) return undefined;
-  const isControl = layout.controlTest();
-  const paths = (await changesBetween(checkout, a, b)).map(({ path }) => path);
-  return paths.filter((path) => !isControl(path)).map(layout.fromTop);
+async function filesBetween(project: Project, a?: string, b?: string): Promise<string[] | undefined> {
+  if (!a || !b || !(await hasCommit(project.checkout, a)) || !(await hasCommit(project.checkout, b))) return undefined;
+  return codeAmong(project, await changesBetween(project.checkout, a, b));
 }
 
 /** How two entries differ. With one name, the other entry is the head. */
@@ -62,24 +61,12 @@ export async function compareEntries(
 
 const USUAL_ENTRIES = 50;
 
-export type EntryRow = {
-  id: string;
+export type EntryRow = Pick<HistoryEntry, 'id' | 'label' | 'timestamp' | 'abandoned'> & {
   parent: string | null;
-  label: string;
-  timestamp: string;
   checkpoint?: true;
   capsule?: true;
   /** The merge commit of the phase that this entry landed. */
   landed?: string;
-  /** For a rewind: the head that it left. */
-  abandoned?: string;
-};
-
-type HistoryReply = ReturnType<typeof describeSession> & {
-  /** The latest, oldest first. */
-  turns: EntryRow[];
-  compare?: Comparison;
-  truncated?: string;
 };
 
 export function entryRow(entry: HistoryEntry): EntryRow {
@@ -121,23 +108,22 @@ export const getHistory = defineOperation({
   }),
   whole: ({ limit = 0 }) => limit > USUAL_ENTRIES,
   rest: `A limit over ${USUAL_ENTRIES} gives the reply whole.`,
-  async run({ session, limit = USUAL_ENTRIES, compare }, project, call): Promise<HistoryReply> {
+  async run({ session, limit = USUAL_ENTRIES, compare }, project, call) {
     const history = await openHistory(project, call);
     const recent = history.recentEntries(limit, session);
     const tree = compare || recent?.damaged ? history.treeJoining(compare ?? [], session) : undefined;
     damageWarnings(tree).forEach(call.warn);
-    const reply: HistoryReply = {
+    const reply = {
       ...describeSession(recent),
       turns: [],
       compare: compare && (await compareEntries(tree, compare, project)),
     };
     // Drop the oldest entries here, since cutting the reply later would drop the newest.
     const room = limit > USUAL_ENTRIES ? Infinity : LIMITS.replyBytes - sizeOf([reply, ...call.warnings]) - 150;
-    reply.turns = rowsThatFit(recent?.entries.toReversed() ?? [], entryRow, room).reverse();
-    const earlier = reply.total - reply.turns.length;
-    if (earlier > 0)
-      reply.truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_ENTRIES + 1)} lists all.`;
-    return reply;
+    const turns = rowsThatFit(recent?.entries.toReversed() ?? [], entryRow, room).reverse();
+    const earlier = reply.total - turns.length;
+    const truncated = `Earlier turns not listed: ${earlier}. A limit of ${Math.max(reply.total, USUAL_ENTRIES + 1)} lists all.`;
+    return { ...reply, turns, ...(earlier > 0 && { truncated }) };
   },
 });
 

@@ -94,10 +94,6 @@ const APPROVAL_AFTER = new Map([
   ['approval withdrawn', 'unreviewed'],
 ]);
 
-function linksOf({ depends_on, parent }: ReplayedFields): string[] {
-  return [depends_on, parent].flat().filter((id) => typeof id === 'string');
-}
-
 /** Works out the edits that take the plan along a path, without loosening a rule or losing a person's work. */
 class PlanRewind {
   readonly kept: Kept[] = [];
@@ -206,7 +202,7 @@ class PlanRewind {
       ...[...this.phases.values()].filter(({ removedAs }) => !removedAs).map(({ fields }) => fields),
     ];
     for (const fields of staying) {
-      for (const id of linksOf(fields)) {
+      for (const id of [fields.depends_on, fields.parent].flat().filter((link) => typeof link === 'string')) {
         const needed = this.phases.get(id);
         if (!needed?.removedAs) continue;
         this.stay(id, needed, `"${fields.id}" needs it`);

@@ -1,4 +1,3 @@
-// `rewind`: takes the plan and the code to another history entry, by a new commit that passes the checks and gates.
 import { z } from 'zod';
 import { text } from '../../core/arguments.js';
 import type { HistoryEntry, WorkMove } from '../../core/history/entry.js';

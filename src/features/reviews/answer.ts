@@ -13,21 +13,16 @@ import {
   type Question,
   stillOpen,
 } from '../../model/audit/questions.js';
-import type { Phase, Status } from '../../model/phase.js';
+import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import { commandFor } from '../../model/shell-words.js';
-import { allQuestions, describeQuestion, logAnswer, type OpenQuestion } from '../../work/attempt/questions.js';
+import { allQuestions, describeQuestion, logAnswer } from '../../work/attempt/questions.js';
 import { decideStatus } from '../../work/attempt/status-change.js';
 import { defineOperation } from '../define-operation.js';
 import { coordinatorOf } from '../team/mode.js';
 
-export type Answered = OpenQuestion & {
-  answer: string;
-  /** The phase's status. */
-  status: Status;
-  open_questions: OpenQuestion[];
-  already?: true;
-};
+/** `status` is the phase's. */
+export type Answered = Awaited<ReturnType<typeof give>>;
 
 function nothingAsked({ id, status }: Phase, last: Question | undefined): Refusal {
   const hint =
@@ -39,7 +34,7 @@ function nothingAsked({ id, status }: Phase, last: Question | undefined): Refusa
   return new Refusal('INVALID_TRANSITION', `Phase "${id}" has no open question.`, hint);
 }
 
-async function give(tx: Transaction, id: string, answer: string): Promise<Answered> {
+async function give(tx: Transaction, id: string, answer: string) {
   const all = allQuestions(tx.project, tx);
   const named = tx.plan.byId.has(id) ? undefined : all.find((question) => question.id === id);
   const phase = tx.phase(named?.owner.id ?? id);

@@ -1,4 +1,3 @@
-// The `ask_person` operation: an agent's question, and the client's form that may answer it at once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { phaseId, text } from '../../core/arguments.js';

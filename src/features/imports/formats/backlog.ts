@@ -21,8 +21,6 @@ const KEPT = ['labels', 'assignee', 'references'];
 const READ = ['id', 'title', 'status', 'priority', 'milestone', 'dependencies', 'parent_task_id', 'subtasks'];
 const ROOT_CONFIG = 'backlog.config.yml';
 
-type TaskFile = { folder: string; id: string; fields: JsonObject; body: string };
-
 /** Every value stays text, so that the id `1.10` is not the number 1.1. */
 function parseFields(yaml: string): JsonObject {
   const [fields] = loadAll(yaml, { schema: FAILSAFE_SCHEMA, json: true, maxAliases: 0, maxDepth: LIMITS.yamlDepth });
@@ -72,7 +70,7 @@ export function backlogFolderIn(path: string): string | undefined {
   return candidates.find((root) => FOLDERS.some((name) => markdownUnder(join(root, name)).some(isTask)));
 }
 
-function readTaskFile(root: string, file: string, { notes }: ImportDraft): TaskFile | undefined {
+function readTaskFile(root: string, file: string, { notes }: ImportDraft) {
   const name = relative(root, file);
   try {
     const { data: fields, body = '' } = frontMatterOf(textIn(file), fieldsOf) ?? {};

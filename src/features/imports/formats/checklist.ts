@@ -26,18 +26,16 @@ function readingOf({ entries, lines }: Outline, byHeading: boolean): Reading | u
   // Lists scattered through a design document are its details, not its tasks.
   const oneList = new Set(items.filter(({ numbered }) => numbered).map(({ section }) => section)).size === 1;
   const mostlyLists = items.length >= text.length;
+  const headings: Reading = ['second-level headings', ({ kind, depth }) => kind === 'heading' && depth === 2];
   const readings: Reading[] = [
     ['checkboxes', ({ mark }) => mark !== undefined],
-    ['the list of tasks or steps', (entry) => entry.kind === 'item' && TASK_LIST.test(entry.section?.text ?? '')],
+    ['the list of tasks or steps', ({ kind, section }) => kind === 'item' && TASK_LIST.test(section?.text ?? '')],
     ['numbered items', ({ numbered }) => numbered === true && (oneList || mostlyLists)],
     ['list items', ({ kind }) => kind === 'item' && mostlyLists],
-    ['second-level headings', ({ kind, depth }) => kind === 'heading' && depth === 2],
+    headings,
     ['list items', ({ kind }) => kind === 'item'],
   ];
-  return readings.find(
-    ([what, isTask]) =>
-      (!byHeading || what.endsWith('headings')) && entries.some((entry) => entry.text !== '' && isTask(entry)),
-  );
+  return (byHeading ? [headings] : readings).find(([, isTask]) => entries.some((each) => each.text && isTask(each)));
 }
 
 /** `1.2`, `3.` or `API-7:` in front of the text. A bare `3` or `UTF-8` is just the first word. */

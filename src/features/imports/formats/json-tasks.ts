@@ -27,9 +27,8 @@ const LINK_FIELDS = ['dependencies', 'subtasks', 'parentId', 'parentTaskId'];
 const READ = ['id', 'title', 'status', 'priority', ...LINK_FIELDS, ...Object.keys(TEXT_FIELDS)];
 
 export function taskMasterFileIn(folder: string): string | undefined {
-  return ['.taskmaster/tasks/tasks.json', 'tasks/tasks.json', 'tasks.json']
-    .map((name) => join(folder, name))
-    .find(isFile);
+  const names = ['.taskmaster/tasks/tasks.json', 'tasks/tasks.json', 'tasks.json'];
+  return names.map((name) => join(folder, name)).find(isFile);
 }
 
 function tagsOf(json: Json): Map<string, readonly Json[]> {
@@ -47,8 +46,7 @@ function tagsOf(json: Json): Map<string, readonly Json[]> {
 
 /** The tag that Task Master itself would show. */
 function currentTag(file: string): string | undefined {
-  const stateFile = join(dirname(file), '..', 'state.json');
-  const state = ifPossible(() => jsonIn(stateFile));
+  const state = ifPossible(() => jsonIn(join(dirname(file), '..', 'state.json')));
   return isJsonObject(state) ? textOf(state.currentTag) : undefined;
 }
 

@@ -143,10 +143,6 @@ function tableWins([lone, ...others]: ProsePhase[], rows: PhaseRow[]): boolean {
   return rows.every(isPart) || (lone.word !== 'phase' && rows.every(({ word }) => word !== lone.word));
 }
 
-function inOrder(a: ProsePhase, b: ProsePhase): number {
-  return a.key.localeCompare(b.key, 'en', { numeric: true });
-}
-
 /** "Phase 1: Schema" in a checklist names a phase, and "Phase 1 tests pass" is a criterion. */
 function summaryTitleOf({ kind, mark, text }: OutlineEntry): PhaseTitle | undefined {
   const title = kind === 'item' && mark ? phaseTitleOf(text) : undefined;
@@ -196,6 +192,7 @@ export function prosePhasesOf(outline: Outline): { phases: ProsePhase[]; passedO
     const phase = isOwn ? phaseFor(row) : byName.get(wordsOf(row.name).join(' '));
     (phase?.rows ?? passedOver).push(row);
   }
+  const inOrder = (a: ProsePhase, b: ProsePhase): number => a.key.localeCompare(b.key, 'en', { numeric: true });
   const isMixed = phases.some(({ heading }) => !heading) && phases.some(({ heading, item }) => heading ?? item);
   return { phases: isMixed && byLabel.size === phases.length ? phases.sort(inOrder) : phases, passedOver };
 }

@@ -58,9 +58,8 @@ export function statusInWords(text: string): Status | undefined {
 }
 
 function stateIn(title: string): RegExpExecArray | null {
-  return title.length > 1000
-    ? null
-    : (STATE_AT_END.exec(title) ?? STATE_IN_CAPITALS.exec(title) ?? STATE_WITHIN.exec(title));
+  if (title.length > 1000) return null;
+  return STATE_AT_END.exec(title) ?? STATE_IN_CAPITALS.exec(title) ?? STATE_WITHIN.exec(title);
 }
 
 export function statusInTitle(title: string): Status | undefined {

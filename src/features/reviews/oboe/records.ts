@@ -55,12 +55,11 @@ export function itemRecord(item: Phase, rules: Rules): ItemRecord {
 
 export function linksOf({ phase, parent, children, activeChild }: Session) {
   const { child_session_files: imported, parent_item_id = null } = phase.extra;
+  const files = [...(Array.isArray(imported) ? imported.map(String) : []), ...children.map(handleOf)];
   return {
     parent_session_file: parent === undefined ? null : handleOf(parent),
     parent_item_id,
-    child_session_files: [
-      ...new Set([...(Array.isArray(imported) ? imported.map(String) : []), ...children.map(handleOf)]),
-    ],
+    child_session_files: [...new Set(files)],
     active_child_session: activeChild === undefined ? null : handleOf(activeChild),
   };
 }

@@ -1,5 +1,3 @@
-// The operations that open a review session, or add items to one.
-
 import { z } from 'zod';
 import { text } from '../../../core/arguments.js';
 import { now } from '../../../core/project.js';

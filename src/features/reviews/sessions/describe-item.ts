@@ -1,5 +1,3 @@
-// An item as replies give it.
-
 import { attemptOf } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
 import { hasLapsed, isLocked } from '../../../model/gates.js';

@@ -1,5 +1,3 @@
-// The operations that set an item's status or approval.
-
 import { z } from 'zod';
 import { text } from '../../../core/arguments.js';
 import type { Call } from '../../../core/call.js';
