@@ -1,4 +1,3 @@
-/** Writes the audit record of an attempt that ends, and the message of the commit that holds it. */
 import { now } from '../../core/project.js';
 import type { Attempt } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';

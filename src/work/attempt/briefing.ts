@@ -20,7 +20,7 @@ import { changesAsked, nextReviewNotes, type ReviewNews } from './review/rounds.
 
 type Given = NonNullable<Attempt['given']>;
 
-export type CoveredSection = { name: string; text: string };
+type CoveredSection = { name: string; text: string };
 
 export type News = ReviewNews & {
   brief_changed?: true;
@@ -113,12 +113,9 @@ export async function takeNews(project: Project, call: Call, known: Attempt, onl
   return news;
 }
 
-function answerer({ by, via }: AnsweredQuestion): string {
-  if (via !== 'agent') return by ?? 'A person';
-  return `A program${by ? ` (${by})` : ''}, not a person,`;
-}
-
 export function answersText(answers: readonly AnsweredQuestion[] = []): string {
+  const answerer = ({ by, via }: AnsweredQuestion): string =>
+    via === 'agent' ? `A program${by ? ` (${by})` : ''}, not a person,` : (by ?? 'A person');
   return paragraphs(...answers.map((each) => `${each.question}\n${answerer(each)} answered: ${each.answer}`));
 }
 

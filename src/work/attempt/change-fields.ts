@@ -1,5 +1,3 @@
-/** Changes a phase's fields for a tool, refusing or logging what loosens its checks and gates. */
-
 import { isDeepStrictEqual } from 'node:util';
 import { attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';

@@ -1,4 +1,3 @@
-/** The phases that other clones, or other checkouts of this repository, are working on. */
 import { hostname } from 'node:os';
 import { join, relative } from 'node:path';
 import type { Project } from '../../core/project.js';

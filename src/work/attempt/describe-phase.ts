@@ -1,4 +1,3 @@
-// A phase and its running attempt, as replies give them.
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';

@@ -66,10 +66,8 @@ export async function describeSavedWork(
       advice`Commits that ${toolNamed('commit_phase')} did not make left the root with the phase: ${named}. They are in ${ref}. To get one back, run: git cherry-pick <commit>`,
     );
   }
-  const ways = [
-    ...(commits.length > 0 ? ['a commit: git cherry-pick <commit>'] : []),
-    ...(files.length > 0 ? [`a file: git restore --source ${ref} -- <file>`] : []),
-  ];
+  const ways = commits.length > 0 ? ['a commit: git cherry-pick <commit>'] : [];
+  if (files.length > 0) ways.push(`a file: git restore --source ${ref} -- <file>`);
   return { commits, files, ...(ways.length > 0 && { get_back: `To get back ${ways.join('; ')}` }) };
 }
 
@@ -116,7 +114,6 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   if (isExcused) tx.warn('The base fails its checks too, so no attempt was spent.');
   const phase = tx.setStatus(before, 'failed', isExcused ? {} : { attempts: before.attempts + 1 });
   const outside = outOfScope(phase, tx.rules, files);
-  const trash = saved.root?.nested.length ? trashOf(attempt) : undefined;
   const entry = auditRecordFor(tx, phase, attempt, {
     outcome: 'failed',
     error,
@@ -125,7 +122,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
     commit: snapshot,
     files,
     saved_ref,
-    trash,
+    trash: saved.root?.nested.length ? trashOf(attempt) : undefined,
     marks: isExcused ? ['the base fails its checks too, so no attempt was spent'] : undefined,
     out_of_scope: outside.length > 0 ? outside : undefined,
   });

@@ -1,5 +1,3 @@
-/** Keeps an agent's tools from making a change that would be held if it were typed into PLAN.md. */
-
 import { attemptOf, runningAttempts } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { describeHeld, type HeldChange, planLoosenings } from '../../model/held-changes.js';

@@ -1,5 +1,4 @@
 // The attempts that are running, here and in other clones, and which phases can start beside them.
-
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf, runningAttempts } from '../../core/store/state.js';

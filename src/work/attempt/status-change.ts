@@ -1,4 +1,4 @@
-// Changes a phase's status by decision rather than by work: skipping, deferring, blocking, closing without a branch.
+// Changes a phase by decision rather than by work, without letting an agent get round a gate.
 import { now, type Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';

@@ -1,5 +1,3 @@
-/** Moves the base when another checkout has it, and detaches the root meanwhile. */
-
 import { busyRefusal, requireNoChangesInTheWay } from '../../core/base-branch.js';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';

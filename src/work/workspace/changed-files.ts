@@ -1,5 +1,4 @@
-// The files that an attempt has changed: committed, uncommitted, or ignored and so not landing.
-
+// What an attempt has changed, and from which commit that is measured.
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../core/project.js';

@@ -1,4 +1,3 @@
-// Finds what a reset or a rebase took off the base after an attempt's branch had taken it in.
 import type { Project } from '../../core/project.js';
 import type { Attempt } from '../../core/store/state.js';
 import { branchRef } from '../../platform/git/checkout.js';
@@ -31,7 +30,7 @@ async function formerTipsIn({ checkout }: Project, attempt: Attempt, range: stri
   return commits.filter((commit) => tips.has(commit));
 }
 
-/** Every commit up to `head` that the base had and has lost, but for the attempt's own. */
+/** Every commit up to `head` that the base has lost to a reset or a rebase, but for the attempt's own. */
 export async function withdrawnCommits(project: Project, attempt: Attempt, tips: Tips): Promise<string[]> {
   const range = `${tips.baseTip}..${tips.head}`;
   const former = await formerTipsIn(project, attempt, range);

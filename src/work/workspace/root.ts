@@ -11,7 +11,6 @@ import { resetPaths } from '../../platform/git/staging.js';
 import { readStatus, type StatusEntry } from '../../platform/git/status.js';
 import { mergeInControlFiles } from '../records/control-commit.js';
 import { movingBase, noteDetaching } from './base-elsewhere.js';
-import { withControlsOf } from './control-files.js';
 import { signParked } from './saving/sign-parked.js';
 import { planTrashCleanup } from './trash/trash.js';
 import {
@@ -46,18 +45,15 @@ export class RootWorkspace extends Workspace {
     const { entries, ignored } = await readStatus(checkout, { ignored: true });
     const files = codeAmong(this.project, entries);
     if (files.length > 0) {
-      throw new Refusal(
-        'DIRTY_TREE',
-        `The root has uncommitted changes, which would be mixed into the phase: ${some(files)}.`,
-        'Commit, ignore or move them first (leave PLAN.md as it is), or set parallel: true to work in a worktree.',
-        { files },
-      );
+      const message = `The root has uncommitted changes, which would be mixed into the phase: ${some(files)}.`;
+      const hint =
+        'Commit, ignore or move them first (leave PLAN.md as it is), or set parallel: true to work in a worktree.';
+      throw new Refusal('DIRTY_TREE', message, hint, { files });
     }
     const parked = attempt.parked_work?.tip === was ? attempt.parked_work : undefined;
-    const committed = was
-      ? await withControlsOf(tx, parked?.parent ?? (await signParked(checkout, was)), baseTip)
-      : baseTip;
-    const at = parked ? await withControlsOf(tx, parked.tip, baseTip, committed) : committed;
+    const work = was && (parked?.parent ?? (await signParked(checkout, was)));
+    const committed = work ? await this.withControlsOf(tx.rules, work, baseTip) : baseTip;
+    const at = parked ? await this.withControlsOf(tx.rules, parked.tip, baseTip, committed) : committed;
     tx.commitAt({ do: 'enterBranch', branch: attempt.branch, at, was, from: baseTip });
     if (parked) tx.follow({ do: 'uncommit', path: checkout.top, tip: at, to: committed });
     return { ...attempt, prepared: true, prepared_at: Date.now() + 1, ignored, parked_work: undefined };

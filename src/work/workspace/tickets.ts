@@ -1,4 +1,3 @@
-/** The tickets of the merge queue: one file for each call that waits for the landing slot, or has it. */
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Layout } from '../../core/store/layout.js';
@@ -25,7 +24,7 @@ const ticketSchema = z.lazy(() =>
   }),
 );
 
-/** One call's place in the queue. It counts for as long as its process lives, so nothing has to recover it. */
+/** One call's place in the merge queue. It counts for as long as its process lives, so nothing has to recover it. */
 export type Ticket = z.output<typeof ticketSchema>;
 
 /** Undefined for a process that cannot be seen from here. */

@@ -8,6 +8,7 @@ import { passEnvOf } from '../../core/mask-secrets.js';
 import type { Project } from '../../core/project.js';
 import type { Attempt } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
+import { composeMessage } from '../../files/commit-message.js';
 import { AGAIN, advice } from '../../model/advice.js';
 import { slugOf, some } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
@@ -16,12 +17,12 @@ import type { Rules } from '../../model/rules.js';
 import { inScope } from '../../model/scope/scope.js';
 import { statOf } from '../../platform/disk/paths.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
-import { type FileChange, isAncestor } from '../../platform/git/commits.js';
+import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
+import { changesBetween, type FileChange, isAncestor, mergeBase, parentsOf } from '../../platform/git/commits.js';
 import { resetPaths, restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry, underAnyOf, withoutSlash } from '../../platform/git/status.js';
 import { runStep } from '../../platform/git/steps/run-step.js';
 import type { Variables } from '../../toolchains/toolchain.js';
-import { withControlsOf } from './control-files.js';
 import type { CommandSite } from './warm/warm-checkout.js';
 
 /** An attempt's commits and uncommitted changes in one commit, and what it takes to clear them out of its workspace. */
@@ -119,10 +120,25 @@ export abstract class Workspace {
     const paths = pathsOf([...own, ...incoming]).filter(isControl);
     if (!(isRoot ? paths : pathsOf(own)).some(isControl)) return;
     const checkout = this.requireAnyCheckout();
-    const settled = await withControlsOf({ project, rules }, head, baseTip);
+    const settled = await this.withControlsOf(rules, head, baseTip);
     const updates = [{ ref: branchRef(attempt.branch), from: head, to: settled }];
     if (settled !== head) await runStep(checkout, { do: 'setRefs', updates, reason: 'control files' });
     await (isRoot ? resetPaths : restorePaths)(checkout, settled, paths);
+  }
+
+  /**
+   * The commit with the control files that `base` has, so that switching to it leaves the root's copies alone. It is given
+   * an ancestor as a second parent: a rebase then drops it, where it would otherwise replay the base's own changes.
+   */
+  protected async withControlsOf(rules: Rules, commit: string, base: string, parent: string = commit): Promise<string> {
+    const { checkout, layout } = this.project;
+    const paths = pathsOf(await changesBetween(checkout, commit, base)).filter(layout.controlTest());
+    if (paths.length === 0) return commit;
+    const tree = await buildTree(checkout, { from: commit, take: { commit: base, paths } });
+    const fork = await mergeBase(checkout, parent, base);
+    const ancestor = fork === parent ? (await parentsOf(checkout, parent)).slice(0, 1) : [fork];
+    const message = composeMessage({ subject: "Take the base's control files" }, rules.commit_style);
+    return commitTree(checkout, tree, [parent, ...ancestor], message);
   }
 
   // Landing

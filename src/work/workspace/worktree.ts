@@ -5,15 +5,17 @@ import { requireNoChangesInTheWay, requireRootOnBase } from '../../core/base-bra
 import type { Call } from '../../core/call.js';
 import { gitPathOf, type Project } from '../../core/project.js';
 import { FILE_NAMES } from '../../core/store/control-files.js';
+import { keepBackup } from '../../core/store/patch-files.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { isPlanArchive } from '../../files/audit-log/archive.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
-import { advice, CALL, START_RESUMING } from '../../model/advice.js';
+import { advice, CALL, START_RESUMING, toolNamed } from '../../model/advice.js';
 import { slugOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import { inScope } from '../../model/scope/scope.js';
+import { readIfThere } from '../../platform/disk/disk.js';
 import { freePath, statOf } from '../../platform/disk/paths.js';
 import { Checkout } from '../../platform/git/checkout.js';
 import { changesBetween, type FileChange, fileAt, mergeBase } from '../../platform/git/commits.js';
@@ -25,7 +27,6 @@ import { ownerOf, worktreeAt } from '../../platform/git/worktrees/worktrees.js';
 import { processName } from '../../platform/live-processes.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { packagesIn } from '../../toolchains/toolchains.js';
-import { keepControlCopy } from './control-files.js';
 import { Isolation } from './isolation.js';
 import { signParked } from './saving/sign-parked.js';
 import { movesSubmodule } from './submodules.js';
@@ -44,6 +45,18 @@ import {
 } from './workspace.js';
 import { reserveWorktreePath, worktreePath } from './worktrees/paths-and-slots.js';
 import { takeIdle } from './worktrees/reuse.js';
+
+/** Saves a control file that was changed in a worktree, says where, and returns its bytes. */
+export function keepControlCopy(project: Project, call: Call, top: string, path: string): Buffer | undefined {
+  const file = join(top, path);
+  const bytes = statOf(file)?.isFile() ? readIfThere(file) : undefined;
+  const kept = bytes ? `It is saved as ${keepBackup(project.layout, basename(path), bytes)}. ` : '';
+  const name = project.layout.fromTop(path);
+  call.warn(
+    advice`${name} was changed in the worktree, but only the root's copy counts. ${kept}Use ${toolNamed('update_phase')} or ${toolNamed('add_phases')}.`,
+  );
+  return bytes;
+}
 
 function verifyIn({ files }: Project, kind: 'plan' | 'spec', id: string, bytes: Buffer | undefined): string {
   const verify =

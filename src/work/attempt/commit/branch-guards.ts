@@ -1,4 +1,3 @@
-/** Holds the commits of a phase's branch to the file guards, since an agent may make some with Git itself. */
 import type { Project } from '../../../core/project.js';
 import { phaseFile, type StoreFile } from '../../../core/store/local-store.js';
 import type { Attempt } from '../../../core/store/state.js';
@@ -89,7 +88,7 @@ async function refusalFor(at: AttemptCheckout, tips: Tips, files: Files): Promis
   return new Refusal('UNSAFE_FILES', message, hint, { files: [] });
 }
 
-/** A landing publishes every commit of the branch. `changes` are what they come to together. */
+/** A landing publishes every commit, and an agent may make some itself. `changes` are what they come to together. */
 export async function requireSafeCommits(at: AttemptCheckout, tips: Tips, changes: FileChange[]): Promise<void> {
   const { project, attempt, checkout } = at;
   const added = changes.filter(({ kind }) => kind === 'A');

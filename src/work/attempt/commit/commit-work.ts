@@ -50,11 +50,6 @@ function isOnlyDirtyInside({ dirtyInside, movedInside, staged }: StatusEntry): b
   return dirtyInside === true && !movedInside && staged === '.';
 }
 
-/** Whether committing the entry is sure to change the file, which spares asking Git what a commit changed. */
-function isPlainChange({ staged, unstaged, submodule }: StatusEntry): boolean {
-  return !submodule && (staged === '.' || unstaged === '.');
-}
-
 /** Stages and commits everything in the workspace but the control files. The caller holds the phase's lock. */
 export async function commitWork(project: Project, call: Call, running: Attempt, message: string): Promise<Committed> {
   const { fromTop } = project.layout;
@@ -97,7 +92,9 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const made = await commitIndex(project.checkout, checkout, message, work, live, passEnvOf(project));
   if (!made) return nothing;
   if (!merging) noteGuarded(project, attempt, head, made.commit);
-  const isKnown = !made.hooked && !merging && work.every(isPlainChange);
+  // Such an entry is sure to change its file, which spares asking Git what the commit changed.
+  const isPlain = ({ staged, unstaged, submodule }: StatusEntry) => !submodule && (staged === '.' || unstaged === '.');
+  const isKnown = !made.hooked && !merging && work.every(isPlain);
   const changed = pathsOf(isKnown ? work : await changesBetween(checkout, merging ?? head, made.commit));
   const touched = new Set(pathsOf(work));
   const files = merging ? changed.filter((path) => touched.has(path)) : changed;

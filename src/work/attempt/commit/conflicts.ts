@@ -34,11 +34,9 @@ export async function requireNoMarkers(at: AttemptCheckout, files: { path: strin
 }
 
 /** Git writes markers only into a text that both sides have. */
-function wasMarked(checkout: Checkout, { path, conflict }: StatusEntry): boolean {
-  return (conflict === 'UU' || conflict === 'AA') && bytesOnDisk(checkout, path)?.includes(0) === false;
-}
-
-function isUntouchedSinceMerge(checkout: Checkout, path: string): boolean {
+function isUndecided(checkout: Checkout, { path, conflict }: StatusEntry): boolean {
+  if (!conflict) return false;
+  if ((conflict === 'UU' || conflict === 'AA') && bytesOnDisk(checkout, path)?.includes(0) === false) return false;
   const merged = statOf(join(checkout.gitDir, 'MERGE_HEAD'))?.mtimeMs ?? Number.POSITIVE_INFINITY;
   const stats = statOf(join(checkout.top, path));
   return stats !== undefined && stats.ctimeMs <= merged;
@@ -46,9 +44,7 @@ function isUntouchedSinceMerge(checkout: Checkout, path: string): boolean {
 
 /** A conflict that leaves no markers (a binary file, a deletion) counts as resolved only once someone has acted on it. */
 export function requireDecided({ project, checkout }: AttemptCheckout, entries: readonly StatusEntry[]): void {
-  const undecided = entries
-    .filter((entry) => entry.conflict && !wasMarked(checkout, entry) && isUntouchedSinceMerge(checkout, entry.path))
-    .map(({ path }) => path);
+  const undecided = entries.filter((entry) => isUndecided(checkout, entry)).map(({ path }) => path);
   const hint = advice`For each, keep it (git add), change it or delete it, then ${AGAIN}.`;
   if (undecided.length > 0) throw conflictRefusal(project, 'These conflicts are not resolved yet', undecided, hint);
 }

@@ -1,4 +1,4 @@
-/** The file guards: what should stay out of history, such as secrets, dependency folders and very large files. */
+// What should stay out of history: secrets, dependency folders, very large files and conflict markers.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Project } from '../../../core/project.js';

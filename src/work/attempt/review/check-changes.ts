@@ -1,4 +1,3 @@
-/** Finds the ways in which work changes its own checks: their scripts, their settings, or the tests that were there. */
 import { posix } from 'node:path';
 import type { Project } from '../../../core/project.js';
 import { without } from '../../../model/collections.js';

@@ -1,5 +1,3 @@
-// Parks an attempt: its work goes onto its branch, and its workspace is freed. Files of secrets stay out of that
-// commit. They wait in the trash, and come back when the phase is resumed.
 import { mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
@@ -30,7 +28,7 @@ const parkedFile = ({ store }: Project, { id }: Attempt) => store.json(`parked/$
 
 const digestOf = (file: string): string => digest(ifPossible(() => readIfThere(file))?.toString('base64') ?? '');
 
-/** The workspace as if its new files of secrets were no part of the work. Clearing it moves those to the trash. */
+/** New files of secrets stay out of the work, and wait in the trash until the phase is resumed. */
 async function setSecretsApart(tx: Transaction, attempt: Attempt, found: UnsavedWork): Promise<UnsavedWork> {
   const { project } = tx;
   const { checkout, merging } = found;

@@ -12,10 +12,10 @@ import { commitTree, type SnapshotRecipe, snapshotCommit } from '../../../platfo
 import { changesBetween, type FileChange, isAncestor, mergeTrees, ownChanges } from '../../../platform/git/commits.js';
 import { type CheckoutStatus, readStatus, underAnyOf, withoutSlash } from '../../../platform/git/status.js';
 import { mergeInControlFiles } from '../../records/control-commit.js';
-import { keepControlCopy } from '../control-files.js';
 import { baselineOf } from '../rewritten-base.js';
 import { workspaceFor } from '../select.js';
 import { classifyStatus, pathsOf, type SavedWork, sparedBy, type Uncommitted } from '../workspace.js';
+import { keepControlCopy } from '../worktree.js';
 import { requirePhaseLock } from '../worktrees/removal.js';
 
 /** A workspace as it was found. */

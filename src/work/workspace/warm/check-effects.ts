@@ -1,4 +1,3 @@
-/** What a run of the checks has added, deleted or rewritten among the files of the commit that it ran on. */
 import { posix } from 'node:path';
 import type { Project } from '../../../core/project.js';
 import { buildTree } from '../../../platform/git/commit-tree.js';

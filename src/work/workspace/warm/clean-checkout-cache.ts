@@ -1,4 +1,3 @@
-// Where clean checkouts are kept, how they are made and removed, and what is noted about each.
 import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';

@@ -1,4 +1,3 @@
-// Keeps a phase's worktree warm: runs `setup` there, and tells when its last run still holds.
 import { mkdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';

@@ -1,4 +1,4 @@
-// Picks an attempt's slot, worktree path and branch, so that they clash with no other phase's.
+// Gives an attempt a slot, a worktree and a branch that clash with no other phase's.
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { inside, realPath } from '../../../core/store/layout.js';

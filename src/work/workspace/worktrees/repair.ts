@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { realPath } from '../../../core/store/layout.js';
-import { type Attempt, formerAttempts, runningAttempts } from '../../../core/store/state.js';
+import { type Attempt, formerAttempts, runningAttempts, type WorktreeRemoval } from '../../../core/store/state.js';
 import { namesIn } from '../../../platform/disk/paths.js';
 import { Checkout } from '../../../platform/git/checkout.js';
 import { resetFiles } from '../../../platform/git/staging.js';
@@ -53,9 +53,8 @@ export async function relinkMovedWorktrees(project: Project, call: Call): Promis
       const placed = (other: Attempt): Attempt =>
         other.id === attempt.id && other.worktree === attempt.worktree ? { ...other, worktree: top } : other;
       const state = project.state.read();
-      const [closing = [], idle] = [state.closing, state.idle].map((list) =>
-        list?.map((its) => ({ ...its, attempt: placed(its.attempt) })),
-      );
+      const moved = (its: WorktreeRemoval): WorktreeRemoval => ({ ...its, attempt: placed(its.attempt) });
+      const [closing, idle] = [state.closing.map(moved), state.idle?.map(moved)];
       project.state.write({ ...state, attempts: state.attempts.map(placed), closing, idle });
       // Last, since the old owner is what makes the next call do all this again after a crash.
       if (worktree) changeOwner(worktree, project.root, project.store.dir);

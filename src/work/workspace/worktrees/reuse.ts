@@ -1,4 +1,3 @@
-// Under `reuse_worktrees`, a wiped worktree stays idle until a phase takes it, or it is retired.
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Call } from '../../../core/call.js';
