@@ -1,4 +1,3 @@
-// The dashboard's panel for one phase, with its changed files and their patches.
 import { z } from 'zod';
 import { phaseId, text } from '../../core/arguments.js';
 import type { Project } from '../../core/project.js';

@@ -22,8 +22,8 @@ import { freeAttemptRef, lastFinish, noteFinish } from '../ledger/past-attempts.
 import { commitWithControlFiles } from '../records/control-commit.js';
 import { workspaceFor } from '../workspace/select.js';
 import { finishWorktreeRemovals } from '../workspace/worktrees/removal.js';
+import { baseMergeMessage } from './gather.js';
 import { type Batch, type Landing, termsOf, type Verified, type Work } from './landing.js';
-import { baseMergeMessage } from './merge-base.js';
 import type { TakeLease } from './merge-queue.js';
 
 export type Landed = {
@@ -56,15 +56,13 @@ export type Waiting = {
 
 export type Finished = Landed | Waiting;
 
-/** The landing goes on, and the same call joins it again. */
-type Verifying = { phase_id: string; status: 'verifying'; next: string };
-
 /** Lets any field of the union be read before `status` has been looked at. */
 type Readable<T, Key extends PropertyKey = T extends unknown ? keyof T : never> = T extends unknown
   ? T & { [Absent in Exclude<Key, keyof T>]?: undefined }
   : never;
 
-export type Completion = Readable<Finished | Verifying>;
+/** While it is `verifying` the landing goes on, and the same call joins it again. */
+export type Completion = Readable<Finished | { phase_id: string; status: 'verifying'; next: string }>;
 
 export function describeLanding(id: string, commit: string, files: number): Omit<Landed, 'available'> {
   const note = files === 0 ? 'The phase made no changes.' : undefined;
@@ -154,8 +152,6 @@ export interface Publisher {
  */
 export type Published = Finished | 'overtaken' | 'one by one';
 
-export type Landings = [LandingCommit, ...LandingCommit[]];
-
 export async function replyForLanding(project: Project, view: View, { work, commit }: LandingCommit): Promise<Landed> {
   return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
 }
@@ -205,6 +201,8 @@ async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified
 
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
 export type LandingCommit = { work: Verified; commit: string; controls: string[]; entry: AttemptRecord };
+
+export type Landings = [LandingCommit, ...LandingCommit[]];
 
 /** For a member, the merge of the base that it would have made itself: the code that was checked, and the base's control files. */
 async function codeToLand({ project, rules }: Transaction, work: Verified, before?: LandingCommit): Promise<string> {

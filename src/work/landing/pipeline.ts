@@ -21,9 +21,8 @@ import { requireNotTakenOver } from '../attempt/running.js';
 import { checksLock, stopFile } from '../workspace/stop-checks.js';
 import { isStillWaiting, offerOf, publishLocked, verifyClean } from './batch.js';
 import { closeCompleted, closeLanding, type Finished, type Publisher } from './completion.js';
-import { gather } from './gather.js';
+import { commitRewritten, gather, mergeBaseIn } from './gather.js';
 import { type Batch, type Candidate, type Landing, shownToReviewer, termsOf, type Work } from './landing.js';
-import { commitRewritten, mergeBaseIn } from './merge-base.js';
 import { earlierPass, verifyInWorkspace } from './verify-in-workspace.js';
 import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
 

@@ -47,16 +47,6 @@ function hintFor({ code, lacked = [], base, missing }: CheckFailure, id: string)
   return advice`${clue}The phase is still running. Fix it and ${calling('complete_phase')} again, or give up with ${toolNamed('fail_phase')}.`;
 }
 
-function refusalFor(failure: CheckFailure, id: string): Refusal {
-  const { lacked = [], base, missing } = failure;
-  const details = {
-    ...(lacked.length > 0 && { files: lacked }),
-    ...(base && { base_fails: base.fails }),
-    ...(base?.fails && missing && { missing_program: missing }),
-  };
-  return new Refusal(failure.code ?? 'VERIFY_FAILED', failure.message, hintFor(failure, id), details);
-}
-
 export function checksLogTime(project: Project, id: string): number | undefined {
   return statOf(checksLog(project, id))?.mtimeMs;
 }
@@ -93,7 +83,13 @@ export async function noteRun(
 export async function refuseFailure(landing: Landing, work: Candidate, outcome: FailedOutcome): Promise<undefined> {
   const { id } = work.phase;
   await noteRun(landing, work, outcome, { reported: landing.isAwaited() });
-  if (attemptOf(landing.project.state.read(), id)) throw refusalFor(outcome.failure, id);
+  if (!attemptOf(landing.project.state.read(), id)) return;
+  const { code = 'VERIFY_FAILED', message, lacked = [], base, missing } = outcome.failure;
+  throw new Refusal(code, message, hintFor(outcome.failure, id), {
+    ...(lacked.length > 0 && { files: lacked }),
+    ...(base && { base_fails: base.fails }),
+    ...(base?.fails && missing && { missing_program: missing }),
+  });
 }
 
 /** A failure of this very work that no caller has been told of: it was found by another call, or after the reply. */

@@ -118,13 +118,10 @@ async function needsNewOne({ project, fetched: { tip } }: Remote, pull: PullRequ
   return claim.pull_request?.head !== claim.head && !!tip && !!merge && isAncestor(project.checkout, merge, tip);
 }
 
+type Inquiry = { remote: Remote; forge: Forge; mayOpen: boolean };
+
 /** The forge is always asked before one is opened, so that a call that died after opening it does no harm. */
-async function findOrOpen(
-  remote: Remote,
-  forge: Forge,
-  claim: Claim,
-  mayOpen: boolean,
-): Promise<PullRequest | undefined> {
+async function findOrOpen({ remote, forge, mayOpen }: Inquiry, claim: Claim): Promise<PullRequest | undefined> {
   const ofBranch = async (state: 'open' | 'closed'): Promise<PullRequest[]> =>
     (await forge.list(claim.branch, state)).filter(
       ({ isFromFork, branch, base }) => !isFromFork && branch === claim.branch && base === remote.base,
@@ -150,7 +147,7 @@ function hasStatus(error: unknown, ...statuses: number[]): boolean {
 }
 
 /** Brings the body up to date unless someone has edited it, and notes the pull request in the claim. */
-async function linkToClaim(remote: Remote, forge: Forge, claim: CommittedClaim, pull: PullRequest): Promise<void> {
+async function linkToClaim({ remote, forge }: Inquiry, claim: CommittedClaim, pull: PullRequest): Promise<void> {
   const { number, url } = pull;
   const before = claim.pull_request;
   const isKnown = before?.number === number;
@@ -173,13 +170,13 @@ async function linkToClaim(remote: Remote, forge: Forge, claim: CommittedClaim, 
     await remote.swapClaim(claim.phase, await remote.commitFor({ ...claim, pull_request: linked }));
 }
 
-async function follow(remote: Remote, forge: Forge, claim: CommittedClaim, mayOpen: boolean): Promise<void> {
-  const { project } = remote;
-  const pull = await findOrOpen(remote, forge, claim, mayOpen);
+async function follow(inquiry: Inquiry, claim: CommittedClaim): Promise<void> {
+  const { remote } = inquiry;
+  const pull = await findOrOpen(inquiry, claim);
   if (!pull) return;
-  if (claim.stage === 'published') await linkToClaim(remote, forge, claim, pull);
-  const remarks = await readFeedback(project, forge, claim, pull);
-  const file = pullRequestStatuses(project);
+  if (claim.stage === 'published') await linkToClaim(inquiry, claim, pull);
+  const remarks = await readFeedback(remote.project, inquiry.forge, claim, pull);
+  const file = pullRequestStatuses(remote.project);
   const others = file.read()?.pull_requests.filter(({ phase }) => phase !== claim.phase && remote.claimOn(phase)) ?? [];
   const status = { phase: claim.phase, number: pull.number, state: pull.state, seen: now(), remarks };
   file.write({ pull_requests: [...others, status] });
@@ -197,11 +194,11 @@ export async function followPullRequests(
   const { project, call, name } = remote;
   const kind = remote.rules.forge;
   if (!kind) return undefined;
-  let forge: Promise<Forge> | undefined;
+  let connected: Promise<Forge> | undefined;
   let failure: Refusal | undefined;
   for (const claim of claims) {
-    forge ??= import('../forges/connect.js').then(({ connect }) => connect(project, name, kind));
-    const refusal = await refusalOf(forge.then((connected) => follow(remote, connected, claim, mayOpen)));
+    connected ??= import('../forges/connect.js').then(({ connect }) => connect(project, name, kind));
+    const refusal = await refusalOf(connected.then((forge) => follow({ remote, forge, mayOpen }, claim)));
     if (!refusal) continue;
     failure = refusal;
     const { message, hint } = refusal.worded(call.caller.wording);

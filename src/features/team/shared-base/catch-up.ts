@@ -38,15 +38,6 @@ import { resetLocalBase } from '../protected-base/local-commits.js';
 import type { Remote } from '../remote/connection.js';
 import { exchangeQuestions, unblockAnswered } from '../remote/questions.js';
 
-async function requireMergeBase(remote: Remote, ours: string, theirs: string): Promise<string> {
-  const { project, name, base } = remote;
-  const fork = await findMergeBase(project.checkout, ours, theirs);
-  if (fork !== ours) await remote.requireNothingDropped(ours);
-  if (fork) return fork;
-  const hint = `Check that "${name}" is this project's remote (git remote -v). If it is, join the two: git pull --no-rebase --allow-unrelated-histories ${name} ${base}`;
-  throw new Refusal('GIT_FAILED', `${base} here and ${base} on "${name}" have no commit in common.`, hint);
-}
-
 /** Merges the remote's control files into the root's. A clash is logged, so that the clone whose value lost can find out. */
 async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, theirs: string): Promise<void> {
   const known = tx.draft.clashes.length;
@@ -65,8 +56,14 @@ async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, 
 /** Brings the remote's base into ours: by fast-forward, or by a merge in which the control files merge by meaning. */
 async function mergeRemoteBase(tx: Transaction, remote: Remote, theirs: string): Promise<string> {
   const { checkout, layout } = tx.project;
-  const local = await openLocalBase(tx, remote.base);
-  const fork = await requireMergeBase(remote, local.tip, theirs);
+  const { name, base } = remote;
+  const local = await openLocalBase(tx, base);
+  const fork = await findMergeBase(checkout, local.tip, theirs);
+  if (fork !== local.tip) await remote.requireNothingDropped(local.tip);
+  if (!fork) {
+    const hint = `Check that "${name}" is this project's remote (git remote -v). If it is, join the two: git pull --no-rebase --allow-unrelated-histories ${name} ${base}`;
+    throw new Refusal('GIT_FAILED', `${base} here and ${base} on "${name}" have no commit in common.`, hint);
+  }
   if (fork === theirs) return local.tip;
   // Edits that no commit holds yet must not be the merge's own, which a rebase would drop.
   const ours = fork !== local.tip && (await hasPlanEdits(tx, local.tip)) ? await commitPlanEdits(tx, local) : local.tip;
@@ -112,7 +109,6 @@ type Pushed = { attempt: Attempt; pushing: NonNullable<NonNullable<Attempt['team
 
 /** `later` is what was done in the workspace after the landing. The base is at `tip`. */
 async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: string, later?: SavedWork): Promise<void> {
-  const { project } = tx;
   const { commit, verified, files, submodules, saved_ref } = pushing;
   const { phase } = attempt;
   tx.follow(...keepCommits(saved_ref, verified));
@@ -123,10 +119,10 @@ async function endLanded(tx: Transaction, { attempt, pushing }: Pushed, tip: str
     tx.follow(step);
     tx.warnings.push(`Phase "${phase.id}" had already landed. What was done since has not, and is saved in ${ref}.`);
   }
-  await workspaceFor(project, attempt).vacateLanded(tx, { verified, baseTip: tip, submodules }, later);
+  await workspaceFor(tx.project, attempt).vacateLanded(tx, { verified, baseTip: tip, submodules }, later);
   if (attempt.team?.entry) {
     tx.record([attempt.team.entry]);
-    tx.warnings.push(ignoredControlWarning(project, 'log'));
+    tx.warnings.push(ignoredControlWarning(tx.project, 'log'));
   }
   noteLanding(tx, attempt, commit, files);
 }

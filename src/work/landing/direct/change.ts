@@ -1,5 +1,6 @@
 /** Defines a direct change: one to the base's code that no workspace holds, such as a revert or a rewind. */
 import type { Transaction } from '../../../core/transaction.js';
+import { requireSafetyKeys } from '../../../core/view.js';
 import type { Message } from '../../../files/commit-message.js';
 import type { Words } from '../../../model/advice.js';
 import type { CheckResult } from '../../../model/audit/record.js';
@@ -7,6 +8,7 @@ import { gatesOf, protectedAmong } from '../../../model/gates.js';
 import type { JsonObject } from '../../../model/json.js';
 import { some } from '../../../model/names.js';
 import type { Plan } from '../../../model/phase.js';
+import { Refusal } from '../../../model/refusal.js';
 import { changesBetween } from '../../../platform/git/commits.js';
 import type { StatusEntry } from '../../../platform/git/status.js';
 import { changesToChecks, reviewableAmong } from '../../attempt/review/check-changes.js';
@@ -101,11 +103,8 @@ function describeMoved(phases: readonly MovedPhase[], why: string): string | und
  * Why only a person may make a direct change, if that is so: what would need a review as a phase's work needs a person
  * here. The plan counts as it was `before` and as `tx` leaves it, so a change cannot take away its own gate.
  */
-export async function reasonForPerson(
-  tx: Transaction,
-  before: Plan,
-  { tip, tree, files, phases }: DirectCandidate,
-): Promise<string | undefined> {
+async function reasonForPerson(tx: Transaction, before: Plan, candidate: DirectCandidate): Promise<string | undefined> {
+  const { tip, tree, files, phases } = candidate;
   const { project, rules } = tx;
   const guarded = protectedAmong(rules.protect, files);
   if (guarded.length > 0) return `changes the protected ${some(guarded)}`;
@@ -123,4 +122,19 @@ export async function reasonForPerson(
   const work = { from: async () => tip, to: tree, changes, verify, prove, movesPhases: true };
   const ofChecks = reviewableAmong(await changesToChecks(project, work));
   return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
+}
+
+/** The change, once it has passed the gates. */
+export async function propose<Reply extends JsonObject>(
+  tx: Transaction,
+  change: DirectChange<Reply>,
+): Promise<ChangePreview<Reply>> {
+  const before = tx.plan;
+  const proposal = await change.propose(tx);
+  const { candidate } = proposal;
+  if (candidate) requireSafetyKeys(tx);
+  const why = candidate && !tx.call.isPerson && (await reasonForPerson(tx, before, candidate));
+  if (!why) return proposal;
+  const message = `The ${change.noun} ${why}, so it is a person's to make.`;
+  throw new Refusal('REVIEW_REQUIRED', message, `Ask the person to run: ${candidate.command}`);
 }
