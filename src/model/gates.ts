@@ -46,7 +46,6 @@ function asRules({ verify, review, enforce, shared_files, prove, protect = [], p
   } satisfies Partial<Rules>;
 }
 
-/** Each way in which `now` lets more through than `before`. */
 export function gateLoosenings(before: Gates, now: Gates): string[] {
   const [old, fresh] = [asRules(before), asRules(now)];
   return (Object.keys(old) as RuleName[]).flatMap((name) => looserRule(name, old, fresh));

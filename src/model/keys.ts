@@ -1,4 +1,4 @@
-/** What a key's row says: its type, its traits and how it loosens. A phase's table is in `phase.ts`. */
+// What a key's row says: its type, its traits and how it loosens. A phase's table is in `phase.ts`.
 import { isDeepStrictEqual } from 'node:util';
 import { pathLeftOut } from './scope/scope.js';
 
@@ -33,7 +33,7 @@ export function choice<const Name extends string>(
   return { is: 'choice', names, synonyms };
 }
 
-export type Traits<Value> = {
+type Traits<Value> = {
   default?: Value;
   /** Other names for the key, in lower case and without separators. */
   synonyms?: Texts;

@@ -50,7 +50,6 @@ export function archivingIn(record: AuditRecord): { archive: string; ids: string
   return list && archive ? { archive, ids: stringsIn(list) } : undefined;
 }
 
-/** The ids that the record sets free for another phase. */
 export function idsFreedBy(record: AuditRecord): string[] {
   const rename = renameIn(record);
   return rename ? [rename.from] : (archivingIn(record)?.ids ?? []);
