@@ -12,7 +12,7 @@ import { tempFolder } from '../support/repo.js';
 async function holder(next, launch = '"$0" "$1"') {
   const folder = tempFolder();
   const [path, script] = [join(folder, 'locks', 'lock'), join(folder, 'holder.cjs')];
-  const contents = `import { Lock } from './src/system/lock.ts';
+  const contents = `import { Lock } from './src/platform/disk/lock.ts';
     new Lock('project', ${JSON.stringify(path)}).tryAcquire(); console.log(process.pid); ${next}`;
   buildSync({ stdin: { contents, resolveDir: '.' }, bundle: true, platform: 'node', outfile: script });
   const child = spawn('sh', ['-c', launch, process.execPath, script], { detached: true });
