@@ -133,7 +133,7 @@ export function wavesOf(plan: Plan): string[][] {
 }
 
 /** The longest chain of dependencies, first phase first; with `unfinished`, the longest in the work that is left. */
-export function criticalPath(plan: Plan, { unfinished = false }: { unfinished?: boolean } = {}): string[] {
+export function criticalPath(plan: Plan, { unfinished = false } = {}): string[] {
   const phases = plan.phases.filter((phase) => !isSession(phase) && !(unfinished && isFinished(phase)));
   let last: Level | undefined;
   for (const level of levelsOf(phases)) if (!last || level.wave > last.wave) last = level;

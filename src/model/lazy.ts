@@ -24,10 +24,3 @@ export function batched<Key, Value>(ask: (keys: Key[]) => Promise<Value[]>): (ke
     return (await answers)[index] as Value;
   };
 }
-
-/** Adds a value to the list that a map has under the key. */
-export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
