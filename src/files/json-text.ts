@@ -46,9 +46,7 @@ export function jsonTree(file: string, text: string): Node {
     if (++depth <= LIMITS.yamlDepth) return;
     throw new Refusal('LIMIT_EXCEEDED', `${file} is nested more than ${LIMITS.yamlDepth} deep.`, 'Flatten it.');
   };
-  const leave = (): void => {
-    depth--;
-  };
+  const leave = (): number => depth--;
   visit(
     text,
     {

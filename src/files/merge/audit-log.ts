@@ -44,7 +44,7 @@ function withoutArchived(merged: readonly Block[], sides: Sides<LogParts>, archi
   const isStale = (block: Block): boolean => ownRecord(block) !== undefined && archived(block.record?.id ?? '');
   const kept = withoutBlocks(merged, merged.filter(isStale), lineEnd);
   const views = eachSide(sides, ({ blocks }) => ({ ...linksIn(blocks), stale: recordsIn(blocks.filter(isStale)) }));
-  const links = mergeLinks(views.ancestor, views.ours, views.theirs);
+  const links = mergeLinks(views);
   return Object.values(links.totals).some((count) => count > 0) ? withLinks(kept, links, lineEnd) : kept;
 }
 
@@ -137,9 +137,7 @@ function orderOf(ours: Map<string, Placed>, theirs: Map<string, Placed>): string
  * note, both versions stay; where they hold different records under one id, one has to go.
  */
 function mergeBlocks(sides: Sides<readonly Block[]>, lineEnd: string) {
-  const ancestor = keyed(sides.ancestor ?? []);
-  const ours = keyed(sides.ours);
-  const theirs = keyed(sides.theirs);
+  const { ancestor, ours, theirs } = eachSide(sides, keyed);
   const redactions = redactionsIn(recordsIn([...sides.ours, ...sides.theirs]));
   const isRedacted = ({ block: { record } }: Placed) =>
     record && redactions.get(record.id)?.valid.has(digestOf(record));
@@ -149,7 +147,7 @@ function mergeBlocks(sides: Sides<readonly Block[]>, lineEnd: string) {
   let previous: string | undefined;
 
   function choose(key: string): Placed | undefined {
-    const [old, our, their] = [ancestor.get(key), ours.get(key), theirs.get(key)];
+    const [old, our, their] = [ancestor?.get(key), ours.get(key), theirs.get(key)];
     const either = their ?? our;
     if (!our || !their) {
       const deleted = old && either && !ownRecord(old.block) && contentOf(old.block) === contentOf(either.block);
@@ -186,7 +184,7 @@ function countExcept({ stale }: ArchiveView, others: readonly AuditRecord[]): To
 }
 
 /** Both sides' archives together, counting once what both of them archived. */
-function mergeLinks(ancestor: ArchiveView | undefined, ours: ArchiveView, theirs: ArchiveView): ArchiveLinks {
+function mergeLinks({ ancestor, ours, theirs }: Sides<ArchiveView>): ArchiveLinks {
   const onlyOursArchived = countExcept(theirs, ours.stale);
   const onlyTheirsArchived = countExcept(ours, theirs.stale);
   const staleInOurs = countRecords(ours.stale);

@@ -1,3 +1,4 @@
+/** Merges PLAN.md: its phases as data, following each side's renames, and then both sides' comments and layout. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Rename } from '../../model/audit/lineage.js';
 import { addTo } from '../../model/collections.js';

@@ -10,7 +10,7 @@ import { ifPossible } from '../../platform/if-possible.js';
 import { keyWarnings, nearMiss, reject } from '../front-matter/key-readers.js';
 import { type FrontMatterBlock, parseBlock, readBlock } from '../front-matter/read.js';
 import type { List, YamlNode } from '../yaml/nodes.js';
-import { isNull, itemsOf, type Pair, pairsOf, resolve, type Span } from '../yaml/nodes.js';
+import { isNull, itemsOf, type Pair, pairsOf, resolve } from '../yaml/nodes.js';
 import {
   type Anchors,
   checkExpansion,
@@ -149,15 +149,6 @@ function sharedLength(most: number, isSame: (from: number, to: number) => boolea
   return low;
 }
 
-/** The part of `old` that `text` has something else for. */
-function changedSpan(old: string, text: string): Span {
-  const most = Math.min(old.length, text.length);
-  const start = sharedLength(most, (from, to) => old.slice(from, to) === text.slice(from, to));
-  const tail = (whole: string, from: number, to: number): string => whole.slice(whole.length - to, whole.length - from);
-  const sameTail = sharedLength(most - start, (from, to) => tail(old, from, to) === tail(text, from, to));
-  return { start, end: old.length - sameTail };
-}
-
 /** An edit seldom touches more items than this, and a full reading is better at finding those that only moved. */
 const MOST_ITEMS_PATCHED = 8;
 
@@ -168,7 +159,11 @@ const MOST_ITEMS_PATCHED = 8;
 function readPatched(text: string, { head: old, list }: Previous): PhaseList | undefined {
   const { outline, entries, starts } = list;
   if (!outline || list.problems.length + list.warnings.length > 0) return undefined;
-  const changed = changedSpan(old, text);
+  const most = Math.min(old.length, text.length);
+  const sameHead = sharedLength(most, (from, to) => old.slice(from, to) === text.slice(from, to));
+  const tail = (whole: string, from: number, to: number): string => whole.slice(whole.length - to, whole.length - from);
+  const sameTail = sharedLength(most - sameHead, (from, to) => tail(old, from, to) === tail(text, from, to));
+  const changed = { start: sameHead, end: old.length - sameTail };
   // The first item's dash and the last one's line end must lie outside the change.
   const from = starts.findLastIndex((start) => start + outline.indent + 2 <= changed.start);
   let to = from + 1;
@@ -237,7 +232,7 @@ function parseEntries(sources: readonly string[], anchors: Anchors): ListItem[] 
   });
 }
 
-/** The item of an entry in an block list, with the file's offsets. */
+/** The item of an entry in a block list, with the file's offsets. */
 export function itemOf(entry: ListItem, start: number): YamlNode {
   return (parseYaml(entry.source, start, entry.uses, 1).root as List).items[0] as YamlNode;
 }
@@ -250,16 +245,6 @@ function knownItems(sources: readonly string[], previous: readonly ListItem[]): 
     bySource ??= new Map(previous.map((item) => [item.source, item]));
     return bySource.get(source);
   });
-}
-
-/** Where the run of unknown items that begins at `from` ends, or fills a batch. */
-function batchEnd(sources: readonly string[], known: readonly (ListItem | undefined)[], from: number): number {
-  let to = from + 1;
-  for (let size = 0; to < sources.length && !known[to]; to++) {
-    size += (sources[to] as string).length;
-    if (size > BATCH_CHARACTERS) break;
-  }
-  return to;
 }
 
 /** What the YAML above the list hands down to its items, and the items that need not be parsed again. */
@@ -289,7 +274,9 @@ function readEntries(text: string, bounds: readonly number[], { previous, ...abo
       take(entry);
       continue;
     }
-    const to = from < singlyUntil ? from + 1 : batchEnd(sources, known, from);
+    let to = from + 1;
+    const fitsBatch = (): boolean => (bounds[to + 1] as number) - (bounds[from + 1] as number) <= BATCH_CHARACTERS;
+    while (from >= singlyUntil && to < sources.length && !known[to] && fitsBatch()) to++;
     try {
       parseEntries(sources.slice(from, to), anchors)?.forEach(take);
     } catch (error) {
