@@ -19,19 +19,11 @@ import { coordinatorOf } from '../team/mode.js';
 
 const input = z.strictObject({ phase_id: phaseId, commit_message: text, allow });
 
-type Reply = {
-  phase_id: string;
-  committed: boolean;
-  commit: string | null;
-  files: string[];
-  published?: boolean;
-  /** The commit is still being made, and the same call joins it again. */
-  status?: 'committing';
-  next?: string;
-};
+/** While it is `committing`, the same call joins it again. */
+type Reply = Awaited<ReturnType<typeof commitAll>> & { status?: 'committing'; next?: string };
 
 /** The caller holds the phase's lock. */
-async function commitAll(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
+async function commitAll(args: z.output<typeof input>, project: Project, call: Call) {
   const { phase_id, commit_message, allow } = args;
   const view = await readDespiteMistakes(project, call);
   const running = await allowFiles(project, call, requireRunning(view, phase_id, 'in_progress', 'commit_phase'), allow);
@@ -65,7 +57,7 @@ async function commitAll(args: z.output<typeof input>, project: Project, call: C
 /** Starts the commit, or joins the one that is under way. A slow Git hook may outlast the client's time-out. */
 function commitOrJoin(args: z.output<typeof input>, project: Project, call: Call): Promise<Reply> {
   const { phase_id } = args;
-  const nothing = { committed: false, commit: null, files: [] };
+  const nothing = { committed: false, commit: null, files: [], published: undefined };
   const next = advice`The commit is still being made, as with a slow Git hook. Change no file, and ${calling('commit_phase')} again, the same way, for the result.`;
   return runOrJoin<Reply>(project, call, {
     key: `commit ${attemptOf(project.state.read(), phase_id)?.id} ${digest(args)}`,

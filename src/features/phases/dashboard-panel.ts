@@ -38,7 +38,7 @@ function patchesOf(work: PhaseDiff): Record<keyof ChangedFileLists, string> {
 function changesOf({ layout }: Project, { plan, rules, state }: View, work: PhaseDiff): ChangedFileLists {
   const phase = phaseOf(plan, work.phase_id);
   const protect = [...(rules.protect ?? []), ...(attemptOf(state, phase.id)?.gates.protect ?? [])];
-  const list = (whole: string, isWork = true): ChangedFile[] => {
+  const list = (whole: string, isWork: boolean): ChangedFile[] => {
     let room = AT_ONCE.list;
     return filesOfPatch(whole).map(({ patch, ...file }, at) => {
       const [path, from] = [layout.fromTop(file.path), file.from && layout.fromTop(file.from)];
@@ -56,13 +56,8 @@ function changesOf({ layout }: Project, { plan, rules, state }: View, work: Phas
       };
     });
   };
-  const { committed, controls, uncommitted, since_review } = patchesOf(work);
-  return {
-    committed: list(committed),
-    controls: list(controls, false),
-    uncommitted: list(uncommitted),
-    since_review: list(since_review),
-  };
+  const lists = Object.entries(patchesOf(work)).map(([name, whole]) => [name, list(whole, name !== 'controls')]);
+  return Object.fromEntries(lists) as ChangedFileLists;
 }
 
 export const boardPatch = defineQuery({

@@ -124,17 +124,15 @@ export function claimPhase<T>(
   request: StartRequest,
   open: (id: string, handover?: TakenOverWork) => Promise<T>,
 ): Promise<T> {
-  const { project } = remote;
+  const { project, call } = remote;
+  const { phase_id: id, resume } = request;
   return remote.withLock(async () => {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await sleep(Math.random() * Math.min(round * 40, 200));
       await pull(remote);
       const view = await remote.view();
       if (round === 0) await releaseClaims(remote, view);
-      const phase =
-        request.phase_id === undefined
-          ? await choosePhase(project, remote.call, view, request.resume)
-          : phaseOf(view.plan, request.phase_id);
+      const phase = id === undefined ? await choosePhase(project, call, view, resume) : phaseOf(view.plan, id);
       if (await applyRemoteOutcome(remote, view, phase)) continue;
       const local = attemptOf(view.state, phase.id);
       if (local?.stage === 'running') return open(phase.id);

@@ -12,12 +12,13 @@ import { fetchClaimsForRead, Remote } from './remote/connection.js';
 import { exchangeQuestions } from './remote/questions.js';
 import { fetchAndCatchUp, pull } from './shared-base/catch-up.js';
 import { remotePublisher } from './shared-base/publishers.js';
-import { sharePlan, syncBase } from './sync.js';
+import { commitPlanChanges, syncBase } from './sync.js';
 
 function remoteCoordinator(remote: Remote): Coordinator {
   const { project } = remote;
   const lockedIfReachable = <T>(work: () => Promise<T>) => ifReachable(remote, () => remote.withLock(work));
-  const shareOutcome = async (): Promise<void> => void (await lockedIfReachable(() => syncBase(remote, false)));
+  const sendRecords = async (): Promise<void> => void (await syncBase(remote, false));
+  const shareOutcome = () => lockedIfReachable(sendRecords);
   return {
     refresh: async () => void (await remote.withLock(() => pull(remote))),
     claim(request, open) {
@@ -28,7 +29,7 @@ function remoteCoordinator(remote: Remote): Coordinator {
     shareWork: async (view, attempt) =>
       (await lockedIfReachable(() => remote.fetch().then(() => publishAttempt(remote, view, attempt)))) ?? false,
     shareOutcome,
-    sharePlan: () => lockedIfReachable(() => sharePlan(remote)),
+    sharePlan: () => lockedIfReachable(() => commitPlanChanges(remote).then(sendRecords)),
     shareQuestions: () => lockedIfReachable(() => remote.fetch().then(() => exchangeQuestions(remote))),
     betweenLandings: (work) =>
       remote.withLock(async () => {

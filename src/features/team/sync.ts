@@ -15,7 +15,7 @@ import { followAllPullRequests } from './protected-base/pull-requests.js';
 import { Remote } from './remote/connection.js';
 import { pull } from './shared-base/catch-up.js';
 
-function commitPlanChanges(remote: Remote): Promise<undefined> {
+export function commitPlanChanges(remote: Remote): Promise<undefined> {
   return remote.follow(async (tx): Promise<undefined> => {
     if (!(await hasPlanEdits(tx, await requireTip(tx.project, remote.base)))) return;
     const local = await openLocalBase(tx, remote.base);
@@ -35,32 +35,25 @@ export async function syncBase(
   remote: Remote,
   withOwnWork: boolean,
 ): Promise<{ completed: string[]; pushed: boolean }> {
-  const { project } = remote;
+  const { project, call, base, name } = remote;
   const completed: string[] = [];
   for (let round = 0; round < 50; round++) {
     completed.push(...(await pull(remote)));
     if (withOwnWork) await commitPlanChanges(remote);
-    const [ours, theirs] = [await requireTip(project, remote.base), remote.fetched.tip];
+    const [ours, theirs] = [await requireTip(project, base), remote.fetched.tip];
     const staysHere = ours !== theirs && !withOwnWork && !(await isAheadOnlyInControls(remote, ours));
     if (staysHere)
-      remote.call.warn(
-        `${remote.base} has commits here that "${remote.name}" lacks, so the record was not pushed. phaseline sync pushes both.`,
+      call.warn(
+        `${base} has commits here that "${name}" lacks, so the record was not pushed. phaseline sync pushes both.`,
       );
-    const result =
-      ours === theirs || staysHere ? undefined : await remote.push([{ ref: branchRef(remote.base), to: ours }]);
+    const result = ours === theirs || staysHere ? undefined : await remote.push([{ ref: branchRef(base), to: ours }]);
     if (result?.outcome === 'raced') continue;
     if (result?.outcome === 'declined') await afterDeclinedPush(remote, ours, result.output);
     if (result?.outcome === 'pushed') remote.remember({ tip: ours });
     await updateClaims(remote, await remote.view());
     return { completed, pushed: result?.outcome === 'pushed' };
   }
-  throw new Refusal('REPO_BUSY', `${remote.base} keeps moving on "${remote.name}".`, 'Run phaseline sync again.');
-}
-
-/** Sends the plan as it is in this clone, and leaves a person's own commits here. */
-export async function sharePlan(remote: Remote): Promise<void> {
-  await commitPlanChanges(remote);
-  await syncBase(remote, false);
+  throw new Refusal('REPO_BUSY', `${base} keeps moving on "${name}".`, 'Run phaseline sync again.');
 }
 
 export const sync = defineOperation({

@@ -118,8 +118,7 @@ export async function closeLanding(landing: Landing, batch: Batch, published: Fi
 
 /** For a phase that is completed already. If this call `offered` the work, it landed in a batch, and is no repeat. */
 export async function closeCompleted(landing: Landing, view: View, offered: Work | undefined): Promise<Landed> {
-  const { project, call, report } = landing;
-  const id = report.phase_id;
+  const { project, call, id } = landing;
   const { reply, attempt } = lastFinish(project, id) ?? {};
   const known =
     reply?.status === 'completed' ? reply : { merge_commit: (await Ledger.of(project, view).commitOf(id))?.commit };

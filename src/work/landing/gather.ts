@@ -1,5 +1,4 @@
 /** From a workspace to a candidate: commits what is left, holds the work to the guards, and merges the base in. */
-
 import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
@@ -122,8 +121,7 @@ function requireInScope({ rules, phase, typedScope }: LandingTerms, files: reado
 }
 
 /** The phase's attempt, if it may be completed now. */
-async function requireCompletable({ project, call, report }: Landing, view: View): Promise<Attempt> {
-  const id = report.phase_id;
+async function requireCompletable({ project, call, report, id }: Landing, view: View): Promise<Attempt> {
   const claim = !attemptOf(view.state, id) && claimsElsewhere(project, view).find(({ phase }) => phase === id);
   if (claim)
     throw new Refusal('ALREADY_RUNNING', `Phase "${id}" is running: ${holderOf(claim)} has it.`, 'Take another phase.');

@@ -41,6 +41,7 @@ const MOST_RECHECKS = 3;
 
 /** One call of `complete_phase`. */
 export class Landing {
+  readonly id: string;
   /** With what an earlier call gave for the attempt and this one leaves out. Figures are totals, so the latest count. */
   readonly report: CompletionReport;
   readonly slot: LandingSlot;
@@ -56,10 +57,11 @@ export class Landing {
     /** Whether any caller is waiting for the result just now. */
     readonly isAwaited: () => boolean,
   ) {
-    const { problems, usage } = attemptOf(project.state.read(), given.phase_id)?.reported ?? {};
+    this.id = given.phase_id;
+    const { problems, usage } = attemptOf(project.state.read(), this.id)?.reported ?? {};
     this.report = { ...given, problems: given.problems ?? problems, usage: latestUsage(usage, given.usage) };
     this.slot = new LandingSlot(project, call);
-    this.ticket = new OwnTicket(project, call, given.phase_id);
+    this.ticket = new OwnTicket(project, call, this.id);
   }
 
   /** Warns that the workspace changed under the checks, or refuses it if that happens every time. */
@@ -84,8 +86,8 @@ export class Landing {
 
   /** Keeps for the audit record what a refused call reported. Its problems count only if the work was up for review. */
   async keepReport({ code }: Refusal): Promise<void> {
-    const { project, call, report } = this;
-    const attempt = attemptOf(project.state.read(), report.phase_id);
+    const { project, call, report, id } = this;
+    const attempt = attemptOf(project.state.read(), id);
     const isAtGate = code === 'REVIEW_REQUIRED';
     if (!attempt || !(isAtGate || this.checked) || (report.problems ?? report.usage) === undefined) return;
     const problems = isAtGate ? shownToReviewer(report).problems : attempt.reported?.problems;

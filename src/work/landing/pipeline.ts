@@ -32,7 +32,6 @@ const MOST_TRIES = 100;
 const MOST_BATCHES = 3;
 
 export class LandingPipeline {
-  private readonly id: string;
   private releasePhase: Unlock | undefined;
   /** The work that this call's ticket has offered for another call's batch. */
   private offered: Work | undefined;
@@ -41,9 +40,7 @@ export class LandingPipeline {
   constructor(
     private readonly landing: Landing,
     private readonly publisherOf: (view: View) => Promise<Publisher>,
-  ) {
-    this.id = landing.report.phase_id;
-  }
+  ) {}
 
   async run(): Promise<Finished> {
     try {
@@ -63,15 +60,15 @@ export class LandingPipeline {
   }
 
   private async tryToLand(): Promise<Finished | typeof AGAIN> {
-    const { landing, id } = this;
+    const { landing } = this;
 
     // Guards: the phase may have landed already, in another call's batch too, or be waiting in a pull request.
     const { view, publisher } = await this.lockPhase();
-    if (phaseOf(view.plan, id).status === 'completed') {
+    if (phaseOf(view.plan, landing.id).status === 'completed') {
       await landing.slot.release();
       return closeCompleted(landing, view, this.offered);
     }
-    const waiting = await publisher.waiting?.(view, id);
+    const waiting = await publisher.waiting?.(view, landing.id);
     if (waiting) return waiting;
 
     // Gather: commit what is left, and refuse unsafe files, a breach of scope, and work that is known to fail.
@@ -107,19 +104,19 @@ export class LandingPipeline {
 
   /** Takes in what other clones have done, which may need the locks of other phases. Then locks this one and reads. */
   private async lockPhase(): Promise<{ view: View; publisher: Publisher }> {
-    const { project, call, ticket } = this.landing;
+    const { project, call, ticket, id } = this.landing;
     const before = await readProject(project, call);
-    const phase = phaseOf(before.plan, this.id);
+    const phase = phaseOf(before.plan, id);
     if (checksFor(before.rules, phase) === 'clean' && !ticket.stage) ticket.show({ stage: 'gathering' });
     const publisher = await this.publisherOf(before);
-    if (phase.status !== 'completed' || attemptOf(before.state, this.id)) await publisher.refresh?.();
+    if (phase.status !== 'completed' || attemptOf(before.state, id)) await publisher.refresh?.();
     await runHooks(project, call);
 
-    this.releasePhase = await project.phaseLock(this.id).acquire(call.locks);
+    this.releasePhase = await project.phaseLock(id).acquire(call.locks);
     // The last holder may have died in the middle of a Git command.
     await project.recover(call);
     const view = await readProject(project, call);
-    requireNotTakenOver(attemptOf(view.state, this.id));
+    requireNotTakenOver(attemptOf(view.state, id));
     return { view, publisher };
   }
 
@@ -157,7 +154,7 @@ export class LandingPipeline {
   /** Refuses a candidate that fails. Gives no batch when something has changed meanwhile. */
   private async verify(candidate: Candidate, takesMembers: boolean): Promise<VerifyResult> {
     const { landing } = this;
-    const { project, call, report } = landing;
+    const { project, call, report, id } = landing;
     const where = checksFor(candidate.rules, candidate.phase);
     if (!where) return { batch: [{ ...candidate, report, evidence: { checks: [] } }] };
     const checks = where === 'workspace' && (await earlierPass(project, candidate));
@@ -166,8 +163,8 @@ export class LandingPipeline {
       return candidate.commit === candidate.head ? { batch: [{ ...candidate, report, evidence: { checks } }] } : {};
 
     // The checks' lock is taken before the phase's is given up, so that whoever ends the attempt finds checks to stop.
-    const releaseChecks = await checksLock(project, this.id).acquire(call.locks);
-    rmSync(stopFile(project, this.id, 'checks'), { force: true });
+    const releaseChecks = await checksLock(project, id).acquire(call.locks);
+    rmSync(stopFile(project, id, 'checks'), { force: true });
     this.unlockPhase();
     landing.checked = true;
     const running =
@@ -184,7 +181,8 @@ export class LandingPipeline {
   /** Locks the phase and gathers again. Gives the candidate if its commit, its base and its rules are as before. */
   private async ifUnchanged(candidate: Candidate): Promise<Candidate | undefined> {
     const { view } = await this.lockPhase();
-    if (phaseOf(view.plan, this.id).status === 'completed' || !attemptOf(view.state, this.id)) return undefined;
+    const { id } = candidate.phase;
+    if (phaseOf(view.plan, id).status === 'completed' || !attemptOf(view.state, id)) return undefined;
     const work = await gather(this.landing, view);
     if (work?.baseTip !== candidate.baseTip || digest(work.rules) !== digest(candidate.rules)) return undefined;
     if (termsOf(work, work.head) !== termsOf(candidate, candidate.commit)) return undefined;
