@@ -1,8 +1,7 @@
 /** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `inForce` gives the files that count meanwhile. */
-
 import { foldPlan } from '../files/record-files/fold.js';
 import { isSameOwner } from '../model/audit/lineage.js';
-import type { AuditRecord } from '../model/audit/record.js';
+import type { Decision } from '../model/audit/record.js';
 import {
   afterCommits,
   describeHeld,
@@ -128,14 +127,12 @@ function linesOf({ phase, notes }: HeldChange): HandEdit[] {
   return notes.map((note) => ({ phase, action: CHANGED, note: `${phase ? '' : 'SPEC.md: '}${note}${WAITS}` }));
 }
 
-/**
- * Where the local state knows nothing of the branch, the log stands in for it: gives the lines that say what was held
- * since a person last approved.
- */
-function heldInLog({ key, reading, state }: Snapshot): AuditRecord[] {
+/** What the log says was held since a person last approved. It stands in where the state knows nothing of the branch. */
+function heldInLog({ key, reading, state }: Snapshot): Decision[] {
   const records = lastComparison(state, key).head ? [] : (reading.documents.log?.records ?? []);
-  const since = records.findLastIndex((record) => record.type === 'decision' && record.action === ACCEPTED);
-  return records.slice(since + 1).filter((record) => record.type === 'decision' && record.note?.endsWith(WAITS));
+  const lines = records.filter((record) => record.type === 'decision');
+  const since = lines.findLastIndex(({ action }) => action === ACCEPTED);
+  return lines.slice(since + 1).filter(({ note }) => note?.endsWith(WAITS));
 }
 
 /** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
@@ -196,9 +193,7 @@ export async function holdLoosenings(project: Project, snapshot: Snapshot): Prom
   };
   const earlier = known?.changes ?? [];
   const isLogged: ChangeTest = (change) =>
-    linesOf(change).some(({ phase, note }) =>
-      logged.some((line) => line.phase === phase && 'note' in line && line.note === note),
-    );
+    linesOf(change).some(({ phase, note }) => logged.some((line) => line.phase === phase && line.note === note));
 
   // Which loosenings wait: all while an agent is at work, and otherwise those that nobody has decided on.
   const lastWithdrawn = state.withdrawn?.find((list) => list.key === key);
@@ -265,18 +260,15 @@ export function settleByEdits(
     const isNamed = ({ phase, kept }: HeldChange): boolean =>
       phase === id || (Array.isArray(kept.depends_on) && kept.depends_on.includes(id));
     const isLeaving = edit.op === 'remove' || edit.op === 'rename' || (edit.op === 'set' && 'id' in edit.fields);
-    const inTheWay = changes.filter((change) =>
-      isLeaving ? isNamed(change) : isRemoval(change) && change.phase === id,
-    );
+    const inTheWay = changes.filter(isLeaving ? isNamed : (change) => isRemoval(change) && change.phase === id);
     if (inTheWay.length > 0) {
       const message = `A change that concerns phase "${id}" waits for a person: ${some(describeHeld(inTheWay), 3, '; ')}.`;
       throw new Refusal('APPROVAL_REQUIRED', message, ACCEPT_HINT, { phase_id: id });
     }
     if (edit.op !== 'set') return edit;
-    const settled = changes.filter(
-      ({ phase, kept }) => phase === id && Object.keys(kept).some((key) => key in edit.fields),
-    );
-    changes = changes.filter((change) => !settled.includes(change));
+    const isSet: ChangeTest = ({ phase, kept }) => phase === id && Object.keys(kept).some((key) => key in edit.fields);
+    const settled = changes.filter(isSet);
+    changes = changes.filter((change) => !isSet(change));
     return { ...edit, fields: Object.assign({}, ...settled.map(({ kept }) => kept), edit.fields) };
   });
   return { held: changes.length === held.changes.length ? held : { ...held, changes }, edits: whole };

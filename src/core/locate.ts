@@ -1,4 +1,3 @@
-/** Finds the project that a folder belongs to. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../model/refusal.js';

@@ -59,7 +59,7 @@ export class Project {
     this.files = new ControlFiles(layout);
     this.store = layout.store;
     this.state = new StateFile(layout.store);
-    this.journal = new Journal(layout, this.files, this.state);
+    this.journal = new Journal(this);
     this.lock = this.lockAt('project', join(this.checkout.gitDir, 'phaseline', 'lock'));
     this.landingSlot = this.lockAt('landing slot', join(this.checkout.gitDir, 'phaseline', 'landing-slot'));
   }
@@ -201,7 +201,6 @@ export class Project {
   }
 }
 
-/** The time as the files hold it. */
 export function now(): string {
   return toTheSecond(Date.now());
 }

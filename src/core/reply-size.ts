@@ -1,4 +1,3 @@
-/** Cuts a reply to its size limit, and pages long lists. */
 import type { JsonObject } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
 import { Refusal } from '../model/refusal.js';
@@ -8,7 +7,6 @@ export function sizeOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value) ?? '');
 }
 
-/** The lists that have something in them. */
 export function onlyFilled<T extends Record<string, readonly unknown[]>>(lists: T): Partial<T> {
   return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)) as Partial<T>;
 }

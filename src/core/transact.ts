@@ -1,6 +1,6 @@
 import { foldPlan } from '../files/record-files/fold.js';
 import { approvalDigest, gatesOf, holdsApproval, needsApproval } from '../model/gates.js';
-import type { Json, JsonObject } from '../model/json.js';
+import type { JsonObject } from '../model/json.js';
 import { fieldsOf, type Phase, type Plan, type PlanEdit, subjectsOf } from '../model/phase.js';
 import { isItem } from '../model/readiness.js';
 import { followLinks, requireWritable, sameBytes } from '../platform/disk/disk.js';
@@ -31,14 +31,11 @@ export interface TransactOptions {
 
 function changeOf(id: string, before: Phase | undefined, after: Phase | undefined): PhaseChange[] {
   if (before === after) return [];
-  if (!before || !after)
-    return [{ id, before: before ? fieldsOf(before) : null, after: after ? fieldsOf(after) : null }];
-  const [old, fresh] = [fieldsOf(before), fieldsOf(after)];
-  const keys = Object.keys({ ...old, ...fresh }).filter(
-    (key) => JSON.stringify(old[key]) !== JSON.stringify(fresh[key]),
-  );
-  const pick = (fields: JsonObject): Record<string, Json> =>
-    Object.fromEntries(keys.map((key) => [key, fields[key] ?? null]));
+  const [old, fresh] = [before ? fieldsOf(before) : null, after ? fieldsOf(after) : null];
+  if (!old || !fresh) return [{ id, before: old, after: fresh }];
+  const differs = (key: string): boolean => JSON.stringify(old[key]) !== JSON.stringify(fresh[key]);
+  const keys = Object.keys({ ...old, ...fresh }).filter(differs);
+  const pick = (fields: JsonObject): JsonObject => Object.fromEntries(keys.map((key) => [key, fields[key] ?? null]));
   return keys.length > 0 ? [{ id, before: pick(old), after: pick(fresh) }] : [];
 }
 
@@ -90,26 +87,22 @@ async function commit(tx: Transaction, start: Start, inHistory: boolean, result:
   for (const warning of [...tx.warnings, ...heldWarning(heldOn(project.state.read(), key))]) call.warn(warning);
 }
 
-/** A transaction on the files as they are now, with hand edits taken in. The caller holds the lock. */
-async function openTransaction(project: Project, call: Call, options: TransactOptions): Promise<Transaction> {
-  const loaded = await loadLocked(project);
-  if (options.restoring) distrustInvalid(loaded.reading);
-  const tx = new Transaction(project, call, loaded);
-  requireReadable(loaded.reading);
-  if (options.create) tx.apply({ create: missingFiles(project, tx.draft.documents) });
-  requirePlan(project, tx.draft.documents);
-  project.layout.hide([], project.historyDir(tx.rules));
-  if (!options.restoring || !lastComparison(loaded.state, loaded.key).put_back) takeInHandEdits(tx);
-  return tx;
-}
-
 type Body<T> = (tx: Transaction) => Promise<T>;
 
-/** What a transaction would come to. Nothing is carried out, unless `body` commits it. */
+/** What a transaction would come to, on the files as they are now, with hand edits taken in. Nothing is carried out. */
 export function preview<T>(project: Project, call: Call, body: Body<T>, options: TransactOptions = {}): Promise<T> {
-  return retryWithPhaseLock(call, () =>
-    project.withLock(call, async () => body(await openTransaction(project, call, options))),
-  );
+  const open = async (): Promise<T> => {
+    const loaded = await loadLocked(project);
+    if (options.restoring) distrustInvalid(loaded.reading);
+    const tx = new Transaction(project, call, loaded);
+    requireReadable(loaded.reading);
+    if (options.create) tx.apply({ create: missingFiles(project, tx.draft.documents) });
+    requirePlan(project, tx.draft.documents);
+    project.layout.hide([], project.historyDir(tx.rules));
+    if (!options.restoring || !lastComparison(loaded.state, loaded.key).put_back) takeInHandEdits(tx);
+    return body(tx);
+  };
+  return retryWithPhaseLock(call, () => project.withLock(call, open));
 }
 
 /**

@@ -1,4 +1,3 @@
-/** Reads the project: the control files as they are in force, with the local state. */
 import type { LogDocument } from '../files/audit-log/log-file.js';
 import { editPlan } from '../files/plan/edit.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
@@ -29,13 +28,11 @@ export interface View {
   readonly spec: SpecDocument | undefined;
   readonly log: LogDocument | undefined;
   readonly state: LocalState;
-  /** The loosenings that wait for a person. */
   readonly held: readonly HeldChange[];
   warn(message: Words): void;
 }
 
 export interface Loaded extends Snapshot {
-  /** What merged pull requests have recorded, and the files do not say yet. */
   merged: MergedRecords;
   /** Whether a write copies `merged` into the files. It does so on the base only. */
   folds: boolean;

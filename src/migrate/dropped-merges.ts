@@ -9,18 +9,16 @@ import { mergeInControlFiles } from '../work/records/control-commit.js';
 /** Where a ref stood before each rebase, whose first or last `step` its reflog names. */
 async function tipsBefore(checkout: Checkout, ref: string, step: string): Promise<string[]> {
   const reflog = await reflogOf(checkout, ref);
-  return [
-    ...new Set(reflog.flatMap(({ how }, at) => (how.split(':', 1)[0]?.endsWith(step) && reflog[at + 1]?.commit) || [])),
-  ];
+  const tips = reflog.flatMap(({ how }, at) => (how.split(':', 1)[0]?.endsWith(step) && reflog[at + 1]?.commit) || []);
+  return [...new Set(tips)];
 }
 
 /** Whether every file of code that a merge changed differs, at HEAD, from how it was before. */
 async function seemsPresent({ checkout, layout }: Project, merge: string): Promise<boolean> {
   const isControl = layout.controlTest();
   const differing = new Set((await changesBetween(checkout, `${merge}^1`, 'HEAD')).map(({ path }) => path));
-  return (await changesBetween(checkout, `${merge}^1`, merge)).every(
-    ({ path }) => isControl(path) || differing.has(path),
-  );
+  const changes = await changesBetween(checkout, `${merge}^1`, merge);
+  return changes.every(({ path }) => isControl(path) || differing.has(path));
 }
 
 /**

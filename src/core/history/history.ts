@@ -209,7 +209,7 @@ export class History {
   /** The session with that id, or the only one whose id starts so. */
   private find(name: string): string {
     const wanted = name.trim().toLowerCase();
-    const [id, ...others] = this.ids().filter((id) => wanted !== '' && id.startsWith(wanted) && this.summary(id));
+    const [id, ...others] = wanted === '' ? [] : this.all(wanted).map(({ id }) => id);
     if (id !== undefined && others.length === 0) return id;
     const shown = JSON.stringify(name.slice(0, 100));
     const message = id
@@ -218,15 +218,12 @@ export class History {
     throw new Refusal('INVALID_ARGUMENT', message, 'Take an id from `phaseline history list`.');
   }
 
-  private ids(): string[] {
-    const names = existsSync(`${this.dir}/.`) ? readdirSync(this.dir, { withFileTypes: true }) : [];
-    return names.flatMap((entry) => (!entry.isDirectory() && /^([0-9a-f]{12})\.jsonl$/.exec(entry.name)?.[1]) || []);
-  }
-
   /** The one written to last comes first. */
-  private all(): SessionSummary[] {
-    return this.ids()
-      .flatMap((id) => this.summary(id) ?? [])
+  private all(prefix = ''): SessionSummary[] {
+    const entries = existsSync(`${this.dir}/.`) ? readdirSync(this.dir, { withFileTypes: true }) : [];
+    return entries
+      .flatMap((entry) => (!entry.isDirectory() && /^([0-9a-f]{12})\.jsonl$/.exec(entry.name)?.[1]) || [])
+      .flatMap((id) => (id.startsWith(prefix) && this.summary(id)) || [])
       .sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated) || a.id.localeCompare(b.id));
   }
 

@@ -92,16 +92,14 @@ function movesOf({ landed, reverts = [] }: HistoryEntry): WorkMove[] {
   return landed ? [{ ...landed, undone: false }] : reverts;
 }
 
-/** A rename gives the phase another id, but leaves its landing. */
-function isSameWork(a: WorkMove, b: WorkMove): boolean {
-  return a.phase === b.phase || (a.entry && b.entry ? a.entry === b.entry : a.commit === b.commit);
-}
-
 /** Work that would come back only to go again is left alone. */
 function netMoves(moves: readonly WorkMove[]): WorkMove[] {
   const net: WorkMove[] = [];
   for (const move of moves) {
-    const back = move.undone ? net.findLastIndex((other) => !other.undone && isSameWork(other, move)) : -1;
+    // A rename gives the phase another id, but leaves its landing.
+    const isSameWork = ({ phase, entry, commit }: WorkMove): boolean =>
+      phase === move.phase || (entry && move.entry ? entry === move.entry : commit === move.commit);
+    const back = move.undone ? net.findLastIndex((other) => !other.undone && isSameWork(other)) : -1;
     if (back < 0) net.push(move);
     else net.splice(back, 1);
   }

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { writerOf } from '../../files/audit-log/archive.js';
 import { appendRecords } from '../../files/audit-log/log-file.js';
-import type { SizeLimit } from '../../files/audit-log/section.js';
 import { mergeLogs } from '../../files/merge/audit-log.js';
 import { mergeSpecs } from '../../files/merge/document.js';
 import { mergePlans } from '../../files/merge/plan.js';
@@ -102,19 +101,17 @@ function withMissing(documents: Documents, others: Documents): Documents {
   return { plan: documents.plan ?? others.plan, spec: documents.spec ?? others.spec, log: documents.log ?? others.log };
 }
 
-function limitIn({ archives }: ControlDraft, { open, writer, ...limit }: StoredLimit): SizeLimit {
-  const own = [...archives].findLast(([name]) => writerOf(name) === writer);
-  const [name, bytes] = own ?? [open?.name, decode(open?.text)];
-  return { ...limit, open: name && bytes ? { name, bytes } : undefined };
-}
-
 export function applyChange(files: ControlFiles, draft: ControlDraft, change: DraftChange): ControlDraft {
   const { documents } = draft;
   if ('incoming' in change) return mergeIncoming(files, draft, change.incoming);
   if ('create' in change) return { ...draft, documents: withMissing(documents, parseAll(files, change.create)) };
   if ('edits' in change)
     return { ...draft, documents: { ...documents, plan: documents.plan && editPlan(documents.plan, change.edits) } };
-  const { log, archives } = appendRecords(documents.log, change.records, change.limit && limitIn(draft, change.limit));
+  const { limit } = change;
+  const own = [...draft.archives].findLast(([name]) => writerOf(name) === limit?.writer);
+  const [name, bytes] = own ?? [limit?.open?.name, decode(limit?.open?.text)];
+  const size = limit && { bytes: limit.bytes, tag: limit.tag, open: name && bytes ? { name, bytes } : undefined };
+  const { log, archives } = appendRecords(documents.log, change.records, size);
   const added = archives.map(({ name, bytes }) => [name, bytes] as const);
   return { ...draft, documents: { ...documents, log }, archives: new Map([...draft.archives, ...added]) };
 }

@@ -113,8 +113,7 @@ export class ControlFiles {
 
   /** For a stored version, which may be from before a conversion. Undefined for text that is missing or unreadable. */
   tryParse<K extends ControlKind>(kind: K, bytes: Buffer | undefined): DocumentOf[K] | undefined {
-    const recent: DocumentOf[K][] = this.recent[kind];
-    const known = recent.find((document) => sameBytes(document.bytes, bytes));
+    const known = this.recent[kind].find((document) => sameBytes(document.bytes, bytes));
     return known ?? (bytes && unlessUnreadable(() => this.parse(kind, this.former.read(FILE_NAMES[kind], bytes))));
   }
 

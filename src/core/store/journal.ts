@@ -43,12 +43,8 @@ type Warn = PatchTarget['warn'];
 export class Journal {
   readonly file: StoreFile<Intent>;
 
-  constructor(
-    private readonly layout: Layout,
-    private readonly files: ControlFiles,
-    private readonly stateFile: StateFile,
-  ) {
-    this.file = layout.store.json('intent.json', intentSchema);
+  constructor(private readonly project: { layout: Layout; files: ControlFiles; state: StateFile }) {
+    this.file = project.layout.store.json('intent.json', intentSchema);
   }
 
   isOpen(): boolean {
@@ -56,7 +52,7 @@ export class Journal {
   }
 
   private async finish(intent: Intent, warn: Warn, prepared?: Prepared): Promise<void> {
-    const { layout, files } = this;
+    const { layout, files, state } = this.project;
     const { key, changes, turn } = intent;
     for (const step of intent.steps.slice(prepared ? 1 : 0)) await runStep(layout.checkout, step);
     const outstanding = prepared ? changes : sparingHandEdits(await readSettled(files, key), changes);
@@ -70,7 +66,7 @@ export class Journal {
       else writeAtomically(path, text);
     }
     const head = await layout.checkout.resolve('HEAD');
-    this.stateFile.write(withComparison(intent.state, { key, head, hand_edits: [] }));
+    state.write(withComparison(intent.state, { key, head, hand_edits: [] }));
     try {
       if (turn) for (const each of [turn.pending, ...(turn.later ?? [])]) new History(turn.dir).append(each);
     } catch (error) {
@@ -83,11 +79,11 @@ export class Journal {
   }
 
   private settle(commitPoint: Step): Promise<boolean> {
-    return settleCommitPoint(this.layout.checkout, commitPoint, statSync(this.file.path).mtimeMs);
+    return settleCommitPoint(this.project.layout.checkout, commitPoint, statSync(this.file.path).mtimeMs);
   }
 
   private async passCommitPoint(step: Step, warn: Warn): Promise<void> {
-    const { checkout } = this.layout;
+    const { checkout } = this.project.layout;
     try {
       await runStep(checkout, step);
     } catch (error) {
@@ -102,7 +98,7 @@ export class Journal {
   }
 
   private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
-    const { found } = this.files.read(key);
+    const { found } = this.project.files.read(key);
     return CONTROL_KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
   }
 
@@ -128,8 +124,9 @@ export class Journal {
       return warn(advice`An interrupted ${intent.label} was undone; ${AGAIN}.`);
     }
     // A person may have committed the control files since, which would make a switch of branch replace them.
+    const { layout } = this.project;
     const steps = intent.steps.map((step) =>
-      step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...this.layout.controlPaths()] } : step,
+      step.do === 'leaveBranch' ? { ...step, controls: [...step.controls, ...layout.controlPaths()] } : step,
     );
     // The call that was to remove a worktree has ended, even if its process lives on.
     const state = { ...intent.state, closing: intent.state.closing.map((closing) => ({ ...closing, since: 0 })) };
@@ -141,7 +138,7 @@ export class Journal {
     for (const step of intent.steps) {
       if (step.do === 'leaveBranch' && existsSync(step.trash))
         warn(`What Git does not hold was moved to ${step.trash}.`);
-      if (step.do === 'deleteBranch' && (await this.layout.checkout.tipOf(step.branch)))
+      if (step.do === 'deleteBranch' && (await layout.checkout.tipOf(step.branch)))
         warn(`The branch ${step.branch} has newer commits, so it was kept.`);
     }
   }

@@ -51,11 +51,8 @@ const FORMAT = 1;
 /** A file's value, or why it has none. */
 type Parsed<T> = { value?: T; fault?: string };
 
-interface Codec<T> {
-  /** `isOwn` is text that was just printed, and needs no check. */
-  parse(text: string, isOwn?: boolean): Parsed<T>;
-  print(value: T): string;
-}
+/** `isOwn` is text that was just printed, and needs no check. */
+type Codec<T> = { parse(text: string, isOwn?: boolean): Parsed<T>; print(value: T): string };
 
 const PLAIN_TEXT: Codec<string> = { parse: (value) => ({ value }), print: (value) => value };
 
@@ -151,7 +148,6 @@ export class LocalStore {
   }
 }
 
-/** The name of a file about one phase. */
 export function phaseFile(folder: Entry, id: string, ending = ''): StoreName {
   return `${folder}/${slugOf(id)}${ending}`;
 }

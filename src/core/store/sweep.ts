@@ -1,4 +1,3 @@
-/** Removes what dead processes left behind, and old logs. */
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../../platform/disk/paths.js';

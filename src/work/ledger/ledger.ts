@@ -1,4 +1,3 @@
-// The ledger: where each phase landed, and whether that landing is still in force.
 import { baseOf, requireTip } from '../../core/base-branch.js';
 import type { Project } from '../../core/project.js';
 import { ownedRecords, type PlanAndLog } from '../../core/store/archives.js';
@@ -28,8 +27,8 @@ export type PhaseLandings = RecordOwner & {
 export const archivedNote = ({ id, archive }: RecordOwner, how = ''): string => `"${id}" of ${archive}, ${how}`;
 
 /**
- * Joins the audit log to Git's history. It reads each only when a question needs it, and once, so make one for a call
- * and pass it on. It does not see what is written after that.
+ * Where each phase landed, and whether that is still in force. It reads the audit log and Git's history only when a
+ * question needs them, and once, so make one for a call and pass it on. It does not see what is written after that.
  */
 export class Ledger {
   constructor(

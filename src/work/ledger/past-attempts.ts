@@ -72,7 +72,6 @@ export async function freeAttemptRef(project: Project, view: View, id: string, l
   }
 }
 
-/** The number of a phase's next attempt. */
 export async function nextAttemptNumber(project: Project, view: View, phase: Phase): Promise<number> {
   const logged = Math.max(phase.attempts, pastAttempts(project, view, phase).at(-1)?.attempt ?? 0);
   const noted = lastFinish(project, phase.id)?.attempt ?? 0;

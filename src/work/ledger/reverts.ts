@@ -116,14 +116,6 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
   return { phases };
 }
 
-/** The first landing may have been what added the plan, which its revert then deletes. */
-async function restorePlan(project: Project, { commit, brought }: RevertWithTarget): Promise<void> {
-  const path = project.files.pathOf('plan');
-  if (brought.size === 0 || existsSync(path)) return;
-  const bytes = await fileAt(project.checkout, `${commit}^1`, gitPathOf(project, 'plan'));
-  if (bytes) writeAtomically(path, bytes);
-}
-
 async function recordReverts(project: Project, call: Call, tip: string, seen: string | undefined): Promise<void> {
   const reverts = await revertsIn(project.checkout, tip, seen);
   const logged = reverts.length > 0 ? await new BaseHistory(project, tip).firstLogged() : undefined;
@@ -135,7 +127,11 @@ async function recordReverts(project: Project, call: Call, tip: string, seen: st
     if (since.has(revert.commit)) recent.push(...(await undoneBy(project.checkout, revert)));
   for (const revert of recent) {
     const found = await withTarget(project, revert, logged);
-    await restorePlan(project, found);
+    // The first landing may have been what added the plan, which its revert then deletes.
+    const path = project.files.pathOf('plan');
+    const isLost = found.brought.size > 0 && !existsSync(path);
+    const plan = isLost && (await fileAt(project.checkout, `${found.commit}^1`, gitPathOf(project, 'plan')));
+    if (plan) writeAtomically(path, plan);
     const body = (tx: Transaction) => recordRevert(tx, found, tip);
     if ((await preview(project, call, body)).phases.length > 0) await transact(project, call, body);
   }

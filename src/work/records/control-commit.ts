@@ -116,15 +116,15 @@ function uncommittedArchives(tx: Transaction, status: readonly StatusEntry[]): [
 
 function threeFiles(tx: Transaction): NewFile[] {
   const { checkout, files, layout } = tx.project;
-  return CONTROL_KINDS.flatMap((kind): NewFile[] => {
+  const three: NewFile[] = [];
+  for (const kind of CONTROL_KINDS) {
     const bytes = tx.documents[kind]?.bytes;
     const own = files.pathOf(kind);
     const path = inside(checkout.top, followLinks(own));
-    const link = statOf(own)?.isSymbolicLink()
-      ? [{ path: layout.prefix + FILE_NAMES[kind], link: readlinkSync(own) }]
-      : [];
-    return [...link, ...(bytes && path ? [{ path, bytes, mode: statSync(own, { throwIfNoEntry: false })?.mode }] : [])];
-  });
+    if (statOf(own)?.isSymbolicLink()) three.push({ path: layout.prefix + FILE_NAMES[kind], link: readlinkSync(own) });
+    if (bytes && path) three.push({ path, bytes, mode: statSync(own, { throwIfNoEntry: false })?.mode });
+  }
+  return three;
 }
 
 /** Each of our commits seals what came after the attempt that the one before it recorded. */
