@@ -32,12 +32,6 @@ import { heldOn, type LocalState, lastComparison, runningAttempts, withCompariso
 /** What one comparison of the files with their good copies works from. `judged` is what edits to the plan are judged by. */
 type Comparison = Snapshot & { project: Project; head?: string; judged: Omit<PlanChange, 'before' | 'now'> };
 
-/** Whether the log has the edit already, or a decision on its phase that may have made it. */
-function explains(record: AuditRecord, { phase, note }: HandEdit): boolean {
-  if (record.type !== 'decision' || record.phase !== phase) return false;
-  return record.via === 'hand' ? record.note === note : phase !== undefined;
-}
-
 /**
  * What the files loosen of a commit's, for when no good copy can tell: at a clone's first call, or after a pull. Only
  * the documents given are compared; the log says what has been accounted for since that commit.
@@ -51,8 +45,11 @@ async function looserThanCommitted({ project, judged }: Comparison, commit: stri
   ].filter(({ warn }) => warn);
   if (edits.length === 0 || !log) return edits;
   const old = new Set((await committed('log'))?.records.map(({ id }) => id));
-  const since = log.records.filter(({ id }) => !old.has(id));
-  return edits.filter((edit) => !since.some((record) => explains(record, edit)));
+  const since = log.records.filter((record) => record.type === 'decision').filter(({ id }) => !old.has(id));
+  // The log may have the edit already, or a decision on its phase that may have made it.
+  const isExplained = ({ phase, note }: HandEdit): boolean =>
+    since.some((line) => line.phase === phase && (line.via === 'hand' ? line.note === note : phase !== undefined));
+  return edits.filter((edit) => !isExplained(edit));
 }
 
 /** A file that has no good copy yet is compared with the base's, as it was where this branch left it. */

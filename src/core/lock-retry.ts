@@ -1,10 +1,9 @@
-/** Keeps the order of locks for a transaction that finds out only on its way which phase it has to lock. */
 import { retryIfPruned } from '../platform/git/gc.js';
 import type { Call } from './call.js';
 
 type Hold = <T>(work: () => Promise<T>) => Promise<T>;
 
-/** Aborts a transaction, as a database does to avoid a deadlock. Nothing has changed. `hold` takes the lock that it lacked. */
+/** Aborts a transaction that needs a phase's lock out of order, to avoid a deadlock. `hold` takes the lock that it lacked. */
 export class PhaseLockNeeded extends Error {
   constructor(readonly hold: Hold) {
     super("A phase's lock was needed where it cannot be taken.");

@@ -1,7 +1,7 @@
-/** Work that may outlast a client's time-out. It goes on after the reply, and the same call joins it again. */
 import { Call } from './call.js';
 import type { Project } from './project.js';
 
+/** Work that may outlast a client's time-out. It goes on after the reply, and the same call joins it again. */
 interface LongWork<T> {
   /** Calls with the same key share one run. */
   key: string;

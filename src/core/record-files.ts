@@ -1,4 +1,3 @@
-/** Shows the record files of merged pull requests as part of the plan and the log, until a write copies them in. */
 import { appendRecords } from '../files/audit-log/log-file.js';
 import { breaksOwnSeal } from '../files/audit-log/seal-record.js';
 import { foldedInto, foldPlan, notReplaced } from '../files/record-files/fold.js';
@@ -86,7 +85,7 @@ export async function mergedSince(project: Project, documents: Documents, state:
 
 const shown = new WeakMap<MergedRecords, Pick<Documents, 'plan' | 'log'>>();
 
-/** The documents as they will be once a write has folded that in. Nothing is archived, since nothing is written. */
+/** The documents as they will be once a write has folded the record files in. Nothing is archived, since nothing is written. */
 export function withMerged(documents: Documents, merged: MergedRecords): Documents {
   const { plan, log } = documents;
   const { files, records } = merged;

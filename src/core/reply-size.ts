@@ -25,9 +25,6 @@ type Caps = { text: number; items: number };
 /** Ids, branches and paths are of no use unless they are whole, so lists give way before texts get this short. */
 const WHOLE_NAME = 400;
 
-/** Rows that `next_cursor` has counted. Whoever pages them gives this many even when there is no room. */
-const PAGED = { path: 'phases', least: 3 };
-
 function* everTighter(): Generator<Caps> {
   for (let text = 6000; text > WHOLE_NAME; text = Math.floor(text * 0.75)) yield { text, items: Math.floor(text / 40) };
   for (const items of [10, 7, 5, 3, 2, 1]) yield { text: WHOLE_NAME, items };
@@ -45,7 +42,8 @@ function capped(value: unknown, caps: Caps, path: string, cut: Set<string>): unk
     return shorten(value, caps.text);
   }
   if (Array.isArray(value)) {
-    const most = path === PAGED.path ? Math.max(PAGED.least, caps.items) : caps.items;
+    // `next_cursor` has counted these rows. Whoever pages them gives three even when there is no room.
+    const most = path === 'phases' ? Math.max(3, caps.items) : caps.items;
     if (value.length > most) cut.add(`${path} (${most} of ${value.length})`);
     return value.slice(0, most).map((item) => capped(item, caps, path, cut));
   }

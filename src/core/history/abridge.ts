@@ -1,4 +1,3 @@
-// Cuts a call's arguments and reply short for the history, where they are only for people to read.
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../model/json.js';
 
 const TOTAL = 2000;
@@ -12,7 +11,7 @@ export function abridgeText(text: string, limit = TEXT): string {
   return `${kept}… (${text.length - kept.length} more characters)`;
 }
 
-/** A copy of a few kilobytes at most, which says where it was cut. */
+/** Arguments and replies are only for people to read: a copy of a few kilobytes at most, which says where it was cut. */
 export function abridge(object: JsonObject): JsonObject {
   let left = TOTAL;
 

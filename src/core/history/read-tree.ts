@@ -33,7 +33,9 @@ function addToEntry(entry: HistoryEntry, record: JsonObject): void {
   } else if (record.type === 'tool_result') {
     if (record.links && label) entry.label = label;
     entry.result = record.result ?? record.content;
-    if (Array.isArray(record.changes)) entry.changes = record.changes.filter(isChange);
+    const isChange = ({ id, before, after }: JsonObject): boolean =>
+      typeof id === 'string' && [before, after].every((side) => side === null || isJsonObject(side));
+    if (Array.isArray(record.changes)) entry.changes = objectsIn(record.changes).filter(isChange) as PhaseChange[];
     if (typeof record.base === 'string') entry.base = record.base;
     if (isLanding(record.landed)) entry.landed = record.landed;
     if (Array.isArray(record.reverts))
@@ -52,11 +54,6 @@ export function carriedBy(meta: JsonObject | undefined): Capsule[] {
     timestamp: timeOf(timestamp),
     phase: idOf(phase),
   }));
-}
-
-function isChange(value: Json): value is PhaseChange {
-  if (!isJsonObject(value) || typeof value.id !== 'string') return false;
-  return [value.before, value.after].every((side) => side === null || isJsonObject(side));
 }
 
 function isLanding(value: Json | undefined): value is EntryLanding & JsonObject {

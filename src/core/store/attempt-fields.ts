@@ -1,4 +1,3 @@
-/** The fields of an attempt in `state.json` that say how its agent, checks, reviews and gates stand. */
 import { z } from 'zod';
 import { CHANNELS } from '../../model/phase.js';
 

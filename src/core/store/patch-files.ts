@@ -1,4 +1,3 @@
-/** Writes a transaction's changes into the control files without losing what an editor saves meanwhile. */
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -87,7 +86,7 @@ export async function readSettled(files: ControlFiles, key: string): Promise<Fil
   return reading;
 }
 
-/** Applies changes to the files as they are on disk now, again if an editor saves meanwhile. */
+/** Applies changes to the files as they are on disk now, without losing what an editor saves meanwhile. */
 export async function patchFiles(target: PatchTarget, changes: DraftChanges, prepared?: Prepared): Promise<void> {
   const { layout, files, key, warn } = target;
   const replaced: Replaced[] = [];

@@ -1,4 +1,3 @@
-// Finds the work that an audit record landed, however the history was merged or rewritten since.
 import { basename } from 'node:path';
 import type { Project } from '../../core/project.js';
 import { recordFileNames } from '../../core/store/archives.js';
@@ -59,7 +58,7 @@ export async function findMergeOfBranch(
   return isMerged ? head : undefined;
 }
 
-/** Searches that run side by side share their Git processes. */
+/** Finds the work that a record landed, however history was rewritten. Searches side by side share their Git processes. */
 export class WorkFinder {
   /** `landed` gives every completed record of the log. */
   constructor(

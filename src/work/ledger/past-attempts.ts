@@ -1,4 +1,3 @@
-// A phase's past attempts: how the last one ended, their audit records, and the number of the next.
 import { z } from 'zod';
 import type { Project } from '../../core/project.js';
 import { earlierHolders, ownedRecords } from '../../core/store/archives.js';

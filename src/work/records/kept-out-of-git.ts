@@ -1,4 +1,3 @@
-/** What stays out of our commits: control files that Git ignores, and secrets that were typed into one. */
 import { existsSync, rmSync } from 'node:fs';
 import { gitPathOf, type Project } from '../../core/project.js';
 import { archiveNames } from '../../core/store/archives.js';
