@@ -11,15 +11,6 @@ import { describeProblem, Refusal } from '../../model/refusal.js';
 import { refuseLoosenings } from './refuse-loosenings.js';
 import { RunningPhases } from './running.js';
 
-/** An item can be closed by a decision alone, so making a phase one would be a way round its checks. */
-function changeParent(tx: Transaction, before: Phase, phase: Phase): void {
-  if (isItem(tx.plan, phase) && !isItem(tx.plan, before) && !tx.call.isPerson) {
-    const message = `An agent cannot make phase "${phase.id}" an item of the review session "${phase.parent}".`;
-    throw new Refusal('INVALID_ARGUMENT', message, 'Add a new item to the session, or ask the person to move it.');
-  }
-  for (const session of [before.parent, phase.parent]) tx.followSession(session);
-}
-
 /** Anyone may add a check or turn a gate on. Only a person may take one off. */
 function changeGates(tx: Transaction, before: Phase, phase: Phase, because: string): void {
   const [from, to] = [before, phase].map(({ verify }) => verify.join(', ') || 'none');
@@ -51,7 +42,14 @@ export async function changeFields(
   const known = new Set(plan.warnings.map(({ message }) => message));
   const phase = tx.set(id, fields);
   tx.warnings.push(...tx.plan.warnings.filter(({ message }) => !known.has(message)).map(describeProblem));
-  if (phase.parent !== before.parent) changeParent(tx, before, phase);
+  if (phase.parent !== before.parent) {
+    // An item can be closed by a decision alone, so making a phase one would be a way round its checks.
+    if (isItem(tx.plan, phase) && !isItem(tx.plan, before) && !tx.call.isPerson) {
+      const message = `An agent cannot make phase "${phase.id}" an item of the review session "${phase.parent}".`;
+      throw new Refusal('INVALID_ARGUMENT', message, 'Add a new item to the session, or ask the person to move it.');
+    }
+    for (const session of [before.parent, phase.parent]) tx.followSession(session);
+  }
   const dropped = before.depends_on
     .filter((other) => !phase.depends_on.includes(other))
     .map((other) => tx.phase(other))

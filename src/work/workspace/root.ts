@@ -11,14 +11,14 @@ import { resetPaths } from '../../platform/git/staging.js';
 import { readStatus, type StatusEntry } from '../../platform/git/status.js';
 import { mergeInControlFiles } from '../records/control-commit.js';
 import { movingBase, noteDetaching } from './base-elsewhere.js';
-import { signParked } from './saving/sign-parked.js';
-import { planTrashCleanup } from './trash/trash.js';
+import { planTrashCleanup } from './trash.js';
 import {
   type BaseMove,
   codeAmong,
   pathsOf,
   type RemoteLanding,
   type SavedWork,
+  signParked,
   trashOf,
   Workspace,
 } from './workspace.js';

@@ -18,7 +18,15 @@ import { inScope } from '../../model/scope/scope.js';
 import { statOf } from '../../platform/disk/paths.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
-import { changesBetween, type FileChange, isAncestor, mergeBase, parentsOf } from '../../platform/git/commits.js';
+import {
+  changesBetween,
+  type FileChange,
+  isAncestor,
+  mergeBase,
+  parentsOf,
+  rawCommit,
+} from '../../platform/git/commits.js';
+import { readConfig } from '../../platform/git/config.js';
 import { resetPaths, restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry, underAnyOf, withoutSlash } from '../../platform/git/status.js';
 import { runStep } from '../../platform/git/steps/run-step.js';
@@ -314,4 +322,19 @@ export async function uncommittedWork(
   checkout: Checkout | undefined,
 ): Promise<StatusEntry[]> {
   return classifyStatus(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
+}
+
+const PARKING = /^(?:\S+: )?park phase /i;
+
+async function signed(checkout: Checkout, commit: string): Promise<string> {
+  const { headers, message } = await rawCommit(checkout, commit);
+  if (/^gpgsig/m.test(headers) || !PARKING.test(message)) return commit;
+  const parents: string[] = [];
+  for (const [, parent = ''] of headers.matchAll(/^parent (\w+)$/gm)) parents.push(await signed(checkout, parent));
+  return commitTree(checkout, `${commit}^{tree}`, parents, message);
+}
+
+/** `tip` with the commits that parking put on top of it signed, if the user signs. It refuses while the key is locked. */
+export async function signParked(checkout: Checkout, tip: string): Promise<string> {
+  return (await readConfig(checkout)).isOn('commit.gpgsign') ? signed(checkout, tip) : tip;
 }

@@ -28,7 +28,6 @@ import { processName } from '../../platform/live-processes.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { packagesIn } from '../../toolchains/toolchains.js';
 import { Isolation } from './isolation.js';
-import { signParked } from './saving/sign-parked.js';
 import { movesSubmodule } from './submodules.js';
 import { projectFolderIn } from './warm/setup-plan.js';
 import { lastSetupIn, WarmWorktree } from './warm/warm-worktree.js';
@@ -39,6 +38,7 @@ import {
   type RemoteLanding,
   type SavedWork,
   type SetupRenewal,
+  signParked,
   type Tips,
   trashOf,
   Workspace,

@@ -94,21 +94,19 @@ export async function reasonForReviewNow(project: Project, terms: Terms, files: 
   return reasonForReview(terms, files, changes) ?? terms.attempt.review_wanted?.why;
 }
 
-/** Whether the submission has the very changes that a denial was given on. */
-async function isDeniedWork(project: Project, { head, baseTip }: Submission, denial: StoredRound): Promise<boolean> {
-  if (denial.work) return denial.work === (await digestOfCommit(project, baseTip, head));
-  return (await hasCommit(project.checkout, denial.commit)) && isReviewedWork(project, denial.commit, head, baseTip);
-}
-
 /**
  * The latest denial, if the agent has not been told of it or has not changed the work. In the root, an edit of a control
  * file is such a change. It may be a person's edit too, so it counts only where the work needs a review anyway.
  */
 async function standingDenial(project: Project, submission: Submission): Promise<StoredRound | undefined> {
-  const { attempt } = submission;
+  const { attempt, head, baseTip } = submission;
   const denials = openDenials(attempt);
   if (unsentReviewNotes(attempt)) return denials.at(-1);
-  const matches = await Promise.all(denials.map((denial) => isDeniedWork(project, submission, denial)));
+  const isDeniedWork = async ({ work, commit }: StoredRound): Promise<boolean> => {
+    if (work) return work === (await digestOfCommit(project, baseTip, head));
+    return (await hasCommit(project.checkout, commit)) && isReviewedWork(project, commit, head, baseTip);
+  };
+  const matches = await Promise.all(denials.map(isDeniedWork));
   if (!matches.includes(true)) return undefined;
   const controls = attempt.review?.controls;
   const isEdited = controls && !attempt.worktree && new ControlChanges(project, attempt).differingFrom(controls).length;

@@ -17,9 +17,8 @@ import { ifPossible } from '../../../platform/if-possible.js';
 import { looksLikeSecretFile } from '../../../platform/secrets/mask.js';
 import { headOf } from '../../../platform/secrets/settings-files.js';
 import { workspaceFor } from '../select.js';
-import { type SavedWork, trashOf, type Workspace } from '../workspace.js';
+import { type SavedWork, signParked, trashOf, type Workspace } from '../workspace.js';
 import { saveWork, type UnsavedWork } from './save-work.js';
-import { signParked } from './sign-parked.js';
 
 /** `path` is Git's, and `trash` is relative to the root. */
 const parkedFiles = z.lazy(() => z.object({ path: z.string(), trash: z.string(), digest: z.string() }).array());

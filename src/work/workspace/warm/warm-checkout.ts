@@ -24,7 +24,7 @@ import { looksLikeSecretFile } from '../../../platform/secrets/mask.js';
 import { learnFile } from '../../../platform/secrets/settings-files.js';
 import type { Variables } from '../../../toolchains/toolchain.js';
 import { RECEIPT } from '../../../toolchains/toolchains.js';
-import { walk, workAmongInstalled } from '../trash/disposable.js';
+import { walk, workAmongInstalled } from '../trash.js';
 
 export type CommandSite = Pick<ShellOptions, 'cwd' | 'env' | 'log' | 'seconds' | 'signal' | 'passEnv'>;
 

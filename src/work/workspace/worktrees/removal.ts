@@ -23,9 +23,9 @@ import { isAlive } from '../../../platform/live-processes.js';
 import { workspaceFor } from '../select.js';
 import { checksLock, stopFile } from '../stop-checks.js';
 import { readTickets } from '../tickets.js';
-import { sortIgnored, writtenAt } from '../trash/disposable.js';
-import { Trash } from '../trash/trash.js';
+import { sortIgnored, Trash, writtenAt } from '../trash.js';
 import { WarmWorktree } from '../warm/warm-worktree.js';
+import { trashOf } from '../workspace.js';
 import { isReusable } from './reuse.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
@@ -145,7 +145,7 @@ async function carryOut(project: Project, call: Call, removal: WorktreeRemoval):
   const workspace = workspaceFor(project, attempt);
   const checkout = await workspace.checkout();
   const warm = checkout && new WarmWorktree(workspace, call, checkout, removal.seconds);
-  const trash = warm?.trash ?? new Trash(workspace, call);
+  const trash = warm?.trash ?? new Trash(workspace, call, trashOf(attempt));
   const idle = warm && (await emptyWorktree(warm, removal));
   if (!warm) trash.keep('worktree', workspace.top);
   await project.withLock(call, async () => {

@@ -1,20 +1,16 @@
-// Tells the ignored files that a tool can make again from those that may be someone's work. In doubt, a file is work.
-import { readdirSync, readFileSync, type Stats } from 'node:fs';
+// Keeps the files that may be someone's work, and tells them from those that a tool can make again. In doubt, a file is work.
+import { readdirSync, readFileSync, rmdirSync, rmSync, type Stats } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { addTo } from '../../../model/collections.js';
-import { statOf } from '../../../platform/disk/paths.js';
-import { underAnyOf } from '../../../platform/git/status.js';
-import { ifPossible } from '../../../platform/if-possible.js';
-import { Folder } from '../../../toolchains/folder.js';
-import { foldersAbove } from '../../../toolchains/paths.js';
-import {
-  builderOf,
-  CACHE,
-  DEPENDENCY_FOLDER,
-  isBuildCache,
-  RECEIPT,
-  TOOLCHAINS,
-} from '../../../toolchains/toolchains.js';
+import type { Call } from '../../core/call.js';
+import type { Project } from '../../core/project.js';
+import { addTo } from '../../model/collections.js';
+import { some } from '../../model/names.js';
+import { freePath, setAside, statOf } from '../../platform/disk/paths.js';
+import { underAnyOf } from '../../platform/git/status.js';
+import { ifPossible } from '../../platform/if-possible.js';
+import { Folder } from '../../toolchains/folder.js';
+import { foldersAbove } from '../../toolchains/paths.js';
+import { builderOf, CACHE, DEPENDENCY_FOLDER, isBuildCache, RECEIPT, TOOLCHAINS } from '../../toolchains/toolchains.js';
 
 /** More changed files than this are not a person's, in a folder where a tool has been at work. */
 const MOST_EDITS = 50;
@@ -196,4 +192,48 @@ export function workAmongInstalled(top: string, added: readonly string[], change
   const patches = new Set(edits.filter((path) => !isByInstall(path)));
   const others = [...added, ...changed].filter((path) => !patches.has(path));
   return [...patches, ...sortIgnored(top, others).kept];
+}
+
+/** Moves files out of a workspace into its attempt's trash, and says so. */
+export class Trash {
+  private readonly moved: string[] = [];
+
+  /** `path` is relative to the root. */
+  constructor(
+    private readonly workspace: { project: Project; top: string },
+    private readonly call: Call,
+    readonly path: string,
+  ) {}
+
+  keep = (name: string, from = join(this.workspace.top, name)): void => {
+    if (setAside(from, this.workspace.project.layout.local(this.path, name))) this.moved.push(name);
+  };
+
+  /** Warns of what was moved since the last report, and gives the trash's path if anything was. */
+  report(what: string): string | undefined {
+    if (this.moved.length === 0) return undefined;
+    this.call.warn(`${what} was moved to ${this.path}: ${some(this.moved.splice(0))}.`);
+    return this.path;
+  }
+}
+
+/**
+ * For `paths` that a transaction is about to move whole from `top` to `trash`: gives a function that then deletes their disposable
+ * parts there. That is no step of its own, since after a crash someone may have written in them, and keeping is safe.
+ */
+export function planTrashCleanup(top: string, paths: readonly string[], trash: string): () => void {
+  const { disposable } = sortIgnored(top, paths);
+  const targets = paths.flatMap((path) => {
+    const target = freePath(join(trash, path));
+    const parts = disposable.filter((part) => part === path || part.startsWith(`${path}/`));
+    return parts.map((part) => target + part.slice(path.length));
+  });
+  const remove = (path: string): void => {
+    rmSync(path, { recursive: true, force: true });
+    // This throws at the first folder that holds something else.
+    for (let folder = dirname(path); folder !== dirname(trash); folder = dirname(folder)) rmdirSync(folder);
+  };
+  return () => {
+    for (const path of targets) ifPossible(() => remove(path));
+  };
 }
