@@ -14,7 +14,7 @@ import type { Phase } from '../../model/phase.js';
 import { Refusal } from '../../model/refusal.js';
 import type { QueueStatus } from '../../work/attempt/queue-status.js';
 import { type FollowUp, type JobProgress, progressFile } from '../../work/landing/job-progress.js';
-import type { Started } from '../phases/describe-start.js';
+import type { Started } from '../phases/start-phase.js';
 import type { ServiceError } from './agents/agent.js';
 import { quotable } from './turn/verdict.js';
 import { BackOff, type SandboxStatus, type Worker, type WorkerOptions, Workers } from './workers.js';
@@ -130,11 +130,7 @@ export type JobEnding =
   | { kind: 'overtaken'; refusal: Refusal };
 
 /** Why a run ended while there was still work that it could have started. */
-export type Halt = {
-  reason: 'budget' | 'root' | 'login' | 'failing' | 'outside' | 'checks';
-  message: string;
-  hint: string;
-};
+type Halt = { reason: 'budget' | 'root' | 'login' | 'failing' | 'outside' | 'checks'; message: string; hint: string };
 
 export type RunEvent =
   | ({ type: 'protection' } & SandboxStatus)

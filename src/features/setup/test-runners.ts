@@ -1,4 +1,3 @@
-/** Finds the test runners that would also run the copies of the tests in phase worktrees. */
 import { Folder } from '../../toolchains/folder.js';
 
 type RunnerFix = { runner: string; fix: string };

@@ -50,6 +50,7 @@ type Stash = z.output<typeof stash>;
 
 /** A turn as it is inspected: what was there before it, and the agent's Git commands in it. */
 export type Inspection = { project: Project; attempt: Attempt; before: Snapshot; commands: readonly GitCommand[] };
+export type Warn = (what: string) => void;
 
 /** These move the branch that is checked out, and begin their line in its reflog with their name. */
 export const COMMITTING = ['commit', 'merge', 'pull', 'rebase', 'reset', 'cherry-pick', 'revert', 'am'];
@@ -196,11 +197,11 @@ function stashCommandsBeside(project: Project, { trace, at }: Snapshot): GitComm
   ].filter((command) => isStashCommand(command) && command.ended >= at);
 }
 
-/** `isMixed` work has someone else's changes, or has lost a part to them. The agent has not taken back what is `left`. */
-type StashFindings = { isMixed: boolean; left: Stash[] };
-
-/** Judges an agent's stash commands, and puts back what it dropped of others. */
-export async function inspectStash(turn: Inspection, warn: (what: string) => void): Promise<StashFindings> {
+/**
+ * Puts back what the agent dropped of others. Its work `isMixed` if it has someone else's changes, or has lost a part
+ * to them. What is `left` is its own, and it has not taken that back.
+ */
+export async function inspectStash(turn: Inspection, warn: Warn): Promise<{ isMixed: boolean; left: Stash[] }> {
   const { project, attempt, before, commands } = turn;
   const own = commands.filter(isStashCommand);
   const isOwn = (stash: Stash): boolean => isStashOf(attempt, stash);

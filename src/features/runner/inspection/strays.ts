@@ -24,7 +24,7 @@ import { uncommittedWork } from '../../../work/workspace/workspace.js';
 import { agentLog, LogLines } from '../logs/show-log.js';
 import type { Job } from '../run.js';
 import { afterStrays, OF_STRAYS } from '../turn/prompt.js';
-import { type Inspection, SWITCHING, stampOf, uncommittedInRoot } from './snapshot.js';
+import { type Inspection, SWITCHING, stampOf, uncommittedInRoot, type Warn } from './snapshot.js';
 
 /**
  * The files in the root that changed in a turn, and may be the agent's. Nothing on disk says who wrote a file, so a
@@ -150,11 +150,7 @@ async function isOwnWork({ project: { checkout }, attempt, before }: Inspection,
 }
 
 /** Brings along what an agent did on a detached HEAD or a branch of its own, where that needs no merge. */
-export async function strayBranches(
-  turn: Inspection,
-  checkout: Checkout,
-  warn: (what: string) => void,
-): Promise<Stray[]> {
+export async function strayBranches(turn: Inspection, checkout: Checkout, warn: Warn): Promise<Stray[]> {
   const { project, attempt, before, commands } = turn;
   const { branch } = attempt;
   const naming = commands.filter(({ name, code }) => !code && [...SWITCHING, 'branch'].includes(name));

@@ -191,7 +191,7 @@ async function endedByOthers({ run, phase }: Job): Promise<JobEnding> {
 const NOTHING_CHANGED =
   '(It said that it was done, but changed nothing. If that is right, set allow_empty: true on the phase.)';
 
-export async function handIn(job: Job, attempt: Attempt): JobStep {
+async function handIn(job: Job, attempt: Attempt): JobStep {
   const { run, project } = job;
   const { summary = '', repaired = [], extras } = job.progress;
   const strays = await askAboutStrays(job, attempt);
@@ -268,14 +268,13 @@ async function review(job: Job, worker: Worker, uncommitted: Attempt): Promise<'
   return 'approved';
 }
 
-// What follows when a landing is refused: a repair by the agent, a failed attempt, or a wait for someone else.
-
 /** Conflicts and changes of the brief are no fault of the agent, so each is counted apart from repairs. */
 const MOST_FREE_TURNS = 3;
 
 export const FAILING_BASE_HINT =
   'No attempt was spent. Mend the base or the machine, with the help of phaseline doctor --checks, then run again. If a later phase is the cure, have the others depend on it.';
 
+/** What follows when a landing is refused: a repair by the agent, a failed attempt, or a wait for someone else. */
 function afterRefusal(job: Job, refusal: Refusal): JobOutcome | undefined {
   const { run } = job;
   const { code, message, details } = refusal;

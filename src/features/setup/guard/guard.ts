@@ -155,12 +155,12 @@ class Guard {
     const tip = base && (await checkout.tipOf(base));
     if (!tip) return undefined;
     if (unlessAt && (resolveCommitSync(cwd, unlessAt) ?? tip) === tip) return undefined;
-    const instead = /^(?:push|pull|fetch)$/.test(args[0] ?? '')
-      ? 'In a team, phaseline sync exchanges it with the remote. Leave to the person what that cannot do.'
-      : args[0] === 'revert'
-        ? 'Undo a phase with revert_phase. Leave to the person what that cannot do.'
-        : `Commit with commit_phase, and land with complete_phase; changes to the plan are committed for you. ${nextStep(project)}`;
-    return `"git ${args[0]}" would move the base branch, ${base}, which takes only verified work. ${instead}`;
+    const why = `"git ${args[0]}" would move the base branch, ${base}, which takes only verified work.`;
+    const orElse = 'Leave to the person what that cannot do.';
+    if (/^(?:push|pull|fetch)$/.test(args[0] ?? ''))
+      return `${why} In a team, phaseline sync exchanges it with the remote. ${orElse}`;
+    if (args[0] === 'revert') return `${why} Undo a phase with revert_phase. ${orElse}`;
+    return `${why} Commit with commit_phase, and land with complete_phase; changes to the plan are committed for you. ${nextStep(project)}`;
   }
 }
 
