@@ -14,7 +14,6 @@ import { load, readProject, type View } from '../../core/view.js';
 import { readFrontMatter } from '../../files/front-matter/read.js';
 import type { SpecDocument } from '../../files/spec/spec-file.js';
 import { some } from '../../model/names.js';
-import { DEFAULT_RULES } from '../../model/rules.js';
 import { decodeText, encodeText, unicodeText } from '../../model/text/encoding.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../platform/disk/disk.js';
 import { readStatus } from '../../platform/git/status.js';
@@ -22,8 +21,8 @@ import type { Folder } from '../../toolchains/folder.js';
 import { pathsOutside } from '../../toolchains/toolchains.js';
 import { defineOperation } from '../define-operation.js';
 import { CONVERSION_STEP, convertPlan } from '../imports/convert-plan.js';
-import { CLIENT_NAMES, CLIENTS, type Client, clientNamed, withInstructions } from './clients/clients.js';
-import { ClientChanges, configOf, type FileOutcome } from './clients/connect.js';
+import { CLIENT_NAMES, withInstructions } from './clients/clients.js';
+import { type ClientChanges, connectedClients, planChanges } from './clients/connect.js';
 import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/checks.js';
 import { type ProposedRules, proposeRules } from './propose/checks.js';
 
@@ -85,8 +84,8 @@ async function gitSteps(project: Project, view: View, clientChanges: ClientChang
   if (runningAttempts(view.state).length > 0) return [];
   const isControl = layout.controlTest();
   const changed = (await readStatus(checkout)).entries.map(({ path }) => path);
-  const configs = clientChanges.files.filter(({ path }) => changed.includes(layout.prefix + path));
-  const ours = [...changed.filter(isControl).map(layout.fromTop), ...configs.map(({ path }) => path)];
+  const configs = [...clientChanges.files].filter(([path]) => changed.includes(layout.prefix + path));
+  const ours = [...changed.filter(isControl).map(layout.fromTop), ...configs.map(([path]) => path)];
   const others = changed.map(layout.fromTop).filter((path) => !ours.includes(path));
   const steps: string[] = [];
   if (ours.length > 0) {
@@ -94,7 +93,7 @@ async function gitSteps(project: Project, view: View, clientChanges: ClientChang
     const where = resolve(project.options.cwd ?? '.') === project.root ? '' : ` (in ${project.root})`;
     steps.push(`Commit the set-up${where}${why}: git add ${ours.join(' ')} && git commit -m "Set up phaseline"`);
   }
-  const personal = configs.flatMap(({ path, personal, action }) => (personal && action === 'created' ? path : []));
+  const personal = configs.flatMap(([path, { personal, before }]) => (personal && !before ? path : []));
   const advice = 'In a shared repository, list the file in .git/info/exclude instead.';
   if (personal.length > 0) steps.push(`The path in ${some(personal)} is this machine's. ${advice}`);
   if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
@@ -111,18 +110,11 @@ function planStep({ plan }: View): string {
   return 'Ask your agent to plan SPEC.md, or add a phase yourself: phaseline add first "My first phase"';
 }
 
-function connectedClients(project: Project): Client[] {
-  return CLIENTS.filter((client) => readIfThere(join(project.root, configOf(project, client)))?.includes('phaseline'));
-}
+type FileOutcome = { path: string; action: 'created' | 'updated' | 'kept'; detail?: string };
 
-/** The guard is for the clients that are named, or else those that are connected, or else all that take it. */
-function planClientChanges(project: Project, named: string[], guard: boolean): ClientChanges {
-  const clients = [...new Set(named.map(clientNamed))];
-  const clientChanges = new ClientChanges(project, project.rulesOnDisk() ?? DEFAULT_RULES);
-  for (const client of clients) clientChanges.connect(client);
-  const choices = guard ? [clients, connectedClients(project), CLIENTS.filter(({ hook }) => hook)] : [];
-  for (const client of choices.find((choice) => choice.length > 0) ?? []) clientChanges.guard(client);
-  return clientChanges;
+function outcomeOf(path: string, before: Buffer | undefined, after: Buffer | undefined): FileOutcome {
+  if (!before) return { path, action: 'created' };
+  return { path, action: sameBytes(before, after) ? 'kept' : 'updated' };
 }
 
 export const init = defineOperation({
@@ -135,25 +127,28 @@ export const init = defineOperation({
     convert: z.boolean().optional().describe('Give a PLAN.md of prose its list of phases'),
   }),
   async run({ clients = [], guard = false, convert }, project, call) {
-    const clientChanges = planClientChanges(project, clients, guard);
+    const clientChanges = planChanges(project, clients, guard);
     const { rules: proposal, left_out, folder } = await proposeRules(project);
     const bytesOf = (kind: ControlKind): Buffer | undefined => readIfThere(project.files.pathOf(kind));
     const before = ORDER.map(bytesOf);
     await fillPlaceholders(project, call, proposal);
     await transact(project, call, (tx) => addWhatIsMissing(tx, proposal), { create: true, inHistory: false });
     const converted = convert ? await convertPlan(project, call) : [];
-    clientChanges.write();
+    for (const [file, { before, after }] of clientChanges.files)
+      if (after && !sameBytes(before, after))
+        writeAtomically(followLinks(join(project.root, file)), after, { durable: true });
 
     const view = await readProject(project, call);
-    const files = ORDER.map((kind, at): FileOutcome => {
-      const action = !before[at] ? 'created' : sameBytes(before[at], bytesOf(kind)) ? 'kept' : 'updated';
-      return { path: FILE_NAMES[kind], action };
-    });
+    const files = ORDER.map((kind, at) => outcomeOf(FILE_NAMES[kind], before[at], bytesOf(kind)));
+    const configs = [...clientChanges.files].map(([path, { before, after, details }]) => ({
+      ...outcomeOf(path, before, after),
+      detail: details.join('; '),
+    }));
     const connected = connectedClients(project).length > 0;
     const { verify, setup = [], copy, shared_files } = view.rules;
     return {
       root: project.root,
-      files: [...files, ...clientChanges.files.map(({ path, action, detail }) => ({ path, action, detail }))],
+      files: [...files, ...configs],
       // The rules now in force.
       verify,
       setup,

@@ -146,7 +146,7 @@ export async function stampOfWork(project: Project, attempt: Attempt): Promise<s
 }
 
 /** It differs once one of them is written. A worktree's copies never land, and so do not count. */
-export function stampOfControlFiles(project: Project, attempt: Attempt): string {
+function stampOfControlFiles(project: Project, attempt: Attempt): string {
   if (!workspaceFor(project, attempt).isRoot) return '';
   return digest(Object.values(FILE_NAMES).map((name) => statOf(join(project.root, name))?.mtimeMs));
 }

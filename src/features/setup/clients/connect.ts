@@ -7,17 +7,19 @@ import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
 import { isJsonObject, type JsonObject, objectsIn } from '../../../model/json.js';
 import { Refusal } from '../../../model/refusal.js';
-import type { Rules } from '../../../model/rules.js';
+import { DEFAULT_RULES, type Rules } from '../../../model/rules.js';
 import { shellWord } from '../../../model/shell-words.js';
-import { followLinks, readIfThere, requireWritable, sameBytes, writeAtomically } from '../../../platform/disk/disk.js';
+import { followLinks, readIfThere, requireWritable, sameBytes } from '../../../platform/disk/disk.js';
 import { packageRoot } from '../../../platform/own-package.js';
 import { findPrograms } from '../../../platform/process/programs.js';
 import { Folder } from '../../../toolchains/folder.js';
 import { namedWorktreeFolder } from '../../../work/workspace/worktrees/paths-and-slots.js';
-import { type Client, type Hook, type NeededSetting, SERVER } from './clients.js';
+import { CLIENTS, type Client, clientNamed, type Hook, type NeededSetting, SERVER } from './clients.js';
 import { type ConfigFile, configFile } from './config-file.js';
 
-export type FileOutcome = { path: string; action: 'created' | 'updated' | 'kept'; detail?: string };
+/** A `personal` file has a path of this machine in it. */
+type FileChange = { before?: Buffer; after?: Buffer; details: string[]; personal?: boolean };
+export type ClientChanges = { files: Map<string, FileChange>; notes: string[] };
 
 export function configOf({ root }: Project, { file, otherFile }: Client): string {
   return otherFile && existsSync(join(root, otherFile)) ? otherFile : file;
@@ -81,72 +83,55 @@ export function settingsNeeded(project: Project, rules: Rules, client: Client): 
   return all.map((setting) => ({ file: configOf(project, client), ...setting }));
 }
 
-type Draft = { before?: Buffer; after?: Buffer; details: string[]; personal?: boolean };
+export function connectedClients(project: Project): Client[] {
+  return CLIENTS.filter((client) => readIfThere(join(project.root, configOf(project, client)))?.includes('phaseline'));
+}
 
-/** Changes to clients' files. All are worked out before any is written, so a broken file stops them all. */
-export class ClientChanges {
-  readonly notes = new Set<string>();
-  private readonly drafts = new Map<string, Draft>();
+/**
+ * The changes to clients' files, by their names. All are worked out before any is written, so a broken file stops them
+ * all. The guard is for the clients that are named, or else those that are connected, or else all that take it.
+ */
+export function planChanges(project: Project, named: string[], guard: boolean): ClientChanges {
+  const clients = [...new Set(named.map(clientNamed))];
+  const rules = project.rulesOnDisk() ?? DEFAULT_RULES;
+  const files = new Map<string, FileChange>();
+  const notes: (string | undefined)[] = [];
+  const pathOf = (file: string): string => followLinks(join(project.root, file));
 
-  constructor(
-    private readonly project: Project,
-    private readonly rules: Rules,
-  ) {}
-
-  private pathOf(file: string): string {
-    return followLinks(join(this.project.root, file));
-  }
-
-  private edit(file: string, detail: string, add: NeededSetting['add']): Draft {
-    const before = readIfThere(this.pathOf(file));
-    const draft = this.drafts.get(file) ?? { before, after: before, details: [] };
-    const config = configFile(file, draft.after);
+  function edit(file: string, detail: string, add: NeededSetting['add']): FileChange {
+    const before = readIfThere(pathOf(file));
+    const change = files.get(file) ?? { before, after: before, details: [] };
+    const config = configFile(file, change.after);
     const text = add(config);
-    const after = text === config.text ? draft.after : config.encode(text);
-    const isChanged = !sameBytes(after, draft.after);
-    if (isChanged) requireWritable(this.pathOf(file));
-    if (isChanged || (after && draft.details.length === 0)) draft.details.push(detail);
-    if (after) this.drafts.set(file, Object.assign(draft, { after }));
-    return draft;
+    const after = text === config.text ? change.after : config.encode(text);
+    const isChanged = !sameBytes(after, change.after);
+    if (isChanged) requireWritable(pathOf(file));
+    if (isChanged || (after && change.details.length === 0)) change.details.push(detail);
+    if (after) files.set(file, Object.assign(change, { after }));
+    return change;
   }
 
-  private note(...lines: (string | undefined)[]): void {
-    for (const line of lines) if (line) this.notes.add(line);
-  }
-
-  connect(client: Client): void {
-    const file = configOf(this.project, client);
-    const { command, args, portable, note } = launcherFor(this.project, client);
+  for (const client of clients) {
+    const file = configOf(project, client);
+    const { command, args, portable, note } = launcherFor(project, client);
     // Flags that someone gave the server, such as --tools, stay.
-    const known = configuredServer(client, configFile(file, readIfThere(this.pathOf(file))))?.args ?? [];
+    const known = configuredServer(client, configFile(file, readIfThere(pathOf(file))))?.args ?? [];
     const all = [...args, ...(known.includes('serve') ? known.slice(known.indexOf('serve')) : ['serve'])];
     const detail = `${client.title} runs: ${[command, ...all].join(' ')}`;
-    this.edit(file, detail, (config) => withServer(client, config, { command, args: all })).personal = !portable;
-    for (const { file, gives, add } of settingsNeeded(this.project, this.rules, client)) this.edit(file, gives, add);
-    this.note(note, client.firstUse, outsideFolderNote(this.project, this.rules, client));
+    edit(file, detail, (config) => withServer(client, config, { command, args: all })).personal = !portable;
+    for (const { file, gives, add } of settingsNeeded(project, rules, client)) edit(file, gives, add);
+    notes.push(note, client.firstUse, outsideFolderNote(project, rules, client));
   }
-
-  guard(client: Client): void {
+  const choices = guard ? [clients, connectedClients(project), CLIENTS.filter(({ hook }) => hook)] : [];
+  for (const client of choices.find((choice) => choice.length > 0) ?? []) {
     const { hook, title } = client;
-    this.note(hook ? hook.firstUse : `${title} gets no guard: phaseline has no hook for it.`);
-    if (!hook) return;
-    const launcher = launcherFor(this.project, client);
+    notes.push(hook ? hook.firstUse : `${title} gets no guard: phaseline has no hook for it.`);
+    if (!hook) continue;
+    const launcher = launcherFor(project, client);
     const add = (file: ConfigFile): string => withGuard(hook, file, guardCommand(launcher, hook));
-    this.edit(hook.file, 'runs the guard', add).personal = !launcher.portable;
+    edit(hook.file, 'runs the guard', add).personal = !launcher.portable;
   }
-
-  /** `personal` files have a path of this machine in them. */
-  get files(): (FileOutcome & { personal?: boolean })[] {
-    return [...this.drafts].map(([path, { before, after, details, personal }]) => {
-      const action = !before ? 'created' : sameBytes(before, after) ? 'kept' : 'updated';
-      return { path, action, detail: details.join('; '), personal };
-    });
-  }
-
-  write(): void {
-    for (const [file, { before, after }] of this.drafts)
-      if (after && !sameBytes(before, after)) writeAtomically(this.pathOf(file), after, { durable: true });
-  }
+  return { files, notes: [...new Set(notes)].filter((note) => note !== undefined) };
 }
 
 // The commands with which a client starts this copy of phaseline: as its server, and as its guard.

@@ -305,7 +305,7 @@ function checkClient(project: Project, rules: Rules | undefined, client: Client)
 }
 
 /** Without `rules`, as when SPEC.md is unreadable, only the commands are checked. */
-export function checkClients(project: Project, rules?: Rules): Finding[] {
+function checkClients(project: Project, rules?: Rules): Finding[] {
   const findings = CLIENTS.flatMap((client) => {
     try {
       return checkClient(project, rules, client);
