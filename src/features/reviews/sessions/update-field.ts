@@ -11,7 +11,7 @@ import { Refusal } from '../../../model/refusal.js';
 import { quoted } from '../../../model/wording.js';
 import { maskSecrets } from '../../../platform/secrets/mask.js';
 import { recordDecision } from '../../../work/attempt/approval.js';
-import { changeFields } from '../../plans/update-phase.js';
+import { changeFields } from '../../../work/attempt/change-fields.js';
 import { withGatePrompt } from '../ask-at-gate.js';
 import {
   badValue,
