@@ -65,7 +65,7 @@ test('a search that matches nothing says so, with a count', async () => {
   }
 });
 
-test('the board shows the landing queue, and then Done with the newest first', async () => {
+test('the board shows the merge queue, and then Done with the newest first', async () => {
   const go = `${tempFolder()}/go`;
   const rules = { verify: `until [ -e ${go} ]; do sleep 0.1; done` };
   const repo = Repo.create({ phases: ['a', 'b', 'c'].map((id) => parallel(id)), rules });
@@ -76,14 +76,14 @@ test('the board shows the landing queue, and then Done with the newest first', a
   };
 
   const first = complete('b');
-  await shows(region('Landing queue'), 'Checking b');
+  await shows(region('Merge queue'), 'Checking b');
   const second = complete('c');
-  await shows(region('Landing queue'), 'c has waited');
+  await shows(region('Merge queue'), 'c has waited');
   writeFile(go, '');
   await Promise.all([first, second]);
   await complete('a');
   await expect.poll(() => region('Done').locator('.id').allInnerTexts(), { timeout: 30_000 }).toEqual(['a', 'c', 'b']);
-  expect(await region('Landing queue').count()).toBe(0);
+  expect(await region('Merge queue').count()).toBe(0);
 });
 
 test("a card links to its phase's pull request, and says how that stands", async () => {

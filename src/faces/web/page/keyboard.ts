@@ -1,6 +1,6 @@
 // The page's keys, and where they move the focus.
 
-import { currentRoute, linkTo, linkToPhase, VIEWS } from './state/route.js';
+import { currentRoute, linkTo, linkToPhase, VIEWS } from './state.js';
 
 type Direction = readonly [x: number, y: number];
 
@@ -43,12 +43,8 @@ function neighbour(from: HTMLElement, [x, y]: Direction): HTMLElement | undefine
 export function focusPhase(id?: string): void {
   const links = stops();
   const own = id === undefined ? [] : links.filter((link) => link.dataset.phase === id);
-  (
-    own.find((link) => link === lastStop) ??
-    own[0] ??
-    links.find((link) => link.matches('.centre')) ??
-    links[0]
-  )?.focus();
+  const central = links.find((link) => link.matches('.centre')) ?? links[0];
+  (own.find((link) => link === lastStop) ?? own[0] ?? central)?.focus();
 }
 
 export function onKey(event: KeyboardEvent): void {

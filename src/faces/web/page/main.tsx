@@ -6,15 +6,11 @@ import type { Board, Card } from '../../../features/reviews/dashboard/board.js';
 import { focusPhase, onFocus, onKey } from './keyboard.js';
 import { ItemPanel } from './panel/item.js';
 import { PhasePanel } from './panel/phase.js';
-import { addressOf, type Live, useActionWarnings, useLive } from './state/api.js';
-import { linkTo, type PageRoute, useRoute, VIEWS } from './state/route.js';
-import { AuditView } from './views/audit.js';
-import { BoardView } from './views/board.js';
+import { addressOf, type Live, linkTo, type PageRoute, useActionWarnings, useLive, useRoute, VIEWS } from './state.js';
+import { BoardView, QueueView, SessionsView } from './views/cards.js';
 import { drawable, GraphView } from './views/graph.js';
-import { HistoryView } from './views/history.js';
-import { QueueView } from './views/queue.js';
+import { AuditView, HistoryView } from './views/logs.js';
 import { ReportView } from './views/report.js';
-import { SessionsView } from './views/sessions.js';
 import {
   count,
   Empty,
@@ -75,11 +71,8 @@ function OpenPhase({ id, cards }: { id: string; cards: readonly Card[] }): JSX.E
   // An item that is worked on as code has a diff and checks, like any phase.
   const hasWork = card?.attempt || card?.failures || card?.status === 'completed';
   const isUndecided = cards.some(({ session }) => session?.waiting.includes(id));
-  return card?.kind && (card.session || isUndecided || !hasWork) ? (
-    <ItemPanel card={card} cards={cards} />
-  ) : (
-    <PhasePanel id={id} card={card} />
-  );
+  if (card?.kind && (card.session || isUndecided || !hasWork)) return <ItemPanel card={card} cards={cards} />;
+  return <PhasePanel id={id} card={card} />;
 }
 
 function App(): JSX.Element {

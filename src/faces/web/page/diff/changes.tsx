@@ -1,12 +1,153 @@
-// A phase's changed files, each of which opens to its diff.
+// A phase's changed files, each of which opens to its diff, with syntax colours and line comments.
 
-import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { type ComponentChildren, Fragment, type JSX } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ChangedFile, ChangedFileLists as FileLists } from '../../../../features/phases/dashboard-panel.js';
-import { addressOf, type Live, type Read } from '../state/api.js';
-import { Badge, count, figure, More, Notice, ProblemNotice } from '../widgets/basics.js';
-import { Diff } from './file-diff.js';
-import { type Comments, nameOf } from './patch.js';
+import type { SyntaxToken } from '../colours.js';
+import { addressOf, type Live, type Read } from '../state.js';
+import { Badge, Button, count, figure, More, Notice, Paged, ProblemNotice, Section } from '../widgets/basics.js';
+import {
+  type Comments,
+  commentOn,
+  isSamePlace,
+  type LineComment,
+  nameOf,
+  type PatchLine,
+  placeOf,
+  readPatch,
+} from './patch.js';
+
+type Colours = typeof import('../colours.js');
+
+/** Beyond these, colouring would hold up the page. */
+const MOST = { lines: 5000, line: 2000 };
+
+let loading: Promise<Colours> | undefined;
+
+function hunksOf(lines: readonly PatchLine[]): PatchLine[][] {
+  const hunks: PatchLine[][] = [[]];
+  for (const line of lines) {
+    if (line.kind === 'note') hunks.push([]);
+    else hunks.at(-1)?.push(line);
+  }
+  return hunks;
+}
+
+/** The tokens of a file's lines, once they are known. Each side of a hunk is read as one text. */
+function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<PatchLine, SyntaxToken[]> {
+  const [colours, setColours] = useState<Colours>();
+  useEffect(() => {
+    loading ??= import(addressOf('/colours.js'));
+    // The diff reads well enough without them.
+    loading.then(setColours, () => {});
+  }, []);
+  return useMemo(() => {
+    const tokens = new Map<PatchLine, SyntaxToken[]>();
+    if (!colours || lines.length > MOST.lines || lines.some(({ text }) => text.length > MOST.line)) return tokens;
+    const sides = hunksOf(lines).flatMap((hunk) =>
+      ['added', 'removed'].map((other) => hunk.filter(({ kind }) => kind !== other)),
+    );
+    for (const side of sides) {
+      const texts = side.map(({ text }) => text);
+      const rows = colours.colour(path, texts);
+      for (const [at, line] of side.entries()) if (rows?.[at]) tokens.set(line, rows[at]);
+    }
+    return tokens;
+  }, [colours, path, lines]);
+}
+
+function Code({ text, tokens }: { text: string; tokens?: SyntaxToken[] }): JSX.Element {
+  const span = (token: SyntaxToken, at: number) => (
+    <span key={at} class={token.kind}>
+      {token.text}
+    </span>
+  );
+  return useMemo(() => <code>{tokens?.map(span) ?? text}</code>, [text, tokens]);
+}
+
+function CommentBox({ comment, comments, isNew }: { comment: LineComment; comments: Comments; isNew: boolean }) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  // A plain effect waits for the next frame, and the first letters typed would be lost.
+  useLayoutEffect(() => (isNew ? field.current?.focus() : undefined), [isNew]);
+  const others = comments.all.filter((other) => other !== comment);
+  const toLine = (): void =>
+    field.current?.parentElement?.previousElementSibling?.querySelector<HTMLElement>('button')?.focus();
+  const remove = (): void => {
+    toLine();
+    comments.set(others);
+  };
+  return (
+    <div class="comment">
+      <textarea
+        ref={field}
+        rows={2}
+        aria-label={`Comment on ${placeOf(comment)}`}
+        placeholder="What should change here?"
+        value={comment.text}
+        onInput={({ currentTarget }) => comments.set([...others, { ...comment, text: currentTarget.value }])}
+        onKeyDown={(event) => {
+          if (event.key !== 'Escape') return;
+          event.stopPropagation();
+          (comment.text ? toLine : remove)();
+        }}
+      />
+      <Button onClick={remove}>Remove</Button>
+    </div>
+  );
+}
+
+/** A file is one stop for Tab, and the arrow keys go through its lines. */
+function stepThroughLines(event: KeyboardEvent): void {
+  const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
+  const button = event.currentTarget as HTMLElement;
+  if (!step || event.ctrlKey || event.metaKey || event.altKey) return;
+  const buttons = [...(button.closest('.file')?.querySelectorAll<HTMLElement>('button.number') ?? [])];
+  buttons[buttons.indexOf(button) + step]?.focus();
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** One file's patch. With `comments`, a line's number opens a comment on it. */
+function Diff({ path, patch, comments }: { path: string; patch: string; comments?: Comments }): JSX.Element {
+  const lines = useMemo(() => readPatch(patch)[0]?.lines ?? [], [patch]);
+  const colours = useColours(path, lines);
+  const [chosen, choose] = useState<PatchLine>();
+  const first = lines.find(({ kind }) => kind === 'added' || kind === 'removed');
+  return (
+    <Paged items={lines} step={300}>
+      {(line, index) => {
+        const place = comments && line.kind !== 'note' ? commentOn(path, line) : undefined;
+        const comment = place && comments?.all.find((other) => isSamePlace(other, place));
+        return (
+          <Fragment key={index}>
+            <div class={`line ${line.kind}`}>
+              {place && comments ? (
+                <button
+                  type="button"
+                  class="number"
+                  data-number={line.number}
+                  aria-label={`Comment on ${placeOf(place)}`}
+                  title="Comment on this line"
+                  tabIndex={line === first ? 0 : -1}
+                  onKeyDown={stepThroughLines}
+                  onClick={({ currentTarget }) => {
+                    choose(line);
+                    if (comment) currentTarget.parentElement?.nextElementSibling?.querySelector('textarea')?.focus();
+                    else comments.set([...comments.all, place]);
+                  }}
+                />
+              ) : (
+                <span class="number" data-number={line.number} />
+              )}
+              <Code text={line.text} tokens={colours.get(line)} />
+            </div>
+            {comment && comments && <CommentBox comment={comment} comments={comments} isNew={line === chosen} />}
+          </Fragment>
+        );
+      }}
+    </Paged>
+  );
+}
 
 type Group = keyof FileLists;
 
@@ -17,14 +158,8 @@ const BADGES: Partial<Record<Group, string>> = { controls: 'lands too', uncommit
 function FileLine({ file }: { file: ChangedFile }): JSX.Element {
   return (
     <>
-      <span>{nameOf(file)}</span>{' '}
-      {file.binary ? (
-        <Badge>binary</Badge>
-      ) : (
-        <>
-          <ins>+{figure(file.added)}</ins> <del>−{figure(file.removed)}</del>
-        </>
-      )}{' '}
+      <span>{nameOf(file)}</span> {file.binary ? <Badge>binary</Badge> : <ins>+{figure(file.added)}</ins>}{' '}
+      {!file.binary && <del>−{figure(file.removed)}</del>}{' '}
       {(file.change === 'added' || file.change === 'deleted') && <Badge>{file.change}</Badge>}{' '}
       {file.protected && <Badge tone="bad">protected</Badge>}{' '}
       {file.out_of_scope && <Badge tone="person">out of scope</Badge>}
@@ -51,24 +186,14 @@ function usePatch(phase_id: string, { id, patch }: ChangedFile, isWanted: boolea
   return fetched.id === id ? fetched : {};
 }
 
-interface FileProps {
-  phase: string;
-  group: Group;
-  file: ChangedFile;
-  openAtFirst: boolean;
-  comments?: Comments;
-}
+type FileProps = { data: Read<'panel'>; group: Group; file: ChangedFile; comments?: Comments };
 
-function FileDiff({ phase, group, file, openAtFirst, comments }: FileProps): JSX.Element {
-  const [open, setOpen] = useState(openAtFirst && file.patch !== undefined);
-  const { data, problem } = usePatch(phase, file, open);
+function FileDiff({ data: { phase, taken_off }, group, file, comments }: FileProps): JSX.Element {
+  const [open, setOpen] = useState(!taken_off && file.patch !== undefined);
+  const { data, problem } = usePatch(phase.id, file, open);
+  const toggle = ({ currentTarget }: Event): void => setOpen((currentTarget as HTMLDetailsElement).open);
   return (
-    <details
-      id={`${group}-${file.id}`}
-      class="file"
-      open={open}
-      onToggle={(event) => setOpen(event.currentTarget.open)}
-    >
+    <details id={anchorOf(group, file)} class="file" open={open} onToggle={toggle}>
       <summary>
         <FileLine file={file} />
       </summary>
@@ -78,8 +203,11 @@ function FileDiff({ phase, group, file, openAtFirst, comments }: FileProps): JSX
   );
 }
 
-function goTo(group: Group, { id }: ChangedFile): void {
-  const details = document.getElementById(`${group}-${id}`);
+const anchorOf = (group: Group, { id }: ChangedFile): string => `${group}-${id}`;
+const keyOf = ({ change, path }: ChangedFile): string => `${change} ${path}`;
+
+function goTo(group: Group, file: ChangedFile): void {
+  const details = document.getElementById(anchorOf(group, file));
   details?.setAttribute('open', '');
   details?.querySelector('summary')?.focus();
   details?.scrollIntoView();
@@ -87,69 +215,42 @@ function goTo(group: Group, { id }: ChangedFile): void {
 
 /** All that a phase changes: a list of the files, then each with its diff. */
 export function Changes({ data, comments }: { data: Read<'panel'>; comments?: Comments }): JSX.Element | null {
-  const { phase, commit, changes, reviewed, controls_since_review, taken_off } = data;
+  const { commit, changes, reviewed, controls_since_review, taken_off } = data;
   const [shown, setShown] = useState(FILES_AT_FIRST);
   if (!commit) return null;
   const all = LISTED.flatMap((group) => changes[group]);
-  const total = (side: 'added' | 'removed'): string =>
-    all.reduce((sum, file) => sum + file[side], 0).toLocaleString('en');
-  const more = (group: Group): ComponentChildren =>
-    changes[group].length > shown && (
-      <More onClick={() => setShown(shown * 2)}>Show more ({count(changes[group].length - shown, 'file')} left)</More>
-    );
-  const files = (group: Group): ComponentChildren => [
-    changes[group]
-      .slice(0, shown)
-      .map((file) => (
-        <FileDiff
-          key={`${file.change} ${file.path}`}
-          phase={phase.id}
-          group={group}
-          file={file}
-          openAtFirst={!taken_off}
-          comments={comments}
-        />
-      )),
-    more(group),
-  ];
+  const total = (side: 'added' | 'removed'): string => figure(all.reduce((sum, file) => sum + file[side], 0));
+  const paged = (group: Group, show: (file: ChangedFile) => JSX.Element): ComponentChildren => {
+    const left = changes[group].length - shown;
+    const more = left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({count(left, 'file')} left)</More>;
+    return [changes[group].slice(0, shown).map(show), more];
+  };
+  const files = (group: Group): ComponentChildren =>
+    paged(group, (file) => <FileDiff key={keyOf(file)} data={data} group={group} file={file} comments={comments} />);
+  const names = (group: Group): ComponentChildren =>
+    paged(group, (file) => (
+      <Button key={keyOf(file)} onClick={() => goTo(group, file)}>
+        <FileLine file={file} /> {BADGES[group] && <Badge tone="person">{BADGES[group]}</Badge>}
+      </Button>
+    ));
+  const totals = <small>{`+${total('added')} −${total('removed')}`}</small>;
   return (
     <>
       {all.length > 1 && (
-        <section aria-label="Files">
-          <h3>
-            {count(new Set(all.map(({ path }) => path)).size, 'file')}{' '}
-            <small>
-              +{total('added')} −{total('removed')}
-            </small>
-          </h3>
-          <div class="file-list">
-            {LISTED.map((group) => [
-              changes[group].slice(0, shown).map((file) => (
-                <button key={`${file.change} ${file.path}`} type="button" onClick={() => goTo(group, file)}>
-                  <FileLine file={file} /> {BADGES[group] && <Badge tone="person">{BADGES[group]}</Badge>}
-                </button>
-              )),
-              more(group),
-            ])}
-          </div>
-        </section>
+        <Section label="Files" title={count(new Set(all.map(({ path }) => path)).size, 'file')} note={totals}>
+          <div class="file-list">{LISTED.map(names)}</div>
+        </Section>
       )}
       {reviewed && (
-        <section aria-label="Since the last review">
-          <h3>
-            Since the last review <code>{reviewed.slice(0, 12)}</code>
-          </h3>
+        <Section title="Since the last review" note={<code>{reviewed.slice(0, 12)}</code>}>
           {changes.since_review.length > 0 ? files('since_review') : <p class="quiet">The phase's code is the same.</p>}
           {controls_since_review.length > 0 && <Notice>Changed since then: {controls_since_review.join(', ')}.</Notice>}
-        </section>
+        </Section>
       )}
       {changes.controls.length > 0 && (
-        <section aria-label="Will land too">
-          <h3>
-            Will land too <small>These are committed with the phase.</small>
-          </h3>
+        <Section title="Will land too" note={<small>These are committed with the phase.</small>}>
           {files('controls')}
-        </section>
+        </Section>
       )}
       <section aria-label="Changes">
         <h3>
@@ -160,12 +261,13 @@ export function Changes({ data, comments }: { data: Read<'panel'>; comments?: Co
         {changes.committed.length > 0 ? files('committed') : <p class="quiet">Nothing is committed.</p>}
       </section>
       {changes.uncommitted.length > 0 && (
-        <section aria-label="Uncommitted changes">
-          <h3>
-            Not committed yet <small>A review does not cover these.</small>
-          </h3>
+        <Section
+          label="Uncommitted changes"
+          title="Not committed yet"
+          note={<small>A review does not cover these.</small>}
+        >
           {files('uncommitted')}
-        </section>
+        </Section>
       )}
     </>
   );

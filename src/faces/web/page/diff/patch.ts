@@ -8,12 +8,8 @@ type FilePatch = { path: string; lines: PatchLine[]; added: number; removed: num
 
 /** Control and direction characters could make code read differently from how it runs, so they are spelt out. */
 function revealed(text: string): string {
-  return text
-    .replace(/\r$/, '')
-    .replace(
-      /(?!\t)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029]/gu,
-      (char) => `‹U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
-    );
+  const spelt = (char: string): string => `‹U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
+  return text.replace(/\r$/, '').replace(/(?!\t)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029]/gu, spelt);
 }
 
 const note = (text: string): PatchLine => ({ kind: 'note', text });
@@ -33,11 +29,8 @@ function linesOf(raw: string): PatchLine[] {
   const patch = raw.replace(/\n$/, '').replace(/[^\n]+/g, revealed);
   const header = patch.replace(/\n@@.*/s, '').split('\n');
   const notes = header.filter((line) => !/^(diff|rename|index|---|\+\+\+|new file mode 100644)( |$)/.test(line));
-  const hunks = (parseDiff(patch)[0]?.chunks ?? []).flatMap(({ content, changes }) => [
-    note(content),
-    ...changes.map(lineOf),
-  ]);
-  return [...notes.map(note), ...hunks];
+  const hunks = parseDiff(patch)[0]?.chunks ?? [];
+  return [...notes.map(note), ...hunks.flatMap(({ content, changes }) => [note(content), ...changes.map(lineOf)])];
 }
 
 /** Splits Git's unified diff by file, with line numbers: the old one for a removed line, else the new. */
@@ -49,10 +42,7 @@ export function readPatch(patch: string): FilePatch[] {
 export type LineComment = { file: string; line: number; isRemoved: boolean; quote: string; text: string };
 
 /** The comments that go with the next decision. */
-export interface Comments {
-  all: readonly LineComment[];
-  set(all: readonly LineComment[]): void;
-}
+export type Comments = { all: readonly LineComment[]; set(all: readonly LineComment[]): void };
 
 const LONGEST_QUOTE = 100;
 

@@ -4,9 +4,9 @@ import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
 import { type Comments, noteWith, placeOf, written } from '../diff/patch.js';
-import { type act, type Read, useAction } from '../state/api.js';
-import { useDraft } from '../state/draft.js';
-import { ChangedNotice, count, listed, Notice, ProblemNotice } from '../widgets/basics.js';
+import { type ActionName, type Read, useAction, useDraft } from '../state.js';
+import { Button, count, listed, Notice, ProblemNotice } from '../widgets/basics.js';
+import { ChangedNotice, Field } from './frame.js';
 
 /** The decision that holds now, in a word, and what comes of it. */
 type Outcome = { status: 'approved' | 'denied'; word: string; next: string };
@@ -56,21 +56,15 @@ function Drafted({ comments }: { comments: Comments }): JSX.Element | null {
           <span>
             <code>{placeOf(comment)}</code> {comment.text}
           </span>
-          <button type="button" onClick={() => comments.set(comments.all.filter((other) => other !== comment))}>
-            Remove
-          </button>
+          <Button onClick={() => comments.set(comments.all.filter((other) => other !== comment))}>Remove</Button>
         </p>
       ))}
     </details>
   );
 }
 
-interface DecisionProps {
-  card: Card;
-  data: Read<'panel'>;
-  /** Given while the decision is a review of the phase's work. */
-  comments?: Comments;
-}
+/** `comments` are given while the decision is a review of the phase's work. */
+type DecisionProps = { card: Card; data: Read<'panel'>; comments?: Comments };
 
 export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
   const { seen, commit, phase } = data;
@@ -88,7 +82,7 @@ export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
   // Once it is decided the buttons go, so that a second click or key press finds none.
   const isDecided = (outcome || isUnlocked || sent?.on === data) && !isReopened && whole === '';
 
-  const send = (name: Parameters<typeof act>[0], args: object) => async (click: MouseEvent) => {
+  const send = (name: ActionName, args: object) => async (click: MouseEvent) => {
     if (!(await action.send(click, name, { phase_id: card.id, note: whole || undefined, ...args }))) return;
     setSent({ name, on: data });
     section.current?.focus();
@@ -96,6 +90,11 @@ export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
     comments?.set([]);
     reopen(false);
   };
+  const write = (text: string): void => {
+    setNote(text);
+    reopen(true);
+  };
+  const placeholder = `A note for the ${phase.locked ? 'audit log' : 'agent'} (optional)`;
   const asked = outcome?.status === 'denied' && phase.running?.review_note;
   const approve = send('set_approval', { approval_status: 'approved', seen: read });
   const deny = send('set_approval', { approval_status: 'denied', seen: read });
@@ -115,38 +114,29 @@ export function Decision({ card, data, comments }: DecisionProps): JSX.Element {
         <Notice>The review has lapsed: {phase.review_lapsed}.</Notice>
       )}
       {isDecided ? (
-        <button type="button" onClick={({ detail }) => detail > 1 || reopen(true)}>
+        <Button onClick={({ detail }) => detail > 1 || reopen(true)}>
           {outcome ? 'Change the decision' : 'Decide on it'}
-        </button>
+        </Button>
       ) : (
         <>
           {read !== seen && !phase.locked && <ChangedNotice what="phase" onSeen={() => setRead(seen)} />}
           {comments && <Drafted comments={comments} />}
-          <textarea
-            rows={2}
-            aria-label="Note"
-            placeholder={`A note for the ${phase.locked ? 'audit log' : 'agent'} (optional)`}
-            value={note}
-            onInput={({ currentTarget }) => {
-              setNote(currentTarget.value);
-              reopen(true);
-            }}
-          />
+          <Field label="Note" placeholder={placeholder} value={note} set={write} />
           {comments && whole !== '' && (
             <p class="quiet">Approve asks for no changes. With it, what you wrote goes {whereApprovedNotesGo(data)}.</p>
           )}
           {phase.locked ? (
-            <button type="button" class="primary" onClick={send('unlock', {})}>
+            <Button class="primary" onClick={send('unlock', {})}>
               Unlock
-            </button>
+            </Button>
           ) : (
             <div class="buttons">
-              <button type="button" class="primary" disabled={read !== seen} onClick={approve}>
+              <Button class="primary" disabled={read !== seen} onClick={approve}>
                 {comments ? `Approve ${commit?.slice(0, 7)}` : 'Approve'}
-              </button>
-              <button type="button" disabled={read !== seen} onClick={deny}>
+              </Button>
+              <Button disabled={read !== seen} onClick={deny}>
                 {comments ? `Deny: ask for ${asked ? 'more' : 'changes'}` : 'Deny'}
-              </button>
+              </Button>
             </div>
           )}
         </>

@@ -3,24 +3,20 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
-import { useAction, useLive } from '../state/api.js';
-import { useDraft } from '../state/draft.js';
-import { linkToPhase } from '../state/route.js';
-import { ChangedNotice, count, type Fact, FactList, PhaseLink, ProblemNotice } from '../widgets/basics.js';
+import { linkToPhase, useAction, useDraft, useLive } from '../state.js';
+import { Button, count, type Fact, FactList, Link, PhaseLink, ProblemNotice, Prose } from '../widgets/basics.js';
 import { DecisionBadge, isClosed } from '../widgets/card.js';
-import { PanelFrame } from './frame.js';
+import { ChangedNotice, Field, PanelFrame } from './frame.js';
 
 const CHOICES = { approve: 'Approve now', later: 'For later', deny: 'Deny', skip: 'Skip', block: 'Block' };
 
-interface ItemProps {
-  card: Card;
-  cards: readonly Card[];
-}
+type ItemProps = { card: Card; cards: readonly Card[] };
 
 function ItemDecision({ card, session, seen }: { card: Card; session: Card; seen?: string }): JSX.Element {
   const [note, setNote] = useDraft(`item ${card.id}`, '');
   const [read, setRead] = useState(seen);
   const { send, problem } = useAction();
+  const isStale = read !== seen;
   const waiting = session.session?.waiting ?? [];
   const at = waiting.indexOf(card.id);
   const next = waiting[at + 1] ?? waiting.find((id) => id !== card.id);
@@ -33,39 +29,24 @@ function ItemDecision({ card, session, seen }: { card: Card; session: Card; seen
   return (
     <section class="decision" aria-label="Decision">
       <ProblemNotice problem={problem} />
-      {read !== seen && <ChangedNotice what="item" onSeen={() => setRead(seen)} />}
-      <textarea
-        rows={2}
-        aria-label="Note"
-        placeholder="Why, or what blocks it (optional)"
-        value={note}
-        onInput={({ currentTarget }) => setNote(currentTarget.value)}
-      />
+      {isStale && <ChangedNotice what="item" onSeen={() => setRead(seen)} />}
+      <Field label="Note" placeholder="Why, or what blocks it (optional)" value={note} set={setNote} />
       <div class="buttons">
-        {Object.entries(CHOICES).map(([decision, label]) => (
-          <button
-            key={decision}
-            type="button"
-            class={decision === 'approve' ? 'primary' : undefined}
-            disabled={read !== seen}
-            onClick={decide(decision)}
+        {Object.entries(CHOICES).map(([choice, label]) => (
+          <Button
+            key={choice}
+            class={choice === 'approve' ? 'primary' : ''}
+            disabled={isStale}
+            onClick={decide(choice)}
           >
             {label}
-          </button>
+          </Button>
         ))}
       </div>
       <p class="heading quiet">
         {at >= 0 && <span>{`${at + 1} of ${waiting.length} waiting`}</span>}
-        {at > 0 && (
-          <a class="link" href={linkToPhase(waiting[at - 1])}>
-            Back
-          </a>
-        )}
-        {next !== undefined && (
-          <a class="link" href={linkToPhase(next)}>
-            Next
-          </a>
-        )}
+        {at > 0 && <Link href={linkToPhase(waiting[at - 1])}>Back</Link>}
+        {next !== undefined && <Link href={linkToPhase(next)}>Next</Link>}
       </p>
     </section>
   );
@@ -76,10 +57,7 @@ export function ItemPanel({ card, cards }: ItemProps): JSX.Element {
   const { data, problem } = useLive('item', { phase_id: card.id });
   const session = card.session ? card : (cards.find(({ id }) => id === card.parent) as Card);
   const isHeld = session.session?.status === 'paused' || session.session?.status === 'cancelled';
-  const parent: Fact = [
-    card.session ? 'opened from' : 'session',
-    card.parent !== undefined && <PhaseLink id={card.parent} />,
-  ];
+  const parent = card.parent !== undefined && <PhaseLink id={card.parent} />;
   const fields = (data?.fields ?? []).map(([label, text]): Fact => [label.replaceAll('_', ' '), text || ' ']);
   return (
     <PanelFrame
@@ -90,8 +68,8 @@ export function ItemPanel({ card, cards }: ItemProps): JSX.Element {
       problem={problem}
       decision={data && card.item && !isHeld && <ItemDecision card={card} session={session} seen={data.seen} />}
     >
-      {data?.prose && <p class="prose">{data.prose}</p>}
-      <FactList facts={[parent, ...fields]} />
+      <Prose text={data?.prose} />
+      <FactList facts={[[card.session ? 'opened from' : 'session', parent], ...fields]} />
       {(card.session || isHeld) && <SessionStep card={session} cards={cards} />}
     </PanelFrame>
   );
@@ -101,17 +79,14 @@ const openPhase = (id?: string): void => void location.assign(linkToPhase(id));
 
 function whatIsLeft(open: readonly Card[]): string {
   const approved = open.filter(({ approval, status }) => approval === 'approved' && status !== 'blocked').length;
-  return [
-    'No item waits for a decision.',
-    approved > 0 && `Open until an agent has done them: ${approved}.`,
-    open.length > approved && `Blocked, being worked on or waiting for another: ${open.length - approved}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const agents = approved > 0 ? ` Open until an agent has done them: ${approved}.` : '';
+  const others =
+    open.length > approved ? ` Blocked, being worked on or waiting for another: ${open.length - approved}.` : '';
+  return `No item waits for a decision.${agents}${others}`;
 }
 
 /** Where a session stands, and the step that takes it further. */
-export function SessionStep({ card, cards }: { card: Card; cards: readonly Card[] }): JSX.Element | null {
+export function SessionStep({ card, cards }: ItemProps): JSX.Element {
   const { send, problem } = useAction();
   const { status, waiting = [], paused_for } = card.session ?? {};
   if (status === 'cancelled') return <p>{card.note ? `Cancelled: ${card.note}` : 'Cancelled.'}</p>;
@@ -125,9 +100,9 @@ export function SessionStep({ card, cards }: { card: Card; cards: readonly Card[
   if (waiting.length > 0) {
     return (
       <p class="way-on">
-        <button type="button" class="primary" onClick={() => openPhase(waiting[0])}>
+        <Button class="primary" onClick={() => openPhase(waiting[0])}>
           Review one by one
-        </button>
+        </Button>
         Waiting for a decision: {count(waiting.length, 'item')}.
       </p>
     );
@@ -138,13 +113,9 @@ export function SessionStep({ card, cards }: { card: Card; cards: readonly Card[
   if (!holdsParent && card.status === 'completed') return <p>Every item is closed.</p>;
   return (
     <div class="way-on">
-      <button
-        type="button"
-        class="primary"
-        onClick={(click) => send(click, 'complete_session', { session_file: card.id })}
-      >
+      <Button class="primary" onClick={(click) => send(click, 'complete_session', { session_file: card.id })}>
         Finish the session
-      </button>
+      </Button>
       No item is open.{holdsParent && ' Finishing it resumes the session that it came from.'}
       <ProblemNotice problem={problem} />
     </div>

@@ -1,57 +1,213 @@
-// The panel of a phase.
+// The panel of a phase: what its attempts left to read, its facts, and its reviews.
 
 import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PhaseInFull } from '../../../../features/phases/get-phase.js';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
-import type { Usage } from '../../../../model/audit/record.js';
+import type { LogItem } from '../../../../features/runner/logs/show-log.js';
+import type { AttemptRecord, CheckResult, Usage } from '../../../../model/audit/record.js';
 import { spent } from '../../../../model/audit/usage.js';
 import type { PullRequestReply } from '../../../../work/attempt/pull-request-feedback.js';
 import { Changes } from '../diff/changes.js';
 import type { Comments, LineComment } from '../diff/patch.js';
-import { type Read, useLive } from '../state/api.js';
-import { useDraft } from '../state/draft.js';
-import { Ago, Badge, type Fact, FactList, Notice, OutsideLink, Paged, PhaseLink } from '../widgets/basics.js';
+import { type Read, useDraft, useLive } from '../state.js';
+import {
+  Ago,
+  Badge,
+  count,
+  type Fact,
+  FactList,
+  Notice,
+  OutsideLink,
+  Paged,
+  PhaseLink,
+  Prose,
+  Section,
+} from '../widgets/basics.js';
 import { isClosed, PULL_REQUEST_TONES } from '../widgets/card.js';
-import { AgentLog, AgentSummary, Attempts, Checks } from './attempts.js';
 import { Decision } from './decision.js';
 import { PanelFrame } from './frame.js';
 
-/** Fields that the panel shows in its own way, or that only a program needs. The rest are listed as they are. */
-const SHOWN_ELSEWHERE = new Set(
-  `id phase_id name status description brief depends_on file_scope verify parallel attempts locked running review
-  previous_attempts changed_files last_check cannot_start priority priority_score approval_status approval_lapsed
-  approval_note approved_at approved_by approved_via approved_for kind require_approval require_review
-  review_lapsed submitted pull_request open_questions answers briefs_given covers reviews review_note next_cursor`.split(
-    /\s+/,
-  ),
-);
+/** What a program printed. It keeps to the end, unless the person has scrolled up. */
+function Output({ children }: { children: ComponentChildren }): JSX.Element {
+  const screen = useRef<HTMLPreElement>(null);
+  const following = useRef(true);
+  useLayoutEffect(() => {
+    if (following.current) screen.current?.scrollTo(0, screen.current.scrollHeight);
+  }, [children]);
+  const onScroll = ({ currentTarget }: Event): void => {
+    const { scrollHeight, scrollTop, clientHeight } = currentTarget as HTMLElement;
+    following.current = scrollHeight - scrollTop - clientHeight < 8;
+  };
+  return (
+    <pre class="output" ref={screen} onScroll={onScroll}>
+      {children}
+    </pre>
+  );
+}
 
-function decisionText({ status, by, via, note }: { status: string; by?: string; via?: string; note?: string }): string {
+function textOf(item: LogItem): string {
+  if (item.is === 'heading') return `${new Date(item.date).toLocaleTimeString()} ${item.text}`;
+  return item.is === 'used' ? spent(item.usage) : `${item.is === 'did' ? '→ ' : ''}${item.text.trimEnd()}`;
+}
+
+/** What run's agent says and does. It is open while a run has the phase, unless the person has said otherwise. */
+function AgentLog({ id }: { id: string }): JSX.Element | null {
+  const { data } = useLive('log', { phase_id: id });
+  const [wanted, setWanted] = useState<boolean>();
+  const open = wanted ?? data?.live === true;
+  if (!data?.items.length) return null;
+  return (
+    <section aria-label="Agent log">
+      <details class="log" open={open} onToggle={(event) => event.currentTarget.open === open || setWanted(!open)}>
+        <summary>
+          Agent log <small>attempt {data.attempt}</small>
+        </summary>
+        {open && (
+          <Output>
+            {data.earlier > 0 && (
+              <div class="stray">phaseline logs has the {count(data.earlier, 'line')} before these.</div>
+            )}
+            {data.items.map((item, at) => (
+              <div key={data.earlier + at} class={item.is} title={item.is === 'stray' ? item.text : undefined}>
+                {textOf(item) || ' '}
+              </div>
+            ))}
+          </Output>
+        )}
+      </details>
+    </section>
+  );
+}
+
+function CheckBadges({ results, isOld }: { results: readonly CheckResult[]; isOld?: boolean }): ComponentChildren {
+  return results.map(({ command, passed, seconds }) => (
+    <Badge key={command} tone={isOld ? 'plain' : passed ? 'done' : 'bad'}>
+      {command} {passed ? 'passed in' : 'failed after'} {seconds} s
+    </Badge>
+  ));
+}
+
+/** What shows that the checks mean something, and what casts doubt on them. */
+function Evidence({ proof, marks }: Pick<AttemptRecord, 'proof' | 'marks'>): JSX.Element {
+  return (
+    <>
+      {proof && (
+        <p>
+          <Badge tone="done">proof</Badge> <code>{proof.command}</code> fails on the base with only{' '}
+          <code>{proof.tests.join(', ')}</code>
+        </p>
+      )}
+      {marks?.map((mark) => (
+        <p key={mark}>
+          <Badge tone="person">mark</Badge> {mark}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Checks({ id }: { id: string }): JSX.Element | null {
+  const { data } = useLive('checks', { phase_id: id });
+  if (!data) return null;
+  const { running, commit, results, output, failure, out_of_date } = data;
+  if (!(running || output || failure || out_of_date || results.length > 0)) return null;
+  return (
+    <section aria-label="Checks">
+      <h3>
+        Checks {commit && <code>{commit.slice(0, 12)}</code>}
+        {running && <Badge tone="running">running</Badge>}
+        {out_of_date && <Badge tone="person">out of date</Badge>}
+        <CheckBadges results={results} isOld={out_of_date !== undefined} />
+      </h3>
+      {out_of_date && <p class="quiet">{out_of_date}</p>}
+      {data.left_at && (
+        <p class="quiet">
+          What they printed when they last ran, <Ago date={data.left_at} />. Each attempt above has its own verdict.
+        </p>
+      )}
+      {failure && <Notice tone={out_of_date ? 'plain' : 'bad'}>{failure}</Notice>}
+      <Evidence proof={data.proof} marks={data.marks} />
+      {output && <Output>{output}</Output>}
+    </section>
+  );
+}
+
+function AgentSummary({ summary, problems }: Pick<AttemptRecord, 'summary' | 'problems'>): JSX.Element {
+  return (
+    <>
+      <Prose text={summary} />
+      {problems && (
+        <p class="prose">
+          <Badge tone="person">problems</Badge> {problems}
+        </p>
+      )}
+    </>
+  );
+}
+
+/** A phase's finished attempts, the latest first. */
+function Attempts({ data: { entries, phase } }: { data: Read<'panel'> }): JSX.Element | null {
+  if (entries.length === 0) return null;
+  return (
+    <Section title="Finished attempts">
+      {entries.toReversed().map((entry) => {
+        const { id, attempt, outcome, executor, date, error, saved_ref } = entry;
+        const undone = phase.previous_attempts.find((past) => past.attempt === attempt)?.undone;
+        const tone = undone ? 'plain' : outcome === 'completed' ? 'done' : 'bad';
+        return (
+          <div key={id} class="attempt">
+            <p class="quiet">
+              <Badge tone={tone}>{`${attempt}: ${undone ? `undone (${undone})` : outcome}`}</Badge> {executor} ·{' '}
+              <Ago date={date} /> <CheckBadges results={entry.checks} isOld={undone !== undefined} />
+            </p>
+            <Prose text={error} />
+            <AgentSummary summary={entry.summary} problems={entry.problems} />
+            <Evidence proof={entry.proof} marks={entry.marks} />
+            {saved_ref && <code>{saved_ref}</code>}
+          </div>
+        );
+      })}
+    </Section>
+  );
+}
+
+/** Fields that the panel shows in its own way, or that only a program needs. The rest are listed as they are. */
+const SHOWN_ELSEWHERE = `id phase_id name status description brief depends_on file_scope verify parallel attempts locked
+  running review previous_attempts changed_files last_check cannot_start priority priority_score approval_status
+  approval_lapsed approval_note approved_at approved_by approved_via approved_for kind require_approval require_review
+  review_lapsed submitted pull_request open_questions answers briefs_given covers reviews review_note
+  next_cursor`.split(/\s+/);
+
+function decisionText(status: string, by?: string, via?: string, note?: string): string {
   return `${status}${by ? ` by ${by}` : ''}${via ? ` (${via})` : ''}${note ? `: ${note}` : ''}`;
 }
 
 function approvalOf(phase: PhaseInFull): string | undefined {
   if (phase.approval_status === 'unreviewed') return undefined;
-  const { approval_status: status, approved_by: by, approved_via: via, approval_note: note } = phase;
-  const decision = decisionText({ status, by, via, note });
+  const decision = decisionText(phase.approval_status, phase.approved_by, phase.approved_via, phase.approval_note);
   return phase.approval_lapsed ? `lapsed, as the phase has changed; was ${decision}` : decision;
+}
+
+function reviewOf({ review, review_lapsed }: PhaseInFull): string | undefined {
+  if (!review) return undefined;
+  const [commit, decision] = [review.commit.slice(0, 7), decisionText(review.status, review.by, review.via)];
+  return review_lapsed ? `lapsed; commit ${commit} was ${decision}` : `commit ${commit} ${decision}`;
 }
 
 /** `usage` is of all its attempts. */
 function Facts({ phase, usage }: { phase: PhaseInFull; usage: Usage }): JSX.Element {
-  const { running, review } = phase;
+  const { running } = phase;
   const list = (items: readonly string[] | undefined, show: (text: string) => JSX.Element): ComponentChildren =>
     items?.length && <Paged items={items}>{show}</Paged>;
   const code = (text: string): JSX.Element => <code key={text}>{text}</code>;
+  const agent = running && (
+    <span>
+      {running.executor}, attempt {running.attempt}, started <Ago date={running.started_at} />
+    </span>
+  );
   const facts: Fact[] = [
-    [
-      'Agent',
-      running && (
-        <span>
-          {running.executor}, attempt {running.attempt}, started <Ago date={running.started_at} />
-        </span>
-      ),
-    ],
+    ['Agent', agent],
     ['Time and cost', [spent(usage), usage.model].filter(Boolean).join(' · ')],
     ['Branch', running && code(running.branch)],
     ['Depends on', list(phase.depends_on, (id) => <PhaseLink key={id} id={id} />)],
@@ -61,13 +217,9 @@ function Facts({ phase, usage }: { phase: PhaseInFull; usage: Usage }): JSX.Elem
     ['Runs', !phase.kind && !running && (phase.parallel ? 'in parallel' : 'alone')],
     ['Priority', !running && `score ${phase.priority_score}`],
     ['Approval', approvalOf(phase)],
-    [
-      'Review',
-      review &&
-        `${phase.review_lapsed ? 'lapsed; ' : ''}commit ${review.commit.slice(0, 7)} ${phase.review_lapsed ? 'was ' : ''}${decisionText({ ...review, note: undefined })}`,
-    ],
+    ['Review', reviewOf(phase)],
     ...Object.entries(phase)
-      .filter(([key]) => !SHOWN_ELSEWHERE.has(key))
+      .filter(([key]) => !SHOWN_ELSEWHERE.includes(key))
       .map(([key, value]): Fact => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
   ];
   return <FactList facts={facts} />;
@@ -83,13 +235,8 @@ function PullRequest({ news }: { news?: PullRequestReply }): JSX.Element | null 
         <OutsideLink url={url}>Pull request #{number}</OutsideLink>
         {state && <Badge tone={PULL_REQUEST_TONES[state]}>{state}</Badge>}
         <small>
-          {seen ? (
-            <>
-              as of <Ago date={seen} />
-            </>
-          ) : (
-            'phaseline sync asks how it stands'
-          )}
+          {seen ? 'as of ' : 'phaseline sync asks how it stands'}
+          {seen && <Ago date={seen} />}
         </small>
       </h3>
       {feedback.map(({ kind, from, at, url, quote }, index) => (
@@ -108,8 +255,7 @@ function PullRequest({ news }: { news?: PullRequestReply }): JSX.Element | null 
 function Reviews({ rounds }: { rounds: Read<'panel'>['phase']['reviews'] }): JSX.Element | null {
   if (!rounds) return null;
   return (
-    <section aria-label="Reviews">
-      <h3>Reviews</h3>
+    <Section title="Reviews">
       {rounds.map(({ status, commit, by, note }, at) => (
         <details key={at} open={at === rounds.length - 1}>
           <summary>
@@ -118,7 +264,7 @@ function Reviews({ rounds }: { rounds: Read<'panel'>['phase']['reviews'] }): JSX
           <p class={note ? 'prose' : 'quiet'}>{note ?? 'No note.'}</p>
         </details>
       ))}
-    </section>
+    </Section>
   );
 }
 
@@ -140,12 +286,11 @@ function Details({ data, card, comments }: { data: Read<'panel'>; card?: Card; c
       {/* With nothing running, how the attempts ended is the news. */}
       {!running && <Attempts data={data} />}
       <PullRequest news={phase.pull_request} />
-      {phase.brief && <p class="prose">{phase.brief}</p>}
+      <Prose text={phase.brief} />
       {submitted && (
-        <section aria-label="The agent's summary">
-          <h3>The agent's summary</h3>
-          <AgentSummary summary={submitted.summary} problems={submitted.problems} />
-        </section>
+        <Section title="The agent's summary">
+          <AgentSummary {...submitted} />
+        </Section>
       )}
       <Reviews rounds={phase.reviews} />
       <Facts phase={phase} usage={data.usage} />

@@ -3,18 +3,17 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Card, Lane } from '../../../../features/reviews/dashboard/board.js';
-import { count, Empty, figure } from '../widgets/basics.js';
+import { Button, count, Empty, figure } from '../widgets/basics.js';
 import { phaseLinkProps, statusLabel } from '../widgets/card.js';
 import { draw, NODE, neighbourhood, type Shape } from './graph-layout.js';
 
 const ACTIVE_LANES: readonly Lane[] = ['running', 'person', 'ready'];
 
-interface GraphProps {
-  cards: readonly Card[];
-  /** What the search found, if there is one, best first. */
-  found?: readonly Card[];
-  selected?: string;
-}
+/** `found` is what the search found, if there is one, best first. */
+type GraphProps = { cards: readonly Card[]; found?: readonly Card[]; selected?: string };
+
+/** What the drawing is about, and what to call that. */
+type Focus = { centres: string[]; about: string };
 
 /** The phases, and the sessions and items that take part in a dependency. */
 export function drawable(cards: readonly Card[]): Card[] {
@@ -22,24 +21,17 @@ export function drawable(cards: readonly Card[]): Card[] {
   return cards.filter(({ id, lane, depends_on }) => lane || depends_on || needed.has(id));
 }
 
-/** What the drawing is about, and what to call that. */
-function centresOf({ cards, found, selected }: GraphProps): { centres: string[]; about: string } {
+function centresOf({ cards, found, selected }: GraphProps): Focus {
   const ids = (some: readonly Card[]): string[] => some.map(({ id }) => id);
   if (found) return { centres: ids(found), about: 'found' };
   if (cards.some(({ id }) => id === selected)) return { centres: [selected as string], about: '' };
   const active = ACTIVE_LANES.flatMap((lane) => cards.filter((card) => card.lane === lane));
   if (active.length > 0) return { centres: ids(active), about: 'that run, can run or need you' };
-  return {
-    centres: ids([cards.find(({ lane }) => lane === 'waiting') ?? cards.at(-1)].flatMap((card) => card ?? [])),
-    about: '',
-  };
+  const waiting = cards.find(({ lane }) => lane === 'waiting');
+  return { centres: ids(waiting ? [waiting] : cards.slice(-1)), about: '' };
 }
 
-function caption(
-  all: number,
-  drawn: ReadonlyMap<string, unknown>,
-  { centres, about }: ReturnType<typeof centresOf>,
-): string {
+function caption(all: number, drawn: ReadonlyMap<string, unknown>, { centres, about }: Focus): string {
   if (drawn.size === all && about !== 'found') return `${count(all, 'phase')}. Work flows from left to right.`;
   const shown = centres.filter((id) => drawn.has(id)).length;
   const share = `${shown < centres.length ? `${shown} of the` : 'all'} ${figure(centres.length)}`;
@@ -47,6 +39,8 @@ function caption(
   const rest = drawn.size < all ? ' +N counts neighbours that are not drawn. Search, or open a phase, to move.' : '';
   return `${drawn.size} of ${count(all, 'phase')}, ${focus}.${rest}`;
 }
+
+const inPixels = (box: object) => Object.fromEntries(Object.entries(box).map(([side, size]) => [side, `${size}px`]));
 
 function Cut({ side, hidden = 0 }: { side: 'before' | 'after'; hidden?: number }): JSX.Element | null {
   if (hidden === 0) return null;
@@ -81,18 +75,16 @@ export function GraphView(props: GraphProps): JSX.Element {
     <div class="graph">
       <div class="toolbar">
         <span class="quiet">{caption(cards.length, places, focus)}</span>
-        <button type="button" aria-label="Zoom out" onClick={() => setZoom(Math.max(0.1, zoom / 1.25))}>
+        <Button aria-label="Zoom out" onClick={() => setZoom(Math.max(0.1, zoom / 1.25))}>
           −
-        </button>
-        <button type="button" aria-label="Zoom in" onClick={() => setZoom(Math.min(2, zoom * 1.25))}>
+        </Button>
+        <Button aria-label="Zoom in" onClick={() => setZoom(Math.min(2, zoom * 1.25))}>
           +
-        </button>
-        <button type="button" onClick={fit}>
-          Fit
-        </button>
+        </Button>
+        <Button onClick={fit}>Fit</Button>
       </div>
       <div class="frame" ref={frame}>
-        <div class="drawing" style={{ width: `${width}px`, height: `${height}px`, zoom: String(zoom) }}>
+        <div class="drawing" style={{ ...inPixels({ width, height }), zoom: String(zoom) }}>
           <svg width={width} height={height} aria-hidden="true">
             {lines.map(({ from, to, path }) => (
               <path key={path} d={path} class={from === selected || to === selected ? 'near' : undefined} />
@@ -103,15 +95,12 @@ export function GraphView(props: GraphProps): JSX.Element {
             if (!place) return null;
             const [label, tone] = statusLabel(card);
             const marks = `${card.id === focus.centres[0] ? ' centre' : ''}${wanted?.has(card) === false ? ' faded' : ''}`;
-            const box = { left: place.x, top: place.y, ...NODE };
+            const look = {
+              class: `card node ${tone}${marks}`,
+              style: inPixels({ left: place.x, top: place.y, ...NODE }),
+            };
             return (
-              <a
-                key={card.id}
-                class={`card node ${tone}${marks}`}
-                style={Object.fromEntries(Object.entries(box).map(([side, size]) => [side, `${size}px`]))}
-                title={card.name}
-                {...phaseLinkProps(card)}
-              >
+              <a key={card.id} title={card.name} {...look} {...phaseLinkProps(card)}>
                 <strong>{card.name}</strong>
                 <span class="id">{card.id}</span>
                 <em>{label}</em>

@@ -4,10 +4,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NamedPhase, PhaseCost } from '../../../../features/audit/report.js';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
-import { dollars, spent, time, tokensOf } from '../../../../model/audit/usage.js';
-import { type Read, useLive } from '../state/api.js';
-import { linkTo } from '../state/route.js';
-import { searchFor } from '../state/search.js';
+import { dollars, time, tokensOf } from '../../../../model/audit/usage.js';
+import { linkTo, type Read, searchFor, useLive } from '../state.js';
 import {
   Ago,
   Badge,
@@ -15,6 +13,7 @@ import {
   FactList,
   figure,
   Group,
+  Link,
   Matches,
   More,
   Paged,
@@ -23,7 +22,7 @@ import {
   type Tone,
   Warnings,
 } from '../widgets/basics.js';
-import { PhaseCard } from '../widgets/card.js';
+import { attemptFacts, PhaseCard } from '../widgets/card.js';
 
 type Report = Read<'report'>;
 type Requirement = Report['requirements'][number];
@@ -37,52 +36,41 @@ const STATES: Record<Requirement['state'], { tone: Tone; means?: string }> = {
 };
 
 /** One phase in one list of the report. */
-type Entry = NamedPhase & { badge?: string; date?: string; lines: (string | false | undefined)[] };
+type Entry = NamedPhase & { badge?: string; date?: string; lines?: (string | undefined)[] };
 
-function listsOf({ questions, problems, landed, undone, closed, remaining, failures }: Report): [string, Entry[]][] {
-  const landing = (each: Report['landed'][number]): Entry => ({
+function landing(each: Report['landed'][number]): Entry {
+  const { summary, why, covers, marks = [], executor, attempt, files_changed, usage } = each;
+  const approvals = each.approvals.map(
+    ({ kind, by, via, note }) =>
+      `${kind === 'review' ? 'Reviewed' : 'Approved'} by ${by} (${via})${note ? `: ${note}` : ''}`,
+  );
+  const reasons = [why && `Why: ${why}`, covers && `Covers: ${covers.join(', ')}`];
+  return {
     ...each,
-    lines: [
-      each.summary,
-      each.why && `Why: ${each.why}`,
-      each.covers && `Covers: ${each.covers.join(', ')}`,
-      ...each.approvals.map(
-        ({ kind, by, via, note }) =>
-          `${kind === 'review' ? 'Reviewed' : 'Approved'} by ${by} (${via})${note ? `: ${note}` : ''}`,
-      ),
-      ...(each.marks ?? []),
-      [each.executor, `attempt ${each.attempt}`, count(each.files_changed, 'file'), spent(each.usage)]
-        .filter(Boolean)
-        .join(' · '),
-    ],
-  });
-  return [
-    [
-      'Open questions',
-      questions.map(({ phase_id, question, asked_at }) => ({ phase_id, name: question, date: asked_at, lines: [] })),
-    ],
-    ['Open problems', problems.map((each) => ({ ...each, lines: [each.problems] }))],
-    ['Landed', landed.map(landing).reverse()],
-    ['Undone', undone.map((each) => ({ ...each, badge: each.how, lines: [each.note, each.by && `by ${each.by}`] }))],
-    ['Closed without landing', closed.map((each) => ({ ...each, badge: each.status, lines: [] }))],
-    [
-      'Left to do',
-      remaining.map((each) => ({
-        ...each,
-        badge: each.locked ? 'locked' : each.status.replace('_', ' '),
-        lines: [each.blocker],
-      })),
-    ],
-    [
-      'Failures',
-      failures
-        .map((each) => ({ ...each, lines: [each.error, `${each.executor} · attempt ${each.attempt}`] }))
-        .reverse(),
-    ],
-  ];
+    lines: [summary, ...reasons, ...approvals, ...marks, attemptFacts(executor, attempt, files_changed, usage)],
+  };
 }
 
-function EntryRow({ phase_id, name, archived, badge, date, lines }: Entry): JSX.Element {
+function listsOf({ questions, problems, landed, undone, closed, remaining, failures }: Report): [string, Entry[]][] {
+  const stateOf = ({ locked, status }: Report['remaining'][number]) => (locked ? 'locked' : status.replace('_', ' '));
+  return Object.entries<Entry[]>({
+    'Open questions': questions.map(({ phase_id, question, asked_at }) => ({
+      phase_id,
+      name: question,
+      date: asked_at,
+    })),
+    'Open problems': problems.map((each) => ({ ...each, lines: [each.problems] })),
+    Landed: landed.map(landing).reverse(),
+    Undone: undone.map((each) => ({ ...each, badge: each.how, lines: [each.note, each.by && `by ${each.by}`] })),
+    'Closed without landing': closed.map((each) => ({ ...each, badge: each.status })),
+    'Left to do': remaining.map((each) => ({ ...each, badge: stateOf(each), lines: [each.blocker] })),
+    Failures: failures
+      .map((each) => ({ ...each, lines: [each.error, `${each.executor} · attempt ${each.attempt}`] }))
+      .reverse(),
+  });
+}
+
+function EntryRow({ phase_id, name, archived, badge, date, lines = [] }: Entry): JSX.Element {
   return (
     <article class="entry">
       <p class="heading">
@@ -105,9 +93,8 @@ function RequirementRow({ name, path, state, phases, text, byId }: RequirementPr
   const { tone, means } = STATES[state];
   const phase = (id: string): JSX.Element => {
     const card = byId.get(id);
-    return card ? (
-      <PhaseCard key={id} card={card} row />
-    ) : (
+    if (card) return <PhaseCard key={id} card={card} row />;
+    return (
       <span key={id} class="id">
         {id} (archived)
       </span>
@@ -151,6 +138,7 @@ const dearestFirst = ({ usage: a }: PhaseCost, { usage: b }: PhaseCost): number 
 function Costs({ costs, totals }: { costs: readonly PhaseCost[]; totals: Report['totals'] }): JSX.Element | null {
   const [shown, setShown] = useState(20);
   if (costs.length === 0) return null;
+  const dearest = costs.toSorted(dearestFirst).slice(0, shown);
   return (
     <section class="group" aria-label="Time and cost">
       <h2>Time and cost</h2>
@@ -173,17 +161,14 @@ function Costs({ costs, totals }: { costs: readonly PhaseCost[]; totals: Report[
             <td>All phases</td>
             <Figures {...totals} />
           </tr>
-          {costs
-            .toSorted(dearestFirst)
-            .slice(0, shown)
-            .map((cost) => (
-              <tr key={`${cost.phase_id} ${cost.name}`}>
-                <td>
-                  <PhaseLink id={cost.phase_id} /> <span class="wide">{cost.name}</span>
-                </td>
-                <Figures {...cost} />
-              </tr>
-            ))}
+          {dearest.map((cost) => (
+            <tr key={`${cost.phase_id} ${cost.name}`}>
+              <td>
+                <PhaseLink id={cost.phase_id} /> <span class="wide">{cost.name}</span>
+              </td>
+              <Figures {...cost} />
+            </tr>
+          ))}
         </tbody>
       </table>
       {costs.length > shown && <More onClick={() => setShown(shown * 2)}>Show more ({costs.length - shown} left)</More>}
@@ -221,10 +206,9 @@ export function ReportView({ search, cards }: { search: string; cards: readonly 
   const all = listsOf(data);
   const lists = all.map(([title, entries]) => ({
     title,
-    entries: entries.filter(({ phase_id, name, badge, lines }) =>
-      matches(phase_id, name, badge, ...lines.map((line) => line || '')),
-    ),
+    entries: entries.filter(({ phase_id, name, badge, lines = [] }) => matches(phase_id, name, badge, ...lines)),
   }));
+  const toQueue = <Link href={linkTo({ view: 'queue' })}>Answer them in the Queue</Link>;
   const found = requirements.length + lists.flatMap(({ entries }) => entries).length;
   const total = data.requirements.length + all.flatMap(([, entries]) => entries).length;
   return (
@@ -234,30 +218,19 @@ export function ReportView({ search, cards }: { search: string; cards: readonly 
         <Warnings of={data.warnings} />
         {search.trim() ? <Matches found={found} among={count(total, 'row')} /> : <Overview {...data} />}
       </div>
-      {requirements.length > 0 && (
-        <Group title="Requirements" size={requirements.length}>
-          <p class="quiet">The headings of SPEC.md. Open one for its text and its phases.</p>
-          <Paged items={requirements}>
-            {(each) => <RequirementRow key={each.path ?? each.name} {...each} byId={byId} />}
-          </Paged>
-        </Group>
-      )}
+      <Group
+        title="Requirements"
+        about="The headings of SPEC.md. Open one for its text and its phases."
+        items={requirements}
+      >
+        {(each) => <RequirementRow key={each.path ?? each.name} {...each} byId={byId} />}
+      </Group>
       <Costs costs={data.costs.filter(({ phase_id, name }) => matches(phase_id, name))} totals={data.totals} />
-      {lists.map(
-        ({ title, entries }) =>
-          entries.length > 0 && (
-            <Group key={title} title={title} size={entries.length}>
-              {title === 'Open questions' && (
-                <a class="link" href={linkTo({ view: 'queue' })}>
-                  Answer them in the Queue
-                </a>
-              )}
-              <Paged items={entries} step={10}>
-                {(entry, at) => <EntryRow key={at} {...entry} />}
-              </Paged>
-            </Group>
-          ),
-      )}
+      {lists.map(({ title, entries }) => (
+        <Group key={title} title={title} about={title === 'Open questions' && toQueue} items={entries} step={10}>
+          {(entry, at) => <EntryRow key={at} {...entry} />}
+        </Group>
+      ))}
     </div>
   );
 }

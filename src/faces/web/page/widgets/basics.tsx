@@ -1,9 +1,8 @@
 // The small elements from which every view is built.
 
-import { type ComponentChildren, createContext, type JSX } from 'preact';
+import { type ComponentChildren, type ComponentProps, createContext, type JSX } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import type { ApiError } from '../state/api.js';
-import { linkToPhase } from '../state/route.js';
+import { type ApiError, linkToPhase } from '../state.js';
 
 export type Tone = 'plain' | 'ready' | 'running' | 'person' | 'done' | 'bad';
 type Parent = { children: ComponentChildren };
@@ -29,15 +28,8 @@ export function Notice({ tone = 'person', children }: Parent & { tone?: Tone }):
   );
 }
 
-export function ChangedNotice({ what, onSeen }: { what: string; onSeen(): void }): JSX.Element {
-  return (
-    <Notice>
-      This {what} changed while it was open. Look at it again before you decide.
-      <button type="button" onClick={onSeen}>
-        I have seen the change
-      </button>
-    </Notice>
-  );
+export function Button(props: ComponentProps<'button'>): JSX.Element {
+  return <button type="button" {...props} />;
 }
 
 export function ProblemNotice({ problem }: { problem?: ApiError }): JSX.Element | null {
@@ -50,13 +42,31 @@ export function ProblemNotice({ problem }: { problem?: ApiError }): JSX.Element 
   );
 }
 
-/** A titled part of a view, with the number of things in it. */
-export function Group({ title, size, children }: Parent & { title: string; size: number }): JSX.Element {
+type GroupProps<Item> = PagedProps<Item> & { title: string; about?: ComponentChildren };
+
+/** A titled list in a view, unless it is empty. */
+export function Group<Item>({ title, about, ...list }: GroupProps<Item>): JSX.Element | null {
+  if (list.items.length === 0) return null;
   return (
     <section class="group" aria-label={title}>
       <h2>
-        {title} <small>{figure(size)}</small>
+        {title} <small>{figure(list.items.length)}</small>
       </h2>
+      {typeof about === 'string' ? <p class="quiet">{about}</p> : about}
+      <Paged {...list} />
+    </section>
+  );
+}
+
+type SectionProps = Parent & { title: string; label?: string; note?: ComponentChildren };
+
+/** A titled part of the panel. `note` follows the title. */
+export function Section({ title, label = title, note, children }: SectionProps): JSX.Element {
+  return (
+    <section aria-label={label}>
+      <h3>
+        {title} {note}
+      </h3>
       {children}
     </section>
   );
@@ -95,23 +105,21 @@ export function Matches({ found, among }: { found: number; among: string }): JSX
   return <p class="quiet" role="status">{`${figure(found)} of ${among} found.`}</p>;
 }
 
-export function Warnings({ of: warnings = [] }: { of?: readonly string[] }): JSX.Element {
-  return (
-    <>
-      {warnings.slice(0, 20).map((warning) => (
-        <Notice key={warning}>{warning}</Notice>
-      ))}
-    </>
-  );
+export function Warnings({ of: warnings = [] }: { of?: readonly string[] }): ComponentChildren {
+  return warnings.slice(0, 20).map((warning) => <Notice key={warning}>{warning}</Notice>);
+}
+
+export function Link(props: Parent & { href: string; target?: string; rel?: string }): JSX.Element {
+  return <a class="link" {...props} />;
 }
 
 /** The address comes from a forge or a teammate, so only one of the web becomes a link. */
 export function OutsideLink({ url, children = url }: Partial<Parent> & { url: string }): JSX.Element {
   if (!/^https?:\/\//i.test(url)) return <span>{children}</span>;
   return (
-    <a class="link" href={url} target="_blank" rel="noreferrer">
+    <Link href={url} target="_blank" rel="noreferrer">
       {children}
-    </a>
+    </Link>
   );
 }
 
@@ -120,18 +128,22 @@ export const PlanIds = createContext<ReadonlySet<string> | undefined>(undefined)
 
 /** Records outlast the phases that were archived, renamed or removed, and those have nothing to open. */
 export function PhaseLink({ id }: { id: string }): JSX.Element {
-  if (useContext(PlanIds)?.has(id) === false) {
+  const isGone = useContext(PlanIds)?.has(id) === false;
+  if (isGone)
     return (
       <span class="id" title="No longer in the plan">
         {id}
       </span>
     );
-  }
   return (
     <a class="id" href={linkToPhase(id)} data-phase={id}>
       {id}
     </a>
   );
+}
+
+export function Prose({ text }: { text?: string }): ComponentChildren {
+  return text && <p class="prose">{text}</p>;
 }
 
 export function Progress({ done, total }: { done: number; total: number }): JSX.Element {
@@ -147,11 +159,7 @@ export function More(props: Parent & { onClick(): void }): JSX.Element {
   return <button type="button" class="more" {...props} />;
 }
 
-interface PagedProps<Item> {
-  items: readonly Item[];
-  step?: number;
-  children(item: Item, index: number): ComponentChildren;
-}
+type PagedProps<Item> = { items: readonly Item[]; step?: number; children(item: Item, at: number): ComponentChildren };
 
 /** Draws only the first items until more are asked for, so the page's size does not follow the plan's. */
 export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): JSX.Element {

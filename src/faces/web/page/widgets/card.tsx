@@ -1,9 +1,10 @@
 // A phase as a card, its status in a word, and the search and order of cards.
 
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
-import { currentRoute, linkToPhase } from '../state/route.js';
-import { searchFor } from '../state/search.js';
+import type { Usage } from '../../../../model/audit/record.js';
+import { spent } from '../../../../model/audit/usage.js';
+import { currentRoute, linkToPhase, searchFor } from '../state.js';
 import { Ago, Badge, count, listed, OutsideLink, type Tone } from './basics.js';
 
 export const PULL_REQUEST_TONES = { open: 'ready', merged: 'done', closed: 'bad' } as const;
@@ -33,11 +34,8 @@ export function StatusBadge({ card }: { card: Card }): JSX.Element {
 
 export function DecisionBadge({ card: { item, approval } }: { card: Card }): JSX.Element | null {
   if (!item?.decision) return null;
-  return (
-    <Badge tone={approval === 'denied' ? 'bad' : item.decision === 'lapsed' ? 'person' : 'ready'}>
-      {item.decision}
-    </Badge>
-  );
+  const tone = item.decision === 'lapsed' ? 'person' : 'ready';
+  return <Badge tone={approval === 'denied' ? 'bad' : tone}>{item.decision}</Badge>;
 }
 
 export function phaseLinkProps({ id }: Card): { href: string; 'data-phase': string; 'aria-current': boolean } {
@@ -47,18 +45,11 @@ export function phaseLinkProps({ id }: Card): { href: string; 'data-phase': stri
 export function matching(cards: readonly Card[], search: string): readonly Card[] {
   if (search.trim() === '') return cards;
   const matches = searchFor(search);
-  return cards.filter((card) =>
-    matches(
-      card.id,
-      card.name,
-      card.category,
-      card.attempt?.executor,
-      statusLabel(card)[0],
-      card.item?.decision,
-      card.note,
-      ...(card.questions ?? []).map(({ question }) => question),
-    ),
-  );
+  return cards.filter((card) => {
+    const { id, name, category, attempt, item, note, questions = [] } = card;
+    const asked = questions.map(({ question }) => question);
+    return matches(id, name, category, attempt?.executor, statusLabel(card)[0], item?.decision, note, ...asked);
+  });
 }
 
 /** Searching for "p1" finds p10 too, but means p1. */
@@ -68,45 +59,25 @@ export function bestMatchFirst(cards: readonly Card[], search: string): Card[] {
   return cards.toSorted((a, b) => isExact(b) - isExact(a));
 }
 
+export function attemptFacts(executor: string, attempt: number, files: number, usage?: Usage): string {
+  return [executor, `attempt ${attempt}`, count(files, 'file'), spent(usage)].filter(Boolean).join(' · ');
+}
+
 export const isClosed = ({ status }: Card): boolean => status === 'completed' || status === 'skipped';
 export const byPriority = (a: Card, b: Card): number => b.score - a.score;
 
-function Remark({ card: { asks, attempt, waits_for, held_by, note, finished } }: { card: Card }): JSX.Element | null {
-  if (attempt && asks !== 'answer') {
-    return (
-      <span class="remark">
-        {attempt.executor}
-        {attempt.machine && ` on ${attempt.machine}`} · <Ago date={attempt.last_activity} />
-      </span>
-    );
-  }
-  if (note) return <span class="remark">{note}</span>;
-  if (finished)
-    return (
-      <span class="remark">
-        <Ago date={finished.date} />
-      </span>
-    );
-  if (held_by !== undefined) return <span class="remark">{`no room while ${held_by} runs`}</span>;
-  if (!waits_for) return null;
-  return <span class="remark">{`after ${listed(waits_for, 3)}`}</span>;
-}
-
-function PullRequestLink({
-  number,
-  url,
-  state,
-  failed_checks,
-  comments,
-}: NonNullable<Card['pull_request']>): JSX.Element {
-  return (
-    <p class="badges pull-request">
-      <OutsideLink url={url}>{`Pull request #${number}`}</OutsideLink>
-      {state && <Badge tone={PULL_REQUEST_TONES[state]}>{state}</Badge>}
-      {failed_checks > 0 && <Badge tone="bad">{count(failed_checks, 'failed check')}</Badge>}
-      {comments > 0 && <Badge tone="person">{count(comments, 'comment')}</Badge>}
-    </p>
-  );
+function remarkOn({ asks, attempt, waits_for, held_by, note, finished }: Card): ComponentChildren {
+  if (attempt && asks !== 'answer')
+    return [
+      attempt.executor,
+      attempt.machine && ` on ${attempt.machine}`,
+      ' · ',
+      <Ago key="ago" date={attempt.last_activity} />,
+    ];
+  if (note) return note;
+  if (finished) return <Ago date={finished.date} />;
+  if (held_by !== undefined) return `no room while ${held_by} runs`;
+  return waits_for && `after ${listed(waits_for, 3)}`;
 }
 
 /** On the board, the lane says these already. */
@@ -119,11 +90,12 @@ export function PhaseCard({ card, row = false, next = false }: CardProps): JSX.E
   const [label, tone] = statusLabel(card);
   const failures = isClosed(card) ? undefined : card.failures;
   const isSaid = (!row && SAID_BY_LANE.includes(label)) || (label === 'failed' && failures);
+  const remark = remarkOn(card);
   const link = (
     <a class={row ? 'card row' : 'card'} {...phaseLinkProps(card)}>
       <span class="id">{card.id}</span>
       <strong>{card.name}</strong>
-      <Remark card={card} />
+      {remark && <span class="remark">{remark}</span>}
       <span class="badges">
         {next && <Badge tone="person">next</Badge>}
         <DecisionBadge card={card} />
@@ -134,10 +106,16 @@ export function PhaseCard({ card, row = false, next = false }: CardProps): JSX.E
     </a>
   );
   if (!card.pull_request) return link;
+  const { number, url, state, failed_checks, comments } = card.pull_request;
   return (
     <div class="with-link">
       {link}
-      <PullRequestLink {...card.pull_request} />
+      <p class="badges pull-request">
+        <OutsideLink url={url}>{`Pull request #${number}`}</OutsideLink>
+        {state && <Badge tone={PULL_REQUEST_TONES[state]}>{state}</Badge>}
+        {failed_checks > 0 && <Badge tone="bad">{count(failed_checks, 'failed check')}</Badge>}
+        {comments > 0 && <Badge tone="person">{count(comments, 'comment')}</Badge>}
+      </p>
     </div>
   );
 }

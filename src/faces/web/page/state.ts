@@ -1,10 +1,42 @@
-// The page's side of the server's routes: reads that stay up to date, and actions.
+// The page's state: the address, reads that stay up to date, actions, drafts and the search.
 
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Reply } from '../../../../core/operation.js';
-import type { ACTIONS, READS } from '../../routes.js';
+import type { Reply } from '../../../core/operation.js';
+import type { ACTIONS, READS } from '../routes.js';
 
-export type Read<Name extends keyof typeof READS> = Reply<(typeof READS)[Name]> & { warnings: string[] };
+export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
+
+type ViewName = (typeof VIEWS)[number];
+export type PageRoute = { view: ViewName; phase?: string };
+
+export function currentRoute(): PageRoute {
+  const params = new URLSearchParams(location.hash.slice(1));
+  return { view: VIEWS.find((view) => params.has(view)) ?? 'board', phase: params.get('phase') || undefined };
+}
+
+export function linkTo({ view, phase }: PageRoute): string {
+  return phase === undefined ? `#${view}` : `#${view}&${new URLSearchParams({ phase })}`;
+}
+
+/** Opens a phase beside the current view; without one, closes it. */
+export function linkToPhase(phase?: string): string {
+  return linkTo({ view: currentRoute().view, phase });
+}
+
+export function useRoute(): PageRoute {
+  const [route, setRoute] = useState(currentRoute);
+  useEffect(() => {
+    const follow = (): void => setRoute(currentRoute());
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return route;
+}
+
+type ReadName = keyof typeof READS;
+export type Read<Name extends ReadName> = Reply<(typeof READS)[Name]> & { warnings: string[] };
+export type ActionName = keyof typeof ACTIONS;
 export type ApiError = { code: string; message: string; hint: string };
 /** When a read starts to fail, `data` is the last answer that it gave. */
 export type Live<Data> = { data?: Data; problem?: ApiError };
@@ -12,21 +44,17 @@ export type Live<Data> = { data?: Data; problem?: ApiError };
 const PAUSE = 300;
 const PAUSE_WHILE_HIDDEN = 3000;
 const TIMEOUT = 5000;
-const OFFLINE: ApiError = {
-  code: 'OFFLINE',
-  message: 'phaseline ui is not answering.',
-  hint: 'Run it again, and open the new address that it prints.',
-};
-const SILENT: ApiError = {
-  code: 'OFFLINE',
-  message: 'phaseline ui has not answered for a while.',
-  hint: 'It may be suspended or busy. The page goes on as soon as it answers.',
-};
-const RESTARTED: ApiError = {
-  code: 'OFFLINE',
-  message: 'phaseline ui was restarted, and this address no longer works.',
-  hint: 'Open the new address that it printed.',
-};
+
+const offline = (message: string, hint: string): ApiError => ({ code: 'OFFLINE', message, hint });
+const OFFLINE = offline('phaseline ui is not answering.', 'Run it again, and open the new address that it prints.');
+const SILENT = offline(
+  'phaseline ui has not answered for a while.',
+  'It may be suspended or busy. The page goes on as soon as it answers.',
+);
+const RESTARTED = offline(
+  'phaseline ui was restarted, and this address no longer works.',
+  'Open the new address that it printed.',
+);
 
 export function addressOf(path: string, args: Record<string, string> = {}): string {
   const token = new URLSearchParams(location.search).get('token') ?? '';
@@ -40,10 +68,7 @@ async function replyOf<Data>(response: Response): Promise<Live<Data>> {
 }
 
 /** Follows a read. It asks rather than watches files, so it sees every kind of change, on any file system. */
-export function useLive<Name extends keyof typeof READS>(
-  name: Name,
-  args: Record<string, string> = {},
-): Live<Read<Name>> {
+export function useLive<Name extends ReadName>(name: Name, args: Record<string, string> = {}): Live<Read<Name>> {
   const [live, setLive] = useState<Live<Read<Name>>>({});
   const address = addressOf(`/api/${name}`, args);
   useEffect(() => {
@@ -91,7 +116,7 @@ export function useLive<Name extends keyof typeof READS>(
   return live;
 }
 
-export async function act(name: keyof typeof ACTIONS, args: object): Promise<Live<{ warnings: string[] }>> {
+async function act(name: ActionName, args: object): Promise<Live<{ warnings: string[] }>> {
   const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(args) };
   try {
     return await replyOf(await fetch(addressOf(`/api/${name}`), request));
@@ -129,4 +154,48 @@ export function useActionWarnings(view: string): readonly string[] {
     return () => document.removeEventListener('warned', hear);
   }, [view]);
   return warnings;
+}
+
+/** Where the browser refuses storage, a draft still lasts as long as the page. */
+const drafts = new Map<string, unknown>();
+
+function stored<Value>(key: string): Value | undefined {
+  try {
+    return (drafts.get(key) ?? JSON.parse(sessionStorage.getItem(key) ?? '')) as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** State for what a person types. It outlasts a closed panel, another view and a reload. */
+export function useDraft<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const [, redraw] = useState({});
+  const keep = (value: Value): void => {
+    drafts.set(key, value);
+    redraw({});
+    try {
+      sessionStorage.setItem(key, JSON.stringify(value));
+    } catch {}
+  };
+  return [stored<Value>(key) ?? initial, keep];
+}
+
+const folded = (text: string): string => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+
+/**
+ * A test that every word of the search is in some text, whatever its case and accents. With `wholeNumbers`, "agent-1"
+ * does not find agent-10.
+ */
+export function searchFor(search: string, wholeNumbers = false): (...texts: (string | undefined)[]) => boolean {
+  const words = folded(search)
+    .split(/\s+/)
+    .map((word) => {
+      // The start of a commit's hash is no number.
+      const isNumbered = wholeNumbers && /\d$/.test(word) && !/^[0-9a-f]{6,}$/.test(word);
+      return new RegExp(word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&') + (isNumbered ? '(?!\\d)' : ''));
+    });
+  return (...texts) => {
+    const all = folded(texts.join(' '));
+    return words.every((word) => word.test(all));
+  };
 }
