@@ -1,6 +1,7 @@
-// How a command is declared: its usage, its examples, and what it does.
+// How a command is declared: its usage, its examples, what it does, and the parsers of its flags.
 
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { ProjectOptions } from '../../core/project.js';
 import type { CliContext } from './context.js';
 
 /** What a command does. `words` are its arguments. */
@@ -12,8 +13,11 @@ export class CliCommand extends Command {
   }
 
   /** Adds a subcommand. Its summary is also its description, unless one is set afterwards. */
-  add(usage: string, summary: string): CliCommand {
-    return this.command(usage).summary(summary).description(summary);
+  readonly add = (usage: string, summary: string): CliCommand =>
+    this.command(usage).summary(summary).description(summary);
+
+  choice(flags: string, description: string, choices: readonly string[], fallback?: string): this {
+    return this.addOption(new Option(flags, description).choices(choices).default(fallback));
   }
 
   examples(...lines: string[]): this {
@@ -28,4 +32,48 @@ export class CliCommand extends Command {
       await action(new CliContext(this), ...this.args);
     });
   }
+}
+
+type GlobalFlags = { root?: string; history: boolean; historyDir?: string; debug?: boolean };
+
+export function projectOptions(command: Command): ProjectOptions {
+  const { root, history, historyDir, debug } = command.optsWithGlobals<GlobalFlags>();
+  return { root, history: history && (historyDir ?? true), debug };
+}
+
+/** For a flag that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For a list flag: repeated, or with commas. A comma inside a glob's braces or brackets belongs to the glob. */
+export function list(value: string, earlier: string[] = []): string[] {
+  const items = [''];
+  let depth = 0;
+  for (const mark of value) {
+    if ('{['.includes(mark)) depth++;
+    else if ('}]'.includes(mark) && depth > 0) depth--;
+    if (mark === ',' && depth === 0) items.push('');
+    else items[items.length - 1] += mark;
+  }
+  return [...earlier, ...items.map((item) => item.trim()).filter(Boolean)];
+}
+
+export function wholeNumber(least: number): (value: string) => number {
+  return (value) => {
+    if (/^\d{1,9}$/.test(value) && Number(value) >= least) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+}
+
+/** `md` is the default, and is also taken as `markdown`. */
+export function formatOption(...formats: string[]): Option {
+  const option = new Option('--format <format>', 'what to print').choices(formats).default('md');
+  const choose = option.parseArg;
+  return option.argParser((typed) => choose?.(typed.toLowerCase().replace(/^markdown$/, 'md'), typed));
+}
+
+export function amount(value: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(value)) return Number(value.replace('$', ''));
+  throw new InvalidArgumentError('Give a number, such as 2.5.');
 }

@@ -4,13 +4,12 @@ import type { Command, OptionValues } from 'commander';
 import type { z } from 'zod';
 import type { Caller } from '../../core/call.js';
 import { localCaller } from '../../core/local-caller.js';
-import type { Operation } from '../../core/operation.js';
-import { asRefusal, perform } from '../../core/operation.js';
+import { asRefusal, type Operation, perform } from '../../core/operation.js';
 import { Project } from '../../core/project.js';
 import type { Wording } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
 import type { Refusal } from '../../model/refusal.js';
-import { projectOptions } from './flags.js';
+import { projectOptions } from './command.js';
 import { isPersonAtTerminal } from './terminal/input.js';
 import { LiveLines } from './terminal/live.js';
 import { errorColour, oneLine, plain, print, printJson, printWarnings } from './terminal/output.js';
@@ -40,9 +39,8 @@ export class CliContext {
     const { command, wording } = this;
     const project = await Project.open(projectOptions(command));
     const isSame = !command.parent?.parent && SAME_FOR_ALL.includes(command.name());
-    const who: Caller = readOnly
-      ? { via: 'cli' }
-      : await localCaller(project, 'cli', isSame ? undefined : isPersonAtTerminal);
+    const confirm = isSame ? undefined : isPersonAtTerminal;
+    const who: Caller = readOnly ? { via: 'cli' } : await localCaller(project, 'cli', confirm);
     if (!process.stderr.isTTY || this.wantsJson) return { project, caller: { ...who, wording } };
     const progress = (message: string) => process.stderr.write(errorColour.dim(`${oneLine(message)}…\n`));
     return { project, caller: { ...who, wording, progress } };

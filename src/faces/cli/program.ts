@@ -25,8 +25,7 @@ const GROUPS: Record<string, Subject[]> = {
   ],
   'Work:': [
     ['start commit complete fail', () => import('./commands/work.js')],
-    ['run', () => import('./commands/run.js')],
-    ['logs', () => import('./commands/logs.js')],
+    ['run logs', () => import('./commands/run.js')],
     ['sync merge-driver', () => import('./commands/team.js')],
   ],
   'Decide:': [

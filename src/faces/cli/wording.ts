@@ -16,6 +16,8 @@ const COMMANDS: Record<Tool, string> = {
   'obo_*': 'obo',
 };
 
+const WORDS = { call: 'run', again: 'run it again', resume: 'add --resume', allow: 'with --allow', id: 'an id' };
+
 const FOR_A_PERSON: Record<PersonAction, (id: string) => string> = {
   approve: (id) => `To approve it, run: ${commandFor('approve', id)}`,
   review: (id) => `Look at it (${commandFor('diff', id)}), then run: ${commandFor('approve', id)}`,
@@ -38,8 +40,6 @@ export const COMMAND_WORDING: Wording = (term) => {
     case 'favour':
       return agentVariable() ? TOOL_WORDING(term) : FOR_A_PERSON[term.favour](term.id);
     default:
-      return { call: 'run', again: 'run it again', resume: 'add --resume', allow: 'with --allow', id: 'an id' }[
-        term.is
-      ];
+      return WORDS[term.is];
   }
 };

@@ -1,10 +1,12 @@
-// The operations as MCP tools: their list, and a call.
+// The operations as MCP tools: their list, a call, and the forms that reach the person.
 
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   type CallToolRequest,
   type CallToolResult,
+  type ElicitRequestFormParams,
+  type ElicitResult,
   ErrorCode,
   McpError,
   type ServerNotification,
@@ -12,9 +14,8 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { inputSchemaOf } from '../../core/arguments.js';
-import type { Caller } from '../../core/call.js';
-import type { Operation } from '../../core/operation.js';
-import { perform } from '../../core/operation.js';
+import type { Caller, Confirmation } from '../../core/call.js';
+import { type Operation, perform } from '../../core/operation.js';
 import type { Project } from '../../core/project.js';
 import { fitReply } from '../../core/reply-size.js';
 import { CLIENTS } from '../../features/setup/clients/clients.js';
@@ -22,7 +23,6 @@ import { isJsonObject, type JsonObject } from '../../model/json.js';
 import type { RefusalCode } from '../../model/refusal.js';
 import { didYouMean } from '../../model/spellings.js';
 import { TOOL_SETS, type ToolSet } from '../tools.js';
-import { personThrough } from './ask-person.js';
 
 /** Clients give up after 60 s. `PHASELINE_PATIENCE` (seconds) is for those that give up sooner, or later. */
 function patience(): number {
@@ -131,4 +131,46 @@ export class Tools {
     this.inTeam = undefined;
     await this.server.sendToolListChanged();
   }
+}
+
+type Form = Omit<ElicitRequestFormParams['requestedSchema'], 'type'>;
+
+/** What the person filled in: nothing if they closed the form, or if the client has nobody to show it to. */
+async function fill(server: Server, message: string, form: Form): Promise<NonNullable<ElicitResult['content']>> {
+  const request = { message, requestedSchema: { type: 'object', ...form } } as const;
+  const result = await server.elicitInput(request, { timeout: 3_600_000 }).catch(() => undefined);
+  return (result?.action === 'accept' && result.content) || {};
+}
+
+const typed = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined;
+
+/** The checkbox has no default, since a client may fill that in by itself. */
+async function askToApprove(server: Server, question: string): Promise<Confirmation | undefined> {
+  const { approve, note } = await fill(server, question, {
+    properties: {
+      approve: { type: 'boolean', title: 'Approve', description: 'No denies it, or asks for changes' },
+      note: { type: 'string', title: 'Note for the agent' },
+    },
+    required: ['approve'],
+  });
+  return typeof approve === 'boolean' ? { approve, note: typed(note) } : undefined;
+}
+
+async function askForWords(server: Server, question: string, options?: readonly string[]): Promise<string | undefined> {
+  const answer = { type: 'string', title: 'Answer' } as const;
+  const note = { type: 'string', title: 'Or in your own words' } as const;
+  const form: Form = options
+    ? { properties: { answer: { ...answer, enum: [...options] }, note } }
+    : { properties: { answer }, required: ['answer'] };
+  const filled = await fill(server, question, form);
+  return [...new Set([typed(filled.answer), typed(filled.note)])].filter(Boolean).join('\n') || undefined;
+}
+
+/** The ways in which this client lets us reach its person. */
+function personThrough(server: Server): Partial<Caller> {
+  if (!server.getClientCapabilities()?.elicitation?.form) return {};
+  return {
+    ask: (question) => askToApprove(server, question),
+    inquire: (question, options) => askForWords(server, question, options),
+  };
 }

@@ -16,27 +16,24 @@ import { type Resealed, resealAudit } from '../../../features/audit/reseal.js';
 import { type Verification, verifyAudit } from '../../../features/audit/verify.js';
 import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { counted, some } from '../../../model/names.js';
-import type { CliCommand } from '../command.js';
+import { type CliCommand, formatOption, wholeNumber } from '../command.js';
 import type { CliContext } from '../context.js';
-import { formatOption, limitOption } from '../flags.js';
-import { colour, oneLine, plain } from '../terminal/output.js';
+import { colour, lines, oneLine, plain } from '../terminal/output.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('report', 'Sum up the project on one page of Markdown.')
+export function addCommands({ add }: CliCommand): void {
+  add('report', 'Sum up the project on one page of Markdown.')
     .description(
       'Print one page of Markdown: what landed and why, what is open, what it cost, and each requirement of SPEC.md.',
     )
     .examples('report > report.md', 'report --json')
     .does((cli) => cli.run(report, {}, reportAsMarkdown));
-  const audit = program
-    .add('audit', 'Show who did what, from AGENTS.md and its archives.')
+  const audit = add('audit', 'Show who did what, from AGENTS.md and its archives.')
     .option('--phase <id>', 'only this phase')
     .option('--executor <name>', 'only the attempts and decisions of this agent or person')
     .option('--since <when>', 'from this date, time or age, such as 2026-03-01 or 7d')
     .option('--until <when>', 'up to and including this date, time or age')
     .option('--path <path>', 'only the attempts that changed this file or folder')
-    .addOption(limitOption('only the newest so many'))
+    .option('-n, --limit <count>', 'only the newest so many', wholeNumber(1))
     .addOption(formatOption('md', 'json', 'csv'))
     .examples('audit --path src/api', 'audit --since 7d --format csv > week.csv')
     .does(async (cli) => {
@@ -103,17 +100,17 @@ const SEALS: Record<SealKind, string> = {
 const listed = (words: readonly (string | undefined)[]): string => `  ${oneLine(words.filter(Boolean).join(' '))}`;
 
 function renderVerification({ verified, sealed, redacted, rewritten, unsealed }: Verification): string {
-  const lines = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
-  if (rewritten) lines.push('The history was rewritten since, as by a rebase or a squash.');
+  const said = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
+  if (rewritten) said.push('The history was rewritten since, as by a rebase or a squash.');
   for (const [kind, how] of Object.entries(SEALS)) {
     const names = sealed.filter(({ by }) => by === kind).map(({ id, phase }) => phase ?? id);
     const which = kind === 'commit' ? '' : `: ${oneLine(some(names, 20))}`;
-    if (names.length > 0) lines.push(`${names.length} sealed ${how}${which}`);
+    if (names.length > 0) said.push(`${names.length} sealed ${how}${which}`);
   }
-  if (redacted) lines.push(`${redacted.length} redacted by a person: ${oneLine(some(redacted, 20))}`);
+  if (redacted) said.push(`${redacted.length} redacted by a person: ${oneLine(some(redacted, 20))}`);
   if (unsealed.length > 0)
-    lines.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
-  return [...lines, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
+    said.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
+  return [...said, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
 }
 
 function renderResealed({ resealed, commit }: Resealed): string {
@@ -133,27 +130,25 @@ function renderRedacted({ redacted, commit, also_in, note }: Redacted): string {
   return [title, ...redacted.map(({ id, phase }) => listed([id, phase])), ...others, note].join('\n');
 }
 
+const INSTALLS = "the toolchains' own installs, such as npm ci, where the commit has their manifests";
+
 function renderCommands({ phase_id, commit, commands: { setup, installs, checks, proof, teardown } }: Replay): string {
   if (checks.length === 0) return `Phase "${oneLine(phase_id)}" landed without checks.`;
   const step = (name: string, commands: readonly string[]): string[] =>
     commands.map((command) => `  ${colour.dim(name.padEnd(8))}  ${plain(command)}`);
-  return [
+  return lines(
     `The replay of phase "${oneLine(phase_id)}" runs, in a clean checkout of commit ${commit.slice(0, 12)}:`,
-    ...step(
-      'setup',
-      installs ? ["the toolchains' own installs, such as npm ci, where the commit has their manifests"] : setup,
-    ),
-    ...step('check', checks),
-    ...step('proof', proof ? [`the same on the base's code with ${proof.tests.join(', ')}, where it has to fail`] : []),
-    ...step('teardown', teardown),
-  ].join('\n');
+    step('setup', installs ? [INSTALLS] : setup),
+    step('check', checks),
+    proof && step('proof', [`the same on the base's code with ${proof.tests.join(', ')}, where it has to fail`]),
+    step('teardown', teardown),
+  );
 }
 
 function renderResults({ checks = [], proof }: Replay): string {
-  return [
-    ...checks.map((check) => `${colour.green('✓')} ${oneLine(check.command)} ${checkOutcome(check)}`),
-    ...(proof ? [`${colour.green('✓')} ${oneLine(proof.command)} fails on the base's code with its tests`] : []),
-  ].join('\n');
+  const results = checks.map((check) => `${oneLine(check.command)} ${checkOutcome(check)}`);
+  if (proof) results.push(`${oneLine(proof.command)} fails on the base's code with its tests`);
+  return lines(results.map((result) => `${colour.green('✓')} ${result}`));
 }
 
 /** The commands come from the log, which anyone may have written, so they are shown before any of them runs. */

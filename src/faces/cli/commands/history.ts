@@ -3,11 +3,19 @@
 import { type Command, Option } from 'commander';
 import { Call } from '../../../core/call.js';
 import { readTree } from '../../../core/history/read-tree.js';
-import { emptyTree, type HistoryTree } from '../../../core/history/tree.js';
+import type { SessionSummary } from '../../../core/history/sessions.js';
+import { emptyTree, type HistoryTree, type PhaseDifference } from '../../../core/history/tree.js';
 import type { Reply } from '../../../core/operation.js';
 import type { Project } from '../../../core/project.js';
-import { compareEntries, getHistory, listEntries } from '../../../features/history/get-history.js';
-import { historyAsJson, historyAsMarkdown, historyInfo } from '../../../features/history/render.js';
+import {
+  type Comparison,
+  compareEntries,
+  type EntryRow,
+  entryRow,
+  getHistory,
+  listEntries,
+} from '../../../features/history/get-history.js';
+import { historyAsJson, historyAsMarkdown, historyInfo, layOutTree } from '../../../features/history/render.js';
 import {
   continueSession,
   damageWarnings,
@@ -16,22 +24,20 @@ import {
   openHistory,
   pruneSessions,
 } from '../../../features/history/sessions.js';
-import type { JsonObject } from '../../../model/json.js';
-import { counted } from '../../../model/names.js';
+import type { Json, JsonObject } from '../../../model/json.js';
+import { counted, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
-import type { CliCommand } from '../command.js';
+import { type CliCommand, formatOption, wholeNumber } from '../command.js';
 import type { CliContext } from '../context.js';
-import { formatOption, limitOption } from '../flags.js';
 import { askLine, confirm } from '../terminal/input.js';
-import { lines, oneLine, print, printWarnings } from '../terminal/output.js';
-import { renderComparison, renderInfo, renderTree, renderTurns, sessionLine } from '../views/history.js';
+import { bold, colour, indent, lines, oneLine, plain, print, printWarnings } from '../terminal/output.js';
 
 export function addCommands(program: CliCommand): void {
   const history = program
     .add('history', 'Show the latest turns, or work with the history tree and its sessions.')
     .option('--session <id>', 'read this session instead of the current one')
     .addOption(new Option('--file <path>', 'read this JSONL file; needs no repository').conflicts('session'))
-    .addOption(limitOption('how many turns or sessions to list (default: 50)'))
+    .option('-n, --limit <count>', 'how many turns or sessions to list (default: 50)', wholeNumber(1))
     .examples('history', 'history tree')
     .does((cli) => {
       const { file, session, limit } = cli.flags;
@@ -41,13 +47,7 @@ export function addCommands(program: CliCommand): void {
   history
     .add('tree', 'Draw the turns with their branches; the active one is starred.')
     .examples('history tree', 'history tree --file session.jsonl')
-    .does((cli) =>
-      withTree(
-        cli,
-        (tree) => listEntries(tree),
-        (_, tree) => renderTree(tree),
-      ),
-    );
+    .does((cli) => withTree(cli, (tree) => listEntries(tree), renderTree));
   history
     .add('info', "Show a session's id, turns, model, tokens and capsules.")
     .examples('history info')
@@ -68,10 +68,7 @@ export function addCommands(program: CliCommand): void {
         cli.flags.format === 'json' ? JSON.stringify(json, null, 2) : historyAsMarkdown(tree),
       ),
     );
-  addSessionCommands(history);
-}
 
-function addSessionCommands(history: CliCommand): void {
   const refuseSource = (command: Command): void => {
     const { file, session } = history.opts();
     if (file !== undefined || (session !== undefined && command.name() !== 'continue'))
@@ -80,13 +77,7 @@ function addSessionCommands(history: CliCommand): void {
   const add = (usage: string, summary: string) => history.add(usage, summary).hook('preAction', refuseSource);
   add('list', 'List the last 50 sessions; the current one is starred.')
     .examples('history list')
-    .does((cli) =>
-      cli.run(
-        listHistorySessions,
-        { limit: history.opts().limit },
-        ({ sessions }) => sessions.map(sessionLine).join('\n') || NO_SESSIONS,
-      ),
-    );
+    .does((cli) => cli.run(listHistorySessions, { limit: history.opts().limit }, renderSessions));
   add('new', 'Begin an empty session. The last hand-over note comes along.')
     .option('--model <name>', 'the model that will do the work')
     .examples('history new')
@@ -133,6 +124,9 @@ async function withTree<T extends JsonObject>(
 
 const NO_SESSIONS = 'There is no history session yet.';
 
+const renderSessions = ({ sessions }: Reply<typeof listHistorySessions>): string =>
+  lines(sessions.map(sessionLine)) || NO_SESSIONS;
+
 async function pickSession(cli: CliContext): Promise<string | undefined> {
   const { sessions } = await cli.quietly(listHistorySessions, {});
   if (sessions.length === 0) throw new Refusal('INVALID_ARGUMENT', NO_SESSIONS, 'The first change begins one.');
@@ -140,9 +134,8 @@ async function pickSession(cli: CliContext): Promise<string | undefined> {
     print(sessions.map((session, at) => `${String(at + 1).padStart(2)} ${sessionLine(session)}`).join('\n'));
   if (!cli.canAsk) {
     const message = 'No session was named, and there is no terminal to ask on.';
-    throw new Refusal('INVALID_ARGUMENT', message, 'Run: phaseline history continue <id>', {
-      sessions: sessions.map(({ id }) => id),
-    });
+    const details = { sessions: sessions.map(({ id }) => id) };
+    throw new Refusal('INVALID_ARGUMENT', message, 'Run: phaseline history continue <id>', details);
   }
   for (;;) {
     const answer = await askLine(`Continue which? (1-${sessions.length} or an id; Enter to cancel) `);
@@ -155,10 +148,8 @@ async function pickSession(cli: CliContext): Promise<string | undefined> {
 }
 
 function renderAttempts(verb: string, attempts: Reply<typeof pruneSessions>['kept_attempts']): string[] {
-  const rows = attempts.map(
-    ({ ref, commit, date }) => `  ${oneLine(`${commit.slice(0, 12)} ${date.slice(0, 10)} ${ref}`)}`,
-  );
-  return rows.length > 0 ? [`${verb} ${counted(rows.length, 'saved attempt')} of that age:`, ...rows] : [];
+  const rows = attempts.map(({ ref, commit, date }) => oneLine(`${commit.slice(0, 12)} ${date.slice(0, 10)} ${ref}`));
+  return rows.length > 0 ? [`${verb} ${counted(rows.length, 'saved attempt')} of that age:`, ...rows.map(indent)] : [];
 }
 
 async function pruneHistory(cli: CliContext): Promise<void> {
@@ -167,12 +158,12 @@ async function pruneHistory(cli: CliContext): Promise<void> {
   const reply = await cli.run(pruneSessions, { older_than, drop_attempts: yes, dry_run }, (pruned) => {
     const { sessions, dropped_attempts, kept_attempts } = pruned;
     const deleted = `${dry_run ? 'Would delete' : 'Deleted'} ${counted(sessions.length, 'history session')}: ${sessions.join(', ')}`;
-    return [
+    return lines(
       sessions.length > 0 ? deleted : 'No history session to delete; the current one always stays.',
-      ...renderAttempts(dry_run ? 'Would drop' : 'Dropped', dropped_attempts),
-      ...renderAttempts('Found', kept_attempts),
-      ...(kept_attempts.length > 0 && !asking ? ['They were kept. To drop them too, add --yes.'] : []),
-    ].join('\n');
+      renderAttempts(dry_run ? 'Would drop' : 'Dropped', dropped_attempts),
+      renderAttempts('Found', kept_attempts),
+      kept_attempts.length > 0 && !asking && 'They were kept. To drop them too, add --yes.',
+    );
   });
   const only = reply?.kept_attempts.map(({ ref }) => ref) ?? [];
   if (!asking || only.length === 0) return;
@@ -180,4 +171,82 @@ async function pruneHistory(cli: CliContext): Promise<void> {
   await cli.run(pruneSessions, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
     return `Dropped ${counted(dropped_attempts.length, 'saved attempt')}.`;
   });
+}
+
+const NO_TURNS = 'No turns yet. Every change that phaseline makes adds one.';
+
+function minuteOf(timestamp: string): string {
+  const zoned = /^\d{4}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/.test(timestamp);
+  const time = (zoned && new Date(timestamp).toJSON()) || timestamp;
+  return oneLine(time).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*Z$/, '$1 $2Z');
+}
+
+function turnLine({ id, label, timestamp, checkpoint, capsule, landed, abandoned }: EntryRow): string {
+  const flags = [checkpoint && 'checkpoint', capsule && 'capsule'];
+  const notes = [...flags, landed && `landed ${landed.slice(0, 12)}`, abandoned && `left ${abandoned}`].filter(Boolean);
+  const name = checkpoint ? bold(label) : oneLine(label);
+  const note = notes.length > 0 ? colour.cyan(`(${oneLine(notes.join(', '))})`) : '';
+  return [colour.yellow(oneLine(id)), colour.dim(minuteOf(timestamp)), name, note].filter(Boolean).join('  ');
+}
+
+function renderTurns({ head, total, turns }: { head: string | null; total: number; turns: EntryRow[] }): string {
+  const earlier = total - turns.length;
+  const rows = turns.map((row) => `${row.id === head ? '*' : ' '} ${turnLine(row)}`);
+  if (earlier > 0) rows.unshift(colour.dim(`  ${counted(earlier, 'earlier turn')}; phaseline history tree shows all`));
+  return lines(rows) || NO_TURNS;
+}
+
+function renderTree(_: unknown, tree: HistoryTree): string {
+  const rows = layOutTree(tree).map(({ entry: turn, lines: rails, current }) => {
+    const mark = turn.id === tree.head ? colour.green(colour.bold('*')) : current ? '●' : '○';
+    return `${rails}${mark} ${turnLine(entryRow(turn))}`;
+  });
+  return rows.join('\n') || NO_TURNS;
+}
+
+function renderInfo(info: ReturnType<typeof historyInfo>): string {
+  const facts = {
+    Session: info.session,
+    Created: info.created ? minuteOf(info.created) : 'unknown',
+    Turns: info.branches > 1 ? `${info.turns}, on ${info.branches} branches` : info.turns,
+    Head: info.head ?? 'none',
+    Refusals: info.refusals,
+    Model: info.model ?? 'not given',
+    Tokens: info.tokens || 'not given',
+    Checkpoints: some(info.checkpoints, 20) || 'none',
+    Capsules: info.capsules.length,
+  };
+  const capsules = info.capsules.map(({ label, phase, turn, text, active }) => {
+    const about = [`turn ${turn}`, phase !== undefined && `phase ${phase}`, active && 'active'].filter(Boolean);
+    return `\n${colour.bold(oneLine(label) || 'Capsule')} (${oneLine(about.join(', '))})\n${plain(text).trimEnd().replace(/^/gm, '  ')}`;
+  });
+  return lines(...Object.entries(facts).map(([name, value]) => `${name.padEnd(13)}${oneLine(value)}`), capsules);
+}
+
+function differenceOf({ id, a, b }: PhaseDifference): string {
+  if (!a || !b) return `${id}: only in ${a ? 'A' : 'B'}`;
+  const shown = (key: string, value: Json | undefined = null): string => {
+    if (value === null) return 'none';
+    return typeof value === 'string' ? value.slice(0, key === 'landed' ? 12 : 80) : JSON.stringify(value);
+  };
+  const changes = Object.keys({ ...a, ...b }).map((key) => `${key} ${shown(key, a[key])} → ${shown(key, b[key])}`);
+  return `${id}: ${changes.join(', ')}`;
+}
+
+function renderComparison({ a, b, ancestor, only_a, only_b, phases, files }: Comparison): string {
+  const section = (name: string, items: readonly string[]): string[] =>
+    items.length === 0 ? [`${name}: the same`] : [`${name}:`, ...items.map((item) => `  ${oneLine(item)}`)];
+  return [
+    oneLine(`A: ${a.id} ${a.label} (${counted(only_a, 'turn')} of its own)`),
+    oneLine(`B: ${b.id} ${b.label} (${counted(only_b, 'turn')} of its own)`),
+    ancestor ? oneLine(`They part at ${ancestor.id} ${ancestor.label}`) : 'They have no turn in common.',
+    ...section('Phases', phases.map(differenceOf)),
+    ...(files ? section('Files', files) : ['Files: not known without the commits of both turns']),
+  ].join('\n');
+}
+
+function sessionLine(session: SessionSummary & { current: boolean }): string {
+  const { id, updated, turns, label = '', current } = session;
+  const cells = [colour.yellow(id), colour.dim(minuteOf(updated)), counted(turns, 'turn').padStart(10), oneLine(label)];
+  return `${current ? '*' : ' '} ${cells.join('  ')}`.trimEnd();
 }

@@ -3,79 +3,39 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
 import type { Reply } from '../../../core/operation.js';
-import { getPhase, type PhaseInFull } from '../../../features/phases/get-phase.js';
+import { getPhase } from '../../../features/phases/get-phase.js';
 import { graph } from '../../../features/plans/graph.js';
 import { diff, type PhaseDiff } from '../../../features/reviews/diff.js';
-import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { counted, paragraphs } from '../../../model/names.js';
 import { filesOfPatch } from '../../../model/patch.js';
 import { commandFor } from '../../../model/shell-words.js';
-import type { RunningRow } from '../../../work/attempt/describe-phase.js';
 import type { CliCommand } from '../command.js';
-import { bold, type Cell, colour, oneLine, plain, section, since, table } from '../terminal/output.js';
-import {
-  attemptLines,
-  fieldLines,
-  phaseHeading,
-  pullRequestSection,
-  reviewLines,
-  statusCell,
-  talkLines,
-} from '../views/phase.js';
+import { bold, type Cell, colour, lines, oneLine, plain, section, table } from '../terminal/output.js';
+import { fieldLines, renderPhase, reviewLines, statusCell } from '../views/phase.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('show <id>', 'Show one phase in full, with its attempts.')
+export function addCommands({ add }: CliCommand): void {
+  add('show <id>', 'Show one phase in full, with its attempts.')
     .examples('show api')
     .does((cli, phase_id) => cli.run(getPhase, { phase_id }, renderPhase));
-  program
-    .add('diff <id>', "Show a phase's work as a patch.")
+  add('diff <id>', "Show a phase's work as a patch.")
     .description('Show the work of a running, parked, failed or landed phase, or the plan for one that has not begun.')
     .examples('diff api')
     .does((cli, phase_id) => cli.run(diff, { phase_id }, renderDiff));
-  program
-    .add('graph', 'Show dependencies, waves and the critical path.')
-    .addOption(new Option('--format <format>', 'how to draw it').choices(['text', 'mermaid']).default('text'))
+  add('graph', 'Show dependencies, waves and the critical path.')
+    .choice('--format <format>', 'how to draw it', ['text', 'mermaid'], 'text')
     .addOption(new Option('--mermaid', 'short for --format mermaid').implies({ format: 'mermaid' }))
     .examples('graph', 'graph --mermaid > plan.mmd')
     .does((cli) => cli.run(graph, { format: cli.flags.format }, renderGraph));
 }
 
-function runningLines({ executor, attempt, branch, workspace, last_activity, state }: RunningRow): string {
-  const who = `${executor}, attempt ${attempt}, idle ${since(last_activity)}${state ? `, ${state}` : ''}`;
-  return [who, `on ${branch}${workspace ? ` in ${workspace}` : ''}`].map(oneLine).join('\n');
-}
-
-function renderPhase(phase: PhaseInFull): string {
-  const { running, cannot_start, submitted } = phase;
-  return paragraphs(
-    phaseHeading({ ...phase, review: phase.review && { ...phase.review, note: undefined } }),
-    section('Brief', plain(phase.brief)),
-    talkLines(phase),
-    reviewLines(phase.reviews),
-    section(running?.state === 'parked' ? 'Parked' : 'Running', running && runningLines(running)),
-    pullRequestSection(phase.pull_request),
-    section('Changed files', phase.changed_files.map(oneLine).join('\n')),
-    section("The agent's summary", submitted && plain(submitted.summary)),
-    section('Problems', plain(submitted?.problems ?? '')),
-    section('Checks', submitted?.checks.map((check) => `${oneLine(check.command)}: ${checkOutcome(check)}`).join('\n')),
-    section('Last check', plain(phase.last_check ?? '')),
-    section('Attempts', attemptLines(phase.previous_attempts)),
-    section('Cannot start', cannot_start && plain(`${cannot_start.message}\n${cannot_start.hint}`)),
-  );
-}
-
 /** Colour codes go; any other control is shown as a sign, since a reviewer must see all the text that it could hide. */
 function visible(line: string): string {
-  return (
-    line
-      // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
-      .replace(/\x1b\[[\d;]*[A-Za-z]|\r$/g, '')
-      .replace(/(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (mark) => {
-        const code = mark.charCodeAt(0);
-        return code < 32 ? String.fromCharCode(0x2400 + code) : `<U+${code.toString(16).padStart(4, '0')}>`;
-      })
-  );
+  const sign = (mark: string): string => {
+    const code = mark.charCodeAt(0);
+    return code < 32 ? String.fromCharCode(0x2400 + code) : `<U+${code.toString(16).padStart(4, '0')}>`;
+  };
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+  return line.replace(/\x1b\[[\d;]*[A-Za-z]|\r$/g, '').replace(/(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, sign);
 }
 
 function colouredPatch(patch: string): string {
@@ -89,6 +49,11 @@ function colouredPatch(patch: string): string {
     return line.startsWith('-') ? colour.red(line) : line;
   };
   return patch === '' ? '' : patch.replace(/\n$/, '').split('\n').map(visible).map(paint).join('\n');
+}
+
+function sinceReview({ commit, diff, control_files }: NonNullable<PhaseDiff['since_review']>): string {
+  const files = filesOfPatch(diff).map(({ path, added, removed }) => `${oneLine(path)} +${added} -${removed}`);
+  return section(`Changed since the review of ${commit.slice(0, 12)}`, lines(files, control_files) || 'Nothing');
 }
 
 function renderDiff(work: PhaseDiff): string {
@@ -107,14 +72,7 @@ function renderDiff(work: PhaseDiff): string {
     `${id} at ${commit?.slice(0, 12)}, ${counted(files.length, 'file')} changed`,
     taken_off && colour.yellow(`This work was ${taken_off}, and is not on the base.`),
     reviewLines(reviews),
-    since_review &&
-      section(
-        `Changed since the review of ${since_review.commit.slice(0, 12)}`,
-        filesOfPatch(since_review.diff)
-          .map(({ path, added, removed }) => `${oneLine(path)} +${added} -${removed}`)
-          .concat(since_review.control_files)
-          .join('\n') || 'Nothing',
-      ),
+    since_review && sinceReview(since_review),
     colouredPatch(diff),
     control_diff && `${colour.yellow('These changes will land too:')}\n${colouredPatch(control_diff)}`,
     uncommitted && `${colour.yellow('Not committed yet, so no review covers it:')}\n${colouredPatch(uncommitted)}`,

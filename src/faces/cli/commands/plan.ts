@@ -9,13 +9,12 @@ import { updatePhase } from '../../../features/plans/update-phase.js';
 import { validate } from '../../../features/plans/validate.js';
 import { counted, some } from '../../../model/names.js';
 import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
-import type { CliCommand } from '../command.js';
-import { list, repeated } from '../flags.js';
+import { type CliCommand, list, repeated } from '../command.js';
 import { bold, colour, oneLine } from '../terminal/output.js';
 import { phaseHeading } from '../views/phase.js';
 
-export function addCommands(program: CliCommand): void {
-  withFieldFlags(program.add('add <id> <name>', 'Add a phase to PLAN.md.'))
+export function addCommands({ add }: CliCommand): void {
+  withFieldFlags(add('add <id> <name>', 'Add a phase to PLAN.md.'))
     .examples(
       'add schema "Database schema"',
       `add api "REST API" --depends-on schema --parallel --file-scope 'src/{api,auth}/**'`,
@@ -25,7 +24,7 @@ export function addCommands(program: CliCommand): void {
         return `${colour.green('Added')} ${bold(id)}. The plan has ${counted(total, 'phase')}.`;
       }),
     );
-  withFieldFlags(program.add('update <id>', "Change a phase's fields or status.").option('--name <text>', 'a new name'))
+  withFieldFlags(add('update <id>', "Change a phase's fields or status.").option('--name <text>', 'a new name'))
     .description("Change a phase's fields. An empty value clears one. A new status parks a running phase.")
     .option('--no-require-approval', 'take that gate off, as only a person may')
     .option('--no-require-review', 'take that gate off, as only a person may')
@@ -42,8 +41,7 @@ export function addCommands(program: CliCommand): void {
       return cli.run(updatePhase, { phase_id, ...fieldsOf(cli.flags) }, renderUpdate);
     });
   const revising = (usage: string, summary: string, argsOf?: (...words: string[]) => object): CliCommand =>
-    program
-      .add(usage, summary)
+    add(usage, summary)
       .option('--reason <text>', 'why, for the audit log')
       .does((cli, phase_id, ...words) => {
         const args = { action: cli.command.name(), phase_id, ...argsOf?.(...words), ...cli.flags };
@@ -59,17 +57,14 @@ export function addCommands(program: CliCommand): void {
     .option('--before <id>', 'the phase that is to come next')
     .examples('move docs --before api');
   revising('remove <id>', 'Take an open phase out of the plan.').examples('remove docs --reason "Not in this release"');
-  program
-    .add('archive', 'Move the finished phases and their briefs to a committed file.')
+  add('archive', 'Move the finished phases and their briefs to a committed file.')
     .option('--dry-run', 'only say what would move')
     .examples('archive --dry-run', 'archive')
     .does((cli) => cli.run(archive, cli.flags, renderArchived));
-  program
-    .add('validate', 'Check the three files, and list every problem.')
+  add('validate', 'Check the three files, and list every problem.')
     .examples('validate')
     .does((cli) => cli.run(validate, {}, renderValid));
-  program
-    .add('restore', 'Bring back a broken or lost control file.')
+  add('restore', 'Bring back a broken or lost control file.')
     .description('Bring back the last good copy of a broken file, or the state that git checkout, stash or reset took.')
     .examples('restore')
     .does((cli) => cli.run(restore, {}, renderRestored));

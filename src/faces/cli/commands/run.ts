@@ -1,23 +1,40 @@
-// run, and the live view of its events.
+// run and logs: the live view of a run's events, what its agents did, and the summary that ends it.
 
 import { constants } from 'node:os';
 import { relative } from 'node:path';
-import { InvalidArgumentError, Option } from 'commander';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvalidArgumentError } from 'commander';
+import { followLogs, type LogItem } from '../../../features/runner/logs/show-log.js';
 import type { JobEnding, RunEvent } from '../../../features/runner/run.js';
-import { runPlan } from '../../../features/runner/run-plan.js';
+import { type RunSummary, runPlan } from '../../../features/runner/run-plan.js';
+import type { Unfinished } from '../../../features/runner/unfinished.js';
 import { AGENT_NAMES } from '../../../model/agent-programs.js';
-import { some } from '../../../model/names.js';
+import type { Usage } from '../../../model/audit/record.js';
+import { dollars, tokensOf } from '../../../model/audit/usage.js';
+import { counted, paragraphs, some } from '../../../model/names.js';
+import { ACCEPT_HINT } from '../../../model/readiness.js';
+import { commandFor } from '../../../model/shell-words.js';
 import { queueProgress } from '../../../work/attempt/queue-status.js';
-import type { CliCommand } from '../command.js';
+import { amount, type CliCommand, list, wholeNumber } from '../command.js';
 import type { CliContext } from '../context.js';
-import { amount, list, wholeNumber } from '../flags.js';
 import { LiveLines } from '../terminal/live.js';
-import { bold, colour, duration, oneLine, print, printWarnings } from '../terminal/output.js';
-import { costOrTokens, gist, renderSummary } from '../views/run.js';
+import {
+  bold,
+  clip,
+  colour,
+  duration,
+  indent,
+  lines,
+  oneLine,
+  plain,
+  print,
+  printWarnings,
+  section,
+  table,
+} from '../terminal/output.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('run', 'Work the plan with agents, unattended.')
+export function addCommands({ add }: CliCommand): void {
+  add('run', 'Work the plan with agents, unattended.')
     .option('--executor <name>', "the name in the audit log (default: the agent's)")
     .usage('--agent <names> [options] [-- <arguments...>] | [options] -- <command...>')
     .argument('[command...]', "any agent's command line; with --agent, further arguments for the first agent")
@@ -34,11 +51,10 @@ export function addCommands(program: CliCommand): void {
       'how often work goes back before its attempt fails (default: 2 with --agent, else 0)',
       wholeNumber(0),
     )
-    .addOption(
-      new Option(
-        '--verdict <how>',
-        'how a plain command that prints says that it is done: by a VERDICT line (the default), or by its exit code',
-      ).choices(['line', 'exit']),
+    .choice(
+      '--verdict <how>',
+      'how a plain command that prints says that it is done: by a VERDICT line (the default), or by its exit code',
+      ['line', 'exit'],
     )
     .option('--budget <usd>', 'stop once the agents have reported this cost', budget)
     .option('--max-tokens <n>', 'stop once they have reported this many tokens', wholeNumber(1))
@@ -56,6 +72,12 @@ export function addCommands(program: CliCommand): void {
       'run --timeout 1800 -- ./agent.sh',
     )
     .does(runAgents);
+  add('logs <id>', 'Show what the agents of run did in a phase.')
+    .option('-f, --follow', 'stay, until the phase is finished, blocked or locked')
+    .option('--attempt <n>', 'an earlier attempt', wholeNumber(1))
+    .option('--raw', "the agent's output as it came")
+    .examples('logs api -f')
+    .does(showLogs);
 }
 
 function budget(value: string): number {
@@ -95,10 +117,8 @@ function endingLine(id: string, ending: JobEnding, time: string, log: string | u
 
 function backOffLine(until: number): string {
   const isSoon = until - Date.now() < 20 * 3_600_000;
-  const time = new Date(until).toLocaleString('en-GB', {
-    timeStyle: 'medium',
-    dateStyle: isSoon ? undefined : 'medium',
-  });
+  const dateStyle = isSoon ? undefined : 'medium';
+  const time = new Date(until).toLocaleString('en-GB', { timeStyle: 'medium', dateStyle });
   return `No agent can work just now. Waiting until ${time}`;
 }
 
@@ -110,32 +130,17 @@ function waitingLine({ phases, queue }: RunEvent & { type: 'waiting' }): string 
 }
 
 function showEvent(live: LiveLines, event: RunEvent): void {
-  switch (event.type) {
-    case 'protection':
-      print(colour.dim(oneLine([event.text, event.fix].filter(Boolean).join(' '))));
-      break;
-    case 'doing':
-      live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
-      break;
-    case 'activity':
-      live.detail(`phase ${event.phase_id}`, event.activity, costOrTokens(event.usage));
-      break;
-    case 'waiting':
-      live.set('waiting', waitingLine(event));
-      break;
-    case 'back-off':
-      live.set('back-off', event.until === undefined ? undefined : backOffLine(event.until));
-      break;
-    case 'warning':
-      live.erase();
-      printWarnings([event.message]);
-      break;
-    case 'ended': {
-      const took = [duration(event.milliseconds), costOrTokens(event.usage)].filter(Boolean).join(', ');
-      live.erase();
-      live.set(`phase ${event.phase_id}`, undefined);
-      print(endingLine(bold(event.phase_id), event.ending, took, event.log));
-    }
+  if (event.type === 'protection') print(colour.dim(oneLine([event.text, event.fix].filter(Boolean).join(' '))));
+  if (event.type === 'doing') live.set(`phase ${event.phase_id}`, `${event.phase_id}: ${event.message}`);
+  if (event.type === 'activity') live.detail(`phase ${event.phase_id}`, event.activity, costOrTokens(event.usage));
+  if (event.type === 'waiting') live.set('waiting', waitingLine(event));
+  if (event.type === 'back-off') live.set('back-off', event.until === undefined ? undefined : backOffLine(event.until));
+  if (event.type === 'warning' || event.type === 'ended') live.erase();
+  if (event.type === 'warning') printWarnings([event.message]);
+  if (event.type === 'ended') {
+    const took = [duration(event.milliseconds), costOrTokens(event.usage)].filter(Boolean).join(', ');
+    live.set(`phase ${event.phase_id}`, undefined);
+    print(endingLine(bold(event.phase_id), event.ending, took, event.log));
   }
 }
 
@@ -156,9 +161,121 @@ async function runAgents(cli: CliContext, ...words: string[]): Promise<void> {
   // Parking must go on when the terminal or the pipe has gone.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
   const onEvent = cli.wantsJson ? undefined : (event: RunEvent) => showEvent(live, event);
-  const summary = await runPlan(project, { ...flags, command: words, wording: caller.wording, onEvent }).finally(() =>
-    live.close(),
-  );
+  const options = { ...flags, command: words, wording: caller.wording, onEvent };
+  const summary = await runPlan(project, options).finally(() => live.close());
   cli.print(summary, renderSummary);
   process.exitCode = stopped?.code ?? (summary.ok ? 0 : 1);
+}
+
+const MOST_ERROR_LINES = 6;
+
+function renderLogItem(item: LogItem): string {
+  switch (item.is) {
+    case 'heading':
+      return `\n${colour.dim(item.date)} ${bold(item.text)}`;
+    case 'said':
+      return plain(item.text).trimEnd();
+    case 'did':
+      return `${colour.cyan('→')} ${clip(oneLine(item.text), 200)}`;
+    case 'mishap': {
+      const all = plain(item.text).trim().split('\n');
+      const shown = all.length > MOST_ERROR_LINES ? [all[0] ?? '', '…', ...all.slice(2 - MOST_ERROR_LINES)] : all;
+      return colour.yellow(indent(shown.map((line) => clip(line, 200)).join('\n')));
+    }
+    case 'failed':
+      return `${colour.red('✗')} ${plain(item.text)}`;
+    case 'used':
+      return colour.dim(usageLine(item.usage));
+    case 'stray':
+      return colour.dim(clip(plain(item.text), 300));
+    case 'raw':
+      return plain(item.text) || ' ';
+  }
+}
+
+/** Prints what the agents did in a phase. With `--json`, each item is a line. */
+async function showLogs(cli: CliContext, id: string): Promise<void> {
+  const { follow, ...choice } = cli.flags;
+  const { project, caller } = await cli.open(true);
+  let isPipeOpen = true;
+  process.stdout.once('error', () => {
+    isPipeOpen = false;
+  });
+  const pause = follow ? () => sleep(250).then(() => isPipeOpen) : undefined;
+  for await (const item of followLogs(project, caller, id, { ...choice, pause })) cli.print(item, renderLogItem);
+}
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+/** The cost, or else the tokens; nothing when neither was reported. */
+function costOrTokens(usage: Usage = {}): string {
+  if (usage.cost_usd) return dollars(usage.cost_usd);
+  return tokensOf(usage) > 0 ? `${COMPACT.format(tokensOf(usage))} tokens` : '';
+}
+
+function usageLine({ cost_usd, input_tokens = 0, output_tokens = 0 }: Usage): string {
+  const tokens = `${COMPACT.format(input_tokens)} tokens in, ${COMPACT.format(output_tokens)} out`;
+  return [cost_usd && dollars(cost_usd), input_tokens + output_tokens > 0 && tokens].filter(Boolean).join(', ');
+}
+
+const MOST_LEFTOVERS = 20;
+const MOST_LANDED = 50;
+
+/** The first and the last line of an error, which are its cause and usually its point. */
+function gist(error: string): string {
+  const [first = '', ...rest] = plain(error).trim().split('\n');
+  return clip(oneLine(`${first} ${rest.at(-1) ?? ''}`), 200);
+}
+
+function leftover({ phase_id, code, message, hint, waiting, error }: Unfinished): string {
+  return lines(
+    `${bold(phase_id)} ${code === 'INVALID_TRANSITION' ? '' : `${colour.dim(code)} `}${oneLine(message)}`,
+    waiting.length > 0 && `  Waiting on it: ${oneLine(some(waiting, 20))}`,
+    indent(oneLine(hint)),
+    error && `  Last error: ${gist(error)} (${oneLine(commandFor('logs', phase_id))})`,
+  );
+}
+
+function leftovers(title: string, phases: readonly Unfinished[]): string {
+  const more = phases.slice(MOST_LEFTOVERS).map(({ phase_id, code }) => `${phase_id} (${code})`);
+  const also = more.length > 0 && `Also: ${oneLine(some(more, 100))}`;
+  return section(title, phases.slice(0, MOST_LEFTOVERS).map(leftover), also);
+}
+
+function landed({ completed, usage_by_phase }: RunSummary): string {
+  const usageOf = new Map(Object.entries(usage_by_phase));
+  const rows = completed.slice(0, MOST_LANDED).map((id) => {
+    const usage = usageOf.get(id);
+    return [oneLine(id), usage?.seconds === undefined ? '' : duration(usage.seconds * 1000), costOrTokens(usage)];
+  });
+  return section('Landed', table(rows), completed.length > MOST_LANDED && `and ${completed.length - MOST_LANDED} more`);
+}
+
+function renderSummary(summary: RunSummary): string {
+  const { completed, failed, parked, published, unfinished, remaining, interrupted, halted, seconds } = summary;
+  const figures = [
+    `${completed.length} completed`,
+    failed.length > 0 && counted(failed.length, 'failed attempt'),
+    parked.length > 0 && `${parked.length} parked`,
+    remaining > 0 ? `${remaining} left` : 'nothing left',
+  ];
+  const title = `${interrupted || halted ? 'Stopped' : 'Finished'} after ${duration(seconds * 1000)}:`;
+  const isLocked = ({ code }: Unfinished): boolean => code === 'PHASE_LOCKED';
+  const waiting = [...summary.blocked, ...published];
+  const isYours = ({ code, phase_id }: Unfinished): boolean =>
+    code === 'REVIEW_REQUIRED' || code === 'APPROVAL_REQUIRED' || waiting.includes(phase_id);
+  const heldUp = unfinished.filter((left) => !isYours(left) && !isLocked(left));
+  const cost = usageLine(summary.usage);
+  return `\n${paragraphs(
+    `${colour.bold(title)} ${figures.filter(Boolean).join(', ')}.`,
+    halted && `${colour.yellow(oneLine(halted.message))}\n${oneLine(halted.hint)}`,
+    summary.unchecked && colour.yellow(oneLine(summary.unchecked)),
+    landed(summary),
+    leftovers('Waiting for you', unfinished.filter(isYours)),
+    summary.held.length > 0 && section('Loosenings that wait for you', [...summary.held, ACCEPT_HINT].map(oneLine)),
+    leftovers('Locked', unfinished.filter(isLocked)),
+    leftovers('Held up', heldUp),
+    parked.length > 0 && `The next run picks up ${oneLine(some(parked))}, with the work so far.`,
+    cost && `${colour.bold('Cost:')} ${cost}, as the agents reported it.`,
+  )}`;
 }

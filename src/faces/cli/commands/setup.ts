@@ -8,36 +8,29 @@ import { CLIENT_NAMES } from '../../../features/setup/clients/clients.js';
 import { type Diagnosis, doctor } from '../../../features/setup/doctor/doctor.js';
 import { init } from '../../../features/setup/init.js';
 import { counted, paragraphs } from '../../../model/names.js';
-import type { CliCommand } from '../command.js';
+import { type CliCommand, list, projectOptions } from '../command.js';
 import type { CliContext } from '../context.js';
-import { list, projectOptions } from '../flags.js';
 import { runGuard } from '../guard.js';
 import { askLine } from '../terminal/input.js';
-import { colour, errorColour, oneLine, plain, print, section, table } from '../terminal/output.js';
+import { colour, errorColour, lines, oneLine, plain, print, section, table } from '../terminal/output.js';
 import { phaseLines } from './import-export.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('init', 'Set a repository up, and connect an agent.')
+export function addCommands({ add }: CliCommand): void {
+  const clients = `${CLIENT_NAMES.slice(0, -1).join(', ')} or ${CLIENT_NAMES.at(-1)}`;
+  add('init', 'Set a repository up, and connect an agent.')
     .description('Add what is missing of SPEC.md, PLAN.md and AGENTS.md. What is there stays as it is.')
-    .option(
-      '--client <name>',
-      `connect ${CLIENT_NAMES.slice(0, -1).join(', ')} or ${CLIENT_NAMES.at(-1)} (repeatable)`,
-      list,
-    )
+    .option('--client <name>', `connect ${clients} (repeatable)`, list)
     .option('--guard', 'have Claude Code, Codex and Gemini CLI run phaseline guard before they edit')
     .option('--convert', 'give a PLAN.md of prose its list of phases, keeping its text')
     .examples('init --client claude --guard', 'init --root .    # one package of a monorepo')
     .does(runInit);
-  program
-    .add('guard', 'Keep an agent off the base: a hook for its client.')
+  add('guard', 'Keep an agent off the base: a hook for its client.')
     .description(
       "Read a client's before-tool event on stdin. Exit 2 for an edit of the project's code outside a running phase's workspace, and for a Git command that would move the base. init --guard installs it.",
     )
     .examples('guard < event.json')
     .does((cli) => runGuard(cli.command.optsWithGlobals().root));
-  program
-    .add('doctor', 'Check the set-up, and say how to fix it.')
+  add('doctor', 'Check the set-up, and say how to fix it.')
     .description('Check Git, Node, the three files, worktrees, branches and clients. Exits 1 if it finds an error.')
     .option('--fix', 'mend what can be mended without losing anything')
     .option('--checks', "test the checks: they must pass on the base, and fail when each language's source is broken")
@@ -61,7 +54,7 @@ async function offerConversion(cli: CliContext): Promise<boolean> {
   const conversion = conversionOf((await cli.open(true)).project);
   if ('reason' in conversion) return false;
   const { phases, notes } = conversion;
-  print(['PLAN.md has no list of phases. Its text gives these:', ...phaseLines(phases, notes)].join('\n'));
+  print(lines('PLAN.md has no list of phases. Its text gives these:', phaseLines(phases, notes)));
   const answer = await askLine(`List ${counted(phases.length, 'phase')} above the text, which stays as it is? (y/N) `);
   return /^y/i.test(answer ?? '');
 }
@@ -86,10 +79,10 @@ function renderInit(reply: Reply<typeof init>): string {
   );
   const leftOut = left_out.slice(0, MOST_LEFT_OUT).map(({ command, why }) => `${command}: ${why}`);
   if (left_out.length > MOST_LEFT_OUT) leftOut.push(`and ${left_out.length - MOST_LEFT_OUT} more, which --json lists`);
-  const bullets = (lines: string[]): string => lines.map((line) => `- ${oneLine(line)}`).join('\n');
+  const bullets = (texts: string[]): string[] => texts.map((text) => `- ${oneLine(text)}`);
   return paragraphs(
-    section(`phaseline in ${oneLine(root)}`, table(rows).join('\n')),
-    section('Rules in SPEC.md', table(rules).join('\n')),
+    section(`phaseline in ${oneLine(root)}`, table(rows)),
+    section('Rules in SPEC.md', table(rules)),
     section('Left out of verify', bullets(leftOut)),
     section('Good to know', bullets(notes)),
     section('Next', bullets(next)),
@@ -101,7 +94,7 @@ const MARKS = { ok: colour.green('✓'), note: colour.cyan('i'), warning: colour
 function renderDiagnosis({ findings }: Diagnosis): string {
   const width = Math.max(...findings.map(({ check }) => check.length));
   const below = `\n${' '.repeat(width + 4)}`;
-  const lines = findings.map(({ check, level, message, fix, fixed }) => {
+  const rows = findings.map(({ check, level, message, fix, fixed }) => {
     const then = fixed ? colour.green('fixed') : fix && `${colour.cyan('fix:')} ${plain(fix)}`;
     const text = [...plain(message).split('\n'), ...(then ? [then] : [])].join(below);
     return `${MARKS[fixed ? 'ok' : level]} ${check.padEnd(width)}  ${text}`;
@@ -110,7 +103,7 @@ function renderDiagnosis({ findings }: Diagnosis): string {
   const fixable = problems.filter((finding) => finding.fixable).length;
   const offer = fixable > 0 ? ` phaseline doctor --fix mends ${fixable}, and cannot lose anything.` : '';
   return paragraphs(
-    lines.join('\n'),
+    lines(rows),
     problems.length > 0 ? `${counted(problems.length, 'problem')}.${offer}` : 'No problems.',
   );
 }

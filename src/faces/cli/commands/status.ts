@@ -10,17 +10,15 @@ import { STATUSES } from '../../../model/phase.js';
 import type { Refusal } from '../../../model/refusal.js';
 import type { RunningRow } from '../../../work/attempt/describe-phase.js';
 import type { QueueStatus } from '../../../work/attempt/queue-status.js';
-import type { CliCommand } from '../command.js';
+import { type CliCommand, wholeNumber } from '../command.js';
 import type { CliContext } from '../context.js';
-import { wholeNumber } from '../flags.js';
 import { canRedraw } from '../terminal/live.js';
 import { bold, type Cell, colour, duration, lines, oneLine, plain, section, since, table } from '../terminal/output.js';
 import { questionLines, statusCell } from '../views/phase.js';
 import { COMMAND_WORDING } from '../wording.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('status', 'Show the phases, what runs and the next step.')
+export function addCommands({ add }: CliCommand): void {
+  add('status', 'Show the phases, what runs and the next step.')
     .option('--status <status>', 'list only phases with this status')
     .option('--limit <rows>', 'how many phases to list (default: 50)', wholeNumber(1))
     .addOption(new Option('--all', 'list every phase').conflicts('limit'))
@@ -85,33 +83,28 @@ function queueLines({ checking, behind, waiting }: QueueStatus): string {
   );
 }
 
-function staleLines({ stale_requirements = [], more_stale }: ProjectState): string {
-  const more = more_stale && `and ${more_stale} more; phaseline report lists them`;
-  return section('Changed in SPEC.md since they landed, so stale', lines(...stale_requirements.map(oneLine), more));
-}
-
-function heldLines({ held }: ProjectState): string {
-  if (!held) return '';
-  const text = lines(
-    ...held.changes.map(oneLine),
-    held.more && `and ${held.more} more`,
+function heldLines({ changes, more, seen }: NonNullable<ProjectState['held']>): string {
+  return section(
+    'Loosened while an agent was at work, so not in force',
+    changes.map(oneLine),
+    more && `and ${more} more`,
     colour.dim('To look:   git diff HEAD -- SPEC.md PLAN.md'),
-    colour.dim(`To accept: phaseline approve --rules --seen ${held.seen}`),
+    colour.dim(`To accept: phaseline approve --rules --seen ${seen}`),
     colour.dim('To undo:   phaseline deny --rules'),
     colour.dim('Your own commit of it on the base accepts it too.'),
   );
-  return section('Loosened while an agent was at work, so not in force', text);
 }
 
 /** With `height`, phases that do not fit are left out. */
 function renderState(state: ProjectState, status?: string, height = Number.POSITIVE_INFINITY): string {
   const { phases, running, capsule, next_cursor } = state;
   const attempts = running.map((row) => ['', ...runningRow(row)]);
+  const moreStale = state.more_stale && `and ${state.more_stale} more; phaseline report lists them`;
   const foot = paragraphs(
     running.length > 0 && `${colour.bold('Running')}\n${table(attempts, [1, 2]).join('\n')}`,
     questionLines(state.questions, state.more_questions),
-    heldLines(state),
-    staleLines(state),
+    state.held && heldLines(state.held),
+    section('Changed in SPEC.md since they landed, so stale', state.stale_requirements?.map(oneLine), moreStale),
     state.queue && section('Merge queue', queueLines(state.queue)),
     capsule && section('Hand-over note', plain(capsule.text).trim().split('\n').slice(0, 6).join('\n')),
     `${colour.bold('Next:')} ${oneLine(state.next)}`,

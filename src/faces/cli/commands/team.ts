@@ -9,17 +9,15 @@ import { pullRequestSummary } from '../../../work/attempt/pull-request-feedback.
 import type { CliCommand } from '../command.js';
 import { oneLine } from '../terminal/output.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('sync', "Exchange the plan, the audit log and the base branch with the team's remote.")
+export function addCommands({ add }: CliCommand): void {
+  add('sync', "Exchange the plan, the audit log and the base branch with the team's remote.")
     .addHelpText('after', '\nNeeds "remote: origin" in SPEC.md.')
     .examples('sync')
     .does((cli) => cli.run(sync, {}, renderSync));
-  program
-    .add(
-      'merge-driver',
-      'Merge PLAN.md by phase or AGENTS.md by entry. Git runs this; --install sets it up, as sync does.',
-    )
+  add(
+    'merge-driver',
+    'Merge PLAN.md by phase or AGENTS.md by entry. Git runs this; --install sets it up, as sync does.',
+  )
     .addArgument(new Argument('[kind]').choices(['plan', 'log']))
     .argument('[files...]', "Git's %O %A %B")
     .option('--install', 'set the driver up in this clone')

@@ -2,8 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import { localCaller } from '../../../core/local-caller.js';
 import { Project } from '../../../core/project.js';
 import { serveDashboard } from '../../web/server.js';
-import type { CliCommand } from '../command.js';
-import { projectOptions } from '../flags.js';
+import { type CliCommand, projectOptions } from '../command.js';
 import { isPersonAtTerminal } from '../terminal/input.js';
 import { colour, printWarnings } from '../terminal/output.js';
 
@@ -12,9 +11,8 @@ function readPort(text: string): number {
   throw new InvalidArgumentError('Use a number from 0 to 65535.');
 }
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('ui', 'Serve a live page with the board, the graph, diffs and approvals, to this machine only.')
+export function addCommands({ add }: CliCommand): void {
+  add('ui', 'Serve a live page with the board, the graph, diffs and approvals, to this machine only.')
     .option('--port <number>', 'the port to listen on; without it, or with 0, a free one', readPort)
     .examples('ui --port 4800')
     .does(async (cli) => {

@@ -8,9 +8,8 @@ import { commandFor } from '../../../model/shell-words.js';
 import type { CliCommand } from '../command.js';
 import { oneLine } from '../terminal/output.js';
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('checkpoint <label>', 'Name this point so that rewind can return to it, and leave a hand-over note.')
+export function addCommands({ add }: CliCommand): void {
+  add('checkpoint <label>', 'Name this point so that rewind can return to it, and leave a hand-over note.')
     .option('--capsule <text>', 'a note for whoever goes on from here')
     .option('--phase <id>', 'keep the note with this phase')
     .option('--model <name>', 'the model that did the work')
@@ -22,13 +21,11 @@ export function addCommands(program: CliCommand): void {
         oneLine(`Checkpoint ${made.turn}. To return here: ${commandFor('rewind', made.label)}`),
       );
     });
-  program
-    .add('rewind <to>', 'Take plan and code to a turn or checkpoint, by a new commit. Nothing is lost.')
+  add('rewind <to>', 'Take plan and code to a turn or checkpoint, by a new commit. Nothing is lost.')
     .option('--dry-run', 'only say what would change')
     .examples('rewind before-api --dry-run')
     .does((cli, to) => cli.run(rewind, { to, ...cli.flags }, renderRewind));
-  program
-    .add('revert <id>', 'Undo one landed phase by a new commit, through the checks. Later work stays.')
+  add('revert <id>', 'Undo one landed phase by a new commit, through the checks. Later work stays.')
     .option('--with-dependents', 'also undo the completed phases that depend on it')
     .option('--dry-run', 'only say what would change, and run no check')
     .examples('revert api --dry-run', 'revert schema --with-dependents')

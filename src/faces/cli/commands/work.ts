@@ -12,8 +12,7 @@ import { sectionsText } from '../../../work/attempt/briefing.js';
 import type { Failed, SavedCommit } from '../../../work/attempt/discard.js';
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
 import type { Completion } from '../../../work/landing/completion.js';
-import type { CliCommand } from '../command.js';
-import { amount, list } from '../flags.js';
+import { amount, type CliCommand, list } from '../command.js';
 import { bold, colour, lines, oneLine, plain, section } from '../terminal/output.js';
 import { attemptLines, fieldLines, pullRequestSection, talkLines } from '../views/phase.js';
 
@@ -21,9 +20,8 @@ const ALLOW = ['--allow <paths...>', 'accept files that were refused as unsafe',
 
 const EXECUTOR = ['--executor <name>', 'who does the work, for the audit log'] as const;
 
-export function addCommands(program: CliCommand): void {
-  program
-    .add('start [id]', 'Begin a phase on its own branch.')
+export function addCommands({ add }: CliCommand): void {
+  add('start [id]', 'Begin a phase on its own branch.')
     .description('Begin a phase on its own branch; without an id, the best available one.')
     .option(...EXECUTOR)
     .option('--resume', 're-enter or take over a running phase')
@@ -31,16 +29,14 @@ export function addCommands(program: CliCommand): void {
     .does((cli, phase_id) =>
       cli.run(startPhase, { phase_id, executor_name: cli.flags.executor, resume: cli.flags.resume }, renderStart),
     );
-  program
-    .add('commit <id>', "Commit everything in a phase's workspace.")
+  add('commit <id>', "Commit everything in a phase's workspace.")
     .requiredOption('-m, --message <text>', 'the commit message')
     .option(...ALLOW)
     .examples('commit api -m "Add the order routes"')
     .does((cli, phase_id) =>
       cli.run(commitPhase, { phase_id, commit_message: cli.flags.message, allow: cli.flags.allow }, renderCommit),
     );
-  const complete = program
-    .add('complete <id>', 'Verify a phase and merge it into the base.')
+  const complete = add('complete <id>', 'Verify a phase and merge it into the base.')
     .option(...EXECUTOR)
     .requiredOption('-s, --summary <text>', 'what was done')
     .option('--problems <text>', 'what went wrong or is left open')
@@ -51,8 +47,7 @@ export function addCommands(program: CliCommand): void {
     const args = { phase_id, summary, problems, executor_name, allow, usage: unlessEmpty(usage) };
     return cli.run(completePhase, args, renderCompletion);
   });
-  const fail = program
-    .add('fail <id>', 'Give up an attempt, saving its work to a ref.')
+  const fail = add('fail <id>', 'Give up an attempt, saving its work to a ref.')
     .description('Give up the running attempt. Its work is saved to a ref, then discarded.')
     .option('--executor <name>', 'who gives it up, if not whoever started it')
     .requiredOption('-e, --error <text>', 'what went wrong; the next attempt reads it')
@@ -122,8 +117,8 @@ function renderShelved({ commit, subject, author, by_commit_phase }: SavedCommit
 function renderFailure({ phase_id, saved_ref, commits = [], files = [], get_back, next }: Failed): string {
   return lines(
     `${colour.red('Failed')} ${bold(phase_id)}. Its work is saved in ${oneLine(saved_ref)}`,
-    section('Commits', commits.map(renderShelved).join('\n')),
-    section('Files', files.map(oneLine).join('\n')),
+    section('Commits', commits.map(renderShelved)),
+    section('Files', files.map(oneLine)),
     get_back && oneLine(get_back),
     plain(next),
   );

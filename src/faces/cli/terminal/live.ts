@@ -36,13 +36,8 @@ export class LiveLines {
     if (message === undefined) return void this.rows.delete(key);
     const [text, known, changed] = [oneLine(message), this.rows.get(key), Date.now()];
     if (known?.text === text) return;
-    this.rows.set(key, {
-      text,
-      since: known?.since ?? changed,
-      changed,
-      remindAfter: FIRST_REMINDER,
-      cost: known?.cost,
-    });
+    const { since = changed, cost } = known ?? {};
+    this.rows.set(key, { text, since, changed, remindAfter: FIRST_REMINDER, cost });
     if (canRedraw(this.stream)) this.timer ??= setInterval(() => this.draw(), 100).unref();
     else {
       this.stream.write(`${text}\n`);

@@ -32,9 +32,11 @@ export function bold(text: unknown): string {
   return colour.bold(oneLine(text));
 }
 
+type Part = string | false | 0 | undefined | readonly string[];
+
 /** The parts that have something to say, one to a line. */
-export function lines(...parts: (string | false | 0 | undefined)[]): string {
-  return parts.filter(Boolean).join('\n');
+export function lines(...parts: Part[]): string {
+  return parts.flat().filter(Boolean).join('\n');
 }
 
 export function printWarnings(warnings: readonly string[]): void {
@@ -105,12 +107,13 @@ export function table(rows: readonly (readonly Cell[])[], shrink: number[] = [],
   return rows.map((row) => row.map(render).join('  ').trimEnd());
 }
 
-export function indent(text: string, by = '  '): string {
-  return text.replace(/^(?=.)/gm, by);
+export function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, '  ');
 }
 
-export function section(title: string, body: string | undefined): string {
-  return body?.trim() ? `${colour.bold(title)}\n${indent(body.trimEnd())}` : '';
+export function section(title: string, ...parts: Part[]): string {
+  const body = lines(...parts).trimEnd();
+  return body && `${colour.bold(title)}\n${indent(body)}`;
 }
 
 export function duration(milliseconds: number): string {

@@ -1,17 +1,29 @@
 // The parts of a phase that several commands show: its status, fields, attempts, questions and reviews.
 
 import type { PhaseInFull } from '../../../features/phases/get-phase.js';
+import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { answerCommand } from '../../../model/audit/questions.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../model/json.js';
 import { paragraphs } from '../../../model/names.js';
 import type { Status } from '../../../model/phase.js';
 import { answersText } from '../../../work/attempt/briefing.js';
-import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
+import type { PhaseDetails, RunningRow } from '../../../work/attempt/describe-phase.js';
 import { feedbackText, type PullRequestReply } from '../../../work/attempt/pull-request-feedback.js';
 import type { OpenQuestion } from '../../../work/attempt/questions.js';
 import type { ReviewRound } from '../../../work/attempt/review/rounds.js';
 import type { PastAttempt } from '../../../work/ledger/past-attempts.js';
-import { bold, colour, indent, lines, oneLine, type Painted, plain, section, table } from '../terminal/output.js';
+import {
+  bold,
+  colour,
+  indent,
+  lines,
+  oneLine,
+  type Painted,
+  plain,
+  section,
+  since,
+  table,
+} from '../terminal/output.js';
 
 /** Each has a mark of its own, so that nothing depends on colour. */
 const LOOKS: Record<Status | 'locked', [mark: string, paint: Painted['paint']]> = {
@@ -54,9 +66,8 @@ export function fieldLines(phase: JsonObject): string {
 
 export function attemptLines(attempts: readonly PastAttempt[]): string {
   const describe = ({ attempt, outcome, date, executor, error, summary, saved_ref, undone }: PastAttempt): string => {
-    const how = undone
-      ? colour.yellow(`undone (${undone})`)
-      : (outcome === 'failed' ? colour.red : colour.green)(oneLine(outcome));
+    const paint = outcome === 'failed' ? colour.red : colour.green;
+    const how = undone ? colour.yellow(`undone (${undone})`) : paint(oneLine(outcome));
     const words = lines(error ?? summary, saved_ref && `Its work is in ${saved_ref}`);
     return `#${attempt} ${how} ${colour.dim(oneLine(`${date}, ${executor}`))}\n${indent(plain(words))}`;
   };
@@ -83,26 +94,50 @@ export function questionLines(questions: readonly OpenQuestion[] = [], more = 0)
     return `${bold(phase_id)} ${oneLine(question)}\n${indent(details)}`;
   };
   const rest = more && `and ${more} more; phaseline report lists them`;
-  return section('Questions', lines(...questions.map(describe), rest));
+  return section('Questions', questions.map(describe), rest);
 }
 
 /** What passed between a phase's agents and the person: earlier briefs, questions and answers. */
 export function talkLines(phase: Pick<PhaseInFull, 'briefs_given' | 'open_questions' | 'answers'>): string {
   const { briefs_given = [], open_questions, answers } = phase;
-  return paragraphs(
-    ...briefs_given.map(({ attempt, digest, text }) =>
-      section(
-        `Attempt ${attempt} was given`,
-        plain(text ?? `Another brief (${digest}), which this clone does not have.`),
-      ),
+  const briefs = briefs_given.map(({ attempt, digest, text }) =>
+    section(
+      `Attempt ${attempt} was given`,
+      plain(text ?? `Another brief (${digest}), which this clone does not have.`),
     ),
-    questionLines(open_questions),
-    section('Answers', plain(answersText(answers))),
   );
+  return paragraphs(...briefs, questionLines(open_questions), section('Answers', plain(answersText(answers))));
 }
 
 export function reviewLines(rounds: readonly ReviewRound[] = []): string {
   const describe = ({ status, commit, by, note }: ReviewRound): string =>
     oneLine(`${by} ${status} ${commit.slice(0, 12)}`) + (note ? `\n${indent(plain(note))}` : '');
-  return section('Reviews', rounds.map(describe).join('\n'));
+  return section('Reviews', rounds.map(describe));
+}
+
+function runningLines({ executor, attempt, branch, workspace, last_activity, state }: RunningRow): string {
+  const who = `${executor}, attempt ${attempt}, idle ${since(last_activity)}${state ? `, ${state}` : ''}`;
+  return [who, `on ${branch}${workspace ? ` in ${workspace}` : ''}`].map(oneLine).join('\n');
+}
+
+export function renderPhase(phase: PhaseInFull): string {
+  const { running, cannot_start, submitted } = phase;
+  return paragraphs(
+    phaseHeading({ ...phase, review: phase.review && { ...phase.review, note: undefined } }),
+    section('Brief', plain(phase.brief)),
+    talkLines(phase),
+    reviewLines(phase.reviews),
+    section(running?.state === 'parked' ? 'Parked' : 'Running', running && runningLines(running)),
+    pullRequestSection(phase.pull_request),
+    section('Changed files', phase.changed_files.map(oneLine)),
+    section("The agent's summary", submitted && plain(submitted.summary)),
+    section('Problems', plain(submitted?.problems ?? '')),
+    section(
+      'Checks',
+      submitted?.checks.map((check) => `${oneLine(check.command)}: ${checkOutcome(check)}`),
+    ),
+    section('Last check', plain(phase.last_check ?? '')),
+    section('Attempts', attemptLines(phase.previous_attempts)),
+    section('Cannot start', cannot_start && plain(`${cannot_start.message}\n${cannot_start.hint}`)),
+  );
 }
