@@ -1,5 +1,3 @@
-// How a command is declared: its usage, its examples, what it does, and the parsers of its flags.
-
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { ProjectOptions } from '../../core/project.js';
 import type { CliContext } from './context.js';

@@ -1,5 +1,3 @@
-// One use of a command: its flags, its project and caller, and the printing of its reply.
-
 import type { Command, OptionValues } from 'commander';
 import type { z } from 'zod';
 import type { Caller } from '../../core/call.js';
@@ -18,8 +16,12 @@ import { COMMAND_WORDING } from './wording.js';
 /** These do the same for a person as for an agent, so they never ask who is at the terminal. */
 const SAME_FOR_ALL = ['init', 'start', 'commit', 'complete', 'fail', 'sync', 'ask', 'checkpoint'];
 
+export type Giving<Output extends JsonObject> = Operation<z.ZodObject, Output>;
+export type Render<Reply> = (reply: Reply) => string;
+
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
+/** One use of a command: its flags, its project and caller, and the printing of its reply. */
 export class CliContext {
   /** The command's own flags, spelled as the arguments of operations are: `--dry-run` is `dry_run`. */
   readonly flags: OptionValues;
@@ -47,11 +49,7 @@ export class CliContext {
   }
 
   /** Runs an operation and prints its outcome. `render` makes the text for people; it must pass users' text through `plain`. */
-  async run<Input extends z.ZodObject, Output extends JsonObject>(
-    operation: Operation<Input, Output>,
-    args: Record<string, unknown>,
-    render: (reply: Output) => string,
-  ): Promise<Output | undefined> {
+  async run<T extends JsonObject>(operation: Giving<T>, args: object, render: Render<T>): Promise<T | undefined> {
     const { project, caller } = await this.open(operation.readOnly);
     // The first Ctrl-C ends running checks and lets the operation answer; the second ends the process.
     const stop = (): void => project.stopping.abort();
@@ -81,7 +79,7 @@ export class CliContext {
   }
 
   /** Prints the command's answer, as JSON or for people. */
-  print<T>(reply: T, render: (reply: T) => string): void {
+  print<T>(reply: T, render: Render<T>): void {
     if (this.wantsJson) printJson(reply);
     else print(render(reply));
   }
@@ -100,7 +98,6 @@ export class CliContext {
 
 function printRefusal(refusal: Refusal): void {
   const { code, message, hint } = refusal.worded(COMMAND_WORDING);
-  process.stderr.write(
-    `${errorColour.red(errorColour.bold(code))} ${plain(message)}\n${errorColour.cyan('hint:')} ${plain(hint)}\n`,
-  );
+  const { red, bold, cyan } = errorColour;
+  process.stderr.write(`${red(bold(code))} ${plain(message)}\n${cyan('hint:')} ${plain(hint)}\n`);
 }

@@ -1,5 +1,3 @@
-// The list of commands, and the program that picks and runs one.
-
 import { type Command, CommanderError, Help } from 'commander';
 import { Refusal } from '../../model/refusal.js';
 import { packageVersion } from '../../platform/own-package.js';
@@ -45,9 +43,8 @@ export async function loadCommands(word = ''): Promise<(program: CliCommand) => 
     subjects.map(([names, load]) => ({ heading, names: names.split(' '), load })),
   );
   const named = all.filter(({ names }) => names.includes(word));
-  const files = await Promise.all(
-    (named.length > 0 ? named : all).map(async ({ heading, load }) => ({ heading, file: await load() })),
-  );
+  const wanted = named.length > 0 ? named : all;
+  const files = await Promise.all(wanted.map(async ({ heading, load }) => ({ heading, file: await load() })));
   return (program) => {
     for (const { heading, file } of files) file.addCommands(program.commandsGroup(heading));
     program.commandsGroup('Help:').helpCommand('help [command]', 'Show the options and examples of a command.');

@@ -28,18 +28,9 @@ const FOR_A_PERSON: Record<PersonAction, (id: string) => string> = {
 
 /** For whoever is at the terminal. An agent there is still told to ask the person. */
 export const COMMAND_WORDING: Wording = (term) => {
-  switch (term.is) {
-    case 'tool':
-      return `phaseline ${COMMANDS[term.name]}${term.resume ? ' --resume' : ''}`;
-    case 'review tool':
-      return `phaseline obo ${term.command}`;
-    case 'start':
-      return `${term.first ? 'First run: ' : ''}${commandFor('start', term.id)}`;
-    case 'usage':
-      return 'Add --help for usage.';
-    case 'favour':
-      return agentVariable() ? TOOL_WORDING(term) : FOR_A_PERSON[term.favour](term.id);
-    default:
-      return WORDS[term.is];
-  }
+  if (term.is === 'tool') return `phaseline ${COMMANDS[term.name]}${term.resume ? ' --resume' : ''}`;
+  if (term.is === 'review tool') return `phaseline obo ${term.command}`;
+  if (term.is === 'start') return `${term.first ? 'First run: ' : ''}${commandFor('start', term.id)}`;
+  if (term.is === 'favour') return agentVariable() ? TOOL_WORDING(term) : FOR_A_PERSON[term.favour](term.id);
+  return term.is === 'usage' ? 'Add --help for usage.' : WORDS[term.is];
 };

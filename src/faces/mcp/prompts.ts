@@ -1,25 +1,13 @@
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import {
-  ErrorCode,
-  GetPromptRequestSchema,
-  ListPromptsRequestSchema,
-  McpError,
-} from '@modelcontextprotocol/sdk/types.js';
-import { requireNoCursor } from './cursor.js';
+import { GetPromptRequestSchema, ListPromptsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { invalidParams, requireNoCursor } from './cursor.js';
 
-interface Prompt {
-  name: string;
-  description: string;
-  argument: { name: string; description: string };
-  text(value: string | undefined): string;
-}
-
-export const PROMPTS: readonly Prompt[] = [
+export const PROMPTS = [
   {
     name: 'plan_spec',
     description: 'Turn SPEC.md, or a goal, into phases.',
     argument: { name: 'goal', description: 'What to plan; default: all of SPEC.md' },
-    text: (goal) => `Plan ${goal ? `this goal: ${goal}` : 'what SPEC.md asks for'}
+    text: (goal?: string) => `Plan ${goal ? `this goal: ${goal}` : 'what SPEC.md asks for'}
 
 1. Read SPEC.md and the code, and call get_project_state to see what is planned already.
 2. Cut the work into phases that each fit one sitting and leave the project's checks passing.
@@ -32,7 +20,7 @@ export const PROMPTS: readonly Prompt[] = [
     name: 'work_next_phase',
     description: 'Take a phase from start to merged.',
     argument: { name: 'phase_id', description: 'Default: the best available phase' },
-    text: (id) => `Work on ${id ? `the phase ${JSON.stringify(id)}` : 'the next phase'}.
+    text: (id?: string) => `Work on ${id ? `the phase ${JSON.stringify(id)}` : 'the next phase'}.
 
 1. Call get_project_state. If a phase of yours is running, re-enter it with start_phase and resume: true.
 2. Call start_phase. Read its brief, covers, dependencies and previous_attempts, and work only in its workspace and file_scope.
@@ -44,7 +32,7 @@ export const PROMPTS: readonly Prompt[] = [
     name: 'review_one_by_one',
     description: 'Go through findings with the person, one at a time.',
     argument: { name: 'topic', description: 'What to review' },
-    text: (topic) => `Review ${topic ?? 'the open findings'} with the person, one by one.
+    text: (topic?: string) => `Review ${topic ?? 'the open findings'} with the person, one by one.
 
 1. Call obo_list_sessions. Continue an open session on this topic (obo_merge_items adds new findings), or call obo_create with every finding, each scored 1-5 for urgency, importance and effort.
 2. Give an overview first: how many items there are, their themes, and the order you will take them in.
@@ -58,13 +46,12 @@ export const PROMPTS: readonly Prompt[] = [
 export function offerPrompts(server: Server): void {
   server.setRequestHandler(ListPromptsRequestSchema, ({ params }) => {
     requireNoCursor(params);
-    return {
-      prompts: PROMPTS.map(({ name, description, argument }) => ({ name, description, arguments: [argument] })),
-    };
+    const prompts = PROMPTS.map(({ name, description, argument }) => ({ name, description, arguments: [argument] }));
+    return { prompts };
   });
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const prompt = PROMPTS.find(({ name }) => name === params.name);
-    if (!prompt) throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${params.name}".`);
+    if (!prompt) throw invalidParams(`There is no prompt "${params.name}".`);
     const text = prompt.text(params.arguments?.[prompt.argument.name] || undefined);
     return { description: prompt.description, messages: [{ role: 'user', content: { type: 'text', text } }] };
   });

@@ -1,11 +1,4 @@
-// The control files, the report and each phase as MCP resources.
-
-import {
-  ErrorCode,
-  type ListResourcesResult,
-  McpError,
-  type ReadResourceResult,
-} from '@modelcontextprotocol/sdk/types.js';
+import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { z } from 'zod';
 import type { Operation } from '../../core/operation.js';
 import { perform } from '../../core/operation.js';
@@ -17,16 +10,11 @@ import { getProjectState } from '../../features/plans/get-project-state.js';
 import { CONTROL_FILES, readFile } from '../../features/plans/read-file.js';
 import type { JsonObject } from '../../model/json.js';
 import { ifPossible } from '../../platform/if-possible.js';
-import { badCursor } from './cursor.js';
+import { BAD_CURSOR, invalidParams } from './cursor.js';
 
 const SCHEME = 'phaseline://';
 const PHASE = `${SCHEME}phase/`;
-const REPORT = {
-  uri: `${SCHEME}report`,
-  name: 'report',
-  description: 'What landed and why, what is open, what it cost, and each requirement',
-  mimeType: 'text/markdown',
-};
+const DOCUMENTS = { ...CONTROL_FILES, report: 'What landed and why, what is open, what it cost, and each requirement' };
 const RESOURCE_NOT_FOUND = -32002;
 const AGENT = { via: 'agent' } as const;
 
@@ -37,13 +25,7 @@ export const PHASE_TEMPLATE = {
   mimeType: 'application/json',
 };
 
-export async function listResources(open: () => Promise<Project>, cursor?: string): Promise<ListResourcesResult> {
-  const files = Object.entries(CONTROL_FILES).map(([name, description]) => ({
-    uri: SCHEME + name,
-    name,
-    description,
-    mimeType: 'text/markdown',
-  }));
+export async function listResources(open: () => Promise<Project>, cursor?: string): Promise<mcp.ListResourcesResult> {
   const state = await perform(getProjectState, { limit: 100, cursor: cursor || undefined }, open, AGENT);
   const phases = (state.ok ? state.reply.phases : []).map(({ id, name }) => ({
     uri: PHASE + encodeURIComponent(id),
@@ -52,33 +34,34 @@ export async function listResources(open: () => Promise<Project>, cursor?: strin
     mimeType: 'application/json',
   }));
   if (cursor && phases.length === 0) {
-    throw state.ok || state.refusal.code === 'INVALID_ARGUMENT'
-      ? badCursor()
-      : new McpError(ErrorCode.InternalError, state.refusal.message, state.json);
+    if (state.ok || state.refusal.code === 'INVALID_ARGUMENT') throw invalidParams(BAD_CURSOR);
+    throw new mcp.McpError(mcp.ErrorCode.InternalError, state.refusal.message, state.json);
   }
+  const documents = Object.entries(DOCUMENTS).map(([name, description]) => ({
+    uri: SCHEME + name,
+    name,
+    description,
+    mimeType: 'text/markdown',
+  }));
   return {
-    resources: cursor ? phases : [...files, REPORT, ...phases],
+    resources: cursor ? phases : [...documents, ...phases],
     nextCursor: state.ok ? state.reply.next_cursor : undefined,
   };
 }
 
-export async function readResource(open: () => Promise<Project>, uri: string): Promise<ReadResourceResult> {
-  const read = async <Input extends z.ZodObject, Output extends JsonObject>(
-    operation: Operation<Input, Output>,
-    args: object,
-  ) => {
+export async function readResource(open: () => Promise<Project>, uri: string): Promise<mcp.ReadResourceResult> {
+  const read = async <Output extends JsonObject>(operation: Operation<z.ZodObject, Output>, args: object) => {
     const outcome = await perform(operation, args, open, AGENT);
     if (outcome.ok) return outcome.reply;
-    throw new McpError(RESOURCE_NOT_FOUND, outcome.refusal.message, outcome.json);
+    throw new mcp.McpError(RESOURCE_NOT_FOUND, outcome.refusal.message, outcome.json);
   };
   if (uri.startsWith(PHASE)) {
     const id = uri.slice(PHASE.length);
     const phase = await read(getPhase, { phase_id: ifPossible(() => decodeURIComponent(id)) ?? id });
     return { contents: [{ uri, mimeType: 'application/json', text: JSON.stringify(phase) }] };
   }
+  const name = uri.replace(SCHEME, '');
   const text =
-    uri === REPORT.uri
-      ? reportAsMarkdown(await read(report, {}))
-      : (await read(readFile, { name: uri.replace(SCHEME, '') })).text;
+    uri === `${SCHEME}report` ? reportAsMarkdown(await read(report, {})) : (await read(readFile, { name })).text;
   return { contents: [{ uri, mimeType: 'text/markdown', text }] };
 }

@@ -5,13 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Server, type ServerOptions } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import {
-  CallToolRequestSchema,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  ListToolsRequestSchema,
-  ReadResourceRequestSchema,
-} from '@modelcontextprotocol/sdk/types.js';
+import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { Project, ProjectOptions } from '../../core/project.js';
 import { dropEmptyVariables } from '../../features/setup/clients/variables.js';
 import { packageVersion } from '../../platform/own-package.js';
@@ -37,9 +31,7 @@ const jsonSchemaValidator: ServerOptions['jsonSchemaValidator'] = {
 async function clientRoot(server: Server): Promise<string | undefined> {
   if (!server.getClientCapabilities()?.roots) return process.env.CLAUDE_PROJECT_DIR;
   const listed = await server.listRoots(undefined, { timeout: 5000 }).catch(() => undefined);
-  const folders = (listed?.roots ?? [])
-    .filter(({ uri }) => uri.startsWith('file:'))
-    .map(({ uri }) => fileURLToPath(uri));
+  const folders = (listed?.roots ?? []).flatMap(({ uri }) => (uri.startsWith('file:') ? fileURLToPath(uri) : []));
   return folders.find((folder) => existsSync(`${folder}/PLAN.md`)) ?? folders[0] ?? process.env.CLAUDE_PROJECT_DIR;
 }
 
@@ -48,10 +40,8 @@ export async function serve(set: ToolSet, options: ProjectOptions): Promise<void
   dropEmptyVariables();
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {} };
   const instructions = set === 'oboe' ? OBOE_INSTRUCTIONS : INSTRUCTIONS;
-  const server = new Server(
-    { name: 'phaseline', version: packageVersion() },
-    { capabilities, instructions, jsonSchemaValidator },
-  );
+  const identity = { name: 'phaseline', version: packageVersion() };
+  const server = new Server(identity, { capabilities, instructions, jsonSchemaValidator });
   const cwd = process.cwd();
   let project: Project | undefined;
   const open = async (): Promise<Project> => {
@@ -73,11 +63,11 @@ export async function serve(set: ToolSet, options: ProjectOptions): Promise<void
   let loading: Promise<Tools> | undefined;
   const tools = () => (loading ??= import('./tools.js').then(({ Tools }) => new Tools(server, set, open)));
   const resources = () => import('./resources.js');
-  server.setRequestHandler(ListToolsRequestSchema, async ({ params }) => {
+  server.setRequestHandler(mcp.ListToolsRequestSchema, async ({ params }) => {
     requireNoCursor(params);
     return { tools: await (await tools()).list() };
   });
-  server.setRequestHandler(CallToolRequestSchema, (request, extra) => {
+  server.setRequestHandler(mcp.CallToolRequestSchema, (request, extra) => {
     const call = tools().then((loaded) => loaded.call(request, extra));
     calls.add(call);
     return call.finally(() => {
@@ -86,14 +76,14 @@ export async function serve(set: ToolSet, options: ProjectOptions): Promise<void
       setImmediate(() => freeOldBuffers().catch(() => {}));
     });
   });
-  server.setRequestHandler(ListResourcesRequestSchema, async ({ params }) =>
+  server.setRequestHandler(mcp.ListResourcesRequestSchema, async ({ params }) =>
     (await resources()).listResources(open, params?.cursor),
   );
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, async ({ params }) => {
+  server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, async ({ params }) => {
     requireNoCursor(params);
     return { resourceTemplates: [(await resources()).PHASE_TEMPLATE] };
   });
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params }) =>
+  server.setRequestHandler(mcp.ReadResourceRequestSchema, async ({ params }) =>
     (await resources()).readResource(open, params.uri),
   );
   offerPrompts(server);

@@ -2,17 +2,7 @@
 
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import {
-  type CallToolRequest,
-  type CallToolResult,
-  type ElicitRequestFormParams,
-  type ElicitResult,
-  ErrorCode,
-  McpError,
-  type ServerNotification,
-  type ServerRequest,
-  type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
+import type * as mcp from '@modelcontextprotocol/sdk/types.js';
 import { inputSchemaOf } from '../../core/arguments.js';
 import type { Caller, Confirmation } from '../../core/call.js';
 import { type Operation, perform } from '../../core/operation.js';
@@ -23,19 +13,20 @@ import { isJsonObject, type JsonObject } from '../../model/json.js';
 import type { RefusalCode } from '../../model/refusal.js';
 import { didYouMean } from '../../model/spellings.js';
 import { TOOL_SETS, type ToolSet } from '../tools.js';
+import { invalidParams } from './cursor.js';
 
 /** Clients give up after 60 s. `PHASELINE_PATIENCE` (seconds) is for those that give up sooner, or later. */
 function patience(): number {
   return (Number(process.env.PHASELINE_PATIENCE) || 45) * 1000;
 }
 
-function describeTool(operation: Operation, inTeam: boolean): Tool {
+function describeTool(operation: Operation, inTeam: boolean): mcp.Tool {
   const { name, description, readOnly = false, destructive = false, idempotent } = operation;
   const effects = readOnly
     ? { readOnlyHint: true }
     : { readOnlyHint: false, destructiveHint: destructive, idempotentHint: idempotent };
   const annotations = { ...effects, openWorldHint: inTeam && mayUseRemote(operation) };
-  return { name, description, inputSchema: inputSchemaOf(operation) as Tool['inputSchema'], annotations };
+  return { name, description, inputSchema: inputSchemaOf(operation) as mcp.Tool['inputSchema'], annotations };
 }
 
 /** Tools that stay in the repository even in a team. Any other may fetch or push. */
@@ -70,6 +61,8 @@ function withEnvironmentClue(json: JsonObject, client = ''): JsonObject | undefi
   return { ...json, error: { ...error, hint } };
 }
 
+type Extra = RequestHandlerExtra<mcp.ServerRequest, mcp.ServerNotification>;
+
 export class Tools {
   /** Whether the project had a remote when the tools were last listed. */
   private inTeam: boolean | undefined;
@@ -80,25 +73,19 @@ export class Tools {
     private readonly open: () => Promise<Project>,
   ) {}
 
-  async list(): Promise<Tool[]> {
+  async list(): Promise<mcp.Tool[]> {
     const inTeam = await hasRemote(this.open);
     this.inTeam = inTeam;
     return TOOL_SETS[this.set].map((tool) => describeTool(tool, inTeam));
   }
 
-  async call(
-    { params }: CallToolRequest,
-    { sendNotification, signal }: RequestHandlerExtra<ServerRequest, ServerNotification>,
-  ): Promise<CallToolResult> {
+  async call({ params }: mcp.CallToolRequest, { sendNotification, signal }: Extra): Promise<mcp.CallToolResult> {
     const { server, set, open } = this;
     const tools = TOOL_SETS[set];
     const operation = tools.find(({ name }) => name === params.name);
     if (!operation) {
       const names = tools.map(({ name }) => name);
-      throw new McpError(
-        ErrorCode.InvalidParams,
-        `There is no tool "${params.name}".${didYouMean(params.name, names)}`,
-      );
+      throw invalidParams(`There is no tool "${params.name}".${didYouMean(params.name, names)}`);
     }
     const progressToken = params._meta?.progressToken;
     let progress = 0;
@@ -107,7 +94,10 @@ export class Tools {
       name: process.env.PHASELINE_AGENT || server.getClientVersion()?.name,
       patience: patience(),
       signal,
-      ...personThrough(server),
+      ...(server.getClientCapabilities()?.elicitation?.form && {
+        ask: (question) => askToApprove(server, question),
+        inquire: (question, options) => askForWords(server, question, options),
+      }),
       progress(message) {
         if (progressToken === undefined) return;
         const params = { progressToken, progress: ++progress, message };
@@ -118,11 +108,8 @@ export class Tools {
     setImmediate(() => this.announceChange().catch(() => {}));
     const clued = withEnvironmentClue(plain, server.getClientVersion()?.name);
     const json = clued ? fitReply(clued, operation.rest) : plain;
-    return {
-      content: [{ type: 'text', text: JSON.stringify(json) }],
-      structuredContent: json,
-      ...(!ok && { isError: true }),
-    };
+    const content = [{ type: 'text', text: JSON.stringify(json) } as const];
+    return { content, structuredContent: json, ...(!ok && { isError: true }) };
   }
 
   /** A remote that came or went changes the tools' annotations. */
@@ -133,10 +120,10 @@ export class Tools {
   }
 }
 
-type Form = Omit<ElicitRequestFormParams['requestedSchema'], 'type'>;
+type Form = Omit<mcp.ElicitRequestFormParams['requestedSchema'], 'type'>;
 
 /** What the person filled in: nothing if they closed the form, or if the client has nobody to show it to. */
-async function fill(server: Server, message: string, form: Form): Promise<NonNullable<ElicitResult['content']>> {
+async function fill(server: Server, message: string, form: Form): Promise<NonNullable<mcp.ElicitResult['content']>> {
   const request = { message, requestedSchema: { type: 'object', ...form } } as const;
   const result = await server.elicitInput(request, { timeout: 3_600_000 }).catch(() => undefined);
   return (result?.action === 'accept' && result.content) || {};
@@ -164,13 +151,4 @@ async function askForWords(server: Server, question: string, options?: readonly 
     : { properties: { answer }, required: ['answer'] };
   const filled = await fill(server, question, form);
   return [...new Set([typed(filled.answer), typed(filled.note)])].filter(Boolean).join('\n') || undefined;
-}
-
-/** The ways in which this client lets us reach its person. */
-function personThrough(server: Server): Partial<Caller> {
-  if (!server.getClientCapabilities()?.elicitation?.form) return {};
-  return {
-    ask: (question) => askToApprove(server, question),
-    inquire: (question, options) => askForWords(server, question, options),
-  };
 }

@@ -1,5 +1,3 @@
-// The dashboard's HTTP server, and who may use it.
-
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';

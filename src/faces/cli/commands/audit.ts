@@ -1,5 +1,3 @@
-// report, and audit with its subcommands.
-
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text as streamText } from 'node:stream/consumers';
@@ -18,7 +16,7 @@ import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { counted, some } from '../../../model/names.js';
 import { type CliCommand, formatOption, wholeNumber } from '../command.js';
 import type { CliContext } from '../context.js';
-import { colour, lines, oneLine, plain } from '../terminal/output.js';
+import { colour, lines, oneLine, plain, TICK } from '../terminal/output.js';
 
 export function addCommands({ add }: CliCommand): void {
   add('report', 'Sum up the project on one page of Markdown.')
@@ -148,7 +146,7 @@ function renderCommands({ phase_id, commit, commands: { setup, installs, checks,
 function renderResults({ checks = [], proof }: Replay): string {
   const results = checks.map((check) => `${oneLine(check.command)} ${checkOutcome(check)}`);
   if (proof) results.push(`${oneLine(proof.command)} fails on the base's code with its tests`);
-  return lines(results.map((result) => `${colour.green('✓')} ${result}`));
+  return lines(results.map((result) => `${TICK} ${result}`));
 }
 
 /** The commands come from the log, which anyone may have written, so they are shown before any of them runs. */

@@ -1,5 +1,3 @@
-// A person's decisions and answers: approve, deny, ask, answer and unlock.
-
 import { Option } from 'commander';
 import { type Answered, answer } from '../../../features/reviews/answer.js';
 import { type Asked, askPerson } from '../../../features/reviews/ask-person.js';

@@ -16,14 +16,7 @@ import {
   listEntries,
 } from '../../../features/history/get-history.js';
 import { historyAsJson, historyAsMarkdown, historyInfo, layOutTree } from '../../../features/history/render.js';
-import {
-  continueSession,
-  damageWarnings,
-  listHistorySessions,
-  newSession,
-  openHistory,
-  pruneSessions,
-} from '../../../features/history/sessions.js';
+import * as stored from '../../../features/history/sessions.js';
 import type { Json, JsonObject } from '../../../model/json.js';
 import { counted, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
@@ -77,12 +70,12 @@ export function addCommands(program: CliCommand): void {
   const add = (usage: string, summary: string) => history.add(usage, summary).hook('preAction', refuseSource);
   add('list', 'List the last 50 sessions; the current one is starred.')
     .examples('history list')
-    .does((cli) => cli.run(listHistorySessions, { limit: history.opts().limit }, renderSessions));
+    .does((cli) => cli.run(stored.listHistorySessions, { limit: history.opts().limit }, renderSessions));
   add('new', 'Begin an empty session. The last hand-over note comes along.')
     .option('--model <name>', 'the model that will do the work')
     .examples('history new')
     .does((cli) =>
-      cli.run(newSession, cli.flags, ({ session, previous }) =>
+      cli.run(stored.newSession, cli.flags, ({ session, previous }) =>
         lines(`Began history session ${session}.`, previous && `To return: phaseline history continue ${previous}`),
       ),
     );
@@ -91,7 +84,7 @@ export function addCommands(program: CliCommand): void {
     .does(async (cli, id) => {
       const session = id ?? history.opts().session ?? (await pickSession(cli));
       if (session === undefined) return;
-      await cli.run(continueSession, { session }, (now) => `Continuing history session ${now.session}.`);
+      await cli.run(stored.continueSession, { session }, (now) => `Continuing history session ${now.session}.`);
     });
   add('prune', 'Delete old sessions, and offer to drop the saved work of old failed attempts.')
     .option('--older-than <age>', 'an age such as 12h, 30d or 2w, or a date', '30d')
@@ -106,7 +99,7 @@ async function openTree(cli: CliContext): Promise<{ tree: HistoryTree; project?:
   const { file, session } = cli.command.optsWithGlobals<{ file?: string; session?: string }>();
   if (file !== undefined) return { tree: readTree(file) };
   const { project, caller } = await cli.open(true);
-  const history = await openHistory(project, new Call('history', {}, caller));
+  const history = await stored.openHistory(project, new Call('history', {}, caller));
   return { tree: history.tree(session) ?? emptyTree(history.session()), project };
 }
 
@@ -117,18 +110,18 @@ async function withTree<T extends JsonObject>(
   render: (reply: T, tree: HistoryTree) => string,
 ): Promise<void> {
   const { tree, project } = await openTree(cli);
-  const [reply, warnings] = [await replyOf(tree, project), damageWarnings(tree)];
+  const [reply, warnings] = [await replyOf(tree, project), stored.damageWarnings(tree)];
   cli.print(warnings.length > 0 ? { ...reply, warnings } : reply, (whole) => render(whole, tree));
   if (!cli.wantsJson) printWarnings(warnings);
 }
 
 const NO_SESSIONS = 'There is no history session yet.';
 
-const renderSessions = ({ sessions }: Reply<typeof listHistorySessions>): string =>
+const renderSessions = ({ sessions }: Reply<typeof stored.listHistorySessions>): string =>
   lines(sessions.map(sessionLine)) || NO_SESSIONS;
 
 async function pickSession(cli: CliContext): Promise<string | undefined> {
-  const { sessions } = await cli.quietly(listHistorySessions, {});
+  const { sessions } = await cli.quietly(stored.listHistorySessions, {});
   if (sessions.length === 0) throw new Refusal('INVALID_ARGUMENT', NO_SESSIONS, 'The first change begins one.');
   if (!cli.wantsJson)
     print(sessions.map((session, at) => `${String(at + 1).padStart(2)} ${sessionLine(session)}`).join('\n'));
@@ -147,7 +140,7 @@ async function pickSession(cli: CliContext): Promise<string | undefined> {
   }
 }
 
-function renderAttempts(verb: string, attempts: Reply<typeof pruneSessions>['kept_attempts']): string[] {
+function renderAttempts(verb: string, attempts: Reply<typeof stored.pruneSessions>['kept_attempts']): string[] {
   const rows = attempts.map(({ ref, commit, date }) => oneLine(`${commit.slice(0, 12)} ${date.slice(0, 10)} ${ref}`));
   return rows.length > 0 ? [`${verb} ${counted(rows.length, 'saved attempt')} of that age:`, ...rows.map(indent)] : [];
 }
@@ -155,7 +148,7 @@ function renderAttempts(verb: string, attempts: Reply<typeof pruneSessions>['kep
 async function pruneHistory(cli: CliContext): Promise<void> {
   const { older_than, yes, dry_run } = cli.flags;
   const asking = cli.canAsk && !dry_run;
-  const reply = await cli.run(pruneSessions, { older_than, drop_attempts: yes, dry_run }, (pruned) => {
+  const reply = await cli.run(stored.pruneSessions, { older_than, drop_attempts: yes, dry_run }, (pruned) => {
     const { sessions, dropped_attempts, kept_attempts } = pruned;
     const deleted = `${dry_run ? 'Would delete' : 'Deleted'} ${counted(sessions.length, 'history session')}: ${sessions.join(', ')}`;
     return lines(
@@ -168,7 +161,7 @@ async function pruneHistory(cli: CliContext): Promise<void> {
   const only = reply?.kept_attempts.map(({ ref }) => ref) ?? [];
   if (!asking || only.length === 0) return;
   if (!(await confirm('They are the only copy of that work. Drop them? (y/N) '))) return print('They were kept.');
-  await cli.run(pruneSessions, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
+  await cli.run(stored.pruneSessions, { older_than, drop_attempts: true, only }, ({ dropped_attempts }) => {
     return `Dropped ${counted(dropped_attempts.length, 'saved attempt')}.`;
   });
 }

@@ -1,5 +1,3 @@
-// show, diff and graph.
-
 import { isDeepStrictEqual } from 'node:util';
 import { Option } from 'commander';
 import type { Reply } from '../../../core/operation.js';

@@ -2,27 +2,13 @@
 
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
-import type { z } from 'zod';
-import type { Operation, Reply } from '../../../core/operation.js';
+import type { Reply } from '../../../core/operation.js';
 import { bytesOf } from '../../../features/imports/draft/input-files.js';
 import { completeChildSession, completeSession } from '../../../features/reviews/sessions/close.js';
 import { createChildSession, createSession, mergeItems } from '../../../features/reviews/sessions/create.js';
 import { approvalLabel, type ItemDetails, otherFields } from '../../../features/reviews/sessions/describe-item.js';
-import {
-  markBlocked,
-  markComplete,
-  markInProgress,
-  markSkip,
-  setItemApproval,
-} from '../../../features/reviews/sessions/mark-items.js';
-import {
-  getItem,
-  impliedSession,
-  listItems,
-  listSessions,
-  nextItem,
-  sessionStatus,
-} from '../../../features/reviews/sessions/read.js';
+import * as mark from '../../../features/reviews/sessions/mark-items.js';
+import * as read from '../../../features/reviews/sessions/read.js';
 import { updateField } from '../../../features/reviews/sessions/update-field.js';
 import { decideItem, itemsToDecide } from '../../../features/reviews/sessions/walk.js';
 import { readJson } from '../../../files/json-text.js';
@@ -30,7 +16,7 @@ import { isJsonObject, type JsonObject } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { CliCommand } from '../command.js';
-import type { CliContext } from '../context.js';
+import type { CliContext, Giving, Render } from '../context.js';
 import { askLine } from '../terminal/input.js';
 import { bold, colour, indent, oneLine, plain, printJson, printWarnings, table } from '../terminal/output.js';
 
@@ -57,8 +43,8 @@ export function addCommands(program: CliCommand): void {
   );
   add('sessions', 'List the sessions.', '--status active')
     .option('--status <status>', 'active, paused, completed, cancelled or incomplete')
-    .does((cli) => cli.run(listSessions, { status_filter: cli.flags.status, ...EVERY_ROW }, renderSessions));
-  add('status', "Show a session's progress.").does((cli) => runInSession(cli, sessionStatus, {}, renderStatus));
+    .does((cli) => cli.run(read.listSessions, { status_filter: cli.flags.status, ...EVERY_ROW }, renderSessions));
+  add('status', "Show a session's progress.").does((cli) => inSession(cli, read.sessionStatus, {}, renderStatus));
   addCreating('create', 'Open a session, named by --session if given.', '--title "Security review" -i items.json').does(
     async (cli) =>
       cli.run(createSession, { ...(await newSession(cli)), session_filename: obo.opts().session }, (reply) =>
@@ -66,33 +52,33 @@ export function addCommands(program: CliCommand): void {
       ),
   );
   addReading('merge', 'Add items to a session.', '-i more.json').does(async (cli) =>
-    runInSession(cli, mergeItems, { items: (await readItemsFile(cli.flags.input_file)).items }, (reply) =>
+    inSession(cli, mergeItems, { items: (await readItemsFile(cli.flags.input_file)).items }, (reply) =>
       oneLine(`Added ${reply.merged_count} to ${reply.session_file}, which now has ${reply.total_items}.`),
     ),
   );
   add('complete-session', 'Close a session whose items are all completed or skipped.').does((cli) =>
-    runInSession(cli, completeSession, {}, ({ session_file, completed, skipped }) =>
+    inSession(cli, completeSession, {}, ({ session_file, completed, skipped }) =>
       oneLine(`${session_file} is completed: ${completed} completed, ${skipped} skipped.`),
     ),
   );
   add('list', 'List the items, highest priority first.', '--status pending')
     .option('--status <status>', 'only items with this status')
-    .does((cli) => runInSession(cli, listItems, { status_filter: cli.flags.status, ...EVERY_ROW }, renderItems));
+    .does((cli) => inSession(cli, read.listItems, { status_filter: cli.flags.status, ...EVERY_ROW }, renderItems));
   add('next', 'Show the next item.').does((cli) =>
-    runInSession(cli, nextItem, {}, (reply) => ('phase_id' in reply ? renderItem(reply) : reply.message)),
+    inSession(cli, read.nextItem, {}, (reply) => ('phase_id' in reply ? renderItem(reply) : reply.message)),
   );
-  add('show <id>', 'Show an item.', '3').does((cli, item_id) => runInSession(cli, getItem, { item_id }, renderItem));
+  add('show <id>', 'Show an item.', '3').does((cli, item_id) => inSession(cli, read.getItem, { item_id }, renderItem));
   add('complete <id> <resolution...>', 'Close an item that needs no branch.', '3 "Works as designed"').does(
-    (cli, item_id, ...words) => runInSession(cli, markComplete, { item_id, resolution: words.join(' ') }, renderMark),
+    (cli, item_id, ...words) => inSession(cli, mark.markComplete, { item_id, resolution: words.join(' ') }, renderMark),
   );
   add('skip <id> [reason...]', 'Close an item without acting on it.', '3 "Duplicate of 1"').does(
-    (cli, item_id, ...words) => runInSession(cli, markSkip, { item_id, reason: words.join(' ') || null }, renderMark),
+    (cli, item_id, ...words) => inSession(cli, mark.markSkip, { item_id, reason: words.join(' ') || null }, renderMark),
   );
   add('in-progress <id>', 'Mark the item under discussion.', '3').does((cli, item_id) =>
-    runInSession(cli, markInProgress, { item_id }, renderMark),
+    inSession(cli, mark.markInProgress, { item_id }, renderMark),
   );
   add('block <id> <blocker...>', 'Set an item aside.', '3 "Waiting for the API key"').does((cli, item_id, ...words) =>
-    runInSession(cli, markBlocked, { item_id, blocker: words.join(' ') }, renderMark),
+    inSession(cli, mark.markBlocked, { item_id, blocker: words.join(' ') }, renderMark),
   );
   add('approve <id> [status]', 'Record approved (the default), denied or unreviewed.', '3 approved --mode delayed')
     .option('--mode <mode>', 'immediate, or delayed, which defers the item')
@@ -100,10 +86,15 @@ export function addCommands(program: CliCommand): void {
     .option('--lifecycle-status <status>', 'a status to set too, such as skipped')
     .does((cli, item_id, approval_status = 'approved') => {
       const { mode: approval_mode, ...flags } = cli.flags;
-      return runInSession(cli, setItemApproval, { item_id, approval_status, approval_mode, ...flags }, renderApproval);
+      return inSession(
+        cli,
+        mark.setItemApproval,
+        { item_id, approval_status, approval_mode, ...flags },
+        renderApproval,
+      );
     });
   add('update <id> <field> <value>', 'Change one field of an item.', '3 urgency 5').does((cli, item_id, field, value) =>
-    runInSession(cli, updateField, { item_id, field, value }, (reply) =>
+    inSession(cli, updateField, { item_id, field, value }, (reply) =>
       oneLine(`Item ${item_id}: ${field} is ${JSON.stringify(reply.new_value)}; score ${reply.priority_score}.`),
     ),
   );
@@ -132,15 +123,10 @@ export function addCommands(program: CliCommand): void {
 /** The session in `--session`, else the only one that it can mean. With `child`, one that its parent waits for. */
 async function chosenSession(cli: CliContext, child = false): Promise<string> {
   const { session } = cli.command.optsWithGlobals<{ session?: string }>();
-  return session ?? impliedSession((await cli.quietly(listSessions, EVERY_ROW)).sessions, child);
+  return session ?? read.impliedSession((await cli.quietly(read.listSessions, EVERY_ROW)).sessions, child);
 }
 
-async function runInSession<Input extends z.ZodObject, Output extends JsonObject>(
-  cli: CliContext,
-  operation: Operation<Input, Output>,
-  args: object,
-  render: (reply: Output) => string,
-) {
+async function inSession<T extends JsonObject>(cli: CliContext, operation: Giving<T>, args: object, render: Render<T>) {
   return cli.run(operation, { session_file: await chosenSession(cli), ...args }, render);
 }
 
@@ -164,7 +150,12 @@ function renderMark(reply: { item_id: string; action: string; session_status: st
   return oneLine(`Item ${reply.item_id} is ${reply.action.replace('_', ' ')}.${closed}`);
 }
 
-function renderApproval({ item_id, review, approval_status, lifecycle_status }: Reply<typeof setItemApproval>): string {
+function renderApproval({
+  item_id,
+  review,
+  approval_status,
+  lifecycle_status,
+}: Reply<typeof mark.setItemApproval>): string {
   if (review) return oneLine(`The review of item ${item_id} at ${review.commit.slice(0, 12)} is ${review.status}.`);
   return oneLine(`Item ${item_id} is ${approval_status}, and ${lifecycle_status.replace('_', ' ')}.`);
 }
@@ -175,30 +166,29 @@ function columns(heading: readonly string[], rows: readonly (readonly unknown[])
   return table([head, ...rows.map((row) => row.map(oneLine))], [heading.length - 1]).join('\n');
 }
 
-function renderSessions({ sessions }: Reply<typeof listSessions>): string {
+function renderSessions({ sessions }: Reply<typeof read.listSessions>): string {
   if (sessions.length === 0) return 'No sessions.';
   const rows = sessions.map(({ file, status, open, title }) => [file, status, open, title]);
   return columns(['SESSION', 'STATUS', 'OPEN', 'TITLE'], rows);
 }
 
-function renderItems({ items }: Reply<typeof listItems>): string {
+function renderItems({ items }: Reply<typeof read.listItems>): string {
   if (items.length === 0) return 'No items.';
   const rows = items.map((item) => [item.id, item.priority_score, item.status, approvalLabel(item), item.title]);
   return columns(['ID', 'SCORE', 'STATUS', 'APPROVAL', 'TITLE'], rows);
 }
 
-function renderStatus(reply: Reply<typeof sessionStatus>): string {
+function renderStatus(reply: Reply<typeof read.sessionStatus>): string {
   const counted = (counts: Record<string, number>): string =>
     Object.entries(counts)
       .flatMap(([name, count]) => (count > 0 ? `${count} ${name.replace('_', ' ')}` : []))
       .join(', ') || 'none';
   const { pending, in_progress, deferred, blocked, completed, skipped, active_child_session: child } = reply;
   const categories = Object.entries(reply.categories).map(([name, of]) => `${name} ${of.completed}/${of.total}`);
+  const progress = `${reply.done} of ${reply.total} done (${reply.pct_done}%)`;
   return [
     `${bold(reply.title)} ${colour.dim(oneLine(reply.session_file))}`,
-    oneLine(
-      `${reply.status}${child ? ` for ${child}` : ''}: ${reply.done} of ${reply.total} done (${reply.pct_done}%)`,
-    ),
+    oneLine(`${reply.status}${child ? ` for ${child}` : ''}: ${progress}`),
     `Items: ${counted({ pending, in_progress, deferred, blocked, completed, skipped })}`,
     `Approval: ${counted(reply.approval)}`,
     oneLine(`Completed by category: ${categories.join(', ') || 'none'}`),
@@ -284,11 +274,7 @@ function renderItem(item: ItemDetails): string {
 }
 
 const KEYS = '[a]pprove now  for [l]ater  [d]eny  [s]kip  [b]lock  [n]ext  [p] back  [q]uit';
-
-function unknownAnswer(word: string): Refusal {
-  const hint = `Start each line with one of: ${Object.values(CHOICES).join(', ')}. Earlier answers are recorded.`;
-  return new Refusal('INVALID_ARGUMENT', `"${word.slice(0, 40)}" is not an answer.`, hint);
-}
+const ANSWERS = `Start each line with one of: ${Object.values(CHOICES).join(', ')}. Earlier answers are recorded.`;
 
 /** Walks through the items that wait for a decision. The plan is read afresh for each, and each answer is written at once. */
 async function reviewItems(cli: CliContext, session_file: string): Promise<void> {
@@ -316,7 +302,8 @@ async function reviewItems(cli: CliContext, session_file: string): Promise<void>
       say(colour.cyan(KEYS));
       const { choice, note } = (await answers.next()).value ?? { choice: 'quit' };
       // From a pipe, carrying on after a slip would give each later answer to the wrong item.
-      if (choice === undefined) throw unknownAnswer(note);
+      if (choice === undefined)
+        throw new Refusal('INVALID_ARGUMENT', `"${note.slice(0, 40)}" is not an answer.`, ANSWERS);
       if (choice === 'quit') break;
       if (choice === 'back' || choice === 'next') {
         at = Math.max(0, at + (choice === 'back' ? -1 : 1));

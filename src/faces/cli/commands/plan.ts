@@ -1,6 +1,3 @@
-// The commands that edit and mend the plan.
-
-import type { Reply } from '../../../core/operation.js';
 import { addPhases } from '../../../features/plans/add-phases.js';
 import { type Archived, archive } from '../../../features/plans/archive.js';
 import { restore } from '../../../features/plans/restore.js';
@@ -10,7 +7,7 @@ import { validate } from '../../../features/plans/validate.js';
 import { counted, some } from '../../../model/names.js';
 import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
 import { type CliCommand, list, repeated } from '../command.js';
-import { bold, colour, oneLine } from '../terminal/output.js';
+import { bold, colour, lines, oneLine, TICK } from '../terminal/output.js';
 import { phaseHeading } from '../views/phase.js';
 
 export function addCommands({ add }: CliCommand): void {
@@ -63,11 +60,17 @@ export function addCommands({ add }: CliCommand): void {
     .does((cli) => cli.run(archive, cli.flags, renderArchived));
   add('validate', 'Check the three files, and list every problem.')
     .examples('validate')
-    .does((cli) => cli.run(validate, {}, renderValid));
+    .does((cli) =>
+      cli.run(validate, {}, ({ files, phases }) => `${TICK} ${files.join(', ')}: valid, ${counted(phases, 'phase')}`),
+    );
   add('restore', 'Bring back a broken or lost control file.')
     .description('Bring back the last good copy of a broken file, or the state that git checkout, stash or reset took.')
     .examples('restore')
-    .does((cli) => cli.run(restore, {}, renderRestored));
+    .does((cli) =>
+      cli.run(restore, {}, ({ restored }) =>
+        restored.length > 0 ? `${colour.green('Restored')} ${restored.join(', ')}` : 'Nothing to restore.',
+      ),
+    );
 }
 
 function withFieldFlags(command: CliCommand): CliCommand {
@@ -111,14 +114,6 @@ function freedLine(freed: readonly string[] = []): string {
   return freed.length > 0 ? `\nThat frees ${named(freed)}.` : '';
 }
 
-function renderValid({ files, phases }: Reply<typeof validate>): string {
-  return `${colour.green('✓')} ${files.join(', ')}: valid, ${counted(phases, 'phase')}`;
-}
-
-function renderRestored({ restored }: Reply<typeof restore>): string {
-  return restored.length > 0 ? `${colour.green('Restored')} ${restored.join(', ')}` : 'Nothing to restore.';
-}
-
 function renderUpdate({ freed, ...phase }: PhaseDetails & { freed?: string[] }): string {
   return `${colour.green('Updated')} ${phaseHeading(phase)}${freedLine(freed)}`;
 }
@@ -141,10 +136,7 @@ function renderRevision({ action, phase_id, from = '', into = [], before, depend
 
 function renderArchived({ archived, kept, remaining, file, dry_run }: Archived): string {
   const what = `${counted(archived.length, 'phase')}${file ? ` to ${file}` : ''}: ${named(archived)}`;
-  return [
-    archived.length === 0
-      ? 'There is no finished phase to archive.'
-      : `${dry_run ? 'Would archive' : colour.green('Archived')} ${what}.\nThat leaves ${counted(remaining, 'phase')} in the plan.`,
-    ...kept.map(({ phase, why }) => oneLine(`${phase} stays: ${why}.`)),
-  ].join('\n');
+  const moved = `${dry_run ? 'Would archive' : colour.green('Archived')} ${what}.\nThat leaves ${counted(remaining, 'phase')} in the plan.`;
+  const stays = kept.map(({ phase, why }) => oneLine(`${phase} stays: ${why}.`));
+  return lines(archived.length > 0 ? moved : 'There is no finished phase to archive.', stays);
 }

@@ -30,6 +30,7 @@ import {
   print,
   printWarnings,
   section,
+  TICK,
   table,
 } from '../terminal/output.js';
 
@@ -90,7 +91,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 function endingLine(id: string, ending: JobEnding, time: string, log: string | undefined): string {
   switch (ending.kind) {
     case 'completed':
-      return `${colour.green('✓')} ${id} completed in ${time}`;
+      return `${TICK} ${id} completed in ${time}`;
     case 'failed': {
       const where = log ? colour.dim(`\n  log: ${oneLine(relative('.', log))}`) : '';
       return `${colour.red('✗')} ${id} failed${ending.locked ? ' and is locked' : ''}: ${gist(ending.error)}${where}`;
@@ -169,28 +170,23 @@ async function runAgents(cli: CliContext, ...words: string[]): Promise<void> {
 
 const MOST_ERROR_LINES = 6;
 
+const LOG_LINES: Record<Exclude<LogItem['is'], 'used' | 'heading'>, (text: string) => string> = {
+  said: (text) => text.trimEnd(),
+  did: (text) => `${colour.cyan('→')} ${clip(oneLine(text), 200)}`,
+  failed: (text) => `${colour.red('✗')} ${text}`,
+  stray: (text) => colour.dim(clip(text, 300)),
+  raw: (text) => text || ' ',
+  mishap(text) {
+    const all = text.trim().split('\n');
+    const shown = all.length > MOST_ERROR_LINES ? [all[0] ?? '', '…', ...all.slice(2 - MOST_ERROR_LINES)] : all;
+    return colour.yellow(indent(shown.map((line) => clip(line, 200)).join('\n')));
+  },
+};
+
 function renderLogItem(item: LogItem): string {
-  switch (item.is) {
-    case 'heading':
-      return `\n${colour.dim(item.date)} ${bold(item.text)}`;
-    case 'said':
-      return plain(item.text).trimEnd();
-    case 'did':
-      return `${colour.cyan('→')} ${clip(oneLine(item.text), 200)}`;
-    case 'mishap': {
-      const all = plain(item.text).trim().split('\n');
-      const shown = all.length > MOST_ERROR_LINES ? [all[0] ?? '', '…', ...all.slice(2 - MOST_ERROR_LINES)] : all;
-      return colour.yellow(indent(shown.map((line) => clip(line, 200)).join('\n')));
-    }
-    case 'failed':
-      return `${colour.red('✗')} ${plain(item.text)}`;
-    case 'used':
-      return colour.dim(usageLine(item.usage));
-    case 'stray':
-      return colour.dim(clip(plain(item.text), 300));
-    case 'raw':
-      return plain(item.text) || ' ';
-  }
+  if (item.is === 'used') return colour.dim(usageLine(item.usage));
+  if (item.is === 'heading') return `\n${colour.dim(item.date)} ${bold(item.text)}`;
+  return LOG_LINES[item.is](plain(item.text));
 }
 
 /** Prints what the agents did in a phase. With `--json`, each item is a line. */

@@ -1,5 +1,3 @@
-// init, guard and doctor.
-
 import type { OptionValues } from 'commander';
 import { agentVariable } from '../../../core/local-caller.js';
 import type { Reply } from '../../../core/operation.js';
@@ -12,7 +10,7 @@ import { type CliCommand, list, projectOptions } from '../command.js';
 import type { CliContext } from '../context.js';
 import { runGuard } from '../guard.js';
 import { askLine } from '../terminal/input.js';
-import { colour, errorColour, lines, oneLine, plain, print, section, table } from '../terminal/output.js';
+import { colour, errorColour, lines, oneLine, plain, print, section, TICK, table } from '../terminal/output.js';
 import { phaseLines } from './import-export.js';
 
 export function addCommands({ add }: CliCommand): void {
@@ -89,7 +87,7 @@ function renderInit(reply: Reply<typeof init>): string {
   );
 }
 
-const MARKS = { ok: colour.green('✓'), note: colour.cyan('i'), warning: colour.yellow('!'), error: colour.red('✗') };
+const MARKS = { ok: TICK, note: colour.cyan('i'), warning: colour.yellow('!'), error: colour.red('✗') };
 
 function renderDiagnosis({ findings }: Diagnosis): string {
   const width = Math.max(...findings.map(({ check }) => check.length));

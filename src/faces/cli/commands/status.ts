@@ -1,5 +1,3 @@
-// status, once or for as long as it is watched.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from 'commander';
 import { perform } from '../../../core/operation.js';

@@ -1,5 +1,3 @@
-// sync and merge-driver.
-
 import { Argument } from 'commander';
 import type { Reply } from '../../../core/operation.js';
 import { type DrivenKind, runMergeDriver, setUpMergeDriver } from '../../../features/team/merge-driver.js';

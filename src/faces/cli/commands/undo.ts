@@ -6,7 +6,7 @@ import { type Rewind, rewind } from '../../../features/history/rewind.js';
 import { some } from '../../../model/names.js';
 import { commandFor } from '../../../model/shell-words.js';
 import type { CliCommand } from '../command.js';
-import { oneLine } from '../terminal/output.js';
+import { lines, oneLine } from '../terminal/output.js';
 
 export function addCommands({ add }: CliCommand): void {
   add('checkpoint <label>', 'Name this point so that rewind can return to it, and leave a hand-over note.')
@@ -32,8 +32,8 @@ export function addCommands({ add }: CliCommand): void {
     .does((cli, phase_id) => cli.run(revertPhase, { phase_id, ...cli.flags }, renderRevert));
 }
 
-function passedLines({ checks = [] }: Revert | Rewind): string[] {
-  return checks.map(({ command }) => `  Passed   ${oneLine(command)}`);
+function row(name: string, text: string): string {
+  return `  ${name.padEnd(9)}${oneLine(text)}`;
 }
 
 function renderRewind(reply: Rewind): string {
@@ -46,25 +46,25 @@ function renderRewind(reply: Rewind): string {
     ? `Checked the rewind to ${target}.`
     : `Rewound to ${target}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`;
   const foreseen = `A rewind to ${target} would work${files.length > 0 ? ', if the checks pass' : ''}.`;
-  return [
+  return lines(
     dry_run ? foreseen : made,
-    ...Object.entries(lists).flatMap(([name, items]) =>
-      items.length > 0 ? [`  ${name.padEnd(9)}${oneLine(some(items, dry_run ? 200 : 20))}`] : [],
+    Object.entries(lists).flatMap(([name, items]) =>
+      items.length > 0 ? row(name, some(items, dry_run ? 200 : 20)) : [],
     ),
-    ...kept.map(({ phase, why }) => `  Kept     ${oneLine(`${phase} ${why}`)}`),
-    ...passedLines(reply),
+    kept.map(({ phase, why }) => row('Kept', `${phase} ${why}`)),
+    reply.checks?.map(({ command }) => row('Passed', command)),
     dry_run ? 'Nothing was changed.' : oneLine(next ?? `To take it back: phaseline rewind ${reply.previous_head}`),
-  ].join('\n');
+  );
 }
 
 function renderRevert(reply: Revert): string {
   const { phase_id, reverted, files, commit, dry_run, already, next } = reply;
   if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
   const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
-  return [
+  return lines(
     oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
-    ...(files.length > 0 ? [`  Files    ${oneLine(some(files, dry_run ? 200 : 20))}`] : []),
-    ...passedLines(reply),
+    files.length > 0 && row('Files', some(files, dry_run ? 200 : 20)),
+    reply.checks?.map(({ command }) => row('Passed', command)),
     oneLine(next ?? 'Nothing was changed, and no check was run.'),
-  ].join('\n');
+  );
 }

@@ -1,5 +1,3 @@
-// The commands of one attempt: start, commit, complete and fail.
-
 import type { Reply } from '../../../core/operation.js';
 import { commitPhase } from '../../../features/phases/commit-phase.js';
 import { completePhase } from '../../../features/phases/complete-phase.js';

@@ -1,5 +1,3 @@
-// Questions for the person at the terminal.
-
 import { createInterface } from 'node:readline';
 
 /** Undefined on Ctrl-C or Ctrl-D. */

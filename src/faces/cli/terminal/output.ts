@@ -1,5 +1,3 @@
-// Writing to a terminal: colour, users' text made safe, tables, sections and times.
-
 import pc from 'picocolors';
 import stringWidth from 'string-width';
 import { stripEscapes } from '../../../platform/secrets/mask.js';
@@ -12,6 +10,7 @@ function wantsColour(stream: NodeJS.WriteStream): boolean {
 
 export const colour = pc.createColors(wantsColour(process.stdout));
 export const errorColour = pc.createColors(wantsColour(process.stderr));
+export const TICK = colour.green('✓');
 
 /** Users' text, made safe for a terminal. */
 export function plain(text: unknown): string {

@@ -1,5 +1,3 @@
-// The parts of a phase that several commands show: its status, fields, attempts, questions and reviews.
-
 import type { PhaseInFull } from '../../../features/phases/get-phase.js';
 import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { answerCommand } from '../../../model/audit/questions.js';

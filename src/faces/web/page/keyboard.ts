@@ -1,5 +1,3 @@
-// The page's keys, and where they move the focus.
-
 import { currentRoute, linkTo, linkToPhase, VIEWS } from './state.js';
 
 type Direction = readonly [x: number, y: number];

@@ -1,5 +1,3 @@
-// The page: its header, the open view and the side panel.
-
 import { type JSX, render } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Board, Card } from '../../../features/reviews/dashboard/board.js';
@@ -7,7 +5,7 @@ import { focusPhase, onFocus, onKey } from './keyboard.js';
 import { ItemPanel } from './panel/item.js';
 import { PhasePanel } from './panel/phase.js';
 import { addressOf, type Live, linkTo, type PageRoute, useActionWarnings, useLive, useRoute, VIEWS } from './state.js';
-import { BoardView, QueueView, SessionsView } from './views/cards.js';
+import { BoardView, countAsking, QueueView, SessionsView } from './views/cards.js';
 import { drawable, GraphView } from './views/graph.js';
 import { AuditView, HistoryView } from './views/logs.js';
 import { ReportView } from './views/report.js';
@@ -82,7 +80,7 @@ function App(): JSX.Element {
   const cards = board?.cards ?? NO_CARDS;
   const ids = useMemo(() => board && new Set(cards.map(({ id }) => id)), [board]);
   const warnings = new Set([...useActionWarnings(route.view), ...(board?.warnings ?? [])]);
-  const asking = cards.filter(({ asks }) => asks).length;
+  const asking = countAsking(cards);
   useEffect(() => {
     document.title = `${asking > 0 ? `(${asking}) ` : ''}${board ? `${board.name} · ` : ''}phaseline`;
   }, [asking, board?.name]);

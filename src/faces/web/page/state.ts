@@ -6,8 +6,7 @@ import type { ACTIONS, READS } from '../routes.js';
 
 export const VIEWS = ['board', 'graph', 'queue', 'sessions', 'audit', 'history', 'report'] as const;
 
-type ViewName = (typeof VIEWS)[number];
-export type PageRoute = { view: ViewName; phase?: string };
+export type PageRoute = { view: (typeof VIEWS)[number]; phase?: string };
 
 export function currentRoute(): PageRoute {
   const params = new URLSearchParams(location.hash.slice(1));
@@ -116,32 +115,24 @@ export function useLive<Name extends ReadName>(name: Name, args: Record<string, 
   return live;
 }
 
-async function act(name: ActionName, args: object): Promise<Live<{ warnings: string[] }>> {
-  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(args) };
-  try {
-    return await replyOf(await fetch(addressOf(`/api/${name}`), request));
-  } catch {
-    return { problem: OFFLINE };
-  } finally {
-    document.dispatchEvent(new Event('acted'));
-  }
-}
-
 /** Sends one action at a time. `send` tells whether it was carried out. */
 export function useAction() {
   const busy = useRef(false);
-  const [outcome, setOutcome] = useState<Live<{ warnings: string[] }>>({});
-  const send = async (click: MouseEvent, ...request: Parameters<typeof act>): Promise<boolean> => {
+  const [problem, setProblem] = useState<ApiError>();
+  const send = async (click: MouseEvent, name: ActionName, args: object): Promise<boolean> => {
     // The second click of a double click would fall on whatever has taken the button's place.
     if (busy.current || click.detail > 1) return false;
     busy.current = true;
-    const result = await act(...request);
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(args) };
+    const answered = fetch(addressOf(`/api/${name}`), request).then(replyOf<{ warnings: string[] }>);
+    const { data, problem } = await answered.catch((): Live<never> => ({ problem: OFFLINE }));
+    document.dispatchEvent(new Event('acted'));
     busy.current = false;
-    setOutcome(result);
-    if (result.data) document.dispatchEvent(new CustomEvent('warned', { detail: result.data.warnings }));
-    return result.data !== undefined;
+    setProblem(problem);
+    if (data) document.dispatchEvent(new CustomEvent('warned', { detail: data.warnings }));
+    return data !== undefined;
   };
-  return { send, problem: outcome.problem };
+  return { send, problem };
 }
 
 /** The warnings of the last action, which outlive the form that sent it. They go with the view. */
@@ -187,15 +178,14 @@ const folded = (text: string): string => text.normalize('NFD').replace(/\p{M}/gu
  * does not find agent-10.
  */
 export function searchFor(search: string, wholeNumbers = false): (...texts: (string | undefined)[]) => boolean {
-  const words = folded(search)
-    .split(/\s+/)
-    .map((word) => {
-      // The start of a commit's hash is no number.
-      const isNumbered = wholeNumbers && /\d$/.test(word) && !/^[0-9a-f]{6,}$/.test(word);
-      return new RegExp(word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&') + (isNumbered ? '(?!\\d)' : ''));
-    });
+  const words = folded(search).split(/\s+/);
+  const patterns = words.map((word) => {
+    // The start of a commit's hash is no number.
+    const isNumbered = wholeNumbers && /\d$/.test(word) && !/^[0-9a-f]{6,}$/.test(word);
+    return new RegExp(word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&') + (isNumbered ? '(?!\\d)' : ''));
+  });
   return (...texts) => {
     const all = folded(texts.join(' '));
-    return words.every((word) => word.test(all));
+    return patterns.every((pattern) => pattern.test(all));
   };
 }

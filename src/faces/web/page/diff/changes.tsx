@@ -1,5 +1,3 @@
-// A phase's changed files, each of which opens to its diff, with syntax colours and line comments.
-
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ChangedFile, ChangedFileLists as FileLists } from '../../../../features/phases/dashboard-panel.js';
@@ -24,13 +22,14 @@ const MOST = { lines: 5000, line: 2000 };
 
 let loading: Promise<Colours> | undefined;
 
-function hunksOf(lines: readonly PatchLine[]): PatchLine[][] {
+/** The old and the new side of each hunk. */
+function sidesOf(lines: readonly PatchLine[]): PatchLine[][] {
   const hunks: PatchLine[][] = [[]];
   for (const line of lines) {
     if (line.kind === 'note') hunks.push([]);
     else hunks.at(-1)?.push(line);
   }
-  return hunks;
+  return hunks.flatMap((hunk) => ['added', 'removed'].map((other) => hunk.filter(({ kind }) => kind !== other)));
 }
 
 /** The tokens of a file's lines, once they are known. Each side of a hunk is read as one text. */
@@ -44,10 +43,7 @@ function useColours(path: string, lines: readonly PatchLine[]): ReadonlyMap<Patc
   return useMemo(() => {
     const tokens = new Map<PatchLine, SyntaxToken[]>();
     if (!colours || lines.length > MOST.lines || lines.some(({ text }) => text.length > MOST.line)) return tokens;
-    const sides = hunksOf(lines).flatMap((hunk) =>
-      ['added', 'removed'].map((other) => hunk.filter(({ kind }) => kind !== other)),
-    );
-    for (const side of sides) {
+    for (const side of sidesOf(lines)) {
       const texts = side.map(({ text }) => text);
       const rows = colours.colour(path, texts);
       for (const [at, line] of side.entries()) if (rows?.[at]) tokens.set(line, rows[at]);
@@ -213,7 +209,6 @@ function goTo(group: Group, file: ChangedFile): void {
   details?.scrollIntoView();
 }
 
-/** All that a phase changes: a list of the files, then each with its diff. */
 export function Changes({ data, comments }: { data: Read<'panel'>; comments?: Comments }): JSX.Element | null {
   const { commit, changes, reviewed, controls_since_review, taken_off } = data;
   const [shown, setShown] = useState(FILES_AT_FIRST);

@@ -1,5 +1,3 @@
-// A person's decision on a phase: the form, and what comes of it.
-
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';

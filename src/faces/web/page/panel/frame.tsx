@@ -56,7 +56,6 @@ function Question({ question_id, question, options = [], asked_by, asked_at }: O
   );
 }
 
-/** A phase's open questions, each with its own answer. */
 export function Questions({ card }: { card?: Card }): ComponentChildren {
   return card?.questions?.map((question) => <Question key={question.question_id} {...question} />);
 }

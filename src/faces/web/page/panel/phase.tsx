@@ -1,5 +1,3 @@
-// The panel of a phase: what its attempts left to read, its facts, and its reviews.
-
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PhaseInFull } from '../../../../features/phases/get-phase.js';
@@ -305,7 +303,6 @@ function Details({ data, card, comments }: { data: Read<'panel'>; card?: Card; c
 /** Work on another clone is reviewed there, where its commits are. */
 const takesDecision = (card: Card): boolean => card.kind !== 'session' && !isClosed(card) && !card.attempt?.machine;
 
-/** One phase in full, with the decision on it. */
 export function PhasePanel({ id, card }: { id: string; card?: Card }): JSX.Element {
   const { data, problem } = useLive('panel', { phase_id: id });
   const [all, set] = useDraft<readonly LineComment[]>(`comments ${id}`, []);

@@ -84,10 +84,11 @@ const GROUPS = [
 const pressingFirst = (a: Card, b: Card): number =>
   Number(b.lane === 'person') - Number(a.lane === 'person') || byPriority(a, b);
 
-const belongs = (card: Card, asks: Card['asks']): boolean =>
-  asks === 'answer' ? card.questions !== undefined : card.asks === asks;
+const waitingFor = (cards: readonly Card[], asks: Card['asks']): Card[] =>
+  cards.filter((card) => (asks === 'answer' ? card.questions : card.asks === asks)).sort(pressingFirst);
 
-function Asking({ card }: { card: Card }): JSX.Element {
+function Waiting({ card, asks }: { card: Card; asks: Card['asks'] }): JSX.Element {
+  if (asks !== 'answer') return <PhaseCard card={card} row />;
   return (
     <div class="asking">
       <p class="heading">
@@ -98,8 +99,10 @@ function Asking({ card }: { card: Card }): JSX.Element {
   );
 }
 
+export const countAsking = (cards: readonly Card[]): number => cards.filter(({ asks }) => asks).length;
+
 export function QueueView({ cards, found }: { cards: readonly Card[]; found: readonly Card[] }): JSX.Element {
-  const all = cards.filter(({ asks }) => asks).length;
+  const all = countAsking(cards);
 
   if (all === 0 && found === cards) {
     return (
@@ -111,19 +114,10 @@ export function QueueView({ cards, found }: { cards: readonly Card[]; found: rea
   }
   return (
     <div class="column">
-      {found !== cards && (
-        <Matches found={found.filter(({ asks }) => asks).length} among={count(all, 'waiting phase')} />
-      )}
+      {found !== cards && <Matches found={countAsking(found)} among={count(all, 'waiting phase')} />}
       {GROUPS.map(({ asks, title, about }) => (
-        <Group
-          key={asks}
-          title={title}
-          items={found.filter((card) => belongs(card, asks)).sort(pressingFirst)}
-          about={about}
-        >
-          {(card) =>
-            asks === 'answer' ? <Asking key={card.id} card={card} /> : <PhaseCard key={card.id} card={card} row />
-          }
+        <Group key={asks} title={title} about={about} items={waitingFor(found, asks)}>
+          {(card) => <Waiting key={card.id} card={card} asks={asks} />}
         </Group>
       ))}
     </div>

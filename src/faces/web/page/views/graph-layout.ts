@@ -24,20 +24,15 @@ function shapeOf(cards: readonly Card[]): Shape {
 /** By phase, how many of its dependencies and of its dependents are not drawn. */
 type Cuts = Map<string, { before: number; after: number }>;
 
-function linksOf({ ids, edges }: Shape): Map<string, { before: string[]; after: string[] }> {
-  const links = new Map(ids.map((id) => [id, { before: [] as string[], after: [] as string[] }]));
-  for (const [from, to] of edges) {
-    links.get(to)?.before.push(from);
-    links.get(from)?.after.push(to);
-  }
-  return links;
-}
-
 /** The whole plan if it is small. Else `centres`, then what still blocks them, then whatever is nearest. */
 export function neighbourhood(cards: readonly Card[], centres: readonly string[]): Shape & { cuts: Cuts } {
   const whole = shapeOf(cards);
   if (whole.ids.length <= MOST_NODES && whole.edges.length <= MOST_EDGES) return { ...whole, cuts: new Map() };
-  const links = linksOf(whole);
+  const links = new Map(whole.ids.map((id) => [id, { before: [] as string[], after: [] as string[] }]));
+  for (const [from, to] of whole.edges) {
+    links.get(to)?.before.push(from);
+    links.get(from)?.after.push(to);
+  }
   const around = (id: string): string[] => [...(links.get(id)?.before ?? []), ...(links.get(id)?.after ?? [])];
   const blockers = new Map(cards.map(({ id, waits_for = [] }) => [id, waits_for]));
   const near = new Set<string>();

@@ -1,5 +1,3 @@
-// The Graph view: phases and their dependencies.
-
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Card, Lane } from '../../../../features/reviews/dashboard/board.js';

@@ -1,5 +1,3 @@
-// The Report view: totals, requirements, costs, and what landed, failed or is left.
-
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NamedPhase, PhaseCost } from '../../../../features/audit/report.js';
@@ -191,12 +189,7 @@ function Overview({ landed, remaining, failures, requirements, totals: { usage }
 
 export function ReportView({ search, cards }: { search: string; cards: readonly Card[] }): JSX.Element {
   const { data, problem } = useLive('report');
-  if (!data)
-    return (
-      <div class="column">
-        <ProblemNotice problem={problem} />
-      </div>
-    );
+  if (!data) return <div class="column">{problem && <ProblemNotice problem={problem} />}</div>;
   const matches = searchFor(search);
   const byId = new Map(cards.map((card) => [card.id, card]));
   const states = Object.keys(STATES);
@@ -204,10 +197,8 @@ export function ReportView({ search, cards }: { search: string; cards: readonly 
     .filter(({ name, path, state, phases, text }) => matches(path ?? name, state, text, ...phases))
     .sort((a, b) => states.indexOf(a.state) - states.indexOf(b.state));
   const all = listsOf(data);
-  const lists = all.map(([title, entries]) => ({
-    title,
-    entries: entries.filter(({ phase_id, name, badge, lines = [] }) => matches(phase_id, name, badge, ...lines)),
-  }));
+  const isFound = ({ phase_id, name, badge, lines = [] }: Entry): boolean => matches(phase_id, name, badge, ...lines);
+  const lists = all.map(([title, entries]) => ({ title, entries: entries.filter(isFound) }));
   const toQueue = <Link href={linkTo({ view: 'queue' })}>Answer them in the Queue</Link>;
   const found = requirements.length + lists.flatMap(({ entries }) => entries).length;
   const total = data.requirements.length + all.flatMap(([, entries]) => entries).length;

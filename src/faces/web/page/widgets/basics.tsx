@@ -1,5 +1,3 @@
-// The small elements from which every view is built.
-
 import { type ComponentChildren, type ComponentProps, createContext, type JSX } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import { type ApiError, linkToPhase } from '../state.js';
@@ -11,7 +9,6 @@ export const figure = (number: number): string => number.toLocaleString('en');
 
 export const count = (number: number, noun: string): string => `${figure(number)} ${noun}${number === 1 ? '' : 's'}`;
 
-/** The first few ids of a list. */
 export function listed(ids: readonly string[], most = 5): string {
   return ids.slice(0, most).join(', ') + (ids.length > most ? ` and ${ids.length - most} more` : '');
 }
@@ -76,18 +73,13 @@ export type Fact = [label: string, value: ComponentChildren];
 
 /** Those of the facts that have a value. */
 export function FactList({ facts, look = 'facts' }: { facts: readonly Fact[]; look?: string }): JSX.Element {
-  return (
-    <dl class={look}>
-      {facts
-        .filter(([, value]) => value)
-        .map(([label, value]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
+  const row = ([label, value]: Fact) => (
+    <div key={label}>
+      <dt>{label}</dt>
+      <dd>{value}</dd>
+    </div>
   );
+  return <dl class={look}>{facts.filter(([, value]) => value).map(row)}</dl>;
 }
 
 export function Empty({ title, children }: Partial<Parent> & { title: string }): JSX.Element {
@@ -162,15 +154,11 @@ export function More(props: Parent & { onClick(): void }): JSX.Element {
 type PagedProps<Item> = { items: readonly Item[]; step?: number; children(item: Item, at: number): ComponentChildren };
 
 /** Draws only the first items until more are asked for, so the page's size does not follow the plan's. */
-export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): JSX.Element {
+export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): ComponentChildren {
   const [shown, setShown] = useState(step);
   const left = items.length - shown;
-  return (
-    <>
-      {items.slice(0, shown).map(children)}
-      {left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({figure(left)} left)</More>}
-    </>
-  );
+  const more = left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({figure(left)} left)</More>;
+  return [items.slice(0, shown).map(children), more];
 }
 
 function agoText(date: Date): string {

@@ -1,5 +1,3 @@
-// A phase as a card, its status in a word, and the search and order of cards.
-
 import type { ComponentChildren, JSX } from 'preact';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
 import type { Usage } from '../../../../model/audit/record.js';
