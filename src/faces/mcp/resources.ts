@@ -1,7 +1,6 @@
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { z } from 'zod';
-import type { Operation } from '../../core/operation.js';
-import { perform } from '../../core/operation.js';
+import { type Operation, perform } from '../../core/operation.js';
 import type { Project } from '../../core/project.js';
 import { report } from '../../features/audit/report.js';
 import { reportAsMarkdown } from '../../features/audit/report-page.js';

@@ -7,7 +7,13 @@ import { bytesOf } from '../../../features/imports/draft/input-files.js';
 import { completeChildSession, completeSession } from '../../../features/reviews/sessions/close.js';
 import { createChildSession, createSession, mergeItems } from '../../../features/reviews/sessions/create.js';
 import { approvalLabel, type ItemDetails, otherFields } from '../../../features/reviews/sessions/describe-item.js';
-import * as mark from '../../../features/reviews/sessions/mark-items.js';
+import {
+  markBlocked,
+  markComplete,
+  markInProgress,
+  markSkip,
+  setItemApproval,
+} from '../../../features/reviews/sessions/mark-items.js';
 import * as read from '../../../features/reviews/sessions/read.js';
 import { updateField } from '../../../features/reviews/sessions/update-field.js';
 import { decideItem, itemsToDecide } from '../../../features/reviews/sessions/walk.js';
@@ -69,16 +75,16 @@ export function addCommands(program: CliCommand): void {
   );
   add('show <id>', 'Show an item.', '3').does((cli, item_id) => inSession(cli, read.getItem, { item_id }, renderItem));
   add('complete <id> <resolution...>', 'Close an item that needs no branch.', '3 "Works as designed"').does(
-    (cli, item_id, ...words) => inSession(cli, mark.markComplete, { item_id, resolution: words.join(' ') }, renderMark),
+    (cli, item_id, ...words) => inSession(cli, markComplete, { item_id, resolution: words.join(' ') }, renderMark),
   );
   add('skip <id> [reason...]', 'Close an item without acting on it.', '3 "Duplicate of 1"').does(
-    (cli, item_id, ...words) => inSession(cli, mark.markSkip, { item_id, reason: words.join(' ') || null }, renderMark),
+    (cli, item_id, ...words) => inSession(cli, markSkip, { item_id, reason: words.join(' ') || null }, renderMark),
   );
   add('in-progress <id>', 'Mark the item under discussion.', '3').does((cli, item_id) =>
-    inSession(cli, mark.markInProgress, { item_id }, renderMark),
+    inSession(cli, markInProgress, { item_id }, renderMark),
   );
   add('block <id> <blocker...>', 'Set an item aside.', '3 "Waiting for the API key"').does((cli, item_id, ...words) =>
-    inSession(cli, mark.markBlocked, { item_id, blocker: words.join(' ') }, renderMark),
+    inSession(cli, markBlocked, { item_id, blocker: words.join(' ') }, renderMark),
   );
   add('approve <id> [status]', 'Record approved (the default), denied or unreviewed.', '3 approved --mode delayed')
     .option('--mode <mode>', 'immediate, or delayed, which defers the item')
@@ -86,12 +92,7 @@ export function addCommands(program: CliCommand): void {
     .option('--lifecycle-status <status>', 'a status to set too, such as skipped')
     .does((cli, item_id, approval_status = 'approved') => {
       const { mode: approval_mode, ...flags } = cli.flags;
-      return inSession(
-        cli,
-        mark.setItemApproval,
-        { item_id, approval_status, approval_mode, ...flags },
-        renderApproval,
-      );
+      return inSession(cli, setItemApproval, { item_id, approval_status, approval_mode, ...flags }, renderApproval);
     });
   add('update <id> <field> <value>', 'Change one field of an item.', '3 urgency 5').does((cli, item_id, field, value) =>
     inSession(cli, updateField, { item_id, field, value }, (reply) =>
@@ -150,12 +151,7 @@ function renderMark(reply: { item_id: string; action: string; session_status: st
   return oneLine(`Item ${reply.item_id} is ${reply.action.replace('_', ' ')}.${closed}`);
 }
 
-function renderApproval({
-  item_id,
-  review,
-  approval_status,
-  lifecycle_status,
-}: Reply<typeof mark.setItemApproval>): string {
+function renderApproval({ item_id, review, approval_status, lifecycle_status }: Reply<typeof setItemApproval>): string {
   if (review) return oneLine(`The review of item ${item_id} at ${review.commit.slice(0, 12)} is ${review.status}.`);
   return oneLine(`Item ${item_id} is ${approval_status}, and ${lifecycle_status.replace('_', ' ')}.`);
 }

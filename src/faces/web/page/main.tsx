@@ -9,19 +9,9 @@ import { BoardView, countAsking, QueueView, SessionsView } from './views/cards.j
 import { drawable, GraphView } from './views/graph.js';
 import { AuditView, HistoryView } from './views/logs.js';
 import { ReportView } from './views/report.js';
-import {
-  count,
-  Empty,
-  figure,
-  Matches,
-  Notice,
-  PlanIds,
-  ProblemNotice,
-  Progress,
-  type Tone,
-  Warnings,
-} from './widgets/basics.js';
+import { count, figure, Notice, PlanIds, ProblemNotice, Progress, type Tone, Warnings } from './widgets/basics.js';
 import { bestMatchFirst, isClosed, matching } from './widgets/card.js';
+import { Empty, Matches } from './widgets/lists.js';
 
 const NO_CARDS: Card[] = [];
 

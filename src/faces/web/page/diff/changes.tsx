@@ -3,7 +3,8 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { ChangedFile, ChangedFileLists as FileLists } from '../../../../features/phases/dashboard-panel.js';
 import type { SyntaxToken } from '../colours.js';
 import { addressOf, type Live, type Read } from '../state.js';
-import { Badge, Button, count, figure, More, Notice, Paged, ProblemNotice, Section } from '../widgets/basics.js';
+import { Badge, Button, count, figure, Notice, ProblemNotice, Section } from '../widgets/basics.js';
+import { More, Paged } from '../widgets/lists.js';
 import {
   type Comments,
   commentOn,

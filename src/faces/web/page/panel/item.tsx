@@ -4,8 +4,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
 import { linkToPhase, useAction, useDraft, useLive } from '../state.js';
-import { Button, count, type Fact, FactList, Link, PhaseLink, ProblemNotice, Prose } from '../widgets/basics.js';
+import { Button, count, Link, PhaseLink, ProblemNotice, Prose } from '../widgets/basics.js';
 import { DecisionBadge, isClosed } from '../widgets/card.js';
+import { type Fact, FactList } from '../widgets/lists.js';
 import { ChangedNotice, Field, PanelFrame } from './frame.js';
 
 const CHOICES = { approve: 'Approve now', later: 'For later', deny: 'Deny', skip: 'Skip', block: 'Block' };

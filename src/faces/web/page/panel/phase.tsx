@@ -9,20 +9,9 @@ import type { PullRequestReply } from '../../../../work/attempt/pull-request-fee
 import { Changes } from '../diff/changes.js';
 import type { Comments, LineComment } from '../diff/patch.js';
 import { type Read, useDraft, useLive } from '../state.js';
-import {
-  Ago,
-  Badge,
-  count,
-  type Fact,
-  FactList,
-  Notice,
-  OutsideLink,
-  Paged,
-  PhaseLink,
-  Prose,
-  Section,
-} from '../widgets/basics.js';
+import { Ago, Badge, count, Notice, OutsideLink, PhaseLink, Prose, Section } from '../widgets/basics.js';
 import { isClosed, PULL_REQUEST_TONES } from '../widgets/card.js';
+import { type Fact, FactList, Paged } from '../widgets/lists.js';
 import { Decision } from './decision.js';
 import { PanelFrame } from './frame.js';
 

@@ -6,8 +6,9 @@ import { time } from '../../../../model/audit/usage.js';
 import { Questions } from '../panel/frame.js';
 import { SessionStep } from '../panel/item.js';
 import { useLive } from '../state.js';
-import { count, Empty, figure, Group, Matches, Paged, PhaseLink, Progress } from '../widgets/basics.js';
+import { count, figure, PhaseLink, Progress } from '../widgets/basics.js';
 import { byPriority, isClosed, PhaseCard, StatusBadge } from '../widgets/card.js';
+import { Empty, Group, Matches, Paged } from '../widgets/lists.js';
 
 function MergeQueue(): JSX.Element | null {
   const queue = useLive('landing_queue').data?.queue;

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Card, Lane } from '../../../../features/reviews/dashboard/board.js';
-import { Button, count, Empty, figure } from '../widgets/basics.js';
+import { Button, count, figure } from '../widgets/basics.js';
 import { phaseLinkProps, statusLabel } from '../widgets/card.js';
+import { Empty } from '../widgets/lists.js';
 import { draw, NODE, neighbourhood, type Shape } from './graph-layout.js';
 
 const ACTIVE_LANES: readonly Lane[] = ['running', 'person', 'ready'];

@@ -5,35 +5,20 @@ import { useState } from 'preact/hooks';
 import type { EntryInFull } from '../../../../features/history/get-history.js';
 import type { AttemptRecord, AuditRecord, Decision } from '../../../../model/audit/record.js';
 import { searchFor, useLive } from '../state.js';
-import {
-  Ago,
-  Badge,
-  count,
-  Empty,
-  Matches,
-  More,
-  Paged,
-  PhaseLink,
-  ProblemNotice,
-  Prose,
-  type Tone,
-  Warnings,
-} from '../widgets/basics.js';
+import { Ago, Badge, count, PhaseLink, ProblemNotice, Prose, type Tone, Warnings } from '../widgets/basics.js';
 import { attemptFacts } from '../widgets/card.js';
+import { Empty, Matches, More, Paged } from '../widgets/lists.js';
 import { type TrackRow, tracksOf } from './history-layout.js';
 
 /** The newest rows of a log, and twice as many at each `readMore`. A search reads it all, and draws it by pages. */
 function useLog<Name extends 'audit' | 'turns'>(name: Name, search: string, args: Record<string, string>) {
   const [limit, setLimit] = useState(100);
   const searching = search.trim() !== '';
-  const rows = <Row,>(items: Row[], show: (row: Row) => JSX.Element) =>
-    searching ? (
-      <Paged items={items} step={100}>
-        {show}
-      </Paged>
-    ) : (
-      items.map(show)
-    );
+  const rows = <Row,>(items: Row[], show: (row: Row) => JSX.Element) => (
+    <Paged key={searching} items={items} step={searching ? 100 : Infinity}>
+      {show}
+    </Paged>
+  );
   const live = useLive(name, searching ? args : { ...args, limit: String(limit) });
   return { ...live, searching, rows, readMore: () => setLimit(limit * 2) };
 }
@@ -122,7 +107,7 @@ export function AuditView({ search }: { search: string }): JSX.Element {
   const isFound = ({ record, title, outcome, prose, facts, code, badges }: Shown): boolean =>
     matches(record.phase, title, outcome, ...prose, facts, code, ...badges.map(([text]) => text));
   const shown = (searching ? all.filter(isFound) : all).toReversed();
-
+  const event = (each: Shown): JSX.Element => <Event key={each.record.id} {...each} />;
   return (
     <div class="column">
       <div class="group">
@@ -143,9 +128,7 @@ export function AuditView({ search }: { search: string }): JSX.Element {
       </div>
       {data && !searching && all.length === 0 && !problem && (given.length > 0 ? NO_MATCH : NO_RECORDS)}
       <section class="timeline" aria-label="Audit log">
-        {rows(shown, (each) => (
-          <Event key={each.record.id} {...each} />
-        ))}
+        {rows(shown, event)}
       </section>
       {data?.more && !searching && <More onClick={readMore}>Show older records</More>}
     </div>

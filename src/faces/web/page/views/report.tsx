@@ -4,23 +4,9 @@ import type { NamedPhase, PhaseCost } from '../../../../features/audit/report.js
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
 import { dollars, time, tokensOf } from '../../../../model/audit/usage.js';
 import { linkTo, type Read, searchFor, useLive } from '../state.js';
-import {
-  Ago,
-  Badge,
-  count,
-  FactList,
-  figure,
-  Group,
-  Link,
-  Matches,
-  More,
-  Paged,
-  PhaseLink,
-  ProblemNotice,
-  type Tone,
-  Warnings,
-} from '../widgets/basics.js';
+import { Ago, Badge, count, figure, Link, PhaseLink, ProblemNotice, type Tone, Warnings } from '../widgets/basics.js';
 import { attemptFacts, PhaseCard } from '../widgets/card.js';
+import { FactList, Group, Matches, More, Paged } from '../widgets/lists.js';
 
 type Report = Read<'report'>;
 type Requirement = Report['requirements'][number];

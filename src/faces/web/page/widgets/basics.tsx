@@ -3,7 +3,7 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import { type ApiError, linkToPhase } from '../state.js';
 
 export type Tone = 'plain' | 'ready' | 'running' | 'person' | 'done' | 'bad';
-type Parent = { children: ComponentChildren };
+export type Parent = { children: ComponentChildren };
 
 export const figure = (number: number): string => number.toLocaleString('en');
 
@@ -39,22 +39,6 @@ export function ProblemNotice({ problem }: { problem?: ApiError }): JSX.Element 
   );
 }
 
-type GroupProps<Item> = PagedProps<Item> & { title: string; about?: ComponentChildren };
-
-/** A titled list in a view, unless it is empty. */
-export function Group<Item>({ title, about, ...list }: GroupProps<Item>): JSX.Element | null {
-  if (list.items.length === 0) return null;
-  return (
-    <section class="group" aria-label={title}>
-      <h2>
-        {title} <small>{figure(list.items.length)}</small>
-      </h2>
-      {typeof about === 'string' ? <p class="quiet">{about}</p> : about}
-      <Paged {...list} />
-    </section>
-  );
-}
-
 type SectionProps = Parent & { title: string; label?: string; note?: ComponentChildren };
 
 /** A titled part of the panel. `note` follows the title. */
@@ -67,34 +51,6 @@ export function Section({ title, label = title, note, children }: SectionProps):
       {children}
     </section>
   );
-}
-
-export type Fact = [label: string, value: ComponentChildren];
-
-/** Those of the facts that have a value. */
-export function FactList({ facts, look = 'facts' }: { facts: readonly Fact[]; look?: string }): JSX.Element {
-  const row = ([label, value]: Fact) => (
-    <div key={label}>
-      <dt>{label}</dt>
-      <dd>{value}</dd>
-    </div>
-  );
-  return <dl class={look}>{facts.filter(([, value]) => value).map(row)}</dl>;
-}
-
-export function Empty({ title, children }: Partial<Parent> & { title: string }): JSX.Element {
-  return (
-    <div class="empty">
-      <strong>{title}</strong>
-      <p>{children}</p>
-    </div>
-  );
-}
-
-/** How much of a list a search has left. */
-export function Matches({ found, among }: { found: number; among: string }): JSX.Element {
-  if (found === 0) return <Empty title="No match">{`0 of ${among} found.`}</Empty>;
-  return <p class="quiet" role="status">{`${figure(found)} of ${among} found.`}</p>;
 }
 
 export function Warnings({ of: warnings = [] }: { of?: readonly string[] }): ComponentChildren {
@@ -145,20 +101,6 @@ export function Progress({ done, total }: { done: number; total: number }): JSX.
       {figure(done)} of {figure(total)}
     </span>
   );
-}
-
-export function More(props: Parent & { onClick(): void }): JSX.Element {
-  return <button type="button" class="more" {...props} />;
-}
-
-type PagedProps<Item> = { items: readonly Item[]; step?: number; children(item: Item, at: number): ComponentChildren };
-
-/** Draws only the first items until more are asked for, so the page's size does not follow the plan's. */
-export function Paged<Item>({ items, step = 40, children }: PagedProps<Item>): ComponentChildren {
-  const [shown, setShown] = useState(step);
-  const left = items.length - shown;
-  const more = left > 0 && <More onClick={() => setShown(shown * 2)}>Show more ({figure(left)} left)</More>;
-  return [items.slice(0, shown).map(children), more];
 }
 
 function agoText(date: Date): string {
