@@ -1,8 +1,8 @@
 import type { Reply } from '../../../core/operation.js';
 import { commitPhase } from '../../../features/phases/commit-phase.js';
 import { completePhase } from '../../../features/phases/complete-phase.js';
-import type { Started } from '../../../features/phases/describe-start.js';
 import { failPhase } from '../../../features/phases/fail-phase.js';
+import type { Started } from '../../../features/phases/start-phase.js';
 import { startPhase } from '../../../features/phases/start-phase.js';
 import { counted, paragraphs, some } from '../../../model/names.js';
 import { commandFor } from '../../../model/shell-words.js';
