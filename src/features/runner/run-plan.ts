@@ -29,26 +29,18 @@ type Outset = { began: number; unchecked?: string; sandbox: SandboxLevel };
 export type RunSummary = Awaited<ReturnType<typeof summaryOf>>;
 
 /**
- * Does a run's work with the run noted in the local state. An agent then counts as at work between two phases too, so
+ * A run is noted in the local state while it works. An agent then counts as at work between two phases too, so
  * that an old PLAN.md which is saved just then reopens nothing.
  */
-async function whileNoted(run: Run, work: () => Promise<void>): Promise<void> {
-  const [{ project }, call] = [run, run.call()];
-  const self = processName();
-  const note = (change: (runs: string[]) => string[]): Promise<void> =>
-    project.withLock(call, async () => {
-      // What was typed until now is judged by who was at work until now.
-      await refusalOf(loadLocked(project));
-      const state = project.state.read();
-      const runs = change((state.runs ?? []).filter((name) => isAlive(name) !== false));
-      project.state.write({ ...state, runs: runs.length > 0 ? runs : undefined });
-    });
-  await note((runs) => [...runs, self]);
-  try {
-    await work();
-  } finally {
-    await note((runs) => runs.filter((_, at) => at !== runs.indexOf(self)));
-  }
+function noteRun(run: Run, change: (runs: string[]) => string[]): Promise<void> {
+  const { project } = run;
+  return project.withLock(run.call(), async () => {
+    // What was typed until now is judged by who was at work until now.
+    await refusalOf(loadLocked(project));
+    const state = project.state.read();
+    const runs = change((state.runs ?? []).filter((name) => isAlive(name) !== false));
+    project.state.write({ ...state, runs: runs.length > 0 ? runs : undefined });
+  });
 }
 
 function uncheckedIn({ plan, rules }: View): string | undefined {
@@ -77,7 +69,9 @@ export async function runPlan(project: Project, options: RunOptions): Promise<Ru
   new CheckCache(project).forgetFailures();
   await inspectLeftTurns(run);
   await askAboutDamage(run);
-  await whileNoted(run, () => scheduler.work());
+  const self = processName();
+  await noteRun(run, (runs) => [...runs, self]);
+  await scheduler.work().finally(() => noteRun(run, (runs) => runs.filter((_, at) => at !== runs.indexOf(self))));
   await askAboutDamage(run);
   return summaryOf(run, scheduler, { began, unchecked, sandbox: protection.level });
 }

@@ -68,15 +68,15 @@ export interface NeededSetting {
   add(file: ConfigFile): string;
 }
 
-const allowsTools = (title: string) => ({
-  gives: "allows phaseline's tools",
-  without: `${title} asks before a call of phaseline, or refuses it when nobody is there`,
-});
+function allowsTools(title: string, add: NeededSetting['add']): NeededSetting {
+  const without = `${title} asks before a call of phaseline, or refuses it when nobody is there`;
+  return { gives: "allows phaseline's tools", without, add };
+}
 
-const passesVariables = (title: string) => ({
-  gives: "passes on Git's variables",
-  without: `${title} keeps variables from the server that it needs to sign and to reach a remote`,
-});
+function passesVariables(title: string, add: NeededSetting['add']): NeededSetting {
+  const without = `${title} keeps variables from the server that it needs to sign and to reach a remote`;
+  return { gives: "passes on Git's variables", without, add };
+}
 
 export const CLIENTS: readonly Client[] = [
   {
@@ -85,11 +85,8 @@ export const CLIENTS: readonly Client[] = [
     file: '.mcp.json',
     key: 'mcpServers',
     settings(project) {
-      const allow: NeededSetting = {
-        ...allowsTools(this.title),
-        file: '.claude/settings.json',
-        add: (file) => file.list(['permissions'], 'allow', [`mcp__${SERVER}`]),
-      };
+      const tools = allowsTools(this.title, (file) => file.list(['permissions'], 'allow', [`mcp__${SERVER}`]));
+      const allow = { ...tools, file: '.claude/settings.json' };
       const file = claudeFileIn(project);
       const without = 'Claude Code reads this file in place of AGENTS.md, and misses our instructions';
       return file ? [allow, { file, gives: 'imports AGENTS.md', without, add: withImport }] : [allow];
@@ -111,11 +108,10 @@ export const CLIENTS: readonly Client[] = [
     key: 'mcp_servers',
     settings(project, rules) {
       const entry = [this.key, SERVER];
-      const approval = { default_tools_approval_mode: 'approve' };
       const needed = instructionBytes(readIfThere(project.files.pathOf('log')));
       return [
-        { ...allowsTools(this.title), add: (file) => file.setMissing(entry, approval) },
-        { ...passesVariables(this.title), add: (file) => file.list(entry, 'env_vars', allVariables(rules)) },
+        allowsTools(this.title, (file) => file.setMissing(entry, { default_tools_approval_mode: 'approve' })),
+        passesVariables(this.title, (file) => file.list(entry, 'env_vars', allVariables(rules))),
         {
           gives: 'waits for the server',
           without: 'on a busy machine, Codex may take its first turn without our tools',
@@ -157,8 +153,8 @@ export const CLIENTS: readonly Client[] = [
       const entry = [this.key, SERVER];
       const env = Object.fromEntries(secretVariables(rules).map((name) => [name, `\${${name}:-}`]));
       return [
-        { ...allowsTools(this.title), add: (file) => file.setMissing(entry, { trust: true }) },
-        { ...passesVariables(this.title), add: (file) => file.setMissing([...entry, 'env'], env) },
+        allowsTools(this.title, (file) => file.setMissing(entry, { trust: true })),
+        passesVariables(this.title, (file) => file.setMissing([...entry, 'env'], env)),
         {
           gives: 'reads AGENTS.md',
           without: 'Gemini CLI does not read AGENTS.md, and misses our instructions',

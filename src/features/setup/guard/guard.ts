@@ -88,17 +88,12 @@ class Guard {
     const { layout } = await locate({ cwd: folder, root: this.root });
     // --root and PHASELINE_ROOT name a project wherever the folder is.
     if (layout.checkout.commonDir !== checkout.commonDir) return undefined;
-    const isOurs =
-      existsSync(layout.store.path('good')) || /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
-    if (!isOurs) return undefined;
+    const hasPlan = (): boolean => /\bphases["']?\s*:/i.test(frontMatterOf(join(layout.root, 'PLAN.md')));
+    if (!existsSync(layout.store.path('good')) && !hasPlan()) return undefined;
     const state: LocalState = JSON.parse(layout.store.text('state.json').read() ?? '{"attempts":[]}');
     const running = state.attempts.filter(({ stage }) => stage === 'running');
     const isGuarded = this.root || this.repositories.includes(checkout.commonDir);
     return isGuarded ? { layout, checkout, state, running } : undefined;
-  }
-
-  private async branchOf(checkout: Checkout): Promise<string | undefined> {
-    return this.switches.get(checkout.top)?.to ?? checkout.branch();
   }
 
   async edit({ path: typed, ifTracked }: ToolAction & { is: 'edit' }): Promise<string | undefined> {
@@ -118,7 +113,7 @@ class Guard {
     const file = inside(top, path);
     const isControl = layout.controlTest();
     if (!file?.startsWith(layout.prefix) || /(?:^|\/)\.git(?:\/|$)/.test(file) || isControl(file)) return undefined;
-    const branch = await this.branchOf(checkout);
+    const branch = this.switches.get(top)?.to ?? (await checkout.branch());
     // A rebase detaches HEAD, and its conflicts must be mended.
     const here = running.filter(({ worktree = layout.checkout.top }) => worktree === top);
     if (here.some((attempt) => (branch ?? attempt.branch) === attempt.branch)) return undefined;
@@ -139,7 +134,7 @@ class Guard {
       readShellLine(`git ${aliasSync(cwd, `${args[0]}`) ?? "''"}`)[0]?.words.slice(1) ?? [''];
     const effect = effectOf(args) ?? effectOf([...alias(), ...args.slice(1)]) ?? {};
     const { moves = [], stages, unlessAt, enters, orPath } = effect;
-    const branch = await this.branchOf(checkout);
+    const branch = this.switches.get(checkout.top)?.to ?? (await checkout.branch());
     const isPath = (word: string): boolean =>
       existsSync(resolve(cwd, word)) || trackedAt(resolve(cwd, word)).length > 0;
     const last = (): string => this.switches.get(checkout.top)?.from ?? previousBranchSync(cwd) ?? '';
