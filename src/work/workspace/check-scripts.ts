@@ -20,7 +20,7 @@ export interface ChangedProject {
 }
 
 /** A file, or one `part` of it: a script of a package.json, or a target or variable of a Makefile. */
-export type ChangedScript = { path: string; part?: string; isNew: boolean; isShell?: boolean };
+type ChangedScript = { path: string; part?: string; isNew: boolean; isShell?: boolean };
 
 type Origin = 'package' | 'script';
 

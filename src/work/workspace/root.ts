@@ -11,17 +11,9 @@ import { resetPaths } from '../../platform/git/staging.js';
 import { readStatus, type StatusEntry } from '../../platform/git/status.js';
 import { mergeInControlFiles } from '../records/control-commit.js';
 import { movingBase, noteDetaching } from './base-elsewhere.js';
+import { signParked } from './sign-parked.js';
 import { planTrashCleanup } from './trash.js';
-import {
-  type BaseMove,
-  codeAmong,
-  pathsOf,
-  type RemoteLanding,
-  type SavedWork,
-  signParked,
-  trashOf,
-  Workspace,
-} from './workspace.js';
+import { type BaseMove, codeAmong, pathsOf, type RemoteLanding, type SavedWork, Workspace } from './workspace.js';
 
 type Switch = { tip: string; snapshot: string; at: string; controls: string[]; leftovers: string[] };
 
@@ -120,7 +112,7 @@ export class RootWorkspace extends Workspace {
   private async switchToBase(tx: Transaction, move: Switch): Promise<void> {
     const { branch, base } = this.attempt;
     await noteDetaching(tx, base, move.at);
-    const trash = this.project.layout.local(trashOf(this.attempt));
+    const trash = this.project.layout.local(this.trash);
     tx.follow({ do: 'leaveBranch', branch, base, ...move, trash });
     tx.afterwards.push(planTrashCleanup(this.top, move.leftovers, trash));
   }

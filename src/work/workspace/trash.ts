@@ -198,22 +198,20 @@ export function workAmongInstalled(top: string, added: readonly string[], change
 export class Trash {
   private readonly moved: string[] = [];
 
-  /** `path` is relative to the root. */
   constructor(
-    private readonly workspace: { project: Project; top: string },
+    private readonly workspace: { project: Project; top: string; trash: string },
     private readonly call: Call,
-    readonly path: string,
   ) {}
 
   keep = (name: string, from = join(this.workspace.top, name)): void => {
-    if (setAside(from, this.workspace.project.layout.local(this.path, name))) this.moved.push(name);
+    if (setAside(from, this.workspace.project.layout.local(this.workspace.trash, name))) this.moved.push(name);
   };
 
   /** Warns of what was moved since the last report, and gives the trash's path if anything was. */
   report(what: string): string | undefined {
     if (this.moved.length === 0) return undefined;
-    this.call.warn(`${what} was moved to ${this.path}: ${some(this.moved.splice(0))}.`);
-    return this.path;
+    this.call.warn(`${what} was moved to ${this.workspace.trash}: ${some(this.moved.splice(0))}.`);
+    return this.workspace.trash;
   }
 }
 

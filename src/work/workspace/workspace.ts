@@ -18,15 +18,7 @@ import { inScope } from '../../model/scope/scope.js';
 import { statOf } from '../../platform/disk/paths.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
-import {
-  changesBetween,
-  type FileChange,
-  isAncestor,
-  mergeBase,
-  parentsOf,
-  rawCommit,
-} from '../../platform/git/commits.js';
-import { readConfig } from '../../platform/git/config.js';
+import { changesBetween, type FileChange, isAncestor, mergeBase, parentsOf } from '../../platform/git/commits.js';
 import { resetPaths, restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry, underAnyOf, withoutSlash } from '../../platform/git/status.js';
 import { runStep } from '../../platform/git/steps/run-step.js';
@@ -76,6 +68,8 @@ export abstract class Workspace {
   /** The top level of its checkout, and the project's folder in it, where the agent works. */
   readonly top: string;
   readonly folder: string;
+  /** Where its leftovers go, relative to the root. */
+  readonly trash: string;
 
   constructor(
     readonly project: Project,
@@ -84,6 +78,7 @@ export abstract class Workspace {
     this.isRoot = !attempt.worktree;
     this.top = attempt.worktree || project.checkout.top;
     this.folder = this.isRoot ? project.root : join(this.top, withoutSlash(project.layout.prefix));
+    this.trash = trashOf(attempt);
   }
 
   /** Undefined when the worktree is gone, or the root has left the attempt's branch. */
@@ -188,10 +183,9 @@ export abstract class Workspace {
 
   /** Once it is vacated: tells of the trash, and gives its path. The removal of a worktree does that itself. */
   reportTrash(call: Call): string | undefined {
-    const trash = trashOf(this.attempt);
-    if (!this.isRoot || !existsSync(this.project.layout.local(trash))) return undefined;
-    call.warn(`What Git does not hold of phase "${this.attempt.phase.id}" was moved to ${trash}.`);
-    return trash;
+    if (!this.isRoot || !existsSync(this.project.layout.local(this.trash))) return undefined;
+    call.warn(`What Git does not hold of phase "${this.attempt.phase.id}" was moved to ${this.trash}.`);
+    return this.trash;
   }
 
   /** For a workspace without a checkout. A worktree's HEAD went with it. */
@@ -280,7 +274,6 @@ export async function tipsOf({ checkout }: Project, { branch, base }: Attempt): 
   return head && baseTip ? { head, baseTip } : undefined;
 }
 
-/** Where an attempt's leftovers go, relative to the root. */
 export function trashOf(attempt: Attempt): string {
   return `.phaseline/trash/${slugOf(attempt.phase.id)}-${attempt.number}`;
 }
@@ -322,19 +315,4 @@ export async function uncommittedWork(
   checkout: Checkout | undefined,
 ): Promise<StatusEntry[]> {
   return classifyStatus(project, attempt, checkout ? (await readStatus(checkout)).entries : []).work;
-}
-
-const PARKING = /^(?:\S+: )?park phase /i;
-
-async function signed(checkout: Checkout, commit: string): Promise<string> {
-  const { headers, message } = await rawCommit(checkout, commit);
-  if (/^gpgsig/m.test(headers) || !PARKING.test(message)) return commit;
-  const parents: string[] = [];
-  for (const [, parent = ''] of headers.matchAll(/^parent (\w+)$/gm)) parents.push(await signed(checkout, parent));
-  return commitTree(checkout, `${commit}^{tree}`, parents, message);
-}
-
-/** `tip` with the commits that parking put on top of it signed, if the user signs. It refuses while the key is locked. */
-export async function signParked(checkout: Checkout, tip: string): Promise<string> {
-  return (await readConfig(checkout)).isOn('commit.gpgsign') ? signed(checkout, tip) : tip;
 }

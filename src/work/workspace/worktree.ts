@@ -28,6 +28,7 @@ import { processName } from '../../platform/live-processes.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { packagesIn } from '../../toolchains/toolchains.js';
 import { Isolation } from './isolation.js';
+import { signParked } from './sign-parked.js';
 import { movesSubmodule } from './submodules.js';
 import { projectFolderIn } from './warm/setup-plan.js';
 import { lastSetupIn, WarmWorktree } from './warm/warm-worktree.js';
@@ -38,9 +39,7 @@ import {
   type RemoteLanding,
   type SavedWork,
   type SetupRenewal,
-  signParked,
   type Tips,
-  trashOf,
   Workspace,
 } from './workspace.js';
 import { reserveWorktreePath, worktreePath } from './worktrees/paths-and-slots.js';
@@ -113,7 +112,7 @@ export class WorktreeWorkspace extends Workspace {
     const { project, attempt, top } = this;
     const path = worktreePath(tx, attempt.phase.id, attempt.slot);
     await reserveWorktreePath(tx, path, placement.was === undefined);
-    const stale = statOf(path) && freePath(project.layout.local(trashOf(attempt), 'stale-folder'));
+    const stale = statOf(path) && freePath(project.layout.local(this.trash, 'stale-folder'));
     const former = top === path || statOf(top) ? undefined : top;
     if (stale) tx.warnings.push(`A stale folder was in the worktree's place, and was moved to ${stale}.`);
     tx.commitAt({ do: 'addWorktree', ...placement, path, owner: project.root, stale, former });

@@ -9,12 +9,7 @@ import type { FileChange } from '../../../platform/git/commits.js';
 import { blobsAt, pathsAt } from '../../../platform/git/objects.js';
 import { hasTestName, isInTestFolder, isProductSource, isSample } from '../../../toolchains/paths.js';
 import { isCode, TOOLCHAINS, toolchainOf } from '../../../toolchains/toolchains.js';
-import {
-  type ChangedProject,
-  type ChangedScript,
-  CheckScripts,
-  LARGEST_SCRIPT,
-} from '../../workspace/check-scripts.js';
+import { type ChangedProject, CheckScripts, LARGEST_SCRIPT } from '../../workspace/check-scripts.js';
 import { holdsTests, testChanges } from './test-changes.js';
 
 /** One way in which work changes what judges it. An `isExpected` one is only noted, and needs no review. */
@@ -83,7 +78,7 @@ class Comparison implements ChangedProject {
   });
 
   /** A check may run the product itself, or a file of tests, and to change those is the work. */
-  private async isOnlyRun({ path, part, isNew, isShell }: ChangedScript): Promise<boolean> {
+  private async isOnlyRun({ path, part, isNew, isShell }: CheckScripts['found'][number]): Promise<boolean> {
     if (part !== undefined) return false;
     if (!this.isTestFile(path)) return isProductSource(path);
     return isNew || (!isShell && holdsTests(path, await this.before(path)));

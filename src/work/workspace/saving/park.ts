@@ -17,7 +17,8 @@ import { ifPossible } from '../../../platform/if-possible.js';
 import { looksLikeSecretFile } from '../../../platform/secrets/mask.js';
 import { headOf } from '../../../platform/secrets/settings-files.js';
 import { workspaceFor } from '../select.js';
-import { type SavedWork, signParked, trashOf, type Workspace } from '../workspace.js';
+import { signParked } from '../sign-parked.js';
+import type { SavedWork, Workspace } from '../workspace.js';
 import { saveWork, type UnsavedWork } from './save-work.js';
 
 /** `path` is Git's, and `trash` is relative to the root. */
@@ -28,8 +29,8 @@ const parkedFile = ({ store }: Project, { id }: Attempt) => store.json(`parked/$
 const digestOf = (file: string): string => digest(ifPossible(() => readIfThere(file))?.toString('base64') ?? '');
 
 /** New files of secrets stay out of the work, and wait in the trash until the phase is resumed. */
-async function setSecretsApart(tx: Transaction, attempt: Attempt, found: UnsavedWork): Promise<UnsavedWork> {
-  const { project } = tx;
+async function setSecretsApart(tx: Transaction, workspace: Workspace, found: UnsavedWork): Promise<UnsavedWork> {
+  const { project, attempt, trash } = workspace;
   const { checkout, merging } = found;
   const secrets = found.work.filter((entry) => {
     // What a merge has staged is the base's.
@@ -42,7 +43,6 @@ async function setSecretsApart(tx: Transaction, attempt: Attempt, found: Unsaved
     const kept = bytes && keepBackup(project.layout, basename(path), bytes);
     if (kept) tx.warnings.push(`${path} had another version staged, which is kept in ${kept}.`);
   }
-  const trash = trashOf(attempt);
   const files = secrets.map(({ path }) => ({ path, trash, digest: digestOf(join(checkout.top, path)) }));
   const file = parkedFile(project, attempt);
   tx.put(file, [...(file.read() ?? []), ...files]);
@@ -65,14 +65,12 @@ async function signIfPossible(tx: Transaction, saved: SavedWork): Promise<SavedW
 
 /** Stops a running attempt and keeps its work on its branch, where `start_phase` picks it up. */
 export async function park(tx: Transaction, attempt: Attempt): Promise<SavedWork> {
-  const unsigned = await saveWork(tx, attempt, `Park phase ${attempt.phase.id}`, (found) =>
-    setSecretsApart(tx, attempt, found),
-  );
-  const saved = await signIfPossible(tx, unsigned);
+  const workspace = workspaceFor(tx.project, attempt);
+  const withoutSecrets = (found: UnsavedWork) => setSecretsApart(tx, workspace, found);
+  const saved = await signIfPossible(tx, await saveWork(tx, attempt, `Park phase ${attempt.phase.id}`, withoutSecrets));
   const { tip, snapshot } = saved;
   const updates = [{ ref: branchRef(attempt.branch), from: tip, to: snapshot }];
   tx.commitAt({ do: 'setRefs', updates, reason: `park ${attempt.branch}` });
-  const workspace = workspaceFor(tx.project, attempt);
   await workspace.vacate(tx, saved, [], true);
   const parked_work = tip && saved.undoable ? { tip: snapshot, parent: tip } : undefined;
   // A worktree that stays will be another phase's.

@@ -22,7 +22,7 @@ import { TOOLCHAINS, toolchainsIn } from '../../../toolchains/toolchains.js';
 import { Isolation } from '../isolation.js';
 import { stopFile } from '../stop-checks.js';
 import { Trash } from '../trash.js';
-import { codeAmong, pathsOf, type SetupRenewal, trashOf, type Workspace } from '../workspace.js';
+import { codeAmong, pathsOf, type SetupRenewal, type Workspace } from '../workspace.js';
 import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import { stampsOf, WarmCheckout } from './warm-checkout.js';
 
@@ -89,7 +89,7 @@ export class WarmWorktree extends WarmCheckout {
   ) {
     super(workspace.project, call, checkout, { ...workspace.commandSite(seconds), signal });
     this.last = lastSetupIn(checkout);
-    this.trash = new Trash(workspace, call, trashOf(workspace.attempt));
+    this.trash = new Trash(workspace, call);
   }
 
   private note(record: SetupRecord): void {

@@ -25,7 +25,6 @@ import { checksLock, stopFile } from '../stop-checks.js';
 import { readTickets } from '../tickets.js';
 import { sortIgnored, Trash, writtenAt } from '../trash.js';
 import { WarmWorktree } from '../warm/warm-worktree.js';
-import { trashOf } from '../workspace.js';
 import { isReusable } from './reuse.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
@@ -104,7 +103,7 @@ async function keepSubmodules(warm: WarmWorktree, removal: WorktreeRemoval): Pro
   trash.keep('.git-modules', join(checkout.gitDir, 'modules'));
   if (unshared.length === 0) return;
   call.warn(
-    `Submodules of phase "${removal.attempt.phase.id}" had commits of their own: ${some(unshared)}. To get a branch back, run in the submodule: git fetch ${project.layout.local(trash.path, '.git-modules')}/<submodule> <branch>`,
+    `Submodules of phase "${removal.attempt.phase.id}" had commits of their own: ${some(unshared)}. To get a branch back, run in the submodule: git fetch ${project.layout.local(warm.workspace.trash, '.git-modules')}/<submodule> <branch>`,
   );
 }
 
@@ -145,7 +144,7 @@ async function carryOut(project: Project, call: Call, removal: WorktreeRemoval):
   const workspace = workspaceFor(project, attempt);
   const checkout = await workspace.checkout();
   const warm = checkout && new WarmWorktree(workspace, call, checkout, removal.seconds);
-  const trash = warm?.trash ?? new Trash(workspace, call, trashOf(attempt));
+  const trash = warm?.trash ?? new Trash(workspace, call);
   const idle = warm && (await emptyWorktree(warm, removal));
   if (!warm) trash.keep('worktree', workspace.top);
   await project.withLock(call, async () => {
