@@ -6,7 +6,7 @@ import { renderRecords } from '../files/audit-log/render-record.js';
 import type { AuditRecord } from '../model/audit/record.js';
 import { type HandEdit, type PlanChange, planEdits, removalsIn, ruleEdits } from '../model/loosening.js';
 import { some } from '../model/names.js';
-import { fieldsOf, type Plan } from '../model/phase.js';
+import { fieldsOf, type Phase } from '../model/phase.js';
 import { DEFAULT_RULES } from '../model/rules.js';
 import { encodeText } from '../model/text/encoding.js';
 import { sameBytes, writeAtomically } from '../platform/disk/disk.js';
@@ -81,16 +81,6 @@ export function lostCopy(key: string, name: 'plan' | 'plan-after' | 'log'): Stor
 /** The good copy, in base64, of the archive that grew last. */
 export const grownArchive = ({ store }: Project, key: string) => store.text(goodCopy(key, 'log', '.grown'));
 
-function differingPhases(before: Plan, now: Plan, running: ReadonlySet<string>): string[] {
-  const text = (plan: Plan, id: string): string => {
-    const phase = plan.byId.get(id);
-    return JSON.stringify(phase && fieldsOf(running.has(id) ? { ...phase, status: 'in_progress' } : phase));
-  };
-  return before.phases
-    .filter((old) => old !== now.byId.get(old.id) && text(before, old.id) !== text(now, old.id))
-    .map(({ id }) => id);
-}
-
 /** How many records are gone since the good copy, and a log that holds them. */
 function lostRecords({ project, key }: Comparison, { good, documents }: FilesOnDisk) {
   if (!good.log || !documents.log || good.log === documents.log) return undefined;
@@ -135,7 +125,10 @@ async function comparePlans(comparison: Comparison, good: Documents, documents: 
   const { project, key, reading, state, head, judged } = comparison;
   const [before, now] = [good.plan, documents.plan];
   if (!before || !now || !isValid(now) || before === now) return { edits: [] };
-  const differing = differingPhases(before, now, judged.running);
+  const text = (phase: Phase | undefined): string =>
+    JSON.stringify(phase && fieldsOf(judged.running.has(phase.id) ? { ...phase, status: 'in_progress' } : phase));
+  const differs = (id: string): boolean => text(before.byId.get(id)) !== text(now.byId.get(id));
+  const differing = before.phases.filter((old) => old !== now.byId.get(old.id) && differs(old.id));
   const typed = (): HandEdit[] => planEdits({ ...judged, before, now });
   if (!head || differing.length === 0) return { edits: typed() };
   const path = gitPathOf(project, 'plan');
@@ -148,7 +141,7 @@ async function comparePlans(comparison: Comparison, good: Documents, documents: 
   if (!sameBytes(await fileAt(project.checkout, head, path), reading.documents.plan?.bytes)) return { edits: typed() };
   writeAtomically(project.store.path(lostCopy(key, 'plan')), before.bytes);
   writeAtomically(project.store.path(lostCopy(key, 'plan-after')), now.bytes);
-  return { edits: typed(), missing: `changes to ${some(differing.map((id) => `"${id}"`))} in PLAN.md` };
+  return { edits: typed(), missing: `changes to ${some(differing.map(({ id }) => `"${id}"`))} in PLAN.md` };
 }
 
 /**

@@ -92,14 +92,11 @@ export async function followCommits(
   return { ...held, front, changes: afterCommits(held.changes, termsOf(old), termsOf(now)) };
 }
 
-/** The loosenings from `before` to `now`, of which `keep` picks those that count. */
-function loosenings(
-  project: Project,
-  state: LocalState,
-  { before, now }: { before: Documents; now: Documents },
-  earlier: readonly HeldChange[],
-  keep: ChangeTest,
-): HeldChange[] {
+/** The files as they are now, and the changes that wait already. */
+type Typed = { project: Project; state: LocalState; now: Documents; waiting: readonly HeldChange[] };
+
+/** The loosenings since `before`, of which `keep` picks those that count. */
+function loosenings({ project, state, now, waiting }: Typed, before: Documents, keep: ChangeTest): HeldChange[] {
   const ofRules = now.spec ? ruleLoosenings(termsOf(before).rules, now.spec.rules).filter(keep) : [];
   if (!before.plan || !now.plan) return ofRules;
   const hasLanded = (id: string): boolean => {
@@ -107,8 +104,7 @@ function loosenings(
       if (record.type === 'attempt' && isSameOwner(owner, { id })) return record.outcome === 'completed';
     return false;
   };
-  const isHeld = (phase: string | undefined, key: string) =>
-    earlier.some((change) => isSameKey(change, { phase, key }));
+  const isHeld = (phase: string | undefined, key: string) => waiting.some((each) => isSameKey(each, { phase, key }));
   const rules = rulesInForce(termsOf(now).rules, ofRules);
   const ofPlan = planLoosenings({ before: before.plan, now: now.plan, rules, hasLanded, isHeld }, state.removed);
   // `corrections` already undoes these, since a phase with a branch has its status from the local state.
@@ -203,8 +199,8 @@ export async function holdLoosenings(project: Project, snapshot: Snapshot): Prom
   const carried = undecided.filter((change) => isTypedIn(termsOf(now), change));
   const isWaiting = (change: HeldChange): boolean =>
     isAtWork || isAmong(earlier)(change) || isLogged(change) || undecided.some((other) => isSameChange(other, change));
-  const waiting = [...earlier, ...carried];
-  const changes = loosenings(project, state, { before, now }, waiting, isWaiting);
+  const typed = { project, state, now, waiting: [...earlier, ...carried] };
+  const changes = loosenings(typed, before, isWaiting);
   // A phase that no commit has comes along with its change, and there is no earlier version here to compare it with.
   for (const change of carried)
     if (change.phase !== undefined && !before.plan?.byId.has(change.phase) && !isAmong(changes)(change))
@@ -212,12 +208,11 @@ export async function holdLoosenings(project: Project, snapshot: Snapshot): Prom
 
   // A commit on the base that sets the same key accepts the change.
   let held: HeldOnBranch = { key, at, front: frontOf(before.spec), changes };
-  const from = known?.at ?? attemptInRoot(state)?.controls_from;
-  const since = from || lastComparison(state, key).head;
+  const since = (known?.at ?? attemptInRoot(state)?.controls_from) || lastComparison(state, key).head;
   if (changes.length > 0 && at && since && at !== since) {
     held = await followCommits(project, held, since, at);
     const accepted = { ...inForce(now, held), log: documents.log };
-    held = { ...held, changes: loosenings(project, state, { before: accepted, now }, waiting, isAmong(held.changes)) };
+    held = { ...held, changes: loosenings(typed, accepted, isAmong(held.changes)) };
   }
 
   // Phases with gates of their own that are removed while an agent is at work may come back without them.
@@ -246,14 +241,10 @@ export function heldWarning(held: HeldOnBranch | undefined): string[] {
   return [`Loosened while an agent was at work, and so without effect: ${what}. ${ACCEPT_HINT}`];
 }
 
-/**
- * A call works from the values in force, so what it writes to a held key settles that key. Gives the edits to make, and
- * what is still held after them.
- */
-export function settleByEdits(
-  held: HeldOnBranch,
-  edits: readonly PlanEdit[],
-): { held: HeldOnBranch; edits: PlanEdit[] } {
+/** A call works from the values in force, so what it writes to a held key settles that key. */
+export function settleByEdits(state: LocalState, key: string, edits: readonly PlanEdit[]): [LocalState, PlanEdit[]] {
+  const held = heldOn(state, key);
+  if (!held) return [state, [...edits]];
   let { changes } = held;
   const whole = edits.map((edit): PlanEdit => {
     const id = edit.op === 'add' ? edit.phase.id : edit.id;
@@ -271,5 +262,5 @@ export function settleByEdits(
     changes = changes.filter((change) => !isSet(change));
     return { ...edit, fields: Object.assign({}, ...settled.map(({ kept }) => kept), edit.fields) };
   });
-  return { held: changes.length === held.changes.length ? held : { ...held, changes }, edits: whole };
+  return [changes.length === held.changes.length ? state : withHeld(state, key, { ...held, changes }), whole];
 }

@@ -1,3 +1,4 @@
+/** Shows the record files of merged pull requests as part of the plan and the log, until a write copies them in. */
 import { appendRecords } from '../files/audit-log/log-file.js';
 import { breaksOwnSeal } from '../files/audit-log/seal-record.js';
 import { foldedInto, foldPlan, notReplaced } from '../files/record-files/fold.js';

@@ -25,7 +25,7 @@ import { applyChange, type ControlDraft, type DraftChange } from './store/change
 import type { Documents } from './store/control-files.js';
 import { inForce } from './store/files-in-force.js';
 import type { StoreFile } from './store/local-store.js';
-import { heldOn, type LocalState, withHeld } from './store/state.js';
+import { heldOn, type LocalState } from './store/state.js';
 import { type Loaded, requirePlan, type View } from './view.js';
 
 const KB = 1000;
@@ -124,10 +124,9 @@ export class Transaction implements View {
   /** Edits PLAN.md, unless that would make it invalid. */
   edit(edits: readonly PlanEdit[]): void {
     if (edits.length === 0) return;
-    const held = heldOn(this.state, this.loaded.key);
-    const settled = held && settleByEdits(held, edits);
-    if (settled && settled.held !== held) this.state = withHeld(this.state, held.key, settled.held);
-    this.apply({ edits: settled?.edits ?? edits });
+    const [state, whole] = settleByEdits(this.state, this.loaded.key, edits);
+    this.state = state;
+    this.apply({ edits: whole });
     const problems = this.plan.problems.map((problem) => problem.message);
     if (problems.length === 0) return;
     const message = `That would make the plan invalid: ${some(problems, 20)}`;
