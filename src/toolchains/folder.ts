@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { isJsonObject, type Json, type JsonObject } from '../model/json.js';
@@ -51,8 +51,9 @@ export class Folder {
     return this.own;
   }
 
-  get parent(): Folder | undefined {
-    return this.dir === '.' ? undefined : this.at('..');
+  /** It and the folders above it, up to the top. From outside the checkout, that is the file system's. */
+  get withParents(): Folder[] {
+    return this.dir === '.' || dirname(this.path) === this.path ? [this] : [this, ...this.at('..').withParents];
   }
 
   get topLevel(): Folder {

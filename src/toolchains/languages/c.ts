@@ -50,16 +50,12 @@ function optionsFor(lists: string, ci: readonly string[]): string[] {
 
 /** An agent runs the checks too, and what it builds must not count as its work. */
 function buildFolder(folder: Folder): string {
-  const ignoresBuild = (each: Folder | undefined): boolean =>
-    each !== undefined &&
-    (/^(?:\/|\*\*\/|\*)?(?:b|\[Bb\])uild\*?\/?\*?\r?$/m.test(each.text('.gitignore')) || ignoresBuild(each.parent));
-  if (ignoresBuild(folder) && folder.at('build').files.length === 0) return 'build';
-  const way = folder.wayTo(projectAround(folder));
+  const around = folder.withParents;
+  const ignoresBuild = (each: Folder) =>
+    /^(?:\/|\*\*\/|\*)?(?:b|\[Bb\])uild\*?\/?\*?\r?$/m.test(each.text('.gitignore'));
+  if (around.some(ignoresBuild) && folder.at('build').files.length === 0) return 'build';
+  const way = folder.wayTo(around.find((each) => each.has('PLAN.md')) ?? folder.topLevel);
   return way === '.' ? '.phaseline/build' : `${way}/.phaseline/build-${folder.dir.replace(/\W+/g, '-')}`;
-}
-
-function projectAround(folder: Folder): Folder {
-  return folder.has('PLAN.md') || !folder.parent ? folder : projectAround(folder.parent);
 }
 
 function selectionInLists(text: string): Selection {
@@ -69,21 +65,16 @@ function selectionInLists(text: string): Selection {
     const [name = '', ...items] = call.replace(/^\w+\s*\(\s*(?:APPEND )?|\s*\)$/g, '').split(' ');
     return /test/i.test(name) ? items.map((item) => `${name} ${item}`) : [];
   });
-  return {
-    fixed: [
-      ...calls('set_tests_properties|set_property').filter((call) => /DISABLED|WILL_FAIL|SKIP_|PASS_REG/.test(call)),
-      ...calls('if|elseif').filter((call) => /\(\s*(?:FALSE|OFF|0)\s*\)/i.test(call)),
-      ...matchesOf(
-        /\b(?:D?NDEBUG|CMAKE_BUILD_TYPE "?(?:Rel|Min)\w+)\b|\bCTEST_CUSTOM_TESTS_IGNORE\b|\bCMAKE_CROSSCOMPILING_EMULATOR\b/g,
-        code,
-      ),
-    ],
-    listed: [
-      ...calls('\\w*add_?\\w*tests?|\\w+_discover_tests|enable_testing'),
-      ...calls('add_subdirectory|include|option|if').filter((call) => /test/i.test(call)),
-      ...inTestLists,
-    ],
-  };
+  const switches =
+    /\b(?:D?NDEBUG|CMAKE_BUILD_TYPE "?(?:Rel|Min)\w+)\b|\bCTEST_CUSTOM_TESTS_IGNORE\b|\bCMAKE_CROSSCOMPILING_EMULATOR\b/g;
+  const fixed = [
+    ...calls('set_tests_properties|set_property').filter((call) => /DISABLED|WILL_FAIL|SKIP_|PASS_REG/.test(call)),
+    ...calls('if|elseif').filter((call) => /\(\s*(?:FALSE|OFF|0)\s*\)/i.test(call)),
+    ...matchesOf(switches, code),
+  ];
+  const declared = calls('\\w*add_?\\w*tests?|\\w+_discover_tests|enable_testing');
+  const reached = calls('add_subdirectory|include|option|if').filter((call) => /test/i.test(call));
+  return { fixed, listed: [...declared, ...reached, ...inTestLists] };
 }
 
 /** Whether a command that writes a file uses what has changed, and its DEPENDS does not say so. */

@@ -45,16 +45,12 @@ export const jvm: Toolchain = {
     },
     {
       path: /\.gradle(?:\.kts)?$/,
-      read: (text) => ({
-        fixed: matchesOf(
-          /\b(?:(?:ex|in)clude(?:TestsMatching|Tags|Engines)|ignoreFailures|onlyIf|enabled\s*=\s*false|exclude\W+\*\*).*/g,
-          text,
-        ),
-        listed: [
-          ...matchesOf(/\buse(?:JUnit\w*|TestNG)/g, text),
-          ...matchesOf(/(?<=^include\b.*)["'][\w:.-]+["']/gm, text),
-        ],
-      }),
+      read(text) {
+        const filters =
+          /\b(?:(?:ex|in)clude(?:TestsMatching|Tags|Engines)|ignoreFailures|onlyIf|enabled\s*=\s*false|exclude\W+\*\*).*/g;
+        const lists = [/\buse(?:JUnit\w*|TestNG)/g, /(?<=^include\b.*)["'][\w:.-]+["']/gm];
+        return { fixed: matchesOf(filters, text), listed: lists.flatMap((pattern) => matchesOf(pattern, text)) };
+      },
     },
     { path: /(?:^|\/)\.mvn\/maven\.config$/, read: matching({ fixed: /-D\S*test\S*|-f[na]\b/gi }) },
   ],

@@ -8,21 +8,15 @@ import { ifPossible } from '../../platform/if-possible.js';
 import { entriesIn, type Folder, jsonIn, textsIn, valueAt } from '../folder.js';
 import { asWhole, type CheckSite, matching, type Selection, type Toolchain } from '../toolchain.js';
 
-const LOCKFILES = {
-  pnpm: ['pnpm-lock.yaml'],
-  yarn: ['yarn.lock'],
-  bun: ['bun.lock', 'bun.lockb'],
-  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+/** `inEvery` runs the tests of every package. */
+const MANAGERS = {
+  pnpm: { locks: ['pnpm-lock.yaml'], inEvery: 'pnpm -r test' },
+  yarn: { locks: ['yarn.lock'], inEvery: 'yarn workspaces run test' },
+  bun: { locks: ['bun.lock', 'bun.lockb'], inEvery: "bun run --filter '*' test" },
+  npm: { locks: ['package-lock.json', 'npm-shrinkwrap.json'], inEvery: 'npm test --workspaces --if-present' },
 };
-type Manager = keyof typeof LOCKFILES;
-const MANAGERS = Object.keys(LOCKFILES) as Manager[];
-
-const IN_EVERY_PACKAGE = {
-  pnpm: 'pnpm -r test',
-  yarn: 'yarn workspaces run test',
-  bun: "bun run --filter '*' test",
-  npm: 'npm test --workspaces --if-present',
-};
+type Manager = keyof typeof MANAGERS;
+const NAMES = Object.keys(MANAGERS) as Manager[];
 
 const INSTALL = /^(?:(?:npm|pnpm|yarn|bun)(?: -\S+)* (?:ci|i|install|clean-install)|yarn|corepack enable)(?: -\S+)*$/;
 const INSTALL_SCRIPTS = /^(?:(?:pre|post)?(?:install|prepare)|prepublish)$/;
@@ -32,11 +26,11 @@ const READS_NO_CODE =
 
 /** A package of a monorepo keeps its lockfile and `packageManager` further up. */
 function managerOf(start: Folder): { manager: Manager; home: Folder } {
-  for (let home: Folder | undefined = start; home; home = home.parent) {
+  for (const home of start.withParents) {
     if (home !== start && !isMember(home, start) && home.has('package.json')) continue;
     const declared = String(home.json('package.json').packageManager).split('@')[0];
-    const locked = MANAGERS.find((name) => home.has(...LOCKFILES[name]));
-    const manager = MANAGERS.find((name) => name === declared) ?? locked ?? (home.has('pnpm-workspace.yaml') && 'pnpm');
+    const locked = NAMES.find((name) => home.has(...MANAGERS[name].locks));
+    const manager = NAMES.find((name) => name === declared) ?? locked ?? (home.has('pnpm-workspace.yaml') && 'pnpm');
     if (manager) return { manager, home };
   }
   return { manager: 'npm', home: start };
@@ -132,7 +126,7 @@ export const node: Toolchain = {
   ],
   homeSettings: ['.npmrc', '.yarnrc.yml'],
   tooling: /^gulpfile\.\w+$/,
-  lockfiles: Object.values(LOCKFILES).flat(),
+  lockfiles: Object.values(MANAGERS).flatMap(({ locks }) => locks),
   includes: isMember,
   commands(folder) {
     const { manager, home } = managerOf(folder);
@@ -144,10 +138,10 @@ export const node: Toolchain = {
     const needsInstall = manifest.dependencies || manifest.devDependencies || memberGlobs(folder).length > 0;
     // `bun test` is Bun's own runner, not the project's script.
     const own = manager === 'bun' ? 'bun run test' : `${manager} test`;
-    const ofMembers = isBerry ? 'yarn workspaces foreach -A run test' : IN_EVERY_PACKAGE[manager];
+    const ofMembers = isBerry ? 'yarn workspaces foreach -A run test' : MANAGERS[manager].inEvery;
     return {
       test: hasTests(folder) ? own : membersOf(folder).some(hasTests) ? ofMembers : undefined,
-      install: home.has(...LOCKFILES[manager]) ? frozen : needsInstall ? loose : undefined,
+      install: home.has(...MANAGERS[manager].locks) ? frozen : needsInstall ? loose : undefined,
     };
   },
 
