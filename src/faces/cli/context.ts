@@ -7,7 +7,7 @@ import { Project } from '../../core/project.js';
 import type { Wording } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
 import type { Refusal } from '../../model/refusal.js';
-import { projectOptions } from './command.js';
+import { projectOptions } from './flags.js';
 import { isPersonAtTerminal } from './terminal/input.js';
 import { LiveLines } from './terminal/live.js';
 import { errorColour, oneLine, plain, print, printJson, printWarnings } from './terminal/output.js';

@@ -14,8 +14,9 @@ import { type Resealed, resealAudit } from '../../../features/audit/reseal.js';
 import { type Verification, verifyAudit } from '../../../features/audit/verify.js';
 import { checkOutcome } from '../../../files/audit-log/render-record.js';
 import { counted, some } from '../../../model/names.js';
-import { type CliCommand, formatOption, wholeNumber } from '../command.js';
+import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
+import { formatOption, wholeNumber } from '../flags.js';
 import { colour, lines, oneLine, plain, TICK } from '../terminal/output.js';
 
 export function addCommands({ add }: CliCommand): void {
@@ -97,6 +98,9 @@ const SEALS: Record<SealKind, string> = {
 
 const listed = (words: readonly (string | undefined)[]): string => `  ${oneLine(words.filter(Boolean).join(' '))}`;
 
+const committed = (verb: string, records: readonly unknown[], commit: string): string =>
+  `${colour.green(verb)} ${counted(records.length, 'record')} in commit ${commit.slice(0, 12)}:`;
+
 function renderVerification({ verified, sealed, redacted, rewritten, unsealed }: Verification): string {
   const said = [`${colour.green('OK')} The audit log matches Git: ${counted(verified, 'record')} verified.`];
   if (rewritten) said.push('The history was rewritten since, as by a rebase or a squash.');
@@ -114,16 +118,12 @@ function renderVerification({ verified, sealed, redacted, rewritten, unsealed }:
 function renderResealed({ resealed, commit }: Resealed): string {
   if (resealed.length === 0) return 'No entry has lost its seal.';
   const count = counted(resealed.length, 'record');
-  const title = commit
-    ? `${colour.green('Resealed')} ${count} in commit ${commit.slice(0, 12)}:`
-    : `This would accept ${count}:`;
+  const title = commit ? committed('Resealed', resealed, commit) : `This would accept ${count}:`;
   return [title, ...resealed.map(({ id, phase }) => listed([id, phase]))].join('\n');
 }
 
 function renderRedacted({ redacted, commit, also_in, note }: Redacted): string {
-  const title = commit
-    ? `${colour.green('Redacted')} ${counted(redacted.length, 'record')} in commit ${commit.slice(0, 12)}:`
-    : 'That text has been redacted already.';
+  const title = commit ? committed('Redacted', redacted, commit) : 'That text has been redacted already.';
   const others = also_in ? [`Other records hold it too: ${oneLine(some(also_in, 20))}`] : [];
   return [title, ...redacted.map(({ id, phase }) => listed([id, phase])), ...others, note].join('\n');
 }

@@ -20,8 +20,9 @@ import * as stored from '../../../features/history/sessions.js';
 import type { Json, JsonObject } from '../../../model/json.js';
 import { counted, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
-import { type CliCommand, formatOption, wholeNumber } from '../command.js';
+import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
+import { formatOption, wholeNumber } from '../flags.js';
 import { askLine, confirm } from '../terminal/input.js';
 import { bold, colour, indent, lines, oneLine, plain, print, printWarnings } from '../terminal/output.js';
 

@@ -6,7 +6,8 @@ import { updatePhase } from '../../../features/plans/update-phase.js';
 import { validate } from '../../../features/plans/validate.js';
 import { counted, some } from '../../../model/names.js';
 import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
-import { type CliCommand, list, repeated } from '../command.js';
+import type { CliCommand } from '../command.js';
+import { list, repeated } from '../flags.js';
 import { bold, colour, lines, oneLine, TICK } from '../terminal/output.js';
 import { phaseHeading } from '../views/phase.js';
 

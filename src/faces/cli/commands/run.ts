@@ -15,8 +15,9 @@ import { counted, paragraphs, some } from '../../../model/names.js';
 import { ACCEPT_HINT } from '../../../model/readiness.js';
 import { commandFor } from '../../../model/shell-words.js';
 import { queueProgress } from '../../../work/attempt/queue-status.js';
-import { amount, type CliCommand, list, wholeNumber } from '../command.js';
+import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
+import { amount, list, wholeNumber } from '../flags.js';
 import { LiveLines } from '../terminal/live.js';
 import {
   bold,

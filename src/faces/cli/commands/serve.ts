@@ -1,5 +1,6 @@
 import type { ToolSet } from '../../tools.js';
-import { type CliCommand, projectOptions } from '../command.js';
+import type { CliCommand } from '../command.js';
+import { projectOptions } from '../flags.js';
 
 export function addCommands({ add }: CliCommand): void {
   const about = "all: with archive and the obo_* tools; core: without; oboe: Oboe 0.3's names alone";

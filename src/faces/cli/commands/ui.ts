@@ -2,7 +2,8 @@ import { InvalidArgumentError } from 'commander';
 import { localCaller } from '../../../core/local-caller.js';
 import { Project } from '../../../core/project.js';
 import { serveDashboard } from '../../web/server.js';
-import { type CliCommand, projectOptions } from '../command.js';
+import type { CliCommand } from '../command.js';
+import { projectOptions } from '../flags.js';
 import { isPersonAtTerminal } from '../terminal/input.js';
 import { colour, printWarnings } from '../terminal/output.js';
 

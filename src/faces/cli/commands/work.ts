@@ -2,15 +2,15 @@ import type { Reply } from '../../../core/operation.js';
 import { commitPhase } from '../../../features/phases/commit-phase.js';
 import { completePhase } from '../../../features/phases/complete-phase.js';
 import { failPhase } from '../../../features/phases/fail-phase.js';
-import type { Started } from '../../../features/phases/start-phase.js';
-import { startPhase } from '../../../features/phases/start-phase.js';
+import { type Started, startPhase } from '../../../features/phases/start-phase.js';
 import { counted, paragraphs, some } from '../../../model/names.js';
 import { commandFor } from '../../../model/shell-words.js';
 import { sectionsText } from '../../../work/attempt/briefing.js';
 import type { Failed, SavedCommit } from '../../../work/attempt/discard.js';
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
 import type { Completion } from '../../../work/landing/completion.js';
-import { amount, type CliCommand, list } from '../command.js';
+import type { CliCommand } from '../command.js';
+import { amount, list } from '../flags.js';
 import { bold, colour, lines, oneLine, plain, section } from '../terminal/output.js';
 import { attemptLines, fieldLines, pullRequestSection, talkLines } from '../views/phase.js';
 
