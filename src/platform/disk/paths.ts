@@ -34,7 +34,7 @@ export function entriesAt(folder: string): Dirent[] {
   return ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-export function withFile<T>(path: string, flags: string, work: (file: number) => T): T {
+export function withFile<T>(path: string, flags: string | number, work: (file: number) => T): T {
   const file = openSync(path, flags);
   try {
     return work(file);

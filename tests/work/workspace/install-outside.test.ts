@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Folder } from '../../src/toolchains/folder.js';
-import { node } from '../../src/toolchains/languages/node.js';
+import { Folder } from '../../../src/toolchains/folder.js';
+import { node } from '../../../src/toolchains/languages/node.js';
 
 test('the search for a lockfile ends for an install outside the checkout', () => {
   const around = mkdtempSync(join(tmpdir(), 'phaseline-folder-'));
