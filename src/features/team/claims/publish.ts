@@ -77,14 +77,14 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
   const { id } = attempt.phase;
   const rival = remote.claimOn(id);
   const [landing, { tip }] = [attempt.team?.pushing?.commit, remote.fetched];
-  if (landing && tip && (await isAncestor(remote.project.checkout, landing, tip))) {
-    remote.call.warn(
+  if (landing && tip && (await isAncestor(project.checkout, landing, tip))) {
+    call.warn(
       advice`Phase "${id}" has already landed on "${remote.name}". ${toolNamed('complete_phase')} clears its workspace.`,
     );
     return false;
   }
   if (attempt.team?.lost || (!remote.ownClaimOn(id) && (rival || attempt.team))) {
-    remote.call.warn(
+    call.warn(
       advice`Phase "${id}" was taken over by ${rival ? holderOf(rival) : 'another clone'}, so this work cannot land from here. ${toolNamed('fail_phase')} saves it and clears the workspace.`,
     );
     if (!attempt.team) await project.updateAttempt(call, attempt, { team: { lost: rival && holderOf(rival) } });
@@ -92,7 +92,7 @@ export async function publishAttempt(remote: Remote, view: View, attempt: Attemp
   }
   const whole = await claimFor(remote, view, attempt);
   const refusal = whole.head && whole.head !== rival?.head && (await refusalToPush(remote, attempt, whole.head));
-  if (refusal) remote.call.warn(advice`The work was not published. ${refusal.words.message} ${refusal.words.hint}`);
+  if (refusal) call.warn(advice`The work was not published. ${refusal.words.message} ${refusal.words.hint}`);
   // The claim then keeps the work that was published before.
   const claim = refusal ? { ...whole, head: rival?.head, changed: rival?.changed ?? [] } : whole;
   let result = await pushWithBranch(remote, claim);
