@@ -7,9 +7,10 @@ import type { JsonObject } from '../../model/json.js';
 import { newId } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import { readIfThere } from '../../platform/disk/disk.js';
+import { withFile } from '../../platform/disk/paths.js';
 import { abridge, abridgeText } from './abridge.js';
 import { type Capsule, GENERATOR, type HistoryEntryInput, isClosing, type PendingEntry } from './entry.js';
-import { type JsonLine, Jsonl, parseLine, withOpenFile } from './jsonl.js';
+import { type JsonLine, Jsonl, parseLine } from './jsonl.js';
 import { carriedBy, readTree, stringOf, TreeBuilder, textOf } from './read-tree.js';
 import {
   abridgeEntry,
@@ -30,7 +31,7 @@ const ID = /^[0-9a-f]{12}$/;
 /** A cache of which session was written to last. */
 const POINTER = 'current-session';
 
-export function firstRecord(lines: Iterable<JsonLine>): JsonObject | undefined {
+function firstRecord(lines: Iterable<JsonLine>): JsonObject | undefined {
   for (const { bytes } of lines) {
     const record = parseLine(bytes);
     if (record) return record;
@@ -203,7 +204,7 @@ export class History {
 
   /** Overwrites in place, so that a reader never finds the file empty. */
   private point(id: string): void {
-    withOpenFile(join(this.dir, POINTER), constants.O_WRONLY | constants.O_CREAT, (fd) => writeFileSync(fd, `${id}\n`));
+    withFile(join(this.dir, POINTER), constants.O_WRONLY | constants.O_CREAT, (fd) => writeFileSync(fd, `${id}\n`));
   }
 
   /** The session with that id, or the only one whose id starts so. */

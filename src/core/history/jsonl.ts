@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { fstatSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import type { JsonObject } from '../../model/json.js';
 import { isMissing } from '../../platform/disk/disk.js';
+import { withFile } from '../../platform/disk/paths.js';
 import { ifPossible } from '../../platform/if-possible.js';
 
 const NEWLINE = 0x0a;
@@ -38,7 +39,7 @@ export class Jsonl {
   }
 
   static open<T>(path: string, flags: 'r' | 'a+', use: (file: Jsonl) => T): T {
-    return withOpenFile(path, flags, (fd) => use(new Jsonl(path, fd)));
+    return withFile(path, flags, (fd) => use(new Jsonl(path, fd)));
   }
 
   *forward(from = 0, end = this.size): Generator<JsonLine> {
@@ -101,21 +102,12 @@ export class Jsonl {
   private blank(offset: number): void {
     const [line] = this.forward(offset, fstatSync(this.fd).size);
     if (!line || parseLine(line.bytes)) return;
-    withOpenFile(this.path, 'r+', (fd) => writeSync(fd, ' '.repeat(line.bytes.length + 1), line.offset));
+    withFile(this.path, 'r+', (fd) => writeSync(fd, ' '.repeat(line.bytes.length + 1), line.offset));
   }
 
   private bytes(offset: number, length: number): Buffer {
     const buffer = Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(this.fd, buffer, 0, length, offset));
-  }
-}
-
-export function withOpenFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
-  const fd = openSync(path, flags);
-  try {
-    return use(fd);
-  } finally {
-    closeSync(fd);
   }
 }
 

@@ -97,11 +97,6 @@ export class Journal {
     }
   }
 
-  private isUntouched({ key }: Intent, { reading }: Prepared): boolean {
-    const { found } = this.project.files.read(key);
-    return CONTROL_KINDS.every((kind) => sameBytes(found[kind], reading.found[kind]));
-  }
-
   async carryOut(intent: Intent, prepared: Prepared, warn: Warn): Promise<void> {
     this.file.write(intent);
     const [commitPoint] = intent.steps;
@@ -109,7 +104,10 @@ export class Journal {
     try {
       await this.finish(intent, warn, prepared);
     } catch (error) {
-      if (commitPoint || !this.isUntouched(intent, prepared)) throw unfinished(intent, error);
+      if (commitPoint) throw unfinished(intent, error);
+      const { found } = this.project.files.read(intent.key);
+      const isUntouched = CONTROL_KINDS.every((kind) => sameBytes(found[kind], prepared.reading.found[kind]));
+      if (!isUntouched) throw unfinished(intent, error);
       this.file.remove();
       throw error;
     }

@@ -140,7 +140,7 @@ export type Attempt = Readonly<z.output<typeof attempt>>;
 /** A worktree whose attempt is over, and which is still to be torn down. */
 export type WorktreeRemoval = Readonly<z.output<typeof closing>>;
 /** What was noticed when one branch's files were last compared with their good copies. */
-export type LastComparison = Readonly<z.output<typeof copies>>;
+type LastComparison = Readonly<z.output<typeof copies>>;
 /** The loosenings in one branch's working files that wait for a person. */
 export type HeldOnBranch = Readonly<z.output<typeof held>>;
 export type Withdrawn = Readonly<z.output<typeof withdrawn>>;

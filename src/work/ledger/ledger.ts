@@ -8,7 +8,7 @@ import { lazy } from '../../model/lazy.js';
 import { decisionTag, searchLog } from '../records/log-search.js';
 import { BaseHistory } from './base-history.js';
 import { WorkFinder, type WorkSearch } from './find-work.js';
-import { originalLanding } from './past-attempts.js';
+import { lastFinish } from './past-attempts.js';
 
 type Undoing = 'reverted' | 'rewound';
 
@@ -63,7 +63,10 @@ export class Ledger {
 
   /** Where a record's work is on the base. Ask for many side by side, so that they share their Git processes. */
   async workOf(record: AttemptRecord): Promise<WorkSearch> {
-    return (await this.finder()).find(record, originalLanding(this.project, record));
+    const finder = await this.finder();
+    const finish = lastFinish(this.project, record.phase);
+    const isOwn = finish?.attempt === record.attempt && (finish.entry ?? record.id) === record.id;
+    return finder.find(record, isOwn ? finish.reply.merge_commit?.toString() : undefined);
   }
 
   /** The latest commit that landed the phase, and that no rewind has undone. */

@@ -30,12 +30,6 @@ export function lastFinish(project: Project, id: string): Finish | undefined {
   return (finish?.reply.phase_id ?? id) === id ? finish : undefined;
 }
 
-/** The commit that this clone landed the attempt as. */
-export function originalLanding(project: Project, { id, phase, attempt }: AttemptRecord): string | undefined {
-  const finish = lastFinish(project, phase);
-  return finish?.attempt === attempt && (finish.entry ?? id) === id ? finish.reply.merge_commit?.toString() : undefined;
-}
-
 export function noteFinish(tx: Transaction, id: string, finish: Finish): void {
   const own = tx.changes.flatMap((change) => ('records' in change ? change.records : []));
   const entry = own.findLast(({ type, phase }) => type === 'attempt' && phase === id)?.id;

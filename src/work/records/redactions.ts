@@ -72,19 +72,16 @@ export function replaceRecords(
   return changed;
 }
 
-/** The records of those files that mention a redaction, which few do. */
-function nearRedactions(files: readonly (Buffer | undefined)[]): AuditRecord[] {
-  // The word is ASCII, so without its zero bytes UTF-16 reads like any other file.
-  const mentions = (bytes: Buffer): boolean =>
-    bytes.includes(REDACTED) || (bytes.includes(0) && bytes.toString('latin1').replaceAll('\0', '').includes(REDACTED));
-  return files.flatMap((bytes) => (bytes && mentions(bytes) && unlessUnreadable(() => readArchive('', bytes))) || []);
-}
+/** Few files do. The word is ASCII, so without its zero bytes UTF-16 reads like any other file. */
+const mentionsRedaction = (bytes: Buffer): boolean =>
+  bytes.includes(REDACTED) || (bytes.includes(0) && bytes.toString('latin1').replaceAll('\0', '').includes(REDACTED));
 
 /** Merges another copy in. What one side has redacted stays so, also where the other has archived the old text. */
 export function applyKeepingRedactions(tx: Transaction, incoming: Incoming): void {
   const sent = [incoming.theirs.log ?? '', ...Object.values(incoming.archives)];
-  const theirs = sent.map((text) => Buffer.from(text, 'base64'));
-  const records = nearRedactions([tx.log?.bytes, ...archivesOf(tx).values(), ...theirs]);
+  const files = [tx.log?.bytes ?? [], ...archivesOf(tx).values(), ...sent.map((text) => Buffer.from(text, 'base64'))];
+  const near = files.flat().filter(mentionsRedaction);
+  const records = near.flatMap((bytes) => unlessUnreadable(() => readArchive('', bytes)) ?? []);
   const ours = tx.log?.records ?? [];
   tx.apply({ incoming });
   const redactions = redactionsIn(records);
