@@ -15,7 +15,7 @@ const MODULES = [
   'src/model/phase.ts',
   'src/model/refusal.ts',
   'src/model/rules.ts',
-  'src/model/transitions.ts',
+  'src/model/readiness.ts',
 ];
 
 async function loadSource() {

@@ -5,31 +5,29 @@ import { type Operation, perform, type Reply } from './core/operation.js';
 import { Project } from './core/project.js';
 import { listAudit } from './features/audit/list.js';
 import { report } from './features/audit/report.js';
-import { checkpoint } from './features/history/checkpoint.js';
 import { getHistory } from './features/history/get-history.js';
 import { revertPhase } from './features/history/revert-phase.js';
 import { rewind } from './features/history/rewind.js';
+import { checkpoint } from './features/history/sessions.js';
 import { commitPhase } from './features/phases/commit-phase.js';
 import { completePhase } from './features/phases/complete-phase.js';
 import { failPhase } from './features/phases/fail-phase.js';
 import { getPhase } from './features/phases/get-phase.js';
 import { startPhase } from './features/phases/start-phase.js';
-import { addPhases } from './features/plans/add-phases.js';
 import { archive } from './features/plans/archive.js';
+import { validate } from './features/plans/control-files.js';
+import { addPhases, updatePhase } from './features/plans/edit-phases.js';
 import { getProjectState } from './features/plans/get-project-state.js';
 import { revisePlan } from './features/plans/revise-plan.js';
-import { updatePhase } from './features/plans/update-phase.js';
-import { validate } from './features/plans/validate.js';
-import { answer } from './features/reviews/answer.js';
-import { askPerson } from './features/reviews/ask-person.js';
 import { setApproval } from './features/reviews/decisions.js';
 import { diff } from './features/reviews/diff.js';
+import { answer, askPerson } from './features/reviews/questions.js';
 
 export type { Usage } from './model/audit/record.js';
 export type { Status } from './model/phase.js';
 export { Refusal, type RefusalCode } from './model/refusal.js';
 export type { Completion } from './work/landing/completion.js';
-export type { PastAttempt } from './work/ledger/past-attempts.js';
+export type { PastAttempt } from './work/ledger/ledger.js';
 
 const OPERATIONS = {
   getProjectState,

@@ -1,10 +1,9 @@
 /** Turns the arguments that a caller sent into an operation's input, and has the fields that many inputs share. */
 
 import { z } from 'zod';
-import { usageOf } from '../model/advice.js';
 import { isJsonObject } from '../model/json.js';
 import { LIMITS } from '../model/limits.js';
-import { Refusal } from '../model/refusal.js';
+import { Refusal, usageOf } from '../model/refusal.js';
 import { didYouMean, normaliseBoolean } from '../model/spellings.js';
 import { ifPossible } from '../platform/if-possible.js';
 import { maskSecrets, stripEscapes } from '../platform/secrets/mask.js';

@@ -1,11 +1,9 @@
 /** Which branch is the base, also after a rename, and whether the root is fit to work from. */
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AGAIN, advice, START_RESUMING } from '../model/advice.js';
-import { some } from '../model/names.js';
-import { Refusal } from '../model/refusal.js';
+import { shellWord, some } from '../model/names.js';
+import { AGAIN, advice, Refusal, START_RESUMING } from '../model/refusal.js';
 import type { Rules } from '../model/rules.js';
-import { shellWord } from '../model/shell-words.js';
 import type { Checkout } from '../platform/git/checkout.js';
 import { renamedTo } from '../platform/git/refs.js';
 import { type StatusEntry, underAnyOf } from '../platform/git/status.js';

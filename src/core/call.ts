@@ -1,6 +1,6 @@
-import { type Wording, type Words, word } from '../model/advice.js';
 import type { JsonObject } from '../model/json.js';
 import type { Channel } from '../model/phase.js';
+import { type Wording, type Words, word } from '../model/refusal.js';
 import { diskRefusal, isDiskFull } from '../platform/disk/disk.js';
 import { HeldLocks } from '../platform/disk/lock.js';
 import type { LateHook } from '../platform/git/hooks.js';

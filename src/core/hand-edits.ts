@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { readArchive } from '../files/audit-log/archive.js';
 import { textOfParts } from '../files/audit-log/log-parts.js';
-import { renderRecords } from '../files/audit-log/render-record.js';
+import { renderRecords } from '../files/audit-log/record-text.js';
 import type { AuditRecord } from '../model/audit/record.js';
 import { type HandEdit, type PlanChange, planEdits, removalsIn, ruleEdits } from '../model/loosening.js';
 import { some } from '../model/names.js';

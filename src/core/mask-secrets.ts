@@ -2,7 +2,7 @@ import { basename, join, resolve } from 'node:path';
 import type { JsonObject } from '../model/json.js';
 import { Refusal } from '../model/refusal.js';
 import { inScope } from '../model/scope/scope.js';
-import { namesIn, statOf } from '../platform/disk/paths.js';
+import { namesIn, statOf } from '../platform/disk/disk.js';
 import { ifPossible } from '../platform/if-possible.js';
 import { learnEnvironment, learnOrdinary } from '../platform/secrets/known-values.js';
 import { MASK, maskValuesIn } from '../platform/secrets/mask.js';

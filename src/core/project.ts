@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import { ruleLoosenings } from '../model/held-changes.js';
+import { toTheSecond } from '../model/names.js';
 import type { Refusal } from '../model/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../model/rules.js';
-import { toTheSecond } from '../model/wording.js';
 import { diskRefusal, followLinks, readControlFile, readIfThere } from '../platform/disk/disk.js';
 import { Lock } from '../platform/disk/lock.js';
 import type { Checkout } from '../platform/git/checkout.js';

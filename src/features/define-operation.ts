@@ -6,11 +6,11 @@ import { type TransactOptions, transact } from '../core/transact.js';
 import type { Transaction } from '../core/transaction.js';
 import type { JsonObject } from '../model/json.js';
 import { lastFetch } from '../work/attempt/claims.js';
-import { dropDeadCheckout } from '../work/landing/direct/verify.js';
+import { dropDeadCheckout } from '../work/landing/direct/land.js';
 import { noticeReverts } from '../work/ledger/reverts.js';
+import { retireUnwantedWorktrees } from '../work/workspace/worktrees/pool.js';
 import { finishWorktreeRemovals } from '../work/workspace/worktrees/removal.js';
 import { attachPrunedWorktrees, relinkMovedWorktrees } from '../work/workspace/worktrees/repair.js';
-import { retireUnwantedWorktrees } from '../work/workspace/worktrees/reuse.js';
 
 const CLAIMS_LOST = "phaseline sync fetches other clones' claims again.";
 

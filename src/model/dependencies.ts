@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { addTo } from './collections.js';
 import { approvalDigest } from './gates.js';
 import { LIMITS } from './limits.js';
+import { quoted } from './names.js';
 import { isFinished, isSession, type ListEdit, type Phase, type Plan } from './phase.js';
 import { type BriefedPlan, unmetDependencies } from './readiness.js';
 import { didYouMean } from './spellings.js';
-import { quoted } from './wording.js';
 
 /** A fault of the plan as a whole, at the value `item` of a field of the phase at `index`. */
 export type GraphFault = { index: number; field: 'id' | 'parent' | 'depends_on'; item: number; message: string };

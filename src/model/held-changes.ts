@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { gatesOf, holdsApproval, isDeniedByPerson, looserValue, needsApproval, withProjectGates } from './gates.js';
 import type { JsonObject } from './json.js';
-import type { NamesWith, Texts } from './keys.js';
 import { droppedGateNotes, type PlanPair, scopeNote, statusNote, widensScope } from './loosening.js';
 import { digest } from './names.js';
 import {
@@ -17,6 +16,7 @@ import {
   phaseKey,
 } from './phase.js';
 import { type BriefedPlan, dependentsOf, isItem, whyPersonNeeded } from './readiness.js';
+import type { NamesWith, Texts } from './rules.js';
 import { looserRule, RULE_NAMES, type RuleName, type Rules } from './rules.js';
 import { isExclusion } from './scope/compiled.js';
 

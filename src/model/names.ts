@@ -1,4 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { quote } from 'shlex';
+import { LIMITS } from './limits.js';
 
 export function digest(value: unknown, length = 12): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, length);
@@ -56,4 +58,38 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Someone's text inside a message: in quotes, on one line, and short. */
+export function quoted(text: string): string {
+  const shown = JSON.stringify(text.length > 80 ? `${text.slice(0, 77)}...` : text);
+  return shown.replace(/\p{Cc}/gu, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+}
+
+export function faultOfId(id: string): string | undefined {
+  if (id.trim() === '') return 'The id is empty. Give the phase an id.';
+  if (id.length > LIMITS.idLength)
+    return `The id ${quoted(id)} is longer than ${LIMITS.idLength} characters. Shorten it.`;
+  if (/[\p{Cc}\u2028\u2029]/u.test(id)) return `The id ${quoted(id)} has a line break or control character. Remove it.`;
+  return undefined;
+}
+
+/** A time as the files hold it. */
+export function toTheSecond(time: string | number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
+// Command lines that a person can paste, or that phaseline gives to a shell.
+
+/** One word for a POSIX shell, whatever it holds. */
+export const shellWord = quote;
+
+/** A command line about a phase that a person can paste into a shell, whatever the id. */
+export function commandFor(verb: string, id: string): string {
+  return `phaseline ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
+}
+
+/** A line of shell that runs in a folder of the project. */
+export function inFolder(dir: string, line: string): string {
+  return dir === '.' ? line : `cd ${shellWord(dir.startsWith('-') ? `./${dir}` : dir)} && ${line}`;
 }

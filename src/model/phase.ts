@@ -5,6 +5,7 @@
 
 import { AGENT_NAMES } from './agent-programs.js';
 import { entriesOf, type Json, type JsonObject } from './json.js';
+import { faultOfId } from './names.js';
 import {
   choice,
   count,
@@ -16,13 +17,13 @@ import {
   LOWERED,
   type Loosens,
   PATHS,
+  type RuleName,
+  SPEC_KEYS,
   TEXT,
   TEXTS,
   TURNED_ON,
   type ValuesOf,
-} from './keys.js';
-import { type RuleName, SPEC_KEYS } from './rules.js';
-import { faultOfId } from './wording.js';
+} from './rules.js';
 
 export const STATUSES = ['pending', 'in_progress', 'completed', 'failed', 'deferred', 'blocked', 'skipped'] as const;
 export const APPROVAL_STATUSES = ['unreviewed', 'approved', 'denied'] as const;

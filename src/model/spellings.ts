@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { Key } from './keys.js';
 import { PHASE_KEYS, STATUS_SYNONYMS, STATUSES } from './phase.js';
+import type { Key } from './rules.js';
 import { SPEC_KEYS } from './rules.js';
 
 /** A word without its case and separators: `In Progress`, `in-progress` and `inProgress` are one word. */

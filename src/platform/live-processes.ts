@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { lazy } from '../model/lazy.js';
+import { lazy } from '../model/collections.js';
 import { errorCode, ifPossible } from './if-possible.js';
 
 const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/stat');

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { loadAll } from 'js-yaml';
 import type { Json } from '../model/json.js';
-import { shellWord } from '../model/shell-words.js';
+import { shellWord } from '../model/names.js';
 import { ifPossible } from '../platform/if-possible.js';
 import { statementsIn } from '../platform/shell/parse.js';
 import { entriesIn, type Folder, textsIn, valueAt } from './folder.js';

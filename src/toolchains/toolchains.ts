@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { Folder } from './folder.js';
+import { Folder, isInTestFolder, isSample } from './folder.js';
 import { c } from './languages/c.js';
 import { dart } from './languages/dart.js';
 import { deno } from './languages/deno.js';
@@ -14,7 +14,6 @@ import { python } from './languages/python.js';
 import { ruby } from './languages/ruby.js';
 import { rust } from './languages/rust.js';
 import { swift } from './languages/swift.js';
-import { isInTestFolder, isSample } from './paths.js';
 import type { Toolchain } from './toolchain.js';
 
 export const TOOLCHAINS = [make, node, deno, python, rust, go, c, jvm, dotnet, ruby, php, elixir, swift, dart] as const;

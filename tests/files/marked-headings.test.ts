@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matcherFor } from '../../src/files/plan/briefs.js';
+import { matcherFor } from '../../src/files/plan/plan-file.js';
 import { planOf } from '../support/sample-plan.js';
 
 test.each([

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../src/files/spec/requirements.js';
-import { readSpec } from '../../src/files/spec/spec-file.js';
+import { outlineOf, readSpec } from '../../src/files/spec/spec-file.js';
 
 const SPEC = `---
 # A comment

@@ -4,8 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { withheldTokens } from '../../src/platform/process/environment.js';
 import { runCommand } from '../../src/platform/process/run-command.js';
 import { holdsSecret, learnSettings } from '../../src/platform/secrets/known-values.js';
-import { maskSecrets } from '../../src/platform/secrets/mask.js';
-import { maskLog } from '../../src/platform/secrets/mask-log.js';
+import { maskLog, maskSecrets } from '../../src/platform/secrets/mask.js';
 import { learnFile } from '../../src/platform/secrets/settings-files.js';
 import { tempFolder } from '../support/repo.js';
 

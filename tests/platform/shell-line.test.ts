@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { shellWord } from '../../src/model/shell-words.js';
+import { shellWord } from '../../src/model/names.js';
 import { isFlat, readShellLine, statementsIn } from '../../src/platform/shell/parse.js';
 
 const commandsOf = (line: string) => readShellLine(line).map(({ words }) => words.join(' '));

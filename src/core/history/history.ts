@@ -2,12 +2,10 @@ import { createHash } from 'node:crypto';
 import { constants, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { advice, toolNamed } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
 import { newId } from '../../model/names.js';
-import { Refusal } from '../../model/refusal.js';
-import { readIfThere } from '../../platform/disk/disk.js';
-import { withFile } from '../../platform/disk/paths.js';
+import { advice, Refusal, toolNamed } from '../../model/refusal.js';
+import { readIfThere, withFile } from '../../platform/disk/disk.js';
 import { abridge, abridgeText } from './abridge.js';
 import { type Capsule, GENERATOR, type HistoryEntryInput, isClosing, type PendingEntry } from './entry.js';
 import { type JsonLine, Jsonl, parseLine } from './jsonl.js';
@@ -21,8 +19,20 @@ import {
   statusRecords,
   walkPhases,
 } from './session-file.js';
-import type { SessionSummary } from './sessions.js';
 import { emptyTree, entryOrCheckpoint, type HistoryTree, route } from './tree.js';
+
+export type SessionSummary = {
+  id: string;
+  file: string;
+  created: string;
+  /** The time of its last record. */
+  updated: string;
+  model?: string;
+  turns: number;
+  /** The label of its last entry. */
+  label?: string;
+  bytes: number;
+};
 
 /** `model` and `carried` are for the first record of a new file. */
 type Writing = { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] };

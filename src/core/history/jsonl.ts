@@ -1,7 +1,6 @@
 import { fstatSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import type { JsonObject } from '../../model/json.js';
-import { isMissing } from '../../platform/disk/disk.js';
-import { withFile } from '../../platform/disk/paths.js';
+import { isMissing, withFile } from '../../platform/disk/disk.js';
 import { ifPossible } from '../../platform/if-possible.js';
 
 const NEWLINE = 0x0a;

@@ -1,8 +1,7 @@
 // The history as a tree: finding an entry by name, and what changes on the path from one entry to another.
 import { isDeepStrictEqual } from 'node:util';
-import { advice, toolNamed } from '../../model/advice.js';
 import type { JsonObject } from '../../model/json.js';
-import { Refusal } from '../../model/refusal.js';
+import { advice, Refusal, toolNamed } from '../../model/refusal.js';
 import { didYouMean } from '../../model/spellings.js';
 import type { Capsule, EntryLanding, HistoryEntry, PhaseChange, WorkMove } from './entry.js';
 

@@ -47,7 +47,7 @@ export const CONTROL_KINDS = ['plan', 'spec', 'log'] as const;
 
 export type ControlKind = (typeof CONTROL_KINDS)[number];
 
-export type DocumentOf = { plan: PlanDocument; spec: SpecDocument; log: LogDocument };
+type DocumentOf = { plan: PlanDocument; spec: SpecDocument; log: LogDocument };
 export type Documents = Partial<DocumentOf>;
 
 const READERS: { [K in ControlKind]: (bytes: Buffer, previous?: DocumentOf[K]) => DocumentOf[K] } = {

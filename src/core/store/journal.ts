@@ -1,8 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import { AGAIN, advice } from '../../model/advice.js';
 import { isJsonObject } from '../../model/json.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, Refusal } from '../../model/refusal.js';
 import { diskRefusal, isDiskFull, sameBytes, writeAtomically } from '../../platform/disk/disk.js';
 import { isStep, runStep, type Step, settleCommitPoint } from '../../platform/git/steps/run-step.js';
 import type { PendingEntry } from '../history/entry.js';

@@ -3,8 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { slugOf } from '../../model/names.js';
-import { readIfThere, writeAtomically } from '../../platform/disk/disk.js';
-import { namesIn, setAside } from '../../platform/disk/paths.js';
+import { namesIn, readIfThere, setAside, writeAtomically } from '../../platform/disk/disk.js';
 import { ifPossible } from '../../platform/if-possible.js';
 
 /** A `durable` file is flushed to the disk when it is written. The schema of each is with the code that uses it. */

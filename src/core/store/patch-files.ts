@@ -2,9 +2,8 @@ import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } fro
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
-import { AGAIN, advice, type Words } from '../../model/advice.js';
 import { digest } from '../../model/names.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, Refusal, type Words } from '../../model/refusal.js';
 import { unicodeText } from '../../model/text/encoding.js';
 import { followLinks, letGo, readIfThere, readWhole, sameBytes, writeAtomically } from '../../platform/disk/disk.js';
 import { applyChanges, type ControlDraft, type DraftChange, mergeOf, sparingHandEdits } from './changes.js';

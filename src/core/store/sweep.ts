@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../../platform/disk/paths.js';
+import { statOf } from '../../platform/disk/disk.js';
 import type { Checkout } from '../../platform/git/checkout.js';
 import { undoHalfCommit, undoHalfMerge } from '../../platform/git/interrupted.js';
 import { isAbandoned, scratchFolder } from '../../platform/git/scratch.js';

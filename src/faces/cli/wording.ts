@@ -1,6 +1,6 @@
 import { agentVariable } from '../../core/local-caller.js';
-import { type PersonAction, TOOL_WORDING, type Tool, type Wording } from '../../model/advice.js';
-import { commandFor } from '../../model/shell-words.js';
+import { commandFor } from '../../model/names.js';
+import { type PersonAction, TOOL_WORDING, type Tool, type Wording } from '../../model/refusal.js';
 
 const COMMANDS: Record<Tool, string> = {
   get_project_state: 'status',

@@ -7,7 +7,7 @@ import { Server, type ServerOptions } from '@modelcontextprotocol/sdk/server/ind
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { Project, ProjectOptions } from '../../core/project.js';
-import { dropEmptyVariables } from '../../features/setup/clients/variables.js';
+import { dropEmptyVariables } from '../../features/setup/clients/clients.js';
 import { packageVersion } from '../../platform/own-package.js';
 import { freeOldBuffers } from '../../platform/process/memory.js';
 import type { ToolSet } from '../tools.js';

@@ -1,15 +1,13 @@
 import { boardAudit } from '../../features/audit/list.js';
 import { boardReport } from '../../features/audit/report.js';
 import { boardHistory } from '../../features/history/get-history.js';
-import { boardChecks } from '../../features/phases/dashboard-checks.js';
-import { boardPanel, boardPatch } from '../../features/phases/dashboard-panel.js';
-import { answer } from '../../features/reviews/answer.js';
+import { boardChecks, boardPanel, boardPatch } from '../../features/phases/dashboard-panel.js';
 import { board, boardQueue } from '../../features/reviews/dashboard/board.js';
-import { boardItem } from '../../features/reviews/dashboard/item.js';
 import { setApproval, unlock } from '../../features/reviews/decisions.js';
+import { answer } from '../../features/reviews/questions.js';
 import { completeSession } from '../../features/reviews/sessions/close.js';
-import { decideItem } from '../../features/reviews/sessions/walk.js';
-import { boardLog } from '../../features/runner/dashboard-log.js';
+import { boardItem, decideItem } from '../../features/reviews/sessions/walk.js';
+import { boardLog } from '../../features/runner/logs.js';
 
 /** `GET /api/<name>`, with the arguments in the query. */
 export const READS = {

@@ -12,7 +12,7 @@ import { lastComparison, runningAttempts } from '../../core/store/state.js';
 import type { Loaded } from '../../core/view.js';
 import { readArchive } from '../../files/audit-log/archive.js';
 import { type AuditFindings, checkRecords, resealedIn } from '../../files/audit-log/check-seals.js';
-import { isHandwritten } from '../../files/audit-log/parse-record.js';
+import { isHandwritten } from '../../files/audit-log/record-text.js';
 import { isRedactionOf, redactionsIn } from '../../files/audit-log/redaction.js';
 import { digestOf } from '../../files/audit-log/seal-record.js';
 import type { Totals } from '../../files/audit-log/totals.js';

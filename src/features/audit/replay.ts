@@ -9,8 +9,8 @@ import { DEFAULT_RULES, type Rules } from '../../model/rules.js';
 import { Lock } from '../../platform/disk/lock.js';
 import { fileAt } from '../../platform/git/commits.js';
 import { type CheckObserver, CleanChecks, requireFinished } from '../../work/checks/clean-checks.js';
-import { type ProofRequest, tryProof } from '../../work/checks/proof.js';
-import { inseparable } from '../../work/ledger/find-work.js';
+import { type ProofRequest, tryProof } from '../../work/checks/on-base.js';
+import { inseparable } from '../../work/ledger/base-history.js';
 import { Ledger } from '../../work/ledger/ledger.js';
 import { defineOperation } from '../define-operation.js';
 

@@ -6,22 +6,20 @@ import type { WorkMove } from '../../core/history/entry.js';
 import type { HistoryPath } from '../../core/history/tree.js';
 import { attemptOf, runningAttempts } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
-import { AGAIN, advice, toolNamed, type Words } from '../../model/advice.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { isDeniedByPerson } from '../../model/gates.js';
 import { isJsonObject, type JsonObject } from '../../model/json.js';
-import { some } from '../../model/names.js';
+import { commandFor, some } from '../../model/names.js';
 import { isFinished, type Plan } from '../../model/phase.js';
-import { orRefusal, Refusal } from '../../model/refusal.js';
-import { commandFor } from '../../model/shell-words.js';
-import { statOf } from '../../platform/disk/paths.js';
+import { AGAIN, advice, orRefusal, Refusal, toolNamed, type Words } from '../../model/refusal.js';
+import { statOf } from '../../platform/disk/disk.js';
 import { buildTree } from '../../platform/git/commit-tree.js';
 import { changesBetween } from '../../platform/git/commits.js';
 import { isMergeOrSquashOf } from '../../platform/git/log.js';
 import { replayAll } from '../../platform/git/replay-all.js';
 import { readStatus } from '../../platform/git/status.js';
 import type { DirectCode, MovedPhase } from '../../work/landing/direct/change.js';
-import { inseparable, type LandedWork, workOfCommit } from '../../work/ledger/find-work.js';
+import { inseparable, type LandedWork, workOfCommit } from '../../work/ledger/base-history.js';
 import type { Ledger } from '../../work/ledger/ledger.js';
 
 export function rewindConflict(message: string, hint: Words, details?: JsonObject): Refusal {

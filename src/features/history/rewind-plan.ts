@@ -7,14 +7,12 @@ import { recordsNewestFirst } from '../../core/store/archives.js';
 import type { Transaction } from '../../core/transaction.js';
 import { asRead } from '../../files/plan/read-phase.js';
 import { idsFreedBy, renameIn } from '../../model/audit/lineage.js';
+import { lazy } from '../../model/collections.js';
 import { isDeniedByPerson, isLocked } from '../../model/gates.js';
 import { isJsonObject, type Json, type JsonObject } from '../../model/json.js';
-import { lazy } from '../../model/lazy.js';
 import { APPROVAL_KEYS, fieldsOf, type Phase, type PhaseFields, type Plan, type PlanEdit } from '../../model/phase.js';
 import { Refusal, refusalOf } from '../../model/refusal.js';
-import { refuseLoosenings } from '../../work/attempt/refuse-loosenings.js';
-import { renamePhase } from '../../work/attempt/rename-phase.js';
-import { unmergedBranch } from '../../work/attempt/status-change.js';
+import { refuseLoosenings, renamePhase, unmergedBranch } from '../../work/attempt/change-phase.js';
 import { rewindConflict } from './rewind-code.js';
 
 type ReplayedFields = Record<string, Json | undefined>;

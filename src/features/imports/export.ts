@@ -13,7 +13,7 @@ import { handleOf, type Session, sessionsOf } from '../../model/review-session.j
 import { toCsv } from '../../platform/csv.js';
 import { followLinks } from '../../platform/disk/disk.js';
 import { defineQuery } from '../define-operation.js';
-import { planAsMermaid } from '../plans/mermaid.js';
+import { planAsMermaid } from '../plans/graph.js';
 import { sessionFile, sessionRow } from '../reviews/oboe/records.js';
 import { requireSession } from '../reviews/sessions/find.js';
 import { isFile, isFolder, jsonIn } from './draft/input-files.js';

@@ -1,7 +1,7 @@
 /** Finds out which planner's format a file or a folder is in, and reads it as phases. */
 import { basename, dirname, join, resolve } from 'node:path';
 import { withoutFrontMatter } from '../../files/front-matter/read.js';
-import { briefAt, indexBriefs } from '../../files/plan/briefs.js';
+import { briefAt, indexBriefs } from '../../files/plan/plan-file.js';
 import { readPhase } from '../../files/plan/read-phase.js';
 import { fromJson } from '../../files/yaml/nodes.js';
 import type { PhaseFields } from '../../model/phase.js';

@@ -3,20 +3,19 @@ import { now, type Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { sweepLogs } from '../../core/store/sweep.js';
 import type { Transaction } from '../../core/transaction.js';
-import { AGAIN, advice, RESUME } from '../../model/advice.js';
 import { gatesOf } from '../../model/gates.js';
 import { branchOf, newId } from '../../model/names.js';
 import { fieldsOf, type Phase } from '../../model/phase.js';
 import { whyNotReady } from '../../model/readiness.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, RESUME, Refusal } from '../../model/refusal.js';
 import { mergeBase } from '../../platform/git/commits.js';
 import { previousBranch } from '../../platform/git/refs.js';
 import { readStatus } from '../../platform/git/status.js';
-import { requireNotInOtherCheckout } from '../../work/attempt/claims-elsewhere.js';
+import { requireNotInOtherCheckout } from '../../work/attempt/claims.js';
 import { RunningPhases } from '../../work/attempt/running.js';
-import { nextAttemptNumber } from '../../work/ledger/past-attempts.js';
+import { nextAttemptNumber } from '../../work/ledger/ledger.js';
 import { workspaceFor } from '../../work/workspace/select.js';
-import { freeBranch, freeSlot, worktreePath } from '../../work/workspace/worktrees/paths-and-slots.js';
+import { freeBranch, freeSlot, worktreePath } from '../../work/workspace/worktrees/pool.js';
 import { requirePhaseLock } from '../../work/workspace/worktrees/removal.js';
 
 /** What is decided anew at each start, for a parked attempt too. */

@@ -2,15 +2,14 @@ import type { Call } from '../../core/call.js';
 import { runOrJoin } from '../../core/long-work.js';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
-import { advice, calling } from '../../model/advice.js';
-import { orRefusal, Refusal } from '../../model/refusal.js';
+import { advice, calling, orRefusal, Refusal } from '../../model/refusal.js';
 import { addNews } from '../../work/attempt/briefing.js';
 import type { Completion } from '../../work/landing/completion.js';
 import { leaveToRun } from '../../work/landing/job-progress.js';
 import { type CompletionReport, completionReport, Landing } from '../../work/landing/landing.js';
 import { LandingPipeline } from '../../work/landing/pipeline.js';
 import { defineOperation } from '../define-operation.js';
-import { askAtGate } from '../reviews/ask-at-gate.js';
+import { askAtGate } from '../reviews/decisions.js';
 import { publisherOf } from '../team/mode.js';
 
 /** Starts the phase's landing, or joins the one that is under way. It may outlast the client's time-out. */

@@ -21,8 +21,7 @@ import { describeAnswers, describeQuestion, questionsOf } from '../../work/attem
 import { whyReviewLapsed } from '../../work/attempt/review/gate.js';
 import { describeRound, notesText, pagesOf, roundsOfPhase } from '../../work/attempt/review/rounds.js';
 import { RunningPhases } from '../../work/attempt/running.js';
-import { Ledger } from '../../work/ledger/ledger.js';
-import { describeAttempt, pastAttempts } from '../../work/ledger/past-attempts.js';
+import { describeAttempt, Ledger, pastAttempts } from '../../work/ledger/ledger.js';
 import { changedFiles } from '../../work/workspace/changed-files.js';
 import { defineOperation } from '../define-operation.js';
 import { readWithOtherClones } from '../team/mode.js';

@@ -12,7 +12,7 @@ import { isFinished, type PlanEdit } from '../../model/phase.js';
 import { isCancelledItem } from '../../model/readiness.js';
 import { Refusal } from '../../model/refusal.js';
 import { sessionsOf } from '../../model/review-session.js';
-import { claimedIds } from '../../work/attempt/rename-phase.js';
+import { claimedIds } from '../../work/attempt/change-phase.js';
 import { planArchiveNames } from '../../work/records/archived-phases.js';
 import { commitWithControlFiles } from '../../work/records/control-commit.js';
 import { ignoredControlWarning, isIgnoredControlFile } from '../../work/records/kept-out-of-git.js';

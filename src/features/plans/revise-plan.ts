@@ -2,13 +2,12 @@ import { z } from 'zod';
 import { parseArguments, phaseId, text } from '../../core/arguments.js';
 import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
-import { advice, toolNamed } from '../../model/advice.js';
 import { renameIn, splitLines, splitNote } from '../../model/audit/lineage.js';
 import { freedSince, relink } from '../../model/dependencies.js';
 import { hasLapsed, isLocked } from '../../model/gates.js';
 import { entriesOf, fieldsBetween, isBlank } from '../../model/json.js';
 import { looserGates, removalNote, widensScope } from '../../model/loosening.js';
-import { some } from '../../model/names.js';
+import { commandFor, some } from '../../model/names.js';
 import {
   APPROVAL_KEYS,
   fieldsOf,
@@ -19,17 +18,14 @@ import {
   type PlanEdit,
 } from '../../model/phase.js';
 import { type BriefedPlan, isItem, lockedRefusal } from '../../model/readiness.js';
-import { Refusal } from '../../model/refusal.js';
-import { commandFor } from '../../model/shell-words.js';
+import { advice, Refusal, toolNamed } from '../../model/refusal.js';
+import { renamePhase, requireNotRunning, unmergedBranch, warnOfFreed } from '../../work/attempt/change-phase.js';
 import { handDownQuestions } from '../../work/attempt/questions.js';
-import { renamePhase, requireNotRunning } from '../../work/attempt/rename-phase.js';
-import { unmergedBranch, warnOfFreed } from '../../work/attempt/status-change.js';
 import { unknownCovers } from '../../work/ledger/requirements.js';
 import { saveComments } from '../../work/records/archived-phases.js';
 import { defineOperation } from '../define-operation.js';
 import { fetchClaimsForDecision } from '../team/mode.js';
-import { requireNewIds, toFields } from './add-phases.js';
-import { gateFields, planFields } from './phase-arguments.js';
+import { gateFields, planFields, requireNewIds, toFields } from './edit-phases.js';
 
 const input = z.strictObject({
   action: z.enum(['split', 'rename', 'move', 'remove']),

@@ -6,13 +6,13 @@ import { type CallOutcome, type Operation, perform } from '../../core/operation.
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
-import type { Wording } from '../../model/advice.js';
 import type { Usage } from '../../model/audit/record.js';
-import { addUsage, dollars, tokensOf } from '../../model/audit/usage.js';
+import { addUsage, dollars, tokensOf } from '../../model/audit/record.js';
 import type { JsonObject } from '../../model/json.js';
 import type { Phase } from '../../model/phase.js';
+import type { Wording } from '../../model/refusal.js';
 import { Refusal } from '../../model/refusal.js';
-import type { QueueStatus } from '../../work/attempt/queue-status.js';
+import type { QueueStatus } from '../../work/attempt/describe-phase.js';
 import { type FollowUp, type JobProgress, progressFile } from '../../work/landing/job-progress.js';
 import type { Started } from '../phases/start-phase.js';
 import type { ServiceError } from './agents/agent.js';

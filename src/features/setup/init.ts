@@ -20,7 +20,7 @@ import { readStatus } from '../../platform/git/status.js';
 import type { Folder } from '../../toolchains/folder.js';
 import { pathsOutside } from '../../toolchains/toolchains.js';
 import { defineOperation } from '../define-operation.js';
-import { CONVERSION_STEP, convertPlan } from '../imports/convert-plan.js';
+import { CONVERSION_STEP, convertPlan } from '../imports/import.js';
 import { CLIENT_NAMES, withInstructions } from './clients/clients.js';
 import { type ClientChanges, connectedClients, planChanges } from './clients/connect.js';
 import { checkMissingRules, checkPrograms, checkTestRunners } from './doctor/checks.js';

@@ -3,7 +3,7 @@ import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
 import { orRefusal, Refusal, refusalOf } from '../../model/refusal.js';
-import { withOtherClones } from '../../work/attempt/claims-elsewhere.js';
+import { withOtherClones } from '../../work/attempt/claims.js';
 import { type Coordinator, SOLO } from '../../work/attempt/coordinator.js';
 import { LOCAL_PUBLISHER, type Publisher } from '../../work/landing/completion.js';
 import { claimPhase } from './claim-phase.js';

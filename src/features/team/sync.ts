@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { requireTip } from '../../core/base-branch.js';
 import { Refusal } from '../../model/refusal.js';
 import { branchRef } from '../../platform/git/checkout.js';
-import { claimsElsewhere, holderOf } from '../../work/attempt/claims-elsewhere.js';
+import { claimsElsewhere, holderOf } from '../../work/attempt/claims.js';
 import { pullRequestOf } from '../../work/attempt/pull-request-feedback.js';
 import { sameCode } from '../../work/attempt/review/gate.js';
 import { defineOperation } from '../define-operation.js';

@@ -6,7 +6,7 @@ import { encodeText } from '../../model/text/encoding.js';
 import { withLineEnds } from '../../model/text/lines.js';
 import { AUDIT_DIR } from './archive-links.js';
 import { markCopies, readBlocks, readLines, recordsIn } from './log-parts.js';
-import { needsNoGap, renderRecords } from './render-record.js';
+import { needsNoGap, renderRecords } from './record-text.js';
 import { digestOf } from './seal-record.js';
 import { countRecords, type Totals } from './totals.js';
 

@@ -5,8 +5,7 @@ import { type Problem, Unreadable } from '../../model/refusal.js';
 import { type Encoding, lineEndOf } from '../../model/text/encoding.js';
 import { decodeControlFile } from '../control-text.js';
 import { type ArchiveLinks, LINKS_START, readLinks, readTable, TABLE_START } from './archive-links.js';
-import { DECISION_END, ENTRY_END, isHandwritten, parseRecord, type ReadRecord } from './parse-record.js';
-import { LABELS } from './render-record.js';
+import { DECISION_END, ENTRY_END, isHandwritten, LABELS, parseRecord, type ReadRecord } from './record-text.js';
 import { digestOf } from './seal-record.js';
 import { type Header, readHeader } from './totals.js';
 

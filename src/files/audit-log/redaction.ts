@@ -5,7 +5,7 @@ import { unlessUnreadable } from '../../model/refusal.js';
 import { encodeText } from '../../model/text/encoding.js';
 import { readBlocks, readLines } from './log-parts.js';
 import { squeeze } from './quoting.js';
-import { recordLines } from './render-record.js';
+import { recordLines } from './record-text.js';
 import { digestOf } from './seal-record.js';
 
 export const REDACTED = 'redacted';
@@ -17,7 +17,7 @@ const WORDS =
   /^(?:summary|problems|error|note|name|executor|by|model|command|marks|earlier_briefs|files|out_of_scope|tests)$/;
 
 /** The digests of one record's versions: `valid` ones were made by a redaction, and `ended` ones were replaced by one. */
-export type Versions = { valid: Set<string>; ended: Set<string> };
+type Versions = { valid: Set<string>; ended: Set<string> };
 
 export function redactionLine(id: string, ended: Iterable<string>, digest: string): Pick<Decision, 'action' | 'note'> {
   const from = [...new Set(ended)].filter((each) => each !== digest);

@@ -1,15 +1,13 @@
 /** Makes a record fit for the log: masks its secrets, cuts it to size, and seals it with its digest. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { isReviewAction } from '../../model/audit/notes.js';
 import { ANSWERED, QUESTION_ACTIONS, QUESTION_BYTES } from '../../model/audit/questions.js';
 import type { AttemptRecord, AuditRecord, CheckResult, Decision, Usage } from '../../model/audit/record.js';
-import { digest } from '../../model/names.js';
-import { toTheSecond } from '../../model/wording.js';
+import { isReviewAction } from '../../model/audit/record.js';
+import { digest, toTheSecond } from '../../model/names.js';
 import { maskCertain, maskSecrets, maskShapes, stripEscapes } from '../../platform/secrets/mask.js';
-import { type ReadRecord, recordItemsOf, withoutUndefined, wordingOf } from './parse-record.js';
 import { fitInLog, squeeze } from './quoting.js';
-import { recordLines } from './render-record.js';
+import { type ReadRecord, recordItemsOf, recordLines, withoutUndefined, wordingOf } from './record-text.js';
 
 const ENTRY_BYTES = 6000;
 const MAX_FILES = 50;

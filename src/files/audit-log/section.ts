@@ -3,7 +3,7 @@ import type { AuditRecord } from '../../model/audit/record.js';
 import { type Archive, archiveOf, countAll, extendArchive } from './archive.js';
 import { type ArchiveLinks, LINKED_ARCHIVES, renderLinks, renderTable, rowOf } from './archive-links.js';
 import { BEGIN_MARKER, type Block, END_MARKER, LOG_FILE, type LogParts, ownRecord, recordsIn } from './log-parts.js';
-import { needsNoGap, recordLines } from './render-record.js';
+import { needsNoGap, recordLines } from './record-text.js';
 import { countRecords, NO_TOTALS, setTotals, type Totals } from './totals.js';
 
 type Rotated = { blocks: readonly Block[]; archives: Archive[] };

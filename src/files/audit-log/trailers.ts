@@ -1,8 +1,8 @@
 /** The `Phaseline-*` trailers of a commit message. */
 import type { AttemptRecord, AuditRecord } from '../../model/audit/record.js';
 import { stripEscapes } from '../../platform/secrets/mask.js';
-import { isHandwritten } from './parse-record.js';
 import { fitInLog, onOneLine, spellOut, squeeze, unspell } from './quoting.js';
+import { isHandwritten } from './record-text.js';
 import { breaksOwnSeal, cleanProse, digestOf, settleRecord } from './seal-record.js';
 
 /** A commit trailer which says that the log holds a record with this id and this content. */

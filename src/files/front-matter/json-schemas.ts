@@ -1,8 +1,8 @@
 /** The schemas of the front matter of SPEC.md and PLAN.md in its plain spelling, from which `schemas/` is generated. */
 import * as z from 'zod';
-import type { Key, ValueSyntax } from '../../model/keys.js';
 import { LIMITS } from '../../model/limits.js';
 import { LEAST_FACTORS, PHASE_KEY_NAMES, PRIORITY_LEVELS, phaseKey } from '../../model/phase.js';
+import type { Key, ValueSyntax } from '../../model/rules.js';
 import { FORMAT_VERSION, LONGEST_TIMEOUT, SPEC_KEYS } from '../../model/rules.js';
 
 const texts = z.union([z.string(), z.array(z.string())]);

@@ -1,12 +1,12 @@
 /** Reads a key's value from its YAML node, as the key's type in the table says, and warns of mistyped keys. */
 import type { Json } from '../../model/json.js';
-import type { Key, KeyType, ValueSyntax } from '../../model/keys.js';
+import { quoted } from '../../model/names.js';
 import { LEAST_FACTORS, PHASE_KEYS, PRIORITY_LEVELS, type Priority } from '../../model/phase.js';
+import type { Key, KeyType, ValueSyntax } from '../../model/rules.js';
 import { SPEC_KEYS } from '../../model/rules.js';
 import { leavesProject } from '../../model/scope/scope.js';
 import { didYouMean, nearest, normaliseBoolean, speller, squash } from '../../model/spellings.js';
 import type { PlacedProblem } from '../../model/text/lines.js';
-import { quoted } from '../../model/wording.js';
 import { isEmpty, isNull, itemsOf, pairsOf, resolve, toJson, type YamlNode } from '../yaml/nodes.js';
 
 /** Reads one key's value. What is wrong with it goes to `problems`, and the value is then absent. */

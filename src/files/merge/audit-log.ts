@@ -6,8 +6,8 @@ import { type ArchiveLinks, LINKED_ARCHIVES, uniteRows } from '../audit-log/arch
 import { type LogDocument, readLog } from '../audit-log/log-file.js';
 import { type Block, LOG_FILE, type LogParts, ownRecord, recordsIn, textOfParts } from '../audit-log/log-parts.js';
 import { squeeze } from '../audit-log/quoting.js';
+import { needsNoGap } from '../audit-log/record-text.js';
 import { redactionsIn } from '../audit-log/redaction.js';
-import { needsNoGap } from '../audit-log/render-record.js';
 import { digestOf } from '../audit-log/seal-record.js';
 import { linksIn, withLinks, withoutBlocks, withRecords, withSection, withTotals } from '../audit-log/section.js';
 import { countRecords, NO_TOTALS, readHeader, type Totals, totalsFrom } from '../audit-log/totals.js';

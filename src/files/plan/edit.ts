@@ -3,12 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { addTo } from '../../model/collections.js';
 import { relink } from '../../model/dependencies.js';
 import { entriesOf, fieldsBetween, type Json, type JsonObject } from '../../model/json.js';
-import { digest } from '../../model/names.js';
+import { digest, quoted } from '../../model/names.js';
 import type { ListEdit, Phase, PlanEdit } from '../../model/phase.js';
 import { phaseKeyName } from '../../model/spellings.js';
 import { encodeText, lineEndOf } from '../../model/text/encoding.js';
 import { columnOf, lengthAt, type PlacedProblem, withLineEnds } from '../../model/text/lines.js';
-import { quoted } from '../../model/wording.js';
 import type { Archive } from '../audit-log/archive.js';
 import { checkDepth, checkedEdit, setTopKeys, withoutNulls } from '../front-matter/edit.js';
 import { parseBlock } from '../front-matter/read.js';
@@ -16,9 +15,8 @@ import { type KeyChanges, YamlEditor } from '../yaml/editor.js';
 import { fromJson, isNull, type Mapping, pairsOf, resolve, type Span, type YamlNode } from '../yaml/nodes.js';
 import { renderInline, renderItem } from '../yaml/render.js';
 import { applySplices, lineAfter } from '../yaml/splices.js';
-import { borrowedTitle, matcherFor } from './briefs.js';
 import { itemOf, type ListItem, PLAN_FILE, phasesPair } from './phase-list.js';
-import { PlanDocument } from './plan-file.js';
+import { borrowedTitle, matcherFor, PlanDocument } from './plan-file.js';
 import { flatFields, identifyKey, isSamePhase, readField, readPhase } from './read-phase.js';
 
 /** The changes that alter what the phase means. Removing a key that is there always counts. */

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entriesOf, type Json, type JsonObject } from '../../model/json.js';
+import { quoted } from '../../model/names.js';
 import { DEFAULT_FIELDS, PHASE_KEY_NAMES, PHASE_KEYS, type Phase, phaseKey } from '../../model/phase.js';
 import { phaseKeyName } from '../../model/spellings.js';
 import type { PlacedProblem } from '../../model/text/lines.js';
-import { quoted } from '../../model/wording.js';
 import { keyWarnings, nearMiss, readersOf, reject, sameKeyTwice, textItems } from '../front-matter/key-readers.js';
 import { fromJson, isEmpty, isNull, pairsOf, resolve, type Scalar, toJson, type YamlNode } from '../yaml/nodes.js';
 

@@ -3,7 +3,7 @@ import type { AuditRecord } from '../../model/audit/record.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { readArchive } from '../audit-log/archive.js';
-import { renderRecords } from '../audit-log/render-record.js';
+import { renderRecords } from '../audit-log/record-text.js';
 import type { PlanDiff } from './plan-changes.js';
 
 /** One pull request's audit records and changes to the plan. Each has a file of its own, so no two conflict. */

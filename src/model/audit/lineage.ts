@@ -3,9 +3,8 @@
  * follow to tell whose a record is.
  */
 
-import { addTo } from '../collections.js';
+import { addTo, lazy } from '../collections.js';
 import { JSON_STRING, quotedList, stringsIn } from '../json.js';
-import { lazy } from '../lazy.js';
 import type { Plan } from '../phase.js';
 import type { AuditRecord, Decision } from './record.js';
 

@@ -1,8 +1,8 @@
 /** Questions and their answers are lines of the audit log, and are kept nowhere else. */
 
 import { JSON_STRING, quotedList, stringsIn } from '../json.js';
+import { commandFor } from '../names.js';
 import type { Channel, Phase } from '../phase.js';
-import { commandFor } from '../shell-words.js';
 import type { OwnedRecord, RecordOwner } from './lineage.js';
 import type { Decision } from './record.js';
 

@@ -81,3 +81,88 @@ export type Decision = {
 };
 
 export type AuditRecord = AttemptRecord | Decision;
+
+export const FIGURES = ['seconds', 'input_tokens', 'output_tokens', 'cost_usd'] as const;
+
+/** Applies `merge` to each figure that either side has. One that neither has stays unknown, which is not zero. */
+export function mergeFigures(a: Usage, b: Usage, merge: (a: number, b: number) => number): Usage {
+  const known = FIGURES.filter((key) => (a[key] ?? b[key]) !== undefined);
+  return Object.fromEntries(known.map((key) => [key, Number(merge(a[key] ?? 0, b[key] ?? 0).toFixed(9))]));
+}
+
+export function addUsage(a: Usage = {}, b: Usage = {}): Usage {
+  const models = new Set([a.model, b.model].flatMap((names) => (names ? names.split(', ') : [])));
+  return { ...mergeFigures(a, b, (x, y) => x + y), ...(models.size > 0 && { model: [...models].join(', ') }) };
+}
+
+/** Of two reports of one attempt's totals, each figure as it was last given. */
+export function latestUsage(earlier: Usage | undefined, later: Usage | undefined): Usage | undefined {
+  const given = Object.entries(later ?? {}).filter(([, value]) => value !== undefined);
+  return earlier ? { ...earlier, ...Object.fromEntries(given) } : later;
+}
+
+export function tokensOf({ input_tokens = 0, output_tokens = 0 }: Usage): number {
+  return input_tokens + output_tokens;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+}
+
+export function time(seconds: number): string {
+  if (seconds < 120) return `${Math.round(seconds * 10) / 10} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 360) / 10} h`;
+}
+
+/** Empty when nothing was reported. */
+export function spent(usage: Usage = {}): string {
+  const { seconds, cost_usd } = usage;
+  const tokens = tokensOf(usage);
+  return [seconds && time(seconds), tokens && `${tokens.toLocaleString('en')} tokens`, cost_usd && dollars(cost_usd)]
+    .filter(Boolean)
+    .join(', ');
+}
+
+// Each review of a phase's work is a log line, whose note is never cut.
+
+export const REVIEW_ACTIONS = {
+  approved: 'review approved',
+  denied: 'review denied',
+  unreviewed: 'review withdrawn',
+} as const;
+
+export const REVIEW_BYTES = 64 * 1024;
+
+export function isReviewAction(action: string): boolean {
+  return Object.values<string>(REVIEW_ACTIONS).includes(action);
+}
+
+/** `work` is a digest of the changes that were denied. */
+type ReviewNote = { commit: string; work?: string; note?: string };
+
+export function reviewNote({ commit, work, note }: ReviewNote): string {
+  return `${work ? `work ${work}, ` : ''}commit ${commit.slice(0, 12)}${note ? `: ${note}` : ''}`;
+}
+
+export function readReviewNote(line: Decision): ReviewNote {
+  const [, work, commit = '', note] = /^(?:work (\w+), )?commit ?(\w*)(?::\s(.*))?/s.exec(line.note ?? '') ?? [];
+  return { commit, work, note };
+}
+
+// `run` lists its repairs under an audit record's `problems`. They are solved, so later phases are not warned of them.
+
+const LEAD = 'Repaired in place after: ';
+/** It is the last paragraph. */
+const NOTE = new RegExp(`(?:^|\n\n)${LEAD}(\\w+(?:, \\w+)*)\\.$`);
+
+export function repairsNote(causes: readonly string[]): string | undefined {
+  return causes.length > 0 ? `${LEAD}${causes.join(', ')}.` : undefined;
+}
+
+export function repairsIn({ problems }: AttemptRecord): string[] | undefined {
+  return NOTE.exec(problems ?? '')?.[1]?.split(', ');
+}
+
+export function openProblems({ problems }: AttemptRecord): string | undefined {
+  return problems?.replace(NOTE, '') || undefined;
+}

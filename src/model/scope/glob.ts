@@ -1,4 +1,4 @@
-import { lazy } from '../lazy.js';
+import { lazy } from '../collections.js';
 import { accepts, automatonOf } from './automaton.js';
 import {
   ANY_DIRECTORIES,

@@ -1,14 +1,19 @@
 import {
   accessSync,
   close,
+  closeSync,
   constants,
+  cpSync,
+  type Dirent,
   existsSync,
   fchmodSync,
   fchownSync,
   fstatSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   readSync,
@@ -19,13 +24,12 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { AGAIN, advice, type Words } from '../../model/advice.js';
 import { LIMITS } from '../../model/limits.js';
-import { Refusal } from '../../model/refusal.js';
-import { errorCode } from '../if-possible.js';
+import { AGAIN, advice, Refusal, type Words } from '../../model/refusal.js';
+import { errorCode, ifPossible } from '../if-possible.js';
 import { processName } from '../live-processes.js';
-import { statOf, withFile } from './paths.js';
 
 /** What a file probably holds. */
 type Likely = readonly (Buffer | undefined)[];
@@ -202,4 +206,64 @@ export function readOnlyRefusal(said: string): Refusal | undefined {
     `The repository is read-only here, as .git is in an agent's sandbox such as Codex's. ${said}`,
     "Use phaseline's MCP tools, which run outside the sandbox, or run this command outside it. If there is no sandbox, check the permissions of .git.",
   );
+}
+
+/** `lstat` that takes a file in a folder's place for "not there". */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** A folder that is gone or cannot be read has no names. */
+export function namesIn(folder: string): string[] {
+  return ifPossible(() => readdirSync(folder)) ?? [];
+}
+
+export function entriesAt(folder: string): Dirent[] {
+  return ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export function withFile<T>(path: string, flags: string | number, work: (file: number) => T): T {
+  const file = openSync(path, flags);
+  try {
+    return work(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function readPart(path: string, from: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return withFile(path, 'r', (file) => buffer.subarray(0, readSync(file, buffer, 0, length, from)));
+}
+
+/** `wanted`, or a name beside it if that is taken. */
+export function freePath(wanted: string): string {
+  let path = wanted;
+  for (let n = 2; statOf(path); n++) path = `${wanted}.${n}`;
+  return path;
+}
+
+/** Moves a file, link or folder to a free path at `wanted`. Links are moved, never followed. */
+export function setAside(path: string, wanted: string): string | undefined {
+  if (!statOf(path)) return undefined;
+  const target = freePath(wanted);
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    renameSync(path, target);
+  } catch (error) {
+    if (errorCode(error) !== 'EXDEV') throw error;
+    cpSync(path, target, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    rmSync(path, { recursive: true });
+  }
+  return target;
+}
+
+/** A folder in the person's home, unless `variable` names another. */
+export function homeFolder(usual: string, variable = ''): string {
+  return process.env[variable] || join(homedir(), usual);
 }

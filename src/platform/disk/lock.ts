@@ -5,7 +5,7 @@ import { Refusal } from '../../model/refusal.js';
 import { awakeSince, awakeTime } from '../awake-clock.js';
 import { ifPossible } from '../if-possible.js';
 import { hasGitChild, isAlive, makerOf, processName } from '../live-processes.js';
-import { namesIn } from './paths.js';
+import { namesIn } from './disk.js';
 
 export type Unlock = () => void;
 

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AGAIN, advice } from '../../model/advice.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, Refusal } from '../../model/refusal.js';
 import { withheldTokens } from '../process/environment.js';
 import { maskSecrets } from '../secrets/mask.js';
 import type { Checkout } from './checkout.js';

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../disk/paths.js';
+import { statOf } from '../disk/disk.js';
 import type { Checkout } from './checkout.js';
 import { changesBetween, type FileChange, fileAt } from './commits.js';
 import type { GitResult } from './run.js';

@@ -1,6 +1,6 @@
 import { copyFileSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { setAside, statOf } from '../disk/paths.js';
+import { setAside, statOf } from '../disk/disk.js';
 import { ifPossible } from '../if-possible.js';
 import { Checkout } from './checkout.js';
 import { mergeTrees } from './commits.js';

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { AGAIN, advice } from '../../model/advice.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, Refusal } from '../../model/refusal.js';
 import { maskSecrets } from '../secrets/mask.js';
 import type { Checkout } from './checkout.js';
 import { isAncestor } from './commits.js';

@@ -1,6 +1,6 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { statOf } from '../disk/paths.js';
+import { statOf } from '../disk/disk.js';
 import type { Checkout } from './checkout.js';
 import { literal } from './pathspec.js';
 import type { GitOptions } from './run.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { statOf } from '../disk/paths.js';
+import { statOf } from '../disk/disk.js';
 import { ifPossible } from '../if-possible.js';
 import { childMark, isOpenAnywhere, isRunning } from '../live-processes.js';
 import { type GitOptions, type GitResult, tryGit } from './run.js';

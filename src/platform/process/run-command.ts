@@ -19,12 +19,11 @@ import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { newId } from '../../model/names.js';
 import { afterAwake, awakeTime } from '../awake-clock.js';
-import { readPart } from '../disk/paths.js';
+import { readPart } from '../disk/disk.js';
 import { ifPossible } from '../if-possible.js';
 import { killMarked } from '../live-processes.js';
 import { learnEnvironment } from '../secrets/known-values.js';
-import { maskCertain, maskSecrets, stripEscapes } from '../secrets/mask.js';
-import { maskLog } from '../secrets/mask-log.js';
+import { maskCertain, maskLog, maskSecrets, stripEscapes } from '../secrets/mask.js';
 import { learnWorkspace } from '../secrets/settings-files.js';
 import { cleanEnvironment, withheldTokens } from './environment.js';
 

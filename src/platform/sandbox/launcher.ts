@@ -6,7 +6,7 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { shellWord } from '../../model/shell-words.js';
+import { shellWord } from '../../model/names.js';
 import { ifPossible } from '../if-possible.js';
 import { closedBubblewrap, loopbackRelays, openBubblewrap } from './linux.js';
 import { fileLists, openSeatbelt } from './macos.js';

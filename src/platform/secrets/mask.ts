@@ -1,3 +1,5 @@
+import { readSync, writeSync } from 'node:fs';
+import { withFile } from '../disk/disk.js';
 import { knownSecrets } from './known-values.js';
 
 export const MASK = '[masked]';
@@ -78,7 +80,7 @@ function isSecretValue(name: string, joint: string, value: string, quoted: boole
 }
 
 /** Replaces what is plainly a credential by its looks. A net for accidents: a secret that looks like a word passes. */
-export function replaceShapes(text: string, hide: (secret: string) => string): string {
+function replaceShapes(text: string, hide: (secret: string) => string): string {
   const afterLead = (_all: string, lead: string, secret: string): string => lead + hide(secret);
   return text
     .replace(PRIVATE_KEY, hide)
@@ -104,7 +106,7 @@ function patternFor(values: readonly string[], make: (anyOfThem: string) => RegE
 }
 
 /** Few texts hold a secret, and one search for all of their beginnings tells which. */
-export function replaceValues(text: string, values: readonly string[], hide: (secret: string) => string): string {
+function replaceValues(text: string, values: readonly string[], hide: (secret: string) => string): string {
   if (!patternFor(values, (any) => new RegExp(any)).test(text)) return text;
   return values.reduce((rest, value) => rest.replaceAll(value, hide), text);
 }
@@ -114,7 +116,7 @@ const WORD_START = String.raw`(?<![\w/]|\w[.-])|(?<=(?<![\w-])-[A-Za-z]|\\[nrt]|
 const WORD_END = String.raw`(?![\w/]|[.-]\w)`;
 
 /** Replaces the passwords that are plain words, where they stand alone. */
-export function replaceWords(text: string, hide: (secret: string) => string): string {
+function replaceWords(text: string, hide: (secret: string) => string): string {
   const { words } = knownSecrets();
   const alone = (any: string) => new RegExp(`(?=${any})(?:(?:${WORD_START})${any}${WORD_END}|${any}(?=@))`, 'g');
   return words.length > 0 ? text.replace(patternFor(words, alone), hide) : text;
@@ -182,4 +184,45 @@ export function looksLikeSecretFile(path: string, head: Buffer): boolean {
   if (KEY_CONTENT.test(content)) return true;
   if (EXAMPLE_FILE.test(name) || SOURCE_FILE.test(name)) return false;
   return SECRET_FILE.test(name) || (SETTINGS_FILE.test(name) && SETTINGS_SECRET.test(content));
+}
+
+// Masks the secrets in a log that a command wrote itself. The length stays, since readers keep their place by it.
+
+const PIECE = 4 * 2 ** 20;
+/** What is read twice, so that no secret falls between two pieces. */
+const OVERLAP = 16_384;
+const JSON_LINE = /^(\{".*)$/m;
+const JSON_STRING = /(?<=")[^"\\]*(?:\\.[^"\\]*)*(?=")/g;
+
+/** A backslash at its end may belong to the quote that follows. */
+function paddedMask(secret: string): string {
+  const stars = secret.replace(/[^\n\\]|\\(?!\\*$)/g, '*');
+  return stars.replace(/^\*{8,}/, (run) => `${MASK.slice(0, -1).padEnd(run.length - 1, '*')}]`);
+}
+
+function maskKeepingLength(text: string, values: readonly string[]): string {
+  const plain = replaceWords(replaceValues(text, values, paddedMask), paddedMask);
+  if (replaceShapes(plain, paddedMask) === plain) return plain;
+  // An agent's events have to stay JSON, so there no shape reaches beyond one string.
+  const inStrings = (line: string): string => line.replace(JSON_STRING, (string) => replaceShapes(string, paddedMask));
+  return plain
+    .split(JSON_LINE)
+    .map((part, at) => (at % 2 === 1 ? inStrings(part) : replaceShapes(part, paddedMask)))
+    .join('');
+}
+
+export function maskLog(path: string, start: number): void {
+  // As Latin-1, a character is a byte, whatever the log holds.
+  const values = knownSecrets().likely.map((value) => Buffer.from(value).toString('latin1'));
+  const buffer = Buffer.allocUnsafe(PIECE);
+  withFile(path, 'r+', (file) => {
+    for (let from = start; ; ) {
+      const size = readSync(file, buffer, 0, PIECE, from);
+      const text = buffer.toString('latin1', 0, size);
+      const masked = maskKeepingLength(text, values);
+      if (masked !== text) writeSync(file, masked, from, 'latin1');
+      if (size < PIECE) return;
+      from += text.lastIndexOf('\n', PIECE - OVERLAP) + 1 || PIECE - OVERLAP;
+    }
+  });
 }

@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { entriesAt, namesIn, readPart, statOf } from '../disk/paths.js';
+import { entriesAt, namesIn, readPart, statOf } from '../disk/disk.js';
 import { ifPossible } from '../if-possible.js';
 import { statementsIn } from '../shell/parse.js';
 import { learnOrdinary, learnSettings, type Setting } from './known-values.js';

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { namesIn, statOf } from '../../platform/disk/paths.js';
+import { namesIn, statOf } from '../../platform/disk/disk.js';
 import type { Folder } from '../folder.js';
 import { asWhole, type ChangedFile, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from '../toolchain.js';
 

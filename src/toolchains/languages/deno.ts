@@ -1,4 +1,4 @@
-import { homeFolder } from '../../platform/disk/paths.js';
+import { homeFolder } from '../../platform/disk/disk.js';
 import { entriesIn, jsonIn, textsIn, valueAt } from '../folder.js';
 import type { Toolchain } from '../toolchain.js';
 

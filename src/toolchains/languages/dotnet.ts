@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { shellWord } from '../../model/shell-words.js';
-import { homeFolder } from '../../platform/disk/paths.js';
+import { shellWord } from '../../model/names.js';
+import { homeFolder } from '../../platform/disk/disk.js';
 import { asWhole, matching, type Toolchain } from '../toolchain.js';
 
 const PROJECT = /\.(?:cs|fs|vb)proj$/;

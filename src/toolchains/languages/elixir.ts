@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { homeFolder } from '../../platform/disk/paths.js';
+import { homeFolder } from '../../platform/disk/disk.js';
 import { HASH_COMMENTS, matching, type Toolchain } from '../toolchain.js';
 
 export const elixir: Toolchain = {

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
-import { homeFolder } from '../../platform/disk/paths.js';
-import { isSample } from '../paths.js';
+import { homeFolder } from '../../platform/disk/disk.js';
+import { isSample } from '../folder.js';
 import { matching, type Toolchain } from '../toolchain.js';
 
 /** Go's build cache goes by content and lies outside the checkout, so there is no build to keep. */

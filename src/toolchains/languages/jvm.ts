@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { homeFolder } from '../../platform/disk/paths.js';
+import { homeFolder } from '../../platform/disk/disk.js';
 import { matchesOf, matching, type Toolchain } from '../toolchain.js';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];

@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { load } from 'js-yaml';
 import type { Json } from '../../model/json.js';
 import { inScope } from '../../model/scope/scope.js';
-import { entriesAt, homeFolder, statOf } from '../../platform/disk/paths.js';
+import { entriesAt, homeFolder, statOf } from '../../platform/disk/disk.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { entriesIn, type Folder, jsonIn, textsIn, valueAt } from '../folder.js';
 import { asWhole, type CheckSite, matching, type Selection, type Toolchain } from '../toolchain.js';

@@ -1,14 +1,13 @@
 import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { shellWord } from '../../model/names.js';
 import { inScope } from '../../model/scope/scope.js';
-import { shellWord } from '../../model/shell-words.js';
-import { homeFolder, namesIn, statOf } from '../../platform/disk/paths.js';
+import { homeFolder, namesIn, statOf } from '../../platform/disk/disk.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { readTemplate } from '../../platform/own-package.js';
 import { findPrograms } from '../../platform/process/programs.js';
-import { entriesIn, Folder, textsIn, tomlIn, valueAt } from '../folder.js';
-import { foldersAbove, isInTestFolder, isSample } from '../paths.js';
+import { entriesIn, Folder, foldersAbove, isInTestFolder, isSample, textsIn, tomlIn, valueAt } from '../folder.js';
 import { type CheckSite, matchesOf, type Selection, type Toolchain, type Variables } from '../toolchain.js';
 
 /** Installing and building import none of the project. */

@@ -1,4 +1,4 @@
-import { homeFolder } from '../../platform/disk/paths.js';
+import { homeFolder } from '../../platform/disk/disk.js';
 import { asWhole, type Toolchain } from '../toolchain.js';
 
 export const ruby: Toolchain = {

@@ -2,9 +2,8 @@ import { homedir } from 'node:os';
 import { dirname, join, posix, resolve, sep } from 'node:path';
 import type { Json } from '../../model/json.js';
 import { inScope } from '../../model/scope/scope.js';
-import { entriesAt, homeFolder } from '../../platform/disk/paths.js';
-import { entriesIn, Folder, textsIn, tomlIn, valueAt } from '../folder.js';
-import { foldersAbove } from '../paths.js';
+import { entriesAt, homeFolder } from '../../platform/disk/disk.js';
+import { entriesIn, Folder, foldersAbove, textsIn, tomlIn, valueAt } from '../folder.js';
 import { asWhole, type ChangedFile, matchesOf, type Selection, type Toolchain, type Variables } from '../toolchain.js';
 
 const SOURCE = /\.rs$/;

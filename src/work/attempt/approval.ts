@@ -4,22 +4,21 @@ import { type Attempt, attemptOf, withAttempt } from '../../core/store/state.js'
 import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
 import { cleanProse } from '../../files/audit-log/seal-record.js';
-import { REVIEW_ACTIONS, REVIEW_BYTES, reviewNote } from '../../model/audit/notes.js';
+import { REVIEW_ACTIONS, REVIEW_BYTES, reviewNote } from '../../model/audit/record.js';
 import { approvalDigest, gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from '../../model/gates.js';
-import { digest, newId, some } from '../../model/names.js';
+import { commandFor, digest, newId, some } from '../../model/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../../model/phase.js';
 import { deniedRefusal, dependentsOf, isItem } from '../../model/readiness.js';
 import { Refusal } from '../../model/refusal.js';
-import { commandFor } from '../../model/shell-words.js';
 import { changedFiles } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
 import { pathsOf, uncommittedWork } from '../workspace/workspace.js';
-import { claimedWork, claimsElsewhere, denyClaimedWork, holderOf } from './claims-elsewhere.js';
+import { decideStatus } from './change-phase.js';
+import { claimedWork, claimsElsewhere, denyClaimedWork, holderOf } from './claims.js';
 import { describePhase, type PhaseDetails } from './describe-phase.js';
 import { ControlChanges } from './review/control-changes.js';
 import { gatesDigest, reasonForReview, whyReviewLapsed } from './review/gate.js';
 import { digestOfWork, isRepeatOf, loggedRounds, roundsOf } from './review/rounds.js';
-import { decideStatus } from './status-change.js';
 
 export interface GateDecision {
   status: ApprovalStatus;

@@ -2,19 +2,18 @@
 import type { Project } from '../../core/project.js';
 import type { Attempt } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
-import { openProblems } from '../../model/audit/notes.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
+import { openProblems } from '../../model/audit/record.js';
 import { paragraphs, some } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { Ledger } from '../ledger/ledger.js';
 import { searchLandings } from '../records/log-search.js';
-import { changedFiles } from '../workspace/changed-files.js';
-import { baselineOf } from '../workspace/rewritten-base.js';
-import { attemptCommits } from './discard.js';
+import { baselineOf, changedFiles } from '../workspace/changed-files.js';
+import { attemptCommits } from './end-attempt.js';
 import { loggedRounds, notesText } from './review/rounds.js';
 
 /** What a phase that came before has left. One that was finished without a landing has no files. */
-export type Dependency = Pick<Phase, 'name' | 'status'> &
+type Dependency = Pick<Phase, 'name' | 'status'> &
   Partial<Pick<AttemptRecord, 'summary' | 'problems' | 'files' | 'files_total'>> & {
     phase_id: string;
     /** What the person who approved its work wrote with that. */

@@ -3,8 +3,7 @@
 import { z } from 'zod';
 import type { Project } from '../../core/project.js';
 import type { LocalStore, StoreFile } from '../../core/store/local-store.js';
-import { counted, paragraphs } from '../../model/names.js';
-import { commandFor } from '../../model/shell-words.js';
+import { commandFor, counted, paragraphs } from '../../model/names.js';
 import { type Claim, lastFetch } from './claims.js';
 
 /** How often `run` repairs one pull request before it leaves it to a person. */

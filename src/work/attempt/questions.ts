@@ -1,7 +1,7 @@
 import type { Project } from '../../core/project.js';
 import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
-import { isHandwritten } from '../../files/audit-log/parse-record.js';
+import { isHandwritten } from '../../files/audit-log/record-text.js';
 import { breaksOwnSeal } from '../../files/audit-log/seal-record.js';
 import { Splits } from '../../model/audit/lineage.js';
 import {

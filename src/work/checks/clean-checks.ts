@@ -1,7 +1,9 @@
-/** Runs checks on a commit in a clean checkout. Whatever gives undefined here was stopped before it had a result. */
 import { writeFileSync } from 'node:fs';
+import { z } from 'zod';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
+import { checkResult, failure, texts } from '../../core/store/attempt-fields.js';
+import type { StoreFile } from '../../core/store/local-store.js';
 import type { CheckResult } from '../../model/audit/record.js';
 import { Cache } from '../../model/collections.js';
 import { digest, some } from '../../model/names.js';
@@ -9,6 +11,8 @@ import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { changesBetween } from '../../platform/git/commits.js';
+import { treeEntries } from '../../platform/git/objects.js';
+import { foldersAbove } from '../../toolchains/folder.js';
 import type { Ticket } from '../workspace/tickets.js';
 import {
   type AddedAndDeleted,
@@ -19,8 +23,66 @@ import {
 } from '../workspace/warm/check-effects.js';
 import { CleanCheckout, type ReadyCheckout } from '../workspace/warm/clean-checkout.js';
 import { installInputs } from '../workspace/warm/setup-plan.js';
-import { CheckCache, codeDigest } from './cache.js';
 import { type CheckOutcome, runChecks } from './run.js';
+
+const MOST_RUNS = 100;
+
+const memorySchema = z.lazy(() => {
+  const traces = z.object({ added: texts, deleted: texts }).optional();
+  const run = z.object({
+    key: z.string(),
+    results: z.array(checkResult).readonly(),
+    failure: failure.optional(),
+    traces,
+  });
+  return z.object({ runs: z.array(run) });
+});
+
+/** A digest of a commit's tree without the control files, which every landing changes. */
+export async function codeDigest({ checkout, layout }: Project, commit: string): Promise<string> {
+  const isControl = layout.controlTest();
+  // Git opens only the folders that are named, and gives every other one as its hash.
+  const above = [...layout.controlPaths(), layout.archivePath()].flatMap(foldersAbove);
+  const folders = new Set(['.', ...above.map((folder) => `${folder}/`)]);
+  const rows = await treeEntries(checkout, commit, [...folders]);
+  const isCode = (path: string): boolean => !isControl(path) && !isControl(`${path}/`);
+  const code = rows.filter(({ path }) => isCode(path)).map(({ row }) => row);
+  return digest(code, 40);
+}
+
+/** The latest runs in the clean checkout. Only the holder of the landing slot adds to them. */
+export class CheckCache {
+  private readonly file: StoreFile<z.output<typeof memorySchema>>;
+
+  constructor({ store }: Project) {
+    this.file = store.json('check-runs.json', memorySchema);
+  }
+
+  private get runs() {
+    return this.file.read()?.runs ?? [];
+  }
+
+  /** Newest first. */
+  runsOf(key: string): CheckOutcome[] {
+    return this.runs.filter((run) => run.key === key);
+  }
+
+  add(key: string, { results, failure, traces }: CheckOutcome): void {
+    this.file.write({ runs: [{ key, results, failure, traces }, ...this.runs].slice(0, MOST_RUNS) });
+  }
+
+  /** A person may have mended what was wrong with the machine. */
+  forgetFailures(): void {
+    const passes = this.runs.filter(({ failure }) => !failure);
+    if (passes.length < this.runs.length) this.file.write({ runs: passes });
+  }
+
+  forget(): void {
+    this.file.remove();
+  }
+}
+
+/** Runs checks on a commit in a clean checkout. Whatever gives undefined here was stopped before it had a result. */
 
 /** One run: some commands, on a commit that holds the work of some phases on `base`. */
 export type CheckRequest = { commit: string; commands: readonly string[]; phases: readonly string[]; base?: string };

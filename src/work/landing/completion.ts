@@ -13,12 +13,11 @@ import { some } from '../../model/names.js';
 import type { RefusalText } from '../../model/refusal.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
 import type { Step } from '../../platform/git/steps/run-step.js';
-import { auditRecordFor, recordMessage } from '../attempt/audit-record.js';
 import { hasNewBrief } from '../attempt/briefing.js';
+import { auditRecordFor, recordMessage } from '../attempt/end-attempt.js';
 import { notify } from '../attempt/notify.js';
 import { RunningPhases } from '../attempt/running.js';
-import { Ledger } from '../ledger/ledger.js';
-import { freeAttemptRef, lastFinish, noteFinish } from '../ledger/past-attempts.js';
+import { freeAttemptRef, Ledger, lastFinish, noteFinish } from '../ledger/ledger.js';
 import { commitWithControlFiles } from '../records/control-commit.js';
 import { workspaceFor } from '../workspace/select.js';
 import { finishWorktreeRemovals } from '../workspace/worktrees/removal.js';
@@ -26,7 +25,7 @@ import { baseMergeMessage } from './gather.js';
 import { type Batch, type Landing, termsOf, type Verified, type Work } from './landing.js';
 import type { TakeLease } from './merge-queue.js';
 
-export type Landed = {
+type Landed = {
   phase_id: string;
   status: 'completed';
   /** Absent for a phase that was completed without a landing. */

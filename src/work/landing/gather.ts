@@ -5,13 +5,12 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { requireSafetyKeys, type View } from '../../core/view.js';
 import { agentTrailers, quoteForCommit, workTrailers } from '../../files/audit-log/trailers.js';
 import { composeMessage, withTrailers } from '../../files/commit-message.js';
-import { AGAIN, advice, askPersonTo, calling, toolNamed } from '../../model/advice.js';
 import { type LandingTerms, landingTerms } from '../../model/held-changes.js';
 import { slugOf, some } from '../../model/names.js';
 import { ACCEPT_HINT, phaseOf } from '../../model/readiness.js';
-import { orRefusal, Refusal } from '../../model/refusal.js';
+import { AGAIN, advice, askPersonTo, calling, orRefusal, Refusal, toolNamed } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
-import { statOf } from '../../platform/disk/paths.js';
+import { statOf } from '../../platform/disk/disk.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { mergeInto, objectionTo } from '../../platform/git/commit.js';
 import { buildTree, commitTree, copyCommitOnto, replayChange } from '../../platform/git/commit-tree.js';
@@ -21,8 +20,7 @@ import { updateRef } from '../../platform/git/refs.js';
 import { runStep } from '../../platform/git/steps/run-step.js';
 import { maskSecrets } from '../../platform/secrets/mask.js';
 import { requireCurrentBrief } from '../attempt/briefing.js';
-import { claimsElsewhere, holderOf } from '../attempt/claims-elsewhere.js';
-import { isGuarded, noteGuarded, requireSafeCommits, unmarkedCommits } from '../attempt/commit/branch-guards.js';
+import { claimsElsewhere, holderOf } from '../attempt/claims.js';
 import {
   allowFiles,
   type Committed,
@@ -30,16 +28,22 @@ import {
   outOfScope,
   requireRightWorkspace,
 } from '../attempt/commit/commit-work.js';
-import { conflictRefusal, requireNoMarkers } from '../attempt/commit/conflicts.js';
+import {
+  conflictRefusal,
+  isGuarded,
+  noteGuarded,
+  requireNoMarkers,
+  requireSafeCommits,
+  unmarkedCommits,
+} from '../attempt/commit/guards.js';
 import { checkChangesOf, requireNotDenied, type Submission } from '../attempt/review/gate.js';
 import { requireRunning } from '../attempt/running.js';
 import { requireNoSecretTyped } from '../records/kept-out-of-git.js';
-import { committedChanges } from '../workspace/changed-files.js';
-import { droppedBase } from '../workspace/rewritten-base.js';
+import { committedChanges, droppedBase } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
-import { followSubmodules, requireCleanSubmodules } from '../workspace/submodules.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';
 import { uncommittedWork } from '../workspace/workspace.js';
+import { followSubmodules, requireCleanSubmodules } from '../workspace/worktree.js';
 import type { Candidate, Landing, Work } from './landing.js';
 
 type Committer = Pick<Landing, 'project' | 'call' | 'report'>;

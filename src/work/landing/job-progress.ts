@@ -4,8 +4,8 @@ import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { phaseFile, type StoreFile } from '../../core/store/local-store.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
+import { commandFor } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
-import { commandFor } from '../../model/shell-words.js';
 import type { Lock } from '../../platform/disk/lock.js';
 import { type CompletionReport, completionReport, shownToReviewer } from './landing.js';
 

@@ -6,7 +6,7 @@ import { newId } from '../../model/names.js';
 import type { Unlock } from '../../platform/disk/lock.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { stoppable } from '../../platform/process/run-command.js';
-import { type QueueStatus, queueOf, queueProgress } from '../attempt/queue-status.js';
+import { type QueueStatus, queueOf, queueProgress } from '../attempt/describe-phase.js';
 import type { CheckObserver } from '../checks/clean-checks.js';
 import { stopFile } from '../workspace/stop-checks.js';
 import { readTickets, removeDeadTickets, type Ticket, ticketFile } from '../workspace/tickets.js';

@@ -2,13 +2,11 @@
 import type { Project } from '../../core/project.js';
 import type { CheckFailure, CheckRun } from '../../core/store/attempt-fields.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
-import { advice, calling, toolNamed, type Words } from '../../model/advice.js';
-import { digest, some } from '../../model/names.js';
-import { Refusal } from '../../model/refusal.js';
-import { commandFor } from '../../model/shell-words.js';
-import { statOf } from '../../platform/disk/paths.js';
+import { commandFor, digest, some } from '../../model/names.js';
+import { advice, calling, Refusal, toolNamed, type Words } from '../../model/refusal.js';
+import { statOf } from '../../platform/disk/disk.js';
 import type { Submission } from '../attempt/review/gate.js';
-import { CLEAN_CHECKOUT_HINT } from '../checks/failing-base.js';
+import { CLEAN_CHECKOUT_HINT } from '../checks/on-base.js';
 import { type CheckOutcome, checksLog, type FailedOutcome } from '../checks/run.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';
 import {

@@ -1,7 +1,7 @@
 // The state of each requirement of SPEC.md: which phases cover it, and whether their work was for its present text.
 import type { Project } from '../../core/project.js';
 import type { View } from '../../core/view.js';
-import { outlineOf, type SpecOutline, type SpecSection } from '../../files/spec/requirements.js';
+import { outlineOf, type SpecOutline, type SpecSection } from '../../files/spec/spec-file.js';
 import { ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { addTo } from '../../model/collections.js';

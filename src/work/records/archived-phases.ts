@@ -6,9 +6,9 @@ import { isPlanArchive } from '../../files/audit-log/archive.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { lostComments } from '../../files/front-matter/edit.js';
 import { readPlan } from '../../files/plan/plan-file.js';
-import type { Words } from '../../model/advice.js';
 import type { RecordOwner } from '../../model/audit/lineage.js';
 import type { Phase } from '../../model/phase.js';
+import type { Words } from '../../model/refusal.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 import { roughText } from '../../model/text/encoding.js';
 

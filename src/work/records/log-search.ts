@@ -6,7 +6,7 @@ import type { Layout } from '../../core/store/layout.js';
 import { readArchive, writerOf } from '../../files/audit-log/archive.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { span } from '../../files/audit-log/quoting.js';
-import { LABELS } from '../../files/audit-log/render-record.js';
+import { LABELS } from '../../files/audit-log/record-text.js';
 import {
   type OwnedRecord,
   partsIn,
@@ -16,8 +16,8 @@ import {
   withOwners,
   withParts,
 } from '../../model/audit/lineage.js';
-import { isReviewAction, REVIEW_ACTIONS } from '../../model/audit/notes.js';
 import type { AuditRecord } from '../../model/audit/record.js';
+import { isReviewAction, REVIEW_ACTIONS } from '../../model/audit/record.js';
 import type { Plan } from '../../model/phase.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 

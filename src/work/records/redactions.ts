@@ -8,8 +8,8 @@ import { squeeze } from '../../files/audit-log/quoting.js';
 import { REDACTED, redactionsIn, withRecordsReplaced } from '../../files/audit-log/redaction.js';
 import { cleanLine, digestOf } from '../../files/audit-log/seal-record.js';
 import { idOfRecordFile, idsIn } from '../../files/record-files/record-file.js';
-import { readReviewNote } from '../../model/audit/notes.js';
 import type { AuditRecord } from '../../model/audit/record.js';
+import { readReviewNote } from '../../model/audit/record.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 
 const isCopyOf = (note: string, value: unknown): boolean =>

@@ -4,8 +4,7 @@ import { join, posix } from 'node:path';
 import { roughText } from '../../model/text/encoding.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { ifPossible } from '../../platform/if-possible.js';
-import { entriesIn, jsonIn } from '../../toolchains/folder.js';
-import { foldersAbove } from '../../toolchains/paths.js';
+import { entriesIn, foldersAbove, jsonIn } from '../../toolchains/folder.js';
 import { type Command, commandsIn, type ScriptCall } from '../../toolchains/scripts/commands.js';
 import { includesOf, Makefile } from '../../toolchains/scripts/makefile.js';
 

@@ -8,8 +8,7 @@ import { realPath } from '../../core/store/layout.js';
 import { AGENT_PROGRAMS } from '../../model/agent-programs.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
-import { readIfThere } from '../../platform/disk/disk.js';
-import { homeFolder } from '../../platform/disk/paths.js';
+import { homeFolder, readIfThere } from '../../platform/disk/disk.js';
 import { Checkout } from '../../platform/git/checkout.js';
 import { ifPossible } from '../../platform/if-possible.js';
 import { launcherFor, type Policy } from '../../platform/sandbox/policy.js';
@@ -18,7 +17,7 @@ import { holdsSecret } from '../../platform/secrets/known-values.js';
 import { TOOLCHAINS, toolchainsIn } from '../../toolchains/toolchains.js';
 import { projectFolderIn } from './warm/setup-plan.js';
 import type { CommandSite } from './warm/warm-checkout.js';
-import { namedWorktreeFolder } from './worktrees/paths-and-slots.js';
+import { namedWorktreeFolder } from './worktrees/pool.js';
 
 const IN_HOME = [
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.pgpass', '.my.cnf', '.vault-token', '.password-store'],

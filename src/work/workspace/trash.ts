@@ -5,11 +5,10 @@ import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { addTo } from '../../model/collections.js';
 import { some } from '../../model/names.js';
-import { freePath, setAside, statOf } from '../../platform/disk/paths.js';
+import { freePath, setAside, statOf } from '../../platform/disk/disk.js';
 import { underAnyOf } from '../../platform/git/status.js';
 import { ifPossible } from '../../platform/if-possible.js';
-import { Folder } from '../../toolchains/folder.js';
-import { foldersAbove } from '../../toolchains/paths.js';
+import { Folder, foldersAbove } from '../../toolchains/folder.js';
 import { builderOf, CACHE, DEPENDENCY_FOLDER, isBuildCache, RECEIPT, TOOLCHAINS } from '../../toolchains/toolchains.js';
 
 /** More changed files than this are not a person's, in a folder where a tool has been at work. */

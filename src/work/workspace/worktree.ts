@@ -10,29 +10,27 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { isPlanArchive } from '../../files/audit-log/archive.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
-import { advice, CALL, START_RESUMING, toolNamed } from '../../model/advice.js';
-import { slugOf } from '../../model/names.js';
+import { slugOf, some } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
-import { Refusal } from '../../model/refusal.js';
+import { AGAIN, ALLOW, advice, CALL, Refusal, START_RESUMING, toolNamed } from '../../model/refusal.js';
 import { inScope } from '../../model/scope/scope.js';
-import { readIfThere } from '../../platform/disk/disk.js';
-import { freePath, statOf } from '../../platform/disk/paths.js';
+import { freePath, readIfThere, statOf } from '../../platform/disk/disk.js';
 import { Checkout } from '../../platform/git/checkout.js';
 import { changesBetween, type FileChange, fileAt, mergeBase } from '../../platform/git/commits.js';
 import { restorePaths } from '../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../platform/git/status.js';
 import type { BranchMove } from '../../platform/git/steps/enter.js';
-import { copySubmoduleCommit } from '../../platform/git/worktrees/submodules.js';
+import { copySubmoduleCommit, updateSubmodule } from '../../platform/git/worktrees/submodules.js';
 import { ownerOf, worktreeAt } from '../../platform/git/worktrees/worktrees.js';
 import { processName } from '../../platform/live-processes.js';
 import type { Variables } from '../../toolchains/toolchain.js';
 import { packagesIn } from '../../toolchains/toolchains.js';
 import { Isolation } from './isolation.js';
 import { signParked } from './sign-parked.js';
-import { movesSubmodule } from './submodules.js';
 import { projectFolderIn } from './warm/setup-plan.js';
 import { lastSetupIn, WarmWorktree } from './warm/warm-worktree.js';
 import {
+  allowedBy,
   type BaseMove,
   pathsOf,
   type Release,
@@ -42,8 +40,7 @@ import {
   type Tips,
   Workspace,
 } from './workspace.js';
-import { reserveWorktreePath, worktreePath } from './worktrees/paths-and-slots.js';
-import { takeIdle } from './worktrees/reuse.js';
+import { reserveWorktreePath, takeIdle, worktreePath } from './worktrees/pool.js';
 
 /** Saves a control file that was changed in a worktree, says where, and returns its bytes. */
 export function keepControlCopy(project: Project, call: Call, top: string, path: string): Buffer | undefined {
@@ -260,5 +257,33 @@ export class WorktreeWorkspace extends Workspace {
   async vacateLanded(tx: Transaction, { verified, submodules }: RemoteLanding, later?: SavedWork): Promise<void> {
     if (later) await this.vacate(tx, later, [], false);
     else this.release(tx, { saved: verified, drop_tip: verified, keep_modules: submodules });
+  }
+}
+
+// A workspace's submodules as its work lands. Each worktree has clones of its own.
+
+/** The checks would pass on changes that no commit holds, and that therefore cannot land. */
+export function requireCleanSubmodules(project: Project, attempt: Attempt, status: readonly StatusEntry[]): void {
+  const isAllowed = allowedBy(project, attempt);
+  const files = status
+    .filter(({ path, dirtyInside }) => dirtyInside && !isAllowed(path))
+    .map(({ path }) => project.layout.fromTop(path));
+  if (files.length === 0) return;
+  const hint = advice`Commit them inside the submodule or undo them, then ${AGAIN}. Name it ${ALLOW} to land without them.`;
+  throw new Refusal('DIRTY_TREE', `Submodules have uncommitted changes: ${some(files)}.`, hint, { files });
+}
+
+const movesSubmodule = ({ submodule, kind }: FileChange): boolean => Boolean(submodule) && kind !== 'D';
+
+/** Moves submodules to where a merge of the base put them. One left behind would be committed as a step back. */
+export async function followSubmodules(
+  project: Project,
+  checkout: Checkout,
+  incoming: readonly FileChange[],
+): Promise<void> {
+  for (const change of incoming.filter(movesSubmodule)) {
+    if (checkout !== project.checkout)
+      await copySubmoduleCommit(project.checkout, checkout, change, 'refs/phaseline/base');
+    await updateSubmodule(checkout, change.path);
   }
 }

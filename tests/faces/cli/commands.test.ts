@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { clip, table } from '../../../src/faces/cli/terminal/output.js';
 import { COMMAND_WORDING } from '../../../src/faces/cli/wording.js';
-import { AGAIN, advice, CALL, START_RESUMING, startHint, toolNamed, word } from '../../../src/model/advice.js';
+import { AGAIN, advice, CALL, START_RESUMING, startHint, toolNamed, word } from '../../../src/model/refusal.js';
 import { startCli, until } from '../../support/background.js';
 import { Repo } from '../../support/repo.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { auditAsCsv, auditAsMarkdown } from '../../../src/features/audit/export.js';
+import { auditAsCsv, auditAsMarkdown } from '../../../src/features/audit/list.js';
 import { readArchive } from '../../../src/files/audit-log/archive.js';
 import { add, decision, edit, entry, failure, idOf } from '../../files/audit/samples.js';
 

@@ -2,8 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readLog } from '../../../src/files/audit-log/log-file.js';
+import { renderRecords } from '../../../src/files/audit-log/record-text.js';
 import { redactionLine } from '../../../src/files/audit-log/redaction.js';
-import { renderRecords } from '../../../src/files/audit-log/render-record.js';
 import { digestOf, sealRecord } from '../../../src/files/audit-log/seal-record.js';
 import { Repo } from '../../support/repo.js';
 import { entriesOf } from '../runner/scripted.js';

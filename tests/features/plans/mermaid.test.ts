@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { planAsMermaid } from '../../../src/features/plans/mermaid.js';
+import { planAsMermaid } from '../../../src/features/plans/graph.js';
 import { planOf } from '../../support/sample-plan.js';
 
 describe('the plan as a Mermaid flowchart', () => {

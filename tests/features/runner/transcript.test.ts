@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ADAPTERS, PLAIN } from '../../../src/features/runner/agents/adapters.js';
 import { serviceErrorIn, Transcript } from '../../../src/features/runner/agents/agent.js';
-import { LogItems } from '../../../src/features/runner/logs/show-log.js';
+import { LogItems } from '../../../src/features/runner/logs.js';
 import { RunBudget } from '../../../src/features/runner/run.js';
 import { ENDINGS, OF_REVIEW, OF_WORK, summaryIn, verdictIn } from '../../../src/features/runner/turn/verdict.js';
 import { BackOff } from '../../../src/features/runner/workers.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { checkRecords } from '../../../src/files/audit-log/check-seals.js';
-import { renderRecords } from '../../../src/files/audit-log/render-record.js';
+import { renderRecords } from '../../../src/files/audit-log/record-text.js';
 import { readTrailers, sealTrailers } from '../../../src/files/audit-log/trailers.js';
 import { add, decision, edit, entry, failure, idOf, read, textOf } from './samples.js';
 

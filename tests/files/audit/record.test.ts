@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { renderRecords } from '../../../src/files/audit-log/render-record.js';
+import { renderRecords } from '../../../src/files/audit-log/record-text.js';
 import { digestOf, settleRecord } from '../../../src/files/audit-log/seal-record.js';
 import { decision, entry, failure } from './samples.js';
 

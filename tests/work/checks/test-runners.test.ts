@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runnersThatEnterWorktrees } from '../../../src/features/setup/test-runners.js';
+import { runnersThatEnterWorktrees } from '../../../src/features/setup/doctor/checks.js';
 import { tempFolder, writeFile } from '../../support/repo.js';
 
 const script = (line, more = {}) => ({ 'package.json': JSON.stringify({ scripts: { test: line }, ...more }) });

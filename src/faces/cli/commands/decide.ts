@@ -1,7 +1,6 @@
 import { Option } from 'commander';
-import { type Answered, answer } from '../../../features/reviews/answer.js';
-import { type Asked, askPerson } from '../../../features/reviews/ask-person.js';
 import { decideRules, type RulesDecided, setApproval, unlock } from '../../../features/reviews/decisions.js';
+import { type Answered, type Asked, answer, askPerson } from '../../../features/reviews/questions.js';
 import { answerCommand } from '../../../model/audit/questions.js';
 import { paragraphs } from '../../../model/names.js';
 import { APPROVAL_MODES } from '../../../model/phase.js';

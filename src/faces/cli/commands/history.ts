@@ -2,8 +2,8 @@
 
 import { type Command, Option } from 'commander';
 import { Call } from '../../../core/call.js';
+import type { SessionSummary } from '../../../core/history/history.js';
 import { readTree } from '../../../core/history/read-tree.js';
-import type { SessionSummary } from '../../../core/history/sessions.js';
 import { emptyTree, type HistoryTree, type PhaseDifference } from '../../../core/history/tree.js';
 import type { Reply } from '../../../core/operation.js';
 import type { Project } from '../../../core/project.js';

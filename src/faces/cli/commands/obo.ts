@@ -13,9 +13,9 @@ import {
   markInProgress,
   markSkip,
   setItemApproval,
-} from '../../../features/reviews/sessions/mark-items.js';
+  updateField,
+} from '../../../features/reviews/sessions/edit-items.js';
 import * as read from '../../../features/reviews/sessions/read.js';
-import { updateField } from '../../../features/reviews/sessions/update-field.js';
 import { decideItem, itemsToDecide } from '../../../features/reviews/sessions/walk.js';
 import { readJson } from '../../../files/json-text.js';
 import { isJsonObject, type JsonObject } from '../../../model/json.js';

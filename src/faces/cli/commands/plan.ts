@@ -1,9 +1,7 @@
-import { addPhases } from '../../../features/plans/add-phases.js';
 import { type Archived, archive } from '../../../features/plans/archive.js';
-import { restore } from '../../../features/plans/restore.js';
+import { restore, validate } from '../../../features/plans/control-files.js';
+import { addPhases, updatePhase } from '../../../features/plans/edit-phases.js';
 import { type Revision, revisePlan } from '../../../features/plans/revise-plan.js';
-import { updatePhase } from '../../../features/plans/update-phase.js';
-import { validate } from '../../../features/plans/validate.js';
 import { counted, some } from '../../../model/names.js';
 import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
 import type { CliCommand } from '../command.js';

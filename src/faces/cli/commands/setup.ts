@@ -1,7 +1,7 @@
 import type { OptionValues } from 'commander';
 import { agentVariable } from '../../../core/local-caller.js';
 import type { Reply } from '../../../core/operation.js';
-import { conversionOf } from '../../../features/imports/convert-plan.js';
+import { conversionOf } from '../../../features/imports/import.js';
 import { CLIENT_NAMES } from '../../../features/setup/clients/clients.js';
 import { type Diagnosis, doctor } from '../../../features/setup/doctor/doctor.js';
 import { init } from '../../../features/setup/init.js';

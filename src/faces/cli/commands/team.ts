@@ -2,7 +2,7 @@ import { Argument } from 'commander';
 import type { Reply } from '../../../core/operation.js';
 import { type DrivenKind, runMergeDriver, setUpMergeDriver } from '../../../features/team/merge-driver.js';
 import { sync } from '../../../features/team/sync.js';
-import { commandFor } from '../../../model/shell-words.js';
+import { commandFor } from '../../../model/names.js';
 import { pullRequestSummary } from '../../../work/attempt/pull-request-feedback.js';
 import type { CliCommand } from '../command.js';
 import { oneLine } from '../terminal/output.js';

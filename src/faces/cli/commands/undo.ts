@@ -1,10 +1,9 @@
 // checkpoint, rewind and revert.
 
-import { checkpoint } from '../../../features/history/checkpoint.js';
 import { type Revert, revertPhase } from '../../../features/history/revert-phase.js';
 import { type Rewind, rewind } from '../../../features/history/rewind.js';
-import { some } from '../../../model/names.js';
-import { commandFor } from '../../../model/shell-words.js';
+import { checkpoint } from '../../../features/history/sessions.js';
+import { commandFor, some } from '../../../model/names.js';
 import type { CliCommand } from '../command.js';
 import { lines, oneLine } from '../terminal/output.js';
 

@@ -1,5 +1,5 @@
 import type { PhaseInFull } from '../../../features/phases/get-phase.js';
-import { checkOutcome } from '../../../files/audit-log/render-record.js';
+import { checkOutcome } from '../../../files/audit-log/record-text.js';
 import { answerCommand } from '../../../model/audit/questions.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../model/json.js';
 import { paragraphs } from '../../../model/names.js';
@@ -9,7 +9,7 @@ import type { PhaseDetails, RunningRow } from '../../../work/attempt/describe-ph
 import { feedbackText, type PullRequestReply } from '../../../work/attempt/pull-request-feedback.js';
 import type { OpenQuestion } from '../../../work/attempt/questions.js';
 import type { ReviewRound } from '../../../work/attempt/review/rounds.js';
-import type { PastAttempt } from '../../../work/ledger/past-attempts.js';
+import type { PastAttempt } from '../../../work/ledger/ledger.js';
 import {
   bold,
   colour,

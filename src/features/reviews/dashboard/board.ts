@@ -19,10 +19,9 @@ import {
   whyNotReady,
 } from '../../../model/readiness.js';
 import { type ItemStatus, itemStatus, type SessionStatus, sessionsOf } from '../../../model/review-session.js';
-import { describeElsewhere, describeRunning, type RunningRow } from '../../../work/attempt/describe-phase.js';
+import { describeElsewhere, describeRunning, queueOf, type RunningRow } from '../../../work/attempt/describe-phase.js';
 import { type PullRequestReply, pullRequestOf } from '../../../work/attempt/pull-request-feedback.js';
 import { describeQuestion, type OpenQuestion } from '../../../work/attempt/questions.js';
-import { queueOf } from '../../../work/attempt/queue-status.js';
 import { RunningPhases } from '../../../work/attempt/running.js';
 import { defineQuery } from '../../define-operation.js';
 import { readWithOtherClones } from '../../team/mode.js';

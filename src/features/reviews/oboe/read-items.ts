@@ -1,6 +1,7 @@
 /** Reads Oboe's items, and each of their values, as the phases of a review session. */
 import { readsAsTyped } from '../../../files/plan/read-phase.js';
 import { entriesOf, isJsonObject, type Json, type JsonObject } from '../../../model/json.js';
+import { quoted } from '../../../model/names.js';
 import {
   APPROVAL_MODES,
   APPROVAL_STATUSES,
@@ -15,7 +16,6 @@ import { DEFAULT_FACTORS } from '../../../model/readiness.js';
 import { Refusal } from '../../../model/refusal.js';
 import { ITEM_STATUSES, type ItemStatus, itemIdIn } from '../../../model/review-session.js';
 import { normaliseBoolean, normaliseStatus, phaseKeyName, speller } from '../../../model/spellings.js';
-import { quoted } from '../../../model/wording.js';
 
 export const FACTORS = ['urgency', 'importance', 'effort', 'dependencies'] as const;
 

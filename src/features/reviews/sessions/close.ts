@@ -4,10 +4,9 @@ import { now, type Project } from '../../../core/project.js';
 import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
 import type { View } from '../../../core/view.js';
-import { advice } from '../../../model/advice.js';
 import { newId, some } from '../../../model/names.js';
 import { fieldsOf, isFinished, type Phase } from '../../../model/phase.js';
-import { Refusal } from '../../../model/refusal.js';
+import { advice, Refusal } from '../../../model/refusal.js';
 import {
   countItems,
   handleOf,
@@ -17,7 +16,7 @@ import {
   sessionsOf,
 } from '../../../model/review-session.js';
 import { maskSecrets } from '../../../platform/secrets/mask.js';
-import { cancelSession, unmergedBranch } from '../../../work/attempt/status-change.js';
+import { cancelSession, unmergedBranch } from '../../../work/attempt/change-phase.js';
 import { saveComments } from '../../../work/records/archived-phases.js';
 import { transacting } from '../../define-operation.js';
 import { badValue } from '../oboe/read-items.js';

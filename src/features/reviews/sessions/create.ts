@@ -2,15 +2,14 @@ import { z } from 'zod';
 import { text } from '../../../core/arguments.js';
 import { now } from '../../../core/project.js';
 import type { Transaction } from '../../../core/transaction.js';
-import { advice } from '../../../model/advice.js';
 import type { Json, JsonObject } from '../../../model/json.js';
-import { some } from '../../../model/names.js';
-import { Refusal } from '../../../model/refusal.js';
+import { quoted, some } from '../../../model/names.js';
+import { advice, Refusal } from '../../../model/refusal.js';
 import { handleOf, idInHandle, itemIdIn, type Session } from '../../../model/review-session.js';
 import { didYouMean } from '../../../model/spellings.js';
-import { quoted } from '../../../model/wording.js';
 import { transacting } from '../../define-operation.js';
 import { FACTORS, isPhaseKey, itemKey, readItems } from '../oboe/read-items.js';
+import { moveItem } from './edit-items.js';
 import {
   BASE_DIR_ARG,
   defineReviewOperation,
@@ -21,7 +20,6 @@ import {
   SESSION_ARGS,
   sessionName,
 } from './find.js';
-import { moveItem } from './mark-items.js';
 
 const items = z.array(z.looseObject({}));
 const NEW_SESSION_ARGS = {

@@ -8,11 +8,10 @@ import type { Operation } from '../../../core/operation.js';
 import type { Project } from '../../../core/project.js';
 import { runningAttempts } from '../../../core/store/state.js';
 import { readAndWarn, type View } from '../../../core/view.js';
-import { Advice, advice } from '../../../model/advice.js';
 import type { JsonObject } from '../../../model/json.js';
-import { some } from '../../../model/names.js';
+import { quoted, some } from '../../../model/names.js';
 import type { Phase, Plan } from '../../../model/phase.js';
-import { Refusal } from '../../../model/refusal.js';
+import { Advice, advice, Refusal } from '../../../model/refusal.js';
 import {
   findItem,
   handleOf,
@@ -23,7 +22,6 @@ import {
   sessionsOf,
 } from '../../../model/review-session.js';
 import { didYouMean } from '../../../model/spellings.js';
-import { quoted } from '../../../model/wording.js';
 import { defineOperation } from '../../define-operation.js';
 import { coordinatorOf, fetchClaimsForDecision } from '../../team/mode.js';
 import { readChoice } from '../oboe/read-items.js';

@@ -20,6 +20,7 @@ import { DEFAULT_RULES } from '../../../model/rules.js';
 import { readItemStatus } from '../oboe/read-items.js';
 import { linksOf, sessionRecord, sessionRow } from '../oboe/records.js';
 import { describeItem, describeWithBrief, type ItemDetails, progressOf } from './describe-item.js';
+import { moveItem } from './edit-items.js';
 import {
   BASE_DIR_ARG,
   defineReviewOperation,
@@ -32,7 +33,6 @@ import {
   SESSION_ARGS,
   sessionFilter,
 } from './find.js';
-import { moveItem } from './mark-items.js';
 
 const PAGE_ARGS = { limit: z.int().min(1).optional(), cursor: nextCursor.optional() };
 

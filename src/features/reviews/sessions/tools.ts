@@ -4,9 +4,16 @@ import { z } from 'zod';
 import type { Operation } from '../../../core/operation.js';
 import { completeChildSession, completeSession, oboeCancelSession, oboeCompleteChild, trimSessions } from './close.js';
 import { createChildSession, createSession, mergeItems } from './create.js';
-import { markBlocked, markComplete, markDeferred, markInProgress, markSkip, setItemApproval } from './mark-items.js';
+import {
+  markBlocked,
+  markComplete,
+  markDeferred,
+  markInProgress,
+  markSkip,
+  setItemApproval,
+  updateField,
+} from './edit-items.js';
 import { getItem, getSession, listItems, listSessions, nextItem, oboeNextItem, sessionStatus } from './read.js';
-import { updateField } from './update-field.js';
 
 /** Also takes one of the tool's arguments under the name that Oboe 0.3 gives it. */
 function withAlias(tool: Operation, name: string, alias: string): Operation {

@@ -1,15 +1,19 @@
 // A person's walk through the items that wait for a decision, for `obo review` and the dashboard.
 
 import { z } from 'zod';
+import { phaseId } from '../../../core/arguments.js';
 import { attemptOf } from '../../../core/store/state.js';
-import { readAndWarn, type View } from '../../../core/view.js';
+import { readAndWarn, readProject, type View } from '../../../core/view.js';
 import { approvalDigest, holdsApproval } from '../../../model/gates.js';
-import { isFinished, type Phase } from '../../../model/phase.js';
+import { isFinished, isSession, type Phase } from '../../../model/phase.js';
+import { phaseOf } from '../../../model/readiness.js';
 import { offeredItems, type Session } from '../../../model/review-session.js';
 import { isGated } from '../../../work/attempt/approval.js';
-import { describeItem, type ItemDetails } from './describe-item.js';
+import { briefOf } from '../../../work/attempt/describe-phase.js';
+import { defineQuery } from '../../define-operation.js';
+import { describeItem, type ItemDetails, otherFields } from './describe-item.js';
+import { approveItem, markBlocked, markSkip } from './edit-items.js';
 import { defineReviewOperation, ITEM_ARGS, itemAt, pausedRefusal, readSession, SESSION_ARGS } from './find.js';
-import { approveItem, markBlocked, markSkip } from './mark-items.js';
 
 function awaitsDecision(view: View, item: Phase): boolean {
   if (attemptOf(view.state, item.id)?.stage === 'running') return false;
@@ -24,7 +28,7 @@ export function waitingIn(view: View, session: Session): string[] {
 }
 
 /** `seen` is given back with a decision, which is refused if the item has changed since. */
-export function showItem(view: View, phase: Phase) {
+function showItem(view: View, phase: Phase) {
   const brief = view.plan.brief(phase.id);
   const runs = phase.verify.length > 0 && { runs: phase.verify };
   const item: ItemDetails = { ...describeItem(view, phase), brief, ...runs };
@@ -85,5 +89,25 @@ export const decideItem = defineReviewOperation({
     const lifecycle_status = setAside || decision !== 'approve' ? next : undefined;
     await approveItem(project, call, { ...address, lifecycle_status }, { ...verdict, note: note || undefined, seen });
     return { item_id, outcome };
+  },
+});
+
+type ItemInFull = { prose: string; fields: [label: string, text: string][]; seen?: string };
+
+export const boardItem = defineQuery({
+  name: 'item',
+  description: 'A review session, or one of its items as `obo review` shows it.',
+  input: z.strictObject({ phase_id: phaseId }),
+  async run({ phase_id }, project, call): Promise<ItemInFull> {
+    const view = await readProject(project, call);
+    const phase = phaseOf(view.plan, phase_id);
+    const prose = briefOf(view, phase);
+    if (isSession(phase)) return { prose, fields: [] };
+    const { item, seen } = showItem(view, phase);
+    const { priority_score, urgency, importance, effort, dependencies, approved_by, approved_via } = item;
+    const score = `${priority_score}: urgency ${urgency}, importance ${importance}, effort ${effort}, dependencies ${dependencies}`;
+    const fields: ItemInFull['fields'] = [['score', score], ...otherFields(item).filter(([key]) => key !== 'phase_id')];
+    if (approved_via) fields.push(['decided by', approved_by ? `${approved_by} (${approved_via})` : approved_via]);
+    return { prose, fields, seen };
   },
 });

@@ -2,7 +2,7 @@
 
 import type { OpenTurn } from '../../../core/store/attempt-fields.js';
 import type { Usage } from '../../../model/audit/record.js';
-import { addUsage, FIGURES, mergeFigures } from '../../../model/audit/usage.js';
+import { addUsage, FIGURES, mergeFigures } from '../../../model/audit/record.js';
 import { isJsonObject } from '../../../model/json.js';
 import { readIfThere } from '../../../platform/disk/disk.js';
 import { ifPossible } from '../../../platform/if-possible.js';

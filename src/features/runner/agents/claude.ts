@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Usage } from '../../../model/audit/record.js';
-import { homeFolder } from '../../../platform/disk/paths.js';
+import { homeFolder } from '../../../platform/disk/disk.js';
 import { type Agent, type AgentEvent, flag, hostsIn, serviceErrorIn, toolCall, verdictWords } from './agent.js';
 
 type Tokens = Partial<

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { homeFolder } from '../../../platform/disk/paths.js';
+import { homeFolder } from '../../../platform/disk/disk.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import { type Agent, type AgentEvent, flag, hostsIn, verdictWords } from './agent.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { homeFolder } from '../../../platform/disk/paths.js';
+import { homeFolder } from '../../../platform/disk/disk.js';
 import { type Agent, flag, hostsIn, serviceErrorIn, type Task, toolCall } from './agent.js';
 
 type Stats = { input_tokens?: number; output_tokens?: number; models?: Record<string, unknown> };

@@ -15,7 +15,7 @@ import { openQuestions } from '../../../work/attempt/questions.js';
 import { type AgentReport, progressFile, runLock, storedProgress } from '../../../work/landing/job-progress.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { attachPrunedWorktrees } from '../../../work/workspace/worktrees/repair.js';
-import { askPerson } from '../../reviews/ask-person.js';
+import { askPerson } from '../../reviews/questions.js';
 import { rootAway } from '../root-watch.js';
 import type { Job, Run } from '../run.js';
 import { type Turn, type TurnEnd, takeTurn } from '../turn/turn.js';

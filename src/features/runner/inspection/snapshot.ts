@@ -7,8 +7,7 @@ import type { Project } from '../../../core/project.js';
 import type { StoreFile } from '../../../core/store/local-store.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { isJsonObject } from '../../../model/json.js';
-import { readIfThere, writeAtomically } from '../../../platform/disk/disk.js';
-import { statOf } from '../../../platform/disk/paths.js';
+import { readIfThere, statOf, writeAtomically } from '../../../platform/disk/disk.js';
 import { Checkout } from '../../../platform/git/checkout.js';
 import { commitTree } from '../../../platform/git/commit-tree.js';
 import { readConfig } from '../../../platform/git/config.js';
@@ -25,7 +24,7 @@ import { readStatus } from '../../../platform/git/status.js';
 import { commandsIn, type GitCommand, operandsOf } from '../../../platform/git/trace.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
-import { LogLines } from '../logs/show-log.js';
+import { LogLines } from '../logs.js';
 
 const fileStamp = z.object({ written: z.number(), content: z.string() });
 const stash = z.object({ commit: z.string(), message: z.string() });

@@ -6,7 +6,7 @@ import { FILE_NAMES } from '../../../core/store/control-files.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { questionNote, stillOpen } from '../../../model/audit/questions.js';
 import { digest, paragraphs } from '../../../model/names.js';
-import { statOf } from '../../../platform/disk/paths.js';
+import { statOf } from '../../../platform/disk/disk.js';
 import { takeNews, undeliveredAnswers } from '../../../work/attempt/briefing.js';
 import { questionsOf } from '../../../work/attempt/questions.js';
 import type { AgentReport } from '../../../work/landing/job-progress.js';

@@ -7,8 +7,8 @@ import { isFinished, isSession, type Phase, type Plan } from '../../../model/pha
 import { awaitsApproval, isItem, unmetDependencies, whyNotReady } from '../../../model/readiness.js';
 import { refusalOf } from '../../../model/refusal.js';
 import { awakeSince } from '../../../platform/awake-clock.js';
-import { statOf } from '../../../platform/disk/paths.js';
-import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
+import { statOf } from '../../../platform/disk/disk.js';
+import { claimsElsewhere } from '../../../work/attempt/claims.js';
 import { RunningPhases } from '../../../work/attempt/running.js';
 import { isOfRun, runLock } from '../../../work/landing/job-progress.js';
 import { changedFiles } from '../../../work/workspace/changed-files.js';

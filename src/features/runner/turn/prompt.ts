@@ -1,13 +1,12 @@
 // What an agent reads at the start of a turn, and the commands that it is allowed.
 
-import { paragraphs } from '../../../model/names.js';
+import { paragraphs, shellWord } from '../../../model/names.js';
 import type { Refusal, RefusalCode } from '../../../model/refusal.js';
-import { shellWord } from '../../../model/shell-words.js';
 import { answersText, type News, sectionsText } from '../../../work/attempt/briefing.js';
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
 import { feedbackText } from '../../../work/attempt/pull-request-feedback.js';
 import type { FollowUp } from '../../../work/landing/job-progress.js';
-import { writeAgentFile } from '../logs/show-log.js';
+import { writeAgentFile } from '../logs.js';
 import type { Job } from '../run.js';
 import { HOW_TO_END, HOW_TO_JUDGE } from './verdict.js';
 

@@ -6,14 +6,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
 import { isJsonObject, type JsonObject, objectsIn } from '../../../model/json.js';
+import { shellWord } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../../model/rules.js';
-import { shellWord } from '../../../model/shell-words.js';
 import { followLinks, readIfThere, requireWritable, sameBytes } from '../../../platform/disk/disk.js';
 import { packageRoot } from '../../../platform/own-package.js';
 import { findPrograms } from '../../../platform/process/programs.js';
 import { Folder } from '../../../toolchains/folder.js';
-import { namedWorktreeFolder } from '../../../work/workspace/worktrees/paths-and-slots.js';
+import { namedWorktreeFolder } from '../../../work/workspace/worktrees/pool.js';
 import { CLIENTS, type Client, clientNamed, type Hook, type NeededSetting, SERVER } from './clients.js';
 import { type ConfigFile, configFile } from './config-file.js';
 

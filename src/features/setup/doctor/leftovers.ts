@@ -8,10 +8,9 @@ import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
 import { formerAttempts, runningAttempts } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
-import { branchOf, some } from '../../../model/names.js';
+import { branchOf, commandFor, shellWord, some } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
-import { commandFor, shellWord } from '../../../model/shell-words.js';
-import { statOf } from '../../../platform/disk/paths.js';
+import { statOf } from '../../../platform/disk/disk.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
 import { isAncestor } from '../../../platform/git/commits.js';
 import { listBranches } from '../../../platform/git/refs.js';
@@ -27,8 +26,8 @@ import {
   worktreeAt,
 } from '../../../platform/git/worktrees/worktrees.js';
 import { isRunning } from '../../../platform/live-processes.js';
+import { retireUnwantedWorktrees, unwantedWorktrees } from '../../../work/workspace/worktrees/pool.js';
 import { finishWorktreeRemovals } from '../../../work/workspace/worktrees/removal.js';
-import { retireUnwantedWorktrees, unwantedWorktrees } from '../../../work/workspace/worktrees/reuse.js';
 import { error, type Finding, note, ok, orOk, warning } from './finding.js';
 
 const LARGE_TRASH = 100 * 2 ** 20;

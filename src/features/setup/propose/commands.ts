@@ -2,12 +2,12 @@
 
 import { posix } from 'node:path';
 import { without } from '../../../model/collections.js';
+import { inFolder } from '../../../model/names.js';
 import { inScope } from '../../../model/scope/scope.js';
-import { inFolder } from '../../../model/shell-words.js';
 import { findPrograms } from '../../../platform/process/programs.js';
 import type { Folder } from '../../../toolchains/folder.js';
+import { hasTestName, isInTestFolder, isSample, mayBeHelper } from '../../../toolchains/folder.js';
 import { make } from '../../../toolchains/languages/make.js';
-import { hasTestName, isInTestFolder, isSample, mayBeHelper } from '../../../toolchains/paths.js';
 import { type Command, commandsIn } from '../../../toolchains/scripts/commands.js';
 import type { CheckKind, Toolchain } from '../../../toolchains/toolchain.js';
 import {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { isJsonObject } from '../../../model/json.js';
+import { toTheSecond } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
-import { toTheSecond } from '../../../model/wording.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import { maskSecrets, stripEscapes } from '../../../platform/secrets/mask.js';
 

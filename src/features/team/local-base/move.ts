@@ -11,10 +11,10 @@ import { idOfRecordFile } from '../../../files/record-files/record-file.js';
 import { sameBytes } from '../../../platform/disk/disk.js';
 import { changesBetween, fileAt } from '../../../platform/git/commits.js';
 import { readStatus, type StatusEntry } from '../../../platform/git/status.js';
-import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
+import { claimsElsewhere } from '../../../work/attempt/claims.js';
 import { commitWithControlFiles, mergeInControlFiles } from '../../../work/records/control-commit.js';
 import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
-import { movingBase } from '../../../work/workspace/base-elsewhere.js';
+import { movingBase } from '../../../work/workspace/root.js';
 
 interface LocalBase {
   tip: string;

@@ -1,11 +1,10 @@
 /** What an agent's push must not take along: a person's unpushed commits, and unsafe files in any commit. */
 import type { Attempt } from '../../../core/store/state.js';
-import { AGAIN, advice, toolNamed } from '../../../model/advice.js';
 import { some } from '../../../model/names.js';
-import { Refusal } from '../../../model/refusal.js';
+import { AGAIN, advice, Refusal, toolNamed } from '../../../model/refusal.js';
 import { commitsChanging } from '../../../platform/git/log.js';
-import { unsafeCommitsRefusal } from '../../../work/attempt/commit/branch-guards.js';
-import { withdrawnCommits } from '../../../work/workspace/rewritten-base.js';
+import { unsafeCommitsRefusal } from '../../../work/attempt/commit/guards.js';
+import { withdrawnCommits } from '../../../work/workspace/changed-files.js';
 import type { Remote } from '../remote/connection.js';
 
 /** What the names start with of the branches to which `sync` pushes commits that a protected base declined. */

@@ -6,13 +6,11 @@ import { phaseFile } from '../../../core/store/local-store.js';
 import { withoutAttempt } from '../../../core/store/state.js';
 import { transact } from '../../../core/transact.js';
 import type { View } from '../../../core/view.js';
-import { recordLines } from '../../../files/audit-log/render-record.js';
+import { recordLines } from '../../../files/audit-log/record-text.js';
 import { settleRecord } from '../../../files/audit-log/seal-record.js';
-import { AGAIN, advice, calling } from '../../../model/advice.js';
-import { digest } from '../../../model/names.js';
+import { digest, shellWord } from '../../../model/names.js';
 import { isFinished } from '../../../model/phase.js';
-import { Refusal, refusalOf } from '../../../model/refusal.js';
-import { shellWord } from '../../../model/shell-words.js';
+import { AGAIN, advice, calling, Refusal, refusalOf } from '../../../model/refusal.js';
 import { isAncestor } from '../../../platform/git/commits.js';
 import { maskSecrets, stripEscapes } from '../../../platform/secrets/mask.js';
 import type { Claim, ClaimFields, CommittedClaim } from '../../../work/attempt/claims.js';
@@ -26,9 +24,9 @@ import {
   unanswered,
 } from '../../../work/attempt/pull-request-feedback.js';
 import { sameCode } from '../../../work/attempt/review/gate.js';
-import { codeDigest } from '../../../work/checks/cache.js';
+import { codeDigest } from '../../../work/checks/clean-checks.js';
 import type { LandingCommit, PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
-import { saveWork } from '../../../work/workspace/saving/save-work.js';
+import { saveWork } from '../../../work/workspace/save-work.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { claimFor, finalRecordOf, hasBranchMoved, pushWithBranch } from '../claims/publish.js';
 import type { FailedCheck, Forge, NewPullRequest, PullRequest, ReviewComment } from '../forges/forge.js';

@@ -34,10 +34,12 @@ import {
   type ClaimFields,
   type CommittedClaim,
   claimSchema,
+  cloneId,
+  isOwnClaim,
   lastFetch,
+  noteMachine,
   type RemoteState,
 } from '../../../work/attempt/claims.js';
-import { cloneId, isOwnClaim, noteMachine } from '../../../work/attempt/claims-elsewhere.js';
 import { finishWorktreeRemovals } from '../../../work/workspace/worktrees/removal.js';
 
 /** The questions and answers that the clones share, on the remote and as last fetched. */

@@ -9,7 +9,6 @@ import { type Attempt, attemptOf, withAttempt } from '../../../core/store/state.
 import type { Transaction } from '../../../core/transaction.js';
 import type { View } from '../../../core/view.js';
 import { isRedactionOf } from '../../../files/audit-log/redaction.js';
-import { isReviewAction, REVIEW_ACTIONS } from '../../../model/audit/notes.js';
 import {
   ASKED,
   ASKED_AND_BLOCKED,
@@ -21,6 +20,7 @@ import {
   questionNote,
 } from '../../../model/audit/questions.js';
 import type { Decision } from '../../../model/audit/record.js';
+import { isReviewAction, REVIEW_ACTIONS } from '../../../model/audit/record.js';
 import { digest } from '../../../model/names.js';
 import { CHANNELS, isFinished, type Phase } from '../../../model/phase.js';
 import { Refusal } from '../../../model/refusal.js';

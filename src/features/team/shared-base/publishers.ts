@@ -16,8 +16,8 @@ import { branchRef } from '../../../platform/git/checkout.js';
 import { commitMessageOnly, commitTree } from '../../../platform/git/commit-tree.js';
 import { refsUnder } from '../../../platform/git/remote.js';
 import { isAlive, processName } from '../../../platform/live-processes.js';
-import { claimsElsewhere } from '../../../work/attempt/claims-elsewhere.js';
-import { unsafeCommitsRefusal } from '../../../work/attempt/commit/branch-guards.js';
+import { claimsElsewhere } from '../../../work/attempt/claims.js';
+import { unsafeCommitsRefusal } from '../../../work/attempt/commit/guards.js';
 import { requireNotTakenOver } from '../../../work/attempt/running.js';
 import {
   buildLandings,

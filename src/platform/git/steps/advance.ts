@@ -1,6 +1,5 @@
 import type { z } from 'zod';
-import { AGAIN, advice } from '../../../model/advice.js';
-import { Refusal } from '../../../model/refusal.js';
+import { AGAIN, advice, Refusal } from '../../../model/refusal.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { leftFilesUnwritten, undoHalfCheckout } from '../half-checkout.js';
 import { tryCheckout } from '../hooks.js';

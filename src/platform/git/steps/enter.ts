@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { z } from 'zod';
-import { setAside, statOf } from '../../disk/paths.js';
+import { setAside, statOf } from '../../disk/disk.js';
 import { branchRef, type Checkout } from '../checkout.js';
 import { leftFilesUnwritten, undoHalfCheckout } from '../half-checkout.js';
 import { tryCheckout } from '../hooks.js';

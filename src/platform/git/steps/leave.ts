@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { z } from 'zod';
-import { setAside } from '../../disk/paths.js';
+import { setAside } from '../../disk/disk.js';
 import type { Checkout } from '../checkout.js';
 import { changesBetween } from '../commits.js';
 import { checkoutDebris, leftFilesUnwritten, removeBareFolders, undoHalfCheckout } from '../half-checkout.js';

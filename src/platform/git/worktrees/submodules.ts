@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { some } from '../../../model/names.js';
-import { statOf } from '../../disk/paths.js';
+import { statOf } from '../../disk/disk.js';
 import { Checkout } from '../checkout.js';
 import type { FileChange } from '../commits.js';
 import type { GitOptions } from '../run.js';

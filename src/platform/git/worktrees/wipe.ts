@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../../disk/paths.js';
+import { statOf } from '../../disk/disk.js';
 import type { Checkout } from '../checkout.js';
 import { clearIndexFlags, GITLINK, indexFiles } from '../staging.js';
 import { underAnyOf, withoutSlash } from '../status.js';

@@ -1,7 +1,6 @@
 import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { readIfThere, writeAtomically } from '../../disk/disk.js';
-import { statOf } from '../../disk/paths.js';
+import { readIfThere, statOf, writeAtomically } from '../../disk/disk.js';
 import { Checkout } from '../checkout.js';
 
 const OWNER_FILE = 'phaseline-owner';

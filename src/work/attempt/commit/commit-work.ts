@@ -3,10 +3,9 @@ import type { Call } from '../../../core/call.js';
 import { passEnvOf } from '../../../core/mask-secrets.js';
 import type { Project } from '../../../core/project.js';
 import type { Attempt } from '../../../core/store/state.js';
-import { ALLOW, advice, CALL, START_RESUMING } from '../../../model/advice.js';
 import { some } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
-import { Refusal } from '../../../model/refusal.js';
+import { ALLOW, advice, CALL, Refusal, START_RESUMING } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { inScope } from '../../../model/scope/scope.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
@@ -16,9 +15,7 @@ import { untrack } from '../../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { workspaceFor } from '../../workspace/select.js';
 import { classifyStatus, pathsOf } from '../../workspace/workspace.js';
-import { noteGuarded } from './branch-guards.js';
-import { requireDecided, requireNoMarkers } from './conflicts.js';
-import { dangersIn, unsafeRefusal } from './file-guards.js';
+import { dangersIn, noteGuarded, requireDecided, requireNoMarkers, unsafeRefusal } from './guards.js';
 
 export interface Committed {
   attempt: Attempt;

@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
 import type { Project } from '../../../core/project.js';
-import { without } from '../../../model/collections.js';
-import { batched, lazy } from '../../../model/lazy.js';
+import { batched, lazy, without } from '../../../model/collections.js';
 import { digest } from '../../../model/names.js';
 import { inScope } from '../../../model/scope/scope.js';
 import { roughText } from '../../../model/text/encoding.js';
 import type { FileChange } from '../../../platform/git/commits.js';
 import { blobsAt, pathsAt } from '../../../platform/git/objects.js';
-import { hasTestName, isInTestFolder, isProductSource, isSample } from '../../../toolchains/paths.js';
+import { hasTestName, isInTestFolder, isProductSource, isSample } from '../../../toolchains/folder.js';
 import { isCode, TOOLCHAINS, toolchainOf } from '../../../toolchains/toolchains.js';
 import { type ChangedProject, CheckScripts, LARGEST_SCRIPT } from '../../workspace/check-scripts.js';
 import { holdsTests, testChanges } from './test-changes.js';

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { addTo, without } from '../../../model/collections.js';
 import { some } from '../../../model/names.js';
-import { hasTestName } from '../../../toolchains/paths.js';
+import { hasTestName } from '../../../toolchains/folder.js';
 import { HASH_COMMENTS, type TestSyntax } from '../../../toolchains/toolchain.js';
 import { toolchainOf } from '../../../toolchains/toolchains.js';
 

@@ -2,12 +2,12 @@
 import type { Transaction } from '../../../core/transaction.js';
 import { requireSafetyKeys } from '../../../core/view.js';
 import type { Message } from '../../../files/commit-message.js';
-import type { Words } from '../../../model/advice.js';
 import type { CheckResult } from '../../../model/audit/record.js';
 import { gatesOf, protectedAmong } from '../../../model/gates.js';
 import type { JsonObject } from '../../../model/json.js';
 import { some } from '../../../model/names.js';
 import type { Plan } from '../../../model/phase.js';
+import type { Words } from '../../../model/refusal.js';
 import { Refusal } from '../../../model/refusal.js';
 import { changesBetween } from '../../../platform/git/commits.js';
 import type { StatusEntry } from '../../../platform/git/status.js';

@@ -1,31 +1,35 @@
-import { mkdirSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join, posix } from 'node:path';
+import { z } from 'zod';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
-import { digest } from '../../../model/names.js';
-import { refusalOf } from '../../../model/refusal.js';
+import { texts } from '../../../core/store/attempt-fields.js';
+import { realPath } from '../../../core/store/layout.js';
+import { LocalStore, type StoreFile } from '../../../core/store/local-store.js';
+import { digest, slugOf } from '../../../model/names.js';
+import { Refusal, refusalOf } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
-import { statOf } from '../../../platform/disk/paths.js';
+import { homeFolder, statOf } from '../../../platform/disk/disk.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
 import { treeOnDisk } from '../../../platform/git/commit-tree.js';
 import { changesBetween, changesOnDisk } from '../../../platform/git/commits.js';
 import { resetHard, restorePaths } from '../../../platform/git/staging.js';
 import { underAnyOf, withoutSlash } from '../../../platform/git/status.js';
+import { linkOf } from '../../../platform/git/worktrees/links.js';
 import { removeAllBut } from '../../../platform/git/worktrees/wipe.js';
-import { checkOutSubmodules, worktreeAt } from '../../../platform/git/worktrees/worktrees.js';
+import {
+  addEmptyWorktree,
+  checkOutSubmodules,
+  lockWorktree,
+  removeWorktree,
+  worktreeAt,
+} from '../../../platform/git/worktrees/worktrees.js';
+import { ifPossible } from '../../../platform/if-possible.js';
 import type { Folder } from '../../../toolchains/folder.js';
 import { checkOutputAround, DEPENDENCY_FOLDER } from '../../../toolchains/toolchains.js';
 import { Isolation } from '../isolation.js';
 import { pathsOf } from '../workspace.js';
 import { type CheckEffects, NO_EFFECTS } from './check-effects.js';
-import {
-  type CheckoutNote,
-  cleanCheckoutPath,
-  keptCheckout,
-  makeCheckout,
-  noteIn,
-  removeCheckout,
-} from './clean-checkout-cache.js';
 import { buildsAmong, outliveSecondOf, stillTrusted } from './incremental-builds.js';
 import { installInputs, planOf, projectFolderIn, toolchainInstalls } from './setup-plan.js';
 import { type CommandSite, type SetupOptions, WarmCheckout } from './warm-checkout.js';
@@ -260,4 +264,84 @@ export class CleanCheckout {
     await removeCheckout(this.project, this.call, this.path);
     this.checkout = undefined;
   }
+}
+
+const NOTE = 'phaseline-checks.json';
+
+const noteSchema = z.lazy(() =>
+  z.object({
+    /** The local store of the project that keeps it. */
+    project: z.string(),
+    /** What undoes the last `setup` that was begun. */
+    teardown: texts,
+    /** What it was last moved to. */
+    commit: z.string().optional(),
+    /** When the checks on that ended, if they ran to their end. */
+    built_at: z.number().optional(),
+    /** Absent until the install has ended well. Paths are Git's. */
+    install: z
+      .object({
+        commands: texts,
+        recipe: z.string(),
+        made: texts,
+        copied: texts,
+        builds: texts,
+        /** Commands that read the code have run after it. */
+        is_followed: z.boolean().optional(),
+      })
+      .optional(),
+  }),
+);
+
+type CheckoutNote = z.output<typeof noteSchema>;
+
+function noteIn(store: LocalStore): StoreFile<CheckoutNote> {
+  return store.json(NOTE, noteSchema);
+}
+
+/** Outside the project, or tools that search the folders above would find the root's dependencies and settings. */
+function cacheFolder(): string {
+  return realPath(join(homeFolder('.cache', 'XDG_CACHE_HOME'), 'phaseline', 'checks'));
+}
+
+/** Where a new clean checkout of the project goes. One for another `purpose` is not kept. */
+function cleanCheckoutPath({ root, store }: Project, purpose = ''): string {
+  return join(cacheFolder(), `${slugOf(basename(root))}-${digest([store.dir, purpose])}`);
+}
+
+/** The checkout that the project keeps. A process with another environment may have put it elsewhere. */
+export function keptCheckout({ checkout, store }: Project): Checkout | undefined {
+  const isOurs = ({ gitDir }: Checkout): boolean => noteIn(new LocalStore(gitDir)).read()?.project === store.dir;
+  return checkout.siblings(NOTE).find((other) => worktreeAt(checkout, other.top) && isOurs(other));
+}
+
+async function removeCheckout(project: Project, call: Call, path: string): Promise<void> {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  await project.withLock(call, () => removeWorktree(project.checkout, path));
+}
+
+function openCache(): string[] {
+  try {
+    mkdirSync(cacheFolder(), { recursive: true });
+    // Clean checkouts hold copies of .env and the like.
+    ifPossible(() => chmodSync(cacheFolder(), 0o700));
+    accessSync(cacheFolder(), constants.W_OK);
+    return readdirSync(cacheFolder());
+  } catch (error) {
+    const hint = 'Make that folder writable, or name another in XDG_CACHE_HOME where phaseline is started.';
+    const message = `The clean checkout cannot be made in ${cacheFolder()}: ${(error as Error).message}.`;
+    throw new Refusal('WRITE_FAILED', message, hint);
+  }
+}
+
+/** Makes an empty checkout, and clears away those of projects that were moved or deleted. */
+async function makeCheckout(project: Project, call: Call, path: string, commit: string): Promise<Checkout> {
+  const others = dirname(path) === cacheFolder() ? openCache().map((name) => join(cacheFolder(), name)) : [path];
+  for (const other of others)
+    if (other === path || !existsSync(linkOf(other) ?? other)) await removeCheckout(project, call, other);
+  const checkout = await project.withLock(call, () =>
+    addEmptyWorktree(project.checkout, path, ['--detach', path, commit]),
+  );
+  lockWorktree(checkout);
+  return checkout;
 }

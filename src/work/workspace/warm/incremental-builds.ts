@@ -2,12 +2,12 @@
 import { lutimesSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { statOf } from '../../../platform/disk/paths.js';
+import { statOf } from '../../../platform/disk/disk.js';
 import type { FileChange } from '../../../platform/git/commits.js';
 import { underAnyOf } from '../../../platform/git/status.js';
 import { ifPossible } from '../../../platform/if-possible.js';
 import type { Folder } from '../../../toolchains/folder.js';
-import { foldersAbove } from '../../../toolchains/paths.js';
+import { foldersAbove } from '../../../toolchains/folder.js';
 import type { Toolchain } from '../../../toolchains/toolchain.js';
 import { builderOf, DEPENDENCY_FOLDER } from '../../../toolchains/toolchains.js';
 

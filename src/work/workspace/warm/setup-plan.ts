@@ -2,9 +2,9 @@
 
 import { posix } from 'node:path';
 import type { Project } from '../../../core/project.js';
+import { inFolder } from '../../../model/names.js';
 import type { Rules } from '../../../model/rules.js';
 import { inScope } from '../../../model/scope/scope.js';
-import { inFolder } from '../../../model/shell-words.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
 import { listFiles } from '../../../platform/git/staging.js';
 import { isFlat } from '../../../platform/shell/parse.js';

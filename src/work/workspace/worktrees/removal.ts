@@ -8,8 +8,7 @@ import type { Transaction } from '../../../core/transaction.js';
 import { slugOf, some } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import { awakeSince } from '../../../platform/awake-clock.js';
-import { isDiskFull, readIfThere, sameBytes, writeAtomically } from '../../../platform/disk/disk.js';
-import { statOf } from '../../../platform/disk/paths.js';
+import { isDiskFull, readIfThere, sameBytes, statOf, writeAtomically } from '../../../platform/disk/disk.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
 import { isUnreferenced } from '../../../platform/git/refs.js';
 import { GITLINK, type IndexFile, indexFiles, resetIndex } from '../../../platform/git/staging.js';
@@ -25,7 +24,7 @@ import { checksLock, stopFile } from '../stop-checks.js';
 import { readTickets } from '../tickets.js';
 import { sortIgnored, Trash, writtenAt } from '../trash.js';
 import { WarmWorktree } from '../warm/warm-worktree.js';
-import { isReusable } from './reuse.js';
+import { isReusable } from './pool.js';
 
 /** Tracked, yet not held by Git: a repository committed by accident, and files that Git was told not to look at. */
 function unseenByStatus({ top }: Checkout, index: readonly IndexFile[]): string[] {

@@ -5,7 +5,7 @@ import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { realPath } from '../../../core/store/layout.js';
 import { type Attempt, formerAttempts, runningAttempts, type WorktreeRemoval } from '../../../core/store/state.js';
-import { namesIn } from '../../../platform/disk/paths.js';
+import { namesIn } from '../../../platform/disk/disk.js';
 import { Checkout } from '../../../platform/git/checkout.js';
 import { resetFiles } from '../../../platform/git/staging.js';
 import { gitDirFor, linkOf, relink } from '../../../platform/git/worktrees/links.js';

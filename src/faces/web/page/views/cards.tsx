@@ -2,7 +2,7 @@
 
 import type { JSX } from 'preact';
 import type { Card, Lane } from '../../../../features/reviews/dashboard/board.js';
-import { time } from '../../../../model/audit/usage.js';
+import { time } from '../../../../model/audit/record.js';
 import { Questions } from '../panel/frame.js';
 import { SessionStep } from '../panel/item.js';
 import { useLive } from '../state.js';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NamedPhase, PhaseCost } from '../../../../features/audit/report.js';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
-import { dollars, time, tokensOf } from '../../../../model/audit/usage.js';
+import { dollars, time, tokensOf } from '../../../../model/audit/record.js';
 import { linkTo, type Read, searchFor, useLive } from '../state.js';
 import { Ago, Badge, count, figure, Link, PhaseLink, ProblemNotice, type Tone, Warnings } from '../widgets/basics.js';
 import { attemptFacts, PhaseCard } from '../widgets/card.js';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Card } from '../../../../features/reviews/dashboard/board.js';
 import type { Usage } from '../../../../model/audit/record.js';
-import { spent } from '../../../../model/audit/usage.js';
+import { spent } from '../../../../model/audit/record.js';
 import { currentRoute, linkToPhase, searchFor } from '../state.js';
 import { Ago, Badge, count, listed, OutsideLink, type Tone } from './basics.js';
 

@@ -1,23 +1,24 @@
 // `audit redact`: takes a text out of sealed records, and logs that, so that the log still verifies.
 import { z } from 'zod';
-import { baseOf } from '../../core/base-branch.js';
+import { baseOf, requireRootOnBase } from '../../core/base-branch.js';
 import { keepBackup } from '../../core/store/patch-files.js';
-import { transact } from '../../core/transact.js';
+import { preview, transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { resealings } from '../../files/audit-log/check-seals.js';
+import { recordLines } from '../../files/audit-log/record-text.js';
 import { holdsText, REDACTED, REDACTED_TRAILER, redact, redactionLine } from '../../files/audit-log/redaction.js';
-import { recordLines } from '../../files/audit-log/render-record.js';
 import { digestOf } from '../../files/audit-log/seal-record.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
 import type { AuditRecord } from '../../model/audit/record.js';
-import { some } from '../../model/names.js';
+import { quoted, some } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
-import { quoted } from '../../model/wording.js';
 import { buildTree } from '../../platform/git/commit-tree.js';
-import { commitWithControlFiles } from '../../work/records/control-commit.js';
+import { readStatus } from '../../platform/git/status.js';
+import { commitOnBase, commitWithControlFiles } from '../../work/records/control-commit.js';
 import { replaceRecords } from '../../work/records/redactions.js';
 import { defineOperation } from '../define-operation.js';
 import { openLocalBase } from '../team/local-base/move.js';
-import { type Evidence, gatherEvidence, originalOf } from './evidence.js';
+import { type Evidence, gatherEvidence, originalOf, withLostSeals } from './evidence.js';
 
 /** `commit` is absent when all had been redacted already. `also_in` are other records that hold the text. */
 export type Redacted = Awaited<ReturnType<typeof redactAll>>;
@@ -122,5 +123,33 @@ export const redactAudit = defineOperation({
       throw new Refusal('APPROVAL_REQUIRED', message, 'Ask the person to run: phaseline audit redact ID TEXT');
     }
     return transact(project, call, (tx) => redactAll(tx, id, secret));
+  },
+});
+
+export type Resealed = { resealed: { id: string; phase?: string }[]; commit?: string; dry_run?: true };
+
+export const resealAudit = defineOperation({
+  name: 'audit_reseal',
+  description:
+    "Accept the entries whose seals a rewriting of the history lost. It is a person's to run, so it is not an MCP tool.",
+  idempotent: true,
+  input: z.strictObject({ dry_run: z.boolean().optional() }),
+  whole: () => true,
+  async run({ dry_run = false }, project, call): Promise<Resealed> {
+    if (!call.isPerson && !dry_run) {
+      const message = `Only a person may vouch for audit records. This shell is an agent's: ${call.caller.name}.`;
+      throw new Refusal('APPROVAL_REQUIRED', message, 'Ask the person to run: phaseline audit reseal');
+    }
+    return (dry_run ? preview : transact)(project, call, async (tx): Promise<Resealed> => {
+      const base = await baseOf(project, tx);
+      const tip = await requireRootOnBase(project, base);
+      const records = await withLostSeals(await gatherEvidence(project, call, tx.loaded));
+      const resealed = records.map(({ id, phase }) => ({ id, phase }));
+      if (dry_run || records.length === 0) return { resealed, dry_run: dry_run || undefined };
+      tx.decide(...resealings(records));
+      const status = (await readStatus(project.checkout)).entries;
+      const message = { subject: 'Reseal the audit log' };
+      return { resealed, commit: await commitOnBase(tx, { base, tip, tree: tip, status, message }) };
+    });
   },
 });
