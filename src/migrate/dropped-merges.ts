@@ -1,15 +1,17 @@
 import type { Project } from '../core/project.js';
 import type { Transaction } from '../core/transaction.js';
 import { branchRef, type Checkout } from '../platform/git/checkout.js';
-import { reflogOf } from '../platform/git/commit-tree.js';
 import { changesBetween } from '../platform/git/commits.js';
 import { listCommits, readCommits } from '../platform/git/log.js';
+import { readReflog } from '../platform/git/refs.js';
 import { mergeInControlFiles } from '../work/records/control-commit.js';
 
 /** Where a ref stood before each rebase, whose first or last `step` its reflog names. */
 async function tipsBefore(checkout: Checkout, ref: string, step: string): Promise<string[]> {
-  const reflog = await reflogOf(checkout, ref);
-  const tips = reflog.flatMap(({ how }, at) => (how.split(':', 1)[0]?.endsWith(step) && reflog[at + 1]?.commit) || []);
+  const reflog = await readReflog(checkout, ref);
+  const tips = reflog.flatMap(
+    ({ message }, at) => (message.split(':', 1)[0]?.endsWith(step) && reflog[at + 1]?.commit) || [],
+  );
   return [...new Set(tips)];
 }
 

@@ -13,7 +13,6 @@ import {
 import type { Project } from '../../core/project.js';
 import { rowsThatFit, shorten, sizeOf } from '../../core/reply-size.js';
 import { LIMITS } from '../../model/limits.js';
-import { hasCommit } from '../../platform/git/commit-tree.js';
 import { changesBetween } from '../../platform/git/commits.js';
 import { codeAmong } from '../../work/workspace/workspace.js';
 import { defineOperation, defineQuery } from '../define-operation.js';
@@ -34,7 +33,7 @@ export type Comparison = {
 };
 
 async function filesBetween(project: Project, a?: string, b?: string): Promise<string[] | undefined> {
-  if (!a || !b || !(await hasCommit(project.checkout, a)) || !(await hasCommit(project.checkout, b))) return undefined;
+  if (!a || !b || !(await project.checkout.hasCommit(a)) || !(await project.checkout.hasCommit(b))) return undefined;
   return codeAmong(project, await changesBetween(project.checkout, a, b));
 }
 

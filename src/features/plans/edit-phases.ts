@@ -241,5 +241,3 @@ export const updatePhase = defineOperation({
     return reply;
   }),
 });
-
-export { changeFields };

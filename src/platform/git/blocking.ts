@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPossible } from '../if-possible.js';
 import type { Checkout } from './checkout.js';
+import { literal } from './pathspec.js';
 import { gitSync } from './run.js';
 
 function ask(cwd: string, ...args: string[]): string | undefined {
@@ -34,7 +35,7 @@ export function resolveCommitSync(cwd: string, revision: string): string | undef
 /** The tracked files in a folder that a sparse checkout leaves off the disk. Other checkouts start no process. */
 export function skippedFiles({ top, gitDir }: Checkout, folder: string): string[] {
   if (!existsSync(join(gitDir, 'info', 'sparse-checkout'))) return [];
-  const listed = String(gitSync(top, ['ls-files', '-t', '-z', '--', `:(literal)${folder}`])).split('\0');
+  const listed = String(gitSync(top, ['ls-files', '-t', '-z', '--', literal(folder)])).split('\0');
   return listed.filter((line) => line.startsWith('S ')).map((line) => line.slice(2));
 }
 

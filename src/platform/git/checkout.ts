@@ -102,8 +102,9 @@ export class Checkout {
     return this.resolve(branchRef(branch));
   }
 
-  async hasCommit(commit: string): Promise<boolean> {
-    return (await this.ask(['cat-file', '-e', `${commit}^{commit}`])) !== undefined;
+  /** Only a full hash counts, so text from a file never reaches Git as an option. */
+  async hasCommit(hash = ''): Promise<boolean> {
+    return /^[0-9a-f]{40,64}$/.test(hash) && (await this.ask(['cat-file', '-e', `${hash}^{commit}`])) !== undefined;
   }
 
   /** The merge, rebase or the like that this checkout is in the middle of. */

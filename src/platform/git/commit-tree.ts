@@ -177,15 +177,3 @@ export async function copyCommitOnto(
     env: { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, GIT_AUTHOR_DATE },
   });
 }
-
-export async function hasCommit(checkout: Checkout, hash: string | undefined): Promise<boolean> {
-  return (
-    /^[0-9a-f]{40,64}$/.test(hash ?? '') && (await checkout.try(['cat-file', '-e', `${hash}^{commit}`])).code === 0
-  );
-}
-
-/** Where a ref has stood, and Git's word on how it got there; newest first. */
-export async function reflogOf(checkout: Checkout, ref: string): Promise<{ commit: string; how: string }[]> {
-  const { stdout } = await checkout.try(['log', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', ref, '--']);
-  return Array.from(String(stdout).matchAll(/^(\w+) (.*)$/gm), ([, commit = '', how = '']) => ({ commit, how }));
-}

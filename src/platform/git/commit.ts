@@ -9,6 +9,7 @@ import { noteParent } from './commits.js';
 import { readConfig } from './config.js';
 import { borrowedHooks, HOOK_TIMEOUT, mayHaveHooks } from './hooks.js';
 import { guardHooks, guardMerge } from './interrupted.js';
+import { literal } from './pathspec.js';
 import { type GitOptions, type GitResult, gitFailure, outputOf } from './run.js';
 import { MOST_ARGUMENTS, stage } from './staging.js';
 import type { StatusEntry } from './status.js';
@@ -52,7 +53,7 @@ export async function commitIndex(
     entries.every(isEdit) &&
     !(await checkout.unfinished());
   if (!along) await stage(checkout, entries);
-  const included = along ? ['--include', '--', ...entries.map(({ path }) => `:(literal)${path}`)] : [];
+  const included = along ? ['--include', '--', ...entries.map(({ path }) => literal(path))] : [];
   const args = ['commit', '-q', '--cleanup=whitespace', '-F', '-', ...included];
   // Asking whether to repack is a process of its own, and one commit in sixteen is often enough.
   const config = [...(options.config ?? []), ...(before?.endsWith('0') ? [] : ['maintenance.auto=false'])];

@@ -1,5 +1,6 @@
 import { Cache } from '../../model/collections.js';
 import type { Checkout } from './checkout.js';
+import { literal } from './pathspec.js';
 import { gitFailure } from './run.js';
 
 export interface FileChange {
@@ -78,7 +79,7 @@ export async function fileAt(checkout: Checkout, commit: string, path: string): 
 /** Whether a commit after `from`, up to `to`, changed the path. */
 export async function touchedSince(checkout: Checkout, from: string, to: string, path: string): Promise<boolean> {
   if (from === to) return false;
-  const result = await checkout.try(['rev-list', '-1', `${from}..${to}`, '--', `:(literal)${path}`]);
+  const result = await checkout.try(['rev-list', '-1', `${from}..${to}`, '--', literal(path)]);
   return result.stdout.length > 0;
 }
 

@@ -6,6 +6,7 @@ import { Checkout } from './checkout.js';
 import { mergeTrees } from './commits.js';
 import { readConfig } from './config.js';
 import { isPartOf, undoHalfCheckout } from './half-checkout.js';
+import { literal } from './pathspec.js';
 import { type GitResult, outputOf } from './run.js';
 import { abandonScratch, scratchPath } from './scratch.js';
 import { setIndexFlag } from './staging.js';
@@ -17,7 +18,7 @@ type HookNote = { top: string; hidden: string[]; branch?: string; head?: string;
 /** The tracked files at or under the paths that have one of Git's tags: H is ordinary, and S is skip-worktree. */
 async function tagged(checkout: Checkout, tag: 'H' | 'S', paths: readonly string[]): Promise<string[]> {
   if (paths.length === 0) return [];
-  const listing = await checkout.git(['ls-files', '-t', '-z', '--', ...paths.map((path) => `:(literal)${path}`)]);
+  const listing = await checkout.git(['ls-files', '-t', '-z', '--', ...paths.map(literal)]);
   return listing.split('\0').flatMap((line) => (line[0] === tag ? line.slice(2) : []));
 }
 

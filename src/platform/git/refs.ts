@@ -65,10 +65,19 @@ function entriesIn(text: string, form: RegExp): ReflogEntry[] {
   return [...text.matchAll(form)].map(([, commit = '', at, message = '']) => ({ commit, at: Number(at), message }));
 }
 
-/** The latest first. That of `STASH` is the list of stashes. */
-export async function readReflog(checkout: Checkout, ref: string, most = 1000): Promise<ReflogEntry[]> {
+/** The latest first, and all unless `most` is given. That of `STASH` is the list of stashes. */
+export async function readReflog(checkout: Checkout, ref: string, most = -1): Promise<ReflogEntry[]> {
   if (!(await checkout.resolve(ref))) return [];
-  const args = ['log', '-g', `-${most}`, '--no-show-signature', '--date=unix', '--format=%H %gd %gs', ref, '--'];
+  const args = [
+    'log',
+    '-g',
+    `--max-count=${most}`,
+    '--no-show-signature',
+    '--date=unix',
+    '--format=%H %gd %gs',
+    ref,
+    '--',
+  ];
   // The ref may be gone by now.
   return entriesIn(String((await checkout.try(args)).stdout), /^(\w+) \S*@\{(\d+)\} ?(.*)$/gm);
 }

@@ -60,7 +60,7 @@ export async function resetPaths(
   options?: GitOptions,
 ): Promise<void> {
   // Never through stdin: if we died before writing it, Git would see no paths and move the whole branch.
-  for (const batch of inBatches(paths.map((path) => `:(literal)${path}`))) {
+  for (const batch of inBatches(paths.map(literal))) {
     await checkout.git(['reset', '-q', '--no-refresh', commit, '--', ...batch], options);
   }
 }

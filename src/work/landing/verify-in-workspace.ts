@@ -7,7 +7,7 @@ import { some } from '../../model/names.js';
 import { AGAIN, advice, orRefusal, Refusal } from '../../model/refusal.js';
 import { setAside } from '../../platform/disk/disk.js';
 import type { Checkout } from '../../platform/git/checkout.js';
-import { reflogOf } from '../../platform/git/commit-tree.js';
+import { readReflog } from '../../platform/git/refs.js';
 import { hiddenChanges } from '../../platform/git/staging.js';
 import { checkOutputAround } from '../../toolchains/toolchains.js';
 import { sameCode } from '../attempt/review/gate.js';
@@ -33,7 +33,7 @@ export async function earlierPass(project: Project, candidate: Candidate): Promi
 /** A number that changes whenever the checkout switches branch, also if it switches back. */
 async function switchesOf(checkout: Checkout): Promise<number> {
   if (!checkout.reftable) return statSync(join(checkout.gitDir, 'HEAD'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  return (await reflogOf(checkout, 'HEAD')).filter(({ how }) => how.startsWith('checkout: ')).length;
+  return (await readReflog(checkout, 'HEAD')).filter(({ message }) => message.startsWith('checkout: ')).length;
 }
 
 /** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */

@@ -1,4 +1,5 @@
 // What an attempt has changed, and from which commit that is measured.
+
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
@@ -7,9 +8,9 @@ import type { View } from '../../core/view.js';
 import { Cache } from '../../model/collections.js';
 import { namesIn, statOf } from '../../platform/disk/disk.js';
 import { branchRef } from '../../platform/git/checkout.js';
-import { reflogOf } from '../../platform/git/commit-tree.js';
 import { type FileChange, isAncestor, ownChanges } from '../../platform/git/commits.js';
 import { commitsIn, commitsMentioning, listCommits } from '../../platform/git/log.js';
+import { readReflog } from '../../platform/git/refs.js';
 import { readStatus, underAnyOf } from '../../platform/git/status.js';
 import { worktreeAt } from '../../platform/git/worktrees/worktrees.js';
 import { DEPENDENCY_FOLDER } from '../../toolchains/toolchains.js';
@@ -112,15 +113,15 @@ const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|ed
 /** The attempt's own among the commits of a range. A person may have merged those into the base to try them. */
 async function madeFor({ checkout }: Project, attempt: Attempt, range: string): Promise<Set<string>> {
   const worktree = attempt.worktree ? worktreeAt(checkout, attempt.worktree) : undefined;
-  const reflog = await reflogOf(checkout, branchRef(attempt.branch));
-  if (worktree) reflog.push(...(await reflogOf(worktree, 'HEAD')));
+  const reflog = await readReflog(checkout, branchRef(attempt.branch));
+  if (worktree) reflog.push(...(await readReflog(worktree, 'HEAD')));
   const marked = await commitsMentioning(checkout, range, `Phaseline-Work: ${attempt.id}`);
-  return new Set([...marked, ...reflog.filter(({ how }) => MADE_HERE.test(how))].map(({ commit }) => commit));
+  return new Set([...marked, ...reflog.filter(({ message }) => MADE_HERE.test(message))].map(({ commit }) => commit));
 }
 
 /** The commits of a range at which the base once stood, newest first. */
 async function formerTipsIn({ checkout }: Project, attempt: Attempt, range: string): Promise<string[]> {
-  const reflog = await reflogOf(checkout, branchRef(attempt.base));
+  const reflog = await readReflog(checkout, branchRef(attempt.base));
   const tips = new Set([attempt.based_on, attempt.controls_from, ...reflog.map(({ commit }) => commit)]);
   const commits = await listCommits(checkout, { revisions: [range], topoOrder: true });
   return commits.filter((commit) => tips.has(commit));

@@ -167,7 +167,7 @@ async function movesBy(commands: readonly GitCommand[]): Promise<Set<string>> {
   const moves = new Set<string>();
   for (const top of new Set(committing.map((command) => command.top))) {
     const checkout = Checkout.at(resolve(top));
-    const entries = checkout ? await readReflog(checkout, 'HEAD') : [];
+    const entries = checkout ? await readReflog(checkout, 'HEAD', 1000) : [];
     for (const { name, args, began, ended } of committing.filter((command) => command.top === top)) {
       const during = entries.filter(
         ({ at, message }) => message.startsWith(name) && at >= Math.floor(began / 1000) && at <= ended / 1000,
@@ -187,7 +187,7 @@ async function movedRefs({ project, attempt, before }: Inspection, ran: readonly
   for (const [ref, was] of Object.entries(before.refs)) {
     const [name, now] = [shortName(ref), refs[ref]];
     if (now === was || ref === branchRef(attempt.branch)) continue;
-    const entries = moves.size > 0 ? await readReflog(project.checkout, ref) : [];
+    const entries = moves.size > 0 ? await readReflog(project.checkout, ref, 1000) : [];
     const made = entries.filter((entry) => moves.has(keyOf(entry))).reverse();
     const commits = made.map(({ commit, message }) => `${short(commit)} (${quotable(message, 80)})`);
     const from = entries[entries.findLastIndex((entry) => made.includes(entry)) + 1]?.commit ?? was;

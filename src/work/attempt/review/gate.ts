@@ -11,7 +11,6 @@ import type { Phase } from '../../../model/phase.js';
 import { deniedRefusal } from '../../../model/readiness.js';
 import { advice, askPersonTo, calling, Refusal, toolNamed } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
-import { hasCommit } from '../../../platform/git/commit-tree.js';
 import { changesBetween, isAncestor, mergeBase, mergeTrees, parentsOf } from '../../../platform/git/commits.js';
 import { committedChanges } from '../../workspace/changed-files.js';
 import { codeAmong, type Tips, tipsOf } from '../../workspace/workspace.js';
@@ -103,7 +102,7 @@ async function standingDenial(project: Project, submission: Submission): Promise
   if (unsentReviewNotes(attempt)) return denials.at(-1);
   const isDeniedWork = async ({ work, commit }: StoredRound): Promise<boolean> => {
     if (work) return work === (await digestOfCommit(project, baseTip, head));
-    return (await hasCommit(project.checkout, commit)) && isReviewedWork(project, commit, head, baseTip);
+    return (await project.checkout.hasCommit(commit)) && isReviewedWork(project, commit, head, baseTip);
   };
   const matches = await Promise.all(denials.map(isDeniedWork));
   if (!matches.includes(true)) return undefined;
@@ -223,7 +222,7 @@ export async function whyReviewLapsed(
 
 /** The reviewed work as it would be on `start`, so that what the base has brought since does not count as new. */
 export async function reviewedOn({ checkout }: Project, reviewed: string, start: string): Promise<string | undefined> {
-  if (!(await hasCommit(checkout, reviewed))) return undefined;
+  if (!(await checkout.hasCommit(reviewed))) return undefined;
   const isOnIt = (await mergeBase(checkout, reviewed, start)) === start;
   return isOnIt ? reviewed : (await mergeTrees(checkout, reviewed, start)).tree;
 }
