@@ -29,7 +29,7 @@ import { blobsAt, namesAt } from '../../platform/git/objects.js';
 import { literal } from '../../platform/git/pathspec.js';
 import { pathsChangedBy } from '../../platform/git/replay-all.js';
 import { BaseHistory, type FirstLogged, type MarkedCommit } from '../../work/ledger/base-history.js';
-import { ignoredControlWarning, isIgnoredControlFile } from '../../work/records/kept-out-of-git.js';
+import { ignoredControlWarning, isIgnoredControlFile } from '../../work/records/control-commit.js';
 import { HELD_BACK } from '../team/protected-base/local-commits.js';
 
 type RecordsAt = (commit: string) => Promise<AuditRecord[]>;

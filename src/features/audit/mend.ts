@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../core/base-branch.js';
 import { keepBackup } from '../../core/store/patch-files.js';
-import { preview, transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { preview, transact } from '../../core/transaction.js';
 import { resealings } from '../../files/audit-log/check-seals.js';
 import { recordLines } from '../../files/audit-log/record-text.js';
 import { holdsText, REDACTED, REDACTED_TRAILER, redact, redactionLine } from '../../files/audit-log/redaction.js';

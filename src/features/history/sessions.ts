@@ -7,7 +7,7 @@ import { History } from '../../core/history/history.js';
 import type { HistoryTree } from '../../core/history/tree.js';
 import type { Project } from '../../core/project.js';
 import { recordsNewestFirst } from '../../core/store/archives.js';
-import { transact } from '../../core/transact.js';
+import { transact } from '../../core/transaction.js';
 import { load, loadLocked, type View } from '../../core/view.js';
 import { isJsonObject } from '../../model/json.js';
 import { newId, some } from '../../model/names.js';

@@ -4,7 +4,7 @@ import type { Call } from '../../core/call.js';
 import { runOrJoin } from '../../core/long-work.js';
 import { now, type Project } from '../../core/project.js';
 import { attemptOf, withAttempt } from '../../core/store/state.js';
-import { transact } from '../../core/transact.js';
+import { transact } from '../../core/transaction.js';
 import { readDespiteMistakes } from '../../core/view.js';
 import { workTrailers } from '../../files/audit-log/trailers.js';
 import { withTrailers } from '../../files/commit-message.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { baseOf } from '../../core/base-branch.js';
-import { preview, transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { preview, transact } from '../../core/transaction.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { briefDigest, planArchiveOf } from '../../files/plan/edit.js';
 import { archiveLines } from '../../model/audit/lineage.js';
@@ -14,8 +14,11 @@ import { Refusal } from '../../model/refusal.js';
 import { sessionsOf } from '../../model/review-session.js';
 import { claimedIds } from '../../work/attempt/change-phase.js';
 import { planArchiveNames } from '../../work/records/archived-phases.js';
-import { commitWithControlFiles } from '../../work/records/control-commit.js';
-import { ignoredControlWarning, isIgnoredControlFile } from '../../work/records/kept-out-of-git.js';
+import {
+  commitWithControlFiles,
+  ignoredControlWarning,
+  isIgnoredControlFile,
+} from '../../work/records/control-commit.js';
 import { defineOperation } from '../define-operation.js';
 import { openLocalBase, PLAN_TRAILER } from '../team/local-base/move.js';
 import { coordinatorOf } from '../team/mode.js';

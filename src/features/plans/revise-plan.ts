@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseArguments, phaseId, text } from '../../core/arguments.js';
-import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { transact } from '../../core/transaction.js';
 import { renameIn, splitLines, splitNote } from '../../model/audit/lineage.js';
 import { freedSince, relink } from '../../model/dependencies.js';
 import { hasLapsed, isLocked } from '../../model/gates.js';

@@ -21,7 +21,7 @@ import { openQuestions } from '../../work/attempt/questions.js';
 import { RunningPhases } from '../../work/attempt/running.js';
 import { CheckCache } from '../../work/checks/clean-checks.js';
 import { runLock } from '../../work/landing/job-progress.js';
-import { requireNoSecretTyped } from '../../work/records/kept-out-of-git.js';
+import { requireNoSecretTyped } from '../../work/records/control-commit.js';
 import { askAboutDamage, inspectLeftTurns } from './inspection/inspect.js';
 import { type JobEnding, Run, type RunOptions } from './run.js';
 import { openWork } from './scheduler/active-phases.js';

@@ -8,8 +8,8 @@ import { type ControlKind, FILE_NAMES } from '../../core/store/control-files.js'
 import { realPath } from '../../core/store/layout.js';
 import { runningAttempts } from '../../core/store/state.js';
 import { missingFiles, withNewRules } from '../../core/templates.js';
-import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { transact } from '../../core/transaction.js';
 import { load, readProject, type View } from '../../core/view.js';
 import { readFrontMatter } from '../../files/front-matter/read.js';
 import type { SpecDocument } from '../../files/spec/spec-file.js';

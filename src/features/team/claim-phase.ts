@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { now } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
-import { transact } from '../../core/transact.js';
+import { transact } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
 import { branchOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';

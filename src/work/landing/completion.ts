@@ -2,8 +2,8 @@
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf, withoutAttempt } from '../../core/store/state.js';
-import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { transact } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
 import { attemptTrailers, unmarkedTrailers } from '../../files/audit-log/trailers.js';
 import type { AttemptRecord } from '../../model/audit/record.js';

@@ -38,7 +38,7 @@ import {
 } from '../attempt/commit/guards.js';
 import { checkChangesOf, requireNotDenied, type Submission } from '../attempt/review/gate.js';
 import { requireRunning } from '../attempt/running.js';
-import { requireNoSecretTyped } from '../records/kept-out-of-git.js';
+import { requireNoSecretTyped } from '../records/control-commit.js';
 import { committedChanges, droppedBase } from '../workspace/changed-files.js';
 import { workspaceFor } from '../workspace/select.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';

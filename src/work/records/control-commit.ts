@@ -1,28 +1,32 @@
 /** The control files on their way into a commit for the base, and out of commits that others made. */
-import { readlinkSync, statSync } from 'node:fs';
+import { existsSync, readlinkSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { followCommits } from '../../core/held-changes.js';
 import { gitPathOf, type Project } from '../../core/project.js';
 import { findMerged, recordFileNamesAt, recordFilesAt } from '../../core/record-files.js';
-import { archiveBytes, archivedRecords, recordFileNames, unarchived } from '../../core/store/archives.js';
+import { archiveBytes, archivedRecords, archiveNames, recordFileNames, unarchived } from '../../core/store/archives.js';
 import type { Incoming } from '../../core/store/changes.js';
-import { CONTROL_KINDS, FILE_NAMES } from '../../core/store/control-files.js';
+import { CONTROL_KINDS, type ControlKind, FILE_NAMES } from '../../core/store/control-files.js';
 import { inside } from '../../core/store/layout.js';
 import { keepBackup } from '../../core/store/patch-files.js';
-import { heldOn, withHeld } from '../../core/store/state.js';
-import { foldRecordFiles } from '../../core/transact.js';
-import type { Transaction } from '../../core/transaction.js';
+import { attemptInRoot, heldOn, withHeld } from '../../core/store/state.js';
+import { foldRecordFiles, type Transaction } from '../../core/transaction.js';
+import type { View } from '../../core/view.js';
 import { extendArchive, readArchive, writerOf } from '../../files/audit-log/archive.js';
+import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
 import { sealTrailers } from '../../files/audit-log/trailers.js';
 import { composeMessage, type Message } from '../../files/commit-message.js';
 import { foldPlan, withoutItsStatus } from '../../files/record-files/fold.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
 import type { AuditRecord } from '../../model/audit/record.js';
-import { followLinks, statOf } from '../../platform/disk/disk.js';
+import { Refusal } from '../../model/refusal.js';
+import { followLinks, readIfThere, statOf, writeAtomically } from '../../platform/disk/disk.js';
 import { buildTree, commitTree, type NewFile } from '../../platform/git/commit-tree.js';
 import { changesBetween, fileAt, isAncestor } from '../../platform/git/commits.js';
+import { keptOutOfGit } from '../../platform/git/ignored.js';
+import { commitsHold } from '../../platform/git/objects.js';
 import type { StatusEntry } from '../../platform/git/status.js';
-import { hiddenArchives, leaveOut, requireNoSecretIn } from './kept-out-of-git.js';
+import { sureSecrets } from '../../platform/secrets/known-values.js';
 import { applyKeepingRedactions } from './redactions.js';
 
 /**
@@ -197,4 +201,70 @@ export async function commitOnBase(
   tx.commitAt({ do: 'advance', branch: base, from: tip, to: commit, controls });
   tx.historyEntry = { ...tx.historyEntry, base: commit };
   return commit;
+}
+
+type Text = { path: string; bytes?: Buffer };
+
+const HIDE_ALL = '# Written by phaseline, because Git ignores the log.\n*\n';
+const SUBJECTS = { plan: 'the plan', spec: 'the spec', log: 'the log' };
+
+/** Whether a person keeps this file out of Git, by ignoring it while it is untracked. */
+export async function isIgnoredControlFile(project: Project, commit: string, kind: ControlKind): Promise<boolean> {
+  return (await keptOutOfGit(project.checkout, commit, [gitPathOf(project, kind)])).length > 0;
+}
+
+export function ignoredControlWarning(project: Project, kind: ControlKind): string {
+  const path = project.layout.fromTop(gitPathOf(project, kind));
+  return `Git ignores ${path}, so ${SUBJECTS[kind]} is local: no commit holds it, and other clones do not get it.`;
+}
+
+/** The archives of a local log are hidden with it, so that `git add -A` and `git clean` pass them over. */
+function hidingRule({ layout }: Project): string {
+  return layout.local(AUDIT_DIR, '.gitignore');
+}
+
+/** The archives that no status shows, because the log was local. */
+function hiddenArchives(project: Project): string[] {
+  return existsSync(hidingRule(project)) ? archiveNames(project.layout) : [];
+}
+
+/** The paths of those control files that stay out of a commit. Warns of each. */
+async function leaveOut(tx: Transaction, code: string, base: string, files: readonly Text[]): Promise<string[]> {
+  const { project } = tx;
+  // A phase in the root may have changed the ignore rules, which count only if its work lands.
+  const inRoot = code === base ? attemptInRoot(tx.loaded.state) : undefined;
+  const paths = files.map(({ path }) => path);
+  const local = await keptOutOfGit(project.checkout, base, paths, inRoot?.ignored);
+  const kinds = CONTROL_KINDS.filter((kind) => local.includes(gitPathOf(project, kind)));
+  tx.warnings.push(...kinds.map((kind) => ignoredControlWarning(project, kind)));
+  tx.afterwards.push(() => {
+    const rule = hidingRule(project);
+    const found = readIfThere(rule)?.toString();
+    const isHidden = kinds.includes('log');
+    if (isHidden && found === undefined) writeAtomically(rule, HIDE_ALL, { scratch: project.store.dir });
+    if (!isHidden && found === HIDE_ALL) rmSync(rule, { force: true });
+  });
+  return local;
+}
+
+/** Refuses files that hold a secret which the base does not. What a call writes is masked, so someone typed it. */
+async function requireNoSecretIn({ checkout }: Project, baseTip: string, files: readonly Text[]): Promise<void> {
+  for (const spellings of sureSecrets())
+    for (const { path, bytes } of files) {
+      const at = spellings.map((spelling) => bytes?.indexOf(spelling) ?? -1).find((index) => index >= 0);
+      if (!bytes || at === undefined || (await commitsHold(checkout, [baseTip], spellings))) continue;
+      if ((await keptOutOfGit(checkout, baseTip, [path])).length > 0) continue;
+      const line = bytes.toString('latin1', 0, at).split('\n').length;
+      throw new Refusal(
+        'PLAN_INVALID',
+        `${path} line ${line} holds the value of a secret, so it is not committed.`,
+        'Name its variable instead; from a record, a person takes it with phaseline audit redact. If it is no secret, the person commits that file.',
+      );
+    }
+}
+
+/** The same for the control files, before any time is spent on work that would have to commit them. */
+export function requireNoSecretTyped(project: Project, view: View, baseTip: string): Promise<void> {
+  const files = CONTROL_KINDS.map((kind) => ({ path: gitPathOf(project, kind), bytes: view[kind]?.bytes }));
+  return requireNoSecretIn(project, baseTip, files);
 }

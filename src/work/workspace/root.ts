@@ -2,8 +2,8 @@ import { busyRefusal, requireNoChangesInTheWay, requireRootAttached, requireTip 
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf, withAttempt } from '../../core/store/state.js';
-import { transact } from '../../core/transact.js';
 import type { Transaction } from '../../core/transaction.js';
+import { transact } from '../../core/transaction.js';
 import { some } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';

@@ -1,8 +1,8 @@
 // The operations that complete, cancel or remove a review session.
 import { z } from 'zod';
 import { now, type Project } from '../../../core/project.js';
-import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
+import { transact } from '../../../core/transaction.js';
 import type { View } from '../../../core/view.js';
 import { newId, some } from '../../../model/names.js';
 import { fieldsOf, isFinished, type Phase } from '../../../model/phase.js';

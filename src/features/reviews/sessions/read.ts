@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { nextCursor } from '../../../core/arguments.js';
 import { fitReply, pageStart, rowsThatFit, sizeOf } from '../../../core/reply-size.js';
-import { transact } from '../../../core/transact.js';
+import { transact } from '../../../core/transaction.js';
 import { readAndWarn, type View } from '../../../core/view.js';
 import type { JsonObject } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';

@@ -15,7 +15,7 @@ import type { PushResult, RefPush } from '../../../platform/git/remote.js';
 import type { ClaimFields, CommittedClaim } from '../../../work/attempt/claims.js';
 import { holderOf } from '../../../work/attempt/claims.js';
 import { lastFinish, pastAttempts } from '../../../work/ledger/ledger.js';
-import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
+import { isIgnoredControlFile } from '../../../work/records/control-commit.js';
 import { changedFiles } from '../../../work/workspace/changed-files.js';
 import { refusalToPush } from '../local-base/unpushed-commits.js';
 import type { Remote } from '../remote/connection.js';

@@ -12,8 +12,11 @@ import { sameBytes } from '../../../platform/disk/disk.js';
 import { changesBetween, fileAt } from '../../../platform/git/commits.js';
 import { readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { claimsElsewhere } from '../../../work/attempt/claims.js';
-import { commitWithControlFiles, mergeInControlFiles } from '../../../work/records/control-commit.js';
-import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
+import {
+  commitWithControlFiles,
+  isIgnoredControlFile,
+  mergeInControlFiles,
+} from '../../../work/records/control-commit.js';
 import { movingBase } from '../../../work/workspace/root.js';
 
 interface LocalBase {

@@ -4,7 +4,7 @@ import { now, type Project } from '../../../core/project.js';
 import { shorten } from '../../../core/reply-size.js';
 import { phaseFile } from '../../../core/store/local-store.js';
 import { withoutAttempt } from '../../../core/store/state.js';
-import { transact } from '../../../core/transact.js';
+import { transact } from '../../../core/transaction.js';
 import type { View } from '../../../core/view.js';
 import { recordLines } from '../../../files/audit-log/record-text.js';
 import { settleRecord } from '../../../files/audit-log/seal-record.js';

@@ -3,8 +3,8 @@ import { requireTip } from '../../../core/base-branch.js';
 import { recordFileNamesAt, recordFilesAt } from '../../../core/record-files.js';
 import { recordFileNames } from '../../../core/store/archives.js';
 import { type Attempt, attemptOf, withControlsFrom, withoutAttempt } from '../../../core/store/state.js';
-import { transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
+import { transact } from '../../../core/transaction.js';
 import { readTrailers, sealTrailer } from '../../../files/audit-log/trailers.js';
 import { composeMessage } from '../../../files/commit-message.js';
 import { completesItsPhase, notReplaced } from '../../../files/record-files/fold.js';
@@ -24,8 +24,12 @@ import { sameCode } from '../../../work/attempt/review/gate.js';
 import { describeLanding, keepCommits, noteLanding } from '../../../work/landing/completion.js';
 import { BaseHistory, findMergeOfBranch } from '../../../work/ledger/base-history.js';
 import { noteFinish } from '../../../work/ledger/ledger.js';
-import { commitWithControlFiles, mergeInControlFiles } from '../../../work/records/control-commit.js';
-import { ignoredControlWarning, isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
+import {
+  commitWithControlFiles,
+  ignoredControlWarning,
+  isIgnoredControlFile,
+  mergeInControlFiles,
+} from '../../../work/records/control-commit.js';
 import { saveWork } from '../../../work/workspace/save-work.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import type { SavedWork } from '../../../work/workspace/workspace.js';

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { attemptOf } from '../../../core/store/state.js';
-import { preview, transact } from '../../../core/transact.js';
 import type { Transaction } from '../../../core/transaction.js';
+import { preview, transact } from '../../../core/transaction.js';
 import { settleRecord } from '../../../files/audit-log/seal-record.js';
 import { composeMessage } from '../../../files/commit-message.js';
 import { newId, slugOf } from '../../../model/names.js';
@@ -29,7 +29,7 @@ import {
 import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
 import type { Batch } from '../../../work/landing/landing.js';
 import type { ReleaseLease, TakeLease } from '../../../work/landing/merge-queue.js';
-import { isIgnoredControlFile } from '../../../work/records/kept-out-of-git.js';
+import { isIgnoredControlFile } from '../../../work/records/control-commit.js';
 import { endClaims, ifReachable, publishAttempt, releaseClaims } from '../claims/publish.js';
 import { requireBasePushed } from '../local-base/unpushed-commits.js';
 import { withRevertRecorded } from '../protected-base/local-commits.js';

@@ -17,7 +17,7 @@ import { digest } from '../../../model/names.js';
 import type { PlanEdit } from '../../../model/phase.js';
 import { fileAt } from '../../../platform/git/commits.js';
 import { patchOfTexts } from '../../../platform/git/patches.js';
-import { isIgnoredControlFile } from '../../records/kept-out-of-git.js';
+import { isIgnoredControlFile } from '../../records/control-commit.js';
 import { workspaceFor } from '../../workspace/select.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
