@@ -61,13 +61,14 @@ test.each([[['checkout', '.']], [['stash']], [['reset', '--hard']]])(
     await agent.land('a');
     await agent.call('update_phase', { phase_id: 'b', status: 'skipped', reason: 'Not needed' });
     await agent.call('add_phases', { phases: [{ id: 'c', name: 'C' }] });
-    const before = [repo.read('PLAN.md'), repo.read('AGENTS.md')];
+    const [plan, log] = [repo.read('PLAN.md'), repo.read('AGENTS.md')];
     repo.git(...command);
     const state = await agent.call('get_project_state');
     expect(state.available).toEqual(['b']);
     expect(said(state)).toEqual(expect.stringContaining('phaseline restore'));
     expect(repo.cli(['restore', '--json']).json.restored).toEqual(['PLAN.md', 'AGENTS.md']);
-    expect([repo.read('PLAN.md'), repo.read('AGENTS.md')]).toEqual(before);
+    expect(repo.read('PLAN.md')).toBe(plan);
+    expect(repo.read('AGENTS.md')).toBe(log);
     expect((await agent.call('get_project_state')).warnings).toEqual([]);
   },
 );

@@ -49,43 +49,47 @@ test('start, commit and complete leave one merge, no branch, a clean tree and an
   });
 });
 
-test.each([false, true])(
-  'failing saves everything, spares ignored files, and locks at the third time (parallel: %s)',
-  async (parallel) => {
-    const repo = Repo.create({ phases: [{ id: 'a', parallel }], files: { '.gitignore': '.env\n', 'app.js': 'old\n' } });
-    repo.write('.env', 'KEY=1\n');
-    const agent = await repo.agent({ cold: true });
+test.each([false, true])('failing saves everything, and spares ignored files (parallel: %s)', async (parallel) => {
+  const repo = Repo.create({ phases: [{ id: 'a', parallel }], files: { '.gitignore': '.env\n', 'app.js': 'old\n' } });
+  repo.write('.env', 'KEY=1\n');
+  const agent = await repo.agent({ cold: true });
 
-    const workspace = repo.at((await agent.work('a', { 'committed.js': '1\n' })).workspace);
-    await agent.call('commit_phase', { phase_id: 'a', commit_message: 'Step' });
-    workspace.write('app.js', 'changed\n');
-    workspace.write('new/file.js', '2\n');
-    const { saved_ref } = await agent.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
+  const workspace = repo.at((await agent.work('a', { 'committed.js': '1\n' })).workspace);
+  await agent.call('commit_phase', { phase_id: 'a', commit_message: 'Step' });
+  workspace.write('app.js', 'changed\n');
+  workspace.write('new/file.js', '2\n');
+  const { saved_ref } = await agent.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
 
-    expect(repo.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual(['AGENTS.md', 'PLAN.md']);
-    expect(repo.read('app.js')).toBe('old\n');
-    expect(repo.read('.env')).toBe('KEY=1\n');
-    expect(repo.has('new')).toBe(false);
-    expect(repo.has('committed.js')).toBe(false);
-    expect(['committed.js', 'app.js', 'new/file.js'].map((path) => repo.git('show', `${saved_ref}:${path}`))).toEqual([
-      '1',
-      'changed',
-      '2',
-    ]);
-    expect(repo.git('status', '--porcelain')).toBe('');
-    expect(repo.branches()).toEqual(['main']);
+  expect(repo.git('diff', '--name-only', 'main^', 'main').split('\n')).toEqual(['AGENTS.md', 'PLAN.md']);
+  expect(repo.read('app.js')).toBe('old\n');
+  expect(repo.read('.env')).toBe('KEY=1\n');
+  expect(repo.has('new')).toBe(false);
+  expect(repo.has('committed.js')).toBe(false);
+  expect(['committed.js', 'app.js', 'new/file.js'].map((path) => repo.git('show', `${saved_ref}:${path}`))).toEqual([
+    '1',
+    'changed',
+    '2',
+  ]);
+  expect(repo.git('status', '--porcelain')).toBe('');
+  expect(repo.branches()).toEqual(['main']);
+});
 
-    for (const attempt of [2, 3]) {
-      const retry = await agent.call('start_phase', { phase_id: 'a' });
-      expect(retry.attempt).toBe(attempt);
-      expect(retry.previous_attempts[0].error).toBe('It broke');
-      expect((await agent.call('fail_phase', { phase_id: 'a', error_log: 'Again' })).locked).toBe(attempt === 3);
-    }
-    expect((await (await repo.agent()).refused('start_phase', { phase_id: 'a' })).code).toBe('PHASE_LOCKED');
-    expect(repo.cli(['unlock', 'a']).status).toBe(0);
-    expect((await agent.call('start_phase', { phase_id: 'a' })).attempt).toBe(4);
-  },
-);
+test.each([false, true])('a phase locks at its third failure (parallel: %s)', async (parallel) => {
+  const repo = Repo.create({ phases: [{ id: 'a', parallel }] });
+  const agent = await repo.agent({ cold: true });
+  await agent.work('a', { 'a.js': '1\n' });
+  await agent.call('fail_phase', { phase_id: 'a', error_log: 'It broke' });
+
+  for (const attempt of [2, 3]) {
+    const retry = await agent.call('start_phase', { phase_id: 'a' });
+    expect(retry.attempt).toBe(attempt);
+    expect(retry.previous_attempts[0].error).toBe('It broke');
+    expect((await agent.call('fail_phase', { phase_id: 'a', error_log: 'Again' })).locked).toBe(attempt === 3);
+  }
+  expect((await (await repo.agent()).refused('start_phase', { phase_id: 'a' })).code).toBe('PHASE_LOCKED');
+  expect(repo.cli(['unlock', 'a']).status).toBe(0);
+  expect((await agent.call('start_phase', { phase_id: 'a' })).attempt).toBe(4);
+});
 
 test.each([
   ['complete_phase', { summary: 'Done' }],

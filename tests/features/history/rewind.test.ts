@@ -4,26 +4,37 @@ import { describe, expect, it } from 'vitest';
 import { planOf, Repo, specOf } from '../../support/repo.js';
 import { project, refusedRewind, snapshot, statuses } from './story.js';
 
+/** A checkpoint after phase a, then two more landings and a person's commit. */
+async function pastCheckpoint() {
+  const { repo, agent } = await project();
+  await agent.land('a');
+  const { turn } = await agent.call('checkpoint', { label: 'before' });
+  await agent.land('b');
+  await agent.land('c');
+  repo.write('notes.txt', 'mine\n');
+  const oldTip = repo.commitAll('Unrelated');
+  const oldHead = (await agent.call('get_history')).head;
+  const oldLog = repo.read('AGENTS.md');
+  return { repo, agent, turn, oldTip, oldHead, oldLog };
+}
+
 describe('rewinding landed work', () => {
-  it("undoes and redoes phases by new commits, and keeps other people's commits", async () => {
-    const { repo, agent } = await project();
-    await agent.land('a');
-    const { turn } = await agent.call('checkpoint', { label: 'before' });
-    await agent.land('b');
-    await agent.land('c');
-    repo.write('notes.txt', 'mine\n');
-    const oldTip = repo.commitAll('Unrelated');
-    const oldHead = (await agent.call('get_history')).head;
-    const oldLog = repo.read('AGENTS.md');
+  it('says in a dry run what it would do, and changes nothing', async () => {
+    const { repo, agent } = await pastCheckpoint();
 
     const untouched = await snapshot(repo, agent);
     const { dry_run, ...foreseen } = await agent.call('rewind', { to: 'before', dry_run: true });
     expect(dry_run).toBe(true);
     expect(await snapshot(repo, agent)).toEqual(untouched);
+    expect(await agent.call('rewind', { to: 'before' })).toMatchObject(foreseen);
+  });
+
+  it("undoes phases by a new commit, and keeps other people's commits", async () => {
+    const { repo, agent, turn, oldTip, oldHead, oldLog } = await pastCheckpoint();
+
     const reply = await agent.call('rewind', { to: 'before' });
 
     expect(reply).toMatchObject({ undone: ['c', 'b'], redone: [], files: ['b.txt', 'c.txt'], previous_head: oldHead });
-    expect(reply).toMatchObject(foreseen);
     expect(['a.txt', 'b.txt', 'c.txt', 'notes.txt'].filter((file) => repo.has(file))).toEqual(['a.txt', 'notes.txt']);
     expect(await statuses(agent)).toEqual({ a: 'completed', b: 'pending', c: 'pending' });
     expect(repo.git('log', '-1', '--format=%H %P')).toBe(`${reply.commit} ${oldTip}`);
@@ -39,6 +50,11 @@ describe('rewinding landed work', () => {
     expect(history.head).toBe(reply.head);
     expect(history.turns.at(-1)).toMatchObject({ parent: turn, abandoned: oldHead });
     expect(await agent.call('rewind', { to: 'before' })).toMatchObject({ already: true, undone: [] });
+  });
+
+  it('redoes the phases when it goes back to where it came from', async () => {
+    const { repo, agent, oldTip, oldHead } = await pastCheckpoint();
+    await agent.call('rewind', { to: 'before' });
 
     expect(await agent.call('rewind', { to: oldHead })).toMatchObject({ undone: [], redone: ['b', 'c'] });
     expect(repo.git('diff', '--name-only', oldTip, 'main')).toBe('AGENTS.md');

@@ -384,7 +384,7 @@ describe('the stash', () => {
 test("an agent's changes to Git's settings are put back before its work is committed", () => {
   const repo = Repo.create({ phases: ['a'] });
   repo.git('config', 'merge.ff', 'only');
-  const before = [repo.read('.git/config'), repo.read('../.gitconfig')];
+  const [own, home] = [repo.read('.git/config'), repo.read('../.gitconfig')];
   const agent = misbehaving(`work(); git('config', 'core.hooksPath', '/dev/null'); git('config', 'merge.ff', 'false');
     git('config', '--global', 'user.name', 'Robot');`);
 
@@ -392,7 +392,8 @@ test("an agent's changes to Git's settings are put back before its work is commi
 
   expect(completed).toEqual(['a']);
   expect(warnings).toContainEqual(expect.stringContaining('core.hookspath'));
-  expect([repo.read('.git/config'), repo.read('../.gitconfig')]).toEqual(before);
+  expect(repo.read('.git/config')).toBe(own);
+  expect(repo.read('../.gitconfig')).toBe(home);
 });
 
 test('an edit of SPEC.md in the worktree, which would not land, goes back to the agent', () => {

@@ -7,25 +7,40 @@ import { CHECK, entriesOf, Line, linesIn, parallel } from './queue.js';
 const EIGHT = [...'abcdefgh'];
 const all = (ids, outcome = 'completed') => Object.fromEntries(['gate', ...ids].map((id) => [id, outcome]));
 
-test.each(['merge', 'squash'])('phases that wait land in one run and one move: %s', async (merge_style) => {
+/** Three phases wait in the merge queue behind a fourth, whose check is held. */
+async function waitingBatch(merge_style) {
   const notify = 'cat >> "$HOME/events"';
   const fields = { b: { verify: 'test -f b/file' } };
   const line = await Line.create(['a', 'b', 'c'], { rules: { merge_style, notify }, fields });
-  const { repo, agent, replies } = line;
+  const { repo, agent } = line;
   await line.shut();
   await line.join('a');
   (await line.join('b')).workspace.write('.git-ignored', '');
   repo.write('.git/info/exclude', `${repo.read('.git/info/exclude')}.git-ignored\n`);
   await line.join('c', undefined, { agent });
+  return line;
+}
+
+const landingsOf = (repo) => repo.git('rev-list', '--first-parent', '-4', 'main').split('\n').reverse();
+
+test('the state and the status show who is checked and who waits', async () => {
+  const line = await waitingBatch('merge');
+  const { repo, agent } = line;
 
   const { queue, running } = await agent.call('get_project_state');
   expect(queue).toMatchObject({ checking: { phases: ['gate'], command: line.gate.command } });
   expect(running.map(({ state }) => state)).toEqual(['verifying', 'queued', 'queued', 'queued']);
   expect(repo.cli(['status']).stdout).toMatch(/checking gate: .*held\.sh, for \d.*\n +waiting: a \(.*\), b \(.*\), c/);
+  await line.open();
+});
+
+test.each(['merge', 'squash'])('phases that wait land in one run and one move: %s', async (merge_style) => {
+  const line = await waitingBatch(merge_style);
+  const { repo, replies } = line;
   expect(await line.open()).toEqual(all(['a', 'b', 'c']));
 
   expect(line.runs).toEqual(['a b c']);
-  const landings = repo.git('rev-list', '--first-parent', '-4', 'main').split('\n').reverse();
+  const landings = landingsOf(repo);
   expect(Object.values(replies).map(({ merge_commit, already }) => already ?? merge_commit)).toEqual(landings);
   expect(repo.git('rev-parse', 'main@{1}')).toBe(landings[0]);
   expect(repo.git('diff', '--name-only', 'main~2', 'main~1')).toBe('AGENTS.md\nPLAN.md\nb/file');
@@ -48,9 +63,15 @@ test.each(['merge', 'squash'])('phases that wait land in one run and one move: %
       .sort(),
   ).toEqual([...landings].sort());
   expect(repo.cli(['audit', 'verify'])).toMatchObject({ status: 0 });
+});
+
+test.each(['merge', 'squash'])('a batch survives a rebase, and a rewind can go into it: %s', async (merge_style) => {
+  const line = await waitingBatch(merge_style);
+  const { repo, agent } = line;
+  await line.open();
 
   const clone = repo.clone();
-  clone.git('rebase', '-q', '--force-rebase', `${landings[0]}^1`);
+  clone.git('rebase', '-q', '--force-rebase', `${landingsOf(repo)[0]}^1`);
   expect(clone.git('diff', 'origin/main')).toBe('');
   expect(clone.cli(['audit', 'verify']).status).toBe(0);
 
