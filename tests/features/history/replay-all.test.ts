@@ -6,6 +6,9 @@ import { Repo } from '../../support/repo.js';
 /** Commits each step, then undoes those whose names start with `landing`, latest first. Null removes a file. */
 async function undoLandings(files, steps) {
   const repo = Repo.create({ files });
+  // Git is run by this process, which has none of the repository's environment.
+  repo.git('config', 'user.name', 'Tester');
+  repo.git('config', 'user.email', 'tester@example.com');
   const changes = [];
   for (const [name, edits] of Object.entries(steps)) {
     for (const [path, text] of Object.entries(edits))
@@ -45,7 +48,7 @@ test('names the change that conflicts, among several that were joined', async ()
 test.each([
   ['a folder where a file comes back', 'a', 'a/b'],
   ['a file where a folder comes back', 'a/b', 'a'],
-])("never replaces a person's %s", async (_what, removed, mine) => {
+])("never replaces what a person made: %s", async (_what, removed, mine) => {
   const steps = { landing1: { [removed]: null }, between: { [mine]: 'mine' }, landing2: { other: '2' } };
   expect(await undoLandings({ [removed]: 'old' }, steps)).toEqual({ failedAt: 'landing1' });
 });
