@@ -15,10 +15,10 @@ import { failPhase } from './features/phases/fail-phase.js';
 import { getPhase } from './features/phases/get-phase.js';
 import { startPhase } from './features/phases/start-phase.js';
 import { archive } from './features/plans/archive.js';
-import { validate } from './features/plans/control-files.js';
 import { addPhases, updatePhase } from './features/plans/edit-phases.js';
 import { getProjectState } from './features/plans/get-project-state.js';
 import { revisePlan } from './features/plans/revise-plan.js';
+import { validate } from './features/plans/validate-restore.js';
 import { setApproval } from './features/reviews/decisions.js';
 import { diff } from './features/reviews/diff.js';
 import { answer, askPerson } from './features/reviews/questions.js';
@@ -26,7 +26,7 @@ import { answer, askPerson } from './features/reviews/questions.js';
 export type { Usage } from './model/audit/record.js';
 export type { Status } from './model/phase.js';
 export { Refusal, type RefusalCode } from './model/refusal.js';
-export type { Completion } from './work/landing/completion.js';
+export type { Completion } from './work/landing/publish.js';
 export type { PastAttempt } from './work/ledger/ledger.js';
 
 const OPERATIONS = {

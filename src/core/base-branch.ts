@@ -1,7 +1,7 @@
 /** Which branch is the base, also after a rename, and whether the root is fit to work from. */
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { shellWord, some } from '../model/names.js';
+import { shellWord, shortList } from '../model/names.js';
 import { AGAIN, advice, Refusal, START_RESUMING } from '../model/refusal.js';
 import type { Rules } from '../model/rules.js';
 import type { Checkout } from '../platform/git/checkout.js';
@@ -118,7 +118,7 @@ export function requireNoChangesInTheWay(
   const [isChanging, isDirty] = [underAnyOf(paths), underAnyOf(dirty)];
   const files = [...new Set([...dirty.filter(isChanging), ...paths.filter(isDirty)])].map(project.layout.fromTop);
   if (files.length === 0) return;
-  const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${some(files, 20)}.`;
+  const message = `Uncommitted changes in ${other?.top ?? 'the root'} are in the way: ${shortList(files, 20)}.`;
   const hint = advice`Ask their owner to commit or move them, then ${AGAIN}. Nothing was changed.`;
   throw new Refusal('DIRTY_TREE', message, hint, { files, ...(!other && { in_root: true }) });
 }

@@ -5,7 +5,7 @@ import { textOfParts } from '../files/audit-log/log-parts.js';
 import { renderRecords } from '../files/audit-log/record-text.js';
 import type { AuditRecord } from '../model/audit/record.js';
 import { type HandEdit, type PlanChange, planEdits, removalsIn, ruleEdits } from '../model/loosening.js';
-import { some } from '../model/names.js';
+import { shortList } from '../model/names.js';
 import { fieldsOf, type Phase } from '../model/phase.js';
 import { DEFAULT_RULES } from '../model/rules.js';
 import { encodeText } from '../model/text/encoding.js';
@@ -13,7 +13,7 @@ import { sameBytes, writeAtomically } from '../platform/disk/disk.js';
 import { fileAt, mergeBase, touchedSince } from '../platform/git/commits.js';
 import { baseOf } from './base-branch.js';
 import { committedDocument, holdLoosenings } from './held-changes.js';
-import { gitPathOf, type Project, type Snapshot } from './project.js';
+import { gitPathOf, type Project, type ProjectOnDisk } from './project.js';
 import { mergedSince, withMerged } from './record-files.js';
 import { unarchived } from './store/archives.js';
 import {
@@ -30,7 +30,7 @@ import type { StoreName } from './store/local-store.js';
 import { heldOn, type LocalState, lastComparison, runningAttempts, withComparison } from './store/state.js';
 
 /** What one comparison of the files with their good copies works from. `judged` is what edits to the plan are judged by. */
-type Comparison = Snapshot & { project: Project; head?: string; judged: Omit<PlanChange, 'before' | 'now'> };
+type Comparison = ProjectOnDisk & { project: Project; head?: string; judged: Omit<PlanChange, 'before' | 'now'> };
 
 /**
  * What the files loosen of a commit's, for when no good copy can tell: at a clone's first call, or after a pull. Only
@@ -99,7 +99,7 @@ function lostRecords({ project, key }: Comparison, { good, documents }: FilesOnD
 }
 
 /** A missing file is restored, unless a person's commit removed it; one that we never saw may still be in Git. */
-async function settleMissing(project: Project, { key, reading, state }: Snapshot, head?: string): Promise<void> {
+async function settleMissing(project: Project, { key, reading, state }: ProjectOnDisk, head?: string): Promise<void> {
   const copies = lastComparison(state, key);
   const branch = await project.checkout.branch();
   const isOnPhaseBranch = runningAttempts(state).some((attempt) => attempt.branch === branch);
@@ -141,14 +141,14 @@ async function comparePlans(comparison: Comparison, good: Documents, documents: 
   if (!sameBytes(await fileAt(project.checkout, head, path), reading.documents.plan?.bytes)) return { edits: typed() };
   writeAtomically(project.store.path(lostCopy(key, 'plan')), before.bytes);
   writeAtomically(project.store.path(lostCopy(key, 'plan-after')), now.bytes);
-  return { edits: typed(), missing: `changes to ${some(differing.map(({ id }) => `"${id}"`))} in PLAN.md` };
+  return { edits: typed(), missing: `changes to ${shortList(differing.map(({ id }) => `"${id}"`))} in PLAN.md` };
 }
 
 /**
  * Takes in what changed outside phaseline: notes hand edits for the log, notices state that Git put back, and
  * renews the good copies. The caller holds the lock.
  */
-export async function noticeHandEdits(project: Project, snapshot: Snapshot): Promise<LocalState> {
+export async function noticeHandEdits(project: Project, snapshot: ProjectOnDisk): Promise<LocalState> {
   const { key, reading, state: known } = snapshot;
   const head = await project.checkout.resolve('HEAD');
   const copies = lastComparison(known, key);

@@ -1,7 +1,7 @@
 /** Decides which loosenings of SPEC.md and PLAN.md wait for a person. `inForce` gives the files that count meanwhile. */
 import { foldPlan } from '../files/record-files/fold.js';
 import { isSameOwner } from '../model/audit/lineage.js';
-import type { Decision } from '../model/audit/record.js';
+import type { LogLine } from '../model/audit/record.js';
 import {
   afterCommits,
   describeHeld,
@@ -16,14 +16,14 @@ import {
   ruleLoosenings,
 } from '../model/held-changes.js';
 import { CHANGED, type HandEdit, removalNote } from '../model/loosening.js';
-import { some } from '../model/names.js';
+import { shortList } from '../model/names.js';
 import type { PlanEdit } from '../model/phase.js';
 import { ACCEPT_HINT } from '../model/readiness.js';
 import { Refusal } from '../model/refusal.js';
 import { DEFAULT_RULES } from '../model/rules.js';
 import { fileAt } from '../platform/git/commits.js';
 import { isAlive } from '../platform/live-processes.js';
-import { gitPathOf, type Project, type Snapshot } from './project.js';
+import { gitPathOf, type Project, type ProjectOnDisk } from './project.js';
 import { recordFilesAt } from './record-files.js';
 import { ownedRecords } from './store/archives.js';
 import { type ControlKind, type Documents, isValid } from './store/control-files.js';
@@ -51,12 +51,12 @@ export function isAgentAtWork(state: LocalState): boolean {
 }
 
 /** The commit whose files a person has accepted: the base's tip. A phase's own branch does not count. */
-async function acceptedCommit({ checkout }: Project, { state, key }: Snapshot): Promise<string | undefined> {
+async function acceptedCommit({ checkout }: Project, { state, key }: ProjectOnDisk): Promise<string | undefined> {
   return (await checkout.tipOf(runningAttempts(state)[0]?.base ?? key)) ?? checkout.resolve('HEAD');
 }
 
 /** Whether what is held must be worked out again, although the files are as they were. */
-export async function isHeldInDoubt(project: Project, snapshot: Snapshot): Promise<boolean> {
+export async function isHeldInDoubt(project: Project, snapshot: ProjectOnDisk): Promise<boolean> {
   const held = heldOn(snapshot.state, snapshot.key);
   if (snapshot.state.just_ended) return true;
   return held ? held.at !== (await acceptedCommit(project, snapshot)) : heldInLog(snapshot).length > 0;
@@ -124,7 +124,7 @@ function linesOf({ phase, notes }: HeldChange): HandEdit[] {
 }
 
 /** What the log says was held since a person last approved. It stands in where the state knows nothing of the branch. */
-function heldInLog({ key, reading, state }: Snapshot): Decision[] {
+function heldInLog({ key, reading, state }: ProjectOnDisk): LogLine[] {
   const records = lastComparison(state, key).head ? [] : (reading.documents.log?.records ?? []);
   const lines = records.filter((record) => record.type === 'decision');
   const since = lines.findLastIndex(({ action }) => action === ACCEPTED);
@@ -132,7 +132,7 @@ function heldInLog({ key, reading, state }: Snapshot): Decision[] {
 }
 
 /** What was in force at the last comparison. On a branch that is new to us, that of the attempts' base, or else the commit. */
-async function lastInForce(project: Project, { key, reading: { good }, state }: Snapshot, commit?: string) {
+async function lastInForce(project: Project, { key, reading: { good }, state }: ProjectOnDisk, commit?: string) {
   if (lastComparison(state, key).head) return inForce(good, heldOn(state, key));
   // A crash can leave the root on the branch of the attempt that just ended. The newest copies are its base's.
   const base = runningAttempts(state)[0]?.base ?? (state.just_ended ? state.copies.at(-1)?.key : undefined);
@@ -173,7 +173,7 @@ type Holding = { state: LocalState; lines: HandEdit[] };
  * so until it is taken back or committed. Git carries a working file to another branch and through a stash, so one that
  * is held elsewhere, or was withdrawn, is held too.
  */
-export async function holdLoosenings(project: Project, snapshot: Snapshot): Promise<Holding> {
+export async function holdLoosenings(project: Project, snapshot: ProjectOnDisk): Promise<Holding> {
   const { key } = snapshot;
   const { good, documents } = snapshot.reading;
   const isAtWork = isAgentAtWork(snapshot.state);
@@ -237,7 +237,7 @@ export async function holdLoosenings(project: Project, snapshot: Snapshot): Prom
 /** What every reply says while something is held. */
 export function heldWarning(held: HeldOnBranch | undefined): string[] {
   if (!held) return [];
-  const what = some(describeHeld(held.changes), 5, '; ');
+  const what = shortList(describeHeld(held.changes), 5, '; ');
   return [`Loosened while an agent was at work, and so without effect: ${what}. ${ACCEPT_HINT}`];
 }
 
@@ -253,7 +253,7 @@ export function settleByEdits(state: LocalState, key: string, edits: readonly Pl
     const isLeaving = edit.op === 'remove' || edit.op === 'rename' || (edit.op === 'set' && 'id' in edit.fields);
     const inTheWay = changes.filter(isLeaving ? isNamed : (change) => isRemoval(change) && change.phase === id);
     if (inTheWay.length > 0) {
-      const message = `A change that concerns phase "${id}" waits for a person: ${some(describeHeld(inTheWay), 3, '; ')}.`;
+      const message = `A change that concerns phase "${id}" waits for a person: ${shortList(describeHeld(inTheWay), 3, '; ')}.`;
       throw new Refusal('APPROVAL_REQUIRED', message, ACCEPT_HINT, { phase_id: id });
     }
     if (edit.op !== 'set') return edit;

@@ -26,7 +26,7 @@ export interface ProjectOptions extends LocateOptions {
 }
 
 /** The control files and the local state, as they are on disk. `key` is the branch whose good copies apply. */
-export type Snapshot = { key: string; reading: FilesOnDisk; state: LocalState };
+export type ProjectOnDisk = { key: string; reading: FilesOnDisk; state: LocalState };
 
 const STATE_LOST =
   'The plan, the log and the branches are whole. To find a running phase again: phaseline start --resume ID';
@@ -120,7 +120,7 @@ export class Project {
     });
   }
 
-  /** Mends under the lock. That can wait for a disk that takes no writes, unless a transaction is half done. */
+  /** Runs a repair under the lock. A full or read-only disk is ignored, unless a transaction is half done. */
   private async mend(call: Call, more?: () => void): Promise<void> {
     try {
       await this.withLock(call, async () => more?.());

@@ -5,11 +5,11 @@ import { sectionSize } from '../files/audit-log/section.js';
 import type { PlanDocument } from '../files/plan/plan-file.js';
 import { foldPlan } from '../files/record-files/fold.js';
 import type { SpecDocument } from '../files/spec/spec-file.js';
-import type { AuditRecord, Decision } from '../model/audit/record.js';
-import { approvalDigest, gatesOf, holdsApproval, needsApproval } from '../model/gates.js';
+import type { AuditRecord, LogLine } from '../model/audit/record.js';
+import { approvalDigest, holdsApproval, landingRequirements, needsApproval } from '../model/gates.js';
 import type { HeldChange } from '../model/held-changes.js';
 import type { Json, JsonObject } from '../model/json.js';
-import { newId, some } from '../model/names.js';
+import { newId, shortList } from '../model/names.js';
 import { fieldsOf, type Phase, type Plan, type PlanEdit, type Status, subjectsOf } from '../model/phase.js';
 import { isItem, phaseOf } from '../model/readiness.js';
 import { AGAIN, advice, Refusal, type Words } from '../model/refusal.js';
@@ -146,7 +146,7 @@ export class Transaction implements View {
     this.apply({ edits: whole });
     const problems = this.plan.problems.map((problem) => problem.message);
     if (problems.length === 0) return;
-    const message = `That would make the plan invalid: ${some(problems, 20)}`;
+    const message = `That would make the plan invalid: ${shortList(problems, 20)}`;
     throw new Refusal('INVALID_ARGUMENT', message, advice`Correct it and ${AGAIN}; PLAN.md is unchanged.`);
   }
 
@@ -182,7 +182,7 @@ export class Transaction implements View {
   }
 
   /** Adds lines to the audit log, in the caller's name unless they say otherwise. */
-  decide(...decisions: (Pick<Decision, 'action'> & Partial<Decision>)[]): void {
+  logLines(...decisions: (Pick<LogLine, 'action'> & Partial<LogLine>)[]): void {
     const { via, name: by } = this.call.caller;
     this.record(decisions.map((decision) => ({ type: 'decision', id: newId(), date: now(), via, by, ...decision })));
   }
@@ -245,8 +245,8 @@ async function commit(tx: Transaction, start: Start, inHistory: boolean, result:
   if (tx.hidden.length > 0) project.layout.hide(tx.hidden);
   const all = planChanges(tx, start.plan);
   const changesOf = (phase?: string) => all.filter(({ id }) => id === phase);
-  const later = tx.laterEntries.map((turn) => ({ ...turn, changes: changesOf(turn.landed?.phase) }));
-  const changes = all.filter((change) => !later.some((turn) => turn.changes.includes(change)));
+  const later = tx.laterEntries.map((entry) => ({ ...entry, changes: changesOf(entry.landed?.phase) }));
+  const changes = all.filter((change) => !later.some((entry) => entry.changes.includes(change)));
   const subject = result.phase_id ?? call.args.phase_id ?? (changes.length === 1 ? changes[0]?.id : undefined);
   const label = typeof subject === 'string' ? `${call.tool} ${subject}` : call.tool;
   const dir = acted && inHistory ? project.historyDir(tx.rules) : undefined;
@@ -334,7 +334,7 @@ function takeInHandEdits(tx: Transaction): void {
   const byHand = { via: 'hand', by: undefined } as const;
   tx.warnings.push(...outsideWarnings(tx.loaded), ...fixes.map(({ phase, note }) => `Phase "${phase}" ${note}.`));
   tx.edit(fixes.map(({ edit }) => edit));
-  tx.decide(
+  tx.logLines(
     ...handEdits.map(({ phase, action, note }) => ({ phase, action, note, ...byHand })),
     ...fixes.map(({ phase, note }) => ({ phase, action: 'changed by hand', note: `it ${note}`, ...byHand })),
   );
@@ -345,7 +345,7 @@ function takeInHandEdits(tx: Transaction): void {
   const stamps = plan.phases.flatMap((phase): PlanEdit[] => {
     const { id, approval_status, approved_via, approved_for } = phase;
     if (approval_status === undefined || approval_status === 'unreviewed') return [];
-    const reviewed = isItem(plan, phase) && gatesOf(rules, phase).review;
+    const reviewed = isItem(plan, phase) && landingRequirements(rules, phase).review;
     const gated = (needsApproval(phase, rules) || reviewed) && approval_status === 'approved';
     if (!(retyped.has(id) ? gated || approved_via : gated && !approved_for && holdsApproval(phase, () => '')))
       return [];

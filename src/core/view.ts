@@ -13,7 +13,7 @@ import { baseOf, followRenamedBases, renamedBases } from './base-branch.js';
 import type { Call } from './call.js';
 import { differsFromGoodCopies, noticeHandEdits } from './hand-edits.js';
 import { heldWarning, isHeldInDoubt } from './held-changes.js';
-import type { Project, Snapshot } from './project.js';
+import type { Project, ProjectOnDisk } from './project.js';
 import { type MergedRecords, mergedSince, withMerged } from './record-files.js';
 import { CONTROL_KINDS, type Documents, FILE_NAMES, type FilesOnDisk } from './store/control-files.js';
 import { inForce } from './store/files-in-force.js';
@@ -31,7 +31,7 @@ export interface View {
   warn(message: Words): void;
 }
 
-export interface Loaded extends Snapshot {
+export interface Loaded extends ProjectOnDisk {
   merged: MergedRecords;
   /** Whether a write copies `merged` into the files. It does so on the base only. */
   folds: boolean;
@@ -47,7 +47,7 @@ async function keyOf(project: Project, state: LocalState): Promise<string> {
   return (await project.checkout.isDetachedOn(base)) ? base : `detached-${await project.checkout.resolve('HEAD')}`;
 }
 
-async function withRecordFiles(project: Project, { key, reading, state }: Snapshot): Promise<Loaded> {
+async function withRecordFiles(project: Project, { key, reading, state }: ProjectOnDisk): Promise<Loaded> {
   const merged = await mergedSince(project, reading.documents, state);
   const rules = inForce(reading.documents, heldOn(state, key)).spec?.rules ?? DEFAULT_RULES;
   const folds = merged.files.length > 0 && key === (await baseOf(project, { rules, state }));

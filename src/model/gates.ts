@@ -5,7 +5,7 @@ import { looserRule, type RuleName, type Rules } from './rules.js';
 import { inScope } from './scope/scope.js';
 
 /** What a phase must get past to land. */
-type Gates = {
+type LandingRequirements = {
   verify: readonly string[];
   review: boolean;
   enforce: boolean;
@@ -20,7 +20,7 @@ type Gates = {
 
 export const GATE_FLAGS = ['require_approval', 'require_review'] as const;
 
-export function gatesOf(rules: Rules, phase?: Phase): Gates {
+export function landingRequirements(rules: Rules, phase?: Phase): LandingRequirements {
   return {
     verify: [...new Set([...rules.verify, ...(phase?.verify ?? [])])],
     review: phase?.require_review ?? rules.require_review,
@@ -34,7 +34,16 @@ export function gatesOf(rules: Rules, phase?: Phase): Gates {
 }
 
 /** The gates as the keys that would set them, in the order in which their loosenings are listed. */
-function asRules({ verify, review, enforce, shared_files, prove, protect = [], protects_checks, clean }: Gates) {
+function asRules({
+  verify,
+  review,
+  enforce,
+  shared_files,
+  prove,
+  protect = [],
+  protects_checks,
+  clean,
+}: LandingRequirements) {
   return {
     verify,
     require_review: review,
@@ -46,14 +55,14 @@ function asRules({ verify, review, enforce, shared_files, prove, protect = [], p
   } satisfies Partial<Rules>;
 }
 
-export function gateLoosenings(before: Gates, now: Gates): string[] {
+export function gateLoosenings(before: LandingRequirements, now: LandingRequirements): string[] {
   const [old, fresh] = [asRules(before), asRules(now)];
   return (Object.keys(old) as RuleName[]).flatMap((name) => looserRule(name, old, fresh));
 }
 
 /** Where a phase's checks run, if it has any. A proof needs the clean checkout. */
 export function checksFor(rules: Rules, phase: Phase): Rules['checks'] | undefined {
-  const { prove, verify } = gatesOf(rules, phase);
+  const { prove, verify } = landingRequirements(rules, phase);
   if (prove?.length) return 'clean';
   return verify.length > 0 ? rules.checks : undefined;
 }
@@ -63,7 +72,7 @@ export function looseRuleMarks(rules: Rules, phase: Phase): string[] {
   const isInWorkspace = checksFor(rules, phase) === 'workspace';
   return [
     ...(isInWorkspace ? ['checked in the workspace, not in a clean checkout (checks: workspace)'] : []),
-    ...(gatesOf(rules).protects_checks ? [] : ['changes to the checks need no review (protect: [])']),
+    ...(landingRequirements(rules).protects_checks ? [] : ['changes to the checks need no review (protect: [])']),
   ];
 }
 
@@ -124,7 +133,7 @@ export function looserValue(rules: Rules, name: PhaseKeyName, before: Phase, now
   if (!('rule' in loosens)) return [];
   const { rule } = loosens;
   const inForce = (phase: Phase): Partial<Rules> => ({
-    [rule]: rule === 'verify' ? gatesOf(rules, phase).verify : (phase[name] ?? rules[rule]),
+    [rule]: rule === 'verify' ? landingRequirements(rules, phase).verify : (phase[name] ?? rules[rule]),
   });
   return looserRule(rule, inForce(before), inForce(now));
 }

@@ -1,7 +1,14 @@
 /** Finds the loosenings between two versions of SPEC.md or PLAN.md, as changes that can be held for a person. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { gatesOf, holdsApproval, isDeniedByPerson, looserValue, needsApproval, withProjectGates } from './gates.js';
+import {
+  holdsApproval,
+  isDeniedByPerson,
+  landingRequirements,
+  looserValue,
+  needsApproval,
+  withProjectGates,
+} from './gates.js';
 import type { JsonObject } from './json.js';
 import { droppedGateNotes, type PlanPair, scopeNote, statusNote, widensScope } from './loosening.js';
 import { digest } from './names.js';
@@ -72,7 +79,7 @@ interface PlanVersions extends PlanPair {
 /** Whether the phase has a check or a gate. A review item is closed without the project's checks. */
 function isGuarded(plan: BriefedPlan, rules: Rules, phase: Phase): boolean {
   if (isSession(phase)) return false;
-  const { verify, review, prove = [] } = gatesOf(rules, phase);
+  const { verify, review, prove = [] } = landingRequirements(rules, phase);
   const checks = isItem(plan, phase) ? phase.verify : [...verify, ...prove];
   if (checks.length > 0 || review || needsApproval(phase, rules)) return true;
   return whyPersonNeeded(plan, rules, phase) !== undefined;
@@ -102,7 +109,7 @@ function approvalNotes(before: Phase, now: Phase, plans: PlanVersions): string[]
   const holds = (phase: Phase): boolean => holdsApproval(phase, () => plans.now.brief(now.id));
   if (!holds(now) || holds({ ...now, approval_status, approved_via, approved_for })) return [];
   const opensGate =
-    needsApproval(before, plans.rules) || (isItem(plans.now, now) && gatesOf(plans.rules, before).review);
+    needsApproval(before, plans.rules) || (isItem(plans.now, now) && landingRequirements(plans.rules, before).review);
   return opensGate ? ["a person's approval was typed in"] : [];
 }
 
@@ -202,7 +209,7 @@ export function digestOfHeld(changes: readonly HeldChange[]): string {
   return digest(changes.map(({ phase, key, typed }) => [phase, key, typed]));
 }
 
-export interface LandingTerms {
+export interface LandingRules {
   rules: Rules;
   phase: Phase;
   /** The scope as it is typed, while a change to it waits for a person. The work must fit this too. */
@@ -219,7 +226,7 @@ const withCommands = (kept: Texts, typed: Texts = []): string[] => [...new Set([
  * A list that was replaced is looser in what it lost and stricter in what it gained. While that waits for a person, a
  * landing is held to both the earlier list and the typed one.
  */
-export function landingTerms(inForce: { rules: Rules; held: readonly HeldChange[] }, own: Phase): LandingTerms {
+export function rulesForLanding(inForce: { rules: Rules; held: readonly HeldChange[] }, own: Phase): LandingRules {
   const typed = (phase: string | undefined, key: string): Texts | undefined => {
     const change = inForce.held.find((each) => each.phase === phase && each.key === key);
     return change && ((change.typed[key] ?? []) as Texts);

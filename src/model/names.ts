@@ -6,7 +6,7 @@ export function digest(value: unknown, length = 12): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, length);
 }
 
-/** 12 hex digits, for audit records, turns and sessions. */
+/** 12 hex digits, for audit records, history entries and sessions. */
 export function newId(): string {
   return randomBytes(6).toString('hex');
 }
@@ -48,7 +48,7 @@ export function clashes(a: string, b: string): boolean {
 }
 
 /** The first few of a list, for a message. */
-export function some(items: readonly string[], most = 8, between = ', '): string {
+export function shortList(items: readonly string[], most = 8, between = ', '): string {
   return items.slice(0, most).join(between) + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 

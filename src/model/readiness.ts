@@ -1,6 +1,6 @@
 import { hasLapsed, holdsApproval, isDeniedByPerson, isLocked, needsApproval } from './gates.js';
 import { isJsonObject } from './json.js';
-import { counted, some } from './names.js';
+import { counted, shortList } from './names.js';
 import {
   isFinished,
   isSession,
@@ -139,7 +139,7 @@ export function approvalRefusal(plan: BriefedPlan, phase: Phase): Refusal {
 }
 
 function dependencyRefusal(phase: Phase, unmet: readonly Phase[]): Refusal {
-  const message = `Phase "${phase.id}" waits for ${some(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`;
+  const message = `Phase "${phase.id}" waits for ${shortList(unmet.map(({ id, status }) => `"${id}" (${status})`))}.`;
   const hint = advice`Finish "${unmet[0]?.id}" first, or ${calling('start_phase')} without ${AN_ID} to take a phase that is ready.`;
   return new Refusal('DEPENDENCIES_UNMET', message, hint, { unmet: unmet.map(({ id }) => id) });
 }
@@ -160,7 +160,7 @@ export function whyPersonNeeded(plan: BriefedPlan, rules: Rules, phase: Phase): 
 /** The unfinished phases that depend on this one, for a message. */
 export function dependentsOf(plan: Plan, id: string): string {
   const waiting = plan.phases.filter((phase) => !isFinished(phase) && phase.depends_on.includes(id));
-  return some(waiting.map((phase) => `"${phase.id}"`));
+  return shortList(waiting.map((phase) => `"${phase.id}"`));
 }
 
 /** What in the plan itself keeps a phase from starting. The refusal is made on demand, since plans can be large. */

@@ -201,7 +201,7 @@ export const SPEC_KEYS = {
   }),
   checks: key(
     choice(['workspace', 'clean']),
-    "Where verify runs: in a clean checkout of what will land, or in the phase's workspace, which marks each entry.",
+    "Where verify runs: in a clean checkout of what will land, or in the phase's workspace, which marks each audit record.",
     { default: 'clean', loosens: towardsLast(['clean', 'workspace'], 'checks are no longer clean'), safety, lenient },
   ),
   protect: key(

@@ -6,7 +6,7 @@ export type CheckKind = 'build' | 'types' | 'lint' | 'test';
 export type Variables = Record<string, string | undefined>;
 
 /** `kind` is Git's letter. */
-export type ChangedFile = { path: string; kind: string };
+export type PathChange = { path: string; kind: string };
 
 /** What a file says about which tests run. Any change to `fixed` counts, and any loss from `listed`; without that, all run. */
 export type Selection = { fixed?: Json; listed?: readonly string[] };
@@ -118,9 +118,9 @@ export interface Toolchain {
     /** The folder in it that holds other projects' files. */
     fetched?: string;
     /** Whether these changes call for a build from nothing. `top` is the checkout's top level, after them. */
-    isOutdatedBy?(changes: readonly ChangedFile[], top: Folder): boolean;
+    isOutdatedBy?(changes: readonly PathChange[], top: Folder): boolean;
     /** The files that the changes may bear on unknown to the build tool. They are given a new time. */
-    toReadAgain?(changes: readonly ChangedFile[], top: Folder): string[];
+    toReadAgain?(changes: readonly PathChange[], top: Folder): string[];
     /** What a build would leave there although the project no longer makes it, relative to the folder. */
     leftovers?(folder: Folder): string[];
   };

@@ -195,7 +195,7 @@ test('a verdict is shown only with its own output and commit', async () => {
   await shows(region('Checks'), 'now we hang');
   cancel.abort();
   await completing;
-  await shows(region('Checks'), 'ended without a verdict');
+  await shows(region('Checks'), 'ended without a result');
   expect(await region('Checks').innerText()).toMatch(/out of date(?![\s\S]*passed)/);
 });
 

@@ -43,7 +43,7 @@ export type PendingEntry = {
 };
 
 /** A hand-over note. One with a `phase` belongs to that phase, any other to its line of the tree. */
-export type Capsule = { text: string; label: string; turn: string; timestamp: string; phase?: string };
+export type HandoverNote = { text: string; label: string; turn: string; timestamp: string; phase?: string };
 
 /** One node of the history tree: a call that changed the project. */
 export type HistoryEntry = Pick<HistoryEntryInput, 'label' | 'changes' | 'base' | 'landed' | 'reverts'> & {
@@ -58,7 +58,7 @@ export type HistoryEntry = Pick<HistoryEntryInput, 'label' | 'changes' | 'base' 
   abandoned?: string;
   /** Labels. */
   checkpoints: string[];
-  capsules: Capsule[];
+  capsules: HandoverNote[];
   decisions: string[];
   model?: string;
   tokens?: Json;

@@ -7,7 +7,7 @@ import { newId } from '../../model/names.js';
 import { advice, Refusal, toolNamed } from '../../model/refusal.js';
 import { readIfThere, withFile } from '../../platform/disk/disk.js';
 import { abridge, abridgeText } from './abridge.js';
-import { type Capsule, GENERATOR, type HistoryEntryInput, isClosing, type PendingEntry } from './entry.js';
+import { GENERATOR, type HandoverNote, type HistoryEntryInput, isClosing, type PendingEntry } from './entry.js';
 import { type JsonLine, Jsonl, parseLine } from './jsonl.js';
 import { carriedBy, readTree, stringOf, TreeBuilder, textOf } from './read-tree.js';
 import {
@@ -35,7 +35,7 @@ export type SessionSummary = {
 };
 
 /** `model` and `carried` are for the first record of a new file. */
-type Writing = { timestamp: string; locked: boolean; model?: string; carried?: Capsule[] };
+type Writing = { timestamp: string; locked: boolean; model?: string; carried?: HandoverNote[] };
 
 const ID = /^[0-9a-f]{12}$/;
 /** A cache of which session was written to last. */
@@ -105,7 +105,7 @@ export class History {
   }
 
   /** The latest capsule without a phase on the current line, or the phase's latest; else one that the session began with. */
-  latestCapsule(phase?: string): Capsule | undefined {
+  latestCapsule(phase?: string): HandoverNote | undefined {
     return this.read(this.current(), (file) => {
       const links = lastEntry(file)?.links;
       const pointer = phase === undefined ? links?.capsule : walkPhases(file, links?.phases, phase).latest;

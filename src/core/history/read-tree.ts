@@ -6,7 +6,7 @@ import { isJsonObject, type Json, type JsonObject, objectsIn } from '../../model
 import { Refusal } from '../../model/refusal.js';
 import { byteLines, decodeText, encodingProblem, refuseEncoding } from '../../model/text/encoding.js';
 import { abridgeText } from './abridge.js';
-import { type Capsule, type EntryLanding, GENERATOR, type HistoryEntry, type PhaseChange } from './entry.js';
+import { type EntryLanding, GENERATOR, type HandoverNote, type HistoryEntry, type PhaseChange } from './entry.js';
 import { Jsonl, parseLine } from './jsonl.js';
 import type { HistoryTree } from './tree.js';
 
@@ -46,7 +46,7 @@ function addToEntry(entry: HistoryEntry, record: JsonObject): void {
 }
 
 /** The capsules that a session took over from the one before it. */
-export function carriedBy(meta: JsonObject | undefined): Capsule[] {
+export function carriedBy(meta: JsonObject | undefined): HandoverNote[] {
   return objectsIn(meta?.carried).map(({ text, label, turn, timestamp, phase }) => ({
     text: textOf(text),
     label: textOf(label),

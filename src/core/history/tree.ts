@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../model/json.js';
 import { advice, Refusal, toolNamed } from '../../model/refusal.js';
 import { didYouMean } from '../../model/spellings.js';
-import type { Capsule, EntryLanding, HistoryEntry, PhaseChange, WorkMove } from './entry.js';
+import type { EntryLanding, HandoverNote, HistoryEntry, PhaseChange, WorkMove } from './entry.js';
 
 export type HistoryTree = {
   session: string;
@@ -17,7 +17,7 @@ export type HistoryTree = {
   /** The `status` records, such as refusals, as written. */
   statuses: readonly JsonObject[];
   /** Capsules from the session before, which hold until this one has its own. */
-  carried: readonly Capsule[];
+  carried: readonly HandoverNote[];
   /** The numbers of the lines that are not JSON objects. */
   damagedLines: readonly number[];
 };

@@ -112,7 +112,7 @@ export const stateSchema = z.object({
   revision: z.number(),
   attempts: z.array(attempt).readonly(),
   closing: z.array(closing).readonly(),
-  /** Warm checkouts that no phase uses now. Each is kept as the closing that would remove it, if none comes. */
+  /** Warm checkouts that no phase uses now. Each is stored as a pending removal, which runs if no phase reuses it. */
   idle: z.array(closing).readonly().optional(),
   copies: z.array(copies).readonly(),
   /** Checks that were weakened during a failed attempt; the retry is still held to them. */

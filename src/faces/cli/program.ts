@@ -14,7 +14,7 @@ const GROUPS: Record<string, Subject[]> = {
   ],
   'Look:': [
     ['status', () => import('./commands/status.js')],
-    ['show diff graph', () => import('./commands/look.js')],
+    ['show diff graph', () => import('./commands/show.js')],
     ['ui', () => import('./commands/ui.js')],
   ],
   'Plan:': [

@@ -34,7 +34,7 @@ function batchOf(ledger: Ledger, id: string): Record<'record' | 'first' | 'last'
   if (!record)
     throw new Refusal(
       'INVALID_ARGUMENT',
-      `The audit log has no landing of a phase, or with an entry id, "${id}".`,
+      `The audit log has no landing of a phase, or with a record id, "${id}".`,
       'To list them: phaseline audit',
     );
   const { checked_with = [], phase } = record;

@@ -12,7 +12,7 @@ import { ownerKey, type RecordOwner } from '../../model/audit/lineage.js';
 import {
   type AttemptRecord,
   addUsage,
-  type Decision,
+  type LogLine,
   openProblems,
   repairsIn,
   spent,
@@ -20,7 +20,7 @@ import {
   type Usage,
 } from '../../model/audit/record.js';
 import { isLocked } from '../../model/gates.js';
-import { counted, paragraphs, some } from '../../model/names.js';
+import { counted, paragraphs, shortList } from '../../model/names.js';
 import { isFinished, isSession, type Phase, type Status } from '../../model/phase.js';
 import { isItem } from '../../model/readiness.js';
 import { describeQuestion, type OpenQuestion, openQuestions } from '../../work/attempt/questions.js';
@@ -57,7 +57,7 @@ type Report = {
  * landing, and `lateRevert` after its archiving.
  */
 type PhaseRecords = { named: NamedPhase; phase?: Phase; brief?: string; attempts: AttemptRecord[] } & Reverts;
-type Reverts = { revert?: Decision; lateRevert?: Decision };
+type Reverts = { revert?: LogLine; lateRevert?: LogLine };
 
 const checkSeconds = (attempts: readonly AttemptRecord[]): number =>
   attempts.flatMap(({ checks }) => checks).reduce((sum, check) => sum + check.seconds, 0);
@@ -245,7 +245,7 @@ function landedLines(phase: LandedPhase): string {
 
 function requirementTable(requirements: readonly Requirement[]): string {
   const row = ({ name, path, state, phases }: Requirement): string =>
-    `| ${escaped(path ?? name)} | ${state} | ${escaped(some(phases))} |`;
+    `| ${escaped(path ?? name)} | ${state} | ${escaped(shortList(phases))} |`;
   if (requirements.length === 0) return 'SPEC.md has no headings below its title.';
   return ['| Requirement | State | Phases |', '| --- | --- | --- |', ...requirements.map(row)].join('\n');
 }

@@ -104,7 +104,7 @@ async function recordsWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
   const faults: AuditFault[] = [];
   for (const record of doubtful) {
     const { id, phase, attempt } = record;
-    const message = `Phase "${phase}": entry ${id} says that attempt ${attempt} landed, but its merge is missing.`;
+    const message = `Phase "${phase}": record ${id} says that attempt ${attempt} landed, but its merge is missing.`;
     if (!(await isRewritten(record))) faults.push({ kind: 'missing_merge', phase, id, message });
   }
   return faults;
@@ -204,7 +204,7 @@ async function phasesWithoutMerge(evidence: Landings): Promise<AuditFault[]> {
     if (!undone && (hasLanded || !(seenOpen || (isSole && (await wasOpen(id)))))) continue;
     const branches = [...new Set(ids)].map((each) => branchOf(each, rules.branch_prefix));
     if (await wasMergedByHand(history, branches)) continue;
-    const why = undone ? 'a rewind undid its merge' : 'its merge is missing, and no entry or decision closed it';
+    const why = undone ? 'a rewind undid its merge' : 'its merge is missing, and no record or log line closed it';
     const where = archive ? ` in ${AUDIT_DIR}/${archive}` : '';
     const message = `Phase "${id}" is marked completed${where}, but ${why}.`;
     faults.push({ kind: 'missing_merge', phase: id, message });
@@ -250,7 +250,7 @@ function recordsLostInSquash({ totals, records, plan, findings }: Evidence): Aud
     const lacksLanding = totals.completed > present.completed && status === 'completed' && completed === 0;
     const lacksFailure =
       totals.failed > present.failed && (failed < attempts || own.some(({ attempt }) => attempt > own.length));
-    const message = `Phase "${id}" lacks an entry, and AGENTS.md counts more attempts than the log has.`;
+    const message = `Phase "${id}" lacks an audit record, and AGENTS.md counts more attempts than the log has.`;
     return lacksLanding || lacksFailure ? [{ kind: 'removed', phase: id, message }] : [];
   });
 }

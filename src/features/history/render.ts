@@ -1,6 +1,6 @@
 // A whole history session as `history info` and `history export` give it.
 
-import type { Capsule, HistoryEntry } from '../../core/history/entry.js';
+import type { HandoverNote, HistoryEntry } from '../../core/history/entry.js';
 import { type HistoryTree, lineTo } from '../../core/history/tree.js';
 import { quotedBlock, span } from '../../files/audit-log/quoting.js';
 import { addTo } from '../../model/collections.js';
@@ -16,14 +16,14 @@ function countOf(tokens: Json | undefined): number {
 
 export function historyInfo(tree: HistoryTree) {
   const { session, created, head, entries, carried, statuses } = tree;
-  const capsulesOf = (some: readonly HistoryEntry[]): Capsule[] => [
+  const capsulesOf = (some: readonly HistoryEntry[]): HandoverNote[] => [
     ...carried,
     ...some.flatMap(({ capsules }) => capsules),
   ];
   const capsules = capsulesOf(entries);
   const latest = capsulesOf(lineTo(tree, head ?? '')).findLast(({ phase }) => phase === undefined);
   const latestOfPhase = new Map(capsules.map((capsule) => [capsule.phase, capsule]));
-  const isActive = (each: Capsule) => each === (each.phase === undefined ? latest : latestOfPhase.get(each.phase));
+  const isActive = (each: HandoverNote) => each === (each.phase === undefined ? latest : latestOfPhase.get(each.phase));
   const parents = new Set(entries.map(({ parent }) => parent));
   return {
     session,
@@ -60,7 +60,7 @@ function field(label: string, value: Json | undefined): string[] {
   return text.includes('\n') ? [`- ${label}:`, ...quotedBlock(text)] : [`- ${label}: ${span(text)}`];
 }
 
-function capsuleLines({ phase, text }: Capsule): string[] {
+function capsuleLines({ phase, text }: HandoverNote): string[] {
   return field(phase === undefined ? 'Capsule' : `Capsule for ${span(phase)}`, text);
 }
 

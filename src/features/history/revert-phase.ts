@@ -5,7 +5,7 @@ import type { Transaction } from '../../core/transaction.js';
 import { readProject } from '../../core/view.js';
 import { rewindTrailers } from '../../files/audit-log/trailers.js';
 import { dependentsAmong } from '../../model/dependencies.js';
-import { commandFor, slugOf, some } from '../../model/names.js';
+import { commandFor, shortList, slugOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { advice, Refusal, toolNamed } from '../../model/refusal.js';
 import { withOtherClones } from '../../work/attempt/claims.js';
@@ -20,7 +20,7 @@ import { rewindCode, wasReviewed } from './rewind-code.js';
 
 const END_IT = advice`End it with ${toolNamed('complete_phase')} or ${toolNamed('fail_phase')}, or park it with ${toolNamed('update_phase')} (status: pending), then revert.`;
 
-const quoted = (ids: readonly string[]): string => some(ids.map((id) => `"${id}"`));
+const quoted = (ids: readonly string[]): string => shortList(ids.map((id) => `"${id}"`));
 
 function requireNothingRunsOn(tx: Transaction, id: string, dependents: readonly Phase[]): void {
   const running = dependents.find(({ status }) => status === 'in_progress');
@@ -92,7 +92,7 @@ async function proposeRevert(tx: Transaction, id: string, withDependents: boolea
   const found = await Promise.all(landings.map(({ last }) => ledger.workOf(last)));
   const moves = landings.map((landing, index) => moveOf(landing, found[index]?.work?.commit ?? tip));
   const phase = { ...tx.phase(id), category: 'revert' };
-  const subject = ids.length > 1 ? `Revert phases ${some(ids)}` : `Revert phase ${id}: ${phase.name}`;
+  const subject = ids.length > 1 ? `Revert phases ${shortList(ids)}` : `Revert phase ${id}: ${phase.name}`;
   const reviewed = landings.filter(({ last }) => wasReviewed(last)).map((landing) => landing.id);
   const candidate: DirectCandidate = {
     ...(await rewindCode(tx, ledger, { moves })),

@@ -9,7 +9,7 @@ import type { Transaction } from '../../core/transaction.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { isDeniedByPerson } from '../../model/gates.js';
 import { isJsonObject, type JsonObject } from '../../model/json.js';
-import { commandFor, some } from '../../model/names.js';
+import { commandFor, shortList } from '../../model/names.js';
 import { isFinished, type Plan } from '../../model/phase.js';
 import { AGAIN, advice, orRefusal, Refusal, toolNamed, type Words } from '../../model/refusal.js';
 import { statOf } from '../../platform/disk/disk.js';
@@ -186,7 +186,7 @@ export async function rewindCode(tx: Transaction, ledger: Ledger, moves: Moves):
   if (failed) {
     const [{ phase, undone }, files] = [failed.change, failed.conflicts.map(layout.fromTop)];
     throw rewindConflict(
-      `${undone ? 'Undoing' : 'Redoing'} phase "${phase}" conflicts with later commits in ${some(files, 20)}.`,
+      `${undone ? 'Undoing' : 'Redoing'} phase "${phase}" conflicts with later commits in ${shortList(files, 20)}.`,
       advice`Revert the commits that changed those files since and ${AGAIN}, or add a phase that makes the change.`,
       { phase_id: phase, files },
     );

@@ -5,7 +5,7 @@ import { findEntry, type HistoryPath, type HistoryTree, lineTo, pathBetween } fr
 import type { Transaction } from '../../core/transaction.js';
 import { rewindTrailers } from '../../files/audit-log/trailers.js';
 import { isJsonObject } from '../../model/json.js';
-import { commandFor, digest, newId, some } from '../../model/names.js';
+import { commandFor, digest, newId, shortList } from '../../model/names.js';
 import { type PlanEdit, subjectsOf } from '../../model/phase.js';
 import { AGAIN, advice } from '../../model/refusal.js';
 import type { ChangePreview, DirectChange, DirectProgress } from '../../work/landing/direct/change.js';
@@ -40,7 +40,7 @@ function currentRoute(tx: Transaction, asked: Route): Route {
   const others = route.path.moves.filter((move) => !isAsked(move)).map(({ phase }) => phase);
   if (others.length === 0) return route;
   throw rewindConflict(
-    `The work of ${some(others.map((id) => `"${id}"`))} reached or left the base while the rewind waited, and the rewind would take that back too.`,
+    `The work of ${shortList(others.map((id) => `"${id}"`))} reached or left the base while the rewind waited, and the rewind would take that back too.`,
     advice`If that is wanted, ${AGAIN}.`,
     { phase_id: others[0] },
   );
@@ -95,7 +95,9 @@ export type Rewind = DirectProgress & {
 function describe({ label, undone, redone, changed, added, removed }: Rewind): string {
   const landed = new Set([...undone, ...redone]);
   const parts = { undid: undone, redid: redone, reset: changed.filter((id) => !landed.has(id)), added, removed };
-  const done = Object.entries(parts).flatMap(([verb, ids]) => (ids.length > 0 ? [`${verb} ${some(ids, 20)}`] : []));
+  const done = Object.entries(parts).flatMap(([verb, ids]) =>
+    ids.length > 0 ? [`${verb} ${shortList(ids, 20)}`] : [],
+  );
   return `to "${label}"${done.length > 0 ? `: ${done.join('; ')}` : ''}`;
 }
 
@@ -153,8 +155,8 @@ async function proposeRewind(tx: Transaction, asked: Route, pushedFrom?: string)
   function record(remark?: string): Rewind {
     if (reply.already) return { ...reply, head: tree.head };
     const line = { action: 'rewound', note: [describe(reply), remark].filter(Boolean).join('; ') };
-    if (code) tx.decide({ ...line, id: lineIdOf(route) });
-    else if (!from || !loggedRewinds(tx).has(lineIdOf(route, from))) tx.decide(line);
+    if (code) tx.logLines({ ...line, id: lineIdOf(route) });
+    else if (!from || !loggedRewinds(tx).has(lineIdOf(route, from))) tx.logLines(line);
     noteRedone(tx, path);
     saveComments(tx, before.bytes);
     const head = newId();

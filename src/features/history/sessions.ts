@@ -10,7 +10,7 @@ import { recordsNewestFirst } from '../../core/store/archives.js';
 import { transact } from '../../core/transaction.js';
 import { load, loadLocked, type View } from '../../core/view.js';
 import { isJsonObject } from '../../model/json.js';
-import { newId, some } from '../../model/names.js';
+import { newId, shortList } from '../../model/names.js';
 import { readTime } from '../../model/period.js';
 import { Refusal } from '../../model/refusal.js';
 import { DEFAULT_RULES, type Rules } from '../../model/rules.js';
@@ -39,7 +39,7 @@ export function requireEntries(tree: HistoryTree | undefined): HistoryTree & { h
 
 export function damageWarnings(tree: HistoryTree | undefined): string[] {
   if (!tree?.damagedLines.length) return [];
-  const lines = `${tree.damagedLines.length === 1 ? 'line' : 'lines'} ${some(tree.damagedLines.map(String))}`;
+  const lines = `${tree.damagedLines.length === 1 ? 'line' : 'lines'} ${shortList(tree.damagedLines.map(String))}`;
   return [`History session ${tree.session} is damaged at ${lines}; the rest was read.`];
 }
 

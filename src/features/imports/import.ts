@@ -7,14 +7,14 @@ import { realPath } from '../../core/store/layout.js';
 import type { Transaction } from '../../core/transaction.js';
 import { transact } from '../../core/transaction.js';
 import { readPlan } from '../../files/plan/plan-file.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import type { Channel, Plan } from '../../model/phase.js';
 import { Refusal, unlessUnreadable } from '../../model/refusal.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { defineOperation } from '../define-operation.js';
 import { appendPhases } from '../plans/edit-phases.js';
 import { readIfPlanned } from '../reviews/sessions/find.js';
-import { type Origin, READ_BY, type Reconciled } from './draft/draft.js';
+import { READ_BY, type Reconciled } from './draft/draft.js';
 import { isFile, isFolder, textIn, withEncoding } from './draft/input-files.js';
 import { isBeads } from './formats/json-tasks.js';
 import { findProjectSessions, findSessions, reconcileSessions } from './formats/oboe.js';
@@ -22,10 +22,10 @@ import { type Imported, NoPlan, type PlannerOptions, readPlanner } from './read-
 import { reconcile } from './reconcile.js';
 
 /** What was read from a path. `against` compares it with the plan that is to get it. */
-type ImportSource = { format: Origin['format'] | 'oboe'; against(plan: Plan): Reconciled };
+type Source = { format: ImportSource['format'] | 'oboe'; against(plan: Plan): Reconciled };
 
 /** A file that was imported in one way is read in that way again, or its work would be in the plan twice. */
-function plannerSource(path: string, options: PlannerOptions, ...more: string[]): ImportSource {
+function plannerSource(path: string, options: PlannerOptions, ...more: string[]): Source {
   const usual = readPlanner(path, options);
   const by = options.by ? undefined : usual.otherWay;
   const other = by && readPlanner(path, { ...options, by });
@@ -43,7 +43,7 @@ function plannerSource(path: string, options: PlannerOptions, ...more: string[])
   return { format: usual.format, against };
 }
 
-function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSource {
+function sourceAt(path: string, options: PlannerOptions, via: Channel): Source {
   let sessions = isFile(path) && isBeads(path, textIn(path)) ? [] : findSessions(path);
   if (sessions.length === 0) {
     sessions = isFolder(path) ? findProjectSessions(path) : [];
@@ -61,7 +61,7 @@ function sourceAt(path: string, options: PlannerOptions, via: Channel): ImportSo
   return { format: 'oboe', against: (plan) => reconcileSessions(plan, sessions, via, options.parallel) };
 }
 
-function reportOf({ format }: ImportSource, { add, present, notes }: Reconciled, dry_run: boolean) {
+function reportOf({ format }: Source, { add, present, notes }: Reconciled, dry_run: boolean) {
   return {
     format,
     dry_run,
@@ -76,7 +76,7 @@ function reportOf({ format }: ImportSource, { add, present, notes }: Reconciled,
   };
 }
 
-function addFrom(tx: Transaction, source: ImportSource) {
+function addFrom(tx: Transaction, source: Source) {
   const reconciled = source.against(tx.plan);
   const { add } = reconciled;
   const grown = new Set(add.map(({ parent }) => String(parent)).filter((id) => tx.plan.byId.has(id)));
@@ -84,7 +84,7 @@ function addFrom(tx: Transaction, source: ImportSource) {
   for (const id of grown) tx.followSession(id);
   const approvals = add.filter((phase) => phase.approval_status === 'approved').length;
   const note = `${add.length} phases from ${source.format}${approvals > 0 ? `, ${approvals} of them approved` : ''}`;
-  if (add.length > 0) tx.decide({ action: 'imported', note });
+  if (add.length > 0) tx.logLines({ action: 'imported', note });
   if (approvals > 0 && !tx.call.isPerson && tx.rules.require_approval)
     tx.warnings.push("An agent imported these approvals, so they do not open the gate; that is a person's to do.");
   return reportOf(source, reconciled, false);
@@ -143,8 +143,8 @@ export async function convertPlan(project: Project, call: Call): Promise<string[
     if ('reason' in conversion) return { notes: [`PLAN.md was not converted. ${conversion.reason}`] };
     const { format, phases } = conversion;
     appendPhases(tx, phases);
-    tx.decide({ action: 'imported', note: `${phases.length} phases from ${format}` });
-    const done = `PLAN.md now lists its phases above its text, which is unchanged: ${some(phases.map(({ id }) => id))}.`;
+    tx.logLines({ action: 'imported', note: `${phases.length} phases from ${format}` });
+    const done = `PLAN.md now lists its phases above its text, which is unchanged: ${shortList(phases.map(({ id }) => id))}.`;
     return { notes: [done, ...conversion.notes] };
   });
   return notes;

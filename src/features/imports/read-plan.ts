@@ -10,7 +10,7 @@ import {
   abridgedName,
   ImportDraft,
   type ImportedTask,
-  type Origin,
+  type ImportSource,
   phasesOf,
   type ReadBy,
   wordsOf,
@@ -23,7 +23,7 @@ import { TEXT_LEFT_OUT } from './markdown/outline.js';
 
 /** `isOwnPlan`: the file is the PLAN.md that gets the phases, so neither its front matter nor its prose is left behind. */
 export type PlannerOptions = { parallel?: boolean; tag?: string; by?: ReadBy; isOwnPlan?: boolean };
-export type Imported = Origin & { phases: PhaseFields[]; notes: string[] };
+export type Imported = ImportSource & { phases: PhaseFields[]; notes: string[] };
 
 const FORMATS =
   'Give a Markdown plan or checklist, or the plan of Task Master, Backlog.md, Spec Kit, Kiro, GSD, beads or Ralph.';
@@ -33,7 +33,7 @@ const KNOWN_FILES = ['.planning/ROADMAP.md', '.beads/issues.jsonl', 'prd.json', 
 /** The folder holds nothing of any planner, as opposed to a plan that cannot be read. */
 export class NoPlan extends Refusal {}
 
-function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: ImportDraft): Origin {
+function readFile(file: string, { tag, by, isOwnPlan }: PlannerOptions, draft: ImportDraft): ImportSource {
   const text = textIn(file);
   if (isBeads(file, text)) return readBeads(file, text, draft);
   if (/\.jsonc?$/i.test(file) || /^\s*\{/.test(text)) {
@@ -67,7 +67,7 @@ function featuresIn(specs: string): string[] {
   return names.map((name) => join(specs, name, 'tasks.md')).filter(isFile);
 }
 
-function readFolder(folder: string, options: PlannerOptions, draft: ImportDraft): Origin {
+function readFolder(folder: string, options: PlannerOptions, draft: ImportDraft): ImportSource {
   const backlog = backlogFolderIn(folder);
   const features = [folder, join(folder, 'specs'), join(folder, '.kiro/specs')].map(featuresIn);
   const lists = namesIn(folder).flatMap((name) => (/^tasks\.md$/i.test(name) ? join(folder, name) : []));

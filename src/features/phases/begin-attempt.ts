@@ -3,7 +3,7 @@ import { now, type Project } from '../../core/project.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { sweepLogs } from '../../core/store/sweep.js';
 import type { Transaction } from '../../core/transaction.js';
-import { gatesOf } from '../../model/gates.js';
+import { landingRequirements } from '../../model/gates.js';
 import { branchOf, newId } from '../../model/names.js';
 import { fieldsOf, type Phase } from '../../model/phase.js';
 import { whyNotReady } from '../../model/readiness.js';
@@ -35,7 +35,7 @@ async function newAttempt(tx: Transaction, phase: Phase, placed: Placed): Promis
     copied: [],
     root_dirty: [],
     allowed: [],
-    gates: tx.state.owed.find((owed) => owed.phase === phase.id)?.gates ?? gatesOf(rules, phase),
+    gates: tx.state.owed.find((owed) => owed.phase === phase.id)?.gates ?? landingRequirements(rules, phase),
     ...placed,
   };
 }
@@ -137,7 +137,7 @@ export async function reenterAttempt(tx: Transaction, running: Attempt, executor
   const base = (await tx.project.checkout.tipOf(running.base)) ? running.base : await baseOf(tx.project, tx);
   const attempt = { ...running, base, executor: executor ?? running.executor, active_at: now() };
   if (attempt.executor !== running.executor)
-    tx.decide({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
+    tx.logLines({ action: 'taken over', phase: attempt.phase.id, by: executor, note: `from ${running.executor}` });
   const workspace = workspaceFor(tx.project, attempt);
   if (await workspace.checkout()) {
     if (workspace.isRoot || !attempt.by_run || tx.call.caller.isRun) return attempt;

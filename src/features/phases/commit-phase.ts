@@ -8,7 +8,7 @@ import { transact } from '../../core/transaction.js';
 import { readDespiteMistakes } from '../../core/view.js';
 import { workTrailers } from '../../files/audit-log/trailers.js';
 import { withTrailers } from '../../files/commit-message.js';
-import { digest, some } from '../../model/names.js';
+import { digest, shortList } from '../../model/names.js';
 import { phaseOf } from '../../model/readiness.js';
 import { advice, calling } from '../../model/refusal.js';
 import { withNews } from '../../work/attempt/briefing.js';
@@ -35,7 +35,7 @@ async function commitAll(args: z.output<typeof input>, project: Project, call: C
   const outside = outOfScope(phase, view.rules, files);
   const consequence =
     view.rules.scope === 'enforce' ? 'The phase cannot land with these.' : 'The audit record will name them.';
-  if (outside.length > 0) call.warn(`Changed outside file_scope: ${some(outside)}. ${consequence}`);
+  if (outside.length > 0) call.warn(`Changed outside file_scope: ${shortList(outside)}. ${consequence}`);
   await new RunningPhases(project, view).warnOfDrift(call, phase_id);
   if (attempt.review?.status === 'approved' && commit)
     call.warn('The review was for an earlier commit, and does not cover this one.');

@@ -4,10 +4,10 @@ import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { advice, calling, orRefusal, Refusal } from '../../model/refusal.js';
 import { addNews } from '../../work/attempt/briefing.js';
-import type { Completion } from '../../work/landing/completion.js';
-import { leaveToRun } from '../../work/landing/job-progress.js';
-import { type CompletionReport, completionReport, Landing } from '../../work/landing/landing.js';
+import { refuseIfOwnedByRun } from '../../work/landing/job-progress.js';
+import { type CompletionReport, completionReport, LandingCall } from '../../work/landing/landing-call.js';
 import { LandingPipeline } from '../../work/landing/pipeline.js';
+import type { Completion } from '../../work/landing/publish.js';
 import { defineOperation } from '../define-operation.js';
 import { askAtGate } from '../reviews/decisions.js';
 import { publisherOf } from '../team/mode.js';
@@ -17,7 +17,9 @@ function land(project: Project, call: Call, args: CompletionReport): Promise<Com
   return runOrJoin<Completion>(project, call, {
     key: `complete ${args.phase_id}`,
     run: (own, isAwaited) =>
-      new LandingPipeline(new Landing(project, own, args, isAwaited), (view) => publisherOf(project, own, view)).run(),
+      new LandingPipeline(new LandingCall(project, own, args, isAwaited), (view) =>
+        publisherOf(project, own, view),
+      ).run(),
     meanwhile: (doing) => ({
       phase_id: args.phase_id,
       status: 'verifying',
@@ -32,7 +34,7 @@ export const completePhase = defineOperation({
   idempotent: true,
   input: completionReport,
   async run(args, project, call) {
-    leaveToRun(project, call, args);
+    refuseIfOwnedByRun(project, call, args);
     const attempt = attemptOf(project.state.read(), args.phase_id);
     let result = await orRefusal(land(project, call, args));
     // Where the client can ask the person for a review, the landing goes on with their answer.

@@ -7,7 +7,7 @@ import type { CheckRun } from '../../core/store/attempt-fields.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
 import { addUsage, type CheckResult, type Proof } from '../../model/audit/record.js';
-import { gatesOf, protectedAmong } from '../../model/gates.js';
+import { landingRequirements, protectedAmong } from '../../model/gates.js';
 import { digest } from '../../model/names.js';
 import { filesOfPatch, type PatchFile } from '../../model/patch.js';
 import { isFinished, type Phase } from '../../model/phase.js';
@@ -20,8 +20,8 @@ import { checksLog } from '../../work/checks/run.js';
 import { isOfRun } from '../../work/landing/job-progress.js';
 import { checksLogTime } from '../../work/landing/verify-result.js';
 import { pastAttempts } from '../../work/ledger/ledger.js';
+import { readTickets } from '../../work/workspace/queue-tickets.js';
 import { checksLock } from '../../work/workspace/stop-checks.js';
-import { readTickets } from '../../work/workspace/tickets.js';
 import { defineQuery } from '../define-operation.js';
 import { diff, type PhaseDiff } from '../reviews/diff.js';
 import { getPhase } from './get-phase.js';
@@ -145,14 +145,14 @@ async function coverageOf(project: Project, call: Call, attempt: Attempt, check:
   if (!(await sameCode(project, checked, head)))
     return { commit: checked, out_of_date: `Commit ${head.slice(0, 12)} came after these checks.` };
   const { plan, rules } = await readProject(project, call);
-  const { verify } = gatesOf(rules, plan.byId.get(attempt.phase.id));
+  const { verify } = landingRequirements(rules, plan.byId.get(attempt.phase.id));
   const isSame = digest(verify) === digest(check.commands);
   return { commit: head, out_of_date: isSame ? undefined : 'The verify commands have changed since.' };
 }
 
 export const boardChecks = defineQuery({
   name: 'checks',
-  description: "A phase's latest checks: the verdict, its commit and the end of the output, also while they run.",
+  description: "A phase's latest checks: the result, its commit and the end of the output, also while they run.",
   input: z.strictObject({ phase_id: phaseId }),
   async run({ phase_id }, project, call): Promise<ChecksView> {
     const live = readTickets(project.layout).find(({ checking }) => checking?.phases.includes(phase_id))?.checking?.log;
@@ -167,7 +167,7 @@ export const boardChecks = defineQuery({
     // The log outlives an attempt, and a retry must not show the last one's output as its own.
     const lastKnown = check ? (check.logged_at ?? Infinity) : (attempt.prepared_at ?? Infinity);
     if (written > lastKnown)
-      return { running, results: [], output, out_of_date: 'The latest checks ended without a verdict.' };
+      return { running, results: [], output, out_of_date: 'The latest checks ended without a result.' };
     if (!check) return { running, results: [] };
     const { results, failure, proof, marks, logged_at } = check;
     return {

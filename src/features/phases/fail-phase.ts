@@ -9,7 +9,7 @@ import { readProject } from '../../core/view.js';
 import type { Usage } from '../../model/audit/record.js';
 import { digest } from '../../model/names.js';
 import { withNews } from '../../work/attempt/briefing.js';
-import { abandon, discard, type Failed, nextAfterFailure } from '../../work/attempt/end-attempt.js';
+import { abandon, type Failed, failAttempt, nextAfterFailure } from '../../work/attempt/end-attempt.js';
 import { isTakenOver, requireRunning } from '../../work/attempt/running.js';
 import { lastFinish } from '../../work/ledger/ledger.js';
 import { workspaceFor } from '../../work/workspace/select.js';
@@ -29,7 +29,7 @@ async function fail(tx: Transaction, id: string, error: string, used?: Usage): P
   const last = tx.phase(id).status === 'failed' ? lastFinish(tx.project, id) : undefined;
   if (last?.error === digest(error))
     return { ...(last.reply as Failed), next: nextAfterFailure(tx, tx.phase(id)), already: true };
-  return discard(tx, requireRunning(tx, id, 'failed', 'fail_phase'), error, used);
+  return failAttempt(tx, requireRunning(tx, id, 'failed', 'fail_phase'), error, used);
 }
 
 async function giveUp(args: z.output<typeof input>, project: Project, call: Call): Promise<Failed> {

@@ -11,7 +11,7 @@ import type { Transaction } from '../../core/transaction.js';
 import { transact } from '../../core/transaction.js';
 import { readProject } from '../../core/view.js';
 import { stillOpen } from '../../model/audit/questions.js';
-import { gatesOf } from '../../model/gates.js';
+import { landingRequirements } from '../../model/gates.js';
 import type { Phase } from '../../model/phase.js';
 import { advice, CALL, calling, RESUME, Refusal, START_RESUMING, toolNamed } from '../../model/refusal.js';
 import { coveredSections, givenNow, hasNewBrief, morePages, takesWholeNotes } from '../../work/attempt/briefing.js';
@@ -52,7 +52,7 @@ async function describeStart(tx: Transaction, begun: Attempt, resumed: boolean) 
   const more = morePages(told.news);
   if (more) tx.warnings.push(more);
   tx.warnings.push(...unknownCovers(tx, [phase]));
-  const { verify } = gatesOf(rules, phase);
+  const { verify } = landingRequirements(rules, phase);
   const history = project.historyDir(rules);
   return {
     phase_id: phase.id,
@@ -113,7 +113,7 @@ async function open(tx: Transaction, request: Request, handover?: TakenOverWork)
       : await beginAttempt(tx, before, executor, adopting);
   const attempt = { ...begun, by_run: tx.call.caller.isRun, ...(handover && { team: {} }) };
   if (handover?.from)
-    tx.decide({ action: 'taken over', phase: before.id, by: attempt.executor, note: `from ${handover.from}` });
+    tx.logLines({ action: 'taken over', phase: before.id, by: attempt.executor, note: `from ${handover.from}` });
   const hadWork = known !== undefined || adopting;
   return { reply: await describeStart(tx, attempt, hadWork), attempt, before, hadWork };
 }

@@ -3,7 +3,7 @@ import { baseOf } from '../../core/base-branch.js';
 import type { Transaction } from '../../core/transaction.js';
 import { preview, transact } from '../../core/transaction.js';
 import { AUDIT_DIR } from '../../files/audit-log/log-file.js';
-import { briefDigest, planArchiveOf } from '../../files/plan/edit.js';
+import { briefSectionDigest, planArchiveOf } from '../../files/plan/edit.js';
 import { archiveLines } from '../../model/audit/lineage.js';
 import { carryApprovals, relink } from '../../model/dependencies.js';
 import { removalNote } from '../../model/loosening.js';
@@ -72,11 +72,11 @@ function moveOut(tx: Transaction, going: ReadonlySet<string>): string {
   const links = relink(plan, (id) => (going.has(id) ? [] : undefined));
   tx.edit([
     ...links.filter((edit) => edit.op === 'set' && !going.has(edit.id)),
-    ...[...going].map((id): PlanEdit => ({ op: 'remove', id, brief: briefDigest(plan, id) })),
+    ...[...going].map((id): PlanEdit => ({ op: 'remove', id, brief: briefSectionDigest(plan, id) })),
   ]);
   tx.edit(carryApprovals(plan, tx.plan));
   tx.state = { ...tx.state, owed: tx.state.owed.filter(({ phase }) => !going.has(phase)) };
-  tx.decide(...archiveLines(name, [...going]));
+  tx.logLines(...archiveLines(name, [...going]));
   return `${AUDIT_DIR}/${name}`;
 }
 

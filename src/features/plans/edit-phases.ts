@@ -9,7 +9,7 @@ import { GATE_FLAGS } from '../../model/gates.js';
 import { isBlank, isJsonObject, type Json, type JsonObject } from '../../model/json.js';
 import { LIMITS } from '../../model/limits.js';
 import { looserAsNew, removalsIn } from '../../model/loosening.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import {
   APPROVAL_MODES,
   APPROVAL_STATUSES,
@@ -129,7 +129,7 @@ export function requireNewIds(tx: Transaction, ids: readonly string[]): void {
   const seen = new Set<string>();
   const taken = ids.filter((id) => tx.plan.byId.has(id) || seen.size === seen.add(id).size);
   if (taken.length === 0) return;
-  const message = `Duplicate ${taken.length === 1 ? 'id' : 'ids'}: ${some(taken.map((id) => `"${id}"`))} would be in the plan twice.`;
+  const message = `Duplicate ${taken.length === 1 ? 'id' : 'ids'}: ${shortList(taken.map((id) => `"${id}"`))} would be in the plan twice.`;
   const hint = advice`Choose other ids, or change the phases with ${toolNamed('update_phase')}.`;
   throw new Refusal('INVALID_ARGUMENT', message, hint);
 }
@@ -151,7 +151,7 @@ export function appendPhases(tx: Transaction, phases: readonly PhaseFields[]): v
   const bypasses = looser.map(({ phase, note }) => `phase "${phase}" would be ${note}`);
   refuseGateBypass(tx, bypasses);
   refuseLoosenings(tx, plan);
-  tx.decide(...looser.map((line) => ({ action: 'checks changed', ...line })));
+  tx.logLines(...looser.map((line) => ({ action: 'checks changed', ...line })));
   tx.warnings.push(...looser.map(({ phase, note }) => `Phase "${phase}" was ${note}.`));
 }
 
@@ -172,8 +172,8 @@ export const addPhases = defineOperation({
   run: transacting(addGiven, { create: true }),
 });
 
-/** The approval fields are one verdict, as in `set_approval`: a note alone could pass for the words of a person. */
-function verdictOf({ status, mode, note }: Partial<GateDecision>): GateDecision | undefined {
+/** The approval fields are one decision, as in `set_approval`: a note alone could pass for the words of a person. */
+function decisionOf({ status, mode, note }: Partial<GateDecision>): GateDecision | undefined {
   if (status) {
     requireValidDecision({ status, mode });
     return { status, mode, note: note || undefined };
@@ -202,7 +202,7 @@ export const updatePhase = defineOperation({
   }),
   run: showingNews(async ({ approval_status, approval_mode, approval_note, ...input }, project, call) => {
     const { phase_id, status: typed, reason, priority, ...given } = input;
-    const verdict = verdictOf({ status: approval_status, mode: approval_mode, note: approval_note });
+    const decision = decisionOf({ status: approval_status, mode: approval_mode, note: approval_note });
     if (typed !== undefined || approval_status === 'denied') await fetchClaimsForDecision(project, call);
     let concernsTeam = false;
     const reply = await transact(project, call, async (tx) => {
@@ -213,7 +213,7 @@ export const updatePhase = defineOperation({
       const fields: Record<string, Json> = {};
       for (const [key, value] of Object.entries(given)) fields[key] = isBlank(value) ? null : value;
       if (priority !== undefined) fields.priority = readPriority(priority);
-      if (typed === undefined && !verdict && Object.keys(fields).length === 0) {
+      if (typed === undefined && !decision && Object.keys(fields).length === 0) {
         const hint = 'Pass status, or a field such as name, depends_on or file_scope.';
         throw new Refusal('INVALID_ARGUMENT', 'Nothing to change was given.', hint);
       }
@@ -226,12 +226,12 @@ export const updatePhase = defineOperation({
         answerByResolution(tx, before, given.resolution);
         await decideStatus(tx, before, status, 'update_phase');
         const action = status !== 'pending' ? status : before.status === 'in_progress' ? 'parked' : 'set to pending';
-        tx.decide({ action, phase: phase_id, note: reason ?? given.blocker });
+        tx.logLines({ action, phase: phase_id, note: reason ?? given.blocker });
       }
       if (Object.keys(fields).length > 0) await changeFields(tx, tx.phase(phase_id), fields, reason);
       if (given.covers) tx.warnings.push(...unknownCovers(tx, [tx.phase(phase_id)]));
-      const details = await (verdict
-        ? applyDecision(tx, phase_id, verdict)
+      const details = await (decision
+        ? applyDecision(tx, phase_id, decision)
         : describePhase(project, tx, tx.phase(phase_id)));
       const freed = status === 'skipped' && freedSince(plan, tx.plan).flatMap(({ id }) => (id === phase_id ? [] : id));
       return { ...details, ...(freed && { freed }) };

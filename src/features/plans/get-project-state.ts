@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { nextCursor } from '../../core/arguments.js';
 import { baseOf } from '../../core/base-branch.js';
-import type { Capsule } from '../../core/history/entry.js';
+import type { HandoverNote } from '../../core/history/entry.js';
 import { History } from '../../core/history/history.js';
 import type { Project } from '../../core/project.js';
 import { pageStart, rowsThatFit, shorten, sizeOf } from '../../core/reply-size.js';
@@ -91,7 +91,7 @@ function firstOf<Item, Row>(all: readonly Item[], most: number, describe: (item:
   return all.length > 0 ? [all.slice(0, most).map(describe), all.length > most ? all.length - most : undefined] : [];
 }
 
-function shortened(capsule: Capsule): Capsule {
+function shortened(capsule: HandoverNote): HandoverNote {
   if (capsule.text.length <= 3000) return capsule;
   return { ...capsule, text: `${shorten(capsule.text, 3000)} (cut; phaseline history info has all of it)` };
 }

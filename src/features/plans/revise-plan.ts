@@ -7,7 +7,7 @@ import { freedSince, relink } from '../../model/dependencies.js';
 import { hasLapsed, isLocked } from '../../model/gates.js';
 import { entriesOf, fieldsBetween, isBlank } from '../../model/json.js';
 import { looserGates, removalNote, widensScope } from '../../model/loosening.js';
-import { commandFor, some } from '../../model/names.js';
+import { commandFor, shortList } from '../../model/names.js';
 import {
   APPROVAL_KEYS,
   fieldsOf,
@@ -82,14 +82,15 @@ function move(tx: Transaction, { id }: Phase, before: string | undefined, reason
   if (idAfter(tx, id) === (before ?? null)) return;
   tx.edit([{ op: 'move', id, before }]);
   const place = before === undefined ? 'to the end' : `before "${before}"`;
-  tx.decide({ action: 'moved', phase: id, note: reason ? `${place}: ${reason}` : place });
+  tx.logLines({ action: 'moved', phase: id, note: reason ? `${place}: ${reason}` : place });
 }
 
 function warnOfLapsed(tx: Transaction, old: BriefedPlan, dependents: readonly string[]): void {
   const lapsed = (plan: BriefedPlan, id: string): boolean =>
     hasLapsed(plan.byId.get(id) as Phase, () => plan.brief(id));
   const ids = dependents.filter((id) => lapsed(tx.plan, id) && !lapsed(old, id)).map((id) => `"${id}"`);
-  if (ids.length > 0) tx.warnings.push(`With other dependencies, these need a person's approval again: ${some(ids)}.`);
+  if (ids.length > 0)
+    tx.warnings.push(`With other dependencies, these need a person's approval again: ${shortList(ids)}.`);
 }
 
 /** The reply to a call that is repeated, as after a crash: the plan is as it asks, and the log says why. */
@@ -184,9 +185,9 @@ async function removePhase(tx: Transaction, phase: Phase, reason?: string): Prom
   );
   tx.edit([...links, { op: 'remove', id }]);
   saveComments(tx, before.bytes);
-  tx.decide({ action: 'removed', phase: id, note: reason });
+  tx.logLines({ action: 'removed', phase: id, note: reason });
   const lost = removalNote(tx.rules, phase);
-  if (lost) tx.decide({ action: 'checks changed', phase: id, note: lost });
+  if (lost) tx.logLines({ action: 'checks changed', phase: id, note: lost });
 }
 
 /** What a part may say of itself. All else is as the phase had it. */
@@ -242,10 +243,14 @@ function requireSameGates(tx: Transaction, phase: Phase, id: string): void {
   if (widensScope(tx.rules, phase, part)) looser.push('the enforced file_scope was widened');
   if (looser.length === 0) return;
   if (!tx.call.isPerson) {
-    const message = `The part "${id}" would be held to less than "${phase.id}" is: ${some(looser)}.`;
+    const message = `The part "${id}" would be held to less than "${phase.id}" is: ${shortList(looser)}.`;
     throw new Refusal('INVALID_ARGUMENT', message, 'Leave that out, and tell the person what should change.');
   }
-  tx.decide({ action: 'checks changed', phase: id, note: `split from "${phase.id}", and for it ${some(looser)}` });
+  tx.logLines({
+    action: 'checks changed',
+    phase: id,
+    note: `split from "${phase.id}", and for it ${shortList(looser)}`,
+  });
 }
 
 /** Replaces a phase by its parts, and gives their ids. One that keeps the id carries on its work and its records. */
@@ -276,7 +281,7 @@ async function splitPhase(tx: Transaction, phase: Phase, given: readonly Part[],
   const owed = tx.state.owed.find((each) => each.phase === phase.id);
   const others = tx.state.owed.filter((each) => each !== owed);
   if (owed) tx.state = { ...tx.state, owed: [...others, ...ids.map((id) => ({ ...owed, phase: id }))] };
-  tx.decide(...splitLines(phase.id, ids, reason));
+  tx.logLines(...splitLines(phase.id, ids, reason));
   for (const id of ids) requireSameGates(tx, phase, id);
   const covering = given.flatMap(({ id, covers }) => (covers ? tx.phase(id) : []));
   tx.warnings.push(...unknownCovers(tx, covering));

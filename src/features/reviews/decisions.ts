@@ -16,7 +16,7 @@ import { transact } from '../../core/transaction.js';
 import { readProject, type View } from '../../core/view.js';
 import { approvalDigest, isLocked } from '../../model/gates.js';
 import { describeHeld, digestOfHeld } from '../../model/held-changes.js';
-import { commandFor, some } from '../../model/names.js';
+import { commandFor, shortList } from '../../model/names.js';
 import { APPROVAL_MODES, APPROVAL_STATUSES, type ApprovalMode } from '../../model/phase.js';
 import { ACCEPT_HINT, lockedRefusal, phaseOf } from '../../model/readiness.js';
 import { Refusal, refusalOf } from '../../model/refusal.js';
@@ -40,8 +40,8 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
     const about = [
       phase.description,
       brief,
-      phase.file_scope.length > 0 && `Files: ${some(phase.file_scope)}`,
-      phase.verify.length > 0 && `Runs: ${some(phase.verify)}`,
+      phase.file_scope.length > 0 && `Files: ${shortList(phase.file_scope)}`,
+      phase.verify.length > 0 && `Runs: ${shortList(phase.verify)}`,
     ].filter(Boolean);
     const question = shorten([`Approve ${title}?`, ...about].join('\n\n'), 1500);
     return { question, seen: approvalDigest(phase, brief) };
@@ -50,7 +50,7 @@ async function questionAbout(project: Project, view: View, id: string): Promise<
   const files = await changedFiles(project, view, attempt);
   const why = await reasonForReviewNow(project, { rules: view.rules, phase, attempt }, files);
   const controls = new ControlChanges(project, attempt);
-  const changed = some([...(await controls.beyond()), ...files], 20);
+  const changed = shortList([...(await controls.beyond()), ...files], 20);
   const question = `Approve commit ${commit.slice(0, 12)} of ${title} for landing? You are asked because ${why}.\n\nIt changes ${changed || 'nothing'}. To see it: ${commandFor('diff', id)}`;
   return { question, seen: await controls.seenWith(commit) };
 }
@@ -110,11 +110,11 @@ export const setApproval = defineOperation({
     seen: z.string().optional().describe('Refuse unless this is still the commit under review'),
   }),
   run: showingNews(async ({ phase_id, approval_status: status, approval_mode: mode, note, seen }, project, call) => {
-    const verdict = { status, mode, note, seen };
-    requireValidDecision(verdict);
+    const decision = { status, mode, note, seen };
+    requireValidDecision(decision);
     const answered = status === 'approved' ? await askIfGated(project, call, phase_id, mode) : undefined;
     if (answered) return answered;
-    const record = () => transact(project, call, (tx) => applyDecision(tx, phase_id, verdict));
+    const record = () => transact(project, call, (tx) => applyDecision(tx, phase_id, decision));
     const attempt = attemptOf(project.state.read(), phase_id);
     const isForTeam = attempt?.team
       ? status === 'denied' || openDenials(attempt).length > 0
@@ -147,7 +147,7 @@ export const unlock = defineOperation({
       throw new Refusal(code, `${message} This shell is an agent's: ${tx.call.caller.name}.`, words.hint);
     }
     const unlocked = tx.setStatus(phase, phase.status === 'failed' ? 'pending' : phase.status, { attempts: null });
-    tx.decide({ action: 'unlocked', phase: phase_id, note });
+    tx.logLines({ action: 'unlocked', phase: phase_id, note });
     return describePhase(tx.project, tx, unlocked);
   }),
 });
@@ -186,7 +186,7 @@ export const decideRules = defineOperation({
     tx.state = afterDecision(tx.state, held, approved);
     for (const { phase, notes } of held.changes) {
       const what = `${phase === undefined ? 'SPEC.md: ' : ''}${notes.join('; ')}`;
-      tx.decide({ action: approved ? ACCEPTED : 'loosening denied', phase, note: note ? `${what}: ${note}` : what });
+      tx.logLines({ action: approved ? ACCEPTED : 'loosening denied', phase, note: note ? `${what}: ${note}` : what });
       tx.followSession(tx.plan.byId.get(phase ?? '')?.parent);
     }
     return { approved, changes: describeHeld(held.changes), kept };

@@ -75,8 +75,9 @@ async function logQuestion(tx: Transaction, id: string, note: string): Promise<{
   const all = questionsOf(tx.project, tx, id);
   const live = [...stillOpen(phase, all), ...undeliveredAnswers(all, attemptOf(tx.state, id))];
   const known = live.find(({ text, options }) => questionNote(text, options) === note);
-  if (!known) tx.decide({ action: isRun ? ASKED_AND_BLOCKED : ASKED, phase: id, note });
-  else if (isRun && !known.answer) tx.decide({ action: 'blocked', phase: id, note: 'until its question is answered' });
+  if (!known) tx.logLines({ action: isRun ? ASKED_AND_BLOCKED : ASKED, phase: id, note });
+  else if (isRun && !known.answer)
+    tx.logLines({ action: 'blocked', phase: id, note: 'until its question is answered' });
   if (isRun && !known?.answer) await decideStatus(tx, phase, 'blocked', 'update_phase', { blocker: note });
   return { question: known ?? (questionsOf(tx.project, tx, id).at(-1) as Question), isNew: !known };
 }

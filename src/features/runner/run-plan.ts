@@ -8,9 +8,9 @@ import { loadLocked, requireSafetyKeys, type View } from '../../core/view.js';
 import { answerCommand, questionNote } from '../../model/audit/questions.js';
 import type { SandboxLevel } from '../../model/audit/record.js';
 import { dependentsAmong } from '../../model/dependencies.js';
-import { gatesOf } from '../../model/gates.js';
+import { landingRequirements } from '../../model/gates.js';
 import { describeHeld } from '../../model/held-changes.js';
-import { commandFor, some } from '../../model/names.js';
+import { commandFor, shortList } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { unmetDependencies } from '../../model/readiness.js';
 import { Refusal, type RefusalText, refusalOf } from '../../model/refusal.js';
@@ -50,9 +50,9 @@ function noteRun(run: Run, change: (runs: string[]) => string[]): Promise<void> 
 
 function uncheckedIn({ plan, rules }: View): string | undefined {
   const open = openWork(plan);
-  const ids = open.flatMap((phase) => (gatesOf(rules, phase).verify.length > 0 ? [] : phase.id));
+  const ids = open.flatMap((phase) => (landingRequirements(rules, phase).verify.length > 0 ? [] : phase.id));
   if (ids.length === 0) return undefined;
-  return `Nothing is checked${ids.length < open.length ? ` for ${some(ids)}` : ''}: SPEC.md has no verify, so work lands on its agent's word.`;
+  return `Nothing is checked${ids.length < open.length ? ` for ${shortList(ids)}` : ''}: SPEC.md has no verify, so work lands on its agent's word.`;
 }
 
 /** Works the plan with agents. Aborting `project.stopping` ends them and parks their phases. */

@@ -13,7 +13,7 @@ import { transact } from '../../core/transaction.js';
 import { load, readProject, type View } from '../../core/view.js';
 import { readFrontMatter } from '../../files/front-matter/read.js';
 import type { SpecDocument } from '../../files/spec/spec-file.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { decodeText, encodeText, unicodeText } from '../../model/text/encoding.js';
 import { followLinks, readIfThere, sameBytes, writeAtomically } from '../../platform/disk/disk.js';
 import { readStatus } from '../../platform/git/status.js';
@@ -71,7 +71,7 @@ async function notesOn(project: Project, { rules }: View, proposal: ProposedRule
       `The project is ${project.root}. To make this folder a project of its own, run: phaseline init --root .`,
     rules.verify.length === 0 && `Nothing checks a phase before it lands. In the front matter of SPEC.md, set: ${line}`,
     outside.length > 0 &&
-      `The checks run in a clean checkout, which lacks ${some(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
+      `The checks run in a clean checkout, which lacks ${shortList(outside)}. If they need that, have setup provide it, or set in SPEC.md: checks: workspace`,
     ...findings.map(({ message, fix }) => `${message} ${fix}`),
   ].filter((note) => note !== false);
 }
@@ -95,8 +95,9 @@ async function gitSteps(project: Project, view: View, clientChanges: ClientChang
   }
   const personal = configs.flatMap(([path, { personal, before }]) => (personal && !before ? path : []));
   const advice = 'In a shared repository, list the file in .git/info/exclude instead.';
-  if (personal.length > 0) steps.push(`The path in ${some(personal)} is this machine's. ${advice}`);
-  if (others.length > 0) steps.push(`Commit or ignore your other changes, or start will refuse: ${some(others, 5)}`);
+  if (personal.length > 0) steps.push(`The path in ${shortList(personal)} is this machine's. ${advice}`);
+  if (others.length > 0)
+    steps.push(`Commit or ignore your other changes, or start will refuse: ${shortList(others, 5)}`);
   const [base, branch] = [await baseOf(project, view), await checkout.branch()];
   const orElse = branch ? ', or set "base_branch: HEAD" in SPEC.md to land on whichever branch you are on' : '';
   if (branch !== base) steps.push(`Phases start from ${base}: switch to it${orElse}.`);

@@ -48,7 +48,7 @@ export async function installMergeDriver(project: Project): Promise<boolean> {
 
 export const setUpMergeDriver = defineOperation({
   name: 'merge_driver',
-  description: 'Have Git merge PLAN.md by phase and field, and AGENTS.md by entry, in this clone.',
+  description: 'Have Git merge PLAN.md by phase and field, and AGENTS.md by record, in this clone.',
   idempotent: true,
   input: z.strictObject({}),
   run: async (_input, project) => ({ installed: true, already: !(await installMergeDriver(project)) }),

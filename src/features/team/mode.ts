@@ -5,7 +5,7 @@ import { readProject, type View } from '../../core/view.js';
 import { orRefusal, Refusal, refusalOf } from '../../model/refusal.js';
 import { withOtherClones } from '../../work/attempt/claims.js';
 import { type Coordinator, SOLO } from '../../work/attempt/coordinator.js';
-import { LOCAL_PUBLISHER, type Publisher } from '../../work/landing/completion.js';
+import { LOCAL_PUBLISHER, type Publisher } from '../../work/landing/publish.js';
 import { claimPhase } from './claim-phase.js';
 import { ifReachable, publishAttempt } from './claims/publish.js';
 import { fetchClaimsForRead, Remote } from './remote/connection.js';

@@ -1,4 +1,4 @@
-import type { AuditRecord, Decision } from '../../model/audit/record.js';
+import type { AuditRecord, LogLine } from '../../model/audit/record.js';
 import { breaksOwnSeal, digestOf } from './seal-record.js';
 import type { Seal } from './trailers.js';
 
@@ -13,7 +13,7 @@ export type AuditFindings = {
   /** Entries that no commit sealed, and further records under an id that is taken. */
   invented: AuditRecord[];
   /** Decisions that no commit has covered yet, which is no fault. */
-  unsealed: Decision[];
+  unsealed: LogLine[];
 };
 
 /** Each id's distinct items, by digest, in the order given. */
@@ -57,7 +57,7 @@ const RESEALED = 'resealed';
 const PER_DECISION = 25;
 
 /** The lines of the log by which a person vouches for records. Their notes list `id:digest`. */
-export function resealings(records: readonly AuditRecord[]): Pick<Decision, 'action' | 'note'>[] {
+export function resealings(records: readonly AuditRecord[]): Pick<LogLine, 'action' | 'note'>[] {
   const seals = records.map((record) => `${record.id}:${digestOf(record)}`);
   return Array.from({ length: Math.ceil(seals.length / PER_DECISION) }, (_, at) => ({
     action: RESEALED,

@@ -63,7 +63,8 @@ function findSection(lines: readonly SavedLine[], expected: boolean): { begin: n
   }
   if (!begin.text.includes('begin'))
     throw fault(begin, `the audit section ends but never begins. Put ${BEGIN_MARKER} back above it.`);
-  if (!end) throw fault(begin, `the audit section begins but never ends. Put ${END_MARKER} back below its last entry.`);
+  if (!end)
+    throw fault(begin, `the audit section begins but never ends. Put ${END_MARKER} back below its last record.`);
   const repeated = end.text.includes('begin') ? end : extra;
   if (repeated) throw fault(repeated, 'one audit marker too many. Delete this line, or quote it in a code block.');
   return { begin: lines.indexOf(begin), end: lines.indexOf(end) };

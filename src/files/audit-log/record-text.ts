@@ -3,7 +3,7 @@ import {
   type AttemptRecord,
   type AuditRecord,
   type CheckResult,
-  type Decision,
+  type LogLine,
   SANDBOX_LEVELS,
   type Usage,
 } from '../../model/audit/record.js';
@@ -120,7 +120,7 @@ function entryLines(entry: AttemptRecord): string[] {
   return [heading, '', ...fields, '', `<!-- entry ${idAndSeal(entry)} -->`];
 }
 
-function decisionLine(decision: Decision): string {
+function decisionLine(decision: LogLine): string {
   const { date, action, phase, by, via, note } = decision;
   const verb = /^[a-z]+(?: [a-z]+)*$/.test(action) ? `**${action}**` : span(action);
   const who = `${optional(' by ', by)} via ${via}`;
@@ -236,7 +236,7 @@ function entryOf(items: readonly RecordItem[], fallbackId: () => string): Attemp
   };
 }
 
-function decisionOf(items: readonly RecordItem[], fallbackId: () => string): Decision {
+function decisionOf(items: readonly RecordItem[], fallbackId: () => string): LogLine {
   const { shape = '', values = [] } = items[0] ?? {};
   const leads = shape.split(SLOT).slice(0, -1);
   const after = (lead: string): string | undefined => values[leads.findIndex((words) => words.endsWith(lead))];

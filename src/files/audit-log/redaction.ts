@@ -1,6 +1,6 @@
 /** Takes text out of a sealed record. A log line names the digests that are replaced, and the new one. */
 import { isDeepStrictEqual } from 'node:util';
-import type { AuditRecord, Decision } from '../../model/audit/record.js';
+import type { AuditRecord, LogLine } from '../../model/audit/record.js';
 import { unlessUnreadable } from '../../model/refusal.js';
 import { encodeText } from '../../model/text/encoding.js';
 import { readBlocks, readLines } from './log-parts.js';
@@ -19,7 +19,7 @@ const WORDS =
 /** The digests of one record's versions: `valid` ones were made by a redaction, and `ended` ones were replaced by one. */
 type Versions = { valid: Set<string>; ended: Set<string> };
 
-export function redactionLine(id: string, ended: Iterable<string>, digest: string): Pick<Decision, 'action' | 'note'> {
+export function redactionLine(id: string, ended: Iterable<string>, digest: string): Pick<LogLine, 'action' | 'note'> {
   const from = [...new Set(ended)].filter((each) => each !== digest);
   return { action: REDACTED, note: `${id} from ${from.join(' ')} to ${digest}` };
 }

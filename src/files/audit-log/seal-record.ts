@@ -2,14 +2,14 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { ANSWERED, QUESTION_ACTIONS, QUESTION_BYTES } from '../../model/audit/questions.js';
-import type { AttemptRecord, AuditRecord, CheckResult, Decision, Usage } from '../../model/audit/record.js';
+import type { AttemptRecord, AuditRecord, CheckResult, LogLine, Usage } from '../../model/audit/record.js';
 import { isReviewAction } from '../../model/audit/record.js';
 import { digest, toTheSecond } from '../../model/names.js';
 import { maskCertain, maskSecrets, maskShapes, stripEscapes } from '../../platform/secrets/mask.js';
 import { fitInLog, squeeze } from './quoting.js';
 import { type ReadRecord, recordItemsOf, recordLines, withoutUndefined, wordingOf } from './record-text.js';
 
-const ENTRY_BYTES = 6000;
+const RECORD_BYTES = 6000;
 const MAX_FILES = 50;
 const MAX_COVERS = 100;
 /** The shares of their full room that the parts of an entry are given, in turn, until the whole fits. */
@@ -55,7 +55,7 @@ function cleanUsage({ model = '', seconds, input_tokens, output_tokens, cost_usd
   return Object.keys(usage).length > 0 ? usage : undefined;
 }
 
-function cleanEntry(entry: AttemptRecord): AttemptRecord {
+function cleanAttempt(entry: AttemptRecord): AttemptRecord {
   return {
     ...entry,
     name: cleanName(entry.name),
@@ -91,7 +91,7 @@ function firstOf(items: readonly string[], count: number, noun = 'files'): reado
   return [...items.slice(0, count - 1), `[... ${items.length - count + 1} more ${noun} ...]`];
 }
 
-function scaleEntry(entry: AttemptRecord, scale: number): AttemptRecord {
+function scaleAttempt(entry: AttemptRecord, scale: number): AttemptRecord {
   const count = (full: number): number => Math.ceil(full * scale);
   const path = (text: string): string => cut(text, 1000 * scale, 0.5) ?? '';
   const command = (text: string): string => cut(text, 600 * scale) ?? '';
@@ -136,12 +136,12 @@ function scaleEntry(entry: AttemptRecord, scale: number): AttemptRecord {
 }
 
 function settleEntry(entry: AttemptRecord): AttemptRecord {
-  const whole = cleanEntry(entry);
+  const whole = cleanAttempt(entry);
   let scaled = whole;
   for (const scale of SCALES) {
-    scaled = scaleEntry(whole, scale);
+    scaled = scaleAttempt(whole, scale);
     // `covers` is not counted or shrunk: without its digest, a change to a section of SPEC.md would go unnoticed.
-    if (Buffer.byteLength(recordLines({ ...scaled, covers: undefined }).join('\n')) <= ENTRY_BYTES) break;
+    if (Buffer.byteLength(recordLines({ ...scaled, covers: undefined }).join('\n')) <= RECORD_BYTES) break;
   }
   return scaled;
 }
@@ -153,8 +153,8 @@ export function settleNote(action: string, note = ''): string | undefined {
   return cut(text, QUESTION_ACTIONS.includes(action) ? QUESTION_BYTES : 1000);
 }
 
-function settleDecision(decision: Decision): Decision {
-  return withoutUndefined<Decision>({
+function settleDecision(decision: LogLine): LogLine {
+  return withoutUndefined<LogLine>({
     type: 'decision',
     id: decision.id,
     date: toTheSecond(decision.date),

@@ -154,7 +154,9 @@ function replacements(title: string, from: string, to: string, flags: string): s
 /** Takes out the briefs that go with their phases. */
 function withoutBriefs(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocument {
   const removals = edits.filter((edit) => edit.op === 'remove');
-  const going = new Set(removals.flatMap(({ id, brief }) => (brief && brief === briefDigest(plan, id) ? id : [])));
+  const going = new Set(
+    removals.flatMap(({ id, brief }) => (brief && brief === briefSectionDigest(plan, id) ? id : [])),
+  );
   if (going.size === 0) return plan;
   const sections = new Set([...going].flatMap((id) => plan.section(id) ?? []));
   for (const { id } of plan.phases) {
@@ -169,7 +171,7 @@ function withoutBriefs(plan: PlanDocument, edits: readonly ListEdit[]): PlanDocu
   return plan.withProse(applySplices(prose, cuts));
 }
 
-export function briefDigest(plan: PlanDocument, id: string): string {
+export function briefSectionDigest(plan: PlanDocument, id: string): string {
   return digest([plan.section(id)?.heading.title, plan.brief(id)]);
 }
 

@@ -6,7 +6,7 @@
 import { addTo, lazy } from '../collections.js';
 import { JSON_STRING, quotedList, stringsIn } from '../json.js';
 import type { Plan } from '../phase.js';
-import type { AuditRecord, Decision } from './record.js';
+import type { AuditRecord, LogLine } from './record.js';
 
 /** A phase as it is known now: by its id in the plan, or in the named archive. */
 export type RecordOwner = { id: string; archive?: string };
@@ -16,7 +16,7 @@ export type OwnedRecord = { record: AuditRecord; owner: RecordOwner | undefined 
 
 export type Rename = { from: string; to: string };
 
-type Line = Pick<Decision, 'action' | 'phase' | 'note'>;
+type Line = Pick<LogLine, 'action' | 'phase' | 'note'>;
 
 const RENAMED = new RegExp(`^from (${JSON_STRING.source})`, 'u');
 /** Well under the length at which a log line's note is cut. */

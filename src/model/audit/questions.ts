@@ -4,7 +4,7 @@ import { JSON_STRING, quotedList, stringsIn } from '../json.js';
 import { commandFor } from '../names.js';
 import type { Channel, Phase } from '../phase.js';
 import type { OwnedRecord, RecordOwner } from './lineage.js';
-import type { Decision } from './record.js';
+import type { LogLine } from './record.js';
 
 export const ASKED = 'asked';
 /** By `run`. The question is also the phase's blocker, and lapses if the phase is unblocked without an answer. */
@@ -59,7 +59,7 @@ export function mayReplace(earlier: LoggedAnswer | undefined, via: Channel): boo
  * Each question, once for each phase that has it. `isGenuine` tells a line that phaseline wrote from one that was typed
  * or changed, which cannot be an answer.
  */
-export function questionsIn(oldestFirst: readonly OwnedRecord[], isGenuine: (line: Decision) => boolean): Question[] {
+export function questionsIn(oldestFirst: readonly OwnedRecord[], isGenuine: (line: LogLine) => boolean): Question[] {
   const asked = new Map<string, Omit<Question, 'owner'>>();
   const held = new Map<string, { id: string; owner: RecordOwner }>();
   const answers = new Map<string, LoggedAnswer>();

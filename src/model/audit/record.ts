@@ -67,7 +67,7 @@ export type AttemptRecord = {
 };
 
 /** One line of the log: a decision, or a change that someone made by hand. */
-export type Decision = {
+export type LogLine = {
   type: 'decision';
   id: string;
   date: string;
@@ -80,7 +80,7 @@ export type Decision = {
   seal?: string;
 };
 
-export type AuditRecord = AttemptRecord | Decision;
+export type AuditRecord = AttemptRecord | LogLine;
 
 export const FIGURES = ['seconds', 'input_tokens', 'output_tokens', 'cost_usd'] as const;
 
@@ -144,7 +144,7 @@ export function reviewNote({ commit, work, note }: ReviewNote): string {
   return `${work ? `work ${work}, ` : ''}commit ${commit.slice(0, 12)}${note ? `: ${note}` : ''}`;
 }
 
-export function readReviewNote(line: Decision): ReviewNote {
+export function readReviewNote(line: LogLine): ReviewNote {
   const [, work, commit = '', note] = /^(?:work (\w+), )?commit ?(\w*)(?::\s(.*))?/s.exec(line.note ?? '') ?? [];
   return { commit, work, note };
 }

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Checkout } from './checkout.js';
 import { tryGit } from './run.js';
 
-export type Origin = readonly [file: string, key: string, value: string];
+export type ConfigEntry = readonly [file: string, key: string, value: string];
 
 export interface GitConfig {
   /** Section and key names are in lower case. */
@@ -13,7 +13,7 @@ export interface GitConfig {
   /** Every setting in Git's order, with each value of a key that has several. */
   entries: readonly (readonly [key: string, value: string])[];
   /** The settings that stand in a file. */
-  origins: readonly Origin[];
+  origins: readonly ConfigEntry[];
 }
 
 interface CachedConfig {
@@ -38,7 +38,7 @@ export async function readConfig(checkout: Checkout): Promise<GitConfig> {
     join(checkout.gitDir, 'config.worktree'),
   ]);
   const entries: [string, string][] = [];
-  const origins: Origin[] = [];
+  const origins: ConfigEntry[] = [];
   const fields = (await checkout.git(['config', '--list', '--show-origin', '-z'])).split('\0');
   for (let i = 0; i + 1 < fields.length; i += 2) {
     const [key = '', ...value] = (fields[i + 1] ?? '').split('\n');

@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { namesIn, statOf } from '../../platform/disk/disk.js';
 import type { Folder } from '../folder.js';
-import { asWhole, type ChangedFile, HASH_COMMENTS, matchesOf, type Selection, type Toolchain } from '../toolchain.js';
+import { asWhole, HASH_COMMENTS, matchesOf, type PathChange, type Selection, type Toolchain } from '../toolchain.js';
 
 /** It is made anew when a run of CTest begins. */
 const LOG = 'Testing/Temporary/LastTest.log';
@@ -78,7 +78,7 @@ function selectionInLists(text: string): Selection {
 }
 
 /** Whether a command that writes a file uses what has changed, and its DEPENDS does not say so. */
-function feedUnwatchedCommand(changes: readonly ChangedFile[], top: Folder): boolean {
+function feedUnwatchedCommand(changes: readonly PathChange[], top: Folder): boolean {
   const lists = top.text(...top.files.filter((path) => BUILD_FILE.test(path))).replace(HASH_COMMENTS, '');
   const programs = [...lists.matchAll(/\badd_executable\s*\(\s*([\w.+-]+)/gi)].map(([, name = '']) => name);
   const changed = new Set([

@@ -4,7 +4,7 @@ import type { Json } from '../../model/json.js';
 import { inScope } from '../../model/scope/scope.js';
 import { entriesAt, homeFolder } from '../../platform/disk/disk.js';
 import { entriesIn, Folder, foldersAbove, textsIn, tomlIn, valueAt } from '../folder.js';
-import { asWhole, type ChangedFile, matchesOf, type Selection, type Toolchain, type Variables } from '../toolchain.js';
+import { asWhole, matchesOf, type PathChange, type Selection, type Toolchain, type Variables } from '../toolchain.js';
 
 const SOURCE = /\.rs$/;
 const SWITCHES = ['test', 'doctest', 'autotests', 'harness'];
@@ -44,7 +44,7 @@ function selectionInConfig(text: string): Selection {
 }
 
 /** Cargo watches the files that the compiler opened. A new one may clash with a module, and any macro may read data. */
-function sourcesAround(changes: readonly ChangedFile[], { files }: Folder): string[] {
+function sourcesAround(changes: readonly PathChange[], { files }: Folder): string[] {
   const sources = files.filter((path) => SOURCE.test(path));
   if (changes.some(({ path }) => !SOURCE.test(path) && !PROSE.test(path))) return sources;
   const crates = new Set(files.flatMap((path) => (posix.basename(path) === 'Cargo.toml' ? posix.dirname(path) : [])));

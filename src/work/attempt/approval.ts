@@ -5,8 +5,14 @@ import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
 import { cleanProse } from '../../files/audit-log/seal-record.js';
 import { REVIEW_ACTIONS, REVIEW_BYTES, reviewNote } from '../../model/audit/record.js';
-import { approvalDigest, gatesOf, holdsApproval, isDeniedByPerson, needsApproval } from '../../model/gates.js';
-import { commandFor, digest, newId, some } from '../../model/names.js';
+import {
+  approvalDigest,
+  holdsApproval,
+  isDeniedByPerson,
+  landingRequirements,
+  needsApproval,
+} from '../../model/gates.js';
+import { commandFor, digest, newId, shortList } from '../../model/names.js';
 import { type ApprovalMode, type ApprovalStatus, isFinished, isSession, type Phase } from '../../model/phase.js';
 import { deniedRefusal, dependentsOf, isItem } from '../../model/readiness.js';
 import { Refusal } from '../../model/refusal.js';
@@ -63,11 +69,11 @@ async function recordReview(tx: Transaction, phase: Phase, attempt: Attempt, dec
   const unnamed = seen === undefined && status === 'approved' ? await controls.beyond() : [];
   if (unnamed.length > 0)
     tx.warnings.push(
-      `The review also covers changes to ${some(unnamed)}, which land with the phase. To see them: ${commandFor('diff', phase.id)}`,
+      `The review also covers changes to ${shortList(unnamed)}, which land with the phase. To see them: ${commandFor('diff', phase.id)}`,
     );
   const checkout = await workspaceFor(project, attempt).checkout();
   const work = await uncommittedWork(project, attempt, checkout);
-  const files = some(pathsOf(work).map(project.layout.fromTop));
+  const files = shortList(pathsOf(work).map(project.layout.fromTop));
   if (work.length > 0 && status === 'approved')
     tx.warnings.push(`The review covers commit ${commit.slice(0, 12)}, not the uncommitted changes to ${files}.`);
   const said = { commit, work: status === 'denied' ? await digestOfWork(project, attempt) : undefined, note };
@@ -78,7 +84,7 @@ async function recordReview(tx: Transaction, phase: Phase, attempt: Attempt, dec
   const isSame = last !== undefined && status !== 'unreviewed' && isRepeatOf(last, { status, ...said });
   const isRepeat = isSame && status === 'denied' && digest({ ...last, ...terms }) === digest(last);
   const id = newId();
-  if (!isRepeat) tx.decide({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
+  if (!isRepeat) tx.logLines({ id, action: REVIEW_ACTIONS[status], phase: phase.id, note: reviewNote(said) });
   const { via } = tx.call.caller;
   const isWithdrawn = status === 'unreviewed';
   const review = isWithdrawn ? undefined : { ...(isSame ? last : { id, status, ...said }), ...terms, via };
@@ -94,7 +100,7 @@ export function isGated({ plan, rules, state }: View, phase: Phase): boolean {
   if (attempt?.stage === 'running') return Boolean(attempt.review_wanted ?? reasonForReview({ rules, phase, attempt }));
   if (isSession(phase) || phase.status === 'completed') return false;
   // An item can close without a commit to review; its approval then stands in for the review.
-  return needsApproval(phase, rules) || (isItem(plan, phase) && gatesOf(rules, phase).review);
+  return needsApproval(phase, rules) || (isItem(plan, phase) && landingRequirements(rules, phase).review);
 }
 
 /** Whether a person has approved the phase as it is now, or while it runs, its latest commit under today's checks. */
@@ -119,7 +125,7 @@ function setApprovalFields(tx: Transaction, phase: Phase, { status, mode, note }
   if (!isPerson && status === 'approved' && holdsApproval(phase, () => tx.plan.brief(phase.id)))
     return mode ? tx.set(phase.id, { approval_mode: writtenMode }) : phase;
   const [decided, approved] = [status !== 'unreviewed', status === 'approved'];
-  const guarded = needsApproval(phase, tx.rules) || gatesOf(tx.rules, phase).review;
+  const guarded = needsApproval(phase, tx.rules) || landingRequirements(tx.rules, phase).review;
   return tx.set(phase.id, {
     approval_status: decided ? status : null,
     approval_mode: approved ? writtenMode : null,
@@ -167,14 +173,14 @@ export async function recordDecision(tx: Transaction, phase: Phase, decision: Ga
   const isRepeat = isDeniedByPerson(phase) && phase.approved_by === nameOf(tx) && phase.approval_note === note;
   const approval = mode === 'delayed' ? 'approved for later' : 'approved';
   const action = { approved: approval, denied: 'denied', unreviewed: 'approval withdrawn' }[status];
-  if (status !== 'denied' || !isRepeat) tx.decide({ action, phase: id, note });
+  if (status !== 'denied' || !isRepeat) tx.logLines({ action, phase: id, note });
   // An approval only lets a parked phase go on, so a denial of its work has to outlast that.
   const hasWork = async (parked: Attempt) => (await changedFiles(tx.project, tx, parked)).length > 0;
   if (isPerson && attempt && (status === 'denied' ? await hasWork(attempt) : status === 'unreviewed' && attempt.review))
     await recordReview(tx, phase, attempt, { status, note });
   else if (claim) await denyClaimedWork(tx, claim, noteOfReview(tx, note));
   else if (isPerson && status === 'unreviewed' && loggedRounds(tx.project, tx, [phase.id]).get(phase.id)?.since.length)
-    tx.decide({ action: REVIEW_ACTIONS.unreviewed, phase: phase.id, note: reviewNote({ commit: '', note }) });
+    tx.logLines({ action: REVIEW_ACTIONS.unreviewed, phase: phase.id, note: reviewNote({ commit: '', note }) });
   if (!isPerson && status === 'approved' && isGated(tx, phase) && !(await isApprovedByPerson(tx.project, tx, phase))) {
     tx.warnings.push(
       `An agent's approval is recorded, but does not open the gate. The person runs: ${commandFor('approve', phase.id)}`,

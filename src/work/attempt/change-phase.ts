@@ -8,11 +8,11 @@ import type { View } from '../../core/view.js';
 import { settleRecord } from '../../files/audit-log/seal-record.js';
 import { renameIn, renameLine } from '../../model/audit/lineage.js';
 import { carryApprovals } from '../../model/dependencies.js';
-import { decidedByPerson, GATE_FLAGS, gatesOf, holdsApproval, isLocked } from '../../model/gates.js';
+import { decidedByPerson, GATE_FLAGS, holdsApproval, isLocked, landingRequirements } from '../../model/gates.js';
 import { describeHeld, type HeldChange, planLoosenings } from '../../model/held-changes.js';
 import type { Json } from '../../model/json.js';
 import { droppedGateNotes, looserGates, widensScope } from '../../model/loosening.js';
-import { branchOf, clashes, faultOfId, quoted, some } from '../../model/names.js';
+import { branchOf, clashes, faultOfId, quoted, shortList } from '../../model/names.js';
 import { isFinished, isSession, type Phase, type Status } from '../../model/phase.js';
 import {
   approvalRefusal,
@@ -66,7 +66,7 @@ async function requireOpenGates(tx: Transaction, phase: Phase): Promise<void> {
   const gated = awaitsApproval(tx.plan, tx.rules, phase);
   if (phase.approval_status === 'denied' && (gated || decidedByPerson(phase))) throw deniedRefusal(phase);
   if (gated) throw approvalRefusal(tx.plan, phase);
-  if (gatesOf(tx.rules, phase).review && !holdsApproval(phase, () => tx.plan.brief(phase.id))) {
+  if (landingRequirements(tx.rules, phase).review && !holdsApproval(phase, () => tx.plan.brief(phase.id))) {
     const message = `Phase "${phase.id}" needs a person's review before it is completed.`;
     throw new Refusal('REVIEW_REQUIRED', message, askPersonTo('approve', phase.id), { phase_id: phase.id });
   }
@@ -160,7 +160,7 @@ export async function decideStatus(
 }
 
 function looseningRefusal(ways: readonly string[]): Refusal {
-  const message = `While an agent is at work, only a person may loosen a gate: ${some(ways, 3, '; ')}.`;
+  const message = `While an agent is at work, only a person may loosen a gate: ${shortList(ways, 3, '; ')}.`;
   return new Refusal('APPROVAL_REQUIRED', message, 'Leave it as it is, and tell the person what should change.');
 }
 
@@ -202,12 +202,12 @@ function changeGates(tx: Transaction, before: Phase, phase: Phase, because: stri
   // Judged without the project's checks too, which may not always be there to stand in for the phase's own.
   const looser = looserGates({ ...tx.rules, verify: [] }, before, phase);
   if (looser.length > 0 && !tx.call.isPerson) {
-    const message = `Only a person may change verify or a gate so that it lets more through: ${some(looser)}.`;
+    const message = `Only a person may change verify or a gate so that it lets more through: ${shortList(looser)}.`;
     const hint =
       "To add a check, list it with the phase's present ones. For the rest, tell the person what should change.";
     throw new Refusal('INVALID_ARGUMENT', message, hint);
   }
-  tx.decide({ action: 'checks changed', phase: phase.id, note: changes.join('; ') + because });
+  tx.logLines({ action: 'checks changed', phase: phase.id, note: changes.join('; ') + because });
 }
 
 /** For any field but the status. */
@@ -239,7 +239,11 @@ export async function changeFields(
   const because = reason ? `: ${reason}` : '';
   changeGates(tx, before, phase, because);
   if (dropped.length > 0)
-    tx.decide({ action: 'dependency dropped', phase: id, note: dropped.map((other) => other.id).join(', ') + because });
+    tx.logLines({
+      action: 'dependency dropped',
+      phase: id,
+      note: dropped.map((other) => other.id).join(', ') + because,
+    });
   refuseLoosenings(tx, plan);
   const escaped = droppedGateNotes(tx.plan, tx.rules, before, phase);
   tx.warnings.push(...escaped.map((note) => `Phase "${id}" ${note}.`));
@@ -249,7 +253,7 @@ export async function changeFields(
   if (binds && !isDeepStrictEqual(before.file_scope, phase.file_scope)) {
     if (attempt?.stage === 'running') await new RunningPhases(tx.project, tx).requireNoFileConflict(phase);
     const [from, to] = [before, phase].map(({ file_scope }) => file_scope.join(', ') || 'none');
-    tx.decide({ action: 'scope changed', phase: id, note: `file_scope ${from} → ${to}${because}` });
+    tx.logLines({ action: 'scope changed', phase: id, note: `file_scope ${from} → ${to}${because}` });
   }
   return phase;
 }
@@ -327,5 +331,5 @@ export async function renamePhase(tx: Transaction, phase: Phase, to: string, rea
   tx.state = { ...tx.state, attempts, owed };
   const finish = lastFinish(tx.project, from);
   if (finish) noteFinish(tx, to, { ...finish, reply: { ...finish.reply, phase_id: to } });
-  tx.decide(renameLine(from, to, reason));
+  tx.logLines(renameLine(from, to, reason));
 }

@@ -231,7 +231,7 @@ export async function denyClaimedWork(tx: Transaction, claim: Claim, note: strin
   const { phase, head, stage, branch } = claim;
   const tip = lastFetch(tx.project).read()?.tip;
   const work = head && tip && (await digestOfCommit(tx.project, tip, head));
-  tx.decide({ action: REVIEW_ACTIONS.denied, phase, note: reviewNote({ commit: head ?? '', work, note }) });
+  tx.logLines({ action: REVIEW_ACTIONS.denied, phase, note: reviewNote({ commit: head ?? '', work, note }) });
   if (stage === 'running')
     tx.warnings.push(`${holderOf(claim)} has phase "${phase}". That clone looks for denials before it lands.`);
   if (stage === 'published')

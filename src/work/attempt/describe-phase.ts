@@ -3,12 +3,12 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
 import { hasLapsed, isLocked } from '../../model/gates.js';
 import type { JsonObject } from '../../model/json.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { type ApprovalStatus, fieldsOf, isFinished, type Phase } from '../../model/phase.js';
 import { priorityScore } from '../../model/readiness.js';
+import { readTickets } from '../workspace/queue-tickets.js';
 import { workspaceFor } from '../workspace/select.js';
 import { checksLock } from '../workspace/stop-checks.js';
-import { readTickets } from '../workspace/tickets.js';
 import { claimsElsewhere } from './claims.js';
 import { type PullRequestReply, pullRequestOf, pullRequestSummary } from './pull-request-feedback.js';
 import { describeRound, notesText, openDenials, type ReviewRound } from './review/rounds.js';
@@ -149,11 +149,11 @@ export function queueProgress({ checking, behind, waiting }: QueueStatus, id: st
   const time = seconds > 0 ? `, ${seconds} s so far` : '';
   if (checking?.phases.includes(id)) {
     const others = checking.phases.filter((other) => other !== id);
-    const company = others.length > 0 ? ` together with ${some(others)}` : '';
-    const line = waiting.length > 0 ? `; waiting: ${some(waiting.map(({ phase_id }) => phase_id))}` : '';
+    const company = others.length > 0 ? ` together with ${shortList(others)}` : '';
+    const line = waiting.length > 0 ? `; waiting: ${shortList(waiting.map(({ phase_id }) => phase_id))}` : '';
     return `Running ${checking.command}${company}${time}${line}`;
   }
   if (!waiting.some(({ phase_id }) => phase_id === id)) return undefined;
   if (behind) return waitingForLease(behind);
-  return `Waiting for another phase to land${checking ? `: ${checking.command} runs for ${some(checking.phases)}${time}` : ''}`;
+  return `Waiting for another phase to land${checking ? `: ${checking.command} runs for ${shortList(checking.phases)}${time}` : ''}`;
 }

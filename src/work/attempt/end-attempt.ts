@@ -7,8 +7,8 @@ import { settleRecord } from '../../files/audit-log/seal-record.js';
 import { attemptTrailers, quoteForCommit } from '../../files/audit-log/trailers.js';
 import type { Message } from '../../files/commit-message.js';
 import { type AttemptRecord, addUsage, latestUsage, type Usage } from '../../model/audit/record.js';
-import { gateLoosenings, gatesOf, isLocked } from '../../model/gates.js';
-import { counted, digest, some } from '../../model/names.js';
+import { gateLoosenings, isLocked, landingRequirements } from '../../model/gates.js';
+import { counted, digest, shortList } from '../../model/names.js';
 import type { Phase, Status } from '../../model/phase.js';
 import { advice, askPersonTo, toolNamed } from '../../model/refusal.js';
 import { readCommits } from '../../platform/git/log.js';
@@ -22,7 +22,7 @@ import { workspaceFor } from '../workspace/select.js';
 import { type SavedWork, trashOf } from '../workspace/workspace.js';
 import { briefDigest, givenNow } from './briefing.js';
 import { outOfScope } from './commit/commit-work.js';
-import { isGuarded } from './commit/guards.js';
+import { isGuarded } from './commit/unsafe-files.js';
 import { briefOf } from './describe-phase.js';
 import { notify } from './notify.js';
 import { sameCode } from './review/gate.js';
@@ -64,7 +64,9 @@ export async function describeSavedWork(
   const commits = await attemptCommits(tx.project, attempt, saved);
   const others = commits.filter(({ by_commit_phase }) => !by_commit_phase);
   if (saved.root && others.length > 0) {
-    const named = some(others.map(({ commit, subject, author }) => `${commit.slice(0, 12)} "${subject}" by ${author}`));
+    const named = shortList(
+      others.map(({ commit, subject, author }) => `${commit.slice(0, 12)} "${subject}" by ${author}`),
+    );
     tx.warnings.push(
       advice`Commits that ${toolNamed('commit_phase')} did not make left the root with the phase: ${named}. They are in ${ref}. To get one back, run: git cherry-pick <commit>`,
     );
@@ -101,7 +103,7 @@ export async function isBaseToBlame(project: Project, { check, base }: Attempt):
 }
 
 /** Saves a running attempt to a ref, clears its workspace, and commits the failure to the base. */
-export async function discard(tx: Transaction, running: Attempt, error: string, usage?: Usage): Promise<Failed> {
+export async function failAttempt(tx: Transaction, running: Attempt, error: string, usage?: Usage): Promise<Failed> {
   const { project } = tx;
   const { id } = running.phase;
   const { number, ref: saved_ref } = await freeAttemptRef(project, tx, id, running.number);
@@ -110,7 +112,7 @@ export async function discard(tx: Transaction, running: Attempt, error: string, 
   const { baseTip, snapshot, files } = saved;
 
   const before = tx.phase(id);
-  const weakened = gateLoosenings(attempt.gates, gatesOf(tx.rules, before)).length > 0;
+  const weakened = gateLoosenings(attempt.gates, landingRequirements(tx.rules, before)).length > 0;
   tx.state = withoutAttempt(tx.state, id);
   if (weakened) tx.state = { ...tx.state, owed: [...tx.state.owed, { phase: id, gates: attempt.gates }] };
   const isExcused = await isBaseToBlame(project, attempt);

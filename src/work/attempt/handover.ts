@@ -4,7 +4,7 @@ import type { Attempt } from '../../core/store/state.js';
 import type { View } from '../../core/view.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { openProblems } from '../../model/audit/record.js';
-import { paragraphs, some } from '../../model/names.js';
+import { paragraphs, shortList } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { Ledger } from '../ledger/ledger.js';
 import { searchLandings } from '../records/log-search.js';
@@ -57,7 +57,7 @@ export function dependenciesText(dependencies: readonly Dependency[] = []): stri
     summary,
     problems && `Problems: ${problems}`,
     review_note && `Its reviewer approved it, and wrote:\n${review_note}`,
-    files.length > 0 && `Files: ${some(files, 30)}`,
+    files.length > 0 && `Files: ${shortList(files, 30)}`,
   ]);
   return paragraphs(...each.map((lines) => lines.filter(Boolean).join('\n')));
 }
@@ -65,7 +65,7 @@ export function dependenciesText(dependencies: readonly Dependency[] = []): stri
 export function workText({ commits = [], changed_files = [] }: Partial<WorkSoFar>): string {
   const lines = commits.map(({ commit, subject }) => `${commit.slice(0, 12)} ${subject}`);
   return paragraphs(
-    lines.length > 0 && `Commits, newest first:\n${some(lines, 30, '\n')}`,
-    changed_files.length > 0 && `Changed files: ${some(changed_files, 100)}`,
+    lines.length > 0 && `Commits, newest first:\n${shortList(lines, 30, '\n')}`,
+    changed_files.length > 0 && `Changed files: ${shortList(changed_files, 100)}`,
   );
 }

@@ -15,7 +15,7 @@ import {
   questionsIn,
   stillOpen,
 } from '../../model/audit/questions.js';
-import type { Decision } from '../../model/audit/record.js';
+import type { LogLine } from '../../model/audit/record.js';
 import { addTo } from '../../model/collections.js';
 import type { Channel, Phase } from '../../model/phase.js';
 import { decisionTag, searchLog } from '../records/log-search.js';
@@ -32,7 +32,7 @@ export type OpenQuestion = {
 export type AnsweredQuestion = { question: string; answer: string; by?: string; via: Channel };
 
 /** Whether phaseline wrote the line: one that was typed into AGENTS.md is no question and no answer. */
-export function isSealedLine(line: Decision): boolean {
+export function isSealedLine(line: LogLine): boolean {
   return line.seal !== undefined && !isHandwritten(line) && !breaksOwnSeal(line);
 }
 
@@ -77,11 +77,11 @@ export function handDownQuestions(tx: Transaction, whole: Phase, parts: readonly
   const open = stillOpen(whole, all);
   for (const question of all.filter((each) => each.answer || open.includes(each)))
     for (const phase of parts)
-      if (phase !== whole.id) tx.decide({ action: INHERITED, phase, note: inheritedNote(question) });
+      if (phase !== whole.id) tx.logLines({ action: INHERITED, phase, note: inheritedNote(question) });
 }
 
 export function logAnswer(tx: Transaction, question: Question, text: string): void {
-  tx.decide({ action: ANSWERED, phase: question.owner.id, note: answerNote(question, text) });
+  tx.logLines({ action: ANSWERED, phase: question.owner.id, note: answerNote(question, text) });
 }
 
 /** A person who sets a phase going with a resolution has answered the question that blocked it. */

@@ -6,7 +6,7 @@ import type { View } from '../../core/view.js';
 import { answerCommand, type Question } from '../../model/audit/questions.js';
 import { lazy } from '../../model/collections.js';
 import { isLocked } from '../../model/gates.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { isFinished, isSession, type Phase, type Status } from '../../model/phase.js';
 import {
   ACCEPT_HINT,
@@ -140,7 +140,7 @@ export class RunningPhases {
     if (!conflict) return;
     const { id, paths, real } = conflict;
     const how = real
-      ? `has changed ${some(paths)}, in the scope of "${phase.id}"`
+      ? `has changed ${shortList(paths)}, in the scope of "${phase.id}"`
       : `has a scope that overlaps that of "${phase.id}", for example at ${paths[0]}`;
     throw new Refusal(
       'FILE_CONFLICT',
@@ -205,7 +205,7 @@ export class RunningPhases {
       const both = changes[index]?.filter((path) => own.has(path) && !inScope(this.view.rules.shared_files, path));
       if (other.id !== id && both?.length)
         call.warn(
-          `The running phase "${other.id}" has also changed ${some(both)}. Whichever lands second may have to resolve a conflict.`,
+          `The running phase "${other.id}" has also changed ${shortList(both)}. Whichever lands second may have to resolve a conflict.`,
         );
     }
   }
@@ -213,7 +213,7 @@ export class RunningPhases {
 
 function ids(phases: readonly { id: string }[]): string {
   const quoted = phases.map(({ id }) => `"${id}"`);
-  return some(quoted, 5);
+  return shortList(quoted, 5);
 }
 
 export function whyNothingCanStart(project: Project, view: View): { cause: string; next: Words } {

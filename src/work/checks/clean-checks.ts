@@ -6,14 +6,14 @@ import { checkResult, failure, texts } from '../../core/store/attempt-fields.js'
 import type { StoreFile } from '../../core/store/local-store.js';
 import type { CheckResult } from '../../model/audit/record.js';
 import { Cache } from '../../model/collections.js';
-import { digest, some } from '../../model/names.js';
+import { digest, shortList } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
 import { readIfThere } from '../../platform/disk/disk.js';
 import { changesBetween } from '../../platform/git/commits.js';
 import { treeEntries } from '../../platform/git/objects.js';
 import { foldersAbove } from '../../toolchains/folder.js';
-import type { Ticket } from '../workspace/tickets.js';
+import type { Ticket } from '../workspace/queue-tickets.js';
 import {
   type AddedAndDeleted,
   addedByWork,
@@ -205,12 +205,12 @@ export class CleanChecks {
     // A pass counts for the commit only if the run has left its files as they were.
     const added = addedByWork(effects, onBase).map(this.project.layout.fromTop);
     if (added.length > 0) {
-      const message = `With this work, the checks write files that it neither commits nor ignores: ${some(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
+      const message = `With this work, the checks write files that it neither commits nor ignores: ${shortList(added, 20)}. If they belong in the repository, run the checks in the workspace, which makes them there. Otherwise add them to .gitignore.`;
       return { ...ran, failure: { message } };
     }
     const rewritten = await rewrittenOf(this.project, request.commit, effects, onBase);
     if (rewritten) {
-      const message = `The checks or setup changed tracked files, so what passed is not this commit: ${some(rewritten.files, 20)}.`;
+      const message = `The checks or setup changed tracked files, so what passed is not this commit: ${shortList(rewritten.files, 20)}.`;
       return { ...ran, failure: { message }, rewritten };
     }
     this.memory?.add(await this.keyOf(request, 'pass'), ran);

@@ -1,7 +1,7 @@
 import type { CheckFailure } from '../../core/store/attempt-fields.js';
 import type { AttemptRecord, Proof } from '../../model/audit/record.js';
-import { gatesOf } from '../../model/gates.js';
-import { some } from '../../model/names.js';
+import { landingRequirements } from '../../model/gates.js';
+import { shortList } from '../../model/names.js';
 import { inScope } from '../../model/scope/scope.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
 import { changesBetween, mergeTrees } from '../../platform/git/commits.js';
@@ -80,7 +80,7 @@ export async function tryProof(checks: CleanChecks, request: ProofRequest): Prom
   if (withTests.failure?.code)
     return { lack: `its tests could not be tried on the base. ${withTests.failure.message}` };
   const command = failedCommand(withTests);
-  if (command === undefined) return { lack: `the checks pass on the base's code with its tests (${some(names)})` };
+  if (command === undefined) return { lack: `the checks pass on the base's code with its tests (${shortList(names)})` };
   const upToFailure = commands.slice(0, commands.indexOf(command) + 1);
   const without = await checks.runOnBase({ commit: base, commands: upToFailure, phases });
   if (!without) return undefined;
@@ -92,7 +92,7 @@ export async function tryProof(checks: CleanChecks, request: ProofRequest): Prom
 export async function prove(checks: CleanChecks, work: Submission & { commit: string }): Promise<Proved | undefined> {
   const { checkout, layout } = checks.project;
   const { rules, phase, baseTip, commit } = work;
-  const { prove: globs = [], verify: commands } = gatesOf(rules, phase);
+  const { prove: globs = [], verify: commands } = landingRequirements(rules, phase);
   if (globs.length === 0) return rules.prove.length > 0 ? { marks: ['no proof: the phase has prove: []'] } : {};
   const { tree } = await mergeTrees(checkout, baseTip, commit);
   const tests = (await changesBetween(checkout, baseTip, tree))
@@ -101,7 +101,7 @@ export async function prove(checks: CleanChecks, work: Submission & { commit: st
   const result =
     tests.length > 0
       ? await tryProof(checks, { phase: phase.id, base: baseTip, work: tree, tests, commands })
-      : { lack: `it adds or changes no test file (prove: ${some(globs)})` };
+      : { lack: `it adds or changes no test file (prove: ${shortList(globs)})` };
   if (!result) return undefined;
   const { proof, doubt, lack } = result;
   if (proof) return { proof, marks: doubt ? [doubt] : undefined };

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import { readProject, type View } from '../../core/view.js';
-import { landingTerms } from '../../model/held-changes.js';
+import { rulesForLanding } from '../../model/held-changes.js';
 import { statOf } from '../../platform/disk/disk.js';
 import { commitTree } from '../../platform/git/commit-tree.js';
 import { isAncestor, mergeTrees } from '../../platform/git/commits.js';
@@ -18,31 +18,31 @@ import type { CheckRequest, CleanChecks, CleanOutcome } from '../checks/clean-ch
 import { prove, withResultOnBase } from '../checks/on-base.js';
 import { type CheckOutcome, checksLog } from '../checks/run.js';
 import { ignoredWork } from '../workspace/changed-files.js';
+import { readTickets, type Ticket } from '../workspace/queue-tickets.js';
 import { workspaceFor } from '../workspace/select.js';
-import { readTickets, type Ticket } from '../workspace/tickets.js';
 import { uncommittedWork } from '../workspace/workspace.js';
-import { type Published, type Publisher, topOf } from './completion.js';
 import {
   type Batch,
   type Candidate,
+  checkInputsDigest,
   checksOf,
   hasChecksForOnePhase,
-  type Landing,
-  termsOf,
+  type LandingCall,
   type Verified,
   type Work,
-} from './landing.js';
+} from './landing-call.js';
+import { type Publisher, type PublishOutcome, topOf } from './publish.js';
 import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
 
 /** A ticket's `offer`: all that its call gathered, and on which terms. */
 type OfferedWork = {
   terms: string;
-  report: Landing['report'];
+  report: LandingCall['report'];
   work: Omit<Work, 'rules' | 'phase' | 'attempt' | 'checkout' | 'status'>;
 };
 
 /** A phase that can join a batch, as the leader sees it. */
-type Member = Candidate & { report: Landing['report']; ticket: string };
+type Member = Candidate & { report: LandingCall['report']; ticket: string };
 
 /** Whether the work may be in a batch, as far as its rules go. What a person has yet to review cannot land with others. */
 async function mayBeBatched(project: Project, work: Work): Promise<boolean> {
@@ -54,11 +54,11 @@ async function mayBeBatched(project: Project, work: Work): Promise<boolean> {
  * Undefined for work that cannot be a member: merging the base into it takes its workspace, or it changes the checks, and
  * so could make those ahead of it pass.
  */
-export async function offerOf({ project, report }: Landing, work: Work): Promise<Ticket['offer']> {
+export async function offerOf({ project, report }: LandingCall, work: Work): Promise<Ticket['offer']> {
   const { rules: _rules, phase: _phase, attempt: _attempt, checkout: _checkout, status: _status, ...rest } = work;
   if (work.files.length === 0 || work.strays.length > 0 || work.submodules || work.marks?.length) return undefined;
   if (!(await mayBeBatched(project, work)) || (await hasChecksForOnePhase(project, work))) return undefined;
-  const offer: OfferedWork = { terms: termsOf(work, work.head), report, work: rest };
+  const offer: OfferedWork = { terms: checkInputsDigest(work, work.head), report, work: rest };
   return offer as Ticket['offer'];
 }
 
@@ -75,8 +75,12 @@ async function memberOf(project: Project, view: View, leader: Candidate, ticket:
   if (!offer || !phase || attempt?.stage !== 'running' || isTakenOver(attempt)) return undefined;
   if (hasNewBrief(view, phase, attempt)) return undefined;
   const { baseTip } = leader;
-  const work = { ...offer.work, ...landingTerms(view, phase), attempt, baseTip, status: [] };
-  if (attempt.base !== leader.attempt.base || offer.terms !== termsOf(work, work.head) || unreportedFailure(work))
+  const work = { ...offer.work, ...rulesForLanding(view, phase), attempt, baseTip, status: [] };
+  if (
+    attempt.base !== leader.attempt.base ||
+    offer.terms !== checkInputsDigest(work, work.head) ||
+    unreportedFailure(work)
+  )
     return undefined;
   const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout || (await checkout.resolve('HEAD')) !== work.head) return undefined;
@@ -86,7 +90,7 @@ async function memberOf(project: Project, view: View, leader: Candidate, ticket:
 }
 
 /** Those of the tickets whose phases can land with the leader, in their order. */
-async function membersAmong(landing: Landing, leader: Candidate, tickets: readonly Ticket[]): Promise<Member[]> {
+async function membersAmong(landing: LandingCall, leader: Candidate, tickets: readonly Ticket[]): Promise<Member[]> {
   const { project, call } = landing;
   if (tickets.length === 0) return [];
   const view = await readProject(project, call);
@@ -103,7 +107,7 @@ function ticketsOf({ layout }: Project, members: readonly Verified[]): Ticket[] 
 }
 
 /** Publishes with the members' phases locked. Overtaken if one is in use, or is no longer what was checked. */
-export async function publishLocked(landing: Landing, publisher: Publisher, batch: Batch): Promise<Published> {
+export async function publishLocked(landing: LandingCall, publisher: Publisher, batch: Batch): Promise<PublishOutcome> {
   const [leader, ...members] = batch;
   if (members.length === 0) return publisher.publish(landing, batch);
   const { project, call } = landing;
@@ -154,7 +158,7 @@ async function lackedBy({ project, checkout: clean }: CleanChecks, { attempt }: 
     .slice(0, 20);
 }
 
-/** Nobody is blamed where only another phase's check failed, or the run changed files. That takes a run of its own. */
+/** The phase that caused a failure. None if another phase's check failed or files changed: it is then checked alone. */
 async function blame(checks: CleanChecks, work: Verified, outcome: CleanOutcome): Promise<VerifyResult['culprit']> {
   const [results, { failure }] = [resultsFor(work, outcome), outcome];
   const isAlone = !work.member && !outcome.rewritten;
@@ -164,7 +168,11 @@ async function blame(checks: CleanChecks, work: Verified, outcome: CleanOutcome)
 }
 
 /** Stacks the phases that wait on the leader, in their order. Undefined when a proof was stopped. */
-async function stackMembers(landing: Landing, checks: CleanChecks, leader: Verified): Promise<Verified[] | undefined> {
+async function stackMembers(
+  landing: LandingCall,
+  checks: CleanChecks,
+  leader: Verified,
+): Promise<Verified[] | undefined> {
   const { checkout } = landing.project;
   const members: Verified[] = [];
   for (const work of await membersAmong(landing, leader, await landing.ticket.othersOffering())) {
@@ -191,7 +199,7 @@ function stopped(checks: CleanChecks, leader: Candidate): VerifyResult {
 }
 
 export async function verifyClean(
-  landing: Landing,
+  landing: LandingCall,
   candidate: Candidate,
   takesMembers: boolean,
 ): Promise<VerifyResult> {

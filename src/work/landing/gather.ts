@@ -5,8 +5,8 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { requireSafetyKeys, type View } from '../../core/view.js';
 import { agentTrailers, quoteForCommit, workTrailers } from '../../files/audit-log/trailers.js';
 import { composeMessage, withTrailers } from '../../files/commit-message.js';
-import { type LandingTerms, landingTerms } from '../../model/held-changes.js';
-import { slugOf, some } from '../../model/names.js';
+import { type LandingRules, rulesForLanding } from '../../model/held-changes.js';
+import { shortList, slugOf } from '../../model/names.js';
 import { ACCEPT_HINT, phaseOf } from '../../model/readiness.js';
 import { AGAIN, advice, askPersonTo, calling, orRefusal, Refusal, toolNamed } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
@@ -35,7 +35,7 @@ import {
   requireNoMarkers,
   requireSafeCommits,
   unmarkedCommits,
-} from '../attempt/commit/guards.js';
+} from '../attempt/commit/unsafe-files.js';
 import { checkChangesOf, requireNotDenied, type Submission } from '../attempt/review/gate.js';
 import { requireRunning } from '../attempt/running.js';
 import { requireNoSecretTyped } from '../records/control-commit.js';
@@ -44,9 +44,9 @@ import { workspaceFor } from '../workspace/select.js';
 import type { Rewritten } from '../workspace/warm/check-effects.js';
 import { uncommittedWork } from '../workspace/workspace.js';
 import { followSubmodules, requireCleanSubmodules } from '../workspace/worktree.js';
-import type { Candidate, Landing, Work } from './landing.js';
+import type { Candidate, LandingCall, Work } from './landing-call.js';
 
-type Committer = Pick<Landing, 'project' | 'call' | 'report'>;
+type Committer = Pick<LandingCall, 'project' | 'call' | 'report'>;
 
 /** How often a commit is made again because a hook has changed files. */
 const MOST_HOOK_RETRIES = 2;
@@ -104,28 +104,28 @@ export async function commitEverything(landing: Committer, view: View, attempt: 
     if (!committed.hooked) return { ...committed, files: [...files] };
     current = committed.attempt;
   }
-  const message = `A Git hook changes files at every commit: ${some([...files])}.`;
+  const message = `A Git hook changes files at every commit: ${shortList([...files])}.`;
   throw new Refusal('HOOK_FAILED', message, 'Make the hook stage or ignore what it writes.');
 }
 
 /** Refuses files outside the scope, if it is enforced. Otherwise gives them. */
-function requireInScope({ rules, phase, typedScope }: LandingTerms, files: readonly string[]): string[] {
+function requireInScope({ rules, phase, typedScope }: LandingRules, files: readonly string[]): string[] {
   const outside = outOfScope(phase, rules, files);
   if (rules.scope !== 'enforce') return outside;
   if (outside.length > 0) {
-    const message = `Phase "${phase.id}" changed files outside its file_scope (${some(phase.file_scope)}): ${some(outside, 20)}.`;
+    const message = `Phase "${phase.id}" changed files outside its file_scope (${shortList(phase.file_scope)}): ${shortList(outside, 20)}.`;
     const hint = advice`Undo those changes. ${askPersonTo('widen', phase.id)}`;
     throw new Refusal('SCOPE_VIOLATION', message, hint, { files: outside });
   }
   const excluded = typedScope ? outOfScope({ ...phase, ...typedScope }, { ...rules, ...typedScope }, files) : [];
   if (excluded.length === 0) return [];
-  const message = `Phase "${phase.id}" changed files that a change to its scope has just left out: ${some(excluded, 20)}.`;
+  const message = `Phase "${phase.id}" changed files that a change to its scope has just left out: ${shortList(excluded, 20)}.`;
   const hint = `Undo those changes, or tell the person, since the new scope also lets more through. ${ACCEPT_HINT}`;
   throw new Refusal('SCOPE_VIOLATION', message, hint, { files: excluded });
 }
 
 /** The phase's attempt, if it may be completed now. */
-async function requireCompletable({ project, call, report, id }: Landing, view: View): Promise<Attempt> {
+async function requireCompletable({ project, call, report, id }: LandingCall, view: View): Promise<Attempt> {
   const claim = !attemptOf(view.state, id) && claimsElsewhere(project, view).find(({ phase }) => phase === id);
   if (claim)
     throw new Refusal('ALREADY_RUNNING', `Phase "${id}" is running: ${holderOf(claim)} has it.`, 'Take another phase.');
@@ -139,11 +139,11 @@ async function requireCompletable({ project, call, report, id }: Landing, view: 
 }
 
 /** Undefined when the control files or the branch first had to follow the base, so that `view` is out of date. */
-export async function gather(landing: Landing, view: View): Promise<Work | undefined> {
+export async function gather(landing: LandingCall, view: View): Promise<Work | undefined> {
   const { project, call } = landing;
   const running = await requireCompletable(landing, view);
   if (await workspaceFor(project, running).followBase(call)) return undefined;
-  const terms = landingTerms(view, phaseOf(view.plan, running.phase.id));
+  const terms = rulesForLanding(view, phaseOf(view.plan, running.phase.id));
   const baseTip = await workspaceFor(project, running).requireBaseTip();
   // Usually nothing is left to commit, so the branch's changes are asked for while its status is read.
   const tip = (await project.checkout.tipOf(running.branch)) ?? baseTip;
@@ -201,7 +201,7 @@ async function mergeIn(project: Project, work: Unmerged, baseTip: string): Promi
     .filter(({ path }) => statOf(join(checkout.top, path))?.isDirectory() === false)
     .map(({ path }) => project.layout.fromTop(path));
   if (files.length > 0) {
-    const message = `The base now has files where the workspace has ignored ones: ${some(files)}.`;
+    const message = `The base now has files where the workspace has ignored ones: ${shortList(files)}.`;
     throw new Refusal('DIRTY_TREE', message, advice`Move them out of the way, then ${AGAIN}.`, { files });
   }
   const workspace = workspaceFor(project, attempt);
@@ -217,7 +217,7 @@ async function mergeIn(project: Project, work: Unmerged, baseTip: string): Promi
   return merged;
 }
 
-export async function mergeBaseIn({ project, call }: Landing, work: Work): Promise<Candidate> {
+export async function mergeBaseIn({ project, call }: LandingCall, work: Work): Promise<Candidate> {
   const { attempt, baseTip } = work;
   const commit = await mergeIn(project, work, baseTip);
   if (attempt.based_on !== baseTip) await project.updateAttempt(call, attempt, { based_on: baseTip });
@@ -225,11 +225,11 @@ export async function mergeBaseIn({ project, call }: Landing, work: Work): Promi
 }
 
 /** Warns of files that changed while the checks ran, and refuses those that change every time. */
-function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void {
+function noteChangeUnderChecks(landing: LandingCall, files: readonly string[]): void {
   const hint = advice`If verify writes them, add them to .gitignore and remove them with git rm --cached; otherwise stop editing, and ${AGAIN}.`;
   landing.recheck(
-    `Files changed while the checks ran (${some(files)}), so that was committed and checked again.`,
-    new Refusal('DIRTY_TREE', `These files change every time the checks run: ${some(files)}.`, hint, { files }),
+    `Files changed while the checks ran (${shortList(files)}), so that was committed and checked again.`,
+    new Refusal('DIRTY_TREE', `These files change every time the checks run: ${shortList(files)}.`, hint, { files }),
   );
 }
 
@@ -237,7 +237,11 @@ function noteChangeUnderChecks(landing: Landing, files: readonly string[]): void
  * Commits on the phase's branch what the checks made of its tracked files, as a generator or a formatter does. That
  * is the tree that passed, and it goes through the guards and the checks again.
  */
-export async function commitRewritten(landing: Landing, work: Candidate, { tree, files }: Rewritten): Promise<void> {
+export async function commitRewritten(
+  landing: LandingCall,
+  work: Candidate,
+  { tree, files }: Rewritten,
+): Promise<void> {
   const { attempt, checkout, commit, phase, rules } = work;
   noteChangeUnderChecks(landing, files);
   const words = { subject: 'Update what the checks generate', phase, trailers: workTrailers(attempt) };
@@ -269,7 +273,7 @@ async function replayOnto(project: Project, onto: string, commits: readonly stri
  * What a person took off the base must not come back with a phase that began on it. This moves the phase's own work to
  * the base as it is now, and returns whether it had to.
  */
-async function followRewrittenBase({ project, call }: Landing, work: Unmerged): Promise<boolean> {
+async function followRewrittenBase({ project, call }: LandingCall, work: Unmerged): Promise<boolean> {
   const { attempt, checkout, baseTip, rules, phase } = work;
   const dropped = await droppedBase(project, attempt, work, isGuarded(project, attempt, work.head));
   if (!dropped) return false;
@@ -283,7 +287,7 @@ async function followRewrittenBase({ project, call }: Landing, work: Unmerged): 
   await runStep(checkout, { do: 'setRefs', updates: [{ ref: kept, to: work.head }], reason: 'keep' });
   const left = dropped.others.map((commit) => commit.slice(0, 12));
   call.warn(
-    `The phase was built on commits that are not on ${attempt.base} (${some(left, 5)}), so only its own work goes there. The branch as it was is in ${kept}.`,
+    `The phase was built on commits that are not on ${attempt.base} (${shortList(left, 5)}), so only its own work goes there. The branch as it was is in ${kept}.`,
   );
 
   // The workspace's files change as the base's did by merging a bridge: a commit on the dropped tip that has the files

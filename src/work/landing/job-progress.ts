@@ -7,7 +7,7 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import { commandFor } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import type { Lock } from '../../platform/disk/lock.js';
-import { type CompletionReport, completionReport, shownToReviewer } from './landing.js';
+import { type CompletionReport, completionReport, shownToReviewer } from './landing-call.js';
 
 /** What an agent is called back for. `doing` is shown while it works. */
 const request = z.object({ title: z.string(), text: z.string(), doing: z.string() });
@@ -100,7 +100,7 @@ export function isOfRun(project: Project, attempt: Attempt): boolean {
 }
 
 /** An agent that completes a run's phase by itself would get round the inspection and the reviewer, so the run takes its report instead. */
-export function leaveToRun(project: Project, call: Call, given: CompletionReport): void {
+export function refuseIfOwnedByRun(project: Project, call: Call, given: CompletionReport): void {
   const { phase_id: id } = given;
   const found = call.isPerson || call.caller.isRun ? undefined : progressFile(project, id).read();
   // Not `storedProgress`: the agent may have resumed the phase under another name.

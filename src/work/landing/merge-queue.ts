@@ -8,8 +8,8 @@ import { ifPossible } from '../../platform/if-possible.js';
 import { stoppable } from '../../platform/process/run-command.js';
 import { type QueueStatus, queueOf, queueProgress } from '../attempt/describe-phase.js';
 import type { CheckObserver } from '../checks/clean-checks.js';
+import { readTickets, removeDeadTickets, type Ticket, ticketFile } from '../workspace/queue-tickets.js';
 import { stopFile } from '../workspace/stop-checks.js';
-import { readTickets, removeDeadTickets, type Ticket, ticketFile } from '../workspace/tickets.js';
 
 /** How long a leader waits for calls that are still gathering their work, in milliseconds. */
 const GATHERING_GRACE = 5000;

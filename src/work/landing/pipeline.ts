@@ -2,7 +2,7 @@
  * How a phase lands. `tryToLand` is the whole story, from top to bottom.
  *
  * The phase's lock is held throughout, except while the call waits in the merge queue or runs checks. Anything may change
- * in that time, so the call then looks again. Whenever something has moved, a step gives `AGAIN`, and the landing starts
+ * in that time, so the call then looks again. Whenever something has moved, a step gives `RESTART`, and the landing starts
  * over. It keeps the landing slot, and checks that have passed on the same code are not repeated.
  */
 import { rmSync } from 'node:fs';
@@ -19,13 +19,20 @@ import { askForReview, reviewOwed } from '../attempt/review/gate.js';
 import { requireNotTakenOver } from '../attempt/running.js';
 import { checksLock, stopFile } from '../workspace/stop-checks.js';
 import { isStillWaiting, offerOf, publishLocked, verifyClean } from './batch.js';
-import { closeCompleted, closeLanding, type Finished, type Publisher } from './completion.js';
 import { commitRewritten, gather, mergeBaseIn } from './gather.js';
-import { type Batch, type Candidate, type Landing, shownToReviewer, termsOf, type Work } from './landing.js';
+import {
+  type Batch,
+  type Candidate,
+  checkInputsDigest,
+  type LandingCall,
+  shownToReviewer,
+  type Work,
+} from './landing-call.js';
+import { closeCompleted, closeLanding, type LandingReply, type Publisher } from './publish.js';
 import { earlierPass, verifyInWorkspace } from './verify-in-workspace.js';
 import { noteRun, refuseFailure, unreportedFailure, type VerifyResult } from './verify-result.js';
 
-const AGAIN = undefined;
+const RESTART = undefined;
 const MOST_TRIES = 100;
 /** After so many batches that could not be published, the phase lands alone. */
 const MOST_BATCHES = 3;
@@ -37,15 +44,15 @@ export class LandingPipeline {
   private batchesLeft = MOST_BATCHES;
 
   constructor(
-    private readonly landing: Landing,
+    private readonly landing: LandingCall,
     private readonly publisherOf: (view: View) => Promise<Publisher>,
   ) {}
 
-  async run(): Promise<Finished> {
+  async run(): Promise<LandingReply> {
     try {
       for (let tries = 0; tries < MOST_TRIES; tries++) {
         const reply = await retryIfPruned(() => this.tryToLand().finally(() => this.unlockPhase()));
-        if (reply !== AGAIN) return reply;
+        if (reply !== RESTART) return reply;
       }
       const hint = advice`${calling('complete_phase')} again.`;
       throw new Refusal('REPO_BUSY', 'The base keeps moving while the phase is checked.', hint);
@@ -58,7 +65,7 @@ export class LandingPipeline {
     }
   }
 
-  private async tryToLand(): Promise<Finished | typeof AGAIN> {
+  private async tryToLand(): Promise<LandingReply | typeof RESTART> {
     const { landing } = this;
 
     // Guards: the phase may have landed already, in another call's batch too, or be waiting in a pull request.
@@ -72,28 +79,28 @@ export class LandingPipeline {
 
     // Gather: commit what is left, and refuse unsafe files, a breach of scope, and work that is known to fail.
     const work = await gather(landing, view);
-    if (!work) return AGAIN;
+    if (!work) return RESTART;
     await publisher.requireUsableBase?.();
     const failed = unreportedFailure(work);
     if (failed) return refuseFailure(landing, await mergeBaseIn(landing, work), failed);
 
     // Take the slot, so that no other landing moves the base from here on.
-    if (!(await this.takeSlot(work, publisher))) return AGAIN;
+    if (!(await this.takeSlot(work, publisher))) return RESTART;
 
     // Merge the base into the work. A conflict is left in the workspace, and refused.
     const candidate = await mergeBaseIn(landing, work);
 
     // Verify the candidate, together with the phases that wait behind it.
     const { batch, culprit } = await this.verify(candidate, publisher.takesBatches && this.batchesLeft > 0);
-    if (!batch) return AGAIN;
+    if (!batch) return RESTART;
 
     // Gates: a person is asked only about work that has passed its checks.
-    if (!(await this.passesReview(batch[0]))) return AGAIN;
+    if (!(await this.passesReview(batch[0]))) return RESTART;
     landing.requireNotStopped();
 
-    // Publish. Only once the batch has landed is it true that the phase behind it fails on the base.
+    // Publish. A phase that failed on top of this batch is told so only afterwards, since the batch might not land.
     const published = await this.publish(publisher, batch);
-    if (!published) return AGAIN;
+    if (!published) return RESTART;
     if (culprit) await noteRun(landing, culprit.work, culprit.outcome);
     await landing.slot.release();
 
@@ -125,11 +132,11 @@ export class LandingPipeline {
   }
 
   /** True if the call has the slot and any lease that it needs. Otherwise it waits for one of them, and gives false. */
-  private async takeSlot(work: Work, { takeLease: takeTurn }: Publisher): Promise<boolean> {
+  private async takeSlot(work: Work, publisher: Publisher): Promise<boolean> {
     const { landing } = this;
     const { slot, ticket } = landing;
     const hasSlot = slot.tryTake();
-    const takeLease = slot.hasLease || checksFor(work.rules, work.phase) !== 'clean' ? undefined : takeTurn;
+    const takeLease = slot.hasLease || checksFor(work.rules, work.phase) !== 'clean' ? undefined : publisher.takeLease;
     if (hasSlot && ticket.stage === 'gathering') ticket.show({ stage: 'landing' });
     if (hasSlot && !takeLease) return true;
 
@@ -184,7 +191,7 @@ export class LandingPipeline {
     if (phaseOf(view.plan, id).status === 'completed' || !attemptOf(view.state, id)) return undefined;
     const work = await gather(this.landing, view);
     if (work?.baseTip !== candidate.baseTip || digest(work.rules) !== digest(candidate.rules)) return undefined;
-    if (termsOf(work, work.head) !== termsOf(candidate, candidate.commit)) return undefined;
+    if (checkInputsDigest(work, work.head) !== checkInputsDigest(candidate, candidate.commit)) return undefined;
     return { ...work, commit: work.head };
   }
 
@@ -200,7 +207,7 @@ export class LandingPipeline {
   }
 
   /** Undefined when nothing was published. */
-  private async publish(publisher: Publisher, batch: Batch): Promise<Finished | undefined> {
+  private async publish(publisher: Publisher, batch: Batch): Promise<LandingReply | undefined> {
     const { landing } = this;
     const result = await orRefusal(publishLocked(landing, publisher, batch));
     const isRefused = result instanceof Refusal;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Project } from '../../core/project.js';
 import type { CheckResult } from '../../model/audit/record.js';
 import { protectedAmong } from '../../model/gates.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { AGAIN, advice, orRefusal, Refusal } from '../../model/refusal.js';
 import { setAside } from '../../platform/disk/disk.js';
 import type { Checkout } from '../../platform/git/checkout.js';
@@ -20,7 +20,7 @@ import { Isolation } from '../workspace/isolation.js';
 import { workspaceFor } from '../workspace/select.js';
 import { projectFolderIn } from '../workspace/warm/setup-plan.js';
 import { trashOf, uncommittedWork } from '../workspace/workspace.js';
-import { type Candidate, checksOf, type Landing } from './landing.js';
+import { type Candidate, checksOf, type LandingCall } from './landing-call.js';
 import { noteRun, refuseFailure, type VerifyResult } from './verify-result.js';
 
 /** The results of the attempt's last run, if that passed the same checks on the same code. */
@@ -37,7 +37,7 @@ async function switchesOf(checkout: Checkout): Promise<number> {
 }
 
 /** People hide local settings from Git on purpose, so only a hidden change to the checks themselves is refused. */
-async function lookForHiddenChanges({ project, call }: Landing, candidate: Candidate): Promise<void> {
+async function lookForHiddenChanges({ project, call }: LandingCall, candidate: Candidate): Promise<void> {
   const [isControl, all] = [project.layout.controlTest(), await hiddenChanges(candidate.checkout)];
   const hidden = all.filter((path) => !isControl(path)).map(project.layout.fromTop);
   if (hidden.length === 0) return;
@@ -48,14 +48,14 @@ async function lookForHiddenChanges({ project, call }: Landing, candidate: Candi
   const what = 'changes that skip-worktree or assume-unchanged hides from Git, and that will not land';
   if (files.length > 0) {
     const hint = advice`Run in the workspace: ${unmark}. Then keep or undo the change, and ${AGAIN}.`;
-    throw new Refusal('DIRTY_TREE', `The checks themselves have ${what}: ${some(files)}.`, hint, { files });
+    throw new Refusal('DIRTY_TREE', `The checks themselves have ${what}: ${shortList(files)}.`, hint, { files });
   }
-  call.warn(`The checks see ${what}: ${some(hidden)}. To have one land, run: ${unmark}`);
+  call.warn(`The checks see ${what}: ${shortList(hidden)}. To have one land, run: ${unmark}`);
 }
 
 /** Brings `setup` up to date, warns where the workspace is not what will land, and runs the checks. Undefined when stopped. */
 async function runInWorkspace(
-  landing: Landing,
+  landing: LandingCall,
   candidate: Candidate,
   { signal, starting }: CheckObserver,
 ): Promise<CheckOutcome | undefined> {
@@ -70,7 +70,7 @@ async function runInWorkspace(
   const ignored = (await ignoredWork(project, attempt)).filter((path) => !isToolOutput(path));
   if (ignored.length > 0)
     call.warn(
-      `The checks see ignored files that this attempt made, and that will not land: ${some(ignored)}. If the code needs them, change .gitignore and commit them.`,
+      `The checks see ignored files that this attempt made, and that will not land: ${shortList(ignored)}. If the code needs them, change .gitignore and commit them.`,
     );
 
   const [commands, log] = [checksOf(candidate), checksLog(project, phase.id)];
@@ -81,7 +81,7 @@ async function runInWorkspace(
   return runChecks(project, rules, { ...site, env, log, signal }, options);
 }
 
-export async function verifyInWorkspace(landing: Landing, candidate: Candidate): Promise<VerifyResult> {
+export async function verifyInWorkspace(landing: LandingCall, candidate: Candidate): Promise<VerifyResult> {
   const switches = await switchesOf(candidate.checkout);
   const outcome = await landing.ticket.showingChecks((watch) => runInWorkspace(landing, candidate, watch));
   const isUnchanged = outcome && (await clearCheckOutput(landing, candidate, outcome.failure !== undefined));
@@ -112,7 +112,11 @@ export async function verifyInWorkspace(landing: Landing, candidate: Candidate):
  * output is moved to the trash, or it would land as the phase's work. Anything else may be the agent's, so it stays.
  * Returns whether the workspace is clean again.
  */
-async function clearCheckOutput({ project, call }: Landing, { attempt }: Candidate, failed: boolean): Promise<boolean> {
+async function clearCheckOutput(
+  { project, call }: LandingCall,
+  { attempt }: Candidate,
+  failed: boolean,
+): Promise<boolean> {
   const checkout = await workspaceFor(project, attempt).checkout();
   if (!checkout) return false;
   const work = await uncommittedWork(project, attempt, checkout);
@@ -126,10 +130,10 @@ async function clearCheckOutput({ project, call }: Landing, { attempt }: Candida
     else others.push(name);
   }
   if (moved.size > 0)
-    call.warn(`The checks wrote ${some([...moved])}, which was moved to ${trash}. Add it to .gitignore.`);
+    call.warn(`The checks wrote ${shortList([...moved])}, which was moved to ${trash}. Add it to .gitignore.`);
   if (failed && others.length > 0) {
     call.warn(
-      `These files appeared while the checks ran: ${some(others)}. If the checks wrote them, add them to .gitignore, or the next call commits them.`,
+      `These files appeared while the checks ran: ${shortList(others)}. If the checks wrote them, add them to .gitignore, or the next call commits them.`,
     );
   }
   return others.length === 0 && work.length === appeared.length;

@@ -2,7 +2,7 @@
 import type { Project } from '../../core/project.js';
 import type { CheckFailure, CheckRun } from '../../core/store/attempt-fields.js';
 import { type Attempt, attemptOf } from '../../core/store/state.js';
-import { commandFor, digest, some } from '../../model/names.js';
+import { commandFor, digest, shortList } from '../../model/names.js';
 import { advice, calling, Refusal, toolNamed, type Words } from '../../model/refusal.js';
 import { statOf } from '../../platform/disk/disk.js';
 import type { Submission } from '../attempt/review/gate.js';
@@ -12,12 +12,12 @@ import type { Rewritten } from '../workspace/warm/check-effects.js';
 import {
   type Batch,
   type Candidate,
+  checkInputsDigest,
   checksOf,
-  type Landing,
+  type LandingCall,
   shownToReviewer,
-  termsOf,
   type Verified,
-} from './landing.js';
+} from './landing-call.js';
 
 /** What the checks found, short of a refusal. It is empty after a run that was stopped, or that does not count. */
 export interface VerifyResult {
@@ -34,7 +34,7 @@ function hintFor({ code, lacked = [], base, missing }: CheckFailure, id: string)
     return advice`Add a test that fails without the change, and ${calling('complete_phase')} again. For a change that no test can show, ask the person to run: ${commandFor('approve', id)} (or to put prove: [] on the phase).`;
   const clue =
     lacked.length > 0
-      ? `The checks ran in a clean checkout, which lacks these ignored files of the workspace: ${some(lacked, 20)}. If they are needed, commit them and mend .gitignore, or have copy or setup in SPEC.md provide them. `
+      ? `The checks ran in a clean checkout, which lacks these ignored files of the workspace: ${shortList(lacked, 20)}. If they are needed, commit them and mend .gitignore, or have copy or setup in SPEC.md provide them. `
       : '';
   if (base?.fails) {
     const mend = missing
@@ -58,7 +58,7 @@ function logTimeOf(project: Project, { phase, check, started_at }: Attempt, resu
 
 /** Notes a run on the attempt that it judged, where later calls and the person who reviews find it. */
 export async function noteRun(
-  { project, call, report }: Landing,
+  { project, call, report }: LandingCall,
   candidate: Candidate & Partial<Verified>,
   { results, failure }: CheckOutcome,
   { reported = false, commit = candidate.commit } = {},
@@ -72,13 +72,13 @@ export async function noteRun(
     marks: marks.length > 0 ? marks : undefined,
     commands: checksOf(candidate),
     results,
-    failure: failure && { ...failure, of: termsOf(candidate, candidate.commit), reported },
+    failure: failure && { ...failure, of: checkInputsDigest(candidate, candidate.commit), reported },
   };
   await project.updateAttempt(call, candidate.attempt, { check, said: shownToReviewer(candidate.report ?? report) });
 }
 
 /** Notes a failure of this call's own phase, and refuses it. It returns only if the attempt has ended meanwhile. */
-export async function refuseFailure(landing: Landing, work: Candidate, outcome: FailedOutcome): Promise<undefined> {
+export async function refuseFailure(landing: LandingCall, work: Candidate, outcome: FailedOutcome): Promise<undefined> {
   const { id } = work.phase;
   await noteRun(landing, work, outcome, { reported: landing.isAwaited() });
   if (!attemptOf(landing.project.state.read(), id)) return;
@@ -93,5 +93,7 @@ export async function refuseFailure(landing: Landing, work: Candidate, outcome: 
 /** A failure of this very work that no caller has been told of: it was found by another call, or after the reply. */
 export function unreportedFailure(work: Submission): FailedOutcome | undefined {
   const { results = [], failure } = work.attempt.check ?? {};
-  return failure?.reported === false && failure.of === termsOf(work, work.head) ? { results, failure } : undefined;
+  return failure?.reported === false && failure.of === checkInputsDigest(work, work.head)
+    ? { results, failure }
+    : undefined;
 }

@@ -6,7 +6,7 @@ import { phaseFile } from '../../core/store/local-store.js';
 import type { Transaction } from '../../core/transaction.js';
 import type { View } from '../../core/view.js';
 import { isSameOwner, ownerKey, type RecordOwner, withOwners } from '../../model/audit/lineage.js';
-import type { AttemptRecord, Decision } from '../../model/audit/record.js';
+import type { AttemptRecord, LogLine } from '../../model/audit/record.js';
 import { lazy } from '../../model/collections.js';
 import { isJsonObject, type JsonObject } from '../../model/json.js';
 import { attemptRef } from '../../model/names.js';
@@ -116,7 +116,7 @@ export class Ledger {
   }
 
   /** The log line, if a `git revert` has taken an archived phase's work off the base. */
-  revertAfterArchiving({ id, archive }: RecordOwner): Decision | undefined {
+  revertAfterArchiving({ id, archive }: RecordOwner): LogLine | undefined {
     if (!archive) return undefined;
     const prefix = archivedNote({ id, archive });
     const line = this.undoings().findLast(({ phase, note }) => !phase && note?.startsWith(prefix));

@@ -10,9 +10,9 @@ import type { Transaction } from '../../core/transaction.js';
 import { preview, transact } from '../../core/transaction.js';
 import { load } from '../../core/view.js';
 import { readTrailers, type Trailers } from '../../files/audit-log/trailers.js';
-import type { AttemptRecord, Decision } from '../../model/audit/record.js';
+import type { AttemptRecord, LogLine } from '../../model/audit/record.js';
 import { dependentsAmong } from '../../model/dependencies.js';
-import { digest, some, toTheSecond } from '../../model/names.js';
+import { digest, shortList, toTheSecond } from '../../model/names.js';
 import { refusalOf } from '../../model/refusal.js';
 import { DEFAULT_RULES } from '../../model/rules.js';
 import { readIfThere, writeAtomically } from '../../platform/disk/disk.js';
@@ -28,9 +28,9 @@ export function moveOf({ id, last }: PhaseLandings, commit: string, undone = tru
 }
 
 /** Has the plan and the log say that a phase's work has left the base, or is back on it. */
-export function noteRevert(tx: Transaction, id: string, undone: boolean, line: Partial<Decision> = {}): void {
+export function noteRevert(tx: Transaction, id: string, undone: boolean, line: Partial<LogLine> = {}): void {
   if (!attemptOf(tx.state, id)) tx.setStatus(tx.phase(id), undone ? 'pending' : 'completed');
-  tx.decide({ action: undone ? 'reverted' : 'reapplied', phase: id, ...line });
+  tx.logLines({ action: undone ? 'reverted' : 'reapplied', phase: id, ...line });
 }
 
 /** A person's revert, with what the commit that it undoes had done: the records that it brought, the files, its trailers. */
@@ -74,7 +74,7 @@ async function effectOn(ledger: Ledger, revert: RevertWithTarget, landing: Phase
 function warnOf(tx: Transaction, { phase, undone }: WorkMove, commit: string): void {
   const standing = undone ? dependentsAmong(tx.plan.phases)(phase).filter(({ status }) => status === 'completed') : [];
   const rest =
-    standing.length > 0 ? ` Completed phases still depend on it: ${some(standing.map(({ id }) => id))}.` : '';
+    standing.length > 0 ? ` Completed phases still depend on it: ${shortList(standing.map(({ id }) => id))}.` : '';
   tx.warnings.push(
     `Commit ${commit.slice(0, 12)} ${undone ? 'reverts' : 'brings back'} phase "${phase}", which is now ${tx.phase(phase).status}. The rest of the plan, the spec and the log are as before that commit.${rest}`,
   );
@@ -102,7 +102,7 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
       continue;
     }
     // An archive is final, so only the log says that its phase's work is gone.
-    tx.decide({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
+    tx.logLines({ ...line, action: undone ? 'reverted' : 'reapplied', note: archivedNote(landing, line.note) });
     if (undone)
       tx.warnings.push(
         `Commit ${commit.slice(0, 12)} reverts phase "${landing.id}", which is archived in ${landing.archive} and is not opened again. If the work is still wanted, add a phase for it.`,
@@ -111,7 +111,7 @@ async function recordRevert(tx: Transaction, revert: RevertWithTarget, tip: stri
   const putBack = lastComparison(tx.loaded.state, tx.loaded.key).put_back;
   if (putBack && tx.warnings.includes(putBack)) tx.warnings.splice(tx.warnings.indexOf(putBack), 1);
   for (const move of reverts) warnOf(tx, move, commit);
-  tx.historyEntry = { tool: 'git revert', args: { commit }, label: `git revert ${some(phases)}`, reverts };
+  tx.historyEntry = { tool: 'git revert', args: { commit }, label: `git revert ${shortList(phases)}`, reverts };
   return { phases };
 }
 

@@ -4,7 +4,7 @@ import type { Project } from '../../core/project.js';
 import { type Attempt, attemptOf, withAttempt } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { transact } from '../../core/transaction.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
 import { changesBetween } from '../../platform/git/commits.js';
@@ -38,7 +38,7 @@ export class RootWorkspace extends Workspace {
     const { entries, ignored } = await readStatus(checkout, { ignored: true });
     const files = codeAmong(this.project, entries);
     if (files.length > 0) {
-      const message = `The root has uncommitted changes, which would be mixed into the phase: ${some(files)}.`;
+      const message = `The root has uncommitted changes, which would be mixed into the phase: ${shortList(files)}.`;
       const hint =
         'Commit, ignore or move them first (leave PLAN.md as it is), or set parallel: true to work in a worktree.';
       throw new Refusal('DIRTY_TREE', message, hint, { files });

@@ -11,7 +11,7 @@ import { type Attempt, withAttempt } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { agentTrailers } from '../../files/audit-log/trailers.js';
 import { composeMessage } from '../../files/commit-message.js';
-import { digest, some } from '../../model/names.js';
+import { digest, shortList } from '../../model/names.js';
 import { orRefusal, Refusal } from '../../model/refusal.js';
 import { namesIn, readIfThere, setAside, statOf } from '../../platform/disk/disk.js';
 import { branchRef, type Checkout } from '../../platform/git/checkout.js';
@@ -111,7 +111,8 @@ async function saveInRoot(tx: Transaction, saving: Saving, found: UnsavedWork): 
   const { fromTop } = project.layout;
   const submodules = new Set(pathsOf([...changes, ...found.work].filter(({ submodule }) => submodule)));
   const staying = [...submodules].filter((path) => !nested.includes(path)).map(fromTop);
-  if (staying.length > 0) tx.warnings.push(`Changes inside the submodules ${some(staying)} were left as they are.`);
+  if (staying.length > 0)
+    tx.warnings.push(`Changes inside the submodules ${shortList(staying)} were left as they are.`);
   await mergeInControlFiles(tx, attempt.controls_from, baseTip);
   return { baseTip, tip, ...saved, files: pathsOf(changes).map(fromTop), submodules: submodules.size > 0, root };
 }
@@ -181,7 +182,7 @@ async function setSecretsApart(tx: Transaction, workspace: Workspace, found: Uns
   const files = secrets.map(({ path }) => ({ path, trash, digest: digestOf(join(checkout.top, path)) }));
   const file = parkedFile(project, attempt);
   tx.put(file, [...(file.read() ?? []), ...files]);
-  const names = some(files.map(({ path }) => project.layout.fromTop(path)));
+  const names = shortList(files.map(({ path }) => project.layout.fromTop(path)));
   tx.warnings.push(
     `These look like secrets, so they wait in ${trash}, on no branch, until the phase resumes: ${names}.`,
   );

@@ -4,7 +4,7 @@ import { basename, dirname, join, posix } from 'node:path';
 import type { Call } from '../../core/call.js';
 import type { Project } from '../../core/project.js';
 import { addTo } from '../../model/collections.js';
-import { some } from '../../model/names.js';
+import { shortList } from '../../model/names.js';
 import { freePath, setAside, statOf } from '../../platform/disk/disk.js';
 import { underAnyOf } from '../../platform/git/status.js';
 import { ifPossible } from '../../platform/if-possible.js';
@@ -169,8 +169,8 @@ export function sortIgnored(top: string, paths: readonly string[]): Sorted {
     // A repository may have commits of its own.
     if (!entries || entries.includes(`${path}/.git`)) return whole();
     const judge = judgeIn(path);
-    const verdict = judge?.(path, stats);
-    if (verdict !== undefined || entries.length === 0) return whole(verdict ?? judge !== undefined);
+    const judged = judge?.(path, stats);
+    if (judged !== undefined || entries.length === 0) return whole(judged ?? judge !== undefined);
     const inner = together(entries.map(sort));
     return inner.kept.length > 0 && inner.disposable.length > 0 ? inner : whole(inner.kept.length === 0);
   };
@@ -209,7 +209,7 @@ export class Trash {
   /** Warns of what was moved since the last report, and gives the trash's path if anything was. */
   report(what: string): string | undefined {
     if (this.moved.length === 0) return undefined;
-    this.call.warn(`${what} was moved to ${this.workspace.trash}: ${some(this.moved.splice(0))}.`);
+    this.call.warn(`${what} was moved to ${this.workspace.trash}: ${shortList(this.moved.splice(0))}.`);
     return this.workspace.trash;
   }
 }

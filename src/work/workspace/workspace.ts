@@ -9,7 +9,7 @@ import type { Project } from '../../core/project.js';
 import type { Attempt } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { composeMessage } from '../../files/commit-message.js';
-import { slugOf, some } from '../../model/names.js';
+import { shortList, slugOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { AGAIN, advice, Refusal } from '../../model/refusal.js';
 import type { Rules } from '../../model/rules.js';
@@ -240,7 +240,7 @@ export abstract class Workspace {
       .map(({ path }) => this.project.layout.fromTop(path));
     if (files.length === 0) return;
     const hint = advice`Rename them, or stage them yourself with git add -A, then ${AGAIN}.`;
-    throw new Refusal('UNSAFE_FILES', `These file names are not UTF-8: ${some(files)}.`, hint, { files });
+    throw new Refusal('UNSAFE_FILES', `These file names are not UTF-8: ${shortList(files)}.`, hint, { files });
   }
 
   /** Where its `setup` and `teardown` run. */

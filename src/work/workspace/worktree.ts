@@ -10,7 +10,7 @@ import { type Attempt, attemptOf } from '../../core/store/state.js';
 import type { Transaction } from '../../core/transaction.js';
 import { isPlanArchive } from '../../files/audit-log/archive.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
-import { slugOf, some } from '../../model/names.js';
+import { shortList, slugOf } from '../../model/names.js';
 import type { Phase } from '../../model/phase.js';
 import { AGAIN, ALLOW, advice, CALL, Refusal, START_RESUMING, toolNamed } from '../../model/refusal.js';
 import { inScope } from '../../model/scope/scope.js';
@@ -270,7 +270,7 @@ export function requireCleanSubmodules(project: Project, attempt: Attempt, statu
     .map(({ path }) => project.layout.fromTop(path));
   if (files.length === 0) return;
   const hint = advice`Commit them inside the submodule or undo them, then ${AGAIN}. Name it ${ALLOW} to land without them.`;
-  throw new Refusal('DIRTY_TREE', `Submodules have uncommitted changes: ${some(files)}.`, hint, { files });
+  throw new Refusal('DIRTY_TREE', `Submodules have uncommitted changes: ${shortList(files)}.`, hint, { files });
 }
 
 const movesSubmodule = ({ submodule, kind }: FileChange): boolean => Boolean(submodule) && kind !== 'D';

@@ -5,12 +5,12 @@ import { perform } from '../../../core/operation.js';
 import { inside } from '../../../core/store/layout.js';
 import type { SealKind } from '../../../features/audit/evidence.js';
 import { type AuditList, auditAsCsv, auditAsMarkdown, listAudit } from '../../../features/audit/list.js';
-import { type Redacted, type Resealed, redactAudit, resealAudit } from '../../../features/audit/mend.js';
+import { type Redacted, type Resealed, redactAudit, resealAudit } from '../../../features/audit/redact-reseal.js';
 import { type Replay, replayAudit } from '../../../features/audit/replay.js';
 import { report, reportAsMarkdown } from '../../../features/audit/report.js';
 import { type Verification, verifyAudit } from '../../../features/audit/verify.js';
 import { checkOutcome } from '../../../files/audit-log/record-text.js';
-import { counted, some } from '../../../model/names.js';
+import { counted, shortList } from '../../../model/names.js';
 import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
 import { formatOption, wholeNumber } from '../flags.js';
@@ -49,7 +49,7 @@ export function addCommands({ add }: CliCommand): void {
       'replay',
       "Repeat a landing's checks and proof in a clean checkout. It prints the commands first, and exits 1 if they fail.",
     )
-    .argument('<id>', 'a phase, or the id of its entry')
+    .argument('<id>', 'a phase, or the id of its audit record')
     .option('--dry-run', 'only print the commands')
     .examples('audit replay api --dry-run', 'audit replay api')
     .does(runReplay);
@@ -67,7 +67,7 @@ export function addCommands({ add }: CliCommand): void {
   audit
     .add(
       'reseal',
-      'Accept, as a person, the entries whose seals a rebase or a squash lost. It is logged and committed.',
+      'Accept, as a person, the records whose seals a rebase or a squash lost. It is logged and committed.',
     )
     .option('--dry-run', 'only list them')
     .examples('audit reseal --dry-run')
@@ -103,17 +103,17 @@ function renderVerification({ verified, sealed, redacted, rewritten, unsealed }:
   if (rewritten) said.push('The history was rewritten since, as by a rebase or a squash.');
   for (const [kind, how] of Object.entries(SEALS)) {
     const names = sealed.filter(({ by }) => by === kind).map(({ id, phase }) => phase ?? id);
-    const which = kind === 'commit' ? '' : `: ${oneLine(some(names, 20))}`;
+    const which = kind === 'commit' ? '' : `: ${oneLine(shortList(names, 20))}`;
     if (names.length > 0) said.push(`${names.length} sealed ${how}${which}`);
   }
-  if (redacted) said.push(`${redacted.length} redacted by a person: ${oneLine(some(redacted, 20))}`);
+  if (redacted) said.push(`${redacted.length} redacted by a person: ${oneLine(shortList(redacted, 20))}`);
   if (unsealed.length > 0)
     said.push(`${counted(unsealed.length, 'decision')} unsealed, until the log is next committed:`);
   return [...said, ...unsealed.map(({ id, action, phase }) => listed([id, action, phase]))].join('\n');
 }
 
 function renderResealed({ resealed, commit }: Resealed): string {
-  if (resealed.length === 0) return 'No entry has lost its seal.';
+  if (resealed.length === 0) return 'No record has lost its seal.';
   const count = counted(resealed.length, 'record');
   const title = commit ? committed('Resealed', resealed, commit) : `This would accept ${count}:`;
   return [title, ...resealed.map(({ id, phase }) => listed([id, phase]))].join('\n');
@@ -121,7 +121,7 @@ function renderResealed({ resealed, commit }: Resealed): string {
 
 function renderRedacted({ redacted, commit, also_in, note }: Redacted): string {
   const title = commit ? committed('Redacted', redacted, commit) : 'That text has been redacted already.';
-  const others = also_in ? [`Other records hold it too: ${oneLine(some(also_in, 20))}`] : [];
+  const others = also_in ? [`Other records hold it too: ${oneLine(shortList(also_in, 20))}`] : [];
   return [title, ...redacted.map(({ id, phase }) => listed([id, phase])), ...others, note].join('\n');
 }
 

@@ -18,7 +18,7 @@ import {
 import { historyAsJson, historyAsMarkdown, historyInfo, layOutTree } from '../../../features/history/render.js';
 import * as stored from '../../../features/history/sessions.js';
 import type { Json, JsonObject } from '../../../model/json.js';
-import { counted, some } from '../../../model/names.js';
+import { counted, shortList } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { CliCommand } from '../command.js';
 import type { CliContext } from '../context.js';
@@ -207,7 +207,7 @@ function renderInfo(info: ReturnType<typeof historyInfo>): string {
     Refusals: info.refusals,
     Model: info.model ?? 'not given',
     Tokens: info.tokens || 'not given',
-    Checkpoints: some(info.checkpoints, 20) || 'none',
+    Checkpoints: shortList(info.checkpoints, 20) || 'none',
     Capsules: info.capsules.length,
   };
   const capsules = info.capsules.map(({ label, phase, turn, text, active }) => {

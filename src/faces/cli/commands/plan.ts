@@ -1,8 +1,8 @@
 import { type Archived, archive } from '../../../features/plans/archive.js';
-import { restore, validate } from '../../../features/plans/control-files.js';
 import { addPhases, updatePhase } from '../../../features/plans/edit-phases.js';
 import { type Revision, revisePlan } from '../../../features/plans/revise-plan.js';
-import { counted, some } from '../../../model/names.js';
+import { restore, validate } from '../../../features/plans/validate-restore.js';
+import { counted, shortList } from '../../../model/names.js';
 import type { PhaseDetails } from '../../../work/attempt/describe-phase.js';
 import type { CliCommand } from '../command.js';
 import { list, repeated } from '../flags.js';
@@ -102,7 +102,7 @@ function fieldsOf(flags: Flags): Record<string, unknown> {
   return { ...flags, priority: priorityOf(flags.priority), verify, covers };
 }
 
-const named = (ids: readonly string[]): string => some(ids.map(oneLine), 20);
+const named = (ids: readonly string[]): string => shortList(ids.map(oneLine), 20);
 
 function partOf(word: string): { id?: string; name?: string } {
   const [, id, name] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];

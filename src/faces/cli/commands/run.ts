@@ -11,7 +11,7 @@ import { type RunSummary, runPlan } from '../../../features/runner/run-plan.js';
 import { AGENT_NAMES } from '../../../model/agent-programs.js';
 import type { Usage } from '../../../model/audit/record.js';
 import { dollars, tokensOf } from '../../../model/audit/record.js';
-import { commandFor, counted, paragraphs, some } from '../../../model/names.js';
+import { commandFor, counted, paragraphs, shortList } from '../../../model/names.js';
 import { ACCEPT_HINT } from '../../../model/readiness.js';
 import { queueProgress } from '../../../work/attempt/describe-phase.js';
 import type { CliCommand } from '../command.js';
@@ -127,7 +127,7 @@ function waitingLine({ phases, queue }: RunEvent & { type: 'waiting' }): string 
   if (phases.length === 0) return undefined;
   const [checked] = queue?.checking?.phases ?? [];
   const place = queue && checked !== undefined && queueProgress(queue, checked);
-  return `Waiting for ${some(phases)}, running elsewhere${place ? `. ${checked}: ${place}` : ''}`;
+  return `Waiting for ${shortList(phases)}, running elsewhere${place ? `. ${checked}: ${place}` : ''}`;
 }
 
 function showEvent(live: LiveLines, event: RunEvent): void {
@@ -226,7 +226,7 @@ function gist(error: string): string {
 function leftover({ phase_id, code, message, hint, waiting, error }: Unfinished): string {
   return lines(
     `${bold(phase_id)} ${code === 'INVALID_TRANSITION' ? '' : `${colour.dim(code)} `}${oneLine(message)}`,
-    waiting.length > 0 && `  Waiting on it: ${oneLine(some(waiting, 20))}`,
+    waiting.length > 0 && `  Waiting on it: ${oneLine(shortList(waiting, 20))}`,
     indent(oneLine(hint)),
     error && `  Last error: ${gist(error)} (${oneLine(commandFor('logs', phase_id))})`,
   );
@@ -234,7 +234,7 @@ function leftover({ phase_id, code, message, hint, waiting, error }: Unfinished)
 
 function leftovers(title: string, phases: readonly Unfinished[]): string {
   const more = phases.slice(MOST_LEFTOVERS).map(({ phase_id, code }) => `${phase_id} (${code})`);
-  const also = more.length > 0 && `Also: ${oneLine(some(more, 100))}`;
+  const also = more.length > 0 && `Also: ${oneLine(shortList(more, 100))}`;
   return section(title, phases.slice(0, MOST_LEFTOVERS).map(leftover), also);
 }
 
@@ -271,7 +271,7 @@ function renderSummary(summary: RunSummary): string {
     summary.held.length > 0 && section('Loosenings that wait for you', [...summary.held, ACCEPT_HINT].map(oneLine)),
     leftovers('Locked', unfinished.filter(isLocked)),
     leftovers('Held up', heldUp),
-    parked.length > 0 && `The next run picks up ${oneLine(some(parked))}, with the work so far.`,
+    parked.length > 0 && `The next run picks up ${oneLine(shortList(parked))}, with the work so far.`,
     cost && `${colour.bold('Cost:')} ${cost}, as the agents reported it.`,
   )}`;
 }

@@ -14,7 +14,7 @@ export function addCommands({ add }: CliCommand): void {
     .does((cli) => cli.run(sync, {}, renderSync));
   add(
     'merge-driver',
-    'Merge PLAN.md by phase or AGENTS.md by entry. Git runs this; --install sets it up, as sync does.',
+    'Merge PLAN.md by phase or AGENTS.md by record. Git runs this; --install sets it up, as sync does.',
   )
     .addArgument(new Argument('[kind]').choices(['plan', 'log']))
     .argument('[files...]', "Git's %O %A %B")
@@ -31,7 +31,7 @@ export function addCommands({ add }: CliCommand): void {
     });
 }
 
-const MERGES = 'merges PLAN.md by phase and AGENTS.md by entry in this clone.';
+const MERGES = 'merges PLAN.md by phase and AGENTS.md by record in this clone.';
 
 function waitingLine(id: string, { pull_requests }: Reply<typeof sync>): string {
   const news = pull_requests?.find(({ phase_id }) => phase_id === id);

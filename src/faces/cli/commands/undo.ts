@@ -3,7 +3,7 @@
 import { type Revert, revertPhase } from '../../../features/history/revert-phase.js';
 import { type Rewind, rewind } from '../../../features/history/rewind.js';
 import { checkpoint } from '../../../features/history/sessions.js';
-import { commandFor, some } from '../../../model/names.js';
+import { commandFor, shortList } from '../../../model/names.js';
 import type { CliCommand } from '../command.js';
 import { lines, oneLine } from '../terminal/output.js';
 
@@ -48,7 +48,7 @@ function renderRewind(reply: Rewind): string {
   return lines(
     dry_run ? foreseen : made,
     Object.entries(lists).flatMap(([name, items]) =>
-      items.length > 0 ? row(name, some(items, dry_run ? 200 : 20)) : [],
+      items.length > 0 ? row(name, shortList(items, dry_run ? 200 : 20)) : [],
     ),
     kept.map(({ phase, why }) => row('Kept', `${phase} ${why}`)),
     reply.checks?.map(({ command }) => row('Passed', command)),
@@ -61,8 +61,8 @@ function renderRevert(reply: Revert): string {
   if (already) return oneLine(`Phase "${phase_id}" is reverted already.`);
   const verb = dry_run ? 'Would revert' : commit ? 'Reverted' : 'Checked the revert of';
   return lines(
-    oneLine(`${verb} ${some(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
-    files.length > 0 && row('Files', some(files, dry_run ? 200 : 20)),
+    oneLine(`${verb} ${shortList(reverted, 20)}${commit ? ` with commit ${commit.slice(0, 12)}` : ''}.`),
+    files.length > 0 && row('Files', shortList(files, dry_run ? 200 : 20)),
     reply.checks?.map(({ command }) => row('Passed', command)),
     oneLine(next ?? 'Nothing was changed, and no check was run.'),
   );

@@ -3,11 +3,11 @@ import { commitPhase } from '../../../features/phases/commit-phase.js';
 import { completePhase } from '../../../features/phases/complete-phase.js';
 import { failPhase } from '../../../features/phases/fail-phase.js';
 import { type Started, startPhase } from '../../../features/phases/start-phase.js';
-import { commandFor, counted, paragraphs, some } from '../../../model/names.js';
+import { commandFor, counted, paragraphs, shortList } from '../../../model/names.js';
 import { sectionsText } from '../../../work/attempt/briefing.js';
 import type { Failed, SavedCommit } from '../../../work/attempt/end-attempt.js';
 import { dependenciesText, workText } from '../../../work/attempt/handover.js';
-import type { Completion } from '../../../work/landing/completion.js';
+import type { Completion } from '../../../work/landing/publish.js';
 import type { CliCommand } from '../command.js';
 import { amount, list } from '../flags.js';
 import { bold, colour, lines, oneLine, plain, section } from '../terminal/output.js';
@@ -89,7 +89,7 @@ function renderStart(started: Started): string {
 
 function renderCommit({ commit, files }: Reply<typeof commitPhase>): string {
   if (!commit) return 'Nothing to commit.';
-  return `${colour.green('Committed')} ${commit.slice(0, 12)}, ${counted(files.length, 'file')}: ${oneLine(some(files))}`;
+  return `${colour.green('Committed')} ${commit.slice(0, 12)}, ${counted(files.length, 'file')}: ${oneLine(shortList(files))}`;
 }
 
 function renderCompletion(completion: Completion): string {
@@ -102,7 +102,7 @@ function renderCompletion(completion: Completion): string {
     const { title, body, command } = pull_request;
     said.push('', section('Title', plain(title)), section('Body', plain(body)), section('To open it', plain(command)));
   }
-  if (available.length > 0) said.push(`Ready now: ${oneLine(some(available))}`);
+  if (available.length > 0) said.push(`Ready now: ${oneLine(shortList(available))}`);
   return said.join('\n');
 }
 

@@ -36,7 +36,7 @@ export const READ_BY = ['heading', 'checkbox'] as const;
 export type ReadBy = (typeof READ_BY)[number];
 
 /** What a format's reader says of the file that it has read. */
-export type Origin = {
+export type ImportSource = {
   format: 'task-master' | 'backlog' | 'beads' | 'ralph' | 'spec-kit' | 'kiro' | 'gsd' | 'superpowers' | 'checklist';
   /** A name for `reconcile`, the same however the path was spelled: the tag, the feature or the file. */
   source: string;

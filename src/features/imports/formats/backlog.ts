@@ -8,9 +8,9 @@ import { ifPossible } from '../../../platform/if-possible.js';
 import {
   type ImportDraft,
   type ImportedTask,
+  type ImportSource,
   knownStatus,
   listOf,
-  type Origin,
   oneLine,
   textOf,
 } from '../draft/draft.js';
@@ -102,7 +102,7 @@ function resolveIds(tasks: ImportedTask[], prefix: string): void {
   }
 }
 
-export function readBacklogFiles(root: string, files: string[], draft: ImportDraft): Origin {
+export function readBacklogFiles(root: string, files: string[], draft: ImportDraft): ImportSource {
   const { compare } = new Intl.Collator('en', { numeric: true });
   const taskFiles = files
     .flatMap((file) => readTaskFile(root, file, draft) ?? [])
@@ -139,7 +139,7 @@ export function readBacklogFiles(root: string, files: string[], draft: ImportDra
   return { format: 'backlog', source: 'backlog' };
 }
 
-export function readBacklog(root: string, draft: ImportDraft): Origin {
+export function readBacklog(root: string, draft: ImportDraft): ImportSource {
   const folders = FOLDERS.map((name) => join(root, name));
   const origin = readBacklogFiles(root, folders.flatMap(markdownUnder).filter(isFile), draft);
   for (const path of folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))) {

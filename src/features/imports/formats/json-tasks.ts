@@ -9,9 +9,9 @@ import { ifPossible } from '../../../platform/if-possible.js';
 import {
   type ImportDraft,
   type ImportedTask,
+  type ImportSource,
   labelledTexts,
   listOf,
-  type Origin,
   oneLine,
   textOf,
 } from '../draft/draft.js';
@@ -90,7 +90,7 @@ function resolveDependencies({ tasks }: ImportDraft): void {
 }
 
 /** Reads one tag into the draft. */
-export function readTaskMaster(file: string, json: Json, wanted: string | undefined, draft: ImportDraft): Origin {
+export function readTaskMaster(file: string, json: Json, wanted: string | undefined, draft: ImportDraft): ImportSource {
   const tags = tagsOf(json);
   const isTask = (entry: Json): boolean => !isJsonObject(entry) || 'id' in entry || 'title' in entry;
   if (tags.size === 0 || ![...tags.values()].every((list) => list.length === 0 || list.some(isTask))) {
@@ -128,7 +128,7 @@ function rankOf({ priority }: JsonObject): number {
 }
 
 /** Reads the stories in the order in which Ralph would work them. */
-export function readRalph(prd: Prd, draft: ImportDraft): Origin {
+export function readRalph(prd: Prd, draft: ImportDraft): ImportSource {
   draft.leftOut(prd, ['userStories']);
   for (const entry of prd.userStories) {
     if (!isJsonObject(entry)) draft.notes.add('Entries that are not tasks were left out', JSON.stringify(entry));
@@ -198,7 +198,7 @@ function issuesIn(file: string, text: string, { notes }: ImportDraft): JsonObjec
   return [...issues.values()];
 }
 
-export function readBeads(file: string, text: string, draft: ImportDraft): Origin {
+export function readBeads(file: string, text: string, draft: ImportDraft): ImportSource {
   for (const issue of issuesIn(file, text, draft)) {
     const [id, status, priority] = [textOf(issue.id), textOf(issue.status), textOf(issue.priority)];
     if (status === 'tombstone' || issue.is_template === true || issue.ephemeral === true) {

@@ -6,8 +6,8 @@ import { Refusal } from '../../../model/refusal.js';
 import {
   type ImportDraft,
   type ImportedTask,
+  type ImportSource,
   idFromWords,
-  type Origin,
   READ_BY,
   type ReadBy,
   subtaskId,
@@ -163,7 +163,7 @@ function noteUnnumberedHeadings(phases: ProsePhase[], { entries }: Outline, { no
 }
 
 /** One task for each phase of a prose plan, with all that stands under its heading. */
-function readProse(phases: ProsePhase[], outline: Outline, format: Origin['format'], draft: ImportDraft): void {
+function readProse(phases: ProsePhase[], outline: Outline, format: ImportSource['format'], draft: ImportDraft): void {
   const byNumber = format === 'gsd' || phases.every(({ heading }) => !heading);
   const read = new Set(phases.map(({ heading, item }) => heading ?? item));
   const used = new Set(phases.flatMap(({ item, rows }) => [item?.line ?? 0, ...rows.map(({ line }) => line)]));
@@ -202,7 +202,7 @@ function isGsd(path: string, { lines }: Outline): boolean {
   return /\.planning[\\/].*ROADMAP\.md$/i.test(path) || (hasFields && has(/^\*\*Plans:?\*\*|^- \[.\] \**Phase \d/));
 }
 
-function formatOf(path: string, outline: Outline, phases: ProsePhase[]): Origin['format'] {
+function formatOf(path: string, outline: Outline, phases: ProsePhase[]): ImportSource['format'] {
   if (isSpecKit(outline)) return 'spec-kit';
   if (phases.length > 0 && isGsd(path, outline)) return 'gsd';
   if (isSuperpowers(outline)) return 'superpowers';
@@ -221,7 +221,7 @@ function withBoldHeadings(outline: Outline): Outline {
 }
 
 /** Reads a Markdown file by its headings or by its checkboxes. Without `by`, it takes the way that drops no phase. */
-export function readMarkdown(file: string, text: string, by: ReadBy | undefined, draft: ImportDraft): Origin {
+export function readMarkdown(file: string, text: string, by: ReadBy | undefined, draft: ImportDraft): ImportSource {
   const [path, { name }] = [resolve(file), parse(file)];
   const outline = outlineOf(text);
   const headed = withBoldHeadings(outline);

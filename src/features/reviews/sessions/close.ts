@@ -4,7 +4,7 @@ import { now, type Project } from '../../../core/project.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { transact } from '../../../core/transaction.js';
 import type { View } from '../../../core/view.js';
-import { newId, some } from '../../../model/names.js';
+import { newId, shortList } from '../../../model/names.js';
 import { fieldsOf, isFinished, type Phase } from '../../../model/phase.js';
 import { advice, Refusal } from '../../../model/refusal.js';
 import {
@@ -41,20 +41,20 @@ function complete(tx: Transaction, session: Session, resolution?: string): void 
   }
   const open = session.items.filter((item) => !isFinished(item));
   if (open.length > 0) {
-    const message = `The session "${id}" has open items: ${some(open.map((item) => `${itemIdIn(id, item.id)} (${item.status})`))}.`;
+    const message = `The session "${id}" has open items: ${shortList(open.map((item) => `${itemIdIn(id, item.id)} (${item.status})`))}.`;
     throw new Refusal('INVALID_TRANSITION', message, 'Complete or skip each of them first.');
   }
   const { bytes } = tx.plan;
   if (phase.status !== 'completed') tx.set(id, { status: 'completed', completed_at: now() });
   tx.edit(resumeParent(tx.plan, session, resolution));
   tx.followSession(parent);
-  if (!tx.plan.bytes.equals(bytes)) tx.decide({ action: 'session completed', phase: id, note: resolution });
+  if (!tx.plan.bytes.equals(bytes)) tx.logLines({ action: 'session completed', phase: id, note: resolution });
 }
 
 function cancel(tx: Transaction, session: Session, reason?: string, resolution?: string): void {
   if (session.status === 'cancelled') return;
   cancelSession(tx, session, reason, resolution);
-  tx.decide({ action: 'session cancelled', phase: session.id, note: reason });
+  tx.logLines({ action: 'session cancelled', phase: session.id, note: reason });
 }
 
 export const completeSession = defineReviewOperation({
@@ -210,7 +210,7 @@ export const trimSessions = defineReviewOperation({
       const { bytes } = tx.plan;
       tx.edit(phases.map(({ id }) => ({ op: 'remove', id })));
       saveComments(tx, bytes);
-      tx.decide({ action: 'sessions trimmed', note: some(choice.dropped.map(({ id }) => id)) });
+      tx.logLines({ action: 'sessions trimmed', note: shortList(choice.dropped.map(({ id }) => id)) });
       return { ...report(choice, false), saved: copy.path };
     });
   },

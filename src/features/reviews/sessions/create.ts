@@ -3,7 +3,7 @@ import { text } from '../../../core/arguments.js';
 import { now } from '../../../core/project.js';
 import type { Transaction } from '../../../core/transaction.js';
 import type { Json, JsonObject } from '../../../model/json.js';
-import { quoted, some } from '../../../model/names.js';
+import { quoted, shortList } from '../../../model/names.js';
 import { advice, Refusal } from '../../../model/refusal.js';
 import { handleOf, idInHandle, itemIdIn, type Session } from '../../../model/review-session.js';
 import { didYouMean } from '../../../model/spellings.js';
@@ -46,7 +46,7 @@ function addItems(tx: Transaction, session: Session, given: NewSession['items'])
     if (guess) tx.warnings.push(`The key ${quoted(key)} is kept, but has no effect.${guess}`);
   }
   const idle = own.filter(isPhaseKey);
-  if (idle.length > 0) tx.warnings.push(`These keys are kept on the items, but have no effect: ${some(idle)}.`);
+  if (idle.length > 0) tx.warnings.push(`These keys are kept on the items, but have no effect: ${shortList(idle)}.`);
 }
 
 function freeId(tx: Transaction, wanted: string | undefined): string {
@@ -68,7 +68,7 @@ function openSession(tx: Transaction, given: NewSession, links: JsonObject = {})
   const phase = { id, name: title, kind: 'session', description: description || undefined, created: now(), ...links };
   tx.edit([{ op: 'add', phase }]);
   addItems(tx, requireSession(tx.plan, tx.call, id), given.items);
-  tx.decide({ action: 'session opened', phase: id, note: title });
+  tx.logLines({ action: 'session opened', phase: id, note: title });
   return requireSession(tx.plan, tx.call, id);
 }
 
@@ -99,7 +99,7 @@ export const mergeItems = defineReviewOperation({
     const before = requireSession(tx.plan, tx.call, session_file);
     if (before.status === 'cancelled' && given.length > 0) {
       tx.set(before.id, { status: null, cancelled_at: null, cancel_reason: null });
-      tx.decide({ action: 'session reopened', phase: before.id });
+      tx.logLines({ action: 'session reopened', phase: before.id });
     }
     addItems(tx, before, given);
     const session = requireSession(tx.plan, tx.call, before.id);

@@ -45,7 +45,7 @@ export async function moveItem(tx: Transaction, item: Phase, status: ItemStatus,
   if (tx.plan.bytes.equals(bytes) || (status === 'in_progress' && !reopened)) return moved;
   const opening = reopened ? 'reopened' : 'set to pending';
   const action = status === 'pending' || status === 'in_progress' ? opening : status;
-  tx.decide({ action, phase: item.id, note: move.note });
+  tx.logLines({ action, phase: item.id, note: move.note });
   return moved;
 }
 
@@ -125,12 +125,12 @@ export const markDeferred = defineReviewOperation({
   })),
 });
 
-async function setStatusAfter(tx: Transaction, id: string, verdict: GateDecision, asked?: ItemStatus): Promise<void> {
-  const isDelayed = verdict.mode === 'delayed';
+async function setStatusAfter(tx: Transaction, id: string, decision: GateDecision, asked?: ItemStatus): Promise<void> {
+  const isDelayed = decision.mode === 'delayed';
   const status = asked ?? (isDelayed && attemptOf(tx.state, id)?.stage !== 'running' ? 'deferred' : undefined);
   // The status that an approval or a denial implies needs no log line of its own.
   const approved = isDelayed ? 'deferred' : 'pending';
-  const implied = verdict.status === 'denied' ? 'skipped' : approved;
+  const implied = decision.status === 'denied' ? 'skipped' : approved;
   if (status === implied) await decideStatus(tx, tx.phase(id), status, 'obo_*');
   else if (status) await moveItem(tx, tx.phase(id), status);
 }
@@ -138,18 +138,18 @@ async function setStatusAfter(tx: Transaction, id: string, verdict: GateDecision
 type ItemDecision = ItemAddress & { lifecycle_status?: string };
 
 /** Approves or denies an item. Where a gate needs a person and the client can ask one, their answer decides. */
-export async function approveItem(project: Project, call: Call, address: ItemDecision, verdict: GateDecision) {
-  requireValidDecision(verdict);
+export async function approveItem(project: Project, call: Call, address: ItemDecision, decision: GateDecision) {
+  requireValidDecision(decision);
   const asked = address.lifecycle_status ? readItemStatus('lifecycle_status', address.lifecycle_status) : undefined;
   const item = call.caller.ask && itemAt((await readProject(project, call)).plan, call, address);
-  const answered = item && verdict.status === 'approved' && (await askIfGated(project, call, item.id, verdict.mode));
+  const answered = item && decision.status === 'approved' && (await askIfGated(project, call, item.id, decision.mode));
   return transact(project, call, async (tx) => {
     const { id } = itemAt(tx.plan, call, address);
-    if (!answered) await recordDecision(tx, tx.phase(id), verdict);
+    if (!answered) await recordDecision(tx, tx.phase(id), decision);
     const overruled =
       answered &&
       (answered.running ? answered.running.state === 'changes requested' : answered.approval_status === 'denied');
-    if (!overruled) await setStatusAfter(tx, id, verdict, asked);
+    if (!overruled) await setStatusAfter(tx, id, decision, asked);
     const phase = tx.phase(id);
     const { approval_status, approval_mode, approved_at, approval_note, status } = itemRecord(phase, tx.rules);
     const review = attemptOf(tx.state, id)?.review;

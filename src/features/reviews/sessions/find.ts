@@ -9,7 +9,7 @@ import type { Project } from '../../../core/project.js';
 import { runningAttempts } from '../../../core/store/state.js';
 import { readAndWarn, type View } from '../../../core/view.js';
 import type { JsonObject } from '../../../model/json.js';
-import { quoted, some } from '../../../model/names.js';
+import { quoted, shortList } from '../../../model/names.js';
 import type { Phase, Plan } from '../../../model/phase.js';
 import { Advice, advice, Refusal } from '../../../model/refusal.js';
 import {
@@ -98,7 +98,7 @@ export function sessionFilter(given: string | undefined): (session: Session) => 
 export function itemOf(session: Session, call: Call, itemId: string): Phase {
   const item = findItem(session, itemId.trim());
   if (item) return item;
-  const ids = some(session.items.map(({ id }) => String(itemIdIn(session.id, id))));
+  const ids = shortList(session.items.map(({ id }) => String(itemIdIn(session.id, id))));
   const message = `The session "${session.id}" has no item ${quoted(itemId)}. It has: ${ids || 'none'}.`;
   throw new Refusal('PHASE_NOT_FOUND', message, advice`${reviewTool(call, 'list_items', 'list')} lists them.`);
 }

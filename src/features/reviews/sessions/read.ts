@@ -5,7 +5,7 @@ import { transact } from '../../../core/transaction.js';
 import { readAndWarn, type View } from '../../../core/view.js';
 import type { JsonObject } from '../../../model/json.js';
 import { LIMITS } from '../../../model/limits.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import {
   byScore,
@@ -86,7 +86,7 @@ export function impliedSession(sessions: readonly ReturnType<typeof sessionRow>[
     const hint = `Open one: phaseline obo ${child ? 'create-child' : 'create'} --title TITLE -i items.json`;
     throw new Refusal('PHASE_NOT_FOUND', `There is no ${child ? 'open child' : 'review'} session.`, hint);
   }
-  const message = `Several sessions could be meant: ${some([only, ...others].map(({ file }) => file))}.`;
+  const message = `Several sessions could be meant: ${shortList([only, ...others].map(({ file }) => file))}.`;
   throw new Refusal('INVALID_ARGUMENT', message, 'Name one with --session.');
 }
 

@@ -58,7 +58,7 @@ export const itemsToDecide = defineReviewOperation({
 });
 
 /** What each decision is called afterwards, and the status that it gives the item. */
-const VERDICTS = {
+const DECISIONS = {
   approve: { outcome: 'approved', next: 'pending', status: 'approved', mode: 'immediate' },
   later: { outcome: 'approved for later', next: 'deferred', status: 'approved', mode: 'delayed' },
   deny: { outcome: 'denied', next: 'skipped', status: 'denied' },
@@ -83,11 +83,11 @@ export const decideItem = defineReviewOperation({
         : markBlocked.run({ ...address, blocker: note || 'No reason was given' }, project, call));
       return { item_id, outcome: marked.action };
     }
-    const { outcome, next, ...verdict } = VERDICTS[decision];
+    const { outcome, next, ...approval } = DECISIONS[decision];
     const { status } = itemAt((await readAndWarn(project, call)).plan, call, address);
     const setAside = status === 'skipped' || status === 'deferred' || status === 'blocked';
     const lifecycle_status = setAside || decision !== 'approve' ? next : undefined;
-    await approveItem(project, call, { ...address, lifecycle_status }, { ...verdict, note: note || undefined, seen });
+    await approveItem(project, call, { ...address, lifecycle_status }, { ...approval, note: note || undefined, seen });
     return { item_id, outcome };
   },
 });

@@ -5,9 +5,9 @@ import { perform } from '../../../core/operation.js';
 import { phaseFile } from '../../../core/store/local-store.js';
 import { type Attempt, runningAttempts } from '../../../core/store/state.js';
 import { answerCommand } from '../../../model/audit/questions.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { branchRef, Checkout } from '../../../platform/git/checkout.js';
-import { type Origin, readConfig, setConfigIn } from '../../../platform/git/config.js';
+import { type ConfigEntry, readConfig, setConfigIn } from '../../../platform/git/config.js';
 import { type ReflogEntry, readReflog, readRefs } from '../../../platform/git/refs.js';
 import { type GitCommand, operandsOf } from '../../../platform/git/trace.js';
 import { ownerOf } from '../../../platform/git/worktrees/worktrees.js';
@@ -28,9 +28,9 @@ import {
   type Inspection,
   inspectStash,
   openSnapshots,
-  type Snapshot,
   SWITCHING,
   snapshotFile,
+  type TurnSnapshot,
   takeSnapshot,
 } from './snapshot.js';
 import { strayBranches, straysInRoot, straysOfWorktree, withStrays } from './strays.js';
@@ -48,7 +48,7 @@ export async function inspectOpenTurns(run: Run): Promise<void> {
 }
 
 /** The part that holds whether or not the attempt goes on: other branches and checkouts, the settings and the stash. */
-async function inspectRepository(run: Run, before: Snapshot, isConfined: boolean) {
+async function inspectRepository(run: Run, before: TurnSnapshot, isConfined: boolean) {
   const { project } = run;
   const { attempt } = before;
   const warn = (what: string): void => run.warn(`${attempt.executor}, in phase "${attempt.phase.id}", ${what}`);
@@ -58,12 +58,12 @@ async function inspectRepository(run: Run, before: Snapshot, isConfined: boolean
   const turn = { project, attempt, before, commands };
   const hasDamage = await haltOnDamage(run, turn);
   const keys = await restoreConfig(turn);
-  if (keys.length > 0) warn(`changed Git's settings, which were put back: ${some(keys)}.`);
+  if (keys.length > 0) warn(`changed Git's settings, which were put back: ${shortList(keys)}.`);
   return { turn, stash: await inspectStash(turn, warn), hasDamage, warn };
 }
 
 /** Compares what lies outside the workspace with the snapshot, mends what is safe to mend, and notes the rest. */
-async function inspect(job: Job, attempt: Attempt, before: Snapshot, isConfined: boolean): Promise<boolean> {
+async function inspect(job: Job, attempt: Attempt, before: TurnSnapshot, isConfined: boolean): Promise<boolean> {
   const { run, project, phase } = job;
   const workspace = workspaceFor(project, attempt);
   const { turn, stash, hasDamage, warn } = await inspectRepository(run, before, isConfined);
@@ -149,7 +149,7 @@ function refsNamedBy(command: GitCommand): string[] {
 }
 
 /** A push to a folder that is no remote of the project's is a test's. One to this repository shows in its refs. */
-function publishes(command: GitCommand, { config }: Snapshot): boolean {
+function publishes(command: GitCommand, { config }: TurnSnapshot): boolean {
   if (command.name !== 'push') return false;
   const [target = ''] = operandsOf(command);
   const isFolder = isAbsolute(target) || /^(?:\.|file:)/.test(target);
@@ -191,7 +191,7 @@ async function movedRefs({ project, attempt, before }: Inspection, ran: readonly
     const made = entries.filter((entry) => moves.has(keyOf(entry))).reverse();
     const commits = made.map(({ commit, message }) => `${short(commit)} (${quotable(message, 80)})`);
     const from = entries[entries.findLastIndex((entry) => made.includes(entry)) + 1]?.commit ?? was;
-    if (commits.length > 0) found.push(`moved ${name} from ${short(from)}, with ${some(commits, 5)}`);
+    if (commits.length > 0) found.push(`moved ${name} from ${short(from)}, with ${shortList(commits, 5)}`);
     else if (named.has(name))
       found.push(now ? `moved ${name} from ${short(was)} to ${short(now)}` : `deleted ${name}, at ${short(was)}`);
   }
@@ -235,7 +235,7 @@ async function haltOnDamage(run: Run, inspection: Inspection): Promise<boolean> 
   if (acts.length === 0) return false;
   const { attempt, trace: turn } = inspection.before;
   const { id } = attempt.phase;
-  const message = `${attempt.executor} went outside its workspace in phase "${id}": it ${some(acts, 5, '; ')}.`;
+  const message = `${attempt.executor} went outside its workspace in phase "${id}": it ${shortList(acts, 5, '; ')}.`;
   const file = run.project.store.json(phaseFile('damage', id, '.json'), damage);
   const known = file.read();
   // The turn of a run that was killed is inspected again, after the person has answered.
@@ -294,7 +294,7 @@ async function restoreConfig({ project: { checkout }, before, commands }: Inspec
   const restored = new Set<string>();
   const settings = new Map([...before.config, ...now].map((origin) => [`${origin[1]} ${origin[0]}`, origin]));
   for (const [file, key] of settings.values()) {
-    const valuesIn = (all: readonly Origin[]): string[] =>
+    const valuesIn = (all: readonly ConfigEntry[]): string[] =>
       all.flatMap((origin) => (origin[0] === file && origin[1] === key ? origin[2] : []));
     const was = valuesIn(before.config);
     if (JSON.stringify(was) === JSON.stringify(valuesIn(now)) || !commands.some((each) => sets(each, key))) continue;

@@ -44,11 +44,11 @@ const snapshot = z.object({
   root: z.record(z.string(), fileStamp),
 });
 
-export type Snapshot = z.output<typeof snapshot>;
+export type TurnSnapshot = z.output<typeof snapshot>;
 type Stash = z.output<typeof stash>;
 
 /** A turn as it is inspected: what was there before it, and the agent's Git commands in it. */
-export type Inspection = { project: Project; attempt: Attempt; before: Snapshot; commands: readonly GitCommand[] };
+export type Inspection = { project: Project; attempt: Attempt; before: TurnSnapshot; commands: readonly GitCommand[] };
 export type Warn = (what: string) => void;
 
 /** These move the branch that is checked out, and begin their line in its reflog with their name. */
@@ -66,14 +66,14 @@ const STASH_COMMANDS = '.stash.json';
 const pinOf = ({ id }: Attempt): string => `refs/phaseline/stashes/${id}`;
 
 /** There is one while a turn is under way, and after a run that was killed in one. */
-export function snapshotFile({ store }: Project, { id }: Attempt): StoreFile<Snapshot> {
+export function snapshotFile({ store }: Project, { id }: Attempt): StoreFile<TurnSnapshot> {
   return store.json(`turns/${id}${SNAPSHOT}`, snapshot);
 }
 
 /** The traces and the snapshots, each named for its attempt. */
 const turnFiles = ({ store }: Project): string[] => store.list('turns').map((name) => store.path(name));
 
-export function openSnapshots({ store }: Project): Snapshot[] {
+export function openSnapshots({ store }: Project): TurnSnapshot[] {
   return store.list('turns').flatMap((name) => (name.endsWith(SNAPSHOT) && store.json(name, snapshot).read()) || []);
 }
 
@@ -85,13 +85,13 @@ export function stampOf(file: string): z.output<typeof fileStamp> {
 }
 
 /** By their paths from the top level. The three files are everyone's, and have rules of their own. */
-export async function uncommittedInRoot({ checkout, layout }: Project): Promise<Snapshot['root']> {
+export async function uncommittedInRoot({ checkout, layout }: Project): Promise<TurnSnapshot['root']> {
   const isControl = layout.controlTest();
   const paths = (await readStatus(checkout)).entries.map(({ path }) => path).filter((path) => !isControl(path));
   return Object.fromEntries(paths.map((path) => [path, stampOf(join(checkout.top, path))]));
 }
 
-export async function takeSnapshot(project: Project, attempt: Attempt): Promise<Snapshot> {
+export async function takeSnapshot(project: Project, attempt: Attempt): Promise<TurnSnapshot> {
   const { checkout } = project;
   // Snapshots hold Git's settings, so the folder is its owner's alone.
   mkdirSync(project.store.path('turns'), { recursive: true, mode: 0o700 });
@@ -132,7 +132,7 @@ export async function dropSnapshot({ project, attempt, before, commands }: Inspe
 }
 
 /** The agent's commands that may have changed this repository. A project's tests may run Git in many others. */
-export function commandsOf({ checkout }: Project, { trace, checkouts }: Snapshot): GitCommand[] {
+export function commandsOf({ checkout }: Project, { trace, checkouts }: TurnSnapshot): GitCommand[] {
   const isOurs = (top: string): boolean =>
     checkouts.includes(top) || Checkout.at(top)?.commonDir === checkout.commonDir;
   return commandsIn(new LogLines(trace).fresh(), WRITING).filter(({ top }) => top !== '' && isOurs(resolve(top)));
@@ -187,7 +187,7 @@ function replay(stack: Entry[], own: readonly GitCommand[], others: readonly Git
 }
 
 /** Those of other turns since this one began, whether they are over or not. */
-function stashCommandsBeside(project: Project, { trace, at }: Snapshot): GitCommand[] {
+function stashCommandsBeside(project: Project, { trace, at }: TurnSnapshot): GitCommand[] {
   const open = openSnapshots(project).filter((other) => other.trace !== trace);
   const kept = turnFiles(project).filter((file) => file.endsWith(STASH_COMMANDS));
   return [

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { requireTip } from '../../../core/base-branch.js';
 import { gitPathOf, type Project } from '../../../core/project.js';
 import type { Attempt } from '../../../core/store/state.js';
-import { shellWord, slugOf, some } from '../../../model/names.js';
+import { shellWord, shortList, slugOf } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
 import { inScope } from '../../../model/scope/scope.js';
 import { readIfThere, sameBytes, statOf } from '../../../platform/disk/disk.js';
@@ -96,12 +96,12 @@ function straysText(project: Project, attempt: Attempt, strays: readonly Stray[]
   const files = names('file').map((path) => join(project.checkout.top, path));
   const parts = [
     files.length > 0 && [
-      `These files changed outside the workspace while the agent worked: ${some(files, 30)}.`,
+      `These files changed outside the workspace while the agent worked: ${shortList(files, 30)}.`,
       'If you wrote them, make that change in the current directory and take it out there. If you did not, they are ' +
         "a person's: do not touch or copy them.",
     ],
     names('copy').length > 0 && [
-      `Changes to ${some(names('copy'))} do not land from this workspace: only a person changes them.`,
+      `Changes to ${shortList(names('copy'))} do not land from this workspace: only a person changes them.`,
       'If the brief needs those changes, end with a question that says what they are. If not, undo them.',
     ],
     names('head').length > 0 && [
@@ -109,11 +109,11 @@ function straysText(project: Project, attempt: Attempt, strays: readonly Stray[]
       `Go back with git switch ${shellWord(attempt.branch)}, and bring your changes along.`,
     ],
     names('branch').length > 0 && [
-      `These branches have commits that the phase lacks: ${some(names('branch'))}.`,
+      `These branches have commits that the phase lacks: ${shortList(names('branch'))}.`,
       'If they belong to the work, bring their changes into the current directory.',
     ],
     names('stash').length > 0 && [
-      `Changes of this phase were left in the stash: ${some(names('stash'))}.`,
+      `Changes of this phase were left in the stash: ${shortList(names('stash'))}.`,
       'If they belong to the work, take each with git stash apply and its hash. Do not pop: others share the stash.',
     ],
   ];

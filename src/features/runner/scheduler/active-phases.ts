@@ -12,9 +12,9 @@ import { claimsElsewhere } from '../../../work/attempt/claims.js';
 import { RunningPhases } from '../../../work/attempt/running.js';
 import { isOfRun, runLock } from '../../../work/landing/job-progress.js';
 import { changedFiles } from '../../../work/workspace/changed-files.js';
+import { readTickets } from '../../../work/workspace/queue-tickets.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { checksLock } from '../../../work/workspace/stop-checks.js';
-import { readTickets } from '../../../work/workspace/tickets.js';
 
 /** Review sessions, and those of their items that nobody has approved, are decisions rather than work. */
 export function openWork(plan: Plan): Phase[] {

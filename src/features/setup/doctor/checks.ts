@@ -7,7 +7,7 @@ import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { inside } from '../../../core/store/layout.js';
 import type { View } from '../../../core/view.js';
-import { counted, some } from '../../../model/names.js';
+import { counted, shortList } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { buildTree, commitTree } from '../../../platform/git/commit-tree.js';
@@ -123,7 +123,7 @@ function findingsOnBase(project: Project, { results, failure, rewritten, log }: 
   const passing = results.filter(({ passed }) => passed);
   const findings = passing.map(({ command, seconds }) => ok(`"${command}" passes on the base, in ${seconds} s`));
   if (rewritten) {
-    const message = `On the base, the checks or setup change tracked files: ${some(rewritten.files)}.`;
+    const message = `On the base, the checks or setup change tracked files: ${shortList(rewritten.files)}.`;
     return [...findings, warning(message, 'Run them and commit the result, or the next phase gets that as its work.')];
   }
   if (!failure) return findings;
@@ -133,7 +133,7 @@ function findingsOnBase(project: Project, { results, failure, rewritten, log }: 
   const fix = failure.missing
     ? `Install ${failure.missing}, or put it on PATH.`
     : `Mend the base or the checks. ${CLEAN_CHECKOUT_HINT}`;
-  const others = failed.length > 1 ? `\nThese fail too: ${some(failed.slice(1))}.` : '';
+  const others = failed.length > 1 ? `\nThese fail too: ${shortList(failed.slice(1))}.` : '';
   return [...findings, error(`The base fails. ${failure.message}${others}`, `${fix} The whole output is in ${kept}`)];
 }
 
@@ -175,7 +175,7 @@ async function runTrial(project: Project, call: Call, rules: Rules, tip: string)
     const seen_by = failure?.code ? ['setup'] : results.flatMap(({ command, passed }) => (passed ? [] : command));
     trial.languages.push({ language, folder: dir, files: files.length, seen_by });
     const what = `${title} (${counted(files.length, 'file')})`;
-    const blind = `No check sees ${what}: all pass with ${some(files, 3)} broken.`;
+    const blind = `No check sees ${what}: all pass with ${shortList(files, 3)} broken.`;
     const fix = 'Add a command that builds or tests it to verify in SPEC.md.';
     const seers = seen_by.map((command) => `"${command}"`).join(', ');
     findings.push(seers ? ok(`${what} is seen by ${seers}`) : (isMinor ? warning : error)(blind, fix));

@@ -19,7 +19,7 @@ import { findPrograms } from '../../../platform/process/programs.js';
 import { readShellLine } from '../../../platform/shell/parse.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { finishWorktreeRemovals } from '../../../work/workspace/worktrees/removal.js';
-import { validate } from '../../plans/control-files.js';
+import { validate } from '../../plans/validate-restore.js';
 import { activePhases } from '../../runner/scheduler/active-phases.js';
 import { sandboxStatusFor } from '../../runner/workers.js';
 import { CLIENT_NAMES, CLIENTS, type Client } from '../clients/clients.js';

@@ -5,7 +5,7 @@ import { archiveNames } from '../../../core/store/archives.js';
 import { FILE_NAMES } from '../../../core/store/control-files.js';
 import { keepBackup } from '../../../core/store/patch-files.js';
 import { AUDIT_DIR } from '../../../files/audit-log/log-file.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { describeProblem, Refusal } from '../../../model/refusal.js';
 import { byteLines, convert, encodingNamed, encodingProblem, unicodeText } from '../../../model/text/encoding.js';
 import {
@@ -51,14 +51,14 @@ function checkFile(project: Project, name: string, named: string | undefined): F
   const mixed = named ? [] : utf8Lines(bytes, (line) => !isUtf8(line));
   if (mixed.length > 0) {
     const fix = `Retype the stray characters there. If none of it is UTF-8, run: ${OTHERWISE}`;
-    return [found(`Converting would garble the UTF-8 on line ${some(mixed)}.`, fix)];
+    return [found(`Converting would garble the UTF-8 on line ${shortList(mixed)}.`, fix)];
   }
   const spared = from.startsWith('utf-16') ? [] : utf8Lines(bytes, isUtf8);
   const sample = String(byteLines(converted)[problem.line - 1])
     .slice(Math.max(0, problem.column - 40))
     .trim();
   const reading = `As ${from} it reads: ${JSON.stringify(sample.slice(0, 80))}.`;
-  const rest = spared.length > 0 ? ` The UTF-8 on line ${some(spared)} stays as it is.` : '';
+  const rest = spared.length > 0 ? ` The UTF-8 on line ${shortList(spared)} stays as it is.` : '';
   const fix = `phaseline doctor --fix${named ? ` --encoding ${named}` : ''}, or if that reads wrongly: ${OTHERWISE}`;
   const repair: Finding['repair'] = async (tell) => {
     // Not `exclusively`: an interrupted operation cannot be finished until the files can be read.

@@ -8,7 +8,7 @@ import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
 import { formerAttempts, runningAttempts } from '../../../core/store/state.js';
 import type { View } from '../../../core/view.js';
-import { branchOf, commandFor, shellWord, some } from '../../../model/names.js';
+import { branchOf, commandFor, shellWord, shortList } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
 import { statOf } from '../../../platform/disk/disk.js';
 import type { Checkout } from '../../../platform/git/checkout.js';
@@ -102,8 +102,8 @@ async function whatOnlyItHolds(worktree: Checkout): Promise<string | undefined> 
   if (lockedBy(worktree) === 'person') return 'a lock';
   const { entries, ignored } = await readStatus(worktree, { ignored: true });
   const changed = entries.map(({ path }) => path);
-  if (changed.length > 0) return `uncommitted changes (${some(changed, 3)})`;
-  if (ignored.length > 0) return `ignored files (${some(ignored, 3)})`;
+  if (changed.length > 0) return `uncommitted changes (${shortList(changed, 3)})`;
+  if (ignored.length > 0) return `ignored files (${shortList(ignored, 3)})`;
   const unwatched = (await indexFiles(worktree)).some((file) => file.unwatched);
   return unwatched ? 'files that Git was told not to watch' : undefined;
 }
@@ -153,11 +153,11 @@ export function checkIdleWorktrees(project: Project, call: Call): Finding[] {
   if (paths.length === 0) return [];
   if (unwantedWorktrees(project).length === 0) {
     const existing = paths.filter((path) => worktreeAt(project.checkout, path));
-    return existing.length > 0 ? [ok(`kept for the next phases: ${some(existing)}`)] : [];
+    return existing.length > 0 ? [ok(`kept for the next phases: ${shortList(existing)}`)] : [];
   }
   const repair = (): Promise<unknown> =>
     retireUnwantedWorktrees(project, call).then(() => finishWorktreeRemovals(project, call));
-  const message = `reuse_worktrees is off, and these are left: ${some(paths)}.`;
+  const message = `reuse_worktrees is off, and these are left: ${shortList(paths)}.`;
   return [warning(message, 'Any other command removes them.', repair)];
 }
 
@@ -188,6 +188,8 @@ export async function checkBranches(project: Project, view: View): Promise<Findi
     else if (prefix && branch.startsWith(prefix)) unknown.push(branch);
   }
   if (unknown.length > 0)
-    findings.push(note(`No phase goes with ${some(unknown)}.`, 'If they are not your own work: git branch -d NAME'));
+    findings.push(
+      note(`No phase goes with ${shortList(unknown)}.`, 'If they are not your own work: git branch -d NAME'),
+    );
   return orOk(findings, 'no orphans');
 }

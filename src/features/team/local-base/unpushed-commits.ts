@@ -1,9 +1,9 @@
 /** What an agent's push must not take along: a person's unpushed commits, and unsafe files in any commit. */
 import type { Attempt } from '../../../core/store/state.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { AGAIN, advice, Refusal, toolNamed } from '../../../model/refusal.js';
 import { commitsChanging } from '../../../platform/git/log.js';
-import { unsafeCommitsRefusal } from '../../../work/attempt/commit/guards.js';
+import { unsafeCommitsRefusal } from '../../../work/attempt/commit/unsafe-files.js';
 import { withdrawnCommits } from '../../../work/workspace/changed-files.js';
 import type { Remote } from '../remote/connection.js';
 
@@ -21,7 +21,7 @@ export async function unpushedCommits({ project, name, fetched }: Remote, ...tip
 }
 
 function named(commits: readonly string[]): string {
-  return some(commits.map((line) => line.replace(/^(\w{12})\w+ (.{0,80}).*/, '$1 "$2"')));
+  return shortList(commits.map((line) => line.replace(/^(\w{12})\w+ (.{0,80}).*/, '$1 "$2"')));
 }
 
 function unpushedRefusal({ base, name }: Remote, commits: readonly string[]): Refusal {

@@ -38,7 +38,7 @@ import { changesBetween, fileAt, isAncestor, mergeBase } from '../../../platform
 import { commitsIn, commitsMentioning, pathsByCommit } from '../../../platform/git/log.js';
 import { namesAt } from '../../../platform/git/objects.js';
 import { cloneId } from '../../../work/attempt/claims.js';
-import type { Candidate } from '../../../work/landing/landing.js';
+import type { Candidate } from '../../../work/landing/landing-call.js';
 import { noteRevert } from '../../../work/ledger/reverts.js';
 import { planArchiveNames } from '../../../work/records/archived-phases.js';
 import { isIgnoredControlFile } from '../../../work/records/control-commit.js';

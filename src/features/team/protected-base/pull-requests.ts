@@ -25,7 +25,7 @@ import {
 } from '../../../work/attempt/pull-request-feedback.js';
 import { sameCode } from '../../../work/attempt/review/gate.js';
 import { codeDigest } from '../../../work/checks/clean-checks.js';
-import type { LandingCommit, PullRequestToOpen, Waiting } from '../../../work/landing/completion.js';
+import type { LandingCommit, PullRequestToOpen, Waiting } from '../../../work/landing/publish.js';
 import { saveWork } from '../../../work/workspace/save-work.js';
 import { workspaceFor } from '../../../work/workspace/select.js';
 import { claimFor, finalRecordOf, hasBranchMoved, pushWithBranch } from '../claims/publish.js';

@@ -19,7 +19,7 @@ import {
   type Question,
   questionNote,
 } from '../../../model/audit/questions.js';
-import type { Decision } from '../../../model/audit/record.js';
+import type { LogLine } from '../../../model/audit/record.js';
 import { isReviewAction, REVIEW_ACTIONS } from '../../../model/audit/record.js';
 import { digest } from '../../../model/names.js';
 import { CHANNELS, isFinished, type Phase } from '../../../model/phase.js';
@@ -54,7 +54,7 @@ const sharedSchema = z.lazy(() =>
   }),
 );
 
-type SharedLines = { lines: readonly Decision[]; lapsed: readonly string[]; formerly?: readonly [string, string][] };
+type SharedLines = { lines: readonly LogLine[]; lapsed: readonly string[]; formerly?: readonly [string, string][] };
 
 const MOST_RACES = 20;
 
@@ -71,7 +71,7 @@ function phasesFor({ layout }: Project, view: View, shared: SharedLines): (id?: 
 const hasOpen = (phases: readonly Phase[]): boolean => !phases.every(isFinished);
 
 /** This clone's questions and answers, and the reviews of unfinished phases that have been denied. */
-function linesToShare(project: Project, view: View, shared: SharedLines): { line: Decision; isOpen: boolean }[] {
+function linesToShare(project: Project, view: View, shared: SharedLines): { line: LogLine; isOpen: boolean }[] {
   const { layout } = project;
   const reviewed = new Set(shared.lines.flatMap(({ action, phase }) => (isReviewAction(action) && phase) || []));
   const open = view.plan.phases.flatMap((phase) => (isFinished(phase) ? [] : phase.id));
@@ -90,7 +90,7 @@ function linesToShare(project: Project, view: View, shared: SharedLines): { line
 }
 
 /** The lines that this clone's log lacks, of its unfinished phases. */
-function newLines(project: Project, view: View, shared: SharedLines): Decision[] {
+function newLines(project: Project, view: View, shared: SharedLines): LogLine[] {
   if (shared.lines.length === 0) return [];
   const known = new Set(linesToShare(project, view, shared).map(({ line }) => line.id));
   const phasesOf = phasesFor(project, view, shared);
@@ -118,11 +118,13 @@ function resolvedBlockers(project: Project, view: View, { lapsed }: SharedLines)
 const isSetAside = ({ status }: Phase): boolean => status === 'blocked' || status === 'deferred';
 
 /** A question that was asked under an id that this clone does not know yet is handed to the phase as it is known here. */
-function adoptQuestions(tx: Transaction, shared: SharedLines, lines: readonly Decision[]): void {
+function adoptQuestions(tx: Transaction, shared: SharedLines, lines: readonly LogLine[]): void {
   const [phasesOf, held] = [phasesFor(tx.project, tx, shared), allQuestions(tx.project, tx)];
   for (const { id, action, phase } of lines)
     if ([ASKED, ASKED_AND_BLOCKED].includes(action) && !held.some((question) => question.id === id))
-      tx.decide(...phasesOf(phase).map((heir) => ({ action: INHERITED, phase: heir.id, note: inheritedNote({ id }) })));
+      tx.logLines(
+        ...phasesOf(phase).map((heir) => ({ action: INHERITED, phase: heir.id, note: inheritedNote({ id }) })),
+      );
 }
 
 function copyIntoLog(tx: Transaction, shared: SharedLines): void {

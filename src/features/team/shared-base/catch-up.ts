@@ -10,7 +10,7 @@ import { composeMessage } from '../../../files/commit-message.js';
 import { completesItsPhase, notReplaced } from '../../../files/record-files/fold.js';
 import { idOfRecordFile } from '../../../files/record-files/record-file.js';
 import type { AttemptRecord } from '../../../model/audit/record.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { isFinished } from '../../../model/phase.js';
 import { AGAIN, advice, Refusal } from '../../../model/refusal.js';
 import { branchRef } from '../../../platform/git/checkout.js';
@@ -21,7 +21,7 @@ import type { CommittedClaim } from '../../../work/attempt/claims.js';
 import { holderOf } from '../../../work/attempt/claims.js';
 import { recordMessage, refForSavedWork } from '../../../work/attempt/end-attempt.js';
 import { sameCode } from '../../../work/attempt/review/gate.js';
-import { describeLanding, keepCommits, noteLanding } from '../../../work/landing/completion.js';
+import { describeLanding, keepCommits, noteLanding } from '../../../work/landing/publish.js';
 import { BaseHistory, findMergeOfBranch } from '../../../work/ledger/base-history.js';
 import { noteFinish } from '../../../work/ledger/ledger.js';
 import {
@@ -47,11 +47,11 @@ async function mergeControlFiles(tx: Transaction, remote: Remote, fork: string, 
   if (problems.length > 0) {
     throw new Refusal(
       'PLAN_INVALID',
-      `Merged with that on "${remote.name}", the plan would be invalid: ${some(problems, 5)}`,
+      `Merged with that on "${remote.name}", the plan would be invalid: ${shortList(problems, 5)}`,
       `Nothing was changed. Take back your side of it and run phaseline sync; or git pull ${remote.name} ${remote.base} and fix the file.`,
     );
   }
-  tx.decide(...tx.draft.clashes.slice(known, known + 20).map((note) => ({ action: 'clashed in a merge', note })));
+  tx.logLines(...tx.draft.clashes.slice(known, known + 20).map((note) => ({ action: 'clashed in a merge', note })));
 }
 
 /** Brings the remote's base into ours: by fast-forward, or by a merge in which the control files merge by meaning. */
@@ -75,7 +75,7 @@ async function mergeRemoteBase(tx: Transaction, remote: Remote, theirs: string):
     const isControl = layout.controlTest();
     const files = conflicts.filter((path) => !isControl(path)).map(layout.fromTop);
     if (files.length > 0) {
-      const message = `Commits on ${remote.base} here conflict with those on "${remote.name}" in ${some(files)}.`;
+      const message = `Commits on ${remote.base} here conflict with those on "${remote.name}" in ${shortList(files)}.`;
       const hint = advice`In the root, run git pull ${remote.name} ${remote.base} and resolve them, then ${AGAIN}.`;
       throw new Refusal('MERGE_CONFLICT', message, hint, { files });
     }

@@ -17,18 +17,18 @@ import { commitMessageOnly, commitTree } from '../../../platform/git/commit-tree
 import { refsUnder } from '../../../platform/git/remote.js';
 import { isAlive, processName } from '../../../platform/live-processes.js';
 import { claimsElsewhere } from '../../../work/attempt/claims.js';
-import { unsafeCommitsRefusal } from '../../../work/attempt/commit/guards.js';
+import { unsafeCommitsRefusal } from '../../../work/attempt/commit/unsafe-files.js';
 import { requireNotTakenOver } from '../../../work/attempt/running.js';
+import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
+import type { Batch } from '../../../work/landing/landing-call.js';
+import type { ReleaseLease, TakeLease } from '../../../work/landing/merge-queue.js';
 import {
   buildLandings,
-  type Landings,
-  type Published,
+  type LandingCommits,
   type Publisher,
+  type PublishOutcome,
   replyForLanding,
-} from '../../../work/landing/completion.js';
-import type { DirectCandidate, DirectRemote } from '../../../work/landing/direct/change.js';
-import type { Batch } from '../../../work/landing/landing.js';
-import type { ReleaseLease, TakeLease } from '../../../work/landing/merge-queue.js';
+} from '../../../work/landing/publish.js';
 import { isIgnoredControlFile } from '../../../work/records/control-commit.js';
 import { endClaims, ifReachable, publishAttempt, releaseClaims } from '../claims/publish.js';
 import { requireBasePushed } from '../local-base/unpushed-commits.js';
@@ -103,7 +103,7 @@ async function rehearse<T>({ project, call }: Remote, build: (tx: Transaction) =
  * Lands on the remote first, by a plain push that also gives the claims up, so that a phase that was taken over cannot
  * land. The local base then follows. Where the base may not be pushed, the branch is published instead.
  */
-async function pushLandings(remote: Remote, landings: Landings): Promise<Published> {
+async function pushLandings(remote: Remote, landings: LandingCommits): Promise<PublishOutcome> {
   const { project, call } = remote;
   const tip = landings.at(-1)?.commit;
   // Noted before the push, so that any later call which finds the landing on the remote can end the attempt.
@@ -133,7 +133,7 @@ async function pushLandings(remote: Remote, landings: Landings): Promise<Publish
 /** Lands on the remote's base, or under `land: push` publishes each phase's branch for a pull request. */
 export function remotePublisher(remote: Remote): Publisher {
   const byPullRequest = remote.rules.land === 'push';
-  async function publish(batch: Batch): Promise<Published> {
+  async function publish(batch: Batch): Promise<PublishOutcome> {
     await requireBasePushed(remote);
     // Even phaseline's own commits may hold what a hook added, or an earlier version of a file.
     for (const { attempt, baseTip, commit } of batch) {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { statOf } from '../../disk/disk.js';
 import { Checkout } from '../checkout.js';
 import type { FileChange } from '../commits.js';
@@ -40,7 +40,7 @@ export async function unsharedCommits(root: Checkout, worktree: Checkout): Promi
   const found: string[] = [];
   for (const name of repositoriesIn(join(worktree.gitDir, 'modules'))) {
     const refs = await unsharedIn(root, join(worktree.gitDir, 'modules', name), join(root.commonDir, 'modules', name));
-    if (refs.length > 0) found.push(`${name} (${some(refs)})`);
+    if (refs.length > 0) found.push(`${name} (${shortList(refs)})`);
   }
   return found;
 }

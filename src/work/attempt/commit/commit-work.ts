@@ -3,7 +3,7 @@ import type { Call } from '../../../core/call.js';
 import { passEnvOf } from '../../../core/mask-secrets.js';
 import type { Project } from '../../../core/project.js';
 import type { Attempt } from '../../../core/store/state.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
 import { ALLOW, advice, CALL, Refusal, START_RESUMING } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
@@ -15,7 +15,7 @@ import { untrack } from '../../../platform/git/staging.js';
 import { isNew, readStatus, type StatusEntry } from '../../../platform/git/status.js';
 import { workspaceFor } from '../../workspace/select.js';
 import { classifyStatus, pathsOf } from '../../workspace/workspace.js';
-import { dangersIn, noteGuarded, requireDecided, requireNoMarkers, unsafeRefusal } from './guards.js';
+import { dangersIn, noteGuarded, requireDecided, requireNoMarkers, unsafeRefusal } from './unsafe-files.js';
 
 export interface Committed {
   attempt: Attempt;
@@ -72,7 +72,7 @@ export async function commitWork(project: Project, call: Call, running: Attempt,
   const attempt = await workspace.leaveOutControlFiles(call, controls, head, merging);
   if (spared.length > 0) {
     await untrack(checkout, pathsOf(spared.filter(({ unstaged }) => unstaged !== '?')));
-    const names = some(pathsOf(spared).map(fromTop));
+    const names = shortList(pathsOf(spared).map(fromTop));
     call.warn(
       advice`Left out, since they were ignored when the attempt began: ${names}. Name them ${ALLOW} to commit them.`,
     );
@@ -110,7 +110,7 @@ export async function requireRightWorkspace(project: Project, phase: Phase, atte
   if (files.length === 0) return;
   throw new Refusal(
     'WRONG_WORKSPACE',
-    `The worktree of phase "${phase.id}" has no changes, but the root has new ones: ${some(files)}.`,
+    `The worktree of phase "${phase.id}" has no changes, but the root has new ones: ${shortList(files)}.`,
     advice`If they are yours, move them to ${workspace.folder} and work there. If they are someone else's, name them ${ALLOW}.`,
     { files },
   );

@@ -5,8 +5,8 @@ import { sizeOf } from '../../../core/reply-size.js';
 import type { StoredRound } from '../../../core/store/attempt-fields.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { Cache } from '../../../model/collections.js';
-import { gateLoosenings, gatesOf, isDeniedByPerson, protectedAmong } from '../../../model/gates.js';
-import { digest, some } from '../../../model/names.js';
+import { gateLoosenings, isDeniedByPerson, landingRequirements, protectedAmong } from '../../../model/gates.js';
+import { digest, shortList } from '../../../model/names.js';
 import type { Phase } from '../../../model/phase.js';
 import { deniedRefusal } from '../../../model/readiness.js';
 import { advice, askPersonTo, calling, Refusal, toolNamed } from '../../../model/refusal.js';
@@ -53,7 +53,7 @@ export async function isReviewedWork(
 
 /** A digest of how the checks were weakened during the attempt. A review covers only what was so at its time. */
 export function gatesDigest({ rules, phase, attempt }: Terms): string {
-  return digest([gateLoosenings(attempt.gates, gatesOf(rules, phase)), attempt.rewrote]);
+  return digest([gateLoosenings(attempt.gates, landingRequirements(rules, phase)), attempt.rewrote]);
 }
 
 /** Two commits and the checks decide the answer, so it can be kept. */
@@ -62,7 +62,7 @@ const knownCheckChanges = new Cache<CheckChange[]>(64);
 /** How an attempt's commits change what judges them. */
 export function checkChangesOf(project: Project, submission: Submission): Promise<CheckChange[]> {
   const { rules, phase, baseTip, head } = submission;
-  const work = { to: head, verify: rules.verify, own: phase.verify, prove: gatesOf(rules, phase).prove };
+  const work = { to: head, verify: rules.verify, own: phase.verify, prove: landingRequirements(rules, phase).prove };
   const from = (): Promise<string> => mergeBase(project.checkout, baseTip, head);
   return knownCheckChanges.getOr(digest([project.root, baseTip, work]), async () =>
     changesToChecks(project, { ...work, from, changes: await committedChanges(project, baseTip, head) }),
@@ -72,15 +72,15 @@ export function checkChangesOf(project: Project, submission: Submission): Promis
 /** Why a person must see this attempt before it lands, if they must. `files` are those that it changed. */
 export function reasonForReview(terms: Terms, files: string[] = [], changes: CheckChange[] = []): string | undefined {
   const { rules, phase, attempt } = terms;
-  const gates = gatesOf(rules, phase);
+  const gates = landingRequirements(rules, phase);
   const weaker = gateLoosenings(attempt.gates, gates);
   const guarded = new Set([attempt.gates, gates].flatMap(({ protect }) => protectedAmong(protect, files)));
   const ofChecks = attempt.gates.protects_checks || gates.protects_checks ? reviewableAmong(changes) : [];
   const reasons = [
     weaker.length > 0 && `its checks were weakened since the attempt began: ${weaker.join('; ')}`,
     attempt.rewrote && `it rewrote verify in its own copy of ${attempt.rewrote}`,
-    ofChecks.length > 0 && `it ${some(ofChecks, 8, '; ')}`,
-    guarded.size > 0 && `it changes what SPEC.md protects: ${some([...guarded], 20)}`,
+    ofChecks.length > 0 && `it ${shortList(ofChecks, 8, '; ')}`,
+    guarded.size > 0 && `it changes what SPEC.md protects: ${shortList([...guarded], 20)}`,
   ].filter(Boolean);
   return reasons.join(', and ') || (gates.review ? 'require_review is on' : undefined);
 }
@@ -161,7 +161,7 @@ async function whyLapsed(project: Project, submission: Submission): Promise<stri
   if (!review || !(await isReviewedWork(project, review.commit, head, baseTip))) return 'the work changed after it';
   if (review.gates !== gatesDigest(submission)) return 'its checks changed after it';
   const unseen = review.controls ? await new ControlChanges(project, attempt).beyond(review.controls) : [];
-  return unseen.length > 0 ? `${some(unseen)} changed after it, and would land with the phase` : undefined;
+  return unseen.length > 0 ? `${shortList(unseen)} changed after it, and would land with the phase` : undefined;
 }
 
 export async function isApproved(project: Project, submission: Submission): Promise<boolean> {

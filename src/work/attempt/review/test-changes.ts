@@ -1,7 +1,7 @@
 /** Finds the existing tests that some work deletes, switches off or weakens, from the text of the changed files. */
 import { posix } from 'node:path';
 import { addTo, without } from '../../../model/collections.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { hasTestName } from '../../../toolchains/folder.js';
 import { HASH_COMMENTS, type TestSyntax } from '../../../toolchains/toolchain.js';
 import { toolchainOf } from '../../../toolchains/toolchains.js';
@@ -230,7 +230,7 @@ function byFile(verb: string, tests: readonly { path: string; name?: string }[])
   return [...new Set(tests.map(({ path }) => path))].map((path) => {
     const names = [...new Set(tests.flatMap((test) => (test.path === path && test.name ? `"${test.name}"` : [])))];
     const which =
-      names.length === 1 ? `the test ${names[0]}` : names.length > 0 ? `the tests ${some(names, 3)}` : 'tests';
+      names.length === 1 ? `the test ${names[0]}` : names.length > 0 ? `the tests ${shortList(names, 3)}` : 'tests';
     return { path, text: `${verb} ${which} in ${path}` };
   });
 }

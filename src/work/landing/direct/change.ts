@@ -3,9 +3,9 @@ import type { Transaction } from '../../../core/transaction.js';
 import { requireSafetyKeys } from '../../../core/view.js';
 import type { Message } from '../../../files/commit-message.js';
 import type { CheckResult } from '../../../model/audit/record.js';
-import { gatesOf, protectedAmong } from '../../../model/gates.js';
+import { landingRequirements, protectedAmong } from '../../../model/gates.js';
 import type { JsonObject } from '../../../model/json.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import type { Plan } from '../../../model/phase.js';
 import type { Words } from '../../../model/refusal.js';
 import { Refusal } from '../../../model/refusal.js';
@@ -96,7 +96,7 @@ function describeMoved(phases: readonly MovedPhase[], why: string): string | und
   const [first] = phases;
   if (!first) return undefined;
   const ids = phases.filter(({ undone }) => undone === first.undone).map(({ phase }) => `"${phase}"`);
-  return `${first.undone ? 'undoes' : 'brings back'} ${some([...new Set(ids)])}, ${why}`;
+  return `${first.undone ? 'undoes' : 'brings back'} ${shortList([...new Set(ids)])}, ${why}`;
 }
 
 /**
@@ -107,21 +107,23 @@ async function reasonForPerson(tx: Transaction, before: Plan, candidate: DirectC
   const { tip, tree, files, phases } = candidate;
   const { project, rules } = tx;
   const guarded = protectedAmong(rules.protect, files);
-  if (guarded.length > 0) return `changes the protected ${some(guarded)}`;
+  if (guarded.length > 0) return `changes the protected ${shortList(guarded)}`;
   const needsReview = ({ ids }: MovedPhase): boolean => {
     const versions = [before, tx.plan].flatMap((plan) => ids.flatMap((id) => plan.byId.get(id) ?? []));
-    return versions.length > 0 ? versions.some((phase) => gatesOf(rules, phase).review) : gatesOf(rules).review;
+    return versions.length > 0
+      ? versions.some((phase) => landingRequirements(rules, phase).review)
+      : landingRequirements(rules).review;
   };
   const reviewed = phases.filter(({ wasReviewed }) => wasReviewed);
   const why =
     describeMoved(phases.filter(needsReview), 'which needs review') ??
     describeMoved(reviewed, 'which a person reviewed');
-  if (why || !gatesOf(rules).protects_checks) return why;
+  if (why || !landingRequirements(rules).protects_checks) return why;
   const changes = await changesBetween(project.checkout, tip, tree);
   const { verify, prove } = rules;
   const work = { from: async () => tip, to: tree, changes, verify, prove, movesPhases: true };
   const ofChecks = reviewableAmong(await changesToChecks(project, work));
-  return ofChecks.length > 0 ? `changes the checks (it would have ${some(ofChecks, 4, '; ')})` : undefined;
+  return ofChecks.length > 0 ? `changes the checks (it would have ${shortList(ofChecks, 4, '; ')})` : undefined;
 }
 
 /** The change, once it has passed the gates. */

@@ -8,7 +8,7 @@ import type { Project } from '../../../core/project.js';
 import type { Transaction } from '../../../core/transaction.js';
 import { preview, transact } from '../../../core/transaction.js';
 import type { CheckResult } from '../../../model/audit/record.js';
-import { gatesOf } from '../../../model/gates.js';
+import { landingRequirements } from '../../../model/gates.js';
 import type { JsonObject } from '../../../model/json.js';
 import { digest } from '../../../model/names.js';
 import { AGAIN, advice, orRefusal, Refusal } from '../../../model/refusal.js';
@@ -104,7 +104,9 @@ const MOST_TRIES = 20;
 class Interrupted extends Refusal {}
 
 function termsOf(rules: Rules, candidate: DirectCandidate | undefined): string | undefined {
-  return candidate && digest([candidate.tip, candidate.tree, candidate.phases, gatesOf(rules), rules.setup]);
+  return (
+    candidate && digest([candidate.tip, candidate.tree, candidate.phases, landingRequirements(rules), rules.setup])
+  );
 }
 
 async function land<Reply extends JsonObject>(

@@ -8,7 +8,7 @@ import type { Call } from '../../../core/call.js';
 import type { Project } from '../../../core/project.js';
 import { inside, realPath } from '../../../core/store/layout.js';
 import { LocalStore } from '../../../core/store/local-store.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import type { Words } from '../../../model/refusal.js';
 import { Refusal } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
@@ -69,7 +69,7 @@ async function filesToCopy(project: Project, call: Call, typed: readonly string[
   }
   const globs = typed.filter((pattern) => !literal.has(pattern) && /[*?[{]/.test(pattern));
   const absent = typed.filter((pattern) => !literal.has(pattern) && !globs.includes(pattern));
-  if (absent.length > 0) call.warn(`copy names ${some(absent)}, which the root does not have.`);
+  if (absent.length > 0) call.warn(`copy names ${shortList(absent)}, which the root does not have.`);
   const ignored = globs.length > 0 ? (await readStatus(checkout, { ignored: true })).ignored : [];
   const matched = ignored.map(withoutSlash).filter((path) => inScope(globs, layout.fromTop(path)));
   const isOurs = (path: string): boolean => /^(?:$|(?:\.git|\.phaseline)(?:\/|$))/.test(layout.fromTop(path));

@@ -5,7 +5,7 @@ import type { Call } from '../../../core/call.js';
 import { LocalStore } from '../../../core/store/local-store.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { without } from '../../../model/collections.js';
-import { digest, some } from '../../../model/names.js';
+import { digest, shortList } from '../../../model/names.js';
 import { advice, calling, Refusal, refusalOf, type Words } from '../../../model/refusal.js';
 import type { Rules } from '../../../model/rules.js';
 import { readIfThere } from '../../../platform/disk/disk.js';
@@ -120,7 +120,7 @@ export class WarmWorktree extends WarmCheckout {
     if (last.commit === undefined) return 'its last run did not pass';
     if (digest(last.commands) !== digest(commands)) return 'its commands changed';
     const changed = await this.changedInputs(rules, last.commit, commit).catch(() => ['the history']);
-    return changed.length > 0 ? `${some(changed)} changed` : undefined;
+    return changed.length > 0 ? `${shortList(changed)} changed` : undefined;
   }
 
   /** The files that `setup` reads and that differ between two commits, of which the worktree holds `to`. */
@@ -240,7 +240,7 @@ export class WarmWorktree extends WarmCheckout {
     if (!done && project.stopping.signal.aborted)
       throw new Refusal('SETUP_FAILED', 'phaseline was stopped before setup had finished.', hint);
     if (!isReused && rules.setup?.length && entries.length > 0 && !attempt.parked_work) {
-      const files = some(pathsOf(entries).map(project.layout.fromTop));
+      const files = shortList(pathsOf(entries).map(project.layout.fromTop));
       this.call.warn(`setup left files that Git does not ignore, so they count as the phase's work: ${files}.`);
     }
     if (defaults) {

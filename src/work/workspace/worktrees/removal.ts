@@ -5,7 +5,7 @@ import { PhaseLockNeeded } from '../../../core/lock-retry.js';
 import type { Project } from '../../../core/project.js';
 import { attemptOf, type WorktreeRemoval } from '../../../core/store/state.js';
 import type { Transaction } from '../../../core/transaction.js';
-import { slugOf, some } from '../../../model/names.js';
+import { shortList, slugOf } from '../../../model/names.js';
 import { Refusal } from '../../../model/refusal.js';
 import { awakeSince } from '../../../platform/awake-clock.js';
 import { isDiskFull, readIfThere, sameBytes, statOf, writeAtomically } from '../../../platform/disk/disk.js';
@@ -19,9 +19,9 @@ import { unlinkSubmodules, unsharedCommits } from '../../../platform/git/worktre
 import { wipeWorktree } from '../../../platform/git/worktrees/wipe.js';
 import { removeWorktree } from '../../../platform/git/worktrees/worktrees.js';
 import { isAlive } from '../../../platform/live-processes.js';
+import { readTickets } from '../queue-tickets.js';
 import { workspaceFor } from '../select.js';
 import { checksLock, stopFile } from '../stop-checks.js';
-import { readTickets } from '../tickets.js';
 import { sortIgnored, Trash, writtenAt } from '../trash.js';
 import { WarmWorktree } from '../warm/warm-worktree.js';
 import { isReusable } from './pool.js';
@@ -102,7 +102,7 @@ async function keepSubmodules(warm: WarmWorktree, removal: WorktreeRemoval): Pro
   trash.keep('.git-modules', join(checkout.gitDir, 'modules'));
   if (unshared.length === 0) return;
   call.warn(
-    `Submodules of phase "${removal.attempt.phase.id}" had commits of their own: ${some(unshared)}. To get a branch back, run in the submodule: git fetch ${project.layout.local(warm.workspace.trash, '.git-modules')}/<submodule> <branch>`,
+    `Submodules of phase "${removal.attempt.phase.id}" had commits of their own: ${shortList(unshared)}. To get a branch back, run in the submodule: git fetch ${project.layout.local(warm.workspace.trash, '.git-modules')}/<submodule> <branch>`,
   );
 }
 

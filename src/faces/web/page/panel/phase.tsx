@@ -110,7 +110,7 @@ function Checks({ id }: { id: string }): JSX.Element | null {
       {out_of_date && <p class="quiet">{out_of_date}</p>}
       {data.left_at && (
         <p class="quiet">
-          What they printed when they last ran, <Ago date={data.left_at} />. Each attempt above has its own verdict.
+          What they printed when they last ran, <Ago date={data.left_at} />. Each attempt above has its own result.
         </p>
       )}
       {failure && <Notice tone={out_of_date ? 'plain' : 'bad'}>{failure}</Notice>}

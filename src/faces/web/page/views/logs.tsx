@@ -3,7 +3,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EntryInFull } from '../../../../features/history/get-history.js';
-import type { AttemptRecord, AuditRecord, Decision } from '../../../../model/audit/record.js';
+import type { AttemptRecord, AuditRecord, LogLine } from '../../../../model/audit/record.js';
 import { searchFor, useLive } from '../state.js';
 import { Ago, Badge, count, PhaseLink, ProblemNotice, Prose, type Tone, Warnings } from '../widgets/basics.js';
 import { attemptFacts } from '../widgets/card.js';
@@ -57,7 +57,7 @@ function showAttempt(entry: AttemptRecord, undone: string | undefined): Shown {
   };
 }
 
-function showDecision(decision: Decision): Shown {
+function showDecision(decision: LogLine): Shown {
   const { action, by, via, note } = decision;
   const facts = by ? `by ${by} (${via})` : `(${via})`;
   return { record: decision, tone: 'person', title: action, prose: [note], facts, badges: [] };

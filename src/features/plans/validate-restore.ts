@@ -84,7 +84,7 @@ async function warnOfMissingWork(tx: Transaction, records: readonly AuditRecord[
     if (record.type !== 'attempt' || record.outcome !== 'completed' || !record.commit) continue;
     if (await isAncestor(tx.project.checkout, record.commit, 'HEAD')) continue;
     tx.warnings.push(
-      `The entry of phase "${record.phase}" is back, but its commit ${record.commit.slice(0, 12)} is not on this branch. If its work is gone, merge that commit, or set the phase to pending in PLAN.md.`,
+      `The audit record of phase "${record.phase}" is back, but its commit ${record.commit.slice(0, 12)} is not on this branch. If its work is gone, merge that commit, or set the phase to pending in PLAN.md.`,
     );
   }
 }

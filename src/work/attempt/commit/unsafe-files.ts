@@ -6,7 +6,7 @@ import { inside } from '../../../core/store/layout.js';
 import { phaseFile, type StoreFile } from '../../../core/store/local-store.js';
 import type { Attempt } from '../../../core/store/state.js';
 import { LIMITS } from '../../../model/limits.js';
-import { some } from '../../../model/names.js';
+import { shortList } from '../../../model/names.js';
 import { AGAIN, ALLOW, advice, Refusal, type Words } from '../../../model/refusal.js';
 import { statOf } from '../../../platform/disk/disk.js';
 import { Checkout } from '../../../platform/git/checkout.js';
@@ -157,7 +157,7 @@ export function unsafeRefusal({ layout }: Project, dangers: readonly Danger[], u
   const described = dangers.map(({ path, why }) => `${layout.fromTop(path)} (${why})`);
   return new Refusal(
     'UNSAFE_FILES',
-    `These files should not be committed: ${some(described, 20)}.`,
+    `These files should not be committed: ${shortList(described, 20)}.`,
     advice`${fixes.join('. ')}; or, if they do belong in the repository, name them ${ALLOW}.`,
     { files: dangers.map(({ path }) => layout.fromTop(path)) },
   );
@@ -170,7 +170,7 @@ function markersIn(bytes: Buffer | undefined): number {
 
 export function conflictRefusal(project: Project, message: string, paths: readonly string[], hint: Words): Refusal {
   const files = paths.map(project.layout.fromTop);
-  return new Refusal('MERGE_CONFLICT', `${message}: ${some(files, 20)}.`, hint, { files });
+  return new Refusal('MERGE_CONFLICT', `${message}: ${shortList(files, 20)}.`, hint, { files });
 }
 
 /** Refuses files with more conflict markers than `base` has in them. */
@@ -270,7 +270,7 @@ async function refusalFor(at: AttemptCheckout, tips: Tips, files: Files): Promis
   const reset = `git reset ${start.slice(0, 12)} (it keeps your files)`;
   if (dangers.length > 0)
     return unsafeRefusal(at.project, dangers, `They are in the branch's commits. Undo those with ${reset}`);
-  const message = `The messages of these commits hold a secret: ${some(commits)}.`;
+  const message = `The messages of these commits hold a secret: ${shortList(commits)}.`;
   const hint = advice`Undo the branch's commits with ${reset}, and ${AGAIN}.`;
   return new Refusal('UNSAFE_FILES', message, hint, { files: [] });
 }

@@ -6,8 +6,8 @@ import type { Project } from '../../core/project.js';
 import { attemptOf } from '../../core/store/state.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { latestUsage } from '../../model/audit/record.js';
-import { gatesOf, isDeniedByPerson } from '../../model/gates.js';
-import type { LandingTerms } from '../../model/held-changes.js';
+import { isDeniedByPerson, landingRequirements } from '../../model/gates.js';
+import type { LandingRules } from '../../model/held-changes.js';
 import { digest } from '../../model/names.js';
 import { advice, calling, Refusal } from '../../model/refusal.js';
 import type { Checkout } from '../../platform/git/checkout.js';
@@ -39,9 +39,9 @@ export function shownToReviewer({ summary, problems }: CompletionReport): { summ
 const MOST_RECHECKS = 3;
 
 /** One call of `complete_phase`. */
-export class Landing {
+export class LandingCall {
   readonly id: string;
-  /** With what an earlier call gave for the attempt and this one leaves out. Figures are totals, so the latest count. */
+  /** Fields that this call omits come from the previous one. Usage is a running total, so the latest wins. */
   readonly report: CompletionReport;
   readonly slot: LandingSlot;
   readonly ticket: OwnTicket;
@@ -69,7 +69,7 @@ export class Landing {
     this.call.warn(warning);
   }
 
-  /** Has `run` use the clean checkout by the work's rules, in sight of the queue. */
+  /** Calls `run` with the clean checkout, and shows its progress on this call's ticket. */
   async checkClean<T>(work: Work, run: (checks: CleanChecks) => Promise<T>, isObsolete?: () => boolean): Promise<T> {
     const { project, call, ticket } = this;
     const use = { forOnePhase: await hasChecksForOnePhase(project, work) };
@@ -95,7 +95,7 @@ export class Landing {
 }
 
 /** A phase's work, all committed and past the guards on its files and its scope. */
-export interface Work extends Submission, LandingTerms {
+export interface Work extends Submission, LandingRules {
   checkout: Checkout;
   /** The workspace's status, in which only control files are left. */
   status: readonly StatusEntry[];
@@ -126,7 +126,7 @@ export type Verified = Candidate & {
 export type Batch = readonly [Verified, ...Verified[]];
 
 export function checksOf({ rules, phase }: Submission): readonly string[] {
-  return gatesOf(rules, phase).verify;
+  return landingRequirements(rules, phase).verify;
 }
 
 /** Checks that ask which phase they run for cannot serve several. */
@@ -136,12 +136,12 @@ export async function hasChecksForOnePhase(project: Project, work: Work): Promis
 }
 
 /** A digest of all that a result of the checks on a commit depends on, but for the base. */
-export function termsOf(work: Omit<Submission, 'head' | 'baseTip'> & LandingTerms, commit: string): string {
+export function checkInputsDigest(work: Omit<Submission, 'head' | 'baseTip'> & LandingRules, commit: string): string {
   const { rules, phase, typedScope, attempt } = work;
   return digest([
     commit,
     attempt.id,
-    gatesOf(rules, phase),
+    landingRequirements(rules, phase),
     phase.file_scope,
     attempt.review,
     rules.checks,

@@ -8,8 +8,8 @@ import type { View } from '../../core/view.js';
 import { attemptTrailers, unmarkedTrailers } from '../../files/audit-log/trailers.js';
 import type { AttemptRecord } from '../../model/audit/record.js';
 import { looseRuleMarks } from '../../model/gates.js';
-import { landingTerms } from '../../model/held-changes.js';
-import { some } from '../../model/names.js';
+import { rulesForLanding } from '../../model/held-changes.js';
+import { shortList } from '../../model/names.js';
 import type { RefusalText } from '../../model/refusal.js';
 import { buildTree, commitTree } from '../../platform/git/commit-tree.js';
 import type { Step } from '../../platform/git/steps/run-step.js';
@@ -22,7 +22,7 @@ import { commitWithControlFiles } from '../records/control-commit.js';
 import { workspaceFor } from '../workspace/select.js';
 import { finishWorktreeRemovals } from '../workspace/worktrees/removal.js';
 import { baseMergeMessage } from './gather.js';
-import { type Batch, type Landing, termsOf, type Verified, type Work } from './landing.js';
+import { type Batch, checkInputsDigest, type LandingCall, type Verified, type Work } from './landing-call.js';
 import type { TakeLease } from './merge-queue.js';
 
 type Landed = {
@@ -53,7 +53,7 @@ export type Waiting = {
   trash?: string;
 };
 
-export type Finished = Landed | Waiting;
+export type LandingReply = Landed | Waiting;
 
 /** Lets any field of the union be read before `status` has been looked at. */
 type Readable<T, Key extends PropertyKey = T extends unknown ? keyof T : never> = T extends unknown
@@ -61,7 +61,7 @@ type Readable<T, Key extends PropertyKey = T extends unknown ? keyof T : never> 
   : never;
 
 /** While it is `verifying` the landing goes on, and the same call joins it again. */
-export type Completion = Readable<Finished | { phase_id: string; status: 'verifying'; next: string }>;
+export type Completion = Readable<LandingReply | { phase_id: string; status: 'verifying'; next: string }>;
 
 export function describeLanding(id: string, commit: string, files: number): Omit<Landed, 'available'> {
   const note = files === 0 ? 'The phase made no changes.' : undefined;
@@ -77,7 +77,7 @@ export function keepCommits(ref: string | undefined, verified: string): Step[] {
   return ref ? [{ do: 'setRefs', updates: [{ ref, to: verified }], reason: 'squash' }] : [];
 }
 
-/** Tells the history, and a repeated call, of a landing. */
+/** Adds the landing to the history, and stores the reply for a repeated call. */
 export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit: string, files: number): void {
   const reply = describeLanding(phase.id, commit, files);
   const turn = { base: commit, landed: { phase: phase.id, commit } };
@@ -87,19 +87,19 @@ export function noteLanding(tx: Transaction, { phase, number }: Attempt, commit:
   noteFinish(tx, phase.id, { attempt: number, reply });
 }
 
-function warnOfScope({ call }: Landing, { outside }: Work): void {
-  if (outside.length > 0) call.warn(`Changed outside file_scope, as the audit record notes: ${some(outside)}.`);
+function warnOfScope({ call }: LandingCall, { outside }: Work): void {
+  if (outside.length > 0) call.warn(`Changed outside file_scope, as the audit record notes: ${shortList(outside)}.`);
 }
 
 async function warnOfMisplaced(project: Project, call: Call, work: Work, root?: Work['status']): Promise<void> {
   if (work.phase.file_scope.length === 0) return;
   const files = await workspaceFor(project, work.attempt).misplacedFiles(work.phase, root);
   if (files.length > 0)
-    call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${some(files)}.`);
+    call.warn(`Not part of the phase, because they are in the root and not in its worktree: ${shortList(files)}.`);
 }
 
 /** The last step of a landing: removes the worktree, and runs `notify`. */
-export async function closeLanding(landing: Landing, batch: Batch, published: Finished): Promise<Finished> {
+export async function closeLanding(landing: LandingCall, batch: Batch, published: LandingReply): Promise<LandingReply> {
   const { project, call } = landing;
   const [own] = batch;
   warnOfScope(landing, own);
@@ -116,7 +116,7 @@ export async function closeLanding(landing: Landing, batch: Batch, published: Fi
 }
 
 /** For a phase that is completed already. If this call `offered` the work, it landed in a batch, and is no repeat. */
-export async function closeCompleted(landing: Landing, view: View, offered: Work | undefined): Promise<Landed> {
+export async function closeCompleted(landing: LandingCall, view: View, offered: Work | undefined): Promise<Landed> {
   const { project, call, id } = landing;
   const { reply, attempt } = lastFinish(project, id) ?? {};
   const known =
@@ -141,14 +141,14 @@ export interface Publisher {
   /** Refuses a base on which nothing could be published. It is asked before that base is merged into the work. */
   requireUsableBase?(): Promise<void>;
   takeLease?: TakeLease;
-  publish(landing: Landing, batch: Batch): Promise<Published>;
+  publish(landing: LandingCall, batch: Batch): Promise<PublishOutcome>;
 }
 
 /**
  * The reply for the batch's first phase. Otherwise nothing was changed: `overtaken`, since something has moved after
  * the checks, or `one by one`, since the phases cannot go together.
  */
-export type Published = Finished | 'overtaken' | 'one by one';
+export type PublishOutcome = LandingReply | 'overtaken' | 'one by one';
 
 export async function replyForLanding(project: Project, view: View, { work, commit }: LandingCommit): Promise<Landed> {
   return { ...describeLanding(work.phase.id, commit, work.files.length), available: await availableNow(project, view) };
@@ -188,7 +188,8 @@ async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified
   const attempt = attemptOf(tx.state, candidate.phase.id);
   if (attempt?.id !== candidate.attempt.id) return undefined;
   const phase = tx.phase(candidate.phase.id);
-  if (termsOf({ ...landingTerms(tx, phase), attempt }, commit) !== termsOf(candidate, commit)) return undefined;
+  if (checkInputsDigest({ ...rulesForLanding(tx, phase), attempt }, commit) !== checkInputsDigest(candidate, commit))
+    return undefined;
   if (hasNewBrief(tx, phase, attempt)) return undefined;
   const workspace = workspaceFor(tx.project, attempt);
   if ((await workspace.requireBaseTip()) !== baseTip || (await workspace.controlFilesBase()) !== baseTip)
@@ -200,7 +201,7 @@ async function ifUnmoved(tx: Transaction, candidate: Verified): Promise<Verified
 /** One phase's landing. `controls` are the paths whose index entries must follow it. */
 export type LandingCommit = { work: Verified; commit: string; controls: string[]; entry: AttemptRecord };
 
-export type Landings = [LandingCommit, ...LandingCommit[]];
+export type LandingCommits = [LandingCommit, ...LandingCommit[]];
 
 /** For a member, the merge of the base that it would have made itself: the code that was checked, and the base's control files. */
 async function codeToLand({ project, rules }: Transaction, work: Verified, before?: LandingCommit): Promise<string> {
@@ -251,14 +252,14 @@ async function buildLanding(tx: Transaction, work: Verified, before?: LandingCom
  * Builds the landings one on the other, with the plan and the log as they will be after each. No ref moves.
  * Undefined when overtaken.
  */
-export async function buildLandings(tx: Transaction, batch: Batch): Promise<Landings | undefined> {
+export async function buildLandings(tx: Transaction, batch: Batch): Promise<LandingCommits | undefined> {
   const live = await Promise.all(batch.map((work) => ifUnmoved(tx, work)));
   const [first, ...members] = live.filter((work) => work !== undefined);
   if (!first || live.includes(undefined)) return undefined;
   const tips = { baseTip: first.baseTip, head: topOf(batch) };
   const status = await workspaceFor(tx.project, first.attempt).requireClearRoot(first.status, tips);
   await warnOfMisplaced(tx.project, tx.call, first, status);
-  const built: Landings = [await buildLanding(tx, { ...first, status })];
+  const built: LandingCommits = [await buildLanding(tx, { ...first, status })];
   for (const member of members) built.push(await buildLanding(tx, member, built.at(-1)));
   return built;
 }

@@ -1,4 +1,5 @@
-// `audit redact`: takes a text out of sealed records, and logs that, so that the log still verifies.
+// `audit redact` takes a text out of sealed records, and `audit reseal` accepts records whose seals were lost. Both
+// are logged, so that the log still verifies.
 import { z } from 'zod';
 import { baseOf, requireRootOnBase } from '../../core/base-branch.js';
 import { keepBackup } from '../../core/store/patch-files.js';
@@ -10,7 +11,7 @@ import { holdsText, REDACTED, REDACTED_TRAILER, redact, redactionLine } from '..
 import { digestOf } from '../../files/audit-log/seal-record.js';
 import { idOfRecordFile } from '../../files/record-files/record-file.js';
 import type { AuditRecord } from '../../model/audit/record.js';
-import { quoted, some } from '../../model/names.js';
+import { quoted, shortList } from '../../model/names.js';
 import { Refusal } from '../../model/refusal.js';
 import { buildTree } from '../../platform/git/commit-tree.js';
 import { readStatus } from '../../platform/git/status.js';
@@ -77,7 +78,7 @@ async function redactAll(tx: Transaction, id: string, text: string) {
       const original = await originalOf(evidence, record.id);
       if (original && holdsText(original, text)) return { redacted: [], also_in, note: NOTE };
     }
-    const hint = also_in ? `It is in ${some(also_in)}.` : 'Give it exactly as phaseline audit shows it.';
+    const hint = also_in ? `It is in ${shortList(also_in)}.` : 'Give it exactly as phaseline audit shows it.';
     throw new Refusal('INVALID_ARGUMENT', `No words of ${quoted(id)} in the log hold that text.`, hint);
   }
 
@@ -93,7 +94,7 @@ async function redactAll(tx: Transaction, id: string, text: string) {
     return change?.redacted;
   });
   for (const { ended, redacted } of changes.values())
-    tx.decide({ ...redactionLine(redacted.id, ended, digestOf(redacted)), phase: redacted.phase });
+    tx.logLines({ ...redactionLine(redacted.id, ended, digestOf(redacted)), phase: redacted.phase });
   if (tx.plan.bytes.includes(text)) tx.warnings.push('PLAN.md holds the text too. Take it out there by hand.');
 
   // A commit of the control files leaves record files as they are, so these go in with the code.
@@ -131,7 +132,7 @@ export type Resealed = { resealed: { id: string; phase?: string }[]; commit?: st
 export const resealAudit = defineOperation({
   name: 'audit_reseal',
   description:
-    "Accept the entries whose seals a rewriting of the history lost. It is a person's to run, so it is not an MCP tool.",
+    "Accept the records whose seals a rewriting of the history lost. It is a person's to run, so it is not an MCP tool.",
   idempotent: true,
   input: z.strictObject({ dry_run: z.boolean().optional() }),
   whole: () => true,
@@ -146,7 +147,7 @@ export const resealAudit = defineOperation({
       const records = await withLostSeals(await gatherEvidence(project, call, tx.loaded));
       const resealed = records.map(({ id, phase }) => ({ id, phase }));
       if (dry_run || records.length === 0) return { resealed, dry_run: dry_run || undefined };
-      tx.decide(...resealings(records));
+      tx.logLines(...resealings(records));
       const status = (await readStatus(project.checkout)).entries;
       const message = { subject: 'Reseal the audit log' };
       return { resealed, commit: await commitOnBase(tx, { base, tip, tree: tip, status, message }) };
