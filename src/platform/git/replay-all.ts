@@ -24,18 +24,23 @@ function parseDiffs(output: string): TreeChange[][] {
   return diffs;
 }
 
-export async function changesInEach(checkout: Checkout, ranges: readonly TreeRange[]): Promise<TreeChange[][]> {
+export async function changesInEach(
+  checkout: Checkout,
+  ranges: readonly TreeRange[],
+  { folders = false } = {},
+): Promise<TreeChange[][]> {
+  const diff = folders ? [...DIFF_TREE, '-t'] : DIFF_TREE;
   if (ranges.length > 1) {
     const names = ranges.map(({ from, to }) => `${from}^{tree}\n${to}^{tree}\n`).join('');
     const trees = await checkout.git(['cat-file', '--batch-check=%(objectname)'], { input: names });
     // If one is missing, the loop below has Git say which.
     if (!trees.includes(' ')) {
       const input = `${trees.replace(/(\w+)\n(\w+)/g, '$1 $2')}\n`;
-      return parseDiffs(`${await checkout.git([...DIFF_TREE, '--stdin'], { input })}\n`);
+      return parseDiffs(`${await checkout.git([...diff, '--stdin'], { input })}\n`);
     }
   }
   const diffs: TreeChange[][] = [];
-  for (const { from, to } of ranges) diffs.push(parseDiffs(await checkout.git([...DIFF_TREE, from, to, '--'])).flat());
+  for (const { from, to } of ranges) diffs.push(parseDiffs(await checkout.git([...diff, from, to, '--'])).flat());
   return diffs;
 }
 
@@ -59,9 +64,11 @@ export async function pathsChangedBy(
   return paths;
 }
 
-// Replays a series of changes onto a tree. Changes that follow on from each other are joined, and take one merge.
+// Replays a series of changes onto a tree, each as its own merge would. Those that need no merge are made in memory.
 
 const FOLDER = '040000';
+
+const isFolder = ({ before, after }: TreeChange): boolean => (before ?? after ?? '').startsWith(FOLDER);
 
 /** A tree in memory, to which changes are applied for as long as they need no merge. */
 class TreeDraft {
@@ -84,16 +91,32 @@ class TreeDraft {
     return new TreeDraft(checkout, start, new Map(entries));
   }
 
-  /** Applies all of the changes if each finds its file as it expects it and no file where it needs a folder, else none. */
-  apply(changes: readonly TreeChange[]): boolean {
-    const folders = changes.flatMap(({ path }) =>
-      Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index)),
-    );
+  /** Whether a merge could only give the change's own result: no file differs, and no folder may have been renamed. */
+  private fits(files: readonly TreeChange[], folders: readonly TreeChange[]): boolean {
+    const { entries } = this;
     // A name that is not UTF-8 did not survive being read, so only Git can handle it.
-    if (changes.some(({ path, before }) => this.entries.get(path) !== before || path.includes('\ufffd'))) return false;
-    if (folders.some((folder) => (this.entries.get(folder) ?? FOLDER) !== FOLDER)) return false;
-    for (const folder of folders) this.entries.set(folder, FOLDER);
-    for (const { path, before = '', after } of changes) {
+    if (files.some(({ path, before }) => entries.get(path) !== before || path.includes('\ufffd'))) return false;
+    const changed = new Set(files.map(({ path }) => path));
+    const keepsOthers = (folder: string): boolean =>
+      [...entries].some(
+        ([path, entry]) => entry && entry !== FOLDER && path.startsWith(`${folder}/`) && !changed.has(path),
+      );
+    return folders.every(({ path, before, after }) => {
+      if (!before) return (entries.get(path) ?? FOLDER) === FOLDER;
+      return entries.get(path) === FOLDER && (after !== undefined || !keepsOthers(path));
+    });
+  }
+
+  /** Applies all of a diff if it fits, else nothing. */
+  apply(diff: readonly TreeChange[], isIgnored: (path: string) => boolean): boolean {
+    const files = diff.filter((change) => !isFolder(change) && !isIgnored(change.path));
+    const above = new Set(
+      files.flatMap(({ path }) => Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index))),
+    );
+    const folders = diff.filter((change) => isFolder(change) && above.has(change.path));
+    if (!this.fits(files, folders)) return false;
+    for (const { path, after } of folders) this.entries.set(path, after && FOLDER);
+    for (const { path, before = '', after } of files) {
       this.entries.set(path, after);
       this.edits.set(path, after ?? before.replace(/^\d+/, '0'));
     }
@@ -122,23 +145,18 @@ export async function replayAll<Change extends TreeRange>(
   changes: readonly Change[],
   isIgnored: (path: string) => boolean,
 ): Promise<ReplayResult<Change>> {
-  // The first is merged as it is, so only the others' files need to be known.
-  const diffs = [[], ...(await changesInEach(checkout, changes.slice(1)))];
-  const filesOf = (index: number): TreeChange[] => (diffs[index] ?? []).filter(({ path }) => !isIgnored(path));
+  const diffs = changes.length > 1 ? await changesInEach(checkout, changes, { folders: true }) : [];
   let tree = onto;
-  let longest = changes.length;
-  for (let start = 0; start < changes.length; ) {
-    const change = changes[start] as Change;
-    const limit = Math.min(start + longest, changes.length);
-    const draft = start + 1 < limit ? await TreeDraft.of(checkout, change.to) : undefined;
-    let end = start + 1;
-    while (end < limit && draft?.apply(filesOf(end))) end++;
-    const merged = await replayChange(checkout, tree, change.from, (await draft?.write()) ?? change.to);
+  let draft: TreeDraft | undefined;
+  for (const [index, change] of changes.entries()) {
+    const diff = diffs[index];
+    if (diff) draft ??= await TreeDraft.of(checkout, tree);
+    if (diff && draft?.apply(diff, isIgnored)) continue;
+    tree = (await draft?.write()) ?? tree;
+    const merged = await replayChange(checkout, tree, change.from, change.to);
     const conflicts = merged.conflicts.filter((path) => !isIgnored(path));
-    if (conflicts.length === 0) [tree, start, longest] = [merged.tree, end, longest * 2];
-    // Halving finds the change that is at fault, or a way by which all merge cleanly.
-    else if (end - start > 1) longest = (end - start) >> 1;
-    else return { tree, failed: { change, conflicts } };
+    if (conflicts.length > 0) return { tree, failed: { change, conflicts } };
+    [tree, draft] = [merged.tree, undefined];
   }
-  return { tree };
+  return { tree: (await draft?.write()) ?? tree };
 }

@@ -40,7 +40,7 @@ test("keeps a person's edits, between the landings and after them", async () => 
   });
 });
 
-test('names the change that conflicts, among several that were joined', async () => {
+test('names the change that conflicts, among several', async () => {
   const landings = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`landing${n}`, { [n]: `${n}` }]));
   expect(await undoLandings({}, { ...landings, after: { 2: 'mine' } })).toEqual({ failedAt: 'landing2' });
 });
@@ -48,7 +48,35 @@ test('names the change that conflicts, among several that were joined', async ()
 test.each([
   ['a folder where a file comes back', 'a', 'a/b'],
   ['a file where a folder comes back', 'a/b', 'a'],
-])("never replaces what a person made: %s", async (_what, removed, mine) => {
+])('never replaces what a person made: %s', async (_what, removed, mine) => {
   const steps = { landing1: { [removed]: null }, between: { [mine]: 'mine' }, landing2: { other: '2' } };
   expect(await undoLandings({ [removed]: 'old' }, steps)).toEqual({ failedAt: 'landing1' });
+});
+
+const SETTINGS = 'one\ntwo\nthree\nfour\nfive\n';
+
+test('a file that one landing deleted and a like one that another added are not taken for a rename', async () => {
+  const steps = {
+    landing1: { 'billing/config': null },
+    landing2: { 'shop/settings': SETTINGS },
+    after: { 'shop/settings': `${SETTINGS}mine\n` },
+  };
+  expect(await undoLandings({ 'billing/config': SETTINGS }, steps)).toEqual({ failedAt: 'landing2' });
+});
+
+test("a person's new file stays in a folder that a landing made", async () => {
+  const steps = { landing1: { 'lib/x': null }, landing2: { 'app/x': SETTINGS }, after: { 'app/mine': 'mine' } };
+  expect(await undoLandings({ 'lib/x': SETTINGS }, steps)).toEqual({ 'lib/x': SETTINGS.trim(), 'app/mine': 'mine' });
+});
+
+test.each([
+  [
+    'added to a folder that a landing renamed',
+    { 'lib/x': null, 'lib/y': null, 'app/x': SETTINGS, 'app/y': 'y' },
+    { 'app/mine': 'mine' },
+  ],
+  ['renamed the folder to which a file comes back', { 'lib/y': null }, { 'lib/x': null, 'app/x': SETTINGS }],
+])('it is a conflict that a person %s', async (_what, landing1, after) => {
+  const steps = { landing1, landing2: { other: '2' }, after };
+  expect(await undoLandings({ 'lib/x': SETTINGS, 'lib/y': 'y' }, steps)).toEqual({ failedAt: 'landing1' });
 });
