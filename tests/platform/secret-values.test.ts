@@ -95,6 +95,9 @@ test.each([
   [`"quo'te99xyz"`, `quo'\\''te99xyz`],
   [`"quo'te99xyz"`, `quo'\\\\''te99xyz`],
   [`'it'\\''s4secret'`, "it's4secret"],
+  [`'it'\\''s5secret' HOST=$(hostname)`, "it's5secret"],
+  ['Zq81x\\$Lmn77pq 2>/dev/null', 'Zq81x$Lmn77pq'],
+  ['Vb71\\ Xc83kdi2&zz', 'Vb71 Xc83kdi2'],
   ["'Sunny&Rain<9>'", 'Sunny\\&Rain\\<9\\>'],
 ])('the password %s is masked when a shell prints %s', (typed, printed) => {
   learnFile(fileWith('.env', `ADMIN_PASSWORD=${typed}\n`));

@@ -11,7 +11,12 @@ test.each([
   ['a substitution inside quotes', 'echo "$(git commit)"', ['echo $(git commit)', 'git commit']],
   ['control flow', 'for f in a b; do if [[ a > b ]]; then rm $f; fi; done', ['rm $f']],
   ['wrappers', 'A=1 env B=2 timeout 5 npx vitest run', ['vitest run']],
-  ['the lines after a syntax error', 'a && && b\n./check.sh', ['a', './check.sh']],
+  ['the lines after a syntax error', 'a && && b\n./check.sh', ['a', 'b', './check.sh']],
+  ["a recipe's case arm", '*) ./unit.sh ;;', ['*', './unit.sh']],
+  ["a recipe's elif", 'elif ./a.sh; then', ['./a.sh']],
+  ["a recipe's end of a loop", 'done && ./a.sh', ['./a.sh']],
+  ["zsh's glob qualifier", 'ls *.js(N); git commit', ['ls *.js', 'N', 'git commit']],
+  ["PowerShell's brackets", 'git add (Get-Item a); git commit', ['git add', 'Get-Item a', 'git commit']],
 ])('the commands of a line are found past %s', (_, line, commands) => {
   expect(commandsOf(line)).toEqual(commands);
 });
@@ -46,3 +51,7 @@ test.skipIf(process.platform === 'win32').each(["it's", '$HOME `x` "y"', '', '*\
     expect(execFileSync('sh', ['-c', `printf %s ${shellWord(word)}`], { encoding: 'utf8' })).toBe(word);
   },
 );
+
+test('a line with a syntax error is not flat', () => {
+  expect(isFlat('npm ci ) && ./build.sh')).toBe(false);
+});

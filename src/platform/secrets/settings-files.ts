@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { entriesAt, namesIn, readPart, statOf } from '../disk/disk.js';
 import { ifPossible } from '../if-possible.js';
-import { statementsIn } from '../shell/parse.js';
+import { readShellLine } from '../shell/parse.js';
 import { learnOrdinary, learnSettings, type Setting } from './known-values.js';
 import { EXAMPLE_FILE } from './mask.js';
 
@@ -21,8 +21,8 @@ const NETRC = /\b(password)[ \t]+([^\s=:]\S*)/g;
 
 /** A variable as a shell would set it from a .env. */
 function sourced([, name = '', value]: RegExpMatchArray): Setting[] {
-  const [statement] = statementsIn(`export X=${value}`);
-  return statement?.isPlain ? [[name, statement.words[1]?.slice('X='.length) ?? '']] : [];
+  const assignment = readShellLine(`export X=${value}`)[0]?.words[1];
+  return assignment ? [[name, assignment.slice('X='.length)]] : [];
 }
 
 function settingsIn(name: string, text: string): Setting[] {

@@ -10,6 +10,8 @@ export interface SimpleCommand {
   outputs: string[];
   /** The words of the command whose output is piped into it. A here-document counts as `cat`. */
   fedBy?: string[];
+  /** The text of its here-documents and here-strings. */
+  inputs: string[];
   /** An id for each subshell or substitution that it is in, outermost first. */
   subshells: number[];
 }
@@ -32,13 +34,18 @@ const LAUNCHER = /^(?:(?:uv|poetry|pdm|pipenv|hatch|deno) run|(?:bundle|npm|pnpm
 const SUBSHELL = /^(?:Subshell|(?:Arithmetic)?CommandExpansion|ProcessSubstitution)$/;
 const REDIRECTION = /^(?:Redirect|HereDoc|HereString)$/;
 
-/** Calls `visit` with each top-level statement. The parser may stop at a syntax error; the lines after it still count. */
+const SYNTAX_ERROR = /^unexpected token '(.+)'|^unterminated/s;
+
+/**
+ * Calls `visit` with each top-level statement. The parser may stop at a syntax error, but the text may be one line of a
+ * recipe, or be meant for another shell. So reading goes on just after the token at fault.
+ */
 function eachStatement(script: string, visit: (node: SyntaxNode, source: string) => void): void {
   for (let source = script.replaceAll('\r\n', '\n'); source !== ''; ) {
     const { commands, errors = [] } = parse(source);
-    for (const statement of commands) visit(statement, source);
-    const lineEnd = errors.length > 0 ? source.indexOf('\n', commands.at(-1)?.end) : -1;
-    source = lineEnd < 0 ? '' : source.slice(lineEnd + 1);
+    const error = errors.find(({ message }) => SYNTAX_ERROR.test(message));
+    for (const statement of commands) if (!error || statement.pos < error.pos) visit(statement, source);
+    source = error ? source.slice(error.pos + (SYNTAX_ERROR.exec(error.message)?.[1]?.length ?? 1)) : '';
   }
 }
 
@@ -71,14 +78,22 @@ function outputsOf(redirects: readonly Redirection[]): string[] {
   );
 }
 
+function inputsOf(redirects: readonly Redirection[]): string[] {
+  return redirects.flatMap((each) => {
+    if (each.type === 'Redirect') return [];
+    return (each.type === 'HereDoc' ? each.body?.text : each.target?.value) ?? '';
+  });
+}
+
 /** Every command of a line or script, in the order in which they are written. */
 export function readShellLine(line: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   let subshellCount = 0;
   function visit(node: SyntaxNode, subshells: number[], piped?: string[]): void {
     if (node.type === 'Command' || node.type === 'Redirected') {
-      const fedBy = node.redirects.some(({ type }) => type !== 'Redirect') ? ['cat'] : piped;
-      commands.push({ ...unwrapped(wordsOf(node)), outputs: outputsOf(node.redirects), fedBy, subshells });
+      const [inputs, outputs] = [inputsOf(node.redirects), outputsOf(node.redirects)];
+      const fedBy = inputs.length > 0 ? ['cat'] : piped;
+      commands.push({ ...unwrapped(wordsOf(node)), inputs, outputs, fedBy, subshells });
     }
     const inside = SUBSHELL.test(node.type) ? [...subshells, subshellCount++] : subshells;
     let previous: SyntaxNode | undefined;
@@ -88,7 +103,7 @@ export function readShellLine(line: string): SimpleCommand[] {
     });
   }
   eachStatement(line, (statement) => visit(statement, []));
-  return commands.filter(({ words, outputs }) => words.length + outputs.length > 0);
+  return commands.filter(({ words, inputs, outputs }) => words.length + inputs.length + outputs.length > 0);
 }
 
 function redirectsOrNests(node: SyntaxNode): boolean {
@@ -127,7 +142,8 @@ export function statementsIn(script: string): Statement[] {
   return statements;
 }
 
-/** Whether a line has no redirection, subshell or substitution. */
+/** Whether a line is valid, and has no redirection, subshell or substitution. */
 export function isFlat(line: string): boolean {
-  return !redirectsOrNests(parse(line));
+  const script = parse(line);
+  return !script.errors?.length && !redirectsOrNests(script);
 }

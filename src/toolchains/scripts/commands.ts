@@ -88,14 +88,16 @@ function invocationsOf([program = '', ...args]: readonly string[], cwd: string):
 /** The commands of a shell line or script, judged from its text. Folders are relative to the project; `home` is a script's own. */
 export function commandsIn(text: string, start: string, home = start): Command[] {
   const folders = new Map<number | undefined, string>();
-  return readShellLine(text.replace(OWN_FOLDER, HOME)).flatMap(({ words: typed, launcher, subshells }) => {
+  return readShellLine(text.replace(OWN_FOLDER, HOME)).flatMap(({ words: typed, launcher, inputs, subshells }) => {
     const cwd = folders.get(subshells.findLast((shell) => folders.has(shell))) ?? start;
     const words = typed.map((word) =>
       word.startsWith(HOME) ? `./${posix.join(posix.relative(`/${cwd}`, `/${home}`), `.${word.slice(1)}`)}` : word,
     );
     const [first, second = ''] = words;
-    if (first === undefined) return [];
-    if (first !== 'cd') return { words, program: launcher ?? first, cwd, starts: invocationsOf(words, cwd) };
+    // Any program may hand a here-document to a shell, as docker and ssh do.
+    const fed = inputs.flatMap((input) => commandsIn(input, cwd, home));
+    if (first === undefined) return fed;
+    if (first !== 'cd') return [{ words, program: launcher ?? first, cwd, starts: invocationsOf(words, cwd) }, ...fed];
     // A folder that is worked out at run time is most often the project's own.
     folders.set(subshells.at(-1), second.includes('$') ? '.' : posix.join(cwd, second).replace(/\/$/, ''));
     return [];

@@ -17,6 +17,8 @@ const SPECIAL_TARGETS = ['.IGNORE', '.ONESHELL', '.DEFAULT'];
 /** What a new dependency adds to a compiler's options. */
 const LIBRARY_OPTION = /^-(?:[lLI]\S+|pthread)$/;
 
+/** What `just` works out at run time. A shell would stumble over its brackets. */
+const JUST_EXPRESSION = /\{\{.*?\}\}/g;
 const PKG_CONFIG = /\$\(shell pkg-config [^()]*\)|`pkg-config [^`]*`/g;
 
 const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
@@ -137,7 +139,12 @@ export class Makefile {
   shellFor(goals: readonly string[]): string[] {
     const lines = [...this.reached(goals)].flatMap((target) => this.rules.get(target)?.recipe ?? []);
     const plain = lines.map(({ text }) => withoutFunctions(this.expand(text)));
-    return plain.map((line) => line.replace(/^[@+-]+/, '').replaceAll('$$', '$'));
+    return plain.map((line) =>
+      line
+        .replace(/^[@+-]+/, '')
+        .replaceAll('$$', '$')
+        .replace(JUST_EXPRESSION, '$$EXPRESSION'),
+    );
   }
 
   /** The targets and variables that the goals use and `now` has changed, other than by adding sources, tests or libraries. */

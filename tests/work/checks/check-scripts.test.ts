@@ -181,3 +181,13 @@ test("a justfile's recipes count as a Makefile's do", async () => {
   expect(await edited('pytest', 'echo')).toEqual(['justfile#test']);
   expect(await edited('-q', '-k fast')).toEqual(['justfile#flags']);
 });
+
+test.each([
+  ['a here-document', 'sh check.sh', { 'check.sh': 'bash -e <<EOF\n./unit.sh\nEOF\n' }],
+  ['a here-document for a container', 'sh check.sh', { 'check.sh': "docker run -i x sh <<'EOF'\n./unit.sh\nEOF\n" }],
+  ['a here-string', 'sh check.sh', { 'check.sh': 'sh <<< ./unit.sh\n' }],
+  ['a case in a Makefile', 'make', { Makefile: '.ONESHELL:\ntest:\n\tcase x in\n\t*) ./unit.sh ;;\n\tesac\n' }],
+  ["a function of just's", 'just test', { justfile: 'test:\n  cargo test --jobs {{num_cpus()}} && ./unit.sh\n' }],
+])('a script is found behind %s', async (_what, command, files) => {
+  expect(await found(command, { 'unit.sh': 'exit 0' }, { ...files, 'unit.sh': 'exit 1' })).toEqual(['unit.sh']);
+});
