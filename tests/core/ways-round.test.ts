@@ -45,9 +45,7 @@ describe("an agent's tools", { tags: ['slow'] }, () => {
       [invalid, ofItem('attempts', 0)],
       [invalid, ofItem('parent', '')],
     ]) {
-      expect(tool).toEqual(tool);
-      expect(args).toEqual(args);
-      expect((await agent.try(tool, args)).error?.code).toEqual(code);
+      expect((await agent.try(tool, args)).error?.code, `${tool} ${JSON.stringify(args)}`).toBe(code);
     }
     expect(repo.read('PLAN.md')).toBe(plan);
   });

@@ -91,13 +91,11 @@ describe('against picomatch', () => {
           return;
         }
         expect(example.split('/').filter((name) => ['', '.', '..'].includes(name))).toEqual([]);
-        expect(example).toEqual(example);
-        expect(inScope(a, example, options)).toBe(true);
-        expect(inScope(b, example, options)).toBe(true);
+        expect(inScope(a, example, options), example).toBe(true);
+        expect(inScope(b, example, options), example).toBe(true);
         // picomatch reads `[a-b]` as a name only when the path is the whole pattern.
         if (kind === 'globs' && !example.includes('[')) {
-          expect(example).toEqual(example);
-          expect(overlaps(example)).toBe(true);
+          expect(overlaps(example), example).toBe(true);
         }
       };
       const shared = fc.oneof(fc.constant([]), plain(pieces));
@@ -116,8 +114,7 @@ test('any text is a pattern, and a path in both scopes means an overlap', () => 
     const inBoth = (path) => inScope([a], path) && inScope([b], path);
     if (example === undefined) expect([...paths, a, b].find(inBoth)).toBeUndefined();
     else {
-      expect(example).toEqual(example);
-      expect(inBoth(example)).toBe(true);
+      expect(inBoth(example), example).toBe(true);
     }
   };
   fc.assert(fc.property(pattern, pattern, fc.array(text('ab/.')), check), {

@@ -25,8 +25,7 @@ function namesIn(folder: string, skipped: readonly string[]): string[] {
 
 /** All files in the folder, oldest first, with those that a sparse checkout leaves in Git. */
 export function auditFolderNames(layout: Layout): string[] {
-  const folder = join(layout.root, AUDIT_DIR);
-  return namesIn(existsSync(folder) ? layout.local(AUDIT_DIR) : folder, skippedNames(layout));
+  return namesIn(layout.local(AUDIT_DIR), skippedNames(layout));
 }
 
 export function archiveNames(layout: Layout): string[] {

@@ -22,7 +22,7 @@ import { type Imported, NoPlan, type PlannerOptions, readPlanner } from './read-
 import { reconcile } from './reconcile.js';
 
 /** What was read from a path. `against` compares it with the plan that is to get it. */
-type Source = { format: ImportSource['format'] | 'oboe'; against(plan: Plan): Reconciled };
+type Source = { format: Imported['format'] | 'oboe'; against(plan: Plan): Reconciled };
 
 /** A file that was imported in one way is read in that way again, or its work would be in the plan twice. */
 function plannerSource(path: string, options: PlannerOptions, ...more: string[]): Source {

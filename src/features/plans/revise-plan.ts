@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { parseArguments, phaseId, text } from '../../core/arguments.js';
 import type { Transaction } from '../../core/transaction.js';
 import { transact } from '../../core/transaction.js';
+import { LENIENT } from '../../files/plan/read-phase.js';
 import { renameIn, splitLines, splitNote } from '../../model/audit/lineage.js';
 import { freedSince, relink } from '../../model/dependencies.js';
 import { hasLapsed, isLocked } from '../../model/gates.js';
@@ -216,8 +217,8 @@ function fieldsOfPart(tx: Transaction, phase: Phase, part: Part, name: string, h
     depends_on: [...new Set([...phase.depends_on, ...(part.depends_on ?? [])])],
     verify: [...new Set([...phase.verify, ...(part.verify ?? [])])],
   };
-  // An empty `prove` asks for no proof.
-  const kept = entriesOf(fields).filter(([key, value]) => !isBlank(value) || key === 'prove' || key in phase.extra);
+  // An empty `prove` asks for no proof, and a lenient key may be the plan's own.
+  const kept = entriesOf(fields).filter(([key, value]) => !isBlank(value) || LENIENT.has(key) || key in phase.extra);
   return Object.fromEntries(kept) as PhaseFields;
 }
 

@@ -63,7 +63,13 @@ function looksLikeData(text: string, from: number, to: number, above: Line | und
   return lines.some((line) => hasOurKey(line) && (KEY.test(line.text) || line === first));
 }
 
-function blockAt(file: string, text: string, opening: Line, above: Line | undefined): FrontMatterBlock | undefined {
+function blockAt(
+  file: string,
+  text: string,
+  opening: Line,
+  above: Line | undefined,
+  isData: typeof looksLikeData,
+): FrontMatterBlock | undefined {
   const match = OPENING.exec(above ? opening.text : opening.text.trimStart());
   const language = match?.[1]?.toLowerCase() ?? '';
   if (!match || (language && !LANGUAGE.test(language))) return undefined;
@@ -71,19 +77,19 @@ function blockAt(file: string, text: string, opening: Line, above: Line | undefi
   closing.lastIndex = opening.next - 1;
   const found = closing.exec(text);
   const end = found ? found.index + 1 : text.length;
-  if (!language && !looksLikeData(text, opening.next, end, above)) return undefined;
+  if (!language && !isData(text, opening.next, end, above)) return undefined;
   if (found) return { language, opening: opening.start, start: opening.next, end, bodyStart: nextLine(text, end) };
   const message = 'The front matter that opens here is never closed. Add a line with only "---" after it.';
   throw unreadableAt(file, text, { offset: opening.start, message });
 }
 
-function firstBlock(file: string, text: string): FrontMatterBlock | undefined {
+function firstBlock(file: string, text: string, isData = looksLikeData): FrontMatterBlock | undefined {
   let above: Line | undefined;
   let titleLines = 0;
   for (const line of linesOf(text, Number(text.startsWith('\ufeff')))) {
     if (line.text.trim() === '') continue;
     if (titleLines++ > MOST_TITLE_LINES || CODE_FENCE.test(line.text)) break;
-    const block = blockAt(file, text, line, above);
+    const block = blockAt(file, text, line, above, isData);
     if (block) return block;
     above = line;
   }
@@ -157,10 +163,11 @@ export function readFrontMatter(file: string, text: string): { data: JsonObject;
 /** The front matter of another tool's file, if it has any. `parse` gets YAML whose lines have the file's numbers. */
 export function frontMatterOf<T>(text: string, parse: Parse<T>): { data: Partial<T>; body: string } | undefined {
   return unlessUnreadable(() => {
-    const block = firstBlock('', text);
+    // Its keys are not ours, so any block counts that has only headings above it.
+    const block = firstBlock('', text, (_text, _from, _to, above) => above?.text.trimStart().startsWith('#') ?? true);
     if (!block) return undefined;
     const linesAbove = text.slice(0, block.start).replace(/[^\n]+/g, '');
-    const data = readBlock('', text, block, (yaml) => parse(linesAbove + yaml)) ?? {};
+    const data = readBlock('', text, block, (yaml) => parse(linesAbove + yaml.replace(/\n$/, ''))) ?? {};
     return { data, body: text.slice(0, block.opening) + text.slice(block.bodyStart) };
   });
 }

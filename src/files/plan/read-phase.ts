@@ -18,7 +18,7 @@ export type PhaseReading = {
 
 const READERS = readersOf(PHASE_KEYS);
 const REQUIRED = PHASE_KEY_NAMES.filter((name) => phaseKey(name).required);
-const LENIENT = new Set(PHASE_KEY_NAMES.filter((name) => phaseKey(name).lenient));
+export const LENIENT: ReadonlySet<string> = new Set(PHASE_KEY_NAMES.filter((name) => phaseKey(name).lenient));
 const NONE: readonly never[] = [];
 
 /** A slip in a lenient key that bears on nothing is likelier to be a key of the person's own, such as `agents`. */

@@ -85,6 +85,14 @@ describe("gray-matter's traps in a Backlog.md task", () => {
     expect(notes).toEqual([expect.stringMatching(/without front matter.*2\.md/)]);
   });
 
+  it.each([
+    ['below a title, after a blank line', `# B\n---\n\n${TASK}\n---\n`],
+    ['below a title, with a capitalised key', `# B\n\n---\n${TASK}\nOwner: me\n---\n`],
+    ['that opens with a blank line and a capitalised key', `---\n\nOwner: me\n${TASK}\n---\n`],
+  ])('a block %s is read', (_where, text) => {
+    expect(beside(text).phases.map(({ id }) => id)).toEqual(['a-1', 'a-2']);
+  });
+
   it("broken YAML is reported each time, at the file's line", () => {
     const notes = [1, 2].flatMap(() => beside(`\n\n${file('id: a-2\nlabels: ]')}`).notes);
     expect(notes).toEqual([expect.stringContaining('2.md line 5, column 9'), notes[0]]);
