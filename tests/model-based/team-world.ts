@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { expect } from 'vitest';
 import { auditOf, litterIn } from '../crash/picture.js';
 import { createTeam } from '../features/team/team.js';
+import { until } from '../support/watch.js';
 import { MAX_ATTEMPTS } from './model.js';
 import { CloneModel, RemoteModel } from './team-model.js';
 import { VERIFY, World } from './world.js';
@@ -49,6 +50,8 @@ class Member extends World {
     expect(withoutNames(repo.read('PLAN.md'))).toBe(withoutNames(this.typed));
     for (const name of Object.values(this.names)) expect(repo.read('PLAN.md')).toContain(name);
     expect(repo.branches().sort()).toEqual([...model.running.map(({ id }) => `feature/${id}`), 'main'].sort());
+    // While the remote is away, that read begins a fetch in the background, whose files are no litter until it ends.
+    await until(() => !repo.has('.git/phaseline/locks/remote.glance'));
     expect(litterIn(repo)).toEqual([]);
   }
 }
