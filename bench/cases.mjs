@@ -152,7 +152,7 @@ async function manyPhases() {
   ];
 }
 
-/** Each update leaves an audit record and a history turn, as real use would. */
+/** Each update leaves an audit record and a history entry, as real use would. */
 async function longLog() {
   const roots = [0, 1000, 10_000].map(() => project({ files: 1000, phases: 100 }));
   for (const [index, count] of [0, 1000, 10_000].entries()) {
@@ -174,7 +174,7 @@ async function longLog() {
   const [none, small, large] = cycles;
   return [
     [
-      'start, commit, complete; 10,000 audit records and turns',
+      'start, commit, complete; 10,000 audit records and history entries',
       ms(large),
       `none ${ms(none)}, 1,000 ${ms(small)}`,
       times(large / none),
