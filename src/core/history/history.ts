@@ -278,7 +278,8 @@ export class History {
     } catch (error) {
       if (!(error instanceof Error && 'syscall' in error)) throw error;
       const hint = 'Free some space, make it writable, or set `history` in SPEC.md to another directory or to false.';
-      throw new Refusal('WRITE_FAILED', `Cannot write the history in ${this.dir}: ${error.message}.`, hint);
+      const refusal = new Refusal('WRITE_FAILED', `Cannot write the history in ${this.dir}: ${error.message}.`, hint);
+      throw Object.assign(refusal, { cause: error });
     }
   }
 }

@@ -70,7 +70,7 @@ export class Journal {
       if (turn) for (const each of [turn.pending, ...(turn.later ?? [])]) new History(turn.dir).append(each);
     } catch (error) {
       // A rewind needs its history entry, so a full disk is waited out. A directory that cannot be written never would be.
-      if (isDiskFull(error)) throw error;
+      if (isDiskFull((error as Error).cause ?? error)) throw error;
       warn(`${intent.label} is done, but is missing from the history. ${(error as Error).message}`);
     }
     if (prepared) await reapplyAfterStaleSave({ layout, files, key, warn }, changes, prepared);
